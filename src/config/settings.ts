@@ -1,0 +1,46 @@
+import type * as z from 'zod/mini';
+import type { SETTING_SCHEMAS } from './schemas.ts';
+
+export type SettingKey = keyof typeof SETTING_SCHEMAS;
+
+/** Every setting, by its dotted name. */
+export type Config = { readonly [Key in SettingKey]: z.infer<(typeof SETTING_SCHEMAS)[Key]> };
+
+export const DEFAULTS: Config = {
+  enabled: true,
+  tier: 'balanced',
+  criticalFiles: [
+    'package.json',
+    'requirements.txt',
+    'Dockerfile',
+    'docker-compose.yml',
+    'tsconfig.json',
+    '*.config.{js,ts}',
+  ],
+  riskyPatterns: [
+    'refactor all',
+    'delete.*files',
+    'migrate all',
+    'convert all',
+    'rewrite.*all',
+    '\\b(refactor|delete|remove|drop|migrate|convert|rewrite|rename|replace|upgrade|reformat|move|port)\\b.{0,40}\\b(all|every|everything|everywhere|entire|whole|across)\\b',
+    '\\b(wipe|purge|nuke|restructure|reorgani[sz]e|rip out)\\b',
+    'from scratch|start over|rm -rf|reset --hard|git clean|force.push',
+  ],
+  'limits.fileMegabytes': 25,
+  'limits.projectFiles': 200_000,
+  'limits.projectMegabytes': 4096,
+  'limits.payloadMegabytes': 64,
+  'browser.theme': 'default',
+  'browser.ascii': false,
+  'browser.mouse': false,
+  'browser.keys': {},
+};
+
+export const SETTING_KEYS = Object.keys(DEFAULTS) as readonly SettingKey[];
+export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DEFAULTS, key);
+
+/** A project's file arrives with a clone, so it has no say in how the user's terminal behaves. */
+export const isUserOnly = (key: SettingKey): boolean => key.startsWith('browser.');
+
+export const MEGABYTE = 1024 * 1024;

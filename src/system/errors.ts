@@ -1,0 +1,49 @@
+/** A failure that the user can act on: shown as its message and hint, never as a stack trace. */
+export class Refusal extends Error {
+  readonly hint: string | undefined;
+
+  constructor(message: string, hint?: string) {
+    super(message);
+    this.hint = hint;
+  }
+}
+
+/** The command line itself is wrong. */
+export class UsageError extends Refusal {}
+
+/** Work ran past the time it was given. */
+export class OutOfTime extends Refusal {}
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+/** True when a path, or a folder on the way to it, is not there. */
+export function isMissing(error: unknown): boolean {
+  const code = errorCode(error);
+  return code === 'ENOENT' || code === 'ENOTDIR';
+}
+
+const SYSTEM_HINTS: Readonly<Record<string, string>> = {
+  ENOSPC: 'The disk is full. Free some space, then try again.',
+  EDQUOT: 'Your disk quota is used up. Free some space, then try again.',
+  EACCES: 'Check the permissions of that path, then try again.',
+  EROFS: 'That file system is read-only.',
+};
+
+/** An error as plain data, fit to be shown, recorded or sent to another process. */
+export interface Failure {
+  readonly message: string;
+  readonly hint?: string;
+}
+
+export function toFailure(error: unknown): Failure {
+  if (error instanceof Refusal) return { message: error.message, hint: error.hint };
+  const message = error instanceof Error ? error.message : String(error);
+  return { message, hint: SYSTEM_HINTS[errorCode(error) ?? ''] };
+}
+
+export function describeError(error: unknown): string {
+  const { message, hint } = toFailure(error);
+  return hint ? `${message} ${hint}` : message;
+}

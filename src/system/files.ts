@@ -1,0 +1,136 @@
+import fs from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { errorCode, isMissing } from './errors.ts';
+
+const TEMPORARY = /^\.rewind-tui-\d+-[0-9a-z]+\.tmp$/;
+
+/** Every file that we write and then rename has a name like this, so that leftovers are easy to recognise. */
+export const temporaryName = (): string => `.rewind-tui-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`;
+export const isTemporaryName = (name: string): boolean => name.charCodeAt(0) === 46 && TEMPORARY.test(name);
+
+export function makePrivateFolder(path: string): void {
+  fs.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+export function withOpen<T>(path: fs.PathLike, flags: string | number, use: (fd: number) => T, mode = 0o600): T {
+  const fd = fs.openSync(path, flags, mode);
+  try {
+    return use(fd);
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/** Flushes a file's bytes, or a folder's names, to disk. */
+export function flushPath(path: fs.PathLike): void {
+  try {
+    withOpen(path, 'r', fs.fsyncSync);
+  } catch (error) {
+    // Some file systems cannot flush a folder.
+    if (errorCode(error) !== 'EINVAL' && errorCode(error) !== 'ENOTSUP') throw error;
+  }
+}
+
+export interface ReplaceOptions {
+  readonly mode?: number;
+  readonly flush?: boolean;
+}
+
+/** Replaces a file in one step: a reader, or a crash, sees the old content or the new. */
+export function replaceFile(
+  path: string,
+  content: string | Buffer | ((fd: number) => void),
+  { mode = 0o600, flush = false }: ReplaceOptions = {},
+): void {
+  const temporary = join(dirname(path), temporaryName());
+  try {
+    withOpen(temporary, 'wx', (fd) => {
+      if (typeof content === 'function') content(fd);
+      else fs.writeFileSync(fd, content);
+      if (mode !== 0o600) fs.fchmodSync(fd, mode);
+      if (flush) fs.fsyncSync(fd);
+    });
+    fs.renameSync(temporary, path);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+  if (flush) flushPath(dirname(path));
+}
+
+/** The file's bytes, or null when there is no regular file there. Never blocks on a FIFO. */
+export function readIfFile(path: fs.PathLike): Buffer | null {
+  if (!fs.existsSync(path)) return null;
+  try {
+    const flags = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK;
+    return withOpen(path, flags, (fd) => (fs.fstatSync(fd).isFile() ? fs.readFileSync(fd) : null));
+  } catch (error) {
+    if (isMissing(error)) return null;
+    throw error;
+  }
+}
+
+export function readAt(fd: number, position: number, length: number): Buffer {
+  const buffer = Buffer.allocUnsafe(length);
+  let filled = 0;
+  while (filled < length) {
+    const count = fs.readSync(fd, buffer, filled, length - filled, position + filled);
+    if (count === 0) break;
+    filled += count;
+  }
+  return buffer.subarray(0, filled);
+}
+
+/** Reads state that only we write and can do without. Missing or damaged, it is null. */
+export function readState<T>(path: string): T | null {
+  try {
+    const bytes = readIfFile(path);
+    return bytes && (JSON.parse(bytes.toString()) as T);
+  } catch {
+    return null;
+  }
+}
+
+export function writeState(path: string, value: unknown): void {
+  makePrivateFolder(dirname(path));
+  replaceFile(path, JSON.stringify(value));
+}
+
+export function listFolder(path: string): string[] {
+  try {
+    return fs.readdirSync(path);
+  } catch (error) {
+    if (isMissing(error)) return [];
+    throw error;
+  }
+}
+
+/** `realpath` for a path whose end may not exist. */
+export function resolveLinks(path: string): string {
+  const absolute = resolve(path);
+  try {
+    return fs.realpathSync.native(absolute);
+  } catch {
+    const parent = dirname(absolute);
+    return parent === absolute ? absolute : join(resolveLinks(parent), basename(absolute));
+  }
+}
+
+/** A short text that changes whenever the file does. */
+export function fileStamp(path: fs.PathLike): string {
+  try {
+    const stats = fs.statSync(path, { throwIfNoEntry: false });
+    return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'missing';
+  } catch {
+    return 'unreadable';
+  }
+}
+
+export function folderBytes(path: string): number {
+  let total = 0;
+  for (const name of listFolder(path)) {
+    const stats = fs.lstatSync(`${path}/${name}`, { throwIfNoEntry: false });
+    if (stats) total += stats.isDirectory() ? folderBytes(`${path}/${name}`) : stats.size;
+  }
+  return total;
+}
