@@ -1,0 +1,53 @@
+import { childPath, comparePaths } from '../system/project-paths.ts';
+import type { FolderNote, Snapshot, SnapshotView } from './snapshot.ts';
+import type { Store } from './store.ts';
+import { FOLDER, type Item, sameItem } from './trees.ts';
+
+/** One file or link that differs. Null is "did not exist". */
+export interface Change {
+  readonly path: string;
+  readonly before: Item | null;
+  readonly after: Item | null;
+}
+
+export interface Differences {
+  /** Every file that one snapshot holds differently from the other, whether or not the other could have held it. */
+  readonly files: readonly Change[];
+  /** The folders that only one of them holds, or that differ in mode. */
+  readonly folders: readonly string[];
+}
+
+const modesOf = (note: FolderNote | undefined): string => JSON.stringify([note?.plain, note?.executable, note?.modes]);
+
+export function differences(store: Store, a: SnapshotView, b: SnapshotView): Differences {
+  const files = new Set<string>();
+  const folders = new Set<string>();
+  store.trees.compare(a.tree, b.tree, (path, isFolder) => (isFolder ? folders : files).add(path));
+  if (a.extra !== b.extra) {
+    for (const path of [...a.extra.edited.keys(), ...b.extra.edited.keys()]) files.add(path);
+    for (const folder of new Set([...a.extra.notes.keys(), ...b.extra.notes.keys()])) {
+      const [old, current] = [a.extra.notes.get(folder), b.extra.notes.get(folder)];
+      if (old?.mode !== current?.mode || old?.empty !== current?.empty) folders.add(folder);
+      if (modesOf(old) === modesOf(current)) continue;
+      const item = store.trees.lookUp(b.tree, folder);
+      if (item?.mode === FOLDER)
+        for (const name of store.trees.read(item.id).keys()) files.add(childPath(folder, name));
+    }
+  }
+  return {
+    files: [...files]
+      .sort(comparePaths)
+      .map((path) => ({ path, before: a.file(path), after: b.file(path) }))
+      .filter(({ before, after }) => !sameItem(before, after)),
+    folders: [...folders].filter((path) => path !== '' && a.folder(path) !== b.folder(path)).sort(comparePaths),
+  };
+}
+
+/** What really changed between two snapshots. A file that either one did not capture is not known to have. */
+export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
+  if (from.tree === to.tree && from.extra === to.extra) return [];
+  const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
+  return differences(store, a, b).files.filter(
+    ({ path, before, after }) => (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path)),
+  );
+}

@@ -1,0 +1,142 @@
+// The journal's records. They are a released format: fields may be added, but none may change its meaning.
+import type { Snapshot } from './snapshot.ts';
+
+export type CheckpointId = string;
+
+export const TRIGGERS = [
+  'session-start',
+  'prompt',
+  'pre-tool',
+  'post-tool',
+  'stop',
+  'compact',
+  'context',
+  'session-end',
+  'watch',
+  'manual',
+  'safety',
+  'restore',
+  'import',
+] as const;
+export type Trigger = (typeof TRIGGERS)[number];
+
+export interface SessionRef {
+  readonly agent: string;
+  readonly session: string;
+  readonly transcript: string;
+}
+
+/** A place in a conversation, as ids that are resolved against the transcript only when it is read. */
+export interface Anchor extends SessionRef {
+  readonly at: 'before-prompt' | 'before-call' | 'after-call' | 'after-turn' | 'after-message';
+  readonly promptId?: string;
+  readonly callId?: string;
+  /** The last message on disk when the hook ran. With no ids at all, the anchor is the conversation's start. */
+  readonly message?: string;
+  /** A digest of the prompt's text or the tool's input, for finding what has no id of its own. */
+  readonly hash?: string;
+  /** How many calls with the same input came before this one in the same message. */
+  readonly ordinal?: number;
+  /** The prompt was typed during the turn `promptId`. */
+  readonly queued?: true;
+  readonly subagent?: { readonly id: string; readonly type: string };
+}
+
+export interface ToolCall {
+  readonly name: string;
+  /** `write` replaces a whole file and `edit` part of one. `shell` is any tool that may change files it does not name. */
+  readonly kind: 'write' | 'edit' | 'shell';
+  /** The project paths that an edit or a write names. */
+  readonly paths?: readonly string[];
+  /** The path or command, for people. */
+  readonly detail: string;
+}
+
+/** Who made some of the changes between a checkpoint's parent and itself. */
+export interface Authorship {
+  readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'rewind';
+  readonly conversation?: string;
+  readonly turn?: CheckpointId;
+  readonly step?: CheckpointId;
+  /** For `uncertain`: the conversations that were at work. */
+  readonly among?: readonly string[];
+  readonly files: number;
+  /** All the paths, unless `files` says that there are more: then every path that no other group lists. */
+  readonly paths: readonly string[];
+}
+
+export type OperationKind = 'restore' | 'undo' | 'redo';
+
+/** An operation, recorded on its safety checkpoint before it starts, so that one cut short is known. */
+export interface Operation {
+  readonly kind: OperationKind;
+  readonly target: CheckpointId;
+  /** The conversation whose work it takes back. */
+  readonly owner?: string;
+  readonly code: boolean;
+  readonly conversation: boolean;
+  readonly onlyAgent?: true;
+  readonly paths?: readonly string[];
+  /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
+  readonly backup?: SessionRef & { readonly file: string };
+}
+
+export interface Completion {
+  readonly kind: OperationKind;
+  readonly target: CheckpointId;
+  readonly safety: CheckpointId;
+  /** Present when the conversation went back too: the turns that it left behind. */
+  readonly abandons?: readonly CheckpointId[];
+}
+
+export interface GitHead {
+  readonly commit: string | null;
+  readonly branch: string | null;
+}
+
+export interface Checkpoint extends Snapshot {
+  readonly type: 'checkpoint';
+  readonly id: CheckpointId;
+  readonly parent: CheckpointId | null;
+  readonly time: string;
+  readonly trigger: Trigger;
+  readonly major: boolean;
+  readonly description: string;
+  readonly tags?: readonly string[];
+  readonly git?: GitHead;
+  readonly anchor?: Anchor;
+  /** The first session in the chain that the anchor's session belongs to. */
+  readonly conversation?: string;
+  /** The checkpoint that opened the turn: its own id on that one. */
+  readonly turn?: CheckpointId;
+  /** On a post-tool checkpoint: the step that it ends. */
+  readonly step?: CheckpointId;
+  /** An earlier checkpoint that has turned out to be major. */
+  readonly promotes?: CheckpointId;
+  readonly prompt?: string;
+  readonly reply?: string;
+  readonly risky?: true;
+  readonly tool?: ToolCall;
+  /** The tier does not capture every step, so the turn as a whole owns what changes during it. */
+  readonly coarse?: true;
+  /** Sessions whose agent was found dead in mid-step. They own nothing from here on. */
+  readonly lapsed?: readonly string[];
+  readonly authors?: readonly Authorship[];
+  /** The ignored files that are captured from this checkpoint on. */
+  readonly edited?: readonly string[];
+  readonly begins?: Operation;
+  readonly completes?: Completion;
+}
+
+/** Names a checkpoint, or with null takes the name away. */
+export interface Pin {
+  readonly type: 'pin';
+  readonly name: string;
+  readonly checkpoint: CheckpointId | null;
+  readonly time: string;
+}
+
+export type Entry = Checkpoint | Pin;
+
+export const shortId = (id: CheckpointId): string => id.slice(-7);
+export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;

@@ -1,0 +1,113 @@
+import fs from 'node:fs';
+import { crc32 } from 'node:zlib';
+import { isMissing } from '../system/errors.ts';
+import { flushPath, readAt, withOpen } from '../system/files.ts';
+import { type FileLine, linesBackward, linesForward } from '../system/lines.ts';
+import type { Checkpoint, Entry } from './entries.ts';
+import { isObjectId } from './object-id.ts';
+
+export interface Located<T> {
+  readonly entry: T;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Each line is a JSON object whose last field is the CRC-32 of all that comes before that field. */
+const seal = (body: string | Buffer): string => `,"sum":"${crc32(body).toString(16).padStart(8, '0')}"}`;
+const SEAL_LENGTH = seal('').length;
+const CHECKPOINT_START = '{"type":"checkpoint","id":"';
+
+export function encodeEntry(entry: Entry): string {
+  // The type and the id come first, so that a search for an id need not parse the line.
+  const lead = entry.type === 'checkpoint' ? { type: entry.type, id: entry.id } : { type: entry.type };
+  const body = JSON.stringify({ ...lead, ...entry }).slice(0, -1);
+  return `${body}${seal(body)}\n`;
+}
+
+/** Null for a damaged line, and `unknown` for a sound one of a kind that a later version wrote. */
+export function decodeEntry(bytes: Buffer): Entry | 'unknown' | null {
+  const split = bytes.length - SEAL_LENGTH;
+  if (split <= 0 || bytes.toString('latin1', split) !== seal(bytes.subarray(0, split))) return null;
+  try {
+    const entry = JSON.parse(`${bytes.toString('utf8', 0, split)}}`) as Entry;
+    if (entry.type === 'pin') return typeof entry.name === 'string' ? entry : null;
+    if (entry.type !== 'checkpoint') return 'unknown';
+    const sound = /^[0-9A-Z]{26}$/.test(entry.id) && isObjectId(entry.tree) && isObjectId(entry.extra);
+    return sound && typeof entry.description === 'string' ? entry : null;
+  } catch {
+    return null;
+  }
+}
+
+function* wholeLines(lines: Iterable<FileLine>): Generator<FileLine> {
+  try {
+    for (const line of lines) if (line.complete) yield line;
+  } catch (error) {
+    if (!isMissing(error)) throw error;
+  }
+}
+
+function* checkpointsIn(lines: Iterable<FileLine>): Generator<Located<Checkpoint>> {
+  for (const { bytes, start, end } of wholeLines(lines)) {
+    const entry = decodeEntry(bytes);
+    if (entry && entry !== 'unknown' && entry.type === 'checkpoint') yield { entry, start, end };
+  }
+}
+
+/** The append-only record of a project's timeline. Readers take no lock: they pass over a line that is not whole. */
+export class Journal {
+  readonly file: string;
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  lines(from = 0): Generator<FileLine> {
+    return wholeLines(linesForward(this.file, from));
+  }
+
+  /** Checkpoints from an offset on, oldest first. */
+  oldestFirst(from = 0): Generator<Located<Checkpoint>> {
+    return checkpointsIn(linesForward(this.file, from));
+  }
+
+  /** Checkpoints before an offset, newest first. The cost follows how many are taken, not how many there are. */
+  newestFirst(until = Infinity): Generator<Located<Checkpoint>> {
+    return checkpointsIn(linesBackward(this.file, until));
+  }
+
+  /** The checkpoints whose id passes a test, newest first, parsing no others. */
+  *withId(test: (id: string) => boolean): Generator<Located<Checkpoint>> {
+    for (const line of wholeLines(linesBackward(this.file))) {
+      const id = line.bytes.toString('latin1', CHECKPOINT_START.length, CHECKPOINT_START.length + 26);
+      if (!test(id)) continue;
+      for (const found of checkpointsIn([line])) if (found.entry.id === id) yield found;
+    }
+  }
+
+  find(id: string): Located<Checkpoint> | null {
+    for (const found of this.withId((candidate) => candidate === id)) return found;
+    return null;
+  }
+
+  /** Only for the holder of the store's lock. */
+  append(entry: Entry): void {
+    withOpen(this.file, 'a+', (fd) => {
+      this.#mendTail(fd);
+      fs.writeFileSync(fd, encodeEntry(entry));
+    });
+  }
+
+  flush(): void {
+    flushPath(this.file);
+  }
+
+  /** A last line with no newline is what a writer left when it died. It is finished if it is sound, or else cut off. */
+  #mendTail(fd: number): void {
+    const { size } = fs.fstatSync(fd);
+    if (size === 0 || readAt(fd, size - 1, 1)[0] === 10) return;
+    const [torn] = linesBackward(this.file);
+    if (torn && decodeEntry(torn.bytes)) fs.writeFileSync(fd, '\n');
+    else fs.ftruncateSync(fd, torn?.start ?? 0);
+  }
+}

@@ -1,0 +1,49 @@
+// The agent processes that have run hooks in this project. Local state: it is never synced, and holds no environment.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readState, writeState } from '../system/files.ts';
+import { isRunning, type ProcessId } from '../system/processes.ts';
+import type { SessionRef } from './entries.ts';
+import type { Store } from './store.ts';
+
+export interface Pane {
+  readonly socket: string;
+  readonly id: string;
+}
+
+export interface AgentProcess extends ProcessId, SessionRef {
+  readonly argv: readonly string[];
+  /** The folder that it was started in. */
+  readonly cwd: string;
+  readonly pane: Pane | null;
+  /** What it had running in the background when its last turn ended. */
+  readonly jobs: readonly string[];
+  readonly seen: number;
+}
+
+const ENDED_KEPT = 20;
+
+const folderOf = (store: Store): string => store.localPath('agents');
+const fileOf = (store: Store, { pid, started }: ProcessId): string => join(folderOf(store), `${pid}-${started}.json`);
+
+export const readAgentProcess = (store: Store, id: ProcessId): AgentProcess | null => readState(fileOf(store, id));
+
+/** Running or not, the latest last. Ended ones are kept a while for the flags that they were started with. */
+export function knownAgents(store: Store): AgentProcess[] {
+  return listFolder(folderOf(store))
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => readState<AgentProcess>(join(folderOf(store), name)) ?? [])
+    .sort((a, b) => a.seen - b.seen);
+}
+
+export const liveAgents = (store: Store): AgentProcess[] => knownAgents(store).filter(isRunning);
+
+export function saveAgentProcess(store: Store, agent: AgentProcess): void {
+  if (!fs.existsSync(fileOf(store, agent))) {
+    const ended = knownAgents(store)
+      .slice(0, -ENDED_KEPT)
+      .filter((known) => !isRunning(known));
+    for (const known of ended) fs.rmSync(fileOf(store, known), { force: true });
+  }
+  writeState(fileOf(store, agent), agent);
+}

@@ -1,0 +1,56 @@
+// The lock is a folder that holds one file, named after its holder. Renaming a folder over an empty one succeeds and
+// over a full one fails, so taking the lock is atomic. A dead holder's file is removed by its own name, so two
+// processes that both find it dead cannot remove each other's.
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HOUR } from '../system/durations.ts';
+import { errorCode, OutOfTime } from '../system/errors.ts';
+import { listFolder, temporaryName } from '../system/files.ts';
+import { isRunning, processSpace, thisProcess } from '../system/processes.ts';
+import { waitFor } from '../system/waiting.ts';
+
+function holderName(): string {
+  const { pid, started } = thisProcess();
+  return `${pid}-${started}-${processSpace()}`;
+}
+
+function isAlive(lock: string, holder: string): boolean {
+  const [pid, started = '', space] = holder.split('-');
+  if (space === undefined || space === processSpace()) return isRunning({ pid: Number(pid), started });
+  // A process in another container cannot be seen from here, so only age tells.
+  const taken = fs.statSync(join(lock, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Date.now() - taken < HOUR / 6;
+}
+
+function tryToTake(lock: string, claim: string): boolean {
+  try {
+    fs.renameSync(claim, lock);
+    return true;
+  } catch (error) {
+    if (errorCode(error) !== 'ENOTEMPTY' && errorCode(error) !== 'EEXIST') throw error;
+  }
+  for (const holder of listFolder(lock)) {
+    if (!isAlive(lock, holder)) fs.rmSync(join(lock, holder), { force: true, recursive: true });
+  }
+  return false;
+}
+
+export const isHeld = (lock: string): boolean => listFolder(lock).some((holder) => isAlive(lock, holder));
+
+/** Takes the lock, waiting at most `patience` milliseconds, and returns the function that gives it back. */
+export async function takeLock(lock: string, patience: number): Promise<() => void> {
+  const claim = join(dirname(lock), temporaryName());
+  const name = holderName();
+  fs.mkdirSync(claim, 0o700);
+  try {
+    fs.closeSync(fs.openSync(join(claim, name), 'w', 0o600));
+    if (!(await waitFor(() => tryToTake(lock, claim), patience, 4))) {
+      const holder = listFolder(lock)[0]?.split('-')[0];
+      throw new OutOfTime(`The store is in use by process ${holder}.`, 'Try again when it has finished.');
+    }
+  } catch (error) {
+    fs.rmSync(claim, { recursive: true, force: true });
+    throw error;
+  }
+  return () => fs.rmSync(join(lock, name), { force: true });
+}

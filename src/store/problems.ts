@@ -1,0 +1,48 @@
+// Hooks must stay silent, so their failures are kept here for `status` and the browser. This is not the journal,
+// because what failed may be the lock, the journal or the store itself.
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { makePrivateFolder, readIfFile, replaceFile } from '../system/files.ts';
+import { dataFolder, type Host } from '../system/host.ts';
+import { isWithin } from '../system/project-paths.ts';
+import { shorten } from '../system/text.ts';
+import type { CheckpointId } from './entries.ts';
+
+export interface Problem {
+  readonly time: string;
+  /** The project, or where there is none, the folder that the agent ran in. */
+  readonly folder: string;
+  readonly message: string;
+  /** No checkpoint was taken. `after` is the newest one that there was. */
+  readonly gap?: { readonly what: string; readonly after: CheckpointId | null };
+}
+
+const LARGEST_LOG = 256 * 1024;
+
+export const problemsFile = (host: Host): string => join(dataFolder(host), 'problems.jsonl');
+
+/** Never throws: there is nowhere left to report to. */
+export function recordProblem(host: Host, problem: Omit<Problem, 'time'>): void {
+  try {
+    const file = problemsFile(host);
+    makePrivateFolder(dirname(file));
+    const entry = { time: new Date(host.now()).toISOString(), ...problem, message: shorten(problem.message, 1000) };
+    fs.appendFileSync(file, `${JSON.stringify(entry)}\n`, { mode: 0o600 });
+    if (fs.statSync(file).size <= LARGEST_LOG) return;
+    const newer = fs.readFileSync(file).subarray(-LARGEST_LOG / 2);
+    replaceFile(file, newer.subarray(newer.indexOf(10) + 1));
+  } catch {}
+}
+
+/** The problems recorded for a folder, or with `below` also inside it, oldest first. */
+export function readProblems(host: Host, folder: string, below = false): Problem[] {
+  const lines = readIfFile(problemsFile(host))?.toString().split('\n') ?? [];
+  return lines.flatMap((line) => {
+    try {
+      const problem = JSON.parse(line) as Problem;
+      return (below ? isWithin(problem.folder, folder) : problem.folder === folder) ? [problem] : [];
+    } catch {
+      return [];
+    }
+  });
+}

@@ -1,0 +1,158 @@
+import { BoundedCache } from '../system/bounded-cache.ts';
+import { ancestors, childPath, comparePaths, lastName, parentPath } from '../system/project-paths.ts';
+import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
+import type { ObjectId } from './object-id.ts';
+import { DamagedObject, type Objects } from './objects.ts';
+import { EXECUTABLE, FOLDER, type Item, LINK, PLAIN, type Trees } from './trees.ts';
+
+/** A project's files at one moment. */
+export interface Snapshot {
+  /** The files that git would track. */
+  readonly tree: ObjectId;
+  /** A tree of `manifest.json` and `edited/`: all that belongs to the snapshot and must never be published. */
+  readonly extra: ObjectId;
+}
+
+/** What a tree cannot say about one folder. Most folders need no note. Lists are of pairs, sorted by name. */
+export interface FolderNote extends RuleTexts {
+  /** The folder's own permissions, if not 0755. */
+  readonly mode?: number;
+  /** The usual permissions here of plain files, if not 0644, and of executable ones, if not 0755. */
+  readonly plain?: number;
+  readonly executable?: number;
+  /** The files whose permissions are not the usual ones. */
+  readonly modes?: readonly (readonly [name: string, permissions: number])[];
+  readonly skipped?: readonly (readonly [name: string, reason: string])[];
+  /** The folder exists, but holds nothing that is in the tree. */
+  readonly empty?: true;
+}
+
+export interface Manifest {
+  readonly folders: readonly (readonly [path: string, note: FolderNote])[];
+  /** Ignored files that were captured anyway: each one's mode, null if it did not exist, or why it was skipped. */
+  readonly edited: readonly (readonly [path: string, state: number | string | null])[];
+}
+
+export interface Skipped {
+  readonly path: string;
+  readonly reason: string;
+}
+
+export const IGNORED = 'ignored';
+export const USUAL_FOLDER_MODE = 0o755;
+const REGULAR = 0o100000;
+
+export const sameSnapshot = (a: Snapshot, b: Snapshot): boolean => a.tree === b.tree && a.extra === b.extra;
+export const snapshotOf = ({ tree, extra }: Snapshot): Snapshot => ({ tree, extra });
+
+/** Works out the ignore rules of any folder from a snapshot's notes. */
+export function rulesFromNotes(noteOf: (folder: string) => FolderNote | undefined): (folder: string) => IgnoreRules {
+  const known = new BoundedCache<string, IgnoreRules>(500);
+  const rulesIn = (folder: string): IgnoreRules =>
+    known.remember(folder, () =>
+      (folder === '' ? IgnoreRules.NONE : rulesIn(parentPath(folder))).enter(folder, noteOf(folder)),
+    );
+  return rulesIn;
+}
+
+/** The parsed `extra` half of a snapshot, which most snapshots share with their neighbours. */
+class Extra {
+  readonly notes: ReadonlyMap<string, FolderNote>;
+  readonly edited: ReadonlyMap<string, number | string | null>;
+  readonly editedTree: ObjectId | null;
+  readonly skipped: ReadonlyMap<string, string>;
+  readonly modes: ReadonlyMap<string, number>;
+  readonly rulesIn = rulesFromNotes((folder) => this.notes.get(folder));
+
+  constructor(id: ObjectId, objects: Objects, trees: Trees) {
+    const items = trees.read(id);
+    const manifestId = items.get('manifest.json')?.id;
+    if (!manifestId) throw new DamagedObject(id);
+    const { folders, edited } = JSON.parse(objects.read(manifestId).toString()) as Manifest;
+    const inFolders = <T>(pairs: (note: FolderNote) => readonly (readonly [string, T])[] | undefined) =>
+      folders.flatMap(
+        ([folder, note]) => pairs(note)?.map(([name, value]) => [childPath(folder, name), value] as const) ?? [],
+      );
+    this.notes = new Map(folders);
+    this.edited = new Map(edited);
+    this.editedTree = items.get('edited')?.id ?? null;
+    this.modes = new Map(inFolders((note) => note.modes));
+    const skippedEdits = edited.flatMap(([path, state]) => (typeof state === 'string' ? [[path, state] as const] : []));
+    this.skipped = new Map([...inFolders((note) => note.skipped), ...skippedEdits]);
+  }
+}
+
+/** Answers questions about one snapshot. */
+export class SnapshotView {
+  readonly tree: ObjectId;
+  readonly extra: Extra;
+  readonly #trees: Trees;
+
+  constructor(tree: ObjectId, extra: Extra, trees: Trees) {
+    this.tree = tree;
+    this.extra = extra;
+    this.#trees = trees;
+  }
+
+  /** The file or link captured at a path, with its exact mode. */
+  file(path: string): Item | null {
+    const { edited, editedTree, modes, notes } = this.extra;
+    const editedMode = edited.get(path);
+    if (typeof editedMode === 'number' && editedTree) {
+      const found = this.#trees.lookUp(editedTree, path);
+      return found && { id: found.id, mode: editedMode };
+    }
+    const item = this.#trees.lookUp(this.tree, path);
+    if (item?.mode === LINK) return item;
+    if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) return null;
+    const note = notes.get(parentPath(path));
+    const permissions = modes.get(path) ?? (item.mode === PLAIN ? note?.plain : note?.executable);
+    return permissions === undefined ? item : { id: item.id, mode: REGULAR | permissions };
+  }
+
+  /** The permissions of the folder captured at a path, or null if there is none. */
+  folder(path: string): number | null {
+    const note = this.extra.notes.get(path);
+    const exists = note?.empty || this.#trees.lookUp(this.tree, path)?.mode === FOLDER;
+    return exists ? (note?.mode ?? USUAL_FOLDER_MODE) : null;
+  }
+
+  /** For a path that the snapshot does not hold: why it was not captured, or null if it really did not exist. */
+  whyAbsent(path: string, isFolder = false): string | null {
+    const { edited, skipped, rulesIn } = this.extra;
+    if (edited.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
+    const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
+    if (reason) return reason;
+    return lastName(path) !== '' && rulesIn(parentPath(path)).ignores(path, isFolder) ? IGNORED : null;
+  }
+
+  skipped(): Skipped[] {
+    return [...this.extra.skipped]
+      .map(([path, reason]) => ({ path, reason }))
+      .sort((a, b) => comparePaths(a.path, b.path));
+  }
+}
+
+export class Snapshots {
+  readonly #objects: Objects;
+  readonly #trees: Trees;
+  readonly #extras = new BoundedCache<ObjectId, Extra>(8);
+
+  constructor(objects: Objects, trees: Trees) {
+    this.#objects = objects;
+    this.#trees = trees;
+  }
+
+  view({ tree, extra }: Snapshot): SnapshotView {
+    const parsed = this.#extras.remember(extra, () => new Extra(extra, this.#objects, this.#trees));
+    return new SnapshotView(tree, parsed, this.#trees);
+  }
+
+  /** Writes the `extra` half of a snapshot. */
+  writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>): ObjectId {
+    const id = this.#objects.write('blob', Buffer.from(JSON.stringify(manifest)));
+    const items = new Map<string, Item>([['manifest.json', { mode: PLAIN, id }]]);
+    if (editedFiles.size > 0) items.set('edited', { mode: FOLDER, id: this.#trees.build(editedFiles) });
+    return this.#trees.write(items);
+  }
+}

@@ -1,0 +1,107 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { readAt, readState, withOpen, writeState } from '../system/files.ts';
+import type { Entry } from './entries.ts';
+import { decodeEntry, Journal } from './journal.ts';
+import { isHeld, takeLock } from './lock.ts';
+import { Objects } from './objects.ts';
+import { Snapshots } from './snapshot.ts';
+import { emptySummary, foldEntry, type Summary } from './summary.ts';
+import { Trees } from './trees.ts';
+
+/** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
+const SUMMARY_VERSION = 1;
+const MARK_LENGTH = 16;
+
+interface SummaryCache {
+  readonly version: number;
+  /** How much of the journal is folded in, and its last bytes up to there, which a rewritten journal will not have. */
+  offset: number;
+  mark: string;
+  readonly summary: Summary;
+}
+
+/** One project's store. `open-store.ts` finds and makes them. */
+export class Store {
+  readonly folder: string;
+  /** The project's root, with links resolved. */
+  readonly project: string;
+  readonly objects: Objects;
+  readonly trees: Trees;
+  readonly snapshots: Snapshots;
+  readonly journal: Journal;
+  #cache: SummaryCache | null | undefined;
+  #isLocked = false;
+
+  constructor(folder: string, project: string) {
+    this.folder = folder;
+    this.project = project;
+    this.objects = new Objects(join(folder, 'objects'));
+    this.trees = new Trees(this.objects);
+    this.snapshots = new Snapshots(this.objects, this.trees);
+    this.journal = new Journal(join(folder, 'journal.jsonl'));
+  }
+
+  /** For what can be derived again. */
+  cachePath(name: string): string {
+    return join(this.folder, 'cache', name);
+  }
+
+  /** For what is true of this machine only, and is never synced. */
+  localPath(name: string): string {
+    return join(this.folder, 'local', name);
+  }
+
+  /** The summary of the journal as it is now. The value is updated in place by later calls. */
+  summary(): Summary {
+    this.#cache ??= readState<SummaryCache>(this.cachePath('summary.json'));
+    if (this.#cache?.version !== SUMMARY_VERSION || this.#markAt(this.#cache.offset) !== this.#cache.mark) {
+      this.#cache = { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
+    }
+    const cache = this.#cache;
+    for (const { bytes, end } of this.journal.lines(cache.offset)) {
+      const entry = decodeEntry(bytes);
+      if (entry === null) cache.summary.damagedLines++;
+      else if (entry !== 'unknown') foldEntry(cache.summary, entry);
+      cache.offset = end;
+      cache.mark = `${bytes.toString('latin1', Math.max(0, bytes.length - MARK_LENGTH + 1))}\n`;
+    }
+    if (cache.mark.length < MARK_LENGTH) cache.mark = this.#markAt(cache.offset);
+    return cache.summary;
+  }
+
+  /** Runs `work` as the store's only writer. */
+  async withLock<T>(work: () => T | Promise<T>, patience = 30_000): Promise<T> {
+    const release = await takeLock(join(this.folder, 'lock'), patience);
+    this.#isLocked = true;
+    try {
+      return await work();
+    } finally {
+      this.#isLocked = false;
+      release();
+    }
+  }
+
+  isLockedByOther(): boolean {
+    return !this.#isLocked && isHeld(join(this.folder, 'lock'));
+  }
+
+  append(entry: Entry): void {
+    if (!this.#isLocked) throw new Error('The journal was written without the lock.');
+    this.journal.append(entry);
+  }
+
+  /** Brings all that was written to disk: the objects first, then the journal that names them. */
+  flush(): void {
+    this.objects.flush();
+    this.journal.flush();
+    this.summary();
+    writeState(this.cachePath('summary.json'), this.#cache);
+  }
+
+  #markAt(offset: number): string {
+    if (!Number.isInteger(offset) || offset <= 0 || !fs.existsSync(this.journal.file)) return '';
+    const length = Math.min(offset, MARK_LENGTH);
+    return withOpen(this.journal.file, 'r', (fd) => readAt(fd, offset - length, length).toString('latin1'));
+  }
+}

@@ -1,0 +1,120 @@
+import { BoundedCache } from '../system/bounded-cache.ts';
+import { decodePath, encodePath } from '../system/path-bytes.ts';
+import { childPath, isSafeName } from '../system/project-paths.ts';
+import { EMPTY_TREE, type ObjectId } from './object-id.ts';
+import { DamagedObject, type Objects } from './objects.ts';
+
+export const FOLDER = 0o040000;
+export const LINK = 0o120000;
+export const PLAIN = 0o100644;
+export const EXECUTABLE = 0o100755;
+
+/** A file, link or folder in a tree. Outside git's own trees, a file's mode has all its permission bits. */
+export interface Item {
+  readonly id: ObjectId;
+  readonly mode: number;
+}
+
+export type Tree = ReadonlyMap<string, Item>;
+
+export const isLink = (mode: number): boolean => (mode & 0o170000) === LINK;
+
+/** The nearest mode that a git tree can hold. */
+export function gitMode(mode: number): number {
+  if (mode === FOLDER) return FOLDER;
+  return isLink(mode) ? LINK : mode & 0o100 ? EXECUTABLE : PLAIN;
+}
+
+export const sameItem = (a: Item | null | undefined, b: Item | null | undefined): boolean =>
+  a?.id === b?.id && a?.mode === b?.mode;
+
+const NO_ITEMS: Tree = new Map();
+
+/** Reads and writes git's tree objects. */
+export class Trees {
+  readonly #objects: Objects;
+  readonly #parsed = new BoundedCache<ObjectId, Tree>(10_000, (tree) => tree.size + 1);
+
+  constructor(objects: Objects) {
+    this.#objects = objects;
+  }
+
+  read(id: ObjectId | null): Tree {
+    return id === null || id === EMPTY_TREE ? NO_ITEMS : this.#parsed.remember(id, () => this.#parse(id));
+  }
+
+  write(items: Iterable<readonly [name: string, item: Item]>): ObjectId {
+    const rows = Array.from(items, ([name, { id, mode }]) => {
+      // One character a byte, so that comparing strings gives git's order. A folder sorts as if it ended in a slash.
+      const bytes = /^[ -~]*$/.test(name) ? name : encodePath(name).toString('latin1');
+      return { key: mode === FOLDER ? `${bytes}/` : bytes, label: `${gitMode(mode).toString(8)} ${bytes}\0`, id };
+    }).sort((a, b) => (a.key < b.key ? -1 : 1));
+    const data = Buffer.allocUnsafe(rows.reduce((size, { label }) => size + label.length + 20, 0));
+    let at = 0;
+    for (const { label, id } of rows) {
+      at += data.write(label, at, 'latin1');
+      at += data.write(id, at, 'hex');
+    }
+    return this.#objects.write('tree', data);
+  }
+
+  /** Writes the tree that holds exactly these paths. */
+  build(files: Iterable<readonly [path: string, item: Item]>): ObjectId {
+    const items = new Map<string, Item>();
+    const folders = new Map<string, [string, Item][]>();
+    for (const [path, item] of files) {
+      const slash = path.indexOf('/');
+      if (slash === -1) items.set(path, item);
+      else {
+        const inside = folders.get(path.slice(0, slash)) ?? [];
+        inside.push([path.slice(slash + 1), item]);
+        folders.set(path.slice(0, slash), inside);
+      }
+    }
+    for (const [name, inside] of folders) items.set(name, { mode: FOLDER, id: this.build(inside) });
+    return this.write(items);
+  }
+
+  lookUp(root: ObjectId, path: string): Item | null {
+    let item: Item | undefined = { id: root, mode: FOLDER };
+    for (const name of path === '' ? [] : path.split('/')) {
+      item = item?.mode === FOLDER ? this.read(item.id).get(name) : undefined;
+    }
+    return item ?? null;
+  }
+
+  /** Reports each file and folder that differs between two trees, reading only the folders that do. */
+  compare(a: ObjectId | null, b: ObjectId | null, report: (path: string, isFolder: boolean) => void, at = ''): void {
+    if (a === b) return;
+    const before = this.read(a);
+    const after = this.read(b);
+    const visit = (name: string, old: Item | undefined, current: Item | undefined): void => {
+      if (sameItem(old, current)) return;
+      const path = childPath(at, name);
+      const [oldFolder = null, newFolder = null] = [old, current].map((item) =>
+        item?.mode === FOLDER ? item.id : null,
+      );
+      if ((old && !oldFolder) || (current && !newFolder)) report(path, false);
+      if (!oldFolder !== !newFolder) report(path, true);
+      this.compare(oldFolder, newFolder, report, path);
+    };
+    for (const [name, item] of before) visit(name, item, after.get(name));
+    for (const [name, item] of after) if (!before.has(name)) visit(name, undefined, item);
+  }
+
+  #parse(id: ObjectId): Tree {
+    const data = this.#objects.read(id);
+    const items = new Map<string, Item>();
+    for (let at = 0; at < data.length; ) {
+      const space = data.indexOf(32, at);
+      const end = data.indexOf(0, space);
+      const name = decodePath(data.subarray(space + 1, end));
+      // No tree may lead a restore out of the project, or into a `.git`.
+      if (space === -1 || end === -1 || end + 21 > data.length || !isSafeName(name)) throw new DamagedObject(id);
+      const mode = Number.parseInt(data.toString('latin1', at, space), 8);
+      items.set(name, { mode, id: data.toString('hex', end + 1, end + 21) });
+      at = end + 21;
+    }
+    return items;
+  }
+}
