@@ -1,0 +1,40 @@
+import { loadConfig } from '../config/load.ts';
+import type { Config } from '../config/settings.ts';
+import { findProject, openOrCreateStore, openStore, projectAt } from '../store/open-store.ts';
+import type { Store } from '../store/store.ts';
+import { Refusal } from '../system/errors.ts';
+import type { Host } from '../system/host.ts';
+import { Scanner } from './scanner.ts';
+
+/** A project, opened: what every operation works on. */
+export interface Project {
+  readonly host: Host;
+  readonly store: Store;
+  readonly config: Config;
+  readonly scanner: Scanner;
+}
+
+export function projectOf(host: Host, store: Store, config = loadConfig(host, store.project).config): Project {
+  return { host, store, config, scanner: new Scanner(host, store) };
+}
+
+/** The store of the project that the working directory is in, if there is one. */
+export function findStore(host: Host): Store | null {
+  const root = findProject(host, host.cwd);
+  return root ? openStore(host, root) : null;
+}
+
+export function requireStore(host: Host): Store {
+  const store = findStore(host);
+  if (store) return store;
+  const hint = 'Run `rewind-tui init` to record your agent, or `rewind-tui save` for a checkpoint now.';
+  throw new Refusal(`There are no checkpoints for ${projectAt(host, host.cwd)}.`, hint);
+}
+
+export const openProject = (host: Host): Project => projectOf(host, requireStore(host));
+
+export function openOrCreateProject(host: Host): Project {
+  const root = projectAt(host, host.cwd);
+  const { config } = loadConfig(host, root);
+  return projectOf(host, openOrCreateStore(host, root), config);
+}

@@ -1,0 +1,177 @@
+import { type Config, MEGABYTE } from '../config/settings.ts';
+import { EMPTY_TREE } from '../store/object-id.ts';
+import { type Manifest, rulesFromNotes, type Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import { FOLDER, type Item } from '../store/trees.ts';
+import { OutOfTime, Refusal } from '../system/errors.ts';
+import { resolveLinks } from '../system/files.ts';
+import { dataFolder, type Host } from '../system/host.ts';
+import { childPath, isSafePath, parentPath, toProjectPath } from '../system/project-paths.ts';
+import { formatBytes } from '../system/text.ts';
+import { hasSettled, type Listing, writeRecord } from './listing.ts';
+import { pathIn, readFile, readProjectFile } from './read-file.ts';
+import { RepositoryRules } from './repository-rules.ts';
+import { altersNotes, collectNotes, listingAt, seal } from './seal.ts';
+import { loadStatCache, type ScanState, saveStatCache } from './stat-cache.ts';
+import { type Hints, Walk } from './walk.ts';
+
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+}
+
+export interface ScanOptions {
+  readonly config: Config;
+  /** Ignored files to capture all the same, beside the tree. */
+  readonly edited: Iterable<string>;
+  readonly deadline?: number;
+  readonly hints?: Hints;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+export class ProjectTooLarge extends Refusal {}
+
+/** From this many files on, one pack is cheaper than an object file for each. */
+const PACK_FROM = 200;
+/** A hopeful guess at reading speed, for giving up at once on what cannot be done in time. */
+const FILES_PER_MILLISECOND = 12;
+const BYTES_PER_MILLISECOND = 60_000;
+
+/** Takes snapshots of one project, reading only the files that may have changed since its last one. */
+export class Scanner {
+  readonly #host: Host;
+  readonly #store: Store;
+  #state: ScanState | null | undefined;
+  #saved: ScanState | null | undefined;
+
+  constructor(host: Host, store: Store) {
+    this.#host = host;
+    this.#store = store;
+  }
+
+  /** The folders of the last scan. */
+  get root(): Listing | undefined {
+    return this.#state?.root;
+  }
+
+  /** Stores the project's files as they are now. The journal is not touched, so this needs no lock. */
+  snapshot(options: ScanOptions): Snapshot {
+    if (this.#state === undefined) this.#saved = this.#state = loadStatCache(this.#store);
+    const last = this.#state;
+    const started = Date.now();
+    const repositories = new RepositoryRules(this.#host, this.#store.project, last?.repositories ?? []);
+    let { walk, root } = this.#walk(options, repositories, started);
+    if (walk.rulesChanged && repositories.refresh()) ({ walk, root } = this.#walk(options, repositories, started));
+
+    const store = () => {
+      this.#readFiles(walk, options, started);
+      if (root) seal(root, this.#store.trees);
+    };
+    if (walk.unread.length >= PACK_FROM) this.#store.objects.inPack(store);
+    else store();
+
+    const tree = root ? (root.tree ?? this.#store.trees.write([])) : this.#store.trees.write([]);
+    const { edited, files } = this.#readEdited(root, tree, options);
+    const editedKey = JSON.stringify([edited, [...files.values()]]);
+    const sameNotes = !root === !last?.root && ![...walk.replaced].some(([now, before]) => altersNotes(now, before));
+    const extra =
+      sameNotes && editedKey === last?.editedKey
+        ? last.snapshot.extra
+        : this.#store.snapshots.writeExtra({ folders: root ? collectNotes(root) : [], edited }, files);
+    const answers = [...repositories.answers];
+    const isSame =
+      last &&
+      root === last.root &&
+      extra === last.snapshot.extra &&
+      answers.every(([, answer], index) => answer === last.repositories[index]?.[1]);
+    if (!isSame) this.#state = { root, repositories: answers, snapshot: { tree, extra }, editedKey };
+    return { tree, extra };
+  }
+
+  /** Keeps the last scan for the next process. Call it with the lock held, after the store has been flushed. */
+  save(): void {
+    if (this.#state && this.#state !== this.#saved) saveStatCache(this.#store, this.#state);
+    this.#saved = this.#state;
+  }
+
+  /** Makes the next snapshot read every file and check every object. */
+  distrust(): void {
+    this.#state = null;
+  }
+
+  #walk(options: ScanOptions, repositories: RepositoryRules, started: number) {
+    const { project } = this.#store;
+    const walk = new Walk({
+      project,
+      largestFile: options.config['limits.fileMegabytes'] * MEGABYTE,
+      ownFolder: toProjectPath(project, resolveLinks(dataFolder(this.#host))),
+      started,
+      repositories,
+      hints: options.hints,
+      check: (progress) => {
+        refuseIfTooLarge(progress, options.config);
+        this.#checkTime(options);
+      },
+    });
+    const root = walk.visit('', this.#state?.root);
+    if (typeof root === 'string') throw new Refusal(`${project} is ${root}.`, 'Check its permissions.');
+    return { walk, root: root ?? undefined };
+  }
+
+  #readFiles({ unread, unreadBytes }: Walk, options: ScanOptions, started: number): void {
+    const { project, objects } = this.#store;
+    const largest = options.config['limits.fileMegabytes'] * MEGABYTE;
+    this.#checkTime(options, unread.length / FILES_PER_MILLISECOND + unreadBytes / BYTES_PER_MILLISECOND);
+    for (const [done, { listing, folder, name, index }] of unread.entries()) {
+      options.onProgress?.({ done, total: unread.length });
+      this.#checkTime(options);
+      const reading = readFile(pathIn(project, childPath(folder, name)), largest);
+      if (typeof reading === 'string') {
+        listing.note = { ...listing.note, skipped: [...(listing.note.skipped ?? []), [name, reading]] };
+      } else if (reading) {
+        const id = objects.write('blob', reading.data);
+        writeRecord(listing.records, index, reading.stats, id, hasSettled(reading.stats, started));
+      }
+    }
+  }
+
+  #readEdited(root: Listing | undefined, tree: string, { edited: paths, config }: ScanOptions) {
+    const { project, objects, trees } = this.#store;
+    const rulesIn = rulesFromNotes((folder) => listingAt(root, folder)?.note);
+    const edited: Manifest['edited'][number][] = [];
+    const files = new Map<string, Item>();
+    for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
+      const inTree = tree === EMPTY_TREE ? null : trees.lookUp(tree, path);
+      if ((inTree && inTree.mode !== FOLDER) || !rulesIn(parentPath(path)).ignores(path, false)) continue;
+      const reading = readProjectFile(project, path, config['limits.fileMegabytes'] * MEGABYTE);
+      if (reading === null || typeof reading === 'string') edited.push([path, reading]);
+      else {
+        edited.push([path, reading.mode]);
+        files.set(path, { id: objects.write('blob', reading.data), mode: reading.mode });
+      }
+    }
+    return { edited, files };
+  }
+
+  #checkTime({ deadline }: ScanOptions, stillNeeded = 0): void {
+    if (deadline !== undefined && this.#host.now() + stillNeeded > deadline) {
+      throw new OutOfTime('The snapshot needs more time than a hook has.');
+    }
+  }
+}
+
+function refuseIfTooLarge({ files, bytes, totals }: Walk, config: Config): void {
+  const [mostFiles, mostBytes] = [config['limits.projectFiles'], config['limits.projectMegabytes'] * MEGABYTE];
+  if (files <= mostFiles && bytes <= mostBytes) return;
+  const measure = files > mostFiles ? 'files' : 'bytes';
+  const show = (amount: number) => (measure === 'files' ? `${amount} files` : formatBytes(amount));
+  const largest = [...totals]
+    .sort(([, a], [, b]) => b[measure] - a[measure])
+    .slice(0, 3)
+    .map(([folder, total]) => `${folder}/ (${show(total[measure])})`);
+  const [limit, key] = measure === 'files' ? [mostFiles, 'projectFiles'] : [mostBytes, 'projectMegabytes'];
+  throw new ProjectTooLarge(
+    `The project has more than ${show(limit)}. The largest folders so far: ${largest.join(', ')}.`,
+    `List what need not be captured in .rewindignore, or run \`rewind-tui config set limits.${key} N\`.`,
+  );
+}
