@@ -1,0 +1,147 @@
+import type { Adapter, HookEvent } from '../agents/adapter.ts';
+import { parsePayload } from '../agents/payload.ts';
+import { ADAPTERS, adapterFor } from '../agents/registry.ts';
+import { loadConfig } from '../config/load.ts';
+import { type Config, MEGABYTE } from '../config/settings.ts';
+import { DEFAULT_TIER, loadTier, type Tier } from '../config/tiers.ts';
+import { findProject, openOrCreateStore } from '../store/open-store.ts';
+import { recordProblem } from '../store/problems.ts';
+import type { Store } from '../store/store.ts';
+import { describeError, OutOfTime, Refusal } from '../system/errors.ts';
+import { resolveLinks } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { startInBackground } from '../system/programs.ts';
+import { headline } from '../system/text.ts';
+import { type Project, projectOf } from '../workspace/project.ts';
+import type { Hints } from '../workspace/walk.ts';
+import { settle } from './checkpoint.ts';
+import { runningLongScan } from './long-scan.ts';
+import { noteAgent, noteResumption } from './note-agent.ts';
+import { captures } from './policy.ts';
+import { recordEvent } from './record-event.ts';
+
+/** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
+export const HOOK_LIMIT = 7500;
+
+export interface HookCall {
+  readonly agent: string;
+  /** The process that started the hook. */
+  readonly caller: number;
+  readonly deadline: number;
+  /** Throws when the payload is longer than `most` bytes. */
+  readPayload(most: number): Buffer | Promise<Buffer>;
+}
+
+/** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
+export interface Engine {
+  open(root: string, config: Config): Project;
+  record(project: Project, work: (hints?: Hints) => void, patience: number): Promise<void>;
+}
+
+export function directEngine(host: Host): Engine {
+  return {
+    open: (root, config) => projectOf(host, openOrCreateStore(host, root), config),
+    record: (project, work, patience) =>
+      project.store.withLock(() => {
+        work();
+        settle(project);
+      }, patience),
+  };
+}
+
+export const payloadTooLarge = (most: number): Refusal =>
+  new Refusal(
+    `The hook payload is larger than ${most / MEGABYTE} MB.`,
+    'Raise limits.payloadMegabytes to record such events.',
+  );
+
+function tierOf(host: Host, config: Config, onBroken: (error: unknown) => void): Tier {
+  try {
+    return loadTier(host, config.tier);
+  } catch (error) {
+    onBroken(error);
+    return DEFAULT_TIER;
+  }
+}
+
+async function readEvent(host: Host, call: HookCall): Promise<{ adapter: Adapter; event: HookEvent | null }> {
+  const most = loadConfig(host, null, () => {}).config['limits.payloadMegabytes'] * MEGABYTE;
+  const payload = parsePayload(await call.readPayload(most));
+  const adapter = ADAPTERS.find((candidate) => candidate.recognises?.(payload)) ?? adapterFor(call.agent);
+  return { adapter, event: adapter.parseEvent(payload) };
+}
+
+function startFolder(host: Host, adapter: Adapter | undefined, event?: HookEvent | null): string {
+  return adapter?.startFolder(host.env) || event?.cwd || host.cwd;
+}
+
+function recordGap(
+  host: Host,
+  folder: string,
+  store: Store | undefined,
+  event: HookEvent | null,
+  error: unknown,
+): void {
+  let after: string | null = null;
+  try {
+    after = store?.summary().head?.id ?? null;
+  } catch {
+    // The store is what failed.
+  }
+  const what = event?.prompt === undefined ? (event?.description ?? 'A hook') : headline(event.prompt, 60);
+  recordProblem(host, { folder, message: describeError(error), gap: { what, after } });
+}
+
+/** Returns the project's root if the event was one to record there. */
+export async function handleHook(host: Host, call: HookCall, engine = directEngine(host)): Promise<string | null> {
+  let folder = startFolder(
+    host,
+    ADAPTERS.find(({ name }) => name === call.agent),
+  );
+  let event: HookEvent | null = null;
+  let store: Store | undefined;
+  try {
+    const read = await readEvent(host, call);
+    event = read.event;
+    folder = startFolder(host, read.adapter, event);
+    const root = event && findProject(host, folder);
+    if (!event || !root) return null;
+    const onBroken = (error: unknown) => recordProblem(host, { folder: root, message: describeError(error) });
+    const { config } = loadConfig(host, root, onBroken);
+    if (!config.enabled) return null;
+    const project = engine.open(root, config);
+    store = project.store;
+    noteAgent(host, store, read.adapter, event, call.caller);
+    noteResumption(store, event);
+    await capture({ ...project, host }, read.adapter, event, tierOf(host, config, onBroken), call.deadline, engine);
+    return root;
+  } catch (error) {
+    recordGap(host, findProject(host, folder) ?? resolveLinks(folder), store, event, error);
+    return null;
+  }
+}
+
+async function capture(
+  project: Project,
+  adapter: Adapter,
+  event: HookEvent,
+  tier: Tier,
+  deadline: number,
+  engine: Engine,
+): Promise<void> {
+  const { host, store } = project;
+  if (!captures(tier, event.trigger, event.tool?.kind)) return;
+  if (runningLongScan(store)) throw new Refusal('A large snapshot was still being taken.');
+  let hasLock = false;
+  try {
+    const work = (hints?: Hints): void => {
+      hasLock = true;
+      recordEvent(project, adapter, event, tier, { deadline, hints });
+    };
+    await engine.record(project, work, deadline - host.now());
+  } catch (error) {
+    if (!(error instanceof OutOfTime) || !hasLock) throw error;
+    startInBackground(host, ['snapshot', store.project]);
+    throw new Refusal(`${error.message} It goes on in the background.`);
+  }
+}

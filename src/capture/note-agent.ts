@@ -1,0 +1,55 @@
+// Keeps the local state that a rewind needs: which process runs a session, and whether a rewound one has been resumed.
+import type { Adapter, HookEvent } from '../agents/adapter.ts';
+import { splitCommand } from '../agents/flags.ts';
+import { paneOf } from '../panes/tmux.ts';
+import { readAgentProcess, saveAgentProcess } from '../store/live-agents.ts';
+import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
+import type { Store } from '../store/store.ts';
+import { conversationOf } from '../store/summary.ts';
+import type { Host } from '../system/host.ts';
+import { commandLine, isShell, processInfo } from '../system/processes.ts';
+
+/** The process that ran the hook, through at most one shell, if it is the agent. */
+function findAgent(host: Host, adapter: Adapter, caller: number) {
+  const parent = processInfo(caller);
+  const info = parent && isShell(commandLine(caller)) ? processInfo(parent.parent) : parent;
+  if (!info) return null;
+  const argv = commandLine(info.pid);
+  const isAgent = splitCommand(adapter.launch, argv) !== null || host.env.CLAUDE_PID === String(info.pid);
+  return isAgent ? { pid: info.pid, started: info.started, argv } : null;
+}
+
+export function noteAgent(host: Host, store: Store, adapter: Adapter, event: HookEvent, caller: number): void {
+  const found = findAgent(host, adapter, caller);
+  // One process ends its old session after it has begun the new.
+  if (!found || event.trigger === 'session-end') return;
+  const known = readAgentProcess(store, found);
+  const { agent, session, transcript } = event.anchor;
+  const jobs = event.jobs ?? known?.jobs ?? [];
+  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
+    return;
+  const cwd = known?.cwd ?? (adapter.startFolder(host.env) || event.cwd || host.cwd);
+  saveAgentProcess(store, {
+    ...found,
+    agent,
+    session,
+    transcript,
+    cwd,
+    jobs,
+    pane: paneOf(host.env),
+    seen: host.now(),
+  });
+}
+
+export function noteResumption(store: Store, { trigger, anchor }: HookEvent): void {
+  const note = trigger === 'session-start' || trigger === 'prompt' ? readResumeNote(store) : null;
+  if (!note) return;
+  if (anchor.session === note.session) {
+    const prompt = trigger === 'prompt' ? null : note.prompt;
+    if (note.waiting || prompt !== note.prompt)
+      saveResumeNote(store, { ...note, waiting: false, strayed: false, prompt });
+  } else if (note.waiting && trigger === 'prompt') {
+    const strayed = conversationOf(store.summary(), anchor.session) === note.conversation;
+    if (strayed) saveResumeNote(store, { ...note, strayed });
+  }
+}

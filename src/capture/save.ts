@@ -1,0 +1,74 @@
+import type { Checkpoint } from '../store/entries.ts';
+import { knownAgents } from '../store/live-agents.ts';
+import type { SessionState } from '../store/summary.ts';
+import { isRunning } from '../system/processes.ts';
+import { appendPin, checkPinName } from '../timeline/pins.ts';
+import type { Project } from '../workspace/project.ts';
+import type { Progress } from '../workspace/scanner.ts';
+import { openClaims } from './authorship.ts';
+import { appendCheckpoint, type Draft, settle, takeSnapshot } from './checkpoint.ts';
+import { asLongScan } from './long-scan.ts';
+
+export interface SaveOptions {
+  readonly message?: string;
+  readonly tags?: readonly string[];
+  readonly pin?: string;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Until a save has run this long, hooks wait for it rather than record a gap. */
+const HOOKS_WAIT = 3000;
+
+/** The session whose place a manual checkpoint keeps: the one that runs this command, or else the latest live one. */
+function presentSession({ host, store }: Project): SessionState | undefined {
+  const agents = knownAgents(store);
+  const live = store.summary().sessions.filter(({ activity, anchor }) => {
+    const processes = agents.filter(({ session }) => session === anchor.session);
+    return processes.some(isRunning) || (processes.length === 0 && activity !== 'ended');
+  });
+  return live.find(({ anchor }) => anchor.session === host.env.CLAUDE_CODE_SESSION_ID) ?? live.at(-1);
+}
+
+function capture(
+  project: Project,
+  quietFor: number,
+  draft: () => Draft,
+  options: SaveOptions = {},
+): Promise<Checkpoint> {
+  const { host, store } = project;
+  return asLongScan(store, quietFor, (report) =>
+    store.withLock(() => {
+      if (options.pin !== undefined) checkPinName(store, options.pin);
+      const onProgress = (progress: Progress) => {
+        report(progress);
+        options.onProgress?.(progress);
+      };
+      const snapshot = takeSnapshot(project, { onProgress });
+      const checkpoint = appendCheckpoint(project, snapshot, openClaims(store, host.now()), draft());
+      if (options.pin !== undefined) appendPin(host, store, options.pin, checkpoint.id);
+      settle(project);
+      return checkpoint;
+    }),
+  );
+}
+
+export function saveCheckpoint(project: Project, options: SaveOptions = {}): Promise<Checkpoint> {
+  const draft = (): Draft => {
+    const session = presentSession(project);
+    return {
+      trigger: 'manual',
+      major: true,
+      description: options.message?.trim() || 'Saved by hand',
+      tags: options.tags?.length ? [...new Set(options.tags)] : undefined,
+      anchor: session?.anchor,
+      conversation: session?.conversation,
+    };
+  };
+  return capture(project, HOOKS_WAIT, draft, options);
+}
+
+/** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */
+export function catchUp(project: Project): Promise<Checkpoint> {
+  const description = () => (project.store.summary().head ? 'Snapshot after a large change' : 'First snapshot');
+  return capture(project, 0, () => ({ trigger: 'watch', major: true, description: description() }));
+}

@@ -1,0 +1,65 @@
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+
+export interface Placed {
+  readonly checkpoint: Checkpoint;
+  /** A rewind has left it behind. */
+  readonly rewound: boolean;
+}
+
+/**
+ * Tells which checkpoints are on their conversation's present line. Going back in time, the line leaps from each
+ * rewind to its target. An undo is a rewind too, so its leap passes over the rewind that it took back.
+ */
+export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed> {
+  const leaps = new Map<string, CheckpointId>();
+  for (const checkpoint of newestFirst) {
+    const { conversation = '', completes, trigger } = checkpoint;
+    const target = leaps.get(conversation);
+    if (target === checkpoint.id) leaps.delete(conversation);
+    // A target that was taken before a prompt or a step names that prompt or step, which has been undone.
+    const rewound =
+      target !== undefined && (target !== checkpoint.id || trigger === 'prompt' || trigger === 'pre-tool');
+    if (!rewound && completes?.abandons) leaps.set(conversation, completes.target);
+    yield { checkpoint, rewound };
+  }
+}
+
+export function* checkpointsNewestFirst(store: Store): Generator<Checkpoint> {
+  for (const { entry } of store.journal.newestFirst()) yield entry;
+}
+
+/** A conversation's prompts that are still part of it, newest first. */
+export function* livePrompts(store: Store, conversation: string): Generator<Checkpoint> {
+  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
+    if (!rewound && checkpoint.conversation === conversation && checkpoint.prompt !== undefined) yield checkpoint;
+  }
+}
+
+/** The turns that a conversation has now and would not have after a rewind to `target`. */
+export function turnsAbandoned(store: Store, conversation: string, target: Checkpoint): CheckpointId[] {
+  const abandoned: CheckpointId[] = [];
+  const rewind = {
+    ...target,
+    id: '',
+    trigger: 'restore',
+    completes: { kind: 'restore', target: target.id, safety: '', abandons: [] },
+  } as const;
+  function* afterRewind(): Generator<Checkpoint> {
+    yield rewind;
+    yield* checkpointsNewestFirst(store);
+  }
+  const future = withLineage(afterRewind());
+  future.next();
+  let reached = false;
+  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
+    const willBeRewound = future.next().value?.rewound === true;
+    reached ||= checkpoint.id === target.id;
+    if (checkpoint.conversation !== conversation) continue;
+    if (!rewound && willBeRewound && checkpoint.turn === checkpoint.id) abandoned.push(checkpoint.id);
+    // From where the two lines meet, they are one.
+    if (reached && !rewound && !willBeRewound) break;
+  }
+  future.return(undefined);
+  return abandoned;
+}

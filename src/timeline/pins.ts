@@ -1,0 +1,48 @@
+import { type CheckpointId, shortId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { Refusal } from '../system/errors.ts';
+import type { Host } from '../system/host.ts';
+
+/** Any text will do, unless it would be read as another kind of reference, or is taken. */
+export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
+  if (name.trim() === '' || name.length > 200 || /^(HEAD(~\d*)?$|@\{|sha1:|ws:|main$)/.test(name)) {
+    throw new Refusal(`"${name}" cannot name a pin.`, 'Choose a short name that does not look like a reference.');
+  }
+  const taken = store.summary().pins.find((pin) => pin.name === name && pin.checkpoint !== forCheckpoint);
+  if (taken) {
+    throw new Refusal(
+      `The pin "${name}" is already on ${shortId(taken.checkpoint)}.`,
+      'Choose another name, or `rewind-tui unpin` it first.',
+    );
+  }
+}
+
+export function appendPin(host: Host, store: Store, name: string, checkpoint: CheckpointId | null): void {
+  store.append({ type: 'pin', name, checkpoint, time: new Date(host.now()).toISOString() });
+}
+
+export function pin(host: Host, store: Store, name: string, checkpoint: CheckpointId): Promise<void> {
+  return store.withLock(() => {
+    checkPinName(store, name, checkpoint);
+    appendPin(host, store, name, checkpoint);
+    store.flush();
+  });
+}
+
+/** Returns the checkpoint that had the name. */
+export function unpin(host: Host, store: Store, name: string): Promise<CheckpointId> {
+  return store.withLock(() => {
+    const { pins } = store.summary();
+    const found = pins.find((candidate) => candidate.name === name);
+    if (!found) {
+      const names = pins.map((known) => known.name).join(', ');
+      throw new Refusal(
+        `There is no pin "${name}".`,
+        names ? `The pins are: ${names}.` : 'Make one with `rewind-tui pin REF NAME`.',
+      );
+    }
+    appendPin(host, store, name, null);
+    store.flush();
+    return found.checkpoint;
+  });
+}

@@ -1,0 +1,39 @@
+import type { Change } from '../store/changes.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import { opensTurn } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { checkpointsNewestFirst } from './lineage.ts';
+import { changesOf, spansOf } from './spans.ts';
+
+/** What one checkpoint stands for. */
+export interface Story {
+  /** The checkpoint that opened its turn. */
+  readonly turn: Checkpoint | undefined;
+  readonly reply: string | undefined;
+  /** For a turn or a step, what it went on to change. For any other checkpoint, what changed since its parent. */
+  readonly changes: Change[];
+}
+
+/** A checkpoint's parent and all that follows, oldest first. */
+function fromParentOn(store: Store, checkpoint: Checkpoint): Checkpoint[] {
+  const found: Checkpoint[] = [];
+  for (const entry of checkpointsNewestFirst(store)) {
+    found.push(entry);
+    if (found.at(-2)?.id === checkpoint.id) break;
+  }
+  return found.reverse();
+}
+
+export function storyOf(store: Store, checkpoint: Checkpoint): Story {
+  const { id, trigger } = checkpoint;
+  const later = fromParentOn(store, checkpoint);
+  const namesWork = opensTurn(checkpoint) || trigger === 'pre-tool';
+  const spans = namesWork
+    ? spansOf(later).filter(({ author }) => author.turn === id || author.step === id)
+    : spansOf(later.slice(0, later.findIndex((entry) => entry.id === id) + 1));
+  return {
+    turn: checkpoint.turn ? store.journal.find(checkpoint.turn)?.entry : undefined,
+    reply: later.find((entry) => entry.turn === checkpoint.turn && entry.reply)?.reply,
+    changes: changesOf(store, spans),
+  };
+}
