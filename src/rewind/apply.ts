@@ -1,0 +1,124 @@
+// The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
+
+import { adapterFor } from '../agents/registry.ts';
+import { lastMessageId } from '../agents/transcript.ts';
+import { appendCheckpoint, newCheckpointId, settle, takeSnapshot } from '../capture/checkpoint.ts';
+import type { Anchor, Checkpoint, Operation, SessionRef } from '../store/entries.ts';
+import { currentSession } from '../store/summary.ts';
+import { Refusal, toFailure } from '../system/errors.ts';
+import { ancestors } from '../system/project-paths.ts';
+import type { Project } from '../workspace/project.ts';
+import type { Progress } from '../workspace/scanner.ts';
+import { FileWriter, type Written } from '../workspace/write-files.ts';
+import type { Plan } from './plan.ts';
+import { backUp } from './plan-conversation.ts';
+import { describeTarget, type Prepared } from './planner.ts';
+
+export interface Applied extends Written {
+  readonly safety: string;
+  /** The session that the conversation goes on in, if it has moved. */
+  readonly session: SessionRef | null;
+}
+
+function endOf({ agent, session, transcript }: SessionRef): Anchor {
+  const ref = { agent, session, transcript };
+  return { ...ref, at: 'after-message', message: lastMessageId(adapterFor(agent).transcript, ref) };
+}
+
+/** Where the plan's conversation is now, whether or not the plan moves it. */
+function presentAnchor({ store }: Project, { owner, conversation }: Plan): Anchor | undefined {
+  const session = conversation?.from ?? (owner === undefined ? undefined : currentSession(store.summary(), owner));
+  try {
+    return session && endOf(session);
+  } catch (error) {
+    if (conversation) throw error;
+    return undefined;
+  }
+}
+
+function takeSafety(project: Project, { plan, present, conversation }: Prepared): Checkpoint {
+  const id = newCheckpointId(project);
+  const { kind, target, paths } = plan.request;
+  const replaced = conversation?.overwrites;
+  const begins: Operation = {
+    kind,
+    target,
+    owner: plan.owner,
+    code: plan.code,
+    conversation: conversation !== null,
+    onlyAgent: plan.onlyAgent || undefined,
+    paths: paths?.length ? paths : undefined,
+    backup: replaced ? { ...replaced, file: backUp(project.store, replaced, id) } : undefined,
+  };
+  const description = `Before ${kind === 'restore' ? 'the rewind' : `the ${kind}`}`;
+  const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
+  return appendCheckpoint(project, present.snapshot, present.claims, {
+    ...draft,
+    anchor: presentAnchor(project, plan),
+  });
+}
+
+function describeDone({ plan: { request, code, conversation }, target }: Prepared): string {
+  if (request.kind !== 'restore') return request.kind === 'undo' ? 'Undid the rewind' : 'Redid the rewind';
+  const what = request.paths?.length === 1 ? request.paths[0] || 'code' : conversation ? 'conversation' : 'code';
+  return `Rewound ${code && conversation ? '' : `${what} `}to ${describeTarget(target)}`;
+}
+
+function recordCompletion(
+  project: Project,
+  prepared: Prepared,
+  safety: Checkpoint,
+  written: Written,
+  session: SessionRef | null,
+): void {
+  const { plan, edited, present } = prepared;
+  const changed = new Set([...written.written, ...written.deleted]);
+  // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
+  const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
+  const hints = {
+    isTouched: (folder: string) => dirty.has(folder),
+    isDirty: (folder: string) => dirty.has(folder),
+    enter() {},
+  };
+  const snapshot = takeSnapshot(project, { edited, hints });
+  const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.lapsed);
+  appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
+    trigger: 'restore',
+    major: true,
+    description: describeDone(prepared),
+    anchor: session ? endOf(session) : safety.anchor,
+    conversation: plan.owner,
+    completes: {
+      kind: plan.request.kind,
+      target: plan.request.target,
+      safety: safety.id,
+      abandons: plan.conversation?.abandons,
+    },
+  });
+  settle(project);
+}
+
+export function applyPlan(project: Project, prepared: Prepared, onProgress?: (progress: Progress) => void): Applied {
+  const { plan, conversation } = prepared;
+  const writer = new FileWriter(project.store, plan.files, plan.folders);
+  writer.secure();
+  project.store.objects.flush();
+  const safety = takeSafety(project, prepared);
+  project.store.flush();
+  try {
+    const written = writer.write((done, total) => onProgress?.({ done, total }));
+    const session = conversation?.write() ?? null;
+    recordCompletion(project, prepared, safety, written, session);
+    return { ...written, safety: safety.id, session };
+  } catch (error) {
+    const { message, hint = '' } = toFailure(error);
+    const next =
+      plan.request.kind === 'restore'
+        ? 'Run it again to finish, or `rewind-tui undo` to go back.'
+        : 'Run it again to finish.';
+    throw new Refusal(
+      `The ${plan.request.kind} stopped part-way, and nothing is lost: ${message}`,
+      `${hint} ${next}`.trim(),
+    );
+  }
+}

@@ -1,0 +1,101 @@
+// Who has changed what since a checkpoint, up to and including the changes that no checkpoint has yet.
+import type { Claim } from '../capture/authorship.ts';
+import { authorsSinceHead } from '../capture/checkpoint.ts';
+import type { Authorship, Checkpoint, CheckpointId, GitHead } from '../store/entries.ts';
+import { DamagedObject } from '../store/objects.ts';
+import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
+import { type Item, sameItem } from '../store/trees.ts';
+import { checkpointsNewestFirst } from '../timeline/lineage.ts';
+import { pathsOf, type Span, spansBetween, spansByPath, spansOf } from '../timeline/spans.ts';
+import type { Project } from '../workspace/project.ts';
+
+export interface Present {
+  readonly snapshot: Snapshot;
+  readonly git: GitHead | undefined;
+  readonly claims: readonly Claim[];
+}
+
+export class Ownership {
+  readonly #project: Project;
+  readonly #owner: string | undefined;
+  readonly #spans: readonly Span[];
+  readonly #byPath: ReadonlyMap<string, Span[]>;
+  readonly #agents = new Map<string | undefined, string>();
+
+  /** `owner` is the conversation being rewound. Its own earlier rewinds count as its work. */
+  constructor(project: Project, since: CheckpointId, present: Present, owner: string | undefined) {
+    const { store } = project;
+    const later: Checkpoint[] = [];
+    for (const checkpoint of checkpointsNewestFirst(store)) {
+      later.push(checkpoint);
+      if (checkpoint.anchor) this.#agents.set(checkpoint.conversation, checkpoint.anchor.agent);
+      if (checkpoint.id === since) break;
+    }
+    const [head] = later;
+    const unrecorded = authorsSinceHead(project, present.snapshot, present.claims, present.git);
+    const spans = [
+      ...spansOf(later.toReversed()),
+      ...(head ? spansBetween(snapshotOf(head), present.snapshot, unrecorded) : []),
+    ];
+    this.#project = project;
+    this.#owner = owner;
+    this.#spans = spans.filter((span) => isReadable(project, span));
+    this.#byPath = spansByPath(store, this.#spans);
+  }
+
+  /** Another session has changed files, or may have. */
+  get othersWorked(): boolean {
+    const isOther = (conversation: string | undefined) => conversation !== undefined && conversation !== this.#owner;
+    return this.#spans.some(({ author }) => isOther(author.conversation) || author.among?.some(isOther));
+  }
+
+  paths(): Iterable<string> {
+    return this.#byPath.keys();
+  }
+
+  /** Who has changed a file, in words. */
+  describe(path: string): string {
+    return [...new Set(this.#byPath.get(path)?.map(({ author }) => this.#nameOf(author)))].join(', ');
+  }
+
+  lastAuthor(path: string): string {
+    const last = this.#byPath.get(path)?.at(-1);
+    return last ? this.#nameOf(last.author) : 'you';
+  }
+
+  /**
+   * The states that a file had before each of the owner's changes, newest first, as far back as nobody else has touched
+   * it. Taking those back costs no one else anything.
+   */
+  statesBeforeOwner(path: string): (Item | null)[] {
+    const spans = this.#byPath.get(path) ?? [];
+    const own = spans.slice(spans.findLastIndex(({ author }) => !this.#isOwners(author)) + 1);
+    return own.reverse().map(({ from }) => this.#project.store.snapshots.view(from).file(path));
+  }
+
+  /** True when only the owner has changed a file since it was in the given state. */
+  onlyOwnerSince(path: string, state: Item | null): boolean {
+    return this.statesBeforeOwner(path).some((earlier) => sameItem(earlier, state));
+  }
+
+  #isOwners({ by, conversation }: Authorship): boolean {
+    return (by === 'agent' || by === 'rewind') && conversation === this.#owner;
+  }
+
+  #nameOf({ by, conversation }: Authorship): string {
+    if (by !== 'agent') return { user: 'you', git: 'git', uncertain: 'uncertain', rewind: 'a rewind' }[by];
+    const agent = this.#agents.get(conversation) ?? 'an agent';
+    return conversation === this.#owner || this.#owner === undefined ? agent : `another ${agent} session`;
+  }
+}
+
+/** Damage to a checkpoint in between must not bar the way to a sound one. Its changes then count as nobody's. */
+function isReadable({ store }: Project, span: Span): boolean {
+  try {
+    pathsOf(store, span);
+    return true;
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}

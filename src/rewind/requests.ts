@@ -1,0 +1,76 @@
+// The requests that name no checkpoint themselves: undo, redo and back.
+import { paneOf, Tmux } from '../panes/tmux.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { Refusal } from '../system/errors.ts';
+import type { Host } from '../system/host.ts';
+import { processInfo } from '../system/processes.ts';
+import { count } from '../system/text.ts';
+import { checkpointsNewestFirst, livePrompts } from '../timeline/lineage.ts';
+import { take } from '../timeline/log.ts';
+import { type LiveSession, liveSessions } from './live-sessions.ts';
+import type { Request } from './plan.ts';
+
+/** An undo goes as far as what it takes back did, and no further: the same halves, the same paths. */
+export function reversalRequest(store: Store, kind: 'undo' | 'redo'): Request {
+  const last = store.summary()[kind].at(-1);
+  if (!last && kind === 'undo')
+    throw new Refusal('There is no rewind to undo.', "To take back the agent's last turn, run `rewind-tui back`.");
+  if (!last) throw new Refusal('There is nothing to redo.', 'Redo repeats a rewind that `rewind-tui undo` took back.');
+  const halves = last.conversation ? (last.code ? 'both' : 'conversation') : 'code';
+  return { kind, target: last.safety, halves, paths: last.paths, scope: last.onlyAgent && 'agent' };
+}
+
+function callingSession(sessions: readonly LiveSession[]): LiveSession | undefined {
+  for (let info = processInfo(process.ppid); info; info = processInfo(info.parent)) {
+    const { pid } = info;
+    const found = sessions.find((session) => session.process.pid === pid);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function inThisWindow(host: Host, sessions: readonly LiveSession[]): LiveSession[] {
+  const here = paneOf(host.env);
+  const panes = here ? new Tmux(host, here.socket).panes() : [];
+  const windowOf = (id: string | undefined) => panes.find((pane) => pane.id === id)?.window;
+  const window = windowOf(here?.id);
+  return sessions.filter(
+    ({ process: { pane } }) => window && pane?.socket === here?.socket && windowOf(pane?.id) === window,
+  );
+}
+
+/** The conversation that `back` means when none is named. */
+export function defaultConversation(host: Host, store: Store): string {
+  const live = liveSessions(store);
+  const conversations = (sessions: readonly LiveSession[]) => [
+    ...new Set(sessions.map(({ conversation }) => conversation)),
+  ];
+  if (conversations(live).length > 1) {
+    const calling = callingSession(live);
+    const [chosen, ...others] = conversations(calling ? [calling] : inThisWindow(host, live));
+    if (chosen !== undefined && others.length === 0) return chosen;
+    const listed = live.map(({ process, conversation }) => {
+      const [last] = livePrompts(store, conversation);
+      return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
+    });
+    throw new Refusal(
+      `Several sessions are live:${listed.join('')}`,
+      'Choose one with `rewind-tui back --session ID`.',
+    );
+  }
+  if (live[0]) return live[0].conversation;
+  for (const { prompt, conversation } of checkpointsNewestFirst(store))
+    if (prompt !== undefined && conversation) return conversation;
+  throw new Refusal('No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
+}
+
+export function nthLastPrompt(store: Store, conversation: string, nth: number): Checkpoint {
+  const prompts = [...take(livePrompts(store, conversation), nth)];
+  const found = prompts[nth - 1];
+  if (found) return found;
+  throw new Refusal(
+    `The conversation has ${prompts.length === 0 ? 'no prompt' : `only ${count(prompts.length, 'prompt')}`} to go back over.`,
+    'Run `rewind-tui log` to see other checkpoints.',
+  );
+}
