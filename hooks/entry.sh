@@ -1,0 +1,11 @@
+# The agents' hook lines run this file. `rewind-tui init` keeps it at a path that never changes, beside `installed`,
+# which says where Node and the package are. With the package gone, it does nothing.
+home=${0%/*}
+[ -r "$home/installed" ] || exit 0
+{ IFS= read -r node; IFS= read -r package; } <"$home/installed"
+
+[ -r "$package/hooks/launcher.sh" ] && . "$package/hooks/launcher.sh"
+
+# The package has moved, or that Node has gone. Whichever copy is on the PATH takes over, and mends `installed`.
+command -v rewind-tui && exec rewind-tui hook --agent "$1"
+exit 0

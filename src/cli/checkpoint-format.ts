@@ -1,0 +1,58 @@
+import { type Checkpoint, shortId } from '../store/entries.ts';
+import { DamagedObject } from '../store/objects.ts';
+import type { Skipped } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import { pinsOf, type Summary } from '../store/summary.ts';
+import { formatAge } from '../system/durations.ts';
+import { shorten } from '../system/text.ts';
+import type { Placed } from '../timeline/lineage.ts';
+import type { Output } from './output.ts';
+
+function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
+  try {
+    return store.snapshots.view(checkpoint).skipped();
+  } catch (error) {
+    if (error instanceof DamagedObject) return [{ path: '.', reason: 'damaged in the store' }];
+    throw error;
+  }
+}
+
+/** The public JSON form of a checkpoint. */
+export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = store.summary()) {
+  const { id, parent, tree, time, major, description, trigger, anchor } = checkpoint;
+  return {
+    id,
+    parent,
+    tree,
+    time,
+    major,
+    description,
+    trigger,
+    agent: anchor?.agent ?? null,
+    session: anchor?.session ?? null,
+    prompt: checkpoint.prompt ?? null,
+    tool: checkpoint.tool?.name ?? null,
+    risky: checkpoint.risky === true,
+    pins: pinsOf(summary, id),
+    tags: checkpoint.tags ?? [],
+    skipped: skippedIn(store, checkpoint),
+  };
+}
+
+export function checkpointLine(out: Output, summary: Summary, { checkpoint, rewound }: Placed, now: number): string {
+  const { id, time, trigger, description, major } = checkpoint;
+  const marks = [
+    ...pinsOf(summary, id).map((name) => `[pin: ${name}]`),
+    ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
+    ...(checkpoint.risky ? ['(risky)'] : []),
+    ...(rewound ? ['(rewound)'] : []),
+  ].join(' ');
+  const text = shorten(description, Math.max(20, out.columns - 32 - marks.length));
+  return [
+    out.style('yellow', shortId(id)),
+    out.style('dim', formatAge(now - Date.parse(time)).padStart(4)),
+    out.style('cyan', trigger.padEnd(13)),
+    out.style(rewound || !major ? 'dim' : null, text),
+    ...(marks ? [out.style('magenta', marks)] : []),
+  ].join('  ');
+}

@@ -1,0 +1,51 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import { Refusal } from '../system/errors.ts';
+import { resolveLinks } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { toProjectPath } from '../system/project-paths.ts';
+import type { Output } from './output.ts';
+
+export interface Invocation<Options> {
+  /** Its `cwd` is the folder of `-C`, if that was given. */
+  readonly host: Host;
+  readonly out: Output;
+  readonly args: readonly string[];
+  /** What came after `--`, for a command that takes paths. */
+  readonly paths: readonly string[];
+  readonly options: Options & { readonly json?: boolean };
+}
+
+/** One command: its arguments, its help and its handler. */
+export interface CommandSpec<Options = object> {
+  /** The name and the arguments, as commander writes them. */
+  readonly usage: string;
+  readonly alias?: string;
+  readonly summary: string;
+  readonly details?: string;
+  readonly examples: readonly string[];
+  readonly takesPaths?: boolean;
+  /** It reports nothing, so it has no `--json`. */
+  readonly silent?: boolean;
+  options?(command: Command): void;
+  run(invocation: Invocation<Options>): void | Promise<void>;
+}
+
+export const repeatable = (value: string, earlier: readonly string[] = []): string[] => [...earlier, value];
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
+  return Number(text);
+}
+
+/** Paths as typed, which are relative to the working directory, as paths in the project. */
+export function projectPaths(host: Host, root: string, typed: readonly string[]): string[] {
+  return typed.map((path) => {
+    const absolute = resolve(host.cwd, path);
+    const found =
+      toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
+      toProjectPath(root, resolveLinks(absolute));
+    if (found === null) throw new Refusal(`${path} is outside the project ${root}.`, 'Give a path inside it.');
+    return found;
+  });
+}

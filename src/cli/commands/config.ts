@@ -1,0 +1,66 @@
+import { Option } from 'commander';
+import { parseSetting, settingKey, withSetting } from '../../config/edit.ts';
+import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../config/load.ts';
+import { isUserOnly, SETTING_KEYS } from '../../config/settings.ts';
+import { findProject, projectAt } from '../../store/open-store.ts';
+import { Refusal, UsageError } from '../../system/errors.ts';
+import { tildePath } from '../../system/host.ts';
+import { printable } from '../../system/text.ts';
+import type { CommandSpec, Invocation } from '../command.ts';
+
+type Call = Invocation<{ scope?: Scope }>;
+
+const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+function list({ host, out, options }: Call): void {
+  const { config, sources, warnings } = loadConfig(host, findProject(host, host.cwd));
+  for (const warning of warnings) out.tell(warning);
+  if (options.json) out.json(config);
+  else
+    out.print(
+      SETTING_KEYS.map(
+        (key) =>
+          `${key} = ${printable(asText(config[key]))}${sources[key] ? out.style('dim', `  (${sources[key]})`) : ''}`,
+      ),
+    );
+}
+
+function get({ host, out, options }: Call, name: string): void {
+  const value = loadConfig(host, findProject(host, host.cwd)).config[settingKey(name)];
+  if (options.json) out.json(value);
+  else out.print([printable(asText(value))]);
+}
+
+function set({ host, out, options }: Call, name: string, typed: string): void {
+  const key = settingKey(name);
+  const value = parseSetting(host, key, typed);
+  const scope = options.scope ?? (key === 'enabled' ? 'project' : 'user');
+  if (scope === 'project' && isUserOnly(key))
+    throw new Refusal(`"${key}" cannot be set for a project.`, 'Leave out --scope.');
+  const file = scope === 'project' ? projectConfigFile(projectAt(host, host.cwd)) : userConfigFile(host);
+  withSetting(file, key, value).save();
+  const source = loadConfig(host, findProject(host, host.cwd), () => {}).sources[key];
+  if (source && source !== scope && source !== 'user')
+    out.tell(`Here it is overridden by ${source === 'project' ? '.rewind.json' : source}.`);
+  if (options.json) out.json({ key, value, file });
+  else out.print([printable(`Set ${key} to ${asText(value)} in ${tildePath(host, file)}.`)]);
+}
+
+export const config: CommandSpec<{ scope?: Scope }> = {
+  usage: 'config [action] [key] [value]',
+  summary: 'Read or change settings: list, get KEY, set KEY VALUE',
+  details: '`set` writes your own file, except that `enabled` is set for this project.',
+  examples: ['config list', 'config set tier aggressive', 'config set enabled false'],
+  options: (command) =>
+    void command.addOption(new Option('--scope <scope>', 'which file `set` writes').choices(['user', 'project'])),
+  run(call) {
+    const [action = 'list', key, value] = call.args;
+    if (action === 'list' && key === undefined) return list(call);
+    if (action === 'get' && key !== undefined && value === undefined) return get(call, key);
+    if (action === 'set' && key !== undefined && value !== undefined) return set(call, key, value);
+    throw new UsageError(
+      'Expected `config list`, `config get KEY` or `config set KEY VALUE`.',
+      'Run `rewind-tui config --help` for examples.',
+    );
+  },
+};

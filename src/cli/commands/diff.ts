@@ -1,0 +1,30 @@
+import { takeSnapshot } from '../../capture/checkpoint.ts';
+import { changesBetween } from '../../store/changes.ts';
+import { isSelected } from '../../system/project-paths.ts';
+import { patchOf } from '../../timeline/patch.ts';
+import { resolveReference } from '../../timeline/references.ts';
+import { openProject } from '../../workspace/project.ts';
+import { changesJson, patchForPeople, statLines } from '../change-format.ts';
+import { type CommandSpec, projectPaths } from '../command.ts';
+
+export const diff: CommandSpec<{ stat?: boolean }> = {
+  usage: 'diff <a> [b]',
+  summary: 'Show the changes from one checkpoint to another, or to now',
+  details: 'Piped, it is a patch that `git apply` takes.',
+  examples: ['diff HEAD~1', 'diff green HEAD --stat -- src'],
+  takesPaths: true,
+  options: (command) => void command.option('--stat', 'list the changed files without their diff'),
+  run({ host, out, args: [a = '', b], paths, options }) {
+    const project = openProject(host);
+    const { store } = project;
+    const selected = projectPaths(host, store.project, paths);
+    const from = resolveReference(store, a, host.now());
+    const to = b === undefined ? takeSnapshot(project) : resolveReference(store, b, host.now());
+    const changes = changesBetween(store, from, to).filter(({ path }) => isSelected(path, selected));
+    if (options.json) out.json(changesJson(host, store, changes));
+    else if (options.stat) out.print(statLines(out, changesJson(host, store, changes)));
+    else if (!process.stdout.isTTY) process.stdout.write(patchOf(host, store, changes, true));
+    else if (changes.length > 0) out.page(patchForPeople(host, out, store, changes));
+    else out.tell('No differences.');
+  },
+};

@@ -1,0 +1,25 @@
+import type { CommandSpec } from '../command.ts';
+import { back } from './back.ts';
+import { config } from './config.ts';
+import { demo } from './demo.ts';
+import { diff } from './diff.ts';
+import { hook } from './hook.ts';
+import { init } from './init.ts';
+import { log } from './log.ts';
+import { pin, unpin } from './pin.ts';
+import { restore } from './restore.ts';
+import { resume } from './resume.ts';
+import { save } from './save.ts';
+import { show } from './show.ts';
+import { split } from './split.ts';
+import { status } from './status.ts';
+import { redo, undo } from './undo.ts';
+import { uninstall } from './uninstall.ts';
+
+/** In the order of the help. */
+export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
+  'Every day:': [init, split, log, diff, back, undo],
+  'Checkpoints:': [save, show, pin, unpin],
+  'Rewinding:': [restore, redo, resume],
+  'Set-up and upkeep:': [status, config, demo, uninstall, hook],
+};

@@ -1,0 +1,21 @@
+import { reversalRequest } from '../../rewind/requests.ts';
+import { openProject } from '../../workspace/project.ts';
+import type { CommandSpec } from '../command.ts';
+import { type ConfirmOptions, confirmOptions, runRewind } from '../rewind-flow.ts';
+
+function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOptions> {
+  return {
+    usage: kind,
+    summary,
+    details: 'It takes a safety checkpoint of its own, so nothing done since is lost.',
+    examples: [kind],
+    options: confirmOptions,
+    run(invocation) {
+      const project = openProject(invocation.host);
+      return runRewind(invocation, project, reversalRequest(project.store, kind));
+    },
+  };
+}
+
+export const undo = reversal('undo', 'Take back the last rewind: files and conversation');
+export const redo = reversal('redo', 'Repeat the rewind that undo took back');
