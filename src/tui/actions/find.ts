@@ -1,0 +1,97 @@
+// Searching and filtering the timeline.
+import { ancestors } from '../../system/project-paths.ts';
+import type { Browser } from '../browser.ts';
+import { type Filter, matchesSearch } from '../list.ts';
+import { type PickerItem, selectedIndex, selectedRow } from '../state.ts';
+import { select } from './list.ts';
+
+/** Selects the nearest match from an index on, going round the end. False when there is none. */
+function selectMatch(browser: Browser, from: number, step: 1 | -1): boolean {
+  const { list, search, timeline } = browser.state;
+  const { length } = list.entries;
+  for (let distance = 0; distance < length; distance++) {
+    const entry = list.entries[(((from + distance * step) % length) + length) % length];
+    if (!entry || !matchesSearch(entry, search, timeline.pins)) continue;
+    select(browser, entry.key);
+    return true;
+  }
+  return false;
+}
+
+function startSearch(browser: Browser): void {
+  const { selected, following } = browser.state;
+  const onChange = (search: string): void => {
+    browser.set({ search });
+    if (!selectMatch(browser, browser.state.list.indexOf.get(selected) ?? 0, 1)) browser.set({ selected, following });
+  };
+  browser.set({ search: '', focus: 'list', prompt: { label: '/', text: '', onChange, onCancel: () => onChange('') } });
+  if (!browser.state.timeline.isWhole)
+    void browser.readAll().then(() => browser.state.search && onChange(browser.state.search));
+}
+
+const nextMatch = (step: 1 | -1) => (browser: Browser) => {
+  const { state, outside } = browser;
+  if (state.search === '') browser.say('muted', `Press ${outside.keymap.label('search', 'timeline')} to search.`);
+  else if (!selectMatch(browser, selectedIndex(state) + step, step))
+    browser.say('muted', `Nothing matches "${state.search}".`);
+};
+
+export function narrowed(items: readonly PickerItem[], typed: string): PickerItem[] {
+  const words = typed.toLowerCase().split(/\s+/);
+  return items.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+}
+
+function filterItems(browser: Browser): PickerItem[] {
+  const { timeline, list, filter } = browser.state;
+  const item = (label: string, note: string, chosen: Filter | null): PickerItem => ({
+    label,
+    note,
+    pick: () => browser.set({ filter: chosen, following: true, focus: 'list' }),
+  });
+  const firstTurns = new Map(
+    timeline.rows.filter(({ kind }) => kind === 'turn').map((row) => [row.checkpoint?.conversation, row]),
+  );
+  const sessions = [...list.sessions].reverse().map(([conversation, number]) => {
+    const first = firstTurns.get(conversation);
+    const label = `${first?.checkpoint?.anchor?.agent} ${number}`;
+    return item(`${label}: ${first?.title}`, 'session', { by: 'session', conversation, label });
+  });
+  // The selected row's files come first, then the others by how lately they changed.
+  const own = selectedRow(browser.state)?.spans.flatMap(browser.pathsOf) ?? [];
+  const files = [
+    ...new Set([...own, ...timeline.rows.flatMap(({ spans }) => spans.flatMap(({ author }) => author.paths))]),
+  ];
+  const folders = [...new Set(files.flatMap((path) => ancestors(path).slice(1)))];
+  return [
+    ...(filter ? [item('Everything', 'no filter', null)] : []),
+    ...(timeline.pins.length > 0 ? [item('Pinned', 'pins', { by: 'pin' })] : []),
+    ...sessions,
+    ...files.map((path) => item(path, 'file', { by: 'file', path })),
+    ...folders.map((path) => item(`${path}/`, 'folder', { by: 'file', path })),
+  ];
+}
+
+function startFilter(browser: Browser): void {
+  let items = filterItems(browser);
+  browser.set({ prompt: { label: 'Filter by: ', text: '', picked: 0, items: (typed) => narrowed(items, typed) } });
+  void browser.readAll().then(() => {
+    items = filterItems(browser);
+    browser.set({});
+  });
+}
+
+function clearOne(browser: Browser): void {
+  const { focus, mark, search, filter } = browser.state;
+  if (focus === 'preview') browser.set({ focus: 'list' });
+  else if (mark) browser.set({ mark: null });
+  else if (search) browser.set({ search: '' });
+  else if (filter) browser.set({ filter: null });
+}
+
+export const FIND_ACTIONS = {
+  search: startSearch,
+  next: nextMatch(1),
+  previous: nextMatch(-1),
+  filter: startFilter,
+  back: clearOne,
+};

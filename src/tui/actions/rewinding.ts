@@ -1,0 +1,245 @@
+// The rewind menu: choosing, seeing the plan, and confirming it.
+import { changesNothing, PlanChanged, type Request } from '../../rewind/plan.ts';
+import { summariseOutcome } from '../../rewind/plan-words.ts';
+import { reversalRequest } from '../../rewind/requests.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { describeError, Refusal, toFailure } from '../../system/errors.ts';
+import { headline } from '../../system/text.ts';
+import type { Row } from '../../timeline/rows.ts';
+import type { Browser } from '../browser.ts';
+import { layoutOf } from '../layout.ts';
+import { planItems } from '../plan-items.ts';
+import type { CountedPlan } from '../queries/queries.ts';
+import { type Choice, type PlanView, selectedRow, topView } from '../state.ts';
+import { movesBy } from './movement.ts';
+import { fileInView, showDiff } from './reading.ts';
+
+const [BOTH, CODE, CONVERSATION, ONLY_AGENT] = [0, 1, 2, 3];
+
+const planView = ({ state }: Browser): PlanView | undefined => state.views.findLast((view) => view.kind === 'plan');
+
+/** Plans a request. Whatever comes back after another has been asked for is dropped. */
+async function planFor(
+  browser: Browser,
+  request: Request,
+  onPlan: (counted: CountedPlan) => Partial<PlanView>,
+  onFailure: (error: unknown) => void,
+): Promise<void> {
+  const awaited = Symbol();
+  browser.updateView('plan', { awaited });
+  try {
+    const shown = await browser.ask('plan', request);
+    if (planView(browser)?.awaited === awaited) browser.updateView('plan', { shown, awaited: null, ...onPlan(shown) });
+  } catch (error) {
+    if (planView(browser)?.awaited === awaited) onFailure(error);
+  }
+}
+
+function ruleOut(browser: Browser, indexes: readonly number[], error: unknown): void {
+  const choices = planView(browser)?.choices.map((choice, index) =>
+    indexes.includes(index) ? { ...choice, failure: toFailure(error) } : choice,
+  );
+  browser.updateView('plan', { choices, shown: null, awaited: null });
+}
+
+function choose(browser: Browser, chosen: number): void {
+  const view = planView(browser);
+  const choice = view?.choices[chosen];
+  if (!view || !choice) return;
+  browser.updateView('plan', { chosen, ...(choice.failure && { shown: null, awaited: null }) });
+  if (!choice.failure)
+    void planFor(
+      browser,
+      { ...choice.request, except: view.except },
+      () => ({}),
+      (error) => ruleOut(browser, [chosen], error),
+    );
+}
+
+function openPlan(browser: Browser, title: string, choices: readonly Choice[]): void {
+  browser.open({
+    kind: 'plan',
+    title,
+    choices,
+    chosen: 0,
+    except: [],
+    shown: null,
+    awaited: null,
+    cursor: null,
+    working: null,
+    alert: null,
+  });
+}
+
+function titleFor({ kind, title, checkpoint }: Row): string {
+  if (kind === 'tip') return 'Return to where this attempt ended';
+  if (kind === 'saved' || kind === 'session') return `Rewind to "${headline(title)}"`;
+  return `Rewind to before ${kind === 'step' ? checkpoint?.description : `"${headline(title)}"`}`;
+}
+
+function openRewindMenu(browser: Browser, row: Row | undefined): void {
+  const target = row?.checkpoint;
+  if (!row || !target)
+    return browser.say(
+      'muted',
+      row ? 'This row has no checkpoint to go back to.' : 'Select a row to go back to before it.',
+    );
+  const base: Request = { kind: 'restore', target: target.id };
+  const failure = target.anchor ? undefined : { message: 'This checkpoint has no conversation.' };
+  openPlan(browser, titleFor(row), [
+    { label: 'Code and conversation', request: { ...base, halves: 'both', scope: 'everything' }, failure },
+    { label: 'Code only', request: { ...base, halves: 'code' } },
+    { label: 'Conversation only', request: { ...base, halves: 'conversation' }, failure },
+    {
+      label: "Conversation and only this agent's changes",
+      request: { ...base, halves: 'both', scope: 'agent' },
+      failure,
+    },
+  ]);
+  // The planner knows the safe default. If it cannot plan that, code alone may still be possible.
+  const preselect = ({ plan }: CountedPlan) => ({
+    chosen: plan.conversation ? (plan.onlyAgent ? ONLY_AGENT : BOTH) : CODE,
+  });
+  void planFor(browser, base, preselect, (error) => {
+    const isConversations = toFailure(error).hint?.includes('--code');
+    ruleOut(browser, isConversations ? [BOTH, CONVERSATION, ONLY_AGENT] : [BOTH], error);
+    choose(browser, CODE);
+  });
+}
+
+function openSingle(browser: Browser, title: string, request: Request): void {
+  openPlan(browser, title, [{ label: title, request }]);
+  choose(browser, 0);
+}
+
+const reverse = (kind: 'undo' | 'redo') => (browser: Browser) => {
+  const { store } = browser.follower;
+  if (!store?.summary()[kind].length)
+    return browser.say('muted', kind === 'undo' ? 'There is no rewind to undo.' : 'There is nothing to redo.');
+  openSingle(
+    browser,
+    kind === 'undo' ? 'Undo the last rewind' : 'Redo the rewind that was undone',
+    reversalRequest(store, kind),
+  );
+};
+
+function restoreFile(browser: Browser): void {
+  const view = topView(browser.state);
+  const before: Checkpoint | null = view?.kind === 'diff' ? view.before : null;
+  const file = fileInView(browser.state);
+  if (!before || !file) return browser.say('muted', 'There is no file to restore from here.');
+  const when =
+    view?.kind === 'diff' && view.row?.kind === 'tip' ? 'as that attempt left it' : 'as it was before these changes';
+  openSingle(browser, `Restore ${file.path} ${when}`, {
+    kind: 'restore',
+    target: before.id,
+    halves: 'code',
+    paths: file.paths,
+  });
+}
+
+async function confirm(browser: Browser): Promise<void> {
+  const view = planView(browser);
+  // Only a plan that has been on the screen can be confirmed.
+  const drawn = browser.drawn.getState().views.findLast((other) => other.kind === 'plan');
+  if (!view?.shown || view.awaited || drawn?.shown !== view.shown) return;
+  const { plan } = view.shown;
+  if (plan.obstacle) return;
+  if (changesNothing(plan) && plan.request.kind === 'restore')
+    return browser.updateView('plan', { alert: 'There is nothing to do.' });
+  const stopping =
+    plan.agent?.action === 'restart'
+      ? `Stopping ${plan.agent.process.agent}, rewinding, and starting it again…`
+      : 'Rewinding…';
+  browser.updateView('plan', { working: stopping, alert: null });
+  try {
+    const onProgress = ({ done, total }: { done: number; total: number }) =>
+      done > 0 && browser.updateView('plan', { working: `Writing file ${done} of ${total}…` });
+    const outcome = await browser.outside.execute(plan, onProgress);
+    const [command, does] =
+      plan.request.kind === 'undo' ? (['redo', 'redoes'] as const) : (['undo', 'undoes'] as const);
+    browser.refresh();
+    browser.set({ views: [], following: true, focus: 'list', mark: null });
+    browser.say(
+      'success',
+      [
+        summariseOutcome(outcome),
+        ...outcome.notes,
+        `${browser.outside.keymap.label(command, 'timeline')} ${does} it.`,
+      ].join(' '),
+    );
+  } catch (error) {
+    browser.refresh();
+    const changed = error instanceof PlanChanged;
+    const alert = changed
+      ? 'Someone else has changed files since, so nothing was written. This is the new plan.'
+      : `It failed: ${describeError(error)}`;
+    browser.updateView('plan', { working: null, alert, cursor: null });
+    if (changed || error instanceof Refusal) choose(browser, view.chosen);
+  }
+}
+
+function move(browser: Browser, lines: number): void {
+  const view = planView(browser);
+  if (!view) return;
+  const clamp = (index: number, length: number) => Math.max(0, Math.min(length - 1, index));
+  if (view.cursor !== null || view.choices.length === 1) {
+    browser.updateView('plan', { cursor: clamp((view.cursor ?? -1) + lines, planItems(view).length) });
+  } else if (clamp(view.chosen + lines, view.choices.length) !== view.chosen)
+    choose(browser, clamp(view.chosen + lines, view.choices.length));
+}
+
+function toggleFile(browser: Browser): void {
+  const view = planView(browser);
+  if (!view) return;
+  if (view.cursor === null) return switchFocus(browser);
+  const item = planItems(view)[view.cursor];
+  if (!item?.canToggle) return;
+  const except = view.except.includes(item.path)
+    ? view.except.filter((path) => path !== item.path)
+    : [...view.except, item.path];
+  browser.updateView('plan', { except });
+  choose(browser, view.chosen);
+}
+
+function switchFocus(browser: Browser): void {
+  const view = planView(browser);
+  if (view) browser.updateView('plan', { cursor: view.cursor === null && planItems(view).length > 0 ? 0 : null });
+}
+
+function showPlanDiff(browser: Browser): void {
+  const view = planView(browser);
+  if (!view?.shown || view.awaited) return;
+  const { files } = view.shown.plan;
+  browser.set({ epoch: browser.state.epoch + 1 });
+  const source = { key: `plan:${browser.state.epoch}`, changes: files };
+  showDiff(
+    browser,
+    { title: 'What the rewind would change', source, before: null },
+    view.cursor === null ? undefined : planItems(view)[view.cursor]?.path,
+  );
+}
+
+export const REWIND_OPENERS = {
+  rewind: (browser: Browser) => openRewindMenu(browser, selectedRow(browser.state)),
+  undo: reverse('undo'),
+  redo: reverse('redo'),
+};
+
+export const REWIND_FROM_VIEW = {
+  diff: restoreFile,
+  conversation(browser: Browser): void {
+    const view = topView(browser.state);
+    openRewindMenu(browser, view?.kind === 'conversation' ? view.row : undefined);
+  },
+};
+
+export const PLAN_ACTIONS = {
+  ...movesBy(move, ({ state }) => layoutOf(state).body.height >> 1),
+  top: (browser: Browser) => move(browser, -Infinity),
+  bottom: (browser: Browser) => move(browser, Infinity),
+  toggle: toggleFile,
+  focus: switchFocus,
+  diff: showPlanDiff,
+  confirm,
+};

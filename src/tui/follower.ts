@@ -1,0 +1,157 @@
+// Keeps the browser's picture of the project current. It reads the journal from its end, only as far as is needed.
+import fs from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { runningLongScan } from '../capture/long-scan.ts';
+import { loadConfig } from '../config/load.ts';
+import { liveSessions } from '../rewind/live-sessions.ts';
+import { agentsWithHooks } from '../setup/install.ts';
+import { unfinishedNotice } from '../setup/status.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import { findProject, openStore, projectAt, storeFolder, storesFolder } from '../store/open-store.ts';
+import { problemsFile, readProblems } from '../store/problems.ts';
+import { readResumeNote, resumeNotice } from '../store/resume-note.ts';
+import type { Store } from '../store/store.ts';
+import type { Summary } from '../store/summary.ts';
+import { MINUTE } from '../system/durations.ts';
+import { makePrivateFolder } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { take } from '../timeline/log.ts';
+import { buildRows, type Row } from '../timeline/rows.ts';
+import { describeHead, projectHead } from '../workspace/repository.ts';
+import type { Progress } from '../workspace/scanner.ts';
+
+export interface Timeline {
+  readonly name: string;
+  readonly branch: string | undefined;
+  readonly rows: readonly Row[];
+  /** There are no older rows to read. */
+  readonly isWhole: boolean;
+  readonly head: Checkpoint | undefined;
+  readonly pins: Summary['pins'];
+  readonly canUndo: boolean;
+  readonly agents: readonly { readonly name: string; readonly doing: string; readonly working: boolean }[];
+  readonly recording: 'on' | 'off' | 'no-hooks' | 'no-project';
+  readonly scan: Progress | null;
+  readonly notices: readonly string[];
+}
+
+const FIRST_READ = 300;
+
+export class Follower {
+  readonly root: string;
+  readonly #host: Host;
+  #store: Store | null = null;
+  /** Oldest first: the part of the journal between two offsets. */
+  #checkpoints: Checkpoint[] = [];
+  #span = { start: 0, end: 0, inode: 0 };
+  #rows: { readonly key: string; readonly rows: Row[] } | undefined;
+
+  constructor(host: Host) {
+    this.#host = host;
+    this.root = projectAt(host, host.cwd);
+  }
+
+  get store(): Store | null {
+    this.#store ??= openStore(this.#host, this.root);
+    return this.#store;
+  }
+
+  read(): Timeline {
+    const { store, root } = this;
+    if (store) this.#readNewer(store);
+    const summary = store?.summary();
+    const head = this.#checkpoints.at(-1);
+    const problems = readProblems(this.#host, root);
+    const isWhole = this.#span.start === 0;
+    const key = JSON.stringify([this.#span, problems.at(-1)]);
+    if (this.#rows?.key !== key) this.#rows = { key, rows: buildRows(this.#checkpoints, problems, isWhole) };
+    const git = projectHead(this.#host, root);
+    const scan = store && runningLongScan(store);
+    const problem = problems.at(-1);
+    const isCurrent =
+      problem && !scan && Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
+    const notices = [
+      store && unfinishedNotice(store),
+      store && resumeNotice(readResumeNote(store)),
+      isCurrent && `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`,
+    ];
+    return {
+      name: basename(root),
+      branch: git && describeHead(git),
+      rows: this.#rows.rows,
+      isWhole,
+      head,
+      pins: summary?.pins ?? [],
+      canUndo: !!summary?.undo.length,
+      agents: store && summary ? activity(store, summary) : [],
+      recording: this.#recording(),
+      scan,
+      notices: notices.filter((notice) => typeof notice === 'string'),
+    };
+  }
+
+  /** Reads as much again as has been read. */
+  readOlder(count = Math.max(FIRST_READ, this.#checkpoints.length)): void {
+    const older = this.store ? [...take(this.store.journal.newestFirst(this.#span.start), count)] : [];
+    this.#span.start = older.length < count ? 0 : (older.at(-1)?.start ?? 0);
+    this.#checkpoints = [...older.map(({ entry }) => entry).reverse(), ...this.#checkpoints];
+  }
+
+  /** Calls back when anything that `read` looks at may have changed. */
+  async watch(onChange: () => void): Promise<() => Promise<void>> {
+    const { watch } = await import('chokidar');
+    const folder = storeFolder(this.#host, this.root);
+    const stores = storesFolder(this.#host);
+    makePrivateFolder(stores);
+    const problems = problemsFile(this.#host);
+    const isOurs = (path: string) =>
+      [dirname(problems), problems, `${dirname(problems)}/hook.sh`, stores, folder, `${folder}/journal.jsonl`].includes(
+        path,
+      ) ||
+      (path.startsWith(`${folder}/local`) && !path.endsWith('.tmp'));
+    // The `raw` events, because chokidar drops a `change` that follows another within 50 ms.
+    const watcher = watch(dirname(problems), { ignoreInitial: true, atomic: false, ignored: (path) => !isOurs(path) });
+    watcher
+      .on('raw', onChange)
+      .on('all', onChange)
+      .on('ready', onChange)
+      .on('error', () => {});
+    return () => watcher.close();
+  }
+
+  #readNewer(store: Store): void {
+    const stats = fs.statSync(store.journal.file, { throwIfNoEntry: false });
+    if (stats && (stats.ino !== this.#span.inode || stats.size < this.#span.end)) {
+      // This is the first read, or clean-up has rewritten the journal.
+      const wanted = Math.max(FIRST_READ, this.#checkpoints.length);
+      const end = take(store.journal.newestFirst(), 1).next().value?.end ?? 0;
+      [this.#checkpoints, this.#span] = [[], { start: end, end, inode: stats.ino }];
+      this.readOlder(wanted);
+    }
+    for (const { entry, end } of store.journal.oldestFirst(this.#span.end)) {
+      this.#checkpoints.push(entry);
+      this.#span.end = end;
+    }
+  }
+
+  #recording(): Timeline['recording'] {
+    const host = this.#host;
+    if (!loadConfig(host, this.root, () => {}).config.enabled) return 'off';
+    if (agentsWithHooks(host, this.root, () => {}).length === 0) return 'no-hooks';
+    return findProject(host, this.root) ? 'on' : 'no-project';
+  }
+}
+
+function activity(store: Store, summary: Summary): Timeline['agents'] {
+  return liveSessions(store).map(({ process, working }) => {
+    const state = summary.sessions.find(({ anchor }) => anchor.session === process.session);
+    // The hooks are ahead of the agent's own word, which comes with no event to wake us.
+    const isWorking = state ? state.activity === 'working' || state.steps.length > 0 : working;
+    const tool = state?.steps.at(-1)?.tool.name;
+    return {
+      name: process.agent,
+      working: isWorking,
+      doing: isWorking ? (tool ? `running ${tool}` : 'working') : 'idle',
+    };
+  });
+}

@@ -1,0 +1,127 @@
+// The timeline as the lines of a list: filtered, folded, and with rewound work on a side line.
+import { shortId } from '../store/entries.ts';
+import { isWithin } from '../system/project-paths.ts';
+import type { Row } from '../timeline/rows.ts';
+import type { Span } from '../timeline/spans.ts';
+import type { Timeline } from './follower.ts';
+
+export type Filter =
+  | { readonly by: 'pin' }
+  | { readonly by: 'session'; readonly conversation: string; readonly label: string }
+  | { readonly by: 'file'; readonly path: string };
+
+/** `major` shows a turn's notable steps and sums up the rest. */
+export type Fold = 'closed' | 'major' | 'all';
+
+export type ListEntry = { readonly key: string } & (
+  | { readonly type: 'now' | 'join' }
+  | { readonly type: 'row'; readonly row: Row; readonly turn?: Row; readonly fold?: Fold }
+  | { readonly type: 'smaller'; readonly row: Row; readonly turn: Row; readonly count: number }
+);
+
+export type RowEntry = Extract<ListEntry, { readonly row: Row }>;
+
+export interface List {
+  readonly entries: readonly ListEntry[];
+  readonly indexOf: ReadonlyMap<string, number>;
+  /** The key to select while following. */
+  readonly newest: string;
+  /** Where there are several conversations: the number of each, from the oldest. */
+  readonly sessions: ReadonlyMap<string, number>;
+}
+
+export type PathsOf = (span: Span) => readonly string[];
+
+export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
+  return pins.filter(({ checkpoint }) => row.holds.includes(checkpoint)).map(({ name }) => name);
+}
+
+export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
+
+const isNotable = ({ checkpoint }: Row): boolean => !!checkpoint?.major || checkpoint?.tool?.kind === 'shell';
+
+/** A turn with no more steps than this shows them all. */
+const FEW_STEPS = 4;
+
+function stepEntries(turn: Row, steps: readonly Row[], fold: Fold): ListEntry[] {
+  if (fold === 'closed') return [];
+  const smaller = steps.filter((step) => !isNotable(step) && step.rewound === turn.rewound);
+  const hides = fold === 'major' && smaller.length > 1 && steps.length > FEW_STEPS;
+  const shown = hides ? steps.filter((step) => !smaller.includes(step)) : steps;
+  const entries = shown.map((row): ListEntry => ({ type: 'row', key: row.key, row, turn }));
+  const [first] = smaller;
+  if (!hides || !first) return entries;
+  const row = {
+    ...first,
+    key: `smaller:${turn.key}`,
+    spans: smaller.flatMap(({ spans }) => spans),
+    end: smaller.at(-1)?.end ?? null,
+  };
+  return [...entries, { type: 'smaller', key: row.key, row, turn, count: smaller.length }];
+}
+
+function passes(row: Row, filter: Filter | null, timeline: Timeline, pathsOf: PathsOf): boolean {
+  if (!filter) return true;
+  if (filter.by === 'pin') return row.kind === 'step' || pinsOn(row, timeline.pins).length > 0;
+  if (filter.by === 'session') return isAgentsRow(row) && row.checkpoint?.conversation === filter.conversation;
+  return row.spans.some((span) => pathsOf(span).some((path) => isWithin(path, filter.path)));
+}
+
+export function buildList(
+  timeline: Timeline,
+  filter: Filter | null,
+  folds: ReadonlyMap<string, Fold>,
+  pathsOf: PathsOf,
+): List {
+  const conversations = [
+    ...new Set(timeline.rows.flatMap((row) => (row.kind === 'turn' && row.checkpoint?.conversation) || []).reverse()),
+  ];
+  const isWanted = (row: Row) => passes(row, filter, timeline, pathsOf);
+  const isNoise = (row: Row) =>
+    row.kind === 'session' &&
+    pinsOn(row, timeline.pins).length === 0 &&
+    !conversations.slice(1).includes(row.checkpoint?.conversation ?? '');
+  const rows = timeline.rows.filter((row) => !isNoise(row) && isWanted(row));
+  const newest = rows.find(({ kind, rewound }) => kind === 'turn' && !rewound) ?? rows[0];
+  const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now' }] : [];
+  for (const [index, row] of rows.entries()) {
+    const steps = row.steps.length > 0 && filter ? row.steps.filter(isWanted) : row.steps;
+    const fold = steps.length === 0 ? undefined : (folds.get(row.key) ?? (row === newest ? 'major' : 'closed'));
+    entries.push({ type: 'row', key: row.key, row, fold });
+    if (fold) for (const entry of stepEntries(row, steps, fold)) entries.push(entry);
+    if (row.rewound && !rows[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}` });
+  }
+  return {
+    entries,
+    indexOf: new Map(entries.map(({ key }, index) => [key, index])),
+    newest: newest?.key ?? 'now',
+    sessions: new Map(
+      conversations.length > 1 ? conversations.map((conversation, index) => [conversation, index + 1]) : [],
+    ),
+  };
+}
+
+function mentions(row: Row, word: string): boolean {
+  const { checkpoint } = row;
+  const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved';
+  const texts = [
+    row.title,
+    row.reply,
+    ...(own ? [checkpoint?.prompt, checkpoint?.tool?.name, ...(checkpoint?.tags ?? [])] : []),
+    checkpoint && shortId(checkpoint.id),
+  ];
+  const has = (text: string | null | undefined) => !!text && text.toLowerCase().includes(word);
+  return texts.some(has) || row.spans.some(({ author }) => author.paths.some(has));
+}
+
+/** Every word of the query must be in the row, or in a step that is folded into it. */
+export function matchesSearch(entry: ListEntry, query: string, pins: Timeline['pins']): boolean {
+  if (entry.type !== 'row' || query.trim() === '') return false;
+  const rows = [entry.row, ...(entry.fold === 'all' ? [] : entry.row.steps)];
+  const names = pinsOn(entry.row, pins).join(' ').toLowerCase();
+  return query
+    .toLowerCase()
+    .trim()
+    .split(/\s+/)
+    .every((word) => names.includes(word) || rows.some((row) => mentions(row, word)));
+}

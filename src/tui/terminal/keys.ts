@@ -1,0 +1,91 @@
+// Turns what the terminal sends into keys. Fast typing arrives as one chunk, and a sequence may arrive in two.
+
+export type Input = { readonly key: string } | { readonly paste: string };
+
+const ESCAPE = '\x1b';
+const [PASTE_START, PASTE_END] = [`${ESCAPE}[200~`, `${ESCAPE}[201~`];
+const NAMED: Readonly<Record<string, string>> = {
+  '\r': 'enter',
+  '\n': 'enter',
+  '\t': 'tab',
+  ' ': 'space',
+  '\x7f': 'backspace',
+  '\b': 'backspace',
+};
+const SEQUENCES: Readonly<Record<string, string>> = {
+  A: 'up',
+  B: 'down',
+  C: 'right',
+  D: 'left',
+  H: 'home',
+  F: 'end',
+  Z: 'shift-tab',
+  I: 'focus',
+  '1~': 'home',
+  '7~': 'home',
+  '4~': 'end',
+  '8~': 'end',
+  '3~': 'delete',
+  '5~': 'pageup',
+  '6~': 'pagedown',
+};
+
+export const KEY_NAMES: ReadonlySet<string> = new Set(['escape', ...Object.values(NAMED), ...Object.values(SEQUENCES)]);
+
+function nameOfSequence(body: string): string | undefined {
+  const wheel = /^<(6[45]);\d+;\d+M$/.exec(body)?.[1];
+  return wheel ? (wheel === '64' ? 'wheel-up' : 'wheel-down') : SEQUENCES[body];
+}
+
+function nameOfCharacter(character: string): string {
+  const code = character.charCodeAt(0);
+  return NAMED[character] ?? (code < 32 ? `ctrl-${String.fromCharCode(code + 96)}` : character);
+}
+
+export class KeyReader {
+  #pending = '';
+
+  /** A lone escape may be the key, or the start of a sequence. Call `flush` if nothing follows it soon. */
+  get isWaiting(): boolean {
+    return this.#pending !== '' && !this.#pending.startsWith(PASTE_START);
+  }
+
+  flush(): Input[] {
+    const wasEscape = this.#pending === ESCAPE;
+    if (this.isWaiting) this.#pending = '';
+    return wasEscape ? [{ key: 'escape' }] : [];
+  }
+
+  read(chunk: string): Input[] {
+    const inputs: Input[] = [];
+    let rest = this.#pending + chunk;
+    while (rest !== '') {
+      const taken = takeOne(rest);
+      if (!taken) break;
+      if (taken.input) inputs.push(taken.input);
+      rest = rest.slice(taken.length);
+    }
+    this.#pending = rest;
+    return inputs;
+  }
+}
+
+/** Null when more must arrive first. A sequence that means nothing to us is taken and dropped. */
+function takeOne(rest: string): { length: number; input?: Input } | null {
+  if (rest.startsWith(PASTE_START)) {
+    const end = rest.indexOf(PASTE_END);
+    return end === -1
+      ? null
+      : { length: end + PASTE_END.length, input: { paste: rest.slice(PASTE_START.length, end) } };
+  }
+  if (!rest.startsWith(ESCAPE)) {
+    const character = String.fromCodePoint(rest.codePointAt(0) ?? 0);
+    return { length: character.length, input: { key: nameOfCharacter(character) } };
+  }
+  const body = /^(?:\[([0-?]*[ -/]*[@-~])|O([@-~]))/.exec(rest.slice(1, 64));
+  if (body) {
+    const key = nameOfSequence(body[1] ?? body[2] ?? '');
+    return { length: 1 + body[0].length, input: key ? { key } : undefined };
+  }
+  return /^(\[[0-?]{0,32}|O)?$/.test(rest.slice(1)) ? null : { length: 1, input: { key: 'escape' } };
+}
