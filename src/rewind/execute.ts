@@ -4,6 +4,7 @@ import { transcriptFile } from '../agents/transcript.ts';
 import type { Claim } from '../capture/authorship.ts';
 import type { SessionRef } from '../store/entries.ts';
 import { knownAgents, liveAgents } from '../store/live-agents.ts';
+import { DamagedObject } from '../store/objects.ts';
 import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
 import { conversationOf } from '../store/summary.ts';
 import { sameItem } from '../store/trees.ts';
@@ -37,9 +38,21 @@ function checkStillApproved(project: Project, approved: Plan, { plan, present }:
     ? conversationOf(project.store.summary(), approved.agent.process.session)
     : approved.owner;
   const ownership = new Ownership(project, approved.basis.head, present, author);
-  const then = project.store.snapshots.view(approved.basis.snapshot);
-  if (author === undefined || !differing.every((path) => ownership.onlyOwnerSince(path, then.file(path))))
-    throw new PlanChanged(plan);
+  const now = project.store.snapshots.view(present.snapshot);
+  const isAgentsDoing = (path: string): boolean => {
+    const then = project.store.snapshots.view(approved.basis.snapshot).file(path);
+    // A file that came and went within one step is in no checkpoint.
+    return (
+      !sameItem(then, now.file(path)) && (ownership.onlyOwnerSince(path, then) ?? approved.agent?.working === true)
+    );
+  };
+  try {
+    if (author !== undefined && differing.every(isAgentsDoing)) return;
+  } catch (error) {
+    // No checkpoint holds the preview's snapshot, so clean-up may have taken it.
+    if (!(error instanceof DamagedObject)) throw error;
+  }
+  throw new PlanChanged(plan);
 }
 
 /** The halves are fixed as they were shown. An undo is refused if another operation has come in between. */

@@ -73,9 +73,11 @@ export class Ownership {
     return own.reverse().map(({ from }) => this.#project.store.snapshots.view(from).file(path));
   }
 
-  /** True when only the owner has changed a file since it was in the given state. */
-  onlyOwnerSince(path: string, state: Item | null): boolean {
-    return this.statesBeforeOwner(path).some((earlier) => sameItem(earlier, state));
+  /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */
+  onlyOwnerSince(path: string, state: Item | null): boolean | undefined {
+    const spans = this.#byPath.get(path);
+    const foreign = spans?.findLast(({ author }) => !this.#isOwners(author));
+    return spans && (!foreign || sameItem(this.#project.store.snapshots.view(foreign.to).file(path), state));
   }
 
   #isOwners({ by, conversation }: Authorship): boolean {

@@ -1,6 +1,6 @@
 // Where each part of the screen goes.
 import type { State } from './state.ts';
-import { type Line, paragraph } from './text/line.ts';
+import { type Line, paragraph, rule } from './text/line.ts';
 
 export interface Area {
   readonly width: number;
@@ -18,7 +18,9 @@ export interface Layout {
 }
 
 const PREVIEW_BESIDE_FROM = 110;
-const BOTH_FROM = 20;
+export const BOTH_FROM = 20;
+/** With this many rows, one can be spared to set the footer apart. */
+const RULE_FROM = 28;
 
 function noticeLines({ timeline, message, size, views }: State): Line[] {
   const marks = { success: '✓ ', error: '✗ ', muted: '' };
@@ -36,7 +38,7 @@ function noticeLines({ timeline, message, size, views }: State): Line[] {
 
 export function layoutOf(state: State): Layout {
   const { columns, rows } = state.size;
-  const notices = noticeLines(state);
+  const notices = [...(rows >= RULE_FROM ? [rule([], [], columns)] : []), ...noticeLines(state)];
   const body = { width: columns, height: Math.max(1, rows - 2 - notices.length) };
   const isWide = columns >= PREVIEW_BESIDE_FROM;
   const common = { notices, body, isWide };

@@ -3,7 +3,7 @@ import { count, formatBytes, printable } from '../../system/text.ts';
 import { type diffContent, type LineCounts, sumCounts } from '../../timeline/line-diff.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
-import { type Line, rule, spaces, spread, text, widthOf } from '../text/line.ts';
+import { fit, type Line, rule, spaces, text, widthOf } from '../text/line.ts';
 import { type ChangedFile, remarksOn } from './changed-files.ts';
 import type { DiffOptions, Document, FilePosition, Landmark } from './document.ts';
 import { FileDiff } from './file-diff.ts';
@@ -26,15 +26,16 @@ const FILES_LISTED = 12;
 /** The start of a diff of several files. */
 export function fileList(files: readonly ChangedFile[], reader: DiffReader, width: number): Line[] {
   if (files.length < 2) return [];
-  const rows = files.slice(0, FILES_LISTED).map((file) => {
-    const remarks = remarksOn(file).join(', ');
-    const name = fitPath(printable(file.path), width - 16);
-    return spread(
-      [spaces(1), [name, ''], text(remarks && `  ${remarks}`, 'muted')],
-      [...countsLine(reader.counts(file), 6), spaces(1)],
-      Math.min(width, 90),
-    );
-  });
+  const listed = files.slice(0, FILES_LISTED);
+  const column = Math.min(width - 14, Math.max(...listed.map(({ path }) => widthOf([text(path)]))));
+  const rows = listed.map(
+    (file): Line => [
+      spaces(1),
+      ...fit([[fitPath(printable(file.path), column), '']], column),
+      ...countsLine(reader.counts(file), 6),
+      text(`  ${remarksOn(file).join(', ')}`, 'muted'),
+    ],
+  );
   return [
     ...rows,
     ...(files.length > FILES_LISTED

@@ -56,7 +56,7 @@ export class FileDiff {
     const row = this.#rows[index];
     if (!row || 'note' in row) return [spaces(this.#digits + 4), text(row?.note ?? '', 'muted')];
     const [first = [], second] = row.cells.map((cell, column) => this.#draw(cell, row.part, column));
-    return second ? [...first, text('│', 'rule'), ...fit(second, this.#width - this.#cellWidth - 1)] : first;
+    return second ? [...first, text('│', 'rule'), ...second] : first;
   }
 
   get #textWidth(): number {
@@ -151,6 +151,7 @@ export class FileDiff {
     const number = 1 + (kind === 'same' && this.#isSplit && column === 0 ? (cell.twin ?? 0) : cell.index);
     const [sign, style] = { same: [' ', 'muted'], added: ['+', 'added plus'], removed: ['−', 'removed minus'] }[kind];
     const gutter = `${(part === 0 ? String(number) : '').padStart(this.#digits + 1)} ${sign} `;
-    return fit([text(gutter, style), ...content], this.#cellWidth, kind === 'same' ? '' : kind);
+    const width = column === 0 ? this.#cellWidth : this.#width - this.#cellWidth - 1;
+    return fit([text(gutter, style), ...content], width, kind === 'same' ? '' : kind);
   }
 }

@@ -1,5 +1,6 @@
 // The header and the footer.
 import type { CommandName, Keymap } from '../bindings.ts';
+import { BOTH_FROM } from '../layout.ts';
 import { matchesSearch } from '../list.ts';
 import { contextOf, type State, selectedIndex, topView } from '../state.ts';
 import { clip, type Line, type Segment, spaces, splitAt, spread, text, widthOf } from '../text/line.ts';
@@ -91,7 +92,7 @@ function hintsFor(state: State): readonly Hint[] {
     ];
   const searching: Hint[] = state.search ? [[['next', 'previous'], matchCount(state)]] : [];
   const undo: Hint[] = state.timeline.canUndo ? [['undo', 'undo']] : [];
-  const preview: Hint[] = state.size.rows < 20 ? [['focus', state.focus === 'list' ? 'preview' : 'list']] : [];
+  const preview: Hint[] = state.size.rows < BOTH_FROM ? [['focus', state.focus === 'list' ? 'preview' : 'list']] : [];
   return [
     ...searching,
     ['rewind', 'rewind'],

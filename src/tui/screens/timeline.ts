@@ -135,7 +135,8 @@ function rowLine(state: State, entry: RowEntry, width: number, now: number): Lin
     stats,
     width,
   );
-  return row.rewound ? line.map(([part, styles]) => [part, styles.includes('match') ? 'muted match' : 'muted']) : line;
+  const dimmed = (styles: string) => (styles === 'rule' ? styles : styles.includes('match') ? 'muted match' : 'muted');
+  return row.rewound ? line.map(([part, styles]) => [part, dimmed(styles)]) : line;
 }
 
 function entryLine(state: State, entry: ListEntry, width: number, now: number): Line {

@@ -1,0 +1,263 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { until } from '../../support/sandbox.ts';
+import { ClaudeBench } from './claude-bench.ts';
+
+const TURN_ONE = ['[one]', 'call Write', 'result Write', 'finished one'];
+const TURN_TWO = ['[two]', 'call Bash', 'result Bash', 'call Write', 'result Write', 'finished two'];
+const TURN_THREE = ['[three]', 'call Write', 'result Write', 'finished three'];
+
+async function threeTurns(bench: ClaudeBench) {
+  const states = [bench.sandbox.state()];
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  states.push(bench.sandbox.state());
+  await bench.turn('two', [bench.bash('rm old.txt')], [bench.write('b.txt', 'two\n')]);
+  states.push(bench.sandbox.state());
+  await bench.turn('three', [bench.write('c.txt', 'three\n')]);
+  return [...states, bench.sandbox.state()];
+}
+
+test('keys in the browser rewind three turns to the second, and take that back', async () => {
+  const bench = await ClaudeBench.create();
+  const flags = [
+    '--effort',
+    'low',
+    '--disallowedTools',
+    'WebFetch',
+    'WebSearch',
+    '--append-system-prompt',
+    "it's $(two) words;",
+  ];
+  await bench.launchFromShell(...flags);
+  const browser = await bench.openBrowser();
+  const states = await threeTurns(bench);
+  expect(states[2]).not.toHaveProperty(['old.txt']);
+
+  await browser.hasSelected('[three]');
+  await browser.sees('claude idle');
+  await browser.press('j', 'j').hasSelected('[two]');
+  await browser.sees('finished two', 'old.txt');
+  await browser.press('r').sees('restore old.txt', 'delete c.txt', 'Drops 2 turns, and restarts claude in pane 0');
+  const { pid } = bench;
+  const confirmed = Date.now();
+  browser.press('Enter');
+  await bench.ready(pid);
+  await until(() => bench.draft === '[two]', 'the undone prompt');
+  process.stdout.write(`From confirming to Claude Code taking input: ${Date.now() - confirmed} ms\n`);
+
+  await browser.sees('claude is running again in pane 0', '[two] (rewound)');
+  expect(bench.sandbox.state()).toEqual(states[1]);
+  expect(bench.commandLine.slice(0, flags.length + 2)).toEqual(['claude', ...flags, '--resume']);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+  expect(bench.model.last.tools?.map(({ name }) => name)).not.toContain('WebFetch');
+  expect(JSON.stringify(bench.sandbox.state(bench.sandbox.open().store.folder))).not.toContain(
+    bench.secrets.ANTHROPIC_API_KEY,
+  );
+
+  const second = bench.pid;
+  await browser.press('u').sees('Undo the last rewind', 'leaving the 1 turn made since');
+  browser.press('Enter');
+  await bench.ready(second);
+  expect(bench.sandbox.state()).toEqual(states[3]);
+  expect(await bench.remembered()).toEqual([...TURN_ONE, ...TURN_TWO, ...TURN_THREE]);
+});
+
+test('a rewind into the middle of a turn keeps the calls before it, also among parallel ones', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  await bench.turn(
+    'one',
+    [bench.bash('echo made > made.txt')],
+    ['x', 'y', 'z'].map((name) => bench.write(`${name}.txt`, name)),
+  );
+  const [, , , third] = bench.checkpoints('pre-tool');
+  await bench.rewind('restore', third?.id as string);
+  expect(['made.txt', 'x.txt', 'y.txt', 'z.txt'].map((path) => bench.sandbox.read(path))).toEqual([
+    'made\n',
+    'x',
+    'y',
+    null,
+  ]);
+  expect(await bench.remembered()).toEqual([
+    '[one]',
+    'call Bash',
+    'result Bash',
+    'call Write',
+    'call Write',
+    'result Write',
+    'result Write',
+  ]);
+  expect(JSON.stringify(bench.model.last.messages)).not.toMatch(/z\.txt|interrupted/);
+
+  await bench.rewind('restore', bench.checkpoints('pre-tool')[0]?.id as string);
+  expect(bench.sandbox.read('made.txt')).toBeNull();
+  expect(await bench.remembered()).toEqual(['[one]']);
+});
+
+test("the first prompt gives a fresh session, when the agent is its pane's own command", async () => {
+  const bench = await ClaudeBench.create();
+  const before = bench.sandbox.state();
+  bench.model.script('one', [bench.write('a.txt', 'one\n')]);
+  await bench.launchAsPane('--effort', 'low', '[one]');
+  await until(() => bench.checkpoints('stop').length === 1, 'the first turn');
+  await bench.rewind('back');
+  expect(bench.sandbox.state()).toEqual(before);
+  await until(() => bench.draft === '[one]', 'the undone prompt');
+  expect(bench.commandLine).not.toContain('[one]');
+  expect(bench.tmux.run('show-options', '-p', '-t', bench.pane.id)).toBe('');
+
+  await bench.rewind('undo');
+  await bench.rewind('redo');
+  expect(await bench.remembered()).toEqual([]);
+});
+
+test('--in-place cuts the transcript itself, and undo puts it back', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  const states = await threeTurns(bench);
+  const session = bench.checkpoints('prompt')[0]?.anchor?.session;
+  const { conversation } = await bench.rewind('back', '2', '--in-place');
+  expect(conversation).toMatchObject({ session, resumed: true });
+  expect(fs.readFileSync(conversation.transcript, 'utf8')).not.toContain('finished two');
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+
+  await bench.rewind('undo');
+  expect(bench.sandbox.state()).toEqual(states[3]);
+  expect(await bench.remembered()).toEqual([...TURN_ONE, ...TURN_TWO, ...TURN_THREE]);
+});
+
+test('rewinding twice follows the chain of sessions', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  const states = await threeTurns(bench);
+  await bench.rewind('back');
+  await bench.turn('four', [bench.write('d.txt', 'four\n')]);
+  expect(bench.model.history()).toEqual([...TURN_ONE, ...TURN_TWO, '[four]', 'call Write', 'result Write']);
+  await bench.rewind('back', '2');
+  expect(bench.sandbox.state()).toEqual(states[1]);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});
+
+test('one confirmation is enough while the agent keeps writing, and nothing lands afterwards', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  const browser = await bench.openBrowser();
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  const before = bench.sandbox.state();
+  bench.model.script('loop', [
+    bench.bash('for i in $(seq 300); do echo $i >> keep.txt; echo $i > n$i.txt; sleep 0.2; done'),
+  ]);
+  await bench.send('[loop]');
+  await until(() => bench.sandbox.read('n2.txt'), 'the loop to start');
+  await browser.sees('claude running Bash');
+  await browser.hasSelected('[loop]');
+  await browser.press('r').sees('stops claude in mid-turn');
+  await sleep(700);
+  const { pid } = bench;
+  browser.press('Enter');
+  await browser.sees('claude is running again');
+  await bench.ready(pid);
+  await sleep(1000);
+  expect(bench.sandbox.state()).toEqual(before);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});
+
+test('a rewind with a permission dialog open does not run the tool', async () => {
+  const bench = await ClaudeBench.create(['Write']);
+  await bench.launchFromShell();
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  const outside = `${bench.sandbox.home}/approved`;
+  bench.model.script('ask', [bench.bash(`touch ${outside}`)]);
+  await bench.send('[ask]');
+  await bench.pane.sees('Do you want to proceed?');
+  await bench.rewind('back');
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+  expect(fs.existsSync(outside)).toBe(false);
+});
+
+test('a rewind started from inside the agent outlives it', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  const before = bench.sandbox.state();
+  const { pid } = bench;
+  bench.model.script('self', [bench.write('b.txt', 'two\n')], [bench.bash('rewind-tui back --yes')]);
+  await bench.send('[self]');
+  await bench.ready(pid);
+  expect(bench.sandbox.state()).toEqual(before);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});
+
+test('code only leaves an idle agent running, with its whole conversation', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  const before = bench.sandbox.state();
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  const { pid } = bench;
+  bench.sandbox.ok('back', '--code', '--yes');
+  expect(bench.sandbox.state()).toEqual(before);
+  expect(bench.pid).toBe(pid);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});
+
+test('turns from before and after a compaction can both be resumed', async () => {
+  const bench = await ClaudeBench.create();
+  await bench.launchFromShell();
+  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+  await bench.turn('two');
+  await bench.send('/compact');
+  await bench.pane.sees('Compacted');
+  await bench.turn('three');
+  await bench.turn('four');
+  await bench.rewind('back');
+  const afterCompaction = await bench.remembered();
+  expect(afterCompaction.slice(-2)).toEqual(['[three]', 'finished three']);
+  expect(afterCompaction).not.toContain('[one]');
+  await bench.rewind('back', '3');
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});
+
+test('without tmux nothing is signalled, and `resume` starts the rewound conversation', async () => {
+  const bench = await ClaudeBench.create();
+  const { sandbox } = bench;
+  // The pane is only a terminal here: neither the agent nor its hooks can tell that it is tmux.
+  const secrets = Object.entries(bench.secrets).map((pair) => pair.join('='));
+  bench.pane = await bench.tmux.shell(160, 50, [
+    'env',
+    '-u',
+    'TMUX',
+    '-u',
+    'TMUX_PANE',
+    'PS1=$ ',
+    ...secrets,
+    'bash',
+    '--norc',
+    '--noprofile',
+  ]);
+  bench.pane.enter('claude --effort low');
+  await bench.ready();
+  const states = await threeTurns(bench);
+  const { pid } = bench;
+  expect(sandbox.json('status').sessions).toMatchObject([{ resumable: false, reason: 'it is not running in tmux' }]);
+  expect(sandbox.run('back', '--in-place', '--yes')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Quit claude'),
+  });
+
+  expect(sandbox.json('back', '2', '--yes').conversation.resumed).toBe(false);
+  expect(sandbox.state()).toEqual(states[1]);
+  expect(bench.pid).toBe(pid);
+  expect(sandbox.ok('status')).toContain('Quit claude and run `rewind-tui resume`');
+  await bench.turn('stray');
+  expect(sandbox.ok('status')).toContain('got a prompt in the session that was rewound');
+
+  await bench.send('/exit');
+  await until(() => bench.pane.format('#{pane_current_command}') === 'bash', 'the agent to quit');
+  bench.pane.enter('clear; rewind-tui resume');
+  await bench.ready(pid);
+  await until(() => bench.draft === '[two]', 'the undone prompt');
+  expect(bench.commandLine.slice(0, 3)).toEqual(['claude', '--effort', 'low']);
+  expect(sandbox.json('status').problems).toEqual([]);
+  expect(await bench.remembered()).toEqual(TURN_ONE);
+});

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Installs the pinned real agents under .agents/, then runs the tests in test/agents/real/ (or vitest with the given
+# arguments) in a network namespace that has only loopback, with an empty environment.
+set -eu
+cd "$(dirname "$0")/../.."
+
+case $(uname -s)-$(uname -m) in
+Linux-x86_64) platform=linux-x64 ;;
+Linux-aarch64) platform=linux-arm64 ;;
+*) echo "The real agents are only run on Linux, where they can be cut off from the network." >&2; exit 1 ;;
+esac
+for program in tmux unshare ip; do
+  PATH=$PATH:/usr/sbin:/sbin command -v $program >/dev/null || { echo "These tests need $program." >&2; exit 1; }
+done
+
+packages="@anthropic-ai/claude-code-$platform@2.1.358 @factory/cli-$platform@0.225.2"
+if [ "$(cat .agents/installed 2>/dev/null)" != "$packages" ]; then
+  rm -rf .agents
+  # shellcheck disable=SC2086
+  npm install --prefix .agents --ignore-scripts --no-audit --no-fund $packages
+  echo "$packages" >.agents/installed
+fi
+
+[ $# -gt 0 ] || set -- --project agents
+[ "$(id -u)" = 0 ] && namespace=--net || namespace="--map-root-user --net"
+# shellcheck disable=SC2086
+exec unshare $namespace env -i CI="${CI:-}" NO_COLOR=1 PATH="$PATH:/usr/sbin:/sbin" \
+  REWIND_TEST_CLAUDE="$PWD/.agents/node_modules/@anthropic-ai/claude-code-$platform/claude" \
+  REWIND_TEST_DROID="$PWD/.agents/node_modules/@factory/cli-$platform/bin/droid" \
+  sh -c 'ip link set lo up && exec node node_modules/vitest/vitest.mjs run "$@"' sh "$@"

@@ -1,0 +1,104 @@
+// Makes the pictures in media/ from the real program, running in a private tmux. With a folder as its argument, it
+// makes many more there: every main screen at three widths, dark and light.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { applyPalette, GIFEncoder, quantize } from 'gifenc';
+import { playDemo } from '../../src/demo/demo.ts';
+import { disposeSandboxes, ROOT, Sandbox } from '../support/sandbox.ts';
+import { type Pane, TmuxServer } from '../support/tmux.ts';
+import { DARK, drawScreen, LIGHT, type Palette } from './picture.ts';
+
+async function openDemo(columns: number, rows: number, theme: string): Promise<Pane> {
+  const sandbox = new Sandbox({ name: 'shop' });
+  sandbox.env.COLORTERM = 'truecolor';
+  sandbox.configure({ browser: { theme } });
+  await playDemo(sandbox.host);
+  const pane = new TmuxServer(sandbox).window(['rewind-tui'], columns, rows);
+  await pane.sees('Add rate limiting', 'The handler now');
+  return pane;
+}
+
+async function draw(pane: Pane, palette: Palette) {
+  await sleep(500);
+  const [columns = 0, rows = 0] = pane.format('#{pane_width} #{pane_height}').split(' ').map(Number);
+  return drawScreen([{ capture: pane.screen('-e', '-N'), columns }], rows, palette);
+}
+
+async function shoot(pane: Pane, palette: Palette, file: string): Promise<void> {
+  fs.writeFileSync(file, (await draw(pane, palette)).asPng());
+}
+
+async function record(file: string): Promise<void> {
+  const pane = await openDemo(88, 30, 'dark');
+  const gif = GIFEncoder();
+  const scenes: [keys: string[], seconds: number][] = [
+    [[], 2.5],
+    [['j'], 0.7],
+    [['j'], 1.2],
+    [['j'], 1.5],
+    [['g'], 0.8],
+    [['Enter'], 2],
+    [[']', ']', ']'], 2.2],
+    [['q', 'c'], 2.2],
+    [['q'], 0.7],
+    [['r'], 3.5],
+    [['Enter'], 3],
+    [['u'], 2.5],
+    [['Enter'], 2.5],
+  ];
+  for (const [keys, seconds] of scenes) {
+    for (const key of keys) await sleep(150, pane.press(key));
+    const { pixels, width, height } = await draw(pane, DARK);
+    const colours = quantize(pixels, 128);
+    gif.writeFrame(applyPalette(pixels, colours), width, height, { palette: colours, delay: seconds * 1000 });
+  }
+  gif.finish();
+  fs.writeFileSync(file, gif.bytes());
+}
+
+async function makeMedia(folder: string): Promise<void> {
+  const narrow = await openDemo(80, 34, 'default');
+  await shoot(narrow, DARK, join(folder, 'timeline.png'));
+  await narrow.press('r').sees('safety checkpoint');
+  await shoot(narrow, DARK, join(folder, 'rewind.png'));
+  await shoot((await openDemo(160, 34, 'dark')).press('Enter'), DARK, join(folder, 'diff.png'));
+  await shoot(await openDemo(160, 30, 'light'), LIGHT, join(folder, 'wide-light.png'));
+  await record(join(folder, 'recording.gif'));
+}
+
+async function makeContactSheets(folder: string): Promise<void> {
+  const looks = [
+    ['default', DARK],
+    ['default', LIGHT],
+    ['dark', DARK],
+    ['light', LIGHT],
+    ['colour-blind', DARK],
+  ] as const;
+  for (const [theme, palette] of looks) {
+    for (const columns of [60, 80, 160]) {
+      const pane = await openDemo(columns, 32, theme);
+      const captures = [];
+      for (const keys of [[], ['Enter'], ['q', 'r'], ['q', 'c']]) {
+        for (const key of keys) pane.press(key);
+        await sleep(600);
+        captures.push({ capture: pane.screen('-e', '-N'), columns });
+      }
+      const sheets =
+        columns === 160 ? captures.slice(0, 2).map((one) => [one]) : [captures.slice(0, 2), captures.slice(2)];
+      for (const [index, panes] of sheets.entries()) {
+        const name = `${theme}-on-${palette === DARK ? 'dark' : 'light'}-${columns}-${index + 1}.png`;
+        fs.writeFileSync(join(folder, name), drawScreen(panes, 32, palette).asPng());
+      }
+      await disposeSandboxes();
+    }
+  }
+}
+
+const [folder = join(ROOT, 'media')] = process.argv.slice(2);
+fs.mkdirSync(folder, { recursive: true });
+try {
+  await (process.argv[2] ? makeContactSheets(folder) : makeMedia(folder));
+} finally {
+  await disposeSandboxes();
+}
