@@ -49,7 +49,7 @@ export function openClaims(store: Store, now: number, speaking?: string): Claim[
   });
 }
 
-type Author = Omit<Authorship, 'files' | 'paths'>;
+export type Author = Omit<Authorship, 'files' | 'paths'>;
 
 function authorOf(claims: readonly Claim[], otherwise: 'user' | 'git'): Author {
   const latest = claims.at(-1);
@@ -65,10 +65,16 @@ export function attribute(paths: readonly string[], claims: readonly Claim[], he
     claims.filter((claim) => !claim.paths),
     headMoved ? 'git' : 'user',
   );
+  return groupByAuthor(paths, (path) => {
+    const naming = claims.filter((claim) => claim.paths?.has(path));
+    return naming.length > 0 ? authorOf(naming, 'user') : unnamed;
+  });
+}
+
+export function groupByAuthor(paths: readonly string[], authorFor: (path: string) => Author): Authorship[] {
   const groups = new Map<string, { author: Author; paths: string[] }>();
   for (const path of paths) {
-    const naming = claims.filter((claim) => claim.paths?.has(path));
-    const author = naming.length > 0 ? authorOf(naming, 'user') : unnamed;
+    const author = authorFor(path);
     const key = JSON.stringify(author);
     const group = groups.get(key) ?? { author, paths: [] };
     group.paths.push(path);

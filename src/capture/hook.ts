@@ -12,40 +12,52 @@ import { resolveLinks } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { startInBackground } from '../system/programs.ts';
 import { headline } from '../system/text.ts';
+import { take } from '../timeline/log.ts';
 import { type Project, projectOf } from '../workspace/project.ts';
-import type { Hints } from '../workspace/walk.ts';
-import { settle } from './checkpoint.ts';
+import { type SnapshotOptions, settle } from './checkpoint.ts';
 import { runningLongScan } from './long-scan.ts';
 import { noteAgent, noteResumption } from './note-agent.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
+import { asWriter } from './repair.ts';
 
 /** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
 export const HOOK_LIMIT = 7500;
+
+/** More hooks than ever wait at one time. */
+const CALLS_AT_ONCE = 200;
 
 export interface HookCall {
   readonly agent: string;
   /** The process that started the hook. */
   readonly caller: number;
   readonly deadline: number;
+  /** Names the call, when it has been handed to the recorder. */
+  readonly delivery?: string;
+  /** That recorder died without answering, perhaps after it had done the work. */
+  readonly mayBeRecorded?: boolean;
   /** Throws when the payload is longer than `most` bytes. */
   readPayload(most: number): Buffer | Promise<Buffer>;
 }
 
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {
-  open(root: string, config: Config): Project;
-  record(project: Project, work: (hints?: Hints) => void, patience: number): Promise<void>;
+  /** Null for a project that is not this engine's. */
+  open(root: string, config: Config): Project | null;
+  /** Runs `work` as the store's writer. */
+  record(project: Project, work: (options: SnapshotOptions) => void, patience: number): Promise<void>;
 }
 
 export function directEngine(host: Host): Engine {
   return {
     open: (root, config) => projectOf(host, openOrCreateStore(host, root), config),
-    record: (project, work, patience) =>
-      project.store.withLock(() => {
-        work();
+    record(project, work, patience) {
+      const recordAndSettle = (): void => {
+        work({});
         settle(project);
-      }, patience),
+      };
+      return asWriter(project, recordAndSettle, patience);
+    },
   };
 }
 
@@ -92,8 +104,11 @@ function recordGap(
   recordProblem(host, { folder, message: describeError(error), gap: { what, after } });
 }
 
-/** Returns the project's root if the event was one to record there. */
-export async function handleHook(host: Host, call: HookCall, engine = directEngine(host)): Promise<string | null> {
+export type HookResult =
+  | { readonly outcome: 'handled'; readonly project: Project; readonly event: HookEvent }
+  | { readonly outcome: 'ignored' | 'failed' | 'elsewhere' };
+
+export async function handleHook(host: Host, call: HookCall, engine = directEngine(host)): Promise<HookResult> {
   let folder = startFolder(
     host,
     ADAPTERS.find(({ name }) => name === call.agent),
@@ -105,19 +120,24 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
     event = read.event;
     folder = startFolder(host, read.adapter, event);
     const root = event && findProject(host, folder);
-    if (!event || !root) return null;
+    if (!event || !root) return { outcome: 'ignored' };
     const onBroken = (error: unknown) => recordProblem(host, { folder: root, message: describeError(error) });
     const { config } = loadConfig(host, root, onBroken);
-    if (!config.enabled) return null;
+    if (!config.enabled) return { outcome: 'ignored' };
     const project = engine.open(root, config);
+    if (!project) return { outcome: 'elsewhere' };
     store = project.store;
-    noteAgent(host, store, read.adapter, event, call.caller);
-    noteResumption(store, event);
-    await capture({ ...project, host }, read.adapter, event, tierOf(host, config, onBroken), call.deadline, engine);
-    return root;
+    try {
+      noteAgent(host, store, read.adapter, event, call.caller);
+      noteResumption(store, event);
+    } catch (error) {
+      onBroken(error);
+    }
+    await capture({ ...project, host }, read.adapter, event, tierOf(host, config, onBroken), call, engine);
+    return { outcome: 'handled', project, event };
   } catch (error) {
     recordGap(host, findProject(host, folder) ?? resolveLinks(folder), store, event, error);
-    return null;
+    return { outcome: 'failed' };
   }
 }
 
@@ -126,7 +146,7 @@ async function capture(
   adapter: Adapter,
   event: HookEvent,
   tier: Tier,
-  deadline: number,
+  { deadline, delivery, mayBeRecorded }: HookCall,
   engine: Engine,
 ): Promise<void> {
   const { host, store } = project;
@@ -134,9 +154,11 @@ async function capture(
   if (runningLongScan(store)) throw new Refusal('A large snapshot was still being taken.');
   let hasLock = false;
   try {
-    const work = (hints?: Hints): void => {
+    const work = (options: SnapshotOptions): void => {
       hasLock = true;
-      recordEvent(project, adapter, event, tier, { deadline, hints });
+      const latest = mayBeRecorded ? [...take(store.journal.newestFirst(), CALLS_AT_ONCE)] : [];
+      if (latest.some(({ entry }) => entry.delivery === delivery)) return;
+      recordEvent(project, adapter, event, tier, { ...options, deadline, delivery });
     };
     await engine.record(project, work, deadline - host.now());
   } catch (error) {

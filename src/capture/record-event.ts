@@ -93,7 +93,7 @@ export function recordEvent(
   adapter: Adapter,
   event: HookEvent,
   tier: Tier,
-  options: SnapshotOptions,
+  options: SnapshotOptions & { readonly delivery?: string },
 ): Checkpoint | null {
   const { host, store, config } = project;
   const summary = store.summary();
@@ -126,6 +126,7 @@ export function recordEvent(
     conversation,
     turn,
     step: step?.id,
+    delivery: options.delivery,
     tool,
     prompt: event.prompt && shorten(event.prompt, LONGEST_PROMPT),
     reply: event.reply && shorten(event.reply, LONGEST_REPLY),

@@ -1,13 +1,16 @@
 import type { Checkpoint } from '../store/entries.ts';
 import { knownAgents } from '../store/live-agents.ts';
+import { sameSnapshot } from '../store/snapshot.ts';
 import type { SessionState } from '../store/summary.ts';
 import { isRunning } from '../system/processes.ts';
+import { headline } from '../system/text.ts';
 import { appendPin, checkPinName } from '../timeline/pins.ts';
 import type { Project } from '../workspace/project.ts';
 import type { Progress } from '../workspace/scanner.ts';
 import { openClaims } from './authorship.ts';
-import { appendCheckpoint, type Draft, settle, takeSnapshot } from './checkpoint.ts';
+import { appendCheckpoint, type Draft, type SnapshotOptions, settle, takeSnapshot } from './checkpoint.ts';
 import { asLongScan } from './long-scan.ts';
+import { asWriter } from './repair.ts';
 
 export interface SaveOptions {
   readonly message?: string;
@@ -37,7 +40,7 @@ function capture(
 ): Promise<Checkpoint> {
   const { host, store } = project;
   return asLongScan(store, quietFor, (report) =>
-    store.withLock(() => {
+    asWriter(project, () => {
       if (options.pin !== undefined) checkPinName(store, options.pin);
       const onProgress = (progress: Progress) => {
         report(progress);
@@ -65,6 +68,22 @@ export function saveCheckpoint(project: Project, options: SaveOptions = {}): Pro
     };
   };
   return capture(project, HOOKS_WAIT, draft, options);
+}
+
+/** With the lock held: a checkpoint of whatever has changed since the last one, if anything has. */
+export function recordChanges(project: Project, options: SnapshotOptions): void {
+  const { host, store } = project;
+  const snapshot = takeSnapshot(project, options);
+  const { head } = store.summary();
+  if (head && sameSnapshot(head, snapshot)) return;
+  appendCheckpoint(project, snapshot, openClaims(store, host.now()), (authors) => {
+    const files = authors.reduce((total, author) => total + author.files, 0);
+    const what =
+      files === 1 ? headline(authors[0]?.paths[0] ?? '') : files === 0 ? 'folders or ignore rules' : `${files} files`;
+    // What an agent changes is listed under its own steps.
+    const major = !head || authors.some(({ by }) => by !== 'agent');
+    return { trigger: 'watch', major, description: head ? `Changed ${what}` : 'First snapshot' };
+  });
 }
 
 /** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */

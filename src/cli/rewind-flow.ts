@@ -1,5 +1,5 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
-import { createInterface } from 'node:readline';
+
 import { type Command, Option } from 'commander';
 import { executeDetached } from '../rewind/detached.ts';
 import { execute } from '../rewind/execute.ts';
@@ -14,6 +14,7 @@ import { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
 import { countsText, pathColumn } from './change-format.ts';
 import { type Invocation, projectPaths } from './command.ts';
+import { confirm } from './confirm.ts';
 import type { Output } from './output.ts';
 
 export interface ConfirmOptions {
@@ -78,24 +79,6 @@ function planLines({ host, store }: Project, out: Output, plan: Plan): string[] 
     ...plan.kept.map(({ path, reason }) => row('leave', path, out.style('dim', reason))),
     ...[...plan.notes, summarise(plan)].filter(Boolean).map(printable),
   ];
-}
-
-function ask(question: string): Promise<boolean> {
-  const reader = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    reader.on('close', () => resolve(false));
-    reader.question(question, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
-      reader.close();
-    });
-  });
-}
-
-async function confirm(options: ConfirmOptions): Promise<void> {
-  if (options.yes) return;
-  if (!process.stdin.isTTY)
-    throw new Refusal('There is no terminal to ask on, so nothing was changed.', 'Add --yes to go ahead.');
-  if (!(await ask('Go ahead? [y/N] '))) throw new Refusal('Cancelled. Nothing was changed.');
 }
 
 function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcome: Outcome): void {

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { HOOK_LIMIT, handleHook, payloadTooLarge } from '../capture/hook.ts';
+import { HOOK_LIMIT, type HookCall, payloadTooLarge } from '../capture/hook.ts';
 import { errorCode, Refusal } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
 
@@ -27,10 +27,10 @@ function readInput(most: number, patience: number): Buffer | Promise<Buffer> {
 }
 
 /** Prints nothing and exits 0, whatever happens. */
-export async function runHook(host: Host, agent: string): Promise<never> {
+export async function runHook(host: Host, agent: string, handle: (call: HookCall) => Promise<unknown>): Promise<never> {
   try {
     const deadline = host.now() - process.uptime() * 1000 + HOOK_LIMIT;
-    await handleHook(host, {
+    await handle({
       agent,
       caller: process.ppid,
       deadline,

@@ -31,6 +31,15 @@ export const DEFAULTS: Config = {
   'limits.projectFiles': 200_000,
   'limits.projectMegabytes': 4096,
   'limits.payloadMegabytes': 64,
+  'retention.checkpoints': 1000,
+  'retention.days': 30,
+  'retention.megabytes': 2048,
+  'retention.alwaysDays': 7,
+  'retention.safetyDays': 30,
+  'recorder.enabled': true,
+  'recorder.idleSeconds': 1800,
+  'recorder.debounceMilliseconds': 300,
+  'recorder.rescanSeconds': 300,
   'browser.theme': 'default',
   'browser.ascii': false,
   'browser.mouse': false,
@@ -40,7 +49,7 @@ export const DEFAULTS: Config = {
 export const SETTING_KEYS = Object.keys(DEFAULTS) as readonly SettingKey[];
 export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DEFAULTS, key);
 
-/** A project's file arrives with a clone, so it has no say in how the user's terminal behaves. */
-export const isUserOnly = (key: SettingKey): boolean => key.startsWith('browser.');
+/** A project's file arrives with a clone, so it has no say in the user's keys, or in when their history is deleted. */
+export const isUserOnly = (key: SettingKey): boolean => key.startsWith('browser.') || key.startsWith('retention.');
 
 export const MEGABYTE = 1024 * 1024;

@@ -2,6 +2,7 @@
 import { adapterFor } from '../agents/registry.ts';
 import { transcriptFile } from '../agents/transcript.ts';
 import type { Claim } from '../capture/authorship.ts';
+import { asWriter } from '../capture/repair.ts';
 import type { SessionRef } from '../store/entries.ts';
 import { knownAgents, liveAgents } from '../store/live-agents.ts';
 import { DamagedObject } from '../store/objects.ts';
@@ -147,7 +148,7 @@ export async function execute(
   }
   let done: { plan: Plan; applied: Applied };
   try {
-    done = await project.store.withLock(() => {
+    done = await asWriter(project, () => {
       const prepared = planAgain(claims);
       if (prepared.plan.agent?.action === 'restart') throw new PlanChanged(prepared.plan);
       return { plan: prepared.plan, applied: applyPlan(project, prepared, onProgress) };

@@ -1,6 +1,7 @@
 import { runningLongScan } from '../capture/long-scan.ts';
 import { loadConfig } from '../config/load.ts';
 import { loadTier } from '../config/tiers.ts';
+import { runningRecorder } from '../recorder/endpoint.ts';
 import { liveSessions, seatOf } from '../rewind/live-sessions.ts';
 import { shortId } from '../store/entries.ts';
 import { findProject, openStore, storeFolder, whyNotProject } from '../store/open-store.ts';
@@ -30,7 +31,7 @@ export interface Status {
   readonly store: string;
   readonly checkpoints: number;
   readonly bytes: number;
-  readonly recorder: { readonly pid: number } | null;
+  readonly recorder: { readonly pid: number; readonly watching: boolean } | null;
   readonly problems: string[];
   readonly enabled: boolean;
   readonly tier: string;
@@ -93,7 +94,7 @@ function sessionsOf(host: Host, store: Store): SessionStatus[] {
   });
 }
 
-function whyNotRecorded(host: Host, folder: string): string {
+export function whyNotRecorded(host: Host, folder: string): string {
   const reason = whyNotProject(host, folder);
   if (reason) return `This is ${reason}, which is never recorded. Start the agent in a project's folder.`;
   return 'This folder is not in a git work tree, so hooks record nothing here. Run `rewind-tui init` in it to start.';
@@ -111,6 +112,7 @@ export function readStatus(host: Host): Status {
     onBroken(error);
   }
   const store = root ? openStore(host, root) : null;
+  const recorder = runningRecorder(host, project);
   const hooks = agentsWithHooks(host, root, onBroken);
   const problems = [
     root ? null : whyNotRecorded(host, project),
@@ -124,7 +126,7 @@ export function readStatus(host: Host): Status {
     store: storeFolder(host, project),
     checkpoints: store?.summary().checkpoints ?? 0,
     bytes: store ? folderBytes(store.folder) : 0,
-    recorder: null,
+    recorder: recorder && { pid: recorder.pid, watching: recorder.watching },
     problems: problems.filter((problem) => problem !== null),
     enabled: config.enabled,
     tier: config.tier,

@@ -124,6 +124,8 @@ export interface Checkpoint extends Snapshot {
   readonly authors?: readonly Authorship[];
   /** The ignored files that are captured from this checkpoint on. */
   readonly edited?: readonly string[];
+  /** Names the hook call that the recorder took it for, so that whoever takes over from a dead one can tell. */
+  readonly delivery?: string;
   readonly begins?: Operation;
   readonly completes?: Completion;
 }

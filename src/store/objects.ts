@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { isMissing, Refusal } from '../system/errors.ts';
-import { flushPath, listFolder, makePrivateFolder, replaceFile } from '../system/files.ts';
+import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../system/files.ts';
 import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';
@@ -24,6 +24,7 @@ export class Objects {
   readonly #unflushed = new Set<string>();
   #packs: PackReader[] | undefined;
   #batch: PackWriter | undefined;
+  #writes = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -56,6 +57,7 @@ export class Objects {
     }
     replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])));
     this.#unflushed.add(path).add(dirname(path));
+    this.#writes++;
     return id;
   }
 
@@ -93,6 +95,15 @@ export class Objects {
       }
       this.#unflushed.delete(path);
     }
+  }
+
+  /** The same as `flush`, while other work goes on. A `flush` meanwhile still covers all of it. */
+  async flushInBackground(): Promise<void> {
+    const paths = [...this.#unflushed];
+    const writes = this.#writes;
+    await Promise.all(paths.map(flushPathInBackground));
+    // A folder that has had another object since needs flushing again.
+    for (const path of paths) if (writes === this.#writes || /[0-9a-f]{38}$/.test(path)) this.#unflushed.delete(path);
   }
 
   #loosePath(id: ObjectId): string {

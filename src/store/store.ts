@@ -1,6 +1,15 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { readAt, readState, withOpen, writeState } from '../system/files.ts';
+import {
+  flushPathInBackground,
+  makePrivateFolder,
+  readAt,
+  readIfFile,
+  readState,
+  replaceFile,
+  withOpen,
+  writeState,
+} from '../system/files.ts';
 import type { Entry } from './entries.ts';
 import { decodeEntry, Journal } from './journal.ts';
 import { isHeld, takeLock } from './lock.ts';
@@ -15,7 +24,7 @@ const MARK_LENGTH = 16;
 
 interface SummaryCache {
   readonly version: number;
-  /** How much of the journal is folded in, and its last bytes up to there, which a rewritten journal will not have. */
+  /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
   offset: number;
   mark: string;
   readonly summary: Summary;
@@ -59,14 +68,14 @@ export class Store {
       this.#cache = { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
     }
     const cache = this.#cache;
+    const folded = cache.offset;
     for (const { bytes, end } of this.journal.lines(cache.offset)) {
       const entry = decodeEntry(bytes);
       if (entry === null) cache.summary.damagedLines++;
       else if (entry !== 'unknown') foldEntry(cache.summary, entry);
       cache.offset = end;
-      cache.mark = `${bytes.toString('latin1', Math.max(0, bytes.length - MARK_LENGTH + 1))}\n`;
     }
-    if (cache.mark.length < MARK_LENGTH) cache.mark = this.#markAt(cache.offset);
+    if (cache.offset !== folded) cache.mark = this.#markAt(cache.offset);
     return cache.summary;
   }
 
@@ -99,9 +108,46 @@ export class Store {
     writeState(this.cachePath('summary.json'), this.#cache);
   }
 
+  /** The same as `flush`, for the recorder, which has answered its hook by now. */
+  async flushInBackground(): Promise<void> {
+    this.summary();
+    const cache = JSON.stringify(this.#cache);
+    await this.objects.flushInBackground();
+    await flushPathInBackground(this.journal.file);
+    makePrivateFolder(this.cachePath(''));
+    replaceFile(this.cachePath('summary.json'), cache);
+  }
+
+  /** How much of the journal is known to have reached the disk with its objects. Null when that is not known. */
+  flushedLength(): number | null {
+    const cache = readState<SummaryCache>(this.cachePath('summary.json'));
+    return cache && this.#markAt(cache.offset) === cache.mark ? cache.offset : null;
+  }
+
+  /** Changes whenever clean-up has deleted objects. What was stored before, and is in no checkpoint, may be gone. */
+  generation(): string {
+    return readIfFile(this.localPath('generation'))?.toString() ?? '';
+  }
+
+  /** Replaces the journal, with the lock held. */
+  rewriteJournal(lines: Iterable<string | Buffer>): void {
+    if (!this.#isLocked) throw new Error('The journal was written without the lock.');
+    const write = (fd: number): void => {
+      for (const line of lines) fs.writeFileSync(fd, line);
+    };
+    fs.rmSync(this.cachePath('summary.json'), { force: true });
+    replaceFile(this.journal.file, write, { flush: true });
+    this.#cache = null;
+    this.flush();
+  }
+
   #markAt(offset: number): string {
     if (!Number.isInteger(offset) || offset <= 0 || !fs.existsSync(this.journal.file)) return '';
     const length = Math.min(offset, MARK_LENGTH);
-    return withOpen(this.journal.file, 'r', (fd) => readAt(fd, offset - length, length).toString('latin1'));
+    return withOpen(
+      this.journal.file,
+      'r',
+      (fd) => `${fs.fstatSync(fd).ino}:${readAt(fd, offset - length, length).toString('latin1')}`,
+    );
   }
 }

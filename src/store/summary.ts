@@ -116,7 +116,7 @@ function foldOperation(summary: Summary, { id, begins, completes }: Checkpoint):
   if (!completes) return;
   if (summary.unfinished && completes.kind !== 'restore') {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
-    from.pop();
+    if (from.at(-1)?.safety === completes.target) from.pop();
     to.push(summary.unfinished);
   }
   summary.unfinished = null;

@@ -21,13 +21,27 @@ export function withOpen<T>(path: fs.PathLike, flags: string | number, use: (fd:
   }
 }
 
+/** Some file systems cannot flush a folder. */
+const cannotFlush = (error: unknown): boolean => errorCode(error) === 'EINVAL' || errorCode(error) === 'ENOTSUP';
+
 /** Flushes a file's bytes, or a folder's names, to disk. */
 export function flushPath(path: fs.PathLike): void {
   try {
     withOpen(path, 'r', fs.fsyncSync);
   } catch (error) {
-    // Some file systems cannot flush a folder.
-    if (errorCode(error) !== 'EINVAL' && errorCode(error) !== 'ENOTSUP') throw error;
+    if (!cannotFlush(error)) throw error;
+  }
+}
+
+export async function flushPathInBackground(path: string): Promise<void> {
+  let handle: fs.promises.FileHandle | undefined;
+  try {
+    handle = await fs.promises.open(path, 'r');
+    await handle.sync();
+  } catch (error) {
+    if (!isMissing(error) && !cannotFlush(error)) throw error;
+  } finally {
+    await handle?.close();
   }
 }
 

@@ -139,7 +139,7 @@ class RowBuilder {
     } else if (trigger === 'compact')
       this.rows.push(makeRow('compaction', 'Conversation compacted', checkpoint, rewound));
     else if (completes && this.#previous) this.#addRewind(this.#previous, checkpoint, restored);
-    else if (trigger === 'manual' || (isSaved(checkpoint) && !checkpoint.authors)) {
+    else if (trigger === 'manual' || (isSaved(checkpoint) && checkpoint.major && !checkpoint.authors)) {
       this.rows.push(makeRow('saved', description, checkpoint, false));
     } else if (
       trigger === 'session-start' &&

@@ -13,7 +13,7 @@ import { pathIn, readFile, readProjectFile } from './read-file.ts';
 import { RepositoryRules } from './repository-rules.ts';
 import { altersNotes, collectNotes, listingAt, seal } from './seal.ts';
 import { loadStatCache, type ScanState, saveStatCache } from './stat-cache.ts';
-import { type Hints, Walk } from './walk.ts';
+import { everythingChanged, type Hints, Walk } from './walk.ts';
 
 export interface Progress {
   readonly done: number;
@@ -26,6 +26,8 @@ export interface ScanOptions {
   readonly edited: Iterable<string>;
   readonly deadline?: number;
   readonly hints?: Hints;
+  /** Called for every folder and file, as a sign of life. */
+  readonly onWork?: () => void;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -43,6 +45,7 @@ export class Scanner {
   readonly #store: Store;
   #state: ScanState | null | undefined;
   #saved: ScanState | null | undefined;
+  #generation = '';
 
   constructor(host: Host, store: Store) {
     this.#host = host;
@@ -56,12 +59,19 @@ export class Scanner {
 
   /** Stores the project's files as they are now. The journal is not touched, so this needs no lock. */
   snapshot(options: ScanOptions): Snapshot {
-    if (this.#state === undefined) this.#saved = this.#state = loadStatCache(this.#store);
+    const generation = this.#store.generation();
+    const isCurrent = this.#state !== undefined && generation === this.#generation;
+    if (!isCurrent) this.#saved = this.#state = loadStatCache(this.#store);
+    this.#generation = generation;
     const last = this.#state;
     const started = Date.now();
     const repositories = new RepositoryRules(this.#host, this.#store.project, last?.repositories ?? []);
-    let { walk, root } = this.#walk(options, repositories, started);
-    if (walk.rulesChanged && repositories.refresh()) ({ walk, root } = this.#walk(options, repositories, started));
+    // Hints say what has changed since this scanner's own last scan, and nothing about any other.
+    const thorough = { ...options, hints: options.hints && everythingChanged(options.hints) };
+    let { walk, root } = this.#walk(isCurrent ? options : thorough, repositories, started);
+    if ((walk.rulesChanged && repositories.refresh()) || (walk.foundLinks && options.hints && isCurrent)) {
+      ({ walk, root } = this.#walk(thorough, repositories, started));
+    }
 
     const store = () => {
       this.#readFiles(walk, options, started);
@@ -90,13 +100,15 @@ export class Scanner {
 
   /** Keeps the last scan for the next process. Call it with the lock held, after the store has been flushed. */
   save(): void {
-    if (this.#state && this.#state !== this.#saved) saveStatCache(this.#store, this.#state);
+    if (!this.#state || this.#state === this.#saved || this.#generation !== this.#store.generation()) return;
+    saveStatCache(this.#store, this.#state);
     this.#saved = this.#state;
   }
 
   /** Makes the next snapshot read every file and check every object. */
   distrust(): void {
     this.#state = null;
+    this.#generation = this.#store.generation();
   }
 
   #walk(options: ScanOptions, repositories: RepositoryRules, started: number) {
@@ -153,7 +165,8 @@ export class Scanner {
     return { edited, files };
   }
 
-  #checkTime({ deadline }: ScanOptions, stillNeeded = 0): void {
+  #checkTime({ deadline, onWork }: ScanOptions, stillNeeded = 0): void {
+    onWork?.();
     if (deadline !== undefined && this.#host.now() + stillNeeded > deadline) {
       throw new OutOfTime('The snapshot needs more time than a hook has.');
     }

@@ -20,6 +20,12 @@ export interface Hints {
   enter(folder: string, stats: fs.Stats): void;
 }
 
+export const everythingChanged = (hints: Hints): Hints => ({
+  isTouched: () => true,
+  isDirty: () => true,
+  enter: (folder, stats) => hints.enter(folder, stats),
+});
+
 export interface WalkSettings {
   readonly project: string;
   readonly largestFile: number;
@@ -75,6 +81,8 @@ export class Walk {
   bytes = 0;
   unreadBytes = 0;
   rulesChanged = false;
+  /** A hard link is new. Its other names got no event, and may have changed. */
+  foundLinks = false;
   readonly #settings: WalkSettings;
 
   constructor(settings: WalkSettings) {
@@ -109,6 +117,7 @@ export class Walk {
       : this.#judge(folder, entries, scope, previous?.key === scope.key ? previous : undefined);
     const files = same && isQuiet ? quietFiles(same) : this.#statFiles(folder, found.names, previous);
     this.#tally(folder, files.count, files.bytes);
+    if (files.linked && files.unread.length > 0) this.foundLinks = true;
 
     const folders = new Map<string, Listing>();
     for (const name of found.folders) {

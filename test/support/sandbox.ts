@@ -240,9 +240,27 @@ export class Sandbox {
     this.#cleanUps.push(cleanUp);
   }
 
+  /** The recorders and other detached jobs that hooks have started for this sandbox's projects. */
+  workers(): number[] {
+    const listed = execFileSync('ps', ['-ww', '-eo', 'pid=,args='], { encoding: 'utf8', env: this.env }).split('\n');
+    return listed
+      .filter((line) => line.includes('dist/worker.js ') && line.includes(` ${this.folder}/`))
+      .map((line) => Number.parseInt(line, 10));
+  }
+
+  async #endWorkers(): Promise<void> {
+    if (!fs.existsSync(join(this.home, '.local/share/rewind-tui/routes'))) return;
+    await until(() => {
+      const pids = this.workers();
+      for (const pid of pids) process.kill(pid, 'SIGKILL');
+      return pids.length === 0;
+    }, 'the workers to end');
+  }
+
   async dispose(): Promise<void> {
     open.delete(this);
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
+    await this.#endWorkers();
     if (process.getuid?.() !== 0) spawnSync('chmod', ['-R', 'u+rwX', this.folder]);
     fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
   }

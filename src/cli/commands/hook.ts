@@ -1,4 +1,5 @@
 import { AGENT_NAMES } from '../../agents/registry.ts';
+import { handleHook } from '../../capture/hook.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const hook: CommandSpec<{ agent?: string }> = {
@@ -8,5 +9,6 @@ export const hook: CommandSpec<{ agent?: string }> = {
   examples: ['hook --agent claude < payload.json'],
   silent: true,
   options: (command) => void command.option('--agent <name>', AGENT_NAMES.join(' or ')),
-  run: async ({ host, options }) => (await import('../run-hook.ts')).runHook(host, options.agent ?? ''),
+  run: async ({ host, options }) =>
+    (await import('../run-hook.ts')).runHook(host, options.agent ?? '', (call) => handleHook(host, call)),
 };

@@ -3,10 +3,14 @@ import { back } from './back.ts';
 import { config } from './config.ts';
 import { demo } from './demo.ts';
 import { diff } from './diff.ts';
+import { doctor } from './doctor.ts';
+import { gc } from './gc.ts';
 import { hook } from './hook.ts';
 import { init } from './init.ts';
 import { log } from './log.ts';
 import { pin, unpin } from './pin.ts';
+import { projects } from './projects.ts';
+import { start, stop } from './recorder.ts';
 import { restore } from './restore.ts';
 import { resume } from './resume.ts';
 import { save } from './save.ts';
@@ -21,5 +25,6 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = 
   'Every day:': [init, split, log, diff, back, undo],
   'Checkpoints:': [save, show, pin, unpin],
   'Rewinding:': [restore, redo, resume],
-  'Set-up and upkeep:': [status, config, demo, uninstall, hook],
+  'The recorder:': [start, stop],
+  'Set-up and upkeep:': [status, doctor, config, gc, projects, demo, uninstall, hook],
 };

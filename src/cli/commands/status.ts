@@ -29,6 +29,12 @@ export const status: CommandSpec = {
       row('Store', state.bytes > 0 ? `${tildePath(host, state.store)} (${formatBytes(state.bytes)})` : 'none yet'),
       row('Checkpoints', `${state.checkpoints}${latest}`),
       row('Hooks', state.enabled ? hooks : 'turned off here; `rewind-tui config set enabled true` turns them on'),
+      row(
+        'Recorder',
+        state.recorder
+          ? `process ${state.recorder.pid}${state.recorder.watching ? ', watching for changes' : ''}`
+          : 'not running; the next hook starts it',
+      ),
       ...state.sessions.map((session) => row('Session', sessionText(session))),
       ...state.problems.map((problem) => row('Problem', problem)),
     ]);

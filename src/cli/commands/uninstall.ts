@@ -5,6 +5,7 @@ import { applyUninstall, planUninstall, projectsWithHooks } from '../../setup/in
 import { findProject, storesFolder } from '../../store/open-store.ts';
 import { tildePath } from '../../system/host.ts';
 import { printable } from '../../system/text.ts';
+import { stopIdleRecorders } from '../../upkeep/projects.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 import { namedAgents } from './init.ts';
 
@@ -21,7 +22,7 @@ export const uninstall: CommandSpec<{ agent?: string[]; scope?: Scope; dryRun?: 
       )
       .option('--dry-run', 'say what would change, and change nothing');
   },
-  run({ host, out, options }) {
+  async run({ host, out, options }) {
     const root = findProject(host, host.cwd);
     const here = root ? [root] : [];
     const scopes = options.scope
@@ -29,6 +30,7 @@ export const uninstall: CommandSpec<{ agent?: string[]; scope?: Scope; dryRun?: 
       : [null, ...here, ...projectsWithHooks(host)];
     const changes = planUninstall(host, namedAgents(options.agent) ?? ADAPTERS, scopes);
     if (!options.dryRun) applyUninstall(host, changes, !options.agent && !options.scope);
+    if (!options.dryRun && changes.length > 0) await stopIdleRecorders(host);
     if (options.json)
       return out.json({ files: changes.map(({ adapter, before }) => ({ agent: adapter.name, file: before.file })) });
     const verb = options.dryRun ? 'would remove' : 'removed';

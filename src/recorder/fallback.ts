@@ -1,0 +1,59 @@
+// The launcher's way when no recorder has answered: do the work here, and see that there is a recorder next time.
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, payloadTooLarge } from '../capture/hook.ts';
+import { recordProblem } from '../store/problems.ts';
+import { describeError, Refusal } from '../system/errors.ts';
+import { readState } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { waitFor } from '../system/waiting.ts';
+import { killRecorder, launchRecorder } from './control.ts';
+import { addRoute, Call, endpointOf, type RecorderState, recorderAt } from './endpoint.ts';
+
+/** A busy recorder touches its pulse four times a second. */
+const STUCK_AFTER = 2000;
+
+function leaveRecorder(host: Host, result: HookResult): void {
+  if (result.outcome !== 'handled' || !result.project.config['recorder.enabled']) return;
+  const { project } = result.project.store;
+  try {
+    addRoute(host, project);
+    const endpoint = endpointOf(host, project);
+    const isLeaving = recorderAt(endpoint) && !fs.existsSync(join(endpoint, 'ready'));
+    // One that died while it was watching has left its state behind, and its successor watches too.
+    const watching = readState<RecorderState>(join(endpoint, 'state.json'))?.watching === true;
+    if (!recorderAt(endpoint) || isLeaving) launchRecorder(host, project, watching);
+  } catch (error) {
+    recordProblem(host, { folder: project, message: `The recorder could not be started: ${describeError(error)}` });
+  }
+}
+
+export async function handleDirectly(host: Host, call: HookCall): Promise<void> {
+  leaveRecorder(host, await handleHook(host, call));
+}
+
+/** For a call that was handed to a recorder and has had no `done`: wait while that is at work, or else take over. */
+export async function takeOver(host: Host, agent: string, caller: number, base: string): Promise<void> {
+  const call = new Call(base);
+  const endpoint = dirname(base);
+  const started = call.identify()?.started ?? host.now();
+  const deadline = started + HOOK_LIMIT;
+  const isStuck = () =>
+    host.now() - Math.max(started, fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >
+    STUCK_AFTER;
+  const isDecided = () =>
+    !call.identify() || (call.request() && (call.isHandedBack() || !recorderAt(endpoint) || isStuck()));
+  await waitFor(isDecided, deadline + 200 - host.now());
+  const recorder = call.identify() && call.request() && !call.isHandedBack() ? recorderAt(endpoint) : null;
+  if (recorder) await killRecorder(recorder);
+  const delivery = call.identify()?.delivery;
+  if (!delivery) return;
+  const payload = call.request() && call.payload();
+  call.remove();
+  const readPayload = (most: number): Buffer => {
+    if (!payload) throw new Refusal('The hook payload never ended.');
+    if (payload.length > most) throw payloadTooLarge(most);
+    return payload;
+  };
+  await handleDirectly(host, { agent, caller, deadline, delivery, mayBeRecorded: true, readPayload });
+}

@@ -1,0 +1,110 @@
+// The stores on this machine.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { stopRecorder } from '../recorder/control.ts';
+import { endpointOf, runningRecorder } from '../recorder/endpoint.ts';
+import { FORMAT, openStore, type StoreInfo, storeFolder, storesFolder, whyNotProject } from '../store/open-store.ts';
+import { Store } from '../store/store.ts';
+import { Refusal } from '../system/errors.ts';
+import {
+  flushPath,
+  folderBytes,
+  isTemporaryName,
+  listFolder,
+  readState,
+  replaceFile,
+  temporaryName,
+} from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { count } from '../system/text.ts';
+
+export interface StoredProject {
+  readonly project: string;
+  readonly store: string;
+  /** The project's folder is still there. */
+  readonly exists: boolean;
+  /** Null for a store of a newer format. */
+  readonly checkpoints: number | null;
+  readonly bytes: number;
+  readonly latest: string | null;
+}
+
+function storeInfos(host: Host): (StoreInfo & { readonly folder: string })[] {
+  return listFolder(storesFolder(host))
+    .filter((name) => !isTemporaryName(name))
+    .flatMap((name) => {
+      const folder = join(storesFolder(host), name);
+      const info = readState<StoreInfo>(join(folder, 'store.json'));
+      return typeof info?.project === 'string' ? [{ ...info, folder }] : [];
+    });
+}
+
+/** The most recently used first. */
+export function listProjects(host: Host): StoredProject[] {
+  return storeInfos(host)
+    .map(({ project, folder, format }) => {
+      const summary = format <= FORMAT ? new Store(folder, project).summary() : null;
+      const exists = fs.existsSync(project);
+      return {
+        project,
+        store: folder,
+        exists,
+        checkpoints: summary?.checkpoints ?? null,
+        bytes: folderBytes(folder),
+        latest: summary?.head?.time ?? null,
+      };
+    })
+    .sort((a, b) => (b.latest ?? '').localeCompare(a.latest ?? ''));
+}
+
+export function storeOf(host: Host, project: string): Store {
+  const store = openStore(host, project);
+  if (!store)
+    throw new Refusal(
+      `There is no store for ${project}.`,
+      'Run `rewind-tui projects list` to see those that there are.',
+    );
+  return store;
+}
+
+async function detach(host: Host, store: Store, to: string): Promise<void> {
+  await stopRecorder(host, store.project);
+  await store.withLock(() => fs.renameSync(store.folder, to));
+  fs.rmSync(endpointOf(host, store.project), { recursive: true, force: true });
+  flushPath(storesFolder(host));
+}
+
+/** Gives a project's timeline to the folder that the project has been moved to. */
+export async function moveProject(host: Host, from: string, to: string): Promise<void> {
+  const store = storeOf(host, from);
+  if (!fs.statSync(to, { throwIfNoEntry: false })?.isDirectory())
+    throw new Refusal(`There is no folder ${to}.`, "Move the project's files first.");
+  const reason = whyNotProject(host, to);
+  if (reason) throw new Refusal(`${to} is ${reason}, which is never recorded.`);
+  const existing = openStore(host, to)?.summary().checkpoints;
+  if (existing !== undefined) {
+    throw new Refusal(
+      `${to} has a store already, with ${count(existing, 'checkpoint')}.`,
+      'To replace it, run `rewind-tui projects forget` on that folder first.',
+    );
+  }
+  const folder = storeFolder(host, to);
+  await detach(host, store, folder);
+  // The lock has moved with the store, and would be ours for as long as this process runs.
+  fs.rmSync(join(folder, 'lock'), { recursive: true, force: true });
+  const info: StoreInfo = { format: readState<StoreInfo>(join(folder, 'store.json'))?.format ?? FORMAT, project: to };
+  replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
+}
+
+/** Deletes a store for good. It is renamed first, so that no half of one is ever left in use. */
+export async function forgetProject(host: Host, store: Store): Promise<void> {
+  const doomed = join(storesFolder(host), temporaryName());
+  await detach(host, store, doomed);
+  fs.rmSync(doomed, { recursive: true });
+}
+
+/** Stops the recorders that only serve hooks. */
+export async function stopIdleRecorders(host: Host): Promise<void> {
+  const serving = storeInfos(host).filter(({ project }) => runningRecorder(host, project)?.watching === false);
+  await Promise.all(serving.map(({ project }) => stopRecorder(host, project)));
+}
