@@ -30,4 +30,4 @@ hand_over() {
 
 hand_over "$1" && exit 0
 [ -x "$node" ] || node=$(command -v node) || return
-exec "$node" "$package/dist/hook.cjs" "$1" "$call"
+exec "$node" "$package/dist/hook.js" "$1" "$call"

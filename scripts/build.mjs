@@ -1,17 +1,19 @@
-// Bundles the three programs into dist/. The package then needs nothing else installed.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Bundles the programs into dist/. The package then needs nothing else installed.
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { bundleOptions, inkRemedies, moduleOptions } from './bundle-options.mjs';
+import { bundleOptions, inkRemedies } from './bundle-options.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
+const PROGRAMS = ['hook', 'worker', 'browser-thread', 'cli'];
 
 /** The licence of every package that ended up in a bundle. */
-function licences(results) {
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
+function licences({ metafile }) {
+  const folders = new Set(
+    Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  );
   return [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
     const file = readdirSync(join(root, folder)).find((entry) => /^licen[cs]e/i.test(entry));
@@ -19,17 +21,29 @@ function licences(results) {
   });
 }
 
+// CommonJS, because Node starts it faster, and because V8's compiled code for it can be kept from run to run.
+const options = { ...bundleOptions(root, inkRemedies(root)), format: 'cjs', supported: { 'dynamic-import': false } };
 rmSync(dist, { recursive: true, force: true });
-const results = await Promise.all([
-  // One CommonJS file, because that is what Node starts fastest.
-  build({ ...bundleOptions(root), entryPoints: ['src/entry/hook.ts'], format: 'cjs', outfile: 'dist/hook.cjs' }),
-  build({
-    ...moduleOptions(root, inkRemedies(root)),
-    entryPoints: ['src/entry/cli.ts', 'src/entry/worker.ts', 'src/entry/browser-thread.ts'],
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    splitting: true,
-  }),
-]);
-writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(results).join('\n'));
+const bundles = await build({
+  ...options,
+  entryPoints: [...PROGRAMS, 'browser'].map((name) => `src/entry/${name}.ts`),
+  outdir: 'dist/lib',
+});
+for (const file of Object.keys(bundles.metafile.outputs)) {
+  // They are read as Latin-1, which is quicker.
+  const source = readFileSync(join(root, file), 'utf8');
+  writeFileSync(
+    join(root, file),
+    source.replace(/[^\0-~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`),
+  );
+}
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(bundles).join('\n'));
+writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
+await build({
+  ...options,
+  entryPoints: ['src/entry/start.ts'],
+  outfile: 'dist/hook.js',
+  banner: { js: '#!/usr/bin/env node' },
+});
+for (const name of PROGRAMS.slice(1)) copyFileSync(join(dist, 'hook.js'), join(dist, `${name}.js`));
 chmodSync(join(dist, 'cli.js'), 0o755);

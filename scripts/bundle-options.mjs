@@ -1,6 +1,19 @@
+import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 
-export const bundleOptions = (root) => ({
+/** Ink looks for React's developer tools when asked to, and waits for them at the top level. It is never asked. */
+const withoutDevtools = {
+  name: 'without-devtools',
+  setup(build) {
+    build.onResolve({ filter: /^\.\/devtools\.js$/ }, () => ({ path: 'devtools', namespace: 'empty' }));
+    build.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
+    build.onLoad({ filter: /\/ink\/build\/reconciler\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll('isDev()', 'false'),
+    }));
+  },
+};
+
+export const bundleOptions = (root, ...plugins) => ({
   absWorkingDir: root,
   bundle: true,
   platform: 'node',
@@ -11,30 +24,23 @@ export const bundleOptions = (root) => ({
   legalComments: 'none',
   metafile: true,
   logLevel: 'warning',
+  logOverride: { 'empty-import-meta': 'silent' },
+  plugins: [withoutDevtools, ...plugins],
 });
 
-/** Ink imports React's developer tools when asked to, and they are not installed. */
-const withoutDevtools = {
-  name: 'without-devtools',
-  setup(build) {
-    build.onResolve({ filter: /^\.\/devtools\.js$/ }, () => ({ path: 'devtools', namespace: 'empty' }));
-    build.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
-  },
-};
-
-export const moduleOptions = (root, ...plugins) => ({
+export const moduleOptions = (root) => ({
   ...bundleOptions(root),
   format: 'esm',
   // Bundled CommonJS packages require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-  plugins: [withoutDevtools, ...plugins],
 });
 
 /** Puts our versions in the place of some of Ink's inner modules. Each says why. */
 export const inkRemedies = (root) => ({
   name: 'ink-remedies',
   setup(build) {
-    build.onResolve({ filter: /^(\.\/(output|measure-text|sanitize-ansi)\.js|widest-line)$/ }, ({ path, importer }) =>
+    const filter = /^(\.\/(output|measure-text|sanitize-ansi)\.js|widest-line|yoga-layout)$/;
+    build.onResolve({ filter }, ({ path, importer }) =>
       importer.includes('/node_modules/ink/')
         ? { path: join(root, 'src/tui/terminal', `ink-${basename(path, '.js')}.ts`) }
         : undefined,

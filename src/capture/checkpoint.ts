@@ -17,7 +17,8 @@ export type Draft = Omit<
 
 export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
 
-export const newCheckpointId = ({ host }: Project): string => ulid(Math.max(1, Math.floor(host.now())));
+/** An id is no secret, and `Math.random` spares a hook sixteen calls into the crypto library. */
+export const newCheckpointId = ({ host }: Project): string => ulid(Math.max(1, Math.floor(host.now())), Math.random);
 
 /** The files as they are now, with every edited file so far and those in `options.edited`. */
 export function takeSnapshot({ scanner, store, config }: Project, options: SnapshotOptions = {}): Snapshot {

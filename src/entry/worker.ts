@@ -1,24 +1,19 @@
 // The jobs that run detached from whoever asked for them: `node worker.js JOB ARGUMENT`.
-import { fileURLToPath } from 'node:url';
+import { catchUp } from '../capture/save.ts';
 import { loadConfig } from '../config/load.ts';
+import { runRecorder } from '../recorder/recorder.ts';
 import { openStore } from '../store/open-store.ts';
 import { recordProblem } from '../store/problems.ts';
 import { describeError } from '../system/errors.ts';
+import type { Host } from '../system/host.ts';
 import { type Project, projectOf } from '../workspace/project.ts';
-import { realHost } from './real-host.ts';
 
-const host = realHost(fileURLToPath(import.meta.url));
-const [job = '', argument = ''] = process.argv.slice(2);
-
-const record = (watching: boolean) => async (project: Project) =>
-  (await import('../recorder/recorder.ts')).runRecorder(project, watching);
-
-/** Each of these takes a project's root. */
+/** Each of these is given a project's root. */
 const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknown>>> = {
-  record: record(false),
-  watch: record(true),
-  snapshot: async (project) => (await import('../capture/save.ts')).catchUp(project),
-  async gc({ store }) {
+  record: (project) => runRecorder(project, false),
+  watch: (project) => runRecorder(project, true),
+  snapshot: catchUp,
+  async gc({ host, store }) {
     const { collectGarbage, isCleanUpDue } = await import('../upkeep/gc.ts');
     // With a broken configuration, the defaults might delete what the user has asked to keep.
     const project = projectOf(host, store);
@@ -27,11 +22,13 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknow
   },
 };
 
-if (job === 'rewind') {
-  const { serveRewind } = await import('../rewind/detached.ts');
-  process.stdout.on('error', () => {});
-  await serveRewind(host, argument, (line) => process.stdout.write(line));
-} else {
+export async function main(host: Host): Promise<void> {
+  const [job = '', argument = ''] = process.argv.slice(2);
+  if (job === 'rewind') {
+    const { serveRewind } = await import('../rewind/detached.ts');
+    process.stdout.on('error', () => {});
+    return serveRewind(host, argument, (line) => process.stdout.write(line));
+  }
   try {
     const store = openStore(host, argument);
     if (store) await PROJECT_JOBS[job]?.(projectOf(host, store, loadConfig(host, argument, () => {}).config));

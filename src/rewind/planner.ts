@@ -84,8 +84,14 @@ function conversationHalf(
 ): PreparedConversation | null {
   if (request.halves === 'code' || (request.halves === undefined && (!target.anchor || request.paths?.length)))
     return null;
-  const prepared = prepareConversation(project.host, project.store, transcripts, target, request);
-  return prepared.isUnchanged && request.halves === undefined ? null : prepared;
+  try {
+    const prepared = prepareConversation(project.host, project.store, transcripts, target, request);
+    return prepared.isUnchanged && request.halves === undefined ? null : prepared;
+  } catch (error) {
+    // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
+    if (error instanceof Refusal && request.halves === undefined && target.trigger === 'manual') return null;
+    throw error;
+  }
 }
 
 function prepareOnce(

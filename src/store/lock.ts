@@ -18,7 +18,7 @@ function isAlive(lock: string, holder: string): boolean {
   const [pid, started = '', space] = holder.split('-');
   if (space === undefined || space === processSpace()) return isRunning({ pid: Number(pid), started });
   // A process in another container cannot be seen from here, so only age tells.
-  const taken = fs.statSync(join(lock, holder), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const taken = fs.statSync(lock, { throwIfNoEntry: false })?.ctimeMs ?? 0;
   return Date.now() - taken < HOUR / 6;
 }
 
@@ -35,15 +35,31 @@ function tryToTake(lock: string, claim: string): boolean {
   return false;
 }
 
+/** Making a folder takes a millisecond on some disks, so one that has served as a lock is kept for the next time. */
+const spareClaims = new Map<string, string>();
+
+process.on('exit', () => {
+  for (const claim of spareClaims.values()) fs.rmSync(claim, { recursive: true, force: true });
+});
+
+function readyClaim(lock: string, name: string): string {
+  const spare = spareClaims.get(lock);
+  spareClaims.delete(lock);
+  const claim = spare && fs.existsSync(join(spare, name)) ? spare : join(dirname(lock), temporaryName());
+  if (claim !== spare) {
+    fs.mkdirSync(claim, 0o700);
+    fs.closeSync(fs.openSync(join(claim, name), 'w', 0o600));
+  }
+  return claim;
+}
+
 export const isHeld = (lock: string): boolean => listFolder(lock).some((holder) => isAlive(lock, holder));
 
 /** Takes the lock, waiting at most `patience` milliseconds, and returns the function that gives it back. */
 export async function takeLock(lock: string, patience: number): Promise<() => void> {
-  const claim = join(dirname(lock), temporaryName());
   const name = holderName();
-  fs.mkdirSync(claim, 0o700);
+  const claim = readyClaim(lock, name);
   try {
-    fs.closeSync(fs.openSync(join(claim, name), 'w', 0o600));
     if (!(await waitFor(() => tryToTake(lock, claim), patience, 4))) {
       const holder = listFolder(lock)[0]?.split('-')[0];
       throw new OutOfTime(`The store is in use by process ${holder}.`, 'Try again when it has finished.');
@@ -52,5 +68,10 @@ export async function takeLock(lock: string, patience: number): Promise<() => vo
     fs.rmSync(claim, { recursive: true, force: true });
     throw error;
   }
-  return () => fs.rmSync(join(lock, name), { force: true });
+  return () => {
+    if (!fs.existsSync(join(lock, name))) return;
+    fs.renameSync(lock, claim);
+    if (spareClaims.has(lock)) fs.rmSync(claim, { recursive: true });
+    else spareClaims.set(lock, claim);
+  };
 }

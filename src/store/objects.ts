@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { inflateSync } from 'node:zlib';
+import { BoundedCache } from '../system/bounded-cache.ts';
 import { isMissing, Refusal } from '../system/errors.ts';
 import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../system/files.ts';
 import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
@@ -22,6 +23,8 @@ export class Objects {
   readonly #folder: string;
   /** Written, or relied on, and not yet known to be on disk. */
   readonly #unflushed = new Set<string>();
+  /** Every checkpoint reads the trees that its snapshot has just written. */
+  readonly #justWritten = new BoundedCache<ObjectId, Buffer>(64 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
   #batch: PackWriter | undefined;
   #writes = 0;
@@ -31,7 +34,7 @@ export class Objects {
   }
 
   read(id: ObjectId): Buffer {
-    const data = this.tryRead(id);
+    const data = this.#justWritten.get(id) ?? this.tryRead(id);
     if (!data) throw new DamagedObject(id);
     return data;
   }
@@ -55,7 +58,8 @@ export class Objects {
       makePrivateFolder(dirname(path));
       this.#unflushed.add(this.#folder);
     }
-    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])));
+    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data]), true));
+    if (type === 'tree') this.#justWritten.set(id, data);
     this.#unflushed.add(path).add(dirname(path));
     this.#writes++;
     return id;

@@ -41,6 +41,8 @@ export class Store {
   readonly journal: Journal;
   #cache: SummaryCache | null | undefined;
   #isLocked = false;
+  /** With the lock held, the journal only changes when we change it. */
+  #isFoldedUp = false;
 
   constructor(folder: string, project: string) {
     this.folder = folder;
@@ -63,6 +65,7 @@ export class Store {
 
   /** The summary of the journal as it is now. The value is updated in place by later calls. */
   summary(): Summary {
+    if (this.#cache && this.#isFoldedUp) return this.#cache.summary;
     this.#cache ??= readState<SummaryCache>(this.cachePath('summary.json'));
     if (this.#cache?.version !== SUMMARY_VERSION || this.#markAt(this.#cache.offset) !== this.#cache.mark) {
       this.#cache = { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
@@ -76,6 +79,7 @@ export class Store {
       cache.offset = end;
     }
     if (cache.offset !== folded) cache.mark = this.#markAt(cache.offset);
+    this.#isFoldedUp = this.#isLocked;
     return cache.summary;
   }
 
@@ -86,7 +90,7 @@ export class Store {
     try {
       return await work();
     } finally {
-      this.#isLocked = false;
+      this.#isLocked = this.#isFoldedUp = false;
       release();
     }
   }
@@ -97,6 +101,7 @@ export class Store {
 
   append(entry: Entry): void {
     if (!this.#isLocked) throw new Error('The journal was written without the lock.');
+    this.#isFoldedUp = false;
     this.journal.append(entry);
   }
 

@@ -20,6 +20,7 @@ function xdgFolder(host: Host, variable: string, fallback: string): string {
 
 export const configHome = (host: Host): string => xdgFolder(host, 'XDG_CONFIG_HOME', '.config');
 export const configFolder = (host: Host): string => join(configHome(host), 'rewind-tui');
+export const cacheFolder = (host: Host): string => join(xdgFolder(host, 'XDG_CACHE_HOME', '.cache'), 'rewind-tui');
 export const dataFolder = (host: Host): string => join(xdgFolder(host, 'XDG_DATA_HOME', '.local/share'), 'rewind-tui');
 
 /** For pipes and other things that die with the machine. The hook launcher works this out the same way. */

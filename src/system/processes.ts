@@ -64,6 +64,7 @@ export function processInfo(pid: number): ProcessInfo | null {
 export const isRunning = ({ pid, started }: ProcessId): boolean => processInfo(pid)?.started === started;
 
 let self: ProcessId | undefined;
+let space: string | undefined;
 
 export function thisProcess(): ProcessId {
   self ??= { pid: process.pid, started: processInfo(process.pid)?.started ?? '' };
@@ -73,7 +74,8 @@ export function thisProcess(): ProcessId {
 /** Names the set of processes whose ids mean something here. A container that shares our files has another. */
 export function processSpace(): string {
   try {
-    return HAS_PROC ? fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '0';
+    space ??= HAS_PROC ? fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '') : '0';
+    return space;
   } catch {
     return '0';
   }

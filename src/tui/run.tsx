@@ -7,6 +7,7 @@ import { Keymap } from './bindings.ts';
 import { Browser, type Surroundings } from './browser.ts';
 import { App } from './components/app.tsx';
 import { askInThread } from './queries/client.ts';
+import { loadLayoutEngine } from './terminal/ink-yoga-layout.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { loadTheme } from './theme/load-theme.ts';
 import { Painter } from './theme/painter.ts';
@@ -16,6 +17,7 @@ const GATHER_EVENTS = 8;
 
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
 export async function runBrowser(host: Host): Promise<void> {
+  const layoutEngine = loadLayoutEngine();
   const { config } = loadConfig(host, projectAt(host, host.cwd));
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
   const terminal = new Terminal(process.stdin, process.stdout, config['browser.mouse']);
@@ -29,6 +31,7 @@ export async function runBrowser(host: Host): Promise<void> {
     quit: () => process.exit(0),
   };
   const browser = new Browser(outside, terminal.size);
+  await layoutEngine;
   const crash = new Promise((_, reject) => process.on('uncaughtException', reject));
   terminal.start({
     onInput(inputs) {

@@ -42,7 +42,9 @@ export function hasSettled(stats: fs.Stats, scanStarted: number): boolean {
   return scanStarted - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? 2500 : 50);
 }
 
-export function recordMatches(records: Buffer, index: number, stats: fs.Stats): boolean {
+export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
+
+export function recordMatches(records: Buffer, index: number, stats: FileFacts): boolean {
   const at = index * RECORD_SIZE;
   return (
     records.readDoubleLE(at + CHANGED) === stats.ctimeMs &&

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { LINK } from '../store/trees.ts';
+import { isLink, LINK } from '../store/trees.ts';
 import { errorCode, isMissing } from '../system/errors.ts';
 import { readAt, withOpen } from '../system/files.ts';
 import { systemPath } from '../system/path-bytes.ts';
@@ -26,7 +26,7 @@ const NO_THROW = { throwIfNoEntry: false } as const;
 export const pathIn = (project: string, path: string): string | Buffer =>
   systemPath(path === '' ? project : `${project}/${path}`);
 
-export const modeOf = (stats: fs.Stats): number => (stats.isSymbolicLink() ? LINK : stats.mode & 0o107777);
+export const modeOf = ({ mode }: { readonly mode: number }): number => (isLink(mode) ? LINK : mode);
 
 /** Running out of descriptors or memory says nothing about a file, and must not be recorded as if it did. */
 function asUnreadable(error: unknown): string | null {
@@ -53,15 +53,21 @@ export function readFolder(path: string | Buffer): fs.Dirent<string | Buffer>[] 
   }
 }
 
-export function whyUncapturable(stats: fs.Stats, largest: number): string | null {
-  if (!stats.isFile() && !stats.isSymbolicLink()) return SPECIAL;
+export const isCapturable = (mode: number): boolean =>
+  (mode & fs.constants.S_IFMT) === fs.constants.S_IFREG || isLink(mode);
+
+export function whyUncapturable(
+  stats: { readonly mode: number; readonly size: number },
+  largest: number,
+): string | null {
+  if (!isCapturable(stats.mode)) return SPECIAL;
   return stats.size > largest ? TOO_BIG : null;
 }
 
 function readOnce(path: string | Buffer, largest: number, known: fs.Stats): Reading {
   if (known.isSymbolicLink()) return { data: fs.readlinkSync(path, 'buffer'), mode: LINK, stats: known };
   return withOpen(path, FLAGS, (fd) => {
-    const data = readAt(fd, 0, known.size + 1);
+    const data = readAt(fd, 0, known.size);
     const stats = fs.fstatSync(fd);
     const same = stats.ino === known.ino && stats.ctimeMs === known.ctimeMs && stats.mtimeMs === known.mtimeMs;
     if (!same || stats.size !== data.length) return UNSETTLED;

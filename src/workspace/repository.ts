@@ -26,7 +26,7 @@ export function readText(path: fs.PathLike): string | undefined {
 
 export function repositoryAt(workTree: string): Repository | null {
   const dotGit = join(workTree, '.git');
-  const pointer = /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
+  const pointer = fs.existsSync(`${dotGit}/`) ? undefined : /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
   const gitFolder = pointer ? resolve(workTree, pointer.trim()) : dotGit;
   if (!fs.existsSync(join(gitFolder, 'HEAD'))) return null;
   const common = readText(join(gitFolder, 'commondir'))?.trim();

@@ -1,12 +1,13 @@
 // The first half of a scan: find out which files there are and which may have changed, reading none of them.
-import fs from 'node:fs';
+import type fs from 'node:fs';
 import { IgnoreRules, type RuleTexts } from '../store/ignore-rules.ts';
 import { type FolderNote, USUAL_FOLDER_MODE } from '../store/snapshot.ts';
 import { isTemporaryName } from '../system/files.ts';
-import { decodePath } from '../system/path-bytes.ts';
+import { decodePath, systemPath } from '../system/path-bytes.ts';
 import { childPath, isGitFolderName } from '../system/project-paths.ts';
 import { copyRecord, hasSettled, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
-import { pathIn, readFolder, statPath, whyUncapturable } from './read-file.ts';
+import { quickStat } from './quick-stat.ts';
+import { isCapturable, pathIn, readFolder, statPath, whyUncapturable } from './read-file.ts';
 import { readText } from './repository.ts';
 import { type RepositoryRules, TrackedPaths } from './repository-rules.ts';
 
@@ -204,22 +205,24 @@ export class Walk {
     const skipped: Files['skipped'] = [];
     const unread: Files['unread'] = [];
     let [count, bytes, linked] = [0, 0, false];
-    for (const [index, name] of names.entries()) {
-      const stats = statPath(pathIn(project, childPath(folder, name)));
-      const reason = stats && (typeof stats === 'string' ? stats : whyUncapturable(stats, largestFile));
-      if (reason) skipped.push([name, reason]);
-      else if (stats instanceof fs.Stats) {
+    const prefix = `${project}/${childPath(folder, '')}`;
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] as string;
+      const path = systemPath(prefix + name);
+      const before = previous && (inPlace ? index : moved.get(name));
+      const facts = quickStat(path) ?? statPath(path);
+      const isKnown = typeof facts === 'object' && facts !== null;
+      if (isKnown && facts.size <= largestFile && isCapturable(facts.mode)) {
         count++;
-        bytes += stats.size;
-        linked ||= stats.nlink > 1;
-        const before = inPlace ? index : moved.get(name);
-        if (previous && before !== undefined && recordMatches(previous.records, before, stats)) {
+        bytes += facts.size;
+        linked ||= facts.nlink > 1;
+        if (previous && before !== undefined && recordMatches(previous.records, before, facts)) {
           if (!inPlace) copyRecord(previous.records, before, records, index);
           continue;
         }
         unread.push({ name, index });
-        this.unreadBytes += stats.size;
-      }
+        this.unreadBytes += facts.size;
+      } else if (facts !== null) skipped.push([name, isKnown ? (whyUncapturable(facts, largestFile) ?? '') : facts]);
       // The previous listing stays as it was, in case this scan fails.
       if (records === inPlace) records = Buffer.from(records);
       records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);

@@ -70,6 +70,8 @@ class Pty {
   }
 
   async close(): Promise<void> {
+    // Signalling process 0 would end the benchmark's whole process group.
+    if (!(this.pid > 0)) throw new Error('The program never started.');
     const closed = new Promise((resolve) => this.#child.on('close', resolve));
     process.kill(this.pid, 'SIGTERM');
     await closed;

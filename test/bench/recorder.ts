@@ -174,6 +174,8 @@ async function benchSize(files: number, leadWanted: number, memoryLimit?: number
 
   sandbox.configure({});
   sandbox.ok('start');
+  // A recorder serves hundreds of calls in a session, and is measured as it is for most of them.
+  for (let call = 0; call < 200; call++) hook();
   // The peers change files too. A call that is not timed takes those in, so that the timed one finds exactly one.
   const resident = await medians(21, { ...peers, catchUp: hook, hook });
   const lead = Math.min(resident.git, resident.jj) / resident.hook;
@@ -185,7 +187,6 @@ async function benchSize(files: number, leadWanted: number, memoryLimit?: number
     lead >= leadWanted,
   );
   if (memoryLimit) {
-    for (let call = 0; call < 200; call++) hook();
     await sleep(15_000);
     const pid = runningRecorder(sandbox.host, sandbox.project)?.pid as number;
     const [cpu, memory] = [await cpuWhileIdle(pid, 5000), residentMegabytes(pid)];

@@ -1,3 +1,4 @@
+import { runBundle } from '../../system/bundles.ts';
 import type { CommandSpec } from '../command.ts';
 import { log } from './log.ts';
 
@@ -10,7 +11,6 @@ export const browse: CommandSpec = {
   examples: [],
   async run(invocation) {
     if (!hasTerminal() || invocation.options.json) return log.run(invocation);
-    const { runBrowser } = await import('../../tui/run.tsx');
-    await runBrowser(invocation.host);
+    await runBundle(invocation.host, 'browser', 'main');
   },
 };

@@ -1,0 +1,51 @@
+// Loads one of the bundles in dist/lib/, with V8's compiled code from an earlier run where there is some. Compiling is
+// otherwise a third of what a hook or a short command costs.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { Script } from 'node:vm';
+import { crc32 } from 'node:zlib';
+import { fileStamp, makePrivateFolder, readIfFile, replaceFile } from './files.ts';
+import { cacheFolder, dataFolder, type Host, programPath } from './host.ts';
+
+export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread';
+
+/** V8 checks neither that the code is whole nor that it is this source's, so the file starts with a checksum of both. */
+function readCompiled(file: string, stamp: string): Buffer | undefined {
+  try {
+    const bytes = readIfFile(file);
+    return bytes && bytes.readUInt32LE(0) === crc32(bytes.subarray(8), crc32(stamp)) ? bytes.subarray(8) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function saveCompiled(host: Host, file: string, stamp: string, script: Script): void {
+  try {
+    // Someone who has only looked at the help or the demo gets no files from us.
+    if (fs.statSync(dataFolder(host), { throwIfNoEntry: false })?.uid !== process.getuid?.()) return;
+    const code = script.createCachedData();
+    const header = Buffer.alloc(8);
+    header.writeUInt32LE(crc32(code, crc32(stamp)));
+    makePrivateFolder(cacheFolder(host));
+    replaceFile(file, Buffer.concat([header, code]));
+  } catch {
+    // It only saves time.
+  }
+}
+
+/** Runs a bundle's `main`. Only code that has run is compiled, so each `use` of a bundle keeps its own. */
+export function runBundle(host: Host, name: BundleName, use?: string): unknown {
+  const filename = programPath(host, `lib/${name}.js`);
+  const file = join(cacheFolder(host), `${name}-${use}.v8`);
+  const stamp = `${process.version} ${fileStamp(filename)}`;
+  const cachedData = use === undefined ? undefined : readCompiled(file, stamp);
+  const script = new Script(`(function(module,require){${fs.readFileSync(filename, 'latin1')}\n})`, {
+    filename,
+    cachedData,
+  });
+  if (use !== undefined && (!cachedData || script.cachedDataRejected))
+    process.on('exit', () => saveCompiled(host, file, stamp, script));
+  const module = { exports: { main: (_: Host): unknown => undefined } };
+  script.runInThisContext()(module, process.getBuiltinModule);
+  return module.exports.main(host);
+}
