@@ -1,8 +1,18 @@
 import { defineConfig } from 'vitest/config';
 
-const shared = { setupFiles: ['test/support/setup.ts'], testTimeout: 60_000, hookTimeout: 60_000 };
+// The test that installs the package needs npm's registry and cache. It gets these, and nothing else from outside.
+const npmSettings = Object.entries(process.env).filter(([name]) =>
+  /^(npm_config_(registry|cache|userconfig|globalconfig|cafile|\w*proxy)|\w+_proxy|NODE_EXTRA_CA_CERTS)$/i.test(name),
+);
+const shared = {
+  setupFiles: ['test/support/setup.ts'],
+  env: { REWIND_TEST_NPM: JSON.stringify(Object.fromEntries(npmSettings)) },
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+};
 
 export default defineConfig({
+  esbuild: { jsx: 'automatic' },
   test: {
     projects: [
       { test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] } },

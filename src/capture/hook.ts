@@ -4,7 +4,7 @@ import { ADAPTERS, adapterFor } from '../agents/registry.ts';
 import { loadConfig } from '../config/load.ts';
 import { type Config, MEGABYTE } from '../config/settings.ts';
 import { DEFAULT_TIER, loadTier, type Tier } from '../config/tiers.ts';
-import { findProject, openOrCreateStore } from '../store/open-store.ts';
+import { findProject, openOrCreateStore, openStore } from '../store/open-store.ts';
 import { recordProblem } from '../store/problems.ts';
 import type { Store } from '../store/store.ts';
 import { describeError, OutOfTime, Refusal } from '../system/errors.ts';
@@ -96,7 +96,7 @@ function recordGap(
 ): void {
   let after: string | null = null;
   try {
-    after = store?.summary().head?.id ?? null;
+    after = (store ?? openStore(host, folder))?.summary().head?.id ?? null;
   } catch {
     // The store is what failed.
   }

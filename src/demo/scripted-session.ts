@@ -59,6 +59,12 @@ export class ScriptedSession {
     await this.hook('Stop', { last_assistant_message: text });
   }
 
+  async compact(): Promise<void> {
+    await this.hook('PreCompact', { trigger: 'manual' });
+    this.#append('system', {}, { subtype: 'compact_boundary', parentUuid: null, logicalParentUuid: this.#last });
+    this.#append('user', { role: 'user', content: 'A summary of the work so far.' }, { isCompactSummary: true });
+  }
+
   /** A whole turn: the prompt, whatever `work` does, and the reply. */
   async turn(prompt: string, work?: () => Promise<unknown>, reply = 'Done.'): Promise<void> {
     await this.prompt(prompt);

@@ -105,8 +105,9 @@ export class FilesPlanner {
       .sort(comparePaths)
       .flatMap((path) => this.#planFile(path) ?? []);
     const files = this.#withoutBlocked(wanted);
-    for (const { path, after } of files) {
-      if (after && !store.objects.tryRead(after.id)) throw new DamagedObject(after.id, path);
+    for (const { path, before, after } of files) {
+      for (const item of [after, before])
+        if (item && !store.objects.tryRead(item.id)) throw new DamagedObject(item.id, path);
     }
     const first = files.filter(({ path }) => this.#fromFirstCapture.includes(path)).map(({ path }) => path);
     return {
@@ -187,13 +188,18 @@ export class FilesPlanner {
     const around = new Set(files.flatMap(({ path }) => [path, ...ancestors(path)]));
     const deleted = new Set(files.filter(({ after }) => !after).map(({ path }) => path));
     const written = new Set(files.flatMap(({ path, after }) => (after ? ancestors(path) : [])));
+    const replaced = new Set(files.filter(({ after }) => after).map(({ path }) => path));
+    const givesWay = (path: string) => [path, ...ancestors(path)].some((part) => replaced.has(part));
     return differing
       .map((path) => ({ path, before: this.#now.folder(path), after: this.#target.folder(path) }))
       .filter(({ path, before, after }) => {
         const isChosen = !this.#onlyAgent && isSelected(path, paths);
         if (!isChosen && !(around.has(path) && (before === null || after === null))) return false;
         if (after === null)
-          return !this.#target.whyAbsent(path, true) && !written.has(path) && !hasSurvivors(root, path, deleted);
+          return (
+            givesWay(path) ||
+            (!this.#target.whyAbsent(path, true) && !written.has(path) && !hasSurvivors(root, path, deleted))
+          );
         return (
           before !== null ||
           deleted.has(path) ||

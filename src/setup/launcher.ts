@@ -29,7 +29,7 @@ export function installLauncher(host: Host): void {
   const { script, pointer } = launcherFiles(host);
   makePrivateFolder(dataFolder(host));
   writeIfDifferent(pointer, Buffer.from(`${host.node}\n${host.packageRoot}\n${VERSION}\n`));
-  writeIfDifferent(script, readIfFile(join(host.packageRoot, 'hooks/entry.sh')) ?? Buffer.alloc(0));
+  writeIfDifferent(script, fs.readFileSync(join(host.packageRoot, 'hooks/entry.sh')));
 }
 
 /** Points installed hooks at this copy, if the one that they use has gone or is older. */

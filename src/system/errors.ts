@@ -24,7 +24,7 @@ export function isMissing(error: unknown): boolean {
   return code === 'ENOENT' || code === 'ENOTDIR';
 }
 
-const SYSTEM_HINTS: Readonly<Record<string, string>> = {
+export const SYSTEM_HINTS: Readonly<Record<string, string>> = {
   ENOSPC: 'The disk is full. Free some space, then try again.',
   EDQUOT: 'Your disk quota is used up. Free some space, then try again.',
   EACCES: 'Check the permissions of that path, then try again.',

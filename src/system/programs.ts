@@ -1,5 +1,5 @@
 import type * as ChildProcess from 'node:child_process';
-import { errorCode, Refusal } from './errors.ts';
+import { errorCode, Refusal, SYSTEM_HINTS } from './errors.ts';
 import { type Environment, type Host, programPath } from './host.ts';
 
 /** Loaded on first use: it costs a hook several milliseconds, and most hooks start no process. */
@@ -37,7 +37,8 @@ export function runOrRefuse(program: string, args: readonly string[], options: R
   const result = runProgram(program, args, options);
   if (result.ok) return result.stdout;
   if (result.missing) throw new Refusal(`${program} is not installed.`, `Install ${program}, then try again.`);
-  throw new Refusal(`${program} failed: ${result.stderr || `exit status ${result.status}`}`);
+  const hint = /No space left|Out of diskspace/.test(result.stderr) ? SYSTEM_HINTS.ENOSPC : undefined;
+  throw new Refusal(`${program} failed: ${result.stderr || `exit status ${result.status}`}`, hint);
 }
 
 const BACKGROUND_VARIABLES = /^(HOME|PATH|LANG|LC_\w+|TMPDIR|XDG_\w+|NODE_V8_COVERAGE)$/;

@@ -66,7 +66,8 @@ export class Transcripts {
   turnAt(anchor: Anchor): Utterance[] | null {
     for (const { transcript } of this.sourcesFor(anchor)) {
       const turn = readTurn(transcript, anchor);
-      if (turn) return turn;
+      const shortened = (detail: string) => detail.replaceAll(`${this.#store.project}/`, '');
+      if (turn) return turn.map((said) => (said.type === 'call' ? { ...said, detail: shortened(said.detail) } : said));
     }
     return null;
   }

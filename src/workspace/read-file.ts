@@ -20,6 +20,8 @@ export interface Content {
 export type Reading = Content | string | null;
 
 const ATTEMPTS = 5;
+const PAGE = 4096;
+const LONGEST_WRITE = 250;
 const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
@@ -71,6 +73,9 @@ function readOnce(path: string | Buffer, largest: number, known: fs.Stats): Read
     const stats = fs.fstatSync(fd);
     const same = stats.ino === known.ino && stats.ctimeMs === known.ctimeMs && stats.mtimeMs === known.mtimeMs;
     if (!same || stats.size !== data.length) return UNSETTLED;
+    // One long write sets the times as it starts, and may still be going on. Only a second reading shows that.
+    const mayBeMixed = data.length > PAGE && Date.now() - stats.ctimeMs < LONGEST_WRITE;
+    if (mayBeMixed && !readAt(fd, 0, data.length).equals(data)) return UNSETTLED;
     return whyUncapturable(stats, largest) ?? { data, mode: modeOf(stats), stats };
   });
 }

@@ -7,6 +7,10 @@ import type { JsonObject } from '../../src/agents/adapter.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/capture/hook.ts';
 import { ScriptedSession } from '../../src/demo/scripted-session.ts';
 import { hookCommand, installLauncher } from '../../src/setup/launcher.ts';
+import type { Checkpoint } from '../../src/store/entries.ts';
+import { hashObject } from '../../src/store/object-id.ts';
+import { openOrCreateStore } from '../../src/store/open-store.ts';
+import type { Store } from '../../src/store/store.ts';
 import type { Host } from '../../src/system/host.ts';
 import { decodePath, systemPath } from '../../src/system/path-bytes.ts';
 import { openOrCreateProject, type Project } from '../../src/workspace/project.ts';
@@ -70,6 +74,7 @@ export class Sandbox {
       LANG: 'C.UTF-8',
       TERM: 'xterm-256color',
       SHELL: '/bin/bash',
+      HISTFILE: '/dev/null',
       ...(process.env.NODE_V8_COVERAGE && { NODE_V8_COVERAGE: process.env.NODE_V8_COVERAGE }),
     };
     if (git) this.git('init', '--quiet', '--initial-branch=main', '--template=');
@@ -204,19 +209,79 @@ export class Sandbox {
     });
   }
 
+  /** Runs a command that must be refused, and returns its message. */
+  refusal(...args: string[]): string {
+    const { status, stdout, stderr } = this.run(...args);
+    if (status !== 1 || /^\s+at /m.test(stderr))
+      throw new Error(`rewind-tui ${args.join(' ')} exited ${status}:\n${stdout}${stderr}`);
+    return stderr;
+  }
+
+  get store(): Store {
+    return openOrCreateStore(this.host, this.project);
+  }
+
+  /** Oldest first. */
+  checkpoints(trigger?: string): Checkpoint[] {
+    return Array.from(this.store.journal.oldestFirst(), ({ entry }) => entry).filter(
+      (entry) => !trigger || entry.trigger === trigger,
+    );
+  }
+
+  /** The text of each file in a checkpoint's tree; by default the newest. */
+  captured(checkpoint = this.checkpoints().at(-1)): Record<string, string> {
+    const { trees, objects } = this.store;
+    const tree = checkpoint?.tree as string;
+    const found: Record<string, string> = {};
+    trees.compare(null, tree, (path, isFolder) => {
+      if (!isFolder) found[path] = objects.read(trees.lookUp(tree, path)?.id as string).toString('latin1');
+    });
+    return found;
+  }
+
+  /** The same for the files as they are now. */
+  files(folder?: string): Record<string, string> {
+    const files = Object.entries(this.state(folder)).filter(([path]) => !path.endsWith('/'));
+    return Object.fromEntries(files.map(([path, state]) => [path, state.slice(state.indexOf(' ') + 1)]));
+  }
+
+  /** Where the store keeps a text that has not been packed. */
+  objectFile(text: string): string {
+    const id = hashObject('blob', Buffer.from(text));
+    return join(this.store.folder, 'objects', id.slice(0, 2), id.slice(2));
+  }
+
+  /** From here on, programs run as a user who is not root, from a copy of the package that this user can read. */
+  dropPrivileges(): void {
+    if (process.getuid?.() !== 0) return;
+    const copy = join(this.folder, 'package');
+    for (const name of ['dist', 'hooks', 'themes']) fs.cpSync(join(ROOT, name), join(copy, name), { recursive: true });
+    fs.copyFileSync(process.execPath, join(copy, 'node'));
+    this.link('node', join(copy, 'node'));
+    this.link('rewind-tui', join(copy, 'dist/cli.js'));
+    installLauncher({ ...this.host, node: join(copy, 'node'), packageRoot: copy });
+    this.exec('chown', ['-Rh', '65534:65534', this.folder]);
+    this.user = { uid: 65_534, gid: 65_534 };
+  }
+
   commit(message = 'Commit'): void {
     this.git('add', '--all');
     this.git('commit', '--quiet', '--allow-empty', '-m', message);
   }
 
+  /** Throws unless git accepts the store. */
+  fsck(): void {
+    this.git(`--git-dir=${this.store.folder}`, 'fsck', '--strict', '--no-dangling');
+  }
+
   /** Handles a payload in this process. */
-  fire(payload: JsonObject, agent = 'claude'): Promise<unknown> {
+  fire(payload: JsonObject | string, agent = 'claude', limit = HOOK_LIMIT): Promise<unknown> {
     const { host } = this;
     return handleHook(host, {
       agent,
       caller: 0,
-      deadline: host.now() + HOOK_LIMIT,
-      readPayload: () => Buffer.from(JSON.stringify(payload)),
+      deadline: host.now() + limit,
+      readPayload: () => Buffer.from(typeof payload === 'string' ? payload : JSON.stringify(payload)),
     });
   }
 

@@ -145,9 +145,10 @@ export function footerLine(state: State, keymap: Keymap): Line {
   const hints = hintsFor(state);
   const help = context === 'help' || hints.length === 0 ? [] : draw(['help', 'help']);
   const line: Segment[] = [];
-  for (const hint of hints.map(draw)) {
+  const gap = spaces(state.size.columns >= 70 ? 1 : 0);
+  for (const hint of hints.map((own, index) => (index === 0 ? draw(own) : [gap, ...draw(own)]))) {
     if (line.length > 0 && widthOf(line) + widthOf(hint) + widthOf(help) > state.size.columns) break;
-    line.push(...hint, ...(state.size.columns >= 70 ? [spaces(1)] : []));
+    line.push(...hint);
   }
   return spread(line, help, state.size.columns);
 }

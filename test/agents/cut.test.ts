@@ -1,0 +1,136 @@
+// Every anchor of every recording, cut. What an agent accepts is judged here without the code under test.
+import fs from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { execute } from '../../src/rewind/execute.ts';
+import { planRewind } from '../../src/rewind/planner.ts';
+import type { Checkpoint } from '../../src/store/entries.ts';
+import { Transcripts } from '../../src/timeline/transcripts.ts';
+import { RECORDINGS, replay } from '../support/fixtures.ts';
+import { Sandbox } from '../support/sandbox.ts';
+
+const linesOf = (file: string) => fs.readFileSync(file, 'utf8').split('\n').slice(0, -1);
+
+/** The records that the agent would load: Claude Code follows parents from the last, and Droid reads in order. */
+function loaded(agent: string, file: string) {
+  const records = linesOf(file).map((line) => JSON.parse(line));
+  if (agent === 'droid') return records;
+  const byId = new Map(records.flatMap((record) => (record.uuid ? [[record.uuid, record]] : [])));
+  const chain = new Set();
+  for (let record = [...byId.values()].at(-1); record; record = byId.get(record.parentUuid)) {
+    if (record.parentUuid) expect(byId.has(record.parentUuid)).toBe(true);
+    chain.add(record);
+  }
+  // The results of parallel calls hang beside the chain.
+  const messages = new Set(records.filter((record) => chain.has(record)).map(({ message }) => message?.id));
+  messages.delete(undefined);
+  const isBeside = (record: { message?: { id?: string } } | undefined) => messages.has(record?.message?.id);
+  const isResult = (record: object) => JSON.stringify(record).includes('"type":"tool_result"');
+  return records.filter(
+    (record) => chain.has(record) || isBeside(record) || (isResult(record) && isBeside(byId.get(record.parentUuid))),
+  );
+}
+
+function idsIn(records: { message?: { content?: unknown } }[], type: string): string[] {
+  const blocks = records.flatMap(({ message }) => (Array.isArray(message?.content) ? message.content : []));
+  return blocks.filter((block) => block.type === type).map((block) => block.id ?? block.tool_use_id);
+}
+
+async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | null> {
+  const project = sandbox.open();
+  const plan = planRewind(project, new Transcripts(project.store), {
+    kind: 'restore',
+    target: id,
+    halves: 'conversation',
+  });
+  return (await execute(project, plan)).conversation?.transcript ?? null;
+}
+
+describe.each(Object.entries(RECORDINGS))('%s', (_, recording) => {
+  test('each cut pairs every call with its result, keeps its lines as they were, and ends at its anchor', async () => {
+    const sandbox = new Sandbox();
+    const originals = await replay(sandbox, recording);
+    const before = originals.map(linesOf);
+    const known = new Set(before.flat());
+    const checkpoints = sandbox.checkpoints();
+    expect(checkpoints.length).toBeGreaterThan(5);
+    expect(sandbox.json('status').problems).toEqual([]);
+    for (const checkpoint of checkpoints) {
+      const { trigger, anchor, description, prompt } = checkpoint;
+      const file = await cutAt(sandbox, checkpoint);
+      if (!file) {
+        expect(anchor?.message === undefined || anchor.session !== checkpoints[0]?.anchor?.session).toBe(true);
+        expect(trigger).toMatch(/session-start|prompt/);
+        continue;
+      }
+      const records = loaded(recording.agent, file);
+      const calls = idsIn(records, 'tool_use');
+      expect(idsIn(records, 'tool_result').sort(), description).toEqual(calls.toSorted());
+      const edited = linesOf(file).filter((line) => !known.has(line));
+      // Claude Code's copy gets a title. Droid's gets its header, and at most one batch of calls is cut short.
+      expect(edited.length, description).toBeLessThanOrEqual(recording.agent === 'claude' ? 1 : 3);
+      if (anchor?.callId && !anchor.subagent) expect(calls.includes(anchor.callId)).toBe(trigger === 'post-tool');
+      const said = JSON.stringify(
+        records
+          .filter(({ type }) => ['user', 'message', 'attachment'].includes(type))
+          .map(({ message, attachment }) => (message?.visibility ? '' : [message?.content, attachment?.prompt])),
+      );
+      if (prompt) expect(said, description).not.toContain(JSON.stringify(prompt));
+    }
+    expect(originals.map(linesOf)).toEqual(before);
+  });
+});
+
+test("a turn on a branch that the agent's own rewind abandoned is resumed with that branch's history", async () => {
+  const sandbox = new Sandbox();
+  await replay(sandbox, RECORDINGS.nativeRewind);
+  const [first, abandoned, last] = sandbox.checkpoints('prompt').map(({ prompt }) => JSON.stringify(prompt));
+  const promptsAt = async (turn: number) => {
+    const file = await cutAt(sandbox, sandbox.checkpoints('stop')[turn] as Checkpoint);
+    const text = JSON.stringify(loaded('claude', file as string).map(({ message }) => message?.content));
+    return [first, abandoned, last].map((prompt) => text.includes(prompt as string));
+  };
+  expect(await promptsAt(1)).toEqual([true, true, false]);
+  expect(await promptsAt(2)).toEqual([true, false, true]);
+});
+
+describe('a transcript that is not as expected', () => {
+  async function twoTurns() {
+    const sandbox = new Sandbox();
+    const session = await sandbox.session();
+    await session.turn('First', () => session.write('a', 'a'));
+    fs.appendFileSync(session.transcript, '{"type":"from-the-future",  "x":1}\nnot JSON\n');
+    await session.turn('Second', () => session.write('b', 'b'));
+    return { sandbox, session };
+  }
+
+  test('half a last line is dropped, and unknown lines are kept byte for byte', async () => {
+    const { sandbox, session } = await twoTurns();
+    await session.turn('Third');
+    fs.appendFileSync(session.transcript, '{"type":"user","mess');
+    const cut = sandbox.read(sandbox.json('back', '--yes').conversation.transcript);
+    expect(cut).toContain('{"type":"from-the-future",  "x":1}\nnot JSON\n');
+    expect(cut).not.toMatch(/Third|"mess$/);
+  });
+
+  test.each([
+    ['gone', (file: string) => fs.rmSync(file), 'is gone'],
+    ['overwritten', (file: string) => fs.writeFileSync(file, '\0\0\0'), 'may be damaged'],
+  ])('%s: neither half is written, and code alone still works', async (_, harm, message) => {
+    const { sandbox, session } = await twoTurns();
+    harm(session.transcript);
+    expect(sandbox.refusal('back', '--yes')).toMatch(new RegExp(`${message}[^]*--code`));
+    expect(sandbox.read('b')).toBe('b');
+    expect(sandbox.json('back', '--code', '--yes').deleted).toEqual(['b']);
+  });
+
+  test('without prompt ids, as older versions write, a repeated prompt is told by its place', async () => {
+    const sandbox = new Sandbox();
+    const fire = sandbox.fire.bind(sandbox);
+    sandbox.fire = (payload) => fire({ ...payload, prompt_id: undefined });
+    const session = await sandbox.session();
+    for (const reply of ['one', 'two', 'three']) await session.turn('Go on', undefined, `Reply ${reply}`);
+    sandbox.write(session.transcript, sandbox.read(session.transcript)?.replace(/,"promptId":"[^"]*"/g, '') ?? '');
+    const cut = sandbox.read(sandbox.json('back', '2', '--yes').conversation.transcript);
+    expect(cut?.match(/Go on|Reply \w+/g)).toEqual(['Go on', 'Reply one', 'Go on']);
+  });
+});

@@ -1,0 +1,79 @@
+// Stopping an agent and starting it again in tmux, with a stand-in for Droid.
+import { expect, test } from 'vitest';
+import { commandLine } from '../../src/system/processes.ts';
+import { describeWith } from '../support/needs.ts';
+import { Sandbox } from '../support/sandbox.ts';
+import { installStandIn, promptStandIn } from '../support/stand-in.ts';
+import { TmuxServer } from '../support/tmux.ts';
+
+function stage() {
+  const sandbox = new Sandbox({ name: "it's a $project" });
+  installStandIn(sandbox);
+  return { sandbox, tmux: new TmuxServer(sandbox), pid: (): number => sandbox.json('status').sessions[0]?.pid };
+}
+
+const SHELLS = { bash: undefined, zsh: ['env', 'PS1=$ ', 'zsh', '-f'], fish: ['fish', '--no-config'] };
+
+describeWith('tmux', 'in tmux', () => {
+  for (const [name, shell] of Object.entries(SHELLS)) {
+    describeWith(name, `started from ${name}`, () => {
+      test('the agent comes back with its flags and environment, and the prompt is in the buffer', async () => {
+        const { sandbox, tmux, pid } = stage();
+        const pane = await tmux.shell(100, 20, shell);
+        pane.enter(`env API_KEY=k1 droid --append-system-prompt '$(touch ran); C-c' 'a first prompt'`);
+        await promptStandIn(pane, 'one', 'two');
+        expect(sandbox.ok('status')).toContain('a rewind resumes it automatically in pane 0');
+        const { conversation } = sandbox.json('back', '--yes');
+        await pane.sees('ready ["wrote one"] key k1');
+        expect(commandLine(pid()).slice(2)).toEqual([
+          '--append-system-prompt',
+          '$(touch ran); C-c',
+          '--resume',
+          conversation.session,
+        ]);
+        expect([sandbox.files(), tmux.run('show-buffer')]).toEqual([{ one: 'one' }, 'two']);
+      });
+    });
+  }
+
+  test("as its pane's own command, in mid-turn, code alone still stops and resumes it", async () => {
+    const { sandbox, tmux, pid } = stage();
+    const pane = tmux.window(['droid']);
+    await promptStandIn(pane, 'one', 'hang');
+    const before = pid();
+    expect(sandbox.refusal('back', '--code', '--yes', '--no-resume')).toContain('mid-turn');
+    sandbox.ok('back', '--code', '--yes');
+    await pane.sees('ready ["wrote one"]');
+    expect(pid()).not.toBe(before);
+    expect(sandbox.files()).toEqual({ one: 'one' });
+  });
+
+  test('an agent that a script started is not signalled', async () => {
+    const { sandbox, tmux, pid } = stage();
+    await promptStandIn(tmux.window(['sh', '-c', 'droid; touch went-on']), 'one');
+    const before = pid();
+    expect(sandbox.ok('back', '--yes')).toMatch(/started by a script[\s\S]*rewind-tui resume/);
+    expect([pid(), sandbox.files()]).toEqual([before, {}]);
+  });
+
+  test('an agent that will not stop leaves everything as it was', async () => {
+    const { sandbox, tmux } = stage();
+    await promptStandIn(tmux.window(['env', 'STUBBORN=1', 'droid']), 'one');
+    expect(sandbox.refusal('back', '--yes')).toContain('did not exit when asked');
+    expect(sandbox.files()).toEqual({ one: 'one' });
+  });
+
+  test("with several sessions, `back` takes this window's, or lists them; and it asks first", async () => {
+    const { sandbox, tmux } = stage();
+    const [first, second] = [tmux.window(['droid']), tmux.window(['droid'])];
+    await promptStandIn(first, 'one');
+    await promptStandIn(second, 'two');
+    expect(sandbox.refusal('back', '--yes')).toMatch(/Several sessions[\s\S]*--session/);
+    tmux.run('split-window', '-t', first.id, '-c', sandbox.project, 'rewind-tui back; rewind-tui back; sleep 60');
+    const asking = tmux.panes().find(({ id }) => id !== first.id && id !== second.id);
+    await asking?.sees('Go ahead?');
+    await asking?.enter('').sees('Cancelled', /Cancelled[\s\S]*Go ahead\?/);
+    await asking?.enter('y').sees('is running again');
+    expect(sandbox.files()).toEqual({ two: 'two' });
+  });
+});

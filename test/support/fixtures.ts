@@ -1,0 +1,55 @@
+// Plays a real agent's recorded hooks, with its transcript growing between them as it did.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { FIXTURES, type Sandbox } from './sandbox.ts';
+
+export interface Recording {
+  readonly agent: string;
+  readonly hooks: string;
+  /** In the order in which the hooks first name them. */
+  readonly transcripts: readonly string[];
+}
+
+const claude = (name: string, ...more: string[]): Recording => ({
+  agent: 'claude',
+  hooks: `claude/${name}/hooks.jsonl`,
+  transcripts: ['transcript', ...more].map((file) => `claude/${name}/${file}.jsonl`),
+});
+const droid = (ending: string): Recording => ({
+  agent: 'droid',
+  hooks: `droid/hooks${ending}.jsonl`,
+  transcripts: [`droid/session${ending}.jsonl`],
+});
+
+export const RECORDINGS = {
+  simple: claude('simple'),
+  parallel: claude('parallel'),
+  subagent: claude('subagent'),
+  interrupted: claude('interrupted'),
+  nativeRewind: claude('native-rewind'),
+  compaction: claude('compaction', 'transcript-2'),
+  droid: droid(''),
+  droidPatch: droid('-applypatch'),
+};
+
+export const fixtureText = (sandbox: Sandbox, file: string): string =>
+  fs
+    .readFileSync(join(FIXTURES, file), 'utf8')
+    .replace(/\/home\/dev\/(project|my_app\.v2)/g, sandbox.project)
+    .replaceAll('/home/dev', sandbox.home);
+
+/** Returns the paths of the transcripts. */
+export async function replay(sandbox: Sandbox, { agent, hooks, transcripts }: Recording): Promise<string[]> {
+  const linesOf = (file: string) => fixtureText(sandbox, file).split(/(?<=\n)/);
+  const texts = new Map<string, string[]>();
+  for (const line of linesOf(hooks)) {
+    const { linesOnDisk, payload: own, stdin } = JSON.parse(line);
+    const payload = own ?? stdin;
+    const path = payload.transcript_path;
+    if (!texts.has(path)) texts.set(path, linesOf(transcripts[texts.size] as string));
+    if (linesOnDisk > 0) sandbox.write(path, texts.get(path)?.slice(0, linesOnDisk).join('') ?? '');
+    await sandbox.fire(payload, agent);
+  }
+  for (const [path, lines] of texts) sandbox.write(path, lines.join(''));
+  return [...texts.keys()];
+}

@@ -1,0 +1,87 @@
+// The browser rendered to a string, with its queries answered in this thread.
+import { stripVTControlCharacters } from 'node:util';
+import { render } from 'ink-testing-library';
+import { demoHost, playDemo } from '../../src/demo/demo.ts';
+import { execute } from '../../src/rewind/execute.ts';
+import type { Host } from '../../src/system/host.ts';
+import { handleInput } from '../../src/tui/actions/dispatch.ts';
+import { Keymap } from '../../src/tui/bindings.ts';
+import { Browser, type Surroundings } from '../../src/tui/browser.ts';
+import { App } from '../../src/tui/components/app.tsx';
+import { Queries } from '../../src/tui/queries/queries.ts';
+import { KeyReader } from '../../src/tui/terminal/keys.ts';
+import { loadTheme } from '../../src/tui/theme/load-theme.ts';
+import { Painter } from '../../src/tui/theme/painter.ts';
+import { openProject } from '../../src/workspace/project.ts';
+import { type Sandbox, until } from './sandbox.ts';
+
+interface Options {
+  readonly host?: Host;
+  readonly columns?: number;
+  readonly rows?: number;
+  readonly theme?: string;
+  readonly ascii?: boolean;
+  readonly keys?: Record<string, string>;
+}
+
+export async function openScreen(
+  sandbox: Sandbox,
+  { host = sandbox.host, columns = 80, rows = 40, ...options }: Options = {},
+) {
+  const queries = new Queries(host);
+  const pending = new Set<unknown>();
+  const tracked = <T,>(work: Promise<T>): Promise<T> => pending.add(work) && work.finally(() => pending.delete(work));
+  const outside: Surroundings = {
+    host,
+    keymap: new Keymap(options.keys),
+    ask: (name, ...args) => tracked((async () => Reflect.apply(queries[name], queries, args))()),
+    terminal: { redraw() {}, suspend() {}, copy() {}, lend: (work) => work() },
+    execute: (plan) => tracked(execute(openProject(host), plan)),
+    quit() {},
+  };
+  const browser = new Browser(outside, { columns, rows });
+  const painter = new Painter(loadTheme(host, options.theme ?? 'default'), host.env, options.ascii ?? false);
+  const app = <App browser={browser} painter={painter} />;
+  const ink = render(app);
+  Object.defineProperty(ink.stdout, 'columns', { value: columns });
+  sandbox.onDispose(ink.unmount);
+  const screen = {
+    browser,
+    get raw() {
+      return ink.lastFrame() ?? '';
+    },
+    get text() {
+      return stripVTControlCharacters(screen.raw);
+    },
+    get selected() {
+      return screen.text.split('\n').find((line) => /^ ?›/.test(line));
+    },
+    async settle() {
+      await until(() => browser.isSettled && pending.size === 0, 'the browser to settle');
+      ink.rerender(app);
+      return screen.text;
+    },
+    /** Sends what a terminal would, one key at a time, and returns the screen. */
+    async press(keys: string) {
+      const reader = new KeyReader();
+      for (const input of [...reader.read(keys), ...reader.flush()]) {
+        handleInput(browser, input);
+        await screen.settle();
+      }
+      return screen.text;
+    },
+    refresh() {
+      browser.refresh();
+      return screen.settle();
+    },
+  };
+  browser.set({});
+  await screen.settle();
+  return screen;
+}
+
+export async function openDemo(sandbox: Sandbox, options: Options = {}) {
+  const host = demoHost(sandbox.host, sandbox.env.TMPDIR as string);
+  await playDemo(host);
+  return openScreen(sandbox, { host, ...options });
+}

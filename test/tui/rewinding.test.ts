@@ -1,0 +1,56 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { Sandbox } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.tsx';
+
+async function twoTurns() {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  await session.turn('First', () => session.write('a', 'a'));
+  await session.turn('Second', () => session.write('b', 'b').then(() => session.write('c', 'c')));
+  return {
+    sandbox,
+    session,
+    screen: await openScreen(sandbox, { columns: 100 }),
+    files: () => Object.keys(sandbox.files()).join(''),
+  };
+}
+
+test('rewound work stays as a side line that can be returned to', async () => {
+  const { screen, files } = await twoTurns();
+  expect(await screen.press('r\r')).toMatch(
+    /│ ○.*Where this attempt ended[\s\S]*Second +\(rewound\)[\s\S]*├─╯[\s\S]*rewind-tui\s+resume/,
+  );
+  expect(files()).toBe('a');
+  expect(await screen.press('/attempt\rr')).toContain('Return to where this attempt ended');
+  expect(await screen.press('\r')).not.toContain('(rewound)');
+  expect(files()).toBe('abc');
+});
+
+test('the plan follows the choice, single files can be left, and u and U go back and forth', async () => {
+  const { screen, files } = await twoTurns();
+  expect(await screen.press('rjj')).not.toContain('delete');
+  expect(await screen.press('k\t ')).toMatch(/leave +b.*by your choice[\s\S]*delete +c/);
+  await screen.press('\r');
+  expect(files()).toBe('ab');
+  await screen.press('u\r');
+  expect(files()).toBe('abc');
+  await screen.press('U\r');
+  expect(files()).toBe('ab');
+});
+
+test('a choice that is not possible gives its reason, and the safe one is preselected', async () => {
+  const { screen, session } = await twoTurns();
+  fs.rmSync(session.transcript);
+  await screen.press('r');
+  expect(screen.selected).toContain('Code only');
+  expect(await screen.press('k')).toMatch(/not possible[\s\S]*transcript[\s\S]*gone/);
+});
+
+test('a paste confirms nothing, and a change after the preview shows the plan again', async () => {
+  const { sandbox, screen, files } = await twoTurns();
+  await screen.press('r\x1b[200~\r\r\x1b[201~');
+  sandbox.write('d', 'mine');
+  expect(await screen.press('\r')).toMatch(/delete +d[\s\S]*nothing was written/);
+  expect(files()).toBe('abcd');
+});
