@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { bundleOptions, inkRemedies } from './bundle-options.mjs';
+import { bundleOptions, inkRemedies, oneFs } from './bundle-options.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -22,7 +22,11 @@ function licences({ metafile }) {
 }
 
 // CommonJS, because Node starts it faster, and because V8's compiled code for it can be kept from run to run.
-const options = { ...bundleOptions(root, inkRemedies(root)), format: 'cjs', supported: { 'dynamic-import': false } };
+const options = {
+  ...bundleOptions(root, inkRemedies(root), oneFs),
+  format: 'cjs',
+  supported: { 'dynamic-import': false },
+};
 rmSync(dist, { recursive: true, force: true });
 const bundles = await build({
   ...options,

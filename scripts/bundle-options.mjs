@@ -13,6 +13,17 @@ const withoutDevtools = {
   },
 };
 
+/** esbuild would copy all of `fs` again for each of our modules that imports it, which costs a hook 5 ms. */
+export const oneFs = {
+  name: 'one-fs',
+  setup(build) {
+    build.onResolve({ filter: /^node:fs$/ }, ({ importer, kind }) =>
+      kind === 'import-statement' && /\.tsx?$/.test(importer) ? { path: 'fs', namespace: 'one-fs' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'one-fs' }, () => ({ contents: "export default require('node:fs');" }));
+  },
+};
+
 export const bundleOptions = (root, ...plugins) => ({
   absWorkingDir: root,
   bundle: true,

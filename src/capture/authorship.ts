@@ -19,7 +19,7 @@ export interface Claim {
   readonly lapsed?: string;
 }
 
-const PATHS_LISTED = 20;
+const PATHS_LISTED = 200;
 /** For a step whose process is unknown. No tool call is given this long. */
 const LONGEST_STEP = 2 * HOUR;
 

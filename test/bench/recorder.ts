@@ -265,6 +265,10 @@ async function benchGrowth(): Promise<void> {
     'under 2 KB',
     each < 2048,
   );
+  const edited = size() as number;
+  for (let edit = 0; edit < 50; edit++) changeOneFile(sandbox, 1000) && sandbox.save();
+  const saved = ((size() as number) - edited) / 50;
+  report('The same with one checkpoint, from `save`', `${Math.round(saved)} bytes`, 'under 2 KB', saved < 2048);
   await sandbox.dispose();
 }
 
