@@ -17,7 +17,7 @@ hand_over() {
   {
     head -c "$most" >"$call.payload"
     printf '%s\0' "$1" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
-      "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" end >"$call.request"
+      "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" end >"$call.request"
     echo "$$" >&3
   } <&6 4>&- 5<&- &
   # `read` has no time limit. But it ends when the last writer goes, and that is this `sleep`.

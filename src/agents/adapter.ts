@@ -56,10 +56,15 @@ export interface TranscriptFormat {
   readonly isTree: boolean;
   /** Where else the session's file may be, when it is not where the hook said. */
   locate(session: SessionRef): string | null;
+  /** Where the agent looks for a session of a project. */
+  fileFor(host: Host, project: string, session: string): string;
   /** The changes that make a copy a session of its own. */
-  fork(from: SessionRef, session: string, title: string, lastMessage: string | undefined): ForkEdits;
+  fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
   /** Whether a session with no messages has a file. */
   readonly keepsEmptySessions: boolean;
+  readonly cutsBetweenTurnsOnly?: boolean;
+  /** Why its transcripts must never be cut in place. */
+  readonly whyNotInPlace?: string;
   /** A reason to prefer a new session to cutting in place. */
   inPlaceWarning?(host: Host): string | null;
 }
@@ -67,6 +72,8 @@ export interface TranscriptFormat {
 export interface ForkEdits {
   readonly header?: (record: JsonObject) => JsonObject;
   readonly trailer?: JsonObject;
+  /** Texts to replace in every line, each as it is written in JSON. */
+  readonly replacements?: readonly (readonly [from: RegExp, to: string])[];
   readonly sidecars?: readonly { readonly file: string; readonly text: string }[];
 }
 

@@ -71,6 +71,13 @@ function atCall(transcript: Transcript, anchor: Anchor): Place | null {
   return { last: found.line, calls: { message: found.line, made } };
 }
 
+/** The place before the prompt of the turn that a place lies in. */
+export function startOfTurn(transcript: Transcript, { last }: Place): Place {
+  const prompt = transcript.lastMessage(last?.index ?? -1, ({ kind }) => kind === 'prompt');
+  const opening = prompt?.promptId === undefined ? prompt : transcript.lines.find(opensTurn(prompt.promptId));
+  return { last: opening && transcript.previous(opening), prompt };
+}
+
 /** Null when the anchor is not in this transcript. */
 export function findPlace(transcript: Transcript, anchor: Anchor): Place | null {
   if (anchor.at === 'before-prompt') return beforePrompt(transcript, anchor);

@@ -1,6 +1,8 @@
 // Cuts a transcript at a place, leaving one that its agent accepts.
+
 import fs from 'node:fs';
-import { readAt, replaceFile, withOpen } from '../system/files.ts';
+import { dirname } from 'node:path';
+import { makePrivateFolder, readAt, replaceFile, withOpen } from '../system/files.ts';
 import type { ForkEdits, JsonObject } from './adapter.ts';
 import { messageLines, type Place } from './anchors.ts';
 import { objectOf, objectsOf } from './payload.ts';
@@ -79,10 +81,17 @@ function withoutCalls(record: JsonObject, dropped: ReadonlySet<string>): JsonObj
   return { ...record, message: { ...message, content } };
 }
 
+/** Replaces a text wherever it stands in a JSON string, unless it is only the start of a longer name. */
+export function replacing(from: string, to: string): readonly [RegExp, string] {
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  return [new RegExp(`${inJson(from).replace(/[^\w]/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'g'), inJson(to)];
+}
+
 const CHUNK = 1024 * 1024;
 
 /** Writes the kept lines, byte for byte but for the edits named, as a file that appears whole or not at all. */
 export function writeCut({ transcript, kept, droppedCalls }: Cut, file: string, edits: ForkEdits = {}): void {
+  const { replacements = [] } = edits;
   const editOf = (line: OutlineLine) => {
     if (line.kind === 'header') return edits.header;
     const isShared = (line.results ?? callsOf(line)).some((id) => droppedCalls.has(id));
@@ -97,15 +106,21 @@ export function writeCut({ transcript, kept, droppedCalls }: Cut, file: string, 
     };
     for (const line of kept) {
       const edit = editOf(line);
-      if (edit || line.start !== to) copyRun();
-      if (edit) {
-        const record = parseRecord(readAt(source, line.start, line.end - line.start)) ?? {};
-        fs.writeFileSync(target, `${JSON.stringify(edit(record))}\n`);
+      const isRewritten = edit || replacements.length > 0;
+      if (isRewritten || line.start !== to) copyRun();
+      if (isRewritten) {
+        const bytes = readAt(source, line.start, line.end - line.start);
+        const text = edit ? JSON.stringify(edit(parseRecord(bytes) ?? {})) : bytes.toString().replace(/\n$/, '');
+        fs.writeFileSync(
+          target,
+          `${replacements.reduce((result, [old, now]) => result.replace(old, () => now), text)}\n`,
+        );
       } else [from, to] = [to === 0 ? line.start : from, line.end];
     }
     copyRun();
     if (edits.trailer) fs.writeFileSync(target, `${JSON.stringify(edits.trailer)}\n`);
   };
+  makePrivateFolder(dirname(file));
   for (const sidecar of edits.sidecars ?? []) replaceFile(sidecar.file, sidecar.text, { flush: true });
   withOpen(transcript.file, 'r', (source) => replaceFile(file, (target) => write(source, target), { flush: true }));
 }

@@ -97,9 +97,12 @@ export class Transcript {
   #end = 0;
   #mark = '';
 
-  constructor(format: TranscriptFormat, file: string) {
+  /** With `from`, the offset of a line, only the rest is read. */
+  constructor(format: TranscriptFormat, file: string, from = 0) {
     this.format = format;
     this.file = file;
+    this.#end = from;
+    this.#mark = this.#markOfEnd();
     this.refresh();
   }
 

@@ -1,8 +1,10 @@
 import { ulid } from 'ulid';
 import { changesBetween } from '../store/changes.ts';
 import type { Authorship, Checkpoint, GitHead } from '../store/entries.ts';
+import { MAIN } from '../store/entries.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
+import { currentBranch } from '../store/summary.ts';
 import type { Project } from '../workspace/project.ts';
 import { projectHead, sameHead } from '../workspace/repository.ts';
 import type { ScanOptions } from '../workspace/scanner.ts';
@@ -72,6 +74,7 @@ export function appendCheckpoint(
   const authors = authorsSinceHead(project, snapshot, claims, git);
   const lapsed = [...new Set(claims.flatMap((claim) => claim.lapsed ?? []))];
   const draft = typeof describe === 'function' ? describe(authors) : describe;
+  const branch = draft.branch ?? currentBranch(store.summary());
   const checkpoint: Checkpoint = {
     type: 'checkpoint',
     id: draft.id ?? newCheckpointId(project),
@@ -79,6 +82,7 @@ export function appendCheckpoint(
     time: new Date(host.now()).toISOString(),
     ...snapshotOf(snapshot),
     ...draft,
+    branch: branch === MAIN ? undefined : branch,
     git,
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,

@@ -1,7 +1,10 @@
 // Keeps the local state that a rewind needs: which process runs a session, and whether a rewound one has been resumed.
+
 import type { Adapter, HookEvent } from '../agents/adapter.ts';
 import { splitCommand } from '../agents/flags.ts';
+import { Screen, windowOf } from '../panes/screen.ts';
 import { paneOf } from '../panes/tmux.ts';
+import type { Pane } from '../store/live-agents.ts';
 import { readAgentProcess, saveAgentProcess } from '../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
 import type { Store } from '../store/store.ts';
@@ -17,6 +20,12 @@ function findAgent(host: Host, adapter: Adapter, caller: number) {
   const argv = commandLine(info.pid);
   const isAgent = splitCommand(adapter.launch, argv) !== null || host.env.CLAUDE_PID === String(info.pid);
   return isAgent ? { pid: info.pid, started: info.started, argv } : null;
+}
+
+/** With one multiplexer inside the other, an agent has the variables of both. */
+function innermostPane(host: Host, agent: number): Pane | null {
+  const window = windowOf(host.env);
+  return window && new Screen(host, window.socket).locate(window.id, agent) ? window : paneOf(host.env);
 }
 
 export function noteAgent(host: Host, store: Store, adapter: Adapter, event: HookEvent, caller: number): void {
@@ -36,7 +45,7 @@ export function noteAgent(host: Host, store: Store, adapter: Adapter, event: Hoo
     transcript,
     cwd,
     jobs,
-    pane: paneOf(host.env),
+    pane: innermostPane(host, found.pid),
     seen: host.now(),
   });
 }

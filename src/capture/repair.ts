@@ -41,7 +41,11 @@ function* linesWithout(store: Store, dropped: readonly Located<Checkpoint>[]): G
   for (const { bytes, start } of store.journal.lines()) {
     const line = Buffer.concat([bytes, Buffer.from('\n')]);
     const entry = start >= (dropped.at(-1)?.start ?? 0) ? decodeEntry(bytes) : null;
-    if (entry && entry !== 'unknown' && ids.has(entry.type === 'pin' ? entry.checkpoint : entry.id))
+    if (
+      entry &&
+      entry !== 'unknown' &&
+      ids.has('checkpoint' in entry ? entry.checkpoint : 'id' in entry ? entry.id : null)
+    )
       fs.appendFileSync(aside, line, { mode: 0o600 });
     else yield line;
   }

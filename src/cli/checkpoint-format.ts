@@ -1,8 +1,8 @@
-import { type Checkpoint, shortId } from '../store/entries.ts';
+import { type Checkpoint, placeOf, shortId } from '../store/entries.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Skipped } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
-import { pinsOf, type Summary } from '../store/summary.ts';
+import { currentBranch, pinsOf, type Summary } from '../store/summary.ts';
 import { formatAge } from '../system/durations.ts';
 import { shorten } from '../system/text.ts';
 import type { Placed } from '../timeline/lineage.ts';
@@ -33,6 +33,8 @@ export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = s
     prompt: checkpoint.prompt ?? null,
     tool: checkpoint.tool?.name ?? null,
     risky: checkpoint.risky === true,
+    branch: placeOf(checkpoint),
+    origin: checkpoint.origin ?? null,
     pins: pinsOf(summary, id),
     tags: checkpoint.tags ?? [],
     skipped: skippedIn(store, checkpoint),
@@ -45,7 +47,7 @@ export function checkpointLine(out: Output, summary: Summary, { checkpoint, rewo
     ...pinsOf(summary, id).map((name) => `[pin: ${name}]`),
     ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
     ...(checkpoint.risky ? ['(risky)'] : []),
-    ...(rewound ? ['(rewound)'] : []),
+    ...(placeOf(checkpoint) !== currentBranch(summary) ? [`(${placeOf(checkpoint)})`] : rewound ? ['(rewound)'] : []),
   ].join(' ');
   const text = shorten(description, Math.max(20, out.columns - 32 - marks.length));
   return [

@@ -24,6 +24,8 @@ export interface CommandSpec<Options = object> {
   readonly summary: string;
   readonly details?: string;
   readonly examples: readonly string[];
+  /** The words that may come first, for a command such as `branch`. */
+  readonly actions?: readonly string[];
   readonly takesPaths?: boolean;
   /** It reports nothing, so it has no `--json`. */
   readonly silent?: boolean;

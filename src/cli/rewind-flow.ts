@@ -3,7 +3,15 @@
 import { type Command, Option } from 'commander';
 import { executeDetached } from '../rewind/detached.ts';
 import { execute } from '../rewind/execute.ts';
-import { changesNothing, NOTHING_DONE, type Outcome, type Plan, PlanChanged, type Request } from '../rewind/plan.ts';
+import {
+  conflictsOf,
+  isNeedless,
+  NOTHING_DONE,
+  type Outcome,
+  type Plan,
+  PlanChanged,
+  type Request,
+} from '../rewind/plan.ts';
 import { looseFolders, summarise, summariseOutcome, verbOf } from '../rewind/plan-words.ts';
 import { planRewind } from '../rewind/planner.ts';
 import { shortId } from '../store/entries.ts';
@@ -35,10 +43,15 @@ export interface RestoreOptions extends ConfirmOptions {
 const FILES_COUNTED = 200;
 const ATTEMPTS = 3;
 
-export function confirmOptions(command: Command): void {
+export function scopeOptions(command: Command): void {
   command
     .addOption(new Option('--only-agent', "take back only that conversation's changes").conflicts('everything'))
-    .option('--everything', "take back everyone's changes")
+    .option('--everything', "take back everyone's changes");
+  confirmOptions(command);
+}
+
+export function confirmOptions(command: Command): void {
+  command
     .option('--no-resume', 'do not stop or restart the agent')
     .option('--force', 'go on during a git merge, or while the agent is at work')
     .option('-y, --yes', 'do not ask')
@@ -50,7 +63,7 @@ export function restoreOptions(command: Command): void {
     .addOption(new Option('--code', 'only the files').conflicts(['conversation', 'inPlace']))
     .addOption(new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything']))
     .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
-  confirmOptions(command);
+  scopeOptions(command);
 }
 
 export function restoreRequest(
@@ -67,10 +80,14 @@ export function restoreRequest(
 function planLines({ host, store }: Project, out: Output, plan: Plan): string[] {
   const width = pathColumn([...plan.files, ...plan.kept].map(({ path }) => path));
   const row = (verb: string, path: string, rest: string) =>
-    `  ${out.style(verb === 'delete' ? 'red' : verb === 'leave' ? 'yellow' : 'green', verb.padEnd(8))} ${printable(path).padEnd(width)}  ${rest}`.trimEnd();
+    `  ${out.style(verb === 'delete' || verb === 'conflict' ? 'red' : verb === 'leave' ? 'yellow' : 'green', verb.padEnd(8))} ${printable(path).padEnd(width)}  ${rest}`.trimEnd();
   const files = plan.files.map((file, index) => {
     const counts = index < FILES_COUNTED ? countLines(host, store, file) : { added: 0, removed: 0 };
-    return row(verbOf(file), file.path, `${countsText(out, counts, 11)} ${out.style('dim', file.by)}`);
+    return row(
+      verbOf(file, plan),
+      file.path,
+      `${countsText(out, counts, 11)} ${out.style('dim', file.conflict ?? file.by)}`,
+    );
   });
   return [
     out.style('bold', plan.title),
@@ -82,22 +99,21 @@ function planLines({ host, store }: Project, out: Output, plan: Plan): string[] 
 }
 
 function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcome: Outcome): void {
-  const again =
-    plan.request.kind === 'undo' ? '`rewind-tui redo` repeats the rewind' : '`rewind-tui undo` takes it back';
+  const again = plan.request.kind === 'undo' ? '`rewind-tui redo` repeats it' : '`rewind-tui undo` takes it back';
   const lines = [
-    `${summariseOutcome(outcome)} ${again} (safety checkpoint ${shortId(outcome.safety ?? '')}).`,
+    `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(outcome.safety ?? '')}).`,
     ...outcome.notes,
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
   if (options.json) out.json(outcome);
-  if (outcome.written.length + outcome.deleted.length < plan.files.length && outcome.kept.length > plan.kept.length)
-    process.exitCode = 1;
+  if (outcome.conflicts.length > 0 || outcome.kept.length > plan.kept.length) process.exitCode = 1;
 }
 
 /** What `--dry-run --json` prints: the outcome that the plan would have. */
-function foreseen({ files, kept, notes }: Plan): Outcome {
-  const paths = (verb: string) => files.filter((file) => verbOf(file) === verb).map(({ path }) => path);
-  return { ...NOTHING_DONE, written: paths('restore'), deleted: paths('delete'), kept, notes };
+function foreseen(plan: Plan): Outcome {
+  const { files, kept, notes } = plan;
+  const paths = (stays: boolean) => files.filter(({ after }) => !!after === stays).map(({ path }) => path);
+  return { ...NOTHING_DONE, written: paths(true), deleted: paths(false), conflicts: conflictsOf(plan), kept, notes };
 }
 
 export async function runRewind(
@@ -116,9 +132,10 @@ export async function runRewind(
   for (let attempt = 1; ; attempt++) {
     out.print(planLines(project, out, plan), options.json ? process.stderr : process.stdout);
     if (plan.obstacle) throw new Refusal(plan.obstacle.message, plan.obstacle.hint);
-    // An undo with nothing left to change still runs, so that the next one reaches the rewind before it.
-    const isNeedless = changesNothing(plan) && plan.request.kind === 'restore' && !project.store.summary().unfinished;
-    if (options.dryRun || isNeedless) return options.json ? out.json(foreseen(plan)) : undefined;
+    if (options.dryRun || (isNeedless(plan) && !project.store.summary().unfinished)) {
+      if (!options.dryRun && conflictsOf(plan).length > 0) process.exitCode = 1;
+      return options.json ? out.json(foreseen(plan)) : undefined;
+    }
     await confirm(options);
     try {
       const approved = plan;

@@ -33,6 +33,8 @@ export const SETTING_SCHEMAS = {
   'retention.megabytes': amount,
   'retention.alwaysDays': amount,
   'retention.safetyDays': amount,
+  'history.enabled': flag,
+  contextThresholds: listOf(positive.check(z.maximum(100, 'a percentage, at most 100'))),
   'recorder.enabled': flag,
   'recorder.idleSeconds': positive.check(z.maximum(604_800, 'at most 604800')),
   'recorder.debounceMilliseconds': positive.check(z.maximum(600_000, 'at most 600000')),

@@ -36,6 +36,8 @@ export const DEFAULTS: Config = {
   'retention.megabytes': 2048,
   'retention.alwaysDays': 7,
   'retention.safetyDays': 30,
+  'history.enabled': true,
+  contextThresholds: [70, 85],
   'recorder.enabled': true,
   'recorder.idleSeconds': 1800,
   'recorder.debounceMilliseconds': 300,

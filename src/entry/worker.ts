@@ -1,11 +1,14 @@
 // The jobs that run detached from whoever asked for them: `node worker.js JOB ARGUMENT`.
+
+import fs from 'node:fs';
 import { catchUp } from '../capture/save.ts';
 import { loadConfig } from '../config/load.ts';
 import { runRecorder } from '../recorder/recorder.ts';
-import { openStore } from '../store/open-store.ts';
+import { openStore, storeFolder } from '../store/open-store.ts';
 import { recordProblem } from '../store/problems.ts';
 import { describeError } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
+import { sleep } from '../system/waiting.ts';
 import { type Project, projectOf } from '../workspace/project.ts';
 
 /** Each of these is given a project's root. */
@@ -13,6 +16,11 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknow
   record: (project) => runRecorder(project, false),
   watch: (project) => runRecorder(project, true),
   snapshot: catchUp,
+  async history(project) {
+    // An agent writes the end of a turn just after its hook has run.
+    await sleep(500);
+    await (await import('../history/update.ts')).updateHistory(project);
+  },
   async gc({ host, store }) {
     const { collectGarbage, isCleanUpDue } = await import('../upkeep/gc.ts');
     // With a broken configuration, the defaults might delete what the user has asked to keep.
@@ -33,7 +41,9 @@ export async function main(host: Host): Promise<void> {
     const store = openStore(host, argument);
     if (store) await PROJECT_JOBS[job]?.(projectOf(host, store, loadConfig(host, argument, () => {}).config));
   } catch (error) {
-    recordProblem(host, { folder: argument, message: describeError(error) });
+    // A store that has been moved or forgotten meanwhile is no problem.
+    if (fs.existsSync(storeFolder(host, argument)))
+      recordProblem(host, { folder: argument, message: describeError(error) });
   }
   process.exit();
 }

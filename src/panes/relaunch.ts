@@ -1,16 +1,17 @@
 // Starts a command in a pane, with the environment that the agent had. That holds API keys, so it goes through a FIFO:
 // never onto the disk, a command line or the screen. The pane is told only to run `sh FIFO`.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, Refusal } from '../system/errors.ts';
 import { makePrivateFolder } from '../system/files.ts';
 import { type Environment, type Host, runtimeFolder } from '../system/host.ts';
-import { processInfo } from '../system/processes.ts';
+import { processInfo, terminalDevice } from '../system/processes.ts';
 import { runOrRefuse } from '../system/programs.ts';
 import { shellLine, shellWord } from '../system/text.ts';
 import { waitFor } from '../system/waiting.ts';
 import type { Seat } from './seat.ts';
-import { Tmux } from './tmux.ts';
+import { multiplexerOf } from './seat.ts';
 
 export interface Launch {
   readonly argv: readonly string[];
@@ -59,14 +60,14 @@ async function feed(fifo: string, text: string): Promise<void> {
 
 /** True only when nothing but the shell, or nothing at all, is there to read what we write. */
 export function isVacant(host: Host, { pane, shell }: Seat): boolean {
-  if (shell === null) return new Tmux(host, pane.socket).pane(pane.id)?.isDead ?? false;
+  if (shell === null) return multiplexerOf(host, pane).isDead(pane.id);
   const info = processInfo(shell);
   return info !== null && info.foreground === info.group;
 }
 
 /** Call this once the agent has ended. It throws, having typed nothing, if something else has taken the pane. */
 export async function relaunch(host: Host, seat: Seat, launch: Launch): Promise<void> {
-  const tmux = new Tmux(host, seat.pane.socket);
+  const multiplexer = multiplexerOf(host, seat.pane);
   if (!(await waitFor(() => isVacant(host, seat), PATIENCE)))
     throw new Refusal('something else is running in its pane');
   makePrivateFolder(runtimeFolder(host));
@@ -75,9 +76,10 @@ export async function relaunch(host: Host, seat: Seat, launch: Launch): Promise<
   fs.rmSync(fifo, { force: true });
   runOrRefuse('mkfifo', ['-m', '600', fifo], { env: host.env });
   try {
-    if (seat.shell === null) tmux.run(['respawn-pane', '-t', seat.pane.id, '/bin/sh', fifo]);
+    if (seat.shell === null) multiplexer.respawn(seat.pane.id, ['/bin/sh', fifo]);
     // The leading space keeps the line out of most shells' history.
-    else tmux.write(seat.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`);
+    else
+      await multiplexer.write(seat.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, terminalDevice(seat.shell));
     await feed(fifo, script(launch));
   } finally {
     fs.rmSync(fifo, { force: true });

@@ -1,7 +1,10 @@
-// Where an agent sits in tmux, and whether it is certain that we can stop it and start it there again.
+// Where an agent sits in tmux or screen, and whether it is certain that we can stop it and start it there again.
+
 import type { AgentProcess, Pane } from '../store/live-agents.ts';
 import type { Host } from '../system/host.ts';
 import { commandLine, isInteractiveShell, isShell, processInfo, terminalDevice } from '../system/processes.ts';
+import type { Multiplexer } from './multiplexer.ts';
+import { Screen } from './screen.ts';
 import { Tmux } from './tmux.ts';
 
 export interface Seat {
@@ -19,11 +22,14 @@ function isLauncher(words: readonly string[]): boolean {
   return /(^|\/)(node|npm|npx)\b/.test(words[0] ?? '');
 }
 
+export const multiplexerOf = (host: Host, { socket, isScreen }: Pane): Multiplexer =>
+  new (isScreen ? Screen : Tmux)(host, socket);
+
 /** The agent's seat, or why it has none. */
 export function findSeat(host: Host, agent: AgentProcess): Seat | string {
   if (!agent.pane) return 'it is not running in tmux';
-  const pane = new Tmux(host, agent.pane.socket).pane(agent.pane.id);
-  if (!pane) return 'its tmux pane cannot be found';
+  const pane = multiplexerOf(host, agent.pane).locate(agent.pane.id, agent.pid);
+  if (!pane) return 'its pane cannot be found';
   const info = processInfo(agent.pid);
   if (!info || pane.device === null || terminalDevice(agent.pid) !== pane.device) {
     return `it is not running directly in pane ${pane.index}`;

@@ -1,22 +1,23 @@
 // tmux, always through a named socket and with no shell between. Nothing here sends keys.
+
 import fs from 'node:fs';
 import type { Pane } from '../store/live-agents.ts';
+import { digest } from '../store/object-id.ts';
 import type { Environment, Host } from '../system/host.ts';
 import { runOrRefuse, runProgram } from '../system/programs.ts';
+import type { Multiplexer, PaneFacts } from './multiplexer.ts';
 
-export interface PaneInfo {
+export interface PaneInfo extends PaneFacts {
   readonly id: string;
-  readonly pid: number;
   readonly window: string;
-  readonly index: string;
   readonly isDead: boolean;
-  /** The device number of its terminal. */
-  readonly device: number | null;
   /** The process of the browser that has marked the pane as its own, with its project. */
   readonly browser: string;
 }
 
 export const BROWSER_OPTION = '@rewind-tui';
+
+const FOLDER_OPTION = '@rewind-tui-folder';
 
 /** The pane that an environment says it is in. */
 export function paneOf({ TMUX, TMUX_PANE }: Environment): Pane | null {
@@ -27,7 +28,8 @@ export function paneOf({ TMUX, TMUX_PANE }: Environment): Pane | null {
 /** tmux takes an argument that ends in a semicolon for the end of a command. */
 const literal = (word: string): string => word.replace(/;$/, '\\;');
 
-export class Tmux {
+export class Tmux implements Multiplexer {
+  readonly pasteHint = 'tmux buffer: paste it with prefix ]';
   readonly #socket: string;
   readonly #env: Environment;
 
@@ -56,8 +58,40 @@ export class Tmux {
     });
   }
 
-  pane(id: string): PaneInfo | undefined {
+  locate(id: string): PaneInfo | undefined {
     return this.panes().find((pane) => pane.id === id);
+  }
+
+  isDead(id: string): boolean {
+    return this.locate(id)?.isDead ?? false;
+  }
+
+  respawn(id: string, command: readonly string[]): void {
+    this.run(['respawn-pane', '-t', id, ...command]);
+  }
+
+  /** Selects the window that was opened for a folder in a pane's session, or opens one. */
+  showWindow(beside: string, name: string, folder: string): void {
+    const session = this.run(['display-message', '-p', '-t', beside, '#{session_id}']);
+    const windows = this.run(['list-windows', '-t', session, '-F', `#{window_id} #{${FOLDER_OPTION}}`]).split('\n');
+    const [open] = windows.find((line) => line.endsWith(` ${digest(folder)}`))?.split(' ') ?? [];
+    // tmux expands formats in a start directory.
+    const window =
+      open ??
+      this.run([
+        'new-window',
+        '-P',
+        '-F',
+        '#{window_id}',
+        '-t',
+        `${session}:`,
+        '-n',
+        name,
+        '-c',
+        folder.replaceAll('#', '##'),
+      ]);
+    this.run(['set-option', '-w', '-t', window, FOLDER_OPTION, digest(folder)]);
+    this.run(['select-window', '-t', window]);
   }
 
   /** Puts text where the user's paste key will find it. */

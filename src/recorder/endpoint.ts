@@ -56,6 +56,8 @@ const VARIABLES = [
   'CLAUDE_PROJECT_DIR',
   'CLAUDE_PID',
   'FACTORY_PROJECT_DIR',
+  'STY',
+  'WINDOW',
 ];
 
 export interface CallRequest {

@@ -1,7 +1,9 @@
 // The launcher's way when no recorder has answered: do the work here, and see that there is a recorder next time.
+
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, payloadTooLarge } from '../capture/hook.ts';
+import { updateHistoryLater } from '../history/later.ts';
 import { recordProblem } from '../store/problems.ts';
 import { describeError, Refusal } from '../system/errors.ts';
 import { readState } from '../system/files.ts';
@@ -28,8 +30,18 @@ function leaveRecorder(host: Host, result: HookResult): void {
   }
 }
 
+/** What comes after a hook and is left to other processes. */
+export function followUp(result: HookResult): void {
+  if (result.outcome !== 'handled') return;
+  const { host, store, config } = result.project;
+  if (config['history.enabled'] && ['stop', 'session-end'].includes(result.event.trigger))
+    updateHistoryLater(host, store.project);
+}
+
 export async function handleDirectly(host: Host, call: HookCall): Promise<void> {
-  leaveRecorder(host, await handleHook(host, call));
+  const result = await handleHook(host, call);
+  leaveRecorder(host, result);
+  followUp(result);
 }
 
 /** For a call that was handed to a recorder and has had no `done`: wait while that is at work, or else take over. */

@@ -1,4 +1,5 @@
 // The resident recorder of one project. It does one job at a time, and between jobs it sleeps.
+
 import fs from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -18,6 +19,7 @@ import { runOrRefuse, startInBackground } from '../system/programs.ts';
 import { sleep } from '../system/waiting.ts';
 import type { Project } from '../workspace/project.ts';
 import { Call, endpointOf, type RecorderState } from './endpoint.ts';
+import { followUp } from './fallback.ts';
 import { ResidentEngine } from './resident-engine.ts';
 import { WatchMode } from './watch-mode.ts';
 
@@ -164,6 +166,7 @@ class Recorder {
     const hook = { ...request, deadline: identity.started + HOOK_LIMIT, delivery: identity.delivery, readPayload };
     const result = await handleHook(host, hook, this.#engine);
     call.answer(result.outcome === 'elsewhere' ? 'direct' : 'done');
+    followUp(result);
     if (!this.#watchMode && !this.#project.config['recorder.enabled']) return void this.leave();
     this.#rest();
     if (result.outcome === 'handled' && result.event.trigger === 'stop')

@@ -1,11 +1,12 @@
 // Stopping an agent, and starting it again where it was.
+
 import { randomUUID } from 'node:crypto';
 import { resumeCommand } from '../agents/flags.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { lastMessageId, transcriptFile } from '../agents/transcript.ts';
 import { isVacant, relaunch } from '../panes/relaunch.ts';
 import type { Seat } from '../panes/seat.ts';
-import { Tmux } from '../panes/tmux.ts';
+import { multiplexerOf } from '../panes/seat.ts';
 import type { SessionRef } from '../store/entries.ts';
 import { type AgentProcess, liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
@@ -52,7 +53,7 @@ export class StoppedAgent {
     this.seat = seat;
     this.#host = host;
     this.#env = startEnvironment(process.pid);
-    this.#release = seat.shell === null ? new Tmux(host, seat.pane.socket).holdOpen(seat.pane.id) : () => {};
+    this.#release = seat.shell === null ? multiplexerOf(host, seat.pane).holdOpen(seat.pane.id) : () => {};
   }
 
   /** SIGTERM is the only way that is safe in every state. A key could answer a permission dialog. */
@@ -86,7 +87,11 @@ export class StoppedAgent {
     }
   }
 
+  get pasteHint(): string {
+    return multiplexerOf(this.#host, this.seat.pane).pasteHint;
+  }
+
   copyToBuffer(text: string): void {
-    new Tmux(this.#host, this.seat.pane.socket).copy(printableLines(text));
+    multiplexerOf(this.#host, this.seat.pane).copy(printableLines(text));
   }
 }

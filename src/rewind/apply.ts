@@ -1,9 +1,8 @@
 // The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
 
-import { adapterFor } from '../agents/registry.ts';
-import { lastMessageId } from '../agents/transcript.ts';
 import { appendCheckpoint, newCheckpointId, settle, takeSnapshot } from '../capture/checkpoint.ts';
 import type { Anchor, Checkpoint, Operation, SessionRef } from '../store/entries.ts';
+import { isReversal } from '../store/entries.ts';
 import { currentSession } from '../store/summary.ts';
 import { Refusal, toFailure } from '../system/errors.ts';
 import { ancestors } from '../system/project-paths.ts';
@@ -11,8 +10,10 @@ import type { Project } from '../workspace/project.ts';
 import type { Progress } from '../workspace/scanner.ts';
 import { FileWriter, type Written } from '../workspace/write-files.ts';
 import type { Plan } from './plan.ts';
-import { backUp } from './plan-conversation.ts';
-import { describeTarget, type Prepared } from './planner.ts';
+import { isMerging } from './plan.ts';
+import { backUp, endOf } from './plan-conversation.ts';
+import { nounOf } from './plan-words.ts';
+import type { Prepared } from './planner.ts';
 
 export interface Applied extends Written {
   readonly safety: string;
@@ -20,14 +21,9 @@ export interface Applied extends Written {
   readonly session: SessionRef | null;
 }
 
-function endOf({ agent, session, transcript }: SessionRef): Anchor {
-  const ref = { agent, session, transcript };
-  return { ...ref, at: 'after-message', message: lastMessageId(adapterFor(agent).transcript, ref) };
-}
-
 /** Where the plan's conversation is now, whether or not the plan moves it. */
 function presentAnchor({ store }: Project, { owner, conversation }: Plan): Anchor | undefined {
-  const session = conversation?.from ?? (owner === undefined ? undefined : currentSession(store.summary(), owner));
+  const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
   try {
     return session && endOf(session);
   } catch (error) {
@@ -47,21 +43,16 @@ function takeSafety(project: Project, { plan, present, conversation }: Prepared)
     code: plan.code,
     conversation: conversation !== null,
     onlyAgent: plan.onlyAgent || undefined,
+    branch: plan.branch ?? undefined,
     paths: paths?.length ? paths : undefined,
     backup: replaced ? { ...replaced, file: backUp(project.store, replaced, id) } : undefined,
   };
-  const description = `Before ${kind === 'restore' ? 'the rewind' : `the ${kind}`}`;
+  const description = `Before the ${nounOf(kind)}`;
   const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
   return appendCheckpoint(project, present.snapshot, present.claims, {
     ...draft,
     anchor: presentAnchor(project, plan),
   });
-}
-
-function describeDone({ plan: { request, code, conversation }, target }: Prepared): string {
-  if (request.kind !== 'restore') return request.kind === 'undo' ? 'Undid the rewind' : 'Redid the rewind';
-  const what = request.paths?.length === 1 ? request.paths[0] || 'code' : conversation ? 'conversation' : 'code';
-  return `Rewound ${code && conversation ? '' : `${what} `}to ${describeTarget(target)}`;
 }
 
 function recordCompletion(
@@ -72,6 +63,7 @@ function recordCompletion(
   session: SessionRef | null,
 ): void {
   const { plan, edited, present } = prepared;
+  const { kind, target, fromNow, unrecorded, paths } = plan.request;
   const changed = new Set([...written.written, ...written.deleted]);
   // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
   const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
@@ -85,14 +77,17 @@ function recordCompletion(
   appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
     trigger: 'restore',
     major: true,
-    description: describeDone(prepared),
+    description: prepared.done,
+    branch: plan.branch ?? undefined,
     anchor: session ? endOf(session) : safety.anchor,
-    conversation: plan.owner,
+    conversation: session ? prepared.target.conversation : plan.owner,
     completes: {
-      kind: plan.request.kind,
-      target: plan.request.target,
+      kind,
+      // A branch from the present, or from a prompt that no checkpoint has, starts where the safety checkpoint is.
+      target: fromNow || unrecorded ? safety.id : target,
       safety: safety.id,
       abandons: plan.conversation?.abandons,
+      leaps: (plan.code && !isMerging(kind) && !paths?.length) || undefined,
     },
   });
   settle(project);
@@ -112,10 +107,9 @@ export function applyPlan(project: Project, prepared: Prepared, onProgress?: (pr
     return { ...written, safety: safety.id, session };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
-    const next =
-      plan.request.kind === 'restore'
-        ? 'Run it again to finish, or `rewind-tui undo` to go back.'
-        : 'Run it again to finish.';
+    const next = !isReversal(plan.request.kind)
+      ? 'Run it again to finish, or `rewind-tui undo` to go back.'
+      : 'Run it again to finish.';
     throw new Refusal(
       `The ${plan.request.kind} stopped part-way, and nothing is lost: ${message}`,
       `${hint} ${next}`.trim(),

@@ -1,8 +1,10 @@
 // A rewind may be started from inside the agent that it stops, or from a browser that is then closed. So it runs in a
 // process of its own, which takes the plan from a private file and reports on a pipe that nobody need be reading.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { updateHistoryLater } from '../history/later.ts';
 import { type Failure, Refusal, toFailure } from '../system/errors.ts';
 import { readState, temporaryName, writeState } from '../system/files.ts';
 import { type Host, programPath, runtimeFolder } from '../system/host.ts';
@@ -48,6 +50,7 @@ export async function serveRewind(host: Host, file: string, send: (line: string)
     if (!plan) throw new Refusal(`The plan ${file} could not be read.`);
     const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
     report({ outcome: await execute(openProject({ ...host, cwd: plan.project }), plan, onProgress) });
+    updateHistoryLater(host, plan.project);
   } catch (error) {
     report(error instanceof PlanChanged ? { changed: error.plan } : { failure: toFailure(error) });
   }

@@ -1,13 +1,15 @@
 // plan → confirm → stop the agent → lock → plan again → safety checkpoint → files → conversation → journal → resume
+
 import { adapterFor } from '../agents/registry.ts';
 import { transcriptFile } from '../agents/transcript.ts';
 import type { Claim } from '../capture/authorship.ts';
 import { asWriter } from '../capture/repair.ts';
 import type { SessionRef } from '../store/entries.ts';
+import { isReversal } from '../store/entries.ts';
 import { knownAgents, liveAgents } from '../store/live-agents.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
-import { conversationOf } from '../store/summary.ts';
+import { conversationOf, currentSession } from '../store/summary.ts';
 import { sameItem } from '../store/trees.ts';
 import { Refusal, toFailure } from '../system/errors.ts';
 import { shellLine } from '../system/text.ts';
@@ -17,7 +19,7 @@ import type { Progress } from '../workspace/scanner.ts';
 import { commandFor, StoppedAgent } from './agent-control.ts';
 import { type Applied, applyPlan } from './apply.ts';
 import { Ownership } from './ownership.ts';
-import { type Outcome, type Plan, PlanChanged, type PlannedFile, type Request } from './plan.ts';
+import { conflictsOf, halvesOf, type Outcome, type Plan, PlanChanged, type PlannedFile, type Request } from './plan.ts';
 import { type Prepared, prepare } from './planner.ts';
 
 const sameAction = (a: PlannedFile | undefined, b: PlannedFile | undefined): boolean =>
@@ -57,18 +59,24 @@ function checkStillApproved(project: Project, approved: Plan, { plan, present }:
 }
 
 /** The halves are fixed as they were shown. An undo is refused if another operation has come in between. */
-function pinnedRequest({ store }: Project, { request, code, conversation }: Plan): Request {
-  if (request.kind !== 'restore' && store.summary()[request.kind].at(-1)?.safety !== request.target) {
+function pinnedRequest({ store }: Project, { request, code, conversation, owner }: Plan): Request {
+  if (isReversal(request.kind) && store.summary()[request.kind].at(-1)?.safety !== request.target) {
     throw new Refusal(
       'Another rewind has happened since the plan was shown. Nothing was written.',
       `Run \`rewind-tui ${request.kind}\` again.`,
     );
   }
-  return { ...request, halves: conversation ? (code ? 'both' : 'conversation') : 'code' };
+  return { ...request, owner, halves: halvesOf(code, conversation !== null) };
 }
 
 /** Records how to resume a session. Without a stopped agent, the flags are those of the conversation's last process. */
-function leaveResumeNote({ store }: Project, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
+function leaveResumeNote(
+  { store }: Project,
+  session: SessionRef,
+  prompt: string | null,
+  stopped: StoppedAgent | null,
+  hasMoved = true,
+) {
   const summary = store.summary();
   const conversation = conversationOf(summary, session.session);
   const earlier = readResumeNote(store);
@@ -79,7 +87,16 @@ function leaveResumeNote({ store }: Project, session: SessionRef, prompt: string
   const { agent, transcript } = session;
   // An agent that was never stopped may be on that very session still, when a rewind is undone.
   const waiting = !liveAgents(store).some((other) => other.session === session.session);
-  const note = { agent, session: session.session, transcript, conversation, prompt, waiting, strayed: false };
+  const note = {
+    agent,
+    session: session.session,
+    transcript,
+    conversation,
+    prompt,
+    waiting,
+    strayed: false,
+    ...(!hasMoved && { waiting: false }),
+  };
   const launch = { argv: last?.argv ?? [], cwd: last?.cwd ?? store.project };
   saveResumeNote(store, { ...note, ...launch });
   return { ...launch, waiting };
@@ -108,16 +125,30 @@ async function resume(project: Project, session: SessionRef, prompt: string | nu
   if (!prompt) return result(true, `${running}.`);
   if (command.prefilled) return result(true, `${running}, with the prompt ready to edit.`);
   stopped.copyToBuffer(prompt);
-  return result(true, `${running}. The prompt is in the tmux buffer: paste it with prefix ].`);
+  return result(true, `${running}. The prompt is in the ${stopped.pasteHint}.`);
+}
+
+/** With no agent to restart, the digest waits for `resume`. */
+function leaveDigest(project: Project, { owner }: Plan, digest: string): string[] {
+  const session = owner === undefined ? undefined : currentSession(project.store.summary(), owner);
+  if (!session) return [];
+  leaveResumeNote(project, session, digest, null, false);
+  return [`\`rewind-tui resume\` starts ${session.agent} with a digest of that work filled in.`];
 }
 
 async function finish(project: Project, plan: Plan, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
   const { safety, written, deleted } = applied;
-  const outcome = { safety, written, deleted, conflicts: [], kept: [...plan.kept, ...applied.kept] };
+  const outcome = { safety, written, deleted, conflicts: conflictsOf(plan), kept: [...plan.kept, ...applied.kept] };
   const failures = applied.kept.map(({ path, reason }) => `${path} was left as it is: ${reason}.`);
   const session = applied.session ?? stopped?.process;
-  if (!session) return { ...outcome, conversation: null, notes: failures };
-  const { notes, ...resumption } = await resume(project, session, plan.conversation?.prompt ?? null, stopped);
+  const { digest } = plan.request;
+  if (!session)
+    return {
+      ...outcome,
+      conversation: null,
+      notes: [...failures, ...(digest ? leaveDigest(project, plan, digest) : [])],
+    };
+  const { notes, ...resumption } = await resume(project, session, plan.conversation?.prompt ?? digest ?? null, stopped);
   const transcript = transcriptFile(adapterFor(session.agent).transcript, session);
   const conversation = applied.session && { agent: session.agent, session: session.session, transcript, ...resumption };
   return { ...outcome, conversation, notes: [...failures, ...notes] };

@@ -1,12 +1,14 @@
 // Who has changed what since a checkpoint, up to and including the changes that no checkpoint has yet.
+
 import type { Claim } from '../capture/authorship.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
+import type { Change } from '../store/changes.ts';
 import type { Authorship, Checkpoint, CheckpointId, GitHead } from '../store/entries.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import { checkpointsNewestFirst } from '../timeline/lineage.ts';
-import { pathsOf, type Span, spansBetween, spansByPath, spansOf } from '../timeline/spans.ts';
+import { pathsOf, runsOf, type Span, spansBetween, spansByPath, spansOf } from '../timeline/spans.ts';
 import type { Project } from '../workspace/project.ts';
 
 export interface Present {
@@ -23,13 +25,13 @@ export class Ownership {
   readonly #agents = new Map<string | undefined, string>();
 
   /** `owner` is the conversation being rewound. Its own earlier rewinds count as its work. */
-  constructor(project: Project, since: CheckpointId, present: Present, owner: string | undefined) {
+  constructor(project: Project, since: CheckpointId | null, present: Present, owner: string | undefined) {
     const { store } = project;
     const later: Checkpoint[] = [];
     for (const checkpoint of checkpointsNewestFirst(store)) {
       later.push(checkpoint);
       if (checkpoint.anchor) this.#agents.set(checkpoint.conversation, checkpoint.anchor.agent);
-      if (checkpoint.id === since) break;
+      if (checkpoint.id === since || since === null) break;
     }
     const [head] = later;
     const unrecorded = authorsSinceHead(project, present.snapshot, present.claims, present.git);
@@ -59,18 +61,14 @@ export class Ownership {
   }
 
   lastAuthor(path: string): string {
-    const last = this.#byPath.get(path)?.at(-1);
+    const last = this.#byPath.get(path)?.findLast(({ author }) => !this.#isOwners(author));
     return last ? this.#nameOf(last.author) : 'you';
   }
 
-  /**
-   * The states that a file had before each of the owner's changes, newest first, as far back as nobody else has touched
-   * it. Taking those back costs no one else anything.
-   */
-  statesBeforeOwner(path: string): (Item | null)[] {
-    const spans = this.#byPath.get(path) ?? [];
-    const own = spans.slice(spans.findLastIndex(({ author }) => !this.#isOwners(author)) + 1);
-    return own.reverse().map(({ from }) => this.#project.store.snapshots.view(from).file(path));
+  /** The owner's changes to a file, oldest first. */
+  ownersChanges(path: string): Change[] {
+    const own = this.#byPath.get(path)?.filter(({ author }) => this.#isOwners(author));
+    return runsOf(this.#project.store, path, own ?? []);
   }
 
   /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */

@@ -11,6 +11,8 @@ export interface Needs {
   readonly writesFiles: boolean;
   readonly movesConversation: boolean;
   readonly overwritesTranscript: boolean;
+  /** Text can only be filled in as an agent starts. */
+  readonly fillsIn: boolean;
 }
 
 export interface AgentDecision {
@@ -51,7 +53,7 @@ export function planAgent(host: Host, store: Store, needs: Needs, request: Reque
   if (!subject) return { agent: null, notes, obstacle: null };
 
   const { process, working } = subject;
-  if (!needs.movesConversation && !(needs.writesFiles && working)) {
+  if (!needs.movesConversation && !needs.fillsIn && !(needs.writesFiles && working)) {
     return { agent: { process, working, action: 'leave', reason: null }, notes, obstacle: null };
   }
   const seat = request.noResume ? '--no-resume was given' : seatOf(host, subject, all);

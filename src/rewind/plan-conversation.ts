@@ -1,21 +1,23 @@
 // The conversation half of a plan, and the writing of it.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { findPlace } from '../agents/anchors.ts';
-import { type Cut, cutAt, writeCut } from '../agents/cut.ts';
+import { basename, dirname, join } from 'node:path';
+import { findPlace, startOfTurn } from '../agents/anchors.ts';
+import { type Cut, cutAt, replacing, writeCut } from '../agents/cut.ts';
 import { adapterFor } from '../agents/registry.ts';
-import { blocksText } from '../agents/transcript.ts';
+import { blocksText, lastMessageId } from '../agents/transcript.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
+import { isLocal, isReversal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { currentSession } from '../store/summary.ts';
 import { Refusal } from '../system/errors.ts';
 import { flushPath, makePrivateFolder, replaceFile } from '../system/files.ts';
-import type { Host } from '../system/host.ts';
 import { linesForward } from '../system/lines.ts';
 import { headline } from '../system/text.ts';
 import { turnsAbandoned } from '../timeline/lineage.ts';
 import { backupPath, type Source, type Transcripts } from '../timeline/transcripts.ts';
+import type { Project } from '../workspace/project.ts';
 import type { ConversationPlan, Request } from './plan.ts';
 
 export interface PreparedConversation {
@@ -33,8 +35,13 @@ const CODE_ONLY = 'Add --code to restore the files alone.';
 
 interface Found {
   readonly source: Source | null;
-  readonly cut: Cut | null;
+  readonly cut: (Cut & { readonly isRounded: boolean }) | null;
   readonly prompt: string | null;
+}
+
+export function endOf({ agent, session, transcript }: SessionRef): Anchor {
+  const ref = { agent, session, transcript };
+  return { ...ref, at: 'after-message', message: lastMessageId(adapterFor(agent).transcript, ref) };
 }
 
 /** The anchor is the very start of its conversation, which needs no transcript to go back to. */
@@ -45,10 +52,17 @@ function locate(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, cu
   let searched: string | undefined;
   for (const source of transcripts.sourcesFor(anchor, currentFirst)) {
     searched ??= source.transcript.file;
-    const place = findPlace(source.transcript, anchor);
-    if (!place) continue;
+    const exact = findPlace(source.transcript, anchor);
+    if (!exact) continue;
+    const isMidTurn = anchor.at === 'before-call' || anchor.at === 'after-call';
+    const isRounded = isMidTurn && source.transcript.format.cutsBetweenTurnsOnly === true;
+    const place = isRounded ? startOfTurn(source.transcript, exact) : exact;
     const prompt = place.prompt ? blocksText(source.transcript.blocks(place.prompt)) : target.prompt;
-    return { source, cut: cutAt(source.transcript, place), prompt: (target.prompt !== undefined && prompt) || null };
+    return {
+      source,
+      cut: { ...cutAt(source.transcript, place), isRounded },
+      prompt: ((isRounded || target.prompt !== undefined) && prompt) || null,
+    };
   }
   if (searched) throw new Refusal(`That moment is not in the transcript ${searched}, which may be damaged.`, CODE_ONLY);
   if (isStart(anchor)) return { source: null, cut: null, prompt: target.prompt ?? null };
@@ -56,6 +70,7 @@ function locate(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, cu
 }
 
 function checkWritable(folder: string): void {
+  if (!fs.existsSync(folder)) return;
   try {
     fs.accessSync(folder, fs.constants.W_OK);
   } catch {
@@ -80,16 +95,22 @@ export function backUp(store: Store, session: SessionRef, id: string): string {
   return file;
 }
 
-function newSession(from: SessionRef, { source, cut }: Found, title: string): SessionRef {
+/** The conversation of a checkpoint from elsewhere gets this machine's paths. */
+function newSession({ host, store }: Place, target: Checkpoint, from: SessionRef, found: Found): SessionRef {
+  const { source, cut } = found;
   const format = adapterFor(from.agent).transcript;
   const origin = source?.session ?? from;
   const session = randomUUID();
-  const transcript = join(dirname(origin.transcript), `${session}.jsonl`);
+  const usual = format.fileFor(host, store.project, session);
+  const transcript = origin.transcript ? join(dirname(origin.transcript), basename(usual)) : usual;
+  const created = { agent: from.agent, session, transcript };
   if (cut && (!cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0))) {
     const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
-    writeCut(cut, transcript, format.fork(origin, session, title, lastMessage));
+    const edits = format.fork(origin, created, titleFor(found), lastMessage);
+    const moved = target.root && target.root !== store.project ? [replacing(target.root, store.project)] : [];
+    writeCut(cut, transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...moved] });
   }
-  return { agent: from.agent, session, transcript };
+  return created;
 }
 
 function titleFor({ source }: Found): string {
@@ -97,13 +118,15 @@ function titleFor({ source }: Found): string {
   return first && source ? `Rewind of: ${headline(blocksText(source.transcript.blocks(first)), 60)}` : 'Rewind';
 }
 
+type Place = Pick<Project, 'host' | 'store'>;
+
 type Method = Pick<PreparedConversation, 'overwrites' | 'write'> & { readonly method: ConversationPlan['method'] };
 
 /** A safety checkpoint is returned to in the very session that was current then, where that still exists. */
 function returnTo(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, request: Request): Method | null {
   const backup = target.begins?.backup;
   const saved = backup && transcripts.ofBackup(backup);
-  if (saved && request.kind !== 'restore') {
+  if (saved && isReversal(request.kind)) {
     checkWritable(dirname(backup.transcript));
     const write = () => {
       copyTranscript(saved.transcript.file, backup.transcript);
@@ -113,21 +136,24 @@ function returnTo(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, 
   }
   const source = transcripts.ofSession(anchor);
   const last = source?.transcript.lastMessage(undefined, ({ id }) => id !== undefined);
-  const holdsIt =
-    request.kind === 'restore'
-      ? last?.id === anchor.message
-      : !anchor.message || source?.transcript.byId(anchor.message);
+  const holdsIt = !isReversal(request.kind)
+    ? last?.id === anchor.message
+    : !anchor.message || source?.transcript.byId(anchor.message);
   return source && last && holdsIt ? { method: 'switch', overwrites: null, write: () => source.session } : null;
 }
 
-function cutting(from: SessionRef, found: Found, request: Request): Method {
+function cutting(place: Place, target: Checkpoint, from: SessionRef, found: Found, request: Request): Method {
+  const refusal =
+    request.inPlace &&
+    (isLocal(target) ? adapterFor(from.agent).transcript.whyNotInPlace : 'That conversation is from elsewhere.');
+  if (refusal) throw new Refusal(refusal, 'Leave out --in-place: a new session is made, and the old one stays.');
   const { source, cut } = found;
   if (source && cut && !cut.isEmpty) checkWritable(dirname(source.session.transcript));
   if (!request.inPlace || !source || !cut || cut.isEmpty) {
     return {
       method: cut && !cut.isEmpty ? 'fork' : 'fresh',
       overwrites: null,
-      write: () => newSession(from, found, titleFor(found)),
+      write: () => newSession(place, target, from, found),
     };
   }
   const write = () => {
@@ -138,8 +164,7 @@ function cutting(from: SessionRef, found: Found, request: Request): Method {
 }
 
 export function prepareConversation(
-  host: Host,
-  store: Store,
+  { host, store }: Place,
   transcripts: Transcripts,
   target: Checkpoint,
   request: Request,
@@ -147,20 +172,28 @@ export function prepareConversation(
   const { anchor, conversation } = target;
   if (!anchor || !conversation) throw new Refusal('That checkpoint has no conversation.', CODE_ONLY);
   const from = currentSession(store.summary(), conversation) ?? anchor;
-  const returning = target.trigger === 'safety' ? returnTo(transcripts, target, anchor, request) : null;
+  const returning =
+    target.trigger === 'safety' && isLocal(target) ? returnTo(transcripts, target, anchor, request) : null;
   const found = returning ? null : locate(transcripts, target, anchor, request.inPlace === true);
-  const { method, ...writing } = returning ?? cutting(from, found as Found, request);
+  const { method, ...writing } = returning ?? cutting({ host, store }, target, from, found as Found, request);
   const { source, cut } = found ?? {};
   const isCurrent = source?.session.session === from.session && !source.isBackup;
   const spoken = source?.transcript.lastMessage(undefined, ({ kind }) => kind !== 'other');
   const notes = [
     anchor.subagent &&
       'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.',
+    cut?.isRounded &&
+      `${adapterFor(from.agent).title} can only be cut between turns, so its conversation goes back to before this turn's prompt.`,
     method === 'in-place' && adapterFor(from.agent).transcript.inPlaceWarning?.(host),
   ];
   return {
     ...writing,
-    plan: { from, method, prompt: found?.prompt ?? null, abandons: turnsAbandoned(store, conversation, target) },
+    plan: {
+      from,
+      method,
+      prompt: found?.prompt ?? null,
+      abandons: request.fromNow || !isLocal(target) ? [] : turnsAbandoned(store, conversation, target),
+    },
     notes: notes.filter((note) => typeof note === 'string'),
     isUnchanged:
       !found?.prompt &&

@@ -1,19 +1,18 @@
 // The code half of a plan.
+
 import fs from 'node:fs';
 import { takeSnapshot } from '../capture/checkpoint.ts';
 import { differences } from '../store/changes.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { IGNORED, type Skipped, type Snapshot, type SnapshotView } from '../store/snapshot.ts';
-import { type Item, sameItem } from '../store/trees.ts';
 import { Refusal } from '../system/errors.ts';
-import { decodePath } from '../system/path-bytes.ts';
 import { ancestors, childPath, comparePaths, isSelected } from '../system/project-paths.ts';
-import { count } from '../system/text.ts';
 import type { Project } from '../workspace/project.ts';
-import { brokenAncestor, pathIn, readFolder, statPath } from '../workspace/read-file.ts';
+import { brokenAncestor, nameOf, pathIn, readFolder, statPath } from '../workspace/read-file.ts';
 import type { FolderChange } from '../workspace/write-files.ts';
-import type { Ownership } from './ownership.ts';
 import type { PlannedFile, Request } from './plan.ts';
+import { isMerging } from './plan.ts';
+import type { Wishes } from './wishes.ts';
 
 export interface FilesPlan {
   readonly files: PlannedFile[];
@@ -47,7 +46,7 @@ function hasSurvivors(root: string, folder: string, deleted: ReadonlySet<string>
   const entries = readFolder(pathIn(root, folder));
   if (!Array.isArray(entries)) return entries !== null;
   return entries.some((entry) => {
-    const path = childPath(folder, typeof entry.name === 'string' ? entry.name : decodePath(entry.name));
+    const path = childPath(folder, nameOf(entry));
     return entry.isDirectory() ? hasSurvivors(root, path, deleted) : !deleted.has(path);
   });
 }
@@ -62,29 +61,21 @@ function whyBlocked(root: string, path: string, deleted: ReadonlySet<string>): s
   return isFolder && hasSurvivors(root, path, deleted) ? 'a folder with other files is in its place' : undefined;
 }
 
+/** Turns what is wished for each file into what can safely be done. */
 export class FilesPlanner {
   readonly #project: Project;
   readonly #request: Request;
   readonly #now: SnapshotView;
   readonly #target: SnapshotView;
-  readonly #ownership: Ownership;
-  readonly #onlyAgent: boolean;
+  readonly #wishes: Wishes;
   readonly #kept = new Map<string, string>();
-  readonly #fromFirstCapture: string[] = [];
 
-  constructor(
-    project: Project,
-    request: Request,
-    views: { now: Snapshot; target: Snapshot },
-    ownership: Ownership,
-    onlyAgent: boolean,
-  ) {
+  constructor(project: Project, request: Request, now: Snapshot, wishes: Wishes) {
     this.#project = project;
     this.#request = request;
-    this.#now = project.store.snapshots.view(views.now);
-    this.#target = project.store.snapshots.view(views.target);
-    this.#ownership = ownership;
-    this.#onlyAgent = onlyAgent;
+    this.#now = project.store.snapshots.view(now);
+    this.#target = project.store.snapshots.view(wishes.target);
+    this.#wishes = wishes;
   }
 
   plan(): FilesPlan {
@@ -92,15 +83,12 @@ export class FilesPlanner {
     const { paths = [] } = this.#request;
     this.#checkPathsExist(paths);
     const differing = differences(store, this.#now, this.#target);
-    const candidates = new Set([
-      ...differing.files.map(({ path }) => path),
-      ...store.summary().edited.map(({ path }) => path),
-      ...(this.#onlyAgent ? this.#ownership.paths() : []),
-    ]);
-    for (const { path, reason } of [...this.#target.skipped(), ...this.#now.skipped()]) {
-      if (isSelected(path, paths)) this.#kept.set(path, reason);
+    for (const { path, reason } of isMerging(this.#request.kind)
+      ? []
+      : [...this.#target.skipped(), ...this.#now.skipped()]) {
+      if (isSelected(path, paths)) this.#kept.set(path || '.', reason);
     }
-    const wanted = [...candidates]
+    const wanted = [...new Set(this.#wishes.paths(differing.files.map(({ path }) => path)))]
       .filter((path) => isSelected(path, paths))
       .sort(comparePaths)
       .flatMap((path) => this.#planFile(path) ?? []);
@@ -109,12 +97,11 @@ export class FilesPlanner {
       for (const item of [after, before])
         if (item && !store.objects.tryRead(item.id)) throw new DamagedObject(item.id, path);
     }
-    const first = files.filter(({ path }) => this.#fromFirstCapture.includes(path)).map(({ path }) => path);
     return {
       files,
       folders: this.#planFolders(differing.folders, files),
       kept: [...this.#kept].map(([path, reason]) => ({ path, reason })).sort((a, b) => comparePaths(a.path, b.path)),
-      notes: first.length === 0 ? [] : [firstCaptureNote(first)],
+      notes: this.#wishes.notes(files),
     };
   }
 
@@ -136,19 +123,15 @@ export class FilesPlanner {
 
   #planFile(path: string): PlannedFile | undefined {
     const before = this.#now.file(path);
-    const whole = this.#stateAtTarget(path);
     const leave = (reason: string) => void this.#kept.set(path, reason);
-    if (typeof whole === 'string') return before ? leave(`${whole} at that checkpoint`) : undefined;
-    const own = this.#onlyAgent ? this.#ownership.statesBeforeOwner(path) : [whole];
-    const after = own.length > 0 ? (own.at(-1) ?? null) : before;
-    if (sameItem(before, after)) {
-      return sameItem(before, whole) ? undefined : leave(changedBy(this.#ownership.lastAuthor(path)));
-    }
     const unsaved = before ? null : this.#now.whyAbsent(path);
+    const wish = this.#wishes.wish(path, before);
+    if (wish === undefined) return undefined;
     if (unsaved && statPath(pathIn(this.#project.store.project, path)) && !this.#isFolderNow(path))
       return leave(unsaved);
+    if (typeof wish === 'string') return leave(wish);
     if (this.#request.except?.includes(path)) return leave('left as it is, by your choice');
-    return { path, before, after, by: this.#ownership.describe(path) };
+    return { path, before, ...wish };
   }
 
   #isFolderNow(path: string): boolean {
@@ -157,19 +140,6 @@ export class FilesPlanner {
       (stats instanceof fs.Stats && stats.isDirectory()) ||
       brokenAncestor(this.#project.store.project, path) !== undefined
     );
-  }
-
-  /** The file at the target, null if it did not exist, or why the target does not know. */
-  #stateAtTarget(path: string): Item | null | string {
-    const held = this.#target.file(path);
-    const reason = held ? null : this.#target.whyAbsent(path);
-    if (!reason) return held;
-    const { store } = this.#project;
-    const edited = reason === IGNORED ? store.summary().edited.find((known) => known.path === path) : undefined;
-    if (!edited) return reason;
-    const first = store.snapshots.view(edited.snapshot);
-    this.#fromFirstCapture.push(path);
-    return first.file(path) ?? first.whyAbsent(path);
   }
 
   #withoutBlocked(files: readonly PlannedFile[]): PlannedFile[] {
@@ -193,7 +163,7 @@ export class FilesPlanner {
     return differing
       .map((path) => ({ path, before: this.#now.folder(path), after: this.#target.folder(path) }))
       .filter(({ path, before, after }) => {
-        const isChosen = !this.#onlyAgent && isSelected(path, paths);
+        const isChosen = this.#wishes.isWhole && isSelected(path, paths);
         if (!isChosen && !(around.has(path) && (before === null || after === null))) return false;
         if (after === null)
           return (
@@ -208,12 +178,4 @@ export class FilesPlanner {
         );
       });
   }
-}
-
-const changedBy = (author: string): string =>
-  author === 'uncertain' ? 'uncertain who changed it' : `changed by ${author}`;
-
-function firstCaptureNote(paths: readonly string[]): string {
-  const what = paths.length === 1 ? paths[0] : count(paths.length, 'ignored file');
-  return `That checkpoint is older than the first capture of ${what}, so the state before the agent's first edit is used.`;
 }

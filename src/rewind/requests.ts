@@ -1,6 +1,8 @@
 // The requests that name no checkpoint themselves: undo, redo and back.
+
 import { paneOf, Tmux } from '../panes/tmux.ts';
 import type { Checkpoint } from '../store/entries.ts';
+import { branchOf } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
@@ -10,6 +12,7 @@ import { checkpointsNewestFirst, livePrompts } from '../timeline/lineage.ts';
 import { take } from '../timeline/log.ts';
 import { type LiveSession, liveSessions } from './live-sessions.ts';
 import type { Request } from './plan.ts';
+import { halvesOf } from './plan.ts';
 
 /** An undo goes as far as what it takes back did, and no further: the same halves, the same paths. */
 export function reversalRequest(store: Store, kind: 'undo' | 'redo'): Request {
@@ -17,8 +20,11 @@ export function reversalRequest(store: Store, kind: 'undo' | 'redo'): Request {
   if (!last && kind === 'undo')
     throw new Refusal('There is no rewind to undo.', "To take back the agent's last turn, run `rewind-tui back`.");
   if (!last) throw new Refusal('There is nothing to redo.', 'Redo repeats a rewind that `rewind-tui undo` took back.');
-  const halves = last.conversation ? (last.code ? 'both' : 'conversation') : 'code';
-  return { kind, target: last.safety, halves, paths: last.paths, scope: last.onlyAgent && 'agent' };
+  const safety = store.journal.find(last.safety)?.entry;
+  const halves = halvesOf(last.code, last.conversation && safety?.anchor !== undefined);
+  const branch = last.branch && branchOf(safety ?? {});
+  const owner = last.conversation ? last.leadsTo : undefined;
+  return { kind, target: last.safety, halves, branch, owner, paths: last.paths, scope: last.onlyAgent && 'agent' };
 }
 
 function callingSession(sessions: readonly LiveSession[]): LiveSession | undefined {
@@ -40,8 +46,8 @@ function inThisWindow(host: Host, sessions: readonly LiveSession[]): LiveSession
   );
 }
 
-/** The conversation that `back` means when none is named. */
-export function defaultConversation(host: Host, store: Store): string {
+/** The conversation that is meant when none is named. */
+export function presentConversation(host: Host, store: Store): string | undefined {
   const live = liveSessions(store);
   const conversations = (sessions: readonly LiveSession[]) => [
     ...new Set(sessions.map(({ conversation }) => conversation)),
@@ -56,16 +62,18 @@ export function defaultConversation(host: Host, store: Store): string {
     });
     throw new Refusal(
       `Several sessions are live:${listed.join('')}`,
-      'Choose one with `rewind-tui back --session ID`.',
+      'Run this in the tmux window of the one that you mean, or for `back` add --session ID.',
     );
   }
   if (live[0]) return live[0].conversation;
-  for (const { prompt, conversation } of checkpointsNewestFirst(store))
-    if (prompt !== undefined && conversation) return conversation;
-  throw new Refusal('No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
+  for (const { prompt, completes, conversation } of checkpointsNewestFirst(store))
+    if ((prompt !== undefined || completes) && conversation) return conversation;
+  return undefined;
 }
 
-export function nthLastPrompt(store: Store, conversation: string, nth: number): Checkpoint {
+export function nthLastPrompt(store: Store, conversation: string | undefined, nth: number): Checkpoint {
+  if (conversation === undefined)
+    throw new Refusal('No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
   const prompts = [...take(livePrompts(store, conversation), nth)];
   const found = prompts[nth - 1];
   if (found) return found;

@@ -3,7 +3,7 @@ import { loadConfig } from '../config/load.ts';
 import { loadTier } from '../config/tiers.ts';
 import { runningRecorder } from '../recorder/endpoint.ts';
 import { liveSessions, seatOf } from '../rewind/live-sessions.ts';
-import { shortId } from '../store/entries.ts';
+import { isReversal, shortId } from '../store/entries.ts';
 import { findProject, openStore, storeFolder, whyNotProject } from '../store/open-store.ts';
 import { readProblems } from '../store/problems.ts';
 import { readResumeNote, resumeNotice } from '../store/resume-note.ts';
@@ -59,6 +59,8 @@ export function recentProblems(host: Host, folder: string): string[] {
 export function unfinishedNotice(store: Store): string | null {
   const { unfinished } = store.summary();
   if (!unfinished || store.isLockedByOther()) return null;
+  if (!isReversal(unfinished.kind) && unfinished.kind !== 'restore')
+    return `The last ${unfinished.kind} was cut short. Run \`rewind-tui undo\` to go back, and then run it again.`;
   if (unfinished.kind !== 'restore')
     return `The last ${unfinished.kind} was cut short. Run \`rewind-tui ${unfinished.kind}\` to finish it.`;
   const flags = [

@@ -1,4 +1,5 @@
 // The journal's records. They are a released format: fields may be added, but none may change its meaning.
+import type { ObjectId } from './object-id.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export type CheckpointId = string;
@@ -65,7 +66,9 @@ export interface Authorship {
   readonly paths: readonly string[];
 }
 
-export type OperationKind = 'restore' | 'undo' | 'redo';
+export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' | 'undo' | 'redo';
+
+export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
 
 /** An operation, recorded on its safety checkpoint before it starts, so that one cut short is known. */
 export interface Operation {
@@ -76,6 +79,8 @@ export interface Operation {
   readonly code: boolean;
   readonly conversation: boolean;
   readonly onlyAgent?: true;
+  /** The branch that it leads to, if that is another. */
+  readonly branch?: string;
   readonly paths?: readonly string[];
   /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
   readonly backup?: SessionRef & { readonly file: string };
@@ -87,6 +92,8 @@ export interface Completion {
   readonly safety: CheckpointId;
   /** Present when the conversation went back too: the turns that it left behind. */
   readonly abandons?: readonly CheckpointId[];
+  /** The code as a whole went to the target, so for a merge its history goes on from there. */
+  readonly leaps?: true;
 }
 
 export interface GitHead {
@@ -104,6 +111,17 @@ export interface Checkpoint extends Snapshot {
   readonly description: string;
   readonly tags?: readonly string[];
   readonly git?: GitHead;
+  /** Absent on `main`. */
+  readonly branch?: string;
+  /** It was taken elsewhere: on another machine, in a worktree, or by another tool. It is no part of the local line. */
+  readonly origin?: string;
+  /** For one from elsewhere: the project's folder there, which its conversation speaks of. */
+  readonly root?: string;
+  /** What the caller said of the state of the work: in a line, and in a paragraph. */
+  readonly summary?: string;
+  readonly context?: string;
+  /** How full the session's context was, in percent. */
+  readonly usage?: number;
   readonly anchor?: Anchor;
   /** The first session in the chain that the anchor's session belongs to. */
   readonly conversation?: string;
@@ -138,7 +156,46 @@ export interface Pin {
   readonly time: string;
 }
 
-export type Entry = Checkpoint | Pin;
+export interface BranchDeletion {
+  readonly type: 'branch-deleted';
+  readonly name: string;
+}
+
+/** Registers a second working folder, or with a null path forgets it. */
+export interface Worktree {
+  readonly type: 'worktree';
+  readonly name: string;
+  readonly path: string | null;
+  readonly from: CheckpointId;
+}
+
+/** A session's transcript as it was soon after a checkpoint. */
+export interface Archive extends SessionRef {
+  readonly type: 'archive';
+  readonly checkpoint: CheckpointId;
+  /** A tree of the transcript's pieces, each named by its offset. */
+  readonly tree: ObjectId;
+  /** The turn that the checkpoint ends, as Markdown. */
+  readonly turn?: ObjectId;
+}
+
+/** A checkpoint has become a commit in the user's repository. */
+export interface Publication {
+  readonly type: 'published';
+  readonly checkpoint: CheckpointId;
+  readonly branch: string;
+  readonly commit: string;
+}
+
+export type Entry = Checkpoint | Pin | BranchDeletion | Worktree | Archive | Publication;
+
+export const MAIN = 'main';
+export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;
+export const isLocal = ({ origin }: Checkpoint): boolean => origin === undefined;
+
+/** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
+export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>
+  origin === undefined ? branchOf({ branch }) : branch ? `${origin}/${branch}` : origin;
 
 export const shortId = (id: CheckpointId): string => id.slice(-7);
 export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;

@@ -30,7 +30,10 @@ export function decodeEntry(bytes: Buffer): Entry | 'unknown' | null {
   if (split <= 0 || bytes.toString('latin1', split) !== seal(bytes.subarray(0, split))) return null;
   try {
     const entry = JSON.parse(`${bytes.toString('utf8', 0, split)}}`) as Entry;
-    if (entry.type === 'pin') return typeof entry.name === 'string' ? entry : null;
+    if (entry.type === 'pin' || entry.type === 'branch-deleted' || entry.type === 'worktree')
+      return typeof entry.name === 'string' ? entry : null;
+    if (entry.type === 'archive') return isObjectId(entry.tree) ? entry : null;
+    if (entry.type === 'published') return entry;
     if (entry.type !== 'checkpoint') return 'unknown';
     const sound = /^[0-9A-Z]{26}$/.test(entry.id) && isObjectId(entry.tree) && isObjectId(entry.extra);
     return sound && typeof entry.description === 'string' ? entry : null;
@@ -82,6 +85,15 @@ export class Journal {
       const id = line.bytes.toString('latin1', CHECKPOINT_START.length, CHECKPOINT_START.length + 26);
       if (!test(id)) continue;
       for (const found of checkpointsIn([line])) if (found.entry.id === id) yield found;
+    }
+  }
+
+  /** The entries of one kind, newest first, parsing no others. */
+  *ofType<Type extends Entry['type']>(type: Type): Generator<Extract<Entry, { type: Type }>> {
+    const start = `{"type":"${type}"`;
+    for (const { bytes } of wholeLines(linesBackward(this.file))) {
+      const entry = bytes.toString('latin1', 0, start.length) === start && decodeEntry(bytes);
+      if (entry && entry !== 'unknown') yield entry as Extract<Entry, { type: Type }>;
     }
   }
 

@@ -7,8 +7,10 @@ import type { SessionRef } from './entries.ts';
 import type { Store } from './store.ts';
 
 export interface Pane {
+  /** tmux's socket, or the name of screen's session. */
   readonly socket: string;
   readonly id: string;
+  readonly isScreen?: true;
 }
 
 export interface AgentProcess extends ProcessId, SessionRef {

@@ -92,11 +92,13 @@ export function openOrCreateStore(host: Host, project: string): Store {
   const files = {
     HEAD: 'ref: refs/heads/main\n',
     config: GIT_CONFIG,
+    // In `git show`, a turn is read from conversation/, not from its raw transcript.
+    'info/attributes': '/transcript/** -diff\n',
     'journal.jsonl': '',
     'store.json': `${JSON.stringify({ format: FORMAT, project } satisfies StoreInfo)}\n`,
   };
   try {
-    for (const name of ['objects/pack', 'refs/heads', 'cache', 'local']) makePrivateFolder(join(draft, name));
+    for (const name of ['objects/pack', 'refs/heads', 'info', 'cache', 'local']) makePrivateFolder(join(draft, name));
     for (const [name, text] of Object.entries(files)) {
       fs.writeFileSync(join(draft, name), text, { mode: 0o600, flush: true });
     }

@@ -148,6 +148,11 @@ export class Snapshots {
     return new SnapshotView(tree, parsed, this.#trees);
   }
 
+  /** A project with nothing in it. */
+  empty(): Snapshot {
+    return { tree: this.#trees.write([]), extra: this.writeExtra({ folders: [], edited: [] }, new Map()) };
+  }
+
   /** Writes the `extra` half of a snapshot. */
   writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>): ObjectId {
     const id = this.#objects.write('blob', Buffer.from(JSON.stringify(manifest)));

@@ -1,9 +1,10 @@
 import type { Host } from '../system/host.ts';
+import type { RunOptions } from '../system/programs.ts';
 import { runOrRefuse } from '../system/programs.ts';
 import type { Store } from './store.ts';
 
 /** Git on the store, with none of the user's settings, attributes or `GIT_*` variables. */
-export function storeGit(host: Host, store: Store, args: readonly string[], input?: string | Buffer): Buffer {
+export function storeGitOptions(host: Host, store: Store): RunOptions {
   const env = {
     PATH: host.env.PATH,
     LC_ALL: 'C',
@@ -12,5 +13,9 @@ export function storeGit(host: Host, store: Store, args: readonly string[], inpu
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_ATTR_NOSYSTEM: '1',
   };
-  return runOrRefuse('git', args, { env, input, cwd: store.folder });
+  return { env, cwd: store.folder };
+}
+
+export function storeGit(host: Host, store: Store, args: readonly string[], input?: string | Buffer): Buffer {
+  return runOrRefuse('git', args, { ...storeGitOptions(host, store), input });
 }

@@ -19,7 +19,7 @@ import { emptySummary, foldEntry, type Summary } from './summary.ts';
 import { Trees } from './trees.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-const SUMMARY_VERSION = 1;
+const SUMMARY_VERSION = 2;
 const MARK_LENGTH = 16;
 
 interface SummaryCache {
@@ -95,6 +95,16 @@ export class Store {
     }
   }
 
+  /** For work that writes objects slowly, before any entry names them. It keeps clean-up away, but not hooks. */
+  async withUpkeepLock<T>(work: () => T | Promise<T>, patience = 60_000): Promise<T> {
+    const release = await takeLock(join(this.folder, 'upkeep-lock'), patience);
+    try {
+      return await work();
+    } finally {
+      release();
+    }
+  }
+
   isLockedByOther(): boolean {
     return !this.#isLocked && isHeld(join(this.folder, 'lock'));
   }
@@ -132,6 +142,13 @@ export class Store {
   /** Changes whenever clean-up has deleted objects. What was stored before, and is in no checkpoint, may be gone. */
   generation(): string {
     return readIfFile(this.localPath('generation'))?.toString() ?? '';
+  }
+
+  /** Appends entries whose objects have just been written, so that neither can reach the disk without the other. */
+  appendFlushed(entries: readonly Entry[]): void {
+    this.objects.flush();
+    for (const entry of entries) this.append(entry);
+    this.flush();
   }
 
   /** Replaces the journal, with the lock held. */

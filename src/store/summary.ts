@@ -1,7 +1,18 @@
 // What writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
 // journal grows, and is cached beside it, so that no hook reads more than the journal's tail.
-import type { Anchor, Checkpoint, CheckpointId, Entry, GitHead, Operation, SessionRef, ToolCall } from './entries.ts';
-import { opensTurn } from './entries.ts';
+
+import type {
+  Anchor,
+  Checkpoint,
+  CheckpointId,
+  Entry,
+  GitHead,
+  Operation,
+  SessionRef,
+  ToolCall,
+  Worktree,
+} from './entries.ts';
+import { branchOf, isReversal, opensTurn, placeOf } from './entries.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface OpenStep {
@@ -23,18 +34,33 @@ export interface SessionState {
   /** The times of its latest edits, and of the latest major one. */
   edits: number[];
   majorEdit?: number;
+  /** How full its context is, in percent; and how full it was at its last threshold since a compaction. */
+  usage?: number;
+  usageMarked?: number;
   /** Its latest calls that had no id, each as its message and input, for numbering those that look alike. */
   calls?: string[];
 }
 
 export interface Undoable extends Operation {
   readonly safety: CheckpointId;
+  /** The conversation that went on after it. */
+  leadsTo?: string;
 }
 
 export interface Summary {
   checkpoints: number;
   damagedLines: number;
-  head: (Snapshot & { readonly id: CheckpointId; readonly time: string; readonly git?: GitHead }) | null;
+  head:
+    | (Snapshot & {
+        readonly id: CheckpointId;
+        readonly time: string;
+        readonly git?: GitHead;
+        readonly branch?: string;
+      })
+    | null;
+  /** Each branch with its newest checkpoint. One from elsewhere has an origin, and is named `ORIGIN/branch`. */
+  branches: { readonly name: string; readonly tip: CheckpointId; readonly origin?: string }[];
+  worktrees: (Worktree & { readonly path: string })[];
   pins: { readonly name: string; readonly checkpoint: CheckpointId }[];
   /** Each edited file, with the snapshot that first captured it. */
   edited: { readonly path: string; readonly snapshot: Snapshot }[];
@@ -57,6 +83,8 @@ export const emptySummary = (): Summary => ({
   checkpoints: 0,
   damagedLines: 0,
   head: null,
+  branches: [],
+  worktrees: [],
   pins: [],
   edited: [],
   sessions: [],
@@ -84,6 +112,8 @@ export function currentSession(summary: Summary, conversation: string): SessionR
   return found && { agent: found.agent, session: found.session, transcript: found.transcript };
 }
 
+export const currentBranch = ({ head }: Summary): string => branchOf(head ?? {});
+
 export function pinsOf(summary: Summary, id: CheckpointId): string[] {
   return summary.pins.filter(({ checkpoint }) => checkpoint === id).map(({ name }) => name);
 }
@@ -92,29 +122,44 @@ export function foldEntry(summary: Summary, entry: Entry): void {
   if (entry.type === 'pin') {
     summary.pins = summary.pins.filter(({ name }) => name !== entry.name);
     if (entry.checkpoint) summary.pins.push({ name: entry.name, checkpoint: entry.checkpoint });
-    return;
-  }
-  const { id, tree, extra, time, git } = entry;
+  } else if (entry.type === 'worktree') {
+    summary.worktrees = summary.worktrees.filter(({ name }) => name !== entry.name);
+    if (entry.path) summary.worktrees.push({ ...entry, path: entry.path });
+  } else if (entry.type === 'branch-deleted')
+    summary.branches = summary.branches.filter(({ name }) => name !== entry.name);
+  else if (entry.type === 'checkpoint') foldCheckpoint(summary, entry);
+}
+
+function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
+  const { id, tree, extra, time, git, branch, origin } = entry;
   summary.checkpoints++;
-  summary.head = { id, tree, extra, time, git };
+  if (origin === undefined || branch !== undefined) {
+    const name = placeOf(entry);
+    const at = summary.branches.findIndex((known) => known.name === name);
+    summary.branches[at === -1 ? summary.branches.length : at] = { name, tip: id, origin };
+  }
+  if (origin !== undefined) return;
+  summary.head = { id, tree, extra, time, git, branch };
   for (const path of entry.edited ?? []) summary.edited.push({ path, snapshot: { tree, extra } });
   for (const session of entry.lapsed ?? []) endSession(sessionState(summary, session));
   foldOperation(summary, entry);
   if (entry.anchor && entry.conversation) foldSession(summary, entry, entry.anchor, entry.conversation);
 }
 
-function foldOperation(summary: Summary, { id, begins, completes }: Checkpoint): void {
+function foldOperation(summary: Summary, { id, begins, completes, conversation }: Checkpoint): void {
   if (begins) {
     summary.unfinished = { ...begins, safety: id };
     if (begins.backup) summary.backups.push(begins.backup);
-    // A restore can be undone from its first moment. An undo or a redo that is cut short is simply run again.
-    if (begins.kind === 'restore') {
+    // An operation can be undone from its first moment. An undo or a redo that is cut short is simply run again.
+    if (!isReversal(begins.kind)) {
       summary.undo = [...summary.undo.slice(1 - UNDO_DEPTH), summary.unfinished];
       summary.redo = [];
     }
   }
   if (!completes) return;
-  if (summary.unfinished && completes.kind !== 'restore') {
+  for (const operation of [summary.unfinished, summary.undo.at(-1)])
+    if (operation?.safety === completes.safety) operation.leadsTo = conversation;
+  if (summary.unfinished && isReversal(completes.kind)) {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
     if (from.at(-1)?.safety === completes.target) from.pop();
     to.push(summary.unfinished);
@@ -136,10 +181,10 @@ function link(summary: Summary, { agent, session, transcript }: SessionRef, conv
 function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conversation: string): void {
   const { trigger } = entry;
   const moved = entry.completes?.abandons !== undefined;
-  // These borrow a session's place; they are no sign of life from it.
-  if (['manual', 'safety', 'watch', 'restore'].includes(trigger) && !moved) return;
-
   const known = sessionState(summary, anchor.session);
+  if (trigger === 'context' && known) known.usageMarked = entry.usage;
+  // These borrow a session's place; they are no sign of life from it.
+  if (['manual', 'safety', 'watch', 'restore', 'context'].includes(trigger) && !moved) return;
   const state: SessionState = known ?? { anchor, conversation, activity: 'idle', steps: [], edits: [] };
   state.anchor = anchor;
   summary.sessions = [...summary.sessions.filter((other) => other !== state).slice(1 - SESSIONS_KEPT), state];
@@ -173,6 +218,8 @@ function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): v
       if (entry.major) state.majorEdit = time;
     }
   }
+  if (trigger === 'compact') [state.usage, state.usageMarked] = [undefined, undefined];
+  else state.usage = entry.usage ?? state.usage;
   if (subagent !== undefined) return;
   if (trigger === 'stop' || trigger === 'session-start') state.activity = 'idle';
   else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';

@@ -29,7 +29,7 @@ export interface LineCounts {
 /** Past this many changed lines, git's diff is far quicker than ours, its start-up included. */
 const MOST_EDITS_IN_PROCESS = 400;
 
-const isBinary = (data: Buffer): boolean => data.subarray(0, 8000).includes(0);
+export const isBinary = (data: Buffer): boolean => data.subarray(0, 8000).includes(0);
 export const splitLines = (text: string): string[] => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 
 function editsInProcess(before: string[], after: string[]): Edit[] | undefined {

@@ -1,4 +1,5 @@
 import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 
 export interface Placed {
@@ -14,6 +15,10 @@ export interface Placed {
 export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed> {
   const leaps = new Map<string, CheckpointId>();
   for (const checkpoint of newestFirst) {
+    if (!isLocal(checkpoint)) {
+      yield { checkpoint, rewound: false };
+      continue;
+    }
     const { conversation = '', completes, trigger } = checkpoint;
     const target = leaps.get(conversation);
     if (target === checkpoint.id) leaps.delete(conversation);
@@ -25,8 +30,9 @@ export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Place
   }
 }
 
-export function* checkpointsNewestFirst(store: Store): Generator<Checkpoint> {
-  for (const { entry } of store.journal.newestFirst()) yield entry;
+/** The local ones, unless `all`. Each of those is the parent of the one before it. */
+export function* checkpointsNewestFirst(store: Store, all = false): Generator<Checkpoint> {
+  for (const { entry } of store.journal.newestFirst()) if (all || isLocal(entry)) yield entry;
 }
 
 /** A conversation's prompts that are still part of it, newest first. */
@@ -42,6 +48,7 @@ export function turnsAbandoned(store: Store, conversation: string, target: Check
   const rewind = {
     ...target,
     id: '',
+    origin: undefined,
     trigger: 'restore',
     completes: { kind: 'restore', target: target.id, safety: '', abandons: [] },
   } as const;

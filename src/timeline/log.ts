@@ -9,6 +9,8 @@ import { checkpointsNewestFirst, type Placed, withLineage } from './lineage.ts';
 export interface LogFilter {
   /** Minor checkpoints too. */
   readonly all?: boolean;
+  /** None from elsewhere. */
+  readonly local?: boolean;
   readonly since?: number;
   readonly conversation?: string;
   readonly tag?: string;
@@ -54,7 +56,7 @@ export function* listCheckpoints(store: Store, filter: LogFilter = {}): Generato
   const pinned = new Set(store.summary().pins.map(({ checkpoint }) => checkpoint));
   const promoted = new Set<CheckpointId | undefined>();
   const changesPaths = filter.paths?.length ? pathTest(store, filter.paths) : () => true;
-  for (const { checkpoint: recorded, rewound } of withLineage(checkpointsNewestFirst(store))) {
+  for (const { checkpoint: recorded, rewound } of withLineage(checkpointsNewestFirst(store, !filter.local))) {
     promoted.add(recorded.promotes);
     const checkpoint = promoted.has(recorded.id) ? { ...recorded, major: true } : recorded;
     const matches =

@@ -8,6 +8,8 @@ export function checkPinName(store: Store, name: string, forCheckpoint?: Checkpo
   if (name.trim() === '' || name.length > 200 || /^(HEAD(~\d*)?$|@\{|sha1:|ws:|main$)/.test(name)) {
     throw new Refusal(`"${name}" cannot name a pin.`, 'Choose a short name that does not look like a reference.');
   }
+  if (store.summary().branches.some((branch) => branch.name === name))
+    throw new Refusal(`"${name}" is the name of a branch.`, 'Choose another name.');
   const taken = store.summary().pins.find((pin) => pin.name === name && pin.checkpoint !== forCheckpoint);
   if (taken) {
     throw new Refusal(

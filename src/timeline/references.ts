@@ -1,3 +1,4 @@
+import { checkpointOfCommit } from '../store/commits.ts';
 import { type Checkpoint, shortId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { parseMoment } from '../system/durations.ts';
@@ -9,13 +10,13 @@ import { listCheckpoints, take } from './log.ts';
 const SEE_LOG = 'Run `rewind-tui log` to see the checkpoints.';
 const CANDIDATES_SHOWN = 8;
 
-function newest(store: Store, test: (checkpoint: Checkpoint) => boolean, otherwise: string): Checkpoint {
-  for (const checkpoint of checkpointsNewestFirst(store)) if (test(checkpoint)) return checkpoint;
+function newest(store: Store, test: (checkpoint: Checkpoint) => boolean, otherwise: string, all = false): Checkpoint {
+  for (const checkpoint of checkpointsNewestFirst(store, all)) if (test(checkpoint)) return checkpoint;
   throw new Refusal(otherwise, SEE_LOG);
 }
 
 function rowsDown(store: Store, rows: number): Checkpoint {
-  const listed = [...take(listCheckpoints(store), rows + 1)];
+  const listed = [...take(listCheckpoints(store, { local: true }), rows + 1)];
   const found = listed[rows];
   if (!found)
     throw new Refusal(`HEAD~${rows} is past the end of the log, which has ${count(listed.length, 'row')}.`, SEE_LOG);
@@ -32,8 +33,8 @@ function atMoment(store: Store, text: string, now: number): Checkpoint {
 function withTree(store: Store, typed: string): Checkpoint {
   const hash = typed.toLowerCase();
   if (!/^[0-9a-f]{4,40}$/.test(hash)) throw new Refusal(`"${typed}" is not a tree hash.`, 'Give 4 to 40 hex digits.');
-  const found = newest(store, ({ tree }) => tree.startsWith(hash), `No checkpoint has the tree ${hash}.`);
-  for (const other of hash.length < 40 ? checkpointsNewestFirst(store) : []) {
+  const found = newest(store, ({ tree }) => tree.startsWith(hash), `No checkpoint has the tree ${hash}.`, true);
+  for (const other of hash.length < 40 ? checkpointsNewestFirst(store, true) : []) {
     if (other.tree.startsWith(hash) && other.tree !== found.tree) {
       throw new Refusal(`"${typed}" starts several trees: ${found.tree}, ${other.tree}.`, 'Give more of the hash.');
     }
@@ -43,7 +44,7 @@ function withTree(store: Store, typed: string): Checkpoint {
 
 function withId(store: Store, typed: string): Checkpoint {
   const part = typed.toUpperCase();
-  const unknown = `"${shorten(typed, 80)}" names no checkpoint or pin.`;
+  const unknown = `"${shorten(typed, 80)}" names no checkpoint, pin or branch.`;
   if (!/^[0-9A-Z]{4,26}$/.test(part)) {
     throw new Refusal(/^[0-9A-Z]{1,3}$/.test(part) ? `${unknown} An id needs 4 characters or more.` : unknown, SEE_LOG);
   }
@@ -59,7 +60,11 @@ function withId(store: Store, typed: string): Checkpoint {
 export function resolveReference(store: Store, reference: string, now: number): Checkpoint {
   const pinned = store.summary().pins.find(({ name }) => name === reference);
   if (pinned) return withId(store, pinned.checkpoint);
-  const head = /^(?:HEAD|main)(?:~(\d{0,9}))?$/.exec(reference);
+  const branch = store.summary().branches.find(({ name }) => name === reference);
+  if (branch) return withId(store, branch.tip);
+  const committed = checkpointOfCommit(store, reference);
+  if (committed) return withId(store, committed);
+  const head = /^HEAD(?:~(\d{0,9}))?$/.exec(reference);
   const rows = head?.[1] === undefined ? 0 : Number(head[1] || 1);
   if (head) return rows === 0 ? newest(store, () => true, 'There are no checkpoints yet.') : rowsDown(store, rows);
   if (reference.startsWith('@{') && reference.endsWith('}')) return atMoment(store, reference.slice(2, -1), now);

@@ -1,5 +1,5 @@
 // The journal read as things that happened. Each row is named by the checkpoint taken just before it.
-import { type Checkpoint, type CheckpointId, opensTurn } from '../store/entries.ts';
+import { branchOf, type Checkpoint, type CheckpointId, isLocal, opensTurn, placeOf } from '../store/entries.ts';
 import type { Problem } from '../store/problems.ts';
 import { snapshotOf } from '../store/snapshot.ts';
 import { describeHead, sameHead } from '../workspace/repository.ts';
@@ -57,11 +57,32 @@ class RowBuilder {
   readonly #turns = new Map<CheckpointId | undefined, Row>();
   readonly #steps = new Map<CheckpointId | undefined, Row>();
   readonly #latestOf = new Map<string | undefined, Checkpoint>();
+  readonly #foreign = new Map<string, Row>();
   #previous: Checkpoint | undefined;
   #beforeSafety: Checkpoint | undefined;
 
   constructor(rewound: ReadonlySet<CheckpointId>) {
     this.#rewound = rewound;
+  }
+
+  /** One from elsewhere has no authors. Its changes go to the prompt before it, or else are its own. */
+  addForeign(checkpoint: Checkpoint, parent: Checkpoint | undefined): void {
+    const { id, trigger, major, description, reply } = checkpoint;
+    const place = placeOf(checkpoint);
+    const earlier = this.#foreign.get(place);
+    const opens = trigger === 'prompt' || !earlier || (major && !checkpoint.turn && trigger !== 'pre-tool');
+    const row = opens ? makeRow(trigger === 'prompt' ? 'turn' : 'saved', description, checkpoint, false) : earlier;
+    const owner = trigger === 'prompt' ? earlier : row;
+    if (owner && parent && parent.tree !== checkpoint.tree) {
+      owner.spans.push(
+        ...spansBetween(snapshotOf(parent), snapshotOf(checkpoint), [{ by: 'user', files: 1, paths: [] }]),
+      );
+      owner.end = checkpoint;
+    }
+    row.holds.push(id);
+    row.reply ??= reply;
+    if (opens) this.rows.push(row);
+    this.#foreign.set(place, row);
   }
 
   add(checkpoint: Checkpoint): void {
@@ -152,7 +173,7 @@ class RowBuilder {
 
   #addRewind(safety: Checkpoint, checkpoint: Checkpoint, restored: readonly Span[]): void {
     const leftWork = checkpoint.completes?.abandons && this.#beforeSafety && this.#rewound.has(this.#beforeSafety.id);
-    if (leftWork) {
+    if (leftWork && branchOf(safety) === branchOf(checkpoint)) {
       // The tip shows what returning to it would bring back.
       const tip = makeRow('tip', 'Where this attempt ended', safety, true);
       tip.spans.push(...restored.map((span) => ({ ...span, from: span.to, to: span.from })));
@@ -180,8 +201,10 @@ export function buildRows(
     if (problem.gap) gaps.set(problem.gap.after, [...(gaps.get(problem.gap.after) ?? []), problem]);
   const builder = new RowBuilder(rewound);
   for (const gap of (isWhole && gaps.get(null)) || []) builder.addGap(gap);
+  const byId = new Map(oldestFirst.every(isLocal) ? [] : oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]));
   for (const checkpoint of oldestFirst) {
-    builder.add(checkpoint);
+    if (isLocal(checkpoint)) builder.add(checkpoint);
+    else builder.addForeign(checkpoint, byId.get(checkpoint.parent ?? ''));
     for (const gap of gaps.get(checkpoint.id) ?? []) builder.addGap(gap);
   }
   return builder.rows.reverse();

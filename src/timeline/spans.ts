@@ -52,6 +52,17 @@ export function spansByPath(store: Store, spans: readonly Span[]): Map<string, S
   return byPath;
 }
 
+/** What some spans did to one file, oldest first. Those with nobody else's change between them count as one. */
+export function runsOf(store: Store, path: string, spans: readonly Span[]): Change[] {
+  const runs: Change[] = [];
+  for (const { from, to } of spans) {
+    const [before = null, after = null] = [from, to].map((snapshot) => store.snapshots.view(snapshot).file(path));
+    const continued = runs.length > 0 && sameItem(runs.at(-1)?.after, before) ? runs.pop() : undefined;
+    runs.push({ path, before: continued ? continued.before : before, after });
+  }
+  return runs;
+}
+
 /** What some spans changed in all: each path from before the first that touched it to after the last. */
 export function changesOf(store: Store, spans: readonly Span[]): Change[] {
   const fileIn = (snapshot: Snapshot | undefined, path: string) =>

@@ -1,8 +1,11 @@
 import type { Change } from '../store/changes.ts';
+import { changesBetween } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
-import { opensTurn } from '../store/entries.ts';
+import { isLocal, opensTurn } from '../store/entries.ts';
+import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './lineage.ts';
+import type { Span } from './spans.ts';
 import { changesOf, spansOf } from './spans.ts';
 
 /** What one checkpoint stands for. */
@@ -12,6 +15,9 @@ export interface Story {
   readonly reply: string | undefined;
   /** For a turn or a step, what it went on to change. For any other checkpoint, what changed since its parent. */
   readonly changes: Change[];
+  readonly spans: readonly Span[];
+  /** The files after the last of those changes. */
+  readonly end: Snapshot;
 }
 
 /** A checkpoint's parent and all that follows, oldest first. */
@@ -26,6 +32,11 @@ function fromParentOn(store: Store, checkpoint: Checkpoint): Checkpoint[] {
 
 export function storyOf(store: Store, checkpoint: Checkpoint): Story {
   const { id, trigger } = checkpoint;
+  if (!isLocal(checkpoint)) {
+    const parent = checkpoint.parent && store.journal.find(checkpoint.parent)?.entry;
+    const changes = parent ? changesBetween(store, parent, checkpoint) : [];
+    return { turn: checkpoint, reply: checkpoint.reply, changes, spans: [], end: checkpoint };
+  }
   const later = fromParentOn(store, checkpoint);
   const namesWork = opensTurn(checkpoint) || trigger === 'pre-tool';
   const spans = namesWork
@@ -35,5 +46,7 @@ export function storyOf(store: Store, checkpoint: Checkpoint): Story {
     turn: checkpoint.turn ? store.journal.find(checkpoint.turn)?.entry : undefined,
     reply: later.find((entry) => entry.turn === checkpoint.turn && entry.reply)?.reply,
     changes: changesOf(store, spans),
+    spans,
+    end: spans.at(-1)?.to ?? checkpoint,
   };
 }

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readTurn, type Utterance } from '../agents/read-turn.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { Transcript, transcriptFile } from '../agents/transcript.ts';
+import { latestArchive, unpackArchive } from '../store/archives.ts';
 import type { Anchor, SessionRef } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf, currentSession, sessionState } from '../store/summary.ts';
@@ -42,7 +43,15 @@ export class Transcripts {
     return fs.existsSync(file) ? { session: backup, transcript: this.#read(backup, file), isBackup: true } : null;
   }
 
-  /** Every transcript that may hold an anchor: its own session's, the conversation's current one, and backups. */
+  /** The store's own copy, which outlives the agent's. */
+  ofArchive({ agent, session }: SessionRef): Source | null {
+    const archive = latestArchive(this.#store, session);
+    if (!archive) return null;
+    const found = { agent, session, transcript: archive.transcript };
+    return { session: found, transcript: this.#read(found, unpackArchive(this.#store, archive)), isBackup: true };
+  }
+
+  /** Every transcript that may hold an anchor: its own session's, the conversation's current one, and our copies. */
   *sourcesFor(anchor: Anchor, currentFirst = false): Generator<Source> {
     const summary = this.#store.summary();
     const conversation = conversationOf(summary, anchor.session);
@@ -55,6 +64,7 @@ export class Transcripts {
     const readers = [
       ...sessions.map((session) => () => this.ofSession(session)),
       ...backups.map((backup) => () => this.ofBackup(backup)),
+      ...sessions.map((session) => () => this.ofArchive(session)),
     ];
     for (const read of readers) {
       const source = read();

@@ -3,7 +3,7 @@ import type { Config } from '../config/settings.ts';
 import { Refusal } from '../system/errors.ts';
 import { KEY_NAMES } from './terminal/keys.ts';
 
-export type Context = 'timeline' | 'diff' | 'conversation' | 'plan' | 'help';
+export type Context = 'timeline' | 'diff' | 'conversation' | 'plan' | 'branches' | 'help';
 
 interface Binding {
   readonly keys: readonly string[];
@@ -16,6 +16,7 @@ const moves = (description: string) => ({
   diff: description,
   conversation: description,
   plan: description,
+  branches: description,
   help: description,
 });
 
@@ -47,11 +48,23 @@ export const BINDINGS = {
     keys: ['tab', 'shift-tab'],
     does: { timeline: 'switch between list and preview', plan: 'switch between choices and files' },
   },
-  confirm: { keys: ['enter'], does: { timeline: 'open the full diff', plan: 'go ahead' } },
+  confirm: {
+    keys: ['enter'],
+    does: { timeline: 'open the full diff', plan: 'go ahead', branches: 'switch to this branch' },
+  },
   diff: { keys: ['d'], does: { plan: 'see what it would change', conversation: 'open the full diff' } },
   conversation: { keys: ['c'], does: { timeline: 'open the conversation', diff: 'open the conversation' } },
-  mark: { keys: ['m'], does: { timeline: 'mark a row, then compare another with it' } },
-  compareNow: { keys: ['='], does: { timeline: 'compare with the files as they are now' } },
+  mark: {
+    keys: ['m'],
+    does: {
+      timeline: 'mark a row, then compare another with it',
+      branches: 'mark a branch, then compare another with it',
+    },
+  },
+  compareNow: {
+    keys: ['='],
+    does: { timeline: 'compare with the files as they are now', branches: 'compare with the files as they are now' },
+  },
   rewind: {
     keys: ['r'],
     does: {
@@ -60,7 +73,8 @@ export const BINDINGS = {
       conversation: 'rewind to before this row',
     },
   },
-  undo: { keys: ['u'], does: { timeline: 'undo the last rewind' } },
+  revert: { keys: ['R'], does: { timeline: 'revert this row, and keep later work' } },
+  undo: { keys: ['u'], does: { timeline: 'undo the last rewind, revert, merge or switch' } },
   redo: { keys: ['U'], does: { timeline: 'redo it' } },
   search: { keys: ['/'], does: { timeline: 'search' } },
   next: { keys: ['n'], does: { timeline: 'next match', diff: 'next hunk', conversation: 'next message' } },
@@ -74,6 +88,14 @@ export const BINDINGS = {
   wrap: { keys: ['w'], does: { diff: 'wrap long lines' } },
   sideBySide: { keys: ['v'], does: { diff: 'side by side, or unified' } },
   pager: { keys: ['o'], does: { timeline: 'open the diff in your pager', diff: 'open in your pager' } },
+  branches: { keys: ['b'], does: { timeline: 'show the branches' } },
+  newBranch: {
+    keys: ['B'],
+    does: { timeline: 'start a branch from before this row', branches: 'start a branch from now' },
+  },
+  pick: { keys: ['P'], does: { timeline: 'apply this row of another branch here' } },
+  merge: { keys: ['M'], does: { branches: 'merge this branch into the current one' } },
+  deleteBranch: { keys: ['x'], does: { branches: 'delete this branch' } },
   save: { keys: ['s'], does: { timeline: 'save a checkpoint now' } },
   pin: { keys: ['p'], does: { timeline: 'pin the state after this row, or unpin it' } },
   copy: { keys: ['y'], does: { timeline: "copy the row's checkpoint id" } },

@@ -1,4 +1,5 @@
 // Keeps the browser's picture of the project current. It reads the journal from its end, only as far as is needed.
+
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { runningLongScan } from '../capture/long-scan.ts';
@@ -7,11 +8,13 @@ import { liveSessions } from '../rewind/live-sessions.ts';
 import { agentsWithHooks } from '../setup/install.ts';
 import { unfinishedNotice } from '../setup/status.ts';
 import type { Checkpoint } from '../store/entries.ts';
+import { isLocal, MAIN } from '../store/entries.ts';
 import { findProject, openStore, projectAt, storeFolder, storesFolder } from '../store/open-store.ts';
 import { problemsFile, readProblems } from '../store/problems.ts';
 import { readResumeNote, resumeNotice } from '../store/resume-note.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
+import { currentBranch } from '../store/summary.ts';
 import { MINUTE } from '../system/durations.ts';
 import { makePrivateFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
@@ -23,6 +26,8 @@ import type { Progress } from '../workspace/scanner.ts';
 export interface Timeline {
   readonly name: string;
   readonly branch: string | undefined;
+  /** Ours, once there are two. */
+  readonly ownBranch: string | undefined;
   readonly rows: readonly Row[];
   /** There are no older rows to read. */
   readonly isWhole: boolean;
@@ -60,7 +65,9 @@ export class Follower {
     const { store, root } = this;
     if (store) this.#readNewer(store);
     const summary = store?.summary();
-    const head = this.#checkpoints.at(-1);
+    // Many checkpoints from elsewhere may have come in since the last of our own.
+    while (summary?.head && this.#span.start > 0 && !this.#checkpoints.some(isLocal)) this.readOlder();
+    const head = this.#checkpoints.findLast(isLocal);
     const problems = readProblems(this.#host, root);
     const isWhole = this.#span.start === 0;
     const key = JSON.stringify([this.#span, problems.at(-1)]);
@@ -78,6 +85,9 @@ export class Follower {
     return {
       name: basename(root),
       branch: git && describeHead(git),
+      ownBranch: summary?.branches.some(({ name, origin }) => name !== MAIN && !origin)
+        ? currentBranch(summary)
+        : undefined,
       rows: this.#rows.rows,
       isWhole,
       head,

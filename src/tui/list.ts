@@ -82,7 +82,8 @@ export function buildList(
     pinsOn(row, timeline.pins).length === 0 &&
     !conversations.slice(1).includes(row.checkpoint?.conversation ?? '');
   const rows = timeline.rows.filter((row) => !isNoise(row) && isWanted(row));
-  const newest = rows.find(({ kind, rewound }) => kind === 'turn' && !rewound) ?? rows[0];
+  const newest =
+    rows.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? rows[0];
   const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now' }] : [];
   for (const [index, row] of rows.entries()) {
     const steps = row.steps.length > 0 && filter ? row.steps.filter(isWanted) : row.steps;

@@ -20,10 +20,10 @@ export function planItems({ shown }: PlanView): readonly PlanItem[] {
   const { plan, counts } = shown;
   if (!known.has(shown)) {
     const files = plan.files.map((file, index) => ({
-      verb: verbOf(file),
+      verb: verbOf(file, plan),
       path: file.path,
       counts: counts[index],
-      note: file.by,
+      note: file.conflict ?? file.by,
       canToggle: true,
     }));
     const kept = plan.kept.map(({ path, reason }) => ({

@@ -1,6 +1,7 @@
 import type { Request } from '../rewind/plan.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { Failure } from '../system/errors.ts';
+import type { BranchNode } from '../timeline/branch-tree.ts';
 import type { Row } from '../timeline/rows.ts';
 import type { Context } from './bindings.ts';
 import type { ChangeSource, DiffOptions, Jump, Page, TurnSource } from './documents/document.ts';
@@ -62,7 +63,14 @@ export interface HelpView {
   readonly top: number;
 }
 
-export type View = DiffView | ConversationView | PlanView | HelpView;
+export interface BranchesView {
+  readonly kind: 'branches';
+  readonly nodes: readonly BranchNode[];
+  readonly cursor: number;
+  readonly mark: string | null;
+}
+
+export type View = BranchesView | DiffView | ConversationView | PlanView | HelpView;
 
 export interface PickerItem {
   readonly label: string;

@@ -2,16 +2,16 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { asWriter } from '../capture/repair.ts';
 import { MEGABYTE } from '../config/settings.ts';
+import { discardHistory, updateHistoryNow } from '../history/update.ts';
 import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import { decodeEntry } from '../store/journal.ts';
-import { takeLock } from '../store/lock.ts';
 import type { Store } from '../store/store.ts';
 import { DAY } from '../system/durations.ts';
 import { Refusal } from '../system/errors.ts';
 import { folderBytes } from '../system/files.ts';
 import type { Project } from '../workspace/project.ts';
 import { historyBytes, objectFiles, repack } from './repack.ts';
-import { applyRetention, survivors } from './retention.ts';
+import { applyRetention, survivingArchives, survivors } from './retention.ts';
 import { findLeftovers, sweep } from './sweep.ts';
 import { thinnedLines } from './thin-journal.ts';
 
@@ -29,7 +29,15 @@ const MANY_LOOSE_OBJECTS = 2000;
 const MANY_PACKS = 20;
 
 const allCheckpoints = (store: Store): Checkpoint[] => Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
-const pinnedIn = (store: Store): Set<CheckpointId> => new Set(store.summary().pins.map(({ checkpoint }) => checkpoint));
+/** The checkpoints that have a name: pins, branch tips, and the starts of worktrees. */
+function namedIn(store: Store): Set<CheckpointId> {
+  const { pins, branches, worktrees } = store.summary();
+  return new Set([
+    ...pins.map(({ checkpoint }) => checkpoint),
+    ...branches.map(({ tip }) => tip),
+    ...worktrees.map(({ from }) => from),
+  ]);
+}
 
 function hasDamagedLines(store: Store): boolean {
   for (const { bytes } of store.journal.lines()) if (!decodeEntry(bytes)) return true;
@@ -52,8 +60,11 @@ function overflow(
 ) {
   const limit = config['retention.megabytes'] * MEGABYTE;
   if (folderBytes(join(store.folder, 'objects')) <= limit) return { ids: [], overLimit: false };
-  const fits = (dropped: number) =>
-    historyBytes(host, store, survivors(checkpoints, new Set(spare.slice(0, dropped)))) <= limit;
+  const archives = [...store.journal.ofType('archive')];
+  const fits = (dropped: number) => {
+    const staying = survivors(checkpoints, new Set(spare.slice(0, dropped)));
+    return historyBytes(host, store, staying, survivingArchives(archives, staying)) <= limit;
+  };
   let [low, high] = [0, spare.length];
   if (!fits(high)) return { ids: spare, overLimit: true };
   while (low < high) {
@@ -70,7 +81,7 @@ function drop(project: Project, ids: readonly CheckpointId[]): Promise<number> {
   return asWriter(project, () => {
     if (ids.length === 0) return 0;
     const checkpoints = allCheckpoints(store);
-    const pinned = pinnedIn(store);
+    const pinned = namedIn(store);
     const staying = new Set(survivors(checkpoints, new Set(ids.filter((id) => !pinned.has(id)))).map(({ id }) => id));
     const dropped = new Set(checkpoints.map(({ id }) => id).filter((id) => !staying.has(id)));
     if (dropped.size > 0) store.rewriteJournal(thinnedLines(store, dropped));
@@ -80,7 +91,7 @@ function drop(project: Project, ids: readonly CheckpointId[]): Promise<number> {
 
 function retentionOf({ host, store, config }: Project) {
   const checkpoints = allCheckpoints(store);
-  return { checkpoints, ...applyRetention(checkpoints, pinnedIn(store), config, host.now()) };
+  return { checkpoints, ...applyRetention(checkpoints, namedIn(store), config, host.now()) };
 }
 
 /** What `collectGarbage` would do. Sizes are as they are before packing, so it may name more than would really go. */
@@ -103,23 +114,28 @@ export function foreseeCleanUp(project: Project): CleanUp {
 
 export async function collectGarbage(project: Project): Promise<CleanUp> {
   const { host, store } = project;
-  const release = await takeLock(join(store.folder, 'gc-lock'), 100).catch(() => {
-    throw new Refusal('Another clean-up of this store is running.', 'Try again when it has finished.');
-  });
-  try {
+  // The readable history is built again without what has gone, and is then packed with the rest.
+  const pack = async (hasDropped: boolean) => {
+    if (hasDropped || !project.config['history.enabled']) discardHistory(store);
+    await updateHistoryNow(project);
+
+    await repack(host, store);
+  };
+  return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);
     // A damaged line may be the only one to name some objects, and a person may yet mend it.
     if (hasDamagedLines(store))
       throw new Refusal('The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
     let removed = await drop(project, retentionOf(project).expired);
-    await repack(host, store);
+    await pack(removed > 0);
     // Only now are the sizes those that will stay.
     const { checkpoints, spare } = retentionOf(project);
     const { ids, overLimit } = overflow(project, checkpoints, spare);
     if (ids.length > 0) {
       removed += await drop(project, ids);
-      await repack(host, store);
+      await pack(true);
     }
+    fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
     const leftovers = await store.withLock(() => {
       const found = findLeftovers(host, store);
       sweep(found);
@@ -133,7 +149,5 @@ export async function collectGarbage(project: Project): Promise<CleanUp> {
       bytesAfter: folderBytes(store.folder),
       overLimit,
     };
-  } finally {
-    release();
-  }
+  });
 }

@@ -1,18 +1,25 @@
 // Packs all that the journal names, and deletes every other object. The slow part runs without the lock, so hooks go on.
+
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { branchCommits, setRef } from '../store/commits.ts';
+import type { Archive, Checkpoint } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { storeGit } from '../store/store-git.ts';
-import { FOLDER } from '../store/trees.ts';
+import { FOLDER, PLAIN } from '../store/trees.ts';
 import { flushPath, listFolder, makePrivateFolder, replaceFile } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { loadStatCache } from '../workspace/stat-cache.ts';
 
 /** Everything that must stay hangs from this ref, so that plain git sees it too. */
 const KEEP_REF = 'refs/rewind/keep';
+
+const archiveRoots = (archives: Iterable<Archive>): ObjectId[] =>
+  [...archives].flatMap(({ tree, turn }) => (turn ? [tree, turn] : [tree]));
 
 export const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
   ...new Set([...snapshots].flatMap(({ tree, extra }) => [tree, extra])),
@@ -41,24 +48,19 @@ function liveRoots(store: Store): ObjectId[] {
     extra,
   }));
   // Newest first, which is the order that git likes for its deltas. A root that is lost has nothing left to keep.
-  return rootsOf([...(cached ? [cached] : []), ...snapshots.reverse()]).filter((id) => store.objects.tryRead(id));
+  const roots = [
+    ...rootsOf([...(cached ? [cached] : []), ...snapshots.reverse()]),
+    ...archiveRoots(store.journal.ofType('archive')),
+  ];
+  return [...new Set(roots)].filter((id) => store.objects.tryRead(id));
 }
 
-function writeKeepCommit(store: Store, roots: readonly ObjectId[]): ObjectId {
-  const tree = store.trees.build(
-    roots.map((id) => [`${id.slice(0, 2)}/${id.slice(2, 14)}`, { id, mode: FOLDER }] as const),
+/** A tree rather than a commit, which keeps it out of `git log --all`. */
+function writeKeepTree(store: Store, roots: readonly ObjectId[]): ObjectId {
+  const turns = new Set(Array.from(store.journal.ofType('archive'), ({ turn }) => turn));
+  return store.trees.build(
+    roots.map((id) => [`${id.slice(0, 2)}/${id.slice(2, 14)}`, { id, mode: turns.has(id) ? PLAIN : FOLDER }] as const),
   );
-  const signature = 'rewind-tui <> 0 +0000';
-  return store.objects.write(
-    'commit',
-    Buffer.from(`tree ${tree}\nauthor ${signature}\ncommitter ${signature}\n\nEvery snapshot in the journal\n`),
-  );
-}
-
-function setKeepRef(store: Store, commit: ObjectId): void {
-  store.objects.flush();
-  makePrivateFolder(join(store.folder, KEEP_REF, '..'));
-  replaceFile(join(store.folder, KEEP_REF), `${commit}\n`, { flush: true });
 }
 
 /** Returns the pack's path without its ending. */
@@ -78,29 +80,36 @@ function pack(host: Host, store: Store, revisions: readonly string[]): string {
 
 export async function repack(host: Host, store: Store): Promise<void> {
   const roots = liveRoots(store);
-  const commit = writeKeepCommit(store, roots);
+  const keep = writeKeepTree(store, roots);
   const { loose, packed } = objectFiles(store);
-  const packs = [pack(host, store, [...roots, commit])];
+  const packs = [pack(host, store, [...roots, keep, ...branchCommits(store)])];
   await store.withLock(() => {
     // Checkpoints taken meanwhile may rely on objects that were garbage a moment ago.
     const known = new Set(roots);
     const newer = liveRoots(store).filter((id) => !known.has(id));
     if (newer.length > 0) packs.push(pack(host, store, [...newer, ...roots.slice(0, 4).map((id) => `^${id}`)]));
-    setKeepRef(store, commit);
+    setRef(store, KEEP_REF, keep);
     makePrivateFolder(store.localPath(''));
     replaceFile(store.localPath('generation'), randomUUID(), { flush: true });
     for (const file of [...loose, ...packed])
       if (!packs.some((name) => file.startsWith(name))) fs.rmSync(file, { force: true });
-    if (newer.length > 0) setKeepRef(store, writeKeepCommit(store, [...roots, ...newer]));
+    if (newer.length > 0) setRef(store, KEEP_REF, writeKeepTree(store, [...roots, ...newer]));
   });
 }
 
-/** The bytes on disk that some snapshots need beyond what the last of them does. */
-export function historyBytes(host: Host, store: Store, oldestFirst: readonly Snapshot[]): number {
-  const usage = (snapshots: readonly Snapshot[]) => {
-    const roots = rootsOf(snapshots).filter((id) => store.objects.tryRead(id));
+/** The bytes on disk that checkpoints and conversations need beyond what the newest snapshot does. */
+export function historyBytes(
+  host: Host,
+  store: Store,
+  oldestFirst: readonly Checkpoint[],
+  archives: readonly Archive[],
+): number {
+  const usage = (wanted: readonly ObjectId[]) => {
+    const roots = wanted.filter((id) => store.objects.tryRead(id));
     const args = ['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'];
     return roots.length === 0 ? 0 : Number(storeGit(host, store, args, `${roots.join('\n')}\n`));
   };
-  return usage(oldestFirst) - usage(oldestFirst.slice(-1));
+  return (
+    usage([...rootsOf(oldestFirst), ...archiveRoots(archives)]) - usage(rootsOf(oldestFirst.filter(isLocal).slice(-1)))
+  );
 }

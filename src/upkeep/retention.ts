@@ -1,6 +1,8 @@
 // Which checkpoints clean-up may take. Pure: it is given the journal and the time.
+
 import type { Config } from '../config/settings.ts';
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Archive, Checkpoint, CheckpointId } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
 import { DAY } from '../system/durations.ts';
 
 export interface Retention {
@@ -18,11 +20,15 @@ export function applyRetention(
 ): Retention {
   const isYoungerThan = (days: number, { time }: Checkpoint) => now - Date.parse(time) < days * DAY;
   const promoted = new Set(oldestFirst.map(({ promotes }) => promotes));
+  const newest = oldestFirst.findLast(isLocal);
+  const hasBranches = oldestFirst.some(({ branch, origin }) => branch ?? origin);
   const [expired, minor, major]: [CheckpointId[], CheckpointId[], CheckpointId[]] = [[], [], []];
   for (const [index, checkpoint] of oldestFirst.entries()) {
     const fromEnd = oldestFirst.length - index;
     const mustStay =
-      fromEnd === 1 ||
+      checkpoint === newest ||
+      // Merges find their base by these.
+      (hasBranches && checkpoint.completes !== undefined) ||
       pinned.has(checkpoint.id) ||
       // It holds an ignored file as it was before the agent's first edit, which every earlier checkpoint relies on.
       checkpoint.edited !== undefined ||
@@ -36,6 +42,13 @@ export function applyRetention(
   return { expired, spare: [...minor, ...major] };
 }
 
+/** A copy of a transcript stays with its checkpoint, and a session's latest with any checkpoint of that session. */
+export function survivingArchives(newestFirst: readonly Archive[], staying: readonly Checkpoint[]): Archive[] {
+  const ids = new Set(staying.map(({ id }) => id));
+  const sessions = new Set(staying.map(({ anchor }) => anchor?.session));
+  return newestFirst.filter(({ session, checkpoint }) => sessions.delete(session) || ids.has(checkpoint));
+}
+
 /** The checkpoints that stay when `unwanted` go. One that stays keeps those without which it would mean nothing. */
 export function survivors(oldestFirst: readonly Checkpoint[], unwanted: ReadonlySet<CheckpointId>): Checkpoint[] {
   const byId = new Map(oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]));
@@ -45,8 +58,9 @@ export function survivors(oldestFirst: readonly Checkpoint[], unwanted: Readonly
   const staying = new Set(oldestFirst.map(({ id }) => id).filter((id) => !unwanted.has(id)));
   // A set's iteration also visits what is added on the way.
   for (const id of staying) {
-    const { turn, begins, completes } = byId.get(id) ?? {};
-    for (const needed of [turn, begins?.target, completes?.safety, completionOf.get(id)])
+    const { turn, begins, completes, parent, origin } = byId.get(id) ?? {};
+    const fork = origin !== undefined && byId.get(parent ?? '')?.origin === undefined ? parent : undefined;
+    for (const needed of [fork, turn, begins?.target, completes?.safety, completionOf.get(id)])
       if (needed) staying.add(needed);
   }
   return oldestFirst.filter(({ id }) => staying.has(id));

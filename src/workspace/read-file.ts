@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { isLink, LINK } from '../store/trees.ts';
 import { errorCode, isMissing } from '../system/errors.ts';
 import { readAt, withOpen } from '../system/files.ts';
-import { systemPath } from '../system/path-bytes.ts';
+import { decodePath, systemPath } from '../system/path-bytes.ts';
 import { ancestors } from '../system/project-paths.ts';
 
 export const TOO_BIG = 'too big to capture';
@@ -44,6 +44,9 @@ export function statPath(path: string | Buffer): fs.Stats | string | null {
     return asUnreadable(error);
   }
 }
+
+export const nameOf = ({ name }: fs.Dirent<string | Buffer>): string =>
+  typeof name === 'string' ? name : decodePath(name);
 
 export function readFolder(path: string | Buffer): fs.Dirent<string | Buffer>[] | string | null {
   try {

@@ -1,13 +1,14 @@
 // The first half of a scan: find out which files there are and which may have changed, reading none of them.
+
 import type fs from 'node:fs';
 import { IgnoreRules, type RuleTexts } from '../store/ignore-rules.ts';
 import { type FolderNote, USUAL_FOLDER_MODE } from '../store/snapshot.ts';
 import { isTemporaryName } from '../system/files.ts';
-import { decodePath, systemPath } from '../system/path-bytes.ts';
+import { systemPath } from '../system/path-bytes.ts';
 import { childPath, isGitFolderName } from '../system/project-paths.ts';
 import { copyRecord, hasSettled, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
 import { quickStat } from './quick-stat.ts';
-import { isCapturable, pathIn, readFolder, statPath, whyUncapturable } from './read-file.ts';
+import { isCapturable, nameOf, pathIn, readFolder, statPath, whyUncapturable } from './read-file.ts';
 import { readText } from './repository.ts';
 import { type RepositoryRules, TrackedPaths } from './repository-rules.ts';
 
@@ -68,7 +69,7 @@ interface Files {
 }
 
 const OUTSIDE: Scope = { rules: IgnoreRules.NONE, tracked: new TrackedPaths('', []), key: '' };
-const nameOf = ({ name }: fs.Dirent<string | Buffer>): string => (typeof name === 'string' ? name : decodePath(name));
+
 const sum = (listings: Iterable<Listing>, field: 'files' | 'bytes'): number =>
   Array.from(listings).reduce((total, listing) => total + listing[field], 0);
 

@@ -121,7 +121,7 @@ async function benchTig(commits: number): Promise<void> {
   await pty.quiet(1000);
   pty.send('jjj\r');
   await pty.quiet();
-  const found = await keyLatencies(pty, 'commit', 200);
+  const found = await keyLatencies(pty, '\x1b[48d', 200);
   report(
     'For comparison, tig on 10,000 commits with its diff open',
     `key to frame ${ms(median(found))}, p99 ${ms(quantile(found, 0.99))}; first frame ${ms(first)}`,

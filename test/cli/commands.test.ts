@@ -67,6 +67,8 @@ test('log lists, limits and filters', async () => {
     prompt: null,
     tool: null,
     risky: false,
+    branch: 'main',
+    origin: null,
     pins: ['green'],
     tags: ['ci'],
     skipped: [],

@@ -3,12 +3,15 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { saveCheckpoint } from '../../src/capture/save.ts';
 import type { ScriptedSession } from '../../src/demo/scripted-session.ts';
+import { createRequest, mergeRequest, pickRequest, switchRequest } from '../../src/rewind/branches.ts';
 import { execute } from '../../src/rewind/execute.ts';
 import type { Request } from '../../src/rewind/plan.ts';
 import { planRewind } from '../../src/rewind/planner.ts';
 import { reversalRequest } from '../../src/rewind/requests.ts';
+import { currentBranch } from '../../src/store/summary.ts';
 import { DAY } from '../../src/system/durations.ts';
 import { pin } from '../../src/timeline/pins.ts';
+import { resolveReference } from '../../src/timeline/references.ts';
 import { Transcripts } from '../../src/timeline/transcripts.ts';
 import { collectGarbage } from '../../src/upkeep/gc.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
@@ -106,6 +109,26 @@ const actions = fc.oneof(
     const request = reversalRequest(world.sandbox.store, kind);
     await world.run({ ...request, scope: 'everything' });
     expect(world.sandbox.state()).toEqual(world.states.get(request.target));
+  }),
+  action('branch', [fc.option(fc.nat())], (world, which) => {
+    const name = `b${world.states.size}`;
+    return world.reversibly(createRequest(world.sandbox.store, name, which === null ? undefined : world.pick(which)));
+  }),
+  action('switch or merge', [fc.nat(), fc.boolean()], async (world, which, merges) => {
+    const { store } = world.sandbox;
+    const others = store.summary().branches.filter(({ name }) => name !== currentBranch(store.summary()));
+    const other = others[which % others.length];
+    if (!other) return;
+    if (merges) return world.reversibly(mergeRequest(store, other.name, resolveReference(store, other.name, 0)));
+    await world.reversibly(switchRequest(store, other.name));
+    expect(world.sandbox.state()).toEqual(world.states.get(other.tip));
+  }),
+  action('revert or pick', [fc.nat(), fc.boolean()], (world, which, reverts) => {
+    const { store } = world.sandbox;
+    const target = world.pick(which);
+    return world.reversibly(
+      reverts ? { kind: 'revert', target } : pickRequest(store, resolveReference(store, target, 0)),
+    );
   }),
   action('pin', [fc.nat()], (world, which) => {
     const id = world.pick(which);

@@ -60,7 +60,8 @@ export class Sandbox {
     for (const folder of [this.project, this.bin, join(this.folder, 'run'), join(this.folder, 'tmp')])
       fs.mkdirSync(folder, { recursive: true });
     // The PATH holds only what is linked here and the system's own tools, so no agent of the user's is found.
-    for (const program of ['git', 'tmux']) if (findProgram(program)) this.link(program, findProgram(program) as string);
+    for (const program of ['git', 'tmux', 'jj'])
+      if (findProgram(program)) this.link(program, findProgram(program) as string);
     this.link('node', process.execPath);
     this.link('rewind-tui', join(ROOT, 'dist/cli.js'));
     this.env = {
@@ -314,7 +315,7 @@ export class Sandbox {
   }
 
   async #endWorkers(): Promise<void> {
-    if (!fs.existsSync(join(this.home, '.local/share/rewind-tui/routes'))) return;
+    if (!fs.existsSync(join(this.home, '.local/share/rewind-tui'))) return;
     await until(() => {
       const pids = this.workers();
       for (const pid of pids) process.kill(pid, 'SIGKILL');

@@ -17,7 +17,7 @@ function isOlderThanTested(host: Host): boolean {
   return version !== undefined && version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0;
 }
 
-function homeFolder({ env, home, cwd }: Host): string {
+export function homeFolder({ env, home, cwd }: Host): string {
   return env.CLAUDE_CONFIG_DIR ? resolve(cwd, env.CLAUDE_CONFIG_DIR) : join(home, '.claude');
 }
 

@@ -5,6 +5,7 @@ import { isSafeName } from '../../system/project-paths.ts';
 import type { JsonObject, TranscriptFormat } from '../adapter.ts';
 import { idOf, objectOf } from '../payload.ts';
 import { type Block, blocksText, contentBlocks, type RecordFacts } from '../transcript.ts';
+import { homeFolder } from './settings.ts';
 
 /** How the texts begin that the agent files under the user's name. Older versions mark them in no other way. */
 const NOT_TYPED = /^\s*(<(command-|local-command-|bash-|task-notification|system-reminder)|\[Request interrupted)/;
@@ -43,6 +44,8 @@ export const transcript: TranscriptFormat = {
   describe,
   isTree: true,
   keepsEmptySessions: false,
+  fileFor: (host, project, session) =>
+    join(homeFolder(host), 'projects', project.replace(/[^a-zA-Z0-9]/g, '-'), `${session}.jsonl`),
   // A session that is resumed from another folder reports that folder's path at first, but stays where it was.
   locate({ transcript: reported, session }) {
     const name = `${session}.jsonl`;
@@ -55,5 +58,5 @@ export const transcript: TranscriptFormat = {
     );
   },
   // The file's name decides the id. The records keep the old one, which the agent's own /rewind needs for its backups.
-  fork: (_from, sessionId, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
+  fork: (_from, { session: sessionId }, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
 };

@@ -1,4 +1,5 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
+import type { SessionRef } from '../../store/entries.ts';
 import { readState } from '../../system/files.ts';
 import { JsonDocument } from '../../system/json-document.ts';
 import type { ForkEdits, JsonObject, TranscriptFormat } from '../adapter.ts';
@@ -22,13 +23,15 @@ function describe(record: JsonObject): RecordFacts {
   return blocks.length > 0 ? { kind: 'prompt', id, promptId: id, blocks } : { kind: 'other', id };
 }
 
+const sidecarOf = ({ transcript: file }: SessionRef): string => file.replace(/\.jsonl$/, '.settings.json');
+
 /** Without its sidecar a session loses its model and autonomy. The token totals belong to the old session. */
-function copySidecar(transcriptFile: string, session: string): ForkEdits['sidecars'] {
-  const sidecar = readState<JsonObject>(transcriptFile.replace(/\.jsonl$/, '.settings.json'));
+function copySidecar(from: SessionRef, to: SessionRef): ForkEdits['sidecars'] {
+  const sidecar = readState<JsonObject>(sidecarOf(from));
   if (!sidecar) return [];
   const kept = Object.entries(sidecar).filter(([key]) => !/tokenUsage/i.test(key));
   const text = `${JSON.stringify(Object.fromEntries(kept), null, 2)}\n`;
-  return [{ file: join(dirname(transcriptFile), `${session}.settings.json`), text }];
+  return [{ file: sidecarOf(to), text }];
 }
 
 export const transcript: TranscriptFormat = {
@@ -36,9 +39,11 @@ export const transcript: TranscriptFormat = {
   isTree: false,
   keepsEmptySessions: true,
   locate: () => null,
-  fork: (from, id, title, forkedAtMessageId) => ({
-    header: (record) => ({ ...record, id, title, parent: from.session, forkedAtMessageId }),
-    sidecars: copySidecar(from.transcript, id),
+  fileFor: (host, project, session) =>
+    join(homeFolder(host), 'sessions', project.replaceAll('/', '-'), `${session}.jsonl`),
+  fork: (from, to, title, forkedAtMessageId) => ({
+    header: (record) => ({ ...record, id: to.session, title, parent: from.session, forkedAtMessageId }),
+    sidecars: copySidecar(from, to),
   }),
   inPlaceWarning(host) {
     if (JsonDocument.read(join(homeFolder(host), 'settings.json')).get(['cloudSessionSync']) === false) return null;

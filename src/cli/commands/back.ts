@@ -1,4 +1,4 @@
-import { defaultConversation, nthLastPrompt } from '../../rewind/requests.ts';
+import { nthLastPrompt, presentConversation } from '../../rewind/requests.ts';
 import { UsageError } from '../../system/errors.ts';
 import { findConversation } from '../../timeline/log.ts';
 import { openProject } from '../../workspace/project.ts';
@@ -23,7 +23,7 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
     const project = openProject(host);
     const { store } = project;
     const conversation =
-      options.session === undefined ? defaultConversation(host, store) : findConversation(store, options.session);
+      options.session === undefined ? presentConversation(host, store) : findConversation(store, options.session);
     const target = nthLastPrompt(store, conversation, Number(nth));
     return runRewind(invocation, project, restoreRequest(invocation, store.project, target.id));
   },

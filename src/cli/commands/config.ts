@@ -3,9 +3,10 @@ import { parseSetting, settingKey, withSetting } from '../../config/edit.ts';
 import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../config/load.ts';
 import { isUserOnly, SETTING_KEYS } from '../../config/settings.ts';
 import { findProject, projectAt } from '../../store/open-store.ts';
-import { Refusal, UsageError } from '../../system/errors.ts';
+import { Refusal } from '../../system/errors.ts';
 import { tildePath } from '../../system/host.ts';
 import { printable } from '../../system/text.ts';
+import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 
 type Call = Invocation<{ scope?: Scope }>;
@@ -47,20 +48,13 @@ function set({ host, out, options }: Call, name: string, typed: string): void {
 }
 
 export const config: CommandSpec<{ scope?: Scope }> = {
-  usage: 'config [action] [key] [value]',
-  summary: 'Read or change settings: list, get KEY, set KEY VALUE',
-  details: '`set` writes your own file, except that `enabled` is set for this project.',
+  ...withActions<Call['options']>(
+    'config',
+    { list: { words: '', run: list }, get: { words: 'KEY', run: get }, set: { words: 'KEY VALUE', run: set } },
+    '`set` writes your own file, except that `enabled` is set for this project.',
+  ),
+  summary: 'Read or change settings',
   examples: ['config list', 'config set tier aggressive', 'config set enabled false'],
   options: (command) =>
     void command.addOption(new Option('--scope <scope>', 'which file `set` writes').choices(['user', 'project'])),
-  run(call) {
-    const [action = 'list', key, value] = call.args;
-    if (action === 'list' && key === undefined) return list(call);
-    if (action === 'get' && key !== undefined && value === undefined) return get(call, key);
-    if (action === 'set' && key !== undefined && value !== undefined) return set(call, key, value);
-    throw new UsageError(
-      'Expected `config list`, `config get KEY` or `config set KEY VALUE`.',
-      'Run `rewind-tui config --help` for examples.',
-    );
-  },
 };

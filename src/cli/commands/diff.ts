@@ -1,8 +1,8 @@
 import { takeSnapshot } from '../../capture/checkpoint.ts';
+import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { changesBetween } from '../../store/changes.ts';
 import { isSelected } from '../../system/project-paths.ts';
 import { patchOf } from '../../timeline/patch.ts';
-import { resolveReference } from '../../timeline/references.ts';
 import { openProject } from '../../workspace/project.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import { type CommandSpec, projectPaths } from '../command.ts';
@@ -14,12 +14,12 @@ export const diff: CommandSpec<{ stat?: boolean }> = {
   examples: ['diff HEAD~1', 'diff green HEAD --stat -- src'],
   takesPaths: true,
   options: (command) => void command.option('--stat', 'list the changed files without their diff'),
-  run({ host, out, args: [a = '', b], paths, options }) {
+  async run({ host, out, args: [a = '', b], paths, options }) {
     const project = openProject(host);
     const { store } = project;
     const selected = projectPaths(host, store.project, paths);
-    const from = resolveReference(store, a, host.now());
-    const to = b === undefined ? takeSnapshot(project) : resolveReference(store, b, host.now());
+    const from = await findCheckpoint(project, a);
+    const to = b === undefined ? takeSnapshot(project) : await findCheckpoint(project, b);
     const changes = changesBetween(store, from, to).filter(({ path }) => isSelected(path, selected));
     if (options.json) out.json(changesJson(host, store, changes));
     else if (options.stat) out.print(statLines(out, changesJson(host, store, changes)));

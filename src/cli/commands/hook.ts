@@ -1,5 +1,6 @@
 import { AGENT_NAMES } from '../../agents/registry.ts';
 import { handleHook } from '../../capture/hook.ts';
+import { followUp } from '../../recorder/fallback.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const hook: CommandSpec<{ agent?: string }> = {
@@ -10,5 +11,7 @@ export const hook: CommandSpec<{ agent?: string }> = {
   silent: true,
   options: (command) => void command.option('--agent <name>', AGENT_NAMES.join(' or ')),
   run: async ({ host, options }) =>
-    (await import('../run-hook.ts')).runHook(host, options.agent ?? '', (call) => handleHook(host, call)),
+    (await import('../run-hook.ts')).runHook(host, options.agent ?? '', (call) =>
+      handleHook(host, call).then(followUp),
+    ),
 };

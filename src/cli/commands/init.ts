@@ -109,7 +109,12 @@ export const init: CommandSpec<InitOptions> = {
       ...adapters.flatMap((adapter) => agentLines(host, adapter, changes, backups, options.dryRun)),
       '',
       `Tier ${tier}. ${description}.`,
-      `Recorded, for ${where}: the files that git does not ignore, ignored files that the agent edits, prompts, commands, and the start of each reply.`,
+      `Recorded, for ${where}: the files that git does not ignore, ignored files that the agent edits, prompts and commands.`,
+      ...(loadConfig(host, root).config['history.enabled']
+        ? [
+            "Whole conversations are kept too, so that they outlive the agent's own copies. `rewind-tui config set history.enabled false` turns that off.",
+          ]
+        : []),
       `It stays on this machine, in ${tildePath(host, storesFolder(host))}. \`rewind-tui config set enabled false\` turns one project off.`,
       '',
     ];

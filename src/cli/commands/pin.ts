@@ -1,7 +1,7 @@
+import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { shortId } from '../../store/entries.ts';
 import * as pins from '../../timeline/pins.ts';
-import { resolveReference } from '../../timeline/references.ts';
-import { requireStore } from '../../workspace/project.ts';
+import { openProject, requireStore } from '../../workspace/project.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 
@@ -10,8 +10,9 @@ export const pin: CommandSpec = {
   summary: 'Give a checkpoint a name that survives clean-up',
   examples: ['pin HEAD green'],
   async run({ host, out, args: [reference = '', name = ''], options }) {
-    const store = requireStore(host);
-    const checkpoint = resolveReference(store, reference, host.now());
+    const project = openProject(host);
+    const { store } = project;
+    const checkpoint = await findCheckpoint(project, reference);
     await pins.pin(host, store, name, checkpoint.id);
     if (options.json) out.json(checkpointJson(store, checkpoint));
     else out.print([`Pinned ${shortId(checkpoint.id)} as ${out.style('magenta', name)}.`]);

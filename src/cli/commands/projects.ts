@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { formatAgo } from '../../system/durations.ts';
-import { UsageError } from '../../system/errors.ts';
 import { folderBytes, resolveLinks } from '../../system/files.ts';
 import { tildePath } from '../../system/host.ts';
 import { count, formatBytes, printable } from '../../system/text.ts';
 import { forgetProject, listProjects, moveProject, storeOf } from '../../upkeep/projects.ts';
+import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 import { confirm } from '../confirm.ts';
 
@@ -50,25 +50,27 @@ async function forget({ host, out, options }: Call, project: string): Promise<vo
   else if (!options.dryRun) out.print(['Forgotten.']);
 }
 
+/** A folder that has been moved may have left a link to its new place behind. */
+function known({ host }: Call, typed: string): string {
+  const path = resolve(host.cwd, typed);
+  return listProjects(host).some(({ project }) => project === path) ? path : resolveLinks(path);
+}
+
 export const projects: CommandSpec<Call['options']> = {
-  usage: 'projects [action] [dir] [new]',
-  summary: 'The stores on this machine: list, move OLD NEW, forget DIR',
-  details: '`move` follows a project whose folder you have moved or renamed. `forget` deletes all its checkpoints.',
+  ...withActions<Call['options']>(
+    'projects',
+    {
+      list: { words: '', run: list },
+      move: {
+        words: 'OLD NEW',
+        run: (call, from = '', to = '') => move(call, known(call, from), resolveLinks(resolve(call.host.cwd, to))),
+      },
+      forget: { words: 'DIR', run: (call, folder = '') => forget(call, known(call, folder)) },
+    },
+    '`move` follows a project whose folder you have moved or renamed. `forget` deletes all its checkpoints.',
+  ),
+  summary: 'The stores on this machine',
   examples: ['projects list', 'projects move ~/old-name ~/new-name', 'projects forget ~/scratch'],
   options: (command) =>
     void command.option('-y, --yes', 'do not ask').option('--dry-run', 'say what would change, and change nothing'),
-  run(call) {
-    const [action = 'list', ...typed] = call.args;
-    // A folder that has been moved may have left a link to its new place behind.
-    const known = (path: string) =>
-      listProjects(call.host).some(({ project }) => project === path) ? path : resolveLinks(path);
-    const [first, second] = typed.map((path) => resolve(call.host.cwd, path));
-    if (action === 'list' && !first) return list(call);
-    if (action === 'move' && first && second) return move(call, known(first), resolveLinks(second));
-    if (action === 'forget' && first && !second) return forget(call, known(first));
-    throw new UsageError(
-      'Expected `projects list`, `projects move OLD NEW` or `projects forget DIR`.',
-      'Run `rewind-tui projects --help` for examples.',
-    );
-  },
 };

@@ -1,4 +1,4 @@
-import { resolveReference } from '../../timeline/references.ts';
+import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { openProject } from '../../workspace/project.ts';
 import type { CommandSpec } from '../command.ts';
 import { type RestoreOptions, restoreOptions, restoreRequest, runRewind } from '../rewind-flow.ts';
@@ -10,9 +10,9 @@ export const restore: CommandSpec<RestoreOptions> = {
   examples: ['restore k3f9', 'restore HEAD~2 --code', 'restore green -- src/app.ts'],
   takesPaths: true,
   options: restoreOptions,
-  run(invocation) {
+  async run(invocation) {
     const project = openProject(invocation.host);
-    const target = resolveReference(project.store, invocation.args[0] ?? '', invocation.host.now());
+    const target = await findCheckpoint(project, invocation.args[0] ?? '');
     return runRewind(invocation, project, restoreRequest(invocation, project.store.project, target.id));
   },
 };

@@ -1,7 +1,7 @@
 import { reversalRequest } from '../../rewind/requests.ts';
 import { openProject } from '../../workspace/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { type ConfirmOptions, confirmOptions, runRewind } from '../rewind-flow.ts';
+import { type ConfirmOptions, runRewind, scopeOptions } from '../rewind-flow.ts';
 
 function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOptions> {
   return {
@@ -9,7 +9,7 @@ function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOp
     summary,
     details: 'It takes a safety checkpoint of its own, so nothing done since is lost.',
     examples: [kind],
-    options: confirmOptions,
+    options: scopeOptions,
     run(invocation) {
       const project = openProject(invocation.host);
       return runRewind(invocation, project, reversalRequest(project.store, kind));
@@ -17,5 +17,5 @@ function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOp
   };
 }
 
-export const undo = reversal('undo', 'Take back the last rewind: files and conversation');
-export const redo = reversal('redo', 'Repeat the rewind that undo took back');
+export const undo = reversal('undo', 'Take back the last rewind, revert, merge or switch');
+export const redo = reversal('redo', 'Repeat what undo took back');

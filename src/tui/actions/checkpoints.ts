@@ -6,7 +6,7 @@ import { pinsOn } from '../list.ts';
 import { selectedRow } from '../state.ts';
 
 /** Asks for a line of text, then does something that ends in a message. */
-function promptFor(browser: Browser, label: string, work: (text: string) => Promise<string>): void {
+export function promptFor(browser: Browser, label: string, work: (text: string) => Promise<string>): void {
   const onSubmit = (text: string): void => {
     work(text.trim()).then(
       (done) => {

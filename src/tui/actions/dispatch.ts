@@ -1,10 +1,12 @@
 // From a key to its handler.
+
 import type { CommandIn, CommandName, Context } from '../bindings.ts';
 import type { Browser } from '../browser.ts';
 import { layoutOf } from '../layout.ts';
 import { helpLines } from '../screens/help.ts';
 import { contextOf, type Prompt, topView } from '../state.ts';
 import type { Input } from '../terminal/keys.ts';
+import { BRANCH_ACTIONS, BRANCH_OPENERS } from './branches.ts';
 import { CHECKPOINT_ACTIONS } from './checkpoints.ts';
 import { FIND_ACTIONS } from './find.ts';
 import { LIST_ACTIONS } from './list.ts';
@@ -44,11 +46,13 @@ const HANDLERS: { readonly [C in Context]: Readonly<Record<CommandIn<C>, Handler
     ...OPENING_ACTIONS,
     ...CHECKPOINT_ACTIONS,
     ...REWIND_OPENERS,
+    ...BRANCH_OPENERS,
     quit: ({ outside }) => outside.quit(),
   },
   diff: { ...EVERYWHERE, ...DIFF_ACTIONS, rewind: REWIND_FROM_VIEW.diff },
   conversation: { ...EVERYWHERE, ...CONVERSATION_ACTIONS, rewind: REWIND_FROM_VIEW.conversation },
   plan: { ...EVERYWHERE, ...PLAN_ACTIONS },
+  branches: { ...EVERYWHERE, ...BRANCH_ACTIONS },
   help: {
     ...EVERYWHERE,
     ...movesBy(scrollHelp, ({ state }) => layoutOf(state).body.height),

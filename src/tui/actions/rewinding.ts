@@ -1,6 +1,7 @@
 // The rewind menu: choosing, seeing the plan, and confirming it.
-import { changesNothing, PlanChanged, type Request } from '../../rewind/plan.ts';
-import { summariseOutcome } from '../../rewind/plan-words.ts';
+
+import { isNeedless, PlanChanged, type Request } from '../../rewind/plan.ts';
+import { reversalTitle, summariseOutcome } from '../../rewind/plan-words.ts';
 import { reversalRequest } from '../../rewind/requests.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { describeError, Refusal, toFailure } from '../../system/errors.ts';
@@ -107,7 +108,7 @@ function openRewindMenu(browser: Browser, row: Row | undefined): void {
   });
 }
 
-function openSingle(browser: Browser, title: string, request: Request): void {
+export function openSingle(browser: Browser, title: string, request: Request): void {
   openPlan(browser, title, [{ label: title, request }]);
   choose(browser, 0);
 }
@@ -116,11 +117,7 @@ const reverse = (kind: 'undo' | 'redo') => (browser: Browser) => {
   const { store } = browser.follower;
   if (!store?.summary()[kind].length)
     return browser.say('muted', kind === 'undo' ? 'There is no rewind to undo.' : 'There is nothing to redo.');
-  openSingle(
-    browser,
-    kind === 'undo' ? 'Undo the last rewind' : 'Redo the rewind that was undone',
-    reversalRequest(store, kind),
-  );
+  openSingle(browser, reversalTitle(store.summary(), kind), reversalRequest(store, kind));
 };
 
 function restoreFile(browser: Browser): void {
@@ -145,12 +142,11 @@ async function confirm(browser: Browser): Promise<void> {
   if (!view?.shown || view.awaited || drawn?.shown !== view.shown) return;
   const { plan } = view.shown;
   if (plan.obstacle) return;
-  if (changesNothing(plan) && plan.request.kind === 'restore')
-    return browser.updateView('plan', { alert: 'There is nothing to do.' });
+  if (isNeedless(plan)) return browser.updateView('plan', { alert: 'There is nothing to do.' });
   const stopping =
     plan.agent?.action === 'restart'
-      ? `Stopping ${plan.agent.process.agent}, rewinding, and starting it again…`
-      : 'Rewinding…';
+      ? `Stopping ${plan.agent.process.agent}, writing, and starting it again…`
+      : 'Writing…';
   browser.updateView('plan', { working: stopping, alert: null });
   try {
     const onProgress = ({ done, total }: { done: number; total: number }) =>
@@ -161,9 +157,9 @@ async function confirm(browser: Browser): Promise<void> {
     browser.refresh();
     browser.set({ views: [], following: true, focus: 'list', mark: null });
     browser.say(
-      'success',
+      outcome.conflicts.length > 0 ? 'error' : 'success',
       [
-        summariseOutcome(outcome),
+        summariseOutcome(outcome, plan),
         ...outcome.notes,
         `${browser.outside.keymap.label(command, 'timeline')} ${does} it.`,
       ].join(' '),
@@ -215,7 +211,7 @@ function showPlanDiff(browser: Browser): void {
   const source = { key: `plan:${browser.state.epoch}`, changes: files };
   showDiff(
     browser,
-    { title: 'What the rewind would change', source, before: null },
+    { title: 'What would change', source, before: null },
     view.cursor === null ? undefined : planItems(view)[view.cursor]?.path,
   );
 }

@@ -4,6 +4,7 @@ import { useStore } from 'zustand';
 import type { Browser } from '../browser.ts';
 import { type Area, type Layout, layoutOf, scrolledTo } from '../layout.ts';
 import { footerLine, headerLine } from '../screens/bars.ts';
+import { branchesLines } from '../screens/branches.ts';
 import { helpLines } from '../screens/help.ts';
 import { planScreen } from '../screens/plan.ts';
 import { previewLines, readerLines } from '../screens/reader.ts';
@@ -83,6 +84,8 @@ function Body(props: BodyProps): ReactElement {
   const view = topView(state);
   if (state.prompt?.items) return <PickerBody prompt={state.prompt} area={body} />;
   if (view?.kind === 'plan') return <PlanBody state={state} view={view} area={body} />;
+  if (view?.kind === 'branches')
+    return <Pane {...body} lines={branchesLines(view, body, browser.outside.host.now())} />;
   if (view?.kind === 'help') {
     const heading = rule([text(`Keys in the ${view.about}`, 'strong')], [], body.width);
     return <Pane {...body} lines={[heading, ...helpLines(keymap, view.about, body.width).slice(view.top)]} />;

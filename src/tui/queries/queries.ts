@@ -1,17 +1,23 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
+
 import { takeSnapshot } from '../../capture/checkpoint.ts';
 import { saveCheckpoint } from '../../capture/save.ts';
+import { createRequest, deleteBranch, mergeRequest, pickRequest, switchRequest } from '../../rewind/branches.ts';
 import type { Plan, Request } from '../../rewind/plan.ts';
 import { planRewind } from '../../rewind/planner.ts';
 import { type Change, changesBetween } from '../../store/changes.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import { BoundedCache } from '../../system/bounded-cache.ts';
 import { describeError } from '../../system/errors.ts';
 import type { Host } from '../../system/host.ts';
 import { isSelected } from '../../system/project-paths.ts';
+import type { BranchNode } from '../../timeline/branch-tree.ts';
+import { branchTree } from '../../timeline/branch-tree.ts';
 import { countLines, diffContent, type LineCounts, sumCounts } from '../../timeline/line-diff.ts';
 import { patchOf } from '../../timeline/patch.ts';
 import { pin, unpin } from '../../timeline/pins.ts';
 import { readablePatch } from '../../timeline/readable-patch.ts';
+import { resolveReference } from '../../timeline/references.ts';
 import { changesOf } from '../../timeline/spans.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
 import { openOrCreateProject, type Project } from '../../workspace/project.ts';
@@ -106,6 +112,31 @@ export class Queries {
 
   unpin(name: string): Promise<string> {
     return unpin(this.#host, this.#open().project.store, name);
+  }
+
+  branches(): BranchNode[] {
+    return branchTree(this.#open().project.store);
+  }
+
+  createRequest(name: string, from?: string): Request {
+    return createRequest(this.#open().project.store, name, from);
+  }
+
+  switchRequest(name: string): Request {
+    return switchRequest(this.#open().project.store, name);
+  }
+
+  mergeRequest(name: string, tip: Checkpoint): Request {
+    return mergeRequest(this.#open().project.store, name, tip);
+  }
+
+  pickRequest(id: string): Request {
+    const { store } = this.#open().project;
+    return pickRequest(store, resolveReference(store, id, this.#host.now()));
+  }
+
+  deleteBranch(name: string): Promise<string> {
+    return deleteBranch(this.#open().project.store, name);
   }
 
   #open(): { project: Project; transcripts: Transcripts } {

@@ -32,10 +32,15 @@ export function headerLine({ timeline, filter, size }: State): Line {
     text(` ${timeline.name}`, 'strong'),
     ...parts.flatMap((part) => [DOT, part]),
   ];
-  const whole = join([...(timeline.branch ? [text(`git:${timeline.branch}`, 'accent')] : []), ...activity(timeline)]);
+  const own = timeline.ownBranch ? [text(`on ${timeline.ownBranch}`, 'pin')] : [];
+  const whole = join([
+    ...own,
+    ...(timeline.branch ? [text(`git:${timeline.branch}`, 'accent')] : []),
+    ...activity(timeline),
+  ]);
   // What the agent is doing matters more than the branch.
   const fits = widthOf(whole) + widthOf(right) <= size.columns || activity(timeline).length === 0;
-  return spread(fits ? whole : join(activity(timeline)), right, size.columns);
+  return spread(fits ? whole : join([...own, ...activity(timeline)]), right, size.columns);
 }
 
 type Hint = readonly [commands: CommandName | readonly CommandName[], label: string];
@@ -46,6 +51,15 @@ function hintsFor(state: State): readonly Hint[] {
     return [
       ['back', 'back'],
       [['down', 'up'], 'scroll'],
+    ];
+  if (view?.kind === 'branches')
+    return [
+      ['confirm', 'switch'],
+      ['newBranch', 'new'],
+      ['merge', 'merge'],
+      ['mark', 'compare'],
+      ['back', 'back'],
+      ['deleteBranch', 'delete'],
     ];
   if (view?.kind === 'conversation')
     return [
@@ -99,6 +113,7 @@ function hintsFor(state: State): readonly Hint[] {
     ['confirm', 'diff'],
     ...undo,
     ...preview,
+    ...(state.timeline.ownBranch ? [['branches', 'branches'] as const] : []),
     ['conversation', 'conversation'],
     ['search', 'search'],
     ['filter', 'filter'],

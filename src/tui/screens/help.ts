@@ -28,7 +28,9 @@ function entry(label: string, style: string, meaning: string, width: number): Li
 export function helpLines(keymap: Keymap, about: Context, width: number): Line[] {
   const bound = keymap.list(about).filter(({ keys }) => keys.length > 0);
   // What a view is for comes before the keys that move about in it.
-  const firstOwn = bound.findIndex(({ name }) => name === (about === 'timeline' ? 'confirm' : 'toggle'));
+  const firstOwn = bound.findIndex(
+    ({ name }) => name === (about === 'timeline' || about === 'branches' ? 'confirm' : 'toggle'),
+  );
   const ordered = [...bound.slice(firstOwn), ...bound.slice(0, firstOwn)];
   const keys = ordered.flatMap(({ keys: own, does }) => entry(own.join(' '), 'key', does, width));
   if (about !== 'timeline') return keys;

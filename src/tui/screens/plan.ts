@@ -1,4 +1,5 @@
 import { summarise } from '../../rewind/plan-words.ts';
+import { isReversal } from '../../store/entries.ts';
 import type { Failure } from '../../system/errors.ts';
 import { type Area, scrolledTo } from '../layout.ts';
 import { type PlanItem, planItems } from '../plan-items.ts';
@@ -13,7 +14,13 @@ export interface PlanScreen {
   readonly rest: readonly Line[];
 }
 
-const VERB_STYLES: Readonly<Record<string, string>> = { restore: 'plus', delete: 'minus', leave: 'warning' };
+const VERB_STYLES: Readonly<Record<string, string>> = {
+  restore: 'plus',
+  change: 'plus',
+  delete: 'minus',
+  conflict: 'error',
+  leave: 'warning',
+};
 const TURNS_LISTED = 3;
 
 /** The browser has no flags to add. */
@@ -23,7 +30,7 @@ const inWords = ({ message, hint = '' }: Failure): string =>
 function itemLine({ verb, path, counts, note }: PlanItem, pathWidth: number, width: number): Line {
   const [name] = text(path);
   const start: Line = [
-    text(verb.padEnd(8), VERB_STYLES[verb]),
+    text(verb.padEnd(verb.length < 8 ? 8 : 9), VERB_STYLES[verb]),
     ...fit([[fitPath(name, pathWidth), verb === 'leave' ? 'muted' : '']], pathWidth),
   ];
   return clip([...start, ...(counts ? countsLine(counts, 5) : []), text(`  ${note}`, 'muted')], width);
@@ -54,12 +61,11 @@ function explanation({ timeline }: State, view: PlanView, width: number): Line[]
   if (!view.shown) return [...alert, ...paragraph('Working out the plan…', width, 'muted')];
   const { plan } = view.shown;
   if (plan.obstacle) return [...alert, ...paragraph(`✗ ${inWords(plan.obstacle)}`, width, 'error')];
-  const left =
-    plan.request.kind === 'restore'
-      ? []
-      : timeline.rows.filter(
-          ({ kind, checkpoint }) => kind === 'turn' && plan.conversation?.abandons.includes(checkpoint?.id ?? ''),
-        );
+  const left = !isReversal(plan.request.kind)
+    ? []
+    : timeline.rows.filter(
+        ({ kind, checkpoint }) => kind === 'turn' && plan.conversation?.abandons.includes(checkpoint?.id ?? ''),
+      );
   return [
     ...alert,
     ...paragraph(summarise(plan), width).filter(([, content]) => content?.[0]),

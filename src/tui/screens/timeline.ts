@@ -1,3 +1,4 @@
+import { isLocal, MAIN, placeOf } from '../../store/entries.ts';
 import { formatAge } from '../../system/durations.ts';
 import { count } from '../../system/text.ts';
 import type { Row, RowKind } from '../../timeline/rows.ts';
@@ -53,7 +54,11 @@ function statsOf(state: State, row: Row, width: number): Line {
 }
 
 function marksOf(state: State, row: Row): Line {
-  const { checkpoint, kind, rewound, remark } = row;
+  const { checkpoint, kind, rewound, remark, end } = row;
+  const place = placeOf(kind === 'turn' ? (checkpoint ?? {}) : (end ?? {}));
+  // What all branches share is on the first of them, and needs no label while it is still part of this one.
+  const isElsewhere =
+    end && kind !== 'step' && place !== (state.timeline.ownBranch ?? MAIN) && (rewound || !end.anchor || !isLocal(end));
   return [
     ...(state.mark?.key === row.key ? [text('  ‹marked›', 'accent')] : []),
     ...pinsOn(row, state.timeline.pins).map((name) => text(`  ⚑ ${name}`, 'pin')),
@@ -61,7 +66,11 @@ function marksOf(state: State, row: Row): Line {
     ...(kind === 'turn' && remark
       ? [text(remark.includes('interrupted') ? '  (interrupted)' : '  (failed)', 'warning')]
       : []),
-    ...(rewound && kind !== 'tip' ? [text('  (rewound)', 'muted')] : []),
+    ...(isElsewhere
+      ? [text(`  (${place})`, 'accent')]
+      : rewound && kind !== 'tip'
+        ? [text('  (rewound)', 'muted')]
+        : []),
   ];
 }
 

@@ -127,6 +127,39 @@ test('--in-place cuts the transcript itself, and undo puts it back', async () =>
   expect(await bench.remembered()).toEqual([...TURN_ONE, ...TURN_TWO, ...TURN_THREE]);
 });
 
+test('branch, try A, switch back, try B, compare, merge, undo', async () => {
+  const bench = await ClaudeBench.create();
+  const { sandbox } = bench;
+  const turnOf = (name: string) => [`[${name}]`, 'call Write', 'result Write', `finished ${name}`];
+  const tryWay = async (name: string, remembered: string[]) => {
+    await bench.turn(name, [bench.write(`${name}.txt`, name)]);
+    expect(bench.model.history()).toEqual([...remembered.flatMap(turnOf), ...turnOf(name).slice(0, -1)]);
+    expect(Object.keys(sandbox.files()).sort()).toEqual(
+      [...remembered, name, 'keep', 'old'].map((one) => `${one}.txt`).sort(),
+    );
+  };
+  await bench.launchFromShell();
+  await tryWay('one', []);
+  await bench.rewind('branch', 'create', 'a');
+  await tryWay('a', ['one']);
+  await bench.rewind('branch', 'switch', 'main');
+  await tryWay('b', ['one']);
+  await bench.rewind('branch', 'switch', 'a');
+  await tryWay('a2', ['one', 'a']);
+  await bench.rewind('branch', 'switch', 'main');
+  expect(sandbox.ok('diff', 'main', 'a', '--stat')).toMatch(/added +a\.txt[\s\S]*deleted +b\.txt/);
+
+  const [before, requests] = [sandbox.state(), bench.model.requests.length];
+  await bench.rewind('branch', 'merge', 'a');
+  await bench.pane.sees('I have merged the work of "a"', 'It concluded: "finished a2"');
+  expect([sandbox.read('a2.txt'), sandbox.read('b.txt'), bench.model.requests.length]).toEqual(['a2', 'b', requests]);
+  sandbox.ok('undo', '--yes');
+  expect(sandbox.state()).toEqual(before);
+  bench.pane.press('C-c');
+  await bench.pane.seesNo('I have merged');
+  await tryWay('b2', ['one', 'b']);
+});
+
 test('rewinding twice follows the chain of sessions', async () => {
   const bench = await ClaudeBench.create();
   await bench.launchFromShell();

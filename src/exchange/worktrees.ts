@@ -1,0 +1,246 @@
+// A checkpoint as a second working folder, with a store of its own.
+
+import fs from 'node:fs';
+import { basename } from 'node:path';
+import { findPlace } from '../agents/anchors.ts';
+import { settle } from '../capture/checkpoint.ts';
+import { asWriter } from '../capture/repair.ts';
+import { recordChanges, saveCheckpoint } from '../capture/save.ts';
+import { stopRecorder } from '../recorder/control.ts';
+import { checkPlainName } from '../rewind/branches.ts';
+import { execute } from '../rewind/execute.ts';
+import type { Outcome, Request } from '../rewind/plan.ts';
+import { planRewind } from '../rewind/planner.ts';
+import { packTranscript } from '../store/archives.ts';
+import { differences } from '../store/changes.ts';
+import type { Checkpoint, Entry } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
+import { knownAgents, liveAgents } from '../store/live-agents.ts';
+import { openOrCreateStore, whyNotProject } from '../store/open-store.ts';
+import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
+import type { SnapshotView } from '../store/snapshot.ts';
+import { snapshotOf, USUAL_FOLDER_MODE } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import type { Summary } from '../store/summary.ts';
+import { Refusal } from '../system/errors.ts';
+import { listFolder, resolveLinks } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { childPath, isWithin } from '../system/project-paths.ts';
+import { divergence } from '../timeline/ancestry.ts';
+import { askedAndConcluded, listPaths } from '../timeline/digest.ts';
+import { checkpointsNewestFirst } from '../timeline/lineage.ts';
+import { resolveReference } from '../timeline/references.ts';
+import { Transcripts } from '../timeline/transcripts.ts';
+import type { Project } from '../workspace/project.ts';
+import { projectOf } from '../workspace/project.ts';
+import { nameOf, pathIn, readFolder } from '../workspace/read-file.ts';
+import { repositoryAt } from '../workspace/repository.ts';
+import type { Progress } from '../workspace/scanner.ts';
+import { FileWriter } from '../workspace/write-files.ts';
+import { copySnapshot } from './copy-objects.ts';
+import { UserGit } from './user-git.ts';
+
+export function findWorktree(store: Store, name: string): Summary['worktrees'][number] {
+  const found = store.summary().worktrees.find((worktree) => worktree.name === name);
+  if (!found) throw new Refusal(`There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
+  return found;
+}
+
+export function existingWorktree(store: Store, name: string): Summary['worktrees'][number] {
+  const found = findWorktree(store, name);
+  if (!fs.existsSync(found.path))
+    throw new Refusal(`The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
+  return found;
+}
+
+/** Checks the name and the place of a new worktree. */
+export function worktreePath({ host, store }: Project, name: string, chosen?: string): string {
+  checkPlainName(name, 'worktree');
+  if (store.summary().worktrees.some((known) => known.name === name))
+    throw new Refusal(`There is a worktree "${name}" already.`, 'Choose another name.');
+  const path = resolveLinks(chosen ?? `${store.project}-${name}`);
+  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
+  const reason =
+    whyNotProject(host, path) ?? (isWithin(path, store.project) ? 'inside the project' : isTaken ? 'not empty' : null);
+  if (reason) throw new Refusal(`${path} is ${reason}.`, 'Choose another folder with --path.');
+  return path;
+}
+
+const openAt = (host: Host, path: string): Project => projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
+
+function makeFolder({ host, store }: Project, path: string, from: Checkpoint): void {
+  const git = new UserGit(host, store.project);
+  const commit =
+    repositoryAt(store.project) && ((from.git?.commit && git.commitOf(from.git.commit)) || git.commitOf('HEAD'));
+  fs.mkdirSync(path, { recursive: true });
+  if (!commit) return;
+  git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', path, commit]);
+  new UserGit(host, path).run(['read-tree', commit]);
+}
+
+/** Gives the new store the checkpoint and its conversation, as one from elsewhere. */
+function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<Checkpoint> {
+  const { id, time, trigger, description, prompt, anchor, conversation } = from;
+  return child.store.withUpkeepLock(() => {
+    copySnapshot(parent.store, child.store, from);
+    const sources = anchor ? new Transcripts(parent.store).sourcesFor(anchor) : [];
+    const source = anchor && [...sources].find(({ transcript }) => findPlace(transcript, anchor));
+    const place = source && { ...anchor, transcript: '' };
+    const copy: Checkpoint = {
+      ...{ type: 'checkpoint', id, parent: null, time, ...snapshotOf(from), trigger, major: true, description, prompt },
+      ...{
+        origin: basename(parent.store.project),
+        root: from.root ?? parent.store.project,
+        anchor: place,
+        conversation: place && conversation,
+      },
+    };
+    const entries: Entry[] = [copy];
+    if (place)
+      entries.push({
+        type: 'archive',
+        checkpoint: id,
+        agent: place.agent,
+        session: place.session,
+        transcript: '',
+        tree: packTranscript(child.store, source.transcript.file).tree,
+      });
+    return child.store.withLock(() => child.store.appendFlushed(entries)).then(() => copy);
+  });
+}
+
+/** Without `chosen`, it starts from the present. */
+export async function addWorktree(
+  project: Project,
+  name: string,
+  path: string,
+  chosen: Checkpoint | undefined,
+  onProgress?: (progress: Progress) => void,
+): Promise<Outcome> {
+  const { host, store } = project;
+  const from = chosen ?? (await saveCheckpoint(project, { message: `Before making the worktree ${name}` }));
+  makeFolder(project, path, from);
+  const child = openAt(host, path);
+  await store.withLock(() => store.appendFlushed([{ type: 'worktree', name, path, from: from.id }]));
+  const { id, anchor } = await bringOver(project, child, from);
+  const request: Request = { kind: 'restore', target: id, halves: anchor ? 'both' : 'code', scope: 'everything' };
+  const outcome = await execute(child, planRewind(child, new Transcripts(child.store), request), onProgress);
+  const [note, agent] = [
+    readResumeNote(child.store),
+    knownAgents(store).findLast((known) => known.agent === anchor?.agent),
+  ];
+  if (note) saveResumeNote(child.store, { ...note, argv: agent?.argv ?? [], waiting: false });
+  return outcome;
+}
+
+/** Takes a worktree's present state into this store, so that it can be compared, merged and restored. */
+async function takeIn(project: Project, name: string): Promise<Checkpoint> {
+  const { host, store } = project;
+  const { path, from } = existingWorktree(store, name);
+  const child = openAt(host, path);
+  const origin = `ws:${name}`;
+  await asWriter(child, () => {
+    recordChanges(child, {});
+    settle(child);
+  });
+  const work = divergence(child.store, undefined, child.store.summary().head?.id ?? '').theirs.filter(isLocal);
+  const latest = work.at(-1) as Checkpoint;
+  return store.withUpkeepLock(async () => {
+    const earlier = [...checkpointsNewestFirst(store, true)].find(
+      (known) => known.origin === origin && known.root === path && work.some(({ id }) => id === known.id),
+    );
+    if (earlier?.id === latest.id) return earlier;
+    const parent = earlier ?? store.journal.find(from)?.entry;
+    copySnapshot(child.store, store, latest, parent);
+    const context = askedAndConcluded(child.store, work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1)).join(
+      ' ',
+    );
+    const copy: Checkpoint = {
+      ...{
+        type: 'checkpoint',
+        id: latest.id,
+        parent: parent?.id ?? null,
+        time: latest.time,
+        ...snapshotOf(latest),
+        trigger: 'import',
+        major: true,
+      },
+      ...{ description: `The worktree ${name}`, origin, root: path, context: context || undefined },
+    };
+    await store.withLock(() => store.appendFlushed([copy]));
+    return copy;
+  });
+}
+
+/** The checkpoint that any reference names. For `ws:NAME` one is taken. */
+export async function findCheckpoint(project: Project, reference: string): Promise<Checkpoint> {
+  return reference.startsWith('ws:')
+    ? takeIn(project, reference.slice(3))
+    : resolveReference(project.store, reference, project.host.now());
+}
+
+/** Whatever is in a folder that a snapshot does not hold. */
+function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
+  const entries = readFolder(pathIn(root, folder));
+  if (!Array.isArray(entries)) return [folder];
+  return entries.flatMap((entry) => {
+    const path = childPath(folder, nameOf(entry));
+    if (entry.isDirectory()) return view.folder(path) === null ? [`${path}/`] : uncaptured(root, view, path);
+    return path === '.git' || view.file(path) ? [] : [path];
+  });
+}
+
+function checkRemovable({ host, store }: Project, last: Checkpoint): void {
+  const left = uncaptured(store.project, store.snapshots.view(last));
+  if (left.length > 0)
+    throw new Refusal(
+      `No checkpoint can hold these, so nothing was deleted: ${listPaths(left)}.`,
+      'Move or delete them yourself, then try again.',
+    );
+  if (liveAgents(store).length > 0)
+    throw new Refusal('An agent is running in that worktree.', 'Quit it, then try again.');
+  const git = new UserGit(host, store.project);
+  if (repositoryAt(store.project) && !git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
+    throw new Refusal(
+      'That worktree has git commits that are on no branch.',
+      'Run `git branch NAME` in it, then try again.',
+    );
+  }
+}
+
+/** Returns the checkpoint of its last state, if its files were deleted. Its own store stays. */
+export async function removeWorktree(
+  project: Project,
+  name: string,
+  deletesFiles: boolean,
+): Promise<Checkpoint | null> {
+  const { host, store } = project;
+  const worktree = findWorktree(store, name);
+  const last = deletesFiles ? await takeIn(project, name) : null;
+  if (last) {
+    const child = openAt(host, worktree.path);
+    checkRemovable(child, last);
+    await stopRecorder(host, worktree.path);
+    const { files, folders } = differences(
+      store,
+      store.snapshots.view(last),
+      store.snapshots.view(store.snapshots.empty()),
+    );
+    const writer = new FileWriter(
+      child.store,
+      files,
+      folders.map((path) => ({ path, before: USUAL_FOLDER_MODE, after: null })),
+    );
+    writer.secure();
+    store.objects.flush();
+    writer.write();
+    const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
+    if (left.length > 0)
+      throw new Refusal(`These changed meanwhile, and stay: ${listPaths(left)}.`, 'Run the command again.');
+    if (repositoryAt(worktree.path))
+      new UserGit(host, store.project).run(['worktree', 'remove', '--force', '--', worktree.path]);
+    else fs.rmdirSync(worktree.path);
+  }
+  await store.withLock(() => store.appendFlushed([{ ...worktree, path: null }]));
+  return last;
+}

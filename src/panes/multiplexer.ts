@@ -1,0 +1,25 @@
+// What stopping and restarting an agent needs of tmux, or of GNU screen.
+
+export interface PaneFacts {
+  /** The pane's own command. */
+  readonly pid: number;
+  /** Its number, as the user sees it. */
+  readonly index: string;
+  /** The device number of its terminal. */
+  readonly device: number | null;
+}
+
+export interface Multiplexer {
+  /** How to paste what `copy` was given. */
+  readonly pasteHint: string;
+  /** The pane that an agent says it is in. */
+  locate(id: string, agent: number): PaneFacts | undefined;
+  /** Its command has ended. */
+  isDead(id: string): boolean;
+  /** Keeps a pane's place when its command ends. Returns the function that lets go. */
+  holdOpen(id: string): () => void;
+  respawn(id: string, command: readonly string[]): void;
+  /** Types at the shell that has the terminal `device`, and at no other. */
+  write(id: string, text: string, device: number | null): void | Promise<void>;
+  copy(text: string): void;
+}

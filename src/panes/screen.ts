@@ -1,0 +1,105 @@
+// GNU screen, always by its session's full name. A pane is one of its windows.
+
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Pane } from '../store/live-agents.ts';
+import { Refusal } from '../system/errors.ts';
+import { makePrivateFolder, readIfFile, temporaryName } from '../system/files.ts';
+import type { Environment, Host } from '../system/host.ts';
+import { runtimeFolder } from '../system/host.ts';
+import { processInfo, terminalDevice } from '../system/processes.ts';
+import { runOrRefuse, runProgram } from '../system/programs.ts';
+import { waitFor } from '../system/waiting.ts';
+import type { Multiplexer, PaneFacts } from './multiplexer.ts';
+
+/** The window that an environment says it is in. */
+export function windowOf({ STY, WINDOW }: Environment): Pane | null {
+  return STY && WINDOW && /^\d+\./.test(STY) && /^\d+$/.test(WINDOW)
+    ? { socket: STY, id: WINDOW, isScreen: true }
+    : null;
+}
+
+/** screen reads its arguments again, for variables, quotes and control characters. */
+const literal = (word: string): string => word.replace(/[\\^$]/g, '\\$&');
+
+export class Screen implements Multiplexer {
+  readonly pasteHint = 'screen buffer: paste it with C-a ]';
+  readonly #host: Host;
+  readonly #session: string;
+
+  constructor(host: Host, session: string) {
+    this.#host = host;
+    this.#session = session;
+  }
+
+  /** screen does not tell which process a window has, so the agent's ancestors do. */
+  locate(id: string, agent: number): PaneFacts | undefined {
+    const server = Number.parseInt(this.#session, 10);
+    for (let info = processInfo(agent); info; info = processInfo(info.parent)) {
+      if (info.parent === server) return { pid: info.pid, index: id, device: terminalDevice(info.pid) };
+    }
+    return undefined;
+  }
+
+  isDead(id: string): boolean {
+    const { stdout } = runProgram('screen', ['-S', this.#session, '-Q', 'windows', '[%n]'], {
+      env: this.#host.env,
+      timeout: 5000,
+    });
+    return stdout.includes('[') && !stdout.includes(`[${id}]`);
+  }
+
+  /** A window closes with its command, and the session with its last window. So a spare one waits for a file to go. */
+  holdOpen(): () => void {
+    const file = this.#scratch('for n in $(seq 600); do [ -e "$0" ] && sleep 0.1; done');
+    this.#run('screen', '-t', 'rewinding', '/bin/sh', file);
+    return () => fs.rmSync(file, { force: true });
+  }
+
+  respawn(id: string, command: readonly string[]): void {
+    this.#run('screen', id, ...command);
+  }
+
+  /** Windows can be renumbered, so the window is first asked for its terminal. */
+  async write(id: string, text: string, device: number | null): Promise<void> {
+    const file = this.#scratch('{ tty; echo "$$"; } >"$0"; exit');
+    try {
+      this.#runIn(id, 'exec', '!..', '/bin/sh', file);
+      const [, terminal = '', probe] =
+        (await waitFor(() => /(.+)\n(\d+)\n/.exec(readIfFile(file)?.toString() ?? ''), 3000)) ?? [];
+      if (fs.statSync(terminal, { throwIfNoEntry: false })?.rdev !== device)
+        throw new Refusal('its window has another number now');
+      await waitFor(() => !processInfo(Number(probe)), 1000);
+      this.#runIn(id, 'stuff', text);
+    } finally {
+      fs.rmSync(file, { force: true });
+    }
+  }
+
+  copy(text: string): void {
+    const file = this.#scratch(text);
+    this.#run('readreg', '.', file);
+    // A query is answered only after the commands before it have run.
+    this.isDead('');
+    fs.rmSync(file);
+  }
+
+  #scratch(text: string): string {
+    const file = join(runtimeFolder(this.#host), temporaryName());
+    makePrivateFolder(dirname(file));
+    fs.writeFileSync(file, text, { mode: 0o600 });
+    return file;
+  }
+
+  #run(...command: string[]): void {
+    this.#runIn(undefined, ...command);
+  }
+
+  #runIn(id: string | undefined, ...command: string[]): void {
+    const window = id === undefined ? [] : ['-p', id];
+    runOrRefuse('screen', ['-S', this.#session, ...window, '-X', ...command.map(literal)], {
+      env: this.#host.env,
+      timeout: 5000,
+    });
+  }
+}

@@ -1,0 +1,61 @@
+// The store's own copies of transcripts. Each is cut into pieces at fixed places, so that a session shares all but its
+// last piece with its earlier copies, and a fork with its original.
+
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { makePrivateFolder, readAt, replaceFile, withOpen } from '../system/files.ts';
+import { linesForward } from '../system/lines.ts';
+import type { Archive } from './entries.ts';
+import type { ObjectId } from './object-id.ts';
+import { hashObject } from './object-id.ts';
+import type { Store } from './store.ts';
+import type { Item } from './trees.ts';
+import { PLAIN } from './trees.ts';
+
+const PIECE = 128 * 1024;
+const nameAt = (offset: number): string => `${String(offset).padStart(12, '0')}.jsonl`;
+const offsetOf = (name: string): number => Number.parseInt(name, 10);
+
+export function latestArchive(store: Store, session: string): Archive | undefined {
+  for (const archive of store.journal.ofType('archive')) if (archive.session === session) return archive;
+  return undefined;
+}
+
+/** The pieces of an earlier copy that the file still starts with, less its last two. */
+function reusable(store: Store, file: string, earlier: ObjectId | undefined): [string, Item][] {
+  const pieces = earlier && store.objects.tryRead(earlier) ? [...store.trees.read(earlier)] : [];
+  const [[name, item] = [], [next] = []] = pieces.slice(-2);
+  if (!name || !item || !next) return [];
+  const bytes = withOpen(file, 'r', (fd) => readAt(fd, offsetOf(name), offsetOf(next) - offsetOf(name)));
+  return hashObject('blob', bytes) === item.id ? pieces.slice(0, -1) : [];
+}
+
+/** Copies a transcript, reading only its end if `earlier` holds the rest. `from` is a line before all that is new. */
+export function packTranscript(store: Store, file: string, earlier?: ObjectId): { tree: ObjectId; from: number } {
+  const pieces = reusable(store, file, earlier);
+  const from = offsetOf(pieces.pop()?.[0] ?? '0');
+  let [start, lines]: [number, Buffer[]] = [from, []];
+  const close = (end: number): void => {
+    if (lines.length > 0)
+      pieces.push([nameAt(start), { mode: PLAIN, id: store.objects.write('blob', Buffer.concat(lines)) }]);
+    [start, lines] = [end, []];
+  };
+  for (const { bytes, end, complete } of linesForward(file, from, Infinity)) {
+    if (complete) lines.push(bytes, Buffer.from('\n'));
+    // A fork changes the first line, which must not shift all the pieces after it.
+    if (start === 0 || end - start >= PIECE) close(end);
+  }
+  close(0);
+  return { tree: store.trees.write(pieces), from };
+}
+
+/** Returns a file that holds the transcript. It is a cache, which clean-up empties. */
+export function unpackArchive(store: Store, { tree }: Archive): string {
+  const file = store.cachePath(`transcripts/${tree}.jsonl`);
+  if (fs.existsSync(file)) return file;
+  makePrivateFolder(dirname(file));
+  replaceFile(file, (fd) => {
+    for (const { id } of store.trees.read(tree).values()) fs.writeFileSync(fd, store.objects.read(id));
+  });
+  return file;
+}

@@ -1,0 +1,35 @@
+// The history of the code as a graph, for merges: it leaps where the code leapt, and joins where lines were merged.
+
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { checkpointsNewestFirst } from './lineage.ts';
+
+function parentsOf({ parent, completes }: Checkpoint): (CheckpointId | null)[] {
+  if (completes?.leaps) return [completes.target];
+  return completes?.kind === 'merge' ? [parent, completes.target] : [parent];
+}
+
+export interface Divergence {
+  /** The newest checkpoint that both lines have. */
+  readonly base: CheckpointId | undefined;
+  /** What only the other line has, oldest first. */
+  readonly theirs: Checkpoint[];
+}
+
+export function divergence(store: Store, ours: CheckpointId | undefined, theirs: CheckpointId): Divergence {
+  const [inOurs, inTheirs] = [new Set<CheckpointId | null | undefined>([ours]), new Set<CheckpointId | null>([theirs])];
+  const only: Checkpoint[] = [];
+  let base: CheckpointId | undefined;
+  // Whatever a checkpoint descends from stands before it in the journal.
+  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+    const [isOurs, isTheirs] = [inOurs.has(checkpoint.id), inTheirs.delete(checkpoint.id)];
+    if (isOurs) for (const parent of parentsOf(checkpoint)) inOurs.add(parent);
+    if (isOurs && isTheirs) base ??= checkpoint.id;
+    else if (isTheirs) {
+      only.push(checkpoint);
+      for (const parent of parentsOf(checkpoint)) if (parent) inTheirs.add(parent);
+    }
+    if (inTheirs.size === 0) break;
+  }
+  return { base, theirs: only.reverse() };
+}

@@ -1,0 +1,51 @@
+// The branches as a tree: each under the one that it was started from.
+
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import { placeOf } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { currentBranch } from '../store/summary.ts';
+
+export interface BranchNode {
+  readonly name: string;
+  readonly tip: Checkpoint;
+  readonly isCurrent: boolean;
+  /** The lines of the tree that lead to it. */
+  readonly stem: string;
+  /** The prompts given on it, and the last of them. */
+  readonly turns: number;
+  readonly latest: string;
+}
+
+export function branchTree(store: Store): BranchNode[] {
+  const summary = store.summary();
+  const places = new Map<CheckpointId | null | undefined, string>();
+  const found = new Map<string, { tip: Checkpoint; from: string | undefined; prompts: string[] }>();
+  for (const { entry } of store.journal.oldestFirst()) {
+    const name = placeOf(entry);
+    const { from, prompts } = found.get(name) ?? { from: places.get(entry.completes?.target), prompts: [] as string[] };
+    if (entry.prompt !== undefined) prompts.push(entry.description);
+    found.set(name, { tip: entry, from, prompts });
+    places.set(entry.id, name);
+  }
+  const names = summary.branches.map(({ name }) => name);
+  const parentOf = (name: string) =>
+    names.slice(0, names.indexOf(name)).find((other) => other === found.get(name)?.from);
+  const below = (parent: string | undefined, rail: string): BranchNode[] =>
+    names
+      .filter((name) => parentOf(name) === parent)
+      .flatMap((name, index, siblings) => {
+        const { tip, prompts = [] } = found.get(name) ?? {};
+        const [stem, onward] =
+          parent === undefined ? ['', ''] : index < siblings.length - 1 ? ['├─', '│ '] : ['╰─', '  '];
+        const node = tip && {
+          name,
+          tip,
+          isCurrent: name === currentBranch(summary),
+          stem: rail + stem,
+          turns: prompts.length,
+          latest: prompts.at(-1) ?? tip.description,
+        };
+        return [...(node ? [node] : []), ...below(name, rail + onward)];
+      });
+  return below(undefined, '');
+}
