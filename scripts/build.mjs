@@ -30,7 +30,7 @@ const options = {
 rmSync(dist, { recursive: true, force: true });
 const bundles = await build({
   ...options,
-  entryPoints: [...PROGRAMS, 'browser'].map((name) => `src/entry/${name}.ts`),
+  entryPoints: [...PROGRAMS, 'browser', 'mcp'].map((name) => `src/entry/${name}.ts`),
   outdir: 'dist/lib',
 });
 for (const file of Object.keys(bundles.metafile.outputs)) {

@@ -27,6 +27,8 @@ export interface HookEvent {
   readonly prompt?: string;
   readonly reply?: string;
   readonly tool?: ToolEvent;
+  /** How many tokens the model's context holds. */
+  readonly window?: number;
   /** What goes on running after the turn. */
   readonly jobs?: readonly string[];
 }
@@ -63,6 +65,14 @@ export interface TranscriptFormat {
   /** Whether a session with no messages has a file. */
   readonly keepsEmptySessions: boolean;
   readonly cutsBetweenTurnsOnly?: boolean;
+  /** When the prompt's hook runs, the file ends just where it would be cut. */
+  readonly isCompleteAtPrompt?: boolean;
+  /** A record is written again whenever it changes, and the last one counts. */
+  readonly rewritesRecords?: boolean;
+  /** A project's sessions lie together, so those from before any recording can be listed. */
+  readonly listsSessions?: boolean;
+  /** For a transcript from another machine: replacements that keep it from granting the agent anything. */
+  readonly withoutGrants?: ForkEdits['replacements'];
   /** Why its transcripts must never be cut in place. */
   readonly whyNotInPlace?: string;
   /** A reason to prefer a new session to cutting in place. */
@@ -85,6 +95,10 @@ export interface Launching {
   readonly flags: FlagSyntax;
   /** It runs with no terminal interface, so there is nothing to bring back. */
   isHeadless(args: readonly string[]): boolean;
+  /** Why a process that hosts the sessions of several windows is never ours to stop, if it is one. */
+  whyShared?(args: readonly string[]): string | null;
+  /** It runs no hook until its first prompt. */
+  readonly startsSilently?: boolean;
   sessionArguments(session: string, isNew: boolean): string[];
   /** Puts text in the input box, unsent. */
   prefillArguments?(prompt: string): string[];

@@ -39,7 +39,15 @@ function beforePrompt(transcript: Transcript, anchor: Anchor): Place | null {
   const byId = anchor.queued ? undefined : transcript.lines.find(opensTurn(anchor.promptId));
   const sameText = (line: OutlineLine) => line.hash !== undefined && line.hash === anchor.hash;
   const line = byId ?? (from === undefined ? undefined : transcript.firstAfter(from, sameText));
-  if (line) return { last: transcript.previous(line), prompt: line.hash === undefined ? undefined : line };
+  if (line) {
+    // A turn may open with other records than its prompt.
+    const prompt = transcript.firstAfter(
+      line.index - 1,
+      (other) => other.hash !== undefined && other.promptId === line.promptId,
+    );
+    const last = transcript.format.isCompleteAtPrompt ? transcript.byId(anchor.message) : transcript.previous(line);
+    return { last, prompt };
+  }
   // The prompt never reached the file: another hook blocked it, or the agent was stopped first.
   return from === undefined ? null : endOfTurn(transcript, from, undefined);
 }
@@ -69,13 +77,6 @@ function atCall(transcript: Transcript, anchor: Anchor): Place | null {
   const calls = messageLines(transcript, found.line).flatMap((line) => line.calls?.map(({ id }) => id) ?? []);
   const made = new Set(calls.slice(0, calls.indexOf(found.id) + (anchor.at === 'after-call' ? 1 : 0)));
   return { last: found.line, calls: { message: found.line, made } };
-}
-
-/** The place before the prompt of the turn that a place lies in. */
-export function startOfTurn(transcript: Transcript, { last }: Place): Place {
-  const prompt = transcript.lastMessage(last?.index ?? -1, ({ kind }) => kind === 'prompt');
-  const opening = prompt?.promptId === undefined ? prompt : transcript.lines.find(opensTurn(prompt.promptId));
-  return { last: opening && transcript.previous(opening), prompt };
 }
 
 /** Null when the anchor is not in this transcript. */

@@ -20,7 +20,7 @@ export interface Cut {
 const callsOf = (line: OutlineLine): string[] => line.calls?.map(({ id }) => id) ?? [];
 
 /** The model's last message on the way to `last`, if that is in the same turn. */
-function lastReply(transcript: Transcript, last: OutlineLine | undefined): OutlineLine | undefined {
+function finalReply(transcript: Transcript, last: OutlineLine | undefined): OutlineLine | undefined {
   let line = last;
   while (line && (line.kind === 'results' || line.kind === 'other')) line = transcript.previous(line);
   return line?.kind === 'reply' ? line : undefined;
@@ -29,7 +29,8 @@ function lastReply(transcript: Transcript, last: OutlineLine | undefined): Outli
 /** Moves the end so that every call before it has its result, and names the calls that have to go. */
 function closeCalls(transcript: Transcript, place: Place): { end: number; droppedCalls: Set<string> } {
   const end = place.last?.index ?? -1;
-  const message = place.calls?.message ?? lastReply(transcript, place.last);
+  if (transcript.format.cutsBetweenTurnsOnly) return { end, droppedCalls: new Set() };
+  const message = place.calls?.message ?? finalReply(transcript, place.last);
   const lines = message ? messageLines(transcript, message) : [];
   const calls = lines.flatMap(callsOf);
   const resultOf = (id: string) =>

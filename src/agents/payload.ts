@@ -7,6 +7,7 @@ import { isJsonObject } from '../system/json-document.ts';
 import type { JsonObject, ToolEvent } from './adapter.ts';
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+export const amountOf = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0);
 export const objectOf = (value: unknown): JsonObject => (isJsonObject(value) ? value : {});
 export const objectsOf = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isJsonObject) : []);
 

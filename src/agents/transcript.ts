@@ -29,6 +29,8 @@ export interface RecordFacts {
   /** The call or the message without which this record must not stay. */
   readonly needs?: string;
   readonly blocks?: readonly Block[];
+  /** The tokens in the model's context by now, and how many it holds if the record says. */
+  readonly context?: { readonly used: number; readonly window?: number };
 }
 
 export interface OutlineLine extends Omit<RecordFacts, 'blocks'> {
@@ -85,6 +87,24 @@ export function lastMessageId(format: TranscriptFormat, session: SessionRef): st
     const record = parseRecord(bytes);
     const facts = record && format.describe(record);
     if (facts?.id && facts.kind !== 'side' && facts.kind !== 'header') return facts.id;
+  }
+  return undefined;
+}
+
+/** How full the context is, in percent, where the agent makes that known. */
+export function contextUsage(
+  format: TranscriptFormat,
+  session: SessionRef,
+  window: number | undefined,
+): number | undefined {
+  const file = transcriptFile(format, session);
+  let looked = 0;
+  for (const { bytes } of file ? linesBackward(file, Infinity, 1024 * 1024) : []) {
+    const record = parseRecord(bytes);
+    const { kind, context } = record ? format.describe(record) : { kind: 'side', context: undefined };
+    const size = context?.window ?? window;
+    if (context && size) return Math.min(100, Math.floor((context.used / size) * 100));
+    if (context || kind === 'summary' || kind === 'boundary' || ++looked > 20) break;
   }
   return undefined;
 }
@@ -153,8 +173,12 @@ export class Transcript {
     return undefined;
   }
 
-  blocks({ start, end }: OutlineLine): readonly Block[] {
-    const record = parseRecord(withOpen(this.file, 'r', (fd) => readAt(fd, start, end - start)));
+  record({ start, end }: OutlineLine): JsonObject | null {
+    return parseRecord(withOpen(this.file, 'r', (fd) => readAt(fd, start, end - start)));
+  }
+
+  blocks(line: OutlineLine): readonly Block[] {
+    const record = this.record(line);
     return (record && this.format.describe(record).blocks) ?? [];
   }
 
@@ -173,7 +197,8 @@ export class Transcript {
       results: results.length > 0 ? results : undefined,
     };
     this.lines.push(line);
-    if (line.id !== undefined && line.kind !== 'side' && !this.#byId.has(line.id)) this.#byId.set(line.id, line);
+    if (line.id !== undefined && line.kind !== 'side' && (this.format.rewritesRecords || !this.#byId.has(line.id)))
+      this.#byId.set(line.id, line);
   }
 
   #markOfEnd(): string {

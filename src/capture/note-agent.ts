@@ -5,7 +5,7 @@ import { splitCommand } from '../agents/flags.ts';
 import { Screen, windowOf } from '../panes/screen.ts';
 import { paneOf } from '../panes/tmux.ts';
 import type { Pane } from '../store/live-agents.ts';
-import { readAgentProcess, saveAgentProcess } from '../store/live-agents.ts';
+import { forgetAgentProcess, readAgentProcess, saveAgentProcess } from '../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
@@ -18,8 +18,11 @@ function findAgent(host: Host, adapter: Adapter, caller: number) {
   const info = parent && isShell(commandLine(caller)) ? processInfo(parent.parent) : parent;
   if (!info) return null;
   const argv = commandLine(info.pid);
-  const isAgent = splitCommand(adapter.launch, argv) !== null || host.env.CLAUDE_PID === String(info.pid);
-  return isAgent ? { pid: info.pid, started: info.started, argv } : null;
+  const command = splitCommand(adapter.launch, argv);
+  const isShared = (command && !!adapter.launch.whyShared?.(command.args)) || undefined;
+  return command || host.env.CLAUDE_PID === String(info.pid)
+    ? { pid: info.pid, started: info.started, argv, isShared }
+    : null;
 }
 
 /** With one multiplexer inside the other, an agent has the variables of both. */
@@ -30,10 +33,11 @@ function innermostPane(host: Host, agent: number): Pane | null {
 
 export function noteAgent(host: Host, store: Store, adapter: Adapter, event: HookEvent, caller: number): void {
   const found = findAgent(host, adapter, caller);
+  const { agent, session, transcript } = event.anchor;
+  if (found?.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
   // One process ends its old session after it has begun the new.
   if (!found || event.trigger === 'session-end') return;
-  const known = readAgentProcess(store, found);
-  const { agent, session, transcript } = event.anchor;
+  const known = readAgentProcess(store, { ...found, session });
   const jobs = event.jobs ?? known?.jobs ?? [];
   if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
     return;
@@ -45,7 +49,8 @@ export function noteAgent(host: Host, store: Store, adapter: Adapter, event: Hoo
     transcript,
     cwd,
     jobs,
-    pane: innermostPane(host, found.pid),
+    // A shared process has the variables of whichever window started it.
+    pane: found.isShared ? null : innermostPane(host, found.pid),
     seen: host.now(),
   });
 }

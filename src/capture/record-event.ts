@@ -1,6 +1,7 @@
 // Turns one hook event into a checkpoint.
+
 import type { Adapter, HookEvent } from '../agents/adapter.ts';
-import { lastMessageId } from '../agents/transcript.ts';
+import { contextUsage, lastMessageId } from '../agents/transcript.ts';
 import type { Tier } from '../config/tiers.ts';
 import type { Anchor, Authorship, Checkpoint, ToolCall } from '../store/entries.ts';
 import { type Snapshot, sameSnapshot, snapshotOf } from '../store/snapshot.ts';
@@ -87,6 +88,32 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
   return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
 }
 
+function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): number | undefined {
+  try {
+    return (trigger === 'post-tool' || trigger === 'stop') && !anchor.subagent
+      ? contextUsage(adapter.transcript, anchor, window)
+      : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Each threshold gets one checkpoint, until the context has been compacted. */
+function markThreshold(project: Project, checkpoint: Checkpoint, tier: Tier): void {
+  const { usage = 0, anchor, conversation, turn } = checkpoint;
+  const marked = sessionState(project.store.summary(), anchor?.session ?? '')?.usageMarked ?? 0;
+  if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
+  appendCheckpoint(project, checkpoint, [], {
+    trigger: 'context',
+    major: isAlwaysMajor(tier, 'context'),
+    description: `Context ${usage}% full`,
+    anchor,
+    conversation,
+    turn,
+    usage,
+  });
+}
+
 /** With the lock held. Null when there was nothing to add. */
 export function recordEvent(
   project: Project,
@@ -127,6 +154,7 @@ export function recordEvent(
     turn,
     step: step?.id,
     delivery: options.delivery,
+    usage: usageAt(adapter, event),
     tool,
     prompt: event.prompt && shorten(event.prompt, LONGEST_PROMPT),
     reply: event.reply && shorten(event.reply, LONGEST_REPLY),
@@ -134,10 +162,12 @@ export function recordEvent(
     coarse: (turn === id && isCoarse(tier)) || undefined,
     edited: newlyEdited?.length ? newlyEdited : undefined,
   };
-  return appendCheckpoint(project, snapshot, claims, (authors) => {
+  const checkpoint = appendCheckpoint(project, snapshot, claims, (authors) => {
     // Once the hook has given up, the tool may be running: what was scanned is then no "before".
     if (options.deadline !== undefined && host.now() > options.deadline)
       throw new OutOfTime('The snapshot took too long.');
     return { ...draft, promotes: promotes(authors) };
   });
+  markThreshold(project, checkpoint, tier);
+  return checkpoint;
 }

@@ -4,7 +4,7 @@ import { sameSnapshot } from '../store/snapshot.ts';
 import type { SessionState } from '../store/summary.ts';
 import { isRunning } from '../system/processes.ts';
 import { headline } from '../system/text.ts';
-import { appendPin, checkPinName } from '../timeline/pins.ts';
+import { checkPinName, pinEntry } from '../timeline/pins.ts';
 import type { Project } from '../workspace/project.ts';
 import type { Progress } from '../workspace/scanner.ts';
 import { openClaims } from './authorship.ts';
@@ -16,6 +16,9 @@ export interface SaveOptions {
   readonly message?: string;
   readonly tags?: readonly string[];
   readonly pin?: string;
+  /** The state of the work, for whoever resumes it: in a line, and in a paragraph. */
+  readonly summary?: string;
+  readonly context?: string;
   readonly onProgress?: (progress: Progress) => void;
 }
 
@@ -48,7 +51,7 @@ function capture(
       };
       const snapshot = takeSnapshot(project, { onProgress });
       const checkpoint = appendCheckpoint(project, snapshot, openClaims(store, host.now()), draft());
-      if (options.pin !== undefined) appendPin(host, store, options.pin, checkpoint.id);
+      if (options.pin !== undefined) store.append(pinEntry(host, options.pin, checkpoint.id));
       settle(project);
       return checkpoint;
     }),
@@ -61,7 +64,9 @@ export function saveCheckpoint(project: Project, options: SaveOptions = {}): Pro
     return {
       trigger: 'manual',
       major: true,
-      description: options.message?.trim() || 'Saved by hand',
+      description: options.message?.trim() || headline(options.summary ?? '') || 'Saved by hand',
+      summary: options.summary,
+      context: options.context,
       tags: options.tags?.length ? [...new Set(options.tags)] : undefined,
       anchor: session?.anchor,
       conversation: session?.conversation,

@@ -6,6 +6,7 @@ import { currentBranch, pinsOf, type Summary } from '../store/summary.ts';
 import { formatAge } from '../system/durations.ts';
 import { shorten } from '../system/text.ts';
 import type { Placed } from '../timeline/lineage.ts';
+import type { Invocation } from './command.ts';
 import type { Output } from './output.ts';
 
 function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
@@ -41,7 +42,7 @@ export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = s
   };
 }
 
-export function checkpointLine(out: Output, summary: Summary, { checkpoint, rewound }: Placed, now: number): string {
+function checkpointLine(out: Output, summary: Summary, { checkpoint, rewound }: Placed, now: number): string {
   const { id, time, trigger, description, major } = checkpoint;
   const marks = [
     ...pinsOf(summary, id).map((name) => `[pin: ${name}]`),
@@ -57,4 +58,16 @@ export function checkpointLine(out: Output, summary: Summary, { checkpoint, rewo
     out.style(rewound || !major ? 'dim' : null, text),
     ...(marks ? [out.style('magenta', marks)] : []),
   ].join('  ');
+}
+
+export function printCheckpoints(
+  { host, out, options }: Pick<Invocation<object>, 'host' | 'out' | 'options'>,
+  store: Store,
+  listed: readonly Placed[],
+  ifNone: string,
+): void {
+  const [summary, now] = [store.summary(), host.now()];
+  if (options.json) out.json(listed.map(({ checkpoint }) => checkpointJson(store, checkpoint, summary)));
+  else if (listed.length === 0) out.tell(ifNone);
+  else out.page(listed.map((placed) => `${checkpointLine(out, summary, placed, now)}\n`).join(''));
 }

@@ -1,15 +1,12 @@
-import { basename, dirname, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import { Refusal } from '../system/errors.ts';
-import { resolveLinks } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { toProjectPath } from '../system/project-paths.ts';
 import type { Output } from './output.ts';
 
 export interface Invocation<Options> {
   /** Its `cwd` is the folder of `-C`, if that was given. */
   readonly host: Host;
   readonly out: Output;
+  readonly program: Command;
   readonly args: readonly string[];
   /** What came after `--`, for a command that takes paths. */
   readonly paths: readonly string[];
@@ -38,16 +35,4 @@ export const repeatable = (value: string, earlier: readonly string[] = []): stri
 export function wholeNumber(text: string): number {
   if (!/^\d{1,9}$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
   return Number(text);
-}
-
-/** Paths as typed, which are relative to the working directory, as paths in the project. */
-export function projectPaths(host: Host, root: string, typed: readonly string[]): string[] {
-  return typed.map((path) => {
-    const absolute = resolve(host.cwd, path);
-    const found =
-      toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
-      toProjectPath(root, resolveLinks(absolute));
-    if (found === null) throw new Refusal(`${path} is outside the project ${root}.`, 'Give a path inside it.');
-    return found;
-  });
 }

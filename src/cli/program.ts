@@ -9,6 +9,7 @@ import { printableLines } from '../system/text.ts';
 import type { CommandSpec } from './command.ts';
 import { browse } from './commands/browse.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
+import { FIRST_WORDS } from './completions.ts';
 import { Output } from './output.ts';
 
 const DIRECTORY_OPTION = ['-C <dir>', 'run as if started in that folder'] as const;
@@ -31,7 +32,8 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
   spec.options?.(command);
   if (!spec.silent) command.option('--json', 'print the result as JSON');
   command.option(...DIRECTORY_OPTION);
-  if (spec.takesPaths) command.usage(`${command.usage()} [-- PATH...]`);
+  if (spec.actions) FIRST_WORDS.set(command, spec.actions);
+  if (spec.takesPaths && !spec.silent) command.usage(`${command.usage()} [-- PATH...]`);
   command.addHelpText(
     'after',
     `\nExample${spec.examples.length > 1 ? 's' : ''}:\n${spec.examples.map((line) => `  rewind-tui ${line}`).join('\n')}`,
@@ -74,7 +76,7 @@ export async function runProgram(base: Host, argv: readonly string[]): Promise<v
     const options = { ...program.opts(), ...command.opts() };
     const host = hostIn(base, options.C);
     if (word !== 'demo') mendLauncher(host);
-    await spec.run({ host, out: new Output(host), args: command.args, paths: argv.slice(split + 1), options });
+    await spec.run({ host, program, out: new Output(host), args: command.args, paths: argv.slice(split + 1), options });
   };
   const program = buildProgram(dispatch);
   if (word === undefined) program.action(() => dispatch(browse, program));

@@ -20,8 +20,9 @@ import { printable } from '../system/text.ts';
 import { countLines } from '../timeline/line-diff.ts';
 import { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
+import { projectPaths } from '../workspace/project.ts';
 import { countsText, pathColumn } from './change-format.ts';
-import { type Invocation, projectPaths } from './command.ts';
+import type { Invocation } from './command.ts';
 import { confirm } from './confirm.ts';
 import type { Output } from './output.ts';
 

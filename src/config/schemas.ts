@@ -34,6 +34,7 @@ export const SETTING_SCHEMAS = {
   'retention.alwaysDays': amount,
   'retention.safetyDays': amount,
   'history.enabled': flag,
+  'sync.origin': text.check(z.regex(/^(\w[\w-]{0,39})?$/, 'a name of letters, digits and dashes')),
   contextThresholds: listOf(positive.check(z.maximum(100, 'a percentage, at most 100'))),
   'recorder.enabled': flag,
   'recorder.idleSeconds': positive.check(z.maximum(604_800, 'at most 604800')),

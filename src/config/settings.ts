@@ -37,6 +37,7 @@ export const DEFAULTS: Config = {
   'retention.alwaysDays': 7,
   'retention.safetyDays': 30,
   'history.enabled': true,
+  'sync.origin': '',
   contextThresholds: [70, 85],
   'recorder.enabled': true,
   'recorder.idleSeconds': 1800,
@@ -52,6 +53,6 @@ export const SETTING_KEYS = Object.keys(DEFAULTS) as readonly SettingKey[];
 export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DEFAULTS, key);
 
 /** A project's file arrives with a clone, so it has no say in the user's keys, or in when their history is deleted. */
-export const isUserOnly = (key: SettingKey): boolean => key.startsWith('browser.') || key.startsWith('retention.');
+export const isUserOnly = (key: SettingKey): boolean => /^(browser|retention|sync)\./.test(key);
 
 export const MEGABYTE = 1024 * 1024;

@@ -1,24 +1,13 @@
 // Keeps each conversation in the store as it grows.
 
-import type { Utterance } from '../agents/read-turn.ts';
-import { readTurn } from '../agents/read-turn.ts';
+import { readTurn, withProjectPaths } from '../agents/read-turn.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { Transcript, transcriptFile } from '../agents/transcript.ts';
 import { packTranscript } from '../store/archives.ts';
 import type { Anchor, Archive, Checkpoint } from '../store/entries.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import type { Store } from '../store/store.ts';
-import { headline, printableLines } from '../system/text.ts';
-
-export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {
-  const paragraphs = turn.map((said) => {
-    if (said.type === 'compaction') return '(The conversation was compacted here.)';
-    if (said.type === 'call')
-      return `- ${said.name}: ${headline(said.detail, 200)}${said.result?.failed ? ' (failed)' : ''}`;
-    return `## ${said.type === 'prompt' ? 'You' : agent}\n\n${said.text.trim()}`;
-  });
-  return printableLines(`${paragraphs.join('\n\n').replace(/^(- .*)\n\n(?=- )/gm, '$1\n')}\n`);
-}
+import { turnAsMarkdown } from '../timeline/digest.ts';
 
 const endsSomething = ({ trigger }: Checkpoint): boolean =>
   ['stop', 'session-end', 'safety', 'restore', 'manual'].includes(trigger);
@@ -42,7 +31,7 @@ export function archiveConversations(
     const { agent, session } = anchor;
     if (!opened.has(session)) opened.set(session, open(anchor));
     const copy = opened.get(session);
-    const said = copy && trigger === 'stop' ? readTurn(copy.transcript, anchor) : null;
+    const said = copy && trigger === 'stop' ? withProjectPaths(readTurn(copy.transcript, anchor), store.project) : null;
     if (!copy || (!said && copy.tree === latest.get(session))) return [];
     latest.set(session, copy.tree);
     const turn = said ? store.objects.write('blob', Buffer.from(turnAsMarkdown(agent, said))) : undefined;

@@ -19,7 +19,7 @@ export interface Multiplexer {
   /** Keeps a pane's place when its command ends. Returns the function that lets go. */
   holdOpen(id: string): () => void;
   respawn(id: string, command: readonly string[]): void;
-  /** Types at the shell that has the terminal `device`, and at no other. */
-  write(id: string, text: string, device: number | null): void | Promise<void>;
+  /** Types at that shell, and at no other. */
+  write(id: string, text: string, shell: number): void | Promise<void>;
   copy(text: string): void;
 }

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { errorCode, Refusal } from '../system/errors.ts';
 import { makePrivateFolder } from '../system/files.ts';
 import { type Environment, type Host, runtimeFolder } from '../system/host.ts';
-import { processInfo, terminalDevice } from '../system/processes.ts';
+import { processInfo } from '../system/processes.ts';
 import { runOrRefuse } from '../system/programs.ts';
 import { shellLine, shellWord } from '../system/text.ts';
 import { waitFor } from '../system/waiting.ts';
@@ -21,8 +21,9 @@ export interface Launch {
 
 const PATIENCE = 5000;
 const CLEAR_LINE = '\x15';
-/** A shell keeps these for itself, and some refuse to set them. */
-const SHELL_VARIABLES = /^(_|PWD|OLDPWD|SHLVL|PPID|UID|EUID|OPTIND|IFS|SHELLOPTS|BASHOPTS|BASH_\w+)$/;
+/** A shell keeps these for itself, and some refuse to set them. The last ones tie a process to a launcher that has gone. */
+const SHELL_VARIABLES =
+  /^(_|PWD|OLDPWD|SHLVL|PPID|UID|EUID|OPTIND|IFS|SHELLOPTS|BASHOPTS|BASH_\w+|NODE_CHANNEL_\w+|\w+_NO_RELAUNCH)$/;
 
 function script({ argv, cwd, env }: Launch): string {
   const variables = Object.entries(env ?? {}).filter(
@@ -78,8 +79,7 @@ export async function relaunch(host: Host, seat: Seat, launch: Launch): Promise<
   try {
     if (seat.shell === null) multiplexer.respawn(seat.pane.id, ['/bin/sh', fifo]);
     // The leading space keeps the line out of most shells' history.
-    else
-      await multiplexer.write(seat.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, terminalDevice(seat.shell));
+    else await multiplexer.write(seat.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, seat.shell);
     await feed(fifo, script(launch));
   } finally {
     fs.rmSync(fifo, { force: true });

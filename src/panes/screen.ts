@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Pane } from '../store/live-agents.ts';
 import { Refusal } from '../system/errors.ts';
-import { makePrivateFolder, readIfFile, temporaryName } from '../system/files.ts';
+import { makePrivateFolder, temporaryName, withOpen } from '../system/files.ts';
 import type { Environment, Host } from '../system/host.ts';
 import { runtimeFolder } from '../system/host.ts';
-import { processInfo, terminalDevice } from '../system/processes.ts';
+import { childrenOf, processInfo, startEnvironment, terminalDevice, terminalPath } from '../system/processes.ts';
 import { runOrRefuse, runProgram } from '../system/programs.ts';
 import { waitFor } from '../system/waiting.ts';
 import type { Multiplexer, PaneFacts } from './multiplexer.ts';
@@ -36,17 +36,14 @@ export class Screen implements Multiplexer {
   locate(id: string, agent: number): PaneFacts | undefined {
     const server = Number.parseInt(this.#session, 10);
     for (let info = processInfo(agent); info; info = processInfo(info.parent)) {
-      if (info.parent === server) return { pid: info.pid, index: id, device: terminalDevice(info.pid) };
+      if (info.parent === server && startEnvironment(info.pid))
+        return { pid: info.pid, index: id, device: terminalDevice(info.pid) };
     }
     return undefined;
   }
 
   isDead(id: string): boolean {
-    const { stdout } = runProgram('screen', ['-S', this.#session, '-Q', 'windows', '[%n]'], {
-      env: this.#host.env,
-      timeout: 5000,
-    });
-    return stdout.includes('[') && !stdout.includes(`[${id}]`);
+    return !childrenOf(Number.parseInt(this.#session, 10)).some((pid) => startEnvironment(pid)?.WINDOW === id);
   }
 
   /** A window closes with its command, and the session with its last window. So a spare one waits for a file to go. */
@@ -60,28 +57,30 @@ export class Screen implements Multiplexer {
     this.#run('screen', id, ...command);
   }
 
-  /** Windows can be renumbered, so the window is first asked for its terminal. */
-  async write(id: string, text: string, device: number | null): Promise<void> {
-    const file = this.#scratch('{ tty; echo "$$"; } >"$0"; exit');
-    try {
-      this.#runIn(id, 'exec', '!..', '/bin/sh', file);
-      const [, terminal = '', probe] =
-        (await waitFor(() => /(.+)\n(\d+)\n/.exec(readIfFile(file)?.toString() ?? ''), 3000)) ?? [];
-      if (fs.statSync(terminal, { throwIfNoEntry: false })?.rdev !== device)
-        throw new Refusal('its window has another number now');
-      await waitFor(() => !processInfo(Number(probe)), 1000);
-      this.#runIn(id, 'stuff', text);
-    } finally {
-      fs.rmSync(file, { force: true });
-    }
+  /** Windows can be renumbered. So the shell's own is given a status line of ours, and is found by that. */
+  async write(_: string, text: string, shell: number): Promise<void> {
+    const mark = `rewind-${process.pid}`;
+    const setStatus = (status: string) =>
+      withOpen(terminalPath(shell), fs.constants.O_WRONLY | fs.constants.O_NOCTTY, (fd) =>
+        fs.writeSync(fd, `\x1b_${status}\x1b\\`),
+      );
+    const find = () => {
+      setStatus(mark);
+      const { stdout } = runProgram('screen', ['-S', this.#session, '-Q', 'windows', '[%n %h]'], {
+        env: this.#host.env,
+        timeout: 5000,
+      });
+      return new RegExp(`\\[(\\d+) ${mark}\\]`).exec(stdout.toString())?.[1];
+    };
+    const id = await waitFor(find, 5000, 50);
+    setStatus('');
+    if (!id) throw new Refusal('its window cannot be found');
+    this.#runIn(id, 'stuff', text);
   }
 
+  /** screen reads the file after it has answered, so clean-up is left to remove it. */
   copy(text: string): void {
-    const file = this.#scratch(text);
-    this.#run('readreg', '.', file);
-    // A query is answered only after the commands before it have run.
-    this.isDead('');
-    fs.rmSync(file);
+    this.#run('readbuf', this.#scratch(text));
   }
 
   #scratch(text: string): string {

@@ -1,24 +1,26 @@
 // Stopping an agent, and starting it again where it was.
 
 import { randomUUID } from 'node:crypto';
-import { resumeCommand } from '../agents/flags.ts';
+import { resumeCommand, splitCommand } from '../agents/flags.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { lastMessageId, transcriptFile } from '../agents/transcript.ts';
 import { isVacant, relaunch } from '../panes/relaunch.ts';
 import type { Seat } from '../panes/seat.ts';
 import { multiplexerOf } from '../panes/seat.ts';
 import type { SessionRef } from '../store/entries.ts';
-import { type AgentProcess, liveAgents } from '../store/live-agents.ts';
+import { type AgentProcess, liveAgents, saveAgentProcess } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Environment, Host } from '../system/host.ts';
-import { isRunning, signalProcess, startEnvironment } from '../system/processes.ts';
+import { commandLine, isRunning, processInfo, signalProcess, startEnvironment } from '../system/processes.ts';
 import { printableLines } from '../system/text.ts';
-import { waitFor } from '../system/waiting.ts';
+import { sleep, waitFor } from '../system/waiting.ts';
 
 /** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
 const STOP_PATIENCE = 15_000;
 const START_PATIENCE = 4000;
+/** An agent that refuses its arguments has exited by then. */
+const SETTLING = 400;
 /** Linux allows 128 KB for one argument. */
 const LONGEST_PREFILL = 30_000;
 
@@ -69,10 +71,11 @@ export class StoppedAgent {
   }
 
   /** Throws a `Refusal` that says why, if the agent is not running again. */
-  async restart(store: Store, argv: readonly string[]): Promise<void> {
+  async restart(store: Store, argv: readonly string[], session: SessionRef): Promise<void> {
     const { seat } = this;
     try {
       await relaunch(this.#host, seat, { argv, cwd: this.process.cwd, env: this.#env });
+      if (adapterFor(session.agent).launch.startsSilently) await this.#noteSuccessor(store, session);
       const hasReported = () =>
         liveAgents(store).some(({ pane }) => pane?.id === seat.pane.id && pane.socket === seat.pane.socket);
       // With no word from its hooks it may still be showing a dialog, so only an empty pane is a failure.
@@ -85,6 +88,27 @@ export class StoppedAgent {
     } finally {
       this.#release();
     }
+  }
+
+  /** Without this, a second rewind before the next prompt would not know of the agent. */
+  async #noteSuccessor(store: Store, { agent, session, transcript }: SessionRef): Promise<void> {
+    const { pane, shell } = this.seat;
+    await sleep(SETTLING);
+    const pid =
+      shell === null ? multiplexerOf(this.#host, pane).locate(pane.id, 0)?.pid : processInfo(shell)?.foreground;
+    const [info, argv] = [processInfo(pid ?? 0), commandLine(pid ?? 0)];
+    if (!info || !splitCommand(adapterFor(agent).launch, argv)) return;
+    saveAgentProcess(store, {
+      ...this.process,
+      pid: info.pid,
+      started: info.started,
+      argv,
+      agent,
+      session,
+      transcript,
+      jobs: [],
+      seen: this.#host.now(),
+    });
   }
 
   get pasteHint(): string {

@@ -61,7 +61,10 @@ function digestOf(store: Store, opening: string, work: readonly Checkpoint[], ch
 }
 
 export function mergeRequest(store: Store, name: string, tip: Checkpoint): Request {
-  const { base, theirs } = divergence(store, store.summary().head?.id, tip.id);
+  const { theirs, ...shared } = divergence(store, store.summary().head?.id, tip.id);
+  // Pulled commits start from one that the user's repository has too.
+  const base =
+    shared.base ?? (theirs[0]?.trigger === 'import' && theirs[0].git && !theirs[0].major ? theirs[0].id : undefined);
   const from = base ? store.journal.find(base)?.entry : undefined;
   const changes = changesBetween(store, from ?? store.snapshots.empty(), tip);
   const digest = digestOf(store, `I have merged the work of "${name}" into these files.`, theirs, changes);

@@ -112,7 +112,7 @@ async function resume(project: Project, session: SessionRef, prompt: string | nu
   if (!stopped) return result(false, `Quit ${session.agent} if it is running, and ${byHand}.`);
   const command = commandFor(session, argv, prompt);
   try {
-    await stopped.restart(project.store, command.argv);
+    await stopped.restart(project.store, command.argv, session);
   } catch (error) {
     return result(
       false,
@@ -196,7 +196,7 @@ export async function execute(
 /** Needs nothing from the store, which may be what failed. */
 async function restartAsItWas(project: Project, stopped: StoppedAgent): Promise<void> {
   try {
-    await stopped.restart(project.store, commandFor(stopped.process, stopped.process.argv, null).argv);
+    await stopped.restart(project.store, commandFor(stopped.process, stopped.process.argv, null).argv, stopped.process);
   } catch {
     leaveResumeNote(project, stopped.process, null, stopped);
   }

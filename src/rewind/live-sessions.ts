@@ -28,7 +28,7 @@ export function seatOf(host: Host, session: LiveSession, all: readonly LiveSessi
   const { launch, name } = adapterFor(session.process.agent);
   const command = splitCommand(launch, commandLine(session.process.pid));
   if (!command) return `its command is not ${name}`;
-  if (launch.isHeadless(command.args)) return 'it runs headless';
+  if (launch.isHeadless(command.args)) return launch.whyShared?.(command.args) ?? 'it runs headless';
   if (!HAS_EXACT_COMMAND_LINES && command.args.some((word) => word.includes('system-prompt'))) {
     return 'its flags cannot be read back exactly on this system';
   }

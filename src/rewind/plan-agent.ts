@@ -39,6 +39,7 @@ function obstacleFor(
 }
 
 export function planAgent(host: Host, store: Store, needs: Needs, request: Request): AgentDecision {
+  if (request.byAgent) return { agent: null, notes: [], obstacle: null };
   const all = liveSessions(store);
   const busy = all.filter(({ working }) => working);
   const own = all.filter(({ conversation }) => conversation === needs.owner);

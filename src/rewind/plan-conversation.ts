@@ -3,12 +3,12 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { findPlace, startOfTurn } from '../agents/anchors.ts';
+import { findPlace } from '../agents/anchors.ts';
 import { type Cut, cutAt, replacing, writeCut } from '../agents/cut.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { blocksText, lastMessageId } from '../agents/transcript.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
-import { isLocal, isReversal } from '../store/entries.ts';
+import { isLocal, isReversal, withoutOrigin } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { currentSession } from '../store/summary.ts';
 import { Refusal } from '../system/errors.ts';
@@ -35,7 +35,7 @@ const CODE_ONLY = 'Add --code to restore the files alone.';
 
 interface Found {
   readonly source: Source | null;
-  readonly cut: (Cut & { readonly isRounded: boolean }) | null;
+  readonly cut: Cut | null;
   readonly prompt: string | null;
 }
 
@@ -52,16 +52,13 @@ function locate(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, cu
   let searched: string | undefined;
   for (const source of transcripts.sourcesFor(anchor, currentFirst)) {
     searched ??= source.transcript.file;
-    const exact = findPlace(source.transcript, anchor);
-    if (!exact) continue;
-    const isMidTurn = anchor.at === 'before-call' || anchor.at === 'after-call';
-    const isRounded = isMidTurn && source.transcript.format.cutsBetweenTurnsOnly === true;
-    const place = isRounded ? startOfTurn(source.transcript, exact) : exact;
+    const place = findPlace(source.transcript, anchor);
+    if (!place) continue;
     const prompt = place.prompt ? blocksText(source.transcript.blocks(place.prompt)) : target.prompt;
     return {
       source,
-      cut: { ...cutAt(source.transcript, place), isRounded },
-      prompt: ((isRounded || target.prompt !== undefined) && prompt) || null,
+      cut: cutAt(source.transcript, place),
+      prompt: (target.prompt !== undefined && prompt) || null,
     };
   }
   if (searched) throw new Refusal(`That moment is not in the transcript ${searched}, which may be damaged.`, CODE_ONLY);
@@ -106,8 +103,13 @@ function newSession({ host, store }: Place, target: Checkpoint, from: SessionRef
   const created = { agent: from.agent, session, transcript };
   if (cut && (!cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0))) {
     const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
-    const edits = format.fork(origin, created, titleFor(found), lastMessage);
-    const moved = target.root && target.root !== store.project ? [replacing(target.root, store.project)] : [];
+    const edits = format.fork(
+      { ...origin, session: withoutOrigin(origin.session) },
+      created,
+      titleFor(found),
+      lastMessage,
+    );
+    const moved = target.root ? [replacing(target.root, store.project), ...(format.withoutGrants ?? [])] : [];
     writeCut(cut, transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...moved] });
   }
   return created;
@@ -163,12 +165,26 @@ function cutting(place: Place, target: Checkpoint, from: SessionRef, found: Foun
   return { method: 'in-place', overwrites: fs.existsSync(source.session.transcript) ? source.session : null, write };
 }
 
+/** For an agent that cannot be cut in mid-turn, the turn's prompt stands in for any step of it. */
+function cuttablePoint(store: Store, target: Checkpoint): Checkpoint {
+  const { anchor, turn } = target;
+  const isMidTurn = anchor?.at === 'before-call' || anchor?.at === 'after-call';
+  if (!isMidTurn || !adapterFor(anchor.agent).transcript.cutsBetweenTurnsOnly) return target;
+  const prompt = turn ? store.journal.find(turn)?.entry : undefined;
+  if (prompt?.trigger === 'prompt') return prompt;
+  throw new Refusal(
+    `${adapterFor(anchor.agent).title} can only be cut between turns, and that step belongs to no recorded prompt.`,
+    CODE_ONLY,
+  );
+}
+
 export function prepareConversation(
   { host, store }: Place,
   transcripts: Transcripts,
-  target: Checkpoint,
+  chosen: Checkpoint,
   request: Request,
 ): PreparedConversation {
+  const target = cuttablePoint(store, chosen);
   const { anchor, conversation } = target;
   if (!anchor || !conversation) throw new Refusal('That checkpoint has no conversation.', CODE_ONLY);
   const from = currentSession(store.summary(), conversation) ?? anchor;
@@ -182,7 +198,7 @@ export function prepareConversation(
   const notes = [
     anchor.subagent &&
       'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.',
-    cut?.isRounded &&
+    target !== chosen &&
       `${adapterFor(from.agent).title} can only be cut between turns, so its conversation goes back to before this turn's prompt.`,
     method === 'in-place' && adapterFor(from.agent).transcript.inPlaceWarning?.(host),
   ];

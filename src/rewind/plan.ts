@@ -35,6 +35,8 @@ export interface Request {
   readonly unrecorded?: Checkpoint;
   /** Signal nothing, and leave resuming to the user. */
   readonly noResume?: boolean;
+  /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */
+  readonly byAgent?: boolean;
   readonly force?: boolean;
 }
 

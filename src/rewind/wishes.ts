@@ -1,4 +1,5 @@
 // What each kind of operation wants each file to become. `plan-files.ts` decides what of that is safe.
+
 import type { Change } from '../store/changes.ts';
 import { changesBetween } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
@@ -7,7 +8,7 @@ import type { Snapshot } from '../store/snapshot.ts';
 import { IGNORED, snapshotOf } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
-import { sameItem } from '../store/trees.ts';
+import { gitMode, sameItem } from '../store/trees.ts';
 import { count } from '../system/text.ts';
 import { runsOf, spansByPath } from '../timeline/spans.ts';
 import { storyOf } from '../timeline/story.ts';
@@ -57,7 +58,8 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
   const edited = new Set(isLocal(target) ? store.summary().edited.map(({ path }) => path) : []);
   return {
     target: snapshotOf(target),
-    isWhole: !onlyAgent,
+    // Most from elsewhere know only what git does: no empty folders, and no permissions but the executable bit.
+    isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
     paths: (differing) => [...differing, ...edited, ...(onlyAgent ? ownership.paths() : [])],
     wish(path, now) {
       const { state, isFirstCapture } = stateAt(store, target, path);
@@ -65,9 +67,14 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
       if (typeof whole === 'string') return now ? `${whole} at that checkpoint` : undefined;
       const merged = onlyAgent
         ? applyChanges(project, now, reversed(ownership.ownersChanges(path)), 'before the agent')
-        : { item: whole };
+        : {
+            item:
+              !isLocal(target) && whole && now && gitMode(now.mode) === gitMode(whole.mode)
+                ? { ...whole, mode: now.mode }
+                : whole,
+          };
       const wish = mergedWish(merged, now, ownership.describe(path));
-      if (wish || sameItem(now, whole)) return wish;
+      if (wish || !onlyAgent || sameItem(now, whole)) return wish;
       const author = ownership.lastAuthor(path);
       return author === 'uncertain' ? 'uncertain who changed it' : `changed by ${author}`;
     },

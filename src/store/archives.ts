@@ -8,7 +8,7 @@ import { linesForward } from '../system/lines.ts';
 import type { Archive } from './entries.ts';
 import type { ObjectId } from './object-id.ts';
 import { hashObject } from './object-id.ts';
-import type { Store } from './store.ts';
+import type { ObjectStore, Store } from './store.ts';
 import type { Item } from './trees.ts';
 import { PLAIN } from './trees.ts';
 
@@ -22,7 +22,7 @@ export function latestArchive(store: Store, session: string): Archive | undefine
 }
 
 /** The pieces of an earlier copy that the file still starts with, less its last two. */
-function reusable(store: Store, file: string, earlier: ObjectId | undefined): [string, Item][] {
+function reusable(store: ObjectStore, file: string, earlier: ObjectId | undefined): [string, Item][] {
   const pieces = earlier && store.objects.tryRead(earlier) ? [...store.trees.read(earlier)] : [];
   const [[name, item] = [], [next] = []] = pieces.slice(-2);
   if (!name || !item || !next) return [];
@@ -31,7 +31,12 @@ function reusable(store: Store, file: string, earlier: ObjectId | undefined): [s
 }
 
 /** Copies a transcript, reading only its end if `earlier` holds the rest. `from` is a line before all that is new. */
-export function packTranscript(store: Store, file: string, earlier?: ObjectId): { tree: ObjectId; from: number } {
+export function packTranscript(
+  store: ObjectStore,
+  file: string,
+  earlier?: ObjectId,
+  edit = (line: Buffer) => line,
+): { tree: ObjectId; from: number } {
   const pieces = reusable(store, file, earlier);
   const from = offsetOf(pieces.pop()?.[0] ?? '0');
   let [start, lines]: [number, Buffer[]] = [from, []];
@@ -41,7 +46,7 @@ export function packTranscript(store: Store, file: string, earlier?: ObjectId): 
     [start, lines] = [end, []];
   };
   for (const { bytes, end, complete } of linesForward(file, from, Infinity)) {
-    if (complete) lines.push(bytes, Buffer.from('\n'));
+    if (complete) lines.push(edit(bytes), Buffer.from('\n'));
     // A fork changes the first line, which must not shift all the pieces after it.
     if (start === 0 || end - start >= PIECE) close(end);
   }

@@ -5,7 +5,7 @@ import { listFolder, makePrivateFolder, readIfFile, replaceFile } from '../syste
 import type { CheckpointId } from './entries.ts';
 import type { ObjectId } from './object-id.ts';
 import { isObjectId } from './object-id.ts';
-import type { Store } from './store.ts';
+import type { ObjectStore, Store } from './store.ts';
 
 export interface CommitFacts {
   readonly tree: ObjectId;
@@ -18,7 +18,7 @@ export interface CommitFacts {
 export const signature = (name: string, time: string): string =>
   `${name.replace(/[^\w .-]/g, '') || 'unknown'} <> ${Math.max(0, Math.floor(Date.parse(time) / 1000) || 0)} +0000`;
 
-export function writeCommit(store: Store, { tree, parents, author, time, message }: CommitFacts): ObjectId {
+export function writeCommit(store: ObjectStore, { tree, parents, author, time, message }: CommitFacts): ObjectId {
   const headers = [
     `tree ${tree}`,
     ...parents.map((id) => `parent ${id}`),

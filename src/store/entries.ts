@@ -183,11 +183,17 @@ export interface Archive extends SessionRef {
 export interface Publication {
   readonly type: 'published';
   readonly checkpoint: CheckpointId;
+  /** The turn that the commit is. */
+  readonly turn?: CheckpointId;
   readonly branch: string;
   readonly commit: string;
 }
 
 export type Entry = Checkpoint | Pin | BranchDeletion | Worktree | Archive | Publication;
+
+/** A session from another machine is known here by its origin and its id, so that it cannot pass for one of ours. */
+export const withOrigin = (origin: string, session: string): string => `${origin}:${session}`;
+export const withoutOrigin = (session: string): string => session.slice(session.indexOf(':') + 1);
 
 export const MAIN = 'main';
 export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;

@@ -50,6 +50,7 @@ export class IgnoreRules {
   readonly #texts: RuleTexts;
   #all: Ignore | undefined;
   #own: Ignore | undefined;
+  #git: Ignore | undefined;
 
   private constructor(key: string, outer: IgnoreRules | null, folder: string, texts: RuleTexts) {
     this.key = key;
@@ -73,6 +74,12 @@ export class IgnoreRules {
     if (!isTracked) return true;
     this.#own ??= matcherOf(this.#ownRules());
     return this.#own.ignores(subject);
+  }
+
+  /** Whether git ignores a file that it does not track, whatever `.rewindignore` says. */
+  gitIgnores(path: string): boolean {
+    this.#git ??= matcherOf(this.#gitRules());
+    return this.#git.ignores(path);
   }
 
   #gitRules(): string[] {

@@ -1,9 +1,11 @@
 // The agent processes that have run hooks in this project. Local state: it is never synced, and holds no environment.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { listFolder, readState, writeState } from '../system/files.ts';
 import { isRunning, type ProcessId } from '../system/processes.ts';
 import type { SessionRef } from './entries.ts';
+import { digest } from './object-id.ts';
 import type { Store } from './store.ts';
 
 export interface Pane {
@@ -21,14 +23,21 @@ export interface AgentProcess extends ProcessId, SessionRef {
   /** What it had running in the background when its last turn ended. */
   readonly jobs: readonly string[];
   readonly seen: number;
+  /** It hosts several sessions, and is noted once for each. */
+  readonly isShared?: boolean;
 }
 
 const ENDED_KEPT = 20;
 
 const folderOf = (store: Store): string => store.localPath('agents');
-const fileOf = (store: Store, { pid, started }: ProcessId): string => join(folderOf(store), `${pid}-${started}.json`);
+type AgentKey = Pick<AgentProcess, 'pid' | 'started' | 'session' | 'isShared'>;
 
-export const readAgentProcess = (store: Store, id: ProcessId): AgentProcess | null => readState(fileOf(store, id));
+const fileOf = (store: Store, { pid, started, session, isShared }: AgentKey): string =>
+  join(folderOf(store), `${pid}-${started}${isShared ? `-${digest(session)}` : ''}.json`);
+
+export const forgetAgentProcess = (store: Store, key: AgentKey): void => fs.rmSync(fileOf(store, key), { force: true });
+
+export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | null => readState(fileOf(store, id));
 
 /** Running or not, the latest last. Ended ones are kept a while for the flags that they were started with. */
 export function knownAgents(store: Store): AgentProcess[] {

@@ -30,6 +30,8 @@ interface SummaryCache {
   readonly summary: Summary;
 }
 
+export type ObjectStore = Pick<Store, 'objects' | 'trees'>;
+
 /** One project's store. `open-store.ts` finds and makes them. */
 export class Store {
   readonly folder: string;

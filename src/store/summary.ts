@@ -220,6 +220,8 @@ function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): v
   }
   if (trigger === 'compact') [state.usage, state.usageMarked] = [undefined, undefined];
   else state.usage = entry.usage ?? state.usage;
+  // Not every agent tells of a compaction, but nothing else halves its context.
+  if (state.usage !== undefined && state.usage < (state.usageMarked ?? 0) / 2) state.usageMarked = undefined;
   if (subagent !== undefined) return;
   if (trigger === 'stop' || trigger === 'session-start') state.activity = 'idle';
   else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';

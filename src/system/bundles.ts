@@ -7,7 +7,7 @@ import { crc32 } from 'node:zlib';
 import { fileStamp, makePrivateFolder, readIfFile, replaceFile } from './files.ts';
 import { cacheFolder, dataFolder, type Host, programPath } from './host.ts';
 
-export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread';
+export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread' | 'mcp';
 
 /** V8 checks neither that the code is whole nor that it is this source's, so the file starts with a checksum of both. */
 function readCompiled(file: string, stamp: string): Buffer | undefined {

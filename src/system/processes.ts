@@ -99,9 +99,19 @@ export function startEnvironment(pid: number): Environment | null {
   return Object.fromEntries(pairs.filter((pair) => pair.indexOf('=') > 0).map(split));
 }
 
+export const terminalPath = (pid: number): string => `/dev/${ps(pid, 'tty=')}`;
+
+export function childrenOf(pid: number): number[] {
+  return runProgram('pgrep', ['-P', String(pid)], TOOL_OPTIONS)
+    .stdout.toString()
+    .split('\n')
+    .filter(Boolean)
+    .map(Number);
+}
+
 /** The device number of a process's terminal, to compare with a `stat` of that device. */
 export function terminalDevice(pid: number): number | null {
-  if (!HAS_PROC) return fs.statSync(`/dev/${ps(pid, 'tty=')}`, { throwIfNoEntry: false })?.rdev || null;
+  if (!HAS_PROC) return fs.statSync(terminalPath(pid), { throwIfNoEntry: false })?.rdev || null;
   const stat = readProc(`${pid}/stat`);
   return (stat && Number(stat.slice(stat.lastIndexOf(')') + 2).split(' ')[4])) || null;
 }

@@ -1,8 +1,10 @@
 // A stretch of work in a few lines, drawn from the journal with no model call.
 
+import type { Utterance } from '../agents/read-turn.ts';
+import { lastReply } from '../agents/read-turn.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
-import { count, headline } from '../system/text.ts';
+import { count, headline, printableLines } from '../system/text.ts';
 import { Transcripts } from './transcripts.ts';
 
 const TURNS_LISTED = 5;
@@ -15,8 +17,7 @@ export function listPaths(paths: readonly string[], most = FILES_LISTED): string
 
 /** The last thing that the agent said in a turn. The journal has only its start, and for some agents not even that. */
 export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
-  const last = turn?.anchor && transcripts.turnAt(turn.anchor)?.findLast(({ type }) => type === 'reply');
-  return last && 'text' in last ? last.text : undefined;
+  return lastReply(turn?.anchor && transcripts.turnAt(turn.anchor));
 }
 
 /** What some checkpoints, oldest first, asked and concluded. */
@@ -31,4 +32,14 @@ export function askedAndConcluded(store: Store, work: readonly Checkpoint[]): st
       : []),
     ...(reply ? [`It concluded: "${headline(reply, 400)}"`] : []),
   ];
+}
+
+export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {
+  const paragraphs = turn.map((said) => {
+    if (said.type === 'compaction') return '(The conversation was compacted here.)';
+    if (said.type === 'call')
+      return `- ${said.name}: ${headline(said.detail, 200)}${said.result?.failed ? ' (failed)' : ''}`;
+    return `## ${said.type === 'prompt' ? 'You' : agent}\n\n${said.text.trim()}`;
+  });
+  return printableLines(`${paragraphs.join('\n\n').replace(/^(- .*)\n\n(?=- )/gm, '$1\n')}\n`);
 }

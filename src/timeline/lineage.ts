@@ -14,6 +14,7 @@ export interface Placed {
  */
 export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed> {
   const leaps = new Map<string, CheckpointId>();
+  const abandoned = new Set<CheckpointId | undefined>();
   for (const checkpoint of newestFirst) {
     if (!isLocal(checkpoint)) {
       yield { checkpoint, rewound: false };
@@ -25,8 +26,12 @@ export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Place
     // A target that was taken before a prompt or a step names that prompt or step, which has been undone.
     const rewound =
       target !== undefined && (target !== checkpoint.id || trigger === 'prompt' || trigger === 'pre-tool');
-    if (!rewound && completes?.abandons) leaps.set(conversation, completes.target);
-    yield { checkpoint, rewound };
+    if (!rewound && completes?.abandons) {
+      leaps.set(conversation, completes.target);
+      for (const turn of completes.abandons) abandoned.add(turn);
+    }
+    // A rewind to a step drops its whole turn, where the agent cannot be cut inside one.
+    yield { checkpoint, rewound: rewound || abandoned.has(checkpoint.turn) };
   }
 }
 

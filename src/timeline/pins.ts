@@ -1,3 +1,4 @@
+import type { Pin } from '../store/entries.ts';
 import { type CheckpointId, shortId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
@@ -19,15 +20,14 @@ export function checkPinName(store: Store, name: string, forCheckpoint?: Checkpo
   }
 }
 
-export function appendPin(host: Host, store: Store, name: string, checkpoint: CheckpointId | null): void {
-  store.append({ type: 'pin', name, checkpoint, time: new Date(host.now()).toISOString() });
+export function pinEntry(host: Host, name: string, checkpoint: CheckpointId | null): Pin {
+  return { type: 'pin', name, checkpoint, time: new Date(host.now()).toISOString() };
 }
 
 export function pin(host: Host, store: Store, name: string, checkpoint: CheckpointId): Promise<void> {
   return store.withLock(() => {
     checkPinName(store, name, checkpoint);
-    appendPin(host, store, name, checkpoint);
-    store.flush();
+    store.appendFlushed([pinEntry(host, name, checkpoint)]);
   });
 }
 
@@ -43,8 +43,7 @@ export function unpin(host: Host, store: Store, name: string): Promise<Checkpoin
         names ? `The pins are: ${names}.` : 'Make one with `rewind-tui pin REF NAME`.',
       );
     }
-    appendPin(host, store, name, null);
-    store.flush();
+    store.appendFlushed([pinEntry(host, name, null)]);
     return found.checkpoint;
   });
 }

@@ -29,7 +29,7 @@ export interface Row {
   remark?: string;
 }
 
-function makeRow(kind: RowKind, title: string, checkpoint: Checkpoint, rewound: boolean, end = checkpoint): Row {
+export function makeRow(kind: RowKind, title: string, checkpoint: Checkpoint, rewound: boolean, end = checkpoint): Row {
   return {
     key: `${kind}:${end.id}`,
     kind,

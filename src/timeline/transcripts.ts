@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { readTurn, type Utterance } from '../agents/read-turn.ts';
+import { readTurn, type Utterance, withProjectPaths } from '../agents/read-turn.ts';
 import { adapterFor } from '../agents/registry.ts';
 import { Transcript, transcriptFile } from '../agents/transcript.ts';
 import { latestArchive, unpackArchive } from '../store/archives.ts';
@@ -76,8 +76,7 @@ export class Transcripts {
   turnAt(anchor: Anchor): Utterance[] | null {
     for (const { transcript } of this.sourcesFor(anchor)) {
       const turn = readTurn(transcript, anchor);
-      const shortened = (detail: string) => detail.replaceAll(`${this.#store.project}/`, '');
-      if (turn) return turn.map((said) => (said.type === 'call' ? { ...said, detail: shortened(said.detail) } : said));
+      if (turn) return withProjectPaths(turn, this.#store.project);
     }
     return null;
   }

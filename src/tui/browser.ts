@@ -113,6 +113,14 @@ export class Browser {
     }
   }
 
+  /** Until a turn has been recorded, the agents' earlier conversations are what there is to show. */
+  async findEarlier(): Promise<void> {
+    const { rows, isWhole } = this.#state.timeline;
+    if (!isWhole || rows.some(({ kind }) => kind === 'turn')) return;
+    this.follower.earlier = await this.ask('earlier');
+    this.refresh();
+  }
+
   open(view: View): void {
     this.set({ views: [...this.#state.views, view] });
   }

@@ -44,6 +44,8 @@ const FIRST_READ = 300;
 
 export class Follower {
   readonly root: string;
+  /** Turns from before any recording, which go below all the others. */
+  earlier: readonly Row[] = [];
   readonly #host: Host;
   #store: Store | null = null;
   /** Oldest first: the part of the journal between two offsets. */
@@ -70,8 +72,9 @@ export class Follower {
     const head = this.#checkpoints.findLast(isLocal);
     const problems = readProblems(this.#host, root);
     const isWhole = this.#span.start === 0;
-    const key = JSON.stringify([this.#span, problems.at(-1)]);
-    if (this.#rows?.key !== key) this.#rows = { key, rows: buildRows(this.#checkpoints, problems, isWhole) };
+    const key = JSON.stringify([this.#span, problems.at(-1), this.earlier.length]);
+    if (this.#rows?.key !== key)
+      this.#rows = { key, rows: [...buildRows(this.#checkpoints, problems, isWhole), ...this.earlier] };
     const git = projectHead(this.#host, root);
     const scan = store && runningLongScan(store);
     const problem = problems.at(-1);
@@ -161,7 +164,7 @@ function activity(store: Store, summary: Summary): Timeline['agents'] {
     return {
       name: process.agent,
       working: isWorking,
-      doing: isWorking ? (tool ? `running ${tool}` : 'working') : 'idle',
+      doing: `${isWorking ? (tool ? `running ${tool}` : 'working') : 'idle'}${state?.usage === undefined ? '' : ` · context ${state.usage}%`}`,
     };
   });
 }

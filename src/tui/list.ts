@@ -1,5 +1,3 @@
-// The timeline as the lines of a list: filtered, folded, and with rewound work on a side line.
-import { shortId } from '../store/entries.ts';
 import { isWithin } from '../system/project-paths.ts';
 import type { Row } from '../timeline/rows.ts';
 import type { Span } from '../timeline/spans.ts';
@@ -100,29 +98,4 @@ export function buildList(
       conversations.length > 1 ? conversations.map((conversation, index) => [conversation, index + 1]) : [],
     ),
   };
-}
-
-function mentions(row: Row, word: string): boolean {
-  const { checkpoint } = row;
-  const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved';
-  const texts = [
-    row.title,
-    row.reply,
-    ...(own ? [checkpoint?.prompt, checkpoint?.tool?.name, ...(checkpoint?.tags ?? [])] : []),
-    checkpoint && shortId(checkpoint.id),
-  ];
-  const has = (text: string | null | undefined) => !!text && text.toLowerCase().includes(word);
-  return texts.some(has) || row.spans.some(({ author }) => author.paths.some(has));
-}
-
-/** Every word of the query must be in the row, or in a step that is folded into it. */
-export function matchesSearch(entry: ListEntry, query: string, pins: Timeline['pins']): boolean {
-  if (entry.type !== 'row' || query.trim() === '') return false;
-  const rows = [entry.row, ...(entry.fold === 'all' ? [] : entry.row.steps)];
-  const names = pinsOn(entry.row, pins).join(' ').toLowerCase();
-  return query
-    .toLowerCase()
-    .trim()
-    .split(/\s+/)
-    .every((word) => names.includes(word) || rows.some((row) => mentions(row, word)));
 }

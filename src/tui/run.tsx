@@ -57,6 +57,7 @@ export async function runBrowser(host: Host): Promise<void> {
       isScreenReaderEnabled: false,
     });
     browser.set({});
+    browser.findEarlier().catch((error) => browser.fail(error));
     keepHeapSmall();
     let timer: NodeJS.Timeout | undefined;
     await browser.follower.watch(() => {

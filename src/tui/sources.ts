@@ -1,5 +1,7 @@
 // What the screen needs from the query thread, worked out from the state.
+
 import { snapshotOf } from '../store/snapshot.ts';
+import { EARLIER } from '../timeline/earlier.ts';
 import type { Row } from '../timeline/rows.ts';
 import type { ChangeSource, DocumentSpec, TurnSource } from './documents/document.ts';
 import { layoutOf } from './layout.ts';
@@ -23,7 +25,7 @@ export function sourceUntilNow(state: State, from: Row['checkpoint']): ChangeSou
 export function turnSource(row: Row, turn: Row = row): TurnSource | undefined {
   const { checkpoint, kind, reply } = turn;
   return kind === 'turn' && checkpoint?.anchor
-    ? { anchor: checkpoint.anchor, prompt: checkpoint.prompt, reply }
+    ? { anchor: checkpoint.anchor, prompt: checkpoint.prompt, reply, isEarlier: checkpoint.origin === EARLIER }
     : undefined;
 }
 
@@ -96,7 +98,7 @@ export function openDocument(state: State): OpenDocument | null {
       height: body.height - 1,
     };
   }
-  const spec = !view && preview && state.timeline.head ? previewSpec(state, preview.width) : null;
+  const spec = !view && preview && state.timeline.rows.length > 0 ? previewSpec(state, preview.width) : null;
   return spec && preview && { spec, reading: state.preview, height: preview.height - 1 };
 }
 

@@ -1,9 +1,12 @@
+import { basename, dirname, join, resolve } from 'node:path';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/settings.ts';
 import { findProject, openOrCreateStore, openStore, projectAt } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
+import { resolveLinks } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
+import { toProjectPath } from '../system/project-paths.ts';
 import { Scanner } from './scanner.ts';
 
 /** A project, opened: what every operation works on. */
@@ -37,4 +40,16 @@ export function openOrCreateProject(host: Host): Project {
   const root = projectAt(host, host.cwd);
   const { config } = loadConfig(host, root);
   return projectOf(host, openOrCreateStore(host, root), config);
+}
+
+/** Paths as typed, which are relative to the working directory, as paths in the project. */
+export function projectPaths(host: Host, root: string, typed: readonly string[]): string[] {
+  return typed.map((path) => {
+    const absolute = resolve(host.cwd, path);
+    const found =
+      toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
+      toProjectPath(root, resolveLinks(absolute));
+    if (found === null) throw new Refusal(`${path} is outside the project ${root}.`, 'Give a path inside it.');
+    return found;
+  });
 }

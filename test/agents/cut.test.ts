@@ -45,7 +45,34 @@ async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | nul
   return (await execute(project, plan)).conversation?.transcript ?? null;
 }
 
-describe.each(Object.entries(RECORDINGS))('%s', (_, recording) => {
+const { codex, gemini, ...CUT_ANYWHERE } = RECORDINGS;
+
+test.each(Object.entries({ codex, gemini }))(
+  '%s: each cut is whole turns, under a new id and otherwise as it was',
+  async (_, recording) => {
+    const sandbox = new Sandbox();
+    const [original = ''] = await replay(sandbox, recording);
+    const prompts = sandbox.checkpoints('prompt').map(({ prompt }) => prompt as string);
+    let ended = 0;
+    for (const checkpoint of sandbox.checkpoints()) {
+      if (checkpoint.trigger === 'stop') ended++;
+      const file = await cutAt(sandbox, checkpoint);
+      const [old = '', fresh = ''] = [checkpoint, sandbox.checkpoints().at(-1)].map((one) => one?.anchor?.session);
+      const text = file ? (sandbox.read(file) as string) : '';
+      expect(text).not.toContain(old);
+      expect(sandbox.read(original)?.startsWith(text.replaceAll(fresh, old))).toBe(true);
+      const holds = (words: string) => text.includes(JSON.stringify(words));
+      expect(prompts.map((prompt) => [holds(prompt), holds(prompt.replace('please', 'Done:'))])).toEqual(
+        prompts.map((_, turn) => [turn < ended, turn < ended]),
+      );
+      if (recording.agent === 'codex')
+        expect(text.match(/"task_started"/g)?.length).toBe(text.match(/"task_complete"/g)?.length);
+    }
+    expect(ended).toBeGreaterThan(1);
+  },
+);
+
+describe.each(Object.entries(CUT_ANYWHERE))('%s', (_, recording) => {
   test('each cut pairs every call with its result, keeps its lines as they were, and ends at its anchor', async () => {
     const sandbox = new Sandbox();
     const originals = await replay(sandbox, recording);

@@ -13,7 +13,8 @@ for program in tmux unshare ip; do
   PATH=$PATH:/usr/sbin:/sbin command -v $program >/dev/null || { echo "These tests need $program." >&2; exit 1; }
 done
 
-packages="@anthropic-ai/claude-code-$platform@2.1.358 @factory/cli-$platform@0.225.2"
+packages="@anthropic-ai/claude-code-$platform@2.1.358 @factory/cli-$platform@0.225.2
+@openai/codex@0.177.3 @google/gemini-cli@0.72.0"
 if [ "$(cat .agents/installed 2>/dev/null)" != "$packages" ]; then
   rm -rf .agents
   # shellcheck disable=SC2086
@@ -25,6 +26,7 @@ fi
 [ "$(id -u)" = 0 ] && namespace=--net || namespace="--map-root-user --net"
 # shellcheck disable=SC2086
 exec unshare $namespace env -i CI="${CI:-}" NO_COLOR=1 PATH="$PATH:/usr/sbin:/sbin" \
+  ${REWIND_TEST_SOAK:+REWIND_TEST_SOAK=$REWIND_TEST_SOAK} REWIND_TEST_BIN="$PWD/.agents/node_modules/.bin" \
   REWIND_TEST_CLAUDE="$PWD/.agents/node_modules/@anthropic-ai/claude-code-$platform/claude" \
   REWIND_TEST_DROID="$PWD/.agents/node_modules/@factory/cli-$platform/bin/droid" \
   sh -c 'ip link set lo up && exec node node_modules/vitest/vitest.mjs run "$@"' sh "$@"

@@ -50,7 +50,9 @@ describeWith('tmux', 'in a terminal', () =>
       screen('number', '5');
       screen('screen', '0', 'sh', '-c', `echo other; cat >${sandbox.home}/typed`);
       await pane.sees('other');
-      expect(sandbox.ok('back', '--yes')).toMatch(/another number now[\s\S]*rewind-tui resume/);
+      expect(sandbox.json('back', '--yes').conversation.resumed).toBe(true);
+      screen('select', '5');
+      await pane.sees('ready []');
       expect(sandbox.read(join(sandbox.home, 'typed'))).toBe('');
     });
   }),

@@ -28,6 +28,8 @@ export const RECORDINGS = {
   interrupted: claude('interrupted'),
   nativeRewind: claude('native-rewind'),
   compaction: claude('compaction', 'transcript-2'),
+  codex: { agent: 'codex', hooks: 'codex/hooks.jsonl', transcripts: ['codex/rollout.jsonl'] },
+  gemini: { agent: 'gemini', hooks: 'gemini/hooks.jsonl', transcripts: ['gemini/session.jsonl'] },
   droid: droid(''),
   droidPatch: droid('-applypatch'),
 };

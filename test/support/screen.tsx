@@ -76,6 +76,7 @@ export async function openScreen(
     },
   };
   browser.set({});
+  await browser.findEarlier();
   await screen.settle();
   return screen;
 }

@@ -1,7 +1,8 @@
 import type { Anchor } from '../../store/entries.ts';
 import type { HookEvent, JsonObject, ToolEvent } from '../adapter.ts';
-import { describeSessionStart } from '../event-names.ts';
+import { describeSessionStart } from '../events.ts';
 import {
+  amountOf,
   editTool,
   hashCall,
   hashPrompt,
@@ -35,7 +36,10 @@ const TURN_ENDS: Readonly<Record<string, string>> = {
 export function parseEvent(payload: JsonObject): HookEvent | null {
   const name = requiredText(payload, 'hook_event_name');
   const subagentId = idOf(payload.agent_id);
-  const base = { cwd: textOf(payload.cwd) ?? '' };
+  const base = {
+    cwd: textOf(payload.cwd) ?? '',
+    window: amountOf(objectOf(payload.context_window).context_window_size) || undefined,
+  };
   const anchorAt = (at: Anchor['at'], more?: Partial<Anchor>): Anchor => ({
     ...sessionOf('claude', payload),
     at,

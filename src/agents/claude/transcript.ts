@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { listFolder } from '../../system/files.ts';
 import { isSafeName } from '../../system/project-paths.ts';
 import type { JsonObject, TranscriptFormat } from '../adapter.ts';
-import { idOf, objectOf } from '../payload.ts';
+import { amountOf, idOf, objectOf } from '../payload.ts';
 import { type Block, blocksText, contentBlocks, type RecordFacts } from '../transcript.ts';
 import { homeFolder } from './settings.ts';
 
@@ -26,7 +26,18 @@ function describe(record: JsonObject): RecordFacts {
   const message = objectOf(record.message);
   const attachment = objectOf(record.attachment);
   if (record.type === 'assistant') {
-    return { ...link, kind: 'reply', group: idOf(message.id), blocks: contentBlocks(message.content) };
+    const usage = objectOf(message.usage);
+    const used =
+      amountOf(usage.input_tokens) +
+      amountOf(usage.cache_creation_input_tokens) +
+      amountOf(usage.cache_read_input_tokens);
+    return {
+      ...link,
+      kind: 'reply',
+      group: idOf(message.id),
+      blocks: contentBlocks(message.content),
+      context: used > 0 ? { used } : undefined,
+    };
   }
   if (record.type === 'user') {
     const blocks = contentBlocks(message.content);
@@ -44,6 +55,8 @@ export const transcript: TranscriptFormat = {
   describe,
   isTree: true,
   keepsEmptySessions: false,
+  listsSessions: true,
+  withoutGrants: [[/"permissionMode":"\w*"/g, '"permissionMode":"default"']],
   fileFor: (host, project, session) =>
     join(homeFolder(host), 'projects', project.replace(/[^a-zA-Z0-9]/g, '-'), `${session}.jsonl`),
   // A session that is resumed from another folder reports that folder's path at first, but stays where it was.

@@ -38,6 +38,7 @@ export const transcript: TranscriptFormat = {
   describe,
   isTree: false,
   keepsEmptySessions: true,
+  listsSessions: true,
   locate: () => null,
   fileFor: (host, project, session) =>
     join(homeFolder(host), 'sessions', project.replaceAll('/', '-'), `${session}.jsonl`),

@@ -3,9 +3,9 @@ import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { changesBetween } from '../../store/changes.ts';
 import { isSelected } from '../../system/project-paths.ts';
 import { patchOf } from '../../timeline/patch.ts';
-import { openProject } from '../../workspace/project.ts';
+import { openProject, projectPaths } from '../../workspace/project.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
-import { type CommandSpec, projectPaths } from '../command.ts';
+import type { CommandSpec } from '../command.ts';
 
 export const diff: CommandSpec<{ stat?: boolean }> = {
   usage: 'diff <a> [b]',

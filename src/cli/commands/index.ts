@@ -1,6 +1,7 @@
 import type { CommandSpec } from '../command.ts';
 import { back } from './back.ts';
 import { branch } from './branch.ts';
+import { completion } from './completion.ts';
 import { config } from './config.ts';
 import { demo } from './demo.ts';
 import { diff } from './diff.ts';
@@ -8,18 +9,23 @@ import { doctor } from './doctor.ts';
 import { gc } from './gc.ts';
 import { git } from './git.ts';
 import { hook } from './hook.ts';
+import { importCommand } from './import.ts';
 import { init } from './init.ts';
 import { log } from './log.ts';
+import { mcp } from './mcp.ts';
 import { pin, unpin } from './pin.ts';
 import { projects } from './projects.ts';
+import { publish, pull, push } from './publish.ts';
 import { start, stop } from './recorder.ts';
 import { restore } from './restore.ts';
 import { resume } from './resume.ts';
 import { revert } from './revert.ts';
 import { save } from './save.ts';
+import { search } from './search.ts';
 import { show } from './show.ts';
 import { split } from './split.ts';
 import { status } from './status.ts';
+import { sync } from './sync.ts';
 import { redo, undo } from './undo.ts';
 import { uninstall } from './uninstall.ts';
 import { worktree } from './worktree.ts';
@@ -27,9 +33,10 @@ import { worktree } from './worktree.ts';
 /** In the order of the help. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Every day:': [init, split, log, diff, back, undo],
-  'Checkpoints:': [save, show, pin, unpin],
+  'Checkpoints:': [save, show, search, pin, unpin],
   'Rewinding:': [restore, revert, redo, resume],
   'Trying several ways:': [branch, worktree, git],
-  'The recorder:': [start, stop],
-  'Set-up and upkeep:': [status, doctor, config, gc, projects, demo, uninstall, hook],
+  'Sharing:': [publish, push, pull, sync, importCommand],
+  'Without hooks:': [start, stop, mcp],
+  'Set-up and upkeep:': [status, doctor, config, gc, projects, demo, completion, uninstall, hook],
 };

@@ -2,9 +2,9 @@ import { projectAt } from '../../store/open-store.ts';
 import { parseMoment } from '../../system/durations.ts';
 import { UsageError } from '../../system/errors.ts';
 import { findConversation, listCheckpoints, take } from '../../timeline/log.ts';
-import { findStore } from '../../workspace/project.ts';
-import { checkpointJson, checkpointLine } from '../checkpoint-format.ts';
-import { type CommandSpec, projectPaths, wholeNumber } from '../command.ts';
+import { findStore, projectPaths } from '../../workspace/project.ts';
+import { printCheckpoints } from '../checkpoint-format.ts';
+import { type CommandSpec, wholeNumber } from '../command.ts';
 
 interface LogOptions {
   readonly n?: number;
@@ -46,12 +46,11 @@ export const log: CommandSpec<LogOptions> = {
     const conversation = options.session === undefined ? undefined : findConversation(store, options.session);
     const filter = { ...options, since, conversation, paths: projectPaths(host, store.project, paths) };
     const listed = [...take(listCheckpoints(store, filter), options.n ?? (options.all ? Infinity : 20))];
-    const summary = store.summary();
-    if (options.json) return out.json(listed.map(({ checkpoint }) => checkpointJson(store, checkpoint, summary)));
-    if (listed.length === 0)
-      return out.tell(
-        options.all ? 'No checkpoint matches.' : 'No major checkpoint matches. --all lists minor ones too.',
-      );
-    out.page(listed.map((placed) => `${checkpointLine(out, summary, placed, now)}\n`).join(''));
+    printCheckpoints(
+      { host, out, options },
+      store,
+      listed,
+      options.all ? 'No checkpoint matches.' : 'No major checkpoint matches. --all lists minor ones too.',
+    );
   },
 };

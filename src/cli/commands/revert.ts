@@ -1,7 +1,6 @@
 import { findCheckpoint } from '../../exchange/worktrees.ts';
-import { openProject } from '../../workspace/project.ts';
+import { openProject, projectPaths } from '../../workspace/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { projectPaths } from '../command.ts';
 import type { ConfirmOptions } from '../rewind-flow.ts';
 import { confirmOptions, runRewind } from '../rewind-flow.ts';
 

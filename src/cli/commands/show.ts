@@ -1,35 +1,50 @@
-import type { Checkpoint } from '../../store/entries.ts';
-import type { Store } from '../../store/store.ts';
+import { Option } from 'commander';
+import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { formatAgo } from '../../system/durations.ts';
 import { printableLines } from '../../system/text.ts';
-import { resolveReference } from '../../timeline/references.ts';
+import { replyOf } from '../../timeline/digest.ts';
+import type { Level } from '../../timeline/levels.ts';
+import { LEVELS, stateOfWork } from '../../timeline/levels.ts';
 import { storyOf } from '../../timeline/story.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
-import { requireStore } from '../../workspace/project.ts';
+import { openProject } from '../../workspace/project.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 
-/** The journal keeps only the start of a reply, so the transcript is asked first. */
-function wholeReply(store: Store, turn: Checkpoint | undefined): string | undefined {
-  const last = turn?.anchor && new Transcripts(store).turnAt(turn.anchor)?.findLast(({ type }) => type === 'reply');
-  return last && 'text' in last ? last.text : undefined;
-}
-
-export const show: CommandSpec<{ stat?: boolean }> = {
+export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
   usage: 'show <ref>',
   summary: "Show a checkpoint's prompt, reply and changes",
   details: 'For a prompt or a tool call, the changes are those that it went on to make.',
-  examples: ['show HEAD~1', 'show k3f9 --stat'],
-  options: (command) => void command.option('--stat', 'list the changed files without their diff'),
-  run({ host, out, args: [reference = ''], options }) {
-    const store = requireStore(host);
-    const checkpoint = resolveReference(store, reference, host.now());
+  examples: ['show HEAD~1', 'show k3f9 --stat', 'show HEAD --level context'],
+  options(command) {
+    command
+      .option('--stat', 'list the changed files without their diff')
+      .addOption(
+        new Option('--level <level>', 'the state of the work, to go on from: in about 20 tokens, about 200, or whole')
+          .choices(LEVELS)
+          .conflicts('stat'),
+      );
+  },
+  async run({ host, out, args: [reference = ''], options }) {
+    const project = openProject(host);
+    const { store } = project;
+    const checkpoint = await findCheckpoint(project, reference);
+    if (options.level) {
+      const text = stateOfWork(store, checkpoint, options.level);
+      return options.json
+        ? out.json({ id: checkpoint.id, level: options.level, text })
+        : out.page(`${printableLines(text)}\n`);
+    }
     const { turn, changes, ...story } = storyOf(store, checkpoint);
-    const reply = wholeReply(store, turn) ?? story.reply ?? null;
+    const reply = replyOf(new Transcripts(store), turn) ?? story.reply ?? null;
     const json = checkpointJson(store, checkpoint);
     const files = changesJson(host, store, changes);
-    if (options.json) return out.json({ ...json, prompt: json.prompt ?? turn?.prompt ?? null, reply, changes: files });
+    const published = [...store.journal.ofType('published')]
+      .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
+      .map(({ branch, commit }) => ({ branch, commit }));
+    if (options.json)
+      return out.json({ ...json, prompt: json.prompt ?? turn?.prompt ?? null, reply, changes: files, published });
     const field = (label: string, text: string | null | undefined) =>
       text ? [`${out.style('dim', label.padEnd(8))}${printableLines(text).replaceAll('\n', '\n        ')}`] : [];
     const lines = [
@@ -39,6 +54,8 @@ export const show: CommandSpec<{ stat?: boolean }> = {
         `${checkpoint.time} (${formatAgo(host.now() - Date.parse(checkpoint.time))}), at ${checkpoint.trigger}`,
       ),
       ...field('session', json.session && `${json.agent} ${json.session}`),
+      ...field('from', checkpoint.origin && json.branch),
+      ...field('commit', published.map(({ branch, commit }) => `${commit} on ${branch}`).join('\n')),
       ...field('pins', json.pins.join(', ')),
       ...field('tags', json.tags.join(', ')),
       ...field('skipped', json.skipped.map(({ path, reason }) => `${path} (${reason})`).join('\n')),

@@ -1,28 +1,27 @@
 // Searching and filtering the timeline.
+
 import { ancestors } from '../../system/project-paths.ts';
 import type { Browser } from '../browser.ts';
-import { type Filter, matchesSearch } from '../list.ts';
+import type { Filter } from '../list.ts';
+import { matchesIn } from '../matches.ts';
 import { type PickerItem, selectedIndex, selectedRow } from '../state.ts';
 import { select } from './list.ts';
 
-/** Selects the nearest match from an index on, going round the end. False when there is none. */
-function selectMatch(browser: Browser, from: number, step: 1 | -1): boolean {
+/** Selects the best match, or with a step the next best or the one before. False when there is none. */
+function selectMatch(browser: Browser, step: 1 | 0 | -1): boolean {
   const { list, search, timeline } = browser.state;
-  const { length } = list.entries;
-  for (let distance = 0; distance < length; distance++) {
-    const entry = list.entries[(((from + distance * step) % length) + length) % length];
-    if (!entry || !matchesSearch(entry, search, timeline.pins)) continue;
-    select(browser, entry.key);
-    return true;
-  }
-  return false;
+  const matches = matchesIn(list, search, timeline.pins);
+  const at = step === 0 ? 0 : (matches.indexOf(selectedIndex(browser.state)) + step) % matches.length;
+  const entry = list.entries[matches.at(at) ?? -1];
+  if (entry) select(browser, entry.key);
+  return entry !== undefined;
 }
 
 function startSearch(browser: Browser): void {
   const { selected, following } = browser.state;
   const onChange = (search: string): void => {
     browser.set({ search });
-    if (!selectMatch(browser, browser.state.list.indexOf.get(selected) ?? 0, 1)) browser.set({ selected, following });
+    if (!selectMatch(browser, 0)) browser.set({ selected, following });
   };
   browser.set({ search: '', focus: 'list', prompt: { label: '/', text: '', onChange, onCancel: () => onChange('') } });
   if (!browser.state.timeline.isWhole)
@@ -32,8 +31,7 @@ function startSearch(browser: Browser): void {
 const nextMatch = (step: 1 | -1) => (browser: Browser) => {
   const { state, outside } = browser;
   if (state.search === '') browser.say('muted', `Press ${outside.keymap.label('search', 'timeline')} to search.`);
-  else if (!selectMatch(browser, selectedIndex(state) + step, step))
-    browser.say('muted', `Nothing matches "${state.search}".`);
+  else if (!selectMatch(browser, step)) browser.say('muted', `Nothing matches "${state.search}".`);
 };
 
 export function narrowed(items: readonly PickerItem[], typed: string): PickerItem[] {

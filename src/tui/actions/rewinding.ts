@@ -6,6 +6,7 @@ import { reversalRequest } from '../../rewind/requests.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { describeError, Refusal, toFailure } from '../../system/errors.ts';
 import { headline } from '../../system/text.ts';
+import { EARLIER } from '../../timeline/earlier.ts';
 import type { Row } from '../../timeline/rows.ts';
 import type { Browser } from '../browser.ts';
 import { layoutOf } from '../layout.ts';
@@ -86,6 +87,12 @@ function openRewindMenu(browser: Browser, row: Row | undefined): void {
       row ? 'This row has no checkpoint to go back to.' : 'Select a row to go back to before it.',
     );
   const base: Request = { kind: 'restore', target: target.id };
+  if (target.origin === EARLIER)
+    return openSingle(browser, `Resume from before "${headline(row.title)}". No file changes.`, {
+      ...base,
+      halves: 'conversation',
+      unrecorded: target,
+    });
   const failure = target.anchor ? undefined : { message: 'This checkpoint has no conversation.' };
   openPlan(browser, titleFor(row), [
     { label: 'Code and conversation', request: { ...base, halves: 'both', scope: 'everything' }, failure },

@@ -91,7 +91,8 @@ function Body(props: BodyProps): ReactElement {
     return <Pane {...body} lines={[heading, ...helpLines(keymap, view.about, body.width).slice(view.top)]} />;
   }
   if (view) return <Pane {...body} lines={readerLines(state, view, body)} />;
-  if (!state.timeline.head) return <Pane {...body} lines={welcomeLines(state.timeline, keymap, body.width)} />;
+  if (state.timeline.rows.length === 0 || (state.timeline.scan && !state.timeline.head))
+    return <Pane {...body} lines={welcomeLines(state.timeline, keymap, body.width)} />;
   return <TimelineBody {...props} />;
 }
 

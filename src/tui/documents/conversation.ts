@@ -1,6 +1,8 @@
 import type { Utterance } from '../../agents/read-turn.ts';
-import { count, headline, shorten } from '../../system/text.ts';
-import { clip, type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
+import { count, headline, printable, shorten } from '../../system/text.ts';
+import { splitLines } from '../../timeline/line-diff.ts';
+import { fitPath } from '../text/cells.ts';
+import { clip, fit, type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
 import { type Document, documentOfLines, type TurnSource } from './document.ts';
 
 const LABEL = 9;
@@ -24,6 +26,38 @@ export function snippet({ anchor, prompt, reply }: TurnSource, width: number): L
       );
   };
   return [...start('you', 'user', prompt, 3), ...start(anchor.agent, 'agent', reply, 3)];
+}
+
+/** For a turn with no snapshots: its edits, as its transcript records them. */
+export function recordedEdits(turn: readonly Utterance[] | null, width: number): Line[] {
+  const side = (content: string, sign: string, style: string): Line[] =>
+    splitLines(content).map((row) =>
+      fit(
+        [
+          text(` ${sign} `, `${style} ${sign === '+' ? 'plus' : 'minus'}`),
+          text(row.trimEnd().replaceAll('\t', '    '), style),
+        ],
+        width,
+        style,
+      ),
+    );
+  const edits = (turn ?? []).flatMap((said) =>
+    said.type === 'call' && said.edit && !said.result?.failed
+      ? [
+          rule([[fitPath(printable(said.detail), width - 8), 'strong']], [], width),
+          ...side(said.edit.before, '−', 'removed'),
+          ...side(said.edit.after, '+', 'added'),
+        ]
+      : [],
+  );
+  return [
+    ...paragraph(
+      'From before any recording: it can be read and resumed, but has no code to restore.',
+      width,
+      'warning',
+    ),
+    ...edits,
+  ];
 }
 
 function callLines({ name, detail, result }: Utterance & { type: 'call' }, unfolded: boolean, width: number): Line[] {

@@ -17,6 +17,8 @@ export interface TurnSource {
   readonly anchor: Anchor;
   readonly prompt: string | undefined;
   readonly reply: string | undefined;
+  /** It is from before any recording, so its transcript is all that there is. */
+  readonly isEarlier: boolean;
 }
 
 export interface DiffOptions {

@@ -1,5 +1,7 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
 
+import type { Utterance } from '../../agents/read-turn.ts';
+import { lastReply } from '../../agents/read-turn.ts';
 import { takeSnapshot } from '../../capture/checkpoint.ts';
 import { saveCheckpoint } from '../../capture/save.ts';
 import { createRequest, deleteBranch, mergeRequest, pickRequest, switchRequest } from '../../rewind/branches.ts';
@@ -7,22 +9,25 @@ import type { Plan, Request } from '../../rewind/plan.ts';
 import { planRewind } from '../../rewind/planner.ts';
 import { type Change, changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import { projectAt } from '../../store/open-store.ts';
 import { BoundedCache } from '../../system/bounded-cache.ts';
 import { describeError } from '../../system/errors.ts';
 import type { Host } from '../../system/host.ts';
 import { isSelected } from '../../system/project-paths.ts';
 import type { BranchNode } from '../../timeline/branch-tree.ts';
 import { branchTree } from '../../timeline/branch-tree.ts';
+import { EarlierConversations } from '../../timeline/earlier.ts';
 import { countLines, diffContent, type LineCounts, sumCounts } from '../../timeline/line-diff.ts';
 import { patchOf } from '../../timeline/patch.ts';
 import { pin, unpin } from '../../timeline/pins.ts';
 import { readablePatch } from '../../timeline/readable-patch.ts';
 import { resolveReference } from '../../timeline/references.ts';
+import type { Row } from '../../timeline/rows.ts';
 import { changesOf } from '../../timeline/spans.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
 import { openOrCreateProject, type Project } from '../../workspace/project.ts';
 import { type ChangedFile, withRenames } from '../documents/changed-files.ts';
-import { conversationDocument, snippet } from '../documents/conversation.ts';
+import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
 import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
 import {
   type ChangeSource,
@@ -55,10 +60,16 @@ export class Queries {
   readonly #files = new BoundedCache<string, ChangedFile[]>(2000, (files) => files.length + 10);
   readonly #counts = new BoundedCache<string, LineCounts>(2000);
   readonly #documents = new BoundedCache<string, Document>(2);
+  readonly #earlier: EarlierConversations;
   #opened: { project: Project; transcripts: Transcripts } | undefined;
 
   constructor(host: Host) {
     this.#host = host;
+    this.#earlier = new EarlierConversations(host, projectAt(host, host.cwd));
+  }
+
+  earlier(): Row[] {
+    return this.#earlier.rows();
   }
 
   page(request: PageRequest): Page {
@@ -173,16 +184,22 @@ export class Queries {
   /** Some agents' hooks do not carry the reply. */
   #withReply(turn: TurnSource): TurnSource {
     if (turn.reply !== undefined) return turn;
-    const last = this.#open()
-      .transcripts.turnAt(turn.anchor)
-      ?.findLast(({ type }) => type === 'reply');
-    return last && 'text' in last ? { ...turn, reply: last.text } : turn;
+    return { ...turn, reply: lastReply(this.#turnOf(turn)) };
+  }
+
+  #turnOf({ anchor, isEarlier }: TurnSource): Utterance[] | null {
+    return isEarlier ? this.#earlier.turnAt(anchor) : this.#open().transcripts.turnAt(anchor);
   }
 
   #build(spec: DocumentSpec): Document {
     const { width } = spec;
     if (spec.kind === 'conversation')
-      return conversationDocument(spec.turn, this.#open().transcripts.turnAt(spec.turn.anchor), spec.unfolded, width);
+      return conversationDocument(spec.turn, this.#turnOf(spec.turn), spec.unfolded, width);
+    if (spec.kind === 'preview' && spec.turn?.isEarlier)
+      return documentOfLines([
+        ...snippet(this.#withReply(spec.turn), width),
+        ...recordedEdits(this.#turnOf(spec.turn), width),
+      ]);
     const files = this.#filesOf(spec.source);
     const reader: DiffReader = {
       content: (file) => diffContent(this.#host, this.#open().project.store, file),

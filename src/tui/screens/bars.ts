@@ -1,7 +1,8 @@
 // The header and the footer.
+
 import type { CommandName, Keymap } from '../bindings.ts';
 import { BOTH_FROM } from '../layout.ts';
-import { matchesSearch } from '../list.ts';
+import { matchesIn } from '../matches.ts';
 import { contextOf, type State, selectedIndex, topView } from '../state.ts';
 import { clip, type Line, type Segment, spaces, splitAt, spread, text, widthOf } from '../text/line.ts';
 
@@ -20,7 +21,7 @@ function activity({ agents, recording, rows, scan }: State['timeline']): Segment
     return agents.map(({ name, doing, working: isWorking }) =>
       text(`${name} ${doing}`, isWorking ? 'success' : 'muted'),
     );
-  return recording === 'no-hooks' && !rows.some(({ kind }) => kind === 'turn')
+  return recording === 'no-hooks' && !rows.some(({ kind, checkpoint }) => kind === 'turn' && !checkpoint?.origin)
     ? [text('hooks not installed', 'warning')]
     : [];
 }
@@ -94,7 +95,7 @@ function hintsFor(state: State): readonly Hint[] {
       view.cursor === null ? ['focus', 'pick files'] : ['toggle', 'toggle'],
     ];
   }
-  if (!state.timeline.head)
+  if (state.timeline.rows.length === 0)
     return [
       ['save', 'save a checkpoint'],
       ['quit', 'quit'],
@@ -123,17 +124,8 @@ function hintsFor(state: State): readonly Hint[] {
   ];
 }
 
-const counted = new WeakMap<State['list'], { search: string; matches: number[] }>();
-
 function matchCount(state: State): string {
-  const { list, search, timeline } = state;
-  if (counted.get(list)?.search !== search) {
-    counted.set(list, {
-      search,
-      matches: list.entries.flatMap((entry, index) => (matchesSearch(entry, search, timeline.pins) ? [index] : [])),
-    });
-  }
-  const matches = counted.get(list)?.matches ?? [];
+  const matches = matchesIn(state.list, state.search, state.timeline.pins);
   const at = matches.indexOf(selectedIndex(state));
   return matches.length === 0 ? 'no match' : `${at === -1 ? '' : `${at + 1} of `}${matches.length} found`;
 }

@@ -1,6 +1,7 @@
 import { isLocal, MAIN, placeOf } from '../../store/entries.ts';
 import { formatAge } from '../../system/durations.ts';
 import { count } from '../../system/text.ts';
+import { EARLIER } from '../../timeline/earlier.ts';
 import type { Row, RowKind } from '../../timeline/rows.ts';
 import type { Area } from '../layout.ts';
 import { isAgentsRow, type ListEntry, pinsOn, type RowEntry } from '../list.ts';
@@ -67,7 +68,7 @@ function marksOf(state: State, row: Row): Line {
       ? [text(remark.includes('interrupted') ? '  (interrupted)' : '  (failed)', 'warning')]
       : []),
     ...(isElsewhere
-      ? [text(`  (${place})`, 'accent')]
+      ? [text(place === EARLIER ? '  (no code)' : `  (${place})`, 'accent')]
       : rewound && kind !== 'tip'
         ? [text('  (rewound)', 'muted')]
         : []),

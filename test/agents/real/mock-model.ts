@@ -1,5 +1,5 @@
 // A scripted stand-in for the Anthropic Messages API, on loopback. It is the only thing that these tests mock.
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { json } from 'node:stream/consumers';
@@ -30,6 +30,15 @@ const blocksOf = ({ content }: ModelRequest['messages'][number]): Block[] =>
 /** Every prompt in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
 const promptIn = ({ text }: Block): string | undefined => /^\[([\w-]+)\]/.exec(text?.trim() ?? '')?.[1];
 
+/** Returns the server's address. It refuses to start anywhere that an agent could reach a network. */
+export async function listenOnLoopback(sandbox: Sandbox, server: Server): Promise<string> {
+  if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
+    throw new Error('Real agents run only through `npm run test:agents`.');
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  sandbox.onDispose(() => server.close().closeAllConnections());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
 export class MockModel {
   url = '';
   readonly requests: ModelRequest[] = [];
@@ -37,17 +46,13 @@ export class MockModel {
   #serial = 0;
 
   static async start(sandbox: Sandbox): Promise<MockModel> {
-    if (Object.keys(networkInterfaces()).some((name) => name !== 'lo'))
-      throw new Error('Real agents run only through `npm run test:agents`.');
     const model = new MockModel();
     const server = createServer(async (request, response) => {
       const body = (await json(request).catch(() => ({}))) as ModelRequest;
       if (/\/messages(\?|$)/.test(request.url ?? '')) model.#answer(body, response);
       else response.writeHead(200, { 'content-type': 'application/json' }).end('{"input_tokens":100}');
     });
-    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-    sandbox.onDispose(() => server.close().closeAllConnections());
-    model.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    model.url = await listenOnLoopback(sandbox, server);
     return model;
   }
 

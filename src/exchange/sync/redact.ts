@@ -1,0 +1,59 @@
+// The contents of edited files never travel, also not as quoted in a conversation.
+
+import type { ObjectId } from '../../store/object-id.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+
+const SHORTEST_SECRET = 8;
+const LARGEST_READ = 256 * 1024;
+/** The fields that hold a transcript together. */
+const STRUCTURE = /^(type|role|name|model|signature|timestamp|cwd|.*(id|Id|Uuid))$/;
+
+export class Redactor {
+  readonly #pattern: RegExp | undefined;
+
+  /** Every line that an edited file has had in a checkpoint is withheld, and so is what follows its `=` or `:`. */
+  constructor(store: Store, checkpoints: readonly Snapshot[]) {
+    const contents = new Set<ObjectId | undefined>();
+    for (const snapshot of new Map(checkpoints.map((own) => [own.extra, own])).values()) {
+      const view = store.snapshots.view(snapshot);
+      for (const path of view.extra.edited.keys()) contents.add(view.file(path)?.id);
+    }
+    const lines = [...contents].flatMap(
+      (id) =>
+        store.objects
+          .tryRead(id ?? '')
+          ?.toString('utf8', 0, LARGEST_READ)
+          .split('\n') ?? [],
+    );
+    const pieces = lines.flatMap((line) => [
+      line.trim(),
+      line.replace(/^[^=:]*[=:]/, '').replace(/^[\s"']+|[\s"',;]+$/g, ''),
+    ]);
+    const secrets = [...new Set(pieces.map((piece) => piece.slice(0, 2000)))]
+      .filter(({ length }) => length >= SHORTEST_SECRET)
+      .sort((a, b) => b.length - a.length);
+    this.#pattern =
+      secrets.length > 0
+        ? new RegExp(secrets.map((secret) => secret.replace(/[^\w]/g, '\\$&')).join('|'), 'g')
+        : undefined;
+  }
+
+  /** The same JSON, with the secrets taken out of its strings. What is not JSON is returned as text. */
+  json(source: string): string {
+    const pattern = this.#pattern;
+    if (!pattern) return source;
+    let isChanged = false;
+    const withhold = (key: string, value: unknown) => {
+      const result = typeof value === 'string' && !STRUCTURE.test(key) ? value.replace(pattern, '[hidden]') : value;
+      isChanged ||= result !== value;
+      return result;
+    };
+    try {
+      const value: unknown = JSON.parse(source, withhold);
+      return isChanged ? JSON.stringify(value) : source;
+    } catch {
+      return source.replace(pattern, '[hidden]');
+    }
+  }
+}

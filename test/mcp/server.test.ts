@@ -1,0 +1,61 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect, test } from 'vitest';
+import { Sandbox } from '../support/sandbox.ts';
+
+async function connect(sandbox: Sandbox, cwd = sandbox.project) {
+  const client = new Client({ name: 'test', version: '0' });
+  await client.connect(new StdioClientTransport({ command: 'rewind-tui', args: ['mcp'], cwd, env: sandbox.env }));
+  sandbox.onDispose(() => client.close());
+  const call = async (name: string, args: Record<string, unknown> = {}) => {
+    const { content, isError } = await client.callTool({ name, arguments: args });
+    return `${isError ? 'ERROR ' : ''}${(content as { text: string }[])[0]?.text}`;
+  };
+  return { client, call };
+}
+
+test('an agent with no hooks saves, finds, reads and restores', async () => {
+  const sandbox = new Sandbox();
+  const { client, call } = await connect(sandbox);
+  const { tools } = await client.listTools();
+  expect(tools.map(({ name }) => name)).toEqual(['save', 'list', 'search', 'diff', 'resume', 'restore']);
+  expect(tools.filter(({ annotations }) => annotations?.destructiveHint).map(({ name }) => name)).toEqual(['restore']);
+  sandbox.write('a', 'good\n');
+  const ref = /Saved (\w+)/.exec(
+    await call('save', { summary: 'Login works', context: 'Next: logout', tags: ['auth'] }),
+  )?.[1];
+  sandbox.write('a', 'bad\n');
+  for (const found of [await call('list', { tag: 'auth' }), await call('search', { query: 'logout' })])
+    expect(found).toMatch(`${ref} `);
+  expect([await call('resume'), await call('resume', { level: 'summary' })]).toEqual(['Next: logout', 'Login works']);
+  expect(await call('diff', { from: ref })).toContain('-good\n+bad');
+  expect(await call('restore', { ref })).toMatch(/Nothing has been changed[\s\S]*restore a/);
+  sandbox.write('b', 'made since the plan');
+  expect(await call('restore', { ref, confirm: true })).toMatch(/nothing was written[\s\S]*delete b/);
+  const safety = /restore (\w+)\./.exec(await call('restore', { ref, confirm: true }))?.[1];
+  expect(sandbox.files()).toEqual({ a: 'good\n' });
+  await call('restore', { ref: safety, confirm: true });
+  expect(sandbox.read('b')).toBe('made since the plan');
+});
+
+test('replies are paged and bounded', async () => {
+  const sandbox = new Sandbox();
+  const { call } = await connect(sandbox);
+  for (let index = 0; index < 25; index++) await call('save', { summary: `Save ${index}` });
+  expect(await call('list')).toMatch(/Save 24\n(.*\n){18}.*Save 5\n\n.*page 2/);
+  expect(await call('list', { page: 2 })).toMatch(/^(.*\n){4}.*Save 0$/);
+  sandbox.write('big', 'line\n'.repeat(3000));
+  const [first, second] = [await call('diff', { from: 'HEAD' }), await call('diff', { from: 'HEAD', page: 2 })];
+  expect([first.length < 12_100, first.includes('page 2'), second.includes('page 3')]).toEqual([true, true, false]);
+});
+
+test('it is bound to one project', async () => {
+  const sandbox = new Sandbox();
+  const id = sandbox.save();
+  const other = sandbox.json('worktree', 'add', 'other').path;
+  const elsewhere = sandbox.save('-C', other);
+  const { call } = await connect(sandbox);
+  for (const args of [{ from: elsewhere }, { from: 'ws:other' }, { from: id, paths: [other] }])
+    expect(await call('diff', args)).toMatch(/^ERROR/);
+  expect(await (await connect(sandbox, sandbox.home)).call('save', { summary: 'x' })).toMatch(/^ERROR .*no project/);
+});
