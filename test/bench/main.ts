@@ -4,8 +4,13 @@ import { disposeSandboxes } from '../support/sandbox.ts';
 import { benchBrowser } from './browser.ts';
 import { report, times } from './measure.ts';
 import { RECORDER_PARTS } from './recorder.ts';
+import { benchScaling } from './scaling.ts';
 
-const PARTS: Record<string, () => Promise<unknown>> = { ...RECORDER_PARTS, browser: benchBrowser };
+const PARTS: Record<string, () => Promise<unknown>> = {
+  ...RECORDER_PARTS,
+  scaling: benchScaling,
+  browser: benchBrowser,
+};
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !PARTS[name]);
 if (unknown) throw new Error(`There is no part "${unknown}". The parts are: ${Object.keys(PARTS).join(', ')}.`);

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/needs.ts';
-import { Sandbox, until } from '../support/sandbox.ts';
+import { ROOT, Sandbox, until } from '../support/sandbox.ts';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';
 import { type Pane, TmuxServer } from '../support/tmux.ts';
 
@@ -79,6 +79,27 @@ describeWith('tmux', 'the browser', () => {
         .enter('fg')
         .sees('Saved by hand')
         .then(() => pane.press('?').sees('Keys in the'));
+  });
+
+  test.each(['R', 'T'])("the manual's tmux binding on %s opens it", async (key) => {
+    const sandbox = new Sandbox({ name: "it's here" });
+    sandbox.save('-m', 'A saved state');
+    const settings = join(sandbox.home, 'tmux.conf');
+    sandbox.write(
+      settings,
+      /```tmux\n([^`]+)/.exec(sandbox.read(join(ROOT, 'docs/getting-started.md')) ?? '')?.[1] ?? '',
+    );
+    // Bindings need a client, so a second server runs inside a pane of the first.
+    const inner = ['-S', join(sandbox.folder, 'inner'), '-f', settings];
+    const pane = new TmuxServer(sandbox).window(
+      ['env', '-u', 'TMUX', 'tmux', ...inner, 'new-session', 'echo inner; exec sh'],
+      160,
+      40,
+    );
+    sandbox.onDispose(() => sandbox.exec('tmux', [...inner, 'kill-server']));
+    await pane.sees('inner');
+    await pane.press('C-b', key).sees('A saved state');
+    expect(pane.screen()).toContain('r rewind');
   });
 
   test("the demo can be rewound, and leaves nothing of itself or in the user's home", async () => {

@@ -22,7 +22,7 @@ function packed(sandbox: Sandbox): string {
   const others = files
     .map(({ path }: { path: string }) => path)
     .filter((path: string) => !/^(dist|hooks|themes)\//.test(path));
-  expect(others.sort()).toEqual(['LICENSE', 'README.md', 'package.json']);
+  expect(others.sort()).toEqual(['LICENSE', 'README.md', 'config.schema.json', 'package.json']);
   return join(sandbox.folder, filename);
 }
 

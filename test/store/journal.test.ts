@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeEntry } from '../../src/store/journal.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { ROOT, Sandbox } from '../support/sandbox.ts';
 
 function threeSaves() {
   const sandbox = new Sandbox();
@@ -75,6 +75,10 @@ test('a store of a newer format is refused untouched', async () => {
 
 test('plain git gets files out of a store', () => {
   const { sandbox } = threeSaves();
+  const recipe = /```sh\n([^`]+)/
+    .exec(sandbox.read(join(ROOT, 'docs/safety.md')) ?? '')?.[1]
+    ?.replace('shop-', 'project-');
+  expect(sandbox.exec('sh', ['-ec', `${recipe}tar -xOf ~/recovered.tar a`]).stdout).toMatch(/\ta\nthree$/);
   const { tree } = sandbox.json('log')[1];
   const read = () => sandbox.git(`--git-dir=${sandbox.json('status').store}`, 'show', `${tree}:a`);
   expect(read()).toBe('two');
