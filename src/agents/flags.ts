@@ -22,7 +22,7 @@ export function splitCommand(launch: Launching, argv: readonly string[]): { star
 }
 
 /** The arguments less the prompt and the session flags. */
-export function lastingFlags(syntax: FlagSyntax, args: readonly string[]): string[] {
+function lastingFlags(syntax: FlagSyntax, args: readonly string[]): string[] {
   const kept: string[] = [];
   for (let at = 0; at < args.length && args[at] !== '--'; at++) {
     const word = args[at] ?? '';

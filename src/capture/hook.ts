@@ -48,7 +48,7 @@ export interface Engine {
   record(project: Project, work: (options: SnapshotOptions) => void, patience: number): Promise<void>;
 }
 
-export function directEngine(host: Host): Engine {
+function directEngine(host: Host): Engine {
   return {
     open: (root, config) => projectOf(host, openOrCreateStore(host, root), config),
     record(project, work, patience) {

@@ -5,7 +5,7 @@ import { readState, writeState } from '../system/files.ts';
 import { isRunning, type ProcessId, thisProcess } from '../system/processes.ts';
 import type { Progress } from '../workspace/scanner.ts';
 
-export const longScanFile = (store: Store): string => store.localPath('scanning.json');
+const longScanFile = (store: Store): string => store.localPath('scanning.json');
 
 export function runningLongScan(store: Store): Progress | null {
   const scan = readState<ProcessId & Progress>(longScanFile(store));

@@ -17,7 +17,7 @@ export interface LoadedConfig {
   readonly warnings: readonly string[];
 }
 
-export function readSettings(document: JsonDocument, scope: Scope): { values: Partial<Config>; warnings: string[] } {
+function readSettings(document: JsonDocument, scope: Scope): { values: Partial<Config>; warnings: string[] } {
   const values: Record<string, unknown> = {};
   const warnings: string[] = [];
   const visit = (object: Record<string, unknown>, at: readonly string[]): void => {

@@ -5,7 +5,7 @@ import type { Store } from '../store/store.ts';
 import { FOLDER } from '../store/trees.ts';
 
 /** Copies a tree and all in it from one store to another. What it shares with `known` is there already. */
-export function copyTree(from: Store, to: Store, id: ObjectId, known?: ObjectId): void {
+function copyTree(from: Store, to: Store, id: ObjectId, known?: ObjectId): void {
   if (id === known) return;
   const twins = known ? to.trees.read(known) : undefined;
   for (const [name, item] of from.trees.read(id)) {

@@ -6,37 +6,32 @@ import { findPlace } from '../agents/anchors.ts';
 import { settle } from '../capture/checkpoint.ts';
 import { asWriter } from '../capture/repair.ts';
 import { recordChanges, saveCheckpoint } from '../capture/save.ts';
-import { stopRecorder } from '../recorder/control.ts';
 import { checkPlainName } from '../rewind/branches.ts';
 import { execute } from '../rewind/execute.ts';
 import type { Outcome, Request } from '../rewind/plan.ts';
 import { planRewind } from '../rewind/planner.ts';
 import { packTranscript } from '../store/archives.ts';
-import { differences } from '../store/changes.ts';
 import type { Checkpoint, Entry } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
-import { knownAgents, liveAgents } from '../store/live-agents.ts';
+import { knownAgents } from '../store/live-agents.ts';
 import { openOrCreateStore, whyNotProject } from '../store/open-store.ts';
 import { readResumeNote, saveResumeNote } from '../store/resume-note.ts';
-import type { SnapshotView } from '../store/snapshot.ts';
-import { snapshotOf, USUAL_FOLDER_MODE } from '../store/snapshot.ts';
+import { snapshotOf } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { Refusal } from '../system/errors.ts';
 import { listFolder, resolveLinks } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { childPath, isWithin } from '../system/project-paths.ts';
+import { isWithin } from '../system/project-paths.ts';
 import { divergence } from '../timeline/ancestry.ts';
-import { askedAndConcluded, listPaths } from '../timeline/digest.ts';
+import { askedAndConcluded } from '../timeline/digest.ts';
 import { checkpointsNewestFirst } from '../timeline/lineage.ts';
 import { resolveReference } from '../timeline/references.ts';
 import { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
 import { projectOf } from '../workspace/project.ts';
-import { nameOf, pathIn, readFolder } from '../workspace/read-file.ts';
 import { repositoryAt } from '../workspace/repository.ts';
 import type { Progress } from '../workspace/scanner.ts';
-import { FileWriter } from '../workspace/write-files.ts';
 import { copySnapshot } from './copy-objects.ts';
 import { UserGit } from './user-git.ts';
 
@@ -66,7 +61,8 @@ export function worktreePath({ host, store }: Project, name: string, chosen?: st
   return path;
 }
 
-const openAt = (host: Host, path: string): Project => projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
+export const openAt = (host: Host, path: string): Project =>
+  projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
 
 function makeFolder({ host, store }: Project, path: string, from: Checkpoint): void {
   const git = new UserGit(host, store.project);
@@ -134,7 +130,7 @@ export async function addWorktree(
 }
 
 /** Takes a worktree's present state into this store, so that it can be compared, merged and restored. */
-async function takeIn(project: Project, name: string): Promise<Checkpoint> {
+export async function takeIn(project: Project, name: string): Promise<Checkpoint> {
   const { host, store } = project;
   const { path, from } = existingWorktree(store, name);
   const child = openAt(host, path);
@@ -177,70 +173,4 @@ export async function findCheckpoint(project: Project, reference: string): Promi
   return reference.startsWith('ws:')
     ? takeIn(project, reference.slice(3))
     : resolveReference(project.store, reference, project.host.now());
-}
-
-/** Whatever is in a folder that a snapshot does not hold. */
-function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
-  const entries = readFolder(pathIn(root, folder));
-  if (!Array.isArray(entries)) return [folder];
-  return entries.flatMap((entry) => {
-    const path = childPath(folder, nameOf(entry));
-    if (entry.isDirectory()) return view.folder(path) === null ? [`${path}/`] : uncaptured(root, view, path);
-    return path === '.git' || view.file(path) ? [] : [path];
-  });
-}
-
-function checkRemovable({ host, store }: Project, last: Checkpoint): void {
-  const left = uncaptured(store.project, store.snapshots.view(last));
-  if (left.length > 0)
-    throw new Refusal(
-      `No checkpoint can hold these, so nothing was deleted: ${listPaths(left)}.`,
-      'Move or delete them yourself, then try again.',
-    );
-  if (liveAgents(store).length > 0)
-    throw new Refusal('An agent is running in that worktree.', 'Quit it, then try again.');
-  const git = new UserGit(host, store.project);
-  if (repositoryAt(store.project) && !git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
-    throw new Refusal(
-      'That worktree has git commits that are on no branch.',
-      'Run `git branch NAME` in it, then try again.',
-    );
-  }
-}
-
-/** Returns the checkpoint of its last state, if its files were deleted. Its own store stays. */
-export async function removeWorktree(
-  project: Project,
-  name: string,
-  deletesFiles: boolean,
-): Promise<Checkpoint | null> {
-  const { host, store } = project;
-  const worktree = findWorktree(store, name);
-  const last = deletesFiles ? await takeIn(project, name) : null;
-  if (last) {
-    const child = openAt(host, worktree.path);
-    checkRemovable(child, last);
-    await stopRecorder(host, worktree.path);
-    const { files, folders } = differences(
-      store,
-      store.snapshots.view(last),
-      store.snapshots.view(store.snapshots.empty()),
-    );
-    const writer = new FileWriter(
-      child.store,
-      files,
-      folders.map((path) => ({ path, before: USUAL_FOLDER_MODE, after: null })),
-    );
-    writer.secure();
-    store.objects.flush();
-    writer.write();
-    const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
-    if (left.length > 0)
-      throw new Refusal(`These changed meanwhile, and stay: ${listPaths(left)}.`, 'Run the command again.');
-    if (repositoryAt(worktree.path))
-      new UserGit(host, store.project).run(['worktree', 'remove', '--force', '--', worktree.path]);
-    else fs.rmdirSync(worktree.path);
-  }
-  await store.withLock(() => store.appendFlushed([{ ...worktree, path: null }]));
-  return last;
 }

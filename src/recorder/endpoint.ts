@@ -32,7 +32,7 @@ export function recorderAt(endpoint: string): RecorderState | null {
 export const runningRecorder = (host: Host, project: string): RecorderState | null =>
   recorderAt(endpointOf(host, project));
 
-export const routesFolder = (host: Host): string => join(dataFolder(host), 'routes');
+const routesFolder = (host: Host): string => join(dataFolder(host), 'routes');
 
 /** Leads the hooks of agents that start where this one did to a project's recorder. */
 export function addRoute(host: Host, project: string): void {

@@ -20,7 +20,7 @@ const moves = (description: string) => ({
   help: description,
 });
 
-export const BINDINGS = {
+const BINDINGS = {
   down: { keys: ['j', 'down'], does: moves('move down') },
   up: { keys: ['k', 'up'], does: moves('move up') },
   halfDown: { keys: ['ctrl-d'], does: moves('half a page down') },

@@ -21,7 +21,7 @@ const KEEP_REF = 'refs/rewind/keep';
 const archiveRoots = (archives: Iterable<Archive>): ObjectId[] =>
   [...archives].flatMap(({ tree, turn }) => (turn ? [tree, turn] : [tree]));
 
-export const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
+const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
   ...new Set([...snapshots].flatMap(({ tree, extra }) => [tree, extra])),
 ];
 

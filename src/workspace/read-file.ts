@@ -5,10 +5,10 @@ import { readAt, withOpen } from '../system/files.ts';
 import { decodePath, systemPath } from '../system/path-bytes.ts';
 import { ancestors } from '../system/project-paths.ts';
 
-export const TOO_BIG = 'too big to capture';
+const TOO_BIG = 'too big to capture';
 export const UNREADABLE = 'unreadable';
-export const SPECIAL = 'not a regular file';
-export const UNSETTLED = 'kept changing while it was read';
+const SPECIAL = 'not a regular file';
+const UNSETTLED = 'kept changing while it was read';
 
 export interface Content {
   readonly data: Buffer;

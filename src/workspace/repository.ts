@@ -48,7 +48,7 @@ function readWithGit(host: Host, { workTree, gitFolder }: Repository, args: read
 
 const lineOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
 
-export function readHead(host: Host, repository: Repository): GitHead {
+function readHead(host: Host, repository: Repository): GitHead {
   const head = readText(join(repository.gitFolder, 'HEAD'))?.trim() ?? '';
   const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
   const asCommit = (text: string | null | undefined) => /^[0-9a-f]{40,64}/.exec(text ?? '')?.[0] ?? null;

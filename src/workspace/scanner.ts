@@ -31,8 +31,6 @@ export interface ScanOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-export class ProjectTooLarge extends Refusal {}
-
 /** From this many files on, one pack is cheaper than an object file for each. */
 const PACK_FROM = 200;
 /** A hopeful guess at reading speed, for giving up at once on what cannot be done in time. */
@@ -183,7 +181,7 @@ function refuseIfTooLarge({ files, bytes, totals }: Walk, config: Config): void 
     .slice(0, 3)
     .map(([folder, total]) => `${folder}/ (${show(total[measure])})`);
   const [limit, key] = measure === 'files' ? [mostFiles, 'projectFiles'] : [mostBytes, 'projectMegabytes'];
-  throw new ProjectTooLarge(
+  throw new Refusal(
     `The project has more than ${show(limit)}. The largest folders so far: ${largest.join(', ')}.`,
     `List what need not be captured in .rewindignore, or run \`rewind-tui config set limits.${key} N\`.`,
   );

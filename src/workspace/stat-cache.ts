@@ -28,7 +28,7 @@ type Outline = [
 const HEADER_SIZE = 8;
 
 /** The name changes whenever the layout does. */
-export const statCacheFile = (store: Store): string => store.cachePath('stats-1');
+const statCacheFile = (store: Store): string => store.cachePath('stats-1');
 
 /** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 export function saveStatCache(store: Store, state: ScanState): void {

@@ -4,13 +4,13 @@ import type fs from 'node:fs';
 import { IgnoreRules, type RuleTexts } from '../store/ignore-rules.ts';
 import { type FolderNote, USUAL_FOLDER_MODE } from '../store/snapshot.ts';
 import { isTemporaryName } from '../system/files.ts';
-import { systemPath } from '../system/path-bytes.ts';
 import { childPath, isGitFolderName } from '../system/project-paths.ts';
-import { copyRecord, hasSettled, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
-import { quickStat } from './quick-stat.ts';
-import { isCapturable, nameOf, pathIn, readFolder, statPath, whyUncapturable } from './read-file.ts';
+import { hasSettled, type Listing, splitNames } from './listing.ts';
+import { nameOf, pathIn, readFolder, statPath } from './read-file.ts';
 import { readText } from './repository.ts';
 import { type RepositoryRules, TrackedPaths } from './repository-rules.ts';
+import type { Files } from './stat-files.ts';
+import { statFiles } from './stat-files.ts';
 
 /** What file events have told since the last scan. Without it, every file is looked at. */
 export interface Hints {
@@ -57,15 +57,6 @@ interface Names {
   readonly names: string;
   readonly ignored: string;
   readonly folders: readonly string[];
-}
-
-interface Files {
-  readonly records: Buffer;
-  readonly skipped: [string, string][];
-  readonly unread: { name: string; index: number }[];
-  readonly count: number;
-  readonly bytes: number;
-  readonly linked: boolean;
 }
 
 const OUTSIDE: Scope = { rules: IgnoreRules.NONE, tracked: new TrackedPaths('', []), key: '' };
@@ -117,8 +108,9 @@ export class Walk {
     const found = same
       ? { names: same.names, ignored: same.ignored, folders: [...same.folders.keys()] }
       : this.#judge(folder, entries, scope, previous?.key === scope.key ? previous : undefined);
-    const files = same && isQuiet ? quietFiles(same) : this.#statFiles(folder, found.names, previous);
+    const files = same && isQuiet ? quietFiles(same) : statFiles(this.#settings, folder, found.names, previous);
     this.#tally(folder, files.count, files.bytes);
+    this.unreadBytes += files.unreadBytes;
     if (files.linked && files.unread.length > 0) this.foundLinks = true;
 
     const folders = new Map<string, Listing>();
@@ -197,40 +189,6 @@ export class Walk {
     return { names: names.sort().join('/'), ignored: ignored.join('/'), folders: folders.sort() };
   }
 
-  #statFiles(folder: string, joined: string, previous: Listing | undefined): Files {
-    const { project, largestFile } = this.#settings;
-    const names = splitNames(joined);
-    const inPlace = previous?.names === joined ? previous.records : undefined;
-    const moved = new Map(inPlace ? [] : splitNames(previous?.names ?? '').map((name, index) => [name, index]));
-    let records = inPlace ?? Buffer.alloc(names.length * RECORD_SIZE);
-    const skipped: Files['skipped'] = [];
-    const unread: Files['unread'] = [];
-    let [count, bytes, linked] = [0, 0, false];
-    const prefix = `${project}/${childPath(folder, '')}`;
-    for (let index = 0; index < names.length; index++) {
-      const name = names[index] as string;
-      const path = systemPath(prefix + name);
-      const before = previous && (inPlace ? index : moved.get(name));
-      const facts = quickStat(path) ?? statPath(path);
-      const isKnown = typeof facts === 'object' && facts !== null;
-      if (isKnown && facts.size <= largestFile && isCapturable(facts.mode)) {
-        count++;
-        bytes += facts.size;
-        linked ||= facts.nlink > 1;
-        if (previous && before !== undefined && recordMatches(previous.records, before, facts)) {
-          if (!inPlace) copyRecord(previous.records, before, records, index);
-          continue;
-        }
-        unread.push({ name, index });
-        this.unreadBytes += facts.size;
-      } else if (facts !== null) skipped.push([name, isKnown ? (whyUncapturable(facts, largestFile) ?? '') : facts]);
-      // The previous listing stays as it was, in case this scan fails.
-      if (records === inPlace) records = Buffer.from(records);
-      records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);
-    }
-    return { records, skipped, unread, count, bytes, linked };
-  }
-
   #tally(folder: string, files: number, bytes: number): void {
     const top = folder.split('/', 1)[0] || '.';
     const total = this.totals.get(top) ?? { files: 0, bytes: 0 };
@@ -246,6 +204,7 @@ function quietFiles({ records, note, files, bytes, folders }: Listing): Files {
     records,
     skipped: (note.skipped ?? []).map(([name, reason]) => [name, reason]),
     unread: [],
+    unreadBytes: 0,
     count: files - sum(folders.values(), 'files'),
     bytes: bytes - sum(folders.values(), 'bytes'),
     linked: false,

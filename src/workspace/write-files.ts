@@ -22,9 +22,6 @@ export interface Written {
   readonly kept: { path: string; reason: string }[];
 }
 
-/** A file is no longer as the plan found it. */
-export class FileMoved extends Refusal {}
-
 const stampOf = (stats: fs.Stats | string | null): string =>
   stats instanceof fs.Stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : 'none';
 
@@ -52,7 +49,7 @@ export class FileWriter {
       if (!before) continue;
       const reading = readProjectFile(this.#store.project, path, Infinity);
       if (!reading || typeof reading === 'string' || this.#store.objects.secure(reading.data) !== before.id) {
-        throw new FileMoved(`${path} changed after the plan was made. Nothing was written.`, 'Try again.');
+        throw new Refusal(`${path} changed after the plan was made. Nothing was written.`, 'Try again.');
       }
       this.#secured.set(path, reading.stats);
     }

@@ -2,7 +2,7 @@ import { runBundle } from '../../system/bundles.ts';
 import type { CommandSpec } from '../command.ts';
 import { log } from './log.ts';
 
-export const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
+const hasTerminal = (): boolean => process.stdin.isTTY && process.stdout.isTTY;
 
 /** What runs when no command is named. */
 export const browse: CommandSpec = {

@@ -1,14 +1,8 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { saveCheckpoint } from '../../capture/save.ts';
-import {
-  addWorktree,
-  existingWorktree,
-  findCheckpoint,
-  findWorktree,
-  removeWorktree,
-  worktreePath,
-} from '../../exchange/worktrees.ts';
+import { removeWorktree } from '../../exchange/remove-worktree.ts';
+import { addWorktree, existingWorktree, findCheckpoint, findWorktree, worktreePath } from '../../exchange/worktrees.ts';
 import { paneOf, Tmux } from '../../panes/tmux.ts';
 import { shortId } from '../../store/entries.ts';
 import { tildePath } from '../../system/host.ts';

@@ -11,8 +11,9 @@ import { CHECKPOINT_ACTIONS } from './checkpoints.ts';
 import { FIND_ACTIONS } from './find.ts';
 import { LIST_ACTIONS } from './list.ts';
 import { movesBy } from './movement.ts';
+import { PLAN_ACTIONS } from './plan-keys.ts';
 import { CONVERSATION_ACTIONS, DIFF_ACTIONS, OPENING_ACTIONS } from './reading.ts';
-import { PLAN_ACTIONS, REWIND_FROM_VIEW, REWIND_OPENERS } from './rewinding.ts';
+import { REWIND_FROM_VIEW, REWIND_OPENERS } from './rewinding.ts';
 
 type Handler = (browser: Browser) => void | Promise<void>;
 

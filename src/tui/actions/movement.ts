@@ -16,7 +16,7 @@ export function movesBy(move: (browser: Browser, lines: number) => void, height:
   };
 }
 
-export const documentHeight = ({ state }: Browser): number => openDocument(state)?.height ?? 1;
+const documentHeight = ({ state }: Browser): number => openDocument(state)?.height ?? 1;
 
 export function scrollDocument(browser: Browser, lines: number): void {
   const open = openDocument(browser.state);

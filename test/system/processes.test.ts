@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { infoFromPs, isInteractiveShell, isRunning, processInfo, signalProcess } from '../../src/system/processes.ts';
+import { Sandbox } from '../support/sandbox.ts';
+
+test('`ps`, which is all that macOS has, tells the same of a process as /proc', async () => {
+  const { child, done } = new Sandbox().start('sleep', ['60']);
+  const pid = child.pid as number;
+  expect(infoFromPs(pid)).toEqual({
+    ...processInfo(pid),
+    parent: process.pid,
+    started: expect.stringMatching(/^\w+$/),
+  });
+  child.kill();
+  await done;
+  expect(infoFromPs(pid)).toBeNull();
+});
+
+test('a process whose start time differs is another one, and is not signalled', () => {
+  const { child } = new Sandbox().start('sleep', ['60']);
+  const own = processInfo(child.pid as number) as { pid: number; started: string };
+  signalProcess({ ...own, started: 'earlier' }, 'SIGKILL');
+  new Sandbox().exec('sleep', ['0.1']);
+  expect(isRunning(own)).toBe(true);
+});
+
+test.each([
+  ['-zsh', true],
+  ['bash --rcfile x -i', true],
+  ['bash -lc claude', false],
+  ['sh run.sh', false],
+  ['vim', false],
+])('`%s` reads from its terminal: %s', (line, expected) => {
+  expect(isInteractiveShell(line.split(' '))).toBe(expected);
+});
