@@ -42,7 +42,7 @@ function argumentsFor(host: Host, command: Command, before: readonly string[]): 
   if (/^branch (switch|delete)$/.test(typed)) return names(store?.summary().branches);
   if (/^worktree (switch|remove)$/.test(typed)) return names(store?.summary().worktrees);
   if (typed === 'unpin') return names(store?.summary().pins);
-  if (/^config [gs]et$/.test(typed)) return plain(SETTING_KEYS);
+  if (/^config (get|set|unset)$/.test(typed)) return plain(SETTING_KEYS);
   return typed === command.name() ? plain(FIRST_WORDS.get(command) ?? []) : [];
 }
 

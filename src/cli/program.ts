@@ -38,7 +38,9 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
     'after',
     `\nExample${spec.examples.length > 1 ? 's' : ''}:\n${spec.examples.map((line) => `  rewind-tui ${line}`).join('\n')}`,
   );
-  command.showHelpAfterError(`Run \`rewind-tui ${command.name()} --help\` for its usage.`);
+  command.showHelpAfterError(
+    `${spec.takesPaths ? 'Paths go after `--`. ' : ''}Run \`rewind-tui ${command.name()} --help\` for its usage.`,
+  );
   command.action(() => dispatch(spec, command));
 }
 

@@ -17,14 +17,14 @@ export class ForeignSnapshots {
   }
 
   /** The tree's own ignore files say what it did not capture, and `skipped` says the rest. The path '' is all that it lacks. */
-  of(tree: ObjectId, skipped: readonly Skipped[] = []): Snapshot {
+  of(tree: ObjectId, skipped: readonly Skipped[] = [], withheld?: readonly string[]): Snapshot {
     const notes = new Map<string, FolderNote>(this.#rulesIn(tree));
     notes.set('', { ...notes.get(''), excludes: BUILT_IN_RULES.join('\n') });
     for (const { path, reason } of skipped) {
       const note = notes.get(parentPath(path));
       notes.set(parentPath(path), { ...note, skipped: [...(note?.skipped ?? []), [lastName(path), reason]] });
     }
-    return { tree, extra: this.#store.snapshots.writeExtra({ folders: [...notes], edited: [] }, new Map()) };
+    return { tree, extra: this.#store.snapshots.writeExtra({ folders: [...notes], edited: [], withheld }, new Map()) };
   }
 
   #rulesIn(tree: ObjectId): (readonly [string, FolderNote])[] {

@@ -2,6 +2,7 @@
 
 import { takeSnapshot } from '../capture/checkpoint.ts';
 import type { Checkpoint, CheckpointId, Publication } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal, UsageError } from '../system/errors.ts';
 import { headline, printableLines } from '../system/text.ts';
@@ -42,6 +43,8 @@ function stopsIn(store: Store, work: readonly Checkpoint[]): Stop[] {
   for (const checkpoint of work) {
     const { trigger, completes, description } = checkpoint;
     const isLast = checkpoint === work.at(-1);
+    // A rewind leads here from its target, which is the prompt that it undid.
+    if (completes?.leaps && open?.id === completes.target) open = undefined;
     if (!isLast && !completes && !['prompt', 'stop', 'manual', 'safety'].includes(trigger)) continue;
     const turn = trigger === 'prompt' ? open : (turnOf(checkpoint.turn) ?? open);
     const own = trigger === 'manual' || trigger === 'import' || completes ? description : 'Changes between turns';
@@ -99,17 +102,22 @@ function workToPublish(store: Store, { from, to }: PublishRequest): Checkpoint[]
 function startingPoint(store: Store, repository: UserRepository, request: PublishRequest, tip: string | undefined) {
   const { branch, from, to } = request;
   const work = workToPublish(store, request);
-  if (from && work.length === 1 && from.id !== to.id)
-    throw new Refusal('That range runs backwards.', 'Write the older checkpoint first.');
+  if (from && work.length === 1)
+    throw new Refusal('That range is empty, or runs backwards.', 'Write the older checkpoint first.');
+  if (!isLocal(to) && !to.git)
+    throw new Refusal(
+      'That checkpoint is from elsewhere, and the commit that its work began on is not known.',
+      'Restore or merge it, and publish HEAD.',
+    );
+  const began = repository.commitAt(work[0] ?? to);
   const last = [...store.journal.ofType('published')].find((entry) => entry.branch === branch && entry.commit === tip);
   if (last) {
     const fresh = divergence(store, last.checkpoint, to.id).theirs;
-    return { base: tip, work: from ? fresh.filter(({ id }) => work.some((own) => own.id === id)) : fresh };
+    return { base: tip, began, work: from ? fresh.filter(({ id }) => work.some((own) => own.id === id)) : fresh };
   }
-  const base = repository.commitAt(work[0] ?? to);
-  if (tip && tip !== base)
+  if (tip && tip !== began)
     throw new Refusal(`The branch ${branch} has commits that were not published from here.`, 'Choose another with -b.');
-  return { base, work };
+  return { base: began, began, work };
 }
 
 export async function publishCheckpoints(project: Project, request: PublishRequest): Promise<Published> {
@@ -123,16 +131,22 @@ export async function publishCheckpoints(project: Project, request: PublishReque
   if (repository.isCheckedOut(branch))
     throw new Refusal(`The branch ${branch} is checked out.`, 'Choose another with -b, and merge that with git.');
   const tip = git.commitOf(ref);
-  const { base, work } = startingPoint(store, repository, request, tip);
+  const { base, began, work } = startingPoint(store, repository, request, tip);
   const all = stopsIn(store, work);
+  // A commit holds every file, so what was uncommitted at the range's start goes in too. It gets a commit that says so.
+  const earlier =
+    request.from && work[0] === request.from ? [{ checkpoint: request.from, message: 'Work before this range' }] : [];
   const [env, signs] = [repository.identity(), git.ask('config', '--bool', 'commit.gpgSign') === 'true'];
   const entries: Publication[] = [];
   const commits: Published['commits'] = [];
   await withScratch(store, (scratch) => {
-    const staging = new Staging(project, repository, scratch, base, takeSnapshot(project));
+    const staging = new Staging(project, repository, scratch, { base, began }, takeSnapshot(project));
     let [parent, tree] = [base, base ? git.run(['rev-parse', `${base}^{tree}`]) : git.run(['mktree'], { input: '' })];
-    for (const stop of request.compact ? compacted(all) : all) {
-      const [message, staged] = [messageOf(stop, request.template), staging.stage(stop.checkpoint)];
+    for (const stop of [...earlier, ...(request.compact ? compacted(all) : all)] as Stop[]) {
+      const [message, staged] = [
+        stop === earlier[0] ? stop.message : messageOf(stop, request.template),
+        staging.stage(stop.checkpoint),
+      ];
       if (staged === tree) continue;
       parent = git.run(['commit-tree', ...(signs ? ['-S'] : []), ...(parent ? ['-p', parent] : []), staged], {
         input: `${message}\n`,

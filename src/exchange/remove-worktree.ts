@@ -37,7 +37,14 @@ function checkRemovable({ host, store }: Project, last: Checkpoint): void {
   if (liveAgents(store).length > 0)
     throw new Refusal('An agent is running in that worktree.', 'Quit it, then try again.');
   const git = new UserGit(host, store.project);
-  if (repositoryAt(store.project) && !git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
+  if (!repositoryAt(store.project)) return;
+  const onlyStaged = git.ask('status', '--porcelain')?.match(/^[MARCT][MDT] .*/gm);
+  if (onlyStaged)
+    throw new Refusal(
+      `These are staged in git in a version that no checkpoint holds: ${listPaths(onlyStaged.map((line) => line.slice(3)))}.`,
+      'Commit or unstage them, then try again.',
+    );
+  if (!git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
     throw new Refusal(
       'That worktree has git commits that are on no branch.',
       'Run `git branch NAME` in it, then try again.',

@@ -24,6 +24,8 @@ export class Staging {
   readonly #now: SnapshotView;
   /** The user's own index: what they track, their submodules, and what a sparse checkout leaves out. */
   readonly #theirs: Map<string, string[]>;
+  /** What the user has put under git themselves, which no rule ignores. Our earlier commits do not count. */
+  readonly #tracked: ReadonlySet<string>;
   /** What each path was when it was last staged. */
   readonly #staged = new Map<string, Item>();
 
@@ -31,7 +33,7 @@ export class Staging {
     { host, store }: Project,
     repository: UserRepository,
     scratch: string,
-    base: string | undefined,
+    commits: { base?: string; began?: string },
     now: Snapshot,
   ) {
     this.#store = store;
@@ -39,7 +41,9 @@ export class Staging {
     this.#git = scratchGit(host, repository, scratch);
     this.#now = store.snapshots.view(now);
     this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-t', '--stage']));
-    this.#git.run([...PLAIN_INDEX, 'read-tree', base ?? '--empty']);
+    this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
+    const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
+    this.#tracked = new Set([...committed, ...this.#theirs.keys()]);
   }
 
   /** Returns the id of the tree in the user's repository. */
@@ -81,7 +85,7 @@ export class Staging {
       [view, this.#now].some(({ extra }) => extra.rulesIn(parentPath(path)).gitIgnores(path));
     this.#store.trees.compare(null, view.tree, (path, isFolder) => {
       const item = isFolder || ancestors(path).some(isNested) ? null : this.#store.trees.lookUp(view.tree, path);
-      if (item && (index.has(path) || this.#theirs.has(path) || !isIgnored(path))) files.set(path, item);
+      if (item && (this.#tracked.has(path) || !isIgnored(path))) files.set(path, item);
     });
     return files;
   }

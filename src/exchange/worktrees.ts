@@ -161,7 +161,7 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
         trigger: 'import',
         major: true,
       },
-      ...{ description: `The worktree ${name}`, origin, root: path, context: context || undefined },
+      ...{ description: `The worktree ${name}`, origin, git: latest.git, root: path, context: context || undefined },
     };
     await store.withLock(() => store.appendFlushed([copy]));
     return copy;

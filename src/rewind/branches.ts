@@ -1,7 +1,9 @@
 // Branches: their names, and the requests that make, switch, merge and pick.
+
 import type { Change } from '../store/changes.ts';
 import { changesBetween } from '../store/changes.ts';
 import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import { isPulledBase } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
@@ -60,11 +62,15 @@ function digestOf(store: Store, opening: string, work: readonly Checkpoint[], ch
   return [opening, ...(said ? [said] : askedAndConcluded(store, work)), ...changed].join(' ');
 }
 
+/** Lines that share no checkpoint, such as those of two clones, have often had the very same files at some time. */
+function commonState(store: Store, theirs: readonly Checkpoint[]): Checkpoint | undefined {
+  const ours = new Set(divergence(store, undefined, store.summary().head?.id ?? '').theirs.map(({ tree }) => tree));
+  return theirs.findLast(({ tree }) => ours.has(tree)) ?? theirs.find(isPulledBase);
+}
+
 export function mergeRequest(store: Store, name: string, tip: Checkpoint): Request {
   const { theirs, ...shared } = divergence(store, store.summary().head?.id, tip.id);
-  // Pulled commits start from one that the user's repository has too.
-  const base =
-    shared.base ?? (theirs[0]?.trigger === 'import' && theirs[0].git && !theirs[0].major ? theirs[0].id : undefined);
+  const base = shared.base ?? commonState(store, theirs)?.id;
   const from = base ? store.journal.find(base)?.entry : undefined;
   const changes = changesBetween(store, from ?? store.snapshots.empty(), tip);
   const digest = digestOf(store, `I have merged the work of "${name}" into these files.`, theirs, changes);

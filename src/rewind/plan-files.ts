@@ -88,6 +88,9 @@ export class FilesPlanner {
       : [...this.#target.skipped(), ...this.#now.skipped()]) {
       if (isSelected(path, paths)) this.#kept.set(path || '.', reason);
     }
+    for (const path of paths)
+      if (!this.#target.file(path) && this.#target.whyAbsent(path) === IGNORED)
+        this.#kept.set(path, 'ignored at that checkpoint');
     const wanted = [...new Set(this.#wishes.paths(differing.files.map(({ path }) => path)))]
       .filter((path) => isSelected(path, paths))
       .sort(comparePaths)
@@ -110,6 +113,7 @@ export class FilesPlanner {
     const isKnown = (path: string) =>
       statPath(pathIn(store.project, path)) ||
       this.#target.file(path) ||
+      this.#target.whyAbsent(path) ||
       this.#target.folder(path) !== null ||
       store.summary().edited.some((edited) => isSelected(edited.path, [path]));
     const unknown = this.#request.kind === 'restore' ? paths.find((path) => !isKnown(path)) : undefined;

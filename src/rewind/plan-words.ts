@@ -71,7 +71,7 @@ export function looseFolders({ files, folders }: Plan): { verb: string; path: st
 
 function conversationWords({ method, abandons }: ConversationPlan, { request, branch }: Plan): string {
   if (request.fromNow) return 'Forks the conversation here';
-  if (request.kind === 'switch') return `Saves the present, and takes up the conversation of ${branch}`;
+  if (request.kind === 'switch') return `Leaves this conversation for that of ${branch}`;
   const turns = count(abandons.length, 'turn');
   if (method === 'switch' || method === 'put-back') {
     return `Returns to the conversation as it was${abandons.length > 0 ? `, leaving the ${turns} made since` : ''}`;
@@ -87,7 +87,7 @@ function restartWords(agent: AgentPlan & { action: 'restart' }, { conversation, 
     : request.digest
       ? ' with a digest of that work filled in, unsent'
       : '';
-  return `${agent.working ? 'stops' : 'restarts'} ${agent.process.agent} ${agent.working ? 'in mid-turn and restarts it ' : ''}in pane ${agent.seat.label}${ready}.`;
+  return `restarts ${agent.process.agent} in pane ${agent.seat.label}${ready}.${agent.working ? ` That stops ${agent.process.agent} in mid-turn.` : ''}`;
 }
 
 /** What becomes of the conversation and the agent. */

@@ -7,6 +7,7 @@ import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import { currentBranch, currentSession } from '../store/summary.ts';
 import { Refusal } from '../system/errors.ts';
+import { workOf } from '../timeline/story.ts';
 import type { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
 import { projectHead, sameHead } from '../workspace/repository.ts';
@@ -156,7 +157,8 @@ function prepareOnce(
     code && conversation
       ? ''
       : `${(request.paths?.length === 1 && request.paths[0]) || (code ? 'code' : 'conversation')} `;
-  const { title, done } = nameOperation(summary, request, target, half);
+  const { title, done } = nameOperation(summary, request, merging ? workOf(store, target) : target, half);
+  const leavesCode = request.kind === 'switch' && !code && !request.fromNow && target.tree !== present.snapshot.tree;
   const plan: Plan = {
     request,
     project: store.project,
@@ -168,7 +170,14 @@ function prepareOnce(
     ...files,
     conversation: conversation?.plan ?? null,
     agent: decision.agent,
-    notes: [...notes, ...(conversation?.notes ?? []), ...decision.notes],
+    notes: [
+      ...notes,
+      ...(leavesCode
+        ? [`These files become those of ${request.branch}. Its own stay at checkpoint ${shortId(target.id)}.`]
+        : []),
+      ...(conversation?.notes ?? []),
+      ...decision.notes,
+    ],
     obstacle: (writesFiles ? gitObstacle(project, request) : null) ?? decision.obstacle,
   };
   return { plan, target, done, present, edited, conversation };

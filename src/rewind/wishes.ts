@@ -1,7 +1,7 @@
 // What each kind of operation wants each file to become. `plan-files.ts` decides what of that is safe.
 
 import type { Change } from '../store/changes.ts';
-import { changesBetween } from '../store/changes.ts';
+import { differences } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import { isLocal, shortId } from '../store/entries.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -90,6 +90,16 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
   };
 }
 
+/** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
+function changesSinceBase(store: Store, base: Snapshot, tip: Snapshot): Change[] {
+  const view = store.snapshots.view(tip);
+  return differences(store, store.snapshots.view(base), view).files.flatMap(({ path, after }) => {
+    const { state } = stateAt(store, base, path);
+    const before = typeof state === 'string' ? null : state;
+    return (after || !view.whyAbsent(path)) && !sameItem(before, after) ? [{ path, before, after }] : [];
+  });
+}
+
 function changesToApply(
   { store }: Project,
   request: Request,
@@ -98,7 +108,7 @@ function changesToApply(
   const singly = (changes: readonly Change[]) => new Map(changes.map((change) => [change.path, [change]]));
   if (request.kind === 'merge') {
     const base = request.base ? store.journal.find(request.base)?.entry : undefined;
-    return { byPath: singly(changesBetween(store, base ?? store.snapshots.empty(), target)), towards: target };
+    return { byPath: singly(changesSinceBase(store, base ?? store.snapshots.empty(), target)), towards: target };
   }
   const { spans, changes, end } = storyOf(store, target);
   const byPath = isLocal(target)
@@ -112,15 +122,21 @@ function changesToApply(
 /** For a revert, a merge or a pick. */
 export function mergeWishes(project: Project, request: Request, target: Checkpoint): Wishes {
   const { byPath, towards } = changesToApply(project, request, target);
+  const { skipped } = project.store.snapshots.view(towards).extra;
   const label = request.branch ?? `${request.kind} of ${shortId(target.id)}`;
   return {
     target: snapshotOf(towards),
     isWhole: false,
-    paths: () => byPath.keys(),
-    wish: (path, now) => mergedWish(applyChanges(project, now, byPath.get(path) ?? [], label), now, ''),
-    notes: (files) =>
-      files.some(({ conflict }) => conflict)
+    paths: () => [...byPath.keys(), ...skipped.keys()].filter(Boolean),
+    wish: (path, now) =>
+      skipped.get(path) ?? mergedWish(applyChanges(project, now, byPath.get(path) ?? [], label), now, ''),
+    notes: (files) => [
+      ...(request.kind === 'merge' && !request.base
+        ? ['The two have no state in common, so every file counts as new on both sides, and none is deleted.']
+        : []),
+      ...(files.some(({ conflict }) => conflict)
         ? ['Where both sides changed the same lines, both versions are written, between conflict markers.']
-        : [],
+        : []),
+    ],
   };
 }

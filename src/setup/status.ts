@@ -13,6 +13,7 @@ import { describeError } from '../system/errors.ts';
 import { folderBytes, resolveLinks } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { count } from '../system/text.ts';
+import { movedProjectHint } from '../upkeep/projects.ts';
 import { agentsWithHooks } from './install.ts';
 
 export interface SessionStatus {
@@ -120,7 +121,7 @@ export function readStatus(host: Host): Status {
     root ? null : whyNotRecorded(host, project),
     ...broken,
     ...warnings,
-    ...(store ? storeProblems(store) : []),
+    ...(store ? storeProblems(store) : [root && movedProjectHint(host)]),
     ...recentProblems(host, project).filter((problem) => !broken.some((message) => problem.endsWith(message))),
   ];
   return {

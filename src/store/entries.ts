@@ -117,6 +117,8 @@ export interface Checkpoint extends Snapshot {
   readonly origin?: string;
   /** For one from elsewhere: the project's folder there, which its conversation speaks of. */
   readonly root?: string;
+  /** For one from elsewhere: the checkpoint that was merged into it. */
+  readonly merged?: CheckpointId;
   /** What the caller said of the state of the work: in a line, and in a paragraph. */
   readonly summary?: string;
   readonly context?: string;
@@ -198,6 +200,9 @@ export const withoutOrigin = (session: string): string => session.slice(session.
 export const MAIN = 'main';
 export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;
 export const isLocal = ({ origin }: Checkpoint): boolean => origin === undefined;
+
+/** The commit that pulled ones start from, which the user's repository has too. */
+export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => trigger === 'import' && !!git && !major;
 
 /** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
 export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>

@@ -23,7 +23,7 @@ export const saveResumeNote = (store: Store, note: ResumeNote): void =>
 /** What to keep telling the user until the agent has been resumed. */
 export function resumeNotice(note: ResumeNote | null): string | null {
   if (!note?.waiting) return null;
-  const action = `Quit ${note.agent} and run \`rewind-tui resume\`.`;
+  const action = `Quit ${note.agent} if it is running, and run \`rewind-tui resume\`.`;
   return note.strayed
     ? `${note.agent} got a prompt in the session that was rewound, and still remembers the undone work. ${action}`
     : `The conversation was rewound. ${action}`;

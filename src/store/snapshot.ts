@@ -2,6 +2,7 @@ import { BoundedCache } from '../system/bounded-cache.ts';
 import { ancestors, childPath, comparePaths, lastName, parentPath } from '../system/project-paths.ts';
 import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
+import { digest } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
 import { EXECUTABLE, FOLDER, type Item, LINK, PLAIN, type Trees } from './trees.ts';
 
@@ -31,6 +32,8 @@ export interface Manifest {
   readonly folders: readonly (readonly [path: string, note: FolderNote])[];
   /** Ignored files that were captured anyway: each one's mode, null if it did not exist, or why it was skipped. */
   readonly edited: readonly (readonly [path: string, state: number | string | null])[];
+  /** From another machine: a digest of each path that is ignored there. */
+  readonly withheld?: readonly string[];
 }
 
 export interface Skipped {
@@ -59,6 +62,7 @@ export function rulesFromNotes(noteOf: (folder: string) => FolderNote | undefine
 class Extra {
   readonly notes: ReadonlyMap<string, FolderNote>;
   readonly edited: ReadonlyMap<string, number | string | null>;
+  readonly withheld: ReadonlySet<string>;
   readonly editedTree: ObjectId | null;
   readonly skipped: ReadonlyMap<string, string>;
   readonly modes: ReadonlyMap<string, number>;
@@ -68,13 +72,14 @@ class Extra {
     const items = trees.read(id);
     const manifestId = items.get('manifest.json')?.id;
     if (!manifestId) throw new DamagedObject(id);
-    const { folders, edited } = JSON.parse(objects.read(manifestId).toString()) as Manifest;
+    const { folders, edited, withheld } = JSON.parse(objects.read(manifestId).toString()) as Manifest;
     const inFolders = <T>(pairs: (note: FolderNote) => readonly (readonly [string, T])[] | undefined) =>
       folders.flatMap(
         ([folder, note]) => pairs(note)?.map(([name, value]) => [childPath(folder, name), value] as const) ?? [],
       );
     this.notes = new Map(folders);
     this.edited = new Map(edited);
+    this.withheld = new Set(withheld);
     this.editedTree = items.get('edited')?.id ?? null;
     this.modes = new Map(inFolders((note) => note.modes));
     const skippedEdits = edited.flatMap(([path, state]) => (typeof state === 'string' ? [[path, state] as const] : []));
@@ -119,10 +124,11 @@ export class SnapshotView {
 
   /** For a path that the snapshot does not hold: why it was not captured, or null if it really did not exist. */
   whyAbsent(path: string, isFolder = false): string | null {
-    const { edited, skipped, rulesIn } = this.extra;
+    const { edited, skipped, withheld, rulesIn } = this.extra;
     if (edited.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
     const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
     if (reason) return reason;
+    if (withheld.size > 0 && [path, ...ancestors(path)].some((part) => withheld.has(digest(part)))) return IGNORED;
     return lastName(path) !== '' && rulesIn(parentPath(path)).ignores(path, isFolder) ? IGNORED : null;
   }
 

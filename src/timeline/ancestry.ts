@@ -4,9 +4,9 @@ import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './lineage.ts';
 
-function parentsOf({ parent, completes }: Checkpoint): (CheckpointId | null)[] {
+function parentsOf({ parent, completes, merged }: Checkpoint): (CheckpointId | null | undefined)[] {
   if (completes?.leaps) return [completes.target];
-  return completes?.kind === 'merge' ? [parent, completes.target] : [parent];
+  return completes?.kind === 'merge' ? [parent, completes.target] : [parent, merged];
 }
 
 export interface Divergence {
@@ -23,7 +23,7 @@ export function divergence(store: Store, ours: CheckpointId | undefined, theirs:
   // Whatever a checkpoint descends from stands before it in the journal.
   for (const checkpoint of checkpointsNewestFirst(store, true)) {
     const [isOurs, isTheirs] = [inOurs.has(checkpoint.id), inTheirs.delete(checkpoint.id)];
-    if (isOurs) for (const parent of parentsOf(checkpoint)) inOurs.add(parent);
+    if (isOurs) for (const parent of parentsOf(checkpoint)) if (parent) inOurs.add(parent);
     if (isOurs && isTheirs) base ??= checkpoint.id;
     else if (isTheirs) {
       only.push(checkpoint);

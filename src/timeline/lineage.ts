@@ -15,18 +15,23 @@ export interface Placed {
 export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed> {
   const leaps = new Map<string, CheckpointId>();
   const abandoned = new Set<CheckpointId | undefined>();
+  const following = new Map<string, string | undefined>();
   for (const checkpoint of newestFirst) {
     if (!isLocal(checkpoint)) {
       yield { checkpoint, rewound: false };
       continue;
     }
-    const { conversation = '', completes, trigger } = checkpoint;
+    const { conversation = '', completes, trigger, anchor } = checkpoint;
     const target = leaps.get(conversation);
     if (target === checkpoint.id) leaps.delete(conversation);
     // A target that was taken before a prompt or a step names that prompt or step, which has been undone.
     const rewound =
       target !== undefined && (target !== checkpoint.id || trigger === 'prompt' || trigger === 'pre-tool');
-    if (!rewound && completes?.abandons) {
+    if (trigger === 'prompt' && (!rewound || target === checkpoint.id)) following.set(conversation, anchor?.session);
+    // An agent that was never restarted has gone on in the old session, which this rewind did not cut.
+    const wasHeeded = (following.get(conversation) ?? anchor?.session) === anchor?.session;
+    if (!rewound && completes?.abandons && wasHeeded) {
+      following.delete(conversation);
       leaps.set(conversation, completes.target);
       for (const turn of completes.abandons) abandoned.add(turn);
     }

@@ -56,6 +56,12 @@ function withId(store: Store, typed: string): Checkpoint {
   throw new Refusal(`"${typed}" is ambiguous. It matches:${candidates.join('')}`, 'Use one of those ids.');
 }
 
+/** `A..B` as its two ends, and anything else as itself. */
+export function splitRange(text: string): [string] | [string, string] {
+  const [, from, to] = /^(.+?)\.\.(.*)$/s.exec(text) ?? [];
+  return from === undefined ? [text] : [from, to || 'HEAD'];
+}
+
 /** The checkpoint that a reference names. */
 export function resolveReference(store: Store, reference: string, now: number): Checkpoint {
   const pinned = store.summary().pins.find(({ name }) => name === reference);
@@ -64,7 +70,7 @@ export function resolveReference(store: Store, reference: string, now: number): 
   if (branch) return withId(store, branch.tip);
   const committed = checkpointOfCommit(store, reference);
   if (committed) return withId(store, committed);
-  const head = /^HEAD(?:~(\d{0,9}))?$/.exec(reference);
+  const head = /^HEAD(?:~(\d{0,9}))?$/.exec(reference.replace(/^HEAD(\^+)$/, (_, carets) => `HEAD~${carets.length}`));
   const rows = head?.[1] === undefined ? 0 : Number(head[1] || 1);
   if (head) return rows === 0 ? newest(store, () => true, 'There are no checkpoints yet.') : rowsDown(store, rows);
   if (reference.startsWith('@{') && reference.endsWith('}')) return atMoment(store, reference.slice(2, -1), now);

@@ -30,7 +30,14 @@ function fromParentOn(store: Store, checkpoint: Checkpoint): Checkpoint[] {
   return found.reverse();
 }
 
-export function storyOf(store: Store, checkpoint: Checkpoint): Story {
+/** The end of a turn or a step stands for that whole turn or step, which is named by its start. */
+export function workOf(store: Store, checkpoint: Checkpoint): Checkpoint {
+  const start = checkpoint.trigger === 'stop' ? checkpoint.turn : checkpoint.step;
+  return (isLocal(checkpoint) && start && store.journal.find(start)?.entry) || checkpoint;
+}
+
+export function storyOf(store: Store, named: Checkpoint): Story {
+  const checkpoint = workOf(store, named);
   const { id, trigger } = checkpoint;
   if (!isLocal(checkpoint)) {
     const parent = checkpoint.parent && store.journal.find(checkpoint.parent)?.entry;

@@ -29,10 +29,14 @@ const MANY_LOOSE_OBJECTS = 2000;
 const MANY_PACKS = 20;
 
 const allCheckpoints = (store: Store): Checkpoint[] => Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
-/** The checkpoints that have a name: pins, branch tips, and the starts of worktrees. */
+/** The checkpoints that have a name: pins, branch tips, the starts of worktrees, and the last one published to each branch. */
 function namedIn(store: Store): Set<CheckpointId> {
   const { pins, branches, worktrees } = store.summary();
+  const published = new Map(
+    [...store.journal.ofType('published')].reverse().map(({ branch, checkpoint }) => [branch, checkpoint]),
+  );
   return new Set([
+    ...published.values(),
     ...pins.map(({ checkpoint }) => checkpoint),
     ...branches.map(({ tip }) => tip),
     ...worktrees.map(({ from }) => from),

@@ -1,4 +1,5 @@
 // The stores on this machine.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { stopRecorder } from '../recorder/control.ts';
@@ -16,7 +17,7 @@ import {
   temporaryName,
 } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { count } from '../system/text.ts';
+import { count, shellWord } from '../system/text.ts';
 
 export interface StoredProject {
   readonly project: string;
@@ -55,6 +56,15 @@ export function listProjects(host: Host): StoredProject[] {
       };
     })
     .sort((a, b) => (b.latest ?? '').localeCompare(a.latest ?? ''));
+}
+
+/** For a folder with no store: it may be a project that has been moved or renamed. */
+export function movedProjectHint(host: Host): string | null {
+  const gone = storeInfos(host).filter(({ project }) => !fs.existsSync(project));
+  const old = gone.length === 1 ? shellWord(gone[0]?.project ?? '') : 'OLD';
+  return gone.length === 0
+    ? null
+    : `If this project was moved here, \`rewind-tui projects move ${old} .\` brings its checkpoints along.`;
 }
 
 export function storeOf(host: Host, project: string): Store {

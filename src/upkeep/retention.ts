@@ -2,7 +2,7 @@
 
 import type { Config } from '../config/settings.ts';
 import type { Archive, Checkpoint, CheckpointId } from '../store/entries.ts';
-import { isLocal } from '../store/entries.ts';
+import { isLocal, isPulledBase } from '../store/entries.ts';
 import { DAY } from '../system/durations.ts';
 
 export interface Retention {
@@ -23,12 +23,17 @@ export function applyRetention(
   const newest = oldestFirst.findLast(isLocal);
   const hasBranches = oldestFirst.some(({ branch, origin }) => branch ?? origin);
   const [expired, minor, major]: [CheckpointId[], CheckpointId[], CheckpointId[]] = [[], [], []];
-  for (const [index, checkpoint] of oldestFirst.entries()) {
-    const fromEnd = oldestFirst.length - index;
+  // Each origin is counted by itself, so that what comes in cannot push local history out.
+  const remaining = new Map<string | undefined, number>();
+  for (const { origin } of oldestFirst) remaining.set(origin, (remaining.get(origin) ?? 0) + 1);
+  for (const checkpoint of oldestFirst) {
+    const fromEnd = remaining.get(checkpoint.origin) ?? 0;
+    remaining.set(checkpoint.origin, fromEnd - 1);
     const mustStay =
       checkpoint === newest ||
       // Merges find their base by these.
-      (hasBranches && checkpoint.completes !== undefined) ||
+      (hasBranches &&
+        (checkpoint.completes !== undefined || checkpoint.merged !== undefined || isPulledBase(checkpoint))) ||
       pinned.has(checkpoint.id) ||
       // It holds an ignored file as it was before the agent's first edit, which every earlier checkpoint relies on.
       checkpoint.edited !== undefined ||
@@ -58,9 +63,9 @@ export function survivors(oldestFirst: readonly Checkpoint[], unwanted: Readonly
   const staying = new Set(oldestFirst.map(({ id }) => id).filter((id) => !unwanted.has(id)));
   // A set's iteration also visits what is added on the way.
   for (const id of staying) {
-    const { turn, begins, completes, parent, origin } = byId.get(id) ?? {};
-    const fork = origin !== undefined && byId.get(parent ?? '')?.origin === undefined ? parent : undefined;
-    for (const needed of [fork, turn, begins?.target, completes?.safety, completionOf.get(id)])
+    const { turn, begins, completes, parent, origin, merged } = byId.get(id) ?? {};
+    const fork = origin !== undefined && byId.get(parent ?? '')?.origin !== origin ? parent : undefined;
+    for (const needed of [fork, merged, turn, begins?.target, completes?.safety, completionOf.get(id)])
       if (needed) staying.add(needed);
   }
   return oldestFirst.filter(({ id }) => staying.has(id));

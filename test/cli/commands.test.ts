@@ -99,7 +99,8 @@ test('every kind of reference', async () => {
     `sha1:${saved.tree}`,
   ])
     expect(named(reference)).toBe('All green');
-  expect([named('HEAD~2'), named('@{5m-ago}')]).toEqual(['Change a', 'Turn ended']);
+  expect([named('HEAD~2'), named('HEAD^^'), named('@{5m-ago}')]).toEqual(['Change a', 'Change a', 'Turn ended']);
+  expect(sandbox.ok('diff', 'HEAD~2..HEAD~1')).toBe(sandbox.ok('diff', 'HEAD~2', 'HEAD~1'));
   const refusals = {
     [saved.id.slice(0, 4)]: 'ambiguous',
     ZZZZZZ: 'names no checkpoint',
@@ -144,6 +145,21 @@ describe('rewinding', () => {
     expect([sandbox.state(), sandbox.checkpoints()]).toEqual(before);
   });
 
+  test('when the agent was not restarted and went on, `back` counts the turns that it still has', async () => {
+    const { sandbox, session } = await history();
+    sandbox.ok('back', '--yes');
+    await session.turn('Stray');
+    for (const prompt of ['Stray', 'Add b', 'Change a'])
+      expect(sandbox.ok('back', '--yes')).toMatch(new RegExp(`before "${prompt}"[^]*Drops 1 turn`));
+  });
+
+  test('a path that the checkpoint ignored is said to be left alone', () => {
+    const sandbox = new Sandbox();
+    sandbox.write('.gitignore', '.env\n');
+    sandbox.save();
+    expect(sandbox.ok('restore', 'HEAD', '--yes', '--', '.env')).toMatch(/leave +\.env +ignored/);
+  });
+
   test('each half alone, and undo and redo through both', async () => {
     const { sandbox, session } = await history();
     const { conversation, deleted } = sandbox.json('back', '--conversation', '--yes');
@@ -181,6 +197,8 @@ describe('config', () => {
     sandbox.ok('config', 'set', 'limits.fileMegabytes', '5');
     expect(sandbox.read(userFile(sandbox))).toContain('// mine\r\n');
     expect(sandbox.json('config', 'list')).toMatchObject({ tier: 'minimal', 'limits.fileMegabytes': 5 });
+    sandbox.ok('config', 'unset', 'limits.fileMegabytes');
+    expect(sandbox.ok('config', 'get', 'limits.fileMegabytes')).toBe('25\n');
     sandbox.write('.rewind.json', '{ "tier": "aggressive", "retention": { "days": 0 } }');
     expect(sandbox.json('config', 'list')).toMatchObject({ tier: 'aggressive', 'retention.days': 30 });
     sandbox.env.CHECKPOINT_TIER = 'balanced';
@@ -190,6 +208,8 @@ describe('config', () => {
   test('a wrong key or value is named', () => {
     const sandbox = new Sandbox();
     expect(sandbox.refusal('config', 'set', 'theme', 'dark')).toContain('Did you mean "browser.theme"');
+    expect(sandbox.refusal('config', 'set', 'browser.theme', 'drak')).toContain('no theme');
+    expect(sandbox.refusal('config', 'set', 'browser.keys', '{"rewnd":"z"}')).toContain('no command');
     expect(sandbox.refusal('config', 'set', 'retention.days', 'many')).toContain('must be a number');
     sandbox.write(userFile(sandbox), '{\n"riskyPatterns": [\n"("]}');
     expect(sandbox.refusal('save')).toContain('line 3: "riskyPatterns.0" must be a valid regular expression');

@@ -50,7 +50,7 @@ describe('publish', () => {
     for (const name of ['one', 'two', 'three']) await add(name);
     const [one, two] = sandbox.checkpoints('stop').map(({ id }) => id);
     sandbox.ok('publish', `${one}..${two}`, '-b', 'range', '--message-template', '{agent}: {subject}');
-    expect(log('range')).toEqual(['Base', 'claude: Add one', 'claude: Add two']);
+    expect(log('range')).toEqual(['Base', 'Work before this range', 'claude: Add two']);
     sandbox.ok('publish', 'HEAD', '-b', 'all', '--compact');
     expect([log('all').length, sandbox.git('log', '-1', '--format=%b', 'all').trim()]).toEqual([
       2,
@@ -113,6 +113,34 @@ describe('publish', () => {
     expect(sandbox.git('show', 'rewind/main:x.big')).toBe('LOWER');
   });
 
+  test('neither a rewound prompt nor a file that has been ignored since it was published gets in', async () => {
+    const { sandbox, add } = await working();
+    await add('.env');
+    sandbox.ok('publish', 'HEAD');
+    await add('secret');
+    const next = await sandbox.session('process', sandbox.json('back', '--yes').conversation.session);
+    sandbox.write('.env', 'secret');
+    await next.turn('Add a rule', () => next.write('.git/info/exclude', '.env\n').then(() => next.write('b', 'b')));
+    await next.turn('Add c', () => next.write('c', 'c'));
+    expect(sandbox.json('publish', 'HEAD', '--compact').commits).toHaveLength(1);
+    expect(sandbox.git('log', '-p', 'rewind/main')).not.toContain('secret');
+  });
+
+  test("clean-up keeps where publishing stopped, and a worktree's work goes on its own commit", async () => {
+    const { sandbox, add, log } = await working();
+    sandbox.write(join(sandbox.json('worktree', 'add', 'b').path, 'feature'), 'f');
+    await add('one');
+    sandbox.ok('publish', 'HEAD', '--no-pin');
+    await add('two');
+    sandbox.configure({ retention: { checkpoints: 1, days: 0, alwaysDays: 0 } });
+    sandbox.ok('gc');
+    sandbox.ok('publish', 'HEAD');
+    expect(log()).toEqual(['Base', 'Add one', 'Add two']);
+    sandbox.commit('Later');
+    sandbox.ok('publish', 'ws:b', '-b', 'out');
+    expect(log('out')).toEqual(['Base', 'The worktree b']);
+  });
+
   test('a file that was skipped is not shown as deleted, and a failing filter publishes nothing', async () => {
     const { sandbox, add } = await working((own) => {
       own.configure({ limits: { fileMegabytes: 0.001 } });
@@ -173,6 +201,9 @@ describe('push and pull', () => {
     );
     expect([sandbox.json('pull'), sandbox.state(), sandbox.json('show', 'HEAD').id]).toEqual([[], ...before]);
     expect(sandbox.json('show', 'origin/main').changes).toMatchObject([{ path: 'y' }]);
+    sandbox.configure({ retention: { checkpoints: 1, days: 0, alwaysDays: 0 } });
+    sandbox.ok('gc');
+    expect(sandbox.ok('branch', 'merge', 'origin/main', '--dry-run')).not.toContain('no state in common');
     expect(sandbox.json('branch', 'merge', 'origin/main', '--yes')).toMatchObject({ written: ['x', 'y'], deleted: [] });
     expect(sandbox.json('restore', 'origin/main', '--yes').deleted).toEqual(['one']);
   });

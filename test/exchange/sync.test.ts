@@ -53,7 +53,7 @@ test('planted secrets are nowhere among the objects on the remote, and words tra
   const { laptop, desktop, session, everything } = await twoMachines();
   laptop.writeAll({
     '.gitignore': '.env\n',
-    '.env': 'KEY=planted-old\n',
+    '.env': 'KEY=db://user:planted-old@host\n',
     'planted-name': 'planted-later',
     code: 'public code',
   });
@@ -61,6 +61,7 @@ test('planted secrets are nowhere among the objects on the remote, and words tra
     'A worded prompt',
     async () => {
       await session.edit('.env', 'planted-old', 'planted-new');
+      await session.edit('.env', 'planted', 'planted');
       await session.shell('worded command', () => 'KEY=planted-new');
     },
     'A worded reply',
@@ -84,6 +85,42 @@ test('planted secrets are nowhere among the objects on the remote, and words tra
     new RegExp(`A worded prompt[^]*${desktop.project}/\\.env[^]*A worded reply`),
   );
   expect(desktop.files()).toEqual({ '.env': 'KEY=mine', '.gitignore': '.env\n', code: 'public code' });
+});
+
+test('two clones merge each other again and again, and deletions hold', async () => {
+  const { laptop, desktop } = await twoMachines();
+  const merge = (into: Sandbox, from: Sandbox, name: string) => [
+    from.save(),
+    from.ok('sync'),
+    into.ok('sync'),
+    into.ok('branch', 'merge', `${name}/main`, '--yes'),
+  ];
+  for (const sandbox of [laptop, desktop]) {
+    sandbox.writeAll({ a: 'a', b: 'b', c: 'c' });
+    sandbox.save();
+  }
+  laptop.remove('a');
+  desktop.remove('b');
+  desktop.write('bad', 'bad');
+  merge(laptop, desktop, 'desktop');
+  desktop.remove('bad');
+  desktop.save();
+  merge(desktop, laptop, 'laptop');
+  expect([laptop.files(), desktop.files()]).toEqual([{ bad: 'bad', c: 'c' }, { c: 'c' }]);
+});
+
+test('what the sender ignores is not deleted at the receiver, and nothing goes to an address that is only fetched from', async () => {
+  const { laptop, desktop, everything } = await twoMachines();
+  const fork = join(laptop.folder, 'fork.git');
+  laptop.git('init', '-q', '--bare', fork);
+  laptop.git('remote', 'set-url', '--push', 'origin', fork);
+  laptop.writeAll({ a: 'a', notes: 'theirs', '.git/info/exclude': 'notes\n' });
+  laptop.save();
+  laptop.ok('sync');
+  desktop.write('notes', 'mine');
+  desktop.ok('sync', fork);
+  desktop.ok('restore', 'laptop/main', '--yes');
+  expect([desktop.files(), everything()]).toEqual([{ a: 'a', notes: 'mine' }, '']);
 });
 
 test('an unreachable remote and a rejected push lose nothing, and the sync can be run again', async () => {

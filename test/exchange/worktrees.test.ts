@@ -62,6 +62,9 @@ test('remove --delete-files takes a checkpoint first, and refuses what none can 
   sandbox.writeAll({ [join(path, 'run.log')]: 'ignored', [join(path, 'deep/new')]: 'only here' });
   expect(sandbox.refusal(...remove)).toContain('run.log');
   fs.rmSync(join(path, 'run.log'));
+  sandbox.git('-C', path, 'add', 'a');
+  sandbox.write(join(path, 'a'), 'changed again');
+  expect(sandbox.refusal(...remove)).toContain('staged');
   sandbox.git('-C', path, 'commit', '-qam', 'Detached work');
   expect(sandbox.refusal(...remove)).toContain('on no branch');
   sandbox.git('-C', path, 'branch', 'kept');

@@ -59,6 +59,9 @@ describe('revert', () => {
     expect(stage.words()).toBe('one two THREE four');
     await stage.run('undo');
     expect(stage.words()).toBe('ONE two THREE four');
+    await stage.change('four');
+    expect(sandbox.ok('revert', 'HEAD', '--yes')).toContain('Revert "Change four');
+    expect(stage.words()).toBe('ONE two THREE four');
   });
 
   test('a conflict is in the plan, is written with markers, and exits 1', async () => {
@@ -107,6 +110,9 @@ describe('branches', () => {
     expect(stage.sandbox.ok('back', '--dry-run')).toContain('Change two');
     await stage.run('undo');
     expect([...where(), stage.sandbox.read('unsaved')]).toEqual(['main', 'ONE two THREE four', 'one three', 'mine']);
+    expect(stage.sandbox.ok('branch', 'switch', 'other', '--conversation', '--dry-run')).toContain(
+      'Its own stay at checkpoint',
+    );
     await stage.run('branch', 'switch', 'other', '--conversation');
     expect(where()).toEqual(['other', 'ONE two THREE four', 'one two']);
   });
@@ -128,6 +134,22 @@ describe('branches', () => {
     await stage.run('branch', 'switch', 'main');
     await stage.run('branch', 'merge', 'other');
     expect(stage.words()).toBe('ONE dos THREE FOUR');
+  });
+
+  test('a merge brings edited and once-ignored files along, and names what was skipped', async () => {
+    const stage = await started();
+    const { sandbox } = stage;
+    sandbox.configure({ limits: { fileMegabytes: 0.01 } });
+    sandbox.writeAll({ '.gitignore': '.env\nlib/\n', '.env': 'A=1' });
+    await stage.run('branch', 'create', 'other');
+    await stage.session.turn('Work', () => stage.session.edit('.env', '1', '2'));
+    sandbox.writeAll({ '.gitignore': '.env\n', 'lib/new': 'code', big: 'x'.repeat(20_000) });
+    await stage.run('branch', 'switch', 'main');
+    for (const path of ['lib', 'big']) sandbox.remove(path);
+    expect(await stage.run('branch', 'merge', 'other')).toMatchObject({
+      written: ['.env', '.gitignore', 'lib/new'],
+      kept: [{ path: 'big' }],
+    });
   });
 
   test('pick applies one turn of another branch', async () => {

@@ -98,6 +98,7 @@ test('projects lists, follows and forgets a store', () => {
   fs.renameSync(sandbox.project, moved);
   const run = (...args: string[]) => sandbox.exec('rewind-tui', args, { cwd: moved });
   expect(run('projects').stdout).toMatch(/1 checkpoint.*~\/project +\(the folder is gone\)/);
+  expect(run('log').stderr).toContain(`rewind-tui projects move ${sandbox.project} .`);
   expect(run('projects', 'move', sandbox.project, '.').status).toBe(0);
   sandbox.write(join(moved, 'a'), 'two');
   expect(run('restore', id, '--yes').status).toBe(0);

@@ -1,11 +1,16 @@
+import fs from 'node:fs';
 import { Option } from 'commander';
 import { parseSetting, settingKey, withSetting } from '../../config/edit.ts';
 import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../config/load.ts';
+import type { Config, SettingKey } from '../../config/settings.ts';
 import { isUserOnly, SETTING_KEYS } from '../../config/settings.ts';
 import { findProject, projectAt } from '../../store/open-store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { tildePath } from '../../system/host.ts';
+import { JsonDocument } from '../../system/json-document.ts';
 import { printable } from '../../system/text.ts';
+import { Keymap } from '../../tui/bindings.ts';
+import { loadTheme } from '../../tui/theme/load-theme.ts';
 import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 
@@ -32,13 +37,29 @@ function get({ host, out, options }: Call, name: string): void {
   else out.print([printable(asText(value))]);
 }
 
-function set({ host, out, options }: Call, name: string, typed: string): void {
-  const key = settingKey(name);
-  const value = parseSetting(host, key, typed);
+function fileFor({ host, options }: Call, key: SettingKey): { scope: Scope; file: string } {
   const scope = options.scope ?? (key === 'enabled' ? 'project' : 'user');
   if (scope === 'project' && isUserOnly(key))
     throw new Refusal(`"${key}" cannot be set for a project.`, 'Leave out --scope.');
-  const file = scope === 'project' ? projectConfigFile(projectAt(host, host.cwd)) : userConfigFile(host);
+  return { scope, file: scope === 'project' ? projectConfigFile(projectAt(host, host.cwd)) : userConfigFile(host) };
+}
+
+function unset(call: Call, name: string): void {
+  const key = settingKey(name);
+  const { file } = fileFor(call, key);
+  if (fs.existsSync(file)) JsonDocument.read(file).remove([key]).remove(key.split('.')).save();
+  if (call.options.json) call.out.json({ key, file });
+  else call.out.print([printable(`${key} is not set in ${tildePath(call.host, file)}.`)]);
+}
+
+function set(call: Call, name: string, typed: string): void {
+  const { host, out, options } = call;
+  const key = settingKey(name);
+  const value = parseSetting(host, key, typed);
+  // Either of these refuses what would keep the browser from opening.
+  if (key === 'browser.theme') loadTheme(host, typed);
+  if (key === 'browser.keys') new Keymap(value as Config[typeof key]);
+  const { scope, file } = fileFor(call, key);
   withSetting(file, key, value).save();
   const source = loadConfig(host, findProject(host, host.cwd), () => {}).sources[key];
   if (source && source !== scope && source !== 'user')
@@ -50,7 +71,12 @@ function set({ host, out, options }: Call, name: string, typed: string): void {
 export const config: CommandSpec<{ scope?: Scope }> = {
   ...withActions<Call['options']>(
     'config',
-    { list: { words: '', run: list }, get: { words: 'KEY', run: get }, set: { words: 'KEY VALUE', run: set } },
+    {
+      list: { words: '', run: list },
+      get: { words: 'KEY', run: get },
+      set: { words: 'KEY VALUE', run: set },
+      unset: { words: 'KEY', run: unset },
+    },
     '`set` writes your own file, except that `enabled` is set for this project.',
   ),
   summary: 'Read or change settings',

@@ -3,18 +3,20 @@ import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { changesBetween } from '../../store/changes.ts';
 import { isSelected } from '../../system/project-paths.ts';
 import { patchOf } from '../../timeline/patch.ts';
+import { splitRange } from '../../timeline/references.ts';
 import { openProject, projectPaths } from '../../workspace/project.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const diff: CommandSpec<{ stat?: boolean }> = {
-  usage: 'diff <a> [b]',
+  usage: 'diff [a] [b]',
   summary: 'Show the changes from one checkpoint to another, or to now',
-  details: 'Piped, it is a patch that `git apply` takes.',
+  details: 'The first is HEAD by default. Piped, it is a patch that `git apply` takes.',
   examples: ['diff HEAD~1', 'diff green HEAD --stat -- src'],
   takesPaths: true,
   options: (command) => void command.option('--stat', 'list the changed files without their diff'),
-  async run({ host, out, args: [a = '', b], paths, options }) {
+  async run({ host, out, args, paths, options }) {
+    const [a = 'HEAD', b] = args.length === 1 ? splitRange(args[0] ?? '') : args;
     const project = openProject(host);
     const { store } = project;
     const selected = projectPaths(host, store.project, paths);

@@ -53,9 +53,10 @@ function agentLines(
 async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, root: string): Promise<string> {
   const name = tildePath(host, root);
   const taken = openStore(host, root)?.summary().checkpoints;
-  if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
+
   if (!loadConfig(host, root).config.enabled)
     return `Recording is off for ${name}. \`rewind-tui config set enabled true\` turns it on.`;
+  if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
   if (options.dryRun) return `Would take the first snapshot of ${name}.`;
   const project = openOrCreateProject(host);
   const checkpoint = await out.withProgress('First snapshot', (onProgress) =>

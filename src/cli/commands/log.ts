@@ -2,6 +2,7 @@ import { projectAt } from '../../store/open-store.ts';
 import { parseMoment } from '../../system/durations.ts';
 import { UsageError } from '../../system/errors.ts';
 import { findConversation, listCheckpoints, take } from '../../timeline/log.ts';
+import { movedProjectHint } from '../../upkeep/projects.ts';
 import { findStore, projectPaths } from '../../workspace/project.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import { type CommandSpec, wholeNumber } from '../command.ts';
@@ -41,6 +42,8 @@ export const log: CommandSpec<LogOptions> = {
       out.tell(
         `There are no checkpoints for ${projectAt(host, host.cwd)} yet. Run \`rewind-tui init\` or \`rewind-tui save\`.`,
       );
+      const moved = movedProjectHint(host);
+      if (moved) out.tell(moved);
       return options.json ? out.json([]) : undefined;
     }
     const conversation = options.session === undefined ? undefined : findConversation(store, options.session);

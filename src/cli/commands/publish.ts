@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { findCheckpoint } from '../../exchange/worktrees.ts';
 import { branchOf } from '../../store/entries.ts';
 import { count, printable } from '../../system/text.ts';
+import { splitRange } from '../../timeline/references.ts';
 import { openOrCreateProject, openProject } from '../../workspace/project.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
@@ -15,7 +16,7 @@ interface PublishOptions {
 }
 
 export const publish: CommandSpec<PublishOptions> = {
-  usage: 'publish <ref>',
+  usage: 'publish [ref]',
   summary: 'Turn checkpoints into commits on a branch of your repository',
   details:
     "It makes one commit a turn: of the work up to REF since git's HEAD last moved, or of a range A..B. HEAD, the index and your files are not touched, and publishing again adds only what is new.",
@@ -28,11 +29,11 @@ export const publish: CommandSpec<PublishOptions> = {
       .option('--message-template <text>', 'with {prompt}, {subject}, {reply}, {agent}, {id} and {time}')
       .option('--no-pin', 'do not pin the published checkpoints');
   },
-  async run({ host, out, args: [range = ''], options }) {
+  async run({ host, out, args: [range = 'HEAD'], options }) {
     const project = openProject(host);
-    const [first = '', second] = range.split(/\.\.(.*)/s);
+    const [first, second] = splitRange(range);
     const from = second === undefined ? undefined : await findCheckpoint(project, first);
-    const to = await findCheckpoint(project, second === undefined ? first : second || 'HEAD');
+    const to = await findCheckpoint(project, second ?? first);
     const branch = options.branch ?? options.bookmark ?? `rewind/${branchOf(to)}`;
     const { publishCheckpoints } = await import('../../exchange/publish.ts');
     const result = await publishCheckpoints(project, {

@@ -13,7 +13,7 @@ import { checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
-  usage: 'show <ref>',
+  usage: 'show [ref]',
   summary: "Show a checkpoint's prompt, reply and changes",
   details: 'For a prompt or a tool call, the changes are those that it went on to make.',
   examples: ['show HEAD~1', 'show k3f9 --stat', 'show HEAD --level context'],
@@ -26,7 +26,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
           .conflicts('stat'),
       );
   },
-  async run({ host, out, args: [reference = ''], options }) {
+  async run({ host, out, args: [reference = 'HEAD'], options }) {
     const project = openProject(host);
     const { store } = project;
     const checkpoint = await findCheckpoint(project, reference);

@@ -67,7 +67,9 @@ async function remove({ host, out, options }: Call, name: string): Promise<void>
   if (options.json) return out.json({ name, path, checkpoint: last?.id ?? null });
   const files = last
     ? `Its last state is checkpoint ${shortId(last.id)}.`
-    : `Its files ${deletes ? 'would go' : 'are not touched'}.`;
+    : deletes
+      ? 'Its files would go.'
+      : `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`;
   out.print([printable(`${options.dryRun ? 'Would remove' : 'Removed'} the worktree ${name}. ${files}`)]);
 }
 

@@ -38,8 +38,9 @@ const WORDS = z.object({
 
 export const TRAVELLER = z.object({
   id,
-  /** The checkpoint that its code follows on from. */
+  /** The checkpoint that its code follows on from, and one that was merged into it. */
   parent: z.nullable(id),
+  merged: z.optional(id),
   time: z.string().check(
     z.regex(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/),
     z.refine((time) => !Number.isNaN(Date.parse(time))),
@@ -55,6 +56,8 @@ export const TRAVELLER = z.object({
 export const BATCH = z.object({
   format: z.literal(1),
   checkpoints: z.array(TRAVELLER),
+  /** A digest of each path that the sender ignores, so that a restore elsewhere does not take it for deleted. */
+  withheld: z.optional(z.array(text(16))),
   /** All of the sender's pins. */
   pins: z.array(z.object({ name: text(200), checkpoint: id })),
   root: z.optional(text(4096).check(z.startsWith('/'), z.minLength(2))),

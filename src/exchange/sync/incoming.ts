@@ -23,6 +23,10 @@ const DESCRIPTIONS: Readonly<Partial<Record<Trigger, string>>> = {
   stop: 'Turn ended',
   'pre-tool': 'Before a step',
   'post-tool': 'After a step',
+  'session-start': 'Session started',
+  safety: 'Before an operation',
+  restore: 'After a rewind, merge or switch',
+  compact: 'Before compaction',
 };
 
 export class Incoming {
@@ -45,7 +49,8 @@ export class Incoming {
     const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
     const [fresh, fuller] = [new Map<CheckpointId, Checkpoint>(), new Map<CheckpointId, Checkpoint>()];
     const archives: Archive[] = [];
-    for (const { checkpoints, transcripts, root } of batches) {
+    for (const batch of batches) {
+      const { checkpoints, transcripts, root } = batch;
       for (const traveller of checkpoints) {
         const old = known.get(traveller.id);
         const parent =
@@ -56,7 +61,7 @@ export class Incoming {
             : null;
         if (!old)
           fresh.set(traveller.id, {
-            ...this.#checkpoint(origin, traveller, root),
+            ...this.#checkpoint(origin, traveller, batch),
             parent: fresh.has(traveller.id) ? (fresh.get(traveller.id)?.parent ?? null) : parent,
           });
         else if (old.origin === origin && !old.root && traveller.words)
@@ -99,14 +104,15 @@ export class Incoming {
     return fresh.size;
   }
 
-  #checkpoint(origin: string, traveller: Traveller, root: string | undefined): Checkpoint {
-    const { id, time, tree, trigger, major, branch, skipped } = traveller;
+  #checkpoint(origin: string, traveller: Traveller, { root, withheld }: Batch): Checkpoint {
+    const { id, merged, time, tree, trigger, major, branch, skipped } = traveller;
     this.#copy(tree, 0);
     const snapshot = this.#snapshots.of(
       tree,
       skipped.map((path) => ({ path, reason: 'not captured' })),
+      withheld,
     );
-    const description = DESCRIPTIONS[trigger] ?? `At ${trigger}`;
+    const description = DESCRIPTIONS[trigger] ?? 'A checkpoint';
     return {
       type: 'checkpoint',
       id,
@@ -118,6 +124,7 @@ export class Incoming {
       description,
       origin,
       branch,
+      merged,
       ...wordsOf(origin, traveller, root),
     };
   }

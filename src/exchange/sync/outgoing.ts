@@ -5,7 +5,7 @@ import { packTranscript } from '../../store/archives.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
-import { EMPTY_TREE } from '../../store/object-id.ts';
+import { digest, EMPTY_TREE } from '../../store/object-id.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
@@ -13,6 +13,8 @@ import { childPath, parentPath } from '../../system/project-paths.ts';
 import { shorten } from '../../system/text.ts';
 import { checkpointsNewestFirst } from '../../timeline/lineage.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
+import type { Listing } from '../../workspace/listing.ts';
+import { splitNames } from '../../workspace/listing.ts';
 import type { Project } from '../../workspace/project.ts';
 import { repositoryAt, trackedButIgnored } from '../../workspace/repository.ts';
 import type { Batch, Traveller } from './batch.ts';
@@ -20,11 +22,20 @@ import { TRAVELLER } from './batch.ts';
 import { Redactor } from './redact.ts';
 import type { Relay } from './relay.ts';
 
+function ignoredIn(listing: Listing | undefined, folder: string): string[] {
+  const own = splitNames(listing?.ignored ?? '').map((name) => childPath(folder, name.replace('\0', '')));
+  return [
+    ...own,
+    ...[...(listing?.folders ?? [])].flatMap(([name, child]) => ignoredIn(child, childPath(folder, name))),
+  ];
+}
+
 export class Outgoing {
   readonly #store: Store;
   readonly #relay: Relay;
   readonly #now: SnapshotView;
   readonly #tracked: ReadonlySet<string>;
+  readonly #withheld: Set<string>;
   /** By folder and tree: its copy without the ignored paths, or null if nothing is left. */
   readonly #copies = new Map<string, ObjectId | null>();
 
@@ -33,6 +44,7 @@ export class Outgoing {
     this.#store = project.store;
     this.#relay = relay;
     this.#now = project.store.snapshots.view(takeSnapshot(project));
+    this.#withheld = new Set(ignoredIn(project.scanner.root, ''));
     this.#tracked = new Set((repository && trackedButIgnored(project.host, repository)) || []);
   }
 
@@ -59,14 +71,23 @@ export class Outgoing {
     const isNews =
       checkpoints.length + transcripts.length > 0 || JSON.stringify(pins) !== JSON.stringify(sent.at(-1)?.pins ?? []);
     return isNews
-      ? { format: 1, checkpoints, pins, root: withConversation ? store.project : undefined, transcripts }
+      ? {
+          format: 1,
+          checkpoints,
+          withheld: [...this.#withheld].map(digest).sort(),
+          pins,
+          root: withConversation ? store.project : undefined,
+          transcripts,
+        }
       : null;
   }
 
   #isIgnored(path: string): boolean {
     const rules = this.#now.extra.rulesIn(parentPath(path));
     const isTracked = this.#tracked.has(path);
-    return rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
+    const isIgnored = rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
+    if (isIgnored) this.#withheld.add(path);
+    return isIgnored;
   }
 
   #traveller(checkpoint: Checkpoint, redactor: Redactor | undefined): Traveller {
@@ -97,6 +118,7 @@ export class Outgoing {
     return TRAVELLER.parse({
       id,
       parent: completes?.leaps ? completes.target : parent,
+      merged: completes?.kind === 'merge' ? completes.target : undefined,
       time,
       tree: this.#copy(checkpoint.tree, '') ?? EMPTY_TREE,
       trigger,

@@ -23,7 +23,7 @@ import { BATCH } from './batch.ts';
 const PREFIX = 'refs/rewind-tui/';
 const LARGEST_BATCH = 256 * MEGABYTE;
 
-/** Where a remote's name or address leads, and the repository's own settings for reaching it. */
+/** Where pushes to a remote's name or address go, and the repository's own settings for reaching it. */
 export function locateRemote(host: Host, root: string, typed: string | undefined): { url: string; env: Environment } {
   const git = new UserGit(host, root);
   const isRepository = repositoryAt(root) !== null || fs.existsSync(join(root, '.jj'));
@@ -31,7 +31,7 @@ export function locateRemote(host: Host, root: string, typed: string | undefined
   const named = typed === undefined ? repository?.remote(undefined) : typed;
   if (named === undefined)
     throw new Refusal('This project has no git remote.', 'Give an address: `rewind-tui sync URL`.');
-  const configured = repository?.git.ask('config', '--get', `remote.${named}.url`);
+  const configured = repository?.git.ask('remote', 'get-url', '--push', '--', named);
   if (!configured && !/[/:]/.test(named) && !fs.existsSync(resolve(host.cwd, named)))
     throw new Refusal(`"${named}" is neither a remote nor an address.`, 'See `git remote -v`.');
   const address = configured ?? named;

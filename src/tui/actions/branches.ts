@@ -25,10 +25,10 @@ function withWork(verb: string, open: (browser: Browser, id: CheckpointId, title
   return (browser: Browser) => {
     const entry = selectedEntry(browser.state);
     const row = entry?.type === 'row' ? entry.row : undefined;
-    // A turn and a step are named by the checkpoint before them. All else is found by the one after.
-    const named = row?.kind === 'turn' || row?.kind === 'step' ? row.checkpoint : row?.end;
-    if (!row || !named || row.spans.length === 0 || row.kind === 'tip')
-      return browser.say('muted', `Select one turn, step or edit that changed files, to ${verb.toLowerCase()} it.`);
+    const isWork = row?.checkpoint?.origin ? row.kind === 'saved' : row?.kind === 'turn' || row?.kind === 'step';
+    const named = isWork ? row?.checkpoint : null;
+    if (!row || !named || row.spans.length === 0)
+      return browser.say('muted', `Select one turn or step that changed files, to ${verb.toLowerCase()} it.`);
     return open(browser, named.id, `${verb} "${headline(row.title)}"`);
   };
 }

@@ -1,5 +1,7 @@
 // The header and the footer.
 
+import { isNeedless } from '../../rewind/plan.ts';
+import { nounOf } from '../../rewind/plan-words.ts';
 import type { CommandName, Keymap } from '../bindings.ts';
 import { BOTH_FROM } from '../layout.ts';
 import { matchesIn } from '../matches.ts';
@@ -85,8 +87,8 @@ function hintsFor(state: State): readonly Hint[] {
   if (view?.kind === 'plan') {
     if (view.working) return [];
     const confirm: Hint[] =
-      view.shown && !view.shown.plan.obstacle
-        ? [['confirm', view.shown.plan.request.kind.replace('restore', 'rewind')]]
+      view.shown && !view.shown.plan.obstacle && !isNeedless(view.shown.plan)
+        ? [['confirm', nounOf(view.shown.plan.request.kind)]]
         : [];
     return [
       ...confirm,

@@ -281,7 +281,7 @@ test('without tmux nothing is signalled, and `resume` starts the rewound convers
   expect(sandbox.json('back', '2', '--yes').conversation.resumed).toBe(false);
   expect(sandbox.state()).toEqual(states[1]);
   expect(bench.pid).toBe(pid);
-  expect(sandbox.ok('status')).toContain('Quit claude and run `rewind-tui resume`');
+  expect(sandbox.ok('status')).toContain('Quit claude if it is running, and run `rewind-tui resume`');
   await bench.turn('stray');
   expect(sandbox.ok('status')).toContain('got a prompt in the session that was rewound');
 
