@@ -15,14 +15,6 @@ import { Painter } from './theme/painter.ts';
 /** Hooks write several files in a row. */
 const GATHER_EVENTS = 8;
 
-/** The browser stays open all day. Left alone, V8 lets its heap grow to several times what is in use. */
-function keepHeapSmall(): void {
-  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=20');
-  // Compiled code is saved at exit, and is only good for a V8 with the same flags.
-  process.prependListener('exit', () => setFlagsFromString('--semi-space-growth-factor=2 --heap-growing-percent=0'));
-}
-
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
 export async function runBrowser(host: Host): Promise<void> {
   const layoutEngine = loadLayoutEngine();
@@ -58,7 +50,6 @@ export async function runBrowser(host: Host): Promise<void> {
     });
     browser.set({});
     browser.findEarlier().catch((error) => browser.fail(error));
-    keepHeapSmall();
     let timer: NodeJS.Timeout | undefined;
     await browser.follower.watch(() => {
       if (timer) return;

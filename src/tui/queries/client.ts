@@ -16,6 +16,14 @@ export interface Question {
 
 export type Answer = { readonly id: number } & ({ readonly value: unknown } | { readonly failure: Failure });
 
+/** The browser stays open all day. Left alone, V8 lets its heap grow to several times what is in use. */
+function keepHeapSmall(): void {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=10');
+  // Compiled code is saved at exit, and is only good for a V8 with the same flags.
+  process.prependListener('exit', () => setFlagsFromString('--semi-space-growth-factor=2 --heap-growing-percent=0'));
+}
+
 /** Asks a thread, which is started by the first question, and again if it should die. */
 export function askInThread(host: Host): Ask {
   const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
@@ -27,6 +35,8 @@ export function askInThread(host: Host): Ask {
       workerData,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
+    // Starting a thread resets one of those flags.
+    worker.once('online', keepHeapSmall);
     worker.on('message', (answer: Answer) => {
       const asker = waiting.get(answer.id);
       waiting.delete(answer.id);
