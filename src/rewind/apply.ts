@@ -96,6 +96,7 @@ function recordCompletion(
 export function applyPlan(project: Project, prepared: Prepared, onProgress?: (progress: Progress) => void): Applied {
   const { plan, conversation } = prepared;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
+  if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);
   writer.secure();
   project.store.objects.flush();
   const safety = takeSafety(project, prepared);

@@ -6,6 +6,7 @@ import { differences } from '../store/changes.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { IGNORED, type Skipped, type Snapshot, type SnapshotView } from '../store/snapshot.ts';
 import { Refusal } from '../system/errors.ts';
+import { isTemporaryName } from '../system/files.ts';
 import { ancestors, childPath, comparePaths, isSelected } from '../system/project-paths.ts';
 import type { Project } from '../workspace/project.ts';
 import { brokenAncestor, nameOf, pathIn, readFolder, statPath } from '../workspace/read-file.ts';
@@ -47,7 +48,9 @@ function hasSurvivors(root: string, folder: string, deleted: ReadonlySet<string>
   if (!Array.isArray(entries)) return entries !== null;
   return entries.some((entry) => {
     const path = childPath(folder, nameOf(entry));
-    return entry.isDirectory() ? hasSurvivors(root, path, deleted) : !deleted.has(path);
+    return entry.isDirectory()
+      ? hasSurvivors(root, path, deleted)
+      : !deleted.has(path) && !isTemporaryName(nameOf(entry));
   });
 }
 

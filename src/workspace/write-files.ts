@@ -1,4 +1,5 @@
 // The only code that changes a project's files.
+
 import fs from 'node:fs';
 import type { Change } from '../store/changes.ts';
 import { hashObject } from '../store/object-id.ts';
@@ -7,6 +8,7 @@ import { type Item, isLink } from '../store/trees.ts';
 import { errorCode, Refusal } from '../system/errors.ts';
 import { flushPath, isTemporaryName, temporaryName, withOpen } from '../system/files.ts';
 import { ancestors, childPath, isSafePath, parentPath } from '../system/project-paths.ts';
+import type { Listing } from './listing.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
 
 /** A folder to make, to remove once it is empty, or to give another mode. Null is "does not exist". */
@@ -53,6 +55,12 @@ export class FileWriter {
       }
       this.#secured.set(path, reading.stats);
     }
+  }
+
+  /** After a restore that was cut short, its half-written file may be in any folder. */
+  sweepAll(listing: Listing | undefined, folder = ''): void {
+    whyItFailed(() => void this.#sweep(folder));
+    for (const [name, child] of listing?.folders ?? []) this.sweepAll(child, childPath(folder, name));
   }
 
   /** Deletions go first, which clears the way where a file and a folder, or two spellings, trade places. */
@@ -155,6 +163,10 @@ export class FileWriter {
       this.#unlocked.set(folder, mode & 0o7777);
     }
     this.#touched.add(folder);
+    this.#sweep(folder);
+  }
+
+  #sweep(folder: string): void {
     const entries = readFolder(this.#at(folder));
     for (const name of Array.isArray(entries) ? entries.map((entry) => entry.name.toString()) : []) {
       if (isTemporaryName(name)) fs.rmSync(this.#at(childPath(folder, name)), { force: true });

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import type { Checkpoint } from '../../src/store/entries.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
 import { isTemporaryName } from '../../src/system/files.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
@@ -93,6 +94,26 @@ test('killed during a restore, which is then finished or undone', { timeout: PAT
     expect(sandbox.store.summary().unfinished).toBeNull();
   });
   process.stdout.write(`${halfway} of ${KILLS} kills left a restore half-way\n`);
+});
+
+test('what a killed restore left half-written is swept, also where the undo has nothing to do', async () => {
+  const sandbox = new Sandbox();
+  sandbox.write('quiet/file', 'x');
+  const target = sandbox.save();
+  const begins = { kind: 'restore', target, code: true, conversation: false } as const;
+  const safety = {
+    ...(sandbox.checkpoints()[0] as Checkpoint),
+    id: '01ARZ3NDEKTSV4RRFFQ69G5FAV',
+    parent: target,
+    trigger: 'safety',
+    begins,
+  } as const;
+  const { store } = sandbox;
+  await store.withLock(() => store.appendFlushed([safety]));
+  const before = sandbox.state();
+  sandbox.writeAll({ 'quiet/.rewind-tui-1-a.tmp': 'half', 'made/.rewind-tui-1-b.tmp': 'half' });
+  sandbox.ok('undo', '--yes');
+  expect(sandbox.state()).toEqual(before);
 });
 
 test('killed while a transcript is cut in place', { timeout: PATIENCE }, async () => {
