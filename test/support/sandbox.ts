@@ -257,12 +257,15 @@ export class Sandbox {
     if (process.getuid?.() !== 0) return;
     const copy = join(this.folder, 'package');
     for (const name of ['dist', 'hooks', 'themes']) fs.cpSync(join(ROOT, name), join(copy, name), { recursive: true });
-    fs.copyFileSync(process.execPath, join(copy, 'node'));
-    this.link('node', join(copy, 'node'));
+    const user = { uid: 65_534, gid: 65_534 };
+    const node =
+      spawnSync(process.execPath, ['-v'], { ...user, cwd: '/' }).status === 0 ? process.execPath : join(copy, 'node');
+    if (node !== process.execPath) fs.copyFileSync(process.execPath, node);
+    this.link('node', node);
     this.link('rewind-tui', join(copy, 'dist/cli.js'));
-    installLauncher({ ...this.host, node: join(copy, 'node'), packageRoot: copy });
+    installLauncher({ ...this.host, node, packageRoot: copy });
     this.exec('chown', ['-Rh', '65534:65534', this.folder]);
-    this.user = { uid: 65_534, gid: 65_534 };
+    this.user = user;
   }
 
   commit(message = 'Commit'): void {
