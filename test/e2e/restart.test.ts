@@ -56,6 +56,15 @@ describeWith('tmux', 'in tmux', () => {
     expect([pid(), sandbox.files()]).toEqual([before, {}]);
   });
 
+  test('when the rewind fails after the agent has stopped, its own session is resumed', async () => {
+    const { sandbox, tmux } = stage();
+    const pane = tmux.window(['env', 'ON_STOP=touch .git/MERGE_HEAD', 'droid']);
+    await promptStandIn(pane, 'one', 'two');
+    expect(sandbox.refusal('back', '--yes')).toContain('middle of a merge');
+    await pane.sees('ready ["wrote one","wrote two"]');
+    expect(sandbox.files()).toEqual({ one: 'one', two: 'two' });
+  });
+
   test('an agent that will not stop leaves everything as it was', async () => {
     const { sandbox, tmux } = stage();
     await promptStandIn(tmux.window(['env', 'STUBBORN=1', 'droid']), 'one');

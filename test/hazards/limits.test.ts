@@ -47,7 +47,8 @@ onBothPaths('an endless payload is refused within a small heap', async ({ sandbo
   });
   const session = await begin();
   const script = join(sandbox.home, '.local/share/rewind-tui/hook.sh');
-  const { status } = await sandbox.start('/bin/sh', ['-c', `ulimit -d 400000; yes | /bin/sh ${script} claude`]).done;
+  // Node 26 reserves more than 400 MB of this just to start.
+  const { status } = await sandbox.start('/bin/sh', ['-c', `ulimit -d 600000; yes | /bin/sh ${script} claude`]).done;
   expect(status).toBe(0);
   expect(sandbox.ok('status')).toContain('larger than 1 MB');
   await session.prompt('Still works');

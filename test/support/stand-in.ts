@@ -19,6 +19,7 @@ const hook = (hook_event_name, more) =>
 fs.mkdirSync(folder, { recursive: true });
 if (!fs.existsSync(transcript_path)) append({ type: 'session_start', id: session_id });
 if (process.env.STUBBORN) process.on('SIGTERM', () => {});
+if (process.env.ON_STOP) process.on('SIGTERM', () => (require('node:child_process').execSync(process.env.ON_STOP), process.exit()));
 hook('SessionStart');
 const remembered = fs.readFileSync(transcript_path, 'utf8').match(/wrote \\w+/g) ?? [];
 console.log('\\x1b[2J\\x1b[Hready', JSON.stringify(remembered), 'key', process.env.API_KEY);
