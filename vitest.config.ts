@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 // The test that installs the package needs npm's registry and cache. It gets these, and nothing else from outside.
@@ -14,6 +15,8 @@ const shared = {
 export default defineConfig({
   esbuild: { jsx: 'automatic' },
   test: {
+    // The tests mostly wait for other processes.
+    maxWorkers: Math.max(2, availableParallelism() >> 1),
     projects: [
       { test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] } },
       {

@@ -6,7 +6,7 @@ import { loadConfig } from '../config/load.ts';
 import { runRecorder } from '../recorder/recorder.ts';
 import { openStore, storeFolder } from '../store/open-store.ts';
 import { recordProblem } from '../store/problems.ts';
-import { describeError } from '../system/errors.ts';
+import { describeError, OutOfTime } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
 import { sleep } from '../system/waiting.ts';
 import { type Project, projectOf } from '../workspace/project.ts';
@@ -19,7 +19,9 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknow
   async history(project) {
     // An agent writes the end of a turn just after its hook has run.
     await sleep(500);
-    await (await import('../history/update.ts')).updateHistory(project);
+    const { updateHistory } = await import('../history/update.ts');
+    // A long sync or clean-up may be in the way. The next turn's update covers this one.
+    await updateHistory(project).catch((error) => (error instanceof OutOfTime ? undefined : Promise.reject(error)));
   },
   async gc({ host, store }) {
     const { collectGarbage, isCleanUpDue } = await import('../upkeep/gc.ts');

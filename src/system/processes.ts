@@ -1,4 +1,4 @@
-// What the system knows of other processes: from /proc on Linux, and from `ps` and `lsof` elsewhere.
+// What the system knows of other processes: from /proc on Linux, and from `ps` elsewhere.
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { errorCode } from './errors.ts';

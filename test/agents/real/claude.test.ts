@@ -35,7 +35,7 @@ test('keys in the browser rewind three turns to the second, and take that back',
   expect(states[2]).not.toHaveProperty(['old.txt']);
 
   await browser.hasSelected('[three]');
-  await browser.sees('claude idle');
+  await browser.sees('claude idle · context 0%');
   await browser.press('j', 'j').hasSelected('[two]');
   await browser.sees('finished two', 'old.txt');
   await browser.press('r').sees('restore old.txt', 'delete c.txt', 'Drops 2 turns, and restarts claude in pane 0');
