@@ -170,13 +170,11 @@ export class FilesPlanner {
     return differing
       .map((path) => ({ path, before: this.#now.folder(path), after: this.#target.folder(path) }))
       .filter(({ path, before, after }) => {
+        if (after === null && givesWay(path)) return true;
         const isChosen = this.#wishes.isWhole && isSelected(path, paths);
         if (!isChosen && !(around.has(path) && (before === null || after === null))) return false;
         if (after === null)
-          return (
-            givesWay(path) ||
-            (!this.#target.whyAbsent(path, true) && !written.has(path) && !hasSurvivors(root, path, deleted))
-          );
+          return !this.#target.whyAbsent(path, true) && !written.has(path) && !hasSurvivors(root, path, deleted);
         return (
           before !== null ||
           deleted.has(path) ||

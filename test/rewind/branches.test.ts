@@ -77,6 +77,13 @@ describe('revert', () => {
     expect(stage.words()).toBe('uno two three four');
   });
 
+  test('a file comes back in the place of folders that are empty', async () => {
+    const { sandbox, session, run } = await started();
+    await session.turn('Remove', () => session.shell('rm a', () => sandbox.remove('a')));
+    fs.mkdirSync(sandbox.path('a/empty'), { recursive: true });
+    expect(await run('revert', 'HEAD')).toMatchObject({ written: ['a'], kept: [] });
+  });
+
   test('where markers cannot be written, the file stays as it is', async () => {
     const { sandbox, session } = await started();
     await session.turn('Make', () => session.shell('make', () => sandbox.writeAll({ made: 'text', binary: '\0a' })));
