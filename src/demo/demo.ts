@@ -4,10 +4,12 @@ import { dirname, join } from 'node:path';
 import type { JsonObject } from '../agents/adapter.ts';
 import { HOOK_LIMIT, handleHook } from '../capture/hook.ts';
 import { saveCheckpoint } from '../capture/save.ts';
+import { userConfigFile } from '../config/load.ts';
 import { execute } from '../rewind/execute.ts';
 import { planRewind } from '../rewind/planner.ts';
 import { nthLastPrompt } from '../rewind/requests.ts';
 import { MINUTE, SECOND } from '../system/durations.ts';
+import { writeState } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { pin } from '../timeline/pins.ts';
 import { Transcripts } from '../timeline/transcripts.ts';
@@ -51,6 +53,8 @@ export async function playDemo(base: Host): Promise<void> {
     fs.mkdirSync(dirname(at(path)), { recursive: true });
     fs.writeFileSync(at(path), content);
   }
+  // A background job could outlive the demo, and write in its folder as that is removed.
+  writeState(userConfigFile(host), { history: { enabled: false } });
   const project = openOrCreateProject(host);
   await saveCheckpoint(project, { message: 'First snapshot' });
   const first = await new ScriptedSession(host.home, host.cwd, fire).start();

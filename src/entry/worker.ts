@@ -17,8 +17,6 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknow
   watch: (project) => runRecorder(project, true),
   snapshot: catchUp,
   async history(project) {
-    // An agent writes the end of a turn just after its hook has run.
-    await sleep(500);
     const { updateHistory } = await import('../history/update.ts');
     // A long sync or clean-up may be in the way. The next turn's update covers this one.
     await updateHistory(project).catch((error) => (error instanceof OutOfTime ? undefined : Promise.reject(error)));
@@ -39,6 +37,8 @@ export async function main(host: Host): Promise<void> {
     process.stdout.on('error', () => {});
     return serveRewind(host, argument, (line) => process.stdout.write(line));
   }
+  // An agent writes the end of a turn just after its hook has run. The store may be gone by then, so it is opened after.
+  if (job === 'history') await sleep(500);
   try {
     const store = openStore(host, argument);
     if (store) await PROJECT_JOBS[job]?.(projectOf(host, store, loadConfig(host, argument, () => {}).config));

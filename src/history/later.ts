@@ -1,5 +1,7 @@
-import type { Host } from '../system/host.ts';
 import { startInBackground } from '../system/programs.ts';
+import type { Project } from '../workspace/project.ts';
 
 /** Has the readable history brought up to date by another process, so that nobody waits for it. */
-export const updateHistoryLater = (host: Host, project: string): void => startInBackground(host, ['history', project]);
+export function updateHistoryLater({ host, store, config }: Project): void {
+  if (config['history.enabled']) startInBackground(host, ['history', store.project]);
+}

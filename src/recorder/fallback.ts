@@ -32,10 +32,8 @@ function leaveRecorder(host: Host, result: HookResult): void {
 
 /** What comes after a hook and is left to other processes. */
 export function followUp(result: HookResult): void {
-  if (result.outcome !== 'handled') return;
-  const { host, store, config } = result.project;
-  if (config['history.enabled'] && ['stop', 'session-end'].includes(result.event.trigger))
-    updateHistoryLater(host, store.project);
+  if (result.outcome === 'handled' && ['stop', 'session-end'].includes(result.event.trigger))
+    updateHistoryLater(result.project);
 }
 
 export async function handleDirectly(host: Host, call: HookCall): Promise<void> {

@@ -49,8 +49,9 @@ export async function serveRewind(host: Host, file: string, send: (line: string)
     fs.rmSync(file, { force: true });
     if (!plan) throw new Refusal(`The plan ${file} could not be read.`);
     const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
-    report({ outcome: await execute(openProject({ ...host, cwd: plan.project }), plan, onProgress) });
-    updateHistoryLater(host, plan.project);
+    const project = openProject({ ...host, cwd: plan.project });
+    report({ outcome: await execute(project, plan, onProgress) });
+    updateHistoryLater(project);
   } catch (error) {
     report(error instanceof PlanChanged ? { changed: error.plan } : { failure: toFailure(error) });
   }

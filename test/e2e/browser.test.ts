@@ -110,6 +110,7 @@ describeWith('tmux', 'the browser', () => {
     await pane.press('r').sees('Drops 1 turn');
     await pane.press('Enter').sees('u undoes it');
     await pane.press('q').sees('left-0');
+    await until(() => sandbox.workers().length === 0, 'the workers to end');
     expect([sandbox.state(sandbox.home), sandbox.state(sandbox.env.TMPDIR)]).toEqual([before, {}]);
   });
 });

@@ -11,7 +11,7 @@ export const demo: CommandSpec = {
   async run(invocation) {
     const { demoHost, playDemo } = await import('../../demo/demo.ts');
     const folder = fs.mkdtempSync(join(invocation.host.env.TMPDIR ?? '/tmp', 'rewind-tui-demo-'));
-    process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+    process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
     const host = demoHost(invocation.host, folder);
     await playDemo(host);
     await browse.run({ ...invocation, host });
