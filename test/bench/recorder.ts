@@ -258,6 +258,8 @@ async function benchGrowth(): Promise<void> {
     const index = (edit * 37) % 1000;
     await session.edit(sourcePath(index), sourceText(index).split('\n')[1] as string, `  const edited = ${edit};`);
   }
+  // The turn's end puts its transcript in the store, which belongs to this figure and not to the next.
+  await session.reply('Done.');
   const each = ((size() as number) - before) / edits;
   report(
     'Store growth for a one-line edit (both its checkpoints), after `gc`',
