@@ -5,24 +5,35 @@
 
 # These are meant for the agent's own Node. The first can break ours, and the second slows its start.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
-call=
+call= listening=
+
+half_ready() {
+  printf + >&8
+  echo "$$" >&3
+}
 
 hand_over() {
   recorder=$home/routes${CLAUDE_PROJECT_DIR:-$PWD}/.recorder
   [ -r "$recorder/ready" ] && read -r pid most <"$recorder/ready" && kill -0 "$pid" || return
-  [ -p "$recorder/calls" ] && mkfifo "$recorder/$$.answer" || return
-  # Opened for both reading and writing, a FIFO never blocks.
-  command exec 3<>"$recorder/calls" 4<>"$recorder/$$.answer" 5<"$recorder/$$.answer" 6<&0 || return
+  [ -p "$recorder/calls" ] || return
+  # Opened for both reading and writing, a FIFO never blocks. With -C, an earlier call's files are not taken for ours.
+  set -C
+  command exec 3<>"$recorder/calls" 6<&0 7>"$recorder/$$.payload" 8>"$recorder/$$.request" || return
   call=$recorder/$$
+  printf '%s\0' "$1" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
+    "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" end >&8
+  # Starting programs is most of what a hook costs. So they start side by side, and without loading a locale.
   {
-    head -c "$most" >"$call.payload"
-    printf '%s\0' "$1" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
-      "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" end >"$call.request"
-    echo "$$" >&3
-  } <&6 4>&- 5<&- &
+    LC_ALL=C head -c "$most" >&7
+    half_ready
+  } <&6 &
+  LC_ALL=C mkfifo "$call.answer" && command exec 4<>"$call.answer" 5<"$call.answer" && listening=yes
+  half_ready
+  exec 6<&- 7>&- 8>&-
+  [ "$listening" ] || return
   # `read` has no time limit. But it ends when the last writer goes, and that is this `sleep`.
-  sleep 1 3>&- 5<&- 6<&- &
-  exec 3>&- 4>&- 6<&-
+  LC_ALL=C sleep 1 3>&- 5<&- &
+  exec 3>&- 4>&-
   read -r answer <&5 && kill "$!"
   exec 5<&-
   [ "$answer" = done ]

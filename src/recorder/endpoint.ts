@@ -2,9 +2,10 @@
 //
 //   state.json   which process the recorder is
 //   ready        its pid and the most bytes of a payload to pass, while it takes calls
-//   calls        a FIFO, on which each launcher sends one line: its own pid
+//   calls        a FIFO, on which a launcher sends its own pid each time that it adds a `+` to its request
 //   PID.payload, PID.request, PID.answer
-//                a call: the hook's input, its surroundings, and a FIFO for `done` or `direct`
+//                a call: the hook's input, its surroundings, and a FIFO for `done` or `direct`. The request gains one
+//                `+` when the payload is whole and one when the FIFO is open, in either order
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
 // The launcher cannot work out a project, so a link named after the agent's start folder leads it here.
@@ -94,7 +95,7 @@ export class Call {
   /** Null until the launcher has written all of the call. */
   request(): CallRequest | null {
     const fields = readIfFile(`${this.#base}.request`)?.toString().split('\0') ?? [];
-    if (fields.at(-2) !== 'end') return null;
+    if (fields.at(-2) !== 'end' || fields.at(-1) !== '++') return null;
     const [agent = '', caller, cwd = '', packageRoot = '', ...values] = fields;
     const env = Object.fromEntries(VARIABLES.map((name, index) => [name, values[index] || undefined]));
     return { agent, caller: Number(caller), cwd, packageRoot, env };
@@ -112,9 +113,9 @@ export class Call {
     else this.#unlink('answer');
   }
 
-  /** The recorder has said `direct`. */
-  isHandedBack(): boolean {
-    return !fs.existsSync(`${this.#base}.answer`);
+  /** The call is the recorder's from when its FIFO is made until that has had an answer. */
+  awaitsAnswer(): boolean {
+    return fs.statSync(`${this.#base}.answer`, { throwIfNoEntry: false })?.isFIFO() === true;
   }
 
   remove(): void {

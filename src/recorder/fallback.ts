@@ -52,9 +52,9 @@ export async function takeOver(host: Host, agent: string, caller: number, base: 
     host.now() - Math.max(started, fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >
     STUCK_AFTER;
   const isDecided = () =>
-    !call.identify() || (call.request() && (call.isHandedBack() || !recorderAt(endpoint) || isStuck()));
+    !call.identify() || (call.request() && (!call.awaitsAnswer() || !recorderAt(endpoint) || isStuck()));
   await waitFor(isDecided, deadline + 200 - host.now());
-  const recorder = call.identify() && call.request() && !call.isHandedBack() ? recorderAt(endpoint) : null;
+  const recorder = call.identify() && call.request() && call.awaitsAnswer() ? recorderAt(endpoint) : null;
   if (recorder) await killRecorder(recorder);
   const delivery = call.identify()?.delivery;
   if (!delivery) return;

@@ -148,7 +148,8 @@ class Recorder {
   }
 
   async #serve(call: Call, opened: number): Promise<void> {
-    const [request, identity] = [call.request(), call.identify()];
+    const request = call.awaitsAnswer() && call.request();
+    const identity = request && call.identify();
     if (!request || !identity) return;
     // It was meant for a recorder that has gone, and that one may have recorded it.
     if (identity.started < opened - CLOCK_TICK) return call.answer('direct');

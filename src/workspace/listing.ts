@@ -44,14 +44,15 @@ export function hasSettled(stats: fs.Stats, scanStarted: number): boolean {
 
 export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
 
-export function recordMatches(records: Buffer, index: number, stats: FileFacts): boolean {
+/** It runs for every file, mostly before V8 has optimised it. A `DataView` is quick from the start, and a `Buffer` is not. */
+export function recordMatches(records: DataView, index: number, stats: FileFacts): boolean {
   const at = index * RECORD_SIZE;
   return (
-    records.readDoubleLE(at + CHANGED) === stats.ctimeMs &&
-    records.readDoubleLE(at + MODIFIED) === stats.mtimeMs &&
-    records.readDoubleLE(at + SIZE) === stats.size &&
-    records.readDoubleLE(at + INODE) === stats.ino &&
-    records.readUInt32LE(at + MODE) === modeOf(stats)
+    records.getFloat64(at + CHANGED, true) === stats.ctimeMs &&
+    records.getFloat64(at + MODIFIED, true) === stats.mtimeMs &&
+    records.getFloat64(at + SIZE, true) === stats.size &&
+    records.getFloat64(at + INODE, true) === stats.ino &&
+    records.getUint32(at + MODE, true) === modeOf(stats)
   );
 }
 

@@ -24,6 +24,7 @@ export function statFiles(
   const inPlace = previous?.names === joined ? previous.records : undefined;
   const moved = new Map(inPlace ? [] : splitNames(previous?.names ?? '').map((name, index) => [name, index]));
   let records = inPlace ?? Buffer.alloc(names.length * RECORD_SIZE);
+  const known = previous && new DataView(previous.records.buffer, previous.records.byteOffset, previous.records.length);
   const skipped: Files['skipped'] = [];
   const unread: Files['unread'] = [];
   let [count, bytes, unreadBytes, linked] = [0, 0, 0, false];
@@ -38,7 +39,7 @@ export function statFiles(
       count++;
       bytes += facts.size;
       linked ||= facts.nlink > 1;
-      if (previous && before !== undefined && recordMatches(previous.records, before, facts)) {
+      if (known && before !== undefined && recordMatches(known, before, facts)) {
         if (!inPlace) copyRecord(previous.records, before, records, index);
         continue;
       }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { endpointOf } from '../../src/recorder/endpoint.ts';
 import { installLauncher } from '../../src/setup/launcher.ts';
 import { processInfo } from '../../src/system/processes.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
@@ -44,6 +45,20 @@ test.each(['SIGKILL', 'SIGSTOP'])(
     await until(() => processInfo(pid) === null);
   },
 );
+
+test.each([
+  ['head', 'is late', 'sleep 0.3; command -p head "$@"'],
+  ['mkfifo', 'is late', 'command -p mkfifo "$@"; sleep 0.3'],
+  ['mkfifo', 'fails', 'exit 1'],
+])("when the launcher's %s %s, the event is recorded once before the hook returns", async (program, _, script) => {
+  const { sandbox, pid, session } = await withRecorder();
+  sandbox.write(join(sandbox.bin, program), `#!/bin/sh\n: >${sandbox.folder}/ran\n${script}\n`, 0o755);
+  await session.prompt('Once');
+  expect(prompts(sandbox)).toEqual(['Once']);
+  expect([fs.existsSync(join(sandbox.folder, 'ran')), recorderOf(sandbox)]).toEqual([true, pid]);
+  const left = () => fs.readdirSync(endpointOf(sandbox.host, sandbox.project)).filter((name) => /^\d/.test(name));
+  await until(() => left().length === 0, "the call's files to go");
+});
 
 test('killed at any moment of a call, it neither drops the event nor records it twice', {
   timeout: PATIENCE,
