@@ -66,6 +66,8 @@ test('planted secrets are nowhere among the objects on the remote, and words tra
     },
     'A worded reply',
   );
+  // Its title is cut short inside the secret.
+  await session.turn(`${'x'.repeat(109)} planted-new and more`);
   laptop.save('-m', 'A worded description', '--tag', 'worded');
   laptop.write('.git/info/exclude', 'planted-name\n');
   laptop.ok('sync');

@@ -130,7 +130,7 @@ export class Outgoing {
         .map(({ path }) => path)
         .filter((path) => !this.#isIgnored(path)),
       // The schema keeps only the fields that it lists, so an anchor loses its path.
-      words: redactor && JSON.parse(redactor.json(JSON.stringify(words))),
+      words: redactor?.fields(words),
     });
   }
 

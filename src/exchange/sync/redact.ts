@@ -52,6 +52,13 @@ export class Redactor {
         : undefined;
   }
 
+  /** For a checkpoint's own texts. One that was shortened loses its last word, which may be the start of a secret. */
+  fields(fields: object): unknown {
+    const withoutCutWord = (_: string, value: unknown) =>
+      this.#pattern && typeof value === 'string' && value.endsWith('…') ? value.replace(/\S*…$/, '…') : value;
+    return JSON.parse(this.json(JSON.stringify(fields, withoutCutWord)));
+  }
+
   /** The same JSON, with the secrets taken out of its strings. What is not JSON is returned as text. */
   json(source: string): string {
     const pattern = this.#pattern ?? /(?!)/;
