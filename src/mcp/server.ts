@@ -72,7 +72,7 @@ export async function serveMcp(host: Host): Promise<void> {
     'resume',
     {
       description:
-        'Read where the work stood at a checkpoint (default: the newest), to go on with it. No file changes.',
+        'Read where the work stood at a checkpoint (default: the latest work), to go on with it. No file changes.',
       inputSchema: {
         ref: reference.optional(),
         level: z

@@ -16,7 +16,7 @@ import type { Host } from '../system/host.ts';
 import { isSelected } from '../system/project-paths.ts';
 import { printable, shorten } from '../system/text.ts';
 import type { Level } from '../timeline/levels.ts';
-import { stateOfWork } from '../timeline/levels.ts';
+import { beforeFreshSession, stateOfWork } from '../timeline/levels.ts';
 import type { Placed } from '../timeline/lineage.ts';
 import { listCheckpoints, take } from '../timeline/log.ts';
 import { patchOf } from '../timeline/patch.ts';
@@ -85,9 +85,10 @@ export class Tools {
     return paged(readablePatch(patchOf(project.host, store, changes, false), false), page);
   }
 
-  resume({ ref = 'HEAD', level = 'context', page }: { ref?: string; level?: Level; page?: number }): string {
+  resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): string {
     const project = this.#open();
-    return paged(stateOfWork(project.store, this.#find(project, ref), level), page);
+    const target = (ref === undefined && beforeFreshSession(project.store)) || this.#find(project, ref ?? 'HEAD');
+    return paged(stateOfWork(project.store, target, level), page);
   }
 
   async restore({
@@ -171,6 +172,6 @@ export class Tools {
           ),
         ),
       );
-    return (lines.join('\n') || 'No checkpoints.') + more(page, rows.length > PAGE_ROWS);
+    return (lines.join('\n') || 'No checkpoint was found.') + more(page, rows.length > PAGE_ROWS);
   }
 }

@@ -11,16 +11,53 @@ import { Transcripts } from './transcripts.ts';
 export const LEVELS = ['summary', 'context', 'full'] as const;
 export type Level = (typeof LEVELS)[number];
 
+/** About 200 tokens. */
+const CONTEXT_LENGTH = 800;
+
+/**
+ * An agent with hooks that asks where the work stood has just made checkpoints of its own. While its session is in
+ * mid-turn and has changed and saved nothing, the work is what came before that session.
+ */
+export function beforeFreshSession(store: Store): Checkpoint | undefined {
+  const asking = store.summary().sessions.at(-1);
+  if (asking?.activity !== 'working') return undefined;
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.conversation !== asking.conversation) return checkpoint;
+    if (checkpoint.summary || checkpoint.authors?.some(({ by }) => by === 'agent')) break;
+  }
+  return undefined;
+}
+
+function* backFrom(store: Store, target: Checkpoint): Generator<Checkpoint> {
+  let isReached = false;
+  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+    isReached ||= checkpoint.id === target.id;
+    if (isReached && checkpoint.origin === target.origin) yield checkpoint;
+  }
+}
+
+/** What a caller saved holds until the next prompt or rewind. */
+function lastNotes(store: Store, target: Checkpoint): Checkpoint | undefined {
+  for (const checkpoint of backFrom(store, target)) {
+    if (checkpoint.summary ?? checkpoint.context) return checkpoint;
+    if (checkpoint.prompt !== undefined || checkpoint.completes) break;
+  }
+  return undefined;
+}
+
+function savedContext(store: Store, saved: Checkpoint, target: Checkpoint): string {
+  const text = saved.context ?? saved.summary ?? '';
+  const later = changesBetween(store, saved, target).map(({ path }) => path);
+  return [
+    shorten(text, CONTEXT_LENGTH),
+    ...(text.length > CONTEXT_LENGTH ? ['(The level "full" has the rest.)'] : []),
+    ...(later.length > 0 ? [`Changed since: ${shorten(listPaths(later, 6), 170)}`] : []),
+  ].join('\n');
+}
+
 /** The prompts that led to a checkpoint, oldest first. One with no conversation follows the last that there was. */
 function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
-  function* fromTarget(): Generator<Checkpoint> {
-    let isReached = false;
-    for (const checkpoint of checkpointsNewestFirst(store, true)) {
-      isReached ||= checkpoint.id === target.id;
-      if (isReached && checkpoint.origin === target.origin) yield checkpoint;
-    }
-  }
-  const prompts = [...withLineage(fromTarget())].flatMap(({ checkpoint, rewound }) =>
+  const prompts = [...withLineage(backFrom(store, target))].flatMap(({ checkpoint, rewound }) =>
     !rewound && checkpoint.prompt !== undefined ? [checkpoint] : [],
   );
   const conversation = (prompts.find((prompt) => prompt.conversation === target.conversation) ?? prompts[0])
@@ -29,12 +66,12 @@ function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
 }
 
 export function stateOfWork(store: Store, target: Checkpoint, level: Level): string {
-  const saved =
-    level === 'summary' ? target.summary : level === 'context' ? (target.context ?? target.summary) : undefined;
-  if (saved) return saved;
+  const saved = lastNotes(store, target);
+  if (saved && level === 'context') return savedContext(store, saved, target);
+  if (saved?.summary && level === 'summary') return saved.summary;
   const prompts = promptsUpTo(store, target);
   const [first, last] = [prompts[0], prompts.at(-1)];
-  const notes = [target.summary, target.context].filter((note) => note !== undefined);
+  const notes = [saved?.summary, saved?.context].filter((note) => note !== undefined);
   if (!first || !last) return notes.join('\n\n') || headline(target.description);
   const transcripts = new Transcripts(store);
   if (level === 'full') {

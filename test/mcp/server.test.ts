@@ -38,6 +38,23 @@ test('an agent with no hooks saves, finds, reads and restores', async () => {
   expect(sandbox.read('b')).toBe('made since the plan');
 });
 
+test('a fresh session with hooks resumes the work before it, and saved notes hold until the next prompt', async () => {
+  const sandbox = new Sandbox();
+  const { call } = await connect(sandbox);
+  const first = await sandbox.session();
+  await first.turn('Build the parser', () => first.write('parser.js', 'x'));
+  const second = await sandbox.session();
+  await second.prompt('Go on');
+  expect(await call('resume')).toMatch(/^Goal: Build the parser\nFiles changed: parser\.js/);
+  await call('save', { summary: 'Parsed', context: `Next: ${'the printer '.repeat(400)}at last` });
+  await second.write('later.js', 'x');
+  await second.reply('Saved.');
+  expect(await call('resume')).toMatch(/^Next: .{700,800}\n.*"full".*\nChanged since: later\.js$/);
+  expect(await call('resume', { level: 'full' })).toContain('at last');
+  await second.turn('Something else');
+  expect(await call('resume', { level: 'summary' })).toContain('Something else');
+});
+
 test('replies are paged and bounded', async () => {
   const sandbox = new Sandbox();
   const { call } = await connect(sandbox);
