@@ -164,10 +164,10 @@ export function importClaudePoint(project: Project): Promise<ImportReport> {
       if (known.has(id)) importer.report.known.push(name);
       else {
         // ClaudePoint leaves much out, so no path that it lacks is known not to have existed.
-        const snapshot = snapshots.of(store.trees.build(files), [
-          { path: '', reason: 'not in what ClaudePoint saved' },
-        ]);
-        const description = headline(manifest.description ?? '') || name;
+        const isDamaged = importer.report.damaged.some((damage) => damage.name === name);
+        const reason = isDamaged ? `not in what is left of ${name}` : 'not in what ClaudePoint saved';
+        const snapshot = snapshots.of(store.trees.build(files), [{ path: '', reason }]);
+        const description = `${isDamaged ? '(damaged) ' : ''}${headline(manifest.description ?? '') || name}`;
         entries.push({
           type: 'checkpoint',
           id,

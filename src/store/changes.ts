@@ -47,7 +47,8 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
 export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
   if (from.tree === to.tree && from.extra === to.extra) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
-  return differences(store, a, b).files.filter(
-    ({ path, before, after }) => (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path)),
-  );
+  const { files } = differences(store, a, b);
+  // Two imports that leave things out by the same unknown rules can be compared with each other.
+  if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return [...files];
+  return files.filter(({ path, before, after }) => (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path)));
 }

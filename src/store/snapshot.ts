@@ -134,7 +134,7 @@ export class SnapshotView {
 
   skipped(): Skipped[] {
     return [...this.extra.skipped]
-      .map(([path, reason]) => ({ path, reason }))
+      .map(([path, reason]) => ({ path: path || '.', reason }))
       .sort((a, b) => comparePaths(a.path, b.path));
   }
 }

@@ -57,9 +57,11 @@ test('full and incremental snapshots come in once, and restore without deleting 
   expect(sandbox.checkpoints('import').map((checkpoint) => sandbox.captured(checkpoint))).toEqual([first, second]);
   expect(sandbox.json('import', 'claudepoint')).toMatchObject({ imported: [], known: ['s1', 's2'] });
   expect(sandbox.json('show', 'HEAD').id).toBe(head);
+  expect(sandbox.ok('diff', imported[0].id, imported[1].id, '--stat')).toMatch(/a .*\n.*gone .*\n.*src\/c /);
   expect(sandbox.json('restore', imported[0].id, '--yes')).toMatchObject({
     written: ['a', 'gone', 'src/b'],
     deleted: [],
+    kept: [{ path: '.' }],
   });
   sandbox.ok('gc');
   sandbox.fsck();
@@ -88,5 +90,6 @@ test('damage is reported, and nothing leaves the project', () => {
     { c: 'c' },
     { ok: 'x' },
   ]);
+  expect(sandbox.ok('log')).toContain('(damaged) Day 1');
   expect(fs.existsSync(sandbox.path('../out'))).toBe(false);
 });
