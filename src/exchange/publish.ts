@@ -6,7 +6,7 @@ import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal, UsageError } from '../system/errors.ts';
 import { headline, printableLines } from '../system/text.ts';
-import { divergence } from '../timeline/ancestry.ts';
+import { lineTo } from '../timeline/ancestry.ts';
 import { pinEntry } from '../timeline/pins.ts';
 import type { Project } from '../workspace/project.ts';
 import { Staging } from './staging.ts';
@@ -93,8 +93,8 @@ function messageOf(stop: Stop, template: string | undefined): string {
 }
 
 function workToPublish(store: Store, { from, to }: PublishRequest): Checkpoint[] {
-  if (from) return [from, ...divergence(store, from.id, to.id).theirs];
-  const line = divergence(store, undefined, to.id).theirs;
+  if (from) return [from, ...lineTo(store, from.id, to.id)];
+  const line = lineTo(store, undefined, to.id);
   return line.slice(line.findLastIndex(({ git }) => git?.commit !== to.git?.commit) + 1);
 }
 
@@ -111,8 +111,15 @@ function startingPoint(store: Store, repository: UserRepository, request: Publis
     );
   const began = repository.commitAt(work[0] ?? to);
   const last = [...store.journal.ofType('published')].find((entry) => entry.branch === branch && entry.commit === tip);
+  if (last && began && !repository.contains(last.commit, began)) {
+    if (repository.contains(began, last.commit)) return { base: began, began, work };
+    throw new Refusal(
+      `This work began on the commit ${began.slice(0, 7)}, and the branch ${branch} was published on another.`,
+      'Choose another with -b, or delete that branch with git first.',
+    );
+  }
   if (last) {
-    const fresh = divergence(store, last.checkpoint, to.id).theirs;
+    const fresh = lineTo(store, last.checkpoint, to.id);
     return { base: tip, began, work: from ? fresh.filter(({ id }) => work.some((own) => own.id === id)) : fresh };
   }
   if (tip && tip !== began)

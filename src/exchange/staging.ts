@@ -40,7 +40,7 @@ export class Staging {
     this.#folder = join(scratch, 'files');
     this.#git = scratchGit(host, repository, scratch);
     this.#now = store.snapshots.view(now);
-    this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-t', '--stage']));
+    this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
     const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
     this.#tracked = new Set([...committed, ...this.#theirs.keys()]);
@@ -54,7 +54,9 @@ export class Staging {
     const isCurrent = (path: string, { id, mode }: Item) =>
       sameItem(this.#staged.get(path), { id, mode }) ||
       (index.get(path)?.[1] === id && index.get(path)?.[0] === mode.toString(8));
-    const changed = [...files].filter(([path, item]) => !index.has(path) || !isCurrent(path, item));
+    const changed = [...files].filter(
+      ([path, item]) => !this.#isPassedOver(path) && (!index.has(path) || !isCurrent(path, item)),
+    );
     const gone = [...index]
       .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
       .map(([path]) => path);
@@ -90,9 +92,14 @@ export class Staging {
     return files;
   }
 
+  /** `git add` does not look at a path marked skip-worktree or assume-unchanged. Such files often hold local secrets. */
+  #isPassedOver(path: string): boolean {
+    return /^[Sa-z]$/.test(this.#theirs.get(path)?.[0] ?? '');
+  }
+
   /** A path that was not captured is not known to be gone. */
   #isGone(view: SnapshotView, path: string, mode: string | undefined): boolean {
-    if (this.#theirs.get(path)?.[0] === 'S' || view.file(path)) return false;
+    if (this.#isPassedOver(path) || view.file(path)) return false;
     if (mode === GITLINK) return view.folder(path) === null && !view.whyAbsent(path, true) && !this.#theirs.has(path);
     const reason = view.whyAbsent(path);
     return reason === null || (reason === IGNORED && !view.extra.rulesIn(parentPath(path)).ignores(path, false, true));

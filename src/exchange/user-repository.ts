@@ -58,6 +58,10 @@ export class UserRepository {
     return /^0*$/.test(parent) ? undefined : parent;
   }
 
+  contains(commit: string, ancestor: string): boolean {
+    return this.git.attempt(['merge-base', '--is-ancestor', ancestor, commit]).ok;
+  }
+
   isCheckedOut(branch: string): boolean {
     return (
       !!repositoryAt(this.#root) &&

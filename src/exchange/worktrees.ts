@@ -68,6 +68,12 @@ function makeFolder({ host, store }: Project, path: string, from: Checkpoint): v
   const git = new UserGit(host, store.project);
   const commit =
     repositoryAt(store.project) && ((from.git?.commit && git.commitOf(from.git.commit)) || git.commitOf('HEAD'));
+  // It may have been moved rather than deleted, so git's record of it is not ours to drop.
+  if (commit && git.run(['worktree', 'list', '--porcelain']).split('\n').includes(`worktree ${path}`))
+    throw new Refusal(
+      `git still lists a worktree at ${path}.`,
+      'If that was deleted, run `git worktree prune`. Or choose another folder with --path.',
+    );
   fs.mkdirSync(path, { recursive: true });
   if (!commit) return;
   git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', path, commit]);
@@ -119,7 +125,13 @@ export async function addWorktree(
   const child = openAt(host, path);
   await store.withLock(() => store.appendFlushed([{ type: 'worktree', name, path, from: from.id }]));
   const { id, anchor } = await bringOver(project, child, from);
-  const request: Request = { kind: 'restore', target: id, halves: anchor ? 'both' : 'code', scope: 'everything' };
+  const request: Request = {
+    kind: 'restore',
+    target: id,
+    halves: anchor ? 'both' : 'code',
+    scope: 'everything',
+    worktree: name,
+  };
   const outcome = await execute(child, planRewind(child, new Transcripts(child.store), request), onProgress);
   const [note, agent] = [
     readResumeNote(child.store),

@@ -34,7 +34,7 @@ function presentAnchor({ store }: Project, { owner, conversation }: Plan): Ancho
 
 function takeSafety(project: Project, { plan, present, conversation }: Prepared): Checkpoint {
   const id = newCheckpointId(project);
-  const { kind, target, paths } = plan.request;
+  const { kind, target, paths, worktree } = plan.request;
   const replaced = conversation?.overwrites;
   const begins: Operation = {
     kind,
@@ -44,6 +44,7 @@ function takeSafety(project: Project, { plan, present, conversation }: Prepared)
     conversation: conversation !== null,
     onlyAgent: plan.onlyAgent || undefined,
     branch: plan.branch ?? undefined,
+    worktree,
     paths: paths?.length ? paths : undefined,
     backup: replaced ? { ...replaced, file: backUp(project.store, replaced, id) } : undefined,
   };
@@ -63,7 +64,7 @@ function recordCompletion(
   session: SessionRef | null,
 ): void {
   const { plan, edited, present } = prepared;
-  const { kind, target, fromNow, unrecorded, paths } = plan.request;
+  const { kind, target, fromNow, unrecorded, paths, worktree } = plan.request;
   const changed = new Set([...written.written, ...written.deleted]);
   // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
   const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
@@ -78,6 +79,8 @@ function recordCompletion(
     trigger: 'restore',
     major: true,
     description: prepared.done,
+    // The ignored files that a worktree was given go on being captured there.
+    edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch ?? undefined,
     anchor: session ? endOf(session) : safety.anchor,
     conversation: session ? prepared.target.conversation : plan.owner,

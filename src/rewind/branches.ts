@@ -18,8 +18,9 @@ export const isPlainName = (name: string): boolean =>
   /^\w[\w.-]{0,63}$/.test(name) && !/\.\.|\.$|\.lock$|^HEAD$/.test(name);
 
 export function checkPlainName(name: string, what: string): void {
-  if (!isPlainName(name))
-    throw new Refusal(`"${name}" cannot name a ${what}.`, 'Use letters, digits, dots, dashes and underscores.');
+  const hint =
+    'Use up to 64 letters, digits, dashes, underscores and inner dots. Git bars HEAD, ".." and a final ".lock".';
+  if (!isPlainName(name)) throw new Refusal(`"${name}" cannot name a ${what}.`, hint);
 }
 
 function findBranch(store: Store, name: string): Summary['branches'][number] {

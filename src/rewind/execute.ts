@@ -4,7 +4,7 @@ import { adapterFor } from '../agents/registry.ts';
 import { transcriptFile } from '../agents/transcript.ts';
 import type { Claim } from '../capture/authorship.ts';
 import { asWriter } from '../capture/repair.ts';
-import type { SessionRef } from '../store/entries.ts';
+import type { CheckpointId, SessionRef } from '../store/entries.ts';
 import { isReversal } from '../store/entries.ts';
 import { knownAgents, liveAgents } from '../store/live-agents.ts';
 import { DamagedObject } from '../store/objects.ts';
@@ -13,6 +13,8 @@ import { conversationOf, currentSession } from '../store/summary.ts';
 import { sameItem } from '../store/trees.ts';
 import { Refusal, toFailure } from '../system/errors.ts';
 import { shellLine } from '../system/text.ts';
+import { listPaths } from '../timeline/digest.ts';
+import { checkpointsNewestFirst } from '../timeline/lineage.ts';
 import { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
 import type { Progress } from '../workspace/scanner.ts';
@@ -25,7 +27,15 @@ import { type Prepared, prepare } from './planner.ts';
 const sameAction = (a: PlannedFile | undefined, b: PlannedFile | undefined): boolean =>
   !a === !b && sameItem(a?.before, b?.before) && sameItem(a?.after, b?.after);
 
-/** Refuses unless the plan is still the approved one, but for what its own agent has written since. */
+function hasPromptSince({ store }: Project, since: CheckpointId | null, conversation: string): boolean {
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.id === since) break;
+    if (checkpoint.prompt !== undefined && checkpoint.conversation === conversation) return true;
+  }
+  return false;
+}
+
+/** Refuses unless the plan is still the approved one, but for what its own agent has written since in the same turn. */
 function checkStillApproved(project: Project, approved: Plan, { plan, present }: Prepared): void {
   if (plan.obstacle) throw new Refusal(plan.obstacle.message, plan.obstacle.hint);
   const [shown, fresh] = [approved, plan].map(({ files }) => new Map(files.map((file) => [file.path, file])));
@@ -35,7 +45,8 @@ function checkStillApproved(project: Project, approved: Plan, { plan, present }:
   const stopsUnannounced =
     plan.agent?.action === 'restart' &&
     (approved.agent?.action !== 'restart' || approved.agent.process.pid !== plan.agent.process.pid);
-  if (stopsUnannounced) throw new PlanChanged(plan);
+  const dropsUnannounced = plan.conversation?.abandons.some((turn) => !approved.conversation?.abandons.includes(turn));
+  if (stopsUnannounced || dropsUnannounced) throw new PlanChanged(plan);
   if (differing.length === 0) return;
   const author = approved.agent
     ? conversationOf(project.store.summary(), approved.agent.process.session)
@@ -50,7 +61,8 @@ function checkStillApproved(project: Project, approved: Plan, { plan, present }:
     );
   };
   try {
-    if (author !== undefined && differing.every(isAgentsDoing)) return;
+    const isSameTurn = author !== undefined && !hasPromptSince(project, approved.basis.head, author);
+    if (isSameTurn && differing.every(isAgentsDoing)) return;
   } catch (error) {
     // No checkpoint holds the preview's snapshot, so clean-up may have taken it.
     if (!(error instanceof DamagedObject)) throw error;
@@ -136,12 +148,22 @@ function leaveDigest(project: Project, { owner }: Plan, digest: string): string[
   return [`\`rewind-tui resume\` starts ${session.agent} with a digest of that work filled in.`];
 }
 
+/** The digest of a merge that has been undone would be untrue. */
+function withdrawDigest({ store }: Project, { request }: Plan): void {
+  const note = readResumeNote(store);
+  const undone = note?.prompt && store.journal.find(request.target)?.entry.begins?.kind;
+  if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
+}
+
 async function finish(project: Project, plan: Plan, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
   const { safety, written, deleted } = applied;
   const outcome = { safety, written, deleted, conflicts: conflictsOf(plan), kept: [...plan.kept, ...applied.kept] };
   const failures = applied.kept.map(({ path, reason }) => `${path} was left as it is: ${reason}.`);
   const session = applied.session ?? stopped?.process;
-  const { digest } = plan.request;
+  const unresolved =
+    outcome.conflicts.length > 0 ? ` These have conflicts to resolve: ${listPaths(outcome.conflicts)}.` : '';
+  const digest = plan.request.digest && plan.request.digest + unresolved;
+  if (plan.request.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
   if (!session)
     return {
       ...outcome,

@@ -55,9 +55,10 @@ export class Ownership {
     return this.#byPath.keys();
   }
 
-  /** Who has changed a file, in words. */
-  describe(path: string): string {
-    return [...new Set(this.#byPath.get(path)?.map(({ author }) => this.#nameOf(author)))].join(', ');
+  /** Whose changes to a file are taken back, in words. */
+  describe(path: string, onlyOwners: boolean): string {
+    const spans = this.#byPath.get(path)?.filter(({ author }) => !onlyOwners || this.#isOwners(author));
+    return [...new Set(spans?.map(({ author }) => this.#nameOf(author)))].join(', ');
   }
 
   lastAuthor(path: string): string {

@@ -12,7 +12,8 @@ import type { Project } from '../workspace/project.ts';
 import { brokenAncestor, nameOf, pathIn, readFolder, statPath } from '../workspace/read-file.ts';
 import type { FolderChange } from '../workspace/write-files.ts';
 import type { PlannedFile, Request } from './plan.ts';
-import { isMerging } from './plan.ts';
+import { CONFLICT, isMerging } from './plan.ts';
+import { noteUncovered } from './uncovered.ts';
 import type { Wishes } from './wishes.ts';
 
 export interface FilesPlan {
@@ -89,7 +90,7 @@ export class FilesPlanner {
     for (const { path, reason } of isMerging(this.#request.kind)
       ? []
       : [...this.#target.skipped(), ...this.#now.skipped()]) {
-      if (isSelected(path, paths)) this.#kept.set(path || '.', reason);
+      if (isSelected(path, paths)) this.#kept.set(path, reason);
     }
     for (const path of paths)
       if (!this.#target.file(path) && this.#target.whyAbsent(path) === IGNORED)
@@ -107,7 +108,7 @@ export class FilesPlanner {
       files,
       folders: this.#planFolders(differing.folders, files),
       kept: [...this.#kept].map(([path, reason]) => ({ path, reason })).sort((a, b) => comparePaths(a.path, b.path)),
-      notes: this.#wishes.notes(files),
+      notes: [...this.#wishes.notes(files), ...noteUncovered(this.#project, this.#now, files)],
     };
   }
 
@@ -136,7 +137,9 @@ export class FilesPlanner {
     if (wish === undefined) return undefined;
     if (unsaved && statPath(pathIn(this.#project.store.project, path)) && !this.#isFolderNow(path))
       return leave(unsaved);
-    if (typeof wish === 'string') return leave(wish);
+    // One row stands for all that an import lacks.
+    if (typeof wish === 'string')
+      return this.#target.extra.skipped.has('') && this.#kept.has('.') ? undefined : leave(wish);
     if (this.#request.except?.includes(path)) return leave('left as it is, by your choice');
     return { path, before, ...wish };
   }
@@ -153,7 +156,7 @@ export class FilesPlanner {
     const deleted = new Set(files.filter(({ after }) => !after).map(({ path }) => path));
     return files.filter(({ path, before }) => {
       const reason = before ? undefined : whyBlocked(this.#project.store.project, path, deleted);
-      if (reason) this.#kept.set(path, reason);
+      if (reason) this.#kept.set(path, isMerging(this.#request.kind) ? CONFLICT + reason : reason);
       else this.#kept.delete(path);
       return !reason;
     });

@@ -40,13 +40,13 @@ export function nameOperation(
   target: Checkpoint,
   half: string,
 ): { title: string; done: string } {
-  const { kind, branch, fromNow } = request;
+  const { kind, branch, fromNow, worktree } = request;
   const [place, work] = [describeTarget(target), `"${headline(target.description, 70)}"`];
   const last = nounOf(summary.undo.at(-1)?.kind ?? 'restore');
   const isNew = !summary.branches.some(({ name }) => name === branch);
   const from = fromNow ? '' : ` from ${place}`;
   const [title = '', done = ''] = {
-    restore: [`Rewind to ${place}`, `Rewound ${half}to ${place}`],
+    restore: [`Rewind to ${place}`, worktree ? `Started the worktree ${worktree}` : `Rewound ${half}to ${place}`],
     revert: [`Revert ${work}, and keep later work`, `Reverted ${work}`],
     pick: [`Pick ${work}`, `Picked ${work}`],
     merge: [`Merge ${branch} into ${currentBranch(summary)}`, `Merged ${branch}`],
@@ -74,7 +74,7 @@ function conversationWords({ method, abandons }: ConversationPlan, { request, br
   if (request.kind === 'switch') return `Leaves this conversation for that of ${branch}`;
   const turns = count(abandons.length, 'turn');
   if (method === 'switch' || method === 'put-back') {
-    return `Returns to the conversation as it was${abandons.length > 0 ? `, leaving the ${turns} made since` : ''}`;
+    return `Returns to the conversation as it was${abandons.length > 0 ? `, leaving ${turns} behind` : ''}`;
   }
   const drops = abandons.length > 0 ? `Drops ${turns}` : 'Cuts the conversation there';
   if (method === 'fresh') return `${drops}, which leaves a fresh session`;

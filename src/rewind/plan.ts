@@ -27,6 +27,8 @@ export interface Request {
   readonly branch?: string;
   /** For a new branch that starts at the present: no file changes, and the conversation is forked at its end. */
   readonly fromNow?: boolean;
+  /** For the restore that fills a new worktree: its name. */
+  readonly worktree?: string;
   /** For a merge: the last checkpoint that the two lines share, if there is one. */
   readonly base?: CheckpointId;
   /** Text to fill in for the agent afterwards, unsent. */

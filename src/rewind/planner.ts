@@ -12,6 +12,7 @@ import type { Transcripts } from '../timeline/transcripts.ts';
 import type { Project } from '../workspace/project.ts';
 import { projectHead, sameHead } from '../workspace/repository.ts';
 import { gitNotes, gitObstacle } from './git-notes.ts';
+import { mergeWishes, patchFor } from './merge-wishes.ts';
 import { Ownership, type Present } from './ownership.ts';
 import type { Plan, Request } from './plan.ts';
 import { isMerging } from './plan.ts';
@@ -20,7 +21,7 @@ import { endOf, type PreparedConversation, prepareConversation } from './plan-co
 import { type FilesPlan, FilesPlanner, snapshotForRestore } from './plan-files.ts';
 import { nameOperation } from './plan-words.ts';
 import { presentConversation } from './requests.ts';
-import { mergeWishes, restoreWishes } from './wishes.ts';
+import { restoreWishes } from './wishes.ts';
 
 /** A plan, with what its executor needs that cannot be sent to another process. */
 export interface Prepared {
@@ -55,6 +56,8 @@ function conversationHalf(
   } catch (error) {
     // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
     if (error instanceof Refusal && isDefault && (target.trigger === 'manual' || !isLocal(target))) return null;
+    if (error instanceof Refusal && request.kind === 'switch' && !isDefault)
+      throw new Refusal(error.message, 'Leave out --conversation.');
     throw error;
   }
 }
@@ -123,7 +126,8 @@ function planRestore(
     onlyAgent && !request.scope
       ? [`${cause}, so only ${owner ? "this agent's" : "the rewind's"} changes go back.`]
       : [];
-  return { ...files, onlyAgent, notes: [...why, ...files.notes, ...gitNotes(project, target.git, present.git)] };
+  const aboutGit = isLocal(target) ? gitNotes(project, target.git, present.git) : [];
+  return { ...files, onlyAgent, notes: [...why, ...files.notes, ...aboutGit] };
 }
 
 function prepareOnce(
@@ -136,10 +140,11 @@ function prepareOnce(
   const { target, owner } = findTarget(project, request);
   const conversation = conversationHalf(project, transcripts, target, request);
   const code = request.halves !== 'conversation' && request.halves !== 'neither' && !request.fromNow;
-  const merging = isMerging(request.kind) ? mergeWishes(project, request, target) : null;
-  const { present, edited } = observe(project, code ? (merging?.target ?? target) : null, knownClaims);
-  const { notes, ...files } = merging
-    ? { ...new FilesPlanner(project, request, present.snapshot, merging).plan(), onlyAgent: false }
+  const merging = isMerging(request.kind) ? patchFor(project, request, target) : null;
+  const { present, edited } = observe(project, code ? (merging?.towards ?? target) : null, knownClaims);
+  const wishes = merging && mergeWishes(project, request, merging, present.snapshot);
+  const { notes, ...files } = wishes
+    ? { ...new FilesPlanner(project, request, present.snapshot, wishes).plan(), onlyAgent: false }
     : code
       ? planRestore(project, request, target, owner, present)
       : { ...NO_FILES, onlyAgent: false };

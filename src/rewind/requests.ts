@@ -14,14 +14,17 @@ import { type LiveSession, liveSessions } from './live-sessions.ts';
 import type { Request } from './plan.ts';
 import { halvesOf } from './plan.ts';
 
-/** An undo goes as far as what it takes back did, and no further: the same halves, the same paths. */
+/**
+ * An undo goes as far as what it takes back did, and no further: the same halves, the same paths. But one that returns to
+ * another branch always brings that branch's files, or the present ones would become them.
+ */
 export function reversalRequest(store: Store, kind: 'undo' | 'redo'): Request {
   const last = store.summary()[kind].at(-1);
   if (!last && kind === 'undo')
     throw new Refusal('There is no rewind to undo.', "To take back the agent's last turn, run `rewind-tui back`.");
   if (!last) throw new Refusal('There is nothing to redo.', 'Redo repeats a rewind that `rewind-tui undo` took back.');
   const safety = store.journal.find(last.safety)?.entry;
-  const halves = halvesOf(last.code, last.conversation && safety?.anchor !== undefined);
+  const halves = halvesOf(last.code || last.branch !== undefined, last.conversation && safety?.anchor !== undefined);
   const branch = last.branch && branchOf(safety ?? {});
   const owner = last.conversation ? last.leadsTo : undefined;
   return { kind, target: last.safety, halves, branch, owner, paths: last.paths, scope: last.onlyAgent && 'agent' };

@@ -1,20 +1,17 @@
-// What each kind of operation wants each file to become. `plan-files.ts` decides what of that is safe.
+// What an operation wants each file to become, and those wishes for a restore.
+// `plan-files.ts` decides what of that is safe.
 
-import type { Change } from '../store/changes.ts';
-import { differences } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
-import { isLocal, shortId } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import { IGNORED, snapshotOf } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 import { gitMode, sameItem } from '../store/trees.ts';
 import { count } from '../system/text.ts';
-import { runsOf, spansByPath } from '../timeline/spans.ts';
-import { storyOf } from '../timeline/story.ts';
 import type { Project } from '../workspace/project.ts';
 import type { Ownership } from './ownership.ts';
-import type { PlannedFile, Request } from './plan.ts';
+import type { PlannedFile } from './plan.ts';
 import { CONFLICT } from './plan.ts';
 import type { Merged } from './three-way.ts';
 import { applyChanges, reversed } from './three-way.ts';
@@ -33,13 +30,13 @@ export interface Wishes {
   notes(files: readonly PlannedFile[]): string[];
 }
 
-function mergedWish({ item, conflict }: Merged, now: Item | null, by: string): Wish {
+export function mergedWish({ item, conflict }: Merged, now: Item | null, by: string): Wish {
   if (!sameItem(item, now)) return { after: item, by, conflict };
   return conflict && CONFLICT + conflict;
 }
 
 /** The file at a snapshot, null if it did not exist, or why that is not known. */
-function stateAt(
+export function stateAt(
   store: Store,
   snapshot: Snapshot,
   path: string,
@@ -73,7 +70,7 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
                 ? { ...whole, mode: now.mode }
                 : whole,
           };
-      const wish = mergedWish(merged, now, ownership.describe(path));
+      const wish = mergedWish(merged, now, ownership.describe(path, onlyAgent));
       if (wish || !onlyAgent || sameItem(now, whole)) return wish;
       const author = ownership.lastAuthor(path);
       return author === 'uncertain' ? 'uncertain who changed it' : `changed by ${author}`;
@@ -87,56 +84,5 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
             `That checkpoint is older than the first capture of ${what}, so the state before the agent's first edit is used.`,
           ];
     },
-  };
-}
-
-/** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
-function changesSinceBase(store: Store, base: Snapshot, tip: Snapshot): Change[] {
-  const view = store.snapshots.view(tip);
-  return differences(store, store.snapshots.view(base), view).files.flatMap(({ path, after }) => {
-    const { state } = stateAt(store, base, path);
-    const before = typeof state === 'string' ? null : state;
-    return (after || !view.whyAbsent(path)) && !sameItem(before, after) ? [{ path, before, after }] : [];
-  });
-}
-
-function changesToApply(
-  { store }: Project,
-  request: Request,
-  target: Checkpoint,
-): { byPath: Map<string, Change[]>; towards: Snapshot } {
-  const singly = (changes: readonly Change[]) => new Map(changes.map((change) => [change.path, [change]]));
-  if (request.kind === 'merge') {
-    const base = request.base ? store.journal.find(request.base)?.entry : undefined;
-    return { byPath: singly(changesSinceBase(store, base ?? store.snapshots.empty(), target)), towards: target };
-  }
-  const { spans, changes, end } = storyOf(store, target);
-  const byPath = isLocal(target)
-    ? new Map([...spansByPath(store, spans)].map(([path, own]) => [path, runsOf(store, path, own)]))
-    : singly(changes);
-  if (request.kind === 'pick') return { byPath, towards: end };
-  const start = spans[0]?.from ?? store.journal.find(target.parent ?? '')?.entry ?? target;
-  return { byPath: new Map([...byPath].map(([path, runs]) => [path, reversed(runs)])), towards: start };
-}
-
-/** For a revert, a merge or a pick. */
-export function mergeWishes(project: Project, request: Request, target: Checkpoint): Wishes {
-  const { byPath, towards } = changesToApply(project, request, target);
-  const { skipped } = project.store.snapshots.view(towards).extra;
-  const label = request.branch ?? `${request.kind} of ${shortId(target.id)}`;
-  return {
-    target: snapshotOf(towards),
-    isWhole: false,
-    paths: () => [...byPath.keys(), ...skipped.keys()].filter(Boolean),
-    wish: (path, now) =>
-      skipped.get(path) ?? mergedWish(applyChanges(project, now, byPath.get(path) ?? [], label), now, ''),
-    notes: (files) => [
-      ...(request.kind === 'merge' && !request.base
-        ? ['The two have no state in common, so every file counts as new on both sides, and none is deleted.']
-        : []),
-      ...(files.some(({ conflict }) => conflict)
-        ? ['Where both sides changed the same lines, both versions are written, between conflict markers.']
-        : []),
-    ],
   };
 }

@@ -81,6 +81,8 @@ export interface Operation {
   readonly onlyAgent?: true;
   /** The branch that it leads to, if that is another. */
   readonly branch?: string;
+  /** It fills the new worktree of this name, and is nothing to undo. */
+  readonly worktree?: string;
   readonly paths?: readonly string[];
   /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
   readonly backup?: SessionRef & { readonly file: string };

@@ -14,7 +14,7 @@ export interface Problem {
   readonly folder: string;
   readonly message: string;
   /** No checkpoint was taken. `after` is the newest one that there was. */
-  readonly gap?: { readonly what: string; readonly after: CheckpointId | null };
+  readonly gap?: { readonly what: string; readonly isPrompt?: true; readonly after: CheckpointId | null };
 }
 
 const LARGEST_LOG = 256 * 1024;

@@ -19,7 +19,7 @@ import { emptySummary, foldEntry, type Summary } from './summary.ts';
 import { Trees } from './trees.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-const SUMMARY_VERSION = 2;
+const SUMMARY_VERSION = 3;
 const MARK_LENGTH = 16;
 
 interface SummaryCache {

@@ -45,6 +45,8 @@ export interface Undoable extends Operation {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
   leadsTo?: string;
+  /** The tip of the branch that it led to, if it brought that branch other files. An undo gives it back. */
+  readonly displaces?: CheckpointId;
 }
 
 export interface Summary {
@@ -61,6 +63,8 @@ export interface Summary {
   /** Each branch with its newest checkpoint. One from elsewhere has an origin, and is named `ORIGIN/branch`. */
   branches: { readonly name: string; readonly tip: CheckpointId; readonly origin?: string }[];
   worktrees: (Worktree & { readonly path: string })[];
+  /** This project's own name, if it was made as another's worktree. */
+  worktree?: string;
   pins: { readonly name: string; readonly checkpoint: CheckpointId }[];
   /** Each edited file, with the snapshot that first captured it. */
   edited: { readonly path: string; readonly snapshot: Snapshot }[];
@@ -148,10 +152,13 @@ function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
 
 function foldOperation(summary: Summary, { id, begins, completes, conversation }: Checkpoint): void {
   if (begins) {
-    summary.unfinished = { ...begins, safety: id };
+    const tip = summary.branches.find(({ name }) => name === begins.branch)?.tip;
+    const displaces = begins.code && begins.target === tip ? undefined : tip;
+    summary.unfinished = { ...begins, safety: id, displaces };
+    summary.worktree ??= begins.worktree;
     if (begins.backup) summary.backups.push(begins.backup);
     // An operation can be undone from its first moment. An undo or a redo that is cut short is simply run again.
-    if (!isReversal(begins.kind)) {
+    if (!isReversal(begins.kind) && !begins.worktree) {
       summary.undo = [...summary.undo.slice(1 - UNDO_DEPTH), summary.unfinished];
       summary.redo = [];
     }
@@ -161,7 +168,10 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
     if (operation?.safety === completes.safety) operation.leadsTo = conversation;
   if (summary.unfinished && isReversal(completes.kind)) {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
-    if (from.at(-1)?.safety === completes.target) from.pop();
+    const reversed = from.at(-1)?.safety === completes.target ? from.pop() : undefined;
+    const tip = completes.kind === 'undo' ? reversed?.displaces : undefined;
+    if (tip)
+      summary.branches = summary.branches.map((known) => (known.name === reversed?.branch ? { ...known, tip } : known));
     to.push(summary.unfinished);
   }
   summary.unfinished = null;

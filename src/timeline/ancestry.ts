@@ -16,6 +16,18 @@ export interface Divergence {
   readonly theirs: Checkpoint[];
 }
 
+/** The way by which the code came to a checkpoint since `ours`, oldest first. A merge is one step on it. */
+export function lineTo(store: Store, ours: CheckpointId | undefined, end: CheckpointId): Checkpoint[] {
+  const line: Checkpoint[] = [];
+  let next: CheckpointId | null | undefined = end;
+  for (const checkpoint of divergence(store, ours, end).theirs.toReversed()) {
+    if (checkpoint.id !== next) continue;
+    line.push(checkpoint);
+    [next] = parentsOf(checkpoint);
+  }
+  return line.reverse();
+}
+
 export function divergence(store: Store, ours: CheckpointId | undefined, theirs: CheckpointId): Divergence {
   const [inOurs, inTheirs] = [new Set<CheckpointId | null | undefined>([ours]), new Set<CheckpointId | null>([theirs])];
   const only: Checkpoint[] = [];

@@ -19,12 +19,15 @@ export interface BranchNode {
 export function branchTree(store: Store): BranchNode[] {
   const summary = store.summary();
   const places = new Map<CheckpointId | null | undefined, string>();
-  const found = new Map<string, { tip: Checkpoint; from: string | undefined; prompts: string[] }>();
+  const tips = new Set(summary.branches.map(({ tip }) => tip));
+  const found = new Map<string, { tip?: Checkpoint; from: string | undefined; prompts: string[]; last?: string }>();
   for (const { entry } of store.journal.oldestFirst()) {
     const name = placeOf(entry);
-    const { from, prompts } = found.get(name) ?? { from: places.get(entry.completes?.target), prompts: [] as string[] };
-    if (entry.prompt !== undefined) prompts.push(entry.description);
-    found.set(name, { tip: entry, from, prompts });
+    const branch = found.get(name) ?? { from: places.get(entry.completes?.target), prompts: [] };
+    if (entry.prompt !== undefined) branch.prompts.push(entry.description);
+    if (entry.trigger !== 'safety') branch.last = entry.description;
+    if (tips.has(entry.id)) branch.tip = entry;
+    found.set(name, branch);
     places.set(entry.id, name);
   }
   const names = summary.branches.map(({ name }) => name);
@@ -34,7 +37,7 @@ export function branchTree(store: Store): BranchNode[] {
     names
       .filter((name) => parentOf(name) === parent)
       .flatMap((name, index, siblings) => {
-        const { tip, prompts = [] } = found.get(name) ?? {};
+        const { tip, prompts = [], last } = found.get(name) ?? {};
         const [stem, onward] =
           parent === undefined ? ['', ''] : index < siblings.length - 1 ? ['├─', '│ '] : ['╰─', '  '];
         const node = tip && {
@@ -43,7 +46,7 @@ export function branchTree(store: Store): BranchNode[] {
           isCurrent: name === currentBranch(summary),
           stem: rail + stem,
           turns: prompts.length,
-          latest: prompts.at(-1) ?? tip.description,
+          latest: prompts.at(-1) ?? last ?? tip.description,
         };
         return [...(node ? [node] : []), ...below(name, rail + onward)];
       });

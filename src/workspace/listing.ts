@@ -3,6 +3,7 @@ import type fs from 'node:fs';
 import type { ObjectId } from '../store/object-id.ts';
 import type { FolderNote } from '../store/snapshot.ts';
 import type { Item } from '../store/trees.ts';
+import { childPath } from '../system/project-paths.ts';
 import { modeOf } from './read-file.ts';
 
 export interface Listing {
@@ -30,6 +31,18 @@ export interface Listing {
 }
 
 export const splitNames = (joined: string): string[] => (joined === '' ? [] : joined.split('/'));
+
+/** The outermost ignored paths that a scan met. */
+export function ignoredIn(listing: Listing | undefined, folder = ''): { path: string; isFolder: boolean }[] {
+  const own = splitNames(listing?.ignored ?? '').map((name) => ({
+    path: childPath(folder, name.replace('\0', '')),
+    isFolder: name.endsWith('\0'),
+  }));
+  return [
+    ...own,
+    ...[...(listing?.folders ?? [])].flatMap(([name, child]) => ignoredIn(child, childPath(folder, name))),
+  ];
+}
 
 export const RECORD_SIZE = 56;
 const [SIZE, MODIFIED, CHANGED, INODE, MODE, ID] = [0, 8, 16, 24, 32, 36];

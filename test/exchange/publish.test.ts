@@ -45,6 +45,41 @@ describe('publish', () => {
     expect(sandbox.json('show', 'HEAD').pins).toEqual([]);
   });
 
+  test('a merge is one commit, with none for the way to the other branch and back', async () => {
+    const { sandbox, add, log } = await working();
+    await add('one');
+    sandbox.ok('branch', 'create', 'other', '--yes');
+    await add('two');
+    sandbox.ok('branch', 'switch', 'main', '--yes');
+    sandbox.ok('branch', 'merge', 'other', '--yes');
+    sandbox.ok('publish', 'HEAD');
+    expect(log()).toEqual(['Base', 'Add one', 'Merged other']);
+  });
+
+  test("after git's HEAD has moved, it goes on from there if that has the branch's commits, and else refuses", async () => {
+    const { sandbox, add, log } = await working();
+    await add('one');
+    sandbox.ok('publish', 'HEAD');
+    sandbox.git('reset', '--quiet', 'rewind/main');
+    sandbox.write('mine', 'mine');
+    sandbox.commit('Mine');
+    await add('two');
+    sandbox.ok('publish', 'HEAD');
+    expect(log()).toEqual(['Base', 'Add one', 'Mine', 'Add two']);
+    sandbox.commit('My own copy of two');
+    await add('three');
+    expect(sandbox.refusal('publish', 'HEAD')).toContain('was published on another');
+  });
+
+  test.each(['--skip-worktree', '--assume-unchanged'])('a local edit under %s stays out', async (flag) => {
+    const { sandbox, add } = await working();
+    sandbox.git('update-index', flag, 'a');
+    sandbox.write('a', 'password\n');
+    await add('one');
+    sandbox.ok('publish', 'HEAD');
+    expect(sandbox.git('diff', '--name-only', 'main', 'rewind/main')).toBe('one\n');
+  });
+
   test('a range, --compact and a template; and what is refused', async () => {
     const { sandbox, add, log } = await working();
     for (const name of ['one', 'two', 'three']) await add(name);

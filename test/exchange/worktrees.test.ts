@@ -95,6 +95,29 @@ test('a name or a place that will not do is refused, and plain remove leaves the
   ]);
 });
 
+test('filling a worktree is nothing to undo, and it publishes to a branch of its own', async () => {
+  const { sandbox, path } = await withWorktree();
+  sandbox.write(join(sandbox.home, '.gitconfig'), '[user]\nname = Own Name\nemail = own@example.com\n');
+  expect(sandbox.refusal('undo', '--yes', '-C', path)).toContain('no rewind to undo');
+  expect(sandbox.json('publish', '-C', path)).toMatchObject({
+    branch: 'rewind/b',
+    commits: [{ subject: 'Started the worktree b' }],
+  });
+});
+
+test('an ignored file that it was given does not bar its removal, and a deleted folder is explained', async () => {
+  const { sandbox, path } = await withWorktree();
+  const session = await sandbox.session();
+  await session.turn('Log', () => session.write('x.log', 'x'));
+  const second = sandbox.json('worktree', 'add', 'c').path;
+  expect(sandbox.read(join(second, 'x.log'))).toBe('x');
+  sandbox.ok('worktree', 'remove', 'c', '--delete-files', '--yes');
+  expect(fs.existsSync(second)).toBe(false);
+  fs.rmSync(path, { recursive: true });
+  expect(sandbox.ok('worktree', 'remove', 'b')).toContain('gone already');
+  expect(sandbox.refusal('worktree', 'add', 'b')).toContain('git worktree prune');
+});
+
 describeWith('tmux', 'in tmux', () => {
   test('switch opens a window, and then selects it', async () => {
     const { sandbox, path } = await withWorktree();

@@ -77,6 +77,15 @@ describe('revert', () => {
     expect(stage.words()).toBe('uno two three four');
   });
 
+  test('follows a file that has been renamed since', async () => {
+    const stage = await started();
+    const { sandbox } = stage;
+    await stage.change('one');
+    fs.renameSync(sandbox.path('a'), sandbox.path('b'));
+    await stage.run('revert', 'HEAD');
+    expect(sandbox.files()).toEqual({ b: LINES });
+  });
+
   test('a file comes back in the place of folders that are empty', async () => {
     const { sandbox, session, run } = await started();
     await session.turn('Remove', () => session.shell('rm a', () => sandbox.remove('a')));
@@ -157,6 +166,51 @@ describe('branches', () => {
       written: ['.env', '.gitignore', 'lib/new'],
       kept: [{ path: 'big' }],
     });
+  });
+
+  test('undoing a new branch, or a switch of the conversation alone, leaves each branch its own files', async () => {
+    const stage = await started();
+    await stage.change('one');
+    await stage.run('branch', 'create', 'other');
+    await stage.change('two');
+    await stage.run('undo');
+    expect([stage.current(), stage.words(), stage.asked()]).toEqual(['main', 'ONE two three four', 'one']);
+    await stage.change('three');
+    await stage.run('branch', 'switch', 'other');
+    await stage.run('branch', 'switch', 'main', '--conversation');
+    for (const operation of ['undo', 'redo', 'undo']) await stage.run(operation);
+    expect([stage.current(), stage.words()]).toEqual(['other', 'ONE TWO three four']);
+    await stage.run('branch', 'switch', 'main');
+    expect([stage.words(), stage.asked()]).toEqual(['ONE two THREE four', 'one three']);
+  });
+
+  test('a plan names the files that it would leave without their ignore rule', async () => {
+    const stage = await twoBranches();
+    stage.sandbox.writeAll({ '.gitignore': '.env\nout/\n', '.env': 'secret', 'out/x': 'x', 'node_modules/x': 'x' });
+    expect(stage.sandbox.ok('branch', 'switch', 'other', '--dry-run')).toMatch(/No longer ignored.*: \.env, out\/\.\n/);
+  });
+
+  test.each(['other', 'main'])('a merge follows a file that %s renamed', async (renaming) => {
+    const stage = await twoBranches();
+    const { sandbox } = stage;
+    if (renaming === 'other') await stage.run('branch', 'switch', 'other');
+    sandbox.write('new/name', sandbox.read('a') as string);
+    fs.rmSync(sandbox.path('a'));
+    if (renaming === 'other') await stage.run('branch', 'switch', 'main');
+    await stage.run('branch', 'merge', 'other');
+    expect(sandbox.files()).toEqual({ 'new/name': 'ONE\n\nTWO\n\nTHREE\n\nfour\n' });
+  });
+
+  test('a file against a folder is a conflict, which the digest names until the merge is undone', async () => {
+    const stage = await twoBranches();
+    const { sandbox } = stage;
+    sandbox.write('d/f', 'f');
+    await stage.run('branch', 'switch', 'other');
+    sandbox.write('d', 'a file');
+    expect(sandbox.exec('rewind-tui', ['branch', 'merge', 'main', '--yes']).status).toBe(1);
+    expect(sandbox.json('resume').prompt).toContain('conflicts to resolve: d/f.');
+    await stage.run('undo');
+    expect(sandbox.json('resume').prompt).toBeNull();
   });
 
   test('pick applies one turn of another branch', async () => {

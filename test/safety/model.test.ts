@@ -107,10 +107,7 @@ const actions = fc.oneof(
   action('undo or redo', [fc.constantFrom('undo' as const, 'redo' as const)], async (world, kind) => {
     if (world.sandbox.store.summary()[kind].length === 0) return;
     const request = reversalRequest(world.sandbox.store, kind);
-    // Taking back what changed no file, such as a new branch, must change none either.
-    const expected = world.sandbox.store.summary()[kind].at(-1)?.code
-      ? world.states.get(request.target)
-      : world.sandbox.state();
+    const expected = world.states.get(request.target);
     await world.run({ ...request, scope: 'everything' });
     expect(world.sandbox.state()).toEqual(expected);
   }),

@@ -54,3 +54,16 @@ test('a paste confirms nothing, and a change after the preview shows the plan ag
   expect(await screen.press('\r')).toMatch(/delete +d[\s\S]*nothing was written/);
   expect(files()).toBe('abcd');
 });
+
+test.each([
+  ['and the conversation', 'r', undefined],
+  ['alone', 'rj', 'd'],
+])('a prompt given while the plan for the code %s is open is not taken back unseen', async (_, keys, file) => {
+  const { screen, session, files } = await twoTurns();
+  await screen.press(keys);
+  await session.turn('Third', async () => file && session.write(file, 'x'));
+  expect(await screen.press('\r')).toContain('This is the new plan.');
+  expect(files()).toBe(`abc${file ?? ''}`);
+  await screen.press('\r');
+  expect(files()).toBe('a');
+});

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { findCheckpoint } from '../../exchange/worktrees.ts';
-import { branchOf } from '../../store/entries.ts';
+import { MAIN } from '../../store/entries.ts';
 import { count, printable } from '../../system/text.ts';
 import { splitRange } from '../../timeline/references.ts';
 import { openOrCreateProject, openProject } from '../../workspace/project.ts';
@@ -34,7 +34,9 @@ export const publish: CommandSpec<PublishOptions> = {
     const [first, second] = splitRange(range);
     const from = second === undefined ? undefined : await findCheckpoint(project, first);
     const to = await findCheckpoint(project, second ?? first);
-    const branch = options.branch ?? options.bookmark ?? `rewind/${branchOf(to)}`;
+    // A worktree shares the repository, and so needs a branch of its own.
+    const ours = to.branch ?? project.store.summary().worktree ?? MAIN;
+    const branch = options.branch ?? options.bookmark ?? `rewind/${ours}`;
     const { publishCheckpoints } = await import('../../exchange/publish.ts');
     const result = await publishCheckpoints(project, {
       from,
@@ -53,7 +55,7 @@ export const publish: CommandSpec<PublishOptions> = {
       printable(
         lines.length > 0
           ? `Published ${count(lines.length, 'commit')} to ${branch}. \`rewind-tui push\` sends it to your remote.`
-          : `There is nothing new for ${branch}.`,
+          : `There is nothing new for ${branch}: git has those files already.`,
       ),
     ]);
   },

@@ -27,6 +27,10 @@ export const sync: CommandSpec<{ withConversation?: boolean; yes?: boolean }> = 
     );
     for (const { origin, reason } of result.refused) out.tell(`Nothing was taken from ${origin}: ${reason}.`);
     if (result.refused.length > 0) process.exitCode = 1;
+    if (result.received.some(({ origin }) => origin === result.origin))
+      out.tell(
+        `Another copy has synced as ${result.origin} too. If it is still in use, give each its own sync.origin, or their branches will be mixed.`,
+      );
     if (options.json) return out.json(result);
     const received = result.received.map(({ origin, checkpoints }) => `${checkpoints} from ${origin}`).join(', ');
     out.print([

@@ -16,10 +16,16 @@ import { confirm } from '../confirm.ts';
 type Call = Invocation<{ from?: string; path?: string; deleteFiles?: boolean; yes?: boolean; dryRun?: boolean }>;
 
 function list({ host, out, options }: Call): void {
-  const worktrees = requireStore(host)
-    .summary()
-    .worktrees.map(({ name, path, from }) => ({ name, path, from, exists: fs.existsSync(path) }));
+  const summary = requireStore(host).summary();
+  const worktrees = summary.worktrees.map(({ name, path, from }) => ({
+    name,
+    path,
+    from,
+    exists: fs.existsSync(path),
+  }));
   if (options.json) return out.json(worktrees);
+  if (worktrees.length === 0 && summary.worktree)
+    return out.tell(`This is the worktree ${summary.worktree}. The project that it was made from lists them all.`);
   if (worktrees.length === 0) return out.tell('There are no worktrees. Make one with `rewind-tui worktree add NAME`.');
   const width = pathColumn(worktrees.map(({ name }) => name));
   out.print(
@@ -69,7 +75,9 @@ async function remove({ host, out, options }: Call, name: string): Promise<void>
     ? `Its last state is checkpoint ${shortId(last.id)}.`
     : deletes
       ? 'Its files would go.'
-      : `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`;
+      : fs.existsSync(path)
+        ? `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`
+        : 'Its folder was gone already.';
   out.print([printable(`${options.dryRun ? 'Would remove' : 'Removed'} the worktree ${name}. ${files}`)]);
 }
 

@@ -42,7 +42,7 @@ export class Incoming {
     this.#snapshots = new ForeignSnapshots(project.store);
   }
 
-  /** All of an origin's new batches go in, or none. Returns how many checkpoints are new. */
+  /** All of an origin's new batches go in, or none. Returns how many checkpoints are new, or have gained their conversation. */
   async takeIn(origin: string, batches: readonly Batch[]): Promise<number> {
     const { host, store } = this.#project;
     if (!isPlainName(origin)) throw new Refusal('its name is malformed');
@@ -101,7 +101,7 @@ export class Incoming {
       ]);
       if (fuller.size > 0) store.rewriteJournal(withReplaced(store, fuller));
     });
-    return fresh.size;
+    return fresh.size + fuller.size;
   }
 
   #checkpoint(origin: string, traveller: Traveller, { root, withheld }: Batch): Checkpoint {

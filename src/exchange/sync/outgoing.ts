@@ -13,22 +13,13 @@ import { childPath, parentPath } from '../../system/project-paths.ts';
 import { shorten } from '../../system/text.ts';
 import { checkpointsNewestFirst } from '../../timeline/lineage.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
-import type { Listing } from '../../workspace/listing.ts';
-import { splitNames } from '../../workspace/listing.ts';
+import { ignoredIn } from '../../workspace/listing.ts';
 import type { Project } from '../../workspace/project.ts';
 import { repositoryAt, trackedButIgnored } from '../../workspace/repository.ts';
 import type { Batch, Traveller } from './batch.ts';
 import { TRAVELLER } from './batch.ts';
 import { Redactor } from './redact.ts';
 import type { Relay } from './relay.ts';
-
-function ignoredIn(listing: Listing | undefined, folder: string): string[] {
-  const own = splitNames(listing?.ignored ?? '').map((name) => childPath(folder, name.replace('\0', '')));
-  return [
-    ...own,
-    ...[...(listing?.folders ?? [])].flatMap(([name, child]) => ignoredIn(child, childPath(folder, name))),
-  ];
-}
 
 export class Outgoing {
   readonly #store: Store;
@@ -44,7 +35,7 @@ export class Outgoing {
     this.#store = project.store;
     this.#relay = relay;
     this.#now = project.store.snapshots.view(takeSnapshot(project));
-    this.#withheld = new Set(ignoredIn(project.scanner.root, ''));
+    this.#withheld = new Set(ignoredIn(project.scanner.root).map(({ path }) => path));
     this.#tracked = new Set((repository && trackedButIgnored(project.host, repository)) || []);
   }
 

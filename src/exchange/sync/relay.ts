@@ -111,7 +111,7 @@ export class Relay {
     if (!ok)
       throw new Refusal(
         `The ${args[0]} failed: ${gitSaid(stderr)}`,
-        'Nothing is lost. Run `rewind-tui sync` again when the remote can be reached.',
+        'Nothing is lost. Run `rewind-tui sync` again once that is put right.',
       );
   }
 }

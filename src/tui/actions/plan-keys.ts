@@ -43,7 +43,7 @@ async function confirm(browser: Browser): Promise<void> {
     browser.refresh();
     const changed = error instanceof PlanChanged;
     const alert = changed
-      ? 'Someone else has changed files since, so nothing was written. This is the new plan.'
+      ? 'Things have changed since that plan, so nothing was written. This is the new plan.'
       : `It failed: ${describeError(error)}`;
     browser.updateView('plan', { working: null, alert, cursor: null });
     if (changed || error instanceof Refusal) choose(browser, view.chosen);

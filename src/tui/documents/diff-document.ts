@@ -1,10 +1,11 @@
 import { describeError } from '../../system/errors.ts';
 import { count, formatBytes, printable } from '../../system/text.ts';
 import { type diffContent, type LineCounts, sumCounts } from '../../timeline/line-diff.ts';
+import type { ChangedFile } from '../../timeline/renames.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { fit, type Line, rule, spaces, text, widthOf } from '../text/line.ts';
-import { type ChangedFile, remarksOn } from './changed-files.ts';
+import { remarksOn } from './change-remarks.ts';
 import type { DiffOptions, Document, FilePosition, Landmark } from './document.ts';
 import { FileDiff } from './file-diff.ts';
 
@@ -97,7 +98,8 @@ export class DiffDocument implements Document {
   }
 
   fileAt(index: number): FilePosition | undefined {
-    return (this.#sectionAt(index) ?? this.#sections[0])?.position;
+    const section = this.#sectionAt(index) ?? this.#sections[0];
+    return section && { ...section.position, line: section.diff?.placeOf(index - section.start - section.lead.length) };
   }
 
   #sectionAt(index: number): Section | undefined {

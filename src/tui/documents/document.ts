@@ -52,9 +52,11 @@ export interface FilePosition {
   readonly paths: readonly string[];
   readonly number: number;
   readonly of: number;
+  /** The index of a line in the file's new version, which is the same in every layout. */
+  readonly line?: number;
 }
 
-export type Jump = 'end' | { readonly to: Landmark; readonly step: 1 | -1 } | { readonly path: string };
+export type Jump = 'end' | { readonly to: Landmark; readonly step: 1 | -1 } | Pick<FilePosition, 'path' | 'line'>;
 
 export interface PageRequest {
   readonly spec: DocumentSpec;
@@ -86,18 +88,23 @@ function findLine(
   return undefined;
 }
 
+/** The first row at or after a file's line, or else its last row. With no line, its heading. */
+function findInFile(document: Document, { path, line }: Pick<FilePosition, 'path' | 'line'>): number | undefined {
+  const isInFile = (index: number) => index < document.extendTo(index + 1) && document.fileAt(index)?.path === path;
+  const heading = findLine(document, 0, 1, (index) => document.isLandmark(index, 'file') && isInFile(index));
+  if (heading === undefined || line === undefined) return heading;
+  return findLine(
+    document,
+    heading,
+    1,
+    (index) => (document.fileAt(index)?.line ?? -1) >= line || !isInFile(index + 1),
+  );
+}
+
 function landing(document: Document, { top, height, jump }: PageRequest): number {
   if (jump === undefined) return Math.min(top, document.extendTo(top + 1) - 1);
   if (jump === 'end') return document.extendTo(Infinity) - height;
-  if ('path' in jump)
-    return (
-      findLine(
-        document,
-        0,
-        1,
-        (index) => document.isLandmark(index, 'file') && document.fileAt(index)?.path === jump.path,
-      ) ?? top
-    );
+  if ('path' in jump) return findInFile(document, jump) ?? top;
   return (
     findLine(document, top + jump.step, jump.step, (index) => document.isLandmark(index, jump.to)) ??
     (jump.step < 0 ? 0 : top)

@@ -13,9 +13,14 @@ interface Cell {
   readonly twin: number | undefined;
 }
 
-/** A row shows one cell across the width, or two side by side. `part` counts the rows of a wrapped line. */
+/** A row shows one cell across the width, or two side by side. `part` counts the rows of a wrapped line. `at` is its place in the new version. */
 type Row =
-  | { readonly cells: readonly (Cell | undefined)[]; readonly part: number; readonly opensHunk?: boolean }
+  | {
+      readonly cells: readonly (Cell | undefined)[];
+      readonly part: number;
+      readonly at: number;
+      readonly opensHunk?: boolean;
+    }
   | { readonly note: string };
 
 const range = (from: number, length: number): number[] =>
@@ -52,6 +57,11 @@ export class FileDiff {
     return !!row && 'cells' in row && row.opensHunk === true;
   }
 
+  placeOf(index: number): number | undefined {
+    const row = this.#rows[index];
+    return row && ('note' in row ? this.placeOf(index + 1) : row.at);
+  }
+
   line(index: number): Line {
     const row = this.#rows[index];
     if (!row || 'note' in row) return [spaces(this.#digits + 4), text(row?.note ?? '', 'muted')];
@@ -69,7 +79,8 @@ export class FileDiff {
     let opensHunk = true;
     const add = (...cells: (Cell | undefined)[]): void => {
       const parts = this.#options.wrap ? Math.max(...cells.map((cell) => this.#partsOf(cell))) : 1;
-      for (let part = 0; part < parts; part++) this.#rows.push({ cells, part, opensHunk: opensHunk && part === 0 });
+      const at = cells.find((cell) => cell?.kind === 'added')?.index ?? shown;
+      for (let part = 0; part < parts; part++) this.#rows.push({ cells, part, at, opensHunk: opensHunk && part === 0 });
       opensHunk = false;
     };
     const addSame = (to: number, shift: number): void => {

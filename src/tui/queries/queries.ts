@@ -22,11 +22,11 @@ import { patchOf } from '../../timeline/patch.ts';
 import { pin, unpin } from '../../timeline/pins.ts';
 import { readablePatch } from '../../timeline/readable-patch.ts';
 import { resolveReference } from '../../timeline/references.ts';
+import { type ChangedFile, withRenames } from '../../timeline/renames.ts';
 import type { Row } from '../../timeline/rows.ts';
 import { changesOf } from '../../timeline/spans.ts';
 import { Transcripts } from '../../timeline/transcripts.ts';
 import { openOrCreateProject, type Project } from '../../workspace/project.ts';
-import { type ChangedFile, withRenames } from '../documents/changed-files.ts';
 import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
 import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
 import {

@@ -56,7 +56,7 @@ test('keys in the browser rewind three turns to the second, and take that back',
   );
 
   const second = bench.pid;
-  await browser.press('u').sees('Undo the last rewind', 'leaving the 1 turn made since');
+  await browser.press('u').sees('Undo the last rewind', 'leaving 1 turn behind');
   browser.press('Enter');
   await bench.ready(second);
   expect(bench.sandbox.state()).toEqual(states[3]);

@@ -1,8 +1,8 @@
-// A list of changes as people think of it: with renames found, and each oddity named.
-import type { Change } from '../../store/changes.ts';
-import type { Store } from '../../store/store.ts';
-import { type Item, isLink } from '../../store/trees.ts';
-import { splitLines } from '../../timeline/line-diff.ts';
+// Finds the deleted and the added files that are really one file under a new name.
+import type { Change } from '../store/changes.ts';
+import type { Store } from '../store/store.ts';
+import type { Item } from '../store/trees.ts';
+import { splitLines } from './line-diff.ts';
 
 export interface ChangedFile extends Change {
   /** Its earlier name, if it was renamed. */
@@ -51,20 +51,4 @@ export function withRenames(store: Store, changes: readonly Change[]): ChangedFi
       const origin = origins.get(change);
       return origin ? { ...change, before: origin.before, from: origin.path } : change;
     });
-}
-
-const permissions = ({ mode }: Item): string => (mode & 0o7777).toString(8);
-
-/** All that is true of a change besides its lines. */
-export function remarksOn({ before, after, from }: ChangedFile): string[] {
-  if (!before || !after) {
-    const item = before ?? after;
-    const mode = item && !isLink(item.mode) && item.mode & 0o100 ? ['executable'] : [];
-    return [`${before ? 'deleted' : 'new'}${item && isLink(item.mode) ? ' link' : ''}`, ...mode];
-  }
-  const renamed = from === undefined ? [] : [`renamed from ${from}`];
-  if (isLink(before.mode) !== isLink(after.mode))
-    return [...renamed, isLink(after.mode) ? 'file became a link' : 'link became a file'];
-  if (isLink(after.mode)) return [...renamed, 'link'];
-  return before.mode === after.mode ? renamed : [...renamed, `mode ${permissions(before)} → ${permissions(after)}`];
 }
