@@ -101,7 +101,8 @@ function recordGap(
     // The store is what failed.
   }
   const what = event?.prompt === undefined ? (event?.description ?? 'A hook') : headline(event.prompt, 60);
-  recordProblem(host, { folder, message: describeError(error), gap: { what, after } });
+  const isPrompt = event?.prompt !== undefined || undefined;
+  recordProblem(host, { folder, message: describeError(error), gap: { what, isPrompt, after } });
 }
 
 export type HookResult =

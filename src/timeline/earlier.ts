@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { textOf } from '../agents/payload.ts';
 import type { Utterance } from '../agents/read-turn.ts';
-import { readTurn, withProjectPaths } from '../agents/read-turn.ts';
+import { lastReply, readTurn, withProjectPaths } from '../agents/read-turn.ts';
 import { ADAPTERS, adapterFor } from '../agents/registry.ts';
 import { blocksText, Transcript } from '../agents/transcript.ts';
 import { derivedId } from '../store/derived-id.ts';
@@ -19,6 +19,8 @@ import { makeRow } from './rows.ts';
 
 export const EARLIER = 'earlier';
 const SESSIONS_LISTED = 10;
+/** So many of a session's latest turns are read whole, so that their replies and paths can be searched. */
+const TURNS_READ = 50;
 
 export class EarlierConversations {
   readonly #host: Host;
@@ -62,7 +64,7 @@ export class EarlierConversations {
     const transcript = this.#read(session);
     return transcript.lines
       .filter(({ kind }) => kind === 'prompt')
-      .map((line) => {
+      .map((line, index, { length }) => {
         const prompt = blocksText(transcript.blocks(line));
         const time = Date.parse(textOf(transcript.record(line)?.timestamp) ?? '') || modified;
         const id = derivedId(time, `${session.session} ${line.index}`);
@@ -92,7 +94,14 @@ export class EarlierConversations {
             conversation: session.session,
           },
         };
-        return makeRow('turn', checkpoint.description, checkpoint, false);
+        const turn =
+          length - index <= TURNS_READ ? withProjectPaths(readTurn(transcript, anchor), this.#project) : null;
+        const reply = lastReply(turn);
+        return {
+          ...makeRow('turn', checkpoint.description, checkpoint, false),
+          reply: reply && shorten(reply, 2000),
+          edited: turn?.flatMap((said) => (said.type === 'call' && said.edit ? [said.detail] : [])),
+        };
       });
   }
 }

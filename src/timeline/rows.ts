@@ -25,6 +25,8 @@ export interface Row {
   /** Every checkpoint whose pins show on this row. */
   readonly holds: CheckpointId[];
   reply?: string;
+  /** For a turn from before any recording: the files that its transcript says it edited. */
+  readonly edited?: readonly string[];
   /** How a turn ended, if not in the usual way; or why a gap has no checkpoint. */
   remark?: string;
 }
@@ -103,8 +105,8 @@ class RowBuilder {
   addGap({ time, message, gap }: Problem): void {
     const title = `No checkpoint: ${gap?.what}`;
     const last = this.rows.at(-1);
-    // A long first snapshot makes every hook meanwhile fail in the same way.
-    if (last?.kind === 'gap' && last.remark === message) return;
+    // A long first snapshot makes every hook meanwhile fail in the same way. Of those, only prompts get rows.
+    if (last?.kind === 'gap' && last.remark === message && !gap?.isPrompt) return;
     const empty = { checkpoint: null, end: null, rewound: false, spans: [], steps: [], holds: [] };
     this.rows.push({ ...empty, key: `gap:${time}`, kind: 'gap', title, time, remark: message });
   }
@@ -130,6 +132,7 @@ class RowBuilder {
   #addToTurn(turn: Row | undefined, step: Row | undefined, span: Span, checkpoint: Checkpoint): void {
     if (!turn) return;
     if (step?.spans.length === 0) turn.steps.push(step);
+    step?.holds.push(checkpoint.id);
     // What a rewind to the middle of the turn took back is no longer something that the turn did.
     for (const row of step?.rewound && !turn.rewound ? [step] : [turn, step]) {
       if (!row) continue;

@@ -1,6 +1,7 @@
 // The browser's state, and the few ways in which actions change it.
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { Outcome, Plan } from '../rewind/plan.ts';
+import { SECOND } from '../system/durations.ts';
 import { describeError } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
 import { pathsOf, type Span } from '../timeline/spans.ts';
@@ -31,6 +32,7 @@ export class Browser {
   readonly #fetcher = new Fetcher(this);
   #state: State;
   #isScheduled = false;
+  #lastKey = 0;
 
   constructor(outside: Surroundings, size: Size) {
     this.outside = outside;
@@ -102,6 +104,13 @@ export class Browser {
     } catch (error) {
       this.fail(error);
     }
+  }
+
+  /** For each key. No event tells of an agent that has died, so the first key after a pause looks. */
+  wake(): void {
+    const now = this.outside.host.now();
+    if (now - this.#lastKey > SECOND && this.#state.timeline.agents.length > 0) this.refresh();
+    this.#lastKey = now;
   }
 
   /** Reads the rest of the journal, a part at a time so that keys still work. */

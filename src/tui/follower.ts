@@ -76,7 +76,8 @@ export class Follower {
     if (this.#rows?.key !== key)
       this.#rows = { key, rows: [...buildRows(this.#checkpoints, problems, isWhole), ...this.earlier] };
     const git = projectHead(this.#host, root);
-    const scan = store && runningLongScan(store);
+    const isOnFirstScan = !head && store?.isLockedByOther();
+    const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
     const problem = problems.at(-1);
     const isCurrent =
       problem && !scan && Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);

@@ -34,6 +34,12 @@ export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
   return pins.filter(({ checkpoint }) => row.holds.includes(checkpoint)).map(({ name }) => name);
 }
 
+/** Less those that are on one of its steps. */
+export function ownPins(row: Row, pins: Timeline['pins']): string[] {
+  const onSteps = row.steps.flatMap((step) => (step.end?.id === row.end?.id ? [] : pinsOn(step, pins)));
+  return pinsOn(row, pins).filter((name) => !onSteps.includes(name));
+}
+
 export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
 
 const isNotable = ({ checkpoint }: Row): boolean => !!checkpoint?.major || checkpoint?.tool?.kind === 'shell';
@@ -41,9 +47,11 @@ const isNotable = ({ checkpoint }: Row): boolean => !!checkpoint?.major || check
 /** A turn with no more steps than this shows them all. */
 const FEW_STEPS = 4;
 
-function stepEntries(turn: Row, steps: readonly Row[], fold: Fold): ListEntry[] {
+function stepEntries(turn: Row, steps: readonly Row[], fold: Fold, pins: Timeline['pins']): ListEntry[] {
   if (fold === 'closed') return [];
-  const smaller = steps.filter((step) => !isNotable(step) && step.rewound === turn.rewound);
+  const smaller = steps.filter(
+    (step) => !isNotable(step) && step.rewound === turn.rewound && pinsOn(step, pins).length === 0,
+  );
   const hides = fold === 'major' && smaller.length > 1 && steps.length > FEW_STEPS;
   const shown = hides ? steps.filter((step) => !smaller.includes(step)) : steps;
   const entries = shown.map((row): ListEntry => ({ type: 'row', key: row.key, row, turn }));
@@ -87,7 +95,7 @@ export function buildList(
     const steps = row.steps.length > 0 && filter ? row.steps.filter(isWanted) : row.steps;
     const fold = steps.length === 0 ? undefined : (folds.get(row.key) ?? (row === newest ? 'major' : 'closed'));
     entries.push({ type: 'row', key: row.key, row, fold });
-    if (fold) for (const entry of stepEntries(row, steps, fold)) entries.push(entry);
+    if (fold) for (const entry of stepEntries(row, steps, fold, timeline.pins)) entries.push(entry);
     if (row.rewound && !rows[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}` });
   }
   return {

@@ -14,7 +14,7 @@ function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins']): Searc
   return {
     names: [...pinsOn(row, pins), ...(own?.tags ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
     prompt: own?.prompt ?? (row.kind === 'step' ? '' : row.title),
-    paths: row.spans.flatMap(({ author }) => author.paths),
+    paths: row.edited ?? row.spans.flatMap(({ author }) => author.paths),
     rest: [
       row.reply,
       own?.summary,

@@ -32,6 +32,7 @@ export function turnSource(row: Row, turn: Row = row): TurnSource | undefined {
 function remarkOn(row: Row): string | undefined {
   const { checkpoint, kind, remark } = row;
   if (kind === 'tip') return 'Rewind to this row to return to that attempt. It would bring back:';
+  if (checkpoint?.trigger === 'import' && kind === 'saved') return `Imported from ${checkpoint.origin}.`;
   if (kind === 'saved')
     return `A checkpoint of every file.${checkpoint?.tags ? ` Tags: ${checkpoint.tags.join(', ')}.` : ''}`;
   if (kind === 'compaction') return 'Rewind to this row to get the uncompacted conversation back.';
@@ -45,13 +46,14 @@ function previewSpec(state: State, width: number): DocumentSpec | null {
   if (!entry) return null;
   if (!('row' in entry)) {
     const source = sourceUntilNow(state, state.timeline.head ?? null);
+    const isAlone = state.list.entries.length === 1;
     return {
       kind: 'preview',
       key: `preview:${source.key}:${width}`,
       width,
       source,
       turn: undefined,
-      remark: undefined,
+      remark: isAlone ? 'Give your agent a prompt. It will appear here, with all that it changes.' : undefined,
     };
   }
   const { row } = entry;

@@ -79,7 +79,8 @@ test('with no checkpoints, earlier conversations are listed, read and resumed, a
   sandbox.write(droid, fixtureText(sandbox, 'droid/session.jsonl'));
   const screen = await openScreen(sandbox);
   expect(screen.text).toMatch(/droid \d: please create a\.txt +\(no code\)/);
-  expect(await screen.press('/Change it\r')).toMatch(
+  for (const key of 'pymB=') expect(await screen.press(key)).toContain('has no code and no');
+  expect(await screen.press('/Changed.\r')).toMatch(
     /Changed\.[\s\S]*no code to\s+restore[\s\S]*─ a ─.*\n − first *\n \+ second/,
   );
   expect(await screen.press('c')).toContain('Edit a');

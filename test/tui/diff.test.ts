@@ -39,6 +39,7 @@ test('hunks, context, and colours for syntax and changed words', async () => {
   expect(screen.text).toMatch(/ 17 {3}const line17[\s\S]* 20 − const line20 = same;\s+20 \+ const line20 = changed;/);
   expect(screen.raw).toMatch(/mconst.\[[\s\S]*mchanged.\[/);
   expect(await screen.press('nn')).toContain('line180 = changed');
+  expect(await screen.press('+-')).toContain('line180 = changed');
   expect(await screen.press('g+')).toContain('line14 ');
   expect(await screen.press('---')).not.toContain('line19 ');
 });

@@ -156,3 +156,26 @@ describe('appearance', () => {
     expect(() => new Keymap({ rewnid: 'x' })).toThrow('no command "rewnid"');
   });
 });
+
+test('a pin on a step is drawn on that step, and on its turn only when folded', async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  await session.turn('Both', () => session.write('a', 'a').then(() => session.write('b', 'b')));
+  const screen = await openScreen(sandbox);
+  expect((await screen.press('jphalf\r')).match(/.*⚑.*/g)).toEqual([expect.stringMatching(/Write a +⚑ half/)]);
+  expect(await screen.press('kh')).toMatch(/Both +⚑ half/);
+});
+
+test('a session with no prompt yet gets guidance, and each prompt that could not be captured a row', async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  const screen = await openScreen(sandbox);
+  expect(screen.text).toContain('Give your agent a prompt.');
+  sandbox.writeAll({ a: 'a', b: 'b' });
+  sandbox.configure({ limits: { projectFiles: 1 } });
+  for (const prompt of ['First', 'Second']) await session.turn(prompt);
+  expect((await screen.refresh()).match(/No checkpoint: \w+/g)).toEqual([
+    'No checkpoint: Second',
+    'No checkpoint: First',
+  ]);
+});

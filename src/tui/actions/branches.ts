@@ -113,11 +113,12 @@ export const BRANCH_ACTIONS = {
         node,
       );
   }),
-  deleteBranch: onBranch((browser, { name }) =>
+  deleteBranch: onBranch((browser, { name, isCurrent }) => {
+    if (isCurrent) return browser.say('muted', `${name} is the current branch. Switch to another first.`);
     promptFor(browser, `Delete the branch "${name}"? Enter for yes `, async () => {
       const tip = await browser.ask('deleteBranch', name);
       browser.updateView('branches', { nodes: await browser.ask('branches'), cursor: 0 });
       return `Deleted ${name}. Its last checkpoint is ${shortId(tip)}.`;
-    }),
-  ),
+    });
+  }),
 };

@@ -2,7 +2,7 @@
 import { paneOf, Tmux } from '../../panes/tmux.ts';
 import { shortId } from '../../store/entries.ts';
 import type { Browser } from '../browser.ts';
-import { pinsOn } from '../list.ts';
+import { ownPins } from '../list.ts';
 import { selectedRow } from '../state.ts';
 
 /** Asks for a line of text, then does something that ends in a message. */
@@ -29,7 +29,7 @@ function save(browser: Browser): void {
 function pin(browser: Browser): void {
   const { timeline } = browser.state;
   const row = selectedRow(browser.state);
-  const [name] = row ? pinsOn(row, timeline.pins) : [];
+  const [name] = row ? ownPins(row, timeline.pins) : [];
   if (name !== undefined) {
     return promptFor(
       browser,

@@ -1,10 +1,11 @@
 // From a key to its handler.
 
+import { EARLIER } from '../../timeline/earlier.ts';
 import type { CommandIn, CommandName, Context } from '../bindings.ts';
 import type { Browser } from '../browser.ts';
 import { layoutOf } from '../layout.ts';
 import { helpLines } from '../screens/help.ts';
-import { contextOf, type Prompt, topView } from '../state.ts';
+import { contextOf, type Prompt, selectedRow, topView } from '../state.ts';
 import type { Input } from '../terminal/keys.ts';
 import { BRANCH_ACTIONS, BRANCH_OPENERS } from './branches.ts';
 import { CHECKPOINT_ACTIONS } from './checkpoints.ts';
@@ -39,6 +40,14 @@ function scrollHelp(browser: Browser, lines: number): void {
   browser.updateView('help', { top: Math.max(0, Math.min(last, view.top + lines)) });
 }
 
+/** For what needs the selected row's files or checkpoint. */
+const withCode =
+  (handler: Handler): Handler =>
+  (browser) =>
+    selectedRow(browser.state)?.checkpoint?.origin === EARLIER
+      ? browser.say('muted', 'That conversation is from before any recording, so it has no code and no checkpoint.')
+      : handler(browser);
+
 const HANDLERS: { readonly [C in Context]: Readonly<Record<CommandIn<C>, Handler>> } = {
   timeline: {
     ...EVERYWHERE,
@@ -48,6 +57,11 @@ const HANDLERS: { readonly [C in Context]: Readonly<Record<CommandIn<C>, Handler
     ...CHECKPOINT_ACTIONS,
     ...REWIND_OPENERS,
     ...BRANCH_OPENERS,
+    pin: withCode(CHECKPOINT_ACTIONS.pin),
+    copy: withCode(CHECKPOINT_ACTIONS.copy),
+    mark: withCode(OPENING_ACTIONS.mark),
+    compareNow: withCode(OPENING_ACTIONS.compareNow),
+    newBranch: withCode(BRANCH_OPENERS.newBranch),
     quit: ({ outside }) => outside.quit(),
   },
   diff: { ...EVERYWHERE, ...DIFF_ACTIONS, rewind: REWIND_FROM_VIEW.diff },
@@ -122,6 +136,7 @@ export function handleInput(browser: Browser, input: Input): void {
   else if (prompt) typeInto(browser, prompt, input);
   else if (key !== '' && !(view?.kind === 'plan' && view.working)) {
     if (message) browser.set({ message: null });
+    browser.wake();
     const wheel = { 'wheel-down': 'down' as const, 'wheel-up': 'up' as const }[key];
     run(browser, wheel ?? browser.outside.keymap.commandFor(key, contextOf(browser.state)));
   }

@@ -104,14 +104,14 @@ async function pickFile(browser: Browser): Promise<void> {
   browser.set({ prompt: { label: 'Go to file: ', text: '', picked: 0, items: (typed) => narrowed(items, typed) } });
 }
 
-/** Lines move when the layout changes, so the reader is put back at the start of the file that they were in. */
+/** Lines move when the layout changes, so the reader is put back at the line that they were on. */
 const changeOptions =
   (change: (state: State) => Partial<State['diffOptions']>, staysInPlace = false) =>
   (browser: Browser) => {
     const { state } = browser;
-    const path = openDocument(state)?.reading.top ? fileInView(state)?.path : undefined;
+    const place = openDocument(state)?.reading.top ? fileInView(state) : undefined;
     browser.set({ diffOptions: { ...state.diffOptions, ...change(state) } });
-    if (path !== undefined && !staysInPlace) jumpTo({ path })(browser);
+    if (place && !staysInPlace) jumpTo(place)(browser);
   };
 
 const stepContext = (step: number) =>

@@ -28,7 +28,9 @@ function activity({ agents, recording, rows, scan }: State['timeline']): Segment
     : [];
 }
 
-export function headerLine({ timeline, filter, size }: State): Line {
+export function headerLine({ timeline, size, ...state }: State): Line {
+  // A plan is not narrowed by the filter.
+  const filter = state.views.some(({ kind }) => kind === 'plan') ? null : state.filter;
   const label = filter && (filter.by === 'file' ? filter.path : filter.by === 'pin' ? 'pinned' : filter.label);
   const right: Line = label ? clip([text(' only ', 'muted'), text(label, 'accent'), spaces(1)], size.columns >> 1) : [];
   const join = (parts: Segment[]): Line => [
@@ -90,12 +92,12 @@ function hintsFor(state: State): readonly Hint[] {
       view.shown && !view.shown.plan.obstacle && !isNeedless(view.shown.plan)
         ? [['confirm', nounOf(view.shown.plan.request.kind)]]
         : [];
-    return [
-      ...confirm,
-      ['back', 'cancel'],
+    const aboutFiles: Hint[] = [
       ['diff', 'diff'],
       view.cursor === null ? ['focus', 'pick files'] : ['toggle', 'toggle'],
     ];
+    const hasFiles = view.shown?.plan.files.length !== 0 || view.except.length > 0;
+    return [...confirm, ['back', 'cancel'], ...(hasFiles ? aboutFiles : [])];
   }
   if (state.timeline.rows.length === 0)
     return [

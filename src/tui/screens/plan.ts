@@ -76,7 +76,9 @@ function explanation({ timeline }: State, view: PlanView, width: number): Line[]
 
 export function planScreen(state: State, view: PlanView, { width, height }: Area): PlanScreen {
   const gap: Line[] = height >= 18 ? [[]] : [];
-  const title = [...gap, ...paragraph(view.title, width, 'strong').slice(0, height >= 18 ? 2 : 1), ...gap];
+  const wrapped = paragraph(view.title, width, 'strong');
+  const heading = height >= 18 && wrapped.length <= 2 ? wrapped : [clip([text(` ${view.title}`, 'strong')], width)];
+  const title = [...gap, ...heading, ...gap];
   const menu =
     view.choices.length === 1
       ? []

@@ -4,7 +4,7 @@ import { count } from '../../system/text.ts';
 import { EARLIER } from '../../timeline/earlier.ts';
 import type { Row, RowKind } from '../../timeline/rows.ts';
 import type { Area } from '../layout.ts';
-import { isAgentsRow, type ListEntry, pinsOn, type RowEntry } from '../list.ts';
+import { isAgentsRow, type ListEntry, ownPins, pinsOn, type RowEntry } from '../list.ts';
 import { rowSource } from '../sources.ts';
 import type { State } from '../state.ts';
 import { fitPath } from '../text/cells.ts';
@@ -54,7 +54,7 @@ function statsOf(state: State, row: Row, width: number): Line {
   ];
 }
 
-function marksOf(state: State, row: Row): Line {
+function marksOf(state: State, row: Row, isUnfolded: boolean): Line {
   const { checkpoint, kind, rewound, remark, end } = row;
   const place = placeOf(kind === 'turn' ? (checkpoint ?? {}) : (end ?? {}));
   // What all branches share is on the first of them, and needs no label while it is still part of this one.
@@ -62,7 +62,7 @@ function marksOf(state: State, row: Row): Line {
     end && kind !== 'step' && place !== (state.timeline.ownBranch ?? MAIN) && (rewound || !end.anchor || !isLocal(end));
   return [
     ...(state.mark?.key === row.key ? [text('  ‹marked›', 'accent')] : []),
-    ...pinsOn(row, state.timeline.pins).map((name) => text(`  ⚑ ${name}`, 'pin')),
+    ...(isUnfolded ? ownPins : pinsOn)(row, state.timeline.pins).map((name) => text(`  ⚑ ${name}`, 'pin')),
     ...(kind === 'turn' && checkpoint?.risky ? [text('  ! risky', 'warning')] : []),
     ...(kind === 'turn' && remark
       ? [text(remark.includes('interrupted') ? '  (interrupted)' : '  (failed)', 'warning')]
@@ -131,7 +131,7 @@ function rowLine(state: State, entry: RowEntry, width: number, now: number): Lin
   const room = width - widthOf(lead) - widthOf(stats);
   const marks =
     entry.type === 'row' && !turn?.rewound
-      ? clip(marksOf(state, row), Math.max(0, room - Math.min(widthOf([text(row.title)]), room >> 1)))
+      ? clip(marksOf(state, row, fold === '▾'), Math.max(0, room - Math.min(widthOf([text(row.title)]), room >> 1)))
       : [];
   const isQuiet = ['compaction', 'session'].includes(row.kind);
   const title: Line =

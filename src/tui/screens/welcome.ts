@@ -41,7 +41,7 @@ export function welcomeLines({ recording, scan }: Timeline, keymap: Keymap, widt
       [],
       progressBar(scan, width),
       [],
-      ...prose('The agent is not held up. Its steps are recorded once this is done.', 'muted'),
+      ...prose('The agent waits a few seconds at most. Its steps are recorded once this is done.', 'muted'),
     ];
   }
   const [title, body, command] = TEXTS[recording];
