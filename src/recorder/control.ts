@@ -1,12 +1,14 @@
 // Starting and stopping a project's recorder.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { takeLock } from '../store/lock.ts';
 import { Refusal } from '../system/errors.ts';
+import { makePrivateFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { isRunning, type ProcessId, signalProcess } from '../system/processes.ts';
 import { startInBackground } from '../system/programs.ts';
 import { waitFor } from '../system/waiting.ts';
-import { endpointOf, type RecorderState, runningRecorder } from './endpoint.ts';
+import { endpointOf, type RecorderState, readyRecorder, recorderAt, runningRecorder } from './endpoint.ts';
 
 /** A small young generation keeps the process small; it makes little garbage. */
 const NODE_FLAGS = ['--max-semi-space-size=2'];
@@ -17,10 +19,12 @@ export function launchRecorder(host: Host, project: string, watching: boolean): 
 
 export async function startRecorder(host: Host, project: string, watching: boolean): Promise<RecorderState> {
   launchRecorder(host, project, watching);
-  const isReady = () => fs.existsSync(join(endpointOf(host, project), 'ready')) && runningRecorder(host, project);
-  const state = await waitFor(isReady, 20_000);
+  const state = await waitFor(() => readyRecorder(endpointOf(host, project)), 20_000);
   if (!state) throw new Refusal('The recorder did not start.', 'Run `rewind-tui start --foreground` to see why.');
-  return state;
+  if (state.watching || !watching) return state;
+  // One that a hook had just launched was first.
+  await stopRecorder(host, project);
+  return startRecorder(host, project, watching);
 }
 
 /** Killing it loses nothing: the store is made to survive that at any moment. */
@@ -32,9 +36,27 @@ export async function killRecorder(recorder: ProcessId): Promise<void> {
 /** Returns the recorder that was running, if one was. */
 export async function stopRecorder(host: Host, project: string): Promise<RecorderState | null> {
   const recorder = runningRecorder(host, project);
-  if (!recorder) return null;
-  signalProcess(recorder, 'SIGTERM');
-  if (!(await waitFor(() => !isRunning(recorder), 3000))) await killRecorder(recorder);
-  for (const name of ['ready', 'state.json']) fs.rmSync(join(endpointOf(host, project), name), { force: true });
+  if (recorder) await withoutRecorder(host, project, () => {});
   return recorder;
+}
+
+/** Stops the recorder, and any that was about to take its place. None can start until `work` is done. */
+export async function withoutRecorder(host: Host, project: string, work: () => unknown): Promise<void> {
+  const endpoint = endpointOf(host, project);
+  makePrivateFolder(endpoint);
+  for (let attempt = 1; ; attempt++) {
+    const recorder = recorderAt(endpoint);
+    if (recorder) signalProcess(recorder, 'SIGTERM');
+    if (recorder && !(await waitFor(() => !isRunning(recorder), 3000))) await killRecorder(recorder);
+    const release = await takeLock(join(endpoint, 'lock'), 100).catch((error) =>
+      attempt < 50 ? null : Promise.reject(error),
+    );
+    if (!release) continue;
+    try {
+      for (const name of ['ready', 'state.json']) fs.rmSync(join(endpoint, name), { force: true });
+      return void (await work());
+    } finally {
+      release();
+    }
+  }
 }

@@ -30,6 +30,10 @@ export function recorderAt(endpoint: string): RecorderState | null {
   return state && isRunning(state) ? state : null;
 }
 
+/** The recorder, if it is taking calls. */
+export const readyRecorder = (endpoint: string): RecorderState | null =>
+  fs.existsSync(join(endpoint, 'ready')) ? recorderAt(endpoint) : null;
+
 export const runningRecorder = (host: Host, project: string): RecorderState | null =>
   recorderAt(endpointOf(host, project));
 

@@ -10,7 +10,7 @@ import { readState } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { waitFor } from '../system/waiting.ts';
 import { killRecorder, launchRecorder } from './control.ts';
-import { addRoute, Call, endpointOf, type RecorderState, recorderAt } from './endpoint.ts';
+import { addRoute, Call, endpointOf, type RecorderState, readyRecorder, recorderAt } from './endpoint.ts';
 
 /** A busy recorder touches its pulse four times a second. */
 const STUCK_AFTER = 2000;
@@ -21,10 +21,10 @@ function leaveRecorder(host: Host, result: HookResult): void {
   try {
     addRoute(host, project);
     const endpoint = endpointOf(host, project);
-    const isLeaving = recorderAt(endpoint) && !fs.existsSync(join(endpoint, 'ready'));
+
     // One that died while it was watching has left its state behind, and its successor watches too.
     const watching = readState<RecorderState>(join(endpoint, 'state.json'))?.watching === true;
-    if (!recorderAt(endpoint) || isLeaving) launchRecorder(host, project, watching);
+    if (!readyRecorder(endpoint)) launchRecorder(host, project, watching);
   } catch (error) {
     recordProblem(host, { folder: project, message: `The recorder could not be started: ${describeError(error)}` });
   }

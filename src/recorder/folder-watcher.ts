@@ -51,6 +51,10 @@ export class FolderWatcher implements Hints {
     return process.platform === 'linux' && this.isComplete && ![...this.#devices.values()].includes(false);
   }
 
+  get hasRoot(): boolean {
+    return this.#watches.has('');
+  }
+
   get isComplete(): boolean {
     return this.#isComplete && this.#markerWatcher !== null;
   }

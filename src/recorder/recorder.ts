@@ -18,7 +18,7 @@ import { thisProcess } from '../system/processes.ts';
 import { runOrRefuse, startInBackground } from '../system/programs.ts';
 import { sleep } from '../system/waiting.ts';
 import type { Project } from '../workspace/project.ts';
-import { Call, endpointOf, type RecorderState } from './endpoint.ts';
+import { Call, endpointOf, type RecorderState, readyRecorder } from './endpoint.ts';
 import { followUp } from './fallback.ts';
 import { ResidentEngine } from './resident-engine.ts';
 import { WatchMode } from './watch-mode.ts';
@@ -140,11 +140,11 @@ class Recorder {
     }
   }
 
-  /** The package has been upgraded, or the store has been moved or forgotten. */
+  /** The package has been upgraded, the store has been moved or forgotten, or a logout has cleared our own folder. */
   #isObsolete(): boolean {
     const { host, store } = this.#project;
     const isSameStore = fs.statSync(store.folder, { throwIfNoEntry: false })?.ino === this.#storeInode;
-    return !isSameStore || fileStamp(programPath(host, 'worker.js')) !== this.#build;
+    return !isSameStore || !fs.existsSync(this.#endpoint) || fileStamp(programPath(host, 'worker.js')) !== this.#build;
   }
 
   async #serve(call: Call, opened: number): Promise<void> {
@@ -229,14 +229,24 @@ function sweepCalls(endpoint: string, now: number): void {
   }
 }
 
+/** One that is leaving gives way within a moment. Once another is at work, waiting on would only undo a `stop`. */
+async function takePlace(endpoint: string): Promise<(() => void) | null> {
+  for (let attempt = 0; attempt < 50 && !readyRecorder(endpoint); attempt++) {
+    const release = await takeLock(join(endpoint, 'lock'), 20).catch(() => null);
+    if (release) return release;
+  }
+  return null;
+}
+
 /** Runs until the recorder has been idle or is told to stop. False if the project has another one. */
 export async function runRecorder(project: Project, watching: boolean, onStarted?: () => void): Promise<boolean> {
   const endpoint = endpointOf(project.host, project.store.project);
   makePrivateFolder(endpoint);
-  // One that is leaving gives way within a moment.
-  const release = await takeLock(join(endpoint, 'lock'), SECOND).catch(() => null);
+  const release = await takePlace(endpoint);
   if (!release) return false;
   try {
+    // The store may have been moved or forgotten during the wait.
+    if (!fs.existsSync(project.store.folder)) return false;
     sweepCalls(endpoint, project.host.now());
     await new Promise<void>((resolve, reject) => {
       const recorder = new Recorder(project, endpoint, watching, resolve);

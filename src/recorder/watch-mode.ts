@@ -31,12 +31,19 @@ export class WatchMode {
 
   /** Looks at every file now, and again at each interval. */
   async reconcile(): Promise<void> {
-    const { watcher, project } = this.#engine;
-    watcher.distrust();
+    this.#engine.watcher.distrust();
     await this.#capture();
+    this.#schedule();
+  }
+
+  /** No event can tell that a project's folder is there again. */
+  #schedule(): void {
+    const { watcher, project } = this.#engine;
     const interval = project.config['recorder.rescanSeconds'] * 1000;
+    const isWatched = watcher.isComplete && watcher.hasRoot;
+    clearTimeout(this.#rescan);
     if (!this.#isStopped)
-      this.#rescan = setTimeout(() => this.reconcile(), watcher.isComplete ? interval : Math.min(POLL, interval));
+      this.#rescan = setTimeout(() => this.reconcile(), isWatched ? interval : Math.min(POLL, interval));
   }
 
   stop(): void {
@@ -51,7 +58,7 @@ export class WatchMode {
     const debounce = this.#engine.project.config['recorder.debounceMilliseconds'];
     const fire = (): void => {
       this.#clear();
-      void this.#capture();
+      void this.#capture().then(() => this.#engine.watcher.hasRoot || this.#schedule());
     };
     this.#quiet = this.#quiet?.refresh() ?? setTimeout(fire, debounce);
     this.#overdue ??= setTimeout(fire, debounce * LONGEST_DELAY);

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -23,10 +24,12 @@ export const configFolder = (host: Host): string => join(configHome(host), 'rewi
 export const cacheFolder = (host: Host): string => join(xdgFolder(host, 'XDG_CACHE_HOME', '.cache'), 'rewind-tui');
 export const dataFolder = (host: Host): string => join(xdgFolder(host, 'XDG_DATA_HOME', '.local/share'), 'rewind-tui');
 
-/** For pipes and other things that die with the machine. The hook launcher works this out the same way. */
+/** For pipes and other things that die with the machine. A tmux server outlives the login, and with it this folder. */
 export function runtimeFolder(host: Host): string {
   const runtime = host.env.XDG_RUNTIME_DIR;
-  return runtime && isAbsolute(runtime) ? join(runtime, 'rewind-tui') : join(dataFolder(host), 'run');
+  return runtime && isAbsolute(runtime) && fs.existsSync(runtime)
+    ? join(runtime, 'rewind-tui')
+    : join(dataFolder(host), 'run');
 }
 
 /** One of the bundled programs in dist/. */

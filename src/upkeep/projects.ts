@@ -2,8 +2,8 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { stopRecorder } from '../recorder/control.ts';
-import { endpointOf, runningRecorder } from '../recorder/endpoint.ts';
+import { stopRecorder, withoutRecorder } from '../recorder/control.ts';
+import { runningRecorder } from '../recorder/endpoint.ts';
 import { FORMAT, openStore, type StoreInfo, storeFolder, storesFolder, whyNotProject } from '../store/open-store.ts';
 import { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
@@ -78,9 +78,10 @@ export function storeOf(host: Host, project: string): Store {
 }
 
 async function detach(host: Host, store: Store, to: string): Promise<void> {
-  await stopRecorder(host, store.project);
-  await store.withLock(() => fs.renameSync(store.folder, to));
-  fs.rmSync(endpointOf(host, store.project), { recursive: true, force: true });
+  // A background job that was still writing would make the folder again.
+  await withoutRecorder(host, store.project, () =>
+    store.withUpkeepLock(() => store.withLock(() => fs.renameSync(store.folder, to))),
+  );
   flushPath(storesFolder(host));
 }
 
@@ -95,13 +96,13 @@ export async function moveProject(host: Host, from: string, to: string): Promise
   if (existing !== undefined) {
     throw new Refusal(
       `${to} has a store already, with ${count(existing, 'checkpoint')}.`,
-      'To replace it, run `rewind-tui projects forget` on that folder first.',
+      `\`rewind-tui projects forget\` on that folder deletes those and makes way. Or keep both, and read the old with \`-C ${shellWord(from)}\`.`,
     );
   }
   const folder = storeFolder(host, to);
   await detach(host, store, folder);
-  // The lock has moved with the store, and would be ours for as long as this process runs.
-  fs.rmSync(join(folder, 'lock'), { recursive: true, force: true });
+  // The locks have moved with the store, and would be ours for as long as this process runs.
+  for (const lock of ['lock', 'upkeep-lock']) fs.rmSync(join(folder, lock), { recursive: true, force: true });
   const info: StoreInfo = { format: readState<StoreInfo>(join(folder, 'store.json'))?.format ?? FORMAT, project: to };
   replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
 }

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { endpointOf } from '../../src/recorder/endpoint.ts';
+import { endpointOf, runningRecorder } from '../../src/recorder/endpoint.ts';
 import { installLauncher } from '../../src/setup/launcher.ts';
+import { storesFolder } from '../../src/store/open-store.ts';
 import { processInfo } from '../../src/system/processes.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { ROOT, Sandbox, until } from '../support/sandbox.ts';
@@ -100,6 +101,21 @@ test('it exits when idle, and at `stop`', async () => {
   expect(sandbox.json('status')).toMatchObject({ recorder: null, problems: [] });
 });
 
+test.each([['stop'], ['projects', 'forget', '.', '--yes']])(
+  'after hooks that each launched a recorder, `%s` leaves none that cannot be seen',
+  async (...command) => {
+    const sandbox = new Sandbox();
+    installLauncher(sandbox.host);
+    const payload = { hook_event_name: 'SessionStart', cwd: sandbox.project };
+    await Promise.all(['a', 'b', 'c'].map((session_id) => sandbox.installedHook({ ...payload, session_id })));
+    await until(() => runningRecorder(sandbox.host, sandbox.project));
+    sandbox.ok(...command);
+    // One that was slow to start may still come up. Then `stop` must find it.
+    await until(() => sandbox.ok('stop') && sandbox.workers().length === 0, 'the recorders to end');
+    expect(fs.readdirSync(storesFolder(sandbox.host))).toHaveLength(command[0] === 'stop' ? 1 : 0);
+  },
+);
+
 test("a store that stays locked costs a recorded gap, and holds up no other project's hooks", async () => {
   const { sandbox, session } = await withRecorder();
   const other = join(sandbox.home, 'other');
@@ -147,6 +163,20 @@ describe('start --watch', () => {
     expect(watched(sandbox)).toEqual(['Changed a.txt', 'Changed new/deep/b.txt']);
     sandbox.ok('restore', 'HEAD~2', '--yes');
     expect(sandbox.read('a.txt')).toBe('one');
+  });
+
+  test('it goes on when the project is deleted and made again, and when a logout clears its folder', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write('a', 'one');
+    sandbox.ok('start', '--watch');
+    fs.rmSync(sandbox.project, { recursive: true });
+    await until(() => watched(sandbox).length > 0);
+    sandbox.write('b', 'two');
+    await until(() => sandbox.captured().b === 'two');
+    fs.rmSync(sandbox.env.XDG_RUNTIME_DIR as string, { recursive: true });
+    sandbox.write('c', 'three');
+    await until(() => sandbox.captured().c === 'three');
+    expect(sandbox.json('status').recorder.watching).toBe(true);
   });
 
   test('the periodic scan finds what no event told of', async () => {

@@ -331,7 +331,8 @@ export class Sandbox {
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await cleanUp();
     await this.#endWorkers();
     if (process.getuid?.() !== 0) spawnSync('chmod', ['-R', 'u+rwX', this.folder]);
-    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
+    // A program that has just been hung up on may write a last file.
+    await until(() => spawnSync('rm', ['-rf', this.folder]).status === 0, 'the sandbox to be removed');
   }
 }
 
