@@ -10,7 +10,7 @@ const listAt = (document: JsonDocument, path: JsonPath): unknown[] => {
 };
 
 /** The paths of our hooks in one event's list of groups. */
-function oursIn(document: JsonDocument, event: JsonPath): JsonPath[] {
+export function oursIn(document: JsonDocument, event: JsonPath): JsonPath[] {
   return listAt(document, event).flatMap((_, group) =>
     listAt(document, [...event, group, 'hooks']).flatMap((hook, index) =>
       isOurCommand(objectOf(hook).command) ? [[...event, group, 'hooks', index]] : [],

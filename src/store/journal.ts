@@ -17,6 +17,8 @@ const seal = (body: string | Buffer): string => `,"sum":"${crc32(body).toString(
 const SEAL_LENGTH = seal('').length;
 const CHECKPOINT_START = '{"type":"checkpoint","id":"';
 
+export const LOST = 'The journal was missing, and starts again here.';
+
 export function encodeEntry(entry: Entry): string {
   // The type and the id come first, so that a search for an id need not parse the line.
   const lead = entry.type === 'checkpoint' ? { type: entry.type, id: entry.id } : { type: entry.type };
@@ -25,7 +27,8 @@ export function encodeEntry(entry: Entry): string {
 }
 
 /** Null for a damaged line, and `unknown` for a sound one of a kind that a later version wrote. */
-export function decodeEntry(bytes: Buffer): Entry | 'unknown' | null {
+export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
+  const bytes = line[line.length - 1] === 13 ? line.subarray(0, -1) : line;
   const split = bytes.length - SEAL_LENGTH;
   if (split <= 0 || bytes.toString('latin1', split) !== seal(bytes.subarray(0, split))) return null;
   try {
@@ -104,10 +107,16 @@ export class Journal {
 
   /** Only for the holder of the store's lock. */
   append(entry: Entry): void {
+    this.noteIfLost();
     withOpen(this.file, 'a+', (fd) => {
       this.#mendTail(fd);
       fs.writeFileSync(fd, encodeEntry(entry));
     });
+  }
+
+  /** A journal that has gone starts again with a line that counts as damaged, so that clean-up spares what it named. */
+  noteIfLost(): void {
+    if (!fs.existsSync(this.file)) fs.appendFileSync(this.file, `${LOST}\n`, { mode: 0o600 });
   }
 
   flush(): void {

@@ -10,6 +10,7 @@ import { DAY } from '../system/durations.ts';
 import { Refusal } from '../system/errors.ts';
 import { folderBytes } from '../system/files.ts';
 import type { Project } from '../workspace/project.ts';
+import { reindexPacks } from './mend-packs.ts';
 import { historyBytes, objectFiles, repack } from './repack.ts';
 import { applyRetention, survivingArchives, survivors } from './retention.ts';
 import { findLeftovers, sweep } from './sweep.ts';
@@ -127,6 +128,9 @@ export async function collectGarbage(project: Project): Promise<CleanUp> {
   };
   return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);
+    store.journal.noteIfLost();
+    if (reindexPacks(host, store).length > 0)
+      throw new Refusal('A pack of the store is damaged, so nothing is deleted.', 'Run `rewind-tui doctor`.');
     // A damaged line may be the only one to name some objects, and a person may yet mend it.
     if (hasDamagedLines(store))
       throw new Refusal('The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');

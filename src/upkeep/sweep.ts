@@ -12,8 +12,7 @@ function isAbandoned(path: string, name: string, now: number): boolean {
   const age = now - (fs.lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? now);
   // A writer in another container cannot be seen, but it does not leave a file untouched for a second.
   if (isTemporaryName(name)) return processInfo(Number(name.split('-')[2])) === null ? age > 1000 : age > 24 * HOUR;
-  const lacksIndex = /^pack-\w+\.pack$/.test(name) && !fs.existsSync(path.replace(/pack$/, 'idx'));
-  return (name.startsWith('tmp_') || lacksIndex) && age > HOUR;
+  return name.startsWith('tmp_') && age > HOUR;
 }
 
 /** Call it with the lock held, or the backup of a rewind that is under way would look unused. */

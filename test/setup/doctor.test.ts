@@ -16,6 +16,14 @@ const troubles = (sandbox: Sandbox): Finding[] =>
     ({ level, check }: Finding) => level !== 'ok' && check !== 'tmux',
   );
 
+function packed(sandbox: Sandbox): string {
+  const folder = join(sandbox.store.folder, 'objects/pack');
+  if (fs.readdirSync(folder).length === 0) sandbox.ok('gc');
+  const pack = join(folder, fs.readdirSync(folder).find((name) => name.endsWith('.pack')) as string);
+  fs.chmodSync(pack, 0o600);
+  return pack;
+}
+
 test('a sound installation has nothing to report', () => {
   const sandbox = installed();
   sandbox.ok('start');
@@ -40,6 +48,11 @@ test.each<[string, string, (sandbox: Sandbox) => unknown]>([
     'Recorder',
     (sandbox) => process.kill(sandbox.json('start').pid, 'SIGSTOP') && sandbox.exec('sleep', ['0.4']),
   ],
+  [
+    'a pack with its end cut off',
+    'Packs',
+    (sandbox) => fs.truncateSync(packed(sandbox), fs.statSync(packed(sandbox)).size - 10),
+  ],
   ['a store that others can enter', 'Privacy', (sandbox) => fs.chmodSync(sandbox.store.folder, 0o755)],
 ])('%s is found, with advice, and --fix mends it', (_, check, harm) => {
   const sandbox = installed();
@@ -47,6 +60,35 @@ test.each<[string, string, (sandbox: Sandbox) => unknown]>([
   expect(troubles(sandbox)).toMatchObject([{ check, level: 'problem', advice: expect.stringContaining('rewind-tui') }]);
   expect(sandbox.json('doctor', '--fix').fixed).toEqual([check]);
   expect(troubles(sandbox)).toEqual([]);
+});
+
+test.each([['gc'], ['doctor', '--fix']])('a pack that has lost its index comes back by %s', (...command) => {
+  const sandbox = installed();
+  const first = sandbox.save();
+  sandbox.write('a', 'changed');
+  sandbox.save();
+  fs.rmSync(packed(sandbox).replace(/pack$/, 'idx'));
+  sandbox.ok(...command);
+  sandbox.ok('restore', first, '--yes');
+  expect([sandbox.read('a'), troubles(sandbox)]).toEqual(['content', []]);
+});
+
+test('a lost journal is named, and clean-up spares its files, also after later checkpoints', () => {
+  const sandbox = installed();
+  fs.rmSync(sandbox.store.journal.file);
+  expect(troubles(sandbox)).toMatchObject([{ check: 'Journal', level: 'problem' }]);
+  sandbox.write('a', 'changed');
+  sandbox.save();
+  sandbox.run('doctor', '--fix');
+  expect(sandbox.refusal('gc')).toContain('nothing is deleted');
+  expect(fs.existsSync(sandbox.objectFile('content'))).toBe(true);
+});
+
+test('a matcher that has been edited is named', () => {
+  const sandbox = installed();
+  const file = join(sandbox.home, '.claude/settings.json');
+  sandbox.write(file, sandbox.read(file)?.replace(/"matcher": ?"[^"]+"/, '"matcher": "Nope"') ?? '');
+  expect(troubles(sandbox)).toMatchObject([{ message: expect.stringContaining('matcher') }]);
 });
 
 test('what it cannot mend is still named: a missing git, a broken config, a failed hook', async () => {

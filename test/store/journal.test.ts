@@ -26,6 +26,12 @@ test.each([
   expect(sandbox.json('status').problems).toEqual([]);
 });
 
+test('a journal whose line ends have been converted is read whole', () => {
+  const { sandbox, file, listed } = threeSaves();
+  sandbox.write(file, sandbox.read(file)?.replaceAll('\n', '\r\n') ?? '');
+  expect(listed()).toEqual(['three', 'two', 'one']);
+});
+
 test('a tail whose objects never reached the disk is taken back to the last good entry', () => {
   const { sandbox, ids, file, listed } = threeSaves();
   const last = sandbox.checkpoints().at(-1);

@@ -11,7 +11,7 @@ import { makePrivateFolder, readIfFile, resolveLinks, temporaryName } from '../.
 import { dataFolder, type Host, runtimeFolder, tildePath } from '../../system/host.ts';
 import { JsonDocument } from '../../system/json-document.ts';
 import { runProgram } from '../../system/programs.ts';
-import { findOurs } from '../hook-entries.ts';
+import { findOurs, oursIn } from '../hook-entries.ts';
 import { applyInstall, findAgents, isChanged, planInstall } from '../install.ts';
 import { installLauncher, launcherFiles } from '../launcher.ts';
 import { type Finding, fine } from './finding.ts';
@@ -82,6 +82,23 @@ function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent
       { check, level: 'problem', message: 'Some events have no hook.', advice, fix: () => applyInstall(host, missing) },
     ];
   }
+  const edited = adapter.settings.slots(host, first.scope, JsonDocument.read).find(({ file, path, matcher }) => {
+    const document = JsonDocument.read(file);
+    return oursIn(document, path).every(
+      (hook) => (document.get([...hook.slice(0, -2), 'matcher']) || '') !== (matcher ?? ''),
+    );
+  });
+  if (edited) {
+    const message = `The matcher for ${edited.path.at(-1)} in ${tildePath(host, edited.file)} has been changed, so events may be missed.`;
+    return [
+      {
+        check,
+        level: 'warning',
+        message,
+        advice: 'Unless you meant that, run `rewind-tui uninstall` and `rewind-tui init`.',
+      },
+    ];
+  }
   const [hook = []] = findOurs(first.document, first.path);
   const failure = tryHook(host, String(objectOf(first.document.get(hook)).command));
   if (!failure)
@@ -92,8 +109,8 @@ function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent
     {
       check,
       level: 'problem',
-      message: `A trial run took no checkpoint: ${failure}.`,
-      advice: 'Run `rewind-tui init` again.',
+      message: `A trial run took no checkpoint: ${failure.replace(/\.$/, '')}.`,
+      advice: 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.',
       fix: () => installLauncher(host),
     },
   ];

@@ -4,10 +4,11 @@ import { repairTail } from '../../capture/repair.ts';
 import { MEGABYTE } from '../../config/settings.ts';
 import { shortId } from '../../store/entries.ts';
 import { IntegrityCheck } from '../../store/integrity.ts';
-import { decodeEntry } from '../../store/journal.ts';
+import { decodeEntry, LOST } from '../../store/journal.ts';
 import { folderBytes, makePrivateFolder } from '../../system/files.ts';
 import { dataFolder, tildePath } from '../../system/host.ts';
 import { count, formatBytes } from '../../system/text.ts';
+import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
 import { findLeftovers, sweep } from '../../upkeep/sweep.ts';
 import { thinnedLines } from '../../upkeep/thin-journal.ts';
 import type { Project } from '../../workspace/project.ts';
@@ -43,16 +44,49 @@ function checkObjects(project: Project): Finding {
     level: 'problem',
     message: `${count(damaged.length, 'checkpoint')} cannot be restored in full: ${named}${damaged.length > LISTED ? ', and earlier ones' : ''}.`,
     advice:
-      '`rewind-tui doctor --fix` stores again whatever the project still has. Their other files can be restored by path.',
+      '`rewind-tui doctor --fix` stores again whatever the project still has. What is named after that is lost, but for a backup of the store. Their other files can be restored by path.',
     fix,
   };
 }
 
-function checkJournal({ host, store }: Project): Finding[] {
+function checkPacks({ host, store }: Project): Finding[] {
+  const { length } = unsoundPacks(store);
+  if (length === 0) return [];
+  const fix = () =>
+    store.withUpkeepLock(() => {
+      for (const pack of reindexPacks(host, store)) salvagePack(host, store, pack);
+    });
+  const message = `${count(length, 'pack')} of the store ${length === 1 ? 'has' : 'have'} no index, or a damaged end.`;
+  return [
+    {
+      check: 'Packs',
+      level: 'problem',
+      message,
+      advice: '`rewind-tui doctor --fix` recovers all that can be read.',
+      fix,
+    },
+  ];
+}
+
+/** Going on lets clean-up delete what only the lost journal named, so that is left to the user. */
+function lostJournal({ host, store }: Project): Finding {
+  const file = tildePath(host, store.journal.file);
+  return {
+    check: 'Journal',
+    level: 'problem',
+    message: `${file} was lost, with the timeline up to then. Its files are still in the store, and clean-up is held.`,
+    advice:
+      'Put it back from a backup, or look for them with plain git in that folder. To give them up, make it an empty file, or delete its first line.',
+  };
+}
+
+function checkJournal(project: Project): Finding[] {
+  const { host, store } = project;
   const damaged: { number: number; bytes: Buffer }[] = [];
   let number = 0;
   for (const { bytes } of store.journal.lines())
     if (++number && !decodeEntry(bytes)) damaged.push({ number, bytes: Buffer.from(bytes) });
+  if (!fs.existsSync(store.journal.file) || damaged[0]?.bytes.toString() === LOST) return [lostJournal(project)];
   if (damaged.length === 0) return [];
   const aside = store.localPath('dropped-entries.jsonl');
   const fix = () =>
@@ -121,6 +155,7 @@ function checkTidiness({ host, store }: Project): Finding[] {
 
 export const checkStore = (project: Project): Finding[] => [
   ...checkJournal(project),
+  ...checkPacks(project),
   checkObjects(project),
   ...checkTidiness(project),
   checkDisk(project),
