@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { readIfFile } from '../system/files.ts';
 import { configFolder, type Host } from '../system/host.ts';
 import { isJsonObject, JsonDocument } from '../system/json-document.ts';
 import { checked, SETTING_SCHEMAS } from './schemas.ts';
@@ -40,6 +42,15 @@ function readSettings(document: JsonDocument, scope: Scope): { values: Partial<C
   return { values, warnings };
 }
 
+/** A mistake elsewhere in a file must not turn recording on. */
+function turnsOff(file: string): boolean {
+  try {
+    return parse(readIfFile(file)?.toString('utf8', 0, 65_536) ?? '')?.enabled === false;
+  } catch {
+    return false;
+  }
+}
+
 /**
  * Defaults, then the user's file, then the project's, then `CHECKPOINT_TIER`. A broken file is an error, unless
  * `onBroken` is given: then it is reported there and left out, for a hook must go on recording.
@@ -52,7 +63,7 @@ export function loadConfig(host: Host, root: string | null, onBroken?: (error: u
     } catch (error) {
       if (!onBroken) throw error;
       onBroken(error);
-      return { source, values: {}, warnings: [] };
+      return { source, values: turnsOff(file) ? { enabled: false } : {}, warnings: [] };
     }
   };
   const layers = [

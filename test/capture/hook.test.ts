@@ -68,3 +68,10 @@ test.each(Object.entries(RECORDINGS))('the recording %s reads as a timeline', as
   const rows = buildRows(sandbox.checkpoints()).reverse();
   expect(rows.map(({ kind, title, remark }) => [kind, title, remark].filter(Boolean).join(' | '))).toMatchSnapshot();
 });
+
+test.each(['{ "enabled": false', '{ "enabled": false, "tier": 3 }'])('recording stays off with %s', async (text) => {
+  const sandbox = new Sandbox();
+  sandbox.write('.rewind.json', text);
+  await (await sandbox.session()).turn('Private');
+  expect(sandbox.json('projects')).toEqual([]);
+});

@@ -197,6 +197,9 @@ describe('config', () => {
     sandbox.ok('config', 'set', 'limits.fileMegabytes', '5');
     expect(sandbox.read(userFile(sandbox))).toContain('// mine\r\n');
     expect(sandbox.json('config', 'list')).toMatchObject({ tier: 'minimal', 'limits.fileMegabytes': 5 });
+    sandbox.write('.rewind.json', '{ "teir": "minimal" }');
+    sandbox.ok('config', 'unset', 'teir', '--scope', 'project');
+    expect(sandbox.read('.rewind.json')).not.toContain('teir');
     sandbox.ok('config', 'unset', 'limits.fileMegabytes');
     expect(sandbox.ok('config', 'get', 'limits.fileMegabytes')).toBe('25\n');
     sandbox.write('.rewind.json', '{ "tier": "aggressive", "retention": { "days": 0 } }');

@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { Option } from 'commander';
 import { parseSetting, settingKey, withSetting } from '../../config/edit.ts';
 import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../config/load.ts';
-import type { Config, SettingKey } from '../../config/settings.ts';
-import { isUserOnly, SETTING_KEYS } from '../../config/settings.ts';
+import type { Config } from '../../config/settings.ts';
+import { isSettingKey, isUserOnly, SETTING_KEYS } from '../../config/settings.ts';
 import { findProject, projectAt } from '../../store/open-store.ts';
 import { Refusal } from '../../system/errors.ts';
 import { tildePath } from '../../system/host.ts';
@@ -37,15 +37,18 @@ function get({ host, out, options }: Call, name: string): void {
   else out.print([printable(asText(value))]);
 }
 
-function fileFor({ host, options }: Call, key: SettingKey): { scope: Scope; file: string } {
+function fileFor({ host, options }: Call, key: string): { scope: Scope; file: string } {
   const scope = options.scope ?? (key === 'enabled' ? 'project' : 'user');
-  if (scope === 'project' && isUserOnly(key))
+  if (scope === 'project' && isSettingKey(key) && isUserOnly(key))
     throw new Refusal(`"${key}" cannot be set for a project.`, 'Leave out --scope.');
   return { scope, file: scope === 'project' ? projectConfigFile(projectAt(host, host.cwd)) : userConfigFile(host) };
 }
 
 function unset(call: Call, name: string): void {
-  const key = settingKey(name);
+  // A mistyped key that is in a file can be removed too.
+  const isStray = (file: string) =>
+    [[name], name.split('.')].some((path) => JsonDocument.read(file).get(path) !== undefined);
+  const key = isSettingKey(name) || isStray(fileFor(call, name).file) ? name : settingKey(name);
   const { file } = fileFor(call, key);
   if (fs.existsSync(file)) JsonDocument.read(file).remove([key]).remove(key.split('.')).save();
   if (call.options.json) call.out.json({ key, file });
