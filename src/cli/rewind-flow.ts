@@ -95,7 +95,13 @@ function planLines({ host, store }: Project, out: Output, plan: Plan): string[] 
     ...files,
     ...looseFolders(plan).map(({ verb, path }) => row(verb, path, '')),
     ...plan.kept.map(({ path, reason }) => row('leave', path, out.style('dim', reason))),
-    ...[...plan.notes, summarise(plan)].filter(Boolean).map(printable),
+    ...[
+      ...plan.notes,
+      plan.onlyAgent && !plan.request.scope ? "With --everything, everyone's changes go back." : '',
+      summarise(plan),
+    ]
+      .filter(Boolean)
+      .map(printable),
   ];
 }
 
@@ -104,6 +110,8 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
   const lines = [
     `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(outcome.safety ?? '')}).`,
     ...outcome.notes,
+    // `resume` knows only the latest rewind.
+    ...(outcome.conversation?.resumed === false ? [`By hand, that is: ${outcome.conversation.resumeCommand}`] : []),
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
   if (options.json) out.json(outcome);

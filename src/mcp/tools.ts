@@ -7,7 +7,7 @@ import type { Plan, Request } from '../rewind/plan.ts';
 import { changesNothing, PlanChanged } from '../rewind/plan.ts';
 import { looseFolders, summariseOutcome, verbOf } from '../rewind/plan-words.ts';
 import { planRewind } from '../rewind/planner.ts';
-import { changesBetween } from '../store/changes.ts';
+import { comparison } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import { shortId } from '../store/entries.ts';
 import { findProject } from '../store/open-store.ts';
@@ -81,7 +81,7 @@ export class Tools {
       this.#find(project, from),
       to === undefined ? takeSnapshot(project) : this.#find(project, to),
     ];
-    const changes = changesBetween(store, before, after).filter(({ path }) => isSelected(path, selected));
+    const changes = comparison(store, before, after).filter(({ path }) => isSelected(path, selected));
     return paged(readablePatch(patchOf(project.host, store, changes, false), false), page);
   }
 

@@ -9,7 +9,7 @@ import { Tmux } from './tmux.ts';
 
 export interface Seat {
   readonly pane: Pane;
-  /** The pane's number, as tmux shows it. */
+  /** The pane's number, as tmux shows it: after its window's, where there are several. */
   readonly label: string;
   /** The shell that gets the terminal back when the agent ends. Null when the agent is the pane's own command. */
   readonly shell: number | null;

@@ -49,7 +49,8 @@ export class Tmux implements Multiplexer {
   }
 
   panes(): PaneInfo[] {
-    const format = `#{pane_id} #{pane_pid} #{window_id} #{pane_index} #{pane_dead} #{pane_tty} #{${BROWSER_OPTION}}`;
+    const index = '#{?#{==:#{session_windows},1},,#{window_index}.}#{pane_index}';
+    const format = `#{pane_id} #{pane_pid} #{window_id} ${index} #{pane_dead} #{pane_tty} #{${BROWSER_OPTION}}`;
     const lines = this.tryRun(['list-panes', '-a', '-F', format])?.split('\n') ?? [];
     return lines.map((line) => {
       const [id = '', pid, window = '', index = '', dead, terminal = '', browser = ''] = line.split(' ');

@@ -4,12 +4,15 @@ import type { Claim } from '../capture/authorship.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
 import type { Change } from '../store/changes.ts';
 import type { Authorship, Checkpoint, CheckpointId, GitHead } from '../store/entries.ts';
+import { isReversal } from '../store/entries.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import { checkpointsNewestFirst } from '../timeline/lineage.ts';
 import { pathsOf, runsOf, type Span, spansBetween, spansByPath, spansOf } from '../timeline/spans.ts';
 import type { Project } from '../workspace/project.ts';
+import { isMerging } from './plan.ts';
 
 export interface Present {
   readonly snapshot: Snapshot;
@@ -17,19 +20,40 @@ export interface Present {
   readonly claims: readonly Claim[];
 }
 
+/** A merge, a revert or a restore of some paths is the user's own edit, and so is taking one back. */
+function isUsersEdit(store: Store, safety: CheckpointId): boolean {
+  const operation = store.journal.find(safety)?.entry.begins;
+  if (operation && isReversal(operation.kind)) return isUsersEdit(store, operation.target);
+  return operation !== undefined && (isMerging(operation.kind) || operation.paths !== undefined);
+}
+
+function withUsersEdits(store: Store, checkpoint: Checkpoint): Checkpoint {
+  const { completes, authors } = checkpoint;
+  if (!completes || !authors || !isUsersEdit(store, completes.safety)) return checkpoint;
+  const asUsers = ({ files, paths }: Authorship): Authorship => ({ by: 'user', files, paths });
+  return { ...checkpoint, authors: authors.map((author) => (author.by === 'rewind' ? asUsers(author) : author)) };
+}
+
 export class Ownership {
+  readonly present: Snapshot;
   readonly #project: Project;
   readonly #owner: string | undefined;
   readonly #spans: readonly Span[];
   readonly #byPath: ReadonlyMap<string, Span[]>;
   readonly #agents = new Map<string | undefined, string>();
 
-  /** `owner` is the conversation being rewound. Its own earlier rewinds count as its work. */
-  constructor(project: Project, since: CheckpointId | null, present: Present, owner: string | undefined) {
+  /** `owner` is the conversation being rewound. Its own earlier rewinds count as its work, and for an undo all operations do. */
+  constructor(
+    project: Project,
+    since: CheckpointId | null,
+    present: Present,
+    owner: string | undefined,
+    isUndo = false,
+  ) {
     const { store } = project;
     const later: Checkpoint[] = [];
     for (const checkpoint of checkpointsNewestFirst(store)) {
-      later.push(checkpoint);
+      later.push(isUndo ? checkpoint : withUsersEdits(store, checkpoint));
       if (checkpoint.anchor) this.#agents.set(checkpoint.conversation, checkpoint.anchor.agent);
       if (checkpoint.id === since || since === null) break;
     }
@@ -39,6 +63,7 @@ export class Ownership {
       ...spansOf(later.toReversed()),
       ...(head ? spansBetween(snapshotOf(head), present.snapshot, unrecorded) : []),
     ];
+    this.present = present.snapshot;
     this.#project = project;
     this.#owner = owner;
     this.#spans = spans.filter((span) => isReadable(project, span));
@@ -49,6 +74,11 @@ export class Ownership {
   get othersWorked(): boolean {
     const isOther = (conversation: string | undefined) => conversation !== undefined && conversation !== this.#owner;
     return this.#spans.some(({ author }) => isOther(author.conversation) || author.among?.some(isOther));
+  }
+
+  /** Someone has changed one of these files by other means than an operation of ours. */
+  hasWorkIn(paths: readonly string[]): boolean {
+    return paths.some((path) => this.#byPath.get(path)?.some(({ author }) => author.by !== 'rewind'));
   }
 
   paths(): Iterable<string> {
@@ -84,7 +114,7 @@ export class Ownership {
   }
 
   #nameOf({ by, conversation }: Authorship): string {
-    if (by !== 'agent') return { user: 'you', git: 'git', uncertain: 'uncertain', rewind: 'a rewind' }[by];
+    if (by !== 'agent') return { user: 'you', git: 'you or git', uncertain: 'uncertain', rewind: 'a rewind' }[by];
     const agent = this.#agents.get(conversation) ?? 'an agent';
     return conversation === this.#owner || this.#owner === undefined ? agent : `another ${agent} session`;
   }

@@ -138,9 +138,11 @@ function returnTo(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, 
   }
   const source = transcripts.ofSession(anchor);
   const last = source?.transcript.lastMessage(undefined, ({ id }) => id !== undefined);
+  const index = anchor.message ? source?.transcript.byId(anchor.message)?.index : -1;
+  // An agent that was never restarted may have had more prompts there. Those have to be cut off.
   const holdsIt = !isReversal(request.kind)
     ? last?.id === anchor.message
-    : !anchor.message || source?.transcript.byId(anchor.message);
+    : index !== undefined && !source?.transcript.firstAfter(index, ({ kind }) => kind === 'prompt');
   return source && last && holdsIt ? { method: 'switch', overwrites: null, write: () => source.session } : null;
 }
 

@@ -2,9 +2,11 @@
 
 import type { Checkpoint, OperationKind } from '../store/entries.ts';
 import { shortId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
 import { count, headline } from '../system/text.ts';
+import { checkpointsNewestFirst } from '../timeline/lineage.ts';
 import type { Request } from './plan.ts';
 import {
   type AgentPlan,
@@ -32,6 +34,15 @@ function describeTarget({ id, trigger, description }: Checkpoint): string {
 
 export const reversalTitle = ({ undo }: Summary, kind: 'undo' | 'redo'): string =>
   kind === 'undo' ? `Undo the last ${nounOf(undo.at(-1)?.kind ?? 'restore')}` : 'Redo what was undone';
+
+/** The last operation may have been another session's, or long ago. */
+export function whatIsUndone(store: Store, safety: Checkpoint): string[] {
+  for (const { id, completes, description } of checkpointsNewestFirst(store)) {
+    if (completes?.safety === safety.id) return [`That was: ${description}.`];
+    if (id === safety.id) break;
+  }
+  return [];
+}
 
 /** What an operation is called before it is done, and after. */
 export function nameOperation(

@@ -19,7 +19,7 @@ import { isMerging } from './plan.ts';
 import { planAgent } from './plan-agent.ts';
 import { endOf, type PreparedConversation, prepareConversation } from './plan-conversation.ts';
 import { type FilesPlan, FilesPlanner, snapshotForRestore } from './plan-files.ts';
-import { nameOperation } from './plan-words.ts';
+import { nameOperation, whatIsUndone } from './plan-words.ts';
 import { presentConversation } from './requests.ts';
 import { restoreWishes } from './wishes.ts';
 
@@ -107,7 +107,13 @@ function planRestore(
       'Leave out --only-agent.',
     );
   }
-  const ownership = new Ownership(project, isLocal(target) ? target.id : null, present, owner);
+  const ownership = new Ownership(
+    project,
+    isLocal(target) ? target.id : null,
+    present,
+    owner,
+    isReversal(request.kind),
+  );
   const headMoved = target.git !== undefined && present.git !== undefined && !sameHead(target.git, present.git);
   const canNarrow =
     isLocal(target) &&
@@ -126,6 +132,8 @@ function planRestore(
     onlyAgent && !request.scope
       ? [`${cause}, so only ${owner ? "this agent's" : "the rewind's"} changes go back.`]
       : [];
+  if (isReversal(request.kind) && ownership.hasWorkIn(files.files.map(({ path }) => path)))
+    why.push('This also takes back work that has been done since.');
   const aboutGit = isLocal(target) ? gitNotes(project, target.git, present.git) : [];
   return { ...files, onlyAgent, notes: [...why, ...files.notes, ...aboutGit] };
 }
@@ -176,6 +184,7 @@ function prepareOnce(
     conversation: conversation?.plan ?? null,
     agent: decision.agent,
     notes: [
+      ...(request.kind === 'undo' ? whatIsUndone(store, target) : []),
       ...notes,
       ...(leavesCode
         ? [`These files become those of ${request.branch}. Its own stay at checkpoint ${shortId(target.id)}.`]

@@ -18,6 +18,8 @@ export interface Merged {
   readonly conflict?: string;
 }
 
+export const SAME_LINES = 'both sides changed the same lines';
+
 function mergeTexts(
   { host, store }: Project,
   texts: readonly Buffer[],
@@ -59,7 +61,7 @@ function mergeFile(project: Project, base: Item | null, ours: Item | null, their
   const { data, isClean } = mergeTexts(project, texts, label);
   return {
     item: { id: objects.write('blob', data), mode },
-    conflict: isClean ? undefined : 'both sides changed the same lines',
+    conflict: isClean ? undefined : SAME_LINES,
   };
 }
 

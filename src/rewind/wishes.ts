@@ -11,10 +11,10 @@ import { gitMode, sameItem } from '../store/trees.ts';
 import { count } from '../system/text.ts';
 import type { Project } from '../workspace/project.ts';
 import type { Ownership } from './ownership.ts';
+import { type Patched, type Patcher, patcherOf } from './patcher.ts';
 import type { PlannedFile } from './plan.ts';
 import { CONFLICT } from './plan.ts';
-import type { Merged } from './three-way.ts';
-import { applyChanges, reversed } from './three-way.ts';
+import { reversed } from './three-way.ts';
 
 /** The file to be; or why it is left as it is; or nothing, when there is nothing to say. */
 export type Wish = Pick<PlannedFile, 'after' | 'by' | 'conflict'> | string | undefined;
@@ -30,8 +30,8 @@ export interface Wishes {
   notes(files: readonly PlannedFile[]): string[];
 }
 
-export function mergedWish({ item, conflict }: Merged, now: Item | null, by: string): Wish {
-  if (!sameItem(item, now)) return { after: item, by, conflict };
+export function mergedWish({ item, conflict, renamed }: Patched, now: Item | null, by: string): Wish {
+  if (!sameItem(item, now)) return { after: item, by: renamed ?? by, conflict };
   return conflict && CONFLICT + conflict;
 }
 
@@ -49,21 +49,29 @@ export function stateAt(
   return { state: first.file(path) ?? first.whyAbsent(path), isFirstCapture: true };
 }
 
+/** Takes back the owner's changes alone. */
+function ownersReversal(project: Project, target: Snapshot, ownership: Ownership, present: Snapshot): Patcher {
+  const runs = [...ownership.paths()].map((path) => [path, reversed(ownership.ownersChanges(path))] as const);
+  const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
+  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, present);
+}
+
 export function restoreWishes(project: Project, target: Checkpoint, ownership: Ownership, onlyAgent: boolean): Wishes {
   const { store } = project;
+  const reversal = onlyAgent ? ownersReversal(project, target, ownership, ownership.present) : null;
   // What was first captured here says nothing of a checkpoint from elsewhere.
   const edited = new Set(isLocal(target) ? store.summary().edited.map(({ path }) => path) : []);
   return {
     target: snapshotOf(target),
     // Most from elsewhere know only what git does: no empty folders, and no permissions but the executable bit.
     isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
-    paths: (differing) => [...differing, ...edited, ...(onlyAgent ? ownership.paths() : [])],
+    paths: (differing) => [...differing, ...edited, ...(reversal?.paths ?? [])],
     wish(path, now) {
       const { state, isFirstCapture } = stateAt(store, target, path);
       const whole = isFirstCapture && !edited.has(path) ? IGNORED : state;
       if (typeof whole === 'string') return now ? `${whole} at that checkpoint` : undefined;
-      const merged = onlyAgent
-        ? applyChanges(project, now, reversed(ownership.ownersChanges(path)), 'before the agent')
+      const merged = reversal
+        ? reversal.apply(path)
         : {
             item:
               !isLocal(target) && whole && now && gitMode(now.mode) === gitMode(whole.mode)

@@ -1,5 +1,6 @@
 import { childPath, comparePaths } from '../system/project-paths.ts';
-import type { FolderNote, Snapshot, SnapshotView } from './snapshot.ts';
+import type { Checkpoint } from './entries.ts';
+import { type FolderNote, IGNORED, type Snapshot, type SnapshotView } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { FOLDER, type Item, sameItem } from './trees.ts';
 
@@ -16,6 +17,8 @@ export interface Differences {
   /** The folders that only one of them holds, or that differ in mode. */
   readonly folders: readonly string[];
 }
+
+type Origin = Pick<Checkpoint, 'origin'>;
 
 const modesOf = (note: FolderNote | undefined): string => JSON.stringify([note?.plain, note?.executable, note?.modes]);
 
@@ -41,6 +44,21 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
       .filter(({ before, after }) => !sameItem(before, after)),
     folders: [...folders].filter((path) => path !== '' && a.folder(path) !== b.folder(path)).sort(comparePaths),
   };
+}
+
+/** For people. An ignored file that the agent edited later counts as it was when first captured, as in a restore. */
+export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot & Origin): Change[] {
+  const changes = changesBetween(store, from, to);
+  if (from.origin || to.origin) return changes;
+  const sides = [from, to].map((snapshot) => store.snapshots.view(snapshot));
+  const hidden = store.summary().edited.flatMap(({ path, snapshot }) => {
+    const isUnseen = (view: SnapshotView) => !view.file(path) && view.whyAbsent(path) === IGNORED;
+    const [before = null, after = null] = sides.map((view) =>
+      (isUnseen(view) ? store.snapshots.view(snapshot) : view).file(path),
+    );
+    return sides.some(isUnseen) && !sameItem(before, after) ? [{ path, before, after }] : [];
+  });
+  return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }
 
 /** What really changed between two snapshots. A file that either one did not capture is not known to have. */

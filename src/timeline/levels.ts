@@ -1,9 +1,11 @@
 // The state of the work at a checkpoint, for an agent that is to go on with it. No model is called.
+
+import { lastReply } from '../agents/read-turn.ts';
 import { changesBetween } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { count, headline, shorten } from '../system/text.ts';
-import { listPaths, replyOf, turnAsMarkdown } from './digest.ts';
+import { listPaths, turnAsMarkdown } from './digest.ts';
 import { checkpointsNewestFirst, withLineage } from './lineage.ts';
 import { storyOf } from './story.ts';
 import { Transcripts } from './transcripts.ts';
@@ -74,9 +76,15 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
   const notes = [saved?.summary, saved?.context].filter((note) => note !== undefined);
   if (!first || !last) return notes.join('\n\n') || headline(target.description);
   const transcripts = new Transcripts(store);
+  // The target's own session has each turn as it was by then, which is shorter after a rewind into one.
+  const { session, transcript } = (target.conversation === last.conversation && target.anchor) || {};
+  const turnAt = ({ anchor }: Checkpoint) =>
+    anchor &&
+    ((session && transcripts.turnAt({ ...anchor, session, transcript: transcript ?? '' })) ||
+      transcripts.turnAt(anchor));
   if (level === 'full') {
-    const turns = prompts.map(({ anchor, prompt = '' }) =>
-      turnAsMarkdown(anchor?.agent ?? '', (anchor && transcripts.turnAt(anchor)) ?? [{ type: 'prompt', text: prompt }]),
+    const turns = prompts.map((turn) =>
+      turnAsMarkdown(turn.anchor?.agent ?? '', turnAt(turn) ?? [{ type: 'prompt', text: turn.prompt ?? '' }]),
     );
     return [...turns, ...notes].join('\n').trimEnd();
   }
@@ -87,7 +95,8 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
     .slice(1)
     .slice(-3)
     .map(({ prompt = '' }) => `"${headline(prompt, 80)}"`);
-  const reply = replyOf(transcripts, last) ?? story.reply;
+  const isCut = session !== undefined && session !== last.anchor?.session;
+  const reply = lastReply(turnAt(last)) ?? (isCut ? undefined : story.reply);
   return [
     `Goal: ${headline(first.prompt ?? '', 170)}`,
     ...(latest.length > 0 ? [`Latest requests: ${latest.join(', then ')}`] : []),

@@ -1,15 +1,15 @@
 import type { Pin } from '../store/entries.ts';
-import { type CheckpointId, shortId } from '../store/entries.ts';
+import { type CheckpointId, MAIN, shortId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
 export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
-  if (name.trim() === '' || name.length > 200 || /^(HEAD(~\d*)?$|@\{|sha1:|ws:|main$)/.test(name)) {
+  if (name.trim() === '' || name.length > 200 || /^(HEAD(~\d*)?$|@\{|sha1:|ws:)/.test(name)) {
     throw new Refusal(`"${name}" cannot name a pin.`, 'Choose a short name that does not look like a reference.');
   }
-  if (store.summary().branches.some((branch) => branch.name === name))
+  if (name === MAIN || store.summary().branches.some((branch) => branch.name === name))
     throw new Refusal(`"${name}" is the name of a branch.`, 'Choose another name.');
   const taken = store.summary().pins.find((pin) => pin.name === name && pin.checkpoint !== forCheckpoint);
   if (taken) {

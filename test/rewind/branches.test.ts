@@ -116,7 +116,39 @@ test("--only-agent spares the user's changes within one file, before, between an
   expect(stage.words()).toBe('ONE my-two THREE my-four');
 });
 
+test("--only-agent follows a rename, and leaves the user's merge, also one that was undone and redone", async () => {
+  const stage = await twoBranches();
+  const { sandbox } = stage;
+  for (const operation of [['branch', 'merge', 'other'], ['undo'], ['redo']]) await stage.run(...operation);
+  fs.renameSync(sandbox.path('a'), sandbox.path('b'));
+  await stage.run('back', '--only-agent');
+  expect(sandbox.files()).toEqual({ b: 'ONE\n\nTWO\n\nthree\n\nfour\n' });
+});
+
+test('an undo says what it undoes, and cuts off a prompt that the old session got meanwhile', async () => {
+  const stage = await started();
+  const { sandbox, session } = stage;
+  await stage.change('one');
+  await stage.change('two');
+  sandbox.ok('back', '--yes');
+  await session.turn('Change three', () => session.edit('a', 'three', 'THREE'));
+  expect(sandbox.ok('undo', '--dry-run')).toMatch(
+    /That was: Rewound to before "Change two.*\n.*work that has been done since/,
+  );
+  await stage.run('undo');
+  expect([stage.words(), stage.asked()]).toEqual(['ONE TWO three four', 'one two']);
+});
+
 describe('branches', () => {
+  test('one that an undo leaves keeps the session that last worked on it', async () => {
+    const stage = await twoBranches();
+    stage.session = await stage.sandbox.session();
+    await stage.change('four');
+    await stage.run('undo');
+    await stage.run('branch', 'switch', 'main');
+    expect([stage.words(), stage.asked()]).toEqual(['ONE two THREE FOUR', 'four']);
+  });
+
   test('switching saves the present, and brings back the files and the conversation; undo too', async () => {
     const stage = await twoBranches();
     const where = () => [stage.current(), stage.words(), stage.asked()];

@@ -101,3 +101,21 @@ test.each(['codex', 'gemini'] as const)("%s's recorded turns can be read whole",
     /^## You\n\nplease create a\.txt\n\n## \w+\n\nWorking on it\.\n\n- (apply_patch|write_file): a\.txt\n\n## \w+\n\nDone: create a\.txt\n$/,
   );
 });
+
+test('after a rewind into a turn, the levels tell only of what is left of it', async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  await session.turn('Both', () => session.write('kept', 'x').then(() => session.write('dropped', 'x')), 'All done.');
+  sandbox.ok('restore', sandbox.checkpoints('pre-tool')[1]?.id as string, '--yes');
+  for (const level of ['context', 'full'])
+    expect(sandbox.ok('show', 'HEAD', '--level', level)).toMatch(/^(?![\s\S]*(dropped|All done))[\s\S]*kept/);
+});
+
+test('diff shows an ignored file that the agent edited after the first checkpoint', async () => {
+  const sandbox = new Sandbox();
+  sandbox.writeAll({ '.gitignore': '.env\n', '.env': 'K=0\n' });
+  const first = sandbox.save();
+  const session = await sandbox.session();
+  await session.turn('Edit', () => session.write('.env', 'K=2\n'));
+  expect(sandbox.ok('diff', first)).toContain('-K=0\n+K=2');
+});

@@ -1,6 +1,6 @@
 import { takeSnapshot } from '../../capture/checkpoint.ts';
 import { findCheckpoint } from '../../exchange/worktrees.ts';
-import { changesBetween } from '../../store/changes.ts';
+import { comparison } from '../../store/changes.ts';
 import { isSelected } from '../../system/project-paths.ts';
 import { patchOf } from '../../timeline/patch.ts';
 import { splitRange } from '../../timeline/references.ts';
@@ -22,7 +22,7 @@ export const diff: CommandSpec<{ stat?: boolean }> = {
     const selected = projectPaths(host, store.project, paths);
     const from = await findCheckpoint(project, a);
     const to = b === undefined ? takeSnapshot(project) : await findCheckpoint(project, b);
-    const changes = changesBetween(store, from, to).filter(({ path }) => isSelected(path, selected));
+    const changes = comparison(store, from, to).filter(({ path }) => isSelected(path, selected));
     if (options.json) out.json(changesJson(host, store, changes));
     else if (options.stat) out.print(statLines(out, changesJson(host, store, changes)));
     else if (!process.stdout.isTTY) process.stdout.write(patchOf(host, store, changes, true));
