@@ -1,26 +1,18 @@
 // The requests that name no checkpoint themselves: undo, redo and back.
 
 import { paneOf, Tmux } from '../panes/tmux.ts';
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import { branchOf } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { Refusal } from '../system/errors.ts';
 import type { Host } from '../system/host.ts';
 import { processInfo } from '../system/processes.ts';
 import { count } from '../system/text.ts';
-import { checkpointsNewestFirst, livePrompts } from '../timeline/lineage.ts';
+import { checkpointsNewestFirst, livePrompts, promptsSince } from '../timeline/lineage.ts';
 import { take } from '../timeline/log.ts';
 import { type LiveSession, liveSessions } from './live-sessions.ts';
 import type { Request } from './plan.ts';
 import { halvesOf } from './plan.ts';
-
-function promptedSince(store: Store, since: CheckpointId): string | undefined {
-  for (const { id, prompt, conversation } of checkpointsNewestFirst(store)) {
-    if (id === since) break;
-    if (prompt !== undefined) return conversation;
-  }
-  return undefined;
-}
 
 /**
  * An undo goes as far as what it takes back did, and no further: the same halves, the same paths. But one that returns to
@@ -35,7 +27,8 @@ export function reversalRequest(store: Store, kind: 'undo' | 'redo'): Request {
   const halves = halvesOf(last.code || last.branch !== undefined, last.conversation && safety?.anchor !== undefined);
   const branch = last.branch && branchOf(safety ?? {});
   // A branch that is left keeps the conversation that was last at work on it.
-  const owner = (branch && promptedSince(store, last.safety)) || (last.conversation ? last.leadsTo : undefined);
+  const owner =
+    (branch && promptsSince(store, last.safety)[0]?.conversation) || (last.conversation ? last.leadsTo : undefined);
   return { kind, target: last.safety, halves, branch, owner, paths: last.paths, scope: last.onlyAgent && 'agent' };
 }
 

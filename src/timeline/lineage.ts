@@ -45,6 +45,16 @@ export function* checkpointsNewestFirst(store: Store, all = false): Generator<Ch
   for (const { entry } of store.journal.newestFirst()) if (all || isLocal(entry)) yield entry;
 }
 
+/** The prompts of all conversations after a checkpoint, newest first. */
+export function promptsSince(store: Store, since: CheckpointId | null): Checkpoint[] {
+  const prompts: Checkpoint[] = [];
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.id === since) break;
+    if (checkpoint.prompt !== undefined) prompts.push(checkpoint);
+  }
+  return prompts;
+}
+
 /** A conversation's prompts that are still part of it, newest first. */
 export function* livePrompts(store: Store, conversation: string): Generator<Checkpoint> {
   for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
