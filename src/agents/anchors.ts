@@ -16,12 +16,9 @@ export function messageLines(transcript: Transcript, line: OutlineLine): Outline
   return line.group === undefined ? [line] : transcript.lines.filter(({ group }) => group === line.group);
 }
 
-const opensTurn = (promptId: string | undefined) => (line: OutlineLine) =>
-  promptId !== undefined && line.promptId === promptId;
-
 /** The latest line known to come before the anchor: -1 at the start, and undefined when it is not in this transcript. */
 function knownBefore(transcript: Transcript, { message, promptId }: Anchor, inTurn: boolean): number | undefined {
-  const turn = inTurn ? transcript.lines.find(opensTurn(promptId)) : undefined;
+  const turn = inTurn ? transcript.turnStart(promptId) : undefined;
   const onDisk = message === undefined ? -1 : transcript.byId(message)?.index;
   return turn ? Math.max(turn.index, onDisk ?? -1) : onDisk;
 }
@@ -36,7 +33,7 @@ function endOfTurn(transcript: Transcript, from: number, promptId: string | unde
 
 function beforePrompt(transcript: Transcript, anchor: Anchor): Place | null {
   const from = knownBefore(transcript, anchor, anchor.queued === true);
-  const byId = anchor.queued ? undefined : transcript.lines.find(opensTurn(anchor.promptId));
+  const byId = anchor.queued ? undefined : transcript.turnStart(anchor.promptId);
   const sameText = (line: OutlineLine) => line.hash !== undefined && line.hash === anchor.hash;
   const line = byId ?? (from === undefined ? undefined : transcript.firstAfter(from, sameText));
   if (line) {
@@ -88,8 +85,7 @@ export function findPlace(transcript: Transcript, anchor: Anchor): Place | null 
     return last || anchor.message === undefined ? { last } : null;
   }
   const from = knownBefore(transcript, anchor, true);
-  if (from === undefined || (anchor.promptId !== undefined && !transcript.lines.some(opensTurn(anchor.promptId))))
-    return null;
+  if (from === undefined || (anchor.promptId !== undefined && !transcript.turnStart(anchor.promptId))) return null;
   // With nothing on disk yet, the turn that ended was the first.
   const start = from === -1 ? transcript.lines.find(({ kind }) => kind === 'prompt')?.index : from;
   return start === undefined ? null : endOfTurn(transcript, start, anchor.promptId);

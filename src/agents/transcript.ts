@@ -114,6 +114,7 @@ export class Transcript {
   readonly format: TranscriptFormat;
   readonly lines: OutlineLine[] = [];
   readonly #byId = new Map<string, OutlineLine>();
+  readonly #turnStarts = new Map<string | undefined, OutlineLine>();
   #end = 0;
   #mark = '';
 
@@ -131,6 +132,7 @@ export class Transcript {
     if (this.#markOfEnd() !== this.#mark) {
       this.lines.length = 0;
       this.#byId.clear();
+      this.#turnStarts.clear();
       this.#end = 0;
     }
     for (const { bytes, start, end, complete } of linesForward(this.file, this.#end)) {
@@ -146,6 +148,11 @@ export class Transcript {
 
   byId(id: string | undefined): OutlineLine | undefined {
     return id === undefined ? undefined : this.#byId.get(id);
+  }
+
+  /** The first line of a prompt's turn. */
+  turnStart(promptId: string | undefined): OutlineLine | undefined {
+    return this.#turnStarts.get(promptId);
   }
 
   /** The line before this one in the conversation, which in a tree need not be the one before it in the file. */
@@ -197,6 +204,7 @@ export class Transcript {
       results: results.length > 0 ? results : undefined,
     };
     this.lines.push(line);
+    if (line.promptId !== undefined && !this.#turnStarts.has(line.promptId)) this.#turnStarts.set(line.promptId, line);
     if (line.id !== undefined && line.kind !== 'side' && (this.format.rewritesRecords || !this.#byId.has(line.id)))
       this.#byId.set(line.id, line);
   }

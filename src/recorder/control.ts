@@ -10,8 +10,8 @@ import { startInBackground } from '../system/programs.ts';
 import { waitFor } from '../system/waiting.ts';
 import { endpointOf, type RecorderState, readyRecorder, recorderAt, runningRecorder } from './endpoint.ts';
 
-/** A small young generation keeps the process small; it makes little garbage. */
-const NODE_FLAGS = ['--max-semi-space-size=2'];
+/** This keeps the heap small, and has V8 tidy it soon after the last call instead of waking minutes later. */
+const NODE_FLAGS = ['--optimize-for-size'];
 
 export function launchRecorder(host: Host, project: string, watching: boolean): void {
   startInBackground(host, [watching ? 'watch' : 'record', project], NODE_FLAGS);

@@ -16,12 +16,14 @@ export interface Question {
 
 export type Answer = { readonly id: number } & ({ readonly value: unknown } | { readonly failure: Failure });
 
-/** The browser stays open all day. Left alone, V8 lets its heap grow to several times what is in use. */
+/** The browser stays open all day. Left alone, V8 lets its heap grow to several times what is in use, and tidies it late. */
 function keepHeapSmall(): void {
   const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=10');
+  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=10 --optimize-for-size');
   // Compiled code is saved at exit, and is only good for a V8 with the same flags.
-  process.prependListener('exit', () => setFlagsFromString('--semi-space-growth-factor=2 --heap-growing-percent=0'));
+  process.prependListener('exit', () =>
+    setFlagsFromString('--semi-space-growth-factor=2 --heap-growing-percent=0 --no-optimize-for-size'),
+  );
 }
 
 /** Asks a thread, which is started by the first question, and again if it should die. */
