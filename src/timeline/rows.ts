@@ -1,9 +1,8 @@
 // The journal read as things that happened. Each row is named by the checkpoint taken just before it.
-import { branchOf, type Checkpoint, type CheckpointId, isLocal, opensTurn, placeOf } from '../store/entries.ts';
+import { branchOf, type Checkpoint, type CheckpointId, opensTurn, placeOf } from '../store/entries.ts';
 import type { Problem } from '../store/problems.ts';
 import { snapshotOf } from '../store/snapshot.ts';
 import { describeHead, sameHead } from '../workspace/repository.ts';
-import { withLineage } from './lineage.ts';
 import { type Span, spansBetween } from './spans.ts';
 
 export type RowKind =
@@ -53,7 +52,8 @@ function describeMove(from: Checkpoint, to: Checkpoint): string {
   return `git moved ${describeHead(to.git)} to ${to.git.commit?.slice(0, 7) ?? 'no commit'}`;
 }
 
-class RowBuilder {
+/** Is given checkpoints oldest first, and those among them that have been rewound. */
+export class RowBuilder {
   readonly rows: Row[] = [];
   readonly #rewound: ReadonlySet<CheckpointId>;
   readonly #turns = new Map<CheckpointId | undefined, Row>();
@@ -190,25 +190,3 @@ class RowBuilder {
 }
 
 const isSaved = ({ trigger }: Checkpoint): boolean => ['manual', 'watch', 'import', 'context'].includes(trigger);
-
-/** The rows, newest first, of the journal's last checkpoints. `isWhole` says that there are none before them. */
-export function buildRows(
-  oldestFirst: readonly Checkpoint[],
-  problems: readonly Problem[] = [],
-  isWhole = true,
-): Row[] {
-  const rewound = new Set<CheckpointId>();
-  for (const placed of withLineage(oldestFirst.toReversed())) if (placed.rewound) rewound.add(placed.checkpoint.id);
-  const gaps = new Map<CheckpointId | null, Problem[]>();
-  for (const problem of problems)
-    if (problem.gap) gaps.set(problem.gap.after, [...(gaps.get(problem.gap.after) ?? []), problem]);
-  const builder = new RowBuilder(rewound);
-  for (const gap of (isWhole && gaps.get(null)) || []) builder.addGap(gap);
-  const byId = new Map(oldestFirst.every(isLocal) ? [] : oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]));
-  for (const checkpoint of oldestFirst) {
-    if (isLocal(checkpoint)) builder.add(checkpoint);
-    else builder.addForeign(checkpoint, byId.get(checkpoint.parent ?? ''));
-    for (const gap of gaps.get(checkpoint.id) ?? []) builder.addGap(gap);
-  }
-  return builder.rows.reverse();
-}

@@ -18,8 +18,9 @@ import { currentBranch } from '../store/summary.ts';
 import { MINUTE } from '../system/durations.ts';
 import { makePrivateFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
+import { LiveRows } from '../timeline/live-rows.ts';
 import { take } from '../timeline/log.ts';
-import { buildRows, type Row } from '../timeline/rows.ts';
+import type { Row } from '../timeline/rows.ts';
 import { describeHead, projectHead } from '../workspace/repository.ts';
 import type { Progress } from '../workspace/scanner.ts';
 
@@ -47,6 +48,7 @@ export class Follower {
   /** Turns from before any recording, which go below all the others. */
   earlier: readonly Row[] = [];
   readonly #host: Host;
+  readonly #liveRows = new LiveRows();
   #store: Store | null = null;
   /** Oldest first: the part of the journal between two offsets. */
   #checkpoints: Checkpoint[] = [];
@@ -74,7 +76,7 @@ export class Follower {
     const isWhole = this.#span.start === 0;
     const key = JSON.stringify([this.#span, problems.at(-1), this.earlier.length]);
     if (this.#rows?.key !== key)
-      this.#rows = { key, rows: [...buildRows(this.#checkpoints, problems, isWhole), ...this.earlier] };
+      this.#rows = { key, rows: [...this.#liveRows.of(this.#checkpoints, problems, isWhole), ...this.earlier] };
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);

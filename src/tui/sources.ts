@@ -13,7 +13,7 @@ const filteredPaths = ({ filter }: State): string[] | undefined => (filter?.by =
 
 export function rowSource(state: State, row: Row): ChangeSource {
   const paths = filteredPaths(state);
-  return { key: `${row.key}:${row.spans.length}:${paths ?? ''}`, spans: row.spans, paths };
+  return { key: `${row.key}:${row.spans.length}:${paths ?? ''}`, spans: [...row.spans], paths };
 }
 
 export function sourceUntilNow(state: State, from: Row['checkpoint']): ChangeSource {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { buildRows } from '../../src/timeline/rows.ts';
+import { LiveRows } from '../../src/timeline/live-rows.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -65,7 +65,7 @@ test('hooks installed at two scopes record each event once', async () => {
 test.each(Object.entries(RECORDINGS))('the recording %s reads as a timeline', async (_, recording) => {
   const sandbox = new Sandbox();
   await replay(sandbox, recording);
-  const rows = buildRows(sandbox.checkpoints()).reverse();
+  const rows = new LiveRows().of(sandbox.checkpoints()).reverse();
   expect(rows.map(({ kind, title, remark }) => [kind, title, remark].filter(Boolean).join(' | '))).toMatchSnapshot();
 });
 

@@ -11,9 +11,9 @@ import { Transcript } from '../../src/agents/transcript.ts';
 import { decodeEntry, encodeEntry } from '../../src/store/journal.ts';
 import { readProblems } from '../../src/store/problems.ts';
 import { Refusal } from '../../src/system/errors.ts';
+import { LiveRows } from '../../src/timeline/live-rows.ts';
 import { listCheckpoints } from '../../src/timeline/log.ts';
 import { resolveReference } from '../../src/timeline/references.ts';
-import { buildRows } from '../../src/timeline/rows.ts';
 import { KeyReader } from '../../src/tui/terminal/keys.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
@@ -48,7 +48,7 @@ test.each(recordings)('payloads: %s', options, async (_, { agent, hooks }) => {
   await fc.assert(property, runs(80));
   for (const { message } of readProblems(sandbox.host, '/', true)) expect(message).toMatch(/^The hook payload/);
   expect(sandbox.checkpoints().length).toBeGreaterThan(0);
-  expect(buildRows(sandbox.checkpoints()).length).toBeGreaterThan(0);
+  expect(new LiveRows().of(sandbox.checkpoints()).length).toBeGreaterThan(0);
   expect([sandbox.state(), fs.readdirSync(sandbox.home)]).toEqual([{}, ['.local', 'project']]);
 });
 
@@ -93,7 +93,7 @@ test('the journal: damage costs only the lines that it touches', options, async 
     expect(originals).toEqual(expect.arrayContaining(read));
     expect(read.length).toBeGreaterThanOrEqual(originals.length - 2 * flips.length);
     expect([...listCheckpoints(sandbox.store, { all: true })]).toHaveLength(read.length);
-    buildRows(read);
+    new LiveRows().of(read);
   });
   fc.assert(property, runs(200));
   const roundTrip = fc.property(fc.string({ unit: 'binary' }), (description) => {

@@ -1,7 +1,9 @@
 // Search, resume levels, context thresholds, and conversations from before any recording.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { playDemo } from '../../src/demo/demo.ts';
 import { ScriptedSession } from '../../src/demo/scripted-session.ts';
+import { LiveRows } from '../../src/timeline/live-rows.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
@@ -118,4 +120,16 @@ test('diff shows an ignored file that the agent edited after the first checkpoin
   const session = await sandbox.session();
   await session.turn('Edit', () => session.write('.env', 'K=2\n'));
   expect(sandbox.ok('diff', first)).toContain('-K=0\n+K=2');
+});
+
+test('rows that grow one checkpoint at a time equal those built at once', async () => {
+  const sandbox = new Sandbox();
+  await playDemo(sandbox.host);
+  const all = sandbox.checkpoints();
+  const growing = new LiveRows();
+  for (const index of all.keys()) {
+    const known = all.slice(0, index + 1);
+    expect(growing.of(known)).toEqual(new LiveRows().of(known));
+  }
+  expect(growing.of(all).filter(({ rewound }) => rewound)).not.toHaveLength(0);
 });
