@@ -51,9 +51,9 @@ test('keys in the browser rewind three turns to the second, and take that back',
   expect(bench.commandLine.slice(0, flags.length + 2)).toEqual(['claude', ...flags, '--resume']);
   expect(await bench.remembered()).toEqual(TURN_ONE);
   expect(bench.model.last.tools?.map(({ name }) => name)).not.toContain('WebFetch');
-  expect(JSON.stringify(bench.sandbox.state(bench.sandbox.open().store.folder))).not.toContain(
-    bench.secrets.ANTHROPIC_API_KEY,
-  );
+  // Locks and temporary files come and go while the recorder runs, so a reading may have to start again.
+  const stored = await until(() => bench.sandbox.state(bench.sandbox.store.folder), 'the store to be read');
+  expect(JSON.stringify(stored)).not.toContain(bench.secrets.ANTHROPIC_API_KEY);
 
   const second = bench.pid;
   await browser.press('u').sees('Undo the last rewind', 'leaving 1 turn behind');
