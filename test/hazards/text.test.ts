@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/needs.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { Sandbox, until } from '../support/sandbox.ts';
 import { TmuxServer } from '../support/tmux.ts';
 
 const HOSTILE = '\x1b]0;owned\x07\x1b[2J\x9b$(touch ran)`touch ran`; Enter C-c\n--force';
@@ -73,6 +73,7 @@ test('the store and the endpoint are private, and hold nothing of the environmen
   const session = await sandbox.session('launcher');
   await session.turn('Write', () => session.write('a', 'a'));
   sandbox.ok('stop');
+  await until(() => sandbox.workers().length === 0, 'the history job to end');
   const folders = [join(sandbox.home, '.local/share/rewind-tui'), join(sandbox.folder, 'run/rewind-tui')];
   for (const folder of [...folders, sandbox.open().store.folder]) expect(fs.statSync(folder).mode & 0o777).toBe(0o700);
   expect(JSON.stringify(folders.map((folder) => sandbox.state(folder)))).not.toContain('planted-secret');
