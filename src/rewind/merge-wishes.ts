@@ -1,6 +1,6 @@
 // What a revert, a merge or a pick wants each file to become.
 
-import { type Change, differences } from '../store/changes.ts';
+import { type Change, differences, stateAt } from '../store/changes.ts';
 import { type Checkpoint, isLocal, shortId } from '../store/entries.ts';
 import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
@@ -11,7 +11,7 @@ import type { Project } from '../workspace/project.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 import type { Request } from './plan.ts';
 import { reversed, SAME_LINES } from './three-way.ts';
-import { mergedWish, stateAt, type Wishes } from './wishes.ts';
+import { mergedWish, type Wishes } from './wishes.ts';
 
 /** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
 function changesSinceBase(store: Store, base: Snapshot, tip: Snapshot): Change[] {

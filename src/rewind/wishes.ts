@@ -1,11 +1,11 @@
 // What an operation wants each file to become, and those wishes for a restore.
 // `plan-files.ts` decides what of that is safe.
 
+import { stateAt } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import { IGNORED, snapshotOf } from '../store/snapshot.ts';
-import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 import { gitMode, sameItem } from '../store/trees.ts';
 import { count } from '../system/text.ts';
@@ -35,30 +35,16 @@ export function mergedWish({ item, conflict, renamed }: Patched, now: Item | nul
   return conflict && CONFLICT + conflict;
 }
 
-/** The file at a snapshot, null if it did not exist, or why that is not known. */
-export function stateAt(
-  store: Store,
-  snapshot: Snapshot,
-  path: string,
-): { state: Item | null | string; isFirstCapture?: true } {
-  const view = store.snapshots.view(snapshot);
-  const state = view.file(path) ?? view.whyAbsent(path);
-  const edited = state === IGNORED ? store.summary().edited.find((known) => known.path === path) : undefined;
-  if (!edited) return { state };
-  const first = store.snapshots.view(edited.snapshot);
-  return { state: first.file(path) ?? first.whyAbsent(path), isFirstCapture: true };
-}
-
 /** Takes back the owner's changes alone. */
-function ownersReversal(project: Project, target: Snapshot, ownership: Ownership, present: Snapshot): Patcher {
+function ownersReversal(project: Project, target: Snapshot, ownership: Ownership): Patcher {
   const runs = [...ownership.paths()].map((path) => [path, reversed(ownership.ownersChanges(path))] as const);
   const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
-  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, present);
+  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, ownership.present);
 }
 
 export function restoreWishes(project: Project, target: Checkpoint, ownership: Ownership, onlyAgent: boolean): Wishes {
   const { store } = project;
-  const reversal = onlyAgent ? ownersReversal(project, target, ownership, ownership.present) : null;
+  const reversal = onlyAgent ? ownersReversal(project, target, ownership) : null;
   // What was first captured here says nothing of a checkpoint from elsewhere.
   const edited = new Set(isLocal(target) ? store.summary().edited.map(({ path }) => path) : []);
   return {

@@ -46,17 +46,30 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
   };
 }
 
+/** The file at a snapshot, null if it did not exist, or why that is not known. */
+export function stateAt(
+  store: Store,
+  snapshot: Snapshot,
+  path: string,
+): { state: Item | null | string; isFirstCapture?: true } {
+  const view = store.snapshots.view(snapshot);
+  const state = view.file(path) ?? view.whyAbsent(path);
+  const edited = state === IGNORED ? store.summary().edited.find((known) => known.path === path) : undefined;
+  if (!edited) return { state };
+  const first = store.snapshots.view(edited.snapshot);
+  return { state: first.file(path) ?? first.whyAbsent(path), isFirstCapture: true };
+}
+
 /** For people. An ignored file that the agent edited later counts as it was when first captured, as in a restore. */
 export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot & Origin): Change[] {
   const changes = changesBetween(store, from, to);
   if (from.origin || to.origin) return changes;
-  const sides = [from, to].map((snapshot) => store.snapshots.view(snapshot));
-  const hidden = store.summary().edited.flatMap(({ path, snapshot }) => {
-    const isUnseen = (view: SnapshotView) => !view.file(path) && view.whyAbsent(path) === IGNORED;
-    const [before = null, after = null] = sides.map((view) =>
-      (isUnseen(view) ? store.snapshots.view(snapshot) : view).file(path),
-    );
-    return sides.some(isUnseen) && !sameItem(before, after) ? [{ path, before, after }] : [];
+  const hidden = store.summary().edited.flatMap(({ path }) => {
+    const sides = [from, to].map((snapshot) => stateAt(store, snapshot, path));
+    const [before = null, after = null] = sides.map(({ state }) => (typeof state === 'string' ? null : state));
+    return sides.some(({ isFirstCapture }) => isFirstCapture) && !sameItem(before, after)
+      ? [{ path, before, after }]
+      : [];
   });
   return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }
