@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { catchUp } from '../capture/save.ts';
 import { loadConfig } from '../config/load.ts';
-import { runRecorder } from '../recorder/recorder.ts';
+import { runRecorder } from '../recorder/run-recorder.ts';
 import { openStore, storeFolder } from '../store/open-store.ts';
 import { recordProblem } from '../store/problems.ts';
 import { describeError, OutOfTime } from '../system/errors.ts';

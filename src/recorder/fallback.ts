@@ -21,10 +21,10 @@ function leaveRecorder(host: Host, result: HookResult): void {
   try {
     addRoute(host, project);
     const endpoint = endpointOf(host, project);
-
+    if (readyRecorder(endpoint)) return;
     // One that died while it was watching has left its state behind, and its successor watches too.
     const watching = readState<RecorderState>(join(endpoint, 'state.json'))?.watching === true;
-    if (!readyRecorder(endpoint)) launchRecorder(host, project, watching);
+    launchRecorder(host, project, watching);
   } catch (error) {
     recordProblem(host, { folder: project, message: `The recorder could not be started: ${describeError(error)}` });
   }

@@ -8,17 +8,16 @@ import { HOOK_LIMIT, handleHook, payloadTooLarge } from '../capture/hook.ts';
 import { recordChanges } from '../capture/save.ts';
 import { loadConfig } from '../config/load.ts';
 import { MEGABYTE } from '../config/settings.ts';
-import { takeLock } from '../store/lock.ts';
 import { recordProblem } from '../store/problems.ts';
 import { MINUTE, SECOND } from '../system/durations.ts';
 import { describeError, OutOfTime } from '../system/errors.ts';
-import { fileStamp, listFolder, makePrivateFolder, replaceFile, writeState } from '../system/files.ts';
+import { fileStamp, replaceFile, writeState } from '../system/files.ts';
 import { programPath } from '../system/host.ts';
 import { thisProcess } from '../system/processes.ts';
 import { runOrRefuse, startInBackground } from '../system/programs.ts';
 import { sleep } from '../system/waiting.ts';
 import type { Project } from '../workspace/project.ts';
-import { Call, endpointOf, type RecorderState, readyRecorder } from './endpoint.ts';
+import { Call, type RecorderState } from './endpoint.ts';
 import { followUp } from './fallback.ts';
 import { ResidentEngine } from './resident-engine.ts';
 import { WatchMode } from './watch-mode.ts';
@@ -32,7 +31,7 @@ const AFTER = { flush: 10, rescan: SECOND, settle: 5 * SECOND, cleanUp: 2 * MINU
 
 type Timer = keyof typeof AFTER | 'exit';
 
-class Recorder {
+export class Recorder {
   readonly #engine: ResidentEngine;
   readonly #endpoint: string;
   readonly #build: string;
@@ -219,42 +218,4 @@ class Recorder {
     };
     if (!this.#isLeaving) this.#timers.set(name, setTimeout(run, delay));
   }
-}
-
-/** Calls whose hooks were killed. */
-function sweepCalls(endpoint: string, now: number): void {
-  for (const name of listFolder(endpoint).filter((entry) => /^\d+\.|^marker-/.test(entry))) {
-    const modified = fs.lstatSync(join(endpoint, name), { throwIfNoEntry: false })?.mtimeMs ?? now;
-    if (now - modified > MINUTE) fs.rmSync(join(endpoint, name), { force: true });
-  }
-}
-
-/** One that is leaving gives way within a moment. Once another is at work, waiting on would only undo a `stop`. */
-async function takePlace(endpoint: string): Promise<(() => void) | null> {
-  for (let attempt = 0; attempt < 50 && !readyRecorder(endpoint); attempt++) {
-    const release = await takeLock(join(endpoint, 'lock'), 20).catch(() => null);
-    if (release) return release;
-  }
-  return null;
-}
-
-/** Runs until the recorder has been idle or is told to stop. False if the project has another one. */
-export async function runRecorder(project: Project, watching: boolean, onStarted?: () => void): Promise<boolean> {
-  const endpoint = endpointOf(project.host, project.store.project);
-  makePrivateFolder(endpoint);
-  const release = await takePlace(endpoint);
-  if (!release) return false;
-  try {
-    // The store may have been moved or forgotten during the wait.
-    if (!fs.existsSync(project.store.folder)) return false;
-    sweepCalls(endpoint, project.host.now());
-    await new Promise<void>((resolve, reject) => {
-      const recorder = new Recorder(project, endpoint, watching, resolve);
-      for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => recorder.leave());
-      recorder.start().then(onStarted, reject);
-    });
-  } finally {
-    release();
-  }
-  return true;
 }

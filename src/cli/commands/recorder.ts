@@ -39,7 +39,7 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
     if (willDo) return report('is already running', running.pid, running.watching);
     await stopRecorder(host, root);
     if (!options.foreground) return report('has started', (await startRecorder(host, root, watching)).pid, watching);
-    const { runRecorder } = await import('../../recorder/recorder.ts');
+    const { runRecorder } = await import('../../recorder/run-recorder.ts');
     if (!(await runRecorder(project, watching, () => report('is running', process.pid, watching)))) {
       throw new Refusal('Another recorder has just started for this project.', 'Run `rewind-tui stop` first.');
     }
