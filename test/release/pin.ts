@@ -1,0 +1,28 @@
+// `npm run pin-release`, on the commit that is released: writes what every later build is held to.
+import fs from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { create } from 'tar';
+import { FIXTURES, ROOT, Sandbox } from '../support/sandbox.ts';
+import { readInterface } from './interface.ts';
+import { playStory, readings } from './story.ts';
+
+const { version } = JSON.parse(fs.readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const folder = join(FIXTURES, `release-${version}`);
+if (fs.existsSync(folder)) throw new Error(`${version} is pinned already. A release's fixtures are never replaced.`);
+
+const sandbox = new Sandbox();
+try {
+  const names = await readInterface(sandbox);
+  const { outputs, states, settings } = await playStory(sandbox);
+  const store = relative(sandbox.home, sandbox.json('status').store);
+  const expected = { sandbox: basename(sandbox.folder), store, states, readings: readings(sandbox) };
+  fs.mkdirSync(folder);
+  for (const [name, value] of Object.entries({ interface: names, outputs, settings, expected }))
+    fs.writeFileSync(join(folder, `${name}.json`), `${JSON.stringify(value, null, 1)}\n`);
+  const kept = [store, 'project', 'project-aside', 'remote.git', '.claude/projects'];
+  // The stat cache and the list of processes are true only of the machine that wrote them.
+  const filter = (path: string) => !/\/(cache\/(stat|sync)|local\/agents)/.test(path);
+  create({ file: join(folder, 'home.tar.gz'), cwd: sandbox.home, gzip: true, sync: true, filter }, kept);
+} finally {
+  await sandbox.dispose();
+}
