@@ -1,7 +1,7 @@
 # Handles one hook. Sourced by entry.sh, with $1 the agent's name, and $home, $node and $package set.
 #
 # With a recorder for this folder, it hands the payload over and waits for the answer, without starting Node.
-# src/recorder/endpoint.ts describes the files. In every other case Node does the work.
+# src/operations/capture/recorder-endpoint.ts describes the files. In every other case Node does the work.
 
 # These are meant for the agent's own Node. The first can break ours, and the second slows its start.
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS

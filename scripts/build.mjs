@@ -30,7 +30,7 @@ const options = {
 rmSync(dist, { recursive: true, force: true });
 const bundles = await build({
   ...options,
-  entryPoints: [...PROGRAMS, 'browser', 'mcp'].map((name) => `src/entry/${name}.ts`),
+  entryPoints: [...PROGRAMS, 'browser', 'mcp'].map((name) => `src/apps/entry/${name}.ts`),
   outdir: 'dist/lib',
 });
 for (const file of Object.keys(bundles.metafile.outputs)) {
@@ -45,7 +45,7 @@ writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(bundles).join('\n'
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
   ...options,
-  entryPoints: ['src/entry/start.ts'],
+  entryPoints: ['src/apps/entry/start.ts'],
   outfile: 'dist/hook.js',
   banner: { js: '#!/usr/bin/env node' },
 });

@@ -53,7 +53,7 @@ export const inkRemedies = (root) => ({
     const filter = /^(\.\/(output|measure-text|sanitize-ansi)\.js|widest-line|yoga-layout)$/;
     build.onResolve({ filter }, ({ path, importer }) =>
       importer.includes('/node_modules/ink/')
-        ? { path: join(root, 'src/tui/terminal', `ink-${basename(path, '.js')}.ts`) }
+        ? { path: join(root, 'src/apps/browser/terminal', `ink-${basename(path, '.js')}.ts`) }
         : undefined,
     );
   },

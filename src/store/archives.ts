@@ -3,8 +3,8 @@
 
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { makePrivateFolder, readAt, replaceFile, withOpen } from '../system/files.ts';
-import { linesForward } from '../system/lines.ts';
+import { makePrivateFolder, readAt, replaceFile, withOpen } from '../base/files.ts';
+import { linesForward } from '../base/lines.ts';
 import type { Archive } from './entries.ts';
 import type { ObjectId } from './object-id.ts';
 import { hashObject } from './object-id.ts';

@@ -1,4 +1,4 @@
-import { childPath, comparePaths } from '../system/project-paths.ts';
+import { childPath, comparePaths } from '../base/project-paths.ts';
 import type { Checkpoint } from './entries.ts';
 import { type FolderNote, IGNORED, type Snapshot, type SnapshotView } from './snapshot.ts';
 import type { Store } from './store.ts';

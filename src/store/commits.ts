@@ -1,7 +1,7 @@
 // Commits and refs in the store, written without starting git.
 
 import { dirname, join } from 'node:path';
-import { listFolder, makePrivateFolder, readIfFile, replaceFile } from '../system/files.ts';
+import { listFolder, makePrivateFolder, readIfFile, replaceFile } from '../base/files.ts';
 import type { CheckpointId } from './entries.ts';
 import type { ObjectId } from './object-id.ts';
 import { isObjectId } from './object-id.ts';

@@ -1,4 +1,4 @@
-import { childPath } from '../system/project-paths.ts';
+import { childPath } from '../base/project-paths.ts';
 import type { ObjectId } from './object-id.ts';
 import { DamagedObject } from './objects.ts';
 import type { Snapshot } from './snapshot.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
-import { isMissing } from '../system/errors.ts';
-import { flushPath, readAt, withOpen } from '../system/files.ts';
-import { type FileLine, linesBackward, linesForward } from '../system/lines.ts';
+import { isMissing } from '../base/errors.ts';
+import { flushPath, readAt, withOpen } from '../base/files.ts';
+import { type FileLine, linesBackward, linesForward } from '../base/lines.ts';
 import type { Checkpoint, Entry } from './entries.ts';
 import { isObjectId } from './object-id.ts';
 

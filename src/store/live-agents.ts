@@ -2,8 +2,8 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readState, writeState } from '../system/files.ts';
-import { isRunning, type ProcessId } from '../system/processes.ts';
+import { listFolder, readState, writeState } from '../base/files.ts';
+import { isRunning, type ProcessId } from '../base/processes.ts';
 import type { SessionRef } from './entries.ts';
 import { digest } from './object-id.ts';
 import type { Store } from './store.ts';

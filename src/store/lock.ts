@@ -3,11 +3,11 @@
 // processes that both find it dead cannot remove each other's.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HOUR } from '../system/durations.ts';
-import { errorCode, OutOfTime } from '../system/errors.ts';
-import { listFolder, temporaryName } from '../system/files.ts';
-import { isRunning, processSpace, thisProcess } from '../system/processes.ts';
-import { waitFor } from '../system/waiting.ts';
+import { HOUR } from '../base/durations.ts';
+import { errorCode, OutOfTime } from '../base/errors.ts';
+import { listFolder, temporaryName } from '../base/files.ts';
+import { isRunning, processSpace, thisProcess } from '../base/processes.ts';
+import { waitFor } from '../base/waiting.ts';
 
 function holderName(): string {
   const { pid, started } = thisProcess();

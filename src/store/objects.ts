@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { inflateSync } from 'node:zlib';
-import { BoundedCache } from '../system/bounded-cache.ts';
-import { isMissing, Refusal } from '../system/errors.ts';
-import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../system/files.ts';
+import { BoundedCache } from '../base/bounded-cache.ts';
+import { isMissing, Refusal } from '../base/errors.ts';
+import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
 import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';

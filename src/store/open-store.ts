@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { errorCode, Refusal } from '../system/errors.ts';
-import { flushPath, makePrivateFolder, readState, resolveLinks, temporaryName } from '../system/files.ts';
-import { dataFolder, type Host } from '../system/host.ts';
-import { isWithin } from '../system/project-paths.ts';
+import { errorCode, Refusal } from '../base/errors.ts';
+import { flushPath, makePrivateFolder, readState, resolveLinks, temporaryName } from '../base/files.ts';
+import { dataFolder, type Host } from '../base/host.ts';
+import { isWithin } from '../base/project-paths.ts';
 import { digest } from './object-id.ts';
 import { Store } from './store.ts';
 

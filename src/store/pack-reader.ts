@@ -1,8 +1,8 @@
 // Reads git's pack files (index version 2). Starting git for a read would cost a hook more than all its other work.
 import fs from 'node:fs';
 import { inflateSync } from 'node:zlib';
-import { BoundedCache } from '../system/bounded-cache.ts';
-import { readAt, withOpen } from '../system/files.ts';
+import { BoundedCache } from '../base/bounded-cache.ts';
+import { readAt, withOpen } from '../base/files.ts';
 import type { GitObject, ObjectId, ObjectType } from './object-id.ts';
 
 export const PACKED_TYPES: readonly (ObjectType | undefined)[] = [undefined, 'commit', 'tree', 'blob', 'tag'];

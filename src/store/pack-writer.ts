@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
-import { readAt, replaceFile, temporaryName } from '../system/files.ts';
+import { readAt, replaceFile, temporaryName } from '../base/files.ts';
 import type { ObjectId, ObjectType } from './object-id.ts';
 import { INDEX_HEADER, PACKED_TYPES } from './pack-reader.ts';
 

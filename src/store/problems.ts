@@ -2,10 +2,10 @@
 // because what failed may be the lock, the journal or the store itself.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { makePrivateFolder, readIfFile, replaceFile } from '../system/files.ts';
-import { dataFolder, type Host } from '../system/host.ts';
-import { isWithin } from '../system/project-paths.ts';
-import { shorten } from '../system/text.ts';
+import { makePrivateFolder, readIfFile, replaceFile } from '../base/files.ts';
+import { dataFolder, type Host } from '../base/host.ts';
+import { isWithin } from '../base/project-paths.ts';
+import { shorten } from '../base/text.ts';
 import type { CheckpointId } from './entries.ts';
 
 export interface Problem {

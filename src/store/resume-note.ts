@@ -1,4 +1,4 @@
-import { readState, writeState } from '../system/files.ts';
+import { readState, writeState } from '../base/files.ts';
 import type { SessionRef } from './entries.ts';
 import type { Store } from './store.ts';
 

@@ -1,5 +1,5 @@
-import { BoundedCache } from '../system/bounded-cache.ts';
-import { ancestors, childPath, comparePaths, lastName, parentPath } from '../system/project-paths.ts';
+import { BoundedCache } from '../base/bounded-cache.ts';
+import { ancestors, childPath, comparePaths, lastName, parentPath } from '../base/project-paths.ts';
 import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
 import { digest } from './object-id.ts';

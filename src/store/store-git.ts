@@ -1,6 +1,6 @@
-import type { Host } from '../system/host.ts';
-import type { RunOptions } from '../system/programs.ts';
-import { runOrRefuse } from '../system/programs.ts';
+import type { Host } from '../base/host.ts';
+import type { RunOptions } from '../base/programs.ts';
+import { runOrRefuse } from '../base/programs.ts';
 import type { Store } from './store.ts';
 
 /** Git on the store, with none of the user's settings, attributes or `GIT_*` variables. */

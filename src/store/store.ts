@@ -9,7 +9,7 @@ import {
   replaceFile,
   withOpen,
   writeState,
-} from '../system/files.ts';
+} from '../base/files.ts';
 import type { Entry } from './entries.ts';
 import { decodeEntry, Journal } from './journal.ts';
 import { isHeld, takeLock } from './lock.ts';

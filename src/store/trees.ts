@@ -1,6 +1,6 @@
-import { BoundedCache } from '../system/bounded-cache.ts';
-import { decodePath, encodePath } from '../system/path-bytes.ts';
-import { childPath, isSafeName } from '../system/project-paths.ts';
+import { BoundedCache } from '../base/bounded-cache.ts';
+import { decodePath, encodePath } from '../base/path-bytes.ts';
+import { childPath, isSafeName } from '../base/project-paths.ts';
 import { EMPTY_TREE, type ObjectId } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
 

@@ -1,10 +1,10 @@
 // Every anchor of every recording, cut. What an agent accepts is judged here without the code under test.
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { execute } from '../../src/rewind/execute.ts';
-import { planRewind } from '../../src/rewind/planner.ts';
+import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
+import { execute } from '../../src/operations/rewind/execute.ts';
+import { planRewind } from '../../src/operations/rewind/planner.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
-import { Transcripts } from '../../src/timeline/transcripts.ts';
 import { RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'esbuild';
 import { moduleOptions } from '../../scripts/bundle-options.mjs';
-import { shellLine } from '../../src/system/text.ts';
+import { shellLine } from '../../src/base/text.ts';
 import { findProgram, ROOT, Sandbox } from '../support/sandbox.ts';
 import { generateHistory, sourceText } from './generate.ts';
 import { cpuWhileIdle, heading, median, medians, ms, quantile, report, residentMegabytes, times } from './measure.ts';

@@ -2,11 +2,11 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOOK_LIMIT, handleHook } from '../../src/capture/hook.ts';
-import { runningRecorder } from '../../src/recorder/endpoint.ts';
-import { ResidentEngine } from '../../src/recorder/resident-engine.ts';
-import { hookCommand, installLauncher } from '../../src/setup/launcher.ts';
-import { folderBytes } from '../../src/system/files.ts';
+import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
+import { folderBytes } from '../../src/base/files.ts';
+import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
+import { runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { hookCommand, installLauncher } from '../../src/operations/setup/launcher.ts';
 import { findProgram, Sandbox } from '../support/sandbox.ts';
 import { generateHistory, generateTree, sourcePath, sourceText } from './generate.ts';
 import {

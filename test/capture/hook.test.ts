@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { LiveRows } from '../../src/timeline/live-rows.ts';
+import { LiveRows } from '../../src/operations/inspect/live-rows.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';

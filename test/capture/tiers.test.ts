@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type EditFacts, isMajorEdit, isRisky, type RecentEdits } from '../../src/capture/policy.ts';
-import { TIER_SCHEMA } from '../../src/config/schemas.ts';
-import { DEFAULTS } from '../../src/config/settings.ts';
-import { BUILT_IN_TIERS, type Tier } from '../../src/config/tiers.ts';
-import { listCheckpoints } from '../../src/timeline/log.ts';
-import { storyOf } from '../../src/timeline/story.ts';
+import { TIER_SCHEMA } from '../../src/base/config/schemas.ts';
+import { DEFAULTS } from '../../src/base/config/settings.ts';
+import { BUILT_IN_TIERS, type Tier } from '../../src/base/config/tiers.ts';
+import { listCheckpoints } from '../../src/model/log.ts';
+import { storyOf } from '../../src/model/story.ts';
+import { type EditFacts, isMajorEdit, isRisky, type RecentEdits } from '../../src/operations/capture/policy.ts';
 import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 
 const tier = (name: string) => BUILT_IN_TIERS.get(name) as Tier;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { COMMAND_GROUPS } from '../../src/cli/commands/index.ts';
+import { COMMAND_GROUPS } from '../../src/apps/cli/commands/index.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 async function history() {

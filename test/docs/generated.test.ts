@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
-import { COMMAND_GROUPS } from '../../src/cli/commands/index.ts';
-import { buildProgram } from '../../src/cli/program.ts';
-import { SETTING_SCHEMAS } from '../../src/config/schemas.ts';
-import { DEFAULTS, SETTING_KEYS } from '../../src/config/settings.ts';
-import { Keymap } from '../../src/tui/bindings.ts';
+import { Keymap } from '../../src/apps/browser/bindings.ts';
+import { COMMAND_GROUPS } from '../../src/apps/cli/commands/index.ts';
+import { buildProgram } from '../../src/apps/cli/program.ts';
+import { SETTING_SCHEMAS } from '../../src/base/config/schemas.ts';
+import { DEFAULTS, SETTING_KEYS } from '../../src/base/config/settings.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 
 const cell = (text: string) => text.replaceAll('|', '\\|');

@@ -1,6 +1,6 @@
 // Stopping an agent and starting it again in tmux, with a stand-in for Droid.
 import { expect, test } from 'vitest';
-import { commandLine } from '../../src/system/processes.ts';
+import { commandLine } from '../../src/base/processes.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ScriptedSession } from '../../src/demo/scripted-session.ts';
+import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { TmuxServer } from '../support/tmux.ts';

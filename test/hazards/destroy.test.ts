@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { execute } from '../../src/rewind/execute.ts';
-import { PlanChanged } from '../../src/rewind/plan.ts';
-import { planRewind } from '../../src/rewind/planner.ts';
-import { Transcripts } from '../../src/timeline/transcripts.ts';
+import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
+import { execute } from '../../src/operations/rewind/execute.ts';
+import { PlanChanged } from '../../src/operations/rewind/plan.ts';
+import { planRewind } from '../../src/operations/rewind/planner.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

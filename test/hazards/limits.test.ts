@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { installLauncher } from '../../src/setup/launcher.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { installLauncher } from '../../src/setup/launcher.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { describeIf } from '../support/needs.ts';
 import { Sandbox, until } from '../support/sandbox.ts';

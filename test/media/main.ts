@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { applyPalette, GIFEncoder, quantize } from 'gifenc';
-import { playDemo } from '../../src/demo/demo.ts';
+import { playDemo } from '../../src/apps/demo/demo.ts';
 import { disposeSandboxes, ROOT, Sandbox } from '../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../support/tmux.ts';
 import { DARK, drawScreen, LIGHT, type Palette } from './picture.ts';

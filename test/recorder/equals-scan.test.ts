@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { takeSnapshot } from '../../src/capture/checkpoint.ts';
-import { HOOK_LIMIT, handleHook } from '../../src/capture/hook.ts';
-import { ResidentEngine } from '../../src/recorder/resident-engine.ts';
+import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
+import { takeSnapshot } from '../../src/operations/capture/checkpoint.ts';
+import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { anyOperation, perform } from '../support/file-operations.ts';
 import { Sandbox } from '../support/sandbox.ts';

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { endpointOf, runningRecorder } from '../../src/recorder/endpoint.ts';
-import { installLauncher } from '../../src/setup/launcher.ts';
+import { processInfo } from '../../src/base/processes.ts';
+import { endpointOf, runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { storesFolder } from '../../src/store/open-store.ts';
-import { processInfo } from '../../src/system/processes.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { ROOT, Sandbox, until } from '../support/sandbox.ts';
 

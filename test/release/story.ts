@@ -2,7 +2,7 @@
 // product's insides, so that the release and every later build play the very same story.
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { ScriptedSession } from '../../src/demo/scripted-session.ts';
+import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 
 export const AGENTS = ['claude', 'droid', 'codex', 'gemini'];

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import type { ScriptedSession } from '../../src/demo/scripted-session.ts';
+import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Finding } from '../../src/setup/doctor/finding.ts';
+import type { Finding } from '../../src/operations/setup/doctor/finding.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 function installed() {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { describe, expect, test } from 'vitest';
-import { installLauncher, launcherFiles } from '../../src/setup/launcher.ts';
+import { installLauncher, launcherFiles } from '../../src/operations/setup/launcher.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 const THEIRS = '{ "hooks": [{ "type": "command", "command": "say done" }] }';

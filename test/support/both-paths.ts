@@ -1,7 +1,7 @@
 // Runs a test twice through the installed hook line: with no recorder, and with one.
 import { describe, expect, test } from 'vitest';
-import type { ScriptedSession } from '../../src/demo/scripted-session.ts';
-import { installLauncher } from '../../src/setup/launcher.ts';
+import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { Sandbox } from './sandbox.ts';
 
 export interface Stage {

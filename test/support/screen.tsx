@@ -1,18 +1,18 @@
 // The browser rendered to a string, with its queries answered in this thread.
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
-import { demoHost, playDemo } from '../../src/demo/demo.ts';
-import { execute } from '../../src/rewind/execute.ts';
-import type { Host } from '../../src/system/host.ts';
-import { handleInput } from '../../src/tui/actions/dispatch.ts';
-import { Keymap } from '../../src/tui/bindings.ts';
-import { Browser, type Surroundings } from '../../src/tui/browser.ts';
-import { App } from '../../src/tui/components/app.tsx';
-import { Queries } from '../../src/tui/queries/queries.ts';
-import { KeyReader } from '../../src/tui/terminal/keys.ts';
-import { loadTheme } from '../../src/tui/theme/load-theme.ts';
-import { Painter } from '../../src/tui/theme/painter.ts';
-import { openProject } from '../../src/workspace/project.ts';
+import { handleInput } from '../../src/apps/browser/actions/dispatch.ts';
+import { Keymap } from '../../src/apps/browser/bindings.ts';
+import { Browser, type Surroundings } from '../../src/apps/browser/browser.ts';
+import { App } from '../../src/apps/browser/components/app.tsx';
+import { Queries } from '../../src/apps/browser/queries/queries.ts';
+import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
+import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
+import { Painter } from '../../src/apps/browser/theme/painter.ts';
+import { demoHost, playDemo } from '../../src/apps/demo/demo.ts';
+import type { Host } from '../../src/base/host.ts';
+import { openProject } from '../../src/operations/context.ts';
+import { execute } from '../../src/operations/rewind/execute.ts';
 import { type Sandbox, until } from './sandbox.ts';
 
 interface Options {

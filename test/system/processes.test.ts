@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { infoFromPs, isInteractiveShell, isRunning, processInfo, signalProcess } from '../../src/system/processes.ts';
+import { infoFromPs, isInteractiveShell, isRunning, processInfo, signalProcess } from '../../src/base/processes.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 test('`ps`, which is all that macOS has, tells the same of a process as /proc', async () => {

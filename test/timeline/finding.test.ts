@@ -1,9 +1,9 @@
 // Search, resume levels, context thresholds, and conversations from before any recording.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { playDemo } from '../../src/demo/demo.ts';
-import { ScriptedSession } from '../../src/demo/scripted-session.ts';
-import { LiveRows } from '../../src/timeline/live-rows.ts';
+import { playDemo } from '../../src/apps/demo/demo.ts';
+import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
+import { LiveRows } from '../../src/operations/inspect/live-rows.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';

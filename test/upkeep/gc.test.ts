@@ -2,8 +2,8 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { saveCheckpoint } from '../../src/capture/save.ts';
-import { DAY } from '../../src/system/durations.ts';
+import { DAY } from '../../src/base/durations.ts';
+import { saveCheckpoint } from '../../src/operations/capture/save.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 
 async function saveAged(sandbox: Sandbox, days: number, content: string | Buffer, pin?: string): Promise<string> {

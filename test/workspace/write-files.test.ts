@@ -1,8 +1,8 @@
 // The writer's own last checks, for changes that come after the plan has been made again under the lock.
 import { expect, test } from 'vitest';
-import { takeSnapshot } from '../../src/capture/checkpoint.ts';
+import { FileWriter } from '../../src/adapters/workspace/write-files.ts';
+import { takeSnapshot } from '../../src/operations/capture/checkpoint.ts';
 import { changesBetween } from '../../src/store/changes.ts';
-import { FileWriter } from '../../src/workspace/write-files.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 function aboutToRestore() {

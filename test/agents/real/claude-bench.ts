@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { shellLine } from '../../../src/base/text.ts';
+import { checkpointsNewestFirst } from '../../../src/model/lineage.ts';
 import { liveAgents } from '../../../src/store/live-agents.ts';
-import { shellLine } from '../../../src/system/text.ts';
-import { checkpointsNewestFirst } from '../../../src/timeline/lineage.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../../support/tmux.ts';
 import { type Call, MockModel } from './mock-model.ts';

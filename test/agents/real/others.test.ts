@@ -2,8 +2,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { signalProcess } from '../../../src/base/processes.ts';
 import { liveAgents } from '../../../src/store/live-agents.ts';
-import { signalProcess } from '../../../src/system/processes.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../../support/tmux.ts';
 import { startOtherModel } from './mock-others.ts';

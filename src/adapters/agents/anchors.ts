@@ -1,0 +1,92 @@
+// Finds an anchor's place in a transcript.
+import type { Anchor } from '../../store/entries.ts';
+import type { OutlineLine, Transcript } from './transcript.ts';
+
+export interface Place {
+  /** The last line of the conversation at that moment; undefined at its very start. */
+  readonly last: OutlineLine | undefined;
+  /** In mid-turn: the message that holds the call, and the calls of it that had been made. */
+  readonly calls?: { readonly message: OutlineLine; readonly made: ReadonlySet<string> };
+  /** The prompt that came next. */
+  readonly prompt?: OutlineLine;
+}
+
+/** Every line of the model's message that `line` is part of. */
+export function messageLines(transcript: Transcript, line: OutlineLine): OutlineLine[] {
+  return line.group === undefined ? [line] : transcript.lines.filter(({ group }) => group === line.group);
+}
+
+/** The latest line known to come before the anchor: -1 at the start, and undefined when it is not in this transcript. */
+function knownBefore(transcript: Transcript, { message, promptId }: Anchor, inTurn: boolean): number | undefined {
+  const turn = inTurn ? transcript.turnStart(promptId) : undefined;
+  const onDisk = message === undefined ? -1 : transcript.byId(message)?.index;
+  return turn ? Math.max(turn.index, onDisk ?? -1) : onDisk;
+}
+
+function endOfTurn(transcript: Transcript, from: number, promptId: string | undefined): Place {
+  const isNext = (line: OutlineLine) =>
+    line.kind === 'prompt' || (promptId !== undefined && line.promptId !== undefined && line.promptId !== promptId);
+  const next = transcript.firstAfter(from, isNext);
+  const belongsToNext = (line: OutlineLine) => next !== undefined && line.needs !== undefined && line.needs === next.id;
+  return { last: transcript.lastMessage(next && next.index - 1, (line) => !belongsToNext(line)) };
+}
+
+function beforePrompt(transcript: Transcript, anchor: Anchor): Place | null {
+  const from = knownBefore(transcript, anchor, anchor.queued === true);
+  const byId = anchor.queued ? undefined : transcript.turnStart(anchor.promptId);
+  const sameText = (line: OutlineLine) => line.hash !== undefined && line.hash === anchor.hash;
+  const line = byId ?? (from === undefined ? undefined : transcript.firstAfter(from, sameText));
+  if (line) {
+    // A turn may open with other records than its prompt.
+    const prompt = transcript.firstAfter(
+      line.index - 1,
+      (other) => other.hash !== undefined && other.promptId === line.promptId,
+    );
+    const last = transcript.format.isCompleteAtPrompt ? transcript.byId(anchor.message) : transcript.previous(line);
+    return { last, prompt };
+  }
+  // The prompt never reached the file: another hook blocked it, or the agent was stopped first.
+  return from === undefined ? null : endOfTurn(transcript, from, undefined);
+}
+
+/** By its id; or else the first call with that input whose result had not been written when the hook ran. */
+function findCall(transcript: Transcript, anchor: Anchor, from: number | undefined) {
+  const answered = new Set(transcript.lines.slice(0, (from ?? -1) + 1).flatMap(({ results }) => results ?? []));
+  const turnStart = transcript.lastMessage(from ?? -1, ({ kind }) => kind === 'prompt')?.index ?? -1;
+  let passed = 0;
+  for (const line of transcript.lines) {
+    for (const { id, hash } of line.calls ?? []) {
+      if (anchor.callId !== undefined) {
+        if (id === anchor.callId) return { line, id };
+      } else if (from !== undefined && line.index > turnStart && hash === anchor.hash && !answered.has(id)) {
+        if (passed++ === (anchor.ordinal ?? 0)) return { line, id };
+      }
+    }
+  }
+  return null;
+}
+
+function atCall(transcript: Transcript, anchor: Anchor): Place | null {
+  const from = knownBefore(transcript, anchor, true);
+  // A subagent's calls are in its own file, and cannot be resumed. What counts is where its parent was meanwhile.
+  const found = anchor.subagent ? null : findCall(transcript, anchor, from);
+  if (!found) return from === undefined || from === -1 ? null : { last: transcript.lines[from] };
+  const calls = messageLines(transcript, found.line).flatMap((line) => line.calls?.map(({ id }) => id) ?? []);
+  const made = new Set(calls.slice(0, calls.indexOf(found.id) + (anchor.at === 'after-call' ? 1 : 0)));
+  return { last: found.line, calls: { message: found.line, made } };
+}
+
+/** Null when the anchor is not in this transcript. */
+export function findPlace(transcript: Transcript, anchor: Anchor): Place | null {
+  if (anchor.at === 'before-prompt') return beforePrompt(transcript, anchor);
+  if (anchor.at === 'before-call' || anchor.at === 'after-call') return atCall(transcript, anchor);
+  if (anchor.at === 'after-message') {
+    const last = transcript.byId(anchor.message);
+    return last || anchor.message === undefined ? { last } : null;
+  }
+  const from = knownBefore(transcript, anchor, true);
+  if (from === undefined || (anchor.promptId !== undefined && !transcript.turnStart(anchor.promptId))) return null;
+  // With nothing on disk yet, the turn that ended was the first.
+  const start = from === -1 ? transcript.lines.find(({ kind }) => kind === 'prompt')?.index : from;
+  return start === undefined ? null : endOfTurn(transcript, start, anchor.promptId);
+}

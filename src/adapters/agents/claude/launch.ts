@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import { readState } from '../../../base/files.ts';
+import type { Launching } from '../adapter.ts';
+
+export const launch: Launching = {
+  program: 'claude',
+  programPattern: /(^|\/)(claude(\.exe)?|claude-code\/cli\.js|claude\/versions\/[^/]+)$/,
+  flags: {
+    switches: `--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c
+      --continue --dangerously-skip-permissions --disable-slash-commands --exclude-dynamic-system-prompt-sections
+      --fork-session --ide --no-chrome --restricted --safe-mode --strict-mcp-config --tmux --verbose`,
+    withValue: `--agent --agents --append-system-prompt --append-system-prompt-file --autocompact --debug-file --effort
+      --environment --fallback-model --model -n --name --permission-mode --plugin-dir --plugin-url --prefill
+      --remote-control-session-name-prefix --resume-session-at --session-id --setting-sources --settings
+      --system-prompt --system-prompt-file --system-prompt-snapshot`,
+    withValues:
+      '--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools',
+    dropped: `-c --continue -r --resume --resume-session-at --session-id --fork-session --from-pr --teleport --prefill
+      -w --worktree --tmux --file`,
+  },
+  isHeadless: (args) => args.some((word) => /^(-p|--print|--bg|--background|--(in|out)put-format(=.*)?)$/.test(word)),
+  sessionArguments: (session, isNew) => [isNew ? '--session-id' : '--resume', session],
+  prefillArguments: (prompt) => [`--prefill=${prompt}`],
+  activity({ transcript }, pid) {
+    const status = readState<{ status?: unknown }>(join(transcript, '../../../sessions', `${pid}.json`))?.status;
+    // `shell` is an agent at rest with a command in the background.
+    if (status === 'idle' || status === 'shell') return 'idle';
+    return status === 'busy' || status === 'waiting' ? 'working' : null;
+  },
+};

@@ -1,0 +1,133 @@
+// The user's own repositories, read and never written. Only their excludes, index and HEAD have any effect on us.
+import fs from 'node:fs';
+import { join, resolve } from 'node:path';
+import { fileStamp, readIfFile } from '../../base/files.ts';
+import { configHome, type Host } from '../../base/host.ts';
+import { decodePath } from '../../base/path-bytes.ts';
+import { type RunResult, runProgram } from '../../base/programs.ts';
+import type { GitHead } from '../../store/entries.ts';
+import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
+
+export interface Repository {
+  readonly workTree: string;
+  readonly gitFolder: string;
+  /** Where linked work trees share their refs and settings. */
+  readonly commonFolder: string;
+}
+
+export function readText(path: fs.PathLike): string | undefined {
+  try {
+    return readIfFile(path)?.toString();
+  } catch {
+    // Git, too, goes on without a file that it cannot read.
+    return undefined;
+  }
+}
+
+export function repositoryAt(workTree: string): Repository | null {
+  const dotGit = join(workTree, '.git');
+  const pointer = fs.existsSync(`${dotGit}/`) ? undefined : /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
+  const gitFolder = pointer ? resolve(workTree, pointer.trim()) : dotGit;
+  if (!fs.existsSync(join(gitFolder, 'HEAD'))) return null;
+  const common = readText(join(gitFolder, 'commondir'))?.trim();
+  return { workTree, gitFolder, commonFolder: common ? resolve(gitFolder, common) : gitFolder };
+}
+
+/** A read-only git command that runs none of the programs that the repository's settings name. */
+function readWithGit(host: Host, { workTree, gitFolder }: Repository, args: readonly string[]): RunResult {
+  const env = { PATH: host.env.PATH, HOME: host.home, XDG_CONFIG_HOME: configHome(host), GIT_OPTIONAL_LOCKS: '0' };
+  const settings = [
+    'core.fsmonitor=false',
+    'core.ignoreCase=false',
+    'core.hooksPath=/dev/null',
+    'protocol.allow=never',
+  ];
+  const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...settings.flatMap((pair) => ['-c', pair])];
+  return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000 });
+}
+
+const lineOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
+
+function readHead(host: Host, repository: Repository): GitHead {
+  const head = readText(join(repository.gitFolder, 'HEAD'))?.trim() ?? '';
+  const ref = /^ref: (refs\/.+)/.exec(head)?.[1];
+  const asCommit = (text: string | null | undefined) => /^[0-9a-f]{40,64}/.exec(text ?? '')?.[0] ?? null;
+  if (!ref) return { commit: asCommit(head), branch: null };
+  if (ref === 'refs/heads/.invalid') {
+    // The refs are in a reftable, which only git can read.
+    const ask = (...args: string[]) => lineOf(readWithGit(host, repository, args));
+    return { commit: asCommit(ask('rev-parse', '-q', '--verify', 'HEAD')), branch: ask('branch', '--show-current') };
+  }
+  const packed = () => {
+    const text = readText(join(repository.commonFolder, 'packed-refs')) ?? '';
+    const at = text.indexOf(` ${ref}\n`);
+    return at === -1 ? null : text.slice(text.lastIndexOf('\n', at) + 1, at);
+  };
+  const commit = asCommit(readText(join(repository.commonFolder, ref)) ?? packed());
+  return { commit, branch: ref.replace(/^refs\/heads\//, '') };
+}
+
+export function projectHead(host: Host, project: string): GitHead | undefined {
+  const repository = repositoryAt(project);
+  return repository ? readHead(host, repository) : undefined;
+}
+
+export const sameHead = (a: GitHead | undefined, b: GitHead | undefined): boolean =>
+  a?.commit === b?.commit && a?.branch === b?.branch;
+
+export const describeHead = ({ branch, commit }: GitHead): string => branch ?? commit?.slice(0, 7) ?? 'no commit';
+
+/** `merge`, `rebase` and so on, when git is in the middle of one. */
+export function operationInProgress({ gitFolder }: Repository): string | null {
+  const markers = {
+    MERGE_HEAD: 'merge',
+    'rebase-merge': 'rebase',
+    'rebase-apply': 'rebase',
+    CHERRY_PICK_HEAD: 'cherry-pick',
+    REVERT_HEAD: 'revert',
+  };
+  return Object.entries(markers).find(([marker]) => fs.existsSync(join(gitFolder, marker)))?.[1] ?? null;
+}
+
+/** The newest commits that `to` has and `from` has not, each as its short id and subject. */
+export function commitsBetween(
+  host: Host,
+  repository: Repository,
+  from: string | null,
+  to: string,
+  most: number,
+): string[] {
+  const range = [to, ...(from ? [`^${from}`] : [])];
+  const listed = readWithGit(host, repository, [
+    'rev-list',
+    `-${most}`,
+    '--oneline',
+    '--end-of-options',
+    ...range,
+    '--',
+  ]);
+  return lineOf(listed)?.split('\n') ?? [];
+}
+
+/** Changes when the repository's index or settings do, and so perhaps the answers of the two functions below. */
+export function repositoryStamp(host: Host, { gitFolder, commonFolder }: Repository): string {
+  const settings = [join(commonFolder, 'config'), join(host.home, '.gitconfig'), join(configHome(host), 'git/config')];
+  return [join(gitFolder, 'index'), ...settings].map(fileStamp).join();
+}
+
+/** The global excludes file, then the repository's own. */
+export function excludeFiles(host: Host, repository: Repository | null): string[] {
+  const usual = join(configHome(host), 'git/ignore');
+  if (!repository) return [usual];
+  const configured = lineOf(readWithGit(host, repository, ['config', '--path', 'core.excludesFile']));
+  return [configured ? resolve(repository.workTree, configured) : usual, join(repository.commonFolder, 'info/exclude')];
+}
+
+/** The paths that git tracks although a rule ignores them. Null when git cannot say. */
+export function trackedButIgnored(host: Host, repository: Repository): string[] | null {
+  if (!fs.existsSync(join(repository.gitFolder, 'index'))) return [];
+  const builtIn = BUILT_IN_RULES.map((rule) => `--exclude=${rule}`);
+  const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', ...builtIn];
+  const { ok, stdout } = readWithGit(host, repository, args);
+  return ok ? decodePath(stdout).split('\0').filter(Boolean) : null;
+}

@@ -1,0 +1,140 @@
+// The repository that commits are published to: the project's git, or the one that Jujutsu keeps inside `.jj`.
+
+import fs from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
+import { makePrivateFolder, temporaryName } from '../../base/files.ts';
+import type { Environment, Host } from '../../base/host.ts';
+import { decodePath, encodePath } from '../../base/path-bytes.ts';
+import { runProgram } from '../../base/programs.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import { readText, repositoryAt } from './repository.ts';
+import { UserGit } from './user-git.ts';
+
+export class UserRepository {
+  readonly git: UserGit;
+  readonly gitFolder: string;
+  readonly #host: Host;
+  readonly #root: string;
+  readonly #isJujutsu: boolean;
+
+  constructor(host: Host, root: string) {
+    const jjStore = join(root, '.jj/repo/store');
+    const target = readText(join(jjStore, 'git_target'))?.trim();
+    const gitFolder = repositoryAt(root)?.gitFolder ?? (target && resolve(jjStore, target));
+    if (!gitFolder) throw new Refusal(`${root} is not a git or jj repository.`, 'Run `git init` there first.');
+    [this.#host, this.#root, this.#isJujutsu, this.gitFolder] = [host, root, target !== undefined, gitFolder];
+    this.git = new UserGit(host, root, { GIT_DIR: gitFolder, GIT_WORK_TREE: root });
+  }
+
+  /** jj's idea of who the user is, where it has one. */
+  identity(): Environment {
+    const [name, email] = ['user.name', 'user.email'].map((key) => this.#jj('config', 'get', key));
+    return name && email
+      ? { GIT_AUTHOR_NAME: name, GIT_COMMITTER_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_EMAIL: email }
+      : {};
+  }
+
+  /** The commit that was checked out at a checkpoint. Where there is no git HEAD to record, jj's own log says. */
+  commitAt({ git, time }: Checkpoint): string | undefined {
+    if (git) {
+      const commit = git.commit ? this.git.commitOf(git.commit) : undefined;
+      if (git.commit && !commit)
+        throw new Refusal(
+          `The commit ${git.commit.slice(0, 7)}, on which that work began, is no longer in the repository.`,
+          'Publish a later range.',
+        );
+      return commit;
+    }
+    if (!this.#isJujutsu) return this.git.commitOf('HEAD');
+    const operations =
+      this.#jj('op', 'log', '--no-graph', '-T', 'id.short() ++ " " ++ time.end().format("%+") ++ "\\n"')?.split('\n') ??
+      [];
+    const [operation = '@'] =
+      operations.find((line) => Date.parse(line.split(' ')[1] ?? '') <= Date.parse(time))?.split(' ') ?? [];
+    const [parent = ''] =
+      this.#jj('log', `--at-op=${operation}`, '--no-graph', '-r', '@-', '-T', 'commit_id ++ "\\n"')?.split('\n') ?? [];
+    return /^0*$/.test(parent) ? undefined : parent;
+  }
+
+  contains(commit: string, ancestor: string): boolean {
+    return this.git.attempt(['merge-base', '--is-ancestor', ancestor, commit]).ok;
+  }
+
+  isCheckedOut(branch: string): boolean {
+    return (
+      !!repositoryAt(this.#root) &&
+      this.git.run(['worktree', 'list', '--porcelain']).split('\n').includes(`branch refs/heads/${branch}`)
+    );
+  }
+
+  /** Makes git's branches jj's bookmarks. With a colocated repository jj does that by itself. */
+  tellJujutsu(): void {
+    if (!repositoryAt(this.#root)) this.#jj('git', 'import');
+  }
+
+  /** The remote that was named, or else the one that git would use. */
+  remote(named: string | undefined, ...settings: string[]): string {
+    const remotes = this.git.run(['remote']).split('\n').filter(Boolean);
+    const usual =
+      settings.map((key) => this.git.ask('config', key)).find(Boolean) ??
+      (remotes.length === 1 ? remotes[0] : 'origin');
+    const chosen = named ?? usual ?? '';
+    if (remotes.includes(chosen)) return chosen;
+    throw new Refusal(
+      `There is no remote "${chosen}".`,
+      remotes.length > 0 ? `The remotes are: ${remotes.join(', ')}.` : 'Add one with `git remote add origin URL`.',
+    );
+  }
+
+  #jj(...args: string[]): string | undefined {
+    if (!this.#isJujutsu) return undefined;
+    const { ok, stdout, missing } = runProgram(
+      'jj',
+      ['--ignore-working-copy', '--color=never', '--no-pager', ...args],
+      { env: this.#host.env, cwd: this.#root },
+    );
+    if (missing && !repositoryAt(this.#root)) throw new Refusal('This is a jj repository, and jj is not on the PATH.');
+    return (ok && stdout.toString().trim()) || undefined;
+  }
+}
+
+/** A private folder for a work tree and an index that are not the user's. */
+export async function withScratch<T>(store: Store, work: (folder: string) => T | Promise<T>): Promise<T> {
+  const folder = store.localPath(temporaryName());
+  makePrivateFolder(join(folder, 'files'));
+  try {
+    return await work(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+export const scratchGit = (host: Host, { gitFolder }: UserRepository, folder: string): UserGit =>
+  new UserGit(host, join(folder, 'files'), {
+    GIT_DIR: gitFolder,
+    GIT_WORK_TREE: join(folder, 'files'),
+    GIT_INDEX_FILE: join(folder, 'index'),
+  });
+
+/** A scratch index has no use for these, and must leave no trace in the user's repository. */
+export const PLAIN_INDEX = [
+  'core.fsmonitor=false',
+  'core.splitIndex=false',
+  'core.sparseCheckout=false',
+  'core.hooksPath=/dev/null',
+].flatMap((pair) => ['-c', pair]);
+
+export const pathList = (paths: readonly string[]): Buffer => encodePath(paths.map((path) => `${path}\0`).join(''));
+
+/** The records of `ls-files -z` or `ls-tree -z`, by path: the words before the tab. */
+export function listing(output: Buffer): Map<string, string[]> {
+  const records = decodePath(output).split('\0').filter(Boolean);
+  return new Map(
+    records.map((record) => [
+      record.slice(record.indexOf('\t') + 1),
+      record.slice(0, record.indexOf('\t')).split(/ +/),
+    ]),
+  );
+}

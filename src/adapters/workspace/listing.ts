@@ -1,0 +1,91 @@
+// What a scan remembers of one folder. Files are packed into one buffer a folder, because a project may have 200,000.
+import type fs from 'node:fs';
+import { childPath } from '../../base/project-paths.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import type { FolderNote } from '../../store/snapshot.ts';
+import type { Item } from '../../store/trees.ts';
+import { modeOf } from './read-file.ts';
+
+export interface Listing {
+  /** The rules around the folder, and in it, by which its names were judged. */
+  readonly outerKey: string;
+  readonly key: string;
+  /** The folder's own inode and times. While they stay the same, so do the names in it. */
+  readonly stamp: string;
+  /** The names that are neither ignored nor folders, joined by `/`. Each has a record. */
+  readonly names: string;
+  readonly records: Buffer;
+  /** The ignored names, joined by `/`. A folder's ends in NUL. */
+  readonly ignored: string;
+  readonly folders: ReadonlyMap<string, Listing>;
+  /** It holds hard links, which can change without any event in this folder. */
+  readonly linked: boolean;
+  /** Events are not enough here or somewhere below: there are hard links, or a repository with its index. */
+  readonly volatile: boolean;
+  /** Totals, with all the folders below. */
+  readonly files: number;
+  readonly bytes: number;
+  note: FolderNote;
+  /** Null when it holds no captured file. Undefined until the scan has read its files. */
+  tree: ObjectId | null | undefined;
+}
+
+export const splitNames = (joined: string): string[] => (joined === '' ? [] : joined.split('/'));
+
+/** The outermost ignored paths that a scan met. */
+export function ignoredIn(listing: Listing | undefined, folder = ''): { path: string; isFolder: boolean }[] {
+  const own = splitNames(listing?.ignored ?? '').map((name) => ({
+    path: childPath(folder, name.replace('\0', '')),
+    isFolder: name.endsWith('\0'),
+  }));
+  return [
+    ...own,
+    ...[...(listing?.folders ?? [])].flatMap(([name, child]) => ignoredIn(child, childPath(folder, name))),
+  ];
+}
+
+export const RECORD_SIZE = 56;
+const [SIZE, MODIFIED, CHANGED, INODE, MODE, ID] = [0, 8, 16, 24, 32, 36];
+
+/**
+ * A clock has ticks, and a file can be written twice within one without its times showing it. So times are trusted only
+ * once they are older than a tick: two seconds on file systems that keep whole seconds, and far less on the others.
+ */
+export function hasSettled(stats: fs.Stats, scanStarted: number): boolean {
+  return scanStarted - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? 2500 : 50);
+}
+
+export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
+
+/** It runs for every file, mostly before V8 has optimised it. A `DataView` is quick from the start, and a `Buffer` is not. */
+export function recordMatches(records: DataView, index: number, stats: FileFacts): boolean {
+  const at = index * RECORD_SIZE;
+  return (
+    records.getFloat64(at + CHANGED, true) === stats.ctimeMs &&
+    records.getFloat64(at + MODIFIED, true) === stats.mtimeMs &&
+    records.getFloat64(at + SIZE, true) === stats.size &&
+    records.getFloat64(at + INODE, true) === stats.ino &&
+    records.getUint32(at + MODE, true) === modeOf(stats)
+  );
+}
+
+export function writeRecord(records: Buffer, index: number, stats: fs.Stats, id: ObjectId, settled: boolean): void {
+  const at = index * RECORD_SIZE;
+  records.writeDoubleLE(stats.size, at + SIZE);
+  records.writeDoubleLE(stats.mtimeMs, at + MODIFIED);
+  records.writeDoubleLE(settled ? stats.ctimeMs : -1, at + CHANGED);
+  records.writeDoubleLE(stats.ino, at + INODE);
+  records.writeUInt32LE(modeOf(stats), at + MODE);
+  records.write(id, at + ID, 'hex');
+}
+
+export function copyRecord(from: Buffer, fromIndex: number, to: Buffer, toIndex: number): void {
+  from.copy(to, toIndex * RECORD_SIZE, fromIndex * RECORD_SIZE, (fromIndex + 1) * RECORD_SIZE);
+}
+
+/** Null for a blank record: a file that was skipped, or had gone by the time it was read. */
+export function recordedItem(records: Buffer, index: number): Item | null {
+  const at = index * RECORD_SIZE;
+  const mode = records.readUInt32LE(at + MODE);
+  return mode === 0 ? null : { mode, id: records.toString('hex', at + ID, at + RECORD_SIZE) };
+}

@@ -1,0 +1,84 @@
+// The last scan, on disk: a checksum, the length of a JSON outline, the outline, and then every folder's records.
+import { dirname } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import type { GitAnswers } from '../git/repository-rules.ts';
+import type { Listing } from './listing.ts';
+
+export interface ScanState {
+  readonly root: Listing | undefined;
+  readonly repositories: readonly (readonly [string, GitAnswers])[];
+  readonly snapshot: Snapshot;
+  /** Tells whether the edited files are as they were. */
+  readonly editedKey: string;
+}
+
+type Outline = [
+  texts: [outerKey: string, key: string, stamp: string, names: string, ignored: string],
+  sizes: [records: number, files: number, bytes: number],
+  flags: [linked: boolean, volatile: boolean],
+  note: FolderNote,
+  tree: ObjectId | null,
+  folders: [string, Outline][],
+];
+
+const HEADER_SIZE = 8;
+
+/** The name changes whenever the layout does. */
+const statCacheFile = (store: Store): string => store.cachePath('stats-1');
+
+/** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
+export function saveStatCache(store: Store, state: ScanState): void {
+  const records: Buffer[] = [];
+  const outline = (listing: Listing): Outline => {
+    records.push(listing.records);
+    return [
+      [listing.outerKey, listing.key, listing.stamp, listing.names, listing.ignored],
+      [listing.records.length, listing.files, listing.bytes],
+      [listing.linked, listing.volatile],
+      listing.note,
+      listing.tree ?? null,
+      Array.from(listing.folders, ([name, child]) => [name, outline(child)]),
+    ];
+  };
+  const json = Buffer.from(JSON.stringify({ ...state, root: state.root && outline(state.root) }));
+  const bytes = Buffer.concat([Buffer.alloc(HEADER_SIZE), json, ...records]);
+  bytes.writeUInt32LE(json.length, 4);
+  bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
+  makePrivateFolder(dirname(statCacheFile(store)));
+  replaceFile(statCacheFile(store), bytes);
+}
+
+/** Null when there is none, or it is damaged. */
+export function loadStatCache(store: Store): ScanState | null {
+  const bytes = readIfFile(statCacheFile(store));
+  if (!bytes || bytes.length < HEADER_SIZE || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return null;
+  let at = HEADER_SIZE + bytes.readUInt32LE(4);
+  const saved = JSON.parse(bytes.toString('utf8', HEADER_SIZE, at)) as Omit<ScanState, 'root'> & { root?: Outline };
+  const revive = (outline: Outline): Listing => {
+    const [texts, sizes, flags, note, tree, children] = outline;
+    const records = bytes.subarray(at, at + sizes[0]);
+    at += sizes[0];
+    const folders = new Map<string, Listing>();
+    for (const child of children) folders.set(child[0], revive(child[1]));
+    return {
+      outerKey: texts[0],
+      key: texts[1],
+      stamp: texts[2],
+      names: texts[3],
+      records,
+      ignored: texts[4],
+      folders,
+      linked: flags[0],
+      volatile: flags[1],
+      files: sizes[1],
+      bytes: sizes[2],
+      note,
+      tree,
+    };
+  };
+  return { ...saved, root: saved.root && revive(saved.root) };
+}

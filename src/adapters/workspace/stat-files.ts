@@ -1,0 +1,54 @@
+import { systemPath } from '../../base/path-bytes.ts';
+import { childPath } from '../../base/project-paths.ts';
+import { copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
+import { quickStat } from './quick-stat.ts';
+import { isCapturable, statPath, whyUncapturable } from './read-file.ts';
+
+export interface Files {
+  readonly records: Buffer;
+  readonly skipped: [string, string][];
+  readonly unread: { name: string; index: number }[];
+  readonly unreadBytes: number;
+  readonly count: number;
+  readonly bytes: number;
+  readonly linked: boolean;
+}
+
+export function statFiles(
+  { project, largestFile }: { project: string; largestFile: number },
+  folder: string,
+  joined: string,
+  previous: Listing | undefined,
+): Files {
+  const names = splitNames(joined);
+  const inPlace = previous?.names === joined ? previous.records : undefined;
+  const moved = new Map(inPlace ? [] : splitNames(previous?.names ?? '').map((name, index) => [name, index]));
+  let records = inPlace ?? Buffer.alloc(names.length * RECORD_SIZE);
+  const known = previous && new DataView(previous.records.buffer, previous.records.byteOffset, previous.records.length);
+  const skipped: Files['skipped'] = [];
+  const unread: Files['unread'] = [];
+  let [count, bytes, unreadBytes, linked] = [0, 0, 0, false];
+  const prefix = `${project}/${childPath(folder, '')}`;
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index] as string;
+    const path = systemPath(prefix + name);
+    const before = previous && (inPlace ? index : moved.get(name));
+    const facts = quickStat(path) ?? statPath(path);
+    const isKnown = typeof facts === 'object' && facts !== null;
+    if (isKnown && facts.size <= largestFile && isCapturable(facts.mode)) {
+      count++;
+      bytes += facts.size;
+      linked ||= facts.nlink > 1;
+      if (known && before !== undefined && recordMatches(known, before, facts)) {
+        if (!inPlace) copyRecord(previous.records, before, records, index);
+        continue;
+      }
+      unread.push({ name, index });
+      unreadBytes += facts.size;
+    } else if (facts !== null) skipped.push([name, isKnown ? (whyUncapturable(facts, largestFile) ?? '') : facts]);
+    // The previous listing stays as it was, in case this scan fails.
+    if (records === inPlace) records = Buffer.from(records);
+    records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);
+  }
+  return { records, skipped, unread, unreadBytes, count, bytes, linked };
+}

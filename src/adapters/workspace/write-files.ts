@@ -1,0 +1,215 @@
+// The only code that changes a project's files.
+
+import fs from 'node:fs';
+import { errorCode, Refusal } from '../../base/errors.ts';
+import { flushPath, isTemporaryName, temporaryName, withOpen } from '../../base/files.ts';
+import { ancestors, childPath, isSafePath, parentPath } from '../../base/project-paths.ts';
+import type { Change } from '../../store/changes.ts';
+import { hashObject } from '../../store/object-id.ts';
+import type { Store } from '../../store/store.ts';
+import { type Item, isLink } from '../../store/trees.ts';
+import type { Listing } from './listing.ts';
+import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
+
+/** A folder to make, to remove once it is empty, or to give another mode. Null is "does not exist". */
+export interface FolderChange {
+  readonly path: string;
+  readonly before: number | null;
+  readonly after: number | null;
+}
+
+export interface Written {
+  readonly written: string[];
+  readonly deleted: string[];
+  readonly kept: { path: string; reason: string }[];
+}
+
+const stampOf = (stats: fs.Stats | string | null): string =>
+  stats instanceof fs.Stats && !stats.isDirectory() ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : 'none';
+
+export class FileWriter {
+  readonly #store: Store;
+  readonly #files: readonly Change[];
+  readonly #folders: readonly FolderChange[];
+  /** Each file that will be replaced, as it was when its content was secured. */
+  readonly #secured = new Map<string, Content['stats']>();
+  readonly #touched = new Set<string>();
+  /** Read-only folders that were opened for writing, with the modes to give back. */
+  readonly #unlocked = new Map<string, number>();
+
+  constructor(store: Store, files: readonly Change[], folders: readonly FolderChange[]) {
+    const unsafe = [...files, ...folders].find(({ path }) => !isSafePath(path));
+    if (unsafe) throw new Refusal(`The checkpoint names a path that may not be written: ${unsafe.path}`);
+    this.#store = store;
+    this.#files = files;
+    this.#folders = folders;
+  }
+
+  /** Hashes each file that is about to be lost, and reads its object back. The store's next flush covers them. */
+  secure(): void {
+    for (const { path, before } of this.#files) {
+      if (!before) continue;
+      const reading = readProjectFile(this.#store.project, path, Infinity);
+      if (!reading || typeof reading === 'string' || this.#store.objects.secure(reading.data) !== before.id) {
+        throw new Refusal(`${path} changed after the plan was made. Nothing was written.`, 'Try again.');
+      }
+      this.#secured.set(path, reading.stats);
+    }
+  }
+
+  /** After a restore that was cut short, its half-written file may be in any folder. */
+  sweepAll(listing: Listing | undefined, folder = ''): void {
+    whyItFailed(() => void this.#sweep(folder));
+    for (const [name, child] of listing?.folders ?? []) this.sweepAll(child, childPath(folder, name));
+  }
+
+  /** Deletions go first, which clears the way where a file and a folder, or two spellings, trade places. */
+  write(onProgress?: (done: number, total: number) => void): Written {
+    const result: Written = { written: [], deleted: [], kept: [] };
+    const attempt = (path: string, list: string[], action: () => string | undefined): void => {
+      onProgress?.(result.written.length + result.deleted.length, this.#files.length);
+      const reason = whyItFailed(action);
+      if (reason) result.kept.push({ path, reason });
+      else list.push(path);
+    };
+    fs.mkdirSync(this.#store.project, { recursive: true });
+    try {
+      for (const { path, after } of this.#files) if (!after) attempt(path, result.deleted, () => this.#delete(path));
+      for (const { path, after } of this.#folders.toReversed()) if (after === null) this.#removeFolder(path);
+      for (const { path, after } of this.#folders) if (after !== null) whyItFailed(() => this.#makeFolders(`${path}/`));
+      for (const { path, after } of this.#files) if (after) attempt(path, result.written, () => this.#put(path, after));
+    } finally {
+      this.#settleFolders();
+    }
+    return result;
+  }
+
+  #at(path: string): string | Buffer {
+    return pathIn(this.#store.project, path);
+  }
+
+  /** The last check, made just before a file is replaced or removed. */
+  #whyNotReplace(path: string): string | undefined {
+    const now = statPath(this.#at(path));
+    const secured = this.#secured.get(path) ?? null;
+    if (now instanceof fs.Stats && now.isDirectory()) return 'a folder is in its place';
+    if (now === null) return undefined;
+    // Replacing one name of a hard-linked file changes the other's ctime, so then the content decides.
+    if (stampOf(now) === stampOf(secured) && (now as fs.Stats).ctimeMs === secured?.ctimeMs) return undefined;
+    const reading = secured && readProjectFile(this.#store.project, path, secured.size);
+    const before = this.#files.find((file) => file.path === path)?.before;
+    const isSame = reading && typeof reading !== 'string' && hashObject('blob', reading.data) === before?.id;
+    return isSame ? undefined : 'changed while the restore ran';
+  }
+
+  #delete(path: string): string | undefined {
+    if (brokenAncestor(this.#store.project, path) !== undefined) return undefined;
+    this.#open(parentPath(path));
+    const reason = this.#whyNotReplace(path);
+    if (!reason) fs.rmSync(this.#at(path), { force: true });
+    return reason;
+  }
+
+  #put(path: string, { id, mode }: Item): string | undefined {
+    const blocked = this.#makeFolders(path);
+    if (blocked) return blocked;
+    this.#open(parentPath(path));
+    const data = this.#store.objects.read(id);
+    const temporary = this.#at(childPath(parentPath(path), temporaryName()));
+    try {
+      if (isLink(mode)) fs.symlinkSync(data, temporary);
+      else writeNew(temporary, data, mode, this.#secured.get(path));
+      const reason = this.#whyNotReplace(path);
+      if (reason) fs.unlinkSync(temporary);
+      else fs.renameSync(temporary, this.#at(path));
+      return reason;
+    } catch (error) {
+      fs.rmSync(temporary, { force: true });
+      throw error;
+    }
+  }
+
+  /** Makes the folders on the way to a path. Nothing is ever written through a link. */
+  #makeFolders(path: string): string | undefined {
+    for (const folder of ancestors(path)) {
+      const stats = statPath(this.#at(folder));
+      if (stats instanceof fs.Stats && stats.isDirectory()) continue;
+      if (stats !== null) return `${folder} is not a folder`;
+      this.#open(parentPath(folder));
+      // A private folder must not be open to others while it is being filled.
+      const mode = this.#folders.find((change) => change.path === folder)?.after ?? 0o777;
+      fs.mkdirSync(this.#at(folder), mode | 0o700);
+    }
+    return undefined;
+  }
+
+  #removeFolder(path: string): void {
+    if (brokenAncestor(this.#store.project, `${path}/`) !== undefined) return;
+    // A folder that still holds something that was not captured stays, with it.
+    whyItFailed(() => {
+      this.#open(path);
+      this.#open(parentPath(path));
+      fs.rmdirSync(this.#at(path));
+      return undefined;
+    });
+  }
+
+  /** Readies a folder for changes: makes it writable, and sweeps what an interrupted restore left in it. */
+  #open(folder: string): void {
+    if (this.#touched.has(folder)) return;
+    const { mode } = fs.lstatSync(this.#at(folder));
+    if (!(mode & 0o200)) {
+      fs.chmodSync(this.#at(folder), mode | 0o200);
+      this.#unlocked.set(folder, mode & 0o7777);
+    }
+    this.#touched.add(folder);
+    this.#sweep(folder);
+  }
+
+  #sweep(folder: string): void {
+    const entries = readFolder(this.#at(folder));
+    for (const name of Array.isArray(entries) ? entries.map((entry) => entry.name.toString()) : []) {
+      if (isTemporaryName(name)) fs.rmSync(this.#at(childPath(folder, name)), { force: true });
+    }
+  }
+
+  #settleFolders(): void {
+    const isFolder = (path: string) => brokenAncestor(this.#store.project, `${path}/`) === undefined;
+    for (const folder of this.#touched) if (isFolder(folder)) flushPath(this.#at(folder));
+    const modes = new Map(this.#unlocked);
+    for (const { path, after } of this.#folders) if (after !== null) modes.set(path, after);
+    for (const [path, mode] of [...modes].sort(([a], [b]) => b.length - a.length)) {
+      if (isFolder(path)) whyItFailed(() => void fs.chmodSync(this.#at(path), mode));
+    }
+  }
+}
+
+function writeNew(path: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined): void {
+  withOpen(path, 'wx', (fd) => {
+    fs.writeFileSync(fd, data);
+    if (replaces && process.getuid?.() === 0) fs.fchownSync(fd, replaces.uid, replaces.gid);
+    fs.fchmodSync(fd, mode & 0o7777);
+    fs.fsyncSync(fd);
+  });
+}
+
+const PATH_FAILURES: Readonly<Record<string, string>> = {
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EBUSY: 'in use',
+  ENOTEMPTY: 'not empty',
+  EEXIST: 'something is in its place',
+  ENAMETOOLONG: 'the name is too long',
+  EILSEQ: 'this file system does not take the name',
+};
+
+/** A failure that concerns one path is reported for that path. Any other, such as a full disk, ends the restore. */
+function whyItFailed(action: () => string | undefined): string | undefined {
+  try {
+    return action();
+  } catch (error) {
+    const reason = PATH_FAILURES[errorCode(error) ?? ''];
+    if (!reason) throw error;
+    return reason;
+  }
+}

@@ -1,0 +1,76 @@
+import { diffWordsWithSpace } from 'diff';
+import { printable } from '../../../base/text.ts';
+import type { Line } from '../text/line.ts';
+import { highlight } from './highlight.ts';
+
+const BLOCK = 300;
+const LONGEST_SHOWN = 20_000;
+const LONGEST_COMPARED = 1000;
+const TAB = 4;
+
+function expandTabs(row: string): string {
+  let shift = 0;
+  return row.replace(/\t/g, (_, at: number) => {
+    const width = TAB - ((at + shift) % TAB);
+    shift += width - 1;
+    return ' '.repeat(width);
+  });
+}
+
+/** One version of a file, coloured a block at a time as its lines are asked for. */
+export class FileSide {
+  readonly rows: readonly string[];
+  readonly #language: string | undefined;
+  readonly #showsReturns: boolean;
+  readonly #blocks = new Map<number, Line[]>();
+
+  /** Carriage returns are noise in a file that has always had them, and the whole story in one that just got them. */
+  constructor(rows: readonly string[], language: string | undefined, showsReturns: boolean) {
+    this.rows = rows;
+    this.#language = language;
+    this.#showsReturns = showsReturns;
+  }
+
+  plain(index: number): string {
+    const row = this.rows[index] ?? '';
+    const more = row.length > LONGEST_SHOWN ? ` … ${row.length - LONGEST_SHOWN} more characters` : '';
+    return printable(expandTabs(row.slice(0, LONGEST_SHOWN).replace(this.#showsReturns ? /\n$/ : /\r?\n$/, ''))) + more;
+  }
+
+  coloured(index: number): Line {
+    const start = index - (index % BLOCK);
+    let block = this.#blocks.get(start);
+    if (!block) {
+      if (this.#blocks.size >= 8) this.#blocks.clear();
+      const length = Math.min(BLOCK, this.rows.length - start);
+      block = highlight(
+        this.#language,
+        Array.from({ length }, (_, offset) => this.plain(start + offset)),
+      );
+      this.#blocks.set(start, block);
+    }
+    return block[index - start] ?? [];
+  }
+}
+
+export type Ranges = [number, number][];
+
+/** The words that differ between two lines. Null when they have too little in common for that to help. */
+export function changedWords(before: string, after: string): { removed: Ranges; added: Ranges } | null {
+  if (before.length > LONGEST_COMPARED || after.length > LONGEST_COMPARED) return null;
+  const parts = diffWordsWithSpace(before, after, { maxEditLength: 60 });
+  const found = { removed: [] as Ranges, added: [] as Ranges };
+  const at = { removed: 0, added: 0 };
+  let shared = 0;
+  for (const { value, added, removed } of parts ?? []) {
+    for (const side of added ? ['added' as const] : removed ? ['removed' as const] : (['added', 'removed'] as const)) {
+      const last = found[side].at(-1);
+      const text = side === 'added' ? after : before;
+      if ((added || removed) && last && text.slice(last[1], at[side]).trim() === '') last[1] = at[side] + value.length;
+      else if (added || removed) found[side].push([at[side], at[side] + value.length]);
+      at[side] += value.length;
+    }
+    if (!added && !removed) shared += value.trim().length;
+  }
+  return shared * 2.5 > Math.max(before.trim().length, after.trim().length) ? found : null;
+}

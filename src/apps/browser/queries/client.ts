@@ -1,0 +1,60 @@
+import { Worker } from 'node:worker_threads';
+import { type Failure, Refusal } from '../../../base/errors.ts';
+import { type Host, programPath } from '../../../base/host.ts';
+import type { Queries } from './queries.ts';
+
+export type Ask = <Name extends keyof Queries>(
+  name: Name,
+  ...args: Parameters<Queries[Name]>
+) => Promise<Awaited<ReturnType<Queries[Name]>>>;
+
+export interface Question {
+  readonly id: number;
+  readonly name: keyof Queries;
+  readonly args: readonly unknown[];
+}
+
+export type Answer = { readonly id: number } & ({ readonly value: unknown } | { readonly failure: Failure });
+
+/** The browser stays open all day. Left alone, V8 lets its heap grow to several times what is in use, and tidies it late. */
+function keepHeapSmall(): void {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=10 --optimize-for-size');
+  // Compiled code is saved at exit, and is only good for a V8 with the same flags.
+  process.prependListener('exit', () =>
+    setFlagsFromString('--semi-space-growth-factor=2 --heap-growing-percent=0 --no-optimize-for-size'),
+  );
+}
+
+/** Asks a thread, which is started by the first question, and again if it should die. */
+export function askInThread(host: Host): Ask {
+  const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
+  let thread: Worker | undefined;
+  let serial = 0;
+  const start = (): Worker => {
+    const workerData = { env: host.env, home: host.home, cwd: host.cwd };
+    const worker = new Worker(programPath(host, 'browser-thread.js'), {
+      workerData,
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    });
+    // Starting a thread resets one of those flags.
+    worker.once('online', keepHeapSmall);
+    worker.on('message', (answer: Answer) => {
+      const asker = waiting.get(answer.id);
+      waiting.delete(answer.id);
+      if ('failure' in answer) asker?.reject(new Refusal(answer.failure.message, answer.failure.hint));
+      else asker?.resolve(answer.value as never);
+    });
+    return worker.on('error', (error) => {
+      thread = undefined;
+      for (const { reject } of waiting.values()) reject(error);
+      waiting.clear();
+    });
+  };
+  return (name, ...args) =>
+    new Promise((resolve, reject) => {
+      thread ??= start();
+      waiting.set(++serial, { resolve, reject });
+      thread.postMessage({ id: serial, name, args } satisfies Question);
+    });
+}

@@ -1,0 +1,28 @@
+import { count, formatBytes } from '../../../base/text.ts';
+import { openProject } from '../../../operations/context.ts';
+import type { CommandSpec } from '../command.ts';
+
+export const gc: CommandSpec<{ dryRun?: boolean }> = {
+  usage: 'gc',
+  summary: 'Apply the retention limits, and pack the store',
+  details:
+    'The recorder does this by itself when it is idle. Pins, recent checkpoints and recent safety checkpoints always stay.',
+  examples: ['gc --dry-run'],
+  options: (command) => void command.option('--dry-run', 'say what would go, and change nothing'),
+  async run({ host, out, options }) {
+    const { collectGarbage, foreseeCleanUp } = await import('../../../operations/upkeep/gc.ts');
+    const project = openProject(host);
+    if (!options.dryRun && process.stderr.isTTY) out.tell('Packing…');
+    const result = options.dryRun ? foreseeCleanUp(project) : await collectGarbage(project);
+    if (result.overLimit)
+      out.tell('The history is still over retention.megabytes: all that is left is pinned or recent.');
+    if (options.json) return out.json(result);
+    const what = `${count(result.removed, 'checkpoint')}${result.leftovers > 0 ? ` and ${count(result.leftovers, 'leftover file')}` : ''}`;
+    const size = formatBytes(result.bytesBefore);
+    out.print([
+      options.dryRun
+        ? `Would remove ${what}, and keep ${result.kept}. The store is ${size}.`
+        : `Removed ${what}, and kept ${result.kept}. The store went from ${size} to ${formatBytes(result.bytesAfter)}.`,
+    ]);
+  },
+};

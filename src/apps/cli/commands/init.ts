@@ -1,0 +1,148 @@
+import { Option } from 'commander';
+import type { Adapter } from '../../../adapters/agents/adapter.ts';
+import { AGENT_NAMES, adapterFor } from '../../../adapters/agents/registry.ts';
+import { withSetting } from '../../../base/config/edit.ts';
+import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../../base/config/load.ts';
+import { loadTier } from '../../../base/config/tiers.ts';
+import { Refusal, UsageError } from '../../../base/errors.ts';
+import { resolveLinks } from '../../../base/files.ts';
+import { type Host, tildePath } from '../../../base/host.ts';
+import { JsonDocument } from '../../../base/json-document.ts';
+import { count, printable } from '../../../base/text.ts';
+import { saveCheckpoint } from '../../../operations/capture/save.ts';
+import { openOrCreateProject } from '../../../operations/context.ts';
+import {
+  applyInstall,
+  findAgents,
+  isChanged,
+  planInstall,
+  type SettingsChange,
+} from '../../../operations/setup/install.ts';
+import { shortId } from '../../../store/entries.ts';
+import {
+  findProject,
+  openStore,
+  projectAt,
+  storeFolder,
+  storesFolder,
+  whyNotProject,
+} from '../../../store/open-store.ts';
+import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
+
+interface InitOptions {
+  readonly tier?: string;
+  readonly agent?: readonly string[];
+  readonly scope: Scope;
+  readonly dryRun?: boolean;
+}
+
+export function namedAgents(names: readonly string[] | undefined): Adapter[] | undefined {
+  const unknown = names?.find((name) => !AGENT_NAMES.includes(name));
+  if (unknown !== undefined)
+    throw new UsageError(`There is no agent "${unknown}".`, `Choose from: ${AGENT_NAMES.join(', ')}.`);
+  return names && [...new Set(names)].map(adapterFor);
+}
+
+function agentLines(
+  host: Host,
+  adapter: Adapter,
+  changes: readonly SettingsChange[],
+  backups: Map<string, string>,
+  dryRun?: boolean,
+): string[] {
+  const own = changes.filter((change) => change.adapter === adapter);
+  const changed = own.filter(isChanged);
+  const files = (list: typeof own) => list.map(({ before }) => tildePath(host, before.file)).join(' and ');
+  if (changed.length === 0) return [`${adapter.title}: the hooks are already in ${files(own)}.`];
+  return [
+    `${adapter.title}: ${dryRun ? 'would add' : 'added'} hooks to ${files(changed)}.`,
+    ...changed.flatMap(({ before }) =>
+      backups.has(before.file) ? [`  Backup: ${tildePath(host, backups.get(before.file) ?? '')}`] : [],
+    ),
+    ...(dryRun ? [] : [`  ${adapter.settings.nextStep}`]),
+  ];
+}
+
+async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, root: string): Promise<string> {
+  const name = tildePath(host, root);
+  const taken = openStore(host, root)?.summary().checkpoints;
+
+  if (!loadConfig(host, root).config.enabled)
+    return `Recording is off for ${name}. \`rewind-tui config set enabled true\` turns it on.`;
+  if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
+  if (options.dryRun) return `Would take the first snapshot of ${name}.`;
+  const project = openOrCreateProject(host);
+  const checkpoint = await out.withProgress('First snapshot', (onProgress) =>
+    saveCheckpoint(project, { message: 'First snapshot', onProgress }),
+  );
+  const skipped = project.store.snapshots.view(checkpoint).skipped().length;
+  const files = count(project.scanner.root?.files ?? 0, 'file');
+  return `Took the first snapshot of ${name}: ${files}${skipped > 0 ? `, ${skipped} skipped` : ''} (${shortId(checkpoint.id)}).`;
+}
+
+export const init: CommandSpec<InitOptions> = {
+  usage: 'init',
+  summary: "Add the hooks to your agents, and take this project's first snapshot",
+  details:
+    'Your own hooks, settings and formatting are kept, and each file is backed up first. Running it again changes nothing.',
+  examples: ['init', 'init --agent claude --tier aggressive --scope project'],
+  options(command) {
+    command
+      .option('--tier <tier>', 'minimal, balanced, aggressive, or one of your own')
+      .option('--agent <name>', `${AGENT_NAMES.join(' or ')}; may be repeated (default: each one found)`, repeatable)
+      .addOption(new Option('--scope <scope>', 'whose settings to change').choices(['user', 'project']).default('user'))
+      .option('--dry-run', 'say what would change, and change nothing');
+  },
+  async run(invocation) {
+    const { host, out, options } = invocation;
+    const isInProject = findProject(host, host.cwd) !== null || !whyNotProject(host, resolveLinks(host.cwd));
+    const root = isInProject || options.scope === 'project' ? projectAt(host, host.cwd) : null;
+    const scopeRoot = options.scope === 'project' ? root : null;
+    const adapters = namedAgents(options.agent) ?? findAgents(host);
+    if (adapters.length === 0) {
+      throw new Refusal(
+        'No supported agent was found.',
+        `Name one with --agent (${AGENT_NAMES.join(', ')}), or use \`rewind-tui save\`, which needs none.`,
+      );
+    }
+    // Everything is read and checked before anything is written.
+    const tier = options.tier ?? loadConfig(host, root).config.tier;
+    const { description } = loadTier(host, tier);
+    const configFile = scopeRoot ? projectConfigFile(scopeRoot) : userConfigFile(host);
+    const tierChange =
+      tier === loadConfig(host, root).config.tier && !options.tier ? null : withSetting(configFile, 'tier', tier);
+    const changes = planInstall(host, adapters, scopeRoot);
+
+    const backups = options.dryRun ? new Map<string, string>() : applyInstall(host, changes);
+    if (!options.dryRun && tierChange && tierChange.text !== JsonDocument.read(configFile).text) tierChange.save();
+    const stream = options.json ? process.stderr : process.stdout;
+    const where = scopeRoot
+      ? 'this project'
+      : `${root ? 'this folder and ' : ''}every git project that you run an agent in`;
+    const lines = [
+      ...adapters.flatMap((adapter) => agentLines(host, adapter, changes, backups, options.dryRun)),
+      '',
+      `Tier ${tier}. ${description}.`,
+      `Recorded, for ${where}: the files that git does not ignore, ignored files that the agent edits, prompts and commands.`,
+      ...(loadConfig(host, root).config['history.enabled']
+        ? [
+            "Whole conversations are kept too, so that they outlive the agent's own copies. `rewind-tui config set history.enabled false` turns that off.",
+          ]
+        : []),
+      `It stays on this machine, in ${tildePath(host, storesFolder(host))}. \`rewind-tui config set enabled false\` turns one project off.`,
+      '',
+    ];
+    out.print(lines.map(printable), stream);
+    const snapshot = root
+      ? await firstSnapshot(invocation, root)
+      : 'This folder is not a project, so no snapshot was taken.';
+    out.print([printable(snapshot), 'Next: start your agent in tmux, and run `rewind-tui split` beside it.'], stream);
+    if (!options.json) return;
+    const files = changes.map((change) => ({
+      agent: change.adapter.name,
+      file: change.before.file,
+      changed: isChanged(change),
+    }));
+    out.json({ tier, scope: options.scope, files, project: root, store: root && storeFolder(host, root) });
+  },
+};

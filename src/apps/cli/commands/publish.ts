@@ -1,0 +1,109 @@
+import { Option } from 'commander';
+import { count, printable } from '../../../base/text.ts';
+import { splitRange } from '../../../model/references.ts';
+import { openOrCreateProject, openProject } from '../../../operations/context.ts';
+import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { MAIN } from '../../../store/entries.ts';
+import { printCheckpoints } from '../checkpoint-format.ts';
+import type { CommandSpec } from '../command.ts';
+
+interface PublishOptions {
+  readonly branch?: string;
+  readonly bookmark?: string;
+  readonly compact?: boolean;
+  readonly messageTemplate?: string;
+  readonly pin: boolean;
+}
+
+export const publish: CommandSpec<PublishOptions> = {
+  usage: 'publish [ref]',
+  summary: 'Turn checkpoints into commits on a branch of your repository',
+  details:
+    "It makes one commit a turn: of the work up to REF since git's HEAD last moved, or of a range A..B. HEAD, the index and your files are not touched, and publishing again adds only what is new.",
+  examples: ['publish HEAD', 'publish green..HEAD -b feat/login --compact'],
+  options(command) {
+    command
+      .option('-b, --branch <name>', 'the branch (default: rewind/ and the name of ours)')
+      .addOption(new Option('--bookmark <name>', 'the same, as jj calls it').conflicts('branch'))
+      .option('--compact', 'one commit in all')
+      .option('--message-template <text>', 'with {prompt}, {subject}, {reply}, {agent}, {id} and {time}')
+      .option('--no-pin', 'do not pin the published checkpoints');
+  },
+  async run({ host, out, args: [range = 'HEAD'], options }) {
+    const project = openProject(host);
+    const [first, second] = splitRange(range);
+    const from = second === undefined ? undefined : await findCheckpoint(project, first);
+    const to = await findCheckpoint(project, second ?? first);
+    // A worktree shares the repository, and so needs a branch of its own.
+    const ours = to.branch ?? project.store.summary().worktree ?? MAIN;
+    const branch = options.branch ?? options.bookmark ?? `rewind/${ours}`;
+    const { publishCheckpoints } = await import('../../../operations/publish/publish.ts');
+    const result = await publishCheckpoints(project, {
+      from,
+      to,
+      branch,
+      compact: options.compact,
+      template: options.messageTemplate,
+      pins: options.pin,
+    });
+    if (options.json) return out.json(result);
+    const lines = result.commits.map(
+      ({ commit, subject }) => `${out.style('yellow', commit.slice(0, 7))}  ${printable(subject)}`,
+    );
+    out.print([
+      ...lines,
+      printable(
+        lines.length > 0
+          ? `Published ${count(lines.length, 'commit')} to ${branch}. \`rewind-tui push\` sends it to your remote.`
+          : `There is nothing new for ${branch}: git has those files already.`,
+      ),
+    ]);
+  },
+};
+
+export const push: CommandSpec<{ branch?: string; all?: boolean; force?: boolean }> = {
+  usage: 'push [remote]',
+  summary: 'Push the branch that was last published',
+  details: 'It uses your own git, remotes and credentials.',
+  examples: ['push', 'push origin --all'],
+  options(command) {
+    command
+      .option('-b, --branch <name>', 'another published branch')
+      .addOption(new Option('--all', 'every published branch').conflicts('branch'))
+      .option('--force', "replace the remote's commits, unless it has some that were never fetched");
+  },
+  async run({ host, out, args: [remote], options }) {
+    const result = (await import('../../../operations/publish/push.ts')).pushPublished(openProject(host), {
+      ...options,
+      remote,
+    });
+    if (options.json) out.json(result);
+    else out.print([printable(`Pushed ${result.branches.join(', ')} to ${result.remote}.`)]);
+  },
+};
+
+export const pull: CommandSpec<{ fetchOnly?: boolean; pin: boolean }> = {
+  usage: 'pull [remote]',
+  summary: "Bring a remote's new commits in as checkpoints",
+  details: 'They can be compared, restored and merged. No working file changes.',
+  examples: ['pull'],
+  options: (command) =>
+    void command.option('--fetch-only', 'fetch, and make no checkpoints').option('--no-pin', 'do not pin them'),
+  async run({ host, out, args: [named], options }) {
+    const project = openOrCreateProject(host);
+    const { pullCommits } = await import('../../../operations/publish/pull.ts');
+    const { remote, checkpoints, omitted } = await pullCommits(project, {
+      remote: named,
+      fetchOnly: options.fetchOnly,
+      pins: options.pin,
+    });
+    if (omitted > 0) out.tell(`${count(omitted, 'older commit')} were left out.`);
+    const listed = checkpoints.toReversed().map((checkpoint) => ({ checkpoint, rewound: false }));
+    printCheckpoints(
+      { host, out, options },
+      project.store,
+      listed,
+      options.fetchOnly ? `Fetched ${remote}.` : `${remote} has no new commits.`,
+    );
+  },
+};

@@ -1,0 +1,60 @@
+import { Refusal } from '../../../base/errors.ts';
+import { startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
+import { addRoute, runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
+import { saveCheckpoint } from '../../../operations/capture/save.ts';
+import { openOrCreateProject } from '../../../operations/context.ts';
+import { projectAt } from '../../../store/open-store.ts';
+import type { CommandSpec } from '../command.ts';
+
+export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
+  usage: 'start',
+  summary: "Start this project's recorder",
+  details:
+    'Hooks do this by themselves. With --watch it needs none, so it serves any agent or editor, and runs until `stop`.',
+  examples: ['start --watch'],
+  options(command) {
+    command
+      .option('--watch', 'also take a checkpoint of every change that has settled')
+      .option('--foreground', 'run here, until Ctrl-c');
+  },
+  async run({ host, out, options }) {
+    const project = openOrCreateProject(host);
+    const root = project.store.project;
+    const watching = options.watch === true;
+    if (!project.config.enabled)
+      throw new Refusal('Recording is off for this project.', 'Run `rewind-tui config set enabled true` first.');
+    if (!project.store.summary().head) {
+      await out.withProgress('First snapshot', (onProgress) =>
+        saveCheckpoint(project, { message: 'First snapshot', onProgress }),
+      );
+    }
+    addRoute({ ...host, env: { ...host.env, CLAUDE_PROJECT_DIR: root } }, root);
+    const report = (verb: string, pid: number, isWatching: boolean) =>
+      options.json
+        ? out.json({ pid, watching: isWatching })
+        : out.print([`The recorder ${verb} as process ${pid}${isWatching ? ', and is watching for changes' : ''}.`]);
+    const running = runningRecorder(host, root);
+    const willDo =
+      running && !options.foreground && running.packageRoot === host.packageRoot && (running.watching || !watching);
+    if (willDo) return report('is already running', running.pid, running.watching);
+    await stopRecorder(host, root);
+    if (!options.foreground) return report('has started', (await startRecorder(host, root, watching)).pid, watching);
+    const { runRecorder } = await import('../../recorder/run-recorder.ts');
+    if (!(await runRecorder(project, watching, () => report('is running', process.pid, watching)))) {
+      throw new Refusal('Another recorder has just started for this project.', 'Run `rewind-tui stop` first.');
+    }
+    process.exit(0);
+  },
+};
+
+export const stop: CommandSpec = {
+  usage: 'stop',
+  summary: "Stop this project's recorder",
+  details: 'The next hook starts one again, unless recorder.enabled is false. That one does not watch.',
+  examples: ['stop'],
+  async run({ host, out, options }) {
+    const stopped = await stopRecorder(host, projectAt(host, host.cwd));
+    if (options.json) out.json({ stopped: stopped?.pid ?? null });
+    else out.print([stopped ? `Stopped the recorder, process ${stopped.pid}.` : 'No recorder is running here.']);
+  },
+};

@@ -1,0 +1,30 @@
+import { Refusal } from '../../../base/errors.ts';
+import { childProcess } from '../../../base/programs.ts';
+import { printableLines, shellLine } from '../../../base/text.ts';
+import { requireStore } from '../../../operations/context.ts';
+import { resumeLaunch } from '../../../operations/rewind/resume.ts';
+import type { CommandSpec } from '../command.ts';
+
+export const resume: CommandSpec<{ dryRun?: boolean }> = {
+  usage: 'resume',
+  summary: 'Start the agent here, on the conversation that was last rewound',
+  details: 'It gets the flags that it had, and the undone prompt, unsent. In tmux a rewind does this by itself.',
+  examples: ['resume'],
+  options: (command) => void command.option('--dry-run', 'print the command instead of running it; so does --json'),
+  run({ host, out, options }) {
+    const { argv, cwd, prompt, prefilled } = resumeLaunch(requireStore(host));
+    if (options.json) return out.json({ command: argv, cwd, prompt });
+    if (options.dryRun) return out.print([printableLines(shellLine(argv))]);
+    if (prompt && !prefilled) out.print(['The undone prompt was:', printableLines(prompt), ''], process.stderr);
+    // Ctrl-c is for the agent, which shares the terminal.
+    process.on('SIGINT', () => {});
+    const [program = '', ...args] = argv;
+    const { status, error } = childProcess().spawnSync(program, args, {
+      cwd,
+      env: { ...host.env, PWD: cwd },
+      stdio: 'inherit',
+    });
+    if (error) throw new Refusal(`${program} could not be started: ${error.message}`, 'Check that it is on your PATH.');
+    process.exitCode = status ?? 1;
+  },
+};

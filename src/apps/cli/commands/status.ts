@@ -1,0 +1,42 @@
+import { formatAgo } from '../../../base/durations.ts';
+import { tildePath } from '../../../base/host.ts';
+import { formatBytes } from '../../../base/text.ts';
+import { readStatus, type SessionStatus } from '../../../operations/setup/status.ts';
+import type { CommandSpec } from '../command.ts';
+
+function sessionText({ agent, session, pid, working, pane, reason }: SessionStatus): string {
+  const fate = reason
+    ? `cannot be resumed automatically: ${reason}`
+    : `a rewind resumes it automatically in pane ${pane}`;
+  return `${agent} ${session.slice(0, 8)} (process ${pid}, ${working ? 'working' : 'idle'}); ${fate}`;
+}
+
+export const status: CommandSpec = {
+  usage: 'status',
+  alias: 'info',
+  summary: 'Show what is recorded here, the live sessions and any problems',
+  examples: ['status'],
+  run({ host, out, options }) {
+    const state = readStatus(host);
+    if (options.json) return out.json(state);
+    const row = (label: string, text: string) =>
+      `${out.style(label === 'Problem' ? 'yellow' : 'dim', label.padEnd(13))}${out.style(null, text)}`;
+    const latest = state.latest ? `, the latest ${formatAgo(host.now() - Date.parse(state.latest))}` : '';
+    const hooks =
+      state.hooks.length > 0 ? `${state.hooks.join(', ')}; tier ${state.tier}` : 'not installed; run `rewind-tui init`';
+    out.print([
+      row('Project', tildePath(host, state.project)),
+      row('Store', state.bytes > 0 ? `${tildePath(host, state.store)} (${formatBytes(state.bytes)})` : 'none yet'),
+      row('Checkpoints', `${state.checkpoints}${latest}`),
+      row('Hooks', state.enabled ? hooks : 'turned off here; `rewind-tui config set enabled true` turns them on'),
+      row(
+        'Recorder',
+        state.recorder
+          ? `process ${state.recorder.pid}${state.recorder.watching ? ', watching for changes' : ''}`
+          : 'not running; the next hook starts it',
+      ),
+      ...state.sessions.map((session) => row('Session', sessionText(session))),
+      ...state.problems.map((problem) => row('Problem', problem)),
+    ]);
+  },
+};

@@ -1,0 +1,111 @@
+import fs from 'node:fs';
+import { resolve } from 'node:path';
+import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
+import { tildePath } from '../../../base/host.ts';
+import { printable } from '../../../base/text.ts';
+import { saveCheckpoint } from '../../../operations/capture/save.ts';
+import { openProject, requireStore } from '../../../operations/context.ts';
+import { removeWorktree } from '../../../operations/worktrees/remove-worktree.ts';
+import {
+  addWorktree,
+  existingWorktree,
+  findCheckpoint,
+  findWorktree,
+  worktreePath,
+} from '../../../operations/worktrees/worktrees.ts';
+import { shortId } from '../../../store/entries.ts';
+import { withActions } from '../actions.ts';
+import { pathColumn } from '../change-format.ts';
+import type { CommandSpec, Invocation } from '../command.ts';
+import { confirm } from '../confirm.ts';
+
+type Call = Invocation<{ from?: string; path?: string; deleteFiles?: boolean; yes?: boolean; dryRun?: boolean }>;
+
+function list({ host, out, options }: Call): void {
+  const summary = requireStore(host).summary();
+  const worktrees = summary.worktrees.map(({ name, path, from }) => ({
+    name,
+    path,
+    from,
+    exists: fs.existsSync(path),
+  }));
+  if (options.json) return out.json(worktrees);
+  if (worktrees.length === 0 && summary.worktree)
+    return out.tell(`This is the worktree ${summary.worktree}. The project that it was made from lists them all.`);
+  if (worktrees.length === 0) return out.tell('There are no worktrees. Make one with `rewind-tui worktree add NAME`.');
+  const width = pathColumn(worktrees.map(({ name }) => name));
+  out.print(
+    worktrees.map(({ name, path, from, exists }) =>
+      printable(
+        `${name.padEnd(width)}  from ${shortId(from)}  ${tildePath(host, path)}${exists ? '' : '  (the folder is gone)'}`,
+      ),
+    ),
+  );
+}
+
+async function add({ host, out, options }: Call, name: string): Promise<void> {
+  const project = openProject(host);
+  const path = worktreePath(project, name, options.path && resolve(host.cwd, options.path));
+  const from = options.from === undefined ? undefined : await findCheckpoint(project, options.from);
+  if (options.dryRun)
+    return options.json ? out.json({ name, path }) : out.print([printable(`Would make ${tildePath(host, path)}.`)]);
+  const { conversation } = await out.withProgress('Writing files', (onProgress) =>
+    addWorktree(project, name, path, from, onProgress),
+  );
+  if (options.json) return out.json({ name, path, conversation });
+  const next = conversation
+    ? ` There, \`rewind-tui resume\` starts ${conversation.agent} on a fork of the conversation.`
+    : '';
+  out.print([printable(`Made ${tildePath(host, path)}. \`rewind-tui worktree switch ${name}\` goes to it.${next}`)]);
+}
+
+async function switchTo({ host, out, options }: Call, name: string): Promise<void> {
+  const project = openProject(host);
+  const { path } = existingWorktree(project.store, name);
+  const pane = options.dryRun ? null : paneOf(host.env);
+  if (!options.dryRun) await saveCheckpoint(project, { message: `Before going to the worktree ${name}` });
+  if (pane) new Tmux(host, pane.socket).showWindow(pane.id, name, path);
+  if (options.json) out.json({ name, path, opened: pane !== null });
+  else if (!pane) out.print([printable(path)]);
+}
+
+async function remove({ host, out, options }: Call, name: string): Promise<void> {
+  const project = openProject(host);
+  const { path } = findWorktree(project.store, name);
+  const deletes = options.deleteFiles === true && fs.existsSync(path);
+  if (deletes) out.tell(`This takes a checkpoint of ${tildePath(host, path)}, and then deletes that folder.`);
+  if (deletes && !options.dryRun) await confirm(options);
+  const last = options.dryRun ? null : await removeWorktree(project, name, deletes);
+  if (options.json) return out.json({ name, path, checkpoint: last?.id ?? null });
+  const files = last
+    ? `Its last state is checkpoint ${shortId(last.id)}.`
+    : deletes
+      ? 'Its files would go.'
+      : fs.existsSync(path)
+        ? `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`
+        : 'Its folder was gone already.';
+  out.print([printable(`${options.dryRun ? 'Would remove' : 'Removed'} the worktree ${name}. ${files}`)]);
+}
+
+export const worktree: CommandSpec<Call['options']> = {
+  ...withActions<Call['options']>(
+    'worktree',
+    {
+      list: { words: '', run: list },
+      add: { words: 'NAME', run: add },
+      switch: { words: 'NAME', run: switchTo },
+      remove: { words: 'NAME', run: remove },
+    },
+    'Each has its own timeline, and `ws:NAME` is its present state for `diff` and `branch merge`.',
+  ),
+  summary: 'A checkpoint as a second working folder',
+  examples: ['worktree add jwt --from HEAD~2', 'worktree switch jwt', 'worktree remove jwt --delete-files'],
+  options(command) {
+    command
+      .option('--from <ref>', 'with add: the checkpoint to start from (default: now)')
+      .option('--path <dir>', 'with add: where to put it (default: beside the project)')
+      .option('--delete-files', 'with remove: delete its folder, after a checkpoint')
+      .option('-y, --yes', 'do not ask')
+      .option('--dry-run', 'say what would change, and change nothing');
+  },
+};

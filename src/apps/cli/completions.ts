@@ -1,0 +1,67 @@
+// What may come next on a command line.
+
+import type { Command } from 'commander';
+import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
+import { SETTING_KEYS } from '../../base/config/settings.ts';
+import { BUILT_IN_TIERS } from '../../base/config/tiers.ts';
+import type { Host } from '../../base/host.ts';
+import { headline, shellWord } from '../../base/text.ts';
+import { listCheckpoints, take } from '../../model/log.ts';
+import { findStore } from '../../operations/context.ts';
+import { shortId } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+
+type Candidate = readonly [word: string, about: string];
+
+const REFERENCES_OFFERED = 15;
+const plain = (words: Iterable<string>): Candidate[] => Array.from(words, (word) => [word, '']);
+
+function references(store: Store): Candidate[] {
+  const { pins, branches, worktrees } = store.summary();
+  return [
+    ['HEAD', 'the newest checkpoint'],
+    ...pins.map(({ name }): Candidate => [name, 'a pin']),
+    ...(branches.length > 1 ? branches : []).map(({ name }): Candidate => [name, 'a branch']),
+    ...worktrees.map(({ name }): Candidate => [`ws:${name}`, 'a worktree']),
+    ...[...take(listCheckpoints(store), REFERENCES_OFFERED)].map(
+      ({ checkpoint }): Candidate => [shortId(checkpoint.id), headline(checkpoint.description, 60)],
+    ),
+  ];
+}
+
+function argumentsFor(host: Host, command: Command, before: readonly string[]): Candidate[] {
+  const typed = [command.name(), ...before.filter((word) => !word.startsWith('-'))].join(' ');
+  const option = command.options.find(({ long, required }) => required && long && long === before.at(-1));
+  const store = findStore(host);
+  const names = (list: readonly { readonly name: string }[] = []) => plain(list.map(({ name }) => name));
+  if (option?.long === '--agent') return plain(AGENT_NAMES);
+  if (option?.long === '--tier') return plain(BUILT_IN_TIERS.keys());
+  if (option && option.long !== '--from') return plain(option.argChoices ?? []);
+  if (option || /^(show|restore|revert|pin|publish|diff( \S+)?|branch (merge|pick|create \S+))$/.test(typed))
+    return store ? references(store) : [];
+  if (/^branch (switch|delete)$/.test(typed)) return names(store?.summary().branches);
+  if (/^worktree (switch|remove)$/.test(typed)) return names(store?.summary().worktrees);
+  if (typed === 'unpin') return names(store?.summary().pins);
+  if (/^config (get|set|unset)$/.test(typed)) return plain(SETTING_KEYS);
+  return typed === command.name() ? plain(FIRST_WORDS.get(command) ?? []) : [];
+}
+
+/** The words that may come first after a command, such as `branch create`. */
+export const FIRST_WORDS = new WeakMap<Command, readonly string[]>();
+
+/** `words` follow the program's name, and the last is the one being typed. With none found, the shell offers files. */
+export function completions(host: Host, program: Command, words: readonly string[]): Candidate[] {
+  const [current = '', before] = [words.at(-1), words.slice(0, -1)];
+  const at = before.findIndex((word, index) => !word.startsWith('-') && before[index - 1] !== '-C');
+  const command = program.commands.find((known) => [known.name(), ...known.aliases()].includes(before[at] ?? ''));
+  if (before.includes('--') || before.at(-1) === '-C') return [];
+  const candidates: Candidate[] = current.startsWith('-')
+    ? (command ?? program).options.map(({ long, short, description }) => [long ?? short ?? '', description])
+    : command
+      ? argumentsFor(host, command, before.slice(at + 1))
+      : program.commands.map((known) => [known.name(), known.summary()]);
+  // A name that a shell would have to quote is left out: it would be typed into the command line as it is.
+  return candidates.filter(
+    ([word]) => word.toLowerCase().startsWith(current.toLowerCase()) && shellWord(word) === word,
+  );
+}

@@ -1,0 +1,21 @@
+import { createInterface } from 'node:readline';
+import { Refusal } from '../../base/errors.ts';
+
+function ask(question: string): Promise<boolean> {
+  const reader = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    reader.on('close', () => resolve(false));
+    reader.question(question, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      reader.close();
+    });
+  });
+}
+
+/** Throws unless the user agrees, or has with `--yes`. */
+export async function confirm(options: { readonly yes?: boolean }): Promise<void> {
+  if (options.yes) return;
+  if (!process.stdin.isTTY)
+    throw new Refusal('There is no terminal to ask on, so nothing was changed.', 'Add --yes to go ahead.');
+  if (!(await ask('Go ahead? [y/N] '))) throw new Refusal('Cancelled. Nothing was changed.');
+}

@@ -1,0 +1,32 @@
+// dist/cli.js, hook.js, worker.js and browser-thread.js are all this one small program. It reads the process's
+// surroundings, which nothing else does, and runs the bundle of its own name.
+import { basename, dirname } from 'node:path';
+import { type BundleName, runBundle } from '../../base/bundles.ts';
+import type { Host } from '../../base/host.ts';
+
+function workingDirectory(): string {
+  try {
+    return process.cwd();
+  } catch {
+    // It has been deleted, which is just when a restore is wanted.
+    return process.env.PWD ?? '/';
+  }
+}
+
+const host: Host = {
+  env: { ...process.env },
+  home: process.env.HOME || process.getBuiltinModule('node:os').homedir(),
+  cwd: workingDirectory(),
+  node: process.execPath,
+  packageRoot: dirname(__dirname),
+  now: Date.now,
+};
+
+const name = basename(__filename, '.js') as BundleName;
+const [first] = process.argv.slice(2);
+/** The commands that people wait for. */
+const QUICK = /^(save|log|show|diff|status|restore|back|undo|redo|split|hook|rewind)$/;
+
+if (name === 'cli' && first === undefined && process.stdin.isTTY && process.stdout.isTTY)
+  runBundle(host, 'browser', 'main');
+else runBundle(host, name, name === 'hook' ? 'main' : QUICK.exec(first ?? '')?.[0]);

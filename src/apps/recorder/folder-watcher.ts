@@ -1,0 +1,180 @@
+// Knows which folders have changed, from file events. It errs only one way: when in doubt, everything has.
+import fs from 'node:fs';
+import { basename, join } from 'node:path';
+import { readText } from '../../adapters/git/repository.ts';
+import { pathIn } from '../../adapters/workspace/read-file.ts';
+import { everythingChanged, type Hints } from '../../adapters/workspace/walk.ts';
+import { isMissing } from '../../base/errors.ts';
+import { decodePath } from '../../base/path-bytes.ts';
+import { ancestors, childPath, isWithin } from '../../base/project-paths.ts';
+
+/** ext, btrfs, XFS, tmpfs, overlayfs, ZFS, F2FS, bcachefs and eCryptfs: no other machine writes to these. */
+const LOCAL_FILE_SYSTEMS = [
+  0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0xf15f,
+];
+const MARKER_PATIENCE = 250;
+
+interface Watch {
+  readonly watcher: fs.FSWatcher;
+  /** Tells this folder from a later one of the same name. */
+  readonly identity: string;
+}
+
+export class FolderWatcher implements Hints {
+  /** Called for each event, with the project path that it is about. */
+  onEvent: ((path: string) => void) | undefined;
+  readonly #project: string;
+  readonly #marker: string;
+  readonly #markerWatcher: fs.FSWatcher | null;
+  readonly #watches = new Map<string, Watch>();
+  readonly #dirty = new Set<string>();
+  readonly #touched = new Set<string>();
+  readonly #devices = new Map<number, boolean>();
+  /** Node does not report a queue that has overflowed, so this many events between two scans count as if it had. */
+  readonly #burst = (Number(readText('/proc/sys/fs/inotify/max_queued_events')) || 16_384) / 4;
+  #entered: Set<string> | undefined;
+  #events = 0;
+  #markers = 0;
+  #onMarker: ((name: string) => void) | undefined;
+  #mustScan = true;
+  #isComplete = true;
+
+  /** `scratch` is a private folder for the marker file. */
+  constructor(project: string, scratch: string) {
+    this.#project = project;
+    this.#marker = join(scratch, 'marker-');
+    this.#markerWatcher = tryToWatch(scratch, (_, name) => this.#onMarker?.(name.toString()));
+  }
+
+  /** Every folder has a watch, and events on its file system can be believed. */
+  get isReliable(): boolean {
+    return process.platform === 'linux' && this.isComplete && ![...this.#devices.values()].includes(false);
+  }
+
+  get hasRoot(): boolean {
+    return this.#watches.has('');
+  }
+
+  get isComplete(): boolean {
+    return this.#isComplete && this.#markerWatcher !== null;
+  }
+
+  /** Returns once every event from before the call has been seen. All watches share one queue, so a marker's tells. */
+  async catchUp(): Promise<void> {
+    if (this.#mustScan || !this.isReliable) return;
+    const marker = `${this.#marker}${++this.#markers}`;
+    const isSeen = await new Promise<boolean>((resolve) => {
+      const timer = setTimeout(resolve, MARKER_PATIENCE, false);
+      this.#onMarker = (name) => {
+        if (name !== basename(marker)) return;
+        clearTimeout(timer);
+        resolve(true);
+      };
+      try {
+        fs.closeSync(fs.openSync(marker, 'w'));
+        fs.unlinkSync(marker);
+      } catch {
+        // The wait runs out, and everything is scanned.
+      }
+    });
+    if (!isSeen) this.#startAfresh();
+  }
+
+  distrust(): void {
+    this.#mustScan = true;
+  }
+
+  /** Runs a scan with what is known. Only once that has succeeded is the knowledge used up. */
+  during<T>(scan: (hints: Hints) => T): T {
+    if (this.#events > this.#burst) this.#startAfresh();
+    const isFull = this.#mustScan || !this.isReliable;
+    const entered = isFull ? new Set<string>() : undefined;
+    this.#entered = entered;
+    if (isFull) [this.#mustScan, this.#isComplete] = [true, true];
+    const result = scan(isFull ? everythingChanged(this) : this);
+    // What a full scan did not enter is ignored by now, or gone.
+    if (entered?.size) for (const folder of this.#watches.keys()) if (!entered.has(folder)) this.#unwatch(folder);
+    this.#dirty.clear();
+    this.#touched.clear();
+    [this.#events, this.#mustScan, this.#entered] = [0, false, undefined];
+    return result;
+  }
+
+  isTouched(folder: string): boolean {
+    return this.#touched.has(folder) || !this.#watches.has(folder);
+  }
+
+  isDirty(folder: string): boolean {
+    return this.#dirty.has(folder);
+  }
+
+  enter(folder: string, { ino, dev, birthtimeMs }: fs.Stats): void {
+    this.#entered?.add(folder);
+    const identity = `${dev}:${ino}:${birthtimeMs}`;
+    if (this.#watches.get(folder)?.identity === identity) return;
+    this.#forget(folder);
+    this.#dirty.add(folder);
+    const path = pathIn(this.#project, folder);
+    try {
+      if (!this.#devices.has(dev)) this.#devices.set(dev, LOCAL_FILE_SYSTEMS.includes(fs.statfsSync(path).type >>> 0));
+    } catch (error) {
+      if (!isMissing(error)) this.#devices.set(dev, false);
+    }
+    const watcher = this.#isComplete
+      ? tryToWatch(path, (kind, name) => this.#note(folder, kind, decodePath(name)))
+      : null;
+    if (watcher) this.#watches.set(folder, { identity, watcher: watcher.on('error', () => this.#startAfresh()) });
+    // A folder that cannot be read cannot be scanned either, and its parent is then always looked at.
+    else if (isReadable(path)) this.#isComplete = false;
+  }
+
+  close(): void {
+    this.#forget('');
+    this.#markerWatcher?.close();
+  }
+
+  #note(folder: string, kind: string, name: string): void {
+    this.#events++;
+    const path = childPath(folder, name);
+    if (!this.#dirty.has(folder)) {
+      this.#dirty.add(folder);
+      for (const outer of [...ancestors(folder), folder]) this.#touched.add(outer);
+    }
+    // A watch follows a folder, not a name. Once the name has moved or gone, the watches at and below it mean nothing.
+    if (kind === 'rename') this.#forget(folder === '' && name === basename(this.#project) ? '' : path);
+    this.onEvent?.(path);
+  }
+
+  /** Events have been lost, perhaps among them one that would have ended a watch. */
+  #startAfresh(): void {
+    this.#forget('');
+    this.#mustScan = true;
+  }
+
+  #forget(folder: string): void {
+    if (folder !== '' && !this.#watches.has(folder)) return;
+    for (const watched of this.#watches.keys()) if (isWithin(watched, folder)) this.#unwatch(watched);
+  }
+
+  #unwatch(folder: string): void {
+    this.#watches.get(folder)?.watcher.close();
+    this.#watches.delete(folder);
+  }
+}
+
+function tryToWatch(path: string | Buffer, listener: (kind: string, name: Buffer) => void): fs.FSWatcher | null {
+  try {
+    return fs.watch(path, { encoding: 'buffer' }, (kind, name) => listener(kind, name ?? Buffer.alloc(0)));
+  } catch {
+    return null;
+  }
+}
+
+function isReadable(path: string | Buffer): boolean {
+  try {
+    fs.accessSync(path, fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,48 @@
+// Makes this process a project's one recorder, for as long as that runs.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { MINUTE } from '../../base/durations.ts';
+import { listFolder, makePrivateFolder } from '../../base/files.ts';
+import { endpointOf, readyRecorder } from '../../operations/capture/recorder-endpoint.ts';
+import type { Project } from '../../operations/context.ts';
+import { takeLock } from '../../store/lock.ts';
+import { Recorder } from './recorder.ts';
+
+/** Calls whose hooks were killed. */
+function sweepCalls(endpoint: string, now: number): void {
+  for (const name of listFolder(endpoint).filter((entry) => /^\d+\.|^marker-/.test(entry))) {
+    const modified = fs.lstatSync(join(endpoint, name), { throwIfNoEntry: false })?.mtimeMs ?? now;
+    if (now - modified > MINUTE) fs.rmSync(join(endpoint, name), { force: true });
+  }
+}
+
+/** One that is leaving gives way within a moment. Once another is at work, waiting on would only undo a `stop`. */
+async function takePlace(endpoint: string): Promise<(() => void) | null> {
+  for (let attempt = 0; attempt < 50 && !readyRecorder(endpoint); attempt++) {
+    const release = await takeLock(join(endpoint, 'lock'), 20).catch(() => null);
+    if (release) return release;
+  }
+  return null;
+}
+
+/** Runs until the recorder has been idle or is told to stop. False if the project has another one. */
+export async function runRecorder(project: Project, watching: boolean, onStarted?: () => void): Promise<boolean> {
+  const endpoint = endpointOf(project.host, project.store.project);
+  makePrivateFolder(endpoint);
+  const release = await takePlace(endpoint);
+  if (!release) return false;
+  try {
+    // The store may have been moved or forgotten during the wait.
+    if (!fs.existsSync(project.store.folder)) return false;
+    sweepCalls(endpoint, project.host.now());
+    await new Promise<void>((resolve, reject) => {
+      const recorder = new Recorder(project, endpoint, watching, resolve);
+      for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => recorder.leave());
+      recorder.start().then(onStarted, reject);
+    });
+  } finally {
+    release();
+  }
+  return true;
+}

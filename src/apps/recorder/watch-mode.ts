@@ -1,0 +1,82 @@
+// `start --watch`: a checkpoint of every change that has settled, with no hooks.
+
+import { splitNames } from '../../adapters/workspace/listing.ts';
+import { listingAt } from '../../adapters/workspace/seal.ts';
+import { isTemporaryName } from '../../base/files.ts';
+import { isGitFolderName, lastName, parentPath } from '../../base/project-paths.ts';
+import type { ResidentEngine } from './resident-engine.ts';
+
+/** Something that never stops writing delays a checkpoint by this many debounce times at most. */
+const LONGEST_DELAY = 20;
+/** Without a watch on every folder, only looking tells. */
+const POLL = 3000;
+
+export class WatchMode {
+  readonly #engine: ResidentEngine;
+  readonly #capture: () => Promise<void>;
+  #quiet: NodeJS.Timeout | undefined;
+  #overdue: NodeJS.Timeout | undefined;
+  #rescan: NodeJS.Timeout | undefined;
+  #isStopped = false;
+
+  /** `capture` takes a checkpoint if anything has changed, and never rejects. */
+  constructor(engine: ResidentEngine, capture: () => Promise<void>) {
+    this.#engine = engine;
+    this.#capture = capture;
+    engine.watcher.onEvent = (path) => this.#onEvent(path);
+  }
+
+  get isPending(): boolean {
+    return this.#quiet !== undefined;
+  }
+
+  /** Looks at every file now, and again at each interval. */
+  async reconcile(): Promise<void> {
+    this.#engine.watcher.distrust();
+    await this.#capture();
+    this.#schedule();
+  }
+
+  /** No event can tell that a project's folder is there again. */
+  #schedule(): void {
+    const { watcher, project } = this.#engine;
+    const interval = project.config['recorder.rescanSeconds'] * 1000;
+    const isWatched = watcher.isComplete && watcher.hasRoot;
+    clearTimeout(this.#rescan);
+    if (!this.#isStopped)
+      this.#rescan = setTimeout(() => this.reconcile(), isWatched ? interval : Math.min(POLL, interval));
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#engine.watcher.onEvent = undefined;
+    this.#clear();
+    clearTimeout(this.#rescan);
+  }
+
+  #onEvent(path: string): void {
+    if (!this.#matters(path)) return;
+    const debounce = this.#engine.project.config['recorder.debounceMilliseconds'];
+    const fire = (): void => {
+      this.#clear();
+      void this.#capture().then(() => this.#engine.watcher.hasRoot || this.#schedule());
+    };
+    this.#quiet = this.#quiet?.refresh() ?? setTimeout(fire, debounce);
+    this.#overdue ??= setTimeout(fire, debounce * LONGEST_DELAY);
+  }
+
+  #clear(): void {
+    clearTimeout(this.#quiet);
+    clearTimeout(this.#overdue);
+    [this.#quiet, this.#overdue] = [undefined, undefined];
+  }
+
+  /** A log that is ignored and written all the time must not keep changes from settling. */
+  #matters(path: string): boolean {
+    const { scanner, store } = this.#engine.project;
+    const name = lastName(path);
+    if (isGitFolderName(name) || isTemporaryName(name)) return false;
+    const isIgnored = splitNames(listingAt(scanner.root, parentPath(path))?.ignored ?? '').includes(name);
+    return !isIgnored || name.endsWith('ignore') || store.summary().edited.some((edited) => edited.path === path);
+  }
+}

@@ -1,8 +1,0 @@
-// The browser's second thread, which reads and diffs so that the first only draws.
-import { parentPort, workerData } from 'node:worker_threads';
-import type { Host } from '../system/host.ts';
-import { serveQueries } from '../tui/queries/serve.ts';
-
-export function main(host: Host): void {
-  if (parentPort) serveQueries({ ...host, ...workerData }, parentPort);
-}

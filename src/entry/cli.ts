@@ -1,5 +1,0 @@
-import { reportFailure } from '../cli/failure.ts';
-import { runProgram } from '../cli/program.ts';
-import type { Host } from '../system/host.ts';
-
-export const main = (host: Host): Promise<void> => runProgram(host, process.argv.slice(2)).catch(reportFailure);

@@ -1,7 +1,0 @@
-import { startInBackground } from '../system/programs.ts';
-import type { Project } from '../workspace/project.ts';
-
-/** Has the readable history brought up to date by another process, so that nobody waits for it. */
-export function updateHistoryLater({ host, store, config }: Project): void {
-  if (config['history.enabled']) startInBackground(host, ['history', store.project]);
-}

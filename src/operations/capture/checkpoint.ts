@@ -1,0 +1,98 @@
+import { ulid } from 'ulid';
+import { projectHead, sameHead } from '../../adapters/git/repository.ts';
+import type { ScanOptions } from '../../adapters/workspace/scanner.ts';
+import { changesBetween } from '../../store/changes.ts';
+import type { Authorship, Checkpoint, GitHead } from '../../store/entries.ts';
+import { MAIN } from '../../store/entries.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
+import { currentBranch } from '../../store/summary.ts';
+import type { Project } from '../context.ts';
+import { attribute, type Claim } from './authorship.ts';
+
+export type Draft = Omit<
+  Checkpoint,
+  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed'
+> & {
+  readonly id?: string;
+};
+
+export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
+
+/** An id is no secret, and `Math.random` spares a hook sixteen calls into the crypto library. */
+export const newCheckpointId = ({ host }: Project): string => ulid(Math.max(1, Math.floor(host.now())), Math.random);
+
+/** The files as they are now, with every edited file so far and those in `options.edited`. */
+export function takeSnapshot({ scanner, store, config }: Project, options: SnapshotOptions = {}): Snapshot {
+  const edited = [...store.summary().edited.map(({ path }) => path), ...(options.edited ?? [])];
+  const scan = () => {
+    const snapshot = scanner.snapshot({ ...options, config, edited });
+    store.snapshots.view(snapshot);
+    store.trees.read(snapshot.tree);
+    return snapshot;
+  };
+  try {
+    return scan();
+  } catch (error) {
+    if (!(error instanceof DamagedObject)) throw error;
+    // The stat cache vouched for something that the store has lost. Reading everything again stores it anew.
+    scanner.distrust();
+    return scan();
+  }
+}
+
+/** Who changed what since the newest checkpoint. */
+export function authorsSinceHead(
+  project: Project,
+  snapshot: Snapshot,
+  claims: readonly Claim[],
+  git: GitHead | undefined,
+): Authorship[] {
+  const { head, unfinished } = project.store.summary();
+  if (!head) return [];
+  const cutShort: Claim[] = unfinished?.safety === head.id ? [{ by: 'rewind', conversation: unfinished.owner }] : [];
+  const named = claims.some((claim) => claim.by === 'rewind');
+  try {
+    const paths = changesBetween(project.store, head, snapshot).map(({ path }) => path);
+    return attribute(paths, named ? claims : [...claims, ...cutShort], !sameHead(head.git, git));
+  } catch (error) {
+    // Damage to an old snapshot must not cost a new checkpoint.
+    if (error instanceof DamagedObject) return [];
+    throw error;
+  }
+}
+
+/** Appends a checkpoint, with the lock held. `describe` may depend on who changed what. */
+export function appendCheckpoint(
+  project: Project,
+  snapshot: Snapshot,
+  claims: readonly Claim[],
+  describe: Draft | ((authors: readonly Authorship[]) => Draft),
+): Checkpoint {
+  const { host, store } = project;
+  const git = projectHead(host, store.project);
+  const authors = authorsSinceHead(project, snapshot, claims, git);
+  const lapsed = [...new Set(claims.flatMap((claim) => claim.lapsed ?? []))];
+  const draft = typeof describe === 'function' ? describe(authors) : describe;
+  const branch = draft.branch ?? currentBranch(store.summary());
+  const checkpoint: Checkpoint = {
+    type: 'checkpoint',
+    id: draft.id ?? newCheckpointId(project),
+    parent: store.summary().head?.id ?? null,
+    time: new Date(host.now()).toISOString(),
+    ...snapshotOf(snapshot),
+    ...draft,
+    branch: branch === MAIN ? undefined : branch,
+    git,
+    authors: authors.length > 0 ? authors : undefined,
+    lapsed: lapsed.length > 0 ? lapsed : undefined,
+  };
+  store.append(checkpoint);
+  return checkpoint;
+}
+
+/** Makes all that was appended safe from a power cut, and keeps the scan for the next process. */
+export function settle({ store, scanner }: Project): void {
+  store.flush();
+  scanner.save();
+}

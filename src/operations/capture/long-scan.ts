@@ -1,0 +1,37 @@
+// A snapshot that takes longer than a hook may. It goes on in the background, and hooks meanwhile do not wait for it.
+import fs from 'node:fs';
+import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { readState, writeState } from '../../base/files.ts';
+import { isRunning, type ProcessId, thisProcess } from '../../base/processes.ts';
+import type { Store } from '../../store/store.ts';
+
+const longScanFile = (store: Store): string => store.localPath('scanning.json');
+
+export function runningLongScan(store: Store): Progress | null {
+  const scan = readState<ProcessId & Progress>(longScanFile(store));
+  return scan && isRunning(scan) ? scan : null;
+}
+
+const REPORT_EVERY = 250;
+
+/** Runs `work`, and from `after` milliseconds on shows its progress to hooks and browsers. */
+export async function asLongScan<T>(
+  store: Store,
+  after: number,
+  work: (report: (progress: Progress) => void) => Promise<T>,
+): Promise<T> {
+  let due = Date.now() + after;
+  let announced = false;
+  const report = (progress: Progress): void => {
+    if (Date.now() < due) return;
+    due = Date.now() + REPORT_EVERY;
+    announced = true;
+    writeState(longScanFile(store), { ...thisProcess(), ...progress });
+  };
+  try {
+    report({ done: 0, total: 0 });
+    return await work(report);
+  } finally {
+    if (announced) fs.rmSync(longScanFile(store), { force: true });
+  }
+}

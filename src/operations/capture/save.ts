@@ -1,0 +1,98 @@
+import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { isRunning } from '../../base/processes.ts';
+import { headline } from '../../base/text.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { knownAgents } from '../../store/live-agents.ts';
+import { sameSnapshot } from '../../store/snapshot.ts';
+import type { SessionState } from '../../store/summary.ts';
+import type { Project } from '../context.ts';
+import { openClaims } from './authorship.ts';
+import { appendCheckpoint, type Draft, type SnapshotOptions, settle, takeSnapshot } from './checkpoint.ts';
+import { asLongScan } from './long-scan.ts';
+import { checkPinName, pinEntry } from './pins.ts';
+import { asWriter } from './repair.ts';
+
+export interface SaveOptions {
+  readonly message?: string;
+  readonly tags?: readonly string[];
+  readonly pin?: string;
+  /** The state of the work, for whoever resumes it: in a line, and in a paragraph. */
+  readonly summary?: string;
+  readonly context?: string;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Until a save has run this long, hooks wait for it rather than record a gap. */
+const HOOKS_WAIT = 3000;
+
+/** The session whose place a manual checkpoint keeps: the one that runs this command, or else the latest live one. */
+function presentSession({ host, store }: Project): SessionState | undefined {
+  const agents = knownAgents(store);
+  const live = store.summary().sessions.filter(({ activity, anchor }) => {
+    const processes = agents.filter(({ session }) => session === anchor.session);
+    return processes.some(isRunning) || (processes.length === 0 && activity !== 'ended');
+  });
+  return live.find(({ anchor }) => anchor.session === host.env.CLAUDE_CODE_SESSION_ID) ?? live.at(-1);
+}
+
+function capture(
+  project: Project,
+  quietFor: number,
+  draft: () => Draft,
+  options: SaveOptions = {},
+): Promise<Checkpoint> {
+  const { host, store } = project;
+  return asLongScan(store, quietFor, (report) =>
+    asWriter(project, () => {
+      if (options.pin !== undefined) checkPinName(store, options.pin);
+      const onProgress = (progress: Progress) => {
+        report(progress);
+        options.onProgress?.(progress);
+      };
+      const snapshot = takeSnapshot(project, { onProgress });
+      const checkpoint = appendCheckpoint(project, snapshot, openClaims(store, host.now()), draft());
+      if (options.pin !== undefined) store.append(pinEntry(host, options.pin, checkpoint.id));
+      settle(project);
+      return checkpoint;
+    }),
+  );
+}
+
+export function saveCheckpoint(project: Project, options: SaveOptions = {}): Promise<Checkpoint> {
+  const draft = (): Draft => {
+    const session = presentSession(project);
+    return {
+      trigger: 'manual',
+      major: true,
+      description: options.message?.trim() || headline(options.summary ?? '') || 'Saved by hand',
+      summary: options.summary,
+      context: options.context,
+      tags: options.tags?.length ? [...new Set(options.tags)] : undefined,
+      anchor: session?.anchor,
+      conversation: session?.conversation,
+    };
+  };
+  return capture(project, HOOKS_WAIT, draft, options);
+}
+
+/** With the lock held: a checkpoint of whatever has changed since the last one, if anything has. */
+export function recordChanges(project: Project, options: SnapshotOptions): void {
+  const { host, store } = project;
+  const snapshot = takeSnapshot(project, options);
+  const { head } = store.summary();
+  if (head && sameSnapshot(head, snapshot)) return;
+  appendCheckpoint(project, snapshot, openClaims(store, host.now()), (authors) => {
+    const files = authors.reduce((total, author) => total + author.files, 0);
+    const what =
+      files === 1 ? headline(authors[0]?.paths[0] ?? '') : files === 0 ? 'folders or ignore rules' : `${files} files`;
+    // What an agent changes is listed under its own steps.
+    const major = !head || authors.some(({ by }) => by !== 'agent');
+    return { trigger: 'watch', major, description: head ? `Changed ${what}` : 'First snapshot' };
+  });
+}
+
+/** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */
+export function catchUp(project: Project): Promise<Checkpoint> {
+  const description = () => (project.store.summary().head ? 'Snapshot after a large change' : 'First snapshot');
+  return capture(project, 0, () => ({ trigger: 'watch', major: true, description: description() }));
+}

@@ -1,0 +1,40 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import type { ToolEvent } from '../../adapters/agents/adapter.ts';
+import { resolveLinks } from '../../base/files.ts';
+import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
+import { headline } from '../../base/text.ts';
+import type { ToolCall } from '../../store/entries.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { changeSize, type EditFacts } from './policy.ts';
+
+/** A tool may write through a link or replace it, so a link names both itself and its target. */
+function projectPaths(root: string, cwd: string, file: string): string[] {
+  const absolute = resolve(root, cwd, file);
+  const candidates = [join(resolveLinks(dirname(absolute)), basename(absolute)), resolveLinks(absolute)];
+  return candidates.flatMap((candidate) => toProjectPath(root, candidate) ?? []).filter(isSafePath);
+}
+
+export function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {
+  const label = headline(name, 80);
+  if (kind === 'shell') return { name: label, kind, detail: headline(command ?? '', 200) };
+  const paths = [...new Set(files.flatMap((file) => projectPaths(root, cwd, file)))];
+  return { name: label, kind, paths, detail: headline((paths.length > 0 ? paths : files).join(', '), 200) };
+}
+
+/** What an edit is about to do to the files of a snapshot. */
+export function editFacts(
+  store: Store,
+  snapshot: Snapshot,
+  { kind, edits }: ToolEvent,
+  paths: readonly string[],
+): EditFacts {
+  const view = store.snapshots.view(snapshot);
+  const existing = paths.map((path) => view.file(path));
+  const content = () => (existing[0] && store.objects.tryRead(existing[0].id)?.toString()) ?? '';
+  return {
+    paths,
+    size: edits.reduce((total, { before, after }) => total + changeSize(before ?? content(), after), 0),
+    createsFile: kind === 'write' && existing.includes(null),
+  };
+}

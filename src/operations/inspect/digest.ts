@@ -1,0 +1,45 @@
+// A stretch of work in a few lines, drawn from the journal with no model call.
+
+import type { Utterance } from '../../adapters/agents/read-turn.ts';
+import { lastReply } from '../../adapters/agents/read-turn.ts';
+import { count, headline, printableLines } from '../../base/text.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import { Transcripts } from './transcripts.ts';
+
+const TURNS_LISTED = 5;
+const FILES_LISTED = 12;
+
+export function listPaths(paths: readonly string[], most = FILES_LISTED): string {
+  const rest = paths.length - most;
+  return paths.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** The last thing that the agent said in a turn. The journal has only its start, and for some agents not even that. */
+export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
+  return lastReply(turn?.anchor && transcripts.turnAt(turn.anchor));
+}
+
+/** What some checkpoints, oldest first, asked and concluded. */
+export function askedAndConcluded(store: Store, work: readonly Checkpoint[]): string[] {
+  const turns = work.filter(({ prompt }) => prompt !== undefined);
+  const asked = turns.slice(-TURNS_LISTED).map(({ prompt = '' }) => `"${headline(prompt, 160)}"`);
+  const earlier = turns.length - asked.length;
+  const reply = work.findLast((checkpoint) => checkpoint.reply)?.reply ?? replyOf(new Transcripts(store), turns.at(-1));
+  return [
+    ...(asked.length > 0
+      ? [`It was asked${earlier > 0 ? `, after ${count(earlier, 'earlier prompt')}` : ''}: ${asked.join(', then ')}.`]
+      : []),
+    ...(reply ? [`It concluded: "${headline(reply, 400)}"`] : []),
+  ];
+}
+
+export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {
+  const paragraphs = turn.map((said) => {
+    if (said.type === 'compaction') return '(The conversation was compacted here.)';
+    if (said.type === 'call')
+      return `- ${said.name}: ${headline(said.detail, 200)}${said.result?.failed ? ' (failed)' : ''}`;
+    return `## ${said.type === 'prompt' ? 'You' : agent}\n\n${said.text.trim()}`;
+  });
+  return printableLines(`${paragraphs.join('\n\n').replace(/^(- .*)\n\n(?=- )/gm, '$1\n')}\n`);
+}

@@ -1,0 +1,106 @@
+// The state of the work at a checkpoint, for an agent that is to go on with it. No model is called.
+
+import { lastReply } from '../../adapters/agents/read-turn.ts';
+import { count, headline, shorten } from '../../base/text.ts';
+import { checkpointsNewestFirst, withLineage } from '../../model/lineage.ts';
+import { storyOf } from '../../model/story.ts';
+import { changesBetween } from '../../store/changes.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import { listPaths, turnAsMarkdown } from './digest.ts';
+import { Transcripts } from './transcripts.ts';
+
+export const LEVELS = ['summary', 'context', 'full'] as const;
+export type Level = (typeof LEVELS)[number];
+
+/** About 200 tokens. */
+const CONTEXT_LENGTH = 800;
+
+/**
+ * An agent with hooks that asks where the work stood has just made checkpoints of its own. While its session is in
+ * mid-turn and has changed and saved nothing, the work is what came before that session.
+ */
+export function beforeFreshSession(store: Store): Checkpoint | undefined {
+  const asking = store.summary().sessions.at(-1);
+  if (asking?.activity !== 'working') return undefined;
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.conversation !== asking.conversation) return checkpoint;
+    if (checkpoint.summary || checkpoint.authors?.some(({ by }) => by === 'agent')) break;
+  }
+  return undefined;
+}
+
+function* backFrom(store: Store, target: Checkpoint): Generator<Checkpoint> {
+  let isReached = false;
+  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+    isReached ||= checkpoint.id === target.id;
+    if (isReached && checkpoint.origin === target.origin) yield checkpoint;
+  }
+}
+
+/** What a caller saved holds until the next prompt or rewind. */
+function lastNotes(store: Store, target: Checkpoint): Checkpoint | undefined {
+  for (const checkpoint of backFrom(store, target)) {
+    if (checkpoint.summary ?? checkpoint.context) return checkpoint;
+    if (checkpoint.prompt !== undefined || checkpoint.completes) break;
+  }
+  return undefined;
+}
+
+function savedContext(store: Store, saved: Checkpoint, target: Checkpoint): string {
+  const text = saved.context ?? saved.summary ?? '';
+  const later = changesBetween(store, saved, target).map(({ path }) => path);
+  return [
+    shorten(text, CONTEXT_LENGTH),
+    ...(text.length > CONTEXT_LENGTH ? ['(The level "full" has the rest.)'] : []),
+    ...(later.length > 0 ? [`Changed since: ${shorten(listPaths(later, 6), 170)}`] : []),
+  ].join('\n');
+}
+
+/** The prompts that led to a checkpoint, oldest first. One with no conversation follows the last that there was. */
+function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
+  const prompts = [...withLineage(backFrom(store, target))].flatMap(({ checkpoint, rewound }) =>
+    !rewound && checkpoint.prompt !== undefined ? [checkpoint] : [],
+  );
+  const conversation = (prompts.find((prompt) => prompt.conversation === target.conversation) ?? prompts[0])
+    ?.conversation;
+  return prompts.filter((prompt) => prompt.conversation === conversation).reverse();
+}
+
+export function stateOfWork(store: Store, target: Checkpoint, level: Level): string {
+  const saved = lastNotes(store, target);
+  if (saved && level === 'context') return savedContext(store, saved, target);
+  if (saved?.summary && level === 'summary') return saved.summary;
+  const prompts = promptsUpTo(store, target);
+  const [first, last] = [prompts[0], prompts.at(-1)];
+  const notes = [saved?.summary, saved?.context].filter((note) => note !== undefined);
+  if (!first || !last) return notes.join('\n\n') || headline(target.description);
+  const transcripts = new Transcripts(store);
+  // The target's own session has each turn as it was by then, which is shorter after a rewind into one.
+  const { session, transcript } = (target.conversation === last.conversation && target.anchor) || {};
+  const turnAt = ({ anchor }: Checkpoint) =>
+    anchor &&
+    ((session && transcripts.turnAt({ ...anchor, session, transcript: transcript ?? '' })) ||
+      transcripts.turnAt(anchor));
+  if (level === 'full') {
+    const turns = prompts.map((turn) =>
+      turnAsMarkdown(turn.anchor?.agent ?? '', turnAt(turn) ?? [{ type: 'prompt', text: turn.prompt ?? '' }]),
+    );
+    return [...turns, ...notes].join('\n').trimEnd();
+  }
+  const story = storyOf(store, last);
+  const paths = changesBetween(store, first, target.id === last.id ? story.end : target).map(({ path }) => path);
+  if (level === 'summary') return `${headline(last.prompt ?? '', 60)} (${count(paths.length, 'file')} changed)`;
+  const latest = prompts
+    .slice(1)
+    .slice(-3)
+    .map(({ prompt = '' }) => `"${headline(prompt, 80)}"`);
+  const isCut = session !== undefined && session !== last.anchor?.session;
+  const reply = lastReply(turnAt(last)) ?? (isCut ? undefined : story.reply);
+  return [
+    `Goal: ${headline(first.prompt ?? '', 170)}`,
+    ...(latest.length > 0 ? [`Latest requests: ${latest.join(', then ')}`] : []),
+    `Files changed: ${shorten(listPaths(paths, 6), 170) || 'none'}`,
+    `Stopped at: ${reply ? headline(reply, 200) : 'the last request has no reply yet'}`,
+  ].join('\n');
+}

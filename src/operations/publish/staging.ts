@@ -1,0 +1,122 @@
+// Turns snapshots into the trees that the user's own `git add` would have made, in an index and a folder of our own.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import type { UserGit } from '../../adapters/git/user-git.ts';
+import type { UserRepository } from '../../adapters/git/user-repository.ts';
+import { listing, PLAIN_INDEX, pathList, scratchGit } from '../../adapters/git/user-repository.ts';
+import { pathIn } from '../../adapters/workspace/read-file.ts';
+import { Refusal } from '../../base/errors.ts';
+import { ancestors, lastName, parentPath } from '../../base/project-paths.ts';
+import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
+import { IGNORED } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import type { Item } from '../../store/trees.ts';
+import { isLink, sameItem } from '../../store/trees.ts';
+import type { Project } from '../context.ts';
+
+const GITLINK = '160000';
+
+export class Staging {
+  readonly #store: Store;
+  readonly #git: UserGit;
+  readonly #folder: string;
+  readonly #now: SnapshotView;
+  /** The user's own index: what they track, their submodules, and what a sparse checkout leaves out. */
+  readonly #theirs: Map<string, string[]>;
+  /** What the user has put under git themselves, which no rule ignores. Our earlier commits do not count. */
+  readonly #tracked: ReadonlySet<string>;
+  /** What each path was when it was last staged. */
+  readonly #staged = new Map<string, Item>();
+
+  constructor(
+    { host, store }: Project,
+    repository: UserRepository,
+    scratch: string,
+    commits: { base?: string; began?: string },
+    now: Snapshot,
+  ) {
+    this.#store = store;
+    this.#folder = join(scratch, 'files');
+    this.#git = scratchGit(host, repository, scratch);
+    this.#now = store.snapshots.view(now);
+    this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-v', '--stage']));
+    this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
+    const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
+    this.#tracked = new Set([...committed, ...this.#theirs.keys()]);
+  }
+
+  /** Returns the id of the tree in the user's repository. */
+  stage(snapshot: Snapshot): string {
+    const view = this.#store.snapshots.view(snapshot);
+    const index = listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']));
+    const files = this.#filesOf(view, index);
+    const isCurrent = (path: string, { id, mode }: Item) =>
+      sameItem(this.#staged.get(path), { id, mode }) ||
+      (index.get(path)?.[1] === id && index.get(path)?.[0] === mode.toString(8));
+    const changed = [...files].filter(
+      ([path, item]) => !this.#isPassedOver(path) && (!index.has(path) || !isCurrent(path, item)),
+    );
+    const gone = [...index]
+      .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
+      .map(([path]) => path);
+    const submodules = [...this.#theirs].filter(
+      ([path, [, mode]]) => mode === GITLINK && !index.has(path) && view.folder(path) !== null,
+    );
+
+    fs.rmSync(this.#folder, { recursive: true });
+    fs.mkdirSync(this.#folder);
+    for (const [path, item] of new Map([
+      ...changed,
+      ...[...files].filter(([path]) => lastName(path) === '.gitattributes'),
+    ]))
+      this.#put(path, item);
+    this.#update(['--force-remove', '-z', '--stdin'], pathList(gone));
+    this.#update(['--add', '--replace', '-z', '--stdin'], pathList(changed.map(([path]) => path)));
+    this.#update(['-z', '--index-info'], pathList(submodules.map(([path, [, mode, id]]) => `${mode} ${id}\t${path}`)));
+    for (const [path, item] of changed) this.#staged.set(path, item);
+    return this.#git.run([...PLAIN_INDEX, 'write-tree']);
+  }
+
+  /** Less those of other repositories, and those that git ignores, then or now. */
+  #filesOf(view: SnapshotView, index: ReadonlyMap<string, string[]>): Map<string, Item> {
+    const files = new Map<string, Item>();
+    const isNested = (folder: string) =>
+      folder !== '' && (view.extra.notes.get(folder)?.excludes !== undefined || index.get(folder)?.[0] === GITLINK);
+    const isIgnored = (path: string) =>
+      [view, this.#now].some(({ extra }) => extra.rulesIn(parentPath(path)).gitIgnores(path));
+    this.#store.trees.compare(null, view.tree, (path, isFolder) => {
+      const item = isFolder || ancestors(path).some(isNested) ? null : this.#store.trees.lookUp(view.tree, path);
+      if (item && (this.#tracked.has(path) || !isIgnored(path))) files.set(path, item);
+    });
+    return files;
+  }
+
+  /** `git add` does not look at a path marked skip-worktree or assume-unchanged. Such files often hold local secrets. */
+  #isPassedOver(path: string): boolean {
+    return /^[Sa-z]$/.test(this.#theirs.get(path)?.[0] ?? '');
+  }
+
+  /** A path that was not captured is not known to be gone. */
+  #isGone(view: SnapshotView, path: string, mode: string | undefined): boolean {
+    if (this.#isPassedOver(path) || view.file(path)) return false;
+    if (mode === GITLINK) return view.folder(path) === null && !view.whyAbsent(path, true) && !this.#theirs.has(path);
+    const reason = view.whyAbsent(path);
+    return reason === null || (reason === IGNORED && !view.extra.rulesIn(parentPath(path)).ignores(path, false, true));
+  }
+
+  #put(path: string, { id, mode }: Item): void {
+    const [file, data] = [pathIn(this.#folder, path), this.#store.objects.read(id)];
+    fs.mkdirSync(pathIn(this.#folder, parentPath(path)), { recursive: true });
+    if (isLink(mode)) fs.symlinkSync(data, file);
+    else fs.writeFileSync(file, data, { mode: mode & 0o777, flag: 'wx' });
+  }
+
+  #update(args: readonly string[], input: Buffer): void {
+    if (input.length === 0) return;
+    const { ok, stderr } = this.#git.attempt([...PLAIN_INDEX, 'update-index', ...args], { input });
+    // When a filter that is not marked as required fails, git goes on with the raw bytes.
+    if (!ok || /^error:/m.test(stderr))
+      throw new Refusal(`git could not add the files: ${stderr}`, 'Nothing was published.');
+  }
+}

@@ -1,0 +1,122 @@
+// The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
+
+import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
+import { Refusal, toFailure } from '../../base/errors.ts';
+import { ancestors } from '../../base/project-paths.ts';
+import type { Anchor, Checkpoint, Operation, SessionRef } from '../../store/entries.ts';
+import { isReversal } from '../../store/entries.ts';
+import { currentSession } from '../../store/summary.ts';
+import { appendCheckpoint, newCheckpointId, settle, takeSnapshot } from '../capture/checkpoint.ts';
+import type { Project } from '../context.ts';
+import type { Plan } from './plan.ts';
+import { isMerging } from './plan.ts';
+import { backUp, endOf } from './plan-conversation.ts';
+import { nounOf } from './plan-words.ts';
+import type { Prepared } from './planner.ts';
+
+export interface Applied extends Written {
+  readonly safety: string;
+  /** The session that the conversation goes on in, if it has moved. */
+  readonly session: SessionRef | null;
+}
+
+/** Where the plan's conversation is now, whether or not the plan moves it. */
+function presentAnchor({ store }: Project, { owner, conversation }: Plan): Anchor | undefined {
+  const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
+  try {
+    return session && endOf(session);
+  } catch (error) {
+    if (conversation) throw error;
+    return undefined;
+  }
+}
+
+function takeSafety(project: Project, { plan, present, conversation }: Prepared): Checkpoint {
+  const id = newCheckpointId(project);
+  const { kind, target, paths, worktree } = plan.request;
+  const replaced = conversation?.overwrites;
+  const begins: Operation = {
+    kind,
+    target,
+    owner: plan.owner,
+    code: plan.code,
+    conversation: conversation !== null,
+    onlyAgent: plan.onlyAgent || undefined,
+    branch: plan.branch ?? undefined,
+    worktree,
+    paths: paths?.length ? paths : undefined,
+    backup: replaced ? { ...replaced, file: backUp(project.store, replaced, id) } : undefined,
+  };
+  const description = `Before the ${nounOf(kind)}`;
+  const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
+  return appendCheckpoint(project, present.snapshot, present.claims, {
+    ...draft,
+    anchor: presentAnchor(project, plan),
+  });
+}
+
+function recordCompletion(
+  project: Project,
+  prepared: Prepared,
+  safety: Checkpoint,
+  written: Written,
+  session: SessionRef | null,
+): void {
+  const { plan, edited, present } = prepared;
+  const { kind, target, fromNow, unrecorded, paths, worktree } = plan.request;
+  const changed = new Set([...written.written, ...written.deleted]);
+  // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
+  const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
+  const hints = {
+    isTouched: (folder: string) => dirty.has(folder),
+    isDirty: (folder: string) => dirty.has(folder),
+    enter() {},
+  };
+  const snapshot = takeSnapshot(project, { edited, hints });
+  const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.lapsed);
+  appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
+    trigger: 'restore',
+    major: true,
+    description: prepared.done,
+    // The ignored files that a worktree was given go on being captured there.
+    edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
+    branch: plan.branch ?? undefined,
+    anchor: session ? endOf(session) : safety.anchor,
+    conversation: session ? prepared.target.conversation : plan.owner,
+    completes: {
+      kind,
+      // A branch from the present, or from a prompt that no checkpoint has, starts where the safety checkpoint is.
+      target: fromNow || unrecorded ? safety.id : target,
+      safety: safety.id,
+      abandons: plan.conversation?.abandons,
+      leaps: (plan.code && !isMerging(kind) && !paths?.length) || undefined,
+    },
+  });
+  settle(project);
+}
+
+export function applyPlan(project: Project, prepared: Prepared, onProgress?: (progress: Progress) => void): Applied {
+  const { plan, conversation } = prepared;
+  const writer = new FileWriter(project.store, plan.files, plan.folders);
+  if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);
+  writer.secure();
+  project.store.objects.flush();
+  const safety = takeSafety(project, prepared);
+  project.store.flush();
+  try {
+    const written = writer.write((done, total) => onProgress?.({ done, total }));
+    const session = conversation?.write() ?? null;
+    recordCompletion(project, prepared, safety, written, session);
+    return { ...written, safety: safety.id, session };
+  } catch (error) {
+    const { message, hint = '' } = toFailure(error);
+    const next = !isReversal(plan.request.kind)
+      ? 'Run it again to finish, or `rewind-tui undo` to go back.'
+      : 'Run it again to finish.';
+    throw new Refusal(
+      `The ${plan.request.kind} stopped part-way, and nothing is lost: ${message}`,
+      `${hint} ${next}`.trim(),
+    );
+  }
+}

@@ -1,0 +1,58 @@
+// A rewind may be started from inside the agent that it stops, or from a browser that is then closed. So it runs in a
+// process of its own, which takes the plan from a private file and reports on a pipe that nobody need be reading.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { type Failure, Refusal, toFailure } from '../../base/errors.ts';
+import { readState, temporaryName, writeState } from '../../base/files.ts';
+import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
+import { spawnOrphan } from '../../base/programs.ts';
+import { openProject } from '../context.ts';
+import { updateHistoryLater } from '../inspect/git-history/later.ts';
+import { execute } from './execute.ts';
+import { type Outcome, type Plan, PlanChanged } from './plan.ts';
+
+type Report = { progress: Progress } | { outcome: Outcome } | { changed: Plan } | { failure: Failure };
+
+export async function executeDetached(
+  host: Host,
+  plan: Plan,
+  onProgress?: (progress: Progress) => void,
+): Promise<Outcome> {
+  const file = join(runtimeFolder(host), temporaryName());
+  writeState(file, plan);
+  const command = [host.node, programPath(host, 'worker.js'), 'rewind', file];
+  const { stdout } = spawnOrphan(command, host.env, ['ignore', 'pipe', 'ignore']);
+  for await (const line of stdout ? createInterface({ input: stdout }) : []) {
+    const report = JSON.parse(line) as Report;
+    if ('progress' in report) onProgress?.(report.progress);
+    else if ('outcome' in report) return report.outcome;
+    else
+      throw 'changed' in report
+        ? new PlanChanged(report.changed)
+        : new Refusal(report.failure.message, report.failure.hint);
+  }
+  fs.rmSync(file, { force: true });
+  throw new Refusal(
+    'The process that ran the rewind ended without a word.',
+    'Run `rewind-tui status` to see how far it got.',
+  );
+}
+
+/** The other end. `send` must not fail when nobody is listening. */
+export async function serveRewind(host: Host, file: string, send: (line: string) => void): Promise<void> {
+  const report = (message: Report) => send(`${JSON.stringify(message)}\n`);
+  try {
+    const plan = readState<Plan>(file);
+    fs.rmSync(file, { force: true });
+    if (!plan) throw new Refusal(`The plan ${file} could not be read.`);
+    const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
+    const project = openProject({ ...host, cwd: plan.project });
+    report({ outcome: await execute(project, plan, onProgress) });
+    updateHistoryLater(project);
+  } catch (error) {
+    report(error instanceof PlanChanged ? { changed: error.plan } : { failure: toFailure(error) });
+  }
+}

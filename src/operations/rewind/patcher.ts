@@ -1,0 +1,81 @@
+// Applies changes that were made elsewhere, or earlier, to the present files, following those that have been renamed.
+
+import { ancestors } from '../../base/project-paths.ts';
+import { withRenames } from '../../model/renames.ts';
+import { type Change, changesBetween } from '../../store/changes.ts';
+import { hashObject } from '../../store/object-id.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { sameItem } from '../../store/trees.ts';
+import type { Project } from '../context.ts';
+import { applyChanges, type Merged } from './three-way.ts';
+
+/** The changes to apply to the present files, and the snapshots between which they were made. */
+export interface Patch {
+  readonly byPath: ReadonlyMap<string, readonly Change[]>;
+  readonly from: Snapshot;
+  readonly towards: Snapshot;
+  /** Names its side in conflict markers. */
+  readonly label: string;
+}
+
+/** A file that one side renamed and the other changed. It ends up under the new name, with both. */
+interface Move {
+  readonly from: string;
+  /** Where the present files have it. */
+  readonly source: string;
+  readonly changes: readonly Change[];
+}
+
+/** By the new name. */
+function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Move> {
+  const now = store.snapshots.view(present);
+  const empty = hashObject('blob', Buffer.alloc(0));
+  const net = [...patch.byPath]
+    .map(([path, runs]) => ({ path, before: runs[0]?.before ?? null, after: runs.at(-1)?.after ?? null }))
+    .filter(({ before, after }) => !sameItem(before, after) && before?.id !== empty);
+  const isFree = (path: string) =>
+    now.folder(path) === null && !now.whyAbsent(path) && ![...ancestors(path), path].some((part) => now.file(part));
+  const moves = new Map<string, Move>();
+
+  const renamedThere = net.filter(({ path, before, after }) =>
+    before ? !after && now.file(path) && !sameItem(now.file(path), before) : isFree(path),
+  );
+  for (const { from, ...change } of withRenames(store, renamedThere))
+    if (from !== undefined) moves.set(change.path, { from, source: from, changes: [change] });
+
+  const missing = net.filter(({ path, before, after }) => before && after && !now.file(path) && !now.whyAbsent(path));
+  const added = missing.length > 0 ? changesBetween(store, patch.from, present).filter(({ before }) => !before) : [];
+  const renamedHere = [...missing.map((change) => ({ ...change, after: null })), ...added];
+  for (const { from, path } of withRenames(store, renamedHere))
+    if (from !== undefined && !patch.byPath.has(path))
+      moves.set(path, { from, source: path, changes: patch.byPath.get(from) ?? [] });
+  return moves;
+}
+
+export interface Patched extends Merged {
+  /** In words, if the file has changed its name. */
+  readonly renamed?: string;
+}
+
+export interface Patcher {
+  /** Every path that it may change. */
+  readonly paths: readonly string[];
+  apply(path: string): Patched;
+}
+
+export function patcherOf(project: Project, patch: Patch, present: Snapshot): Patcher {
+  const now = project.store.snapshots.view(present);
+  const moves = movesIn(project.store, patch, present);
+  const newNames = new Map([...moves].map(([path, { from }]) => [from, path]));
+  return {
+    paths: [...patch.byPath.keys(), ...moves.keys()],
+    apply(path) {
+      if (newNames.has(path)) return { item: null, renamed: `renamed to ${newNames.get(path)}` };
+      const move = moves.get(path);
+      const changes = move?.changes ?? patch.byPath.get(path) ?? [];
+      const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch.label);
+      return { ...merged, renamed: move && `renamed from ${move.from}` };
+    },
+  };
+}

@@ -1,0 +1,82 @@
+// Merges one file: what changed from `base` to `theirs`, applied to `ours`.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
+import { makePrivateFolder, temporaryName } from '../../base/files.ts';
+import { runProgram } from '../../base/programs.ts';
+import type { Change } from '../../store/changes.ts';
+import { storeGitOptions } from '../../store/store-git.ts';
+import type { Item } from '../../store/trees.ts';
+import { isLink, sameItem } from '../../store/trees.ts';
+import type { Project } from '../context.ts';
+import { isBinary } from '../inspect/line-diff.ts';
+
+export interface Merged {
+  readonly item: Item | null;
+  /** Why it could not be settled. The item then has markers in it, or is the version that loses nothing. */
+  readonly conflict?: string;
+}
+
+export const SAME_LINES = 'both sides changed the same lines';
+
+function mergeTexts(
+  { host, store }: Project,
+  texts: readonly Buffer[],
+  label: string,
+): { data: Buffer; isClean: boolean } {
+  const folder = store.localPath(temporaryName());
+  makePrivateFolder(folder);
+  try {
+    const files = texts.map((text, index) => {
+      fs.writeFileSync(join(folder, String(index)), text);
+      return join(folder, String(index));
+    });
+    const labels = ['now', 'base', label].flatMap((name) => ['-L', name]);
+    const { status, stdout, stderr } = runProgram(
+      'git',
+      ['merge-file', '--stdout', ...labels, ...files],
+      storeGitOptions(host, store),
+    );
+    // The status is the number of conflicts.
+    if (status === null || status > 127) throw new Refusal(`git could not merge a file: ${stderr}`);
+    return { data: stdout, isClean: status === 0 };
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function mergeFile(project: Project, base: Item | null, ours: Item | null, theirs: Item | null, label: string): Merged {
+  if (sameItem(base, ours) || sameItem(ours, theirs)) return { item: theirs };
+  if (sameItem(base, theirs)) return { item: ours };
+  if (!ours || !theirs) return { item: ours ?? theirs, conflict: 'one side deleted it, and the other changed it' };
+  const unmergeable = { item: ours, conflict: 'both sides changed it, and it is not text' };
+  if (isLink(ours.mode) || isLink(theirs.mode)) return unmergeable;
+  const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
+  if (ours.id === base?.id) return { item: { id: theirs.id, mode } };
+  if (theirs.id === base?.id || theirs.id === ours.id) return { item: { id: ours.id, mode } };
+  const { objects } = project.store;
+  const texts = [ours, base, theirs].map((item) => (item ? objects.read(item.id) : Buffer.alloc(0)));
+  if (texts.some(isBinary)) return unmergeable;
+  const { data, isClean } = mergeTexts(project, texts, label);
+  return {
+    item: { id: objects.write('blob', data), mode },
+    conflict: isClean ? undefined : SAME_LINES,
+  };
+}
+
+export const reversed = (changes: readonly Change[]): Change[] =>
+  changes.toReversed().map(({ path, before, after }) => ({ path, before: after, after: before }));
+
+/** Applies changes to a file one after another. `label` names their side in conflict markers. */
+export function applyChanges(project: Project, file: Item | null, changes: readonly Change[], label: string): Merged {
+  let merged: Merged = { item: file };
+  for (const [index, { before, after }] of changes.entries()) {
+    const next = mergeFile(project, before, merged.item, after, label);
+    // Markers inside markers help nobody, so from the first conflict on the changes go in as one.
+    if (next.conflict)
+      return mergeFile(project, before, merged.item, changes.slice(index).at(-1)?.after ?? null, label);
+    merged = next;
+  }
+  return merged;
+}

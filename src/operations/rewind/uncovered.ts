@@ -1,0 +1,32 @@
+// Ignored files stay where they are. When an operation takes away the rule that hid one, it starts to be captured, and
+// can then be published and synced. It may be a secret, so the plan says so.
+
+import { ignoredIn } from '../../adapters/workspace/listing.ts';
+import { childPath, lastName, parentPath } from '../../base/project-paths.ts';
+import type { Change } from '../../store/changes.ts';
+import { rulesFromNotes, type SnapshotView } from '../../store/snapshot.ts';
+import type { Project } from '../context.ts';
+import { listPaths } from '../inspect/digest.ts';
+
+export function noteUncovered({ store, scanner }: Project, now: SnapshotView, files: readonly Change[]): string[] {
+  if (!files.some(({ path }) => /^\.(git|rewind)ignore$/.test(lastName(path)))) return [];
+  const planned = new Map(files.map(({ path, after }) => [path, after]));
+  const textAfter = (path: string, present: string | undefined): string | undefined => {
+    const item = planned.get(path);
+    return item === undefined ? present : item === null ? undefined : store.objects.read(item.id).toString();
+  };
+  const rulesIn = rulesFromNotes((folder) => {
+    const { excludes, gitignore, rewindignore } = now.extra.notes.get(folder) ?? {};
+    return {
+      excludes,
+      gitignore: textAfter(childPath(folder, '.gitignore'), gitignore),
+      rewindignore: textAfter(childPath(folder, '.rewindignore'), rewindignore),
+    };
+  });
+  const uncovered = ignoredIn(scanner.root)
+    .filter(({ path, isFolder }) => !planned.has(path) && !rulesIn(parentPath(path)).ignores(path, isFolder))
+    .map(({ path, isFolder }) => (isFolder ? `${path}/` : path));
+  return uncovered.length === 0
+    ? []
+    : [`No longer ignored afterwards, so git, publish and sync would take: ${listPaths(uncovered)}.`];
+}

@@ -1,0 +1,162 @@
+import fs from 'node:fs';
+import { MEGABYTE } from '../../../base/config/settings.ts';
+import { folderBytes, makePrivateFolder } from '../../../base/files.ts';
+import { dataFolder, tildePath } from '../../../base/host.ts';
+import { count, formatBytes } from '../../../base/text.ts';
+import { shortId } from '../../../store/entries.ts';
+import { IntegrityCheck } from '../../../store/integrity.ts';
+import { decodeEntry, LOST } from '../../../store/journal.ts';
+import { settle, takeSnapshot } from '../../capture/checkpoint.ts';
+import { repairTail } from '../../capture/repair.ts';
+import type { Project } from '../../context.ts';
+import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
+import { findLeftovers, sweep } from '../../upkeep/sweep.ts';
+import { thinnedLines } from '../../upkeep/thin-journal.ts';
+import { unfinishedNotice } from '../status.ts';
+import { type Finding, fine } from './finding.ts';
+
+const LISTED = 12;
+const LOW_ON_SPACE = 200 * MEGABYTE;
+
+function checkObjects(project: Project): Finding {
+  const { store, scanner } = project;
+  const integrity = new IntegrityCheck(store);
+  const damaged: { id: string; path: string }[] = [];
+  for (const { entry } of store.journal.oldestFirst()) {
+    const path = integrity.damageIn(entry);
+    if (path !== null) damaged.push({ id: entry.id, path });
+  }
+  if (damaged.length === 0)
+    return fine('Store', `Every file of ${count(store.summary().checkpoints, 'checkpoint')} reads back whole.`);
+  const named = damaged
+    .slice(-LISTED)
+    .map(({ id, path }) => `${shortId(id)} (${path})`)
+    .join(', ');
+  const fix = () =>
+    store.withLock(() => {
+      scanner.distrust();
+      takeSnapshot(project);
+      repairTail(project);
+      settle(project);
+    });
+  return {
+    check: 'Store',
+    level: 'problem',
+    message: `${count(damaged.length, 'checkpoint')} cannot be restored in full: ${named}${damaged.length > LISTED ? ', and earlier ones' : ''}.`,
+    advice:
+      '`rewind-tui doctor --fix` stores again whatever the project still has. What is named after that is lost, but for a backup of the store. Their other files can be restored by path.',
+    fix,
+  };
+}
+
+function checkPacks({ host, store }: Project): Finding[] {
+  const { length } = unsoundPacks(store);
+  if (length === 0) return [];
+  const fix = () =>
+    store.withUpkeepLock(() => {
+      for (const pack of reindexPacks(host, store)) salvagePack(host, store, pack);
+    });
+  const message = `${count(length, 'pack')} of the store ${length === 1 ? 'has' : 'have'} no index, or a damaged end.`;
+  return [
+    {
+      check: 'Packs',
+      level: 'problem',
+      message,
+      advice: '`rewind-tui doctor --fix` recovers all that can be read.',
+      fix,
+    },
+  ];
+}
+
+/** Going on lets clean-up delete what only the lost journal named, so that is left to the user. */
+function lostJournal({ host, store }: Project): Finding {
+  const file = tildePath(host, store.journal.file);
+  return {
+    check: 'Journal',
+    level: 'problem',
+    message: `${file} was lost, with the timeline up to then. Its files are still in the store, and clean-up is held.`,
+    advice:
+      'Put it back from a backup, or look for them with plain git in that folder. To give them up, make it an empty file, or delete its first line.',
+  };
+}
+
+function checkJournal(project: Project): Finding[] {
+  const { host, store } = project;
+  const damaged: { number: number; bytes: Buffer }[] = [];
+  let number = 0;
+  for (const { bytes } of store.journal.lines())
+    if (++number && !decodeEntry(bytes)) damaged.push({ number, bytes: Buffer.from(bytes) });
+  if (!fs.existsSync(store.journal.file) || damaged[0]?.bytes.toString() === LOST) return [lostJournal(project)];
+  if (damaged.length === 0) return [];
+  const aside = store.localPath('dropped-entries.jsonl');
+  const fix = () =>
+    store.withLock(() => {
+      makePrivateFolder(store.localPath(''));
+      for (const { bytes } of damaged)
+        fs.appendFileSync(aside, Buffer.concat([bytes, Buffer.from('\n')]), { mode: 0o600 });
+      store.rewriteJournal(thinnedLines(store, new Set()));
+    });
+  const lines = damaged
+    .slice(0, LISTED)
+    .map((line) => line.number)
+    .join(', ');
+  const advice = `All the others can be read. \`rewind-tui doctor --fix\` moves these to ${tildePath(host, aside)}.`;
+  return [
+    {
+      check: 'Journal',
+      level: 'problem',
+      message: `${count(damaged.length, 'line')} of it cannot be read (line ${lines}).`,
+      advice,
+      fix,
+    },
+  ];
+}
+
+function checkDisk({ store, config }: Project): Finding {
+  const { bavail, bsize } = fs.statfsSync(store.folder);
+  const bytes = folderBytes(store.folder);
+  const message = `The store takes ${formatBytes(bytes)}, and its disk has ${formatBytes(bavail * bsize)} free.`;
+  const advice = 'Run `rewind-tui gc`, and see `rewind-tui projects list` for stores that you no longer need.';
+  if (bavail * bsize < LOW_ON_SPACE)
+    return { check: 'Disk', level: 'warning', message, advice: `Free some space, or checkpoints will fail. ${advice}` };
+  const isLarge = bytes > config['retention.megabytes'] * MEGABYTE;
+  return isLarge ? { check: 'Disk', level: 'warning', message, advice } : fine('Disk', message);
+}
+
+function checkTidiness({ host, store }: Project): Finding[] {
+  const unfinished = unfinishedNotice(store);
+  const leftovers = store.isLockedByOther() ? [] : findLeftovers(host, store);
+  const exposed = [dataFolder(host), store.folder].filter((folder) => fs.statSync(folder).mode & 0o077);
+  const byFix = 'Run `rewind-tui doctor --fix`.';
+  const findings: (Finding | false)[] = [
+    !!unfinished && {
+      check: 'Last rewind',
+      level: 'problem',
+      message: 'It was cut short. Nothing is lost.',
+      advice: unfinished.replace(/^.*? cut short\. /, ''),
+    },
+    leftovers.length > 0 && {
+      check: 'Leftovers',
+      level: 'warning',
+      message: `Processes that were killed have left ${count(leftovers.length, 'file')}.`,
+      advice: byFix,
+      fix: () => store.withLock(() => sweep(findLeftovers(host, store))),
+    },
+    exposed.length > 0 && {
+      check: 'Privacy',
+      level: 'problem',
+      message: `Other users can enter ${exposed.map((folder) => tildePath(host, folder)).join(' and ')}.`,
+      advice: byFix,
+      fix: () => exposed.map((folder) => fs.chmodSync(folder, 0o700)),
+    },
+  ];
+  return findings.filter((finding) => finding !== false);
+}
+
+export const checkStore = (project: Project): Finding[] => [
+  ...checkJournal(project),
+  ...checkPacks(project),
+  checkObjects(project),
+  ...checkTidiness(project),
+  checkDisk(project),
+];

@@ -1,0 +1,156 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { loadConfig } from '../../../base/config/load.ts';
+import { loadTier } from '../../../base/config/tiers.ts';
+import { describeError, toFailure } from '../../../base/errors.ts';
+import { resolveLinks } from '../../../base/files.ts';
+import type { Host } from '../../../base/host.ts';
+import { runProgram } from '../../../base/programs.ts';
+import { waitFor } from '../../../base/waiting.ts';
+import { findProject, openStore } from '../../../store/open-store.ts';
+import { killRecorder } from '../../capture/recorder-control.ts';
+import { endpointOf, runningRecorder, sendLine } from '../../capture/recorder-endpoint.ts';
+import { projectOf } from '../../context.ts';
+import { recentProblems, whyNotRecorded } from '../status.ts';
+import { checkHooks } from './check-hooks.ts';
+import { checkStore } from './check-store.ts';
+import { type Finding, fine } from './finding.ts';
+
+const PROGRAMS = [
+  {
+    name: 'git',
+    flag: '--version',
+    oldest: '2.31',
+    level: 'problem',
+    without: 'Diffs, clean-up and tracked files that are ignored need it.',
+  },
+  {
+    name: 'tmux',
+    flag: '-V',
+    oldest: '3.2',
+    level: 'warning',
+    without: 'Until then, run `rewind-tui resume` yourself after a rewind.',
+  },
+] as const;
+
+function checkPrograms(host: Host): Finding[] {
+  return PROGRAMS.map(({ name, flag, oldest, level, without }) => {
+    const { ok, stdout } = runProgram(name, [flag], { env: host.env, timeout: 5000 });
+    const version = /\d+\.\d+[\w.]*/.exec(stdout.toString())?.[0] ?? '';
+    const advice = `Install ${name} ${oldest} or later. ${without}`;
+    if (!ok) return { check: name, level, message: 'It is not installed.', advice };
+    const isOld = version !== '' && version.localeCompare(oldest, 'en', { numeric: true }) < 0;
+    return isOld
+      ? { check: name, level, message: `Version ${version} is too old.`, advice }
+      : fine(name, `Version ${version}.`);
+  });
+}
+
+function checkConfig(host: Host, root: string | null): Finding[] {
+  const check = 'Configuration';
+  try {
+    const { config, warnings } = loadConfig(host, root);
+    loadTier(host, config.tier);
+    const findings: Finding[] = warnings.map((message) => ({
+      check,
+      level: 'warning',
+      message,
+      advice: '`rewind-tui config list` shows the settings.',
+    }));
+    if (!config.enabled)
+      findings.push({
+        check,
+        level: 'warning',
+        message: 'Recording is off here.',
+        advice: 'Run `rewind-tui config set enabled true`.',
+      });
+    return findings.length > 0 ? findings : [fine(check, `Tier ${config.tier}.`)];
+  } catch (error) {
+    const { message, hint } = toFailure(error);
+    return [{ check, level: 'problem', message, advice: `${hint ?? ''} Until then, hooks use the defaults.`.trim() }];
+  }
+}
+
+/** A line on its FIFO that is no call makes the recorder touch its pulse. */
+async function checkRecorder(host: Host, root: string): Promise<Finding> {
+  const check = 'Recorder';
+  const recorder = runningRecorder(host, root);
+  if (!recorder) return fine(check, 'Not running. The next hook starts it.');
+  const endpoint = endpointOf(host, root);
+  const asked = Date.now();
+  sendLine(join(endpoint, 'calls'), 'ping');
+  if (
+    await waitFor(
+      () => (fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0) > asked - 300,
+      2000,
+    )
+  ) {
+    return fine(check, `Process ${recorder.pid} answers.`);
+  }
+  const advice = 'Run `rewind-tui stop`. The next hook starts another.';
+  return {
+    check,
+    level: 'problem',
+    message: `Process ${recorder.pid} does not answer.`,
+    advice,
+    fix: () => killRecorder(recorder),
+  };
+}
+
+function checkProject(host: Host, root: string | null): Finding[] {
+  if (!root)
+    return [
+      {
+        check: 'Project',
+        level: 'warning',
+        message: 'Nothing is recorded here.',
+        advice: whyNotRecorded(host, resolveLinks(host.cwd)),
+      },
+    ];
+  try {
+    const store = openStore(host, root);
+    if (!store) return [fine('Store', 'There is none yet. The first hook makes it.')];
+    return checkStore(projectOf(host, store, loadConfig(host, root, () => {}).config));
+  } catch (error) {
+    const { message, hint } = toFailure(error);
+    return [{ check: 'Store', level: 'problem', message, advice: hint ?? 'Check that the store can be read.' }];
+  }
+}
+
+export async function examine(host: Host): Promise<Finding[]> {
+  const root = findProject(host, host.cwd);
+  const failures = recentProblems(host, root ?? resolveLinks(host.cwd));
+  const advice = 'If this has been put right, there is nothing to do: it is shown for a week.';
+  return [
+    ...checkPrograms(host),
+    ...checkConfig(host, root),
+    ...checkHooks(host, root),
+    ...(root ? [await checkRecorder(host, root)] : []),
+    ...checkProject(host, root),
+    ...failures.map((message): Finding => ({ check: 'Recent failure', level: 'warning', message, advice })),
+  ];
+}
+
+/** Applies every safe fix, and examines again. `fixed` names the checks that it has put right. */
+export async function mend(
+  host: Host,
+  findings: readonly Finding[],
+): Promise<{ findings: Finding[]; fixed: string[] }> {
+  const failed: Finding[] = [];
+  for (const { check, fix } of findings) {
+    try {
+      await fix?.();
+    } catch (error) {
+      failed.push({
+        check,
+        level: 'problem',
+        message: `The fix failed: ${describeError(error)}`,
+        advice: 'Put that right, and run it again.',
+      });
+    }
+  }
+  const after = [...(findings.some(({ fix }) => fix) ? await examine(host) : findings), ...failed];
+  const isMended = ({ check, fix }: Finding) =>
+    fix && !after.some((other) => other.check === check && other.level !== 'ok');
+  return { findings: after, fixed: findings.filter(isMended).map(({ check }) => check) };
+}

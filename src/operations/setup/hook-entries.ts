@@ -1,0 +1,43 @@
+// Our entries in an agent's settings: finding, adding and removing them, and leaving all else as it is.
+import type { Adapter, HookSlot } from '../../adapters/agents/adapter.ts';
+import { objectOf } from '../../adapters/agents/payload.ts';
+import type { JsonDocument, JsonPath } from '../../base/json-document.ts';
+import { hookCommand, isOurCommand } from './launcher.ts';
+
+const listAt = (document: JsonDocument, path: JsonPath): unknown[] => {
+  const value = document.get(path);
+  return Array.isArray(value) ? value : [];
+};
+
+/** The paths of our hooks in one event's list of groups. */
+export function oursIn(document: JsonDocument, event: JsonPath): JsonPath[] {
+  return listAt(document, event).flatMap((_, group) =>
+    listAt(document, [...event, group, 'hooks']).flatMap((hook, index) =>
+      isOurCommand(objectOf(hook).command) ? [[...event, group, 'hooks', index]] : [],
+    ),
+  );
+}
+
+export function findOurs(document: JsonDocument, table: JsonPath): JsonPath[] {
+  return Object.keys(objectOf(document.get(table))).flatMap((event) => oursIn(document, [...table, event]));
+}
+
+export function addHook(document: JsonDocument, adapter: Adapter, { path, matcher }: HookSlot): JsonDocument {
+  if (oursIn(document, path).length > 0) return document;
+  const hook = { type: 'command', command: hookCommand(adapter.name), timeout: adapter.settings.timeout };
+  return document.push(path, { matcher, hooks: [hook] });
+}
+
+/** Removes our hooks, and each list or object that is then empty unless `original` had it too. */
+export function removeHooks(document: JsonDocument, table: JsonPath, original: JsonDocument | null): JsonDocument {
+  let result = document;
+  for (const hook of findOurs(document, table).reverse()) {
+    const [group, event] = [hook.slice(0, -2), hook.slice(0, -3)];
+    result = result.remove(listAt(result, hook.slice(0, -1)).length === 1 ? group : hook);
+    for (const path of [event, table]) {
+      const isEmpty = Object.keys(result.get(path) ?? [0]).length === 0;
+      if (path.length > 0 && isEmpty && original?.get(path) === undefined) result = result.remove(path);
+    }
+  }
+  return result;
+}

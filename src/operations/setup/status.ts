@@ -1,0 +1,140 @@
+import { loadConfig } from '../../base/config/load.ts';
+import { loadTier } from '../../base/config/tiers.ts';
+import { DAY, formatAgo } from '../../base/durations.ts';
+import { describeError } from '../../base/errors.ts';
+import { folderBytes, resolveLinks } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { count } from '../../base/text.ts';
+import { isReversal, shortId } from '../../store/entries.ts';
+import { findProject, openStore, storeFolder, whyNotProject } from '../../store/open-store.ts';
+import { readProblems } from '../../store/problems.ts';
+import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
+import type { Store } from '../../store/store.ts';
+import { runningLongScan } from '../capture/long-scan.ts';
+import { runningRecorder } from '../capture/recorder-endpoint.ts';
+import { liveSessions, seatOf } from '../rewind/live-sessions.ts';
+import { movedProjectHint } from '../upkeep/projects.ts';
+import { agentsWithHooks } from './install.ts';
+
+export interface SessionStatus {
+  readonly agent: string;
+  readonly session: string;
+  readonly pid: number;
+  readonly working: boolean;
+  /** Whether a rewind would stop and resume it by itself: then in which pane, or else why not. */
+  readonly resumable: boolean;
+  readonly pane: string | null;
+  readonly reason: string | null;
+}
+
+export interface Status {
+  readonly project: string;
+  readonly store: string;
+  readonly checkpoints: number;
+  readonly bytes: number;
+  readonly recorder: { readonly pid: number; readonly watching: boolean } | null;
+  readonly problems: string[];
+  readonly enabled: boolean;
+  readonly tier: string;
+  /** The agents whose hooks are installed. */
+  readonly hooks: string[];
+  readonly latest: string | null;
+  readonly sessions: SessionStatus[];
+}
+
+const PROBLEMS_SHOWN = 5;
+
+/** The last week's failures of hooks, each kind once. */
+export function recentProblems(host: Host, folder: string): string[] {
+  const now = host.now();
+  const recent = readProblems(host, folder).filter(({ time }) => now - Date.parse(time) < 7 * DAY);
+  const latest = new Map(recent.map((problem) => [problem.message, problem]));
+  return [...latest.values()].slice(-PROBLEMS_SHOWN).map(({ message, time, gap }) => {
+    const times = recent.filter((problem) => problem.message === message).length;
+    const when = `${times > 1 ? `${times} times, last ` : ''}${formatAgo(now - Date.parse(time))}`;
+    return `${gap ? 'A hook took no checkpoint' : 'A hook had a problem'} (${when}): ${message}`;
+  });
+}
+
+/** An operation that began, has not ended, and is not running now. */
+export function unfinishedNotice(store: Store): string | null {
+  const { unfinished } = store.summary();
+  if (!unfinished || store.isLockedByOther()) return null;
+  if (!isReversal(unfinished.kind) && unfinished.kind !== 'restore')
+    return `The last ${unfinished.kind} was cut short. Run \`rewind-tui undo\` to go back, and then run it again.`;
+  if (unfinished.kind !== 'restore')
+    return `The last ${unfinished.kind} was cut short. Run \`rewind-tui ${unfinished.kind}\` to finish it.`;
+  const flags = [
+    unfinished.conversation ? (unfinished.code ? '' : ' --conversation') : ' --code',
+    unfinished.onlyAgent ? ' --only-agent' : '',
+  ];
+  const paths = unfinished.paths ? ` -- ${unfinished.paths.join(' ')}` : '';
+  const again = `rewind-tui restore ${shortId(unfinished.target)}${flags.join('')}${paths}`;
+  return `A restore was cut short. Run \`${again}\` to finish it, or \`rewind-tui undo\` to go back.`;
+}
+
+function storeProblems(store: Store): (string | null)[] {
+  const { damagedLines } = store.summary();
+  const scan = runningLongScan(store);
+  return [
+    unfinishedNotice(store),
+    resumeNotice(readResumeNote(store)),
+    scan &&
+      `A large snapshot is being taken (${scan.done} of ${scan.total} files). Hooks record nothing until it is done.`,
+    damagedLines > 0 ? `The journal has ${count(damagedLines, 'damaged line')}. All the others can be read.` : null,
+  ];
+}
+
+function sessionsOf(host: Host, store: Store): SessionStatus[] {
+  return liveSessions(store).map((live, _, all) => {
+    const seat = seatOf(host, live, all);
+    const { agent, session, pid } = live.process;
+    const where =
+      typeof seat === 'string'
+        ? { resumable: false, pane: null, reason: seat }
+        : { resumable: true, pane: seat.label, reason: null };
+    return { agent, session, pid, working: live.working, ...where };
+  });
+}
+
+export function whyNotRecorded(host: Host, folder: string): string {
+  const reason = whyNotProject(host, folder);
+  if (reason) return `This is ${reason}, which is never recorded. Start the agent in a project's folder.`;
+  return 'This folder is not in a git work tree, so hooks record nothing here. Run `rewind-tui init` in it to start.';
+}
+
+export function readStatus(host: Host): Status {
+  const root = findProject(host, host.cwd);
+  const project = root ?? resolveLinks(host.cwd);
+  const broken: string[] = [];
+  const onBroken = (error: unknown) => void broken.push(describeError(error));
+  const { config, warnings } = loadConfig(host, root, onBroken);
+  try {
+    loadTier(host, config.tier);
+  } catch (error) {
+    onBroken(error);
+  }
+  const store = root ? openStore(host, root) : null;
+  const recorder = runningRecorder(host, project);
+  const hooks = agentsWithHooks(host, root, onBroken);
+  const problems = [
+    root ? null : whyNotRecorded(host, project),
+    ...broken,
+    ...warnings,
+    ...(store ? storeProblems(store) : [root && movedProjectHint(host)]),
+    ...recentProblems(host, project).filter((problem) => !broken.some((message) => problem.endsWith(message))),
+  ];
+  return {
+    project,
+    store: storeFolder(host, project),
+    checkpoints: store?.summary().checkpoints ?? 0,
+    bytes: store ? folderBytes(store.folder) : 0,
+    recorder: recorder && { pid: recorder.pid, watching: recorder.watching },
+    problems: problems.filter((problem) => problem !== null),
+    enabled: config.enabled,
+    tier: config.tier,
+    hooks,
+    latest: store?.summary().head?.time ?? null,
+    sessions: store ? sessionsOf(host, store) : [],
+  };
+}

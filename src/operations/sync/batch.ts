@@ -1,0 +1,68 @@
+// All that can travel. Each machine has one ref on the remote, `refs/rewind-tui/ORIGIN`: a chain of commits, each
+// holding `batch.json`, and the trees that it names under `trees/`. This is a released format.
+
+import * as z from 'zod/mini';
+import { isSafePath } from '../../base/project-paths.ts';
+import { TRIGGERS } from '../../store/entries.ts';
+import { isPlainName } from '../rewind/branches.ts';
+
+const id = z.string().check(z.regex(/^[0-9A-HJKMNP-TV-Z]{26}$/));
+const tree = z.string().check(z.regex(/^[0-9a-f]{40}$/));
+const text = (most: number) => z.string().check(z.maxLength(most));
+const name = z.string().check(z.refine(isPlainName));
+const token = z.optional(text(200));
+
+/** Sent only with `--with-conversation`. */
+const WORDS = z.object({
+  description: text(2000),
+  prompt: z.optional(text(10_000)),
+  reply: z.optional(text(2000)),
+  tags: z.optional(z.array(text(200))),
+  turn: z.optional(id),
+  conversation: token,
+  anchor: z.optional(
+    z.object({
+      agent: text(40),
+      session: text(200),
+      at: z.enum(['before-prompt', 'before-call', 'after-call', 'after-turn', 'after-message']),
+      promptId: token,
+      callId: token,
+      message: token,
+      hash: token,
+      ordinal: z.optional(z.int()),
+      queued: z.optional(z.literal(true)),
+      subagent: z.optional(z.object({ id: text(200), type: text(200) })),
+    }),
+  ),
+});
+
+export const TRAVELLER = z.object({
+  id,
+  /** The checkpoint that its code follows on from, and one that was merged into it. */
+  parent: z.nullable(id),
+  merged: z.optional(id),
+  time: z.string().check(
+    z.regex(/^\d{4}-\d\d-\d\dT[\d:.]+Z$/),
+    z.refine((time) => !Number.isNaN(Date.parse(time))),
+  ),
+  tree,
+  trigger: z.enum(TRIGGERS),
+  major: z.boolean(),
+  branch: name,
+  skipped: z.array(z.string().check(z.refine(isSafePath))),
+  words: z.optional(WORDS),
+});
+
+export const BATCH = z.object({
+  format: z.literal(1),
+  checkpoints: z.array(TRAVELLER),
+  /** A digest of each path that the sender ignores, so that a restore elsewhere does not take it for deleted. */
+  withheld: z.optional(z.array(text(16))),
+  /** All of the sender's pins. */
+  pins: z.array(z.object({ name: text(200), checkpoint: id })),
+  root: z.optional(text(4096).check(z.startsWith('/'), z.minLength(2))),
+  transcripts: z.array(z.object({ agent: text(40), session: text(200), checkpoint: id, tree })),
+});
+
+export type Traveller = z.infer<typeof TRAVELLER>;
+export type Batch = z.infer<typeof BATCH>;

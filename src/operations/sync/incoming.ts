@@ -1,0 +1,175 @@
+// Takes in another machine's batches. None of it is trusted: each tree is checked, and each field is chosen.
+
+import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
+import { Refusal } from '../../base/errors.ts';
+import type { Archive, Checkpoint, CheckpointId, Trigger } from '../../store/entries.ts';
+import { withOrigin } from '../../store/entries.ts';
+import { decodeEntry, encodeEntry } from '../../store/journal.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import type { Store } from '../../store/store.ts';
+import { EXECUTABLE, FOLDER, LINK, PLAIN } from '../../store/trees.ts';
+import { pinEntry } from '../capture/pins.ts';
+import type { Project } from '../context.ts';
+import { isPlainName } from '../rewind/branches.ts';
+import type { Batch, Traveller } from './batch.ts';
+import { ForeignSnapshots } from './foreign-snapshot.ts';
+import type { Relay } from './relay.ts';
+
+const DEEPEST = 200;
+
+const DESCRIPTIONS: Readonly<Partial<Record<Trigger, string>>> = {
+  prompt: 'A prompt',
+  manual: 'Saved by hand',
+  stop: 'Turn ended',
+  'pre-tool': 'Before a step',
+  'post-tool': 'After a step',
+  'session-start': 'Session started',
+  safety: 'Before an operation',
+  restore: 'After a rewind, merge or switch',
+  compact: 'Before compaction',
+};
+
+export class Incoming {
+  readonly #project: Project;
+  readonly #relay: Relay;
+  readonly #snapshots: ForeignSnapshots;
+  /** The number of entries in each tree that has been copied, counted as often as they occur. */
+  readonly #sizes = new Map<ObjectId, number>();
+
+  constructor(project: Project, relay: Relay) {
+    this.#project = project;
+    this.#relay = relay;
+    this.#snapshots = new ForeignSnapshots(project.store);
+  }
+
+  /** All of an origin's new batches go in, or none. Returns how many checkpoints are new, or have gained their conversation. */
+  async takeIn(origin: string, batches: readonly Batch[]): Promise<number> {
+    const { host, store } = this.#project;
+    if (!isPlainName(origin)) throw new Refusal('its name is malformed');
+    const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
+    const [fresh, fuller] = [new Map<CheckpointId, Checkpoint>(), new Map<CheckpointId, Checkpoint>()];
+    const archives: Archive[] = [];
+    for (const batch of batches) {
+      const { checkpoints, transcripts, root } = batch;
+      for (const traveller of checkpoints) {
+        const old = known.get(traveller.id);
+        const parent =
+          traveller.parent &&
+          (known.has(traveller.parent) || fresh.has(traveller.parent)) &&
+          traveller.parent !== traveller.id
+            ? traveller.parent
+            : null;
+        if (!old)
+          fresh.set(traveller.id, {
+            ...this.#checkpoint(origin, traveller, batch),
+            parent: fresh.has(traveller.id) ? (fresh.get(traveller.id)?.parent ?? null) : parent,
+          });
+        else if (old.origin === origin && !old.root && traveller.words)
+          fuller.set(old.id, { ...old, ...wordsOf(origin, traveller, root) });
+      }
+      for (const { agent, session, checkpoint, tree } of transcripts) {
+        this.#copy(tree, DEEPEST);
+        archives.push({
+          type: 'archive',
+          checkpoint,
+          agent,
+          session: withOrigin(origin, session),
+          transcript: '',
+          tree,
+        });
+      }
+    }
+    await store.withLock(() => {
+      const wanted = (batches.at(-1)?.pins ?? []).filter(
+        ({ checkpoint }) => (known.get(checkpoint) ?? fresh.get(checkpoint))?.origin === origin,
+      );
+      const pins = new Map<string, CheckpointId | null>(
+        store
+          .summary()
+          .pins.filter(
+            ({ name, checkpoint }) => name.startsWith(`${origin}/`) && known.get(checkpoint)?.origin === origin,
+          )
+          .map(({ name }) => [name, null]),
+      );
+      for (const { name, checkpoint } of wanted) pins.set(`${origin}/${name}`, checkpoint);
+      const isNews = ([name, id]: [string, CheckpointId | null]) =>
+        (store.summary().pins.find((pin) => pin.name === name)?.checkpoint ?? null) !== id;
+      store.appendFlushed([
+        ...fresh.values(),
+        ...archives,
+        ...[...pins].filter(isNews).map(([name, id]) => pinEntry(host, name, id)),
+      ]);
+      if (fuller.size > 0) store.rewriteJournal(withReplaced(store, fuller));
+    });
+    return fresh.size + fuller.size;
+  }
+
+  #checkpoint(origin: string, traveller: Traveller, { root, withheld }: Batch): Checkpoint {
+    const { id, merged, time, tree, trigger, major, branch, skipped } = traveller;
+    this.#copy(tree, 0);
+    const snapshot = this.#snapshots.of(
+      tree,
+      skipped.map((path) => ({ path, reason: 'not captured' })),
+      withheld,
+    );
+    const description = DESCRIPTIONS[trigger] ?? 'A checkpoint';
+    return {
+      type: 'checkpoint',
+      id,
+      parent: null,
+      time,
+      ...snapshot,
+      trigger,
+      major,
+      description,
+      origin,
+      branch,
+      merged,
+      ...wordsOf(origin, traveller, root),
+    };
+  }
+
+  /** Reading a tree refuses every name that could lead out of the project, or into a `.git`. */
+  #copy(tree: ObjectId, depth: number): number {
+    const known = this.#sizes.get(tree);
+    if (known !== undefined) return known;
+    const { store, config } = this.#project;
+    const items = this.#relay.trees.read(tree);
+    let size = items.size;
+    for (const { id, mode } of items.values()) {
+      if (mode === FOLDER && depth < DEEPEST) size += this.#copy(id, depth + 1);
+      else if (
+        ![PLAIN, EXECUTABLE, LINK].includes(mode) ||
+        store.objects.write('blob', this.#relay.objects.read(id)) !== id
+      )
+        throw new Refusal('a tree is malformed');
+    }
+    if (size > 2 * config['limits.projectFiles'])
+      throw new Refusal('a tree has more files than limits.projectFiles allows');
+    // Written again, a tree keeps its id only if it has no name twice and is in git's order.
+    if (store.trees.write(items) !== tree) throw new Refusal('a tree is malformed');
+    this.#sizes.set(tree, size);
+    return size;
+  }
+}
+
+function wordsOf(origin: string, { words }: Traveller, root: string | undefined): Partial<Checkpoint> {
+  if (!words || !root) return {};
+  const { anchor, conversation, ...said } = words;
+  if (!anchor || !conversation || !AGENT_NAMES.includes(anchor.agent)) return { ...said, root };
+  return {
+    ...said,
+    root,
+    conversation: withOrigin(origin, conversation),
+    anchor: { ...anchor, session: withOrigin(origin, anchor.session), transcript: '' },
+  };
+}
+
+/** For checkpoints that came without their conversation, and have come again with it. */
+function* withReplaced(store: Store, fuller: ReadonlyMap<CheckpointId, Checkpoint>): Generator<string | Buffer> {
+  for (const { bytes } of store.journal.lines()) {
+    const entry = decodeEntry(bytes);
+    const replacement = entry && entry !== 'unknown' && entry.type === 'checkpoint' && fuller.get(entry.id);
+    yield replacement ? encodeEntry(replacement) : Buffer.concat([bytes, Buffer.from('\n')]);
+  }
+}

@@ -1,0 +1,161 @@
+// Builds what is sent, field by field. Nothing is copied from a checkpoint as a whole.
+
+import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.ts';
+import { ignoredIn } from '../../adapters/workspace/listing.ts';
+import { childPath, parentPath } from '../../base/project-paths.ts';
+import { shorten } from '../../base/text.ts';
+import { checkpointsNewestFirst } from '../../model/lineage.ts';
+import { packTranscript } from '../../store/archives.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { branchOf } from '../../store/entries.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import { digest, EMPTY_TREE } from '../../store/object-id.ts';
+import type { SnapshotView } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { FOLDER } from '../../store/trees.ts';
+import { takeSnapshot } from '../capture/checkpoint.ts';
+import type { Project } from '../context.ts';
+import { Transcripts } from '../inspect/transcripts.ts';
+import type { Batch, Traveller } from './batch.ts';
+import { TRAVELLER } from './batch.ts';
+import { Redactor } from './redact.ts';
+import type { Relay } from './relay.ts';
+
+export class Outgoing {
+  readonly #store: Store;
+  readonly #relay: Relay;
+  readonly #now: SnapshotView;
+  readonly #tracked: ReadonlySet<string>;
+  readonly #withheld: Set<string>;
+  /** By folder and tree: its copy without the ignored paths, or null if nothing is left. */
+  readonly #copies = new Map<string, ObjectId | null>();
+
+  constructor(project: Project, relay: Relay) {
+    const repository = repositoryAt(project.store.project);
+    this.#store = project.store;
+    this.#relay = relay;
+    this.#now = project.store.snapshots.view(takeSnapshot(project));
+    this.#withheld = new Set(ignoredIn(project.scanner.root).map(({ path }) => path));
+    this.#tracked = new Set((repository && trackedButIgnored(project.host, repository)) || []);
+  }
+
+  /** Null when the remote has it all. `sent` is what this machine has sent there before. */
+  batch(sent: readonly Batch[], withConversation: boolean): Batch | null {
+    const store = this.#store;
+    const local = [...checkpointsNewestFirst(store)].reverse();
+    const done = new Set(
+      sent.flatMap(({ checkpoints }) =>
+        checkpoints.filter(({ words }) => words || !withConversation).map(({ id }) => id),
+      ),
+    );
+    const redactor = withConversation ? new Redactor(store, local) : undefined;
+    const checkpoints = local
+      .filter(({ id }) => !done.has(id))
+      .map((checkpoint) => this.#traveller(checkpoint, redactor));
+    const own = new Set(local.map(({ id }) => id));
+    const pins = store
+      .summary()
+      .pins.filter(({ checkpoint }) => own.has(checkpoint))
+      .map(({ name, checkpoint }) => ({ name, checkpoint }));
+    const known = new Set(sent.flatMap((batch) => batch.transcripts.map(({ tree }) => tree)));
+    const transcripts = redactor ? this.#transcripts(local, redactor).filter(({ tree }) => !known.has(tree)) : [];
+    const isNews =
+      checkpoints.length + transcripts.length > 0 || JSON.stringify(pins) !== JSON.stringify(sent.at(-1)?.pins ?? []);
+    return isNews
+      ? {
+          format: 1,
+          checkpoints,
+          withheld: [...this.#withheld].map(digest).sort(),
+          pins,
+          root: withConversation ? store.project : undefined,
+          transcripts,
+        }
+      : null;
+  }
+
+  #isIgnored(path: string): boolean {
+    const rules = this.#now.extra.rulesIn(parentPath(path));
+    const isTracked = this.#tracked.has(path);
+    const isIgnored = rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
+    if (isIgnored) this.#withheld.add(path);
+    return isIgnored;
+  }
+
+  #traveller(checkpoint: Checkpoint, redactor: Redactor | undefined): Traveller {
+    const {
+      id,
+      parent,
+      time,
+      trigger,
+      major,
+      completes,
+      description,
+      prompt,
+      reply,
+      tags,
+      turn,
+      conversation,
+      anchor,
+    } = checkpoint;
+    const words = {
+      description: shorten(description, 1000),
+      prompt,
+      reply,
+      tags: tags?.map((tag) => shorten(tag, 100)),
+      turn,
+      conversation,
+      anchor,
+    };
+    return TRAVELLER.parse({
+      id,
+      parent: completes?.leaps ? completes.target : parent,
+      merged: completes?.kind === 'merge' ? completes.target : undefined,
+      time,
+      tree: this.#copy(checkpoint.tree, '') ?? EMPTY_TREE,
+      trigger,
+      major,
+      branch: branchOf(checkpoint),
+      skipped: this.#store.snapshots
+        .view(checkpoint)
+        .skipped()
+        .map(({ path }) => path)
+        .filter((path) => !this.#isIgnored(path)),
+      // The schema keeps only the fields that it lists, so an anchor loses its path.
+      words: redactor?.fields(words),
+    });
+  }
+
+  #copy(tree: ObjectId, folder: string): ObjectId | null {
+    const key = `${tree} ${folder}`;
+    if (!this.#copies.has(key)) {
+      const items = [...this.#store.trees.read(tree)].flatMap(([name, item]) => {
+        const path = childPath(folder, name);
+        const id =
+          item.mode === FOLDER ? this.#copy(item.id, path) : this.#isIgnored(path) ? null : this.#copyFile(item.id);
+        return id ? [[name, { id, mode: item.mode }] as const] : [];
+      });
+      this.#copies.set(key, items.length > 0 ? this.#relay.trees.write(items) : null);
+    }
+    return this.#copies.get(key) ?? null;
+  }
+
+  #copyFile(id: ObjectId): ObjectId {
+    if (!this.#copies.has(id)) this.#copies.set(id, this.#relay.objects.write('blob', this.#store.objects.read(id)));
+    return id;
+  }
+
+  #transcripts(local: readonly Checkpoint[], redactor: Redactor): Batch['transcripts'] {
+    const transcripts = new Transcripts(this.#store);
+    const latest = new Map(
+      local.flatMap(({ id, anchor }) => (anchor ? [[anchor.session, { id, anchor }] as const] : [])),
+    );
+    return [...latest.values()].flatMap(({ id, anchor }) => {
+      const source = transcripts.ofSession(anchor) ?? transcripts.ofArchive(anchor);
+      if (!source) return [];
+      const { tree } = packTranscript(this.#relay, source.transcript.file, undefined, (line) =>
+        Buffer.from(redactor.json(line.toString())),
+      );
+      return [{ agent: anchor.agent, session: anchor.session, checkpoint: id, tree }];
+    });
+  }
+}

@@ -1,0 +1,79 @@
+// The timeline to and from a git remote. Each machine writes only its own ref, so two never conflict.
+
+import { randomUUID } from 'node:crypto';
+import { OutOfTime, Refusal } from '../../base/errors.ts';
+import { readState, writeState } from '../../base/files.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import { digest } from '../../store/object-id.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import type { Store } from '../../store/store.ts';
+import type { Project } from '../context.ts';
+import { Incoming } from './incoming.ts';
+import { Outgoing } from './outgoing.ts';
+import type { locateRemote } from './relay.ts';
+import { Relay } from './relay.ts';
+
+export interface Synced {
+  readonly origin: string;
+  readonly sent: number;
+  readonly received: { readonly origin: string; readonly checkpoints: number }[];
+  readonly refused: { readonly origin: string; readonly reason: string }[];
+}
+
+interface SyncState {
+  /** The name that this store goes by, unless the user has chosen one. */
+  readonly name: string;
+  /** By remote and origin: the last commit that has been taken in. */
+  readonly seen: Record<string, ObjectId | undefined>;
+}
+
+function stateOf(store: Store): SyncState {
+  const machine = process
+    .getBuiltinModule('node:os')
+    .hostname()
+    .split('.')[0]
+    ?.replace(/\W+/g, '-')
+    .replace(/^-/, '')
+    .slice(0, 24);
+  return (
+    readState(store.localPath('sync.json')) ?? { name: `${machine || 'machine'}-${randomUUID().slice(0, 4)}`, seen: {} }
+  );
+}
+
+export function syncTimeline(
+  project: Project,
+  remote: ReturnType<typeof locateRemote>,
+  withConversation: boolean,
+): Promise<Synced> {
+  const { store, config } = project;
+  return store.withUpkeepLock(async () => {
+    const state = stateOf(store);
+    const own = config['sync.origin'] || state.name;
+    const keyOf = (origin: string) => `${digest(remote.url)} ${origin}`;
+    const note = (origin: string, commit: ObjectId | undefined): void => {
+      state.seen[keyOf(origin)] = commit;
+      writeState(store.localPath('sync.json'), state);
+    };
+    const relay = new Relay(project, remote);
+    const tips = relay.fetch();
+    note(own, state.seen[keyOf(own)]);
+    const incoming = new Incoming(project, relay);
+    const result = { origin: own, received: [] as Synced['received'], refused: [] as Synced['refused'] };
+    for (const [origin, tip] of [...tips].filter(([name, commit]) => commit !== state.seen[keyOf(name)])) {
+      try {
+        const checkpoints = await incoming.takeIn(origin, relay.batches(tip, state.seen[keyOf(origin)]));
+        if (checkpoints > 0) result.received.push({ origin, checkpoints });
+        note(origin, tip);
+      } catch (error) {
+        if (!(error instanceof Refusal) || error instanceof OutOfTime) throw error;
+        result.refused.push({
+          origin,
+          reason: error instanceof DamagedObject ? 'a tree is malformed or incomplete' : error.message,
+        });
+      }
+    }
+    const batch = new Outgoing(project, relay).batch(relay.batches(tips.get(own)), withConversation);
+    if (batch) note(own, relay.push(own, tips.get(own), batch));
+    return { ...result, sent: batch?.checkpoints.length ?? 0 };
+  });
+}

@@ -1,0 +1,121 @@
+// The stores on this machine.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
+import {
+  flushPath,
+  folderBytes,
+  isTemporaryName,
+  listFolder,
+  readState,
+  replaceFile,
+  temporaryName,
+} from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { count, shellWord } from '../../base/text.ts';
+import { FORMAT, openStore, type StoreInfo, storeFolder, storesFolder, whyNotProject } from '../../store/open-store.ts';
+import { Store } from '../../store/store.ts';
+import { stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
+import { runningRecorder } from '../capture/recorder-endpoint.ts';
+
+export interface StoredProject {
+  readonly project: string;
+  readonly store: string;
+  /** The project's folder is still there. */
+  readonly exists: boolean;
+  /** Null for a store of a newer format. */
+  readonly checkpoints: number | null;
+  readonly bytes: number;
+  readonly latest: string | null;
+}
+
+function storeInfos(host: Host): (StoreInfo & { readonly folder: string })[] {
+  return listFolder(storesFolder(host))
+    .filter((name) => !isTemporaryName(name))
+    .flatMap((name) => {
+      const folder = join(storesFolder(host), name);
+      const info = readState<StoreInfo>(join(folder, 'store.json'));
+      return typeof info?.project === 'string' ? [{ ...info, folder }] : [];
+    });
+}
+
+/** The most recently used first. */
+export function listProjects(host: Host): StoredProject[] {
+  return storeInfos(host)
+    .map(({ project, folder, format }) => {
+      const summary = format <= FORMAT ? new Store(folder, project).summary() : null;
+      const exists = fs.existsSync(project);
+      return {
+        project,
+        store: folder,
+        exists,
+        checkpoints: summary?.checkpoints ?? null,
+        bytes: folderBytes(folder),
+        latest: summary?.head?.time ?? null,
+      };
+    })
+    .sort((a, b) => (b.latest ?? '').localeCompare(a.latest ?? ''));
+}
+
+/** For a folder with no store: it may be a project that has been moved or renamed. */
+export function movedProjectHint(host: Host): string | null {
+  const gone = storeInfos(host).filter(({ project }) => !fs.existsSync(project));
+  const old = gone.length === 1 ? shellWord(gone[0]?.project ?? '') : 'OLD';
+  return gone.length === 0
+    ? null
+    : `If this project was moved here, \`rewind-tui projects move ${old} .\` brings its checkpoints along.`;
+}
+
+export function storeOf(host: Host, project: string): Store {
+  const store = openStore(host, project);
+  if (!store)
+    throw new Refusal(
+      `There is no store for ${project}.`,
+      'Run `rewind-tui projects list` to see those that there are.',
+    );
+  return store;
+}
+
+async function detach(host: Host, store: Store, to: string): Promise<void> {
+  // A background job that was still writing would make the folder again.
+  await withoutRecorder(host, store.project, () =>
+    store.withUpkeepLock(() => store.withLock(() => fs.renameSync(store.folder, to))),
+  );
+  flushPath(storesFolder(host));
+}
+
+/** Gives a project's timeline to the folder that the project has been moved to. */
+export async function moveProject(host: Host, from: string, to: string): Promise<void> {
+  const store = storeOf(host, from);
+  if (!fs.statSync(to, { throwIfNoEntry: false })?.isDirectory())
+    throw new Refusal(`There is no folder ${to}.`, "Move the project's files first.");
+  const reason = whyNotProject(host, to);
+  if (reason) throw new Refusal(`${to} is ${reason}, which is never recorded.`);
+  const existing = openStore(host, to)?.summary().checkpoints;
+  if (existing !== undefined) {
+    throw new Refusal(
+      `${to} has a store already, with ${count(existing, 'checkpoint')}.`,
+      `\`rewind-tui projects forget\` on that folder deletes those and makes way. Or keep both, and read the old with \`-C ${shellWord(from)}\`.`,
+    );
+  }
+  const folder = storeFolder(host, to);
+  await detach(host, store, folder);
+  // The locks have moved with the store, and would be ours for as long as this process runs.
+  for (const lock of ['lock', 'upkeep-lock']) fs.rmSync(join(folder, lock), { recursive: true, force: true });
+  const info: StoreInfo = { format: readState<StoreInfo>(join(folder, 'store.json'))?.format ?? FORMAT, project: to };
+  replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
+}
+
+/** Deletes a store for good. It is renamed first, so that no half of one is ever left in use. */
+export async function forgetProject(host: Host, store: Store): Promise<void> {
+  const doomed = join(storesFolder(host), temporaryName());
+  await detach(host, store, doomed);
+  fs.rmSync(doomed, { recursive: true });
+}
+
+/** Stops the recorders that only serve hooks. */
+export async function stopIdleRecorders(host: Host): Promise<void> {
+  const serving = storeInfos(host).filter(({ project }) => runningRecorder(host, project)?.watching === false);
+  await Promise.all(serving.map(({ project }) => stopRecorder(host, project)));
+}

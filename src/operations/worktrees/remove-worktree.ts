@@ -1,0 +1,90 @@
+import fs from 'node:fs';
+import { repositoryAt } from '../../adapters/git/repository.ts';
+import { UserGit } from '../../adapters/git/user-git.ts';
+import { nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
+import { FileWriter } from '../../adapters/workspace/write-files.ts';
+import { Refusal } from '../../base/errors.ts';
+import { listFolder } from '../../base/files.ts';
+import { childPath } from '../../base/project-paths.ts';
+import { differences } from '../../store/changes.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { liveAgents } from '../../store/live-agents.ts';
+import type { SnapshotView } from '../../store/snapshot.ts';
+import { USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
+import { stopRecorder } from '../capture/recorder-control.ts';
+import type { Project } from '../context.ts';
+import { listPaths } from '../inspect/digest.ts';
+import { findWorktree, openAt, takeIn } from './worktrees.ts';
+
+/** Whatever is in a folder that a snapshot does not hold. */
+function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
+  const entries = readFolder(pathIn(root, folder));
+  if (!Array.isArray(entries)) return [folder];
+  return entries.flatMap((entry) => {
+    const path = childPath(folder, nameOf(entry));
+    if (entry.isDirectory()) return view.folder(path) === null ? [`${path}/`] : uncaptured(root, view, path);
+    return path === '.git' || view.file(path) ? [] : [path];
+  });
+}
+
+function checkRemovable({ host, store }: Project, last: Checkpoint): void {
+  const left = uncaptured(store.project, store.snapshots.view(last));
+  if (left.length > 0)
+    throw new Refusal(
+      `No checkpoint can hold these, so nothing was deleted: ${listPaths(left)}.`,
+      'Move or delete them yourself, then try again.',
+    );
+  if (liveAgents(store).length > 0)
+    throw new Refusal('An agent is running in that worktree.', 'Quit it, then try again.');
+  const git = new UserGit(host, store.project);
+  if (!repositoryAt(store.project)) return;
+  const onlyStaged = git.ask('status', '--porcelain')?.match(/^[MARCT][MDT] .*/gm);
+  if (onlyStaged)
+    throw new Refusal(
+      `These are staged in git in a version that no checkpoint holds: ${listPaths(onlyStaged.map((line) => line.slice(3)))}.`,
+      'Commit or unstage them, then try again.',
+    );
+  if (!git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
+    throw new Refusal(
+      'That worktree has git commits that are on no branch.',
+      'Run `git branch NAME` in it, then try again.',
+    );
+  }
+}
+
+/** Returns the checkpoint of its last state, if its files were deleted. Its own store stays. */
+export async function removeWorktree(
+  project: Project,
+  name: string,
+  deletesFiles: boolean,
+): Promise<Checkpoint | null> {
+  const { host, store } = project;
+  const worktree = findWorktree(store, name);
+  const last = deletesFiles ? await takeIn(project, name) : null;
+  if (last) {
+    const child = openAt(host, worktree.path);
+    checkRemovable(child, last);
+    await stopRecorder(host, worktree.path);
+    const { files, folders } = differences(
+      store,
+      store.snapshots.view(last),
+      store.snapshots.view(store.snapshots.empty()),
+    );
+    const writer = new FileWriter(
+      child.store,
+      files,
+      folders.map((path) => ({ path, before: USUAL_FOLDER_MODE, after: null })),
+    );
+    writer.secure();
+    store.objects.flush();
+    writer.write();
+    const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
+    if (left.length > 0)
+      throw new Refusal(`These changed meanwhile, and stay: ${listPaths(left)}.`, 'Run the command again.');
+    if (repositoryAt(worktree.path))
+      new UserGit(host, store.project).run(['worktree', 'remove', '--force', '--', worktree.path]);
+    else fs.rmdirSync(worktree.path);
+  }
+  await store.withLock(() => store.appendFlushed([{ ...worktree, path: null }]));
+  return last;
+}

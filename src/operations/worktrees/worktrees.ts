@@ -1,0 +1,188 @@
+// A checkpoint as a second working folder, with a store of its own.
+
+import fs from 'node:fs';
+import { basename } from 'node:path';
+import { findPlace } from '../../adapters/agents/anchors.ts';
+import { repositoryAt } from '../../adapters/git/repository.ts';
+import { UserGit } from '../../adapters/git/user-git.ts';
+import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { Refusal } from '../../base/errors.ts';
+import { listFolder, resolveLinks } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { isWithin } from '../../base/project-paths.ts';
+import { divergence } from '../../model/ancestry.ts';
+import { checkpointsNewestFirst } from '../../model/lineage.ts';
+import { resolveReference } from '../../model/references.ts';
+import { packTranscript } from '../../store/archives.ts';
+import type { Checkpoint, Entry } from '../../store/entries.ts';
+import { isLocal } from '../../store/entries.ts';
+import { knownAgents } from '../../store/live-agents.ts';
+import { openOrCreateStore, whyNotProject } from '../../store/open-store.ts';
+import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
+import { snapshotOf } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import type { Summary } from '../../store/summary.ts';
+import { settle } from '../capture/checkpoint.ts';
+import { asWriter } from '../capture/repair.ts';
+import { recordChanges, saveCheckpoint } from '../capture/save.ts';
+import type { Project } from '../context.ts';
+import { projectOf } from '../context.ts';
+import { askedAndConcluded } from '../inspect/digest.ts';
+import { Transcripts } from '../inspect/transcripts.ts';
+import { checkPlainName } from '../rewind/branches.ts';
+import { execute } from '../rewind/execute.ts';
+import type { Outcome, Request } from '../rewind/plan.ts';
+import { planRewind } from '../rewind/planner.ts';
+import { copySnapshot } from './copy-objects.ts';
+
+export function findWorktree(store: Store, name: string): Summary['worktrees'][number] {
+  const found = store.summary().worktrees.find((worktree) => worktree.name === name);
+  if (!found) throw new Refusal(`There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
+  return found;
+}
+
+export function existingWorktree(store: Store, name: string): Summary['worktrees'][number] {
+  const found = findWorktree(store, name);
+  if (!fs.existsSync(found.path))
+    throw new Refusal(`The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
+  return found;
+}
+
+/** Checks the name and the place of a new worktree. */
+export function worktreePath({ host, store }: Project, name: string, chosen?: string): string {
+  checkPlainName(name, 'worktree');
+  if (store.summary().worktrees.some((known) => known.name === name))
+    throw new Refusal(`There is a worktree "${name}" already.`, 'Choose another name.');
+  const path = resolveLinks(chosen ?? `${store.project}-${name}`);
+  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
+  const reason =
+    whyNotProject(host, path) ?? (isWithin(path, store.project) ? 'inside the project' : isTaken ? 'not empty' : null);
+  if (reason) throw new Refusal(`${path} is ${reason}.`, 'Choose another folder with --path.');
+  return path;
+}
+
+export const openAt = (host: Host, path: string): Project =>
+  projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
+
+function makeFolder({ host, store }: Project, path: string, from: Checkpoint): void {
+  const git = new UserGit(host, store.project);
+  const commit =
+    repositoryAt(store.project) && ((from.git?.commit && git.commitOf(from.git.commit)) || git.commitOf('HEAD'));
+  // It may have been moved rather than deleted, so git's record of it is not ours to drop.
+  if (commit && git.run(['worktree', 'list', '--porcelain']).split('\n').includes(`worktree ${path}`))
+    throw new Refusal(
+      `git still lists a worktree at ${path}.`,
+      'If that was deleted, run `git worktree prune`. Or choose another folder with --path.',
+    );
+  fs.mkdirSync(path, { recursive: true });
+  if (!commit) return;
+  git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', path, commit]);
+  new UserGit(host, path).run(['read-tree', commit]);
+}
+
+/** Gives the new store the checkpoint and its conversation, as one from elsewhere. */
+function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<Checkpoint> {
+  const { id, time, trigger, description, prompt, anchor, conversation } = from;
+  return child.store.withUpkeepLock(() => {
+    copySnapshot(parent.store, child.store, from);
+    const sources = anchor ? new Transcripts(parent.store).sourcesFor(anchor) : [];
+    const source = anchor && [...sources].find(({ transcript }) => findPlace(transcript, anchor));
+    const place = source && { ...anchor, transcript: '' };
+    const copy: Checkpoint = {
+      ...{ type: 'checkpoint', id, parent: null, time, ...snapshotOf(from), trigger, major: true, description, prompt },
+      ...{
+        origin: basename(parent.store.project),
+        root: from.root ?? parent.store.project,
+        anchor: place,
+        conversation: place && conversation,
+      },
+    };
+    const entries: Entry[] = [copy];
+    if (place)
+      entries.push({
+        type: 'archive',
+        checkpoint: id,
+        agent: place.agent,
+        session: place.session,
+        transcript: '',
+        tree: packTranscript(child.store, source.transcript.file).tree,
+      });
+    return child.store.withLock(() => child.store.appendFlushed(entries)).then(() => copy);
+  });
+}
+
+/** Without `chosen`, it starts from the present. */
+export async function addWorktree(
+  project: Project,
+  name: string,
+  path: string,
+  chosen: Checkpoint | undefined,
+  onProgress?: (progress: Progress) => void,
+): Promise<Outcome> {
+  const { host, store } = project;
+  const from = chosen ?? (await saveCheckpoint(project, { message: `Before making the worktree ${name}` }));
+  makeFolder(project, path, from);
+  const child = openAt(host, path);
+  await store.withLock(() => store.appendFlushed([{ type: 'worktree', name, path, from: from.id }]));
+  const { id, anchor } = await bringOver(project, child, from);
+  const request: Request = {
+    kind: 'restore',
+    target: id,
+    halves: anchor ? 'both' : 'code',
+    scope: 'everything',
+    worktree: name,
+  };
+  const outcome = await execute(child, planRewind(child, new Transcripts(child.store), request), onProgress);
+  const [note, agent] = [
+    readResumeNote(child.store),
+    knownAgents(store).findLast((known) => known.agent === anchor?.agent),
+  ];
+  if (note) saveResumeNote(child.store, { ...note, argv: agent?.argv ?? [], waiting: false });
+  return outcome;
+}
+
+/** Takes a worktree's present state into this store, so that it can be compared, merged and restored. */
+export async function takeIn(project: Project, name: string): Promise<Checkpoint> {
+  const { host, store } = project;
+  const { path, from } = existingWorktree(store, name);
+  const child = openAt(host, path);
+  const origin = `ws:${name}`;
+  await asWriter(child, () => {
+    recordChanges(child, {});
+    settle(child);
+  });
+  const work = divergence(child.store, undefined, child.store.summary().head?.id ?? '').theirs.filter(isLocal);
+  const latest = work.at(-1) as Checkpoint;
+  return store.withUpkeepLock(async () => {
+    const earlier = [...checkpointsNewestFirst(store, true)].find(
+      (known) => known.origin === origin && known.root === path && work.some(({ id }) => id === known.id),
+    );
+    if (earlier?.id === latest.id) return earlier;
+    const parent = earlier ?? store.journal.find(from)?.entry;
+    copySnapshot(child.store, store, latest, parent);
+    const context = askedAndConcluded(child.store, work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1)).join(
+      ' ',
+    );
+    const copy: Checkpoint = {
+      ...{
+        type: 'checkpoint',
+        id: latest.id,
+        parent: parent?.id ?? null,
+        time: latest.time,
+        ...snapshotOf(latest),
+        trigger: 'import',
+        major: true,
+      },
+      ...{ description: `The worktree ${name}`, origin, git: latest.git, root: path, context: context || undefined },
+    };
+    await store.withLock(() => store.appendFlushed([copy]));
+    return copy;
+  });
+}
+
+/** The checkpoint that any reference names. For `ws:NAME` one is taken. */
+export async function findCheckpoint(project: Project, reference: string): Promise<Checkpoint> {
+  return reference.startsWith('ws:')
+    ? takeIn(project, reference.slice(3))
+    : resolveReference(project.store, reference, project.host.now());
+}
