@@ -19,6 +19,8 @@ Run it with \`npm start\`.
   '.gitignore': '.env\n',
   '.env': 'SESSION_SECRET=change-me\n',
   'src/server.ts': `import express from 'express';
+import { login } from './auth/login.ts';
+import { listProducts } from './products.ts';
 
 const app = express();
 app.use(express.json());
@@ -29,6 +31,7 @@ app.post('/login', login);
 app.listen(3000);
 `,
   'src/products.ts': `import type { Request, Response } from 'express';
+import { db } from './db.ts';
 
 export async function listProducts(req: Request, res: Response) {
   const products = await db.products.all();
@@ -36,6 +39,8 @@ export async function listProducts(req: Request, res: Response) {
 }
 `,
   'src/auth/login.ts': `import type { Request, Response } from 'express';
+import { db } from '../db.ts';
+import { createSession } from './sessions.ts';
 
 export async function login(req: Request, res: Response) {
   const user = await db.users.byEmail(req.body.email);
@@ -60,6 +65,7 @@ export function createSession(userId: number): string {
 };
 
 export const REDIS_SESSIONS = `import { randomUUID } from 'node:crypto';
+import { redis } from '../redis.ts';
 
 const ONE_WEEK = 7 * 24 * 60 * 60;
 
@@ -83,6 +89,7 @@ export function signToken(userId: number): string {
 `;
 
 export const LIMITER = `import { RateLimiterRedis } from 'rate-limiter-flexible';
+import { redis } from '../redis.ts';
 
 // Five attempts a minute for each address.
 const limiter = new RateLimiterRedis({ storeClient: redis, points: 5, duration: 60 });
