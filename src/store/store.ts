@@ -30,6 +30,14 @@ interface SummaryCache {
   readonly summary: Summary;
 }
 
+export interface JournalWriter {
+  /** The entry is safe from a power cut only after the store's next flush. */
+  append(entry: Entry): void;
+  /** For entries whose objects have just been written, so that they cannot reach the disk without those. */
+  appendFlushed(entries: readonly Entry[]): void;
+  rewriteJournal(lines: Iterable<string | Buffer>): void;
+}
+
 export type ObjectStore = Pick<Store, 'objects' | 'trees'>;
 
 /** One project's store. `open-store.ts` finds and makes them. */
@@ -85,7 +93,7 @@ export class Store {
     return cache.summary;
   }
 
-  /** Runs `work` as the store's only writer. */
+  /** Keeps every writer out while `work` runs. It cannot add to the journal: that takes a transaction. */
   async withLock<T>(work: () => T | Promise<T>, patience = 30_000): Promise<T> {
     const release = await takeLock(join(this.folder, 'lock'), patience);
     this.#isLocked = true;
@@ -95,6 +103,30 @@ export class Store {
       this.#isLocked = this.#isFoldedUp = false;
       release();
     }
+  }
+
+  /**
+   * The only way to change the journal. `repair` runs first, because adding to a journal whose end was lost in a crash
+   * would mark that end as sound. Operations call this through `transact`.
+   */
+  transaction<T>(
+    repair: (writer: JournalWriter) => void,
+    work: (writer: JournalWriter) => T | Promise<T>,
+    patience?: number,
+  ): Promise<T> {
+    const writer: JournalWriter = {
+      append: (entry) => this.#append(entry),
+      appendFlushed: (entries) => {
+        this.objects.flush();
+        for (const entry of entries) this.#append(entry);
+        this.flush();
+      },
+      rewriteJournal: (lines) => this.#rewriteJournal(lines),
+    };
+    return this.withLock(() => {
+      repair(writer);
+      return work(writer);
+    }, patience);
   }
 
   /** For work that writes objects slowly, before any entry names them. It keeps clean-up away, but not hooks. */
@@ -109,12 +141,6 @@ export class Store {
 
   isLockedByOther(): boolean {
     return !this.#isLocked && isHeld(join(this.folder, 'lock'));
-  }
-
-  append(entry: Entry): void {
-    if (!this.#isLocked) throw new Error('The journal was written without the lock.');
-    this.#isFoldedUp = false;
-    this.journal.append(entry);
   }
 
   /** Brings all that was written to disk: the objects first, then the journal that names them. */
@@ -146,16 +172,14 @@ export class Store {
     return readIfFile(this.localPath('generation'))?.toString() ?? '';
   }
 
-  /** Appends entries whose objects have just been written, so that neither can reach the disk without the other. */
-  appendFlushed(entries: readonly Entry[]): void {
-    this.objects.flush();
-    for (const entry of entries) this.append(entry);
-    this.flush();
+  #append(entry: Entry): void {
+    if (!this.#isLocked) throw new Error('The journal was written after its transaction had ended.');
+    this.#isFoldedUp = false;
+    this.journal.append(entry);
   }
 
-  /** Replaces the journal, with the lock held. */
-  rewriteJournal(lines: Iterable<string | Buffer>): void {
-    if (!this.#isLocked) throw new Error('The journal was written without the lock.');
+  #rewriteJournal(lines: Iterable<string | Buffer>): void {
+    if (!this.#isLocked) throw new Error('The journal was written after its transaction had ended.');
     const write = (fd: number): void => {
       for (const line of lines) fs.writeFileSync(fd, line);
     };

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { appendEntries } from '../../src/operations/transaction.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { TmuxServer } from '../support/tmux.ts';
@@ -58,8 +59,7 @@ test('a stored tree cannot lead a restore out of the project or into .git', asyn
     ]);
     const tree = store.trees.write([[name, { mode: 0o40000, id: inner }]]);
     const id = '01ARZ3NDEKTSV4RRFFQ69G5FAV';
-    await store.withLock(() => store.append({ ...(sandbox.checkpoints()[0] as never as object), id, tree } as never));
-    store.flush();
+    await appendEntries(sandbox.open(), [{ ...(sandbox.checkpoints()[0] as never as object), id, tree } as never]);
     sandbox.save();
     expect(sandbox.refusal('restore', id, '--yes')).toContain('damaged');
     expect([sandbox.read('.git/planted'), sandbox.read('../planted')]).toEqual([null, null]);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
-import { takeSnapshot } from '../../src/operations/capture/checkpoint.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
+import { takeSnapshot } from '../../src/operations/capture/take-snapshot.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { anyOperation, perform } from '../support/file-operations.ts';
 import { Sandbox } from '../support/sandbox.ts';

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { isTemporaryName } from '../../src/base/files.ts';
+import { appendEntries } from '../../src/operations/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
@@ -108,8 +109,7 @@ test('what a killed restore left half-written is swept, also where the undo has 
     trigger: 'safety',
     begins,
   } as const;
-  const { store } = sandbox;
-  await store.withLock(() => store.appendFlushed([safety]));
+  await appendEntries(sandbox.open(), [safety]);
   const before = sandbox.state();
   sandbox.writeAll({ 'quiet/.rewind-tui-1-a.tmp': 'half', 'made/.rewind-tui-1-b.tmp': 'half' });
   sandbox.ok('undo', '--yes');

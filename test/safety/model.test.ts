@@ -134,7 +134,7 @@ const actions = fc.oneof(
   action('pin', [fc.nat()], (world, which) => {
     const id = world.pick(which);
     world.pinned.add(id);
-    return pin(world.sandbox.host, world.sandbox.store, `pin-${id}`, id);
+    return pin(world.sandbox.open(), `pin-${id}`, id);
   }),
   action('gc', [fc.nat(40)], (world, days) => {
     world.sandbox.skew += days * DAY;

@@ -42,6 +42,32 @@ test('a tail whose objects never reached the disk is taken back to the last good
   expect(sandbox.ok('status')).toContain('had not fully reached the disk');
 });
 
+test.each([
+  ['pin', 'HEAD~1', 'kept'],
+  ['unpin', 'first'],
+  ['branch', 'delete', 'side'],
+])('`%s` repairs such a tail too, and does not mark it as sound', (...words) => {
+  const { sandbox, ids, file, listed } = threeSaves();
+  sandbox.ok('pin', ids[0] as string, 'first');
+  for (const action of [
+    ['create', 'side'],
+    ['switch', 'main'],
+  ])
+    sandbox.ok('branch', ...action, '--yes');
+  const lost = {
+    ...sandbox.checkpoints()[2],
+    id: '01ARZ3NDEKTSV4RRFFQ69G5FAV',
+    tree: 'a'.repeat(40),
+    description: 'lost',
+  };
+  fs.appendFileSync(file, encodeEntry(lost as never));
+  sandbox.ok(...words);
+  expect(listed()).not.toContain('lost');
+  expect(sandbox.run('doctor').stdout).toContain('reads back whole');
+  fs.appendFileSync(file, encodeEntry(lost as never));
+  expect(sandbox.refusal('pin', 'HEAD', 'gone')).toContain('nothing was pinned');
+});
+
 test('a damaged line in the middle costs that line only', () => {
   const { sandbox, ids, file, listed } = threeSaves();
   sandbox.write(file, sandbox.read(file)?.replace('"two"', '"tw0"') ?? '');

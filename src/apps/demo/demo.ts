@@ -92,7 +92,7 @@ export async function playDemo(base: Host): Promise<void> {
     moveToRedis,
     'Sessions now live in Redis and expire after a week. Set REDIS_URL in production.',
   );
-  await pin(host, project.store, 'works', project.store.summary().head?.id ?? '');
+  await pin(project, 'works', project.store.summary().head?.id ?? '');
   later(16);
   const tryTokens = async () => {
     await install(first, 'jsonwebtoken', '9.0.2');

@@ -182,7 +182,7 @@ export class Recorder {
     const { host, store } = this.#project;
     const project = this.#engine.open(store.project, loadConfig(host, store.project, () => {}).config);
     if (!project?.config.enabled) return;
-    await this.#engine.record(project, (options) => recordChanges(project, options));
+    await this.#engine.record(project, recordChanges);
     this.#rest();
   }
 

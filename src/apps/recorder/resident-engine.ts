@@ -2,10 +2,12 @@
 // what to look at.
 
 import type { Config } from '../../base/config/settings.ts';
-import { type SnapshotOptions, settle, takeSnapshot } from '../../operations/capture/checkpoint.ts';
-import type { Engine } from '../../operations/capture/hook.ts';
-import { asWriter } from '../../operations/capture/repair.ts';
+import { settle } from '../../operations/capture/checkpoint.ts';
+import type { Engine, Recording } from '../../operations/capture/hook.ts';
+import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Project } from '../../operations/context.ts';
+import type { Transaction } from '../../operations/transaction.ts';
+import { transact } from '../../operations/transaction.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 
 export class ResidentEngine implements Engine {
@@ -28,12 +30,12 @@ export class ResidentEngine implements Engine {
   }
 
   /** It catches up with the lock held, so that it also sees all that the last holder wrote. */
-  record(project: Project, work: (options: SnapshotOptions) => void, patience?: number): Promise<void> {
-    const scan = async (): Promise<void> => {
+  record(project: Project, work: Recording, patience?: number): Promise<void> {
+    const scan = async (transaction: Transaction): Promise<void> => {
       await this.watcher.catchUp();
-      this.watcher.during((hints) => work({ hints, onWork: this.#onWork }));
+      this.watcher.during((hints) => work(transaction, { hints, onWork: this.#onWork }));
     };
-    return asWriter(project, scan, patience);
+    return transact(project, scan, patience);
   }
 
   /** Looks at every file. This sets up the watches, and finds what no event tells of, such as writes through `mmap`. */
@@ -44,6 +46,6 @@ export class ResidentEngine implements Engine {
 
   /** Leaves the last scan on disk for other processes. */
   settle(patience: number): Promise<void> {
-    return this.project.store.withLock(() => settle(this.project), patience);
+    return transact(this.project, settle, patience);
   }
 }

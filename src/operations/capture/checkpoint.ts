@@ -1,6 +1,5 @@
 import { ulid } from 'ulid';
 import { projectHead, sameHead } from '../../adapters/git/repository.ts';
-import type { ScanOptions } from '../../adapters/workspace/scanner.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Authorship, Checkpoint, GitHead } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
@@ -8,6 +7,7 @@ import { DamagedObject } from '../../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
 import { currentBranch } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
+import type { Transaction } from '../transaction.ts';
 import { attribute, type Claim } from './authorship.ts';
 
 export type Draft = Omit<
@@ -17,29 +17,8 @@ export type Draft = Omit<
   readonly id?: string;
 };
 
-export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
-
 /** An id is no secret, and `Math.random` spares a hook sixteen calls into the crypto library. */
 export const newCheckpointId = ({ host }: Project): string => ulid(Math.max(1, Math.floor(host.now())), Math.random);
-
-/** The files as they are now, with every edited file so far and those in `options.edited`. */
-export function takeSnapshot({ scanner, store, config }: Project, options: SnapshotOptions = {}): Snapshot {
-  const edited = [...store.summary().edited.map(({ path }) => path), ...(options.edited ?? [])];
-  const scan = () => {
-    const snapshot = scanner.snapshot({ ...options, config, edited });
-    store.snapshots.view(snapshot);
-    store.trees.read(snapshot.tree);
-    return snapshot;
-  };
-  try {
-    return scan();
-  } catch (error) {
-    if (!(error instanceof DamagedObject)) throw error;
-    // The stat cache vouched for something that the store has lost. Reading everything again stores it anew.
-    scanner.distrust();
-    return scan();
-  }
-}
 
 /** Who changed what since the newest checkpoint. */
 export function authorsSinceHead(
@@ -62,9 +41,9 @@ export function authorsSinceHead(
   }
 }
 
-/** Appends a checkpoint, with the lock held. `describe` may depend on who changed what. */
+/** `describe` may depend on who changed what. */
 export function appendCheckpoint(
-  project: Project,
+  project: Transaction,
   snapshot: Snapshot,
   claims: readonly Claim[],
   describe: Draft | ((authors: readonly Authorship[]) => Draft),
@@ -87,7 +66,7 @@ export function appendCheckpoint(
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };
-  store.append(checkpoint);
+  project.append(checkpoint);
   return checkpoint;
 }
 

@@ -14,12 +14,14 @@ import { findProject, openOrCreateStore, openStore } from '../../store/open-stor
 import { recordProblem } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
 import { type Project, projectOf } from '../context.ts';
-import { type SnapshotOptions, settle } from './checkpoint.ts';
+import type { Transaction } from '../transaction.ts';
+import { transact } from '../transaction.ts';
+import { settle } from './checkpoint.ts';
 import { runningLongScan } from './long-scan.ts';
 import { noteAgent, noteResumption } from './note-agent.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
-import { asWriter } from './repair.ts';
+import type { SnapshotOptions } from './take-snapshot.ts';
 
 /** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
 export const HOOK_LIMIT = 7500;
@@ -40,23 +42,25 @@ export interface HookCall {
   readPayload(most: number): Buffer | Promise<Buffer>;
 }
 
+export type Recording = (transaction: Transaction, options: SnapshotOptions) => void;
+
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {
   /** Null for a project that is not this engine's. */
   open(root: string, config: Config): Project | null;
-  /** Runs `work` as the store's writer. */
-  record(project: Project, work: (options: SnapshotOptions) => void, patience: number): Promise<void>;
+  /** Runs `work` in a transaction. */
+  record(project: Project, work: Recording, patience: number): Promise<void>;
 }
 
 function directEngine(host: Host): Engine {
   return {
     open: (root, config) => projectOf(host, openOrCreateStore(host, root), config),
     record(project, work, patience) {
-      const recordAndSettle = (): void => {
-        work({});
+      const recordAndSettle = (transaction: Transaction): void => {
+        work(transaction, {});
         settle(project);
       };
-      return asWriter(project, recordAndSettle, patience);
+      return transact(project, recordAndSettle, patience);
     },
   };
 }
@@ -155,11 +159,11 @@ async function capture(
   if (runningLongScan(store)) throw new Refusal('A large snapshot was still being taken.');
   let hasLock = false;
   try {
-    const work = (options: SnapshotOptions): void => {
+    const work: Recording = (transaction, options) => {
       hasLock = true;
       const latest = mayBeRecorded ? [...take(store.journal.newestFirst(), CALLS_AT_ONCE)] : [];
       if (latest.some(({ entry }) => entry.delivery === delivery)) return;
-      recordEvent(project, adapter, event, tier, { ...options, deadline, delivery });
+      recordEvent(transaction, adapter, event, tier, { ...options, deadline, delivery });
     };
     await engine.record(project, work, deadline - host.now());
   } catch (error) {

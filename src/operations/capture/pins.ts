@@ -3,6 +3,8 @@ import type { Host } from '../../base/host.ts';
 import type { Pin } from '../../store/entries.ts';
 import { type CheckpointId, MAIN, shortId } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
+import type { Project } from '../context.ts';
+import { transact } from '../transaction.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
 export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
@@ -24,16 +26,23 @@ export function pinEntry(host: Host, name: string, checkpoint: CheckpointId | nu
   return { type: 'pin', name, checkpoint, time: new Date(host.now()).toISOString() };
 }
 
-export function pin(host: Host, store: Store, name: string, checkpoint: CheckpointId): Promise<void> {
-  return store.withLock(() => {
+export function pin(project: Project, name: string, checkpoint: CheckpointId): Promise<void> {
+  return transact(project, ({ host, store, appendFlushed }) => {
+    // The repair at the transaction's start, or clean-up, may have taken it since it was looked up.
+    if (!store.journal.find(checkpoint)) {
+      throw new Refusal(
+        `Checkpoint ${shortId(checkpoint)} is no longer in the store, so nothing was pinned.`,
+        '`rewind-tui status` says if a crash has cost it.',
+      );
+    }
     checkPinName(store, name, checkpoint);
-    store.appendFlushed([pinEntry(host, name, checkpoint)]);
+    appendFlushed([pinEntry(host, name, checkpoint)]);
   });
 }
 
 /** Returns the checkpoint that had the name. */
-export function unpin(host: Host, store: Store, name: string): Promise<CheckpointId> {
-  return store.withLock(() => {
+export function unpin(project: Project, name: string): Promise<CheckpointId> {
+  return transact(project, ({ host, store, appendFlushed }) => {
     const { pins } = store.summary();
     const found = pins.find((candidate) => candidate.name === name);
     if (!found) {
@@ -43,7 +52,7 @@ export function unpin(host: Host, store: Store, name: string): Promise<Checkpoin
         names ? `The pins are: ${names}.` : 'Make one with `rewind-tui pin REF NAME`.',
       );
     }
-    store.appendFlushed([pinEntry(host, name, null)]);
+    appendFlushed([pinEntry(host, name, null)]);
     return found.checkpoint;
   });
 }

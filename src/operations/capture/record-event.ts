@@ -9,9 +9,12 @@ import type { Anchor, Authorship, Checkpoint, ToolCall } from '../../store/entri
 import { type Snapshot, sameSnapshot, snapshotOf } from '../../store/snapshot.ts';
 import { callKey, conversationOf, type OpenStep, type SessionState, sessionState } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
+import type { Transaction } from '../transaction.ts';
 import { openClaims, stepClaim } from './authorship.ts';
-import { appendCheckpoint, type Draft, newCheckpointId, type SnapshotOptions, takeSnapshot } from './checkpoint.ts';
+import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
 import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
+import type { SnapshotOptions } from './take-snapshot.ts';
+import { takeSnapshot } from './take-snapshot.ts';
 import { describeCall, editFacts } from './tool-call.ts';
 
 const LONGEST_PROMPT = 8000;
@@ -99,7 +102,7 @@ function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): numb
 }
 
 /** Each threshold gets one checkpoint, until the context has been compacted. */
-function markThreshold(project: Project, checkpoint: Checkpoint, tier: Tier): void {
+function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier): void {
   const { usage = 0, anchor, conversation, turn } = checkpoint;
   const marked = sessionState(project.store.summary(), anchor?.session ?? '')?.usageMarked ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
@@ -114,9 +117,9 @@ function markThreshold(project: Project, checkpoint: Checkpoint, tier: Tier): vo
   });
 }
 
-/** With the lock held. Null when there was nothing to add. */
+/** Null when there was nothing to add. */
 export function recordEvent(
-  project: Project,
+  project: Transaction,
   adapter: Adapter,
   event: HookEvent,
   tier: Tier,

@@ -1,5 +1,6 @@
 // The recorder answers a hook before it flushes, so after a power cut the journal's last lines may name objects that
 // never reached the disk. Each writer looks for that before it adds to the journal.
+
 import fs from 'node:fs';
 import { makePrivateFolder } from '../../base/files.ts';
 import { count } from '../../base/text.ts';
@@ -7,14 +8,12 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { IntegrityCheck } from '../../store/integrity.ts';
 import { decodeEntry, type Located } from '../../store/journal.ts';
 import { recordProblem } from '../../store/problems.ts';
-import type { Store } from '../../store/store.ts';
+import type { JournalWriter, Store } from '../../store/store.ts';
 import type { Project } from '../context.ts';
-import { takeSnapshot } from './checkpoint.ts';
+import { takeSnapshot } from './take-snapshot.ts';
 
 /** When nothing says how much was flushed. Far more than a recorder ever has outstanding. */
 const CHECKED_WHEN_UNKNOWN = 20;
-
-const checked = new WeakSet<Store>();
 
 /** The checkpoints at the journal's very end that cannot be restored, newest first. */
 function brokenTail(store: Store, flushed: number | null): Located<Checkpoint>[] {
@@ -51,9 +50,10 @@ function* linesWithout(store: Store, dropped: readonly Located<Checkpoint>[]): G
   }
 }
 
-/** With the lock held. Returns how many checkpoints had to go. */
-export function repairTail(project: Project, flushed = project.store.flushedLength()): number {
+/** Returns how many checkpoints had to go. */
+export function repairTail(project: Project, writer: JournalWriter): number {
   const { host, store, scanner } = project;
+  const flushed = store.flushedLength();
   if (
     flushed === fs.statSync(store.journal.file, { throwIfNoEntry: false })?.size ||
     brokenTail(store, flushed).length === 0
@@ -64,17 +64,8 @@ export function repairTail(project: Project, flushed = project.store.flushedLeng
   takeSnapshot(project);
   const dropped = brokenTail(store, flushed);
   if (dropped.length === 0) return 0;
-  store.rewriteJournal(linesWithout(store, dropped));
+  writer.rewriteJournal(linesWithout(store, dropped));
   const message = `The last ${count(dropped.length, 'checkpoint')} had not fully reached the disk, so the journal was taken back to the one before.`;
   recordProblem(host, { folder: store.project, message });
   return dropped.length;
-}
-
-/** Runs `work` as the store's only writer, on a journal whose end is sound. */
-export function asWriter<T>(project: Project, work: () => T | Promise<T>, patience?: number): Promise<T> {
-  return project.store.withLock(() => {
-    if (!checked.has(project.store)) repairTail(project);
-    checked.add(project.store);
-    return work();
-  }, patience);
 }

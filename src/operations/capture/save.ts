@@ -6,11 +6,14 @@ import { knownAgents } from '../../store/live-agents.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
 import type { SessionState } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
+import type { Transaction } from '../transaction.ts';
+import { transact } from '../transaction.ts';
 import { openClaims } from './authorship.ts';
-import { appendCheckpoint, type Draft, type SnapshotOptions, settle, takeSnapshot } from './checkpoint.ts';
+import { appendCheckpoint, type Draft, settle } from './checkpoint.ts';
 import { asLongScan } from './long-scan.ts';
 import { checkPinName, pinEntry } from './pins.ts';
-import { asWriter } from './repair.ts';
+import type { SnapshotOptions } from './take-snapshot.ts';
+import { takeSnapshot } from './take-snapshot.ts';
 
 export interface SaveOptions {
   readonly message?: string;
@@ -43,15 +46,15 @@ function capture(
 ): Promise<Checkpoint> {
   const { host, store } = project;
   return asLongScan(store, quietFor, (report) =>
-    asWriter(project, () => {
+    transact(project, (transaction) => {
       if (options.pin !== undefined) checkPinName(store, options.pin);
       const onProgress = (progress: Progress) => {
         report(progress);
         options.onProgress?.(progress);
       };
       const snapshot = takeSnapshot(project, { onProgress });
-      const checkpoint = appendCheckpoint(project, snapshot, openClaims(store, host.now()), draft());
-      if (options.pin !== undefined) store.append(pinEntry(host, options.pin, checkpoint.id));
+      const checkpoint = appendCheckpoint(transaction, snapshot, openClaims(store, host.now()), draft());
+      if (options.pin !== undefined) transaction.append(pinEntry(host, options.pin, checkpoint.id));
       settle(project);
       return checkpoint;
     }),
@@ -75,8 +78,8 @@ export function saveCheckpoint(project: Project, options: SaveOptions = {}): Pro
   return capture(project, HOOKS_WAIT, draft, options);
 }
 
-/** With the lock held: a checkpoint of whatever has changed since the last one, if anything has. */
-export function recordChanges(project: Project, options: SnapshotOptions): void {
+/** A checkpoint of whatever has changed since the last one, if anything has. */
+export function recordChanges(project: Transaction, options: SnapshotOptions): void {
   const { host, store } = project;
   const snapshot = takeSnapshot(project, options);
   const { head } = store.summary();

@@ -7,9 +7,10 @@ import { lineTo } from '../../model/ancestry.ts';
 import type { Checkpoint, CheckpointId, Publication } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
-import { takeSnapshot } from '../capture/checkpoint.ts';
 import { pinEntry } from '../capture/pins.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
+import { appendEntries } from '../transaction.ts';
 import { Staging } from './staging.ts';
 
 export interface PublishRequest {
@@ -170,7 +171,7 @@ export async function publishCheckpoints(project: Project, request: PublishReque
     const pins = request.pins
       ? entries.map(({ checkpoint, commit }) => pinEntry(host, `published-${commit.slice(0, 7)}`, checkpoint))
       : [];
-    await store.withLock(() => store.appendFlushed([...entries, ...pins]));
+    await appendEntries(project, [...entries, ...pins]);
     git.run(['update-ref', '-m', 'rewind-tui publish', ref, newest, tip ?? ''], { env });
     repository.tellJujutsu();
   }

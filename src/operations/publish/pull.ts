@@ -23,6 +23,7 @@ import { gitMode } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Project } from '../context.ts';
 import { ForeignSnapshots, importedIds } from '../sync/foreign-snapshot.ts';
+import { appendEntries } from '../transaction.ts';
 import { gitSaid } from './push.ts';
 
 const MOST_COMMITS = 100;
@@ -176,7 +177,7 @@ export async function pullCommits(
       const pins = options.pins
         ? checkpoints.map(({ id, git: head }) => pinEntry(host, `${remote}-${head?.commit?.slice(0, 7)}`, id))
         : [];
-      await store.withLock(() => store.appendFlushed([...entries, ...pins]));
+      await appendEntries(project, [...entries, ...pins]);
       return { remote, checkpoints, omitted: all.slice(0, -MOST_COMMITS).filter(({ id }) => !known.has(id)).length };
     }),
   );

@@ -7,8 +7,10 @@ import { ancestors } from '../../base/project-paths.ts';
 import type { Anchor, Checkpoint, Operation, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import { currentSession } from '../../store/summary.ts';
-import { appendCheckpoint, newCheckpointId, settle, takeSnapshot } from '../capture/checkpoint.ts';
+import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
+import type { Transaction } from '../transaction.ts';
 import type { Plan } from './plan.ts';
 import { isMerging } from './plan.ts';
 import { backUp, endOf } from './plan-conversation.ts';
@@ -32,7 +34,7 @@ function presentAnchor({ store }: Project, { owner, conversation }: Plan): Ancho
   }
 }
 
-function takeSafety(project: Project, { plan, present, conversation }: Prepared): Checkpoint {
+function takeSafety(project: Transaction, { plan, present, conversation }: Prepared): Checkpoint {
   const id = newCheckpointId(project);
   const { kind, target, paths, worktree } = plan.request;
   const replaced = conversation?.overwrites;
@@ -57,7 +59,7 @@ function takeSafety(project: Project, { plan, present, conversation }: Prepared)
 }
 
 function recordCompletion(
-  project: Project,
+  project: Transaction,
   prepared: Prepared,
   safety: Checkpoint,
   written: Written,
@@ -96,7 +98,11 @@ function recordCompletion(
   settle(project);
 }
 
-export function applyPlan(project: Project, prepared: Prepared, onProgress?: (progress: Progress) => void): Applied {
+export function applyPlan(
+  project: Transaction,
+  prepared: Prepared,
+  onProgress?: (progress: Progress) => void,
+): Applied {
   const { plan, conversation } = prepared;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
   if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);

@@ -10,7 +10,9 @@ import { isPulledBase } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
+import type { Project } from '../context.ts';
 import { askedAndConcluded, listPaths } from '../inspect/digest.ts';
+import { transact } from '../transaction.ts';
 import type { Request } from './plan.ts';
 
 /** It also names a git ref in the store, and perhaps a folder. */
@@ -89,12 +91,12 @@ export function pickRequest(store: Store, target: Checkpoint): Request {
 }
 
 /** Only the name goes. Its checkpoints stay for as long as retention keeps them. Returns its tip. */
-export function deleteBranch(store: Store, name: string): Promise<CheckpointId> {
-  return store.withLock(() => {
+export function deleteBranch(project: Project, name: string): Promise<CheckpointId> {
+  return transact(project, ({ store, appendFlushed }) => {
     const { tip } = findBranch(store, name);
     if (name === currentBranch(store.summary()))
       throw new Refusal(`${name} is the current branch.`, 'Switch to another first.');
-    store.appendFlushed([{ type: 'branch-deleted', name }]);
+    appendFlushed([{ type: 'branch-deleted', name }]);
     return tip;
   });
 }

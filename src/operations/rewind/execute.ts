@@ -3,9 +3,9 @@
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Claim } from '../capture/authorship.ts';
-import { asWriter } from '../capture/repair.ts';
 import type { Project } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
+import { transact } from '../transaction.ts';
 import { StoppedAgent } from './agent-control.ts';
 import { type Applied, applyPlan } from './apply.ts';
 import { checkStillApproved, pinnedRequest } from './approval.ts';
@@ -38,10 +38,10 @@ export async function execute(
   }
   let done: { plan: Plan; applied: Applied };
   try {
-    done = await asWriter(project, () => {
+    done = await transact(project, (transaction) => {
       const prepared = planAgain(claims);
       if (prepared.plan.agent?.action === 'restart') throw new PlanChanged(prepared.plan);
-      return { plan: prepared.plan, applied: applyPlan(project, prepared, onProgress) };
+      return { plan: prepared.plan, applied: applyPlan(transaction, prepared, onProgress) };
     });
   } catch (error) {
     if (!stopped) throw error;

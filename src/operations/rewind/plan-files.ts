@@ -9,7 +9,7 @@ import { ancestors, childPath, comparePaths, isSelected } from '../../base/proje
 import { differences } from '../../store/changes.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { IGNORED, type Skipped, type Snapshot, type SnapshotView } from '../../store/snapshot.ts';
-import { takeSnapshot } from '../capture/checkpoint.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import type { PlannedFile, Request } from './plan.ts';
 import { CONFLICT, isMerging } from './plan.ts';

@@ -8,7 +8,7 @@ import { DamagedObject } from '../../store/objects.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { currentBranch, currentSession } from '../../store/summary.ts';
 import { type Claim, openClaims } from '../capture/authorship.ts';
-import { takeSnapshot } from '../capture/checkpoint.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import type { Transcripts } from '../inspect/transcripts.ts';
 import { gitNotes, gitObstacle } from './git-notes.ts';

@@ -17,6 +17,7 @@ import type { Item } from '../../store/trees.ts';
 import { EXECUTABLE, isLink, PLAIN } from '../../store/trees.ts';
 import type { Project } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
+import { appendEntries } from '../transaction.ts';
 import { ForeignSnapshots, importedIds } from './foreign-snapshot.ts';
 
 const MANIFEST = z.object({
@@ -184,7 +185,7 @@ export function importClaudePoint(project: Project): Promise<ImportReport> {
       known.add(id);
       parent = id;
     }
-    await store.withLock(() => store.appendFlushed(entries));
+    await appendEntries(project, entries);
     return importer.report;
   });
 }

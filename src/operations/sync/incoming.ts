@@ -11,6 +11,7 @@ import { EXECUTABLE, FOLDER, LINK, PLAIN } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Project } from '../context.ts';
 import { isPlainName } from '../rewind/branches.ts';
+import { transact } from '../transaction.ts';
 import type { Batch, Traveller } from './batch.ts';
 import { ForeignSnapshots } from './foreign-snapshot.ts';
 import type { Relay } from './relay.ts';
@@ -79,7 +80,7 @@ export class Incoming {
         });
       }
     }
-    await store.withLock(() => {
+    await transact(this.#project, (transaction) => {
       const wanted = (batches.at(-1)?.pins ?? []).filter(
         ({ checkpoint }) => (known.get(checkpoint) ?? fresh.get(checkpoint))?.origin === origin,
       );
@@ -94,12 +95,12 @@ export class Incoming {
       for (const { name, checkpoint } of wanted) pins.set(`${origin}/${name}`, checkpoint);
       const isNews = ([name, id]: [string, CheckpointId | null]) =>
         (store.summary().pins.find((pin) => pin.name === name)?.checkpoint ?? null) !== id;
-      store.appendFlushed([
+      transaction.appendFlushed([
         ...fresh.values(),
         ...archives,
         ...[...pins].filter(isNews).map(([name, id]) => pinEntry(host, name, id)),
       ]);
-      if (fuller.size > 0) store.rewriteJournal(withReplaced(store, fuller));
+      if (fuller.size > 0) transaction.rewriteJournal(withReplaced(store, fuller));
     });
     return fresh.size + fuller.size;
   }

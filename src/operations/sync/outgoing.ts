@@ -13,7 +13,7 @@ import { digest, EMPTY_TREE } from '../../store/object-id.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
-import { takeSnapshot } from '../capture/checkpoint.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import type { Batch, Traveller } from './batch.ts';

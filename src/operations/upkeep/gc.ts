@@ -7,9 +7,9 @@ import { folderBytes } from '../../base/files.ts';
 import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
 import { decodeEntry } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
-import { asWriter } from '../capture/repair.ts';
 import type { Project } from '../context.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
+import { transact } from '../transaction.ts';
 import { reindexPacks } from './mend-packs.ts';
 import { historyBytes, objectFiles, repack } from './repack.ts';
 import { applyRetention, survivingArchives, survivors } from './retention.ts';
@@ -83,13 +83,13 @@ function overflow(
 /** Decides again under the lock, since a checkpoint may have been pinned or rewound to meanwhile. */
 function drop(project: Project, ids: readonly CheckpointId[]): Promise<number> {
   const { store } = project;
-  return asWriter(project, () => {
+  return transact(project, (transaction) => {
     if (ids.length === 0) return 0;
     const checkpoints = allCheckpoints(store);
     const pinned = namedIn(store);
     const staying = new Set(survivors(checkpoints, new Set(ids.filter((id) => !pinned.has(id)))).map(({ id }) => id));
     const dropped = new Set(checkpoints.map(({ id }) => id).filter((id) => !staying.has(id)));
-    if (dropped.size > 0) store.rewriteJournal(thinnedLines(store, dropped));
+    if (dropped.size > 0) transaction.rewriteJournal(thinnedLines(store, dropped));
     return dropped.size;
   });
 }

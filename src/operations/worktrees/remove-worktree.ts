@@ -14,6 +14,7 @@ import { USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
 import { stopRecorder } from '../capture/recorder-control.ts';
 import type { Project } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
+import { appendEntries } from '../transaction.ts';
 import { findWorktree, openAt, takeIn } from './worktrees.ts';
 
 /** Whatever is in a folder that a snapshot does not hold. */
@@ -85,6 +86,6 @@ export async function removeWorktree(
       new UserGit(host, store.project).run(['worktree', 'remove', '--force', '--', worktree.path]);
     else fs.rmdirSync(worktree.path);
   }
-  await store.withLock(() => store.appendFlushed([{ ...worktree, path: null }]));
+  await appendEntries(project, [{ ...worktree, path: null }]);
   return last;
 }

@@ -23,7 +23,6 @@ import { snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { settle } from '../capture/checkpoint.ts';
-import { asWriter } from '../capture/repair.ts';
 import { recordChanges, saveCheckpoint } from '../capture/save.ts';
 import type { Project } from '../context.ts';
 import { projectOf } from '../context.ts';
@@ -33,6 +32,7 @@ import { checkPlainName } from '../rewind/branches.ts';
 import { execute } from '../rewind/execute.ts';
 import type { Outcome, Request } from '../rewind/plan.ts';
 import { planRewind } from '../rewind/planner.ts';
+import { appendEntries, transact } from '../transaction.ts';
 import { copySnapshot } from './copy-objects.ts';
 
 export function findWorktree(store: Store, name: string): Summary['worktrees'][number] {
@@ -107,7 +107,7 @@ function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<C
         transcript: '',
         tree: packTranscript(child.store, source.transcript.file).tree,
       });
-    return child.store.withLock(() => child.store.appendFlushed(entries)).then(() => copy);
+    return appendEntries(child, entries).then(() => copy);
   });
 }
 
@@ -123,7 +123,7 @@ export async function addWorktree(
   const from = chosen ?? (await saveCheckpoint(project, { message: `Before making the worktree ${name}` }));
   makeFolder(project, path, from);
   const child = openAt(host, path);
-  await store.withLock(() => store.appendFlushed([{ type: 'worktree', name, path, from: from.id }]));
+  await appendEntries(project, [{ type: 'worktree', name, path, from: from.id }]);
   const { id, anchor } = await bringOver(project, child, from);
   const request: Request = {
     kind: 'restore',
@@ -147,8 +147,8 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
   const { path, from } = existingWorktree(store, name);
   const child = openAt(host, path);
   const origin = `ws:${name}`;
-  await asWriter(child, () => {
-    recordChanges(child, {});
+  await transact(child, (transaction) => {
+    recordChanges(transaction, {});
     settle(child);
   });
   const work = divergence(child.store, undefined, child.store.summary().head?.id ?? '').theirs.filter(isLocal);
@@ -175,7 +175,7 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
       },
       ...{ description: `The worktree ${name}`, origin, git: latest.git, root: path, context: context || undefined },
     };
-    await store.withLock(() => store.appendFlushed([copy]));
+    await appendEntries(project, [copy]);
     return copy;
   });
 }

@@ -11,9 +11,9 @@ import { branchTree } from '../../../model/branch-tree.ts';
 import { resolveReference } from '../../../model/references.ts';
 import { type ChangedFile, withRenames } from '../../../model/renames.ts';
 import { changesOf } from '../../../model/spans.ts';
-import { takeSnapshot } from '../../../operations/capture/checkpoint.ts';
 import { pin, unpin } from '../../../operations/capture/pins.ts';
 import { saveCheckpoint } from '../../../operations/capture/save.ts';
+import { takeSnapshot } from '../../../operations/capture/take-snapshot.ts';
 import { openOrCreateProject, type Project } from '../../../operations/context.ts';
 import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
 import { countLines, diffContent, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
@@ -124,11 +124,11 @@ export class Queries {
   }
 
   pin(name: string, checkpoint: string): Promise<void> {
-    return pin(this.#host, this.#open().project.store, name, checkpoint);
+    return pin(this.#open().project, name, checkpoint);
   }
 
   unpin(name: string): Promise<string> {
-    return unpin(this.#host, this.#open().project.store, name);
+    return unpin(this.#open().project, name);
   }
 
   branches(): BranchNode[] {
@@ -153,7 +153,7 @@ export class Queries {
   }
 
   deleteBranch(name: string): Promise<string> {
-    return deleteBranch(this.#open().project.store, name);
+    return deleteBranch(this.#open().project, name);
   }
 
   #open(): { project: Project; transcripts: Transcripts } {

@@ -55,7 +55,7 @@ async function remove({ host, out, options }: Call, name: string): Promise<void>
       '`branch delete` has no --dry-run.',
       'It only takes the name away, and says how to get it back.',
     );
-  const tip = await deleteBranch(requireStore(host), name);
+  const tip = await deleteBranch(openProject(host), name);
   if (options.json) out.json({ name, tip });
   else
     out.print([

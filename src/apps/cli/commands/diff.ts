@@ -1,6 +1,6 @@
 import { isSelected } from '../../../base/project-paths.ts';
 import { splitRange } from '../../../model/references.ts';
-import { takeSnapshot } from '../../../operations/capture/checkpoint.ts';
+import { takeSnapshot } from '../../../operations/capture/take-snapshot.ts';
 import { openProject, projectPaths } from '../../../operations/context.ts';
 import { patchOf } from '../../../operations/inspect/patch.ts';
 import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';

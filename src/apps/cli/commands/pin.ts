@@ -1,5 +1,5 @@
 import * as pins from '../../../operations/capture/pins.ts';
-import { openProject, requireStore } from '../../../operations/context.ts';
+import { openProject } from '../../../operations/context.ts';
 import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
 import { shortId } from '../../../store/entries.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
@@ -13,7 +13,7 @@ export const pin: CommandSpec = {
     const project = openProject(host);
     const { store } = project;
     const checkpoint = await findCheckpoint(project, reference);
-    await pins.pin(host, store, name, checkpoint.id);
+    await pins.pin(project, name, checkpoint.id);
     if (options.json) out.json(checkpointJson(store, checkpoint));
     else out.print([`Pinned ${shortId(checkpoint.id)} as ${out.style('magenta', name)}.`]);
   },
@@ -24,7 +24,7 @@ export const unpin: CommandSpec = {
   summary: 'Take a name off its checkpoint',
   examples: ['unpin green'],
   async run({ host, out, args: [name = ''], options }) {
-    const checkpoint = await pins.unpin(host, requireStore(host), name);
+    const checkpoint = await pins.unpin(openProject(host), name);
     if (options.json) out.json({ name, checkpoint });
     else out.print([`Unpinned ${out.style('magenta', name)} from ${shortId(checkpoint)}.`]);
   },

@@ -11,6 +11,7 @@ import type { ObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import type { Project } from '../../context.ts';
+import { appendEntries } from '../../transaction.ts';
 import { archiveConversations } from './archive.ts';
 import type { BuilderState } from './commit-builder.ts';
 import { CommitBuilder, NeedsWholeJournal } from './commit-builder.ts';
@@ -49,7 +50,8 @@ function publishMoves(store: Store, { lines, moves }: CommitBuilder): void {
   replaceFile(join(store.folder, 'HEAD'), `ref: refs/heads/${currentBranch(store.summary())}\n`, { flush: true });
 }
 
-async function takeIn(store: Store, inode: number, from: Bookmark | null): Promise<void> {
+async function takeIn(project: Project, inode: number, from: Bookmark | null): Promise<void> {
+  const { store } = project;
   if (!from) discardHistory(store);
   const entries: Entry[] = [];
   let offset = from?.offset ?? 0;
@@ -63,7 +65,7 @@ async function takeIn(store: Store, inode: number, from: Bookmark | null): Promi
   const archived = new Set(known.map(({ checkpoint }) => checkpoint));
   const local = entries.filter((entry) => entry.type === 'checkpoint').filter(isLocal);
   const added = archiveConversations(store, local.slice(local.findLastIndex(({ id }) => archived.has(id)) + 1), latest);
-  if (added.length > 0) await store.withLock(() => store.appendFlushed(added));
+  if (added.length > 0) await appendEntries(project, added);
 
   const archives = new Map([...known, ...added].map((archive) => [archive.checkpoint, archive]));
   const builder = new CommitBuilder(store, from?.builder);
@@ -83,7 +85,8 @@ async function takeIn(store: Store, inode: number, from: Bookmark | null): Promi
 }
 
 /** With the upkeep lock held. */
-export async function updateHistoryNow({ store, config }: Project): Promise<void> {
+export async function updateHistoryNow(project: Project): Promise<void> {
+  const { store, config } = project;
   if (!config['history.enabled']) return;
   const { ino, size } = fs.statSync(store.journal.file);
   const saved = readState<Bookmark>(bookmarkFile(store));
@@ -92,10 +95,10 @@ export async function updateHistoryNow({ store, config }: Project): Promise<void
     saved.offset <= size &&
     saved.builder.lines.every(([, { commit }]) => store.objects.tryRead(commit));
   try {
-    await takeIn(store, ino, isUsable ? saved : null);
+    await takeIn(project, ino, isUsable ? saved : null);
   } catch (error) {
     if (!(error instanceof NeedsWholeJournal)) throw error;
-    await takeIn(store, ino, null);
+    await takeIn(project, ino, null);
   }
 }
 

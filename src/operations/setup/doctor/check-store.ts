@@ -6,9 +6,11 @@ import { count, formatBytes } from '../../../base/text.ts';
 import { shortId } from '../../../store/entries.ts';
 import { IntegrityCheck } from '../../../store/integrity.ts';
 import { decodeEntry, LOST } from '../../../store/journal.ts';
-import { settle, takeSnapshot } from '../../capture/checkpoint.ts';
+import { settle } from '../../capture/checkpoint.ts';
 import { repairTail } from '../../capture/repair.ts';
+import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Project } from '../../context.ts';
+import { transact } from '../../transaction.ts';
 import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
 import { findLeftovers, sweep } from '../../upkeep/sweep.ts';
 import { thinnedLines } from '../../upkeep/thin-journal.ts';
@@ -33,10 +35,10 @@ function checkObjects(project: Project): Finding {
     .map(({ id, path }) => `${shortId(id)} (${path})`)
     .join(', ');
   const fix = () =>
-    store.withLock(() => {
+    transact(project, (transaction) => {
       scanner.distrust();
       takeSnapshot(project);
-      repairTail(project);
+      repairTail(project, transaction);
       settle(project);
     });
   return {
@@ -90,11 +92,11 @@ function checkJournal(project: Project): Finding[] {
   if (damaged.length === 0) return [];
   const aside = store.localPath('dropped-entries.jsonl');
   const fix = () =>
-    store.withLock(() => {
+    transact(project, (transaction) => {
       makePrivateFolder(store.localPath(''));
       for (const { bytes } of damaged)
         fs.appendFileSync(aside, Buffer.concat([bytes, Buffer.from('\n')]), { mode: 0o600 });
-      store.rewriteJournal(thinnedLines(store, new Set()));
+      transaction.rewriteJournal(thinnedLines(store, new Set()));
     });
   const lines = damaged
     .slice(0, LISTED)

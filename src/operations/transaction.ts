@@ -1,0 +1,30 @@
+// The one way to write to the journal.
+
+import type { Entry } from '../store/entries.ts';
+import type { JournalWriter, Store } from '../store/store.ts';
+import { repairTail } from './capture/repair.ts';
+import type { Project } from './context.ts';
+
+/** A project whose store is locked and whose journal has a sound end. */
+export type Transaction = Project & JournalWriter;
+
+/** Only a power cut tears the journal's end, and it ends this process too. So each process looks once. */
+const repaired = new WeakSet<Store>();
+
+export function transact<T>(
+  project: Project,
+  work: (transaction: Transaction) => T | Promise<T>,
+  patience?: number,
+): Promise<T> {
+  const { store } = project;
+  const repair = (writer: JournalWriter): void => {
+    if (!repaired.has(store)) repairTail(project, writer);
+    repaired.add(store);
+  };
+  return store.transaction(repair, (writer) => work({ ...project, ...writer }), patience);
+}
+
+/** A transaction that only appends some entries, and flushes them. */
+export function appendEntries(project: Project, entries: readonly Entry[]): Promise<void> {
+  return transact(project, (transaction) => transaction.appendFlushed(entries));
+}
