@@ -95,6 +95,15 @@ export function readAt(fd: number, position: number, length: number): Buffer {
   return buffer.subarray(0, filled);
 }
 
+/** Undefined when the bytes are not JSON. */
+export function parseJson(bytes: Buffer | string): unknown {
+  try {
+    return JSON.parse(bytes.toString());
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads state that only we write and can do without. Missing or damaged, it is null. */
 export function readState<T>(path: string): T | null {
   try {
@@ -128,6 +137,20 @@ export function resolveLinks(path: string): string {
     const parent = dirname(absolute);
     return parent === absolute ? absolute : join(resolveLinks(parent), basename(absolute));
   }
+}
+
+function linkTarget(file: string): string {
+  const resolved = resolveLinks(file);
+  const dangles = fs.lstatSync(resolved, { throwIfNoEntry: false })?.isSymbolicLink();
+  return dangles ? resolve(dirname(resolved), fs.readlinkSync(resolved)) : resolved;
+}
+
+/** Writes through any link and keeps the file's mode, so that a file that is kept among dotfiles stays there. */
+export function saveUserFile(file: string, text: string): void {
+  const target = linkTarget(file);
+  fs.mkdirSync(dirname(target), { recursive: true });
+  const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode ?? 0o644;
+  replaceFile(target, text, { mode: mode & 0o777, flush: true });
 }
 
 /** A short text that changes whenever the file does. */

@@ -1,8 +1,8 @@
 // JSON files that people edit. Comments, trailing commas and a byte order mark are read as meant, and an edit leaves
 // every byte around it as it was.
+
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -12,7 +12,7 @@ import {
   printParseErrorCode,
 } from 'jsonc-parser';
 import { Refusal } from './errors.ts';
-import { readIfFile, replaceFile, resolveLinks } from './files.ts';
+import { readIfFile, saveUserFile } from './files.ts';
 
 export type JsonPath = readonly (string | number)[];
 
@@ -116,12 +116,8 @@ export class JsonDocument {
     return new JsonDocument(this.file, text);
   }
 
-  /** Writes through any link, keeping the file's mode, so that a file kept among dotfiles stays there. */
   save(): void {
-    const target = linkTarget(this.file);
-    fs.mkdirSync(dirname(target), { recursive: true });
-    const mode = fs.statSync(target, { throwIfNoEntry: false })?.mode ?? 0o644;
-    replaceFile(target, this.text, { mode: mode & 0o777, flush: true });
+    saveUserFile(this.file, this.text);
   }
 
   get #newline(): string {
@@ -186,10 +182,4 @@ export class JsonDocument {
     const line = this.text.slice(0, offset).split('\n').length;
     return new Refusal(`${this.file}, line ${line}: ${cause}.`, 'Correct that line, then try again.');
   }
-}
-
-function linkTarget(file: string): string {
-  const resolved = resolveLinks(file);
-  const dangles = fs.lstatSync(resolved, { throwIfNoEntry: false })?.isSymbolicLink();
-  return dangles ? resolve(dirname(resolved), fs.readlinkSync(resolved)) : resolved;
 }

@@ -2,9 +2,10 @@
 // last piece with its earlier copies, and a fork with its original.
 
 import fs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { makePrivateFolder, readAt, replaceFile, withOpen } from '../base/files.ts';
 import { linesForward } from '../base/lines.ts';
+import { isSafeName } from '../base/project-paths.ts';
 import type { Archive } from './entries.ts';
 import type { ObjectId } from './object-id.ts';
 import { hashObject } from './object-id.ts';
@@ -15,6 +16,10 @@ import { PLAIN } from './trees.ts';
 const PIECE = 128 * 1024;
 const nameAt = (offset: number): string => `${String(offset).padStart(12, '0')}.jsonl`;
 const offsetOf = (name: string): number => Number.parseInt(name, 10);
+
+/** Where the copy of a session that was overwritten is kept. The name comes from the journal, so it is not trusted. */
+export const backupPath = (store: Store, name: string): string =>
+  join(store.folder, 'backups', isSafeName(name) ? name : '-');
 
 export function latestArchive(store: Store, session: string): Archive | undefined {
   for (const archive of store.journal.ofType('archive')) if (archive.session === session) return archive;
@@ -55,7 +60,7 @@ export function packTranscript(
 }
 
 /** Returns a file that holds the transcript. It is a cache, which clean-up empties. */
-export function unpackArchive(store: Store, { tree }: Archive): string {
+export function unpackArchive(store: Store, tree: ObjectId): string {
   const file = store.cachePath(`transcripts/${tree}.jsonl`);
   if (fs.existsSync(file)) return file;
   makePrivateFolder(dirname(file));

@@ -2,11 +2,12 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
 import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
 import { folderBytes } from '../../src/base/files.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
 import { runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
-import { hookCommand, installLauncher } from '../../src/operations/setup/launcher.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { findProgram, Sandbox } from '../support/sandbox.ts';
 import { generateHistory, generateTree, sourcePath, sourceText } from './generate.ts';
 import {

@@ -3,11 +3,15 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findPlace } from '../../src/adapters/agents/anchors.ts';
-import { cutAt, writeCut } from '../../src/adapters/agents/cut.ts';
-import { readTurn } from '../../src/adapters/agents/read-turn.ts';
-import { adapterFor } from '../../src/adapters/agents/registry.ts';
-import { Transcript } from '../../src/adapters/agents/transcript.ts';
+import { transcript as claude } from '../../src/adapters/agents/claude/transcript.ts';
+import { transcript as codex } from '../../src/adapters/agents/codex/transcript.ts';
+import { transcript as droid } from '../../src/adapters/agents/droid/transcript.ts';
+import { transcript as gemini } from '../../src/adapters/agents/gemini/transcript.ts';
+import { findPosition } from '../../src/adapters/agents/jsonl/anchors.ts';
+import { cutAt } from '../../src/adapters/agents/jsonl/cut.ts';
+import { readTurn } from '../../src/adapters/agents/jsonl/read-turn.ts';
+import { Transcript } from '../../src/adapters/agents/jsonl/transcript.ts';
+import { writeCut } from '../../src/adapters/agents/jsonl/write-cut.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
 import { Refusal } from '../../src/base/errors.ts';
 import { listCheckpoints } from '../../src/model/log.ts';
@@ -19,6 +23,7 @@ import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
+const FORMATS = { claude, codex, droid, gemini };
 const runs = (quick: number) => ({ seed: SEED, numRuns: effort(quick, quick * 20) });
 const options = { timeout: PATIENCE };
 const recordings = Object.entries(RECORDINGS);
@@ -67,10 +72,10 @@ test.each(recordings)('transcripts: %s', options, async (_, recording) => {
     for (const [which, place, value] of changes)
       copy[which % copy.length] = mangled(lines[which % copy.length] as string, place, value);
     fs.writeFileSync(file, copy.join('\n').slice(0, -torn - 1));
-    const transcript = new Transcript(adapterFor(recording.agent).transcript, file);
+    const transcript = new Transcript(FORMATS[recording.agent], file);
     for (const anchor of anchors) {
       readTurn(transcript, anchor);
-      const place = findPlace(transcript, anchor);
+      const place = findPosition(transcript, anchor);
       const cut = place && cutAt(transcript, place);
       if (cut && ++cuts % 10 === 0) writeCut(cut, out);
     }

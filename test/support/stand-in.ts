@@ -1,6 +1,6 @@
 // A process that looks like Droid to the product: it runs the installed hooks, keeps a transcript, and reads prompts.
 import { join } from 'node:path';
-import { hookCommand } from '../../src/operations/setup/launcher.ts';
+import { hookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
 import { type Sandbox, until } from './sandbox.ts';
 
 const PROGRAM = `#!/usr/bin/env node

@@ -1,51 +1,50 @@
-// The parts of a hook event that most agents have alike.
+// What an agent tells us as it works, in terms that are the same for every agent.
 
-import type { Anchor, Trigger } from '../../store/entries.ts';
-import type { HookEvent, JsonObject, ToolEvent } from './adapter.ts';
-import { hashPrompt, sessionOf, textOf } from './payload.ts';
+import type { Environment } from '../../base/host.ts';
+import type { Anchor, ToolCall, Trigger } from '../../store/entries.ts';
+import type { JsonObject } from './payload.ts';
 
-type Place = Pick<Anchor, 'at'> & Partial<Anchor>;
-type EventMaker = (trigger: Trigger, description: string, place: Place) => HookEvent;
-
-export function eventMaker(agent: string, payload: JsonObject): EventMaker {
-  return (trigger, description, place) => ({
-    trigger,
-    description,
-    cwd: textOf(payload.cwd) ?? '',
-    anchor: { ...sessionOf(agent, payload), ...place },
-  });
+export interface ToolEvent {
+  readonly name: string;
+  readonly kind: ToolCall['kind'];
+  /** As the agent named them: absolute, or relative to the event's `cwd`. */
+  readonly files: readonly string[];
+  readonly command?: string;
+  /** The text that an edit takes out and puts in. A write takes out what the file held, so it has no `before`. */
+  readonly edits: readonly { readonly before?: string; readonly after: string }[];
 }
 
-export function describeSessionStart(source: unknown): string {
-  if (source === 'resume') return 'Session resumed';
-  if (source === 'clear') return 'Session started by /clear';
-  return source === 'fork' ? 'Session forked' : 'Session started';
+export type TurnEnding = 'done' | 'interrupted' | 'failed';
+
+export interface HookEvent {
+  readonly trigger: Trigger;
+  readonly anchor: Anchor;
+  readonly cwd: string;
+  readonly description: string;
+  /** Only what a person typed. An agent also sends itself prompts. */
+  readonly prompt?: string;
+  readonly reply?: string;
+  readonly tool?: ToolEvent;
+  /** How the turn ended. Every `stop` event has this, and no other does. */
+  readonly ending?: TurnEnding;
+  /** How many tokens the model's context holds. */
+  readonly window?: number;
+  /** What goes on running after the turn. */
+  readonly jobs?: readonly string[];
 }
 
-export function promptEvent(event: EventMaker, payload: JsonObject, promptId: string | undefined): HookEvent {
-  const prompt = textOf(payload.prompt) ?? '';
-  return { ...event('prompt', 'Prompt', { at: 'before-prompt', promptId, hash: hashPrompt(prompt) }), prompt };
-}
-
-export function toolEvent(
-  event: EventMaker,
-  tool: ToolEvent | null,
-  isBefore: boolean,
-  call: Partial<Anchor>,
-): HookEvent | null {
-  return (
-    tool && {
-      ...event(isBefore ? 'pre-tool' : 'post-tool', tool.name, {
-        at: isBefore ? 'before-call' : 'after-call',
-        ...call,
-      }),
-      tool,
-    }
-  );
-}
-
-/** Null for any event but `PreCompact` and `SessionEnd`. */
-export function closingEvent(event: EventMaker, name: string): HookEvent | null {
-  if (name === 'PreCompact') return event('compact', 'Before compaction', { at: 'after-message' });
-  return name === 'SessionEnd' ? event('session-end', 'Session ended', { at: 'after-message' }) : null;
+export interface EventParser {
+  /**
+   * The agent's own variables that its adapter reads during a hook. A recorder sees no others, and
+   * `hooks/launcher.sh` must pass these on in the order of the registry.
+   */
+  readonly variables: readonly string[];
+  /** True when the call is certainly this agent's, whichever agent's hook line delivered it. */
+  recognises?(payload: JsonObject, env: Environment): boolean;
+  /** Null for an event that is of no interest. It throws a `Refusal` for a payload that is not sound. */
+  parse(payload: JsonObject, env: Environment): HookEvent | null;
+  /** The folder that the agent was started in, where that may differ from an event's `cwd`. */
+  startFolder?(env: Environment): string | undefined;
+  /** `hooks/launcher.sh` looks for a recorder by this agent's start folder, and not by the working directory. */
+  readonly isRoutedByStartFolder?: boolean;
 }

@@ -1,10 +1,14 @@
 import { type Host, programPath } from '../../base/host.ts';
 import type { Pane } from '../../store/live-agents.ts';
 import { digest } from '../../store/object-id.ts';
+import { ADAPTERS } from '../agents/registry.ts';
 import { BROWSER_OPTION, Tmux } from './tmux.ts';
 
 /** A new pane gets the tmux server's environment, which may not have the user's settings for these. */
-const PASSED_ON = /^(HOME|PATH|XDG_\w+|CLAUDE_CONFIG_DIR|CHECKPOINT_TIER|NO_COLOR|PAGER|EDITOR|LANG|LC_\w+)$/;
+const PASSED_ON = /^(HOME|PATH|XDG_\w+|CHECKPOINT_TIER|NO_COLOR|PAGER|EDITOR|LANG|LC_\w+)$/;
+
+const isPassedOn = (name: string): boolean =>
+  PASSED_ON.test(name) || ADAPTERS.some(({ installer }) => installer.homeVariable === name);
 
 /** Opens the project's browser beside a pane, or selects the one that is open in that window. */
 export function showBrowserPane(host: Host, beside: Pane, project: string): void {
@@ -22,7 +26,7 @@ export function showBrowserPane(host: Host, beside: Pane, project: string): void
     width < 100
       ? ['-v']
       : ['-h', '-l', String(Math.min(100, Math.max(Math.min(60, width >> 1), Math.round(width * 0.4))))];
-  const variables = Object.entries(host.env).filter(([name]) => PASSED_ON.test(name));
+  const variables = Object.entries(host.env).filter(([name]) => isPassedOn(name));
   const command = [
     'env',
     ...variables.map(([name, value]) => `${name}=${value}`),

@@ -10,8 +10,8 @@ import { processInfo } from '../../base/processes.ts';
 import { runOrRefuse } from '../../base/programs.ts';
 import { shellLine, shellWord } from '../../base/text.ts';
 import { waitFor } from '../../base/waiting.ts';
-import type { Seat } from './seat.ts';
-import { multiplexerOf } from './seat.ts';
+import type { AgentTerminal } from './agent-terminal.ts';
+import { multiplexerOf } from './agent-terminal.ts';
 
 export interface Launch {
   readonly argv: readonly string[];
@@ -60,16 +60,16 @@ async function feed(fifo: string, text: string): Promise<void> {
 }
 
 /** True only when nothing but the shell, or nothing at all, is there to read what we write. */
-export function isVacant(host: Host, { pane, shell }: Seat): boolean {
+export function isVacant(host: Host, { pane, shell }: AgentTerminal): boolean {
   if (shell === null) return multiplexerOf(host, pane).isDead(pane.id);
   const info = processInfo(shell);
   return info !== null && info.foreground === info.group;
 }
 
 /** Call this once the agent has ended. It throws, having typed nothing, if something else has taken the pane. */
-export async function relaunch(host: Host, seat: Seat, launch: Launch): Promise<void> {
-  const multiplexer = multiplexerOf(host, seat.pane);
-  if (!(await waitFor(() => isVacant(host, seat), PATIENCE)))
+export async function relaunch(host: Host, terminal: AgentTerminal, launch: Launch): Promise<void> {
+  const multiplexer = multiplexerOf(host, terminal.pane);
+  if (!(await waitFor(() => isVacant(host, terminal), PATIENCE)))
     throw new Refusal('something else is running in its pane');
   makePrivateFolder(runtimeFolder(host));
   const fifo = join(runtimeFolder(host), `resume-${process.pid}`);
@@ -77,9 +77,9 @@ export async function relaunch(host: Host, seat: Seat, launch: Launch): Promise<
   fs.rmSync(fifo, { force: true });
   runOrRefuse('mkfifo', ['-m', '600', fifo], { env: host.env });
   try {
-    if (seat.shell === null) multiplexer.respawn(seat.pane.id, ['/bin/sh', fifo]);
+    if (terminal.shell === null) multiplexer.respawn(terminal.pane.id, ['/bin/sh', fifo]);
     // The leading space keeps the line out of most shells' history.
-    else await multiplexer.write(seat.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, seat.shell);
+    else await multiplexer.write(terminal.pane.id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, terminal.shell);
     await feed(fifo, script(launch));
   } finally {
     fs.rmSync(fifo, { force: true });

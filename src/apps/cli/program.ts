@@ -67,7 +67,7 @@ export function buildProgram(dispatch: Dispatch): Command {
 const commandWord = (args: readonly string[]): string | undefined =>
   args.find((word, index) => !word.startsWith('-') && args[index - 1] !== '-C');
 
-export async function runProgram(base: Host, argv: readonly string[]): Promise<void> {
+export async function runCommandLine(base: Host, argv: readonly string[]): Promise<void> {
   process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
   const word = commandWord(argv);
   const named = Object.values(COMMAND_GROUPS)

@@ -1,7 +1,7 @@
 // A throwaway project whose history is played through the real hooks and the real executor, in a home of its own.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { JsonObject } from '../../adapters/agents/adapter.ts';
+import type { JsonObject } from '../../adapters/agents/payload.ts';
 import { userConfigFile } from '../../base/config/load.ts';
 import { MINUTE, SECOND } from '../../base/durations.ts';
 import { writeState } from '../../base/files.ts';

@@ -1,4 +1,5 @@
-import type { Adapter, HookEvent } from '../../adapters/agents/adapter.ts';
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
 import { parsePayload } from '../../adapters/agents/payload.ts';
 import { ADAPTERS, adapterFor } from '../../adapters/agents/registry.ts';
 import { loadConfig } from '../../base/config/load.ts';
@@ -83,12 +84,12 @@ function tierOf(host: Host, config: Config, onBroken: (error: unknown) => void):
 async function readEvent(host: Host, call: HookCall): Promise<{ adapter: Adapter; event: HookEvent | null }> {
   const most = loadConfig(host, null, () => {}).config['limits.payloadMegabytes'] * MEGABYTE;
   const payload = parsePayload(await call.readPayload(most));
-  const adapter = ADAPTERS.find((candidate) => candidate.recognises?.(payload)) ?? adapterFor(call.agent);
-  return { adapter, event: adapter.parseEvent(payload) };
+  const adapter = ADAPTERS.find(({ events }) => events.recognises?.(payload, host.env)) ?? adapterFor(call.agent);
+  return { adapter, event: adapter.events.parse(payload, host.env) };
 }
 
 function startFolder(host: Host, adapter: Adapter | undefined, event?: HookEvent | null): string {
-  return adapter?.startFolder(host.env) || event?.cwd || host.cwd;
+  return adapter?.events.startFolder?.(host.env) || event?.cwd || host.cwd;
 }
 
 function recordGap(

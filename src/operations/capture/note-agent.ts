@@ -1,7 +1,7 @@
 // Keeps the local state that a rewind needs: which process runs a session, and whether a rewound one has been resumed.
 
-import type { Adapter, HookEvent } from '../../adapters/agents/adapter.ts';
-import { splitCommand } from '../../adapters/agents/flags.ts';
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
 import { Screen, windowOf } from '../../adapters/terminals/screen.ts';
 import { paneOf } from '../../adapters/terminals/tmux.ts';
 import type { Host } from '../../base/host.ts';
@@ -13,16 +13,14 @@ import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 
 /** The process that ran the hook, through at most one shell, if it is the agent. */
-function findAgent(host: Host, adapter: Adapter, caller: number) {
+function findAgent(host: Host, { controller }: Adapter, caller: number) {
   const parent = processInfo(caller);
   const info = parent && isShell(commandLine(caller)) ? processInfo(parent.parent) : parent;
   if (!info) return null;
   const argv = commandLine(info.pid);
-  const command = splitCommand(adapter.launch, argv);
-  const isShared = (command && !!adapter.launch.whyShared?.(command.args)) || undefined;
-  return command || host.env.CLAUDE_PID === String(info.pid)
-    ? { pid: info.pid, started: info.started, argv, isShared }
-    : null;
+  const role = controller.identify(argv);
+  if (!role && controller.callingProcess?.(host.env) !== info.pid) return null;
+  return { pid: info.pid, started: info.started, argv, isShared: role?.kind === 'shared' || undefined };
 }
 
 /** With one multiplexer inside the other, an agent has the variables of both. */
@@ -41,7 +39,7 @@ export function noteAgent(host: Host, store: Store, adapter: Adapter, event: Hoo
   const jobs = event.jobs ?? known?.jobs ?? [];
   if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
     return;
-  const cwd = known?.cwd ?? (adapter.startFolder(host.env) || event.cwd || host.cwd);
+  const cwd = known?.cwd ?? (adapter.events.startFolder?.(host.env) || event.cwd || host.cwd);
   saveAgentProcess(store, {
     ...found,
     agent,

@@ -1,7 +1,7 @@
 // Turns one hook event into a checkpoint.
 
-import type { Adapter, HookEvent } from '../../adapters/agents/adapter.ts';
-import { contextUsage, lastMessageId } from '../../adapters/agents/transcript.ts';
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import { headline, shorten } from '../../base/text.ts';
@@ -23,7 +23,7 @@ const LONGEST_REPLY = 600;
 function completeAnchor(adapter: Adapter, { anchor, trigger }: HookEvent, state: SessionState | undefined): Anchor {
   let message = anchor.message;
   try {
-    message ??= lastMessageId(adapter.transcript, anchor);
+    message ??= adapter.conversations.lastMessage(anchor);
   } catch {
     // The code is worth a checkpoint even when the transcript cannot be read. A rewind will say so.
   }
@@ -94,7 +94,7 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
 function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): number | undefined {
   try {
     return (trigger === 'post-tool' || trigger === 'stop') && !anchor.subagent
-      ? contextUsage(adapter.transcript, anchor, window)
+      ? adapter.conversations.contextUsage(anchor, window)
       : undefined;
   } catch {
     return undefined;

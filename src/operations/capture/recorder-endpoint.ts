@@ -9,8 +9,10 @@
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
 // The launcher cannot work out a project, so a link named after the agent's start folder leads it here.
+
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { makePrivateFolder, readIfFile, readState, withOpen } from '../../base/files.ts';
 import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
 import { isRunning, type ProcessId } from '../../base/processes.ts';
@@ -39,9 +41,14 @@ export const runningRecorder = (host: Host, project: string): RecorderState | nu
 
 const routesFolder = (host: Host): string => join(dataFolder(host), 'routes');
 
-/** Leads the hooks of agents that start where this one did to a project's recorder. */
-export function addRoute(host: Host, project: string): void {
-  const start = host.env.CLAUDE_PROJECT_DIR || host.env.PWD || host.cwd;
+/** The folder by which the launcher of the present hook looks for a recorder. */
+function launcherFolder({ env, cwd }: Host): string {
+  const named = ADAPTERS.map(({ events }) => (events.isRoutedByStartFolder ? events.startFolder?.(env) : undefined));
+  return named.find(Boolean) || env.PWD || cwd;
+}
+
+/** Leads the hooks of agents that start in a folder to a project's recorder. */
+export function addRoute(host: Host, project: string, start = launcherFolder(host)): void {
   if (resolve('/', start) !== start) return;
   const route = join(routesFolder(host), start, '.recorder');
   const endpoint = endpointOf(host, project);
@@ -52,15 +59,13 @@ export function addRoute(host: Host, project: string): void {
 }
 
 /** In the order that the launcher writes them. No other variable of the agent's is passed on. */
-const VARIABLES = [
+export const VARIABLES = [
   'HOME',
   'XDG_CONFIG_HOME',
   'CHECKPOINT_TIER',
   'TMUX',
   'TMUX_PANE',
-  'CLAUDE_PROJECT_DIR',
-  'CLAUDE_PID',
-  'FACTORY_PROJECT_DIR',
+  ...ADAPTERS.flatMap(({ events }) => events.variables),
   'STY',
   'WINDOW',
 ];

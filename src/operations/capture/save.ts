@@ -1,3 +1,4 @@
+import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { isRunning } from '../../base/processes.ts';
 import { headline } from '../../base/text.ts';
@@ -35,7 +36,8 @@ function presentSession({ host, store }: Project): SessionState | undefined {
     const processes = agents.filter(({ session }) => session === anchor.session);
     return processes.some(isRunning) || (processes.length === 0 && activity !== 'ended');
   });
-  return live.find(({ anchor }) => anchor.session === host.env.CLAUDE_CODE_SESSION_ID) ?? live.at(-1);
+  const calling = ADAPTERS.map(({ controller }) => controller.callingSession?.(host.env));
+  return live.find(({ anchor }) => calling.includes(anchor.session)) ?? live.at(-1);
 }
 
 function capture(

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import type { ToolEvent } from '../../adapters/agents/adapter.ts';
+import type { ToolEvent } from '../../adapters/agents/events.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
 import { headline } from '../../base/text.ts';

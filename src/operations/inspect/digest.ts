@@ -1,7 +1,7 @@
 // A stretch of work in a few lines, drawn from the journal with no model call.
 
-import type { Utterance } from '../../adapters/agents/read-turn.ts';
-import { lastReply } from '../../adapters/agents/read-turn.ts';
+import type { Utterance } from '../../adapters/agents/turn.ts';
+import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, printableLines } from '../../base/text.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';

@@ -1,107 +1,87 @@
-// Conversations that the agents had in a project before anything was recorded. They are read from the agents' own files.
+// Conversations that the agents had in a project before anything was recorded. They are read from the agents' own stores.
 
-import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { textOf } from '../../adapters/agents/payload.ts';
-import type { Utterance } from '../../adapters/agents/read-turn.ts';
-import { lastReply, readTurn, withProjectPaths } from '../../adapters/agents/read-turn.ts';
+import type { SessionPrompt, SessionReader } from '../../adapters/agents/conversation-store.ts';
 import { ADAPTERS, adapterFor } from '../../adapters/agents/registry.ts';
-import { blocksText, Transcript } from '../../adapters/agents/transcript.ts';
+import { lastReply, type Utterance, withProjectPaths } from '../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../base/bounded-cache.ts';
-import { listFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { headline, shorten } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../../store/entries.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
-import type { Row } from './rows.ts';
-import { makeRow } from './rows.ts';
+import { makeRow, type Row } from './rows.ts';
+import { sessionRefOf } from './transcripts.ts';
 
 export const EARLIER = 'earlier';
 const SESSIONS_LISTED = 10;
 /** So many of a session's latest turns are read whole, so that their replies and paths can be searched. */
 const TURNS_READ = 50;
+const LONGEST_TEXT = 2000;
+
+/** This checkpoint is in no journal, and holds no files. */
+function checkpointOf({ key, text, anchor }: SessionPrompt, time: number): Checkpoint {
+  return {
+    type: 'checkpoint',
+    id: derivedId(time, `${anchor.session} ${key}`),
+    parent: null,
+    time: new Date(time).toISOString(),
+    tree: EMPTY_TREE,
+    extra: EMPTY_TREE,
+    origin: EARLIER,
+    trigger: 'prompt',
+    major: true,
+    description: headline(text),
+    prompt: shorten(text, LONGEST_TEXT),
+    anchor,
+    conversation: anchor.session,
+  };
+}
 
 export class EarlierConversations {
   readonly #host: Host;
   readonly #project: string;
-  readonly #open = new BoundedCache<string, Transcript>(2);
+  readonly #readers = new BoundedCache<string, SessionReader>(2);
 
   constructor(host: Host, project: string) {
     this.#host = host;
     this.#project = project;
   }
 
-  /** The prompts of the latest sessions, newest first. Their checkpoints are in no journal, and hold no files. */
+  /** The prompts of the latest sessions, newest first. */
   rows(): Row[] {
-    return ADAPTERS.filter(({ transcript }) => transcript.listsSessions)
-      .flatMap(({ name: agent, transcript: format }) => {
-        const folder = dirname(format.fileFor(this.#host, this.#project, 'any'));
-        return listFolder(folder)
-          .filter((name) => name.endsWith('.jsonl'))
-          .map((name) => ({ agent, session: basename(name, '.jsonl'), transcript: join(folder, name) }));
-      })
-      .flatMap((session) => {
-        const stats = fs.statSync(session.transcript, { throwIfNoEntry: false });
-        return stats?.isFile() ? [{ session, modified: stats.mtimeMs }] : [];
-      })
+    return ADAPTERS.flatMap(({ conversations }) => conversations.list(this.#host, this.#project))
       .sort((a, b) => b.modified - a.modified)
       .slice(0, SESSIONS_LISTED)
       .flatMap(({ session, modified }) => this.#rowsOf(session, modified).reverse());
   }
 
   turnAt(anchor: Anchor): Utterance[] | null {
-    return fs.existsSync(anchor.transcript)
-      ? withProjectPaths(readTurn(this.#read(anchor), anchor), this.#project)
-      : null;
+    const turn = this.#open(anchor)?.turnAt(anchor) ?? null;
+    return withProjectPaths(turn, this.#project);
   }
 
-  #read({ agent, transcript: file }: SessionRef): Transcript {
-    return this.#open.remember(file, () => new Transcript(adapterFor(agent).transcript, file)).refresh();
+  #open(session: SessionRef): SessionReader | null {
+    const known = this.#readers.get(session.session);
+    if (known?.refresh()) return known;
+    const { conversations } = adapterFor(session.agent);
+    const transcript = conversations.locate(session);
+    if (!transcript) return null;
+    return this.#readers.set(session.session, conversations.open({ ...sessionRefOf(session), transcript }));
   }
 
   #rowsOf(session: SessionRef, modified: number): Row[] {
-    const transcript = this.#read(session);
-    return transcript.lines
-      .filter(({ kind }) => kind === 'prompt')
-      .map((line, index, { length }) => {
-        const prompt = blocksText(transcript.blocks(line));
-        const time = Date.parse(textOf(transcript.record(line)?.timestamp) ?? '') || modified;
-        const id = derivedId(time, `${session.session} ${line.index}`);
-        const anchor: Anchor = {
-          ...session,
-          at: 'before-prompt',
-          promptId: line.promptId,
-          hash: line.hash,
-          message: transcript.lastMessage(line.index - 1, (other) => !!other.id)?.id,
-        };
-        const checkpoint: Checkpoint = {
-          ...{
-            type: 'checkpoint',
-            id,
-            parent: null,
-            time: new Date(time).toISOString(),
-            tree: EMPTY_TREE,
-            extra: EMPTY_TREE,
-            origin: EARLIER,
-          },
-          ...{
-            trigger: 'prompt',
-            major: true,
-            description: headline(prompt),
-            prompt: shorten(prompt, 2000),
-            anchor,
-            conversation: session.session,
-          },
-        };
-        const turn =
-          length - index <= TURNS_READ ? withProjectPaths(readTurn(transcript, anchor), this.#project) : null;
-        const reply = lastReply(turn);
-        return {
-          ...makeRow('turn', checkpoint.description, checkpoint, false),
-          reply: reply && shorten(reply, 2000),
-          edited: turn?.flatMap((said) => (said.type === 'call' && said.edit ? [said.detail] : [])),
-        };
-      });
+    const reader = this.#open(session);
+    if (!reader) return [];
+    return reader.prompts().map((prompt, index, { length }) => {
+      const checkpoint = checkpointOf(prompt, prompt.time ?? modified);
+      const isRecent = length - index <= TURNS_READ;
+      const turn = isRecent ? withProjectPaths(reader.turnAt(prompt.anchor), this.#project) : null;
+      const reply = lastReply(turn);
+      return {
+        ...makeRow('turn', checkpoint.description, checkpoint, false),
+        reply: reply && shorten(reply, LONGEST_TEXT),
+        edited: turn?.flatMap((said) => (said.type === 'call' && said.edit ? [said.detail] : [])),
+      };
+    });
   }
 }

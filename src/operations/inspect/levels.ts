@@ -1,6 +1,6 @@
 // The state of the work at a checkpoint, for an agent that is to go on with it. No model is called.
 
-import { lastReply } from '../../adapters/agents/read-turn.ts';
+import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, shorten } from '../../base/text.ts';
 import { checkpointsNewestFirst, withLineage } from '../../model/lineage.ts';
 import { storyOf } from '../../model/story.ts';

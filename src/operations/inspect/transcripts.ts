@@ -1,87 +1,113 @@
-import fs from 'node:fs';
-import { join } from 'node:path';
-import { readTurn, type Utterance, withProjectPaths } from '../../adapters/agents/read-turn.ts';
+// Finds the session that holds a moment of a conversation: the agent's own if it still does, or else one of our copies.
+
+import type { SessionBackup, SessionReader } from '../../adapters/agents/conversation-store.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { Transcript, transcriptFile } from '../../adapters/agents/transcript.ts';
+import { type Utterance, withProjectPaths } from '../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../base/bounded-cache.ts';
-import { isSafeName } from '../../base/project-paths.ts';
-import { latestArchive, unpackArchive } from '../../store/archives.ts';
+import { latestArchive } from '../../store/archives.ts';
 import type { Anchor, SessionRef } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession, sessionState } from '../../store/summary.ts';
 
-export interface Source {
-  readonly session: SessionRef;
-  readonly transcript: Transcript;
-  readonly isBackup: boolean;
+/** Says where a session is to be read from. It is plain data, so that a plan can hold it. */
+export type SessionSource =
+  | { readonly kind: 'agent'; readonly session: SessionRef }
+  /** The copy that was made before the session was overwritten. */
+  | { readonly kind: 'backup'; readonly session: SessionBackup }
+  /** The store's latest copy, which outlives the agent's. */
+  | { readonly kind: 'archive'; readonly session: SessionRef };
+
+export interface OpenSource {
+  readonly source: SessionSource;
+  readonly reader: SessionReader;
 }
 
-export const backupPath = (store: Store, file: string): string =>
-  join(store.folder, 'backups', isSafeName(file) ? file : '-');
+/** An anchor is a session too, but its other fields must not end up where only the session is meant. */
+export const sessionRefOf = ({ agent, session, transcript }: SessionRef): SessionRef => ({
+  agent,
+  session,
+  transcript,
+});
 
-/** The transcripts of a project's sessions. Each is read once, and after that only what was appended. */
+/** The sessions of a project. Each is read once, and after that only what was added. */
 export class Transcripts {
   readonly #store: Store;
-  readonly #open = new BoundedCache<string, Transcript>(2);
+  readonly #readers = new BoundedCache<string, SessionReader>(2);
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  /** Null when the session has no file. */
-  ofSession(session: SessionRef): Source | null {
-    const { transcript: format } = adapterFor(session.agent);
-    const latest = sessionState(this.#store.summary(), session.session)?.anchor;
-    const file = transcriptFile(format, session) ?? (latest && transcriptFile(format, latest));
-    if (!file) return null;
-    const found = { agent: session.agent, session: session.session, transcript: file };
-    return { session: found, transcript: this.#read(session, file), isBackup: false };
-  }
-
-  ofBackup(backup: SessionRef & { readonly file: string }): Source | null {
-    const file = backupPath(this.#store, backup.file);
-    return fs.existsSync(file) ? { session: backup, transcript: this.#read(backup, file), isBackup: true } : null;
-  }
-
-  /** The store's own copy, which outlives the agent's. */
-  ofArchive({ agent, session }: SessionRef): Source | null {
-    const archive = latestArchive(this.#store, session);
-    if (!archive) return null;
-    const found = { agent, session, transcript: archive.transcript };
-    return { session: found, transcript: this.#read(found, unpackArchive(this.#store, archive)), isBackup: true };
-  }
-
-  /** Every transcript that may hold an anchor: its own session's, the conversation's current one, and our copies. */
-  *sourcesFor(anchor: Anchor, currentFirst = false): Generator<Source> {
-    const summary = this.#store.summary();
-    const conversation = conversationOf(summary, anchor.session);
-    const current = currentSession(summary, conversation) ?? anchor;
-    const sessions =
-      current.session === anchor.session ? [anchor] : currentFirst ? [current, anchor] : [anchor, current];
-    const backups = summary.backups
-      .filter(({ session }) => conversationOf(summary, session) === conversation)
-      .reverse();
-    const readers = [
-      ...sessions.map((session) => () => this.ofSession(session)),
-      ...backups.map((backup) => () => this.ofBackup(backup)),
-      ...sessions.map((session) => () => this.ofArchive(session)),
-    ];
-    for (const read of readers) {
-      const source = read();
-      if (source) yield source;
+  /** Null when the source is gone. */
+  open(source: SessionSource): SessionReader | null {
+    switch (source.kind) {
+      case 'agent':
+        return this.#openAgents(source.session);
+      case 'backup':
+        return this.#openBackup(source.session);
+      case 'archive':
+        return this.#openArchive(source.session);
     }
   }
 
-  /** The whole turn at an anchor, or null if no transcript has it. */
+  /** Every source that may hold an anchor: its own session, the conversation's current one, and our copies. */
+  *sourcesFor(anchor: Anchor, currentFirst = false): Generator<OpenSource> {
+    const summary = this.#store.summary();
+    const conversation = conversationOf(summary, anchor.session);
+    const current = currentSession(summary, conversation) ?? anchor;
+    const sessions = (current.session === anchor.session ? [anchor] : [anchor, current]).map(sessionRefOf);
+    if (currentFirst) sessions.reverse();
+    const backups = summary.backups.filter(({ session }) => conversationOf(summary, session) === conversation);
+    const sources: SessionSource[] = [
+      ...sessions.map((session) => ({ kind: 'agent', session }) as const),
+      ...backups.reverse().map((session) => ({ kind: 'backup', session }) as const),
+      ...sessions.map((session) => ({ kind: 'archive', session }) as const),
+    ];
+    for (const source of sources) {
+      const reader = this.open(source);
+      if (reader) yield { source, reader };
+    }
+  }
+
+  /** The whole turn at an anchor, or null if no source has it. */
   turnAt(anchor: Anchor): Utterance[] | null {
-    for (const { transcript } of this.sourcesFor(anchor)) {
-      const turn = readTurn(transcript, anchor);
+    for (const { reader } of this.sourcesFor(anchor)) {
+      const turn = reader.turnAt(anchor);
       if (turn) return withProjectPaths(turn, this.#store.project);
     }
     return null;
   }
 
-  #read({ agent }: SessionRef, file: string): Transcript {
-    return this.#open.get(file)?.refresh() ?? this.#open.set(file, new Transcript(adapterFor(agent).transcript, file));
+  #openAgents({ agent, session, transcript: reported }: SessionRef): SessionReader | null {
+    const { conversations } = adapterFor(agent);
+    // The agent may have moved the session since, and then its latest hook says where to.
+    const latest = sessionState(this.#store.summary(), session)?.anchor;
+    const transcript =
+      conversations.locate({ agent, session, transcript: reported }) ?? (latest && conversations.locate(latest));
+    if (!transcript) return null;
+    return this.#reuse(`agent ${session} ${transcript}`, () => conversations.open({ agent, session, transcript }));
+  }
+
+  #openBackup(backup: SessionBackup): SessionReader | null {
+    const { inPlace } = adapterFor(backup.agent).conversations;
+    if (!inPlace.isSupported) return null;
+    return this.#reuse(`backup ${backup.file}`, () => inPlace.openBackup(this.#store, backup));
+  }
+
+  #openArchive({ agent, session }: SessionRef): SessionReader | null {
+    const archive = latestArchive(this.#store, session);
+    if (!archive) return null;
+    const { transcript, tree } = archive;
+    return this.#reuse(`archive ${session} ${tree}`, () =>
+      adapterFor(agent).conversations.openArchive(this.#store, { agent, session, transcript }, tree),
+    );
+  }
+
+  #reuse(key: string, open: () => SessionReader | null): SessionReader | null {
+    const known = this.#readers.get(key);
+    if (known?.refresh()) return known;
+    const reader = open();
+    if (reader) this.#readers.set(key, reader);
+    return reader;
   }
 }

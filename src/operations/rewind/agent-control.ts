@@ -1,69 +1,56 @@
 // Stopping an agent, and starting it again where it was.
 
 import { randomUUID } from 'node:crypto';
-import { resumeCommand, splitCommand } from '../../adapters/agents/flags.ts';
+import type { Destination, StartCommand } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { lastMessageId, transcriptFile } from '../../adapters/agents/transcript.ts';
+import { type AgentTerminal, multiplexerOf } from '../../adapters/terminals/agent-terminal.ts';
 import { isVacant, relaunch } from '../../adapters/terminals/relaunch.ts';
-import type { Seat } from '../../adapters/terminals/seat.ts';
-import { multiplexerOf } from '../../adapters/terminals/seat.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Environment, Host } from '../../base/host.ts';
-import { commandLine, isRunning, processInfo, signalProcess, startEnvironment } from '../../base/processes.ts';
+import { commandLine, processInfo, startEnvironment } from '../../base/processes.ts';
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { type AgentProcess, liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 
-/** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
-const STOP_PATIENCE = 15_000;
 const START_PATIENCE = 4000;
 /** An agent that refuses its arguments has exited by then. */
-const SETTLING = 400;
-/** Linux allows 128 KB for one argument. */
-const LONGEST_PREFILL = 30_000;
+const EARLY_EXIT = 400;
 
-export interface Resumption {
-  readonly argv: string[];
-  /** The undone prompt is filled in. */
-  readonly prefilled: boolean;
+function destinationOf(session: SessionRef, prompt: string | null): Destination {
+  const state = adapterFor(session.agent).conversations.stateOf(session);
+  // An empty session can neither be resumed nor lend its id to a new one.
+  return { session: state === 'empty' ? randomUUID() : session.session, isNew: state !== 'resumable', prompt };
 }
 
 /** The command that opens a session, with the flags of `argv`. */
-export function commandFor(session: SessionRef, argv: readonly string[], prompt: string | null): Resumption {
-  const { transcript: format, launch } = adapterFor(session.agent);
-  const hasFile = transcriptFile(format, session) !== null;
-  const isNew = !hasFile || (!format.keepsEmptySessions && lastMessageId(format, session) === undefined);
-  // A file with no messages can neither be resumed nor lend its id to a new session.
-  const id = isNew && hasFile ? randomUUID() : session.session;
-  const prefill =
-    prompt && launch.prefillArguments && prompt.length <= LONGEST_PREFILL ? printableLines(prompt) : undefined;
-  return { argv: resumeCommand(launch, argv, { session: id, isNew, prefill }), prefilled: prefill !== undefined };
+export function commandFor(session: SessionRef, argv: readonly string[], prompt: string | null): StartCommand {
+  return adapterFor(session.agent).controller.startCommand(argv, destinationOf(session, prompt));
 }
 
 /** An agent that we have stopped, and owe a restart. */
 export class StoppedAgent {
   readonly process: AgentProcess;
-  readonly seat: Seat;
+  readonly terminal: AgentTerminal;
   readonly #host: Host;
   readonly #env: Environment | null;
-  readonly #release: () => void;
+  readonly #releasePane: () => void;
 
-  private constructor(host: Host, process: AgentProcess, seat: Seat) {
+  private constructor(host: Host, process: AgentProcess, terminal: AgentTerminal) {
+    const { pane, shell } = terminal;
     this.process = process;
-    this.seat = seat;
+    this.terminal = terminal;
     this.#host = host;
     this.#env = startEnvironment(process.pid);
-    this.#release = seat.shell === null ? multiplexerOf(host, seat.pane).holdOpen(seat.pane.id) : () => {};
+    // A pane whose own command is the agent would close when that exits.
+    this.#releasePane = shell === null ? multiplexerOf(host, pane).holdOpen(pane.id) : () => {};
   }
 
-  /** SIGTERM is the only way that is safe in every state. A key could answer a permission dialog. */
-  static async stop(host: Host, process: AgentProcess, seat: Seat): Promise<StoppedAgent> {
-    const stopped = new StoppedAgent(host, process, seat);
-    signalProcess(process, 'SIGTERM');
-    if (await waitFor(() => !isRunning(process), STOP_PATIENCE)) return stopped;
-    stopped.#release();
+  static async stop(host: Host, process: AgentProcess, terminal: AgentTerminal): Promise<StoppedAgent> {
+    const stopped = new StoppedAgent(host, process, terminal);
+    if (await adapterFor(process.agent).controller.stop(process)) return stopped;
+    stopped.#releasePane();
     throw new Refusal(
       `${process.agent} (process ${process.pid}) did not exit when asked. Nothing was changed.`,
       'Quit it yourself, then try again.',
@@ -71,33 +58,47 @@ export class StoppedAgent {
   }
 
   /** Throws a `Refusal` that says why, if the agent is not running again. */
-  async restart(store: Store, argv: readonly string[], session: SessionRef): Promise<void> {
-    const { seat } = this;
+  async restart(store: Store, session: SessionRef, prompt: string | null): Promise<{ readonly prefilled: boolean }> {
     try {
-      await relaunch(this.#host, seat, { argv, cwd: this.process.cwd, env: this.#env });
-      if (adapterFor(session.agent).launch.startsSilently) await this.#noteSuccessor(store, session);
-      const hasReported = () =>
-        liveAgents(store).some(({ pane }) => pane?.id === seat.pane.id && pane.socket === seat.pane.socket);
-      // With no word from its hooks it may still be showing a dialog, so only an empty pane is a failure.
-      const news = await waitFor(
-        () => (hasReported() ? 'running' : isVacant(this.#host, seat) && 'gone'),
-        START_PATIENCE,
-        25,
-      );
-      if (news === 'gone') throw new Refusal('it exited at once, and its pane shows why');
+      const start = (argv: readonly string[]) => this.#start(store, argv, session);
+      return await adapterFor(session.agent).controller.resume(this.process, destinationOf(session, prompt), start);
     } finally {
-      this.#release();
+      this.#releasePane();
     }
+  }
+
+  get pasteHint(): string {
+    return multiplexerOf(this.#host, this.terminal.pane).pasteHint;
+  }
+
+  copyToBuffer(text: string): void {
+    multiplexerOf(this.#host, this.terminal.pane).copy(printableLines(text));
+  }
+
+  async #start(store: Store, argv: readonly string[], session: SessionRef): Promise<void> {
+    const { terminal } = this;
+    await relaunch(this.#host, terminal, { argv, cwd: this.process.cwd, env: this.#env });
+    if (adapterFor(session.agent).controller.startsSilently) await this.#noteSuccessor(store, session);
+    const isInPane = ({ pane }: AgentProcess) => pane?.id === terminal.pane.id && pane.socket === terminal.pane.socket;
+    const check = () => {
+      if (liveAgents(store).some(isInPane)) return 'running';
+      return isVacant(this.#host, terminal) ? 'gone' : null;
+    };
+    // An agent whose hooks have not run yet may be showing a dialog, so only an empty pane is a failure.
+    if ((await waitFor(check, START_PATIENCE, 25)) === 'gone')
+      throw new Refusal('it exited at once, and its pane shows why');
   }
 
   /** Without this, a second rewind before the next prompt would not know of the agent. */
   async #noteSuccessor(store: Store, { agent, session, transcript }: SessionRef): Promise<void> {
-    const { pane, shell } = this.seat;
-    await sleep(SETTLING);
+    const { pane, shell } = this.terminal;
+    await sleep(EARLY_EXIT);
     const pid =
       shell === null ? multiplexerOf(this.#host, pane).locate(pane.id, 0)?.pid : processInfo(shell)?.foreground;
-    const [info, argv] = [processInfo(pid ?? 0), commandLine(pid ?? 0)];
-    if (!info || !splitCommand(adapterFor(agent).launch, argv)) return;
+    const info = processInfo(pid ?? 0);
+    if (!info) return;
+    const argv = commandLine(info.pid);
+    if (!adapterFor(agent).controller.identify(argv)) return;
     saveAgentProcess(store, {
       ...this.process,
       pid: info.pid,
@@ -109,13 +110,5 @@ export class StoppedAgent {
       jobs: [],
       seen: this.#host.now(),
     });
-  }
-
-  get pasteHint(): string {
-    return multiplexerOf(this.#host, this.seat.pane).pasteHint;
-  }
-
-  copyToBuffer(text: string): void {
-    multiplexerOf(this.#host, this.seat.pane).copy(printableLines(text));
   }
 }

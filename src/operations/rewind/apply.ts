@@ -13,9 +13,11 @@ import type { Project } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import type { Plan } from './plan.ts';
 import { isMerging } from './plan.ts';
-import { backUp, endOf } from './plan-conversation.ts';
+import { endOf } from './plan-conversation.ts';
 import { nounOf } from './plan-words.ts';
 import type { Prepared } from './planner.ts';
+import type { ConversationWrite } from './write-conversation.ts';
+import { backUpSession } from './write-conversation.ts';
 
 export interface Applied extends Written {
   readonly safety: string;
@@ -34,7 +36,7 @@ function presentAnchor({ store }: Project, { owner, conversation }: Plan): Ancho
   }
 }
 
-function takeSafety(project: Transaction, { plan, present, conversation }: Prepared): Checkpoint {
+function takeSafety(project: Transaction, { plan, present }: Prepared, conversation: ConversationWrite | null): Checkpoint {
   const id = newCheckpointId(project);
   const { kind, target, paths, worktree } = plan.request;
   const replaced = conversation?.overwrites;
@@ -48,7 +50,7 @@ function takeSafety(project: Transaction, { plan, present, conversation }: Prepa
     branch: plan.branch ?? undefined,
     worktree,
     paths: paths?.length ? paths : undefined,
-    backup: replaced ? { ...replaced, file: backUp(project.store, replaced, id) } : undefined,
+    backup: replaced ? backUpSession(project.store, replaced, id) : undefined,
   };
   const description = `Before the ${nounOf(kind)}`;
   const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
@@ -98,21 +100,22 @@ function recordCompletion(
   settle(project);
 }
 
-export function applyPlan(
+export async function applyPlan(
   project: Transaction,
   prepared: Prepared,
+  conversation: ConversationWrite | null,
   onProgress?: (progress: Progress) => void,
-): Applied {
-  const { plan, conversation } = prepared;
+): Promise<Applied> {
+  const { plan } = prepared;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
   if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);
   writer.secure();
   project.store.objects.flush();
-  const safety = takeSafety(project, prepared);
+  const safety = takeSafety(project, prepared, conversation);
   project.store.flush();
   try {
     const written = writer.write((done, total) => onProgress?.({ done, total }));
-    const session = conversation?.write() ?? null;
+    const session = (await conversation?.write()) ?? null;
     recordCompletion(project, prepared, safety, written, session);
     return { ...written, safety: safety.id, session };
   } catch (error) {

@@ -12,6 +12,7 @@ import { checkStillApproved, pinnedRequest } from './approval.ts';
 import { finish, restartAsItWas } from './finish.ts';
 import { type Outcome, type Plan, PlanChanged } from './plan.ts';
 import { type Prepared, prepare } from './planner.ts';
+import { prepareConversationWrite } from './write-conversation.ts';
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
 export async function execute(
@@ -33,15 +34,18 @@ export async function execute(
     if (plan.agent?.action === 'restart') {
       const conversation = conversationOf(project.store.summary(), plan.agent.process.session);
       claims = present.claims.filter((claim) => claim.conversation === conversation);
-      stopped = await StoppedAgent.stop(project.host, plan.agent.process, plan.agent.seat);
+      stopped = await StoppedAgent.stop(project.host, plan.agent.process, plan.agent.terminal);
     }
   }
   let done: { plan: Plan; applied: Applied };
   try {
-    done = await transact(project, (transaction) => {
+    done = await transact(project, async (transaction) => {
       const prepared = planAgain(claims);
       if (prepared.plan.agent?.action === 'restart') throw new PlanChanged(prepared.plan);
-      return { plan: prepared.plan, applied: applyPlan(transaction, prepared, onProgress) };
+      const { plan } = prepared;
+      const conversation = plan.conversation && prepareConversationWrite(project, plan.conversation, transcripts);
+      if (plan.conversation && !conversation) throw new PlanChanged(plan);
+      return { plan, applied: await applyPlan(transaction, prepared, conversation, onProgress) };
     });
   } catch (error) {
     if (!stopped) throw error;

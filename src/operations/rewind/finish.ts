@@ -1,7 +1,6 @@
 // What follows an operation: the agent is restarted, or a note says how, and the user is told.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { transcriptFile } from '../../adapters/agents/transcript.ts';
 import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
 import type { SessionRef } from '../../store/entries.ts';
@@ -38,9 +37,8 @@ function leaveResumeNote(
     transcript,
     conversation,
     prompt,
-    waiting,
+    waiting: waiting && hasMoved,
     strayed: false,
-    ...(!hasMoved && { waiting: false }),
   };
   const launch = { argv: last?.argv ?? [], cwd: last?.cwd ?? store.project };
   saveResumeNote(store, { ...note, ...launch });
@@ -55,9 +53,9 @@ async function resume(project: Project, session: SessionRef, prompt: string | nu
   const result = (resumed: boolean, ...notes: string[]) => ({ resumeCommand, resumed, notes });
   if (!waiting) return result(true, `${session.agent} is still running on that session.`);
   if (!stopped) return result(false, `Quit ${session.agent} if it is running, and ${byHand}.`);
-  const command = commandFor(session, argv, prompt);
+  let prefilled: boolean;
   try {
-    await stopped.restart(project.store, command.argv, session);
+    ({ prefilled } = await stopped.restart(project.store, session, prompt));
   } catch (error) {
     return result(
       false,
@@ -66,9 +64,9 @@ async function resume(project: Project, session: SessionRef, prompt: string | nu
   }
   const note = readResumeNote(project.store);
   if (note?.waiting) saveResumeNote(project.store, { ...note, waiting: false });
-  const running = `${session.agent} is running again in pane ${stopped.seat.label}`;
+  const running = `${session.agent} is running again in pane ${stopped.terminal.label}`;
   if (!prompt) return result(true, `${running}.`);
-  if (command.prefilled) return result(true, `${running}, with the prompt ready to edit.`);
+  if (prefilled) return result(true, `${running}, with the prompt ready to edit.`);
   stopped.copyToBuffer(prompt);
   return result(true, `${running}. The prompt is in the ${stopped.pasteHint}.`);
 }
@@ -109,7 +107,7 @@ export async function finish(
       notes: [...failures, ...(digest ? leaveDigest(project, plan, digest) : [])],
     };
   const { notes, ...resumption } = await resume(project, session, plan.conversation?.prompt ?? digest ?? null, stopped);
-  const transcript = transcriptFile(adapterFor(session.agent).transcript, session);
+  const transcript = adapterFor(session.agent).conversations.locate(session);
   const conversation = applied.session && { agent: session.agent, session: session.session, transcript, ...resumption };
   return { ...outcome, conversation, notes: [...failures, ...notes] };
 }
@@ -117,7 +115,7 @@ export async function finish(
 /** Needs nothing from the store, which may be what failed. */
 export async function restartAsItWas(project: Project, stopped: StoppedAgent): Promise<void> {
   try {
-    await stopped.restart(project.store, commandFor(stopped.process, stopped.process.argv, null).argv, stopped.process);
+    await stopped.restart(project.store, stopped.process, null);
   } catch {
     leaveResumeNote(project, stopped.process, null, stopped);
   }

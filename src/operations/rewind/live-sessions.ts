@@ -1,6 +1,6 @@
-import { splitCommand } from '../../adapters/agents/flags.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { findSeat, type Seat } from '../../adapters/terminals/seat.ts';
+import type { AgentTerminal, TerminalObstacle } from '../../adapters/terminals/agent-terminal.ts';
+import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
 import type { Host } from '../../base/host.ts';
 import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../base/processes.ts';
 import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
@@ -17,23 +17,40 @@ export function liveSessions(store: Store): LiveSession[] {
   const summary = store.summary();
   return liveAgents(store).map((process) => {
     const state = sessionState(summary, process.session);
-    const own = adapterFor(process.agent).launch.activity?.(process, process.pid);
+    const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
     const working = own ? own === 'working' : state?.activity === 'working' || !!state?.steps.length;
     return { process, working, conversation: conversationOf(summary, process.session) };
   });
 }
 
-/** Where a live session can be stopped and resumed by us, or why it cannot. In any doubt, it cannot. */
-export function seatOf(host: Host, session: LiveSession, all: readonly LiveSession[]): Seat | string {
-  const { launch, name } = adapterFor(session.process.agent);
-  const command = splitCommand(launch, commandLine(session.process.pid));
-  if (!command) return `its command is not ${name}`;
-  if (launch.isHeadless(command.args)) return launch.whyShared?.(command.args) ?? 'it runs headless';
-  if (!HAS_EXACT_COMMAND_LINES && command.args.some((word) => word.includes('system-prompt'))) {
-    return 'its flags cannot be read back exactly on this system';
-  }
-  if (all.some((other) => other !== session && other.conversation === session.conversation)) {
-    return 'another process has the same conversation open';
-  }
-  return findSeat(host, session.process);
+/** Why an agent is not stopped and started again. */
+export type RestartObstacle =
+  | TerminalObstacle
+  | { readonly kind: 'not-wanted' }
+  | { readonly kind: 'other-program'; readonly agent: string }
+  | { readonly kind: 'headless' }
+  | { readonly kind: 'shared'; readonly explanation: string }
+  | { readonly kind: 'inexact-flags' }
+  | { readonly kind: 'open-elsewhere' };
+
+export type Restartability =
+  | { readonly canRestart: true; readonly terminal: AgentTerminal }
+  | { readonly canRestart: false; readonly obstacle: RestartObstacle };
+
+function processObstacle(session: LiveSession, all: readonly LiveSession[]): RestartObstacle | null {
+  const { agent, pid } = session.process;
+  const role = adapterFor(agent).controller.identify(commandLine(pid));
+  if (!role) return { kind: 'other-program', agent };
+  if (role.kind !== 'interactive') return role;
+  if (role.hasFreeText && !HAS_EXACT_COMMAND_LINES) return { kind: 'inexact-flags' };
+  const isOpenElsewhere = all.some((other) => other !== session && other.conversation === session.conversation);
+  return isOpenElsewhere ? { kind: 'open-elsewhere' } : null;
+}
+
+/** Whether we can stop a live session and resume it. In any doubt, we cannot. */
+export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
+  const result = processObstacle(session, all) ?? findTerminal(host, session.process);
+  return result.kind === 'found'
+    ? { canRestart: true, terminal: result.terminal }
+    : { canRestart: false, obstacle: result };
 }

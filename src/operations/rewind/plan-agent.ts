@@ -4,8 +4,10 @@ import type { Failure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { headline } from '../../base/text.ts';
 import type { Store } from '../../store/store.ts';
-import { type LiveSession, liveSessions, seatOf } from './live-sessions.ts';
+import type { Restartability, RestartObstacle } from './live-sessions.ts';
+import { type LiveSession, liveSessions, restartability } from './live-sessions.ts';
 import type { AgentPlan, Request } from './plan.ts';
+import { describeRestartObstacle } from './restart-words.ts';
 
 export interface Needs {
   readonly owner: string | undefined;
@@ -24,11 +26,11 @@ export interface AgentDecision {
 
 function obstacleFor(
   { process, working }: LiveSession,
-  reason: string,
+  reason: RestartObstacle,
   needs: Needs,
   request: Request,
 ): Failure | null {
-  const cannot = `${process.agent} cannot be stopped from here: ${reason}.`;
+  const cannot = `${process.agent} cannot be stopped from here: ${describeRestartObstacle(reason)}.`;
   if (needs.overwritesTranscript) {
     return {
       message: `A transcript is only rewritten once its agent has stopped, and ${cannot}`,
@@ -58,12 +60,14 @@ export function planAgent(host: Host, store: Store, needs: Needs, request: Reque
   if (!needs.movesConversation && !needs.fillsIn && !(needs.writesFiles && working)) {
     return { agent: { process, working, action: 'leave', reason: null }, notes, obstacle: null };
   }
-  const seat = request.noResume ? '--no-resume was given' : seatOf(host, subject, all);
-  if (typeof seat === 'string') {
+  const restart: Restartability = request.noResume
+    ? { canRestart: false, obstacle: { kind: 'not-wanted' } }
+    : restartability(host, subject, all);
+  if (!restart.canRestart) {
     return {
-      agent: { process, working, action: 'leave', reason: seat },
+      agent: { process, working, action: 'leave', reason: restart.obstacle },
       notes,
-      obstacle: obstacleFor(subject, seat, needs, request),
+      obstacle: obstacleFor(subject, restart.obstacle, needs, request),
     };
   }
   if (process.jobs.length > 0) {
@@ -71,5 +75,5 @@ export function planAgent(host: Host, store: Store, needs: Needs, request: Reque
       `These background jobs end with ${process.agent}: ${process.jobs.map((job) => headline(job, 60)).join('; ')}.`,
     );
   }
-  return { agent: { process, working, action: 'restart', seat }, notes, obstacle: null };
+  return { agent: { process, working, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
 }

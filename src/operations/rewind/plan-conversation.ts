@@ -1,220 +1,191 @@
-// The conversation half of a plan, and the writing of it.
+// Plans the conversation half of an operation. The plan is plain data, and `write-conversation.ts` carries it out.
 
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { findPlace } from '../../adapters/agents/anchors.ts';
-import { type Cut, cutAt, replacing, writeCut } from '../../adapters/agents/cut.ts';
+import type { Moment, SessionBackup, SessionReader } from '../../adapters/agents/conversation-store.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { blocksText, lastMessageId } from '../../adapters/agents/transcript.ts';
 import { Refusal } from '../../base/errors.ts';
-import { flushPath, makePrivateFolder, replaceFile } from '../../base/files.ts';
-import { linesForward } from '../../base/lines.ts';
-import { headline } from '../../base/text.ts';
+import type { Host } from '../../base/host.ts';
 import { turnsAbandoned } from '../../model/lineage.ts';
-import type { Anchor, Checkpoint, SessionRef } from '../../store/entries.ts';
-import { isLocal, isReversal, withoutOrigin } from '../../store/entries.ts';
+import { type Anchor, type Checkpoint, type CheckpointId, isLocal, type SessionRef } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
-import { backupPath, type Source, type Transcripts } from '../inspect/transcripts.ts';
-import type { ConversationPlan, Request } from './plan.ts';
+import { type OpenSource, type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
 
-export interface PreparedConversation {
-  readonly plan: ConversationPlan;
-  readonly notes: string[];
-  /** The conversation is at that place already. */
-  readonly isUnchanged: boolean;
-  /** The transcript that `write` replaces, which must be backed up first. */
-  readonly overwrites: SessionRef | null;
-  /** Writes the transcript, and returns the session to resume. */
-  write(): SessionRef;
+export interface ConversationOptions {
+  /** Take the session back under its own id, instead of forking it. */
+  readonly inPlace?: boolean;
+  /** The operation is an undo or a redo. */
+  readonly isReversal?: boolean;
+  /** The conversation is forked at its present end, so no turn is left behind. */
+  readonly fromNow?: boolean;
 }
+
+export type ConversationMethod =
+  /** A new session is made from the source, up to the anchor. */
+  | { readonly method: 'fork'; readonly source: SessionSource; readonly foreignRoot?: string }
+  /** The same, but nothing that anyone said is left. The very start of a conversation needs no source. */
+  | { readonly method: 'fresh'; readonly source: SessionSource | null; readonly foreignRoot?: string }
+  /** The source's session is overwritten with itself, up to the anchor. */
+  | { readonly method: 'in-place'; readonly source: SessionSource }
+  /** The anchor's session is resumed as it is. */
+  | { readonly method: 'switch'; readonly isReversal: boolean }
+  /** A session that was overwritten gets its end back. */
+  | { readonly method: 'put-back'; readonly backup: SessionBackup };
+
+export type ConversationNote =
+  /** The target is a subagent's step, so the main conversation goes back to where it was meanwhile. */
+  | { readonly kind: 'subagent' }
+  /** The target is in mid-turn and the agent cannot resume there, so the turn's prompt stands in for it. */
+  | { readonly kind: 'whole-turn'; readonly agent: string }
+  /** What is overwritten here may live on in a copy that a service keeps. */
+  | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
+
+export type ConversationPlan = ConversationMethod & {
+  readonly conversation: string;
+  /** The session that is current now. */
+  readonly from: SessionRef;
+  /** The moment that the conversation goes back to. */
+  readonly anchor: Anchor;
+  /** The undone prompt. */
+  readonly prompt: string | null;
+  readonly abandons: readonly CheckpointId[];
+  /** A session that exists is replaced, so its agent must have stopped first. */
+  readonly overwritesSession: boolean;
+  /** The conversation is at that moment already. */
+  readonly isUnchanged: boolean;
+  readonly notes: readonly ConversationNote[];
+};
+
+/** How the anchor is reached, and what follows from that. */
+type Route = ConversationMethod & Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'>;
 
 const CODE_ONLY = 'Add --code to restore the files alone.';
 
-interface Found {
-  readonly source: Source | null;
-  readonly cut: Cut | null;
-  readonly prompt: string | null;
+/** The anchor at the present end of a session. */
+export function endOf(session: SessionRef): Anchor {
+  const message = adapterFor(session.agent).conversations.lastMessage(session);
+  return { ...sessionRefOf(session), at: 'after-message', message };
 }
 
-export function endOf({ agent, session, transcript }: SessionRef): Anchor {
-  const ref = { agent, session, transcript };
-  return { ...ref, at: 'after-message', message: lastMessageId(adapterFor(agent).transcript, ref) };
+/**
+ * Whether a session can be resumed as it is, to return to an anchor at its end. An agent that was never restarted may
+ * have had more prompts there, and then it cannot. An undo overlooks the rest of a turn that was running at the time.
+ */
+export function stillEndsAt(reader: SessionReader, anchor: Anchor, isReversal: boolean): boolean {
+  const last = reader.lastMessage();
+  if (last === undefined) return false;
+  return isReversal ? reader.hasNoPromptAfter(anchor.message) : last === anchor.message;
 }
 
-/** The anchor is the very start of its conversation, which needs no transcript to go back to. */
-const isStart = (anchor: Anchor): boolean =>
-  anchor.message === undefined && (anchor.at === 'after-message' || (anchor.at === 'before-prompt' && !anchor.queued));
+function isStartOfConversation({ message, at, queued }: Anchor): boolean {
+  return message === undefined && (at === 'after-message' || (at === 'before-prompt' && !queued));
+}
 
-function locate(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, currentFirst: boolean): Found {
+function checkWritable(session: SessionRef): void {
+  const folder = adapterFor(session.agent).conversations.unwritableFolder(session);
+  if (folder) throw new Refusal(`The agent's folder ${folder} cannot be written to.`, CODE_ONLY);
+}
+
+function checkInPlaceAllowed(target: Checkpoint, agent: string): void {
+  const hint = 'Leave out --in-place: a new session is made, and the old one stays.';
+  if (!isLocal(target)) throw new Refusal('That conversation is from elsewhere.', hint);
+  const { inPlace } = adapterFor(agent).conversations;
+  if (!inPlace.isSupported) throw new Refusal(inPlace.reason, hint);
+}
+
+/** Whether writing a session in place would replace anything. */
+export function isOccupied(session: SessionRef): boolean {
+  const { inPlace } = adapterFor(session.agent).conversations;
+  return inPlace.isSupported && inPlace.isOccupied(session);
+}
+
+/** The first source that holds an anchor. Null for the start of a conversation of which no source is left. */
+function findMoment(transcripts: Transcripts, anchor: Anchor, currentFirst: boolean): (OpenSource & Moment) | null {
   let searched: string | undefined;
-  for (const source of transcripts.sourcesFor(anchor, currentFirst)) {
-    searched ??= source.transcript.file;
-    const place = findPlace(source.transcript, anchor);
-    if (!place) continue;
-    const prompt = place.prompt ? blocksText(source.transcript.blocks(place.prompt)) : target.prompt;
-    return {
-      source,
-      cut: cutAt(source.transcript, place),
-      prompt: (target.prompt !== undefined && prompt) || null,
-    };
+  for (const { source, reader } of transcripts.sourcesFor(anchor, currentFirst)) {
+    const moment = reader.momentAt(anchor);
+    if (moment) return { source, reader, ...moment };
+    searched ??= reader.location;
   }
   if (searched) throw new Refusal(`That moment is not in the transcript ${searched}, which may be damaged.`, CODE_ONLY);
-  if (isStart(anchor)) return { source: null, cut: null, prompt: target.prompt ?? null };
+  if (isStartOfConversation(anchor)) return null;
   throw new Refusal(`The transcript ${anchor.transcript || 'of that session'} is gone.`, CODE_ONLY);
 }
 
-function checkWritable(folder: string): void {
-  if (!fs.existsSync(folder)) return;
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-  } catch {
-    throw new Refusal(`The agent's folder ${folder} cannot be written to.`, CODE_ONLY);
-  }
-}
-
-function copyTranscript(from: string, to: string): void {
-  const write = (fd: number) => {
-    for (const { bytes, complete } of linesForward(from, 0, Infinity))
-      fs.writeFileSync(fd, complete ? Buffer.concat([bytes, Buffer.from('\n')]) : bytes);
-  };
-  replaceFile(to, write, { flush: true });
-}
-
-/** Returns the backup's name. */
-export function backUp(store: Store, session: SessionRef, id: string): string {
-  const file = `${id}.jsonl`;
-  makePrivateFolder(dirname(backupPath(store, file)));
-  copyTranscript(session.transcript, backupPath(store, file));
-  flushPath(store.folder);
-  return file;
-}
-
-/** The conversation of a checkpoint from elsewhere gets this machine's paths. */
-function newSession({ host, store }: Place, target: Checkpoint, from: SessionRef, found: Found): SessionRef {
-  const { source, cut } = found;
-  const format = adapterFor(from.agent).transcript;
-  const origin = source?.session ?? from;
-  const session = randomUUID();
-  const usual = format.fileFor(host, store.project, session);
-  const transcript = origin.transcript ? join(dirname(origin.transcript), basename(usual)) : usual;
-  const created = { agent: from.agent, session, transcript };
-  if (cut && (!cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0))) {
-    const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
-    const edits = format.fork(
-      { ...origin, session: withoutOrigin(origin.session) },
-      created,
-      titleFor(found),
-      lastMessage,
-    );
-    const moved = target.root ? [replacing(target.root, store.project), ...(format.withoutGrants ?? [])] : [];
-    writeCut(cut, transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...moved] });
-  }
-  return created;
-}
-
-function titleFor({ source }: Found): string {
-  const first = source?.transcript.lines.find(({ kind }) => kind === 'prompt');
-  return first && source ? `Rewind of: ${headline(blocksText(source.transcript.blocks(first)), 60)}` : 'Rewind';
-}
-
-type Place = Pick<Project, 'host' | 'store'>;
-
-type Method = Pick<PreparedConversation, 'overwrites' | 'write'> & { readonly method: ConversationPlan['method'] };
-
 /** A safety checkpoint is returned to in the very session that was current then, where that still exists. */
-function returnTo(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, request: Request): Method | null {
+function returnRoute(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, isReversal: boolean): Route | null {
+  if (target.trigger !== 'safety' || !isLocal(target)) return null;
   const backup = target.begins?.backup;
-  const saved = backup && transcripts.ofBackup(backup);
-  if (saved && isReversal(request.kind)) {
-    checkWritable(dirname(backup.transcript));
-    const write = () => {
-      copyTranscript(saved.transcript.file, backup.transcript);
-      return anchor;
-    };
-    return { method: 'put-back', overwrites: fs.existsSync(backup.transcript) ? backup : null, write };
+  if (backup && isReversal && transcripts.open({ kind: 'backup', session: backup })) {
+    checkWritable(backup);
+    return { method: 'put-back', backup, prompt: null, overwritesSession: isOccupied(backup), isUnchanged: false };
   }
-  const source = transcripts.ofSession(anchor);
-  const last = source?.transcript.lastMessage(undefined, ({ id }) => id !== undefined);
-  const index = anchor.message ? source?.transcript.byId(anchor.message)?.index : -1;
-  // An agent that was never restarted may have had more prompts there. Those have to be cut off.
-  const holdsIt = !isReversal(request.kind)
-    ? last?.id === anchor.message
-    : index !== undefined && !source?.transcript.firstAfter(index, ({ kind }) => kind === 'prompt');
-  return source && last && holdsIt ? { method: 'switch', overwrites: null, write: () => source.session } : null;
+  const reader = transcripts.open({ kind: 'agent', session: anchor });
+  if (!reader || !stillEndsAt(reader, anchor, isReversal)) return null;
+  return { method: 'switch', isReversal, prompt: null, overwritesSession: false, isUnchanged: false };
 }
 
-function cutting(place: Place, target: Checkpoint, from: SessionRef, found: Found, request: Request): Method {
-  const refusal =
-    request.inPlace &&
-    (isLocal(target) ? adapterFor(from.agent).transcript.whyNotInPlace : 'That conversation is from elsewhere.');
-  if (refusal) throw new Refusal(refusal, 'Leave out --in-place: a new session is made, and the old one stays.');
-  const { source, cut } = found;
-  if (source && cut && !cut.isEmpty) checkWritable(dirname(source.session.transcript));
-  if (!request.inPlace || !source || !cut || cut.isEmpty) {
-    return {
-      method: cut && !cut.isEmpty ? 'fork' : 'fresh',
-      overwrites: null,
-      write: () => newSession(place, target, from, found),
-    };
+function rewindRoute(
+  transcripts: Transcripts,
+  target: Checkpoint,
+  anchor: Anchor,
+  from: SessionRef,
+  inPlace: boolean,
+): Route {
+  const found = findMoment(transcripts, anchor, inPlace);
+  if (inPlace) checkInPlaceAllowed(target, from.agent);
+  if (!found) {
+    const prompt = target.prompt ?? null;
+    const isUnchanged = !prompt && from.session === anchor.session;
+    return { method: 'fresh', source: null, prompt, overwritesSession: false, isUnchanged };
   }
-  const write = () => {
-    writeCut(cut, source.session.transcript);
-    return source.session;
-  };
-  return { method: 'in-place', overwrites: fs.existsSync(source.session.transcript) ? source.session : null, write };
+
+  const { source, reader, nextPrompt, isEmpty, isLatest } = found;
+  // The journal shortens a long prompt, so the session's own text is preferred.
+  const prompt = target.prompt === undefined ? null : (nextPrompt ?? target.prompt) || null;
+  const isCurrent = source.kind === 'agent' && source.session.session === from.session;
+  const common = { source, prompt, isUnchanged: !prompt && isCurrent && isLatest };
+  if (isEmpty) return { ...common, method: 'fresh', foreignRoot: target.root, overwritesSession: false };
+  checkWritable(reader.session);
+  if (inPlace) return { ...common, method: 'in-place', overwritesSession: isOccupied(reader.session) };
+  return { ...common, method: 'fork', foreignRoot: target.root, overwritesSession: false };
 }
 
-/** For an agent that cannot be cut in mid-turn, the turn's prompt stands in for any step of it. */
-function cuttablePoint(store: Store, target: Checkpoint): Checkpoint {
+/** For an agent that cannot resume in mid-turn, the turn's prompt stands in for any step of it. */
+function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   const { anchor, turn } = target;
-  const isMidTurn = anchor?.at === 'before-call' || anchor?.at === 'after-call';
-  if (!isMidTurn || !adapterFor(anchor.agent).transcript.cutsBetweenTurnsOnly) return target;
+  if (anchor?.at !== 'before-call' && anchor?.at !== 'after-call') return target;
+  const { title, conversations } = adapterFor(anchor.agent);
+  if (!conversations.forksBetweenTurnsOnly) return target;
   const prompt = turn ? store.journal.find(turn)?.entry : undefined;
   if (prompt?.trigger === 'prompt') return prompt;
-  throw new Refusal(
-    `${adapterFor(anchor.agent).title} can only be cut between turns, and that step belongs to no recorded prompt.`,
-    CODE_ONLY,
-  );
+  throw new Refusal(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`, CODE_ONLY);
 }
 
-export function prepareConversation(
-  { host, store }: Place,
+function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
+  const { inPlace } = adapterFor(agent).conversations;
+  const service = inPlace.isSupported ? inPlace.remoteCopy(host) : null;
+  return service ? [{ kind: 'remote-copy', agent, service }] : [];
+}
+
+/** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
+export function planConversation(
+  { host, store }: Pick<Project, 'host' | 'store'>,
   transcripts: Transcripts,
   chosen: Checkpoint,
-  request: Request,
-): PreparedConversation {
-  const target = cuttablePoint(store, chosen);
+  { inPlace = false, isReversal = false, fromNow = false }: ConversationOptions = {},
+): ConversationPlan {
+  const target = resumableTarget(store, chosen);
   const { anchor, conversation } = target;
   if (!anchor || !conversation) throw new Refusal('That checkpoint has no conversation.', CODE_ONLY);
-  const from = currentSession(store.summary(), conversation) ?? anchor;
-  const returning =
-    target.trigger === 'safety' && isLocal(target) ? returnTo(transcripts, target, anchor, request) : null;
-  const found = returning ? null : locate(transcripts, target, anchor, request.inPlace === true);
-  const { method, ...writing } = returning ?? cutting({ host, store }, target, from, found as Found, request);
-  const { source, cut } = found ?? {};
-  const isCurrent = source?.session.session === from.session && !source.isBackup;
-  const spoken = source?.transcript.lastMessage(undefined, ({ kind }) => kind !== 'other');
-  const notes = [
-    anchor.subagent &&
-      'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.',
-    target !== chosen &&
-      `${adapterFor(from.agent).title} can only be cut between turns, so its conversation goes back to before this turn's prompt.`,
-    method === 'in-place' && adapterFor(from.agent).transcript.inPlaceWarning?.(host),
-  ];
-  return {
-    ...writing,
-    plan: {
-      from,
-      method,
-      prompt: found?.prompt ?? null,
-      abandons: request.fromNow || !isLocal(target) ? [] : turnsAbandoned(store, conversation, target),
-    },
-    notes: notes.filter((note) => typeof note === 'string'),
-    isUnchanged:
-      !found?.prompt &&
-      (source ? isCurrent && (!spoken || !!cut?.kept.includes(spoken)) : !returning && from.session === anchor.session),
-  };
+  const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
+  const route =
+    returnRoute(transcripts, target, anchor, isReversal) ?? rewindRoute(transcripts, target, anchor, from, inPlace);
+
+  const notes: ConversationNote[] = [];
+  if (anchor.subagent) notes.push({ kind: 'subagent' });
+  if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
+  if (route.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
+  const abandons = fromNow || !isLocal(target) ? [] : turnsAbandoned(store, conversation, target);
+  return { ...route, conversation, from, anchor, abandons, notes };
 }

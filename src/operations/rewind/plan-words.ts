@@ -1,5 +1,6 @@
 // A plan and its outcome in words, the same on the command line and in the browser.
 
+import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline } from '../../base/text.ts';
 import { checkpointsNewestFirst } from '../../model/lineage.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
@@ -8,15 +9,9 @@ import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
 import type { Request } from './plan.ts';
-import {
-  type AgentPlan,
-  type ConversationPlan,
-  changesNothing,
-  isMerging,
-  type Outcome,
-  type Plan,
-  type PlannedFile,
-} from './plan.ts';
+import { type AgentPlan, changesNothing, isMerging, type Outcome, type Plan, type PlannedFile } from './plan.ts';
+import type { ConversationNote, ConversationPlan } from './plan-conversation.ts';
+import { describeRestartObstacle } from './restart-words.ts';
 
 export function verbOf({ after, conflict }: PlannedFile, { request }: Plan): string {
   if (conflict) return 'conflict';
@@ -92,13 +87,24 @@ function conversationWords({ method, abandons }: ConversationPlan, { request, br
   return method === 'in-place' ? `${drops} from the transcript itself, after a backup` : drops;
 }
 
+export function describeConversationNote(note: ConversationNote): string {
+  switch (note.kind) {
+    case 'subagent':
+      return 'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.';
+    case 'whole-turn':
+      return `${adapterFor(note.agent).title} can only be cut between turns, so its conversation goes back to before this turn's prompt.`;
+    case 'remote-copy':
+      return `${adapterFor(note.agent).title} syncs sessions to ${note.service}, whose copy may still hold what is cut. A new session is safer.`;
+  }
+}
+
 function restartWords(agent: AgentPlan & { action: 'restart' }, { conversation, request }: Plan): string {
   const ready = conversation?.prompt
     ? ' with that prompt ready to edit'
     : request.digest
       ? ' with a digest of that work filled in, unsent'
       : '';
-  return `restarts ${agent.process.agent} in pane ${agent.seat.label}${ready}.${agent.working ? ` That stops ${agent.process.agent} in mid-turn.` : ''}`;
+  return `restarts ${agent.process.agent} in pane ${agent.terminal.label}${ready}.${agent.working ? ` That stops ${agent.process.agent} in mid-turn.` : ''}`;
 }
 
 /** What becomes of the conversation and the agent. */
@@ -109,7 +115,7 @@ export function summarise(plan: Plan): string {
   if (agent?.action === 'restart') return `${start}, and ${restartWords(agent, plan)}`;
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
   const why = agent?.reason
-    ? ` ${agent.process.agent} is not restarted, because ${agent.reason}. Afterwards quit it and`
+    ? ` ${agent.process.agent} is not restarted, because ${describeRestartObstacle(agent.reason)}. Afterwards quit it and`
     : ' Afterwards';
   return `${start}.${why} run \`rewind-tui resume\`.`;
 }

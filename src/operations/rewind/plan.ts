@@ -1,14 +1,16 @@
 // The one value that describes an operation. It is shown, and then it is what is executed. It is plain data, so that it
 // can be handed to the detached executor.
 
-import type { Seat } from '../../adapters/terminals/seat.ts';
+import type { AgentTerminal } from '../../adapters/terminals/agent-terminal.ts';
 import type { FolderChange } from '../../adapters/workspace/write-files.ts';
 import { type Failure, Refusal } from '../../base/errors.ts';
 import type { Change } from '../../store/changes.ts';
-import type { Checkpoint, CheckpointId, OperationKind, SessionRef } from '../../store/entries.ts';
+import type { Checkpoint, CheckpointId, OperationKind } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Skipped, Snapshot } from '../../store/snapshot.ts';
+import type { RestartObstacle } from './live-sessions.ts';
+import type { ConversationPlan } from './plan-conversation.ts';
 
 export interface Request {
   readonly kind: OperationKind;
@@ -50,22 +52,9 @@ export interface PlannedFile extends Change {
   readonly conflict?: string;
 }
 
-export interface ConversationPlan {
-  /** The session that is current now. */
-  readonly from: SessionRef;
-  /**
-   * `fork`: the cut is written as a new session. `in-place`: over the current one. `fresh`: nothing is left of it.
-   * `switch`: an earlier session is resumed as it is. `put-back`: a transcript that was cut in place gets its end back.
-   */
-  readonly method: 'fork' | 'in-place' | 'fresh' | 'switch' | 'put-back';
-  /** The undone prompt. */
-  readonly prompt: string | null;
-  readonly abandons: readonly CheckpointId[];
-}
-
 export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean } & (
-  | { readonly action: 'restart'; readonly seat: Seat }
-  | { readonly action: 'leave'; readonly reason: string | null }
+  | { readonly action: 'restart'; readonly terminal: AgentTerminal }
+  | { readonly action: 'leave'; readonly reason: RestartObstacle | null }
 );
 
 export interface Plan {

@@ -17,9 +17,10 @@ import { Ownership, type Present } from './ownership.ts';
 import type { Plan, Request } from './plan.ts';
 import { isMerging } from './plan.ts';
 import { planAgent } from './plan-agent.ts';
-import { endOf, type PreparedConversation, prepareConversation } from './plan-conversation.ts';
+import type { ConversationPlan } from './plan-conversation.ts';
+import { endOf, planConversation } from './plan-conversation.ts';
 import { type FilesPlan, FilesPlanner, snapshotForRestore } from './plan-files.ts';
-import { nameOperation, whatIsUndone } from './plan-words.ts';
+import { describeConversationNote, nameOperation, whatIsUndone } from './plan-words.ts';
 import { presentConversation } from './requests.ts';
 import { restoreWishes } from './wishes.ts';
 
@@ -31,7 +32,6 @@ export interface Prepared {
   readonly done: string;
   readonly present: Present;
   readonly edited: readonly string[];
-  readonly conversation: PreparedConversation | null;
 }
 
 const NO_FILES: FilesPlan = { files: [], folders: [], kept: [], notes: [] };
@@ -41,7 +41,7 @@ function conversationHalf(
   transcripts: Transcripts,
   target: Checkpoint,
   request: Request,
-): PreparedConversation | null {
+): ConversationPlan | null {
   const isDefault = request.halves === undefined;
   if (
     isMerging(request.kind) ||
@@ -51,8 +51,13 @@ function conversationHalf(
   )
     return null;
   try {
-    const prepared = prepareConversation(project, transcripts, target, request);
-    return prepared.isUnchanged && isDefault && request.kind !== 'switch' ? null : prepared;
+    const { inPlace, fromNow } = request;
+    const plan = planConversation(project, transcripts, target, {
+      inPlace,
+      fromNow,
+      isReversal: isReversal(request.kind),
+    });
+    return plan.isUnchanged && isDefault && request.kind !== 'switch' ? null : plan;
   } catch (error) {
     // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
     if (error instanceof Refusal && isDefault && (target.trigger === 'manual' || !isLocal(target))) return null;
@@ -161,7 +166,7 @@ function prepareOnce(
     owner,
     writesFiles,
     movesConversation: conversation !== null,
-    overwritesTranscript: !!conversation?.overwrites,
+    overwritesTranscript: conversation?.overwritesSession === true,
     fillsIn: writesFiles && request.digest !== undefined,
   };
   const decision = planAgent(host, store, needs, request);
@@ -181,7 +186,7 @@ function prepareOnce(
     branch: merging || request.branch === currentBranch(summary) ? null : (request.branch ?? null),
     code,
     ...files,
-    conversation: conversation?.plan ?? null,
+    conversation,
     agent: decision.agent,
     notes: [
       ...(request.kind === 'undo' ? whatIsUndone(store, target) : []),
@@ -189,12 +194,12 @@ function prepareOnce(
       ...(leavesCode
         ? [`These files become those of ${request.branch}. Its own stay at checkpoint ${shortId(target.id)}.`]
         : []),
-      ...(conversation?.notes ?? []),
+      ...(conversation?.notes.map(describeConversationNote) ?? []),
       ...decision.notes,
     ],
     obstacle: (writesFiles ? gitObstacle(project, request) : null) ?? decision.obstacle,
   };
-  return { plan, target, done, present, edited, conversation };
+  return { plan, target, done, present, edited };
 }
 
 /** `knownClaims` are those of an agent that we have just stopped: it was at work until then. */

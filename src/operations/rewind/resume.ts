@@ -1,12 +1,13 @@
 import fs from 'node:fs';
+import type { StartCommand } from '../../adapters/agents/controller.ts';
 import { Refusal } from '../../base/errors.ts';
 import { liveAgents } from '../../store/live-agents.ts';
 import { readResumeNote } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
-import { commandFor, type Resumption } from './agent-control.ts';
+import { commandFor } from './agent-control.ts';
 
 /** How to start the agent on the conversation that was last rewound. */
-export function resumeLaunch(store: Store): Resumption & { readonly cwd: string; readonly prompt: string | null } {
+export function resumeLaunch(store: Store): StartCommand & { readonly cwd: string; readonly prompt: string | null } {
   const note = readResumeNote(store);
   if (!note)
     throw new Refusal('No conversation has been rewound here.', 'Run `rewind-tui back` to take back the last turn.');

@@ -1,5 +1,4 @@
-// The installed hook line names a small script in our data folder, and that script finds Node and the package. So the
-// line is the same for every version, Node and machine.
+// The script that every installed hook line runs, and the file beside it that says where Node and the package are.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import packageJson from '../../../package.json';
@@ -7,14 +6,6 @@ import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts'
 import { dataFolder, type Host } from '../../base/host.ts';
 
 export const VERSION: string = packageJson.version;
-
-/** Under dash a missing script exits 2, which would block the agent's tool. */
-export function hookCommand(agent: string): string {
-  return `/bin/sh "\${XDG_DATA_HOME:-$HOME/.local/share}/rewind-tui/hook.sh" ${agent} >/dev/null 2>&1; exit 0`;
-}
-
-export const isOurCommand = (command: unknown): boolean =>
-  typeof command === 'string' && command.includes('/rewind-tui/hook.sh" ');
 
 export const launcherFiles = (host: Host) => ({
   script: join(dataFolder(host), 'hook.sh'),

@@ -12,7 +12,8 @@ import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
-import { liveSessions, seatOf } from '../rewind/live-sessions.ts';
+import { liveSessions, restartability } from '../rewind/live-sessions.ts';
+import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { movedProjectHint } from '../upkeep/projects.ts';
 import { agentsWithHooks } from './install.ts';
 
@@ -87,12 +88,11 @@ function storeProblems(store: Store): (string | null)[] {
 
 function sessionsOf(host: Host, store: Store): SessionStatus[] {
   return liveSessions(store).map((live, _, all) => {
-    const seat = seatOf(host, live, all);
+    const restart = restartability(host, live, all);
     const { agent, session, pid } = live.process;
-    const where =
-      typeof seat === 'string'
-        ? { resumable: false, pane: null, reason: seat }
-        : { resumable: true, pane: seat.label, reason: null };
+    const where = restart.canRestart
+      ? { resumable: true, pane: restart.terminal.label, reason: null }
+      : { resumable: false, pane: null, reason: describeRestartObstacle(restart.obstacle) };
     return { agent, session, pid, working: live.working, ...where };
   });
 }

@@ -5,7 +5,6 @@ import { ignoredIn } from '../../adapters/workspace/listing.ts';
 import { childPath, parentPath } from '../../base/project-paths.ts';
 import { shorten } from '../../base/text.ts';
 import { checkpointsNewestFirst } from '../../model/lineage.ts';
-import { packTranscript } from '../../store/archives.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -150,11 +149,10 @@ export class Outgoing {
       local.flatMap(({ id, anchor }) => (anchor ? [[anchor.session, { id, anchor }] as const] : [])),
     );
     return [...latest.values()].flatMap(({ id, anchor }) => {
-      const source = transcripts.ofSession(anchor) ?? transcripts.ofArchive(anchor);
-      if (!source) return [];
-      const { tree } = packTranscript(this.#relay, source.transcript.file, undefined, (line) =>
-        Buffer.from(redactor.json(line.toString())),
-      );
+      const reader =
+        transcripts.open({ kind: 'agent', session: anchor }) ?? transcripts.open({ kind: 'archive', session: anchor });
+      if (!reader) return [];
+      const tree = reader.export(this.#relay, redactor.secrets);
       return [{ agent: anchor.agent, session: anchor.session, checkpoint: id, tree }];
     });
   }

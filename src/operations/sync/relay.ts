@@ -2,13 +2,12 @@
 
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parseRecord } from '../../adapters/agents/transcript.ts';
 import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
-import { makePrivateFolder } from '../../base/files.ts';
+import { makePrivateFolder, parseJson } from '../../base/files.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { writeCommit } from '../../store/commits.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -82,7 +81,7 @@ export class Relay {
     const commits = tip ? this.#git.run(['rev-list', '--reverse', '--first-parent', '--format=%T', tip, ...since]) : '';
     return (commits.match(/^[0-9a-f]{40}$/gm) ?? []).map((tree) => {
       const data = this.objects.read(this.trees.read(tree).get('batch.json')?.id ?? '');
-      const { data: batch } = BATCH.safeParse(data.length <= LARGEST_BATCH ? parseRecord(data) : null);
+      const { data: batch } = BATCH.safeParse(data.length <= LARGEST_BATCH ? parseJson(data) : null);
       if (!batch) throw new Refusal('a batch is malformed, or from a later version');
       return batch;
     });

@@ -2,7 +2,6 @@
 
 import fs from 'node:fs';
 import { basename } from 'node:path';
-import { findPlace } from '../../adapters/agents/anchors.ts';
 import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
@@ -13,7 +12,6 @@ import { isWithin } from '../../base/project-paths.ts';
 import { divergence } from '../../model/ancestry.ts';
 import { checkpointsNewestFirst } from '../../model/lineage.ts';
 import { resolveReference } from '../../model/references.ts';
-import { packTranscript } from '../../store/archives.ts';
 import type { Checkpoint, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
@@ -86,8 +84,8 @@ function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<C
   return child.store.withUpkeepLock(() => {
     copySnapshot(parent.store, child.store, from);
     const sources = anchor ? new Transcripts(parent.store).sourcesFor(anchor) : [];
-    const source = anchor && [...sources].find(({ transcript }) => findPlace(transcript, anchor));
-    const place = source && { ...anchor, transcript: '' };
+    const reader = anchor && [...sources].find((source) => source.reader.momentAt(anchor))?.reader;
+    const place = reader && { ...anchor, transcript: '' };
     const copy: Checkpoint = {
       ...{ type: 'checkpoint', id, parent: null, time, ...snapshotOf(from), trigger, major: true, description, prompt },
       ...{
@@ -105,7 +103,7 @@ function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<C
         agent: place.agent,
         session: place.session,
         transcript: '',
-        tree: packTranscript(child.store, source.transcript.file).tree,
+        tree: reader.export(child.store),
       });
     return appendEntries(child, entries).then(() => copy);
   });

@@ -1,16 +1,15 @@
 import type { Adapter } from '../adapter.ts';
-import { parseEvent } from './events.ts';
-import { launch } from './launch.ts';
-import { settings } from './settings.ts';
+import { jsonlStore } from '../jsonl/store.ts';
+import { controller } from './controller.ts';
+import { events } from './events.ts';
+import { installer } from './installer.ts';
 import { transcript } from './transcript.ts';
 
 export const claude: Adapter = {
   name: 'claude',
   title: 'Claude Code',
-  parseEvent,
-  // The payload's `cwd` follows the agent's `cd`.
-  startFolder: (env) => env.CLAUDE_PROJECT_DIR,
-  settings,
-  transcript,
-  launch,
+  installer,
+  events,
+  conversations: jsonlStore('claude', transcript),
+  controller,
 };

@@ -2,10 +2,12 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listFolder } from '../../../base/files.ts';
 import { isSafeName } from '../../../base/project-paths.ts';
-import type { JsonObject, TranscriptFormat } from '../adapter.ts';
+import { contentBlocks, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
+import type { Block, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { blocksText } from '../jsonl/format.ts';
+import type { JsonObject } from '../payload.ts';
 import { amountOf, idOf, objectOf } from '../payload.ts';
-import { type Block, blocksText, contentBlocks, type RecordFacts } from '../transcript.ts';
-import { homeFolder } from './settings.ts';
+import { homeFolder } from './installer.ts';
 
 /** How the texts begin that the agent files under the user's name. Older versions mark them in no other way. */
 const NOT_TYPED = /^\s*(<(command-|local-command-|bash-|task-notification|system-reminder)|\[Request interrupted)/;
@@ -53,9 +55,17 @@ function describe(record: JsonObject): RecordFacts {
 
 export const transcript: TranscriptFormat = {
   describe,
+  toolFields: {
+    file: ['file_path', 'filePath'],
+    detail: ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'description', 'input'],
+    removed: ['old_string'],
+    added: ['new_string', 'content'],
+  },
   isTree: true,
+  withoutCalls,
+  protectedFields: SIGNED_FIELDS,
   keepsEmptySessions: false,
-  listsSessions: true,
+  listing: { timeField: 'timestamp' },
   withoutGrants: [[/"permissionMode":"\w*"/g, '"permissionMode":"default"']],
   fileFor: (host, project, session) =>
     join(homeFolder(host), 'projects', project.replace(/[^a-zA-Z0-9]/g, '-'), `${session}.jsonl`),

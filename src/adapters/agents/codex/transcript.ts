@@ -1,12 +1,9 @@
-import { join, resolve } from 'node:path';
-import type { Host } from '../../../base/host.ts';
-import type { JsonObject, TranscriptFormat } from '../adapter.ts';
-import { replacing } from '../cut.ts';
+import { join } from 'node:path';
+import type { Block, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { replacing } from '../jsonl/format.ts';
+import type { JsonObject } from '../payload.ts';
 import { amountOf, idOf, objectOf, objectsOf, textOf } from '../payload.ts';
-import type { Block, RecordFacts } from '../transcript.ts';
-
-export const homeFolder = ({ env, home, cwd }: Host): string =>
-  env.CODEX_HOME ? resolve(cwd, env.CODEX_HOME) : join(home, '.codex');
+import { homeFolder } from './installer.ts';
 
 const asText = (content: unknown): Block[] => [
   {
@@ -62,13 +59,17 @@ function describe(record: JsonObject): RecordFacts {
 
 export const transcript: TranscriptFormat = {
   describe,
+  toolFields: {
+    file: ['file_path', 'filePath'],
+    detail: ['command', 'file_path', 'pattern', 'url', 'query', 'description', 'input'],
+    removed: [],
+    added: ['content'],
+  },
   isTree: false,
   keepsEmptySessions: true,
-  cutsBetweenTurnsOnly: true,
   whyNotInPlace:
     'Codex keeps offsets into its transcripts, so cutting one in place would break its history and its forks.',
   withoutGrants: [[/"approval_policy":"never"/g, '"approval_policy":"on-request"']],
-  locate: () => null,
   fileFor(host, _, session) {
     const now = new Date(host.now()).toISOString();
     return join(

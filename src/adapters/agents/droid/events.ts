@@ -1,45 +1,54 @@
-import type { HookEvent, JsonObject, ToolEvent } from '../adapter.ts';
-import { closingEvent, describeSessionStart, eventMaker, promptEvent, toolEvent } from '../events.ts';
-import {
-  editTool,
-  hashCall,
-  idOf,
-  objectOf,
-  patchTool,
-  requiredText,
-  shellTool,
-  textOf,
-  writeTool,
-} from '../payload.ts';
+import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
+import { EventBuilder, eventNameOf, reportedTranscript, toolCallOf } from '../hooks/event-builders.ts';
+import { hashCall, idOf, type JsonObject, textOf } from '../payload.ts';
+import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'Create|Edit|ApplyPatch|Execute|.*___.*';
 
 function parseTool(name: string, input: JsonObject): ToolEvent | null {
-  if (name === 'Create') return writeTool(name, input);
+  if (name === 'Create') return writeTool(name, input.file_path, input.content);
   if (name === 'Edit') return editTool(name, input.file_path, [[input.old_str, input.new_str]]);
   if (name === 'ApplyPatch') return patchTool(name, textOf(input.input) ?? '');
   // An MCP tool is named `<server>___<tool>`.
-  return name === 'Execute' || name.includes('___') ? shellTool(name, input) : null;
+  return name === 'Execute' || name.includes('___') ? shellTool(name, input.command) : null;
 }
 
-export function parseEvent(payload: JsonObject): HookEvent | null {
-  const name = requiredText(payload, 'hook_event_name');
+function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
+  const { name, input } = toolCallOf(payload);
+  const tool = parseTool(name, input);
+  if (!tool) return null;
+  const call = { hash: hashCall(name, input) };
+  return isBefore ? build.beforeTool(tool, call) : build.afterTool(tool, call);
+}
+
+function parse(payload: JsonObject): HookEvent | null {
+  const build = new EventBuilder('droid', payload);
   const messageId = idOf(payload.message_id);
-  const event = eventMaker('droid', payload);
-  switch (name) {
+  switch (eventNameOf(payload)) {
     case 'SessionStart':
-      return event('session-start', describeSessionStart(payload.source), { at: 'after-message' });
+      return build.sessionStart();
     case 'UserPromptSubmit':
       // The id is the one that the prompt's record is about to get.
-      return promptEvent(event, payload, messageId);
+      return build.prompt(messageId);
     case 'PreToolUse':
-    case 'PostToolUse': {
-      const tool = parseTool(requiredText(payload, 'tool_name'), objectOf(payload.tool_input));
-      return toolEvent(event, tool, name === 'PreToolUse', { hash: hashCall(tool?.name ?? '', payload.tool_input) });
-    }
+      return toolEvent(build, payload, true);
+    case 'PostToolUse':
+      return toolEvent(build, payload, false);
     case 'Stop':
-      return event('stop', 'Turn ended', { at: 'after-turn', message: messageId });
+      return build.turnEnd('done', { at: 'after-turn', message: messageId });
+    case 'PreCompact':
+      return build.beforeCompaction();
+    case 'SessionEnd':
+      return build.sessionEnd();
     default:
-      return closingEvent(event, name);
+      return null;
   }
 }
+
+export const events: EventParser = {
+  variables: ['FACTORY_PROJECT_DIR'],
+  // Droid offers to import Claude Code's hooks, and then calls the line that was installed for that agent.
+  recognises: (payload) => reportedTranscript(payload).includes('/.factory/sessions/'),
+  parse,
+  startFolder: (env) => env.FACTORY_PROJECT_DIR,
+};

@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { readState } from '../../../base/files.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
-import type { ForkEdits, JsonObject, TranscriptFormat } from '../adapter.ts';
+import { contentBlocks, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
+import type { ForkEdits, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import type { JsonObject } from '../payload.ts';
 import { idOf, objectOf } from '../payload.ts';
-import { contentBlocks, type RecordFacts } from '../transcript.ts';
-import { homeFolder } from './settings.ts';
+import { homeFolder } from './installer.ts';
 
 function describe(record: JsonObject): RecordFacts {
   const id = idOf(record.id);
@@ -36,18 +37,25 @@ function copySidecar(from: SessionRef, to: SessionRef): ForkEdits['sidecars'] {
 
 export const transcript: TranscriptFormat = {
   describe,
+  toolFields: {
+    file: ['file_path', 'filePath'],
+    detail: ['command', 'file_path', 'pattern', 'url', 'query', 'description', 'input'],
+    removed: ['old_str'],
+    added: ['new_str', 'content'],
+  },
   isTree: false,
+  withoutCalls,
+  protectedFields: SIGNED_FIELDS,
   keepsEmptySessions: true,
-  listsSessions: true,
-  locate: () => null,
+  listing: { timeField: 'timestamp' },
   fileFor: (host, project, session) =>
     join(homeFolder(host), 'sessions', project.replaceAll('/', '-'), `${session}.jsonl`),
   fork: (from, to, title, forkedAtMessageId) => ({
     header: (record) => ({ ...record, id: to.session, title, parent: from.session, forkedAtMessageId }),
     sidecars: copySidecar(from, to),
   }),
-  inPlaceWarning(host) {
-    if (JsonDocument.read(join(homeFolder(host), 'settings.json')).get(['cloudSessionSync']) === false) return null;
-    return "Droid syncs sessions to Factory's cloud, whose copy may still hold what is cut. A new session is safer.";
+  remoteCopy(host) {
+    const isSynced = JsonDocument.read(join(homeFolder(host), 'settings.json')).get(['cloudSessionSync']) !== false;
+    return isSynced ? "Factory's cloud" : null;
   },
 };

@@ -1,39 +1,57 @@
 import { dirname, join } from 'node:path';
-import type { HookEvent, JsonObject, ToolEvent } from '../adapter.ts';
-import { closingEvent, describeSessionStart, eventMaker, promptEvent, toolEvent } from '../events.ts';
-import { editTool, hashCall, objectOf, requiredText, sessionOf, shellTool, writeTool } from '../payload.ts';
+import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
+import { EventBuilder, eventNameOf, reportedTranscript, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
+import { hashCall, type JsonObject } from '../payload.ts';
+import { editTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'write_file|replace|run_shell_command|mcp_.*';
 
 function parseTool(name: string, input: JsonObject): ToolEvent | null {
-  if (name === 'write_file') return writeTool(name, input);
+  if (name === 'write_file') return writeTool(name, input.file_path, input.content);
   if (name === 'replace') return editTool(name, input.file_path, [[input.old_string, input.new_string]]);
-  return name === 'run_shell_command' || name.startsWith('mcp_') ? shellTool(name, input) : null;
+  return name === 'run_shell_command' || name.startsWith('mcp_') ? shellTool(name, input.command) : null;
 }
 
-export function parseEvent(payload: JsonObject): HookEvent | null {
-  const name = requiredText(payload, 'hook_event_name');
-  const event = eventMaker('gemini', payload);
-  switch (name) {
-    case 'SessionStart': {
-      // A resumed session names a file that is about to be deleted. Given only its folder, the real one is looked for.
-      const reported = sessionOf('gemini', payload).transcript;
-      const transcript = payload.source === 'resume' && reported ? join(dirname(reported), 'resumed') : reported;
-      return event('session-start', describeSessionStart(payload.source), { at: 'after-message', transcript });
-    }
+function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
+  const { name, input } = toolCallOf(payload);
+  const tool = parseTool(name, input);
+  if (!tool) return null;
+  const call = { hash: hashCall(name, input) };
+  return isBefore ? build.beforeTool(tool, call) : build.afterTool(tool, call);
+}
+
+/** A resumed session names a file that is about to be deleted. Only its folder is kept, and the real one is found there. */
+function sessionStart(build: EventBuilder, payload: JsonObject): HookEvent {
+  const reported = sessionOf('gemini', payload).transcript;
+  const transcript = payload.source === 'resume' && reported ? join(dirname(reported), 'resumed') : reported;
+  return build.sessionStart({ transcript });
+}
+
+function parse(payload: JsonObject): HookEvent | null {
+  const build = new EventBuilder('gemini', payload);
+  switch (eventNameOf(payload)) {
+    case 'SessionStart':
+      return sessionStart(build, payload);
     case 'BeforeAgent':
-      return promptEvent(event, payload, undefined);
+      return build.prompt(undefined);
     case 'BeforeTool':
-    case 'AfterTool': {
-      const tool = parseTool(requiredText(payload, 'tool_name'), objectOf(payload.tool_input));
-      return toolEvent(event, tool, name === 'BeforeTool', { hash: hashCall(tool?.name ?? '', payload.tool_input) });
-    }
+      return toolEvent(build, payload, true);
+    case 'AfterTool':
+      return toolEvent(build, payload, false);
     case 'AfterAgent':
-      return event('stop', 'Turn ended', { at: 'after-message' });
+      return build.turnEnd('done', { at: 'after-message' });
     case 'PreCompress':
       // The automatic one fires before every call to the model, whether or not it compresses.
-      return payload.trigger === 'manual' ? closingEvent(event, 'PreCompact') : null;
+      return payload.trigger === 'manual' ? build.beforeCompaction() : null;
+    case 'SessionEnd':
+      return build.sessionEnd();
     default:
-      return closingEvent(event, name);
+      return null;
   }
 }
+
+export const events: EventParser = {
+  variables: [],
+  recognises: (payload) => reportedTranscript(payload).includes('/.gemini/tmp/'),
+  parse,
+};

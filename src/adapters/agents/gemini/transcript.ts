@@ -3,16 +3,13 @@
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { MINUTE } from '../../../base/durations.ts';
 import { listFolder, readState } from '../../../base/files.ts';
-import type { Host } from '../../../base/host.ts';
 import { isSafeName } from '../../../base/project-paths.ts';
 import { digest } from '../../../store/object-id.ts';
-import type { JsonObject, TranscriptFormat } from '../adapter.ts';
-import { replacing } from '../cut.ts';
+import type { Block, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { blocksText, replacing } from '../jsonl/format.ts';
+import type { JsonObject } from '../payload.ts';
 import { amountOf, idOf, objectOf, objectsOf, textOf } from '../payload.ts';
-import type { Block, RecordFacts } from '../transcript.ts';
-import { blocksText } from '../transcript.ts';
-
-export const homeFolder = (host: Host): string => join(host.home, '.gemini');
+import { homeFolder } from './installer.ts';
 
 /** That of every Gemini model that the tested version knows. Nothing that it writes says so. */
 const WINDOW = 1_048_576;
@@ -65,9 +62,14 @@ function describe(record: JsonObject): RecordFacts {
 
 export const transcript: TranscriptFormat = {
   describe,
+  toolFields: {
+    file: ['file_path', 'filePath'],
+    detail: ['command', 'file_path', 'pattern', 'url', 'query', 'description', 'input'],
+    removed: ['old_string'],
+    added: ['new_string', 'content'],
+  },
   isTree: false,
   keepsEmptySessions: false,
-  cutsBetweenTurnsOnly: true,
   isCompleteAtPrompt: true,
   rewritesRecords: true,
   locate({ transcript: reported, session }) {

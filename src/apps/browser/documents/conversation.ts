@@ -1,4 +1,4 @@
-import type { Utterance } from '../../../adapters/agents/read-turn.ts';
+import type { Utterance } from '../../../adapters/agents/turn.ts';
 import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, fit, type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';

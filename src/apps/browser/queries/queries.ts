@@ -1,7 +1,7 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
 
-import type { Utterance } from '../../../adapters/agents/read-turn.ts';
-import { lastReply } from '../../../adapters/agents/read-turn.ts';
+import type { Utterance } from '../../../adapters/agents/turn.ts';
+import { lastReply } from '../../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { describeError } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';

@@ -52,14 +52,14 @@ function agentLines(
 ): string[] {
   const own = changes.filter((change) => change.adapter === adapter);
   const changed = own.filter(isChanged);
-  const files = (list: typeof own) => list.map(({ before }) => tildePath(host, before.file)).join(' and ');
+  const files = (list: typeof own) => list.map(({ file }) => tildePath(host, file)).join(' and ');
   if (changed.length === 0) return [`${adapter.title}: the hooks are already in ${files(own)}.`];
   return [
     `${adapter.title}: ${dryRun ? 'would add' : 'added'} hooks to ${files(changed)}.`,
-    ...changed.flatMap(({ before }) =>
-      backups.has(before.file) ? [`  Backup: ${tildePath(host, backups.get(before.file) ?? '')}`] : [],
+    ...changed.flatMap(({ file }) =>
+      backups.has(file) ? [`  Backup: ${tildePath(host, backups.get(file) ?? '')}`] : [],
     ),
-    ...(dryRun ? [] : [`  ${adapter.settings.nextStep}`]),
+    ...(dryRun ? [] : [`  ${adapter.installer.nextStep}`]),
   ];
 }
 
@@ -140,7 +140,7 @@ export const init: CommandSpec<InitOptions> = {
     if (!options.json) return;
     const files = changes.map((change) => ({
       agent: change.adapter.name,
-      file: change.before.file,
+      file: change.file,
       changed: isChanged(change),
     }));
     out.json({ tier, scope: options.scope, files, project: root, store: root && storeFolder(host, root) });

@@ -28,7 +28,7 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
         saveCheckpoint(project, { message: 'First snapshot', onProgress }),
       );
     }
-    addRoute({ ...host, env: { ...host.env, CLAUDE_PROJECT_DIR: root } }, root);
+    addRoute(host, root, root);
     const report = (verb: string, pid: number, isWatching: boolean) =>
       options.json
         ? out.json({ pid, watching: isWatching })

@@ -31,11 +31,10 @@ export const uninstall: CommandSpec<{ agent?: string[]; scope?: Scope; dryRun?: 
     const changes = planUninstall(host, namedAgents(options.agent) ?? ADAPTERS, scopes);
     if (!options.dryRun) applyUninstall(host, changes, !options.agent && !options.scope);
     if (!options.dryRun && changes.length > 0) await stopIdleRecorders(host);
-    if (options.json)
-      return out.json({ files: changes.map(({ adapter, before }) => ({ agent: adapter.name, file: before.file })) });
+    if (options.json) return out.json({ files: changes.map(({ adapter, file }) => ({ agent: adapter.name, file })) });
     const verb = options.dryRun ? 'would remove' : 'removed';
     const lines = changes.map(
-      ({ adapter, before }) => `${adapter.title}: ${verb} the hooks from ${tildePath(host, before.file)}.`,
+      ({ adapter, file }) => `${adapter.title}: ${verb} the hooks from ${tildePath(host, file)}.`,
     );
     const stay = `Checkpoints stay in ${tildePath(host, storesFolder(host))}.`;
     out.print([...(lines.length > 0 ? lines : ['No hooks of rewind-tui are installed.']), stay].map(printable));

@@ -1,18 +1,17 @@
 // Whether the installed hooks work, found out by running one.
+
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
-import { objectOf } from '../../../adapters/agents/payload.ts';
+import type { Installation, Trial } from '../../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../../adapters/agents/registry.ts';
 import { describeError } from '../../../base/errors.ts';
 import { makePrivateFolder, readIfFile, resolveLinks, temporaryName } from '../../../base/files.ts';
 import { dataFolder, type Host, runtimeFolder, tildePath } from '../../../base/host.ts';
-import { JsonDocument } from '../../../base/json-document.ts';
 import { runProgram } from '../../../base/programs.ts';
 import { openStore } from '../../../store/open-store.ts';
 import { readProblems } from '../../../store/problems.ts';
-import { findOurs, oursIn } from '../hook-entries.ts';
-import { applyInstall, findAgents, isChanged, planInstall } from '../install.ts';
+import { applyInstall, findAgents, planInstall, scopesAt } from '../install.ts';
 import { installLauncher, launcherFiles } from '../launcher.ts';
 import { type Finding, fine } from './finding.ts';
 
@@ -20,7 +19,7 @@ import { type Finding, fine } from './finding.ts';
  * Runs an installed line on a throwaway project. It gets a data folder of its own, with a copy of the installed launcher,
  * so that no store of the user's is touched. Returns why it failed, or null.
  */
-function tryHook(host: Host, command: string): string | null {
+function tryHook(host: Host, trialIn: (project: string) => Trial): string | null {
   const folder = join(resolveLinks(runtimeFolder(host)), temporaryName());
   const cwd = join(folder, 'project');
   const env = {
@@ -38,7 +37,7 @@ function tryHook(host: Host, command: string): string | null {
       if (!content) return `${tildePath(host, file)} is missing`;
       fs.writeFileSync(launcherFiles(trial)[name as 'script' | 'pointer'], content);
     }
-    const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'doctor', cwd });
+    const { command, input } = trialIn(cwd);
     runProgram('/bin/sh', ['-c', command], { env, cwd, input, timeout: 10_000 });
     return openStore(trial, cwd)?.summary().checkpoints
       ? null
@@ -48,79 +47,59 @@ function tryHook(host: Host, command: string): string | null {
   }
 }
 
-function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent: boolean): Finding[] {
-  const check = `${adapter.title} hooks`;
-  const tables = [...new Set([null, root])].flatMap((scope) =>
-    adapter.settings.tables(host, scope).map(({ file, path }) => ({ scope, path, document: JsonDocument.read(file) })),
-  );
-  const installed = tables.filter(({ document, path }) => findOurs(document, path).length > 0);
-  const [first] = installed;
-  if (!first)
-    return isPresent
-      ? [{ check, level: 'warning', message: 'They are not installed.', advice: 'Run `rewind-tui init`.' }]
-      : [];
+function checkByTrial(host: Host, check: string, { file, trialIn }: Installation & { state: 'installed' }): Finding {
+  const failure = tryHook(host, trialIn);
+  if (!failure)
+    return fine(check, `Installed in ${tildePath(host, dirname(file))}, and a trial run took a checkpoint.`);
+  return {
+    check,
+    level: 'problem',
+    message: `A trial run took no checkpoint: ${failure.replace(/\.$/, '')}.`,
+    advice: 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.',
+    fix: () => installLauncher(host),
+  };
+}
 
-  const disabler = tables.flatMap(({ document }) =>
-    ['disableAllHooks', 'hooksDisabled']
-      .filter((key) => document.get([key]) === true)
-      .map((key) => ({ key, document })),
-  )[0];
-  if (disabler) {
-    return [
-      {
+/** Null for an agent that the user does not have. */
+function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent: boolean): Finding | null {
+  const check = `${adapter.title} hooks`;
+  const found = adapter.installer.inspect(host, scopesAt(root));
+  switch (found.state) {
+    case 'absent':
+      if (!isPresent) return null;
+      return { check, level: 'warning', message: 'They are not installed.', advice: 'Run `rewind-tui init`.' };
+    case 'disabled':
+      return {
         check,
         level: 'problem',
-        message: `"${disabler.key}" in ${tildePath(host, disabler.document.file)} turns all hooks off.`,
+        message: `"${found.setting}" in ${tildePath(host, found.file)} turns all hooks off.`,
         advice: 'Remove that setting.',
-      },
-    ];
-  }
-  const missing = planInstall(host, [adapter], first.scope);
-  if (missing.some(isChanged)) {
-    const advice = `Run \`rewind-tui init${first.scope ? ' --scope project' : ''}\`.`;
-    return [
-      { check, level: 'problem', message: 'Some events have no hook.', advice, fix: () => applyInstall(host, missing) },
-    ];
-  }
-  const edited = adapter.settings.slots(host, first.scope, JsonDocument.read).find(({ file, path, matcher }) => {
-    const document = JsonDocument.read(file);
-    return oursIn(document, path).every(
-      (hook) => (document.get([...hook.slice(0, -2), 'matcher']) || '') !== (matcher ?? ''),
-    );
-  });
-  if (edited) {
-    const message = `The matcher for ${edited.path.at(-1)} in ${tildePath(host, edited.file)} has been changed, so events may be missed.`;
-    return [
-      {
+      };
+    case 'incomplete':
+      return {
+        check,
+        level: 'problem',
+        message: 'Some events have no hook.',
+        advice: `Run \`rewind-tui init${found.scope ? ' --scope project' : ''}\`.`,
+        fix: () => applyInstall(host, planInstall(host, [adapter], found.scope)),
+      };
+    case 'filtered':
+      return {
         check,
         level: 'warning',
-        message,
+        message: `The matcher for ${found.event} in ${tildePath(host, found.file)} has been changed, so events may be missed.`,
         advice: 'Unless you meant that, run `rewind-tui uninstall` and `rewind-tui init`.',
-      },
-    ];
+      };
+    case 'installed':
+      return checkByTrial(host, check, found);
   }
-  const [hook = []] = findOurs(first.document, first.path);
-  const failure = tryHook(host, String(objectOf(first.document.get(hook)).command));
-  if (!failure)
-    return [
-      fine(check, `Installed in ${tildePath(host, dirname(first.document.file))}, and a trial run took a checkpoint.`),
-    ];
-  return [
-    {
-      check,
-      level: 'problem',
-      message: `A trial run took no checkpoint: ${failure.replace(/\.$/, '')}.`,
-      advice: 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.',
-      fix: () => installLauncher(host),
-    },
-  ];
 }
 
 export function checkHooks(host: Host, root: string | null): Finding[] {
   const present = findAgents(host);
-  const findings = ADAPTERS.flatMap((adapter): Finding[] => {
+  const findings = ADAPTERS.flatMap((adapter): Finding | Finding[] => {
     try {
-      return checkAgent(host, adapter, root, present.includes(adapter));
+      return checkAgent(host, adapter, root, present.includes(adapter)) ?? [];
     } catch (error) {
       return [
         {

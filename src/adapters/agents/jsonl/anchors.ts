@@ -1,8 +1,8 @@
-// Finds an anchor's place in a transcript.
-import type { Anchor } from '../../store/entries.ts';
+// Finds an anchor's position in a transcript.
+import type { Anchor } from '../../../store/entries.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
-export interface Place {
+export interface Position {
   /** The last line of the conversation at that moment; undefined at its very start. */
   readonly last: OutlineLine | undefined;
   /** In mid-turn: the message that holds the call, and the calls of it that had been made. */
@@ -23,7 +23,7 @@ function knownBefore(transcript: Transcript, { message, promptId }: Anchor, inTu
   return turn ? Math.max(turn.index, onDisk ?? -1) : onDisk;
 }
 
-function endOfTurn(transcript: Transcript, from: number, promptId: string | undefined): Place {
+function endOfTurn(transcript: Transcript, from: number, promptId: string | undefined): Position {
   const isNext = (line: OutlineLine) =>
     line.kind === 'prompt' || (promptId !== undefined && line.promptId !== undefined && line.promptId !== promptId);
   const next = transcript.firstAfter(from, isNext);
@@ -31,7 +31,7 @@ function endOfTurn(transcript: Transcript, from: number, promptId: string | unde
   return { last: transcript.lastMessage(next && next.index - 1, (line) => !belongsToNext(line)) };
 }
 
-function beforePrompt(transcript: Transcript, anchor: Anchor): Place | null {
+function beforePrompt(transcript: Transcript, anchor: Anchor): Position | null {
   const from = knownBefore(transcript, anchor, anchor.queued === true);
   const byId = anchor.queued ? undefined : transcript.turnStart(anchor.promptId);
   const sameText = (line: OutlineLine) => line.hash !== undefined && line.hash === anchor.hash;
@@ -66,7 +66,7 @@ function findCall(transcript: Transcript, anchor: Anchor, from: number | undefin
   return null;
 }
 
-function atCall(transcript: Transcript, anchor: Anchor): Place | null {
+function atCall(transcript: Transcript, anchor: Anchor): Position | null {
   const from = knownBefore(transcript, anchor, true);
   // A subagent's calls are in its own file, and cannot be resumed. What counts is where its parent was meanwhile.
   const found = anchor.subagent ? null : findCall(transcript, anchor, from);
@@ -77,7 +77,7 @@ function atCall(transcript: Transcript, anchor: Anchor): Place | null {
 }
 
 /** Null when the anchor is not in this transcript. */
-export function findPlace(transcript: Transcript, anchor: Anchor): Place | null {
+export function findPosition(transcript: Transcript, anchor: Anchor): Position | null {
   if (anchor.at === 'before-prompt') return beforePrompt(transcript, anchor);
   if (anchor.at === 'before-call' || anchor.at === 'after-call') return atCall(transcript, anchor);
   if (anchor.at === 'after-message') {

@@ -1,8 +1,9 @@
 // Our entries in an agent's settings: finding, adding and removing them, and leaving all else as it is.
-import type { Adapter, HookSlot } from '../../adapters/agents/adapter.ts';
-import { objectOf } from '../../adapters/agents/payload.ts';
-import type { JsonDocument, JsonPath } from '../../base/json-document.ts';
-import { hookCommand, isOurCommand } from './launcher.ts';
+
+import type { JsonDocument, JsonPath } from '../../../base/json-document.ts';
+import type { JsonObject } from '../payload.ts';
+import { objectOf } from '../payload.ts';
+import { isOurCommand } from './hook-line.ts';
 
 const listAt = (document: JsonDocument, path: JsonPath): unknown[] => {
   const value = document.get(path);
@@ -22,10 +23,15 @@ export function findOurs(document: JsonDocument, table: JsonPath): JsonPath[] {
   return Object.keys(objectOf(document.get(table))).flatMap((event) => oursIn(document, [...table, event]));
 }
 
-export function addHook(document: JsonDocument, adapter: Adapter, { path, matcher }: HookSlot): JsonDocument {
-  if (oursIn(document, path).length > 0) return document;
-  const hook = { type: 'command', command: hookCommand(adapter.name), timeout: adapter.settings.timeout };
-  return document.push(path, { matcher, hooks: [hook] });
+/** Ours goes in a group of its own at the end of the list, unless the event has one of ours already. */
+export function addHook(
+  document: JsonDocument,
+  event: readonly string[],
+  matcher: string | undefined,
+  hook: JsonObject,
+): JsonDocument {
+  if (oursIn(document, event).length > 0) return document;
+  return document.push(event, { matcher, hooks: [hook] });
 }
 
 /** Removes our hooks, and each list or object that is then empty unless `original` had it too. */

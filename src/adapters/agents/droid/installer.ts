@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
-import type { HookSettings } from '../adapter.ts';
+import { JsonDocument } from '../../../base/json-document.ts';
+import { hookTableInstaller } from '../hooks/hook-table.ts';
+import type { InstallScope } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
 
 const TOOL_EVENTS = ['PreToolUse', 'PostToolUse'];
@@ -9,8 +11,8 @@ const EVENTS = ['SessionStart', 'UserPromptSubmit', ...TOOL_EVENTS, 'Stop', 'Pre
 
 export const homeFolder = (host: Host): string => join(host.home, '.factory');
 
-function filesAt(host: Host, project: string | null) {
-  const folder = project ? join(project, '.factory') : homeFolder(host);
+function filesAt(host: Host, scope: InstallScope) {
+  const folder = scope ? join(scope, '.factory') : homeFolder(host);
   return {
     current: { file: join(folder, 'hooks.json'), path: [] },
     legacy: { file: join(folder, 'hooks/hooks.json'), path: [] },
@@ -18,19 +20,22 @@ function filesAt(host: Host, project: string | null) {
   };
 }
 
-export const settings: HookSettings = {
+export const installer = hookTableInstaller({
+  agent: 'droid',
   homeFolder,
-  tables: (host, project) => Object.values(filesAt(host, project)),
+  tables: (host, scope) => Object.values(filesAt(host, scope)),
   // `hooks.json` overrides `settings.json` event by event, and its mere presence switches the legacy file off. So each
   // event goes into the file that supplies it now.
-  slots(host, project, read) {
-    const { current, legacy, general } = filesAt(host, project);
+  slots(host, scope) {
+    const { current, legacy, general } = filesAt(host, scope);
     const main = !fs.existsSync(current.file) && fs.existsSync(legacy.file) ? legacy : current;
     return EVENTS.map((event) => {
-      const { file, path } = [main, general].find((table) => read(table.file).get([...table.path, event])) ?? main;
+      const { file, path } =
+        [main, general].find((table) => JsonDocument.read(table.file).get([...table.path, event])) ?? main;
       return { file, path: [...path, event], matcher: TOOL_EVENTS.includes(event) ? TOOL_MATCHER : undefined };
     });
   },
   timeout: 10,
+  disablingSetting: 'hooksDisabled',
   nextStep: 'Restart Droid. If it asks, review the new hooks in /hooks.',
-};
+});

@@ -1,8 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
-import type { HookSettings } from '../adapter.ts';
-import { hookTable, unmatched } from '../hook-table.ts';
+import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
 import { TOOL_MATCHER } from './events.ts';
 
 /** An event that a version does not know raises a dialog at every start. These are known to be in `TESTED_VERSION`. */
@@ -27,8 +26,11 @@ const events = (host: Host) => ({
   ...(isOlderThanTested(host) ? {} : RECENT_EVENTS),
 });
 
-export const settings: HookSettings = {
-  ...hookTable({ homeFolder, folder: '.claude', file: 'settings.json', events }),
+export const installer = hookTableInstaller({
+  agent: 'claude',
+  ...singleFileLayout({ homeFolder, folder: '.claude', file: 'settings.json', events }),
+  homeVariable: 'CLAUDE_CONFIG_DIR',
   timeout: 10,
+  disablingSetting: 'disableAllHooks',
   nextStep: 'Nothing more to do: running sessions pick up the hooks within seconds.',
-};
+});

@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import type { Launching } from './adapter.ts';
 
 /** Enough of an agent's command line to tell its flags from its prompt. Each list is of names separated by spaces. */
 export interface FlagSyntax {
@@ -14,15 +13,18 @@ export interface FlagSyntax {
 const lists = (names: string, flag: string): boolean => names.split(/\s+/).includes(flag);
 
 /** Splits a command line into what starts the agent and its arguments. Null when it is some other program. */
-export function splitCommand(launch: Launching, argv: readonly string[]): { start: string[]; args: string[] } | null {
+export function splitCommand(
+  programPattern: RegExp,
+  argv: readonly string[],
+): { start: string[]; args: string[] } | null {
   const isRuntime = /^(node|nodejs|bun)$/.test(basename(argv[0] ?? ''));
   const at = isRuntime ? argv.findIndex((word, index) => index > 0 && !word.startsWith('-')) : 0;
-  if (!launch.programPattern.test(argv[at] ?? '')) return null;
+  if (!programPattern.test(argv[at] ?? '')) return null;
   return { start: argv.slice(0, at + 1), args: argv.slice(at + 1) };
 }
 
 /** The arguments less the prompt and the session flags. */
-function lastingFlags(syntax: FlagSyntax, args: readonly string[]): string[] {
+export function lastingFlags(syntax: FlagSyntax, args: readonly string[]): string[] {
   const kept: string[] = [];
   for (let at = 0; at < args.length && args[at] !== '--'; at++) {
     const word = args[at] ?? '';
@@ -42,20 +44,4 @@ function valuesTaken(syntax: FlagSyntax, flag: string, rest: readonly string[]):
   if (lists(syntax.withValues, flag)) return words;
   // The value is optional, or the flag is new to us. A sentence after it is the prompt, which must not be sent again.
   return words > 0 && !/\s/.test(rest[0] ?? '') ? 1 : 0;
-}
-
-/** The command that starts an agent as `argv` did, but on the given session. */
-export function resumeCommand(
-  launch: Launching,
-  argv: readonly string[],
-  to: { readonly session: string; readonly isNew: boolean; readonly prefill?: string },
-): string[] {
-  const parts = splitCommand(launch, argv);
-  const before = parts && !launch.isHeadless(parts.args) ? parts : { start: [launch.program], args: [] };
-  return [
-    ...before.start,
-    ...lastingFlags(launch.flags, before.args),
-    ...launch.sessionArguments(to.session, to.isNew),
-    ...(to.prefill ? (launch.prefillArguments?.(to.prefill) ?? []) : []),
-  ];
 }

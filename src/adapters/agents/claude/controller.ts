@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { readState } from '../../../base/files.ts';
-import type { Launching } from '../adapter.ts';
+import { restartingController } from '../command-line/controller.ts';
+import type { Controller } from '../controller.ts';
 
-export const launch: Launching = {
+const restarting = restartingController({
   program: 'claude',
   programPattern: /(^|\/)(claude(\.exe)?|claude-code\/cli\.js|claude\/versions\/[^/]+)$/,
   flags: {
@@ -18,9 +19,16 @@ export const launch: Launching = {
     dropped: `-c --continue -r --resume --resume-session-at --session-id --fork-session --from-pr --teleport --prefill
       -w --worktree --tmux --file`,
   },
+  freeTextFlags: /system-prompt/,
   isHeadless: (args) => args.some((word) => /^(-p|--print|--bg|--background|--(in|out)put-format(=.*)?)$/.test(word)),
   sessionArguments: (session, isNew) => [isNew ? '--session-id' : '--resume', session],
   prefillArguments: (prompt) => [`--prefill=${prompt}`],
+});
+
+export const controller: Controller = {
+  ...restarting,
+  callingProcess: (env) => Number(env.CLAUDE_PID) || undefined,
+  callingSession: (env) => env.CLAUDE_CODE_SESSION_ID,
   activity({ transcript }, pid) {
     const status = readState<{ status?: unknown }>(join(transcript, '../../../sessions', `${pid}.json`))?.status;
     // `shell` is an agent at rest with a command in the background.

@@ -1,0 +1,39 @@
+// Messages in the form of Anthropic's API, which both Claude Code and Droid keep under a record's `message`.
+
+import type { Block } from '../jsonl/format.ts';
+import { idOf, type JsonObject, objectOf, objectsOf, textOf } from '../payload.ts';
+
+function resultText(content: unknown): string {
+  if (typeof content === 'string') return content;
+  return objectsOf(content)
+    .map((part) => textOf(part.text) ?? '')
+    .join('\n');
+}
+
+/** A message's content is a text or a list of blocks. */
+export function contentBlocks(content: unknown): Block[] {
+  if (typeof content === 'string') return [{ type: 'text', text: content }];
+  return objectsOf(content).flatMap((block): Block[] => {
+    const id = idOf(block.id ?? block.tool_use_id) ?? '';
+    switch (block.type) {
+      case 'text':
+        return [{ type: 'text', text: textOf(block.text) ?? '' }];
+      case 'tool_use':
+        return [{ type: 'call', id, name: textOf(block.name) ?? '', input: objectOf(block.input) }];
+      case 'tool_result':
+        return [{ type: 'result', id, text: resultText(block.content), failed: block.is_error === true }];
+      default:
+        return [];
+    }
+  });
+}
+
+/** The record without some calls and their results. */
+export function withoutCalls(record: JsonObject, dropped: ReadonlySet<string>): JsonObject {
+  const message = objectOf(record.message);
+  const content = objectsOf(message.content).filter((block) => !dropped.has(String(block.id ?? block.tool_use_id)));
+  return { ...record, message: { ...message, content } };
+}
+
+/** The API rejects a thinking block whose signature has been changed. */
+export const SIGNED_FIELDS = ['signature'];

@@ -1,0 +1,69 @@
+// The controller for agents that are moved to another session by ending their process and starting a new one.
+
+import { isRunning, signalProcess } from '../../../base/processes.ts';
+import { printableLines } from '../../../base/text.ts';
+import { waitFor } from '../../../base/waiting.ts';
+import type { Controller, Destination, ProcessRole, StartCommand } from '../controller.ts';
+import { type FlagSyntax, lastingFlags, splitCommand } from './flags.ts';
+
+/** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
+const STOP_PATIENCE = 15_000;
+/** Linux allows 128 KB for one argument. */
+const LONGEST_PREFILL = 30_000;
+
+export interface CommandLine {
+  readonly program: string;
+  /** Matches the path of the program, or of the script that Node runs. */
+  readonly programPattern: RegExp;
+  readonly flags: FlagSyntax;
+  /** Matches the flags whose values are sentences. */
+  readonly freeTextFlags?: RegExp;
+  isHeadless(args: readonly string[]): boolean;
+  /** For a headless process that hosts the sessions of several windows: why it is not stopped. */
+  whyShared?(args: readonly string[]): string | null;
+  sessionArguments(session: string, isNew: boolean): string[];
+  /** Puts text in the input box, unsent. */
+  prefillArguments?(prompt: string): string[];
+}
+
+function identify(syntax: CommandLine, argv: readonly string[]): ProcessRole | null {
+  const args = splitCommand(syntax.programPattern, argv)?.args;
+  if (!args) return null;
+  const explanation = syntax.whyShared?.(args);
+  if (explanation) return { kind: 'shared', explanation };
+  if (syntax.isHeadless(args)) return { kind: 'headless' };
+  return { kind: 'interactive', hasFreeText: args.some((word) => syntax.freeTextFlags?.test(word)) };
+}
+
+function prefillFor(syntax: CommandLine, prompt: string | null): string[] {
+  if (!prompt || prompt.length > LONGEST_PREFILL) return [];
+  return syntax.prefillArguments?.(printableLines(prompt)) ?? [];
+}
+
+function startCommand(syntax: CommandLine, argv: readonly string[], to: Destination): StartCommand {
+  const parts = splitCommand(syntax.programPattern, argv);
+  const { start, args } = parts && !syntax.isHeadless(parts.args) ? parts : { start: [syntax.program], args: [] };
+  const prefill = prefillFor(syntax, to.prompt);
+  return {
+    argv: [...start, ...lastingFlags(syntax.flags, args), ...syntax.sessionArguments(to.session, to.isNew), ...prefill],
+    prefilled: prefill.length > 0,
+  };
+}
+
+export function restartingController(syntax: CommandLine): Controller {
+  return {
+    program: syntax.program,
+    identify: (argv) => identify(syntax, argv),
+    // SIGTERM is the only way that is safe in every state. A key could answer a permission dialog.
+    async stop(process) {
+      signalProcess(process, 'SIGTERM');
+      return Boolean(await waitFor(() => !isRunning(process), STOP_PATIENCE));
+    },
+    startCommand: (argv, to) => startCommand(syntax, argv, to),
+    async resume(process, to, start) {
+      const { argv, prefilled } = startCommand(syntax, process.argv, to);
+      await start(argv);
+      return { prefilled };
+    },
+  };
+}

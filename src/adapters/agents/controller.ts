@@ -1,0 +1,55 @@
+// How an agent's process is recognised, stopped, and brought onto another session.
+
+import type { Environment } from '../../base/host.ts';
+import type { SessionRef } from '../../store/entries.ts';
+import type { AgentProcess } from '../../store/live-agents.ts';
+
+export type ProcessRole =
+  /** A person works with it in a terminal. `hasFreeText` says that an argument may hold spaces. */
+  | { readonly kind: 'interactive'; readonly hasFreeText: boolean }
+  /** It has no terminal interface, so there is nothing to bring back. */
+  | { readonly kind: 'headless' }
+  /** It hosts the sessions of several windows, so it is never ours to stop. The explanation is the agent's own advice. */
+  | { readonly kind: 'shared'; readonly explanation: string };
+
+/** The session that an agent is to go on with. */
+export interface Destination {
+  readonly session: string;
+  /** There is nothing to resume, so the agent must start a session. */
+  readonly isNew: boolean;
+  /** Text for the input box, which must not be sent. */
+  readonly prompt: string | null;
+}
+
+export interface StartCommand {
+  readonly argv: string[];
+  /** The command fills the prompt in. */
+  readonly prefilled: boolean;
+}
+
+/** Runs a command where the stopped agent was, with its folder and environment. */
+export type StartInTerminal = (argv: readonly string[]) => Promise<void>;
+
+export interface Controller {
+  /** The usual name of the program. */
+  readonly program: string;
+  /** It sends no event until its first prompt. */
+  readonly startsSilently?: boolean;
+  /** Null when the command line is some other program's. */
+  identify(argv: readonly string[]): ProcessRole | null;
+  /** The agent's process id, where it tells its children. That also finds an agent that runs under another name. */
+  callingProcess?(env: Environment): number | undefined;
+  /** The session that is running the present command, where the agent tells its children. */
+  callingSession?(env: Environment): string | undefined;
+  /** What the agent itself says that it is doing, where it does. */
+  activity?(session: SessionRef, pid: number): 'idle' | 'working' | null;
+  /** Resolves to true once the agent will write nothing more, and to false if it would not stop. */
+  stop(process: AgentProcess): Promise<boolean>;
+  /** The command that opens a session, with the lasting flags of `argv`. The user may run it by hand. */
+  startCommand(argv: readonly string[], to: Destination): StartCommand;
+  /**
+   * Brings an agent that `stop` has stopped onto a session. One that has exited is started again with `start`, and one
+   * that can switch sessions as it runs has no use for that.
+   */
+  resume(process: AgentProcess, to: Destination, start: StartInTerminal): Promise<{ readonly prefilled: boolean }>;
+}

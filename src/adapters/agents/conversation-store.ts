@@ -1,0 +1,124 @@
+// Where an agent keeps its sessions. Callers name a moment by its anchor, and never see how a session is stored: it may
+// be a file, or rows of a database that only the agent's own program may write.
+
+import type { Host } from '../../base/host.ts';
+import type { Anchor, SessionRef } from '../../store/entries.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import type { ObjectStore, Store } from '../../store/store.ts';
+import type { Utterance } from './turn.ts';
+
+/** What a session would be if it went back to an anchor. */
+export interface Moment {
+  /** The prompt that came next, in full. Undefined when the anchor is not just before a prompt that the session has. */
+  readonly nextPrompt: string | undefined;
+  /** Nothing that anyone said would be left. */
+  readonly isEmpty: boolean;
+  /** Nothing that anyone said would be dropped. */
+  readonly isLatest: boolean;
+}
+
+export interface SessionPrompt {
+  /** Tells this prompt from the session's others, and is the same every time that it is read. */
+  readonly key: string;
+  readonly text: string;
+  readonly time: number | undefined;
+  readonly anchor: Anchor;
+}
+
+export interface ForkOptions {
+  /** The project that the new session belongs to. */
+  readonly project: string;
+  /**
+   * For a session from another machine or worktree: the project's folder there. The fork then speaks of `project`
+   * instead, and grants the agent none of the permissions that the original did.
+   */
+  readonly foreignRoot?: string;
+}
+
+/** What stands in the place of a secret. */
+export const HIDDEN = '[hidden]';
+
+/** What must not be in a session that leaves this machine. */
+export interface Secrets {
+  /** Matches every secret text. It has the `g` flag. */
+  readonly pattern: RegExp;
+  /** Files of which nothing but the name may be quoted. */
+  readonly paths: ReadonlySet<string>;
+}
+
+/** One session, opened for reading. It may be the agent's own, or one of our copies. */
+export interface SessionReader {
+  readonly session: SessionRef;
+  /** Where it is read from, for messages. */
+  readonly location: string;
+  /** Takes in what has been added since it was opened. It is false when the session is no longer there. */
+  refresh(): boolean;
+  /** What people typed to open turns, oldest first. */
+  prompts(): SessionPrompt[];
+  /** The whole turn that an anchor lies in, or opens. Null when that is not in this session. */
+  turnAt(anchor: Anchor): Utterance[] | null;
+  /** Null when the anchor is not in this session. */
+  momentAt(anchor: Anchor): Moment | null;
+  /** The id of its last message, as an anchor's `message` gives it. */
+  lastMessage(): string | undefined;
+  /** Whether it has a message, or with undefined its start, and no prompt after that. */
+  hasNoPromptAfter(message: string | undefined): boolean;
+  /** Makes a new session that ends at an anchor, and leaves this one as it is. */
+  fork(host: Host, anchor: Anchor, options: ForkOptions): Promise<SessionRef>;
+  /** Copies it into a tree of objects, which `openArchive` can read. */
+  export(into: ObjectStore, secrets?: Secrets): ObjectId;
+}
+
+/** A copy of a session in a project's store. */
+export interface ArchivedSession {
+  readonly tree: ObjectId;
+  readonly location: string;
+  /** Finds only the turns that are new since the earlier copy. */
+  recentTurnAt(anchor: Anchor): Utterance[] | null;
+}
+
+/** A session as it was before it was overwritten. `file` is the name that `backUp` gave. */
+export type SessionBackup = SessionRef & { readonly file: string };
+
+/** Taking a session back under its own id. That destroys its end, so it is backed up first. */
+export interface InPlaceEditing {
+  readonly isSupported: true;
+  /** Names the service that keeps its own copy of the user's sessions, if one does. */
+  remoteCopy(host: Host): string | null;
+  /** Whether writing that session would replace anything. */
+  isOccupied(session: SessionRef): boolean;
+  /** Returns the backup's name, which is made from `id`. The backup is flushed. */
+  backUp(store: Store, session: SessionRef, id: string): string;
+  /** Null when the backup is gone. */
+  openBackup(store: Store, backup: SessionBackup): SessionReader | null;
+  /** Overwrites the reader's session with what the reader holds up to an anchor. */
+  truncate(reader: SessionReader, anchor: Anchor): Promise<void>;
+  /** Overwrites a session with its backup. */
+  putBack(store: Store, backup: SessionBackup): Promise<void>;
+}
+
+export interface ConversationStore {
+  /** A session cannot be made to end in the middle of a turn. */
+  readonly forksBetweenTurnsOnly: boolean;
+  readonly inPlace: InPlaceEditing | { readonly isSupported: false; readonly reason: string };
+  /** Where the agent has the session now, which need not be where its hook said. Null when it has no such session. */
+  locate(session: SessionRef): string | null;
+  /** An `empty` session exists, but the agent will neither resume it nor start another with its id. */
+  stateOf(session: SessionRef): 'missing' | 'empty' | 'resumable';
+  /** The id of the last message stored. Hooks call this, so it must be quick however long the session is. */
+  lastMessage(session: SessionRef): string | undefined;
+  /** How full the context is, in percent, where the agent makes that known. Hooks call this too. */
+  contextUsage(session: SessionRef, window: number | undefined): number | undefined;
+  /** The sessions that the agent has had in a project. It is empty for an agent whose sessions cannot be listed. */
+  list(host: Host, project: string): { readonly session: SessionRef; readonly modified: number }[];
+  /** Opens a session whose `transcript` is what `locate` gave. */
+  open(session: SessionRef): SessionReader;
+  /** Opens a tree that `export` or `archive` wrote. */
+  openArchive(store: Store, session: SessionRef, tree: ObjectId): SessionReader;
+  /** Copies a session into the store, reading only what `earlier` lacks. Null when the agent has no such session. */
+  archive(store: Store, session: SessionRef, earlier: ObjectId | undefined): ArchivedSession | null;
+  /** Names a session that does not exist yet, to take the place of `previous`. */
+  newSession(host: Host, project: string, previous: SessionRef): SessionRef;
+  /** The folder whose permissions keep a session, or a fork of it, from being written. Null when there is none. */
+  unwritableFolder(session: SessionRef): string | null;
+}

@@ -1,0 +1,95 @@
+// Builds events from the payloads of command hooks. The agents that have such hooks agree on the fields that are read
+// here. Each agent's parser reads the rest, and says which event is which.
+
+import { isAbsolute } from 'node:path';
+import type { Anchor, SessionRef, Trigger } from '../../../store/entries.ts';
+import type { HookEvent, ToolEvent, TurnEnding } from '../events.ts';
+import { hashPrompt, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
+
+/** The part of an anchor that says where in its session it is. */
+type Position = Pick<Anchor, 'at'> & Partial<Anchor>;
+
+const TURN_ENDINGS: Readonly<Record<TurnEnding, string>> = {
+  done: 'Turn ended',
+  interrupted: 'Turn interrupted',
+  failed: 'Turn ended by an API error',
+};
+
+export const eventNameOf = (payload: JsonObject): string => requiredText(payload, 'hook_event_name');
+
+export function toolCallOf(payload: JsonObject): { name: string; input: JsonObject } {
+  return { name: requiredText(payload, 'tool_name'), input: objectOf(payload.tool_input) };
+}
+
+export const reportedTranscript = (payload: JsonObject): string => textOf(payload.transcript_path) ?? '';
+
+export function sessionOf(agent: string, payload: JsonObject): SessionRef {
+  const transcript = reportedTranscript(payload);
+  const isUsable = isAbsolute(transcript) && transcript.length <= 4096 && !transcript.includes('\0');
+  return { agent, session: requiredText(payload, 'session_id'), transcript: isUsable ? transcript : '' };
+}
+
+/** The least that an agent sends when a session starts. */
+export function sessionStartPayload(session: string, cwd: string): JsonObject {
+  return { hook_event_name: 'SessionStart', session_id: session, cwd };
+}
+
+function describeSessionStart(source: unknown): string {
+  if (source === 'resume') return 'Session resumed';
+  if (source === 'clear') return 'Session started by /clear';
+  return source === 'fork' ? 'Session forked' : 'Session started';
+}
+
+/** What every event of one payload has, where the agent tells. */
+interface CommonFacts {
+  readonly subagent?: Anchor['subagent'];
+  readonly window?: number;
+}
+
+export class EventBuilder {
+  readonly #agent: string;
+  readonly #payload: JsonObject;
+  readonly #common: CommonFacts;
+
+  constructor(agent: string, payload: JsonObject, common: CommonFacts = {}) {
+    this.#agent = agent;
+    this.#payload = payload;
+    this.#common = common;
+  }
+
+  sessionStart(position?: Partial<Anchor>): HookEvent {
+    const description = describeSessionStart(this.#payload.source);
+    return this.#event('session-start', description, { at: 'after-message', ...position });
+  }
+
+  prompt(promptId: string | undefined): HookEvent {
+    const prompt = textOf(this.#payload.prompt) ?? '';
+    return { ...this.#event('prompt', 'Prompt', { at: 'before-prompt', promptId, hash: hashPrompt(prompt) }), prompt };
+  }
+
+  beforeTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+    return { ...this.#event('pre-tool', tool.name, { at: 'before-call', ...call }), tool };
+  }
+
+  afterTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+    return { ...this.#event('post-tool', tool.name, { at: 'after-call', ...call }), tool };
+  }
+
+  turnEnd(ending: TurnEnding, position: Position): HookEvent {
+    return { ...this.#event('stop', TURN_ENDINGS[ending], position), ending };
+  }
+
+  beforeCompaction(): HookEvent {
+    return this.#event('compact', 'Before compaction', { at: 'after-message' });
+  }
+
+  sessionEnd(): HookEvent {
+    return this.#event('session-end', 'Session ended', { at: 'after-message' });
+  }
+
+  #event(trigger: Trigger, description: string, position: Position): HookEvent {
+    const { subagent, window } = this.#common;
+    const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
+    return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window };
+  }
+}

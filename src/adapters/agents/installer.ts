@@ -1,0 +1,58 @@
+// How an agent is made to call us: by entries in its settings, or by a file that is wholly ours, such as a plugin.
+// An installer only reads and plans. The caller backs each file up, writes it, and keeps a receipt.
+
+import type { Host } from '../../base/host.ts';
+
+/** A project's folder for that project's settings, or null for the user's own. */
+export type InstallScope = string | null;
+
+export interface FileEdit {
+  readonly file: string;
+  /** Empty when there is no such file. */
+  readonly before: string;
+  /** Null deletes the file. */
+  readonly after: string | null;
+}
+
+/** What `init` recorded when it first changed a file. */
+export interface FileOrigin {
+  /** The file did not exist before. */
+  readonly wasCreated: boolean;
+  /** A copy of the file from before, unless that copy is gone. */
+  readonly backup: string | null;
+  /** Nobody has changed the file since `init` wrote it. */
+  readonly isAsInstalled: boolean;
+}
+
+/** A shell command and its input, which together do what the agent does when a session starts. */
+export interface Trial {
+  readonly command: string;
+  readonly input: string;
+}
+
+export type Installation =
+  | { readonly state: 'absent' }
+  /** One of the agent's settings keeps it from calling us. */
+  | { readonly state: 'disabled'; readonly file: string; readonly setting: string }
+  /** Installing again at that scope would add something. */
+  | { readonly state: 'incomplete'; readonly scope: InstallScope }
+  /** The user has changed which occurrences of an event reach us. */
+  | { readonly state: 'filtered'; readonly file: string; readonly event: string }
+  | { readonly state: 'installed'; readonly file: string; trialIn(project: string): Trial };
+
+export interface Installer {
+  /** The agent's own folder. Its presence shows that the user has this agent. */
+  homeFolder(host: Host): string;
+  /** The environment variable that moves that folder, if there is one. */
+  readonly homeVariable?: string;
+  /** What the user still has to do after `init`. */
+  readonly nextStep: string;
+  /** Lists every file that the installation needs, also one that is right already. */
+  planInstall(host: Host, scope: InstallScope): FileEdit[];
+  /** Lists the files that hold something of ours, each without it. */
+  planUninstall(host: Host, scope: InstallScope, originOf: (file: string) => FileOrigin | undefined): FileEdit[];
+  /** A quick test that starts no program. A file that cannot be read is reported, and counts as holding nothing. */
+  isInstalled(host: Host, scope: InstallScope, onBroken: (error: unknown) => void): boolean;
+  /** A thorough look at all the scopes that apply in one place. It throws if a file cannot be read. */
+  inspect(host: Host, scopes: readonly InstallScope[]): Installation;
+}

@@ -1,0 +1,72 @@
+// Chooses the lines that stay when a transcript is cut at a position, so that its agent accepts what is left.
+
+import { messageLines, type Position } from './anchors.ts';
+import type { OutlineLine, Transcript } from './transcript.ts';
+
+export interface Cut {
+  readonly transcript: Transcript;
+  readonly kept: readonly OutlineLine[];
+  /** Calls that are dropped. A kept line that holds one, or its result, beside others is written without it. */
+  readonly droppedCalls: ReadonlySet<string>;
+  /** Nothing that anyone said is left. */
+  readonly isEmpty: boolean;
+}
+
+export const callsOf = (line: OutlineLine): string[] => line.calls?.map(({ id }) => id) ?? [];
+
+/** The model's last message on the way to `last`, if that is in the same turn. */
+function finalReply(transcript: Transcript, last: OutlineLine | undefined): OutlineLine | undefined {
+  let line = last;
+  while (line && (line.kind === 'results' || line.kind === 'other')) line = transcript.previous(line);
+  return line?.kind === 'reply' ? line : undefined;
+}
+
+/** Moves the end so that every call before it has its result, and names the calls that have to go. */
+function closeCalls(transcript: Transcript, position: Position): { end: number; droppedCalls: Set<string> } {
+  const end = position.last?.index ?? -1;
+  if (!transcript.format.withoutCalls) return { end, droppedCalls: new Set() };
+  const message = position.calls?.message ?? finalReply(transcript, position.last);
+  const lines = message ? messageLines(transcript, message) : [];
+  const calls = lines.flatMap(callsOf);
+  const resultOf = (id: string) =>
+    transcript.firstAfter(lines[0]?.index ?? 0, ({ results }) => !!results?.includes(id));
+  const stays = (id: string) => {
+    const result = resultOf(id);
+    return result && (position.calls ? position.calls.made.has(id) : result.index <= end);
+  };
+  const firstDropped = calls.findIndex((id) => !stays(id));
+  if (!lines[0] || (firstDropped === -1 && !position.calls)) return { end, droppedCalls: new Set() };
+  const staying = firstDropped === -1 ? calls : calls.slice(0, firstDropped);
+  const ends = staying.map((id) => resultOf(id)?.index ?? -1);
+  return {
+    end: staying.length > 0 ? Math.max(...ends) : (transcript.previous(lines[0])?.index ?? -1),
+    droppedCalls: new Set(calls.slice(staying.length)),
+  };
+}
+
+/** An agent that is resumed between a compaction's boundary and its summary has lost its whole history. */
+function outsideCompaction(transcript: Transcript, end: number): number {
+  const latest = transcript.lastMessage(end, ({ kind }) => kind !== 'other');
+  return latest?.kind === 'boundary' ? (transcript.previous(latest)?.index ?? -1) : end;
+}
+
+export function cutAt(transcript: Transcript, position: Position): Cut {
+  const { end: closed, droppedCalls } = closeCalls(transcript, position);
+  const prefix = transcript.lines.slice(0, outsideCompaction(transcript, closed) + 1);
+  const present = new Set(prefix.flatMap((line) => [line.id, ...callsOf(line).filter((id) => !droppedCalls.has(id))]));
+  const gone = new Set<string | undefined>();
+  const stays = (line: OutlineLine): boolean => {
+    const ids = line.results ?? callsOf(line);
+    const isDropped =
+      (ids.length > 0 && ids.every((id) => droppedCalls.has(id))) ||
+      (line.needs !== undefined && !present.has(line.needs)) ||
+      (transcript.format.isTree && line.parent !== undefined && gone.has(line.parent));
+    if (isDropped && line.kind !== 'side') gone.add(line.id);
+    return !isDropped;
+  };
+  const kept = prefix.filter(stays);
+  const isEmpty = !kept.some(({ kind }) => kind === 'prompt' || kind === 'reply' || kind === 'summary');
+  return { transcript, droppedCalls, isEmpty, kept: isEmpty ? headerOf(transcript) : kept };
+}
+
+const headerOf = ({ lines }: Transcript): OutlineLine[] => lines.slice(0, 1).filter(({ kind }) => kind === 'header');

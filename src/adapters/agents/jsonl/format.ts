@@ -1,0 +1,103 @@
+// What an agent that keeps each session as a file of JSON lines has to say about that file.
+
+import type { Host } from '../../../base/host.ts';
+import { isJsonObject } from '../../../base/json-document.ts';
+import type { SessionRef } from '../../../store/entries.ts';
+import type { JsonObject } from '../payload.ts';
+
+export type Block =
+  | { readonly type: 'text'; readonly text: string }
+  | { readonly type: 'call'; readonly id: string; readonly name: string; readonly input: JsonObject }
+  | { readonly type: 'result'; readonly id: string; readonly text: string; readonly failed: boolean };
+
+export interface RecordFacts {
+  /**
+   * `prompt`: a person typed it, and it opens a turn. `queued`: typed during a turn. `reply`: from the model.
+   * `results`: of tool calls. `boundary` and `summary`: the two halves of a compaction. `header`: a first line.
+   * `other`: part of the conversation, but none of those. `side`: bookkeeping that the model never sees.
+   */
+  readonly kind: 'prompt' | 'queued' | 'reply' | 'results' | 'boundary' | 'summary' | 'header' | 'other' | 'side';
+  readonly id?: string;
+  readonly parent?: string;
+  /** The turn that the record says it belongs to. */
+  readonly promptId?: string;
+  /** Lines that share this are one message from the model. */
+  readonly group?: string;
+  /** The call or the message without which this record must not stay. */
+  readonly needs?: string;
+  readonly blocks?: readonly Block[];
+  /** The tokens in the model's context by now, and how many it holds if the record says. */
+  readonly context?: { readonly used: number; readonly window?: number };
+}
+
+/** A text to replace in every line, as it is written in JSON. */
+export type Replacement = readonly [from: RegExp, to: string];
+
+/** The changes that make a copy a session of its own. */
+export interface ForkEdits {
+  readonly header?: (record: JsonObject) => JsonObject;
+  readonly trailer?: JsonObject;
+  readonly replacements?: readonly Replacement[];
+  /** Other files that the new session needs. */
+  readonly sidecars?: readonly { readonly file: string; readonly text: string }[];
+}
+
+/** The fields that the agent's tools have in their inputs and results. In each list, the first that is there counts. */
+export interface ToolFields {
+  /** These name the file that a call works on. */
+  readonly file: readonly string[];
+  /** These say best what a call does. */
+  readonly detail: readonly string[];
+  /** These hold the text that an edit takes out, and the text that it puts in. */
+  readonly removed: readonly string[];
+  readonly added: readonly string[];
+}
+
+export interface TranscriptFormat {
+  describe(record: JsonObject): RecordFacts;
+  readonly toolFields: ToolFields;
+  /** Records name their parents, and the file may hold dead branches. Otherwise the order in the file is all. */
+  readonly isTree: boolean;
+  /** Where else the session's file may be, when it is not where the hook said. */
+  locate?(session: SessionRef): string | null;
+  /** Where the agent looks for a session of a project. */
+  fileFor(host: Host, project: string, session: string): string;
+  fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
+  /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
+  withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;
+  /** Whether a session with no messages has a file. */
+  readonly keepsEmptySessions: boolean;
+  /** When the prompt's hook runs, the file ends just where it would be cut. */
+  readonly isCompleteAtPrompt?: boolean;
+  /** A record is written again whenever it changes, and the last one counts. */
+  readonly rewritesRecords?: boolean;
+  /** Present when a project's sessions lie in one folder, so that those from before any recording can be listed. */
+  readonly listing?: { readonly timeField: string };
+  /** For a transcript from elsewhere: the replacements that keep it from granting the agent anything. */
+  readonly withoutGrants?: readonly Replacement[];
+  /** Fields whose text must stay as it is when secrets are hidden, beside ids and the like. */
+  readonly protectedFields?: readonly string[];
+  /** Why its transcripts must never be cut in place. */
+  readonly whyNotInPlace?: string;
+  /** Names the service that keeps its own copy of the user's sessions, if one does. */
+  remoteCopy?(host: Host): string | null;
+}
+
+/** Replaces a text wherever it stands in a JSON string, unless it is only the start of a longer name. */
+export function replacing(from: string, to: string): Replacement {
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  return [new RegExp(`${inJson(from).replace(/[^\w]/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'g'), inJson(to)];
+}
+
+export function blocksText(blocks: readonly Block[] | undefined): string {
+  return (blocks ?? []).flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
+}
+
+export function parseRecord(bytes: Buffer): JsonObject | null {
+  try {
+    const record: unknown = JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
+    return isJsonObject(record) ? record : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,61 @@
+import type { Anchor } from '../../../store/entries.ts';
+import { type JsonObject, textOf } from '../payload.ts';
+import type { Utterance } from '../turn.ts';
+import { findPosition } from './anchors.ts';
+import { type Block, blocksText, type ToolFields } from './format.ts';
+import type { OutlineLine, Transcript } from './transcript.ts';
+
+type Call = Utterance & { type: 'call' };
+
+const LONGEST_TEXT = 20_000;
+
+const isPrompt = ({ kind }: OutlineLine): boolean => kind === 'prompt' || kind === 'queued';
+
+const textsIn = (input: JsonObject, fields: readonly string[]): string[] =>
+  fields.flatMap((field) => textOf(input[field]) ?? []);
+
+function editIn(input: JsonObject, fields: ToolFields): Call['edit'] {
+  const [after] = textsIn(input, fields.added);
+  if (after === undefined || !textsIn(input, fields.file).some(Boolean)) return undefined;
+  const [before = ''] = textsIn(input, fields.removed);
+  return { before: before.slice(0, LONGEST_TEXT), after: after.slice(0, LONGEST_TEXT) };
+}
+
+function callFrom({ name, input }: Block & { type: 'call' }, fields: ToolFields): Call {
+  const detail = textsIn(input, fields.detail).find(Boolean) ?? JSON.stringify(input);
+  return { type: 'call', name, detail, edit: editIn(input, fields) };
+}
+
+function openingPrompt(transcript: Transcript, anchor: Anchor): OutlineLine | undefined {
+  const position = findPosition(transcript, anchor);
+  if (position?.prompt) return position.prompt;
+  if (anchor.at === 'before-prompt' || !position?.last) return undefined;
+  return transcript.lastMessage(position.last.index, isPrompt);
+}
+
+/** The whole turn that an anchor lies in, or opens. Null when it is not in this transcript. */
+export function readTurn(transcript: Transcript, anchor: Anchor): Utterance[] | null {
+  const first = openingPrompt(transcript, anchor);
+  if (!first) return null;
+  const end = transcript.firstAfter(first.index, isPrompt)?.index;
+  const turn: Utterance[] = [{ type: 'prompt', text: blocksText(transcript.blocks(first)) }];
+  const calls = new Map<string, Call>();
+  for (const line of transcript.lines.slice(first.index + 1, end)) {
+    if (line.kind === 'summary') turn.push({ type: 'compaction' });
+    if (line.kind !== 'reply' && line.kind !== 'results') continue;
+    if (transcript.format.rewritesRecords && transcript.byId(line.id) !== line) continue;
+    for (const block of transcript.blocks(line)) {
+      if (block.type === 'call') {
+        const call = callFrom(block, transcript.format.toolFields);
+        calls.set(block.id, call);
+        turn.push(call);
+      } else if (block.type === 'result') {
+        const call = calls.get(block.id);
+        if (call) call.result = { text: block.text.slice(0, LONGEST_TEXT), failed: block.failed };
+      } else if (line.kind === 'reply' && block.text.trim()) {
+        turn.push({ type: 'reply', text: block.text });
+      }
+    }
+  }
+  return turn;
+}

@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { Host } from '../../../base/host.ts';
+import { headline } from '../../../base/text.ts';
+import { packTranscript } from '../../../store/archives.ts';
+import { type Anchor, type SessionRef, withoutOrigin } from '../../../store/entries.ts';
+import type { ObjectId } from '../../../store/object-id.ts';
+import type { ObjectStore } from '../../../store/store.ts';
+import type { ForkOptions, Moment, Secrets, SessionPrompt, SessionReader } from '../conversation-store.ts';
+import { textOf } from '../payload.ts';
+import type { Utterance } from '../turn.ts';
+import { findPosition } from './anchors.ts';
+import { type Cut, cutAt } from './cut.ts';
+import { blocksText, replacing, type TranscriptFormat } from './format.ts';
+import { readTurn } from './read-turn.ts';
+import { redactLine } from './redact.ts';
+import { type OutlineLine, Transcript } from './transcript.ts';
+import { writeCut } from './write-cut.ts';
+
+/** A new session's file goes beside that of the one before it. One from elsewhere has no such file here. */
+export function nameNewSession(
+  format: TranscriptFormat,
+  host: Host,
+  project: string,
+  previous: SessionRef,
+): SessionRef {
+  const session = randomUUID();
+  const usual = format.fileFor(host, project, session);
+  const transcript = previous.transcript ? join(dirname(previous.transcript), basename(usual)) : usual;
+  return { agent: previous.agent, session, transcript };
+}
+
+export class JsonlSessionReader implements SessionReader {
+  readonly session: SessionRef;
+  readonly location: string;
+  readonly #transcript: Transcript;
+
+  /** `file` is the session's own, or one of our copies of it. */
+  constructor(format: TranscriptFormat, session: SessionRef, file: string) {
+    this.session = session;
+    this.location = file;
+    this.#transcript = new Transcript(format, file);
+  }
+
+  refresh(): boolean {
+    if (!fs.existsSync(this.location)) return false;
+    this.#transcript.refresh();
+    return true;
+  }
+
+  prompts(): SessionPrompt[] {
+    return this.#transcript.lines.filter(({ kind }) => kind === 'prompt').map((line) => this.#promptAt(line));
+  }
+
+  turnAt(anchor: Anchor): Utterance[] | null {
+    return readTurn(this.#transcript, anchor);
+  }
+
+  momentAt(anchor: Anchor): Moment | null {
+    const transcript = this.#transcript;
+    const position = findPosition(transcript, anchor);
+    if (!position) return null;
+    const { isEmpty, kept } = cutAt(transcript, position);
+    const lastSaid = transcript.lastMessage(undefined, ({ kind }) => kind !== 'other');
+    return {
+      nextPrompt: position.prompt && blocksText(transcript.blocks(position.prompt)),
+      isEmpty,
+      isLatest: !lastSaid || kept.includes(lastSaid),
+    };
+  }
+
+  lastMessage(): string | undefined {
+    return this.#transcript.lastMessage(undefined, ({ id }) => id !== undefined)?.id;
+  }
+
+  hasNoPromptAfter(message: string | undefined): boolean {
+    const index = message ? this.#transcript.byId(message)?.index : -1;
+    return index !== undefined && !this.#transcript.firstAfter(index, ({ kind }) => kind === 'prompt');
+  }
+
+  async fork(host: Host, anchor: Anchor, { project, foreignRoot }: ForkOptions): Promise<SessionRef> {
+    const { format } = this.#transcript;
+    const cut = this.cutAt(anchor);
+    const created = nameNewSession(format, host, project, this.session);
+    const needsFile = !cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0);
+    if (!needsFile) return created;
+
+    const original = { ...this.session, session: withoutOrigin(this.session.session) };
+    const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
+    const edits = format.fork(original, created, this.#forkTitle(), lastMessage);
+    const localising = foreignRoot ? [replacing(foreignRoot, project), ...(format.withoutGrants ?? [])] : [];
+    writeCut(cut, created.transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...localising] });
+    return created;
+  }
+
+  export(into: ObjectStore, secrets?: Secrets): ObjectId {
+    const { format, file } = this.#transcript;
+    const edit = secrets && ((line: Buffer) => Buffer.from(redactLine(format, line.toString(), secrets)));
+    return packTranscript(into, file, undefined, edit).tree;
+  }
+
+  /** Call this only with an anchor for which `momentAt` has found a moment. */
+  cutAt(anchor: Anchor): Cut {
+    const position = findPosition(this.#transcript, anchor);
+    if (!position) throw new Error(`That moment is not in the transcript ${this.location}.`);
+    return cutAt(this.#transcript, position);
+  }
+
+  #promptAt(line: OutlineLine): SessionPrompt {
+    const transcript = this.#transcript;
+    const timeField = transcript.format.listing?.timeField;
+    const time = timeField && textOf(transcript.record(line)?.[timeField]);
+    const message = transcript.lastMessage(line.index - 1, ({ id }) => !!id)?.id;
+    return {
+      key: String(line.index),
+      text: blocksText(transcript.blocks(line)),
+      time: Date.parse(time ?? '') || undefined,
+      anchor: { ...this.session, at: 'before-prompt', promptId: line.promptId, hash: line.hash, message },
+    };
+  }
+
+  #forkTitle(): string {
+    const first = this.#transcript.lines.find(({ kind }) => kind === 'prompt');
+    return first ? `Rewind of: ${headline(blocksText(this.#transcript.blocks(first)), 60)}` : 'Rewind';
+  }
+}

@@ -1,0 +1,31 @@
+import type { RestartObstacle } from './live-sessions.ts';
+
+/** The end of the sentence "The agent is not restarted, because …". */
+export function describeRestartObstacle(obstacle: RestartObstacle): string {
+  switch (obstacle.kind) {
+    case 'not-wanted':
+      return '--no-resume was given';
+    case 'other-program':
+      return `its command is not ${obstacle.agent}`;
+    case 'headless':
+      return 'it runs headless';
+    case 'shared':
+      return obstacle.explanation;
+    case 'inexact-flags':
+      return 'its flags cannot be read back exactly on this system';
+    case 'open-elsewhere':
+      return 'another process has the same conversation open';
+    case 'no-multiplexer':
+      return 'it is not running in tmux';
+    case 'pane-missing':
+      return 'its pane cannot be found';
+    case 'nested-terminal':
+      return `it is not running directly in pane ${obstacle.pane}`;
+    case 'not-in-foreground':
+      return 'it is suspended, or in the background';
+    case 'started-by-script':
+      return 'it was started by a script, which would go on without it';
+    case 'not-from-prompt':
+      return 'it was not started from a shell prompt';
+  }
+}

@@ -1,0 +1,96 @@
+// Carries out a conversation's plan. The plan may have been made by another process, and some time ago.
+
+import type { InPlaceEditing, SessionBackup, SessionReader } from '../../adapters/agents/conversation-store.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { Refusal } from '../../base/errors.ts';
+import type { SessionRef } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import { currentSession } from '../../store/summary.ts';
+import type { Project } from '../context.ts';
+import { type SessionSource, sessionRefOf, Transcripts } from '../inspect/transcripts.ts';
+import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
+
+export interface ConversationWrite {
+  /** The session that `write` replaces, which must be backed up first. */
+  readonly overwrites: SessionRef | null;
+  /** Resolves to the session to resume. */
+  write(): Promise<SessionRef>;
+}
+
+function inPlaceEditingOf({ agent }: SessionRef): InPlaceEditing {
+  const { inPlace } = adapterFor(agent).conversations;
+  if (!inPlace.isSupported) throw new Refusal(inPlace.reason);
+  return inPlace;
+}
+
+/** Copies a session that is about to be overwritten. `id` is that of the operation's safety checkpoint. */
+export function backUpSession(store: Store, session: SessionRef, id: string): SessionBackup {
+  return { ...sessionRefOf(session), file: inPlaceEditingOf(session).backUp(store, session, id) };
+}
+
+/** Null unless the source still holds the anchor, with something left there or nothing, as was planned. */
+function reopen(transcripts: Transcripts, source: SessionSource, plan: ConversationPlan): SessionReader | null {
+  const reader = transcripts.open(source);
+  return reader?.momentAt(plan.anchor)?.isEmpty === (plan.method === 'fresh') ? reader : null;
+}
+
+/** Null if a session has appeared where the plan found none, because nobody has checked that its agent is stopped. */
+function overwriting(
+  plan: ConversationPlan,
+  session: SessionRef,
+  write: () => Promise<SessionRef>,
+): ConversationWrite | null {
+  const overwrites = isOccupied(session) ? session : null;
+  if (overwrites && !plan.overwritesSession) return null;
+  return { overwrites, write };
+}
+
+/**
+ * Checks that a plan still holds, and writes nothing yet. It is null when the conversation has gone on to another
+ * session, or the source is gone or no longer has that moment. Whether turns have been added since is the caller's to
+ * check, since it is the journal that knows.
+ */
+export function prepareConversationWrite(
+  { host, store }: Pick<Project, 'host' | 'store'>,
+  plan: ConversationPlan,
+  transcripts = new Transcripts(store),
+): ConversationWrite | null {
+  const { anchor, from } = plan;
+  const current = currentSession(store.summary(), plan.conversation) ?? anchor;
+  if (current.session !== from.session) return null;
+
+  switch (plan.method) {
+    case 'fork':
+    case 'fresh': {
+      if (!plan.source) {
+        const { conversations } = adapterFor(from.agent);
+        return { overwrites: null, write: async () => conversations.newSession(host, store.project, from) };
+      }
+      const reader = reopen(transcripts, plan.source, plan);
+      const options = { project: store.project, foreignRoot: plan.foreignRoot };
+      return reader && { overwrites: null, write: () => reader.fork(host, anchor, options) };
+    }
+    case 'in-place': {
+      const reader = reopen(transcripts, plan.source, plan);
+      if (!reader) return null;
+      return overwriting(plan, reader.session, async () => {
+        await inPlaceEditingOf(from).truncate(reader, anchor);
+        return reader.session;
+      });
+    }
+    case 'switch': {
+      const reader = transcripts.open({ kind: 'agent', session: anchor });
+      if (!reader || !stillEndsAt(reader, anchor, plan.isReversal)) return null;
+      return { overwrites: null, write: async () => reader.session };
+    }
+    case 'put-back': {
+      const { backup } = plan;
+      if (!transcripts.open({ kind: 'backup', session: backup })) return null;
+      return overwriting(plan, sessionRefOf(backup), async () => {
+        await inPlaceEditingOf(backup).putBack(store, backup);
+        // The session that was overwritten need not be the one that was current then.
+        return sessionRefOf(anchor);
+      });
+    }
+  }
+}
