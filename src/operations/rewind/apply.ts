@@ -36,7 +36,11 @@ function presentAnchor({ store }: Project, { owner, conversation }: Plan): Ancho
   }
 }
 
-function takeSafety(project: Transaction, { plan, present }: Prepared, conversation: ConversationWrite | null): Checkpoint {
+function takeSafety(
+  project: Transaction,
+  { plan, present }: Prepared,
+  conversation: ConversationWrite | null,
+): Checkpoint {
   const id = newCheckpointId(project);
   const { kind, target, paths, worktree } = plan.request;
   const replaced = conversation?.overwrites;
