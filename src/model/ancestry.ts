@@ -1,26 +1,40 @@
-// The history of the code as a graph, for merges: it leaps where the code leapt, and joins where lines were merged.
+// The history of the code as a graph, for merges and for publishing. A checkpoint's parent here is the one that its
+// files follow on from: the target of an operation that went back as a whole, and both sides of a merge.
 
 import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
-import { checkpointsNewestFirst } from './lineage.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
 
-function parentsOf({ parent, completes, merged }: Checkpoint): (CheckpointId | null | undefined)[] {
+export function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
   if (completes?.leaps) return [completes.target];
-  return completes?.kind === 'merge' ? [parent, completes.target] : [parent, merged];
+  const other = completes?.kind === 'merge' ? completes.target : merged;
+  return [parent, other].filter((id) => id !== null && id !== undefined);
 }
 
-export interface Divergence {
-  /** The newest checkpoint that both lines have. */
-  readonly base: CheckpointId | undefined;
-  /** What only the other line has, oldest first. */
-  readonly theirs: Checkpoint[];
+/** What leads to `theirs` and not to `ours`, oldest first. */
+export function onlyTheirs(store: Store, ours: CheckpointId | undefined, theirs: CheckpointId): Checkpoint[] {
+  const inOurs = new Set([ours]);
+  const inTheirs = new Set([theirs]);
+  const only: Checkpoint[] = [];
+  // Whatever a checkpoint descends from stands before it in the journal.
+  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+    const isTheirs = inTheirs.delete(checkpoint.id);
+    if (inOurs.has(checkpoint.id)) {
+      for (const parent of parentsOf(checkpoint)) inOurs.add(parent);
+    } else if (isTheirs) {
+      only.push(checkpoint);
+      for (const parent of parentsOf(checkpoint)) inTheirs.add(parent);
+    }
+    if (inTheirs.size === 0) break;
+  }
+  return only.reverse();
 }
 
-/** The way by which the code came to a checkpoint since `ours`, oldest first. A merge is one step on it. */
-export function lineTo(store: Store, ours: CheckpointId | undefined, end: CheckpointId): Checkpoint[] {
+/** The way by which the code came to a checkpoint, oldest first, from after `since` if given. A merge is one step on it. */
+export function lineOf(store: Store, end: CheckpointId, since?: CheckpointId): Checkpoint[] {
   const line: Checkpoint[] = [];
-  let next: CheckpointId | null | undefined = end;
-  for (const checkpoint of divergence(store, ours, end).theirs.toReversed()) {
+  let next: CheckpointId | undefined = end;
+  for (const checkpoint of onlyTheirs(store, since, end).toReversed()) {
     if (checkpoint.id !== next) continue;
     line.push(checkpoint);
     [next] = parentsOf(checkpoint);
@@ -28,20 +42,29 @@ export function lineTo(store: Store, ours: CheckpointId | undefined, end: Checkp
   return line.reverse();
 }
 
-export function divergence(store: Store, ours: CheckpointId | undefined, theirs: CheckpointId): Divergence {
-  const [inOurs, inTheirs] = [new Set<CheckpointId | null | undefined>([ours]), new Set<CheckpointId | null>([theirs])];
-  const only: Checkpoint[] = [];
-  let base: CheckpointId | undefined;
-  // Whatever a checkpoint descends from stands before it in the journal.
+const OURS = 1;
+const THEIRS = 2;
+/** It leads to a base that has been found already, so it is no better one. */
+const SUPERSEDED = 4;
+
+/**
+ * The common ancestors that no other common ancestor descends from, newest first. There are several when each side has
+ * merged something that the other has merged too.
+ */
+export function mergeBases(store: Store, ours: readonly CheckpointId[], theirs: CheckpointId): Checkpoint[] {
+  const marks = new Map<CheckpointId, number>(ours.map((id) => [id, OURS]));
+  marks.set(theirs, (marks.get(theirs) ?? 0) | THEIRS);
+  const bases: Checkpoint[] = [];
   for (const checkpoint of checkpointsNewestFirst(store, true)) {
-    const [isOurs, isTheirs] = [inOurs.has(checkpoint.id), inTheirs.delete(checkpoint.id)];
-    if (isOurs) for (const parent of parentsOf(checkpoint)) if (parent) inOurs.add(parent);
-    if (isOurs && isTheirs) base ??= checkpoint.id;
-    else if (isTheirs) {
-      only.push(checkpoint);
-      for (const parent of parentsOf(checkpoint)) if (parent) inTheirs.add(parent);
+    let mark = marks.get(checkpoint.id);
+    if (mark === undefined) continue;
+    marks.delete(checkpoint.id);
+    if (mark === (OURS | THEIRS)) {
+      bases.push(checkpoint);
+      mark |= SUPERSEDED;
     }
-    if (inTheirs.size === 0) break;
+    for (const parent of parentsOf(checkpoint)) marks.set(parent, (marks.get(parent) ?? 0) | mark);
+    if ([...marks.values()].every((pending) => pending & SUPERSEDED)) break;
   }
-  return { base, theirs: only.reverse() };
+  return bases;
 }

@@ -4,6 +4,7 @@ import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import { placeOf } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { currentBranch } from '../store/summary.ts';
+import { isPrompt } from './boundaries.ts';
 
 export interface BranchNode {
   readonly name: string;
@@ -24,7 +25,7 @@ export function branchTree(store: Store): BranchNode[] {
   for (const { entry } of store.journal.oldestFirst()) {
     const name = placeOf(entry);
     const branch = found.get(name) ?? { from: places.get(entry.completes?.target), prompts: [] };
-    if (entry.prompt !== undefined) branch.prompts.push(entry.description);
+    if (isPrompt(entry)) branch.prompts.push(entry.description);
     if (entry.trigger !== 'safety') branch.last = entry.description;
     if (tips.has(entry.id)) branch.tip = entry;
     found.set(name, branch);

@@ -1,92 +1,133 @@
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
-import { isLocal } from '../store/entries.ts';
+// Which checkpoints are still part of their conversation, and which a rewind has left behind.
+//
+// The journal only grows, so a rewind is recorded as one more checkpoint, which names its target. To find what is
+// current, read the journal backwards, and on meeting a rewind skip to its target:
+//
+//   1 prompt "add login"     current
+//   2 prompt "use cookies"   rewound   <-+
+//   3 stop                   rewound     | skipped
+//   4 safety                 rewound     |
+//   5 restore, target 2      current   --+
+//   6 prompt "use tokens"    current
+//
+// An undo is a rewind whose target is a safety checkpoint. Undoing the rewind above adds `restore, target 4`. That
+// skips 5, so 5 never takes effect, and 2 and 3 are current again.
+//
+// Each conversation skips by itself, and a rewind counts only if the agent followed it: one that was never restarted
+// sends its next prompt in the old session, which still holds everything. Branches are skipped in the same way, for
+// all conversations at once, so what was rewound on a branch that has been left does not touch the present one.
+
+import { branchOf, type Checkpoint, type CheckpointId, isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
+import { opensTurn, precedesWork } from './boundaries.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
 
-export interface Placed {
-  readonly checkpoint: Checkpoint;
-  /** A rewind has left it behind. */
+export interface Standing {
+  /** A rewind has taken it out of its conversation. */
   readonly rewound: boolean;
+  /** That rewind took the files back too. */
+  readonly filesRewound: boolean;
 }
 
-/**
- * Tells which checkpoints are on their conversation's present line. Going back in time, the line leaps from each
- * rewind to its target. An undo is a rewind too, so its leap passes over the rewind that it took back.
- */
-export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed> {
-  const leaps = new Map<string, CheckpointId>();
-  const abandoned = new Set<CheckpointId | undefined>();
-  const following = new Map<string, string | undefined>();
-  for (const checkpoint of newestFirst) {
-    if (!isLocal(checkpoint)) {
-      yield { checkpoint, rewound: false };
-      continue;
+export interface Placed extends Pick<Standing, 'rewound'> {
+  readonly checkpoint: Checkpoint;
+}
+
+/** A rewind that the reader has passed, and whose target it has not reached yet. */
+interface Skip {
+  readonly target: CheckpointId;
+  readonly withFiles: boolean;
+  /** It happened on a branch that has been left, so it says nothing about the present branch. */
+  readonly isElsewhere: boolean;
+}
+
+interface NextPrompt {
+  readonly session: string | undefined;
+  readonly isOnBranch: boolean;
+}
+
+const CURRENT: Standing = { rewound: false, filesRewound: false };
+
+/** Is given the checkpoints newest first, and says where each stands. */
+class LineageReader {
+  readonly #skips = new Map<string | undefined, Skip>();
+  readonly #nextPrompts = new Map<string | undefined, NextPrompt>();
+  /** For an agent that cannot be cut inside a turn, a rewind to a step drops the whole turn. */
+  readonly #droppedTurns = new Map<CheckpointId | undefined, Skip>();
+  #newer: Checkpoint | undefined;
+  /** While the reader is in the work of another branch: where the present branch goes on. */
+  #branchResumesAt: CheckpointId | undefined;
+
+  /** Reads on as if a conversation had just been rewound. */
+  suppose(conversation: string, target: CheckpointId): void {
+    this.#skips.set(conversation, { target, withFiles: false, isElsewhere: false });
+  }
+
+  read(checkpoint: Checkpoint): Standing {
+    if (!isLocal(checkpoint)) return CURRENT;
+    const { id, conversation } = checkpoint;
+    const isOnBranch = this.#followBranch(checkpoint);
+    const applies = (skip: Skip | undefined) => (skip && !(skip.isElsewhere && isOnBranch) ? skip : undefined);
+
+    const pending = this.#skips.get(conversation);
+    const isTarget = pending?.target === id;
+    if (isTarget) this.#skips.delete(conversation);
+    const skip = isTarget && !precedesWork(checkpoint) ? undefined : applies(pending);
+    if (checkpoint.trigger === 'prompt' && (!skip || isTarget)) this.#notePrompt(checkpoint, isOnBranch);
+    if (!skip) this.#noteRewind(checkpoint, isOnBranch);
+
+    if (skip) return { rewound: true, filesRewound: skip.withFiles };
+    return applies(this.#droppedTurns.get(checkpoint.turn)) ? { rewound: true, filesRewound: false } : CURRENT;
+  }
+
+  /** True when the checkpoint is on the way to the present branch. */
+  #followBranch(checkpoint: Checkpoint): boolean {
+    const newer = this.#newer;
+    this.#newer = checkpoint;
+    if (newer && branchOf(newer) !== branchOf(checkpoint)) this.#branchResumesAt ??= newer.completes?.target;
+    if (this.#branchResumesAt === checkpoint.id) this.#branchResumesAt = undefined;
+    return this.#branchResumesAt === undefined;
+  }
+
+  #notePrompt({ conversation, anchor }: Checkpoint, isOnBranch: boolean): void {
+    const later = this.#nextPrompts.get(conversation);
+    const goesOnHere = later?.isOnBranch === true && later.session === anchor?.session;
+    this.#nextPrompts.set(conversation, { session: anchor?.session, isOnBranch: isOnBranch || goesOnHere });
+  }
+
+  #noteRewind({ conversation, completes, anchor }: Checkpoint, isOnBranch: boolean): void {
+    if (!completes?.abandons) return;
+    const next = this.#nextPrompts.get(conversation);
+    if (next && next.session !== anchor?.session) return;
+    this.#nextPrompts.delete(conversation);
+    const isElsewhere = !isOnBranch && !next?.isOnBranch;
+    const skip = { target: completes.target, withFiles: completes.leaps === true, isElsewhere };
+    this.#skips.set(conversation, skip);
+    for (const turn of completes.abandons) {
+      if (!this.#droppedTurns.has(turn) || !isElsewhere) this.#droppedTurns.set(turn, skip);
     }
-    const { conversation = '', completes, trigger, anchor } = checkpoint;
-    const target = leaps.get(conversation);
-    if (target === checkpoint.id) leaps.delete(conversation);
-    // A target that was taken before a prompt or a step names that prompt or step, which has been undone.
-    const rewound =
-      target !== undefined && (target !== checkpoint.id || trigger === 'prompt' || trigger === 'pre-tool');
-    if (trigger === 'prompt' && (!rewound || target === checkpoint.id)) following.set(conversation, anchor?.session);
-    // An agent that was never restarted has gone on in the old session, which this rewind did not cut.
-    const wasHeeded = (following.get(conversation) ?? anchor?.session) === anchor?.session;
-    if (!rewound && completes?.abandons && wasHeeded) {
-      following.delete(conversation);
-      leaps.set(conversation, completes.target);
-      for (const turn of completes.abandons) abandoned.add(turn);
-    }
-    // A rewind to a step drops its whole turn, where the agent cannot be cut inside one.
-    yield { checkpoint, rewound: rewound || abandoned.has(checkpoint.turn) };
   }
 }
 
-/** The local ones, unless `all`. Each of those is the parent of the one before it. */
-export function* checkpointsNewestFirst(store: Store, all = false): Generator<Checkpoint> {
-  for (const { entry } of store.journal.newestFirst()) if (all || isLocal(entry)) yield entry;
+export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed & Standing> {
+  const reader = new LineageReader();
+  for (const checkpoint of newestFirst) yield { checkpoint, ...reader.read(checkpoint) };
 }
 
-/** The prompts of all conversations after a checkpoint, newest first. */
-export function promptsSince(store: Store, since: CheckpointId | null): Checkpoint[] {
-  const prompts: Checkpoint[] = [];
-  for (const checkpoint of checkpointsNewestFirst(store)) {
-    if (checkpoint.id === since) break;
-    if (checkpoint.prompt !== undefined) prompts.push(checkpoint);
-  }
-  return prompts;
-}
-
-/** A conversation's prompts that are still part of it, newest first. */
-export function* livePrompts(store: Store, conversation: string): Generator<Checkpoint> {
-  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
-    if (!rewound && checkpoint.conversation === conversation && checkpoint.prompt !== undefined) yield checkpoint;
-  }
-}
-
-/** The turns that a conversation has now and would not have after a rewind to `target`. */
+/** The turns that a conversation has now, and would not have after a rewind to `target`. */
 export function turnsAbandoned(store: Store, conversation: string, target: Checkpoint): CheckpointId[] {
+  const [present, future] = [new LineageReader(), new LineageReader()];
+  future.suppose(conversation, target.id);
   const abandoned: CheckpointId[] = [];
-  const rewind = {
-    ...target,
-    id: '',
-    origin: undefined,
-    trigger: 'restore',
-    completes: { kind: 'restore', target: target.id, safety: '', abandons: [] },
-  } as const;
-  function* afterRewind(): Generator<Checkpoint> {
-    yield rewind;
-    yield* checkpointsNewestFirst(store);
-  }
-  const future = withLineage(afterRewind());
-  future.next();
-  let reached = false;
-  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
-    const willBeRewound = future.next().value?.rewound === true;
-    reached ||= checkpoint.id === target.id;
+  let isPastTarget = false;
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    const isRewound = present.read(checkpoint).rewound;
+    const willBeRewound = future.read(checkpoint).rewound;
+    isPastTarget ||= checkpoint.id === target.id;
     if (checkpoint.conversation !== conversation) continue;
-    if (!rewound && willBeRewound && checkpoint.turn === checkpoint.id) abandoned.push(checkpoint.id);
+    if (!isRewound && willBeRewound && opensTurn(checkpoint)) abandoned.push(checkpoint.id);
     // From where the two lines meet, they are one.
-    if (reached && !rewound && !willBeRewound) break;
+    if (isPastTarget && !isRewound && !willBeRewound) break;
   }
-  future.return(undefined);
   return abandoned;
 }

@@ -1,11 +1,12 @@
 import { parseMoment } from '../base/durations.ts';
 import { Refusal } from '../base/errors.ts';
+import { take } from '../base/sequences.ts';
 import { count, shorten } from '../base/text.ts';
 import { checkpointOfCommit } from '../store/commits.ts';
 import { type Checkpoint, shortId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
-import { checkpointsNewestFirst } from './lineage.ts';
-import { listCheckpoints, take } from './log.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
+import { listCheckpoints } from './log.ts';
 
 const SEE_LOG = 'Run `rewind-tui log` to see the checkpoints.';
 const CANDIDATES_SHOWN = 8;

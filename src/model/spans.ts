@@ -1,10 +1,20 @@
-// A span is one author's share of the changes between a checkpoint and its parent. Every diff of a row, and every
-// question of who changed a file, is answered from spans.
+// Who changed what, as the journal records it.
+//
+// Each checkpoint divides the files that differ from its parent among their authors. One author's share is a span.
+// Say that Claude is writing `a.ts` while you save `notes.md`:
+//
+//   1 pre-tool  Write a.ts
+//   2 post-tool             authors: [agent, turn 0, step 1: a.ts], [user: notes.md]
+//
+// Checkpoint 2 has two spans. The first belongs to step 1 and to its turn, and the second is "Your edits". A span may
+// be recorded by anyone's checkpoint: another session's hook can fire while this step runs. So the changes of a turn
+// are the spans that name it, and never the difference between its first checkpoint and its last.
 
 import { comparePaths } from '../base/project-paths.ts';
 import { type Change, changesBetween } from '../store/changes.ts';
-import type { Authorship, Checkpoint } from '../store/entries.ts';
-import type { Snapshot } from '../store/snapshot.ts';
+import type { Authorship } from '../store/entries.ts';
+import { DamagedObject } from '../store/objects.ts';
+import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { sameItem } from '../store/trees.ts';
 
@@ -16,33 +26,30 @@ export interface Span {
   readonly authors: readonly Authorship[];
 }
 
-export function spansBetween(from: Snapshot, to: Snapshot, authors: readonly Authorship[] = []): Span[] {
-  return authors.map((author) => ({ from, to, author, authors }));
+export function spansBetween(parent: Snapshot, child: Snapshot, authors: readonly Authorship[] = []): Span[] {
+  return authors.map((author) => ({ from: snapshotOf(parent), to: snapshotOf(child), author, authors }));
 }
 
-/** The spans of consecutive checkpoints, oldest first. */
-export function spansOf(oldestFirst: Iterable<Checkpoint>): Span[] {
-  const spans: Span[] = [];
-  let previous: Snapshot | undefined;
-  for (const { tree, extra, authors } of oldestFirst) {
-    const snapshot = { tree, extra };
-    if (previous) spans.push(...spansBetween(previous, snapshot, authors));
-    previous = snapshot;
-  }
-  return spans;
-}
+/** The journal lists only the first paths of a large span. The rest are found by comparing the two snapshots. */
+export const listsAllPaths = ({ files, paths }: Authorship): boolean => files === paths.length;
 
 export function pathsOf(store: Store, { from, to, author, authors }: Span): readonly string[] {
-  if (author.files === author.paths.length) return author.paths;
-  const others = new Set(authors.flatMap((other) => (other.files === other.paths.length ? other.paths : [])));
-  return changesBetween(store, from, to)
-    .map(({ path }) => path)
-    .filter((path) => !others.has(path));
+  if (listsAllPaths(author)) return author.paths;
+  const others = new Set(authors.filter(listsAllPaths).flatMap(({ paths }) => paths));
+  try {
+    return changesBetween(store, from, to)
+      .map(({ path }) => path)
+      .filter((path) => !others.has(path));
+  } catch (error) {
+    // Damage to one checkpoint must not bar the way to the sound ones around it.
+    if (error instanceof DamagedObject) return author.paths;
+    throw error;
+  }
 }
 
 /** For each path, the spans that changed it, oldest first. */
-export function spansByPath(store: Store, spans: readonly Span[]): Map<string, Span[]> {
-  const byPath = new Map<string, Span[]>();
+export function spansByPath<S extends Span>(store: Store, spans: readonly S[]): Map<string, S[]> {
+  const byPath = new Map<string, S[]>();
   for (const span of spans) {
     for (const path of pathsOf(store, span)) {
       const known = byPath.get(path);
@@ -57,15 +64,17 @@ export function spansByPath(store: Store, spans: readonly Span[]): Map<string, S
 export function runsOf(store: Store, path: string, spans: readonly Span[]): Change[] {
   const runs: Change[] = [];
   for (const { from, to } of spans) {
-    const [before = null, after = null] = [from, to].map((snapshot) => store.snapshots.view(snapshot).file(path));
-    const continued = runs.length > 0 && sameItem(runs.at(-1)?.after, before) ? runs.pop() : undefined;
-    runs.push({ path, before: continued ? continued.before : before, after });
+    const before = store.snapshots.view(from).file(path);
+    const after = store.snapshots.view(to).file(path);
+    const last = runs.at(-1);
+    if (last && sameItem(last.after, before)) runs[runs.length - 1] = { ...last, after };
+    else runs.push({ path, before, after });
   }
   return runs;
 }
 
-/** What some spans changed in all: each path from before the first that touched it to after the last. */
-export function changesOf(store: Store, spans: readonly Span[]): Change[] {
+/** What some work changed in all: each path from before the first span that touched it to after the last. */
+export function changesOf(store: Store, { spans }: { readonly spans: readonly Span[] }): Change[] {
   const fileIn = (snapshot: Snapshot | undefined, path: string) =>
     snapshot ? store.snapshots.view(snapshot).file(path) : null;
   return [...spansByPath(store, spans)]

@@ -1,59 +1,58 @@
+// What one checkpoint stands for, as `show`, `revert` and `pick` take it.
+
 import type { Change } from '../store/changes.ts';
 import { changesBetween } from '../store/changes.ts';
-import type { Checkpoint } from '../store/entries.ts';
-import { isLocal, opensTurn } from '../store/entries.ts';
-import type { Snapshot } from '../store/snapshot.ts';
+import { type Checkpoint, isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
-import { checkpointsNewestFirst } from './lineage.ts';
-import type { Span } from './spans.ts';
-import { changesOf, spansOf } from './spans.ts';
+import { opensStep, opensTurn, workEndedAt } from './boundaries.ts';
+import { checkpointById } from './checkpoints.ts';
+import { changesOf, type Span, spansBetween } from './spans.ts';
+import { JournalWindow } from './window.ts';
+import { listedAs, type Work } from './work.ts';
+import { foreignSpan } from './work-builder.ts';
 
-/** What one checkpoint stands for. */
 export interface Story {
+  /** The checkpoint that names it. */
+  readonly subject: Checkpoint;
   /** The checkpoint that opened its turn. */
   readonly turn: Checkpoint | undefined;
   readonly reply: string | undefined;
   /** For a turn or a step, what it went on to change. For any other checkpoint, what changed since its parent. */
-  readonly changes: Change[];
   readonly spans: readonly Span[];
-  /** The files after the last of those changes. */
-  readonly end: Snapshot;
-}
-
-/** A checkpoint's parent and all that follows, oldest first. */
-function fromParentOn(store: Store, checkpoint: Checkpoint): Checkpoint[] {
-  const found: Checkpoint[] = [];
-  for (const entry of checkpointsNewestFirst(store)) {
-    found.push(entry);
-    if (found.at(-2)?.id === checkpoint.id) break;
-  }
-  return found.reverse();
+  readonly changes: Change[];
+  /** For a turn or a step: what others had changed when the checkpoint was taken, which is no part of it. */
+  readonly aside: readonly Work[];
 }
 
 /** The end of a turn or a step stands for that whole turn or step, which is named by its start. */
-export function workOf(store: Store, checkpoint: Checkpoint): Checkpoint {
-  const start = checkpoint.trigger === 'stop' ? checkpoint.turn : checkpoint.step;
-  return (isLocal(checkpoint) && start && store.journal.find(start)?.entry) || checkpoint;
+export function subjectOf(store: Store, checkpoint: Checkpoint): Checkpoint {
+  if (!isLocal(checkpoint)) return checkpoint;
+  return checkpointById(store, workEndedAt(checkpoint)) ?? checkpoint;
+}
+
+function foreignStory(store: Store, subject: Checkpoint): Story {
+  const parent = checkpointById(store, subject.parent);
+  const spans = parent ? [foreignSpan(parent, subject)] : [];
+  const changes = parent ? changesBetween(store, parent, subject) : [];
+  return { subject, turn: subject, reply: subject.reply, spans, changes, aside: [] };
 }
 
 export function storyOf(store: Store, named: Checkpoint): Story {
-  const checkpoint = workOf(store, named);
-  const { id, trigger } = checkpoint;
-  if (!isLocal(checkpoint)) {
-    const parent = checkpoint.parent && store.journal.find(checkpoint.parent)?.entry;
-    const changes = parent ? changesBetween(store, parent, checkpoint) : [];
-    return { turn: checkpoint, reply: checkpoint.reply, changes, spans: [], end: checkpoint };
+  const subject = subjectOf(store, named);
+  if (!isLocal(subject)) return foreignStory(store, subject);
+  const window = new JournalWindow(store).reach(subject.parent ?? subject.id).reach(subject.turn ?? subject.id);
+  const reading = window.read();
+  const turn = reading.turn(subject.turn);
+  const told = { subject, turn: turn?.start, reply: turn?.reply };
+
+  if (opensTurn(subject) || opensStep(subject)) {
+    const spans = (opensTurn(subject) ? turn : reading.step(subject.id))?.spans ?? [];
+    const aside = reading.work.filter(
+      (work) => work.kind !== 'turn' && work.spans.length > 0 && listedAs(work).id === named.id,
+    );
+    return { ...told, spans, changes: changesOf(store, { spans }), aside };
   }
-  const later = fromParentOn(store, checkpoint);
-  const namesWork = opensTurn(checkpoint) || trigger === 'pre-tool';
-  const spans = namesWork
-    ? spansOf(later).filter(({ author }) => author.turn === id || author.step === id)
-    : spansOf(later.slice(0, later.findIndex((entry) => entry.id === id) + 1));
-  return {
-    turn: checkpoint.turn ? store.journal.find(checkpoint.turn)?.entry : undefined,
-    reply: later.find((entry) => entry.turn === checkpoint.turn && entry.reply)?.reply,
-    changes: changesOf(store, spans),
-    spans,
-    end: spans.at(-1)?.to ?? checkpoint,
-  };
+  const parent = window.checkpoints.find(({ id }) => id === subject.parent);
+  const spans = parent ? spansBetween(parent, subject, subject.authors) : [];
+  return { ...told, spans, changes: changesOf(store, { spans }), aside: [] };
 }

@@ -20,6 +20,10 @@ export interface Differences {
 
 type Origin = Pick<Checkpoint, 'origin'>;
 
+/** The changes that take these back. */
+export const reversed = (changes: readonly Change[]): Change[] =>
+  changes.toReversed().map(({ path, before, after }) => ({ path, before: after, after: before }));
+
 const modesOf = (note: FolderNote | undefined): string => JSON.stringify([note?.plain, note?.executable, note?.modes]);
 
 export function differences(store: Store, a: SnapshotView, b: SnapshotView): Differences {
@@ -46,30 +50,39 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
   };
 }
 
-/** The file at a snapshot, null if it did not exist, or why that is not known. */
-export function stateAt(
-  store: Store,
-  snapshot: Snapshot,
-  path: string,
-): { state: Item | null | string; isFirstCapture?: true } {
-  const view = store.snapshots.view(snapshot);
-  const state = view.file(path) ?? view.whyAbsent(path);
-  const edited = state === IGNORED ? store.summary().edited.find((known) => known.path === path) : undefined;
-  if (!edited) return { state };
-  const first = store.snapshots.view(edited.snapshot);
-  return { state: first.file(path) ?? first.whyAbsent(path), isFirstCapture: true };
+/** What a snapshot knows of a path. A null item is "did not exist". */
+export type FileState =
+  | { readonly kind: 'captured'; readonly item: Item | null }
+  /** It was ignored then, and the agent edited it later. This is how it was just before that edit. */
+  | { readonly kind: 'first-capture'; readonly item: Item | null }
+  | { readonly kind: 'unknown'; readonly reason: string };
+
+function stateIn(view: SnapshotView, path: string): FileState {
+  const item = view.file(path);
+  const reason = item ? null : view.whyAbsent(path);
+  return reason === null ? { kind: 'captured', item } : { kind: 'unknown', reason };
 }
+
+export function stateAt(store: Store, snapshot: Snapshot, path: string): FileState {
+  const state = stateIn(store.snapshots.view(snapshot), path);
+  if (state.kind !== 'unknown' || state.reason !== IGNORED) return state;
+  const edited = store.summary().edited.find((known) => known.path === path);
+  if (!edited) return state;
+  const first = stateIn(store.snapshots.view(edited.snapshot), path);
+  return first.kind === 'unknown' ? first : { kind: 'first-capture', item: first.item };
+}
+
+export const itemOf = (state: FileState): Item | null => (state.kind === 'unknown' ? null : state.item);
 
 /** For people. An ignored file that the agent edited later counts as it was when first captured, as in a restore. */
 export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot & Origin): Change[] {
   const changes = changesBetween(store, from, to);
   if (from.origin || to.origin) return changes;
   const hidden = store.summary().edited.flatMap(({ path }) => {
-    const sides = [from, to].map((snapshot) => stateAt(store, snapshot, path));
-    const [before = null, after = null] = sides.map(({ state }) => (typeof state === 'string' ? null : state));
-    return sides.some(({ isFirstCapture }) => isFirstCapture) && !sameItem(before, after)
-      ? [{ path, before, after }]
-      : [];
+    const [old, current] = [stateAt(store, from, path), stateAt(store, to, path)];
+    const change = { path, before: itemOf(old), after: itemOf(current) };
+    const isHidden = old.kind === 'first-capture' || current.kind === 'first-capture';
+    return isHidden && !sameItem(change.before, change.after) ? [change] : [];
   });
   return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }

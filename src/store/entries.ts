@@ -70,8 +70,8 @@ export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' |
 
 export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
 
-/** An operation, recorded on its safety checkpoint before it starts, so that one cut short is known. */
-export interface Operation {
+/** What an operation is about to do, recorded on its safety checkpoint before it starts, so that one cut short is known. */
+export interface Intent {
   readonly kind: OperationKind;
   readonly target: CheckpointId;
   /** The conversation whose work it takes back. */
@@ -97,6 +97,8 @@ export interface Completion {
   /** The code as a whole went to the target, so for a merge its history goes on from there. */
   readonly leaps?: true;
 }
+
+export type TurnEnding = 'done' | 'interrupted' | 'failed';
 
 export interface GitHead {
   readonly commit: string | null;
@@ -137,6 +139,7 @@ export interface Checkpoint extends Snapshot {
   readonly promotes?: CheckpointId;
   readonly prompt?: string;
   readonly reply?: string;
+  readonly ending?: TurnEnding;
   readonly risky?: true;
   readonly tool?: ToolCall;
   /** The tier does not capture every step, so the turn as a whole owns what changes during it. */
@@ -148,7 +151,7 @@ export interface Checkpoint extends Snapshot {
   readonly edited?: readonly string[];
   /** Names the hook call that the recorder took it for, so that whoever takes over from a dead one can tell. */
   readonly delivery?: string;
-  readonly begins?: Operation;
+  readonly begins?: Intent;
   readonly completes?: Completion;
 }
 
@@ -211,4 +214,3 @@ export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>
   origin === undefined ? branchOf({ branch }) : branch ? `${origin}/${branch}` : origin;
 
 export const shortId = (id: CheckpointId): string => id.slice(-7);
-export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;

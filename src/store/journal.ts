@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { isMissing } from '../base/errors.ts';
 import { flushPath, readAt, withOpen } from '../base/files.ts';
 import { type FileLine, linesBackward, linesForward } from '../base/lines.ts';
-import type { Checkpoint, Entry } from './entries.ts';
+import type { Checkpoint, Entry, TurnEnding } from './entries.ts';
 import { isObjectId } from './object-id.ts';
 
 export interface Located<T> {
@@ -26,6 +26,17 @@ export function encodeEntry(entry: Entry): string {
   return `${body}${seal(body)}\n`;
 }
 
+/** The first release told how a turn ended only in its description. */
+const ENDINGS_BY_DESCRIPTION: ReadonlyMap<string, TurnEnding> = new Map([
+  ['Turn interrupted', 'interrupted'],
+  ['Turn ended by an API error', 'failed'],
+]);
+
+function withEnding(checkpoint: Checkpoint): Checkpoint {
+  if (checkpoint.trigger !== 'stop' || checkpoint.origin !== undefined || checkpoint.ending) return checkpoint;
+  return { ...checkpoint, ending: ENDINGS_BY_DESCRIPTION.get(checkpoint.description) ?? 'done' };
+}
+
 /** Null for a damaged line, and `unknown` for a sound one of a kind that a later version wrote. */
 export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
   const bytes = line[line.length - 1] === 13 ? line.subarray(0, -1) : line;
@@ -39,7 +50,7 @@ export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
     if (entry.type === 'published') return entry;
     if (entry.type !== 'checkpoint') return 'unknown';
     const sound = /^[0-9A-Z]{26}$/.test(entry.id) && isObjectId(entry.tree) && isObjectId(entry.extra);
-    return sound && typeof entry.description === 'string' ? entry : null;
+    return sound && typeof entry.description === 'string' ? withEnding(entry) : null;
   } catch {
     return null;
   }
@@ -70,6 +81,14 @@ export class Journal {
 
   lines(from = 0): Generator<FileLine> {
     return wholeLines(linesForward(this.file, from));
+  }
+
+  /** The entries of every known kind from an offset on, oldest first. */
+  *entries(from = 0): Generator<Located<Entry>> {
+    for (const { bytes, start, end } of this.lines(from)) {
+      const entry = decodeEntry(bytes);
+      if (entry && entry !== 'unknown') yield { entry, start, end };
+    }
   }
 
   /** Checkpoints from an offset on, oldest first. */

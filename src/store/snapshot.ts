@@ -159,6 +159,20 @@ export class Snapshots {
     return { tree: this.#trees.write([]), extra: this.writeExtra({ folders: [], edited: [] }, new Map()) };
   }
 
+  /** A snapshot with some files replaced, for comparing with. They are listed as edited, which keeps their exact modes. */
+  withFiles(snapshot: Snapshot, files: ReadonlyMap<string, Item | null>): Snapshot {
+    const view = this.view(snapshot);
+    const states = new Map(view.extra.edited);
+    const items = new Map([...states.keys()].map((path) => [path, view.file(path)]));
+    for (const [path, item] of files) {
+      states.set(path, item?.mode ?? null);
+      items.set(path, item);
+    }
+    const present = [...items].flatMap(([path, item]) => (item ? [[path, item] as const] : []));
+    const extra = this.writeExtra({ folders: [...view.extra.notes], edited: [...states] }, new Map(present));
+    return { tree: this.#trees.patch(snapshot.tree, files), extra };
+  }
+
   /** Writes the `extra` half of a snapshot. */
   writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>): ObjectId {
     const id = this.#objects.write('blob', Buffer.from(JSON.stringify(manifest)));

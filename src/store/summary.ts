@@ -7,12 +7,12 @@ import type {
   CheckpointId,
   Entry,
   GitHead,
-  Operation,
+  Intent,
   SessionRef,
   ToolCall,
   Worktree,
 } from './entries.ts';
-import { branchOf, isReversal, opensTurn, placeOf } from './entries.ts';
+import { branchOf, isReversal, placeOf } from './entries.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface OpenStep {
@@ -41,7 +41,7 @@ export interface SessionState {
   calls?: string[];
 }
 
-export interface Undoable extends Operation {
+export interface Undoable extends Intent {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
   leadsTo?: string;
@@ -72,7 +72,7 @@ export interface Summary {
   sessions: SessionState[];
   /** Each session that a rewind has touched, with its conversation. The last of a conversation is its current one. */
   links: (SessionRef & { readonly conversation: string })[];
-  backups: NonNullable<Operation['backup']>[];
+  backups: NonNullable<Intent['backup']>[];
   undo: Undoable[];
   redo: Undoable[];
   /** An operation that began and has not been completed. */
@@ -211,7 +211,7 @@ function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conver
 function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
   const { id, trigger, tool, turn } = entry;
   const subagent = anchor.subagent?.id;
-  if (opensTurn(entry)) state.turn = { id, promptId: anchor.promptId, coarse: entry.coarse === true };
+  if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: entry.coarse === true };
   else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
 
   // A step ends at its own post-tool hook, or else at the next event of the agent that ran it.

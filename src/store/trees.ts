@@ -60,19 +60,30 @@ export class Trees {
 
   /** Writes the tree that holds exactly these paths. */
   build(files: Iterable<readonly [path: string, item: Item]>): ObjectId {
-    const items = new Map<string, Item>();
-    const folders = new Map<string, [string, Item][]>();
+    return this.patch(EMPTY_TREE, files);
+  }
+
+  /** Writes a tree that is `root` with some files put in, and those that are null taken out. */
+  patch(root: ObjectId, files: Iterable<readonly [path: string, item: Item | null]>): ObjectId {
+    const items = new Map(this.read(root));
+    const folders = new Map<string, [string, Item | null][]>();
+    const added: [string, Item][] = [];
     for (const [path, item] of files) {
       const slash = path.indexOf('/');
-      if (slash === -1) items.set(path, item);
-      else {
+      if (slash !== -1) {
         const inside = folders.get(path.slice(0, slash)) ?? [];
         inside.push([path.slice(slash + 1), item]);
         folders.set(path.slice(0, slash), inside);
-      }
+      } else if (item) added.push([path, item]);
+      else if (items.get(path)?.mode !== FOLDER) items.delete(path);
     }
-    for (const [name, inside] of folders) items.set(name, { mode: FOLDER, id: this.build(inside) });
-    return this.write(items);
+    for (const [name, inside] of folders) {
+      const existing = items.get(name);
+      const id = this.patch(existing?.mode === FOLDER ? existing.id : EMPTY_TREE, inside);
+      if (id !== EMPTY_TREE) items.set(name, { mode: FOLDER, id });
+      else if (existing?.mode === FOLDER) items.delete(name);
+    }
+    return this.write(new Map([...items, ...added]));
   }
 
   lookUp(root: ObjectId, path: string): Item | null {
@@ -81,6 +92,12 @@ export class Trees {
       item = item?.mode === FOLDER ? this.read(item.id).get(name) : undefined;
     }
     return item ?? null;
+  }
+
+  /** The file or link at a path, and null for a folder. */
+  fileAt(root: ObjectId, path: string): Item | null {
+    const item = this.lookUp(root, path);
+    return item?.mode === FOLDER ? null : item;
   }
 
   /** Reports each file and folder that differs between two trees, reading only the folders that do. */

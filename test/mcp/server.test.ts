@@ -72,7 +72,24 @@ test('it is bound to one project', async () => {
   const other = sandbox.json('worktree', 'add', 'other').path;
   const elsewhere = sandbox.save('-C', other);
   const { call } = await connect(sandbox);
-  for (const args of [{ from: elsewhere }, { from: 'ws:other' }, { from: id, paths: [other] }])
+  for (const args of [{ from: elsewhere }, { from: 'ws:none' }, { from: id, paths: [other] }])
     expect(await call('diff', args)).toMatch(/^ERROR/);
   expect(await (await connect(sandbox, sandbox.home)).call('save', { summary: 'x' })).toMatch(/^ERROR .*no project/);
+});
+
+test('it takes every reference that the command line takes', async () => {
+  const sandbox = new Sandbox();
+  sandbox.write('a', 'first\n');
+  const { id, tree } = sandbox.json('save', '--pin', 'green');
+  const commit = sandbox.ok('git', 'rev-parse', 'HEAD').trim();
+  sandbox.write(`${sandbox.json('worktree', 'add', 'other').path}/a`, 'elsewhere\n');
+  sandbox.write('a', 'second\n');
+  sandbox.save();
+  const { call } = await connect(sandbox);
+  for (const from of [id, 'green', 'HEAD~2', `sha1:${tree}`, commit, 'green..main', 'green..@{0s-ago}'])
+    expect(await call('diff', { from }), from).toContain('-first\n+second');
+  expect(await call('diff', { from: 'HEAD', to: 'ws:other' })).toContain('-second\n+elsewhere');
+  expect(await call('resume', { ref: 'ws:other', level: 'summary' })).not.toMatch(/^ERROR/);
+  await call('restore', { ref: 'ws:other', confirm: true });
+  expect(sandbox.read('a')).toBe('elsewhere\n');
 });

@@ -120,7 +120,8 @@ const actions = fc.oneof(
     const others = store.summary().branches.filter(({ name }) => name !== currentBranch(store.summary()));
     const other = others[which % others.length];
     if (!other) return;
-    if (merges) return world.reversibly(mergeRequest(store, other.name, resolveReference(store, other.name, 0)));
+    if (merges)
+      return world.reversibly(mergeRequest(world.sandbox.open(), other.name, resolveReference(store, other.name, 0)));
     await world.reversibly(switchRequest(store, other.name));
     expect(world.sandbox.state()).toEqual(world.states.get(other.tip));
   }),

@@ -1,6 +1,5 @@
 // Keeps the browser's picture of the project current. It reads the journal from its end, only as far as is needed.
 
-import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
@@ -8,7 +7,7 @@ import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { take } from '../../model/log.ts';
+import { JournalWindow } from '../../model/window.ts';
 import { runningLongScan } from '../../operations/capture/long-scan.ts';
 import { LiveRows } from '../../operations/inspect/live-rows.ts';
 import type { Row } from '../../operations/inspect/rows.ts';
@@ -41,8 +40,6 @@ export interface Timeline {
   readonly notices: readonly string[];
 }
 
-const FIRST_READ = 300;
-
 export class Follower {
   readonly root: string;
   /** Turns from before any recording, which go below all the others. */
@@ -50,9 +47,7 @@ export class Follower {
   readonly #host: Host;
   readonly #liveRows = new LiveRows();
   #store: Store | null = null;
-  /** Oldest first: the part of the journal between two offsets. */
-  #checkpoints: Checkpoint[] = [];
-  #span = { start: 0, end: 0, inode: 0 };
+  #window: JournalWindow | undefined;
   #rows: { readonly key: string; readonly rows: Row[] } | undefined;
 
   constructor(host: Host) {
@@ -67,16 +62,18 @@ export class Follower {
 
   read(): Timeline {
     const { store, root } = this;
-    if (store) this.#readNewer(store);
+    if (store) this.#window ??= new JournalWindow(store);
+    const window = this.#window;
+    window?.catchUp();
     const summary = store?.summary();
     // Many checkpoints from elsewhere may have come in since the last of our own.
-    while (summary?.head && this.#span.start > 0 && !this.#checkpoints.some(isLocal)) this.readOlder();
-    const head = this.#checkpoints.findLast(isLocal);
+    if (summary?.head) window?.reach(summary.head.id);
+    const { checkpoints = [], isWhole = true, version } = window ?? {};
+    const head = checkpoints.findLast(isLocal);
     const problems = readProblems(this.#host, root);
-    const isWhole = this.#span.start === 0;
-    const key = JSON.stringify([this.#span, problems.at(-1), this.earlier.length]);
+    const key = JSON.stringify([version, problems.at(-1), this.earlier.length]);
     if (this.#rows?.key !== key)
-      this.#rows = { key, rows: [...this.#liveRows.of(this.#checkpoints, problems, isWhole), ...this.earlier] };
+      this.#rows = { key, rows: [...this.#liveRows.of(checkpoints, problems, isWhole), ...this.earlier] };
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
@@ -106,11 +103,9 @@ export class Follower {
     };
   }
 
-  /** Reads as much again as has been read. */
-  readOlder(count = Math.max(FIRST_READ, this.#checkpoints.length)): void {
-    const older = this.store ? [...take(this.store.journal.newestFirst(this.#span.start), count)] : [];
-    this.#span.start = older.length < count ? 0 : (older.at(-1)?.start ?? 0);
-    this.#checkpoints = [...older.map(({ entry }) => entry).reverse(), ...this.#checkpoints];
+  /** By default it reads as much again as has been read. */
+  readOlder(count?: number): void {
+    this.#window?.readOlder(count);
   }
 
   /** Calls back when anything that `read` looks at may have changed. */
@@ -133,21 +128,6 @@ export class Follower {
       .on('ready', onChange)
       .on('error', () => {});
     return () => watcher.close();
-  }
-
-  #readNewer(store: Store): void {
-    const stats = fs.statSync(store.journal.file, { throwIfNoEntry: false });
-    if (stats && (stats.ino !== this.#span.inode || stats.size < this.#span.end)) {
-      // This is the first read, or clean-up has rewritten the journal.
-      const wanted = Math.max(FIRST_READ, this.#checkpoints.length);
-      const end = take(store.journal.newestFirst(), 1).next().value?.end ?? 0;
-      [this.#checkpoints, this.#span] = [[], { start: end, end, inode: stats.ino }];
-      this.readOlder(wanted);
-    }
-    for (const { entry, end } of store.journal.oldestFirst(this.#span.end)) {
-      this.#checkpoints.push(entry);
-      this.#span.end = end;
-    }
   }
 
   #recording(): Timeline['recording'] {

@@ -1,6 +1,7 @@
 import { formatAge } from '../../base/durations.ts';
 import { shorten } from '../../base/text.ts';
-import type { Placed } from '../../model/lineage.ts';
+import type { LogEntry } from '../../model/log.ts';
+import type { Authorship } from '../../store/entries.ts';
 import { type Checkpoint, placeOf, shortId } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Skipped } from '../../store/snapshot.ts';
@@ -42,11 +43,26 @@ export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = s
   };
 }
 
-function checkpointLine(out: Output, summary: Summary, { checkpoint, rewound }: Placed, now: number): string {
+/** Whose changes a checkpoint recorded, where they are no part of its own turn or step. */
+export const CHANGES_BEFORE: Readonly<Record<Authorship['by'], string>> = {
+  user: 'your edits',
+  git: "a move of git's HEAD",
+  uncertain: 'changes of uncertain origin',
+  agent: 'earlier work of an agent',
+  rewind: 'a rewind',
+};
+
+function checkpointLine(
+  out: Output,
+  summary: Summary,
+  { checkpoint, rewound, changedBy = [] }: LogEntry,
+  now: number,
+): string {
   const { id, time, trigger, description, major } = checkpoint;
   const marks = [
     ...pinsOf(summary, id).map((name) => `[pin: ${name}]`),
     ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
+    ...changedBy.flatMap((by) => (by === 'agent' || checkpoint.completes ? [] : [`(${CHANGES_BEFORE[by]} before it)`])),
     ...(checkpoint.risky ? ['(risky)'] : []),
     ...(placeOf(checkpoint) !== currentBranch(summary) ? [`(${placeOf(checkpoint)})`] : rewound ? ['(rewound)'] : []),
   ].join(' ');
@@ -63,11 +79,12 @@ function checkpointLine(out: Output, summary: Summary, { checkpoint, rewound }: 
 export function printCheckpoints(
   { host, out, options }: Pick<Invocation<object>, 'host' | 'out' | 'options'>,
   store: Store,
-  listed: readonly Placed[],
+  listed: readonly LogEntry[],
   ifNone: string,
 ): void {
   const [summary, now] = [store.summary(), host.now()];
-  if (options.json) out.json(listed.map(({ checkpoint }) => checkpointJson(store, checkpoint, summary)));
+  if (options.json)
+    out.json(listed.map(({ checkpoint, changedBy }) => ({ ...checkpointJson(store, checkpoint, summary), changedBy })));
   else if (listed.length === 0) out.tell(ifNone);
   else out.page(listed.map((placed) => `${checkpointLine(out, summary, placed, now)}\n`).join(''));
 }

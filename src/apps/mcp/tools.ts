@@ -3,10 +3,11 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { isSelected } from '../../base/project-paths.ts';
+import { take } from '../../base/sequences.ts';
 import { printable, shorten } from '../../base/text.ts';
 import type { Placed } from '../../model/lineage.ts';
-import { listCheckpoints, take } from '../../model/log.ts';
-import { resolveReference } from '../../model/references.ts';
+import { listCheckpoints } from '../../model/log.ts';
+import { splitRange } from '../../model/references.ts';
 import { saveCheckpoint } from '../../operations/capture/save.ts';
 import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Project } from '../../operations/context.ts';
@@ -22,8 +23,8 @@ import type { Plan, Request } from '../../operations/rewind/plan.ts';
 import { changesNothing, PlanChanged } from '../../operations/rewind/plan.ts';
 import { looseFolders, summariseOutcome, verbOf } from '../../operations/rewind/plan-words.ts';
 import { planRewind } from '../../operations/rewind/planner.ts';
+import { findCheckpoint } from '../../operations/worktrees/worktrees.ts';
 import { comparison } from '../../store/changes.ts';
-import type { Checkpoint } from '../../store/entries.ts';
 import { shortId } from '../../store/entries.ts';
 import { findProject } from '../../store/open-store.ts';
 
@@ -73,21 +74,31 @@ export class Tools {
     return this.#rows(searchCheckpoints(this.#open().store, query), page);
   }
 
-  diff({ from, to, paths = [], page }: { from: string; to?: string; paths?: string[]; page?: number }): string {
+  async diff({
+    from,
+    to,
+    paths = [],
+    page,
+  }: {
+    from: string;
+    to?: string;
+    paths?: string[];
+    page?: number;
+  }): Promise<string> {
     const project = this.#open();
     const { store } = project;
     const selected = projectPaths(project.host, store.project, paths);
-    const [before, after] = [
-      this.#find(project, from),
-      to === undefined ? takeSnapshot(project) : this.#find(project, to),
-    ];
+    const [first, second] = to === undefined ? splitRange(from) : [from, to];
+    const before = await findCheckpoint(project, first);
+    const after = second === undefined ? takeSnapshot(project) : await findCheckpoint(project, second);
     const changes = comparison(store, before, after).filter(({ path }) => isSelected(path, selected));
     return paged(readablePatch(patchOf(project.host, store, changes, false), false), page);
   }
 
-  resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): string {
+  async resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): Promise<string> {
     const project = this.#open();
-    const target = (ref === undefined && beforeFreshSession(project.store)) || this.#find(project, ref ?? 'HEAD');
+    const target =
+      (ref === undefined && beforeFreshSession(project.store)) || (await findCheckpoint(project, ref ?? 'HEAD'));
     return paged(stateOfWork(project.store, target, level), page);
   }
 
@@ -105,7 +116,7 @@ export class Tools {
     const project = this.#open();
     const request: Request = {
       kind: 'restore',
-      target: this.#find(project, ref).id,
+      target: (await findCheckpoint(project, ref)).id,
       halves: 'code',
       byAgent: true,
       paths: projectPaths(project.host, project.store.project, paths),
@@ -145,10 +156,6 @@ export class Tools {
     const project = openOrCreateProject({ ...this.#host, cwd: this.#root });
     if (!project.config.enabled) throw new Refusal('Recording is off for this project.');
     return project;
-  }
-
-  #find({ store }: Project, reference: string): Checkpoint {
-    return resolveReference(store, reference, this.#host.now());
   }
 
   #rows(all: Iterable<Placed>, page = 1): string {

@@ -1,5 +1,7 @@
 import { ulid } from 'ulid';
 import { projectHead, sameHead } from '../../adapters/git/repository.ts';
+import type { Claim } from '../../model/attribution.ts';
+import { attribute } from '../../model/attribution.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Authorship, Checkpoint, GitHead } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
@@ -8,7 +10,6 @@ import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
 import { currentBranch } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
-import { attribute, type Claim } from './authorship.ts';
 
 export type Draft = Omit<
   Checkpoint,
@@ -51,7 +52,7 @@ export function appendCheckpoint(
   const { host, store } = project;
   const git = projectHead(host, store.project);
   const authors = authorsSinceHead(project, snapshot, claims, git);
-  const lapsed = [...new Set(claims.flatMap((claim) => claim.lapsed ?? []))];
+  const lapsed = [...new Set(claims.flatMap((claim) => claim.deadSession ?? []))];
   const draft = typeof describe === 'function' ? describe(authors) : describe;
   const branch = draft.branch ?? currentBranch(store.summary());
   const checkpoint: Checkpoint = {

@@ -10,8 +10,8 @@ import { type Snapshot, sameSnapshot, snapshotOf } from '../../store/snapshot.ts
 import { callKey, conversationOf, type OpenStep, type SessionState, sessionState } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
-import { openClaims, stepClaim } from './authorship.ts';
 import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
+import { openClaims, stepClaim } from './claims.ts';
 import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 import { takeSnapshot } from './take-snapshot.ts';

@@ -3,6 +3,7 @@
 import type { Utterance } from '../../adapters/agents/turn.ts';
 import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, printableLines } from '../../base/text.ts';
+import { isPrompt } from '../../model/boundaries.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { Transcripts } from './transcripts.ts';
@@ -22,7 +23,7 @@ export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined):
 
 /** What some checkpoints, oldest first, asked and concluded. */
 export function askedAndConcluded(store: Store, work: readonly Checkpoint[]): string[] {
-  const turns = work.filter(({ prompt }) => prompt !== undefined);
+  const turns = work.filter(isPrompt);
   const asked = turns.slice(-TURNS_LISTED).map(({ prompt = '' }) => `"${headline(prompt, 160)}"`);
   const earlier = turns.length - asked.length;
   const reply = work.findLast((checkpoint) => checkpoint.reply)?.reply ?? replyOf(new Transcripts(store), turns.at(-1));

@@ -2,7 +2,9 @@
 
 import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, shorten } from '../../base/text.ts';
-import { checkpointsNewestFirst, withLineage } from '../../model/lineage.ts';
+import { isPrompt } from '../../model/boundaries.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { withLineage } from '../../model/lineage.ts';
 import { storyOf } from '../../model/story.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -42,7 +44,7 @@ function* backFrom(store: Store, target: Checkpoint): Generator<Checkpoint> {
 function lastNotes(store: Store, target: Checkpoint): Checkpoint | undefined {
   for (const checkpoint of backFrom(store, target)) {
     if (checkpoint.summary ?? checkpoint.context) return checkpoint;
-    if (checkpoint.prompt !== undefined || checkpoint.completes) break;
+    if (isPrompt(checkpoint) || checkpoint.completes) break;
   }
   return undefined;
 }
@@ -60,7 +62,7 @@ function savedContext(store: Store, saved: Checkpoint, target: Checkpoint): stri
 /** The prompts that led to a checkpoint, oldest first. One with no conversation follows the last that there was. */
 function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
   const prompts = [...withLineage(backFrom(store, target))].flatMap(({ checkpoint, rewound }) =>
-    !rewound && checkpoint.prompt !== undefined ? [checkpoint] : [],
+    !rewound && isPrompt(checkpoint) ? [checkpoint] : [],
   );
   const conversation = (prompts.find((prompt) => prompt.conversation === target.conversation) ?? prompts[0])
     ?.conversation;
@@ -89,7 +91,9 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
     return [...turns, ...notes].join('\n').trimEnd();
   }
   const story = storyOf(store, last);
-  const paths = changesBetween(store, first, target.id === last.id ? story.end : target).map(({ path }) => path);
+  const paths = changesBetween(store, first, target.id === last.id ? (story.spans.at(-1)?.to ?? target) : target).map(
+    ({ path }) => path,
+  );
   if (level === 'summary') return `${headline(last.prompt ?? '', 60)} (${count(paths.length, 'file')} changed)`;
   const latest = prompts
     .slice(1)

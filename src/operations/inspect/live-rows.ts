@@ -1,45 +1,50 @@
-// The rows of a journal that grows. Most new checkpoints only add to them, so they are not built again each time.
+// The rows of a journal that grows. Most new checkpoints change one row, so the others are not made again.
 
-import { withLineage } from '../../model/lineage.ts';
-import { type Checkpoint, type CheckpointId, isLocal } from '../../store/entries.ts';
+import { WorkReader } from '../../model/reading.ts';
+import type { Work } from '../../model/work.ts';
+import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
 import type { Problem } from '../../store/problems.ts';
-import { type Row, RowBuilder } from './rows.ts';
+import { gapRow, type Row, rowOf } from './rows.ts';
 
-interface Built {
-  readonly builder: RowBuilder;
-  readonly first: Checkpoint | undefined;
-  readonly rewound: ReadonlySet<CheckpointId>;
-  readonly problemsKey: string;
-  readonly taken: number;
+/** The checkpoint with which some work first showed in the journal. */
+function firstSeenAt(work: Work): Checkpoint {
+  const isRecordedWhole = work.kind === 'edits' || work.kind === 'head-move' || work.kind === 'operation';
+  return isRecordedWhole ? work.end : work.start;
 }
 
 export class LiveRows {
-  #built: Built | undefined;
+  readonly #reader = new WorkReader();
+  readonly #made = new WeakMap<Work, { readonly size: number; readonly row: Row }>();
 
   /** Newest first, for the journal's last checkpoints. `isWhole` says that there are none before them. */
   of(oldestFirst: readonly Checkpoint[], problems: readonly Problem[] = [], isWhole = true): Row[] {
-    const rewound = new Set<CheckpointId>();
-    for (const placed of withLineage(oldestFirst.toReversed())) if (placed.rewound) rewound.add(placed.checkpoint.id);
-    const gaps = new Map<CheckpointId | null, Problem[]>();
-    for (const problem of problems)
-      if (problem.gap) gaps.set(problem.gap.after, [...(gaps.get(problem.gap.after) ?? []), problem]);
+    const { work } = this.#reader.read(oldestFirst, isWhole);
+    const gaps = problems.filter(({ gap }) => gap);
+    if (gaps.length === 0) return work.map((each) => this.#rowOf(each)).reverse();
 
-    const [first] = oldestFirst;
-    const problemsKey = JSON.stringify([problems.at(-1), isWhole]);
-    let built = this.#built;
-    const isSameLine = built?.rewound.size === rewound.size && [...built.rewound].every((id) => rewound.has(id));
-    if (!built || !isSameLine || built.first !== first || built.problemsKey !== problemsKey) {
-      built = { builder: new RowBuilder(rewound), first, rewound, problemsKey, taken: 0 };
-      for (const gap of (isWhole && gaps.get(null)) || []) built.builder.addGap(gap);
+    const positions = new Map<CheckpointId | null | undefined, number>(oldestFirst.map(({ id }, index) => [id, index]));
+    if (isWhole) positions.set(null, -1);
+    const placed = [
+      ...work.map((each) => ({ at: positions.get(firstSeenAt(each).id), row: this.#rowOf(each), isPrompt: false })),
+      ...gaps.map((gap) => ({ at: positions.get(gap.gap?.after), row: gapRow(gap), isPrompt: gap.gap?.isPrompt })),
+    ];
+    const rows: Row[] = [];
+    for (const { at, row, isPrompt } of placed.sort((a, b) => (a.at ?? -2) - (b.at ?? -2))) {
+      const last = rows.at(-1);
+      // A long first snapshot makes every hook meanwhile fail in the same way. Of those, only prompts get rows.
+      const isRepeat = row.kind === 'gap' && last?.kind === 'gap' && last.remark === row.remark && !isPrompt;
+      if (at !== undefined && !isRepeat) rows.push(row);
     }
-    const added = oldestFirst.slice(built.taken);
-    const byId = new Map(added.every(isLocal) ? [] : oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]));
-    for (const checkpoint of added) {
-      if (isLocal(checkpoint)) built.builder.add(checkpoint);
-      else built.builder.addForeign(checkpoint, byId.get(checkpoint.parent ?? ''));
-      for (const gap of gaps.get(checkpoint.id) ?? []) built.builder.addGap(gap);
-    }
-    this.#built = { ...built, taken: oldestFirst.length };
-    return built.builder.rows.toReversed();
+    return rows.reverse();
+  }
+
+  #rowOf(work: Work): Row {
+    const stepSpans = work.kind === 'turn' ? work.steps.reduce((total, { spans }) => total + spans.length, 0) : 0;
+    const size = work.holds.length + work.spans.length + stepSpans;
+    const made = this.#made.get(work);
+    if (made?.size === size) return made.row;
+    const row = rowOf(work);
+    this.#made.set(work, { size, row });
+    return row;
   }
 }

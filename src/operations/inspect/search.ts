@@ -1,9 +1,14 @@
 // Ranked search. It reads everything once and keeps no index, which would cost more to build than the reading does.
 
+import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { Placed } from '../../model/lineage.ts';
-import { listCheckpoints } from '../../model/log.ts';
-import type { CheckpointId } from '../../store/entries.ts';
-import { opensTurn } from '../../store/entries.ts';
+import type { LogEntry } from '../../model/log.ts';
+import { pathsOf } from '../../model/spans.ts';
+import { JournalWindow } from '../../model/window.ts';
+import type { Work } from '../../model/work.ts';
+import { authorOf } from '../../model/work.ts';
+import type { Authorship, Checkpoint, CheckpointId } from '../../store/entries.ts';
+import { isLocal } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
 
@@ -41,9 +46,11 @@ function scoreOf(
   return scores.reduce((total, score) => total + score, 2 * phrase);
 }
 
+const wordsOf = (query: string): string[] => query.toLowerCase().split(/\s+/).filter(Boolean);
+
 /** The items that have every word, the best first. Whole words and whole phrases count more, and equals keep their order. */
 export function ranked<T>(items: readonly T[], query: string, textsOf: (item: T) => Searchable): T[] {
-  const words = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query);
   const whole = words.map((word) => new RegExp(`\\b${word.replace(/\W/g, '\\$&')}\\b`));
   return items
     .map((item) => ({ item, score: scoreOf(textsOf(item), words, whole) }))
@@ -52,38 +59,66 @@ export function ranked<T>(items: readonly T[], query: string, textsOf: (item: T)
     .map(({ item }) => item);
 }
 
-/** A turn is found as its prompt's checkpoint, by all that was said and changed in it. */
-export function searchCheckpoints(store: Store, query: string): Placed[] {
+interface Candidate extends Placed {
+  readonly texts: Searchable & { readonly rest: string[] };
+  /** Whose paths those are. */
+  readonly by: Authorship['by'];
+}
+
+const NO_WORDS = { names: [], prompt: '', rest: [] };
+
+const pathsIn = (store: Store, work: Work | undefined): string[] =>
+  work?.spans.flatMap((span) => pathsOf(store, span)) ?? [];
+
+/** Each turn, each other change, and each other checkpoint that `log` gives a line. Oldest first. */
+function candidatesIn(store: Store): Candidate[] {
+  const window = new JournalWindow(store).readAll();
+  const reading = window.read();
   const summary = store.summary();
   const wholeTurns = new Map([...store.journal.ofType('archive')].map(({ checkpoint, turn }) => [checkpoint, turn]));
-  const found = new Map<CheckpointId, { placed?: Placed; paths: string[]; rest: string[] }>();
-  const textsAt = (id: CheckpointId) => found.get(id) ?? found.set(id, { paths: [], rest: [] }).get(id);
-  for (const placed of listCheckpoints(store, { all: true })) {
-    const {
-      id,
-      trigger,
-      turn,
-      major,
-      reply = '',
-      authors = [],
-      description,
-      summary: line = '',
-      context = '',
-    } = placed.checkpoint;
-    const standsAlone =
-      opensTurn(placed.checkpoint) ||
-      pinsOf(summary, id).length > 0 ||
-      (major && trigger !== 'pre-tool' && trigger !== 'stop');
-    const own = textsAt(standsAlone ? id : (turn ?? id));
-    const whole = store.objects.tryRead(wholeTurns.get(id) ?? '')?.toString();
-    if (own && standsAlone) own.placed = placed;
-    own?.rest.push(whole ?? reply, line, context, trigger === 'pre-tool' ? description : '');
-    for (const author of authors) textsAt(author.turn ?? id)?.paths.push(...author.paths);
+  const otherChanges = new Map<Checkpoint, Work[]>();
+  for (const work of reading.work) {
+    if (work.kind !== 'turn' && work.spans.length > 0 && isLocal(work.end))
+      otherChanges.set(work.end, [...(otherChanges.get(work.end) ?? []), work]);
   }
-  const candidates = [...found.values()].flatMap(({ placed, ...texts }) => (placed ? [{ placed, ...texts }] : []));
-  return ranked(candidates, query, ({ placed: { checkpoint }, ...texts }) => ({
-    ...texts,
-    names: [...pinsOf(summary, checkpoint.id), ...(checkpoint.tags ?? [])],
-    prompt: checkpoint.prompt ?? checkpoint.description,
-  })).map(({ placed }) => placed);
+
+  const candidates: Candidate[] = [];
+  const byId = new Map<CheckpointId | undefined, Candidate>();
+  for (const checkpoint of window.checkpoints) {
+    const { id, prompt, description, tags = [], reply = '', context = '' } = checkpoint;
+    const placed = { checkpoint, rewound: reading.isRewound(id) };
+    const pins = pinsOf(summary, id);
+    const isPartOfTurn = opensStep(checkpoint) || checkpoint.trigger === 'stop';
+    const standsAlone = opensTurn(checkpoint) || pins.length > 0 || (checkpoint.major && !isPartOfTurn);
+    const words = { names: [...pins, ...tags], prompt: prompt ?? description, rest: [] as string[] };
+    // The edits that a prompt's checkpoint recorded came before that prompt, so they are not found by its words.
+    const sharesWords = standsAlone && !opensTurn(checkpoint);
+    for (const work of otherChanges.get(checkpoint) ?? [])
+      candidates.push({
+        ...placed,
+        by: authorOf(work),
+        texts: { ...(sharesWords ? words : NO_WORDS), paths: pathsIn(store, work) },
+      });
+    if (standsAlone) {
+      const own = { ...placed, by: 'agent', texts: { ...words, paths: pathsIn(store, reading.turn(id)) } } as const;
+      candidates.push(own);
+      byId.set(id, own);
+    }
+    const whole = store.objects.tryRead(wholeTurns.get(id) ?? '')?.toString();
+    const said = [whole ?? reply, checkpoint.summary ?? '', context, opensStep(checkpoint) ? description : ''];
+    (byId.get(id) ?? byId.get(checkpoint.turn))?.texts.rest.push(...said.filter(Boolean));
+  }
+  return candidates;
+}
+
+/** A turn is found as its prompt's checkpoint, by all that was said and changed in it. */
+export function searchCheckpoints(store: Store, query: string): LogEntry[] {
+  const words = wordsOf(query);
+  const found = new Map<Checkpoint, LogEntry>();
+  for (const { checkpoint, rewound, by, texts } of ranked(candidatesIn(store).reverse(), query, ({ texts }) => texts)) {
+    const isByPath = texts.paths.some((path) => words.some((word) => path.toLowerCase().includes(word)));
+    const earlier = found.get(checkpoint)?.changedBy ?? [];
+    found.set(checkpoint, { checkpoint, rewound, changedBy: isByPath ? [...earlier, by] : earlier });
+  }
+  return [...found.values()];
 }

@@ -1,9 +1,9 @@
 // Checkpoints as commits on a branch of the user's repository. Only objects and that one ref are written.
 
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
-import { Refusal, UsageError } from '../../base/errors.ts';
-import { headline, printableLines } from '../../base/text.ts';
-import { lineTo } from '../../model/ancestry.ts';
+import { Refusal } from '../../base/errors.ts';
+import { lineOf } from '../../model/ancestry.ts';
+import { requireCheckpoint } from '../../model/checkpoints.ts';
 import type { Checkpoint, CheckpointId, Publication } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
@@ -11,6 +11,8 @@ import { pinEntry } from '../capture/pins.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import { appendEntries } from '../transaction.ts';
+import type { DraftCommit } from './drafts.ts';
+import { compacted, draftsAlong, messageOf, wholeDraft } from './drafts.ts';
 import { Staging } from './staging.ts';
 
 export interface PublishRequest {
@@ -29,74 +31,18 @@ export interface Published {
   readonly commits: { readonly commit: string; readonly checkpoint: CheckpointId; readonly subject: string }[];
 }
 
-/** A state that may become a commit. */
-interface Stop {
-  readonly checkpoint: Checkpoint;
-  readonly message: string;
-  readonly turn?: Checkpoint;
-}
-
-function stopsIn(store: Store, work: readonly Checkpoint[]): Stop[] {
-  const stops: Stop[] = [];
-  const turnOf = (id: CheckpointId | undefined) =>
-    work.find((known) => known.id === id) ?? (id ? store.journal.find(id)?.entry : undefined);
-  let open: Checkpoint | undefined;
-  for (const checkpoint of work) {
-    const { trigger, completes, description } = checkpoint;
-    const isLast = checkpoint === work.at(-1);
-    // A rewind leads here from its target, which is the prompt that it undid.
-    if (completes?.leaps && open?.id === completes.target) open = undefined;
-    if (!isLast && !completes && !['prompt', 'stop', 'manual', 'safety'].includes(trigger)) continue;
-    const turn = trigger === 'prompt' ? open : (turnOf(checkpoint.turn) ?? open);
-    const own = trigger === 'manual' || trigger === 'import' || completes ? description : 'Changes between turns';
-    stops.push({ checkpoint, turn, message: turn?.prompt ?? own });
-    open = trigger === 'prompt' ? checkpoint : trigger === 'manual' ? open : undefined;
-  }
-  return stops;
-}
-
-function compacted(stops: readonly Stop[]): Stop[] {
-  const last = stops.at(-1);
-  const prompts = [...new Set(stops.flatMap(({ turn }) => turn ?? []))].map(
-    ({ prompt, description }) => prompt ?? description,
-  );
-  const [first = last?.message ?? '', ...others] = prompts;
-  const message =
-    others.length === 0
-      ? first
-      : [headline(first, 72), '', ...prompts.map((prompt) => `- ${headline(prompt, 200)}`)].join('\n');
-  return last ? [{ checkpoint: last.checkpoint, message }] : [];
-}
-
-const FIELDS: Readonly<Record<string, (stop: Stop) => string>> = {
-  prompt: ({ message }) => message,
-  subject: ({ message }) => headline(message, 72),
-  reply: ({ checkpoint }) => checkpoint.reply ?? '',
-  agent: ({ checkpoint }) => checkpoint.anchor?.agent ?? '',
-  id: ({ checkpoint }) => checkpoint.id,
-  time: ({ checkpoint }) => checkpoint.time,
-};
-
-function messageOf(stop: Stop, template: string | undefined): string {
-  const field = (whole: string, name: string): string => {
-    if (Object.hasOwn(FIELDS, name)) return FIELDS[name]?.(stop) ?? '';
-    throw new UsageError(
-      `The template has no field ${whole}.`,
-      `The fields are: ${Object.keys(FIELDS)
-        .map((known) => `{${known}}`)
-        .join(', ')}.`,
-    );
-  };
-  const text = stop.message.trim();
-  const usual =
-    (text.split('\n', 1)[0] ?? '').length > 72 ? `${headline(text, 72)}\n\n${text}` : text.replace(/\n+/, '\n\n');
-  return printableLines(template?.replace(/\{(\w+)\}/g, field) ?? usual).trim() || 'An empty prompt';
-}
+const BEFORE_RANGE = 'Work before this range';
 
 function workToPublish(store: Store, { from, to }: PublishRequest): Checkpoint[] {
-  if (from) return [from, ...lineTo(store, from.id, to.id)];
-  const line = lineTo(store, undefined, to.id);
+  if (from) return [from, ...lineOf(store, to.id, from.id)];
+  const line = lineOf(store, to.id);
   return line.slice(line.findLastIndex(({ git }) => git?.commit !== to.git?.commit) + 1);
+}
+
+/** A commit holds every file, so what was uncommitted at the start goes in too, in a commit of its own. */
+function draftsFrom(store: Store, request: PublishRequest, [start, ...line]: readonly Checkpoint[]): DraftCommit[] {
+  if (!start) return [];
+  return [wholeDraft(start, request.from && BEFORE_RANGE), ...draftsAlong(store, start, line)];
 }
 
 /** What is still to be published, and the commit to put it on. */
@@ -113,19 +59,23 @@ function startingPoint(store: Store, repository: UserRepository, request: Publis
   const began = repository.commitAt(work[0] ?? to);
   const last = [...store.journal.ofType('published')].find((entry) => entry.branch === branch && entry.commit === tip);
   if (last && began && !repository.contains(last.commit, began)) {
-    if (repository.contains(began, last.commit)) return { base: began, began, work };
+    if (repository.contains(began, last.commit))
+      return { base: began, began, drafts: draftsFrom(store, request, work) };
     throw new Refusal(
       `This work began on the commit ${began.slice(0, 7)}, and the branch ${branch} was published on another.`,
       'Choose another with -b, or delete that branch with git first.',
     );
   }
   if (last) {
-    const fresh = lineTo(store, last.checkpoint, to.id);
-    return { base: tip, began, work: from ? fresh.filter(({ id }) => work.some((own) => own.id === id)) : fresh };
+    const fresh = lineOf(store, to.id, last.checkpoint);
+    // A range that starts after the last published checkpoint has its own start.
+    const isLater = from && fresh.some(({ id }) => id === from.id);
+    if (isLater) return { base: tip, began, drafts: draftsFrom(store, request, work) };
+    return { base: tip, began, drafts: draftsAlong(store, requireCheckpoint(store, last.checkpoint), fresh) };
   }
   if (tip && tip !== began)
     throw new Refusal(`The branch ${branch} has commits that were not published from here.`, 'Choose another with -b.');
-  return { base: began, began, work };
+  return { base: began, began, drafts: draftsFrom(store, request, work) };
 }
 
 export async function publishCheckpoints(project: Project, request: PublishRequest): Promise<Published> {
@@ -139,30 +89,39 @@ export async function publishCheckpoints(project: Project, request: PublishReque
   if (repository.isCheckedOut(branch))
     throw new Refusal(`The branch ${branch} is checked out.`, 'Choose another with -b, and merge that with git.');
   const tip = git.commitOf(ref);
-  const { base, began, work } = startingPoint(store, repository, request, tip);
-  const all = stopsIn(store, work);
-  // A commit holds every file, so what was uncommitted at the range's start goes in too. It gets a commit that says so.
-  const earlier =
-    request.from && work[0] === request.from ? [{ checkpoint: request.from, message: 'Work before this range' }] : [];
+  const { base, began, drafts } = startingPoint(store, repository, request, tip);
+  const earlier = drafts.filter(({ checkpoint }) => checkpoint === request.from);
+  const own = drafts.slice(earlier.length);
+  const worded = [
+    ...earlier,
+    ...(request.compact ? compacted(own) : own).map((draft) => ({
+      ...draft,
+      message: messageOf(draft, request.template),
+    })),
+  ];
   const [env, signs] = [repository.identity(), git.ask('config', '--bool', 'commit.gpgSign') === 'true'];
   const entries: Publication[] = [];
   const commits: Published['commits'] = [];
   await withScratch(store, (scratch) => {
     const staging = new Staging(project, repository, scratch, { base, began }, takeSnapshot(project));
     let [parent, tree] = [base, base ? git.run(['rev-parse', `${base}^{tree}`]) : git.run(['mktree'], { input: '' })];
-    for (const stop of [...earlier, ...(request.compact ? compacted(all) : all)] as Stop[]) {
-      const [message, staged] = [
-        stop === earlier[0] ? stop.message : messageOf(stop, request.template),
-        staging.stage(stop.checkpoint),
-      ];
+    for (const draft of worded) {
+      const { message } = draft;
+      const staged = staging.stage(draft.snapshot);
       if (staged === tree) continue;
       parent = git.run(['commit-tree', ...(signs ? ['-S'] : []), ...(parent ? ['-p', parent] : []), staged], {
         input: `${message}\n`,
         env,
       });
       tree = staged;
-      commits.push({ commit: parent, checkpoint: stop.checkpoint.id, subject: message.split('\n', 1)[0] ?? '' });
-      entries.push({ type: 'published', checkpoint: stop.checkpoint.id, turn: stop.turn?.id, branch, commit: parent });
+      commits.push({ commit: parent, checkpoint: draft.checkpoint.id, subject: message.split('\n', 1)[0] ?? '' });
+      entries.push({
+        type: 'published',
+        checkpoint: draft.checkpoint.id,
+        turn: draft.turn?.id,
+        branch,
+        commit: parent,
+      });
     }
   });
   const newest = commits.at(-1)?.commit;

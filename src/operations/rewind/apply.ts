@@ -4,7 +4,7 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
-import type { Anchor, Checkpoint, Operation, SessionRef } from '../../store/entries.ts';
+import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import { currentSession } from '../../store/summary.ts';
 import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
@@ -44,7 +44,7 @@ function takeSafety(
   const id = newCheckpointId(project);
   const { kind, target, paths, worktree } = plan.request;
   const replaced = conversation?.overwrites;
-  const begins: Operation = {
+  const begins: Intent = {
     kind,
     target,
     owner: plan.owner,
@@ -82,7 +82,7 @@ function recordCompletion(
     enter() {},
   };
   const snapshot = takeSnapshot(project, { edited, hints });
-  const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.lapsed);
+  const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.deadSession);
   appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
     trigger: 'restore',
     major: true,

@@ -1,15 +1,15 @@
 // Holds an operation to the plan that was shown.
 
 import { Refusal } from '../../base/errors.ts';
-import { promptsSince } from '../../model/lineage.ts';
+import { promptsSince } from '../../model/conversations.ts';
 import { isReversal } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
 import type { Project } from '../context.ts';
-import { Ownership } from './ownership.ts';
 import { halvesOf, type Plan, PlanChanged, type PlannedFile, type Request } from './plan.ts';
 import type { Prepared } from './planner.ts';
+import { ownershipSince } from './present.ts';
 
 const sameAction = (a: PlannedFile | undefined, b: PlannedFile | undefined): boolean =>
   !a === !b && sameItem(a?.before, b?.before) && sameItem(a?.after, b?.after);
@@ -30,7 +30,7 @@ export function checkStillApproved(project: Project, approved: Plan, { plan, pre
   const author = approved.agent
     ? conversationOf(project.store.summary(), approved.agent.process.session)
     : approved.owner;
-  const ownership = new Ownership(project, approved.basis.head, present, author);
+  const ownership = ownershipSince(project, approved.basis.head ?? '', present, author);
   const now = project.store.snapshots.view(present.snapshot);
   const isAgentsDoing = (path: string): boolean => {
     const then = project.store.snapshots.view(approved.basis.snapshot).file(path);

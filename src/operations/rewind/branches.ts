@@ -1,18 +1,18 @@
 // Branches: their names, and the requests that make, switch, merge and pick.
 
 import { Refusal } from '../../base/errors.ts';
-import { divergence } from '../../model/ancestry.ts';
+import { onlyTheirs } from '../../model/ancestry.ts';
 import { storyOf } from '../../model/story.ts';
 import type { Change } from '../../store/changes.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
-import { isPulledBase } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
 import { askedAndConcluded, listPaths } from '../inspect/digest.ts';
 import { transact } from '../transaction.ts';
+import { mergeBase } from './merge-base.ts';
 import type { Request } from './plan.ts';
 
 /** It also names a git ref in the store, and perhaps a folder. */
@@ -65,17 +65,11 @@ function digestOf(store: Store, opening: string, work: readonly Checkpoint[], ch
   return [opening, ...(said ? [said] : askedAndConcluded(store, work)), ...changed].join(' ');
 }
 
-/** Lines that share no checkpoint, such as those of two clones, have often had the very same files at some time. */
-function commonState(store: Store, theirs: readonly Checkpoint[]): Checkpoint | undefined {
-  const ours = new Set(divergence(store, undefined, store.summary().head?.id ?? '').theirs.map(({ tree }) => tree));
-  return theirs.findLast(({ tree }) => ours.has(tree)) ?? theirs.find(isPulledBase);
-}
-
-export function mergeRequest(store: Store, name: string, tip: Checkpoint): Request {
-  const { theirs, ...shared } = divergence(store, store.summary().head?.id, tip.id);
-  const base = shared.base ?? commonState(store, theirs)?.id;
-  const from = base ? store.journal.find(base)?.entry : undefined;
-  const changes = changesBetween(store, from ?? store.snapshots.empty(), tip);
+export function mergeRequest(project: Project, name: string, tip: Checkpoint): Request {
+  const { store } = project;
+  const theirs = onlyTheirs(store, store.summary().head?.id, tip.id);
+  const base = mergeBase(project, tip.id);
+  const changes = changesBetween(store, base ?? store.snapshots.empty(), tip);
   const digest = digestOf(store, `I have merged the work of "${name}" into these files.`, theirs, changes);
   return { kind: 'merge', branch: name, target: tip.id, base, digest };
 }

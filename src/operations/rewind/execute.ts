@@ -1,8 +1,8 @@
 // plan → confirm → stop the agent → lock → plan again → safety checkpoint → files → conversation → journal → resume
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
-import type { Claim } from '../capture/authorship.ts';
 import type { Project } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import { transact } from '../transaction.ts';

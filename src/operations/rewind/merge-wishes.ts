@@ -2,39 +2,22 @@
 
 import { runsOf, spansByPath } from '../../model/spans.ts';
 import { storyOf } from '../../model/story.ts';
-import { type Change, differences, stateAt } from '../../store/changes.ts';
-import { type Checkpoint, isLocal, shortId } from '../../store/entries.ts';
+import { reversed } from '../../store/changes.ts';
+import { type Checkpoint, shortId } from '../../store/entries.ts';
 import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
-import type { Store } from '../../store/store.ts';
-import { sameItem } from '../../store/trees.ts';
 import type { Project } from '../context.ts';
+import { patchSince } from './merge-base.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 import type { Request } from './plan.ts';
-import { reversed, SAME_LINES } from './three-way.ts';
+import { SAME_LINES } from './three-way.ts';
 import { mergedWish, type Wishes } from './wishes.ts';
-
-/** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
-function changesSinceBase(store: Store, base: Snapshot, tip: Snapshot): Change[] {
-  const view = store.snapshots.view(tip);
-  return differences(store, store.snapshots.view(base), view).files.flatMap(({ path, after }) => {
-    const { state } = stateAt(store, base, path);
-    const before = typeof state === 'string' ? null : state;
-    return (after || !view.whyAbsent(path)) && !sameItem(before, after) ? [{ path, before, after }] : [];
-  });
-}
 
 export function patchFor({ store }: Project, request: Request, target: Checkpoint): Patch {
   const label = request.branch ?? `${request.kind} of ${shortId(target.id)}`;
-  const singly = (changes: readonly Change[]) => new Map(changes.map((change) => [change.path, [change]]));
-  if (request.kind === 'merge') {
-    const from = (request.base && store.journal.find(request.base)?.entry) || store.snapshots.empty();
-    return { byPath: singly(changesSinceBase(store, from, target)), from, towards: target, label };
-  }
-  const { spans, changes, end } = storyOf(store, target);
-  const byPath = isLocal(target)
-    ? new Map([...spansByPath(store, spans)].map(([path, own]) => [path, runsOf(store, path, own)]))
-    : singly(changes);
-  const start = spans[0]?.from ?? store.journal.find(target.parent ?? '')?.entry ?? target;
+  if (request.kind === 'merge') return patchSince(store, request.base ?? store.snapshots.empty(), target, label);
+  const { spans } = storyOf(store, target);
+  const byPath = new Map([...spansByPath(store, spans)].map(([path, own]) => [path, runsOf(store, path, own)]));
+  const [start, end] = [spans[0]?.from ?? target, spans.at(-1)?.to ?? target];
   if (request.kind === 'pick') return { byPath, from: start, towards: end, label };
   return {
     byPath: new Map([...byPath].map(([path, runs]) => [path, reversed(runs)])),

@@ -2,7 +2,7 @@
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline } from '../../base/text.ts';
-import { checkpointsNewestFirst } from '../../model/lineage.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { shortId } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';

@@ -32,7 +32,7 @@ export interface Request {
   /** For the restore that fills a new worktree: its name. */
   readonly worktree?: string;
   /** For a merge: the last checkpoint that the two lines share, if there is one. */
-  readonly base?: CheckpointId;
+  readonly base?: Snapshot;
   /** Text to fill in for the agent afterwards, unsent. */
   readonly digest?: string;
   /** The target, when it is a prompt from before any recording. It has a place in a conversation, and no code. */

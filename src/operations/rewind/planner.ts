@@ -2,18 +2,18 @@
 
 import { projectHead, sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
-import { workOf } from '../../model/story.ts';
+import type { Claim } from '../../model/attribution.ts';
+import { subjectOf } from '../../model/story.ts';
 import { type Checkpoint, isLocal, isReversal, shortId } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { currentBranch, currentSession } from '../../store/summary.ts';
-import { type Claim, openClaims } from '../capture/authorship.ts';
+import { openClaims } from '../capture/claims.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import type { Transcripts } from '../inspect/transcripts.ts';
 import { gitNotes, gitObstacle } from './git-notes.ts';
 import { mergeWishes, patchFor } from './merge-wishes.ts';
-import { Ownership, type Present } from './ownership.ts';
 import type { Plan, Request } from './plan.ts';
 import { isMerging } from './plan.ts';
 import { planAgent } from './plan-agent.ts';
@@ -21,6 +21,8 @@ import type { ConversationPlan } from './plan-conversation.ts';
 import { endOf, planConversation } from './plan-conversation.ts';
 import { type FilesPlan, FilesPlanner, snapshotForRestore } from './plan-files.ts';
 import { describeConversationNote, nameOperation, whatIsUndone } from './plan-words.ts';
+import type { Present } from './present.ts';
+import { ownershipSince } from './present.ts';
 import { presentConversation } from './requests.ts';
 import { restoreWishes } from './wishes.ts';
 
@@ -112,12 +114,11 @@ function planRestore(
       'Leave out --only-agent.',
     );
   }
-  const ownership = new Ownership(
+  const ownership = ownershipSince(
     project,
-    isLocal(target) ? target.id : null,
+    isLocal(target) ? target.id : (project.store.summary().head?.id ?? ''),
     present,
     owner,
-    isReversal(request.kind),
   );
   const headMoved = target.git !== undefined && present.git !== undefined && !sameHead(target.git, present.git);
   const canNarrow =
@@ -130,7 +131,7 @@ function planRestore(
     project,
     request,
     present.snapshot,
-    restoreWishes(project, target, ownership, onlyAgent),
+    restoreWishes(project, target, present.snapshot, ownership, onlyAgent),
   ).plan();
   const cause = ownership.othersWorked ? 'Another session has changed files since' : "git's HEAD has moved";
   const why =
@@ -175,7 +176,7 @@ function prepareOnce(
     code && conversation
       ? ''
       : `${(request.paths?.length === 1 && request.paths[0]) || (code ? 'code' : 'conversation')} `;
-  const { title, done } = nameOperation(summary, request, merging ? workOf(store, target) : target, half);
+  const { title, done } = nameOperation(summary, request, merging ? subjectOf(store, target) : target, half);
   const leavesCode = request.kind === 'switch' && !code && !request.fromNow && target.tree !== present.snapshot.tree;
   const plan: Plan = {
     request,

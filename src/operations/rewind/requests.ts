@@ -4,9 +4,9 @@ import { paneOf, Tmux } from '../../adapters/terminals/tmux.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { processInfo } from '../../base/processes.ts';
+import { take } from '../../base/sequences.ts';
 import { count } from '../../base/text.ts';
-import { checkpointsNewestFirst, livePrompts, promptsSince } from '../../model/lineage.ts';
-import { take } from '../../model/log.ts';
+import { latestConversation, livePrompts, promptsSince } from '../../model/conversations.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
@@ -70,10 +70,7 @@ export function presentConversation(host: Host, store: Store): string | undefine
       'Run this in the tmux window of the one that you mean, or for `back` add --session ID.',
     );
   }
-  if (live[0]) return live[0].conversation;
-  for (const { prompt, completes, conversation } of checkpointsNewestFirst(store))
-    if ((prompt !== undefined || completes) && conversation) return conversation;
-  return undefined;
+  return live[0]?.conversation ?? latestConversation(store);
 }
 
 export function nthLastPrompt(store: Store, conversation: string | undefined, nth: number): Checkpoint {

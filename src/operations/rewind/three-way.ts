@@ -65,9 +65,6 @@ function mergeFile(project: Project, base: Item | null, ours: Item | null, their
   };
 }
 
-export const reversed = (changes: readonly Change[]): Change[] =>
-  changes.toReversed().map(({ path, before, after }) => ({ path, before: after, after: before }));
-
 /** Applies changes to a file one after another. `label` names their side in conflict markers. */
 export function applyChanges(project: Project, file: Item | null, changes: readonly Change[], label: string): Merged {
   let merged: Merged = { item: file };

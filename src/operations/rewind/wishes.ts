@@ -2,6 +2,7 @@
 // `plan-files.ts` decides what of that is safe.
 
 import { count } from '../../base/text.ts';
+import type { Ownership, Party } from '../../model/ownership.ts';
 import { stateAt } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
@@ -10,11 +11,9 @@ import { IGNORED, snapshotOf } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode, sameItem } from '../../store/trees.ts';
 import type { Project } from '../context.ts';
-import type { Ownership } from './ownership.ts';
 import { type Patched, type Patcher, patcherOf } from './patcher.ts';
 import type { PlannedFile } from './plan.ts';
 import { CONFLICT } from './plan.ts';
-import { reversed } from './three-way.ts';
 
 /** The file to be; or why it is left as it is; or nothing, when there is nothing to say. */
 export type Wish = Pick<PlannedFile, 'after' | 'by' | 'conflict'> | string | undefined;
@@ -36,15 +35,21 @@ export function mergedWish({ item, conflict, renamed }: Patched, now: Item | nul
 }
 
 /** Takes back the owner's changes alone. */
-function ownersReversal(project: Project, target: Snapshot, ownership: Ownership): Patcher {
-  const runs = [...ownership.paths()].map((path) => [path, reversed(ownership.ownersChanges(path))] as const);
+function ownersReversal(project: Project, target: Snapshot, present: Snapshot, ownership: Ownership): Patcher {
+  const runs = [...ownership.paths()].map((path) => [path, ownership.ownersWayBack(path)] as const);
   const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
-  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, ownership.present);
+  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, present);
 }
 
-export function restoreWishes(project: Project, target: Checkpoint, ownership: Ownership, onlyAgent: boolean): Wishes {
+export function restoreWishes(
+  project: Project,
+  target: Checkpoint,
+  present: Snapshot,
+  ownership: Ownership,
+  onlyAgent: boolean,
+): Wishes {
   const { store } = project;
-  const reversal = onlyAgent ? ownersReversal(project, target, ownership) : null;
+  const reversal = onlyAgent ? ownersReversal(project, target, present, ownership) : null;
   // What was first captured here says nothing of a checkpoint from elsewhere.
   const edited = new Set(isLocal(target) ? store.summary().edited.map(({ path }) => path) : []);
   return {
@@ -53,8 +58,13 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
     isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
     paths: (differing) => [...differing, ...edited, ...(reversal?.paths ?? [])],
     wish(path, now) {
-      const { state, isFirstCapture } = stateAt(store, target, path);
-      const whole = isFirstCapture && !edited.has(path) ? IGNORED : state;
+      const state = stateAt(store, target, path);
+      const whole =
+        state.kind === 'unknown'
+          ? state.reason
+          : state.kind === 'first-capture' && !edited.has(path)
+            ? IGNORED
+            : state.item;
       if (typeof whole === 'string') return now ? `${whole} at that checkpoint` : undefined;
       const merged = reversal
         ? reversal.apply(path)
@@ -64,13 +74,19 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
                 ? { ...whole, mode: now.mode }
                 : whole,
           };
-      const wish = mergedWish(merged, now, ownership.describe(path, onlyAgent));
+      const wish = mergedWish(
+        merged,
+        now,
+        [...new Set(ownership.partiesTo(path, onlyAgent).map(nameOfParty))].join(', '),
+      );
       if (wish || !onlyAgent || sameItem(now, whole)) return wish;
-      const author = ownership.lastAuthor(path);
+      const author = nameOfParty(ownership.lastOtherParty(path));
       return author === 'uncertain' ? 'uncertain who changed it' : `changed by ${author}`;
     },
     notes(files) {
-      const first = files.filter(({ path }) => edited.has(path) && stateAt(store, target, path).isFirstCapture);
+      const first = files.filter(
+        ({ path }) => edited.has(path) && stateAt(store, target, path).kind === 'first-capture',
+      );
       const what = first.length === 1 ? first[0]?.path : count(first.length, 'ignored file');
       return first.length === 0
         ? []
@@ -79,4 +95,11 @@ export function restoreWishes(project: Project, target: Checkpoint, ownership: O
           ];
     },
   };
+}
+
+function nameOfParty(party: Party): string {
+  if (party.by !== 'agent')
+    return { user: 'you', git: 'you or git', uncertain: 'uncertain', rewind: 'a rewind' }[party.by];
+  const agent = party.agent ?? 'an agent';
+  return party.isAnother ? `another ${agent} session` : agent;
 }

@@ -4,7 +4,7 @@ import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.t
 import { ignoredIn } from '../../adapters/workspace/listing.ts';
 import { childPath, parentPath } from '../../base/project-paths.ts';
 import { shorten } from '../../base/text.ts';
-import { checkpointsNewestFirst } from '../../model/lineage.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';

@@ -4,7 +4,9 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { DAY } from '../../base/durations.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes } from '../../base/files.ts';
-import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
+import { allCheckpoints } from '../../model/checkpoints.ts';
+import { survivors } from '../../model/survivors.ts';
+import type { CheckpointId } from '../../store/entries.ts';
 import { decodeEntry } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Project } from '../context.ts';
@@ -12,7 +14,7 @@ import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.
 import { transact } from '../transaction.ts';
 import { reindexPacks } from './mend-packs.ts';
 import { historyBytes, objectFiles, repack } from './repack.ts';
-import { applyRetention, survivingArchives, survivors } from './retention.ts';
+import { applyRetention, survivingArchives } from './retention.ts';
 import { findLeftovers, sweep } from './sweep.ts';
 import { thinnedLines } from './thin-journal.ts';
 
@@ -29,7 +31,6 @@ export interface CleanUp {
 const MANY_LOOSE_OBJECTS = 2000;
 const MANY_PACKS = 20;
 
-const allCheckpoints = (store: Store): Checkpoint[] => Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
 /** The checkpoints that have a name: pins, branch tips, the starts of worktrees, and the last one published to each branch. */
 function namedIn(store: Store): Set<CheckpointId> {
   const { pins, branches, worktrees } = store.summary();
@@ -57,40 +58,53 @@ export function isCleanUpDue({ host, store }: Project): boolean {
   return host.now() - last > DAY || loose.length > MANY_LOOSE_OBJECTS || packed.length / 3 > MANY_PACKS;
 }
 
-/** The fewest of the spare checkpoints that have to go for the history to fit. */
-function overflow(
-  { host, store, config }: Project,
-  checkpoints: readonly Checkpoint[],
-  spare: readonly CheckpointId[],
-) {
-  const limit = config['retention.megabytes'] * MEGABYTE;
-  if (folderBytes(join(store.folder, 'objects')) <= limit) return { ids: [], overLimit: false };
-  const archives = [...store.journal.ofType('archive')];
-  const fits = (dropped: number) => {
-    const staying = survivors(checkpoints, new Set(spare.slice(0, dropped)));
-    return historyBytes(host, store, staying, survivingArchives(archives, staying)) <= limit;
-  };
-  let [low, high] = [0, spare.length];
-  if (!fits(high)) return { ids: spare, overLimit: true };
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (fits(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return { ids: spare.slice(0, low), overLimit: false };
+interface Removal {
+  readonly ids: readonly CheckpointId[];
+  readonly keepsAuthors: boolean;
 }
 
-/** Decides again under the lock, since a checkpoint may have been pinned or rewound to meanwhile. */
-function drop(project: Project, ids: readonly CheckpointId[]): Promise<number> {
-  const { store } = project;
-  return transact(project, (transaction) => {
-    if (ids.length === 0) return 0;
+/** The fewest checkpoints that have to go, beside the expired ones, for the history to fit. */
+function overflow(
+  project: Project,
+  { checkpoints, expired, spare }: ReturnType<typeof retentionOf>,
+): Removal & { readonly overLimit: boolean } {
+  const { host, store, config } = project;
+  const limit = config['retention.megabytes'] * MEGABYTE;
+  if (folderBytes(join(store.folder, 'objects')) <= limit)
+    return { ids: expired, keepsAuthors: true, overLimit: false };
+  const archives = [...store.journal.ofType('archive')];
+  const idsWith = (more: number) => [...expired, ...spare.slice(0, more)];
+  const fits = (more: number, keepsAuthors: boolean) => {
+    const { staying } = survivors(store, checkpoints, new Set(idsWith(more)), keepsAuthors);
+    return historyBytes(host, store, staying, survivingArchives(archives, staying)) <= limit;
+  };
+  // Authorship is given up only where that is what makes the history fit.
+  const keepsAuthors = [true, false].find((choice) => fits(spare.length, choice));
+  if (keepsAuthors === undefined) return { ids: idsWith(spare.length), keepsAuthors: true, overLimit: true };
+  let [low, high] = [0, spare.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (fits(middle, keepsAuthors)) high = middle;
+    else low = middle + 1;
+  }
+  return { ids: idsWith(low), keepsAuthors, overLimit: false };
+}
+
+/**
+ * Decides again under the lock, since a checkpoint may have been pinned or rewound to meanwhile. Returns how many went,
+ * or null if the journal is as it was.
+ */
+function drop(project: Project, { ids, keepsAuthors }: Removal): Promise<number | null> {
+  return transact(project, ({ store, rewriteJournal }) => {
+    if (ids.length === 0) return null;
     const checkpoints = allCheckpoints(store);
-    const pinned = namedIn(store);
-    const staying = new Set(survivors(checkpoints, new Set(ids.filter((id) => !pinned.has(id)))).map(({ id }) => id));
-    const dropped = new Set(checkpoints.map(({ id }) => id).filter((id) => !staying.has(id)));
-    if (dropped.size > 0) transaction.rewriteJournal(thinnedLines(store, dropped));
-    return dropped.size;
+    const named = namedIn(store);
+    const left = survivors(store, checkpoints, new Set(ids.filter((id) => !named.has(id))), keepsAuthors);
+    const removed = checkpoints.length - left.staying.length;
+    const losesWords = left.staying.some(({ id, anchor }) => anchor && left.dividers.has(id));
+    if (removed === 0 && !losesWords) return null;
+    rewriteJournal(thinnedLines(store, left));
+    return removed;
   });
 }
 
@@ -102,10 +116,10 @@ function retentionOf({ host, store, config }: Project) {
 /** What `collectGarbage` would do. Sizes are as they are before packing, so it may name more than would really go. */
 export function foreseeCleanUp(project: Project): CleanUp {
   const { host, store } = project;
-  const { checkpoints, expired, spare } = retentionOf(project);
-  const retained = survivors(checkpoints, new Set(expired));
-  const { ids, overLimit } = overflow(project, retained, spare);
-  const kept = survivors(checkpoints, new Set([...expired, ...ids])).length;
+  const retention = retentionOf(project);
+  const { checkpoints } = retention;
+  const { ids, keepsAuthors, overLimit } = overflow(project, retention);
+  const kept = survivors(store, checkpoints, new Set(ids), keepsAuthors).staying.length;
   const bytes = folderBytes(store.folder);
   return {
     removed: checkpoints.length - kept,
@@ -134,15 +148,14 @@ export async function collectGarbage(project: Project): Promise<CleanUp> {
     // A damaged line may be the only one to name some objects, and a person may yet mend it.
     if (hasDamagedLines(store))
       throw new Refusal('The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
-    let removed = await drop(project, retentionOf(project).expired);
-    await pack(removed > 0);
+    const expired = await drop(project, { ids: retentionOf(project).expired, keepsAuthors: true });
+    await pack(expired !== null);
     // Only now are the sizes those that will stay.
-    const { checkpoints, spare } = retentionOf(project);
-    const { ids, overLimit } = overflow(project, checkpoints, spare);
-    if (ids.length > 0) {
-      removed += await drop(project, ids);
-      await pack(true);
-    }
+    const retention = retentionOf(project);
+    const { overLimit, ...removal } = overflow(project, retention);
+    const hasMore = removal.ids.length > retention.expired.length || !removal.keepsAuthors;
+    const overflowed = hasMore ? await drop(project, removal) : null;
+    if (overflowed !== null) await pack(true);
     fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
     const leftovers = await store.withLock(() => {
       const found = findLeftovers(host, store);
@@ -150,7 +163,7 @@ export async function collectGarbage(project: Project): Promise<CleanUp> {
       return found.length;
     });
     return {
-      removed,
+      removed: (expired ?? 0) + (overflowed ?? 0),
       kept: store.summary().checkpoints,
       leftovers,
       bytesBefore,

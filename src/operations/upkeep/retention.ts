@@ -49,24 +49,7 @@ export function applyRetention(
 
 /** A copy of a transcript stays with its checkpoint, and a session's latest with any checkpoint of that session. */
 export function survivingArchives(newestFirst: readonly Archive[], staying: readonly Checkpoint[]): Archive[] {
-  const ids = new Set(staying.map(({ id }) => id));
+  const ids = new Set(staying.filter(({ anchor }) => anchor).map(({ id }) => id));
   const sessions = new Set(staying.map(({ anchor }) => anchor?.session));
   return newestFirst.filter(({ session, checkpoint }) => sessions.delete(session) || ids.has(checkpoint));
-}
-
-/** The checkpoints that stay when `unwanted` go. One that stays keeps those without which it would mean nothing. */
-export function survivors(oldestFirst: readonly Checkpoint[], unwanted: ReadonlySet<CheckpointId>): Checkpoint[] {
-  const byId = new Map(oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]));
-  const completionOf = new Map(
-    oldestFirst.flatMap(({ id, completes }) => (completes ? [[completes.safety, id] as const] : [])),
-  );
-  const staying = new Set(oldestFirst.map(({ id }) => id).filter((id) => !unwanted.has(id)));
-  // A set's iteration also visits what is added on the way.
-  for (const id of staying) {
-    const { turn, begins, completes, parent, origin, merged } = byId.get(id) ?? {};
-    const fork = origin !== undefined && byId.get(parent ?? '')?.origin !== origin ? parent : undefined;
-    for (const needed of [fork, merged, turn, begins?.target, completes?.safety, completionOf.get(id)])
-      if (needed) staying.add(needed);
-  }
-  return oldestFirst.filter(({ id }) => staying.has(id));
 }

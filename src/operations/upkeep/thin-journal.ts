@@ -1,35 +1,51 @@
 // Rewrites the journal without some checkpoints. Each that stays takes over the changes of those just before it.
 
-import { type Span, spansByPath, spansOf } from '../../model/spans.ts';
+import type { Author } from '../../model/attribution.ts';
+import { groupByAuthor } from '../../model/attribution.ts';
+import { allCheckpoints } from '../../model/checkpoints.ts';
+import { spansBetween, spansByPath } from '../../model/spans.ts';
+import type { Survivors } from '../../model/survivors.ts';
+import { asDivider, lastingAuthor } from '../../model/survivors.ts';
 import { changesBetween } from '../../store/changes.ts';
-import type { Archive, Authorship, Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Archive, Authorship, Checkpoint, CheckpointId, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { decodeEntry, encodeEntry } from '../../store/journal.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
-import { type Author, groupByAuthor } from '../capture/authorship.ts';
 import { survivingArchives } from './retention.ts';
 
 /** A file that several parties changed can no longer be taken back for just one of them. */
-function jointAuthor(spans: readonly Span[] = []): Author {
-  const authors = spans.map(({ author }) => author);
+function jointAuthor(authors: readonly Author[]): Author {
+  const [first = { by: 'user' }] = authors;
   const shared = <Key extends keyof Author>(key: Key) =>
-    authors.every((author) => author[key] === authors[0]?.[key]) ? authors[0]?.[key] : undefined;
+    authors.every((author) => author[key] === first[key]) ? first[key] : undefined;
   const among = [...new Set(authors.flatMap((author) => author.among ?? author.conversation ?? []))];
   if (among.length === 0) return { by: shared('by') ?? 'user' };
   const conversation = shared('conversation');
-  return conversation
-    ? { by: shared('by') ?? 'agent', conversation, turn: shared('turn'), step: shared('step') }
-    : { by: 'uncertain', among };
+  if (!conversation) return { by: 'uncertain', among };
+  return { by: shared('by') ?? 'agent', conversation, turn: shared('turn'), step: shared('step') };
 }
 
-function mergedAuthors(store: Store, run: readonly Checkpoint[]): Authorship[] | undefined {
+/** Who changed what from the first of some consecutive checkpoints to the last. */
+function mergedAuthors(
+  store: Store,
+  run: readonly Checkpoint[],
+  named: ReadonlySet<CheckpointId>,
+): Authorship[] | undefined {
   const [first, last] = [run[0], run.at(-1)];
-  if (!first || !last) return undefined;
+  if (!first || !last || first === last) return undefined;
+  // After a damaged line, the recorded authors are those of another interval than the one that is left.
+  if (run.length === 2 && last.parent === first.id)
+    return last.authors?.map((author) => ({ ...author, ...lastingAuthor(author, named) }));
+  const spans = run
+    .slice(1)
+    .flatMap((checkpoint, index) => spansBetween(run[index] ?? first, checkpoint, checkpoint.authors));
+  const byPath = spansByPath(store, spans);
+  const authorFor = (path: string) =>
+    jointAuthor(byPath.get(path)?.map(({ author }) => lastingAuthor(author, named)) ?? []);
   try {
-    const byPath = spansByPath(store, spansOf(run));
     const paths = changesBetween(store, first, last).map(({ path }) => path);
-    return paths.length > 0 ? groupByAuthor(paths, (path) => jointAuthor(byPath.get(path))) : undefined;
+    return paths.length > 0 ? groupByAuthor(paths, authorFor) : undefined;
   } catch (error) {
     if (error instanceof DamagedObject) return undefined;
     throw error;
@@ -38,43 +54,58 @@ function mergedAuthors(store: Store, run: readonly Checkpoint[]): Authorship[] |
 
 const archiveKey = ({ checkpoint, tree }: Archive): string => checkpoint + tree;
 
-/** The journal's lines without the given checkpoints, its damaged lines, and the pins that no longer hold. */
-export function* thinnedLines(store: Store, dropped: ReadonlySet<CheckpointId>): Generator<string | Buffer> {
-  const { pins } = store.summary();
-  /** From the last checkpoint that stays. */
-  let run: Checkpoint[] = [];
-  let hasGap = false;
-  const all = Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
-  const archives = new Set(
-    survivingArchives(
-      [...store.journal.ofType('archive')],
-      all.filter(({ id }) => !dropped.has(id)),
-    ).map(archiveKey),
-  );
+/** The checkpoints that stay, each as it is to be written. */
+function rewritten(
+  store: Store,
+  all: readonly Checkpoint[],
+  { staying, dividers }: Survivors,
+): Map<CheckpointId, Checkpoint> {
+  const stays = new Set(staying.map(({ id }) => id));
+  const named = new Set([...stays].filter((id) => !dividers.has(id)));
   const parents = new Map(all.map(({ id, parent }) => [id, parent]));
   const nearest = (id: CheckpointId | null): CheckpointId | null => {
     let found = id;
-    while (found && dropped.has(found)) found = parents.get(found) ?? null;
+    while (found && parents.has(found) && !stays.has(found)) found = parents.get(found) ?? null;
     return found;
+  };
+  const result = new Map<CheckpointId, Checkpoint>();
+  /** From the last local checkpoint that stays. */
+  let run: Checkpoint[] = [];
+  for (const checkpoint of all) {
+    if (!isLocal(checkpoint)) {
+      if (stays.has(checkpoint.id)) result.set(checkpoint.id, { ...checkpoint, parent: nearest(checkpoint.parent) });
+    } else if (stays.has(checkpoint.id)) {
+      const authors = mergedAuthors(store, [...run, checkpoint], named);
+      const joined = { ...checkpoint, parent: run[0]?.id ?? null, authors };
+      result.set(checkpoint.id, dividers.has(checkpoint.id) ? asDivider(joined) : joined);
+      run = [checkpoint];
+    } else if (run.length > 0) run.push(checkpoint);
+  }
+  return result;
+}
+
+/** The journal's lines with only the survivors, and without its damaged lines and the pins that no longer hold. */
+export function* thinnedLines(store: Store, survivors?: Survivors): Generator<string | Buffer> {
+  const { pins } = store.summary();
+  const all = allCheckpoints(store);
+  const checkpoints = rewritten(store, all, survivors ?? { staying: all, dividers: new Set() });
+  const archives = new Set(
+    survivingArchives([...store.journal.ofType('archive')], [...checkpoints.values()]).map(archiveKey),
+  );
+  const isStale = (entry: Entry): boolean => {
+    if (entry.type === 'archive') return !archives.has(archiveKey(entry));
+    return (
+      entry.type === 'pin' &&
+      !pins.some(({ name, checkpoint }) => name === entry.name && checkpoint === entry.checkpoint)
+    );
   };
   for (const { bytes } of store.journal.lines()) {
     const entry = decodeEntry(bytes);
-    const asItIs = () => Buffer.concat([bytes, Buffer.from('\n')]);
-    if (entry === 'unknown') yield asItIs();
-    else if (entry === null) hasGap = true;
-    else if (entry.type === 'pin') {
-      if (pins.some(({ name, checkpoint }) => name === entry.name && checkpoint === entry.checkpoint)) yield asItIs();
-    } else if (entry.type !== 'checkpoint') {
-      if (entry.type !== 'archive' || archives.has(archiveKey(entry))) yield asItIs();
-    } else if (!isLocal(entry)) {
-      if (!dropped.has(entry.id)) yield encodeEntry({ ...entry, parent: nearest(entry.parent) });
-    } else if (dropped.has(entry.id)) {
-      if (run.length > 0) run.push(entry);
-      hasGap = true;
-    } else {
-      const authors = hasGap && run.length > 0 ? mergedAuthors(store, [...run, entry]) : undefined;
-      yield hasGap ? encodeEntry({ ...entry, parent: run[0]?.id ?? null, authors }) : asItIs();
-      [run, hasGap] = [[entry], false];
+    if (entry === null || (entry !== 'unknown' && isStale(entry))) continue;
+    if (entry === 'unknown' || entry.type !== 'checkpoint') yield Buffer.concat([bytes, Buffer.from('\n')]);
+    else {
+      const checkpoint = checkpoints.get(entry.id);
+      if (checkpoint) yield encodeEntry(checkpoint);
     }
   }
 }

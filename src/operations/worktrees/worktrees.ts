@@ -9,8 +9,8 @@ import { Refusal } from '../../base/errors.ts';
 import { listFolder, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { divergence } from '../../model/ancestry.ts';
-import { checkpointsNewestFirst } from '../../model/lineage.ts';
+import { onlyTheirs } from '../../model/ancestry.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { resolveReference } from '../../model/references.ts';
 import type { Checkpoint, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
@@ -149,7 +149,7 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
     recordChanges(transaction, {});
     settle(child);
   });
-  const work = divergence(child.store, undefined, child.store.summary().head?.id ?? '').theirs.filter(isLocal);
+  const work = onlyTheirs(child.store, undefined, child.store.summary().head?.id ?? '').filter(isLocal);
   const latest = work.at(-1) as Checkpoint;
   return store.withUpkeepLock(async () => {
     const earlier = [...checkpointsNewestFirst(store, true)].find(

@@ -30,7 +30,8 @@ import {
 } from '../../../operations/rewind/branches.ts';
 import type { Plan, Request } from '../../../operations/rewind/plan.ts';
 import { planRewind } from '../../../operations/rewind/planner.ts';
-import { type Change, changesBetween } from '../../../store/changes.ts';
+import type { Change } from '../../../store/changes.ts';
+import { comparison } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { projectAt } from '../../../store/open-store.ts';
 import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
@@ -144,7 +145,7 @@ export class Queries {
   }
 
   mergeRequest(name: string, tip: Checkpoint): Request {
-    return mergeRequest(this.#open().project.store, name, tip);
+    return mergeRequest(this.#open().project, name, tip);
   }
 
   pickRequest(id: string): Request {
@@ -166,10 +167,9 @@ export class Queries {
   #changesOf(source: ChangeSource): Change[] {
     const read = (): readonly Change[] => {
       if ('changes' in source) return source.changes;
-      if ('spans' in source)
-        return source.spans.length === 0 ? [] : changesOf(this.#open().project.store, source.spans);
+      if ('spans' in source) return source.spans.length === 0 ? [] : changesOf(this.#open().project.store, source);
       const { project } = this.#open();
-      return changesBetween(project.store, source.from, source.to === 'now' ? takeSnapshot(project) : source.to);
+      return comparison(project.store, source.from, source.to === 'now' ? takeSnapshot(project) : source.to);
     };
     return read().filter(({ path }) => isSelected(path, source.paths ?? []));
   }

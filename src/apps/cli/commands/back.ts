@@ -1,5 +1,5 @@
 import { UsageError } from '../../../base/errors.ts';
-import { findConversation } from '../../../model/log.ts';
+import { findConversation } from '../../../model/conversations.ts';
 import { openProject } from '../../../operations/context.ts';
 import { nthLastPrompt, presentConversation } from '../../../operations/rewind/requests.ts';
 import type { CommandSpec } from '../command.ts';

@@ -90,9 +90,7 @@ export const branch: CommandSpec<Call['options']> = {
     },
     merge: {
       words: 'NAME',
-      run: operate(async (project, _, name = '') =>
-        mergeRequest(project.store, name, await findCheckpoint(project, name)),
-      ),
+      run: operate(async (project, _, name = '') => mergeRequest(project, name, await findCheckpoint(project, name))),
     },
     pick: {
       words: 'REF',

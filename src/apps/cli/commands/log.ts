@@ -1,6 +1,8 @@
 import { parseMoment } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { findConversation, listCheckpoints, take } from '../../../model/log.ts';
+import { take } from '../../../base/sequences.ts';
+import { findConversation } from '../../../model/conversations.ts';
+import { listCheckpoints } from '../../../model/log.ts';
 import { findStore, projectPaths } from '../../../operations/context.ts';
 import { movedProjectHint } from '../../../operations/upkeep/projects.ts';
 import { projectAt } from '../../../store/open-store.ts';
@@ -14,6 +16,7 @@ interface LogOptions {
   readonly session?: string;
   readonly tag?: string;
   readonly tree?: string;
+  readonly follow?: boolean;
 }
 
 export const log: CommandSpec<LogOptions> = {
@@ -30,7 +33,8 @@ export const log: CommandSpec<LogOptions> = {
       .option('--since <time>', 'only since then: 90m, 2h, 3d or a date')
       .option('--session <id>', "only that session's conversation")
       .option('--tag <tag>', 'only those with this tag')
-      .option('--tree <hash>', 'only those with this tree');
+      .option('--tree <hash>', 'only those with this tree')
+      .option('--follow', "go on under a file's earlier names");
   },
   run({ host, out, options, paths }) {
     const now = host.now();

@@ -1,15 +1,17 @@
 import { Option } from 'commander';
 import { formatAgo } from '../../../base/durations.ts';
 import { printableLines } from '../../../base/text.ts';
+import { changesOf } from '../../../model/spans.ts';
 import { storyOf } from '../../../model/story.ts';
+import { authorOf } from '../../../model/work.ts';
 import { openProject } from '../../../operations/context.ts';
-import { replyOf } from '../../../operations/inspect/digest.ts';
+import { listPaths, replyOf } from '../../../operations/inspect/digest.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS, stateOfWork } from '../../../operations/inspect/levels.ts';
 import { Transcripts } from '../../../operations/inspect/transcripts.ts';
 import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
-import { checkpointJson } from '../checkpoint-format.ts';
+import { CHANGES_BEFORE, checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
@@ -36,15 +38,23 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
     }
-    const { turn, changes, ...story } = storyOf(store, checkpoint);
+    const { turn, changes, aside, ...story } = storyOf(store, checkpoint);
     const reply = replyOf(new Transcripts(store), turn) ?? story.reply ?? null;
     const json = checkpointJson(store, checkpoint);
     const files = changesJson(host, store, changes);
     const published = [...store.journal.ofType('published')]
       .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
       .map(({ branch, commit }) => ({ branch, commit }));
+    const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
     if (options.json)
-      return out.json({ ...json, prompt: json.prompt ?? turn?.prompt ?? null, reply, changes: files, published });
+      return out.json({
+        ...json,
+        prompt: json.prompt ?? turn?.prompt ?? null,
+        reply,
+        changes: files,
+        published,
+        before,
+      });
     const field = (label: string, text: string | null | undefined) =>
       text ? [`${out.style('dim', label.padEnd(8))}${printableLines(text).replaceAll('\n', '\n        ')}`] : [];
     const lines = [
@@ -59,6 +69,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('pins', json.pins.join(', ')),
       ...field('tags', json.tags.join(', ')),
       ...field('skipped', json.skipped.map(({ path, reason }) => `${path} (${reason})`).join('\n')),
+      ...field('before', before.map(({ by, paths }) => `${CHANGES_BEFORE[by]}: ${listPaths(paths)}`).join('\n')),
       ...field('you', turn?.prompt),
       ...field(json.agent ?? 'reply', reply),
       '',

@@ -1,8 +1,13 @@
 // The journal as git commits: one for each turn, for the user's own edits, and for each save and operation.
 
 import { headline, printable, printableLines } from '../../../base/text.ts';
+import { turnEndedAt } from '../../../model/boundaries.ts';
+import { checkpointById } from '../../../model/checkpoints.ts';
+import type { Commit, Share } from '../../../model/commit-grouper.ts';
+import { CommitGrouper } from '../../../model/commit-grouper.ts';
+import { pathsOf, spansBetween } from '../../../model/spans.ts';
 import { writeCommit } from '../../../store/commits.ts';
-import type { Archive, Checkpoint, CheckpointId } from '../../../store/entries.ts';
+import type { Archive, Authorship, Checkpoint, CheckpointId } from '../../../store/entries.ts';
 import { branchOf, shortId } from '../../../store/entries.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { EMPTY_TREE } from '../../../store/object-id.ts';
@@ -17,12 +22,6 @@ export interface LineEnd {
   readonly transcript?: ObjectId;
 }
 
-/** Plain data, kept from one update to the next. */
-export interface BuilderState {
-  readonly lines: [branch: string, line: LineEnd][];
-  readonly prompts: [turn: CheckpointId, prompt: string][];
-}
-
 export interface Move {
   readonly branch: string;
   readonly from: ObjectId | undefined;
@@ -34,35 +33,76 @@ export interface Move {
 /** What has happened reaches back before the entries that this builder has been given. */
 export class NeedsWholeJournal extends Error {}
 
-const PROMPTS_KEPT = 24;
+const EDIT_MESSAGES: Readonly<Record<Authorship['by'], string>> = {
+  user: 'Your edits',
+  git: "Changes that came with a move of git's HEAD",
+  uncertain: 'Changes of uncertain origin',
+  agent: 'Earlier work of an agent',
+  rewind: 'A restore that was cut short',
+};
+
+function messageOf({ subject, checkpoint }: Commit): string {
+  if (subject.kind === 'edits') {
+    const isWatched = subject.by === 'user' && checkpoint.trigger === 'watch' && checkpoint.major;
+    return isWatched ? checkpoint.description : EDIT_MESSAGES[subject.by];
+  }
+  if (subject.kind !== 'turn') return checkpoint.description;
+  const prompt = subject.start.prompt?.trim() ?? 'Work with no recorded prompt';
+  const title = headline(prompt, 72) || 'An empty prompt';
+  const reply = turnEndedAt(checkpoint) === subject.start.id ? checkpoint.reply : undefined;
+  return [title, title === prompt ? '' : prompt, reply].filter(Boolean).join('\n\n');
+}
 
 export class CommitBuilder {
   readonly lines: Map<string, LineEnd>;
   moves: Move[] = [];
   readonly #store: Store;
-  readonly #prompts: Map<CheckpointId, string>;
+  readonly #archives: ReadonlyMap<CheckpointId, Archive>;
+  readonly #grouper: CommitGrouper;
   readonly #lineAt = new Map<CheckpointId, LineEnd | undefined>();
   readonly #isWhole: boolean;
+  #previous: Checkpoint | undefined;
 
-  constructor(store: Store, state?: BuilderState) {
+  /** Without `lines`, it must be given the journal from its start. */
+  constructor(
+    store: Store,
+    archives: ReadonlyMap<CheckpointId, Archive>,
+    lines?: Iterable<readonly [string, LineEnd]>,
+  ) {
     this.#store = store;
-    this.lines = new Map(state?.lines);
-    this.#prompts = new Map(state?.prompts);
-    this.#isWhole = !state;
+    this.#archives = archives;
+    this.#grouper = new CommitGrouper(store);
+    this.lines = new Map(lines);
+    this.#isWhole = !lines;
   }
 
-  get state(): BuilderState {
-    return { lines: [...this.lines], prompts: [...this.#prompts].slice(-PROMPTS_KEPT) };
+  /** No turn is going on, so `lines` is all that a later builder needs. */
+  get isIdle(): boolean {
+    return this.#grouper.isIdle;
   }
 
-  add(checkpoint: Checkpoint, archive: Archive | undefined): void {
-    const { id, prompt, completes } = checkpoint;
+  add(checkpoint: Checkpoint): void {
     const branch = branchOf(checkpoint);
-    if (prompt !== undefined) this.#prompts.set(id, prompt);
-    const line = this.lines.get(branch) ?? (completes && this.#lineOf(completes.target));
-    const message = this.#messageFor(checkpoint, line);
-    if (message !== undefined) this.#commit(checkpoint, line, message, archive);
-    this.#lineAt.set(id, this.lines.get(branch));
+    const isFirst = !this.lines.has(branch) && !checkpoint.completes;
+    if (isFirst)
+      this.#write({ subject: { kind: 'save' }, checkpoint, files: new Map(), isWhole: true }, 'First snapshot');
+    for (const commit of this.#grouper.add(checkpoint, isFirst ? [] : this.#sharesOf(checkpoint))) {
+      if (!isFirst || commit.subject.kind !== 'save') this.#write(commit, messageOf(commit));
+    }
+    this.#lineAt.set(checkpoint.id, this.lines.get(branch));
+    this.#previous = checkpoint;
+  }
+
+  /** Commits what the turns that have not ended have changed so far. */
+  finish(): void {
+    for (const commit of this.#grouper.finish()) this.#write(commit, messageOf(commit));
+  }
+
+  #sharesOf(checkpoint: Checkpoint): Share[] {
+    if (!checkpoint.authors) return [];
+    const parent = this.#previous ?? checkpointById(this.#store, checkpoint.parent) ?? checkpoint;
+    const spans = spansBetween(parent, checkpoint, checkpoint.authors);
+    return spans.map((span) => ({ author: span.author, paths: pathsOf(this.#store, span) }));
   }
 
   /** Its commits leave the reflog and the index too, for clean-up may take them. */
@@ -77,24 +117,6 @@ export class CommitBuilder {
     return this.#lineAt.get(id);
   }
 
-  #messageFor(
-    { trigger, description, tree, turn, reply, authors, completes }: Checkpoint,
-    line: LineEnd | undefined,
-  ): string | undefined {
-    const prompt = trigger === 'stop' && turn ? this.#prompts.get(turn) : undefined;
-    if (prompt !== undefined) {
-      this.#prompts.delete(turn ?? '');
-      const subject = headline(prompt, 72) || 'An empty prompt';
-      return [subject, subject === prompt.trim() ? '' : prompt.trim(), reply].filter(Boolean).join('\n\n');
-    }
-    if (!line) return completes ? description : 'First snapshot';
-    if (trigger === 'manual' || (completes && (completes.abandons || tree !== line.files))) return description;
-    if (tree === line.files) return undefined;
-    if (trigger === 'watch' || trigger === 'safety' || trigger === 'stop') return description;
-    if (trigger !== 'prompt') return undefined;
-    return authors?.every(({ by }) => by === 'user') ? 'Your edits' : 'Changes between turns';
-  }
-
   /** A folder for each day keeps the trees small that every turn writes again. */
   #withTurn(conversation: ObjectId | undefined, { id, time }: Checkpoint, turn: ObjectId): ObjectId {
     const { trees } = this.#store;
@@ -104,9 +126,15 @@ export class CommitBuilder {
     return trees.write(days.set(day, { mode: FOLDER, id: trees.write(turns) }));
   }
 
-  #commit(checkpoint: Checkpoint, line: LineEnd | undefined, message: string, archive: Archive | undefined): void {
-    const { id, tree: files, time, trigger, anchor, completes } = checkpoint;
+  #write({ subject, checkpoint, files: changed, isWhole }: Commit, message: string): void {
+    const { id, time } = checkpoint;
     const branch = branchOf(checkpoint);
+    const completes = subject.kind === 'operation' ? checkpoint.completes : undefined;
+    const line = this.lines.get(branch) ?? (completes && this.#lineOf(completes.target));
+    const files = isWhole || completes || !line ? checkpoint.tree : this.#store.trees.patch(line.files, changed);
+    const isEmpty = files === line?.files;
+    if (isEmpty && (subject.kind === 'edits' || (completes && !completes.abandons))) return;
+    const archive = subject.kind === 'edits' ? undefined : this.#archives.get(id);
     const conversation = archive?.turn
       ? this.#withTurn(line?.conversation, checkpoint, archive.turn)
       : line?.conversation;
@@ -118,7 +146,7 @@ export class CommitBuilder {
     const commit = writeCommit(this.#store, {
       tree: this.#store.trees.write(items),
       parents: [...new Set([line?.commit, merged?.commit])].filter((parent) => parent !== undefined),
-      author: (trigger === 'stop' && anchor?.agent) || 'you',
+      author: (subject.kind === 'turn' && subject.start.anchor?.agent) || 'you',
       time,
       message: `${printableLines(message)}\n\nCheckpoint: ${id}`,
     });

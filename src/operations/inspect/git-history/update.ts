@@ -2,27 +2,47 @@
 
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { listFolder, makePrivateFolder, readState, replaceFile, writeState } from '../../../base/files.ts';
 import { commitIndexFile, setRef, signature } from '../../../store/commits.ts';
-import type { Entry } from '../../../store/entries.ts';
+import type { Archive, Entry } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
-import { decodeEntry } from '../../../store/journal.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import type { Project } from '../../context.ts';
 import { appendEntries } from '../../transaction.ts';
 import { archiveConversations } from './archive.ts';
-import type { BuilderState } from './commit-builder.ts';
+import type { LineEnd, Move } from './commit-builder.ts';
 import { CommitBuilder, NeedsWholeJournal } from './commit-builder.ts';
 
-interface Bookmark {
-  /** The journal's inode, and how much of it has been taken in. */
-  readonly inode: number;
-  readonly offset: number;
-  readonly builder: BuilderState;
-  readonly archives: [session: string, tree: ObjectId][];
-}
+const objectId = z.string().check(z.regex(/^[0-9a-f]{40}$/));
+
+/**
+ * Where the last update found no turn going on. Each update starts there again, since a commit that is made a second
+ * time is the same commit.
+ */
+const BOOKMARK = z.object({
+  /** The journal's inode, and how much of it lies before the bookmark. */
+  inode: z.number(),
+  offset: z.number(),
+  lines: z.array(
+    z.tuple([
+      z.string(),
+      z.object({
+        commit: objectId,
+        files: objectId,
+        conversation: z.optional(objectId),
+        transcript: z.optional(objectId),
+      }),
+    ]),
+  ),
+  /** How many of the commits after the bookmark the reflog has already. */
+  logged: z.number(),
+  /** Each session's latest copy. */
+  archives: z.array(z.tuple([z.string(), objectId])),
+});
+type Bookmark = z.infer<typeof BOOKMARK>;
 
 const bookmarkFile = (store: Store): string => store.cachePath('history.json');
 
@@ -39,49 +59,68 @@ function append(file: string, text: string): void {
   fs.appendFileSync(file, text, { mode: 0o600 });
 }
 
-function publishMoves(store: Store, { lines, moves }: CommitBuilder): void {
+function writeReflog(store: Store, moves: readonly Move[]): void {
   for (const { branch, from = '0'.repeat(40), to, checkpoint, subject } of moves) {
     const line = `${from} ${to} ${signature('rewind-tui', checkpoint.time)}\t${checkpoint.completes?.kind ?? 'commit'}: ${subject}\n`;
     for (const ref of ['HEAD', `refs/heads/${branch}`]) append(join(store.folder, 'logs', ref), line);
   }
+}
+
+function moveRefs(store: Store, lines: ReadonlyMap<string, LineEnd>, moves: readonly Move[]): void {
   append(commitIndexFile(store), moves.map(({ to, checkpoint }) => `${to} ${checkpoint.id}\n`).join(''));
-  for (const [branch, { commit }] of lines)
+  for (const [branch, { commit }] of lines) {
     if (moves.some((move) => move.branch === branch)) setRef(store, `refs/heads/${branch}`, commit);
+  }
   replaceFile(join(store.folder, 'HEAD'), `ref: refs/heads/${currentBranch(store.summary())}\n`, { flush: true });
 }
 
-async function takeIn(project: Project, inode: number, from: Bookmark | null): Promise<void> {
-  const { store } = project;
-  if (!from) discardHistory(store);
-  const entries: Entry[] = [];
-  let offset = from?.offset ?? 0;
-  for (const { bytes, end } of store.journal.lines(offset)) {
-    const entry = decodeEntry(bytes);
-    if (entry && entry !== 'unknown') entries.push(entry);
-    offset = end;
-  }
+/** Copies the conversations that have grown into the store, and returns every copy among the entries or new. */
+async function archiveNew(
+  project: Project,
+  entries: readonly Entry[],
+  latest: Map<string, ObjectId>,
+): Promise<Archive[]> {
   const known = entries.filter((entry) => entry.type === 'archive');
-  const latest = new Map([...(from?.archives ?? []), ...known.map(({ session, tree }) => [session, tree] as const)]);
+  for (const { session, tree } of known) latest.set(session, tree);
   const archived = new Set(known.map(({ checkpoint }) => checkpoint));
   const local = entries.filter((entry) => entry.type === 'checkpoint').filter(isLocal);
-  const added = archiveConversations(store, local.slice(local.findLastIndex(({ id }) => archived.has(id)) + 1), latest);
+  const fresh = local.slice(local.findLastIndex(({ id }) => archived.has(id)) + 1);
+  const added = archiveConversations(project.store, fresh, latest);
   if (added.length > 0) await appendEntries(project, added);
+  return [...known, ...added];
+}
 
-  const archives = new Map([...known, ...added].map((archive) => [archive.checkpoint, archive]));
-  const builder = new CommitBuilder(store, from?.builder);
-  for (const entry of entries) {
+async function takeIn(project: Project, inode: number, from: Bookmark | undefined): Promise<void> {
+  const { store } = project;
+  if (!from) discardHistory(store);
+  const located = [...store.journal.entries(from?.offset)];
+  const latest = new Map(from?.archives);
+  const archives = await archiveNew(
+    project,
+    located.map(({ entry }) => entry),
+    latest,
+  );
+
+  const builder = new CommitBuilder(
+    store,
+    new Map(archives.map((archive) => [archive.checkpoint, archive])),
+    from?.lines,
+  );
+  let idle = { offset: from?.offset ?? 0, lines: [...builder.lines], moves: 0 };
+  for (const { entry, end } of located) {
     if (entry.type === 'branch-deleted') builder.deleteBranch(entry.name);
     // One whose files have been lost to damage cannot be a commit.
-    else if (entry.type === 'checkpoint' && isLocal(entry) && store.objects.tryRead(entry.tree))
-      builder.add(entry, archives.get(entry.id));
+    else if (entry.type === 'checkpoint' && isLocal(entry) && store.objects.tryRead(entry.tree)) builder.add(entry);
+    if (builder.isIdle) idle = { offset: end, lines: [...builder.lines], moves: builder.moves.length };
   }
-  publishMoves(store, builder);
-  writeState(bookmarkFile(store), {
-    inode,
-    offset,
-    builder: builder.state,
-    archives: [...latest].slice(-50),
-  } satisfies Bookmark);
+  const settled = builder.moves.length;
+  writeReflog(store, builder.moves.slice(from?.logged));
+  // A later update replaces these last commits, so the reflog must not name them.
+  builder.finish();
+  moveRefs(store, builder.lines, builder.moves.slice(from?.logged));
+  const { offset, lines } = idle;
+  const bookmark: Bookmark = { inode, offset, lines, logged: settled - idle.moves, archives: [...latest].slice(-50) };
+  writeState(bookmarkFile(store), bookmark);
 }
 
 /** With the upkeep lock held. */
@@ -89,16 +128,16 @@ export async function updateHistoryNow(project: Project): Promise<void> {
   const { store, config } = project;
   if (!config['history.enabled']) return;
   const { ino, size } = fs.statSync(store.journal.file);
-  const saved = readState<Bookmark>(bookmarkFile(store));
+  const saved = BOOKMARK.safeParse(readState(bookmarkFile(store))).data;
   const isUsable =
     saved?.inode === ino &&
     saved.offset <= size &&
-    saved.builder.lines.every(([, { commit }]) => store.objects.tryRead(commit));
+    saved.lines.every(([, { commit }]) => store.objects.tryRead(commit));
   try {
-    await takeIn(project, ino, isUsable ? saved : null);
+    await takeIn(project, ino, isUsable ? saved : undefined);
   } catch (error) {
     if (!(error instanceof NeedsWholeJournal)) throw error;
-    await takeIn(project, ino, null);
+    await takeIn(project, ino, undefined);
   }
 }
 

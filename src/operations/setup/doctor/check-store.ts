@@ -96,7 +96,7 @@ function checkJournal(project: Project): Finding[] {
       makePrivateFolder(store.localPath(''));
       for (const { bytes } of damaged)
         fs.appendFileSync(aside, Buffer.concat([bytes, Buffer.from('\n')]), { mode: 0o600 });
-      transaction.rewriteJournal(thinnedLines(store, new Set()));
+      transaction.rewriteJournal(thinnedLines(store));
     });
   const lines = damaged
     .slice(0, LISTED)

@@ -1,0 +1,29 @@
+// What a single checkpoint says about where turns and steps begin and end. Nothing else tests for these.
+
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+
+/** A turn begins here. Its first step opens it when no prompt was recorded, as in a headless run. */
+export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;
+
+/** A person asked for something here. An agent also sends itself prompts, and those carry no text. */
+export const isPrompt = (checkpoint: Checkpoint): boolean => checkpoint.prompt !== undefined;
+
+export const opensStep = (checkpoint: Checkpoint): boolean => checkpoint.trigger === 'pre-tool';
+
+/** It was taken just before a prompt or a step, so a rewind to it undoes that prompt or step as well. */
+export const precedesWork = (checkpoint: Checkpoint): boolean =>
+  checkpoint.trigger === 'prompt' || opensStep(checkpoint);
+
+/** The turn that the agent has said is over at this checkpoint. */
+export const turnEndedAt = (checkpoint: Checkpoint): CheckpointId | undefined =>
+  checkpoint.trigger === 'stop' ? checkpoint.turn : undefined;
+
+/** The start of the turn or the step that this checkpoint ends. */
+export const workEndedAt = (checkpoint: Checkpoint): CheckpointId | undefined =>
+  turnEndedAt(checkpoint) ?? checkpoint.step;
+
+/** Whatever turn its conversation was in is over, whether or not a hook has said so. */
+export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
+  const { trigger } = checkpoint;
+  return opensTurn(checkpoint) || trigger === 'stop' || trigger === 'session-start' || trigger === 'session-end';
+}

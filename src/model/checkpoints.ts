@@ -1,0 +1,36 @@
+// Checkpoints by their place in the journal. Each of these reads from the journal's end, and no further than it must.
+
+import { Refusal } from '../base/errors.ts';
+import { type Checkpoint, type CheckpointId, isLocal, shortId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+
+/** The local ones, unless `all`. Each local checkpoint is the parent of the one that comes before it here. */
+export function* checkpointsNewestFirst(store: Store, all = false): Generator<Checkpoint> {
+  for (const { entry } of store.journal.newestFirst()) {
+    if (all || isLocal(entry)) yield entry;
+  }
+}
+
+/** The whole journal, oldest first. */
+export const allCheckpoints = (store: Store): Checkpoint[] =>
+  Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
+
+export function checkpointById(store: Store, id: CheckpointId | null | undefined): Checkpoint | undefined {
+  return id ? store.journal.find(id)?.entry : undefined;
+}
+
+export function requireCheckpoint(store: Store, id: CheckpointId): Checkpoint {
+  const checkpoint = checkpointById(store, id);
+  if (!checkpoint) throw new Refusal(`Checkpoint ${shortId(id)} is no longer in the store.`);
+  return checkpoint;
+}
+
+/** The local checkpoints after one, newest first. With null, all of them. */
+export function checkpointsSince(store: Store, since: CheckpointId | null): Checkpoint[] {
+  const later: Checkpoint[] = [];
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.id === since) break;
+    later.push(checkpoint);
+  }
+  return later;
+}

@@ -1,0 +1,43 @@
+// Conversations: chains of an agent's sessions, linked by rewinds.
+
+import { Refusal } from '../base/errors.ts';
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { conversationOf } from '../store/summary.ts';
+import { isPrompt } from './boundaries.ts';
+import { checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
+import { withLineage } from './lineage.ts';
+
+/** The conversation of the session whose id is, or starts with, `text`. */
+export function findConversation(store: Store, text: string): string {
+  const summary = store.summary();
+  const found = new Set<string>();
+  for (const { anchor } of checkpointsNewestFirst(store)) {
+    if (anchor?.session === text) return conversationOf(summary, text);
+    if (text !== '' && anchor?.session.startsWith(text)) found.add(conversationOf(summary, anchor.session));
+  }
+  const [only] = found;
+  if (only !== undefined && found.size === 1) return only;
+  if (only === undefined)
+    throw new Refusal(`No session "${text}" has been recorded here.`, '`rewind-tui status` lists the live ones.');
+  throw new Refusal(`"${text}" starts several sessions: ${[...found].slice(0, 8).join(', ')}.`, 'Give more of the id.');
+}
+
+/** The conversation that last had a prompt or an operation. */
+export function latestConversation(store: Store): string | undefined {
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.conversation && (isPrompt(checkpoint) || checkpoint.completes)) return checkpoint.conversation;
+  }
+  return undefined;
+}
+
+/** The prompts of all conversations after a checkpoint, newest first. */
+export const promptsSince = (store: Store, since: CheckpointId | null): Checkpoint[] =>
+  checkpointsSince(store, since).filter(isPrompt);
+
+/** A conversation's prompts that are still part of it, newest first. */
+export function* livePrompts(store: Store, conversation: string): Generator<Checkpoint> {
+  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
+    if (!rewound && checkpoint.conversation === conversation && isPrompt(checkpoint)) yield checkpoint;
+  }
+}

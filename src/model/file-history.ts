@@ -1,0 +1,94 @@
+// The work that changed a file or a folder.
+
+import { isSelected } from '../base/project-paths.ts';
+import { changesBetween } from '../store/changes.ts';
+import type { Authorship, Checkpoint } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import type { Reading } from './reading.ts';
+import { withRenames } from './renames.ts';
+import { pathsOf, type Span, spansBetween } from './spans.ts';
+import { JournalWindow } from './window.ts';
+import type { Step, Work } from './work.ts';
+import { listedAs } from './work.ts';
+
+export interface FileEvent {
+  readonly checkpoint: Checkpoint;
+  readonly rewound: boolean;
+  /** The work that is listed under this checkpoint and changed one of the paths. It may be empty. */
+  readonly work: readonly (Work | Step)[];
+}
+
+/** The work that each checkpoint stands for in a list. */
+function byCheckpoint(reading: Reading): Map<Checkpoint, (Work | Step)[]> {
+  const listed = new Map<Checkpoint, (Work | Step)[]>();
+  const add = (checkpoint: Checkpoint, work: Work | Step) =>
+    listed.set(checkpoint, [...(listed.get(checkpoint) ?? []), work]);
+  for (const work of reading.work) {
+    add(listedAs(work), work);
+    if (work.kind !== 'turn') continue;
+    for (const step of work.steps) {
+      add(step.start, step);
+      if (step.end.step === step.start.id) add(step.end, step);
+    }
+  }
+  return listed;
+}
+
+/** The names of some files, followed back in time. */
+class Names {
+  readonly #store: Store;
+  #paths: readonly string[];
+  /** The authorships, among those passed so far, that changed one of the files. */
+  readonly #touching = new Set<Authorship>();
+
+  constructor(store: Store, paths: readonly string[]) {
+    this.#store = store;
+    this.#paths = paths;
+  }
+
+  /** A checkpoint's spans are judged by the names that the files had then, before any work that holds them is asked for. */
+  pass(checkpoint: Checkpoint, parent: Checkpoint, followsRenames: boolean): void {
+    const touching = spansBetween(parent, checkpoint, checkpoint.authors).filter((span) => this.#changes(span));
+    for (const { author } of touching) this.#touching.add(author);
+    if (!followsRenames || touching.length === 0) return;
+    const files = withRenames(this.#store, changesBetween(this.#store, parent, checkpoint));
+    this.#paths = this.#paths.map((path) => files.find((file) => file.path === path)?.from ?? path);
+  }
+
+  isTouchedBy(work: Work | Step): boolean {
+    if (!isLocal(work.start)) return work.spans.some((span) => this.#changes(span));
+    return work.spans.some(({ author }) => this.#touching.has(author));
+  }
+
+  #changes(span: Span): boolean {
+    return pathsOf(this.#store, span).some((path) => isSelected(path, this.#paths));
+  }
+}
+
+/**
+ * Every checkpoint, newest first, with whatever it stands for that changed one of the paths. The journal is read only
+ * as far as the caller goes. A rename is followed when both its halves are in one checkpoint.
+ */
+export function* historyOf(store: Store, paths: readonly string[], followsRenames = false): Generator<FileEvent> {
+  const window = new JournalWindow(store);
+  const names = new Names(store, paths);
+  for (let done = 0; ; window.readOlder()) {
+    const { checkpoints, isWhole } = window;
+    const reading = window.read();
+    const listed = byCheckpoint(reading);
+    const local = checkpoints.filter(isLocal);
+    const parents = new Map(local.map((checkpoint, index) => [checkpoint, local[index - 1]]));
+    for (const checkpoint of checkpoints.slice(0, checkpoints.length - done).reverse()) {
+      const parent = parents.get(checkpoint);
+      // What it changed is not known until its parent has been read.
+      if (!parent && !isWhole && (isLocal(checkpoint) || !checkpoints.some(({ id }) => id === checkpoint.parent)))
+        break;
+      if (parent) names.pass(checkpoint, parent, followsRenames);
+      const work = listed.get(checkpoint)?.filter((each) => names.isTouchedBy(each)) ?? [];
+      yield { checkpoint, rewound: reading.isRewound(checkpoint.id), work };
+      done++;
+    }
+    if (isWhole) return;
+  }
+}

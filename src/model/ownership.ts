@@ -1,0 +1,104 @@
+// The route from a checkpoint to the present, seen from one conversation: what is its own work, and what is not.
+
+import type { Change } from '../store/changes.ts';
+import { reversed } from '../store/changes.ts';
+import type { Authorship, CheckpointId } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { type Item, sameItem } from '../store/trees.ts';
+import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
+import { runsOf } from './spans.ts';
+
+/** Someone who changed a file, from the owner's point of view. */
+export type Party =
+  | { readonly by: Exclude<Authorship['by'], 'agent'> }
+  | { readonly by: 'agent'; readonly agent: string | undefined; readonly isAnother: boolean };
+
+const UNCHANGED: FileRoute = { made: [], lost: [] };
+
+export class Ownership {
+  readonly #store: Store;
+  readonly #since: CheckpointId;
+  readonly #owner: string | undefined;
+  readonly #route: Route;
+  readonly #agents = new Map<string | undefined, string>();
+
+  /** `owner` is the conversation that is being rewound. */
+  constructor(store: Store, since: CheckpointId, now: Unrecorded, owner: string | undefined) {
+    this.#store = store;
+    this.#since = since;
+    this.#owner = owner;
+    this.#route = routeToPresent(store, since, now);
+    for (const { conversation, anchor } of this.#route.checkpoints) {
+      if (anchor) this.#agents.set(conversation, anchor.agent);
+    }
+  }
+
+  /** Another conversation has changed files, or may have. */
+  get othersWorked(): boolean {
+    const isOther = (conversation: string | undefined) => conversation !== undefined && conversation !== this.#owner;
+    const isOthers = (span: RouteSpan) =>
+      !this.#isOwners(span) && (isOther(span.author.conversation) || span.author.among?.some(isOther));
+    return [...this.#route.files.values()].some(({ made, lost }) => made.some(isOthers) || lost.some(isOthers));
+  }
+
+  /** Someone has changed one of these files by other means than an operation. */
+  hasWorkIn(paths: readonly string[]): boolean {
+    return paths.some((path) => this.#fileRoute(path).made.some(({ operation }) => operation === undefined));
+  }
+
+  paths(): Iterable<string> {
+    return this.#route.files.keys();
+  }
+
+  /** Who has changed a file since. What was lost meanwhile, a rewind took. */
+  partiesTo(path: string, onlyOwner: boolean): Party[] {
+    const { made, lost } = this.#fileRoute(path);
+    const counts = (span: RouteSpan) => !onlyOwner || this.#isOwners(span);
+    const rewind: Party[] = lost.some(counts) ? [{ by: 'rewind' }] : [];
+    return [...rewind, ...made.filter(counts).map((span) => this.#partyOf(span))];
+  }
+
+  /** The last party but the owner to have changed a file. */
+  lastOtherParty(path: string): Party {
+    const { made, lost } = this.#fileRoute(path);
+    const last = made.findLast((span) => !this.#isOwners(span));
+    if (last) return this.#partyOf(last);
+    return { by: lost.length > 0 ? 'rewind' : 'user' };
+  }
+
+  /** The changes that take the owner's share of a file back: what it has made since goes, and what it has lost returns. */
+  ownersWayBack(path: string): Change[] {
+    const { made, lost } = this.#fileRoute(path);
+    const runs = (spans: readonly RouteSpan[]) =>
+      runsOf(
+        this.#store,
+        path,
+        spans.filter((span) => this.#isOwners(span)),
+      );
+    return [...reversed(runs(made)), ...runs(lost)];
+  }
+
+  /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */
+  onlyOwnerSince(path: string, state: Item | null): boolean | undefined {
+    const route = this.#route.files.get(path);
+    if (!route) return undefined;
+    if (route.lost.length > 0) return false;
+    const foreign = route.made.findLast((span) => !this.#isOwners(span));
+    return !foreign || sameItem(this.#store.snapshots.view(foreign.to).file(path), state);
+  }
+
+  #fileRoute(path: string): FileRoute {
+    return this.#route.files.get(path) ?? UNCHANGED;
+  }
+
+  /** The operation that is being taken back counts as the owner's, and so does what its own rewinds had to merge. */
+  #isOwners({ author: { by, conversation }, operation }: RouteSpan): boolean {
+    return operation === this.#since || ((by === 'agent' || by === 'rewind') && conversation === this.#owner);
+  }
+
+  #partyOf({ author: { by, conversation } }: RouteSpan): Party {
+    if (by !== 'agent') return { by };
+    const isAnother = this.#owner !== undefined && conversation !== this.#owner;
+    return { by, agent: this.#agents.get(conversation), isAnother };
+  }
+}

@@ -1,0 +1,173 @@
+// Whose changes lie between two states of the files.
+//
+// The journal between them also holds detours: work that was rewound, and visits to other branches. An operation has
+// no work of its own, so when it puts a file back as it was at its target, that file's past is the target's past. The
+// route leaves the detours out, file by file:
+//
+//   1 Claude writes a.ts
+//   2 Claude writes b.ts
+//   3 Codex writes c.ts
+//   4 branch from before 1     deletes a.ts, b.ts and c.ts
+//   5 switch back to main      brings them back as they were at 3
+//
+// From 1 to 5, the route is "Claude made b.ts, Codex made c.ts", and a.ts has none. Taking back Claude's work since 1
+// deletes b.ts alone. From 3 to 4 nothing was made, and all three were lost.
+
+import { stateAt } from '../store/changes.ts';
+import {
+  type Authorship,
+  type Checkpoint,
+  type CheckpointId,
+  type Intent,
+  isLocal,
+  isReversal,
+} from '../store/entries.ts';
+import { DamagedObject } from '../store/objects.ts';
+import type { Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import { sameItem } from '../store/trees.ts';
+import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
+import { type Span, spansBetween, spansByPath } from './spans.ts';
+
+export interface RouteSpan extends Span {
+  /** The checkpoint that recorded it. Undefined for changes that none has yet. */
+  readonly checkpoint: Checkpoint | undefined;
+  /** The safety checkpoint of the operation that wrote it, if one did. */
+  readonly operation: CheckpointId | undefined;
+}
+
+/** Both lists are oldest first. */
+export interface FileRoute {
+  /** The changes that the later state has and the earlier has not. */
+  readonly made: readonly RouteSpan[];
+  /** Those that the earlier state has, and an operation has since taken away. */
+  readonly lost: readonly RouteSpan[];
+}
+
+export interface Route {
+  readonly files: ReadonlyMap<string, FileRoute>;
+  /** All the checkpoints that had to be read, oldest first. */
+  readonly checkpoints: readonly Checkpoint[];
+}
+
+/** The files as they are now, with who has changed them since the newest checkpoint. */
+export interface Unrecorded {
+  readonly snapshot: Snapshot;
+  readonly authors: readonly Authorship[];
+}
+
+interface Link extends RouteSpan {
+  readonly position: number;
+  /** Where the operation that wrote it was going. */
+  readonly target: number | undefined;
+}
+
+/** These make new content out of the present files at the user's wish, so they count as the user's own edits. */
+const isEdit = ({ kind, paths }: Intent): boolean =>
+  kind === 'revert' || kind === 'merge' || kind === 'pick' || (kind === 'restore' && paths !== undefined);
+
+/** Taking back such an edit is one too, wherever it cannot simply return the file to an earlier state. */
+function isUsersDoing(store: Store, intent: Intent | undefined): boolean {
+  if (!intent) return false;
+  return isReversal(intent.kind) ? isUsersDoing(store, checkpointById(store, intent.target)?.begins) : isEdit(intent);
+}
+
+const returnsToTarget = (intent: Intent | undefined): intent is Intent => !!intent?.code && !isEdit(intent);
+
+/** Reads back to the oldest of some checkpoints, and on to the target of any operation that is met on the way. */
+function readBackTo(store: Store, ends: readonly CheckpointId[]): Checkpoint[] {
+  const wanted = new Set(ends);
+  const read: Checkpoint[] = [];
+  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+    wanted.delete(checkpoint.id);
+    if (isLocal(checkpoint)) read.push(checkpoint);
+    if (returnsToTarget(checkpoint.begins)) wanted.add(checkpoint.begins.target);
+    if (wanted.size === 0) break;
+  }
+  return read.reverse();
+}
+
+/** With `literal`, the operation that begins at that checkpoint is taken as a change like any other. */
+function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecorded, literal?: CheckpointId): Link[] {
+  const positions = new Map(checkpoints.map(({ id }, position) => [id, position]));
+  return checkpoints.flatMap((parent, index) => {
+    const checkpoint = checkpoints[index + 1];
+    const [snapshot, authors] = checkpoint ? [checkpoint, checkpoint.authors] : [now?.snapshot, now?.authors];
+    if (!snapshot) return [];
+    return spansBetween(parent, snapshot, authors).map((span): Link => {
+      const link = { ...span, checkpoint, position: index + 1, operation: undefined, target: undefined };
+      if (span.author.by !== 'rewind') return link;
+      const intent = parent.begins;
+      if (parent.id === literal) return { ...link, operation: parent.id };
+      const { files, paths } = span.author;
+      return {
+        ...link,
+        author: isUsersDoing(store, intent) ? { by: 'user', files, paths } : span.author,
+        operation: parent.id,
+        target: returnsToTarget(intent) ? positions.get(intent.target) : undefined,
+      };
+    });
+  });
+}
+
+function isSameFile(store: Store, path: string, a: Snapshot, b: Snapshot): boolean {
+  try {
+    // An ignored file that the agent edited later was restored to its first capture, so that is what counts.
+    const [first, second] = [stateAt(store, a, path), stateAt(store, b, path)];
+    return first.kind !== 'unknown' && second.kind !== 'unknown' && sameItem(first.item, second.item);
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}
+
+/** The changes that one file's state at a position is made of, oldest first. */
+function pastOf(links: readonly Link[], position: number, returns: (link: Link) => boolean): Link[] {
+  const past: Link[] = [];
+  let at = position;
+  for (const link of links.toReversed()) {
+    if (link.position > at) continue;
+    if (link.target !== undefined && returns(link)) at = link.target;
+    else past.push(link);
+  }
+  return past.reverse();
+}
+
+function routeOf(
+  store: Store,
+  checkpoints: readonly Checkpoint[],
+  links: readonly Link[],
+  from: number,
+  to: number,
+): Route {
+  const files = new Map<string, FileRoute>();
+  for (const [path, own] of spansByPath(store, links)) {
+    const returns = (link: Link) => {
+      const target = checkpoints[link.target ?? -1];
+      return target !== undefined && isSameFile(store, path, link.to, target);
+    };
+    const [earlier, later] = [pastOf(own, from, returns), pastOf(own, to, returns)];
+    let shared = 0;
+    while (shared < earlier.length && earlier[shared] === later[shared]) shared++;
+    if (shared < Math.max(earlier.length, later.length))
+      files.set(path, { made: later.slice(shared), lost: earlier.slice(shared) });
+  }
+  return { files, checkpoints };
+}
+
+/** Both must be local. */
+export function routeBetween(store: Store, from: CheckpointId, to: CheckpointId): Route {
+  const checkpoints = readBackTo(store, [from, to]);
+  const positionOf = (id: CheckpointId) => checkpoints.findIndex((checkpoint) => checkpoint.id === id);
+  return routeOf(store, checkpoints, linksOf(store, checkpoints), positionOf(from), positionOf(to));
+}
+
+/**
+ * From a local checkpoint to the files as they are now. Whoever goes back to a safety checkpoint wants its operation
+ * taken back, so that operation stays on the route.
+ */
+export function routeToPresent(store: Store, from: CheckpointId, now: Unrecorded): Route {
+  const checkpoints = readBackTo(store, [from]);
+  const start = checkpoints.findIndex(({ id }) => id === from);
+  return routeOf(store, checkpoints, linksOf(store, checkpoints, now, from), start, checkpoints.length);
+}

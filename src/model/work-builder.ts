@@ -1,0 +1,177 @@
+// Folds checkpoints, oldest first, into turns, steps, edits and operations.
+
+import { sameHead } from '../adapters/git/repository.ts';
+import { branchOf, type Checkpoint, type CheckpointId, isLocal, placeOf } from '../store/entries.ts';
+import { snapshotOf } from '../store/snapshot.ts';
+import { opensStep, opensTurn } from './boundaries.ts';
+import type { Standing } from './lineage.ts';
+import { type Span, spansBetween } from './spans.ts';
+import type { Mark, Step, Turn, Work } from './work.ts';
+
+const happening = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewound = false) => ({
+  start,
+  end,
+  spans,
+  holds: [] as CheckpointId[],
+  rewound,
+});
+
+function newTurn(start: Checkpoint, rewound: boolean): Turn {
+  const facts = { prompt: start.prompt, steps: [], reply: undefined, ending: undefined };
+  return { kind: 'turn', ...happening(start, start, [], rewound), ...facts };
+}
+
+function markAt({ trigger, major, authors, anchor, conversation }: Checkpoint): Mark['kind'] | undefined {
+  switch (trigger) {
+    case 'manual':
+      return 'save';
+    case 'watch':
+    case 'context':
+      // One that recorded changes is shown as those changes.
+      return major && !authors ? 'save' : undefined;
+    case 'compact':
+      return 'compaction';
+    case 'session-start':
+      return !anchor?.message && anchor?.session === conversation ? 'session' : undefined;
+    default:
+      return undefined;
+  }
+}
+
+export class WorkBuilder {
+  /** In the order in which each began. Later checkpoints add to these in place. */
+  readonly work: Work[] = [];
+  /** The checkpoints that have been rewound. */
+  readonly #standings: ReadonlyMap<CheckpointId, Standing>;
+  readonly #isWhole: boolean;
+  readonly #checkpoints = new Map<CheckpointId | null, Checkpoint>();
+  readonly #turns = new Map<CheckpointId | undefined, Turn>();
+  readonly #steps = new Map<CheckpointId | undefined, Step>();
+  /** By conversation: its latest checkpoint in a turn, since it was last rewound. */
+  readonly #latestInTurn = new Map<string | undefined, CheckpointId>();
+  /** By origin and branch. */
+  readonly #latestForeign = new Map<string, Turn | Mark>();
+  #previous: Checkpoint | undefined;
+
+  /** `isWhole` says that it will be given the journal from its very start. */
+  constructor(standings: ReadonlyMap<CheckpointId, Standing>, isWhole: boolean) {
+    this.#standings = standings;
+    this.#isWhole = isWhole;
+  }
+
+  /** The turn that a checkpoint opens. */
+  turn(id: CheckpointId | undefined): Turn | undefined {
+    return this.#turns.get(id);
+  }
+
+  step(id: CheckpointId | undefined): Step | undefined {
+    return this.#steps.get(id);
+  }
+
+  add(checkpoint: Checkpoint): void {
+    if (isLocal(checkpoint)) this.#addLocal(checkpoint);
+    else this.#addForeign(checkpoint);
+    this.#checkpoints.set(checkpoint.id, checkpoint);
+  }
+
+  #addLocal(checkpoint: Checkpoint): void {
+    const previous = this.#previous;
+    if (previous) this.#addChanges(previous, checkpoint);
+    this.#addEvent(checkpoint);
+    (this.#turns.get(checkpoint.turn) ?? this.work.at(-1))?.holds.push(checkpoint.id);
+    if (checkpoint.turn) this.#latestInTurn.set(checkpoint.conversation, checkpoint.id);
+    if (checkpoint.completes?.abandons) this.#latestInTurn.delete(checkpoint.conversation);
+    this.#previous = checkpoint;
+  }
+
+  #addChanges(previous: Checkpoint, checkpoint: Checkpoint): void {
+    const spans = spansBetween(previous, checkpoint, checkpoint.authors);
+    const byGit = spans.filter(({ author }) => author.by === 'git');
+    if (byGit.length > 0 || !sameHead(previous.git, checkpoint.git))
+      this.work.push({ kind: 'head-move', ...happening(previous, checkpoint, byGit) });
+
+    for (const span of spans) {
+      const { by, turn } = span.author;
+      if (by === 'git' || by === 'rewind') continue;
+      const owner = by === 'agent' ? this.#turns.get(turn) : undefined;
+      // In part of the journal, a turn that is not known may simply have begun earlier.
+      const mayBeEarlier = by === 'agent' && turn !== undefined && !this.#isWhole;
+      if (owner) this.#addToTurn(owner, span, checkpoint);
+      else if (!mayBeEarlier) this.work.push({ kind: 'edits', by, ...happening(previous, checkpoint, [span]) });
+    }
+
+    const restored = spans.filter(({ author }) => author.by === 'rewind');
+    if (checkpoint.completes || restored.length > 0) this.#addOperation(previous, checkpoint, restored);
+  }
+
+  #addToTurn(turn: Turn, span: Span, checkpoint: Checkpoint): void {
+    const step = this.#steps.get(span.author.step);
+    if (step) {
+      step.spans.push(span);
+      step.holds.push(checkpoint.id);
+      step.end = checkpoint;
+    }
+    if (step?.isTakenBack) return;
+    turn.spans.push(span);
+    turn.end = checkpoint;
+  }
+
+  #addOperation(safety: Checkpoint, checkpoint: Checkpoint, restored: Span[]): void {
+    const completion = checkpoint.completes;
+    const latest = this.#latestInTurn.get(safety.conversation);
+    const leftWork = completion?.abandons !== undefined && latest !== undefined && this.#standings.has(latest);
+    const endsAttempt = leftWork && branchOf(safety) === branchOf(checkpoint);
+    this.work.push({ kind: 'operation', completion, endsAttempt, ...happening(safety, checkpoint, restored) });
+  }
+
+  #addEvent(checkpoint: Checkpoint): void {
+    const { id } = checkpoint;
+    const { rewound = false, filesRewound = false } = this.#standings.get(id) ?? {};
+    if (opensTurn(checkpoint)) {
+      const opened = newTurn(checkpoint, rewound);
+      this.#turns.set(id, opened);
+      this.work.push(opened);
+    }
+    const turn = this.#turns.get(checkpoint.turn);
+    if (opensStep(checkpoint)) {
+      const isTakenBack = filesRewound && turn?.rewound === false;
+      const step: Step = { kind: 'step', isTakenBack, ...happening(checkpoint, checkpoint, [], rewound) };
+      this.#steps.set(id, step);
+      turn?.steps.push(step);
+    }
+    if (checkpoint.trigger === 'stop' && turn) {
+      if (rewound === turn.rewound) turn.end = checkpoint;
+      turn.reply ??= checkpoint.reply;
+      turn.ending = checkpoint.ending;
+    }
+    const kind = markAt(checkpoint);
+    if (kind) this.work.push({ kind, ...happening(checkpoint, checkpoint, [], rewound && kind === 'compaction') });
+  }
+
+  /** One from elsewhere has no authors. Its changes go to the prompt before it, or else are its own. */
+  #addForeign(checkpoint: Checkpoint): void {
+    const earlier = this.#latestForeign.get(placeOf(checkpoint));
+    const isTurn = checkpoint.trigger === 'prompt';
+    const standsAlone = checkpoint.major && !checkpoint.turn && !opensStep(checkpoint);
+    let work = earlier;
+    if (isTurn) work = newTurn(checkpoint, false);
+    else if (!work || standsAlone) work = { kind: 'save', ...happening(checkpoint, checkpoint) };
+
+    const owner = isTurn ? earlier : work;
+    const parent = this.#checkpoints.get(checkpoint.parent);
+    if (owner && parent && parent.tree !== checkpoint.tree) {
+      owner.spans.push(foreignSpan(parent, checkpoint));
+      owner.end = checkpoint;
+    }
+    work.holds.push(checkpoint.id);
+    if (work.kind === 'turn') work.reply ??= checkpoint.reply;
+    if (work !== earlier) this.work.push(work);
+    this.#latestForeign.set(placeOf(checkpoint), work);
+  }
+}
+
+/** All that differs between two checkpoints. It lists none of its paths, so they are found by comparing. */
+export function foreignSpan(parent: Checkpoint, checkpoint: Checkpoint): Span {
+  const author = { by: 'user', files: 1, paths: [] } as const;
+  return { from: snapshotOf(parent), to: snapshotOf(checkpoint), author, authors: [author] };
+}

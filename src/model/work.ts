@@ -1,0 +1,84 @@
+// The things that happened in a project. Every span belongs to exactly one of them, or to a step and its turn.
+
+import type { Authorship, Checkpoint, CheckpointId, Completion, TurnEnding } from '../store/entries.ts';
+import type { Span } from './spans.ts';
+
+interface Happening {
+  /** The checkpoint just before it, which names it. */
+  readonly start: Checkpoint;
+  /** The latest checkpoint that belongs to it: the state after it. */
+  end: Checkpoint;
+  readonly spans: Span[];
+  /** Every checkpoint that was taken in its course. */
+  readonly holds: CheckpointId[];
+  readonly rewound: boolean;
+}
+
+/** A prompt and all that followed it. */
+export interface Turn extends Happening {
+  readonly kind: 'turn';
+  /** Undefined when the agent began to work and no prompt was recorded. */
+  readonly prompt: string | undefined;
+  /** Every tool call, oldest first. */
+  readonly steps: Step[];
+  /** The start of the agent's last words, where its hook gives them. */
+  reply: string | undefined;
+  /** Undefined while it runs, and for good if no hook told of its end. */
+  ending: TurnEnding | undefined;
+}
+
+/** One tool call. */
+export interface Step extends Happening {
+  readonly kind: 'step';
+  /** A rewind to the middle of the turn took its changes back, so they are no longer something that the turn did. */
+  readonly isTakenBack: boolean;
+}
+
+/** Changes that belong to no turn. They are the agent's only when clean-up has taken the turn that made them. */
+export interface Edits extends Happening {
+  readonly kind: 'edits';
+  readonly by: Exclude<Authorship['by'], 'git' | 'rewind'>;
+}
+
+/** Git's HEAD moved between `start` and `end`, with the files that moved with it. */
+export interface HeadMove extends Happening {
+  readonly kind: 'head-move';
+}
+
+/** A restore, revert, merge, pick, switch, undo or redo. It starts at its safety checkpoint. */
+export interface Operation extends Happening {
+  readonly kind: 'operation';
+  /** Undefined when it was cut short. */
+  readonly completion: Completion | undefined;
+  /** It left some of its conversation behind on this branch, and its safety checkpoint is the way back there. */
+  readonly endsAttempt: boolean;
+}
+
+/** A moment that is worth going back to. It has spans only if it came from elsewhere, where no authors are known. */
+export interface Mark extends Happening {
+  readonly kind: 'save' | 'compaction' | 'session';
+}
+
+/** Steps are found through their turns. */
+export type Work = Turn | Edits | HeadMove | Operation | Mark;
+
+/** Who made the changes of some work. */
+export function authorOf(work: Work | Step): Authorship['by'] {
+  switch (work.kind) {
+    case 'turn':
+    case 'step':
+      return 'agent';
+    case 'edits':
+      return work.by;
+    case 'head-move':
+      return 'git';
+    case 'operation':
+      return 'rewind';
+    default:
+      return 'user';
+  }
+}
+
+/** The checkpoint under which `log` lists it: the start of a turn or a step, and for all else the one that recorded it. */
+export const listedAs = (work: Work | Step): Checkpoint =>
+  work.kind === 'turn' || work.kind === 'step' ? work.start : work.end;

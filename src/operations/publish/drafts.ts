@@ -1,0 +1,92 @@
+// The commits that `publish` will make, each with its files and its message.
+
+import { UsageError } from '../../base/errors.ts';
+import { headline, printableLines } from '../../base/text.ts';
+import type { Commit } from '../../model/commit-grouper.ts';
+import { commitsAlong } from '../../model/commits.ts';
+import { type Checkpoint, isLocal } from '../../store/entries.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+
+export interface DraftCommit {
+  readonly snapshot: Snapshot;
+  /** The checkpoint that it is recorded under. */
+  readonly checkpoint: Checkpoint;
+  readonly message: string;
+  readonly turn?: Checkpoint;
+}
+
+const BETWEEN_TURNS = 'Changes between turns';
+
+/** A checkpoint as it stands, where nothing is known of who made it. */
+export function wholeDraft(checkpoint: Checkpoint, message?: string): DraftCommit {
+  const hasOwnName = checkpoint.trigger === 'manual' || checkpoint.completes || !isLocal(checkpoint);
+  return {
+    snapshot: checkpoint,
+    checkpoint,
+    message: message ?? (hasOwnName ? checkpoint.description : BETWEEN_TURNS),
+  };
+}
+
+function describe({ subject, checkpoint }: Commit): Pick<DraftCommit, 'message' | 'turn'> {
+  if (subject.kind === 'turn')
+    return { turn: subject.start, message: subject.start.prompt ?? 'Work with no recorded prompt' };
+  return { message: subject.kind === 'edits' ? BETWEEN_TURNS : checkpoint.description };
+}
+
+/** The commits that take the files of `from` along a line. */
+export function draftsAlong(store: Store, from: Checkpoint, line: readonly Checkpoint[]): DraftCommit[] {
+  // Work from elsewhere has no authors, so it goes in a checkpoint at a time, up to the local one that took it over.
+  const foreignEnd = [from, ...line].findLastIndex((checkpoint) => !isLocal(checkpoint)) + 1;
+  const drafts = line.slice(0, foreignEnd).map((checkpoint) => wholeDraft(checkpoint));
+  const start = drafts.at(-1)?.checkpoint ?? from;
+  let { tree } = start;
+  for (const commit of commitsAlong(store, start, line.slice(foreignEnd))) {
+    const { checkpoint, files } = commit;
+    tree = store.trees.patch(tree, files);
+    drafts.push({ snapshot: { tree, extra: checkpoint.extra }, checkpoint, ...describe(commit) });
+  }
+  const [to, last] = [line.at(-1), drafts.at(-1)];
+  if (!to) return drafts;
+  // No author is recorded for a file that only began to be captured, because an ignore rule went.
+  if (to.tree !== tree) return [...drafts, wholeDraft(to, BETWEEN_TURNS)];
+  // Publishing again goes on from the last commit's checkpoint, so that must have the very same files.
+  return last && last.checkpoint.tree !== tree ? drafts.with(-1, { ...last, checkpoint: to }) : drafts;
+}
+
+/** One commit in the place of several. */
+export function compacted(drafts: readonly DraftCommit[]): DraftCommit[] {
+  const last = drafts.at(-1);
+  if (!last) return [];
+  const turns = new Map(drafts.filter(({ turn }) => turn).map(({ turn, message }) => [turn?.id, message]));
+  const prompts = [...turns.values()];
+  const [first = last.message] = prompts;
+  const list = prompts.map((prompt) => `- ${headline(prompt, 200)}`);
+  const message = prompts.length > 1 ? [headline(first, 72), '', ...list].join('\n') : first;
+  return [{ snapshot: last.snapshot, checkpoint: last.checkpoint, message }];
+}
+
+const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
+  prompt: ({ message }) => message,
+  subject: ({ message }) => headline(message, 72),
+  reply: ({ checkpoint }) => checkpoint.reply ?? '',
+  agent: ({ checkpoint }) => checkpoint.anchor?.agent ?? '',
+  id: ({ checkpoint }) => checkpoint.id,
+  time: ({ checkpoint }) => checkpoint.time,
+};
+
+export function messageOf(draft: DraftCommit, template: string | undefined): string {
+  const field = (whole: string, name: string): string => {
+    if (Object.hasOwn(FIELDS, name)) return FIELDS[name]?.(draft) ?? '';
+    throw new UsageError(
+      `The template has no field ${whole}.`,
+      `The fields are: ${Object.keys(FIELDS)
+        .map((known) => `{${known}}`)
+        .join(', ')}.`,
+    );
+  };
+  const text = draft.message.trim();
+  const usual =
+    (text.split('\n', 1)[0] ?? '').length > 72 ? `${headline(text, 72)}\n\n${text}` : text.replace(/\n+/, '\n\n');
+  return printableLines(template?.replace(/\{(\w+)\}/g, field) ?? usual).trim() || 'An empty prompt';
+}

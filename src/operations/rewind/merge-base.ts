@@ -1,0 +1,60 @@
+// The state that a merge compares both sides with.
+
+import { mergeBases, onlyTheirs } from '../../model/ancestry.ts';
+import { type Change, differences, itemOf, stateAt } from '../../store/changes.ts';
+import { type Checkpoint, type CheckpointId, isPulledBase } from '../../store/entries.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import { snapshotOf } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { sameItem } from '../../store/trees.ts';
+import type { Project } from '../context.ts';
+import { type Patch, patcherOf } from './patcher.ts';
+
+/** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
+export function patchSince(store: Store, base: Snapshot, tip: Snapshot, label: string): Patch {
+  const view = store.snapshots.view(tip);
+  const byPath = new Map<string, Change[]>();
+  for (const { path, after } of differences(store, store.snapshots.view(base), view).files) {
+    const before = itemOf(stateAt(store, base, path));
+    if ((after || !view.whyAbsent(path)) && !sameItem(before, after)) byPath.set(path, [{ path, before, after }]);
+  }
+  return { byPath, from: base, towards: tip, label };
+}
+
+/**
+ * With several common ancestors, each lacks something that both sides have had. Against any one of them, a later
+ * deletion of that would look like a file that the other side had added, and be dropped. So the ancestors are first
+ * merged with each other, as git does. Where they conflict the markers stay, so that the real merge conflicts too
+ * unless both sides have settled it alike.
+ */
+function mergeAncestors(project: Project, ancestors: readonly Checkpoint[]): Snapshot | undefined {
+  const { store } = project;
+  const [first, ...others] = ancestors.toReversed();
+  if (!first) return undefined;
+  let merged: Snapshot = first;
+  const included: CheckpointId[] = [first.id];
+  for (const next of others) {
+    const base = mergeAncestors(project, mergeBases(store, included, next.id)) ?? store.snapshots.empty();
+    const patcher = patcherOf(project, patchSince(store, base, next, 'another ancestor'), merged);
+    const files = new Map(patcher.paths.map((path) => [path, patcher.apply(path).item]));
+    merged = store.snapshots.withFiles(merged, files);
+    included.push(next.id);
+  }
+  return merged;
+}
+
+/** Lines that share no checkpoint, such as those of two clones, have often had the very same files at some time. */
+function commonState(store: Store, ours: CheckpointId, theirs: CheckpointId): Checkpoint | undefined {
+  const ourTrees = new Set(onlyTheirs(store, undefined, ours).map(({ tree }) => tree));
+  const line = onlyTheirs(store, ours, theirs);
+  return line.findLast(({ tree }) => ourTrees.has(tree)) ?? line.find(isPulledBase);
+}
+
+/** Undefined when the present branch and `tip` have nothing in common. */
+export function mergeBase(project: Project, tip: CheckpointId): Snapshot | undefined {
+  const { store } = project;
+  const head = store.summary().head?.id;
+  if (!head) return undefined;
+  const base = mergeAncestors(project, mergeBases(store, [head], tip)) ?? commonState(store, head, tip);
+  return base && snapshotOf(base);
+}
