@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { INK_PACKAGES, replaceInkModulesInTests } from './scripts/ink-replacements.mjs';
 
 // The test that installs the package needs npm's registry and cache. It gets these, and nothing else from outside.
 const npmSettings = Object.entries(process.env).filter(([name]) =>
@@ -10,6 +11,7 @@ const shared = {
   env: { REWIND_TEST_NPM: JSON.stringify(Object.fromEntries(npmSettings)) },
   testTimeout: 60_000,
   hookTimeout: 60_000,
+  server: { deps: { inline: [INK_PACKAGES] } },
 };
 
 export default defineConfig({
@@ -18,8 +20,12 @@ export default defineConfig({
     // The tests mostly wait for other processes.
     maxWorkers: Math.max(2, availableParallelism() >> 1),
     projects: [
-      { test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] } },
       {
+        plugins: [replaceInkModulesInTests()],
+        test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] },
+      },
+      {
+        plugins: [replaceInkModulesInTests()],
         test: {
           ...shared,
           name: 'agents',

@@ -3,7 +3,8 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { bundleOptions, inkRemedies, oneFs } from './bundle-options.mjs';
+import { bundleOptions, oneFs } from './bundle-options.mjs';
+import { replaceInkModules } from './ink-replacements.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -22,14 +23,14 @@ function licences({ metafile }) {
 }
 
 // CommonJS, because Node starts it faster, and because V8's compiled code for it can be kept from run to run.
-const options = {
-  ...bundleOptions(root, inkRemedies(root), oneFs),
+const commonJs = (...plugins) => ({
+  ...bundleOptions(root, oneFs, ...plugins),
   format: 'cjs',
   supported: { 'dynamic-import': false },
-};
+});
 rmSync(dist, { recursive: true, force: true });
 const bundles = await build({
-  ...options,
+  ...commonJs(replaceInkModules()),
   entryPoints: [...PROGRAMS, 'browser', 'mcp'].map((name) => `src/apps/entry/${name}.ts`),
   outdir: 'dist/lib',
 });
@@ -44,7 +45,7 @@ for (const file of Object.keys(bundles.metafile.outputs)) {
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(bundles).join('\n'));
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 await build({
-  ...options,
+  ...commonJs(),
   entryPoints: ['src/apps/entry/start.ts'],
   outfile: 'dist/hook.js',
   banner: { js: '#!/usr/bin/env node' },

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
 
 /** Ink looks for React's developer tools when asked to, and waits for them at the top level. It is never asked. */
 const withoutDevtools = {
@@ -7,9 +6,12 @@ const withoutDevtools = {
   setup(build) {
     build.onResolve({ filter: /^\.\/devtools\.js$/ }, () => ({ path: 'devtools', namespace: 'empty' }));
     build.onLoad({ filter: /./, namespace: 'empty' }, () => ({ contents: '' }));
-    build.onLoad({ filter: /\/ink\/build\/reconciler\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replaceAll('isDev()', 'false'),
-    }));
+    build.onLoad({ filter: /\/ink\/build\/reconciler\.js$/ }, ({ path }) => {
+      const source = readFileSync(path, 'utf8');
+      if (!source.includes('isDev()'))
+        return { errors: [{ text: 'Ink does not call isDev(), so it was not replaced.' }] };
+      return { contents: source.replaceAll('isDev()', 'false') };
+    });
   },
 };
 
@@ -44,17 +46,4 @@ export const moduleOptions = (root) => ({
   format: 'esm',
   // Bundled CommonJS packages require Node's own modules.
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
-});
-
-/** Puts our versions in the place of some of Ink's inner modules. Each says why. */
-export const inkRemedies = (root) => ({
-  name: 'ink-remedies',
-  setup(build) {
-    const filter = /^(\.\/(output|measure-text|sanitize-ansi)\.js|widest-line|yoga-layout)$/;
-    build.onResolve({ filter }, ({ path, importer }) =>
-      importer.includes('/node_modules/ink/')
-        ? { path: join(root, 'src/apps/browser/terminal', `ink-${basename(path, '.js')}.ts`) }
-        : undefined,
-    );
-  },
 });

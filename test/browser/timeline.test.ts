@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
-import { Keymap } from '../../src/apps/browser/bindings.ts';
+import { Keymap } from '../../src/apps/browser/keys/keymap.ts';
 import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
 import { asLongScan } from '../../src/operations/capture/long-scan.ts';
 import { Sandbox } from '../support/sandbox.ts';

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import * as z from 'zod/mini';
-import { Keymap } from '../../src/apps/browser/bindings.ts';
+import { Keymap } from '../../src/apps/browser/keys/keymap.ts';
 import { COMMAND_GROUPS } from '../../src/apps/cli/commands/index.ts';
 import { buildProgram } from '../../src/apps/cli/program.ts';
 import { SETTING_SCHEMAS } from '../../src/base/config/schemas.ts';
@@ -42,16 +42,19 @@ test('docs/commands.md is current', async () => {
 test('docs/keys.md is current', async () => {
   const keymap = new Keymap();
   const contexts = ['timeline', 'diff', 'conversation', 'plan', 'branches'] as const;
-  const all = contexts.map((context) => keymap.list(context));
-  const isCommon = ({ name, does }: (typeof all)[0][0]) =>
-    all.every((list) => list.some((other) => other.name === name && other.does === does));
+  const all = contexts.map((context) => keymap.bindings(context));
+  const isCommon = ({ name, description }: (typeof all)[0][0]) =>
+    all.every((list) => list.some((other) => other.name === name && other.description === description));
   const table = (title: string, list: (typeof all)[0]) =>
     [
       `## ${title}`,
       '',
       '| Keys | Does | Name |',
       '|---|---|---|',
-      ...list.map(({ keys, does, name }) => `| ${keys.map((key) => `\`${key}\``).join(' ')} | ${does} | \`${name}\` |`),
+      ...list.map(
+        ({ keys, description, name }) =>
+          `| ${keys.map((key) => `\`${key}\``).join(' ')} | ${description} | \`${name}\` |`,
+      ),
     ].join('\n');
   const tables = [
     table('Everywhere', all[0]?.filter(isCommon) ?? []),

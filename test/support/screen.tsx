@@ -1,12 +1,14 @@
 // The browser rendered to a string, with its queries answered in this thread.
 import { stripVTControlCharacters } from 'node:util';
 import { render } from 'ink-testing-library';
-import { handleInput } from '../../src/apps/browser/actions/dispatch.ts';
-import { Keymap } from '../../src/apps/browser/bindings.ts';
+import { App } from '../../src/apps/browser/app.tsx';
 import { Browser, type Surroundings } from '../../src/apps/browser/browser.ts';
-import { App } from '../../src/apps/browser/components/app.tsx';
+import { loadLayoutEngine } from '../../src/apps/browser/ink/yoga-layout.ts';
+import { handleInput } from '../../src/apps/browser/keys/dispatch.ts';
+import { Keymap } from '../../src/apps/browser/keys/keymap.ts';
 import { Queries } from '../../src/apps/browser/queries/queries.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
+import { menuSender } from '../../src/apps/browser/terminal/menu-input.ts';
 import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
 import { Painter } from '../../src/apps/browser/theme/painter.ts';
 import { demoHost, playDemo } from '../../src/apps/demo/demo.ts';
@@ -28,6 +30,7 @@ export async function openScreen(
   sandbox: Sandbox,
   { host = sandbox.host, columns = 80, rows = 40, ...options }: Options = {},
 ) {
+  await loadLayoutEngine();
   const queries = new Queries(host);
   const pending = new Set<unknown>();
   const tracked = <T,>(work: Promise<T>): Promise<T> => pending.add(work) && work.finally(() => pending.delete(work));
@@ -36,6 +39,7 @@ export async function openScreen(
     keymap: new Keymap(options.keys),
     ask: (name, ...args) => tracked((async () => Reflect.apply(queries[name], queries, args))()),
     terminal: { redraw() {}, suspend() {}, copy() {}, lend: (work) => work() },
+    sendToMenu: (key) => menuSender(ink.stdin, () => ink.rerender(app))(key),
     execute: (plan) => tracked(execute(openProject(host), plan)),
     quit() {},
   };
@@ -59,6 +63,8 @@ export async function openScreen(
     async settle() {
       await until(() => browser.isSettled && pending.size === 0, 'the browser to settle');
       ink.rerender(app);
+      // A plan counts as drawn one turn of the event loop later.
+      await new Promise(setImmediate);
       return screen.text;
     },
     /** Sends what a terminal would, one key at a time, and returns the screen. */
@@ -70,13 +76,17 @@ export async function openScreen(
       }
       return screen.text;
     },
+    /** Sends the keys as one chunk, as fast typing does, so that nothing is drawn or fetched between them. */
+    burst(keys: string) {
+      for (const input of new KeyReader().read(keys)) handleInput(browser, input);
+      return screen.settle();
+    },
     refresh() {
       browser.refresh();
       return screen.settle();
     },
   };
-  browser.set({});
-  await browser.findEarlier();
+  await browser.start();
   await screen.settle();
   return screen;
 }

@@ -1,6 +1,7 @@
-// Where each part of the screen goes.
+// The size of each part of the screen. Handlers need these as well as components, to page and to fetch, so they are
+// worked out from the state rather than measured from Ink's boxes.
 import type { State } from './state.ts';
-import { type Line, paragraph, rule } from './text/line.ts';
+import { type Line, paragraph } from './text/line.ts';
 
 export interface Area {
   readonly width: number;
@@ -8,53 +9,69 @@ export interface Area {
 }
 
 export interface Layout {
-  readonly notices: readonly Line[];
-  /** All that lies between the notices and the footer. */
+  /** All that lies between the header and the notices. */
   readonly body: Area;
+  /** The preview stands beside the list rather than under it. */
   readonly isWide: boolean;
   readonly list: Area | null;
   /** Its first row is its heading. */
   readonly preview: Area | null;
 }
 
-const PREVIEW_BESIDE_FROM = 110;
-export const BOTH_FROM = 20;
-/** With this many rows, one can be spared to set the footer apart. */
-const RULE_FROM = 28;
+const COLUMNS_FOR_PREVIEW_BESIDE = 110;
+/** With fewer rows, the list and the preview take turns. */
+export const ROWS_FOR_BOTH_PANES = 20;
+/** With this many rows, one can be spared for a rule above the footer. */
+export const ROWS_FOR_RULE = 28;
 
-function noticeLines({ timeline, message, size, views }: State): Line[] {
-  const marks = { success: '✓ ', error: '✗ ', muted: '' };
-  const standing =
-    views.length > 0
-      ? []
-      : timeline.notices.filter(
-          (notice) => !(message?.text.includes('rewind-tui resume') && notice.includes('rewind-tui resume')),
-        );
-  return [
-    ...(message ? paragraph(marks[message.tone] + message.text, size.columns, message.tone) : []),
-    ...standing.flatMap((notice) => paragraph(`! ${notice}`, size.columns, 'warning')),
-  ].slice(0, Math.max(1, Math.floor(size.rows / 3)));
+const MESSAGE_MARKS = { success: '✓ ', error: '✗ ', muted: '' };
+const RESUME_COMMAND = 'rewind-tui resume';
+
+function standingNotices({ timeline, message, views }: State): readonly string[] {
+  if (views.length > 0) return [];
+  // The message after a rewind already says how to resume, and the notice would say it again.
+  if (message?.text.includes(RESUME_COMMAND)) return timeline.notices.filter((text) => !text.includes(RESUME_COMMAND));
+  return timeline.notices;
+}
+
+/** The message and the project's warnings, which take their rows from the body. */
+export function noticeLines(state: State): Line[] {
+  const { message, size } = state;
+  const lines = standingNotices(state).flatMap((notice) => paragraph(`! ${notice}`, size.columns, 'warning'));
+  if (message) lines.unshift(...paragraph(MESSAGE_MARKS[message.tone] + message.text, size.columns, message.tone));
+  return lines.slice(0, Math.max(1, Math.floor(size.rows / 3)));
+}
+
+export function bodyArea(state: State): Area {
+  const { columns, rows } = state.size;
+  const bars = rows >= ROWS_FOR_RULE ? 3 : 2;
+  return { width: columns, height: Math.max(1, rows - bars - noticeLines(state).length) };
 }
 
 export function layoutOf(state: State): Layout {
   const { columns, rows } = state.size;
-  const notices = [...(rows >= RULE_FROM ? [rule([], [], columns)] : []), ...noticeLines(state)];
-  const body = { width: columns, height: Math.max(1, rows - 2 - notices.length) };
-  const isWide = columns >= PREVIEW_BESIDE_FROM;
-  const common = { notices, body, isWide };
-  if (isWide) {
-    const width = Math.min(84, Math.max(56, Math.round(columns * 0.43)));
-    return { ...common, list: { ...body, width }, preview: { ...body, width: columns - width - 1 } };
+  const body = bodyArea(state);
+  if (columns >= COLUMNS_FOR_PREVIEW_BESIDE) {
+    const width = clamp(Math.round(columns * 0.43), 56, 84);
+    return { body, isWide: true, list: { ...body, width }, preview: { ...body, width: columns - width - 1 } };
   }
-  if (rows < BOTH_FROM)
-    return { ...common, list: state.focus === 'list' ? body : null, preview: state.focus === 'list' ? null : body };
+  if (rows < ROWS_FOR_BOTH_PANES) return { body, isWide: false, list: null, preview: null, [state.focus]: body };
   const height = Math.min(Math.max(6, state.list.entries.length), Math.round(body.height * 0.45));
-  return { ...common, list: { ...body, height }, preview: { ...body, height: body.height - height } };
+  return { body, isWide: false, list: { ...body, height }, preview: { ...body, height: body.height - height } };
+}
+
+/** If the bounds cross, as they do for the indexes of an empty list, the lower one wins. */
+export const clamp = (value: number, lowest: number, highest: number): number =>
+  Math.max(lowest, Math.min(highest, value));
+
+function scrollMargin(height: number): number {
+  if (height >= 8) return 2;
+  return height >= 4 ? 1 : 0;
 }
 
 /** The first line to show so that `index` is in view, a little off the edge, moving as little as possible. */
 export function scrolledTo(top: number, index: number, height: number, length: number): number {
-  const margin = height >= 8 ? 2 : height >= 4 ? 1 : 0;
+  const margin = scrollMargin(height);
   const wanted = Math.min(Math.max(top, index + margin + 1 - height), index - margin);
-  return Math.max(0, Math.min(wanted, length - height));
+  return clamp(wanted, 0, length - height);
 }

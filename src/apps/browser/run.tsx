@@ -2,18 +2,30 @@ import { render } from 'ink';
 import { loadConfig } from '../../base/config/load.ts';
 import type { Host } from '../../base/host.ts';
 import { projectAt } from '../../store/open-store.ts';
-import { handleInput } from './actions/dispatch.ts';
-import { Keymap } from './bindings.ts';
+import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
-import { App } from './components/app.tsx';
+import { loadLayoutEngine } from './ink/yoga-layout.ts';
+import { handleInput } from './keys/dispatch.ts';
+import { Keymap } from './keys/keymap.ts';
 import { askInThread } from './queries/client.ts';
-import { loadLayoutEngine } from './terminal/ink-yoga-layout.ts';
+import { MenuInput, menuSender } from './terminal/menu-input.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { loadTheme } from './theme/load-theme.ts';
 import { Painter } from './theme/painter.ts';
 
-/** Hooks write several files in a row. */
+/** A hook writes several files in a row, so the events of this many milliseconds are handled together. */
 const GATHER_EVENTS = 8;
+
+async function followProject(browser: Browser): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await browser.follower.watch(() => {
+    if (timer) return;
+    timer = setTimeout(() => {
+      timer = undefined;
+      browser.refresh();
+    }, GATHER_EVENTS);
+  });
+}
 
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
 export async function runBrowser(host: Host): Promise<void> {
@@ -21,16 +33,29 @@ export async function runBrowser(host: Host): Promise<void> {
   const { config } = loadConfig(host, projectAt(host, host.cwd));
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
   const terminal = new Terminal(process.stdin, process.stdout, config['browser.mouse']);
+  const menuInput = new MenuInput();
   const outside: Surroundings = {
     host,
     terminal,
     keymap: new Keymap(config['browser.keys']),
     ask: askInThread(host),
+    sendToMenu: menuSender(menuInput, () => draw()),
     execute: async (plan, onProgress) =>
       (await import('../../operations/rewind/detached.ts')).executeDetached(host, plan, onProgress),
     quit: () => process.exit(0),
   };
   const browser = new Browser(outside, terminal.size);
+  const app = <App browser={browser} painter={painter} />;
+  // Ink keeps one instance for each output stream, so a second call updates the first one's tree.
+  const draw = () =>
+    render(app, {
+      stdout: terminal.stream as NodeJS.WriteStream,
+      stdin: menuInput as unknown as NodeJS.ReadStream,
+      debug: true,
+      patchConsole: false,
+      exitOnCtrlC: false,
+      isScreenReaderEnabled: false,
+    });
   await layoutEngine;
   const crash = new Promise((_, reject) => process.on('uncaughtException', reject));
   terminal.start({
@@ -40,24 +65,9 @@ export async function runBrowser(host: Host): Promise<void> {
     onResize: (size) => browser.set({ size }),
   });
   try {
-    const stdout = terminal.stream as NodeJS.WriteStream;
-    const ink = render(<App browser={browser} painter={painter} />, {
-      stdout,
-      debug: true,
-      patchConsole: false,
-      exitOnCtrlC: false,
-      isScreenReaderEnabled: false,
-    });
-    browser.set({});
-    browser.findEarlier().catch((error) => browser.fail(error));
-    let timer: NodeJS.Timeout | undefined;
-    await browser.follower.watch(() => {
-      if (timer) return;
-      timer = setTimeout(() => {
-        timer = undefined;
-        browser.refresh();
-      }, GATHER_EVENTS);
-    });
+    const ink = draw();
+    browser.start().catch((error) => browser.fail(error));
+    await followProject(browser);
     await Promise.race([ink.waitUntilExit(), crash]);
   } finally {
     terminal.close();

@@ -57,6 +57,7 @@ export class Painter {
   readonly #trueColour: boolean;
   readonly #ascii: boolean;
   readonly #codes = new Map<string, string>();
+  readonly #painted = new WeakMap<Line, { readonly cells: number; readonly text: string }>();
 
   constructor(styles: Styles, env: Environment, ascii: boolean) {
     this.#styles = styles;
@@ -66,8 +67,16 @@ export class Painter {
     this.#ascii = ascii || lacksUnicode(env);
   }
 
-  /** Exactly `cells` wide. */
+  /** Exactly `cells` wide. Most lines of a frame were in the last one too, so the result is kept while the line lives. */
   paint(line: Line, cells: number): string {
+    const known = this.#painted.get(line);
+    if (known?.cells === cells) return known.text;
+    const text = this.#paintAnew(line, cells);
+    this.#painted.set(line, { cells, text });
+    return text;
+  }
+
+  #paintAnew(line: Line, cells: number): string {
     let [painted, current] = ['', ''];
     for (const [content, names] of fit(line, cells)) {
       if (content === '') continue;

@@ -9,7 +9,7 @@ import { tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { printable } from '../../../base/text.ts';
 import { findProject, projectAt } from '../../../store/open-store.ts';
-import { Keymap } from '../../browser/bindings.ts';
+import { parseUserKeys } from '../../browser/keys/commands.ts';
 import { loadTheme } from '../../browser/theme/load-theme.ts';
 import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
@@ -61,7 +61,7 @@ function set(call: Call, name: string, typed: string): void {
   const value = parseSetting(host, key, typed);
   // Either of these refuses what would keep the browser from opening.
   if (key === 'browser.theme') loadTheme(host, typed);
-  if (key === 'browser.keys') new Keymap(value as Config[typeof key]);
+  if (key === 'browser.keys') parseUserKeys(value as Config[typeof key]);
   const { scope, file } = fileFor(call, key);
   withSetting(file, key, value).save();
   const source = loadConfig(host, findProject(host, host.cwd), () => {}).sources[key];

@@ -1,0 +1,36 @@
+// A binding is the one record of a key in a view. Dispatch, the footer, the help and docs/keys.md all read it.
+import type { Browser } from '../browser.ts';
+import type { State, View } from '../state.ts';
+import type { CommandName } from './commands.ts';
+
+export interface FooterHint {
+  /** Lower places come first, and so are the last to go in a narrow pane. Bindings with one place share one hint. */
+  readonly place: number;
+  readonly label: string;
+}
+
+/** The place of a hint that stands at the right edge however narrow the pane is. */
+export const RIGHT_EDGE = Number.MAX_SAFE_INTEGER;
+
+export interface Binding<OwnView extends View = View> {
+  /** The user's `browser.keys` may replace these. The first is the one that the footer shows. */
+  readonly keys: readonly string[];
+  readonly description: string;
+  run(browser: Browser, view: OwnView): void | Promise<void>;
+  /** If this gives a reason, the key shows it and does not run. */
+  whyDisabled?(browser: Browser, view: OwnView): string | undefined;
+  /** It does not depend on `whyDisabled`, so that the footer holds still while the selection moves. */
+  footer?(state: State, view: OwnView): FooterHint | undefined;
+}
+
+/** A view's bindings, in the order in which the help lists them. */
+export type BindingTable<OwnView extends View = View> = { readonly [Name in CommandName]?: Binding<OwnView> };
+
+/** A place in the footer, always or only while a condition holds. */
+export function hint<OwnView extends View>(
+  place: number,
+  label: string,
+  isShown: (state: State, view: OwnView) => boolean = () => true,
+): (state: State, view: OwnView) => FooterHint | undefined {
+  return (state, view) => (isShown(state, view) ? { place, label } : undefined);
+}

@@ -1,0 +1,32 @@
+// When a reader needs another page, and what becomes of one that arrives.
+import type { Page } from '../documents/document.ts';
+import type { State } from '../state.ts';
+import { openDocument, withReading } from './open-document.ts';
+import type { OpenDocument } from './reading.ts';
+
+/** The page holds the lines shown, and half a screen more on each side. */
+export function hasEnoughLines({ spec, reading: { page, top, jump }, height }: OpenDocument): boolean {
+  if (page?.key !== spec.key || jump) return false;
+  const spare = height >> 1;
+  if (page.from > Math.max(0, top - spare)) return false;
+  return page.total !== null || page.from + page.lines.length >= top + height + spare;
+}
+
+/** Until a document's length is known, scrolling can run past its end. The page that tells the length corrects that. */
+function topWithin(page: Page, { reading, height }: OpenDocument): number {
+  if (page.total === null || page.total === reading.page?.total) return reading.top;
+  return Math.min(reading.top, Math.max(0, page.total - height));
+}
+
+/** The user may have scrolled, jumped or opened another document since `asked` was sent. */
+export function receivePage(state: State, asked: OpenDocument, page: Page): Partial<State> {
+  const open = openDocument(state);
+  if (!open || open.spec.kind !== asked.spec.kind) return {};
+  const { reading, spec } = open;
+  if (spec.key !== page.key) {
+    // While the selection moves on, the preview of a row just passed is better than none.
+    return spec.kind === 'preview' ? withReading(state, { ...reading, page }) : {};
+  }
+  if (reading.jump !== asked.reading.jump) return withReading(state, { ...reading, page });
+  return withReading(state, { page, top: reading.jump ? page.top : topWithin(page, open) });
+}

@@ -1,0 +1,32 @@
+// Names what the query thread is to read. A source's key identifies its content, and answers are cached under it.
+import { EARLIER } from '../../../operations/inspect/earlier.ts';
+import type { Row } from '../../../operations/inspect/rows.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import { snapshotOf } from '../../../store/snapshot.ts';
+import type { ChangeSource, TurnSource } from '../documents/document.ts';
+import type { State } from '../state.ts';
+import type { Filter } from '../views/timeline/list.ts';
+
+const filteredPaths = (filter: Filter | null): string[] | undefined =>
+  filter?.by === 'file' ? [filter.path] : undefined;
+
+export function rowSource(row: Row, filter: Filter | null): ChangeSource {
+  const paths = filteredPaths(filter);
+  return { key: `${row.key}:${row.spans.length}:${paths ?? ''}`, spans: [...row.spans], paths };
+}
+
+export function sourceBetween(from: Checkpoint, to: Checkpoint): ChangeSource {
+  return { key: `${from.id}..${to.id}`, from: snapshotOf(from), to: snapshotOf(to) };
+}
+
+export function sourceUntilNow(state: State, from: Checkpoint | null): ChangeSource {
+  const key = `now:${from?.id}:${state.timeline.head?.id}:${state.filesVersion}`;
+  if (!from) return { key, spans: [] };
+  return { key, from: snapshotOf(from), to: 'now', paths: filteredPaths(state.filter) };
+}
+
+/** Undefined unless the row is a turn of a conversation. */
+export function turnSource({ checkpoint, kind, reply }: Row): TurnSource | undefined {
+  if (kind !== 'turn' || !checkpoint?.anchor) return undefined;
+  return { anchor: checkpoint.anchor, prompt: checkpoint.prompt, reply, isEarlier: checkpoint.origin === EARLIER };
+}

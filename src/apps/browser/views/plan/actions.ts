@@ -1,0 +1,41 @@
+// Moving among a plan's choices and files.
+import type { Browser } from '../../browser.ts';
+import { clamp } from '../../layout.ts';
+import { openDiff } from '../diff/open.ts';
+import { choose } from './choosing.ts';
+import { type PlanItem, planItems } from './items.ts';
+import type { PlanView } from './state.ts';
+
+const selectedItem = (view: PlanView): PlanItem | undefined =>
+  view.cursor === null ? undefined : planItems(view)[view.cursor];
+
+export function moveInPlan(browser: Browser, lines: number, view: PlanView): void {
+  if (view.cursor !== null || view.choices.length === 1) {
+    const cursor = clamp((view.cursor ?? -1) + lines, 0, planItems(view).length - 1);
+    return browser.updateView('plan', { cursor });
+  }
+  // The menu moves one item at a time, and would wrap round at its ends.
+  const distance = clamp(view.chosen + lines, 0, view.choices.length - 1) - view.chosen;
+  for (let step = 0; step < Math.abs(distance); step++) browser.outside.sendToMenu(distance > 0 ? 'down' : 'up');
+}
+
+export function switchFocus(browser: Browser, view: PlanView): void {
+  const movesToFiles = view.cursor === null && planItems(view).length > 0;
+  browser.updateView('plan', { cursor: movesToFiles ? 0 : null });
+}
+
+export function toggleFile(browser: Browser, view: PlanView): void {
+  if (view.cursor === null) return switchFocus(browser, view);
+  const item = selectedItem(view);
+  if (!item?.canToggle) return;
+  const others = view.except.filter((path) => path !== item.path);
+  browser.updateView('plan', { except: view.except.includes(item.path) ? others : [...others, item.path] });
+  choose(browser, view.chosen);
+}
+
+export function openPlanDiff(browser: Browser, view: PlanView): void {
+  if (!view.shown || view.awaited) return;
+  browser.invalidateFiles();
+  const source = { key: `plan:${browser.state.filesVersion}`, changes: view.shown.plan.files };
+  openDiff(browser, { title: 'What would change', source, before: null }, selectedItem(view)?.path);
+}

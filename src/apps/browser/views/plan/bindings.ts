@@ -1,0 +1,41 @@
+import { isNeedless } from '../../../../operations/rewind/plan.ts';
+import { nounOf } from '../../../../operations/rewind/plan-words.ts';
+import { type BindingTable, type FooterHint, hint } from '../../keys/binding.ts';
+import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
+import { bodyArea } from '../../layout.ts';
+import type { State } from '../../state.ts';
+import { moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
+import { confirm } from './confirming.ts';
+import type { PlanView } from './state.ts';
+
+const mayHaveFiles = ({ shown, except }: PlanView): boolean => shown?.plan.files.length !== 0 || except.length > 0;
+
+function confirmHint(_: State, { shown }: PlanView): FooterHint | undefined {
+  if (!shown || shown.plan.obstacle || isNeedless(shown.plan)) return undefined;
+  return { place: 1, label: nounOf(shown.plan.request.kind) };
+}
+
+export const PLAN_BINDINGS: BindingTable<PlanView> = {
+  toggle: {
+    keys: ['space'],
+    description: 'leave a file alone, or include it',
+    run: toggleFile,
+    footer: hint(5, 'toggle', (_, view) => mayHaveFiles(view) && view.cursor !== null),
+  },
+  focus: {
+    keys: ['tab', 'shift-tab'],
+    description: 'switch between choices and files',
+    run: switchFocus,
+    footer: hint(4, 'pick files', (_, view) => mayHaveFiles(view) && view.cursor === null),
+  },
+  confirm: { keys: ['enter'], description: 'go ahead', run: confirm, footer: confirmHint },
+  diff: {
+    keys: ['d'],
+    description: 'see what it would change',
+    run: openPlanDiff,
+    footer: hint(3, 'diff', (_, view) => mayHaveFiles(view)),
+  },
+  ...movementBindings(moveInPlan, (state) => bodyArea(state).height >> 1),
+  ...closingBindings(hint(2, 'cancel')),
+  ...GLOBAL_BINDINGS,
+};

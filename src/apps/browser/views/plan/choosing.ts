@@ -1,0 +1,76 @@
+// Opens the plan view, and gets the plan for whichever choice is highlighted.
+import { toFailure } from '../../../../base/errors.ts';
+import type { Request } from '../../../../operations/rewind/plan.ts';
+import type { Browser } from '../../browser.ts';
+import type { CountedPlan } from '../../queries/queries.ts';
+import { findView } from '../../state.ts';
+import type { Choice } from './state.ts';
+
+export function openChoices(browser: Browser, title: string, choices: readonly Choice[]): void {
+  browser.open({
+    kind: 'plan',
+    title,
+    choices,
+    chosen: 0,
+    preselected: 0,
+    except: [],
+    shown: null,
+    awaited: null,
+    drawn: null,
+    cursor: null,
+    progress: null,
+    alert: null,
+  });
+}
+
+/** Opens the plan for a request that offers no choices. */
+export function openPlan(browser: Browser, title: string, request: Request): void {
+  openChoices(browser, title, [{ label: title, request }]);
+  choose(browser, 0);
+}
+
+interface PlanHandlers {
+  onPlan?(counted: CountedPlan): void;
+  onFailure(error: unknown): void;
+}
+
+/** Plans a request and shows the plan. If another is asked for in the meantime, this one is dropped. */
+export async function fetchPlan(browser: Browser, request: Request, handlers: PlanHandlers): Promise<void> {
+  const awaited = Symbol();
+  const isStillWanted = () => findView(browser.state, 'plan')?.awaited === awaited;
+  browser.updateView('plan', { awaited });
+  // A burst of keys passes over several choices. Waiting until it ends spares planning all but the last.
+  await Promise.resolve();
+  if (!isStillWanted()) return;
+  try {
+    const shown = await browser.ask('plan', request);
+    if (!isStillWanted()) return;
+    browser.updateView('plan', { shown, awaited: null });
+    handlers.onPlan?.(shown);
+  } catch (error) {
+    if (isStillWanted()) handlers.onFailure(error);
+  }
+}
+
+/** Marks choices as not possible, with the error as the reason. */
+export function ruleOut(browser: Browser, indexes: readonly number[], error: unknown): void {
+  const choices = findView(browser.state, 'plan')?.choices.map((choice, index) =>
+    indexes.includes(index) ? { ...choice, failure: toFailure(error) } : choice,
+  );
+  browser.updateView('plan', { choices, shown: null, awaited: null });
+}
+
+export function choose(browser: Browser, chosen: number): void {
+  const view = findView(browser.state, 'plan');
+  const choice = view?.choices[chosen];
+  if (!view || !choice) return;
+  if (choice.failure) return browser.updateView('plan', { chosen, shown: null, awaited: null });
+  browser.updateView('plan', { chosen });
+  const onFailure = (error: unknown) => ruleOut(browser, [chosen], error);
+  void fetchPlan(browser, { ...choice.request, except: view.except }, { onFailure });
+}
+
+/** Moves the menu's highlight without asking for a plan. */
+export function preselect(browser: Browser, index: number): void {
+  browser.updateView('plan', { chosen: index, preselected: index });
+}

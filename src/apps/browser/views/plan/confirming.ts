@@ -1,0 +1,49 @@
+import { describeError, Refusal } from '../../../../base/errors.ts';
+import { isNeedless, type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
+import { summariseOutcome } from '../../../../operations/rewind/plan-words.ts';
+import type { Browser } from '../../browser.ts';
+import { choose } from './choosing.ts';
+import type { PlanView } from './state.ts';
+
+function firstProgress({ agent }: Plan): string {
+  return agent?.action === 'restart' ? `Stopping ${agent.process.agent}, writing, and starting it again…` : 'Writing…';
+}
+
+function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
+  const { keymap } = browser.outside;
+  const wayBack =
+    plan.request.kind === 'undo'
+      ? `${keymap.label('redo', 'timeline')} redoes it.`
+      : `${keymap.label('undo', 'timeline')} undoes it.`;
+  browser.refresh();
+  browser.set({ views: [], following: true, focus: 'list', mark: null });
+  const tone = outcome.conflicts.length > 0 ? 'error' : 'success';
+  browser.say(tone, [summariseOutcome(outcome, plan), ...outcome.notes, wayBack].join(' '));
+}
+
+function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
+  const hasChanged = error instanceof PlanChanged;
+  const alert = hasChanged
+    ? 'Things have changed since that plan, so nothing was written. This is the new plan.'
+    : `It failed: ${describeError(error)}`;
+  browser.refresh();
+  browser.updateView('plan', { progress: null, alert, cursor: null });
+  if (hasChanged || error instanceof Refusal) choose(browser, view.chosen);
+}
+
+/** Executes the plan on the screen. An Enter that comes before that plan has been drawn does nothing. */
+export async function confirm(browser: Browser, view: PlanView): Promise<void> {
+  if (!view.shown || view.awaited || view.drawn !== view.shown) return;
+  const { plan } = view.shown;
+  if (plan.obstacle) return;
+  if (isNeedless(plan)) return browser.updateView('plan', { alert: 'There is nothing to do.' });
+  browser.updateView('plan', { progress: firstProgress(plan), alert: null });
+  try {
+    const outcome = await browser.outside.execute(plan, ({ done, total }) => {
+      if (done > 0) browser.updateView('plan', { progress: `Writing file ${done} of ${total}…` });
+    });
+    reportSuccess(browser, plan, outcome);
+  } catch (error) {
+    reportFailure(browser, view, error);
+  }
+}

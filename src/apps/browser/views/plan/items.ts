@@ -1,0 +1,44 @@
+import { comparePaths } from '../../../../base/project-paths.ts';
+import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
+import { looseFolders, verbOf } from '../../../../operations/rewind/plan-words.ts';
+import type { CountedPlan } from '../../queries/queries.ts';
+import type { PlanView } from './state.ts';
+
+export interface PlanItem {
+  readonly verb: string;
+  readonly path: string;
+  readonly counts?: LineCounts;
+  readonly note: string;
+  readonly canToggle: boolean;
+}
+
+/** A file that the user has switched off can still be toggled, so it keeps its place among the others. */
+function listItems({ plan, counts }: CountedPlan): PlanItem[] {
+  const files = plan.files.map((file, index) => ({
+    verb: verbOf(file, plan),
+    path: file.path,
+    counts: counts[index],
+    note: file.conflict ?? file.by,
+    canToggle: true,
+  }));
+  const folders = looseFolders(plan).map((folder) => ({ ...folder, note: '', canToggle: false }));
+  const kept = plan.kept.map(({ path, reason }) => ({
+    verb: 'leave',
+    path,
+    note: reason,
+    canToggle: plan.request.except?.includes(path) ?? false,
+  }));
+  return [...files, ...folders, ...kept].sort(
+    (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),
+  );
+}
+
+const itemsOfPlan = new WeakMap<CountedPlan, PlanItem[]>();
+
+/** The rows of the plan that is shown. */
+export function planItems({ shown }: PlanView): readonly PlanItem[] {
+  if (!shown) return [];
+  const items = itemsOfPlan.get(shown) ?? listItems(shown);
+  itemsOfPlan.set(shown, items);
+  return items;
+}

@@ -1,0 +1,115 @@
+// Every request that the browser makes is built here, and opens the plan view.
+import { toFailure } from '../../../../base/errors.ts';
+import { headline } from '../../../../base/text.ts';
+import type { BranchNode } from '../../../../model/branch-tree.ts';
+import { EARLIER } from '../../../../operations/inspect/earlier.ts';
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Plan, Request } from '../../../../operations/rewind/plan.ts';
+import { reversalTitle } from '../../../../operations/rewind/plan-words.ts';
+import { reversalRequest } from '../../../../operations/rewind/requests.ts';
+import type { Browser } from '../../browser.ts';
+import { fileAtTop } from '../../reader/reading.ts';
+import type { DiffView } from '../diff/state.ts';
+import { askForText } from '../prompt/open.ts';
+import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './choosing.ts';
+
+/** The places of the choices in the rewind menu. */
+const [BOTH, CODE, CONVERSATION, ONLY_AGENT] = [0, 1, 2, 3];
+
+function rewindTitle({ kind, title, checkpoint }: Row): string {
+  if (kind === 'tip') return 'Return to where this attempt ended';
+  if (kind === 'saved' || kind === 'session') return `Rewind to "${headline(title)}"`;
+  if (kind === 'step') return `Rewind to before ${checkpoint?.description}`;
+  return `Rewind to before "${headline(title)}"`;
+}
+
+function choiceMatching(plan: Plan): number {
+  if (!plan.conversation) return CODE;
+  return plan.onlyAgent ? ONLY_AGENT : BOTH;
+}
+
+/** The planner knows the safe default. If it cannot plan that, the code alone may still be possible. */
+function preselectDefault(browser: Browser, request: Request): void {
+  void fetchPlan(browser, request, {
+    onPlan: ({ plan }) => preselect(browser, choiceMatching(plan)),
+    onFailure(error) {
+      const isAboutConversation = toFailure(error).hint?.includes('--code');
+      ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT] : [BOTH], error);
+      preselect(browser, CODE);
+      choose(browser, CODE);
+    },
+  });
+}
+
+export function whyNoRewind(row: Row | undefined): string | undefined {
+  if (!row) return 'Select a row to go back to before it.';
+  return row.checkpoint ? undefined : 'This row has no checkpoint to go back to.';
+}
+
+export function planRewind(browser: Browser, row: Row): void {
+  const target = row.checkpoint;
+  if (!target) return;
+  const base: Request = { kind: 'restore', target: target.id };
+  if (target.origin === EARLIER) {
+    const title = `Resume from before "${headline(row.title)}". No file changes.`;
+    return openPlan(browser, title, { ...base, halves: 'conversation', unrecorded: target });
+  }
+  const failure = target.anchor ? undefined : { message: 'This checkpoint has no conversation.' };
+  openChoices(browser, rewindTitle(row), [
+    { label: 'Code and conversation', request: { ...base, halves: 'both', scope: 'everything' }, failure },
+    { label: 'Code only', request: { ...base, halves: 'code' } },
+    { label: 'Conversation only', request: { ...base, halves: 'conversation' }, failure },
+    {
+      label: "Conversation and only this agent's changes",
+      request: { ...base, halves: 'both', scope: 'agent' },
+      failure,
+    },
+  ]);
+  preselectDefault(browser, base);
+}
+
+export function whyNoFileRestore({ before, reading }: DiffView): string | undefined {
+  return before && fileAtTop(reading) ? undefined : 'There is no file to restore from here.';
+}
+
+export function planFileRestore(browser: Browser, { before, reading, row }: DiffView): void {
+  const file = fileAtTop(reading);
+  if (!before || !file) return;
+  const when = row?.kind === 'tip' ? 'as that attempt left it' : 'as it was before these changes';
+  const request: Request = { kind: 'restore', target: before.id, halves: 'code', paths: file.paths };
+  openPlan(browser, `Restore ${file.path} ${when}`, request);
+}
+
+export const canReverse = ({ follower }: Browser, kind: 'undo' | 'redo'): boolean =>
+  Boolean(follower.store?.summary()[kind].length);
+
+export function planReversal(browser: Browser, kind: 'undo' | 'redo'): void {
+  const { store } = browser.follower;
+  if (store) openPlan(browser, reversalTitle(store.summary(), kind), reversalRequest(store, kind));
+}
+
+export function planRevert(browser: Browser, { checkpoint, title }: Row): void {
+  if (!checkpoint) return;
+  openPlan(browser, `Revert "${headline(title)}", and keep later work`, { kind: 'revert', target: checkpoint.id });
+}
+
+// The requests below need a search of the journal, so the query thread builds them.
+
+export async function planPick(browser: Browser, { checkpoint, title }: Row): Promise<void> {
+  if (checkpoint) openPlan(browser, `Pick "${headline(title)}"`, await browser.ask('pickRequest', checkpoint.id));
+}
+
+export async function planSwitch(browser: Browser, { name }: BranchNode): Promise<void> {
+  openPlan(browser, `Switch to ${name}`, await browser.ask('switchRequest', name));
+}
+
+export async function planMerge(browser: Browser, { name, tip }: BranchNode): Promise<void> {
+  openPlan(browser, `Merge ${name} into this branch`, await browser.ask('mergeRequest', name, tip));
+}
+
+/** The branch starts from before the row, or without one from now. */
+export function planNewBranch(browser: Browser, row?: Row): void {
+  askForText(browser, 'Name the new branch: ', async (name) => {
+    openPlan(browser, `Start the branch ${name}`, await browser.ask('createRequest', name, row?.checkpoint?.id));
+  });
+}

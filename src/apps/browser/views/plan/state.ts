@@ -1,0 +1,34 @@
+import type { Failure } from '../../../../base/errors.ts';
+import type { Request } from '../../../../operations/rewind/plan.ts';
+import type { CountedPlan } from '../../queries/queries.ts';
+
+export interface Choice {
+  readonly label: string;
+  readonly request: Request;
+  /** Why it is not possible. */
+  readonly failure?: Failure;
+}
+
+export interface PlanView {
+  readonly kind: 'plan';
+  readonly title: string;
+  /** With only one, no menu is shown. */
+  readonly choices: readonly Choice[];
+  /** The choice that the menu last reported as highlighted. */
+  readonly chosen: number;
+  /** Where the menu's highlight was put without a key. The menu starts afresh when this changes. */
+  readonly preselected: number;
+  /** The files that the user has chosen to leave alone. */
+  readonly except: readonly string[];
+  /** The latest plan to have arrived. It belongs to the chosen item only while `awaited` is null. */
+  readonly shown: CountedPlan | null;
+  /** Identifies the request for a plan that has not been answered yet. */
+  readonly awaited: symbol | null;
+  /** The latest plan to have reached the terminal. No other can be confirmed. */
+  readonly drawn: CountedPlan | null;
+  /** The selected file, while the files have the focus. */
+  readonly cursor: number | null;
+  /** What is being done, once the plan has been confirmed. */
+  readonly progress: string | null;
+  readonly alert: string | null;
+}

@@ -1,0 +1,212 @@
+import { EARLIER } from '../../../../operations/inspect/earlier.ts';
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Browser } from '../../browser.ts';
+import { type BindingTable, hint } from '../../keys/binding.ts';
+import { GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
+import { layoutOf } from '../../layout.ts';
+import { scrollDocument, toLandmark } from '../../reader/scrolling.ts';
+import { openBranches } from '../branches/actions.ts';
+import { openConversation, whyNoConversation } from '../conversation/open.ts';
+import {
+  canReverse,
+  planNewBranch,
+  planPick,
+  planReversal,
+  planRevert,
+  planRewind,
+  whyNoRewind,
+} from '../plan/requests.ts';
+import { askToSave, copyId, togglePin, whyNoCopy, whyNoPin } from './checkpoints.ts';
+import {
+  compareRowWithNow,
+  markOrCompareRow,
+  openSelectedRow,
+  pageSelectedRow,
+  whyNothingToOpen,
+} from './comparing.ts';
+import { pickFilter } from './filtering.ts';
+import { browsingHint, isEmpty, isMarking, markHint, matchHint, paneHint } from './hints.ts';
+import { startSearch, toMatch, whyNoMatch } from './searching.ts';
+import { foldTurn, goToNewest, goToOldest, moveInTimeline, switchPane, toggleFold, unfoldTurn } from './selecting.ts';
+import { selectedEntry, selectedRow, type TimelineView } from './state.ts';
+
+const PREVIEW_STEP = 3;
+
+const onSelectedRow = (act: (browser: Browser, row: Row) => void | Promise<void>) => (browser: Browser) => {
+  const row = selectedRow(browser.state);
+  return row && act(browser, row);
+};
+
+function whyNoCode({ state }: Browser): string | undefined {
+  if (selectedRow(state)?.checkpoint?.origin !== EARLIER) return undefined;
+  return 'That conversation is from before any recording, so it has no code and no checkpoint.';
+}
+
+/** Whether a row can be reverted or picked. Work from another store arrives as saved checkpoints. */
+function isWork({ checkpoint, kind, spans }: Row): boolean {
+  if (!checkpoint || spans.length === 0) return false;
+  return checkpoint.origin ? kind === 'saved' : kind === 'turn' || kind === 'step';
+}
+
+const whyNotWork = (verb: string) => (browser: Browser) => {
+  const entry = selectedEntry(browser.state);
+  if (entry?.type === 'row' && isWork(entry.row)) return undefined;
+  return `Select one turn or step that changed files, to ${verb} it.`;
+};
+
+/** Each press clears one thing, starting with the most short-lived. */
+function clearOne(browser: Browser): void {
+  const { focus, mark, search, filter } = browser.state;
+  if (focus === 'preview') browser.set({ focus: 'list' });
+  else if (mark) browser.set({ mark: null });
+  else if (search) browser.set({ search: '' });
+  else if (filter) browser.set({ filter: null });
+}
+
+const MOVEMENT = movementBindings(moveInTimeline, (state) => layoutOf(state)[state.focus]?.height ?? 1);
+
+export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
+  confirm: {
+    keys: ['enter'],
+    description: 'open the full diff',
+    run: openSelectedRow,
+    whyDisabled: whyNothingToOpen,
+    footer: browsingHint(3, 'diff'),
+  },
+  conversation: {
+    keys: ['c'],
+    description: 'open the conversation',
+    run: openConversation,
+    whyDisabled: whyNoConversation,
+    footer: browsingHint(7, 'conversation'),
+  },
+  mark: {
+    keys: ['m'],
+    description: 'mark a row, then compare another with it',
+    run: markOrCompareRow,
+    whyDisabled: whyNoCode,
+    footer: markHint(10),
+  },
+  compareNow: {
+    keys: ['='],
+    description: 'compare with the files as they are now',
+    run: compareRowWithNow,
+    whyDisabled: whyNoCode,
+  },
+  rewind: {
+    keys: ['r'],
+    description: 'rewind to before this row',
+    run: onSelectedRow(planRewind),
+    whyDisabled: ({ state }) => whyNoRewind(selectedRow(state)),
+    footer: browsingHint(2, 'rewind'),
+  },
+  revert: {
+    keys: ['R'],
+    description: 'revert this row, and keep later work',
+    run: onSelectedRow(planRevert),
+    whyDisabled: whyNotWork('revert'),
+  },
+  undo: {
+    keys: ['u'],
+    description: 'undo the last rewind, revert, merge or switch',
+    run: (browser) => planReversal(browser, 'undo'),
+    whyDisabled: (browser) => (canReverse(browser, 'undo') ? undefined : 'There is no rewind to undo.'),
+    footer: browsingHint(4, 'undo', ({ timeline }) => timeline.canUndo),
+  },
+  redo: {
+    keys: ['U'],
+    description: 'redo it',
+    run: (browser) => planReversal(browser, 'redo'),
+    whyDisabled: (browser) => (canReverse(browser, 'redo') ? undefined : 'There is nothing to redo.'),
+  },
+  search: { keys: ['/'], description: 'search', run: startSearch, footer: browsingHint(8, 'search') },
+  next: { keys: ['n'], description: 'next match', run: toMatch(1), whyDisabled: whyNoMatch, footer: matchHint(1) },
+  previous: {
+    keys: ['N'],
+    description: 'previous match',
+    run: toMatch(-1),
+    whyDisabled: whyNoMatch,
+    footer: matchHint(1),
+  },
+  filter: {
+    keys: ['f'],
+    description: 'filter by session, file or pin',
+    run: pickFilter,
+    footer: browsingHint(9, 'filter'),
+  },
+  pager: { keys: ['o'], description: 'open the diff in your pager', run: pageSelectedRow },
+  branches: {
+    keys: ['b'],
+    description: 'show the branches',
+    run: openBranches,
+    footer: browsingHint(6, 'branches', ({ timeline }) => timeline.ownBranch !== undefined),
+  },
+  newBranch: {
+    keys: ['B'],
+    description: 'start a branch from before this row',
+    run: (browser) => planNewBranch(browser, selectedRow(browser.state)),
+    whyDisabled: whyNoCode,
+  },
+  pick: {
+    keys: ['P'],
+    description: 'apply this row of another branch here',
+    run: onSelectedRow(planPick),
+    whyDisabled: whyNotWork('pick'),
+  },
+  save: {
+    keys: ['s'],
+    description: 'save a checkpoint now',
+    run: askToSave,
+    footer: hint(12, 'save a checkpoint', isEmpty),
+  },
+  pin: {
+    keys: ['p'],
+    description: 'pin the state after this row, or unpin it',
+    run: togglePin,
+    whyDisabled: (browser) => whyNoCode(browser) ?? whyNoPin(browser),
+    footer: browsingHint(11, 'pin'),
+  },
+  copy: {
+    keys: ['y'],
+    description: "copy the row's checkpoint id",
+    run: copyId,
+    whyDisabled: (browser) => whyNoCode(browser) ?? whyNoCopy(browser),
+  },
+  ...MOVEMENT,
+  top: { ...MOVEMENT.top, description: 'go to the newest turn, and follow', run: goToNewest },
+  bottom: { ...MOVEMENT.bottom, description: 'go to the oldest row', run: goToOldest },
+  toggle: { keys: ['space'], description: 'fold or unfold a turn', run: toggleFold },
+  left: { keys: ['h', 'left'], description: 'fold', run: foldTurn },
+  right: { keys: ['l', 'right'], description: 'unfold', run: unfoldTurn },
+  previewDown: {
+    keys: ['J'],
+    description: 'scroll the preview down',
+    run: (browser) => scrollDocument(browser, PREVIEW_STEP),
+  },
+  previewUp: {
+    keys: ['K'],
+    description: 'scroll the preview up',
+    run: (browser) => scrollDocument(browser, -PREVIEW_STEP),
+  },
+  nextFile: { keys: [']'], description: 'next file in the preview', run: toLandmark('file', 1) },
+  previousFile: { keys: ['['], description: 'previous file in the preview', run: toLandmark('file', -1) },
+  focus: {
+    keys: ['tab', 'shift-tab'],
+    description: 'switch between list and preview',
+    run: switchPane,
+    footer: paneHint(5),
+  },
+  back: {
+    keys: ['escape'],
+    description: 'clear the mark, search or filter',
+    run: clearOne,
+    footer: hint(13, 'unmark', isMarking),
+  },
+  quit: {
+    keys: ['q'],
+    description: 'quit',
+    run: ({ outside }) => outside.quit(),
+    footer: hint(14, 'quit', (state) => !isMarking(state)),
+  },
+  ...GLOBAL_BINDINGS,
+};

@@ -1,0 +1,53 @@
+// The rows that a search finds, ranked as `rewind-tui search` ranks checkpoints.
+
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Searchable } from '../../../../operations/inspect/search.ts';
+import { ranked } from '../../../../operations/inspect/search.ts';
+import { shortId } from '../../../../store/entries.ts';
+import type { Timeline } from '../../follower.ts';
+import { type Line, markRanges } from '../../text/line.ts';
+import { type List, pinsOn } from './list.ts';
+
+/** A step that is folded into its turn is found there. */
+function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins']): Searchable {
+  const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved' ? row.checkpoint : null;
+  return {
+    names: [...pinsOn(row, pins), ...(own?.tags ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
+    prompt: own?.prompt ?? (row.kind === 'step' ? '' : row.title),
+    paths: row.edited ?? row.spans.flatMap(({ author }) => author.paths),
+    rest: [
+      row.reply,
+      own?.summary,
+      own?.context,
+      ...[row, ...steps].map((step) => step.kind === 'step' && step.checkpoint?.description),
+    ].filter((part) => typeof part === 'string'),
+  };
+}
+
+const lastSearch = new WeakMap<List, { query: string; matches: number[] }>();
+
+/** Indexes into the list, the best match first. */
+export function matchesIn(list: List, query: string, pins: Timeline['pins']): number[] {
+  const last = lastSearch.get(list);
+  if (last?.query === query) return last.matches;
+  const rows = list.entries.flatMap((entry, index) => (entry.type === 'row' ? [{ entry, index }] : []));
+  const found = ranked(rows, query, ({ entry }) =>
+    textsOf(entry.row, entry.fold === 'all' ? [] : entry.row.steps, pins),
+  );
+  const matches = found.map(({ index }) => index);
+  lastSearch.set(list, { query, matches });
+  return matches;
+}
+
+/** Marks the first place where each word of the query appears in a line. */
+export function highlightMatches(line: Line, query: string): Line {
+  if (query === '') return line;
+  const content = line.map(([part]) => part.toLowerCase()).join('');
+  const words = query.toLowerCase().split(/\s+/);
+  const ranges = words
+    .filter((word) => word !== '' && content.includes(word))
+    .map((word) => [content.indexOf(word), content.indexOf(word) + word.length] as const)
+    .sort(([a], [b]) => a - b);
+  const apart = ranges.filter(([start], index) => start >= (ranges[index - 1]?.[1] ?? 0));
+  return markRanges(line, apart, 'match');
+}

@@ -1,0 +1,44 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import { formatAgo } from '../../../../base/durations.ts';
+import { shortId } from '../../../../store/entries.ts';
+import { useSelector, useShallowSelector } from '../../components/context.ts';
+import { Rule } from '../../components/lines.tsx';
+import type { Area } from '../../layout.ts';
+import { DocumentLines, fileLabel, scrollArrows } from '../../reader/reader.tsx';
+import { text } from '../../text/line.ts';
+import { selectedRow } from './state.ts';
+
+/** The height is that of the document under the heading. */
+function Heading({ width, height }: Area): ReactElement {
+  const reading = useSelector((state) => state.preview);
+  const row = useSelector(selectedRow);
+  const now = useSelector((state) => state.now);
+  const hasFocus = useSelector((state) => state.focus === 'preview');
+  const file = fileLabel(reading, height, width - 20);
+  const when = row ? formatAgo(now - Date.parse(row.time)) : 'Since the last checkpoint';
+  const status = [scrollArrows(reading, height), row?.checkpoint && shortId(row.checkpoint.id)].filter(Boolean);
+  return (
+    <Rule
+      width={width}
+      left={file.length > 0 ? file : [text(when, 'muted')]}
+      right={status.length > 0 ? [text(status.join(' '), 'muted')] : []}
+      style={hasFocus ? 'accent' : 'rule'}
+    />
+  );
+}
+
+/** It is apart from the heading so that it is not painted again when the selection moves, but only when its page comes. */
+function Content(area: Area): ReactElement {
+  const reading = useShallowSelector((state) => state.preview);
+  return <DocumentLines reading={reading} {...area} />;
+}
+
+export function PreviewPane({ width, height }: Area): ReactElement {
+  return (
+    <Box flexDirection="column" width={width} height={height} flexShrink={0}>
+      <Heading width={width} height={height - 1} />
+      <Content width={width} height={height - 1} />
+    </Box>
+  );
+}

@@ -1,0 +1,141 @@
+// One entry of the list as a line: its place in the graph, its title, its labels and its line counts.
+import { formatAge } from '../../../../base/durations.ts';
+import { count } from '../../../../base/text.ts';
+import { EARLIER } from '../../../../operations/inspect/earlier.ts';
+import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
+import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
+import { rowSource } from '../../reader/sources.ts';
+import type { State } from '../../state.ts';
+import { fitPath } from '../../text/cells.ts';
+import { countsLine } from '../../text/counts.ts';
+import { alignRight, clip, type Line, type Segment, spaces, spread, text, widthOf } from '../../text/line.ts';
+import { type Fold, isAgentsRow, type ListEntry, ownPins, pinsOn, type RowEntry } from './list.ts';
+import { highlightMatches } from './matches.ts';
+
+/** The parts of the state that a line depends on. */
+export function rowContext({ list, timeline, filter, stats, search, mark, now }: State) {
+  return { list, timeline, filter, stats, search, mark, now };
+}
+
+type RowContext = ReturnType<typeof rowContext>;
+
+const NODES: Readonly<Record<Exclude<RowKind, 'step'>, Segment>> = {
+  turn: ['◆', 'turn'],
+  edits: ['◇', 'user'],
+  uncertain: ['?', 'warning'],
+  git: ['→', 'accent'],
+  saved: ['●', 'accent'],
+  rewind: ['←', 'accent'],
+  tip: ['○', ''],
+  compaction: ['─', 'muted'],
+  session: ['·', 'muted'],
+  gap: ['✗', 'error'],
+};
+const TITLE_STYLES: Readonly<Partial<Record<RowKind, string>>> = {
+  gap: 'error',
+  compaction: 'muted',
+  session: 'muted',
+};
+const FOLD_MARKS: Readonly<Record<Fold, string>> = { closed: '▸', major: '▾', all: '▾' };
+const RAIL = text('│', 'rule');
+/** Below this width, steps are indented less and the line counts are not aligned in columns. */
+const NARROW = 48;
+/** From this width, there is room for the number of files and the agent's name. */
+const ROOMY = 66;
+
+const foldOf = (entry: RowEntry): Fold | undefined => (entry.type === 'row' ? entry.fold : undefined);
+
+/** The room is kept while the figures are on their way, so that nothing moves when they come. */
+function statsColumns(context: RowContext, row: Row, width: number): Line {
+  if (row.spans.length === 0) return [];
+  const stats = context.stats.get(rowSource(row, context.filter).key);
+  if (width < NARROW) return alignRight(stats ? countsLine(stats) : [], 9);
+  const files = stats && (stats.files > 1 || row.kind !== 'step') ? [text(count(stats.files, 'file'), 'muted')] : [];
+  const lines = alignRight(stats ? countsLine(stats, 5) : [], 11);
+  if (width >= ROOMY) return [...alignRight(files, 9), ...lines];
+  return stats && stats.added + stats.removed === 0 ? alignRight(files, 11) : lines;
+}
+
+/** Says where a row's work is, if it is not part of the present line. */
+function placeLabel({ timeline }: RowContext, { checkpoint, kind, rewound, end }: Row): Line {
+  const place = placeOf((kind === 'turn' ? checkpoint : end) ?? {});
+  const isOnOtherBranch = end && kind !== 'step' && place !== (timeline.ownBranch ?? MAIN);
+  // What all branches share is on the first of them, and needs no label while it is still part of this one.
+  if (isOnOtherBranch && (rewound || !end.anchor || !isLocal(end)))
+    return [text(place === EARLIER ? '  (no code)' : `  (${place})`, 'accent')];
+  return rewound && kind !== 'tip' ? [text('  (rewound)', 'muted')] : [];
+}
+
+function labelsOf(context: RowContext, entry: RowEntry): Line {
+  if (entry.type !== 'row' || entry.turn?.rewound) return [];
+  const { row, fold } = entry;
+  const labels: Segment[] = [];
+  if (context.mark?.key === row.key) labels.push(text('  ‹marked›', 'accent'));
+  const showsSteps = fold !== undefined && fold !== 'closed';
+  const pins = showsSteps ? ownPins(row, context.timeline.pins) : pinsOn(row, context.timeline.pins);
+  for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
+  if (row.kind === 'turn' && row.checkpoint?.risky) labels.push(text('  ! risky', 'warning'));
+  if (row.kind === 'turn' && row.remark)
+    labels.push(text(row.remark.includes('interrupted') ? '  (interrupted)' : '  (failed)', 'warning'));
+  return [...labels, ...placeLabel(context, row)];
+}
+
+function sessionTag({ list }: RowContext, row: Row, width: number): Line {
+  const number = isAgentsRow(row) ? list.sessions.get(row.checkpoint?.conversation ?? '') : undefined;
+  if (number === undefined) return [];
+  const agent = width >= ROOMY ? `${row.checkpoint?.anchor?.agent} ` : '';
+  return [text(`${agent}${number}: `, `session${((number - 1) % 4) + 1}`)];
+}
+
+/** All that stands before the title. */
+function leadOf(context: RowContext, entry: RowEntry, width: number): Line {
+  const { row, turn = row } = entry;
+  const sideLine: Line = turn.rewound ? [RAIL, spaces(1)] : [];
+  if (row.kind === 'step') return [...sideLine, RAIL, spaces(width < NARROW ? 3 : 7)];
+  const age = formatAge(context.now - Date.parse(row.time)).padStart(4);
+  const fold = foldOf(entry);
+  const ageAndFold = text(`${age} ${fold ? FOLD_MARKS[fold] : ' '} `, 'muted');
+  return [...sideLine, NODES[row.kind], ageAndFold, ...sessionTag(context, row, width)];
+}
+
+function stepTitle({ checkpoint, title }: Row, room: number): Line {
+  const subagent = checkpoint?.anchor?.subagent;
+  const lead: Line = [
+    ...(subagent ? [text(`↳ ${subagent.type} `, 'session2')] : []),
+    text(`${checkpoint?.tool?.name.padEnd(5)} `, 'accent'),
+  ];
+  const [detail] = text(title);
+  const isCommand = checkpoint?.tool?.kind === 'shell';
+  return [...lead, [isCommand ? detail : fitPath(detail, Math.max(8, room - widthOf(lead))), '']];
+}
+
+function titleOf(entry: RowEntry, room: number): Line {
+  if (entry.type === 'smaller') return [text(count(entry.count, 'smaller step'), 'muted')];
+  if (entry.row.kind === 'step') return stepTitle(entry.row, room);
+  return [text(entry.row.title, TITLE_STYLES[entry.row.kind])];
+}
+
+/** Rewound work loses its colours, but for the graph's and a search's. */
+function dimmed([content, styles]: Segment): Segment {
+  if (styles === 'rule') return [content, styles];
+  return [content, styles.includes('match') ? 'muted match' : 'muted'];
+}
+
+function rowLine(context: RowContext, entry: RowEntry, width: number): Line {
+  const { row } = entry;
+  const lead = leadOf(context, entry, width);
+  const stats = [...statsColumns(context, row, width), spaces(1)];
+  const room = width - widthOf(lead) - widthOf(stats);
+  // The labels may squeeze the title, but only down to half of the room.
+  const leastTitleWidth = Math.min(widthOf([text(row.title)]), room >> 1);
+  const labels = clip(labelsOf(context, entry), Math.max(0, room - leastTitleWidth));
+  const titleRoom = room - widthOf(labels);
+  const title = clip(highlightMatches(titleOf(entry, titleRoom), context.search), titleRoom);
+  const line = spread([...lead, ...title, ...labels], stats, width);
+  return row.rewound ? line.map(dimmed) : line;
+}
+
+export function entryLine(context: RowContext, entry: ListEntry, width: number): Line {
+  if ('row' in entry) return rowLine(context, entry, width);
+  return entry.type === 'now' ? [text('●', 'success'), text(' now', 'muted')] : [text('├─╯', 'rule')];
+}

@@ -1,0 +1,47 @@
+import type { Browser } from '../../browser.ts';
+import type { State } from '../../state.ts';
+import { matchesIn } from './matches.ts';
+import { select } from './selecting.ts';
+import { selectedIndex } from './state.ts';
+
+const matchesOf = ({ list, search, timeline }: State): number[] => matchesIn(list, search, timeline.pins);
+
+export function describeMatches(state: State): string {
+  const matches = matchesOf(state);
+  if (matches.length === 0) return 'no match';
+  const at = matches.indexOf(selectedIndex(state));
+  return at === -1 ? `${matches.length} found` : `${at + 1} of ${matches.length} found`;
+}
+
+export function startSearch(browser: Browser): void {
+  const { selected, following } = browser.state;
+  const onChange = (search: string): void => {
+    browser.set({ search });
+    const best = browser.state.list.entries[matchesOf(browser.state)[0] ?? -1];
+    if (best) select(browser, best.key);
+    else browser.set({ selected, following });
+  };
+  const onCancel = () => onChange('');
+  browser.set({
+    search: '',
+    focus: 'list',
+    prompt: { kind: 'text', label: '/', text: '', status: describeMatches, onChange, onCancel },
+  });
+  if (browser.state.timeline.isWhole) return;
+  // An older row may match better, so the search is run again when all of them have been read.
+  void browser.readAll().then(() => browser.state.search && onChange(browser.state.search));
+}
+
+export function whyNoMatch({ state, outside }: Browser): string | undefined {
+  if (state.search === '') return `Press ${outside.keymap.label('search', 'timeline')} to search.`;
+  return matchesOf(state).length === 0 ? `Nothing matches "${state.search}".` : undefined;
+}
+
+/** Selects the next best match, or the one before. */
+export const toMatch = (step: 1 | -1) => (browser: Browser) => {
+  const { state } = browser;
+  const matches = matchesOf(state);
+  const at = (matches.indexOf(selectedIndex(state)) + step) % matches.length;
+  const entry = state.list.entries[matches.at(at) ?? -1];
+  if (entry) select(browser, entry.key);
+};
