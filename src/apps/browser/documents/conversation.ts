@@ -1,7 +1,7 @@
 import type { Utterance } from '../../../adapters/agents/turn.ts';
 import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
 import { fitPath } from '../text/cells.ts';
-import { clip, fit, type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
+import { clip, fit, type Line, paragraph, rule, type Segment, spaces, text, wrapWords } from '../text/line.ts';
 import { type Document, documentOfLines, type TurnSource } from './document.ts';
 
 const LABEL = 9;
@@ -59,14 +59,18 @@ export function recordedEdits(turn: readonly Utterance[] | null, width: number):
   ];
 }
 
-function callLines({ name, detail, result }: Utterance & { type: 'call' }, unfolded: boolean, width: number): Line[] {
+type Call = Utterance & { type: 'call' };
+
+function outcomeOf(result: Call['result'], output: string): Segment {
+  if (!result) return text('  no result', 'muted');
+  if (result.failed) return text('  ✗ failed', 'error');
+  return text(`  ${count(output ? output.split('\n').length : 0, 'line')}`, 'muted');
+}
+
+function callLines({ name, detail, result }: Call, unfolded: boolean, width: number): Line[] {
   const output = result?.text.trimEnd() ?? '';
   const mark = text(`${unfolded ? '▾' : '▸'} `, 'muted');
-  const outcome = result
-    ? result.failed
-      ? text('  ✗ failed', 'error')
-      : text(`  ${count(output ? output.split('\n').length : 0, 'line')}`, 'muted')
-    : text('  no result', 'muted');
+  const outcome = outcomeOf(result, output);
   const title = clip([spaces(LABEL), mark, text(`${name} `, 'accent'), text(headline(detail, width))], width - 12);
   if (!unfolded) return [[...title, outcome]];
   const wholeDetail =
@@ -79,6 +83,13 @@ function callLines({ name, detail, result }: Utterance & { type: 'call' }, unfol
     ...wholeDetail,
     ...rows.map((row): Line => [spaces(LABEL + 2), text('│ ', 'rule'), [row, 'muted']]),
   ];
+}
+
+function utteranceLines(utterance: Utterance, agent: string, unfolded: boolean, width: number): Line[] {
+  if (utterance.type === 'call') return callLines(utterance, unfolded, width);
+  if (utterance.type === 'compaction') return [rule([text('compacted here', 'muted')], [], width)];
+  if (utterance.type === 'prompt') return speech('you', 'user', utterance.text, width);
+  return speech(agent, 'agent', utterance.text, width);
 }
 
 /** `turn` is null when the transcript no longer has it. */
@@ -100,15 +111,7 @@ export function conversationDocument(
     const followsCall = utterance.type === 'call' && turn?.[index - 1]?.type === 'call';
     if (index > 0 && (unfolded || !followsCall)) lines.push([]);
     landmarks.add(lines.length);
-    const added =
-      utterance.type === 'call'
-        ? callLines(utterance, unfolded, width)
-        : utterance.type === 'compaction'
-          ? [rule([text('compacted here', 'muted')], [], width)]
-          : utterance.type === 'prompt'
-            ? speech('you', 'user', utterance.text, width)
-            : speech(source.anchor.agent, 'agent', utterance.text, width);
-    for (const line of added) lines.push(line);
+    for (const line of utteranceLines(utterance, source.anchor.agent, unfolded, width)) lines.push(line);
   }
   return documentOfLines(lines, landmarks);
 }

@@ -63,14 +63,19 @@ export function changedWords(before: string, after: string): { removed: Ranges; 
   const at = { removed: 0, added: 0 };
   let shared = 0;
   for (const { value, added, removed } of parts ?? []) {
-    for (const side of added ? ['added' as const] : removed ? ['removed' as const] : (['added', 'removed'] as const)) {
-      const last = found[side].at(-1);
-      const text = side === 'added' ? after : before;
-      if ((added || removed) && last && text.slice(last[1], at[side]).trim() === '') last[1] = at[side] + value.length;
-      else if (added || removed) found[side].push([at[side], at[side] + value.length]);
-      at[side] += value.length;
+    if (!added && !removed) {
+      shared += value.trim().length;
+      at.removed += value.length;
+      at.added += value.length;
+      continue;
     }
-    if (!added && !removed) shared += value.trim().length;
+    const side = added ? 'added' : 'removed';
+    const last = found[side].at(-1);
+    const end = at[side] + value.length;
+    // Changed words with only spaces between them are marked as one range.
+    if (last && (added ? after : before).slice(last[1], at[side]).trim() === '') last[1] = end;
+    else found[side].push([at[side], end]);
+    at[side] = end;
   }
   return shared * 2.5 > Math.max(before.trim().length, after.trim().length) ? found : null;
 }

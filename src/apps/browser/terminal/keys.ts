@@ -34,7 +34,8 @@ export const KEY_NAMES: ReadonlySet<string> = new Set(['escape', ...Object.value
 
 function nameOfSequence(body: string): string | undefined {
   const wheel = /^<(6[45]);\d+;\d+M$/.exec(body)?.[1];
-  return wheel ? (wheel === '64' ? 'wheel-up' : 'wheel-down') : SEQUENCES[body];
+  if (!wheel) return SEQUENCES[body];
+  return wheel === '64' ? 'wheel-up' : 'wheel-down';
 }
 
 function nameOfCharacter(character: string): string {

@@ -34,13 +34,18 @@ export function parseStyle(description: string): Style | null {
   return style;
 }
 
-/** The nearest of 256 colours keeps the lightness of a faint tint and loses its hue, which is all that it is for. */
+/** The nearest of the six levels that a channel has in the palette of 256 colours. */
+function cubeLevel(channel: number): number {
+  if (channel < 48) return 0;
+  return channel < 115 ? 1 : Math.round((channel - 55) / 40);
+}
+
+/** The nearest palette colour to a faint tint is a grey, which would hide it. So its strongest channel is raised a level. */
 function nearestIndex(hex: string): number {
   const channels = ansi.hexToRgb(hex);
   const [low, high] = [Math.min(...channels), Math.max(...channels)];
   if (high - low < 20) return ansi.rgbToAnsi256(high, high, high);
-  const level = (value: number) => (value < 48 ? 0 : value < 115 ? 1 : Math.round((value - 55) / 40));
-  const levels = channels.map(level);
+  const levels = channels.map(cubeLevel);
   const isGrey = levels.every((value) => value === levels[0]);
   const [red = 0, green = 0, blue = 0] = levels.map((value, index) =>
     isGrey && channels[index] === high ? Math.min(5, value + 1) : value,
@@ -52,5 +57,6 @@ export function colourCodes(colour: Colour | undefined, base: 30 | 40, trueColou
   if (colour === undefined) return [];
   if (typeof colour === 'string')
     return trueColour ? [base + 8, 2, ...ansi.hexToRgb(colour)] : [base + 8, 5, nearestIndex(colour)];
-  return colour < 8 ? [base + colour] : colour < 16 ? [base + 52 + colour] : [base + 8, 5, colour];
+  if (colour < 8) return [base + colour];
+  return colour < 16 ? [base + 52 + colour] : [base + 8, 5, colour];
 }
