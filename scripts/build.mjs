@@ -3,7 +3,7 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { bundleOptions, oneFs } from './bundle-options.mjs';
+import { bundleOptions, lruWithoutClock, oneFs } from './bundle-options.mjs';
 import { replaceInkModules } from './ink-replacements.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -24,7 +24,7 @@ function licences({ metafile }) {
 
 // CommonJS, because Node starts it faster, and because V8's compiled code for it can be kept from run to run.
 const commonJs = (...plugins) => ({
-  ...bundleOptions(root, oneFs, ...plugins),
+  ...bundleOptions(root, lruWithoutClock, oneFs, ...plugins),
   format: 'cjs',
   supported: { 'dynamic-import': false },
 });

@@ -26,6 +26,19 @@ export const oneFs = {
   },
 };
 
+/**
+ * lru-cache looks at the global `performance` as it loads, which makes Node load that module and costs every hook a
+ * millisecond. It wants it only for entries that expire, and ours never do.
+ */
+export const lruWithoutClock = {
+  name: 'lru-without-clock',
+  setup(build) {
+    build.onLoad({ filter: /\/node_modules\/lru-cache\/.*\.js$/ }, ({ path }) => ({
+      contents: `const performance = undefined;\n${readFileSync(path, 'utf8')}`,
+    }));
+  },
+};
+
 export const bundleOptions = (root, ...plugins) => ({
   absWorkingDir: root,
   bundle: true,

@@ -1,37 +1,29 @@
-/** A map that forgets what has not been used lately: it keeps two generations, each of at most `capacity` weight. */
-export class BoundedCache<Key, Value> {
-  readonly #capacity: number;
-  readonly #weigh: (value: Value) => number;
-  #young = new Map<Key, Value>();
-  #old = new Map<Key, Value>();
-  #weight = 0;
+import { LRUCache } from 'lru-cache';
+
+/** However heavy they are, this many values fit at once, unless the capacity itself is smaller. */
+const FEWEST_KEPT = 4;
+
+/** Keeps the values that were used last: `capacity` of them, or that much of their weight. */
+export class BoundedCache<Key extends NonNullable<unknown>, Value extends NonNullable<unknown>> {
+  readonly #values: LRUCache<Key, Value>;
 
   constructor(capacity: number, weigh: (value: Value) => number = () => 1) {
-    this.#capacity = capacity;
-    this.#weigh = weigh;
+    // lru-cache turns away a value that is heavier than the whole cache, such as the tree of a huge folder. That one is
+    // the dearest to compute again, so no value is counted as more than a share of the cache.
+    const heaviest = Math.ceil(capacity / FEWEST_KEPT);
+    this.#values = new LRUCache({ maxSize: capacity, sizeCalculation: (value) => Math.min(weigh(value), heaviest) });
   }
 
   get(key: Key): Value | undefined {
-    const young = this.#young.get(key);
-    if (young !== undefined) return young;
-    const old = this.#old.get(key);
-    if (old !== undefined) this.set(key, old);
-    return old;
+    return this.#values.get(key);
   }
 
   set(key: Key, value: Value): Value {
-    if (this.#weight >= this.#capacity) {
-      this.#old = this.#young;
-      this.#young = new Map();
-      this.#weight = 0;
-    }
-    this.#young.set(key, value);
-    this.#weight += this.#weigh(value);
+    this.#values.set(key, value);
     return value;
   }
 
   remember(key: Key, compute: () => Value): Value {
-    const known = this.get(key);
-    return known === undefined ? this.set(key, compute()) : known;
+    return this.get(key) ?? this.set(key, compute());
   }
 }

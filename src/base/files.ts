@@ -95,30 +95,6 @@ export function readAt(fd: number, position: number, length: number): Buffer {
   return buffer.subarray(0, filled);
 }
 
-/** Undefined when the bytes are not JSON. */
-export function parseJson(bytes: Buffer | string): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return undefined;
-  }
-}
-
-/** Reads state that only we write and can do without. Missing or damaged, it is null. */
-export function readState<T>(path: string): T | null {
-  try {
-    const bytes = readIfFile(path);
-    return bytes && (JSON.parse(bytes.toString()) as T);
-  } catch {
-    return null;
-  }
-}
-
-export function writeState(path: string, value: unknown): void {
-  makePrivateFolder(dirname(path));
-  replaceFile(path, JSON.stringify(value));
-}
-
 export function listFolder(path: string): string[] {
   try {
     return fs.readdirSync(path);

@@ -1,5 +1,9 @@
 // JSON files that people edit. Comments, trailing commas and a byte order mark are read as meant, and an edit leaves
 // every byte around it as it was.
+//
+// The edits are written here because jsonc-parser's `modify` does not keep that promise. It reformats the values beside
+// an edit, moves or deletes comments, and changes the first of two equal keys although the last one counts. The tests
+// of this file show each of these.
 
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';

@@ -33,12 +33,18 @@ export function runProgram(program: string, args: readonly string[], options: Ru
   };
 }
 
+export const programMissing = (program: string): Refusal =>
+  new Refusal(`${program} is not installed.`, `Install ${program}, then try again.`);
+
+export function programFailure(program: string, stderr: string, status: number | null): Refusal {
+  const hint = /No space left|Out of diskspace/.test(stderr) ? SYSTEM_HINTS.ENOSPC : undefined;
+  return new Refusal(`${program} failed: ${stderr || `exit status ${status}`}`, hint);
+}
+
 export function runOrRefuse(program: string, args: readonly string[], options: RunOptions): Buffer {
-  const result = runProgram(program, args, options);
-  if (result.ok) return result.stdout;
-  if (result.missing) throw new Refusal(`${program} is not installed.`, `Install ${program}, then try again.`);
-  const hint = /No space left|Out of diskspace/.test(result.stderr) ? SYSTEM_HINTS.ENOSPC : undefined;
-  throw new Refusal(`${program} failed: ${result.stderr || `exit status ${result.status}`}`, hint);
+  const { ok, missing, stdout, stderr, status } = runProgram(program, args, options);
+  if (ok) return stdout;
+  throw missing ? programMissing(program) : programFailure(program, stderr, status);
 }
 
 const BACKGROUND_VARIABLES = /^(HOME|PATH|LANG|LC_\w+|TMPDIR|XDG_\w+|NODE_V8_COVERAGE)$/;

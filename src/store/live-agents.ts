@@ -2,8 +2,10 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { listFolder, readState, writeState } from '../base/files.ts';
+import * as z from 'zod/mini';
+import { listFolder } from '../base/files.ts';
 import { isRunning, type ProcessId } from '../base/processes.ts';
+import { FLAG, NUMBER, readState, TEXT, writeState } from '../base/saved-state.ts';
 import type { SessionRef } from './entries.ts';
 import { digest } from './object-id.ts';
 import type { Store } from './store.ts';
@@ -27,6 +29,20 @@ export interface AgentProcess extends ProcessId, SessionRef {
   readonly isShared?: boolean;
 }
 
+const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
+  pid: NUMBER,
+  started: TEXT,
+  agent: TEXT,
+  session: TEXT,
+  transcript: TEXT,
+  argv: z.array(TEXT),
+  cwd: TEXT,
+  pane: z.nullable(z.object({ socket: TEXT, id: TEXT, isScreen: z.optional(z.literal(true)) })),
+  jobs: z.array(TEXT),
+  seen: NUMBER,
+  isShared: z.optional(FLAG),
+});
+
 const ENDED_KEPT = 20;
 
 const folderOf = (store: Store): string => store.localPath('agents');
@@ -37,13 +53,14 @@ const fileOf = (store: Store, { pid, started, session, isShared }: AgentKey): st
 
 export const forgetAgentProcess = (store: Store, key: AgentKey): void => fs.rmSync(fileOf(store, key), { force: true });
 
-export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | null => readState(fileOf(store, id));
+export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | null =>
+  readState(fileOf(store, id), AGENT_PROCESS);
 
 /** Running or not, the latest last. Ended ones are kept a while for the flags that they were started with. */
 export function knownAgents(store: Store): AgentProcess[] {
   return listFolder(folderOf(store))
     .filter((name) => name.endsWith('.json'))
-    .flatMap((name) => readState<AgentProcess>(join(folderOf(store), name)) ?? [])
+    .flatMap((name) => readState(join(folderOf(store), name), AGENT_PROCESS) ?? [])
     .sort((a, b) => a.seen - b.seen);
 }
 

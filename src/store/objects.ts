@@ -58,7 +58,7 @@ export class Objects {
       makePrivateFolder(dirname(path));
       this.#unflushed.add(this.#folder);
     }
-    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data]), true));
+    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])));
     if (type === 'tree') this.#justWritten.set(id, data);
     this.#unflushed.add(path).add(dirname(path));
     this.#writes++;

@@ -1,9 +1,11 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { errorCode, Refusal } from '../base/errors.ts';
-import { flushPath, makePrivateFolder, readState, resolveLinks, temporaryName } from '../base/files.ts';
+import { flushPath, makePrivateFolder, resolveLinks, temporaryName } from '../base/files.ts';
 import { dataFolder, type Host } from '../base/host.ts';
 import { isWithin } from '../base/project-paths.ts';
+import { NUMBER, readState, TEXT } from '../base/saved-state.ts';
 import { digest } from './object-id.ts';
 import { Store } from './store.ts';
 
@@ -13,6 +15,12 @@ export interface StoreInfo {
   readonly format: number;
   readonly project: string;
 }
+
+const STORE_INFO = z.object({ format: z.optional(NUMBER), project: z.optional(TEXT) });
+
+/** What a store says of itself. A field is missing where the file is damaged, or a later format has dropped it. */
+export const readStoreInfo = (folder: string): Partial<StoreInfo> =>
+  readState(join(folder, 'store.json'), STORE_INFO) ?? {};
 
 // Git cannot see the journal, so left to itself it would take every object for garbage.
 const GIT_CONFIG = `[core]
@@ -71,8 +79,8 @@ export function openStore(host: Host, project: string): Store | null {
   const folder = storeFolder(host, project);
   if (!fs.existsSync(folder)) return null;
   const file = join(folder, 'store.json');
-  const format = readState<StoreInfo>(file)?.format;
-  if (typeof format !== 'number') {
+  const { format } = readStoreInfo(folder);
+  if (format === undefined) {
     const content = JSON.stringify({ format: FORMAT, project });
     throw new Refusal(`${file} is missing or damaged.`, `If this version wrote the store, it should hold ${content}`);
   }

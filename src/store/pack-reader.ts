@@ -75,7 +75,7 @@ function applyDelta(base: Buffer, delta: Buffer): Buffer {
 export class PackReader {
   readonly packFile: string;
   readonly indexFile: string;
-  readonly #bases = new BoundedCache<number, GitObject>(2 * 1024 * 1024, ({ data }) => data.length + 100);
+  readonly #bases = new BoundedCache<number, GitObject>(4 * 1024 * 1024, ({ data }) => data.length + 100);
   #fanOut: Buffer | undefined;
 
   constructor(indexFile: string) {

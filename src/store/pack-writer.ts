@@ -10,28 +10,8 @@ import { INDEX_HEADER, PACKED_TYPES } from './pack-reader.ts';
 const HEADER_SIZE = 12;
 const CHUNK = 1024 * 1024;
 
-/** Setting up zlib costs more than all else for something this small, which fills less than a disk block anyway. */
-const STORED_UP_TO = 1024;
-
-/** A zlib stream of one block that is not compressed. */
-function stored(data: Buffer): Buffer {
-  const stream = Buffer.allocUnsafe(data.length + 11);
-  stream.writeUIntBE(0x780101, 0, 3);
-  stream.writeUInt16LE(data.length, 3);
-  stream.writeUInt16LE(data.length ^ 0xffff, 5);
-  data.copy(stream, 7);
-  let [low, high] = [1, 0];
-  for (let at = 0; at < data.length; at++) {
-    low += data[at] as number;
-    high += low;
-  }
-  stream.writeUInt32BE((high % 65_521) * 65_536 + (low % 65_521), data.length + 7);
-  return stream;
-}
-
 /** Fast rather than small: the agent is waiting. */
-export function compress(data: Buffer, isLoose = false): Buffer {
-  if (isLoose && data.length <= STORED_UP_TO) return stored(data);
+export function compress(data: Buffer): Buffer {
   // zlib clears a window and a hash table for each call, which for a small file is most of the work.
   const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(data.length + 262))));
   const chunkSize = Math.min(CHUNK, data.length + 128);

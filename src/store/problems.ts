@@ -1,10 +1,13 @@
 // Hooks must stay silent, so their failures are kept here for `status` and the browser. This is not the journal,
 // because what failed may be the lock, the journal or the store itself.
+
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import { makePrivateFolder, readIfFile, replaceFile } from '../base/files.ts';
 import { dataFolder, type Host } from '../base/host.ts';
 import { isWithin } from '../base/project-paths.ts';
+import { parseChecked, TEXT } from '../base/saved-state.ts';
 import { shorten } from '../base/text.ts';
 import type { CheckpointId } from './entries.ts';
 
@@ -16,6 +19,15 @@ export interface Problem {
   /** No checkpoint was taken. `after` is the newest one that there was. */
   readonly gap?: { readonly what: string; readonly isPrompt?: true; readonly after: CheckpointId | null };
 }
+
+const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
+  z.object({
+    time: TEXT,
+    folder: TEXT,
+    message: TEXT,
+    gap: z.optional(z.object({ what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(TEXT) })),
+  }),
+);
 
 const LARGEST_LOG = 256 * 1024;
 
@@ -37,12 +49,7 @@ export function recordProblem(host: Host, problem: Omit<Problem, 'time'>): void 
 /** The problems recorded for a folder, or with `below` also inside it, oldest first. */
 export function readProblems(host: Host, folder: string, below = false): Problem[] {
   const lines = readIfFile(problemsFile(host))?.toString().split('\n') ?? [];
-  return lines.flatMap((line) => {
-    try {
-      const problem = JSON.parse(line) as Problem;
-      return (below ? isWithin(problem.folder, folder) : problem.folder === folder) ? [problem] : [];
-    } catch {
-      return [];
-    }
-  });
+  return lines
+    .flatMap((line) => parseChecked(line, PROBLEM) ?? [])
+    .filter((problem) => (below ? isWithin(problem.folder, folder) : problem.folder === folder));
 }

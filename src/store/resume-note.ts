@@ -1,4 +1,5 @@
-import { readState, writeState } from '../base/files.ts';
+import * as z from 'zod/mini';
+import { FLAG, readState, TEXT, writeState } from '../base/saved-state.ts';
 import type { SessionRef } from './entries.ts';
 import type { Store } from './store.ts';
 
@@ -13,18 +14,42 @@ export interface ResumeNote extends SessionRef {
   /** No agent has opened the session yet. */
   readonly waiting: boolean;
   /** The session that the rewind left behind has had another prompt since. */
-  readonly strayed: boolean;
+  readonly oldSessionPrompted: boolean;
 }
 
-export const readResumeNote = (store: Store): ResumeNote | null => readState(store.localPath('resume.json'));
-export const saveResumeNote = (store: Store, note: ResumeNote): void =>
-  writeState(store.localPath('resume.json'), note);
+const SAVED_NOTE = z.lazy(() =>
+  z.object({
+    agent: TEXT,
+    session: TEXT,
+    transcript: TEXT,
+    conversation: TEXT,
+    argv: z.array(TEXT),
+    cwd: TEXT,
+    prompt: z.nullable(TEXT),
+    waiting: FLAG,
+    // This is the file's name for `oldSessionPrompted`.
+    strayed: FLAG,
+  }),
+);
+
+const noteFile = (store: Store): string => store.localPath('resume.json');
+
+export function readResumeNote(store: Store): ResumeNote | null {
+  const saved = readState(noteFile(store), SAVED_NOTE);
+  if (!saved) return null;
+  const { strayed, ...note } = saved;
+  return { ...note, oldSessionPrompted: strayed };
+}
+
+export function saveResumeNote(store: Store, { oldSessionPrompted, ...note }: ResumeNote): void {
+  writeState(noteFile(store), { ...note, strayed: oldSessionPrompted });
+}
 
 /** What to keep telling the user until the agent has been resumed. */
 export function resumeNotice(note: ResumeNote | null): string | null {
   if (!note?.waiting) return null;
   const action = `Quit ${note.agent} if it is running, and run \`rewind-tui resume\`.`;
-  return note.strayed
+  return note.oldSessionPrompted
     ? `${note.agent} got a prompt in the session that was rewound, and still remembers the undone work. ${action}`
     : `The conversation was rewound. ${action}`;
 }

@@ -1,5 +1,7 @@
+import * as z from 'zod/mini';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { ancestors, childPath, comparePaths, lastName, parentPath } from '../base/project-paths.ts';
+import { NUMBER, parseChecked, TEXT } from '../base/saved-state.ts';
 import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
 import { digest } from './object-id.ts';
@@ -36,6 +38,29 @@ export interface Manifest {
   readonly withheld?: readonly string[];
 }
 
+const namedPairs = <Value extends z.ZodMiniType>(value: Value) => z.array(z.tuple([TEXT, value]));
+
+const MANIFEST: z.ZodMiniType<Manifest> = z.lazy(() => {
+  const text = z.optional(TEXT);
+  const permissions = z.optional(NUMBER);
+  const note = z.object({
+    excludes: text,
+    gitignore: text,
+    rewindignore: text,
+    mode: permissions,
+    plain: permissions,
+    executable: permissions,
+    modes: z.optional(namedPairs(NUMBER)),
+    skipped: z.optional(namedPairs(TEXT)),
+    empty: z.optional(z.literal(true)),
+  });
+  return z.object({
+    folders: namedPairs(note),
+    edited: namedPairs(z.union([NUMBER, TEXT, z.null()])),
+    withheld: z.optional(z.array(TEXT)),
+  });
+});
+
 export interface Skipped {
   readonly path: string;
   readonly reason: string;
@@ -50,7 +75,7 @@ export const snapshotOf = ({ tree, extra }: Snapshot): Snapshot => ({ tree, extr
 
 /** Works out the ignore rules of any folder from a snapshot's notes. */
 export function rulesFromNotes(noteOf: (folder: string) => FolderNote | undefined): (folder: string) => IgnoreRules {
-  const known = new BoundedCache<string, IgnoreRules>(500);
+  const known = new BoundedCache<string, IgnoreRules>(1000);
   const rulesIn = (folder: string): IgnoreRules =>
     known.remember(folder, () =>
       (folder === '' ? IgnoreRules.NONE : rulesIn(parentPath(folder))).enter(folder, noteOf(folder)),
@@ -72,7 +97,9 @@ class Extra {
     const items = trees.read(id);
     const manifestId = items.get('manifest.json')?.id;
     if (!manifestId) throw new DamagedObject(id);
-    const { folders, edited, withheld } = JSON.parse(objects.read(manifestId).toString()) as Manifest;
+    const manifest = parseChecked(objects.read(manifestId), MANIFEST);
+    if (!manifest) throw new DamagedObject(manifestId);
+    const { folders, edited, withheld } = manifest;
     const inFolders = <T>(pairs: (note: FolderNote) => readonly (readonly [string, T])[] | undefined) =>
       folders.flatMap(
         ([folder, note]) => pairs(note)?.map(([name, value]) => [childPath(folder, name), value] as const) ?? [],
@@ -142,7 +169,7 @@ export class SnapshotView {
 export class Snapshots {
   readonly #objects: Objects;
   readonly #trees: Trees;
-  readonly #extras = new BoundedCache<ObjectId, Extra>(8);
+  readonly #extras = new BoundedCache<ObjectId, Extra>(16);
 
   constructor(objects: Objects, trees: Trees) {
     this.#objects = objects;

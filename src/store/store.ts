@@ -1,34 +1,18 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import {
-  flushPathInBackground,
-  makePrivateFolder,
-  readAt,
-  readIfFile,
-  readState,
-  replaceFile,
-  withOpen,
-  writeState,
-} from '../base/files.ts';
+import { flushPathInBackground, makePrivateFolder, readAt, readIfFile, replaceFile, withOpen } from '../base/files.ts';
+import { writeState } from '../base/saved-state.ts';
 import type { Entry } from './entries.ts';
 import { decodeEntry, Journal } from './journal.ts';
 import { isHeld, takeLock } from './lock.ts';
 import { Objects } from './objects.ts';
 import { Snapshots } from './snapshot.ts';
 import { emptySummary, foldEntry, type Summary } from './summary.ts';
+import type { SummaryCache } from './summary-cache.ts';
+import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
 import { Trees } from './trees.ts';
 
-/** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-const SUMMARY_VERSION = 3;
 const MARK_LENGTH = 16;
-
-interface SummaryCache {
-  readonly version: number;
-  /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
-  offset: number;
-  mark: string;
-  readonly summary: Summary;
-}
 
 export interface JournalWriter {
   /** The entry is safe from a power cut only after the store's next flush. */
@@ -76,8 +60,8 @@ export class Store {
   /** The summary of the journal as it is now. The value is updated in place by later calls. */
   summary(): Summary {
     if (this.#cache && this.#isFoldedUp) return this.#cache.summary;
-    this.#cache ??= readState<SummaryCache>(this.cachePath('summary.json'));
-    if (this.#cache?.version !== SUMMARY_VERSION || this.#markAt(this.#cache.offset) !== this.#cache.mark) {
+    this.#cache ??= readSummaryCache(this.cachePath('summary.json'));
+    if (!this.#cache || this.#markAt(this.#cache.offset) !== this.#cache.mark) {
       this.#cache = { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
     }
     const cache = this.#cache;
@@ -163,7 +147,7 @@ export class Store {
 
   /** How much of the journal is known to have reached the disk with its objects. Null when that is not known. */
   flushedLength(): number | null {
-    const cache = readState<SummaryCache>(this.cachePath('summary.json'));
+    const cache = readCachedPosition(this.cachePath('summary.json'));
     return cache && this.#markAt(cache.offset) === cache.mark ? cache.offset : null;
   }
 

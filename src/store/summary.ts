@@ -17,11 +17,11 @@ import type { Snapshot } from './snapshot.ts';
 
 export interface OpenStep {
   readonly id: CheckpointId;
-  readonly turn: CheckpointId | undefined;
+  readonly turn?: CheckpointId;
   readonly tool: ToolCall;
   /** The call's id, or failing that the digest of its input. */
-  readonly call: string | undefined;
-  readonly subagent: string | undefined;
+  readonly call?: string;
+  readonly subagent?: string;
 }
 
 export interface SessionState {

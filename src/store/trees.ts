@@ -33,7 +33,7 @@ const NO_ITEMS: Tree = new Map();
 /** Reads and writes git's tree objects. */
 export class Trees {
   readonly #objects: Objects;
-  readonly #parsed = new BoundedCache<ObjectId, Tree>(10_000, (tree) => tree.size + 1);
+  readonly #parsed = new BoundedCache<ObjectId, Tree>(20_000, (tree) => tree.size + 1);
 
   constructor(objects: Objects) {
     this.#objects = objects;

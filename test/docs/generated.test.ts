@@ -72,7 +72,7 @@ test('the schema of the config is current, and the manual has every setting', as
   for (const key of SETTING_KEYS) {
     const description = new RegExp(`^\\| \`${key}\` \\|.*\\| (.+) \\|$`, 'm').exec(page)?.[1];
     expect(description, key).toBeDefined();
-    const { $schema: _, ...shape } = z.toJSONSchema(SETTING_SCHEMAS[key], { target: 'draft-7' });
+    const { $schema: _, ...shape } = z.toJSONSchema(SETTING_SCHEMAS[key](), { target: 'draft-7' });
     const schema = { description, ...shape, default: DEFAULTS[key] };
     const [group = '', name] = key.split('.');
     const siblings = properties[group]?.properties;

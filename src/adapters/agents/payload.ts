@@ -1,8 +1,13 @@
+import * as z from 'zod/mini';
 import { Refusal } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json-document.ts';
+import { readState } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
+
+/** One of an agent's own JSON files. Null when it is missing, or holds no object. */
+export const readJsonObject = (file: string): JsonObject | null => readState(file, z.record(z.string(), z.unknown()));
 
 export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 export const amountOf = (value: unknown): number => (typeof value === 'number' && value > 0 ? value : 0);

@@ -1,12 +1,19 @@
-// The user's own git, with their settings and credentials. Only `worktree`, `publish`, `push`, `pull` and `sync` use it.
+// Runs the user's own git for plumbing: objects, trees and indexes, whose input and output are bytes and not text.
+// Remotes, worktrees and refs go through `git-client.ts`.
 
 import type { Environment, Host } from '../../base/host.ts';
 import type { RunOptions, RunResult } from '../../base/programs.ts';
 import { runOrRefuse, runProgram } from '../../base/programs.ts';
 
 /** These would point git at another repository than the one that we name. */
-const PLACE_VARIABLES =
+const LOCATING_VARIABLES =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|COMMON_DIR|NAMESPACE|PREFIX)$/;
+
+/** The user's environment, so that their settings and credentials work, with what we need on top. */
+export function gitEnvironment(host: Host, env: Environment = {}): Environment {
+  const own = Object.entries(host.env).filter(([name]) => !LOCATING_VARIABLES.test(name));
+  return { ...Object.fromEntries(own), GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C', ...env };
+}
 
 interface Call {
   readonly input?: string | Buffer;
@@ -17,11 +24,7 @@ export class UserGit {
   readonly #options: RunOptions;
 
   constructor(host: Host, cwd: string, env: Environment = {}) {
-    const own = Object.entries(host.env).filter(([name]) => !PLACE_VARIABLES.test(name));
-    this.#options = {
-      cwd,
-      env: { ...Object.fromEntries(own), GIT_OPTIONAL_LOCKS: '0', GIT_LITERAL_PATHSPECS: '1', LC_ALL: 'C', ...env },
-    };
+    this.#options = { cwd, env: gitEnvironment(host, env) };
   }
 
   attempt(args: readonly string[], { input, env }: Call = {}): RunResult {
@@ -40,9 +43,5 @@ export class UserGit {
   ask(...args: string[]): string | undefined {
     const { ok, stdout } = this.attempt(args);
     return (ok && stdout.toString().trim()) || undefined;
-  }
-
-  commitOf(name: string): string | undefined {
-    return this.ask('rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`);
   }
 }

@@ -9,11 +9,13 @@ import { decodePath, encodePath } from '../../base/path-bytes.ts';
 import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
+import { GitClient } from './git-client.ts';
 import { readText, repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 export class UserRepository {
   readonly git: UserGit;
+  readonly client: GitClient;
   readonly gitFolder: string;
   readonly #host: Host;
   readonly #root: string;
@@ -24,8 +26,13 @@ export class UserRepository {
     const target = readText(join(jjStore, 'git_target'))?.trim();
     const gitFolder = repositoryAt(root)?.gitFolder ?? (target && resolve(jjStore, target));
     if (!gitFolder) throw new Refusal(`${root} is not a git or jj repository.`, 'Run `git init` there first.');
-    [this.#host, this.#root, this.#isJujutsu, this.gitFolder] = [host, root, target !== undefined, gitFolder];
-    this.git = new UserGit(host, root, { GIT_DIR: gitFolder, GIT_WORK_TREE: root });
+    this.#host = host;
+    this.#root = root;
+    this.#isJujutsu = target !== undefined;
+    this.gitFolder = gitFolder;
+    const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: root };
+    this.git = new UserGit(host, root, env);
+    this.client = new GitClient(host, root, { env });
   }
 
   /** jj's idea of who the user is, where it has one. */
@@ -37,9 +44,9 @@ export class UserRepository {
   }
 
   /** The commit that was checked out at a checkpoint. Where there is no git HEAD to record, jj's own log says. */
-  commitAt({ git, time }: Checkpoint): string | undefined {
+  async commitAt({ git, time }: Pick<Checkpoint, 'git' | 'time'>): Promise<string | undefined> {
     if (git) {
-      const commit = git.commit ? this.git.commitOf(git.commit) : undefined;
+      const commit = git.commit ? await this.client.commitOf(git.commit) : undefined;
       if (git.commit && !commit)
         throw new Refusal(
           `The commit ${git.commit.slice(0, 7)}, on which that work began, is no longer in the repository.`,
@@ -47,7 +54,7 @@ export class UserRepository {
         );
       return commit;
     }
-    if (!this.#isJujutsu) return this.git.commitOf('HEAD');
+    if (!this.#isJujutsu) return this.client.commitOf('HEAD');
     const operations =
       this.#jj('op', 'log', '--no-graph', '-T', 'id.short() ++ " " ++ time.end().format("%+") ++ "\\n"')?.split('\n') ??
       [];
@@ -62,11 +69,10 @@ export class UserRepository {
     return this.git.attempt(['merge-base', '--is-ancestor', ancestor, commit]).ok;
   }
 
-  isCheckedOut(branch: string): boolean {
-    return (
-      !!repositoryAt(this.#root) &&
-      this.git.run(['worktree', 'list', '--porcelain']).split('\n').includes(`branch refs/heads/${branch}`)
-    );
+  /** Whether any of git's worktrees is on a branch. The repository inside `.jj` has none. */
+  async isCheckedOut(branch: string): Promise<boolean> {
+    if (!repositoryAt(this.#root)) return false;
+    return (await this.client.worktrees()).some(({ ref }) => ref === `refs/heads/${branch}`);
   }
 
   /** Makes git's branches jj's bookmarks. With a colocated repository jj does that by itself. */
@@ -74,13 +80,15 @@ export class UserRepository {
     if (!repositoryAt(this.#root)) this.#jj('git', 'import');
   }
 
-  /** The remote that was named, or else the one that git would use. */
-  remote(named: string | undefined, ...settings: string[]): string {
-    const remotes = this.git.run(['remote']).split('\n').filter(Boolean);
-    const usual =
-      settings.map((key) => this.git.ask('config', key)).find(Boolean) ??
-      (remotes.length === 1 ? remotes[0] : 'origin');
-    const chosen = named ?? usual ?? '';
+  /** The remote that was named, or else the one that git would use, going by the first of some settings that is set. */
+  async chooseRemote(named: string | undefined, settings: readonly string[]): Promise<string> {
+    const consulted = named === undefined ? settings : [];
+    const [remotes, ...configured] = await Promise.all([
+      this.client.remotes(),
+      ...consulted.map((key) => this.client.setting(key)),
+    ]);
+    const only = remotes.length === 1 ? remotes[0] : undefined;
+    const chosen = named ?? configured.find(Boolean) ?? only ?? 'origin';
     if (remotes.includes(chosen)) return chosen;
     throw new Refusal(
       `There is no remote "${chosen}".`,

@@ -1,7 +1,10 @@
 // The last scan, on disk: a checksum, the length of a JSON outline, the outline, and then every folder's records.
+
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
+import * as z from 'zod/mini';
 import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
+import { parseChecked, TEXT } from '../../base/saved-state.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -24,6 +27,17 @@ type Outline = [
   tree: ObjectId | null,
   folders: [string, Outline][],
 ];
+
+const SAVED_STATE = z.object({
+  // The outline has an item for every folder, and the checksum and the file's name already vouch for its layout. Checking
+  // each item would slow every hook of a large project.
+  root: z.optional(z.custom<Outline>(Array.isArray)),
+  repositories: z.array(
+    z.tuple([TEXT, z.object({ stamp: TEXT, excludeFiles: z.array(TEXT), tracked: z.array(TEXT) })]),
+  ),
+  snapshot: z.object({ tree: TEXT, extra: TEXT }),
+  editedKey: TEXT,
+});
 
 const HEADER_SIZE = 8;
 
@@ -57,7 +71,8 @@ export function loadStatCache(store: Store): ScanState | null {
   const bytes = readIfFile(statCacheFile(store));
   if (!bytes || bytes.length < HEADER_SIZE || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return null;
   let at = HEADER_SIZE + bytes.readUInt32LE(4);
-  const saved = JSON.parse(bytes.toString('utf8', HEADER_SIZE, at)) as Omit<ScanState, 'root'> & { root?: Outline };
+  const saved = parseChecked(bytes.subarray(HEADER_SIZE, at), SAVED_STATE);
+  if (!saved) return null;
   const revive = (outline: Outline): Listing => {
     const [texts, sizes, flags, note, tree, children] = outline;
     const records = bytes.subarray(at, at + sizes[0]);

@@ -1,7 +1,6 @@
 import { systemPath } from '../../base/path-bytes.ts';
 import { childPath } from '../../base/project-paths.ts';
 import { copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
-import { quickStat } from './quick-stat.ts';
 import { isCapturable, statPath, whyUncapturable } from './read-file.ts';
 
 export interface Files {
@@ -33,7 +32,7 @@ export function statFiles(
     const name = names[index] as string;
     const path = systemPath(prefix + name);
     const before = previous && (inPlace ? index : moved.get(name));
-    const facts = quickStat(path) ?? statPath(path);
+    const facts = statPath(path);
     const isKnown = typeof facts === 'object' && facts !== null;
     if (isKnown && facts.size <= largestFile && isCapturable(facts.mode)) {
       count++;

@@ -3,7 +3,6 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describeError, Refusal } from '../../base/errors.ts';
-import { readState } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
 import {
@@ -18,7 +17,7 @@ import {
   addRoute,
   Call,
   endpointOf,
-  type RecorderState,
+  lastRecorderAt,
   readyRecorder,
   recorderAt,
 } from '../../operations/capture/recorder-endpoint.ts';
@@ -36,7 +35,7 @@ function leaveRecorder(host: Host, result: HookResult): void {
     const endpoint = endpointOf(host, project);
     if (readyRecorder(endpoint)) return;
     // One that died while it was watching has left its state behind, and its successor watches too.
-    const watching = readState<RecorderState>(join(endpoint, 'state.json'))?.watching === true;
+    const watching = lastRecorderAt(endpoint)?.watching === true;
     launchRecorder(host, project, watching);
   } catch (error) {
     recordProblem(host, { folder: project, message: `The recorder could not be started: ${describeError(error)}` });

@@ -17,7 +17,7 @@ export function settingKey(text: string): SettingKey {
 export function parseSetting(host: Host, key: SettingKey, typed: string): unknown {
   const errors: Parameters<typeof parse>[1] = [];
   const value: unknown = typeof DEFAULTS[key] === 'string' ? typed : parse(typed, errors);
-  const result = SETTING_SCHEMAS[key].safeParse(errors.length > 0 ? typed : value);
+  const result = SETTING_SCHEMAS[key]().safeParse(errors.length > 0 ? typed : value);
   if (!result.success) {
     const example = `For example: rewind-tui config set ${key} '${exampleOf(key)}'`;
     throw new Refusal(`"${key}" must be ${result.error.issues[0]?.message}.`, example);

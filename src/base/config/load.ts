@@ -7,14 +7,14 @@ import { checked, SETTING_SCHEMAS } from './schemas.ts';
 import { type Config, DEFAULTS, isSettingKey, isUserOnly, SETTING_KEYS, type SettingKey } from './settings.ts';
 
 export type Scope = 'user' | 'project';
-export type Source = Scope | 'default' | 'CHECKPOINT_TIER';
+export type SettingSource = Scope | 'default' | 'CHECKPOINT_TIER';
 
 export const userConfigFile = (host: Host): string => join(configFolder(host), 'config.json');
 export const projectConfigFile = (root: string): string => join(root, '.rewind.json');
 
 export interface LoadedConfig {
   readonly config: Config;
-  readonly sources: Readonly<Partial<Record<SettingKey, Source>>>;
+  readonly sources: Readonly<Partial<Record<SettingKey, SettingSource>>>;
   /** Keys that were passed over. They are not errors, since a later version may know them. */
   readonly warnings: readonly string[];
 }
@@ -28,7 +28,7 @@ function readSettings(document: JsonDocument, scope: Scope): { values: Partial<C
       const key = path.join('.');
       if (isSettingKey(key)) {
         const allowed = scope === 'user' || !isUserOnly(key);
-        if (allowed) values[key] = checked(SETTING_SCHEMAS[key], value, document, path);
+        if (allowed) values[key] = checked(SETTING_SCHEMAS[key](), value, document, path);
         else warnings.push(document.refuse(path, `"${key}" is ignored in a project's file`).message);
       } else if (SETTING_KEYS.some((known) => known.startsWith(`${key}.`))) {
         if (!isJsonObject(value)) throw document.refuse(path, `"${key}" must be an object, in { }`);

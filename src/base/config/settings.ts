@@ -4,7 +4,7 @@ import type { SETTING_SCHEMAS } from './schemas.ts';
 export type SettingKey = keyof typeof SETTING_SCHEMAS;
 
 /** Every setting, by its dotted name. */
-export type Config = { readonly [Key in SettingKey]: z.infer<(typeof SETTING_SCHEMAS)[Key]> };
+export type Config = { readonly [Key in SettingKey]: z.infer<ReturnType<(typeof SETTING_SCHEMAS)[Key]>> };
 
 export const DEFAULTS: Config = {
   enabled: true,

@@ -1,14 +1,18 @@
 // A snapshot that takes longer than a hook may. It goes on in the background, and hooks meanwhile do not wait for it.
+
 import fs from 'node:fs';
+import * as z from 'zod/mini';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
-import { readState, writeState } from '../../base/files.ts';
-import { isRunning, type ProcessId, thisProcess } from '../../base/processes.ts';
+import { isRunning, thisProcess } from '../../base/processes.ts';
+import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import type { Store } from '../../store/store.ts';
+
+const LONG_SCAN = z.lazy(() => z.object({ pid: NUMBER, started: TEXT, done: NUMBER, total: NUMBER }));
 
 const longScanFile = (store: Store): string => store.localPath('scanning.json');
 
 export function runningLongScan(store: Store): Progress | null {
-  const scan = readState<ProcessId & Progress>(longScanFile(store));
+  const scan = readState(longScanFile(store), LONG_SCAN);
   return scan && isRunning(scan) ? scan : null;
 }
 

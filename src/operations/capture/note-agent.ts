@@ -59,9 +59,9 @@ export function noteResumption(store: Store, { trigger, anchor }: HookEvent): vo
   if (anchor.session === note.session) {
     const prompt = trigger === 'prompt' ? null : note.prompt;
     if (note.waiting || prompt !== note.prompt)
-      saveResumeNote(store, { ...note, waiting: false, strayed: false, prompt });
+      saveResumeNote(store, { ...note, waiting: false, oldSessionPrompted: false, prompt });
   } else if (note.waiting && trigger === 'prompt') {
-    const strayed = conversationOf(store.summary(), anchor.session) === note.conversation;
-    if (strayed) saveResumeNote(store, { ...note, strayed });
+    const oldSessionPrompted = conversationOf(store.summary(), anchor.session) === note.conversation;
+    if (oldSessionPrompted) saveResumeNote(store, { ...note, oldSessionPrompted });
   }
 }

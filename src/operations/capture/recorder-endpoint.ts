@@ -12,10 +12,12 @@
 
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import * as z from 'zod/mini';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder, readIfFile, readState, withOpen } from '../../base/files.ts';
+import { makePrivateFolder, readIfFile, withOpen } from '../../base/files.ts';
 import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
 import { isRunning, type ProcessId } from '../../base/processes.ts';
+import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 import { storeFolder } from '../../store/open-store.ts';
 
@@ -24,11 +26,19 @@ export interface RecorderState extends ProcessId {
   readonly packageRoot: string;
 }
 
+const RECORDER_STATE: z.ZodMiniType<RecorderState> = z.lazy(() =>
+  z.object({ pid: NUMBER, started: TEXT, watching: FLAG, packageRoot: TEXT }),
+);
+
 export const endpointOf = (host: Host, project: string): string =>
   join(runtimeFolder(host), 'recorders', digest(storeFolder(host, project)));
 
+/** The recorder that was last there, which may have died since. */
+export const lastRecorderAt = (endpoint: string): RecorderState | null =>
+  readState(join(endpoint, 'state.json'), RECORDER_STATE);
+
 export function recorderAt(endpoint: string): RecorderState | null {
-  const state = readState<RecorderState>(join(endpoint, 'state.json'));
+  const state = lastRecorderAt(endpoint);
   return state && isRunning(state) ? state : null;
 }
 

@@ -32,7 +32,7 @@ export const sessionRefOf = ({ agent, session, transcript }: SessionRef): Sessio
 /** The sessions of a project. Each is read once, and after that only what was added. */
 export class Transcripts {
   readonly #store: Store;
-  readonly #readers = new BoundedCache<string, SessionReader>(2);
+  readonly #readers = new BoundedCache<string, SessionReader>(4);
 
   constructor(store: Store) {
     this.#store = store;

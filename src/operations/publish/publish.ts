@@ -46,7 +46,12 @@ function draftsFrom(store: Store, request: PublishRequest, [start, ...line]: rea
 }
 
 /** What is still to be published, and the commit to put it on. */
-function startingPoint(store: Store, repository: UserRepository, request: PublishRequest, tip: string | undefined) {
+async function startingPoint(
+  store: Store,
+  repository: UserRepository,
+  request: PublishRequest,
+  tip: string | undefined,
+) {
   const { branch, from, to } = request;
   const work = workToPublish(store, request);
   if (from && work.length === 1)
@@ -56,7 +61,7 @@ function startingPoint(store: Store, repository: UserRepository, request: Publis
       'That checkpoint is from elsewhere, and the commit that its work began on is not known.',
       'Restore or merge it, and publish HEAD.',
     );
-  const began = repository.commitAt(work[0] ?? to);
+  const began = await repository.commitAt(work[0] ?? to);
   const last = [...store.journal.ofType('published')].find((entry) => entry.branch === branch && entry.commit === tip);
   if (last && began && !repository.contains(last.commit, began)) {
     if (repository.contains(began, last.commit))
@@ -84,12 +89,12 @@ export async function publishCheckpoints(project: Project, request: PublishReque
   const repository = new UserRepository(host, store.project);
   const { git } = repository;
   const ref = `refs/heads/${branch}`;
-  if (/^-|^HEAD$/.test(branch) || !git.attempt(['check-ref-format', ref]).ok)
+  if (/^-|^HEAD$/.test(branch) || !(await repository.client.isValidRefName(ref)))
     throw new Refusal(`"${branch}" cannot name a git branch.`, 'Choose another with -b.');
-  if (repository.isCheckedOut(branch))
+  if (await repository.isCheckedOut(branch))
     throw new Refusal(`The branch ${branch} is checked out.`, 'Choose another with -b, and merge that with git.');
-  const tip = git.commitOf(ref);
-  const { base, began, drafts } = startingPoint(store, repository, request, tip);
+  const tip = await repository.client.commitOf(ref);
+  const { base, began, drafts } = await startingPoint(store, repository, request, tip);
   const earlier = drafts.filter(({ checkpoint }) => checkpoint === request.from);
   const own = drafts.slice(earlier.length);
   const worded = [
@@ -131,7 +136,7 @@ export async function publishCheckpoints(project: Project, request: PublishReque
       ? entries.map(({ checkpoint, commit }) => pinEntry(host, `published-${commit.slice(0, 7)}`, checkpoint))
       : [];
     await appendEntries(project, [...entries, ...pins]);
-    git.run(['update-ref', '-m', 'rewind-tui publish', ref, newest, tip ?? ''], { env });
+    await repository.client.moveRef(ref, { from: tip, to: newest, reason: 'rewind-tui publish', env });
     repository.tellJujutsu();
   }
   return { branch, base: base ?? null, commits };

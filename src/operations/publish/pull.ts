@@ -24,7 +24,6 @@ import { pinEntry } from '../capture/pins.ts';
 import type { Project } from '../context.ts';
 import { ForeignSnapshots, importedIds } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
-import { gitSaid } from './push.ts';
 
 const MOST_COMMITS = 100;
 
@@ -126,17 +125,17 @@ export async function pullCommits(
 ): Promise<Pulled> {
   const { host, store } = project;
   const repository = new UserRepository(host, store.project);
-  const { git } = repository;
-  const remote = repository.remote(options.remote, `branch.${git.ask('branch', '--show-current')}.remote`);
-  const { ok, stderr } = git.attempt(['fetch', '--quiet', '--no-recurse-submodules', '--', remote]);
-  if (!ok)
+  const { git, client } = repository;
+  const remote = await repository.chooseRemote(options.remote, [`branch.${await client.currentBranch()}.remote`]);
+  const fetched = await client.fetch(remote, { flags: ['--quiet', '--no-recurse-submodules'] });
+  if (!fetched.ok)
     throw new Refusal(
-      `${remote} could not be fetched: ${gitSaid(stderr)}`,
+      `${remote} could not be fetched: ${fetched.message}`,
       `Check that \`git ls-remote ${remote}\` works.`,
     );
   repository.tellJujutsu();
   if (options.fetchOnly) return { remote, checkpoints: [], omitted: 0 };
-  const ours = ['--branches', ...(git.commitOf('HEAD') ? ['HEAD'] : [])];
+  const ours = ['--branches', ...((await client.commitOf('HEAD')) ? ['HEAD'] : [])];
   const all = commitsIn(git, remote, [`--exclude=${remote}/HEAD`, `--remotes=${remote}`, '--not', ...ours]);
   return store.withUpkeepLock(() =>
     withScratch(store, async (scratch) => {

@@ -1,12 +1,9 @@
-// Published branches to the user's remote, with their own git.
+// Sends published branches to the user's remote, with their own git.
 
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
-import { headline } from '../../base/text.ts';
+import type { Store } from '../../store/store.ts';
 import type { Project } from '../context.ts';
-
-/** Git's own words, less its hints, which speak of commands that are not ours. */
-export const gitSaid = (stderr: string): string => headline(stderr.replace(/^hint:.*$/gm, ''), 500);
 
 export interface PushRequest {
   readonly remote?: string;
@@ -15,40 +12,42 @@ export interface PushRequest {
   readonly force?: boolean;
 }
 
-export function pushPublished({ host, store }: Project, request: PushRequest): { remote: string; branches: string[] } {
+export interface Pushed {
+  readonly remote: string;
+  readonly branches: string[];
+}
+
+/** The branches that were published from here and still exist, the latest first. */
+async function publishedBranches(store: Store, { client }: UserRepository): Promise<string[]> {
+  const published = new Set(Array.from(store.journal.ofType('published'), ({ branch }) => branch));
+  const existing = await client.refsUnder('refs/heads/');
+  return [...published].filter((branch) => existing.has(branch));
+}
+
+function chooseBranches(published: string[], { all, branch }: PushRequest): string[] {
+  if (all) return published;
+  return branch === undefined ? published.slice(0, 1) : published.filter((name) => name === branch);
+}
+
+export async function pushPublished({ host, store }: Project, request: PushRequest): Promise<Pushed> {
   const repository = new UserRepository(host, store.project);
-  const { git } = repository;
-  const published = [...new Set(Array.from(store.journal.ofType('published'), ({ branch }) => branch))].filter(
-    (branch) => git.commitOf(`refs/heads/${branch}`),
-  );
-  const branches = request.all
-    ? published
-    : request.branch === undefined
-      ? published.slice(0, 1)
-      : published.filter((branch) => branch === request.branch);
-  if (branches.length === 0)
+  const branches = chooseBranches(await publishedBranches(store, repository), request);
+  const [first] = branches;
+  if (first === undefined)
     throw new Refusal(
       request.branch ? `The branch ${request.branch} was not published from here.` : 'Nothing has been published.',
       'Run `rewind-tui publish HEAD` first.',
     );
-  const remote = repository.remote(
-    request.remote,
-    `branch.${branches[0]}.pushRemote`,
-    'remote.pushDefault',
-    `branch.${branches[0]}.remote`,
-  );
-  const specs = branches.map((branch) => `refs/heads/${branch}:refs/heads/${branch}`);
-  const { ok, stderr } = git.attempt([
-    'push',
-    ...(request.force ? ['--force-with-lease'] : []),
-    '--',
-    remote,
-    ...specs,
-  ]);
+  const settings = [`branch.${first}.pushRemote`, 'remote.pushDefault', `branch.${first}.remote`];
+  const remote = await repository.chooseRemote(request.remote, settings);
+  const result = await repository.client.push(remote, {
+    flags: request.force ? ['--force-with-lease'] : [],
+    refspecs: branches.map((branch) => `refs/heads/${branch}:refs/heads/${branch}`),
+  });
   repository.tellJujutsu();
-  if (ok) return { remote, branches };
-  const hint = /\[rejected\]/.test(stderr)
+  if (result.ok) return { remote, branches };
+  const hint = result.isRejected
     ? 'The remote has other commits. `rewind-tui pull` brings them in to look at, and after that --force replaces them.'
     : `Check that \`git ls-remote ${remote}\` works, and that you may push there.`;
-  throw new Refusal(`The push to ${remote} failed: ${gitSaid(stderr)}`, hint);
+  throw new Refusal(`The push to ${remote} failed: ${result.message}`, hint);
 }

@@ -38,7 +38,7 @@ function leaveResumeNote(
     conversation,
     prompt,
     waiting: waiting && hasMoved,
-    strayed: false,
+    oldSessionPrompted: false,
   };
   const launch = { argv: last?.argv ?? [], cwd: last?.cwd ?? store.project };
   saveResumeNote(store, { ...note, ...launch });

@@ -3,11 +3,13 @@
 
 import fs from 'node:fs';
 import { basename, delimiter, dirname, join } from 'node:path';
+import * as z from 'zod/mini';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { FileEdit, FileOrigin, InstallScope } from '../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder, readIfFile, readState, replaceFile, saveUserFile, writeState } from '../../base/files.ts';
+import { makePrivateFolder, readIfFile, replaceFile, saveUserFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
+import { FLAG, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 import { installLauncher, launcherFiles } from './launcher.ts';
 
@@ -27,8 +29,20 @@ interface Receipt {
   readonly madeFolder: boolean;
 }
 
+const RECEIPTS: z.ZodMiniType<Receipt[]> = z.lazy(() =>
+  z.array(
+    z.object({
+      file: TEXT,
+      project: z.nullable(TEXT),
+      backup: z.nullable(TEXT),
+      installed: TEXT,
+      madeFolder: FLAG,
+    }),
+  ),
+);
+
 const receiptsFile = (host: Host): string => join(dataFolder(host), 'receipts.json');
-const readReceipts = (host: Host): Receipt[] => readState(receiptsFile(host)) ?? [];
+const readReceipts = (host: Host): Receipt[] => readState(receiptsFile(host), RECEIPTS) ?? [];
 const receiptFor = (host: Host, file: string): Receipt | undefined =>
   readReceipts(host).find((receipt) => receipt.file === file);
 

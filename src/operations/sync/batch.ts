@@ -36,7 +36,7 @@ const WORDS = z.object({
   ),
 });
 
-export const TRAVELLER = z.object({
+export const SYNCED_CHECKPOINT = z.object({
   id,
   /** The checkpoint that its code follows on from, and one that was merged into it. */
   parent: z.nullable(id),
@@ -55,7 +55,7 @@ export const TRAVELLER = z.object({
 
 export const BATCH = z.object({
   format: z.literal(1),
-  checkpoints: z.array(TRAVELLER),
+  checkpoints: z.array(SYNCED_CHECKPOINT),
   /** A digest of each path that the sender ignores, so that a restore elsewhere does not take it for deleted. */
   withheld: z.optional(z.array(text(16))),
   /** All of the sender's pins. */
@@ -64,5 +64,5 @@ export const BATCH = z.object({
   transcripts: z.array(z.object({ agent: text(40), session: text(200), checkpoint: id, tree })),
 });
 
-export type Traveller = z.infer<typeof TRAVELLER>;
+export type SyncedCheckpoint = z.infer<typeof SYNCED_CHECKPOINT>;
 export type Batch = z.infer<typeof BATCH>;

@@ -8,8 +8,9 @@ import * as z from 'zod/mini';
 import { readProjectFile } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { errorCode, Refusal } from '../../base/errors.ts';
-import { listFolder, readState } from '../../base/files.ts';
+import { listFolder } from '../../base/files.ts';
 import { isSafePath } from '../../base/project-paths.ts';
+import { readState } from '../../base/saved-state.ts';
 import { headline } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
@@ -29,7 +30,7 @@ const MANIFEST = z.object({
   fileHashes: z.optional(z.record(z.string(), z.string())),
 });
 
-interface Source {
+interface SavedSnapshot {
   readonly name: string;
   readonly folder: string;
   readonly manifest: z.infer<typeof MANIFEST>;
@@ -57,7 +58,7 @@ class Importer {
     this.#largest = project.config['limits.fileMegabytes'] * MEGABYTE;
   }
 
-  sources(): Source[] {
+  sources(): SavedSnapshot[] {
     const roots = ['.claudepoint', '.checkpoints'].map((name) => join(this.#project.store.project, name, 'snapshots'));
     const folders = roots
       .flatMap((root) => listFolder(root).map((name) => join(root, name)))
@@ -69,7 +70,7 @@ class Importer {
       );
     return folders
       .flatMap((folder) => {
-        const manifest = MANIFEST.safeParse(readState(join(folder, 'manifest.json'))).data;
+        const manifest = readState(join(folder, 'manifest.json'), MANIFEST);
         if (!manifest)
           this.report.damaged.push({ name: basename(folder), problem: 'its manifest.json is missing or damaged' });
         return manifest ? [{ name: basename(folder), folder, manifest }] : [];
@@ -78,7 +79,7 @@ class Importer {
   }
 
   /** The files that are sound. Whatever is wrong goes into the report. */
-  read({ name, folder, manifest }: Source): Files {
+  read({ name, folder, manifest }: SavedSnapshot): Files {
     const complain = (problem: string) => void this.report.damaged.push({ name, problem });
     const isIncremental = manifest.type === 'INCREMENTAL';
     const base = isIncremental ? this.#contents.get(manifest.baseCheckpoint ?? '') : undefined;
@@ -115,8 +116,8 @@ class Importer {
     files: Files,
     add: (path: string, data: Buffer, mode: number) => void,
   ): void {
-    const deleted = readState<unknown>(join(folder, 'deleted.json'));
-    for (const path of Array.isArray(deleted) ? deleted : []) files.delete(tidy(String(path)));
+    const deleted = readState(join(folder, 'deleted.json'), z.array(z.unknown()));
+    for (const path of deleted ?? []) files.delete(tidy(String(path)));
     for (const path of [...listed].filter(isSafePath)) {
       for (const kind of ['added', 'modified']) {
         const reading = readProjectFile(folder, `${kind}/${path}`, this.#largest);

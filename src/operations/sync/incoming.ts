@@ -12,7 +12,7 @@ import { pinEntry } from '../capture/pins.ts';
 import type { Project } from '../context.ts';
 import { isPlainName } from '../rewind/branches.ts';
 import { transact } from '../transaction.ts';
-import type { Batch, Traveller } from './batch.ts';
+import type { Batch, SyncedCheckpoint } from './batch.ts';
 import { ForeignSnapshots } from './foreign-snapshot.ts';
 import type { Relay } from './relay.ts';
 
@@ -52,21 +52,19 @@ export class Incoming {
     const archives: Archive[] = [];
     for (const batch of batches) {
       const { checkpoints, transcripts, root } = batch;
-      for (const traveller of checkpoints) {
-        const old = known.get(traveller.id);
-        const parent =
-          traveller.parent &&
-          (known.has(traveller.parent) || fresh.has(traveller.parent)) &&
-          traveller.parent !== traveller.id
-            ? traveller.parent
-            : null;
-        if (!old)
-          fresh.set(traveller.id, {
-            ...this.#checkpoint(origin, traveller, batch),
-            parent: fresh.has(traveller.id) ? (fresh.get(traveller.id)?.parent ?? null) : parent,
-          });
-        else if (old.origin === origin && !old.root && traveller.words)
-          fuller.set(old.id, { ...old, ...wordsOf(origin, traveller, root) });
+      for (const synced of checkpoints) {
+        const old = known.get(synced.id);
+        if (!old) {
+          const isKnownParent =
+            synced.parent !== null &&
+            synced.parent !== synced.id &&
+            (known.has(synced.parent) || fresh.has(synced.parent));
+          const offered = isKnownParent ? synced.parent : null;
+          // One that comes twice keeps its first parent, so that no batch can tie the line into a loop.
+          const first = fresh.get(synced.id);
+          fresh.set(synced.id, { ...this.#checkpoint(origin, synced, batch), parent: first ? first.parent : offered });
+        } else if (old.origin === origin && !old.root && synced.words)
+          fuller.set(old.id, { ...old, ...wordsOf(origin, synced, root) });
       }
       for (const { agent, session, checkpoint, tree } of transcripts) {
         this.#copy(tree, DEEPEST);
@@ -105,8 +103,8 @@ export class Incoming {
     return fresh.size + fuller.size;
   }
 
-  #checkpoint(origin: string, traveller: Traveller, { root, withheld }: Batch): Checkpoint {
-    const { id, merged, time, tree, trigger, major, branch, skipped } = traveller;
+  #checkpoint(origin: string, synced: SyncedCheckpoint, { root, withheld }: Batch): Checkpoint {
+    const { id, merged, time, tree, trigger, major, branch, skipped } = synced;
     this.#copy(tree, 0);
     const snapshot = this.#snapshots.of(
       tree,
@@ -126,7 +124,7 @@ export class Incoming {
       origin,
       branch,
       merged,
-      ...wordsOf(origin, traveller, root),
+      ...wordsOf(origin, synced, root),
     };
   }
 
@@ -154,7 +152,7 @@ export class Incoming {
   }
 }
 
-function wordsOf(origin: string, { words }: Traveller, root: string | undefined): Partial<Checkpoint> {
+function wordsOf(origin: string, { words }: SyncedCheckpoint, root: string | undefined): Partial<Checkpoint> {
   if (!words || !root) return {};
   const { anchor, conversation, ...said } = words;
   if (!anchor || !conversation || !AGENT_NAMES.includes(anchor.agent)) return { ...said, root };

@@ -15,8 +15,8 @@ import { FOLDER } from '../../store/trees.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
-import type { Batch, Traveller } from './batch.ts';
-import { TRAVELLER } from './batch.ts';
+import type { Batch, SyncedCheckpoint } from './batch.ts';
+import { SYNCED_CHECKPOINT } from './batch.ts';
 import { Redactor } from './redact.ts';
 import type { Relay } from './relay.ts';
 
@@ -48,9 +48,7 @@ export class Outgoing {
       ),
     );
     const redactor = withConversation ? new Redactor(store, local) : undefined;
-    const checkpoints = local
-      .filter(({ id }) => !done.has(id))
-      .map((checkpoint) => this.#traveller(checkpoint, redactor));
+    const checkpoints = local.filter(({ id }) => !done.has(id)).map((checkpoint) => this.#toSend(checkpoint, redactor));
     const own = new Set(local.map(({ id }) => id));
     const pins = store
       .summary()
@@ -80,7 +78,7 @@ export class Outgoing {
     return isIgnored;
   }
 
-  #traveller(checkpoint: Checkpoint, redactor: Redactor | undefined): Traveller {
+  #toSend(checkpoint: Checkpoint, redactor: Redactor | undefined): SyncedCheckpoint {
     const {
       id,
       parent,
@@ -105,7 +103,7 @@ export class Outgoing {
       conversation,
       anchor,
     };
-    return TRAVELLER.parse({
+    return SYNCED_CHECKPOINT.parse({
       id,
       parent: completes?.leaps ? completes.target : parent,
       merged: completes?.kind === 'merge' ? completes.target : undefined,
@@ -129,8 +127,7 @@ export class Outgoing {
     if (!this.#copies.has(key)) {
       const items = [...this.#store.trees.read(tree)].flatMap(([name, item]) => {
         const path = childPath(folder, name);
-        const id =
-          item.mode === FOLDER ? this.#copy(item.id, path) : this.#isIgnored(path) ? null : this.#copyFile(item.id);
+        const id = item.mode === FOLDER ? this.#copy(item.id, path) : this.#copyFile(item.id, path);
         return id ? [[name, { id, mode: item.mode }] as const] : [];
       });
       this.#copies.set(key, items.length > 0 ? this.#relay.trees.write(items) : null);
@@ -138,7 +135,9 @@ export class Outgoing {
     return this.#copies.get(key) ?? null;
   }
 
-  #copyFile(id: ObjectId): ObjectId {
+  /** Null for a file that is ignored. */
+  #copyFile(id: ObjectId, path: string): ObjectId | null {
+    if (this.#isIgnored(path)) return null;
     if (!this.#copies.has(id)) this.#copies.set(id, this.#relay.objects.write('blob', this.#store.objects.read(id)));
     return id;
   }

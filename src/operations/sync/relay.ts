@@ -1,67 +1,47 @@
 // A bare repository in the store's cache, through which all passes. Nothing fetched lands in the store unchecked.
 
-import fs from 'node:fs';
-import { join, resolve } from 'node:path';
-import { repositoryAt } from '../../adapters/git/repository.ts';
+import { join } from 'node:path';
+import type { Transfer } from '../../adapters/git/git-client.ts';
+import { GitClient } from '../../adapters/git/git-client.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
-import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
-import { makePrivateFolder, parseJson } from '../../base/files.ts';
-import type { Environment, Host } from '../../base/host.ts';
+import { makePrivateFolder } from '../../base/files.ts';
+import { parseChecked } from '../../base/saved-state.ts';
 import { writeCommit } from '../../store/commits.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest, EMPTY_TREE } from '../../store/object-id.ts';
 import { Objects } from '../../store/objects.ts';
 import { FOLDER, PLAIN, Trees } from '../../store/trees.ts';
 import type { Project } from '../context.ts';
-import { gitSaid } from '../publish/push.ts';
 import type { Batch } from './batch.ts';
 import { BATCH } from './batch.ts';
+import type { SyncRemote } from './remote.ts';
 
 const PREFIX = 'refs/rewind-tui/';
 const LARGEST_BATCH = 256 * MEGABYTE;
 
-/** Where pushes to a remote's name or address go, and the repository's own settings for reaching it. */
-export function locateRemote(host: Host, root: string, typed: string | undefined): { url: string; env: Environment } {
-  const git = new UserGit(host, root);
-  const isRepository = repositoryAt(root) !== null || fs.existsSync(join(root, '.jj'));
-  const repository = isRepository ? new UserRepository(host, root) : null;
-  const named = typed === undefined ? repository?.remote(undefined) : typed;
-  if (named === undefined)
-    throw new Refusal('This project has no git remote.', 'Give an address: `rewind-tui sync URL`.');
-  const configured = repository?.git.ask('remote', 'get-url', '--push', '--', named);
-  if (!configured && !/[/:]/.test(named) && !fs.existsSync(resolve(host.cwd, named)))
-    throw new Refusal(`"${named}" is neither a remote nor an address.`, 'See `git remote -v`.');
-  const address = configured ?? named;
-  const settings =
-    (repositoryAt(root) &&
-      git.ask('config', '--local', '-z', '--get-regexp', '^(credential|http|url|ssh)\\.|^core\\.sshcommand$')) ||
-    '';
-  const pairs = settings
-    .split('\0')
-    .filter(Boolean)
-    .map((pair) => pair.split(/\n(.*)/s));
-  const variables = pairs.flatMap(([key, value = 'true'], index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, value],
-  ]);
-  return {
-    url: /^[^/]*:/.test(address) ? address : resolve(configured ? root : host.cwd, address),
-    env: pairs.length > 0 ? { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(pairs.length) } : {},
-  };
+function checkTransfer(verb: 'fetch' | 'push', result: Transfer): void {
+  if (result.ok) return;
+  throw new Refusal(
+    `The ${verb} failed: ${result.message}`,
+    'Nothing is lost. Run `rewind-tui sync` again once that is put right.',
+  );
 }
 
 export class Relay {
   readonly objects: Objects;
   readonly trees: Trees;
   readonly #git: UserGit;
+  readonly #client: GitClient;
   readonly #url: string;
 
-  constructor({ host, store }: Project, { url, env }: ReturnType<typeof locateRemote>) {
+  constructor({ host, store }: Project, { url, env }: SyncRemote) {
     const folder = store.cachePath(`sync/${digest(url)}`);
     makePrivateFolder(folder);
-    this.#git = new UserGit(host, folder, { ...env, GIT_DIR: folder });
+    const inRelay = { ...env, GIT_DIR: folder };
+    this.#git = new UserGit(host, folder, inRelay);
+    this.#client = new GitClient(host, folder, { env: inRelay, config: ['gc.auto=0', 'core.hooksPath=/dev/null'] });
     this.#git.run(['init', '--quiet', '--bare', '--template=', '--object-format=sha1']);
     this.#url = url;
     this.objects = new Objects(join(folder, 'objects'));
@@ -69,10 +49,10 @@ export class Relay {
   }
 
   /** Returns each origin's newest commit. */
-  fetch(): Map<string, ObjectId> {
-    this.#reach('fetch', '--quiet', '--prune', '--no-tags', '--', this.#url, `+${PREFIX}*:${PREFIX}*`);
-    const lines = this.#git.run(['for-each-ref', '--format=%(refname) %(objectname)', PREFIX]).split('\n');
-    return new Map(lines.filter(Boolean).map((line) => line.slice(PREFIX.length).split(' ') as [string, string]));
+  async fetch(): Promise<Map<string, ObjectId>> {
+    const options = { flags: ['--quiet', '--prune', '--no-tags'], refspecs: [`+${PREFIX}*:${PREFIX}*`] };
+    checkTransfer('fetch', await this.#client.fetch(this.#url, options));
+    return this.#client.refsUnder(PREFIX);
   }
 
   /** The batches up to a commit, oldest first, less those up to `known`. */
@@ -81,14 +61,14 @@ export class Relay {
     const commits = tip ? this.#git.run(['rev-list', '--reverse', '--first-parent', '--format=%T', tip, ...since]) : '';
     return (commits.match(/^[0-9a-f]{40}$/gm) ?? []).map((tree) => {
       const data = this.objects.read(this.trees.read(tree).get('batch.json')?.id ?? '');
-      const { data: batch } = BATCH.safeParse(data.length <= LARGEST_BATCH ? parseJson(data) : null);
+      const batch = data.length <= LARGEST_BATCH ? parseChecked(data, BATCH) : null;
       if (!batch) throw new Refusal('a batch is malformed, or from a later version');
       return batch;
     });
   }
 
   /** The trees that the batch names must have been written here. Returns the new commit. */
-  push(origin: string, parent: ObjectId | undefined, batch: Batch): ObjectId {
+  async push(origin: string, parent: ObjectId | undefined, batch: Batch): Promise<ObjectId> {
     const trees = [...batch.checkpoints, ...batch.transcripts]
       .filter(({ tree }) => tree !== EMPTY_TREE)
       .map(({ tree: id }) => [`trees/${id}`, { id, mode: FOLDER }] as const);
@@ -101,16 +81,8 @@ export class Relay {
       time,
       message: 'Checkpoints',
     });
-    this.#reach('push', '--quiet', '--no-verify', '--no-signed', '--', this.#url, `${commit}:${PREFIX}${origin}`);
+    const options = { flags: ['--quiet', '--no-verify', '--no-signed'], refspecs: [`${commit}:${PREFIX}${origin}`] };
+    checkTransfer('push', await this.#client.push(this.#url, options));
     return commit;
-  }
-
-  #reach(...args: string[]): void {
-    const { ok, stderr } = this.#git.attempt(['-c', 'gc.auto=0', '-c', 'core.hooksPath=/dev/null', ...args]);
-    if (!ok)
-      throw new Refusal(
-        `The ${args[0]} failed: ${gitSaid(stderr)}`,
-        'Nothing is lost. Run `rewind-tui sync` again once that is put right.',
-      );
   }
 }

@@ -1,8 +1,9 @@
 // The timeline to and from a git remote. Each machine writes only its own ref, so two never conflict.
 
 import { randomUUID } from 'node:crypto';
+import * as z from 'zod/mini';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
-import { readState, writeState } from '../../base/files.ts';
+import { readState, TEXT, writeState } from '../../base/saved-state.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
@@ -10,8 +11,8 @@ import type { Store } from '../../store/store.ts';
 import type { Project } from '../context.ts';
 import { Incoming } from './incoming.ts';
 import { Outgoing } from './outgoing.ts';
-import type { locateRemote } from './relay.ts';
 import { Relay } from './relay.ts';
+import type { SyncRemote } from './remote.ts';
 
 export interface Synced {
   readonly origin: string;
@@ -27,24 +28,18 @@ interface SyncState {
   readonly seen: Record<string, ObjectId | undefined>;
 }
 
-function stateOf(store: Store): SyncState {
-  const machine = process
-    .getBuiltinModule('node:os')
-    .hostname()
-    .split('.')[0]
-    ?.replace(/\W+/g, '-')
-    .replace(/^-/, '')
-    .slice(0, 24);
-  return (
-    readState(store.localPath('sync.json')) ?? { name: `${machine || 'machine'}-${randomUUID().slice(0, 4)}`, seen: {} }
-  );
+const SYNC_STATE: z.ZodMiniType<SyncState> = z.object({ name: TEXT, seen: z.record(TEXT, TEXT) });
+
+function newOriginName(): string {
+  const [machine = ''] = process.getBuiltinModule('node:os').hostname().split('.');
+  const plain = machine.replace(/\W+/g, '-').replace(/^-/, '').slice(0, 24);
+  return `${plain || 'machine'}-${randomUUID().slice(0, 4)}`;
 }
 
-export function syncTimeline(
-  project: Project,
-  remote: ReturnType<typeof locateRemote>,
-  withConversation: boolean,
-): Promise<Synced> {
+const stateOf = (store: Store): SyncState =>
+  readState(store.localPath('sync.json'), SYNC_STATE) ?? { name: newOriginName(), seen: {} };
+
+export function syncTimeline(project: Project, remote: SyncRemote, withConversation: boolean): Promise<Synced> {
   const { store, config } = project;
   return store.withUpkeepLock(async () => {
     const state = stateOf(store);
@@ -55,7 +50,7 @@ export function syncTimeline(
       writeState(store.localPath('sync.json'), state);
     };
     const relay = new Relay(project, remote);
-    const tips = relay.fetch();
+    const tips = await relay.fetch();
     note(own, state.seen[keyOf(own)]);
     const incoming = new Incoming(project, relay);
     const result = { origin: own, received: [] as Synced['received'], refused: [] as Synced['refused'] };
@@ -73,7 +68,7 @@ export function syncTimeline(
       }
     }
     const batch = new Outgoing(project, relay).batch(relay.batches(tips.get(own)), withConversation);
-    if (batch) note(own, relay.push(own, tips.get(own), batch));
+    if (batch) note(own, await relay.push(own, tips.get(own), batch));
     return { ...result, sent: batch?.checkpoints.length ?? 0 };
   });
 }

@@ -3,18 +3,18 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
-import {
-  flushPath,
-  folderBytes,
-  isTemporaryName,
-  listFolder,
-  readState,
-  replaceFile,
-  temporaryName,
-} from '../../base/files.ts';
+import { flushPath, folderBytes, isTemporaryName, listFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count, shellWord } from '../../base/text.ts';
-import { FORMAT, openStore, type StoreInfo, storeFolder, storesFolder, whyNotProject } from '../../store/open-store.ts';
+import {
+  FORMAT,
+  openStore,
+  readStoreInfo,
+  type StoreInfo,
+  storeFolder,
+  storesFolder,
+  whyNotProject,
+} from '../../store/open-store.ts';
 import { Store } from '../../store/store.ts';
 import { stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
@@ -35,8 +35,9 @@ function storeInfos(host: Host): (StoreInfo & { readonly folder: string })[] {
     .filter((name) => !isTemporaryName(name))
     .flatMap((name) => {
       const folder = join(storesFolder(host), name);
-      const info = readState<StoreInfo>(join(folder, 'store.json'));
-      return typeof info?.project === 'string' ? [{ ...info, folder }] : [];
+      // A store that does not give its format is listed, but is not read.
+      const { project, format = Infinity } = readStoreInfo(folder);
+      return project === undefined ? [] : [{ project, format, folder }];
     });
 }
 
@@ -103,7 +104,7 @@ export async function moveProject(host: Host, from: string, to: string): Promise
   await detach(host, store, folder);
   // The locks have moved with the store, and would be ours for as long as this process runs.
   for (const lock of ['lock', 'upkeep-lock']) fs.rmSync(join(folder, lock), { recursive: true, force: true });
-  const info: StoreInfo = { format: readState<StoreInfo>(join(folder, 'store.json'))?.format ?? FORMAT, project: to };
+  const info: StoreInfo = { format: readStoreInfo(folder).format ?? FORMAT, project: to };
   replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
 }
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { GitClient } from '../../adapters/git/git-client.ts';
 import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
@@ -28,7 +29,7 @@ function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
   });
 }
 
-function checkRemovable({ host, store }: Project, last: Checkpoint): void {
+async function checkRemovable({ host, store }: Project, last: Checkpoint): Promise<void> {
   const left = uncaptured(store.project, store.snapshots.view(last));
   if (left.length > 0)
     throw new Refusal(
@@ -45,7 +46,7 @@ function checkRemovable({ host, store }: Project, last: Checkpoint): void {
       `These are staged in git in a version that no checkpoint holds: ${listPaths(onlyStaged.map((line) => line.slice(3)))}.`,
       'Commit or unstage them, then try again.',
     );
-  if (!git.ask('for-each-ref', '--count=1', '--contains=HEAD')) {
+  if (!(await new GitClient(host, store.project).isOnAnyRef('HEAD'))) {
     throw new Refusal(
       'That worktree has git commits that are on no branch.',
       'Run `git branch NAME` in it, then try again.',
@@ -64,7 +65,7 @@ export async function removeWorktree(
   const last = deletesFiles ? await takeIn(project, name) : null;
   if (last) {
     const child = openAt(host, worktree.path);
-    checkRemovable(child, last);
+    await checkRemovable(child, last);
     await stopRecorder(host, worktree.path);
     const { files, folders } = differences(
       store,
@@ -82,8 +83,7 @@ export async function removeWorktree(
     const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
     if (left.length > 0)
       throw new Refusal(`These changed meanwhile, and stay: ${listPaths(left)}.`, 'Run the command again.');
-    if (repositoryAt(worktree.path))
-      new UserGit(host, store.project).run(['worktree', 'remove', '--force', '--', worktree.path]);
+    if (repositoryAt(worktree.path)) await new GitClient(host, store.project).removeWorktree(worktree.path);
     else fs.rmdirSync(worktree.path);
   }
   await appendEntries(project, [{ ...worktree, path: null }]);

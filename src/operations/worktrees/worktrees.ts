@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { basename } from 'node:path';
+import { GitClient } from '../../adapters/git/git-client.ts';
 import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
@@ -46,15 +47,19 @@ export function existingWorktree(store: Store, name: string): Summary['worktrees
   return found;
 }
 
+function whyNotFree(store: Store, path: string): string | null {
+  if (isWithin(path, store.project)) return 'inside the project';
+  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
+  return isTaken ? 'not empty' : null;
+}
+
 /** Checks the name and the place of a new worktree. */
 export function worktreePath({ host, store }: Project, name: string, chosen?: string): string {
   checkPlainName(name, 'worktree');
   if (store.summary().worktrees.some((known) => known.name === name))
     throw new Refusal(`There is a worktree "${name}" already.`, 'Choose another name.');
   const path = resolveLinks(chosen ?? `${store.project}-${name}`);
-  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
-  const reason =
-    whyNotProject(host, path) ?? (isWithin(path, store.project) ? 'inside the project' : isTaken ? 'not empty' : null);
+  const reason = whyNotProject(host, path) ?? whyNotFree(store, path);
   if (reason) throw new Refusal(`${path} is ${reason}.`, 'Choose another folder with --path.');
   return path;
 }
@@ -62,19 +67,25 @@ export function worktreePath({ host, store }: Project, name: string, chosen?: st
 export const openAt = (host: Host, path: string): Project =>
   projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
 
-function makeFolder({ host, store }: Project, path: string, from: Checkpoint): void {
-  const git = new UserGit(host, store.project);
-  const commit =
-    repositoryAt(store.project) && ((from.git?.commit && git.commitOf(from.git.commit)) || git.commitOf('HEAD'));
+/** The commit that was checked out at a checkpoint, or failing that the present one. */
+async function commitToStartAt(client: GitClient, { git }: Checkpoint): Promise<string | undefined> {
+  const recorded = git?.commit ? await client.commitOf(git.commit) : undefined;
+  return recorded ?? client.commitOf('HEAD');
+}
+
+/** In a repository that has commits, the folder becomes one of git's worktrees too. */
+async function makeFolder({ host, store }: Project, path: string, from: Checkpoint): Promise<void> {
+  const client = new GitClient(host, store.project);
+  const commit = repositoryAt(store.project) && (await commitToStartAt(client, from));
   // It may have been moved rather than deleted, so git's record of it is not ours to drop.
-  if (commit && git.run(['worktree', 'list', '--porcelain']).split('\n').includes(`worktree ${path}`))
+  if (commit && (await client.worktrees()).some((worktree) => worktree.path === path))
     throw new Refusal(
       `git still lists a worktree at ${path}.`,
       'If that was deleted, run `git worktree prune`. Or choose another folder with --path.',
     );
   fs.mkdirSync(path, { recursive: true });
   if (!commit) return;
-  git.run(['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', path, commit]);
+  await client.addWorktree(path, commit);
   new UserGit(host, path).run(['read-tree', commit]);
 }
 
@@ -119,7 +130,7 @@ export async function addWorktree(
 ): Promise<Outcome> {
   const { host, store } = project;
   const from = chosen ?? (await saveCheckpoint(project, { message: `Before making the worktree ${name}` }));
-  makeFolder(project, path, from);
+  await makeFolder(project, path, from);
   const child = openAt(host, path);
   await appendEntries(project, [{ type: 'worktree', name, path, from: from.id }]);
   const { id, anchor } = await bringOver(project, child, from);

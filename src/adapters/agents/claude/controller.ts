@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { readState } from '../../../base/files.ts';
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
+import { readJsonObject } from '../payload.ts';
 
 const restarting = restartingController({
   program: 'claude',
@@ -30,7 +30,7 @@ export const controller: Controller = {
   callingProcess: (env) => Number(env.CLAUDE_PID) || undefined,
   callingSession: (env) => env.CLAUDE_CODE_SESSION_ID,
   activity({ transcript }, pid) {
-    const status = readState<{ status?: unknown }>(join(transcript, '../../../sessions', `${pid}.json`))?.status;
+    const status = readJsonObject(join(transcript, '../../../sessions', `${pid}.json`))?.status;
     // `shell` is an agent at rest with a command in the background.
     if (status === 'idle' || status === 'shell') return 'idle';
     return status === 'busy' || status === 'waiting' ? 'working' : null;

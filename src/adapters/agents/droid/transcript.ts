@@ -1,11 +1,10 @@
 import { join } from 'node:path';
-import { readState } from '../../../base/files.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import { contentBlocks, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
 import type { ForkEdits, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
 import type { JsonObject } from '../payload.ts';
-import { idOf, objectOf } from '../payload.ts';
+import { idOf, objectOf, readJsonObject } from '../payload.ts';
 import { homeFolder } from './installer.ts';
 
 function describe(record: JsonObject): RecordFacts {
@@ -28,7 +27,7 @@ const sidecarOf = ({ transcript: file }: SessionRef): string => file.replace(/\.
 
 /** Without its sidecar a session loses its model and autonomy. The token totals belong to the old session. */
 function copySidecar(from: SessionRef, to: SessionRef): ForkEdits['sidecars'] {
-  const sidecar = readState<JsonObject>(sidecarOf(from));
+  const sidecar = readJsonObject(sidecarOf(from));
   if (!sidecar) return [];
   const kept = Object.entries(sidecar).filter(([key]) => !/tokenUsage/i.test(key));
   const text = `${JSON.stringify(Object.fromEntries(kept), null, 2)}\n`;

@@ -2,13 +2,13 @@
 
 import { basename, dirname, isAbsolute, join } from 'node:path';
 import { MINUTE } from '../../../base/durations.ts';
-import { listFolder, readState } from '../../../base/files.ts';
+import { listFolder } from '../../../base/files.ts';
 import { isSafeName } from '../../../base/project-paths.ts';
 import { digest } from '../../../store/object-id.ts';
 import type { Block, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
 import { blocksText, replacing } from '../jsonl/format.ts';
 import type { JsonObject } from '../payload.ts';
-import { amountOf, idOf, objectOf, objectsOf, textOf } from '../payload.ts';
+import { amountOf, idOf, objectOf, objectsOf, readJsonObject, textOf } from '../payload.ts';
 import { homeFolder } from './installer.ts';
 
 /** That of every Gemini model that the tested version knows. Nothing that it writes says so. */
@@ -82,7 +82,7 @@ export const transcript: TranscriptFormat = {
     return oldest ? join(folder, oldest) : null;
   },
   fileFor(host, project, session) {
-    const known = textOf(objectOf(readState<JsonObject>(join(homeFolder(host), 'projects.json'))?.projects)[project]);
+    const known = textOf(objectOf(readJsonObject(join(homeFolder(host), 'projects.json'))?.projects)[project]);
     const slug =
       known && isSafeName(known)
         ? known

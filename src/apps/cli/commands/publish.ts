@@ -73,10 +73,8 @@ export const push: CommandSpec<{ branch?: string; all?: boolean; force?: boolean
       .option('--force', "replace the remote's commits, unless it has some that were never fetched");
   },
   async run({ host, out, args: [remote], options }) {
-    const result = (await import('../../../operations/publish/push.ts')).pushPublished(openProject(host), {
-      ...options,
-      remote,
-    });
+    const { pushPublished } = await import('../../../operations/publish/push.ts');
+    const result = await pushPublished(openProject(host), { ...options, remote });
     if (options.json) out.json(result);
     else out.print([printable(`Pushed ${result.branches.join(', ')} to ${result.remote}.`)]);
   },

@@ -15,7 +15,8 @@ export const sync: CommandSpec<{ withConversation?: boolean; yes?: boolean }> = 
     void command.option('--with-conversation', 'send prompts and transcripts too').option('-y, --yes', 'do not ask'),
   async run({ host, out, args: [named], options }) {
     const project = openOrCreateProject(host);
-    const remote = (await import('../../../operations/sync/relay.ts')).locateRemote(host, project.store.project, named);
+    const { locateRemote } = await import('../../../operations/sync/remote.ts');
+    const remote = await locateRemote(host, project.store.project, named);
     if (options.withConversation) {
       out.tell(LEAVES);
       await confirm(options);

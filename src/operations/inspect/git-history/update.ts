@@ -3,7 +3,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
-import { listFolder, makePrivateFolder, readState, replaceFile, writeState } from '../../../base/files.ts';
+import { listFolder, makePrivateFolder, replaceFile } from '../../../base/files.ts';
+import { readUncheckedState, writeState } from '../../../base/saved-state.ts';
 import { commitIndexFile, setRef, signature } from '../../../store/commits.ts';
 import type { Archive, Entry } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
@@ -128,7 +129,7 @@ export async function updateHistoryNow(project: Project): Promise<void> {
   const { store, config } = project;
   if (!config['history.enabled']) return;
   const { ino, size } = fs.statSync(store.journal.file);
-  const saved = BOOKMARK.safeParse(readState(bookmarkFile(store))).data;
+  const saved = BOOKMARK.safeParse(readUncheckedState(bookmarkFile(store))).data;
   const isUsable =
     saved?.inode === ino &&
     saved.offset <= size &&

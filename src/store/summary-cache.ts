@@ -1,0 +1,72 @@
+// The summary as it is kept beside the journal. One that does not have this shape is folded again from the journal.
+
+import * as z from 'zod/mini';
+import { FLAG, NUMBER, readState, TEXT } from '../base/saved-state.ts';
+import type { Summary } from './summary.ts';
+
+/** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
+export const SUMMARY_VERSION = 3;
+
+/** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
+interface JournalPosition {
+  offset: number;
+  mark: string;
+}
+
+export interface SummaryCache extends JournalPosition {
+  readonly version: number;
+  readonly summary: Summary;
+}
+
+const POSITION = { offset: NUMBER, mark: TEXT };
+const SESSION = { agent: TEXT, session: TEXT, transcript: TEXT };
+const SNAPSHOT = { tree: TEXT, extra: TEXT };
+
+// The objects are loose: the fields that readers rely on are checked, and the optional ones pass through as they are.
+const UNDOABLE = z.looseObject({
+  kind: z.enum(['restore', 'revert', 'switch', 'merge', 'pick', 'undo', 'redo']),
+  target: TEXT,
+  safety: TEXT,
+  code: FLAG,
+  conversation: FLAG,
+});
+
+const OPEN_STEP = z.looseObject({
+  id: TEXT,
+  tool: z.looseObject({ name: TEXT, kind: z.enum(['write', 'edit', 'shell']), detail: TEXT }),
+});
+
+const SESSION_STATE = z.looseObject({
+  anchor: z.looseObject({
+    ...SESSION,
+    at: z.enum(['before-prompt', 'before-call', 'after-call', 'after-turn', 'after-message']),
+  }),
+  conversation: TEXT,
+  activity: z.enum(['idle', 'working', 'ended']),
+  steps: z.array(OPEN_STEP),
+  edits: z.array(NUMBER),
+});
+
+const SUMMARY: z.ZodMiniType<Summary> = z.looseObject({
+  checkpoints: NUMBER,
+  damagedLines: NUMBER,
+  head: z.nullable(z.looseObject({ ...SNAPSHOT, id: TEXT, time: TEXT })),
+  branches: z.array(z.looseObject({ name: TEXT, tip: TEXT })),
+  worktrees: z.array(z.looseObject({ type: z.literal('worktree'), name: TEXT, path: TEXT, from: TEXT })),
+  pins: z.array(z.looseObject({ name: TEXT, checkpoint: TEXT })),
+  edited: z.array(z.looseObject({ path: TEXT, snapshot: z.looseObject(SNAPSHOT) })),
+  sessions: z.array(SESSION_STATE),
+  links: z.array(z.looseObject({ ...SESSION, conversation: TEXT })),
+  backups: z.array(z.looseObject({ ...SESSION, file: TEXT })),
+  undo: z.array(UNDOABLE),
+  redo: z.array(UNDOABLE),
+  unfinished: z.nullable(UNDOABLE),
+});
+
+const CACHE = z.object({ version: z.literal(SUMMARY_VERSION), ...POSITION, summary: SUMMARY });
+const POSITION_ONLY = z.object(POSITION);
+
+export const readSummaryCache = (file: string): SummaryCache | null => readState(file, CACHE);
+
+/** A cache of any version says how much of the journal had reached the disk when it was written. */
+export const readCachedPosition = (file: string): JournalPosition | null => readState(file, POSITION_ONLY);
