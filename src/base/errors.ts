@@ -1,9 +1,11 @@
 /** A failure that the user can act on: shown as its message and hint, never as a stack trace. */
 export class Refusal extends Error {
   readonly hint: string | undefined;
+  readonly code: string;
 
-  constructor(message: string, hint?: string) {
+  constructor(message: string, hint?: string, code = 'refused') {
     super(message);
+    this.code = code;
     this.hint = hint;
   }
 }
@@ -33,12 +35,13 @@ export const SYSTEM_HINTS: Readonly<Record<string, string>> = {
 
 /** An error as plain data, fit to be shown, recorded or sent to another process. */
 export interface Failure {
+  readonly code?: string;
   readonly message: string;
   readonly hint?: string;
 }
 
 export function toFailure(error: unknown): Failure {
-  if (error instanceof Refusal) return { message: error.message, hint: error.hint };
+  if (error instanceof Refusal) return { code: error.code, message: error.message, hint: error.hint };
   const message = error instanceof Error ? error.message : String(error);
   return { message, hint: SYSTEM_HINTS[errorCode(error) ?? ''] };
 }
@@ -47,3 +50,6 @@ export function describeError(error: unknown): string {
   const { message, hint } = toFailure(error);
   return hint ? `${message} ${hint}` : message;
 }
+
+/** The refusal that a failure was made from, perhaps in another process. */
+export const refusalOf = ({ code, message, hint }: Failure): Refusal => new Refusal(message, hint, code);

@@ -1,8 +1,11 @@
 // Conversations: chains of an agent's sessions, linked by rewinds.
 
 import { Refusal } from '../base/errors.ts';
+import { take } from '../base/sequences.ts';
+import { count } from '../base/text.ts';
 import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
+import type { SessionState } from '../store/summary.ts';
 import { conversationOf } from '../store/summary.ts';
 import { isPrompt } from './boundaries.ts';
 import { checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
@@ -41,3 +44,18 @@ export function* livePrompts(store: Store, conversation: string): Generator<Chec
     if (!rewound && checkpoint.conversation === conversation && isPrompt(checkpoint)) yield checkpoint;
   }
 }
+
+export function nthLastPrompt(store: Store, conversation: string | undefined, nth: number): Checkpoint {
+  if (conversation === undefined)
+    throw new Refusal('No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
+  const prompts = [...take(livePrompts(store, conversation), nth)];
+  const found = prompts[nth - 1];
+  if (found) return found;
+  throw new Refusal(
+    `The conversation has ${prompts.length === 0 ? 'no prompt' : `only ${count(prompts.length, 'prompt')}`} to go back over.`,
+    'Run `rewind-tui log` to see other checkpoints.',
+  );
+}
+
+/** As far as its hooks have told. A subagent's step can outlast the turn that started it. */
+export const isMidTurn = ({ activity, steps }: SessionState): boolean => activity === 'working' || steps.length > 0;

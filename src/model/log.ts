@@ -1,10 +1,11 @@
-import type { Authorship, Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint, CheckpointId } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import { historyOf } from './file-history.ts';
 import { type Placed, withLineage } from './lineage.ts';
+import type { WorkAuthor } from './work.ts';
 import { authorOf } from './work.ts';
 
 export interface LogFilter {
@@ -23,7 +24,7 @@ export interface LogFilter {
 
 export interface LogEntry extends Placed {
   /** In a search, or a list by path: who changed the files that it is listed for. */
-  readonly changedBy?: readonly Authorship['by'][];
+  readonly changedBy?: readonly WorkAuthor[];
 }
 
 function* candidates(store: Store, { paths, follow, local }: LogFilter): Generator<LogEntry> {

@@ -17,17 +17,17 @@ const UNCHANGED: FileRoute = { made: [], lost: [] };
 
 export class Ownership {
   readonly #store: Store;
-  readonly #since: CheckpointId;
+  readonly #since: CheckpointId | null;
   readonly #owner: string | undefined;
   readonly #route: Route;
   readonly #agents = new Map<string | undefined, string>();
 
-  /** `owner` is the conversation that is being rewound. */
-  constructor(store: Store, since: CheckpointId, now: Unrecorded, owner: string | undefined) {
+  /** `owner` is the conversation that is being rewound. `since` is null in a project with no checkpoint yet. */
+  constructor(store: Store, since: CheckpointId | null, now: Unrecorded, owner: string | undefined) {
     this.#store = store;
     this.#since = since;
     this.#owner = owner;
-    this.#route = routeToPresent(store, since, now);
+    this.#route = since ? routeToPresent(store, since, now) : { files: new Map(), checkpoints: [] };
     for (const { conversation, anchor } of this.#route.checkpoints) {
       if (anchor) this.#agents.set(conversation, anchor.agent);
     }

@@ -62,14 +62,17 @@ export interface Mark extends Happening {
 /** Steps are found through their turns. */
 export type Work = Turn | Edits | HeadMove | Operation | Mark;
 
+/** `earlier-turn` is an agent's turn that clean-up has taken. It is no part of the turn that it is listed under. */
+export type WorkAuthor = Authorship['by'] | 'earlier-turn';
+
 /** Who made the changes of some work. */
-export function authorOf(work: Work | Step): Authorship['by'] {
+export function authorOf(work: Work | Step): WorkAuthor {
   switch (work.kind) {
     case 'turn':
     case 'step':
       return 'agent';
     case 'edits':
-      return work.by;
+      return work.by === 'agent' ? 'earlier-turn' : work.by;
     case 'head-move':
       return 'git';
     case 'operation':

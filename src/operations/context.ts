@@ -8,6 +8,7 @@ import type { Host } from '../base/host.ts';
 import { toProjectPath } from '../base/project-paths.ts';
 import { findProject, openOrCreateStore, openStore, projectAt } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
+import { Transcripts } from './inspect/transcripts.ts';
 
 /** A project, opened: what every operation works on. */
 export interface Project {
@@ -15,10 +16,11 @@ export interface Project {
   readonly store: Store;
   readonly config: Config;
   readonly scanner: Scanner;
+  readonly transcripts: Transcripts;
 }
 
 export function projectOf(host: Host, store: Store, config = loadConfig(host, store.project).config): Project {
-  return { host, store, config, scanner: new Scanner(host, store) };
+  return { host, store, config, scanner: new Scanner(host, store), transcripts: new Transcripts(store) };
 }
 
 /** The store of the project that the working directory is in, if there is one. */

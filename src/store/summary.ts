@@ -118,7 +118,7 @@ export function currentSession(summary: Summary, conversation: string): SessionR
 
 export const currentBranch = ({ head }: Summary): string => branchOf(head ?? {});
 
-export function pinsOf(summary: Summary, id: CheckpointId): string[] {
+export function pinsOf(summary: Pick<Summary, 'pins'>, id: CheckpointId): string[] {
   return summary.pins.filter(({ checkpoint }) => checkpoint === id).map(({ name }) => name);
 }
 

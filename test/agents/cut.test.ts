@@ -1,9 +1,8 @@
 // Every anchor of every recording, cut. What an agent accepts is judged here without the code under test.
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
-import { planRewind } from '../../src/operations/rewind/planner.ts';
+import { planOperation } from '../../src/operations/rewind/planner.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -37,7 +36,7 @@ function idsIn(records: { message?: { content?: unknown } }[], type: string): st
 
 async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | null> {
   const project = sandbox.open();
-  const plan = planRewind(project, new Transcripts(project.store), {
+  const plan = planOperation(project, {
     kind: 'restore',
     target: id,
     halves: 'conversation',

@@ -2,10 +2,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { PlanChanged } from '../../src/operations/rewind/plan.ts';
-import { planRewind } from '../../src/operations/rewind/planner.ts';
+import { planOperation } from '../../src/operations/rewind/planner.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
@@ -186,7 +185,7 @@ test('a file that the user changes after the preview brings the plan back, with 
   await session.turn('Write', () => session.write('a', 'agent'));
   const project = sandbox.open();
   const target = sandbox.checkpoints('prompt')[0]?.id as string;
-  const plan = planRewind(project, new Transcripts(project.store), { kind: 'restore', target });
+  const plan = planOperation(project, { kind: 'restore', target });
   sandbox.write('b', 'typed just now');
   await expect(execute(project, plan)).rejects.toBeInstanceOf(PlanChanged);
   expect(Object.keys(sandbox.state())).toEqual(['a', 'b']);

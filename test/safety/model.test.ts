@@ -3,17 +3,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { DAY } from '../../src/base/durations.ts';
-import { resolveReference } from '../../src/model/references.ts';
 import { pin } from '../../src/operations/capture/pins.ts';
 import { saveCheckpoint } from '../../src/operations/capture/save.ts';
-import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
-import { createRequest, mergeRequest, pickRequest, switchRequest } from '../../src/operations/rewind/branches.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
-import type { Request } from '../../src/operations/rewind/plan.ts';
-import { planRewind } from '../../src/operations/rewind/planner.ts';
-import { reversalRequest } from '../../src/operations/rewind/requests.ts';
+import { planOperation } from '../../src/operations/rewind/planner.ts';
+import type { OperationRequest } from '../../src/operations/rewind/request.ts';
 import { collectGarbage } from '../../src/operations/upkeep/gc.ts';
 import { currentBranch } from '../../src/store/summary.ts';
+import { actionOn } from '../support/actions.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { type FileOperation, perform, plainOperation } from '../support/file-operations.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -50,11 +47,11 @@ class World {
     for (const step of steps) perform(this.sandbox, step);
   }
 
-  async run(request: Request): Promise<void> {
+  async run(request: OperationRequest): Promise<void> {
     const { sandbox } = this;
     const before = sandbox.state();
     const project = sandbox.open();
-    const plan = planRewind(project, new Transcripts(project.store), request);
+    const plan = planOperation(project, request);
     const { safety, conversation, written, deleted } = await execute(project, plan);
     expect([...written, ...deleted].sort()).toEqual(plan.files.map(({ path }) => path).sort());
     this.states.set(safety as string, before);
@@ -63,13 +60,13 @@ class World {
   }
 
   /** Runs an operation, and checks that undo and redo are exact. */
-  async reversibly(request: Request): Promise<void> {
+  async reversibly(request: OperationRequest): Promise<void> {
     const before = this.sandbox.state();
     await this.run(request);
     const after = this.sandbox.state();
-    await this.run(reversalRequest(this.sandbox.store, 'undo'));
+    await this.run({ kind: 'undo' });
     expect(this.sandbox.state()).toEqual(before);
-    await this.run(reversalRequest(this.sandbox.store, 'redo'));
+    await this.run({ kind: 'redo' });
     expect(this.sandbox.state()).toEqual(after);
   }
 
@@ -80,15 +77,7 @@ class World {
 }
 
 const edits = fc.array(plainOperation, { minLength: 1, maxLength: 4 });
-const action = <Args extends unknown[]>(
-  name: string,
-  args: { [Key in keyof Args]: fc.Arbitrary<Args[Key]> },
-  run: (world: World, ...args: Args) => unknown,
-) =>
-  fc.tuple<Args>(...args).map((values) => ({
-    run: (world: World) => run(world, ...values),
-    toString: () => `${name} ${JSON.stringify(values)}`,
-  }));
+const action = actionOn<World>();
 
 const actions = fc.oneof(
   { weight: 2, arbitrary: action('edit', [edits], (world, steps) => world.apply(steps)) },
@@ -106,31 +95,25 @@ const actions = fc.oneof(
   ),
   action('undo or redo', [fc.constantFrom('undo' as const, 'redo' as const)], async (world, kind) => {
     if (world.sandbox.store.summary()[kind].length === 0) return;
-    const request = reversalRequest(world.sandbox.store, kind);
-    const expected = world.states.get(request.target);
-    await world.run({ ...request, scope: 'everything' });
+    const expected = world.states.get(world.sandbox.store.summary()[kind].at(-1)?.safety as string);
+    await world.run({ kind, scope: 'everything' });
     expect(world.sandbox.state()).toEqual(expected);
   }),
   action('branch', [fc.option(fc.nat())], (world, which) => {
     const name = `b${world.states.size}`;
-    return world.reversibly(createRequest(world.sandbox.store, name, which === null ? undefined : world.pick(which)));
+    return world.reversibly({ kind: 'branch', name, from: which === null ? undefined : world.pick(which) });
   }),
   action('switch or merge', [fc.nat(), fc.boolean()], async (world, which, merges) => {
     const { store } = world.sandbox;
     const others = store.summary().branches.filter(({ name }) => name !== currentBranch(store.summary()));
     const other = others[which % others.length];
     if (!other) return;
-    if (merges)
-      return world.reversibly(mergeRequest(world.sandbox.open(), other.name, resolveReference(store, other.name, 0)));
-    await world.reversibly(switchRequest(store, other.name));
+    if (merges) return world.reversibly({ kind: 'merge', name: other.name, tip: other.tip });
+    await world.reversibly({ kind: 'switch', branch: other.name });
     expect(world.sandbox.state()).toEqual(world.states.get(other.tip));
   }),
   action('revert or pick', [fc.nat(), fc.boolean()], (world, which, reverts) => {
-    const { store } = world.sandbox;
-    const target = world.pick(which);
-    return world.reversibly(
-      reverts ? { kind: 'revert', target } : pickRequest(store, resolveReference(store, target, 0)),
-    );
+    return world.reversibly({ kind: reverts ? 'revert' : 'pick', target: world.pick(which) });
   }),
   action('pin', [fc.nat()], (world, which) => {
     const id = world.pick(which);

@@ -1,12 +1,14 @@
 // What a key's handler works with: the store, the world outside, and the changes of state that all views share.
+
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { SECOND } from '../../base/durations.ts';
 import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { pathsOf, type Span } from '../../model/spans.ts';
+import type { Span } from '../../model/spans.ts';
+import type { Follower, Timeline } from '../../operations/inspect/follower.ts';
+import { Project } from '../../operations/project.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { Fetcher } from './fetcher.ts';
-import { Follower, type Timeline } from './follower.ts';
 import type { Keymap } from './keys/keymap.ts';
 import type { Ask } from './queries/client.ts';
 import type { Message, StackedView, State, ViewOf } from './state.ts';
@@ -41,7 +43,7 @@ export class Browser {
 
   constructor(outside: Surroundings, size: Size) {
     this.outside = outside;
-    this.follower = new Follower(outside.host);
+    this.follower = Project.follow(outside.host);
     const timeline = this.follower.read();
     this.store = createStore<State>(() => ({
       ...initialTimelineSlice(timeline, this.pathsOf),
@@ -71,13 +73,7 @@ export class Browser {
     return this.#fetcher.isIdle;
   }
 
-  readonly pathsOf = (span: Span): readonly string[] => {
-    try {
-      return this.follower.store ? pathsOf(this.follower.store, span) : [];
-    } catch {
-      return span.author.paths;
-    }
-  };
+  readonly pathsOf = (span: Span): readonly string[] => this.follower.pathsOf(span);
 
   /** Starts fetching. Call it after the first frame, which starting the query thread would delay. */
   async start(): Promise<void> {

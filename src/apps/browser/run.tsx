@@ -1,6 +1,7 @@
 import { render } from 'ink';
 import { loadConfig } from '../../base/config/load.ts';
 import type { Host } from '../../base/host.ts';
+import { Project } from '../../operations/project.ts';
 import { projectAt } from '../../store/open-store.ts';
 import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
@@ -40,8 +41,7 @@ export async function runBrowser(host: Host): Promise<void> {
     keymap: new Keymap(config['browser.keys']),
     ask: askInThread(host),
     sendToMenu: menuSender(menuInput, () => draw()),
-    execute: async (plan, onProgress) =>
-      (await import('../../operations/rewind/detached.ts')).executeDetached(host, plan, onProgress),
+    execute: (plan, onProgress) => Project.open(host).executeDetached(plan, onProgress),
     quit: () => process.exit(0),
   };
   const browser = new Browser(outside, terminal.size);

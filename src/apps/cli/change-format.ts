@@ -1,10 +1,8 @@
-import type { Host } from '../../base/host.ts';
 import { count, printable } from '../../base/text.ts';
-import { countLines, type LineCounts, sumCounts } from '../../operations/inspect/line-diff.ts';
-import { patchOf } from '../../operations/inspect/patch.ts';
+import { type LineCounts, sumCounts } from '../../operations/inspect/line-diff.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
+import type { Project } from '../../operations/project.ts';
 import type { Change } from '../../store/changes.ts';
-import type { Store } from '../../store/store.ts';
 import type { Output } from './output.ts';
 
 export function countsText(out: Output, { added, removed, binary }: LineCounts, width = 0): string {
@@ -17,12 +15,17 @@ export function countsText(out: Output, { added, removed, binary }: LineCounts, 
 export const pathColumn = (paths: readonly string[]): number =>
   paths.reduce((widest, path) => Math.max(widest, Math.min(56, printable(path).length)), 0);
 
-export function changesJson(host: Host, store: Store, changes: readonly Change[]) {
+function statusOf({ before, after }: Change): 'added' | 'modified' | 'deleted' {
+  if (!before) return 'added';
+  return after ? 'modified' : 'deleted';
+}
+
+export function changesJson(project: Project, changes: readonly Change[]) {
   return changes.map((change) => ({
     path: change.path,
-    status: change.before ? (change.after ? 'modified' : 'deleted') : 'added',
+    status: statusOf(change),
     binary: false,
-    ...countLines(host, store, change),
+    ...project.countLines(change),
   }));
 }
 
@@ -36,5 +39,5 @@ export function statLines(out: Output, files: ReturnType<typeof changesJson>): s
     : [...rows, `  ${count(files.length, 'file')} changed  ${countsText(out, sumCounts(files))}`.trimEnd()];
 }
 
-export const patchForPeople = (host: Host, out: Output, store: Store, changes: readonly Change[]): string =>
-  readablePatch(patchOf(host, store, changes, false), out.isColoured);
+export const patchForPeople = (project: Project, out: Output, changes: readonly Change[]): string =>
+  readablePatch(project.patch(changes, false), out.isColoured);

@@ -1,26 +1,15 @@
 import { formatAge } from '../../base/durations.ts';
 import { shorten } from '../../base/text.ts';
 import type { LogEntry } from '../../model/log.ts';
-import type { Authorship } from '../../store/entries.ts';
+import type { WorkAuthor } from '../../model/work.ts';
+import type { Names, Project } from '../../operations/project.ts';
 import { type Checkpoint, placeOf, shortId } from '../../store/entries.ts';
-import { DamagedObject } from '../../store/objects.ts';
-import type { Skipped } from '../../store/snapshot.ts';
-import type { Store } from '../../store/store.ts';
-import { currentBranch, pinsOf, type Summary } from '../../store/summary.ts';
+import { pinsOf } from '../../store/summary.ts';
 import type { Invocation } from './command.ts';
 import type { Output } from './output.ts';
 
-function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
-  try {
-    return store.snapshots.view(checkpoint).skipped();
-  } catch (error) {
-    if (error instanceof DamagedObject) return [{ path: '.', reason: 'damaged in the store' }];
-    throw error;
-  }
-}
-
 /** The public JSON form of a checkpoint. */
-export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = store.summary()) {
+export function checkpointJson(project: Project, checkpoint: Checkpoint, names = project.names()) {
   const { id, parent, tree, time, major, description, trigger, anchor } = checkpoint;
   return {
     id,
@@ -37,34 +26,37 @@ export function checkpointJson(store: Store, checkpoint: Checkpoint, summary = s
     risky: checkpoint.risky === true,
     branch: placeOf(checkpoint),
     origin: checkpoint.origin ?? null,
-    pins: pinsOf(summary, id),
+    pins: pinsOf(names, id),
     tags: checkpoint.tags ?? [],
-    skipped: skippedIn(store, checkpoint),
+    skipped: project.skipped(checkpoint),
   };
 }
 
 /** Whose changes a checkpoint recorded, where they are no part of its own turn or step. */
-export const CHANGES_BEFORE: Readonly<Record<Authorship['by'], string>> = {
+export const CHANGES_BEFORE: Readonly<Record<WorkAuthor, string>> = {
   user: 'your edits',
   git: "a move of git's HEAD",
   uncertain: 'changes of uncertain origin',
-  agent: 'earlier work of an agent',
+  agent: "the agent's changes",
+  'earlier-turn': 'earlier work of an agent',
   rewind: 'a rewind',
 };
 
 function checkpointLine(
   out: Output,
-  summary: Summary,
+  names: Names,
   { checkpoint, rewound, changedBy = [] }: LogEntry,
   now: number,
 ): string {
   const { id, time, trigger, description, major } = checkpoint;
+  const isElsewhere = placeOf(checkpoint) !== names.currentBranch;
   const marks = [
-    ...pinsOf(summary, id).map((name) => `[pin: ${name}]`),
+    ...pinsOf(names, id).map((name) => `[pin: ${name}]`),
     ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
     ...changedBy.flatMap((by) => (by === 'agent' || checkpoint.completes ? [] : [`(${CHANGES_BEFORE[by]} before it)`])),
     ...(checkpoint.risky ? ['(risky)'] : []),
-    ...(placeOf(checkpoint) !== currentBranch(summary) ? [`(${placeOf(checkpoint)})`] : rewound ? ['(rewound)'] : []),
+    ...(isElsewhere ? [`(${placeOf(checkpoint)})`] : []),
+    ...(rewound && !isElsewhere ? ['(rewound)'] : []),
   ].join(' ');
   const text = shorten(description, Math.max(20, out.columns - 32 - marks.length));
   return [
@@ -78,13 +70,13 @@ function checkpointLine(
 
 export function printCheckpoints(
   { host, out, options }: Pick<Invocation<object>, 'host' | 'out' | 'options'>,
-  store: Store,
+  project: Project,
   listed: readonly LogEntry[],
   ifNone: string,
 ): void {
-  const [summary, now] = [store.summary(), host.now()];
+  const [names, now] = [project.names(), host.now()];
   if (options.json)
-    out.json(listed.map(({ checkpoint, changedBy }) => ({ ...checkpointJson(store, checkpoint, summary), changedBy })));
+    out.json(listed.map(({ checkpoint, changedBy }) => ({ ...checkpointJson(project, checkpoint, names), changedBy })));
   else if (listed.length === 0) out.tell(ifNone);
-  else out.page(listed.map((placed) => `${checkpointLine(out, summary, placed, now)}\n`).join(''));
+  else out.page(listed.map((placed) => `${checkpointLine(out, names, placed, now)}\n`).join(''));
 }

@@ -5,44 +5,41 @@ import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
 import { SETTING_KEYS } from '../../base/config/settings.ts';
 import { BUILT_IN_TIERS } from '../../base/config/tiers.ts';
 import type { Host } from '../../base/host.ts';
-import { take } from '../../base/sequences.ts';
 import { headline, shellWord } from '../../base/text.ts';
-import { listCheckpoints } from '../../model/log.ts';
-import { findStore } from '../../operations/context.ts';
+import { Project } from '../../operations/project.ts';
 import { shortId } from '../../store/entries.ts';
-import type { Store } from '../../store/store.ts';
 
 type Candidate = readonly [word: string, about: string];
 
 const REFERENCES_OFFERED = 15;
 const plain = (words: Iterable<string>): Candidate[] => Array.from(words, (word) => [word, '']);
 
-function references(store: Store): Candidate[] {
-  const { pins, branches, worktrees } = store.summary();
+function references(project: Project): Candidate[] {
+  const { pins, branches, worktrees } = project.names();
   return [
     ['HEAD', 'the newest checkpoint'],
     ...pins.map(({ name }): Candidate => [name, 'a pin']),
     ...(branches.length > 1 ? branches : []).map(({ name }): Candidate => [name, 'a branch']),
     ...worktrees.map(({ name }): Candidate => [`ws:${name}`, 'a worktree']),
-    ...[...take(listCheckpoints(store), REFERENCES_OFFERED)].map(
-      ({ checkpoint }): Candidate => [shortId(checkpoint.id), headline(checkpoint.description, 60)],
-    ),
+    ...project
+      .log({}, REFERENCES_OFFERED)
+      .map(({ checkpoint }): Candidate => [shortId(checkpoint.id), headline(checkpoint.description, 60)]),
   ];
 }
 
 function argumentsFor(host: Host, command: Command, before: readonly string[]): Candidate[] {
   const typed = [command.name(), ...before.filter((word) => !word.startsWith('-'))].join(' ');
   const option = command.options.find(({ long, required }) => required && long && long === before.at(-1));
-  const store = findStore(host);
+  const project = Project.find(host);
   const names = (list: readonly { readonly name: string }[] = []) => plain(list.map(({ name }) => name));
   if (option?.long === '--agent') return plain(AGENT_NAMES);
   if (option?.long === '--tier') return plain(BUILT_IN_TIERS.keys());
   if (option && option.long !== '--from') return plain(option.argChoices ?? []);
   if (option || /^(show|restore|revert|pin|publish|diff( \S+)?|branch (merge|pick|create \S+))$/.test(typed))
-    return store ? references(store) : [];
-  if (/^branch (switch|delete)$/.test(typed)) return names(store?.summary().branches);
-  if (/^worktree (switch|remove)$/.test(typed)) return names(store?.summary().worktrees);
-  if (typed === 'unpin') return names(store?.summary().pins);
+    return project ? references(project) : [];
+  if (/^branch (switch|delete)$/.test(typed)) return names(project?.names().branches);
+  if (/^worktree (switch|remove)$/.test(typed)) return names(project?.names().worktrees);
+  if (typed === 'unpin') return names(project?.names().pins);
   if (/^config (get|set|unset)$/.test(typed)) return plain(SETTING_KEYS);
   return typed === command.name() ? plain(FIRST_WORDS.get(command) ?? []) : [];
 }

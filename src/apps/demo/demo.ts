@@ -1,4 +1,5 @@
 // A throwaway project whose history is played through the real hooks and the real executor, in a home of its own.
+
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { JsonObject } from '../../adapters/agents/payload.ts';
@@ -7,13 +8,7 @@ import { MINUTE, SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { writeState } from '../../base/saved-state.ts';
 import { HOOK_LIMIT, handleHook } from '../../operations/capture/hook.ts';
-import { pin } from '../../operations/capture/pins.ts';
-import { saveCheckpoint } from '../../operations/capture/save.ts';
-import { openOrCreateProject } from '../../operations/context.ts';
-import { Transcripts } from '../../operations/inspect/transcripts.ts';
-import { execute } from '../../operations/rewind/execute.ts';
-import { planRewind } from '../../operations/rewind/planner.ts';
-import { nthLastPrompt } from '../../operations/rewind/requests.ts';
+import { Project } from '../../operations/project.ts';
 import { ScriptedSession } from './scripted-session.ts';
 import { LIMITER, REDIS_CLIENT, REDIS_SESSIONS, SHOP_FILES, TOKENS } from './shop-files.ts';
 
@@ -55,8 +50,8 @@ export async function playDemo(base: Host): Promise<void> {
   }
   // A background job could outlive the demo, and write in its folder as that is removed.
   writeState(userConfigFile(host), { history: { enabled: false } });
-  const project = openOrCreateProject(host);
-  await saveCheckpoint(project, { message: 'First snapshot' });
+  const project = Project.openOrCreate(host);
+  await project.save({ message: 'First snapshot' });
   const first = await new ScriptedSession(host.home, host.cwd, fire).start();
 
   await first.turn(
@@ -92,7 +87,7 @@ export async function playDemo(base: Host): Promise<void> {
     moveToRedis,
     'Sessions now live in Redis and expire after a week. Set REDIS_URL in production.',
   );
-  await pin(project, 'works', project.store.summary().head?.id ?? '');
+  await project.pin('works', (await project.resolve('HEAD')).id);
   later(16);
   const tryTokens = async () => {
     await install(first, 'jsonwebtoken', '9.0.2');
@@ -106,11 +101,8 @@ export async function playDemo(base: Host): Promise<void> {
     'Login now issues a signed token. Note that tokens cannot be revoked before they expire.',
   );
   later(12);
-  const target = nthLastPrompt(project.store, first.id, 1).id;
-  const { conversation } = await execute(
-    project,
-    planRewind(project, new Transcripts(project.store), { kind: 'restore', target }),
-  );
+  const target = project.nthLastPrompt(project.conversation(first.id), 1).id;
+  const { conversation } = await project.execute(project.plan({ kind: 'restore', target }));
   const second = await new ScriptedSession(host.home, host.cwd, fire, conversation?.session ?? undefined).start();
   change(at('README.md'), '`npm start`.\n', '`npm start`.\n\nIt needs Redis 7 or later.\n');
   later(4);

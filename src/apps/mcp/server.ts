@@ -10,7 +10,10 @@ import { LEVELS } from '../../operations/inspect/levels.ts';
 import { VERSION } from '../../operations/setup/launcher.ts';
 import { Tools } from './tools.ts';
 
-const reference = z.string().max(200).describe('A checkpoint id, a pin, a branch, HEAD or HEAD~N');
+const reference = z
+  .string()
+  .max(200)
+  .describe('A checkpoint id, a pin, a branch, HEAD, HEAD~N, @{5m-ago} or ws:WORKTREE');
 const page = z.number().int().min(1).max(100_000).optional().describe('For a reply that is too long for one');
 const paths = z.array(z.string().max(4096)).max(200).optional().describe("Relative to the project's root");
 const READS = { readOnlyHint: true, openWorldHint: false };

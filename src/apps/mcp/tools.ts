@@ -1,32 +1,21 @@
 // What the MCP server does. It is bound to one project, and no argument names another.
 
-import { Refusal } from '../../base/errors.ts';
+import { Refusal, refusalOf } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { isSelected } from '../../base/project-paths.ts';
-import { take } from '../../base/sequences.ts';
 import { printable, shorten } from '../../base/text.ts';
-import type { Placed } from '../../model/lineage.ts';
-import { listCheckpoints } from '../../model/log.ts';
+import type { LogEntry } from '../../model/log.ts';
 import { splitRange } from '../../model/references.ts';
-import { saveCheckpoint } from '../../operations/capture/save.ts';
-import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
-import type { Project } from '../../operations/context.ts';
-import { openOrCreateProject, projectPaths } from '../../operations/context.ts';
 import type { Level } from '../../operations/inspect/levels.ts';
-import { beforeFreshSession, stateOfWork } from '../../operations/inspect/levels.ts';
-import { patchOf } from '../../operations/inspect/patch.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
-import { searchCheckpoints } from '../../operations/inspect/search.ts';
-import { Transcripts } from '../../operations/inspect/transcripts.ts';
-import { execute } from '../../operations/rewind/execute.ts';
-import type { Plan, Request } from '../../operations/rewind/plan.ts';
+import { Project } from '../../operations/project.ts';
+import type { Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, PlanChanged } from '../../operations/rewind/plan.ts';
-import { looseFolders, summariseOutcome, verbOf } from '../../operations/rewind/plan-words.ts';
-import { planRewind } from '../../operations/rewind/planner.ts';
-import { findCheckpoint } from '../../operations/worktrees/worktrees.ts';
-import { comparison } from '../../store/changes.ts';
+import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { shortId } from '../../store/entries.ts';
 import { findProject } from '../../store/open-store.ts';
+import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
+import { describeNote, describeObstacle } from '../wording/notes.ts';
+import { outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 
 const PAGE_CHARACTERS = 12_000;
 const PAGE_ROWS = 20;
@@ -45,9 +34,9 @@ function planText(plan: Plan): string {
   const rows = [
     ...plan.files.map((file) => `${verbOf(file, plan)} ${file.path}`),
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
-    ...plan.kept.map(({ path, reason }) => `leave ${path} (${reason})`),
+    ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return [plan.title, ...plan.notes, ...rows].map(printable).join('\n');
+  return [plan.title, ...plan.notes.map(describeNote), ...rows].map(printable).join('\n');
 }
 
 export class Tools {
@@ -62,16 +51,16 @@ export class Tools {
   }
 
   async save({ summary, context, tags }: { summary: string; context?: string; tags?: string[] }): Promise<string> {
-    const { id } = await saveCheckpoint(this.#open(), { summary, context, tags });
+    const { id } = await this.#open().save({ summary, context, tags });
     return `Saved ${shortId(id)}.`;
   }
 
-  list({ page, tag }: { page?: number; tag?: string }): string {
-    return this.#rows(listCheckpoints(this.#open().store, { tag }), page);
+  list({ page = 1, tag }: { page?: number; tag?: string }): string {
+    return this.#rows(this.#open().log({ tag }, page * PAGE_ROWS + 1), page);
   }
 
   search({ query, page }: { query: string; page?: number }): string {
-    return this.#rows(searchCheckpoints(this.#open().store, query), page);
+    return this.#rows(this.#open().search(query), page);
   }
 
   async diff({
@@ -86,20 +75,17 @@ export class Tools {
     page?: number;
   }): Promise<string> {
     const project = this.#open();
-    const { store } = project;
-    const selected = projectPaths(project.host, store.project, paths);
+    const selected = project.paths(paths);
     const [first, second] = to === undefined ? splitRange(from) : [from, to];
-    const before = await findCheckpoint(project, first);
-    const after = second === undefined ? takeSnapshot(project) : await findCheckpoint(project, second);
-    const changes = comparison(store, before, after).filter(({ path }) => isSelected(path, selected));
-    return paged(readablePatch(patchOf(project.host, store, changes, false), false), page);
+    const before = await project.resolve(first);
+    const after = second === undefined ? 'now' : await project.resolve(second);
+    const changes = project.diff(before, after, selected);
+    return paged(readablePatch(project.patch(changes, false), false), page);
   }
 
   async resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): Promise<string> {
     const project = this.#open();
-    const target =
-      (ref === undefined && beforeFreshSession(project.store)) || (await findCheckpoint(project, ref ?? 'HEAD'));
-    return paged(stateOfWork(project.store, target, level), page);
+    return paged(await project.stateOfWork(level, ref === undefined ? undefined : await project.resolve(ref)), page);
   }
 
   async restore({
@@ -114,30 +100,29 @@ export class Tools {
     page?: number;
   }): Promise<string> {
     const project = this.#open();
-    const request: Request = {
+    const request: OperationRequest = {
       kind: 'restore',
-      target: (await findCheckpoint(project, ref)).id,
+      target: (await project.resolve(ref)).id,
       halves: 'code',
-      byAgent: true,
-      paths: projectPaths(project.host, project.store.project, paths),
+      paths: project.paths(paths),
     };
     const isShown = confirm && JSON.stringify(this.#shown?.request) === JSON.stringify(request);
-    const plan = (isShown && this.#shown) || planRewind(project, new Transcripts(project.store), request);
+    const plan = (isShown && this.#shown) || project.plan(request, { byAgent: true });
     const show = (lead: string, shown: Plan) => {
       this.#shown = shown;
       return paged(`${lead} To go ahead, call again with confirm: true.\n${planText(shown)}`, page);
     };
-    if (plan.obstacle) throw new Refusal(plan.obstacle.message);
+    if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle));
     if (changesNothing(plan)) return 'The files are as they were at that checkpoint already.';
     if (!confirm) return show('Nothing has been changed.', plan);
     try {
       this.#shown = undefined;
-      const outcome = await execute(project, plan);
+      const outcome = await project.execute(plan);
       return paged(
         [
           summariseOutcome(outcome, plan),
-          `To take that back, restore ${shortId(outcome.safety ?? '')}.`,
-          ...outcome.notes,
+          `To take that back, restore ${shortId(outcome.safety)}.`,
+          ...outcomeNotes(outcome),
         ].join(' '),
       );
     } catch (error) {
@@ -153,13 +138,13 @@ export class Tools {
         `${this.#host.cwd} is in no project.`,
         'Start the agent in a git work tree, or run `rewind-tui save` in its folder first.',
       );
-    const project = openOrCreateProject({ ...this.#host, cwd: this.#root });
+    const project = Project.openOrCreate({ ...this.#host, cwd: this.#root });
     if (!project.config.enabled) throw new Refusal('Recording is off for this project.');
     return project;
   }
 
-  #rows(all: Iterable<Placed>, page = 1): string {
-    const rows = [...take(all, page * PAGE_ROWS + 1)].slice((page - 1) * PAGE_ROWS);
+  #rows(all: readonly LogEntry[], page = 1): string {
+    const rows = all.slice((page - 1) * PAGE_ROWS);
     const lines = rows
       .slice(0, PAGE_ROWS)
       .map(({ checkpoint: { id, time, trigger, description, tags = [] }, rewound }) =>

@@ -4,8 +4,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { MINUTE } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
 import { endpointOf, readyRecorder } from '../../operations/capture/recorder-endpoint.ts';
 import type { Project } from '../../operations/context.ts';
+import { openProject } from '../../operations/context.ts';
 import { takeLock } from '../../store/lock.ts';
 import { Recorder } from './recorder.ts';
 
@@ -46,3 +48,7 @@ export async function runRecorder(project: Project, watching: boolean, onStarted
   }
   return true;
 }
+
+/** The same, for the project that the working directory is in. */
+export const runRecorderFor = (host: Host, watching: boolean, onStarted: () => void): Promise<boolean> =>
+  runRecorder(openProject(host), watching, onStarted);

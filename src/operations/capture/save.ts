@@ -1,12 +1,9 @@
-import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
-import { isRunning } from '../../base/processes.ts';
 import { headline } from '../../base/text.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { knownAgents } from '../../store/live-agents.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
-import type { SessionState } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
+import { presentSession } from '../rewind/present-conversation.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { appendCheckpoint, type Draft, settle } from './checkpoint.ts';
@@ -28,17 +25,6 @@ export interface SaveOptions {
 
 /** Until a save has run this long, hooks wait for it rather than record a gap. */
 const HOOKS_WAIT = 3000;
-
-/** The session whose place a manual checkpoint keeps: the one that runs this command, or else the latest live one. */
-function presentSession({ host, store }: Project): SessionState | undefined {
-  const agents = knownAgents(store);
-  const live = store.summary().sessions.filter(({ activity, anchor }) => {
-    const processes = agents.filter(({ session }) => session === anchor.session);
-    return processes.some(isRunning) || (processes.length === 0 && activity !== 'ended');
-  });
-  const calling = ADAPTERS.map(({ controller }) => controller.callingSession?.(host.env));
-  return live.find(({ anchor }) => calling.includes(anchor.session)) ?? live.at(-1);
-}
 
 function capture(
   project: Project,
@@ -65,7 +51,7 @@ function capture(
 
 export function saveCheckpoint(project: Project, options: SaveOptions = {}): Promise<Checkpoint> {
   const draft = (): Draft => {
-    const session = presentSession(project);
+    const session = presentSession(project.host, project.store);
     return {
       trigger: 'manual',
       major: true,

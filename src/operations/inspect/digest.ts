@@ -4,6 +4,7 @@ import type { Utterance } from '../../adapters/agents/turn.ts';
 import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, printableLines } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
+import type { Change } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { Transcripts } from './transcripts.ts';
@@ -22,17 +23,26 @@ export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined):
 }
 
 /** What some checkpoints, oldest first, asked and concluded. */
-export function askedAndConcluded(store: Store, work: readonly Checkpoint[]): string[] {
+export function askedAndConcluded(store: Store, work: readonly Checkpoint[], lastWords?: string): string[] {
   const turns = work.filter(isPrompt);
   const asked = turns.slice(-TURNS_LISTED).map(({ prompt = '' }) => `"${headline(prompt, 160)}"`);
   const earlier = turns.length - asked.length;
-  const reply = work.findLast((checkpoint) => checkpoint.reply)?.reply ?? replyOf(new Transcripts(store), turns.at(-1));
+  const reply =
+    lastWords ??
+    work.findLast((checkpoint) => checkpoint.reply)?.reply ??
+    replyOf(new Transcripts(store), turns.at(-1));
   return [
     ...(asked.length > 0
       ? [`It was asked${earlier > 0 ? `, after ${count(earlier, 'earlier prompt')}` : ''}: ${asked.join(', then ')}.`]
       : []),
     ...(reply ? [`It concluded: "${headline(reply, 400)}"`] : []),
   ];
+}
+
+/** What an agent is told of work that has been brought into its files. */
+export function digestOf(opening: string, told: readonly string[], changes: readonly Change[]): string {
+  const changed = changes.length > 0 ? [`It changed: ${listPaths(changes.map(({ path }) => path))}.`] : [];
+  return [opening, ...told, ...changed].join(' ');
 }
 
 export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {

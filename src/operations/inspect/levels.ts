@@ -1,14 +1,17 @@
 // The state of the work at a checkpoint, for an agent that is to go on with it. No model is called.
 
 import { lastReply } from '../../adapters/agents/turn.ts';
+import type { Host } from '../../base/host.ts';
 import { count, headline, shorten } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { isMidTurn } from '../../model/conversations.ts';
 import { withLineage } from '../../model/lineage.ts';
 import { storyOf } from '../../model/story.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
+import { presentSession } from '../rewind/present-conversation.ts';
 import { listPaths, turnAsMarkdown } from './digest.ts';
 import { Transcripts } from './transcripts.ts';
 
@@ -22,9 +25,9 @@ const CONTEXT_LENGTH = 800;
  * An agent with hooks that asks where the work stood has just made checkpoints of its own. While its session is in
  * mid-turn and has changed and saved nothing, the work is what came before that session.
  */
-export function beforeFreshSession(store: Store): Checkpoint | undefined {
-  const asking = store.summary().sessions.at(-1);
-  if (asking?.activity !== 'working') return undefined;
+export function beforeFreshSession(host: Host, store: Store): Checkpoint | undefined {
+  const asking = presentSession(host, store);
+  if (!asking || !isMidTurn(asking)) return undefined;
   for (const checkpoint of checkpointsNewestFirst(store)) {
     if (checkpoint.conversation !== asking.conversation) return checkpoint;
     if (checkpoint.summary || checkpoint.authors?.some(({ by }) => by === 'agent')) break;

@@ -5,9 +5,9 @@ import type { Placed } from '../../model/lineage.ts';
 import type { LogEntry } from '../../model/log.ts';
 import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
-import type { Work } from '../../model/work.ts';
+import type { Work, WorkAuthor } from '../../model/work.ts';
 import { authorOf } from '../../model/work.ts';
-import type { Authorship, Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
@@ -62,7 +62,7 @@ export function ranked<T>(items: readonly T[], query: string, textsOf: (item: T)
 interface Candidate extends Placed {
   readonly texts: Searchable & { readonly rest: string[] };
   /** Whose paths those are. */
-  readonly by: Authorship['by'];
+  readonly by: WorkAuthor;
 }
 
 const NO_WORDS = { names: [], prompt: '', rest: [] };

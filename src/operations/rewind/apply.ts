@@ -4,23 +4,23 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
-import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
+import type { Anchor, Checkpoint, CheckpointId, Intent, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import { currentSession } from '../../store/summary.ts';
 import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
+import { nounOf } from './names.ts';
 import type { Plan } from './plan.ts';
-import { isMerging } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
-import { nounOf } from './plan-words.ts';
-import type { Prepared } from './planner.ts';
+import type { Checked } from './still-holds.ts';
 import type { ConversationWrite } from './write-conversation.ts';
 import { backUpSession } from './write-conversation.ts';
 
 export interface Applied extends Written {
-  readonly safety: string;
+  readonly plan: Plan;
+  readonly safety: CheckpointId;
   /** The session that the conversation goes on in, if it has moved. */
   readonly session: SessionRef | null;
 }
@@ -38,22 +38,22 @@ function presentAnchor({ store }: Project, { owner, conversation }: Plan): Ancho
 
 function takeSafety(
   project: Transaction,
-  { plan, present }: Prepared,
+  { plan, present }: Checked,
   conversation: ConversationWrite | null,
 ): Checkpoint {
   const id = newCheckpointId(project);
-  const { kind, target, paths, worktree } = plan.request;
+  const { kind, goal, worktree } = plan;
   const replaced = conversation?.overwrites;
   const begins: Intent = {
     kind,
-    target,
+    target: plan.target ?? id,
     owner: plan.owner,
-    code: plan.code,
+    code: goal !== null,
     conversation: conversation !== null,
     onlyAgent: plan.onlyAgent || undefined,
-    branch: plan.branch ?? undefined,
+    branch: plan.branch,
     worktree,
-    paths: paths?.length ? paths : undefined,
+    paths: goal?.paths.length ? goal.paths : undefined,
     backup: replaced ? backUpSession(project.store, replaced, id) : undefined,
   };
   const description = `Before the ${nounOf(kind)}`;
@@ -66,13 +66,12 @@ function takeSafety(
 
 function recordCompletion(
   project: Transaction,
-  prepared: Prepared,
+  { plan, present }: Checked,
   safety: Checkpoint,
   written: Written,
   session: SessionRef | null,
 ): void {
-  const { plan, edited, present } = prepared;
-  const { kind, target, fromNow, unrecorded, paths, worktree } = plan.request;
+  const { kind, goal, worktree, alsoCaptured: edited } = plan;
   const changed = new Set([...written.written, ...written.deleted]);
   // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
   const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
@@ -86,19 +85,18 @@ function recordCompletion(
   appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
     trigger: 'restore',
     major: true,
-    description: prepared.done,
+    description: plan.done,
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
-    branch: plan.branch ?? undefined,
+    branch: plan.branch,
     anchor: session ? endOf(session) : safety.anchor,
-    conversation: session ? prepared.target.conversation : plan.owner,
+    conversation: session ? plan.conversation?.conversation : plan.owner,
     completes: {
       kind,
-      // A branch from the present, or from a prompt that no checkpoint has, starts where the safety checkpoint is.
-      target: fromNow || unrecorded ? safety.id : target,
+      target: plan.target ?? safety.id,
       safety: safety.id,
       abandons: plan.conversation?.abandons,
-      leaps: (plan.code && !isMerging(kind) && !paths?.length) || undefined,
+      leaps: (goal?.kind === 'return' && goal.paths.length === 0) || undefined,
     },
   });
   settle(project);
@@ -106,30 +104,27 @@ function recordCompletion(
 
 export async function applyPlan(
   project: Transaction,
-  prepared: Prepared,
+  checked: Checked,
   conversation: ConversationWrite | null,
   onProgress?: (progress: Progress) => void,
 ): Promise<Applied> {
-  const { plan } = prepared;
+  const { plan } = checked;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
   if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);
   writer.secure();
   project.store.objects.flush();
-  const safety = takeSafety(project, prepared, conversation);
+  const safety = takeSafety(project, checked, conversation);
   project.store.flush();
   try {
     const written = writer.write((done, total) => onProgress?.({ done, total }));
     const session = (await conversation?.write()) ?? null;
-    recordCompletion(project, prepared, safety, written, session);
-    return { ...written, safety: safety.id, session };
+    recordCompletion(project, checked, safety, written, session);
+    return { ...written, plan, safety: safety.id, session };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
-    const next = !isReversal(plan.request.kind)
+    const next = !isReversal(plan.kind)
       ? 'Run it again to finish, or `rewind-tui undo` to go back.'
       : 'Run it again to finish.';
-    throw new Refusal(
-      `The ${plan.request.kind} stopped part-way, and nothing is lost: ${message}`,
-      `${hint} ${next}`.trim(),
-    );
+    throw new Refusal(`The ${plan.kind} stopped part-way, and nothing is lost: ${message}`, `${hint} ${next}`.trim());
   }
 }

@@ -5,11 +5,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
-import { type Failure, Refusal, toFailure } from '../../base/errors.ts';
-import { temporaryName } from '../../base/files.ts';
+import { type Failure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
+import { readState, temporaryName, writeState } from '../../base/files.ts';
 import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
 import { spawnOrphan } from '../../base/programs.ts';
-import { readUncheckedState, writeState } from '../../base/saved-state.ts';
 import { openProject } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
@@ -30,10 +29,7 @@ export async function executeDetached(
     const report = JSON.parse(line) as Report;
     if ('progress' in report) onProgress?.(report.progress);
     else if ('outcome' in report) return report.outcome;
-    else
-      throw 'changed' in report
-        ? new PlanChanged(report.changed)
-        : new Refusal(report.failure.message, report.failure.hint);
+    else throw 'changed' in report ? new PlanChanged(report.changed) : refusalOf(report.failure);
   }
   fs.rmSync(file, { force: true });
   throw new Refusal(
@@ -46,7 +42,7 @@ export async function executeDetached(
 export async function serveRewind(host: Host, file: string, send: (line: string) => void): Promise<void> {
   const report = (message: Report) => send(`${JSON.stringify(message)}\n`);
   try {
-    const plan = readUncheckedState<Plan>(file);
+    const plan = readState<Plan>(file);
     fs.rmSync(file, { force: true });
     if (!plan) throw new Refusal(`The plan ${file} could not be read.`);
     const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });

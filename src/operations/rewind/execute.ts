@@ -1,18 +1,50 @@
-// plan → confirm → stop the agent → lock → plan again → safety checkpoint → files → conversation → journal → resume
+// plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → conversation → journal → resume
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
-import { Transcripts } from '../inspect/transcripts.ts';
+import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { StoppedAgent } from './agent-control.ts';
-import { type Applied, applyPlan } from './apply.ts';
-import { checkStillApproved, pinnedRequest } from './approval.ts';
+import type { Applied } from './apply.ts';
+import { applyPlan } from './apply.ts';
 import { finish, restartAsItWas } from './finish.ts';
-import { type Outcome, type Plan, PlanChanged } from './plan.ts';
-import { type Prepared, prepare } from './planner.ts';
+import type { Outcome, Plan } from './plan.ts';
+import { PlanChanged } from './plan.ts';
+import { planOperation } from './planner.ts';
+import type { Checked } from './still-holds.ts';
+import { stillHolds } from './still-holds.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
+
+interface Stopped {
+  readonly agent: StoppedAgent;
+  /** What it was doing until we stopped it. */
+  readonly claims: readonly Claim[];
+}
+
+/** It is stopped before the lock is taken, because its last hook needs that lock. */
+async function stopAgent(project: Project, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
+  if (agent?.action !== 'restart') return null;
+  const conversation = conversationOf(project.store.summary(), agent.process.session);
+  const claims = present.claims.filter((claim) => claim.conversation === conversation);
+  return { agent: await StoppedAgent.stop(project.host, agent.process, agent.terminal), claims };
+}
+
+/** Null, with nothing written, when the plan no longer holds. */
+async function writeIfItHolds(
+  transaction: Transaction,
+  approved: Plan,
+  claims: readonly Claim[],
+  onProgress?: (progress: Progress) => void,
+): Promise<Applied | null> {
+  const checked = stillHolds(transaction, approved, claims);
+  if (!checked || checked.plan.agent?.action === 'restart') return null;
+  const planned = checked.plan.conversation;
+  const conversation = planned && prepareConversationWrite(transaction, planned);
+  if (planned && !conversation) return null;
+  return applyPlan(transaction, checked, conversation, onProgress);
+}
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
 export async function execute(
@@ -20,38 +52,21 @@ export async function execute(
   approved: Plan,
   onProgress?: (progress: Progress) => void,
 ): Promise<Outcome> {
-  const transcripts = new Transcripts(project.store);
-  const planAgain = (claims: readonly Claim[]): Prepared => {
-    const prepared = prepare(project, transcripts, pinnedRequest(project, approved), claims);
-    checkStillApproved(project, approved, prepared);
-    return prepared;
-  };
-  let stopped: StoppedAgent | null = null;
-  let claims: readonly Claim[] = [];
+  const outdated = () => new PlanChanged(planOperation(project, approved.request, approved.options));
+  let stopped: Stopped | null = null;
   if (approved.agent?.action === 'restart') {
-    // Checking first spares the agent a restart for nothing. It stops before the lock is taken: its last hook needs it.
-    const { plan, present } = planAgain([]);
-    if (plan.agent?.action === 'restart') {
-      const conversation = conversationOf(project.store.summary(), plan.agent.process.session);
-      claims = present.claims.filter((claim) => claim.conversation === conversation);
-      stopped = await StoppedAgent.stop(project.host, plan.agent.process, plan.agent.terminal);
-    }
+    // Checking first spares the agent a restart for nothing.
+    const checked = stillHolds(project, approved, []);
+    if (!checked) throw outdated();
+    stopped = await stopAgent(project, checked);
   }
-  let done: { plan: Plan; applied: Applied };
+  const claims = stopped?.claims ?? [];
+  let applied: Applied | null = null;
   try {
-    done = await transact(project, async (transaction) => {
-      const prepared = planAgain(claims);
-      if (prepared.plan.agent?.action === 'restart') throw new PlanChanged(prepared.plan);
-      const { plan } = prepared;
-      const conversation = plan.conversation && prepareConversationWrite(project, plan.conversation, transcripts);
-      if (plan.conversation && !conversation) throw new PlanChanged(plan);
-      return { plan, applied: await applyPlan(transaction, prepared, conversation, onProgress) };
-    });
-  } catch (error) {
-    if (!stopped) throw error;
-    await restartAsItWas(project, stopped);
-    // The agent is a new process now, so the plan to show is a newer one still.
-    throw error instanceof PlanChanged ? new PlanChanged(prepare(project, transcripts, approved.request).plan) : error;
+    applied = await transact(project, (transaction) => writeIfItHolds(transaction, approved, claims, onProgress));
+  } finally {
+    if (!applied && stopped) await restartAsItWas(project, stopped.agent);
   }
-  return finish(project, done.plan, done.applied, stopped);
+  if (!applied) throw outdated();
+  return finish(project, applied, stopped?.agent ?? null);
 }

@@ -3,6 +3,7 @@
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { knownAgents, liveAgents } from '../../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
@@ -11,7 +12,9 @@ import type { Project } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { commandFor, type StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
-import { conflictsOf, type Outcome, type Plan } from './plan.ts';
+import type { Resumption } from './codes.ts';
+import type { LeftFile } from './plan.ts';
+import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 
 /** Records how to resume a session. Without a stopped agent, the flags are those of the conversation's last process. */
 function leaveResumeNote(
@@ -45,71 +48,74 @@ function leaveResumeNote(
   return { ...launch, waiting };
 }
 
-/** Starts the stopped agent on a session if there is one, and says what the user has to know. */
-async function resume(project: Project, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
-  const { argv, waiting } = leaveResumeNote(project, session, prompt, stopped);
-  const byHand = 'run `rewind-tui resume`';
-  const resumeCommand = shellLine(commandFor(session, argv, null).argv);
-  const result = (resumed: boolean, ...notes: string[]) => ({ resumeCommand, resumed, notes });
-  if (!waiting) return result(true, `${session.agent} is still running on that session.`);
-  if (!stopped) return result(false, `Quit ${session.agent} if it is running, and ${byHand}.`);
+async function restart(
+  project: Project,
+  session: SessionRef,
+  prompt: string | null,
+  stopped: StoppedAgent,
+): Promise<Resumption> {
+  const { agent } = session;
   let prefilled: boolean;
   try {
     ({ prefilled } = await stopped.restart(project.store, session, prompt));
   } catch (error) {
-    return result(
-      false,
-      `${session.agent} could not be restarted: ${toFailure(error).message}. To start it, ${byHand}.`,
-    );
+    return { kind: 'restart-failed', agent, cause: toFailure(error).message };
   }
   const note = readResumeNote(project.store);
   if (note?.waiting) saveResumeNote(project.store, { ...note, waiting: false });
-  const running = `${session.agent} is running again in pane ${stopped.terminal.label}`;
-  if (!prompt) return result(true, `${running}.`);
-  if (prefilled) return result(true, `${running}, with the prompt ready to edit.`);
+  const pane = stopped.terminal.label;
+  if (!prompt || prefilled) return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
   stopped.copyToBuffer(prompt);
-  return result(true, `${running}. The prompt is in the ${stopped.pasteHint}.`);
+  return { kind: 'restarted-with-buffer', agent, pane, buffer: stopped.pasteHint };
+}
+
+/** Starts the stopped agent on a session, if there is one. Either way a note says how to do it by hand. */
+async function resume(project: Project, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
+  const { argv, waiting } = leaveResumeNote(project, session, prompt, stopped);
+  const resumeCommand = shellLine(commandFor(session, argv, null).argv);
+  if (waiting && stopped) return { resumeCommand, resumption: await restart(project, session, prompt, stopped) };
+  const resumption: Resumption = { kind: waiting ? 'not-restarted' : 'still-running', agent: session.agent };
+  return { resumeCommand, resumption };
 }
 
 /** With no agent to restart, the digest waits for `resume`. */
-function leaveDigest(project: Project, { owner }: Plan, digest: string): string[] {
+function leaveDigest(project: Project, { owner }: Plan, digest: string): Resumption | null {
   const session = owner === undefined ? undefined : currentSession(project.store.summary(), owner);
-  if (!session) return [];
+  if (!session) return null;
   leaveResumeNote(project, session, digest, null, false);
-  return [`\`rewind-tui resume\` starts ${session.agent} with a digest of that work filled in.`];
+  return { kind: 'digest-waits', agent: session.agent };
 }
 
 /** The digest of a merge that has been undone would be untrue. */
-function withdrawDigest({ store }: Project, { request }: Plan): void {
+function withdrawDigest({ store }: Project, { target }: Plan): void {
   const note = readResumeNote(store);
-  const undone = note?.prompt && store.journal.find(request.target)?.entry.begins?.kind;
+  const undone = note?.prompt && checkpointById(store, target)?.begins?.kind;
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
 
-export async function finish(
-  project: Project,
-  plan: Plan,
-  applied: Applied,
-  stopped: StoppedAgent | null,
-): Promise<Outcome> {
-  const { safety, written, deleted } = applied;
-  const outcome = { safety, written, deleted, conflicts: conflictsOf(plan), kept: [...plan.kept, ...applied.kept] };
-  const failures = applied.kept.map(({ path, reason }) => `${path} was left as it is: ${reason}.`);
+export async function finish(project: Project, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
+  const { plan, safety, written, deleted } = applied;
+  const failed = applied.kept.map(
+    ({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }),
+  );
+  const conflicts = conflictsOf(plan);
+  const files = { safety, written, deleted, conflicts, kept: [...plan.kept, ...failed] };
+  const unresolved = conflicts.length > 0 ? ` These have conflicts to resolve: ${listPaths(conflicts)}.` : '';
+  const digest = plan.digest && writesFiles(plan) ? plan.digest + unresolved : null;
+  if (plan.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
+
   const session = applied.session ?? stopped?.process;
-  const unresolved =
-    outcome.conflicts.length > 0 ? ` These have conflicts to resolve: ${listPaths(outcome.conflicts)}.` : '';
-  const digest = plan.request.digest && plan.request.digest + unresolved;
-  if (plan.request.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
-  if (!session)
-    return {
-      ...outcome,
-      conversation: null,
-      notes: [...failures, ...(digest ? leaveDigest(project, plan, digest) : [])],
-    };
-  const { notes, ...resumption } = await resume(project, session, plan.conversation?.prompt ?? digest ?? null, stopped);
-  const transcript = adapterFor(session.agent).conversations.locate(session);
-  const conversation = applied.session && { agent: session.agent, session: session.session, transcript, ...resumption };
-  return { ...outcome, conversation, notes: [...failures, ...notes] };
+  if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
+  const { resumption, resumeCommand } = await resume(project, session, plan.conversation?.prompt ?? digest, stopped);
+  if (!applied.session) return { ...files, conversation: null, resumption };
+  const conversation = {
+    agent: session.agent,
+    session: session.session,
+    transcript: adapterFor(session.agent).conversations.locate(session),
+    resumeCommand,
+    resumed: resumption.kind !== 'not-restarted' && resumption.kind !== 'restart-failed',
+  };
+  return { ...files, conversation, resumption };
 }
 
 /** Needs nothing from the store, which may be what failed. */

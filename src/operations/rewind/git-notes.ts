@@ -1,46 +1,27 @@
 // What a plan has to say about the user's git repository.
 
-import {
-  commitsBetween,
-  describeHead,
-  operationInProgress,
-  repositoryAt,
-  sameHead,
-} from '../../adapters/git/repository.ts';
-import type { Failure } from '../../base/errors.ts';
-import { count, headline } from '../../base/text.ts';
+import { commitsBetween, operationInProgress, repositoryAt, sameHead } from '../../adapters/git/repository.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { Project } from '../context.ts';
-import type { Request } from './plan.ts';
+import type { Obstacle, PlanNote } from './codes.ts';
 
 const COMMITS_SHOWN = 5;
 
-export function gitNotes({ host, store }: Project, then: GitHead | undefined, now: GitHead | undefined): string[] {
-  if (then && !now)
-    return ["The project's .git folder is gone. Checkpoints do not cover it: get it back from a remote or a backup."];
+export function gitNotes({ host, store }: Project, from: GitHead | undefined, to: GitHead | undefined): PlanNote[] {
+  if (from && !to) return [{ kind: 'repository-gone' }];
   const repository = repositoryAt(store.project);
-  if (!then || !now || !repository || sameHead(then, now)) return [];
-  const place = (head: GitHead) =>
-    head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);
-  const commits = now.commit ? commitsBetween(host, repository, then.commit, now.commit, COMMITS_SHOWN + 1) : [];
-  const listed = commits
-    .slice(0, COMMITS_SHOWN)
-    .map((line) => headline(line, 60))
-    .join('; ');
-  const staying =
-    commits.length > COMMITS_SHOWN
-      ? `These commits stay: ${listed}; and more.`
-      : `${count(commits.length, 'commit')} will stay: ${listed}.`;
+  if (!from || !to || !repository || sameHead(from, to)) return [];
+  const moved: PlanNote = { kind: 'head-moved', from, to };
+  const commits = to.commit ? commitsBetween(host, repository, from.commit, to.commit, COMMITS_SHOWN + 1) : [];
+  if (commits.length === 0) return [moved];
   return [
-    `git's HEAD has moved since then, from ${place(then)} to ${place(now)}, and is not moved back.`,
-    ...(listed ? [staying] : []),
+    moved,
+    { kind: 'commits-stay', commits: commits.slice(0, COMMITS_SHOWN), hasMore: commits.length > COMMITS_SHOWN },
   ];
 }
 
-export function gitObstacle({ store }: Project, request: Request): Failure | null {
+export function gitObstacle({ store }: Project): Obstacle | null {
   const repository = repositoryAt(store.project);
-  const operation = repository && !request.force && operationInProgress(repository);
-  return operation
-    ? { message: `git is in the middle of a ${operation}.`, hint: `Finish or abort the ${operation}, or add --force.` }
-    : null;
+  const operation = repository && operationInProgress(repository);
+  return operation ? { kind: 'git-busy', operation } : null;
 }

@@ -3,14 +3,18 @@ import type { AgentTerminal, TerminalObstacle } from '../../adapters/terminals/a
 import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
 import type { Host } from '../../base/host.ts';
 import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../base/processes.ts';
+import { isMidTurn } from '../../model/conversations.ts';
 import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
+import type { SessionState } from '../../store/summary.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
 
 export interface LiveSession {
   readonly process: AgentProcess;
   readonly conversation: string;
+  /** By the agent's own word where it gives one, since no hook tells of every way in which a turn can end. */
   readonly working: boolean;
+  readonly state: SessionState | undefined;
 }
 
 export function liveSessions(store: Store): LiveSession[] {
@@ -18,8 +22,8 @@ export function liveSessions(store: Store): LiveSession[] {
   return liveAgents(store).map((process) => {
     const state = sessionState(summary, process.session);
     const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
-    const working = own ? own === 'working' : state?.activity === 'working' || !!state?.steps.length;
-    return { process, working, conversation: conversationOf(summary, process.session) };
+    const working = own ? own === 'working' : state !== undefined && isMidTurn(state);
+    return { process, working, state, conversation: conversationOf(summary, process.session) };
   });
 }
 

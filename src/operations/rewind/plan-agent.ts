@@ -1,79 +1,69 @@
-// What a plan does about the running agents.
+// What a plan does about the running agents, and whether they or git stand in its way.
 
-import type { Failure } from '../../base/errors.ts';
-import type { Host } from '../../base/host.ts';
-import { headline } from '../../base/text.ts';
-import type { Store } from '../../store/store.ts';
-import type { Restartability, RestartObstacle } from './live-sessions.ts';
-import { type LiveSession, liveSessions, restartability } from './live-sessions.ts';
-import type { AgentPlan, Request } from './plan.ts';
-import { describeRestartObstacle } from './restart-words.ts';
+import type { Project } from '../context.ts';
+import type { Obstacle, PlanNote } from './codes.ts';
+import { gitObstacle } from './git-notes.ts';
+import type { LiveSession, Restartability, RestartObstacle } from './live-sessions.ts';
+import { liveSessions, restartability } from './live-sessions.ts';
+import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
+import { writesFiles } from './plan.ts';
+import type { ExecutionOptions } from './request.ts';
 
-export interface Needs {
-  readonly owner: string | undefined;
-  readonly writesFiles: boolean;
-  readonly movesConversation: boolean;
-  readonly overwritesTranscript: boolean;
-  /** Text can only be filled in as an agent starts. */
-  readonly fillsIn: boolean;
+export interface Surroundings {
+  readonly agent: AgentPlan | null;
+  readonly notes: readonly PlanNote[];
+  readonly obstacle: Obstacle | null;
 }
 
-export interface AgentDecision {
-  readonly agent: AgentPlan | null;
-  readonly notes: string[];
-  readonly obstacle: Failure | null;
+type Work = Proposal & FilesPlan;
+
+/** The agent that the plan concerns. Where no conversation is meant, it is the one that is at work. */
+function subjectAmong(all: readonly LiveSession[], { owner, conversation }: Work): LiveSession | undefined {
+  const own = all.filter((session) => session.conversation === owner);
+  if (own.length > 0) return own.find(({ working }) => working) ?? own.at(-1);
+  const busy = all.filter(({ working }) => working);
+  return !conversation && owner === undefined && busy.length === 1 ? busy[0] : undefined;
+}
+
+/** Files are safe from an idle agent, but a digest can only be filled in as an agent starts. */
+function mustRestart({ working }: LiveSession, work: Work): boolean {
+  return work.conversation !== null || (writesFiles(work) && (working || work.digest !== undefined));
 }
 
 function obstacleFor(
   { process, working }: LiveSession,
   reason: RestartObstacle,
-  needs: Needs,
-  request: Request,
-): Failure | null {
-  const cannot = `${process.agent} cannot be stopped from here: ${describeRestartObstacle(reason)}.`;
-  if (needs.overwritesTranscript) {
-    return {
-      message: `A transcript is only rewritten once its agent has stopped, and ${cannot}`,
-      hint: `Quit ${process.agent}, then try again.`,
-    };
-  }
-  if (!working || request.force) return null;
-  return { message: `The agent is in mid-turn, and ${cannot}`, hint: 'Interrupt it first, or add --force.' };
+  work: Work,
+  force = false,
+): Obstacle | null {
+  if (work.conversation?.overwritesSession) return { kind: 'session-in-use', agent: process.agent, reason };
+  return working && !force ? { kind: 'agent-working', agent: process.agent, reason } : null;
 }
 
-export function planAgent(host: Host, store: Store, needs: Needs, request: Request): AgentDecision {
-  if (request.byAgent) return { agent: null, notes: [], obstacle: null };
-  const all = liveSessions(store);
-  const busy = all.filter(({ working }) => working);
-  const own = all.filter(({ conversation }) => conversation === needs.owner);
-  // Files are safe from an idle agent. When only files go back, the one to stop is the one that is at work.
-  const lone = !needs.movesConversation && needs.owner === undefined && busy.length === 1 ? busy[0] : undefined;
-  const subject = own.find(({ working }) => working) ?? own.at(-1) ?? lone;
-  const notes = needs.writesFiles
-    ? busy
-        .filter((other) => other !== subject)
-        .map(({ process }) => `Another ${process.agent} session is at work here, and is not stopped.`)
-    : [];
+function planAgent({ host, store }: Project, work: Work, options: ExecutionOptions): Surroundings {
+  const all = options.byAgent ? [] : liveSessions(store);
+  const subject = subjectAmong(all, work);
+  const others = writesFiles(work) ? all.filter((other) => other.working && other !== subject) : [];
+  const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
   if (!subject) return { agent: null, notes, obstacle: null };
 
   const { process, working } = subject;
-  if (!needs.movesConversation && !needs.fillsIn && !(needs.writesFiles && working)) {
+  if (!mustRestart(subject, work))
     return { agent: { process, working, action: 'leave', reason: null }, notes, obstacle: null };
-  }
-  const restart: Restartability = request.noResume
+  const restart: Restartability = options.noResume
     ? { canRestart: false, obstacle: { kind: 'not-wanted' } }
     : restartability(host, subject, all);
   if (!restart.canRestart) {
-    return {
-      agent: { process, working, action: 'leave', reason: restart.obstacle },
-      notes,
-      obstacle: obstacleFor(subject, restart.obstacle, needs, request),
-    };
+    const obstacle = obstacleFor(subject, restart.obstacle, work, options.force);
+    return { agent: { process, working, action: 'leave', reason: restart.obstacle }, notes, obstacle };
   }
-  if (process.jobs.length > 0) {
-    notes.push(
-      `These background jobs end with ${process.agent}: ${process.jobs.map((job) => headline(job, 60)).join('; ')}.`,
-    );
-  }
+  if (process.jobs.length > 0) notes.push({ kind: 'jobs-end', agent: process.agent, jobs: process.jobs });
   return { agent: { process, working, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
+}
+
+/** These can change at any moment and are quick to look at, so the executor looks again. */
+export function surroundingsOf(project: Project, work: Work, options: ExecutionOptions): Surroundings {
+  const { agent, notes, obstacle } = planAgent(project, work, options);
+  const inGit = writesFiles(work) && !options.force ? gitObstacle(project) : null;
+  return { agent, notes, obstacle: inGit ?? obstacle };
 }

@@ -4,6 +4,7 @@ import type { Moment, SessionBackup, SessionReader } from '../../adapters/agents
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import { turnsAbandoned } from '../../model/lineage.ts';
 import { type Anchor, type Checkpoint, type CheckpointId, isLocal, type SessionRef } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
@@ -16,8 +17,6 @@ export interface ConversationOptions {
   readonly inPlace?: boolean;
   /** The operation is an undo or a redo. */
   readonly isReversal?: boolean;
-  /** The conversation is forked at its present end, so no turn is left behind. */
-  readonly fromNow?: boolean;
 }
 
 export type ConversationMethod =
@@ -56,10 +55,14 @@ export type ConversationPlan = ConversationMethod & {
   readonly notes: readonly ConversationNote[];
 };
 
-/** How the anchor is reached, and what follows from that. */
-type Route = ConversationMethod & Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'>;
+/** What matters here of a checkpoint. */
+type Point = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
 
-const CODE_ONLY = 'Add --code to restore the files alone.';
+/** How the anchor is reached, and what follows from that. */
+type Way = ConversationMethod & Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'>;
+
+/** The files can still go back without it. Each app says how to ask for that. */
+const unavailable = (message: string): Refusal => new Refusal(message, undefined, 'conversation-unavailable');
 
 /** The anchor at the present end of a session. */
 export function endOf(session: SessionRef): Anchor {
@@ -83,12 +86,12 @@ function isStartOfConversation({ message, at, queued }: Anchor): boolean {
 
 function checkWritable(session: SessionRef): void {
   const folder = adapterFor(session.agent).conversations.unwritableFolder(session);
-  if (folder) throw new Refusal(`The agent's folder ${folder} cannot be written to.`, CODE_ONLY);
+  if (folder) throw unavailable(`The agent's folder ${folder} cannot be written to.`);
 }
 
-function checkInPlaceAllowed(target: Checkpoint, agent: string): void {
+function checkInPlaceAllowed(target: Point, agent: string): void {
   const hint = 'Leave out --in-place: a new session is made, and the old one stays.';
-  if (!isLocal(target)) throw new Refusal('That conversation is from elsewhere.', hint);
+  if (target.origin !== undefined) throw new Refusal('That conversation is from elsewhere.', hint);
   const { inPlace } = adapterFor(agent).conversations;
   if (!inPlace.isSupported) throw new Refusal(inPlace.reason, hint);
 }
@@ -107,13 +110,13 @@ function findMoment(transcripts: Transcripts, anchor: Anchor, currentFirst: bool
     if (moment) return { source, reader, ...moment };
     searched ??= reader.location;
   }
-  if (searched) throw new Refusal(`That moment is not in the transcript ${searched}, which may be damaged.`, CODE_ONLY);
+  if (searched) throw unavailable(`That moment is not in the transcript ${searched}, which may be damaged.`);
   if (isStartOfConversation(anchor)) return null;
-  throw new Refusal(`The transcript ${anchor.transcript || 'of that session'} is gone.`, CODE_ONLY);
+  throw unavailable(`The transcript ${anchor.transcript || 'of that session'} is gone.`);
 }
 
 /** A safety checkpoint is returned to in the very session that was current then, where that still exists. */
-function returnRoute(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, isReversal: boolean): Route | null {
+function wayToReturn(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, isReversal: boolean): Way | null {
   if (target.trigger !== 'safety' || !isLocal(target)) return null;
   const backup = target.begins?.backup;
   if (backup && isReversal && transcripts.open({ kind: 'backup', session: backup })) {
@@ -125,13 +128,7 @@ function returnRoute(transcripts: Transcripts, target: Checkpoint, anchor: Ancho
   return { method: 'switch', isReversal, prompt: null, overwritesSession: false, isUnchanged: false };
 }
 
-function rewindRoute(
-  transcripts: Transcripts,
-  target: Checkpoint,
-  anchor: Anchor,
-  from: SessionRef,
-  inPlace: boolean,
-): Route {
+function wayToRewind(transcripts: Transcripts, target: Point, anchor: Anchor, from: SessionRef, inPlace: boolean): Way {
   const found = findMoment(transcripts, anchor, inPlace);
   if (inPlace) checkInPlaceAllowed(target, from.agent);
   if (!found) {
@@ -157,9 +154,9 @@ function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   if (anchor?.at !== 'before-call' && anchor?.at !== 'after-call') return target;
   const { title, conversations } = adapterFor(anchor.agent);
   if (!conversations.forksBetweenTurnsOnly) return target;
-  const prompt = turn ? store.journal.find(turn)?.entry : undefined;
+  const prompt = checkpointById(store, turn);
   if (prompt?.trigger === 'prompt') return prompt;
-  throw new Refusal(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`, CODE_ONLY);
+  throw unavailable(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`);
 }
 
 function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
@@ -170,22 +167,45 @@ function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
 
 /** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
 export function planConversation(
-  { host, store }: Pick<Project, 'host' | 'store'>,
-  transcripts: Transcripts,
+  { host, store, transcripts }: Project,
   chosen: Checkpoint,
-  { inPlace = false, isReversal = false, fromNow = false }: ConversationOptions = {},
+  { inPlace = false, isReversal = false }: ConversationOptions = {},
 ): ConversationPlan {
   const target = resumableTarget(store, chosen);
   const { anchor, conversation } = target;
-  if (!anchor || !conversation) throw new Refusal('That checkpoint has no conversation.', CODE_ONLY);
+  if (!anchor || !conversation) throw unavailable('That checkpoint has no conversation.');
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
-  const route =
-    returnRoute(transcripts, target, anchor, isReversal) ?? rewindRoute(transcripts, target, anchor, from, inPlace);
+  const way =
+    wayToReturn(transcripts, target, anchor, isReversal) ?? wayToRewind(transcripts, target, anchor, from, inPlace);
 
   const notes: ConversationNote[] = [];
   if (anchor.subagent) notes.push({ kind: 'subagent' });
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
-  if (route.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
-  const abandons = fromNow || !isLocal(target) ? [] : turnsAbandoned(store, conversation, target);
-  return { ...route, conversation, from, anchor, abandons, notes };
+  if (way.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
+  const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
+  return { ...way, conversation, from, anchor, abandons, notes };
+}
+
+/** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
+export function planFork(
+  { store, transcripts }: Project,
+  conversation: string,
+  anchor: Anchor,
+  prompt?: string,
+): ConversationPlan {
+  const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
+  const way = wayToRewind(transcripts, { prompt }, anchor, from, false);
+  return { ...way, conversation, from, anchor, abandons: [], notes: [] };
+}
+
+/** A fork of all that a conversation holds now. Null if there is none, or it cannot be read. */
+export function planForkAtEnd(project: Project, conversation: string | undefined): ConversationPlan | null {
+  const session = conversation && currentSession(project.store.summary(), conversation);
+  if (!conversation || !session) return null;
+  try {
+    return planFork(project, conversation, endOf(session));
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
 }

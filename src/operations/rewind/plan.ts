@@ -3,53 +3,39 @@
 
 import type { AgentTerminal } from '../../adapters/terminals/agent-terminal.ts';
 import type { FolderChange } from '../../adapters/workspace/write-files.ts';
-import { type Failure, Refusal } from '../../base/errors.ts';
+import { Refusal } from '../../base/errors.ts';
+import type { Party } from '../../model/ownership.ts';
 import type { Change } from '../../store/changes.ts';
-import type { Checkpoint, CheckpointId, OperationKind } from '../../store/entries.ts';
-import { isReversal } from '../../store/entries.ts';
+import type { CheckpointId, GitHead, OperationKind } from '../../store/entries.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
-import type { Skipped, Snapshot } from '../../store/snapshot.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
+import type { FileGoal } from './files/goal.ts';
+import type { Rename } from './files/patcher.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
-
-export interface Request {
-  readonly kind: OperationKind;
-  readonly target: CheckpointId;
-  /** By default both, or code alone with paths or where there is no conversation to take back. */
-  readonly halves?: 'both' | 'code' | 'conversation' | 'neither';
-  /** By default everything, or only the agent's changes when others have been at work. */
-  readonly scope?: 'agent' | 'everything';
-  readonly paths?: readonly string[];
-  /** Single files to leave as they are. */
-  readonly except?: readonly string[];
-  readonly inPlace?: boolean;
-  /** The conversation whose agent it concerns, when that has been settled already. */
-  readonly owner?: string;
-  /** For a switch: the branch to be on afterwards. For a merge: the one that is merged, as people name it. */
-  readonly branch?: string;
-  /** For a new branch that starts at the present: no file changes, and the conversation is forked at its end. */
-  readonly fromNow?: boolean;
-  /** For the restore that fills a new worktree: its name. */
-  readonly worktree?: string;
-  /** For a merge: the last checkpoint that the two lines share, if there is one. */
-  readonly base?: Snapshot;
-  /** Text to fill in for the agent afterwards, unsent. */
-  readonly digest?: string;
-  /** The target, when it is a prompt from before any recording. It has a place in a conversation, and no code. */
-  readonly unrecorded?: Checkpoint;
-  /** Signal nothing, and leave resuming to the user. */
-  readonly noResume?: boolean;
-  /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */
-  readonly byAgent?: boolean;
-  readonly force?: boolean;
-}
+import type { ExecutionOptions, OperationRequest } from './request.ts';
 
 /** `before` is the file as it is now, and `after` as it will be. */
 export interface PlannedFile extends Change {
-  /** Whose work is being taken back, in words. */
-  readonly by: string;
-  /** Why the merge could not settle it. */
-  readonly conflict?: string;
+  /** Whose work is being taken back. */
+  readonly parties: readonly Party[];
+  readonly rename?: Rename;
+  readonly conflict?: Conflict;
+}
+
+export interface LeftFile {
+  readonly path: string;
+  readonly reason: LeftReason;
+}
+
+export interface FilesPlan {
+  readonly files: readonly PlannedFile[];
+  readonly folders: readonly FolderChange[];
+  readonly kept: readonly LeftFile[];
+  readonly onlyAgent: boolean;
+  /** The ignored files that are in the way, which the safety checkpoint must hold too. */
+  readonly alsoCaptured: readonly string[];
 }
 
 export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean } & (
@@ -57,74 +43,76 @@ export type AgentPlan = { readonly process: AgentProcess; readonly working: bool
   | { readonly action: 'leave'; readonly reason: RestartObstacle | null }
 );
 
-export interface Plan {
-  readonly request: Request;
-  readonly project: string;
+/** What one kind of request makes of it. The planner adds all that is the same for every kind. */
+export interface Proposal {
+  readonly kind: OperationKind;
+  /** Null when it goes to no checkpoint. Its own safety checkpoint then stands in as the target. */
+  readonly target: CheckpointId | null;
+  /** What it is called before it is done, and what the timeline calls it afterwards. */
   readonly title: string;
-  /** The conversation whose work this is, if any. */
+  readonly done: string;
+  /** The conversation whose agent it concerns, if any. */
   readonly owner: string | undefined;
-  /** The moment that it was planned at. */
-  readonly basis: { readonly head: CheckpointId | null; readonly snapshot: Snapshot };
-  /** The branch that it leads to, if that is another. */
-  readonly branch: string | null;
-  readonly code: boolean;
-  readonly onlyAgent: boolean;
-  readonly files: readonly PlannedFile[];
-  readonly folders: readonly FolderChange[];
-  readonly kept: readonly Skipped[];
+  /** Null when it leaves the files alone. */
+  readonly goal: FileGoal | null;
   readonly conversation: ConversationPlan | null;
+  /** The branch that it leads to, if that is another. */
+  readonly branch?: string;
+  /** The new worktree that it fills. */
+  readonly worktree?: string;
+  /** Text to fill in for the agent afterwards, unsent. */
+  readonly digest?: string;
+  /** It has to be in the journal even if it changes nothing. */
+  readonly isAlwaysRecorded?: boolean;
+  readonly notes: readonly PlanNote[];
+}
+
+/** The state that a plan was made in. While the project is still in it, the plan holds. */
+export interface Basis {
+  readonly head: CheckpointId | null;
+  readonly snapshot: Snapshot;
+  readonly git: GitHead | undefined;
+  /** The store's, since clean-up deletes the merged files that only a plan names. */
+  readonly generation: string;
+}
+
+export interface Plan extends Proposal, FilesPlan {
+  readonly request: OperationRequest;
+  readonly options: ExecutionOptions;
+  readonly project: string;
+  readonly basis: Basis;
   readonly agent: AgentPlan | null;
-  readonly notes: readonly string[];
-  /** Why it cannot be executed as it stands. */
-  readonly obstacle: Failure | null;
+  readonly obstacle: Obstacle | null;
+  /** There is no point in executing it. */
+  readonly isNeedless: boolean;
 }
 
 export interface Outcome {
-  readonly safety: string | null;
+  readonly safety: CheckpointId;
   readonly written: readonly string[];
   readonly deleted: readonly string[];
   readonly conflicts: readonly string[];
-  readonly kept: readonly Skipped[];
+  readonly kept: readonly LeftFile[];
+  /** Where the conversation goes on, if it has moved. */
   readonly conversation: {
     readonly agent: string;
-    readonly session: string | null;
+    readonly session: string;
     readonly transcript: string | null;
     readonly resumeCommand: string;
     readonly resumed: boolean;
   } | null;
-  /** What the user should know, or do next. */
-  readonly notes: readonly string[];
+  readonly resumption: Resumption | null;
 }
 
-export const NOTHING_DONE: Outcome = {
-  safety: null,
-  written: [],
-  deleted: [],
-  conflicts: [],
-  kept: [],
-  conversation: null,
-  notes: [],
-};
+export const writesFiles = ({ files, folders }: FilesPlan): boolean => files.length + folders.length > 0;
 
-export const changesNothing = ({ files, folders, conversation, branch }: Plan): boolean =>
-  files.length === 0 && folders.length === 0 && conversation === null && branch === null;
+export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
+  !writesFiles(plan) && plan.conversation === null && plan.branch === undefined;
 
-export const halvesOf = (code: boolean, conversation: boolean): Request['halves'] =>
-  code ? (conversation ? 'both' : 'code') : conversation ? 'conversation' : 'neither';
-
-export const conflictsOf = ({ files, kept }: Plan): string[] =>
-  [...files.filter(({ conflict }) => conflict), ...kept.filter(({ reason }) => reason.startsWith(CONFLICT))].map(
-    ({ path }) => path,
-  );
-
-/** Starts the reason of a file that is left as it is because both sides changed it, and it can hold no markers. */
-export const CONFLICT = 'conflict: ';
-
-/** An undo with nothing left to change still runs, so that the next one reaches the operation before it. */
-export const isNeedless = (plan: Plan): boolean => changesNothing(plan) && !isReversal(plan.request.kind);
-
-/** These change the present files by a three-way merge, and leave the conversation where it is. */
-export const isMerging = (kind: OperationKind): boolean => kind === 'revert' || kind === 'merge' || kind === 'pick';
+export function conflictsOf({ files, kept }: FilesPlan): string[] {
+  const left = kept.filter(({ reason }) => reason.kind === 'conflict');
+  return [...files.filter(({ conflict }) => conflict), ...left].map(({ path }) => path);
+}
 
 /** Someone else has changed things since the plan was shown. Nothing has been written, and `plan` is the new one. */
 export class PlanChanged extends Refusal {
@@ -134,6 +122,7 @@ export class PlanChanged extends Refusal {
     super(
       'Things have changed since the plan was shown. Nothing was written.',
       'Run the command again to see the new plan.',
+      'plan-changed',
     );
     this.plan = plan;
   }

@@ -1,10 +1,16 @@
 // The project as it is now, which no checkpoint holds yet.
 
+import { projectHead } from '../../adapters/git/repository.ts';
+import { brokenAncestor, pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { Ownership } from '../../model/ownership.ts';
+import { differences } from '../../store/changes.ts';
 import type { CheckpointId, GitHead } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import { IGNORED } from '../../store/snapshot.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
+import { openClaims } from '../capture/claims.ts';
+import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Project } from '../context.ts';
 
 export interface Present {
@@ -13,9 +19,39 @@ export interface Present {
   readonly claims: readonly Claim[];
 }
 
+/** `stopped` has the claims of an agent that we have just stopped. They replace what its last hooks have left. */
+export function observe(project: Project, alsoCaptured: readonly string[], stopped: readonly Claim[]): Present {
+  const { host, store } = project;
+  const snapshot = takeSnapshot(project, { edited: alsoCaptured });
+  const isReplaced = ({ conversation }: Claim) => stopped.some((claim) => claim.conversation === conversation);
+  const claims = [...openClaims(store, host.now()).filter((claim) => !isReplaced(claim)), ...stopped];
+  return { snapshot, claims, git: projectHead(host, store.project) };
+}
+
+/** The same, capturing whatever a move towards `target` would overwrite, even if it is ignored today. */
+export function observeTowards(
+  project: Project,
+  target: Snapshot,
+  stopped: readonly Claim[],
+): { readonly present: Present; readonly alsoCaptured: string[] } {
+  const { store } = project;
+  const wanted = store.snapshots.view(target);
+  const edited = [...wanted.extra.edited.keys()];
+  const present = observe(project, edited, stopped);
+  const now = store.snapshots.view(present.snapshot);
+  const hidden = differences(store, now, wanted).files.flatMap(({ path, before }) => {
+    if (before) return [];
+    const blocker = brokenAncestor(store.project, path);
+    const inTheWay = blocker && statPath(pathIn(store.project, blocker)) ? [blocker] : [];
+    return [path, ...inTheWay].filter((candidate) => !now.file(candidate) && now.whyAbsent(candidate) === IGNORED);
+  });
+  const alsoCaptured = [...edited, ...hidden];
+  return { present: hidden.length > 0 ? observe(project, alsoCaptured, stopped) : present, alsoCaptured };
+}
+
 export function ownershipSince(
   project: Project,
-  since: CheckpointId,
+  since: CheckpointId | null,
   present: Present,
   owner: string | undefined,
 ): Ownership {

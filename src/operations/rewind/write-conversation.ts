@@ -7,7 +7,7 @@ import type { SessionRef } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Project } from '../context.ts';
-import { type SessionSource, sessionRefOf, Transcripts } from '../inspect/transcripts.ts';
+import { type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
 
 export interface ConversationWrite {
@@ -51,9 +51,8 @@ function overwriting(
  * check, since it is the journal that knows.
  */
 export function prepareConversationWrite(
-  { host, store }: Pick<Project, 'host' | 'store'>,
+  { host, store, transcripts }: Project,
   plan: ConversationPlan,
-  transcripts = new Transcripts(store),
 ): ConversationWrite | null {
   const { anchor, from } = plan;
   const current = currentSession(store.summary(), plan.conversation) ?? anchor;

@@ -68,7 +68,7 @@ export function movedProjectHint(host: Host): string | null {
     : `If this project was moved here, \`rewind-tui projects move ${old} .\` brings its checkpoints along.`;
 }
 
-export function storeOf(host: Host, project: string): Store {
+function storeOf(host: Host, project: string): Store {
   const store = openStore(host, project);
   if (!store)
     throw new Refusal(
@@ -76,6 +76,12 @@ export function storeOf(host: Host, project: string): Store {
       'Run `rewind-tui projects list` to see those that there are.',
     );
   return store;
+}
+
+/** Refuses a project that has no store. */
+export function measureProject(host: Host, project: string): { checkpoints: number; bytes: number } {
+  const store = storeOf(host, project);
+  return { checkpoints: store.summary().checkpoints, bytes: folderBytes(store.folder) };
 }
 
 async function detach(host: Host, store: Store, to: string): Promise<void> {
@@ -109,7 +115,8 @@ export async function moveProject(host: Host, from: string, to: string): Promise
 }
 
 /** Deletes a store for good. It is renamed first, so that no half of one is ever left in use. */
-export async function forgetProject(host: Host, store: Store): Promise<void> {
+export async function forgetProject(host: Host, project: string): Promise<void> {
+  const store = storeOf(host, project);
   const doomed = join(storesFolder(host), temporaryName());
   await detach(host, store, doomed);
   fs.rmSync(doomed, { recursive: true });

@@ -12,7 +12,6 @@ import type { Host } from '../../base/host.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { onlyTheirs } from '../../model/ancestry.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
-import { resolveReference } from '../../model/references.ts';
 import type { Checkpoint, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
@@ -29,8 +28,8 @@ import { askedAndConcluded } from '../inspect/digest.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import { checkPlainName } from '../rewind/branches.ts';
 import { execute } from '../rewind/execute.ts';
-import type { Outcome, Request } from '../rewind/plan.ts';
-import { planRewind } from '../rewind/planner.ts';
+import type { Outcome } from '../rewind/plan.ts';
+import { planOperation } from '../rewind/planner.ts';
 import { appendEntries, transact } from '../transaction.ts';
 import { copySnapshot } from './copy-objects.ts';
 
@@ -134,14 +133,7 @@ export async function addWorktree(
   const child = openAt(host, path);
   await appendEntries(project, [{ type: 'worktree', name, path, from: from.id }]);
   const { id, anchor } = await bringOver(project, child, from);
-  const request: Request = {
-    kind: 'restore',
-    target: id,
-    halves: anchor ? 'both' : 'code',
-    scope: 'everything',
-    worktree: name,
-  };
-  const outcome = await execute(child, planRewind(child, new Transcripts(child.store), request), onProgress);
+  const outcome = await execute(child, planOperation(child, { kind: 'fill', target: id, worktree: name }), onProgress);
   const [note, agent] = [
     readResumeNote(child.store),
     knownAgents(store).findLast((known) => known.agent === anchor?.agent),
@@ -187,11 +179,4 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
     await appendEntries(project, [copy]);
     return copy;
   });
-}
-
-/** The checkpoint that any reference names. For `ws:NAME` one is taken. */
-export async function findCheckpoint(project: Project, reference: string): Promise<Checkpoint> {
-  return reference.startsWith('ws:')
-    ? takeIn(project, reference.slice(3))
-    : resolveReference(project.store, reference, project.host.now());
 }

@@ -1,5 +1,5 @@
 import type { ReactElement } from 'react';
-import type { Timeline } from '../follower.ts';
+import type { AgentActivity, Timeline } from '../../../operations/inspect/follower.ts';
 import { findView, type State } from '../state.ts';
 import { clip, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
 import { filterLabel } from '../views/timeline/list.ts';
@@ -8,6 +8,12 @@ import { Lines } from './lines.tsx';
 
 const DOT = text(' · ', 'muted');
 const MOST_AGENTS_NAMED = 2;
+
+function describeAgent({ name, working, tool, usage }: AgentActivity): Segment {
+  const context = usage === undefined ? '' : ` · context ${usage}%`;
+  if (!working) return text(`${name} idle${context}`, 'muted');
+  return text(`${name} ${tool ? `running ${tool}` : 'working'}${context}`, 'success');
+}
 
 function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
   if (scan) {
@@ -19,8 +25,7 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
     const working = agents.filter((agent) => agent.working).length;
     return [text(`${agents.length} agents, ${working} working`, working > 0 ? 'success' : 'muted')];
   }
-  if (agents.length > 0)
-    return agents.map(({ name, doing, working }) => text(`${name} ${doing}`, working ? 'success' : 'muted'));
+  if (agents.length > 0) return agents.map(describeAgent);
   const hasRecordedTurn = rows.some(({ kind, checkpoint }) => kind === 'turn' && !checkpoint?.origin);
   return recording === 'no-hooks' && !hasRecordedTurn ? [text('hooks not installed', 'warning')] : [];
 }

@@ -1,5 +1,6 @@
 import { Worker } from 'node:worker_threads';
-import { type Failure, Refusal } from '../../../base/errors.ts';
+import type { Failure } from '../../../base/errors.ts';
+import { refusalOf } from '../../../base/errors.ts';
 import { type Host, programPath } from '../../../base/host.ts';
 import type { Queries } from './queries.ts';
 
@@ -42,7 +43,7 @@ export function askInThread(host: Host): Ask {
     worker.on('message', (answer: Answer) => {
       const asker = waiting.get(answer.id);
       waiting.delete(answer.id);
-      if ('failure' in answer) asker?.reject(new Refusal(answer.failure.message, answer.failure.hint));
+      if ('failure' in answer) asker?.reject(refusalOf(answer.failure));
       else asker?.resolve(answer.value as never);
     });
     return worker.on('error', (error) => {

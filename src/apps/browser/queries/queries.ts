@@ -7,32 +7,15 @@ import { describeError } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';
 import { isSelected } from '../../../base/project-paths.ts';
 import type { BranchNode } from '../../../model/branch-tree.ts';
-import { branchTree } from '../../../model/branch-tree.ts';
-import { resolveReference } from '../../../model/references.ts';
-import { type ChangedFile, withRenames } from '../../../model/renames.ts';
-import { changesOf } from '../../../model/spans.ts';
-import { pin, unpin } from '../../../operations/capture/pins.ts';
-import { saveCheckpoint } from '../../../operations/capture/save.ts';
-import { takeSnapshot } from '../../../operations/capture/take-snapshot.ts';
-import { openOrCreateProject, type Project } from '../../../operations/context.ts';
+import type { ChangedFile } from '../../../model/renames.ts';
 import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
-import { countLines, diffContent, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
-import { patchOf } from '../../../operations/inspect/patch.ts';
+import { type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
 import { readablePatch } from '../../../operations/inspect/readable-patch.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
-import { Transcripts } from '../../../operations/inspect/transcripts.ts';
-import {
-  createRequest,
-  deleteBranch,
-  mergeRequest,
-  pickRequest,
-  switchRequest,
-} from '../../../operations/rewind/branches.ts';
-import type { Plan, Request } from '../../../operations/rewind/plan.ts';
-import { planRewind } from '../../../operations/rewind/planner.ts';
+import { Project } from '../../../operations/project.ts';
+import type { Plan } from '../../../operations/rewind/plan.ts';
+import type { ExecutionOptions, OperationRequest } from '../../../operations/rewind/request.ts';
 import type { Change } from '../../../store/changes.ts';
-import { comparison } from '../../../store/changes.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
 import { projectAt } from '../../../store/open-store.ts';
 import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
 import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
@@ -68,7 +51,7 @@ export class Queries {
   readonly #counts = new BoundedCache<string, LineCounts>(2000);
   readonly #documents = new BoundedCache<string, Document>(2);
   readonly #earlier: EarlierConversations;
-  #opened: { project: Project; transcripts: Transcripts } | undefined;
+  #opened: Project | undefined;
 
   constructor(host: Host) {
     this.#host = host;
@@ -111,80 +94,57 @@ export class Queries {
   }
 
   patch(source: ChangeSource, coloured: boolean): string {
-    return readablePatch(patchOf(this.#host, this.#open().project.store, this.#changesOf(source), false), coloured);
+    return readablePatch(this.#project.patch(this.#changesOf(source), false), coloured);
   }
 
-  plan(request: Request): CountedPlan {
-    const { project, transcripts } = this.#open();
-    const plan = planRewind(project, transcripts, request);
+  plan(request: OperationRequest, options: ExecutionOptions): CountedPlan {
+    const plan = this.#project.plan(request, options);
     return { plan, counts: plan.files.slice(0, FILES_COUNTED).map((file) => this.#countLines(file)) };
   }
 
   async save(message: string): Promise<string> {
-    return (await saveCheckpoint(this.#open().project, { message })).id;
+    return (await this.#project.save({ message })).id;
   }
 
   pin(name: string, checkpoint: string): Promise<void> {
-    return pin(this.#open().project, name, checkpoint);
+    return this.#project.pin(name, checkpoint);
   }
 
   unpin(name: string): Promise<string> {
-    return unpin(this.#open().project, name);
+    return this.#project.unpin(name);
   }
 
   branches(): BranchNode[] {
-    return branchTree(this.#open().project.store);
-  }
-
-  createRequest(name: string, from?: string): Request {
-    return createRequest(this.#open().project.store, name, from);
-  }
-
-  switchRequest(name: string): Request {
-    return switchRequest(this.#open().project.store, name);
-  }
-
-  mergeRequest(name: string, tip: Checkpoint): Request {
-    return mergeRequest(this.#open().project, name, tip);
-  }
-
-  pickRequest(id: string): Request {
-    const { store } = this.#open().project;
-    return pickRequest(store, resolveReference(store, id, this.#host.now()));
+    return this.#project.branches();
   }
 
   deleteBranch(name: string): Promise<string> {
-    return deleteBranch(this.#open().project, name);
+    return this.#project.deleteBranch(name);
   }
 
-  #open(): { project: Project; transcripts: Transcripts } {
-    if (this.#opened) return this.#opened;
-    const project = openOrCreateProject(this.#host);
-    this.#opened = { project, transcripts: new Transcripts(project.store) };
+  /** It is opened on first use, so that only looking at earlier conversations makes no store. */
+  get #project(): Project {
+    this.#opened ??= Project.openOrCreate(this.#host);
     return this.#opened;
   }
 
   #changesOf(source: ChangeSource): Change[] {
-    const read = (): readonly Change[] => {
-      if ('changes' in source) return source.changes;
-      if ('spans' in source) return source.spans.length === 0 ? [] : changesOf(this.#open().project.store, source);
-      const { project } = this.#open();
-      return comparison(project.store, source.from, source.to === 'now' ? takeSnapshot(project) : source.to);
-    };
-    return read().filter(({ path }) => isSelected(path, source.paths ?? []));
+    const paths = source.paths ?? [];
+    if ('from' in source) return this.#project.diff(source.from, source.to, paths);
+    if ('changes' in source) return source.changes.filter(({ path }) => isSelected(path, paths));
+    if (source.spans.length === 0) return [];
+    return this.#project.changesOf(source).filter(({ path }) => isSelected(path, paths));
   }
 
   #filesOf(source: ChangeSource): ChangedFile[] {
     return this.#files.remember(source.key, () => {
       const changes = this.#changesOf(source);
-      return changes.length === 0 ? [] : withRenames(this.#open().project.store, changes);
+      return changes.length === 0 ? [] : this.#project.withRenames(changes);
     });
   }
 
   #countLines(change: Change): LineCounts {
-    return this.#counts.remember(`${change.before?.id}:${change.after?.id}`, () =>
-      countLines(this.#host, this.#open().project.store, change),
-    );
+    return this.#counts.remember(`${change.before?.id}:${change.after?.id}`, () => this.#project.countLines(change));
   }
 
   /** Some agents' hooks do not carry the reply. */
@@ -194,7 +154,7 @@ export class Queries {
   }
 
   #turnOf({ anchor, isEarlier }: TurnSource): Utterance[] | null {
-    return isEarlier ? this.#earlier.turnAt(anchor) : this.#open().transcripts.turnAt(anchor);
+    return isEarlier ? this.#earlier.turnAt(anchor) : this.#project.turnAt(anchor);
   }
 
   #build(spec: DocumentSpec): Document {
@@ -208,7 +168,7 @@ export class Queries {
       ]);
     const files = this.#filesOf(spec.source);
     const reader: DiffReader = {
-      content: (file) => diffContent(this.#host, this.#open().project.store, file),
+      content: (file) => this.#project.content(file),
       counts: (file) => this.#countLines(file),
     };
     const nothing = files.length === 0 ? paragraph('No files changed.', width, 'muted') : [];

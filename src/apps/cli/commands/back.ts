@@ -1,9 +1,9 @@
 import { UsageError } from '../../../base/errors.ts';
-import { findConversation } from '../../../model/conversations.ts';
-import { openProject } from '../../../operations/context.ts';
-import { nthLastPrompt, presentConversation } from '../../../operations/rewind/requests.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { type RestoreOptions, restoreOptions, restoreRequest, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
+import type { RestoreOptions } from '../rewind-options.ts';
+import { restoreOptions, restoreRequest } from '../rewind-options.ts';
 
 export const back: CommandSpec<RestoreOptions & { session?: string }> = {
   usage: 'back [n]',
@@ -20,11 +20,8 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
     const [nth = '1'] = invocation.args;
     if (!/^[1-9]\d{0,8}$/.test(nth))
       throw new UsageError(`"${nth}" is not a number of prompts.`, 'For a checkpoint, run `rewind-tui restore REF`.');
-    const project = openProject(host);
-    const { store } = project;
-    const conversation =
-      options.session === undefined ? presentConversation(host, store) : findConversation(store, options.session);
-    const target = nthLastPrompt(store, conversation, Number(nth));
-    return runRewind(invocation, project, restoreRequest(invocation, store.project, target.id));
+    const project = Project.open(host);
+    const target = project.nthLastPrompt(project.conversation(options.session), Number(nth));
+    return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
   },
 };

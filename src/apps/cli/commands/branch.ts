@@ -1,29 +1,20 @@
 import { formatAge } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { printable, shorten } from '../../../base/text.ts';
-import { branchTree } from '../../../model/branch-tree.ts';
-import type { Project } from '../../../operations/context.ts';
-import { openProject, requireStore } from '../../../operations/context.ts';
-import {
-  createRequest,
-  deleteBranch,
-  mergeRequest,
-  pickRequest,
-  switchRequest,
-} from '../../../operations/rewind/branches.ts';
-import type { Request } from '../../../operations/rewind/plan.ts';
-import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { Project } from '../../../operations/project.ts';
+import type { OperationRequest } from '../../../operations/rewind/request.ts';
 import { shortId } from '../../../store/entries.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
-import type { ConfirmOptions } from '../rewind-flow.ts';
-import { confirmOptions, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
+import type { ConfirmOptions } from '../rewind-options.ts';
+import { confirmOptions } from '../rewind-options.ts';
 
 type Call = Invocation<ConfirmOptions & { conversation?: boolean }>;
 
 function list({ host, out, options }: Call): void {
-  const branches = branchTree(requireStore(host));
+  const branches = Project.open(host).branches();
   if (options.json)
     return out.json(
       branches.map(({ name, isCurrent, tip, turns, latest }) => ({
@@ -55,7 +46,7 @@ async function remove({ host, out, options }: Call, name: string): Promise<void>
       '`branch delete` has no --dry-run.',
       'It only takes the name away, and says how to get it back.',
     );
-  const tip = await deleteBranch(openProject(host), name);
+  const tip = await Project.open(host).deleteBranch(name);
   if (options.json) out.json({ name, tip });
   else
     out.print([
@@ -66,9 +57,9 @@ async function remove({ host, out, options }: Call, name: string): Promise<void>
 }
 
 const operate =
-  (build: (project: Project, call: Call, ...words: string[]) => Promise<Request> | Request) =>
+  (build: (project: Project, call: Call, ...words: string[]) => Promise<OperationRequest> | OperationRequest) =>
   async (call: Call, ...words: string[]): Promise<void> => {
-    const project = openProject(call.host);
+    const project = Project.open(call.host);
     return runRewind(call, project, await build(project, call, ...words));
   };
 
@@ -77,26 +68,30 @@ export const branch: CommandSpec<Call['options']> = {
     list: { words: '', run: list },
     create: {
       words: 'NAME [REF]',
-      run: operate(async (project, _, name = '', from?: string) =>
-        createRequest(project.store, name, from === undefined ? undefined : (await findCheckpoint(project, from)).id),
-      ),
+      run: operate(async (project, _, name = '', from?: string) => ({
+        kind: 'branch',
+        name,
+        from: from === undefined ? undefined : (await project.resolve(from)).id,
+      })),
     },
     switch: {
       words: 'NAME',
-      run: operate(({ store }, { options }, name = '') => ({
-        ...switchRequest(store, name),
-        halves: options.conversation ? 'conversation' : undefined,
+      run: operate((_, { options }, name = '') => ({
+        kind: 'switch',
+        branch: name,
+        conversationOnly: options.conversation,
       })),
     },
     merge: {
       words: 'NAME',
-      run: operate(async (project, _, name = '') => mergeRequest(project, name, await findCheckpoint(project, name))),
+      run: operate(async (project, _, name = '') => ({ kind: 'merge', name, tip: (await project.resolve(name)).id })),
     },
     pick: {
       words: 'REF',
-      run: operate(async (project, _, reference = '') =>
-        pickRequest(project.store, await findCheckpoint(project, reference)),
-      ),
+      run: operate(async (project, _, reference = '') => ({
+        kind: 'pick',
+        target: (await project.resolve(reference)).id,
+      })),
     },
     delete: { words: 'NAME', run: remove },
   }),

@@ -1,5 +1,5 @@
 import { count, formatBytes } from '../../../base/text.ts';
-import { openProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const gc: CommandSpec<{ dryRun?: boolean }> = {
@@ -10,10 +10,9 @@ export const gc: CommandSpec<{ dryRun?: boolean }> = {
   examples: ['gc --dry-run'],
   options: (command) => void command.option('--dry-run', 'say what would go, and change nothing'),
   async run({ host, out, options }) {
-    const { collectGarbage, foreseeCleanUp } = await import('../../../operations/upkeep/gc.ts');
-    const project = openProject(host);
+    const project = Project.open(host);
     if (!options.dryRun && process.stderr.isTTY) out.tell('Packing…');
-    const result = options.dryRun ? foreseeCleanUp(project) : await collectGarbage(project);
+    const result = await project.collectGarbage(options.dryRun);
     if (result.overLimit)
       out.tell('The history is still over retention.megabytes: all that is left is pinned or recent.');
     if (options.json) return out.json(result);

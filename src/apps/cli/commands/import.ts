@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import { openOrCreateProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const importCommand: CommandSpec = {
@@ -13,9 +13,7 @@ export const importCommand: CommandSpec = {
   async run({ host, out, args: [tool], options }) {
     if (tool !== 'claudepoint')
       throw new UsageError(`There is no importer for "${tool}".`, 'Run `rewind-tui import claudepoint`.');
-    const report = await (await import('../../../operations/sync/claudepoint.ts')).importClaudePoint(
-      openOrCreateProject(host),
-    );
+    const report = await (await Project.openOrCreate(host).sharing()).importClaudePoint();
     for (const { name, problem } of report.damaged) out.tell(`${name}: ${problem}.`);
     if (report.damaged.length > 0) process.exitCode = 1;
     if (options.json) return out.json(report);

@@ -9,8 +9,7 @@ import { resolveLinks } from '../../../base/files.ts';
 import { type Host, tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { count, printable } from '../../../base/text.ts';
-import { saveCheckpoint } from '../../../operations/capture/save.ts';
-import { openOrCreateProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import {
   applyInstall,
   findAgents,
@@ -19,14 +18,7 @@ import {
   type SettingsChange,
 } from '../../../operations/setup/install.ts';
 import { shortId } from '../../../store/entries.ts';
-import {
-  findProject,
-  openStore,
-  projectAt,
-  storeFolder,
-  storesFolder,
-  whyNotProject,
-} from '../../../store/open-store.ts';
+import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/open-store.ts';
 import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
 
 interface InitOptions {
@@ -65,18 +57,18 @@ function agentLines(
 
 async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, root: string): Promise<string> {
   const name = tildePath(host, root);
-  const taken = openStore(host, root)?.summary().checkpoints;
+  const taken = Project.find({ ...host, cwd: root })?.names().checkpoints;
 
   if (!loadConfig(host, root).config.enabled)
     return `Recording is off for ${name}. \`rewind-tui config set enabled true\` turns it on.`;
   if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
   if (options.dryRun) return `Would take the first snapshot of ${name}.`;
-  const project = openOrCreateProject(host);
+  const project = Project.openOrCreate(host);
   const checkpoint = await out.withProgress('First snapshot', (onProgress) =>
-    saveCheckpoint(project, { message: 'First snapshot', onProgress }),
+    project.save({ message: 'First snapshot', onProgress }),
   );
-  const skipped = project.store.snapshots.view(checkpoint).skipped().length;
-  const files = count(project.scanner.root?.files ?? 0, 'file');
+  const skipped = project.skipped(checkpoint).length;
+  const files = count(project.filesScanned, 'file');
   return `Took the first snapshot of ${name}: ${files}${skipped > 0 ? `, ${skipped} skipped` : ''} (${shortId(checkpoint.id)}).`;
 }
 

@@ -1,9 +1,6 @@
 import { parseMoment } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { take } from '../../../base/sequences.ts';
-import { findConversation } from '../../../model/conversations.ts';
-import { listCheckpoints } from '../../../model/log.ts';
-import { findStore, projectPaths } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import { movedProjectHint } from '../../../operations/upkeep/projects.ts';
 import { projectAt } from '../../../store/open-store.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
@@ -41,8 +38,8 @@ export const log: CommandSpec<LogOptions> = {
     const since = options.since === undefined ? undefined : parseMoment(options.since, now);
     if (since === null)
       throw new UsageError(`"${options.since}" is not a time.`, 'Write it like 90m, 2h, 3d or 2026-01-31.');
-    const store = findStore(host);
-    if (!store) {
+    const project = Project.find(host);
+    if (!project) {
       out.tell(
         `There are no checkpoints for ${projectAt(host, host.cwd)} yet. Run \`rewind-tui init\` or \`rewind-tui save\`.`,
       );
@@ -50,12 +47,12 @@ export const log: CommandSpec<LogOptions> = {
       if (moved) out.tell(moved);
       return options.json ? out.json([]) : undefined;
     }
-    const conversation = options.session === undefined ? undefined : findConversation(store, options.session);
-    const filter = { ...options, since, conversation, paths: projectPaths(host, store.project, paths) };
-    const listed = [...take(listCheckpoints(store, filter), options.n ?? (options.all ? Infinity : 20))];
+    const conversation = options.session === undefined ? undefined : project.conversation(options.session);
+    const filter = { ...options, since, conversation, paths: project.paths(paths) };
+    const listed = project.log(filter, options.n ?? (options.all ? Infinity : 20));
     printCheckpoints(
       { host, out, options },
-      store,
+      project,
       listed,
       options.all ? 'No checkpoint matches.' : 'No major checkpoint matches. --all lists minor ones too.',
     );

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { formatAgo } from '../../../base/durations.ts';
-import { folderBytes, resolveLinks } from '../../../base/files.ts';
+import { resolveLinks } from '../../../base/files.ts';
 import { tildePath } from '../../../base/host.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
-import { forgetProject, listProjects, moveProject, storeOf } from '../../../operations/upkeep/projects.ts';
+import { forgetProject, listProjects, measureProject, moveProject } from '../../../operations/upkeep/projects.ts';
 import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 import { confirm } from '../confirm.ts';
@@ -27,7 +27,7 @@ function list({ host, out, options }: Call): void {
 }
 
 async function move({ host, out, options }: Call, from: string, to: string): Promise<void> {
-  if (options.dryRun) storeOf(host, from);
+  if (options.dryRun) measureProject(host, from);
   else await moveProject(host, from, to);
   if (options.json) out.json({ from, to });
   else
@@ -39,12 +39,12 @@ async function move({ host, out, options }: Call, from: string, to: string): Pro
 }
 
 async function forget({ host, out, options }: Call, project: string): Promise<void> {
-  const store = storeOf(host, project);
-  const what = `${count(store.summary().checkpoints, 'checkpoint')} of ${tildePath(host, project)} (${formatBytes(folderBytes(store.folder))})`;
+  const { checkpoints, bytes } = measureProject(host, project);
+  const what = `${count(checkpoints, 'checkpoint')} of ${tildePath(host, project)} (${formatBytes(bytes)})`;
   out.tell(`This deletes the ${what}. It cannot be undone. The project's own files are not touched.`);
   if (!options.dryRun) {
     await confirm(options);
-    await forgetProject(host, store);
+    await forgetProject(host, project);
   }
   if (options.json) out.json({ project, forgotten: !options.dryRun });
   else if (!options.dryRun) out.print(['Forgotten.']);

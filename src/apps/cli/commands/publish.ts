@@ -1,8 +1,7 @@
 import { Option } from 'commander';
 import { count, printable } from '../../../base/text.ts';
 import { splitRange } from '../../../model/references.ts';
-import { openOrCreateProject, openProject } from '../../../operations/context.ts';
-import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { Project } from '../../../operations/project.ts';
 import { MAIN } from '../../../store/entries.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
@@ -30,15 +29,14 @@ export const publish: CommandSpec<PublishOptions> = {
       .option('--no-pin', 'do not pin the published checkpoints');
   },
   async run({ host, out, args: [range = 'HEAD'], options }) {
-    const project = openProject(host);
+    const project = Project.open(host);
     const [first, second] = splitRange(range);
-    const from = second === undefined ? undefined : await findCheckpoint(project, first);
-    const to = await findCheckpoint(project, second ?? first);
+    const from = second === undefined ? undefined : await project.resolve(first);
+    const to = await project.resolve(second ?? first);
     // A worktree shares the repository, and so needs a branch of its own.
-    const ours = to.branch ?? project.store.summary().worktree ?? MAIN;
+    const ours = to.branch ?? project.names().worktree ?? MAIN;
     const branch = options.branch ?? options.bookmark ?? `rewind/${ours}`;
-    const { publishCheckpoints } = await import('../../../operations/publish/publish.ts');
-    const result = await publishCheckpoints(project, {
+    const result = await (await project.sharing()).publish({
       from,
       to,
       branch,
@@ -73,8 +71,7 @@ export const push: CommandSpec<{ branch?: string; all?: boolean; force?: boolean
       .option('--force', "replace the remote's commits, unless it has some that were never fetched");
   },
   async run({ host, out, args: [remote], options }) {
-    const { pushPublished } = await import('../../../operations/publish/push.ts');
-    const result = await pushPublished(openProject(host), { ...options, remote });
+    const result = await (await Project.open(host).sharing()).push({ ...options, remote });
     if (options.json) out.json(result);
     else out.print([printable(`Pushed ${result.branches.join(', ')} to ${result.remote}.`)]);
   },
@@ -88,9 +85,8 @@ export const pull: CommandSpec<{ fetchOnly?: boolean; pin: boolean }> = {
   options: (command) =>
     void command.option('--fetch-only', 'fetch, and make no checkpoints').option('--no-pin', 'do not pin them'),
   async run({ host, out, args: [named], options }) {
-    const project = openOrCreateProject(host);
-    const { pullCommits } = await import('../../../operations/publish/pull.ts');
-    const { remote, checkpoints, omitted } = await pullCommits(project, {
+    const project = Project.openOrCreate(host);
+    const { remote, checkpoints, omitted } = await (await project.sharing()).pull({
       remote: named,
       fetchOnly: options.fetchOnly,
       pins: options.pin,
@@ -99,7 +95,7 @@ export const pull: CommandSpec<{ fetchOnly?: boolean; pin: boolean }> = {
     const listed = checkpoints.toReversed().map((checkpoint) => ({ checkpoint, rewound: false }));
     printCheckpoints(
       { host, out, options },
-      project.store,
+      project,
       listed,
       options.fetchOnly ? `Fetched ${remote}.` : `${remote} has no new commits.`,
     );

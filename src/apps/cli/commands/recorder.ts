@@ -1,8 +1,7 @@
 import { Refusal } from '../../../base/errors.ts';
 import { startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
 import { addRoute, runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
-import { saveCheckpoint } from '../../../operations/capture/save.ts';
-import { openOrCreateProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import { projectAt } from '../../../store/open-store.ts';
 import type { CommandSpec } from '../command.ts';
 
@@ -18,15 +17,13 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
       .option('--foreground', 'run here, until Ctrl-c');
   },
   async run({ host, out, options }) {
-    const project = openOrCreateProject(host);
-    const root = project.store.project;
+    const project = Project.openOrCreate(host);
+    const root = project.root;
     const watching = options.watch === true;
     if (!project.config.enabled)
       throw new Refusal('Recording is off for this project.', 'Run `rewind-tui config set enabled true` first.');
-    if (!project.store.summary().head) {
-      await out.withProgress('First snapshot', (onProgress) =>
-        saveCheckpoint(project, { message: 'First snapshot', onProgress }),
-      );
+    if (project.names().checkpoints === 0) {
+      await out.withProgress('First snapshot', (onProgress) => project.save({ message: 'First snapshot', onProgress }));
     }
     addRoute(host, root, root);
     const report = (verb: string, pid: number, isWatching: boolean) =>
@@ -39,8 +36,8 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
     if (willDo) return report('is already running', running.pid, running.watching);
     await stopRecorder(host, root);
     if (!options.foreground) return report('has started', (await startRecorder(host, root, watching)).pid, watching);
-    const { runRecorder } = await import('../../recorder/run-recorder.ts');
-    if (!(await runRecorder(project, watching, () => report('is running', process.pid, watching)))) {
+    const { runRecorderFor } = await import('../../recorder/run-recorder.ts');
+    if (!(await runRecorderFor(host, watching, () => report('is running', process.pid, watching)))) {
       throw new Refusal('Another recorder has just started for this project.', 'Run `rewind-tui stop` first.');
     }
     process.exit(0);

@@ -1,7 +1,8 @@
-import { openProject } from '../../../operations/context.ts';
-import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { type RestoreOptions, restoreOptions, restoreRequest, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
+import type { RestoreOptions } from '../rewind-options.ts';
+import { restoreOptions, restoreRequest } from '../rewind-options.ts';
 
 export const restore: CommandSpec<RestoreOptions> = {
   usage: 'restore <ref>',
@@ -11,8 +12,8 @@ export const restore: CommandSpec<RestoreOptions> = {
   takesPaths: true,
   options: restoreOptions,
   async run(invocation) {
-    const project = openProject(invocation.host);
-    const target = await findCheckpoint(project, invocation.args[0] ?? '');
-    return runRewind(invocation, project, restoreRequest(invocation, project.store.project, target.id));
+    const project = Project.open(invocation.host);
+    const target = await project.resolve(invocation.args[0] ?? '');
+    return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
   },
 };

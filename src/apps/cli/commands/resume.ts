@@ -1,8 +1,7 @@
 import { Refusal } from '../../../base/errors.ts';
 import { childProcess } from '../../../base/programs.ts';
 import { printableLines, shellLine } from '../../../base/text.ts';
-import { requireStore } from '../../../operations/context.ts';
-import { resumeLaunch } from '../../../operations/rewind/resume.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const resume: CommandSpec<{ dryRun?: boolean }> = {
@@ -12,7 +11,7 @@ export const resume: CommandSpec<{ dryRun?: boolean }> = {
   examples: ['resume'],
   options: (command) => void command.option('--dry-run', 'print the command instead of running it; so does --json'),
   run({ host, out, options }) {
-    const { argv, cwd, prompt, prefilled } = resumeLaunch(requireStore(host));
+    const { argv, cwd, prompt, prefilled } = Project.open(host).resumeLaunch();
     if (options.json) return out.json({ command: argv, cwd, prompt });
     if (options.dryRun) return out.print([printableLines(shellLine(argv))]);
     if (prompt && !prefilled) out.print(['The undone prompt was:', printableLines(prompt), ''], process.stderr);

@@ -1,8 +1,8 @@
-import { openProject, projectPaths } from '../../../operations/context.ts';
-import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
-import type { ConfirmOptions } from '../rewind-flow.ts';
-import { confirmOptions, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
+import type { ConfirmOptions } from '../rewind-options.ts';
+import { confirmOptions } from '../rewind-options.ts';
 
 export const revert: CommandSpec<ConfirmOptions> = {
   usage: 'revert <ref>',
@@ -18,12 +18,12 @@ export const revert: CommandSpec<ConfirmOptions> = {
       args: [reference = ''],
       paths,
     } = invocation;
-    const project = openProject(host);
-    const { id } = await findCheckpoint(project, reference);
+    const project = Project.open(host);
+    const { id } = await project.resolve(reference);
     return runRewind(invocation, project, {
       kind: 'revert',
       target: id,
-      paths: projectPaths(host, project.store.project, paths),
+      paths: project.paths(paths),
     });
   },
 };

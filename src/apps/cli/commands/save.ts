@@ -1,5 +1,4 @@
-import { saveCheckpoint } from '../../../operations/capture/save.ts';
-import { openOrCreateProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import { shortId } from '../../../store/entries.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
@@ -19,12 +18,12 @@ export const save: CommandSpec<{ message?: string; tag?: string[]; pin?: string 
       .option('--pin <name>', 'give it a name that survives clean-up');
   },
   async run({ host, out, options }) {
-    const project = openOrCreateProject(host);
+    const project = Project.openOrCreate(host);
     const { message, tag: tags, pin } = options;
     const checkpoint = await out.withProgress('Saving', (onProgress) =>
-      saveCheckpoint(project, { message, tags, pin, onProgress }),
+      project.save({ message, tags, pin, onProgress }),
     );
-    const json = checkpointJson(project.store, checkpoint);
+    const json = checkpointJson(project, checkpoint);
     for (const { path, reason } of json.skipped.slice(0, SKIPS_SHOWN)) out.tell(`Not captured: ${path} (${reason})`);
     if (json.skipped.length > SKIPS_SHOWN)
       out.tell(`And ${json.skipped.length - SKIPS_SHOWN} more. --json lists them all.`);

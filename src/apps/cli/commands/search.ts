@@ -1,5 +1,4 @@
-import { requireStore } from '../../../operations/context.ts';
-import { searchCheckpoints } from '../../../operations/inspect/search.ts';
+import { Project } from '../../../operations/project.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 import { wholeNumber } from '../command.ts';
@@ -11,11 +10,11 @@ export const search: CommandSpec<{ n?: number }> = {
   examples: ['search rate limit', 'search login.ts -n 5'],
   options: (command) => void command.option('-n <count>', 'list at most this many (default: 20)', wholeNumber),
   run({ host, out, args, options }) {
-    const store = requireStore(host);
+    const project = Project.open(host);
     printCheckpoints(
       { host, out, options },
-      store,
-      searchCheckpoints(store, args.join(' ')).slice(0, options.n ?? 20),
+      project,
+      project.search(args.join(' ')).slice(0, options.n ?? 20),
       'Nothing matches.',
     );
   },

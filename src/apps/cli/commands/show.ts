@@ -1,15 +1,10 @@
 import { Option } from 'commander';
 import { formatAgo } from '../../../base/durations.ts';
 import { printableLines } from '../../../base/text.ts';
-import { changesOf } from '../../../model/spans.ts';
-import { storyOf } from '../../../model/story.ts';
-import { authorOf } from '../../../model/work.ts';
-import { openProject } from '../../../operations/context.ts';
-import { listPaths, replyOf } from '../../../operations/inspect/digest.ts';
+import { listPaths } from '../../../operations/inspect/digest.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
-import { LEVELS, stateOfWork } from '../../../operations/inspect/levels.ts';
-import { Transcripts } from '../../../operations/inspect/transcripts.ts';
-import { findCheckpoint } from '../../../operations/worktrees/worktrees.ts';
+import { LEVELS } from '../../../operations/inspect/levels.ts';
+import { Project } from '../../../operations/project.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import { CHANGES_BEFORE, checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
@@ -29,23 +24,17 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       );
   },
   async run({ host, out, args: [reference = 'HEAD'], options }) {
-    const project = openProject(host);
-    const { store } = project;
-    const checkpoint = await findCheckpoint(project, reference);
+    const project = Project.open(host);
+    const checkpoint = await project.resolve(reference);
     if (options.level) {
-      const text = stateOfWork(store, checkpoint, options.level);
+      const text = await project.stateOfWork(options.level, checkpoint);
       return options.json
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
     }
-    const { turn, changes, aside, ...story } = storyOf(store, checkpoint);
-    const reply = replyOf(new Transcripts(store), turn) ?? story.reply ?? null;
-    const json = checkpointJson(store, checkpoint);
-    const files = changesJson(host, store, changes);
-    const published = [...store.journal.ofType('published')]
-      .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
-      .map(({ branch, commit }) => ({ branch, commit }));
-    const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
+    const { turn, changes, reply = null, before, published } = project.show(checkpoint);
+    const json = checkpointJson(project, checkpoint);
+    const files = changesJson(project, changes);
     if (options.json)
       return out.json({
         ...json,
@@ -75,7 +64,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       '',
       ...(files.length > 0 ? statLines(out, files) : ['No files changed.']),
     ];
-    const patch = options.stat ? '' : patchForPeople(host, out, store, changes);
+    const patch = options.stat ? '' : patchForPeople(project, out, changes);
     out.page(`${lines.join('\n')}\n${patch && `\n${patch}`}`);
   },
 };

@@ -1,5 +1,5 @@
 import { count, printable } from '../../../base/text.ts';
-import { openOrCreateProject } from '../../../operations/context.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 import { confirm } from '../confirm.ts';
 
@@ -14,18 +14,12 @@ export const sync: CommandSpec<{ withConversation?: boolean; yes?: boolean }> = 
   options: (command) =>
     void command.option('--with-conversation', 'send prompts and transcripts too').option('-y, --yes', 'do not ask'),
   async run({ host, out, args: [named], options }) {
-    const project = openOrCreateProject(host);
-    const { locateRemote } = await import('../../../operations/sync/remote.ts');
-    const remote = await locateRemote(host, project.store.project, named);
-    if (options.withConversation) {
+    const sharing = await Project.openOrCreate(host).sharing();
+    const result = await sharing.sync(named, options.withConversation === true, async () => {
+      if (!options.withConversation) return;
       out.tell(LEAVES);
       await confirm(options);
-    }
-    const result = await (await import('../../../operations/sync/sync.ts')).syncTimeline(
-      project,
-      remote,
-      options.withConversation === true,
-    );
+    });
     for (const { origin, reason } of result.refused) out.tell(`Nothing was taken from ${origin}: ${reason}.`);
     if (result.refused.length > 0) process.exitCode = 1;
     if (result.received.some(({ origin }) => origin === result.origin))

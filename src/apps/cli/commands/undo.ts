@@ -1,7 +1,8 @@
-import { openProject } from '../../../operations/context.ts';
-import { reversalRequest } from '../../../operations/rewind/requests.ts';
+import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { type ConfirmOptions, runRewind, scopeOptions } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
+import type { ConfirmOptions } from '../rewind-options.ts';
+import { scopeOf, scopeOptions } from '../rewind-options.ts';
 
 function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOptions> {
   return {
@@ -11,8 +12,7 @@ function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOp
     examples: [kind],
     options: scopeOptions,
     run(invocation) {
-      const project = openProject(invocation.host);
-      return runRewind(invocation, project, reversalRequest(project.store, kind));
+      return runRewind(invocation, Project.open(invocation.host), { kind, scope: scopeOf(invocation.options) });
     },
   };
 }

@@ -1,18 +1,11 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
+import type { Host } from '../../../base/host.ts';
 import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
-import { saveCheckpoint } from '../../../operations/capture/save.ts';
-import { openProject, requireStore } from '../../../operations/context.ts';
-import { removeWorktree } from '../../../operations/worktrees/remove-worktree.ts';
-import {
-  addWorktree,
-  existingWorktree,
-  findCheckpoint,
-  findWorktree,
-  worktreePath,
-} from '../../../operations/worktrees/worktrees.ts';
+import { Project } from '../../../operations/project.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
 import { shortId } from '../../../store/entries.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
@@ -22,7 +15,7 @@ import { confirm } from '../confirm.ts';
 type Call = Invocation<{ from?: string; path?: string; deleteFiles?: boolean; yes?: boolean; dryRun?: boolean }>;
 
 function list({ host, out, options }: Call): void {
-  const summary = requireStore(host).summary();
+  const summary = Project.open(host).names();
   const worktrees = summary.worktrees.map(({ name, path, from }) => ({
     name,
     path,
@@ -44,13 +37,14 @@ function list({ host, out, options }: Call): void {
 }
 
 async function add({ host, out, options }: Call, name: string): Promise<void> {
-  const project = openProject(host);
-  const path = worktreePath(project, name, options.path && resolve(host.cwd, options.path));
-  const from = options.from === undefined ? undefined : await findCheckpoint(project, options.from);
+  const project = Project.open(host);
+  const worktrees = await project.worktrees();
+  const path = worktrees.pathForNew(name, options.path && resolve(host.cwd, options.path));
+  const from = options.from === undefined ? undefined : await project.resolve(options.from);
   if (options.dryRun)
     return options.json ? out.json({ name, path }) : out.print([printable(`Would make ${tildePath(host, path)}.`)]);
   const { conversation } = await out.withProgress('Writing files', (onProgress) =>
-    addWorktree(project, name, path, from, onProgress),
+    worktrees.add(name, path, from, onProgress),
   );
   if (options.json) return out.json({ name, path, conversation });
   const next = conversation
@@ -60,30 +54,31 @@ async function add({ host, out, options }: Call, name: string): Promise<void> {
 }
 
 async function switchTo({ host, out, options }: Call, name: string): Promise<void> {
-  const project = openProject(host);
-  const { path } = existingWorktree(project.store, name);
+  const project = Project.open(host);
+  const path = (await project.worktrees()).existingPathOf(name);
   const pane = options.dryRun ? null : paneOf(host.env);
-  if (!options.dryRun) await saveCheckpoint(project, { message: `Before going to the worktree ${name}` });
+  if (!options.dryRun) await project.save({ message: `Before going to the worktree ${name}` });
   if (pane) new Tmux(host, pane.socket).showWindow(pane.id, name, path);
   if (options.json) out.json({ name, path, opened: pane !== null });
   else if (!pane) out.print([printable(path)]);
 }
 
+function describeFiles(host: Host, path: string, last: Checkpoint | null, deletes: boolean): string {
+  if (last) return `Its last state is checkpoint ${shortId(last.id)}.`;
+  if (deletes) return 'Its files would go.';
+  if (!fs.existsSync(path)) return 'Its folder was gone already.';
+  return `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`;
+}
+
 async function remove({ host, out, options }: Call, name: string): Promise<void> {
-  const project = openProject(host);
-  const { path } = findWorktree(project.store, name);
+  const worktrees = await Project.open(host).worktrees();
+  const path = worktrees.pathOf(name);
   const deletes = options.deleteFiles === true && fs.existsSync(path);
   if (deletes) out.tell(`This takes a checkpoint of ${tildePath(host, path)}, and then deletes that folder.`);
   if (deletes && !options.dryRun) await confirm(options);
-  const last = options.dryRun ? null : await removeWorktree(project, name, deletes);
+  const last = options.dryRun ? null : await worktrees.remove(name, deletes);
   if (options.json) return out.json({ name, path, checkpoint: last?.id ?? null });
-  const files = last
-    ? `Its last state is checkpoint ${shortId(last.id)}.`
-    : deletes
-      ? 'Its files would go.'
-      : fs.existsSync(path)
-        ? `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`
-        : 'Its folder was gone already.';
+  const files = describeFiles(host, path, last, deletes);
   out.print([printable(`${options.dryRun ? 'Would remove' : 'Removed'} the worktree ${name}. ${files}`)]);
 }
 

@@ -132,7 +132,7 @@ export class CommitBuilder {
     const completes = subject.kind === 'operation' ? checkpoint.completes : undefined;
     const line = this.lines.get(branch) ?? (completes && this.#lineOf(completes.target));
     const files = isWhole || completes || !line ? checkpoint.tree : this.#store.trees.patch(line.files, changed);
-    const isEmpty = files === line?.files;
+    const isEmpty = files === this.lines.get(branch)?.files;
     if (isEmpty && (subject.kind === 'edits' || (completes && !completes.abandons))) return;
     const archive = subject.kind === 'edits' ? undefined : this.#archives.get(id);
     const conversation = archive?.turn

@@ -1,5 +1,4 @@
-import { isNeedless } from '../../../../operations/rewind/plan.ts';
-import { nounOf } from '../../../../operations/rewind/plan-words.ts';
+import { nounOf } from '../../../../operations/rewind/names.ts';
 import { type BindingTable, type FooterHint, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
 import { bodyArea } from '../../layout.ts';
@@ -11,8 +10,8 @@ import type { PlanView } from './state.ts';
 const mayHaveFiles = ({ shown, except }: PlanView): boolean => shown?.plan.files.length !== 0 || except.length > 0;
 
 function confirmHint(_: State, { shown }: PlanView): FooterHint | undefined {
-  if (!shown || shown.plan.obstacle || isNeedless(shown.plan)) return undefined;
-  return { place: 1, label: nounOf(shown.plan.request.kind) };
+  if (!shown || shown.plan.obstacle || shown.plan.isNeedless) return undefined;
+  return { place: 1, label: nounOf(shown.plan.kind) };
 }
 
 export const PLAN_BINDINGS: BindingTable<PlanView> = {

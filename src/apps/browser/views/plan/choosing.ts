@@ -1,6 +1,6 @@
 // Opens the plan view, and gets the plan for whichever choice is highlighted.
 import { toFailure } from '../../../../base/errors.ts';
-import type { Request } from '../../../../operations/rewind/plan.ts';
+import type { OperationRequest } from '../../../../operations/rewind/request.ts';
 import type { Browser } from '../../browser.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 import { findView } from '../../state.ts';
@@ -24,7 +24,7 @@ export function openChoices(browser: Browser, title: string, choices: readonly C
 }
 
 /** Opens the plan for a request that offers no choices. */
-export function openPlan(browser: Browser, title: string, request: Request): void {
+export function openPlan(browser: Browser, title: string, request: OperationRequest): void {
   openChoices(browser, title, [{ label: title, request }]);
   choose(browser, 0);
 }
@@ -35,7 +35,7 @@ interface PlanHandlers {
 }
 
 /** Plans a request and shows the plan. If another is asked for in the meantime, this one is dropped. */
-export async function fetchPlan(browser: Browser, request: Request, handlers: PlanHandlers): Promise<void> {
+export async function fetchPlan(browser: Browser, request: OperationRequest, handlers: PlanHandlers): Promise<void> {
   const awaited = Symbol();
   const isStillWanted = () => findView(browser.state, 'plan')?.awaited === awaited;
   browser.updateView('plan', { awaited });
@@ -43,7 +43,7 @@ export async function fetchPlan(browser: Browser, request: Request, handlers: Pl
   await Promise.resolve();
   if (!isStillWanted()) return;
   try {
-    const shown = await browser.ask('plan', request);
+    const shown = await browser.ask('plan', request, { except: findView(browser.state, 'plan')?.except });
     if (!isStillWanted()) return;
     browser.updateView('plan', { shown, awaited: null });
     handlers.onPlan?.(shown);
@@ -67,7 +67,7 @@ export function choose(browser: Browser, chosen: number): void {
   if (choice.failure) return browser.updateView('plan', { chosen, shown: null, awaited: null });
   browser.updateView('plan', { chosen });
   const onFailure = (error: unknown) => ruleOut(browser, [chosen], error);
-  void fetchPlan(browser, { ...choice.request, except: view.except }, { onFailure });
+  void fetchPlan(browser, choice.request, { onFailure });
 }
 
 /** Moves the menu's highlight without asking for a plan. */

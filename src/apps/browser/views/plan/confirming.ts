@@ -1,6 +1,6 @@
 import { describeError, Refusal } from '../../../../base/errors.ts';
-import { isNeedless, type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
-import { summariseOutcome } from '../../../../operations/rewind/plan-words.ts';
+import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
+import { failedWrites, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { choose } from './choosing.ts';
 import type { PlanView } from './state.ts';
@@ -12,13 +12,13 @@ function firstProgress({ agent }: Plan): string {
 function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
   const { keymap } = browser.outside;
   const wayBack =
-    plan.request.kind === 'undo'
+    plan.kind === 'undo'
       ? `${keymap.label('redo', 'timeline')} redoes it.`
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
   browser.set({ views: [], following: true, focus: 'list', mark: null });
-  const tone = outcome.conflicts.length > 0 ? 'error' : 'success';
-  browser.say(tone, [summariseOutcome(outcome, plan), ...outcome.notes, wayBack].join(' '));
+  const tone = outcome.conflicts.length + failedWrites(outcome).length > 0 ? 'error' : 'success';
+  browser.say(tone, [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), wayBack].join(' '));
 }
 
 function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
@@ -36,7 +36,7 @@ export async function confirm(browser: Browser, view: PlanView): Promise<void> {
   if (!view.shown || view.awaited || view.drawn !== view.shown) return;
   const { plan } = view.shown;
   if (plan.obstacle) return;
-  if (isNeedless(plan)) return browser.updateView('plan', { alert: 'There is nothing to do.' });
+  if (plan.isNeedless) return browser.updateView('plan', { alert: 'There is nothing to do.' });
   browser.updateView('plan', { progress: firstProgress(plan), alert: null });
   try {
     const outcome = await browser.outside.execute(plan, ({ done, total }) => {

@@ -1,21 +1,21 @@
 // The sentences under a plan's files.
+
 import type { Failure } from '../../../../base/errors.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
-import { summarise } from '../../../../operations/rewind/plan-words.ts';
 import { isReversal } from '../../../../store/entries.ts';
+import { describeNote, describeObstacle } from '../../../wording/notes.ts';
+import { summarise } from '../../../wording/summary.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
 import type { PlanView } from './state.ts';
 
 const TURNS_LISTED = 3;
 
-/** A hint may suggest a flag of the command line, which cannot be given in the browser. */
-const withoutFlags = ({ message, hint = '' }: Failure): string =>
-  `${message} ${hint.replace(/, or add --force|Add --code.*/, '')}`.trim();
+const inWords = ({ message, hint = '' }: Failure): string => `${message} ${hint}`.trim();
 
 /** The title of an undo or a redo does not say which turns it drops, so they are listed. */
 function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
-  if (!isReversal(plan.request.kind)) return [];
+  if (!isReversal(plan.kind)) return [];
   return rows
     .filter(({ kind, checkpoint }) => kind === 'turn' && plan.conversation?.abandons.includes(checkpoint?.id ?? ''))
     .slice(0, TURNS_LISTED)
@@ -24,15 +24,15 @@ function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
 
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {
   const failure = view.choices[view.chosen]?.failure;
-  if (failure) return paragraph(withoutFlags(failure), width, 'warning');
+  if (failure) return paragraph(inWords(failure), width, 'warning');
   if (!view.shown) return paragraph('Working out the plan…', width, 'muted');
   const { plan } = view.shown;
-  if (plan.obstacle) return paragraph(`✗ ${withoutFlags(plan.obstacle)}`, width, 'error');
+  if (plan.obstacle) return paragraph(`✗ ${inWords(describeObstacle(plan.obstacle))}`, width, 'error');
   const summary = summarise(plan);
   return [
     ...(summary ? paragraph(summary, width) : []),
     ...droppedTurns(plan, rows),
-    ...plan.notes.flatMap((note) => paragraph(note, width, 'warning')),
+    ...plan.notes.flatMap((note) => paragraph(describeNote(note), width, 'warning')),
   ];
 }
 

@@ -1,6 +1,6 @@
 import { comparePaths } from '../../../../base/project-paths.ts';
 import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
-import { looseFolders, verbOf } from '../../../../operations/rewind/plan-words.ts';
+import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 import type { PlanView } from './state.ts';
 
@@ -18,15 +18,15 @@ function listItems({ plan, counts }: CountedPlan): PlanItem[] {
     verb: verbOf(file, plan),
     path: file.path,
     counts: counts[index],
-    note: file.conflict ?? file.by,
+    note: describeFile(file),
     canToggle: true,
   }));
   const folders = looseFolders(plan).map((folder) => ({ ...folder, note: '', canToggle: false }));
   const kept = plan.kept.map(({ path, reason }) => ({
     verb: 'leave',
     path,
-    note: reason,
-    canToggle: plan.request.except?.includes(path) ?? false,
+    note: describeLeft(reason),
+    canToggle: reason.kind === 'excepted',
   }));
   return [...files, ...folders, ...kept].sort(
     (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),

@@ -1,12 +1,13 @@
 // Every request that the browser makes is built here, and opens the plan view.
+
 import { toFailure } from '../../../../base/errors.ts';
 import { headline } from '../../../../base/text.ts';
 import type { BranchNode } from '../../../../model/branch-tree.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { Plan, Request } from '../../../../operations/rewind/plan.ts';
-import { reversalTitle } from '../../../../operations/rewind/plan-words.ts';
-import { reversalRequest } from '../../../../operations/rewind/requests.ts';
+import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';
+import type { Plan } from '../../../../operations/rewind/plan.ts';
+import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
 import type { Browser } from '../../browser.ts';
 import { fileAtTop } from '../../reader/reading.ts';
 import type { DiffView } from '../diff/state.ts';
@@ -29,11 +30,11 @@ function choiceMatching(plan: Plan): number {
 }
 
 /** The planner knows the safe default. If it cannot plan that, the code alone may still be possible. */
-function preselectDefault(browser: Browser, request: Request): void {
+function preselectDefault(browser: Browser, request: OperationRequest): void {
   void fetchPlan(browser, request, {
     onPlan: ({ plan }) => preselect(browser, choiceMatching(plan)),
     onFailure(error) {
-      const isAboutConversation = toFailure(error).hint?.includes('--code');
+      const isAboutConversation = toFailure(error).code === 'conversation-unavailable';
       ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT] : [BOTH], error);
       preselect(browser, CODE);
       choose(browser, CODE);
@@ -49,10 +50,10 @@ export function whyNoRewind(row: Row | undefined): string | undefined {
 export function planRewind(browser: Browser, row: Row): void {
   const target = row.checkpoint;
   if (!target) return;
-  const base: Request = { kind: 'restore', target: target.id };
-  if (target.origin === EARLIER) {
+  const base: RestoreRequest = { kind: 'restore', target: target.id };
+  if (target.origin === EARLIER && target.anchor) {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
-    return openPlan(browser, title, { ...base, halves: 'conversation', unrecorded: target });
+    return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: target.prompt ?? '' });
   }
   const failure = target.anchor ? undefined : { message: 'This checkpoint has no conversation.' };
   openChoices(browser, rewindTitle(row), [
@@ -76,16 +77,16 @@ export function planFileRestore(browser: Browser, { before, reading, row }: Diff
   const file = fileAtTop(reading);
   if (!before || !file) return;
   const when = row?.kind === 'tip' ? 'as that attempt left it' : 'as it was before these changes';
-  const request: Request = { kind: 'restore', target: before.id, halves: 'code', paths: file.paths };
+  const request: OperationRequest = { kind: 'restore', target: before.id, halves: 'code', paths: file.paths };
   openPlan(browser, `Restore ${file.path} ${when}`, request);
 }
 
-export const canReverse = ({ follower }: Browser, kind: 'undo' | 'redo'): boolean =>
-  Boolean(follower.store?.summary()[kind].length);
+export const canReverse = ({ state }: Browser, kind: 'undo' | 'redo'): boolean =>
+  state.timeline.reversible[kind] !== undefined;
 
 export function planReversal(browser: Browser, kind: 'undo' | 'redo'): void {
-  const { store } = browser.follower;
-  if (store) openPlan(browser, reversalTitle(store.summary(), kind), reversalRequest(store, kind));
+  const last = browser.state.timeline.reversible[kind];
+  if (last) openPlan(browser, reversalTitle(kind, last), { kind });
 }
 
 export function planRevert(browser: Browser, { checkpoint, title }: Row): void {
@@ -93,23 +94,21 @@ export function planRevert(browser: Browser, { checkpoint, title }: Row): void {
   openPlan(browser, `Revert "${headline(title)}", and keep later work`, { kind: 'revert', target: checkpoint.id });
 }
 
-// The requests below need a search of the journal, so the query thread builds them.
-
-export async function planPick(browser: Browser, { checkpoint, title }: Row): Promise<void> {
-  if (checkpoint) openPlan(browser, `Pick "${headline(title)}"`, await browser.ask('pickRequest', checkpoint.id));
+export function planPick(browser: Browser, { checkpoint, title }: Row): void {
+  if (checkpoint) openPlan(browser, `Pick "${headline(title)}"`, { kind: 'pick', target: checkpoint.id });
 }
 
-export async function planSwitch(browser: Browser, { name }: BranchNode): Promise<void> {
-  openPlan(browser, `Switch to ${name}`, await browser.ask('switchRequest', name));
+export function planSwitch(browser: Browser, { name }: BranchNode): void {
+  openPlan(browser, `Switch to ${name}`, { kind: 'switch', branch: name });
 }
 
-export async function planMerge(browser: Browser, { name, tip }: BranchNode): Promise<void> {
-  openPlan(browser, `Merge ${name} into this branch`, await browser.ask('mergeRequest', name, tip));
+export function planMerge(browser: Browser, { name, tip }: BranchNode): void {
+  openPlan(browser, `Merge ${name} into this branch`, { kind: 'merge', name, tip: tip.id });
 }
 
 /** The branch starts from before the row, or without one from now. */
 export function planNewBranch(browser: Browser, row?: Row): void {
   askForText(browser, 'Name the new branch: ', async (name) => {
-    openPlan(browser, `Start the branch ${name}`, await browser.ask('createRequest', name, row?.checkpoint?.id));
+    openPlan(browser, `Start the branch ${name}`, { kind: 'branch', name, from: row?.checkpoint?.id });
   });
 }

@@ -1,10 +1,10 @@
 import type { Failure } from '../../../../base/errors.ts';
-import type { Request } from '../../../../operations/rewind/plan.ts';
+import type { OperationRequest } from '../../../../operations/rewind/request.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 
 export interface Choice {
   readonly label: string;
-  readonly request: Request;
+  readonly request: OperationRequest;
   /** Why it is not possible. */
   readonly failure?: Failure;
 }

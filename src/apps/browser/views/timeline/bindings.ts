@@ -111,7 +111,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     description: 'undo the last rewind, revert, merge or switch',
     run: (browser) => planReversal(browser, 'undo'),
     whyDisabled: (browser) => (canReverse(browser, 'undo') ? undefined : 'There is no rewind to undo.'),
-    footer: browsingHint(4, 'undo', ({ timeline }) => timeline.canUndo),
+    footer: browsingHint(4, 'undo', ({ timeline }) => timeline.reversible.undo !== undefined),
   },
   redo: {
     keys: ['U'],

@@ -1,8 +1,8 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
 import { isWithin } from '../../../../base/project-paths.ts';
 import type { Span } from '../../../../model/spans.ts';
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { Timeline } from '../../follower.ts';
 
 export type Filter =
   | { readonly by: 'pin' }
@@ -27,6 +27,7 @@ export type ListEntry = { readonly key: string } & (
 export type RowEntry = Extract<ListEntry, { readonly row: Row }>;
 
 export interface List {
+  readonly pathsOf: PathsOf;
   readonly entries: readonly ListEntry[];
   readonly indexOf: ReadonlyMap<string, number>;
   /** The key to select while following. */
@@ -108,6 +109,7 @@ export function buildList(
     if (row.rewound && !rows[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}` });
   }
   return {
+    pathsOf,
     entries,
     indexOf: new Map(entries.map(({ key }, index) => [key, index])),
     newest: newest?.key ?? 'now',

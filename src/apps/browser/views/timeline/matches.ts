@@ -1,20 +1,20 @@
 // The rows that a search finds, ranked as `rewind-tui search` ranks checkpoints.
 
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Searchable } from '../../../../operations/inspect/search.ts';
 import { ranked } from '../../../../operations/inspect/search.ts';
 import { shortId } from '../../../../store/entries.ts';
-import type { Timeline } from '../../follower.ts';
 import { type Line, markRanges } from '../../text/line.ts';
 import { type List, pinsOn } from './list.ts';
 
 /** A step that is folded into its turn is found there. */
-function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins']): Searchable {
+function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins'], { pathsOf }: List): Searchable {
   const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved' ? row.checkpoint : null;
   return {
     names: [...pinsOn(row, pins), ...(own?.tags ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
     prompt: own?.prompt ?? (row.kind === 'step' ? '' : row.title),
-    paths: row.edited ?? row.spans.flatMap(({ author }) => author.paths),
+    paths: row.edited ?? row.spans.flatMap(pathsOf),
     rest: [
       row.reply,
       own?.summary,
@@ -32,7 +32,7 @@ export function matchesIn(list: List, query: string, pins: Timeline['pins']): nu
   if (last?.query === query) return last.matches;
   const rows = list.entries.flatMap((entry, index) => (entry.type === 'row' ? [{ entry, index }] : []));
   const found = ranked(rows, query, ({ entry }) =>
-    textsOf(entry.row, entry.fold === 'all' ? [] : entry.row.steps, pins),
+    textsOf(entry.row, entry.fold === 'all' ? [] : entry.row.steps, pins, list),
   );
   const matches = found.map(({ index }) => index);
   lastSearch.set(list, { query, matches });

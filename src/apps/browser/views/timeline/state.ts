@@ -1,5 +1,5 @@
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { Timeline } from '../../follower.ts';
 import { layoutOf, scrolledTo } from '../../layout.ts';
 import type { Stats } from '../../queries/queries.ts';
 import { type Reading, UNREAD } from '../../reader/reading.ts';

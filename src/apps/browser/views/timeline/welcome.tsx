@@ -1,9 +1,9 @@
 // What the browser shows before there is a timeline.
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
-import type { Timeline } from '../../follower.ts';
 import { type Line, paragraph, spaces, text } from '../../text/line.ts';
 
 const WIDEST_PROSE = 72;

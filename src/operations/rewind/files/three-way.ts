@@ -2,23 +2,22 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { Refusal } from '../../base/errors.ts';
-import { makePrivateFolder, temporaryName } from '../../base/files.ts';
-import { runProgram } from '../../base/programs.ts';
-import type { Change } from '../../store/changes.ts';
-import { storeGitOptions } from '../../store/store-git.ts';
-import type { Item } from '../../store/trees.ts';
-import { isLink, sameItem } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
-import { isBinary } from '../inspect/line-diff.ts';
+import { Refusal } from '../../../base/errors.ts';
+import { makePrivateFolder, temporaryName } from '../../../base/files.ts';
+import { runProgram } from '../../../base/programs.ts';
+import type { Change } from '../../../store/changes.ts';
+import { storeGitOptions } from '../../../store/store-git.ts';
+import type { Item } from '../../../store/trees.ts';
+import { isLink, sameItem } from '../../../store/trees.ts';
+import type { Project } from '../../context.ts';
+import { isBinary } from '../../inspect/line-diff.ts';
+import type { Conflict } from '../codes.ts';
 
 export interface Merged {
   readonly item: Item | null;
   /** Why it could not be settled. The item then has markers in it, or is the version that loses nothing. */
-  readonly conflict?: string;
+  readonly conflict?: Conflict;
 }
-
-export const SAME_LINES = 'both sides changed the same lines';
 
 function mergeTexts(
   { host, store }: Project,
@@ -49,8 +48,8 @@ function mergeTexts(
 function mergeFile(project: Project, base: Item | null, ours: Item | null, theirs: Item | null, label: string): Merged {
   if (sameItem(base, ours) || sameItem(ours, theirs)) return { item: theirs };
   if (sameItem(base, theirs)) return { item: ours };
-  if (!ours || !theirs) return { item: ours ?? theirs, conflict: 'one side deleted it, and the other changed it' };
-  const unmergeable = { item: ours, conflict: 'both sides changed it, and it is not text' };
+  if (!ours || !theirs) return { item: ours ?? theirs, conflict: { kind: 'deleted-and-changed' } };
+  const unmergeable: Merged = { item: ours, conflict: { kind: 'not-text' } };
   if (isLink(ours.mode) || isLink(theirs.mode)) return unmergeable;
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
   if (ours.id === base?.id) return { item: { id: theirs.id, mode } };
@@ -61,7 +60,7 @@ function mergeFile(project: Project, base: Item | null, ours: Item | null, their
   const { data, isClean } = mergeTexts(project, texts, label);
   return {
     item: { id: objects.write('blob', data), mode },
-    conflict: isClean ? undefined : SAME_LINES,
+    conflict: isClean ? undefined : { kind: 'same-lines' },
   };
 }
 

@@ -1,4 +1,4 @@
-// Keeps the browser's picture of the project current. It reads the journal from its end, only as far as is needed.
+// Keeps a picture of the project current. It reads the journal from its end, only as far as is needed.
 
 import { basename, dirname } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
@@ -7,14 +7,11 @@ import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { isMidTurn } from '../../model/conversations.ts';
+import type { Span } from '../../model/spans.ts';
+import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
-import { runningLongScan } from '../../operations/capture/long-scan.ts';
-import { LiveRows } from '../../operations/inspect/live-rows.ts';
-import type { Row } from '../../operations/inspect/rows.ts';
-import { liveSessions } from '../../operations/rewind/live-sessions.ts';
-import { agentsWithHooks } from '../../operations/setup/install.ts';
-import { unfinishedNotice } from '../../operations/setup/status.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { isLocal, MAIN } from '../../store/entries.ts';
 import { findProject, openStore, projectAt, storeFolder, storesFolder } from '../../store/open-store.ts';
 import { problemsFile, readProblems } from '../../store/problems.ts';
@@ -22,6 +19,21 @@ import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
+import { runningLongScan } from '../capture/long-scan.ts';
+import { liveSessions } from '../rewind/live-sessions.ts';
+import { agentsWithHooks } from '../setup/install.ts';
+import { unfinishedNotice } from '../setup/status.ts';
+import { LiveRows } from './live-rows.ts';
+import type { Row } from './rows.ts';
+
+export interface AgentActivity {
+  readonly name: string;
+  readonly working: boolean;
+  /** The tool that it is running. */
+  readonly tool: string | undefined;
+  /** How full its context is, in percent. */
+  readonly usage: number | undefined;
+}
 
 export interface Timeline {
   readonly name: string;
@@ -33,12 +45,15 @@ export interface Timeline {
   readonly isWhole: boolean;
   readonly head: Checkpoint | undefined;
   readonly pins: Summary['pins'];
-  readonly canUndo: boolean;
-  readonly agents: readonly { readonly name: string; readonly doing: string; readonly working: boolean }[];
+  /** The kinds of the operations that an undo and a redo would take back. */
+  readonly reversible: { readonly undo?: OperationKind; readonly redo?: OperationKind };
+  readonly agents: readonly AgentActivity[];
   readonly recording: 'on' | 'off' | 'no-hooks' | 'no-project';
   readonly scan: Progress | null;
   readonly notices: readonly string[];
 }
+
+const RECHECK_DELAYS = [100, 500, 2500];
 
 export class Follower {
   readonly root: string;
@@ -47,6 +62,9 @@ export class Follower {
   readonly #host: Host;
   readonly #liveRows = new LiveRows();
   #store: Store | null = null;
+  #onChange = (): void => {};
+  /** The version of the journal for which a second look at the agents has been arranged. */
+  #recheckedAt: string | undefined;
   #window: JournalWindow | undefined;
   #rows: { readonly key: string; readonly rows: Row[] } | undefined;
 
@@ -55,13 +73,10 @@ export class Follower {
     this.root = projectAt(host, host.cwd);
   }
 
-  get store(): Store | null {
-    this.#store ??= openStore(this.#host, this.root);
-    return this.#store;
-  }
-
   read(): Timeline {
-    const { store, root } = this;
+    const { root } = this;
+    this.#store ??= openStore(this.#host, root);
+    const store = this.#store;
     if (store) this.#window ??= new JournalWindow(store);
     const window = this.#window;
     window?.catchUp();
@@ -95,12 +110,16 @@ export class Follower {
       isWhole,
       head,
       pins: summary?.pins ?? [],
-      canUndo: !!summary?.undo.length,
-      agents: store && summary ? activity(store, summary) : [],
+      reversible: { undo: summary?.undo.at(-1)?.kind, redo: summary?.redo.at(-1)?.kind },
+      agents: store ? this.#agents(store, version) : [],
       recording: this.#recording(),
       scan,
       notices: notices.filter((notice) => typeof notice === 'string'),
     };
+  }
+
+  pathsOf(span: Span): readonly string[] {
+    return this.#store ? pathsOf(this.#store, span) : [];
   }
 
   /** By default it reads as much again as has been read. */
@@ -110,6 +129,7 @@ export class Follower {
 
   /** Calls back when anything that `read` looks at may have changed. */
   async watch(onChange: () => void): Promise<() => Promise<void>> {
+    this.#onChange = onChange;
     const { watch } = await import('chokidar');
     const folder = storeFolder(this.#host, this.root);
     const stores = storesFolder(this.#host);
@@ -130,24 +150,26 @@ export class Follower {
     return () => watcher.close();
   }
 
+  #agents(store: Store, version: string | undefined): AgentActivity[] {
+    const sessions = liveSessions(store);
+    // An agent's own word follows its hook by a moment, and comes with no event to wake us.
+    const isSettling = sessions.some(({ state, working }) => state && isMidTurn(state) !== working);
+    if (isSettling && this.#recheckedAt !== version) {
+      this.#recheckedAt = version;
+      for (const delay of RECHECK_DELAYS) setTimeout(() => this.#onChange(), delay).unref();
+    }
+    return sessions.map(({ process, working, state }) => ({
+      name: process.agent,
+      working,
+      tool: state?.steps.at(-1)?.tool.name,
+      usage: state?.usage,
+    }));
+  }
+
   #recording(): Timeline['recording'] {
     const host = this.#host;
     if (!loadConfig(host, this.root, () => {}).config.enabled) return 'off';
     if (agentsWithHooks(host, this.root, () => {}).length === 0) return 'no-hooks';
     return findProject(host, this.root) ? 'on' : 'no-project';
   }
-}
-
-function activity(store: Store, summary: Summary): Timeline['agents'] {
-  return liveSessions(store).map(({ process, working }) => {
-    const state = summary.sessions.find(({ anchor }) => anchor.session === process.session);
-    // The hooks are ahead of the agent's own word, which comes with no event to wake us.
-    const isWorking = state ? state.activity === 'working' || state.steps.length > 0 : working;
-    const tool = state?.steps.at(-1)?.tool.name;
-    return {
-      name: process.agent,
-      working: isWorking,
-      doing: `${isWorking ? (tool ? `running ${tool}` : 'working') : 'idle'}${state?.usage === undefined ? '' : ` · context ${state.usage}%`}`,
-    };
-  });
 }

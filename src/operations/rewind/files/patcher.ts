@@ -1,13 +1,13 @@
 // Applies changes that were made elsewhere, or earlier, to the present files, following those that have been renamed.
 
-import { ancestors } from '../../base/project-paths.ts';
-import { withRenames } from '../../model/renames.ts';
-import { type Change, changesBetween } from '../../store/changes.ts';
-import { hashObject } from '../../store/object-id.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
-import type { Store } from '../../store/store.ts';
-import { sameItem } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import { ancestors } from '../../../base/project-paths.ts';
+import { withRenames } from '../../../model/renames.ts';
+import { type Change, changesBetween } from '../../../store/changes.ts';
+import { hashObject } from '../../../store/object-id.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import type { Store } from '../../../store/store.ts';
+import { sameItem } from '../../../store/trees.ts';
+import type { Project } from '../../context.ts';
 import { applyChanges, type Merged } from './three-way.ts';
 
 /** The changes to apply to the present files, and the snapshots between which they were made. */
@@ -53,9 +53,14 @@ function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Mov
   return moves;
 }
 
+/** The other name of a file that changes its name. */
+export interface Rename {
+  readonly direction: 'from' | 'to';
+  readonly path: string;
+}
+
 export interface Patched extends Merged {
-  /** In words, if the file has changed its name. */
-  readonly renamed?: string;
+  readonly rename?: Rename;
 }
 
 export interface Patcher {
@@ -71,11 +76,12 @@ export function patcherOf(project: Project, patch: Patch, present: Snapshot): Pa
   return {
     paths: [...patch.byPath.keys(), ...moves.keys()],
     apply(path) {
-      if (newNames.has(path)) return { item: null, renamed: `renamed to ${newNames.get(path)}` };
+      const newName = newNames.get(path);
+      if (newName !== undefined) return { item: null, rename: { direction: 'to', path: newName } };
       const move = moves.get(path);
       const changes = move?.changes ?? patch.byPath.get(path) ?? [];
       const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch.label);
-      return { ...merged, renamed: move && `renamed from ${move.from}` };
+      return { ...merged, rename: move && { direction: 'from', path: move.from } };
     },
   };
 }

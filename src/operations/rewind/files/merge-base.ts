@@ -1,13 +1,13 @@
 // The state that a merge compares both sides with.
 
-import { mergeBases, onlyTheirs } from '../../model/ancestry.ts';
-import { type Change, differences, itemOf, stateAt } from '../../store/changes.ts';
-import { type Checkpoint, type CheckpointId, isPulledBase } from '../../store/entries.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
-import { snapshotOf } from '../../store/snapshot.ts';
-import type { Store } from '../../store/store.ts';
-import { sameItem } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import { mergeBases, onlyTheirs } from '../../../model/ancestry.ts';
+import { type Change, differences, itemOf, stateAt } from '../../../store/changes.ts';
+import { type Checkpoint, type CheckpointId, isPulledBase } from '../../../store/entries.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import { snapshotOf } from '../../../store/snapshot.ts';
+import type { Store } from '../../../store/store.ts';
+import { sameItem } from '../../../store/trees.ts';
+import type { Project } from '../../context.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 
 /** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */

@@ -1,14 +1,14 @@
 // Ignored files stay where they are. When an operation takes away the rule that hid one, it starts to be captured, and
 // can then be published and synced. It may be a secret, so the plan says so.
 
-import { ignoredIn } from '../../adapters/workspace/listing.ts';
-import { childPath, lastName, parentPath } from '../../base/project-paths.ts';
-import type { Change } from '../../store/changes.ts';
-import { rulesFromNotes, type SnapshotView } from '../../store/snapshot.ts';
-import type { Project } from '../context.ts';
-import { listPaths } from '../inspect/digest.ts';
+import { ignoredIn } from '../../../adapters/workspace/listing.ts';
+import { childPath, lastName, parentPath } from '../../../base/project-paths.ts';
+import type { Change } from '../../../store/changes.ts';
+import { rulesFromNotes, type SnapshotView } from '../../../store/snapshot.ts';
+import type { Project } from '../../context.ts';
+import type { PlanNote } from '../codes.ts';
 
-export function noteUncovered({ store, scanner }: Project, now: SnapshotView, files: readonly Change[]): string[] {
+export function noteUncovered({ store, scanner }: Project, now: SnapshotView, files: readonly Change[]): PlanNote[] {
   if (!files.some(({ path }) => /^\.(git|rewind)ignore$/.test(lastName(path)))) return [];
   const planned = new Map(files.map(({ path, after }) => [path, after]));
   const textAfter = (path: string, present: string | undefined): string | undefined => {
@@ -26,7 +26,5 @@ export function noteUncovered({ store, scanner }: Project, now: SnapshotView, fi
   const uncovered = ignoredIn(scanner.root)
     .filter(({ path, isFolder }) => !planned.has(path) && !rulesIn(parentPath(path)).ignores(path, isFolder))
     .map(({ path, isFolder }) => (isFolder ? `${path}/` : path));
-  return uncovered.length === 0
-    ? []
-    : [`No longer ignored afterwards, so git, publish and sync would take: ${listPaths(uncovered)}.`];
+  return uncovered.length === 0 ? [] : [{ kind: 'no-longer-ignored', paths: uncovered }];
 }

@@ -1,0 +1,75 @@
+// The flags that the commands which change files share, and what they ask for.
+
+import { type Command, Option } from 'commander';
+import { UsageError } from '../../base/errors.ts';
+import type { Project } from '../../operations/project.ts';
+import type { Halves, RestoreRequest, RestoreScope } from '../../operations/rewind/request.ts';
+import type { CheckpointId } from '../../store/entries.ts';
+import type { Invocation } from './command.ts';
+
+export interface ConfirmOptions {
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+  readonly force?: boolean;
+  readonly resume: boolean;
+  readonly onlyAgent?: boolean;
+  readonly everything?: boolean;
+}
+
+export interface RestoreOptions extends ConfirmOptions {
+  readonly code?: boolean;
+  readonly conversation?: boolean;
+  readonly inPlace?: boolean;
+}
+
+export function scopeOptions(command: Command): void {
+  command
+    .addOption(new Option('--only-agent', "take back only that conversation's changes").conflicts('everything'))
+    .option('--everything', "take back everyone's changes");
+  confirmOptions(command);
+}
+
+export function confirmOptions(command: Command): void {
+  command
+    .option('--no-resume', 'do not stop or restart the agent')
+    .option('--force', 'go on during a git merge, or while the agent is at work')
+    .option('-y, --yes', 'do not ask')
+    .option('--dry-run', 'stop after showing the plan');
+}
+
+export function restoreOptions(command: Command): void {
+  command
+    .addOption(new Option('--code', 'only the files').conflicts(['conversation', 'inPlace']))
+    .addOption(new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything']))
+    .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
+  scopeOptions(command);
+}
+
+export function scopeOf({ onlyAgent, everything }: ConfirmOptions): RestoreScope | undefined {
+  if (onlyAgent) return 'agent';
+  return everything ? 'everything' : undefined;
+}
+
+function halvesOf({ code, conversation, inPlace }: RestoreOptions): Halves | undefined {
+  if (code) return 'code';
+  if (conversation) return 'conversation';
+  return inPlace ? 'both' : undefined;
+}
+
+export function restoreRequest(
+  { paths, options }: Invocation<RestoreOptions>,
+  project: Project,
+  target: CheckpointId,
+): RestoreRequest {
+  const { conversation, inPlace } = options;
+  if (paths.length > 0 && (conversation || inPlace))
+    throw new UsageError('Paths restore code alone.', 'Leave out the paths, or the conversation flag.');
+  return {
+    kind: 'restore',
+    target,
+    halves: halvesOf(options),
+    scope: scopeOf(options),
+    inPlace,
+    paths: project.paths(paths),
+  };
+}

@@ -1,0 +1,80 @@
+// A plan's notes and obstacles in words.
+
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { describeHead } from '../../adapters/git/repository.ts';
+import type { Failure } from '../../base/errors.ts';
+import { count, headline } from '../../base/text.ts';
+import { listPaths } from '../../operations/inspect/digest.ts';
+import type { Obstacle, PlanNote } from '../../operations/rewind/codes.ts';
+import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
+import type { GitHead } from '../../store/entries.ts';
+import { shortId } from '../../store/entries.ts';
+
+function describePosition(head: GitHead): string {
+  return head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);
+}
+
+const listed = (texts: readonly string[]): string => texts.map((text) => headline(text, 60)).join('; ');
+
+export function describeNote(note: PlanNote): string {
+  switch (note.kind) {
+    case 'narrowed': {
+      const cause =
+        note.cause === 'another-session' ? 'Another session has changed files since' : "git's HEAD has moved";
+      return `${cause}, so only ${note.hasOwner ? "this agent's" : "the rewind's"} changes go back.`;
+    }
+    case 'undoes':
+      return `That was: ${note.description}.`;
+    case 'takes-later-work':
+      return 'This also takes back work that has been done since.';
+    case 'first-capture': {
+      const what = note.paths.length === 1 ? note.paths[0] : count(note.paths.length, 'ignored file');
+      return `That checkpoint is older than the first capture of ${what}, so the state before the agent's first edit is used.`;
+    }
+    case 'no-longer-ignored':
+      return `No longer ignored afterwards, so git, publish and sync would take: ${listPaths(note.paths)}.`;
+    case 'nothing-in-common':
+      return 'The two have no state in common, so every file counts as new on both sides, and none is deleted.';
+    case 'conflict-markers':
+      return 'Where both sides changed the same lines, both versions are written, between conflict markers.';
+    case 'merged-already':
+      return 'These files have that work already. The merge is only recorded, so that the next one starts from here.';
+    case 'files-stay':
+      return `These files become those of ${note.branch}. Its own stay at checkpoint ${shortId(note.tip)}.`;
+    case 'repository-gone':
+      return "The project's .git folder is gone. Checkpoints do not cover it: get it back from a remote or a backup.";
+    case 'head-moved':
+      return `git's HEAD has moved since then, from ${describePosition(note.from)} to ${describePosition(note.to)}, and is not moved back.`;
+    case 'commits-stay':
+      if (note.hasMore) return `These commits stay: ${listed(note.commits)}; and more.`;
+      return `${count(note.commits.length, 'commit')} will stay: ${listed(note.commits)}.`;
+    case 'other-agent-works':
+      return `Another ${note.agent} session is at work here, and is not stopped.`;
+    case 'jobs-end':
+      return `These background jobs end with ${note.agent}: ${listed(note.jobs)}.`;
+    case 'subagent':
+      return 'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.';
+    case 'whole-turn':
+      return `${adapterFor(note.agent).title} can only be cut between turns, so its conversation goes back to before this turn's prompt.`;
+    case 'remote-copy':
+      return `${adapterFor(note.agent).title} syncs sessions to ${note.service}, whose copy may still hold what is cut. A new session is safer.`;
+  }
+}
+
+/** `toForce` is how the app lets the user go on regardless, such as ", or add --force". */
+export function describeObstacle(obstacle: Obstacle, toForce = ''): Failure {
+  const code = obstacle.kind;
+  if (obstacle.kind === 'git-busy') {
+    const { operation } = obstacle;
+    return {
+      code,
+      message: `git is in the middle of a ${operation}.`,
+      hint: `Finish or abort the ${operation}${toForce}.`,
+    };
+  }
+  const cannot = `${obstacle.agent} cannot be stopped from here: ${describeRestartObstacle(obstacle.reason)}.`;
+  if (obstacle.kind === 'agent-working')
+    return { code, message: `The agent is in mid-turn, and ${cannot}`, hint: `Interrupt it first${toForce}.` };
+  const message = `A transcript is only rewritten once its agent has stopped, and ${cannot}`;
+  return { code, message, hint: `Quit ${obstacle.agent}, then try again.` };
+}

@@ -1,0 +1,82 @@
+// What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
+
+import { count, headline } from '../../base/text.ts';
+import type { Resumption } from '../../operations/rewind/codes.ts';
+import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
+import { changesNothing } from '../../operations/rewind/plan.ts';
+import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
+import { startsFromNow } from '../../operations/rewind/request.ts';
+import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
+import { describeLeft, mergesFiles } from './files.ts';
+
+function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
+  if (startsFromNow(request)) return 'Forks the conversation here';
+  if (kind === 'switch') return `Leaves this conversation for that of ${branch}`;
+  const turns = count(abandons.length, 'turn');
+  if (method === 'switch' || method === 'put-back')
+    return `Returns to the conversation as it was${abandons.length > 0 ? `, leaving ${turns} behind` : ''}`;
+  const drops = abandons.length > 0 ? `Drops ${turns}` : 'Cuts the conversation there';
+  if (method === 'fresh') return `${drops}, which leaves a fresh session`;
+  return method === 'in-place' ? `${drops} from the transcript itself, after a backup` : drops;
+}
+
+function filledIn({ conversation, digest }: Plan): string {
+  if (conversation?.prompt) return ' with that prompt ready to edit';
+  return digest ? ' with a digest of that work filled in, unsent' : '';
+}
+
+export function summarise(plan: Plan): string {
+  const { conversation, agent } = plan;
+  if (changesNothing(plan)) return 'Nothing would change.';
+  const start = conversation ? conversationWords(conversation, plan) : 'Leaves the conversation as it is';
+  const name = agent?.process.agent;
+  if (agent?.action === 'restart') {
+    const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
+    return `${start}, and restarts ${name} in pane ${agent.terminal.label}${filledIn(plan)}.${warning}`;
+  }
+  if (!conversation) return plan.owner || agent ? `${start}.` : '';
+  if (!agent?.reason) return `${start}. Afterwards run \`rewind-tui resume\`.`;
+  return `${start}. ${name} is not restarted, because ${describeRestartObstacle(agent.reason)}. Afterwards quit it and run \`rewind-tui resume\`.`;
+}
+
+export function summariseOutcome({ written, deleted, conversation, conflicts }: Outcome, plan: Plan): string {
+  const parts = [
+    plan.branch && `now on ${plan.branch}`,
+    written.length > 0 && `${mergesFiles(plan) ? 'changed' : 'restored'} ${count(written.length, 'file')}`,
+    deleted.length > 0 && `deleted ${count(deleted.length, 'file')}`,
+    conversation && 'moved the conversation',
+    conflicts.length > 0 && `${count(conflicts.length, 'conflict')} to resolve: ${headline(conflicts.join(', '), 200)}`,
+  ].filter(Boolean);
+  const text = parts.join(', ') || 'no file changed';
+  return `${text[0]?.toUpperCase()}${text.slice(1)}.`;
+}
+
+function describeResumption(resumption: Resumption): string {
+  const { agent } = resumption;
+  switch (resumption.kind) {
+    case 'still-running':
+      return `${agent} is still running on that session.`;
+    case 'not-restarted':
+      return `Quit ${agent} if it is running, and run \`rewind-tui resume\`.`;
+    case 'digest-waits':
+      return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
+    case 'restart-failed':
+      return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
+    case 'restarted':
+      return `${agent} is running again in pane ${resumption.pane}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
+    case 'restarted-with-buffer':
+      return `${agent} is running again in pane ${resumption.pane}. The prompt is in the ${resumption.buffer}.`;
+  }
+}
+
+/** The files that the plan meant to write, and that could not be written. */
+export const failedWrites = ({ kept }: Outcome): LeftFile[] =>
+  kept.filter(({ reason }) => reason.kind === 'write-failed');
+
+/** What the user should know, or do next. */
+export function outcomeNotes(outcome: Outcome): string[] {
+  const failures = failedWrites(outcome).map(
+    ({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`,
+  );
+  return outcome.resumption ? [...failures, describeResumption(outcome.resumption)] : failures;
+}

@@ -1,0 +1,257 @@
+// The one door for the command line, the browser and MCP. Each method hands over to the operation that does the work.
+// Those that few commands need are imported when they are called, so that the others do not pay for loading them.
+
+import type { Utterance } from '../adapters/agents/turn.ts';
+import type { Progress } from '../adapters/workspace/scanner.ts';
+import type { Config } from '../base/config/settings.ts';
+import type { Host } from '../base/host.ts';
+import type { RunResult } from '../base/programs.ts';
+import { isSelected } from '../base/project-paths.ts';
+import { take } from '../base/sequences.ts';
+import type { BranchNode } from '../model/branch-tree.ts';
+import { branchTree } from '../model/branch-tree.ts';
+import { findConversation, nthLastPrompt } from '../model/conversations.ts';
+import type { LogEntry, LogFilter } from '../model/log.ts';
+import { listCheckpoints } from '../model/log.ts';
+import { resolveReference } from '../model/references.ts';
+import type { ChangedFile } from '../model/renames.ts';
+import { withRenames } from '../model/renames.ts';
+import type { Span } from '../model/spans.ts';
+import { changesOf } from '../model/spans.ts';
+import type { Change } from '../store/changes.ts';
+import { comparison } from '../store/changes.ts';
+import type { Anchor, Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Skipped, Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import type { Summary } from '../store/summary.ts';
+import { currentBranch } from '../store/summary.ts';
+import * as pins from './capture/pins.ts';
+import type { SaveOptions } from './capture/save.ts';
+import { saveCheckpoint } from './capture/save.ts';
+import { takeSnapshot } from './capture/take-snapshot.ts';
+import type { Project as Context } from './context.ts';
+import { findStore, openOrCreateProject, projectOf, projectPaths, requireStore } from './context.ts';
+import { Follower } from './inspect/follower.ts';
+import type { Level } from './inspect/levels.ts';
+import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
+import type { LineCounts } from './inspect/line-diff.ts';
+import { countLines, diffContent } from './inspect/line-diff.ts';
+import { patchOf } from './inspect/patch.ts';
+import { searchCheckpoints } from './inspect/search.ts';
+import type { Shown } from './inspect/show.ts';
+import { showCheckpoint, skippedIn } from './inspect/show.ts';
+import { deleteBranch } from './rewind/branches.ts';
+import { executeDetached } from './rewind/detached.ts';
+import { execute } from './rewind/execute.ts';
+import type { Outcome, Plan } from './rewind/plan.ts';
+import { planOperation } from './rewind/planner.ts';
+import { presentConversation } from './rewind/present-conversation.ts';
+import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
+import { resumeLaunch } from './rewind/resume.ts';
+import type { Sharing } from './sharing.ts';
+import type { CleanUp } from './upkeep/gc.ts';
+import type { Worktrees } from './worktrees/index.ts';
+
+type OnProgress = (progress: Progress) => void;
+
+/** The names that references can use, and the state of the journal's end. */
+export type Names = Pick<Summary, 'pins' | 'branches' | 'worktrees' | 'worktree' | 'checkpoints'> & {
+  readonly currentBranch: string;
+};
+
+export class Project {
+  readonly host: Host;
+  readonly #store: Store;
+  #opened: Context | undefined;
+
+  private constructor(host: Host, store: Store) {
+    this.host = host;
+    this.#store = store;
+  }
+
+  /** The project that the working directory is in, if it has a store. */
+  static find(host: Host): Project | null {
+    const store = findStore(host);
+    return store && new Project(host, store);
+  }
+
+  static open(host: Host): Project {
+    return new Project(host, requireStore(host));
+  }
+
+  static openOrCreate(host: Host): Project {
+    const context = openOrCreateProject(host);
+    const project = new Project(host, context.store);
+    project.#opened = context;
+    return project;
+  }
+
+  /** A picture of the project that is kept current. There need be no store yet. */
+  static follow(host: Host): Follower {
+    return new Follower(host);
+  }
+
+  get root(): string {
+    return this.#store.project;
+  }
+
+  get config(): Config {
+    return this.#context.config;
+  }
+
+  /** The settings are read on first use, so that a mistake in them does not keep anyone from reading the log. */
+  get #context(): Context {
+    this.#opened ??= projectOf(this.host, this.#store);
+    return this.#opened;
+  }
+
+  // Naming things
+
+  names(): Names {
+    const summary = this.#store.summary();
+    const { pins, branches, worktrees, worktree, checkpoints } = summary;
+    return { pins, branches, worktrees, worktree, checkpoints, currentBranch: currentBranch(summary) };
+  }
+
+  /** The checkpoint that any reference names. For `ws:NAME`, one is taken of that worktree. */
+  async resolve(reference: string): Promise<Checkpoint> {
+    if (!reference.startsWith('ws:')) return resolveReference(this.#store, reference, this.host.now());
+    return (await import('./worktrees/worktrees.ts')).takeIn(this.#context, reference.slice('ws:'.length));
+  }
+
+  /** Paths as typed, as paths in the project. */
+  paths(typed: readonly string[]): string[] {
+    return projectPaths(this.host, this.root, typed);
+  }
+
+  /** The conversation of a session that the user has named, or else the one that they must mean. */
+  conversation(session?: string): string | undefined {
+    return session === undefined ? presentConversation(this.host, this.#store) : findConversation(this.#store, session);
+  }
+
+  nthLastPrompt(conversation: string | undefined, nth: number): Checkpoint {
+    return nthLastPrompt(this.#store, conversation, nth);
+  }
+
+  // Reading
+
+  log(filter: LogFilter, most = Infinity): LogEntry[] {
+    return [...take(listCheckpoints(this.#store, filter), most)];
+  }
+
+  search(query: string): LogEntry[] {
+    return searchCheckpoints(this.#store, query);
+  }
+
+  show(checkpoint: Checkpoint): Shown {
+    return showCheckpoint(this.#context, checkpoint);
+  }
+
+  skipped(checkpoint: Checkpoint): Skipped[] {
+    return skippedIn(this.#store, checkpoint);
+  }
+
+  branches(): BranchNode[] {
+    return branchTree(this.#store);
+  }
+
+  /** By default at the latest work, which for an agent that has just started is the work before its own session. */
+  async stateOfWork(level: Level, at?: Checkpoint): Promise<string> {
+    const target = at ?? beforeFreshSession(this.host, this.#store) ?? (await this.resolve('HEAD'));
+    return stateOfWork(this.#store, target, level);
+  }
+
+  /** The whole turn at an anchor, or null if no transcript has it. */
+  turnAt(anchor: Anchor): Utterance[] | null {
+    return this.#context.transcripts.turnAt(anchor);
+  }
+
+  // Comparing
+
+  diff(from: Snapshot, to: Snapshot | 'now', paths: readonly string[] = []): Change[] {
+    const changes = comparison(this.#store, from, to === 'now' ? takeSnapshot(this.#context) : to);
+    return changes.filter(({ path }) => isSelected(path, paths));
+  }
+
+  changesOf(work: { readonly spans: readonly Span[] }): Change[] {
+    return changesOf(this.#store, work);
+  }
+
+  withRenames(changes: readonly Change[]): ChangedFile[] {
+    return withRenames(this.#store, changes);
+  }
+
+  /** With `binary` it is a patch that `git apply` takes, and without it one for people to read. */
+  patch(changes: readonly Change[], binary: boolean): Buffer {
+    return patchOf(this.host, this.#store, changes, binary);
+  }
+
+  content(change: Change): ReturnType<typeof diffContent> {
+    return diffContent(this.host, this.#store, change);
+  }
+
+  countLines(change: Change): LineCounts {
+    return countLines(this.host, this.#store, change);
+  }
+
+  // Changing
+
+  save(options?: SaveOptions): Promise<Checkpoint> {
+    return saveCheckpoint(this.#context, options);
+  }
+
+  /** How many files the last scan of this process found. */
+  get filesScanned(): number {
+    return this.#context.scanner.root?.files ?? 0;
+  }
+
+  pin(name: string, checkpoint: CheckpointId): Promise<void> {
+    return pins.pin(this.#context, name, checkpoint);
+  }
+
+  unpin(name: string): Promise<CheckpointId> {
+    return pins.unpin(this.#context, name);
+  }
+
+  deleteBranch(name: string): Promise<CheckpointId> {
+    return deleteBranch(this.#context, name);
+  }
+
+  plan(request: OperationRequest, options?: ExecutionOptions): Plan {
+    return planOperation(this.#context, request, options);
+  }
+
+  /** A plan that stops an agent runs in a process of its own, because this one may be that agent's child. */
+  execute(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
+    if (plan.agent?.action === 'restart') return this.executeDetached(plan, onProgress);
+    return execute(this.#context, plan, onProgress);
+  }
+
+  /** It is carried through even if this process ends meanwhile. */
+  executeDetached(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
+    return executeDetached(this.host, plan, onProgress);
+  }
+
+  /** How to start the agent on the conversation that was last rewound. */
+  resumeLaunch(): ReturnType<typeof resumeLaunch> {
+    return resumeLaunch(this.#store);
+  }
+
+  async collectGarbage(dryRun = false): Promise<CleanUp> {
+    const { collectGarbage, foreseeCleanUp } = await import('./upkeep/gc.ts');
+    return dryRun ? foreseeCleanUp(this.#context) : collectGarbage(this.#context);
+  }
+
+  /** Runs a git command that only reads, on the store's readable history. */
+  async readHistory(args: readonly string[], isColoured: boolean): Promise<RunResult> {
+    return (await import('./inspect/git-history/read.ts')).readHistory(this.#context, args, isColoured);
+  }
+
+  async worktrees(): Promise<Worktrees> {
+    return new (await import('./worktrees/index.ts')).Worktrees(this.#context);
+  }
+
+  async sharing(): Promise<Sharing> {
+    return new (await import('./sharing.ts')).Sharing(this.#context);
+  }
+}

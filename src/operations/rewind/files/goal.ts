@@ -1,0 +1,138 @@
+// The code half of a plan, from a goal that is plain data.
+
+import { sameHead } from '../../../adapters/git/repository.ts';
+import type { Claim } from '../../../model/attribution.ts';
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { CheckpointId } from '../../../store/entries.ts';
+import { isLocal } from '../../../store/entries.ts';
+import { DamagedObject } from '../../../store/objects.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import { takeSnapshot } from '../../capture/take-snapshot.ts';
+import type { Project } from '../../context.ts';
+import type { PlanNote } from '../codes.ts';
+import { gitNotes } from '../git-notes.ts';
+import type { FilesPlan } from '../plan.ts';
+import type { Present } from '../present.ts';
+import { observe, observeTowards, ownershipSince } from '../present.ts';
+import type { RestoreScope } from '../request.ts';
+import { FilesPlanner } from './files-planner.ts';
+import { mergingStrategy, patchFor } from './merging.ts';
+import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
+
+/** The files go back to how they were at a checkpoint. */
+export interface ReturnGoal {
+  readonly kind: 'return';
+  readonly target: CheckpointId;
+  readonly owner: string | undefined;
+  /** `narrow-if-shared` is everything, unless that would take others' work with it. */
+  readonly scope: RestoreScope | 'narrow-if-shared';
+  readonly paths: readonly string[];
+  /** The user has typed the paths, so one that is nowhere to be found is a mistake. */
+  readonly checksPaths?: boolean;
+  readonly isReversal?: boolean;
+}
+
+/** Changes that were made earlier or elsewhere are merged into the present files. */
+export type MergeGoal = { readonly target: CheckpointId; readonly paths: readonly string[] } & (
+  | { readonly kind: 'revert' | 'pick' }
+  | { readonly kind: 'merge'; readonly base: Snapshot | undefined; readonly label: string }
+);
+
+export type FileGoal = ReturnGoal | MergeGoal;
+
+export function wholeReturn(target: CheckpointId, owner: string | undefined): ReturnGoal {
+  return { kind: 'return', target, owner, scope: 'everything', paths: [] };
+}
+
+export interface PlannedFiles {
+  readonly plan: FilesPlan;
+  readonly notes: readonly PlanNote[];
+  readonly present: Present;
+}
+
+function planMerge(
+  project: Project,
+  goal: MergeGoal,
+  except: readonly string[],
+  stopped: readonly Claim[],
+): PlannedFiles {
+  const patch = patchFor(project.store, goal);
+  const { present, alsoCaptured } = observeTowards(project, patch.towards, stopped);
+  const strategy = mergingStrategy(project, patch, present.snapshot);
+  const { notes, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
+    paths: goal.paths,
+    except,
+  }).plan();
+  const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
+  return {
+    plan: { ...planned, onlyAgent: false, alsoCaptured },
+    notes: hasMarkers ? [{ kind: 'conflict-markers' }, ...notes] : notes,
+    present,
+  };
+}
+
+function planReturn(
+  project: Project,
+  goal: ReturnGoal,
+  except: readonly string[],
+  stopped: readonly Claim[],
+): PlannedFiles {
+  const { store } = project;
+  const { owner, scope, paths } = goal;
+  const target = requireCheckpoint(store, goal.target);
+  const { present, alsoCaptured } = observeTowards(project, target, stopped);
+  if (goal.checksPaths) checkPathsExist(store, target, paths);
+  const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);
+  const ownership = ownershipSince(project, since, present, owner);
+  const hasHeadMoved = target.git !== undefined && present.git !== undefined && !sameHead(target.git, present.git);
+  const isNarrowed = scope === 'narrow-if-shared' && (ownership.othersWorked || hasHeadMoved);
+  const onlyAgent = isNarrowed || scope === 'agent';
+  const strategy = returningStrategy(project, target, present.snapshot, ownership, onlyAgent);
+  const { notes: aboutFiles, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
+    paths,
+    except,
+  }).plan();
+
+  const notes: PlanNote[] = [];
+  const changed = planned.files.map(({ path }) => path);
+  if (isNarrowed)
+    notes.push({
+      kind: 'narrowed',
+      cause: ownership.othersWorked ? 'another-session' : 'head-moved',
+      hasOwner: owner !== undefined,
+    });
+  if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
+  notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
+  if (isLocal(target)) notes.push(...gitNotes(project, target.git, present.git));
+  return { plan: { ...planned, onlyAgent, alsoCaptured }, notes, present };
+}
+
+function planOnce(
+  project: Project,
+  goal: FileGoal | null,
+  except: readonly string[],
+  stopped: readonly Claim[],
+): PlannedFiles {
+  if (goal?.kind === 'return') return planReturn(project, goal, except, stopped);
+  if (goal) return planMerge(project, goal, except, stopped);
+  const plan = { files: [], folders: [], kept: [], onlyAgent: false, alsoCaptured: [] };
+  return { plan, notes: [], present: observe(project, [], stopped) };
+}
+
+/** `stopped` has the claims of an agent that we have just stopped, since it was at work until then. */
+export function planFiles(
+  project: Project,
+  goal: FileGoal | null,
+  except: readonly string[] = [],
+  stopped: readonly Claim[] = [],
+): PlannedFiles {
+  try {
+    return planOnce(project, goal, except, stopped);
+  } catch (error) {
+    if (!(error instanceof DamagedObject)) throw error;
+    // If the project still has what the store has lost, reading every file again mends it.
+    project.scanner.distrust();
+    takeSnapshot(project);
+    return planOnce(project, goal, except, stopped);
+  }
+}

@@ -1,0 +1,45 @@
+// What a revert, a merge or a pick wants each file to become.
+
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { runsOf, spansByPath } from '../../../model/spans.ts';
+import { storyOf } from '../../../model/story.ts';
+import { reversed } from '../../../store/changes.ts';
+import { shortId } from '../../../store/entries.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import { snapshotOf } from '../../../store/snapshot.ts';
+import type { Store } from '../../../store/store.ts';
+import type { Project } from '../../context.ts';
+import type { MergeGoal } from './goal.ts';
+import { patchSince } from './merge-base.ts';
+import type { Patch } from './patcher.ts';
+import { patcherOf } from './patcher.ts';
+import type { Strategy } from './strategy.ts';
+import { decisionFor } from './strategy.ts';
+
+export function patchFor(store: Store, goal: MergeGoal): Patch {
+  const target = requireCheckpoint(store, goal.target);
+  if (goal.kind === 'merge') return patchSince(store, goal.base ?? store.snapshots.empty(), target, goal.label);
+  const label = `${goal.kind} of ${shortId(target.id)}`;
+  const { spans } = storyOf(store, target);
+  const runs = [...spansByPath(store, spans)].map(([path, own]) => [path, runsOf(store, path, own)] as const);
+  const start = spans[0]?.from ?? target;
+  const end = spans.at(-1)?.to ?? target;
+  if (goal.kind === 'pick') return { byPath: new Map(runs), from: start, towards: end, label };
+  return { byPath: new Map(runs.map(([path, own]) => [path, reversed(own)])), from: end, towards: start, label };
+}
+
+export function mergingStrategy(project: Project, patch: Patch, present: Snapshot): Strategy {
+  const { skipped } = project.store.snapshots.view(patch.towards).extra;
+  const patcher = patcherOf(project, patch, present);
+  return {
+    target: snapshotOf(patch.towards),
+    isWhole: false,
+    isMerging: true,
+    paths: () => [...patcher.paths, ...skipped.keys()].filter(Boolean),
+    decide(path, now) {
+      const cause = skipped.get(path);
+      if (cause) return { kind: 'leave', reason: { kind: 'not-captured', cause } };
+      return decisionFor(patcher.apply(path), now, []);
+    },
+  };
+}

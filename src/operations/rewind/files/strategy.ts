@@ -1,0 +1,38 @@
+// What an operation wants each file to become. `files-planner.ts` decides what of that is safe.
+
+import type { Party } from '../../../model/ownership.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import type { Item } from '../../../store/trees.ts';
+import { sameItem } from '../../../store/trees.ts';
+import type { LeftReason } from '../codes.ts';
+import type { PlannedFile } from '../plan.ts';
+import type { Patched } from './patcher.ts';
+
+export type Decision =
+  | ({ readonly kind: 'write' } & Pick<PlannedFile, 'after' | 'parties' | 'rename' | 'conflict'>)
+  | { readonly kind: 'leave'; readonly reason: LeftReason }
+  /** The file is as it should be, and there is nothing to say. */
+  | { readonly kind: 'unchanged' };
+
+export const UNCHANGED: Decision = { kind: 'unchanged' };
+
+export interface Strategy {
+  /** The snapshot that the files move towards. */
+  readonly target: Snapshot;
+  /** They go all the way there, folders included. */
+  readonly isWhole: boolean;
+  /** It merges changes into the present files, so whatever is in a file's way is a conflict. */
+  readonly isMerging: boolean;
+  /** The paths to ask about, given those that differ from the target. */
+  paths(differing: readonly string[]): Iterable<string>;
+  decide(path: string, now: Item | null): Decision;
+}
+
+export function decisionFor(
+  { item, conflict, rename }: Patched,
+  now: Item | null,
+  parties: readonly Party[],
+): Decision {
+  if (!sameItem(item, now)) return { kind: 'write', after: item, parties, rename, conflict };
+  return conflict ? { kind: 'leave', reason: { kind: 'conflict', conflict } } : UNCHANGED;
+}

@@ -1,0 +1,31 @@
+// Starts a branch, at the present or at a checkpoint. The journal records it as a switch to a new name.
+
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Project } from '../../context.ts';
+import { checkNewBranch } from '../branches.ts';
+import { wholeReturn } from '../files/goal.ts';
+import { describeTarget } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import { planForkAtEnd } from '../plan-conversation.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { BranchRequest } from '../request.ts';
+import { conversationIfPossible } from './restore.ts';
+
+export function proposeBranch(project: Project, { name, from }: BranchRequest): Proposal {
+  const { host, store } = project;
+  checkNewBranch(store, name);
+  const owner = presentConversation(host, store);
+  const target = from && requireCheckpoint(store, from);
+  const what = `the branch ${name}${target ? ` from ${describeTarget(target)}` : ''}`;
+  return {
+    kind: 'switch',
+    target: from ?? null,
+    title: `Start ${what}`,
+    done: `Started ${what}`,
+    owner,
+    branch: name,
+    goal: from ? wholeReturn(from, owner) : null,
+    conversation: target ? conversationIfPossible(project, target) : planForkAtEnd(project, owner),
+    notes: [],
+  };
+}

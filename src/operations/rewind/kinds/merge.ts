@@ -1,0 +1,36 @@
+// Merges another branch, a worktree or work from elsewhere into the present files.
+
+import { onlyTheirs } from '../../../model/ancestry.ts';
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { changesBetween } from '../../../store/changes.ts';
+import { currentBranch } from '../../../store/summary.ts';
+import type { Project } from '../../context.ts';
+import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
+import { mergeBase } from '../files/merge-base.ts';
+import type { Proposal } from '../plan.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { MergeRequest } from '../request.ts';
+
+export function proposeMerge(project: Project, { tip: id, name }: MergeRequest): Proposal {
+  const { host, store } = project;
+  const tip = requireCheckpoint(store, id);
+  const base = mergeBase(project, id);
+  const changes = changesBetween(store, base ?? store.snapshots.empty(), tip);
+  const work = onlyTheirs(store, store.summary().head?.id, id);
+  // A worktree's turns are in its own store, so its checkpoint here carries what was said in them.
+  const said = work.findLast(({ origin }) => origin?.startsWith('ws:'))?.context;
+  const told = said ? [said] : askedAndConcluded(store, work);
+  return {
+    kind: 'merge',
+    target: id,
+    title: `Merge ${name} into ${currentBranch(store.summary())}`,
+    done: `Merged ${name}`,
+    owner: presentConversation(host, store),
+    goal: { kind: 'merge', target: id, base, label: name, paths: [] },
+    conversation: null,
+    digest: digestOf(`I have merged the work of "${name}" into these files.`, told, changes),
+    // If both sides made the same change, the next merge has to know that, or it would miss that change being undone.
+    isAlwaysRecorded: changes.length > 0,
+    notes: base ? [] : [{ kind: 'nothing-in-common' }],
+  };
+}

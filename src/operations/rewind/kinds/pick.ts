@@ -1,0 +1,26 @@
+// Applies one turn or step from another attempt to the present files.
+
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { storyOf } from '../../../model/story.ts';
+import type { Project } from '../../context.ts';
+import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
+import { quoted } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { PickRequest } from '../request.ts';
+
+export function proposePick({ host, store }: Project, { target }: PickRequest): Proposal {
+  const { subject, turn, reply, changes } = storyOf(store, requireCheckpoint(store, target));
+  const told = askedAndConcluded(store, turn ? [turn] : [], reply);
+  return {
+    kind: 'pick',
+    target,
+    title: `Pick ${quoted(subject.description)}`,
+    done: `Picked ${quoted(subject.description)}`,
+    owner: presentConversation(host, store),
+    goal: { kind: 'pick', target, paths: [] },
+    conversation: null,
+    digest: digestOf('I have applied work from another attempt to these files.', told, changes),
+    notes: [],
+  };
+}

@@ -1,0 +1,21 @@
+// Resumes a conversation from before any recording, just before one of its prompts. No file changes.
+
+import type { Project } from '../../context.ts';
+import { quoted } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import { planFork } from '../plan-conversation.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { ReopenRequest } from '../request.ts';
+
+export function proposeReopen(project: Project, { anchor, prompt }: ReopenRequest): Proposal {
+  return {
+    kind: 'restore',
+    target: null,
+    title: `Rewind to before ${quoted(prompt)}`,
+    done: `Rewound conversation to before ${quoted(prompt)}`,
+    owner: presentConversation(project.host, project.store),
+    goal: null,
+    conversation: planFork(project, anchor.session, anchor, prompt),
+    notes: [],
+  };
+}

@@ -1,0 +1,69 @@
+// Goes back to a checkpoint: the files, the conversation or both.
+
+import { Refusal } from '../../../base/errors.ts';
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import { isLocal } from '../../../store/entries.ts';
+import type { Project } from '../../context.ts';
+import { describeTarget } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import type { ConversationPlan } from '../plan-conversation.ts';
+import { planConversation } from '../plan-conversation.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { RestoreRequest } from '../request.ts';
+
+/** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
+export function conversationIfPossible(project: Project, target: Checkpoint): ConversationPlan | null {
+  if (!target.anchor) return null;
+  try {
+    return planConversation(project, target);
+  } catch (error) {
+    // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
+    if (error instanceof Refusal && (target.trigger === 'manual' || !isLocal(target))) return null;
+    throw error;
+  }
+}
+
+function conversationHalf(project: Project, target: Checkpoint, request: RestoreRequest): ConversationPlan | null {
+  const { halves, paths = [], inPlace } = request;
+  if (halves === 'code') return null;
+  if (halves) return planConversation(project, target, { inPlace });
+  const plan = paths.length > 0 ? null : conversationIfPossible(project, target);
+  return plan?.isUnchanged ? null : plan;
+}
+
+/** What is rewound, as in "Rewound code to …". It is empty for both halves. */
+function halfInWords(hasCode: boolean, hasConversation: boolean, paths: readonly string[]): string {
+  if (hasCode && hasConversation) return '';
+  if (paths.length === 1 && paths[0]) return `${paths[0]} `;
+  return hasCode ? 'code ' : 'conversation ';
+}
+
+export function proposeRestore(project: Project, request: RestoreRequest): Proposal {
+  const { host, store } = project;
+  const { halves, scope, paths = [] } = request;
+  const target = requireCheckpoint(store, request.target);
+  const owner = isLocal(target) ? target.conversation : presentConversation(host, store);
+  const conversation = conversationHalf(project, target, request);
+  const hasCode = halves !== 'conversation';
+  const hasAgent = isLocal(target) && owner !== undefined;
+  if (hasCode && scope === 'agent' && !hasAgent) {
+    throw new Refusal(
+      "That checkpoint belongs to no conversation here, so no changes are its agent's.",
+      'Leave out --only-agent.',
+    );
+  }
+  const byDefault = hasAgent && paths.length === 0 ? 'narrow-if-shared' : 'everything';
+  return {
+    kind: 'restore',
+    target: target.id,
+    title: `Rewind to ${describeTarget(target)}`,
+    done: `Rewound ${halfInWords(hasCode, conversation !== null, paths)}to ${describeTarget(target)}`,
+    owner,
+    goal: hasCode
+      ? { kind: 'return', target: target.id, owner, scope: scope ?? byDefault, paths, checksPaths: true }
+      : null,
+    conversation,
+    notes: [],
+  };
+}

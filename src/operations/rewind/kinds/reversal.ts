@@ -1,0 +1,76 @@
+// Undo and redo. Each goes back to the safety checkpoint of the operation that it takes back, and as far as that one
+// went: the same halves, and the same paths.
+
+import { Refusal } from '../../../base/errors.ts';
+import { checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
+import { promptsSince } from '../../../model/conversations.ts';
+import type { Checkpoint, CheckpointId, OperationKind } from '../../../store/entries.ts';
+import { branchOf } from '../../../store/entries.ts';
+import type { Store } from '../../../store/store.ts';
+import type { Undoable } from '../../../store/summary.ts';
+import { currentBranch } from '../../../store/summary.ts';
+import type { Project } from '../../context.ts';
+import type { PlanNote } from '../codes.ts';
+import { nounOf } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import { planConversation } from '../plan-conversation.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { ReversalRequest } from '../request.ts';
+
+export function lastReversible(store: Store, kind: ReversalRequest['kind']): Undoable {
+  const last = store.summary()[kind].at(-1);
+  if (last) return last;
+  if (kind === 'undo')
+    throw new Refusal('There is no rewind to undo.', "To take back the agent's last turn, run `rewind-tui back`.");
+  throw new Refusal('There is nothing to redo.', 'Redo repeats a rewind that `rewind-tui undo` took back.');
+}
+
+export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
+  kind === 'undo' ? `Undo the last ${nounOf(last)}` : 'Redo what was undone';
+
+/** The last operation may have been another session's, or long ago, so the plan says which it was. */
+function whatIsUndone(store: Store, safety: CheckpointId): PlanNote[] {
+  const completion = checkpointsSince(store, safety).find(({ completes }) => completes?.safety === safety);
+  return completion ? [{ kind: 'undoes', description: completion.description }] : [];
+}
+
+function ownerOf({ host, store }: Project, last: Undoable, safety: Checkpoint): string | undefined {
+  const wentOn = last.conversation ? last.leadsTo : undefined;
+  if (last.branch === undefined) return wentOn ?? safety.conversation;
+  // A branch that is left keeps the conversation that was last at work on it.
+  return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? presentConversation(host, store);
+}
+
+export function proposeReversal(project: Project, { kind, scope }: ReversalRequest): Proposal {
+  const { store } = project;
+  const last = lastReversible(store, kind);
+  const safety = requireCheckpoint(store, last.safety);
+  const owner = ownerOf(project, last, safety);
+  const { paths = [] } = last;
+  const changesBranch = last.branch !== undefined;
+  // A return to another branch always brings that branch's files, or the present ones would become them.
+  const hasCode = last.code || changesBranch;
+  const byDefault = changesBranch || paths.length > 0 ? 'everything' : 'narrow-if-shared';
+  const goal = {
+    kind: 'return',
+    target: safety.id,
+    owner,
+    scope: scope ?? (last.onlyAgent ? 'agent' : byDefault),
+    paths,
+    isReversal: true,
+  } as const;
+  const leadsElsewhere = changesBranch && branchOf(safety) !== currentBranch(store.summary());
+  return {
+    kind,
+    target: safety.id,
+    title: reversalTitle(kind, last.kind),
+    done: kind === 'undo' ? `Undid the ${nounOf(last.kind)}` : 'Redid what was undone',
+    owner,
+    branch: leadsElsewhere ? branchOf(safety) : undefined,
+    goal: hasCode ? goal : null,
+    conversation: last.conversation && safety.anchor ? planConversation(project, safety, { isReversal: true }) : null,
+    // With nothing left to change it still runs, so that the next one reaches the operation before it.
+    isAlwaysRecorded: true,
+    notes: kind === 'undo' ? whatIsUndone(store, safety.id) : [],
+  };
+}

@@ -1,0 +1,23 @@
+// Takes back one turn or step, and keeps all that came later.
+
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { subjectOf } from '../../../model/story.ts';
+import type { Project } from '../../context.ts';
+import { quoted } from '../names.ts';
+import type { Proposal } from '../plan.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { RevertRequest } from '../request.ts';
+
+export function proposeRevert({ host, store }: Project, { target, paths = [] }: RevertRequest): Proposal {
+  const work = quoted(subjectOf(store, requireCheckpoint(store, target)).description);
+  return {
+    kind: 'revert',
+    target,
+    title: `Revert ${work}, and keep later work`,
+    done: `Reverted ${work}`,
+    owner: presentConversation(host, store),
+    goal: { kind: 'revert', target, paths },
+    conversation: null,
+    notes: [],
+  };
+}

@@ -1,0 +1,50 @@
+// Leaves the present branch for another, with its files and its conversation.
+
+import { Refusal } from '../../../base/errors.ts';
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import { currentBranch } from '../../../store/summary.ts';
+import { takeSnapshot } from '../../capture/take-snapshot.ts';
+import type { Project } from '../../context.ts';
+import { findBranch } from '../branches.ts';
+import type { PlanNote } from '../codes.ts';
+import { wholeReturn } from '../files/goal.ts';
+import type { Proposal } from '../plan.ts';
+import { planConversation } from '../plan-conversation.ts';
+import { presentConversation } from '../present-conversation.ts';
+import type { SwitchRequest } from '../request.ts';
+import { conversationIfPossible } from './restore.ts';
+
+function filesStayNotes(project: Project, branch: string, tip: Checkpoint): PlanNote[] {
+  return takeSnapshot(project).tree === tip.tree ? [] : [{ kind: 'files-stay', branch, tip: tip.id }];
+}
+
+export function proposeSwitch(project: Project, { branch, conversationOnly }: SwitchRequest): Proposal {
+  const { host, store } = project;
+  const found = findBranch(store, branch);
+  if (found.origin)
+    throw new Refusal(
+      `${branch} is from elsewhere.`,
+      `Run \`rewind-tui branch create NAME ${branch}\` to work on it here.`,
+    );
+  if (branch === currentBranch(store.summary()))
+    throw new Refusal(`This is the branch ${branch} already.`, 'Run `rewind-tui branch list` to see the others.');
+  const tip = requireCheckpoint(store, found.tip);
+  const owner = presentConversation(host, store);
+  const common = {
+    kind: 'switch',
+    target: tip.id,
+    title: `Switch to ${branch}`,
+    done: `Switched to ${branch}`,
+    owner,
+    branch,
+  } as const;
+  if (conversationOnly)
+    return {
+      ...common,
+      goal: null,
+      conversation: planConversation(project, tip),
+      notes: filesStayNotes(project, branch, tip),
+    };
+  return { ...common, goal: wholeReturn(tip.id, owner), conversation: conversationIfPossible(project, tip), notes: [] };
+}

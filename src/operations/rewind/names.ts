@@ -1,0 +1,15 @@
+// The parts from which operations are named. Those names are kept in the journal, as descriptions.
+
+import { headline } from '../../base/text.ts';
+import { type Checkpoint, type OperationKind, shortId } from '../../store/entries.ts';
+
+export const nounOf = (kind: OperationKind): string => (kind === 'restore' ? 'rewind' : kind);
+
+export const quoted = (text: string): string => `"${headline(text, 70)}"`;
+
+/** A checkpoint as the end of the sentence "Rewind to …". */
+export function describeTarget({ id, trigger, description }: Checkpoint): string {
+  if (trigger === 'prompt') return `before ${quoted(description)}`;
+  if (trigger === 'pre-tool') return `before ${headline(description, 70)}`;
+  return `${shortId(id)} (${headline(description, 60)})`;
+}

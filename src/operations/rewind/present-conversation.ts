@@ -1,0 +1,87 @@
+// The conversation that is meant when none is named.
+
+import { ADAPTERS } from '../../adapters/agents/registry.ts';
+import { paneOf, Tmux } from '../../adapters/terminals/tmux.ts';
+import { Refusal } from '../../base/errors.ts';
+import type { Host } from '../../base/host.ts';
+import { isRunning, processInfo } from '../../base/processes.ts';
+import { latestConversation, livePrompts } from '../../model/conversations.ts';
+import { knownAgents } from '../../store/live-agents.ts';
+import type { Store } from '../../store/store.ts';
+import type { SessionState } from '../../store/summary.ts';
+import type { LiveSession } from './live-sessions.ts';
+import { liveSessions } from './live-sessions.ts';
+
+export type Meant =
+  | { readonly kind: 'one'; readonly conversation: string }
+  /** Nothing tells them apart. `latest` is the one that was last heard from. */
+  | { readonly kind: 'several'; readonly live: readonly LiveSession[]; readonly latest: string | undefined }
+  | { readonly kind: 'none' };
+
+/** The conversation of the agent that has started this very process. */
+function callingConversation(host: Host, store: Store, live: readonly LiveSession[]): string | undefined {
+  for (let info = live.length > 0 ? processInfo(process.ppid) : null; info; info = processInfo(info.parent)) {
+    const { pid } = info;
+    const found = live.find((session) => session.process.pid === pid);
+    if (found) return found.conversation;
+  }
+  const named = ADAPTERS.map(({ controller }) => controller.callingSession?.(host.env));
+  return store.summary().sessions.find(({ anchor }) => named.includes(anchor.session))?.conversation;
+}
+
+function inThisWindow(host: Host, live: readonly LiveSession[]): LiveSession[] {
+  const here = paneOf(host.env);
+  const panes = here ? new Tmux(host, here.socket).panes() : [];
+  const windowOf = (id: string | undefined) => panes.find((pane) => pane.id === id)?.window;
+  const window = windowOf(here?.id);
+  return live.filter(
+    ({ process: { pane } }) => window && pane?.socket === here?.socket && windowOf(pane?.id) === window,
+  );
+}
+
+function onlyConversation(sessions: readonly LiveSession[]): string | undefined {
+  const [first, ...others] = new Set(sessions.map(({ conversation }) => conversation));
+  return others.length === 0 ? first : undefined;
+}
+
+/** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
+export function meantConversation(host: Host, store: Store): Meant {
+  const live = liveSessions(store);
+  const conversation =
+    onlyConversation(live) ??
+    callingConversation(host, store, live) ??
+    (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : latestConversation(store));
+  if (conversation !== undefined) return { kind: 'one', conversation };
+  if (live.length === 0) return { kind: 'none' };
+  const isLive = (state: SessionState) => live.some((session) => session.conversation === state.conversation);
+  return { kind: 'several', live, latest: store.summary().sessions.findLast(isLive)?.conversation };
+}
+
+/** For an operation, which must not guess. */
+export function presentConversation(host: Host, store: Store): string | undefined {
+  const meant = meantConversation(host, store);
+  if (meant.kind !== 'several') return meant.kind === 'one' ? meant.conversation : undefined;
+  const listed = meant.live.map(({ process, conversation }) => {
+    const [last] = livePrompts(store, conversation);
+    return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
+  });
+  throw new Refusal(
+    `Several sessions are live:${listed.join('')}`,
+    'Run this in the tmux window of the one that you mean, or for `back` add --session ID.',
+  );
+}
+
+/** For a save or a question, where a guess does no harm: that conversation's latest session, unless it has ended. */
+export function presentSession(host: Host, store: Store): SessionState | undefined {
+  const { sessions } = store.summary();
+  const meant = meantConversation(host, store);
+  // Before the first prompt, a session that has started is all that there is.
+  let state = sessions.at(-1);
+  if (meant.kind !== 'none') {
+    const conversation = meant.kind === 'one' ? meant.conversation : meant.latest;
+    state = sessions.findLast((candidate) => candidate.conversation === conversation);
+  }
+  const processes = knownAgents(store).filter(({ session }) => session === state?.anchor.session);
+  const isOpen = processes.length > 0 ? processes.some(isRunning) : state?.activity !== 'ended';
+  return isOpen ? state : undefined;
+}

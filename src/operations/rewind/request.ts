@@ -1,0 +1,95 @@
+// What a user can ask for. Each kind has a file in `kinds/`.
+
+import type { Anchor, CheckpointId } from '../../store/entries.ts';
+
+export type Halves = 'both' | 'code' | 'conversation';
+export type RestoreScope = 'agent' | 'everything';
+
+export interface RestoreRequest {
+  readonly kind: 'restore';
+  readonly target: CheckpointId;
+  /** By default both, or code alone with paths or where there is no conversation to take back. */
+  readonly halves?: Halves;
+  /** By default everything, or only the agent's changes when others have been at work. */
+  readonly scope?: RestoreScope;
+  readonly paths?: readonly string[];
+  /** Cut the session itself, instead of forking it. */
+  readonly inPlace?: boolean;
+}
+
+export interface RevertRequest {
+  readonly kind: 'revert';
+  readonly target: CheckpointId;
+  readonly paths?: readonly string[];
+}
+
+export interface PickRequest {
+  readonly kind: 'pick';
+  readonly target: CheckpointId;
+}
+
+export interface MergeRequest {
+  readonly kind: 'merge';
+  readonly tip: CheckpointId;
+  /** What is merged, as the user named it. */
+  readonly name: string;
+}
+
+export interface SwitchRequest {
+  readonly kind: 'switch';
+  readonly branch: string;
+  /** The files stay as they are. */
+  readonly conversationOnly?: boolean;
+}
+
+export interface BranchRequest {
+  readonly kind: 'branch';
+  readonly name: string;
+  /** By default the present: no file changes, and the conversation is forked at its end. */
+  readonly from?: CheckpointId;
+}
+
+export interface ReversalRequest {
+  readonly kind: 'undo' | 'redo';
+  readonly scope?: RestoreScope;
+}
+
+/** Goes back to before a prompt from before any recording. It has a place in a conversation, and no code. */
+export interface ReopenRequest {
+  readonly kind: 'reopen';
+  readonly anchor: Anchor;
+  readonly prompt: string;
+}
+
+/** Writes the files of a new worktree, in that worktree's own project. */
+export interface FillRequest {
+  readonly kind: 'fill';
+  readonly target: CheckpointId;
+  readonly worktree: string;
+}
+
+export type OperationRequest =
+  | RestoreRequest
+  | RevertRequest
+  | PickRequest
+  | MergeRequest
+  | SwitchRequest
+  | BranchRequest
+  | ReversalRequest
+  | ReopenRequest
+  | FillRequest;
+
+/** How to carry out a request of any kind. */
+export interface ExecutionOptions {
+  /** Single files to leave as they are. */
+  readonly except?: readonly string[];
+  /** Signal nothing, and leave resuming to the user. */
+  readonly noResume?: boolean;
+  /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */
+  readonly byAgent?: boolean;
+  /** Go on during a git merge, or while an agent that cannot be stopped is at work. */
+  readonly force?: boolean;
+}
+
+export const startsFromNow = (request: OperationRequest): boolean =>
+  request.kind === 'branch' && request.from === undefined;

@@ -1,0 +1,108 @@
+// Checks that a plan that was shown still describes what would happen.
+//
+// Usually nothing has moved, and one scan proves it. If files have changed, the code half alone is worked out again. It
+// is accepted when it does the same, or differs only by what the plan's own agent has written since in the same turn:
+// a user who rewinds an agent at work means that too.
+
+import { sameHead } from '../../adapters/git/repository.ts';
+import { Refusal } from '../../base/errors.ts';
+import type { Claim } from '../../model/attribution.ts';
+import { opensTurn } from '../../model/boundaries.ts';
+import { checkpointsSince } from '../../model/checkpoints.ts';
+import { promptsSince } from '../../model/conversations.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { isReversal } from '../../store/entries.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import { sameSnapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { conversationOf } from '../../store/summary.ts';
+import { sameItem } from '../../store/trees.ts';
+import type { Project } from '../context.ts';
+import { planFiles } from './files/goal.ts';
+import type { FilesPlan, Plan, PlannedFile } from './plan.ts';
+import { surroundingsOf } from './plan-agent.ts';
+import { planForkAtEnd } from './plan-conversation.ts';
+import type { Present } from './present.ts';
+import { observe, ownershipSince } from './present.ts';
+import { startsFromNow } from './request.ts';
+
+export interface Checked {
+  /** The plan, with anything that its own agent has added. */
+  readonly plan: Plan;
+  readonly present: Present;
+}
+
+const sameAction = (a: PlannedFile | undefined, b: PlannedFile | undefined): boolean =>
+  !a === !b && sameItem(a?.before, b?.before) && sameItem(a?.after, b?.after);
+
+function differingPaths(shown: FilesPlan, fresh: FilesPlan): string[] {
+  const [a, b] = [shown, fresh].map(({ files }) => new Map(files.map((file) => [file.path, file])));
+  return [...shown.files, ...fresh.files]
+    .map(({ path }) => path)
+    .filter((path) => !sameAction(a?.get(path), b?.get(path)));
+}
+
+function isOwnAgentsDoing(project: Project, plan: Plan, present: Present, paths: readonly string[]): boolean {
+  const { store } = project;
+  const { basis, agent } = plan;
+  const author = agent ? conversationOf(store.summary(), agent.process.session) : plan.owner;
+  if (author === undefined || promptsSince(store, basis.head).some(({ conversation }) => conversation === author))
+    return false;
+  try {
+    const ownership = ownershipSince(project, basis.head, present, author);
+    const [then, now] = [store.snapshots.view(basis.snapshot), store.snapshots.view(present.snapshot)];
+    return paths.every((path) => {
+      if (sameItem(then.file(path), now.file(path))) return false;
+      // A file that came and went within one step is in no checkpoint, so only the agent's being at work speaks for it.
+      return ownership.onlyOwnerSince(path, then.file(path)) ?? agent?.working === true;
+    });
+  } catch (error) {
+    // No checkpoint holds the preview's snapshot, so clean-up may have taken it.
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}
+
+function checkFiles(project: Project, plan: Plan, stopped: readonly Claim[]): Checked | null {
+  const { basis } = plan;
+  const present = observe(project, plan.alsoCaptured, stopped);
+  const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
+  if (!plan.goal || (isSame && project.store.generation() === basis.generation)) return { plan, present };
+  const fresh = planFiles(project, plan.goal, plan.options.except, stopped);
+  const differing = differingPaths(plan, fresh.plan);
+  if (differing.length > 0 && !isOwnAgentsDoing(project, plan, fresh.present, differing)) return null;
+  return { plan: { ...plan, ...fresh.plan }, present: fresh.present };
+}
+
+/** No other operation has come in between, and no turn would be dropped that the plan did not name. */
+function isJournalAsPlanned(store: Store, { basis, kind, target, conversation, request }: Plan): boolean {
+  if (isReversal(kind) && store.summary()[kind].at(-1)?.safety !== target) {
+    throw new Refusal(
+      'Another rewind has happened since the plan was shown. Nothing was written.',
+      `Run \`rewind-tui ${kind}\` again.`,
+    );
+  }
+  const cutConversation = startsFromNow(request) ? undefined : conversation?.conversation;
+  const isUnannounced = (checkpoint: Checkpoint) =>
+    cutConversation !== undefined &&
+    checkpoint.conversation === cutConversation &&
+    opensTurn(checkpoint) &&
+    !conversation?.abandons.includes(checkpoint.id);
+  return !checkpointsSince(store, basis.head).some((checkpoint) => checkpoint.begins || isUnannounced(checkpoint));
+}
+
+/**
+ * Null when the plan no longer holds. `stopped` has the claims of an agent that we have just stopped, since it was at
+ * work until then.
+ */
+export function stillHolds(project: Project, approved: Plan, stopped: readonly Claim[]): Checked | null {
+  const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
+  if (!checked) return null;
+  const { agent, obstacle } = surroundingsOf(project, checked.plan, approved.options);
+  const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;
+  if (obstacle || (agent?.action === 'restart' && agent.process.pid !== announced)) return null;
+  // A fork at the end means the end as it is by now.
+  const { request, conversation, owner } = approved;
+  const fork = conversation && startsFromNow(request) ? planForkAtEnd(project, owner) : conversation;
+  return { plan: { ...checked.plan, agent, conversation: fork }, present: checked.present };
+}

@@ -1,0 +1,45 @@
+// The part of `Project` that exchanges work with the user's repository, other machines and other tools.
+
+import type { Project } from './context.ts';
+import type { Published, PublishRequest } from './publish/publish.ts';
+import { publishCheckpoints } from './publish/publish.ts';
+import type { Pulled } from './publish/pull.ts';
+import { pullCommits } from './publish/pull.ts';
+import type { PushRequest } from './publish/push.ts';
+import { pushPublished } from './publish/push.ts';
+import type { ImportReport } from './sync/claudepoint.ts';
+import { importClaudePoint } from './sync/claudepoint.ts';
+import { locateRemote } from './sync/relay.ts';
+import type { Synced } from './sync/sync.ts';
+import { syncTimeline } from './sync/sync.ts';
+
+export class Sharing {
+  readonly #project: Project;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  publish(request: PublishRequest): Promise<Published> {
+    return publishCheckpoints(this.#project, request);
+  }
+
+  async push(request: PushRequest): Promise<{ remote: string; branches: string[] }> {
+    return pushPublished(this.#project, request);
+  }
+
+  pull(request: Parameters<typeof pullCommits>[1]): Promise<Pulled> {
+    return pullCommits(this.#project, request);
+  }
+
+  /** `confirm` is called once the remote is known to exist, before anything is sent. */
+  async sync(named: string | undefined, withConversation: boolean, confirm: () => Promise<void>): Promise<Synced> {
+    const remote = await locateRemote(this.#project.host, this.#project.store.project, named);
+    await confirm();
+    return syncTimeline(this.#project, remote, withConversation);
+  }
+
+  importClaudePoint(): Promise<ImportReport> {
+    return importClaudePoint(this.#project);
+  }
+}
