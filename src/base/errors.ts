@@ -1,9 +1,44 @@
+/** What kind of failure it is, for programs. `system` is any error that is no refusal of ours. */
+export type FailureCode =
+  | 'agent-failed'
+  | 'agent-working'
+  | 'already-exists'
+  | 'ambiguous'
+  | 'bad-payload'
+  | 'bad-settings'
+  | 'conversation-unavailable'
+  | 'cut-short'
+  | 'damaged'
+  | 'diverged'
+  | 'git-busy'
+  | 'git-failed'
+  | 'in-use'
+  | 'invalid'
+  | 'newer-format'
+  | 'no-store'
+  | 'not-a-project'
+  | 'not-confirmed'
+  | 'not-found'
+  | 'nothing-to-undo'
+  | 'out-of-time'
+  | 'over-limit'
+  | 'plan-changed'
+  | 'program-failed'
+  | 'program-missing'
+  | 'session-in-use'
+  | 'system'
+  | 'turned-off'
+  | 'unreadable'
+  | 'unsupported'
+  | 'usage'
+  | 'would-lose-work';
+
 /** A failure that the user can act on: shown as its message and hint, never as a stack trace. */
 export class Refusal extends Error {
+  readonly code: FailureCode;
   readonly hint: string | undefined;
-  readonly code: string;
 
-  constructor(message: string, hint?: string, code = 'refused') {
+  constructor(code: FailureCode, message: string, hint?: string) {
     super(message);
     this.code = code;
     this.hint = hint;
@@ -11,11 +46,20 @@ export class Refusal extends Error {
 }
 
 /** The command line itself is wrong. */
-export class UsageError extends Refusal {}
+export class UsageError extends Refusal {
+  constructor(message: string, hint?: string) {
+    super('usage', message, hint);
+  }
+}
 
 /** Work ran past the time it was given. */
-export class OutOfTime extends Refusal {}
+export class OutOfTime extends Refusal {
+  constructor(message: string, hint?: string) {
+    super('out-of-time', message, hint);
+  }
+}
 
+/** The system's code for an error, such as `ENOENT`. */
 export function errorCode(error: unknown): string | undefined {
   return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
 }
@@ -35,7 +79,7 @@ export const SYSTEM_HINTS: Readonly<Record<string, string>> = {
 
 /** An error as plain data, fit to be shown, recorded or sent to another process. */
 export interface Failure {
-  readonly code?: string;
+  readonly code: FailureCode;
   readonly message: string;
   readonly hint?: string;
 }
@@ -43,7 +87,7 @@ export interface Failure {
 export function toFailure(error: unknown): Failure {
   if (error instanceof Refusal) return { code: error.code, message: error.message, hint: error.hint };
   const message = error instanceof Error ? error.message : String(error);
-  return { message, hint: SYSTEM_HINTS[errorCode(error) ?? ''] };
+  return { code: 'system', message, hint: SYSTEM_HINTS[errorCode(error) ?? ''] };
 }
 
 export function describeError(error: unknown): string {
@@ -52,4 +96,4 @@ export function describeError(error: unknown): string {
 }
 
 /** The refusal that a failure was made from, perhaps in another process. */
-export const refusalOf = ({ code, message, hint }: Failure): Refusal => new Refusal(message, hint, code);
+export const refusalOf = ({ code, message, hint }: Failure): Refusal => new Refusal(code, message, hint);

@@ -58,11 +58,14 @@ export class JsonDocument {
   static read(file: string): JsonDocument {
     const stats = fs.statSync(file, { throwIfNoEntry: false });
     if (stats && (!stats.isFile() || stats.size > LARGEST_FILE)) {
-      throw new Refusal(`${file} is ${stats.isFile() ? 'too large to be a settings file' : 'not a regular file'}.`);
+      throw new Refusal(
+        'bad-settings',
+        `${file} is ${stats.isFile() ? 'too large to be a settings file' : 'not a regular file'}.`,
+      );
     }
     const bytes = readIfFile(file) ?? Buffer.alloc(0);
     if (!isUtf8(bytes) || bytes.includes(0)) {
-      throw new Refusal(`${file} is not UTF-8 text.`, 'Save it as UTF-8, then try again.');
+      throw new Refusal('bad-settings', `${file} is not UTF-8 text.`, 'Save it as UTF-8, then try again.');
     }
     return new JsonDocument(file, bytes.toString());
   }
@@ -184,6 +187,6 @@ export class JsonDocument {
 
   #refuseAt(offset: number, cause: string): Refusal {
     const line = this.text.slice(0, offset).split('\n').length;
-    return new Refusal(`${this.file}, line ${line}: ${cause}.`, 'Correct that line, then try again.');
+    return new Refusal('bad-settings', `${this.file}, line ${line}: ${cause}.`, 'Correct that line, then try again.');
   }
 }

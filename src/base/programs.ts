@@ -34,11 +34,11 @@ export function runProgram(program: string, args: readonly string[], options: Ru
 }
 
 export const programMissing = (program: string): Refusal =>
-  new Refusal(`${program} is not installed.`, `Install ${program}, then try again.`);
+  new Refusal('program-missing', `${program} is not installed.`, `Install ${program}, then try again.`);
 
 export function programFailure(program: string, stderr: string, status: number | null): Refusal {
   const hint = /No space left|Out of diskspace/.test(stderr) ? SYSTEM_HINTS.ENOSPC : undefined;
-  return new Refusal(`${program} failed: ${stderr || `exit status ${status}`}`, hint);
+  return new Refusal('program-failed', `${program} failed: ${stderr || `exit status ${status}`}`, hint);
 }
 
 export function runOrRefuse(program: string, args: readonly string[], options: RunOptions): Buffer {

@@ -36,9 +36,6 @@ export function readState<T>(path: string, schema: z.ZodMiniType<T>): T | null {
   return bytes && parseChecked(bytes, schema);
 }
 
-/** Like `readState`, but it takes any JSON for a `T`. */
-export const readUncheckedState = <T>(path: string): T | null => readState(path, z.custom<T>());
-
 export function writeState(path: string, value: unknown): void {
   makePrivateFolder(dirname(path));
   replaceFile(path, JSON.stringify(value));

@@ -1,7 +1,8 @@
 // The history of the code as a graph, for merges and for publishing. A checkpoint's parent here is the one that its
 // files follow on from: the target of an operation that went back as a whole, and both sides of a merge.
 
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 

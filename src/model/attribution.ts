@@ -5,18 +5,19 @@
 // name beats a claim to everything, and `out.js` is Codex's. Had both been running commands, both files would be
 // `uncertain`. With nobody at work they are the user's, or git's if HEAD moved.
 
-import type { Authorship, CheckpointId } from '../store/entries.ts';
+import type { Authorship } from '../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 
 /** Someone who was at work. */
 export interface Claim {
   readonly by: 'agent' | 'rewind';
-  readonly conversation?: string;
+  readonly conversation?: ConversationId;
   readonly turn?: CheckpointId;
   readonly step?: CheckpointId;
   /** Without a list, it claims whatever changed. */
   readonly paths?: ReadonlySet<string>;
   /** This session's agent died at some unknown moment, so what changed may be anyone's. */
-  readonly deadSession?: string;
+  readonly deadSession?: SessionId;
 }
 
 const PATHS_LISTED = 200;

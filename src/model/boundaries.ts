@@ -1,6 +1,7 @@
 // What a single checkpoint says about where turns and steps begin and end. Nothing else tests for these.
 
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 
 /** A turn begins here. Its first step opens it when no prompt was recorded, as in a headless run. */
 export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;

@@ -1,7 +1,8 @@
 // The branches as a tree: each under the one that it was started from.
 
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import { placeOf } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { currentBranch } from '../store/summary.ts';
 import { isPrompt } from './boundaries.ts';

@@ -1,7 +1,9 @@
 // Checkpoints by their place in the journal. Each of these reads from the journal's end, and no further than it must.
 
 import { Refusal } from '../base/errors.ts';
-import { type Checkpoint, type CheckpointId, isLocal, shortId } from '../store/entries.ts';
+import { type Checkpoint, isLocal } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
+import { shortId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 
 /** The local ones, unless `all`. Each local checkpoint is the parent of the one that comes before it here. */
@@ -21,7 +23,7 @@ export function checkpointById(store: Store, id: CheckpointId | null | undefined
 
 export function requireCheckpoint(store: Store, id: CheckpointId): Checkpoint {
   const checkpoint = checkpointById(store, id);
-  if (!checkpoint) throw new Refusal(`Checkpoint ${shortId(id)} is no longer in the store.`);
+  if (!checkpoint) throw new Refusal('not-found', `Checkpoint ${shortId(id)} is no longer in the store.`);
   return checkpoint;
 }
 

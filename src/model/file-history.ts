@@ -78,7 +78,9 @@ export function* historyOf(store: Store, paths: readonly string[], followsRename
     const reading = window.read();
     const listed = byCheckpoint(reading);
     const local = checkpoints.filter(isLocal);
-    const parents = new Map(local.map((checkpoint, index) => [checkpoint, local[index - 1]]));
+    const parents = new Map<Checkpoint, Checkpoint | undefined>(
+      local.map((checkpoint, index) => [checkpoint, local[index - 1]]),
+    );
     for (const checkpoint of checkpoints.slice(0, checkpoints.length - done).reverse()) {
       const parent = parents.get(checkpoint);
       // What it changed is not known until its parent has been read.

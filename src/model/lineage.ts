@@ -17,7 +17,8 @@
 // sends its next prompt in the old session, which still holds everything. Branches are skipped in the same way, for
 // all conversations at once, so what was rewound on a branch that has been left does not touch the present one.
 
-import { branchOf, type Checkpoint, type CheckpointId, isLocal } from '../store/entries.ts';
+import { branchOf, type Checkpoint, isLocal } from '../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn, precedesWork } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
@@ -42,7 +43,7 @@ interface Skip {
 }
 
 interface NextPrompt {
-  readonly session: string | undefined;
+  readonly session: SessionId | undefined;
   readonly isOnBranch: boolean;
 }
 
@@ -59,7 +60,7 @@ class LineageReader {
   #branchResumesAt: CheckpointId | undefined;
 
   /** Reads on as if a conversation had just been rewound. */
-  suppose(conversation: string, target: CheckpointId): void {
+  suppose(conversation: ConversationId, target: CheckpointId): void {
     this.#skips.set(conversation, { target, withFiles: false, isElsewhere: false });
   }
 
@@ -115,7 +116,7 @@ export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Place
 }
 
 /** The turns that a conversation has now, and would not have after a rewind to `target`. */
-export function turnsAbandoned(store: Store, conversation: string, target: Checkpoint): CheckpointId[] {
+export function turnsAbandoned(store: Store, conversation: ConversationId, target: Checkpoint): CheckpointId[] {
   const [present, future] = [new LineageReader(), new LineageReader()];
   future.suppose(conversation, target.id);
   const abandoned: CheckpointId[] = [];

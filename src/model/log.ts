@@ -1,5 +1,6 @@
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
@@ -14,7 +15,7 @@ export interface LogFilter {
   /** None from elsewhere. */
   readonly local?: boolean;
   readonly since?: number;
-  readonly conversation?: string;
+  readonly conversation?: ConversationId;
   readonly tag?: string;
   readonly tree?: string;
   readonly paths?: readonly string[];

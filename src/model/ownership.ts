@@ -2,7 +2,8 @@
 
 import type { Change } from '../store/changes.ts';
 import { reversed } from '../store/changes.ts';
-import type { Authorship, CheckpointId } from '../store/entries.ts';
+import type { Authorship } from '../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
@@ -18,12 +19,12 @@ const UNCHANGED: FileRoute = { made: [], lost: [] };
 export class Ownership {
   readonly #store: Store;
   readonly #since: CheckpointId | null;
-  readonly #owner: string | undefined;
+  readonly #owner: ConversationId | undefined;
   readonly #route: Route;
   readonly #agents = new Map<string | undefined, string>();
 
   /** `owner` is the conversation that is being rewound. `since` is null in a project with no checkpoint yet. */
-  constructor(store: Store, since: CheckpointId | null, now: Unrecorded, owner: string | undefined) {
+  constructor(store: Store, since: CheckpointId | null, now: Unrecorded, owner: ConversationId | undefined) {
     this.#store = store;
     this.#since = since;
     this.#owner = owner;
@@ -35,7 +36,8 @@ export class Ownership {
 
   /** Another conversation has changed files, or may have. */
   get othersWorked(): boolean {
-    const isOther = (conversation: string | undefined) => conversation !== undefined && conversation !== this.#owner;
+    const isOther = (conversation: ConversationId | undefined) =>
+      conversation !== undefined && conversation !== this.#owner;
     const isOthers = (span: RouteSpan) =>
       !this.#isOwners(span) && (isOther(span.author.conversation) || span.author.among?.some(isOther));
     return [...this.#route.files.values()].some(({ made, lost }) => made.some(isOthers) || lost.some(isOthers));

@@ -1,6 +1,7 @@
 // A stretch of the journal up to its end, read as work.
 
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import { type Standing, withLineage } from './lineage.ts';
 import type { Step, Turn, Work } from './work.ts';
 import { WorkBuilder } from './work-builder.ts';

@@ -3,7 +3,8 @@ import { Refusal } from '../base/errors.ts';
 import { take } from '../base/sequences.ts';
 import { count, shorten } from '../base/text.ts';
 import { checkpointOfCommit } from '../store/commits.ts';
-import { type Checkpoint, shortId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import { shortId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import { listCheckpoints } from './log.ts';
@@ -13,31 +14,44 @@ const CANDIDATES_SHOWN = 8;
 
 function newest(store: Store, test: (checkpoint: Checkpoint) => boolean, otherwise: string, all = false): Checkpoint {
   for (const checkpoint of checkpointsNewestFirst(store, all)) if (test(checkpoint)) return checkpoint;
-  throw new Refusal(otherwise, SEE_LOG);
+  throw new Refusal('not-found', otherwise, SEE_LOG);
 }
 
 function rowsDown(store: Store, rows: number): Checkpoint {
   const listed = [...take(listCheckpoints(store, { local: true }), rows + 1)];
   const found = listed[rows];
   if (!found)
-    throw new Refusal(`HEAD~${rows} is past the end of the log, which has ${count(listed.length, 'row')}.`, SEE_LOG);
+    throw new Refusal(
+      'not-found',
+      `HEAD~${rows} is past the end of the log, which has ${count(listed.length, 'row')}.`,
+      SEE_LOG,
+    );
   return found.checkpoint;
 }
 
 function atMoment(store: Store, text: string, now: number): Checkpoint {
   const moment = parseMoment(text, now);
   if (moment === null)
-    throw new Refusal(`"${text}" is not a time.`, 'Write it like @{5m-ago}, @{2h-ago} or @{2026-01-31T09:00}.');
+    throw new Refusal(
+      'invalid',
+      `"${text}" is not a time.`,
+      'Write it like @{5m-ago}, @{2h-ago} or @{2026-01-31T09:00}.',
+    );
   return newest(store, ({ time }) => Date.parse(time) <= moment, `No checkpoint is as old as ${text}.`);
 }
 
 function withTree(store: Store, typed: string): Checkpoint {
   const hash = typed.toLowerCase();
-  if (!/^[0-9a-f]{4,40}$/.test(hash)) throw new Refusal(`"${typed}" is not a tree hash.`, 'Give 4 to 40 hex digits.');
+  if (!/^[0-9a-f]{4,40}$/.test(hash))
+    throw new Refusal('invalid', `"${typed}" is not a tree hash.`, 'Give 4 to 40 hex digits.');
   const found = newest(store, ({ tree }) => tree.startsWith(hash), `No checkpoint has the tree ${hash}.`, true);
   for (const other of hash.length < 40 ? checkpointsNewestFirst(store, true) : []) {
     if (other.tree.startsWith(hash) && other.tree !== found.tree) {
-      throw new Refusal(`"${typed}" starts several trees: ${found.tree}, ${other.tree}.`, 'Give more of the hash.');
+      throw new Refusal(
+        'ambiguous',
+        `"${typed}" starts several trees: ${found.tree}, ${other.tree}.`,
+        'Give more of the hash.',
+      );
     }
   }
   return found;
@@ -47,14 +61,18 @@ function withId(store: Store, typed: string): Checkpoint {
   const part = typed.toUpperCase();
   const unknown = `"${shorten(typed, 80)}" names no checkpoint, pin or branch.`;
   if (!/^[0-9A-Z]{4,26}$/.test(part)) {
-    throw new Refusal(/^[0-9A-Z]{1,3}$/.test(part) ? `${unknown} An id needs 4 characters or more.` : unknown, SEE_LOG);
+    throw new Refusal(
+      'not-found',
+      /^[0-9A-Z]{1,3}$/.test(part) ? `${unknown} An id needs 4 characters or more.` : unknown,
+      SEE_LOG,
+    );
   }
   const matches = store.journal.withId((id) => id.startsWith(part) || id.endsWith(part));
   const [first, ...others] = [...take(matches, part.length === 26 ? 1 : CANDIDATES_SHOWN)].map(({ entry }) => entry);
-  if (!first) throw new Refusal(unknown, SEE_LOG);
+  if (!first) throw new Refusal('not-found', unknown, SEE_LOG);
   if (others.length === 0) return first;
   const candidates = [first, ...others].map(({ id, description }) => `\n  ${shortId(id)}  ${shorten(description, 60)}`);
-  throw new Refusal(`"${typed}" is ambiguous. It matches:${candidates.join('')}`, 'Use one of those ids.');
+  throw new Refusal('ambiguous', `"${typed}" is ambiguous. It matches:${candidates.join('')}`, 'Use one of those ids.');
 }
 
 /** `A..B` as its two ends, and anything else as itself. */

@@ -14,14 +14,8 @@
 // deletes b.ts alone. From 3 to 4 nothing was made, and all three were lost.
 
 import { stateAt } from '../store/changes.ts';
-import {
-  type Authorship,
-  type Checkpoint,
-  type CheckpointId,
-  type Intent,
-  isLocal,
-  isReversal,
-} from '../store/entries.ts';
+import { type Authorship, type Checkpoint, type Intent, isLocal, isReversal } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';

@@ -8,7 +8,8 @@
 // Without the states at 1 and 2, nobody could take back Claude's lines and leave yours. So those two stay as dividers:
 // their files and authors, and nothing of their conversation.
 
-import { type Checkpoint, type CheckpointId, isLocal } from '../store/entries.ts';
+import { type Checkpoint, isLocal } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Author } from './attribution.ts';
 import { pathsOf, spansBetween } from './spans.ts';

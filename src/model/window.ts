@@ -2,7 +2,8 @@
 
 import fs from 'node:fs';
 import { take } from '../base/sequences.ts';
-import type { Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Checkpoint } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { type Reading, WorkReader } from './reading.ts';
 

@@ -1,7 +1,8 @@
 // Folds checkpoints, oldest first, into turns, steps, edits and operations.
 
 import { sameHead } from '../adapters/git/repository.ts';
-import { branchOf, type Checkpoint, type CheckpointId, isLocal, placeOf } from '../store/entries.ts';
+import { branchOf, type Checkpoint, isLocal, placeOf } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import { snapshotOf } from '../store/snapshot.ts';
 import { opensStep, opensTurn } from './boundaries.ts';
 import type { Standing } from './lineage.ts';

@@ -1,6 +1,7 @@
 // The things that happened in a project. Every span belongs to exactly one of them, or to a step and its turn.
 
-import type { Authorship, Checkpoint, CheckpointId, Completion, TurnEnding } from '../store/entries.ts';
+import type { Authorship, Checkpoint, Completion, TurnEnding } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Span } from './spans.ts';
 
 interface Happening {

@@ -6,12 +6,13 @@ import { Refusal } from '../base/errors.ts';
 import { resolveLinks } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
 import { toProjectPath } from '../base/project-paths.ts';
-import { findProject, openOrCreateStore, openStore, projectAt } from '../store/open-store.ts';
+import { findProject, projectAt } from '../store/locations.ts';
+import { openOrCreateStore, openStore } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
 import { Transcripts } from './inspect/transcripts.ts';
 
-/** A project, opened: what every operation works on. */
-export interface Project {
+/** A project, opened: what every operation works on. The apps never hold one, and go through `Project`. */
+export interface Context {
   readonly host: Host;
   readonly store: Store;
   readonly config: Config;
@@ -19,7 +20,7 @@ export interface Project {
   readonly transcripts: Transcripts;
 }
 
-export function projectOf(host: Host, store: Store, config = loadConfig(host, store.project).config): Project {
+export function contextOf(host: Host, store: Store, config = loadConfig(host, store.project).config): Context {
   return { host, store, config, scanner: new Scanner(host, store), transcripts: new Transcripts(store) };
 }
 
@@ -33,15 +34,15 @@ export function requireStore(host: Host): Store {
   const store = findStore(host);
   if (store) return store;
   const hint = 'Run `rewind-tui init` to record your agent, or `rewind-tui save` for a checkpoint now.';
-  throw new Refusal(`There are no checkpoints for ${projectAt(host, host.cwd)}.`, hint);
+  throw new Refusal('no-store', `There are no checkpoints for ${projectAt(host, host.cwd)}.`, hint);
 }
 
-export const openProject = (host: Host): Project => projectOf(host, requireStore(host));
+export const openContext = (host: Host): Context => contextOf(host, requireStore(host));
 
-export function openOrCreateProject(host: Host): Project {
+export function openOrCreateContext(host: Host): Context {
   const root = projectAt(host, host.cwd);
   const { config } = loadConfig(host, root);
-  return projectOf(host, openOrCreateStore(host, root), config);
+  return contextOf(host, openOrCreateStore(host, root), config);
 }
 
 /** Paths as typed, which are relative to the working directory, as paths in the project. */
@@ -51,7 +52,8 @@ export function projectPaths(host: Host, root: string, typed: readonly string[])
     const found =
       toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
       toProjectPath(root, resolveLinks(absolute));
-    if (found === null) throw new Refusal(`${path} is outside the project ${root}.`, 'Give a path inside it.');
+    if (found === null)
+      throw new Refusal('invalid', `${path} is outside the project ${root}.`, 'Give a path inside it.');
     return found;
   });
 }

@@ -20,7 +20,8 @@ import type { Span } from '../model/spans.ts';
 import { changesOf } from '../model/spans.ts';
 import type { Change } from '../store/changes.ts';
 import { comparison } from '../store/changes.ts';
-import type { Anchor, Checkpoint, CheckpointId } from '../store/entries.ts';
+import type { Anchor, Checkpoint } from '../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
@@ -29,8 +30,8 @@ import * as pins from './capture/pins.ts';
 import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
 import { takeSnapshot } from './capture/take-snapshot.ts';
-import type { Project as Context } from './context.ts';
-import { findStore, openOrCreateProject, projectOf, projectPaths, requireStore } from './context.ts';
+import type { Context } from './context.ts';
+import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
 import { Follower } from './inspect/follower.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
@@ -80,7 +81,7 @@ export class Project {
   }
 
   static openOrCreate(host: Host): Project {
-    const context = openOrCreateProject(host);
+    const context = openOrCreateContext(host);
     const project = new Project(host, context.store);
     project.#opened = context;
     return project;
@@ -101,7 +102,7 @@ export class Project {
 
   /** The settings are read on first use, so that a mistake in them does not keep anyone from reading the log. */
   get #context(): Context {
-    this.#opened ??= projectOf(this.host, this.#store);
+    this.#opened ??= contextOf(this.host, this.#store);
     return this.#opened;
   }
 
@@ -125,11 +126,11 @@ export class Project {
   }
 
   /** The conversation of a session that the user has named, or else the one that they must mean. */
-  conversation(session?: string): string | undefined {
+  conversation(session?: string): ConversationId | undefined {
     return session === undefined ? presentConversation(this.host, this.#store) : findConversation(this.#store, session);
   }
 
-  nthLastPrompt(conversation: string | undefined, nth: number): Checkpoint {
+  nthLastPrompt(conversation: ConversationId | undefined, nth: number): Checkpoint {
     return nthLastPrompt(this.#store, conversation, nth);
   }
 

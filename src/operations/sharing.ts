@@ -1,6 +1,6 @@
 // The part of `Project` that exchanges work with the user's repository, other machines and other tools.
 
-import type { Project } from './context.ts';
+import type { Context } from './context.ts';
 import type { Published, PublishRequest } from './publish/publish.ts';
 import { publishCheckpoints } from './publish/publish.ts';
 import type { Pulled } from './publish/pull.ts';
@@ -9,14 +9,14 @@ import type { PushRequest } from './publish/push.ts';
 import { pushPublished } from './publish/push.ts';
 import type { ImportReport } from './sync/claudepoint.ts';
 import { importClaudePoint } from './sync/claudepoint.ts';
-import { locateRemote } from './sync/relay.ts';
+import { locateRemote } from './sync/remote.ts';
 import type { Synced } from './sync/sync.ts';
 import { syncTimeline } from './sync/sync.ts';
 
 export class Sharing {
-  readonly #project: Project;
+  readonly #project: Context;
 
-  constructor(project: Project) {
+  constructor(project: Context) {
     this.#project = project;
   }
 

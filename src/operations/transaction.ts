@@ -3,16 +3,16 @@
 import type { Entry } from '../store/entries.ts';
 import type { JournalWriter, Store } from '../store/store.ts';
 import { repairTail } from './capture/repair.ts';
-import type { Project } from './context.ts';
+import type { Context } from './context.ts';
 
 /** A project whose store is locked and whose journal has a sound end. */
-export type Transaction = Project & JournalWriter;
+export type Transaction = Context & JournalWriter;
 
 /** Only a power cut tears the journal's end, and it ends this process too. So each process looks once. */
 const repaired = new WeakSet<Store>();
 
 export function transact<T>(
-  project: Project,
+  project: Context,
   work: (transaction: Transaction) => T | Promise<T>,
   patience?: number,
 ): Promise<T> {
@@ -25,6 +25,6 @@ export function transact<T>(
 }
 
 /** A transaction that only appends some entries, and flushes them. */
-export function appendEntries(project: Project, entries: readonly Entry[]): Promise<void> {
+export function appendEntries(project: Context, entries: readonly Entry[]): Promise<void> {
   return transact(project, (transaction) => transaction.appendFlushed(entries));
 }

@@ -7,6 +7,7 @@ import { makePrivateFolder, readAt, replaceFile, withOpen } from '../base/files.
 import { linesForward } from '../base/lines.ts';
 import { isSafeName } from '../base/project-paths.ts';
 import type { Archive } from './entries.ts';
+import type { SessionId } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
 import { hashObject } from './object-id.ts';
 import type { ObjectStore, Store } from './store.ts';
@@ -21,7 +22,7 @@ const offsetOf = (name: string): number => Number.parseInt(name, 10);
 export const backupPath = (store: Store, name: string): string =>
   join(store.folder, 'backups', isSafeName(name) ? name : '-');
 
-export function latestArchive(store: Store, session: string): Archive | undefined {
+export function latestArchive(store: Store, session: SessionId): Archive | undefined {
   for (const archive of store.journal.ofType('archive')) if (archive.session === session) return archive;
   return undefined;
 }

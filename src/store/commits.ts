@@ -2,7 +2,8 @@
 
 import { dirname, join } from 'node:path';
 import { listFolder, makePrivateFolder, readIfFile, replaceFile } from '../base/files.ts';
-import type { CheckpointId } from './entries.ts';
+import type { CheckpointId } from './ids.ts';
+import { isCheckpointId } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
 import { isObjectId } from './object-id.ts';
 import type { ObjectStore, Store } from './store.ts';
@@ -49,5 +50,5 @@ export function checkpointOfCommit(store: Store, typed: string): CheckpointId | 
   if (!/^[0-9a-f]{7,40}$/.test(typed)) return undefined;
   const index = readIfFile(commitIndexFile(store))?.toString() ?? '';
   const found = new Set([...index.matchAll(new RegExp(`^${typed}\\w* (\\w+)$`, 'gm'))].map(([, id]) => id));
-  return found.size === 1 ? [...found][0] : undefined;
+  return found.size === 1 ? [...found].find(isCheckpointId) : undefined;
 }

@@ -1,8 +1,10 @@
 // The journal's records. They are a released format: fields may be added, but none may change its meaning.
+
+import type { Exclusive } from '../base/exclusive.ts';
+import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
+import { sessionId } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
 import type { Snapshot } from './snapshot.ts';
-
-export type CheckpointId = string;
 
 export const TRIGGERS = [
   'session-start',
@@ -23,7 +25,7 @@ export type Trigger = (typeof TRIGGERS)[number];
 
 export interface SessionRef {
   readonly agent: string;
-  readonly session: string;
+  readonly session: SessionId;
   readonly transcript: string;
 }
 
@@ -56,11 +58,11 @@ export interface ToolCall {
 /** Who made some of the changes between a checkpoint's parent and itself. */
 export interface Authorship {
   readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'rewind';
-  readonly conversation?: string;
+  readonly conversation?: ConversationId;
   readonly turn?: CheckpointId;
   readonly step?: CheckpointId;
   /** For `uncertain`: the conversations that were at work. */
-  readonly among?: readonly string[];
+  readonly among?: readonly ConversationId[];
   readonly files: number;
   /** All the paths, unless `files` says that there are more: then every path that no other group lists. */
   readonly paths: readonly string[];
@@ -75,7 +77,7 @@ export interface Intent {
   readonly kind: OperationKind;
   readonly target: CheckpointId;
   /** The conversation whose work it takes back. */
-  readonly owner?: string;
+  readonly owner?: ConversationId;
   readonly code: boolean;
   readonly conversation: boolean;
   readonly onlyAgent?: true;
@@ -105,55 +107,105 @@ export interface GitHead {
   readonly branch: string | null;
 }
 
-export interface Checkpoint extends Snapshot {
+interface Recorded extends Snapshot {
   readonly type: 'checkpoint';
   readonly id: CheckpointId;
   readonly parent: CheckpointId | null;
   readonly time: string;
-  readonly trigger: Trigger;
   readonly major: boolean;
   readonly description: string;
-  readonly tags?: readonly string[];
   readonly git?: GitHead;
   /** Absent on `main`. */
   readonly branch?: string;
-  /** It was taken elsewhere: on another machine, in a worktree, or by another tool. It is no part of the local line. */
-  readonly origin?: string;
-  /** For one from elsewhere: the project's folder there, which its conversation speaks of. */
-  readonly root?: string;
-  /** For one from elsewhere: the checkpoint that was merged into it. */
-  readonly merged?: CheckpointId;
-  /** What the caller said of the state of the work: in a line, and in a paragraph. */
-  readonly summary?: string;
-  readonly context?: string;
-  /** How full the session's context was, in percent. */
-  readonly usage?: number;
   readonly anchor?: Anchor;
-  /** The first session in the chain that the anchor's session belongs to. */
-  readonly conversation?: string;
+  /** The conversation that the anchor's session belongs to. */
+  readonly conversation?: ConversationId;
   /** The checkpoint that opened the turn: its own id on that one. */
   readonly turn?: CheckpointId;
-  /** On a post-tool checkpoint: the step that it ends. */
-  readonly step?: CheckpointId;
+}
+
+/** What any checkpoint that was taken here may have. */
+export interface LocalFacts extends Recorded {
+  readonly authors?: readonly Authorship[];
   /** An earlier checkpoint that has turned out to be major. */
   readonly promotes?: CheckpointId;
-  readonly prompt?: string;
-  readonly reply?: string;
-  readonly ending?: TurnEnding;
-  readonly risky?: true;
-  readonly tool?: ToolCall;
-  /** The tier does not capture every step, so the turn as a whole owns what changes during it. */
-  readonly coarse?: true;
+  /** How full the session's context was, in percent. */
+  readonly usage?: number;
   /** Sessions whose agent was found dead in mid-step. They own nothing from here on. */
-  readonly lapsed?: readonly string[];
-  readonly authors?: readonly Authorship[];
+  readonly lapsed?: readonly SessionId[];
   /** The ignored files that are captured from this checkpoint on. */
   readonly edited?: readonly string[];
   /** Names the hook call that the recorder took it for, so that whoever takes over from a dead one can tell. */
   readonly delivery?: string;
-  readonly begins?: Intent;
-  readonly completes?: Completion;
 }
+
+interface MayOpenTurn {
+  /** The tier does not capture every step, so the turn as a whole owns what changes during it. */
+  readonly coarse?: true;
+}
+
+interface Prompt extends MayOpenTurn {
+  readonly trigger: 'prompt';
+  /** Absent when the agent sent it to itself. */
+  readonly prompt?: string;
+  readonly risky?: true;
+}
+
+interface StepStart extends MayOpenTurn {
+  readonly trigger: 'pre-tool';
+  readonly tool: ToolCall;
+}
+
+interface StepEnd {
+  readonly trigger: 'post-tool';
+  readonly tool: ToolCall;
+  /** Absent when the step's start was not recorded. */
+  readonly step?: CheckpointId;
+}
+
+interface TurnEnd {
+  readonly trigger: 'stop';
+  readonly ending: TurnEnding;
+  readonly reply?: string;
+}
+
+interface Save {
+  readonly trigger: 'manual';
+  readonly tags?: readonly string[];
+  /** What the caller said of the state of the work: in a line, and in a paragraph. */
+  readonly summary?: string;
+  readonly context?: string;
+}
+
+/** Why a local checkpoint was taken, with the fields that only that kind has. */
+export type Occasion =
+  | Prompt
+  | StepStart
+  | StepEnd
+  | TurnEnd
+  | Save
+  | { readonly trigger: 'safety'; readonly begins: Intent }
+  | { readonly trigger: 'restore'; readonly completes: Completion }
+  | { readonly trigger: 'session-start' | 'session-end' | 'compact' | 'context' | 'watch' };
+
+/** It was taken on another machine, in a worktree, or by another tool. It is no part of the local line. */
+interface Foreign extends Recorded {
+  readonly trigger: Trigger;
+  readonly origin: string;
+  /** The project's folder there, which its conversation speaks of. */
+  readonly root?: string;
+  /** The checkpoint that was merged into it. */
+  readonly merged?: CheckpointId;
+  readonly prompt?: string;
+  readonly reply?: string;
+  readonly tags?: readonly string[];
+  /** For a worktree: what was asked and concluded there. */
+  readonly context?: string;
+}
+
+export type Checkpoint = Exclusive<(LocalFacts & Occasion) | Foreign>;
+export type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
+export type ForeignCheckpoint = Extract<Checkpoint, { readonly origin: string }>;
 
 /** Names a checkpoint, or with null takes the name away. */
 export interface Pin {
@@ -199,12 +251,13 @@ export interface Publication {
 export type Entry = Checkpoint | Pin | BranchDeletion | Worktree | Archive | Publication;
 
 /** A session from another machine is known here by its origin and its id, so that it cannot pass for one of ours. */
-export const withOrigin = (origin: string, session: string): string => `${origin}:${session}`;
-export const withoutOrigin = (session: string): string => session.slice(session.indexOf(':') + 1);
+export const withOrigin = <Id extends SessionId | ConversationId>(origin: string, id: Id): Id =>
+  `${origin}:${id}` as Id;
+export const withoutOrigin = (session: SessionId): SessionId => sessionId(session.slice(session.indexOf(':') + 1));
 
 export const MAIN = 'main';
 export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;
-export const isLocal = ({ origin }: Checkpoint): boolean => origin === undefined;
+export const isLocal = (checkpoint: Checkpoint): checkpoint is LocalCheckpoint => checkpoint.origin === undefined;
 
 /** The commit that pulled ones start from, which the user's repository has too. */
 export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => trigger === 'import' && !!git && !major;
@@ -212,5 +265,3 @@ export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => tr
 /** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
 export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>
   origin === undefined ? branchOf({ branch }) : branch ? `${origin}/${branch}` : origin;
-
-export const shortId = (id: CheckpointId): string => id.slice(-7);

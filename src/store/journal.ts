@@ -4,6 +4,9 @@ import { isMissing } from '../base/errors.ts';
 import { flushPath, readAt, withOpen } from '../base/files.ts';
 import { type FileLine, linesBackward, linesForward } from '../base/lines.ts';
 import type { Checkpoint, Entry, TurnEnding } from './entries.ts';
+import { isLocal } from './entries.ts';
+import type { CheckpointId } from './ids.ts';
+import { isCheckpointId } from './ids.ts';
 import { isObjectId } from './object-id.ts';
 
 export interface Located<T> {
@@ -32,9 +35,24 @@ const ENDINGS_BY_DESCRIPTION: ReadonlyMap<string, TurnEnding> = new Map([
   ['Turn ended by an API error', 'failed'],
 ]);
 
-function withEnding(checkpoint: Checkpoint): Checkpoint {
-  if (checkpoint.trigger !== 'stop' || checkpoint.origin !== undefined || checkpoint.ending) return checkpoint;
-  return { ...checkpoint, ending: ENDINGS_BY_DESCRIPTION.get(checkpoint.description) ?? 'done' };
+/** Null unless it has the fields that its kind is relied on to have. Only this program writes lines with a true sum. */
+function checkedCheckpoint(checkpoint: Checkpoint): Checkpoint | null {
+  const { id, tree, extra, description } = checkpoint;
+  if (!isCheckpointId(id) || !isObjectId(tree) || !isObjectId(extra) || typeof description !== 'string') return null;
+  if (!isLocal(checkpoint)) return checkpoint;
+  switch (checkpoint.trigger) {
+    case 'pre-tool':
+    case 'post-tool':
+      return checkpoint.tool ? checkpoint : null;
+    case 'safety':
+      return checkpoint.begins ? checkpoint : null;
+    case 'restore':
+      return checkpoint.completes ? checkpoint : null;
+    case 'stop':
+      return { ...checkpoint, ending: checkpoint.ending ?? ENDINGS_BY_DESCRIPTION.get(description) ?? 'done' };
+    default:
+      return checkpoint;
+  }
 }
 
 /** Null for a damaged line, and `unknown` for a sound one of a kind that a later version wrote. */
@@ -48,9 +66,7 @@ export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
       return typeof entry.name === 'string' ? entry : null;
     if (entry.type === 'archive') return isObjectId(entry.tree) ? entry : null;
     if (entry.type === 'published') return entry;
-    if (entry.type !== 'checkpoint') return 'unknown';
-    const sound = /^[0-9A-Z]{26}$/.test(entry.id) && isObjectId(entry.tree) && isObjectId(entry.extra);
-    return sound && typeof entry.description === 'string' ? withEnding(entry) : null;
+    return entry.type === 'checkpoint' ? checkedCheckpoint(entry) : 'unknown';
   } catch {
     return null;
   }
@@ -119,7 +135,7 @@ export class Journal {
     }
   }
 
-  find(id: string): Located<Checkpoint> | null {
+  find(id: CheckpointId): Located<Checkpoint> | null {
     for (const found of this.withId((candidate) => candidate === id)) return found;
     return null;
   }

@@ -7,6 +7,7 @@ import { listFolder } from '../base/files.ts';
 import { isRunning, type ProcessId } from '../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT, writeState } from '../base/saved-state.ts';
 import type { SessionRef } from './entries.ts';
+import { SESSION_ID } from './ids.ts';
 import { digest } from './object-id.ts';
 import type { Store } from './store.ts';
 
@@ -33,7 +34,7 @@ const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
   pid: NUMBER,
   started: TEXT,
   agent: TEXT,
-  session: TEXT,
+  session: SESSION_ID,
   transcript: TEXT,
   argv: z.array(TEXT),
   cwd: TEXT,

@@ -13,7 +13,11 @@ export class DamagedObject extends Refusal {
 
   constructor(id: ObjectId, holding?: string) {
     const what = holding === undefined ? `Object ${id}` : `The saved copy of ${holding} (object ${id})`;
-    super(`${what} is missing from the store, or damaged.`, 'Choose another checkpoint, or restore only other paths.');
+    super(
+      'damaged',
+      `${what} is missing from the store, or damaged.`,
+      'Choose another checkpoint, or restore only other paths.',
+    );
     this.id = id;
   }
 }

@@ -1,12 +1,11 @@
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { errorCode, Refusal } from '../base/errors.ts';
-import { flushPath, makePrivateFolder, resolveLinks, temporaryName } from '../base/files.ts';
-import { dataFolder, type Host } from '../base/host.ts';
-import { isWithin } from '../base/project-paths.ts';
+import { flushPath, makePrivateFolder, temporaryName } from '../base/files.ts';
+import type { Host } from '../base/host.ts';
 import { NUMBER, readState, TEXT } from '../base/saved-state.ts';
-import { digest } from './object-id.ts';
+import { storeFolder, storesFolder } from './locations.ts';
 import { Store } from './store.ts';
 
 export const FORMAT = 1;
@@ -33,47 +32,6 @@ const GIT_CONFIG = `[core]
 \tauto = false
 `;
 
-export const storesFolder = (host: Host): string => join(dataFolder(host), 'stores');
-
-export function storeFolder(host: Host, project: string): string {
-  const name = basename(project)
-    .replace(/[^\w.-]+/g, '_')
-    .replace(/^\./, '_')
-    .slice(0, 40);
-  return join(storesFolder(host), `${name}-${digest(project)}`);
-}
-
-/** Why a folder can never be a project, or null if it can. */
-export function whyNotProject(host: Host, folder: string): string | null {
-  const home = resolveLinks(host.home);
-  if (folder === home) return 'your home directory';
-  if (folder === '/') return 'the root of the file system';
-  return isWithin(home, folder) ? 'a folder that holds your home directory' : null;
-}
-
-/** The nearest folder, from `start` up, that has a store or a `.git`. */
-export function findProject(host: Host, start: string): string | null {
-  for (let folder = resolveLinks(start); !whyNotProject(host, folder); folder = dirname(folder)) {
-    if (fs.existsSync(storeFolder(host, folder)) || fs.existsSync(join(folder, '.git'))) return folder;
-  }
-  return null;
-}
-
-/** The project that `start` is in, or else `start` itself as a new one. */
-export function projectAt(host: Host, start: string): string {
-  const found = findProject(host, start);
-  if (found) return found;
-  const folder = resolveLinks(start);
-  const reason = whyNotProject(host, folder);
-  if (reason) {
-    throw new Refusal(
-      `${folder} is ${reason}, which is never recorded.`,
-      "Change to a project's folder, or pass -C DIR.",
-    );
-  }
-  return folder;
-}
-
 /** Null when the project has no store yet. */
 export function openStore(host: Host, project: string): Store | null {
   const folder = storeFolder(host, project);
@@ -82,11 +40,15 @@ export function openStore(host: Host, project: string): Store | null {
   const { format } = readStoreInfo(folder);
   if (format === undefined) {
     const content = JSON.stringify({ format: FORMAT, project });
-    throw new Refusal(`${file} is missing or damaged.`, `If this version wrote the store, it should hold ${content}`);
+    throw new Refusal(
+      'damaged',
+      `${file} is missing or damaged.`,
+      `If this version wrote the store, it should hold ${content}`,
+    );
   }
   if (format > FORMAT) {
     const message = `The store ${folder} has format ${format}, and this version reads up to ${FORMAT}.`;
-    throw new Refusal(message, 'Upgrade rewind-tui. The store has not been touched.');
+    throw new Refusal('newer-format', message, 'Upgrade rewind-tui. The store has not been touched.');
   }
   return new Store(folder, project);
 }

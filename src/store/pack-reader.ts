@@ -1,9 +1,11 @@
 // Reads git's pack files (index version 2). Starting git for a read would cost a hook more than all its other work.
+
 import fs from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { readAt, withOpen } from '../base/files.ts';
 import type { GitObject, ObjectId, ObjectType } from './object-id.ts';
+import { objectIdAt } from './object-id.ts';
 
 export const PACKED_TYPES: readonly (ObjectType | undefined)[] = [undefined, 'commit', 'tree', 'blob', 'tag'];
 export const INDEX_HEADER = Buffer.from('ff744f6300000002', 'hex');
@@ -125,6 +127,6 @@ export class PackReader {
     if (kind === OFFSET_DELTA) return offset - cursor.distance();
     if (kind !== REFERENCE_DELTA) return null;
     cursor.at += 20;
-    return this.offsetOf(cursor.bytes.toString('hex', cursor.at - 20, cursor.at));
+    return this.offsetOf(objectIdAt(cursor.bytes, cursor.at - 20));
   }
 }

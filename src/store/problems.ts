@@ -9,7 +9,8 @@ import { dataFolder, type Host } from '../base/host.ts';
 import { isWithin } from '../base/project-paths.ts';
 import { parseChecked, TEXT } from '../base/saved-state.ts';
 import { shorten } from '../base/text.ts';
-import type { CheckpointId } from './entries.ts';
+import type { CheckpointId } from './ids.ts';
+import { CHECKPOINT_ID } from './ids.ts';
 
 export interface Problem {
   readonly time: string;
@@ -25,7 +26,7 @@ const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
     time: TEXT,
     folder: TEXT,
     message: TEXT,
-    gap: z.optional(z.object({ what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(TEXT) })),
+    gap: z.optional(z.object({ what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(CHECKPOINT_ID) })),
   }),
 );
 

@@ -1,11 +1,13 @@
 import * as z from 'zod/mini';
 import { FLAG, readState, TEXT, writeState } from '../base/saved-state.ts';
 import type { SessionRef } from './entries.ts';
+import type { ConversationId } from './ids.ts';
+import { CONVERSATION_ID, SESSION_ID } from './ids.ts';
 import type { Store } from './store.ts';
 
 /** How to start the agent on the conversation that was last rewound. Local state. */
 export interface ResumeNote extends SessionRef {
-  readonly conversation: string;
+  readonly conversation: ConversationId;
   /** The command that the agent was last started with, and where. */
   readonly argv: readonly string[];
   readonly cwd: string;
@@ -20,9 +22,9 @@ export interface ResumeNote extends SessionRef {
 const SAVED_NOTE = z.lazy(() =>
   z.object({
     agent: TEXT,
-    session: TEXT,
+    session: SESSION_ID,
     transcript: TEXT,
-    conversation: TEXT,
+    conversation: CONVERSATION_ID,
     argv: z.array(TEXT),
     cwd: TEXT,
     prompt: z.nullable(TEXT),

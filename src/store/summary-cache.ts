@@ -2,6 +2,7 @@
 
 import * as z from 'zod/mini';
 import { FLAG, NUMBER, readState, TEXT } from '../base/saved-state.ts';
+import { CHECKPOINT_ID, CONVERSATION_ID, OBJECT_ID, SESSION_ID } from './ids.ts';
 import type { Summary } from './summary.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
@@ -19,20 +20,20 @@ export interface SummaryCache extends JournalPosition {
 }
 
 const POSITION = { offset: NUMBER, mark: TEXT };
-const SESSION = { agent: TEXT, session: TEXT, transcript: TEXT };
-const SNAPSHOT = { tree: TEXT, extra: TEXT };
+const SESSION = { agent: TEXT, session: SESSION_ID, transcript: TEXT };
+const SNAPSHOT = { tree: OBJECT_ID, extra: OBJECT_ID };
 
 // The objects are loose: the fields that readers rely on are checked, and the optional ones pass through as they are.
 const UNDOABLE = z.looseObject({
   kind: z.enum(['restore', 'revert', 'switch', 'merge', 'pick', 'undo', 'redo']),
-  target: TEXT,
-  safety: TEXT,
+  target: CHECKPOINT_ID,
+  safety: CHECKPOINT_ID,
   code: FLAG,
   conversation: FLAG,
 });
 
 const OPEN_STEP = z.looseObject({
-  id: TEXT,
+  id: CHECKPOINT_ID,
   tool: z.looseObject({ name: TEXT, kind: z.enum(['write', 'edit', 'shell']), detail: TEXT }),
 });
 
@@ -41,7 +42,7 @@ const SESSION_STATE = z.looseObject({
     ...SESSION,
     at: z.enum(['before-prompt', 'before-call', 'after-call', 'after-turn', 'after-message']),
   }),
-  conversation: TEXT,
+  conversation: CONVERSATION_ID,
   activity: z.enum(['idle', 'working', 'ended']),
   steps: z.array(OPEN_STEP),
   edits: z.array(NUMBER),
@@ -50,13 +51,13 @@ const SESSION_STATE = z.looseObject({
 const SUMMARY: z.ZodMiniType<Summary> = z.looseObject({
   checkpoints: NUMBER,
   damagedLines: NUMBER,
-  head: z.nullable(z.looseObject({ ...SNAPSHOT, id: TEXT, time: TEXT })),
-  branches: z.array(z.looseObject({ name: TEXT, tip: TEXT })),
-  worktrees: z.array(z.looseObject({ type: z.literal('worktree'), name: TEXT, path: TEXT, from: TEXT })),
-  pins: z.array(z.looseObject({ name: TEXT, checkpoint: TEXT })),
+  head: z.nullable(z.looseObject({ ...SNAPSHOT, id: CHECKPOINT_ID, time: TEXT })),
+  branches: z.array(z.looseObject({ name: TEXT, tip: CHECKPOINT_ID })),
+  worktrees: z.array(z.looseObject({ type: z.literal('worktree'), name: TEXT, path: TEXT, from: CHECKPOINT_ID })),
+  pins: z.array(z.looseObject({ name: TEXT, checkpoint: CHECKPOINT_ID })),
   edited: z.array(z.looseObject({ path: TEXT, snapshot: z.looseObject(SNAPSHOT) })),
   sessions: z.array(SESSION_STATE),
-  links: z.array(z.looseObject({ ...SESSION, conversation: TEXT })),
+  links: z.array(z.looseObject({ ...SESSION, conversation: CONVERSATION_ID })),
   backups: z.array(z.looseObject({ ...SESSION, file: TEXT })),
   undo: z.array(UNDOABLE),
   redo: z.array(UNDOABLE),

@@ -1,18 +1,10 @@
 // What writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
 // journal grows, and is cached beside it, so that no hook reads more than the journal's tail.
 
-import type {
-  Anchor,
-  Checkpoint,
-  CheckpointId,
-  Entry,
-  GitHead,
-  Intent,
-  SessionRef,
-  ToolCall,
-  Worktree,
-} from './entries.ts';
+import type { Anchor, Checkpoint, Entry, GitHead, Intent, SessionRef, ToolCall, Worktree } from './entries.ts';
 import { branchOf, isReversal, placeOf } from './entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
+import { conversationStartedBy, firstSessionOf } from './ids.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface OpenStep {
@@ -27,7 +19,7 @@ export interface OpenStep {
 export interface SessionState {
   /** Where the session was at its latest checkpoint. */
   anchor: Anchor;
-  conversation: string;
+  conversation: ConversationId;
   activity: 'idle' | 'working' | 'ended';
   turn?: { readonly id: CheckpointId; promptId: string | undefined; readonly coarse: boolean };
   steps: OpenStep[];
@@ -44,7 +36,7 @@ export interface SessionState {
 export interface Undoable extends Intent {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
-  leadsTo?: string;
+  leadsTo?: ConversationId;
   /** The tip of the branch that it led to, if it brought that branch other files. An undo gives it back. */
   readonly displaces?: CheckpointId;
 }
@@ -71,7 +63,7 @@ export interface Summary {
   /** The latest sessions, the most recently active last. */
   sessions: SessionState[];
   /** Each session that a rewind has touched, with its conversation. The last of a conversation is its current one. */
-  links: (SessionRef & { readonly conversation: string })[];
+  links: (SessionRef & { readonly conversation: ConversationId })[];
   backups: NonNullable<Intent['backup']>[];
   undo: Undoable[];
   redo: Undoable[];
@@ -99,20 +91,20 @@ export const emptySummary = (): Summary => ({
   unfinished: null,
 });
 
-export function sessionState(summary: Summary, session: string): SessionState | undefined {
+export function sessionState(summary: Summary, session: SessionId): SessionState | undefined {
   return summary.sessions.find(({ anchor }) => anchor.session === session);
 }
 
 export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
 
-export function conversationOf(summary: Summary, session: string): string {
-  return summary.links.find((link) => link.session === session)?.conversation ?? session;
+export function conversationOf(summary: Summary, session: SessionId): ConversationId {
+  return summary.links.find((link) => link.session === session)?.conversation ?? conversationStartedBy(session);
 }
 
 /** The session in which a conversation goes on. */
-export function currentSession(summary: Summary, conversation: string): SessionRef | undefined {
+export function currentSession(summary: Summary, conversation: ConversationId): SessionRef | undefined {
   const link = summary.links.findLast((candidate) => candidate.conversation === conversation);
-  const found = sessionState(summary, link?.session ?? conversation)?.anchor ?? link;
+  const found = sessionState(summary, link?.session ?? firstSessionOf(conversation))?.anchor ?? link;
   return found && { agent: found.agent, session: found.session, transcript: found.transcript };
 }
 
@@ -183,12 +175,12 @@ function endSession(state: SessionState | undefined): void {
   state.steps = [];
 }
 
-function link(summary: Summary, { agent, session, transcript }: SessionRef, conversation: string): void {
+function link(summary: Summary, { agent, session, transcript }: SessionRef, conversation: ConversationId): void {
   const others = summary.links.filter((known) => known.session !== session);
   summary.links = [...others, { agent, session, transcript, conversation }];
 }
 
-function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conversation: string): void {
+function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conversation: ConversationId): void {
   const { trigger } = entry;
   const moved = entry.completes?.abandons !== undefined;
   const known = sessionState(summary, anchor.session);

@@ -1,7 +1,7 @@
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { decodePath, encodePath } from '../base/path-bytes.ts';
 import { childPath, isSafeName } from '../base/project-paths.ts';
-import { EMPTY_TREE, type ObjectId } from './object-id.ts';
+import { EMPTY_TREE, type ObjectId, objectIdAt } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
 
 export const FOLDER = 0o040000;
@@ -129,7 +129,7 @@ export class Trees {
       // No tree may lead a restore out of the project, or into a `.git`.
       if (space === -1 || end === -1 || end + 21 > data.length || !isSafeName(name)) throw new DamagedObject(id);
       const mode = Number.parseInt(data.toString('latin1', at, space), 8);
-      items.set(name, { mode, id: data.toString('hex', end + 1, end + 21) });
+      items.set(name, { mode, id: objectIdAt(data, end + 1) });
       at = end + 21;
     }
     return items;

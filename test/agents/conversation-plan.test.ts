@@ -1,7 +1,6 @@
 // A conversation's plan is made once, and carried out later by whoever is given it.
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Transcripts } from '../../src/operations/inspect/transcripts.ts';
 import { type ConversationPlan, planConversation } from '../../src/operations/rewind/plan-conversation.ts';
 import { prepareConversationWrite } from '../../src/operations/rewind/write-conversation.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
@@ -14,7 +13,7 @@ async function plannedRewind(inPlace = false) {
   const [file = ''] = await replay(sandbox, RECORDINGS.simple);
   const target = sandbox.checkpoints('prompt').at(-1) as Checkpoint;
   const project = sandbox.open();
-  const planned = planConversation(project, new Transcripts(project.store), target, { inPlace });
+  const planned = planConversation(project, target, { inPlace });
   const plan: ConversationPlan = JSON.parse(JSON.stringify(planned));
   return { sandbox, file, plan, prompt: JSON.stringify(target.prompt) };
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { extract } from 'tar';
 import { describe, expect, test } from 'vitest';
-import { storeFolder } from '../../src/store/open-store.ts';
+import { storeFolder } from '../../src/store/locations.ts';
 import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 import { readInterface } from './interface.ts';
 import { AGENTS, installedSession, ORIGIN, playStory, readings } from './story.ts';

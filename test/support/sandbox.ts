@@ -9,7 +9,7 @@ import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import type { Host } from '../../src/base/host.ts';
 import { decodePath, systemPath } from '../../src/base/path-bytes.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
-import { openOrCreateProject, type Project } from '../../src/operations/context.ts';
+import { type Context, openOrCreateContext } from '../../src/operations/context.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { hashObject } from '../../src/store/object-id.ts';
@@ -93,8 +93,8 @@ export class Sandbox {
     };
   }
 
-  open(): Project {
-    return openOrCreateProject(this.host);
+  open(): Context {
+    return openOrCreateContext(this.host);
   }
 
   link(name: string, target: string): void {

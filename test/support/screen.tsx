@@ -13,7 +13,7 @@ import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
 import { Painter } from '../../src/apps/browser/theme/painter.ts';
 import { demoHost, playDemo } from '../../src/apps/demo/demo.ts';
 import type { Host } from '../../src/base/host.ts';
-import { openProject } from '../../src/operations/context.ts';
+import { openContext } from '../../src/operations/context.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { type Sandbox, until } from './sandbox.ts';
 
@@ -40,7 +40,7 @@ export async function openScreen(
     ask: (name, ...args) => tracked((async () => Reflect.apply(queries[name], queries, args))()),
     terminal: { redraw() {}, suspend() {}, copy() {}, lend: (work) => work() },
     sendToMenu: (key) => menuSender(ink.stdin, () => ink.rerender(app))(key),
-    execute: (plan) => tracked(execute(openProject(host), plan)),
+    execute: (plan) => tracked(execute(openContext(host), plan)),
     quit() {},
   };
   const browser = new Browser(outside, { columns, rows });

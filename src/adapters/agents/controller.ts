@@ -2,6 +2,7 @@
 
 import type { Environment } from '../../base/host.ts';
 import type { SessionRef } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 
 export type ProcessRole =
@@ -14,7 +15,7 @@ export type ProcessRole =
 
 /** The session that an agent is to go on with. */
 export interface Destination {
-  readonly session: string;
+  readonly session: SessionId;
   /** There is nothing to resume, so the agent must start a session. */
   readonly isNew: boolean;
   /** Text for the input box, which must not be sent. */

@@ -1,7 +1,7 @@
 // What an agent tells us as it works, in terms that are the same for every agent.
 
 import type { Environment } from '../../base/host.ts';
-import type { Anchor, ToolCall, Trigger } from '../../store/entries.ts';
+import type { Anchor, ToolCall, Trigger, TurnEnding } from '../../store/entries.ts';
 import type { JsonObject } from './payload.ts';
 
 export interface ToolEvent {
@@ -14,10 +14,13 @@ export interface ToolEvent {
   readonly edits: readonly { readonly before?: string; readonly after: string }[];
 }
 
-export type TurnEnding = 'done' | 'interrupted' | 'failed';
+export type HookTrigger = Extract<
+  Trigger,
+  'session-start' | 'prompt' | 'pre-tool' | 'post-tool' | 'stop' | 'compact' | 'session-end'
+>;
 
 export interface HookEvent {
-  readonly trigger: Trigger;
+  readonly trigger: HookTrigger;
   readonly anchor: Anchor;
   readonly cwd: string;
   readonly description: string;

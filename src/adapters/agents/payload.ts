@@ -24,16 +24,19 @@ export function parsePayload(bytes: Buffer): JsonObject {
     payload = JSON.parse(bytes.toString().replace(/^\ufeff/, ''));
   } catch {
     // The parser's own message quotes the payload, which may hold anything.
-    throw new Refusal(bytes.length === 0 ? 'The hook payload is empty.' : 'The hook payload is not valid JSON.');
+    throw new Refusal(
+      'bad-payload',
+      bytes.length === 0 ? 'The hook payload is empty.' : 'The hook payload is not valid JSON.',
+    );
   }
-  if (!isJsonObject(payload)) throw new Refusal('The hook payload is not a JSON object.');
+  if (!isJsonObject(payload)) throw new Refusal('bad-payload', 'The hook payload is not a JSON object.');
   return payload;
 }
 
 export function requiredText(payload: JsonObject, field: string): string {
   const value = textOf(payload[field]);
   if (!value || value.length > 4096 || value.includes('\0'))
-    throw new Refusal(`The hook payload has no valid "${field}".`);
+    throw new Refusal('bad-payload', `The hook payload has no valid "${field}".`);
   return value;
 }
 

@@ -11,6 +11,7 @@ export const AGENT_NAMES = ADAPTERS.map(({ name }) => name);
 
 export function adapterFor(name: string): Adapter {
   const adapter = ADAPTERS.find((candidate) => candidate.name === name);
-  if (!adapter) throw new Refusal(`There is no agent "${name}".`, `Choose one of: ${AGENT_NAMES.join(', ')}.`);
+  if (!adapter)
+    throw new Refusal('not-found', `There is no agent "${name}".`, `Choose one of: ${AGENT_NAMES.join(', ')}.`);
   return adapter;
 }

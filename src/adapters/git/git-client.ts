@@ -41,7 +41,7 @@ class GitFailure extends Refusal {
 
   constructor(stderr: string, status: number) {
     const { message, hint } = programFailure('git', stderr, status);
-    super(message, hint);
+    super('git-failed', message, hint);
     this.stderr = stderr;
   }
 }

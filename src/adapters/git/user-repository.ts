@@ -25,7 +25,8 @@ export class UserRepository {
     const jjStore = join(root, '.jj/repo/store');
     const target = readText(join(jjStore, 'git_target'))?.trim();
     const gitFolder = repositoryAt(root)?.gitFolder ?? (target && resolve(jjStore, target));
-    if (!gitFolder) throw new Refusal(`${root} is not a git or jj repository.`, 'Run `git init` there first.');
+    if (!gitFolder)
+      throw new Refusal('not-a-project', `${root} is not a git or jj repository.`, 'Run `git init` there first.');
     this.#host = host;
     this.#root = root;
     this.#isJujutsu = target !== undefined;
@@ -49,6 +50,7 @@ export class UserRepository {
       const commit = git.commit ? await this.client.commitOf(git.commit) : undefined;
       if (git.commit && !commit)
         throw new Refusal(
+          'not-found',
           `The commit ${git.commit.slice(0, 7)}, on which that work began, is no longer in the repository.`,
           'Publish a later range.',
         );
@@ -91,6 +93,7 @@ export class UserRepository {
     const chosen = named ?? configured.find(Boolean) ?? only ?? 'origin';
     if (remotes.includes(chosen)) return chosen;
     throw new Refusal(
+      'not-found',
       `There is no remote "${chosen}".`,
       remotes.length > 0 ? `The remotes are: ${remotes.join(', ')}.` : 'Add one with `git remote add origin URL`.',
     );
@@ -103,7 +106,8 @@ export class UserRepository {
       ['--ignore-working-copy', '--color=never', '--no-pager', ...args],
       { env: this.#host.env, cwd: this.#root },
     );
-    if (missing && !repositoryAt(this.#root)) throw new Refusal('This is a jj repository, and jj is not on the PATH.');
+    if (missing && !repositoryAt(this.#root))
+      throw new Refusal('program-missing', 'This is a jj repository, and jj is not on the PATH.');
     return (ok && stdout.toString().trim()) || undefined;
   }
 }

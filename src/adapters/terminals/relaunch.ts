@@ -46,14 +46,14 @@ function unlessBusy<T>(action: () => T): T | null {
 async function feed(fifo: string, text: string): Promise<void> {
   const flags = fs.constants.O_WRONLY | fs.constants.O_NONBLOCK;
   const fd = await waitFor(() => unlessBusy(() => fs.openSync(fifo, flags)), PATIENCE);
-  if (!fd) throw new Refusal('the pane did not run the command');
+  if (!fd) throw new Refusal('agent-failed', 'the pane did not run the command');
   try {
     let rest = Buffer.from(text);
     const writeSome = () => {
       rest = rest.subarray(unlessBusy(() => fs.writeSync(fd, rest)) ?? 0);
       return rest.length === 0;
     };
-    if (!(await waitFor(writeSome, PATIENCE))) throw new Refusal('the pane did not read the command');
+    if (!(await waitFor(writeSome, PATIENCE))) throw new Refusal('agent-failed', 'the pane did not read the command');
   } finally {
     fs.closeSync(fd);
   }
@@ -70,10 +70,10 @@ export function isVacant(host: Host, { pane, shell }: AgentTerminal): boolean {
 export async function relaunch(host: Host, terminal: AgentTerminal, launch: Launch): Promise<void> {
   const multiplexer = multiplexerOf(host, terminal.pane);
   if (!(await waitFor(() => isVacant(host, terminal), PATIENCE)))
-    throw new Refusal('something else is running in its pane');
+    throw new Refusal('in-use', 'something else is running in its pane');
   makePrivateFolder(runtimeFolder(host));
   const fifo = join(runtimeFolder(host), `resume-${process.pid}`);
-  if (/[\p{Cc}'\\]/u.test(fifo)) throw new Refusal(`${fifo} cannot be typed at every shell`);
+  if (/[\p{Cc}'\\]/u.test(fifo)) throw new Refusal('unsupported', `${fifo} cannot be typed at every shell`);
   fs.rmSync(fifo, { force: true });
   runOrRefuse('mkfifo', ['-m', '600', fifo], { env: host.env });
   try {

@@ -74,7 +74,7 @@ export class Screen implements Multiplexer {
     };
     const id = await waitFor(find, 5000, 50);
     setStatus('');
-    if (!id) throw new Refusal('its window cannot be found');
+    if (!id) throw new Refusal('agent-failed', 'its window cannot be found');
     this.#runIn(id, 'stuff', text);
   }
 

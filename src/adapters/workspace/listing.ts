@@ -1,7 +1,9 @@
 // What a scan remembers of one folder. Files are packed into one buffer a folder, because a project may have 200,000.
+
 import type fs from 'node:fs';
 import { childPath } from '../../base/project-paths.ts';
 import type { ObjectId } from '../../store/object-id.ts';
+import { objectIdAt } from '../../store/object-id.ts';
 import type { FolderNote } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { modeOf } from './read-file.ts';
@@ -87,5 +89,5 @@ export function copyRecord(from: Buffer, fromIndex: number, to: Buffer, toIndex:
 export function recordedItem(records: Buffer, index: number): Item | null {
   const at = index * RECORD_SIZE;
   const mode = records.readUInt32LE(at + MODE);
-  return mode === 0 ? null : { mode, id: records.toString('hex', at + ID, at + RECORD_SIZE) };
+  return mode === 0 ? null : { mode, id: objectIdAt(records, at + ID) };
 }

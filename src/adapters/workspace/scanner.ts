@@ -4,6 +4,7 @@ import { resolveLinks } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
 import { childPath, isSafePath, parentPath, toProjectPath } from '../../base/project-paths.ts';
 import { formatBytes } from '../../base/text.ts';
+import type { ObjectId } from '../../store/object-id.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { type Manifest, rulesFromNotes, type Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -124,7 +125,7 @@ export class Scanner {
       },
     });
     const root = walk.visit('', this.#state?.root);
-    if (typeof root === 'string') throw new Refusal(`${project} is ${root}.`, 'Check its permissions.');
+    if (typeof root === 'string') throw new Refusal('unreadable', `${project} is ${root}.`, 'Check its permissions.');
     return { walk, root: root ?? undefined };
   }
 
@@ -145,7 +146,7 @@ export class Scanner {
     }
   }
 
-  #readEdited(root: Listing | undefined, tree: string, { edited: paths, config }: ScanOptions) {
+  #readEdited(root: Listing | undefined, tree: ObjectId, { edited: paths, config }: ScanOptions) {
     const { project, objects, trees } = this.#store;
     const rulesIn = rulesFromNotes((folder) => listingAt(root, folder)?.note);
     const edited: Manifest['edited'][number][] = [];
@@ -182,6 +183,7 @@ function refuseIfTooLarge({ files, bytes, totals }: Walk, config: Config): void 
     .map(([folder, total]) => `${folder}/ (${show(total[measure])})`);
   const [limit, key] = measure === 'files' ? [mostFiles, 'projectFiles'] : [mostBytes, 'projectMegabytes'];
   throw new Refusal(
+    'over-limit',
     `The project has more than ${show(limit)}. The largest folders so far: ${largest.join(', ')}.`,
     `List what need not be captured in .rewindignore, or run \`rewind-tui config set limits.${key} N\`.`,
   );

@@ -5,6 +5,7 @@ import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
 import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
 import { parseChecked, TEXT } from '../../base/saved-state.ts';
+import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -35,7 +36,7 @@ const SAVED_STATE = z.object({
   repositories: z.array(
     z.tuple([TEXT, z.object({ stamp: TEXT, excludeFiles: z.array(TEXT), tracked: z.array(TEXT) })]),
   ),
-  snapshot: z.object({ tree: TEXT, extra: TEXT }),
+  snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,
 });
 

@@ -39,7 +39,7 @@ export class FileWriter {
 
   constructor(store: Store, files: readonly Change[], folders: readonly FolderChange[]) {
     const unsafe = [...files, ...folders].find(({ path }) => !isSafePath(path));
-    if (unsafe) throw new Refusal(`The checkpoint names a path that may not be written: ${unsafe.path}`);
+    if (unsafe) throw new Refusal('invalid', `The checkpoint names a path that may not be written: ${unsafe.path}`);
     this.#store = store;
     this.#files = files;
     this.#folders = folders;
@@ -51,7 +51,11 @@ export class FileWriter {
       if (!before) continue;
       const reading = readProjectFile(this.#store.project, path, Infinity);
       if (!reading || typeof reading === 'string' || this.#store.objects.secure(reading.data) !== before.id) {
-        throw new Refusal(`${path} changed after the plan was made. Nothing was written.`, 'Try again.');
+        throw new Refusal(
+          'plan-changed',
+          `${path} changed after the plan was made. Nothing was written.`,
+          'Try again.',
+        );
       }
       this.#secured.set(path, reading.stats);
     }

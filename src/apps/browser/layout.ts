@@ -25,13 +25,11 @@ export const ROWS_FOR_BOTH_PANES = 20;
 export const ROWS_FOR_RULE = 28;
 
 const MESSAGE_MARKS = { success: '✓ ', error: '✗ ', muted: '' };
-const RESUME_COMMAND = 'rewind-tui resume';
 
 function standingNotices({ timeline, message, views }: State): readonly string[] {
   if (views.length > 0) return [];
   // The message after a rewind already says how to resume, and the notice would say it again.
-  if (message?.text.includes(RESUME_COMMAND)) return timeline.notices.filter((text) => !text.includes(RESUME_COMMAND));
-  return timeline.notices;
+  return timeline.notices.filter(({ kind }) => kind !== message?.covers).map(({ text }) => text);
 }
 
 /** The message and the project's warnings, which take their rows from the body. */

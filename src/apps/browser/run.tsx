@@ -2,7 +2,7 @@ import { render } from 'ink';
 import { loadConfig } from '../../base/config/load.ts';
 import type { Host } from '../../base/host.ts';
 import { Project } from '../../operations/project.ts';
-import { projectAt } from '../../store/open-store.ts';
+import { projectAt } from '../../store/locations.ts';
 import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
 import { loadLayoutEngine } from './ink/yoga-layout.ts';

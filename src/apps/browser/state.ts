@@ -1,5 +1,5 @@
 // The shape of the browser's zustand store. Each view declares its own part in its folder.
-import type { Timeline } from '../../operations/inspect/follower.ts';
+import type { Notice, Timeline } from '../../operations/inspect/follower.ts';
 import type { Size } from './terminal/terminal.ts';
 import type { BranchesView } from './views/branches/state.ts';
 import type { ConversationView } from './views/conversation/state.ts';
@@ -16,6 +16,8 @@ export type ViewKind = View['kind'];
 export type ViewOf<Kind extends ViewKind> = Extract<View, { readonly kind: Kind }>;
 
 export interface Message {
+  /** The kind of standing notice that would say the same. */
+  readonly covers?: Notice['kind'];
   readonly tone: 'success' | 'error' | 'muted';
   readonly text: string;
 }

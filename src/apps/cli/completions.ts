@@ -7,7 +7,7 @@ import { BUILT_IN_TIERS } from '../../base/config/tiers.ts';
 import type { Host } from '../../base/host.ts';
 import { headline, shellWord } from '../../base/text.ts';
 import { Project } from '../../operations/project.ts';
-import { shortId } from '../../store/entries.ts';
+import { shortId } from '../../store/ids.ts';
 
 type Candidate = readonly [word: string, about: string];
 

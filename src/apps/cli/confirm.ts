@@ -16,6 +16,10 @@ function ask(question: string): Promise<boolean> {
 export async function confirm(options: { readonly yes?: boolean }): Promise<void> {
   if (options.yes) return;
   if (!process.stdin.isTTY)
-    throw new Refusal('There is no terminal to ask on, so nothing was changed.', 'Add --yes to go ahead.');
-  if (!(await ask('Go ahead? [y/N] '))) throw new Refusal('Cancelled. Nothing was changed.');
+    throw new Refusal(
+      'not-confirmed',
+      'There is no terminal to ask on, so nothing was changed.',
+      'Add --yes to go ahead.',
+    );
+  if (!(await ask('Go ahead? [y/N] '))) throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { errorCode, Refusal } from '../../base/errors.ts';
+import { errorCode, Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { printableLines } from '../../base/text.ts';
 import { mendLauncher, VERSION } from '../../operations/setup/launcher.ts';
-import { findProject } from '../../store/open-store.ts';
+import { findProject } from '../../store/locations.ts';
 import type { CommandSpec } from './command.ts';
 import { browse } from './commands/browse.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
@@ -19,7 +19,7 @@ function hostIn(host: Host, folder: string | undefined): Host {
   const cwd = resolve(host.cwd, folder);
   // A project that has been deleted is still known by its store.
   if (!fs.existsSync(cwd) && findProject(host, cwd) !== cwd)
-    throw new Refusal(`There is no folder ${cwd}.`, 'Check the path after -C.');
+    throw new Refusal('not-found', `There is no folder ${cwd}.`, 'Check the path after -C.');
   return { ...host, cwd };
 }
 
@@ -76,9 +76,16 @@ export async function runCommandLine(base: Host, argv: readonly string[]): Promi
   const split = named?.takesPaths && argv.includes('--') ? argv.indexOf('--') : argv.length;
   const dispatch: Dispatch = async (spec, command) => {
     const options = { ...program.opts(), ...command.opts() };
-    const host = hostIn(base, options.C);
-    if (word !== 'demo') mendLauncher(host);
-    await spec.run({ host, program, out: new Output(host), args: command.args, paths: argv.slice(split + 1), options });
+    const out = new Output(base);
+    try {
+      const host = hostIn(base, options.C);
+      if (word !== 'demo') mendLauncher(host);
+      await spec.run({ host, program, out, args: command.args, paths: argv.slice(split + 1), options });
+    } catch (error) {
+      const { code, message, hint = null } = toFailure(error);
+      if (options.json) out.json({ error: { code, message, hint } });
+      throw error;
+    }
   };
   const program = buildProgram(dispatch);
   if (word === undefined) program.action(() => dispatch(browse, program));

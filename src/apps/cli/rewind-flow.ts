@@ -6,7 +6,7 @@ import type { Project } from '../../operations/project.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
-import { shortId } from '../../store/entries.ts';
+import { shortId } from '../../store/ids.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
 import { failedWrites, outcomeNotes, summarise, summariseOutcome } from '../wording/summary.ts';
@@ -44,7 +44,7 @@ function planLines(project: Project, out: Output, plan: Plan): string[] {
 }
 
 const keptJson = (kept: readonly LeftFile[]) =>
-  kept.map(({ path, reason }) => ({ path, reason: describeLeft(reason), code: reason.kind }));
+  kept.map(({ path, reason }) => ({ path, reason: describeLeft(reason) }));
 
 /** What `--json` prints when nothing is executed: the outcome that the plan would have. */
 function foreseenJson(plan: Plan) {
@@ -86,7 +86,7 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
     return project.plan(request, { force: options.force, noResume: !options.resume });
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'conversation-unavailable') throw error;
-    throw new Refusal(error.message, withoutConversation(request), error.code);
+    throw new Refusal(error.code, error.message, withoutConversation(request));
   }
 }
 
@@ -115,7 +115,7 @@ export async function runRewind(
     } catch (error) {
       if (!(error instanceof PlanChanged) || attempt >= ATTEMPTS) throw error;
       // `--yes` was not meant for stopping an agent that has started on something new.
-      if (options.yes && error.plan.agent?.action === 'restart') throw error;
+      if (options.yes && error.plan.agent?.action === 'restart' && !error.plan.obstacle) throw error;
       out.tell('Things have changed since that plan was shown. This is the new one.');
       plan = error.plan;
     }

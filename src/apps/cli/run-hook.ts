@@ -13,7 +13,7 @@ function readInput(most: number, patience: number): Buffer | Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
-    setTimeout(() => reject(new Refusal('The hook payload never ended.')), patience);
+    setTimeout(() => reject(new Refusal('bad-payload', 'The hook payload never ended.')), patience);
     process.stdin.on('data', (chunk: Buffer) => {
       size += chunk.length;
       if (size > most) reject(payloadTooLarge(most));
@@ -21,7 +21,7 @@ function readInput(most: number, patience: number): Buffer | Promise<Buffer> {
     });
     process.stdin.on('end', () => resolve(Buffer.concat(chunks)));
     process.stdin.on('error', (error) =>
-      reject(new Refusal(`The hook payload could not be read (${errorCode(error)}).`)),
+      reject(new Refusal('bad-payload', `The hook payload could not be read (${errorCode(error)}).`)),
     );
   });
 }

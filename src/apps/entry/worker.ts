@@ -6,13 +6,14 @@ import { describeError, OutOfTime } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { sleep } from '../../base/waiting.ts';
 import { catchUp } from '../../operations/capture/save.ts';
-import { type Project, projectOf } from '../../operations/context.ts';
-import { openStore, storeFolder } from '../../store/open-store.ts';
+import { type Context, contextOf } from '../../operations/context.ts';
+import { storeFolder } from '../../store/locations.ts';
+import { openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
 import { runRecorder } from '../recorder/run-recorder.ts';
 
 /** Each of these is given a project's root. */
-const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknown>>> = {
+const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknown>>> = {
   record: (project) => runRecorder(project, false),
   watch: (project) => runRecorder(project, true),
   snapshot: catchUp,
@@ -24,7 +25,7 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Project) => Promise<unknow
   async gc({ host, store }) {
     const { collectGarbage, isCleanUpDue } = await import('../../operations/upkeep/gc.ts');
     // With a broken configuration, the defaults might delete what the user has asked to keep.
-    const project = projectOf(host, store);
+    const project = contextOf(host, store);
     process.getBuiltinModule('node:os').setPriority(15);
     if (isCleanUpDue(project)) await collectGarbage(project);
   },
@@ -41,7 +42,7 @@ export async function main(host: Host): Promise<void> {
   if (job === 'history') await sleep(500);
   try {
     const store = openStore(host, argument);
-    if (store) await PROJECT_JOBS[job]?.(projectOf(host, store, loadConfig(host, argument, () => {}).config));
+    if (store) await PROJECT_JOBS[job]?.(contextOf(host, store, loadConfig(host, argument, () => {}).config));
   } catch (error) {
     // A store that has been moved or forgotten meanwhile is no problem.
     if (fs.existsSync(storeFolder(host, argument)))

@@ -11,8 +11,8 @@ import { Project } from '../../operations/project.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, PlanChanged } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
-import { shortId } from '../../store/entries.ts';
-import { findProject } from '../../store/open-store.ts';
+import { shortId } from '../../store/ids.ts';
+import { findProject } from '../../store/locations.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
 import { outcomeNotes, summariseOutcome } from '../wording/summary.ts';
@@ -135,11 +135,12 @@ export class Tools {
   #open(): Project {
     if (!this.#root)
       throw new Refusal(
+        'not-a-project',
         `${this.#host.cwd} is in no project.`,
         'Start the agent in a git work tree, or run `rewind-tui save` in its folder first.',
       );
     const project = Project.openOrCreate({ ...this.#host, cwd: this.#root });
-    if (!project.config.enabled) throw new Refusal('Recording is off for this project.');
+    if (!project.config.enabled) throw new Refusal('turned-off', 'Recording is off for this project.');
     return project;
   }
 

@@ -73,7 +73,7 @@ export async function takeOver(host: Host, agent: string, caller: number, base: 
   const payload = call.request() && call.payload();
   call.remove();
   const readPayload = (most: number): Buffer => {
-    if (!payload) throw new Refusal('The hook payload never ended.');
+    if (!payload) throw new Refusal('bad-payload', 'The hook payload never ended.');
     if (payload.length > most) throw payloadTooLarge(most);
     return payload;
   };

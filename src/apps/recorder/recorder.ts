@@ -17,7 +17,7 @@ import { sleep } from '../../base/waiting.ts';
 import { HOOK_LIMIT, handleHook, payloadTooLarge } from '../../operations/capture/hook.ts';
 import { Call, type RecorderState } from '../../operations/capture/recorder-endpoint.ts';
 import { recordChanges } from '../../operations/capture/save.ts';
-import type { Project } from '../../operations/context.ts';
+import type { Context } from '../../operations/context.ts';
 import { recordProblem } from '../../store/problems.ts';
 import { followUp } from './fallback.ts';
 import { ResidentEngine } from './resident-engine.ts';
@@ -45,7 +45,7 @@ export class Recorder {
   #lastPulse = 0;
   #isLeaving = false;
 
-  constructor(project: Project, endpoint: string, watching: boolean, onExit: () => void) {
+  constructor(project: Context, endpoint: string, watching: boolean, onExit: () => void) {
     this.#endpoint = endpoint;
     this.#engine = new ResidentEngine(project, endpoint, () => this.#pulse());
     this.#build = fileStamp(programPath(project.host, 'worker.js'));
@@ -54,7 +54,7 @@ export class Recorder {
     this.#onExit = onExit;
   }
 
-  get #project(): Project {
+  get #project(): Context {
     return this.#engine.project;
   }
 

@@ -5,7 +5,7 @@ import type { Config } from '../../base/config/settings.ts';
 import { settle } from '../../operations/capture/checkpoint.ts';
 import type { Engine, Recording } from '../../operations/capture/hook.ts';
 import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
-import type { Project } from '../../operations/context.ts';
+import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
 import { transact } from '../../operations/transaction.ts';
 import { FolderWatcher } from './folder-watcher.ts';
@@ -13,16 +13,16 @@ import { FolderWatcher } from './folder-watcher.ts';
 export class ResidentEngine implements Engine {
   readonly watcher: FolderWatcher;
   /** With the configuration of the latest event. */
-  project: Project;
+  project: Context;
   readonly #onWork: () => void;
 
-  constructor(project: Project, scratch: string, onWork: () => void = () => {}) {
+  constructor(project: Context, scratch: string, onWork: () => void = () => {}) {
     this.project = project;
     this.watcher = new FolderWatcher(project.store.project, scratch);
     this.#onWork = onWork;
   }
 
-  open(root: string, config: Config): Project | null {
+  open(root: string, config: Config): Context | null {
     if (root !== this.project.store.project) return null;
     if (config['limits.fileMegabytes'] !== this.project.config['limits.fileMegabytes']) this.watcher.distrust();
     this.project = { ...this.project, config };
@@ -30,7 +30,7 @@ export class ResidentEngine implements Engine {
   }
 
   /** It catches up with the lock held, so that it also sees all that the last holder wrote. */
-  record(project: Project, work: Recording, patience?: number): Promise<void> {
+  record(project: Context, work: Recording, patience?: number): Promise<void> {
     const scan = async (transaction: Transaction): Promise<void> => {
       await this.watcher.catchUp();
       this.watcher.during((hints) => work(transaction, { hints, onWork: this.#onWork }));

@@ -6,8 +6,8 @@ import { MINUTE } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { endpointOf, readyRecorder } from '../../operations/capture/recorder-endpoint.ts';
-import type { Project } from '../../operations/context.ts';
-import { openProject } from '../../operations/context.ts';
+import type { Context } from '../../operations/context.ts';
+import { openContext } from '../../operations/context.ts';
 import { takeLock } from '../../store/lock.ts';
 import { Recorder } from './recorder.ts';
 
@@ -29,7 +29,7 @@ async function takePlace(endpoint: string): Promise<(() => void) | null> {
 }
 
 /** Runs until the recorder has been idle or is told to stop. False if the project has another one. */
-export async function runRecorder(project: Project, watching: boolean, onStarted?: () => void): Promise<boolean> {
+export async function runRecorder(project: Context, watching: boolean, onStarted?: () => void): Promise<boolean> {
   const endpoint = endpointOf(project.host, project.store.project);
   makePrivateFolder(endpoint);
   const release = await takePlace(endpoint);
@@ -51,4 +51,4 @@ export async function runRecorder(project: Project, watching: boolean, onStarted
 
 /** The same, for the project that the working directory is in. */
 export const runRecorderFor = (host: Host, watching: boolean, onStarted: () => void): Promise<boolean> =>
-  runRecorder(openProject(host), watching, onStarted);
+  runRecorder(openContext(host), watching, onStarted);

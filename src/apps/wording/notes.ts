@@ -8,7 +8,7 @@ import { listPaths } from '../../operations/inspect/digest.ts';
 import type { Obstacle, PlanNote } from '../../operations/rewind/codes.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
-import { shortId } from '../../store/entries.ts';
+import { shortId } from '../../store/ids.ts';
 
 function describePosition(head: GitHead): string {
   return head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);

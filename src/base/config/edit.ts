@@ -10,7 +10,7 @@ export function settingKey(text: string): SettingKey {
   if (isSettingKey(text)) return text;
   const near = SETTING_KEYS.find((key) => key.toLowerCase().includes(text.toLowerCase()));
   const hint = near ? `Did you mean "${near}"?` : 'Run `rewind-tui config list` to see them all.';
-  throw new Refusal(`There is no setting "${text}".`, hint);
+  throw new Refusal('not-found', `There is no setting "${text}".`, hint);
 }
 
 /** Reads a value as typed on the command line: bare for text, JSON for everything else. */
@@ -20,7 +20,7 @@ export function parseSetting(host: Host, key: SettingKey, typed: string): unknow
   const result = SETTING_SCHEMAS[key]().safeParse(errors.length > 0 ? typed : value);
   if (!result.success) {
     const example = `For example: rewind-tui config set ${key} '${exampleOf(key)}'`;
-    throw new Refusal(`"${key}" must be ${result.error.issues[0]?.message}.`, example);
+    throw new Refusal('invalid', `"${key}" must be ${result.error.issues[0]?.message}.`, example);
   }
   if (key === 'tier') loadTier(host, typed);
   return result.data;

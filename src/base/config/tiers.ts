@@ -30,7 +30,7 @@ export function loadTier(host: Host, name: string): Tier {
   const file = join(tierFolder(host), `${name}.json`);
   if (!/^[\w-]+$/.test(name) || !fs.existsSync(file)) {
     if (builtIn) return builtIn;
-    throw new Refusal(`There is no tier "${name}".`, `Choose one of: ${tierNames(host).join(', ')}.`);
+    throw new Refusal('not-found', `There is no tier "${name}".`, `Choose one of: ${tierNames(host).join(', ')}.`);
   }
   const document = JsonDocument.read(file);
   const { $schema: _, ...own } = document.value;

@@ -3,27 +3,27 @@ import { projectHead, sameHead } from '../../adapters/git/repository.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { attribute } from '../../model/attribution.ts';
 import { changesBetween } from '../../store/changes.ts';
-import type { Authorship, Checkpoint, GitHead } from '../../store/entries.ts';
+import type { Authorship, Checkpoint, GitHead, LocalFacts, Occasion } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
 import { currentBranch } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 
-export type Draft = Omit<
-  Checkpoint,
-  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed'
-> & {
-  readonly id?: string;
-};
+type Derived = 'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed';
+
+/** A checkpoint, less what is worked out as it is appended. */
+export type Draft = Omit<LocalFacts, Derived> & Occasion & { readonly id?: CheckpointId };
 
 /** An id is no secret, and `Math.random` spares a hook sixteen calls into the crypto library. */
-export const newCheckpointId = ({ host }: Project): string => ulid(Math.max(1, Math.floor(host.now())), Math.random);
+export const newCheckpointId = ({ host }: Context): CheckpointId =>
+  ulid(Math.max(1, Math.floor(host.now())), Math.random) as CheckpointId;
 
 /** Who changed what since the newest checkpoint. */
 export function authorsSinceHead(
-  project: Project,
+  project: Context,
   snapshot: Snapshot,
   claims: readonly Claim[],
   git: GitHead | undefined,
@@ -72,7 +72,7 @@ export function appendCheckpoint(
 }
 
 /** Makes all that was appended safe from a power cut, and keeps the scan for the next process. */
-export function settle({ store, scanner }: Project): void {
+export function settle({ store, scanner }: Context): void {
   store.flush();
   scanner.save();
 }

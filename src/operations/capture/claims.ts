@@ -4,6 +4,7 @@ import { decodeTime } from 'ulid';
 import { HOUR } from '../../base/durations.ts';
 import { isRunning } from '../../base/processes.ts';
 import type { Claim } from '../../model/attribution.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import type { OpenStep, SessionState } from '../../store/summary.ts';
@@ -12,8 +13,8 @@ import type { OpenStep, SessionState } from '../../store/summary.ts';
 const LONGEST_STEP = 2 * HOUR;
 
 export function stepClaim(
-  conversation: string,
-  { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: string },
+  conversation: ConversationId,
+  { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId },
 ): Claim {
   return { by: 'agent', conversation, turn, step: id, paths: tool.kind === 'shell' ? undefined : new Set(tool.paths) };
 }
@@ -25,7 +26,7 @@ function claimsOf({ conversation, steps, turn, activity }: SessionState): Claim[
 }
 
 /** The claims that are open now. `speaking` is a session that is known to be alive. */
-export function openClaims(store: Store, now: number, speaking?: string): Claim[] {
+export function openClaims(store: Store, now: number, speaking?: SessionId): Claim[] {
   return store.summary().sessions.flatMap((state) => {
     const claims = claimsOf(state);
     const { session } = state.anchor;

@@ -11,10 +11,12 @@ import type { Host } from '../../base/host.ts';
 import { startInBackground } from '../../base/programs.ts';
 import { take } from '../../base/sequences.ts';
 import { headline } from '../../base/text.ts';
-import { findProject, openOrCreateStore, openStore } from '../../store/open-store.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import { findProject } from '../../store/locations.ts';
+import { openOrCreateStore, openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
-import { type Project, projectOf } from '../context.ts';
+import { type Context, contextOf } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { settle } from './checkpoint.ts';
@@ -48,14 +50,14 @@ export type Recording = (transaction: Transaction, options: SnapshotOptions) => 
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {
   /** Null for a project that is not this engine's. */
-  open(root: string, config: Config): Project | null;
+  open(root: string, config: Config): Context | null;
   /** Runs `work` in a transaction. */
-  record(project: Project, work: Recording, patience: number): Promise<void>;
+  record(project: Context, work: Recording, patience: number): Promise<void>;
 }
 
 function directEngine(host: Host): Engine {
   return {
-    open: (root, config) => projectOf(host, openOrCreateStore(host, root), config),
+    open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
     record(project, work, patience) {
       const recordAndSettle = (transaction: Transaction): void => {
         work(transaction, {});
@@ -68,6 +70,7 @@ function directEngine(host: Host): Engine {
 
 export const payloadTooLarge = (most: number): Refusal =>
   new Refusal(
+    'over-limit',
     `The hook payload is larger than ${most / MEGABYTE} MB.`,
     'Raise limits.payloadMegabytes to record such events.',
   );
@@ -99,7 +102,7 @@ function recordGap(
   event: HookEvent | null,
   error: unknown,
 ): void {
-  let after: string | null = null;
+  let after: CheckpointId | null = null;
   try {
     after = (store ?? openStore(host, folder))?.summary().head?.id ?? null;
   } catch {
@@ -111,7 +114,7 @@ function recordGap(
 }
 
 export type HookResult =
-  | { readonly outcome: 'handled'; readonly project: Project; readonly event: HookEvent }
+  | { readonly outcome: 'handled'; readonly project: Context; readonly event: HookEvent }
   | { readonly outcome: 'ignored' | 'failed' | 'elsewhere' };
 
 export async function handleHook(host: Host, call: HookCall, engine = directEngine(host)): Promise<HookResult> {
@@ -148,7 +151,7 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
 }
 
 async function capture(
-  project: Project,
+  project: Context,
   adapter: Adapter,
   event: HookEvent,
   tier: Tier,
@@ -157,7 +160,7 @@ async function capture(
 ): Promise<void> {
   const { host, store } = project;
   if (!captures(tier, event.trigger, event.tool?.kind)) return;
-  if (runningLongScan(store)) throw new Refusal('A large snapshot was still being taken.');
+  if (runningLongScan(store)) throw new Refusal('in-use', 'A large snapshot was still being taken.');
   let hasLock = false;
   try {
     const work: Recording = (transaction, options) => {
@@ -170,6 +173,6 @@ async function capture(
   } catch (error) {
     if (!(error instanceof OutOfTime) || !hasLock) throw error;
     startInBackground(host, ['snapshot', store.project]);
-    throw new Refusal(`${error.message} It goes on in the background.`);
+    throw new Refusal('out-of-time', `${error.message} It goes on in the background.`);
   }
 }

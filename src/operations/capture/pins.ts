@@ -1,21 +1,28 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { Pin } from '../../store/entries.ts';
-import { type CheckpointId, MAIN, shortId } from '../../store/entries.ts';
+import { MAIN } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { transact } from '../transaction.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
 export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
   if (name.trim() === '' || name.length > 200 || /^(HEAD(~\d*)?$|@\{|sha1:|ws:)/.test(name)) {
-    throw new Refusal(`"${name}" cannot name a pin.`, 'Choose a short name that does not look like a reference.');
+    throw new Refusal(
+      'invalid',
+      `"${name}" cannot name a pin.`,
+      'Choose a short name that does not look like a reference.',
+    );
   }
   if (name === MAIN || store.summary().branches.some((branch) => branch.name === name))
-    throw new Refusal(`"${name}" is the name of a branch.`, 'Choose another name.');
+    throw new Refusal('already-exists', `"${name}" is the name of a branch.`, 'Choose another name.');
   const taken = store.summary().pins.find((pin) => pin.name === name && pin.checkpoint !== forCheckpoint);
   if (taken) {
     throw new Refusal(
+      'already-exists',
       `The pin "${name}" is already on ${shortId(taken.checkpoint)}.`,
       'Choose another name, or `rewind-tui unpin` it first.',
     );
@@ -26,11 +33,12 @@ export function pinEntry(host: Host, name: string, checkpoint: CheckpointId | nu
   return { type: 'pin', name, checkpoint, time: new Date(host.now()).toISOString() };
 }
 
-export function pin(project: Project, name: string, checkpoint: CheckpointId): Promise<void> {
+export function pin(project: Context, name: string, checkpoint: CheckpointId): Promise<void> {
   return transact(project, ({ host, store, appendFlushed }) => {
     // The repair at the transaction's start, or clean-up, may have taken it since it was looked up.
     if (!store.journal.find(checkpoint)) {
       throw new Refusal(
+        'damaged',
         `Checkpoint ${shortId(checkpoint)} is no longer in the store, so nothing was pinned.`,
         '`rewind-tui status` says if a crash has cost it.',
       );
@@ -41,13 +49,14 @@ export function pin(project: Project, name: string, checkpoint: CheckpointId): P
 }
 
 /** Returns the checkpoint that had the name. */
-export function unpin(project: Project, name: string): Promise<CheckpointId> {
+export function unpin(project: Context, name: string): Promise<CheckpointId> {
   return transact(project, ({ host, store, appendFlushed }) => {
     const { pins } = store.summary();
     const found = pins.find((candidate) => candidate.name === name);
     if (!found) {
       const names = pins.map((known) => known.name).join(', ');
       throw new Refusal(
+        'not-found',
         `There is no pin "${name}".`,
         names ? `The pins are: ${names}.` : 'Make one with `rewind-tui pin REF NAME`.',
       );

@@ -2,13 +2,14 @@
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import type { Config } from '../../base/config/settings.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import { headline, shorten } from '../../base/text.ts';
-import type { Anchor, Authorship, Checkpoint, ToolCall } from '../../store/entries.ts';
+import type { Anchor, Authorship, Checkpoint, Occasion, ToolCall } from '../../store/entries.ts';
 import { type Snapshot, sameSnapshot, snapshotOf } from '../../store/snapshot.ts';
 import { callKey, conversationOf, type OpenStep, type SessionState, sessionState } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
 import { openClaims, stepClaim } from './claims.ts';
@@ -52,7 +53,7 @@ function isRepeat({ anchor }: HookEvent, state: SessionState | undefined): boole
 }
 
 /** A turn has no prompt hook when the agent runs headless, after `!command`, or when that hook failed. */
-function opensTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
+function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
   if (trigger === 'prompt') return prompt !== undefined;
   if (trigger !== 'pre-tool') return false;
   if (!state?.turn) return true;
@@ -60,7 +61,7 @@ function opensTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState |
   return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
 }
 
-interface Occasion {
+interface Circumstances {
   readonly event: HookEvent;
   readonly state: SessionState | undefined;
   readonly tool: ToolCall | undefined;
@@ -68,7 +69,7 @@ interface Occasion {
   readonly tier: Tier;
 }
 
-function isMajor({ host, store, config }: Project, { event, state, tool, snapshot, tier }: Occasion): boolean {
+function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: Circumstances): boolean {
   if (event.trigger === 'prompt' && event.prompt === undefined) return false;
   if (event.trigger !== 'pre-tool' || !event.tool || !tool?.paths) return isAlwaysMajor(tier, event.trigger);
   return isMajorEdit(
@@ -91,6 +92,25 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
   return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
 }
 
+function occasionOf(config: Config, { event, state, tool, tier }: Circumstances, isTurnStart: boolean): Occasion {
+  const { trigger, prompt, reply, ending = 'done' } = event;
+  const coarse = (isTurnStart && isCoarse(tier)) || undefined;
+  switch (trigger) {
+    case 'prompt': {
+      const risky = (prompt !== undefined && isRisky(prompt, tier, config)) || undefined;
+      return { trigger, prompt: prompt && shorten(prompt, LONGEST_PROMPT), risky, coarse };
+    }
+    case 'pre-tool':
+    case 'post-tool':
+      if (!tool) throw new Error(`A ${trigger} event came without its tool.`);
+      return trigger === 'pre-tool' ? { trigger, tool, coarse } : { trigger, tool, step: endedStep(event, state)?.id };
+    case 'stop':
+      return { trigger, ending, reply: reply && shorten(reply, LONGEST_REPLY) };
+    default:
+      return { trigger };
+  }
+}
+
 function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): number | undefined {
   try {
     return (trigger === 'post-tool' || trigger === 'stop') && !anchor.subagent
@@ -104,7 +124,7 @@ function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): numb
 /** Each threshold gets one checkpoint, until the context has been compacted. */
 function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier): void {
   const { usage = 0, anchor, conversation, turn } = checkpoint;
-  const marked = sessionState(project.store.summary(), anchor?.session ?? '')?.usageMarked ?? 0;
+  const marked = (anchor && sessionState(project.store.summary(), anchor.session)?.usageMarked) ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
   appendCheckpoint(project, checkpoint, [], {
     trigger: 'context',
@@ -135,7 +155,9 @@ export function recordEvent(
   if (summary.head && sameSnapshot(snapshotOf(summary.head), snapshot) && isRepeat(event, state)) return null;
 
   const id = newCheckpointId(project);
-  const turn = opensTurn(event, state) ? id : event.trigger.startsWith('session') ? undefined : state?.turn?.id;
+  const isOutsideTurns = event.trigger === 'session-start' || event.trigger === 'session-end';
+  const runningTurn = isOutsideTurns ? undefined : state?.turn?.id;
+  const turn = beginsTurn(event, state) ? id : runningTurn;
   const step = endedStep(event, state);
   const claims = openClaims(store, host.now(), event.trigger === 'session-start' ? undefined : session);
   if (event.trigger === 'post-tool' && tool && !step) claims.push(stepClaim(conversation, { turn, tool }));
@@ -147,22 +169,17 @@ export function recordEvent(
     isAlwaysMajor(tier, 'shell-change')
       ? state?.steps.find((open) => open.tool.kind === 'shell' && authors.some((author) => author.step === open.id))?.id
       : undefined;
+  const circumstances = { event, state, tool, snapshot, tier };
   const draft: Draft = {
     id,
-    trigger: event.trigger,
-    major: isMajor(project, { event, state, tool, snapshot, tier }),
+    ...occasionOf(config, circumstances, turn === id),
+    major: isMajor(project, circumstances),
     description: describe(event, tool),
     anchor: completeAnchor(adapter, event, state),
     conversation,
     turn,
-    step: step?.id,
     delivery: options.delivery,
     usage: usageAt(adapter, event),
-    tool,
-    prompt: event.prompt && shorten(event.prompt, LONGEST_PROMPT),
-    reply: event.reply && shorten(event.reply, LONGEST_REPLY),
-    risky: (event.prompt !== undefined && isRisky(event.prompt, tier, config)) || undefined,
-    coarse: (turn === id && isCoarse(tier)) || undefined,
     edited: newlyEdited?.length ? newlyEdited : undefined,
   };
   const checkpoint = appendCheckpoint(project, snapshot, claims, (authors) => {

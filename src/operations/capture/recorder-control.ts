@@ -20,7 +20,12 @@ export function launchRecorder(host: Host, project: string, watching: boolean): 
 export async function startRecorder(host: Host, project: string, watching: boolean): Promise<RecorderState> {
   launchRecorder(host, project, watching);
   const state = await waitFor(() => readyRecorder(endpointOf(host, project)), 20_000);
-  if (!state) throw new Refusal('The recorder did not start.', 'Run `rewind-tui start --foreground` to see why.');
+  if (!state)
+    throw new Refusal(
+      'program-failed',
+      'The recorder did not start.',
+      'Run `rewind-tui start --foreground` to see why.',
+    );
   if (state.watching || !watching) return state;
   // One that a hook had just launched was first.
   await stopRecorder(host, project);

@@ -18,8 +18,8 @@ import { makePrivateFolder, readIfFile, withOpen } from '../../base/files.ts';
 import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
 import { isRunning, type ProcessId } from '../../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
+import { storeFolder } from '../../store/locations.ts';
 import { digest } from '../../store/object-id.ts';
-import { storeFolder } from '../../store/open-store.ts';
 
 export interface RecorderState extends ProcessId {
   readonly watching: boolean;

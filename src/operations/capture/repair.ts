@@ -9,7 +9,7 @@ import { IntegrityCheck } from '../../store/integrity.ts';
 import { decodeEntry, type Located } from '../../store/journal.ts';
 import { recordProblem } from '../../store/problems.ts';
 import type { JournalWriter, Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { takeSnapshot } from './take-snapshot.ts';
 
 /** When nothing says how much was flushed. Far more than a recorder ever has outstanding. */
@@ -51,7 +51,7 @@ function* linesWithout(store: Store, dropped: readonly Located<Checkpoint>[]): G
 }
 
 /** Returns how many checkpoints had to go. */
-export function repairTail(project: Project, writer: JournalWriter): number {
+export function repairTail(project: Context, writer: JournalWriter): number {
   const { host, store, scanner } = project;
   const flushed = store.flushedLength();
   if (

@@ -2,7 +2,7 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { headline } from '../../base/text.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
@@ -27,7 +27,7 @@ export interface SaveOptions {
 const HOOKS_WAIT = 3000;
 
 function capture(
-  project: Project,
+  project: Context,
   quietFor: number,
   draft: () => Draft,
   options: SaveOptions = {},
@@ -49,7 +49,7 @@ function capture(
   );
 }
 
-export function saveCheckpoint(project: Project, options: SaveOptions = {}): Promise<Checkpoint> {
+export function saveCheckpoint(project: Context, options: SaveOptions = {}): Promise<Checkpoint> {
   const draft = (): Draft => {
     const session = presentSession(project.host, project.store);
     return {
@@ -83,7 +83,7 @@ export function recordChanges(project: Transaction, options: SnapshotOptions): v
 }
 
 /** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */
-export function catchUp(project: Project): Promise<Checkpoint> {
+export function catchUp(project: Context): Promise<Checkpoint> {
   const description = () => (project.store.summary().head ? 'Snapshot after a large change' : 'First snapshot');
   return capture(project, 0, () => ({ trigger: 'watch', major: true, description: description() }));
 }

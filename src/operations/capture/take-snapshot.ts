@@ -1,12 +1,12 @@
 import type { ScanOptions } from '../../adapters/workspace/scanner.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 
 export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
 
 /** The files as they are now, with every edited file so far and those in `options.edited`. */
-export function takeSnapshot({ scanner, store, config }: Project, options: SnapshotOptions = {}): Snapshot {
+export function takeSnapshot({ scanner, store, config }: Context, options: SnapshotOptions = {}): Snapshot {
   const edited = [...store.summary().edited.map(({ path }) => path), ...(options.edited ?? [])];
   const scan = () => {
     const snapshot = scanner.snapshot({ ...options, config, edited });

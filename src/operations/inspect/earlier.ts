@@ -8,6 +8,7 @@ import type { Host } from '../../base/host.ts';
 import { headline, shorten } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../../store/entries.ts';
+import { conversationStartedBy } from '../../store/ids.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { makeRow, type Row } from './rows.ts';
 import { sessionRefOf } from './transcripts.ts';
@@ -33,7 +34,7 @@ function checkpointOf({ key, text, anchor }: SessionPrompt, time: number): Check
     description: headline(text),
     prompt: shorten(text, LONGEST_TEXT),
     anchor,
-    conversation: anchor.session,
+    conversation: conversationStartedBy(anchor.session),
   };
 }
 

@@ -13,7 +13,8 @@ import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { isLocal, MAIN } from '../../store/entries.ts';
-import { findProject, openStore, projectAt, storeFolder, storesFolder } from '../../store/open-store.ts';
+import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
+import { openStore } from '../../store/open-store.ts';
 import { problemsFile, readProblems } from '../../store/problems.ts';
 import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,8 +22,8 @@ import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
 import { liveSessions } from '../rewind/live-sessions.ts';
+import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { agentsWithHooks } from '../setup/install.ts';
-import { unfinishedNotice } from '../setup/status.ts';
 import { LiveRows } from './live-rows.ts';
 import type { Row } from './rows.ts';
 
@@ -33,6 +34,11 @@ export interface AgentActivity {
   readonly tool: string | undefined;
   /** How full its context is, in percent. */
   readonly usage: number | undefined;
+}
+
+export interface Notice {
+  readonly kind: 'unfinished' | 'resume' | 'hook-problem';
+  readonly text: string;
 }
 
 export interface Timeline {
@@ -50,7 +56,16 @@ export interface Timeline {
   readonly agents: readonly AgentActivity[];
   readonly recording: 'on' | 'off' | 'no-hooks' | 'no-project';
   readonly scan: Progress | null;
-  readonly notices: readonly string[];
+  readonly notices: readonly Notice[];
+}
+
+function storeNotices(store: Store): Notice[] {
+  const unfinished = unfinishedOperation(store);
+  const resume = resumeNotice(readResumeNote(store));
+  const notices: Notice[] = [];
+  if (unfinished) notices.push({ kind: 'unfinished', text: `${unfinished.message} ${unfinished.hint}` });
+  if (resume) notices.push({ kind: 'resume', text: resume });
+  return notices;
 }
 
 const RECHECK_DELAYS = [100, 500, 2500];
@@ -95,11 +110,12 @@ export class Follower {
     const problem = problems.at(-1);
     const isCurrent =
       problem && !scan && Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
-    const notices = [
-      store && unfinishedNotice(store),
-      store && resumeNotice(readResumeNote(store)),
-      isCurrent && `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`,
-    ];
+    const notices = store ? storeNotices(store) : [];
+    if (isCurrent)
+      notices.push({
+        kind: 'hook-problem',
+        text: `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`,
+      });
     return {
       name: basename(root),
       branch: git && describeHead(git),
@@ -114,7 +130,7 @@ export class Follower {
       agents: store ? this.#agents(store, version) : [],
       recording: this.#recording(),
       scan,
-      notices: notices.filter((notice) => typeof notice === 'string'),
+      notices,
     };
   }
 

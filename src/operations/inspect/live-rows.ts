@@ -2,7 +2,8 @@
 
 import { WorkReader } from '../../model/reading.ts';
 import type { Work } from '../../model/work.ts';
-import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
 import { gapRow, type Row, rowOf } from './rows.ts';
 

@@ -3,7 +3,8 @@
 import { describeHead } from '../../adapters/git/repository.ts';
 import type { Span } from '../../model/spans.ts';
 import type { Edits, Operation, Step, Turn, Work } from '../../model/work.ts';
-import type { Checkpoint, CheckpointId, TurnEnding } from '../../store/entries.ts';
+import type { Checkpoint, TurnEnding } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
 
 export type RowKind =
@@ -27,6 +28,7 @@ export interface Row {
   readonly reply?: string;
   /** For a turn from before any recording: the files that its transcript says it edited. */
   readonly edited?: readonly string[];
+  readonly ending?: TurnEnding;
   /** How a turn ended, if not in the usual way; or why a gap has no checkpoint. */
   readonly remark?: string;
 }
@@ -83,6 +85,7 @@ function turnRow(turn: Turn): Row {
       .filter(({ spans }) => spans.length > 0)
       .map((step) => rowFromStart('step', step.start.tool?.detail ?? '', step)),
     reply: turn.reply,
+    ending: turn.ending,
     remark: turn.ending && ENDING_REMARKS[turn.ending],
   };
 }

@@ -7,8 +7,9 @@ import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Work, WorkAuthor } from '../../model/work.ts';
 import { authorOf } from '../../model/work.ts';
-import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
 
@@ -104,7 +105,8 @@ function candidatesIn(store: Store): Candidate[] {
       candidates.push(own);
       byId.set(id, own);
     }
-    const whole = store.objects.tryRead(wholeTurns.get(id) ?? '')?.toString();
+    const archived = wholeTurns.get(id);
+    const whole = archived && store.objects.tryRead(archived)?.toString();
     const said = [whole ?? reply, checkpoint.summary ?? '', context, opensStep(checkpoint) ? description : ''];
     (byId.get(id) ?? byId.get(checkpoint.turn))?.texts.rest.push(...said.filter(Boolean));
   }

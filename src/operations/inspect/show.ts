@@ -9,7 +9,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Skipped } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { replyOf } from './digest.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {
@@ -19,7 +19,7 @@ export interface Shown extends Pick<Story, 'turn' | 'changes'> {
   readonly published: readonly { readonly branch: string; readonly commit: string }[];
 }
 
-export function showCheckpoint({ store, transcripts }: Project, checkpoint: Checkpoint): Shown {
+export function showCheckpoint({ store, transcripts }: Context, checkpoint: Checkpoint): Shown {
   const { turn, changes, aside, reply } = storyOf(store, checkpoint);
   const published = [...store.journal.ofType('published')]
     .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)

@@ -4,12 +4,13 @@ import { UserRepository, withScratch } from '../../adapters/git/user-repository.
 import { Refusal } from '../../base/errors.ts';
 import { lineOf } from '../../model/ancestry.ts';
 import { requireCheckpoint } from '../../model/checkpoints.ts';
-import type { Checkpoint, CheckpointId, Publication } from '../../store/entries.ts';
+import type { Checkpoint, Publication } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { pinEntry } from '../capture/pins.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { appendEntries } from '../transaction.ts';
 import type { DraftCommit } from './drafts.ts';
 import { compacted, draftsAlong, messageOf, wholeDraft } from './drafts.ts';
@@ -55,9 +56,10 @@ async function startingPoint(
   const { branch, from, to } = request;
   const work = workToPublish(store, request);
   if (from && work.length === 1)
-    throw new Refusal('That range is empty, or runs backwards.', 'Write the older checkpoint first.');
+    throw new Refusal('invalid', 'That range is empty, or runs backwards.', 'Write the older checkpoint first.');
   if (!isLocal(to) && !to.git)
     throw new Refusal(
+      'unsupported',
       'That checkpoint is from elsewhere, and the commit that its work began on is not known.',
       'Restore or merge it, and publish HEAD.',
     );
@@ -67,6 +69,7 @@ async function startingPoint(
     if (repository.contains(began, last.commit))
       return { base: began, began, drafts: draftsFrom(store, request, work) };
     throw new Refusal(
+      'diverged',
       `This work began on the commit ${began.slice(0, 7)}, and the branch ${branch} was published on another.`,
       'Choose another with -b, or delete that branch with git first.',
     );
@@ -79,20 +82,28 @@ async function startingPoint(
     return { base: tip, began, drafts: draftsAlong(store, requireCheckpoint(store, last.checkpoint), fresh) };
   }
   if (tip && tip !== began)
-    throw new Refusal(`The branch ${branch} has commits that were not published from here.`, 'Choose another with -b.');
+    throw new Refusal(
+      'diverged',
+      `The branch ${branch} has commits that were not published from here.`,
+      'Choose another with -b.',
+    );
   return { base: began, began, drafts: draftsFrom(store, request, work) };
 }
 
-export async function publishCheckpoints(project: Project, request: PublishRequest): Promise<Published> {
+export async function publishCheckpoints(project: Context, request: PublishRequest): Promise<Published> {
   const { host, store } = project;
   const { branch } = request;
   const repository = new UserRepository(host, store.project);
   const { git } = repository;
   const ref = `refs/heads/${branch}`;
   if (/^-|^HEAD$/.test(branch) || !(await repository.client.isValidRefName(ref)))
-    throw new Refusal(`"${branch}" cannot name a git branch.`, 'Choose another with -b.');
+    throw new Refusal('invalid', `"${branch}" cannot name a git branch.`, 'Choose another with -b.');
   if (await repository.isCheckedOut(branch))
-    throw new Refusal(`The branch ${branch} is checked out.`, 'Choose another with -b, and merge that with git.');
+    throw new Refusal(
+      'in-use',
+      `The branch ${branch} is checked out.`,
+      'Choose another with -b, and merge that with git.',
+    );
   const tip = await repository.client.commitOf(ref);
   const { base, began, drafts } = await startingPoint(store, repository, request, tip);
   const earlier = drafts.filter(({ checkpoint }) => checkpoint === request.from);

@@ -16,12 +16,13 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
-import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { ForeignSnapshots, importedIds } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
 
@@ -36,13 +37,13 @@ export interface Pulled {
 
 /** Reads commits as a checkout would write them, so with the user's line endings and filters. */
 class Checkouts {
-  readonly #project: Project;
+  readonly #project: Context;
   readonly #git: UserGit;
   readonly #folder: string;
   readonly #snapshots: ForeignSnapshots;
   readonly #known = new Map<string, Item | string>();
 
-  constructor(project: Project, repository: UserRepository, scratch: string) {
+  constructor(project: Context, repository: UserRepository, scratch: string) {
     this.#project = project;
     this.#git = scratchGit(project.host, repository, scratch);
     this.#folder = join(scratch, 'files');
@@ -120,7 +121,7 @@ function commitsIn(git: UserGit, remote: string, revisions: readonly string[]): 
 }
 
 export async function pullCommits(
-  project: Project,
+  project: Context,
   options: { remote?: string; fetchOnly?: boolean; pins: boolean },
 ): Promise<Pulled> {
   const { host, store } = project;
@@ -130,6 +131,7 @@ export async function pullCommits(
   const fetched = await client.fetch(remote, { flags: ['--quiet', '--no-recurse-submodules'] });
   if (!fetched.ok)
     throw new Refusal(
+      'git-failed',
       `${remote} could not be fetched: ${fetched.message}`,
       `Check that \`git ls-remote ${remote}\` works.`,
     );

@@ -3,7 +3,7 @@
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 
 export interface PushRequest {
   readonly remote?: string;
@@ -29,12 +29,13 @@ function chooseBranches(published: string[], { all, branch }: PushRequest): stri
   return branch === undefined ? published.slice(0, 1) : published.filter((name) => name === branch);
 }
 
-export async function pushPublished({ host, store }: Project, request: PushRequest): Promise<Pushed> {
+export async function pushPublished({ host, store }: Context, request: PushRequest): Promise<Pushed> {
   const repository = new UserRepository(host, store.project);
   const branches = chooseBranches(await publishedBranches(store, repository), request);
   const [first] = branches;
   if (first === undefined)
     throw new Refusal(
+      'not-found',
       request.branch ? `The branch ${request.branch} was not published from here.` : 'Nothing has been published.',
       'Run `rewind-tui publish HEAD` first.',
     );
@@ -49,5 +50,5 @@ export async function pushPublished({ host, store }: Project, request: PushReque
   const hint = result.isRejected
     ? 'The remote has other commits. `rewind-tui pull` brings them in to look at, and after that --force replaces them.'
     : `Check that \`git ls-remote ${remote}\` works, and that you may push there.`;
-  throw new Refusal(`The push to ${remote} failed: ${result.message}`, hint);
+  throw new Refusal('git-failed', `The push to ${remote} failed: ${result.message}`, hint);
 }

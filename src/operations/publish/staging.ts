@@ -13,7 +13,7 @@ import { IGNORED } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { isLink, sameItem } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 
 const GITLINK = '160000';
 
@@ -30,7 +30,7 @@ export class Staging {
   readonly #staged = new Map<string, Item>();
 
   constructor(
-    { host, store }: Project,
+    { host, store }: Context,
     repository: UserRepository,
     scratch: string,
     commits: { base?: string; began?: string },
@@ -117,6 +117,6 @@ export class Staging {
     const { ok, stderr } = this.#git.attempt([...PLAIN_INDEX, 'update-index', ...args], { input });
     // When a filter that is not marked as required fails, git goes on with the raw bytes.
     if (!ok || /^error:/m.test(stderr))
-      throw new Refusal(`git could not add the files: ${stderr}`, 'Nothing was published.');
+      throw new Refusal('git-failed', `git could not add the files: ${stderr}`, 'Nothing was published.');
   }
 }

@@ -11,6 +11,7 @@ import { commandLine, processInfo, startEnvironment } from '../../base/processes
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
 import type { SessionRef } from '../../store/entries.ts';
+import { sessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -21,7 +22,11 @@ const EARLY_EXIT = 400;
 function destinationOf(session: SessionRef, prompt: string | null): Destination {
   const state = adapterFor(session.agent).conversations.stateOf(session);
   // An empty session can neither be resumed nor lend its id to a new one.
-  return { session: state === 'empty' ? randomUUID() : session.session, isNew: state !== 'resumable', prompt };
+  return {
+    session: state === 'empty' ? sessionId(randomUUID()) : session.session,
+    isNew: state !== 'resumable',
+    prompt,
+  };
 }
 
 /** The command that opens a session, with the flags of `argv`. */
@@ -52,6 +57,7 @@ export class StoppedAgent {
     if (await adapterFor(process.agent).controller.stop(process)) return stopped;
     stopped.#releasePane();
     throw new Refusal(
+      'agent-failed',
       `${process.agent} (process ${process.pid}) did not exit when asked. Nothing was changed.`,
       'Quit it yourself, then try again.',
     );
@@ -86,7 +92,7 @@ export class StoppedAgent {
     };
     // An agent whose hooks have not run yet may be showing a dialog, so only an empty pane is a failure.
     if ((await waitFor(check, START_PATIENCE, 25)) === 'gone')
-      throw new Refusal('it exited at once, and its pane shows why');
+      throw new Refusal('agent-failed', 'it exited at once, and its pane shows why');
   }
 
   /** Without this, a second rewind before the next prompt would not know of the agent. */

@@ -4,12 +4,13 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
-import type { Anchor, Checkpoint, CheckpointId, Intent, SessionRef } from '../../store/entries.ts';
+import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { currentSession } from '../../store/summary.ts';
 import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { nounOf } from './names.ts';
 import type { Plan } from './plan.ts';
@@ -26,7 +27,7 @@ export interface Applied extends Written {
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function presentAnchor({ store }: Project, { owner, conversation }: Plan): Anchor | undefined {
+function presentAnchor({ store }: Context, { owner, conversation }: Plan): Anchor | undefined {
   const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
   try {
     return session && endOf(session);
@@ -125,6 +126,10 @@ export async function applyPlan(
     const next = !isReversal(plan.kind)
       ? 'Run it again to finish, or `rewind-tui undo` to go back.'
       : 'Run it again to finish.';
-    throw new Refusal(`The ${plan.kind} stopped part-way, and nothing is lost: ${message}`, `${hint} ${next}`.trim());
+    throw new Refusal(
+      'cut-short',
+      `The ${plan.kind} stopped part-way, and nothing is lost: ${message}`,
+      `${hint} ${next}`.trim(),
+    );
   }
 }

@@ -1,11 +1,11 @@
 // Branches: their names, and deleting one.
 
 import { Refusal } from '../../base/errors.ts';
-import type { CheckpointId } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { transact } from '../transaction.ts';
 
 /** It also names a git ref in the store, and perhaps a folder. */
@@ -15,7 +15,7 @@ export const isPlainName = (name: string): boolean =>
 export function checkPlainName(name: string, what: string): void {
   const hint =
     'Use up to 64 letters, digits, dashes, underscores and inner dots. Git bars HEAD, ".." and a final ".lock".';
-  if (!isPlainName(name)) throw new Refusal(`"${name}" cannot name a ${what}.`, hint);
+  if (!isPlainName(name)) throw new Refusal('invalid', `"${name}" cannot name a ${what}.`, hint);
 }
 
 export function findBranch(store: Store, name: string): Summary['branches'][number] {
@@ -24,6 +24,7 @@ export function findBranch(store: Store, name: string): Summary['branches'][numb
   if (found) return found;
   const names = branches.map((branch) => branch.name).join(', ');
   throw new Refusal(
+    'not-found',
     `There is no branch "${name}".`,
     `The branches are: ${names}. \`rewind-tui branch create NAME\` makes one.`,
   );
@@ -33,17 +34,17 @@ export function checkNewBranch(store: Store, name: string): void {
   const { branches, pins, head } = store.summary();
   checkPlainName(name, 'branch');
   if ([...branches, ...pins].some((known) => known.name.toLowerCase() === name.toLowerCase())) {
-    throw new Refusal(`There is a branch or a pin "${name}" already.`, 'Choose another name.');
+    throw new Refusal('already-exists', `There is a branch or a pin "${name}" already.`, 'Choose another name.');
   }
-  if (!head) throw new Refusal('There is no checkpoint to branch from.', 'Run `rewind-tui save` first.');
+  if (!head) throw new Refusal('no-store', 'There is no checkpoint to branch from.', 'Run `rewind-tui save` first.');
 }
 
 /** Only the name goes. Its checkpoints stay for as long as retention keeps them. Returns its tip. */
-export function deleteBranch(project: Project, name: string): Promise<CheckpointId> {
+export function deleteBranch(project: Context, name: string): Promise<CheckpointId> {
   return transact(project, ({ store, appendFlushed }) => {
     const { tip } = findBranch(store, name);
     if (name === currentBranch(store.summary()))
-      throw new Refusal(`${name} is the current branch.`, 'Switch to another first.');
+      throw new Refusal('in-use', `${name} is the current branch.`, 'Switch to another first.');
     appendFlushed([{ type: 'branch-deleted', name }]);
     return tip;
   });

@@ -1,7 +1,8 @@
 // All that a plan or its outcome has to tell the user, as tagged values. `apps/wording/` puts them into words.
 
 import type { Party } from '../../model/ownership.ts';
-import type { CheckpointId, GitHead } from '../../store/entries.ts';
+import type { GitHead } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 

@@ -4,12 +4,15 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import * as z from 'zod/mini';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { type Failure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
-import { readState, temporaryName, writeState } from '../../base/files.ts';
+import { temporaryName } from '../../base/files.ts';
 import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
+import { isJsonObject } from '../../base/json-document.ts';
 import { spawnOrphan } from '../../base/programs.ts';
-import { openProject } from '../context.ts';
+import { readState, writeState } from '../../base/saved-state.ts';
+import { openContext } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
 import { type Outcome, type Plan, PlanChanged } from './plan.ts';
@@ -29,10 +32,12 @@ export async function executeDetached(
     const report = JSON.parse(line) as Report;
     if ('progress' in report) onProgress?.(report.progress);
     else if ('outcome' in report) return report.outcome;
-    else throw 'changed' in report ? new PlanChanged(report.changed) : refusalOf(report.failure);
+    else if ('changed' in report) throw new PlanChanged(report.changed);
+    else throw refusalOf(report.failure);
   }
   fs.rmSync(file, { force: true });
   throw new Refusal(
+    'cut-short',
     'The process that ran the rewind ended without a word.',
     'Run `rewind-tui status` to see how far it got.',
   );
@@ -42,11 +47,12 @@ export async function executeDetached(
 export async function serveRewind(host: Host, file: string, send: (line: string) => void): Promise<void> {
   const report = (message: Report) => send(`${JSON.stringify(message)}\n`);
   try {
-    const plan = readState<Plan>(file);
+    // Our own program wrote the file a moment ago. Whether the plan still holds is what the executor checks.
+    const plan = readState(file, z.custom<Plan>(isJsonObject));
     fs.rmSync(file, { force: true });
-    if (!plan) throw new Refusal(`The plan ${file} could not be read.`);
+    if (!plan) throw new Refusal('cut-short', `The plan ${file} could not be read.`);
     const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
-    const project = openProject({ ...host, cwd: plan.project });
+    const project = openContext({ ...host, cwd: plan.project });
     report({ outcome: await execute(project, plan, onProgress) });
     updateHistoryLater(project);
   } catch (error) {

@@ -3,7 +3,7 @@
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { StoppedAgent } from './agent-control.ts';
@@ -24,7 +24,7 @@ interface Stopped {
 }
 
 /** It is stopped before the lock is taken, because its last hook needs that lock. */
-async function stopAgent(project: Project, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
+async function stopAgent(project: Context, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
   if (agent?.action !== 'restart') return null;
   const conversation = conversationOf(project.store.summary(), agent.process.session);
   const claims = present.claims.filter((claim) => claim.conversation === conversation);
@@ -48,7 +48,7 @@ async function writeIfItHolds(
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
 export async function execute(
-  project: Project,
+  project: Context,
   approved: Plan,
   onProgress?: (progress: Progress) => void,
 ): Promise<Outcome> {

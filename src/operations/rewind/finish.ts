@@ -8,7 +8,7 @@ import type { SessionRef } from '../../store/entries.ts';
 import { knownAgents, liveAgents } from '../../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { commandFor, type StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
@@ -18,7 +18,7 @@ import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 
 /** Records how to resume a session. Without a stopped agent, the flags are those of the conversation's last process. */
 function leaveResumeNote(
-  { store }: Project,
+  { store }: Context,
   session: SessionRef,
   prompt: string | null,
   stopped: StoppedAgent | null,
@@ -49,7 +49,7 @@ function leaveResumeNote(
 }
 
 async function restart(
-  project: Project,
+  project: Context,
   session: SessionRef,
   prompt: string | null,
   stopped: StoppedAgent,
@@ -70,7 +70,7 @@ async function restart(
 }
 
 /** Starts the stopped agent on a session, if there is one. Either way a note says how to do it by hand. */
-async function resume(project: Project, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
+async function resume(project: Context, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
   const { argv, waiting } = leaveResumeNote(project, session, prompt, stopped);
   const resumeCommand = shellLine(commandFor(session, argv, null).argv);
   if (waiting && stopped) return { resumeCommand, resumption: await restart(project, session, prompt, stopped) };
@@ -79,7 +79,7 @@ async function resume(project: Project, session: SessionRef, prompt: string | nu
 }
 
 /** With no agent to restart, the digest waits for `resume`. */
-function leaveDigest(project: Project, { owner }: Plan, digest: string): Resumption | null {
+function leaveDigest(project: Context, { owner }: Plan, digest: string): Resumption | null {
   const session = owner === undefined ? undefined : currentSession(project.store.summary(), owner);
   if (!session) return null;
   leaveResumeNote(project, session, digest, null, false);
@@ -87,13 +87,13 @@ function leaveDigest(project: Project, { owner }: Plan, digest: string): Resumpt
 }
 
 /** The digest of a merge that has been undone would be untrue. */
-function withdrawDigest({ store }: Project, { target }: Plan): void {
+function withdrawDigest({ store }: Context, { target }: Plan): void {
   const note = readResumeNote(store);
   const undone = note?.prompt && checkpointById(store, target)?.begins?.kind;
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
 
-export async function finish(project: Project, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
+export async function finish(project: Context, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
   const { plan, safety, written, deleted } = applied;
   const failed = applied.kept.map(
     ({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }),
@@ -119,7 +119,7 @@ export async function finish(project: Project, applied: Applied, stopped: Stoppe
 }
 
 /** Needs nothing from the store, which may be what failed. */
-export async function restartAsItWas(project: Project, stopped: StoppedAgent): Promise<void> {
+export async function restartAsItWas(project: Context, stopped: StoppedAgent): Promise<void> {
   try {
     await stopped.restart(project.store, stopped.process, null);
   } catch {

@@ -2,12 +2,12 @@
 
 import { commitsBetween, operationInProgress, repositoryAt, sameHead } from '../../adapters/git/repository.ts';
 import type { GitHead } from '../../store/entries.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 
 const COMMITS_SHOWN = 5;
 
-export function gitNotes({ host, store }: Project, from: GitHead | undefined, to: GitHead | undefined): PlanNote[] {
+export function gitNotes({ host, store }: Context, from: GitHead | undefined, to: GitHead | undefined): PlanNote[] {
   if (from && !to) return [{ kind: 'repository-gone' }];
   const repository = repositoryAt(store.project);
   if (!from || !to || !repository || sameHead(from, to)) return [];
@@ -20,7 +20,7 @@ export function gitNotes({ host, store }: Project, from: GitHead | undefined, to
   ];
 }
 
-export function gitObstacle({ store }: Project): Obstacle | null {
+export function gitObstacle({ store }: Context): Obstacle | null {
   const repository = repositoryAt(store.project);
   const operation = repository && operationInProgress(repository);
   return operation ? { kind: 'git-busy', operation } : null;

@@ -4,6 +4,7 @@ import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
 import type { Host } from '../../base/host.ts';
 import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
+import type { ConversationId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import type { SessionState } from '../../store/summary.ts';
@@ -11,7 +12,7 @@ import { conversationOf, sessionState } from '../../store/summary.ts';
 
 export interface LiveSession {
   readonly process: AgentProcess;
-  readonly conversation: string;
+  readonly conversation: ConversationId;
   /** By the agent's own word where it gives one, since no hook tells of every way in which a turn can end. */
   readonly working: boolean;
   readonly state: SessionState | undefined;

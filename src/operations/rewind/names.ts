@@ -1,7 +1,8 @@
 // The parts from which operations are named. Those names are kept in the journal, as descriptions.
 
 import { headline } from '../../base/text.ts';
-import { type Checkpoint, type OperationKind, shortId } from '../../store/entries.ts';
+import type { Checkpoint, OperationKind } from '../../store/entries.ts';
+import { shortId } from '../../store/ids.ts';
 
 export const nounOf = (kind: OperationKind): string => (kind === 'restore' ? 'rewind' : kind);
 

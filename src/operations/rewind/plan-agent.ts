@@ -1,6 +1,6 @@
 // What a plan does about the running agents, and whether they or git stand in its way.
 
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 import { gitObstacle } from './git-notes.ts';
 import type { LiveSession, Restartability, RestartObstacle } from './live-sessions.ts';
@@ -40,7 +40,7 @@ function obstacleFor(
   return working && !force ? { kind: 'agent-working', agent: process.agent, reason } : null;
 }
 
-function planAgent({ host, store }: Project, work: Work, options: ExecutionOptions): Surroundings {
+function planAgent({ host, store }: Context, work: Work, options: ExecutionOptions): Surroundings {
   const all = options.byAgent ? [] : liveSessions(store);
   const subject = subjectAmong(all, work);
   const others = writesFiles(work) ? all.filter((other) => other.working && other !== subject) : [];
@@ -62,7 +62,7 @@ function planAgent({ host, store }: Project, work: Work, options: ExecutionOptio
 }
 
 /** These can change at any moment and are quick to look at, so the executor looks again. */
-export function surroundingsOf(project: Project, work: Work, options: ExecutionOptions): Surroundings {
+export function surroundingsOf(project: Context, work: Work, options: ExecutionOptions): Surroundings {
   const { agent, notes, obstacle } = planAgent(project, work, options);
   const inGit = writesFiles(work) && !options.force ? gitObstacle(project) : null;
   return { agent, notes, obstacle: inGit ?? obstacle };

@@ -6,10 +6,11 @@ import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import { turnsAbandoned } from '../../model/lineage.ts';
-import { type Anchor, type Checkpoint, type CheckpointId, isLocal, type SessionRef } from '../../store/entries.ts';
+import { type Anchor, type Checkpoint, isLocal, type SessionRef } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { type OpenSource, type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
 
 export interface ConversationOptions {
@@ -40,7 +41,7 @@ export type ConversationNote =
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
 
 export type ConversationPlan = ConversationMethod & {
-  readonly conversation: string;
+  readonly conversation: ConversationId;
   /** The session that is current now. */
   readonly from: SessionRef;
   /** The moment that the conversation goes back to. */
@@ -62,7 +63,7 @@ type Point = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
 type Way = ConversationMethod & Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'>;
 
 /** The files can still go back without it. Each app says how to ask for that. */
-const unavailable = (message: string): Refusal => new Refusal(message, undefined, 'conversation-unavailable');
+const unavailable = (message: string): Refusal => new Refusal('conversation-unavailable', message);
 
 /** The anchor at the present end of a session. */
 export function endOf(session: SessionRef): Anchor {
@@ -91,9 +92,9 @@ function checkWritable(session: SessionRef): void {
 
 function checkInPlaceAllowed(target: Point, agent: string): void {
   const hint = 'Leave out --in-place: a new session is made, and the old one stays.';
-  if (target.origin !== undefined) throw new Refusal('That conversation is from elsewhere.', hint);
+  if (target.origin !== undefined) throw new Refusal('unsupported', 'That conversation is from elsewhere.', hint);
   const { inPlace } = adapterFor(agent).conversations;
-  if (!inPlace.isSupported) throw new Refusal(inPlace.reason, hint);
+  if (!inPlace.isSupported) throw new Refusal('unsupported', inPlace.reason, hint);
 }
 
 /** Whether writing a session in place would replace anything. */
@@ -167,7 +168,7 @@ function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
 
 /** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
 export function planConversation(
-  { host, store, transcripts }: Project,
+  { host, store, transcripts }: Context,
   chosen: Checkpoint,
   { inPlace = false, isReversal = false }: ConversationOptions = {},
 ): ConversationPlan {
@@ -188,8 +189,8 @@ export function planConversation(
 
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
 export function planFork(
-  { store, transcripts }: Project,
-  conversation: string,
+  { store, transcripts }: Context,
+  conversation: ConversationId,
   anchor: Anchor,
   prompt?: string,
 ): ConversationPlan {
@@ -199,7 +200,7 @@ export function planFork(
 }
 
 /** A fork of all that a conversation holds now. Null if there is none, or it cannot be read. */
-export function planForkAtEnd(project: Project, conversation: string | undefined): ConversationPlan | null {
+export function planForkAtEnd(project: Context, conversation: ConversationId | undefined): ConversationPlan | null {
   const session = conversation && currentSession(project.store.summary(), conversation);
   if (!conversation || !session) return null;
   try {

@@ -6,7 +6,8 @@ import type { FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
 import type { Change } from '../../store/changes.ts';
-import type { CheckpointId, GitHead, OperationKind } from '../../store/entries.ts';
+import type { GitHead, OperationKind } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
@@ -52,7 +53,7 @@ export interface Proposal {
   readonly title: string;
   readonly done: string;
   /** The conversation whose agent it concerns, if any. */
-  readonly owner: string | undefined;
+  readonly owner: ConversationId | undefined;
   /** Null when it leaves the files alone. */
   readonly goal: FileGoal | null;
   readonly conversation: ConversationPlan | null;
@@ -96,7 +97,7 @@ export interface Outcome {
   /** Where the conversation goes on, if it has moved. */
   readonly conversation: {
     readonly agent: string;
-    readonly session: string;
+    readonly session: SessionId;
     readonly transcript: string | null;
     readonly resumeCommand: string;
     readonly resumed: boolean;
@@ -120,9 +121,9 @@ export class PlanChanged extends Refusal {
 
   constructor(plan: Plan) {
     super(
+      'plan-changed',
       'Things have changed since the plan was shown. Nothing was written.',
       'Run the command again to see the new plan.',
-      'plan-changed',
     );
     this.plan = plan;
   }

@@ -1,6 +1,6 @@
 // Works out a plan from a request. It writes nothing but objects, and takes no lock.
 
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { proposeBranch } from './kinds/branch.ts';
@@ -17,7 +17,7 @@ import { changesNothing } from './plan.ts';
 import { surroundingsOf } from './plan-agent.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 
-function propose(project: Project, request: OperationRequest): Proposal {
+function propose(project: Context, request: OperationRequest): Proposal {
   switch (request.kind) {
     case 'restore':
       return proposeRestore(project, request);
@@ -41,7 +41,7 @@ function propose(project: Project, request: OperationRequest): Proposal {
   }
 }
 
-export function planOperation(project: Project, request: OperationRequest, options: ExecutionOptions = {}): Plan {
+export function planOperation(project: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
   const { store } = project;
   // These are read first, so that whatever happens while the plan is made counts as having happened after it.
   const generation = store.generation();

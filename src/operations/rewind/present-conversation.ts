@@ -6,6 +6,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, processInfo } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
+import type { ConversationId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import type { SessionState } from '../../store/summary.ts';
@@ -13,13 +14,13 @@ import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
 export type Meant =
-  | { readonly kind: 'one'; readonly conversation: string }
+  | { readonly kind: 'one'; readonly conversation: ConversationId }
   /** Nothing tells them apart. `latest` is the one that was last heard from. */
-  | { readonly kind: 'several'; readonly live: readonly LiveSession[]; readonly latest: string | undefined }
+  | { readonly kind: 'several'; readonly live: readonly LiveSession[]; readonly latest: ConversationId | undefined }
   | { readonly kind: 'none' };
 
 /** The conversation of the agent that has started this very process. */
-function callingConversation(host: Host, store: Store, live: readonly LiveSession[]): string | undefined {
+function callingConversation(host: Host, store: Store, live: readonly LiveSession[]): ConversationId | undefined {
   for (let info = live.length > 0 ? processInfo(process.ppid) : null; info; info = processInfo(info.parent)) {
     const { pid } = info;
     const found = live.find((session) => session.process.pid === pid);
@@ -39,7 +40,7 @@ function inThisWindow(host: Host, live: readonly LiveSession[]): LiveSession[] {
   );
 }
 
-function onlyConversation(sessions: readonly LiveSession[]): string | undefined {
+function onlyConversation(sessions: readonly LiveSession[]): ConversationId | undefined {
   const [first, ...others] = new Set(sessions.map(({ conversation }) => conversation));
   return others.length === 0 ? first : undefined;
 }
@@ -58,7 +59,7 @@ export function meantConversation(host: Host, store: Store): Meant {
 }
 
 /** For an operation, which must not guess. */
-export function presentConversation(host: Host, store: Store): string | undefined {
+export function presentConversation(host: Host, store: Store): ConversationId | undefined {
   const meant = meantConversation(host, store);
   if (meant.kind !== 'several') return meant.kind === 'one' ? meant.conversation : undefined;
   const listed = meant.live.map(({ process, conversation }) => {
@@ -66,6 +67,7 @@ export function presentConversation(host: Host, store: Store): string | undefine
     return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
   });
   throw new Refusal(
+    'ambiguous',
     `Several sessions are live:${listed.join('')}`,
     'Run this in the tmux window of the one that you mean, or for `back` add --session ID.',
   );

@@ -5,13 +5,14 @@ import { brokenAncestor, pathIn, statPath } from '../../adapters/workspace/read-
 import type { Claim } from '../../model/attribution.ts';
 import { Ownership } from '../../model/ownership.ts';
 import { differences } from '../../store/changes.ts';
-import type { CheckpointId, GitHead } from '../../store/entries.ts';
+import type { GitHead } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
 import { openClaims } from '../capture/claims.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 
 export interface Present {
   readonly snapshot: Snapshot;
@@ -20,7 +21,7 @@ export interface Present {
 }
 
 /** `stopped` has the claims of an agent that we have just stopped. They replace what its last hooks have left. */
-export function observe(project: Project, alsoCaptured: readonly string[], stopped: readonly Claim[]): Present {
+export function observe(project: Context, alsoCaptured: readonly string[], stopped: readonly Claim[]): Present {
   const { host, store } = project;
   const snapshot = takeSnapshot(project, { edited: alsoCaptured });
   const isReplaced = ({ conversation }: Claim) => stopped.some((claim) => claim.conversation === conversation);
@@ -30,7 +31,7 @@ export function observe(project: Project, alsoCaptured: readonly string[], stopp
 
 /** The same, capturing whatever a move towards `target` would overwrite, even if it is ignored today. */
 export function observeTowards(
-  project: Project,
+  project: Context,
   target: Snapshot,
   stopped: readonly Claim[],
 ): { readonly present: Present; readonly alsoCaptured: string[] } {
@@ -50,10 +51,10 @@ export function observeTowards(
 }
 
 export function ownershipSince(
-  project: Project,
+  project: Context,
   since: CheckpointId | null,
   present: Present,
-  owner: string | undefined,
+  owner: ConversationId | undefined,
 ): Ownership {
   const authors = authorsSinceHead(project, present.snapshot, present.claims, present.git);
   return new Ownership(project.store, since, { snapshot: present.snapshot, authors }, owner);

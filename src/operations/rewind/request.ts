@@ -1,6 +1,7 @@
 // What a user can ask for. Each kind has a file in `kinds/`.
 
-import type { Anchor, CheckpointId } from '../../store/entries.ts';
+import type { Anchor } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 
 export type Halves = 'both' | 'code' | 'conversation';
 export type RestoreScope = 'agent' | 'everything';

@@ -10,10 +10,15 @@ import { commandFor } from './agent-control.ts';
 export function resumeLaunch(store: Store): StartCommand & { readonly cwd: string; readonly prompt: string | null } {
   const note = readResumeNote(store);
   if (!note)
-    throw new Refusal('No conversation has been rewound here.', 'Run `rewind-tui back` to take back the last turn.');
+    throw new Refusal(
+      'not-found',
+      'No conversation has been rewound here.',
+      'Run `rewind-tui back` to take back the last turn.',
+    );
   const running = liveAgents(store).find(({ session }) => session === note.session);
   if (running)
     throw new Refusal(
+      'in-use',
       `${note.agent} is already running on that conversation, as process ${running.pid}.`,
       'Go on there, or quit it first.',
     );

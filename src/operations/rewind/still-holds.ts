@@ -17,7 +17,7 @@ import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { planFiles } from './files/goal.ts';
 import type { FilesPlan, Plan, PlannedFile } from './plan.ts';
 import { surroundingsOf } from './plan-agent.ts';
@@ -42,7 +42,7 @@ function differingPaths(shown: FilesPlan, fresh: FilesPlan): string[] {
     .filter((path) => !sameAction(a?.get(path), b?.get(path)));
 }
 
-function isOwnAgentsDoing(project: Project, plan: Plan, present: Present, paths: readonly string[]): boolean {
+function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths: readonly string[]): boolean {
   const { store } = project;
   const { basis, agent } = plan;
   const author = agent ? conversationOf(store.summary(), agent.process.session) : plan.owner;
@@ -63,7 +63,7 @@ function isOwnAgentsDoing(project: Project, plan: Plan, present: Present, paths:
   }
 }
 
-function checkFiles(project: Project, plan: Plan, stopped: readonly Claim[]): Checked | null {
+function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Checked | null {
   const { basis } = plan;
   const present = observe(project, plan.alsoCaptured, stopped);
   const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
@@ -78,6 +78,7 @@ function checkFiles(project: Project, plan: Plan, stopped: readonly Claim[]): Ch
 function isJournalAsPlanned(store: Store, { basis, kind, target, conversation, request }: Plan): boolean {
   if (isReversal(kind) && store.summary()[kind].at(-1)?.safety !== target) {
     throw new Refusal(
+      'plan-changed',
       'Another rewind has happened since the plan was shown. Nothing was written.',
       `Run \`rewind-tui ${kind}\` again.`,
     );
@@ -95,7 +96,7 @@ function isJournalAsPlanned(store: Store, { basis, kind, target, conversation, r
  * Null when the plan no longer holds. `stopped` has the claims of an agent that we have just stopped, since it was at
  * work until then.
  */
-export function stillHolds(project: Project, approved: Plan, stopped: readonly Claim[]): Checked | null {
+export function stillHolds(project: Context, approved: Plan, stopped: readonly Claim[]): Checked | null {
   const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
   if (!checked) return null;
   const { agent, obstacle } = surroundingsOf(project, checked.plan, approved.options);

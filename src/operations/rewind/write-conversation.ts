@@ -6,7 +6,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
 
@@ -19,7 +19,7 @@ export interface ConversationWrite {
 
 function inPlaceEditingOf({ agent }: SessionRef): InPlaceEditing {
   const { inPlace } = adapterFor(agent).conversations;
-  if (!inPlace.isSupported) throw new Refusal(inPlace.reason);
+  if (!inPlace.isSupported) throw new Refusal('unsupported', inPlace.reason);
   return inPlace;
 }
 
@@ -51,7 +51,7 @@ function overwriting(
  * check, since it is the journal that knows.
  */
 export function prepareConversationWrite(
-  { host, store, transcripts }: Project,
+  { host, store, transcripts }: Context,
   plan: ConversationPlan,
 ): ConversationWrite | null {
   const { anchor, from } = plan;

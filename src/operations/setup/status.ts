@@ -5,8 +5,8 @@ import { describeError } from '../../base/errors.ts';
 import { folderBytes, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count } from '../../base/text.ts';
-import { isReversal, shortId } from '../../store/entries.ts';
-import { findProject, openStore, storeFolder, whyNotProject } from '../../store/open-store.ts';
+import { findProject, storeFolder, whyNotProject } from '../../store/locations.ts';
+import { openStore } from '../../store/open-store.ts';
 import { readProblems } from '../../store/problems.ts';
 import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
@@ -14,6 +14,7 @@ import { runningLongScan } from '../capture/long-scan.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
 import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
+import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { movedProjectHint } from '../upkeep/projects.ts';
 import { agentsWithHooks } from './install.ts';
 
@@ -46,39 +47,26 @@ export interface Status {
 const PROBLEMS_SHOWN = 5;
 
 /** The last week's failures of hooks, each kind once. */
-export function recentProblems(host: Host, folder: string): string[] {
+export function recentProblems(host: Host, folder: string, toldAlready: readonly string[] = []): string[] {
   const now = host.now();
   const recent = readProblems(host, folder).filter(({ time }) => now - Date.parse(time) < 7 * DAY);
   const latest = new Map(recent.map((problem) => [problem.message, problem]));
-  return [...latest.values()].slice(-PROBLEMS_SHOWN).map(({ message, time, gap }) => {
-    const times = recent.filter((problem) => problem.message === message).length;
-    const when = `${times > 1 ? `${times} times, last ` : ''}${formatAgo(now - Date.parse(time))}`;
-    return `${gap ? 'A hook took no checkpoint' : 'A hook had a problem'} (${when}): ${message}`;
-  });
-}
-
-/** An operation that began, has not ended, and is not running now. */
-export function unfinishedNotice(store: Store): string | null {
-  const { unfinished } = store.summary();
-  if (!unfinished || store.isLockedByOther()) return null;
-  if (!isReversal(unfinished.kind) && unfinished.kind !== 'restore')
-    return `The last ${unfinished.kind} was cut short. Run \`rewind-tui undo\` to go back, and then run it again.`;
-  if (unfinished.kind !== 'restore')
-    return `The last ${unfinished.kind} was cut short. Run \`rewind-tui ${unfinished.kind}\` to finish it.`;
-  const flags = [
-    unfinished.conversation ? (unfinished.code ? '' : ' --conversation') : ' --code',
-    unfinished.onlyAgent ? ' --only-agent' : '',
-  ];
-  const paths = unfinished.paths ? ` -- ${unfinished.paths.join(' ')}` : '';
-  const again = `rewind-tui restore ${shortId(unfinished.target)}${flags.join('')}${paths}`;
-  return `A restore was cut short. Run \`${again}\` to finish it, or \`rewind-tui undo\` to go back.`;
+  return [...latest.values()]
+    .filter(({ message }) => !toldAlready.includes(message))
+    .slice(-PROBLEMS_SHOWN)
+    .map(({ message, time, gap }) => {
+      const times = recent.filter((problem) => problem.message === message).length;
+      const when = `${times > 1 ? `${times} times, last ` : ''}${formatAgo(now - Date.parse(time))}`;
+      return `${gap ? 'A hook took no checkpoint' : 'A hook had a problem'} (${when}): ${message}`;
+    });
 }
 
 function storeProblems(store: Store): (string | null)[] {
   const { damagedLines } = store.summary();
   const scan = runningLongScan(store);
+  const unfinished = unfinishedOperation(store);
   return [
-    unfinishedNotice(store),
+    unfinished && `${unfinished.message} ${unfinished.hint}`,
     resumeNotice(readResumeNote(store)),
     scan &&
       `A large snapshot is being taken (${scan.done} of ${scan.total} files). Hooks record nothing until it is done.`,
@@ -122,7 +110,7 @@ export function readStatus(host: Host): Status {
     ...broken,
     ...warnings,
     ...(store ? storeProblems(store) : [root && movedProjectHint(host)]),
-    ...recentProblems(host, project).filter((problem) => !broken.some((message) => problem.endsWith(message))),
+    ...recentProblems(host, project, broken),
   ];
   return {
     project,

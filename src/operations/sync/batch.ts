@@ -4,10 +4,12 @@
 import * as z from 'zod/mini';
 import { isSafePath } from '../../base/project-paths.ts';
 import { TRIGGERS } from '../../store/entries.ts';
+import { CHECKPOINT_ID, CONVERSATION_ID, OBJECT_ID, SESSION_ID } from '../../store/ids.ts';
 import { isPlainName } from '../rewind/branches.ts';
 
-const id = z.string().check(z.regex(/^[0-9A-HJKMNP-TV-Z]{26}$/));
-const tree = z.string().check(z.regex(/^[0-9a-f]{40}$/));
+const id = CHECKPOINT_ID.check(z.refine((value) => /^[0-9A-HJKMNP-TV-Z]{26}$/.test(value)));
+const tree = OBJECT_ID;
+const isShort = z.refine<string>((value) => value.length <= 200);
 const text = (most: number) => z.string().check(z.maxLength(most));
 const name = z.string().check(z.refine(isPlainName));
 const token = z.optional(text(200));
@@ -19,11 +21,11 @@ const WORDS = z.object({
   reply: z.optional(text(2000)),
   tags: z.optional(z.array(text(200))),
   turn: z.optional(id),
-  conversation: token,
+  conversation: z.optional(CONVERSATION_ID.check(isShort)),
   anchor: z.optional(
     z.object({
       agent: text(40),
-      session: text(200),
+      session: SESSION_ID.check(isShort),
       at: z.enum(['before-prompt', 'before-call', 'after-call', 'after-turn', 'after-message']),
       promptId: token,
       callId: token,
@@ -61,7 +63,7 @@ export const BATCH = z.object({
   /** All of the sender's pins. */
   pins: z.array(z.object({ name: text(200), checkpoint: id })),
   root: z.optional(text(4096).check(z.startsWith('/'), z.minLength(2))),
-  transcripts: z.array(z.object({ agent: text(40), session: text(200), checkpoint: id, tree })),
+  transcripts: z.array(z.object({ agent: text(40), session: SESSION_ID.check(isShort), checkpoint: id, tree })),
 });
 
 export type SyncedCheckpoint = z.infer<typeof SYNCED_CHECKPOINT>;

@@ -13,10 +13,11 @@ import { isSafePath } from '../../base/project-paths.ts';
 import { readState } from '../../base/saved-state.ts';
 import { headline } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
-import type { Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Item } from '../../store/trees.ts';
 import { EXECUTABLE, isLink, PLAIN } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { appendEntries } from '../transaction.ts';
 import { ForeignSnapshots, importedIds } from './foreign-snapshot.ts';
@@ -49,11 +50,11 @@ const tidy = (path: string): string => path.replace(/^(\.\/)+/, '');
 
 class Importer {
   readonly report: ImportReport = { imported: [], known: [], damaged: [] };
-  readonly #project: Project;
+  readonly #project: Context;
   readonly #largest: number;
   readonly #contents = new Map<string, Files>();
 
-  constructor(project: Project) {
+  constructor(project: Context) {
     this.#project = project;
     this.#largest = project.config['limits.fileMegabytes'] * MEGABYTE;
   }
@@ -65,6 +66,7 @@ class Importer {
       .filter((folder) => fs.lstatSync(folder).isDirectory());
     if (folders.length === 0)
       throw new Refusal(
+        'not-found',
         'There are no ClaudePoint snapshots in .claudepoint/ or .checkpoints/.',
         "Run this in the project's folder.",
       );
@@ -152,7 +154,7 @@ class Importer {
   }
 }
 
-export function importClaudePoint(project: Project): Promise<ImportReport> {
+export function importClaudePoint(project: Context): Promise<ImportReport> {
   const { store } = project;
   return store.withUpkeepLock(async () => {
     const [importer, snapshots, known] = [new Importer(project), new ForeignSnapshots(store), importedIds(store)];

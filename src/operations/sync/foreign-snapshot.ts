@@ -1,7 +1,7 @@
 // Snapshots of files that come from elsewhere, with no manifest that could be trusted.
 
 import { lastName, parentPath } from '../../base/project-paths.ts';
-import type { CheckpointId } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Skipped, Snapshot } from '../../store/snapshot.ts';

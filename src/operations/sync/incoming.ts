@@ -2,14 +2,15 @@
 
 import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
-import type { Archive, Checkpoint, CheckpointId, Trigger } from '../../store/entries.ts';
+import type { Archive, Checkpoint, ForeignCheckpoint, Trigger } from '../../store/entries.ts';
 import { withOrigin } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { decodeEntry, encodeEntry } from '../../store/journal.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import { EXECUTABLE, FOLDER, LINK, PLAIN } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { isPlainName } from '../rewind/branches.ts';
 import { transact } from '../transaction.ts';
 import type { Batch, SyncedCheckpoint } from './batch.ts';
@@ -31,13 +32,13 @@ const DESCRIPTIONS: Readonly<Partial<Record<Trigger, string>>> = {
 };
 
 export class Incoming {
-  readonly #project: Project;
+  readonly #project: Context;
   readonly #relay: Relay;
   readonly #snapshots: ForeignSnapshots;
   /** The number of entries in each tree that has been copied, counted as often as they occur. */
   readonly #sizes = new Map<ObjectId, number>();
 
-  constructor(project: Project, relay: Relay) {
+  constructor(project: Context, relay: Relay) {
     this.#project = project;
     this.#relay = relay;
     this.#snapshots = new ForeignSnapshots(project.store);
@@ -46,7 +47,7 @@ export class Incoming {
   /** All of an origin's new batches go in, or none. Returns how many checkpoints are new, or have gained their conversation. */
   async takeIn(origin: string, batches: readonly Batch[]): Promise<number> {
     const { host, store } = this.#project;
-    if (!isPlainName(origin)) throw new Refusal('its name is malformed');
+    if (!isPlainName(origin)) throw new Refusal('damaged', 'its name is malformed');
     const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
     const [fresh, fuller] = [new Map<CheckpointId, Checkpoint>(), new Map<CheckpointId, Checkpoint>()];
     const archives: Archive[] = [];
@@ -141,18 +142,18 @@ export class Incoming {
         ![PLAIN, EXECUTABLE, LINK].includes(mode) ||
         store.objects.write('blob', this.#relay.objects.read(id)) !== id
       )
-        throw new Refusal('a tree is malformed');
+        throw new Refusal('damaged', 'a tree is malformed');
     }
     if (size > 2 * config['limits.projectFiles'])
-      throw new Refusal('a tree has more files than limits.projectFiles allows');
+      throw new Refusal('over-limit', 'a tree has more files than limits.projectFiles allows');
     // Written again, a tree keeps its id only if it has no name twice and is in git's order.
-    if (store.trees.write(items) !== tree) throw new Refusal('a tree is malformed');
+    if (store.trees.write(items) !== tree) throw new Refusal('damaged', 'a tree is malformed');
     this.#sizes.set(tree, size);
     return size;
   }
 }
 
-function wordsOf(origin: string, { words }: SyncedCheckpoint, root: string | undefined): Partial<Checkpoint> {
+function wordsOf(origin: string, { words }: SyncedCheckpoint, root: string | undefined): Partial<ForeignCheckpoint> {
   if (!words || !root) return {};
   const { anchor, conversation, ...said } = words;
   if (!anchor || !conversation || !AGENT_NAMES.includes(anchor.agent)) return { ...said, root };

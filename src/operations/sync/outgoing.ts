@@ -13,7 +13,7 @@ import type { SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import type { Batch, SyncedCheckpoint } from './batch.ts';
 import { SYNCED_CHECKPOINT } from './batch.ts';
@@ -29,7 +29,7 @@ export class Outgoing {
   /** By folder and tree: its copy without the ignored paths, or null if nothing is left. */
   readonly #copies = new Map<string, ObjectId | null>();
 
-  constructor(project: Project, relay: Relay) {
+  constructor(project: Context, relay: Relay) {
     const repository = repositoryAt(project.store.project);
     this.#store = project.store;
     this.#relay = relay;

@@ -10,10 +10,10 @@ import { makePrivateFolder } from '../../base/files.ts';
 import { parseChecked } from '../../base/saved-state.ts';
 import { writeCommit } from '../../store/commits.ts';
 import type { ObjectId } from '../../store/object-id.ts';
-import { digest, EMPTY_TREE } from '../../store/object-id.ts';
+import { digest, EMPTY_TREE, isObjectId } from '../../store/object-id.ts';
 import { Objects } from '../../store/objects.ts';
 import { FOLDER, PLAIN, Trees } from '../../store/trees.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Batch } from './batch.ts';
 import { BATCH } from './batch.ts';
 import type { SyncRemote } from './remote.ts';
@@ -24,6 +24,7 @@ const LARGEST_BATCH = 256 * MEGABYTE;
 function checkTransfer(verb: 'fetch' | 'push', result: Transfer): void {
   if (result.ok) return;
   throw new Refusal(
+    'git-failed',
     `The ${verb} failed: ${result.message}`,
     'Nothing is lost. Run `rewind-tui sync` again once that is put right.',
   );
@@ -36,7 +37,7 @@ export class Relay {
   readonly #client: GitClient;
   readonly #url: string;
 
-  constructor({ host, store }: Project, { url, env }: SyncRemote) {
+  constructor({ host, store }: Context, { url, env }: SyncRemote) {
     const folder = store.cachePath(`sync/${digest(url)}`);
     makePrivateFolder(folder);
     const inRelay = { ...env, GIT_DIR: folder };
@@ -52,19 +53,24 @@ export class Relay {
   async fetch(): Promise<Map<string, ObjectId>> {
     const options = { flags: ['--quiet', '--prune', '--no-tags'], refspecs: [`+${PREFIX}*:${PREFIX}*`] };
     checkTransfer('fetch', await this.#client.fetch(this.#url, options));
-    return this.#client.refsUnder(PREFIX);
+    const refs = await this.#client.refsUnder(PREFIX);
+    return new Map([...refs].flatMap(([origin, commit]) => (isObjectId(commit) ? [[origin, commit]] : [])));
   }
 
   /** The batches up to a commit, oldest first, less those up to `known`. */
   batches(tip: ObjectId | undefined, known?: ObjectId): Batch[] {
     const since = known && this.objects.tryRead(known) ? [`^${known}`] : [];
     const commits = tip ? this.#git.run(['rev-list', '--reverse', '--first-parent', '--format=%T', tip, ...since]) : '';
-    return (commits.match(/^[0-9a-f]{40}$/gm) ?? []).map((tree) => {
-      const data = this.objects.read(this.trees.read(tree).get('batch.json')?.id ?? '');
-      const batch = data.length <= LARGEST_BATCH ? parseChecked(data, BATCH) : null;
-      if (!batch) throw new Refusal('a batch is malformed, or from a later version');
-      return batch;
-    });
+    return commits
+      .split('\n')
+      .filter(isObjectId)
+      .map((tree) => {
+        const file = this.trees.read(tree).get('batch.json');
+        const data = file && this.objects.read(file.id);
+        const batch = data && data.length <= LARGEST_BATCH ? parseChecked(data, BATCH) : null;
+        if (!batch) throw new Refusal('damaged', 'a batch is malformed, or from a later version');
+        return batch;
+      });
   }
 
   /** The trees that the batch names must have been written here. Returns the new commit. */

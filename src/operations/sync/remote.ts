@@ -37,10 +37,10 @@ export async function locateRemote(host: Host, root: string, typed: string | und
   const repository = isRepository ? new UserRepository(host, root) : null;
   const named = typed ?? (await repository?.chooseRemote(undefined, []));
   if (named === undefined)
-    throw new Refusal('This project has no git remote.', 'Give an address: `rewind-tui sync URL`.');
+    throw new Refusal('not-found', 'This project has no git remote.', 'Give an address: `rewind-tui sync URL`.');
   const configured = await repository?.client.pushUrl(named);
   if (!configured && !/[/:]/.test(named) && !fs.existsSync(resolve(host.cwd, named)))
-    throw new Refusal(`"${named}" is neither a remote nor an address.`, 'See `git remote -v`.');
+    throw new Refusal('not-found', `"${named}" is neither a remote nor an address.`, 'See `git remote -v`.');
   const address = configured ?? named;
   const isPath = !/^[^/]*:/.test(address);
   return { url: isPath ? resolve(configured ? root : host.cwd, address) : address, env: accessSettings(host, root) };

@@ -4,11 +4,12 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
+import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { Incoming } from './incoming.ts';
 import { Outgoing } from './outgoing.ts';
 import { Relay } from './relay.ts';
@@ -28,7 +29,7 @@ interface SyncState {
   readonly seen: Record<string, ObjectId | undefined>;
 }
 
-const SYNC_STATE: z.ZodMiniType<SyncState> = z.object({ name: TEXT, seen: z.record(TEXT, TEXT) });
+const SYNC_STATE: z.ZodMiniType<SyncState> = z.object({ name: TEXT, seen: z.record(TEXT, OBJECT_ID) });
 
 function newOriginName(): string {
   const [machine = ''] = process.getBuiltinModule('node:os').hostname().split('.');
@@ -39,7 +40,7 @@ function newOriginName(): string {
 const stateOf = (store: Store): SyncState =>
   readState(store.localPath('sync.json'), SYNC_STATE) ?? { name: newOriginName(), seen: {} };
 
-export function syncTimeline(project: Project, remote: SyncRemote, withConversation: boolean): Promise<Synced> {
+export function syncTimeline(project: Context, remote: SyncRemote, withConversation: boolean): Promise<Synced> {
   const { store, config } = project;
   return store.withUpkeepLock(async () => {
     const state = stateOf(store);

@@ -6,10 +6,10 @@ import { Refusal } from '../../base/errors.ts';
 import { folderBytes } from '../../base/files.ts';
 import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
-import type { CheckpointId } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { decodeEntry } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
 import { transact } from '../transaction.ts';
 import { reindexPacks } from './mend-packs.ts';
@@ -51,7 +51,7 @@ function hasDamagedLines(store: Store): boolean {
 }
 
 /** For the clean-up that runs by itself: once a day, or sooner when there is much to pack. */
-export function isCleanUpDue({ host, store }: Project): boolean {
+export function isCleanUpDue({ host, store }: Context): boolean {
   const modified = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
   const last = modified(store.localPath('generation')) ?? modified(join(store.folder, 'store.json')) ?? 0;
   const { loose, packed } = objectFiles(store);
@@ -65,7 +65,7 @@ interface Removal {
 
 /** The fewest checkpoints that have to go, beside the expired ones, for the history to fit. */
 function overflow(
-  project: Project,
+  project: Context,
   { checkpoints, expired, spare }: ReturnType<typeof retentionOf>,
 ): Removal & { readonly overLimit: boolean } {
   const { host, store, config } = project;
@@ -94,7 +94,7 @@ function overflow(
  * Decides again under the lock, since a checkpoint may have been pinned or rewound to meanwhile. Returns how many went,
  * or null if the journal is as it was.
  */
-function drop(project: Project, { ids, keepsAuthors }: Removal): Promise<number | null> {
+function drop(project: Context, { ids, keepsAuthors }: Removal): Promise<number | null> {
   return transact(project, ({ store, rewriteJournal }) => {
     if (ids.length === 0) return null;
     const checkpoints = allCheckpoints(store);
@@ -108,13 +108,13 @@ function drop(project: Project, { ids, keepsAuthors }: Removal): Promise<number 
   });
 }
 
-function retentionOf({ host, store, config }: Project) {
+function retentionOf({ host, store, config }: Context) {
   const checkpoints = allCheckpoints(store);
   return { checkpoints, ...applyRetention(checkpoints, namedIn(store), config, host.now()) };
 }
 
 /** What `collectGarbage` would do. Sizes are as they are before packing, so it may name more than would really go. */
-export function foreseeCleanUp(project: Project): CleanUp {
+export function foreseeCleanUp(project: Context): CleanUp {
   const { host, store } = project;
   const retention = retentionOf(project);
   const { checkpoints } = retention;
@@ -131,7 +131,7 @@ export function foreseeCleanUp(project: Project): CleanUp {
   };
 }
 
-export async function collectGarbage(project: Project): Promise<CleanUp> {
+export async function collectGarbage(project: Context): Promise<CleanUp> {
   const { host, store } = project;
   // The readable history is built again without what has gone, and is then packed with the rest.
   const pack = async (hasDropped: boolean) => {
@@ -144,10 +144,14 @@ export async function collectGarbage(project: Project): Promise<CleanUp> {
     const bytesBefore = folderBytes(store.folder);
     store.journal.noteIfLost();
     if (reindexPacks(host, store).length > 0)
-      throw new Refusal('A pack of the store is damaged, so nothing is deleted.', 'Run `rewind-tui doctor`.');
+      throw new Refusal(
+        'damaged',
+        'A pack of the store is damaged, so nothing is deleted.',
+        'Run `rewind-tui doctor`.',
+      );
     // A damaged line may be the only one to name some objects, and a person may yet mend it.
     if (hasDamagedLines(store))
-      throw new Refusal('The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
+      throw new Refusal('damaged', 'The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
     const expired = await drop(project, { ids: retentionOf(project).expired, keepsAuthors: true });
     await pack(expired !== null);
     // Only now are the sizes those that will stay.

@@ -56,8 +56,9 @@ export function salvagePack(host: Host, store: Store, pack: string): void {
       env,
       input: fs.readFileSync(pack),
     });
-    if (missing) throw new Refusal('git is not installed.');
-    if (/No space left/.test(stderr)) throw new Refusal(`git could not unpack it: ${stderr}`, SYSTEM_HINTS.ENOSPC);
+    if (missing) throw new Refusal('program-missing', 'git is not installed.');
+    if (/No space left/.test(stderr))
+      throw new Refusal('git-failed', `git could not unpack it: ${stderr}`, SYSTEM_HINTS.ENOSPC);
     for (const prefix of listFolder(scratch)) {
       const folder = join(store.folder, 'objects', prefix);
       makePrivateFolder(folder);

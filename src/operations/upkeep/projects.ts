@@ -6,15 +6,8 @@ import { Refusal } from '../../base/errors.ts';
 import { flushPath, folderBytes, isTemporaryName, listFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count, shellWord } from '../../base/text.ts';
-import {
-  FORMAT,
-  openStore,
-  readStoreInfo,
-  type StoreInfo,
-  storeFolder,
-  storesFolder,
-  whyNotProject,
-} from '../../store/open-store.ts';
+import { storeFolder, storesFolder, whyNotProject } from '../../store/locations.ts';
+import { FORMAT, openStore, readStoreInfo, type StoreInfo } from '../../store/open-store.ts';
 import { Store } from '../../store/store.ts';
 import { stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
@@ -72,6 +65,7 @@ function storeOf(host: Host, project: string): Store {
   const store = openStore(host, project);
   if (!store)
     throw new Refusal(
+      'not-found',
       `There is no store for ${project}.`,
       'Run `rewind-tui projects list` to see those that there are.',
     );
@@ -96,12 +90,13 @@ async function detach(host: Host, store: Store, to: string): Promise<void> {
 export async function moveProject(host: Host, from: string, to: string): Promise<void> {
   const store = storeOf(host, from);
   if (!fs.statSync(to, { throwIfNoEntry: false })?.isDirectory())
-    throw new Refusal(`There is no folder ${to}.`, "Move the project's files first.");
+    throw new Refusal('not-found', `There is no folder ${to}.`, "Move the project's files first.");
   const reason = whyNotProject(host, to);
-  if (reason) throw new Refusal(`${to} is ${reason}, which is never recorded.`);
+  if (reason) throw new Refusal('not-a-project', `${to} is ${reason}, which is never recorded.`);
   const existing = openStore(host, to)?.summary().checkpoints;
   if (existing !== undefined) {
     throw new Refusal(
+      'already-exists',
       `${to} has a store already, with ${count(existing, 'checkpoint')}.`,
       `\`rewind-tui projects forget\` on that folder deletes those and makes way. Or keep both, and read the old with \`-C ${shellWord(from)}\`.`,
     );

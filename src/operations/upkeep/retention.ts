@@ -2,8 +2,9 @@
 
 import type { Config } from '../../base/config/settings.ts';
 import { DAY } from '../../base/durations.ts';
-import type { Archive, Checkpoint, CheckpointId } from '../../store/entries.ts';
+import type { Archive, Checkpoint } from '../../store/entries.ts';
 import { isLocal, isPulledBase } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 
 export interface Retention {
   /** Too old, and too far back. */

@@ -5,7 +5,7 @@ import { HOUR } from '../../base/durations.ts';
 import { isTemporaryName, listFolder } from '../../base/files.ts';
 import { type Host, runtimeFolder } from '../../base/host.ts';
 import { processInfo } from '../../base/processes.ts';
-import { storesFolder } from '../../store/open-store.ts';
+import { storesFolder } from '../../store/locations.ts';
 import type { Store } from '../../store/store.ts';
 
 function isAbandoned(path: string, name: string, now: number): boolean {

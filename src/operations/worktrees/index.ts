@@ -2,15 +2,15 @@
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import type { Outcome } from '../rewind/plan.ts';
 import { removeWorktree } from './remove-worktree.ts';
 import { addWorktree, existingWorktree, findWorktree, worktreePath } from './worktrees.ts';
 
 export class Worktrees {
-  readonly #project: Project;
+  readonly #project: Context;
 
-  constructor(project: Project) {
+  constructor(project: Context) {
     this.#project = project;
   }
 

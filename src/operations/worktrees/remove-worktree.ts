@@ -13,7 +13,7 @@ import { liveAgents } from '../../store/live-agents.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
 import { USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
 import { stopRecorder } from '../capture/recorder-control.ts';
-import type { Project } from '../context.ts';
+import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { appendEntries } from '../transaction.ts';
 import { findWorktree, openAt, takeIn } from './worktrees.ts';
@@ -29,25 +29,28 @@ function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
   });
 }
 
-async function checkRemovable({ host, store }: Project, last: Checkpoint): Promise<void> {
+async function checkRemovable({ host, store }: Context, last: Checkpoint): Promise<void> {
   const left = uncaptured(store.project, store.snapshots.view(last));
   if (left.length > 0)
     throw new Refusal(
+      'would-lose-work',
       `No checkpoint can hold these, so nothing was deleted: ${listPaths(left)}.`,
       'Move or delete them yourself, then try again.',
     );
   if (liveAgents(store).length > 0)
-    throw new Refusal('An agent is running in that worktree.', 'Quit it, then try again.');
+    throw new Refusal('in-use', 'An agent is running in that worktree.', 'Quit it, then try again.');
   const git = new UserGit(host, store.project);
   if (!repositoryAt(store.project)) return;
   const onlyStaged = git.ask('status', '--porcelain')?.match(/^[MARCT][MDT] .*/gm);
   if (onlyStaged)
     throw new Refusal(
+      'would-lose-work',
       `These are staged in git in a version that no checkpoint holds: ${listPaths(onlyStaged.map((line) => line.slice(3)))}.`,
       'Commit or unstage them, then try again.',
     );
   if (!(await new GitClient(host, store.project).isOnAnyRef('HEAD'))) {
     throw new Refusal(
+      'would-lose-work',
       'That worktree has git commits that are on no branch.',
       'Run `git branch NAME` in it, then try again.',
     );
@@ -56,7 +59,7 @@ async function checkRemovable({ host, store }: Project, last: Checkpoint): Promi
 
 /** Returns the checkpoint of its last state, if its files were deleted. Its own store stays. */
 export async function removeWorktree(
-  project: Project,
+  project: Context,
   name: string,
   deletesFiles: boolean,
 ): Promise<Checkpoint | null> {
@@ -82,7 +85,11 @@ export async function removeWorktree(
     writer.write();
     const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
     if (left.length > 0)
-      throw new Refusal(`These changed meanwhile, and stay: ${listPaths(left)}.`, 'Run the command again.');
+      throw new Refusal(
+        'plan-changed',
+        `These changed meanwhile, and stay: ${listPaths(left)}.`,
+        'Run the command again.',
+      );
     if (repositoryAt(worktree.path)) await new GitClient(host, store.project).removeWorktree(worktree.path);
     else fs.rmdirSync(worktree.path);
   }

@@ -15,15 +15,16 @@ import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
-import { openOrCreateStore, whyNotProject } from '../../store/open-store.ts';
+import { whyNotProject } from '../../store/locations.ts';
+import { openOrCreateStore } from '../../store/open-store.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { settle } from '../capture/checkpoint.ts';
 import { recordChanges, saveCheckpoint } from '../capture/save.ts';
-import type { Project } from '../context.ts';
-import { projectOf } from '../context.ts';
+import type { Context } from '../context.ts';
+import { contextOf } from '../context.ts';
 import { askedAndConcluded } from '../inspect/digest.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import { checkPlainName } from '../rewind/branches.ts';
@@ -35,14 +36,15 @@ import { copySnapshot } from './copy-objects.ts';
 
 export function findWorktree(store: Store, name: string): Summary['worktrees'][number] {
   const found = store.summary().worktrees.find((worktree) => worktree.name === name);
-  if (!found) throw new Refusal(`There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
+  if (!found)
+    throw new Refusal('not-found', `There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
   return found;
 }
 
 export function existingWorktree(store: Store, name: string): Summary['worktrees'][number] {
   const found = findWorktree(store, name);
   if (!fs.existsSync(found.path))
-    throw new Refusal(`The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
+    throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
   return found;
 }
 
@@ -53,18 +55,18 @@ function whyNotFree(store: Store, path: string): string | null {
 }
 
 /** Checks the name and the place of a new worktree. */
-export function worktreePath({ host, store }: Project, name: string, chosen?: string): string {
+export function worktreePath({ host, store }: Context, name: string, chosen?: string): string {
   checkPlainName(name, 'worktree');
   if (store.summary().worktrees.some((known) => known.name === name))
-    throw new Refusal(`There is a worktree "${name}" already.`, 'Choose another name.');
+    throw new Refusal('already-exists', `There is a worktree "${name}" already.`, 'Choose another name.');
   const path = resolveLinks(chosen ?? `${store.project}-${name}`);
   const reason = whyNotProject(host, path) ?? whyNotFree(store, path);
-  if (reason) throw new Refusal(`${path} is ${reason}.`, 'Choose another folder with --path.');
+  if (reason) throw new Refusal('invalid', `${path} is ${reason}.`, 'Choose another folder with --path.');
   return path;
 }
 
-export const openAt = (host: Host, path: string): Project =>
-  projectOf({ ...host, cwd: path }, openOrCreateStore(host, path));
+export const openAt = (host: Host, path: string): Context =>
+  contextOf({ ...host, cwd: path }, openOrCreateStore(host, path));
 
 /** The commit that was checked out at a checkpoint, or failing that the present one. */
 async function commitToStartAt(client: GitClient, { git }: Checkpoint): Promise<string | undefined> {
@@ -73,12 +75,13 @@ async function commitToStartAt(client: GitClient, { git }: Checkpoint): Promise<
 }
 
 /** In a repository that has commits, the folder becomes one of git's worktrees too. */
-async function makeFolder({ host, store }: Project, path: string, from: Checkpoint): Promise<void> {
+async function makeFolder({ host, store }: Context, path: string, from: Checkpoint): Promise<void> {
   const client = new GitClient(host, store.project);
   const commit = repositoryAt(store.project) && (await commitToStartAt(client, from));
   // It may have been moved rather than deleted, so git's record of it is not ours to drop.
   if (commit && (await client.worktrees()).some((worktree) => worktree.path === path))
     throw new Refusal(
+      'already-exists',
       `git still lists a worktree at ${path}.`,
       'If that was deleted, run `git worktree prune`. Or choose another folder with --path.',
     );
@@ -89,7 +92,7 @@ async function makeFolder({ host, store }: Project, path: string, from: Checkpoi
 }
 
 /** Gives the new store the checkpoint and its conversation, as one from elsewhere. */
-function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<Checkpoint> {
+function bringOver(parent: Context, child: Context, from: Checkpoint): Promise<Checkpoint> {
   const { id, time, trigger, description, prompt, anchor, conversation } = from;
   return child.store.withUpkeepLock(() => {
     copySnapshot(parent.store, child.store, from);
@@ -121,7 +124,7 @@ function bringOver(parent: Project, child: Project, from: Checkpoint): Promise<C
 
 /** Without `chosen`, it starts from the present. */
 export async function addWorktree(
-  project: Project,
+  project: Context,
   name: string,
   path: string,
   chosen: Checkpoint | undefined,
@@ -143,7 +146,7 @@ export async function addWorktree(
 }
 
 /** Takes a worktree's present state into this store, so that it can be compared, merged and restored. */
-export async function takeIn(project: Project, name: string): Promise<Checkpoint> {
+export async function takeIn(project: Context, name: string): Promise<Checkpoint> {
   const { host, store } = project;
   const { path, from } = existingWorktree(store, name);
   const child = openAt(host, path);
@@ -152,7 +155,8 @@ export async function takeIn(project: Project, name: string): Promise<Checkpoint
     recordChanges(transaction, {});
     settle(child);
   });
-  const work = onlyTheirs(child.store, undefined, child.store.summary().head?.id ?? '').filter(isLocal);
+  const { head } = child.store.summary();
+  const work = head ? onlyTheirs(child.store, undefined, head.id).filter(isLocal) : [];
   const latest = work.at(-1) as Checkpoint;
   return store.withUpkeepLock(async () => {
     const earlier = [...checkpointsNewestFirst(store, true)].find(

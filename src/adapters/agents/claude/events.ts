@@ -1,4 +1,5 @@
-import type { EventParser, HookEvent, ToolEvent, TurnEnding } from '../events.ts';
+import type { TurnEnding } from '../../../store/entries.ts';
+import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, toolCallOf } from '../hooks/event-builders.ts';
 import { amountOf, hashCall, idOf, type JsonObject, objectOf, objectsOf, textOf } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';

@@ -3,6 +3,7 @@
 import { isRunning, signalProcess } from '../../../base/processes.ts';
 import { printableLines } from '../../../base/text.ts';
 import { waitFor } from '../../../base/waiting.ts';
+import type { SessionId } from '../../../store/ids.ts';
 import type { Controller, Destination, ProcessRole, StartCommand } from '../controller.ts';
 import { type FlagSyntax, lastingFlags, splitCommand } from './flags.ts';
 
@@ -21,7 +22,7 @@ export interface CommandLine {
   isHeadless(args: readonly string[]): boolean;
   /** For a headless process that hosts the sessions of several windows: why it is not stopped. */
   whyShared?(args: readonly string[]): string | null;
-  sessionArguments(session: string, isNew: boolean): string[];
+  sessionArguments(session: SessionId, isNew: boolean): string[];
   /** Puts text in the input box, unsent. */
   prefillArguments?(prompt: string): string[];
 }

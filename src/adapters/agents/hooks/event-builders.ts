@@ -2,8 +2,9 @@
 // here. Each agent's parser reads the rest, and says which event is which.
 
 import { isAbsolute } from 'node:path';
-import type { Anchor, SessionRef, Trigger } from '../../../store/entries.ts';
-import type { HookEvent, ToolEvent, TurnEnding } from '../events.ts';
+import type { Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
+import { sessionId } from '../../../store/ids.ts';
+import type { HookEvent, HookTrigger, ToolEvent } from '../events.ts';
 import { hashPrompt, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
 
 /** The part of an anchor that says where in its session it is. */
@@ -26,7 +27,7 @@ export const reportedTranscript = (payload: JsonObject): string => textOf(payloa
 export function sessionOf(agent: string, payload: JsonObject): SessionRef {
   const transcript = reportedTranscript(payload);
   const isUsable = isAbsolute(transcript) && transcript.length <= 4096 && !transcript.includes('\0');
-  return { agent, session: requiredText(payload, 'session_id'), transcript: isUsable ? transcript : '' };
+  return { agent, session: sessionId(requiredText(payload, 'session_id')), transcript: isUsable ? transcript : '' };
 }
 
 /** The least that an agent sends when a session starts. */
@@ -87,7 +88,7 @@ export class EventBuilder {
     return this.#event('session-end', 'Session ended', { at: 'after-message' });
   }
 
-  #event(trigger: Trigger, description: string, position: Position): HookEvent {
+  #event(trigger: HookTrigger, description: string, position: Position): HookEvent {
     const { subagent, window } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
     return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window };

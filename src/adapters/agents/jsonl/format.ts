@@ -3,6 +3,7 @@
 import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
+import type { SessionId } from '../../../store/ids.ts';
 import type { JsonObject } from '../payload.ts';
 
 export type Block =
@@ -61,7 +62,7 @@ export interface TranscriptFormat {
   /** Where else the session's file may be, when it is not where the hook said. */
   locate?(session: SessionRef): string | null;
   /** Where the agent looks for a session of a project. */
-  fileFor(host: Host, project: string, session: string): string;
+  fileFor(host: Host, project: string, session: SessionId): string;
   fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
   withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;

@@ -5,6 +5,7 @@ import type { Host } from '../../../base/host.ts';
 import { headline } from '../../../base/text.ts';
 import { packTranscript } from '../../../store/archives.ts';
 import { type Anchor, type SessionRef, withoutOrigin } from '../../../store/entries.ts';
+import { sessionId } from '../../../store/ids.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { ObjectStore } from '../../../store/store.ts';
 import type { ForkOptions, Moment, Secrets, SessionPrompt, SessionReader } from '../conversation-store.ts';
@@ -25,7 +26,7 @@ export function nameNewSession(
   project: string,
   previous: SessionRef,
 ): SessionRef {
-  const session = randomUUID();
+  const session = sessionId(randomUUID());
   const usual = format.fileFor(host, project, session);
   const transcript = previous.transcript ? join(dirname(previous.transcript), basename(usual)) : usual;
   return { agent: previous.agent, session, transcript };

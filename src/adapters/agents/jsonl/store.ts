@@ -6,6 +6,7 @@ import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { packTranscript, unpackArchive } from '../../../store/archives.ts';
 import type { SessionRef } from '../../../store/entries.ts';
+import { sessionId } from '../../../store/ids.ts';
 import type { ConversationStore } from '../conversation-store.ts';
 import type { TranscriptFormat } from './format.ts';
 import { inPlaceEditing } from './in-place.ts';
@@ -29,14 +30,14 @@ function unwritableFolder({ transcript }: SessionRef): string | null {
 
 function listSessions(agent: string, format: TranscriptFormat, host: Host, project: string) {
   if (!format.listing) return [];
-  const folder = dirname(format.fileFor(host, project, 'any'));
+  const folder = dirname(format.fileFor(host, project, sessionId('any')));
   return listFolder(folder)
     .filter((name) => name.endsWith('.jsonl'))
     .flatMap((name) => {
       const transcript = join(folder, name);
       const stats = fs.statSync(transcript, { throwIfNoEntry: false });
       if (!stats?.isFile()) return [];
-      return { session: { agent, session: basename(name, '.jsonl'), transcript }, modified: stats.mtimeMs };
+      return { session: { agent, session: sessionId(basename(name, '.jsonl')), transcript }, modified: stats.mtimeMs };
     });
 }
 

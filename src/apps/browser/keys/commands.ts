@@ -66,6 +66,7 @@ function parseKey(written: string): string {
   const key = written.length > 1 ? written.toLowerCase() : written;
   if (isKey(key)) return key;
   throw new Refusal(
+    'invalid',
     `browser.keys: "${key}" is not a key.`,
     `Use a character, ctrl-a and the like, or one of: ${[...KEY_NAMES].join(', ')}.`,
   );
@@ -77,7 +78,7 @@ export function parseUserKeys(setting: Config['browser.keys']): ReadonlyMap<Comm
   for (const [name, keys] of Object.entries(setting)) {
     if (!isCommand(name)) {
       const hint = `The commands are: ${COMMAND_NAMES.join(', ')}.`;
-      throw new Refusal(`browser.keys: there is no command "${name}".`, hint);
+      throw new Refusal('invalid', `browser.keys: there is no command "${name}".`, hint);
     }
     userKeys.set(name, [keys].flat().map(parseKey));
   }

@@ -16,7 +16,8 @@ import { Project } from '../../../operations/project.ts';
 import type { Plan } from '../../../operations/rewind/plan.ts';
 import type { ExecutionOptions, OperationRequest } from '../../../operations/rewind/request.ts';
 import type { Change } from '../../../store/changes.ts';
-import { projectAt } from '../../../store/open-store.ts';
+import type { CheckpointId } from '../../../store/ids.ts';
+import { projectAt } from '../../../store/locations.ts';
 import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
 import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
 import {
@@ -102,15 +103,15 @@ export class Queries {
     return { plan, counts: plan.files.slice(0, FILES_COUNTED).map((file) => this.#countLines(file)) };
   }
 
-  async save(message: string): Promise<string> {
+  async save(message: string): Promise<CheckpointId> {
     return (await this.#project.save({ message })).id;
   }
 
-  pin(name: string, checkpoint: string): Promise<void> {
+  pin(name: string, checkpoint: CheckpointId): Promise<void> {
     return this.#project.pin(name, checkpoint);
   }
 
-  unpin(name: string): Promise<string> {
+  unpin(name: string): Promise<CheckpointId> {
     return this.#project.unpin(name);
   }
 
@@ -118,7 +119,7 @@ export class Queries {
     return this.#project.branches();
   }
 
-  deleteBranch(name: string): Promise<string> {
+  deleteBranch(name: string): Promise<CheckpointId> {
     return this.#project.deleteBranch(name);
   }
 

@@ -31,6 +31,7 @@ export function loadTheme(host: Host, name: string): Styles {
       .flatMap(listFolder)
       .flatMap((file) => /^(.+)\.json$/.exec(file)?.[1] ?? []);
     throw new Refusal(
+      'not-found',
       `There is no theme "${name}".`,
       `Set browser.theme to one of: ${[...new Set(names)].join(', ')}.`,
     );

@@ -3,7 +3,7 @@ import { UsageError } from '../../../base/errors.ts';
 import { printable, shorten } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { OperationRequest } from '../../../operations/rewind/request.ts';
-import { shortId } from '../../../store/entries.ts';
+import { shortId } from '../../../store/ids.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';

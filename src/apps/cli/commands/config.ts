@@ -8,7 +8,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { printable } from '../../../base/text.ts';
-import { findProject, projectAt } from '../../../store/open-store.ts';
+import { findProject, projectAt } from '../../../store/locations.ts';
 import { parseUserKeys } from '../../browser/keys/commands.ts';
 import { loadTheme } from '../../browser/theme/load-theme.ts';
 import { withActions } from '../actions.ts';
@@ -40,7 +40,7 @@ function get({ host, out, options }: Call, name: string): void {
 function fileFor({ host, options }: Call, key: string): { scope: Scope; file: string } {
   const scope = options.scope ?? (key === 'enabled' ? 'project' : 'user');
   if (scope === 'project' && isSettingKey(key) && isUserOnly(key))
-    throw new Refusal(`"${key}" cannot be set for a project.`, 'Leave out --scope.');
+    throw new Refusal('invalid', `"${key}" cannot be set for a project.`, 'Leave out --scope.');
   return { scope, file: scope === 'project' ? projectConfigFile(projectAt(host, host.cwd)) : userConfigFile(host) };
 }
 

@@ -17,8 +17,8 @@ import {
   planInstall,
   type SettingsChange,
 } from '../../../operations/setup/install.ts';
-import { shortId } from '../../../store/entries.ts';
-import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/open-store.ts';
+import { shortId } from '../../../store/ids.ts';
+import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/locations.ts';
 import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
 
 interface InitOptions {
@@ -93,6 +93,7 @@ export const init: CommandSpec<InitOptions> = {
     const adapters = namedAgents(options.agent) ?? findAgents(host);
     if (adapters.length === 0) {
       throw new Refusal(
+        'not-found',
         'No supported agent was found.',
         `Name one with --agent (${AGENT_NAMES.join(', ')}), or use \`rewind-tui save\`, which needs none.`,
       );

@@ -2,7 +2,7 @@ import { parseMoment } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { Project } from '../../../operations/project.ts';
 import { movedProjectHint } from '../../../operations/upkeep/projects.ts';
-import { projectAt } from '../../../store/open-store.ts';
+import { projectAt } from '../../../store/locations.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import { type CommandSpec, wholeNumber } from '../command.ts';
 

@@ -2,7 +2,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
 import { addRoute, runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
 import { Project } from '../../../operations/project.ts';
-import { projectAt } from '../../../store/open-store.ts';
+import { projectAt } from '../../../store/locations.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
@@ -21,7 +21,11 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
     const root = project.root;
     const watching = options.watch === true;
     if (!project.config.enabled)
-      throw new Refusal('Recording is off for this project.', 'Run `rewind-tui config set enabled true` first.');
+      throw new Refusal(
+        'turned-off',
+        'Recording is off for this project.',
+        'Run `rewind-tui config set enabled true` first.',
+      );
     if (project.names().checkpoints === 0) {
       await out.withProgress('First snapshot', (onProgress) => project.save({ message: 'First snapshot', onProgress }));
     }
@@ -38,7 +42,11 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
     if (!options.foreground) return report('has started', (await startRecorder(host, root, watching)).pid, watching);
     const { runRecorderFor } = await import('../../recorder/run-recorder.ts');
     if (!(await runRecorderFor(host, watching, () => report('is running', process.pid, watching)))) {
-      throw new Refusal('Another recorder has just started for this project.', 'Run `rewind-tui stop` first.');
+      throw new Refusal(
+        'in-use',
+        'Another recorder has just started for this project.',
+        'Run `rewind-tui stop` first.',
+      );
     }
     process.exit(0);
   },

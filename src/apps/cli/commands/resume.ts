@@ -23,7 +23,12 @@ export const resume: CommandSpec<{ dryRun?: boolean }> = {
       env: { ...host.env, PWD: cwd },
       stdio: 'inherit',
     });
-    if (error) throw new Refusal(`${program} could not be started: ${error.message}`, 'Check that it is on your PATH.');
+    if (error)
+      throw new Refusal(
+        'agent-failed',
+        `${program} could not be started: ${error.message}`,
+        'Check that it is on your PATH.',
+      );
     process.exitCode = status ?? 1;
   },
 };

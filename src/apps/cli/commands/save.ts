@@ -1,5 +1,5 @@
 import { Project } from '../../../operations/project.ts';
-import { shortId } from '../../../store/entries.ts';
+import { shortId } from '../../../store/ids.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 

@@ -5,7 +5,7 @@ import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
 import { applyUninstall, planUninstall, projectsWithHooks } from '../../../operations/setup/install.ts';
 import { stopIdleRecorders } from '../../../operations/upkeep/projects.ts';
-import { findProject, storesFolder } from '../../../store/open-store.ts';
+import { findProject, storesFolder } from '../../../store/locations.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 import { namedAgents } from './init.ts';
 

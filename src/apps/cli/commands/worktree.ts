@@ -6,7 +6,7 @@ import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
-import { shortId } from '../../../store/entries.ts';
+import { shortId } from '../../../store/ids.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';

@@ -4,7 +4,7 @@ import { Refusal, UsageError } from '../../../base/errors.ts';
 import type { RunResult } from '../../../base/programs.ts';
 import { runProgram } from '../../../base/programs.ts';
 import { storeGitOptions } from '../../../store/store-git.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { updateHistory } from './update.ts';
 
 const READING = `log show reflog diff blame grep shortlog whatchanged ls-tree cat-file rev-list rev-parse show-ref
@@ -24,11 +24,15 @@ function checkReadOnly([command = '', ...rest]: readonly string[]): void {
     );
 }
 
-export async function readHistory(project: Project, args: readonly string[], isColoured: boolean): Promise<RunResult> {
+export async function readHistory(project: Context, args: readonly string[], isColoured: boolean): Promise<RunResult> {
   const { host, store, config } = project;
   checkReadOnly(args);
   if (!config['history.enabled'])
-    throw new Refusal('The readable history is turned off.', 'Run `rewind-tui config set history.enabled true`.');
+    throw new Refusal(
+      'turned-off',
+      'The readable history is turned off.',
+      'Run `rewind-tui config set history.enabled true`.',
+    );
   await updateHistory(project);
   const settings = ['-c', 'log.decorate=short', '-c', `color.ui=${isColoured ? 'always' : 'never'}`];
   const options = storeGitOptions(host, store);

@@ -4,20 +4,19 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder, makePrivateFolder, replaceFile } from '../../../base/files.ts';
-import { readUncheckedState, writeState } from '../../../base/saved-state.ts';
+import { readState, writeState } from '../../../base/saved-state.ts';
 import { commitIndexFile, setRef, signature } from '../../../store/commits.ts';
 import type { Archive, Entry } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
+import { OBJECT_ID } from '../../../store/ids.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { appendEntries } from '../../transaction.ts';
 import { archiveConversations } from './archive.ts';
 import type { LineEnd, Move } from './commit-builder.ts';
 import { CommitBuilder, NeedsWholeJournal } from './commit-builder.ts';
-
-const objectId = z.string().check(z.regex(/^[0-9a-f]{40}$/));
 
 /**
  * Where the last update found no turn going on. Each update starts there again, since a commit that is made a second
@@ -31,17 +30,17 @@ const BOOKMARK = z.object({
     z.tuple([
       z.string(),
       z.object({
-        commit: objectId,
-        files: objectId,
-        conversation: z.optional(objectId),
-        transcript: z.optional(objectId),
+        commit: OBJECT_ID,
+        files: OBJECT_ID,
+        conversation: z.optional(OBJECT_ID),
+        transcript: z.optional(OBJECT_ID),
       }),
     ]),
   ),
   /** How many of the commits after the bookmark the reflog has already. */
   logged: z.number(),
   /** Each session's latest copy. */
-  archives: z.array(z.tuple([z.string(), objectId])),
+  archives: z.array(z.tuple([z.string(), OBJECT_ID])),
 });
 type Bookmark = z.infer<typeof BOOKMARK>;
 
@@ -77,7 +76,7 @@ function moveRefs(store: Store, lines: ReadonlyMap<string, LineEnd>, moves: read
 
 /** Copies the conversations that have grown into the store, and returns every copy among the entries or new. */
 async function archiveNew(
-  project: Project,
+  project: Context,
   entries: readonly Entry[],
   latest: Map<string, ObjectId>,
 ): Promise<Archive[]> {
@@ -91,7 +90,7 @@ async function archiveNew(
   return [...known, ...added];
 }
 
-async function takeIn(project: Project, inode: number, from: Bookmark | undefined): Promise<void> {
+async function takeIn(project: Context, inode: number, from: Bookmark | undefined): Promise<void> {
   const { store } = project;
   if (!from) discardHistory(store);
   const located = [...store.journal.entries(from?.offset)];
@@ -125,11 +124,11 @@ async function takeIn(project: Project, inode: number, from: Bookmark | undefine
 }
 
 /** With the upkeep lock held. */
-export async function updateHistoryNow(project: Project): Promise<void> {
+export async function updateHistoryNow(project: Context): Promise<void> {
   const { store, config } = project;
   if (!config['history.enabled']) return;
   const { ino, size } = fs.statSync(store.journal.file);
-  const saved = BOOKMARK.safeParse(readUncheckedState(bookmarkFile(store))).data;
+  const saved = readState(bookmarkFile(store), BOOKMARK);
   const isUsable =
     saved?.inode === ino &&
     saved.offset <= size &&
@@ -142,5 +141,5 @@ export async function updateHistoryNow(project: Project): Promise<void> {
   }
 }
 
-export const updateHistory = (project: Project): Promise<void> =>
+export const updateHistory = (project: Context): Promise<void> =>
   project.store.withUpkeepLock(() => updateHistoryNow(project));

@@ -8,7 +8,7 @@ import { ancestors, childPath, comparePaths, isSelected } from '../../../base/pr
 import { differences } from '../../../store/changes.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import { IGNORED, type Snapshot, type SnapshotView } from '../../../store/snapshot.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import type { Blockage, LeftReason, PlanNote } from '../codes.ts';
 import type { FilesPlan, PlannedFile } from '../plan.ts';
 import type { Strategy } from './strategy.ts';
@@ -42,14 +42,14 @@ function blockageOf(root: string, path: string, deleted: ReadonlySet<string>): B
 }
 
 export class FilesPlanner {
-  readonly #project: Project;
+  readonly #project: Context;
   readonly #strategy: Strategy;
   readonly #selection: Selection;
   readonly #now: SnapshotView;
   readonly #target: SnapshotView;
   readonly #kept = new Map<string, LeftReason>();
 
-  constructor(project: Project, strategy: Strategy, now: Snapshot, selection: Selection) {
+  constructor(project: Context, strategy: Strategy, now: Snapshot, selection: Selection) {
     this.#project = project;
     this.#strategy = strategy;
     this.#selection = selection;

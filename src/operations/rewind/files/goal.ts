@@ -3,12 +3,12 @@
 import { sameHead } from '../../../adapters/git/repository.ts';
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
-import type { CheckpointId } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { takeSnapshot } from '../../capture/take-snapshot.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import { gitNotes } from '../git-notes.ts';
 import type { FilesPlan } from '../plan.ts';
@@ -23,7 +23,7 @@ import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returni
 export interface ReturnGoal {
   readonly kind: 'return';
   readonly target: CheckpointId;
-  readonly owner: string | undefined;
+  readonly owner: ConversationId | undefined;
   /** `narrow-if-shared` is everything, unless that would take others' work with it. */
   readonly scope: RestoreScope | 'narrow-if-shared';
   readonly paths: readonly string[];
@@ -40,7 +40,7 @@ export type MergeGoal = { readonly target: CheckpointId; readonly paths: readonl
 
 export type FileGoal = ReturnGoal | MergeGoal;
 
-export function wholeReturn(target: CheckpointId, owner: string | undefined): ReturnGoal {
+export function wholeReturn(target: CheckpointId, owner: ConversationId | undefined): ReturnGoal {
   return { kind: 'return', target, owner, scope: 'everything', paths: [] };
 }
 
@@ -51,7 +51,7 @@ export interface PlannedFiles {
 }
 
 function planMerge(
-  project: Project,
+  project: Context,
   goal: MergeGoal,
   except: readonly string[],
   stopped: readonly Claim[],
@@ -72,7 +72,7 @@ function planMerge(
 }
 
 function planReturn(
-  project: Project,
+  project: Context,
   goal: ReturnGoal,
   except: readonly string[],
   stopped: readonly Claim[],
@@ -108,7 +108,7 @@ function planReturn(
 }
 
 function planOnce(
-  project: Project,
+  project: Context,
   goal: FileGoal | null,
   except: readonly string[],
   stopped: readonly Claim[],
@@ -121,7 +121,7 @@ function planOnce(
 
 /** `stopped` has the claims of an agent that we have just stopped, since it was at work until then. */
 export function planFiles(
-  project: Project,
+  project: Context,
   goal: FileGoal | null,
   except: readonly string[] = [],
   stopped: readonly Claim[] = [],

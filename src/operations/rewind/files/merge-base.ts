@@ -2,12 +2,13 @@
 
 import { mergeBases, onlyTheirs } from '../../../model/ancestry.ts';
 import { type Change, differences, itemOf, stateAt } from '../../../store/changes.ts';
-import { type Checkpoint, type CheckpointId, isPulledBase } from '../../../store/entries.ts';
+import { type Checkpoint, isPulledBase } from '../../../store/entries.ts';
+import type { CheckpointId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 
 /** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */
@@ -27,7 +28,7 @@ export function patchSince(store: Store, base: Snapshot, tip: Snapshot, label: s
  * merged with each other, as git does. Where they conflict the markers stay, so that the real merge conflicts too
  * unless both sides have settled it alike.
  */
-function mergeAncestors(project: Project, ancestors: readonly Checkpoint[]): Snapshot | undefined {
+function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Snapshot | undefined {
   const { store } = project;
   const [first, ...others] = ancestors.toReversed();
   if (!first) return undefined;
@@ -51,7 +52,7 @@ function commonState(store: Store, ours: CheckpointId, theirs: CheckpointId): Ch
 }
 
 /** Undefined when the present branch and `tip` have nothing in common. */
-export function mergeBase(project: Project, tip: CheckpointId): Snapshot | undefined {
+export function mergeBase(project: Context, tip: CheckpointId): Snapshot | undefined {
   const { store } = project;
   const head = store.summary().head?.id;
   if (!head) return undefined;

@@ -4,11 +4,11 @@ import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { runsOf, spansByPath } from '../../../model/spans.ts';
 import { storyOf } from '../../../model/story.ts';
 import { reversed } from '../../../store/changes.ts';
-import { shortId } from '../../../store/entries.ts';
+import { shortId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import type { MergeGoal } from './goal.ts';
 import { patchSince } from './merge-base.ts';
 import type { Patch } from './patcher.ts';
@@ -28,7 +28,7 @@ export function patchFor(store: Store, goal: MergeGoal): Patch {
   return { byPath: new Map(runs.map(([path, own]) => [path, reversed(own)])), from: end, towards: start, label };
 }
 
-export function mergingStrategy(project: Project, patch: Patch, present: Snapshot): Strategy {
+export function mergingStrategy(project: Context, patch: Patch, present: Snapshot): Strategy {
   const { skipped } = project.store.snapshots.view(patch.towards).extra;
   const patcher = patcherOf(project, patch, present);
   return {

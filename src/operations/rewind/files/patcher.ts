@@ -7,7 +7,7 @@ import { hashObject } from '../../../store/object-id.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { applyChanges, type Merged } from './three-way.ts';
 
 /** The changes to apply to the present files, and the snapshots between which they were made. */
@@ -69,7 +69,7 @@ export interface Patcher {
   apply(path: string): Patched;
 }
 
-export function patcherOf(project: Project, patch: Patch, present: Snapshot): Patcher {
+export function patcherOf(project: Context, patch: Patch, present: Snapshot): Patcher {
   const now = project.store.snapshots.view(present);
   const moves = movesIn(project.store, patch, present);
   const newNames = new Map([...moves].map(([path, { from }]) => [from, path]));

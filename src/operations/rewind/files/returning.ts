@@ -13,7 +13,7 @@ import { IGNORED, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { Patcher } from './patcher.ts';
 import { patcherOf } from './patcher.ts';
@@ -21,7 +21,7 @@ import type { Strategy } from './strategy.ts';
 import { decisionFor, UNCHANGED } from './strategy.ts';
 
 /** Takes back the owner's changes alone. */
-function ownersPatcher(project: Project, target: Snapshot, present: Snapshot, ownership: Ownership): Patcher {
+function ownersPatcher(project: Context, target: Snapshot, present: Snapshot, ownership: Ownership): Patcher {
   const runs = [...ownership.paths()].map((path) => [path, ownership.ownersWayBack(path)] as const);
   const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
   return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, present);
@@ -39,7 +39,7 @@ function withLocalMode(item: Item | null, now: Item | null): Item | null {
 }
 
 export function returningStrategy(
-  project: Project,
+  project: Context,
   target: Checkpoint,
   present: Snapshot,
   ownership: Ownership,
@@ -87,6 +87,7 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
   const unknown = paths.find((path) => !isKnown(path));
   if (unknown === undefined) return;
   throw new Refusal(
+    'not-found',
     `${unknown} is neither in that checkpoint nor in the project.`,
     'Check the spelling, or run `rewind-tui log -- PATH`.',
   );

@@ -9,7 +9,7 @@ import type { Change } from '../../../store/changes.ts';
 import { storeGitOptions } from '../../../store/store-git.ts';
 import type { Item } from '../../../store/trees.ts';
 import { isLink, sameItem } from '../../../store/trees.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { isBinary } from '../../inspect/line-diff.ts';
 import type { Conflict } from '../codes.ts';
 
@@ -20,7 +20,7 @@ export interface Merged {
 }
 
 function mergeTexts(
-  { host, store }: Project,
+  { host, store }: Context,
   texts: readonly Buffer[],
   label: string,
 ): { data: Buffer; isClean: boolean } {
@@ -38,14 +38,14 @@ function mergeTexts(
       storeGitOptions(host, store),
     );
     // The status is the number of conflicts.
-    if (status === null || status > 127) throw new Refusal(`git could not merge a file: ${stderr}`);
+    if (status === null || status > 127) throw new Refusal('git-failed', `git could not merge a file: ${stderr}`);
     return { data: stdout, isClean: status === 0 };
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function mergeFile(project: Project, base: Item | null, ours: Item | null, theirs: Item | null, label: string): Merged {
+function mergeFile(project: Context, base: Item | null, ours: Item | null, theirs: Item | null, label: string): Merged {
   if (sameItem(base, ours) || sameItem(ours, theirs)) return { item: theirs };
   if (sameItem(base, theirs)) return { item: ours };
   if (!ours || !theirs) return { item: ours ?? theirs, conflict: { kind: 'deleted-and-changed' } };
@@ -65,7 +65,7 @@ function mergeFile(project: Project, base: Item | null, ours: Item | null, their
 }
 
 /** Applies changes to a file one after another. `label` names their side in conflict markers. */
-export function applyChanges(project: Project, file: Item | null, changes: readonly Change[], label: string): Merged {
+export function applyChanges(project: Context, file: Item | null, changes: readonly Change[], label: string): Merged {
   let merged: Merged = { item: file };
   for (const [index, { before, after }] of changes.entries()) {
     const next = mergeFile(project, before, merged.item, after, label);

@@ -1,7 +1,7 @@
 // Starts a branch, at the present or at a checkpoint. The journal records it as a switch to a new name.
 
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { checkNewBranch } from '../branches.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
@@ -11,7 +11,7 @@ import { presentConversation } from '../present-conversation.ts';
 import type { BranchRequest } from '../request.ts';
 import { conversationIfPossible } from './restore.ts';
 
-export function proposeBranch(project: Project, { name, from }: BranchRequest): Proposal {
+export function proposeBranch(project: Context, { name, from }: BranchRequest): Proposal {
   const { host, store } = project;
   checkNewBranch(store, name);
   const owner = presentConversation(host, store);

@@ -1,14 +1,14 @@
 // Writes a new worktree's files, and forks the conversation for it.
 
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
 import type { FillRequest } from '../request.ts';
 
-export function proposeFill(project: Project, request: FillRequest): Proposal {
+export function proposeFill(project: Context, request: FillRequest): Proposal {
   const target = requireCheckpoint(project.store, request.target);
   return {
     kind: 'restore',

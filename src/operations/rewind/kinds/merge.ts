@@ -4,14 +4,14 @@ import { onlyTheirs } from '../../../model/ancestry.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { changesBetween } from '../../../store/changes.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
 import { mergeBase } from '../files/merge-base.ts';
 import type { Proposal } from '../plan.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { MergeRequest } from '../request.ts';
 
-export function proposeMerge(project: Project, { tip: id, name }: MergeRequest): Proposal {
+export function proposeMerge(project: Context, { tip: id, name }: MergeRequest): Proposal {
   const { host, store } = project;
   const tip = requireCheckpoint(store, id);
   const base = mergeBase(project, id);

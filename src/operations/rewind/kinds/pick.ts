@@ -2,14 +2,14 @@
 
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { PickRequest } from '../request.ts';
 
-export function proposePick({ host, store }: Project, { target }: PickRequest): Proposal {
+export function proposePick({ host, store }: Context, { target }: PickRequest): Proposal {
   const { subject, turn, reply, changes } = storyOf(store, requireCheckpoint(store, target));
   const told = askedAndConcluded(store, turn ? [turn] : [], reply);
   return {

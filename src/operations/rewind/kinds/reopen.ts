@@ -1,13 +1,14 @@
 // Resumes a conversation from before any recording, just before one of its prompts. No file changes.
 
-import type { Project } from '../../context.ts';
+import { conversationStartedBy } from '../../../store/ids.ts';
+import type { Context } from '../../context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planFork } from '../plan-conversation.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { ReopenRequest } from '../request.ts';
 
-export function proposeReopen(project: Project, { anchor, prompt }: ReopenRequest): Proposal {
+export function proposeReopen(project: Context, { anchor, prompt }: ReopenRequest): Proposal {
   return {
     kind: 'restore',
     target: null,
@@ -15,7 +16,7 @@ export function proposeReopen(project: Project, { anchor, prompt }: ReopenReques
     done: `Rewound conversation to before ${quoted(prompt)}`,
     owner: presentConversation(project.host, project.store),
     goal: null,
-    conversation: planFork(project, anchor.session, anchor, prompt),
+    conversation: planFork(project, conversationStartedBy(anchor.session), anchor, prompt),
     notes: [],
   };
 }

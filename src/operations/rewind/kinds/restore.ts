@@ -4,7 +4,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import type { ConversationPlan } from '../plan-conversation.ts';
@@ -13,7 +13,7 @@ import { presentConversation } from '../present-conversation.ts';
 import type { RestoreRequest } from '../request.ts';
 
 /** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
-export function conversationIfPossible(project: Project, target: Checkpoint): ConversationPlan | null {
+export function conversationIfPossible(project: Context, target: Checkpoint): ConversationPlan | null {
   if (!target.anchor) return null;
   try {
     return planConversation(project, target);
@@ -24,7 +24,7 @@ export function conversationIfPossible(project: Project, target: Checkpoint): Co
   }
 }
 
-function conversationHalf(project: Project, target: Checkpoint, request: RestoreRequest): ConversationPlan | null {
+function conversationHalf(project: Context, target: Checkpoint, request: RestoreRequest): ConversationPlan | null {
   const { halves, paths = [], inPlace } = request;
   if (halves === 'code') return null;
   if (halves) return planConversation(project, target, { inPlace });
@@ -39,7 +39,7 @@ function halfInWords(hasCode: boolean, hasConversation: boolean, paths: readonly
   return hasCode ? 'code ' : 'conversation ';
 }
 
-export function proposeRestore(project: Project, request: RestoreRequest): Proposal {
+export function proposeRestore(project: Context, request: RestoreRequest): Proposal {
   const { host, store } = project;
   const { halves, scope, paths = [] } = request;
   const target = requireCheckpoint(store, request.target);
@@ -49,6 +49,7 @@ export function proposeRestore(project: Project, request: RestoreRequest): Propo
   const hasAgent = isLocal(target) && owner !== undefined;
   if (hasCode && scope === 'agent' && !hasAgent) {
     throw new Refusal(
+      'invalid',
       "That checkpoint belongs to no conversation here, so no changes are its agent's.",
       'Leave out --only-agent.',
     );

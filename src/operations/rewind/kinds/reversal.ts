@@ -4,12 +4,13 @@
 import { Refusal } from '../../../base/errors.ts';
 import { checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { promptsSince } from '../../../model/conversations.ts';
-import type { Checkpoint, CheckpointId, OperationKind } from '../../../store/entries.ts';
+import type { Checkpoint, OperationKind } from '../../../store/entries.ts';
 import { branchOf } from '../../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Undoable } from '../../../store/summary.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
@@ -21,8 +22,16 @@ export function lastReversible(store: Store, kind: ReversalRequest['kind']): Und
   const last = store.summary()[kind].at(-1);
   if (last) return last;
   if (kind === 'undo')
-    throw new Refusal('There is no rewind to undo.', "To take back the agent's last turn, run `rewind-tui back`.");
-  throw new Refusal('There is nothing to redo.', 'Redo repeats a rewind that `rewind-tui undo` took back.');
+    throw new Refusal(
+      'nothing-to-undo',
+      'There is no rewind to undo.',
+      "To take back the agent's last turn, run `rewind-tui back`.",
+    );
+  throw new Refusal(
+    'nothing-to-undo',
+    'There is nothing to redo.',
+    'Redo repeats a rewind that `rewind-tui undo` took back.',
+  );
 }
 
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
@@ -34,14 +43,14 @@ function whatIsUndone(store: Store, safety: CheckpointId): PlanNote[] {
   return completion ? [{ kind: 'undoes', description: completion.description }] : [];
 }
 
-function ownerOf({ host, store }: Project, last: Undoable, safety: Checkpoint): string | undefined {
+function ownerOf({ host, store }: Context, last: Undoable, safety: Checkpoint): ConversationId | undefined {
   const wentOn = last.conversation ? last.leadsTo : undefined;
   if (last.branch === undefined) return wentOn ?? safety.conversation;
   // A branch that is left keeps the conversation that was last at work on it.
   return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? presentConversation(host, store);
 }
 
-export function proposeReversal(project: Project, { kind, scope }: ReversalRequest): Proposal {
+export function proposeReversal(project: Context, { kind, scope }: ReversalRequest): Proposal {
   const { store } = project;
   const last = lastReversible(store, kind);
   const safety = requireCheckpoint(store, last.safety);

@@ -2,13 +2,13 @@
 
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { subjectOf } from '../../../model/story.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { RevertRequest } from '../request.ts';
 
-export function proposeRevert({ host, store }: Project, { target, paths = [] }: RevertRequest): Proposal {
+export function proposeRevert({ host, store }: Context, { target, paths = [] }: RevertRequest): Proposal {
   const work = quoted(subjectOf(store, requireCheckpoint(store, target)).description);
   return {
     kind: 'revert',

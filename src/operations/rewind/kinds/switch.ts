@@ -5,7 +5,7 @@ import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import { takeSnapshot } from '../../capture/take-snapshot.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
 import { findBranch } from '../branches.ts';
 import type { PlanNote } from '../codes.ts';
 import { wholeReturn } from '../files/goal.ts';
@@ -15,20 +15,25 @@ import { presentConversation } from '../present-conversation.ts';
 import type { SwitchRequest } from '../request.ts';
 import { conversationIfPossible } from './restore.ts';
 
-function filesStayNotes(project: Project, branch: string, tip: Checkpoint): PlanNote[] {
+function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
   return takeSnapshot(project).tree === tip.tree ? [] : [{ kind: 'files-stay', branch, tip: tip.id }];
 }
 
-export function proposeSwitch(project: Project, { branch, conversationOnly }: SwitchRequest): Proposal {
+export function proposeSwitch(project: Context, { branch, conversationOnly }: SwitchRequest): Proposal {
   const { host, store } = project;
   const found = findBranch(store, branch);
   if (found.origin)
     throw new Refusal(
+      'unsupported',
       `${branch} is from elsewhere.`,
       `Run \`rewind-tui branch create NAME ${branch}\` to work on it here.`,
     );
   if (branch === currentBranch(store.summary()))
-    throw new Refusal(`This is the branch ${branch} already.`, 'Run `rewind-tui branch list` to see the others.');
+    throw new Refusal(
+      'already-exists',
+      `This is the branch ${branch} already.`,
+      'Run `rewind-tui branch list` to see the others.',
+    );
   const tip = requireCheckpoint(store, found.tip);
   const owner = presentConversation(host, store);
   const common = {

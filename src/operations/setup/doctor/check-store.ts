@@ -3,27 +3,28 @@ import { MEGABYTE } from '../../../base/config/settings.ts';
 import { folderBytes, makePrivateFolder } from '../../../base/files.ts';
 import { dataFolder, tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
-import { shortId } from '../../../store/entries.ts';
+import type { CheckpointId } from '../../../store/ids.ts';
+import { shortId } from '../../../store/ids.ts';
 import { IntegrityCheck } from '../../../store/integrity.ts';
 import { decodeEntry, LOST } from '../../../store/journal.ts';
 import { settle } from '../../capture/checkpoint.ts';
 import { repairTail } from '../../capture/repair.ts';
 import { takeSnapshot } from '../../capture/take-snapshot.ts';
-import type { Project } from '../../context.ts';
+import type { Context } from '../../context.ts';
+import { unfinishedOperation } from '../../rewind/unfinished.ts';
 import { transact } from '../../transaction.ts';
 import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
 import { findLeftovers, sweep } from '../../upkeep/sweep.ts';
 import { thinnedLines } from '../../upkeep/thin-journal.ts';
-import { unfinishedNotice } from '../status.ts';
 import { type Finding, fine } from './finding.ts';
 
 const LISTED = 12;
 const LOW_ON_SPACE = 200 * MEGABYTE;
 
-function checkObjects(project: Project): Finding {
+function checkObjects(project: Context): Finding {
   const { store, scanner } = project;
   const integrity = new IntegrityCheck(store);
-  const damaged: { id: string; path: string }[] = [];
+  const damaged: { id: CheckpointId; path: string }[] = [];
   for (const { entry } of store.journal.oldestFirst()) {
     const path = integrity.damageIn(entry);
     if (path !== null) damaged.push({ id: entry.id, path });
@@ -51,7 +52,7 @@ function checkObjects(project: Project): Finding {
   };
 }
 
-function checkPacks({ host, store }: Project): Finding[] {
+function checkPacks({ host, store }: Context): Finding[] {
   const { length } = unsoundPacks(store);
   if (length === 0) return [];
   const fix = () =>
@@ -71,7 +72,7 @@ function checkPacks({ host, store }: Project): Finding[] {
 }
 
 /** Going on lets clean-up delete what only the lost journal named, so that is left to the user. */
-function lostJournal({ host, store }: Project): Finding {
+function lostJournal({ host, store }: Context): Finding {
   const file = tildePath(host, store.journal.file);
   return {
     check: 'Journal',
@@ -82,7 +83,7 @@ function lostJournal({ host, store }: Project): Finding {
   };
 }
 
-function checkJournal(project: Project): Finding[] {
+function checkJournal(project: Context): Finding[] {
   const { host, store } = project;
   const damaged: { number: number; bytes: Buffer }[] = [];
   let number = 0;
@@ -114,7 +115,7 @@ function checkJournal(project: Project): Finding[] {
   ];
 }
 
-function checkDisk({ store, config }: Project): Finding {
+function checkDisk({ store, config }: Context): Finding {
   const { bavail, bsize } = fs.statfsSync(store.folder);
   const bytes = folderBytes(store.folder);
   const message = `The store takes ${formatBytes(bytes)}, and its disk has ${formatBytes(bavail * bsize)} free.`;
@@ -125,8 +126,8 @@ function checkDisk({ store, config }: Project): Finding {
   return isLarge ? { check: 'Disk', level: 'warning', message, advice } : fine('Disk', message);
 }
 
-function checkTidiness({ host, store }: Project): Finding[] {
-  const unfinished = unfinishedNotice(store);
+function checkTidiness({ host, store }: Context): Finding[] {
+  const unfinished = unfinishedOperation(store);
   const leftovers = store.isLockedByOther() ? [] : findLeftovers(host, store);
   const exposed = [dataFolder(host), store.folder].filter((folder) => fs.statSync(folder).mode & 0o077);
   const byFix = 'Run `rewind-tui doctor --fix`.';
@@ -135,7 +136,7 @@ function checkTidiness({ host, store }: Project): Finding[] {
       check: 'Last rewind',
       level: 'problem',
       message: 'It was cut short. Nothing is lost.',
-      advice: unfinished.replace(/^.*? cut short\. /, ''),
+      advice: unfinished.hint,
     },
     leftovers.length > 0 && {
       check: 'Leftovers',
@@ -155,7 +156,7 @@ function checkTidiness({ host, store }: Project): Finding[] {
   return findings.filter((finding) => finding !== false);
 }
 
-export const checkStore = (project: Project): Finding[] => [
+export const checkStore = (project: Context): Finding[] => [
   ...checkJournal(project),
   ...checkPacks(project),
   checkObjects(project),

@@ -7,10 +7,11 @@ import { resolveLinks } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
 import { waitFor } from '../../../base/waiting.ts';
-import { findProject, openStore } from '../../../store/open-store.ts';
+import { findProject } from '../../../store/locations.ts';
+import { openStore } from '../../../store/open-store.ts';
 import { killRecorder } from '../../capture/recorder-control.ts';
 import { endpointOf, runningRecorder, sendLine } from '../../capture/recorder-endpoint.ts';
-import { projectOf } from '../../context.ts';
+import { contextOf } from '../../context.ts';
 import { recentProblems, whyNotRecorded } from '../status.ts';
 import { checkHooks } from './check-hooks.ts';
 import { checkStore } from './check-store.ts';
@@ -110,7 +111,7 @@ function checkProject(host: Host, root: string | null): Finding[] {
   try {
     const store = openStore(host, root);
     if (!store) return [fine('Store', 'There is none yet. The first hook makes it.')];
-    return checkStore(projectOf(host, store, loadConfig(host, root, () => {}).config));
+    return checkStore(contextOf(host, store, loadConfig(host, root, () => {}).config));
   } catch (error) {
     const { message, hint } = toFailure(error);
     return [{ check: 'Store', level: 'problem', message, advice: hint ?? 'Check that the store can be read.' }];

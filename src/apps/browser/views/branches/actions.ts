@@ -1,5 +1,5 @@
 import type { BranchNode } from '../../../../model/branch-tree.ts';
-import { shortId } from '../../../../store/entries.ts';
+import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import { clamp } from '../../layout.ts';
 import { sourceBetween } from '../../reader/sources.ts';

@@ -18,7 +18,13 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
   browser.refresh();
   browser.set({ views: [], following: true, focus: 'list', mark: null });
   const tone = outcome.conflicts.length + failedWrites(outcome).length > 0 ? 'error' : 'success';
-  browser.say(tone, [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), wayBack].join(' '));
+  browser.set({
+    message: {
+      tone,
+      text: [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), wayBack].join(' '),
+      covers: outcome.conversation?.resumed === false ? 'resume' : undefined,
+    },
+  });
 }
 
 function reportFailure(browser: Browser, view: PlanView, error: unknown): void {

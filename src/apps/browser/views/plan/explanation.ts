@@ -17,7 +17,9 @@ const inWords = ({ message, hint = '' }: Failure): string => `${message} ${hint}
 function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
   if (!isReversal(plan.kind)) return [];
   return rows
-    .filter(({ kind, checkpoint }) => kind === 'turn' && plan.conversation?.abandons.includes(checkpoint?.id ?? ''))
+    .filter(
+      ({ kind, checkpoint }) => kind === 'turn' && checkpoint && plan.conversation?.abandons.includes(checkpoint.id),
+    )
     .slice(0, TURNS_LISTED)
     .map(({ title }) => [text('   ◆ ', 'turn'), text(title)]);
 }

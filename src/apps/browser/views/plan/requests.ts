@@ -55,7 +55,9 @@ export function planRewind(browser: Browser, row: Row): void {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
     return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: target.prompt ?? '' });
   }
-  const failure = target.anchor ? undefined : { message: 'This checkpoint has no conversation.' };
+  const failure = target.anchor
+    ? undefined
+    : ({ code: 'conversation-unavailable', message: 'This checkpoint has no conversation.' } as const);
   openChoices(browser, rewindTitle(row), [
     { label: 'Code and conversation', request: { ...base, halves: 'both', scope: 'everything' }, failure },
     { label: 'Code only', request: { ...base, halves: 'code' } },

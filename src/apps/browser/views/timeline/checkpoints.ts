@@ -1,6 +1,6 @@
 // Saving, pinning and copying.
 import { paneOf, Tmux } from '../../../../adapters/terminals/tmux.ts';
-import { shortId } from '../../../../store/entries.ts';
+import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import type { State } from '../../state.ts';
 import { askThenReport } from '../prompt/open.ts';

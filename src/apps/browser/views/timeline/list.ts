@@ -1,12 +1,14 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
+
 import { isWithin } from '../../../../base/project-paths.ts';
 import type { Span } from '../../../../model/spans.ts';
 import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { ConversationId } from '../../../../store/ids.ts';
 
 export type Filter =
   | { readonly by: 'pin' }
-  | { readonly by: 'session'; readonly conversation: string; readonly label: string }
+  | { readonly by: 'session'; readonly conversation: ConversationId; readonly label: string }
   | { readonly by: 'file'; readonly path: string };
 
 export function filterLabel(filter: Filter): string {
@@ -33,7 +35,7 @@ export interface List {
   /** The key to select while following. */
   readonly newest: string;
   /** Where there are several conversations: the number of each, from the oldest. */
-  readonly sessions: ReadonlyMap<string, number>;
+  readonly sessions: ReadonlyMap<ConversationId, number>;
 }
 
 export type PathsOf = (span: Span) => readonly string[];
@@ -95,7 +97,7 @@ export function buildList(
   const isPlainStart = (row: Row) =>
     row.kind === 'session' &&
     pinsOn(row, timeline.pins).length === 0 &&
-    !conversations.slice(1).includes(row.checkpoint?.conversation ?? '');
+    !conversations.slice(1).some((conversation) => conversation === row.checkpoint?.conversation);
   const rows = timeline.rows.filter((row) => !isPlainStart(row) && isWanted(row));
   const newest =
     rows.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? rows[0];

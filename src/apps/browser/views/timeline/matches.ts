@@ -4,7 +4,7 @@ import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Searchable } from '../../../../operations/inspect/search.ts';
 import { ranked } from '../../../../operations/inspect/search.ts';
-import { shortId } from '../../../../store/entries.ts';
+import { shortId } from '../../../../store/ids.ts';
 import { type Line, markRanges } from '../../text/line.ts';
 import { type List, pinsOn } from './list.ts';
 

@@ -75,13 +75,13 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   const pins = showsSteps ? ownPins(row, context.timeline.pins) : pinsOn(row, context.timeline.pins);
   for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
   if (row.kind === 'turn' && row.checkpoint?.risky) labels.push(text('  ! risky', 'warning'));
-  if (row.kind === 'turn' && row.remark)
-    labels.push(text(row.remark.includes('interrupted') ? '  (interrupted)' : '  (failed)', 'warning'));
+  if (row.ending && row.ending !== 'done') labels.push(text(`  (${row.ending})`, 'warning'));
   return [...labels, ...placeLabel(context, row)];
 }
 
 function sessionTag({ list }: RowContext, row: Row, width: number): Line {
-  const number = isAgentsRow(row) ? list.sessions.get(row.checkpoint?.conversation ?? '') : undefined;
+  const conversation = isAgentsRow(row) ? row.checkpoint?.conversation : undefined;
+  const number = conversation && list.sessions.get(conversation);
   if (number === undefined) return [];
   const agent = width >= ROOMY ? `${row.checkpoint?.anchor?.agent} ` : '';
   return [text(`${agent}${number}: `, `session${((number - 1) % 4) + 1}`)];

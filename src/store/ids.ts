@@ -1,0 +1,33 @@
+// The ids of checkpoints, sessions and conversations. Each is a type of its own, so that one cannot stand in for another.
+
+import * as z from 'zod/mini';
+import type { Branded } from '../base/brand.ts';
+import { isObjectId, type ObjectId } from './object-id.ts';
+
+/** A ULID. */
+export type CheckpointId = Branded<'checkpoint'>;
+/** The agent's own name for one of its sessions. */
+export type SessionId = Branded<'session'>;
+/** The id of a conversation's first session. */
+export type ConversationId = Branded<'conversation'>;
+
+export const isCheckpointId = (value: unknown): value is CheckpointId =>
+  typeof value === 'string' && /^[0-9A-Z]{26}$/.test(value);
+
+/** For the edge at which an agent names a session, or we name a new one for it. */
+export const sessionId = (text: string): SessionId => text as SessionId;
+
+export const conversationStartedBy = (session: SessionId): ConversationId => session as string as ConversationId;
+
+/** Its only session, until a rewind links another to it. */
+export const firstSessionOf = (conversation: ConversationId): SessionId => conversation as string as SessionId;
+
+export const shortId = (id: CheckpointId): string => id.slice(-7);
+
+const isText = (value: unknown): boolean => typeof value === 'string';
+
+// For saved state.
+export const CHECKPOINT_ID = z.custom<CheckpointId>(isCheckpointId);
+export const OBJECT_ID = z.custom<ObjectId>(isObjectId);
+export const SESSION_ID = z.custom<SessionId>(isText);
+export const CONVERSATION_ID = z.custom<ConversationId>(isText);
