@@ -100,6 +100,14 @@ export interface Completion {
   readonly leaps?: true;
 }
 
+/** What the user can change while an agent runs, each in the agent's own words. */
+export interface AgentSettings {
+  /** The permission mode. */
+  readonly mode?: string;
+  readonly model?: string;
+  readonly effort?: string;
+}
+
 export type TurnEnding = 'done' | 'interrupted' | 'failed';
 
 export interface GitHead {

@@ -1,7 +1,7 @@
 // How an agent's process is recognised, stopped, and brought onto another session.
 
 import type { Environment } from '../../base/host.ts';
-import type { SessionRef } from '../../store/entries.ts';
+import type { AgentSettings, SessionRef } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 
@@ -20,6 +20,8 @@ export interface Destination {
   readonly isNew: boolean;
   /** Text for the input box, which must not be sent. */
   readonly prompt: string | null;
+  /** These replace whatever the agent's flags or the session say. */
+  readonly settings?: AgentSettings;
 }
 
 export interface StartCommand {
@@ -44,6 +46,8 @@ export interface Controller {
   callingSession?(env: Environment): string | undefined;
   /** What the agent itself says that it is doing, where it does. */
   activity?(session: SessionRef, pid: number): 'idle' | 'working' | null;
+  /** Of two permission modes, the one that allows less. */
+  stricterMode?(a: string, b: string): string;
   /** Resolves to true once the agent will write nothing more, and to false if it would not stop. */
   stop(process: AgentProcess): Promise<boolean>;
   /** The command that opens a session, with the lasting flags of `argv`. The user may run it by hand. */

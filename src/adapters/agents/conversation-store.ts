@@ -2,13 +2,15 @@
 // be a file, or rows of a database that only the agent's own program may write.
 
 import type { Host } from '../../base/host.ts';
-import type { Anchor, SessionRef } from '../../store/entries.ts';
+import type { AgentSettings, Anchor, SessionRef } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { ObjectStore, Store } from '../../store/store.ts';
 import type { Utterance } from './turn.ts';
 
 /** What a session would be if it went back to an anchor. */
 export interface Moment {
+  /** How many pictures or other attachments `nextPrompt` had that cannot be filled in again. */
+  readonly lostAttachments?: number;
   /** The prompt that came next, in full. Undefined when the anchor is not just before a prompt that the session has. */
   readonly nextPrompt: string | undefined;
   /** Nothing that anyone said would be left. */
@@ -98,6 +100,18 @@ export interface InPlaceEditing {
 }
 
 export interface ConversationStore {
+  /** The settings as they were last changed, where the session records that before any hook tells of it. */
+  latestSettings?(session: SessionRef): AgentSettings;
+  /**
+   * For the first call of a turn that had no prompt event: what a person asked for, such as an accepted plan, with the
+   * anchor before it. A hook calls this, so it reads only the session's end.
+   */
+  unannouncedPrompt?(call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
+  /**
+   * For the anchor of a `stop` event: the prompts that the agent's own rewind took out of the conversation just before
+   * that turn. A hook calls this, so it is cheap when there are none.
+   */
+  droppedPrompts?(turnEnd: Anchor): Pick<Anchor, 'promptId' | 'hash'>[];
   /** A session cannot be made to end in the middle of a turn. */
   readonly forksBetweenTurnsOnly: boolean;
   readonly inPlace: InPlaceEditing | { readonly isSupported: false; readonly reason: string };

@@ -1,7 +1,7 @@
 // What an agent tells us as it works, in terms that are the same for every agent.
 
 import type { Environment } from '../../base/host.ts';
-import type { Anchor, ToolCall, Trigger, TurnEnding } from '../../store/entries.ts';
+import type { AgentSettings, Anchor, ToolCall, Trigger, TurnEnding } from '../../store/entries.ts';
 import type { JsonObject } from './payload.ts';
 
 export interface ToolEvent {
@@ -10,6 +10,8 @@ export interface ToolEvent {
   /** As the agent named them: absolute, or relative to the event's `cwd`. */
   readonly files: readonly string[];
   readonly command?: string;
+  /** The command goes on running after its call has returned. */
+  readonly isBackground?: boolean;
   /** The text that an edit takes out and puts in. A write takes out what the file held, so it has no `before`. */
   readonly edits: readonly { readonly before?: string; readonly after: string }[];
 }
@@ -20,7 +22,8 @@ export type HookTrigger = Extract<
 >;
 
 export interface HookEvent {
-  readonly trigger: HookTrigger;
+  /** `permission` says that the call in `tool` is waiting for the user to allow it. It takes no checkpoint. */
+  readonly trigger: HookTrigger | 'permission';
   readonly anchor: Anchor;
   readonly cwd: string;
   readonly description: string;
@@ -34,6 +37,13 @@ export interface HookEvent {
   readonly window?: number;
   /** What goes on running after the turn. */
   readonly jobs?: readonly string[];
+  /** On a `stop`: the `hashPrompt` of each prompt that the agent is going to send itself. */
+  readonly scheduled?: readonly string[];
+  /** On a `post-tool`: for how many milliseconds the tool really ran, without any wait for permission. */
+  readonly duration?: number;
+  readonly settings?: AgentSettings;
+  /** On a `session-start`: the process goes on here from its last session, as after `/clear` or a fork of its own. */
+  readonly isContinuation?: boolean;
 }
 
 export interface EventParser {

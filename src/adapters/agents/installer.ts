@@ -41,6 +41,8 @@ export type Installation =
   | { readonly state: 'installed'; readonly file: string; trialIn(project: string): Trial };
 
 export interface Installer {
+  /** The user has hooks of their own that run after an edit, such as a formatter. */
+  hasOwnHooksAfterEdits?(host: Host, project: string): boolean;
   /** The agent's own folder. Its presence shows that the user has this agent. */
   homeFolder(host: Host): string;
   /** The environment variable that moves that folder, if there is one. */

@@ -21,7 +21,7 @@ import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { settle } from './checkpoint.ts';
 import { runningLongScan } from './long-scan.ts';
-import { noteAgent, noteResumption } from './note-agent.ts';
+import { noteEvent } from './note-agent.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
@@ -136,13 +136,9 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
     const project = engine.open(root, config);
     if (!project) return { outcome: 'elsewhere' };
     store = project.store;
-    try {
-      noteAgent(host, store, read.adapter, event, call.caller);
-      noteResumption(store, event);
-    } catch (error) {
-      onBroken(error);
-    }
-    await capture({ ...project, host }, read.adapter, event, tierOf(host, config, onBroken), call, engine);
+    const noted = noteEvent({ ...project, host }, read.adapter, event, call.caller, onBroken);
+    if (!noted) return { outcome: 'ignored' };
+    await capture({ ...project, host }, noted.adapter, noted.event, tierOf(host, config, onBroken), call, engine);
     return { outcome: 'handled', project, event };
   } catch (error) {
     recordGap(host, findProject(host, folder) ?? resolveLinks(folder), store, event, error);

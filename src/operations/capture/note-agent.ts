@@ -11,6 +11,7 @@ import { forgetAgentProcess, readAgentProcess, saveAgentProcess } from '../../st
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
+import type { Context } from '../context.ts';
 
 /** The process that ran the hook, through at most one shell, if it is the agent. */
 function findAgent(host: Host, { controller }: Adapter, caller: number) {
@@ -64,4 +65,27 @@ export function noteResumption(store: Store, { trigger, anchor }: HookEvent): vo
     const oldSessionPrompted = conversationOf(store.summary(), anchor.session) === note.conversation;
     if (oldSessionPrompted) saveResumeNote(store, { ...note, oldSessionPrompted });
   }
+}
+
+export interface NotedEvent {
+  readonly adapter: Adapter;
+  readonly event: HookEvent;
+}
+
+/** Notes who sent an event, and returns it as it is to be recorded. Null when it is not to be. */
+export function noteEvent(
+  { host, store }: Context,
+  adapter: Adapter,
+  event: HookEvent,
+  caller: number,
+  onBroken: (error: unknown) => void,
+): NotedEvent | null {
+  if (event.trigger === 'permission') return null;
+  try {
+    noteAgent(host, store, adapter, event, caller);
+    noteResumption(store, event);
+  } catch (error) {
+    onBroken(error);
+  }
+  return { adapter, event };
 }

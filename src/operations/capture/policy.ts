@@ -20,7 +20,7 @@ export interface RecentEdits {
 
 const includes = (list: readonly string[], word: string): boolean => list.includes(word);
 
-export function captures(tier: Tier, trigger: Trigger, tool?: ToolCall['kind']): boolean {
+export function captures(tier: Tier, trigger: Trigger | 'permission', tool?: ToolCall['kind']): boolean {
   return includes(tier.captures, tool ?? trigger);
 }
 
@@ -28,7 +28,7 @@ export function captures(tier: Tier, trigger: Trigger, tool?: ToolCall['kind']):
 export const isCoarse = (tier: Tier): boolean =>
   !['write', 'edit', 'shell'].every((kind) => includes(tier.captures, kind));
 
-export const isAlwaysMajor = (tier: Tier, occasion: Trigger | 'shell-change'): boolean =>
+export const isAlwaysMajor = (tier: Tier, occasion: Trigger | 'permission' | 'shell-change'): boolean =>
   includes(tier.alwaysMajor, occasion);
 
 /** A pattern without a slash is for a file's name, in any folder. */

@@ -104,6 +104,8 @@ function occasionOf(config: Config, { event, state, tool, tier }: Circumstances,
     case 'post-tool':
       if (!tool) throw new Error(`A ${trigger} event came without its tool.`);
       return trigger === 'pre-tool' ? { trigger, tool, coarse } : { trigger, tool, step: endedStep(event, state)?.id };
+    case 'permission':
+      throw new Error('A request for permission takes no checkpoint.');
     case 'stop':
       return { trigger, ending, reply: reply && shorten(reply, LONGEST_REPLY) };
     default:

@@ -4,7 +4,7 @@
 import { isAbsolute } from 'node:path';
 import type { Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
-import type { HookEvent, HookTrigger, ToolEvent } from '../events.ts';
+import type { HookEvent, ToolEvent } from '../events.ts';
 import { hashPrompt, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
 
 /** The part of an anchor that says where in its session it is. */
@@ -88,7 +88,7 @@ export class EventBuilder {
     return this.#event('session-end', 'Session ended', { at: 'after-message' });
   }
 
-  #event(trigger: HookTrigger, description: string, position: Position): HookEvent {
+  #event(trigger: HookEvent['trigger'], description: string, position: Position): HookEvent {
     const { subagent, window } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
     return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window };
