@@ -1,4 +1,5 @@
-# Handles one hook. Sourced by entry.sh, with $1 the agent's name, and $home, $node and $package set.
+# Handles one hook. Sourced by entry.sh, with $1 the agent's name, and $home, $node and $package set. When $2 is
+# `notes`, descriptor 9 is the agent's standard output, and Node may write a reply to it.
 #
 # With a recorder for this folder, it hands the payload over and waits for the answer, without starting Node.
 # src/operations/capture/recorder-endpoint.ts describes the files. In every other case Node does the work.
@@ -13,7 +14,9 @@ half_ready() {
 }
 
 hand_over() {
-  recorder=$home/routes${CLAUDE_PROJECT_DIR:-$PWD}/.recorder
+  route=$home/routes${CLAUDE_PROJECT_DIR:-$PWD}
+  recorder=$route/.moved$PWD/.recorder
+  [ -h "$recorder" ] || recorder=$route/.recorder
   [ -r "$recorder/ready" ] && read -r pid most <"$recorder/ready" && kill -0 "$pid" || return
   [ -p "$recorder/calls" ] || return
   # Opened for both reading and writing, a FIFO never blocks. With -C, an earlier call's files are not taken for ours.
@@ -21,24 +24,25 @@ hand_over() {
   command exec 3<>"$recorder/calls" 6<&0 7>"$recorder/$$.payload" 8>"$recorder/$$.request" || return
   call=$recorder/$$
   printf '%s\0' "$1" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
-    "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" end >&8
+    "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" "$2" end >&8
   # Starting programs is most of what a hook costs. So they start side by side, and without loading a locale.
+  # The agent waits for as long as its standard output is open, so those in the background close it.
   {
     LC_ALL=C head -c "$most" >&7
     half_ready
-  } <&6 &
+  } <&6 9>&- &
   LC_ALL=C mkfifo "$call.answer" && command exec 4<>"$call.answer" 5<"$call.answer" && listening=yes
   half_ready
   exec 6<&- 7>&- 8>&-
   [ "$listening" ] || return
   # `read` has no time limit. But it ends when the last writer goes, and that is this `sleep`.
-  LC_ALL=C sleep 1 3>&- 5<&- &
+  LC_ALL=C sleep 1 3>&- 5<&- 9>&- &
   exec 3>&- 4>&-
   read -r answer <&5 && kill "$!"
   exec 5<&-
   [ "$answer" = done ]
 }
 
-hand_over "$1" && exit 0
+hand_over "$1" "$2" && exit 0
 [ -x "$node" ] || node=$(command -v node) || return
-exec "$node" "$package/dist/hook.js" "$1" "$call"
+exec "$node" "$package/dist/hook.js" "$1" "$call" "$2"

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { hookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
+import { printingHookCommand } from '../../src/adapters/agents/hooks/hook-table.ts';
 import type { JsonObject } from '../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import type { Host } from '../../src/base/host.ts';
@@ -290,13 +291,14 @@ export class Sandbox {
     });
   }
 
-  /** Runs the very line that `init` installs. */
+  /** Runs the very line that `init` installs: the silent one, or the one for prompts and session starts. */
   installedHook(
     payload: JsonObject | string,
-    { agent = 'claude', ...options }: RunOptions & { agent?: string } = {},
+    { agent = 'claude', mayPrint = false, ...options }: RunOptions & { agent?: string; mayPrint?: boolean } = {},
   ): Promise<Result> {
     const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
-    return this.start('/bin/sh', ['-c', hookCommand(agent)], { ...options, input }).done;
+    const line = mayPrint ? printingHookCommand(agent) : hookCommand(agent);
+    return this.start('/bin/sh', ['-c', line], { ...options, input }).done;
   }
 
   /** A scripted Claude Code session, whose hooks run in this process or through the installed line. */

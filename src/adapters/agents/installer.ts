@@ -38,7 +38,24 @@ export type Installation =
   | { readonly state: 'incomplete'; readonly scope: InstallScope }
   /** The user has changed which occurrences of an event reach us. */
   | { readonly state: 'filtered'; readonly file: string; readonly event: string }
-  | { readonly state: 'installed'; readonly file: string; trialIn(project: string): Trial };
+  | {
+      readonly state: 'installed';
+      readonly file: string;
+      readonly scope: InstallScope;
+      readonly lacks: readonly HookAbility[];
+      trialIn(project: string): Trial;
+    };
+
+/** What the hooks of an earlier release cannot do: pass on notes, and tell when a tool call waits for permission. */
+export type HookAbility = 'notes' | 'permission';
+
+/** The events at which a hook may print. */
+export type NoteTrigger = 'prompt' | 'session-start';
+
+export interface Reply {
+  readonly forModel?: string;
+  readonly forUser?: string;
+}
 
 export interface Installer {
   /** The user has hooks of their own that run after an edit, such as a formatter. */
@@ -49,6 +66,10 @@ export interface Installer {
   readonly homeVariable?: string;
   /** What the user still has to do after `init`. */
   readonly nextStep: string;
+  /** What the user has to do when `init` has changed hooks that were there already, if that is something else. */
+  readonly nextStepAfterUpgrade?: string;
+  /** What a hook prints to have the agent pass on notes. */
+  reply(trigger: NoteTrigger, notes: Reply): string;
   /** Lists every file that the installation needs, also one that is right already. */
   planInstall(host: Host, scope: InstallScope): FileEdit[];
   /** Lists the files that hold something of ours, each without it. */

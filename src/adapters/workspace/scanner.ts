@@ -10,6 +10,7 @@ import { type Manifest, rulesFromNotes, type Snapshot } from '../../store/snapsh
 import type { Store } from '../../store/store.ts';
 import { FOLDER, type Item } from '../../store/trees.ts';
 import { RepositoryRules } from '../git/repository-rules.ts';
+import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import { hasSettled, type Listing, writeRecord } from './listing.ts';
 import { pathIn, readFile, readProjectFile } from './read-file.ts';
 import { altersNotes, collectNotes, listingAt, seal } from './seal.ts';
@@ -151,10 +152,12 @@ export class Scanner {
     const rulesIn = rulesFromNotes((folder) => listingAt(root, folder)?.note);
     const edited: Manifest['edited'][number][] = [];
     const files = new Map<string, Item>();
+    const isInWorktree = insideLinkedWorktree(project);
     for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
       const inTree = tree === EMPTY_TREE ? null : trees.lookUp(tree, path);
       if ((inTree && inTree.mode !== FOLDER) || !rulesIn(parentPath(path)).ignores(path, false)) continue;
-      const reading = readProjectFile(project, path, config['limits.fileMegabytes'] * MEGABYTE);
+      const largest = config['limits.fileMegabytes'] * MEGABYTE;
+      const reading = isInWorktree(path) ? LINKED_WORKTREE : readProjectFile(project, path, largest);
       if (reading === null || typeof reading === 'string') edited.push([path, reading]);
       else {
         edited.push([path, reading.mode]);

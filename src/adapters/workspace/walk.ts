@@ -7,6 +7,7 @@ import { IgnoreRules, type RuleTexts } from '../../store/ignore-rules.ts';
 import { type FolderNote, USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
 import { readText } from '../git/repository.ts';
 import { type RepositoryRules, TrackedPaths } from '../git/repository-rules.ts';
+import { isLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import { hasSettled, type Listing, splitNames } from './listing.ts';
 import { nameOf, pathIn, readFolder, statPath } from './read-file.ts';
 import type { Files } from './stat-files.ts';
@@ -99,6 +100,8 @@ export class Walk {
     const unmoved = previous && (isQuiet || (stamp !== '' && stamp === previous.stamp)) ? previous : undefined;
     let entries = unmoved ? [] : readFolder(pathIn(project, folder));
     if (!Array.isArray(entries)) return entries;
+    const hasGit = unmoved ? unmoved.note.excludes !== undefined : entries.some((entry) => nameOf(entry) === '.git');
+    if (hasGit && folder !== '' && isLinkedWorktree(`${project}/${folder}`)) return LINKED_WORKTREE;
     const { texts, scope } = this.#enterScope(folder, outer, unmoved?.note, entries);
     if (previous && previous.key !== scope.key) this.rulesChanged = true;
     const same = unmoved?.key === scope.key ? unmoved : undefined;

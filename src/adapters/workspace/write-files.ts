@@ -8,6 +8,7 @@ import type { Change } from '../../store/changes.ts';
 import { hashObject } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink } from '../../store/trees.ts';
+import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import type { Listing } from './listing.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
 
@@ -31,6 +32,7 @@ export class FileWriter {
   readonly #store: Store;
   readonly #files: readonly Change[];
   readonly #folders: readonly FolderChange[];
+  readonly #isInWorktree: (path: string) => boolean;
   /** Each file that will be replaced, as it was when its content was secured. */
   readonly #secured = new Map<string, Content['stats']>();
   readonly #touched = new Set<string>();
@@ -42,7 +44,8 @@ export class FileWriter {
     if (unsafe) throw new Refusal('invalid', `The checkpoint names a path that may not be written: ${unsafe.path}`);
     this.#store = store;
     this.#files = files;
-    this.#folders = folders;
+    this.#isInWorktree = insideLinkedWorktree(store.project);
+    this.#folders = folders.filter(({ path }) => !this.#isInWorktree(path));
   }
 
   /** Hashes each file that is about to be lost, and reads its object back. The store's next flush covers them. */
@@ -72,7 +75,7 @@ export class FileWriter {
     const result: Written = { written: [], deleted: [], kept: [] };
     const attempt = (path: string, list: string[], action: () => string | undefined): void => {
       onProgress?.(result.written.length + result.deleted.length, this.#files.length);
-      const reason = whyItFailed(action);
+      const reason = this.#isInWorktree(path) ? `in ${LINKED_WORKTREE}` : whyItFailed(action);
       if (reason) result.kept.push({ path, reason });
       else list.push(path);
     };

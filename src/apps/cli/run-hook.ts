@@ -26,16 +26,23 @@ function readInput(most: number, patience: number): Buffer | Promise<Buffer> {
   });
 }
 
-/** Prints nothing and exits 0, whatever happens. */
-export async function runHook(host: Host, agent: string, handle: (call: HookCall) => Promise<unknown>): Promise<never> {
+/** Exits 0, whatever happens. It prints only the reply that `handle` resolves to, and only given a descriptor for it. */
+export async function runHook(
+  host: Host,
+  agent: string,
+  output: number | null,
+  handle: (call: HookCall) => Promise<string | undefined>,
+): Promise<never> {
   try {
     const deadline = host.now() - process.uptime() * 1000 + HOOK_LIMIT;
-    await handle({
+    const reply = await handle({
       agent,
       caller: process.ppid,
       deadline,
+      mayPrint: output !== null,
       readPayload: (most) => readInput(most, deadline - host.now()),
     });
+    if (reply && output !== null) fs.writeFileSync(output, `${reply}\n`);
   } finally {
     process.exit(0);
   }

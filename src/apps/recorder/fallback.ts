@@ -11,15 +11,16 @@ import {
   type HookResult,
   handleHook,
   payloadTooLarge,
+  replyOf,
 } from '../../operations/capture/hook.ts';
 import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {
-  addRoute,
   Call,
   endpointOf,
   lastRecorderAt,
   readyRecorder,
   recorderAt,
+  routeThisHook,
 } from '../../operations/capture/recorder-endpoint.ts';
 import { updateHistoryLater } from '../../operations/inspect/git-history/later.ts';
 import { recordProblem } from '../../store/problems.ts';
@@ -31,7 +32,7 @@ function leaveRecorder(host: Host, result: HookResult): void {
   if (result.outcome !== 'handled' || !result.project.config['recorder.enabled']) return;
   const { project } = result.project.store;
   try {
-    addRoute(host, project);
+    routeThisHook(host, project);
     const endpoint = endpointOf(host, project);
     if (readyRecorder(endpoint)) return;
     // One that died while it was watching has left its state behind, and its successor watches too.
@@ -48,14 +49,16 @@ export function followUp(result: HookResult): void {
     updateHistoryLater(result.project);
 }
 
-export async function handleDirectly(host: Host, call: HookCall): Promise<void> {
+/** Resolves to what the hook is to print, if anything. */
+export async function handleDirectly(host: Host, call: HookCall): Promise<string | undefined> {
   const result = await handleHook(host, call);
   leaveRecorder(host, result);
   followUp(result);
+  return replyOf(result);
 }
 
 /** For a call that was handed to a recorder and has had no `done`: wait while that is at work, or else take over. */
-export async function takeOver(host: Host, agent: string, caller: number, base: string): Promise<void> {
+export async function takeOver(host: Host, hook: HookCall, base: string): Promise<string | undefined> {
   const call = new Call(base);
   const endpoint = dirname(base);
   const started = call.identify()?.started ?? host.now();
@@ -69,7 +72,9 @@ export async function takeOver(host: Host, agent: string, caller: number, base: 
   const recorder = call.identify() && call.request() && call.awaitsAnswer() ? recorderAt(endpoint) : null;
   if (recorder) await killRecorder(recorder);
   const delivery = call.identify()?.delivery;
-  if (!delivery) return;
+  const reply = hook.mayPrint ? call.takeReply() : undefined;
+  if (reply !== undefined) call.remove();
+  if (!delivery || reply !== undefined) return reply;
   const payload = call.request() && call.payload();
   call.remove();
   const readPayload = (most: number): Buffer => {
@@ -77,5 +82,5 @@ export async function takeOver(host: Host, agent: string, caller: number, base: 
     if (payload.length > most) throw payloadTooLarge(most);
     return payload;
   };
-  await handleDirectly(host, { agent, caller, deadline, delivery, mayBeRecorded: true, readPayload });
+  return handleDirectly(host, { ...hook, deadline, delivery, mayBeRecorded: true, readPayload });
 }

@@ -14,7 +14,7 @@ import { thisProcess } from '../../base/processes.ts';
 import { runOrRefuse, startInBackground } from '../../base/programs.ts';
 import { writeState } from '../../base/saved-state.ts';
 import { sleep } from '../../base/waiting.ts';
-import { HOOK_LIMIT, handleHook, payloadTooLarge } from '../../operations/capture/hook.ts';
+import { HOOK_LIMIT, handleHook, payloadTooLarge, replyOf } from '../../operations/capture/hook.ts';
 import { Call, type RecorderState } from '../../operations/capture/recorder-endpoint.ts';
 import { recordChanges } from '../../operations/capture/save.ts';
 import type { Context } from '../../operations/context.ts';
@@ -165,8 +165,12 @@ export class Recorder {
       return payload;
     };
     const hook = { ...request, deadline: identity.started + HOOK_LIMIT, delivery: identity.delivery, readPayload };
+    // A hook that had this pid before may have been killed before it took its reply.
+    if (request.mayPrint) call.takeReply();
     const result = await handleHook(host, hook, this.#engine);
-    call.answer(result.outcome === 'elsewhere' ? 'direct' : 'done');
+    const reply = replyOf(result);
+    if (reply) call.answerWith(reply);
+    else call.answer(result.outcome === 'elsewhere' ? 'direct' : 'done');
     followUp(result);
     if (!this.#watchMode && !this.#project.config['recorder.enabled']) return void this.leave();
     this.#rest();
@@ -182,7 +186,7 @@ export class Recorder {
     if (this.#isObsolete()) return this.#handOverWatching();
     const { host, store } = this.#project;
     const project = this.#engine.open(store.project, loadConfig(host, store.project, () => {}).config);
-    if (!project?.config.enabled) return;
+    if (!project.config.enabled) return;
     await this.#engine.record(project, recordChanges);
     this.#rest();
   }

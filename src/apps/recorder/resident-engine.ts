@@ -22,8 +22,11 @@ export class ResidentEngine implements Engine {
     this.#onWork = onWork;
   }
 
-  open(root: string, config: Config): Context | null {
-    if (root !== this.project.store.project) return null;
+  serves(root: string): boolean {
+    return root === this.project.store.project;
+  }
+
+  open(_root: string, config: Config): Context {
     if (config['limits.fileMegabytes'] !== this.project.config['limits.fileMegabytes']) this.watcher.distrust();
     this.project = { ...this.project, config };
     return this.project;

@@ -15,15 +15,18 @@ import type { CheckpointId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
 import { openOrCreateStore, openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
-import type { Store } from '../../store/store.ts';
 import { type Context, contextOf } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
 import { settle } from './checkpoint.ts';
+import type { Delivery, Destinations } from './follow-agent.ts';
+import { destinationsOf, hasTurn } from './follow-agent.ts';
 import { runningLongScan } from './long-scan.ts';
 import { noteEvent } from './note-agent.ts';
+import { takeNotes } from './notes.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
+import { noteProjectOfSession } from './session-projects.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 
 /** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
@@ -41,6 +44,8 @@ export interface HookCall {
   readonly delivery?: string;
   /** That recorder died without answering, perhaps after it had done the work. */
   readonly mayBeRecorded?: boolean;
+  /** The line that delivered it passes on a reply. */
+  readonly mayPrint?: boolean;
   /** Throws when the payload is longer than `most` bytes. */
   readPayload(most: number): Buffer | Promise<Buffer>;
 }
@@ -49,14 +54,15 @@ export type Recording = (transaction: Transaction, options: SnapshotOptions) => 
 
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {
-  /** Null for a project that is not this engine's. */
-  open(root: string, config: Config): Context | null;
+  serves(root: string): boolean;
+  open(root: string, config: Config): Context;
   /** Runs `work` in a transaction. */
   record(project: Context, work: Recording, patience: number): Promise<void>;
 }
 
 function directEngine(host: Host): Engine {
   return {
+    serves: () => true,
     open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
     record(project, work, patience) {
       const recordAndSettle = (transaction: Transaction): void => {
@@ -95,16 +101,10 @@ function startFolder(host: Host, adapter: Adapter | undefined, event?: HookEvent
   return adapter?.events.startFolder?.(host.env) || event?.cwd || host.cwd;
 }
 
-function recordGap(
-  host: Host,
-  folder: string,
-  store: Store | undefined,
-  event: HookEvent | null,
-  error: unknown,
-): void {
+function recordGap(host: Host, folder: string, event: HookEvent | null, error: unknown): void {
   let after: CheckpointId | null = null;
   try {
-    after = (store ?? openStore(host, folder))?.summary().head?.id ?? null;
+    after = openStore(host, folder)?.summary().head?.id ?? null;
   } catch {
     // The store is what failed.
   }
@@ -114,48 +114,116 @@ function recordGap(
 }
 
 export type HookResult =
-  | { readonly outcome: 'handled'; readonly project: Context; readonly event: HookEvent }
+  | { readonly outcome: 'handled'; readonly project: Context; readonly event: HookEvent; readonly reply?: string }
   | { readonly outcome: 'ignored' | 'failed' | 'elsewhere' };
 
+export const replyOf = (result: HookResult): string | undefined =>
+  result.outcome === 'handled' ? result.reply : undefined;
+
+/** One hook, as it has been read. */
+interface Hook {
+  readonly host: Host;
+  readonly call: HookCall;
+  readonly engine: Engine;
+  readonly adapter: Adapter;
+  readonly event: HookEvent;
+}
+
 export async function handleHook(host: Host, call: HookCall, engine = directEngine(host)): Promise<HookResult> {
-  let folder = startFolder(
-    host,
-    ADAPTERS.find(({ name }) => name === call.agent),
-  );
+  let adapter = ADAPTERS.find(({ name }) => name === call.agent);
   let event: HookEvent | null = null;
-  let store: Store | undefined;
   try {
-    const read = await readEvent(host, call);
-    event = read.event;
-    folder = startFolder(host, read.adapter, event);
-    const root = event && findProject(host, folder);
-    if (!event || !root) return { outcome: 'ignored' };
-    const onBroken = (error: unknown) => recordProblem(host, { folder: root, message: describeError(error) });
-    const { config } = loadConfig(host, root, onBroken);
-    if (!config.enabled) return { outcome: 'ignored' };
-    const project = engine.open(root, config);
-    if (!project) return { outcome: 'elsewhere' };
-    store = project.store;
-    const noted = noteEvent({ ...project, host }, read.adapter, event, call.caller, onBroken);
-    if (!noted) return { outcome: 'ignored' };
-    await capture({ ...project, host }, noted.adapter, noted.event, tierOf(host, config, onBroken), call, engine);
-    return { outcome: 'handled', project, event };
+    ({ adapter, event } = await readEvent(host, call));
+    const destinations = event && destinationsOf(host, event, startFolder(host, adapter, event));
+    if (!event || !destinations) return { outcome: 'ignored' };
+    if (!destinations.deliveries.every(({ root }) => engine.serves(root))) return { outcome: 'elsewhere' };
+    const results: HookResult[] = [];
+    for (const delivery of destinations.deliveries)
+      results.push(await deliver({ host, call, engine, adapter, event }, destinations, delivery));
+    return results[0] ?? { outcome: 'ignored' };
   } catch (error) {
-    recordGap(host, findProject(host, folder) ?? resolveLinks(folder), store, event, error);
+    const folder = startFolder(host, adapter, event);
+    recordGap(host, findProject(host, folder) ?? resolveLinks(folder), event, error);
     return { outcome: 'failed' };
   }
 }
 
+function noteVisit({ host, event }: Hook, { root: origin, known }: Destinations, root: string): void {
+  const isCurrent = root === origin && !event.anchor.subagent;
+  const isNews = isCurrent ? known.current !== root : !known.all.includes(root);
+  if (isNews) noteProjectOfSession(host, event.anchor.session, root, isCurrent);
+}
+
+/** Records one project's share of a hook. A failure there is that project's gap, and does not stop the others. */
+async function deliver(hook: Hook, destinations: Destinations, delivery: Delivery): Promise<HookResult> {
+  const { host, call, engine, adapter } = hook;
+  const { root, opening, event } = delivery;
+  try {
+    const onBroken = (error: unknown) => recordProblem(host, { folder: root, message: describeError(error) });
+    const { config } = loadConfig(host, root, onBroken);
+    if (!config.enabled) return { outcome: 'ignored' };
+    const opened = engine.open(root, config);
+    const project = { ...opened, host };
+    const tier = tierOf(host, config, onBroken);
+    try {
+      noteVisit(hook, destinations, root);
+    } catch (error) {
+      onBroken(error);
+    }
+    const [prompt] = opening;
+    if (prompt && !hasTurn(project.store, prompt)) {
+      // Another hook of the same turn may get the lock first.
+      const unrecorded = () => (hasTurn(project.store, prompt) ? [] : opening);
+      await capture(project, adapter, unrecorded, tier, { deadline: call.deadline }, engine);
+    }
+    const isOwn = event === hook.event;
+    const noted = isOwn ? noteEvent(project, adapter, event, call.caller, onBroken) : event && { adapter, event };
+    if (!noted) return { outcome: 'ignored' };
+    if (captures(tier, noted.event.trigger, noted.event.tool?.kind))
+      await capture(
+        project,
+        noted.adapter,
+        () => [noted.event],
+        tier,
+        isOwn ? call : { deadline: call.deadline },
+        engine,
+      );
+    const reply =
+      call.mayPrint && root === destinations.root ? replyTo(project, adapter, noted.event, onBroken) : undefined;
+    return { outcome: 'handled', project: opened, event: noted.event, reply };
+  } catch (error) {
+    recordGap(host, root, event ?? hook.event, error);
+    return { outcome: 'failed' };
+  }
+}
+
+function replyTo(
+  project: Context,
+  { installer }: Adapter,
+  event: HookEvent,
+  onBroken: (error: unknown) => void,
+): string | undefined {
+  if (event.trigger !== 'prompt' && event.trigger !== 'session-start') return undefined;
+  try {
+    const notes = takeNotes(project, event);
+    return notes.forModel || notes.forUser ? installer.reply(event.trigger, notes) : undefined;
+  } catch (error) {
+    // The event has been recorded, so this is no gap.
+    onBroken(error);
+    return undefined;
+  }
+}
+
+/** `events` is called with the lock held. */
 async function capture(
   project: Context,
   adapter: Adapter,
-  event: HookEvent,
+  events: () => readonly HookEvent[],
   tier: Tier,
-  { deadline, delivery, mayBeRecorded }: HookCall,
+  { deadline, delivery, mayBeRecorded }: Pick<HookCall, 'deadline' | 'delivery' | 'mayBeRecorded'>,
   engine: Engine,
 ): Promise<void> {
   const { host, store } = project;
-  if (!captures(tier, event.trigger, event.tool?.kind)) return;
   if (runningLongScan(store)) throw new Refusal('in-use', 'A large snapshot was still being taken.');
   let hasLock = false;
   try {
@@ -163,7 +231,7 @@ async function capture(
       hasLock = true;
       const latest = mayBeRecorded ? [...take(store.journal.newestFirst(), CALLS_AT_ONCE)] : [];
       if (latest.some(({ entry }) => entry.delivery === delivery)) return;
-      recordEvent(transaction, adapter, event, tier, { ...options, deadline, delivery });
+      for (const event of events()) recordEvent(transaction, adapter, event, tier, { ...options, deadline, delivery });
     };
     await engine.record(project, work, deadline - host.now());
   } catch (error) {

@@ -4,21 +4,23 @@
 //   ready        its pid and the most bytes of a payload to pass, while it takes calls
 //   calls        a FIFO, on which a launcher sends its own pid each time that it adds a `+` to its request
 //   PID.payload, PID.request, PID.answer
-//                a call: the hook's input, its surroundings, and a FIFO for `done` or `direct`. The request gains one
+//                a call: the hook's input, its surroundings, and a FIFO for the answer. The request gains one
 //                `+` when the payload is whole and one when the FIFO is open, in either order
+//   PID.reply    what the hook is to print. That is rare, so the launcher leaves it to Node
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
-// The launcher cannot work out a project, so a link named after the agent's start folder leads it here.
+// The launcher cannot work out a project, so a link named after the agent's start folder leads it here. While an
+// agent works in another project than that folder's, a link that is named after its present folder too comes first.
 
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder, readIfFile, withOpen } from '../../base/files.ts';
+import { makePrivateFolder, readIfFile, replaceFile, withOpen } from '../../base/files.ts';
 import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
 import { isRunning, type ProcessId } from '../../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
-import { storeFolder } from '../../store/locations.ts';
+import { findProject, storeFolder } from '../../store/locations.ts';
 import { digest } from '../../store/object-id.ts';
 
 export interface RecorderState extends ProcessId {
@@ -57,15 +59,32 @@ function launcherFolder({ env, cwd }: Host): string {
   return named.find(Boolean) || env.PWD || cwd;
 }
 
-/** Leads the hooks of agents that start in a folder to a project's recorder. */
-export function addRoute(host: Host, project: string, start = launcherFolder(host)): void {
-  if (resolve('/', start) !== start) return;
-  const route = join(routesFolder(host), start, '.recorder');
-  const endpoint = endpointOf(host, project);
+function setRoute(route: string, endpoint: string): void {
   if (fs.lstatSync(route, { throwIfNoEntry: false })?.isSymbolicLink() && fs.readlinkSync(route) === endpoint) return;
   makePrivateFolder(dirname(route));
   fs.rmSync(route, { force: true });
   fs.symlinkSync(endpoint, route);
+}
+
+const isPlainPath = (folder: string): boolean => resolve('/', folder) === folder;
+
+/** Leads the hooks of agents that start in a folder to a project's recorder. */
+export function addRoute(host: Host, project: string, start: string): void {
+  if (isPlainPath(start)) setRoute(join(routesFolder(host), start, '.recorder'), endpointOf(host, project));
+}
+
+/** Leads later hooks like the present one to a project's recorder. Agents that have stayed behind keep theirs. */
+export function routeThisHook(host: Host, project: string): void {
+  const start = launcherFolder(host);
+  const present = host.env.PWD || host.cwd;
+  if (!isPlainPath(start) || !isPlainPath(present)) return;
+  const moved = join(routesFolder(host), start, '.moved', present, '.recorder');
+  if (findProject(host, start) !== project) {
+    setRoute(moved, endpointOf(host, project));
+    return;
+  }
+  fs.rmSync(moved, { force: true });
+  addRoute(host, project, start);
 }
 
 /** In the order that the launcher writes them. No other variable of the agent's is passed on. */
@@ -86,6 +105,7 @@ export interface CallRequest {
   readonly cwd: string;
   readonly packageRoot: string;
   readonly env: Readonly<Record<string, string | undefined>>;
+  readonly mayPrint: boolean;
 }
 
 /** Does nothing if nobody is reading the FIFO. */
@@ -117,7 +137,7 @@ export class Call {
     if (fields.at(-2) !== 'end' || fields.at(-1) !== '++') return null;
     const [agent = '', caller, cwd = '', packageRoot = '', ...values] = fields;
     const env = Object.fromEntries(VARIABLES.map((name, index) => [name, values[index] || undefined]));
-    return { agent, caller: Number(caller), cwd, packageRoot, env };
+    return { agent, caller: Number(caller), cwd, packageRoot, env, mayPrint: fields.at(-3) === 'notes' };
   }
 
   payload(): Buffer {
@@ -130,6 +150,20 @@ export class Call {
     sendLine(`${this.#base}.answer`, word);
     if (word === 'done') this.remove();
     else this.#unlink('answer');
+  }
+
+  /** The call is done, and has something to print. */
+  answerWith(reply: string): void {
+    replaceFile(`${this.#base}.reply`, reply);
+    sendLine(`${this.#base}.answer`, 'reply');
+    this.remove();
+  }
+
+  /** What the recorder has left for the hook to print. It is returned once. */
+  takeReply(): string | undefined {
+    const reply = readIfFile(`${this.#base}.reply`)?.toString();
+    if (reply !== undefined) this.#unlink('reply');
+    return reply;
   }
 
   /** The call is the recorder's from when its FIFO is made until that has had an answer. */

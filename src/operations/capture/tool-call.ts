@@ -1,5 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ToolEvent } from '../../adapters/agents/events.ts';
+import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
 import { headline } from '../../base/text.ts';
@@ -12,7 +13,9 @@ import { changeSize, type EditFacts } from './policy.ts';
 function projectPaths(root: string, cwd: string, file: string): string[] {
   const absolute = resolve(root, cwd, file);
   const candidates = [join(resolveLinks(dirname(absolute)), basename(absolute)), resolveLinks(absolute)];
-  return candidates.flatMap((candidate) => toProjectPath(root, candidate) ?? []).filter(isSafePath);
+  const isInWorktree = insideLinkedWorktree(root);
+  const paths = candidates.flatMap((candidate) => toProjectPath(root, candidate) ?? []);
+  return paths.filter((path) => isSafePath(path) && !isInWorktree(path));
 }
 
 export function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {

@@ -18,6 +18,11 @@ export interface SettingsChange extends FileEdit {
   readonly scope: InstallScope;
 }
 
+export interface InstallChange extends SettingsChange {
+  /** The agent had hooks of ours at that scope already. */
+  readonly isUpgrade: boolean;
+}
+
 /** What `init` did to a file. */
 interface Receipt {
   readonly file: string;
@@ -63,10 +68,11 @@ export function findAgents(host: Host): Adapter[] {
 }
 
 /** Reads and checks every file, and writes none. */
-export function planInstall(host: Host, adapters: readonly Adapter[], scope: InstallScope): SettingsChange[] {
-  return adapters.flatMap((adapter) =>
-    adapter.installer.planInstall(host, scope).map((edit) => ({ ...edit, adapter, scope })),
-  );
+export function planInstall(host: Host, adapters: readonly Adapter[], scope: InstallScope): InstallChange[] {
+  return adapters.flatMap((adapter) => {
+    const isUpgrade = adapter.installer.isInstalled(host, scope, () => {});
+    return adapter.installer.planInstall(host, scope).map((edit) => ({ ...edit, adapter, scope, isUpgrade }));
+  });
 }
 
 function backUp(host: Host, { file, before }: FileEdit): string {

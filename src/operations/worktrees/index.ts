@@ -1,11 +1,15 @@
-// The part of `Project` that deals with its worktrees.
+// The part of `Project` that deals with its worktrees, and with the other projects that its agents have worked in.
+// Every `back` comes here, so what needs git is imported only when it is called.
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../rewind/plan.ts';
-import { removeWorktree } from './remove-worktree.ts';
-import { addWorktree, existingWorktree, findWorktree, worktreePath } from './worktrees.ts';
+import type { KnownWorktree } from './known-worktrees.ts';
+import { existingWorktree, knownWorktrees, removableWorktree, worktreePath } from './known-worktrees.ts';
+import type { WayBack } from './way-back.ts';
+import { promptedLater, wayBack } from './way-back.ts';
 
 export class Worktrees {
   readonly #project: Context;
@@ -14,11 +18,16 @@ export class Worktrees {
     this.#project = project;
   }
 
-  pathOf(name: string): string {
-    return findWorktree(this.#project.store, name).path;
+  list(): KnownWorktree[] {
+    return knownWorktrees(this.#project.store);
   }
 
-  /** The same, refusing a worktree whose folder is gone. */
+  /** The folder of one that may be removed from here. */
+  pathToRemove(name: string): string {
+    return removableWorktree(this.#project.store, name).path;
+  }
+
+  /** It refuses a worktree whose folder is gone. */
   existingPathOf(name: string): string {
     return existingWorktree(this.#project.store, name).path;
   }
@@ -28,12 +37,29 @@ export class Worktrees {
     return worktreePath(this.#project, name, chosen);
   }
 
-  add(name: string, path: string, from?: Checkpoint, onProgress?: (progress: Progress) => void): Promise<Outcome> {
+  async add(
+    name: string,
+    path: string,
+    from?: Checkpoint,
+    onProgress?: (progress: Progress) => void,
+  ): Promise<Outcome> {
+    const { addWorktree } = await import('./worktrees.ts');
     return addWorktree(this.#project, name, path, from, onProgress);
   }
 
   /** Returns the checkpoint of its last state, if its files were deleted. */
-  remove(name: string, deletesFiles: boolean): Promise<Checkpoint | null> {
+  async remove(name: string, deletesFiles: boolean): Promise<Checkpoint | null> {
+    const { removeWorktree } = await import('./remove-worktree.ts');
     return removeWorktree(this.#project, name, deletesFiles);
+  }
+
+  /** Where to go for the Nth last prompt. Null when the conversation has never left this project. */
+  wayBack(conversation: ConversationId, nth: number): WayBack | null {
+    return wayBack(this.#project, conversation, nth);
+  }
+
+  /** The worktrees in which some other conversation has had a prompt since this project's last one. */
+  promptedLater(conversation: ConversationId | undefined): KnownWorktree[] {
+    return promptedLater(this.#project, conversation);
   }
 }

@@ -16,7 +16,8 @@ import { stopRecorder } from '../capture/recorder-control.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { appendEntries } from '../transaction.ts';
-import { findWorktree, openAt, takeIn } from './worktrees.ts';
+import { removableWorktree } from './known-worktrees.ts';
+import { openAt, takeIn } from './worktrees.ts';
 
 /** Whatever is in a folder that a snapshot does not hold. */
 function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
@@ -64,7 +65,7 @@ export async function removeWorktree(
   deletesFiles: boolean,
 ): Promise<Checkpoint | null> {
   const { host, store } = project;
-  const worktree = findWorktree(store, name);
+  const worktree = removableWorktree(store, name);
   const last = deletesFiles ? await takeIn(project, name) : null;
   if (last) {
     const child = openAt(host, worktree.path);
@@ -93,6 +94,6 @@ export async function removeWorktree(
     if (repositoryAt(worktree.path)) await new GitClient(host, store.project).removeWorktree(worktree.path);
     else fs.rmdirSync(worktree.path);
   }
-  await appendEntries(project, [{ ...worktree, path: null }]);
+  await appendEntries(project, [{ type: 'worktree', ...worktree, path: null }]);
   return last;
 }

@@ -7,63 +7,28 @@ import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { Refusal } from '../../base/errors.ts';
-import { listFolder, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { isWithin } from '../../base/project-paths.ts';
 import { onlyTheirs } from '../../model/ancestry.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint, Entry } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
-import { whyNotProject } from '../../store/locations.ts';
 import { openOrCreateStore } from '../../store/open-store.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { snapshotOf } from '../../store/snapshot.ts';
-import type { Store } from '../../store/store.ts';
-import type { Summary } from '../../store/summary.ts';
 import { settle } from '../capture/checkpoint.ts';
 import { recordChanges, saveCheckpoint } from '../capture/save.ts';
 import type { Context } from '../context.ts';
 import { contextOf } from '../context.ts';
 import { askedAndConcluded } from '../inspect/digest.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
-import { checkPlainName } from '../rewind/branches.ts';
 import { execute } from '../rewind/execute.ts';
 import type { Outcome } from '../rewind/plan.ts';
 import { planOperation } from '../rewind/planner.ts';
 import { appendEntries, transact } from '../transaction.ts';
 import { copySnapshot } from './copy-objects.ts';
-
-export function findWorktree(store: Store, name: string): Summary['worktrees'][number] {
-  const found = store.summary().worktrees.find((worktree) => worktree.name === name);
-  if (!found)
-    throw new Refusal('not-found', `There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
-  return found;
-}
-
-export function existingWorktree(store: Store, name: string): Summary['worktrees'][number] {
-  const found = findWorktree(store, name);
-  if (!fs.existsSync(found.path))
-    throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
-  return found;
-}
-
-function whyNotFree(store: Store, path: string): string | null {
-  if (isWithin(path, store.project)) return 'inside the project';
-  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
-  return isTaken ? 'not empty' : null;
-}
-
-/** Checks the name and the place of a new worktree. */
-export function worktreePath({ host, store }: Context, name: string, chosen?: string): string {
-  checkPlainName(name, 'worktree');
-  if (store.summary().worktrees.some((known) => known.name === name))
-    throw new Refusal('already-exists', `There is a worktree "${name}" already.`, 'Choose another name.');
-  const path = resolveLinks(chosen ?? `${store.project}-${name}`);
-  const reason = whyNotProject(host, path) ?? whyNotFree(store, path);
-  if (reason) throw new Refusal('invalid', `${path} is ${reason}.`, 'Choose another folder with --path.');
-  return path;
-}
+import { forkPoint } from './fork-point.ts';
+import { existingWorktree } from './known-worktrees.ts';
 
 export const openAt = (host: Host, path: string): Context =>
   contextOf({ ...host, cwd: path }, openOrCreateStore(host, path));
@@ -163,7 +128,7 @@ export async function takeIn(project: Context, name: string): Promise<Checkpoint
       (known) => known.origin === origin && known.root === path && work.some(({ id }) => id === known.id),
     );
     if (earlier?.id === latest.id) return earlier;
-    const parent = earlier ?? store.journal.find(from)?.entry;
+    const parent = earlier ?? (from ? checkpointById(store, from) : await forkPoint(project, path, origin));
     copySnapshot(child.store, store, latest, parent);
     const context = askedAndConcluded(child.store, work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1)).join(
       ' ',

@@ -1,11 +1,12 @@
 import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
+import type { HookTable } from '../hooks/hook-table.ts';
 import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
 import { TOOL_MATCHER } from './events.ts';
 
 /** An event that a version does not know raises a dialog at every start. These are known to be in `TESTED_VERSION`. */
-const RECENT_EVENTS = unmatched('StopFailure Interrupt');
+const RECENT_EVENTS = { ...unmatched('StopFailure Interrupt'), PermissionRequest: TOOL_MATCHER };
 const TESTED_VERSION = '2.1.358';
 
 function isOlderThanTested(host: Host): boolean {
@@ -26,10 +27,28 @@ const events = (host: Host) => ({
   ...(isOlderThanTested(host) ? {} : RECENT_EVENTS),
 });
 
+const MANAGED_SETTINGS = [
+  '/etc/claude-code/managed-settings.json',
+  '/Library/Application Support/ClaudeCode/managed-settings.json',
+];
+
+/** An agent that has moved to another project keeps the settings of the folder that it was started in. */
+function otherTables({ env }: Host, project: string): HookTable[] {
+  const files = [join(project, '.claude/settings.local.json'), ...MANAGED_SETTINGS];
+  const start = env.CLAUDE_PROJECT_DIR;
+  if (start && start !== project)
+    files.push(join(start, '.claude/settings.json'), join(start, '.claude/settings.local.json'));
+  return files.map((file) => ({ file, path: ['hooks'] }));
+}
+
 export const installer = hookTableInstaller({
   agent: 'claude',
   ...singleFileLayout({ homeFolder, folder: '.claude', file: 'settings.json', events }),
   homeVariable: 'CLAUDE_CONFIG_DIR',
+  noteEvents: { 'session-start': 'SessionStart', prompt: 'UserPromptSubmit' },
+  permissionEvent: 'PermissionRequest',
+  afterEdits: { events: ['PostToolUse', 'PostToolBatch'], tools: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'] },
+  otherTables,
   timeout: 10,
   disablingSetting: 'disableAllHooks',
   nextStep: 'Nothing more to do: running sessions pick up the hooks within seconds.',

@@ -13,10 +13,17 @@ export const installer = hookTableInstaller({
     folder: '.codex',
     file: 'hooks.json',
     events: () =>
-      unmatched('SessionStart UserPromptSubmit PreToolUse PostToolUse Stop Interrupt PreCompact SessionEnd'),
+      unmatched(
+        'SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse Stop Interrupt PreCompact SessionEnd',
+      ),
   }),
   homeVariable: 'CODEX_HOME',
+  noteEvents: { 'session-start': 'SessionStart', prompt: 'UserPromptSubmit' },
+  permissionEvent: 'PermissionRequest',
+  afterEdits: { events: ['PostToolUse'], tools: ['apply_patch', 'Edit', 'Write'] },
   timeout: 10,
+  nextStepAfterUpgrade:
+    'Codex will ask for your trust again, since it trusts a hook only as it was. Start it, and review the hooks: until then it skips the changed ones, and records no prompts.',
   nextStep:
     'Start Codex, and trust the hooks when it asks you to review them: until then it skips them. Use `codex --no-daemon` for rewinds to restart it.',
 });

@@ -35,6 +35,8 @@ export const installer = hookTableInstaller({
       return { file, path: [...path, event], matcher: TOOL_EVENTS.includes(event) ? TOOL_MATCHER : undefined };
     });
   },
+  noteEvents: { 'session-start': 'SessionStart', prompt: 'UserPromptSubmit' },
+  afterEdits: { events: ['PostToolUse'], tools: ['Create', 'Edit', 'ApplyPatch'] },
   timeout: 10,
   disablingSetting: 'hooksDisabled',
   nextStep: 'Restart Droid. If it asks, review the new hooks in /hooks.',

@@ -12,12 +12,15 @@ export const installer = hookTableInstaller({
     folder: '.gemini',
     file: 'settings.json',
     events: () => ({
-      ...unmatched('SessionStart BeforeAgent AfterAgent SessionEnd'),
+      ...unmatched('SessionStart BeforeAgent Notification AfterAgent SessionEnd'),
       PreCompress: 'manual',
       BeforeTool: TOOL_MATCHER,
       AfterTool: TOOL_MATCHER,
     }),
   }),
+  noteEvents: { 'session-start': 'SessionStart', prompt: 'BeforeAgent' },
+  permissionEvent: 'Notification',
+  afterEdits: { events: ['AfterTool'], tools: ['write_file', 'replace'] },
   timeout: 10_000,
   nextStep: 'Restart Gemini CLI. It runs hooks only in folders that you have told it to trust.',
 });

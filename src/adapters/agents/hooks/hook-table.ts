@@ -2,12 +2,21 @@
 
 import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
-import { JsonDocument } from '../../../base/json-document.ts';
-import type { FileEdit, FileOrigin, Installation, Installer, InstallScope } from '../installer.ts';
-import { objectOf } from '../payload.ts';
+import { JsonDocument, type JsonPath } from '../../../base/json-document.ts';
+import type {
+  FileEdit,
+  FileOrigin,
+  HookAbility,
+  Installation,
+  Installer,
+  InstallScope,
+  NoteTrigger,
+  Reply,
+} from '../installer.ts';
+import { objectOf, objectsOf, textOf } from '../payload.ts';
 import { sessionStartPayload } from './event-builders.ts';
 import { addHook, findOurs, oursIn, removeHooks } from './hook-entries.ts';
-import { hookCommand } from './hook-line.ts';
+import { hookCommand, isOurCommand } from './hook-line.ts';
 
 /** A file, and the path in it to the table of events. */
 export interface HookTable {
@@ -20,7 +29,8 @@ export interface HookSlot extends HookTable {
   readonly matcher?: string;
 }
 
-export interface HookLayout extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep'> {
+export interface HookLayout
+  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'nextStepAfterUpgrade'> {
   readonly agent: string;
   /** Every table that may hold hooks at a scope. */
   tables(host: Host, scope: InstallScope): HookTable[];
@@ -30,14 +40,47 @@ export interface HookLayout extends Pick<Installer, 'homeFolder' | 'homeVariable
   readonly timeout: number;
   /** The top-level setting that turns all hooks off when it is true. */
   readonly disablingSetting?: string;
+  /** The agent's names for the events at which our line may print. */
+  readonly noteEvents: Readonly<Record<NoteTrigger, string>>;
+  /** The event that tells of a wait for permission. */
+  readonly permissionEvent?: string;
+  /** The events that follow an edit, and the tools that a matcher may name for one. */
+  readonly afterEdits: { readonly events: readonly string[]; readonly tools: readonly string[] };
+  /** The tables that apply in a project although we never install in them. */
+  otherTables?(host: Host, project: string): HookTable[];
+}
+
+/**
+ * The line for the events that may print. It keeps the agent's standard output as descriptor 9, to which only a reply
+ * is ever written, so that whatever else a program prints still goes nowhere.
+ */
+export const printingHookCommand = (agent: string): string =>
+  hookCommand(agent).replace(' >/dev/null', ' notes 9>&1 >/dev/null');
+
+const eventOf = ({ path }: HookSlot): string => path.at(-1) ?? '';
+const mayPrint = (layout: HookLayout, slot: HookSlot): boolean =>
+  Object.values(layout.noteEvents).includes(eventOf(slot));
+
+/** Our hooks in a slot that should print, and are still the silent line. A line that the user has edited is theirs. */
+function silentHooks(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonPath[] {
+  if (!mayPrint(layout, slot)) return [];
+  const commands = oursIn(document, slot.path).map((hook) => [...hook, 'command']);
+  return commands.filter((path) => document.get(path) === hookCommand(layout.agent));
+}
+
+function withHook(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonDocument {
+  const command = mayPrint(layout, slot) ? printingHookCommand(layout.agent) : hookCommand(layout.agent);
+  let result = addHook(document, slot.path, slot.matcher, { type: 'command', command, timeout: layout.timeout });
+  // Each of these exists, so `set` has no list to make on the way to it.
+  for (const path of silentHooks(layout, result, slot)) result = result.set(path as string[], command);
+  return result;
 }
 
 function planInstall(layout: HookLayout, slots: readonly HookSlot[]): FileEdit[] {
-  const hook = { type: 'command', command: hookCommand(layout.agent), timeout: layout.timeout };
   return [...new Set(slots.map(({ file }) => file))].map((file) => {
     const before = JsonDocument.read(file);
     let after = before;
-    for (const slot of slots) if (slot.file === file) after = addHook(after, slot.path, slot.matcher, hook);
+    for (const slot of slots) if (slot.file === file) after = withHook(layout, after, slot);
     return { file, before: before.text, after: after.text };
   });
 }
@@ -70,19 +113,56 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
   if (disabling) return { state: 'disabled', file: disabling.file, setting };
 
   const slots = layout.slots(host, first.scope);
-  if (planInstall(layout, slots).some(({ before, after }) => before !== after))
+  const missing = slots.filter(({ file, path }) => oursIn(JsonDocument.read(file), path).length === 0);
+  if (missing.some((slot) => eventOf(slot) !== layout.permissionEvent))
     return { state: 'incomplete', scope: first.scope };
 
-  const filtered = slots.find(hasOtherMatcher);
-  if (filtered) return { state: 'filtered', file: filtered.file, event: filtered.path.at(-1) ?? '' };
+  const filtered = slots.find((slot) => !missing.includes(slot) && hasOtherMatcher(slot));
+  if (filtered) return { state: 'filtered', file: filtered.file, event: eventOf(filtered) };
+
+  const lacks: HookAbility[] = [];
+  if (slots.some((slot) => silentHooks(layout, JsonDocument.read(slot.file), slot).length > 0)) lacks.push('notes');
+  if (missing.length > 0) lacks.push('permission');
 
   const [hook = []] = findOurs(first.document, first.path);
   const command = String(objectOf(first.document.get(hook)).command);
   return {
     state: 'installed',
     file: first.file,
+    scope: first.scope,
+    lacks,
     trialIn: (project) => ({ command, input: JSON.stringify(sessionStartPayload('doctor', project)) }),
   };
+}
+
+function matchesAny(matcher: string | undefined, tools: readonly string[]): boolean {
+  if (!matcher || matcher === '*') return true;
+  try {
+    const pattern = new RegExp(matcher.replace(/\s*,\s*/g, '|'));
+    return tools.some((tool) => pattern.test(tool));
+  } catch {
+    return false;
+  }
+}
+
+function hasOwnHooksAfterEdits({ afterEdits }: HookLayout, { file, path }: HookTable): boolean {
+  let document: JsonDocument;
+  try {
+    document = JsonDocument.read(file);
+  } catch {
+    // The agent runs no hooks from a file that cannot be read.
+    return false;
+  }
+  return afterEdits.events
+    .flatMap((event) => objectsOf(document.get([...path, event])))
+    .filter((group) => matchesAny(textOf(group.matcher), afterEdits.tools))
+    .some((group) => objectsOf(group.hooks).some((hook) => !isOurCommand(hook.command)));
+}
+
+/** All the agents that have a table of hooks read this format. It holds no decision, so it never blocks anything. */
+function replyTo(hookEventName: string, { forModel, forUser }: Reply): string {
+  const hookSpecificOutput = forModel ? { hookEventName, additionalContext: forModel } : undefined;
+  return JSON.stringify({ systemMessage: forUser || undefined, hookSpecificOutput });
 }
 
 export function hookTableInstaller(layout: HookLayout): Installer {
@@ -90,6 +170,13 @@ export function hookTableInstaller(layout: HookLayout): Installer {
     homeFolder: layout.homeFolder,
     homeVariable: layout.homeVariable,
     nextStep: layout.nextStep,
+    nextStepAfterUpgrade: layout.nextStepAfterUpgrade,
+    reply: (trigger, notes) => replyTo(layout.noteEvents[trigger], notes),
+    hasOwnHooksAfterEdits(host, project) {
+      const others = layout.otherTables?.(host, project) ?? [];
+      const tables = [...layout.tables(host, null), ...layout.tables(host, project), ...others];
+      return tables.some((table) => hasOwnHooksAfterEdits(layout, table));
+    },
     planInstall: (host, scope) => planInstall(layout, layout.slots(host, scope)),
     planUninstall: (host, scope, originOf) =>
       layout.tables(host, scope).flatMap((table) => {

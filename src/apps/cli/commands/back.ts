@@ -1,27 +1,98 @@
-import { UsageError } from '../../../base/errors.ts';
+import { Refusal, UsageError } from '../../../base/errors.ts';
+import { tildePath } from '../../../base/host.ts';
+import { count, printable, shellLine } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
-import type { CommandSpec } from '../command.ts';
+import type { WayBack } from '../../../operations/worktrees/way-back.ts';
+import { shortId } from '../../../store/ids.ts';
+import type { CommandSpec, Invocation } from '../command.ts';
+import { Output } from '../output.ts';
 import { runRewind } from '../rewind-flow.ts';
 import type { RestoreOptions } from '../rewind-options.ts';
 import { restoreOptions, restoreRequest } from '../rewind-options.ts';
 
+const commandIn = (root: string, ...words: string[]): string => shellLine(['rewind-tui', ...words, '-C', root]);
+
+/** Keeps what each rewind would print as JSON, so that one document can tell of them all. */
+class CollectingOutput extends Output {
+  readonly documents: unknown[] = [];
+
+  override json(value: unknown): void {
+    this.documents.push(value);
+  }
+}
+
+/** Paths are in the project that they were typed in, so with them no other is touched. */
+function restorePaths(invocation: Invocation<RestoreOptions>, project: Project, way: WayBack): Promise<void> {
+  const here = [way.origin, ...way.others].find(({ root }) => root === project.root);
+  if (!here)
+    throw new Refusal(
+      'not-found',
+      `That turn did not work in this project, but in ${way.origin.root}.`,
+      'Run the command there.',
+    );
+  return runRewind(invocation, project, restoreRequest(invocation, project, here.target));
+}
+
+/** Each project has a plan and an undo of its own. The conversation goes first, because that stops an agent at work. */
+async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project: Project, way: WayBack): Promise<void> {
+  const { host, options, paths } = invocation;
+  if (paths.length > 0) return restorePaths(invocation, project, way);
+  const out = new CollectingOutput(host);
+  const say = (text: string) => out.print([printable(text)], options.json ? process.stderr : process.stdout);
+  const others = options.conversation ? [] : way.others;
+  const targets = [way.origin, ...others];
+  const isJustHere = targets.every(({ root }) => root === project.root);
+  for (const root of options.conversation ? [] : way.gone)
+    say(`The agent also worked in ${tildePath(host, root)}, which has been deleted since. It is not brought back.`);
+  if (others.length > 0) say(`The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
+
+  for (const [index, { root, target }] of targets.entries()) {
+    if (!isJustHere) say(`In ${tildePath(host, root)}:`);
+    const halves = index === 0 ? {} : { code: true, inPlace: false };
+    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...halves } };
+    try {
+      const opened = root === project.root ? project : Project.open(there.host);
+      await runRewind(there, opened, restoreRequest(there, opened, target));
+    } catch (error) {
+      for (const left of index === 0 ? [] : targets.slice(index)) {
+        const command = commandIn(left.root, 'restore', shortId(left.target), '--code');
+        out.tell(`The changes in ${tildePath(host, left.root)} are still there. To take them back, run: ${command}`);
+      }
+      throw error;
+    }
+  }
+  const outcomes = out.documents.map((document, index) => Object.assign({ project: targets[index]?.root }, document));
+  if (options.json) invocation.out.json({ ...outcomes[0], elsewhere: outcomes.slice(1) });
+  if (!isJustHere && !options.dryRun) say('An undo is for one project: add -C and its folder, for each that changed.');
+}
+
 export const back: CommandSpec<RestoreOptions & { session?: string }> = {
   usage: 'back [n]',
   summary: 'Rewind to before the last prompt, or the Nth last',
-  details: 'With several live sessions it takes the calling one, else the one in this tmux window.',
+  details:
+    'With several live sessions it takes the calling one, else the one in this tmux window. Turns that went on in a worktree or another project are taken back there too.',
   examples: ['back', 'back 3 --conversation'],
   takesPaths: true,
   options(command) {
     command.option('--session <id>', 'the session to rewind');
     restoreOptions(command);
   },
-  run(invocation) {
+  async run(invocation) {
     const { host, options } = invocation;
     const [nth = '1'] = invocation.args;
     if (!/^[1-9]\d{0,8}$/.test(nth))
       throw new UsageError(`"${nth}" is not a number of prompts.`, 'For a checkpoint, run `rewind-tui restore REF`.');
     const project = Project.open(host);
-    const target = project.nthLastPrompt(project.conversation(options.session), Number(nth));
+    const conversation = project.conversation(options.session);
+    const worktrees = await project.worktrees();
+    for (const { name, path } of options.session ? [] : worktrees.promptedLater(conversation)) {
+      invocation.out.tell(
+        `Another session had a later prompt in the worktree ${name}, which is left alone. For that one, run: ${commandIn(path, 'back', nth)}`,
+      );
+    }
+    const way = conversation && worktrees.wayBack(conversation, Number(nth));
+    if (way) return goBackEverywhere(invocation, project, way);
+    const target = project.nthLastPrompt(conversation, Number(nth));
     return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
   },
 };

@@ -1,17 +1,26 @@
 import { AGENT_NAMES } from '../../../adapters/agents/registry.ts';
-import { handleHook } from '../../../operations/capture/hook.ts';
+import { handleHook, replyOf } from '../../../operations/capture/hook.ts';
 import { followUp } from '../../recorder/fallback.ts';
 import type { CommandSpec } from '../command.ts';
 
-export const hook: CommandSpec<{ agent?: string }> = {
+export const hook: CommandSpec<{ agent?: string; notes?: boolean }> = {
   usage: 'hook',
   summary: 'Record one hook payload from standard input',
-  details: 'It prints nothing and always exits 0. `status` shows what went wrong, if anything did.',
+  details: 'It prints nothing without --notes, and always exits 0. `status` shows what went wrong, if anything did.',
   examples: ['hook --agent claude < payload.json'],
   silent: true,
-  options: (command) => void command.option('--agent <name>', AGENT_NAMES.join(' or ')),
-  run: async ({ host, options }) =>
-    (await import('../run-hook.ts')).runHook(host, options.agent ?? '', (call) =>
-      handleHook(host, call).then(followUp),
-    ),
+  options(command) {
+    command
+      .option('--agent <name>', AGENT_NAMES.join(' or '))
+      .option('--notes', "at a prompt or a session's start, print any note about a rewind, in the agent's own format");
+  },
+  async run({ host, options }) {
+    const { runHook } = await import('../run-hook.ts');
+    const standardOutput = 1;
+    await runHook(host, options.agent ?? '', options.notes ? standardOutput : null, async (call) => {
+      const result = await handleHook(host, call);
+      followUp(result);
+      return replyOf(result);
+    });
+  },
 };

@@ -13,9 +13,9 @@ import { Project } from '../../../operations/project.ts';
 import {
   applyInstall,
   findAgents,
+  type InstallChange,
   isChanged,
   planInstall,
-  type SettingsChange,
 } from '../../../operations/setup/install.ts';
 import { shortId } from '../../../store/ids.ts';
 import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/locations.ts';
@@ -38,7 +38,7 @@ export function namedAgents(names: readonly string[] | undefined): Adapter[] | u
 function agentLines(
   host: Host,
   adapter: Adapter,
-  changes: readonly SettingsChange[],
+  changes: readonly InstallChange[],
   backups: Map<string, string>,
   dryRun?: boolean,
 ): string[] {
@@ -46,12 +46,17 @@ function agentLines(
   const changed = own.filter(isChanged);
   const files = (list: typeof own) => list.map(({ file }) => tildePath(host, file)).join(' and ');
   if (changed.length === 0) return [`${adapter.title}: the hooks are already in ${files(own)}.`];
+  const isUpgrade = changed.some((change) => change.isUpgrade);
+  const [planned, done] = isUpgrade
+    ? ['would upgrade the hooks in', 'upgraded the hooks in']
+    : ['would add hooks to', 'added hooks to'];
+  const { nextStep, nextStepAfterUpgrade = nextStep } = adapter.installer;
   return [
-    `${adapter.title}: ${dryRun ? 'would add' : 'added'} hooks to ${files(changed)}.`,
+    `${adapter.title}: ${dryRun ? planned : done} ${files(changed)}.`,
     ...changed.flatMap(({ file }) =>
       backups.has(file) ? [`  Backup: ${tildePath(host, backups.get(file) ?? '')}`] : [],
     ),
-    ...(dryRun ? [] : [`  ${adapter.installer.nextStep}`]),
+    ...(dryRun ? [] : [`  ${isUpgrade ? nextStepAfterUpgrade : nextStep}`]),
   ];
 }
 

@@ -14,14 +14,12 @@ import { confirm } from '../confirm.ts';
 
 type Call = Invocation<{ from?: string; path?: string; deleteFiles?: boolean; yes?: boolean; dryRun?: boolean }>;
 
-function list({ host, out, options }: Call): void {
-  const summary = Project.open(host).names();
-  const worktrees = summary.worktrees.map(({ name, path, from }) => ({
-    name,
-    path,
-    from,
-    exists: fs.existsSync(path),
-  }));
+async function list({ host, out, options }: Call): Promise<void> {
+  const project = Project.open(host);
+  const summary = project.names();
+  const worktrees = (await project.worktrees())
+    .list()
+    .map((known) => ({ ...known, exists: fs.existsSync(known.path) }));
   if (options.json) return out.json(worktrees);
   if (worktrees.length === 0 && summary.worktree)
     return out.tell(`This is the worktree ${summary.worktree}. The project that it was made from lists them all.`);
@@ -30,7 +28,7 @@ function list({ host, out, options }: Call): void {
   out.print(
     worktrees.map(({ name, path, from, exists }) =>
       printable(
-        `${name.padEnd(width)}  from ${shortId(from)}  ${tildePath(host, path)}${exists ? '' : '  (the folder is gone)'}`,
+        `${name.padEnd(width)}  ${from ? `from ${shortId(from)}` : 'made by git '}  ${tildePath(host, path)}${exists ? '' : '  (the folder is gone)'}`,
       ),
     ),
   );
@@ -72,7 +70,7 @@ function describeFiles(host: Host, path: string, last: Checkpoint | null, delete
 
 async function remove({ host, out, options }: Call, name: string): Promise<void> {
   const worktrees = await Project.open(host).worktrees();
-  const path = worktrees.pathOf(name);
+  const path = worktrees.pathToRemove(name);
   const deletes = options.deleteFiles === true && fs.existsSync(path);
   if (deletes) out.tell(`This takes a checkpoint of ${tildePath(host, path)}, and then deletes that folder.`);
   if (deletes && !options.dryRun) await confirm(options);

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
-import type { Installation, Trial } from '../../../adapters/agents/installer.ts';
+import type { HookAbility, Installation, InstallScope, Trial } from '../../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../../adapters/agents/registry.ts';
 import { describeError } from '../../../base/errors.ts';
 import { makePrivateFolder, readIfFile, resolveLinks, temporaryName } from '../../../base/files.ts';
@@ -47,8 +47,30 @@ function tryHook(host: Host, trialIn: (project: string) => Trial): string | null
   }
 }
 
-function checkByTrial(host: Host, check: string, { file, trialIn }: Installation & { state: 'installed' }): Finding {
+const LACKING: Readonly<Record<HookAbility, string>> = {
+  notes: 'tell the model or you what a rewind took back',
+  permission: "keep your edits during a permission dialog apart from the agent's",
+};
+
+const initCommand = (scope: InstallScope): string => `rewind-tui init${scope ? ' --scope project' : ''}`;
+
+function checkByTrial(
+  host: Host,
+  check: string,
+  adapter: Adapter,
+  found: Installation & { state: 'installed' },
+): Finding {
+  const { file, scope, lacks, trialIn } = found;
   const failure = tryHook(host, trialIn);
+  if (!failure && lacks.length > 0) {
+    // There is no fix, because an agent may stop running a changed hook until the user has approved it.
+    return {
+      check,
+      level: 'warning',
+      message: `They record, but are from an earlier release, and cannot ${lacks.map((ability) => LACKING[ability]).join(', or ')}.`,
+      advice: `Run \`${initCommand(scope)}\` to upgrade them. ${adapter.installer.nextStepAfterUpgrade ?? ''}`.trim(),
+    };
+  }
   if (!failure)
     return fine(check, `Installed in ${tildePath(host, dirname(file))}, and a trial run took a checkpoint.`);
   return {
@@ -80,7 +102,7 @@ function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent
         check,
         level: 'problem',
         message: 'Some events have no hook.',
-        advice: `Run \`rewind-tui init${found.scope ? ' --scope project' : ''}\`.`,
+        advice: `Run \`${initCommand(found.scope)}\`.`,
         fix: () => applyInstall(host, planInstall(host, [adapter], found.scope)),
       };
     case 'filtered':
@@ -91,7 +113,7 @@ function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent
         advice: 'Unless you meant that, run `rewind-tui uninstall` and `rewind-tui init`.',
       };
     case 'installed':
-      return checkByTrial(host, check, found);
+      return checkByTrial(host, check, adapter, found);
   }
 }
 

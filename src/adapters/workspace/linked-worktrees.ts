@@ -1,0 +1,54 @@
+// Git's linked worktrees. Each is a project of its own, so a project that holds one neither reads nor writes in it.
+
+import fs from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { listFolder, resolveLinks } from '../../base/files.ts';
+import { systemPath } from '../../base/path-bytes.ts';
+import { parentPath } from '../../base/project-paths.ts';
+import { readText, repositoryAt } from '../git/repository.ts';
+
+/** Why a snapshot does not hold such a folder. */
+export const LINKED_WORKTREE = 'a linked worktree';
+
+/** A submodule has a `.git` file too, but the folder that it names shares nothing with another. */
+export function isLinkedWorktree(folder: string): boolean {
+  const dotGit = systemPath(`${folder}/.git`);
+  if (!fs.existsSync(dotGit)) return false;
+  const pointer = /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
+  if (!pointer) return false;
+  const gitFolder = resolve(folder, pointer.trim());
+  if (fs.existsSync(gitFolder)) return fs.existsSync(join(gitFolder, 'commondir'));
+  // Its repository has moved or has pruned it. The files are still another project's.
+  return /\/worktrees\/[^/]+$/.test(gitFolder);
+}
+
+/** Returns a test for a project's paths that are in, or are, a linked worktree now. It looks at each folder once. */
+export function insideLinkedWorktree(project: string): (path: string) => boolean {
+  const known = new Map([['', false]]);
+  const isInside = (path: string): boolean => {
+    const answer = known.get(path) ?? (isInside(parentPath(path)) || isLinkedWorktree(`${project}/${path}`));
+    known.set(path, answer);
+    return answer;
+  };
+  return isInside;
+}
+
+export interface LinkedWorktree {
+  /** Git's own name for it, which is unique in the repository. */
+  readonly name: string;
+  readonly path: string;
+}
+
+/** The linked worktrees of a project's repository, less the project itself. Their folders may be gone. */
+export function linkedWorktreesOf(project: string): LinkedWorktree[] {
+  const repository = repositoryAt(project);
+  if (!repository) return [];
+  const records = join(repository.commonFolder, 'worktrees');
+  return listFolder(records)
+    .sort()
+    .flatMap((name) => {
+      const dotGit = readText(join(records, name, 'gitdir'))?.trim();
+      return dotGit ? { name, path: resolveLinks(dirname(resolve(records, name, dotGit))) } : [];
+    })
+    .filter(({ path }) => path !== project);
+}

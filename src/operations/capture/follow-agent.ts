@@ -1,0 +1,183 @@
+// Works out which projects record an event, for an agent that may work in more than one.
+//
+// Each project has a journal of its own, and each journal must make sense alone. Say that a turn begins in `app`, and
+// goes on in its linked worktree `fix`:
+//
+//   event                  app                  fix
+//   prompt "tidy up"       prompt "tidy up"
+//   pre-tool, in fix       stop, "moved"        prompt "tidy up", pre-tool
+//   post-tool, stop                             post-tool, stop
+//
+// The copy of the prompt has the anchor of the first, which is how `back` knows the two for one turn. A subagent, or
+// a single step that reaches into a worktree, takes the prompt along in the same way but moves nobody. The turn is
+// then open in both projects, and its end is recorded in both.
+
+import fs from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import { insideLinkedWorktree, isLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
+import { resolveLinks } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { toProjectPath } from '../../base/project-paths.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
+import type { Anchor } from '../../store/entries.ts';
+import { findProject } from '../../store/locations.ts';
+import { openStore } from '../../store/open-store.ts';
+import type { Store } from '../../store/store.ts';
+import { type SessionState, sessionState } from '../../store/summary.ts';
+import { projectsOfSession, type SessionProjects } from './session-projects.ts';
+
+/** What one project records for an event, in this order. */
+export interface Delivery {
+  readonly root: string;
+  /** The prompt of a turn that began elsewhere, and its end if it is over. A project that has the turn skips them. */
+  readonly opening: readonly HookEvent[];
+  /** The event itself, or the end of the turn for a project that the agent has left. */
+  readonly event: HookEvent | null;
+}
+
+export interface Destinations {
+  /** The project that the event came from. */
+  readonly root: string;
+  readonly known: SessionProjects;
+  readonly deliveries: readonly Delivery[];
+}
+
+/** A session may have had any number of subagents with worktrees. Only the latest can still be at work. */
+const PROJECTS_LOOKED_AT = 24;
+
+/** The same in every project that has a turn. */
+export const turnKey = ({ session, promptId, message, hash }: Anchor): string =>
+  `${session}:${promptId ?? message}:${hash}`;
+
+function holds(root: string, folder: string): boolean {
+  const path = toProjectPath(root, folder);
+  return path !== null && !insideLinkedWorktree(root)(path);
+}
+
+/** A repository that is nested in a project of the session is part of it. A folder in no project changes nothing. */
+function projectOf(host: Host, known: SessionProjects, start: string, cwd: string): string | null {
+  const folder = resolveLinks(cwd);
+  if (folder === known.current) return folder;
+  const first = known.current ?? findProject(host, start);
+  const own = [first, ...known.all].find(
+    (root) => root && holds(root, folder) && !isRemovedWorktree(known, root, folder),
+  );
+  return own ?? findProject(host, folder) ?? first;
+}
+
+/** Once a worktree has been deleted, only the session's own list tells that a folder was not the outer project's. */
+const isRemovedWorktree = (known: SessionProjects, root: string, folder: string): boolean =>
+  root !== folder && known.all.includes(folder) && !fs.existsSync(folder);
+
+const LEADING_CD = /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|"'$`]+))\s*(?:&&|;|\n|$)/;
+
+/** The linked worktrees in the project, and the session's other projects, that a step is about to reach into. */
+function projectsReached(host: Host, known: SessionProjects, root: string, { tool, cwd }: HookEvent): string[] {
+  const target = LEADING_CD.exec(tool?.command ?? '')
+    ?.slice(1)
+    .find(Boolean);
+  const folders = (tool?.files ?? []).map((file) => dirname(resolve(root, cwd, file)));
+  if (target) folders.push(resolve(root, cwd, target));
+  const others = folders.map(resolveLinks).filter((folder) => !holds(root, folder));
+  const reached = others.flatMap(
+    (folder) => known.all.find((other) => holds(other, folder)) ?? findProject(host, folder) ?? [],
+  );
+  return [...new Set(reached)].filter(
+    (other) => other !== root && (known.all.includes(other) || isLinkedWorktree(other)),
+  );
+}
+
+interface Visited {
+  readonly store: Store;
+  readonly state: SessionState;
+}
+
+function visit(host: Host, root: string | undefined, { anchor }: HookEvent): Visited | null {
+  try {
+    const store = root === undefined ? null : openStore(host, root);
+    const state = store && sessionState(store.summary(), anchor.session);
+    return store && state ? { store, state } : null;
+  } catch {
+    // One project's damaged store must not cost another its checkpoint.
+    return null;
+  }
+}
+
+function turnEnd({ cwd }: HookEvent, { agent, session, transcript, promptId }: Anchor, description: string): HookEvent {
+  const anchor: Anchor = { agent, session, transcript, promptId, at: promptId ? 'after-turn' : 'after-message' };
+  return { trigger: 'stop', ending: 'done', description, cwd, anchor };
+}
+
+/** The turn that the event belongs to, as events for a project that has not seen it begin. */
+function openingFor(event: HookEvent, source: Visited | null): HookEvent[] {
+  const {
+    trigger,
+    cwd,
+    settings,
+    anchor: { subagent, promptId },
+  } = event;
+  const turn = source?.state.turn;
+  if (!source || !turn || !['pre-tool', 'post-tool', 'stop'].includes(trigger)) return [];
+  if (!subagent && promptId !== turn.promptId) return [];
+  const { prompt, anchor } = checkpointById(source.store, turn.id) ?? {};
+  if (prompt === undefined || !anchor) return [];
+  const opening: HookEvent = { trigger: 'prompt', description: 'Prompt', prompt, anchor, cwd, settings };
+  const isOver = subagent !== undefined && source.state.activity !== 'working';
+  return isOver ? [opening, turnEnd(event, anchor, 'Turn ended')] : [opening];
+}
+
+export function hasTurn(store: Store, { anchor }: HookEvent): boolean {
+  const opened = checkpointById(store, sessionState(store.summary(), anchor.session)?.turn?.id)?.anchor;
+  return opened !== undefined && turnKey(opened) === turnKey(anchor);
+}
+
+/** What an event means for a project that it did not come from. */
+function eventForOther(event: HookEvent, { state }: Visited, leftFor: string | null): HookEvent | null {
+  const { trigger, anchor } = event;
+  if (trigger === 'post-tool' && hasOpenStep(state, anchor)) return event;
+  if (trigger === 'session-end') return state.activity === 'ended' ? null : event;
+  if (trigger === 'stop') return state.activity === 'working' ? event : null;
+  if (state.activity !== 'working') return null;
+  if (leftFor) return turnEnd(event, state.anchor, `Turn moved to ${leftFor}`);
+  // The end of the last turn was never told, as after an interrupt. A prompt that was typed in mid-turn ends nothing.
+  const isNewTurn = trigger === 'prompt' && (anchor.promptId === undefined || anchor.promptId !== state.turn?.promptId);
+  return isNewTurn ? turnEnd(event, state.anchor, 'Turn ended') : null;
+}
+
+const hasOpenStep = (state: SessionState | undefined, { callId, hash }: Anchor): boolean =>
+  state?.steps.some(({ call }) => call === (callId ?? hash)) === true;
+
+/** Null when the agent is in no project, and has been in none. `start` is the folder that it was started in. */
+export function destinationsOf(host: Host, event: HookEvent, start: string): Destinations | null {
+  const { trigger, anchor } = event;
+  const known = projectsOfSession(host, anchor.session);
+  const root = projectOf(host, known, start, event.cwd || start);
+  if (!root) return null;
+  const reached = trigger === 'pre-tool' ? projectsReached(host, known, root, event) : [];
+  const others = known.all.filter((other) => other !== root && fs.existsSync(other)).slice(0, PROJECTS_LOOKED_AT);
+  if (reached.length === 0 && known.all.every((other) => other === root))
+    return { root, known, deliveries: [{ root, opening: [], event }] };
+
+  const opening = (other: string) =>
+    other === known.current ? [] : openingFor(event, visit(host, known.current, event));
+  const deliveries: Delivery[] = reached.map((other) => ({ root: other, opening: opening(other), event }));
+  for (const other of others.filter((candidate) => !reached.includes(candidate))) {
+    const isLeft = other === known.current && !anchor.subagent;
+    const visited = isLeft || trigger !== 'pre-tool' ? visit(host, other, event) : null;
+    const meant = visited && eventForOther(event, visited, isLeft ? root : null);
+    if (meant) deliveries.push({ root: other, opening: [], event: meant });
+    if (meant?.trigger === 'post-tool' && isLeft)
+      deliveries.push({ root: other, opening: [], event: turnEnd(event, anchor, `Turn moved to ${root}`) });
+  }
+  // A command that changes folder ends in another project than it began in. That one has no "before" for it.
+  const beganElsewhere =
+    trigger === 'post-tool' &&
+    deliveries.some((delivery) => delivery.event === event) &&
+    !hasOpenStep(visit(host, root, event)?.state, anchor);
+  return {
+    root,
+    known,
+    deliveries: [{ root, opening: opening(root), event: beganElsewhere ? null : event }, ...deliveries],
+  };
+}

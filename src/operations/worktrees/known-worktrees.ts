@@ -1,0 +1,73 @@
+// A project's worktrees by name: those that were made here, and every other one that git has linked to its repository.
+
+import fs from 'node:fs';
+import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
+import { Refusal } from '../../base/errors.ts';
+import { listFolder, resolveLinks } from '../../base/files.ts';
+import { isWithin } from '../../base/project-paths.ts';
+import { shellWord } from '../../base/text.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import { whyNotProject } from '../../store/locations.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import { checkPlainName } from '../rewind/branches.ts';
+
+export interface KnownWorktree {
+  readonly name: string;
+  readonly path: string;
+  /** The checkpoint that it was made from. Null when something else made it. */
+  readonly from: CheckpointId | null;
+}
+
+export function knownWorktrees(store: Store): KnownWorktree[] {
+  const known: KnownWorktree[] = store.summary().worktrees.map(({ name, path, from }) => ({ name, path, from }));
+  for (const linked of linkedWorktreesOf(store.project)) {
+    if (known.some(({ path }) => path === linked.path)) continue;
+    let { name } = linked;
+    for (let number = 2; known.some((other) => other.name === name); number++) name = `${linked.name}-${number}`;
+    known.push({ name, path: linked.path, from: null });
+  }
+  return known;
+}
+
+export function findWorktree(store: Store, name: string): KnownWorktree {
+  const found = knownWorktrees(store).find((worktree) => worktree.name === name);
+  if (!found)
+    throw new Refusal('not-found', `There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');
+  return found;
+}
+
+export function existingWorktree(store: Store, name: string): KnownWorktree {
+  const found = findWorktree(store, name);
+  if (fs.existsSync(found.path)) return found;
+  const command = found.from ? `rewind-tui worktree remove ${name}` : 'git worktree prune';
+  throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`${command}\`.`);
+}
+
+/** One that something else made may be in use in ways that nothing here knows of, so that must remove it too. */
+export function removableWorktree(store: Store, name: string): KnownWorktree & { readonly from: CheckpointId } {
+  const { path, from } = findWorktree(store, name);
+  if (from) return { name, path, from };
+  throw new Refusal(
+    'unsupported',
+    `The worktree "${name}" was not made by rewind-tui.`,
+    `Run \`git worktree remove ${shellWord(path)}\`.`,
+  );
+}
+
+function whyNotFree(store: Store, path: string): string | null {
+  if (isWithin(path, store.project)) return 'inside the project';
+  const isTaken = fs.existsSync(path) && (!fs.statSync(path).isDirectory() || listFolder(path).length > 0);
+  return isTaken ? 'not empty' : null;
+}
+
+/** Checks the name and the place of a new worktree. */
+export function worktreePath({ host, store }: Context, name: string, chosen?: string): string {
+  checkPlainName(name, 'worktree');
+  if (knownWorktrees(store).some((known) => known.name === name))
+    throw new Refusal('already-exists', `There is a worktree "${name}" already.`, 'Choose another name.');
+  const path = resolveLinks(chosen ?? `${store.project}-${name}`);
+  const reason = whyNotProject(host, path) ?? whyNotFree(store, path);
+  if (reason) throw new Refusal('invalid', `${path} is ${reason}.`, 'Choose another folder with --path.');
+  return path;
+}

@@ -1,0 +1,92 @@
+// What `back` has to do, and where, for a conversation that has worked in several projects.
+
+import fs from 'node:fs';
+import { Refusal } from '../../base/errors.ts';
+import { take } from '../../base/sequences.ts';
+import { count } from '../../base/text.ts';
+import { isPrompt } from '../../model/boundaries.ts';
+import { latestConversation, livePrompts } from '../../model/conversations.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import { liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
+import { openStore } from '../../store/open-store.ts';
+import type { Store } from '../../store/store.ts';
+import { conversationOf, currentSession } from '../../store/summary.ts';
+import type { Context } from '../context.ts';
+import { liveTurns, type Part, partsOf } from './conversation-parts.ts';
+import { type KnownWorktree, knownWorktrees } from './known-worktrees.ts';
+
+export interface ProjectTarget {
+  readonly root: string;
+  readonly target: CheckpointId;
+}
+
+export interface WayBack {
+  /** Where the prompt was typed. The conversation is rewound there and nowhere else. */
+  readonly origin: ProjectTarget;
+  /** Where that turn or a later one went on. Only files go back there. */
+  readonly others: readonly ProjectTarget[];
+  /** The same, but the folder has been deleted since. */
+  readonly gone: readonly string[];
+}
+
+/**
+ * A rewind restarts the agent only if its own project knows the process. One that was started elsewhere since has
+ * never sent a hook there, so it is noted there now, under the session by which that project knows the conversation.
+ */
+function shareAgents(parts: readonly Part[], origin: Part): void {
+  const runs = ({ store, conversation }: Part) =>
+    liveAgents(store).filter(({ session }) => conversationOf(store.summary(), session) === conversation);
+  const session = currentSession(origin.store.summary(), origin.conversation);
+  if (!session || runs(origin).length > 0) return;
+  for (const agent of parts.flatMap(runs)) saveAgentProcess(origin.store, { ...agent, ...session });
+}
+
+export function wayBack({ host, store }: Context, conversation: ConversationId, nth: number): WayBack | null {
+  const parts = partsOf(host, { store, conversation });
+  if (parts.length === 1) return null;
+  const turns = liveTurns(parts);
+  const prompts = turns.filter(([first]) => isPrompt(first.checkpoint));
+  const chosen = prompts[nth - 1];
+  if (!chosen) {
+    const amount = prompts.length === 0 ? 'no prompt' : `only ${count(prompts.length, 'prompt')}`;
+    throw new Refusal(
+      'not-found',
+      `The conversation has ${amount} to go back over.`,
+      'Run `rewind-tui log` to see other checkpoints.',
+    );
+  }
+
+  // The turns are newest first, so each project is left with the earliest that it had a part in.
+  const targets = new Map<string, CheckpointId>();
+  for (const turn of turns.slice(0, turns.indexOf(chosen) + 1)) {
+    for (const copy of turn.toReversed()) targets.set(copy.store.project, copy.checkpoint.id);
+  }
+  const [origin] = chosen;
+  shareAgents(parts, origin);
+  const others = [...targets]
+    .filter(([root]) => root !== origin.store.project)
+    .map(([root, target]) => ({ root, target }));
+  return {
+    origin: { root: origin.store.project, target: origin.checkpoint.id },
+    others: others.filter(({ root }) => fs.existsSync(root)),
+    gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
+  };
+}
+
+function lastPromptTime(store: Store, conversation: ConversationId | undefined): string {
+  const [last] = conversation ? take(livePrompts(store, conversation), 1) : [];
+  return last?.time ?? '';
+}
+
+export function promptedLater({ host, store }: Context, conversation: ConversationId | undefined): KnownWorktree[] {
+  const worktrees = knownWorktrees(store).filter(({ path }) => fs.existsSync(path));
+  if (worktrees.length === 0) return [];
+  const since = lastPromptTime(store, conversation);
+  const own = conversation ? partsOf(host, { store, conversation }) : [];
+  return worktrees.filter(({ path }) => {
+    const other = openStore(host, path);
+    const latest = other ? latestConversation(other) : undefined;
+    if (!other || own.some((part) => part.store.project === path && part.conversation === latest)) return false;
+    return lastPromptTime(other, latest) > since;
+  });
+}

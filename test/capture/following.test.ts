@@ -1,0 +1,193 @@
+// An agent that works in more than one project.
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import type { JsonObject } from '../../src/adapters/agents/payload.ts';
+import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
+import { endpointOf, readyRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { installLauncher } from '../../src/operations/setup/launcher.ts';
+import { openOrCreateStore, openStore } from '../../src/store/open-store.ts';
+import { Sandbox, until } from '../support/sandbox.ts';
+
+const INSIDE = '.claude/worktrees/feat';
+
+/** A project with a linked worktree, and a session whose hooks carry whatever is in `at`. */
+async function stage({ ignored = false, launcher = false } = {}) {
+  const sandbox = new Sandbox();
+  sandbox.writeAll({ a: 'base', '.gitignore': ignored ? '.claude/worktrees/\n' : '' });
+  sandbox.commit();
+  sandbox.git('worktree', 'add', '-q', INSIDE, '-b', 'feat');
+  sandbox.env.CLAUDE_PROJECT_DIR = sandbox.project;
+  installLauncher(sandbox.host);
+  const at: { cwd: string; agent_id?: string } = { cwd: sandbox.project };
+  const fire = (payload: JsonObject) =>
+    launcher ? sandbox.installedHook({ ...payload, ...at }, { cwd: at.cwd }) : sandbox.fire({ ...payload, ...at });
+  const resume = (id?: string) => new ScriptedSession(sandbox.home, sandbox.project, fire, id).start();
+  const entries = (root: string) =>
+    Array.from(openOrCreateStore(sandbox.host, root).journal.oldestFirst(), ({ entry }) => entry);
+  const triggers = (root: string) => entries(root).map(({ trigger }) => trigger);
+  const put = (session: ScriptedSession, text: string) =>
+    session.shell('change a', () => sandbox.write(join(at.cwd, 'a'), text));
+  const tree = sandbox.path(INSIDE);
+  const both = () => [sandbox.read('a'), sandbox.read(join(tree, 'a'))];
+  return { sandbox, tree, at, session: await resume(), resume, entries, triggers, put, both };
+}
+
+test.each([
+  ['the main folder', false],
+  ['the worktree', true],
+])('a turn that moves to a worktree is taken back in both, from %s', async (_, fromWorktree) => {
+  const { sandbox, tree, at, session, triggers, put, both } = await stage({ ignored: fromWorktree });
+  await session.turn('One');
+  await session.turn('Two', async () => {
+    await put(session, 'main');
+    at.cwd = tree;
+    await put(session, 'tree');
+  });
+  await session.turn('Three', () => put(session, 'later'));
+  expect(triggers(sandbox.project).slice(3)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
+  expect(triggers(tree).slice(0, 4)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
+
+  const cwd = fromWorktree ? tree : sandbox.project;
+  const { conversation, elsewhere } = sandbox.json('back', '2', '--yes', '-C', cwd);
+  expect(both()).toEqual(['base', 'base']);
+  expect(elsewhere).toMatchObject([{ project: tree, written: ['a'], conversation: null }]);
+  expect(sandbox.read(conversation.transcript)).toMatch(/^(?![\s\S]*Two)[\s\S]*One/);
+  for (const place of [tree, sandbox.project])
+    expect(sandbox.refusal('back', '2', '-C', place)).toContain('only 1 prompt');
+  sandbox.ok('undo', '--yes');
+  sandbox.ok('undo', '--yes', '-C', tree);
+  expect(both()).toEqual(['main', 'later']);
+  expect(sandbox.ok('back', '--dry-run', '-C', cwd)).toContain('Three');
+});
+
+test('a conversation that was rewound in the worktree goes on counting in the main folder', async () => {
+  const { sandbox, tree, at, session, resume, put, both } = await stage();
+  await session.turn('One', () => put(session, 'one'));
+  at.cwd = tree;
+  for (const name of ['Two', 'Three']) await session.turn(name, () => put(session, name));
+  const resumed = await resume(sandbox.json('back', '--yes').conversation.session);
+  expect(both()).toEqual(['one', 'Two']);
+  at.cwd = sandbox.project;
+  await resumed.turn('Four', () => put(resumed, 'four'));
+  sandbox.ok('back', '2', '--yes');
+  expect(both()).toEqual(['one', 'base']);
+  sandbox.ok('back', '--yes', '-C', tree);
+  expect(both()).toEqual(['base', 'base']);
+});
+
+test("a subagent's worktree has the turn too, and sees it end", async () => {
+  const { sandbox, tree, at, session, triggers, put, both } = await stage();
+  await session.turn('Delegate', async () => {
+    Object.assign(at, { cwd: tree, agent_id: 'helper' });
+    await put(session, 'helped');
+    Object.assign(at, { cwd: sandbox.project, agent_id: undefined });
+    await put(session, 'main');
+  });
+  for (const root of [tree, sandbox.project])
+    expect(triggers(root).slice(-4)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
+  sandbox.ok('back', '--yes');
+  expect(both()).toEqual(['base', 'base']);
+});
+
+test.each([true, false])('a step that reaches into a worktree is recorded there (ignored: %s)', async (ignored) => {
+  const { sandbox, tree, at, session, both } = await stage({ ignored });
+  await session.turn('Edit', () => session.write(`${INSIDE}/a`, 'edited'));
+  expect(sandbox.store.summary().edited).toEqual([]);
+  expect(Object.keys(sandbox.captured())).toEqual(['.gitignore', 'a']);
+  await session.turn('Go there', () =>
+    session.shell(`cd ${INSIDE} && change a`, () => {
+      sandbox.write(join(tree, 'a'), 'changed');
+      at.cwd = tree;
+    }),
+  );
+  expect(sandbox.store.summary().sessions).toMatchObject([{ activity: 'idle', steps: [] }]);
+  sandbox.ok('back', '--yes');
+  expect(both()).toEqual(['base', 'edited']);
+  sandbox.ok('back', '--yes');
+  expect(both()).toEqual(['base', 'base']);
+});
+
+test('a nested repository and a folder in no project stay with the project that the agent was last in', async () => {
+  const { sandbox, tree, at, session, triggers } = await stage();
+  const [nested, other] = [sandbox.path('vendor/lib'), join(sandbox.home, 'other')];
+  for (const folder of [nested, other]) sandbox.git('init', '-q', folder);
+  for (const cwd of [nested, other, sandbox.env.TMPDIR as string, nested]) {
+    at.cwd = cwd;
+    await session.turn(`In ${cwd}`);
+  }
+  const prompts = (root: string) => triggers(root).filter((trigger) => trigger === 'prompt').length;
+  expect([prompts(sandbox.project), prompts(other)]).toEqual([2, 2]);
+  expect([openStore(sandbox.host, nested), openStore(sandbox.host, tree)]).toEqual([null, null]);
+});
+
+test('back names a worktree where another session was prompted later, and leaves it alone', async () => {
+  const { sandbox, tree, at, session, resume, put, both } = await stage();
+  await session.turn('Here', () => put(session, 'main'));
+  at.cwd = tree;
+  const other = await resume();
+  await other.turn('There', () => put(other, 'precious'));
+  expect(sandbox.run('back', '--yes')).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining(`rewind-tui back 1 -C ${tree}`),
+  });
+  expect(both()).toEqual(['base', 'precious']);
+});
+
+test('when the second project refuses, back fails and gives the command for it', async () => {
+  const { sandbox, tree, at, session, put, both } = await stage();
+  await session.turn('Move', async () => {
+    at.cwd = tree;
+    await put(session, 'tree');
+  });
+  const merging = sandbox.path('.git/worktrees/feat/MERGE_HEAD');
+  sandbox.write(merging, '');
+  const command = /still there.*run: rewind-tui (.*)/.exec(sandbox.refusal('back', '--yes'))?.[1] ?? '';
+  fs.rmSync(merging);
+  sandbox.ok(...command.split(' '), '--yes');
+  expect(both()).toEqual(['base', 'base']);
+});
+
+test('a checkpoint that holds a folder writes nothing there once it is a linked worktree', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('a', 'base');
+  sandbox.commit();
+  sandbox.writeAll({ 'side/a': 'old', 'side/deep/b': 'old' });
+  const old = sandbox.save();
+  sandbox.remove('side');
+  sandbox.git('worktree', 'add', '-q', 'side');
+  sandbox.writeAll({ 'side/new': 'new', a: 'changed' });
+  const before = sandbox.state(sandbox.path('side'));
+  expect(sandbox.run('restore', old, '--yes').stdout).toContain('a linked worktree');
+  expect([sandbox.read('a'), sandbox.state(sandbox.path('side'))]).toEqual(['base', before]);
+});
+
+test('a worktree that git made is listed, compared and merged from where it parted', async () => {
+  const { sandbox, tree } = await stage();
+  sandbox.writeAll({ mine: 'mine', [`${INSIDE}/a`]: 'theirs' });
+  expect(sandbox.json('worktree', 'list')).toEqual([{ name: 'feat', path: tree, from: null, exists: true }]);
+  expect(sandbox.ok('diff', 'HEAD', 'ws:feat')).toContain('+theirs');
+  sandbox.ok('branch', 'merge', 'ws:feat', '--yes');
+  expect([sandbox.read('a'), sandbox.read('mine')]).toEqual(['theirs', 'mine']);
+  expect(sandbox.refusal('worktree', 'remove', 'feat', '--delete-files', '--yes')).toContain('git worktree remove');
+  sandbox.ok('gc');
+  sandbox.fsck();
+});
+
+test("hooks follow the agent to the worktree's recorder, and those that stay keep their own", async () => {
+  const { sandbox, tree, at, session, resume, entries, put } = await stage({ launcher: true });
+  const ready = (root: string) => until(() => readyRecorder(endpointOf(sandbox.host, root)));
+  await ready(sandbox.project);
+  await session.turn('Move', async () => {
+    at.cwd = tree;
+    await put(session, 'first');
+    await ready(tree);
+    await put(session, 'second');
+  });
+  at.cwd = sandbox.project;
+  await resume();
+  expect([entries(tree).at(-1), entries(sandbox.project).at(-1)]).toMatchObject([
+    { trigger: 'stop', delivery: expect.any(String) },
+    { trigger: 'session-start', delivery: expect.any(String) },
+  ]);
+});
