@@ -22,7 +22,7 @@ export interface KnownWorktree {
 export function knownWorktrees(store: Store): KnownWorktree[] {
   const known: KnownWorktree[] = store.summary().worktrees.map(({ name, path, from }) => ({ name, path, from }));
   for (const linked of linkedWorktreesOf(store.project)) {
-    if (known.some(({ path }) => path === linked.path)) continue;
+    if (known.some(({ path }) => path === linked.path) || !fs.existsSync(linked.path)) continue;
     let { name } = linked;
     for (let number = 2; known.some((other) => other.name === name); number++) name = `${linked.name}-${number}`;
     known.push({ name, path: linked.path, from: null });
@@ -40,8 +40,7 @@ export function findWorktree(store: Store, name: string): KnownWorktree {
 export function existingWorktree(store: Store, name: string): KnownWorktree {
   const found = findWorktree(store, name);
   if (fs.existsSync(found.path)) return found;
-  const command = found.from ? `rewind-tui worktree remove ${name}` : 'git worktree prune';
-  throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`${command}\`.`);
+  throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
 }
 
 /** One that something else made may be in use in ways that nothing here knows of, so that must remove it too. */

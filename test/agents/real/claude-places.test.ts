@@ -30,16 +30,16 @@ function idleIn({ sandbox, pane }: ClaudeBench, root: string): Promise<unknown> 
   return until(isIdle, () => `the agent to be idle in ${root}:\n${pane.screen()}`);
 }
 
-/** Runs `back` in one project, and waits for the agent to come up again in another. */
+/** Runs `back` in one project, and waits for the agent to come up again, there or in the main folder. */
 async function back(bench: ClaudeBench, cwd: string, restartsIn: string, ...args: string[]) {
   const { sandbox } = bench;
   const { status, stdout, stderr } = await sandbox.start('rewind-tui', ['back', ...args, '--yes', '--json'], { cwd })
     .done;
   expect(status, stderr).toBe(0);
   const outcome = JSON.parse(stdout);
-  const store = openStore(sandbox.host, restartsIn);
+  const stores = [restartsIn, sandbox.project].flatMap((root) => openStore(sandbox.host, root) ?? []);
   await until(
-    () => store && liveAgents(store).some(({ session }) => session === outcome.conversation.session),
+    () => stores.flatMap(liveAgents).some(({ session }) => session === outcome.conversation.session),
     () => `the restart:\n${stderr}\n${bench.pane.screen()}`,
   );
   await bench.pane.sees(/─\n❯/);
