@@ -46,6 +46,8 @@ export interface Controller {
   callingSession?(env: Environment): string | undefined;
   /** What the agent itself says that it is doing, where it does. */
   activity?(session: SessionRef, pid: number): 'idle' | 'working' | null;
+  /** What a user types inside the running agent to go to another session. */
+  switchCommand?(session: SessionId): string;
   /** Of two permission modes, the one that allows less. */
   stricterMode?(a: string, b: string): string;
   /** Resolves to true once the agent will write nothing more, and to false if it would not stop. */

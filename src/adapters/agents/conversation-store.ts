@@ -27,6 +27,13 @@ export interface SessionPrompt {
   readonly anchor: Anchor;
 }
 
+export interface ListedSession {
+  readonly session: SessionRef;
+  /** The folder that the agent worked in. */
+  readonly folder: string;
+  readonly modified: number;
+}
+
 export interface ForkOptions {
   /** The project that the new session belongs to. */
   readonly project: string;
@@ -55,11 +62,9 @@ export interface SessionReader {
   readonly location: string;
   /** Takes in what has been added since it was opened. It is false when the session is no longer there. */
   refresh(): boolean;
-  /** What people typed to open turns, oldest first. */
-  prompts(): SessionPrompt[];
   /** The whole turn that an anchor lies in, or opens. Null when that is not in this session. */
   turnAt(anchor: Anchor): Utterance[] | null;
-  /** Null when the anchor is not in this session. */
+  /** Null when the anchor is not in this session. It throws a `Refusal` when the session cannot be understood. */
   momentAt(anchor: Anchor): Moment | null;
   /** The id of its last message, as an anchor's `message` gives it. */
   lastMessage(): string | undefined;
@@ -100,7 +105,10 @@ export interface InPlaceEditing {
 }
 
 export interface ConversationStore {
-  /** The settings as they were last changed, where the session records that before any hook tells of it. */
+  /**
+   * The settings as they were last changed, where the session records that before any hook tells of it. Claude Code
+   * records a change of mode only as it exits, so ask again once the agent has stopped.
+   */
   latestSettings?(session: SessionRef): AgentSettings;
   /**
    * For the first call of a turn that had no prompt event: what a person asked for, such as an accepted plan, with the
@@ -123,8 +131,10 @@ export interface ConversationStore {
   lastMessage(session: SessionRef): string | undefined;
   /** How full the context is, in percent, where the agent makes that known. Hooks call this too. */
   contextUsage(session: SessionRef, window: number | undefined): number | undefined;
-  /** The sessions that the agent has had in a project. It is empty for an agent whose sessions cannot be listed. */
-  list(host: Host, project: string): { readonly session: SessionRef; readonly modified: number }[];
+  /** The sessions that the agent has had in a project's folder or below it. */
+  list(host: Host, project: string): ListedSession[];
+  /** What people typed to open the turns of a session that `list` gave, oldest first. */
+  prompts(session: SessionRef): SessionPrompt[];
   /** Opens a session whose `transcript` is what `locate` gave. */
   open(session: SessionRef): SessionReader;
   /** Opens a tree that `export` or `archive` wrote. */

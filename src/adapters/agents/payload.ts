@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { Refusal } from '../../base/errors.ts';
 import { isJsonObject } from '../../base/json-document.ts';
 import { readState } from '../../base/saved-state.ts';
+import type { AgentSettings } from '../../store/entries.ts';
 import { digest } from '../../store/object-id.ts';
 
 export type JsonObject = Readonly<Record<string, unknown>>;
@@ -17,6 +18,12 @@ export const objectsOf = (value: unknown): JsonObject[] => (Array.isArray(value)
 /** An id that is only ever compared. One too long to be real is dropped, so that it cannot swell the journal. */
 export const idOf = (value: unknown): string | undefined =>
   typeof value === 'string' && value !== '' && value.length <= 200 ? value : undefined;
+
+/** Only the settings that are there, so that spreading them over others erases nothing. */
+export function settingsOf(values: { readonly [Name in keyof AgentSettings]: unknown }): AgentSettings | undefined {
+  const known = Object.entries(values).filter(([, value]) => idOf(value) !== undefined);
+  return known.length > 0 ? Object.fromEntries(known) : undefined;
+}
 
 export function parsePayload(bytes: Buffer): JsonObject {
   let payload: unknown;

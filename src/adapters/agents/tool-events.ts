@@ -7,8 +7,15 @@ function fileNamed(value: unknown): string[] {
   return typeof value === 'string' && value !== '' && value.length <= 4096 && !value.includes('\0') ? [value] : [];
 }
 
-export function shellTool(name: string, command: unknown): ToolEvent {
-  return { name, kind: 'shell', files: [], command: textOf(command), edits: [] };
+export function shellTool(name: string, command: unknown, isBackground = false): ToolEvent {
+  return {
+    name,
+    kind: 'shell',
+    files: [],
+    command: textOf(command),
+    isBackground: isBackground || undefined,
+    edits: [],
+  };
 }
 
 export function writeTool(name: string, file: unknown, content: unknown): ToolEvent {

@@ -1,6 +1,6 @@
 // Conversations that the agents had in a project before anything was recorded. They are read from the agents' own stores.
 
-import type { SessionPrompt, SessionReader } from '../../adapters/agents/conversation-store.ts';
+import type { ListedSession, SessionPrompt, SessionReader } from '../../adapters/agents/conversation-store.ts';
 import { ADAPTERS, adapterFor } from '../../adapters/agents/registry.ts';
 import { lastReply, type Utterance, withProjectPaths } from '../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../base/bounded-cache.ts';
@@ -9,13 +9,14 @@ import { headline, shorten } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../../store/entries.ts';
 import { conversationStartedBy } from '../../store/ids.ts';
+import { findProject } from '../../store/locations.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { makeRow, type Row } from './rows.ts';
 import { sessionRefOf } from './transcripts.ts';
 
 export const EARLIER = 'earlier';
-const SESSIONS_LISTED = 10;
-/** So many of a session's latest turns are read whole, so that their replies and paths can be searched. */
+/** The latest turns of the latest sessions are read whole, so that their replies and paths can be searched too. */
+const SESSIONS_READ = 10;
 const TURNS_READ = 50;
 const LONGEST_TEXT = 2000;
 
@@ -48,12 +49,18 @@ export class EarlierConversations {
     this.#project = project;
   }
 
-  /** The prompts of the latest sessions, newest first. */
+  /** The prompts of every session, newest first. */
   rows(): Row[] {
-    return ADAPTERS.flatMap(({ conversations }) => conversations.list(this.#host, this.#project))
+    const listed = ADAPTERS.flatMap(({ conversations }) => conversations.list(this.#host, this.#project));
+    // A folder below the project's may be a project of its own, as a linked worktree is.
+    const folders = [...new Set(listed.map(({ folder }) => folder))];
+    const own = new Set(
+      folders.filter((folder) => (findProject(this.#host, folder) ?? this.#project) === this.#project),
+    );
+    return listed
+      .filter(({ folder }) => own.has(folder))
       .sort((a, b) => b.modified - a.modified)
-      .slice(0, SESSIONS_LISTED)
-      .flatMap(({ session, modified }) => this.#rowsOf(session, modified).reverse());
+      .flatMap((found, index) => this.#rowsOf(found, index < SESSIONS_READ).reverse());
   }
 
   turnAt(anchor: Anchor): Utterance[] | null {
@@ -62,21 +69,21 @@ export class EarlierConversations {
   }
 
   #open(session: SessionRef): SessionReader | null {
-    const known = this.#readers.get(session.session);
+    const known = this.#readers.get(session.transcript);
     if (known?.refresh()) return known;
     const { conversations } = adapterFor(session.agent);
     const transcript = conversations.locate(session);
     if (!transcript) return null;
-    return this.#readers.set(session.session, conversations.open({ ...sessionRefOf(session), transcript }));
+    return this.#readers.set(session.transcript, conversations.open({ ...sessionRefOf(session), transcript }));
   }
 
-  #rowsOf(session: SessionRef, modified: number): Row[] {
-    const reader = this.#open(session);
-    if (!reader) return [];
-    return reader.prompts().map((prompt, index, { length }) => {
+  #rowsOf({ session, modified }: ListedSession, isRecent: boolean): Row[] {
+    const reader = isRecent ? this.#open(session) : null;
+    const prompts = adapterFor(session.agent).conversations.prompts(session);
+    return prompts.map((prompt, index) => {
       const checkpoint = checkpointOf(prompt, prompt.time ?? modified);
-      const isRecent = length - index <= TURNS_READ;
-      const turn = isRecent ? withProjectPaths(reader.turnAt(prompt.anchor), this.#project) : null;
+      const isRead = reader !== null && prompts.length - index <= TURNS_READ;
+      const turn = isRead ? withProjectPaths(reader.turnAt(prompt.anchor), this.#project) : null;
       const reply = lastReply(turn);
       return {
         ...makeRow('turn', checkpoint.description, checkpoint, false),

@@ -28,6 +28,12 @@ export function contentBlocks(content: unknown): Block[] {
   });
 }
 
+export const attachmentsIn = (content: unknown): number =>
+  objectsOf(content).filter(({ type }) => type === 'image' || type === 'document').length;
+
+/** Whether a line can be a user's message other than the results of calls. Quotes inside a text are escaped. */
+export const mayBeUserText = (line: Buffer): boolean => line.includes('"user"') && !line.includes('"tool_result"');
+
 /** The record without some calls and their results. */
 export function withoutCalls(record: JsonObject, dropped: ReadonlySet<string>): JsonObject {
   const message = objectOf(record.message);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
 import { readJsonObject } from '../payload.ts';
+import { settingSyntax, stricterMode } from './settings.ts';
 
 const restarting = restartingController({
   program: 'claude',
@@ -19,6 +20,7 @@ const restarting = restartingController({
     dropped: `-c --continue -r --resume --resume-session-at --session-id --fork-session --from-pr --teleport --prefill
       -w --worktree --tmux --file`,
   },
+  settings: settingSyntax,
   freeTextFlags: /system-prompt/,
   isHeadless: (args) => args.some((word) => /^(-p|--print|--bg|--background|--(in|out)put-format(=.*)?)$/.test(word)),
   sessionArguments: (session, isNew) => [isNew ? '--session-id' : '--resume', session],
@@ -27,6 +29,8 @@ const restarting = restartingController({
 
 export const controller: Controller = {
   ...restarting,
+  stricterMode,
+  switchCommand: (session) => `/resume ${session}`,
   callingProcess: (env) => Number(env.CLAUDE_PID) || undefined,
   callingSession: (env) => env.CLAUDE_CODE_SESSION_ID,
   activity({ transcript }, pid) {

@@ -1,18 +1,34 @@
 import type { TurnEnding } from '../../../store/entries.ts';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { EventBuilder, eventNameOf, toolCallOf } from '../hooks/event-builders.ts';
-import { amountOf, hashCall, idOf, type JsonObject, objectOf, objectsOf, textOf } from '../payload.ts';
+import { EventBuilder, eventNameOf, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
+import {
+  amountOf,
+  hashCall,
+  hashPrompt,
+  idOf,
+  type JsonObject,
+  objectOf,
+  objectsOf,
+  settingsOf,
+  textOf,
+} from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
+import { wholeScheduledPrompt } from './last-turn.ts';
+import { asTyped, isReport } from './prompts.ts';
 
-export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__.*';
+export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|mcp__.*';
 
-function parseTool(name: string, input: JsonObject): ToolEvent | null {
+function parseTool(name: string, input: JsonObject, response: JsonObject): ToolEvent | null {
   const replacement = (edit: JsonObject) => [edit.old_string, edit.new_string] as const;
   if (name === 'Write') return writeTool(name, input.file_path, input.content);
   if (name === 'Edit') return editTool(name, input.file_path, [replacement(input)]);
   if (name === 'MultiEdit') return editTool(name, input.file_path, objectsOf(input.edits).map(replacement));
   if (name === 'NotebookEdit') return editTool(name, input.notebook_path, [['', input.new_source]]);
-  return name === 'Bash' || name === 'PowerShell' || name.startsWith('mcp__') ? shellTool(name, input.command) : null;
+  if (name === 'Monitor') return shellTool(name, input.command, true);
+  if (name.startsWith('mcp__')) return shellTool(name, input.command);
+  if (name !== 'Bash' && name !== 'PowerShell') return null;
+  // A command also goes to the background when it outlasts its timeout, or the user sends it there.
+  return shellTool(name, input.command, input.run_in_background === true || response.backgroundTaskId !== undefined);
 }
 
 function builderFor(payload: JsonObject): EventBuilder {
@@ -20,23 +36,44 @@ function builderFor(payload: JsonObject): EventBuilder {
   return new EventBuilder('claude', payload, {
     subagent: subagentId ? { id: subagentId, type: idOf(payload.agent_type) ?? 'subagent' } : undefined,
     window: amountOf(objectOf(payload.context_window).context_window_size) || undefined,
+    // A subagent has a model and a mode of its own.
+    settings: subagentId
+      ? undefined
+      : settingsOf({ mode: payload.permission_mode, model: payload.model, effort: objectOf(payload.effort).level }),
   });
 }
 
 /** The report of a background task arrives as a prompt, but nobody typed it. */
 function promptEvent(build: EventBuilder, payload: JsonObject): HookEvent {
-  const event = build.prompt(idOf(payload.prompt_id));
-  if (!event.prompt?.startsWith('<task-notification>')) return event;
-  return { ...event, prompt: undefined, description: 'A background task reported' };
+  const text = textOf(payload.prompt) ?? '';
+  const event = build.prompt(idOf(payload.prompt_id), asTyped(text));
+  if (!isReport(text)) return event;
+  const description = text.includes('<task-notification') ? 'A background task reported' : 'A message came in';
+  return { ...event, prompt: undefined, description };
 }
 
-function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
+function toolEvent(
+  build: EventBuilder,
+  payload: JsonObject,
+  moment: 'before' | 'permission' | 'after',
+): HookEvent | null {
   const { name, input } = toolCallOf(payload);
-  const tool = parseTool(name, input);
+  const tool = parseTool(name, input, objectOf(payload.tool_response));
   if (!tool) return null;
   const callId = idOf(payload.tool_use_id);
   const call = { promptId: idOf(payload.prompt_id), ...(callId ? { callId } : { hash: hashCall(name, input) }) };
-  return isBefore ? build.beforeTool(tool, call) : build.afterTool(tool, call);
+  if (moment === 'before') return build.beforeTool(tool, call);
+  if (moment === 'permission') return build.permission(tool, call);
+  const duration = typeof payload.duration_ms === 'number' ? amountOf(payload.duration_ms) : undefined;
+  return { ...build.afterTool(tool, call), duration };
+}
+
+function scheduledPrompts(payload: JsonObject): string[] | undefined {
+  if (payload.session_crons === undefined) return undefined;
+  const { transcript } = sessionOf('claude', payload);
+  return objectsOf(payload.session_crons).map(({ prompt }) =>
+    hashPrompt(wholeScheduledPrompt(transcript, textOf(prompt) ?? '')),
+  );
 }
 
 function turnEnd(build: EventBuilder, payload: JsonObject, ending: TurnEnding): HookEvent {
@@ -46,6 +83,7 @@ function turnEnd(build: EventBuilder, payload: JsonObject, ending: TurnEnding): 
     ...build.turnEnd(ending, { at: 'after-turn', promptId: idOf(payload.prompt_id) }),
     reply: textOf(payload.last_assistant_message),
     jobs: tasks === undefined ? undefined : objectsOf(tasks).map(describeTask),
+    scheduled: scheduledPrompts(payload),
   };
 }
 
@@ -58,10 +96,12 @@ function parse(payload: JsonObject): HookEvent | null {
     case 'UserPromptSubmit':
       return promptEvent(build, payload);
     case 'PreToolUse':
-      return toolEvent(build, payload, true);
+      return toolEvent(build, payload, 'before');
+    case 'PermissionRequest':
+      return toolEvent(build, payload, 'permission');
     case 'PostToolUse':
     case 'PostToolUseFailure':
-      return toolEvent(build, payload, false);
+      return toolEvent(build, payload, 'after');
     case 'Stop':
       return turnEnd(build, payload, 'done');
     case 'StopFailure':

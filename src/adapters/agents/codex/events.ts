@@ -1,7 +1,10 @@
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { EventBuilder, eventNameOf, reportedTranscript, toolCallOf } from '../hooks/event-builders.ts';
-import { idOf, type JsonObject, textOf } from '../payload.ts';
+import { EventBuilder, eventNameOf, reportedTranscript, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
+import { isRegularFile } from '../jsonl/session-files.ts';
+import { idOf, type JsonObject, settingsOf, textOf } from '../payload.ts';
 import { patchTool, shellTool } from '../tool-events.ts';
+import { asTyped } from './records.ts';
+import { latestSettings } from './settings.ts';
 
 function parseTool(payload: JsonObject): ToolEvent | null {
   const { name, input } = toolCallOf(payload);
@@ -9,21 +12,37 @@ function parseTool(payload: JsonObject): ToolEvent | null {
   return name === 'Bash' || name.startsWith('mcp__') ? shellTool(name, input.command) : null;
 }
 
+/** The mode is read once a turn, when its record is at the very end of the rollout. */
+function promptEvent(build: EventBuilder, payload: JsonObject): HookEvent {
+  const event = build.prompt(idOf(payload.turn_id), asTyped(textOf(payload.prompt) ?? ''));
+  const { transcript } = sessionOf('codex', payload);
+  try {
+    return isRegularFile(transcript)
+      ? { ...event, settings: { ...latestSettings(transcript), ...event.settings } }
+      : event;
+  } catch {
+    // The code is worth a checkpoint even when the rollout cannot be read.
+    return event;
+  }
+}
+
 function parse(payload: JsonObject): HookEvent | null {
   const name = eventNameOf(payload);
-  const build = new EventBuilder('codex', payload);
+  const build = new EventBuilder('codex', payload, { settings: settingsOf({ model: payload.model }) });
   const promptId = idOf(payload.turn_id);
   switch (name) {
     case 'SessionStart':
       // A compaction starts no new session, and may come in mid-turn.
       return payload.source === 'compact' ? null : build.sessionStart();
     case 'UserPromptSubmit':
-      return build.prompt(promptId);
+      return promptEvent(build, payload);
     case 'PreToolUse':
+    case 'PermissionRequest':
     case 'PostToolUse': {
       const tool = parseTool(payload);
       if (!tool) return null;
       const call = { promptId, callId: idOf(payload.tool_use_id) };
+      if (name === 'PermissionRequest') return build.permission(tool, call);
       return name === 'PreToolUse' ? build.beforeTool(tool, call) : build.afterTool(tool, call);
     }
     case 'Stop':

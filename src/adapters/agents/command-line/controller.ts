@@ -6,6 +6,7 @@ import { waitFor } from '../../../base/waiting.ts';
 import type { SessionId } from '../../../store/ids.ts';
 import type { Controller, Destination, ProcessRole, StartCommand } from '../controller.ts';
 import { type FlagSyntax, lastingFlags, splitCommand } from './flags.ts';
+import { flagsForSettings, type SettingSyntax } from './settings.ts';
 
 /** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
 const STOP_PATIENCE = 15_000;
@@ -17,6 +18,7 @@ export interface CommandLine {
   /** Matches the path of the program, or of the script that Node runs. */
   readonly programPattern: RegExp;
   readonly flags: FlagSyntax;
+  readonly settings?: SettingSyntax;
   /** Matches the flags whose values are sentences. */
   readonly freeTextFlags?: RegExp;
   isHeadless(args: readonly string[]): boolean;
@@ -45,8 +47,10 @@ function startCommand(syntax: CommandLine, argv: readonly string[], to: Destinat
   const parts = splitCommand(syntax.programPattern, argv);
   const { start, args } = parts && !syntax.isHeadless(parts.args) ? parts : { start: [syntax.program], args: [] };
   const prefill = prefillFor(syntax, to.prompt);
+  const settings = flagsForSettings(syntax.settings ?? {}, to.settings ?? {}, args);
+  const lasting = lastingFlags({ ...syntax.flags, dropped: `${syntax.flags.dropped} ${settings.replaces}` }, args);
   return {
-    argv: [...start, ...lastingFlags(syntax.flags, args), ...syntax.sessionArguments(to.session, to.isNew), ...prefill],
+    argv: [...start, ...lasting, ...settings.words, ...syntax.sessionArguments(to.session, to.isNew), ...prefill],
     prefilled: prefill.length > 0,
   };
 }

@@ -1,6 +1,6 @@
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, reportedTranscript, toolCallOf } from '../hooks/event-builders.ts';
-import { hashCall, idOf, type JsonObject, textOf } from '../payload.ts';
+import { hashCall, idOf, type JsonObject, settingsOf, textOf } from '../payload.ts';
 import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'Create|Edit|ApplyPatch|Execute|.*___.*';
@@ -9,8 +9,9 @@ function parseTool(name: string, input: JsonObject): ToolEvent | null {
   if (name === 'Create') return writeTool(name, input.file_path, input.content);
   if (name === 'Edit') return editTool(name, input.file_path, [[input.old_str, input.new_str]]);
   if (name === 'ApplyPatch') return patchTool(name, textOf(input.input) ?? '');
+  if (name === 'Execute') return shellTool(name, input.command, input.fireAndForget === true);
   // An MCP tool is named `<server>___<tool>`.
-  return name === 'Execute' || name.includes('___') ? shellTool(name, input.command) : null;
+  return name.includes('___') ? shellTool(name, input.command) : null;
 }
 
 function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
@@ -22,7 +23,7 @@ function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean):
 }
 
 function parse(payload: JsonObject): HookEvent | null {
-  const build = new EventBuilder('droid', payload);
+  const build = new EventBuilder('droid', payload, { settings: settingsOf({ mode: payload.permission_mode }) });
   const messageId = idOf(payload.message_id);
   switch (eventNameOf(payload)) {
     case 'SessionStart':

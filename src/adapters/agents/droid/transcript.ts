@@ -1,10 +1,14 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { listFolder } from '../../../base/files.ts';
+import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
-import { contentBlocks, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
-import type { ForkEdits, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { attachmentsIn, contentBlocks, mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
+import type { ForkEdits, ListedFile, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { sessionsIn } from '../jsonl/session-files.ts';
+import { firstRecord } from '../jsonl/tail.ts';
 import type { JsonObject } from '../payload.ts';
-import { idOf, objectOf, readJsonObject } from '../payload.ts';
+import { idOf, objectOf, readJsonObject, textOf } from '../payload.ts';
 import { homeFolder } from './installer.ts';
 
 function describe(record: JsonObject): RecordFacts {
@@ -13,14 +17,30 @@ function describe(record: JsonObject): RecordFacts {
   if (record.type === 'compaction_state') return { kind: 'summary', id };
   if (record.type === 'agent_turn_outcome') return { kind: 'other' };
   const message = objectOf(record.message);
-  if (record.type !== 'message') return { kind: 'side' };
+  if (record.type !== 'message')
+    return { kind: 'side', isUnread: (record.message ?? record.role) !== undefined || record.type === undefined };
   // Every run of a hook is recorded, as a message that only the user sees.
   if (message.visibility === 'user_only') return { kind: 'side', needs: idOf(message.hookToolCallId) };
   if (message.visibility === 'llm_only') return { kind: 'other', id, needs: /^context-(.+)/.exec(id ?? '')?.[1] };
   const blocks = contentBlocks(message.content);
   if (message.role === 'assistant') return { kind: 'reply', id, blocks };
   if (blocks.some(({ type }) => type === 'result')) return { kind: 'results', id, blocks };
-  return blocks.length > 0 ? { kind: 'prompt', id, promptId: id, blocks } : { kind: 'other', id };
+  if (blocks.length === 0) return { kind: 'other', id, isUnread: message.content === undefined };
+  return { kind: 'prompt', id, promptId: id, blocks, attachments: attachmentsIn(message.content) };
+}
+
+const folderName = (project: string): string => project.replaceAll('/', '-');
+
+/** `/a/b-c` and `/a/b/c` have the same name here, so only the header says whose a session is. */
+function filesIn(host: Host, project: string): ListedFile[] {
+  const sessions = join(homeFolder(host), 'sessions');
+  const names = listFolder(sessions).filter((name) => name.startsWith(folderName(project)));
+  return names.flatMap((name) =>
+    sessionsIn(join(sessions, name), (file) => {
+      const folder = textOf(firstRecord(file)?.cwd) ?? (name === folderName(project) ? project : undefined);
+      return folder ? { file, session: basename(file, '.jsonl'), folder } : null;
+    }),
+  );
 }
 
 const sidecarOf = ({ transcript: file }: SessionRef): string => file.replace(/\.jsonl$/, '.settings.json');
@@ -46,9 +66,8 @@ export const transcript: TranscriptFormat = {
   withoutCalls,
   protectedFields: SIGNED_FIELDS,
   keepsEmptySessions: true,
-  listing: { timeField: 'timestamp' },
-  fileFor: (host, project, session) =>
-    join(homeFolder(host), 'sessions', project.replaceAll('/', '-'), `${session}.jsonl`),
+  listing: { timeField: 'timestamp', filesIn, mayBePrompt: mayBeUserText },
+  fileFor: (host, project, session) => join(homeFolder(host), 'sessions', folderName(project), `${session}.jsonl`),
   fork: (from, to, title, forkedAtMessageId) => ({
     header: (record) => ({ ...record, id: to.session, title, parent: from.session, forkedAtMessageId }),
     sidecars: copySidecar(from, to),

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, reportedTranscript, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
-import { hashCall, type JsonObject } from '../payload.ts';
+import { hashCall, type JsonObject, objectOf, textOf } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'write_file|replace|run_shell_command|mcp_.*';
@@ -9,7 +9,19 @@ export const TOOL_MATCHER = 'write_file|replace|run_shell_command|mcp_.*';
 function parseTool(name: string, input: JsonObject): ToolEvent | null {
   if (name === 'write_file') return writeTool(name, input.file_path, input.content);
   if (name === 'replace') return editTool(name, input.file_path, [[input.old_string, input.new_string]]);
-  return name === 'run_shell_command' || name.startsWith('mcp_') ? shellTool(name, input.command) : null;
+  if (name === 'run_shell_command') return shellTool(name, input.command, input.is_background === true);
+  return name.startsWith('mcp_') ? shellTool(name, input.command) : null;
+}
+
+/** A request for permission describes its dialog, and does not name the tool. */
+function toolAskedAbout(details: JsonObject): ToolEvent | null {
+  if (details.type === 'exec') return shellTool('run_shell_command', details.command);
+  if (details.type === 'mcp')
+    return shellTool(`mcp_${textOf(details.serverName)}_${textOf(details.toolName)}`, undefined);
+  if (details.type !== 'edit') return null;
+  if (textOf(details.title)?.startsWith('Confirm Write'))
+    return writeTool('write_file', details.filePath, details.newContent);
+  return editTool('replace', details.filePath, [[details.originalContent, details.newContent]]);
 }
 
 function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
@@ -36,6 +48,10 @@ function parse(payload: JsonObject): HookEvent | null {
       return build.prompt(undefined);
     case 'BeforeTool':
       return toolEvent(build, payload, true);
+    case 'Notification': {
+      const tool = payload.notification_type === 'ToolPermission' ? toolAskedAbout(objectOf(payload.details)) : null;
+      return tool && build.permission(tool, {});
+    }
     case 'AfterTool':
       return toolEvent(build, payload, false);
     case 'AfterAgent':

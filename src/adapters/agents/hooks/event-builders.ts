@@ -2,7 +2,7 @@
 // here. Each agent's parser reads the rest, and says which event is which.
 
 import { isAbsolute } from 'node:path';
-import type { Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
+import type { AgentSettings, Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import type { HookEvent, ToolEvent } from '../events.ts';
 import { hashPrompt, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
@@ -41,10 +41,14 @@ function describeSessionStart(source: unknown): string {
   return source === 'fork' ? 'Session forked' : 'Session started';
 }
 
+/** With any other source, the process has just started or has gone to a session that has nothing to do with its last. */
+const CONTINUING_SOURCES: readonly unknown[] = ['clear', 'fork', 'compact'];
+
 /** What every event of one payload has, where the agent tells. */
 interface CommonFacts {
   readonly subagent?: Anchor['subagent'];
   readonly window?: number;
+  readonly settings?: AgentSettings;
 }
 
 export class EventBuilder {
@@ -60,16 +64,21 @@ export class EventBuilder {
 
   sessionStart(position?: Partial<Anchor>): HookEvent {
     const description = describeSessionStart(this.#payload.source);
-    return this.#event('session-start', description, { at: 'after-message', ...position });
+    const isContinuation = CONTINUING_SOURCES.includes(this.#payload.source) || undefined;
+    return { ...this.#event('session-start', description, { at: 'after-message', ...position }), isContinuation };
   }
 
-  prompt(promptId: string | undefined): HookEvent {
-    const prompt = textOf(this.#payload.prompt) ?? '';
+  /** `prompt` is what the person typed, where the payload holds more than that. */
+  prompt(promptId: string | undefined, prompt = textOf(this.#payload.prompt) ?? ''): HookEvent {
     return { ...this.#event('prompt', 'Prompt', { at: 'before-prompt', promptId, hash: hashPrompt(prompt) }), prompt };
   }
 
   beforeTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
     return { ...this.#event('pre-tool', tool.name, { at: 'before-call', ...call }), tool };
+  }
+
+  permission(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+    return { ...this.#event('permission', tool.name, { at: 'before-call', ...call }), tool };
   }
 
   afterTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
@@ -89,8 +98,8 @@ export class EventBuilder {
   }
 
   #event(trigger: HookEvent['trigger'], description: string, position: Position): HookEvent {
-    const { subagent, window } = this.#common;
+    const { subagent, window, settings } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
-    return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window };
+    return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window, settings };
   }
 }

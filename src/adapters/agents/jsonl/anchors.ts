@@ -1,5 +1,6 @@
 // Finds an anchor's position in a transcript.
 import type { Anchor } from '../../../store/entries.ts';
+import { chainTo, linesFollowing } from './branches.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
 export interface Position {
@@ -19,16 +20,38 @@ export function messageLines(transcript: Transcript, line: OutlineLine): Outline
 /** The latest line known to come before the anchor: -1 at the start, and undefined when it is not in this transcript. */
 function knownBefore(transcript: Transcript, { message, promptId }: Anchor, inTurn: boolean): number | undefined {
   const turn = inTurn ? transcript.turnStart(promptId) : undefined;
-  const onDisk = message === undefined ? -1 : transcript.byId(message)?.index;
-  return turn ? Math.max(turn.index, onDisk ?? -1) : onDisk;
+  const onDisk = transcript.byId(message);
+  if (!turn) return message === undefined ? -1 : onDisk?.index;
+  if (!onDisk || onDisk.index < turn.index) return turn.index;
+  // The last line in the file may have been another terminal's.
+  const isOtherBranch = transcript.format.isTree && !chainTo(transcript, onDisk).has(turn);
+  return isOtherBranch ? turn.index : onDisk.index;
 }
 
 function endOfTurn(transcript: Transcript, from: number, promptId: string | undefined): Position {
   const isNext = (line: OutlineLine) =>
-    line.kind === 'prompt' || (promptId !== undefined && line.promptId !== undefined && line.promptId !== promptId);
+    line.kind === 'prompt' ||
+    line.opensTurn === true ||
+    (promptId !== undefined && line.promptId !== undefined && line.promptId !== promptId);
+  const first = transcript.lines[from];
+  if (first && transcript.format.isTree) return { last: linesFollowing(transcript, first, isNext).at(-1) ?? first };
   const next = transcript.firstAfter(from, isNext);
   const belongsToNext = (line: OutlineLine) => next !== undefined && line.needs !== undefined && line.needs === next.id;
   return { last: transcript.lastMessage(next && next.index - 1, (line) => !belongsToNext(line)) };
+}
+
+/** A turn may open with other records than its prompt, and in some layouts the prompt does not name its turn. */
+function promptOfTurn(transcript: Transcript, start: OutlineLine): OutlineLine | undefined {
+  const isOwn = (line: OutlineLine) => line.promptId === undefined || line.promptId === start.promptId;
+  const endsSearch = (line: OutlineLine) => (isOwn(line) ? line.hash !== undefined : line.opensTurn === true);
+  const found = transcript.firstAfter(start.index - 1, endsSearch);
+  return found?.hash === undefined ? undefined : found;
+}
+
+function lastBeforeTurn(transcript: Transcript, start: OutlineLine, { message }: Anchor): OutlineLine | undefined {
+  if (transcript.format.isCompleteAtPrompt && message !== undefined) return transcript.byId(message);
+  const last = transcript.previous(start);
+  return last?.opensTurn && !start.opensTurn ? transcript.previous(last) : last;
 }
 
 function beforePrompt(transcript: Transcript, anchor: Anchor): Position | null {
@@ -36,15 +59,7 @@ function beforePrompt(transcript: Transcript, anchor: Anchor): Position | null {
   const byId = anchor.queued ? undefined : transcript.turnStart(anchor.promptId);
   const sameText = (line: OutlineLine) => line.hash !== undefined && line.hash === anchor.hash;
   const line = byId ?? (from === undefined ? undefined : transcript.firstAfter(from, sameText));
-  if (line) {
-    // A turn may open with other records than its prompt.
-    const prompt = transcript.firstAfter(
-      line.index - 1,
-      (other) => other.hash !== undefined && other.promptId === line.promptId,
-    );
-    const last = transcript.format.isCompleteAtPrompt ? transcript.byId(anchor.message) : transcript.previous(line);
-    return { last, prompt };
-  }
+  if (line) return { last: lastBeforeTurn(transcript, line, anchor), prompt: promptOfTurn(transcript, line) };
   // The prompt never reached the file: another hook blocked it, or the agent was stopped first.
   return from === undefined ? null : endOfTurn(transcript, from, undefined);
 }

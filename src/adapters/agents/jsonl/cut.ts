@@ -1,6 +1,7 @@
 // Chooses the lines that stay when a transcript is cut at a position, so that its agent accepts what is left.
 
 import { messageLines, type Position } from './anchors.ts';
+import { chainTo } from './branches.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
 export interface Cut {
@@ -50,9 +51,27 @@ function outsideCompaction(transcript: Transcript, end: number): number {
   return latest?.kind === 'boundary' ? (transcript.previous(latest)?.index ?? -1) : end;
 }
 
+/**
+ * A record that says where to resume would lead the agent onto another branch than the one that was cut. Without any,
+ * it takes the branch that is last in the file, which is ours.
+ */
+function withoutDetours(transcript: Transcript, prefix: OutlineLine[]): OutlineLine[] {
+  if (!prefix.some(({ resumesAt }) => resumesAt !== undefined)) return prefix;
+  const chain = chainTo(transcript, prefix.at(-1));
+  const isDetour = (line: OutlineLine) => {
+    const target = line.kind === 'prompt' ? line : transcript.byId(line.resumesAt);
+    return target !== undefined && !chain.has(target);
+  };
+  return prefix.some(isDetour) ? prefix.filter(({ resumesAt }) => resumesAt === undefined) : prefix;
+}
+
+export const isSaid = ({ kind, holdsHistory }: OutlineLine): boolean =>
+  kind === 'prompt' || kind === 'reply' || kind === 'summary' || holdsHistory === true;
+
 export function cutAt(transcript: Transcript, position: Position): Cut {
   const { end: closed, droppedCalls } = closeCalls(transcript, position);
-  const prefix = transcript.lines.slice(0, outsideCompaction(transcript, closed) + 1);
+  const end = Math.max(outsideCompaction(transcript, closed), headerOf(transcript).length - 1);
+  const prefix = withoutDetours(transcript, transcript.lines.slice(0, end + 1));
   const present = new Set(prefix.flatMap((line) => [line.id, ...callsOf(line).filter((id) => !droppedCalls.has(id))]));
   const gone = new Set<string | undefined>();
   const stays = (line: OutlineLine): boolean => {
@@ -65,7 +84,7 @@ export function cutAt(transcript: Transcript, position: Position): Cut {
     return !isDropped;
   };
   const kept = prefix.filter(stays);
-  const isEmpty = !kept.some(({ kind }) => kind === 'prompt' || kind === 'reply' || kind === 'summary');
+  const isEmpty = !kept.some(isSaid);
   return { transcript, droppedCalls, isEmpty, kept: isEmpty ? headerOf(transcript) : kept };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
-import type { SessionRef } from '../../../store/entries.ts';
+import type { AgentSettings, Anchor, SessionRef } from '../../../store/entries.ts';
 import type { SessionId } from '../../../store/ids.ts';
 import type { JsonObject } from '../payload.ts';
 
@@ -27,6 +27,18 @@ export interface RecordFacts {
   /** The call or the message without which this record must not stay. */
   readonly needs?: string;
   readonly blocks?: readonly Block[];
+  /** A prompt as it was typed, where the model was sent something else. */
+  readonly typed?: string;
+  /** How many pictures or documents came with a prompt. */
+  readonly attachments?: number;
+  /** The record belongs to the turn that follows it, and not to the one before. */
+  readonly opensTurn?: boolean;
+  /** The record tells the agent to resume from this message, and not from the last in the file. */
+  readonly resumesAt?: string;
+  /** Whatever its kind, the record holds things that were said or refers to them, so a session with it is not empty. */
+  readonly holdsHistory?: boolean;
+  /** The record may hold things that were said, but its layout is not one that we know. */
+  readonly isUnread?: boolean;
   /** The tokens in the model's context by now, and how many it holds if the record says. */
   readonly context?: { readonly used: number; readonly window?: number };
 }
@@ -36,7 +48,8 @@ export type Replacement = readonly [from: RegExp, to: string];
 
 /** The changes that make a copy a session of its own. */
 export interface ForkEdits {
-  readonly header?: (record: JsonObject) => JsonObject;
+  /** `record` has had the replacements made in it, and `original` has not. */
+  readonly header?: (record: JsonObject, original: JsonObject) => JsonObject;
   readonly trailer?: JsonObject;
   readonly replacements?: readonly Replacement[];
   /** Other files that the new session needs. */
@@ -53,6 +66,41 @@ export interface ToolFields {
   readonly removed: readonly string[];
   readonly added: readonly string[];
 }
+
+export interface ListedFile {
+  readonly file: string;
+  readonly session: string;
+  /** The folder that the agent worked in. */
+  readonly folder: string;
+}
+
+export interface Listing {
+  readonly timeField: string;
+  /** The sessions that were started in a folder or below it. */
+  filesIn(host: Host, project: string): ListedFile[];
+  /** A quick test of a line's bytes, which spares parsing most of them. It must be true for every prompt. */
+  mayBePrompt(line: Buffer): boolean;
+}
+
+/** A call that succeeded, with the record that holds its result. */
+export interface FinishedCall {
+  readonly name: string;
+  readonly input: JsonObject;
+  readonly result: JsonObject;
+}
+
+/** What the agent keeps of a session in a folder apart from the transcript, and changes only through its tools. */
+export interface SessionState {
+  readonly tools: readonly string[];
+  /** Null when the session is not in the agent's own place. */
+  folderOf(session: SessionRef): string | null;
+  /** The text of each file after `calls`. `present` is what the folder holds now, after `undone` too. */
+  filesAfter(calls: readonly FinishedCall[], undone: readonly FinishedCall[], present: StateFiles): StateFiles;
+}
+
+export type StateFiles = Readonly<Record<string, string>>;
+
+export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
 
 export interface TranscriptFormat {
   describe(record: JsonObject): RecordFacts;
@@ -72,8 +120,14 @@ export interface TranscriptFormat {
   readonly isCompleteAtPrompt?: boolean;
   /** A record is written again whenever it changes, and the last one counts. */
   readonly rewritesRecords?: boolean;
-  /** Present when a project's sessions lie in one folder, so that those from before any recording can be listed. */
-  readonly listing?: { readonly timeField: string };
+  readonly listing: Listing;
+  readonly state?: SessionState;
+  /** These three answer the questions of the same names in `ConversationStore`, from the session's file. */
+  latestSettings?(file: string): AgentSettings;
+  droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
+  unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
+  /** Why the agent could not resume a copy of a session that has this header. */
+  whyNotResumable?(header: JsonObject, session: SessionRef): string | null;
   /** For a transcript from elsewhere: the replacements that keep it from granting the agent anything. */
   readonly withoutGrants?: readonly Replacement[];
   /** Fields whose text must stay as it is when secrets are hidden, beside ids and the like. */

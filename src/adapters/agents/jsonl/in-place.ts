@@ -2,20 +2,44 @@
 
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { flushPath, makePrivateFolder, replaceFile } from '../../../base/files.ts';
-import { linesForward } from '../../../base/lines.ts';
+import * as z from 'zod/mini';
+import { flushPath, makePrivateFolder, readAt, replaceFile, withOpen } from '../../../base/files.ts';
+import { linesBackward } from '../../../base/lines.ts';
 import { backupPath } from '../../../store/archives.ts';
+import type { SessionRef } from '../../../store/entries.ts';
 import type { InPlaceEditing } from '../conversation-store.ts';
-import type { TranscriptFormat } from './format.ts';
+import { parseRecord, type TranscriptFormat } from './format.ts';
 import { JsonlSessionReader } from './session-reader.ts';
+import { readState, stateAt, writeState } from './session-state.ts';
 import { writeCut } from './write-cut.ts';
 
-function copyTranscript(from: string, to: string): void {
-  const write = (fd: number) => {
-    for (const { bytes, complete } of linesForward(from, 0, Infinity))
-      fs.writeFileSync(fd, complete ? Buffer.concat([bytes, Buffer.from('\n')]) : bytes);
+/** A backup is the transcript's bytes. If the session has state beside it, one more line follows, of this shape. */
+const STATE_LINE = z.object({ transcriptBytes: z.number(), stateFiles: z.record(z.string(), z.string()) });
+const CHUNK = 1024 * 1024;
+
+function copyStart(from: string, to: string, length: number, ending = ''): void {
+  const write = (target: number) => {
+    withOpen(from, 'r', (source) => {
+      for (let at = 0; at < length; at += CHUNK)
+        fs.writeFileSync(target, readAt(source, at, Math.min(CHUNK, length - at)));
+    });
+    fs.writeFileSync(target, ending);
   };
   replaceFile(to, write, { flush: true });
+}
+
+function writeBackup(format: TranscriptFormat, session: SessionRef, file: string): void {
+  const transcriptBytes = fs.statSync(session.transcript).size;
+  const stateFiles = readState(format, session);
+  const ending = Object.keys(stateFiles).length > 0 ? `\n${JSON.stringify({ transcriptBytes, stateFiles })}\n` : '';
+  copyStart(session.transcript, file, transcriptBytes, ending);
+}
+
+function restoreBackup(format: TranscriptFormat, session: SessionRef, file: string): void {
+  const [last] = linesBackward(file);
+  const state = STATE_LINE.safeParse(last && parseRecord(last.bytes)).data;
+  copyStart(file, session.transcript, state?.transcriptBytes ?? fs.statSync(file).size);
+  if (state) writeState(format, session, state.stateFiles);
 }
 
 export function inPlaceEditing(format: TranscriptFormat): InPlaceEditing {
@@ -23,10 +47,10 @@ export function inPlaceEditing(format: TranscriptFormat): InPlaceEditing {
     isSupported: true,
     remoteCopy: (host) => format.remoteCopy?.(host) ?? null,
     isOccupied: ({ transcript }) => fs.existsSync(transcript),
-    backUp(store, { transcript }, id) {
+    backUp(store, session, id) {
       const name = `${id}.jsonl`;
       makePrivateFolder(dirname(backupPath(store, name)));
-      copyTranscript(transcript, backupPath(store, name));
+      writeBackup(format, session, backupPath(store, name));
       flushPath(store.folder);
       return name;
     },
@@ -36,8 +60,12 @@ export function inPlaceEditing(format: TranscriptFormat): InPlaceEditing {
     },
     async truncate(reader, anchor) {
       if (!(reader instanceof JsonlSessionReader)) throw new Error('That session was opened by another store.');
-      writeCut(reader.cutAt(anchor), reader.session.transcript);
+      const cut = reader.cutAt(anchor);
+      // The state is worked out from the calls that are cut too, so that comes first.
+      const state = stateAt(cut, reader.session);
+      writeCut(cut, reader.session.transcript);
+      writeState(format, reader.session, state);
     },
-    putBack: async (store, backup) => copyTranscript(backupPath(store, backup.file), backup.transcript),
+    putBack: async (store, backup) => restoreBackup(format, backup, backupPath(store, backup.file)),
   };
 }

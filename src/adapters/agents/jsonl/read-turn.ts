@@ -2,6 +2,7 @@ import type { Anchor } from '../../../store/entries.ts';
 import { type JsonObject, textOf } from '../payload.ts';
 import type { Utterance } from '../turn.ts';
 import { findPosition } from './anchors.ts';
+import { linesFollowing } from './branches.ts';
 import { type Block, blocksText, type ToolFields } from './format.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
@@ -30,17 +31,18 @@ function openingPrompt(transcript: Transcript, anchor: Anchor): OutlineLine | un
   const position = findPosition(transcript, anchor);
   if (position?.prompt) return position.prompt;
   if (anchor.at === 'before-prompt' || !position?.last) return undefined;
-  return transcript.lastMessage(position.last.index, isPrompt);
+  let line: OutlineLine | undefined = position.last;
+  while (line && !isPrompt(line)) line = transcript.previous(line);
+  return line;
 }
 
 /** The whole turn that an anchor lies in, or opens. Null when it is not in this transcript. */
 export function readTurn(transcript: Transcript, anchor: Anchor): Utterance[] | null {
   const first = openingPrompt(transcript, anchor);
   if (!first) return null;
-  const end = transcript.firstAfter(first.index, isPrompt)?.index;
   const turn: Utterance[] = [{ type: 'prompt', text: blocksText(transcript.blocks(first)) }];
   const calls = new Map<string, Call>();
-  for (const line of transcript.lines.slice(first.index + 1, end)) {
+  for (const line of linesFollowing(transcript, first, isPrompt)) {
     if (line.kind === 'summary') turn.push({ type: 'compaction' });
     if (line.kind !== 'reply' && line.kind !== 'results') continue;
     if (transcript.format.rewritesRecords && transcript.byId(line.id) !== line) continue;

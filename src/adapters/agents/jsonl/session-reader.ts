@@ -8,15 +8,16 @@ import { type Anchor, type SessionRef, withoutOrigin } from '../../../store/entr
 import { sessionId } from '../../../store/ids.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { ObjectStore } from '../../../store/store.ts';
-import type { ForkOptions, Moment, Secrets, SessionPrompt, SessionReader } from '../conversation-store.ts';
-import { textOf } from '../payload.ts';
+import type { ForkOptions, Moment, Secrets, SessionReader } from '../conversation-store.ts';
 import type { Utterance } from '../turn.ts';
 import { findPosition } from './anchors.ts';
 import { type Cut, cutAt } from './cut.ts';
 import { blocksText, replacing, type TranscriptFormat } from './format.ts';
 import { readTurn } from './read-turn.ts';
 import { redactLine } from './redact.ts';
-import { type OutlineLine, Transcript } from './transcript.ts';
+import { stateAt, writeState } from './session-state.ts';
+import { checkCut } from './soundness.ts';
+import { Transcript } from './transcript.ts';
 import { writeCut } from './write-cut.ts';
 
 /** A new session's file goes beside that of the one before it. One from elsewhere has no such file here. */
@@ -50,10 +51,6 @@ export class JsonlSessionReader implements SessionReader {
     return true;
   }
 
-  prompts(): SessionPrompt[] {
-    return this.#transcript.lines.filter(({ kind }) => kind === 'prompt').map((line) => this.#promptAt(line));
-  }
-
   turnAt(anchor: Anchor): Utterance[] | null {
     return readTurn(this.#transcript, anchor);
   }
@@ -62,10 +59,13 @@ export class JsonlSessionReader implements SessionReader {
     const transcript = this.#transcript;
     const position = findPosition(transcript, anchor);
     if (!position) return null;
-    const { isEmpty, kept } = cutAt(transcript, position);
+    const cut = cutAt(transcript, position);
+    checkCut(cut, position, this.session);
+    const { isEmpty, kept } = cut;
     const lastSaid = transcript.lastMessage(undefined, ({ kind }) => kind !== 'other');
     return {
-      nextPrompt: position.prompt && blocksText(transcript.blocks(position.prompt)),
+      nextPrompt: position.prompt && (position.prompt.typed ?? blocksText(transcript.blocks(position.prompt))),
+      lostAttachments: position.prompt?.attachments || undefined,
       isEmpty,
       isLatest: !lastSaid || kept.includes(lastSaid),
     };
@@ -91,6 +91,7 @@ export class JsonlSessionReader implements SessionReader {
     const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
     const edits = format.fork(original, created, this.#forkTitle(), lastMessage);
     const localising = foreignRoot ? [replacing(foreignRoot, project), ...(format.withoutGrants ?? [])] : [];
+    writeState(format, created, stateAt(cut, original));
     writeCut(cut, created.transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...localising] });
     return created;
   }
@@ -106,19 +107,6 @@ export class JsonlSessionReader implements SessionReader {
     const position = findPosition(this.#transcript, anchor);
     if (!position) throw new Error(`That moment is not in the transcript ${this.location}.`);
     return cutAt(this.#transcript, position);
-  }
-
-  #promptAt(line: OutlineLine): SessionPrompt {
-    const transcript = this.#transcript;
-    const timeField = transcript.format.listing?.timeField;
-    const time = timeField && textOf(transcript.record(line)?.[timeField]);
-    const message = transcript.lastMessage(line.index - 1, ({ id }) => !!id)?.id;
-    return {
-      key: String(line.index),
-      text: blocksText(transcript.blocks(line)),
-      time: Date.parse(time ?? '') || undefined,
-      anchor: { ...this.session, at: 'before-prompt', promptId: line.promptId, hash: line.hash, message },
-    };
   }
 
   #forkTitle(): string {

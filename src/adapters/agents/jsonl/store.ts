@@ -1,21 +1,21 @@
 // The conversation store for agents that keep each session as one file of JSON lines.
 
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../../../base/files.ts';
+import { dirname } from 'node:path';
 import type { Host } from '../../../base/host.ts';
+import { isWithin } from '../../../base/project-paths.ts';
 import { packTranscript, unpackArchive } from '../../../store/archives.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
-import type { ConversationStore } from '../conversation-store.ts';
+import type { ConversationStore, ListedSession } from '../conversation-store.ts';
 import type { TranscriptFormat } from './format.ts';
 import { inPlaceEditing } from './in-place.ts';
+import { listPrompts } from './list-prompts.ts';
 import { readTurn } from './read-turn.ts';
+import { isRegularFile } from './session-files.ts';
 import { JsonlSessionReader, nameNewSession } from './session-reader.ts';
 import { contextUsage, lastMessageId } from './tail.ts';
 import { Transcript } from './transcript.ts';
-
-const isRegularFile = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isFile();
 
 function unwritableFolder({ transcript }: SessionRef): string | null {
   const folder = dirname(transcript);
@@ -28,17 +28,12 @@ function unwritableFolder({ transcript }: SessionRef): string | null {
   }
 }
 
-function listSessions(agent: string, format: TranscriptFormat, host: Host, project: string) {
-  if (!format.listing) return [];
-  const folder = dirname(format.fileFor(host, project, sessionId('any')));
-  return listFolder(folder)
-    .filter((name) => name.endsWith('.jsonl'))
-    .flatMap((name) => {
-      const transcript = join(folder, name);
-      const stats = fs.statSync(transcript, { throwIfNoEntry: false });
-      if (!stats?.isFile()) return [];
-      return { session: { agent, session: sessionId(basename(name, '.jsonl')), transcript }, modified: stats.mtimeMs };
-    });
+function listSessions(agent: string, format: TranscriptFormat, host: Host, project: string): ListedSession[] {
+  return format.listing.filesIn(host, project).flatMap(({ file, session, folder }) => {
+    const modified = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+    if (modified === undefined || !isWithin(folder, project)) return [];
+    return { session: { agent, session: sessionId(session), transcript: file }, folder, modified };
+  });
 }
 
 export function jsonlStore(agent: string, format: TranscriptFormat): ConversationStore {
@@ -62,6 +57,17 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       return file ? contextUsage(format, file, window) : undefined;
     },
     list: (host, project) => listSessions(agent, format, host, project),
+    prompts: (session) => listPrompts(format, session, session.transcript),
+    latestSettings(session) {
+      const file = locate(session);
+      return (file && format.latestSettings?.(file)) || {};
+    },
+    droppedPrompts(turnEnd) {
+      const file = locate(turnEnd);
+      return (file && format.droppedPrompts?.(file, turnEnd)) || [];
+    },
+    // A new session's first call can come before its file does.
+    unannouncedPrompt: (call) => format.unannouncedPrompt?.(locate(call) ?? call.transcript, call) ?? null,
     open: (session) => new JsonlSessionReader(format, session, session.transcript),
     openArchive: (store, session, tree) => new JsonlSessionReader(format, session, unpackArchive(store, tree)),
     archive(store, session, earlier) {

@@ -1,9 +1,12 @@
 // What hooks ask of a transcript. It is read from its end, and only so far, so that a hook's cost does not grow with it.
 
-import { linesBackward } from '../../../base/lines.ts';
+import { linesBackward, linesForward } from '../../../base/lines.ts';
+import type { JsonObject } from '../payload.ts';
 import { parseRecord, type RecordFacts, type TranscriptFormat } from './format.ts';
 
 const MEGABYTE = 1024 * 1024;
+/** A prompt with pictures is one line of many megabytes. */
+const SEARCHED_BYTES = 32 * MEGABYTE;
 const RECORDS_SEARCHED_FOR_USAGE = 20;
 
 function factsOf(format: TranscriptFormat, line: Buffer): RecordFacts {
@@ -11,12 +14,34 @@ function factsOf(format: TranscriptFormat, line: Buffer): RecordFacts {
   return record ? format.describe(record) : { kind: 'side' };
 }
 
+export function messageIdOf(format: TranscriptFormat, line: Buffer): string | undefined {
+  const { id, kind } = factsOf(format, line);
+  return kind === 'side' || kind === 'header' ? undefined : id;
+}
+
 export function lastMessageId(format: TranscriptFormat, file: string): string | undefined {
-  for (const { bytes } of linesBackward(file, Infinity, 8 * MEGABYTE)) {
-    const { id, kind } = factsOf(format, bytes);
-    if (id && kind !== 'side' && kind !== 'header') return id;
+  for (const { bytes } of linesBackward(file, Infinity, SEARCHED_BYTES)) {
+    const id = messageIdOf(format, bytes);
+    if (id) return id;
   }
   return undefined;
+}
+
+/** The records that hold one of some texts, last first. No other line is parsed. */
+export function* recordsBackward(file: string, marks: readonly string[]): Generator<JsonObject> {
+  for (const { bytes } of linesBackward(file, Infinity, SEARCHED_BYTES)) {
+    const record = marks.some((mark) => bytes.includes(mark)) ? parseRecord(bytes) : null;
+    if (record) yield record;
+  }
+}
+
+/** The first record that holds a text. */
+export function firstRecord(file: string, mark = '{'): JsonObject | null {
+  for (const { bytes, end } of linesForward(file)) {
+    if (bytes.includes(mark)) return parseRecord(bytes);
+    if (end > SEARCHED_BYTES) break;
+  }
+  return null;
 }
 
 /** How full the context is, in percent. A figure from before a compaction no longer holds, so the search ends there. */

@@ -14,9 +14,12 @@ export interface OutlineLine extends Omit<RecordFacts, 'blocks'> {
   readonly start: number;
   readonly end: number;
   readonly hash?: string;
-  readonly calls?: readonly { readonly id: string; readonly hash: string }[];
+  readonly calls?: readonly { readonly id: string; readonly name: string; readonly hash: string }[];
   readonly results?: readonly string[];
 }
+
+/** The bytes of a line that holds nothing but its ending. */
+const BLANK_LINE = 2;
 
 export class Transcript {
   readonly file: string;
@@ -48,7 +51,11 @@ export class Transcript {
       const record = parseRecord(bytes);
       // Half a last line is still being written, or never will be.
       if (!record && !complete) break;
-      this.#add(record ? this.format.describe(record) : { kind: 'side' }, start, end);
+      this.#add(
+        record ? this.format.describe(record) : { kind: 'side', isUnread: end - start > BLANK_LINE },
+        start,
+        end,
+      );
       this.#end = end;
     }
     this.#endDigest = this.#digestOfEnd();
@@ -100,7 +107,7 @@ export class Transcript {
 
   #add({ blocks = [], ...facts }: RecordFacts, start: number, end: number): void {
     const calls = blocks.flatMap((block) =>
-      block.type === 'call' ? [{ id: block.id, hash: hashCall(block.name, block.input) }] : [],
+      block.type === 'call' ? [{ id: block.id, name: block.name, hash: hashCall(block.name, block.input) }] : [],
     );
     const results = blocks.flatMap((block) => (block.type === 'result' ? [block.id] : []));
     const line: OutlineLine = {

@@ -8,7 +8,7 @@ import { type Cut, callsOf } from './cut.ts';
 import { type ForkEdits, parseRecord, type Replacement } from './format.ts';
 import type { OutlineLine } from './transcript.ts';
 
-type RecordEdit = (record: JsonObject) => JsonObject;
+type RecordEdit = (record: JsonObject, original: JsonObject) => JsonObject;
 
 const CHUNK = 1024 * 1024;
 const NEWLINE = 10;
@@ -21,8 +21,9 @@ function editOf({ transcript, droppedCalls }: Cut, line: OutlineLine, edits: For
 }
 
 function rewritten(bytes: Buffer, edit: RecordEdit | undefined, replacements: readonly Replacement[]): string {
-  let text = edit ? JSON.stringify(edit(parseRecord(bytes) ?? {})) : bytes.toString().replace(/\n$/, '');
+  let text = bytes.toString().replace(/\n$/, '');
   for (const [from, to] of replacements) text = text.replace(from, () => to);
+  if (edit) text = JSON.stringify(edit(parseRecord(Buffer.from(text)) ?? {}, parseRecord(bytes) ?? {}));
   return `${text}\n`;
 }
 

@@ -1,0 +1,98 @@
+// What no hook tells of the latest turn, and only the end of the transcript does.
+
+import fs from 'node:fs';
+import type { Anchor } from '../../../store/entries.ts';
+import { blocksText, type DroppedPrompt } from '../jsonl/format.ts';
+import { isRegularFile } from '../jsonl/session-files.ts';
+import { recordsBackward } from '../jsonl/tail.ts';
+import { hashPrompt, type JsonObject, objectOf, objectsOf, textOf } from '../payload.ts';
+import { isAcceptedPlan } from './prompts.ts';
+import { describe } from './records.ts';
+
+const TREE_RECORD = '"parentUuid"';
+const USER_RECORD = '"type":"user"';
+/** Only the agent's own rewind writes a `last-prompt` record with this field. */
+const REWIND_MARK = '"explicit":true';
+/** The agent writes its records about 100 ms late, so a model that answers at once can get ahead of them. */
+const WRITE_LAG = 300;
+const PAUSE = 20;
+
+/** Asks until the answer is not `late`. With a real model the first answer is not, so a hook does not wait. */
+function onceWritten<T>(ask: () => T | 'late'): T | null {
+  for (let waited = 0; ; waited += PAUSE) {
+    const answer = ask();
+    if (answer !== 'late') return answer;
+    if (waited >= WRITE_LAG) return null;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE);
+  }
+}
+
+/** The record that opened a turn. An accepted plan's turn has no id. */
+function openingRecord(file: string, promptId: string | undefined): JsonObject | null | 'late' {
+  if (!isRegularFile(file)) return null;
+  let isInTurn = false;
+  for (const record of recordsBackward(file, [USER_RECORD])) {
+    const facts = describe(record);
+    const isOwn = promptId === undefined ? isAcceptedPlan(record) : facts.promptId === promptId;
+    if (isOwn && facts.kind === 'prompt') return record;
+    isInTurn ||= isOwn;
+    if (facts.kind !== 'prompt') continue;
+    return isInTurn || promptId === undefined || record.version === undefined ? null : 'late';
+  }
+  return null;
+}
+
+export function unannouncedPrompt(file: string, call: Anchor): { text: string; anchor: Anchor } | null {
+  const { agent, session, transcript, promptId } = call;
+  // An accepted plan opens a new session, whose file comes with its first message.
+  const isUnwritten = () => promptId === undefined && !fs.existsSync(file);
+  const record = onceWritten(() => (isUnwritten() ? 'late' : openingRecord(file, promptId)));
+  if (!record) return null;
+  const facts = describe(record);
+  const text = blocksText(facts.blocks);
+  const place = { promptId: facts.promptId, hash: hashPrompt(text), message: facts.parent };
+  return { text, anchor: { agent, session, transcript, at: 'before-prompt', ...place } };
+}
+
+/**
+ * After the agent's own rewind, the next prompt names an earlier message as its parent. The prompts that lie between
+ * the two in the file are the ones that were dropped.
+ */
+export function droppedPrompts(file: string, { promptId }: Anchor): DroppedPrompt[] {
+  const opening = promptId === undefined ? null : onceWritten(() => openingRecord(file, promptId));
+  if (!opening) return [];
+  const dropped: DroppedPrompt[] = [];
+  let wanted = textOf(opening.uuid);
+  let isBeforeTurn = false;
+  let isMarked = false;
+  for (const record of recordsBackward(file, [TREE_RECORD, REWIND_MARK])) {
+    isMarked ||= record.explicit === true;
+    const facts = describe(record);
+    if (facts.id !== undefined && facts.id === wanted) {
+      if (isBeforeTurn && facts.kind !== 'other') break;
+      isBeforeTurn = true;
+      wanted = facts.parent;
+    } else if (isBeforeTurn && facts.kind === 'prompt') {
+      dropped.unshift({ promptId: facts.promptId, hash: hashPrompt(blocksText(facts.blocks)) });
+    }
+  }
+  // A second terminal on the same session makes a branch too, but writes no mark, and its turns are still alive.
+  return isMarked || !marksRewinds(opening) ? dropped : [];
+}
+
+/** Earlier versions are not known to. */
+function marksRewinds({ version }: JsonObject): boolean {
+  return typeof version === 'string' && version.localeCompare('2.1.358', 'en', { numeric: true }) >= 0;
+}
+
+/** A payload has only the start of a long scheduled prompt. The call that scheduled it has the whole. */
+export function wholeScheduledPrompt(file: string, listed: string): string {
+  const start = /^([\s\S]+)… \[\+\d+ chars\]$/.exec(listed)?.[1];
+  if (start === undefined || !isRegularFile(file)) return listed;
+  for (const record of recordsBackward(file, ['"name":"CronCreate"', '"name":"ScheduleWakeup"'])) {
+    const prompts = objectsOf(objectOf(record.message).content).map(({ input }) => textOf(objectOf(input).prompt));
+    const whole = prompts.find((prompt) => prompt?.startsWith(start));
+    if (whole) return whole;
+  }
+  return listed;
+}
