@@ -108,6 +108,25 @@ test.each([true, false])('a step that reaches into a worktree is recorded there 
   expect(both()).toEqual(['base', 'base']);
 });
 
+test("a command that names a worktree is taken back there, and the user's own edit there stays", async () => {
+  const { sandbox, tree, session, both } = await stage();
+  await session.turn('Reach', () => session.shell(`echo x >${INSIDE}/a`, () => sandbox.write(join(tree, 'a'), 'x')));
+  sandbox.write(join(tree, 'mine'), 'mine');
+  sandbox.ok('back', '--yes');
+  expect([...both(), sandbox.read(join(tree, 'mine'))]).toEqual(['base', 'base', 'mine']);
+});
+
+test('back says when a command moved to a project that had no checkpoint from before it', async () => {
+  const { sandbox, tree, at, session } = await stage();
+  await session.turn('Wander', () =>
+    session.shell('. ./go-and-change', () => {
+      sandbox.write(join(tree, 'a'), 'changed');
+      at.cwd = tree;
+    }),
+  );
+  expect(sandbox.ok('back', '--yes')).toContain(`A command moved to ~/project/${INSIDE} as it ran`);
+});
+
 test('a nested repository and a folder in no project stay with the project that the agent was last in', async () => {
   const { sandbox, tree, at, session, triggers } = await stage();
   const [nested, other] = [sandbox.path('vendor/lib'), join(sandbox.home, 'other')];

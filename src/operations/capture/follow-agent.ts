@@ -9,22 +9,20 @@
 //   post-tool, stop                             post-tool, stop
 //
 // The copy of the prompt has the anchor of the first, which is how `back` knows the two for one turn. A subagent, or
-// a single step that reaches into a worktree, takes the prompt along in the same way but moves nobody. The turn is
+// a single step that reaches into another project, takes the prompt along in the same way but moves nobody. The turn is
 // then open in both projects, and its end is recorded in both.
 
 import fs from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import type { HookEvent } from '../../adapters/agents/events.ts';
-import { insideLinkedWorktree, isLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { toProjectPath } from '../../base/project-paths.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import type { Anchor } from '../../store/entries.ts';
 import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { type SessionState, sessionState } from '../../store/summary.ts';
+import { holds, projectsReached } from './projects-reached.ts';
 import { projectsOfSession, type SessionProjects } from './session-projects.ts';
 
 /** What one project records for an event, in this order. */
@@ -32,7 +30,7 @@ export interface Delivery {
   readonly root: string;
   /** The prompt of a turn that began elsewhere, and its end if it is over. A project that has the turn skips them. */
   readonly opening: readonly HookEvent[];
-  /** The event itself, or the end of the turn for a project that the agent has left. */
+  /** The event itself, or the end of the turn for a project that the agent has left. Null for a step that began elsewhere. */
   readonly event: HookEvent | null;
 }
 
@@ -50,11 +48,6 @@ const PROJECTS_LOOKED_AT = 24;
 export const turnKey = ({ session, promptId, message, hash }: Anchor): string =>
   `${session}:${promptId ?? message}:${hash}`;
 
-function holds(root: string, folder: string): boolean {
-  const path = toProjectPath(root, folder);
-  return path !== null && !insideLinkedWorktree(root)(path);
-}
-
 /** A repository that is nested in a project of the session is part of it. A folder in no project changes nothing. */
 function projectOf(host: Host, known: SessionProjects, start: string, cwd: string): string | null {
   const folder = resolveLinks(cwd);
@@ -69,24 +62,6 @@ function projectOf(host: Host, known: SessionProjects, start: string, cwd: strin
 /** Once a worktree has been deleted, only the session's own list tells that a folder was not the outer project's. */
 const isRemovedWorktree = (known: SessionProjects, root: string, folder: string): boolean =>
   root !== folder && known.all.includes(folder) && !fs.existsSync(folder);
-
-const LEADING_CD = /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|"'$`]+))\s*(?:&&|;|\n|$)/;
-
-/** The linked worktrees in the project, and the session's other projects, that a step is about to reach into. */
-function projectsReached(host: Host, known: SessionProjects, root: string, { tool, cwd }: HookEvent): string[] {
-  const target = LEADING_CD.exec(tool?.command ?? '')
-    ?.slice(1)
-    .find(Boolean);
-  const folders = (tool?.files ?? []).map((file) => dirname(resolve(root, cwd, file)));
-  if (target) folders.push(resolve(root, cwd, target));
-  const others = folders.map(resolveLinks).filter((folder) => !holds(root, folder));
-  const reached = others.flatMap(
-    (folder) => known.all.find((other) => holds(other, folder)) ?? findProject(host, folder) ?? [],
-  );
-  return [...new Set(reached)].filter(
-    (other) => other !== root && (known.all.includes(other) || isLinkedWorktree(other)),
-  );
-}
 
 interface Visited {
   readonly store: Store;
@@ -119,7 +94,7 @@ function openingFor(event: HookEvent, source: Visited | null): HookEvent[] {
   } = event;
   const turn = source?.state.turn;
   if (!source || !turn || !['pre-tool', 'post-tool', 'stop'].includes(trigger)) return [];
-  if (!subagent && promptId !== turn.promptId) return [];
+  if (!subagent && promptId !== undefined && promptId !== turn.promptId) return [];
   const { prompt, anchor } = checkpointById(source.store, turn.id) ?? {};
   if (prompt === undefined || !anchor) return [];
   const opening: HookEvent = { trigger: 'prompt', description: 'Prompt', prompt, anchor, cwd, settings };
@@ -154,7 +129,7 @@ export function destinationsOf(host: Host, event: HookEvent, start: string): Des
   const known = projectsOfSession(host, anchor.session);
   const root = projectOf(host, known, start, event.cwd || start);
   if (!root) return null;
-  const reached = trigger === 'pre-tool' ? projectsReached(host, known, root, event) : [];
+  const reached = trigger === 'pre-tool' ? projectsReached(host, known.all, root, event) : [];
   const others = known.all.filter((other) => other !== root && fs.existsSync(other)).slice(0, PROJECTS_LOOKED_AT);
   if (reached.length === 0 && known.all.every((other) => other === root))
     return { root, known, deliveries: [{ root, opening: [], event }] };

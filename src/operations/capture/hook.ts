@@ -26,7 +26,7 @@ import { noteEvent } from './note-agent.ts';
 import { takeNotes } from './notes.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
-import { noteProjectOfSession } from './session-projects.ts';
+import { noteArrival } from './session-projects.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 
 /** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
@@ -148,10 +148,12 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
   }
 }
 
-function noteVisit({ host, event }: Hook, { root: origin, known }: Destinations, root: string): void {
+function noteVisit({ host, event }: Hook, { root: origin, known }: Destinations, delivery: Delivery): void {
+  const { root } = delivery;
   const isCurrent = root === origin && !event.anchor.subagent;
   const isNews = isCurrent ? known.current !== root : !known.all.includes(root);
-  if (isNews) noteProjectOfSession(host, event.anchor.session, root, isCurrent);
+  const lateAt = delivery.event ? undefined : host.now();
+  if (isNews) noteArrival(host, event.anchor.session, { project: root, isCurrent, lateAt });
 }
 
 /** Records one project's share of a hook. A failure there is that project's gap, and does not stop the others. */
@@ -166,7 +168,7 @@ async function deliver(hook: Hook, destinations: Destinations, delivery: Deliver
     const project = { ...opened, host };
     const tier = tierOf(host, config, onBroken);
     try {
-      noteVisit(hook, destinations, root);
+      noteVisit(hook, destinations, delivery);
     } catch (error) {
       onBroken(error);
     }
@@ -177,7 +179,9 @@ async function deliver(hook: Hook, destinations: Destinations, delivery: Deliver
       await capture(project, adapter, unrecorded, tier, { deadline: call.deadline }, engine);
     }
     const isOwn = event === hook.event;
-    const noted = isOwn ? noteEvent(project, adapter, event, call.caller, onBroken) : event && { adapter, event };
+    // The agent counts as running only where it is, and not in a project that one step of it has reached into.
+    const isHere = isOwn && root === destinations.root;
+    const noted = isHere ? noteEvent(project, adapter, event, call.caller, onBroken) : event && { adapter, event };
     if (!noted) return { outcome: 'ignored' };
     if (captures(tier, noted.event.trigger, noted.event.tool?.kind))
       await capture(
@@ -188,8 +192,7 @@ async function deliver(hook: Hook, destinations: Destinations, delivery: Deliver
         isOwn ? call : { deadline: call.deadline },
         engine,
       );
-    const reply =
-      call.mayPrint && root === destinations.root ? replyTo(project, adapter, noted.event, onBroken) : undefined;
+    const reply = call.mayPrint && isHere ? replyTo(project, adapter, noted.event, onBroken) : undefined;
     return { outcome: 'handled', project: opened, event: noted.event, reply };
   } catch (error) {
     recordGap(host, root, event ?? hook.event, error);

@@ -1,5 +1,5 @@
 // Which projects a session has worked in. It is kept beside the stores, since it belongs to none of them, and holds
-// only folders. Hooks run at the same time, so each change is a line that is appended to the session's file.
+// only folders and times. Hooks run at the same time, so each change is a line that is appended to the session's file.
 
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -7,7 +7,7 @@ import * as z from 'zod/mini';
 import { DAY } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder, readIfFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
-import { FLAG, parseChecked, TEXT } from '../../base/saved-state.ts';
+import { FLAG, NUMBER, parseChecked, TEXT } from '../../base/saved-state.ts';
 import type { SessionId } from '../../store/ids.ts';
 import { digest } from '../../store/object-id.ts';
 
@@ -16,9 +16,17 @@ export interface SessionProjects {
   readonly current: string | undefined;
   /** Also those that only a subagent or a single step has worked in. The one that was entered last comes first. */
   readonly all: readonly string[];
+  /** When it came to a project in the middle of a step, so that what the step did there has no checkpoint before it. */
+  readonly lateArrivals: readonly { readonly project: string; readonly time: number }[];
 }
 
-const ENTRY = z.object({ project: TEXT, isCurrent: FLAG });
+export interface Arrival {
+  readonly project: string;
+  readonly isCurrent: boolean;
+  readonly lateAt?: number;
+}
+
+const ARRIVAL: z.ZodMiniType<Arrival> = z.object({ project: TEXT, isCurrent: FLAG, lateAt: z.optional(NUMBER) });
 const KEPT_FOR = 180 * DAY;
 
 /** The files are spread over many folders, so that a new session has only a few old ones to look through. */
@@ -29,10 +37,11 @@ function fileOf(host: Host, session: SessionId): string {
 
 export function projectsOfSession(host: Host, session: SessionId): SessionProjects {
   const lines = readIfFile(fileOf(host, session))?.toString().split('\n') ?? [];
-  const entries = lines.flatMap((line) => (line && parseChecked(line, ENTRY)) || []).reverse();
+  const entries = lines.flatMap((line) => (line && parseChecked(line, ARRIVAL)) || []).reverse();
   return {
     current: entries.find(({ isCurrent }) => isCurrent)?.project,
     all: [...new Set(entries.map(({ project }) => project))],
+    lateArrivals: entries.flatMap(({ project, lateAt }) => (lateAt === undefined ? [] : { project, time: lateAt })),
   };
 }
 
@@ -43,9 +52,9 @@ function sweep(folder: string, now: number): void {
   }
 }
 
-export function noteProjectOfSession(host: Host, session: SessionId, project: string, isCurrent: boolean): void {
+export function noteArrival(host: Host, session: SessionId, arrival: Arrival): void {
   const file = fileOf(host, session);
   makePrivateFolder(dirname(file));
-  fs.appendFileSync(file, `${JSON.stringify({ project, isCurrent })}\n`, { mode: 0o600 });
+  fs.appendFileSync(file, `${JSON.stringify(arrival)}\n`, { mode: 0o600 });
   sweep(dirname(file), Date.now());
 }

@@ -33,7 +33,7 @@ export interface PartCheckpoint extends Part {
   readonly checkpoint: Checkpoint;
 }
 
-function sessionsOf({ store, conversation }: Part): SessionId[] {
+export function sessionsOf({ store, conversation }: Part): SessionId[] {
   const { links } = store.summary();
   const linked = links.filter((link) => link.conversation === conversation).map(({ session }) => session);
   return [firstSessionOf(conversation), ...linked];

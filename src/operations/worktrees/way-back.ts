@@ -11,8 +11,9 @@ import { liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
+import { projectsOfSession } from '../capture/session-projects.ts';
 import type { Context } from '../context.ts';
-import { liveTurns, type Part, partsOf } from './conversation-parts.ts';
+import { liveTurns, type Part, partsOf, sessionsOf } from './conversation-parts.ts';
 import { type KnownWorktree, knownWorktrees } from './known-worktrees.ts';
 
 export interface ProjectTarget {
@@ -27,6 +28,8 @@ export interface WayBack {
   readonly others: readonly ProjectTarget[];
   /** The same, but the folder has been deleted since. */
   readonly gone: readonly string[];
+  /** A command ended in each of these that began elsewhere. Nothing holds their files from before it. */
+  readonly enteredLate: readonly string[];
 }
 
 /**
@@ -63,6 +66,10 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
   }
   const [origin] = chosen;
   shareAgents(parts, origin);
+  const late = parts
+    .flatMap(sessionsOf)
+    .flatMap((session) => projectsOfSession(host, session).lateArrivals)
+    .filter(({ time }) => time >= Date.parse(origin.checkpoint.time));
   const others = [...targets]
     .filter(([root]) => root !== origin.store.project)
     .map(([root, target]) => ({ root, target }));
@@ -70,6 +77,7 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
     origin: { root: origin.store.project, target: origin.checkpoint.id },
     others: others.filter(({ root }) => fs.existsSync(root)),
     gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
+    enteredLate: [...new Set(late.map(({ project }) => project))],
   };
 }
 

@@ -64,6 +64,8 @@ test('EnterWorktree: back in either place takes each turn back, once', async () 
   await turn(bench, 'three', [bench.bash('echo three > keep.txt')]);
   await idleIn(bench, tree);
   expect(both()).toEqual(['main\n', 'three\n']);
+  // Only a recorder names its calls.
+  expect(openStore(sandbox.host, tree)?.journal.newestFirst().next().value?.entry.delivery).toBeDefined();
 
   await back(bench, sandbox.project, tree);
   expect(both()).toEqual(['main\n', 'two\n']);
@@ -130,6 +132,36 @@ test('a cd to another repository takes the turn along', async () => {
   expect(sandbox.read(join(other, 'b'))).toBe('after\n');
   await back(bench, other, sandbox.project);
   expect([sandbox.read('keep.txt'), sandbox.read(join(other, 'b'))]).toEqual(['keep\n', 'before\n']);
+});
+
+test('after /cd the prompts are in the other repository, and back counts across both', async () => {
+  const bench = await ClaudeBench.create(TOOLS);
+  const { sandbox, model } = bench;
+  const other = join(sandbox.home, 'other');
+  sandbox.git('init', '-q', other);
+  const state = join(sandbox.home, '.claude.json');
+  const seen = JSON.parse(sandbox.read(state) as string);
+  sandbox.write(
+    state,
+    JSON.stringify({ ...seen, projects: { ...seen.projects, [other]: { hasTrustDialogAccepted: true } } }),
+  );
+  await bench.launchFromShell();
+  for (const name of ['one', 'two']) await bench.turn(name, [bench.write(`${name}.txt`, name)]);
+  await bench.send(`/cd ${other}`);
+  await bench.pane.sees(/⎿.*other/);
+  for (const name of ['three', 'four']) {
+    await turn(bench, name, [bench.bash(`echo ${name} > b`)]);
+    await idleIn(bench, other);
+  }
+  expect(sandbox.read(join(other, 'b'))).toBe('four\n');
+  await back(bench, other, sandbox.project, '3');
+  expect([sandbox.read('one.txt'), sandbox.read('two.txt'), sandbox.read(join(other, 'b'))]).toEqual([
+    'one',
+    null,
+    null,
+  ]);
+  await turn(bench, 'five');
+  expect(model.history().filter((line) => line.startsWith('['))).toEqual(['[one]', '[five]']);
 });
 
 test('a user who goes on in a rewound session is told, and the model is not', async () => {

@@ -44,18 +44,23 @@ async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project:
   const isJustHere = targets.every(({ root }) => root === project.root);
   for (const root of options.conversation ? [] : way.gone)
     say(`The agent also worked in ${tildePath(host, root)}, which has been deleted since. It is not brought back.`);
+  for (const root of options.conversation ? [] : way.enteredLate)
+    say(`A command moved to ${tildePath(host, root)} as it ran. Whatever that command changed there stays.`);
   if (others.length > 0) say(`The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
 
+  // The agent was a guest in the other projects, so what anyone else did there stays, unless the user says otherwise.
+  const elsewhere = { code: true, inPlace: false, onlyAgent: !options.everything };
+  const scope = elsewhere.onlyAgent ? '--only-agent' : '--everything';
   for (const [index, { root, target }] of targets.entries()) {
     if (!isJustHere) say(`In ${tildePath(host, root)}:`);
-    const halves = index === 0 ? {} : { code: true, inPlace: false };
-    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...halves } };
+    const flags = index === 0 ? {} : elsewhere;
+    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...flags } };
     try {
       const opened = root === project.root ? project : Project.open(there.host);
       await runRewind(there, opened, restoreRequest(there, opened, target));
     } catch (error) {
       for (const left of index === 0 ? [] : targets.slice(index)) {
-        const command = commandIn(left.root, 'restore', shortId(left.target), '--code');
+        const command = commandIn(left.root, 'restore', shortId(left.target), '--code', scope);
         out.tell(`The changes in ${tildePath(host, left.root)} are still there. To take them back, run: ${command}`);
       }
       throw error;
