@@ -2,7 +2,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { adapterFor } from '../../../src/adapters/agents/registry.ts';
 import { signalProcess } from '../../../src/base/processes.ts';
+import type { Anchor } from '../../../src/store/entries.ts';
 import { liveAgents } from '../../../src/store/live-agents.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../../support/tmux.ts';
@@ -20,6 +22,7 @@ const AGENTS = {
       sandbox.write(join(sandbox.home, '.codex/config.toml'), settings);
       sandbox.env.MOCK_KEY = 'none';
     },
+    ownRewind: ['Escape', 'Escape', 'Enter'],
     async firstStart(pane: Pane) {
       await pane.sees('Hooks need review');
       for (const key of ['Down', 'Enter']) await sleep(700).then(() => pane.press(key));
@@ -43,6 +46,7 @@ const AGENTS = {
       );
       Object.assign(sandbox.env, { GEMINI_API_KEY: 'none', GOOGLE_GEMINI_BASE_URL: url });
     },
+    ownRewind: ['/rewind', 'Enter', 'Up', 'Enter', 'Enter'],
     async firstStart() {},
   },
 };
@@ -114,6 +118,54 @@ describe.each(['codex', 'gemini'] as const)('%s', (name) => {
     expect([files(), await turn('seven')]).toEqual(['', []]);
     expect(sandbox.json('status').problems).toEqual([]);
   });
+
+  test('is rewound after its own rewind, and its sessions are listed', { timeout: 240_000 }, async () => {
+    const { sandbox, pane, turn, rewind } = await launch(name);
+    const { conversations } = adapterFor(name);
+    const dropped = () => conversations.droppedPrompts?.(sandbox.checkpoints('stop').at(-1)?.anchor as Anchor);
+    for (const prompt of ['one', 'two']) await turn(prompt);
+    expect(dropped()).toEqual([]);
+    // That leaves the prompt in the input box, and the last key clears it.
+    for (const key of [...AGENTS[name].ownRewind, 'C-u']) {
+      await sleep(900);
+      if (key.startsWith('/')) pane.type(key);
+      else pane.press(key);
+    }
+    expect(await turn('three')).toEqual(turns('one'));
+    const { promptId, hash } = sandbox.checkpoints('prompt')[1]?.anchor as Anchor;
+    expect(dropped()).toEqual([promptId ? { promptId } : { hash }]);
+    await turn('four');
+    expect(dropped()).toEqual([]);
+    const listed = conversations.list(sandbox.host, sandbox.project);
+    const prompts = listed.flatMap(({ session }) => conversations.prompts(session));
+    expect(prompts.map(({ text }) => text)).toEqual(['[one]', '[two]', '[three]', '[four]']);
+
+    await rewind('back');
+    expect(await turn('five')).toEqual(turns('one', 'three'));
+    await rewind('back', '2');
+    expect(await turn('six')).toEqual(turns('one'));
+  });
+});
+
+test('Codex takes the mode and the model that a start command gives it', { timeout: 240_000 }, async () => {
+  const { sandbox, pane, turn } = await launch('codex');
+  const { conversations, controller } = adapterFor('codex');
+  await turn('one');
+  const session = sandbox.checkpoints('stop').at(-1)?.anchor as Anchor;
+  expect(conversations.latestSettings?.(session)).toEqual({ mode: 'never/danger-full-access', model: 'gpt-6-sol' });
+  for (const mode of ['never/read-only', 'on-request/workspace-write']) {
+    await sleep(400).then(() => pane.type('/quit'));
+    await sleep(700).then(() => pane.press('Enter'));
+    await until(() => liveAgents(sandbox.store).length === 0, 'Codex to quit');
+    const settings = { mode, model: 'gpt-6-sol' };
+    const to = { session: session.session, isNew: false, prompt: null, settings };
+    const started = ['codex', '--no-daemon', '--dangerously-bypass-approvals-and-sandbox'];
+    await sleep(1000);
+    pane.server.run('send-keys', '-R', '-t', pane.id);
+    pane.enter(controller.startCommand(started, to).argv.join(' '));
+    await turn(mode.replace(/\W/g, ''));
+    expect(conversations.latestSettings?.(session)).toEqual(settings);
+  }
 });
 
 test('Codex in its shared daemon is recorded, and is never signalled or cut in place', async () => {

@@ -1,3 +1,4 @@
+import type { Environment } from '../../../base/host.ts';
 import type { TurnEnding } from '../../../store/entries.ts';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
@@ -13,8 +14,8 @@ import {
   textOf,
 } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
-import { wholeScheduledPrompt } from './last-turn.ts';
 import { asTyped, isReport } from './prompts.ts';
+import { lastingPrompts, sessionPrompts } from './scheduled.ts';
 
 export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|mcp__.*';
 
@@ -44,9 +45,12 @@ function builderFor(payload: JsonObject): EventBuilder {
 }
 
 /** The report of a background task arrives as a prompt, but nobody typed it. */
-function promptEvent(build: EventBuilder, payload: JsonObject): HookEvent {
+function promptEvent(build: EventBuilder, payload: JsonObject, env: Environment): HookEvent {
   const text = textOf(payload.prompt) ?? '';
   const event = build.prompt(idOf(payload.prompt_id), asTyped(text));
+  // A prompt that an earlier session scheduled can come before any turn has ended and told of it.
+  if (lastingPrompts(env.CLAUDE_PROJECT_DIR).includes(text))
+    return { ...event, prompt: undefined, description: 'A scheduled prompt' };
   if (!isReport(text)) return event;
   const description = text.includes('<task-notification') ? 'A background task reported' : 'A message came in';
   return { ...event, prompt: undefined, description };
@@ -68,33 +72,31 @@ function toolEvent(
   return { ...build.afterTool(tool, call), duration };
 }
 
-function scheduledPrompts(payload: JsonObject): string[] | undefined {
-  if (payload.session_crons === undefined) return undefined;
+function scheduledPrompts(payload: JsonObject, env: Environment): string[] | undefined {
   const { transcript } = sessionOf('claude', payload);
-  return objectsOf(payload.session_crons).map(({ prompt }) =>
-    hashPrompt(wholeScheduledPrompt(transcript, textOf(prompt) ?? '')),
-  );
+  const prompts = [...sessionPrompts(payload, transcript), ...lastingPrompts(env.CLAUDE_PROJECT_DIR)];
+  return payload.session_crons === undefined && prompts.length === 0 ? undefined : prompts.map(hashPrompt);
 }
 
-function turnEnd(build: EventBuilder, payload: JsonObject, ending: TurnEnding): HookEvent {
+function turnEnd(build: EventBuilder, payload: JsonObject, env: Environment, ending: TurnEnding): HookEvent {
   const tasks = payload.background_tasks;
   const describeTask = (task: JsonObject) => textOf(task.description ?? task.command) ?? 'a task';
   return {
     ...build.turnEnd(ending, { at: 'after-turn', promptId: idOf(payload.prompt_id) }),
     reply: textOf(payload.last_assistant_message),
     jobs: tasks === undefined ? undefined : objectsOf(tasks).map(describeTask),
-    scheduled: scheduledPrompts(payload),
+    scheduled: scheduledPrompts(payload, env),
   };
 }
 
-function parse(payload: JsonObject): HookEvent | null {
+function parse(payload: JsonObject, env: Environment): HookEvent | null {
   const build = builderFor(payload);
   switch (eventNameOf(payload)) {
     case 'SessionStart':
       // A compaction starts no new session, and may come in mid-turn.
       return payload.source === 'compact' ? null : build.sessionStart();
     case 'UserPromptSubmit':
-      return promptEvent(build, payload);
+      return promptEvent(build, payload, env);
     case 'PreToolUse':
       return toolEvent(build, payload, 'before');
     case 'PermissionRequest':
@@ -103,11 +105,11 @@ function parse(payload: JsonObject): HookEvent | null {
     case 'PostToolUseFailure':
       return toolEvent(build, payload, 'after');
     case 'Stop':
-      return turnEnd(build, payload, 'done');
+      return turnEnd(build, payload, env, 'done');
     case 'StopFailure':
-      return turnEnd(build, payload, 'failed');
+      return turnEnd(build, payload, env, 'failed');
     case 'Interrupt':
-      return turnEnd(build, payload, 'interrupted');
+      return turnEnd(build, payload, env, 'interrupted');
     case 'PreCompact':
       return build.beforeCompaction();
     case 'SessionEnd':

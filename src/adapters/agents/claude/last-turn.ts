@@ -5,7 +5,7 @@ import type { Anchor } from '../../../store/entries.ts';
 import { blocksText, type DroppedPrompt } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
-import { hashPrompt, type JsonObject, objectOf, objectsOf, textOf } from '../payload.ts';
+import { hashPrompt, type JsonObject, textOf } from '../payload.ts';
 import { isAcceptedPlan } from './prompts.ts';
 import { describe } from './records.ts';
 
@@ -83,16 +83,4 @@ export function droppedPrompts(file: string, { promptId }: Anchor): DroppedPromp
 /** Earlier versions are not known to. */
 function marksRewinds({ version }: JsonObject): boolean {
   return typeof version === 'string' && version.localeCompare('2.1.358', 'en', { numeric: true }) >= 0;
-}
-
-/** A payload has only the start of a long scheduled prompt. The call that scheduled it has the whole. */
-export function wholeScheduledPrompt(file: string, listed: string): string {
-  const start = /^([\s\S]+)… \[\+\d+ chars\]$/.exec(listed)?.[1];
-  if (start === undefined || !isRegularFile(file)) return listed;
-  for (const record of recordsBackward(file, ['"name":"CronCreate"', '"name":"ScheduleWakeup"'])) {
-    const prompts = objectsOf(objectOf(record.message).content).map(({ input }) => textOf(objectOf(input).prompt));
-    const whole = prompts.find((prompt) => prompt?.startsWith(start));
-    if (whole) return whole;
-  }
-  return listed;
 }

@@ -83,7 +83,7 @@ export class JsonlSessionReader implements SessionReader {
   async fork(host: Host, anchor: Anchor, { project, foreignRoot }: ForkOptions): Promise<SessionRef> {
     const { format } = this.#transcript;
     const cut = this.cutAt(anchor);
-    const created = nameNewSession(format, host, project, this.session);
+    const created = nameNewSession(format, host, project, this.#placeAt(anchor));
     const needsFile = !cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0);
     if (!needsFile) return created;
 
@@ -107,6 +107,12 @@ export class JsonlSessionReader implements SessionReader {
     const position = findPosition(this.#transcript, anchor);
     if (!position) throw new Error(`That moment is not in the transcript ${this.location}.`);
     return cutAt(this.#transcript, position);
+  }
+
+  /** An agent may move a session's file as it changes folder. A fork belongs where the file was at its anchor. */
+  #placeAt({ transcript }: Anchor): SessionRef {
+    const isSameStore = dirname(dirname(transcript)) === dirname(dirname(this.session.transcript));
+    return isSameStore ? { ...this.session, transcript } : this.session;
   }
 
   #forkTitle(): string {

@@ -1,0 +1,30 @@
+// The prompts that Claude Code sends itself on a schedule. Their hook looks just like that of a typed prompt, so they can
+// only be told by their text.
+
+import { join } from 'node:path';
+import { isRegularFile } from '../jsonl/session-files.ts';
+import { recordsBackward } from '../jsonl/tail.ts';
+import { type JsonObject, objectOf, objectsOf, readJsonObject, textOf } from '../payload.ts';
+
+const promptsOf = (tasks: unknown): string[] => objectsOf(tasks).flatMap(({ prompt }) => textOf(prompt) ?? []);
+
+/** A payload has only the start of a long scheduled prompt. The call that scheduled it has the whole. */
+function wholePrompt(transcript: string, listed: string): string {
+  const start = /^([\s\S]+)… \[\+\d+ chars\]$/.exec(listed)?.[1];
+  if (start === undefined || !isRegularFile(transcript)) return listed;
+  for (const record of recordsBackward(transcript, ['"name":"CronCreate"', '"name":"ScheduleWakeup"'])) {
+    const inputs = objectsOf(objectOf(record.message).content).map(({ input }) => input);
+    const whole = promptsOf(inputs).find((prompt) => prompt.startsWith(start));
+    if (whole) return whole;
+  }
+  return listed;
+}
+
+/** Those that outlast a session are in a file in the folder where the agent was started, and in no payload. */
+export function lastingPrompts(startFolder: string | undefined): string[] {
+  return startFolder ? promptsOf(readJsonObject(join(startFolder, '.claude/scheduled_tasks.json'))?.tasks) : [];
+}
+
+export function sessionPrompts(payload: JsonObject, transcript: string): string[] {
+  return promptsOf(payload.session_crons).map((listed) => wholePrompt(transcript, listed));
+}
