@@ -197,5 +197,5 @@ test.each([
   sandbox.write(transcript_path, `${text}\n`);
   const hook_event_name = agent === 'gemini' ? 'BeforeAgent' : 'UserPromptSubmit';
   await sandbox.fire({ hook_event_name, session_id: 's', transcript_path, cwd: sandbox.project, prompt: 'two' }, agent);
-  expect(sandbox.refusal('back', '--yes')).toMatch(/layout that is not known[^]*--code/);
+  expect(sandbox.refusal('back', '--yes')).toMatch(/layout that is not known.*--code/s);
 });

@@ -132,8 +132,8 @@ describe.each(['codex', 'gemini'] as const)('%s', (name) => {
       else pane.press(key);
     }
     expect(await turn('three')).toEqual(turns('one'));
-    const { promptId, hash } = sandbox.checkpoints('prompt')[1]?.anchor as Anchor;
-    expect(dropped()).toEqual([promptId ? { promptId } : { hash }]);
+    const second = sandbox.checkpoints('prompt')[1]?.anchor;
+    expect(dropped()).toEqual([name === 'codex' ? { promptId: second?.promptId } : { hash: second?.hash }]);
     await turn('four');
     expect(dropped()).toEqual([]);
     const listed = conversations.list(sandbox.host, sandbox.project);
