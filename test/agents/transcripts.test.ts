@@ -120,6 +120,18 @@ describe('Codex', () => {
     expect(JSON.parse(fork.text).payload).toMatchObject({ id: fork.session, history_base });
   });
 
+  test('settings that were changed for a turn stay when that turn goes', async () => {
+    const session = new PlayedCodex(new Sandbox());
+    session.turn('one');
+    session.add('event_msg', {
+      type: 'thread_settings_applied',
+      thread_settings: { collaboration_mode: { mode: 'plan' } },
+    });
+    session.turn('two');
+    expect((await session.fork(session.before('two'))).text).toMatch(/"plan"[^\n]*\n$/);
+    expect((await session.fork(session.after('one'))).text).not.toContain('"plan"');
+  });
+
   test('without that first file it is refused', () => {
     const { first, second } = afterBacktrack();
     fs.rmSync(first.ref.transcript);

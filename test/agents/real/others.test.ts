@@ -147,6 +147,17 @@ describe.each(['codex', 'gemini'] as const)('%s', (name) => {
   });
 });
 
+test('Codex comes back in Plan mode to a prompt that was sent in it', { timeout: 240_000 }, async () => {
+  const { pane, turn, rewind } = await launch('codex');
+  await turn('one');
+  await sleep(900);
+  await pane.press('BTab').sees('Plan mode (shift+tab');
+  await turn('two');
+  await rewind('back');
+  expect(await turn('three')).toEqual(turns('one'));
+  expect(pane.screen().trimEnd().split('\n').at(-1)).toContain('Plan mode');
+});
+
 test('Codex takes the mode and the model that a start command gives it', { timeout: 240_000 }, async () => {
   const { sandbox, pane, turn } = await launch('codex');
   const { conversations, controller } = adapterFor('codex');

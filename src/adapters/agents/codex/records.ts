@@ -62,6 +62,9 @@ function eventFacts(payload: JsonObject, id: string): RecordFacts {
     case 'task_complete':
     case 'turn_aborted':
       return { kind: 'other', id, promptId };
+    // Plan mode has no flag, and comes back only by this record.
+    case 'thread_settings_applied':
+      return { kind: 'side', holdsSettings: true };
     case 'token_count':
       return usageFacts(objectOf(payload.info));
     case 'item_completed':

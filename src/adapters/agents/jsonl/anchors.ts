@@ -50,6 +50,8 @@ function promptOfTurn(transcript: Transcript, start: OutlineLine): OutlineLine |
 
 function lastBeforeTurn(transcript: Transcript, start: OutlineLine, { message }: Anchor): OutlineLine | undefined {
   if (transcript.format.isCompleteAtPrompt && message !== undefined) return transcript.byId(message);
+  const justBefore = transcript.lines[start.index - 1];
+  if (justBefore?.holdsSettings && start.opensTurn) return justBefore;
   const last = transcript.previous(start);
   return last?.opensTurn && !start.opensTurn ? transcript.previous(last) : last;
 }

@@ -33,6 +33,8 @@ export interface RecordFacts {
   readonly attachments?: number;
   /** The record belongs to the turn that follows it, and not to the one before. */
   readonly opensTurn?: boolean;
+  /** The agent takes its settings from the last such record, so one just before a turn stays when that turn goes. */
+  readonly holdsSettings?: boolean;
   /** The record tells the agent to resume from this message, and not from the last in the file. */
   readonly resumesAt?: string;
   /** Whatever its kind, the record holds things that were said or refers to them, so a session with it is not empty. */
