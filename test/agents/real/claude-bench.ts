@@ -48,18 +48,18 @@ export class ClaudeBench {
     return { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: this.model.url };
   }
 
-  #command(flags: readonly string[]): string[] {
+  command(flags: readonly string[]): string[] {
     return ['env', ...Object.entries(this.secrets).map((pair) => pair.join('=')), 'claude', ...flags];
   }
 
   async launchFromShell(...flags: string[]): Promise<void> {
     this.pane = await this.tmux.shell(200, 50);
-    this.pane.enter(`clear; ${shellLine(this.#command(flags))}`);
+    this.pane.enter(`clear; ${shellLine(this.command(flags))}`);
     await this.ready();
   }
 
   async launchAsPane(...flags: string[]): Promise<void> {
-    this.pane = this.tmux.window(this.#command(flags), 200, 50);
+    this.pane = this.tmux.window(this.command(flags), 200, 50);
     await this.ready();
   }
 

@@ -7,6 +7,9 @@ import type { Sandbox } from '../../support/sandbox.ts';
 
 export type Call = readonly [tool: string, input: object];
 
+/** The calls of one message. A function is given the request as JSON, and may hold the answer back. */
+export type Step = readonly Call[] | ((request: string) => readonly Call[] | Promise<readonly Call[]>);
+
 interface Block {
   type: string;
   text?: string;
@@ -14,9 +17,11 @@ interface Block {
   name?: string;
   input?: object;
   tool_use_id?: string;
+  content?: unknown;
 }
 
-interface ModelRequest {
+export interface ModelRequest {
+  receivedAt: number;
   model: string;
   stream?: boolean;
   system?: unknown;
@@ -27,8 +32,25 @@ interface ModelRequest {
 const blocksOf = ({ content }: ModelRequest['messages'][number]): Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 
-/** Every prompt in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
-const promptIn = ({ text }: Block): string | undefined => /^\[([\w-]+)\]/.exec(text?.trim() ?? '')?.[1];
+/** Every prompt or plan in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
+const PROMPT = /^(?:Implement the following plan:\s+)?\[([\w-]+)\]/;
+const promptIn = ({ text }: Block): string | undefined => PROMPT.exec(text?.trim() ?? '')?.[1];
+
+/** The last prompt of a request, and how many messages the model has answered it with. */
+function positionOf({ messages }: ModelRequest): { name: string; step: number } {
+  const at = messages.findLastIndex((message) => message.role === 'user' && blocksOf(message).some(promptIn));
+  const prompt = messages[at];
+  return {
+    name: (prompt && blocksOf(prompt).map(promptIn).findLast(Boolean)) ?? '',
+    step: messages.slice(at).filter(({ role }) => role === 'assistant').length,
+  };
+}
+
+/** The text that a request adds after the model's last message: a prompt or results, and what comes with them. */
+export function newTextIn({ messages }: ModelRequest): string[] {
+  const added = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+  return added.flatMap(blocksOf).map(({ text, content }) => text ?? (typeof content === 'string' ? content : ''));
+}
 
 /** Returns the server's address. It refuses to start anywhere that an agent could reach a network. */
 export async function listenOnLoopback(sandbox: Sandbox, server: Server): Promise<string> {
@@ -42,14 +64,16 @@ export async function listenOnLoopback(sandbox: Sandbox, server: Server): Promis
 export class MockModel {
   url = '';
   readonly requests: ModelRequest[] = [];
-  readonly #scripts = new Map<string, readonly (readonly Call[])[]>();
+  readonly #scripts = new Map<string, readonly Step[]>();
+  readonly #requestsByPrompt = new Map<string, ModelRequest[]>();
   #serial = 0;
 
   static async start(sandbox: Sandbox): Promise<MockModel> {
     const model = new MockModel();
     const server = createServer(async (request, response) => {
       const body = (await json(request).catch(() => ({}))) as ModelRequest;
-      if (/\/messages(\?|$)/.test(request.url ?? '')) model.#answer(body, response);
+      if (/\/messages(\?|$)/.test(request.url ?? ''))
+        await model.#answer({ ...body, receivedAt: Date.now() }, response);
       else response.writeHead(200, { 'content-type': 'application/json' }).end('{"input_tokens":100}');
     });
     model.url = await listenOnLoopback(sandbox, server);
@@ -57,7 +81,7 @@ export class MockModel {
   }
 
   /** Each step is the calls of one message. After the last, the model says `finished NAME`. */
-  script(name: string, ...steps: (readonly Call[])[]): void {
+  script(name: string, ...steps: Step[]): void {
     this.#scripts.set(name, steps);
   }
 
@@ -65,10 +89,15 @@ export class MockModel {
     return this.requests.at(-1) as ModelRequest;
   }
 
-  /** What the model was last shown: prompts, calls, results and its own closing words, in order. */
-  history(): string[] {
+  /** The requests in which this was the last prompt, oldest first. */
+  requestsFor(name: string): readonly ModelRequest[] {
+    return this.#requestsByPrompt.get(name) ?? [];
+  }
+
+  /** What the model was shown, by default last: prompts, calls, results and its own closing words, in order. */
+  history(request = this.last): string[] {
     const names = new Map<string | undefined, string>();
-    return this.last.messages.flatMap((message) =>
+    return request.messages.flatMap((message) =>
       blocksOf(message).flatMap((block) => {
         if (block.type === 'tool_use') return names.set(block.id, block.name ?? '') && [`call ${block.name}`];
         if (block.type === 'tool_result') return [`result ${names.get(block.tool_use_id)}`];
@@ -78,16 +107,13 @@ export class MockModel {
     );
   }
 
-  #reply(request: ModelRequest): Block[] {
+  async #reply(request: ModelRequest): Promise<Block[]> {
     if (!request.tools?.length) return [{ type: 'text', text: '{"title":"A title"}' }];
     this.requests.push(request);
-    const at = request.messages.findLastIndex((message) => message.role === 'user' && blocksOf(message).some(promptIn));
-    const name =
-      blocksOf(request.messages[at] ?? { role: '', content: '' })
-        .map(promptIn)
-        .findLast(Boolean) ?? '';
-    const step = request.messages.slice(at).filter(({ role }) => role === 'assistant').length;
-    const calls = this.#scripts.get(name)?.[step];
+    const { name, step } = positionOf(request);
+    this.#requestsByPrompt.set(name, [...this.requestsFor(name), request]);
+    const scripted = this.#scripts.get(name)?.[step];
+    const calls = typeof scripted === 'function' ? await scripted(JSON.stringify(request)) : scripted;
     return (
       calls?.map(([tool, input]) => ({ type: 'tool_use', id: `toolu_${++this.#serial}`, name: tool, input })) ?? [
         { type: 'text', text: `finished ${name}` },
@@ -95,8 +121,8 @@ export class MockModel {
     );
   }
 
-  #answer(request: ModelRequest, response: ServerResponse): void {
-    const content = this.#reply(request);
+  async #answer(request: ModelRequest, response: ServerResponse): Promise<void> {
+    const content = await this.#reply(request);
     const ending = { stop_reason: content[0]?.type === 'text' ? 'end_turn' : 'tool_use', stop_sequence: null };
     const usage = { input_tokens: 100, output_tokens: 10 };
     const message = { id: `msg_${++this.#serial}`, type: 'message', role: 'assistant', model: request.model, usage };
