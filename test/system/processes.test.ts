@@ -1,18 +1,19 @@
 import { expect, test } from 'vitest';
-import { infoFromPs, isInteractiveShell, isRunning, processInfo, signalProcess } from '../../src/base/processes.ts';
+import { macos } from '../../src/base/platform/macos.ts';
+import { isInteractiveShell, isRunning, processInfo, signalProcess } from '../../src/base/processes.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 test('`ps`, which is all that macOS has, tells the same of a process as /proc', async () => {
   const { child, done } = new Sandbox().start('sleep', ['60']);
   const pid = child.pid as number;
-  expect(infoFromPs(pid)).toEqual({
+  expect(macos.processInfo(pid)).toEqual({
     ...processInfo(pid),
     parent: process.pid,
     started: expect.stringMatching(/^\w+$/),
   });
   child.kill();
   await done;
-  expect(infoFromPs(pid)).toBeNull();
+  expect(macos.processInfo(pid)).toBeNull();
 });
 
 test('a process whose start time differs is another one, and is not signalled', () => {

@@ -1,0 +1,67 @@
+// Linux tells all about a process in /proc, and its file events come from inotify.
+
+import fs from 'node:fs';
+import type { Environment } from '../host.ts';
+import type { Platform, ProcessInfo } from './interface.ts';
+
+const USUAL_QUEUE_LENGTH = 16_384;
+
+function readProc(path: string): string | null {
+  try {
+    return fs.readFileSync(`/proc/${path}`, 'utf8');
+  } catch {
+    return null;
+  }
+}
+
+/** The fields after the command's name, which is in brackets and may itself hold spaces and brackets. */
+function statFields(pid: number): string[] | null {
+  const stat = readProc(`${pid}/stat`);
+  return stat ? stat.slice(stat.lastIndexOf(')') + 2).split(' ') : null;
+}
+
+let bootId: string | undefined;
+let space: string | undefined;
+
+function processInfo(pid: number): ProcessInfo | null {
+  const fields = statFields(pid);
+  if (!fields || fields[0] === 'Z' || fields[0] === 'X') return null;
+  bootId ??= readProc('sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
+  const started = `${bootId}x${fields[19]}`;
+  return { pid, started, parent: Number(fields[1]), group: Number(fields[2]), foreground: Number(fields[5]) };
+}
+
+function processSpace(): string {
+  try {
+    space ??= fs.readlinkSync('/proc/self/ns/pid').replace(/\D/g, '');
+    return space;
+  } catch {
+    return '0';
+  }
+}
+
+function commandLine(pid: number): string[] {
+  const words = readProc(`${pid}/cmdline`)?.split('\0').slice(0, -1) ?? [];
+  // A program that sets its title leaves the rest of its arguments as empty words.
+  return words.length > 2 && words.slice(1).every((word) => word === '') ? words.slice(0, 1) : words;
+}
+
+function startEnvironment(pid: number): Environment | null {
+  const pairs = readProc(`${pid}/environ`)?.split('\0');
+  if (!pairs) return null;
+  const split = (pair: string) => [pair.slice(0, pair.indexOf('=')), pair.slice(pair.indexOf('=') + 1)];
+  return Object.fromEntries(pairs.filter((pair) => pair.indexOf('=') > 0).map(split));
+}
+
+export const linux: Platform = {
+  processInfo,
+  processSpace,
+  commandLine,
+  hasExactCommandLines: true,
+  startEnvironment,
+  terminalDevice: (pid) => Number(statFields(pid)?.[4]) || null,
+  fileEvents: {
+    kind: 'ordered',
+    queueLength: () => Number(readProc('sys/fs/inotify/max_queued_events')) || USUAL_QUEUE_LENGTH,
+  },
+};

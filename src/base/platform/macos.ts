@@ -1,0 +1,35 @@
+// macOS has no /proc, so each question about a process starts `ps`. Its file events come from FSEvents.
+
+import fs from 'node:fs';
+import { errorCode } from '../errors.ts';
+import type { Platform, ProcessInfo } from './interface.ts';
+import { ps, terminalPath } from './ps.ts';
+
+/** Most processes that we ask about have ended long ago, and this tells so without starting a program. */
+function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return errorCode(error) !== 'EPERM';
+  }
+}
+
+function processInfo(pid: number): ProcessInfo | null {
+  if (hasEnded(pid)) return null;
+  const [state, parent, group, foreground, ...date] = ps(pid, 'stat=,ppid=,pgid=,tpgid=,lstart=').split(/\s+/);
+  if (!state || state.startsWith('Z')) return null;
+  const started = date.join('').replaceAll(':', '');
+  return { pid, started, parent: Number(parent), group: Number(group), foreground: Number(foreground) };
+}
+
+export const macos: Platform = {
+  processInfo,
+  processSpace: () => '0',
+  // `ps` joins the arguments with spaces. The exact ones are in the KERN_PROCARGS2 sysctl, which Node does not offer.
+  commandLine: (pid) => ps(pid, 'args=').split(' ').filter(Boolean),
+  hasExactCommandLines: false,
+  startEnvironment: () => null,
+  terminalDevice: (pid) => fs.statSync(terminalPath(pid), { throwIfNoEntry: false })?.rdev || null,
+  fileEvents: { kind: 'lossy' },
+};

@@ -1,0 +1,22 @@
+// The two programs by which any Unix tells of its processes.
+
+import { runProgram } from '../programs.ts';
+
+/** The time zone is fixed, so that a start time reads the same to every caller. */
+const OPTIONS = { env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin', LC_ALL: 'C', TZ: 'UTC' }, timeout: 2000 };
+
+export function ps(pid: number, columns: string): string {
+  return runProgram('ps', ['-ww', '-o', columns, '-p', String(pid)], OPTIONS)
+    .stdout.toString()
+    .trim();
+}
+
+export const terminalPath = (pid: number): string => `/dev/${ps(pid, 'tty=')}`;
+
+export function childrenOf(pid: number): number[] {
+  return runProgram('pgrep', ['-P', String(pid)], OPTIONS)
+    .stdout.toString()
+    .split('\n')
+    .filter(Boolean)
+    .map(Number);
+}
