@@ -16,6 +16,14 @@ export interface Claim {
   readonly step?: CheckpointId;
   /** Without a list, it claims whatever changed. */
   readonly paths?: ReadonlySet<string>;
+  /** It has a claim only to the files that pass. */
+  readonly only?: (path: string) => boolean;
+  /** It may not have been running, so what it claims may as well be the user's. */
+  readonly isDoubtful?: boolean;
+  /** It counts only for files that nobody else claims. */
+  readonly isWeak?: boolean;
+  /** Its command can move git's HEAD. */
+  readonly movesHead?: boolean;
   /** This session's agent died at some unknown moment, so what changed may be anyone's. */
   readonly deadSession?: SessionId;
 }
@@ -24,22 +32,24 @@ const PATHS_LISTED = 200;
 export type Author = Omit<Authorship, 'files' | 'paths'>;
 
 function claimant(claims: readonly Claim[], otherwise: 'user' | 'git'): Author {
-  const latest = claims.at(-1);
+  const latest = claims.findLast(({ isDoubtful }) => !isDoubtful) ?? claims.at(-1);
   if (!latest) return { by: otherwise };
   const among = [...new Set(claims.flatMap(({ conversation }) => conversation ?? []))];
-  if (latest.by === 'agent' && (among.length > 1 || latest.deadSession)) return { by: 'uncertain', among };
+  if (latest.by === 'agent' && (among.length > 1 || latest.deadSession || claims.every(({ isDoubtful }) => isDoubtful))) return { by: 'uncertain', among };
   return { by: latest.by, conversation: latest.conversation, turn: latest.turn, step: latest.step };
 }
 
-/** A step that names a path has a better claim to it than one that was merely running. */
-export function attribute(paths: readonly string[], claims: readonly Claim[], headMoved: boolean): Authorship[] {
-  const unnamed = claimant(
-    claims.filter((claim) => !claim.paths),
-    headMoved ? 'git' : 'user',
-  );
+/** `cameWithHead` is given if git's HEAD has moved, and tells the files that differ between its two commits. */
+export function attribute(paths: readonly string[], claims: readonly Claim[], cameWithHead?: (path: string) => boolean): Authorship[] {
+  const strong = claims.filter(({ isWeak }) => !isWeak);
+  const ranks = [strong.filter((claim) => claim.paths), strong.filter((claim) => !claim.paths), claims.filter(({ isWeak }) => isWeak)];
+  const isMoveClaimed = claims.some(({ movesHead }) => movesHead);
   return groupByAuthor(paths, (path) => {
-    const naming = claims.filter((claim) => claim.paths?.has(path));
-    return naming.length > 0 ? claimant(naming, 'user') : unnamed;
+    const covers = (claim: Claim) => (claim.paths?.has(path) ?? true) && (claim.only?.(path) ?? true);
+    const best = ranks.map((rank) => rank.filter(covers)).find(({ length }) => length > 0) ?? [];
+    // Somebody used git in another terminal while a command ran. Either of them may have written this file.
+    const isContested = cameWithHead && !isMoveClaimed && best.length > 0 && !best[0]?.paths && cameWithHead(path);
+    return claimant(isContested ? best.map((claim) => ({ ...claim, isDoubtful: true })) : best, cameWithHead ? 'git' : 'user');
   });
 }
 
@@ -61,3 +71,7 @@ export function groupByAuthor(paths: readonly string[], authorFor: (path: string
       paths: index === 0 ? own.slice(0, PATHS_LISTED) : own,
     }));
 }
+
+/** The conversation that has moved git's HEAD, if a step of one can have. */
+export const headMover = (claims: readonly Claim[]): ConversationId | undefined =>
+  claims.findLast(({ movesHead, isDoubtful }) => movesHead && !isDoubtful)?.conversation;

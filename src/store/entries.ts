@@ -29,6 +29,13 @@ export interface SessionRef {
   readonly transcript: string;
 }
 
+/** An anchor is a session too, but its other fields must not end up where only the session is meant. */
+export const sessionRefOf = ({ agent, session, transcript }: SessionRef): SessionRef => ({
+  agent,
+  session,
+  transcript,
+});
+
 /** A place in a conversation, as ids that are resolved against the transcript only when it is read. */
 export interface Anchor extends SessionRef {
   readonly at: 'before-prompt' | 'before-call' | 'after-call' | 'after-turn' | 'after-message';
@@ -53,6 +60,10 @@ export interface ToolCall {
   readonly paths?: readonly string[];
   /** The path or command, for people. */
   readonly detail: string;
+  /** The command is one that can move git's HEAD. */
+  readonly movesHead?: true;
+  /** The command goes on running after the call has returned. */
+  readonly background?: true;
 }
 
 /** Who made some of the changes between a checkpoint's parent and itself. */
@@ -86,6 +97,8 @@ export interface Intent {
   /** It fills the new worktree of this name, and is nothing to undo. */
   readonly worktree?: string;
   readonly paths?: readonly string[];
+  /** Why, in the user's words. */
+  readonly reason?: string;
   /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
   readonly backup?: SessionRef & { readonly file: string };
 }
@@ -139,12 +152,24 @@ export interface LocalFacts extends Recorded {
   readonly promotes?: CheckpointId;
   /** How full the session's context was, in percent. */
   readonly usage?: number;
+  /** Git's HEAD differs from the parent's, and a step of this conversation moved it. */
+  readonly headMovedBy?: ConversationId;
+  /** The agent's settings. They are given at a turn's start, at an operation, and wherever they have changed. */
+  readonly settings?: AgentSettings;
+  /** The folder that the agent worked in, given at the same checkpoints. */
+  readonly folder?: string;
   /** Sessions whose agent was found dead in mid-step. They own nothing from here on. */
   readonly lapsed?: readonly SessionId[];
   /** The ignored files that are captured from this checkpoint on. */
   readonly edited?: readonly string[];
   /** Names the hook call that the recorder took it for, so that whoever takes over from a dead one can tell. */
   readonly delivery?: string;
+}
+
+interface SessionStart {
+  readonly trigger: 'session-start';
+  /** The session that the same process went on from, as with `/clear`. Both are one conversation. */
+  readonly continues?: SessionId;
 }
 
 interface MayOpenTurn {
@@ -157,6 +182,8 @@ interface Prompt extends MayOpenTurn {
   /** Absent when the agent sent it to itself. */
   readonly prompt?: string;
   readonly risky?: true;
+  /** No hook told of it, so this was taken just before the turn's first step. */
+  readonly late?: true;
 }
 
 interface StepStart extends MayOpenTurn {
@@ -175,6 +202,12 @@ interface TurnEnd {
   readonly trigger: 'stop';
   readonly ending: TurnEnding;
   readonly reply?: string;
+  /** The turns that the agent's own rewind took out of the conversation just before this one. */
+  readonly drops?: readonly CheckpointId[];
+  /** How many commands and subagents go on running. */
+  readonly jobs?: number;
+  /** A digest of each prompt that the agent is going to send itself. */
+  readonly scheduled?: readonly string[];
 }
 
 interface Save {
@@ -194,7 +227,8 @@ export type Occasion =
   | Save
   | { readonly trigger: 'safety'; readonly begins: Intent }
   | { readonly trigger: 'restore'; readonly completes: Completion }
-  | { readonly trigger: 'session-start' | 'session-end' | 'compact' | 'context' | 'watch' };
+  | SessionStart
+  | { readonly trigger: 'session-end' | 'compact' | 'context' | 'watch' };
 
 /** It was taken on another machine, in a worktree, or by another tool. It is no part of the local line. */
 interface Foreign extends Recorded {
@@ -256,7 +290,13 @@ export interface Publication {
   readonly commit: string;
 }
 
-export type Entry = Checkpoint | Pin | BranchDeletion | Worktree | Archive | Publication;
+/** A step is waiting for the user to allow it. No hook tells when they do. */
+export interface Waiting {
+  readonly type: 'waiting';
+  readonly step: CheckpointId;
+}
+
+export type Entry = Checkpoint | Waiting | Pin | BranchDeletion | Worktree | Archive | Publication;
 
 /** A session from another machine is known here by its origin and its id, so that it cannot pass for one of ours. */
 export const withOrigin = <Id extends SessionId | ConversationId>(origin: string, id: Id): Id =>

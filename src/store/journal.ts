@@ -65,7 +65,7 @@ export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
     if (entry.type === 'pin' || entry.type === 'branch-deleted' || entry.type === 'worktree')
       return typeof entry.name === 'string' ? entry : null;
     if (entry.type === 'archive') return isObjectId(entry.tree) ? entry : null;
-    if (entry.type === 'published') return entry;
+    if (entry.type === 'published' || entry.type === 'waiting') return entry;
     return entry.type === 'checkpoint' ? checkedCheckpoint(entry) : 'unknown';
   } catch {
     return null;

@@ -18,7 +18,7 @@ export interface Problem {
   readonly folder: string;
   readonly message: string;
   /** No checkpoint was taken. `after` is the newest one that there was. */
-  readonly gap?: { readonly what: string; readonly isPrompt?: true; readonly after: CheckpointId | null };
+  readonly gap?: { readonly session?: SessionId; readonly what: string; readonly isPrompt?: true; readonly after: CheckpointId | null };
 }
 
 const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
@@ -26,7 +26,7 @@ const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
     time: TEXT,
     folder: TEXT,
     message: TEXT,
-    gap: z.optional(z.object({ what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(CHECKPOINT_ID) })),
+    gap: z.optional(z.object({ session: z.optional(SESSION_ID), what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(CHECKPOINT_ID) })),
   }),
 );
 

@@ -7,32 +7,6 @@ import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { conversationStartedBy, firstSessionOf } from './ids.ts';
 import type { Snapshot } from './snapshot.ts';
 
-export interface OpenStep {
-  readonly id: CheckpointId;
-  readonly turn?: CheckpointId;
-  readonly tool: ToolCall;
-  /** The call's id, or failing that the digest of its input. */
-  readonly call?: string;
-  readonly subagent?: string;
-}
-
-export interface SessionState {
-  /** Where the session was at its latest checkpoint. */
-  anchor: Anchor;
-  conversation: ConversationId;
-  activity: 'idle' | 'working' | 'ended';
-  turn?: { readonly id: CheckpointId; promptId: string | undefined; readonly coarse: boolean };
-  steps: OpenStep[];
-  /** The times of its latest edits, and of the latest major one. */
-  edits: number[];
-  majorEdit?: number;
-  /** How full its context is, in percent; and how full it was at its last threshold since a compaction. */
-  usage?: number;
-  usageMarked?: number;
-  /** Its latest calls that had no id, each as its message and input, for numbering those that look alike. */
-  calls?: string[];
-}
-
 export interface Undoable extends Intent {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
@@ -62,7 +36,7 @@ export interface Summary {
   edited: { readonly path: string; readonly snapshot: Snapshot }[];
   /** The latest sessions, the most recently active last. */
   sessions: SessionState[];
-  /** Each session that a rewind has touched, with its conversation. The last of a conversation is its current one. */
+  /** Each session that is linked to another, with its conversation. The last of a conversation is its current one. */
   links: (SessionRef & { readonly conversation: ConversationId })[];
   backups: NonNullable<Intent['backup']>[];
   undo: Undoable[];
@@ -72,7 +46,6 @@ export interface Summary {
 }
 
 const SESSIONS_KEPT = 24;
-const EDITS_KEPT = 16;
 const UNDO_DEPTH = 50;
 
 export const emptySummary = (): Summary => ({
@@ -95,8 +68,6 @@ export function sessionState(summary: Summary, session: SessionId): SessionState
   return summary.sessions.find(({ anchor }) => anchor.session === session);
 }
 
-export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
-
 export function conversationOf(summary: Summary, session: SessionId): ConversationId {
   return summary.links.find((link) => link.session === session)?.conversation ?? conversationStartedBy(session);
 }
@@ -107,6 +78,9 @@ export function currentSession(summary: Summary, conversation: ConversationId): 
   const found = sessionState(summary, link?.session ?? firstSessionOf(conversation))?.anchor ?? link;
   return found && { agent: found.agent, session: found.session, transcript: found.transcript };
 }
+
+export const concerns = ({ owner, leadsTo }: Undoable, conversation: ConversationId): boolean =>
+  owner === conversation || leadsTo === conversation;
 
 export const currentBranch = ({ head }: Summary): string => branchOf(head ?? {});
 
@@ -124,6 +98,10 @@ export function foldEntry(summary: Summary, entry: Entry): void {
   } else if (entry.type === 'branch-deleted')
     summary.branches = summary.branches.filter(({ name }) => name !== entry.name);
   else if (entry.type === 'checkpoint') foldCheckpoint(summary, entry);
+  else if (entry.type === 'waiting') {
+    const step = summary.sessions.flatMap(({ steps }) => steps).find(({ id }) => id === entry.step);
+    if (step) step.isWaiting = true;
+  }
 }
 
 function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
@@ -152,7 +130,9 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
     // An operation can be undone from its first moment. An undo or a redo that is cut short is simply run again.
     if (!isReversal(begins.kind) && !begins.worktree) {
       summary.undo = [...summary.undo.slice(1 - UNDO_DEPTH), summary.unfinished];
-      summary.redo = [];
+      // Another conversation's redo still makes sense, unless the branch changes under it.
+      const outlives = (undone: Undoable) => !begins.branch && !undone.branch && !!begins.owner && !!undone.owner && !concerns(undone, begins.owner);
+      summary.redo = summary.redo.filter(outlives);
     }
   }
   if (!completes) return;
@@ -160,19 +140,14 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
     if (operation?.safety === completes.safety) operation.leadsTo = conversation;
   if (summary.unfinished && isReversal(completes.kind)) {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
-    const reversed = from.at(-1)?.safety === completes.target ? from.pop() : undefined;
+    const at = from.findIndex(({ safety }) => safety === completes.target);
+    const [reversed] = at === -1 ? [] : from.splice(at, 1);
     const tip = completes.kind === 'undo' ? reversed?.displaces : undefined;
     if (tip)
       summary.branches = summary.branches.map((known) => (known.name === reversed?.branch ? { ...known, tip } : known));
     to.push(summary.unfinished);
   }
   summary.unfinished = null;
-}
-
-function endSession(state: SessionState | undefined): void {
-  if (!state) return;
-  state.activity = 'ended';
-  state.steps = [];
 }
 
 function link(summary: Summary, { agent, session, transcript }: SessionRef, conversation: ConversationId): void {
@@ -185,13 +160,17 @@ function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conver
   const moved = entry.completes?.abandons !== undefined;
   const known = sessionState(summary, anchor.session);
   if (trigger === 'context' && known) known.usageMarked = entry.usage;
-  // These borrow a session's place; they are no sign of life from it.
+  // Saves and restores copy the session's anchor, but the agent did not send them, so they must not mark it as active.
   if (['manual', 'safety', 'watch', 'restore', 'context'].includes(trigger) && !moved) return;
   const state: SessionState = known ?? { anchor, conversation, activity: 'idle', steps: [], edits: [] };
   state.anchor = anchor;
   summary.sessions = [...summary.sessions.filter((other) => other !== state).slice(1 - SESSIONS_KEPT), state];
   const isChained = summary.links.some((other) => other.conversation === conversation);
-  if (moved || (trigger === 'prompt' && isChained)) link(summary, anchor, conversation);
+  if (!anchor.subagent) {
+    state.settings = entry.settings ?? state.settings;
+    state.folder = entry.folder ?? state.folder;
+  }
+  if (moved || entry.continues || (trigger === 'prompt' && isChained)) link(summary, anchor, conversation);
 
   if (moved) {
     for (const other of summary.sessions) if (other.conversation === conversation) endSession(other);
@@ -200,31 +179,3 @@ function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conver
   else foldActivity(state, entry, anchor);
 }
 
-function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
-  const { id, trigger, tool, turn } = entry;
-  const subagent = anchor.subagent?.id;
-  if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: entry.coarse === true };
-  else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
-
-  // A step ends at its own post-tool hook, or else at the next event of the agent that ran it.
-  if (trigger === 'post-tool') state.steps = state.steps.filter((step) => step.id !== entry.step);
-  else if (trigger === 'session-start') state.steps = [];
-  else if (!anchor.queued) state.steps = state.steps.filter((step) => step.subagent !== subagent);
-
-  if (trigger === 'pre-tool' && tool) {
-    state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash });
-    if (anchor.hash) state.calls = [...(state.calls ?? []).slice(1 - EDITS_KEPT), callKey(anchor)];
-    if (tool.kind !== 'shell') {
-      const time = Date.parse(entry.time);
-      state.edits = [...state.edits.slice(1 - EDITS_KEPT), time];
-      if (entry.major) state.majorEdit = time;
-    }
-  }
-  if (trigger === 'compact') [state.usage, state.usageMarked] = [undefined, undefined];
-  else state.usage = entry.usage ?? state.usage;
-  // Not every agent tells of a compaction, but nothing else halves its context.
-  if (state.usage !== undefined && state.usage < (state.usageMarked ?? 0) / 2) state.usageMarked = undefined;
-  if (subagent !== undefined) return;
-  if (trigger === 'stop' || trigger === 'session-start') state.activity = 'idle';
-  else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';
-}

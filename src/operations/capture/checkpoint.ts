@@ -12,7 +12,7 @@ import { currentBranch } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 
-type Derived = 'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed';
+type Derived = 'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed' | 'headMovedBy';
 
 /** A checkpoint, less what is worked out as it is appended. */
 export type Draft = Omit<LocalFacts, Derived> & Occasion & { readonly id?: CheckpointId };
@@ -34,7 +34,10 @@ export function authorsSinceHead(
   const named = claims.some((claim) => claim.by === 'rewind');
   try {
     const paths = changesBetween(project.store, head, snapshot).map(({ path }) => path);
-    return attribute(paths, named ? claims : [...claims, ...cutShort], !sameHead(head.git, git));
+    if (paths.length === 0) return [];
+    const all = [...formatterClaims(project, snapshot), ...claims, ...(named ? [] : cutShort)];
+    const moved = sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);
+    return attribute(paths, all, moved);
   } catch (error) {
     // Damage to an old snapshot must not cost a new checkpoint.
     if (error instanceof DamagedObject) return [];
@@ -50,6 +53,7 @@ export function appendCheckpoint(
   describe: Draft | ((authors: readonly Authorship[]) => Draft),
 ): Checkpoint {
   const { host, store } = project;
+  const { head } = store.summary();
   const git = projectHead(host, store.project);
   const authors = authorsSinceHead(project, snapshot, claims, git);
   const lapsed = [...new Set(claims.flatMap((claim) => claim.deadSession ?? []))];
@@ -58,12 +62,13 @@ export function appendCheckpoint(
   const checkpoint: Checkpoint = {
     type: 'checkpoint',
     id: draft.id ?? newCheckpointId(project),
-    parent: store.summary().head?.id ?? null,
+    parent: head?.id ?? null,
     time: new Date(host.now()).toISOString(),
     ...snapshotOf(snapshot),
     ...draft,
     branch: branch === MAIN ? undefined : branch,
     git,
+    headMovedBy: head && !sameHead(head.git, git) ? headMover(claims) : undefined,
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };

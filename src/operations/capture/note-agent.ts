@@ -1,4 +1,4 @@
-// Keeps the local state that a rewind needs: which process runs a session, and whether a rewound one has been resumed.
+// Finds out which process has sent an event, and keeps what a rewind needs to know of it.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
@@ -12,6 +12,8 @@ import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+
+const LONGEST_HANDOVER = 5 * SECOND;
 
 /** The process that ran the hook, through at most one shell, if it is the agent. */
 function findAgent(host: Host, { controller }: Adapter, caller: number) {
@@ -30,62 +32,84 @@ function innermostPane(host: Host, agent: number): Pane | null {
   return window && new Screen(host, window.socket).locate(window.id, agent) ? window : paneOf(host.env);
 }
 
-export function noteAgent(host: Host, store: Store, adapter: Adapter, event: HookEvent, caller: number): void {
-  const found = findAgent(host, adapter, caller);
-  const { agent, session, transcript } = event.anchor;
-  if (found?.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
-  // One process ends its old session after it has begun the new.
-  if (!found || event.trigger === 'session-end') return;
-  const known = readAgentProcess(store, { ...found, session });
-  const jobs = event.jobs ?? known?.jobs ?? [];
-  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
-    return;
-  const cwd = known?.cwd ?? (adapter.events.startFolder?.(host.env) || event.cwd || host.cwd);
-  saveAgentProcess(store, {
-    ...found,
-    agent,
-    session,
-    transcript,
-    cwd,
-    jobs,
-    // A shared process has the variables of whichever window started it.
-    pane: found.isShared ? null : innermostPane(host, found.pid),
-    seen: host.now(),
-  });
-}
+type FoundAgent = NonNullable<ReturnType<typeof findAgent>>;
 
-export function noteResumption(store: Store, { trigger, anchor }: HookEvent): void {
-  const note = trigger === 'session-start' || trigger === 'prompt' ? readResumeNote(store) : null;
-  if (!note) return;
-  if (anchor.session === note.session) {
-    const prompt = trigger === 'prompt' ? null : note.prompt;
-    if (note.waiting || prompt !== note.prompt)
-      saveResumeNote(store, { ...note, waiting: false, oldSessionPrompted: false, prompt });
-  } else if (note.waiting && trigger === 'prompt') {
-    const oldSessionPrompted = conversationOf(store.summary(), anchor.session) === note.conversation;
-    if (oldSessionPrompted) saveResumeNote(store, { ...note, oldSessionPrompted });
-  }
+/** An event, with what only this machine's processes can say of it. */
+export interface NotedHookEvent extends HookEvent {
+  /** For a session's start: the session that the same process went on from. */
+  readonly continues?: SessionId;
+  /** When its hook reached us. */
+  readonly arrived?: number;
 }
 
 export interface NotedEvent {
   readonly adapter: Adapter;
-  readonly event: HookEvent;
+  readonly event: NotedHookEvent;
+}
+
+function noteProcess(host: Host, store: Store, { adapter, event }: NotedEvent, found: FoundAgent, known: AgentProcess | null): void {
+  const { agent, session, transcript } = event.anchor;
+  if (found.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
+  // One process ends its old session after it has begun the new.
+  if (event.trigger === 'session-end') return;
+  const jobs = event.jobs ?? known?.jobs ?? [];
+  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0')) return;
+  const cwd = known?.cwd ?? (adapter.events.startFolder?.(host.env) || event.cwd || host.cwd);
+  // A shared process has the variables of whichever window started it.
+  const pane = found.isShared ? null : innermostPane(host, found.pid);
+  saveAgentProcess(store, { ...found, agent, session, transcript, cwd, jobs, pane, seen: host.now() });
+}
+
+/** The agent from whose shell a process was started, if it was. */
+function parentAgent(store: Store, child: FoundAgent): AgentProcess | undefined {
+  const others = knownAgents(store).filter(({ pid }) => pid !== child.pid);
+  if (others.length === 0) return undefined;
+  for (let info = processInfo(child.pid); info; info = processInfo(info.parent)) {
+    const { pid, started } = info;
+    const parent = others.findLast((agent) => agent.pid === pid && agent.started === started);
+    if (parent) return parent;
+  }
+  return undefined;
+}
+
+/** An agent that another has started works for that one. Its calls count as a subagent's, and its prompts as nobody's. */
+function asSubagentOf(store: Store, parent: AgentProcess, event: HookEvent): NotedEvent | null {
+  if (!event.tool) return null;
+  const { at, callId, hash, agent, session } = event.anchor;
+  const promptId = sessionState(store.summary(), parent.session)?.turn?.promptId;
+  const anchor = { ...sessionRefOf(parent), at, callId, hash, promptId, subagent: { id: session, type: agent } };
+  return { adapter: adapterFor(parent.agent), event: { ...event, anchor } };
+}
+
+/** Where its process is not known, it is the session that has ended just this moment. */
+function previousSession({ host, store }: Context, { anchor }: HookEvent, known: AgentProcess | null): SessionId | undefined {
+  const summary = store.summary();
+  if (sessionState(summary, anchor.session)) return undefined;
+  if (known) return known.session === anchor.session ? undefined : known.session;
+  const latest = summary.sessions.at(-1);
+  const isJustNow = host.now() - Date.parse(summary.head?.time ?? '') < LONGEST_HANDOVER;
+  return latest?.activity === 'ended' && latest.anchor.agent === anchor.agent && isJustNow ? latest.anchor.session : undefined;
+}
+
+function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: number): NotedEvent | null {
+  const { host, store } = project;
+  const found = findAgent(host, adapter, caller);
+  const known = found && readAgentProcess(store, { ...found, session: sent.anchor.session });
+  const parent = found && !known ? parentAgent(store, found) : undefined;
+  if (parent) return asSubagentOf(store, parent, sent);
+  const event = sent.isContinuation ? { ...sent, continues: previousSession(project, sent, known) } : sent;
+  if (found) noteProcess(host, store, { adapter, event }, found, known);
+  noteResumption(store, event);
+  return { adapter, event };
 }
 
 /** Notes who sent an event, and returns it as it is to be recorded. Null when it is not to be. */
-export function noteEvent(
-  { host, store }: Context,
-  adapter: Adapter,
-  event: HookEvent,
-  caller: number,
-  onBroken: (error: unknown) => void,
-): NotedEvent | null {
-  if (event.trigger === 'permission') return null;
+export function noteEvent(project: Context, adapter: Adapter, sent: HookEvent, caller: number, onBroken: (error: unknown) => void): NotedEvent | null {
+  const event = { ...sent, arrived: project.host.now() };
   try {
-    noteAgent(host, store, adapter, event, caller);
-    noteResumption(store, event);
+    return note(project, adapter, event, caller);
   } catch (error) {
     onBroken(error);
+    return { adapter, event };
   }
-  return { adapter, event };
 }

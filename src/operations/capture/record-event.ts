@@ -1,84 +1,39 @@
 // Turns one hook event into a checkpoint.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
-import type { HookEvent } from '../../adapters/agents/events.ts';
-import type { Config } from '../../base/config/settings.ts';
-import type { Tier } from '../../base/config/tiers.ts';
-import { OutOfTime } from '../../base/errors.ts';
-import { headline, shorten } from '../../base/text.ts';
-import type { Anchor, Authorship, Checkpoint, Occasion, ToolCall } from '../../store/entries.ts';
-import { type Snapshot, sameSnapshot, snapshotOf } from '../../store/snapshot.ts';
-import { callKey, conversationOf, type OpenStep, type SessionState, sessionState } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import type { Transaction } from '../transaction.ts';
-import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
-import { openClaims, stepClaim } from './claims.ts';
-import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
-import type { SnapshotOptions } from './take-snapshot.ts';
-import { takeSnapshot } from './take-snapshot.ts';
-import { describeCall, editFacts } from './tool-call.ts';
 
 const LONGEST_PROMPT = 8000;
 const LONGEST_REPLY = 600;
 
-function completeAnchor(adapter: Adapter, { anchor, trigger }: HookEvent, state: SessionState | undefined): Anchor {
-  let message = anchor.message;
-  try {
-    message ??= adapter.conversations.lastMessage(anchor);
-  } catch {
-    // The code is worth a checkpoint even when the transcript cannot be read. A rewind will say so.
-  }
-  const isRunningTurn = anchor.promptId !== undefined && anchor.promptId === state?.turn?.promptId;
-  if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || undefined };
-  const alike = state?.calls?.filter((key) => key === callKey({ ...anchor, message })).length ?? 0;
-  const ordinal = trigger === 'post-tool' ? alike - 1 : alike;
-  return { ...anchor, message, ordinal: ordinal > 0 ? ordinal : undefined };
+export interface RecordOptions extends SnapshotOptions {
+  readonly delivery?: string;
 }
 
-/** Hooks that are installed for both the user and the project deliver each event twice. */
-function isRepeat({ anchor }: HookEvent, state: SessionState | undefined): boolean {
-  if (
-    !state ||
-    anchor.at === 'after-message' ||
-    (anchor.promptId ?? anchor.callId ?? anchor.hash ?? anchor.message) === undefined
-  )
-    return false;
-  const last = state.anchor;
-  return (
-    last.at === anchor.at &&
-    last.promptId === anchor.promptId &&
-    last.callId === anchor.callId &&
-    last.hash === anchor.hash
-  );
-}
-
-/** A turn has no prompt hook when the agent runs headless, after `!command`, or when that hook failed. */
-function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
-  if (trigger === 'prompt') return prompt !== undefined;
-  if (trigger !== 'pre-tool') return false;
-  if (!state?.turn) return true;
-  if (anchor.subagent) return false;
-  return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
-}
-
-interface Circumstances {
-  readonly event: HookEvent;
+/** One event, with all that is known as it is recorded. */
+interface EventFacts {
+  readonly adapter: Adapter;
+  readonly event: NotedHookEvent;
+  readonly tier: Tier;
   readonly state: SessionState | undefined;
+  readonly conversation: ConversationId;
   readonly tool: ToolCall | undefined;
   readonly snapshot: Snapshot;
-  readonly tier: Tier;
+  readonly id: CheckpointId;
+  readonly turn: CheckpointId | undefined;
+  /** It is a prompt that no hook told of. */
+  readonly isLate: boolean;
 }
 
-function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: Circumstances): boolean {
+function toolOf(store: Store, { tool, cwd }: HookEvent): ToolCall | undefined {
+  if (!tool) return undefined;
+  const call = describeCall(store.project, cwd, tool);
+  return { ...call, movesHead: canMoveHead(tool) || undefined, background: tool.isBackground || undefined };
+}
+
+function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: EventFacts): boolean {
   if (event.trigger === 'prompt' && event.prompt === undefined) return false;
   if (event.trigger !== 'pre-tool' || !event.tool || !tool?.paths) return isAlwaysMajor(tier, event.trigger);
-  return isMajorEdit(
-    editFacts(store, snapshot, event.tool, tool.paths),
-    state ?? { edits: [] },
-    tier,
-    config,
-    host.now(),
-  );
+  return isMajorEdit(editFacts(store, snapshot, event.tool, tool.paths), state ?? { edits: [] }, tier, config, host.now());
 }
 
 function describe({ trigger, prompt, description }: HookEvent, tool: ToolCall | undefined): string {
@@ -92,35 +47,54 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
   return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
 }
 
-function occasionOf(config: Config, { event, state, tool, tier }: Circumstances, isTurnStart: boolean): Occasion {
+const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined => (items?.length ? items : undefined);
+
+function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
+  const { adapter, event, state, tool, tier, conversation, id, turn, isLate } = facts;
   const { trigger, prompt, reply, ending = 'done' } = event;
-  const coarse = (isTurnStart && isCoarse(tier)) || undefined;
+  const coarse = (turn === id && isCoarse(tier)) || undefined;
   switch (trigger) {
+    case 'session-start':
+      return { trigger, continues: event.continues };
     case 'prompt': {
       const risky = (prompt !== undefined && isRisky(prompt, tier, config)) || undefined;
-      return { trigger, prompt: prompt && shorten(prompt, LONGEST_PROMPT), risky, coarse };
+      return { trigger, prompt: prompt && shorten(prompt, LONGEST_PROMPT), risky, coarse, late: isLate || undefined };
     }
     case 'pre-tool':
     case 'post-tool':
       if (!tool) throw new Error(`A ${trigger} event came without its tool.`);
       return trigger === 'pre-tool' ? { trigger, tool, coarse } : { trigger, tool, step: endedStep(event, state)?.id };
+    case 'stop':
+      return {
+        trigger,
+        ending,
+        reply: reply && shorten(reply, LONGEST_REPLY),
+        drops: unlessEmpty(droppedTurns(store, adapter, event, conversation, turn)),
+        // Not every kind of stop says what goes on, and then it is as it was.
+        jobs: (event.jobs?.length ?? state?.background?.length) || undefined,
+        scheduled: unlessEmpty(event.scheduled ?? state?.scheduled),
+      };
     case 'permission':
       throw new Error('A request for permission takes no checkpoint.');
-    case 'stop':
-      return { trigger, ending, reply: reply && shorten(reply, LONGEST_REPLY) };
     default:
       return { trigger };
   }
 }
 
+/** The agent's settings and folder, where a checkpoint has to give them. */
+function surroundingsOf({ event, state, id, turn }: EventFacts): Pick<Draft, 'settings' | 'folder'> {
+  if (event.anchor.subagent) return {};
+  const { mode = state?.settings?.mode, model = state?.settings?.model, effort = state?.settings?.effort } = event.settings ?? {};
+  const settings = (mode ?? model ?? effort) === undefined ? undefined : { mode, model, effort };
+  const folder = event.cwd || undefined;
+  if (turn === id) return { settings, folder };
+  const isSame = JSON.stringify(settings) === JSON.stringify(state?.settings);
+  return { settings: isSame ? undefined : settings, folder: folder === state?.folder ? undefined : folder };
+}
+
 function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): number | undefined {
-  try {
-    return (trigger === 'post-tool' || trigger === 'stop') && !anchor.subagent
-      ? adapter.conversations.contextUsage(anchor, window)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  if ((trigger !== 'post-tool' && trigger !== 'stop') || anchor.subagent) return undefined;
+  return unlessUnreadable(() => adapter.conversations.contextUsage(anchor, window));
 }
 
 /** Each threshold gets one checkpoint, until the context has been compacted. */
@@ -128,68 +102,76 @@ function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier)
   const { usage = 0, anchor, conversation, turn } = checkpoint;
   const marked = (anchor && sessionState(project.store.summary(), anchor.session)?.usageMarked) ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
-  appendCheckpoint(project, checkpoint, [], {
-    trigger: 'context',
-    major: isAlwaysMajor(tier, 'context'),
-    description: `Context ${usage}% full`,
-    anchor,
+  const major = isAlwaysMajor(tier, 'context');
+  appendCheckpoint(project, checkpoint, [], { trigger: 'context', major, description: `Context ${usage}% full`, anchor, conversation, turn, usage });
+}
+
+function claimsAt({ host, store }: Context, { event, state, tool, conversation, turn }: EventFacts): Claim[] {
+  const { trigger, duration, arrived = host.now() } = event;
+  const step = endedStep(event, state);
+  const claims = openClaims(store, host.now(), {
+    session: trigger === 'session-start' ? undefined : event.anchor.session,
+    ends: step && { step: step.id, ranFrom: duration === undefined ? undefined : arrived - duration },
+    reportsJob: trigger === 'prompt' && event.prompt === undefined,
+  });
+  return trigger === 'post-tool' && tool && !step ? [...claims, stepClaim(conversation, { turn, tool })] : claims;
+}
+
+function append(project: Transaction, facts: EventFacts, { deadline, delivery }: RecordOptions): Checkpoint {
+  const { host, store } = project;
+  const { adapter, event, tier, state, tool, snapshot, id, turn, conversation } = facts;
+  const { edited } = store.snapshots.view(snapshot).extra;
+  const isNewlyEdited = (path: string) => edited.has(path) && !store.summary().edited.some((known) => known.path === path);
+  const draft: Draft = {
+    id,
+    ...occasionOf(project, facts),
+    major: isMajor(project, facts),
+    description: describe(event, tool),
+    anchor: facts.isLate ? event.anchor : completeAnchor(adapter, event, state),
     conversation,
     turn,
-    usage,
+    delivery,
+    usage: usageAt(adapter, event),
+    edited: unlessEmpty(tool?.paths?.filter(isNewlyEdited)),
+    ...surroundingsOf(facts),
+  };
+  return appendCheckpoint(project, snapshot, claimsAt(project, facts), (authors) => {
+    // Once the hook has given up, the tool may be running: what was scanned is then no "before".
+    if (deadline !== undefined && host.now() > deadline) throw new OutOfTime('The snapshot took too long.');
+    const hasChanged = (open: OpenStep) => open.tool.kind === 'shell' && authors.some(({ step }) => step === open.id);
+    return { ...draft, promotes: isAlwaysMajor(tier, 'shell-change') ? state?.steps.find(hasChanged)?.id : undefined };
   });
 }
 
-/** Null when there was nothing to add. */
-export function recordEvent(
-  project: Transaction,
-  adapter: Adapter,
-  event: HookEvent,
-  tier: Tier,
-  options: SnapshotOptions & { readonly delivery?: string },
-): Checkpoint | null {
-  const { host, store, config } = project;
-  const summary = store.summary();
-  const { session } = event.anchor;
-  const state = sessionState(summary, session);
-  const conversation = conversationOf(summary, session);
-  const tool = event.tool && describeCall(store.project, event.cwd, event.tool);
-  const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });
-  if (summary.head && sameSnapshot(snapshotOf(summary.head), snapshot) && isRepeat(event, state)) return null;
+function recordWaiting(project: Transaction, state: SessionState | undefined, tool: ToolCall | undefined): void {
+  const open = state?.steps.filter((step) => step.tool.name === tool?.name && !step.isWaiting) ?? [];
+  const step = open.findLast((candidate) => candidate.tool.detail === tool?.detail) ?? open.at(-1);
+  if (step) project.append({ type: 'waiting', step: step.id });
+}
 
-  const id = newCheckpointId(project);
-  const isOutsideTurns = event.trigger === 'session-start' || event.trigger === 'session-end';
-  const runningTurn = isOutsideTurns ? undefined : state?.turn?.id;
-  const turn = beginsTurn(event, state) ? id : runningTurn;
-  const step = endedStep(event, state);
-  const claims = openClaims(store, host.now(), event.trigger === 'session-start' ? undefined : session);
-  if (event.trigger === 'post-tool' && tool && !step) claims.push(stepClaim(conversation, { turn, tool }));
-  const { edited } = store.snapshots.view(snapshot).extra;
-  const newlyEdited = tool?.paths?.filter(
-    (path) => edited.has(path) && !summary.edited.some((known) => known.path === path),
-  );
-  const promotes = (authors: readonly Authorship[]) =>
-    isAlwaysMajor(tier, 'shell-change')
-      ? state?.steps.find((open) => open.tool.kind === 'shell' && authors.some((author) => author.step === open.id))?.id
-      : undefined;
-  const circumstances = { event, state, tool, snapshot, tier };
-  const draft: Draft = {
-    id,
-    ...occasionOf(config, circumstances, turn === id),
-    major: isMajor(project, circumstances),
-    description: describe(event, tool),
-    anchor: completeAnchor(adapter, event, state),
-    conversation,
-    turn,
-    delivery: options.delivery,
-    usage: usageAt(adapter, event),
-    edited: newlyEdited?.length ? newlyEdited : undefined,
+/** Null when it took no checkpoint. */
+export function recordEvent(project: Transaction, adapter: Adapter, sent: NotedHookEvent, tier: Tier, options: RecordOptions): Checkpoint | null {
+  const { store } = project;
+  const { session } = sent.anchor;
+  const stateNow = () => sessionState(store.summary(), session);
+  const tool = toolOf(store, sent);
+  if (sent.trigger === 'permission') {
+    recordWaiting(project, stateNow(), tool);
+    return null;
+  }
+  const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });
+  const { head } = store.summary();
+  if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return null;
+
+  const conversation = conversationOf(store.summary(), sent.continues ?? session);
+  const factsOf = (event: NotedHookEvent, isLate: boolean): EventFacts => {
+    const [state, id] = [stateNow(), newCheckpointId(project)];
+    const turn = beginsTurn(event, state) ? id : runningTurn(event, state);
+    return { adapter, event, tier, state, conversation, tool: isLate ? undefined : tool, snapshot, id, turn, isLate };
   };
-  const checkpoint = appendCheckpoint(project, snapshot, claims, (authors) => {
-    // Once the hook has given up, the tool may be running: what was scanned is then no "before".
-    if (options.deadline !== undefined && host.now() > options.deadline)
-      throw new OutOfTime('The snapshot took too long.');
-    return { ...draft, promotes: promotes(authors) };
-  });
+  const missed = missedPrompt(adapter, sent, stateNow());
+  if (missed) append(project, factsOf(missed, true), { deadline: options.deadline });
+  const checkpoint = append(project, factsOf(withoutScheduledText(sent, stateNow()), false), options);
   markThreshold(project, checkpoint, tier);
   return checkpoint;
 }

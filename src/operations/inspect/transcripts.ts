@@ -22,13 +22,6 @@ export interface OpenSource {
   readonly reader: SessionReader;
 }
 
-/** An anchor is a session too, but its other fields must not end up where only the session is meant. */
-export const sessionRefOf = ({ agent, session, transcript }: SessionRef): SessionRef => ({
-  agent,
-  session,
-  transcript,
-});
-
 /** The sessions of a project. Each is read once, and after that only what was added. */
 export class Transcripts {
   readonly #store: Store;

@@ -94,6 +94,7 @@ export function* thinnedLines(store: Store, survivors?: Survivors): Generator<st
     survivingArchives([...store.journal.ofType('archive')], [...checkpoints.values()]).map(archiveKey),
   );
   const isStale = (entry: Entry): boolean => {
+    if (entry.type === 'waiting') return !checkpoints.has(entry.step);
     if (entry.type === 'archive') return !archives.has(archiveKey(entry));
     return (
       entry.type === 'pin' &&

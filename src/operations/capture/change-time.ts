@@ -1,0 +1,10 @@
+import fs from 'node:fs';
+
+/** When a file last changed. For one that is gone, it is when the nearest folder that held it did. */
+export function changeTime(root: string, path: string): number {
+  for (const candidate of [path, ...ancestors(path).reverse()]) {
+    const stats = statPath(pathIn(root, candidate));
+    if (stats instanceof fs.Stats) return stats.ctimeMs;
+  }
+  return 0;
+}

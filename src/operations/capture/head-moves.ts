@@ -1,0 +1,29 @@
+// Moves of git's HEAD, and whether a step can have made one.
+
+import { UserGit } from '../../adapters/git/user-git.ts';
+
+const GIT_VERBS = 'commit|checkout|switch|reset|merge|rebase|pull|cherry-pick|revert|am|stash|init|bisect|branch|symbolic-ref|update-ref';
+const MOVES_HEAD = new RegExp(
+  `\\bgit\\b[^;&|\\n]*\\s(${GIT_VERBS})\\b|\\bgh\\s+pr\\s+(checkout|merge)\\b|\\b(npm|pnpm|yarn)\\s+version\\b|\\bjj\\s|\\.git\\b`,
+);
+
+/** A script may run git too, but nothing here shows that, so its moves stay in doubt. */
+export function canMoveHead({ kind, name, command }: ToolEvent): boolean {
+  if (kind !== 'shell') return false;
+  return command === undefined ? /git/i.test(name) : MOVES_HEAD.test(command);
+}
+
+function pathsBetween(host: Host, root: string, from: GitHead | undefined, to: GitHead | undefined): Set<string> | null {
+  if (!from?.commit || !to?.commit) return null;
+  const { ok, stdout } = new UserGit(host, root).attempt(['diff-tree', '-r', '-z', '--name-only', from.commit, to.commit]);
+  return ok ? new Set(decodePath(stdout).split('\0')) : null;
+}
+
+/** Tells the files that a move may have brought. Git is asked only when needed, and where it cannot say, any file may be. */
+export function filesOfMove(host: Host, root: string, from: GitHead | undefined, to: GitHead | undefined): (path: string) => boolean {
+  let paths: Set<string> | null | undefined;
+  return (path) => {
+    if (paths === undefined) paths = pathsBetween(host, root, from, to);
+    return paths?.has(path) ?? true;
+  };
+}

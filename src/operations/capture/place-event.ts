@@ -1,0 +1,86 @@
+// Where a hook event belongs: in which turn, and at which place in its conversation.
+
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+
+export function completeAnchor(adapter: Adapter, { anchor, trigger }: HookEvent, state: SessionState | undefined): Anchor {
+  const message = anchor.message ?? unlessUnreadable(() => adapter.conversations.lastMessage(anchor));
+  const isRunningTurn = anchor.promptId !== undefined && anchor.promptId === state?.turn?.promptId;
+  if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || undefined };
+  const alike = state?.calls?.filter((key) => key === callKey({ ...anchor, message })).length ?? 0;
+  const ordinal = trigger === 'post-tool' ? alike - 1 : alike;
+  return { ...anchor, message, ordinal: ordinal > 0 ? ordinal : undefined };
+}
+
+/** Hooks that are installed for both the user and the project deliver each event twice. */
+export function isRepeat({ anchor }: HookEvent, state: SessionState | undefined): boolean {
+  if (
+    !state ||
+    anchor.at === 'after-message' ||
+    (anchor.promptId ?? anchor.callId ?? anchor.hash ?? anchor.message) === undefined
+  )
+    return false;
+  const last = state.anchor;
+  return (
+    last.at === anchor.at &&
+    last.promptId === anchor.promptId &&
+    last.callId === anchor.callId &&
+    last.hash === anchor.hash
+  );
+}
+
+/** A turn has no prompt hook when the agent runs headless, after `!command`, or when that hook failed. */
+export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
+  if (trigger === 'prompt') return prompt !== undefined;
+  if (trigger !== 'pre-tool') return false;
+  if (!state?.turn) return true;
+  if (anchor.subagent) return false;
+  return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
+}
+
+/** The turn of an event that opens none. */
+export function runningTurn({ trigger, anchor }: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
+  if (trigger === 'session-start' || trigger === 'session-end') return undefined;
+  const turnOf = (key: string | undefined) => state?.turnsOf?.find(([known]) => known === key)?.[1];
+  const started = anchor.subagent && (turnOf(anchor.subagent.id) ?? turnOf(anchor.promptId));
+  return started ?? state?.turn?.id;
+}
+
+/** A prompt that the agent had scheduled for itself reaches the hook just as a typed one does. */
+export function withoutScheduledText(event: HookEvent, state: SessionState | undefined): HookEvent {
+  const isScheduled = event.trigger === 'prompt' && event.anchor.hash !== undefined && state?.scheduled?.includes(event.anchor.hash);
+  return isScheduled ? { ...event, prompt: undefined, description: 'A scheduled prompt' } : event;
+}
+
+/** The prompt event that was never sent, for a step that opens a turn. An accepted plan has none, nor a hook that failed. */
+export function missedPrompt(adapter: Adapter, event: HookEvent, state: SessionState | undefined): HookEvent | null {
+  if (event.trigger !== 'pre-tool' || event.anchor.subagent || !beginsTurn(event, state)) return null;
+  const found = unlessUnreadable(() => adapter.conversations.unannouncedPrompt?.(event.anchor));
+  if (!found) return null;
+  const { cwd, settings } = event;
+  return { trigger: 'prompt', anchor: found.anchor, prompt: found.text, description: 'Prompt', cwd, settings };
+}
+
+/** The recorded turns that the agent's own rewind took out of the conversation, just before the turn that ends here. */
+export function droppedTurns(store: Store, adapter: Adapter, { anchor }: HookEvent, conversation: ConversationId, turn: CheckpointId | undefined): CheckpointId[] {
+  const wanted = [...(unlessUnreadable(() => adapter.conversations.droppedPrompts?.(anchor)) ?? [])];
+  const dropped: CheckpointId[] = [];
+  for (const prompt of wanted.length > 0 ? livePrompts(store, conversation) : []) {
+    const isSame = ({ promptId, hash }: Pick<Anchor, 'promptId' | 'hash'>) =>
+      promptId === undefined ? hash === prompt.anchor?.hash : promptId === prompt.anchor?.promptId;
+    const at = prompt.id === turn ? -1 : wanted.findIndex(isSame);
+    if (at === -1) continue;
+    dropped.push(prompt.id);
+    wanted.splice(at, 1);
+    if (wanted.length === 0) break;
+  }
+  return dropped;
+}
+
+/** The code is worth a checkpoint even when the transcript cannot be read. A rewind will say so. */
+export function unlessUnreadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}

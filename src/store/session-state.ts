@@ -1,0 +1,108 @@
+// What the summary keeps of one session: where it is, and what it has going on.
+
+import type { Anchor, Checkpoint, ToolCall } from './entries.ts';
+
+export interface OpenStep {
+  readonly id: CheckpointId;
+  readonly turn?: CheckpointId;
+  readonly tool: ToolCall;
+  /** The call's id, or failing that the digest of its input. */
+  readonly call?: string;
+  readonly subagent?: string;
+}
+
+/** A step that has returned, and may still be changing files. */
+export interface EndedStep extends Pick<OpenStep, 'id' | 'turn' | 'tool'> {
+  readonly ended: number;
+}
+
+export interface SessionState {
+  /** Where the session was at its latest checkpoint. */
+  anchor: Anchor;
+  conversation: ConversationId;
+  activity: 'idle' | 'working' | 'ended';
+  turn?: { readonly id: CheckpointId; promptId: string | undefined; readonly coarse: boolean };
+  steps: OpenStep[];
+  /** The times of its latest edits, and of the latest major one. */
+  edits: number[];
+  majorEdit?: number;
+  /** How full its context is, in percent; and how full it was at its last threshold since a compaction. */
+  usage?: number;
+  usageMarked?: number;
+  /** Its latest calls that had no id, each as its message and input, for numbering those that look alike. */
+  calls?: string[];
+  /** The edits since its last other event. The user's own hooks, such as a formatter, may still be at work on those. */
+  justEdited?: EndedStep[];
+  /** The commands that it has started in the background, and that are not known to have ended. */
+  background?: EndedStep[];
+  /** Its latest prompts and subagents, each with its turn. A subagent can go on working during later turns. */
+  turnsOf?: [promptOrSubagent: string, turn: CheckpointId][];
+  scheduled?: readonly string[];
+  settings?: AgentSettings;
+  folder?: string;
+}
+
+const EDITS_KEPT = 16;
+const TURNS_KEPT = 32;
+
+export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
+
+export function endSession(state: SessionState | undefined): void {
+  if (!state) return;
+  state.activity = 'ended';
+  state.steps = [];
+  state.justEdited = state.background = undefined;
+}
+
+function foldTurn(state: SessionState, { id, trigger, turn, coarse }: Checkpoint, anchor: Anchor): void {
+  if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true };
+  else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
+  const key = anchor.subagent?.id ?? (turn === id ? anchor.promptId : undefined);
+  if (key === undefined || !turn || state.turnsOf?.some(([known]) => known === key)) return;
+  state.turnsOf = [...(state.turnsOf ?? []).slice(1 - TURNS_KEPT), [key, turn]];
+}
+
+/** Notes what a step may still do after it has returned. */
+function foldAftermath(state: SessionState, entry: Checkpoint): void {
+  if (entry.trigger !== 'post-tool') state.justEdited = undefined;
+  if (entry.trigger === 'stop' && !entry.jobs) state.background = undefined;
+  const step = state.steps.find(({ id }) => id === entry.step);
+  if (!step) return;
+  const ended = { id: step.id, turn: step.turn, tool: step.tool, ended: Date.parse(entry.time) };
+  if (step.tool.kind !== 'shell') state.justEdited = [...(state.justEdited ?? []).slice(1 - EDITS_KEPT), ended];
+  if (step.tool.background) state.background = [...(state.background ?? []).slice(1 - EDITS_KEPT), ended];
+}
+
+function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
+  const { id, trigger, tool, turn } = entry;
+  const subagent = anchor.subagent?.id;
+  // A step ends at its own post-tool hook, or else at the next event of the agent that ran it.
+  if (trigger === 'post-tool') state.steps = state.steps.filter((step) => step.id !== entry.step);
+  else if (trigger === 'session-start') state.steps = [];
+  else if (!anchor.queued) state.steps = state.steps.filter((step) => step.subagent !== subagent);
+
+  if (trigger === 'pre-tool' && tool) {
+    state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash });
+    if (anchor.hash) state.calls = [...(state.calls ?? []).slice(1 - EDITS_KEPT), callKey(anchor)];
+    if (tool.kind !== 'shell') {
+      const time = Date.parse(entry.time);
+      state.edits = [...state.edits.slice(1 - EDITS_KEPT), time];
+      if (entry.major) state.majorEdit = time;
+    }
+  }
+}
+
+export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
+  const { trigger } = entry;
+  foldTurn(state, entry, anchor);
+  foldAftermath(state, entry);
+  foldSteps(state, entry, anchor);
+  if (trigger === 'stop') state.scheduled = entry.scheduled;
+  if (trigger === 'compact') [state.usage, state.usageMarked] = [undefined, undefined];
+  else state.usage = entry.usage ?? state.usage;
+  // Not every agent tells of a compaction, but nothing else halves its context.
+  if (state.usage !== undefined && state.usage < (state.usageMarked ?? 0) / 2) state.usageMarked = undefined;
+  if (anchor.subagent) return;
+  if (trigger === 'stop' || trigger === 'session-start') state.activity = 'idle';
+  else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';
+}
