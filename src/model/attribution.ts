@@ -35,21 +35,33 @@ function claimant(claims: readonly Claim[], otherwise: 'user' | 'git'): Author {
   const latest = claims.findLast(({ isDoubtful }) => !isDoubtful) ?? claims.at(-1);
   if (!latest) return { by: otherwise };
   const among = [...new Set(claims.flatMap(({ conversation }) => conversation ?? []))];
-  if (latest.by === 'agent' && (among.length > 1 || latest.deadSession || claims.every(({ isDoubtful }) => isDoubtful))) return { by: 'uncertain', among };
+  if (latest.by === 'agent' && (among.length > 1 || latest.deadSession || claims.every(({ isDoubtful }) => isDoubtful)))
+    return { by: 'uncertain', among };
   return { by: latest.by, conversation: latest.conversation, turn: latest.turn, step: latest.step };
 }
 
 /** `cameWithHead` is given if git's HEAD has moved, and tells the files that differ between its two commits. */
-export function attribute(paths: readonly string[], claims: readonly Claim[], cameWithHead?: (path: string) => boolean): Authorship[] {
+export function attribute(
+  paths: readonly string[],
+  claims: readonly Claim[],
+  cameWithHead?: (path: string) => boolean,
+): Authorship[] {
   const strong = claims.filter(({ isWeak }) => !isWeak);
-  const ranks = [strong.filter((claim) => claim.paths), strong.filter((claim) => !claim.paths), claims.filter(({ isWeak }) => isWeak)];
+  const ranks = [
+    strong.filter((claim) => claim.paths),
+    strong.filter((claim) => !claim.paths),
+    claims.filter(({ isWeak }) => isWeak),
+  ];
   const isMoveClaimed = claims.some(({ movesHead }) => movesHead);
   return groupByAuthor(paths, (path) => {
     const covers = (claim: Claim) => (claim.paths?.has(path) ?? true) && (claim.only?.(path) ?? true);
     const best = ranks.map((rank) => rank.filter(covers)).find(({ length }) => length > 0) ?? [];
     // Somebody used git in another terminal while a command ran. Either of them may have written this file.
     const isContested = cameWithHead && !isMoveClaimed && best.length > 0 && !best[0]?.paths && cameWithHead(path);
-    return claimant(isContested ? best.map((claim) => ({ ...claim, isDoubtful: true })) : best, cameWithHead ? 'git' : 'user');
+    return claimant(
+      isContested ? best.map((claim) => ({ ...claim, isDoubtful: true })) : best,
+      cameWithHead ? 'git' : 'user',
+    );
   });
 }
 

@@ -28,3 +28,13 @@ export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
   const { trigger } = checkpoint;
   return opensTurn(checkpoint) || trigger === 'stop' || trigger === 'session-start' || trigger === 'session-end';
 }
+
+/** The user has begun a session in which the model remembers nothing. One that a rewind has left empty is not such. */
+export function startsAfresh({ trigger, anchor, conversation, continues }: Checkpoint): boolean {
+  if (trigger !== 'session-start' || anchor?.message) return false;
+  return continues !== undefined || anchor?.session === conversation;
+}
+
+/** A hook took it. Saves and operations copy a session's anchor too, but the agent did not send them. */
+export const isFromAgent = ({ trigger }: Checkpoint): boolean =>
+  !['manual', 'safety', 'restore', 'watch', 'context', 'import'].includes(trigger);

@@ -1,16 +1,18 @@
 // Conversations: chains of an agent's sessions, linked by rewinds.
 
 import { Refusal } from '../base/errors.ts';
-import { take } from '../base/sequences.ts';
-import { count } from '../base/text.ts';
-import type { Checkpoint } from '../store/entries.ts';
+import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
+import { isLocal, sessionRefOf } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import type { SessionState } from '../store/session-state.ts';
 import type { Store } from '../store/store.ts';
-import type { SessionState } from '../store/summary.ts';
-import { conversationOf } from '../store/summary.ts';
+import { conversationOf, currentSession } from '../store/summary.ts';
 import { isPrompt } from './boundaries.ts';
 import { checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
 import { withLineage } from './lineage.ts';
+import { spansByPath } from './spans.ts';
+import { JournalWindow } from './window.ts';
+import type { Turn } from './work.ts';
 
 /** The conversation of the session whose id is, or starts with, `text`. */
 export function findConversation(store: Store, text: string): ConversationId {
@@ -23,11 +25,7 @@ export function findConversation(store: Store, text: string): ConversationId {
   const [only] = found;
   if (only !== undefined && found.size === 1) return only;
   if (only === undefined)
-    throw new Refusal(
-      'not-found',
-      `No session "${text}" has been recorded here.`,
-      '`rewind-tui status` lists the live ones.',
-    );
+    throw new Refusal('not-found', `No session "${text}" has been recorded here.`, '`rewind-tui sessions` lists them.');
   throw new Refusal(
     'ambiguous',
     `"${text}" starts several sessions: ${[...found].slice(0, 8).join(', ')}.`,
@@ -54,17 +52,59 @@ export function* livePrompts(store: Store, conversation: ConversationId): Genera
   }
 }
 
-export function nthLastPrompt(store: Store, conversation: ConversationId | undefined, nth: number): Checkpoint {
-  if (conversation === undefined)
-    throw new Refusal('not-found', 'No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
-  const prompts = [...take(livePrompts(store, conversation), nth)];
-  const found = prompts[nth - 1];
-  if (found) return found;
-  throw new Refusal(
-    'not-found',
-    `The conversation has ${prompts.length === 0 ? 'no prompt' : `only ${count(prompts.length, 'prompt')}`} to go back over.`,
-    'Run `rewind-tui log` to see other checkpoints.',
-  );
+/** Where a conversation last was. The summary knows that only of the latest sessions. */
+export function latestAnchor(store: Store, conversation: ConversationId): Anchor | undefined {
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.conversation === conversation && checkpoint.anchor) return checkpoint.anchor;
+  }
+  return undefined;
+}
+
+export interface Conversation {
+  readonly id: ConversationId;
+  /** The session in which it goes on. */
+  readonly current: SessionRef;
+  /** Oldest first, without those that have been rewound. */
+  readonly turns: readonly Turn[];
+  /** Also if that has been rewound since. */
+  readonly firstPrompt: string | undefined;
+  readonly started: string;
+  readonly lastActive: string;
+  /** Those that its turns have changed. */
+  readonly paths: readonly string[];
+}
+
+/** Those of this project and machine. The one that was last at work comes first. */
+export function allConversations(store: Store): Conversation[] {
+  const window = new JournalWindow(store).readAll();
+  const turns = window.read().work.filter((work) => work.kind === 'turn');
+  const extents = new Map<ConversationId, { first: Checkpoint; last: Checkpoint; anchor: Anchor }>();
+  for (const checkpoint of window.checkpoints) {
+    const { conversation, anchor } = checkpoint;
+    if (!isLocal(checkpoint) || !conversation || !anchor) continue;
+    const first = extents.get(conversation)?.first ?? checkpoint;
+    // Adding it again keeps the map in the order of activity.
+    extents.delete(conversation);
+    extents.set(conversation, { first, last: checkpoint, anchor });
+  }
+  return [...extents].reverse().map(([id, { first, last, anchor }]) => {
+    const all = turns.filter(({ start }) => start.conversation === id);
+    const live = all.filter(({ rewound }) => !rewound);
+    return {
+      id,
+      current: currentSession(store.summary(), id) ?? sessionRefOf(anchor),
+      turns: live,
+      firstPrompt: all.find(({ prompt }) => prompt !== undefined)?.prompt,
+      started: first.time,
+      lastActive: last.time,
+      paths: [
+        ...spansByPath(
+          store,
+          live.flatMap(({ spans }) => spans),
+        ).keys(),
+      ],
+    };
+  });
 }
 
 /** As far as its hooks have told. A subagent's step can outlast the turn that started it. */

@@ -16,8 +16,10 @@
 // Each conversation skips by itself, and a rewind counts only if the agent followed it: one that was never restarted
 // sends its next prompt in the old session, which still holds everything. Branches are skipped in the same way, for
 // all conversations at once, so what was rewound on a branch that has been left does not touch the present one.
+//
+// The agent's own rewind takes no checkpoint. The end of the next turn lists the turns that it dropped.
 
-import { branchOf, type Checkpoint, isLocal } from '../store/entries.ts';
+import { branchOf, type Checkpoint, isLocal, isReversal } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn, precedesWork } from './boundaries.ts';
@@ -53,8 +55,12 @@ const CURRENT: Standing = { rewound: false, filesRewound: false };
 class LineageReader {
   readonly #skips = new Map<string | undefined, Skip>();
   readonly #nextPrompts = new Map<string | undefined, NextPrompt>();
-  /** For an agent that cannot be cut inside a turn, a rewind to a step drops the whole turn. */
+  /** Turns that are gone as a whole. For an agent that cannot be cut inside a turn, a rewind to a step does that. */
   readonly #droppedTurns = new Map<CheckpointId | undefined, Skip>();
+  /** The turns that the agent's own rewind dropped, by the turn that came after them. */
+  readonly #dropsBefore = new Map<CheckpointId | undefined, readonly CheckpointId[]>();
+  /** The safety checkpoints of operations that were taken back. One may have moved a conversation besides its owner. */
+  readonly #reversed = new Set<CheckpointId>();
   #newer: Checkpoint | undefined;
   /** While the reader is in the work of another branch: where the present branch goes on. */
   #branchResumesAt: CheckpointId | undefined;
@@ -76,6 +82,10 @@ class LineageReader {
     const skip = isTarget && !precedesWork(checkpoint) ? undefined : applies(pending);
     if (checkpoint.trigger === 'prompt' && (!skip || isTarget)) this.#notePrompt(checkpoint, isOnBranch);
     if (!skip) this.#noteRewind(checkpoint, isOnBranch);
+    if (checkpoint.continues) this.#noteContinuation(checkpoint, checkpoint.continues);
+    if (checkpoint.drops) this.#dropsBefore.set(checkpoint.turn, checkpoint.drops);
+    // The agent had gone back before this turn's prompt, so a rewind to just there does not bring those turns back.
+    if (opensTurn(checkpoint) && (!skip || isTarget)) this.#noteDrops(id, isOnBranch);
 
     if (skip) return { rewound: true, filesRewound: skip.withFiles };
     return applies(this.#droppedTurns.get(checkpoint.turn)) ? { rewound: true, filesRewound: false } : CURRENT;
@@ -96,11 +106,23 @@ class LineageReader {
     this.#nextPrompts.set(conversation, { session: anchor?.session, isOnBranch: isOnBranch || goesOnHere });
   }
 
+  /** A prompt after `/clear` shows that the agent had followed a rewind into the session before it. */
+  #noteContinuation({ conversation, anchor }: Checkpoint, previous: SessionId): void {
+    const next = this.#nextPrompts.get(conversation);
+    if (next && next.session === anchor?.session) this.#nextPrompts.set(conversation, { ...next, session: previous });
+  }
+
+  #noteDrops(turn: CheckpointId, isOnBranch: boolean): void {
+    for (const dropped of this.#dropsBefore.get(turn) ?? [])
+      this.#droppedTurns.set(dropped, { target: dropped, withFiles: false, isElsewhere: !isOnBranch });
+  }
+
   #noteRewind({ conversation, completes, anchor }: Checkpoint, isOnBranch: boolean): void {
-    if (!completes?.abandons) return;
+    if (!completes?.abandons || this.#reversed.has(completes.safety)) return;
     const next = this.#nextPrompts.get(conversation);
     if (next && next.session !== anchor?.session) return;
     this.#nextPrompts.delete(conversation);
+    if (isReversal(completes.kind)) this.#reversed.add(completes.target);
     const isElsewhere = !isOnBranch && !next?.isOnBranch;
     const skip = { target: completes.target, withFiles: completes.leaps === true, isElsewhere };
     this.#skips.set(conversation, skip);

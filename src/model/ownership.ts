@@ -2,7 +2,7 @@
 
 import type { Change } from '../store/changes.ts';
 import { reversed } from '../store/changes.ts';
-import type { Authorship } from '../store/entries.ts';
+import type { Authorship, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
@@ -34,13 +34,19 @@ export class Ownership {
     }
   }
 
-  /** Another conversation has changed files, or may have. */
-  get othersWorked(): boolean {
-    const isOther = (conversation: ConversationId | undefined) =>
-      conversation !== undefined && conversation !== this.#owner;
-    const isOthers = (span: RouteSpan) =>
-      !this.#isOwners(span) && (isOther(span.author.conversation) || span.author.among?.some(isOther));
-    return [...this.#route.files.values()].some(({ made, lost }) => made.some(isOthers) || lost.some(isOthers));
+  /** The other conversations that have changed files, or may have. */
+  get others(): ConversationId[] {
+    const spans = [...this.#route.files.values()].flatMap(({ made, lost }) => [...made, ...lost]);
+    const named = spans
+      .filter((span) => !this.#isOwners(span))
+      .flatMap(({ author }) => author.among ?? author.conversation ?? []);
+    return [...new Set(named)].filter((conversation) => conversation !== this.#owner);
+  }
+
+  /** The checkpoint that the route starts at and all later ones, oldest first. */
+  get checkpoints(): readonly Checkpoint[] {
+    const { checkpoints } = this.#route;
+    return checkpoints.slice(checkpoints.findIndex(({ id }) => id === this.#since));
   }
 
   /** Someone has changed one of these files by other means than an operation. */

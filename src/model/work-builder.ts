@@ -4,7 +4,7 @@ import { sameHead } from '../adapters/git/repository.ts';
 import { branchOf, type Checkpoint, isLocal, placeOf } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { snapshotOf } from '../store/snapshot.ts';
-import { opensStep, opensTurn } from './boundaries.ts';
+import { opensStep, opensTurn, startsAfresh } from './boundaries.ts';
 import type { Standing } from './lineage.ts';
 import { type Span, spansBetween } from './spans.ts';
 import type { Mark, Step, Turn, Work } from './work.ts';
@@ -22,7 +22,8 @@ function newTurn(start: Checkpoint, rewound: boolean): Turn {
   return { kind: 'turn', ...happening(start, start, [], rewound), ...facts };
 }
 
-function markAt({ trigger, major, authors, anchor, conversation }: Checkpoint): Mark['kind'] | undefined {
+function markAt(checkpoint: Checkpoint): Mark['kind'] | undefined {
+  const { trigger, major, authors } = checkpoint;
   switch (trigger) {
     case 'manual':
       return 'save';
@@ -33,7 +34,7 @@ function markAt({ trigger, major, authors, anchor, conversation }: Checkpoint): 
     case 'compact':
       return 'compaction';
     case 'session-start':
-      return !anchor?.message && anchor?.session === conversation ? 'session' : undefined;
+      return startsAfresh(checkpoint) ? 'session' : undefined;
     default:
       return undefined;
   }

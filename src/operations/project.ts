@@ -10,7 +10,10 @@ import { isSelected } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import type { BranchNode } from '../model/branch-tree.ts';
 import { branchTree } from '../model/branch-tree.ts';
-import { findConversation, nthLastPrompt } from '../model/conversations.ts';
+import type { Conversation } from '../model/conversations.ts';
+import { allConversations, findConversation } from '../model/conversations.ts';
+import type { CountedBack } from '../model/count-back.ts';
+import { nthLastPrompt } from '../model/count-back.ts';
 import type { LogEntry, LogFilter } from '../model/log.ts';
 import { listCheckpoints } from '../model/log.ts';
 import { resolveReference } from '../model/references.ts';
@@ -22,6 +25,7 @@ import type { Change } from '../store/changes.ts';
 import { comparison } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import { readProblems } from '../store/problems.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
@@ -44,10 +48,13 @@ import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { deleteBranch } from './rewind/branches.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
+import type { LiveSession } from './rewind/live-sessions.ts';
+import { liveSessions } from './rewind/live-sessions.ts';
 import type { Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
 import { presentConversation } from './rewind/present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
+import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
 import type { CleanUp } from './upkeep/gc.ts';
@@ -130,8 +137,8 @@ export class Project {
     return session === undefined ? presentConversation(this.host, this.#store) : findConversation(this.#store, session);
   }
 
-  nthLastPrompt(conversation: ConversationId | undefined, nth: number): Checkpoint {
-    return nthLastPrompt(this.#store, conversation, nth);
+  nthLastPrompt(conversation: ConversationId | undefined, nth: number): CountedBack {
+    return nthLastPrompt(this.#store, conversation, nth, readProblems(this.host, this.root));
   }
 
   // Reading
@@ -150,6 +157,15 @@ export class Project {
 
   skipped(checkpoint: Checkpoint): Skipped[] {
     return skippedIn(this.#store, checkpoint);
+  }
+
+  /** The one that was last at work comes first. */
+  conversations(): (Conversation & { readonly live: LiveSession | undefined })[] {
+    const live = liveSessions(this.#store);
+    return allConversations(this.#store).map((each) => ({
+      ...each,
+      live: live.find(({ conversation }) => conversation === each.id),
+    }));
   }
 
   branches(): BranchNode[] {
@@ -233,9 +249,9 @@ export class Project {
     return executeDetached(this.host, plan, onProgress);
   }
 
-  /** How to start the agent on the conversation that was last rewound. */
-  resumeLaunch(): ReturnType<typeof resumeLaunch> {
-    return resumeLaunch(this.#store);
+  /** How to start the agent on a session's conversation, or else on the one that was last rewound. */
+  resumeLaunch(session?: string): ResumeLaunch {
+    return resumeLaunch(this.#store, session === undefined ? undefined : this.conversation(session));
   }
 
   async collectGarbage(dryRun = false): Promise<CleanUp> {

@@ -97,6 +97,8 @@ export interface Intent {
   /** It fills the new worktree of this name, and is nothing to undo. */
   readonly worktree?: string;
   readonly paths?: readonly string[];
+  /** The conversation from whose agent or window the user asked for it. */
+  readonly askedIn?: ConversationId;
   /** Why, in the user's words. */
   readonly reason?: string;
   /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
@@ -313,3 +315,12 @@ export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => tr
 /** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
 export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>
   origin === undefined ? branchOf({ branch }) : branch ? `${origin}/${branch}` : origin;
+
+/** A hook may tell of only some settings. The others stay as they were. */
+export function mergeSettings(
+  earlier: AgentSettings | undefined,
+  later: AgentSettings | undefined,
+): AgentSettings | undefined {
+  const { mode = earlier?.mode, model = earlier?.model, effort = earlier?.effort } = later ?? {};
+  return (mode ?? model ?? effort) === undefined ? undefined : { mode, model, effort };
+}

@@ -9,8 +9,8 @@ import { dataFolder, type Host } from '../base/host.ts';
 import { isWithin } from '../base/project-paths.ts';
 import { parseChecked, TEXT } from '../base/saved-state.ts';
 import { shorten } from '../base/text.ts';
-import type { CheckpointId } from './ids.ts';
-import { CHECKPOINT_ID } from './ids.ts';
+import type { CheckpointId, SessionId } from './ids.ts';
+import { CHECKPOINT_ID, SESSION_ID } from './ids.ts';
 
 export interface Problem {
   readonly time: string;
@@ -18,7 +18,12 @@ export interface Problem {
   readonly folder: string;
   readonly message: string;
   /** No checkpoint was taken. `after` is the newest one that there was. */
-  readonly gap?: { readonly session?: SessionId; readonly what: string; readonly isPrompt?: true; readonly after: CheckpointId | null };
+  readonly gap?: {
+    readonly session?: SessionId;
+    readonly what: string;
+    readonly isPrompt?: true;
+    readonly after: CheckpointId | null;
+  };
 }
 
 const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
@@ -26,7 +31,14 @@ const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
     time: TEXT,
     folder: TEXT,
     message: TEXT,
-    gap: z.optional(z.object({ session: z.optional(SESSION_ID), what: TEXT, isPrompt: z.optional(z.literal(true)), after: z.nullable(CHECKPOINT_ID) })),
+    gap: z.optional(
+      z.object({
+        session: z.optional(SESSION_ID),
+        what: TEXT,
+        isPrompt: z.optional(z.literal(true)),
+        after: z.nullable(CHECKPOINT_ID),
+      }),
+    ),
   }),
 );
 

@@ -1,11 +1,12 @@
+// For each conversation that was rewound, how to start its agent again. This is local state.
+
 import * as z from 'zod/mini';
 import { FLAG, readState, TEXT, writeState } from '../base/saved-state.ts';
 import type { SessionRef } from './entries.ts';
-import type { ConversationId } from './ids.ts';
+import type { ConversationId, SessionId } from './ids.ts';
 import { CONVERSATION_ID, SESSION_ID } from './ids.ts';
 import type { Store } from './store.ts';
 
-/** How to start the agent on the conversation that was last rewound. Local state. */
 export interface ResumeNote extends SessionRef {
   readonly conversation: ConversationId;
   /** The command that the agent was last started with, and where. */
@@ -13,14 +14,18 @@ export interface ResumeNote extends SessionRef {
   readonly cwd: string;
   /** The undone prompt, until another is sent. */
   readonly prompt: string | null;
-  /** No agent has opened the session yet. */
+  /** No agent has opened the session yet, and the user has not gone on to other work. */
   readonly waiting: boolean;
-  /** The session that the rewind left behind has had another prompt since. */
+  /** A session that the rewind left behind has had another prompt since. */
   readonly oldSessionPrompted: boolean;
+  /** The sessions that still hold what was rewound. */
+  readonly leftBehind?: readonly SessionId[];
 }
 
-const SAVED_NOTE = z.lazy(() =>
-  z.object({
+const NOTES_KEPT = 20;
+
+const SAVED_NOTES = z.lazy(() => {
+  const note = z.object({
     agent: TEXT,
     session: SESSION_ID,
     transcript: TEXT,
@@ -31,26 +36,52 @@ const SAVED_NOTE = z.lazy(() =>
     waiting: FLAG,
     // This is the file's name for `oldSessionPrompted`.
     strayed: FLAG,
-  }),
-);
+    leftBehind: z.optional(z.array(SESSION_ID)),
+  });
+  // The file is the latest note, with the others inside it.
+  return z.extend(note, { earlier: z.optional(z.array(note)) });
+});
 
 const noteFile = (store: Store): string => store.localPath('resume.json');
 
-export function readResumeNote(store: Store): ResumeNote | null {
-  const saved = readState(noteFile(store), SAVED_NOTE);
-  if (!saved) return null;
-  const { strayed, ...note } = saved;
-  return { ...note, oldSessionPrompted: strayed };
+/** The latest last. */
+export function readResumeNotes(store: Store): ResumeNote[] {
+  const saved = readState(noteFile(store), SAVED_NOTES);
+  if (!saved) return [];
+  const { earlier = [], ...latest } = saved;
+  return [...earlier, latest].map(({ strayed, ...note }) => ({ ...note, oldSessionPrompted: strayed }));
 }
 
-export function saveResumeNote(store: Store, { oldSessionPrompted, ...note }: ResumeNote): void {
-  writeState(noteFile(store), { ...note, strayed: oldSessionPrompted });
+export function writeResumeNotes(store: Store, notes: readonly ResumeNote[]): void {
+  const earlier = notes
+    .slice(-NOTES_KEPT)
+    .map(({ oldSessionPrompted, ...note }) => ({ ...note, strayed: oldSessionPrompted }));
+  const latest = earlier.pop();
+  writeState(noteFile(store), { ...latest, earlier: earlier.length > 0 ? earlier : undefined });
+}
+
+/** By default, that of the conversation that was last rewound. */
+export function readResumeNote(store: Store, conversation?: ConversationId): ResumeNote | null {
+  return (
+    readResumeNotes(store).findLast((note) => conversation === undefined || note.conversation === conversation) ?? null
+  );
+}
+
+/** It replaces its conversation's note, and becomes the latest. */
+export function saveResumeNote(store: Store, note: ResumeNote): void {
+  writeResumeNotes(store, [
+    ...readResumeNotes(store).filter(({ conversation }) => conversation !== note.conversation),
+    note,
+  ]);
 }
 
 /** What to keep telling the user until the agent has been resumed. */
-export function resumeNotice(note: ResumeNote | null): string | null {
-  if (!note?.waiting) return null;
-  const action = `Quit ${note.agent} if it is running, and run \`rewind-tui resume\`.`;
+export function resumeNotice(store: Store): string | null {
+  const notes = readResumeNotes(store);
+  const note = notes.findLast(({ waiting }) => waiting);
+  if (!note) return null;
+  const command = note === notes.at(-1) ? 'rewind-tui resume' : `rewind-tui resume ${note.session}`;
+  const action = `Quit ${note.agent} if it is running, and run \`${command}\`.`;
   return note.oldSessionPrompted
     ? `${note.agent} got a prompt in the session that was rewound, and still remembers the undone work. ${action}`
     : `The conversation was rewound. ${action}`;

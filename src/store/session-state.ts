@@ -1,6 +1,7 @@
 // What the summary keeps of one session: where it is, and what it has going on.
 
-import type { Anchor, Checkpoint, ToolCall } from './entries.ts';
+import type { AgentSettings, Anchor, Checkpoint, ToolCall } from './entries.ts';
+import type { CheckpointId, ConversationId } from './ids.ts';
 
 export interface OpenStep {
   readonly id: CheckpointId;
@@ -9,6 +10,8 @@ export interface OpenStep {
   /** The call's id, or failing that the digest of its input. */
   readonly call?: string;
   readonly subagent?: string;
+  /** It has asked for the user's permission. */
+  isWaiting?: true;
 }
 
 /** A step that has returned, and may still be changing files. */

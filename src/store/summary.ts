@@ -1,16 +1,20 @@
 // What writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
 // journal grows, and is cached beside it, so that no hook reads more than the journal's tail.
 
-import type { Anchor, Checkpoint, Entry, GitHead, Intent, SessionRef, ToolCall, Worktree } from './entries.ts';
+import type { Anchor, Checkpoint, Entry, GitHead, Intent, SessionRef, Worktree } from './entries.ts';
 import { branchOf, isReversal, placeOf } from './entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { conversationStartedBy, firstSessionOf } from './ids.ts';
+import type { SessionState } from './session-state.ts';
+import { endSession, foldActivity } from './session-state.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface Undoable extends Intent {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
   leadsTo?: ConversationId;
+  /** The session that this conversation was in before, if it is not the owner. An undo puts it back there. */
+  replacedSession?: SessionRef;
   /** The tip of the branch that it led to, if it brought that branch other files. An undo gives it back. */
   readonly displaces?: CheckpointId;
 }
@@ -131,17 +135,23 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
     if (!isReversal(begins.kind) && !begins.worktree) {
       summary.undo = [...summary.undo.slice(1 - UNDO_DEPTH), summary.unfinished];
       // Another conversation's redo still makes sense, unless the branch changes under it.
-      const outlives = (undone: Undoable) => !begins.branch && !undone.branch && !!begins.owner && !!undone.owner && !concerns(undone, begins.owner);
+      const outlives = (undone: Undoable) =>
+        !begins.branch && !undone.branch && !!begins.owner && !!undone.owner && !concerns(undone, begins.owner);
       summary.redo = summary.redo.filter(outlives);
     }
   }
   if (!completes) return;
-  for (const operation of [summary.unfinished, summary.undo.at(-1)])
-    if (operation?.safety === completes.safety) operation.leadsTo = conversation;
+  for (const operation of [summary.unfinished, summary.undo.at(-1)]) {
+    if (operation?.safety !== completes.safety) continue;
+    operation.leadsTo = conversation;
+    if (conversation && conversation !== operation.owner)
+      operation.replacedSession = currentSession(summary, conversation);
+  }
   if (summary.unfinished && isReversal(completes.kind)) {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
     const at = from.findIndex(({ safety }) => safety === completes.target);
     const [reversed] = at === -1 ? [] : from.splice(at, 1);
+    if (reversed?.replacedSession && reversed.leadsTo) link(summary, reversed.replacedSession, reversed.leadsTo);
     const tip = completes.kind === 'undo' ? reversed?.displaces : undefined;
     if (tip)
       summary.branches = summary.branches.map((known) => (known.name === reversed?.branch ? { ...known, tip } : known));
@@ -178,4 +188,3 @@ function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conver
   } else if (trigger === 'session-end') endSession(state);
   else foldActivity(state, entry, anchor);
 }
-

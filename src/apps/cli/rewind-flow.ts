@@ -1,6 +1,8 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
+import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import { Refusal, refusalOf } from '../../base/errors.ts';
+import { isWithin } from '../../base/project-paths.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
@@ -9,7 +11,7 @@ import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { shortId } from '../../store/ids.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
-import { failedWrites, outcomeNotes, summarise, summariseOutcome } from '../wording/summary.ts';
+import { describeTotals, failedWrites, outcomeNotes, summarise, summariseOutcome } from '../wording/summary.ts';
 import { countsText, pathColumn } from './change-format.ts';
 import type { Invocation } from './command.ts';
 import { confirm } from './confirm.ts';
@@ -36,6 +38,7 @@ function planLines(project: Project, out: Output, plan: Plan): string[] {
   ];
   return [
     out.style('bold', plan.title),
+    ...[describeTotals(plan)].filter(Boolean),
     ...files,
     ...looseFolders(plan).map(({ verb, path }) => row(verb, path, '')),
     ...plan.kept.map(({ path, reason }) => row('leave', path, out.style('dim', describeLeft(reason)))),
@@ -46,8 +49,9 @@ function planLines(project: Project, out: Output, plan: Plan): string[] {
 const keptJson = (kept: readonly LeftFile[]) =>
   kept.map(({ path, reason }) => ({ path, reason: describeLeft(reason) }));
 
-/** What `--json` prints when nothing is executed: the outcome that the plan would have. */
+/** What `--json` prints when nothing is executed: the outcome that the plan would have. No new session exists yet. */
 function foreseenJson(plan: Plan) {
+  const { conversation } = plan;
   const paths = (stays: boolean) => plan.files.filter(({ after }) => !!after === stays).map(({ path }) => path);
   return {
     safety: null,
@@ -56,6 +60,14 @@ function foreseenJson(plan: Plan) {
     conflicts: conflictsOf(plan),
     kept: keptJson(plan.kept),
     conversation: null,
+    conversationPlan: conversation && {
+      agent: conversation.from.agent,
+      session: conversation.from.session,
+      method: conversation.method,
+      dropsTurns: conversation.abandons,
+      prompt: conversation.prompt,
+      restarts: plan.agent?.action === 'restart',
+    },
     notes: plan.notes.map(describeNote),
   };
 }
@@ -81,13 +93,39 @@ function withoutConversation(request: OperationRequest): string | undefined {
   return request.kind === 'switch' && request.conversationOnly ? 'Leave out --conversation.' : undefined;
 }
 
+/** A misspelt path would let the very file go back that was meant to stay. */
+function checkExcepted({ project, kept }: Plan, except: readonly string[]): void {
+  const isKnown = (path: string) => kept.some((file) => isWithin(file.path, path)) || statPath(pathIn(project, path));
+  const unknown = except.find((path) => !isKnown(path));
+  if (unknown !== undefined)
+    throw new Refusal(
+      'not-found',
+      `--except names ${unknown}, which is neither in the plan nor in the project.`,
+      'Check the spelling.',
+    );
+}
+
 function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
+  const except = project.paths(options.except ?? []);
   try {
-    return project.plan(request, { force: options.force, noResume: !options.resume });
+    const plan = project.plan(request, {
+      force: options.force,
+      noResume: !options.resume,
+      except,
+      reason: options.message?.trim() || undefined,
+    });
+    checkExcepted(plan, except);
+    return plan;
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'conversation-unavailable') throw error;
     throw new Refusal(error.code, error.message, withoutConversation(request));
   }
+}
+
+function isNewWorkStopped(shown: Plan, { agent, obstacle, conversation }: Plan): boolean {
+  if (agent?.action !== 'restart' || obstacle) return false;
+  const isSameAgent = agent.process.pid === shown.agent?.process.pid;
+  return agent.working || !isSameAgent || conversation?.abandons.join() !== shown.conversation?.abandons.join();
 }
 
 export async function runRewind(
@@ -115,7 +153,7 @@ export async function runRewind(
     } catch (error) {
       if (!(error instanceof PlanChanged) || attempt >= ATTEMPTS) throw error;
       // `--yes` was not meant for stopping an agent that has started on something new.
-      if (options.yes && error.plan.agent?.action === 'restart' && !error.plan.obstacle) throw error;
+      if (options.yes && isNewWorkStopped(plan, error.plan)) throw error;
       out.tell('Things have changed since that plan was shown. This is the new one.');
       plan = error.plan;
     }

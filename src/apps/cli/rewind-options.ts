@@ -14,6 +14,8 @@ export interface ConfirmOptions {
   readonly resume: boolean;
   readonly onlyAgent?: boolean;
   readonly everything?: boolean;
+  readonly message?: string;
+  readonly except?: readonly string[];
 }
 
 export interface RestoreOptions extends ConfirmOptions {
@@ -37,11 +39,20 @@ export function confirmOptions(command: Command): void {
     .option('--dry-run', 'stop after showing the plan');
 }
 
+/** For the commands that take back the agent's work. */
+export function takingBackOptions(command: Command): void {
+  const append = (path: string, earlier: readonly string[] = []) => [...earlier, path];
+  command
+    .option('-m, --message <reason>', 'tell the agent why, with your next prompt')
+    .option('--except <path>', 'leave this file or folder as it is; may be repeated', append);
+}
+
 export function restoreOptions(command: Command): void {
   command
     .addOption(new Option('--code', 'only the files').conflicts(['conversation', 'inPlace']))
-    .addOption(new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything']))
+    .addOption(new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything', 'except']))
     .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
+  takingBackOptions(command);
   scopeOptions(command);
 }
 

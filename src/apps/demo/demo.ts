@@ -101,7 +101,7 @@ export async function playDemo(base: Host): Promise<void> {
     'Login now issues a signed token. Note that tokens cannot be revoked before they expire.',
   );
   later(12);
-  const target = project.nthLastPrompt(project.conversation(first.id), 1).id;
+  const target = project.nthLastPrompt(project.conversation(first.id), 1).target.id;
   const { conversation } = await project.execute(project.plan({ kind: 'restore', target }));
   const second = await new ScriptedSession(host.home, host.cwd, fire, conversation?.session ?? undefined).start();
   change(at('README.md'), '`npm start`.\n', '`npm start`.\n\nIt needs Redis 7 or later.\n');

@@ -46,6 +46,8 @@ export function describeLeft(reason: LeftReason): string {
       return `${reason.cause} at that checkpoint`;
     case 'excepted':
       return 'left as it is, by your choice';
+    case 'keeps-changing':
+      return 'it keeps changing';
     case 'changed-by':
       return reason.party.by === 'uncertain' ? 'uncertain who changed it' : `changed by ${describeParty(reason.party)}`;
     case 'conflict':

@@ -23,6 +23,12 @@ export function describeNote(note: PlanNote): string {
         note.cause === 'another-session' ? 'Another session has changed files since' : "git's HEAD has moved";
       return `${cause}, so only ${note.hasOwner ? "this agent's" : "the rewind's"} changes go back.`;
     }
+    case 'users-edits-go':
+      return `${note.isUncertain ? 'Changes that may be your own' : 'Your own edits'} go back too, in ${listPaths(note.paths)}.`;
+    case 'other-sessions-go':
+      return `The work of other sessions goes back too, in ${listPaths(note.paths)}.`;
+    case 'attachments-lost':
+      return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'takes-later-work':

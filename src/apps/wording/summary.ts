@@ -7,7 +7,7 @@ import { changesNothing } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
-import { describeLeft, mergesFiles } from './files.ts';
+import { describeLeft, mergesFiles, verbOf } from './files.ts';
 
 function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
   if (startsFromNow(request)) return 'Forks the conversation here';
@@ -23,6 +23,18 @@ function conversationWords({ method, abandons }: ConversationPlan, { kind, reque
 function filledIn({ conversation, digest }: Plan): string {
   if (conversation?.prompt) return ' with that prompt ready to edit';
   return digest ? ' with a digest of that work filled in, unsent' : '';
+}
+
+/** Such as "3 files: 2 to restore, 1 to delete." It is empty when the plan has no file. */
+export function describeTotals(plan: Plan): string {
+  const verbs = [...plan.files.map((file) => verbOf(file, plan)), ...plan.kept.map(() => 'leave')];
+  if (verbs.length === 0) return '';
+  const parts = ['restore', 'change', 'delete', 'conflict', 'leave'].flatMap((verb) => {
+    const amount = verbs.filter((other) => other === verb).length;
+    if (amount === 0) return [];
+    return verb === 'conflict' ? `${amount} with conflicts` : `${amount} to ${verb}`;
+  });
+  return `${count(verbs.length, 'file')}: ${parts.join(', ')}.`;
 }
 
 export function summarise(plan: Plan): string {
@@ -62,6 +74,8 @@ function describeResumption(resumption: Resumption): string {
       return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
     case 'restart-failed':
       return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
+    case 'started-unseen':
+      return `${agent} was started in pane ${resumption.pane}, but has not been heard from. Look there: it may be asking something.`;
     case 'restarted':
       return `${agent} is running again in pane ${resumption.pane}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'restarted-with-buffer':
@@ -75,8 +89,10 @@ export const failedWrites = ({ kept }: Outcome): LeftFile[] =>
 
 /** What the user should know, or do next. */
 export function outcomeNotes(outcome: Outcome): string[] {
-  const failures = failedWrites(outcome).map(
-    ({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`,
-  );
+  const unplanned = [
+    ...failedWrites(outcome),
+    ...outcome.kept.filter(({ reason }) => reason.kind === 'keeps-changing'),
+  ];
+  const failures = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
   return outcome.resumption ? [...failures, describeResumption(outcome.resumption)] : failures;
 }

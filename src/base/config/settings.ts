@@ -37,6 +37,7 @@ export const DEFAULTS: Config = {
   'retention.alwaysDays': 7,
   'retention.safetyDays': 30,
   'history.enabled': true,
+  'notes.enabled': true,
   'sync.origin': '',
   contextThresholds: [70, 85],
   'recorder.enabled': true,

@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
+import { ancestors } from '../../base/project-paths.ts';
 
 /** When a file last changed. For one that is gone, it is when the nearest folder that held it did. */
 export function changeTime(root: string, path: string): number {

@@ -1,7 +1,7 @@
 import { ulid } from 'ulid';
 import { projectHead, sameHead } from '../../adapters/git/repository.ts';
 import type { Claim } from '../../model/attribution.ts';
-import { attribute } from '../../model/attribution.ts';
+import { attribute, headMover } from '../../model/attribution.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Authorship, Checkpoint, GitHead, LocalFacts, Occasion } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
@@ -11,6 +11,8 @@ import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
 import { currentBranch } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
+import { formatterClaims } from './formatters.ts';
+import { filesOfMove } from './head-moves.ts';
 
 type Derived = 'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed' | 'headMovedBy';
 

@@ -1,6 +1,16 @@
 // Who is at work in the project now, and so has a claim to what changes.
 
 import { decodeTime } from 'ulid';
+import { HOUR, SECOND } from '../../base/durations.ts';
+import { isRunning } from '../../base/processes.ts';
+import { lastName } from '../../base/project-paths.ts';
+import type { Claim } from '../../model/attribution.ts';
+import type { ToolCall } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
+import { knownAgents } from '../../store/live-agents.ts';
+import type { OpenStep, SessionState } from '../../store/session-state.ts';
+import type { Store } from '../../store/store.ts';
+import { changeTime } from './change-time.ts';
 
 /** For a step whose process is unknown. No tool call is given this long. */
 const LONGEST_STEP = 2 * HOUR;
@@ -19,7 +29,10 @@ export interface Speaker {
   readonly reportsJob?: boolean;
 }
 
-export function stepClaim(conversation: ConversationId, { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId }): Claim {
+export function stepClaim(
+  conversation: ConversationId,
+  { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId },
+): Claim {
   const paths = tool.kind === 'shell' ? undefined : new Set(tool.paths);
   return { by: 'agent', conversation, turn, step: id, paths, movesHead: tool.movesHead };
 }
@@ -52,13 +65,17 @@ function claimsOfBackground(store: Store, state: SessionState, now: number, spea
   const isRecent = (path: string) => isReported && now - changeTime(store.project, path) < LAST_MOMENTS;
   return (state.background ?? []).flatMap((step) => {
     const claim = { ...stepClaim(state.conversation, step), isWeak: true };
-    return [{ ...claim, isDoubtful: true }, { ...claim, only: (path) => names(step.tool, path) || isRecent(path) }];
+    return [
+      { ...claim, isDoubtful: true },
+      { ...claim, only: (path) => names(step.tool, path) || isRecent(path) },
+    ];
   });
 }
 
 function claimsOf(store: Store, state: SessionState, now: number, speaker: Speaker): Claim[] {
   const { conversation, steps, turn, activity } = state;
-  const wholeTurn: Claim[] = turn?.coarse && activity === 'working' ? [{ by: 'agent', conversation, turn: turn.id }] : [];
+  const wholeTurn: Claim[] =
+    turn?.coarse && activity === 'working' ? [{ by: 'agent', conversation, turn: turn.id }] : [];
   return [
     ...claimsOfBackground(store, state, now, speaker),
     ...wholeTurn,

@@ -20,8 +20,9 @@ import { checkpointById } from '../../model/checkpoints.ts';
 import type { Anchor } from '../../store/entries.ts';
 import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import { type SessionState, sessionState } from '../../store/summary.ts';
+import { sessionState } from '../../store/summary.ts';
 import { holds, projectsReached } from './projects-reached.ts';
 import { projectsOfSession, type SessionProjects } from './session-projects.ts';
 

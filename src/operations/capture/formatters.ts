@@ -2,6 +2,13 @@
 // The agent set that off, and taking back the edit must take it back too.
 
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
+import { SECOND } from '../../base/durations.ts';
+import type { Claim } from '../../model/attribution.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import { changeTime } from './change-time.ts';
+import { stepClaim } from './claims.ts';
 
 const LONGEST_FORMATTING = 10 * SECOND;
 const LARGEST_COMPARED = 1024 * 1024;
@@ -27,7 +34,8 @@ export function formatterClaims({ host, store }: Context, snapshot: Snapshot): C
       const installer = ADAPTERS.find(({ name }) => name === anchor.agent)?.installer;
       const only = (path: string) =>
         changeTime(store.project, path) - step.ended < LONGEST_FORMATTING &&
-        (differsOnlyInLayout(store, head, snapshot, path) || installer?.hasOwnHooksAfterEdits?.(host, store.project) === true);
+        (differsOnlyInLayout(store, head, snapshot, path) ||
+          installer?.hasOwnHooksAfterEdits?.(host, store.project) === true);
       return { ...stepClaim(conversation, step), only };
     }),
   );

@@ -1,8 +1,13 @@
 // Moves of git's HEAD, and whether a step can have made one.
 
+import type { ToolEvent } from '../../adapters/agents/events.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
+import type { Host } from '../../base/host.ts';
+import { decodePath } from '../../base/path-bytes.ts';
+import type { GitHead } from '../../store/entries.ts';
 
-const GIT_VERBS = 'commit|checkout|switch|reset|merge|rebase|pull|cherry-pick|revert|am|stash|init|bisect|branch|symbolic-ref|update-ref';
+const GIT_VERBS =
+  'commit|checkout|switch|reset|merge|rebase|pull|cherry-pick|revert|am|stash|init|bisect|branch|symbolic-ref|update-ref';
 const MOVES_HEAD = new RegExp(
   `\\bgit\\b[^;&|\\n]*\\s(${GIT_VERBS})\\b|\\bgh\\s+pr\\s+(checkout|merge)\\b|\\b(npm|pnpm|yarn)\\s+version\\b|\\bjj\\s|\\.git\\b`,
 );
@@ -13,14 +18,31 @@ export function canMoveHead({ kind, name, command }: ToolEvent): boolean {
   return command === undefined ? /git/i.test(name) : MOVES_HEAD.test(command);
 }
 
-function pathsBetween(host: Host, root: string, from: GitHead | undefined, to: GitHead | undefined): Set<string> | null {
+function pathsBetween(
+  host: Host,
+  root: string,
+  from: GitHead | undefined,
+  to: GitHead | undefined,
+): Set<string> | null {
   if (!from?.commit || !to?.commit) return null;
-  const { ok, stdout } = new UserGit(host, root).attempt(['diff-tree', '-r', '-z', '--name-only', from.commit, to.commit]);
+  const { ok, stdout } = new UserGit(host, root).attempt([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--name-only',
+    from.commit,
+    to.commit,
+  ]);
   return ok ? new Set(decodePath(stdout).split('\0')) : null;
 }
 
 /** Tells the files that a move may have brought. Git is asked only when needed, and where it cannot say, any file may be. */
-export function filesOfMove(host: Host, root: string, from: GitHead | undefined, to: GitHead | undefined): (path: string) => boolean {
+export function filesOfMove(
+  host: Host,
+  root: string,
+  from: GitHead | undefined,
+  to: GitHead | undefined,
+): (path: string) => boolean {
   let paths: Set<string> | null | undefined;
   return (path) => {
     if (paths === undefined) paths = pathsBetween(host, root, from, to);

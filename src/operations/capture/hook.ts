@@ -23,7 +23,7 @@ import type { Delivery, Destinations } from './follow-agent.ts';
 import { destinationsOf, hasTurn } from './follow-agent.ts';
 import { runningLongScan } from './long-scan.ts';
 import { noteEvent } from './note-agent.ts';
-import { takeNotes } from './notes.ts';
+import { notesFor } from './notes.ts';
 import { captures } from './policy.ts';
 import { recordEvent } from './record-event.ts';
 import { noteArrival } from './session-projects.ts';
@@ -110,7 +110,11 @@ function recordGap(host: Host, folder: string, event: HookEvent | null, error: u
   }
   const what = event?.prompt === undefined ? (event?.description ?? 'A hook') : headline(event.prompt, 60);
   const isPrompt = event?.prompt !== undefined || undefined;
-  recordProblem(host, { folder, message: describeError(error), gap: { what, isPrompt, after } });
+  recordProblem(host, {
+    folder,
+    message: describeError(error),
+    gap: { session: event?.anchor.session, what, isPrompt, after },
+  });
 }
 
 export type HookResult =
@@ -208,7 +212,7 @@ function replyTo(
 ): string | undefined {
   if (event.trigger !== 'prompt' && event.trigger !== 'session-start') return undefined;
   try {
-    const notes = takeNotes(project, event);
+    const notes = notesFor(project, event);
     return notes.forModel || notes.forUser ? installer.reply(event.trigger, notes) : undefined;
   } catch (error) {
     // The event has been recorded, so this is no gap.

@@ -2,16 +2,20 @@
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Screen, windowOf } from '../../adapters/terminals/screen.ts';
 import { paneOf } from '../../adapters/terminals/tmux.ts';
+import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { commandLine, isShell, processInfo } from '../../base/processes.ts';
-import type { Pane } from '../../store/live-agents.ts';
-import { forgetAgentProcess, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
-import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
+import { sessionRefOf } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
+import type { AgentProcess, Pane } from '../../store/live-agents.ts';
+import { forgetAgentProcess, knownAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
-import { conversationOf } from '../../store/summary.ts';
+import { sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { noteResumption } from './resumption.ts';
 
 const LONGEST_HANDOVER = 5 * SECOND;
 
@@ -47,13 +51,20 @@ export interface NotedEvent {
   readonly event: NotedHookEvent;
 }
 
-function noteProcess(host: Host, store: Store, { adapter, event }: NotedEvent, found: FoundAgent, known: AgentProcess | null): void {
+function noteProcess(
+  host: Host,
+  store: Store,
+  { adapter, event }: NotedEvent,
+  found: FoundAgent,
+  known: AgentProcess | null,
+): void {
   const { agent, session, transcript } = event.anchor;
   if (found.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
   // One process ends its old session after it has begun the new.
   if (event.trigger === 'session-end') return;
   const jobs = event.jobs ?? known?.jobs ?? [];
-  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0')) return;
+  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
+    return;
   const cwd = known?.cwd ?? (adapter.events.startFolder?.(host.env) || event.cwd || host.cwd);
   // A shared process has the variables of whichever window started it.
   const pane = found.isShared ? null : innermostPane(host, found.pid);
@@ -82,13 +93,19 @@ function asSubagentOf(store: Store, parent: AgentProcess, event: HookEvent): Not
 }
 
 /** Where its process is not known, it is the session that has ended just this moment. */
-function previousSession({ host, store }: Context, { anchor }: HookEvent, known: AgentProcess | null): SessionId | undefined {
+function previousSession(
+  { host, store }: Context,
+  { anchor }: HookEvent,
+  known: AgentProcess | null,
+): SessionId | undefined {
   const summary = store.summary();
   if (sessionState(summary, anchor.session)) return undefined;
   if (known) return known.session === anchor.session ? undefined : known.session;
   const latest = summary.sessions.at(-1);
   const isJustNow = host.now() - Date.parse(summary.head?.time ?? '') < LONGEST_HANDOVER;
-  return latest?.activity === 'ended' && latest.anchor.agent === anchor.agent && isJustNow ? latest.anchor.session : undefined;
+  return latest?.activity === 'ended' && latest.anchor.agent === anchor.agent && isJustNow
+    ? latest.anchor.session
+    : undefined;
 }
 
 function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: number): NotedEvent | null {
@@ -104,7 +121,13 @@ function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: 
 }
 
 /** Notes who sent an event, and returns it as it is to be recorded. Null when it is not to be. */
-export function noteEvent(project: Context, adapter: Adapter, sent: HookEvent, caller: number, onBroken: (error: unknown) => void): NotedEvent | null {
+export function noteEvent(
+  project: Context,
+  adapter: Adapter,
+  sent: HookEvent,
+  caller: number,
+  onBroken: (error: unknown) => void,
+): NotedEvent | null {
   const event = { ...sent, arrived: project.host.now() };
   try {
     return note(project, adapter, event, caller);

@@ -1,8 +1,15 @@
 // What a hook has to tell the model or the user.
 
 import type { HookEvent } from '../../adapters/agents/events.ts';
-import { readResumeNote } from '../../store/resume-note.ts';
-import { conversationOf } from '../../store/summary.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { headline, printable, shorten } from '../../base/text.ts';
+import type { News } from '../../model/news.ts';
+import { newsFor } from '../../model/news.ts';
+import type { Change } from '../../store/changes.ts';
+import type { SessionId } from '../../store/ids.ts';
+import { readResumeNotes } from '../../store/resume-note.ts';
+import type { Store } from '../../store/store.ts';
+import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 
 export interface HookNotes {
@@ -12,12 +19,58 @@ export interface HookNotes {
   readonly forUser?: string;
 }
 
-/** For a `prompt` or a `session-start` event whose hook can print. What it returns for the model is not returned again. */
-export function takeNotes({ store }: Context, { anchor }: HookEvent): HookNotes {
-  const note = readResumeNote(store);
-  const isLeftBehind =
-    note?.waiting &&
-    note.session !== anchor.session &&
-    conversationOf(store.summary(), anchor.session) === note.conversation;
-  return isLeftBehind ? { forUser: 'This session was rewound. Quit, and run `rewind-tui resume`.' } : {};
+const LONGEST_NOTE = 1500;
+const LONGEST_REASON = 600;
+const OPERATIONS_NAMED = 3;
+const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
+
+function whatHappened({ operations, hasMoved, changes }: News): string[] {
+  const named = operations.slice(-OPERATIONS_NAMED).map((description) => `- ${headline(description, 140)}`);
+  if (changes.length > 0 && named.length > 0)
+    return ['The user has changed files with rewind-tui since your last turn:', ...named];
+  if (!hasMoved) return ['The user has used rewind-tui since your last turn.'];
+  const kept = changes.length > 0 ? ', and kept some changes to files' : '';
+  return [`The user has rewound this conversation to here with rewind-tui${kept}.`];
+}
+
+function fileLine({ path, before, after }: Change): string {
+  if (!after) return `deleted: ${printable(path)}`;
+  return `${before ? 'changed' : 'added'}: ${printable(path)}`;
+}
+
+/** It names files, and never quotes from one. */
+function noteForModel(news: News): string {
+  const lines = whatHappened(news);
+  if (news.reasons.length > 0)
+    lines.push(`Their reason: ${shorten(printable(news.reasons.join(' ')), LONGEST_REASON)}`);
+  if (news.changes.length === 0) return lines.join('\n');
+  const ending = (shown: number) =>
+    shown < news.changes.length ? [`and ${news.changes.length - shown} more`, CLOSING] : [CLOSING];
+  let shown = 0;
+  for (const change of news.changes) {
+    if ([...lines, fileLine(change), ...ending(shown + 1)].join('\n').length > LONGEST_NOTE) break;
+    lines.push(fileLine(change));
+    shown++;
+  }
+  return [...lines, ...ending(shown)].join('\n');
+}
+
+function noteForUser(store: Store, session: SessionId): string | undefined {
+  const note = readResumeNotes(store).findLast(({ leftBehind }) => leftBehind?.includes(session));
+  if (!note) return undefined;
+  // The conversation may have gone on to further sessions since it was rewound.
+  const current = currentSession(store.summary(), note.conversation);
+  const goesOnIn = current && !note.leftBehind?.includes(current.session) ? current : note;
+  const { controller, conversations } = adapterFor(note.agent);
+  const typed =
+    conversations.stateOf(goesOnIn) === 'resumable' ? controller.switchCommand?.(goesOnIn.session) : undefined;
+  const action = typed ? `type: ${typed}` : `quit, and run: rewind-tui resume ${goesOnIn.session}`;
+  return `This session was rewound, and still remembers the undone work. To go on from the rewind, ${action}`;
+}
+
+/** For a `prompt` or a `session-start` event that has just been recorded. */
+export function notesFor({ store, config }: Context, { trigger, anchor }: HookEvent): HookNotes {
+  if (!config['notes.enabled']) return {};
+  const news = trigger === 'prompt' ? newsFor(store, anchor.session) : null;
+  return { forModel: news ? noteForModel(news) : undefined, forUser: noteForUser(store, anchor.session) };
 }

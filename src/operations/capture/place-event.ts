@@ -1,8 +1,19 @@
 // Where a hook event belongs: in which turn, and at which place in its conversation.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import { livePrompts } from '../../model/conversations.ts';
+import type { Anchor } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import type { SessionState } from '../../store/session-state.ts';
+import { callKey } from '../../store/session-state.ts';
+import type { Store } from '../../store/store.ts';
 
-export function completeAnchor(adapter: Adapter, { anchor, trigger }: HookEvent, state: SessionState | undefined): Anchor {
+export function completeAnchor(
+  adapter: Adapter,
+  { anchor, trigger }: HookEvent,
+  state: SessionState | undefined,
+): Anchor {
   const message = anchor.message ?? unlessUnreadable(() => adapter.conversations.lastMessage(anchor));
   const isRunningTurn = anchor.promptId !== undefined && anchor.promptId === state?.turn?.promptId;
   if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || undefined };
@@ -47,7 +58,8 @@ export function runningTurn({ trigger, anchor }: HookEvent, state: SessionState 
 
 /** A prompt that the agent had scheduled for itself reaches the hook just as a typed one does. */
 export function withoutScheduledText(event: HookEvent, state: SessionState | undefined): HookEvent {
-  const isScheduled = event.trigger === 'prompt' && event.anchor.hash !== undefined && state?.scheduled?.includes(event.anchor.hash);
+  const isScheduled =
+    event.trigger === 'prompt' && event.anchor.hash !== undefined && state?.scheduled?.includes(event.anchor.hash);
   return isScheduled ? { ...event, prompt: undefined, description: 'A scheduled prompt' } : event;
 }
 
@@ -61,7 +73,13 @@ export function missedPrompt(adapter: Adapter, event: HookEvent, state: SessionS
 }
 
 /** The recorded turns that the agent's own rewind took out of the conversation, just before the turn that ends here. */
-export function droppedTurns(store: Store, adapter: Adapter, { anchor }: HookEvent, conversation: ConversationId, turn: CheckpointId | undefined): CheckpointId[] {
+export function droppedTurns(
+  store: Store,
+  adapter: Adapter,
+  { anchor }: HookEvent,
+  conversation: ConversationId,
+  turn: CheckpointId | undefined,
+): CheckpointId[] {
   const wanted = [...(unlessUnreadable(() => adapter.conversations.droppedPrompts?.(anchor)) ?? [])];
   const dropped: CheckpointId[] = [];
   for (const prompt of wanted.length > 0 ? livePrompts(store, conversation) : []) {

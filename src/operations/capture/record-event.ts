@@ -1,6 +1,40 @@
 // Turns one hook event into a checkpoint.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import type { Tier } from '../../base/config/tiers.ts';
+import { OutOfTime } from '../../base/errors.ts';
+import { headline, shorten } from '../../base/text.ts';
+import type { Claim } from '../../model/attribution.ts';
+import type { Checkpoint, Occasion, ToolCall } from '../../store/entries.ts';
+import { mergeSettings } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import type { OpenStep, SessionState } from '../../store/session-state.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import { sameSnapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { conversationOf, sessionState } from '../../store/summary.ts';
+import type { Context } from '../context.ts';
+import type { Transaction } from '../transaction.ts';
+import type { Draft } from './checkpoint.ts';
+import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
+import { openClaims, stepClaim } from './claims.ts';
+import { canMoveHead } from './head-moves.ts';
+import type { NotedHookEvent } from './note-agent.ts';
+import {
+  beginsTurn,
+  completeAnchor,
+  droppedTurns,
+  isRepeat,
+  missedPrompt,
+  runningTurn,
+  unlessUnreadable,
+  withoutScheduledText,
+} from './place-event.ts';
+import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
+import type { SnapshotOptions } from './take-snapshot.ts';
+import { takeSnapshot } from './take-snapshot.ts';
+import { describeCall, editFacts } from './tool-call.ts';
 
 const LONGEST_PROMPT = 8000;
 const LONGEST_REPLY = 600;
@@ -33,7 +67,13 @@ function toolOf(store: Store, { tool, cwd }: HookEvent): ToolCall | undefined {
 function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: EventFacts): boolean {
   if (event.trigger === 'prompt' && event.prompt === undefined) return false;
   if (event.trigger !== 'pre-tool' || !event.tool || !tool?.paths) return isAlwaysMajor(tier, event.trigger);
-  return isMajorEdit(editFacts(store, snapshot, event.tool, tool.paths), state ?? { edits: [] }, tier, config, host.now());
+  return isMajorEdit(
+    editFacts(store, snapshot, event.tool, tool.paths),
+    state ?? { edits: [] },
+    tier,
+    config,
+    host.now(),
+  );
 }
 
 function describe({ trigger, prompt, description }: HookEvent, tool: ToolCall | undefined): string {
@@ -47,7 +87,8 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
   return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
 }
 
-const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined => (items?.length ? items : undefined);
+const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined =>
+  items?.length ? items : undefined;
 
 function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
   const { adapter, event, state, tool, tier, conversation, id, turn, isLate } = facts;
@@ -82,10 +123,9 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
 }
 
 /** The agent's settings and folder, where a checkpoint has to give them. */
-function surroundingsOf({ event, state, id, turn }: EventFacts): Pick<Draft, 'settings' | 'folder'> {
+function setupOf({ event, state, id, turn }: EventFacts): Pick<Draft, 'settings' | 'folder'> {
   if (event.anchor.subagent) return {};
-  const { mode = state?.settings?.mode, model = state?.settings?.model, effort = state?.settings?.effort } = event.settings ?? {};
-  const settings = (mode ?? model ?? effort) === undefined ? undefined : { mode, model, effort };
+  const settings = mergeSettings(state?.settings, event.settings);
   const folder = event.cwd || undefined;
   if (turn === id) return { settings, folder };
   const isSame = JSON.stringify(settings) === JSON.stringify(state?.settings);
@@ -103,7 +143,15 @@ function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier)
   const marked = (anchor && sessionState(project.store.summary(), anchor.session)?.usageMarked) ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
   const major = isAlwaysMajor(tier, 'context');
-  appendCheckpoint(project, checkpoint, [], { trigger: 'context', major, description: `Context ${usage}% full`, anchor, conversation, turn, usage });
+  appendCheckpoint(project, checkpoint, [], {
+    trigger: 'context',
+    major,
+    description: `Context ${usage}% full`,
+    anchor,
+    conversation,
+    turn,
+    usage,
+  });
 }
 
 function claimsAt({ host, store }: Context, { event, state, tool, conversation, turn }: EventFacts): Claim[] {
@@ -121,7 +169,8 @@ function append(project: Transaction, facts: EventFacts, { deadline, delivery }:
   const { host, store } = project;
   const { adapter, event, tier, state, tool, snapshot, id, turn, conversation } = facts;
   const { edited } = store.snapshots.view(snapshot).extra;
-  const isNewlyEdited = (path: string) => edited.has(path) && !store.summary().edited.some((known) => known.path === path);
+  const isNewlyEdited = (path: string) =>
+    edited.has(path) && !store.summary().edited.some((known) => known.path === path);
   const draft: Draft = {
     id,
     ...occasionOf(project, facts),
@@ -133,7 +182,7 @@ function append(project: Transaction, facts: EventFacts, { deadline, delivery }:
     delivery,
     usage: usageAt(adapter, event),
     edited: unlessEmpty(tool?.paths?.filter(isNewlyEdited)),
-    ...surroundingsOf(facts),
+    ...setupOf(facts),
   };
   return appendCheckpoint(project, snapshot, claimsAt(project, facts), (authors) => {
     // Once the hook has given up, the tool may be running: what was scanned is then no "before".
@@ -150,7 +199,13 @@ function recordWaiting(project: Transaction, state: SessionState | undefined, to
 }
 
 /** Null when it took no checkpoint. */
-export function recordEvent(project: Transaction, adapter: Adapter, sent: NotedHookEvent, tier: Tier, options: RecordOptions): Checkpoint | null {
+export function recordEvent(
+  project: Transaction,
+  adapter: Adapter,
+  sent: NotedHookEvent,
+  tier: Tier,
+  options: RecordOptions,
+): Checkpoint | null {
   const { store } = project;
   const { session } = sent.anchor;
   const stateNow = () => sessionState(store.summary(), session);

@@ -8,11 +8,11 @@ import type { Host } from '../../base/host.ts';
 import { headline, shorten } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../../store/entries.ts';
+import { sessionRefOf } from '../../store/entries.ts';
 import { conversationStartedBy } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { makeRow, type Row } from './rows.ts';
-import { sessionRefOf } from './transcripts.ts';
 
 export const EARLIER = 'earlier';
 /** The latest turns of the latest sessions are read whole, so that their replies and paths can be searched too. */

@@ -16,7 +16,7 @@ import { isLocal, MAIN } from '../../store/entries.ts';
 import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { problemsFile, readProblems } from '../../store/problems.ts';
-import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
+import { resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
@@ -61,7 +61,7 @@ export interface Timeline {
 
 function storeNotices(store: Store): Notice[] {
   const unfinished = unfinishedOperation(store);
-  const resume = resumeNotice(readResumeNote(store));
+  const resume = resumeNotice(store);
   const notices: Notice[] = [];
   if (unfinished) notices.push({ kind: 'unfinished', text: `${unfinished.message} ${unfinished.hint}` });
   if (resume) notices.push({ kind: 'resume', text: resume });

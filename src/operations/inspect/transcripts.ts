@@ -6,6 +6,7 @@ import { type Utterance, withProjectPaths } from '../../adapters/agents/turn.ts'
 import { BoundedCache } from '../../base/bounded-cache.ts';
 import { latestArchive } from '../../store/archives.ts';
 import type { Anchor, SessionRef } from '../../store/entries.ts';
+import { sessionRefOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession, sessionState } from '../../store/summary.ts';
 

@@ -4,6 +4,7 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
+import type { AgentSetup } from '../../model/agent-setup.ts';
 import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -15,6 +16,7 @@ import type { Transaction } from '../transaction.ts';
 import { nounOf } from './names.ts';
 import type { Plan } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
+import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
 import type { ConversationWrite } from './write-conversation.ts';
 import { backUpSession } from './write-conversation.ts';
@@ -27,14 +29,22 @@ export interface Applied extends Written {
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function presentAnchor({ store }: Context, { owner, conversation }: Plan): Anchor | undefined {
+function presentPlace({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
   const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
   try {
-    return session && endOf(session);
+    return session ? { anchor: endOf(session), ...presentSetup(store, session) } : {};
   } catch (error) {
     if (conversation) throw error;
-    return undefined;
+    return {};
   }
+}
+
+/** Where the conversation is once the operation is done. `session` is given if it has moved. */
+function placeAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
+  const { anchor, settings, folder } = safety;
+  if (!session || !conversation) return { anchor, settings, folder };
+  const now = anchor?.agent === session.agent ? { settings } : {};
+  return { anchor: endOf(session), ...setupAfterRewind(session.agent, conversation.setup, now) };
 }
 
 function takeSafety(
@@ -55,13 +65,15 @@ function takeSafety(
     branch: plan.branch,
     worktree,
     paths: goal?.paths.length ? goal.paths : undefined,
+    askedIn: plan.askedIn,
+    reason: plan.options.reason,
     backup: replaced ? backUpSession(project.store, replaced, id) : undefined,
   };
   const description = `Before the ${nounOf(kind)}`;
   const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
   return appendCheckpoint(project, present.snapshot, present.claims, {
     ...draft,
-    anchor: presentAnchor(project, plan),
+    ...presentPlace(project, plan),
   });
 }
 
@@ -90,7 +102,7 @@ function recordCompletion(
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch,
-    anchor: session ? endOf(session) : safety.anchor,
+    ...placeAfter(plan, safety, session),
     conversation: session ? plan.conversation?.conversation : plan.owner,
     completes: {
       kind,

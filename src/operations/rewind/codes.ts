@@ -15,7 +15,7 @@ export type Conflict = { readonly kind: 'same-lines' | 'deleted-and-changed' | '
 /** Why a file is left as it is. A `cause` is what the scanner or the writer noted of that path. */
 export type LeftReason =
   | { readonly kind: 'not-captured' | 'not-captured-then' | 'write-failed'; readonly cause: string }
-  | { readonly kind: 'excepted' }
+  | { readonly kind: 'excepted' | 'keeps-changing' }
   | { readonly kind: 'changed-by'; readonly party: Party }
   | { readonly kind: 'conflict'; readonly conflict: Conflict }
   | Blockage;
@@ -23,6 +23,9 @@ export type LeftReason =
 export type PlanNote =
   /** Only the owner's changes go back, though that was not asked for. */
   | { readonly kind: 'narrowed'; readonly cause: 'another-session' | 'head-moved'; readonly hasOwner: boolean }
+  /** Changes that are not the agent's go back with the whole project. */
+  | { readonly kind: 'users-edits-go'; readonly paths: readonly string[]; readonly isUncertain: boolean }
+  | { readonly kind: 'other-sessions-go'; readonly paths: readonly string[] }
   | { readonly kind: 'undoes'; readonly description: string }
   | { readonly kind: 'takes-later-work' }
   /** The target is older than the first capture of these ignored files. */
@@ -48,6 +51,8 @@ export type Obstacle =
 export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'still-running' | 'not-restarted' | 'digest-waits' }
   | { readonly kind: 'restart-failed'; readonly cause: string }
+  /** Its command was run, and it has not ended, but no hook has come from it. */
+  | { readonly kind: 'started-unseen'; readonly pane: string }
   | { readonly kind: 'restarted'; readonly pane: string; readonly prompt: 'none' | 'filled-in' }
   | { readonly kind: 'restarted-with-buffer'; readonly pane: string; readonly buffer: string }
 );

@@ -14,7 +14,7 @@ import type { Outcome, Plan } from './plan.ts';
 import { PlanChanged } from './plan.ts';
 import { planOperation } from './planner.ts';
 import type { Checked } from './still-holds.ts';
-import { stillHolds } from './still-holds.ts';
+import { differingPaths, stillHolds } from './still-holds.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
 interface Stopped {
@@ -46,18 +46,24 @@ async function writeIfItHolds(
   return applyPlan(transaction, checked, conversation, onProgress);
 }
 
+function outdated(project: Context, approved: Plan): PlanChanged {
+  const { request, options } = approved;
+  const plan = planOperation(project, request, options);
+  const changedBefore = [...new Set([...(options.changedBefore ?? []), ...differingPaths(approved, plan)])];
+  return new PlanChanged({ ...plan, options: { ...options, changedBefore } });
+}
+
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
 export async function execute(
   project: Context,
   approved: Plan,
   onProgress?: (progress: Progress) => void,
 ): Promise<Outcome> {
-  const outdated = () => new PlanChanged(planOperation(project, approved.request, approved.options));
   let stopped: Stopped | null = null;
   if (approved.agent?.action === 'restart') {
     // Checking first spares the agent a restart for nothing.
     const checked = stillHolds(project, approved, []);
-    if (!checked) throw outdated();
+    if (!checked) throw outdated(project, approved);
     stopped = await stopAgent(project, checked);
   }
   const claims = stopped?.claims ?? [];
@@ -67,6 +73,6 @@ export async function execute(
   } finally {
     if (!applied && stopped) await restartAsItWas(project, stopped.agent);
   }
-  if (!applied) throw outdated();
+  if (!applied) throw outdated(project, approved);
   return finish(project, applied, stopped?.agent ?? null);
 }

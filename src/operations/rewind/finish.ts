@@ -5,76 +5,82 @@ import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import type { SessionRef } from '../../store/entries.ts';
-import { knownAgents, liveAgents } from '../../store/live-agents.ts';
+import { sessionRefOf } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
+import { liveAgents } from '../../store/live-agents.ts';
+import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
+import { unlessUnreadable } from '../capture/place-event.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
+import type { Restarted, Resumable } from './agent-control.ts';
 import { commandFor, type StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import type { Resumption } from './codes.ts';
 import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
+import { lastLaunch } from './resume.ts';
+import { presentSetup, recordedSetup } from './setup.ts';
 
-/** Records how to resume a session. Without a stopped agent, the flags are those of the conversation's last process. */
-function leaveResumeNote(
-  { store }: Context,
-  session: SessionRef,
-  prompt: string | null,
-  stopped: StoppedAgent | null,
-  hasMoved = true,
-) {
-  const summary = store.summary();
-  const conversation = conversationOf(summary, session.session);
-  const earlier = readResumeNote(store);
-  const last =
-    stopped?.process ??
-    knownAgents(store).findLast((agent) => conversationOf(summary, agent.session) === conversation) ??
-    (earlier?.conversation === conversation ? earlier : undefined);
-  const { agent, transcript } = session;
-  // An agent that was never stopped may be on that very session still, when a rewind is undone.
-  const waiting = !liveAgents(store).some((other) => other.session === session.session);
-  const note = {
-    agent,
-    session: session.session,
-    transcript,
-    conversation,
-    prompt,
-    waiting: waiting && hasMoved,
-    oldSessionPrompted: false,
-  };
-  const launch = { argv: last?.argv ?? [], cwd: last?.cwd ?? store.project };
-  saveResumeNote(store, { ...note, ...launch });
-  return { ...launch, waiting };
+/** The sessions of a conversation that hold what has been rewound, once it goes on in `session`. */
+function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, plan: Plan | undefined): SessionId[] {
+  const isRewind = plan?.kind === 'restore' || plan?.kind === 'undo' || plan?.kind === 'redo';
+  const cut = isRewind && plan.conversation ? [plan.conversation.from, plan.conversation.anchor] : [];
+  const all = new Set([...(earlier?.leftBehind ?? []), ...cut.map((each) => each.session)]);
+  return [...all].filter((other) => other !== session.session);
 }
 
-async function restart(
-  project: Context,
-  session: SessionRef,
-  prompt: string | null,
-  stopped: StoppedAgent,
-): Promise<Resumption> {
+/**
+ * Records how to resume a session, which `plan` has moved the conversation to if it is given. Without a stopped agent,
+ * the flags are those of the conversation's last process.
+ */
+function leaveResumeNote({ store }: Context, to: Resumable, stopped: StoppedAgent | null, plan?: Plan): ResumeNote {
+  const { session, prompt } = to;
+  const conversation = conversationOf(store.summary(), session.session);
+  const earlier = readResumeNote(store, conversation);
+  const last = stopped?.process ?? lastLaunch(store, conversation);
+  const note = {
+    ...sessionRefOf(session),
+    conversation,
+    prompt,
+    argv: last?.argv ?? [],
+    cwd: last?.cwd ?? store.project,
+    // An agent that was never stopped may be on that very session still, when a rewind is undone.
+    waiting:
+      (plan !== undefined || stopped !== null) && !liveAgents(store).some((other) => other.session === session.session),
+    oldSessionPrompted: false,
+    leftBehind: sessionsLeftBehind(earlier, session, plan),
+  };
+  saveResumeNote(store, note);
+  return note;
+}
+
+async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent): Promise<Resumption> {
+  const { prompt, session } = to;
   const { agent } = session;
-  let prefilled: boolean;
+  let restarted: Restarted;
   try {
-    ({ prefilled } = await stopped.restart(project.store, session, prompt));
+    restarted = await stopped.restart(store, to);
   } catch (error) {
     return { kind: 'restart-failed', agent, cause: toFailure(error).message };
   }
-  const note = readResumeNote(project.store);
-  if (note?.waiting) saveResumeNote(project.store, { ...note, waiting: false });
   const pane = stopped.terminal.label;
-  if (!prompt || prefilled) return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
-  stopped.copyToBuffer(prompt);
-  return { kind: 'restarted-with-buffer', agent, pane, buffer: stopped.pasteHint };
+  const needsBuffer = prompt && !restarted.prefilled;
+  if (needsBuffer) stopped.copyToBuffer(prompt);
+  if (!restarted.isSeen) return { kind: 'started-unseen', agent, pane };
+  const note = readResumeNote(store, conversationOf(store.summary(), session.session));
+  if (note?.waiting) saveResumeNote(store, { ...note, waiting: false });
+  if (needsBuffer) return { kind: 'restarted-with-buffer', agent, pane, buffer: stopped.pasteHint };
+  return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
 }
 
 /** Starts the stopped agent on a session, if there is one. Either way a note says how to do it by hand. */
-async function resume(project: Context, session: SessionRef, prompt: string | null, stopped: StoppedAgent | null) {
-  const { argv, waiting } = leaveResumeNote(project, session, prompt, stopped);
-  const resumeCommand = shellLine(commandFor(session, argv, null).argv);
-  if (waiting && stopped) return { resumeCommand, resumption: await restart(project, session, prompt, stopped) };
-  const resumption: Resumption = { kind: waiting ? 'not-restarted' : 'still-running', agent: session.agent };
+async function resume(project: Context, to: Resumable, stopped: StoppedAgent | null, plan: Plan) {
+  const { argv, waiting } = leaveResumeNote(project, to, stopped, plan);
+  const resumeCommand = shellLine(commandFor({ ...to, prompt: null }, argv).argv);
+  if (waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
+  const resumption: Resumption = { kind: waiting ? 'not-restarted' : 'still-running', agent: to.session.agent };
   return { resumeCommand, resumption };
 }
 
@@ -82,13 +88,13 @@ async function resume(project: Context, session: SessionRef, prompt: string | nu
 function leaveDigest(project: Context, { owner }: Plan, digest: string): Resumption | null {
   const session = owner === undefined ? undefined : currentSession(project.store.summary(), owner);
   if (!session) return null;
-  leaveResumeNote(project, session, digest, null, false);
+  leaveResumeNote(project, { session, prompt: digest }, null);
   return { kind: 'digest-waits', agent: session.agent };
 }
 
 /** The digest of a merge that has been undone would be untrue. */
-function withdrawDigest({ store }: Context, { target }: Plan): void {
-  const note = readResumeNote(store);
+function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
+  const note = readResumeNote(store, owner);
   const undone = note?.prompt && checkpointById(store, target)?.begins?.kind;
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
@@ -106,23 +112,27 @@ export async function finish(project: Context, applied: Applied, stopped: Stoppe
 
   const session = applied.session ?? stopped?.process;
   if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
-  const { resumption, resumeCommand } = await resume(project, session, plan.conversation?.prompt ?? digest, stopped);
+  const setup = applied.session ? recordedSetup(project.store, session) : presentSetup(project.store, session);
+  const to = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
+  const { resumption, resumeCommand } = await resume(project, to, stopped, plan);
   if (!applied.session) return { ...files, conversation: null, resumption };
   const conversation = {
     agent: session.agent,
     session: session.session,
     transcript: adapterFor(session.agent).conversations.locate(session),
     resumeCommand,
-    resumed: resumption.kind !== 'not-restarted' && resumption.kind !== 'restart-failed',
+    resumed: ['still-running', 'restarted', 'restarted-with-buffer'].includes(resumption.kind),
   };
   return { ...files, conversation, resumption };
 }
 
-/** Needs nothing from the store, which may be what failed. */
+/** The store may be what failed, so it does without the agent's settings if it must. */
 export async function restartAsItWas(project: Context, stopped: StoppedAgent): Promise<void> {
+  const session = stopped.process;
+  const to = { session, prompt: null, ...unlessUnreadable(() => presentSetup(project.store, session)) };
   try {
-    await stopped.restart(project.store, stopped.process, null);
+    await stopped.restart(project.store, to);
   } catch {
-    leaveResumeNote(project, stopped.process, null, stopped);
+    leaveResumeNote(project, to, stopped);
   }
 }

@@ -6,8 +6,8 @@ import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import type { SessionState } from '../../store/summary.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
 
 export interface LiveSession {

@@ -25,6 +25,18 @@ function subjectAmong(all: readonly LiveSession[], { owner, conversation }: Work
   return !conversation && owner === undefined && busy.length === 1 ? busy[0] : undefined;
 }
 
+/**
+ * The whole project may go back to a conversation that no agent has open, while a later one is. That one's work goes
+ * too, so its agent is moved to the rewound conversation, and an undo brings it back.
+ */
+export function withAgentAtHand({ host, store }: Context, work: Work, options: ExecutionOptions): Work {
+  if (work.kind !== 'restore' || !work.conversation || !work.goal || work.onlyAgent) return work;
+  const all = options.noResume || options.byAgent ? [] : liveSessions(store);
+  const [only] = all;
+  if (!only || all.length > 1 || only.process.agent !== work.conversation.from.agent) return work;
+  return restartability(host, only, all).canRestart ? { ...work, owner: only.conversation } : work;
+}
+
 /** Files are safe from an idle agent, but a digest can only be filled in as an agent starts. */
 function mustRestart({ working }: LiveSession, work: Work): boolean {
   return work.conversation !== null || (writesFiles(work) && (working || work.digest !== undefined));

@@ -4,14 +4,16 @@ import type { Moment, SessionBackup, SessionReader } from '../../adapters/agents
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
+import type { AgentSetup } from '../../model/agent-setup.ts';
+import { setupAt } from '../../model/agent-setup.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import { turnsAbandoned } from '../../model/lineage.ts';
-import { type Anchor, type Checkpoint, isLocal, type SessionRef } from '../../store/entries.ts';
+import { type Anchor, type Checkpoint, isLocal, type SessionRef, sessionRefOf } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
-import { type OpenSource, type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
+import type { OpenSource, SessionSource, Transcripts } from '../inspect/transcripts.ts';
 
 export interface ConversationOptions {
   /** Take the session back under its own id, instead of forking it. */
@@ -37,6 +39,8 @@ export type ConversationNote =
   | { readonly kind: 'subagent' }
   /** The target is in mid-turn and the agent cannot resume there, so the turn's prompt stands in for it. */
   | { readonly kind: 'whole-turn'; readonly agent: string }
+  /** The prompt had pictures or other attachments, which cannot be filled in again. */
+  | { readonly kind: 'attachments-lost'; readonly count: number }
   /** What is overwritten here may live on in a copy that a service keeps. */
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
 
@@ -49,6 +53,8 @@ export type ConversationPlan = ConversationMethod & {
   /** The undone prompt. */
   readonly prompt: string | null;
   readonly abandons: readonly CheckpointId[];
+  /** What the agent had at that moment. */
+  readonly setup: AgentSetup;
   /** A session that exists is replaced, so its agent must have stopped first. */
   readonly overwritesSession: boolean;
   /** The conversation is at that moment already. */
@@ -60,7 +66,9 @@ export type ConversationPlan = ConversationMethod & {
 type Point = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
 
 /** How the anchor is reached, and what follows from that. */
-type Way = ConversationMethod & Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'>;
+type Way = ConversationMethod &
+  Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'> &
+  Pick<Moment, 'lostAttachments'>;
 
 /** The files can still go back without it. Each app says how to ask for that. */
 const unavailable = (message: string): Refusal => new Refusal('conversation-unavailable', message);
@@ -138,11 +146,11 @@ function wayToRewind(transcripts: Transcripts, target: Point, anchor: Anchor, fr
     return { method: 'fresh', source: null, prompt, overwritesSession: false, isUnchanged };
   }
 
-  const { source, reader, nextPrompt, isEmpty, isLatest } = found;
+  const { source, reader, nextPrompt, isEmpty, isLatest, lostAttachments } = found;
   // The journal shortens a long prompt, so the session's own text is preferred.
   const prompt = target.prompt === undefined ? null : (nextPrompt ?? target.prompt) || null;
   const isCurrent = source.kind === 'agent' && source.session.session === from.session;
-  const common = { source, prompt, isUnchanged: !prompt && isCurrent && isLatest };
+  const common = { source, prompt, lostAttachments, isUnchanged: !prompt && isCurrent && isLatest };
   if (isEmpty) return { ...common, method: 'fresh', foreignRoot: target.root, overwritesSession: false };
   checkWritable(reader.session);
   if (inPlace) return { ...common, method: 'in-place', overwritesSession: isOccupied(reader.session) };
@@ -158,6 +166,10 @@ function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   const prompt = checkpointById(store, turn);
   if (prompt?.trigger === 'prompt') return prompt;
   throw unavailable(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`);
+}
+
+function attachmentNotes({ prompt, lostAttachments }: Way): ConversationNote[] {
+  return prompt && lostAttachments ? [{ kind: 'attachments-lost', count: lostAttachments }] : [];
 }
 
 function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
@@ -179,12 +191,12 @@ export function planConversation(
   const way =
     wayToReturn(transcripts, target, anchor, isReversal) ?? wayToRewind(transcripts, target, anchor, from, inPlace);
 
-  const notes: ConversationNote[] = [];
+  const notes = attachmentNotes(way);
   if (anchor.subagent) notes.push({ kind: 'subagent' });
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
   if (way.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
   const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
-  return { ...way, conversation, from, anchor, abandons, notes };
+  return { ...way, conversation, from, anchor, abandons, notes, setup: setupAt(store, target) };
 }
 
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
@@ -196,7 +208,7 @@ export function planFork(
 ): ConversationPlan {
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
   const way = wayToRewind(transcripts, { prompt }, anchor, from, false);
-  return { ...way, conversation, from, anchor, abandons: [], notes: [] };
+  return { ...way, conversation, from, anchor, abandons: [], notes: attachmentNotes(way), setup: {} };
 }
 
 /** A fork of all that a conversation holds now. Null if there is none, or it cannot be read. */

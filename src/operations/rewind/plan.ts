@@ -81,6 +81,8 @@ export interface Plan extends Proposal, FilesPlan {
   readonly request: OperationRequest;
   readonly options: ExecutionOptions;
   readonly project: string;
+  /** The conversation from whose agent or window the user asked for it. */
+  readonly askedIn: ConversationId | undefined;
   readonly basis: Basis;
   readonly agent: AgentPlan | null;
   readonly obstacle: Obstacle | null;

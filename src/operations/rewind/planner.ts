@@ -14,7 +14,8 @@ import { proposeRevert } from './kinds/revert.ts';
 import { proposeSwitch } from './kinds/switch.ts';
 import type { Plan, Proposal } from './plan.ts';
 import { changesNothing } from './plan.ts';
-import { surroundingsOf } from './plan-agent.ts';
+import { surroundingsOf, withAgentAtHand } from './plan-agent.ts';
+import { conversationAtHand } from './present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 
 function propose(project: Context, request: OperationRequest): Proposal {
@@ -48,7 +49,7 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
   const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options.except);
-  const work = { ...proposal, ...files };
+  const work = withAgentAtHand(project, { ...proposal, ...files }, options);
   const { agent, obstacle, notes: aboutAgents } = surroundingsOf(project, work, options);
 
   const isMerge = proposal.kind === 'merge';
@@ -60,6 +61,7 @@ export function planOperation(project: Context, request: OperationRequest, optio
     request,
     options,
     project: store.project,
+    askedIn: conversationAtHand(project.host, store),
     basis: { head, snapshot: present.snapshot, git: present.git, generation },
     agent,
     obstacle,

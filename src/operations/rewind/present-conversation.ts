@@ -8,8 +8,8 @@ import { isRunning, processInfo } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import type { SessionState } from '../../store/summary.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
@@ -43,6 +43,14 @@ function inThisWindow(host: Host, live: readonly LiveSession[]): LiveSession[] {
 function onlyConversation(sessions: readonly LiveSession[]): ConversationId | undefined {
   const [first, ...others] = new Set(sessions.map(({ conversation }) => conversation));
   return others.length === 0 ? first : undefined;
+}
+
+/** The conversation that the user is with: the calling one, else the one in this tmux window. */
+export function conversationAtHand(host: Host, store: Store): ConversationId | undefined {
+  const live = liveSessions(store);
+  return (
+    callingConversation(host, store, live) ?? (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
+  );
 }
 
 /** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */

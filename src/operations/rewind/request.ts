@@ -1,7 +1,7 @@
 // What a user can ask for. Each kind has a file in `kinds/`.
 
 import type { Anchor } from '../../store/entries.ts';
-import type { CheckpointId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 
 export type Halves = 'both' | 'code' | 'conversation';
 export type RestoreScope = 'agent' | 'everything';
@@ -11,8 +11,10 @@ export interface RestoreRequest {
   readonly target: CheckpointId;
   /** By default both, or code alone with paths or where there is no conversation to take back. */
   readonly halves?: Halves;
-  /** By default everything, or only the agent's changes when others have been at work. */
+  /** By default everything, or only the agent's changes when others have worked beside it. */
   readonly scope?: RestoreScope;
+  /** The user chose the target by its pin, which stands for the whole project. */
+  readonly isPinned?: boolean;
   readonly paths?: readonly string[];
   /** Cut the session itself, instead of forking it. */
   readonly inPlace?: boolean;
@@ -52,6 +54,8 @@ export interface BranchRequest {
 
 export interface ReversalRequest {
   readonly kind: 'undo' | 'redo';
+  /** By default the calling one, else this window's, else whichever had the latest operation. */
+  readonly conversation?: ConversationId;
   readonly scope?: RestoreScope;
 }
 
@@ -82,8 +86,12 @@ export type OperationRequest =
 
 /** How to carry out a request of any kind. */
 export interface ExecutionOptions {
-  /** Single files to leave as they are. */
+  /** Files and folders to leave as they are. */
   readonly except?: readonly string[];
+  /** Files that changed under an earlier plan for this request. If one changes again, it is left as it is. */
+  readonly changedBefore?: readonly string[];
+  /** Why, in the user's words. The model is told. */
+  readonly reason?: string;
   /** Signal nothing, and leave resuming to the user. */
   readonly noResume?: boolean;
   /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */

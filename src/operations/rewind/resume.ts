@@ -1,30 +1,69 @@
-import fs from 'node:fs';
+// How to start an agent by hand on a conversation.
+
 import type { StartCommand } from '../../adapters/agents/controller.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
-import { liveAgents } from '../../store/live-agents.ts';
+import { latestAnchor } from '../../model/conversations.ts';
+import type { SessionRef } from '../../store/entries.ts';
+import type { ConversationId } from '../../store/ids.ts';
+import type { AgentProcess } from '../../store/live-agents.ts';
+import { knownAgents, liveAgents } from '../../store/live-agents.ts';
+import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
-import { commandFor } from './agent-control.ts';
+import { conversationOf, currentSession } from '../../store/summary.ts';
+import { commandFor, startFolderOf } from './agent-control.ts';
+import { presentSetup, recordedSetup } from './setup.ts';
 
-/** How to start the agent on the conversation that was last rewound. */
-export function resumeLaunch(store: Store): StartCommand & { readonly cwd: string; readonly prompt: string | null } {
-  const note = readResumeNote(store);
-  if (!note)
+export interface ResumeLaunch extends StartCommand {
+  readonly cwd: string;
+  readonly prompt: string | null;
+}
+
+/** The command that a conversation's agent was last started with, and where. */
+export function lastLaunch(store: Store, conversation: ConversationId): Pick<AgentProcess, 'argv' | 'cwd'> | null {
+  const isOwn = ({ session }: AgentProcess) => conversationOf(store.summary(), session) === conversation;
+  return knownAgents(store).findLast(isOwn) ?? readResumeNote(store, conversation);
+}
+
+/** A prompt in a session that was rewound makes that one current again, but the user has not chosen it yet. */
+function sessionToResume(store: Store, conversation: ConversationId, note: ResumeNote | null): SessionRef | undefined {
+  if (note && (note.waiting || note.oldSessionPrompted)) return note;
+  return currentSession(store.summary(), conversation) ?? latestAnchor(store, conversation) ?? note ?? undefined;
+}
+
+/** By default for the conversation that was last rewound. */
+export function resumeLaunch(store: Store, named?: ConversationId): ResumeLaunch {
+  const note = readResumeNote(store, named);
+  const conversation = named ?? note?.conversation;
+  const session = conversation && sessionToResume(store, conversation, note);
+  if (!conversation || !session) {
     throw new Refusal(
       'not-found',
       'No conversation has been rewound here.',
-      'Run `rewind-tui back` to take back the last turn.',
+      'Run `rewind-tui back` to take back the last turn, or name one of those that `rewind-tui sessions` lists.',
     );
-  const running = liveAgents(store).find(({ session }) => session === note.session);
-  if (running)
+  }
+  const running = liveAgents(store).find((agent) => agent.session === session.session);
+  if (running) {
     throw new Refusal(
       'in-use',
-      `${note.agent} is already running on that conversation, as process ${running.pid}.`,
+      `${session.agent} is already running on that conversation, as process ${running.pid}.`,
       'Go on there, or quit it first.',
     );
-  return {
-    ...commandFor(note, note.argv, note.prompt),
-    prompt: note.prompt,
-    cwd: fs.existsSync(note.cwd) ? note.cwd : store.project,
-  };
+  }
+  const isNoted = note?.session === session.session;
+  if (!isNoted && adapterFor(session.agent).conversations.stateOf(session) === 'missing') {
+    throw new Refusal(
+      'conversation-unavailable',
+      `${session.agent} no longer has the session ${session.session}.`,
+      'Restoring one of its checkpoints with --conversation makes it again, if the store has a copy.',
+    );
+  }
+  const prompt = isNoted ? note.prompt : null;
+  const last = isNoted ? note : lastLaunch(store, conversation);
+  // The transcript of a session that a rewind has made ends with the settings of its source.
+  const setup = isNoted && note.waiting ? recordedSetup(store, session) : presentSetup(store, session);
+  const cwd = startFolderOf(store, setup.folder, last?.cwd);
+  return { ...commandFor({ session, prompt, ...setup }, last?.argv ?? []), prompt, cwd };
 }

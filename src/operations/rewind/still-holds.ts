@@ -2,7 +2,8 @@
 //
 // Usually nothing has moved, and one scan proves it. If files have changed, the code half alone is worked out again. It
 // is accepted when it does the same, or differs only by what the plan's own agent has written since in the same turn:
-// a user who rewinds an agent at work means that too.
+// a user who rewinds an agent at work means that too. A file that keeps changing, as a server's log does, would hold up
+// the rest for ever, so it is left as it is and named.
 
 import { sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
@@ -19,7 +20,7 @@ import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { planFiles } from './files/goal.ts';
-import type { FilesPlan, Plan, PlannedFile } from './plan.ts';
+import type { FilesPlan, LeftFile, Plan, PlannedFile } from './plan.ts';
 import { surroundingsOf } from './plan-agent.ts';
 import { planForkAtEnd } from './plan-conversation.ts';
 import type { Present } from './present.ts';
@@ -32,10 +33,12 @@ export interface Checked {
   readonly present: Present;
 }
 
+const LOG_FILE = /\.log$|(^|\/)nohup\.out$/;
+
 const sameAction = (a: PlannedFile | undefined, b: PlannedFile | undefined): boolean =>
   !a === !b && sameItem(a?.before, b?.before) && sameItem(a?.after, b?.after);
 
-function differingPaths(shown: FilesPlan, fresh: FilesPlan): string[] {
+export function differingPaths(shown: FilesPlan, fresh: FilesPlan): string[] {
   const [a, b] = [shown, fresh].map(({ files }) => new Map(files.map((file) => [file.path, file])));
   return [...shown.files, ...fresh.files]
     .map(({ path }) => path)
@@ -68,15 +71,30 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
   const present = observe(project, plan.alsoCaptured, stopped);
   const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
   if (!plan.goal || (isSame && project.store.generation() === basis.generation)) return { plan, present };
-  const fresh = planFiles(project, plan.goal, plan.options.except, stopped);
-  const differing = differingPaths(plan, fresh.plan);
-  if (differing.length > 0 && !isOwnAgentsDoing(project, plan, fresh.present, differing)) return null;
-  return { plan: { ...plan, ...fresh.plan }, present: fresh.present };
+  const { except = [], changedBefore = [] } = plan.options;
+  let fresh = planFiles(project, plan.goal, except, stopped);
+  const holdsWithout = (paths: readonly string[]) => {
+    const differing = differingPaths(plan, fresh.plan).filter((path) => !paths.includes(path));
+    return differing.length === 0 || isOwnAgentsDoing(project, plan, fresh.present, differing);
+  };
+  if (holdsWithout([])) return { plan: { ...plan, ...fresh.plan }, present: fresh.present };
+
+  const changing = differingPaths(plan, fresh.plan).filter(
+    (path) => LOG_FILE.test(path) || changedBefore.includes(path),
+  );
+  if (changing.length === 0) return null;
+  fresh = planFiles(project, plan.goal, [...except, ...changing], stopped);
+  if (!holdsWithout(changing)) return null;
+  const kept = fresh.plan.kept.map(
+    (file): LeftFile => (changing.includes(file.path) ? { ...file, reason: { kind: 'keeps-changing' } } : file),
+  );
+  return { plan: { ...plan, ...fresh.plan, kept }, present: fresh.present };
 }
 
 /** No other operation has come in between, and no turn would be dropped that the plan did not name. */
-function isJournalAsPlanned(store: Store, { basis, kind, target, conversation, request }: Plan): boolean {
-  if (isReversal(kind) && store.summary()[kind].at(-1)?.safety !== target) {
+function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }: Plan): boolean {
+  const since = checkpointsSince(store, basis.head);
+  if (isReversal(kind) && since.some(({ begins }) => begins)) {
     throw new Refusal(
       'plan-changed',
       'Another rewind has happened since the plan was shown. Nothing was written.',
@@ -89,7 +107,7 @@ function isJournalAsPlanned(store: Store, { basis, kind, target, conversation, r
     checkpoint.conversation === cutConversation &&
     opensTurn(checkpoint) &&
     !conversation?.abandons.includes(checkpoint.id);
-  return !checkpointsSince(store, basis.head).some((checkpoint) => checkpoint.begins || isUnannounced(checkpoint));
+  return !since.some((checkpoint) => checkpoint.begins || isUnannounced(checkpoint));
 }
 
 /**

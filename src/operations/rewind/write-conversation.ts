@@ -4,10 +4,11 @@ import type { InPlaceEditing, SessionBackup, SessionReader } from '../../adapter
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { SessionRef } from '../../store/entries.ts';
+import { sessionRefOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
-import { type SessionSource, sessionRefOf, type Transcripts } from '../inspect/transcripts.ts';
+import type { SessionSource, Transcripts } from '../inspect/transcripts.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
 
 export interface ConversationWrite {

@@ -8,7 +8,7 @@ import { count } from '../../base/text.ts';
 import { findProject, storeFolder, whyNotProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { readProblems } from '../../store/problems.ts';
-import { readResumeNote, resumeNotice } from '../../store/resume-note.ts';
+import { resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
@@ -67,7 +67,7 @@ function storeProblems(store: Store): (string | null)[] {
   const unfinished = unfinishedOperation(store);
   return [
     unfinished && `${unfinished.message} ${unfinished.hint}`,
-    resumeNotice(readResumeNote(store)),
+    resumeNotice(store),
     scan &&
       `A large snapshot is being taken (${scan.done} of ${scan.total} files). Hooks record nothing until it is done.`,
     damagedLines > 0 ? `The journal has ${count(damagedLines, 'damaged line')}. All the others can be read.` : null,

@@ -1,11 +1,10 @@
 // What `back` has to do, and where, for a conversation that has worked in several projects.
 
 import fs from 'node:fs';
-import { Refusal } from '../../base/errors.ts';
 import { take } from '../../base/sequences.ts';
-import { count } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
+import { tooFewPrompts } from '../../model/count-back.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { openStore } from '../../store/open-store.ts';
@@ -50,14 +49,7 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
   const turns = liveTurns(parts);
   const prompts = turns.filter(([first]) => isPrompt(first.checkpoint));
   const chosen = prompts[nth - 1];
-  if (!chosen) {
-    const amount = prompts.length === 0 ? 'no prompt' : `only ${count(prompts.length, 'prompt')}`;
-    throw new Refusal(
-      'not-found',
-      `The conversation has ${amount} to go back over.`,
-      'Run `rewind-tui log` to see other checkpoints.',
-    );
-  }
+  if (!chosen) throw tooFewPrompts(prompts.length);
 
   // The turns are newest first, so each project is left with the earliest that it had a part in.
   const targets = new Map<string, CheckpointId>();

@@ -21,34 +21,36 @@ interface MenuProps {
   readonly initialIndex: number;
   /** Without the focus, the highlighted item is only bold. */
   readonly hasFocus?: boolean;
+  /** No item is shown as highlighted. */
+  readonly isBlank?: boolean;
   onHighlight(index: number): void;
   onSelect?(index: number): void;
 }
 
 const INDICATOR_WIDTH = 3;
 
-const Appearance = createContext({ width: 0, highlightStyle: '' });
+const Appearance = createContext({ width: 0, highlightStyle: '', isBlank: false });
 
 function Indicator({ isSelected }: { readonly isSelected?: boolean }): ReactElement {
-  const { highlightStyle } = useContext(Appearance);
-  const mark = isSelected ? text(' › ', `${highlightStyle} strong`) : spaces(INDICATOR_WIDTH);
+  const { highlightStyle, isBlank } = useContext(Appearance);
+  const mark = isSelected && !isBlank ? text(' › ', `${highlightStyle} strong`) : spaces(INDICATOR_WIDTH);
   return <Lines width={INDICATOR_WIDTH} lines={[[mark]]} />;
 }
 
 function Item({ label, note, drawback, isSelected }: MenuItem & { readonly isSelected?: boolean }): ReactElement {
-  const { width, highlightStyle } = useContext(Appearance);
+  const { width, highlightStyle, isBlank } = useContext(Appearance);
   const left: Line = drawback ? [text(`${label}  (${drawback})`, 'muted')] : [text(label)];
   const line = spread(left, note ? [text(` ${note} `, 'muted')] : [], width);
-  return <Lines width={width} lines={[isSelected ? under(highlightStyle, line) : line]} />;
+  return <Lines width={width} lines={[isSelected && !isBlank ? under(highlightStyle, line) : line]} />;
 }
 
 /** A list to choose from. Its keys come from `Surroundings.sendToMenu`. */
 export function Menu(props: MenuProps): ReactElement {
-  const { items, width, maxHeight, initialIndex, hasFocus = true, onHighlight, onSelect } = props;
+  const { items, width, maxHeight, initialIndex, hasFocus = true, isBlank = false, onHighlight, onSelect } = props;
   // SelectInput moves its highlight to the top when the items' values change. With indexes as the values, an item can
   // be reworded or dimmed while the highlight stays.
   const indexed = useMemo(() => items.map((item, index) => ({ ...item, key: String(index), value: index })), [items]);
-  const appearance = { width: width - INDICATOR_WIDTH, highlightStyle: hasFocus ? 'selection' : 'strong' };
+  const appearance = { width: width - INDICATOR_WIDTH, highlightStyle: hasFocus ? 'selection' : 'strong', isBlank };
   const limit = Math.max(1, maxHeight);
   return (
     <Appearance value={appearance}>

@@ -1,5 +1,8 @@
+import { resolve } from 'node:path';
 import { Refusal, UsageError } from '../../../base/errors.ts';
+import { resolveLinks } from '../../../base/files.ts';
 import { tildePath } from '../../../base/host.ts';
+import { isWithin } from '../../../base/project-paths.ts';
 import { count, printable, shellLine } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { WayBack } from '../../../operations/worktrees/way-back.ts';
@@ -41,6 +44,9 @@ async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project:
   const say = (text: string) => out.print([printable(text)], options.json ? process.stderr : process.stdout);
   const others = options.conversation ? [] : way.others;
   const targets = [way.origin, ...others];
+  const excepted = (options.except ?? []).map((path) => resolve(resolveLinks(host.cwd), path));
+  const stray = excepted.find((path) => !targets.some(({ root }) => isWithin(path, root)));
+  if (stray) throw new Refusal('invalid', `${stray} is in no project that this turn worked in.`, 'Check the spelling.');
   const isJustHere = targets.every(({ root }) => root === project.root);
   for (const root of options.conversation ? [] : way.gone)
     say(`The agent also worked in ${tildePath(host, root)}, which has been deleted since. It is not brought back.`);
@@ -54,7 +60,8 @@ async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project:
   for (const [index, { root, target }] of targets.entries()) {
     if (!isJustHere) say(`In ${tildePath(host, root)}:`);
     const flags = index === 0 ? {} : elsewhere;
-    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...flags } };
+    const except = excepted.filter((path) => isWithin(path, root));
+    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...flags, except } };
     try {
       const opened = root === project.root ? project : Project.open(there.host);
       await runRewind(there, opened, restoreRequest(there, opened, target));
@@ -97,7 +104,9 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
     }
     const way = conversation && worktrees.wayBack(conversation, Number(nth));
     if (way) return goBackEverywhere(invocation, project, way);
-    const target = project.nthLastPrompt(conversation, Number(nth));
+    const { target, unrecorded } = project.nthLastPrompt(conversation, Number(nth));
+    for (const { gap } of unrecorded)
+      invocation.out.tell(`This also drops the turn "${gap?.what}", which has no checkpoint of its own.`);
     return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
   },
 };

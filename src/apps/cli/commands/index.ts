@@ -22,6 +22,7 @@ import { resume } from './resume.ts';
 import { revert } from './revert.ts';
 import { save } from './save.ts';
 import { search } from './search.ts';
+import { sessions } from './sessions.ts';
 import { show } from './show.ts';
 import { split } from './split.ts';
 import { status } from './status.ts';
@@ -34,7 +35,7 @@ import { worktree } from './worktree.ts';
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Every day:': [init, split, log, diff, back, undo],
   'Checkpoints:': [save, show, search, pin, unpin],
-  'Rewinding:': [restore, revert, redo, resume],
+  'Rewinding:': [restore, revert, redo, sessions, resume],
   'Trying several ways:': [branch, worktree, git],
   'Sharing:': [publish, push, pull, sync, importCommand],
   'Without hooks:': [start, stop, mcp],

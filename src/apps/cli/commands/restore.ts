@@ -13,7 +13,9 @@ export const restore: CommandSpec<RestoreOptions> = {
   options: restoreOptions,
   async run(invocation) {
     const project = Project.open(invocation.host);
-    const target = await project.resolve(invocation.args[0] ?? '');
-    return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
+    const [reference = ''] = invocation.args;
+    const target = await project.resolve(reference);
+    const isPinned = project.names().pins.some(({ name }) => name === reference);
+    return runRewind(invocation, project, { ...restoreRequest(invocation, project, target.id), isPinned });
   },
 };

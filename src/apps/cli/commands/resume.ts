@@ -5,13 +5,14 @@ import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const resume: CommandSpec<{ dryRun?: boolean }> = {
-  usage: 'resume',
-  summary: 'Start the agent here, on the conversation that was last rewound',
-  details: 'It gets the flags that it had, and the undone prompt, unsent. In tmux a rewind does this by itself.',
-  examples: ['resume'],
+  usage: 'resume [session]',
+  summary: 'Start the agent here, on a conversation: by default the one last rewound',
+  details:
+    'It gets the flags, mode, model and folder that it had, and the undone prompt, unsent. In tmux a rewind does this by itself.',
+  examples: ['resume', 'resume 3f9a12c4'],
   options: (command) => void command.option('--dry-run', 'print the command instead of running it; so does --json'),
-  run({ host, out, options }) {
-    const { argv, cwd, prompt, prefilled } = Project.open(host).resumeLaunch();
+  run({ host, out, args: [session], options }) {
+    const { argv, cwd, prompt, prefilled } = Project.open(host).resumeLaunch(session);
     if (options.json) return out.json({ command: argv, cwd, prompt });
     if (options.dryRun) return out.print([printableLines(shellLine(argv))]);
     if (prompt && !prefilled) out.print(['The undone prompt was:', printableLines(prompt), ''], process.stderr);

@@ -2,7 +2,7 @@ import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 import { runRewind } from '../rewind-flow.ts';
 import type { ConfirmOptions } from '../rewind-options.ts';
-import { confirmOptions } from '../rewind-options.ts';
+import { confirmOptions, takingBackOptions } from '../rewind-options.ts';
 
 export const revert: CommandSpec<ConfirmOptions> = {
   usage: 'revert <ref>',
@@ -11,7 +11,10 @@ export const revert: CommandSpec<ConfirmOptions> = {
     'It is a three-way merge. Conflicts are shown in the plan and written with markers, and the exit status is then 1.',
   examples: ['revert HEAD~2'],
   takesPaths: true,
-  options: confirmOptions,
+  options(command) {
+    takingBackOptions(command);
+    confirmOptions(command);
+  },
   async run(invocation) {
     const {
       host,

@@ -4,15 +4,22 @@ import { runRewind } from '../rewind-flow.ts';
 import type { ConfirmOptions } from '../rewind-options.ts';
 import { scopeOf, scopeOptions } from '../rewind-options.ts';
 
-function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOptions> {
+function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOptions & { session?: string }> {
   return {
     usage: kind,
     summary,
-    details: 'It takes a safety checkpoint of its own, so nothing done since is lost.',
+    details:
+      'It is for the calling conversation, else the one in this tmux window, else the latest operation. It takes a safety checkpoint of its own, so nothing done since is lost.',
     examples: [kind],
-    options: scopeOptions,
+    options(command) {
+      command.option('--session <id>', 'the conversation that it is for');
+      scopeOptions(command);
+    },
     run(invocation) {
-      return runRewind(invocation, Project.open(invocation.host), { kind, scope: scopeOf(invocation.options) });
+      const { host, options } = invocation;
+      const project = Project.open(host);
+      const conversation = options.session === undefined ? undefined : project.conversation(options.session);
+      return runRewind(invocation, project, { kind, conversation, scope: scopeOf(options) });
     },
   };
 }

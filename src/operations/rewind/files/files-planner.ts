@@ -1,10 +1,11 @@
 // Turns what a strategy wants for each file into what can safely be done.
 
 import fs from 'node:fs';
+import { insideLinkedWorktree, LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
 import { brokenAncestor, nameOf, pathIn, readFolder, statPath } from '../../../adapters/workspace/read-file.ts';
 import type { FolderChange } from '../../../adapters/workspace/write-files.ts';
 import { isTemporaryName } from '../../../base/files.ts';
-import { ancestors, childPath, comparePaths, isSelected } from '../../../base/project-paths.ts';
+import { ancestors, childPath, comparePaths, isSelected, isWithin } from '../../../base/project-paths.ts';
 import { differences } from '../../../store/changes.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import { IGNORED, type Snapshot, type SnapshotView } from '../../../store/snapshot.ts';
@@ -47,12 +48,14 @@ export class FilesPlanner {
   readonly #selection: Selection;
   readonly #now: SnapshotView;
   readonly #target: SnapshotView;
+  readonly #isInWorktree: (path: string) => boolean;
   readonly #kept = new Map<string, LeftReason>();
 
   constructor(project: Context, strategy: Strategy, now: Snapshot, selection: Selection) {
     this.#project = project;
     this.#strategy = strategy;
     this.#selection = selection;
+    this.#isInWorktree = insideLinkedWorktree(project.store.project);
     this.#now = project.store.snapshots.view(now);
     this.#target = project.store.snapshots.view(strategy.target);
   }
@@ -104,9 +107,14 @@ export class FilesPlanner {
       const isCovered = this.#target.extra.skipped.has('') && this.#kept.has('.');
       return isCovered ? undefined : leave(decision.reason);
     }
-    if (this.#selection.except.includes(path)) return leave({ kind: 'excepted' });
+    if (this.#isExcepted(path)) return leave({ kind: 'excepted' });
+    if (this.#isInWorktree(path)) return leave({ kind: 'not-captured', cause: `in ${LINKED_WORKTREE}` });
     const { after, parties, rename, conflict } = decision;
     return { path, before, after, parties, rename, conflict };
+  }
+
+  #isExcepted(path: string): boolean {
+    return this.#selection.except.some((excepted) => isWithin(path, excepted));
   }
 
   #isFolderNow(path: string): boolean {
@@ -139,6 +147,7 @@ export class FilesPlanner {
     return differing
       .map((path) => ({ path, before: this.#now.folder(path), after: this.#target.folder(path) }))
       .filter(({ path, before, after }) => {
+        if (this.#isExcepted(path) || this.#isInWorktree(path)) return false;
         if (after === null && givesWay(path)) return true;
         const isChosen = this.#strategy.isWhole && isSelected(path, paths);
         if (!isChosen && !(around.has(path) && (before === null || after === null))) return false;

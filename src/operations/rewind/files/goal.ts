@@ -1,6 +1,5 @@
 // The code half of a plan, from a goal that is plain data.
 
-import { sameHead } from '../../../adapters/git/repository.ts';
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { isLocal } from '../../../store/entries.ts';
@@ -18,6 +17,7 @@ import type { RestoreScope } from '../request.ts';
 import { FilesPlanner } from './files-planner.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
+import { othersWorkNotes, whyNarrowed } from './scope.ts';
 
 /** The files go back to how they were at a checkpoint. */
 export interface ReturnGoal {
@@ -84,9 +84,8 @@ function planReturn(
   if (goal.checksPaths) checkPathsExist(store, target, paths);
   const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);
   const ownership = ownershipSince(project, since, present, owner);
-  const hasHeadMoved = target.git !== undefined && present.git !== undefined && !sameHead(target.git, present.git);
-  const isNarrowed = scope === 'narrow-if-shared' && (ownership.othersWorked || hasHeadMoved);
-  const onlyAgent = isNarrowed || scope === 'agent';
+  const cause = scope === 'narrow-if-shared' ? whyNarrowed(goal, target, present, ownership) : null;
+  const onlyAgent = cause !== null || scope === 'agent';
   const strategy = returningStrategy(project, target, present.snapshot, ownership, onlyAgent);
   const { notes: aboutFiles, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
     paths,
@@ -95,12 +94,8 @@ function planReturn(
 
   const notes: PlanNote[] = [];
   const changed = planned.files.map(({ path }) => path);
-  if (isNarrowed)
-    notes.push({
-      kind: 'narrowed',
-      cause: ownership.othersWorked ? 'another-session' : 'head-moved',
-      hasOwner: owner !== undefined,
-    });
+  if (cause) notes.push({ kind: 'narrowed', cause, hasOwner: owner !== undefined });
+  if (!onlyAgent && paths.length === 0 && isLocal(target)) notes.push(...othersWorkNotes(planned.files));
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   if (isLocal(target)) notes.push(...gitNotes(project, target.git, present.git));

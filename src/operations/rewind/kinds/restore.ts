@@ -54,7 +54,8 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
       'Leave out --only-agent.',
     );
   }
-  const byDefault = hasAgent && paths.length === 0 ? 'narrow-if-shared' : 'everything';
+  const meansWholeProject = request.isPinned || target.trigger === 'manual';
+  const byDefault = hasAgent && paths.length === 0 && !meansWholeProject ? 'narrow-if-shared' : 'everything';
   return {
     kind: 'restore',
     target: target.id,

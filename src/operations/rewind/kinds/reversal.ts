@@ -9,29 +9,64 @@ import { branchOf } from '../../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Undoable } from '../../../store/summary.ts';
-import { currentBranch } from '../../../store/summary.ts';
+import { concerns, currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
+import { liveSessions } from '../live-sessions.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationAtHand, presentConversation } from '../present-conversation.ts';
 import type { ReversalRequest } from '../request.ts';
 
-export function lastReversible(store: Store, kind: ReversalRequest['kind']): Undoable {
-  const last = store.summary()[kind].at(-1);
-  if (last) return last;
-  if (kind === 'undo')
-    throw new Refusal(
+function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean): Refusal {
+  if (isOthersOnly) {
+    return new Refusal(
       'nothing-to-undo',
-      'There is no rewind to undo.',
-      "To take back the agent's last turn, run `rewind-tui back`.",
+      `This conversation has nothing to ${kind}, but another has.`,
+      `For that one, run \`rewind-tui ${kind} --session ID\`. \`rewind-tui sessions\` lists the ids.`,
     );
-  throw new Refusal(
+  }
+  if (kind === 'redo')
+    return new Refusal(
+      'nothing-to-undo',
+      'There is nothing to redo.',
+      'Redo repeats a rewind that `rewind-tui undo` took back.',
+    );
+  return new Refusal(
     'nothing-to-undo',
-    'There is nothing to redo.',
-    'Redo repeats a rewind that `rewind-tui undo` took back.',
+    'There is no rewind to undo.',
+    "To take back the agent's last turn, run `rewind-tui back`.",
   );
+}
+
+/** Tells the operations that the request can mean. */
+function meantBy({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
+  if (conversation) return (operation) => concerns(operation, conversation);
+  const atHand = conversationAtHand(host, store);
+  if (!atHand) return () => true;
+  const live = liveSessions(store);
+  // One that was run from a plain shell, and concerns no agent that is running, is anyone's to take back.
+  const isAnyones = (operation: Undoable) =>
+    !operation.askedIn && !live.some((session) => concerns(operation, session.conversation));
+  return (operation) => concerns(operation, atHand) || operation.askedIn === atHand || isAnyones(operation);
+}
+
+/** The operation to take back, and whether other conversations have had any since. */
+function chooseOperation(project: Context, request: ReversalRequest): { last: Undoable; isLatest: boolean } {
+  const { kind } = request;
+  const stack = project.store.summary()[kind];
+  const last = stack.findLast(meantBy(project, request));
+  if (!last) throw nothingToReverse(kind, stack.length > 0);
+  const fromThere = stack.slice(stack.indexOf(last));
+  if (fromThere.length > 1 && fromThere.some(({ branch }) => branch !== undefined)) {
+    throw new Refusal(
+      'unsupported',
+      'Another conversation has had an operation since, and the branch has changed, which is the same for all of them.',
+      `First ${kind} the later operation, with --session ID.`,
+    );
+  }
+  return { last, isLatest: fromThere.length === 1 };
 }
 
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
@@ -50,9 +85,10 @@ function ownerOf({ host, store }: Context, last: Undoable, safety: Checkpoint): 
   return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? presentConversation(host, store);
 }
 
-export function proposeReversal(project: Context, { kind, scope }: ReversalRequest): Proposal {
+export function proposeReversal(project: Context, request: ReversalRequest): Proposal {
   const { store } = project;
-  const last = lastReversible(store, kind);
+  const { kind, scope } = request;
+  const { last, isLatest } = chooseOperation(project, request);
   const safety = requireCheckpoint(store, last.safety);
   const owner = ownerOf(project, last, safety);
   const { paths = [] } = last;
@@ -64,7 +100,7 @@ export function proposeReversal(project: Context, { kind, scope }: ReversalReque
     kind: 'return',
     target: safety.id,
     owner,
-    scope: scope ?? (last.onlyAgent ? 'agent' : byDefault),
+    scope: scope ?? (last.onlyAgent || !isLatest ? 'agent' : byDefault),
     paths,
     isReversal: true,
   } as const;

@@ -14,6 +14,7 @@ export function moveInPlan(browser: Browser, lines: number, view: PlanView): voi
     const cursor = clamp((view.cursor ?? -1) + lines, 0, planItems(view).length - 1);
     return browser.updateView('plan', { cursor });
   }
+  if (view.isUndecided) return browser.updateView('plan', { isUndecided: false, alert: null });
   // The menu moves one item at a time, and would wrap round at its ends.
   const distance = clamp(view.chosen + lines, 0, view.choices.length - 1) - view.chosen;
   for (let step = 0; step < Math.abs(distance); step++) browser.outside.sendToMenu(distance > 0 ? 'down' : 'up');

@@ -9,8 +9,8 @@ import type { PlanView } from './state.ts';
 
 const mayHaveFiles = ({ shown, except }: PlanView): boolean => shown?.plan.files.length !== 0 || except.length > 0;
 
-function confirmHint(_: State, { shown }: PlanView): FooterHint | undefined {
-  if (!shown || shown.plan.obstacle || shown.plan.isNeedless) return undefined;
+function confirmHint(_: State, { shown, isUndecided }: PlanView): FooterHint | undefined {
+  if (!shown || isUndecided || shown.plan.obstacle || shown.plan.isNeedless) return undefined;
   return { place: 1, label: nounOf(shown.plan.kind) };
 }
 

@@ -13,6 +13,7 @@ export function openChoices(browser: Browser, title: string, choices: readonly C
     choices,
     chosen: 0,
     preselected: 0,
+    isUndecided: false,
     except: [],
     shown: null,
     awaited: null,
@@ -43,7 +44,8 @@ export async function fetchPlan(browser: Browser, request: OperationRequest, han
   await Promise.resolve();
   if (!isStillWanted()) return;
   try {
-    const shown = await browser.ask('plan', request, { except: findView(browser.state, 'plan')?.except });
+    const { except, changedBefore } = findView(browser.state, 'plan') ?? {};
+    const shown = await browser.ask('plan', request, { except, changedBefore });
     if (!isStillWanted()) return;
     browser.updateView('plan', { shown, awaited: null });
     handlers.onPlan?.(shown);

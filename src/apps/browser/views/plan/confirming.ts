@@ -34,12 +34,13 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
     : `It failed: ${describeError(error)}`;
   browser.refresh();
   browser.updateView('plan', { progress: null, alert, cursor: null });
+  if (hasChanged) browser.updateView('plan', { changedBefore: error.plan.options.changedBefore });
   if (hasChanged || error instanceof Refusal) choose(browser, view.chosen);
 }
 
 /** Executes the plan on the screen. An Enter that comes before that plan has been drawn does nothing. */
 export async function confirm(browser: Browser, view: PlanView): Promise<void> {
-  if (!view.shown || view.awaited || view.drawn !== view.shown) return;
+  if (!view.shown || view.isUndecided || view.awaited || view.drawn !== view.shown) return;
   const { plan } = view.shown;
   if (plan.obstacle) return;
   if (plan.isNeedless) return browser.updateView('plan', { alert: 'There is nothing to do.' });

@@ -3,11 +3,14 @@
 import { toFailure } from '../../../../base/errors.ts';
 import { headline } from '../../../../base/text.ts';
 import type { BranchNode } from '../../../../model/branch-tree.ts';
+import { listPaths } from '../../../../operations/inspect/digest.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
+import { conflictsOf } from '../../../../operations/rewind/plan.ts';
 import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
+import { pinsOf } from '../../../../store/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { fileAtTop } from '../../reader/reading.ts';
 import type { DiffView } from '../diff/state.ts';
@@ -32,7 +35,13 @@ function choiceMatching(plan: Plan): number {
 /** The planner knows the safe default. If it cannot plan that, the code alone may still be possible. */
 function preselectDefault(browser: Browser, request: OperationRequest): void {
   void fetchPlan(browser, request, {
-    onPlan: ({ plan }) => preselect(browser, choiceMatching(plan)),
+    onPlan({ plan }) {
+      preselect(browser, choiceMatching(plan));
+      const conflicts = conflictsOf(plan);
+      if (conflicts.length === 0) return;
+      const alert = `Taking back only this agent's changes would leave conflicts in ${listPaths(conflicts)}, so nothing is selected. Move to a choice.`;
+      browser.updateView('plan', { isUndecided: true, alert });
+    },
     onFailure(error) {
       const isAboutConversation = toFailure(error).code === 'conversation-unavailable';
       ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT] : [BOTH], error);
@@ -50,7 +59,8 @@ export function whyNoRewind(row: Row | undefined): string | undefined {
 export function planRewind(browser: Browser, row: Row): void {
   const target = row.checkpoint;
   if (!target) return;
-  const base: RestoreRequest = { kind: 'restore', target: target.id };
+  const isPinned = pinsOf(browser.state.timeline, target.id).length > 0;
+  const base: RestoreRequest = { kind: 'restore', target: target.id, isPinned };
   if (target.origin === EARLIER && target.anchor) {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
     return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: target.prompt ?? '' });

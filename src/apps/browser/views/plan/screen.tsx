@@ -1,5 +1,7 @@
 import { Box } from 'ink';
 import { type ReactElement, useEffect } from 'react';
+import { isReversal } from '../../../../store/entries.ts';
+import { describeTotals } from '../../../wording/summary.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
 import { Menu } from '../../components/menu.tsx';
@@ -39,6 +41,7 @@ function Choices({ view, width, height }: PlanProps): ReactElement {
       maxHeight={height}
       initialIndex={view.chosen}
       hasFocus={view.cursor === null}
+      isBlank={view.isUndecided}
       onHighlight={(index) => choose(browser, index)}
     />
   );
@@ -48,7 +51,12 @@ function Choices({ view, width, height }: PlanProps): ReactElement {
 function Details({ view, width, height, gap }: PlanProps & { readonly gap: number }): ReactElement {
   const rows = useSelector((state) => state.timeline.rows);
   const explanation = explanationLines(view, rows, width).slice(0, Math.max(1, height - 2));
-  const files = fileLines(view, width, Math.max(1, height - explanation.length - gap));
+  const totals = gap > 0 && view.shown ? describeTotals(view.shown.plan) : '';
+  const heading: Line[] = totals ? [[text(`   ${totals}`, 'muted')]] : [];
+  const files = [
+    ...heading,
+    ...fileLines(view, width, Math.max(1, height - explanation.length - gap - heading.length)),
+  ];
   const reassurance = reassuranceLines(view, width);
   const gapAfterFiles = files.length > 0 ? gap : 0;
   const spareRows = height - files.length - gapAfterFiles - explanation.length;
@@ -66,7 +74,9 @@ function Details({ view, width, height, gap }: PlanProps & { readonly gap: numbe
 export function PlanScreen({ view, width, height }: PlanProps): ReactElement {
   useReportDrawn(view.shown);
   const gap = height >= ROWS_FOR_GAPS ? 1 : 0;
-  const title = titleLines(view.title, width, gap > 0);
+  // Which operation an undo takes back depends on the window, and only its plan knows.
+  const plan = view.shown?.plan;
+  const title = titleLines(plan && isReversal(plan.kind) ? plan.title : view.title, width, gap > 0);
   const hasMenu = view.choices.length > 1;
   const belowTitle = height - title.length - 2 * gap;
   const belowMenu = hasMenu ? belowTitle - view.choices.length - gap : belowTitle;

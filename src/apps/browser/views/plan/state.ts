@@ -18,6 +18,10 @@ export interface PlanView {
   readonly chosen: number;
   /** Where the menu's highlight was put without a key. The menu starts afresh when this changes. */
   readonly preselected: number;
+  /** No choice is a safe default, so none is highlighted or can be confirmed until the user moves. */
+  readonly isUndecided: boolean;
+  /** The files that changed under a plan that was confirmed. */
+  readonly changedBefore?: readonly string[];
   /** The files that the user has chosen to leave alone. */
   readonly except: readonly string[];
   /** The latest plan to have arrived. It belongs to the chosen item only while `awaited` is null. */

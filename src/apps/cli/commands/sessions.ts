@@ -1,0 +1,64 @@
+import { formatAgo } from '../../../base/durations.ts';
+import { headline, printable } from '../../../base/text.ts';
+import { Project } from '../../../operations/project.ts';
+import type { CommandSpec } from '../command.ts';
+import { wholeNumber } from '../command.ts';
+
+export const sessions: CommandSpec<{ n?: number }> = {
+  usage: 'sessions',
+  summary: 'List the conversations, the latest first',
+  details:
+    'A conversation goes on through rewinds and /clear. Its id is that of its current session, for `resume` and --session.',
+  examples: ['sessions', 'sessions -n 5'],
+  options: (command) => void command.option('-n <count>', 'list at most this many', wholeNumber),
+  run({ host, out, options }) {
+    const rows = Project.open(host)
+      .conversations()
+      .slice(0, options.n)
+      .map(({ id, current, firstPrompt, started, lastActive, turns, paths, live }) => ({
+        conversation: id,
+        session: current.session,
+        agent: current.agent,
+        firstPrompt: firstPrompt ?? null,
+        started,
+        lastActive,
+        turns: turns.length,
+        files: paths.length,
+        live: live !== undefined,
+        working: live?.working ?? false,
+      }));
+    if (options.json) return out.json(rows);
+    if (rows.length === 0) return out.tell('No conversation has been recorded here.');
+    const ago = (time: string) => formatAgo(host.now() - Date.parse(time));
+    // Some agents' ids begin with the time, so they need more characters to differ.
+    const length = distinctLength(rows.map(({ session }) => session));
+    const table = [
+      ['SESSION', 'AGENT', 'STARTED', 'LAST', 'TURNS', 'FILES', 'NOW', 'FIRST PROMPT'],
+      ...rows.map((row) => [
+        row.session.slice(0, length),
+        row.agent,
+        ago(row.started),
+        ago(row.lastActive),
+        String(row.turns),
+        String(row.files),
+        row.working ? 'working' : (row.live && 'live') || '',
+        headline(row.firstPrompt ?? '', 60),
+      ]),
+    ].map((cells) => cells.map(printable));
+    const widthOf = (column: number) => Math.max(...table.map((cells) => cells[column]?.length ?? 0));
+    const widths = table[0]?.map((_, column) => widthOf(column)) ?? [];
+    const [heading = '', ...lines] = table.map((cells) =>
+      cells
+        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+    out.print([out.style('dim', heading), ...lines]);
+  },
+};
+
+function distinctLength(ids: readonly string[]): number {
+  let length = 8;
+  while (new Set(ids.map((id) => id.slice(0, length))).size < new Set(ids).size) length++;
+  return length;
+}

@@ -1,0 +1,33 @@
+// The settings and the folder that an agent had at a checkpoint. The journal gives them only where they may have changed.
+
+import type { AgentSettings, Checkpoint } from '../store/entries.ts';
+import { isLocal } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { opensTurn } from './boundaries.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
+
+export interface AgentSetup {
+  readonly settings?: AgentSettings;
+  readonly folder?: string;
+}
+
+export function setupAt(store: Store, target: Checkpoint): AgentSetup {
+  if (!isLocal(target)) return {};
+  let { settings, folder } = target;
+  let firstAfterPrompt: Checkpoint | undefined;
+  let isPastTarget = false;
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (!isPastTarget) {
+      isPastTarget = checkpoint.id === target.id;
+      if (!isPastTarget && checkpoint.turn === target.id && !checkpoint.anchor?.subagent) firstAfterPrompt = checkpoint;
+    }
+    if (!isPastTarget || checkpoint.anchor?.session !== target.anchor?.session) continue;
+    settings ??= checkpoint.settings;
+    folder ??= checkpoint.folder;
+    // Both are always given at these, if they are known at all.
+    if (opensTurn(checkpoint) || checkpoint.begins || checkpoint.completes) break;
+  }
+  // A prompt's hook may not name the model. The turn's next hook does, but its mode may be one that the turn changed to.
+  const reported = firstAfterPrompt?.settings;
+  return { settings: reported ? { ...reported, mode: settings?.mode ?? reported.mode } : settings, folder };
+}

@@ -1,0 +1,147 @@
+// What operations have done that a conversation's model does not know of.
+//
+// Nothing is stored for this. The journal is read back from a prompt to the one before it in the same conversation:
+//
+//   1 prompt "add login"    the model writes login.ts
+//   2 back --code           deletes login.ts
+//   3 prompt "try again"    news: login.ts is gone
+//   4 prompt "and test it"  no news, since no operation lies between 3 and 4
+//
+// A rewind to before 3 makes the model forget what it was told there. The next prompt then reads back to 1, and the news
+// is told again.
+
+import { comparePaths } from '../base/project-paths.ts';
+import { take } from '../base/sequences.ts';
+import type { Change } from '../store/changes.ts';
+import type { Checkpoint, Completion, Intent } from '../store/entries.ts';
+import { isLocal, isReversal } from '../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
+import type { Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import { conversationOf } from '../store/summary.ts';
+import { sameItem } from '../store/trees.ts';
+import { startsAfresh } from './boundaries.ts';
+import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
+import type { Placed } from './lineage.ts';
+import { withLineage } from './lineage.ts';
+import { pathsOf, spansBetween } from './spans.ts';
+
+export interface News {
+  /** The operations that the conversation went on through, oldest first, as the timeline calls them. */
+  readonly operations: readonly string[];
+  /** The conversation itself went back. */
+  readonly hasMoved: boolean;
+  /** What the user gave as their reasons. */
+  readonly reasons: readonly string[];
+  /** Each `before` is the file as the model knows it. */
+  readonly changes: readonly Change[];
+}
+
+/** A hook reads this, so it gives up on a conversation that has been silent for very long. */
+const FURTHEST_BACK = 5000;
+
+/** Is given the checkpoints before a prompt, newest first. */
+class NewsReader {
+  readonly #store: Store;
+  readonly #conversation: ConversationId;
+  /** The session that the conversation was in, where the reader is. */
+  #session: SessionId | undefined;
+  /** For each file that may have changed behind the model's back, the state in which it last knew it. */
+  readonly #known = new Map<string, Snapshot>();
+  /** The target of the rewind that the reader is passing over. */
+  #target: CheckpointId | undefined;
+  #afterOperations: Snapshot | undefined;
+  /** The safety checkpoints of operations that have been taken back, and so are no news. */
+  readonly #reversed = new Set<CheckpointId>();
+  readonly #operations = new Map<CheckpointId, string>();
+  readonly #reasons: string[] = [];
+  #hasMoved = false;
+
+  constructor(store: Store, conversation: ConversationId, session: SessionId) {
+    this.#store = store;
+    this.#conversation = conversation;
+    this.#session = session;
+  }
+
+  /** False when there is no need to read further. */
+  read({ checkpoint, rewound }: Placed, parent: Checkpoint | undefined): boolean {
+    const isOwn = checkpoint.conversation === this.#conversation;
+    if (checkpoint.id === this.#target) this.#returnTo(checkpoint);
+    if (isOwn && !rewound && (checkpoint.trigger === 'prompt' || startsAfresh(checkpoint))) return false;
+    if (checkpoint.continues && checkpoint.anchor?.session === this.#session) this.#session = checkpoint.continues;
+    if (!parent) return false;
+
+    for (const span of spansBetween(parent, checkpoint, checkpoint.authors)) {
+      const { by, conversation } = span.author;
+      const isForgotten = this.#target !== undefined && by === 'agent' && conversation === this.#conversation;
+      if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
+    }
+    if (!checkpoint.completes) return true;
+    this.#afterOperations ??= checkpoint;
+    return this.#target !== undefined || this.#readOperation(checkpoint, checkpoint.completes, parent.begins);
+  }
+
+  #returnTo(target: Checkpoint): void {
+    for (const path of this.#known.keys()) this.#known.set(path, target);
+    this.#session = target.anchor?.session;
+    this.#target = undefined;
+  }
+
+  #readOperation(checkpoint: Checkpoint, completion: Completion, intent: Intent | undefined): boolean {
+    const { kind, target, safety, abandons } = completion;
+    const isOwn = checkpoint.conversation === this.#conversation;
+    // An agent that was never restarted goes on in the old session, which remembers everything.
+    const isMove = isOwn && abandons !== undefined && checkpoint.anchor?.session === this.#session;
+    if (!this.#reversed.has(safety)) {
+      if (isReversal(kind)) this.#reversed.add(target);
+      if (isOwn && intent?.reason) this.#reasons.unshift(intent.reason);
+      if (isMove) this.#hasMoved = true;
+      else if (intent?.code) this.#operations.set(safety, checkpoint.description);
+    }
+    if (!isMove) return true;
+    this.#target = target;
+    const found = checkpointById(this.#store, target);
+    if (found && isLocal(found) && target !== safety) return true;
+    // Nothing here tells which files a conversation from elsewhere knows.
+    this.#known.clear();
+    return false;
+  }
+
+  get news(): News {
+    const fileIn = (snapshot: Snapshot | undefined, path: string) =>
+      snapshot ? this.#store.snapshots.view(snapshot).file(path) : null;
+    const changes = [...this.#known]
+      .map(([path, snapshot]) => ({ path, before: fileIn(snapshot, path), after: fileIn(this.#afterOperations, path) }))
+      .filter(({ before, after }) => !sameItem(before, after))
+      .sort((a, b) => comparePaths(a.path, b.path));
+    return {
+      operations: [...this.#operations.values()].reverse(),
+      hasMoved: this.#hasMoved,
+      reasons: this.#reasons,
+      changes,
+    };
+  }
+}
+
+/** The news for the prompt that a session has just sent. Null when there is none, or that prompt was not recorded. */
+export function newsFor(store: Store, session: SessionId): News | null {
+  const summary = store.summary();
+  if (summary.undo.length + summary.redo.length === 0) return null;
+  const conversation = conversationOf(summary, session);
+  let reader: NewsReader | undefined;
+  let unread: Placed | undefined;
+  for (const placed of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
+    const { checkpoint } = placed;
+    if (reader) {
+      if (unread && !reader.read(unread, checkpoint)) return unlessEmpty(reader.news);
+      unread = placed;
+    } else if (checkpoint.anchor?.session === session && !checkpoint.anchor.subagent) {
+      if (checkpoint.trigger !== 'prompt') return null;
+      reader = new NewsReader(store, conversation, session);
+    }
+  }
+  if (unread) reader?.read(unread, undefined);
+  return reader ? unlessEmpty(reader.news) : null;
+}
+
+const unlessEmpty = (news: News): News | null => (news.changes.length + news.reasons.length > 0 ? news : null);

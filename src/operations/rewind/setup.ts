@@ -1,0 +1,31 @@
+// The settings and the folder that an agent comes back with.
+
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import type { AgentSetup } from '../../model/agent-setup.ts';
+import type { SessionRef } from '../../store/entries.ts';
+import { mergeSettings } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import { sessionState } from '../../store/summary.ts';
+import { unlessUnreadable } from '../capture/place-event.ts';
+
+/** As the journal has them. For a session that a rewind has just made, they are those that the rewind chose. */
+export function recordedSetup(store: Store, { session }: SessionRef): AgentSetup {
+  const { settings, folder } = sessionState(store.summary(), session) ?? {};
+  return { settings, folder };
+}
+
+/** As a session has them now. A change of mode fires no hook, so the session itself is asked too. */
+export function presentSetup(store: Store, session: SessionRef): AgentSetup {
+  const { settings, folder } = recordedSetup(store, session);
+  const latest = unlessUnreadable(() => adapterFor(session.agent).conversations.latestSettings?.(session));
+  return { settings: mergeSettings(settings, latest), folder };
+}
+
+/** As they were then, but never with more permission than the agent has now. */
+export function setupAfterRewind(agent: string, then: AgentSetup, now: AgentSetup): AgentSetup {
+  const settings = mergeSettings(now.settings, then.settings);
+  const [modeThen, modeNow] = [then.settings?.mode, now.settings?.mode];
+  const mode =
+    modeThen && modeNow ? (adapterFor(agent).controller.stricterMode?.(modeThen, modeNow) ?? modeNow) : settings?.mode;
+  return { settings: settings && { ...settings, mode }, folder: then.folder };
+}
