@@ -19,7 +19,7 @@ export interface CountedBack {
   readonly unrecorded: readonly Problem[];
 }
 
-type CountedPrompt = { readonly checkpoint: Checkpoint } | { readonly failure: Problem };
+export type CountedPrompt = { readonly checkpoint: Checkpoint } | { readonly failure: Problem };
 
 /** `newer` and `older` are the conversation's checkpoints on either side of the failed hook. */
 function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed | undefined): boolean {
@@ -33,7 +33,7 @@ function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed 
 }
 
 /** Newest first. */
-function* countedPrompts(
+export function* countedPrompts(
   store: Store,
   conversation: ConversationId,
   problems: readonly Problem[],
@@ -57,7 +57,7 @@ function* countedPrompts(
   }
 }
 
-export function tooFewPrompts(amount: number): Refusal {
+function tooFewPrompts(amount: number): Refusal {
   return new Refusal(
     'not-found',
     `The conversation has ${amount === 0 ? 'no prompt' : `only ${count(amount, 'prompt')}`} to go back over.`,
@@ -73,7 +73,11 @@ export function nthLastPrompt(
 ): CountedBack {
   if (conversation === undefined)
     throw new Refusal('not-found', 'No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
-  const prompts = [...take(countedPrompts(store, conversation, problems), nth)];
+  return countBack(countedPrompts(store, conversation, problems), nth);
+}
+
+export function countBack(newestFirst: Iterable<CountedPrompt>, nth: number): CountedBack {
+  const prompts = [...take(newestFirst, nth)];
   const found = prompts[nth - 1];
   if (!found) throw tooFewPrompts(prompts.length);
   if ('checkpoint' in found)

@@ -127,6 +127,10 @@ export class Project {
     return (await import('./worktrees/worktrees.ts')).takeIn(this.#context, reference.slice('ws:'.length));
   }
 
+  isPin(reference: string): boolean {
+    return this.#store.summary().pins.some(({ name }) => name === reference);
+  }
+
   /** Paths as typed, as paths in the project. */
   paths(typed: readonly string[]): string[] {
     return projectPaths(this.host, this.root, typed);

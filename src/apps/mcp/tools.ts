@@ -105,6 +105,7 @@ export class Tools {
       target: (await project.resolve(ref)).id,
       halves: 'code',
       paths: project.paths(paths),
+      isPinned: project.isPin(ref),
     };
     const isShown = confirm && JSON.stringify(this.#shown?.request) === JSON.stringify(request);
     const plan = (isShown && this.#shown) || project.plan(request, { byAgent: true });

@@ -63,15 +63,6 @@ export function withoutScheduledText(event: HookEvent, state: SessionState | und
   return isScheduled ? { ...event, prompt: undefined, description: 'A scheduled prompt' } : event;
 }
 
-/** The prompt event that was never sent, for a step that opens a turn. An accepted plan has none, nor a hook that failed. */
-export function missedPrompt(adapter: Adapter, event: HookEvent, state: SessionState | undefined): HookEvent | null {
-  if (event.trigger !== 'pre-tool' || event.anchor.subagent || !beginsTurn(event, state)) return null;
-  const found = unlessUnreadable(() => adapter.conversations.unannouncedPrompt?.(event.anchor));
-  if (!found) return null;
-  const { cwd, settings } = event;
-  return { trigger: 'prompt', anchor: found.anchor, prompt: found.text, description: 'Prompt', cwd, settings };
-}
-
 /** The recorded turns that the agent's own rewind took out of the conversation, just before the turn that ends here. */
 export function droppedTurns(
   store: Store,

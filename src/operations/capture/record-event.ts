@@ -20,13 +20,13 @@ import type { Draft } from './checkpoint.ts';
 import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
 import { openClaims, stepClaim } from './claims.ts';
 import { canMoveHead } from './head-moves.ts';
+import { missedPrompt, reportUnseenTurn } from './missed-prompts.ts';
 import type { NotedHookEvent } from './note-agent.ts';
 import {
   beginsTurn,
   completeAnchor,
   droppedTurns,
   isRepeat,
-  missedPrompt,
   runningTurn,
   unlessUnreadable,
   withoutScheduledText,
@@ -224,7 +224,8 @@ export function recordEvent(
     const turn = beginsTurn(event, state) ? id : runningTurn(event, state);
     return { adapter, event, tier, state, conversation, tool: isLate ? undefined : tool, snapshot, id, turn, isLate };
   };
-  const missed = missedPrompt(adapter, sent, stateNow());
+  reportUnseenTurn(project, adapter, sent, stateNow());
+  const missed = missedPrompt(project, adapter, sent, stateNow());
   if (missed) append(project, factsOf(missed, true), { deadline: options.deadline });
   const checkpoint = append(project, factsOf(withoutScheduledText(sent, stateNow()), false), options);
   markThreshold(project, checkpoint, tier);

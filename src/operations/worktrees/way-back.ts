@@ -1,18 +1,20 @@
 // What `back` has to do, and where, for a conversation that has worked in several projects.
 
 import fs from 'node:fs';
+import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
-import { tooFewPrompts } from '../../model/count-back.ts';
+import { type CountedPrompt, countBack, countedPrompts } from '../../model/count-back.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { openStore } from '../../store/open-store.ts';
+import { type Problem, readProblems } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
 import { projectsOfSession } from '../capture/session-projects.ts';
 import type { Context } from '../context.ts';
-import { liveTurns, type Part, partsOf, sessionsOf } from './conversation-parts.ts';
+import { liveTurns, type Part, partsOf, type SharedTurn, sessionsOf } from './conversation-parts.ts';
 import { type KnownWorktree, knownWorktrees } from './known-worktrees.ts';
 
 export interface ProjectTarget {
@@ -29,6 +31,8 @@ export interface WayBack {
   readonly gone: readonly string[];
   /** A command ended in each of these that began elsewhere. Nothing holds their files from before it. */
   readonly enteredLate: readonly string[];
+  /** The later prompts that have no checkpoint. They go back too. */
+  readonly unrecorded: readonly Problem[];
 }
 
 /**
@@ -43,13 +47,23 @@ function shareAgents(parts: readonly Part[], origin: Part): void {
   for (const agent of parts.flatMap(runs)) saveAgentProcess(origin.store, { ...agent, ...session });
 }
 
+/** The recorded prompts and those whose hook failed, newest first. */
+function promptsOf(host: Host, parts: readonly Part[], turns: readonly SharedTurn[]): CountedPrompt[] {
+  const recorded = turns.map(([first]) => first).filter(({ checkpoint }) => isPrompt(checkpoint));
+  const failed = parts
+    .flatMap(({ store, conversation }) => [...countedPrompts(store, conversation, readProblems(host, store.project))])
+    .filter((prompt) => 'failure' in prompt);
+  const timeOf = (prompt: CountedPrompt) => Date.parse(('failure' in prompt ? prompt.failure : prompt.checkpoint).time);
+  return [...recorded, ...failed].sort((a, b) => timeOf(b) - timeOf(a));
+}
+
 export function wayBack({ host, store }: Context, conversation: ConversationId, nth: number): WayBack | null {
   const parts = partsOf(host, { store, conversation });
   if (parts.length === 1) return null;
   const turns = liveTurns(parts);
-  const prompts = turns.filter(([first]) => isPrompt(first.checkpoint));
-  const chosen = prompts[nth - 1];
-  if (!chosen) throw tooFewPrompts(prompts.length);
+  const { target: prompt, unrecorded } = countBack(promptsOf(host, parts, turns), nth);
+  const chosen = turns.find(([first]) => first.checkpoint === prompt);
+  if (!chosen) throw new Error('A prompt that was counted belongs to no turn.');
 
   // The turns are newest first, so each project is left with the earliest that it had a part in.
   const targets = new Map<string, CheckpointId>();
@@ -70,6 +84,7 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
     others: others.filter(({ root }) => fs.existsSync(root)),
     gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
     enteredLate: [...new Set(late.map(({ project }) => project))],
+    unrecorded,
   };
 }
 

@@ -7,6 +7,7 @@ import { count, printable, shellLine } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { WayBack } from '../../../operations/worktrees/way-back.ts';
 import { shortId } from '../../../store/ids.ts';
+import type { Problem } from '../../../store/problems.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 import { Output } from '../output.ts';
 import { runRewind } from '../rewind-flow.ts';
@@ -22,6 +23,11 @@ class CollectingOutput extends Output {
   override json(value: unknown): void {
     this.documents.push(value);
   }
+}
+
+function tellOfUnrecorded(out: Output, unrecorded: readonly Problem[]): void {
+  for (const { gap } of unrecorded)
+    out.tell(`This also drops the turn "${gap?.what}", which has no checkpoint of its own.`);
 }
 
 /** Paths are in the project that they were typed in, so with them no other is touched. */
@@ -103,10 +109,12 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
       );
     }
     const way = conversation && worktrees.wayBack(conversation, Number(nth));
-    if (way) return goBackEverywhere(invocation, project, way);
+    if (way) {
+      tellOfUnrecorded(invocation.out, way.unrecorded);
+      return goBackEverywhere(invocation, project, way);
+    }
     const { target, unrecorded } = project.nthLastPrompt(conversation, Number(nth));
-    for (const { gap } of unrecorded)
-      invocation.out.tell(`This also drops the turn "${gap?.what}", which has no checkpoint of its own.`);
+    tellOfUnrecorded(invocation.out, unrecorded);
     return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
   },
 };

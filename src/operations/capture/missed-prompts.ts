@@ -1,0 +1,57 @@
+// Prompts that no hook recorded: an accepted plan has none, and a hook can fail or be killed.
+
+import { decodeTime } from 'ulid';
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import { headline } from '../../base/text.ts';
+import type { Problem } from '../../store/problems.ts';
+import { readProblems, recordProblem } from '../../store/problems.ts';
+import type { SessionState } from '../../store/session-state.ts';
+import type { Context } from '../context.ts';
+import { beginsTurn, unlessUnreadable } from './place-event.ts';
+
+/** The session's failed hooks, from that of this prompt on. Empty if the prompt's hook is not known to have failed. */
+function failuresFrom({ host, store }: Context, event: HookEvent, prompt: string, state?: SessionState): Problem[] {
+  const lastTurnAt = state?.turn ? decodeTime(state.turn.id) : 0;
+  const failures = readProblems(host, store.project).filter(
+    ({ gap, time }) => gap?.session === event.anchor.session && Date.parse(time) >= lastTurnAt,
+  );
+  const at = failures.findLastIndex(({ gap }) => gap?.isPrompt && gap.what === headline(prompt, 60));
+  return at === -1 ? [] : failures.slice(at);
+}
+
+/** The prompt event that was never sent, for a step that opens a turn. */
+export function missedPrompt(
+  project: Context,
+  adapter: Adapter,
+  event: HookEvent,
+  state: SessionState | undefined,
+): HookEvent | null {
+  if (event.trigger !== 'pre-tool' || event.anchor.subagent || !beginsTurn(event, state)) return null;
+  const found = unlessUnreadable(() => adapter.conversations.unannouncedPrompt?.(event.anchor));
+  // If earlier steps went unrecorded too, the files are no longer as they were at the prompt.
+  if (!found || failuresFrom(project, event, found.text, state).length > 1) return null;
+  const { cwd, settings } = event;
+  return { trigger: 'prompt', anchor: found.anchor, prompt: found.text, description: 'Prompt', cwd, settings };
+}
+
+/** A turn of which only the end has arrived gets a gap, so that `back` still counts it. */
+export function reportUnseenTurn(
+  project: Context,
+  adapter: Adapter,
+  event: HookEvent,
+  state: SessionState | undefined,
+): void {
+  const { host, store } = project;
+  const { session, promptId } = event.anchor;
+  if (event.trigger !== 'stop' || promptId === undefined || !state) return;
+  if (promptId === state.anchor.promptId || promptId === state.turn?.promptId) return;
+  const found = unlessUnreadable(() => adapter.conversations.unannouncedPrompt?.(event.anchor));
+  if (!found || failuresFrom(project, event, found.text, state).length > 0) return;
+  const after = store.summary().head?.id ?? null;
+  recordProblem(host, {
+    folder: store.project,
+    message: 'The hook for a prompt never arrived.',
+    gap: { session, what: headline(found.text, 60), isPrompt: true, after },
+  });
+}

@@ -1,0 +1,60 @@
+// Histories on which the journal's readers must not disagree.
+import { expect, test } from 'vitest';
+import { Stage, writeEach } from '../sessions/stage.ts';
+import { openScreen } from '../support/screen.tsx';
+
+test('leaving a branch and returning changes nothing about whose work is whose', async () => {
+  const stage = new Stage();
+  await writeEach(await stage.begin(), 'a', 'b');
+  await writeEach(await stage.begin(), 'c');
+  stage.ok('branch', 'create', 'side', stage.idOf('a'), '--yes');
+  stage.ok('branch', 'switch', 'main', '--yes');
+  const { text } = await openScreen(stage);
+  expect(text).toMatch(/ c [\s\S]* b [\s\S]* a /);
+  expect(text).not.toContain('(rewound)');
+  stage.ok('restore', stage.idOf('b'), '--only-agent', '--yes');
+  expect(stage.names).toEqual(['a', 'c']);
+});
+
+test('a turn with no Stop hook has its own commit in the history', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.prompt('Interrupted');
+  await session.write('a', 'a');
+  await writeEach(session, 'b');
+  expect(stage.ok('git', 'log', '--format=%s', '--', 'files/a').trim()).toBe('Interrupted');
+});
+
+test('`search` and `log` find a path however many files its step changed', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  const files = Object.fromEntries(Array.from({ length: 250 }, (_, index) => [`f${100 + index}.txt`, String(index)]));
+  await session.turn('generate', () => session.shell('make', () => stage.writeAll(files)));
+  for (const args of [['search'], ['log', '--']]) expect(stage.ok(...args, 'f349.txt')).toContain('generate');
+});
+
+test("a file's history goes on through a rename", async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.turn('create', () => session.write('old.ts', 'one\ntwo\nthree\n'));
+  await session.turn('move', () => session.shell('mv', () => stage.exec('mv', ['old.ts', 'new.ts'])));
+  expect(stage.ok('log', '--follow', '--', 'new.ts')).toMatch(/move[\s\S]*create/);
+  expect(stage.ok('log', '--', 'new.ts')).not.toContain('create');
+});
+
+test('comparing with now shows an ignored file that the agent edited', async () => {
+  const stage = new Stage();
+  stage.writeAll({ '.gitignore': '.env\n', '.env': 'KEY=old\n' });
+  const session = await stage.begin();
+  await session.turn('Rotate the key', () => session.write('.env', 'KEY=new\n'));
+  expect(stage.ok('diff', stage.idOf('Rotate the key'), '--stat')).toContain('.env');
+  const screen = await openScreen(stage, { columns: 100 });
+  expect(await screen.press('=')).toMatch(/now[\s\S]*\.env/);
+});
+
+test('with --json, a refusal has a code', () => {
+  const stage = new Stage();
+  stage.save();
+  const { status, stdout } = stage.run('show', 'nosuch', '--json');
+  expect([status, JSON.parse(stdout)]).toMatchObject([1, { error: { code: 'not-found', message: /nosuch/ } }]);
+});

@@ -1,0 +1,87 @@
+// What goes back when the user has not said.
+import { expect, test } from 'vitest';
+import { Project } from '../../src/operations/project.ts';
+import { PlanChanged } from '../../src/operations/rewind/plan.ts';
+import { openScreen } from '../support/screen.tsx';
+import { quit, Stage, writeEach } from './stage.ts';
+
+test('a session that simply came later goes back too, and the plan says whose work goes', async () => {
+  const stage = new Stage();
+  const first = await stage.begin();
+  await writeEach(first, 'a');
+  await quit(first);
+  stage.write('mine', 'mine');
+  await writeEach(await stage.begin(), 'b');
+  const said = stage.ok('restore', stage.idOf('a'), '--code', '--yes');
+  expect(said.split('\n')[1]).toBe('3 files: 3 to delete.');
+  expect(said).toMatch(/^Your own edits go back too, in mine\.$/m);
+  expect(said).toMatch(/^The work of other sessions goes back too, in b\.$/m);
+  expect(stage.names).toEqual([]);
+});
+
+test('the work of a session beside this one stays, unless the target is a pin or a save', async () => {
+  const stage = new Stage();
+  const [one, other] = [await stage.begin(), await stage.begin()];
+  await one.turn('hello');
+  const saved = stage.save();
+  await writeEach(one, 'a');
+  await writeEach(other, 'b');
+  stage.ok('pin', stage.idOf('a'), 'green');
+  const deleted = (reference: string) => stage.json('restore', reference, '--code', '--dry-run').deleted;
+  expect([stage.idOf('a'), 'green', saved].map(deleted)).toEqual([['a'], ['a', 'b'], ['a', 'b']]);
+});
+
+test("the agent's own commit narrows nothing, but a commit from another terminal does", async () => {
+  const stage = new Stage();
+  stage.commit();
+  const session = await stage.begin();
+  await writeEach(session, 'a');
+  stage.write('mine', 'mine');
+  await session.turn('commit', () => session.shell('git commit -am work', () => stage.commit()));
+  const deleted = () => stage.json('back', '2', '--dry-run').deleted;
+  expect(deleted()).toEqual(['a', 'mine']);
+  stage.commit('By hand');
+  expect(deleted()).toEqual(['a']);
+});
+
+test('--except leaves a file or a folder, and a misspelt one is refused', async () => {
+  const stage = new Stage();
+  await writeEach(await stage.begin(), 'a', 'docs/b', 'c');
+  expect(stage.refusal('back', '3', '--except', 'dosc', '--yes')).toContain('dosc');
+  stage.ok('back', '3', '--except', 'docs', '--except', 'c', '--yes');
+  expect(stage.names).toEqual(['c', 'docs/b']);
+});
+
+test.each([
+  ['dev.log', 0],
+  ['state.json', 1],
+])('%s, which keeps changing, is left after %i new plans', async (path, expected) => {
+  const stage = new Stage();
+  stage.write(path, 'start');
+  await writeEach(await stage.begin(), 'a');
+  const project = Project.open(stage.host);
+  stage.write(path, 'tick');
+  let plan = project.plan({ kind: 'restore', target: (await project.resolve(stage.idOf('a'))).id, halves: 'code' });
+  for (let shownAgain = 0; shownAgain < expected; shownAgain++) {
+    stage.write(path, `tick ${shownAgain}`);
+    const error = await project.execute(plan).catch((caught) => caught);
+    expect(error).toBeInstanceOf(PlanChanged);
+    plan = error.plan;
+  }
+  stage.write(path, 'last tick');
+  expect((await project.execute(plan)).kept).toMatchObject([{ path, reason: { kind: 'keeps-changing' } }]);
+  expect(stage.files()).toEqual({ [path]: 'last tick' });
+});
+
+test('where the default would leave conflicts, the browser preselects nothing', async () => {
+  const stage = new Stage();
+  stage.write('a', 'base\n');
+  const [one, other] = [await stage.begin(), await stage.begin()];
+  await one.turn('First', () => one.write('a', 'one\n'));
+  await other.turn('Second', () => other.write('a', 'other\n'));
+  const screen = await openScreen(stage, { columns: 100 });
+  expect(await screen.press('/First\rr')).toMatch(/conflict/);
+  expect(screen.selected).toBeUndefined();
+  await screen.press('\r');
+  expect(stage.read('a')).toBe('other\n');
+});
