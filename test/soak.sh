@@ -1,8 +1,9 @@
 #!/bin/sh
-# The randomised tests at length, and the real Claude Code rewound 50 times. Give a seed to repeat a run.
+# The randomised tests at length, then the real Claude Code: rewound 50 times, and through a long day of 300 operations.
+# Give a seed to repeat a run.
 set -eu
 cd "$(dirname "$0")/.."
 export REWIND_TEST_SOAK="${1:-$(date +%s)}"
 echo "Seed $REWIND_TEST_SOAK"
 node node_modules/vitest/vitest.mjs run --project default --reporter verbose test/safety test/model test/recorder
-sh test/agents/run.sh --project agents --reporter verbose -t 'again and again'
+sh test/agents/run.sh --project agents --reporter verbose -t 'again and again|a long day'

@@ -1,8 +1,44 @@
 // Whose change it is, with the real Claude Code.
 import { expect, test } from 'vitest';
-import { ClaudeUser } from './claude-user.ts';
+import { bash, ClaudeUser, commit, shellWrite, turnOf } from './claude-user.ts';
 
 const MINE = { 'mine.txt': 'by hand\n' };
+
+test.each(['Yes', 'No'] as const)("an edit during a permission dialog is the user's (answer: %s)", async (answer) => {
+  const user = await ClaudeUser.start();
+  const { sandbox } = user;
+  const before = sandbox.files();
+  await user.turn('one', user.write('1.txt'));
+  await user.permission('ask', sandbox.path('asked.txt'), answer, () => sandbox.writeAll(MINE));
+  expect(sandbox.read('asked.txt')).toBe(answer === 'Yes' ? 'ask\n' : null);
+
+  await user.run(['back', '2', '--code', '--only-agent', '--yes']);
+  expect(sandbox.files()).toEqual({ ...before, ...MINE });
+});
+
+test("what the user's formatter hook did goes with the edit that set it off", async () => {
+  const user = await ClaudeUser.start();
+  const before = user.sandbox.files();
+  await user.turn('one', user.write('code.js', 'let x\n'));
+  expect(user.sandbox.read('code.js')).toBe('let x\n// formatted\n');
+
+  await user.run(['revert', await user.idOf('[one]'), '--yes']);
+  expect(user.sandbox.files()).toEqual(before);
+});
+
+test('what a background command wrote after its turn belongs to that turn', async () => {
+  const user = await ClaudeUser.start();
+  const { sandbox } = user;
+  const before = sandbox.files();
+  await user.turn('one');
+  await user.background('build', shellWrite('built.txt', 'built'));
+  expect(sandbox.read('built.txt')).toBe('built\n');
+  sandbox.writeAll(MINE);
+
+  await user.rewind(['back', '--only-agent']);
+  expect([sandbox.files(), user.terminal.draft]).toEqual([{ ...before, ...MINE }, '[build]']);
+  expect((await user.look()).history).toEqual(turnOf('one'));
+});
 
 test("a late subagent's edit belongs to the turn that started it", async () => {
   const user = await ClaudeUser.start();
@@ -14,4 +50,51 @@ test("a late subagent's edit belongs to the turn that started it", async () => {
 
   await user.run(['revert', await user.idOf('[delegate]'), '--yes']);
   expect(sandbox.files()).toEqual({ ...before, ...MINE, '2.txt': '2.txt' });
+});
+
+test('what a child `claude -p` did belongs to the agent that started it', async () => {
+  const user = await ClaudeUser.start();
+  const { sandbox } = user;
+  const before = sandbox.files();
+  await user.turn('one');
+  await user.childAgent('delegate', user.write('child.txt'));
+  expect(sandbox.read('child.txt')).toBe('child.txt');
+  sandbox.writeAll(MINE);
+
+  await user.rewind(['back', '--only-agent']);
+  expect([sandbox.files(), user.terminal.draft]).toEqual([{ ...before, ...MINE }, '[delegate]']);
+  expect((await user.look()).history).toEqual(turnOf('one'));
+});
+
+test("after the agent's own commit the whole project goes back, and the commit stays", async () => {
+  const user = await ClaudeUser.start();
+  const { sandbox } = user;
+  const before = sandbox.files();
+  await user.turn('one', user.write('1.txt'), commit('Work'));
+  sandbox.writeAll(MINE);
+
+  await user.run(['back', '--code', '--yes']);
+  expect(sandbox.files()).toEqual(before);
+  expect(sandbox.git('log', '-1', '--format=%s')).toBe('Work\n');
+});
+
+test("a commit that comes from another terminal during a step is not taken for the agent's", async () => {
+  const user = await ClaudeUser.start();
+  const { sandbox } = user;
+  sandbox.git('switch', '--quiet', '--create', 'colleague');
+  sandbox.write('theirs.txt', 'merged\n');
+  sandbox.commit();
+  const expected = sandbox.files();
+  sandbox.git('switch', '--quiet', 'main');
+
+  const running = `${sandbox.home}/running`;
+  const slow = bash(`touch ${running}; while [ -e ${running} ]; do sleep 0.05; done`);
+  const turn = user.turn('one', user.write('1.txt'), slow);
+  await user.terminal.waitFor('the step to run', () => sandbox.read(running) !== null);
+  sandbox.git('merge', '--quiet', '--ff-only', 'colleague');
+  sandbox.exec('rm', [running]);
+  await turn;
+
+  await user.run(['back', '--code', '--yes']);
+  expect(sandbox.files()).toEqual(expected);
 });

@@ -1,0 +1,182 @@
+// An account of what a long day with one agent should have left. It uses nothing of the product.
+//
+// Every write puts in a value that is never used again. The agent and the user each have a folder of their own, and one
+// line each of `shared.txt`. A file or such a line is a "slot", so whose a change is follows from its slot, and the two
+// never conflict. The account keeps the whole state from before each turn, and an operation copies some of it back:
+//
+//   [t1] writes agent/1    the user writes user/2    [t3] writes agent/3
+//   back 2                 no file is left, and the agent is as it was before [t1]
+//   back 2 --only-agent    the same, but user/2 stays
+//   revert [t1]            user/2 and agent/3 stay, and so does the conversation
+import { MODES, type Mode } from './claude-terminal.ts';
+
+export type Party = 'agent' | 'user';
+export type Slots = Readonly<Record<string, string>>;
+export type Halves = 'both' | 'code' | 'conversation';
+
+export interface AgentState {
+  /** As `MockModel.history` lists it. */
+  readonly history: readonly string[];
+  /** The turns that `back` counts, oldest first. */
+  readonly line: readonly Turn[];
+  readonly mode: Mode;
+  readonly model: string;
+  readonly tasks: readonly string[];
+  /** Where its shell is. */
+  readonly folder: string;
+  /** What the paths of its work tree begin with: nothing, or a linked worktree's folder. */
+  readonly tree: string;
+  /** When it last moved to another work tree. Operations reach no further back than that. */
+  readonly movedAt: number;
+}
+
+export interface State {
+  readonly slots: Slots;
+  readonly agent: AgentState;
+}
+
+export interface Turn {
+  readonly name: string;
+  readonly typed: string;
+  readonly time: number;
+  readonly before: State;
+  /** What it left in each slot that it changed. Undefined is a deleted file. */
+  readonly changes: Map<string, string | undefined>;
+}
+
+/** An operation, and what taking it back returns to. */
+export interface Reversible {
+  readonly halves: Halves;
+  readonly before: State;
+}
+
+export const SHARED = 'shared.txt';
+export const FIRST_SLOTS: Slots = {
+  'keep.txt': 'keep\n',
+  'old.txt': 'old\n',
+  [`${SHARED}#agent`]: '-',
+  [`${SHARED}#user`]: '-',
+  'sub/file.txt': 'sub\n',
+};
+
+export const pathOf = (slot: string): string => slot.split('#')[0] as string;
+export const isOwnedBy = (party: Party, slot: string): boolean => slot.includes(`${party}/`) || slot.endsWith(party);
+
+export function filesOf(slots: Slots): Record<string, string> {
+  const files: Record<string, string> = {};
+  for (const [slot, value] of Object.entries(slots)) {
+    const path = pathOf(slot);
+    if (path === slot) files[path] = value;
+    else files[path] = `agent: ${slots[`${path}#agent`]}\n1\n2\n3\n4\nuser: ${slots[`${path}#user`]}\n`;
+  }
+  return files;
+}
+
+export function differingSlots(a: Slots, b: Slots): string[] {
+  return Object.keys({ ...a, ...b }).filter((slot) => a[slot] !== b[slot]);
+}
+
+/** `slots`, with the named ones as they are in `source`. */
+function copySlots(slots: Slots, source: Record<string, string | undefined>, names: Iterable<string>): Slots {
+  const result = { ...slots };
+  for (const name of names) {
+    const value = source[name];
+    if (value === undefined) delete result[name];
+    else result[name] = value;
+  }
+  return result;
+}
+
+export class Oracle {
+  slots = FIRST_SLOTS;
+  agent: AgentState;
+  /** Also those that rewinds have left behind. */
+  readonly turns: Turn[] = [];
+  /** What git's HEAD holds in the main folder. */
+  committed = FIRST_SLOTS;
+  /** Both are emptied when the day goes on, so an undo never has to deal with later work. */
+  readonly reversible: Record<'undo' | 'redo', Reversible[]> = { undo: [], redo: [] };
+  #time = 0;
+  #userCommittedAt = 0;
+  #conversationChangedAt = 0;
+
+  constructor(folder: string) {
+    this.agent = { history: [], line: [], mode: 'default', model: 'opus', tasks: [], folder, tree: '', movedAt: 0 };
+  }
+
+  get state(): State {
+    return { slots: this.slots, agent: this.agent };
+  }
+
+  /** A number that is greater than any before it. */
+  tick(): number {
+    return ++this.#time;
+  }
+
+  update(changes: Partial<AgentState>): void {
+    this.agent = { ...this.agent, ...changes };
+  }
+
+  beginTurn(name: string, typed = `[${name}]`): Turn {
+    const turn = { name, typed, time: this.tick(), before: this.state, changes: new Map() };
+    this.turns.push(turn);
+    this.update({ line: [...this.agent.line, turn] });
+    return turn;
+  }
+
+  /** Adds to what the model remembers. */
+  hear(...entries: string[]): void {
+    this.update({ history: [...this.agent.history, ...entries] });
+  }
+
+  /** The agent's changes belong to the last turn that the user asked for. */
+  change(slot: string, value: string | undefined): void {
+    this.slots = copySlots(this.slots, { [slot]: value }, [slot]);
+    if (isOwnedBy('agent', slot)) this.agent.line.at(-1)?.changes.set(slot, value);
+  }
+
+  commit(by: Party): void {
+    if (this.agent.tree === '') this.committed = this.slots;
+    if (by === 'user') this.#userCommittedAt = this.tick();
+  }
+
+  changeConversation(): void {
+    this.#conversationChangedAt = this.tick();
+  }
+
+  /** No other conversation has been open since this turn. */
+  isOfPresentConversation(turn: Turn): boolean {
+    return turn.time > this.#conversationChangedAt;
+  }
+
+  /** A rewind takes the whole project, unless someone else has moved HEAD since. */
+  defaultScope(turn: Turn): 'everything' | 'only-agent' {
+    return turn.time < this.#userCommittedAt ? 'only-agent' : 'everything';
+  }
+
+  slotsRewoundTo({ before }: Turn, scope: 'everything' | 'only-agent'): Slots {
+    if (scope === 'everything') return before.slots;
+    const own = differingSlots(this.slots, before.slots).filter((slot) => isOwnedBy('agent', slot));
+    return copySlots(this.slots, before.slots, own);
+  }
+
+  /** It changed something, and all of that is still as it left it. */
+  canRevert({ changes }: Turn): boolean {
+    return changes.size > 0 && [...changes].every(([slot, value]) => this.slots[slot] === value);
+  }
+
+  slotsWithout({ before, changes }: Turn): Slots {
+    return copySlots(this.slots, before.slots, changes.keys());
+  }
+
+  /** Goes to a state, in the halves given, and returns how to take that back. */
+  goTo({ slots, agent }: State, halves: Halves): Reversible {
+    const before = this.state;
+    if (halves !== 'conversation') this.slots = slots;
+    if (halves !== 'code') {
+      const mode = MODES.find((one) => one === agent.mode || one === before.agent.mode) as Mode;
+      this.agent = { ...agent, mode };
+    }
+    return { halves, before };
+  }
+}
