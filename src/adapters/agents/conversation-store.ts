@@ -105,6 +105,8 @@ export interface InPlaceEditing {
 }
 
 export interface ConversationStore {
+  /** Where to start the agent on a session whose shell was in a folder, if that may have to be another one. */
+  folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
   /**
    * The settings as they were last changed, where the session records that before any hook tells of it. Claude Code
    * records a change of mode only as it exits, so ask again once the agent has stopped.

@@ -29,6 +29,8 @@ export function describeNote(note: PlanNote): string {
       return `The work of other sessions goes back too, in ${listPaths(note.paths)}.`;
     case 'attachments-lost':
       return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
+    case 'other-folder':
+      return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, so that the settings there still apply.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'takes-later-work':

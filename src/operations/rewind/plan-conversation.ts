@@ -14,6 +14,7 @@ import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { OpenSource, SessionSource, Transcripts } from '../inspect/transcripts.ts';
+import { startableSetup } from './setup.ts';
 
 export interface ConversationOptions {
   /** Take the session back under its own id, instead of forking it. */
@@ -41,6 +42,8 @@ export type ConversationNote =
   | { readonly kind: 'whole-turn'; readonly agent: string }
   /** The prompt had pictures or other attachments, which cannot be filled in again. */
   | { readonly kind: 'attachments-lost'; readonly count: number }
+  /** The agent's shell was in this folder, and it is started in another, whose settings it would otherwise lose. */
+  | { readonly kind: 'other-folder'; readonly shellFolder: string; readonly folder: string }
   /** What is overwritten here may live on in a copy that a service keeps. */
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
 
@@ -196,7 +199,11 @@ export function planConversation(
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
   if (way.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
   const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
-  return { ...way, conversation, from, anchor, abandons, notes, setup: setupAt(store, target) };
+  const then = setupAt(store, target);
+  const setup = startableSetup(store, anchor, then);
+  if (then.folder && setup.folder && setup.folder !== then.folder)
+    notes.push({ kind: 'other-folder', shellFolder: then.folder, folder: setup.folder });
+  return { ...way, conversation, from, anchor, abandons, notes, setup };
 }
 
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */

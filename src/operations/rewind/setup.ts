@@ -8,10 +8,15 @@ import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 import { unlessUnreadable } from '../capture/place-event.ts';
 
+/** A setup with a folder that the agent can be started in. */
+export function startableSetup(store: Store, session: SessionRef, { settings, folder }: AgentSetup): AgentSetup {
+  const { conversations } = adapterFor(session.agent);
+  return { settings, folder: (folder && conversations.folderToStartIn?.(session, folder, store.project)) ?? folder };
+}
+
 /** As the journal has them. For a session that a rewind has just made, they are those that the rewind chose. */
-export function recordedSetup(store: Store, { session }: SessionRef): AgentSetup {
-  const { settings, folder } = sessionState(store.summary(), session) ?? {};
-  return { settings, folder };
+export function recordedSetup(store: Store, session: SessionRef): AgentSetup {
+  return startableSetup(store, session, sessionState(store.summary(), session.session) ?? {});
 }
 
 /** As a session has them now. A change of mode fires no hook, so the session itself is asked too. */

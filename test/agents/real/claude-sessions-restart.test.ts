@@ -49,11 +49,20 @@ test("after a `cd` in its shell, it comes back under the project's own rules", a
   await user.turn('one', bash('cd sub'));
   await user.turn('two', user.write('2.txt'));
 
-  await user.rewind(['back']);
+  expect(await user.rewind(['back'])).toContain(`shell was in ${user.sandbox.path('sub')}`);
   expect(user.sandbox.read('2.txt')).toBeNull();
-  expect(await user.look()).toMatchObject({ history: turnOf('one', 'Bash'), folder: user.sandbox.path('sub') });
+  expect(await user.look()).toMatchObject({ history: turnOf('one', 'Bash'), folder: user.sandbox.project });
   const tools = user.model.last.tools?.map(({ name }) => name);
   expect([tools?.includes('Write'), tools?.includes('Edit')]).toEqual([true, false]);
+});
+
+test('in a project with no settings of its own, it comes back where its shell was', async () => {
+  const user = await ClaudeUser.start({ 'sub/file.txt': 'sub\n' });
+  await user.turn('one', bash('cd sub'));
+  await user.turn('two', bash('cd ..'));
+
+  await user.rewind(['back']);
+  expect(await user.look()).toMatchObject({ history: turnOf('one', 'Bash'), folder: user.sandbox.path('sub') });
 });
 
 test('it comes back in the folder of that prompt, on either side of a /cd', async () => {

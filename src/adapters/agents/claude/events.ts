@@ -15,7 +15,7 @@ import {
 } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
 import { asTyped, isReport } from './prompts.ts';
-import { lastingPrompts, sessionPrompts } from './scheduled.ts';
+import { isSchedulersNotice, lastingPrompts, sessionPrompts } from './scheduled.ts';
 
 export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|mcp__.*';
 
@@ -49,7 +49,7 @@ function promptEvent(build: EventBuilder, payload: JsonObject, env: Environment)
   const text = textOf(payload.prompt) ?? '';
   const event = build.prompt(idOf(payload.prompt_id), asTyped(text));
   // A prompt that an earlier session scheduled can come before any turn has ended and told of it.
-  if (lastingPrompts(env.CLAUDE_PROJECT_DIR).includes(text))
+  if (isSchedulersNotice(text) || lastingPrompts(env.CLAUDE_PROJECT_DIR).includes(text))
     return { ...event, prompt: undefined, description: 'A scheduled prompt' };
   if (!isReport(text)) return event;
   const description = text.includes('<task-notification') ? 'A background task reported' : 'A message came in';

@@ -1,10 +1,9 @@
 // What no hook tells of the latest turn, and only the end of the transcript does.
 
-import fs from 'node:fs';
 import type { Anchor } from '../../../store/entries.ts';
 import { blocksText, type DroppedPrompt } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
-import { recordsBackward } from '../jsonl/tail.ts';
+import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { hashPrompt, type JsonObject, textOf } from '../payload.ts';
 import { isAcceptedPlan } from './prompts.ts';
 import { describe } from './records.ts';
@@ -13,8 +12,8 @@ const TREE_RECORD = '"parentUuid"';
 const USER_RECORD = '"type":"user"';
 /** Only the agent's own rewind writes a `last-prompt` record with this field. */
 const REWIND_MARK = '"explicit":true';
-/** The agent writes its records about 100 ms late, so a model that answers at once can get ahead of them. */
-const WRITE_LAG = 300;
+/** The agent writes its records about 100 ms late, and later on a busy machine, so a model that answers at once can get ahead of them. */
+const WRITE_LAG = 1000;
 const PAUSE = 20;
 
 /** Asks until the answer is not `late`. With a real model the first answer is not, so a hook does not wait. */
@@ -44,8 +43,8 @@ function openingRecord(file: string, promptId: string | undefined): JsonObject |
 
 export function unannouncedPrompt(file: string, call: Anchor): { text: string; anchor: Anchor } | null {
   const { agent, session, transcript, promptId } = call;
-  // An accepted plan opens a new session, whose file comes with its first message.
-  const isUnwritten = () => promptId === undefined && !fs.existsSync(file);
+  // An accepted plan opens a new session, whose first message may not have been written yet.
+  const isUnwritten = () => promptId === undefined && !(isRegularFile(file) && firstRecord(file, USER_RECORD));
   const record = onceWritten(() => (isUnwritten() ? 'late' : openingRecord(file, promptId)));
   if (!record) return null;
   const facts = describe(record);

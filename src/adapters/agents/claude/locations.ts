@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
-import { isSafeName } from '../../../base/project-paths.ts';
+import { isSafeName, isWithin } from '../../../base/project-paths.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import type { ListedFile } from '../jsonl/format.ts';
 import { sessionsIn } from '../jsonl/session-files.ts';
@@ -36,6 +36,19 @@ export function locate({ transcript, session }: SessionRef): string | null {
   if (!projects.endsWith('/projects') || !isSafeName(name)) return null;
   const candidates = listFolder(projects).map((folder) => join(projects, folder, name));
   return candidates.find(fs.existsSync) ?? null;
+}
+
+const SETTINGS_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
+
+/**
+ * A `cd` in its shell leaves the session, and its transcript, in the folder where they were. Claude Code reads a
+ * project's settings only from the folder that it starts in, so starting it in the shell's would drop their rules.
+ */
+export function folderToStartIn({ transcript }: SessionRef, shellFolder: string, project: string): string {
+  const candidates = [project];
+  for (let at = shellFolder; at !== project && isWithin(at, project); at = dirname(at)) candidates.push(at);
+  const home = candidates.find((folder) => folderName(folder) === basename(dirname(transcript)));
+  return home && SETTINGS_FILES.some((file) => fs.existsSync(join(home, file))) ? home : shellFolder;
 }
 
 /** Several folders can have the same name here, so only the records say whose a session is. */

@@ -8,6 +8,12 @@ import { type JsonObject, objectOf, objectsOf, readJsonObject, textOf } from '..
 
 const promptsOf = (tasks: unknown): string[] => objectsOf(tasks).flatMap(({ prompt }) => textOf(prompt) ?? []);
 
+/** What the scheduler itself says to the model, of a job that has expired or was missed. */
+const NOTICE =
+  /^(Recurring job "\w+" \(cron .*\) has had its last run|The following one-shot scheduled tasks? \w+ missed)/;
+
+export const isSchedulersNotice = (text: string): boolean => NOTICE.test(text);
+
 /** A payload has only the start of a long scheduled prompt. The call that scheduled it has the whole. */
 function wholePrompt(transcript: string, listed: string): string {
   const start = /^([\s\S]+)… \[\+\d+ chars\]$/.exec(listed)?.[1];

@@ -1,7 +1,7 @@
 import { mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
 import type { TranscriptFormat } from '../jsonl/format.ts';
 import { droppedPrompts, unannouncedPrompt } from './last-turn.ts';
-import { fileFor, filesIn, locate } from './locations.ts';
+import { fileFor, filesIn, folderToStartIn, locate } from './locations.ts';
 import { describe } from './records.ts';
 import { latestSettings } from './settings.ts';
 import { taskList } from './tasks.ts';
@@ -22,6 +22,7 @@ export const transcript: TranscriptFormat = {
   withoutGrants: [[/"permissionMode":"\w*"/g, '"permissionMode":"default"']],
   fileFor,
   locate,
+  folderToStartIn,
   state: taskList,
   latestSettings,
   droppedPrompts,

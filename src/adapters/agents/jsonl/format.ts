@@ -124,7 +124,8 @@ export interface TranscriptFormat {
   readonly rewritesRecords?: boolean;
   readonly listing: Listing;
   readonly state?: SessionState;
-  /** These three answer the questions of the same names in `ConversationStore`, from the session's file. */
+  /** These answer the questions of the same names in `ConversationStore`. */
+  folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
   latestSettings?(file: string): AgentSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;

@@ -58,6 +58,7 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     },
     list: (host, project) => listSessions(agent, format, host, project),
     prompts: (session) => listPrompts(format, session, session.transcript),
+    folderToStartIn: format.folderToStartIn,
     latestSettings(session) {
       const file = locate(session);
       return (file && format.latestSettings?.(file)) || {};
