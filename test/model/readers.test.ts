@@ -48,6 +48,7 @@ test('comparing with now shows an ignored file that the agent edited', async () 
   const session = await stage.begin();
   await session.turn('Rotate the key', () => session.write('.env', 'KEY=new\n'));
   expect(stage.ok('diff', stage.idOf('Rotate the key'), '--stat')).toContain('.env');
+  stage.write('.env', 'KEY=newer\n');
   const screen = await openScreen(stage, { columns: 100 });
   expect(await screen.press('=')).toMatch(/now[\s\S]*\.env/);
 });

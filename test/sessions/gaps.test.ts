@@ -31,7 +31,8 @@ test("a turn's first step makes up for its prompt's hook", async () => {
   await failing(stage, () => session.prompt('b'));
   await session.write('b', 'b');
   await session.reply('Done.');
-  expect(stage.json('back', '--yes').conversation.prompt).toBe('b');
+  stage.ok('back', '--yes');
+  expect(stage.json('resume').prompt).toBe('b');
   expect(stage.names).toEqual(['a']);
 });
 

@@ -30,6 +30,8 @@ test('doctor says what released lines lack, and init upgrades them where they st
   const { hooks } = JSON.parse(sandbox.read(codexFile) as string);
   expect(hooks.UserPromptSubmit).toMatchObject([{ hooks: [{ command: expect.stringContaining(' notes ') }] }, theirs]);
   expect(hooks.PreToolUse).toEqual(codex.hooks.PreToolUse);
+  const claude = JSON.parse(sandbox.read(join(sandbox.home, '.claude/settings.json')) as string);
+  expect(claude.hooks.PreToolUse).toMatchObject([{ matcher: expect.stringContaining('Monitor') }]);
   expect(hookFindings(sandbox).map(({ level }) => level)).toEqual(['ok', 'ok', 'ok', 'ok']);
   sandbox.ok('uninstall');
   for (const file of Object.keys(RELEASED))

@@ -44,6 +44,8 @@ export interface HookLayout
   readonly noteEvents: Readonly<Record<NoteTrigger, string>>;
   /** The event that tells of a wait for permission. */
   readonly permissionEvent?: string;
+  /** A matcher that a release installed. It is not the user's own choice, so `init` brings it up to date. */
+  readonly releasedMatcher?: string;
   /** The events that follow an edit, and the tools that a matcher may name for one. */
   readonly afterEdits: { readonly events: readonly string[]; readonly tools: readonly string[] };
   /** The tables that apply in a project although we never install in them. */
@@ -73,6 +75,13 @@ function withHook(layout: HookLayout, document: JsonDocument, slot: HookSlot): J
   let result = addHook(document, slot.path, slot.matcher, { type: 'command', command, timeout: layout.timeout });
   // Each of these exists, so `set` has no list to make on the way to it.
   for (const path of silentHooks(layout, result, slot)) result = result.set(path as string[], command);
+  for (const hook of oursIn(result, slot.path)) {
+    const matcher = [...hook.slice(0, -2), 'matcher'];
+    // A group that the user has added hooks to is theirs.
+    const isAlone = Object.keys(result.get(hook.slice(0, -1)) ?? []).length === 1;
+    if (isAlone && slot.matcher && layout.releasedMatcher && result.get(matcher) === layout.releasedMatcher)
+      result = result.set(matcher as string[], slot.matcher);
+  }
   return result;
 }
 
@@ -93,11 +102,11 @@ function withoutHooks(document: JsonDocument, table: HookTable, origin: FileOrig
   return origin?.wasCreated && /^\s*\{\s*\}\s*$/.test(text) ? null : text;
 }
 
-function hasOtherMatcher({ file, path, matcher }: HookSlot): boolean {
+function hasOtherMatcher({ releasedMatcher }: HookLayout, { file, path, matcher }: HookSlot): boolean {
   const document = JsonDocument.read(file);
   return oursIn(document, path).every((hook) => {
-    const group = hook.slice(0, -2);
-    return (document.get([...group, 'matcher']) || '') !== (matcher ?? '');
+    const found = document.get([...hook.slice(0, -2), 'matcher']) || '';
+    return found !== (matcher ?? '') && found !== releasedMatcher;
   });
 }
 
@@ -117,7 +126,7 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
   if (missing.some((slot) => eventOf(slot) !== layout.permissionEvent))
     return { state: 'incomplete', scope: first.scope };
 
-  const filtered = slots.find((slot) => !missing.includes(slot) && hasOtherMatcher(slot));
+  const filtered = slots.find((slot) => !missing.includes(slot) && hasOtherMatcher(layout, slot));
   if (filtered) return { state: 'filtered', file: filtered.file, event: eventOf(filtered) };
 
   const lacks: HookAbility[] = [];
