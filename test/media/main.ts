@@ -12,8 +12,8 @@ import { DARK, drawScreen, LIGHT, type Palette } from './picture.ts';
 async function openDemo(columns: number, rows: number, theme: string): Promise<Pane> {
   const sandbox = new Sandbox({ name: 'shop' });
   sandbox.env.COLORTERM = 'truecolor';
-  sandbox.configure({ browser: { theme } });
   await playDemo(sandbox.host);
+  sandbox.configure({ browser: { theme } });
   const pane = new TmuxServer(sandbox).window(['rewind-tui'], columns, rows);
   await pane.sees('Add rate limiting', 'The handler now');
   return pane;
