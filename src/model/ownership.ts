@@ -22,6 +22,7 @@ export class Ownership {
   readonly #owner: ConversationId | undefined;
   readonly #route: Route;
   readonly #agents = new Map<string | undefined, string>();
+  #laterIds: Set<CheckpointId> | undefined;
 
   /** `owner` is the conversation that is being rewound. `since` is null in a project with no checkpoint yet. */
   constructor(store: Store, since: CheckpointId | null, now: Unrecorded, owner: ConversationId | undefined) {
@@ -100,8 +101,15 @@ export class Ownership {
   }
 
   /** The operation that is being taken back counts as the owner's, and so does what its own rewinds had to merge. */
-  #isOwners({ author: { by, conversation }, operation }: RouteSpan): boolean {
+  #isOwners({ author: { by, conversation }, operation, reverts }: RouteSpan): boolean {
+    if (reverts && this.#goesBackToo(reverts)) return true;
     return operation === this.#since || ((by === 'agent' || by === 'rewind') && conversation === this.#owner);
+  }
+
+  /** A revert of work that is being taken back goes with it. Left alone, it would conflict with that. */
+  #goesBackToo(work: Checkpoint): boolean {
+    this.#laterIds ??= new Set(this.checkpoints.map(({ id }) => id));
+    return work.conversation === this.#owner && this.#laterIds.has(work.id);
   }
 
   #partyOf({ author: { by, conversation } }: RouteSpan): Party {

@@ -20,6 +20,7 @@ import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { sameItem } from '../store/trees.ts';
+import { isFromAgent } from './boundaries.ts';
 import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
 import { type Span, spansBetween, spansByPath } from './spans.ts';
 
@@ -28,6 +29,8 @@ export interface RouteSpan extends Span {
   readonly checkpoint: Checkpoint | undefined;
   /** The safety checkpoint of the operation that wrote it, if one did. */
   readonly operation: CheckpointId | undefined;
+  /** For a revert of an agent's work, or an undo of one: the checkpoint at which that turn or step began. */
+  readonly reverts?: Checkpoint;
 }
 
 /** Both lists are oldest first. */
@@ -61,9 +64,15 @@ const isEdit = ({ kind, paths }: Intent): boolean =>
   kind === 'revert' || kind === 'merge' || kind === 'pick' || (kind === 'restore' && paths !== undefined);
 
 /** Taking back such an edit is one too, wherever it cannot simply return the file to an earlier state. */
-function isUsersDoing(store: Store, intent: Intent | undefined): boolean {
-  if (!intent) return false;
-  return isReversal(intent.kind) ? isUsersDoing(store, checkpointById(store, intent.target)?.begins) : isEdit(intent);
+function editBehind(store: Store, intent: Intent | undefined): Intent | undefined {
+  if (intent && isReversal(intent.kind)) return editBehind(store, checkpointById(store, intent.target)?.begins);
+  return intent && isEdit(intent) ? intent : undefined;
+}
+
+function revertedWork(store: Store, edit: Intent | undefined): Checkpoint | undefined {
+  const target = edit?.kind === 'revert' ? checkpointById(store, edit.target) : undefined;
+  if (!target || !isFromAgent(target)) return undefined;
+  return target.trigger === 'pre-tool' ? target : (checkpointById(store, target.step ?? target.turn) ?? undefined);
 }
 
 const returnsToTarget = (intent: Intent | undefined): intent is Intent => !!intent?.code && !isEdit(intent);
@@ -94,9 +103,11 @@ function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecor
       const intent = parent.begins;
       if (parent.id === literal) return { ...link, operation: parent.id };
       const { files, paths } = span.author;
+      const edit = editBehind(store, intent);
       return {
         ...link,
-        author: isUsersDoing(store, intent) ? { by: 'user', files, paths } : span.author,
+        author: edit ? { by: 'user', files, paths } : span.author,
+        reverts: revertedWork(store, edit),
         operation: parent.id,
         target: returnsToTarget(intent) ? positions.get(intent.target) : undefined,
       };

@@ -85,3 +85,14 @@ test('where the default would leave conflicts, the browser preselects nothing', 
   await screen.press('\r');
   expect(stage.read('a')).toBe('other\n');
 });
+
+test('--only-agent spares a revert of earlier work, and takes one of later work along', async () => {
+  const stage = new Stage();
+  stage.write('shared', 'base\n');
+  const session = await stage.begin();
+  await writeEach(session, 'early');
+  for (const name of ['one', 'two']) await session.turn(name, () => session.write('shared', `${name}\n`));
+  for (const name of ['early', 'two']) stage.ok('revert', stage.idOf(name), '--yes');
+  expect(stage.json('back', '2', '--only-agent', '--yes').kept).toMatchObject([{ path: 'early' }]);
+  expect(stage.files()).toEqual({ shared: 'base\n' });
+});

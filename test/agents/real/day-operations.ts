@@ -81,9 +81,11 @@ function rewind(halves: Halves, scope?: 'only-agent'): DayOperation['attempt'] {
       reachableTurns(day, halves === 'both')
         .filter((one) => oracle.isOfPresentConversation(one))
         .filter((one) => one.before.agent.tree === oracle.agent.tree || oracle.agent.line.includes(one))
+        .filter((one) => (scope ?? oracle.defaultScope(one)) === 'everything' || oracle.canTellAgentsWorkSince(one))
         .filter((one) => halves !== 'code' || differingSlots(oracle.slots, slotsAt(one)).length > 0),
     );
     if (!turn) return false;
+    if (halves !== 'conversation') oracle.rewindFiles(turn);
     const flags = [halves, scope].filter((flag) => flag && flag !== 'both').map((flag) => `--${flag}`);
     const args = [...(await commandFor(day, turn)), ...flags];
     day.trace.push(`  to before [${turn.name}]`);
@@ -100,6 +102,7 @@ async function restoreOtherConversation(day: Day): Promise<boolean> {
   const args = ['restore', await day.user.idOf(turn.typed, day.root), '--everything'];
   day.trace.push(`  to before [${turn.name}]`);
   oracle.changeConversation();
+  oracle.rewindFiles(turn);
   await run(day, args, turn.before, 'both', turn.typed);
   // Each conversation has its own operations to undo, and the oracle keeps only one list.
   for (const list of Object.values(oracle.reversible)) list.length = 0;
@@ -114,6 +117,7 @@ async function revert(day: Day): Promise<boolean> {
   if (!turn) return false;
   const args = ['revert', await day.user.idOf(turn.typed, day.root)];
   day.trace.push(`  of [${turn.name}]`);
+  oracle.revert(turn);
   remember(day, await run(day, args, { ...oracle.state, slots: oracle.slotsWithout(turn) }, 'code'));
   return true;
 }

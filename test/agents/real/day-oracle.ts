@@ -96,6 +96,7 @@ export class Oracle {
   committed = FIRST_SLOTS;
   /** Both are emptied when the day goes on, so an undo never has to deal with later work. */
   readonly reversible: Record<'undo' | 'redo', Reversible[]> = { undo: [], redo: [] };
+  readonly #reverts: { readonly of: Turn; readonly time: number; leftAt?: number }[] = [];
   #time = 0;
   #userCommittedAt = 0;
   #conversationChangedAt = 0;
@@ -158,6 +159,20 @@ export class Oracle {
     if (scope === 'everything') return before.slots;
     const own = differingSlots(this.slots, before.slots).filter((slot) => isOwnedBy('agent', slot));
     return copySlots(this.slots, before.slots, own);
+  }
+
+  revert(turn: Turn): void {
+    this.#reverts.push({ of: turn, time: this.tick() });
+  }
+
+  /** Notes that files go back to before a turn, and so past the reverts since. */
+  rewindFiles(turn: Turn): void {
+    for (const revert of this.#reverts) if (revert.time > turn.time) revert.leftAt = this.tick();
+  }
+
+  /** A revert of earlier work is an edit of the user's in one of the agent's slots, which this account cannot follow. */
+  canTellAgentsWorkSince({ time }: Turn): boolean {
+    return !this.#reverts.some((revert) => revert.of.time < time && time < (revert.leftAt ?? revert.time));
   }
 
   /** It changed something, and all of that is still as it left it. */
