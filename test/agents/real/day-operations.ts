@@ -38,8 +38,8 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
   day.trace.push(`  rewind-tui ${args.join(' ')}`);
   const { pid } = await user.terminal.running();
   const reversible = oracle.goTo(target, halves);
-  if (halves === 'code') await user.run([...args, '--yes'], root);
-  else await user.rewind(args, root);
+  const printed = await (halves === 'code' ? user.run([...args, '--yes'], root) : user.rewind(args, root));
+  day.trace.push(printed.trimEnd().replace(/^/gm, '    > '));
   day.checkFiles();
   if (typed) await user.terminal.waitFor(`${typed} in the input box`, () => user.terminal.draft?.endsWith(typed));
 

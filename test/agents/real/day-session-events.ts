@@ -1,5 +1,6 @@
 // The events of a long day that move the agent to another session, folder or work tree.
 import { join } from 'node:path';
+import { claudeFolder } from '../played.ts';
 import { turnOf } from './claude-user.ts';
 import type { Day } from './day.ts';
 import { writeNewFile } from './day-edits.ts';
@@ -15,6 +16,13 @@ async function leaveSession(day: Day): Promise<void> {
   const { sessionId, cwd } = await day.user.terminal.running();
   const { history } = day.oracle.agent;
   if (hasHistory(day) && isInMainFolder(day, cwd)) day.sessionsLeft.push({ id: sessionId, history });
+}
+
+/** It is not the agent's own, if that was restarted in the folder of its shell. */
+async function folderOfTranscript({ user, root }: Day): Promise<string> {
+  const { sessionId } = await user.terminal.running();
+  const file = join(user.sandbox.home, '.claude/projects', claudeFolder(root), `${sessionId}.jsonl`);
+  return user.sandbox.read(file) === null ? join(root, 'sub') : root;
 }
 
 async function enterPlanMode({ user, oracle }: Day): Promise<void> {
@@ -83,9 +91,9 @@ export const SESSION_EVENTS: DayEvent[] = [
     isPossible: (day) => hasHistory(day) && isInMainTree(day),
     async happen(day) {
       const { terminal } = day.user;
-      const { cwd } = await terminal.running();
+      const folder = await folderOfTranscript(day);
       await terminal.quit();
-      await terminal.launch(cwd, '--continue', '--permission-mode', 'acceptEdits', '--model', 'sonnet');
+      await terminal.launch(folder, '--continue', '--permission-mode', 'acceptEdits', '--model', 'sonnet');
       await seeWhatItKept(day);
     },
   },
