@@ -49,6 +49,7 @@ test.each([
   expect(triggers(tree).slice(0, 4)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
 
   const cwd = fromWorktree ? tree : sandbox.project;
+  expect(sandbox.ok('back', '2', '--dry-run', '-C', cwd)).toContain('also loses 1 later turn');
   const { conversation, elsewhere } = sandbox.json('back', '2', '--yes', '-C', cwd);
   expect(both()).toEqual(['base', 'base']);
   expect(elsewhere).toMatchObject([{ project: tree, written: ['a'], conversation: null }]);

@@ -31,6 +31,8 @@ export interface WayBack {
   readonly gone: readonly string[];
   /** A command ended in each of these that began elsewhere. Nothing holds their files from before it. */
   readonly enteredLate: readonly string[];
+  /** How many of the later prompts were typed in other projects. The origin's plan does not count those. */
+  readonly promptsElsewhere: number;
   /** The later prompts that have no checkpoint. They go back too. */
   readonly unrecorded: readonly Problem[];
 }
@@ -67,7 +69,8 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
 
   // The turns are newest first, so each project is left with the earliest that it had a part in.
   const targets = new Map<string, CheckpointId>();
-  for (const turn of turns.slice(0, turns.indexOf(chosen) + 1)) {
+  const dropped = turns.slice(0, turns.indexOf(chosen) + 1);
+  for (const turn of dropped) {
     for (const copy of turn.toReversed()) targets.set(copy.store.project, copy.checkpoint.id);
   }
   const [origin] = chosen;
@@ -79,11 +82,14 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
   const others = [...targets]
     .filter(([root]) => root !== origin.store.project)
     .map(([root, target]) => ({ root, target }));
+  const isUnknownAtOrigin = (turn: SharedTurn) =>
+    isPrompt(turn[0].checkpoint) && turn.every((copy) => copy.store !== origin.store);
   return {
     origin: { root: origin.store.project, target: origin.checkpoint.id },
     others: others.filter(({ root }) => fs.existsSync(root)),
     gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
     enteredLate: [...new Set(late.map(({ project }) => project))],
+    promptsElsewhere: dropped.filter(isUnknownAtOrigin).length,
     unrecorded,
   };
 }

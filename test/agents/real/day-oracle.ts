@@ -156,9 +156,10 @@ export class Oracle {
   }
 
   slotsRewoundTo({ before }: Turn, scope: 'everything' | 'only-agent'): Slots {
-    if (scope === 'everything') return before.slots;
-    const own = differingSlots(this.slots, before.slots).filter((slot) => isOwnedBy('agent', slot));
-    return copySlots(this.slots, before.slots, own);
+    // In a work tree that the agent has entered since, only its own changes go back.
+    const entered = (slot: string) => before.agent.tree !== this.agent.tree && slot.startsWith(this.agent.tree);
+    const goesBack = (slot: string) => isOwnedBy('agent', slot) || (scope === 'everything' && !entered(slot));
+    return copySlots(this.slots, before.slots, differingSlots(this.slots, before.slots).filter(goesBack));
   }
 
   revert(turn: Turn): void {
