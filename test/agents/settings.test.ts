@@ -76,6 +76,19 @@ test("Claude Code's latest settings are those changed since its last reply", () 
   expect(latest()?.model).toBe('haiku');
 });
 
+test('a mode that Claude Code only repeats, or exits with unchanged, is possible but not certain', () => {
+  const session = new PlayedClaude(new Sandbox());
+  const latest = () => session.store.latestSettings?.(session.ref);
+  session.put({ type: 'permission-mode', permissionMode: 'default' });
+  session.turn('one');
+  session.put({ type: 'cost-state' });
+  expect(latest()).toEqual({ possibleMode: 'default' });
+  session.turn('two');
+  expect(latest()).toEqual({});
+  session.put({ type: 'permission-mode', permissionMode: 'default' });
+  expect(latest()).toEqual({ possibleMode: 'default' });
+});
+
 describe("Claude Code's task list", () => {
   const THEN = {
     '1.json': { id: '1', subject: 'Sand', status: 'in_progress', blocks: ['2'], blockedBy: [] },

@@ -104,6 +104,11 @@ export interface InPlaceEditing {
   putBack(store: Store, backup: SessionBackup): Promise<void>;
 }
 
+export interface LatestSettings extends AgentSettings {
+  /** The user may have changed to this mode since the last hook, or may not. The session does not tell. */
+  readonly possibleMode?: string;
+}
+
 export interface ConversationStore {
   /** Where to start the agent on a session whose shell was in a folder, if that may have to be another one. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
@@ -111,7 +116,7 @@ export interface ConversationStore {
    * The settings as they were last changed, where the session records that before any hook tells of it. Claude Code
    * records a change of mode only as it exits, so ask again once the agent has stopped.
    */
-  latestSettings?(session: SessionRef): AgentSettings;
+  latestSettings?(session: SessionRef): LatestSettings;
   /**
    * For the first call of a turn that had no prompt event: what a person asked for, such as an accepted plan, with the
    * anchor before it. A hook calls this, so it reads only the session's end.

@@ -22,8 +22,11 @@ export function recordedSetup(store: Store, session: SessionRef): AgentSetup {
 /** As a session has them now. A change of mode fires no hook, so the session itself is asked too. */
 export function presentSetup(store: Store, session: SessionRef): AgentSetup {
   const { settings, folder } = recordedSetup(store, session);
-  const latest = unlessUnreadable(() => adapterFor(session.agent).conversations.latestSettings?.(session));
-  return { settings: mergeSettings(settings, latest), folder };
+  const { conversations, controller } = adapterFor(session.agent);
+  const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session)) ?? {};
+  const known = latest.mode ?? settings?.mode;
+  const mode = known && possibleMode ? controller.stricterMode?.(known, possibleMode) : (known ?? possibleMode);
+  return { settings: mergeSettings(settings, { ...latest, mode }), folder };
 }
 
 /** As they were then, but never with more permission than the agent has now. */

@@ -32,6 +32,17 @@ test('a stricter mode counts from the moment that Shift-Tab chose it', async () 
   expect(await user.look()).toMatchObject({ history: turnOf('one'), mode: 'plan' });
 });
 
+test('so does a return to the mode that it started in, which leaves no record', async () => {
+  const user = await ClaudeUser.start();
+  await user.turn('one');
+  await user.terminal.switchMode('acceptEdits');
+  await user.turn('two');
+  await user.terminal.switchMode('default');
+
+  await user.rewind(['back']);
+  expect((await user.look()).mode).toBe('default');
+});
+
 test('it comes back with the tasks that it had at that prompt', async () => {
   const user = await ClaudeUser.start();
   await user.turn('one', addTask('Sand'), addTask('Paint'));

@@ -121,6 +121,7 @@ export const WORK_EVENTS: DayEvent[] = [
     async happen(day) {
       const mode = day.pick(MODES.filter((one) => one !== day.oracle.agent.mode));
       await day.user.terminal.switchMode(mode);
+      if (MODES.indexOf(mode) > MODES.indexOf(day.oracle.agent.mode)) day.oracle.modeDoubt ??= 'until the next prompt';
       day.oracle.update({ mode });
     },
   },

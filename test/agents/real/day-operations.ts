@@ -1,5 +1,6 @@
 // The rewinds, reverts and undos of a long day, and what must hold after each.
 import { expect } from 'vitest';
+import { MODES } from './claude-terminal.ts';
 import type { Day } from './day.ts';
 import {
   differingSlots,
@@ -43,6 +44,7 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
   day.checkFiles();
   if (typed) await user.terminal.waitFor(`${typed} in the input box`, () => user.terminal.draft?.endsWith(typed));
 
+  if (halves !== 'code') await allowStricterMode(day);
   const { note } = await day.look();
   if (halves === 'code') expect((await user.terminal.running()).pid).toBe(pid);
   if (halves === 'code') checkNote(day, note, differingSlots(reversible.before.slots, oracle.slots));
@@ -51,6 +53,12 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
     checkNote(day, note, staying);
   }
   return reversible;
+}
+
+async function allowStricterMode({ user, oracle }: Day): Promise<void> {
+  const mode = await user.terminal.mode();
+  if (oracle.modeDoubt && MODES.indexOf(mode) < MODES.indexOf(oracle.agent.mode)) oracle.update({ mode });
+  oracle.modeDoubt = undefined;
 }
 
 function checkNote({ oracle }: Day, note: string, slots: readonly string[]): void {
@@ -103,7 +111,7 @@ async function restoreOtherConversation(day: Day): Promise<boolean> {
   day.trace.push(`  to before [${turn.name}]`);
   oracle.changeConversation();
   oracle.rewindFiles(turn);
-  await run(day, args, turn.before, 'both', turn.typed);
+  await run(day, args, { ...turn.before, slots: oracle.slotsRewoundTo(turn, 'everything') }, 'both', turn.typed);
   // Each conversation has its own operations to undo, and the oracle keeps only one list.
   for (const list of Object.values(oracle.reversible)) list.length = 0;
   return true;

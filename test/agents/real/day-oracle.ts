@@ -60,6 +60,7 @@ export const FIRST_SLOTS: Slots = {
 };
 
 export const pathOf = (slot: string): string => slot.split('#')[0] as string;
+const treeOf = (slot: string): string => /^\.claude\/worktrees\/[^/]+\//.exec(slot)?.[0] ?? '';
 export const isOwnedBy = (party: Party, slot: string): boolean => slot.includes(`${party}/`) || slot.endsWith(party);
 
 export function filesOf(slots: Slots): Record<string, string> {
@@ -96,6 +97,8 @@ export class Oracle {
   committed = FIRST_SLOTS;
   /** Both are emptied when the day goes on, so an undo never has to deal with later work. */
   readonly reversible: Record<'undo' | 'redo', Reversible[]> = { undo: [], redo: [] };
+  /** Claude Code leaves no certain record of its mode now, so a restart may be stricter, but never less so. */
+  modeDoubt: 'until the next prompt' | 'until a restart' | undefined;
   readonly #reverts: { readonly of: Turn; readonly time: number; leftAt?: number }[] = [];
   #time = 0;
   #userCommittedAt = 0;
@@ -121,6 +124,7 @@ export class Oracle {
   beginTurn(name: string, typed = `[${name}]`): Turn {
     const turn = { name, typed, time: this.tick(), before: this.state, changes: new Map() };
     this.turns.push(turn);
+    if (this.modeDoubt === 'until the next prompt') this.modeDoubt = undefined;
     this.update({ line: [...this.agent.line, turn] });
     return turn;
   }
@@ -156,9 +160,11 @@ export class Oracle {
   }
 
   slotsRewoundTo({ before }: Turn, scope: 'everything' | 'only-agent'): Slots {
-    // In a work tree that the agent has entered since, only its own changes go back.
-    const entered = (slot: string) => before.agent.tree !== this.agent.tree && slot.startsWith(this.agent.tree);
-    const goesBack = (slot: string) => isOwnedBy('agent', slot) || (scope === 'everything' && !entered(slot));
+    const goesBack = (slot: string) => {
+      if (treeOf(slot) === before.agent.tree) return scope === 'everything' || isOwnedBy('agent', slot);
+      // In a work tree that the agent has entered since, only its own changes go back.
+      return treeOf(slot) === this.agent.tree && isOwnedBy('agent', slot);
+    };
     return copySlots(this.slots, before.slots, differingSlots(this.slots, before.slots).filter(goesBack));
   }
 

@@ -117,6 +117,7 @@ export const SESSION_EVENTS: DayEvent[] = [
       await day.user.terminal.switchSession(`/resume ${id}`);
       day.oracle.changeConversation();
       day.oracle.update({ history, line: [] });
+      day.oracle.modeDoubt = 'until a restart';
       await seeWhatItKept(day);
     },
   },

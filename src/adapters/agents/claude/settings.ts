@@ -1,9 +1,9 @@
 // The permission mode, the model and the effort: their flags, and the changes to them that fire no hook.
 
 import { join } from 'node:path';
-import type { AgentSettings } from '../../../store/entries.ts';
 import { contentBlocks } from '../anthropic/messages.ts';
 import { type SettingSyntax, stricterOf } from '../command-line/settings.ts';
+import type { LatestSettings } from '../conversation-store.ts';
 import { blocksText } from '../jsonl/format.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
 import { type JsonObject, objectOf, readJsonObject, settingsOf, textOf } from '../payload.ts';
@@ -52,22 +52,39 @@ function chosenModel(file: string, command: string, answer: string): unknown {
   return readJsonObject(join(file, '../../../settings.json'))?.model ?? 'default';
 }
 
+/**
+ * Claude Code records its mode now and then, and as it exits if that differs from the last record. After `/resume` it
+ * repeats the mode that the session had before. So a record that changes nothing may be right, and may be stale.
+ */
+function recordedMode(file: string): Pick<LatestSettings, 'mode' | 'possibleMode'> {
+  let last: string | undefined;
+  let hasExited = false;
+  let isRecent = false;
+  let isPastReply = false;
+  for (const record of recordsBackward(file, ['"permissionMode"', '"type":"assistant"', '"type":"cost-state"'])) {
+    hasExited ||= record.type === 'cost-state' && !isPastReply;
+    isPastReply ||= record.type === 'assistant';
+    const mode = record.type === 'permission-mode' ? textOf(record.permissionMode) : undefined;
+    if (mode === undefined) continue;
+    if (last !== undefined && mode !== last) return { mode: last };
+    isRecent ||= !isPastReply;
+    last = mode;
+    if (isPastReply) break;
+  }
+  return isRecent || hasExited ? { possibleMode: last } : {};
+}
+
 /** What has changed since the model last answered. The hooks have told of everything before that. */
-export function latestSettings(file: string): AgentSettings {
-  const found: { mode?: unknown; model?: unknown; effort?: unknown } = {};
+export function latestSettings(file: string): LatestSettings {
+  const found: { model?: unknown; effort?: unknown } = {};
   let answer = '';
-  for (const record of recordsBackward(file, [
-    '"permissionMode"',
-    '"type":"assistant"',
-    'command-name>',
-    'command-stdout>',
-  ])) {
+  for (const record of recordsBackward(file, ['"type":"assistant"', 'command-name>', 'command-stdout>'])) {
     if (record.type === 'assistant') break;
-    found.mode ??= record.permissionMode;
     const text = textIn(record);
     if (text.startsWith('<command-name>/model<')) found.model ??= chosenModel(file, text, answer);
     answer = text.startsWith('<local-command-stdout>') ? (tagged(text, 'local-command-stdout') ?? '') : '';
     found.effort ??= /^Set (?:effort level to|model to .* with) \W*([a-z]+)/.exec(answer)?.[1];
   }
-  return settingsOf(found) ?? {};
+  const { mode, possibleMode } = recordedMode(file);
+  return { ...settingsOf({ ...found, mode }), possibleMode: settingsOf({ mode: possibleMode })?.mode };
 }

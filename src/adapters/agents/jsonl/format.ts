@@ -2,8 +2,9 @@
 
 import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
-import type { AgentSettings, Anchor, SessionRef } from '../../../store/entries.ts';
+import type { Anchor, SessionRef } from '../../../store/entries.ts';
 import type { SessionId } from '../../../store/ids.ts';
+import type { LatestSettings } from '../conversation-store.ts';
 import type { JsonObject } from '../payload.ts';
 
 export type Block =
@@ -126,7 +127,7 @@ export interface TranscriptFormat {
   readonly state?: SessionState;
   /** These answer the questions of the same names in `ConversationStore`. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
-  latestSettings?(file: string): AgentSettings;
+  latestSettings?(file: string): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
   /** Why the agent could not resume a copy of a session that has this header. */
