@@ -14,6 +14,14 @@ const shared = {
   server: { deps: { inline: [INK_PACKAGES] } },
 };
 
+/** The main stories, which run a second time on Linux with the product's macOS side selected. */
+const MACOS_STORIES = [
+  'test/capture/hook.test.ts',
+  'test/platform/watching.test.ts',
+  'test/recorder/notes.test.ts',
+  'test/system/processes.test.ts',
+];
+
 export default defineConfig({
   esbuild: { jsx: 'automatic' },
   test: {
@@ -23,6 +31,15 @@ export default defineConfig({
       {
         plugins: [replaceInkModulesInTests()],
         test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] },
+      },
+      {
+        plugins: [replaceInkModulesInTests()],
+        test: {
+          ...shared,
+          name: 'macos',
+          include: MACOS_STORIES,
+          setupFiles: ['test/support/macos-setup.ts', ...shared.setupFiles],
+        },
       },
       {
         plugins: [replaceInkModulesInTests()],

@@ -16,3 +16,16 @@ jobs:
           node-version: ${{ matrix.node }}
       # As root, for the network namespace and the small file system. The runner's conda supplies jj.
       - run: sudo env "PATH=$PATH:$CONDA/bin" .ci/run
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      - run: brew install tmux fish jj
+      - run: npm ci --no-audit --no-fund
+      # The main stories, and the launcher under the real /bin/sh. The real agents are run only on Linux.
+      - run: npm run test:macos
+      - run: npx vitest run --project default test/platform test/recorder test/setup test/exchange test/e2e/package

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { processInfo } from '../../src/base/processes.ts';
 import { endpointOf, runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
@@ -142,60 +142,4 @@ test('a snapshot that a hook has no time for goes on detached, and is no "before
   await until(() => sandbox.checkpoints().length > 0);
   expect(sandbox.checkpoints()).toMatchObject([{ trigger: 'watch', description: 'First snapshot' }]);
   expect(sandbox.ok('status')).toContain('goes on in the background');
-});
-
-describe('start --watch', () => {
-  const watched = (sandbox: Sandbox) => sandbox.checkpoints('watch').map(({ description }) => description);
-
-  test("an editor's save by rename is one change, and ignored files are none", async () => {
-    const sandbox = new Sandbox();
-    sandbox.writeAll({ 'a.txt': 'one', '.gitignore': '*.log\n', 'run.log': '' });
-    sandbox.ok('start', '--watch');
-    fs.renameSync(sandbox.path('a.txt'), sandbox.path('a.txt~'));
-    sandbox.write('.a.txt.swp', 'two');
-    fs.renameSync(sandbox.path('.a.txt.swp'), sandbox.path('a.txt'));
-    sandbox.remove('a.txt~');
-    await until(() => watched(sandbox).length > 0);
-    sandbox.write('run.log', 'noise');
-    await sleep(700);
-    sandbox.write('new/deep/b.txt', 'b');
-    await until(() => watched(sandbox).length > 1);
-    expect(watched(sandbox)).toEqual(['Changed a.txt', 'Changed new/deep/b.txt']);
-    sandbox.ok('restore', 'HEAD~2', '--yes');
-    expect(sandbox.read('a.txt')).toBe('one');
-  });
-
-  test('it goes on when the project is deleted and made again, and when a logout clears its folder', async () => {
-    const sandbox = new Sandbox();
-    sandbox.write('a', 'one');
-    sandbox.ok('start', '--watch');
-    fs.rmSync(sandbox.project, { recursive: true });
-    await until(() => watched(sandbox).length > 0);
-    sandbox.write('b', 'two');
-    await until(() => sandbox.captured().b === 'two');
-    fs.rmSync(sandbox.env.XDG_RUNTIME_DIR as string, { recursive: true });
-    sandbox.write('c', 'three');
-    await until(() => sandbox.captured().c === 'three');
-    expect(sandbox.json('status').recorder.watching).toBe(true);
-  });
-
-  test('the periodic scan finds what no event told of', async () => {
-    const sandbox = new Sandbox();
-    sandbox.configure({ recorder: { rescanSeconds: 0.5 } });
-    sandbox.write('a', 'one');
-    sandbox.ok('start', '--watch');
-    fs.linkSync(sandbox.path('a'), join(sandbox.home, 'twin'));
-    sandbox.write(join(sandbox.home, 'twin'), 'two');
-    await until(() => sandbox.captured().a === 'two');
-    expect(sandbox.json('status').recorder.watching).toBe(true);
-  });
-
-  test('a change that has not settled yet is taken at `stop`', () => {
-    const sandbox = new Sandbox();
-    sandbox.configure({ recorder: { debounceMilliseconds: 60_000 } });
-    sandbox.ok('start', '--watch');
-    sandbox.write('a', 'late');
-    sandbox.ok('stop');
-    expect(sandbox.captured()).toEqual({ a: 'late' });
-  });
 });

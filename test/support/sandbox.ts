@@ -71,7 +71,7 @@ export class Sandbox {
       PATH: `${this.bin}:${systemTools()}`,
       XDG_CONFIG_HOME: join(this.home, '.config'),
       XDG_DATA_HOME: join(this.home, '.local/share'),
-      XDG_RUNTIME_DIR: join(this.folder, 'run'),
+      ...(process.platform === 'linux' && { XDG_RUNTIME_DIR: join(this.folder, 'run') }),
       TMPDIR: join(this.folder, 'tmp'),
       TMUX_TMPDIR: join(this.folder, 'tmp'),
       LANG: 'C.UTF-8',

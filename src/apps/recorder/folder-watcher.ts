@@ -1,12 +1,12 @@
-// Knows which folders have changed, from file events. It errs only one way: when in doubt, everything has.
+// Knows which folders have changed, from a watch on each. It errs only one way: when in doubt, everything has.
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
-import { readText } from '../../adapters/git/repository.ts';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
 import { everythingChanged, type Hints } from '../../adapters/workspace/walk.ts';
 import { isMissing } from '../../base/errors.ts';
 import { decodePath } from '../../base/path-bytes.ts';
 import { ancestors, childPath, isWithin } from '../../base/project-paths.ts';
+import { folderIdentity, type ProjectWatcher } from './project-watcher.ts';
 
 /** ext, btrfs, XFS, tmpfs, overlayfs, ZFS, F2FS, bcachefs and eCryptfs: no other machine writes to these. */
 const LOCAL_FILE_SYSTEMS = [
@@ -16,22 +16,20 @@ const MARKER_PATIENCE = 250;
 
 interface Watch {
   readonly watcher: fs.FSWatcher;
-  /** Tells this folder from a later one of the same name. */
   readonly identity: string;
 }
 
-export class FolderWatcher implements Hints {
-  /** Called for each event, with the project path that it is about. */
+export class FolderWatcher implements ProjectWatcher, Hints {
   onEvent: ((path: string) => void) | undefined;
   readonly #project: string;
   readonly #marker: string;
-  readonly #markerWatcher: fs.FSWatcher | null;
+  #markerWatcher: fs.FSWatcher | null;
   readonly #watches = new Map<string, Watch>();
   readonly #dirty = new Set<string>();
   readonly #touched = new Set<string>();
   readonly #devices = new Map<number, boolean>();
   /** Node does not report a queue that has overflowed, so this many events between two scans count as if it had. */
-  readonly #burst = (Number(readText('/proc/sys/fs/inotify/max_queued_events')) || 16_384) / 4;
+  readonly #burst: number;
   #entered: Set<string> | undefined;
   #events = 0;
   #markers = 0;
@@ -40,15 +38,19 @@ export class FolderWatcher implements Hints {
   #isComplete = true;
 
   /** `scratch` is a private folder for the marker file. */
-  constructor(project: string, scratch: string) {
+  constructor(project: string, scratch: string, queueLength: number) {
     this.#project = project;
+    this.#burst = queueLength / 4;
     this.#marker = join(scratch, 'marker-');
     this.#markerWatcher = tryToWatch(scratch, (_, name) => this.#onMarker?.(name.toString()));
+    this.#markerWatcher?.on('error', () => {
+      this.#markerWatcher = null;
+    });
   }
 
   /** Every folder has a watch, and events on its file system can be believed. */
   get isReliable(): boolean {
-    return process.platform === 'linux' && this.isComplete && ![...this.#devices.values()].includes(false);
+    return this.isComplete && ![...this.#devices.values()].includes(false);
   }
 
   get hasRoot(): boolean {
@@ -59,7 +61,7 @@ export class FolderWatcher implements Hints {
     return this.#isComplete && this.#markerWatcher !== null;
   }
 
-  /** Returns once every event from before the call has been seen. All watches share one queue, so a marker's tells. */
+  /** All watches share one queue, so once a marker's event has come, so has every earlier one. */
   async catchUp(): Promise<void> {
     if (this.#mustScan || !this.isReliable) return;
     const marker = `${this.#marker}${++this.#markers}`;
@@ -84,7 +86,7 @@ export class FolderWatcher implements Hints {
     this.#mustScan = true;
   }
 
-  /** Runs a scan with what is known. Only once that has succeeded is the knowledge used up. */
+  /** Only once the scan has succeeded is the knowledge used up. */
   during<T>(scan: (hints: Hints) => T): T {
     if (this.#events > this.#burst) this.#startAfresh();
     const isFull = this.#mustScan || !this.isReliable;
@@ -108,9 +110,10 @@ export class FolderWatcher implements Hints {
     return this.#dirty.has(folder);
   }
 
-  enter(folder: string, { ino, dev, birthtimeMs }: fs.Stats): void {
+  enter(folder: string, stats: fs.Stats): void {
+    const { dev } = stats;
     this.#entered?.add(folder);
-    const identity = `${dev}:${ino}:${birthtimeMs}`;
+    const identity = folderIdentity(stats);
     if (this.#watches.get(folder)?.identity === identity) return;
     this.#forget(folder);
     this.#dirty.add(folder);

@@ -1,7 +1,8 @@
-// The capture engine as the recorder runs it: the store stays open, the last scan stays in memory, and file events say
-// what to look at.
+// The capture engine as the recorder runs it: the store stays open, the last scan stays in memory, and where file
+// events can be trusted, they say what to look at.
 
 import type { Config } from '../../base/config/settings.ts';
+import { platform } from '../../base/platform/index.ts';
 import { settle } from '../../operations/capture/checkpoint.ts';
 import type { Engine, Recording } from '../../operations/capture/hook.ts';
 import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
@@ -9,16 +10,23 @@ import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
 import { transact } from '../../operations/transaction.ts';
 import { FolderWatcher } from './folder-watcher.ts';
+import type { ProjectWatcher } from './project-watcher.ts';
+import { TreeWatcher } from './tree-watcher.ts';
+
+function watcherFor(root: string, scratch: string): ProjectWatcher {
+  const events = platform.fileEvents;
+  return events.kind === 'ordered' ? new FolderWatcher(root, scratch, events.queueLength()) : new TreeWatcher(root);
+}
 
 export class ResidentEngine implements Engine {
-  readonly watcher: FolderWatcher;
+  readonly watcher: ProjectWatcher;
   /** With the configuration of the latest event. */
   project: Context;
   readonly #onWork: () => void;
 
   constructor(project: Context, scratch: string, onWork: () => void = () => {}) {
     this.project = project;
-    this.watcher = new FolderWatcher(project.store.project, scratch);
+    this.watcher = watcherFor(project.store.project, scratch);
     this.#onWork = onWork;
   }
 

@@ -3,7 +3,7 @@
 import { splitNames } from '../../adapters/workspace/listing.ts';
 import { listingAt } from '../../adapters/workspace/seal.ts';
 import { isTemporaryName } from '../../base/files.ts';
-import { isGitFolderName, lastName, parentPath } from '../../base/project-paths.ts';
+import { ancestors, isGitFolderName, lastName, parentPath } from '../../base/project-paths.ts';
 import type { ResidentEngine } from './resident-engine.ts';
 
 /** Something that never stops writing delays a checkpoint by this many debounce times at most. */
@@ -75,8 +75,11 @@ export class WatchMode {
   #matters(path: string): boolean {
     const { scanner, store } = this.#engine.project;
     const name = lastName(path);
-    if (isGitFolderName(name) || isTemporaryName(name)) return false;
-    const isIgnored = splitNames(listingAt(scanner.root, parentPath(path))?.ignored ?? '').includes(name);
-    return !isIgnored || name.endsWith('ignore') || store.summary().edited.some((edited) => edited.path === path);
+    if (path.split('/').some(isGitFolderName) || isTemporaryName(name)) return false;
+    const ignoredBeside = (part: string) => splitNames(listingAt(scanner.root, parentPath(part))?.ignored ?? '');
+    // One watch on the whole tree also tells of what happens inside ignored folders.
+    const isInIgnored = ancestors(path).some((folder) => ignoredBeside(folder).includes(`${lastName(folder)}\0`));
+    const isIgnored = isInIgnored || (ignoredBeside(path).includes(name) && !name.endsWith('ignore'));
+    return !isIgnored || store.summary().edited.some((edited) => edited.path === path);
   }
 }
