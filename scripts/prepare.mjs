@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or out of date. It runs before any dependency exists, so it imports none.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -17,3 +17,15 @@ if (!existsSync(join(root, 'node_modules/esbuild'))) {
 }
 const sources = Math.max(...['src', 'scripts', 'hooks', 'themes'].map(newestIn), modified('package.json'));
 if (modified('dist/cli.js') < sources) run(process.execPath, ['scripts/build.mjs']);
+
+// For `npm install -g <git url>`, npm runs an `npm install` in a temporary clone. That inherits --global, and so puts a
+// link to the clone where the package is about to be unpacked. Then the clone is deleted. This script runs twice: in
+// that inner install, which has the variable below, and again just before the unpacking, when the link can go.
+const { npm_config_global: isGlobal, npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: isInner } = process.env;
+if (isGlobal === 'true' && prefix && !isInner && /\/_cacache\/tmp\/git-clone[^/]*\/$/.test(root)) {
+  const target = join(prefix, 'lib/node_modules/rewind-tui');
+  if (existsSync(target) && lstatSync(target).isSymbolicLink() && realpathSync(target) === realpathSync(root)) {
+    unlinkSync(target);
+    mkdirSync(target);
+  }
+}

@@ -49,7 +49,8 @@ test.each([
 ])('installed from %s, it runs init, a hook, restore and demo', { timeout: 300_000 }, async (_, source) => {
   const sandbox = new Sandbox();
   const prefix = join(sandbox.folder, 'a prefix');
-  npm(sandbox, sandbox.home, 'install', '--global', '--install-links', '--prefix', prefix, source(sandbox));
+  npm(sandbox, sandbox.home, 'install', '--global', '--prefix', prefix, source(sandbox));
+  expect(fs.lstatSync(join(prefix, 'lib/node_modules/rewind-tui')).isDirectory()).toBe(true);
   sandbox.link('rewind-tui', join(prefix, 'bin/rewind-tui'));
   sandbox.write('a', 'first');
   sandbox.ok('init', '--agent', 'claude');
