@@ -1,4 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
+import { encodePath } from '../base/path-bytes.ts';
 import { digest } from './object-id.ts';
 
 /** The ignore files that one folder brings. */
@@ -23,21 +24,45 @@ export const BUILT_IN_RULES = [
   '.svn/',
 ];
 
+/**
+ * The first line of `excludes` says how a repository's rules are matched. A snapshot must always be read as it was
+ * taken, or a file that it ignored would seem not to have existed. Those of release 0.1.0 have no such line: they
+ * matched characters, where git matches bytes, and always in exact case.
+ */
+const BY_BYTES = '# match bytes';
+const IN_EITHER_CASE = `${BY_BYTES} in either case`;
+
+export const matchingLine = (ignoresCase: boolean): string => (ignoresCase ? IN_EITHER_CASE : BY_BYTES);
+
+/** Gives each byte above ASCII a character of its own that, as in git, has no case and is not white space. */
+function asBytes(text: string): string {
+  return text.replace(/[^\0-\x7f]+/g, (run) =>
+    Array.from(encodePath(run), (byte) => String.fromCharCode(0xe000 + byte)).join(''),
+  );
+}
+
+type Matcher = Pick<Ignore, 'ignores' | 'test'>;
+
+function matcherOf(rules: readonly string[], matching: string): Matcher {
+  const spell = matching.startsWith(BY_BYTES) ? asBytes : String;
+  const matcher = ignore({ ignorecase: matching === IN_EITHER_CASE, allowRelativePaths: true }).add(rules.map(spell));
+  return { ignores: (path) => matcher.ignores(spell(path)), test: (path) => matcher.test(spell(path)) };
+}
+
 /** Rewrites a folder's rules so that they mean the same when read from the project's root. */
-function fromRoot(folder: string, text: string | undefined): string[] {
-  const lines = (text ?? '').replace(/^\ufeff/, '').split(/\r?\n/);
-  const rules = lines.filter((line) => line.trim() !== '' && !line.startsWith('#'));
+function fromRoot(folder: string, text: string | undefined, matching: string): string[] {
+  // Git ends the last line for us, and so takes a carriage return off that one too.
+  const ending = matching.startsWith(BY_BYTES) ? '\n' : '';
+  const lines = `${text ?? ''}${ending}`.replace(/^\ufeff/, '').split(/\r?\n/);
+  const rules = lines.filter((line) => !/^ *$|^#/.test(line));
   if (folder === '') return rules;
   const prefix = `/${folder.replace(/[\\*?[]/g, '\\$&')}/`;
   return rules.map((rule) => {
     const pattern = rule.replace(/^!/, '');
-    const anchored = /\/./.test(pattern.trimEnd());
+    const anchored = /\/./s.test(pattern.replace(/ +$/, ''));
     return `${rule === pattern ? '' : '!'}${prefix}${anchored ? pattern.replace(/^\//, '') : `**/${pattern}`}`;
   });
 }
-
-const matcherOf = (rules: readonly string[]): Ignore =>
-  ignore({ ignorecase: false, allowRelativePaths: true }).add(rules);
 
 /** The rules in force in one folder. `.rewindignore` has the last word, over git's rules and over git's index. */
 export class IgnoreRules {
@@ -48,15 +73,17 @@ export class IgnoreRules {
   readonly #outer: IgnoreRules | null;
   readonly #folder: string;
   readonly #texts: RuleTexts;
-  #all: Ignore | undefined;
-  #own: Ignore | undefined;
-  #git: Ignore | undefined;
+  readonly #matching: string;
+  #all: Matcher | undefined;
+  #own: Matcher | undefined;
+  #git: Matcher | undefined;
 
   private constructor(key: string, outer: IgnoreRules | null, folder: string, texts: RuleTexts) {
     this.key = key;
     this.#outer = outer;
     this.#folder = folder;
     this.#texts = texts;
+    this.#matching = texts.excludes?.split('\n', 1)[0] ?? (outer ? outer.#matching : '');
   }
 
   /** The rules inside a folder that these ones govern. */
@@ -69,28 +96,31 @@ export class IgnoreRules {
 
   ignores(path: string, isFolder: boolean, isTracked = false): boolean {
     const subject = isFolder ? `${path}/` : path;
-    this.#all ??= matcherOf([...this.#gitRules(), ...this.#ownRules()]);
+    this.#all ??= matcherOf([...this.#gitRules(), ...this.#ownRules()], this.#matching);
     if (!this.#all.ignores(subject)) return false;
     if (!isTracked) return true;
-    this.#own ??= matcherOf(this.#ownRules());
+    this.#own ??= matcherOf(this.#ownRules(), this.#matching);
     return this.#own.ignores(subject);
   }
 
   /** Whether git ignores a file that it does not track, whatever `.rewindignore` says. */
   gitIgnores(path: string): boolean {
-    this.#git ??= matcherOf(this.#gitRules());
+    this.#git ??= matcherOf(this.#gitRules(), this.#matching);
     return this.#git.ignores(path);
   }
 
   #gitRules(): string[] {
     const { excludes, gitignore } = this.#texts;
     // A repository inside the project answers to its own rules, not to those around it.
-    const inherited =
-      excludes === undefined && this.#outer ? this.#outer.#gitRules() : fromRoot(this.#folder, excludes);
-    return [...inherited, ...fromRoot(this.#folder, gitignore)];
+    const inherited = excludes === undefined && this.#outer ? this.#outer.#gitRules() : this.#rulesOf(excludes);
+    return [...inherited, ...this.#rulesOf(gitignore)];
   }
 
   #ownRules(): string[] {
-    return [...(this.#outer ? this.#outer.#ownRules() : []), ...fromRoot(this.#folder, this.#texts.rewindignore)];
+    return [...(this.#outer ? this.#outer.#ownRules() : []), ...this.#rulesOf(this.#texts.rewindignore)];
+  }
+
+  #rulesOf(text: string | undefined): string[] {
+    return fromRoot(this.#folder, text, this.#matching);
   }
 }

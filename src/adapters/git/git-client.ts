@@ -20,6 +20,8 @@ export type Transfer =
       readonly ok: false;
       /** The remote has commits that the push would have dropped. */
       readonly isRejected: boolean;
+      /** One side names its objects by SHA-1, and the other by SHA-256. */
+      readonly hasOtherHash: boolean;
       /** Git's own words, less its hints, which speak of commands that are not ours. */
       readonly message: string;
     };
@@ -166,7 +168,9 @@ export class GitClient {
     } catch (error) {
       if (!(error instanceof GitFailure)) throw error;
       const message = headline(error.stderr.replace(/^hint:.*$/gm, ''), 500);
-      return { ok: false, isRejected: error.stderr.includes('[rejected]'), message };
+      const hasOtherHash =
+        /mismatched (algorithms|object format)|does not support .*(hash algorithm|object format)/.test(error.stderr);
+      return { ok: false, isRejected: error.stderr.includes('[rejected]'), hasOtherHash, message };
     }
   }
 

@@ -1,14 +1,16 @@
 import { join } from 'node:path';
 import type { Host } from '../../base/host.ts';
 import { ancestors, childPath } from '../../base/project-paths.ts';
-import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
+import { BUILT_IN_RULES, matchingLine } from '../../store/ignore-rules.ts';
 import { digest } from '../../store/object-id.ts';
-import { excludeFiles, readText, repositoryAt, repositoryStamp, trackedButIgnored } from './repository.ts';
+import { ignoreSettings, readText, repositoryAt, repositoryStamp, trackedButIgnored } from './repository.ts';
 
 /** What git last said about one repository. Asking takes two processes, so it is kept in the stat cache. */
 export interface GitAnswers {
   readonly stamp: string;
   readonly excludeFiles: readonly string[];
+  /** Missing from an answer that release 0.1.0 has cached. */
+  readonly ignoresCase?: boolean;
   readonly tracked: readonly string[];
 }
 
@@ -16,14 +18,17 @@ export interface GitAnswers {
 export class TrackedPaths {
   readonly key: string;
   readonly #paths = new Set<string>();
+  readonly #spell: (path: string) => string;
 
-  constructor(folder: string, tracked: readonly string[]) {
+  constructor(folder: string, tracked: readonly string[], ignoresCase = false) {
+    this.#spell = ignoresCase ? (path) => path.toLowerCase() : String;
     this.key = tracked.length === 0 ? '' : digest(tracked.join('\0'));
-    for (const path of tracked) for (const part of [...ancestors(path), path]) this.#paths.add(childPath(folder, part));
+    for (const path of tracked)
+      for (const part of [...ancestors(path), path]) this.#paths.add(this.#spell(childPath(folder, part)));
   }
 
   has(path: string): boolean {
-    return this.#paths.has(path);
+    return this.#paths.has(this.#spell(path));
   }
 }
 
@@ -47,7 +52,11 @@ export class RepositoryRules {
     const answers = this.#answersFor(folder, false);
     if (!answers) return null;
     const texts = answers.excludeFiles.map((file) => readText(file)?.replace(/^\ufeff/, '') ?? '');
-    return { excludes: [...BUILT_IN_RULES, ...texts].join('\n'), tracked: new TrackedPaths(folder, answers.tracked) };
+    const { tracked, ignoresCase = false } = answers;
+    return {
+      excludes: [matchingLine(ignoresCase), ...BUILT_IN_RULES, ...texts].join('\n'),
+      tracked: new TrackedPaths(folder, tracked, ignoresCase),
+    };
   }
 
   /** Asks git again, after an ignore file has changed. True when an answer is new. */
@@ -62,12 +71,12 @@ export class RepositoryRules {
     if (!repository && folder !== '') return null;
     const stamp = repository ? repositoryStamp(this.#host, repository) : '';
     let answers = this.#known.get(folder);
-    if (answers?.stamp !== stamp || askAgain) {
+    if (answers?.stamp !== stamp || answers.ignoresCase === undefined || askAgain) {
       const tracked = repository ? trackedButIgnored(this.#host, repository) : [];
       answers = {
         // When git fails, the last answer stands, and the next scan asks again.
         stamp: tracked ? stamp : 'failed',
-        excludeFiles: excludeFiles(this.#host, repository),
+        ...ignoreSettings(this.#host, repository),
         tracked: tracked ?? answers?.tracked ?? [],
       };
       this.#asked.add(folder);

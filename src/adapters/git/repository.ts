@@ -36,12 +36,7 @@ export function repositoryAt(workTree: string): Repository | null {
 /** A read-only git command that runs none of the programs that the repository's settings name. */
 function readWithGit(host: Host, { workTree, gitFolder }: Repository, args: readonly string[]): RunResult {
   const env = { PATH: host.env.PATH, HOME: host.home, XDG_CONFIG_HOME: configHome(host), GIT_OPTIONAL_LOCKS: '0' };
-  const settings = [
-    'core.fsmonitor=false',
-    'core.ignoreCase=false',
-    'core.hooksPath=/dev/null',
-    'protocol.allow=never',
-  ];
+  const settings = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'];
   const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...settings.flatMap((pair) => ['-c', pair])];
   return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000 });
 }
@@ -115,12 +110,21 @@ export function repositoryStamp(host: Host, { gitFolder, commonFolder }: Reposit
   return [join(gitFolder, 'index'), ...settings].map(fileStamp).join();
 }
 
-/** The global excludes file, then the repository's own. */
-export function excludeFiles(host: Host, repository: Repository | null): string[] {
+/** The files are the global excludes file, then the repository's own. */
+export function ignoreSettings(host: Host, repository: Repository | null) {
   const usual = join(configHome(host), 'git/ignore');
-  if (!repository) return [usual];
-  const configured = lineOf(readWithGit(host, repository, ['config', '--path', 'core.excludesFile']));
-  return [configured ? resolve(repository.workTree, configured) : usual, join(repository.commonFolder, 'info/exclude')];
+  if (!repository) return { excludeFiles: [usual], ignoresCase: false };
+  const ask = (...args: string[]) => lineOf(readWithGit(host, repository, ['config', ...args]));
+  // A hook waits for this, so one process reads both settings. Only a path that git has to expand takes another.
+  const listed = ask('--get-regexp', '^core\\.(excludesfile|ignorecase)$')?.split('\n') ?? [];
+  const last = (key: string) => listed.findLast((line) => line.startsWith(key))?.slice(key.length + 1);
+  const path = last('core.excludesfile')?.replace(/^~\//, () => `${host.home}/`);
+  const configured = path && /^[~%]/.test(path) ? ask('--path', 'core.excludesFile') : path;
+  const global = configured ? resolve(repository.workTree, configured) : usual;
+  return {
+    excludeFiles: [global, join(repository.commonFolder, 'info/exclude')],
+    ignoresCase: /^(true|yes|on|1|)$/i.test(last('core.ignorecase') ?? 'false'),
+  };
 }
 
 /** The paths that git tracks although a rule ignores them. Null when git cannot say. */

@@ -34,7 +34,15 @@ const SAVED_STATE = z.object({
   // each item would slow every hook of a large project.
   root: z.optional(z.custom<Outline>(Array.isArray)),
   repositories: z.array(
-    z.tuple([TEXT, z.object({ stamp: TEXT, excludeFiles: z.array(TEXT), tracked: z.array(TEXT) })]),
+    z.tuple([
+      TEXT,
+      z.object({
+        stamp: TEXT,
+        excludeFiles: z.array(TEXT),
+        ignoresCase: z.optional(z.boolean()),
+        tracked: z.array(TEXT),
+      }),
+    ]),
   ),
   snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,

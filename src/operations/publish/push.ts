@@ -47,6 +47,12 @@ export async function pushPublished({ host, store }: Context, request: PushReque
   });
   repository.tellJujutsu();
   if (result.ok) return { remote, branches };
+  if (result.hasOtherHash)
+    throw new Refusal(
+      'unsupported',
+      `Of this repository and ${remote}, one uses SHA-256 and the other SHA-1, and git cannot push between them.`,
+      'Choose another remote.',
+    );
   const hint = result.isRejected
     ? 'The remote has other commits. `rewind-tui pull` brings them in to look at, and after that --force replaces them.'
     : `Check that \`git ls-remote ${remote}\` works, and that you may push there.`;

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { UserGit } from '../../adapters/git/user-git.ts';
+import { UserIgnores } from '../../adapters/git/user-ignores.ts';
 import type { UserRepository } from '../../adapters/git/user-repository.ts';
 import { listing, PLAIN_INDEX, pathList, scratchGit } from '../../adapters/git/user-repository.ts';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
@@ -22,6 +23,7 @@ export class Staging {
   readonly #git: UserGit;
   readonly #folder: string;
   readonly #now: SnapshotView;
+  readonly #ignores: UserIgnores;
   /** The user's own index: what they track, their submodules, and what a sparse checkout leaves out. */
   readonly #theirs: Map<string, string[]>;
   /** What the user has put under git themselves, which no rule ignores. Our earlier commits do not count. */
@@ -40,6 +42,7 @@ export class Staging {
     this.#folder = join(scratch, 'files');
     this.#git = scratchGit(host, repository, scratch);
     this.#now = store.snapshots.view(now);
+    this.#ignores = new UserIgnores(host, store, repository.gitFolder);
     this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
     const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
@@ -89,6 +92,8 @@ export class Staging {
       const item = isFolder || ancestors(path).some(isNested) ? null : this.#store.trees.lookUp(view.tree, path);
       if (item && (this.#tracked.has(path) || !isIgnored(path))) files.set(path, item);
     });
+    const untracked = [...files.keys()].filter((path) => !this.#tracked.has(path));
+    for (const path of this.#ignores.among(untracked)) files.delete(path);
     return files;
   }
 

@@ -15,22 +15,26 @@ import { FOLDER } from '../../store/trees.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
+import { type IgnoredFiles, ignoredFilesIn } from '../publish/ignored-files.ts';
 import type { Batch, SyncedCheckpoint } from './batch.ts';
 import { SYNCED_CHECKPOINT } from './batch.ts';
 import { Redactor } from './redact.ts';
 import type { Relay } from './relay.ts';
 
 export class Outgoing {
+  readonly #project: Context;
   readonly #store: Store;
   readonly #relay: Relay;
   readonly #now: SnapshotView;
   readonly #tracked: ReadonlySet<string>;
   readonly #withheld: Set<string>;
+  #ignoredByGit: IgnoredFiles = new Map();
   /** By folder and tree: its copy without the ignored paths, or null if nothing is left. */
   readonly #copies = new Map<string, ObjectId | null>();
 
   constructor(project: Context, relay: Relay) {
     const repository = repositoryAt(project.store.project);
+    this.#project = project;
     this.#store = project.store;
     this.#relay = relay;
     this.#now = project.store.snapshots.view(takeSnapshot(project));
@@ -47,8 +51,10 @@ export class Outgoing {
         checkpoints.filter(({ words }) => words || !withConversation).map(({ id }) => id),
       ),
     );
-    const redactor = withConversation ? new Redactor(store, local) : undefined;
-    const checkpoints = local.filter(({ id }) => !done.has(id)).map((checkpoint) => this.#toSend(checkpoint, redactor));
+    const unsent = local.filter(({ id }) => !done.has(id));
+    this.#ignoredByGit = ignoredFilesIn(this.#project, withConversation ? local : unsent);
+    const redactor = withConversation ? new Redactor(store, local, this.#ignoredByGit) : undefined;
+    const checkpoints = unsent.map((checkpoint) => this.#toSend(checkpoint, redactor));
     const own = new Set(local.map(({ id }) => id));
     const pins = store
       .summary()
@@ -73,7 +79,8 @@ export class Outgoing {
   #isIgnored(path: string): boolean {
     const rules = this.#now.extra.rulesIn(parentPath(path));
     const isTracked = this.#tracked.has(path);
-    const isIgnored = rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
+    const isIgnored =
+      this.#ignoredByGit.has(path) || rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
     if (isIgnored) this.#withheld.add(path);
     return isIgnored;
   }

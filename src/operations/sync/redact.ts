@@ -5,6 +5,7 @@ import { HIDDEN, type Secrets } from '../../adapters/agents/conversation-store.t
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import type { IgnoredFiles } from '../publish/ignored-files.ts';
 
 const SHORTEST_SECRET = 8;
 const LARGEST_READ = 256 * 1024;
@@ -31,10 +32,10 @@ export class Redactor {
   /** Undefined when no checkpoint has an edited file, so that there is nothing to hide. */
   readonly secrets: Secrets | undefined;
 
-  /** Every line that an edited file has had in one of the checkpoints is withheld. */
-  constructor(store: Store, checkpoints: readonly Snapshot[]) {
-    const contents = new Set<ObjectId>();
-    const paths = new Set<string>();
+  /** Every line that an edited or `ignored` file has had in one of the checkpoints is withheld. */
+  constructor(store: Store, checkpoints: readonly Snapshot[], ignored: IgnoredFiles) {
+    const contents = new Set([...ignored.values()].flat());
+    const paths = new Set([...ignored.keys()].flatMap((path) => [path, join(store.project, path)]));
     for (const snapshot of new Map(checkpoints.map((own) => [own.extra, own])).values()) {
       const view = store.snapshots.view(snapshot);
       for (const path of view.extra.edited.keys()) {

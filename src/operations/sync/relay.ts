@@ -23,6 +23,12 @@ const LARGEST_BATCH = 256 * MEGABYTE;
 
 function checkTransfer(verb: 'fetch' | 'push', result: Transfer): void {
   if (result.ok) return;
+  if (result.hasOtherHash)
+    throw new Refusal(
+      'unsupported',
+      'That remote is a SHA-256 repository, and checkpoints are SHA-1 objects. Nothing was sent.',
+      'Sync with another, such as one made by `git init --bare --object-format=sha1`.',
+    );
   throw new Refusal(
     'git-failed',
     `The ${verb} failed: ${result.message}`,
