@@ -17,8 +17,13 @@ const shared = {
 /** The main stories, which run a second time on Linux with the product's macOS side selected. */
 const MACOS_STORIES = [
   'test/capture/hook.test.ts',
+  'test/cli/commands.test.ts',
+  'test/e2e/restart.test.ts',
+  'test/hazards/destroy.test.ts',
   'test/platform/watching.test.ts',
   'test/recorder/notes.test.ts',
+  'test/recorder/recorder.test.ts',
+  'test/setup/doctor.test.ts',
   'test/system/processes.test.ts',
 ];
 

@@ -32,8 +32,6 @@ export interface Trial {
 
 export type Installation =
   | { readonly state: 'absent' }
-  /** One of the agent's settings keeps it from calling us. */
-  | { readonly state: 'disabled'; readonly file: string; readonly setting: string }
   /** Installing again at that scope would add something. */
   | { readonly state: 'incomplete'; readonly scope: InstallScope }
   /** The user has changed which occurrences of an event reach us. */
@@ -46,8 +44,19 @@ export type Installation =
       trialIn(project: string): Trial;
     };
 
-/** What the hooks of an earlier release cannot do: pass on notes, and tell when a tool call waits for permission. */
-export type HookAbility = 'notes' | 'permission';
+/** Why hooks that are installed would not record, or would record twice. */
+export type Obstacle =
+  /** One of the agent's settings keeps it from calling us. */
+  | { readonly kind: 'turned-off'; readonly file: string; readonly setting: string }
+  /** The hook line leads to another data folder than the program uses. */
+  | { readonly kind: 'misdirected'; readonly file: string; readonly scope: InstallScope; readonly folder: string }
+  | { readonly kind: 'duplicated'; readonly event: string; readonly files: readonly string[] };
+
+/**
+ * What the hooks of an earlier release cannot do: pass on notes, tell when a tool call waits for permission, and keep
+ * within the agent's limits on timeouts.
+ */
+export type HookAbility = 'notes' | 'permission' | 'timeouts';
 
 /** The events at which a hook may print. */
 export type NoteTrigger = 'prompt' | 'session-start';
@@ -68,6 +77,8 @@ export interface Installer {
   readonly nextStep: string;
   /** What the user has to do when `init` has changed hooks that were there already, if that is something else. */
   readonly nextStepAfterUpgrade?: string;
+  /** What to look into when the agent has run, and no hook has arrived. */
+  readonly whenSilent: string;
   /** What a hook prints to have the agent pass on notes. */
   reply(trigger: NoteTrigger, notes: Reply): string;
   /** Lists every file that the installation needs, also one that is right already. */
@@ -76,6 +87,8 @@ export interface Installer {
   planUninstall(host: Host, scope: InstallScope, originOf: (file: string) => FileOrigin | undefined): FileEdit[];
   /** A quick test that starts no program. A file that cannot be read is reported, and counts as holding nothing. */
   isInstalled(host: Host, scope: InstallScope, onBroken: (error: unknown) => void): boolean;
+  /** Starts no program either. */
+  obstacles(host: Host, scopes: readonly InstallScope[]): Obstacle[];
   /** A thorough look at all the scopes that apply in one place. It throws if a file cannot be read. */
   inspect(host: Host, scopes: readonly InstallScope[]): Installation;
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { MINUTE } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { clearMarks, markStart } from '../../operations/capture/recorder-deaths.ts';
 import { endpointOf, readyRecorder } from '../../operations/capture/recorder-endpoint.ts';
 import type { Context } from '../../operations/context.ts';
 import { openContext } from '../../operations/context.ts';
@@ -38,11 +39,13 @@ export async function runRecorder(project: Context, watching: boolean, onStarted
     // The store may have been moved or forgotten during the wait.
     if (!fs.existsSync(project.store.folder)) return false;
     sweepCalls(endpoint, project.host.now());
+    markStart(endpoint);
     await new Promise<void>((resolve, reject) => {
       const recorder = new Recorder(project, endpoint, watching, resolve);
       for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => recorder.leave());
       recorder.start().then(onStarted, reject);
     });
+    clearMarks(endpoint);
   } finally {
     release();
   }

@@ -97,6 +97,7 @@ export const VARIABLES = [
   ...ADAPTERS.flatMap(({ events }) => events.variables),
   'STY',
   'WINDOW',
+  ...ADAPTERS.flatMap(({ installer }) => installer.homeVariable ?? []),
 ];
 
 export interface CallRequest {

@@ -9,7 +9,7 @@ import type { FileEdit, FileOrigin, InstallScope } from '../../adapters/agents/i
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { makePrivateFolder, readIfFile, replaceFile, saveUserFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
-import { FLAG, readState, TEXT, writeState } from '../../base/saved-state.ts';
+import { FLAG, NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 import { installLauncher, launcherFiles } from './launcher.ts';
 
@@ -32,6 +32,8 @@ interface Receipt {
   /** A digest of the text that `init` wrote. */
   readonly installed: string;
   readonly madeFolder: boolean;
+  /** When `init` last changed it. Release 0.1.0 did not record this. */
+  readonly time?: number;
 }
 
 const RECEIPTS: z.ZodMiniType<Receipt[]> = z.lazy(() =>
@@ -42,6 +44,7 @@ const RECEIPTS: z.ZodMiniType<Receipt[]> = z.lazy(() =>
       backup: z.nullable(TEXT),
       installed: TEXT,
       madeFolder: FLAG,
+      time: z.optional(NUMBER),
     }),
   ),
 );
@@ -101,7 +104,7 @@ export function applyInstall(host: Host, changes: readonly SettingsChange[]): Ma
       earlier?.installed === digest(before)
         ? earlier
         : { file, project: scope, backup, madeFolder: !fs.existsSync(dirname(file)) };
-    saveReceipt(host, file, { ...origin, installed: digest(after ?? '') });
+    saveReceipt(host, file, { ...origin, installed: digest(after ?? ''), time: host.now() });
     applyEdit(change);
     if (backup) backups.set(file, backup);
   }
@@ -151,6 +154,13 @@ export function applyUninstall(host: Host, changes: readonly SettingsChange[], i
 
 /** The scopes whose settings apply in a project, or outside any. */
 export const scopesAt = (project: string | null): InstallScope[] => (project === null ? [null] : [null, project]);
+
+/** When an agent's hooks for a project were last put in place, as near as is known. */
+export function installedSince(host: Host, { installer }: Adapter, project: string): number {
+  const modified = (file: string) => fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const files = scopesAt(project).flatMap((scope) => installer.planUninstall(host, scope, () => undefined));
+  return Math.max(...files.map(({ file }) => receiptFor(host, file)?.time ?? modified(file)));
+}
 
 /** The agents whose hooks would run in a project. */
 export function agentsWithHooks(host: Host, project: string | null, onBroken: (error: unknown) => void): string[] {

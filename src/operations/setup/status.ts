@@ -16,6 +16,7 @@ import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { movedProjectHint } from '../upkeep/projects.ts';
+import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
 
 export interface SessionStatus {
@@ -109,6 +110,7 @@ export function readStatus(host: Host): Status {
     root ? null : whyNotRecorded(host, project),
     ...broken,
     ...warnings,
+    ...quickChecks(host, root).map(({ check, message, advice = '' }) => `${check}: ${message} ${advice}`.trim()),
     ...(store ? storeProblems(store) : [root && movedProjectHint(host)]),
     ...recentProblems(host, project, broken),
   ];

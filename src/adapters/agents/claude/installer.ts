@@ -1,8 +1,11 @@
 import { join, resolve } from 'node:path';
+import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
 import type { HookTable } from '../hooks/hook-table.ts';
 import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
+import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
+import type { Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
 
 /** An event that a version does not know raises a dialog at every start. These are known to be in `TESTED_VERSION`. */
@@ -27,10 +30,27 @@ const events = (host: Host) => ({
   ...(isOlderThanTested(host) ? {} : RECENT_EVENTS),
 });
 
-const MANAGED_SETTINGS = [
-  '/etc/claude-code/managed-settings.json',
-  '/Library/Application Support/ClaudeCode/managed-settings.json',
-];
+const MANAGED_FOLDERS = ['/etc/claude-code', '/Library/Application Support/ClaudeCode'];
+const MANAGED_SETTINGS = MANAGED_FOLDERS.map((folder) => join(folder, 'managed-settings.json'));
+
+function turnedOff(host: Host, project: string | null): Obstacle[] {
+  const additions = MANAGED_FOLDERS.map((folder) => join(folder, 'managed-settings.d')).flatMap((folder) =>
+    listFolder(folder)
+      .filter((name) => name.endsWith('.json'))
+      .sort()
+      .map((name) => join(folder, name)),
+  );
+  const managed = [...MANAGED_SETTINGS, ...additions];
+  const inProject = project
+    ? ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name))
+    : [];
+  const coversHooks = (value: unknown) => value === true || (Array.isArray(value) && value.includes('hooks'));
+  return [
+    ...turnedOffBy([join(homeFolder(host), 'settings.json'), ...inProject, ...managed], ['disableAllHooks'], isTrue),
+    ...turnedOffBy(managed, ['allowManagedHooksOnly'], isTrue),
+    ...turnedOffBy(managed, ['strictPluginOnlyCustomization'], coversHooks),
+  ];
+}
 
 /** An agent that has moved to another project keeps the settings of the folder that it was started in. */
 function otherTables({ env }: Host, project: string): HookTable[] {
@@ -51,6 +71,8 @@ export const installer = hookTableInstaller({
   afterEdits: { events: ['PostToolUse', 'PostToolBatch'], tools: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'] },
   otherTables,
   timeout: 10,
-  disablingSetting: 'disableAllHooks',
+  turnedOff,
+  mergesEqualHooks: true,
+  whenSilent: 'See `/hooks` in Claude Code. `--bare` and `--setting-sources` can leave hooks out.',
   nextStep: 'Nothing more to do: running sessions pick up the hooks within seconds.',
 });

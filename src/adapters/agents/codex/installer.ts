@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
+import { turnedOff } from './switches.ts';
 
 export const homeFolder = ({ env, home, cwd }: Host): string =>
   env.CODEX_HOME ? resolve(cwd, env.CODEX_HOME) : join(home, '.codex');
@@ -22,6 +23,10 @@ export const installer = hookTableInstaller({
   permissionEvent: 'PermissionRequest',
   afterEdits: { events: ['PostToolUse'], tools: ['apply_patch', 'Edit', 'Write'] },
   timeout: 10,
+  // More than this raises a warning at every start.
+  longestTimeouts: { SessionEnd: 3, Interrupt: 3 },
+  turnedOff: (host, project, hooks) => turnedOff(homeFolder(host), project, hooks),
+  whenSilent: 'Codex skips hooks until you have trusted them: start it, and review them in `/hooks`.',
   nextStepAfterUpgrade:
     'Codex will ask for your trust again, since it trusts a hook only as it was. Start it, and review the hooks: until then it skips the changed ones, and records no prompts.',
   nextStep:

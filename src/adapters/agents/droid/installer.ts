@@ -1,15 +1,33 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { hookTableInstaller } from '../hooks/hook-table.ts';
-import type { InstallScope } from '../installer.ts';
+import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
+import type { InstallScope, Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
 
 const TOOL_EVENTS = ['PreToolUse', 'PostToolUse'];
 const EVENTS = ['SessionStart', 'UserPromptSubmit', ...TOOL_EVENTS, 'Stop', 'PreCompact', 'SessionEnd'];
 
-export const homeFolder = (host: Host): string => join(host.home, '.factory');
+const MANAGED_SETTINGS = ['/etc/factory/settings.json', '/Library/Application Support/Factory/settings.json'];
+
+export const homeFolder = ({ env, home, cwd }: Host): string =>
+  resolve(cwd, env.FACTORY_HOME_OVERRIDE || home, '.factory');
+
+function turnedOff(host: Host, project: string | null): Obstacle[] {
+  const folders = [homeFolder(host), ...(project ? [join(project, '.factory')] : [])];
+  const files = [
+    ...folders.flatMap((folder) =>
+      ['settings.json', 'settings.local.json', 'hooks.json', 'hooks/hooks.json'].map((name) => join(folder, name)),
+    ),
+    ...MANAGED_SETTINGS,
+  ];
+  return [
+    ...files.flatMap((file) => turnedOffBy([file], ['hooksDisabled'], isTrue)),
+    ...turnedOffBy(MANAGED_SETTINGS, ['allowManagedHooksOnly'], isTrue),
+  ];
+}
 
 function filesAt(host: Host, scope: InstallScope) {
   const folder = scope ? join(scope, '.factory') : homeFolder(host);
@@ -23,6 +41,7 @@ function filesAt(host: Host, scope: InstallScope) {
 export const installer = hookTableInstaller({
   agent: 'droid',
   homeFolder,
+  homeVariable: 'FACTORY_HOME_OVERRIDE',
   tables: (host, scope) => Object.values(filesAt(host, scope)),
   // `hooks.json` overrides `settings.json` event by event, and its mere presence switches the legacy file off. So each
   // event goes into the file that supplies it now.
@@ -38,6 +57,7 @@ export const installer = hookTableInstaller({
   noteEvents: { 'session-start': 'SessionStart', prompt: 'UserPromptSubmit' },
   afterEdits: { events: ['PostToolUse'], tools: ['Create', 'Edit', 'ApplyPatch'] },
   timeout: 10,
-  disablingSetting: 'hooksDisabled',
+  turnedOff,
+  whenSilent: 'Restart Droid, and review the hooks in `/hooks`.',
   nextStep: 'Restart Droid. If it asks, review the new hooks in /hooks.',
 });

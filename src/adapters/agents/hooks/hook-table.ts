@@ -11,12 +11,14 @@ import type {
   Installer,
   InstallScope,
   NoteTrigger,
+  Obstacle,
   Reply,
 } from '../installer.ts';
 import { objectOf, objectsOf, textOf } from '../payload.ts';
 import { sessionStartPayload } from './event-builders.ts';
 import { addHook, findOurs, oursIn, removeHooks } from './hook-entries.ts';
-import { hookCommand, isOurCommand } from './hook-line.ts';
+import { hookCommand, isOurCommand, isSameCall, leadingHere, wrongFolderOf } from './hook-line.ts';
+import { type InstalledHook, obstaclesOf, readSettings } from './obstacles.ts';
 
 /** A file, and the path in it to the table of events. */
 export interface HookTable {
@@ -30,7 +32,7 @@ export interface HookSlot extends HookTable {
 }
 
 export interface HookLayout
-  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'nextStepAfterUpgrade'> {
+  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'nextStepAfterUpgrade' | 'whenSilent'> {
   readonly agent: string;
   /** Every table that may hold hooks at a scope. */
   tables(host: Host, scope: InstallScope): HookTable[];
@@ -38,8 +40,12 @@ export interface HookLayout
   slots(host: Host, scope: InstallScope): HookSlot[];
   /** In the agent's own unit. */
   readonly timeout: number;
-  /** The top-level setting that turns all hooks off when it is true. */
-  readonly disablingSetting?: string;
+  /** The events for which the agent allows only less than that. */
+  readonly longestTimeouts?: Readonly<Record<string, number>>;
+  /** The settings that keep the agent from running some hooks of ours. */
+  turnedOff(host: Host, project: string | null, hooks: readonly InstalledHook[]): Obstacle[];
+  /** The agent runs a command once for an event, however many settings files list it. */
+  readonly mergesEqualHooks?: boolean;
   /** The agent's names for the events at which our line may print. */
   readonly noteEvents: Readonly<Record<NoteTrigger, string>>;
   /** The event that tells of a wait for permission. */
@@ -67,12 +73,31 @@ const mayPrint = (layout: HookLayout, slot: HookSlot): boolean =>
 function silentHooks(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonPath[] {
   if (!mayPrint(layout, slot)) return [];
   const commands = oursIn(document, slot.path).map((hook) => [...hook, 'command']);
-  return commands.filter((path) => document.get(path) === hookCommand(layout.agent));
+  return commands.filter((path) => isSameCall(String(document.get(path)), hookCommand(layout.agent)));
 }
 
-function withHook(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonDocument {
-  const command = mayPrint(layout, slot) ? printingHookCommand(layout.agent) : hookCommand(layout.agent);
-  let result = addHook(document, slot.path, slot.matcher, { type: 'command', command, timeout: layout.timeout });
+const timeoutOf = (layout: HookLayout, slot: HookSlot): number =>
+  layout.longestTimeouts?.[eventOf(slot)] ?? layout.timeout;
+
+/** The timeouts of our hooks in a slot that are longer than the agent allows. */
+function overlongTimeouts(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonPath[] {
+  const longest = layout.longestTimeouts?.[eventOf(slot)] ?? Infinity;
+  return oursIn(document, slot.path)
+    .map((hook) => [...hook, 'timeout'])
+    .filter((path) => Number(document.get(path)) > longest);
+}
+
+/** A hook that is there is changed only where it must be, because an agent may then ask the user to trust it again. */
+function withHook(
+  layout: HookLayout,
+  host: Host,
+  scope: InstallScope,
+  document: JsonDocument,
+  slot: HookSlot,
+): JsonDocument {
+  const line = mayPrint(layout, slot) ? printingHookCommand(layout.agent) : hookCommand(layout.agent);
+  const [command, timeout] = [leadingHere(line, host, scope), timeoutOf(layout, slot)];
+  let result = addHook(document, slot.path, slot.matcher, { type: 'command', command, timeout });
   // Each of these exists, so `set` has no list to make on the way to it.
   for (const path of silentHooks(layout, result, slot)) result = result.set(path as string[], command);
   for (const hook of oursIn(result, slot.path)) {
@@ -82,14 +107,20 @@ function withHook(layout: HookLayout, document: JsonDocument, slot: HookSlot): J
     if (isAlone && slot.matcher && layout.releasedMatcher && result.get(matcher) === layout.releasedMatcher)
       result = result.set(matcher as string[], slot.matcher);
   }
+  for (const path of overlongTimeouts(layout, result, slot)) result = result.set(path as string[], timeout);
+  for (const path of oursIn(result, slot.path).map((hook) => [...hook, 'command'] as string[])) {
+    const present = String(result.get(path));
+    if (wrongFolderOf(present, host)) result = result.set(path, leadingHere(present, host, scope));
+  }
   return result;
 }
 
-function planInstall(layout: HookLayout, slots: readonly HookSlot[]): FileEdit[] {
+function planInstall(layout: HookLayout, host: Host, scope: InstallScope): FileEdit[] {
+  const slots = layout.slots(host, scope);
   return [...new Set(slots.map(({ file }) => file))].map((file) => {
     const before = JsonDocument.read(file);
     let after = before;
-    for (const slot of slots) if (slot.file === file) after = withHook(layout, after, slot);
+    for (const slot of slots) if (slot.file === file) after = withHook(layout, host, scope, after, slot);
     return { file, before: before.text, after: after.text };
   });
 }
@@ -117,10 +148,6 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
   const first = tables.find(({ document, path }) => findOurs(document, path).length > 0);
   if (!first) return { state: 'absent' };
 
-  const setting = layout.disablingSetting;
-  const disabling = setting && tables.find(({ document }) => document.get([setting]) === true);
-  if (disabling) return { state: 'disabled', file: disabling.file, setting };
-
   const slots = layout.slots(host, first.scope);
   const missing = slots.filter(({ file, path }) => oursIn(JsonDocument.read(file), path).length === 0);
   if (missing.some((slot) => eventOf(slot) !== layout.permissionEvent))
@@ -132,6 +159,8 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
   const lacks: HookAbility[] = [];
   if (slots.some((slot) => silentHooks(layout, JsonDocument.read(slot.file), slot).length > 0)) lacks.push('notes');
   if (missing.length > 0) lacks.push('permission');
+  if (slots.some((slot) => overlongTimeouts(layout, JsonDocument.read(slot.file), slot).length > 0))
+    lacks.push('timeouts');
 
   const [hook = []] = findOurs(first.document, first.path);
   const command = String(objectOf(first.document.get(hook)).command);
@@ -155,13 +184,8 @@ function matchesAny(matcher: string | undefined, tools: readonly string[]): bool
 }
 
 function hasOwnHooksAfterEdits({ afterEdits }: HookLayout, { file, path }: HookTable): boolean {
-  let document: JsonDocument;
-  try {
-    document = JsonDocument.read(file);
-  } catch {
-    // The agent runs no hooks from a file that cannot be read.
-    return false;
-  }
+  const document = readSettings(file);
+  if (!document) return false;
   return afterEdits.events
     .flatMap((event) => objectsOf(document.get([...path, event])))
     .filter((group) => matchesAny(textOf(group.matcher), afterEdits.tools))
@@ -180,13 +204,15 @@ export function hookTableInstaller(layout: HookLayout): Installer {
     homeVariable: layout.homeVariable,
     nextStep: layout.nextStep,
     nextStepAfterUpgrade: layout.nextStepAfterUpgrade,
+    whenSilent: layout.whenSilent,
+    obstacles: (host, scopes) => obstaclesOf(layout, host, scopes),
     reply: (trigger, notes) => replyTo(layout.noteEvents[trigger], notes),
     hasOwnHooksAfterEdits(host, project) {
       const others = layout.otherTables?.(host, project) ?? [];
       const tables = [...layout.tables(host, null), ...layout.tables(host, project), ...others];
       return tables.some((table) => hasOwnHooksAfterEdits(layout, table));
     },
-    planInstall: (host, scope) => planInstall(layout, layout.slots(host, scope)),
+    planInstall: (host, scope) => planInstall(layout, host, scope),
     planUninstall: (host, scope, originOf) =>
       layout.tables(host, scope).flatMap((table) => {
         const document = JsonDocument.read(table.file);

@@ -6,7 +6,8 @@ const LEVEL_STYLES = { ok: 'green', warning: 'yellow', problem: 'red' } as const
 export const doctor: CommandSpec<{ fix?: boolean }> = {
   usage: 'doctor',
   summary: 'Check the hooks, the recorder and the store',
-  details: 'It runs a hook, and reads back every stored file. The exit status is 1 if it finds a problem.',
+  details:
+    'It runs each installed hook line, with and without a recorder, and reads back every stored file. The exit status is 1 if it finds a problem.',
   examples: ['doctor', 'doctor --fix'],
   options: (command) => void command.option('--fix', 'mend what can be mended safely'),
   async run({ host, out, options }) {
@@ -16,7 +17,13 @@ export const doctor: CommandSpec<{ fix?: boolean }> = {
     if (findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
     if (options.json)
       return out.json({
-        findings: findings.map(({ fix, advice, ...rest }) => ({ ...rest, advice: advice ?? null, fixable: !!fix })),
+        findings: findings.map(({ check, level, message, advice, fix }) => ({
+          check,
+          level,
+          message,
+          advice: advice ?? null,
+          fixable: !!fix,
+        })),
         fixed,
       });
     const lines = findings.flatMap(({ check, level, message, advice }) => [

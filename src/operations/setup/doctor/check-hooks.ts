@@ -1,68 +1,59 @@
 // Whether the installed hooks work, found out by running one.
 
-import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
-import type { HookAbility, Installation, InstallScope, Trial } from '../../../adapters/agents/installer.ts';
+import type { HookAbility, Installation } from '../../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../../adapters/agents/registry.ts';
+import { loadConfig } from '../../../base/config/load.ts';
 import { describeError } from '../../../base/errors.ts';
-import { makePrivateFolder, readIfFile, resolveLinks, temporaryName } from '../../../base/files.ts';
-import { dataFolder, type Host, runtimeFolder, tildePath } from '../../../base/host.ts';
-import { runProgram } from '../../../base/programs.ts';
-import { openStore } from '../../../store/open-store.ts';
-import { readProblems } from '../../../store/problems.ts';
+import { type Host, tildePath } from '../../../base/host.ts';
 import { applyInstall, findAgents, planInstall, scopesAt } from '../install.ts';
-import { installLauncher, launcherFiles } from '../launcher.ts';
+import { installLauncher } from '../launcher.ts';
+import { hooksCheck, initCommand } from './check-settings.ts';
 import { type Finding, fine } from './finding.ts';
-
-/**
- * Runs an installed line on a throwaway project. It gets a data folder of its own, with a copy of the installed launcher,
- * so that no store of the user's is touched. Returns why it failed, or null.
- */
-function tryHook(host: Host, trialIn: (project: string) => Trial): string | null {
-  const folder = join(resolveLinks(runtimeFolder(host)), temporaryName());
-  const cwd = join(folder, 'project');
-  const env = {
-    PATH: host.env.PATH,
-    HOME: host.home,
-    XDG_DATA_HOME: join(folder, 'data'),
-    XDG_CONFIG_HOME: join(folder, 'config'),
-  };
-  const trial = { ...host, cwd, env };
-  try {
-    for (const path of [join(cwd, '.git'), dataFolder(trial)]) makePrivateFolder(path);
-    fs.writeFileSync(join(cwd, '.rewind.json'), '{ "recorder": { "enabled": false } }');
-    for (const [name, file] of Object.entries(launcherFiles(host))) {
-      const content = readIfFile(file);
-      if (!content) return `${tildePath(host, file)} is missing`;
-      fs.writeFileSync(launcherFiles(trial)[name as 'script' | 'pointer'], content);
-    }
-    const { command, input } = trialIn(cwd);
-    runProgram('/bin/sh', ['-c', command], { env, cwd, input, timeout: 10_000 });
-    return openStore(trial, cwd)?.summary().checkpoints
-      ? null
-      : (readProblems(trial, cwd).at(-1)?.message ?? 'it could not start Node or the package');
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
-}
+import { type TrialFailure, tryHook } from './trial.ts';
 
 const LACKING: Readonly<Record<HookAbility, string>> = {
   notes: 'tell the model or you what a rewind took back',
   permission: "keep your edits during a permission dialog apart from the agent's",
+  timeouts: 'be loaded without a warning about their timeouts',
 };
 
-const initCommand = (scope: InstallScope): string => `rewind-tui init${scope ? ' --scope project' : ''}`;
+const REINSTALL = 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.';
+const WITHOUT_RECORDER = 'To do without it, run `rewind-tui config set recorder.enabled false`.';
 
-function checkByTrial(
+function describeFailure(failure: TrialFailure): Pick<Finding, 'level' | 'message' | 'advice'> {
+  if (failure.kind === 'hangs')
+    return {
+      level: 'problem',
+      message: 'A trial run did not end, so each hook holds up the agent.',
+      advice: `${REINSTALL} The recorder may be the cause. ${WITHOUT_RECORDER}`,
+    };
+  const because = (usual: string) => `${(failure.cause ?? usual).replace(/\.$/, '')}.`;
+  if (failure.kind === 'no-checkpoint')
+    return {
+      level: 'problem',
+      message: `A trial run took no checkpoint: ${because('it could not start Node or the package')}`,
+      advice: REINSTALL,
+    };
+  const message =
+    failure.kind === 'no-recorder'
+      ? `A trial run took a checkpoint, but no recorder started: ${because('it gave no reason')}`
+      : `A trial run took a checkpoint, but not through the recorder: ${because('the launcher could not hand the event over')}`;
+  return { level: 'warning', message, advice: `Hooks are slow until that is put right. ${WITHOUT_RECORDER}` };
+}
+
+async function checkByTrial(
   host: Host,
-  check: string,
   adapter: Adapter,
   found: Installation & { state: 'installed' },
-): Finding {
+  withRecorder: boolean,
+): Promise<Finding> {
   const { file, scope, lacks, trialIn } = found;
-  const failure = tryHook(host, trialIn);
-  if (!failure && lacks.length > 0) {
+  const check = hooksCheck(adapter);
+  const failure = await tryHook(host, trialIn, withRecorder);
+  if (failure) return { check, ...describeFailure(failure), fix: () => installLauncher(host) };
+  if (lacks.length > 0) {
     // There is no fix, because an agent may stop running a changed hook until the user has approved it.
     return {
       check,
@@ -71,32 +62,24 @@ function checkByTrial(
       advice: `Run \`${initCommand(scope)}\` to upgrade them. ${adapter.installer.nextStepAfterUpgrade ?? ''}`.trim(),
     };
   }
-  if (!failure)
-    return fine(check, `Installed in ${tildePath(host, dirname(file))}, and a trial run took a checkpoint.`);
-  return {
-    check,
-    level: 'problem',
-    message: `A trial run took no checkpoint: ${failure.replace(/\.$/, '')}.`,
-    advice: 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.',
-    fix: () => installLauncher(host),
-  };
+  const paths = withRecorder ? ', both directly and through a recorder' : '';
+  return fine(check, `Installed in ${tildePath(host, dirname(file))}, and a trial run took a checkpoint${paths}.`);
 }
 
 /** Null for an agent that the user does not have. */
-function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent: boolean): Finding | null {
-  const check = `${adapter.title} hooks`;
+async function checkAgent(
+  host: Host,
+  adapter: Adapter,
+  root: string | null,
+  isPresent: boolean,
+): Promise<Finding | null> {
+  const check = hooksCheck(adapter);
   const found = adapter.installer.inspect(host, scopesAt(root));
   switch (found.state) {
-    case 'absent':
-      if (!isPresent) return null;
-      return { check, level: 'warning', message: 'They are not installed.', advice: 'Run `rewind-tui init`.' };
-    case 'disabled':
-      return {
-        check,
-        level: 'problem',
-        message: `"${found.setting}" in ${tildePath(host, found.file)} turns all hooks off.`,
-        advice: 'Remove that setting.',
-      };
+    case 'absent': {
+      const message = `They are not installed in ${tildePath(host, adapter.installer.homeFolder(host))}.`;
+      return isPresent ? { check, level: 'warning', message, advice: 'Run `rewind-tui init`.' } : null;
+    }
     case 'incomplete':
       return {
         check,
@@ -113,26 +96,31 @@ function checkAgent(host: Host, adapter: Adapter, root: string | null, isPresent
         advice: 'Unless you meant that, run `rewind-tui uninstall` and `rewind-tui init`.',
       };
     case 'installed':
-      return checkByTrial(host, check, adapter, found);
+      return checkByTrial(host, adapter, found, loadConfig(host, root, () => {}).config['recorder.enabled']);
   }
 }
 
-export function checkHooks(host: Host, root: string | null): Finding[] {
+/** `known` is what the quick checks have found. Hooks that are known not to run are not called fine by a trial. */
+export async function checkHooks(host: Host, root: string | null, known: readonly Finding[]): Promise<Finding[]> {
   const present = findAgents(host);
-  const findings = ADAPTERS.flatMap((adapter): Finding | Finding[] => {
+  const findings: Finding[] = [];
+  for (const adapter of ADAPTERS) {
+    const check = hooksCheck(adapter);
+    const own = known.filter((finding) => finding.check === check);
+    findings.push(...own);
+    if (own.some(({ level, isSymptom }) => level === 'problem' && !isSymptom)) continue;
     try {
-      return checkAgent(host, adapter, root, present.includes(adapter)) ?? [];
+      const finding = await checkAgent(host, adapter, root, present.includes(adapter));
+      if (finding && (finding.level !== 'ok' || own.length === 0)) findings.push(finding);
     } catch (error) {
-      return [
-        {
-          check: `${adapter.title} hooks`,
-          level: 'problem',
-          message: describeError(error),
-          advice: 'Then run `rewind-tui doctor` again.',
-        },
-      ];
+      findings.push({
+        check,
+        level: 'problem',
+        message: describeError(error),
+        advice: 'Then run `rewind-tui doctor` again.',
+      });
     }
-  });
+  }
   const none: Finding = {
     check: 'Hooks',
     level: 'warning',

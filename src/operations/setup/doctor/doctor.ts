@@ -16,6 +16,7 @@ import { recentProblems, whyNotRecorded } from '../status.ts';
 import { checkHooks } from './check-hooks.ts';
 import { checkStore } from './check-store.ts';
 import { type Finding, fine } from './finding.ts';
+import { quickChecks } from './quick-checks.ts';
 
 const PROGRAMS = [
   {
@@ -122,10 +123,13 @@ export async function examine(host: Host): Promise<Finding[]> {
   const root = findProject(host, host.cwd);
   const failures = recentProblems(host, root ?? resolveLinks(host.cwd));
   const advice = 'If this has been put right, there is nothing to do: it is shown for a week.';
+  const known = quickChecks(host, root);
+  const hooks = await checkHooks(host, root, known);
   return [
     ...checkPrograms(host),
     ...checkConfig(host, root),
-    ...checkHooks(host, root),
+    ...hooks,
+    ...known.filter((finding) => !hooks.includes(finding)),
     ...(root ? [await checkRecorder(host, root)] : []),
     ...checkProject(host, root),
     ...failures.map((message): Finding => ({ check: 'Recent failure', level: 'warning', message, advice })),

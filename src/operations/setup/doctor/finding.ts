@@ -4,6 +4,8 @@ export interface Finding {
   readonly message: string;
   /** What to do about it. */
   readonly advice?: string;
+  /** Its cause is not known, so other checks are still worth making. */
+  readonly isSymptom?: true;
   /** Mends it, where that is safe. */
   readonly fix?: () => unknown;
 }

@@ -1,0 +1,36 @@
+// The settings in Codex's config.toml that turn hooks off: the feature as a whole, or one hook, as `/hooks` does it.
+
+import { join } from 'node:path';
+import { readText } from '../../git/repository.ts';
+import type { InstalledHook } from '../hooks/obstacles.ts';
+import type { Obstacle } from '../installer.ts';
+
+/** Every `key = true` or `false` on a line of its own, by its whole dotted name without quotes. Codex writes them so. */
+function flagsIn(file: string): Map<string, boolean> {
+  const flags = new Map<string, boolean>();
+  let table = '';
+  for (const line of (readText(file) ?? '').replace(/["']/g, '').split('\n')) {
+    const header = /^\s*\[+\s*(.*?)\s*\]+\s*(#.*)?$/.exec(line.trimEnd());
+    const flag = /^\s*([^#=]+?)\s*=\s*(true|false)\b/.exec(line);
+    if (header) table = `${header[1]}.`;
+    else if (flag) flags.set(`${table}${flag[1]}`, flag[2] === 'true');
+  }
+  return flags;
+}
+
+function stateSetting({ file, event, position }: InstalledHook): string {
+  const label = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
+  return `hooks.state.${[file, label, ...position].join(':')}.enabled`;
+}
+
+export function turnedOff(home: string, project: string | null, hooks: readonly InstalledHook[]): Obstacle[] {
+  const files = ['/etc/codex', home, ...(project ? [join(project, '.codex')] : [])].map((folder) =>
+    join(folder, 'config.toml'),
+  );
+  const configs = files.map((file) => ({ file, flags: flagsIn(file) }));
+  for (const setting of ['features.hooks', 'features.codex_hooks', ...hooks.map(stateSetting)]) {
+    const last = configs.findLast(({ flags }) => flags.has(setting));
+    if (last?.flags.get(setting) === false) return [{ kind: 'turned-off', file: last.file, setting }];
+  }
+  return [];
+}
