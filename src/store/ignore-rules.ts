@@ -44,8 +44,11 @@ function asBytes(text: string): string {
 type Matcher = Pick<Ignore, 'ignores' | 'test'>;
 
 function matcherOf(rules: readonly string[], matching: string): Matcher {
-  const spell = matching.startsWith(BY_BYTES) ? asBytes : String;
-  const matcher = ignore({ ignorecase: matching === IN_EITHER_CASE, allowRelativePaths: true }).add(rules.map(spell));
+  const isByBytes = matching.startsWith(BY_BYTES);
+  const spell = isByBytes ? asBytes : String;
+  // The library would trim a carriage return that is part of the name, as in the `Icon\r` that Finder makes.
+  const patterns = isByBytes ? rules.map((rule) => asBytes(rule).replace(/\\?\r(?= *$)/, '[\r]')) : rules;
+  const matcher = ignore({ ignorecase: matching === IN_EITHER_CASE, allowRelativePaths: true }).add(patterns);
   return { ignores: (path) => matcher.ignores(spell(path)), test: (path) => matcher.test(spell(path)) };
 }
 

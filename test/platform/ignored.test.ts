@@ -9,6 +9,7 @@ const keptByGit = (sandbox: Sandbox): string[] =>
   sandbox.git('ls-files', '-zco', '--exclude-standard').split('\0').filter(Boolean).sort();
 
 function remoteOf(sandbox: Sandbox, ...flags: string[]) {
+  sandbox.env.EMAIL = 'test@example.com';
   const remote = join(sandbox.folder, 'remote.git');
   sandbox.git('init', '-q', '--bare', ...flags, remote);
   return { remote, everything: () => sandbox.git('-C', remote, 'cat-file', '--batch-all-objects', '--batch') };
