@@ -18,8 +18,8 @@ const shared = {
 const MACOS_STORIES = [
   'test/capture/hook.test.ts',
   'test/cli/commands.test.ts',
-  'test/e2e/restart.test.ts',
   'test/hazards/destroy.test.ts',
+  'test/platform/costs.test.ts',
   'test/platform/watching.test.ts',
   'test/recorder/notes.test.ts',
   'test/recorder/recorder.test.ts',

@@ -48,17 +48,19 @@ export async function flushPathInBackground(path: string): Promise<void> {
 export interface ReplaceOptions {
   readonly mode?: number;
   readonly flush?: boolean;
+  /** How to open the new file. */
+  readonly flags?: number | 'wx';
 }
 
 /** Replaces a file in one step: a reader, or a crash, sees the old content or the new. */
 export function replaceFile(
   path: string,
   content: string | Buffer | ((fd: number) => void),
-  { mode = 0o600, flush = false }: ReplaceOptions = {},
+  { mode = 0o600, flush = false, flags = 'wx' }: ReplaceOptions = {},
 ): void {
   const temporary = join(dirname(path), temporaryName());
   try {
-    withOpen(temporary, 'wx', (fd) => {
+    withOpen(temporary, flags, (fd) => {
       if (typeof content === 'function') content(fd);
       else fs.writeFileSync(fd, content);
       if (mode !== 0o600) fs.fchmodSync(fd, mode);

@@ -4,6 +4,7 @@ import { inflateSync } from 'node:zlib';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { isMissing, Refusal } from '../base/errors.ts';
 import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
+import { NEW_FILE, neededFlushes } from '../base/flushing.ts';
 import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';
@@ -62,7 +63,9 @@ export class Objects {
       makePrivateFolder(dirname(path));
       this.#unflushed.add(this.#folder);
     }
-    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])));
+    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])), {
+      flags: NEW_FILE,
+    });
     if (type === 'tree') this.#justWritten.set(id, data);
     this.#unflushed.add(path).add(dirname(path));
     this.#writes++;
@@ -94,22 +97,22 @@ export class Objects {
   }
 
   flush(): void {
-    for (const path of this.#unflushed) {
+    for (const path of neededFlushes([...this.#unflushed])) {
       try {
         flushPath(path);
       } catch (error) {
         // Clean-up has moved it into a pack, and flushed that.
         if (!isMissing(error)) throw error;
       }
-      this.#unflushed.delete(path);
     }
+    this.#unflushed.clear();
   }
 
   /** The same as `flush`, while other work goes on. A `flush` meanwhile still covers all of it. */
   async flushInBackground(): Promise<void> {
     const paths = [...this.#unflushed];
     const writes = this.#writes;
-    await Promise.all(paths.map(flushPathInBackground));
+    await Promise.all(neededFlushes(paths).map(flushPathInBackground));
     // A folder that has had another object since needs flushing again.
     for (const path of paths) if (writes === this.#writes || /[0-9a-f]{38}$/.test(path)) this.#unflushed.delete(path);
   }

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import { errorCode, Refusal } from '../../base/errors.ts';
 import { flushPath, isTemporaryName, temporaryName, withOpen } from '../../base/files.ts';
+import { finishNewFile, NEW_FILE, neededFlushes } from '../../base/flushing.ts';
 import { ancestors, childPath, isSafePath, parentPath } from '../../base/project-paths.ts';
 import type { Change } from '../../store/changes.ts';
 import { hashObject } from '../../store/object-id.ts';
@@ -11,6 +12,7 @@ import { type Item, isLink } from '../../store/trees.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import type { Listing } from './listing.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
+import { respellFolders } from './respell.ts';
 
 /** A folder to make, to remove once it is empty, or to give another mode. Null is "does not exist". */
 export interface FolderChange {
@@ -83,6 +85,8 @@ export class FileWriter {
     try {
       for (const { path, after } of this.#files) if (!after) attempt(path, result.deleted, () => this.#delete(path));
       for (const { path, after } of this.#folders.toReversed()) if (after === null) this.#removeFolder(path);
+      for (const path of respellFolders(this.#store.project, this.#files))
+        result.kept.push({ path, reason: 'the case of its name could not be changed' });
       for (const { path, after } of this.#folders) if (after !== null) whyItFailed(() => this.#makeFolders(`${path}/`));
       for (const { path, after } of this.#files) if (after) attempt(path, result.written, () => this.#put(path, after));
     } finally {
@@ -182,7 +186,8 @@ export class FileWriter {
 
   #settleFolders(): void {
     const isFolder = (path: string) => brokenAncestor(this.#store.project, `${path}/`) === undefined;
-    for (const folder of this.#touched) if (isFolder(folder)) flushPath(this.#at(folder));
+    for (const path of neededFlushes([...this.#touched].filter(isFolder).map((folder) => this.#at(folder))))
+      flushPath(path);
     const modes = new Map(this.#unlocked);
     for (const { path, after } of this.#folders) if (after !== null) modes.set(path, after);
     for (const [path, mode] of [...modes].sort(([a], [b]) => b.length - a.length)) {
@@ -192,11 +197,11 @@ export class FileWriter {
 }
 
 function writeNew(path: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined): void {
-  withOpen(path, 'wx', (fd) => {
+  withOpen(path, NEW_FILE, (fd) => {
     fs.writeFileSync(fd, data);
     if (replaces && process.getuid?.() === 0) fs.fchownSync(fd, replaces.uid, replaces.gid);
     fs.fchmodSync(fd, mode & 0o7777);
-    fs.fsyncSync(fd);
+    finishNewFile(fd);
   });
 }
 

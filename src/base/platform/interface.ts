@@ -18,6 +18,8 @@ export interface ProcessInfo extends ProcessId {
 export interface Platform {
   /** Null when the process has ended. */
   processInfo(pid: number): ProcessInfo | null;
+  /** Each question about a process starts a program, so answers are worth keeping. */
+  readonly asksByProgram: boolean;
   /** Names the set of processes whose ids mean something here. A container that shares our files has another. */
   processSpace(): string;
   /** Empty when the process has ended. */
@@ -33,4 +35,9 @@ export interface Platform {
    * a scan. With `lossy`, one watch covers a whole tree, and its events can be late or dropped without notice.
    */
   readonly fileEvents: { readonly kind: 'ordered'; queueLength(): number } | { readonly kind: 'lossy' };
+  /**
+   * With `file`, a flush covers one file, and is cheap. With `drive`, it has the drive write out all that it has been
+   * handed so far, which takes many milliseconds.
+   */
+  readonly flushCovers: 'file' | 'drive';
 }

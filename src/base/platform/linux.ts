@@ -55,6 +55,7 @@ function startEnvironment(pid: number): Environment | null {
 
 export const linux: Platform = {
   processInfo,
+  asksByProgram: false,
   processSpace,
   commandLine,
   hasExactCommandLines: true,
@@ -64,4 +65,5 @@ export const linux: Platform = {
     kind: 'ordered',
     queueLength: () => Number(readProc('sys/fs/inotify/max_queued_events')) || USUAL_QUEUE_LENGTH,
   },
+  flushCovers: 'file',
 };

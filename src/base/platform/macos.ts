@@ -1,19 +1,8 @@
 // macOS has no /proc, so each question about a process starts `ps`. Its file events come from FSEvents.
 
 import fs from 'node:fs';
-import { errorCode } from '../errors.ts';
 import type { Platform, ProcessInfo } from './interface.ts';
-import { ps, terminalPath } from './ps.ts';
-
-/** Most processes that we ask about have ended long ago, and this tells so without starting a program. */
-function hasEnded(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    return false;
-  } catch (error) {
-    return errorCode(error) !== 'EPERM';
-  }
-}
+import { hasEnded, ps, terminalPath } from './ps.ts';
 
 function processInfo(pid: number): ProcessInfo | null {
   if (hasEnded(pid)) return null;
@@ -25,6 +14,7 @@ function processInfo(pid: number): ProcessInfo | null {
 
 export const macos: Platform = {
   processInfo,
+  asksByProgram: true,
   processSpace: () => '0',
   // `ps` joins the arguments with spaces. The exact ones are in the KERN_PROCARGS2 sysctl, which Node does not offer.
   commandLine: (pid) => ps(pid, 'args=').split(' ').filter(Boolean),
@@ -32,4 +22,6 @@ export const macos: Platform = {
   startEnvironment: () => null,
   terminalDevice: (pid) => fs.statSync(terminalPath(pid), { throwIfNoEntry: false })?.rdev || null,
   fileEvents: { kind: 'lossy' },
+  // libuv makes every fsync an F_FULLFSYNC.
+  flushCovers: 'drive',
 };

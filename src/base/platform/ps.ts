@@ -1,9 +1,20 @@
 // The two programs by which any Unix tells of its processes.
 
+import { errorCode } from '../errors.ts';
 import { runProgram } from '../programs.ts';
 
 /** The time zone is fixed, so that a start time reads the same to every caller. */
 const OPTIONS = { env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin', LC_ALL: 'C', TZ: 'UTC' }, timeout: 2000 };
+
+/** Most processes that we ask about have ended long ago, and this tells so without starting a program. */
+export function hasEnded(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    return false;
+  } catch (error) {
+    return errorCode(error) !== 'EPERM';
+  }
+}
 
 export function ps(pid: number, columns: string): string {
   return runProgram('ps', ['-ww', '-o', columns, '-p', String(pid)], OPTIONS)

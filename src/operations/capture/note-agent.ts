@@ -15,6 +15,7 @@ import { forgetAgentProcess, knownAgents, readAgentProcess, saveAgentProcess } f
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { RememberedAgents } from './remembered-agents.ts';
 import { noteResumption } from './resumption.ts';
 
 const LONGEST_HANDOVER = 5 * SECOND;
@@ -37,6 +38,8 @@ function innermostPane(host: Host, agent: number): Pane | null {
 }
 
 type FoundAgent = NonNullable<ReturnType<typeof findAgent>>;
+
+const agents = new RememberedAgents<FoundAgent>();
 
 /** An event, with what only this machine's processes can say of it. */
 export interface NotedHookEvent extends HookEvent {
@@ -110,7 +113,7 @@ function previousSession(
 
 function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: number): NotedEvent | null {
   const { host, store } = project;
-  const found = findAgent(host, adapter, caller);
+  const found = agents.of(sent, () => findAgent(host, adapter, caller));
   const known = found && readAgentProcess(store, { ...found, session: sent.anchor.session });
   const parent = found && !known ? parentAgent(store, found) : undefined;
   if (parent) return asSubagentOf(store, parent, sent);

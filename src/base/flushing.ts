@@ -1,0 +1,31 @@
+// Making many new files safe from a power cut.
+//
+// On macOS each of Node's flushes empties the whole drive's cache, and hundreds of them take seconds. So there a file is
+// opened with O_SYNC, which only hands its bytes to the drive, and a single flush at the end covers all that the drive
+// has been handed. Git's `core.fsyncMethod=batch` works in the same way.
+
+import fs from 'node:fs';
+import { platform } from './platform/index.ts';
+
+const { O_CREAT, O_EXCL, O_SYNC, O_WRONLY } = fs.constants;
+const isOneEnough = platform.flushCovers === 'drive';
+
+/** How to open a new file whose flush `neededFlushes` may leave out. */
+export const NEW_FILE = O_WRONLY | O_CREAT | O_EXCL | (isOneEnough ? O_SYNC : 0);
+
+/** For a new file of which only the folder will be given to `neededFlushes`. */
+export function finishNewFile(fd: number): void {
+  if (!isOneEnough) fs.fsyncSync(fd);
+}
+
+/** Of some new files and the folders that they are in, those whose flushes cover them all. */
+export function neededFlushes<Path extends fs.PathLike>(paths: readonly Path[]): readonly Path[] {
+  if (!isOneEnough) return paths;
+  const byDevice = new Map<number, Path>();
+  for (const path of paths) {
+    const stats = fs.statSync(path, { throwIfNoEntry: false });
+    // A folder is the better choice, since clean-up may take a file away before it is flushed.
+    if (stats && (stats.isDirectory() || !byDevice.has(stats.dev))) byDevice.set(stats.dev, path);
+  }
+  return [...byDevice.values()];
+}
