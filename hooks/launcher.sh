@@ -20,6 +20,8 @@ await_answer() {
   listening=yes
   half_ready
   exec 6<&- 7>&- 8>&-
+  # The event has been handed over. And in bash 3.2, a `sleep` that is killed before it has begun would run the trap.
+  trap - EXIT
   # `read` has no time limit. But it ends when the last writer goes, and that is this `sleep`.
   LC_ALL=C sleep 1 >&4 3>&- 5<&- 9>&- &
   exec 3>&- 4>&-
