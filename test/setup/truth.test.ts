@@ -28,7 +28,7 @@ function troubles(sandbox: Sandbox): string[] {
 describe('hooks that are turned off', () => {
   test.each([
     ['claude', '.claude/settings.local.json', '{ "disableAllHooks": true }', 'disableAllHooks'],
-    ['droid', '../.factory/settings.json', '{ "hooksDisabled": true }', 'hooksDisabled'],
+    ['droid', '../.factory/settings.json', '{ "hooks": { "hooksDisabled": true } }', 'hooksDisabled'],
     ['gemini', '.gemini/settings.json', '{ "hooksConfig": { "enabled": false } }', 'hooksConfig.enabled'],
     [
       'gemini',
@@ -37,6 +37,7 @@ describe('hooks that are turned off', () => {
       'hooksConfig.disabled',
     ],
     ['codex', '../.codex/config.toml', 'model = "m"\n[features] # mine\nhooks = false\n', 'features.hooks'],
+    ['codex', '../.codex/config.toml', 'features = { plugins = true, hooks = false }\n', 'features.hooks'],
     [
       'codex',
       '../.codex/config.toml',

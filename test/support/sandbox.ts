@@ -7,7 +7,7 @@ import { hookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
 import { printingHookCommand } from '../../src/adapters/agents/hooks/hook-table.ts';
 import type { JsonObject } from '../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
-import type { Host } from '../../src/base/host.ts';
+import { dataFolder, type Host } from '../../src/base/host.ts';
 import { decodePath, systemPath } from '../../src/base/path-bytes.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
 import { type Context, openOrCreateContext } from '../../src/operations/context.ts';
@@ -321,7 +321,7 @@ export class Sandbox {
   }
 
   async #endWorkers(): Promise<void> {
-    if (!fs.existsSync(join(this.home, '.local/share/rewind-tui'))) return;
+    if (!fs.existsSync(dataFolder(this.host))) return;
     await until(() => {
       const pids = this.workers();
       for (const pid of pids) process.kill(pid, 'SIGKILL');

@@ -5,13 +5,16 @@ import { readText } from '../../git/repository.ts';
 import type { InstalledHook } from '../hooks/obstacles.ts';
 import type { Obstacle } from '../installer.ts';
 
-/** Every `key = true` or `false` on a line of its own, by its whole dotted name without quotes. Codex writes them so. */
+/** Every `key = true` or `false`, in a table or an inline table, by its whole dotted name without quotes. */
 function flagsIn(file: string): Map<string, boolean> {
   const flags = new Map<string, boolean>();
   let table = '';
   for (const line of (readText(file) ?? '').replace(/["']/g, '').split('\n')) {
     const header = /^\s*\[+\s*(.*?)\s*\]+\s*(#.*)?$/.exec(line.trimEnd());
     const flag = /^\s*([^#=]+?)\s*=\s*(true|false)\b/.exec(line);
+    const [, name, members = ''] = /^\s*([^#=]+?)\s*=\s*\{(.*)\}/.exec(line) ?? [];
+    for (const [, key, value] of members.matchAll(/([\w-]+)\s*=\s*(true|false)\b/g))
+      flags.set(`${table}${name}.${key}`, value === 'true');
     if (header) table = `${header[1]}.`;
     else if (flag) flags.set(`${table}${flag[1]}`, flag[2] === 'true');
   }

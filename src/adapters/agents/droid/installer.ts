@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { hookTableInstaller } from '../hooks/hook-table.ts';
-import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
+import { isTrue, readSettings, turnedOffBy } from '../hooks/obstacles.ts';
 import type { InstallScope, Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
 
@@ -15,16 +15,15 @@ const MANAGED_SETTINGS = ['/etc/factory/settings.json', '/Library/Application Su
 export const homeFolder = ({ env, home, cwd }: Host): string =>
   resolve(cwd, env.FACTORY_HOME_OVERRIDE || home, '.factory');
 
+/** The switch is in a table of hooks, beside the events. The tables go from the one that counts most to the least. */
 function turnedOff(host: Host, project: string | null): Obstacle[] {
-  const folders = [homeFolder(host), ...(project ? [join(project, '.factory')] : [])];
-  const files = [
-    ...folders.flatMap((folder) =>
-      ['settings.json', 'settings.local.json', 'hooks.json', 'hooks/hooks.json'].map((name) => join(folder, name)),
-    ),
-    ...MANAGED_SETTINGS,
-  ];
+  const managed = MANAGED_SETTINGS.map((file) => ({ file, path: ['hooks'] }));
+  const own = [...(project ? [project] : []), null].flatMap((scope) => Object.values(filesAt(host, scope)));
+  const deciding = [...managed, ...own]
+    .map(({ file, path }) => ({ file, path: [...path, 'hooksDisabled'] }))
+    .find(({ file, path }) => readSettings(file)?.get(path) !== undefined);
   return [
-    ...files.flatMap((file) => turnedOffBy([file], ['hooksDisabled'], isTrue)),
+    ...(deciding ? turnedOffBy([deciding.file], deciding.path, isTrue) : []),
     ...turnedOffBy(MANAGED_SETTINGS, ['allowManagedHooksOnly'], isTrue),
   ];
 }
