@@ -13,6 +13,8 @@ export interface ProcessInfo extends ProcessId {
   readonly group: number;
   /** The process group in the foreground of its terminal; 0 or less without one. */
   readonly foreground: number;
+  /** By Ctrl-z, or a signal like it. */
+  readonly isStopped: boolean;
 }
 
 export interface Platform {

@@ -28,7 +28,9 @@ function processInfo(pid: number): ProcessInfo | null {
   if (!fields || fields[0] === 'Z' || fields[0] === 'X') return null;
   bootId ??= readProc('sys/kernel/random/boot_id')?.slice(0, 8) ?? '';
   const started = `${bootId}x${fields[19]}`;
-  return { pid, started, parent: Number(fields[1]), group: Number(fields[2]), foreground: Number(fields[5]) };
+  const [state, parent, group, , , foreground] = fields;
+  const isStopped = state === 'T';
+  return { pid, started, parent: Number(parent), group: Number(group), foreground: Number(foreground), isStopped };
 }
 
 function processSpace(): string {

@@ -9,7 +9,8 @@ function processInfo(pid: number): ProcessInfo | null {
   const [state, parent, group, foreground, ...date] = ps(pid, 'stat=,ppid=,pgid=,tpgid=,lstart=').split(/\s+/);
   if (!state || state.startsWith('Z')) return null;
   const started = date.join('').replaceAll(':', '');
-  return { pid, started, parent: Number(parent), group: Number(group), foreground: Number(foreground) };
+  const isStopped = state.startsWith('T');
+  return { pid, started, parent: Number(parent), group: Number(group), foreground: Number(foreground), isStopped };
 }
 
 export const macos: Platform = {
