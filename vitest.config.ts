@@ -18,6 +18,8 @@ const shared = {
 const MACOS_STORIES = [
   'test/capture/hook.test.ts',
   'test/cli/commands.test.ts',
+  'test/e2e/exact-flags.test.ts',
+  'test/e2e/run.test.ts',
   'test/hazards/destroy.test.ts',
   'test/platform/costs.test.ts',
   'test/platform/watching.test.ts',

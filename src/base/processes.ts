@@ -38,6 +38,12 @@ export const startEnvironment = (pid: number): Environment | null => platform.st
 /** The device number of a process's terminal, to compare with a `stat` of that device. */
 export const terminalDevice = (pid: number): number | null => platform.terminalDevice(pid);
 
+/** The descriptor in an argument that a shell has put in the place of `<(…)`. */
+export function descriptorNamedBy(argument: string): number | null {
+  const [, number] = /(?:^|=)\/(?:dev|proc\/self)\/fd\/(\d{1,3})$/.exec(argument) ?? [];
+  return number === undefined ? null : Number(number);
+}
+
 export function isShell(words: readonly string[]): boolean {
   return /^-?(sh|ash|bash|dash|zsh|ksh|mksh|fish|tcsh|csh|nu)$/.test(basename(words[0] ?? ''));
 }

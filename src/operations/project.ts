@@ -46,6 +46,7 @@ import { searchCheckpoints } from './inspect/search.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { deleteBranch } from './rewind/branches.ts';
+import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import type { LiveSession } from './rewind/live-sessions.ts';
@@ -170,6 +171,11 @@ export class Project {
       ...each,
       live: live.find(({ conversation }) => conversation === each.id),
     }));
+  }
+
+  /** The user has typed this command into an agent, so it ends if that agent is stopped. */
+  isTypedIntoAgent(): boolean {
+    return liveSessions(this.#store).some(({ process, state }) => waitsForThisCommand(process, state));
   }
 
   branches(): BranchNode[] {

@@ -19,15 +19,22 @@ export interface Pane {
 }
 
 export interface AgentProcess extends ProcessId, SessionRef {
+  /** Only what is known exactly, since a restart runs it. */
   readonly argv: readonly string[];
+  /** It had flags that the system does not tell exactly, so `argv` has none. */
+  readonly hasLostFlags?: boolean;
   /** The folder that it was started in. */
   readonly cwd: string;
   readonly pane: Pane | null;
   /** What it had running in the background when its last turn ended. */
   readonly jobs: readonly string[];
+  /** Some of those jobs are more than a shell command. */
+  readonly hasSubagents?: boolean;
   readonly seen: number;
   /** It hosts several sessions, and is noted once for each. */
   readonly isShared?: boolean;
+  /** A rewind started it, and no hook has come from it yet. It may only be the launcher of the agent. */
+  readonly isPresumed?: boolean;
 }
 
 const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
@@ -37,11 +44,14 @@ const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
   session: SESSION_ID,
   transcript: TEXT,
   argv: z.array(TEXT),
+  hasLostFlags: z.optional(FLAG),
   cwd: TEXT,
   pane: z.nullable(z.object({ socket: TEXT, id: TEXT, isScreen: z.optional(z.literal(true)) })),
   jobs: z.array(TEXT),
+  hasSubagents: z.optional(FLAG),
   seen: NUMBER,
   isShared: z.optional(FLAG),
+  isPresumed: z.optional(FLAG),
 });
 
 const ENDED_KEPT = 20;

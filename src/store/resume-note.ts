@@ -12,6 +12,9 @@ export interface ResumeNote extends SessionRef {
   /** The command that the agent was last started with, and where. */
   readonly argv: readonly string[];
   readonly cwd: string;
+  readonly hasLostFlags?: boolean;
+  /** What takes the agent that is still running to the session, typed inside it. */
+  readonly switchCommand?: string;
   /** The undone prompt, until another is sent. */
   readonly prompt: string | null;
   /** No agent has opened the session yet, and the user has not gone on to other work. */
@@ -32,6 +35,8 @@ const SAVED_NOTES = z.lazy(() => {
     conversation: CONVERSATION_ID,
     argv: z.array(TEXT),
     cwd: TEXT,
+    hasLostFlags: z.optional(FLAG),
+    switchCommand: z.optional(TEXT),
     prompt: z.nullable(TEXT),
     waiting: FLAG,
     // This is the file's name for `oldSessionPrompted`.
@@ -81,7 +86,9 @@ export function resumeNotice(store: Store): string | null {
   const note = notes.findLast(({ waiting }) => waiting);
   if (!note) return null;
   const command = note === notes.at(-1) ? 'rewind-tui resume' : `rewind-tui resume ${note.session}`;
-  const action = `Quit ${note.agent} if it is running, and run \`${command}\`.`;
+  const action = note.switchCommand
+    ? `Type \`${note.switchCommand}\` in ${note.agent}, or quit it and run \`${command}\`.`
+    : `Quit ${note.agent} if it is running, and run \`${command}\`.`;
   return note.oldSessionPrompted
     ? `${note.agent} got a prompt in the session that was rewound, and still remembers the undone work. ${action}`
     : `The conversation was rewound. ${action}`;

@@ -6,8 +6,8 @@ import type { SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 
 export type ProcessRole =
-  /** A person works with it in a terminal. `hasFreeText` says that an argument may hold spaces. */
-  | { readonly kind: 'interactive'; readonly hasFreeText: boolean }
+  /** A person works with it in a terminal. */
+  | { readonly kind: 'interactive' }
   /** It has no terminal interface, so there is nothing to bring back. */
   | { readonly kind: 'headless' }
   /** It hosts the sessions of several windows, so it is never ours to stop. The explanation is the agent's own advice. */
@@ -40,6 +40,17 @@ export interface Controller {
   readonly startsSilently?: boolean;
   /** Null when the command line is some other program's. */
   identify(argv: readonly string[]): ProcessRole | null;
+  /**
+   * For a command line whose arguments were joined with spaces and split again: the part of it that a restart needs, if
+   * that can have been meant in only one way. Otherwise null.
+   */
+  certainCommand(words: readonly string[]): string[] | null;
+  /** What to put before a command's arguments, so that its session lives in a process that is ours to stop. */
+  flagsToStayStoppable?(argv: readonly string[], env: Environment): string[];
+  /** For a session that the agent's own service runs in the background: the command that stops it. */
+  backgroundStopCommand?(session: SessionRef, pid: number): string[] | null;
+  /** The flags that such a service keeps for a session, since its processes show none. */
+  backgroundFlags?(session: SessionRef, pid: number): string[] | null;
   /** The agent's process id, where it tells its children. That also finds an agent that runs under another name. */
   callingProcess?(env: Environment): number | undefined;
   /** The session that is running the present command, where the agent tells its children. */
@@ -48,6 +59,10 @@ export interface Controller {
   activity?(session: SessionRef, pid: number): 'idle' | 'working' | null;
   /** What a user types inside the running agent to go to another session. */
   switchCommand?(session: SessionId): string;
+  /** What a user types inside the running agent to begin an empty session. */
+  readonly clearCommand?: string;
+  /** Whether a session is running a shell command that the user has typed, where the agent lets that be known. */
+  runsTypedCommand?(session: SessionRef): boolean;
   /** Of two permission modes, the one that allows less. */
   stricterMode?(a: string, b: string): string;
   /** Resolves to true once the agent will write nothing more, and to false if it would not stop. */

@@ -37,6 +37,8 @@ export interface HookEvent {
   readonly window?: number;
   /** What goes on running after the turn. */
   readonly jobs?: readonly string[];
+  /** Some of those jobs are more than a shell command. */
+  readonly hasSubagents?: boolean;
   /** On a `stop`: the `hashPrompt` of each prompt that the agent is going to send itself. */
   readonly scheduled?: readonly string[];
   /** On a `post-tool`: for how many milliseconds the tool really ran, without any wait for permission. */

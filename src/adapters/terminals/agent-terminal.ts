@@ -1,19 +1,13 @@
-// The pane of tmux or screen that an agent runs in, and whether it is certain that we can start it there again.
+// The terminal that an agent runs in, and whether it is certain that we can start it there again.
 
 import type { Host } from '../../base/host.ts';
 import { commandLine, isInteractiveShell, isShell, processInfo, terminalDevice } from '../../base/processes.ts';
-import type { AgentProcess, Pane } from '../../store/live-agents.ts';
-import type { Multiplexer } from './multiplexer.ts';
-import { Screen } from './screen.ts';
-import { Tmux } from './tmux.ts';
-
-export interface AgentTerminal {
-  readonly pane: Pane;
-  /** The pane's number, as tmux shows it: after its window's, where there are several. */
-  readonly label: string;
-  /** The shell that gets the terminal back when the agent ends. Null when the agent is the pane's own command. */
-  readonly shell: number | null;
-}
+import type { AgentProcess } from '../../store/live-agents.ts';
+import { type Copied, copyToClipboard } from './clipboard.ts';
+import { multiplexerOf, PaneControl } from './pane-control.ts';
+import { wrapperOf } from './run/channel.ts';
+import { RunControl } from './run/control.ts';
+import type { AgentTerminal, TerminalControl } from './terminal.ts';
 
 /** Why an agent could not be started again where it is. */
 export type TerminalObstacle =
@@ -34,10 +28,7 @@ function isLauncher(words: readonly string[]): boolean {
   return /(^|\/)(node|npm|npx)\b/.test(words[0] ?? '');
 }
 
-export const multiplexerOf = (host: Host, { socket, isScreen }: Pane): Multiplexer =>
-  new (isScreen ? Screen : Tmux)(host, socket);
-
-export function findTerminal(host: Host, agent: AgentProcess): TerminalSearch {
+function findPane(host: Host, agent: AgentProcess): TerminalSearch {
   const { pane } = agent;
   if (!pane) return { kind: 'no-multiplexer' };
   const facts = multiplexerOf(host, pane).locate(pane.id, agent.pid);
@@ -49,7 +40,7 @@ export function findTerminal(host: Host, agent: AgentProcess): TerminalSearch {
 
   const found = (shell: number | null): TerminalSearch => ({
     kind: 'found',
-    terminal: { pane, label: facts.index, shell },
+    terminal: { kind: 'pane', pane, label: facts.index, shell },
   });
   if (info.pid === facts.pid) return found(null);
   if (info.group === facts.pid) {
@@ -59,4 +50,28 @@ export function findTerminal(host: Host, agent: AgentProcess): TerminalSearch {
   const leader = processInfo(info.group);
   if (!leader || !isInteractiveShell(commandLine(leader.parent))) return { kind: 'not-from-prompt' };
   return found(leader.parent);
+}
+
+/** `run` comes first even inside a pane, since it knows the agent's command and environment on every system. */
+export function findTerminal(host: Host, agent: AgentProcess): TerminalSearch {
+  const wrapper = wrapperOf(host, agent.agent, agent.pid);
+  if (!wrapper) return findPane(host, agent);
+  const info = processInfo(agent.pid);
+  if (!info || info.isStopped || info.foreground !== info.group) return { kind: 'not-in-foreground' };
+  return {
+    kind: 'found',
+    terminal: { kind: 'run', wrapper: { pid: wrapper.pid, started: wrapper.started }, label: null },
+  };
+}
+
+export function controlOf(host: Host, terminal: AgentTerminal): TerminalControl {
+  return terminal.kind === 'run' ? new RunControl(host, terminal.wrapper) : new PaneControl(host, terminal);
+}
+
+/** Puts text where it can be pasted into an agent that keeps running. Null when there is no way. */
+export function copyForAgent(host: Host, { pane, pid }: AgentProcess, text: string): Copied | null {
+  const copied = copyToClipboard(host, pid, text);
+  const multiplexer = pane && multiplexerOf(host, pane);
+  // A multiplexer mostly keeps an offer from the terminal, but has a buffer of its own.
+  return copied !== 'clipboard' && pane && multiplexer?.locate(pane.id, pid) ? multiplexer.copy(text) : copied;
 }

@@ -1,5 +1,7 @@
 // What stopping and restarting an agent needs of tmux, or of GNU screen.
 
+import type { Copied } from './clipboard.ts';
+
 export interface PaneFacts {
   /** The pane's own command. */
   readonly pid: number;
@@ -10,8 +12,6 @@ export interface PaneFacts {
 }
 
 export interface Multiplexer {
-  /** How to paste what `copy` was given. */
-  readonly pasteHint: string;
   /** The pane that an agent says it is in. */
   locate(id: string, agent: number): PaneFacts | undefined;
   /** Its command has ended. */
@@ -21,5 +21,5 @@ export interface Multiplexer {
   respawn(id: string, command: readonly string[]): void;
   /** Types at that shell, and at no other. */
   write(id: string, text: string, shell: number): void | Promise<void>;
-  copy(text: string): void;
+  copy(text: string): Copied;
 }

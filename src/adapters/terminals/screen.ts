@@ -10,6 +10,7 @@ import { childrenOf, processInfo, startEnvironment, terminalDevice, terminalPath
 import { runOrRefuse, runProgram } from '../../base/programs.ts';
 import { waitFor } from '../../base/waiting.ts';
 import type { Pane } from '../../store/live-agents.ts';
+import type { Copied } from './clipboard.ts';
 import type { Multiplexer, PaneFacts } from './multiplexer.ts';
 
 /** The window that an environment says it is in. */
@@ -23,7 +24,6 @@ export function windowOf({ STY, WINDOW }: Environment): Pane | null {
 const literal = (word: string): string => word.replace(/[\\^$]/g, '\\$&');
 
 export class Screen implements Multiplexer {
-  readonly pasteHint = 'screen buffer: paste it with C-a ]';
   readonly #host: Host;
   readonly #session: string;
 
@@ -79,8 +79,9 @@ export class Screen implements Multiplexer {
   }
 
   /** screen reads the file after it has answered, so clean-up is left to remove it. */
-  copy(text: string): void {
+  copy(text: string): Copied {
     this.#run('readbuf', this.#scratch(text));
+    return 'screen-buffer';
   }
 
   #scratch(text: string): string {

@@ -5,6 +5,7 @@ import type { Environment, Host } from '../../base/host.ts';
 import { runOrRefuse, runProgram } from '../../base/programs.ts';
 import type { Pane } from '../../store/live-agents.ts';
 import { digest } from '../../store/object-id.ts';
+import type { Copied } from './clipboard.ts';
 import type { Multiplexer, PaneFacts } from './multiplexer.ts';
 
 export interface PaneInfo extends PaneFacts {
@@ -29,7 +30,6 @@ export function paneOf({ TMUX, TMUX_PANE }: Environment): Pane | null {
 const literal = (word: string): string => word.replace(/;$/, '\\;');
 
 export class Tmux implements Multiplexer {
-  readonly pasteHint = 'tmux buffer: paste it with prefix ]';
   readonly #socket: string;
   readonly #env: Environment;
 
@@ -96,8 +96,9 @@ export class Tmux implements Multiplexer {
   }
 
   /** Puts text where the user's paste key will find it. */
-  copy(text: string): void {
+  copy(text: string): Copied {
     this.run(['load-buffer', '-'], text);
+    return 'tmux-buffer';
   }
 
   /** Writes to one pane's terminal. Unlike keys, this is not mirrored to other panes, nor caught by copy mode. */

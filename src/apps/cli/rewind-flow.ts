@@ -8,6 +8,7 @@ import type { Project } from '../../operations/project.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
+import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
@@ -80,7 +81,9 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
     `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(safety)}).`,
     ...notes,
     // `resume` knows only the latest rewind.
-    ...(conversation?.resumed === false ? [`By hand, that is: ${conversation.resumeCommand}`] : []),
+    ...(conversation?.resumed === false && outcome.resumption?.kind !== 'switch-inside'
+      ? [`By hand, that is: ${conversation.resumeCommand}`]
+      : []),
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
   if (options.json) out.json({ safety, written, deleted, conflicts, kept: keptJson(kept), conversation, notes });
@@ -142,7 +145,7 @@ export async function runRewind(
       if (!options.dryRun && conflictsOf(plan).length > 0) process.exitCode = 1;
       return options.json ? out.json(foreseenJson(plan)) : undefined;
     }
-    await confirm(options);
+    if (process.stdin.isTTY || options.mustConfirm || !needsNoConfirmation(plan)) await confirm(options);
     try {
       const approved = plan;
       return report(

@@ -8,6 +8,8 @@ import type { CheckpointId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
 
 export interface ConfirmOptions {
+  /** Not a flag: the plan is one of several, so it is not carried out unasked. */
+  readonly mustConfirm?: boolean;
   readonly yes?: boolean;
   readonly dryRun?: boolean;
   readonly force?: boolean;

@@ -1,13 +1,12 @@
 // What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
 
 import { count, headline } from '../../base/text.ts';
-import type { Resumption } from '../../operations/rewind/codes.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
-import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
+import { describePlace, describeResumption, describeWayOn } from './resumption.ts';
 
 function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
   if (startsFromNow(request)) return 'Forks the conversation here';
@@ -44,11 +43,10 @@ export function summarise(plan: Plan): string {
   const name = agent?.process.agent;
   if (agent?.action === 'restart') {
     const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
-    return `${start}, and restarts ${name} in pane ${agent.terminal.label}${filledIn(plan)}.${warning}`;
+    return `${start}, and restarts ${name} ${describePlace(agent.terminal.label)}${filledIn(plan)}.${warning}`;
   }
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
-  if (!agent?.reason) return `${start}. Afterwards run \`rewind-tui resume\`.`;
-  return `${start}. ${name} is not restarted, because ${describeRestartObstacle(agent.reason)}. Afterwards quit it and run \`rewind-tui resume\`.`;
+  return `${start}. ${describeWayOn(agent)}`;
 }
 
 export function summariseOutcome({ written, deleted, conversation, conflicts }: Outcome, plan: Plan): string {
@@ -61,26 +59,6 @@ export function summariseOutcome({ written, deleted, conversation, conflicts }: 
   ].filter(Boolean);
   const text = parts.join(', ') || 'no file changed';
   return `${text[0]?.toUpperCase()}${text.slice(1)}.`;
-}
-
-function describeResumption(resumption: Resumption): string {
-  const { agent } = resumption;
-  switch (resumption.kind) {
-    case 'still-running':
-      return `${agent} is still running on that session.`;
-    case 'not-restarted':
-      return `Quit ${agent} if it is running, and run \`rewind-tui resume\`.`;
-    case 'digest-waits':
-      return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
-    case 'restart-failed':
-      return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
-    case 'started-unseen':
-      return `${agent} was started in pane ${resumption.pane}, but has not been heard from. Look there: it may be asking something.`;
-    case 'restarted':
-      return `${agent} is running again in pane ${resumption.pane}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
-    case 'restarted-with-buffer':
-      return `${agent} is running again in pane ${resumption.pane}. The prompt is in the ${resumption.buffer}.`;
-  }
 }
 
 /** The files that the plan meant to write, and that could not be written. */

@@ -3,11 +3,12 @@
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
+import { wrapperOf } from '../../adapters/terminals/run/channel.ts';
 import { Screen, windowOf } from '../../adapters/terminals/screen.ts';
 import { paneOf } from '../../adapters/terminals/tmux.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
-import { commandLine, isShell, processInfo } from '../../base/processes.ts';
+import { commandLine, HAS_EXACT_COMMAND_LINES, isShell, processInfo } from '../../base/processes.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
 import type { AgentProcess, Pane } from '../../store/live-agents.ts';
@@ -16,7 +17,8 @@ import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { RememberedAgents } from './remembered-agents.ts';
-import { noteResumption } from './resumption.ts';
+
+import { freshSessionAwaited, noteResumption } from './resumption.ts';
 
 const LONGEST_HANDOVER = 5 * SECOND;
 
@@ -40,6 +42,17 @@ function innermostPane(host: Host, agent: number): Pane | null {
 type FoundAgent = NonNullable<ReturnType<typeof findAgent>>;
 
 const agents = new RememberedAgents<FoundAgent>();
+
+type Command = Pick<AgentProcess, 'argv' | 'hasLostFlags'>;
+
+/** What a restart may run. Words that `ps` has joined are never split again by guesswork: a prompt could become a flag. */
+function exactCommand(host: Host, { name, controller }: Adapter, { pid, argv }: FoundAgent): Command {
+  if (controller.identify(argv)?.kind !== 'interactive') return { argv: HAS_EXACT_COMMAND_LINES ? argv : [] };
+  const wrapper = wrapperOf(host, name, pid);
+  if (wrapper) return { argv: wrapper.argv };
+  const exact = HAS_EXACT_COMMAND_LINES ? argv : controller.certainCommand(argv);
+  return exact ? { argv: exact } : { argv: [], hasLostFlags: true };
+}
 
 /** An event, with what only this machine's processes can say of it. */
 export interface NotedHookEvent extends HookEvent {
@@ -66,12 +79,15 @@ function noteProcess(
   // One process ends its old session after it has begun the new.
   if (event.trigger === 'session-end') return;
   const jobs = event.jobs ?? known?.jobs ?? [];
-  if (known?.session === session && known.transcript === transcript && jobs.join('\0') === known.jobs.join('\0'))
-    return;
+  const isSameSession = known?.session === session && known.transcript === transcript;
+  if (isSameSession && !known.isPresumed && jobs.join('\0') === known.jobs.join('\0')) return;
   const cwd = known?.cwd ?? (adapter.events.startFolder?.(host.env) || event.cwd || host.cwd);
   // A shared process has the variables of whichever window started it.
   const pane = found.isShared ? null : innermostPane(host, found.pid);
-  saveAgentProcess(store, { ...found, agent, session, transcript, cwd, jobs, pane, seen: host.now() });
+  const command = known ? { argv: known.argv, hasLostFlags: known.hasLostFlags } : exactCommand(host, adapter, found);
+  const hasSubagents = event.jobs ? event.hasSubagents : known?.hasSubagents;
+  const about = { ...found, ...command, agent, session, transcript };
+  saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now() });
 }
 
 /** The agent from whose shell a process was started, if it was. */
@@ -81,7 +97,9 @@ function parentAgent(store: Store, child: FoundAgent): AgentProcess | undefined 
   for (let info = processInfo(child.pid); info; info = processInfo(info.parent)) {
     const { pid, started } = info;
     const parent = others.findLast((agent) => agent.pid === pid && agent.started === started);
-    if (parent) return parent;
+    // One that has had no prompt has started no other agent, so it is only this one's launcher.
+    if (parent?.isPresumed) forgetAgentProcess(store, parent);
+    else if (parent) return parent;
   }
   return undefined;
 }
@@ -103,7 +121,8 @@ function previousSession(
 ): SessionId | undefined {
   const summary = store.summary();
   if (sessionState(summary, anchor.session)) return undefined;
-  if (known) return known.session === anchor.session ? undefined : known.session;
+  if (known?.session === anchor.session) return undefined;
+  if (known) return freshSessionAwaited(store, known.session) ?? known.session;
   const latest = summary.sessions.at(-1);
   const isJustNow = host.now() - Date.parse(summary.head?.time ?? '') < LONGEST_HANDOVER;
   return latest?.activity === 'ended' && latest.anchor.agent === anchor.agent && isJustNow

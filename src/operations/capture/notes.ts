@@ -1,16 +1,17 @@
 // What a hook has to tell the model or the user.
 
-import type { HookEvent } from '../../adapters/agents/events.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { headline, printable, shorten } from '../../base/text.ts';
 import type { News } from '../../model/news.ts';
 import { newsFor } from '../../model/news.ts';
 import type { Change } from '../../store/changes.ts';
+import { takeGreeting } from '../../store/greeting.ts';
 import type { SessionId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import type { NotedHookEvent } from './note-agent.ts';
 
 export interface HookNotes {
   /** It goes to the model with the prompt. */
@@ -69,8 +70,9 @@ function noteForUser(store: Store, session: SessionId): string | undefined {
 }
 
 /** For a `prompt` or a `session-start` event that has just been recorded. */
-export function notesFor({ store, config }: Context, { trigger, anchor }: HookEvent): HookNotes {
+export function notesFor({ store, config }: Context, { trigger, anchor, continues }: NotedHookEvent): HookNotes {
   if (!config['notes.enabled']) return {};
   const news = trigger === 'prompt' ? newsFor(store, anchor.session) : null;
-  return { forModel: news ? noteForModel(news) : undefined, forUser: noteForUser(store, anchor.session) };
+  const greeting = trigger === 'session-start' ? takeGreeting(store, continues ?? anchor.session) : undefined;
+  return { forModel: news ? noteForModel(news) : undefined, forUser: noteForUser(store, anchor.session) ?? greeting };
 }

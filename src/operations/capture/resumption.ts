@@ -1,6 +1,9 @@
 // Keeps the notes on how to resume true, as the user opens sessions and sends prompts.
 
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { sessionRefOf } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { liveAgents } from '../../store/live-agents.ts';
 import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNotes, writeResumeNotes } from '../../store/resume-note.ts';
@@ -11,7 +14,21 @@ function isStillOpen(store: Store, { conversation }: ResumeNote): boolean {
   return liveAgents(store).some(({ session }) => conversationOf(store.summary(), session) === conversation);
 }
 
-function afterEvent(store: Store, note: ResumeNote, { trigger, anchor: { session }, prompt }: HookEvent): ResumeNote {
+type Event = HookEvent & { readonly continues?: SessionId };
+
+/**
+ * The empty session that a rewind to the very start has led to, from one that is still open. Clearing the open one
+ * comes to the same, so it counts as following that rewind.
+ */
+export function freshSessionAwaited(store: Store, open: SessionId): SessionId | undefined {
+  const note = readResumeNotes(store).findLast(({ waiting, leftBehind }) => waiting && leftBehind?.includes(open));
+  return note && adapterFor(note.agent).conversations.stateOf(note) !== 'resumable' ? note.session : undefined;
+}
+
+function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, continues }: Event): ResumeNote {
+  const { session } = anchor;
+  if (note.waiting && continues === note.session)
+    return { ...note, ...sessionRefOf(anchor), waiting: false, oldSessionPrompted: false };
   if (session === note.session)
     return { ...note, waiting: false, oldSessionPrompted: false, prompt: trigger === 'prompt' ? null : note.prompt };
   if (prompt === undefined) return note;
@@ -26,7 +43,7 @@ function afterEvent(store: Store, note: ResumeNote, { trigger, anchor: { session
   return { ...note, waiting: false, oldSessionPrompted: false, prompt: null, leftBehind };
 }
 
-export function noteResumption(store: Store, event: HookEvent): void {
+export function noteResumption(store: Store, event: Event): void {
   if (event.trigger !== 'session-start' && event.trigger !== 'prompt') return;
   const notes = readResumeNotes(store);
   const updated = notes.map((note) => afterEvent(store, note, event));

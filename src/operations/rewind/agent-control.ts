@@ -4,16 +4,18 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import type { Destination, StartCommand } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { type AgentTerminal, multiplexerOf } from '../../adapters/terminals/agent-terminal.ts';
-import { isVacant, relaunch } from '../../adapters/terminals/relaunch.ts';
+import { controlOf } from '../../adapters/terminals/agent-terminal.ts';
+import type { Copied } from '../../adapters/terminals/clipboard.ts';
+import type { AgentTerminal, TerminalControl } from '../../adapters/terminals/terminal.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Environment, Host } from '../../base/host.ts';
-import { commandLine, processInfo, startEnvironment } from '../../base/processes.ts';
+import { childrenOf, commandLine, type ProcessId, processInfo, startEnvironment } from '../../base/processes.ts';
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
-import type { SessionRef } from '../../store/entries.ts';
-import { sessionId } from '../../store/ids.ts';
+import { type SessionRef, sessionRefOf } from '../../store/entries.ts';
+import { leaveGreeting } from '../../store/greeting.ts';
+import { type SessionId, sessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
@@ -27,6 +29,8 @@ const EARLY_EXIT = 400;
 export interface Resumable extends AgentSetup {
   readonly session: SessionRef;
   readonly prompt: string | null;
+  /** Shown to the user inside the agent, as it starts. */
+  readonly greeting?: string;
 }
 
 export interface Restarted {
@@ -55,28 +59,36 @@ export function commandFor(to: Resumable, argv: readonly string[]): StartCommand
   return adapterFor(to.session.agent).controller.startCommand(argv, destinationOf(to));
 }
 
+/** A version manager's shim may stand between a terminal and its agent. */
+function agentAtOrBelow(agent: string, pid: number): ProcessId | null {
+  const info = processInfo(pid);
+  if (!info || adapterFor(agent).controller.identify(commandLine(pid))) return info;
+  return agentAtOrBelow(agent, childrenOf(pid)[0] ?? 0);
+}
+
 /** An agent that we have stopped, and owe a restart. */
 export class StoppedAgent {
   readonly process: AgentProcess;
   readonly terminal: AgentTerminal;
   readonly #host: Host;
   readonly #env: Environment | null;
-  readonly #releasePane: () => void;
+  readonly #control: TerminalControl;
+  /** Lets go of its terminal. `restart` does this itself. */
+  readonly release: () => void;
 
   private constructor(host: Host, process: AgentProcess, terminal: AgentTerminal) {
-    const { pane, shell } = terminal;
     this.process = process;
     this.terminal = terminal;
     this.#host = host;
     this.#env = startEnvironment(process.pid);
-    // A pane whose own command is the agent would close when that exits.
-    this.#releasePane = shell === null ? multiplexerOf(host, pane).holdOpen(pane.id) : () => {};
+    this.#control = controlOf(host, terminal);
+    this.release = this.#control.hold();
   }
 
   static async stop(host: Host, process: AgentProcess, terminal: AgentTerminal): Promise<StoppedAgent> {
     const stopped = new StoppedAgent(host, process, terminal);
     if (await adapterFor(process.agent).controller.stop(process)) return stopped;
-    stopped.#releasePane();
+    stopped.release();
     throw new Refusal(
       'agent-failed',
       `${process.agent} (process ${process.pid}) did not exit when asked. Nothing was changed.`,
@@ -86,69 +98,58 @@ export class StoppedAgent {
 
   /** Throws a `Refusal` that says why, if the agent is not running again. */
   async restart(store: Store, to: Resumable): Promise<Restarted> {
+    const destination = destinationOf(to);
     let isSeen = true;
     const start = async (argv: readonly string[]) => {
-      isSeen = await this.#start(store, argv, to);
+      isSeen = await this.#start(store, argv, to, destination.session);
     };
     try {
-      const { prefilled } = await adapterFor(to.session.agent).controller.resume(
-        this.process,
-        destinationOf(to),
-        start,
-      );
+      const { prefilled } = await adapterFor(to.session.agent).controller.resume(this.process, destination, start);
       return { prefilled, isSeen };
     } finally {
-      this.#releasePane();
+      this.release();
     }
   }
 
-  get pasteHint(): string {
-    return multiplexerOf(this.#host, this.terminal.pane).pasteHint;
+  /** Puts text where the user of its terminal can paste it. Null when there is no way. */
+  copy(text: string): Copied | null {
+    return this.#control.copy(printableLines(text));
   }
 
-  copyToBuffer(text: string): void {
-    multiplexerOf(this.#host, this.terminal.pane).copy(printableLines(text));
-  }
-
-  async #start(store: Store, argv: readonly string[], { session, folder }: Resumable): Promise<boolean> {
-    const { terminal } = this;
+  async #start(store: Store, argv: readonly string[], to: Resumable, opens: SessionId): Promise<boolean> {
+    const { session, folder, greeting } = to;
+    const control = this.#control;
     const cwd = startFolderOf(store, folder, this.process.cwd);
-    await relaunch(this.#host, terminal, { argv, cwd, env: this.#env });
-    if (adapterFor(session.agent).controller.startsSilently) await this.#noteSuccessor(store, session);
-    const isInPane = ({ pane }: AgentProcess) => pane?.id === terminal.pane.id && pane.socket === terminal.pane.socket;
     // Its hooks go to the project that it starts in, which may be a worktree.
     const root = findProject(this.#host, cwd);
+    const storeThere = () => (root === null || root === store.project ? null : openStore(this.#host, root));
+    try {
+      leaveGreeting(storeThere() ?? store, opens, greeting);
+    } catch {
+      // The store may be what made the rewind fail, and the agent must come back all the same.
+    }
+    await control.start({ argv, cwd, env: this.#env });
+    if (adapterFor(session.agent).controller.startsSilently) await this.#noteSuccessor(store, session, argv, cwd);
     const check = () => {
-      const there = root === null || root === store.project ? null : openStore(this.#host, root);
-      if ([...liveAgents(store), ...(there ? liveAgents(there) : [])].some(isInPane)) return 'running';
-      return isVacant(this.#host, terminal) ? 'gone' : null;
+      const there = storeThere();
+      const agents = [...liveAgents(store), ...(there ? liveAgents(there) : [])];
+      if (agents.some((agent) => control.hosts(agent))) return 'running';
+      return control.isVacant() ? 'gone' : null;
     };
-    // An agent whose hooks have not run yet may be showing a dialog, so only an empty pane is a failure.
+    // An agent whose hooks have not run yet may be showing a dialog, so only an empty terminal is a failure.
     const state = await waitFor(check, START_PATIENCE, 25);
-    if (state === 'gone') throw new Refusal('agent-failed', 'it exited at once, and its pane shows why');
+    const place = this.terminal.kind === 'pane' ? 'pane' : 'terminal';
+    if (state === 'gone') throw new Refusal('agent-failed', `it exited at once, and its ${place} shows why`);
     return state === 'running';
   }
 
   /** Without this, a second rewind before the next prompt would not know of the agent. */
-  async #noteSuccessor(store: Store, { agent, session, transcript }: SessionRef): Promise<void> {
-    const { pane, shell } = this.terminal;
+  async #noteSuccessor(store: Store, session: SessionRef, argv: readonly string[], cwd: string): Promise<void> {
     await sleep(EARLY_EXIT);
-    const pid =
-      shell === null ? multiplexerOf(this.#host, pane).locate(pane.id, 0)?.pid : processInfo(shell)?.foreground;
-    const info = processInfo(pid ?? 0);
+    const info = agentAtOrBelow(session.agent, this.#control.occupant() ?? 0);
     if (!info) return;
-    const argv = commandLine(info.pid);
-    if (!adapterFor(agent).controller.identify(argv)) return;
-    saveAgentProcess(store, {
-      ...this.process,
-      pid: info.pid,
-      started: info.started,
-      argv,
-      agent,
-      session,
-      transcript,
-      jobs: [],
-      seen: this.#host.now(),
-    });
+    const { pid, started } = info;
+    const launch = { pid, started, argv, cwd, jobs: [], hasSubagents: false, seen: this.#host.now(), isPresumed: true };
+    saveAgentProcess(store, { ...this.process, ...sessionRefOf(session), ...launch });
   }
 }

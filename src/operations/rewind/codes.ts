@@ -1,5 +1,6 @@
 // All that a plan or its outcome has to tell the user, as tagged values. `apps/wording/` puts them into words.
 
+import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import type { Party } from '../../model/ownership.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -51,8 +52,15 @@ export type Obstacle =
 export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'still-running' | 'not-restarted' | 'digest-waits' }
   | { readonly kind: 'restart-failed'; readonly cause: string }
-  /** Its command was run, and it has not ended, but no hook has come from it. */
-  | { readonly kind: 'started-unseen'; readonly pane: string }
-  | { readonly kind: 'restarted'; readonly pane: string; readonly prompt: 'none' | 'filled-in' }
-  | { readonly kind: 'restarted-with-buffer'; readonly pane: string; readonly buffer: string }
+  | { readonly kind: 'switch-inside'; readonly command: string; readonly copied: Copied | null }
+  | { readonly kind: 'in-background'; readonly stopCommand: readonly string[] }
+  /** Its command was run, and it has not ended, but no hook has come from it. Under `run`, `pane` is null. */
+  | { readonly kind: 'started-unseen'; readonly pane: string | null }
+  | { readonly kind: 'restarted'; readonly pane: string | null; readonly prompt: 'none' | 'filled-in' }
+  | {
+      readonly kind: 'restarted-with-buffer';
+      readonly pane: string | null;
+      readonly prompt: string;
+      readonly copied: Copied | null;
+    }
 );

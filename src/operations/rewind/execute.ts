@@ -71,8 +71,8 @@ export async function execute(
   try {
     applied = await transact(project, (transaction) => writeIfItHolds(transaction, approved, claims, onProgress));
   } finally {
-    if (!applied && stopped) await restartAsItWas(project, stopped.agent);
+    if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
   }
   if (!applied) throw outdated(project, approved);
-  return finish(project, applied, stopped?.agent ?? null);
+  return finish(project, applied, stopped?.agent ?? null, approved);
 }

@@ -18,10 +18,12 @@ import type { Restarted, Resumable } from './agent-control.ts';
 import { commandFor, type StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import type { Resumption } from './codes.ts';
+import { NOT_CARRIED_OUT, promptReminder, receiptFor } from './greetings.ts';
 import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 import { lastLaunch } from './resume.ts';
 import { presentSetup, recordedSetup } from './setup.ts';
+import { offerWayOn } from './way-on.ts';
 
 /** The sessions of a conversation that hold what has been rewound, once it goes on in `session`. */
 function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, plan: Plan | undefined): SessionId[] {
@@ -45,6 +47,7 @@ function leaveResumeNote({ store }: Context, to: Resumable, stopped: StoppedAgen
     conversation,
     prompt,
     argv: last?.argv ?? [],
+    hasLostFlags: last?.hasLostFlags,
     cwd: last?.cwd ?? store.project,
     // An agent that was never stopped may be on that very session still, when a rewind is undone.
     waiting:
@@ -67,20 +70,25 @@ async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent)
   }
   const pane = stopped.terminal.label;
   const needsBuffer = prompt && !restarted.prefilled;
-  if (needsBuffer) stopped.copyToBuffer(prompt);
+  const copied = needsBuffer ? stopped.copy(prompt) : null;
   if (!restarted.isSeen) return { kind: 'started-unseen', agent, pane };
   const note = readResumeNote(store, conversationOf(store.summary(), session.session));
   if (note?.waiting) saveResumeNote(store, { ...note, waiting: false });
-  if (needsBuffer) return { kind: 'restarted-with-buffer', agent, pane, buffer: stopped.pasteHint };
+  if (needsBuffer) return { kind: 'restarted-with-buffer', agent, pane, prompt, copied };
   return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
 }
 
 /** Starts the stopped agent on a session, if there is one. Either way a note says how to do it by hand. */
 async function resume(project: Context, to: Resumable, stopped: StoppedAgent | null, plan: Plan) {
-  const { argv, waiting } = leaveResumeNote(project, to, stopped, plan);
-  const resumeCommand = shellLine(commandFor({ ...to, prompt: null }, argv).argv);
-  if (waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
-  const resumption: Resumption = { kind: waiting ? 'not-restarted' : 'still-running', agent: to.session.agent };
+  const note = leaveResumeNote(project, to, stopped, plan);
+  const resumeCommand = shellLine(commandFor({ ...to, prompt: null }, note.argv).argv);
+  if (note.waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
+  stopped?.release();
+  const resumption: Resumption = note.waiting
+    ? offerWayOn(project, plan.agent, to)
+    : { kind: 'still-running', agent: to.session.agent };
+  if (resumption.kind === 'switch-inside')
+    saveResumeNote(project.store, { ...note, switchCommand: resumption.command });
   return { resumeCommand, resumption };
 }
 
@@ -99,7 +107,20 @@ function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
 
-export async function finish(project: Context, applied: Applied, stopped: StoppedAgent | null): Promise<Outcome> {
+const isFromInside = ({ agent }: Plan): boolean => agent !== null && agent.caller !== 'outside';
+
+function withReceipt(to: Resumable, receipt: string): Resumable {
+  const reminder = to.prompt && !commandFor(to, []).prefilled ? [promptReminder(to.prompt)] : [];
+  return { ...to, greeting: [receipt, ...reminder].join('\n') };
+}
+
+/** `approved` is the plan as its caller made it, which alone knows who that was. */
+export async function finish(
+  project: Context,
+  applied: Applied,
+  stopped: StoppedAgent | null,
+  approved: Plan,
+): Promise<Outcome> {
   const { plan, safety, written, deleted } = applied;
   const failed = applied.kept.map(
     ({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }),
@@ -113,7 +134,8 @@ export async function finish(project: Context, applied: Applied, stopped: Stoppe
   const session = applied.session ?? stopped?.process;
   if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
   const setup = applied.session ? recordedSetup(project.store, session) : presentSetup(project.store, session);
-  const to = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
+  const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
+  const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files)) : plain;
   const { resumption, resumeCommand } = await resume(project, to, stopped, plan);
   if (!applied.session) return { ...files, conversation: null, resumption };
   const conversation = {
@@ -127,9 +149,10 @@ export async function finish(project: Context, applied: Applied, stopped: Stoppe
 }
 
 /** The store may be what failed, so it does without the agent's settings if it must. */
-export async function restartAsItWas(project: Context, stopped: StoppedAgent): Promise<void> {
+export async function restartAsItWas(project: Context, stopped: StoppedAgent, approved: Plan): Promise<void> {
   const session = stopped.process;
-  const to = { session, prompt: null, ...unlessUnreadable(() => presentSetup(project.store, session)) };
+  const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
+  const to = { session, prompt: null, greeting, ...unlessUnreadable(() => presentSetup(project.store, session)) };
   try {
     await stopped.restart(project.store, to);
   } catch {

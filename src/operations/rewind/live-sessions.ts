@@ -1,14 +1,16 @@
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import type { AgentTerminal, TerminalObstacle } from '../../adapters/terminals/agent-terminal.ts';
+import type { TerminalObstacle } from '../../adapters/terminals/agent-terminal.ts';
 import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
+import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
 import type { Host } from '../../base/host.ts';
-import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../base/processes.ts';
+import { commandLine, descriptorNamedBy } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
+import { waitsForThisCommand } from './caller.ts';
 
 export interface LiveSession {
   readonly process: AgentProcess;
@@ -23,7 +25,8 @@ export function liveSessions(store: Store): LiveSession[] {
   return liveAgents(store).map((process) => {
     const state = sessionState(summary, process.session);
     const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
-    const working = own ? own === 'working' : state !== undefined && isMidTurn(state);
+    const isBusy = own === 'working' && !waitsForThisCommand(process, state);
+    const working = own ? isBusy : state !== undefined && isMidTurn(state);
     return { process, working, state, conversation: conversationOf(summary, process.session) };
   });
 }
@@ -35,7 +38,11 @@ export type RestartObstacle =
   | { readonly kind: 'other-program'; readonly agent: string }
   | { readonly kind: 'headless' }
   | { readonly kind: 'shared'; readonly explanation: string }
+  /** The agent's own service runs it, and would start it again. */
+  | { readonly kind: 'background'; readonly stopCommand: readonly string[] }
   | { readonly kind: 'inexact-flags' }
+  /** An argument such as `<(…)`. */
+  | { readonly kind: 'piped-argument' }
   | { readonly kind: 'open-elsewhere' };
 
 export type Restartability =
@@ -43,11 +50,15 @@ export type Restartability =
   | { readonly canRestart: false; readonly obstacle: RestartObstacle };
 
 function processObstacle(session: LiveSession, all: readonly LiveSession[]): RestartObstacle | null {
-  const { agent, pid } = session.process;
-  const role = adapterFor(agent).controller.identify(commandLine(pid));
+  const { agent, pid, argv, hasLostFlags } = session.process;
+  const { controller } = adapterFor(agent);
+  const stopCommand = controller.backgroundStopCommand?.(session.process, pid);
+  if (stopCommand) return { kind: 'background', stopCommand };
+  const role = controller.identify(commandLine(pid));
   if (!role) return { kind: 'other-program', agent };
   if (role.kind !== 'interactive') return role;
-  if (role.hasFreeText && !HAS_EXACT_COMMAND_LINES) return { kind: 'inexact-flags' };
+  if (hasLostFlags) return { kind: 'inexact-flags' };
+  if (argv.some((word) => descriptorNamedBy(word) !== null)) return { kind: 'piped-argument' };
   const isOpenElsewhere = all.some((other) => other !== session && other.conversation === session.conversation);
   return isOpenElsewhere ? { kind: 'open-elsewhere' } : null;
 }

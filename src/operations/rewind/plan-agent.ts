@@ -1,6 +1,7 @@
 // What a plan does about the running agents, and whether they or git stand in its way.
 
 import type { Context } from '../context.ts';
+import { callerOf } from './caller.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 import { gitObstacle } from './git-notes.ts';
 import type { LiveSession, Restartability, RestartObstacle } from './live-sessions.ts';
@@ -8,6 +9,7 @@ import { liveSessions, restartability } from './live-sessions.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { writesFiles } from './plan.ts';
 import type { ExecutionOptions } from './request.ts';
+import { canSwitch } from './way-on.ts';
 
 export interface Surroundings {
   readonly agent: AgentPlan | null;
@@ -59,18 +61,20 @@ function planAgent({ host, store }: Context, work: Work, options: ExecutionOptio
   const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
   if (!subject) return { agent: null, notes, obstacle: null };
 
-  const { process, working } = subject;
-  if (!mustRestart(subject, work))
-    return { agent: { process, working, action: 'leave', reason: null }, notes, obstacle: null };
+  const { process, working, state } = subject;
+  const about = { process, working, caller: callerOf(process, state) };
+  if (!mustRestart(subject, work)) return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
   const restart: Restartability = options.noResume
     ? { canRestart: false, obstacle: { kind: 'not-wanted' } }
     : restartability(host, subject, all);
   if (!restart.canRestart) {
-    const obstacle = obstacleFor(subject, restart.obstacle, work, options.force);
-    return { agent: { process, working, action: 'leave', reason: restart.obstacle }, notes, obstacle };
+    const reason = restart.obstacle;
+    const obstacle = obstacleFor(subject, reason, work, options.force);
+    const switches = work.conversation !== null && canSwitch(process, reason, work.conversation);
+    return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, notes, obstacle };
   }
   if (process.jobs.length > 0) notes.push({ kind: 'jobs-end', agent: process.agent, jobs: process.jobs });
-  return { agent: { process, working, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
+  return { agent: { ...about, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
 }
 
 /** These can change at any moment and are quick to look at, so the executor looks again. */

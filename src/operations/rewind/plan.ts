@@ -1,7 +1,7 @@
 // The one value that describes an operation. It is shown, and then it is what is executed. It is plain data, so that it
 // can be handed to the detached executor.
 
-import type { AgentTerminal } from '../../adapters/terminals/agent-terminal.ts';
+import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
 import type { FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
@@ -10,6 +10,7 @@ import type { GitHead, OperationKind } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import type { Caller } from './caller.ts';
 import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
 import type { FileGoal } from './files/goal.ts';
 import type { Rename } from './files/patcher.ts';
@@ -39,9 +40,9 @@ export interface FilesPlan {
   readonly alsoCaptured: readonly string[];
 }
 
-export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean } & (
+export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean; readonly caller: Caller } & (
   | { readonly action: 'restart'; readonly terminal: AgentTerminal }
-  | { readonly action: 'leave'; readonly reason: RestartObstacle | null }
+  | { readonly action: 'leave'; readonly reason: RestartObstacle | null; readonly canSwitch?: boolean }
 );
 
 /** What one kind of request makes of it. The planner adds all that is the same for every kind. */

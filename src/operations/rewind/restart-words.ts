@@ -1,3 +1,4 @@
+import { shellLine } from '../../base/text.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 
 /** The end of the sentence "The agent is not restarted, because …". */
@@ -11,12 +12,16 @@ export function describeRestartObstacle(obstacle: RestartObstacle): string {
       return 'it runs headless';
     case 'shared':
       return obstacle.explanation;
+    case 'background':
+      return `it is a background session, which \`${shellLine(obstacle.stopCommand)}\` stops`;
     case 'inexact-flags':
-      return 'its flags cannot be read back exactly on this system';
+      return 'this system does not tell its flags exactly, and `rewind-tui run` did not start it';
+    case 'piped-argument':
+      return 'one of its arguments is a pipe, which cannot be read again';
     case 'open-elsewhere':
       return 'another process has the same conversation open';
     case 'no-multiplexer':
-      return 'it is not running in tmux';
+      return 'it is not running in tmux or under `rewind-tui run`';
     case 'pane-missing':
       return 'its pane cannot be found';
     case 'nested-terminal':

@@ -16,14 +16,25 @@ import { commandFor, startFolderOf } from './agent-control.ts';
 import { presentSetup, recordedSetup } from './setup.ts';
 
 export interface ResumeLaunch extends StartCommand {
+  readonly agent: string;
   readonly cwd: string;
+  /** The agent had flags that are not known exactly, and so are left out. */
+  readonly hasLostFlags: boolean;
   readonly prompt: string | null;
 }
 
 /** The command that a conversation's agent was last started with, and where. */
-export function lastLaunch(store: Store, conversation: ConversationId): Pick<AgentProcess, 'argv' | 'cwd'> | null {
+export function lastLaunch(
+  store: Store,
+  conversation: ConversationId,
+): Pick<AgentProcess, 'argv' | 'cwd' | 'hasLostFlags'> | null {
   const isOwn = ({ session }: AgentProcess) => conversationOf(store.summary(), session) === conversation;
-  return knownAgents(store).findLast(isOwn) ?? readResumeNote(store, conversation);
+  const last = knownAgents(store).findLast(isOwn);
+  if (!last) return readResumeNote(store, conversation);
+  const { controller } = adapterFor(last.agent);
+  const flags =
+    last.hasLostFlags || controller.identify(last.argv) ? null : controller.backgroundFlags?.(last, last.pid);
+  return flags ? { ...last, argv: [controller.program, ...flags] } : last;
 }
 
 /** A prompt in a session that was rewound makes that one current again, but the user has not chosen it yet. */
@@ -65,5 +76,6 @@ export function resumeLaunch(store: Store, named?: ConversationId): ResumeLaunch
   // The transcript of a session that a rewind has made ends with the settings of its source.
   const setup = isNoted && note.waiting ? recordedSetup(store, session) : presentSetup(store, session);
   const cwd = startFolderOf(store, setup.folder, last?.cwd);
-  return { ...commandFor({ session, prompt, ...setup }, last?.argv ?? []), prompt, cwd };
+  const command = commandFor({ session, prompt, ...setup }, last?.argv ?? []);
+  return { ...command, agent: session.agent, prompt, cwd, hasLostFlags: last?.hasLostFlags === true };
 }

@@ -106,7 +106,13 @@ export async function addWorktree(
     readResumeNote(child.store),
     knownAgents(store).findLast((known) => known.agent === anchor?.agent),
   ];
-  if (note) saveResumeNote(child.store, { ...note, argv: agent?.argv ?? [], waiting: false });
+  if (note)
+    saveResumeNote(child.store, {
+      ...note,
+      argv: agent?.argv ?? [],
+      hasLostFlags: agent?.hasLostFlags,
+      waiting: false,
+    });
   return outcome;
 }
 

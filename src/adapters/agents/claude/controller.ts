@@ -1,7 +1,10 @@
+import fs from 'node:fs';
 import { join } from 'node:path';
+import type { SessionRef } from '../../../store/entries.ts';
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
-import { readJsonObject } from '../payload.ts';
+import { recordsBackward } from '../jsonl/tail.ts';
+import { type JsonObject, readJsonObject, textOf } from '../payload.ts';
 import { settingSyntax, stricterMode } from './settings.ts';
 
 const restarting = restartingController({
@@ -15,26 +18,62 @@ const restarting = restartingController({
       --environment --fallback-model --model -n --name --permission-mode --plugin-dir --plugin-url --prefill
       --remote-control-session-name-prefix --resume-session-at --session-id --setting-sources --settings
       --system-prompt --system-prompt-file --system-prompt-snapshot`,
+    withName: '--effort --fallback-model --model --permission-mode --setting-sources',
     withValues:
       '--add-dir --allowedTools --allowed-tools --betas --disallowedTools --disallowed-tools --file --mcp-config --tools',
     dropped: `-c --continue -r --resume --resume-session-at --session-id --fork-session --from-pr --teleport --prefill
       -w --worktree --tmux --file`,
   },
   settings: settingSyntax,
-  freeTextFlags: /system-prompt/,
   isHeadless: (args) => args.some((word) => /^(-p|--print|--bg|--background|--(in|out)put-format(=.*)?)$/.test(word)),
   sessionArguments: (session, isNew) => [isNew ? '--session-id' : '--resume', session],
   prefillArguments: (prompt) => [`--prefill=${prompt}`],
 });
 
+/** What the agent writes down about each of its processes. */
+const processFile = ({ transcript }: SessionRef, pid: number) =>
+  readJsonObject(join(transcript, '../../../sessions', `${pid}.json`));
+
+function backgroundJob(session: SessionRef, pid: number): string | null {
+  const { kind, jobId } = processFile(session, pid) ?? {};
+  return kind === 'bg' && typeof jobId === 'string' && /^\w+$/.test(jobId) ? jobId : null;
+}
+
+function backgroundFlags(session: SessionRef, pid: number): string[] | null {
+  // A job is named after the session that it began with.
+  const job = backgroundJob(session, pid) ?? session.session.slice(0, 8);
+  const flags = readJsonObject(join(session.transcript, '../../../jobs', job, 'state.json'))?.respawnFlags;
+  return Array.isArray(flags) && flags.every((word) => typeof word === 'string') ? flags : null;
+}
+
+function lastRecord(file: string, ...marks: string[]): JsonObject | undefined {
+  const [last] = fs.existsSync(file) ? recordsBackward(file, marks) : [];
+  return last;
+}
+
+/** The input box's history gets a `!` command before it runs, and the transcript only once it has ended. */
+function runsTypedCommand({ session, transcript }: SessionRef): boolean {
+  const typed = lastRecord(join(transcript, '../../../history.jsonl'), `"sessionId":"${session}"`);
+  if (!textOf(typed?.display)?.startsWith('!')) return false;
+  const said = lastRecord(transcript, '"content":"<bash-input>', '"type":"assistant"');
+  return !said || Date.parse(textOf(said.timestamp) ?? '') < Number(typed?.timestamp);
+}
+
 export const controller: Controller = {
   ...restarting,
   stricterMode,
   switchCommand: (session) => `/resume ${session}`,
+  clearCommand: '/clear',
+  runsTypedCommand,
   callingProcess: (env) => Number(env.CLAUDE_PID) || undefined,
   callingSession: (env) => env.CLAUDE_CODE_SESSION_ID,
-  activity({ transcript }, pid) {
-    const status = readJsonObject(join(transcript, '../../../sessions', `${pid}.json`))?.status;
+  backgroundStopCommand(session, pid) {
+    const job = backgroundJob(session, pid);
+    return job ? ['claude', 'stop', job] : null;
+  },
+  backgroundFlags,
+  activity(session, pid) {
+    const status = processFile(session, pid)?.status;
     // `shell` is an agent at rest with a command in the background.
     if (status === 'idle' || status === 'shell') return 'idle';
     return status === 'busy' || status === 'waiting' ? 'working' : null;

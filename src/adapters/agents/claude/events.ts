@@ -85,6 +85,7 @@ function turnEnd(build: EventBuilder, payload: JsonObject, env: Environment, end
     ...build.turnEnd(ending, { at: 'after-turn', promptId: idOf(payload.prompt_id) }),
     reply: textOf(payload.last_assistant_message),
     jobs: tasks === undefined ? undefined : objectsOf(tasks).map(describeTask),
+    hasSubagents: objectsOf(tasks).some(({ type }) => type !== 'shell'),
     scheduled: scheduledPrompts(payload, env),
   };
 }

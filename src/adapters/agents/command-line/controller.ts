@@ -3,15 +3,16 @@
 import { isRunning, signalProcess } from '../../../base/processes.ts';
 import { printableLines } from '../../../base/text.ts';
 import { waitFor } from '../../../base/waiting.ts';
-import type { SessionId } from '../../../store/ids.ts';
+import { type SessionId, sessionId } from '../../../store/ids.ts';
 import type { Controller, Destination, ProcessRole, StartCommand } from '../controller.ts';
-import { type FlagSyntax, lastingFlags, splitCommand } from './flags.ts';
+import { certainFlags, type FlagSyntax, lastingFlags, splitCommand } from './flags.ts';
 import { flagsForSettings, type SettingSyntax } from './settings.ts';
 
 /** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
 const STOP_PATIENCE = 15_000;
 /** Linux allows 128 KB for one argument. */
 const LONGEST_PREFILL = 30_000;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
 export interface CommandLine {
   readonly program: string;
@@ -19,8 +20,6 @@ export interface CommandLine {
   readonly programPattern: RegExp;
   readonly flags: FlagSyntax;
   readonly settings?: SettingSyntax;
-  /** Matches the flags whose values are sentences. */
-  readonly freeTextFlags?: RegExp;
   isHeadless(args: readonly string[]): boolean;
   /** For a headless process that hosts the sessions of several windows: why it is not stopped. */
   whyShared?(args: readonly string[]): string | null;
@@ -34,8 +33,26 @@ function identify(syntax: CommandLine, argv: readonly string[]): ProcessRole | n
   if (!args) return null;
   const explanation = syntax.whyShared?.(args);
   if (explanation) return { kind: 'shared', explanation };
-  if (syntax.isHeadless(args)) return { kind: 'headless' };
-  return { kind: 'interactive', hasFreeText: args.some((word) => syntax.freeTextFlags?.test(word)) };
+  return { kind: syntax.isHeadless(args) ? 'headless' : 'interactive' };
+}
+
+/** Takes out the words that name a session by its id. A prompt filled in right after them is a restart's last argument. */
+function withoutSession(syntax: CommandLine, words: readonly string[]): readonly string[] {
+  const at = words.findIndex((word) => UUID.test(word));
+  if (at < 1) return words;
+  const session = sessionId(words[at] ?? '');
+  if (![true, false].some((isNew) => syntax.sessionArguments(session, isNew)[0] === words[at - 1])) return words;
+  const [prefill] = syntax.prefillArguments?.('') ?? [];
+  const rest = prefill !== undefined && words[at + 1]?.startsWith(prefill) ? [] : words.slice(at + 1);
+  // Anything but a flag before them could be the start of a prompt that they are part of.
+  const before = words.slice(0, at - 1);
+  return certainFlags(syntax.flags, before)?.length === before.length ? [...before, ...rest] : words;
+}
+
+function certainCommand(syntax: CommandLine, words: readonly string[]): string[] | null {
+  const parts = splitCommand(syntax.programPattern, words);
+  const flags = parts && certainFlags(syntax.flags, withoutSession(syntax, parts.args));
+  return flags && [...parts.start, ...flags];
 }
 
 function prefillFor(syntax: CommandLine, prompt: string | null): string[] {
@@ -59,6 +76,7 @@ export function restartingController(syntax: CommandLine): Controller {
   return {
     program: syntax.program,
     identify: (argv) => identify(syntax, argv),
+    certainCommand: (words) => certainCommand(syntax, words),
     // SIGTERM is the only way that is safe in every state. A key could answer a permission dialog.
     async stop(process) {
       signalProcess(process, 'SIGTERM');

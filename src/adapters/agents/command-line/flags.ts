@@ -4,6 +4,8 @@ import { basename } from 'node:path';
 export interface FlagSyntax {
   readonly switches: string;
   readonly withValue: string;
+  /** Those of `withValue` whose value is a name, and so cannot hold a space. */
+  readonly withName: string;
   /** These take every word up to the next flag. */
   readonly withValues: string;
   /** These choose a session, a prompt or a folder, and must not be given again. */
@@ -44,4 +46,32 @@ function valuesTaken(syntax: FlagSyntax, flag: string, rest: readonly string[]):
   if (lists(syntax.withValues, flag)) return words;
   // The value is optional, or the flag is new to us. A sentence after it is the prompt, which must not be sent again.
   return words > 0 && !/\s/.test(rest[0] ?? '') ? 1 : 0;
+}
+
+/** The first argument that is neither a flag nor a flag's value: a subcommand, or the prompt. */
+export function firstOperand(syntax: FlagSyntax, args: readonly string[]): string | undefined {
+  for (let at = 0; at < args.length && args[at] !== '--'; at++) {
+    const word = args[at] ?? '';
+    if (!word.startsWith('-')) return word;
+    if (!word.includes('=')) at += valuesTaken(syntax, word, args.slice(at + 1));
+  }
+  return undefined;
+}
+
+/**
+ * The flags among words that were split at spaces, or null if any is in doubt. `explain --yolo` may have been one
+ * prompt, and `--allow Bash(git push)` one value. So only switches and names are certain, and after them nothing but
+ * words that a restart would drop however they were grouped.
+ */
+export function certainFlags(syntax: FlagSyntax, words: readonly string[]): string[] | null {
+  let at = 0;
+  for (; at < words.length; at++) {
+    const word = words[at] ?? '';
+    if (lists(syntax.switches, word)) continue;
+    if (!lists(syntax.withName, word.split('=', 1)[0] ?? '')) break;
+    if (!word.includes('=')) at++;
+  }
+  const isHarmless = (word: string, index: number) =>
+    !word.startsWith('-') || (index === 0 && lists(syntax.dropped, word.split('=', 1)[0] ?? ''));
+  return words.slice(at).every(isHarmless) ? words.slice(0, at) : null;
 }

@@ -17,6 +17,7 @@ const restarting = restartingController({
   flags: {
     switches: '--last --use-spec --disable-builtin-skills',
     withValue: '--settings --append-system-prompt --append-system-prompt-file --fork --cwd --worktree-dir --auto',
+    withName: '--auto',
     withValues: '',
     dropped: '-r --resume --last --fork --cwd -w --worktree --worktree-dir',
   },

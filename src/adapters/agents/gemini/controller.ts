@@ -7,6 +7,7 @@ export const controller: Controller = restartingController({
   flags: {
     switches: '-d --debug --skip-trust -s --sandbox -y --yolo --screen-reader --raw-output --accept-raw-output-risk',
     withValue: '-m --model -i --prompt-interactive --approval-mode --session-file --session-id',
+    withName: '-m --model --approval-mode',
     withValues:
       '--policy --admin-policy --allowed-mcp-server-names --allowed-tools -e --extensions --include-directories',
     dropped: '-i --prompt-interactive -w --worktree -r --resume --session-file --session-id',

@@ -42,14 +42,17 @@ function restorePaths(invocation: Invocation<RestoreOptions>, project: Project, 
   return runRewind(invocation, project, restoreRequest(invocation, project, here.target));
 }
 
-/** Each project has a plan and an undo of its own. The conversation goes first, because that stops an agent at work. */
+/**
+ * Each project has a plan and an undo of its own. The conversation goes first, because that stops an agent at work.
+ * From inside the agent it goes last, because it ends this command too.
+ */
 async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project: Project, way: WayBack): Promise<void> {
   const { host, options, paths } = invocation;
   if (paths.length > 0) return restorePaths(invocation, project, way);
   const out = new CollectingOutput(host);
   const say = (text: string) => out.print([printable(text)], options.json ? process.stderr : process.stdout);
   const others = options.conversation ? [] : way.others;
-  const targets = [way.origin, ...others];
+  const targets = project.isTypedIntoAgent() ? [...others, way.origin] : [way.origin, ...others];
   const excepted = (options.except ?? []).map((path) => resolve(resolveLinks(host.cwd), path));
   const stray = excepted.find((path) => !targets.some(({ root }) => isWithin(path, root)));
   if (stray) throw new Refusal('invalid', `${stray} is in no project that this turn worked in.`, 'Check the spelling.');
@@ -64,25 +67,35 @@ async function goBackEverywhere(invocation: Invocation<RestoreOptions>, project:
 
   // The agent was a guest in the other projects, so what anyone else did there stays, unless the user says otherwise.
   const elsewhere = { code: true, inPlace: false, onlyAgent: !options.everything };
+  // Otherwise one plan could be carried out unasked, and the next one refused.
+  const mustConfirm = others.length > 0;
   const scope = elsewhere.onlyAgent ? '--only-agent' : '--everything';
-  for (const [index, { root, target }] of targets.entries()) {
+  for (const [index, place] of targets.entries()) {
+    const { root, target } = place;
     if (!isJustHere) say(`In ${tildePath(host, root)}:`);
-    const flags = index === 0 ? {} : elsewhere;
+    const flags = place === way.origin ? {} : elsewhere;
     const except = excepted.filter((path) => isWithin(path, root));
-    const there = { ...invocation, out, host: { ...host, cwd: root }, options: { ...options, ...flags, except } };
+    const there = {
+      ...invocation,
+      out,
+      host: { ...host, cwd: root },
+      options: { ...options, ...flags, except, mustConfirm },
+    };
     try {
       const opened = root === project.root ? project : Project.open(there.host);
       await runRewind(there, opened, restoreRequest(there, opened, target));
     } catch (error) {
       for (const left of index === 0 ? [] : targets.slice(index)) {
-        const command = commandIn(left.root, 'restore', shortId(left.target), '--code', scope);
+        const flags = left === way.origin ? [] : ['--code', scope];
+        const command = commandIn(left.root, 'restore', shortId(left.target), ...flags);
         out.tell(`The changes in ${tildePath(host, left.root)} are still there. To take them back, run: ${command}`);
       }
       throw error;
     }
   }
   const outcomes = out.documents.map((document, index) => Object.assign({ project: targets[index]?.root }, document));
-  if (options.json) invocation.out.json({ ...outcomes[0], elsewhere: outcomes.slice(1) });
+  const [main] = outcomes.splice(targets.indexOf(way.origin), 1);
+  if (options.json) invocation.out.json({ ...main, elsewhere: outcomes });
   if (!isJustHere && !options.dryRun) say('An undo is for one project: add -C and its folder, for each that changed.');
 }
 

@@ -20,6 +20,7 @@ import { start, stop } from './recorder.ts';
 import { restore } from './restore.ts';
 import { resume } from './resume.ts';
 import { revert } from './revert.ts';
+import { run } from './run.ts';
 import { save } from './save.ts';
 import { search } from './search.ts';
 import { sessions } from './sessions.ts';
@@ -33,7 +34,7 @@ import { worktree } from './worktree.ts';
 
 /** In the order of the help. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
-  'Every day:': [init, split, log, diff, back, undo],
+  'Every day:': [init, split, log, diff, back, undo, run],
   'Checkpoints:': [save, show, search, pin, unpin],
   'Rewinding:': [restore, revert, redo, sessions, resume],
   'Trying several ways:': [branch, worktree, git],

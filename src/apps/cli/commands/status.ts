@@ -2,12 +2,13 @@ import { formatAgo } from '../../../base/durations.ts';
 import { tildePath } from '../../../base/host.ts';
 import { formatBytes } from '../../../base/text.ts';
 import { readStatus, type SessionStatus } from '../../../operations/setup/status.ts';
+import { describePlace } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';
 
 function sessionText({ agent, session, pid, working, pane, reason }: SessionStatus): string {
   const fate = reason
     ? `cannot be resumed automatically: ${reason}`
-    : `a rewind resumes it automatically in pane ${pane}`;
+    : `a rewind resumes it automatically ${describePlace(pane)}`;
   return `${agent} ${session.slice(0, 8)} (process ${pid}, ${working ? 'working' : 'idle'}); ${fate}`;
 }
 

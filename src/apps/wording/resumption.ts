@@ -1,0 +1,57 @@
+// What became of the agent, and what the user has to do about it.
+
+import type { Copied } from '../../adapters/terminals/clipboard.ts';
+import { headline, shellLine } from '../../base/text.ts';
+import type { Resumption } from '../../operations/rewind/codes.ts';
+import type { AgentPlan } from '../../operations/rewind/plan.ts';
+import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
+
+const COPIED: Readonly<Record<Copied, string>> = {
+  clipboard: 'on the clipboard',
+  'offered-to-terminal': 'on the clipboard, if the terminal allows that',
+  'tmux-buffer': 'in the tmux buffer: paste it with prefix ]',
+  'screen-buffer': 'in the screen buffer: paste it with C-a ]',
+};
+
+/** Under `run` there is no pane. */
+export const describePlace = (pane: string | null): string => (pane === null ? 'in its terminal' : `in pane ${pane}`);
+
+/** For a plan that moves the conversation, and restarts nothing. */
+export function describeWayOn(agent: Extract<AgentPlan, { action: 'leave' }> | null): string {
+  if (!agent?.reason) return 'Afterwards run `rewind-tui resume`.';
+  const why = `${agent.process.agent} is not restarted, because ${describeRestartObstacle(agent.reason)}.`;
+  if (agent.canSwitch) return `${why} Afterwards one command inside it switches over.`;
+  return `${why} Afterwards ${agent.reason.kind === 'background' ? 'do that,' : 'quit it'} and run \`rewind-tui resume\`.`;
+}
+
+function describeSwitch({ agent, command, copied }: Extract<Resumption, { kind: 'switch-inside' }>): string {
+  const how = `To go on, type \`${command}\` in ${agent}${copied ? ` (${COPIED[copied]})` : ''}.`;
+  return `${how} That keeps its present permission mode. To get its earlier settings back too, quit it and run \`rewind-tui resume\`.`;
+}
+
+export function describeResumption(resumption: Resumption): string {
+  const { agent } = resumption;
+  switch (resumption.kind) {
+    case 'still-running':
+      return `${agent} is still running on that session.`;
+    case 'not-restarted':
+      return `Quit ${agent} if it is running, and run \`rewind-tui resume\`.`;
+    case 'switch-inside':
+      return describeSwitch(resumption);
+    case 'in-background':
+      return `${agent} is still running in the background. Stop it with \`${shellLine(resumption.stopCommand)}\`, and run \`rewind-tui resume\`.`;
+    case 'digest-waits':
+      return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
+    case 'restart-failed':
+      return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
+    case 'started-unseen':
+      return `${agent} was started ${describePlace(resumption.pane)}, but has not been heard from. Look there: it may be asking something.`;
+    case 'restarted':
+      return `${agent} is running again ${describePlace(resumption.pane)}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
+    case 'restarted-with-buffer': {
+      const { copied, prompt } = resumption;
+      const where = copied ? `is ${COPIED[copied]}.` : `was: ${headline(prompt, 200)}`;
+      return `${agent} is running again ${describePlace(resumption.pane)}. The prompt ${where}`;
+    }
+  }
+}

@@ -1,0 +1,30 @@
+// What the user reads inside an agent that has come onto a rewound session. A command that was run inside the agent
+// ends with it, and a switch of sessions clears the screen, so its own output is never seen, or soon gone.
+
+import { count, printableLines, shorten } from '../../base/text.ts';
+import { listPaths } from '../inspect/digest.ts';
+import type { Outcome, Plan } from './plan.ts';
+
+const LONGEST_PROMPT = 1500;
+
+type FilesOutcome = Pick<Outcome, 'written' | 'deleted' | 'conflicts' | 'kept'>;
+
+export const NOT_CARRIED_OUT =
+  'rewind-tui stopped this agent for a rewind, but could not finish. `rewind-tui status` says if anything was changed.';
+
+export function receiptFor({ done, kind }: Plan, { written, deleted, conflicts, kept }: FilesOutcome): string {
+  const changes = [
+    ...(written.length > 0 ? [`wrote ${count(written.length, 'file')}`] : []),
+    ...(deleted.length > 0 ? [`deleted ${count(deleted.length, 'file')}`] : []),
+  ];
+  const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}.`];
+  const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
+  if (conflicts.length > 0) sentences.push(`Conflicts to resolve: ${listPaths(conflicts)}.`);
+  if (left.length > 0) sentences.push(`Not touched: ${listPaths(left)}.`);
+  sentences.push(kind === 'undo' ? '`rewind-tui redo` repeats it.' : '`rewind-tui undo` takes it back.');
+  return printableLines(sentences.join(' '));
+}
+
+export function promptReminder(prompt: string): string {
+  return `The undone prompt was: ${shorten(printableLines(prompt), LONGEST_PROMPT)}`;
+}

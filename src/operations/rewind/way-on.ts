@@ -1,0 +1,47 @@
+// The shortest way onto a rewound session, for an agent that is not restarted.
+
+import { dirname } from 'node:path';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
+import { leaveGreeting } from '../../store/greeting.ts';
+import type { AgentProcess } from '../../store/live-agents.ts';
+import type { Context } from '../context.ts';
+import type { Resumable } from './agent-control.ts';
+import type { Resumption } from './codes.ts';
+import { promptReminder } from './greetings.ts';
+import type { RestartObstacle } from './live-sessions.ts';
+import type { AgentPlan } from './plan.ts';
+import type { ConversationPlan } from './plan-conversation.ts';
+
+/** With these, there may be nobody to type a command, or one would not be enough. */
+const NO_SWITCH: readonly RestartObstacle['kind'][] = [
+  'not-wanted',
+  'headless',
+  'shared',
+  'background',
+  'open-elsewhere',
+];
+
+/** Whether a command inside the agent can take it to the rewound session. None takes it back out of a worktree. */
+export function canSwitch(agent: AgentProcess, reason: RestartObstacle, { anchor }: ConversationPlan): boolean {
+  const { controller, conversations } = adapterFor(agent.agent);
+  if (NO_SWITCH.includes(reason.kind) || !controller.switchCommand) return false;
+  return dirname(conversations.locate(agent) ?? agent.transcript) === dirname(anchor.transcript);
+}
+
+function switchCommand({ session }: Resumable): string | undefined {
+  const { controller, conversations } = adapterFor(session.agent);
+  if (conversations.stateOf(session) === 'resumable') return controller.switchCommand?.(session.session);
+  return controller.clearCommand;
+}
+
+/** It puts the command, if there is one, on the clipboard. */
+export function offerWayOn({ host, store }: Context, plan: AgentPlan | null, to: Resumable): Resumption {
+  const { agent, session } = to.session;
+  if (plan?.action !== 'leave') return { kind: 'not-restarted', agent };
+  if (plan.reason?.kind === 'background') return { kind: 'in-background', agent, stopCommand: plan.reason.stopCommand };
+  const command = plan.canSwitch ? switchCommand(to) : undefined;
+  if (!command) return { kind: 'not-restarted', agent };
+  leaveGreeting(store, session, to.prompt ? promptReminder(to.prompt) : undefined);
+  return { kind: 'switch-inside', agent, command, copied: copyForAgent(host, plan.process, command) };
+}

@@ -1,0 +1,24 @@
+// What to tell the user inside an agent, once, when it opens the session that a rewind has led to. This is local state.
+
+import fs from 'node:fs';
+import * as z from 'zod/mini';
+import { readState, TEXT, writeState } from '../base/saved-state.ts';
+import { SESSION_ID, type SessionId } from './ids.ts';
+import type { Store } from './store.ts';
+
+const GREETING = z.lazy(() => z.object({ session: SESSION_ID, text: TEXT }));
+
+const fileOf = (store: Store): string => store.localPath('greeting.json');
+
+/** It replaces any that has not been shown. */
+export function leaveGreeting(store: Store, session: SessionId, text: string | undefined): void {
+  if (text) writeState(fileOf(store), { session, text });
+  else fs.rmSync(fileOf(store), { force: true });
+}
+
+export function takeGreeting(store: Store, session: SessionId): string | undefined {
+  const greeting = readState(fileOf(store), GREETING);
+  if (greeting?.session !== session) return undefined;
+  fs.rmSync(fileOf(store), { force: true });
+  return greeting.text;
+}
