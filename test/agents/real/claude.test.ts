@@ -272,7 +272,9 @@ test('without tmux nothing is signalled, and `resume` starts the rewound convers
   await bench.ready();
   const states = await threeTurns(bench);
   const { pid } = bench;
-  expect(sandbox.json('status').sessions).toMatchObject([{ resumable: false, reason: 'it is not running in tmux' }]);
+  expect(sandbox.json('status').sessions).toMatchObject([
+    { resumable: false, reason: expect.stringContaining('not running in tmux') },
+  ]);
   expect(sandbox.run('back', '--in-place', '--yes')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('Quit claude'),
@@ -281,7 +283,7 @@ test('without tmux nothing is signalled, and `resume` starts the rewound convers
   expect(sandbox.json('back', '2', '--yes').conversation.resumed).toBe(false);
   expect(sandbox.state()).toEqual(states[1]);
   expect(bench.pid).toBe(pid);
-  expect(sandbox.ok('status')).toContain('Quit claude if it is running, and run `rewind-tui resume`');
+  expect(sandbox.ok('status')).toMatch(/Type `\/resume [\w-]{36}` in claude, or quit it and run `rewind-tui resume`/);
   await bench.turn('stray');
   expect(sandbox.ok('status')).toContain('got a prompt in the session that was rewound');
 

@@ -63,7 +63,8 @@ export async function startOtherModel(sandbox: Sandbox): Promise<OtherModel> {
       return void response
         .writeHead(contents ? 200 : 404)
         .end('{"totalTokens":100,"candidates":[{"content":{"parts":[{"text":"{}"}]}}]}');
-    last = input ?? contents;
+    // Codex asks for a session's title on the side.
+    if (marks(input ?? contents).length > 0) last = input ?? contents;
     const events = input ? responses(input) : generated(contents ?? [], sandbox.project);
     response
       .writeHead(200, { 'content-type': 'text/event-stream' })

@@ -21,6 +21,8 @@ const AGENTS = {
         [projects."${sandbox.project}"]\ntrust_level = "trusted"\n`;
       sandbox.write(join(sandbox.home, '.codex/config.toml'), settings);
       sandbox.env.MOCK_KEY = 'none';
+      // It runs commands in a login shell, which sets a PATH of its own.
+      sandbox.write(join(sandbox.home, '.bash_profile'), `export PATH=${sandbox.env.PATH}\n`);
     },
     ownRewind: ['Escape', 'Escape', 'Enter'],
     async firstStart(pane: Pane) {
@@ -51,7 +53,7 @@ const AGENTS = {
   },
 };
 
-async function launch(name: keyof typeof AGENTS, flags = AGENTS[name].flags) {
+async function launch(name: keyof typeof AGENTS, flags = AGENTS[name].flags, before = '') {
   const agent = AGENTS[name];
   const sandbox = new Sandbox();
   const model = await startOtherModel(sandbox);
@@ -61,7 +63,7 @@ async function launch(name: keyof typeof AGENTS, flags = AGENTS[name].flags) {
   // Codex's daemon outlives its pane.
   sandbox.onDispose(() => liveAgents(sandbox.store).map((running) => signalProcess(running, 'SIGKILL')));
   const pane = await new TmuxServer(sandbox).shell(140, 60);
-  await agent.firstStart(pane.enter(`${name} ${flags}`));
+  await agent.firstStart(pane.enter(`${before}${name} ${flags}`));
   return {
     sandbox,
     pane,
@@ -96,6 +98,30 @@ async function launch(name: keyof typeof AGENTS, flags = AGENTS[name].flags) {
 const turns = (...names: string[]) => names.flatMap((name) => [`[${name}]`, `finished ${name}`]);
 
 describe.each(['codex', 'gemini'] as const)('%s', (name) => {
+  test('under `run` it is rewound twice with no prompt between, and then from inside', {
+    timeout: 240_000,
+  }, async () => {
+    const flags = AGENTS[name].flags.replace('--no-daemon', '');
+    const { sandbox, pane, turn, rewind } = await launch(name, flags, 'env -u TMUX -u TMUX_PANE rewind-tui run ');
+    for (const prompt of ['one', 'two', 'three']) await turn(prompt);
+    expect(await rewind('back')).toContain(`${name} is running again in its terminal`);
+    await rewind('back');
+    expect(liveAgents(sandbox.store).at(-1)?.argv.join(' ')).toContain(AGENTS[name].flags);
+    expect(await turn('four')).toEqual(turns('one'));
+
+    const [before] = liveAgents(sandbox.store);
+    // Gemini CLI gives the command a terminal, so it would ask.
+    for (const text of ['!', `rewind-tui back${name === 'gemini' ? ' --yes' : ''}`])
+      await sleep(700).then(() => pane.type(text));
+    await sleep(700).then(() => pane.press('Enter'));
+    await until(
+      () => liveAgents(sandbox.store).some(({ session }) => session !== before?.session),
+      () => `the restart:\n${pane.screen()}`,
+    );
+    expect(Object.keys(sandbox.files())).toEqual(['one.txt']);
+    expect(await turn('five')).toEqual(turns('one'));
+  });
+
   test('is rewound to a prompt, to a step, and to its start, with an undo between', { timeout: 240_000 }, async () => {
     const { sandbox, pane, turn, rewind } = await launch(name);
     const files = () => Object.keys(sandbox.files()).join(' ');
