@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
-import { JsonDocument, type JsonPath } from '../../../base/json-document.ts';
+import { JsonDocument } from '../../../base/json-document.ts';
 import type {
   FileEdit,
   FileOrigin,
@@ -16,9 +16,12 @@ import type {
 } from '../installer.ts';
 import { objectOf, objectsOf, textOf } from '../payload.ts';
 import { sessionStartPayload } from './event-builders.ts';
-import { addHook, findOurs, oursIn, removeHooks } from './hook-entries.ts';
-import { hookCommand, isOurCommand, isSameCall, leadingHere, wrongFolderOf } from './hook-line.ts';
+import { findOurs, oursIn, removeHooks } from './hook-entries.ts';
+import { isOurCommand } from './hook-line.ts';
+import { eventOf, overlongTimeouts, silentHooks, withHook } from './hook-slots.ts';
 import { type InstalledHook, obstaclesOf, readSettings } from './obstacles.ts';
+
+export { printingHookCommand } from './hook-slots.ts';
 
 /** A file, and the path in it to the table of events. */
 export interface HookTable {
@@ -56,63 +59,6 @@ export interface HookLayout
   readonly afterEdits: { readonly events: readonly string[]; readonly tools: readonly string[] };
   /** The tables that apply in a project although we never install in them. */
   otherTables?(host: Host, project: string): HookTable[];
-}
-
-/**
- * The line for the events that may print. It keeps the agent's standard output as descriptor 9, to which only a reply
- * is ever written, so that whatever else a program prints still goes nowhere.
- */
-export const printingHookCommand = (agent: string): string =>
-  hookCommand(agent).replace(' >/dev/null', ' notes 9>&1 >/dev/null');
-
-const eventOf = ({ path }: HookSlot): string => path.at(-1) ?? '';
-const mayPrint = (layout: HookLayout, slot: HookSlot): boolean =>
-  Object.values(layout.noteEvents).includes(eventOf(slot));
-
-/** Our hooks in a slot that should print, and are still the silent line. A line that the user has edited is theirs. */
-function silentHooks(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonPath[] {
-  if (!mayPrint(layout, slot)) return [];
-  const commands = oursIn(document, slot.path).map((hook) => [...hook, 'command']);
-  return commands.filter((path) => isSameCall(String(document.get(path)), hookCommand(layout.agent)));
-}
-
-const timeoutOf = (layout: HookLayout, slot: HookSlot): number =>
-  layout.longestTimeouts?.[eventOf(slot)] ?? layout.timeout;
-
-/** The timeouts of our hooks in a slot that are longer than the agent allows. */
-function overlongTimeouts(layout: HookLayout, document: JsonDocument, slot: HookSlot): JsonPath[] {
-  const longest = layout.longestTimeouts?.[eventOf(slot)] ?? Infinity;
-  return oursIn(document, slot.path)
-    .map((hook) => [...hook, 'timeout'])
-    .filter((path) => Number(document.get(path)) > longest);
-}
-
-/** A hook that is there is changed only where it must be, because an agent may then ask the user to trust it again. */
-function withHook(
-  layout: HookLayout,
-  host: Host,
-  scope: InstallScope,
-  document: JsonDocument,
-  slot: HookSlot,
-): JsonDocument {
-  const line = mayPrint(layout, slot) ? printingHookCommand(layout.agent) : hookCommand(layout.agent);
-  const [command, timeout] = [leadingHere(line, host, scope), timeoutOf(layout, slot)];
-  let result = addHook(document, slot.path, slot.matcher, { type: 'command', command, timeout });
-  // Each of these exists, so `set` has no list to make on the way to it.
-  for (const path of silentHooks(layout, result, slot)) result = result.set(path as string[], command);
-  for (const hook of oursIn(result, slot.path)) {
-    const matcher = [...hook.slice(0, -2), 'matcher'];
-    // A group that the user has added hooks to is theirs.
-    const isAlone = Object.keys(result.get(hook.slice(0, -1)) ?? []).length === 1;
-    if (isAlone && slot.matcher && layout.releasedMatcher && result.get(matcher) === layout.releasedMatcher)
-      result = result.set(matcher as string[], slot.matcher);
-  }
-  for (const path of overlongTimeouts(layout, result, slot)) result = result.set(path as string[], timeout);
-  for (const path of oursIn(result, slot.path).map((hook) => [...hook, 'command'] as string[])) {
-    const present = String(result.get(path));
-    if (wrongFolderOf(present, host)) result = result.set(path, leadingHere(present, host, scope));
-  }
-  return result;
 }
 
 function planInstall(layout: HookLayout, host: Host, scope: InstallScope): FileEdit[] {
