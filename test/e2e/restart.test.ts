@@ -1,6 +1,6 @@
 // Stopping an agent and starting it again in tmux, with a stand-in for Droid.
 import { expect, test } from 'vitest';
-import { commandLine } from '../../src/base/processes.ts';
+import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../src/base/processes.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';
@@ -17,22 +17,26 @@ const SHELLS = { bash: undefined, zsh: ['env', 'PS1=$ ', 'zsh', '-f'], fish: ['f
 describeWith('tmux', 'in tmux', () => {
   for (const [name, shell] of Object.entries(SHELLS)) {
     describeWith(name, `started from ${name}`, () => {
-      test('the agent comes back with its flags and environment, and the prompt is in the buffer', async () => {
-        const { sandbox, tmux, pid } = stage();
-        const pane = await tmux.shell(100, 20, shell);
-        pane.enter(`env API_KEY=k1 droid --append-system-prompt '$(touch ran); C-c' 'a first prompt'`);
-        await promptStandIn(pane, 'one', 'two');
-        expect(sandbox.ok('status')).toContain('a rewind resumes it automatically in pane 0');
-        const { conversation } = sandbox.json('back', '--yes');
-        await pane.sees('ready ["wrote one"] key k1');
-        expect(commandLine(pid()).slice(2)).toEqual([
-          '--append-system-prompt',
-          '$(touch ran); C-c',
-          '--resume',
-          conversation.session,
-        ]);
-        expect([sandbox.files(), tmux.run('show-buffer')]).toEqual([{ one: 'one' }, 'two']);
-      });
+      // Where neither can be read from a process, exact-flags.test.ts says what happens instead.
+      test.runIf(HAS_EXACT_COMMAND_LINES)(
+        'the agent comes back with its flags and environment, and the prompt is in the buffer',
+        async () => {
+          const { sandbox, tmux, pid } = stage();
+          const pane = await tmux.shell(100, 20, shell);
+          pane.enter(`env API_KEY=k1 droid --append-system-prompt '$(touch ran); C-c' 'a first prompt'`);
+          await promptStandIn(pane, 'one', 'two');
+          expect(sandbox.ok('status')).toContain('a rewind resumes it automatically in pane 0');
+          const { conversation } = sandbox.json('back', '--yes');
+          await pane.sees('ready ["wrote one"] key k1');
+          expect(commandLine(pid()).slice(2)).toEqual([
+            '--append-system-prompt',
+            '$(touch ran); C-c',
+            '--resume',
+            conversation.session,
+          ]);
+          expect([sandbox.files(), tmux.run('show-buffer')]).toEqual([{ one: 'one' }, 'two']);
+        },
+      );
     });
   }
 
