@@ -119,3 +119,11 @@ test('the installed line outlives its Node and its package, and is harmless with
   fs.rmSync(join(sandbox.home, '.local'), { recursive: true });
   expect(await fire('nothing')).toEqual({ status: 0, stdout: '', stderr: '' });
 });
+
+test('init suggests an alias for each agent that it has set up', () => {
+  const said = new Sandbox().ok('init', '--agent', 'claude', '--agent', 'codex');
+  expect(said.match(/alias .*/g)).toEqual([
+    "alias claude='rewind-tui run claude'",
+    "alias codex='rewind-tui run codex'",
+  ]);
+});

@@ -77,6 +77,14 @@ async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, ro
   return `Took the first snapshot of ${name}: ${files}${skipped > 0 ? `, ${skipped} skipped` : ''} (${shortId(checkpoint.id)}).`;
 }
 
+function nextSteps(adapters: readonly Adapter[]): string[] {
+  return [
+    'Next: start your agent in tmux, and run `rewind-tui split` beside it.',
+    "For a rewind to restart it in any other terminal, add this to your shell's startup file:",
+    ...adapters.map(({ name, controller }) => `  alias ${controller.program}='rewind-tui run ${name}'`),
+  ];
+}
+
 export const init: CommandSpec<InitOptions> = {
   usage: 'init',
   summary: "Add the hooks to your agents, and take this project's first snapshot",
@@ -134,7 +142,7 @@ export const init: CommandSpec<InitOptions> = {
     const snapshot = root
       ? await firstSnapshot(invocation, root)
       : 'This folder is not a project, so no snapshot was taken.';
-    out.print([printable(snapshot), 'Next: start your agent in tmux, and run `rewind-tui split` beside it.'], stream);
+    out.print([printable(snapshot), '', ...nextSteps(adapters)], stream);
     if (!options.json) return;
     const files = changes.map((change) => ({
       agent: change.adapter.name,

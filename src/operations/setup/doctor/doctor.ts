@@ -31,7 +31,7 @@ const PROGRAMS = [
     flag: '-V',
     oldest: '3.2',
     level: 'warning',
-    without: 'Until then, run `rewind-tui resume` yourself after a rewind.',
+    without: 'Or start your agent with `rewind-tui run`, which needs none.',
   },
 ] as const;
 
