@@ -59,6 +59,10 @@ export class Ownership {
     return this.#route.files.keys();
   }
 
+  routeOf(path: string): FileRoute {
+    return this.#fileRoute(path);
+  }
+
   /** Who has changed a file since. What was lost meanwhile, a rewind took. */
   partiesTo(path: string, onlyOwner: boolean): Party[] {
     const { made, lost } = this.#fileRoute(path);

@@ -20,6 +20,8 @@ export interface Story {
   /** For a turn or a step, what it went on to change. For any other checkpoint, what changed since its parent. */
   readonly spans: readonly Span[];
   readonly changes: Change[];
+  /** The states before and after it, if both are known. */
+  readonly between?: readonly [Checkpoint, Checkpoint];
   /** For a turn or a step: what others had changed when the checkpoint was taken, which is no part of it. */
   readonly aside: readonly Work[];
 }
@@ -46,13 +48,14 @@ export function storyOf(store: Store, named: Checkpoint): Story {
   const told = { subject, turn: turn?.start, reply: turn?.reply };
 
   if (opensTurn(subject) || opensStep(subject)) {
-    const spans = (opensTurn(subject) ? turn : reading.step(subject.id))?.spans ?? [];
+    const own = opensTurn(subject) ? turn : reading.step(subject.id);
+    const spans = own?.spans ?? [];
     const aside = reading.work.filter(
       (work) => work.kind !== 'turn' && work.spans.length > 0 && listedAs(work).id === named.id,
     );
-    return { ...told, spans, changes: changesOf(store, { spans }), aside };
+    return { ...told, spans, changes: changesOf(store, { spans }), aside, between: own && [own.start, own.end] };
   }
   const parent = window.checkpoints.find(({ id }) => id === subject.parent);
   const spans = parent ? spansBetween(parent, subject, subject.authors) : [];
-  return { ...told, spans, changes: changesOf(store, { spans }), aside: [] };
+  return { ...told, spans, changes: changesOf(store, { spans }), aside: [], between: parent && [parent, subject] };
 }

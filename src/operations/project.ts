@@ -10,6 +10,7 @@ import { isSelected } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import type { BranchNode } from '../model/branch-tree.ts';
 import { branchTree } from '../model/branch-tree.ts';
+import { checkpointsNewestFirst } from '../model/checkpoints.ts';
 import type { Conversation } from '../model/conversations.ts';
 import { allConversations, findConversation } from '../model/conversations.ts';
 import type { CountedBack } from '../model/count-back.ts';
@@ -22,9 +23,10 @@ import { withRenames } from '../model/renames.ts';
 import type { Span } from '../model/spans.ts';
 import { changesOf } from '../model/spans.ts';
 import type { Change } from '../store/changes.ts';
-import { comparison } from '../store/changes.ts';
+import { comparison, isIgnoredChange, vanishedBetween } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import type { Omitted } from '../store/private-files.ts';
 import { readProblems } from '../store/problems.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
@@ -37,12 +39,14 @@ import { takeSnapshot } from './capture/take-snapshot.ts';
 import type { Context } from './context.ts';
 import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
 import { Follower } from './inspect/follower.ts';
+import { ignoredNow } from './inspect/ignored-now.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
 import type { LineCounts } from './inspect/line-diff.ts';
 import { countLines, diffContent } from './inspect/line-diff.ts';
 import { patchOf } from './inspect/patch.ts';
 import { searchCheckpoints } from './inspect/search.ts';
+import { IgnoredTexts } from './inspect/secrets.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { deleteBranch } from './rewind/branches.ts';
@@ -208,9 +212,28 @@ export class Project {
     return withRenames(this.#store, changes);
   }
 
-  /** With `binary` it is a patch that `git apply` takes, and without it one for people to read. */
-  patch(changes: readonly Change[], binary: boolean): Buffer {
-    return patchOf(this.host, this.#store, changes, binary);
+  /**
+   * With `binary` it is a patch that `git apply` takes, and without it one for people to read. It leaves out the content
+   * of ignored files, unless `isHidden` says otherwise.
+   */
+  patch(changes: readonly Change[], binary: boolean, isHidden?: (change: Change) => boolean): Buffer {
+    return patchOf(this.host, this.#store, changes, binary, isHidden);
+  }
+
+  /** For a patch that leaves this machine: it tells the files that were ignored then, or are now. */
+  withheldChanges(): (change: Change) => boolean {
+    const isIgnored = ignoredNow(this.#context, takeSnapshot(this.#context));
+    return (change) => isIgnoredChange(change) || isIgnored(change.path);
+  }
+
+  /** For prompts, replies and commands that leave this machine: it hides what they quote from small ignored files. */
+  withoutSecrets(text: string): string {
+    return new IgnoredTexts(this.#store).addAll(checkpointsNewestFirst(this.#store), true).hide(text);
+  }
+
+  /** The ignored paths that no checkpoint holds, and that went between two snapshots. */
+  vanished(from: Snapshot, to: Snapshot): Omitted[] {
+    return vanishedBetween(this.#store, from, to);
   }
 
   content(change: Change): ReturnType<typeof diffContent> {

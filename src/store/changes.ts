@@ -1,5 +1,6 @@
 import { childPath, comparePaths } from '../base/project-paths.ts';
 import type { Checkpoint } from './entries.ts';
+import type { Omitted } from './private-files.ts';
 import { type FolderNote, IGNORED, type Snapshot, type SnapshotView } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { FOLDER, type Item, sameItem } from './trees.ts';
@@ -30,8 +31,12 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
   const files = new Set<string>();
   const folders = new Set<string>();
   store.trees.compare(a.tree, b.tree, (path, isFolder) => (isFolder ? folders : files).add(path));
-  if (a.extra !== b.extra) {
+  const ignored = a.private.compare(b.private);
+  for (const path of ignored.files) files.add(path);
+  for (const path of ignored.folders) folders.add(path);
+  if (a.extra !== b.extra || a.editedTree !== b.editedTree)
     for (const path of [...a.extra.edited.keys(), ...b.extra.edited.keys()]) files.add(path);
+  if (a.extra !== b.extra) {
     for (const folder of new Set([...a.extra.notes.keys(), ...b.extra.notes.keys()])) {
       const [old, current] = [a.extra.notes.get(folder), b.extra.notes.get(folder)];
       if (old?.mode !== current?.mode || old?.empty !== current?.empty) folders.add(folder);
@@ -46,7 +51,7 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
       .sort(comparePaths)
       .map((path) => ({ path, before: a.file(path), after: b.file(path) }))
       .filter(({ before, after }) => !sameItem(before, after)),
-    folders: [...folders].filter((path) => path !== '' && a.folder(path) !== b.folder(path)).sort(comparePaths),
+    folders: [...folders].filter((path) => path !== '' && a.anyFolder(path) !== b.anyFolder(path)).sort(comparePaths),
   };
 }
 
@@ -95,4 +100,27 @@ export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Chan
   // Two imports that leave things out by the same unknown rules can be compared with each other.
   if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return [...files];
   return files.filter(({ path, before, after }) => (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path)));
+}
+
+/** Whether a change is to an ignored file, whose content must not leave this machine. */
+export const isIgnoredChange = ({ before, after }: Change): boolean => !!(before?.ignored ?? after?.ignored);
+
+const rank = ({ reason }: Omitted): number => (reason === 'regenerable' ? 1 : 0);
+
+/**
+ * The ignored paths that the first snapshot names without holding them, and that are gone by the second. Those that can
+ * be made again come last.
+ */
+export function vanishedBetween(store: Store, from: Snapshot, to: Snapshot): Omitted[] {
+  if (from.extra === to.extra) return [];
+  const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
+  if (!a.private.root || !b.private.root) return [];
+  const isGone = (path: string) => !b.file(path) && b.anyFolder(path) === null && !b.whyAbsent(path);
+  // A socket holds nothing, a linked worktree has a store of its own, and an edited file is held after all.
+  return a.private
+    .compare(b.private)
+    .unnamed.filter(
+      ({ path, reason }) => reason !== 'special' && reason !== 'worktree' && !a.file(path) && isGone(path),
+    )
+    .sort((first, second) => rank(first) - rank(second) || comparePaths(first.path, second.path));
 }

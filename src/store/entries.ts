@@ -58,6 +58,8 @@ export interface ToolCall {
   readonly kind: 'write' | 'edit' | 'shell';
   /** The project paths that an edit or a write names. */
   readonly paths?: readonly string[];
+  /** The absolute paths that it names outside the project. */
+  readonly outside?: readonly string[];
   /** The path or command, for people. */
   readonly detail: string;
   /** The command is one that can move git's HEAD. */

@@ -106,6 +106,12 @@ export class IgnoreRules {
     return this.#own.ignores(subject);
   }
 
+  /** Whether a `!` rule of `.rewindignore` asks for this very path. */
+  asksFor(path: string, isFolder: boolean): boolean {
+    this.#own ??= matcherOf(this.#ownRules(), this.#matching);
+    return this.#own.test(isFolder ? `${path}/` : path).unignored;
+  }
+
   /** Whether git ignores a file that it does not track, whatever `.rewindignore` says. */
   gitIgnores(path: string): boolean {
     this.#git ??= matcherOf(this.#gitRules(), this.#matching);

@@ -20,11 +20,8 @@ export class IntegrityCheck {
     const inTree = this.#inTree(tree, trusted?.tree);
     if (inTree !== null) return inTree || '.';
     const inExtra = this.#inTree(extra, trusted?.extra);
-    return inExtra === null
-      ? null
-      : inExtra.startsWith('edited/')
-        ? inExtra.slice('edited/'.length)
-        : 'its list of modes and ignore rules';
+    if (inExtra === null) return null;
+    return /^(?:edited|private)\/(.+)/.exec(inExtra)?.[1] ?? 'its list of modes and ignore rules';
   }
 
   #remember(id: ObjectId, check: () => string | null): string | null {

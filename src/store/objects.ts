@@ -23,6 +23,9 @@ export class DamagedObject extends Refusal {
   }
 }
 
+/** From this many objects on, one pack is cheaper than a file for each. */
+const PACK_FROM = 200;
+
 /** The store's git objects. Whatever is read is checked against its id, so damage is never handed on as content. */
 export class Objects {
   readonly #folder: string;
@@ -85,6 +88,11 @@ export class Objects {
       batch.close();
       this.#reloadPacks();
     }
+  }
+
+  /** The same where `work` writes about `objects` of them, and a pack is worth its cost. */
+  inPackIfMany<T>(objects: number, work: () => T): T {
+    return objects >= PACK_FROM && !this.#batch ? this.inPack(work) : work();
   }
 
   /** Stores a file's bytes, reads them back, and has the next `flush` cover them wherever they lie. */

@@ -6,13 +6,24 @@ import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
 import { digest } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
-import { EXECUTABLE, FOLDER, type Item, LINK, PLAIN, type Trees } from './trees.ts';
+import { PrivateFiles, PrivateFolders } from './private-files.ts';
+import {
+  EXECUTABLE,
+  FOLDER,
+  type Item,
+  LINK,
+  PLAIN,
+  REGULAR,
+  type Tree,
+  type Trees,
+  USUAL_FOLDER_MODE,
+} from './trees.ts';
 
 /** A project's files at one moment. */
 export interface Snapshot {
   /** The files that git would track. */
   readonly tree: ObjectId;
-  /** A tree of `manifest.json` and `edited/`: all that belongs to the snapshot and must never be published. */
+  /** A tree of `manifest.json`, `edited/` and `private/`: all of the snapshot that must never be published. */
   readonly extra: ObjectId;
 }
 
@@ -36,6 +47,8 @@ export interface Manifest {
   readonly edited: readonly (readonly [path: string, state: number | string | null])[];
   /** From another machine: a digest of each path that is ignored there. */
   readonly withheld?: readonly string[];
+  /** The SQLite databases that were being written in such a way that their copy may be unsound. */
+  readonly doubtful?: readonly string[];
 }
 
 const namedPairs = <Value extends z.ZodMiniType>(value: Value) => z.array(z.tuple([TEXT, value]));
@@ -58,6 +71,7 @@ const MANIFEST: z.ZodMiniType<Manifest> = z.lazy(() => {
     folders: namedPairs(note),
     edited: namedPairs(z.union([NUMBER, TEXT, z.null()])),
     withheld: z.optional(z.array(TEXT)),
+    doubtful: z.optional(z.array(TEXT)),
   });
 });
 
@@ -67,8 +81,6 @@ export interface Skipped {
 }
 
 export const IGNORED = 'ignored';
-export const USUAL_FOLDER_MODE = 0o755;
-const REGULAR = 0o100000;
 
 export const sameSnapshot = (a: Snapshot, b: Snapshot): boolean => a.tree === b.tree && a.extra === b.extra;
 export const snapshotOf = ({ tree, extra }: Snapshot): Snapshot => ({ tree, extra });
@@ -83,23 +95,20 @@ export function rulesFromNotes(noteOf: (folder: string) => FolderNote | undefine
   return rulesIn;
 }
 
-/** The parsed `extra` half of a snapshot, which most snapshots share with their neighbours. */
+/** The parsed manifest of a snapshot, which most snapshots share with their neighbours. */
 class Extra {
   readonly notes: ReadonlyMap<string, FolderNote>;
   readonly edited: ReadonlyMap<string, number | string | null>;
   readonly withheld: ReadonlySet<string>;
-  readonly editedTree: ObjectId | null;
+  readonly doubtful: ReadonlySet<string>;
   readonly skipped: ReadonlyMap<string, string>;
   readonly modes: ReadonlyMap<string, number>;
   readonly rulesIn = rulesFromNotes((folder) => this.notes.get(folder));
 
-  constructor(id: ObjectId, objects: Objects, trees: Trees) {
-    const items = trees.read(id);
-    const manifestId = items.get('manifest.json')?.id;
-    if (!manifestId) throw new DamagedObject(id);
+  constructor(manifestId: ObjectId, objects: Objects) {
     const manifest = parseChecked(objects.read(manifestId), MANIFEST);
     if (!manifest) throw new DamagedObject(manifestId);
-    const { folders, edited, withheld } = manifest;
+    const { folders, edited, withheld, doubtful } = manifest;
     const inFolders = <T>(pairs: (note: FolderNote) => readonly (readonly [string, T])[] | undefined) =>
       folders.flatMap(
         ([folder, note]) => pairs(note)?.map(([name, value]) => [childPath(folder, name), value] as const) ?? [],
@@ -107,7 +116,7 @@ class Extra {
     this.notes = new Map(folders);
     this.edited = new Map(edited);
     this.withheld = new Set(withheld);
-    this.editedTree = items.get('edited')?.id ?? null;
+    this.doubtful = new Set(doubtful);
     this.modes = new Map(inFolders((note) => note.modes));
     const skippedEdits = edited.flatMap(([path, state]) => (typeof state === 'string' ? [[path, state] as const] : []));
     this.skipped = new Map([...inFolders((note) => note.skipped), ...skippedEdits]);
@@ -118,35 +127,44 @@ class Extra {
 export class SnapshotView {
   readonly tree: ObjectId;
   readonly extra: Extra;
+  readonly private: PrivateFiles;
+  readonly editedTree: ObjectId | undefined;
   readonly #trees: Trees;
 
-  constructor(tree: ObjectId, extra: Extra, trees: Trees) {
+  constructor(tree: ObjectId, extra: Extra, parts: Tree, trees: Trees, privateFolders: PrivateFolders) {
     this.tree = tree;
     this.extra = extra;
+    this.private = new PrivateFiles(parts.get('private')?.id, privateFolders);
+    this.editedTree = parts.get('edited')?.id;
     this.#trees = trees;
   }
 
   /** The file or link captured at a path, with its exact mode. */
   file(path: string): Item | null {
-    const { edited, editedTree, modes, notes } = this.extra;
+    const { edited, modes, notes } = this.extra;
     const editedMode = edited.get(path);
-    if (typeof editedMode === 'number' && editedTree) {
-      const found = this.#trees.lookUp(editedTree, path);
-      return found && { id: found.id, mode: editedMode };
+    if (typeof editedMode === 'number' && this.editedTree) {
+      const found = this.#trees.lookUp(this.editedTree, path);
+      return found && { id: found.id, mode: editedMode, ignored: 'edited' };
     }
     const item = this.#trees.lookUp(this.tree, path);
     if (item?.mode === LINK) return item;
-    if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) return null;
+    if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) return this.private.file(path);
     const note = notes.get(parentPath(path));
     const permissions = modes.get(path) ?? (item.mode === PLAIN ? note?.plain : note?.executable);
     return permissions === undefined ? item : { id: item.id, mode: REGULAR | permissions };
   }
 
-  /** The permissions of the folder captured at a path, or null if there is none. */
+  /** The permissions of the folder captured at a path, or null if there is none or it is ignored. */
   folder(path: string): number | null {
     const note = this.extra.notes.get(path);
     const exists = note?.empty || this.#trees.lookUp(this.tree, path)?.mode === FOLDER;
     return exists ? (note?.mode ?? USUAL_FOLDER_MODE) : null;
+  }
+
+  /** The same, whether or not the folder is ignored. */
+  anyFolder(path: string): number | null {
+    return this.folder(path) ?? (path === '' ? null : this.private.folder(path));
   }
 
   /** For a path that the snapshot does not hold: why it was not captured, or null if it really did not exist. */
@@ -156,6 +174,7 @@ export class SnapshotView {
     const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
     if (reason) return reason;
     if (withheld.size > 0 && [path, ...ancestors(path)].some((part) => withheld.has(digest(part)))) return IGNORED;
+    if (this.private.root) return this.private.omission(path) ? IGNORED : null;
     return lastName(path) !== '' && rulesIn(parentPath(path)).ignores(path, isFolder) ? IGNORED : null;
   }
 
@@ -170,15 +189,34 @@ export class Snapshots {
   readonly #objects: Objects;
   readonly #trees: Trees;
   readonly #extras = new BoundedCache<ObjectId, Extra>(16);
+  readonly #privateFolders: PrivateFolders;
 
   constructor(objects: Objects, trees: Trees) {
     this.#objects = objects;
     this.#trees = trees;
+    this.#privateFolders = new PrivateFolders(objects, trees);
   }
 
   view({ tree, extra }: Snapshot): SnapshotView {
-    const parsed = this.#extras.remember(extra, () => new Extra(extra, this.#objects, this.#trees));
-    return new SnapshotView(tree, parsed, this.#trees);
+    const parts = this.#trees.read(extra);
+    const manifest = parts.get('manifest.json')?.id;
+    if (!manifest) throw new DamagedObject(extra);
+    const parsed = this.#extras.remember(manifest, () => new Extra(manifest, this.#objects));
+    return new SnapshotView(tree, parsed, parts, this.#trees, this.#privateFolders);
+  }
+
+  privateFiles(root: ObjectId): PrivateFiles {
+    return new PrivateFiles(root, this.#privateFolders);
+  }
+
+  /** A snapshot with its tree and its edited files alone. Any other ignored path then counts as not captured. */
+  withoutPrivateFiles({ tree, extra }: Snapshot): Snapshot {
+    return { tree, extra: this.withPrivateFiles(extra, undefined) };
+  }
+
+  withPrivateFiles(extra: ObjectId, root: ObjectId | undefined): ObjectId {
+    const items = this.#trees.read(extra);
+    return items.get('private')?.id === root ? extra : this.#writeWith(new Map(items), root);
   }
 
   /** A project with nothing in it. */
@@ -196,15 +234,25 @@ export class Snapshots {
       items.set(path, item);
     }
     const present = [...items].flatMap(([path, item]) => (item ? [[path, item] as const] : []));
-    const extra = this.writeExtra({ folders: [...view.extra.notes], edited: [...states] }, new Map(present));
+    const extra = this.writeExtra(
+      { folders: [...view.extra.notes], edited: [...states] },
+      new Map(present),
+      view.private.root,
+    );
     return { tree: this.#trees.patch(snapshot.tree, files), extra };
   }
 
   /** Writes the `extra` half of a snapshot. */
-  writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>): ObjectId {
+  writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>, privateRoot?: ObjectId): ObjectId {
     const id = this.#objects.write('blob', Buffer.from(JSON.stringify(manifest)));
     const items = new Map<string, Item>([['manifest.json', { mode: PLAIN, id }]]);
     if (editedFiles.size > 0) items.set('edited', { mode: FOLDER, id: this.#trees.build(editedFiles) });
+    return this.#writeWith(items, privateRoot);
+  }
+
+  #writeWith(items: Map<string, Item>, privateRoot: ObjectId | undefined): ObjectId {
+    if (privateRoot) items.set('private', { mode: FOLDER, id: privateRoot });
+    else items.delete('private');
     return this.#trees.write(items);
   }
 }

@@ -6,11 +6,12 @@ import type { Entry } from './entries.ts';
 import { decodeEntry, Journal } from './journal.ts';
 import { isHeld, takeLock } from './lock.ts';
 import { Objects } from './objects.ts';
+import { readContent } from './pieces.ts';
 import { Snapshots } from './snapshot.ts';
 import { emptySummary, foldEntry, type Summary } from './summary.ts';
 import type { SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
-import { Trees } from './trees.ts';
+import { type Item, Trees } from './trees.ts';
 
 const MARK_LENGTH = 16;
 
@@ -45,6 +46,11 @@ export class Store {
     this.trees = new Trees(this.objects);
     this.snapshots = new Snapshots(this.objects, this.trees);
     this.journal = new Journal(join(folder, 'journal.jsonl'));
+  }
+
+  /** The bytes of a captured file or link. */
+  content(item: Item): Buffer {
+    return readContent(this, item);
   }
 
   /** For what can be derived again. */

@@ -8,11 +8,18 @@ export const FOLDER = 0o040000;
 export const LINK = 0o120000;
 export const PLAIN = 0o100644;
 export const EXECUTABLE = 0o100755;
+/** With a file's permissions, this makes its mode. */
+export const REGULAR = 0o100000;
+export const USUAL_FOLDER_MODE = 0o755;
 
 /** A file, link or folder in a tree. Outside git's own trees, a file's mode has all its permission bits. */
 export interface Item {
   readonly id: ObjectId;
   readonly mode: number;
+  /** It is an ignored file, whose content must not leave this machine. `edited` is one that an edit tool has named. */
+  readonly ignored?: 'edited' | 'private';
+  /** The store has it as this tree of pieces, and no object under `id`. `Store.content` reads either kind. */
+  readonly pieces?: ObjectId;
 }
 
 export type Tree = ReadonlyMap<string, Item>;

@@ -19,7 +19,8 @@ for (const ending of ['PostToolUseFailure', 'Interrupt']) {
   });
 }
 
-onBothPaths('an ignored .env that the agent edits returns with its mode', async ({ sandbox, begin }) => {
+onBothPaths('a barred .env that the agent edits returns with its mode', async ({ sandbox, begin }) => {
+  sandbox.write('.rewindignore', '.env*\n');
   sandbox.write('.gitignore', '.env*\n');
   sandbox.write('.env', 'KEY=old', 0o600);
   const before = sandbox.state();
@@ -29,7 +30,7 @@ onBothPaths('an ignored .env that the agent edits returns with its mode', async 
     await session.write('.env.local', 'made by the agent');
     await session.shell('chmod 644 .env', () => fs.chmodSync(sandbox.path('.env'), 0o644));
   });
-  expect(Object.keys(sandbox.captured())).toEqual(['.gitignore']);
+  expect(Object.keys(sandbox.captured())).toEqual(['.gitignore', '.rewindignore']);
   expect(sandbox.ok('back', '--yes')).toContain('older than the first capture');
   expect(sandbox.state()).toEqual(before);
 });

@@ -49,8 +49,8 @@ export const HIDDEN = '[hidden]';
 
 /** What must not be in a session that leaves this machine. */
 export interface Secrets {
-  /** Matches every secret text. It has the `g` flag. */
-  readonly pattern: RegExp;
+  /** Replaces every secret in a text with `HIDDEN`. */
+  hide(text: string): string;
   /** Files of which nothing but the name may be quoted. */
   readonly paths: ReadonlySet<string>;
 }

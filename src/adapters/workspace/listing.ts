@@ -91,3 +91,21 @@ export function recordedItem(records: Buffer, index: number): Item | null {
   const mode = records.readUInt32LE(at + MODE);
   return mode === 0 ? null : { mode, id: objectIdAt(records, at + ID) };
 }
+
+export function clearRecord(records: Buffer, index: number): void {
+  records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);
+}
+
+/** Leaves only the file's size in its record, which then matches no file. */
+export function markUnread(records: Buffer, index: number, size: number): void {
+  clearRecord(records, index);
+  records.writeDoubleLE(size, index * RECORD_SIZE + SIZE);
+  records.writeDoubleLE(-1, index * RECORD_SIZE + CHANGED);
+}
+
+/** Null for a blank record. */
+export function recordedSize(records: Buffer, index: number): number | null {
+  const at = index * RECORD_SIZE;
+  const isBlank = records.readUInt32LE(at + MODE) === 0 && records.readDoubleLE(at + CHANGED) === 0;
+  return isBlank ? null : records.readDoubleLE(at + SIZE);
+}

@@ -5,9 +5,9 @@ import { decodePath, systemPath } from '../../base/path-bytes.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import { isLink, LINK } from '../../store/trees.ts';
 
-const TOO_BIG = 'too big to capture';
+export const TOO_BIG = 'too big to capture';
 export const UNREADABLE = 'unreadable';
-const SPECIAL = 'not a regular file';
+export const SPECIAL = 'not a regular file';
 const UNSETTLED = 'kept changing while it was read';
 
 export interface Content {
@@ -22,7 +22,7 @@ export type Reading = Content | string | null;
 const ATTEMPTS = 5;
 const PAGE = 4096;
 const LONGEST_WRITE = 250;
-const FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+export const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
 const NO_THROW = { throwIfNoEntry: false } as const;
 
 export const pathIn = (project: string, path: string): string | Buffer =>
@@ -31,7 +31,7 @@ export const pathIn = (project: string, path: string): string | Buffer =>
 export const modeOf = ({ mode }: { readonly mode: number }): number => (isLink(mode) ? LINK : mode);
 
 /** Running out of descriptors or memory says nothing about a file, and must not be recorded as if it did. */
-function asUnreadable(error: unknown): string | null {
+export function asUnreadable(error: unknown): string | null {
   if (isMissing(error)) return null;
   if (['EMFILE', 'ENFILE', 'ENOMEM', undefined].includes(errorCode(error))) throw error;
   return UNREADABLE;
@@ -71,7 +71,7 @@ export function whyUncapturable(
 
 function readOnce(path: string | Buffer, largest: number, known: fs.Stats): Reading {
   if (known.isSymbolicLink()) return { data: fs.readlinkSync(path, 'buffer'), mode: LINK, stats: known };
-  return withOpen(path, FLAGS, (fd) => {
+  return withOpen(path, READ_FLAGS, (fd) => {
     const data = readAt(fd, 0, known.size);
     const stats = fs.fstatSync(fd);
     const same = stats.ino === known.ino && stats.ctimeMs === known.ctimeMs && stats.mtimeMs === known.mtimeMs;

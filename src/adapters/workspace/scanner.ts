@@ -2,18 +2,18 @@ import { type Config, MEGABYTE } from '../../base/config/settings.ts';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
-import { childPath, isSafePath, parentPath, toProjectPath } from '../../base/project-paths.ts';
+import { childPath, toProjectPath } from '../../base/project-paths.ts';
 import { formatBytes } from '../../base/text.ts';
 import type { ObjectId } from '../../store/object-id.ts';
-import { EMPTY_TREE } from '../../store/object-id.ts';
-import { type Manifest, rulesFromNotes, type Snapshot } from '../../store/snapshot.ts';
+import type { Manifest, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import { FOLDER, type Item } from '../../store/trees.ts';
 import { RepositoryRules } from '../git/repository-rules.ts';
-import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
+import { readEdited } from './edited-files.ts';
 import { hasSettled, type Listing, writeRecord } from './listing.ts';
-import { pathIn, readFile, readProjectFile } from './read-file.ts';
-import { altersNotes, collectNotes, listingAt, seal } from './seal.ts';
+import type { PrivateListing } from './private/listing.ts';
+import { PrivateScan } from './private/scan.ts';
+import { altersNotes, collectNotes, seal } from './seal.ts';
+import { FileReader } from './sqlite.ts';
 import { loadStatCache, type ScanState, saveStatCache } from './stat-cache.ts';
 import { everythingChanged, type Hints, Walk } from './walk.ts';
 
@@ -33,11 +33,11 @@ export interface ScanOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** From this many files on, one pack is cheaper than an object file for each. */
-const PACK_FROM = 200;
 /** A hopeful guess at reading speed, for giving up at once on what cannot be done in time. */
 const FILES_PER_MILLISECOND = 12;
 const BYTES_PER_MILLISECOND = 60_000;
+
+const largestFile = ({ config }: ScanOptions): number => config['limits.fileMegabytes'] * MEGABYTE;
 
 /** Takes snapshots of one project, reading only the files that may have changed since its last one. */
 export class Scanner {
@@ -46,6 +46,7 @@ export class Scanner {
   #state: ScanState | null | undefined;
   #saved: ScanState | null | undefined;
   #generation = '';
+  #dataFolder: string | undefined;
 
   constructor(host: Host, store: Store) {
     this.#host = host;
@@ -55,6 +56,11 @@ export class Scanner {
   /** The folders of the last scan. */
   get root(): Listing | undefined {
     return this.#state?.root;
+  }
+
+  /** The same for the folders that hold private files. */
+  get privateRoot(): PrivateListing | undefined {
+    return this.#state?.private.root;
   }
 
   /** Stores the project's files as they are now. The journal is not touched, so this needs no lock. */
@@ -68,34 +74,50 @@ export class Scanner {
     const repositories = new RepositoryRules(this.#host, this.#store.project, last?.repositories ?? []);
     // Hints say what has changed since this scanner's own last scan, and nothing about any other.
     const thorough = { ...options, hints: options.hints && everythingChanged(options.hints) };
-    let { walk, root } = this.#walk(isCurrent ? options : thorough, repositories, started);
+    let { walk, root, hints } = this.#walk(isCurrent ? options : thorough, repositories, started);
     if ((walk.rulesChanged && repositories.refresh()) || (walk.foundLinks && options.hints && isCurrent)) {
-      ({ walk, root } = this.#walk(thorough, repositories, started));
+      ({ walk, root, hints } = this.#walk(thorough, repositories, started));
     }
 
-    const store = () => {
-      this.#readFiles(walk, options, started);
-      if (root) seal(root, this.#store.trees);
-    };
-    if (walk.unread.length >= PACK_FROM) this.#store.objects.inPack(store);
-    else store();
+    const { project, snapshots, trees } = this.#store;
+    const check = () => this.#checkTime(options);
+    const surroundings = { project, started, ownFolder: this.#ownFolder(), hints, check };
+    const ignored = new PrivateScan(options.config, surroundings, root, last);
+    const reader = new FileReader(project, Math.max(largestFile(options), ignored.largestFile));
+    const privateTree = this.#readAndSeal(walk, root, ignored, reader, options, started);
 
-    const tree = root ? (root.tree ?? this.#store.trees.write([])) : this.#store.trees.write([]);
-    const { edited, files } = this.#readEdited(root, tree, options);
-    const editedKey = JSON.stringify([edited, [...files.values()]]);
+    const tree = root?.tree ?? trees.write([]);
+    const privateFiles = snapshots.privateFiles(privateTree);
+    const { edited, files } = readEdited(
+      this.#store,
+      options.edited,
+      { root, tree, privateFiles },
+      largestFile(options),
+    );
+    const doubtful = reader.doubtful(last?.doubtful ?? [], (path) =>
+      privateFiles.omission(path) ? undefined : (trees.fileAt(tree, path) ?? privateFiles.file(path)),
+    );
+    const editedKey = JSON.stringify([edited, [...files.values()], doubtful]);
     const sameNotes = !root === !last?.root && ![...walk.replaced].some(([now, before]) => altersNotes(now, before));
+    const manifest = (): Manifest => ({
+      folders: root ? collectNotes(root) : [],
+      edited,
+      doubtful: doubtful.length > 0 ? doubtful : undefined,
+    });
     const extra =
       sameNotes && editedKey === last?.editedKey
-        ? last.snapshot.extra
-        : this.#store.snapshots.writeExtra({ folders: root ? collectNotes(root) : [], edited }, files);
+        ? snapshots.withPrivateFiles(last.snapshot.extra, privateTree)
+        : snapshots.writeExtra(manifest(), files, privateTree);
     const answers = [...repositories.answers];
     const isSame =
       last &&
       root === last.root &&
+      ignored.state === last.private &&
       extra === last.snapshot.extra &&
       answers.every(([, answer], index) => answer === last.repositories[index]?.[1]);
-    if (!isSame) this.#state = { root, repositories: answers, snapshot: { tree, extra }, editedKey };
-    return { tree, extra };
+    const snapshot = { tree, extra };
+    if (!isSame) this.#state = { root, private: ignored.state, repositories: answers, snapshot, editedKey, doubtful };
+    return snapshot;
   }
 
   /** Keeps the last scan for the next process. Call it with the lock held, after the store has been flushed. */
@@ -115,8 +137,8 @@ export class Scanner {
     const { project } = this.#store;
     const walk = new Walk({
       project,
-      largestFile: options.config['limits.fileMegabytes'] * MEGABYTE,
-      ownFolder: toProjectPath(project, resolveLinks(dataFolder(this.#host))),
+      largestFile: largestFile(options),
+      ownFolder: this.#ownFolder(),
       started,
       repositories,
       hints: options.hints,
@@ -127,44 +149,46 @@ export class Scanner {
     });
     const root = walk.visit('', this.#state?.root);
     if (typeof root === 'string') throw new Refusal('unreadable', `${project} is ${root}.`, 'Check its permissions.');
-    return { walk, root: root ?? undefined };
+    return { walk, root: root ?? undefined, hints: options.hints };
   }
 
-  #readFiles({ unread, unreadBytes }: Walk, options: ScanOptions, started: number): void {
-    const { project, objects } = this.#store;
-    const largest = options.config['limits.fileMegabytes'] * MEGABYTE;
-    this.#checkTime(options, unread.length / FILES_PER_MILLISECOND + unreadBytes / BYTES_PER_MILLISECOND);
-    for (const [done, { listing, folder, name, index }] of unread.entries()) {
-      options.onProgress?.({ done, total: unread.length });
+  /** Returns the tree of the private files. */
+  #readAndSeal(
+    walk: Walk,
+    root: Listing | undefined,
+    ignored: PrivateScan,
+    reader: FileReader,
+    options: ScanOptions,
+    started: number,
+  ): ObjectId {
+    const { objects, trees } = this.#store;
+    const total = walk.unread.length + ignored.unread.length;
+    const bytes = ignored.unread.reduce((sum, { size }) => sum + size, walk.unreadBytes);
+    this.#checkTime(options, total / FILES_PER_MILLISECOND + bytes / BYTES_PER_MILLISECOND);
+    let done = 0;
+    const beforeFile = (): void => {
+      options.onProgress?.({ done: done++, total });
       this.#checkTime(options);
-      const reading = readFile(pathIn(project, childPath(folder, name)), largest);
-      if (typeof reading === 'string') {
-        listing.note = { ...listing.note, skipped: [...(listing.note.skipped ?? []), [name, reading]] };
-      } else if (reading) {
-        const id = objects.write('blob', reading.data);
-        writeRecord(listing.records, index, reading.stats, id, hasSettled(reading.stats, started));
+    };
+    return objects.inPackIfMany(total, () => {
+      for (const { listing, folder, name, index, size } of walk.unread) {
+        beforeFile();
+        const reading = reader.read(childPath(folder, name), size, largestFile(options));
+        if (typeof reading === 'string') {
+          listing.note = { ...listing.note, skipped: [...(listing.note.skipped ?? []), [name, reading]] };
+        } else if (reading) {
+          const id = objects.write('blob', reading.data);
+          writeRecord(listing.records, index, reading.stats, id, hasSettled(reading.stats, started));
+        }
       }
-    }
+      if (root) seal(root, trees);
+      return ignored.store(this.#store, reader, beforeFile);
+    });
   }
 
-  #readEdited(root: Listing | undefined, tree: ObjectId, { edited: paths, config }: ScanOptions) {
-    const { project, objects, trees } = this.#store;
-    const rulesIn = rulesFromNotes((folder) => listingAt(root, folder)?.note);
-    const edited: Manifest['edited'][number][] = [];
-    const files = new Map<string, Item>();
-    const isInWorktree = insideLinkedWorktree(project);
-    for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
-      const inTree = tree === EMPTY_TREE ? null : trees.lookUp(tree, path);
-      if ((inTree && inTree.mode !== FOLDER) || !rulesIn(parentPath(path)).ignores(path, false)) continue;
-      const largest = config['limits.fileMegabytes'] * MEGABYTE;
-      const reading = isInWorktree(path) ? LINKED_WORKTREE : readProjectFile(project, path, largest);
-      if (reading === null || typeof reading === 'string') edited.push([path, reading]);
-      else {
-        edited.push([path, reading.mode]);
-        files.set(path, { id: objects.write('blob', reading.data), mode: reading.mode });
-      }
-    }
-    return { edited, files };
+  #ownFolder(): string | null {
+    this.#dataFolder ??= resolveLinks(dataFolder(this.#host));
+    return toProjectPath(this.#store.project, this.#dataFolder);
   }
 
   #checkTime({ deadline, onWork }: ScanOptions, stillNeeded = 0): void {

@@ -13,7 +13,9 @@ function commonest(permissions: readonly number[], fallback: number): number {
 }
 
 /** Each folder names its usual permissions once, so that another umask does not put every file in the manifest. */
-function describeModes(items: readonly (readonly [string, Item])[]): FolderNote {
+export function describeModes(
+  items: readonly (readonly [string, Item])[],
+): Pick<FolderNote, 'plain' | 'executable' | 'modes'> {
   const files = items.filter(([, { mode }]) => !isLink(mode)).map(([name, { mode }]) => [name, mode & 0o7777] as const);
   const all = files.map(([, permissions]) => permissions);
   if (all.every((permissions) => permissions === 0o644 || permissions === 0o755)) return {};

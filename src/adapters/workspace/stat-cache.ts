@@ -11,13 +11,17 @@ import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { GitAnswers } from '../git/repository-rules.ts';
 import type { Listing } from './listing.ts';
+import { outlinePrivate, type PrivateOutline, revivePrivate } from './private/listing.ts';
+import type { PrivateState } from './private/scan.ts';
 
 export interface ScanState {
   readonly root: Listing | undefined;
+  readonly private: PrivateState;
   readonly repositories: readonly (readonly [string, GitAnswers])[];
   readonly snapshot: Snapshot;
-  /** Tells whether the edited files are as they were. */
+  /** Tells whether the edited files and the doubtful databases are as they were. */
   readonly editedKey: string;
+  readonly doubtful: readonly string[];
 }
 
 type Outline = [
@@ -33,6 +37,7 @@ const SAVED_STATE = z.object({
   // The outline has an item for every folder, and the checksum and the file's name already vouch for its layout. Checking
   // each item would slow every hook of a large project.
   root: z.optional(z.custom<Outline>(Array.isArray)),
+  private: z.object({ root: z.optional(z.custom<PrivateOutline>()), settings: TEXT }),
   repositories: z.array(
     z.tuple([
       TEXT,
@@ -46,12 +51,13 @@ const SAVED_STATE = z.object({
   ),
   snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,
+  doubtful: z.array(TEXT),
 });
 
 const HEADER_SIZE = 8;
 
 /** The name changes whenever the layout does. */
-const statCacheFile = (store: Store): string => store.cachePath('stats-1');
+const statCacheFile = (store: Store): string => store.cachePath('stats-2');
 
 /** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 export function saveStatCache(store: Store, state: ScanState): void {
@@ -67,7 +73,9 @@ export function saveStatCache(store: Store, state: ScanState): void {
       Array.from(listing.folders, ([name, child]) => [name, outline(child)]),
     ];
   };
-  const json = Buffer.from(JSON.stringify({ ...state, root: state.root && outline(state.root) }));
+  const root = state.root && outline(state.root);
+  const privateRoot = state.private.root && outlinePrivate(state.private.root, records);
+  const json = Buffer.from(JSON.stringify({ ...state, root, private: { ...state.private, root: privateRoot } }));
   const bytes = Buffer.concat([Buffer.alloc(HEADER_SIZE), json, ...records]);
   bytes.writeUInt32LE(json.length, 4);
   bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
@@ -82,10 +90,13 @@ export function loadStatCache(store: Store): ScanState | null {
   let at = HEADER_SIZE + bytes.readUInt32LE(4);
   const saved = parseChecked(bytes.subarray(HEADER_SIZE, at), SAVED_STATE);
   if (!saved) return null;
+  const take = (length: number): Buffer => {
+    at += length;
+    return bytes.subarray(at - length, at);
+  };
   const revive = (outline: Outline): Listing => {
     const [texts, sizes, flags, note, tree, children] = outline;
-    const records = bytes.subarray(at, at + sizes[0]);
-    at += sizes[0];
+    const records = take(sizes[0]);
     const folders = new Map<string, Listing>();
     for (const child of children) folders.set(child[0], revive(child[1]));
     return {
@@ -104,5 +115,7 @@ export function loadStatCache(store: Store): ScanState | null {
       tree,
     };
   };
-  return { ...saved, root: saved.root && revive(saved.root) };
+  const root = saved.root && revive(saved.root);
+  const privateRoot = saved.private.root && revivePrivate(saved.private.root, take);
+  return { ...saved, root, private: { ...saved.private, root: privateRoot } };
 }

@@ -1,12 +1,12 @@
 import { systemPath } from '../../base/path-bytes.ts';
 import { childPath } from '../../base/project-paths.ts';
-import { copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
+import { clearRecord, copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
 import { isCapturable, statPath, whyUncapturable } from './read-file.ts';
 
 export interface Files {
   readonly records: Buffer;
   readonly skipped: [string, string][];
-  readonly unread: { name: string; index: number }[];
+  readonly unread: { name: string; index: number; size: number }[];
   readonly unreadBytes: number;
   readonly count: number;
   readonly bytes: number;
@@ -17,7 +17,7 @@ export function statFiles(
   { project, largestFile }: { project: string; largestFile: number },
   folder: string,
   joined: string,
-  previous: Listing | undefined,
+  previous: Pick<Listing, 'names' | 'records'> | undefined,
 ): Files {
   const names = splitNames(joined);
   const inPlace = previous?.names === joined ? previous.records : undefined;
@@ -42,12 +42,12 @@ export function statFiles(
         if (!inPlace) copyRecord(previous.records, before, records, index);
         continue;
       }
-      unread.push({ name, index });
+      unread.push({ name, index, size: facts.size });
       unreadBytes += facts.size;
     } else if (facts !== null) skipped.push([name, isKnown ? (whyUncapturable(facts, largestFile) ?? '') : facts]);
     // The previous listing stays as it was, in case this scan fails.
     if (records === inPlace) records = Buffer.from(records);
-    records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);
+    clearRecord(records, index);
   }
   return { records, skipped, unread, unreadBytes, count, bytes, linked };
 }

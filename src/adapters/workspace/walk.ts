@@ -4,7 +4,8 @@ import type fs from 'node:fs';
 import { isTemporaryName } from '../../base/files.ts';
 import { childPath, isGitFolderName } from '../../base/project-paths.ts';
 import { IgnoreRules, type RuleTexts } from '../../store/ignore-rules.ts';
-import { type FolderNote, USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
+import type { FolderNote } from '../../store/snapshot.ts';
+import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { readText } from '../git/repository.ts';
 import { type RepositoryRules, TrackedPaths } from '../git/repository-rules.ts';
 import { isLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
@@ -46,6 +47,7 @@ export interface UnreadFile {
   readonly folder: string;
   readonly name: string;
   readonly index: number;
+  readonly size: number;
 }
 
 interface Scope {
@@ -152,7 +154,7 @@ export class Walk {
       tree: undefined,
     };
     this.replaced.set(listing, previous);
-    for (const { name, index } of files.unread) this.unread.push({ listing, folder, name, index });
+    for (const file of files.unread) this.unread.push({ listing, folder, ...file });
     return listing;
   }
 

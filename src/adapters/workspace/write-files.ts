@@ -7,10 +7,10 @@ import { finishNewFile, NEW_FILE, neededFlushes } from '../../base/flushing.ts';
 import { ancestors, childPath, isSafePath, parentPath } from '../../base/project-paths.ts';
 import type { Change } from '../../store/changes.ts';
 import { hashObject } from '../../store/object-id.ts';
+import { secureContent } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink } from '../../store/trees.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
-import type { Listing } from './listing.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
 import { respellFolders } from './respell.ts';
 
@@ -21,10 +21,19 @@ export interface FolderChange {
   readonly after: number | null;
 }
 
+export interface FileChange extends Change {
+  /** The SQLite database that it is part of. Either all the files of one are written, or none. */
+  readonly database?: string;
+}
+
 export interface Written {
   readonly written: string[];
   readonly deleted: string[];
   readonly kept: { path: string; reason: string }[];
+}
+
+interface Folders {
+  readonly folders: ReadonlyMap<string, Folders>;
 }
 
 const stampOf = (stats: fs.Stats | string | null): string =>
@@ -32,7 +41,7 @@ const stampOf = (stats: fs.Stats | string | null): string =>
 
 export class FileWriter {
   readonly #store: Store;
-  readonly #files: readonly Change[];
+  readonly #files: readonly FileChange[];
   readonly #folders: readonly FolderChange[];
   readonly #isInWorktree: (path: string) => boolean;
   /** Each file that will be replaced, as it was when its content was secured. */
@@ -41,7 +50,7 @@ export class FileWriter {
   /** Read-only folders that were opened for writing, with the modes to give back. */
   readonly #unlocked = new Map<string, number>();
 
-  constructor(store: Store, files: readonly Change[], folders: readonly FolderChange[]) {
+  constructor(store: Store, files: readonly FileChange[], folders: readonly FolderChange[]) {
     const unsafe = [...files, ...folders].find(({ path }) => !isSafePath(path));
     if (unsafe) throw new Refusal('invalid', `The checkpoint names a path that may not be written: ${unsafe.path}`);
     this.#store = store;
@@ -55,7 +64,7 @@ export class FileWriter {
     for (const { path, before } of this.#files) {
       if (!before) continue;
       const reading = readProjectFile(this.#store.project, path, Infinity);
-      if (!reading || typeof reading === 'string' || this.#store.objects.secure(reading.data) !== before.id) {
+      if (!reading || typeof reading === 'string' || !secureContent(this.#store, before, reading.data)) {
         throw new Refusal(
           'plan-changed',
           `${path} changed after the plan was made. Nothing was written.`,
@@ -67,7 +76,7 @@ export class FileWriter {
   }
 
   /** After a restore that was cut short, its half-written file may be in any folder. */
-  sweepAll(listing: Listing | undefined, folder = ''): void {
+  sweepAll(listing: Folders | undefined, folder = ''): void {
     whyItFailed(() => void this.#sweep(folder));
     for (const [name, child] of listing?.folders ?? []) this.sweepAll(child, childPath(folder, name));
   }
@@ -75,24 +84,49 @@ export class FileWriter {
   /** Deletions go first, which clears the way where a file and a folder, or two spellings, trade places. */
   write(onProgress?: (done: number, total: number) => void): Written {
     const result: Written = { written: [], deleted: [], kept: [] };
-    const attempt = (path: string, list: string[], action: () => string | undefined): void => {
+    const held = new Map<string | undefined, string>();
+    const attempt = ({ path, database }: FileChange, list: string[], action: () => string | undefined): void => {
       onProgress?.(result.written.length + result.deleted.length, this.#files.length);
-      const reason = this.#isInWorktree(path) ? `in ${LINKED_WORKTREE}` : whyItFailed(action);
+      const reason = this.#isInWorktree(path) ? `in ${LINKED_WORKTREE}` : (held.get(database) ?? whyItFailed(action));
+      if (reason && database !== undefined && !held.has(database))
+        held.set(database, `it goes with ${path}: ${reason}`);
       if (reason) result.kept.push({ path, reason });
       else list.push(path);
     };
     fs.mkdirSync(this.#store.project, { recursive: true });
     try {
-      for (const { path, after } of this.#files) if (!after) attempt(path, result.deleted, () => this.#delete(path));
+      for (const [database, reason] of this.#clearLogs()) held.set(database, reason);
+      for (const file of this.#files) if (!file.after) attempt(file, result.deleted, () => this.#delete(file.path));
       for (const { path, after } of this.#folders.toReversed()) if (after === null) this.#removeFolder(path);
       for (const path of respellFolders(this.#store.project, this.#files))
         result.kept.push({ path, reason: 'the case of its name could not be changed' });
       for (const { path, after } of this.#folders) if (after !== null) whyItFailed(() => this.#makeFolders(`${path}/`));
-      for (const { path, after } of this.#files) if (after) attempt(path, result.written, () => this.#put(path, after));
+      for (const file of this.#files) {
+        const { path, after } = file;
+        if (after) attempt(file, result.written, () => this.#put(path, after));
+      }
     } finally {
       this.#settleFolders();
     }
     return result;
+  }
+
+  /**
+   * SQLite would apply a log to whichever database lies beside it, so the old logs go before anything is written. Returns
+   * why, for each database that must be left as it is.
+   */
+  #clearLogs(): Map<string, string> {
+    const held = new Map<string, string>();
+    const members = this.#files.flatMap(({ path, database }) => (database === undefined ? [] : { path, database }));
+    for (const { path, database } of members) {
+      const reason = this.#isFolder(path) ? undefined : this.#whyNotReplace(path);
+      if (reason) held.set(database, reason);
+    }
+    for (const { path, database } of members) {
+      const reason = path === database || held.has(database) ? undefined : whyItFailed(() => this.#delete(path));
+      if (reason) held.set(database, reason);
+    }
+    return held;
   }
 
   #at(path: string): string | Buffer {
@@ -121,11 +155,12 @@ export class FileWriter {
     return reason;
   }
 
-  #put(path: string, { id, mode }: Item): string | undefined {
+  #put(path: string, item: Item): string | undefined {
+    const { mode } = item;
     const blocked = this.#makeFolders(path);
     if (blocked) return blocked;
     this.#open(parentPath(path));
-    const data = this.#store.objects.read(id);
+    const data = this.#store.content(item);
     const temporary = this.#at(childPath(parentPath(path), temporaryName()));
     try {
       if (isLink(mode)) fs.symlinkSync(data, temporary);
@@ -184,20 +219,25 @@ export class FileWriter {
     }
   }
 
+  #isFolder(path: string): boolean {
+    return brokenAncestor(this.#store.project, `${path}/`) === undefined;
+  }
+
   #settleFolders(): void {
-    const isFolder = (path: string) => brokenAncestor(this.#store.project, `${path}/`) === undefined;
-    for (const path of neededFlushes([...this.#touched].filter(isFolder).map((folder) => this.#at(folder))))
-      flushPath(path);
+    const touched = [...this.#touched].filter((folder) => this.#isFolder(folder));
+    for (const path of neededFlushes(touched.map((folder) => this.#at(folder)))) flushPath(path);
     const modes = new Map(this.#unlocked);
     for (const { path, after } of this.#folders) if (after !== null) modes.set(path, after);
     for (const [path, mode] of [...modes].sort(([a], [b]) => b.length - a.length)) {
-      if (isFolder(path)) whyItFailed(() => void fs.chmodSync(this.#at(path), mode));
+      if (this.#isFolder(path)) whyItFailed(() => void fs.chmodSync(this.#at(path), mode));
     }
   }
 }
 
 function writeNew(path: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined): void {
   withOpen(path, NEW_FILE, (fd) => {
+    // A secret must not be open to others while it is being written.
+    fs.fchmodSync(fd, 0o600);
     fs.writeFileSync(fd, data);
     if (replaces && process.getuid?.() === 0) fs.fchownSync(fd, replaces.uid, replaces.gid);
     fs.fchmodSync(fd, mode & 0o7777);

@@ -2,7 +2,7 @@ import { count, printable } from '../../base/text.ts';
 import { type LineCounts, sumCounts } from '../../operations/inspect/line-diff.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
 import type { Project } from '../../operations/project.ts';
-import type { Change } from '../../store/changes.ts';
+import { type Change, isIgnoredChange } from '../../store/changes.ts';
 import type { Output } from './output.ts';
 
 export function countsText(out: Output, { added, removed, binary }: LineCounts, width = 0): string {
@@ -39,5 +39,17 @@ export function statLines(out: Output, files: ReturnType<typeof changesJson>): s
     : [...rows, `  ${count(files.length, 'file')} changed  ${countsText(out, sumCounts(files))}`.trimEnd()];
 }
 
-export const patchForPeople = (project: Project, out: Output, changes: readonly Change[]): string =>
-  readablePatch(project.patch(changes, false), out.isColoured);
+/** A private file's content is shown only to one who has typed its very path. */
+export const unlessNamed =
+  (named: readonly string[]) =>
+  (change: Change): boolean =>
+    isIgnoredChange(change) && !named.includes(change.path);
+
+export function patchForPeople(
+  project: Project,
+  out: Output,
+  changes: readonly Change[],
+  named: readonly string[] = [],
+): string {
+  return readablePatch(project.patch(changes, false, unlessNamed(named)), out.isColoured);
+}

@@ -6,7 +6,7 @@ import { isWithin } from '../../base/project-paths.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, PlanChanged } from '../../operations/rewind/plan.ts';
+import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
@@ -32,9 +32,12 @@ function planLines(project: Project, out: Output, plan: Plan): string[] {
     return row(verbOf(file, plan), file.path, `${countsText(out, counts, 11)} ${out.style('dim', describeFile(file))}`);
   });
   const isNarrowed = plan.notes.some(({ kind }) => kind === 'narrowed');
+  const canInclude = plan.request.kind === 'restore' || plan.request.kind === 'revert';
+  const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
     ...plan.notes.map(describeNote),
     isNarrowed ? "With --everything, everyone's changes go back." : '',
+    leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
     summarise(plan),
   ];
   return [
@@ -60,6 +63,7 @@ function foreseenJson(plan: Plan) {
     deleted: paths(false),
     conflicts: conflictsOf(plan),
     kept: keptJson(plan.kept),
+    vanished: vanishedIn(plan),
     conversation: null,
     conversationPlan: conversation && {
       agent: conversation.from.agent,
@@ -72,6 +76,8 @@ function foreseenJson(plan: Plan) {
     notes: plan.notes.map(describeNote),
   };
 }
+
+const hasOpenDatabase = ({ kept }: Plan): boolean => kept.some(({ reason }) => reason.kind === 'database-open');
 
 function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcome: Outcome): void {
   const { safety, written, deleted, conflicts, kept, conversation } = outcome;
@@ -86,8 +92,18 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       : []),
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
-  if (options.json) out.json({ safety, written, deleted, conflicts, kept: keptJson(kept), conversation, notes });
-  if (conflicts.length > 0 || failedWrites(outcome).length > 0) process.exitCode = 1;
+  if (options.json)
+    out.json({
+      safety,
+      written,
+      deleted,
+      conflicts,
+      kept: keptJson(kept),
+      vanished: vanishedIn(plan),
+      conversation,
+      notes,
+    });
+  if (conflicts.length > 0 || failedWrites(outcome).length > 0 || hasOpenDatabase(plan)) process.exitCode = 1;
 }
 
 /** The flag that leaves out a conversation that cannot be had. */
@@ -96,28 +112,32 @@ function withoutConversation(request: OperationRequest): string | undefined {
   return request.kind === 'switch' && request.conversationOnly ? 'Leave out --conversation.' : undefined;
 }
 
-/** A misspelt path would let the very file go back that was meant to stay. */
-function checkExcepted({ project, kept }: Plan, except: readonly string[]): void {
-  const isKnown = (path: string) => kept.some((file) => isWithin(file.path, path)) || statPath(pathIn(project, path));
-  const unknown = except.find((path) => !isKnown(path));
+/** A misspelt path would let the very file go back that was meant to stay, or the other way round. */
+function checkNamed({ project, files, kept }: Plan, flag: string, named: readonly string[]): void {
+  const isKnown = (path: string) =>
+    [...files, ...kept].some((file) => isWithin(file.path, path)) || statPath(pathIn(project, path));
+  const unknown = named.find((path) => !isKnown(path));
   if (unknown !== undefined)
     throw new Refusal(
       'not-found',
-      `--except names ${unknown}, which is neither in the plan nor in the project.`,
+      `${flag} names ${unknown}, which is neither in the plan nor in the project.`,
       'Check the spelling.',
     );
 }
 
 function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
   const except = project.paths(options.except ?? []);
+  const include = project.paths(options.include ?? []);
   try {
     const plan = project.plan(request, {
       force: options.force,
       noResume: !options.resume,
       except,
+      include,
       reason: options.message?.trim() || undefined,
     });
-    checkExcepted(plan, except);
+    checkNamed(plan, '--except', except);
+    checkNamed(plan, '--include', include);
     return plan;
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'conversation-unavailable') throw error;
@@ -142,7 +162,7 @@ export async function runRewind(
     out.print(planLines(project, out, plan), options.json ? process.stderr : process.stdout);
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, ', or add --force'));
     if (options.dryRun || plan.isNeedless) {
-      if (!options.dryRun && conflictsOf(plan).length > 0) process.exitCode = 1;
+      if (!options.dryRun && (conflictsOf(plan).length > 0 || hasOpenDatabase(plan))) process.exitCode = 1;
       return options.json ? out.json(foreseenJson(plan)) : undefined;
     }
     if (process.stdin.isTTY || options.mustConfirm || !needsNoConfirmation(plan)) await confirm(options);

@@ -18,6 +18,7 @@ export interface ConfirmOptions {
   readonly everything?: boolean;
   readonly message?: string;
   readonly except?: readonly string[];
+  readonly include?: readonly string[];
 }
 
 export interface RestoreOptions extends ConfirmOptions {
@@ -46,13 +47,16 @@ export function takingBackOptions(command: Command): void {
   const append = (path: string, earlier: readonly string[] = []) => [...earlier, path];
   command
     .option('-m, --message <reason>', 'tell the agent why, with your next prompt')
-    .option('--except <path>', 'leave this file or folder as it is; may be repeated', append);
+    .option('--except <path>', 'leave this file or folder as it is; may be repeated', append)
+    .option('--include <path>', 'take back the private files here too, whoever changed them; may be repeated', append);
 }
 
 export function restoreOptions(command: Command): void {
   command
     .addOption(new Option('--code', 'only the files').conflicts(['conversation', 'inPlace']))
-    .addOption(new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything', 'except']))
+    .addOption(
+      new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything', 'except', 'include']),
+    )
     .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
   takingBackOptions(command);
   scopeOptions(command);

@@ -9,7 +9,7 @@ import type { Level } from '../../operations/inspect/levels.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
 import { Project } from '../../operations/project.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing, PlanChanged } from '../../operations/rewind/plan.ts';
+import { changesNothing, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { shortId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
@@ -30,13 +30,13 @@ function paged(text: string, page = 1): string {
   );
 }
 
-function planText(plan: Plan): string {
+function planText(project: Project, plan: Plan): string {
   const rows = [
     ...plan.files.map((file) => `${verbOf(file, plan)} ${file.path}`),
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
     ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return [plan.title, ...plan.notes.map(describeNote), ...rows].map(printable).join('\n');
+  return [project.withoutSecrets(plan.title), ...plan.notes.map(describeNote), ...rows].map(printable).join('\n');
 }
 
 export class Tools {
@@ -56,11 +56,13 @@ export class Tools {
   }
 
   list({ page = 1, tag }: { page?: number; tag?: string }): string {
-    return this.#rows(this.#open().log({ tag }, page * PAGE_ROWS + 1), page);
+    const project = this.#open();
+    return project.withoutSecrets(this.#rows(project.log({ tag }, page * PAGE_ROWS + 1), page));
   }
 
   search({ query, page }: { query: string; page?: number }): string {
-    return this.#rows(this.#open().search(query), page);
+    const project = this.#open();
+    return project.withoutSecrets(this.#rows(project.search(query), page));
   }
 
   async diff({
@@ -80,12 +82,13 @@ export class Tools {
     const before = await project.resolve(first);
     const after = second === undefined ? 'now' : await project.resolve(second);
     const changes = project.diff(before, after, selected);
-    return paged(readablePatch(project.patch(changes, false), false), page);
+    return paged(readablePatch(project.patch(changes, false, project.withheldChanges()), false), page);
   }
 
   async resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): Promise<string> {
     const project = this.#open();
-    return paged(await project.stateOfWork(level, ref === undefined ? undefined : await project.resolve(ref)), page);
+    const state = await project.stateOfWork(level, ref === undefined ? undefined : await project.resolve(ref));
+    return paged(project.withoutSecrets(state), page);
   }
 
   async restore({
@@ -111,10 +114,14 @@ export class Tools {
     const plan = (isShown && this.#shown) || project.plan(request, { byAgent: true });
     const show = (lead: string, shown: Plan) => {
       this.#shown = shown;
-      return paged(`${lead} To go ahead, call again with confirm: true.\n${planText(shown)}`, page);
+      return paged(`${lead} To go ahead, call again with confirm: true.\n${planText(project, shown)}`, page);
     };
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle));
-    if (changesNothing(plan)) return 'The files are as they were at that checkpoint already.';
+    if (changesNothing(plan)) {
+      if (plan.kept.length + vanishedIn(plan).length === 0)
+        return 'The files are as they were at that checkpoint already.';
+      return paged(`Nothing would change.\n${planText(project, plan)}`, page);
+    }
     if (!confirm) return show('Nothing has been changed.', plan);
     try {
       this.#shown = undefined;

@@ -2,8 +2,9 @@
 
 import { isWithin } from '../../base/project-paths.ts';
 import type { Party } from '../../model/ownership.ts';
-import type { Conflict, LeftReason } from '../../operations/rewind/codes.ts';
+import type { Conflict, LeftReason, PrivateReason } from '../../operations/rewind/codes.ts';
 import type { Plan, PlannedFile } from '../../operations/rewind/plan.ts';
+import { OMISSION_WORDS } from './private.ts';
 
 function describeParty(party: Party): string {
   switch (party.by) {
@@ -37,6 +38,12 @@ function describeConflict(conflict: Conflict): string {
   }
 }
 
+function describePrivate(reason: PrivateReason): string {
+  const what = reason.files ? `${reason.files} private files` : 'private';
+  if (reason.cause === 'changed-by') return `${what}, ${describeLeft({ kind: 'changed-by', party: reason.party })}`;
+  return `${what}, ${reason.cause === 'changed-since' ? 'changed since' : 'not made by an edit'}`;
+}
+
 export function describeLeft(reason: LeftReason): string {
   switch (reason.kind) {
     case 'not-captured':
@@ -50,6 +57,14 @@ export function describeLeft(reason: LeftReason): string {
       return 'it keeps changing';
     case 'changed-by':
       return reason.party.by === 'uncertain' ? 'uncertain who changed it' : `changed by ${describeParty(reason.party)}`;
+    case 'private':
+      return describePrivate(reason);
+    case 'not-captured-now':
+      return `not captured now: ${OMISSION_WORDS[reason.omission]}`;
+    case 'database-open':
+      return `${reason.program} (process ${reason.pid}) has it open; stop that first`;
+    case 'database-part':
+      return `it goes back only with ${reason.path}, which is ${reason.cause}`;
     case 'conflict':
       return `conflict: ${describeConflict(reason.conflict)}`;
     case 'not-a-folder':

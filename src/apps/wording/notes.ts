@@ -1,20 +1,31 @@
 // A plan's notes and obstacles in words.
 
+import { basename } from 'node:path';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { describeHead } from '../../adapters/git/repository.ts';
 import type { Failure } from '../../base/errors.ts';
-import { count, headline } from '../../base/text.ts';
+import { count, headline, shellLine } from '../../base/text.ts';
 import { listPaths } from '../../operations/inspect/digest.ts';
-import type { Obstacle, PlanNote } from '../../operations/rewind/codes.ts';
+import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
+import { describeOmitted } from './private.ts';
 
 function describePosition(head: GitHead): string {
   return head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);
 }
 
 const listed = (texts: readonly string[]): string => texts.map((text) => headline(text, 60)).join('; ');
+
+function describeOutside(edits: readonly OutsideEdit[]): string {
+  const waysBack = edits.flatMap(({ path, heldBy }) => {
+    if (!heldBy) return [];
+    const words = ['rewind-tui', '-C', heldBy.project, 'restore', shortId(heldBy.checkpoint), '--', path];
+    return `\`${shellLine(words)}\` takes ${edits.length === 1 ? 'it' : basename(path)} back.`;
+  });
+  return [`Edits outside the project stay: ${edits.map(({ path }) => path).join(', ')}.`, ...waysBack].join(' ');
+}
 
 export function describeNote(note: PlanNote): string {
   switch (note.kind) {
@@ -41,6 +52,16 @@ export function describeNote(note: PlanNote): string {
     }
     case 'no-longer-ignored':
       return `No longer ignored afterwards, so git, publish and sync would take: ${listPaths(note.paths)}.`;
+    case 'vanished':
+      return `Gone, and cannot come back, since no checkpoint holds them: ${listPaths(note.paths.map(describeOmitted))}.`;
+    case 'private-unknown':
+      return `These private files were not captured at that checkpoint, and stay as they are: ${listPaths(note.paths, 5)}.`;
+    case 'database-doubtful':
+      return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;
+    case 'lockfiles':
+      return `Install the dependencies again afterwards, to match ${listPaths(note.paths)}.`;
+    case 'outside':
+      return describeOutside(note.edits);
     case 'nothing-in-common':
       return 'The two have no state in common, so every file counts as new on both sides, and none is deleted.';
     case 'conflict-markers':

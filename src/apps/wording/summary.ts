@@ -1,11 +1,13 @@
 // What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
 
 import { count, headline } from '../../base/text.ts';
+import { listPaths } from '../../operations/inspect/digest.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing } from '../../operations/rewind/plan.ts';
+import { changesNothing, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
+import { omittedName } from './private.ts';
 import { describePlace, describeResumption, describeWayOn } from './resumption.ts';
 
 function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
@@ -50,11 +52,13 @@ export function summarise(plan: Plan): string {
 }
 
 export function summariseOutcome({ written, deleted, conversation, conflicts }: Outcome, plan: Plan): string {
+  const vanished = vanishedIn(plan).map(omittedName);
   const parts = [
     plan.branch && `now on ${plan.branch}`,
     written.length > 0 && `${mergesFiles(plan) ? 'changed' : 'restored'} ${count(written.length, 'file')}`,
     deleted.length > 0 && `deleted ${count(deleted.length, 'file')}`,
     conversation && 'moved the conversation',
+    vanished.length > 0 && `could not bring back ${listPaths(vanished, 3)}`,
     conflicts.length > 0 && `${count(conflicts.length, 'conflict')} to resolve: ${headline(conflicts.join(', '), 200)}`,
   ].filter(Boolean);
   const text = parts.join(', ') || 'no file changed';
@@ -69,7 +73,7 @@ export const failedWrites = ({ kept }: Outcome): LeftFile[] =>
 export function outcomeNotes(outcome: Outcome): string[] {
   const unplanned = [
     ...failedWrites(outcome),
-    ...outcome.kept.filter(({ reason }) => reason.kind === 'keeps-changing'),
+    ...outcome.kept.filter(({ reason }) => reason.kind === 'keeps-changing' || reason.kind === 'database-open'),
   ];
   const failures = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
   return outcome.resumption ? [...failures, describeResumption(outcome.resumption)] : failures;

@@ -1,6 +1,7 @@
 // All that differs between Linux and macOS. Nothing outside this folder asks which system it is on.
 
 import type { Environment } from '../host.ts';
+import type { OpenFile } from './open-files.ts';
 
 /** A process id alone can be reused. With its start time it names one process for good. */
 export interface ProcessId {
@@ -32,6 +33,8 @@ export interface Platform {
   startEnvironment(pid: number): Environment | null;
   /** The device number of a process's terminal, to compare with a `stat` of that device. */
   terminalDevice(pid: number): number | null;
+  /** Who has any of these files open. The paths are absolute, with links resolved. */
+  openFiles(paths: readonly string[]): OpenFile[];
   /**
    * With `ordered`, each folder has a watch, and all their events come through one queue, so that they can stand in for
    * a scan. With `lossy`, one watch covers a whole tree, and its events can be late or dropped without notice.

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import type { Environment } from '../host.ts';
 import type { Platform, ProcessInfo } from './interface.ts';
+import { openFilesInProc } from './open-files.ts';
 
 const USUAL_QUEUE_LENGTH = 16_384;
 
@@ -63,6 +64,7 @@ export const linux: Platform = {
   hasExactCommandLines: true,
   startEnvironment,
   terminalDevice: (pid) => Number(statFields(pid)?.[4]) || null,
+  openFiles: openFilesInProc,
   fileEvents: {
     kind: 'ordered',
     queueLength: () => Number(readProc('sys/fs/inotify/max_queued_events')) || USUAL_QUEUE_LENGTH,

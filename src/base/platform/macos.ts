@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import type { Platform, ProcessInfo } from './interface.ts';
+import { openFilesByLsof } from './open-files.ts';
 import { hasEnded, ps, terminalPath } from './ps.ts';
 
 function processInfo(pid: number): ProcessInfo | null {
@@ -22,6 +23,7 @@ export const macos: Platform = {
   hasExactCommandLines: false,
   startEnvironment: () => null,
   terminalDevice: (pid) => fs.statSync(terminalPath(pid), { throwIfNoEntry: false })?.rdev || null,
+  openFiles: openFilesByLsof,
   fileEvents: { kind: 'lossy' },
   // libuv makes every fsync an F_FULLFSYNC.
   flushCovers: 'drive',

@@ -4,13 +4,14 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { headline, printable, shorten } from '../../base/text.ts';
 import type { News } from '../../model/news.ts';
 import { newsFor } from '../../model/news.ts';
-import type { Change } from '../../store/changes.ts';
+import { type Change, isIgnoredChange } from '../../store/changes.ts';
 import { takeGreeting } from '../../store/greeting.ts';
 import type { SessionId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { IgnoredTexts } from '../inspect/secrets.ts';
 import type { NotedHookEvent } from './note-agent.ts';
 
 export interface HookNotes {
@@ -23,6 +24,7 @@ export interface HookNotes {
 const LONGEST_NOTE = 1500;
 const LONGEST_REASON = 600;
 const OPERATIONS_NAMED = 3;
+const SECRET_FILES_READ = 200;
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -40,8 +42,12 @@ function fileLine({ path, before, after }: Change): string {
 }
 
 /** It names files, and never quotes from one. */
-function noteForModel(news: News): string {
-  const lines = whatHappened(news);
+function noteForModel(store: Store, news: News): string {
+  // An operation is named after a prompt or a command, which may have spelt out what it put in an ignored file.
+  const secrets = new IgnoredTexts(store);
+  for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
+    for (const item of [before, after]) if (item?.ignored && !item.pieces) secrets.add(path, item);
+  const lines = whatHappened(news).map((line) => secrets.hide(line));
   if (news.reasons.length > 0)
     lines.push(`Their reason: ${shorten(printable(news.reasons.join(' ')), LONGEST_REASON)}`);
   if (news.changes.length === 0) return lines.join('\n');
@@ -74,5 +80,8 @@ export function notesFor({ store, config }: Context, { trigger, anchor, continue
   if (!config['notes.enabled']) return {};
   const news = trigger === 'prompt' ? newsFor(store, anchor.session) : null;
   const greeting = trigger === 'session-start' ? takeGreeting(store, continues ?? anchor.session) : undefined;
-  return { forModel: news ? noteForModel(news) : undefined, forUser: noteForUser(store, anchor.session) ?? greeting };
+  return {
+    forModel: news ? noteForModel(store, news) : undefined,
+    forUser: noteForUser(store, anchor.session) ?? greeting,
+  };
 }

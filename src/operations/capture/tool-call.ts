@@ -22,7 +22,11 @@ export function describeCall(root: string, cwd: string, { name, kind, files, com
   const label = headline(name, 80);
   if (kind === 'shell') return { name: label, kind, detail: headline(command ?? '', 200) };
   const paths = [...new Set(files.flatMap((file) => projectPaths(root, cwd, file)))];
-  return { name: label, kind, paths, detail: headline((paths.length > 0 ? paths : files).join(', '), 200) };
+  const outside = files
+    .map((file) => resolveLinks(resolve(root, cwd, file)))
+    .filter((file) => !paths.includes(toProjectPath(root, file) ?? '/'));
+  const detail = headline((paths.length > 0 ? paths : files).join(', '), 200);
+  return { name: label, kind, paths, outside: outside.length > 0 ? outside : undefined, detail };
 }
 
 /** What an edit is about to do to the files of a snapshot. */

@@ -2,6 +2,7 @@ import { diffArrays } from 'diff';
 import type { Host } from '../../base/host.ts';
 import { splitLines } from '../../base/text.ts';
 import type { Change } from '../../store/changes.ts';
+import { storeWhole } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import type { Item } from '../../store/trees.ts';
@@ -53,6 +54,7 @@ function editsInProcess(before: string[], after: string[]): Edit[] | undefined {
 }
 
 function editsByGit(host: Host, store: Store, before: Item, after: Item): Edit[] {
+  for (const item of [before, after]) storeWhole(store, item);
   const patch = storeGit(host, store, ['diff', '--text', '--unified=0', before.id, after.id]).toString('latin1');
   return Array.from(
     patch.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g),
@@ -72,7 +74,7 @@ export function diffContent(
   store: Store,
   change: Omit<Change, 'path'>,
 ): TextDiff | { readonly sizes: readonly [number, number] } {
-  const read = (item: Item | null) => (item ? store.objects.read(item.id) : Buffer.alloc(0));
+  const read = (item: Item | null) => (item ? store.content(item) : Buffer.alloc(0));
   const [old, current] = [read(change.before), read(change.after)];
   if (isBinary(old) || isBinary(current)) return { sizes: [old.length, current.length] };
   const [before, after] = [splitLines(old.toString()), splitLines(current.toString())];

@@ -3,7 +3,7 @@
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { lineOf } from '../../model/ancestry.ts';
-import { requireCheckpoint } from '../../model/checkpoints.ts';
+import { checkpointsNewestFirst, requireCheckpoint } from '../../model/checkpoints.ts';
 import type { Checkpoint, Publication } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -11,6 +11,7 @@ import type { Store } from '../../store/store.ts';
 import { pinEntry } from '../capture/pins.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
+import { IgnoredTexts } from '../inspect/secrets.ts';
 import { appendEntries } from '../transaction.ts';
 import type { DraftCommit } from './drafts.ts';
 import { compacted, draftsAlong, messageOf, wholeDraft } from './drafts.ts';
@@ -108,11 +109,13 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   const { base, began, drafts } = await startingPoint(store, repository, request, tip);
   const earlier = drafts.filter(({ checkpoint }) => checkpoint === request.from);
   const own = drafts.slice(earlier.length);
+  // A prompt may have given the agent a key to put in an ignored file.
+  const secrets = new IgnoredTexts(store).addAll(checkpointsNewestFirst(store), true);
   const worded = [
     ...earlier,
     ...(request.compact ? compacted(own) : own).map((draft) => ({
       ...draft,
-      message: messageOf(draft, request.template),
+      message: secrets.hide(messageOf(draft, request.template)),
     })),
   ];
   const [env, signs] = [repository.identity(), git.ask('config', '--bool', 'commit.gpgSign') === 'true'];

@@ -123,7 +123,8 @@ export async function applyPlan(
 ): Promise<Applied> {
   const { plan } = checked;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
-  if (project.store.summary().unfinished) writer.sweepAll(project.scanner.root);
+  const { root, privateRoot } = project.scanner;
+  if (project.store.summary().unfinished) for (const listing of [root, privateRoot]) writer.sweepAll(listing);
   writer.secure();
   project.store.objects.flush();
   const safety = takeSafety(project, checked, conversation);

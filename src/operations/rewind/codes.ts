@@ -4,6 +4,7 @@ import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import type { Party } from '../../model/ownership.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
+import type { Omission, Omitted } from '../../store/private-files.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 
@@ -13,12 +14,30 @@ export type Blockage = { readonly kind: 'not-a-folder'; readonly path: string } 
 /** Why a merge could not settle a file. Only `same-lines` is written with markers. */
 export type Conflict = { readonly kind: 'same-lines' | 'deleted-and-changed' | 'not-text' } | Blockage;
 
+/** Why an ignored file goes back only if it is named. With `files`, the path is a folder that stands for so many. */
+export type PrivateReason = { readonly kind: 'private'; readonly files?: number } & (
+  | { readonly cause: 'changed-by'; readonly party: Party }
+  | { readonly cause: 'changed-since' | 'not-made-by-edit' }
+);
+
+/** An edit tool wrote to a path that is not in the project. */
+export interface OutsideEdit {
+  readonly path: string;
+  /** Another project that holds it, with its checkpoint from just before. */
+  readonly heldBy?: { readonly project: string; readonly checkpoint: CheckpointId };
+}
+
 /** Why a file is left as it is. A `cause` is what the scanner or the writer noted of that path. */
 export type LeftReason =
   | { readonly kind: 'not-captured' | 'not-captured-then' | 'write-failed'; readonly cause: string }
   | { readonly kind: 'excepted' | 'keeps-changing' }
   | { readonly kind: 'changed-by'; readonly party: Party }
   | { readonly kind: 'conflict'; readonly conflict: Conflict }
+  | PrivateReason
+  | { readonly kind: 'not-captured-now'; readonly omission: Omission }
+  | { readonly kind: 'database-open'; readonly pid: number; readonly program: string }
+  /** One of a database's files cannot go back, so none does. */
+  | { readonly kind: 'database-part'; readonly path: string; readonly cause: string }
   | Blockage;
 
 export type PlanNote =
@@ -32,6 +51,14 @@ export type PlanNote =
   /** The target is older than the first capture of these ignored files. */
   | { readonly kind: 'first-capture'; readonly paths: readonly string[] }
   | { readonly kind: 'no-longer-ignored'; readonly paths: readonly string[] }
+  /** Ignored paths that were not captured, and have gone since. */
+  | { readonly kind: 'vanished'; readonly paths: readonly Omitted[] }
+  /** The target does not hold these private files, and may well have had them. */
+  | { readonly kind: 'private-unknown'; readonly paths: readonly string[] }
+  /** The target's copy of each of these databases may be unsound, or lack its last transactions. */
+  | { readonly kind: 'database-doubtful'; readonly paths: readonly string[] }
+  | { readonly kind: 'lockfiles'; readonly paths: readonly string[] }
+  | { readonly kind: 'outside'; readonly edits: readonly OutsideEdit[] }
   | { readonly kind: 'nothing-in-common' }
   | { readonly kind: 'conflict-markers' }
   | { readonly kind: 'merged-already' }

@@ -2,13 +2,13 @@
 // can be handed to the detached executor.
 
 import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
-import type { FolderChange } from '../../adapters/workspace/write-files.ts';
+import type { FileChange, FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
-import type { Change } from '../../store/changes.ts';
 import type { GitHead, OperationKind } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
+import type { Omitted } from '../../store/private-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Caller } from './caller.ts';
 import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
@@ -19,7 +19,7 @@ import type { ConversationPlan } from './plan-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 
 /** `before` is the file as it is now, and `after` as it will be. */
-export interface PlannedFile extends Change {
+export interface PlannedFile extends FileChange {
   /** Whose work is being taken back. */
   readonly parties: readonly Party[];
   readonly rename?: Rename;
@@ -112,6 +112,9 @@ export const writesFiles = ({ files, folders }: FilesPlan): boolean => files.len
 
 export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
   !writesFiles(plan) && plan.conversation === null && plan.branch === undefined;
+
+export const vanishedIn = ({ notes }: Proposal): Omitted[] =>
+  notes.flatMap((note) => (note.kind === 'vanished' ? note.paths : []));
 
 export function conflictsOf({ files, kept }: FilesPlan): string[] {
   const left = kept.filter(({ reason }) => reason.kind === 'conflict');

@@ -48,7 +48,7 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
-  const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options.except);
+  const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options);
   const work = withAgentAtHand(project, { ...proposal, ...files }, options);
   const { agent, obstacle, notes: aboutAgents } = surroundingsOf(project, work, options);
 

@@ -40,8 +40,9 @@ export function observeTowards(
   const edited = [...wanted.extra.edited.keys()];
   const present = observe(project, edited, stopped);
   const now = store.snapshots.view(present.snapshot);
-  const hidden = differences(store, now, wanted).files.flatMap(({ path, before }) => {
-    if (before) return [];
+  const hidden = differences(store, now, wanted).files.flatMap(({ path, before, after }) => {
+    // A private file that is left out today may be barred, or one of thousands. It stays as it is.
+    if (before || after?.ignored === 'private') return [];
     const blocker = brokenAncestor(store.project, path);
     const inTheWay = blocker && statPath(pathIn(store.project, blocker)) ? [blocker] : [];
     return [path, ...inTheWay].filter((candidate) => !now.file(candidate) && now.whyAbsent(candidate) === IGNORED);

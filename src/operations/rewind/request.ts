@@ -88,6 +88,8 @@ export type OperationRequest =
 export interface ExecutionOptions {
   /** Files and folders to leave as they are. */
   readonly except?: readonly string[];
+  /** Files and folders whose private files go back too, whoever changed them. */
+  readonly include?: readonly string[];
   /** Files that changed under an earlier plan for this request. If one changes again, it is left as it is. */
   readonly changedBefore?: readonly string[];
   /** Why, in the user's words. The model is told. */

@@ -19,6 +19,7 @@ import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
+import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
 import type { FilesPlan, LeftFile, Plan, PlannedFile } from './plan.ts';
 import { surroundingsOf } from './plan-agent.ts';
@@ -71,8 +72,8 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
   const present = observe(project, plan.alsoCaptured, stopped);
   const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
   if (!plan.goal || (isSame && project.store.generation() === basis.generation)) return { plan, present };
-  const { except = [], changedBefore = [] } = plan.options;
-  let fresh = planFiles(project, plan.goal, except, stopped);
+  const { except = [], include, changedBefore = [] } = plan.options;
+  let fresh = planFiles(project, plan.goal, { except, include }, stopped);
   const holdsWithout = (paths: readonly string[]) => {
     const differing = differingPaths(plan, fresh.plan).filter((path) => !paths.includes(path));
     return differing.length === 0 || isOwnAgentsDoing(project, plan, fresh.present, differing);
@@ -83,7 +84,7 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
     (path) => LOG_FILE.test(path) || changedBefore.includes(path),
   );
   if (changing.length === 0) return null;
-  fresh = planFiles(project, plan.goal, [...except, ...changing], stopped);
+  fresh = planFiles(project, plan.goal, { except: [...except, ...changing], include }, stopped);
   if (!holdsWithout(changing)) return null;
   const kept = fresh.plan.kept.map(
     (file): LeftFile => (changing.includes(file.path) ? { ...file, reason: { kind: 'keeps-changing' } } : file),
@@ -116,7 +117,7 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
  */
 export function stillHolds(project: Context, approved: Plan, stopped: readonly Claim[]): Checked | null {
   const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
-  if (!checked) return null;
+  if (!checked || isAnyDatabaseOpen(project.store.project, checked.plan.files)) return null;
   const { agent, obstacle } = surroundingsOf(project, checked.plan, approved.options);
   const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;
   if (obstacle || (agent?.action === 'restart' && agent.process.pid !== announced)) return null;

@@ -12,6 +12,7 @@ import { resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
+import { type Protection, protectionOf } from '../inspect/protection.ts';
 import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
@@ -43,6 +44,7 @@ export interface Status {
   readonly hooks: string[];
   readonly latest: string | null;
   readonly sessions: SessionStatus[];
+  readonly private: { readonly enabled: boolean } & Partial<Protection>;
 }
 
 const PROBLEMS_SHOWN = 5;
@@ -126,5 +128,6 @@ export function readStatus(host: Host): Status {
     hooks,
     latest: store?.summary().head?.time ?? null,
     sessions: store ? sessionsOf(host, store) : [],
+    private: { enabled: config['private.enabled'], ...(store && protectionOf(store)) },
   };
 }

@@ -1,45 +1,53 @@
 // Builds what is sent, field by field. Nothing is copied from a checkpoint as a whole.
 
-import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.ts';
 import { ignoredIn } from '../../adapters/workspace/listing.ts';
-import { childPath, parentPath } from '../../base/project-paths.ts';
+import { childPath } from '../../base/project-paths.ts';
 import { shorten } from '../../base/text.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest, EMPTY_TREE } from '../../store/object-id.ts';
-import type { SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
+import { ignoredNow } from '../inspect/ignored-now.ts';
+import { IgnoredTexts } from '../inspect/secrets.ts';
 import { Transcripts } from '../inspect/transcripts.ts';
 import { type IgnoredFiles, ignoredFilesIn } from '../publish/ignored-files.ts';
 import type { Batch, SyncedCheckpoint } from './batch.ts';
 import { SYNCED_CHECKPOINT } from './batch.ts';
-import { Redactor } from './redact.ts';
 import type { Relay } from './relay.ts';
+
+/** The fields of an anchor by which it is found again. */
+const IDENTIFIERS = /^(type|id|promptId|callId|session|conversation|turn|message|hash|agent|at)$/;
+
+/** Hides the secrets in a checkpoint's own texts. */
+function withoutSecrets(fields: object, secrets: IgnoredTexts): unknown {
+  return JSON.parse(JSON.stringify(fields), (key, value) => {
+    if (secrets.paths.size === 0 || typeof value !== 'string' || IDENTIFIERS.test(key)) return value;
+    // A text that was shortened loses its last word, which may be the start of a secret.
+    return secrets.hide(value.endsWith('…') ? value.replace(/\S*…$/, '…') : value);
+  });
+}
 
 export class Outgoing {
   readonly #project: Context;
   readonly #store: Store;
   readonly #relay: Relay;
-  readonly #now: SnapshotView;
-  readonly #tracked: ReadonlySet<string>;
+  readonly #isIgnoredNow: (path: string) => boolean;
   readonly #withheld: Set<string>;
   #ignoredByGit: IgnoredFiles = new Map();
   /** By folder and tree: its copy without the ignored paths, or null if nothing is left. */
   readonly #copies = new Map<string, ObjectId | null>();
 
   constructor(project: Context, relay: Relay) {
-    const repository = repositoryAt(project.store.project);
     this.#project = project;
     this.#store = project.store;
     this.#relay = relay;
-    this.#now = project.store.snapshots.view(takeSnapshot(project));
+    this.#isIgnoredNow = ignoredNow(project, takeSnapshot(project));
     this.#withheld = new Set(ignoredIn(project.scanner.root).map(({ path }) => path));
-    this.#tracked = new Set((repository && trackedButIgnored(project.host, repository)) || []);
   }
 
   /** Null when the remote has it all. `sent` is what this machine has sent there before. */
@@ -53,15 +61,15 @@ export class Outgoing {
     );
     const unsent = local.filter(({ id }) => !done.has(id));
     this.#ignoredByGit = ignoredFilesIn(this.#project, withConversation ? local : unsent);
-    const redactor = withConversation ? new Redactor(store, local, this.#ignoredByGit) : undefined;
-    const checkpoints = unsent.map((checkpoint) => this.#toSend(checkpoint, redactor));
+    const secrets = withConversation ? new IgnoredTexts(store).addAll(local).addFiles(this.#ignoredByGit) : undefined;
+    const checkpoints = unsent.map((checkpoint) => this.#toSend(checkpoint, secrets));
     const own = new Set(local.map(({ id }) => id));
     const pins = store
       .summary()
       .pins.filter(({ checkpoint }) => own.has(checkpoint))
       .map(({ name, checkpoint }) => ({ name, checkpoint }));
     const known = new Set(sent.flatMap((batch) => batch.transcripts.map(({ tree }) => tree)));
-    const transcripts = redactor ? this.#transcripts(local, redactor).filter(({ tree }) => !known.has(tree)) : [];
+    const transcripts = secrets ? this.#transcripts(local, secrets).filter(({ tree }) => !known.has(tree)) : [];
     const isNews =
       checkpoints.length + transcripts.length > 0 || JSON.stringify(pins) !== JSON.stringify(sent.at(-1)?.pins ?? []);
     return isNews
@@ -77,15 +85,12 @@ export class Outgoing {
   }
 
   #isIgnored(path: string): boolean {
-    const rules = this.#now.extra.rulesIn(parentPath(path));
-    const isTracked = this.#tracked.has(path);
-    const isIgnored =
-      this.#ignoredByGit.has(path) || rules.ignores(path, false, isTracked) || (!isTracked && rules.gitIgnores(path));
+    const isIgnored = this.#ignoredByGit.has(path) || this.#isIgnoredNow(path);
     if (isIgnored) this.#withheld.add(path);
     return isIgnored;
   }
 
-  #toSend(checkpoint: Checkpoint, redactor: Redactor | undefined): SyncedCheckpoint {
+  #toSend(checkpoint: Checkpoint, secrets: IgnoredTexts | undefined): SyncedCheckpoint {
     const {
       id,
       parent,
@@ -125,7 +130,7 @@ export class Outgoing {
         .map(({ path }) => path)
         .filter((path) => !this.#isIgnored(path)),
       // The schema keeps only the fields that it lists, so an anchor loses its path.
-      words: redactor?.fields(words),
+      words: secrets && withoutSecrets(words, secrets),
     });
   }
 
@@ -149,7 +154,7 @@ export class Outgoing {
     return id;
   }
 
-  #transcripts(local: readonly Checkpoint[], redactor: Redactor): Batch['transcripts'] {
+  #transcripts(local: readonly Checkpoint[], secrets: IgnoredTexts): Batch['transcripts'] {
     const transcripts = new Transcripts(this.#store);
     const latest = new Map(
       local.flatMap(({ id, anchor }) => (anchor ? [[anchor.session, { id, anchor }] as const] : [])),
@@ -158,7 +163,7 @@ export class Outgoing {
       const reader =
         transcripts.open({ kind: 'agent', session: anchor }) ?? transcripts.open({ kind: 'archive', session: anchor });
       if (!reader) return [];
-      const tree = reader.export(this.#relay, redactor.secrets);
+      const tree = reader.export(this.#relay, secrets.paths.size > 0 ? secrets : undefined);
       return [{ agent: anchor.agent, session: anchor.session, checkpoint: id, tree }];
     });
   }

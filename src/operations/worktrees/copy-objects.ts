@@ -16,11 +16,14 @@ function copyTree(from: Store, to: Store, id: ObjectId, known?: ObjectId): void 
   to.objects.write('tree', id === EMPTY_TREE ? Buffer.alloc(0) : from.objects.read(id));
 }
 
-export function copySnapshot(from: Store, to: Store, snapshot: Snapshot, known?: Snapshot): void {
+/** Returns the copy. Private files stay with the folder that they belong to. */
+export function copySnapshot(from: Store, to: Store, original: Snapshot, known?: Snapshot): Snapshot {
+  const snapshot = from.snapshots.withoutPrivateFiles(original);
   const copy = () => {
     copyTree(from, to, snapshot.tree, known?.tree);
     copyTree(from, to, snapshot.extra, known?.extra);
   };
   if (known) copy();
   else to.objects.inPack(copy);
+  return snapshot;
 }

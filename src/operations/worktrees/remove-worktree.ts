@@ -11,7 +11,7 @@ import { differences } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { liveAgents } from '../../store/live-agents.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
-import { USUAL_FOLDER_MODE } from '../../store/snapshot.ts';
+import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { stopRecorder } from '../capture/recorder-control.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';

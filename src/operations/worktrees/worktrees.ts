@@ -15,7 +15,6 @@ import { isLocal } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import { openOrCreateStore } from '../../store/open-store.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
-import { snapshotOf } from '../../store/snapshot.ts';
 import { settle } from '../capture/checkpoint.ts';
 import { recordChanges, saveCheckpoint } from '../capture/save.ts';
 import type { Context } from '../context.ts';
@@ -60,12 +59,12 @@ async function makeFolder({ host, store }: Context, path: string, from: Checkpoi
 function bringOver(parent: Context, child: Context, from: Checkpoint): Promise<Checkpoint> {
   const { id, time, trigger, description, prompt, anchor, conversation } = from;
   return child.store.withUpkeepLock(() => {
-    copySnapshot(parent.store, child.store, from);
+    const snapshot = copySnapshot(parent.store, child.store, from);
     const sources = anchor ? new Transcripts(parent.store).sourcesFor(anchor) : [];
     const reader = anchor && [...sources].find((source) => source.reader.momentAt(anchor))?.reader;
     const place = reader && { ...anchor, transcript: '' };
     const copy: Checkpoint = {
-      ...{ type: 'checkpoint', id, parent: null, time, ...snapshotOf(from), trigger, major: true, description, prompt },
+      ...{ type: 'checkpoint', id, parent: null, time, ...snapshot, trigger, major: true, description, prompt },
       ...{
         origin: basename(parent.store.project),
         root: from.root ?? parent.store.project,
@@ -135,7 +134,7 @@ export async function takeIn(project: Context, name: string): Promise<Checkpoint
     );
     if (earlier?.id === latest.id) return earlier;
     const parent = earlier ?? (from ? checkpointById(store, from) : await forkPoint(project, path, origin));
-    copySnapshot(child.store, store, latest, parent);
+    const snapshot = copySnapshot(child.store, store, latest, parent);
     const context = askedAndConcluded(child.store, work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1)).join(
       ' ',
     );
@@ -145,7 +144,7 @@ export async function takeIn(project: Context, name: string): Promise<Checkpoint
         id: latest.id,
         parent: parent?.id ?? null,
         time: latest.time,
-        ...snapshotOf(latest),
+        ...snapshot,
         trigger: 'import',
         major: true,
       },

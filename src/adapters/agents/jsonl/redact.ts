@@ -14,14 +14,14 @@ function blanked(call: object, fileFields: readonly string[]): unknown {
 }
 
 /** A line with nothing to hide keeps its very bytes. One that is not JSON is treated as plain text. */
-export function redactLine(format: TranscriptFormat, line: string, { pattern, paths }: Secrets): string {
+export function redactLine(format: TranscriptFormat, line: string, secrets: Secrets): string {
   const { toolFields, protectedFields = [] } = format;
-  const isSecretFile = (value: unknown) => typeof value === 'string' && paths.has(value);
+  const isSecretFile = (value: unknown) => typeof value === 'string' && secrets.paths.has(value);
   const hide = (key: string, value: unknown): unknown => {
     if (isJsonObject(value) && toolFields.file.some((field) => isSecretFile(value[field])))
       return blanked(value, toolFields.file);
     if (typeof value !== 'string' || STRUCTURE.test(key) || protectedFields.includes(key)) return value;
-    return value.replace(pattern, HIDDEN);
+    return secrets.hide(value);
   };
   let isChanged = false;
   try {
@@ -32,6 +32,6 @@ export function redactLine(format: TranscriptFormat, line: string, { pattern, pa
     });
     return isChanged ? JSON.stringify(record) : line;
   } catch {
-    return line.replace(pattern, HIDDEN);
+    return secrets.hide(line);
   }
 }

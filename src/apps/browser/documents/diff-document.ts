@@ -2,6 +2,7 @@ import { describeError } from '../../../base/errors.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
 import type { ChangedFile } from '../../../model/renames.ts';
 import { type diffContent, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { isIgnoredChange } from '../../../store/changes.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { fit, type Line, rule, spaces, text, widthOf } from '../text/line.ts';
@@ -112,6 +113,7 @@ export class DiffDocument implements Document {
       paths: file.from ? [file.from, file.path] : [file.path],
       number: this.#sections.length + 1,
       of: this.#files.length,
+      isPrivate: isIgnoredChange(file),
     };
     const section = (counts: LineCounts, diff: FileDiff | null, ...notes: Line[]): Section => ({
       start: this.#length,
@@ -120,6 +122,8 @@ export class DiffDocument implements Document {
       diff,
     });
     try {
+      if (position.isPrivate && !this.#options.showsPrivate)
+        return section(this.#reader.counts(file), null, [text('       Private file. Its content is hidden.', 'muted')]);
       const content = this.#reader.content(file);
       if ('sizes' in content) {
         const sizes = content.sizes

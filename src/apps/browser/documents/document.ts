@@ -8,7 +8,7 @@ import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Line } from '../text/line.ts';
 
 export type ChangeSource = { readonly key: string; readonly paths?: readonly string[] } & (
-  | { readonly spans: readonly Span[] }
+  | { readonly spans: readonly Span[]; readonly between?: readonly [Snapshot, Snapshot] }
   | { readonly from: Snapshot; readonly to: Snapshot | 'now' }
   | { readonly changes: readonly Change[] }
 );
@@ -28,6 +28,8 @@ export interface DiffOptions {
   readonly sideBySide: boolean;
   /** How many cells are scrolled off to the left. */
   readonly left: number;
+  /** The user has asked to see the content of private files. */
+  readonly showsPrivate?: boolean;
 }
 
 export type DocumentSpec = { readonly key: string; readonly width: number } & (
@@ -53,6 +55,7 @@ export interface FilePosition {
   readonly paths: readonly string[];
   readonly number: number;
   readonly of: number;
+  readonly isPrivate: boolean;
   /** The index of a line in the file's new version, which is the same in every layout. */
   readonly line?: number;
 }

@@ -38,6 +38,7 @@ export const COMMAND_NAMES = [
   'lessContext',
   'wrap',
   'sideBySide',
+  'showPrivate',
   'pager',
   'branches',
   'newBranch',

@@ -18,6 +18,8 @@ import type { ExecutionOptions, OperationRequest } from '../../../operations/rew
 import type { Change } from '../../../store/changes.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { projectAt } from '../../../store/locations.ts';
+import type { Omitted } from '../../../store/private-files.ts';
+import { describeNote } from '../../wording/notes.ts';
 import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
 import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
 import {
@@ -34,6 +36,7 @@ import { paragraph } from '../text/line.ts';
 
 export interface Stats extends LineCounts {
   readonly files: number;
+  readonly vanished?: readonly Omitted[];
 }
 
 export interface CountedPlan {
@@ -81,6 +84,7 @@ export class Queries {
         const files = this.#filesOf(source);
         return {
           files: files.length,
+          vanished: this.#vanishedIn(source),
           ...sumCounts(files.length > FILES_COUNTED ? [] : files.map((file) => this.#countLines(file))),
         };
       } catch {
@@ -94,8 +98,9 @@ export class Queries {
     return this.#filesOf(source).map(({ path }) => path);
   }
 
-  patch(source: ChangeSource, coloured: boolean): string {
-    return readablePatch(this.#project.patch(this.#changesOf(source), false), coloured);
+  patch(source: ChangeSource, coloured: boolean, showsPrivate = false): string {
+    const isHidden = showsPrivate ? () => false : undefined;
+    return readablePatch(this.#project.patch(this.#changesOf(source), false, isHidden), coloured);
   }
 
   plan(request: OperationRequest, options: ExecutionOptions): CountedPlan {
@@ -137,6 +142,10 @@ export class Queries {
     return this.#project.changesOf(source).filter(({ path }) => isSelected(path, paths));
   }
 
+  #vanishedIn(source: ChangeSource): Omitted[] {
+    return 'spans' in source && source.between ? this.#project.vanished(...source.between) : [];
+  }
+
   #filesOf(source: ChangeSource): ChangedFile[] {
     return this.#files.remember(source.key, () => {
       const changes = this.#changesOf(source);
@@ -175,9 +184,11 @@ export class Queries {
     const nothing = files.length === 0 ? paragraph('No files changed.', width, 'muted') : [];
     if (spec.kind === 'diff')
       return new DiffDocument([...fileList(files, reader, width), ...nothing], files, reader, spec.options, width);
+    const vanished = this.#vanishedIn(spec.source);
     const opening = [
       ...(spec.turn ? snippet(this.#withReply(spec.turn), width) : []),
       ...(spec.remark ? paragraph(spec.remark, width, 'muted') : []),
+      ...(vanished.length > 0 ? paragraph(describeNote({ kind: 'vanished', paths: vanished }), width, 'warning') : []),
     ];
     return new DiffDocument(
       [...opening, ...(spec.remark && !spec.turn ? [] : nothing)],

@@ -10,9 +10,17 @@ import type { Filter } from '../views/timeline/list.ts';
 const filteredPaths = (filter: Filter | null): string[] | undefined =>
   filter?.by === 'file' ? [filter.path] : undefined;
 
+/** Whether ignored files can have gone in the course of a row's work. */
+export function mayHaveLost(row: Row): row is Row & { checkpoint: Checkpoint; end: Checkpoint } {
+  const { kind, checkpoint, end } = row;
+  return (kind === 'turn' || kind === 'step') && !!checkpoint && !!end && checkpoint.extra !== end.extra;
+}
+
 export function rowSource(row: Row, filter: Filter | null): ChangeSource {
   const paths = filteredPaths(filter);
-  return { key: `${row.key}:${row.spans.length}:${paths ?? ''}`, spans: [...row.spans], paths };
+  const between = mayHaveLost(row) ? ([snapshotOf(row.checkpoint), snapshotOf(row.end)] as const) : undefined;
+  const key = `${row.key}:${row.spans.length}:${paths ?? ''}:${between?.[1].extra ?? ''}`;
+  return { key, spans: [...row.spans], between, paths };
 }
 
 export function sourceBetween(from: Checkpoint, to: Checkpoint): ChangeSource {

@@ -1,6 +1,7 @@
 import { splitRange } from '../../../model/references.ts';
+import { listPaths } from '../../../operations/inspect/digest.ts';
 import { Project } from '../../../operations/project.ts';
-import { changesJson, patchForPeople, statLines } from '../change-format.ts';
+import { changesJson, patchForPeople, statLines, unlessNamed } from '../change-format.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const diff: CommandSpec<{ stat?: boolean }> = {
@@ -18,8 +19,11 @@ export const diff: CommandSpec<{ stat?: boolean }> = {
     const changes = project.diff(from, b === undefined ? 'now' : await project.resolve(b), selected);
     if (options.json) out.json(changesJson(project, changes));
     else if (options.stat) out.print(statLines(out, changesJson(project, changes)));
-    else if (!process.stdout.isTTY) process.stdout.write(project.patch(changes, true));
-    else if (changes.length > 0) out.page(patchForPeople(project, out, changes));
+    else if (!process.stdout.isTTY) {
+      const hidden = changes.filter(unlessNamed(selected)).map(({ path }) => path);
+      if (hidden.length > 0) out.tell(`Private files are left out, unless named after --: ${listPaths(hidden)}.`);
+      process.stdout.write(project.patch(changes, true, unlessNamed(selected)));
+    } else if (changes.length > 0) out.page(patchForPeople(project, out, changes, selected));
     else out.tell('No differences.');
   },
 };

@@ -19,6 +19,7 @@ import {
 } from '../../../operations/setup/install.ts';
 import { shortId } from '../../../store/ids.ts';
 import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/locations.ts';
+import { PRIVATE_FILES_NOTICE } from '../../wording/private.ts';
 import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
 
 interface InitOptions {
@@ -130,6 +131,7 @@ export const init: CommandSpec<InitOptions> = {
       '',
       `Tier ${tier}. ${description}.`,
       `Recorded, for ${where}: the files that git does not ignore, ignored files that the agent edits, prompts and commands.`,
+      ...(loadConfig(host, root).config['private.enabled'] ? [PRIVATE_FILES_NOTICE] : []),
       ...(loadConfig(host, root).config['history.enabled']
         ? [
             "Whole conversations are kept too, so that they outlive the agent's own copies. `rewind-tui config set history.enabled false` turns that off.",

@@ -5,6 +5,7 @@ import { listPaths } from '../../../operations/inspect/digest.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS } from '../../../operations/inspect/levels.ts';
 import { Project } from '../../../operations/project.ts';
+import { describeOmitted } from '../../wording/private.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import { CHANGES_BEFORE, checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
@@ -32,7 +33,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
     }
-    const { turn, changes, reply = null, before, published } = project.show(checkpoint);
+    const { turn, changes, reply = null, before, vanished, published } = project.show(checkpoint);
     const json = checkpointJson(project, checkpoint);
     const files = changesJson(project, changes);
     if (options.json)
@@ -43,6 +44,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         changes: files,
         published,
         before,
+        vanished,
       });
     const field = (label: string, text: string | null | undefined) =>
       text ? [`${out.style('dim', label.padEnd(8))}${printableLines(text).replaceAll('\n', '\n        ')}`] : [];
@@ -59,6 +61,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('tags', json.tags.join(', ')),
       ...field('skipped', json.skipped.map(({ path, reason }) => `${path} (${reason})`).join('\n')),
       ...field('before', before.map(({ by, paths }) => `${CHANGES_BEFORE[by]}: ${listPaths(paths)}`).join('\n')),
+      ...field('gone', vanished.map(describeOmitted).join('\n')),
       ...field('you', turn?.prompt),
       ...field(json.agent ?? 'reply', reply),
       '',

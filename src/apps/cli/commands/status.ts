@@ -2,6 +2,7 @@ import { formatAgo } from '../../../base/durations.ts';
 import { tildePath } from '../../../base/host.ts';
 import { formatBytes } from '../../../base/text.ts';
 import { readStatus, type SessionStatus } from '../../../operations/setup/status.ts';
+import { protectionRows } from '../../wording/private.ts';
 import { describePlace } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';
 
@@ -29,6 +30,7 @@ export const status: CommandSpec = {
       row('Project', tildePath(host, state.project)),
       row('Store', state.bytes > 0 ? `${tildePath(host, state.store)} (${formatBytes(state.bytes)})` : 'none yet'),
       row('Checkpoints', `${state.checkpoints}${latest}`),
+      ...protectionRows(state.private).map(([label, text]) => row(label, text)),
       row('Hooks', state.enabled ? hooks : 'turned off here; `rewind-tui config set enabled true` turns them on'),
       row(
         'Recorder',

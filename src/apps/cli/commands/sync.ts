@@ -3,7 +3,7 @@ import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
 import { confirm } from '../confirm.ts';
 
-const LEAVES = `With --with-conversation these leave this machine, for all who can read that remote: every prompt, reply, command and description, this project's path, and whole transcripts. Those hold whatever the agent read or printed. Lines of ignored files that it edited are hidden; other secrets are not.`;
+const LEAVES = `With --with-conversation these leave this machine, for all who can read that remote: every prompt, reply, command and description, this project's path, and whole transcripts. Those hold whatever the agent read or printed. Lines of private text files are hidden; other secrets are not.`;
 
 export const sync: CommandSpec<{ withConversation?: boolean; yes?: boolean }> = {
   usage: 'sync [remote]',

@@ -3,23 +3,21 @@
 import fs from 'node:fs';
 import { insideLinkedWorktree, LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
 import { brokenAncestor, nameOf, pathIn, readFolder, statPath } from '../../../adapters/workspace/read-file.ts';
+import { databaseOf, filesOfDatabase, isDatabaseFile } from '../../../adapters/workspace/sqlite.ts';
 import type { FolderChange } from '../../../adapters/workspace/write-files.ts';
 import { isTemporaryName } from '../../../base/files.ts';
 import { ancestors, childPath, comparePaths, isSelected, isWithin } from '../../../base/project-paths.ts';
 import { differences } from '../../../store/changes.ts';
-import { DamagedObject } from '../../../store/objects.ts';
 import { IGNORED, type Snapshot, type SnapshotView } from '../../../store/snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { Blockage, LeftReason, PlanNote } from '../codes.ts';
 import type { FilesPlan, PlannedFile } from '../plan.ts';
+import { Contents } from './contents.ts';
+import { planDatabases } from './databases.ts';
+import { noteLockfiles } from './lockfiles.ts';
+import { PrivateRules, type Selection } from './private-rules.ts';
 import type { Strategy } from './strategy.ts';
 import { noteUncovered } from './uncovered.ts';
-
-interface Selection {
-  /** With none, the whole project. */
-  readonly paths: readonly string[];
-  readonly except: readonly string[];
-}
 
 /** What stays in a folder once the planned deletions are done. */
 function hasSurvivors(root: string, folder: string, deleted: ReadonlySet<string>): boolean {
@@ -49,6 +47,9 @@ export class FilesPlanner {
   readonly #now: SnapshotView;
   readonly #target: SnapshotView;
   readonly #isInWorktree: (path: string) => boolean;
+  readonly #rules: PrivateRules;
+  /** The private files that the target did not capture. */
+  readonly #unknown: string[] = [];
   readonly #kept = new Map<string, LeftReason>();
 
   constructor(project: Context, strategy: Strategy, now: Snapshot, selection: Selection) {
@@ -58,28 +59,60 @@ export class FilesPlanner {
     this.#isInWorktree = insideLinkedWorktree(project.store.project);
     this.#now = project.store.snapshots.view(now);
     this.#target = project.store.snapshots.view(strategy.target);
+    this.#rules = new PrivateRules(strategy, selection, this.#now, this.#target);
   }
 
   plan(): Pick<FilesPlan, 'files' | 'folders' | 'kept'> & { readonly notes: PlanNote[] } {
     const { store } = this.#project;
     const differing = differences(store, this.#now, this.#target);
     this.#noteUncaptured();
-    const wanted = [...new Set(this.#strategy.paths(differing.files.map(({ path }) => path)))]
-      .filter((path) => isSelected(path, this.#selection.paths))
-      .sort(comparePaths)
+    const paths = [...new Set(this.#strategy.paths(differing.files.map(({ path }) => path)))];
+    const contents = new Contents(store);
+    const databases = this.#databasesAmong(paths, contents);
+    const single = paths
+      .filter((path) => isSelected(path, this.#selection.paths) && !databases.has(databaseOf(path)))
       .flatMap((path) => this.#planFile(path) ?? []);
-    const files = this.#withoutBlocked(wanted);
-    for (const { path, before, after } of files) {
-      for (const item of [after, before]) {
-        if (item && !store.objects.tryRead(item.id)) throw new DamagedObject(item.id, path);
-      }
-    }
+    const grouped = this.#planDatabases(databases);
+    const files = this.#withoutBlocked([...single, ...grouped.files].sort((a, b) => comparePaths(a.path, b.path)));
+    for (const file of files) contents.check(file);
+    this.#rules.shorten(this.#kept);
+    const unknown: PlanNote[] =
+      this.#unknown.length > 0 ? [{ kind: 'private-unknown', paths: this.#unknown.sort() }] : [];
     return {
       files,
       folders: this.#planFolders(differing.folders, files),
       kept: [...this.#kept].map(([path, reason]) => ({ path, reason })).sort((a, b) => comparePaths(a.path, b.path)),
-      notes: noteUncovered(this.#project, this.#now, files),
+      notes: [...unknown, ...grouped.notes, ...noteUncovered(this.#project, this.#now, files), ...noteLockfiles(files)],
     };
+  }
+
+  /** Selecting any file of a database selects them all. One that the target knows nothing of is left like any file. */
+  #databasesAmong(paths: readonly string[], contents: Contents): Set<string> {
+    const candidates = new Set(paths.map(databaseOf));
+    return new Set(
+      [...candidates].filter((path) => {
+        if (!filesOfDatabase(path).some((member) => isSelected(member, this.#selection.paths))) return false;
+        const [before, after] = [this.#now.file(path), this.#target.file(path)];
+        if (this.#isInWorktree(path) || (!after && this.#target.whyAbsent(path))) return false;
+        return contents.isDatabase(after) || contents.isDatabase(before);
+      }),
+    );
+  }
+
+  #planDatabases(databases: ReadonlySet<string>): { files: PlannedFile[]; notes: PlanNote[] } {
+    const { files, kept, notes } = planDatabases(
+      {
+        root: this.#project.store.project,
+        strategy: this.#strategy,
+        selection: this.#selection,
+        rules: this.#rules,
+        now: this.#now,
+        target: this.#target,
+      },
+      [...databases],
+    );
+    for (const { path, reason } of kept) this.#kept.set(path, reason);
+    return { files, notes };
   }
 
   #noteUncaptured(): void {
@@ -100,9 +133,15 @@ export class FilesPlanner {
     if (decision.kind === 'unchanged') return undefined;
     const leave = (reason: LeftReason) => void this.#kept.set(path, reason);
     const unsaved = before ? null : this.#now.whyAbsent(path);
-    if (unsaved && statPath(pathIn(this.#project.store.project, path)) && !this.#isFolderNow(path))
+    if (unsaved && statPath(pathIn(this.#project.store.project, path)) && !this.#isFolderNow(path)) {
+      // One row stands for a private folder that is left out as a whole.
+      const omitted = this.#target.file(path)?.ignored === 'private' ? this.#now.private.omission(path) : null;
+      if (omitted) return void this.#kept.set(omitted.path, { kind: 'not-captured-now', omission: omitted.reason });
       return leave({ kind: 'not-captured', cause: unsaved });
+    }
     if (decision.kind === 'leave') {
+      if (before?.ignored === 'private' && decision.reason.kind === 'not-captured-then')
+        return void this.#unknown.push(path);
       // One row stands for all that an import lacks.
       const isCovered = this.#target.extra.skipped.has('') && this.#kept.has('.');
       return isCovered ? undefined : leave(decision.reason);
@@ -110,7 +149,15 @@ export class FilesPlanner {
     if (this.#isExcepted(path)) return leave({ kind: 'excepted' });
     if (this.#isInWorktree(path)) return leave({ kind: 'not-captured', cause: `in ${LINKED_WORKTREE}` });
     const { after, parties, rename, conflict } = decision;
-    return { path, before, after, parties, rename, conflict };
+    const reason = this.#rules.whyNot({ path, before, after }) ?? this.#whyNotAlone(path);
+    return reason ? leave(reason) : { path, before, after, parties, rename, conflict };
+  }
+
+  /** A log must not go back beside a database that is not captured, and so stays. */
+  #whyNotAlone(path: string): LeftReason | null {
+    const database = databaseOf(path);
+    if (database === path || !isDatabaseFile(this.#project.store.project, database)) return null;
+    return { kind: 'database-part', path: database, cause: 'not captured' };
   }
 
   #isExcepted(path: string): boolean {
@@ -136,6 +183,13 @@ export class FilesPlanner {
     });
   }
 
+  /** An ignored folder otherwise follows its files, since those may stay as they are. */
+  #goesByItself(path: string, before: number | null, after: number | null): boolean {
+    if (after === null) return this.#now.folder(path) !== null || this.#strategy.isReversal;
+    if (before !== null || this.#target.folder(path) !== null) return true;
+    return !this.#now.whyAbsent(path, true) && !this.#target.private.holdsFileIn(path);
+  }
+
   #planFolders(differing: readonly string[], files: readonly PlannedFile[]): FolderChange[] {
     const { project: root } = this.#project.store;
     const { paths } = this.#selection;
@@ -145,11 +199,11 @@ export class FilesPlanner {
     const replaced = new Set(files.filter(({ after }) => after).map(({ path }) => path));
     const givesWay = (path: string) => [path, ...ancestors(path)].some((part) => replaced.has(part));
     return differing
-      .map((path) => ({ path, before: this.#now.folder(path), after: this.#target.folder(path) }))
+      .map((path) => ({ path, before: this.#now.anyFolder(path), after: this.#target.anyFolder(path) }))
       .filter(({ path, before, after }) => {
         if (this.#isExcepted(path) || this.#isInWorktree(path)) return false;
         if (after === null && givesWay(path)) return true;
-        const isChosen = this.#strategy.isWhole && isSelected(path, paths);
+        const isChosen = this.#strategy.isWhole && isSelected(path, paths) && this.#goesByItself(path, before, after);
         if (!isChosen && !(around.has(path) && (before === null || after === null))) return false;
         if (after === null)
           return !this.#target.whyAbsent(path, true) && !written.has(path) && !hasSurvivors(root, path, deleted);

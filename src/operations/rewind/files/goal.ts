@@ -13,9 +13,10 @@ import { gitNotes } from '../git-notes.ts';
 import type { FilesPlan } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
-import type { RestoreScope } from '../request.ts';
+import type { ExecutionOptions, RestoreScope } from '../request.ts';
 import { FilesPlanner } from './files-planner.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
+import { outsideNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
 import { othersWorkNotes, whyNarrowed } from './scope.ts';
 
@@ -44,26 +45,25 @@ export function wholeReturn(target: CheckpointId, owner: ConversationId | undefi
   return { kind: 'return', target, owner, scope: 'everything', paths: [] };
 }
 
+type PathChoices = Pick<ExecutionOptions, 'except' | 'include'>;
+
 export interface PlannedFiles {
   readonly plan: FilesPlan;
   readonly notes: readonly PlanNote[];
   readonly present: Present;
 }
 
-function planMerge(
-  project: Context,
-  goal: MergeGoal,
-  except: readonly string[],
-  stopped: readonly Claim[],
-): PlannedFiles {
+function planMerge(project: Context, goal: MergeGoal, choices: PathChoices, stopped: readonly Claim[]): PlannedFiles {
   const patch = patchFor(project.store, goal);
   const { present, alsoCaptured } = observeTowards(project, patch.towards, stopped);
   const strategy = mergingStrategy(project, patch, present.snapshot);
   const { notes, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
     paths: goal.paths,
-    except,
+    except: choices.except ?? [],
+    include: choices.include ?? [],
   }).plan();
   const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
+  if (goal.kind === 'revert') notes.push(...unrevertedNotes(project, goal.target, present.snapshot, goal.paths));
   return {
     plan: { ...planned, onlyAgent: false, alsoCaptured },
     notes: hasMarkers ? [{ kind: 'conflict-markers' }, ...notes] : notes,
@@ -71,12 +71,7 @@ function planMerge(
   };
 }
 
-function planReturn(
-  project: Context,
-  goal: ReturnGoal,
-  except: readonly string[],
-  stopped: readonly Claim[],
-): PlannedFiles {
+function planReturn(project: Context, goal: ReturnGoal, choices: PathChoices, stopped: readonly Claim[]): PlannedFiles {
   const { store } = project;
   const { owner, scope, paths } = goal;
   const target = requireCheckpoint(store, goal.target);
@@ -89,7 +84,8 @@ function planReturn(
   const strategy = returningStrategy(project, target, present.snapshot, ownership, onlyAgent);
   const { notes: aboutFiles, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
     paths,
-    except,
+    except: choices.except ?? [],
+    include: choices.include ?? [],
   }).plan();
 
   const notes: PlanNote[] = [];
@@ -98,6 +94,11 @@ function planReturn(
   if (!onlyAgent && paths.length === 0 && isLocal(target)) notes.push(...othersWorkNotes(planned.files));
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
+  notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
+  if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
+    const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
+    notes.push(...outsideNotes(project.host, work));
+  }
   if (isLocal(target)) notes.push(...gitNotes(project, target.git, present.git));
   return { plan: { ...planned, onlyAgent, alsoCaptured }, notes, present };
 }
@@ -105,11 +106,11 @@ function planReturn(
 function planOnce(
   project: Context,
   goal: FileGoal | null,
-  except: readonly string[],
+  choices: PathChoices,
   stopped: readonly Claim[],
 ): PlannedFiles {
-  if (goal?.kind === 'return') return planReturn(project, goal, except, stopped);
-  if (goal) return planMerge(project, goal, except, stopped);
+  if (goal?.kind === 'return') return planReturn(project, goal, choices, stopped);
+  if (goal) return planMerge(project, goal, choices, stopped);
   const plan = { files: [], folders: [], kept: [], onlyAgent: false, alsoCaptured: [] };
   return { plan, notes: [], present: observe(project, [], stopped) };
 }
@@ -118,16 +119,16 @@ function planOnce(
 export function planFiles(
   project: Context,
   goal: FileGoal | null,
-  except: readonly string[] = [],
+  choices: PathChoices = {},
   stopped: readonly Claim[] = [],
 ): PlannedFiles {
   try {
-    return planOnce(project, goal, except, stopped);
+    return planOnce(project, goal, choices, stopped);
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
     // If the project still has what the store has lost, reading every file again mends it.
     project.scanner.distrust();
     takeSnapshot(project);
-    return planOnce(project, goal, except, stopped);
+    return planOnce(project, goal, choices, stopped);
   }
 }

@@ -37,7 +37,12 @@ function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Sna
   for (const next of others) {
     const base = mergeAncestors(project, mergeBases(store, included, next.id)) ?? store.snapshots.empty();
     const patcher = patcherOf(project, patchSince(store, base, next, 'another ancestor'), merged);
-    const files = new Map(patcher.paths.map((path) => [path, patcher.apply(path).item]));
+    // Private files are never merged line by line, so any ancestor's will do.
+    const isPrivate = (path: string) =>
+      [merged, next].some((own) => store.snapshots.view(own).file(path)?.ignored === 'private');
+    const files = new Map(
+      patcher.paths.filter((path) => !isPrivate(path)).map((path) => [path, patcher.apply(path).item]),
+    );
     merged = store.snapshots.withFiles(merged, files);
     included.push(next.id);
   }

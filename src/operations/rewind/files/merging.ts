@@ -8,6 +8,7 @@ import { shortId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
+import { sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../context.ts';
 import type { MergeGoal } from './goal.ts';
 import { patchSince } from './merge-base.ts';
@@ -31,15 +32,29 @@ export function patchFor(store: Store, goal: MergeGoal): Patch {
 export function mergingStrategy(project: Context, patch: Patch, present: Snapshot): Strategy {
   const { skipped } = project.store.snapshots.view(patch.towards).extra;
   const patcher = patcherOf(project, patch, present);
+  const from = project.store.snapshots.view(patch.from);
+  const now = project.store.snapshots.view(present);
   return {
     target: snapshotOf(patch.towards),
     isWhole: false,
     isMerging: true,
+    isReversal: false,
+    keepsOthersWork: true,
+    othersChange(path) {
+      const changes = patch.byPath.get(path) ?? [];
+      // What an edit tool has named is text that the agent worked on, so it is merged like any other.
+      if (changes.some(({ before, after }) => (before ?? after)?.ignored === 'edited')) return null;
+      const expected = changes[0] ? changes[0].before : from.file(path);
+      return changes.length <= 1 && sameItem(expected, now.file(path))
+        ? null
+        : { kind: 'private', cause: 'changed-since' };
+    },
+    isMadeByEdit: (path) => patch.byPath.get(path)?.[0]?.before?.ignored !== 'private',
     paths: () => [...patcher.paths, ...skipped.keys()].filter(Boolean),
-    decide(path, now) {
+    decide(path, item) {
       const cause = skipped.get(path);
       if (cause) return { kind: 'leave', reason: { kind: 'not-captured', cause } };
-      return decisionFor(patcher.apply(path), now, []);
+      return decisionFor(patcher.apply(path), item, []);
     },
   };
 }

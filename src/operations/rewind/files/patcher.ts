@@ -33,7 +33,8 @@ function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Mov
   const empty = hashObject('blob', Buffer.alloc(0));
   const net = [...patch.byPath]
     .map(([path, runs]) => ({ path, before: runs[0]?.before ?? null, after: runs.at(-1)?.after ?? null }))
-    .filter(({ before, after }) => !sameItem(before, after) && before?.id !== empty);
+    .filter(({ before, after }) => !sameItem(before, after) && before?.id !== empty)
+    .filter(({ before, after }) => (before ?? after)?.ignored !== 'private');
   const isFree = (path: string) =>
     now.folder(path) === null && !now.whyAbsent(path) && ![...ancestors(path), path].some((part) => now.file(part));
   const moves = new Map<string, Move>();
@@ -45,7 +46,8 @@ function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Mov
     if (from !== undefined) moves.set(change.path, { from, source: from, changes: [change] });
 
   const missing = net.filter(({ path, before, after }) => before && after && !now.file(path) && !now.whyAbsent(path));
-  const added = missing.length > 0 ? changesBetween(store, patch.from, present).filter(({ before }) => !before) : [];
+  const isNew = ({ before, after }: Change) => !before && after?.ignored !== 'private';
+  const added = missing.length > 0 ? changesBetween(store, patch.from, present).filter(isNew) : [];
   const renamedHere = [...missing.map((change) => ({ ...change, after: null })), ...added];
   for (const { from, path } of withRenames(store, renamedHere))
     if (from !== undefined && !patch.byPath.has(path))

@@ -17,6 +17,7 @@ import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { Patcher } from './patcher.ts';
 import { patcherOf } from './patcher.ts';
+import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
 import type { Strategy } from './strategy.ts';
 import { decisionFor, UNCHANGED } from './strategy.ts';
 
@@ -53,6 +54,11 @@ export function returningStrategy(
     // Most checkpoints from elsewhere know no empty folders, so they speak for the folders only of a new project.
     isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
     isMerging: false,
+    isReversal: target.begins !== undefined,
+    keepsOthersWork: onlyAgent,
+    othersChange: (path) =>
+      isLocal(target) ? othersChangeSince(store, target, present, ownership, onlyAgent, path) : null,
+    isMadeByEdit: (path) => isLocal(target) && isMadeByEditSince(store, target, ownership, path),
     paths: (differing) => [...differing, ...edited, ...(patcher?.paths ?? [])],
     decide(path, now) {
       const state = stateAtTarget(store, target, path);
@@ -82,7 +88,7 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
     statPath(pathIn(store.project, path)) ||
     view.file(path) ||
     view.whyAbsent(path) ||
-    view.folder(path) !== null ||
+    view.anyFolder(path) !== null ||
     store.summary().edited.some((edited) => isSelected(edited.path, [path]));
   const unknown = paths.find((path) => !isKnown(path));
   if (unknown === undefined) return;

@@ -4,7 +4,7 @@ import type { Party } from '../../../model/ownership.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Item } from '../../../store/trees.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { LeftReason } from '../codes.ts';
+import type { LeftReason, PrivateReason } from '../codes.ts';
 import type { PlannedFile } from '../plan.ts';
 import type { Patched } from './patcher.ts';
 
@@ -23,9 +23,17 @@ export interface Strategy {
   readonly isWhole: boolean;
   /** It merges changes into the present files, so whatever is in a file's way is a conflict. */
   readonly isMerging: boolean;
+  /** It takes back or applies some work alone, and leaves all other changes as they are. */
+  readonly keepsOthersWork: boolean;
+  /** It takes back an operation. */
+  readonly isReversal: boolean;
   /** The paths to ask about, given those that differ from the target. */
   paths(differing: readonly string[]): Iterable<string>;
   decide(path: string, now: Item | null): Decision;
+  /** Null if nothing has changed a file but the work that the operation is about. */
+  othersChange(path: string): PrivateReason | null;
+  /** Whether a file that the target lacks was made by an edit tool, or by the operation that is being taken back. */
+  isMadeByEdit(path: string): boolean;
 }
 
 export function decisionFor(

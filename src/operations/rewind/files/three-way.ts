@@ -52,14 +52,14 @@ function mergeFile(project: Context, base: Item | null, ours: Item | null, their
   const unmergeable: Merged = { item: ours, conflict: { kind: 'not-text' } };
   if (isLink(ours.mode) || isLink(theirs.mode)) return unmergeable;
   const mode = ours.mode === base?.mode ? theirs.mode : ours.mode;
-  if (ours.id === base?.id) return { item: { id: theirs.id, mode } };
-  if (theirs.id === base?.id || theirs.id === ours.id) return { item: { id: ours.id, mode } };
-  const { objects } = project.store;
-  const texts = [ours, base, theirs].map((item) => (item ? objects.read(item.id) : Buffer.alloc(0)));
+  if (ours.id === base?.id) return { item: { ...theirs, mode } };
+  if (theirs.id === base?.id || theirs.id === ours.id) return { item: { ...ours, mode } };
+  const { store } = project;
+  const texts = [ours, base, theirs].map((item) => (item ? store.content(item) : Buffer.alloc(0)));
   if (texts.some(isBinary)) return unmergeable;
   const { data, isClean } = mergeTexts(project, texts, label);
   return {
-    item: { id: objects.write('blob', data), mode },
+    item: { id: store.objects.write('blob', data), mode, ignored: ours.ignored },
     conflict: isClean ? undefined : { kind: 'same-lines' },
   };
 }

@@ -28,6 +28,12 @@ export function toggleSideBySide(browser: Browser, view: DiffView): void {
   changeLayout(browser, view, { sideBySide: !isSideBySide(browser.state) });
 }
 
+export function togglePrivate(browser: Browser, view: DiffView): void {
+  const path = view.reading.top > 0 ? fileAtTop(view.reading)?.path : undefined;
+  browser.updateView('diff', { showsPrivate: !view.showsPrivate });
+  if (path !== undefined) jumpTo(browser, { path });
+}
+
 export const scrollSideways = (step: 1 | -1) => (browser: Browser) => {
   const settings = browser.state.diffSettings;
   if (settings.wrap) return;

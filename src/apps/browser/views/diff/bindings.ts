@@ -9,10 +9,13 @@ import {
   replaceWithConversation,
   scrollSideways,
   stepContext,
+  togglePrivate,
   toggleSideBySide,
   toggleWrap,
 } from './actions.ts';
 import type { DiffView } from './state.ts';
+
+const hidesFile = ({ reading }: DiffView): boolean => reading.page?.files.some((file) => file?.isPrivate) === true;
 
 export const DIFF_BINDINGS: BindingTable<DiffView> = {
   toggle: { ...SCROLLING_BINDINGS.pageDown, keys: ['space'] },
@@ -40,10 +43,16 @@ export const DIFF_BINDINGS: BindingTable<DiffView> = {
   lessContext: { keys: ['-'], description: 'less context', run: stepContext(-1), footer: hint(5, 'context') },
   wrap: { keys: ['w'], description: 'wrap long lines', run: toggleWrap, footer: hint(6, 'wrap') },
   sideBySide: { keys: ['v'], description: 'side by side, or unified', run: toggleSideBySide, footer: hint(7, 'split') },
+  showPrivate: {
+    keys: ['S'],
+    description: 'show private files, or hide them',
+    run: togglePrivate,
+    footer: hint(1.5, 'show private', (_, view) => !view.showsPrivate && hidesFile(view)),
+  },
   pager: {
     keys: ['o'],
     description: 'open in your pager',
-    run: (browser, view) => openInPager(browser, view.source),
+    run: (browser, view) => openInPager(browser, view.source, view.showsPrivate),
     footer: hint(8, 'pager'),
   },
   ...SCROLLING_BINDINGS,

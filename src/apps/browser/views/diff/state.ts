@@ -12,6 +12,8 @@ export interface DiffView {
   /** It is set when the diff is that of one row of the timeline. */
   readonly row?: Row;
   readonly reading: Reading;
+  /** It is not among the settings, so that the next diff hides them again. */
+  readonly showsPrivate?: boolean;
 }
 
 export interface DiffSettings extends Omit<DiffOptions, 'sideBySide'> {
@@ -35,7 +37,7 @@ export const INITIAL_DIFF_SLICE: DiffSlice = {
 export const isSideBySide = ({ diffSettings, size }: State): boolean =>
   diffSettings.sideBySide ?? size.columns >= COLUMNS_FOR_SIDE_BY_SIDE;
 
-export function diffSpec(state: State, { source }: DiffView, width: number): DocumentSpec {
-  const options = { ...state.diffSettings, sideBySide: isSideBySide(state) };
+export function diffSpec(state: State, { source, showsPrivate }: DiffView, width: number): DocumentSpec {
+  const options = { ...state.diffSettings, sideBySide: isSideBySide(state), showsPrivate };
   return { kind: 'diff', key: `diff:${source.key}:${width}:${JSON.stringify(options)}`, width, source, options };
 }

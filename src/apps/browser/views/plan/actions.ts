@@ -29,8 +29,11 @@ export function toggleFile(browser: Browser, view: PlanView): void {
   if (view.cursor === null) return switchFocus(browser, view);
   const item = selectedItem(view);
   if (!item?.canToggle) return;
-  const others = view.except.filter((path) => path !== item.path);
-  browser.updateView('plan', { except: view.except.includes(item.path) ? others : [...others, item.path] });
+  const path = item.database ?? item.path;
+  const toggled = (paths: readonly string[]) =>
+    paths.includes(path) ? paths.filter((other) => other !== path) : [...paths, path];
+  const isIncluding = item.isPrivate || view.include.includes(path);
+  browser.updateView('plan', isIncluding ? { include: toggled(view.include) } : { except: toggled(view.except) });
   choose(browser, view.chosen);
 }
 

@@ -5,9 +5,10 @@ import { bodyArea } from '../../layout.ts';
 import type { State } from '../../state.ts';
 import { moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
 import { confirm } from './confirming.ts';
+import { planItems } from './items.ts';
 import type { PlanView } from './state.ts';
 
-const mayHaveFiles = ({ shown, except }: PlanView): boolean => shown?.plan.files.length !== 0 || except.length > 0;
+const mayHaveFiles = (view: PlanView): boolean => !view.shown || planItems(view).some(({ canToggle }) => canToggle);
 
 function confirmHint(_: State, { shown, isUndecided }: PlanView): FooterHint | undefined {
   if (!shown || isUndecided || shown.plan.obstacle || shown.plan.isNeedless) return undefined;

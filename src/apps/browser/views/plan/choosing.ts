@@ -15,6 +15,7 @@ export function openChoices(browser: Browser, title: string, choices: readonly C
     preselected: 0,
     isUndecided: false,
     except: [],
+    include: [],
     shown: null,
     awaited: null,
     drawn: null,
@@ -44,8 +45,8 @@ export async function fetchPlan(browser: Browser, request: OperationRequest, han
   await Promise.resolve();
   if (!isStillWanted()) return;
   try {
-    const { except, changedBefore } = findView(browser.state, 'plan') ?? {};
-    const shown = await browser.ask('plan', request, { except, changedBefore });
+    const { except, include, changedBefore } = findView(browser.state, 'plan') ?? {};
+    const shown = await browser.ask('plan', request, { except, include, changedBefore });
     if (!isStillWanted()) return;
     browser.updateView('plan', { shown, awaited: null });
     handlers.onPlan?.(shown);

@@ -9,7 +9,11 @@ export interface PlanItem {
   readonly path: string;
   readonly counts?: LineCounts;
   readonly note: string;
+  /** The database that it goes with. */
+  readonly database?: string;
   readonly canToggle: boolean;
+  /** It is left unless the user includes it. */
+  readonly isPrivate?: boolean;
 }
 
 /** A file that the user has switched off can still be toggled, so it keeps its place among the others. */
@@ -20,13 +24,15 @@ function listItems({ plan, counts }: CountedPlan): PlanItem[] {
     counts: counts[index],
     note: describeFile(file),
     canToggle: true,
+    database: file.database,
   }));
   const folders = looseFolders(plan).map((folder) => ({ ...folder, note: '', canToggle: false }));
   const kept = plan.kept.map(({ path, reason }) => ({
     verb: 'leave',
     path,
     note: describeLeft(reason),
-    canToggle: reason.kind === 'excepted',
+    canToggle: reason.kind === 'excepted' || reason.kind === 'private',
+    isPrivate: reason.kind === 'private',
   }));
   return [...files, ...folders, ...kept].sort(
     (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),

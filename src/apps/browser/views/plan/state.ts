@@ -24,6 +24,8 @@ export interface PlanView {
   readonly changedBefore?: readonly string[];
   /** The files that the user has chosen to leave alone. */
   readonly except: readonly string[];
+  /** The private files that the user has chosen to take back. */
+  readonly include: readonly string[];
   /** The latest plan to have arrived. It belongs to the chosen item only while `awaited` is null. */
   readonly shown: CountedPlan | null;
   /** Identifies the request for a plan that has not been answered yet. */

@@ -1,10 +1,12 @@
 // One entry of the list as a line: its place in the graph, its title, its labels and its line counts.
+
 import { formatAge } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
 import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
-import { rowSource } from '../../reader/sources.ts';
+import { omittedName } from '../../../wording/private.ts';
+import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import { fitPath } from '../../text/cells.ts';
 import { countsLine } from '../../text/counts.ts';
@@ -76,6 +78,11 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
   if (row.kind === 'turn' && row.checkpoint?.risky) labels.push(text('  ! risky', 'warning'));
   if (row.ending && row.ending !== 'done') labels.push(text(`  (${row.ending})`, 'warning'));
+  const [gone, ...more] = (mayHaveLost(row) && context.stats.get(rowSource(row, context.filter).key)?.vanished) || [];
+  if (gone) {
+    const label = `  ✗ ${omittedName(gone)}${more.length > 0 ? ` +${more.length}` : ''} gone`;
+    labels.push(text(label, gone.reason === 'regenerable' ? 'muted' : 'warning'));
+  }
   return [...labels, ...placeLabel(context, row)];
 }
 

@@ -1,7 +1,7 @@
 // Which rows' line counts to ask for, and which to keep.
 import type { ChangeSource } from '../../documents/document.ts';
 import type { Stats } from '../../queries/queries.ts';
-import { rowSource } from '../../reader/sources.ts';
+import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 
 /** Rows off the screen are counted a few at a time, so that a preview never waits long behind them. */
@@ -10,7 +10,9 @@ const COUNTED_AHEAD = 4;
 function sourcesBetween({ list, filter }: State, from: number, to: number): ChangeSource[] {
   return list.entries
     .slice(Math.max(0, from), to)
-    .flatMap((entry) => ('row' in entry && entry.row.spans.length > 0 ? [rowSource(entry.row, filter)] : []));
+    .flatMap((entry) =>
+      'row' in entry && (entry.row.spans.length > 0 || mayHaveLost(entry.row)) ? [rowSource(entry.row, filter)] : [],
+    );
 }
 
 /** Those of the rows on the screen, and of a screenful on each side. */

@@ -1,0 +1,239 @@
+// Finds the private files, and which of them may have changed, reading none. It follows the listings of the scan that
+// has just been made, and goes on into the ignored folders that they name.
+
+import type fs from 'node:fs';
+import { isTemporaryName } from '../../../base/files.ts';
+import { childPath, isGitFolderName } from '../../../base/project-paths.ts';
+import type { IgnoreRules } from '../../../store/ignore-rules.ts';
+import type { Omission } from '../../../store/private-files.ts';
+import { isLinkedWorktree } from '../linked-worktrees.ts';
+import { hasSettled, type Listing, markUnread, splitNames } from '../listing.ts';
+import { nameOf, pathIn, readFolder, SPECIAL, statPath, TOO_BIG } from '../read-file.ts';
+import { statFiles } from '../stat-files.ts';
+import type { Hints } from '../walk.ts';
+import type { Passed, PrivateListing } from './listing.ts';
+import { isMarker, omissionByName } from './regenerable.ts';
+
+export interface PrivateWalkSettings {
+  readonly project: string;
+  readonly isEnabled: boolean;
+  readonly largestFile: number;
+  /** No ignored folder is remembered with more files and folders in it than this. */
+  readonly mostEntries: number;
+  readonly started: number;
+  readonly ownFolder: string | null;
+  readonly hints?: Hints;
+  readonly rulesIn: (folder: string) => IgnoreRules;
+  /** Called for each folder. It throws to end the walk. */
+  readonly check: () => void;
+}
+
+/** The ignored folder's nearest folder that is not ignored. Its rules govern all below. */
+interface Scope {
+  readonly folder: string;
+  readonly key: string;
+}
+
+interface Names {
+  readonly names: string;
+  readonly passed: readonly Passed[];
+  readonly folders: readonly string[];
+}
+
+type Identity = Pick<PrivateListing, 'stamp' | 'key' | 'mode'>;
+
+const NO_FILES = { names: '', records: Buffer.alloc(0), passed: [], unfit: [], denied: '', pieces: [], linked: false };
+
+export const omissionOf = (cause: string): Omission =>
+  cause === TOO_BIG ? 'too-big' : cause === SPECIAL ? 'special' : 'unreadable';
+
+function leftOut(identity: Identity, omission: Omission): PrivateListing {
+  const totals = { files: 0, bytes: 0, entries: 1 };
+  const volatile = omission === 'unreadable';
+  return { ...identity, ...NO_FILES, ...totals, omission, folders: new Map(), volatile, tree: undefined };
+}
+
+function namesIn({ names, passed, folders }: PrivateListing): Names {
+  return { names, passed, folders: [...folders].flatMap(([name, { mode }]) => (mode === undefined ? [] : name)) };
+}
+
+const total = (folders: ReadonlyMap<string, PrivateListing>, field: 'files' | 'bytes' | 'entries'): number =>
+  [...folders.values()].reduce((sum, listing) => sum + listing[field], 0);
+
+export class PrivateWalk {
+  readonly #settings: PrivateWalkSettings;
+
+  constructor(settings: PrivateWalkSettings) {
+    this.#settings = settings;
+  }
+
+  /**
+   * For a folder that is not ignored. `source` is its listing, and `scanned` the one that `previous` was made from.
+   * Undefined when there is nothing ignored in it or below.
+   */
+  visit(
+    folder: string,
+    source: Listing,
+    scanned: Listing | undefined,
+    known: PrivateListing | undefined,
+  ): PrivateListing | undefined {
+    const previous = known?.mode === undefined ? known : undefined;
+    if (source === scanned && !previous?.volatile && this.#settings.hints?.isTouched(folder) === false) return previous;
+    const folders = new Map<string, PrivateListing>();
+    for (const [name, child] of source.folders) {
+      const found = this.visit(childPath(folder, name), child, scanned?.folders.get(name), known?.folders.get(name));
+      if (found) folders.set(name, found);
+    }
+    const isRepository = folder !== '' && source.note.excludes !== undefined;
+    if (source.ignored === '' && !isRepository && folders.size === 0) return undefined;
+
+    const identity = { stamp: `${source.key}/${source.ignored}`, key: source.key, mode: undefined };
+    const scope = { folder, key: source.key };
+    const same = previous?.stamp === identity.stamp ? previous : undefined;
+    const labels = () => splitNames(source.ignored).map((label) => label.replace('\0', '/'));
+    const found = same ? namesIn(same) : this.#judge(folder, [...labels(), ...(isRepository ? ['.git/'] : [])], scope);
+    for (const name of found.folders) {
+      const child = this.#visitIgnored(childPath(folder, name), previous?.folders.get(name), scope, true);
+      if (child) folders.set(name, child);
+    }
+    return this.#listing(folder, identity, found, folders, previous, same);
+  }
+
+  /** Null when it has gone. */
+  #visitIgnored(
+    folder: string,
+    known: PrivateListing | undefined,
+    scope: Scope,
+    hasRoom: boolean,
+  ): PrivateListing | null {
+    const { project, hints, started, mostEntries } = this.#settings;
+    const previous = known?.mode === undefined ? undefined : known;
+    if (previous?.key === scope.key && !previous.volatile && hints?.isTouched(folder) === false) return previous;
+    this.#settings.check();
+    const stats = statPath(pathIn(project, folder));
+    if (typeof stats === 'string') return leftOut({ stamp: '', key: scope.key, mode: 0 }, 'unreadable');
+    if (!stats?.isDirectory()) return null;
+    hints?.enter(folder, stats);
+
+    const stamp = hasSettled(stats, started) ? `${stats.ino}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+    const identity = { stamp, key: scope.key, mode: stats.mode & 0o7777 };
+    const same = stamp !== '' && previous?.stamp === stamp && previous.key === scope.key ? previous : undefined;
+    if (same?.omission && !same.volatile) return same;
+    if (!hasRoom) return leftOut(identity, 'over-budget');
+    const found = same && !same.omission ? namesIn(same) : this.#read(folder, scope);
+    if (found === null) return null;
+    if (typeof found === 'string') return leftOut(identity, found);
+
+    const folders = new Map<string, PrivateListing>();
+    let walked = 0;
+    for (const name of found.folders) {
+      const before = previous?.folders.get(name);
+      // Once this folder's names have changed, there may be room for one that had none.
+      const trusted = !same && before?.omission === 'over-budget' ? undefined : before;
+      const child = this.#visitIgnored(childPath(folder, name), trusted, scope, walked <= 2 * mostEntries);
+      if (child) folders.set(name, child);
+      walked += child?.entries ?? 0;
+    }
+    this.#dropLargest(folders);
+    return this.#listing(folder, identity, found, folders, previous, same?.omission ? undefined : same);
+  }
+
+  /** A data set must not cost every hook a look at each of its files, so its largest folders are left out whole. */
+  #dropLargest(folders: Map<string, PrivateListing>): void {
+    let excess = total(folders, 'entries') - this.#settings.mostEntries;
+    if (excess <= 0) return;
+    for (const [name, { stamp, key, mode, entries }] of [...folders].sort(([, a], [, b]) => b.entries - a.entries)) {
+      if (excess <= 0 || entries === 1) return;
+      folders.set(name, leftOut({ stamp, key, mode }, 'over-budget'));
+      excess -= entries - 1;
+    }
+  }
+
+  #read(folder: string, scope: Scope): Names | Omission | null {
+    const { project, mostEntries } = this.#settings;
+    const entries = readFolder(pathIn(project, folder));
+    if (!Array.isArray(entries)) return entries === null ? null : 'unreadable';
+    const labelOf = (entry: fs.Dirent<string | Buffer>) => `${nameOf(entry)}${entry.isDirectory() ? '/' : ''}`;
+    const labels = entries.map(labelOf);
+    if (labels.some(isMarker)) return 'regenerable';
+    if (labels.includes('.git') && isLinkedWorktree(`${project}/${folder}`)) return 'worktree';
+    return labels.length > mostEntries ? 'over-budget' : this.#judge(folder, labels, scope);
+  }
+
+  #judge(folder: string, labels: readonly string[], scope: Scope): Names {
+    const { isEnabled, ownFolder, rulesIn } = this.#settings;
+    const rules = rulesIn(scope.folder);
+    const [names, passed, folders]: [string[], Passed[], string[]] = [[], [], []];
+    for (const label of labels.toSorted()) {
+      const isFolder = label.endsWith('/');
+      const name = isFolder ? label.slice(0, -1) : label;
+      const path = childPath(folder, name);
+      if (isTemporaryName(name) || path === ownFolder) continue;
+      const unlessAskedFor = (usual: Omission | null) => (usual && rules.asksFor(path, isFolder) ? null : usual);
+      const byName = isGitFolderName(name) ? 'repository' : unlessAskedFor(omissionByName(name, isFolder));
+      // Only `.rewindignore` ignores a path that git tracks, so this asks whether that bars it.
+      const reason = byName ?? (rules.ignores(path, isFolder, true) ? 'barred' : null);
+      if (reason || !isEnabled) passed.push([label, reason ?? 'turned-off']);
+      else (isFolder ? folders : names).push(name);
+    }
+    return { names: names.join('/'), passed, folders };
+  }
+
+  /** `same` is `previous` if the folder's names have not changed. It is returned if nothing else has either. */
+  #listing(
+    folder: string,
+    identity: Identity,
+    found: Names,
+    folders: ReadonlyMap<string, PrivateListing>,
+    previous: PrivateListing | undefined,
+    same: PrivateListing | undefined,
+  ): PrivateListing {
+    const isQuiet = same && !same.linked && this.#settings.hints?.isDirty(folder) === false;
+    const own = isQuiet ? quietFiles(same) : this.#statFiles(folder, found.names, previous);
+    const isUnchanged =
+      same &&
+      (own.records === same.records || own.records.equals(same.records)) &&
+      own.unfit.join() === same.unfit.join() &&
+      own.linked === same.linked &&
+      folders.size === same.folders.size &&
+      [...folders].every(([name, child]) => child === same.folders.get(name));
+    if (isUnchanged) return same;
+    return {
+      ...identity,
+      stamp: found.folders.every((name) => folders.has(name)) ? identity.stamp : '',
+      names: found.names,
+      passed: found.passed,
+      // A file that had no room may be read now, and the previous listing must stay as it was in case this scan fails.
+      records: previous?.denied ? Buffer.from(own.records) : own.records,
+      unfit: own.unfit,
+      denied: '',
+      pieces: previous?.pieces ?? [],
+      folders,
+      linked: own.linked,
+      volatile: own.linked || [...folders.values()].some((child) => child.volatile),
+      files: own.files + total(folders, 'files'),
+      bytes: own.bytes + total(folders, 'bytes'),
+      entries: 1 + own.files + total(folders, 'entries'),
+      tree: undefined,
+    };
+  }
+
+  #statFiles(folder: string, names: string, previous: PrivateListing | undefined): OwnFiles {
+    const { records, skipped, unread, count, bytes, linked } = statFiles(this.#settings, folder, names, previous);
+    for (const { index, size } of unread) markUnread(records, index, size);
+    const unfit = skipped.map(([name, cause]): Passed => [name, omissionOf(cause)]);
+    return { records, unfit, linked, files: count, bytes };
+  }
+}
+
+type OwnFiles = Pick<PrivateListing, 'records' | 'unfit' | 'linked' | 'files' | 'bytes'>;
+
+function quietFiles({ records, unfit, files, bytes, folders }: PrivateListing): OwnFiles {
+  return {
+    records,
+    unfit,
+    linked: false,
+    files: files - total(folders, 'files'),
+    bytes: bytes - total(folders, 'bytes'),
+  };
+}

@@ -1,0 +1,43 @@
+// Ignored files in words.
+
+import { count } from '../../base/text.ts';
+import { listPaths } from '../../operations/inspect/digest.ts';
+import type { Status } from '../../operations/setup/status.ts';
+import type { Omission, Omitted } from '../../store/private-files.ts';
+
+export const OMISSION_WORDS: Readonly<Record<Omission, string>> = {
+  regenerable: 'can be made again',
+  'too-big': 'too big',
+  'over-budget': 'over the budget',
+  unreadable: 'unreadable',
+  special: 'not a regular file',
+  barred: 'barred by .rewindignore',
+  'turned-off': 'private files are turned off',
+  repository: "a repository's own files",
+  worktree: 'a linked worktree',
+};
+
+export const omittedName = ({ path, isFolder }: Omitted): string => (isFolder ? `${path}/` : path);
+
+export const describeOmitted = (omitted: Omitted): string =>
+  `${omittedName(omitted)} (${OMISSION_WORDS[omitted.reason]})`;
+
+/** The rows of `status`. */
+export function protectionRows({ enabled, files, paths = [], leftOut = [] }: Status['private']): [string, string][] {
+  if (!enabled) return [['Private', 'not captured; `rewind-tui config set private.enabled true` turns that on']];
+  if (files === undefined) return [];
+  const reasons = [...new Set(leftOut.map(({ reason }) => reason))];
+  return [
+    [
+      'Private',
+      files === 0 ? 'no ignored file to protect' : `${count(files, 'ignored file')} protected: ${listPaths(paths, 6)}`,
+    ],
+    ...reasons.map((reason): [string, string] => {
+      const names = leftOut.filter((omitted) => omitted.reason === reason).map(omittedName);
+      return ['Unprotected', `${OMISSION_WORDS[reason]}: ${listPaths(names, 6)}`];
+    }),
+  ];
+}
+
+export const PRIVATE_FILES_NOTICE =
+  'Ignored files that cannot be made again, such as .env and a dev database, are kept too, and are never published or synced. `rewind-tui config set private.enabled false` turns that off.';

@@ -1,0 +1,17 @@
+// A file that was captured in the tree may be ignored by now, or be ignored by git and lifted by `.rewindignore`. The
+// user does not mean to share it either way.
+
+import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.ts';
+import { parentPath } from '../../base/project-paths.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Context } from '../context.ts';
+
+export function ignoredNow({ host, store }: Context, present: Snapshot): (path: string) => boolean {
+  const { rulesIn } = store.snapshots.view(present).extra;
+  const repository = repositoryAt(store.project);
+  const tracked = new Set((repository && trackedButIgnored(host, repository)) || []);
+  return (path) => {
+    const rules = rulesIn(parentPath(path));
+    return rules.ignores(path, false, tracked.has(path)) || (!tracked.has(path) && rules.gitIgnores(path));
+  };
+}

@@ -1,0 +1,97 @@
+// A SQLite database and its `-wal`, `-journal` and `-shm` go back as one, or not at all. Beside a log from another time,
+// the database is damaged as soon as it is opened.
+
+import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
+import { filesOfDatabase, usersOf } from '../../../adapters/workspace/sqlite.ts';
+import { isWithin } from '../../../base/project-paths.ts';
+import type { SnapshotView } from '../../../store/snapshot.ts';
+import { sameItem } from '../../../store/trees.ts';
+import type { LeftReason, PlanNote } from '../codes.ts';
+import type { LeftFile, PlannedFile } from '../plan.ts';
+import type { PrivateRules, Selection } from './private-rules.ts';
+import type { Strategy } from './strategy.ts';
+
+interface Surroundings {
+  readonly root: string;
+  readonly strategy: Strategy;
+  readonly selection: Selection;
+  readonly rules: PrivateRules;
+  readonly now: SnapshotView;
+  readonly target: SnapshotView;
+}
+
+type Verdict =
+  | { readonly kind: 'write'; readonly files: readonly PlannedFile[] }
+  | { readonly kind: 'leave'; readonly reason: LeftReason };
+
+const NOTHING: Verdict = { kind: 'write', files: [] };
+
+/** The `-shm` holds no data, and any reader changes it. */
+const holdsData = (path: string, database: string): boolean => path !== `${database}-shm`;
+
+function judge({ root, strategy, selection, rules, now, target }: Surroundings, database: string): Verdict {
+  const members = filesOfDatabase(database).map((path) => ({ path, decision: strategy.decide(path, now.file(path)) }));
+  const data = members.filter(({ path }) => holdsData(path, database));
+  const own = data[0]?.decision;
+  if (own?.kind === 'leave') return own;
+  if (own?.kind === 'write' && own.conflict)
+    return { kind: 'leave', reason: { kind: 'conflict', conflict: own.conflict } };
+  if (!data.some(({ decision }) => decision.kind === 'write')) return NOTHING;
+  if (members.some(({ path }) => selection.except.some((excepted) => isWithin(path, excepted))))
+    return { kind: 'leave', reason: { kind: 'excepted' } };
+
+  const changes = members.map(({ path, decision }): PlannedFile => {
+    const { after, parties } = decision.kind === 'write' ? decision : { after: undefined, parties: [] };
+    const wanted = path === database && after !== undefined ? after : target.file(path);
+    return { path, before: now.file(path), after: wanted, parties, database };
+  });
+  const [main] = changes;
+  const isPrivate = main !== undefined && rules.isPrivate(main);
+  if ((isPrivate || strategy.keepsOthersWork) && !members.some(({ path }) => rules.isNamed(path))) {
+    const changed = data.map(({ path }) => strategy.othersChange(path)).find(Boolean);
+    const reason = changed ?? (isPrivate && main.before ? rules.whyNotDelete(main) : null);
+    if (reason) return { kind: 'leave', reason };
+  }
+  for (const { path, before } of changes) {
+    const cause = before ? null : now.whyAbsent(path);
+    if (cause && statPath(pathIn(root, path))) return { kind: 'leave', reason: { kind: 'database-part', path, cause } };
+  }
+  return { kind: 'write', files: changes.filter(({ before, after }) => !sameItem(before, after)) };
+}
+
+/** A log that the target did not capture may have held the last transactions. */
+function isDoubtful(target: SnapshotView, database: string): boolean {
+  const isUnknown = (path: string) =>
+    holdsData(path, database) && !target.file(path) && target.whyAbsent(path) !== null;
+  return (
+    target.file(database) !== null && (target.extra.doubtful.has(database) || filesOfDatabase(database).some(isUnknown))
+  );
+}
+
+export function planDatabases(
+  surroundings: Surroundings,
+  databases: readonly string[],
+): { files: PlannedFile[]; kept: LeftFile[]; notes: PlanNote[] } {
+  const verdicts = databases.map((path) => ({ path, verdict: judge(surroundings, path) }));
+  const toWrite = verdicts.filter(({ verdict }) => verdict.kind === 'write' && verdict.files.length > 0);
+  const users = usersOf(
+    surroundings.root,
+    toWrite.map(({ path }) => path),
+  );
+  const [files, kept, doubtful]: [PlannedFile[], LeftFile[], string[]] = [[], [], []];
+  for (const { path, verdict } of verdicts) {
+    const user = users.get(path);
+    if (verdict.kind === 'leave') kept.push({ path, reason: verdict.reason });
+    else if (user) kept.push({ path, reason: { kind: 'database-open', pid: user.pid, program: user.program } });
+    else {
+      files.push(...verdict.files);
+      if (verdict.files.length > 0 && isDoubtful(surroundings.target, path)) doubtful.push(path);
+    }
+  }
+  return { files, kept, notes: doubtful.length > 0 ? [{ kind: 'database-doubtful', paths: doubtful }] : [] };
+}
+
+/** A server may have been started since the plan was made. */
+export function isAnyDatabaseOpen(root: string, files: readonly PlannedFile[]): boolean {
+  return usersOf(root, [...new Set(files.flatMap(({ database }) => database ?? []))]).size > 0;
+}

@@ -1,0 +1,80 @@
+// What the work did that no checkpoint of this project can take back.
+
+import { dirname } from 'node:path';
+import { MINUTE } from '../../../base/durations.ts';
+import { Refusal } from '../../../base/errors.ts';
+import type { Host } from '../../../base/host.ts';
+import { isSelected, isWithin } from '../../../base/project-paths.ts';
+import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
+import { storyOf } from '../../../model/story.ts';
+import { vanishedBetween } from '../../../store/changes.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import type { CheckpointId } from '../../../store/ids.ts';
+import { findProject } from '../../../store/locations.ts';
+import { openStore } from '../../../store/open-store.ts';
+import type { Snapshot } from '../../../store/snapshot.ts';
+import type { Store } from '../../../store/store.ts';
+import type { Context } from '../../context.ts';
+import type { OutsideEdit, PlanNote } from '../codes.ts';
+
+/** The ignored paths that were left out of `from`, and are missing from each of the later snapshots. */
+export function vanishedNotes(
+  store: Store,
+  from: Snapshot,
+  later: readonly Snapshot[],
+  paths: readonly string[],
+): PlanNote[] {
+  const [first = [], ...others] = later.map((snapshot) => vanishedBetween(store, from, snapshot));
+  const gone = first
+    .filter(({ path }) => isSelected(path, paths) || paths.some((named) => isWithin(named, path)))
+    .filter(({ path }) => others.every((list) => list.some((other) => other.path === path)));
+  return gone.length > 0 ? [{ kind: 'vanished', paths: gone }] : [];
+}
+
+/** The checkpoint that another project took before the same step. */
+function heldElsewhere(host: Host, path: string, { anchor, time }: Checkpoint): OutsideEdit['heldBy'] {
+  const project = findProject(host, dirname(path));
+  try {
+    const store = project === null ? null : openStore(host, project);
+    if (!store) return undefined;
+    for (const other of checkpointsNewestFirst(store)) {
+      if (Date.parse(other.time) < Date.parse(time) - MINUTE) break;
+      const isSameCall = other.anchor?.callId === anchor?.callId && other.anchor?.hash === anchor?.hash;
+      if (other.trigger === 'pre-tool' && other.anchor?.session === anchor?.session && isSameCall)
+        return { project: store.project, checkpoint: other.id };
+    }
+  } catch (error) {
+    // Another project's broken store must not stand in the way of this one's rewind.
+    if (!(error instanceof Refusal)) throw error;
+  }
+  return undefined;
+}
+
+/** `work` is oldest first. A step that never ended is left out, since it was most likely refused. */
+export function outsideNotes(host: Host, work: readonly Checkpoint[]): PlanNote[] {
+  const firstSteps = new Map<string, Checkpoint>();
+  for (const end of work) {
+    if (end.trigger !== 'post-tool') continue;
+    for (const path of end.tool?.outside ?? [])
+      if (!firstSteps.has(path)) firstSteps.set(path, work.find(({ id }) => id === end.step) ?? end);
+  }
+  const edits = Array.from(firstSteps, ([path, step]) => ({ path, heldBy: heldElsewhere(host, path, step) }));
+  return edits.length > 0 ? [{ kind: 'outside', edits }] : [];
+}
+
+/** Both, for the turn or step that a revert takes back. */
+export function unrevertedNotes(
+  { host, store }: Context,
+  named: CheckpointId,
+  present: Snapshot,
+  paths: readonly string[],
+): PlanNote[] {
+  const { subject, between } = storyOf(store, requireCheckpoint(store, named));
+  const later = checkpointsSince(store, subject.id).filter(
+    ({ turn, step }) => turn === subject.id || step === subject.id,
+  );
+  return [
+    ...(between ? vanishedNotes(store, between[0], [between[1], present], paths) : []),
+    ...(paths.length === 0 ? outsideNotes(host, [subject, ...later.reverse()]) : []),
+  ];
+}

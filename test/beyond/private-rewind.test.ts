@@ -1,0 +1,154 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { appendEntries } from '../../src/operations/transaction.ts';
+import type { Checkpoint } from '../../src/store/entries.ts';
+import { onBothPaths } from '../support/both-paths.ts';
+import { openScreen } from '../support/screen.tsx';
+import { agentRuns, projectWith, sh } from './stage.ts';
+
+onBothPaths(
+  'what git clean took comes back with its modes and folders, and undo is exact',
+  async ({ sandbox, begin }) => {
+    projectWith({ '.env': 'KEY=1\n', 'notes/deep/plan.md': 'plan\n', 'big.bin': randomBytes(400_000) }, sandbox);
+    sh(sandbox, 'chmod 600 .env; chmod 700 notes; mkdir -p data/empty; ln -s ../.env notes/link');
+    const before = sandbox.state();
+    await agentRuns(sandbox, await begin(), 'git clean -qfdx');
+    const after = sandbox.state();
+    sandbox.ok('back', '--yes');
+    expect(sandbox.state()).toEqual(before);
+    sandbox.ok('undo', '--yes');
+    expect(sandbox.state()).toEqual(after);
+    sandbox.ok('redo', '--yes');
+    expect(sandbox.state()).toEqual(before);
+  },
+);
+
+test('one that the user has changed too stays, listed, until it is named', async () => {
+  const sandbox = projectWith({ '.env': 'A=1\n', 'sub/.env': 'A=1\n', 'notes/a': 'a', 'notes/b': 'b' });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'echo B=2 >> .env; rm notes/a');
+  sh(sandbox, 'echo C=3 >> .env; echo C=3 >> sub/.env; rm notes/b');
+  const target = sandbox.checkpoints('prompt')[0]?.id as string;
+  const plan = sandbox.ok('restore', target, '--code', '--yes');
+  expect(plan).toMatch(/leave +\.env +private, changed by you/);
+  expect(plan).toContain('--include PATH');
+  expect(sandbox.files()).toMatchObject({ '.env': 'A=1\nB=2\nC=3\n', 'notes/a': 'a' });
+  expect(sandbox.read('notes/b')).toBeNull();
+
+  sandbox.ok('restore', target, '--yes', '--', 'sub', 'notes');
+  expect([sandbox.read('sub/.env'), sandbox.read('notes/b')]).toEqual(['A=1\nC=3\n', 'b']);
+  expect(sandbox.refusal('restore', target, '--code', '--yes', '--include', '.evn')).toContain('--include names .evn');
+  sandbox.ok('restore', target, '--code', '--yes', '--include', '.env');
+  expect([sandbox.read('.env'), sandbox.read('sub/.env')]).toEqual(['A=1\n', 'A=1\nC=3\n']);
+});
+
+test('one is deleted only if an edit tool made it, and a folder stands for many that stay', async () => {
+  const sandbox = projectWith({});
+  const session = await sandbox.session();
+  await session.turn('Make things', async () => {
+    await session.write('notes/by-edit.md', 'x');
+    await session.shell('./fetch', () =>
+      sh(sandbox, 'echo key > .env; mkdir data; for n in $(seq 12); do echo $n > data/$n; done'),
+    );
+    await session.edit('.env', 'key', 'other');
+  });
+  const plan = sandbox.ok('back', '--yes');
+  expect(plan).toMatch(
+    /leave +\.env +private, not made by an edit\n +leave +data +12 private files, not made by an edit\n/,
+  );
+  expect([fs.existsSync(sandbox.path('notes')), sandbox.read('.env'), sandbox.read('data/12')]).toEqual([
+    false,
+    'other\n',
+    '12\n',
+  ]);
+});
+
+test("with only this agent's changes, another session's stay", async () => {
+  const sandbox = projectWith({ '.env': '1\n', 'notes/a': '1\n', 'notes/b': '1\n' });
+  const [first, second] = [await sandbox.session(), await sandbox.session()];
+  await agentRuns(sandbox, first, 'echo 2 >> .env; echo 2 >> notes/a');
+  await agentRuns(sandbox, second, 'echo 3 >> .env; echo 3 >> notes/b');
+  sandbox.ok('restore', sandbox.checkpoints('prompt')[0]?.id as string, '--only-agent', '--yes');
+  expect(sandbox.files()).toMatchObject({ '.env': '1\n2\n3\n', 'notes/a': '1\n', 'notes/b': '1\n3\n' });
+});
+
+test('a change made while it was not captured is in doubt, and stays', async () => {
+  const sandbox = projectWith({ '.env': '1\n' });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'echo 2 >> .env');
+  sandbox.configure({ private: { enabled: false } });
+  sandbox.save();
+  sh(sandbox, 'echo mine >> .env');
+  sandbox.configure({});
+  expect(sandbox.ok('back', '--yes')).toMatch(/leave +\.env +private, uncertain who changed it/);
+  expect(sandbox.read('.env')).toBe('1\n2\nmine\n');
+});
+
+test('a revert takes back what has not changed since, and writes no conflict markers', async () => {
+  const sandbox = projectWith({ '.env': 'A=1\n', 'notes/a': 'a' });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'echo A=2 > .env; rm notes/a; echo new > notes/new');
+  await agentRuns(sandbox, session, 'echo A=3 > .env');
+  expect(sandbox.ok('revert', sandbox.checkpoints('prompt')[0]?.id as string, '--yes')).toMatch(
+    /\.env +private, changed since/,
+  );
+  expect(sandbox.files()).toMatchObject({ '.env': 'A=3\n', 'notes/a': 'a', 'notes/new': 'new\n' });
+});
+
+test("a branch keeps the agent's changes to them", async () => {
+  const sandbox = projectWith({ '.env': 'main\n' });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'echo changed > .env');
+  sandbox.ok('branch', 'create', 'other', sandbox.checkpoints('prompt')[0]?.id as string, '--yes');
+  expect(sandbox.read('.env')).toBe('main\n');
+  sandbox.ok('branch', 'switch', 'main', '--yes');
+  expect(sandbox.read('.env')).toBe('changed\n');
+});
+
+test('in a checkpoint from before they were captured, they are not captured, and never absent', async () => {
+  const sandbox = projectWith({ '.env': 'KEY=1\n' });
+  sandbox.save();
+  const saved = sandbox.checkpoints()[0] as Checkpoint;
+  const project = sandbox.open();
+  const older = {
+    ...saved,
+    ...project.store.snapshots.withoutPrivateFiles(saved),
+    id: '01ARZ3NDEKTSV4RRFFQ69G5FAV',
+    parent: saved.id,
+  };
+  await appendEntries(project, [older]);
+  sandbox.write('a.txt', 'changed');
+  expect(sandbox.json('diff', older.id).map(({ path }: { path: string }) => path)).toEqual(['a.txt']);
+  const plan = sandbox.ok('restore', older.id, '--yes', '--include', '.env');
+  expect(plan).toContain('were not captured at that checkpoint, and stay as they are: .env.');
+  expect(sandbox.files()).toMatchObject({ '.env': 'KEY=1\n', 'a.txt': 'a\n' });
+});
+
+test('the row, show and the plan name what went and cannot come back', async () => {
+  const sandbox = projectWith({ '.env': 'a', 'huge.bin': randomBytes(30_000), 'node_modules/a/index.js': 'x' });
+  sandbox.configure({ private: { fileMegabytes: 0.02 } });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'rm -r huge.bin node_modules');
+  const turn = sandbox.checkpoints('prompt')[0]?.id as string;
+  expect(sandbox.ok('show', turn)).toMatch(/gone +huge\.bin \(too big\)\n +node_modules\/ \(can be made again\)/);
+  expect((await openScreen(sandbox)).text).toMatch(/Tidy up +✗ huge\.bin \+1 gone/);
+  expect(sandbox.ok('revert', turn, '--dry-run')).toMatch(/cannot come back.*huge\.bin \(too big\)/);
+  const said = sandbox.ok('back', '--yes');
+  expect(said).toMatch(/cannot come back.*huge\.bin \(too big\), node_modules\//);
+  expect(said).toContain('could not bring back huge.bin, node_modules/');
+});
+
+test("in the browser's plan, a private file that would stay can be toggled", async () => {
+  const sandbox = projectWith({ '.env': 'A=1\n' });
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'echo b > a.txt');
+  sandbox.write('.env', 'A=mine\n');
+  const screen = await openScreen(sandbox);
+  expect(screen.selected).toContain('Tidy up');
+  expect(await screen.press('r')).toMatch(/leave +\.env +private, changed by you/);
+  expect(await screen.press('\t ')).toMatch(/restore +\.env/);
+  expect(await screen.press(' ')).toMatch(/leave +\.env/);
+  await screen.press(' \r');
+  expect(sandbox.files()).toMatchObject({ '.env': 'A=1\n', 'a.txt': 'a\n' });
+});
