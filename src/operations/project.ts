@@ -63,6 +63,7 @@ import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
 import type { CleanUp } from './upkeep/gc.ts';
+import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
 
 type OnProgress = (progress: Progress) => void;
@@ -74,7 +75,7 @@ export type Names = Pick<Summary, 'pins' | 'branches' | 'worktrees' | 'worktree'
 
 export class Project {
   readonly host: Host;
-  readonly #store: Store;
+  #store: Store;
   #opened: Context | undefined;
 
   private constructor(host: Host, store: Store) {
@@ -116,6 +117,13 @@ export class Project {
   get #context(): Context {
     this.#opened ??= contextOf(this.host, this.#store);
     return this.#opened;
+  }
+
+  async #startAfreshIfReused(): Promise<void> {
+    if (!isPathReused(this.host, this.root)) return;
+    await (await import('./upkeep/projects.ts')).startAfreshIfReused(this.host, this.root);
+    this.#opened = openOrCreateContext({ ...this.host, cwd: this.root });
+    this.#store = this.#opened.store;
   }
 
   // Naming things
@@ -246,7 +254,8 @@ export class Project {
 
   // Changing
 
-  save(options?: SaveOptions): Promise<Checkpoint> {
+  async save(options?: SaveOptions): Promise<Checkpoint> {
+    await this.#startAfreshIfReused();
     return saveCheckpoint(this.#context, options);
   }
 
@@ -302,6 +311,7 @@ export class Project {
   }
 
   async sharing(): Promise<Sharing> {
+    await this.#startAfreshIfReused();
     return new (await import('./sharing.ts')).Sharing(this.#context);
   }
 }

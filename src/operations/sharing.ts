@@ -10,8 +10,8 @@ import { pushPublished } from './publish/push.ts';
 import type { ImportReport } from './sync/claudepoint.ts';
 import { importClaudePoint } from './sync/claudepoint.ts';
 import { locateRemote } from './sync/remote.ts';
-import type { Synced } from './sync/sync.ts';
-import { syncTimeline } from './sync/sync.ts';
+import type { FirstSync, Synced } from './sync/sync.ts';
+import { firstSyncWith, syncTimeline } from './sync/sync.ts';
 
 export class Sharing {
   readonly #project: Context;
@@ -33,9 +33,13 @@ export class Sharing {
   }
 
   /** `confirm` is called once the remote is known to exist, before anything is sent. */
-  async sync(named: string | undefined, withConversation: boolean, confirm: () => Promise<void>): Promise<Synced> {
+  async sync(
+    named: string | undefined,
+    withConversation: boolean,
+    confirm: (first: FirstSync | null) => Promise<void>,
+  ): Promise<Synced> {
     const remote = await locateRemote(this.#project.host, this.#project.store.project, named);
-    await confirm();
+    await confirm(firstSyncWith(this.#project, remote));
     return syncTimeline(this.#project, remote, withConversation);
   }
 

@@ -34,11 +34,16 @@ export function repositoryAt(workTree: string): Repository | null {
 }
 
 /** A read-only git command that runs none of the programs that the repository's settings name. */
-function readWithGit(host: Host, { workTree, gitFolder }: Repository, args: readonly string[]): RunResult {
+function readWithGit(
+  host: Host,
+  { workTree, gitFolder }: Repository,
+  args: readonly string[],
+  input?: string,
+): RunResult {
   const env = { PATH: host.env.PATH, HOME: host.home, XDG_CONFIG_HOME: configHome(host), GIT_OPTIONAL_LOCKS: '0' };
   const settings = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'];
   const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...settings.flatMap((pair) => ['-c', pair])];
-  return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000 });
+  return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000, input });
 }
 
 const lineOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
@@ -102,6 +107,12 @@ export function commitsBetween(
     '--',
   ]);
   return lineOf(listed)?.split('\n') ?? [];
+}
+
+/** Null when git cannot say. */
+export function hasAnyCommit(host: Host, repository: Repository, commits: readonly string[]): boolean | null {
+  const { ok, stdout } = readWithGit(host, repository, ['cat-file', '--batch-check'], commits.join('\n'));
+  return ok ? stdout.includes(' commit ') : null;
 }
 
 /** Changes when the repository's index or settings do, and so perhaps the answers of the two functions below. */

@@ -38,7 +38,9 @@ export function authorsSinceHead(
     const paths = changesBetween(project.store, head, snapshot).map(({ path }) => path);
     if (paths.length === 0) return [];
     const all = [...formatterClaims(project, snapshot), ...claims, ...(named ? [] : cutShort)];
-    const moved = sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);
+    // Deleting the repository brings no files.
+    const moved =
+      !git || sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);
     return attribute(paths, all, moved);
   } catch (error) {
     // Damage to an old snapshot must not cost a new checkpoint.

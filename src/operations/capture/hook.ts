@@ -18,6 +18,7 @@ import { recordProblem } from '../../store/problems.ts';
 import { type Context, contextOf } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
+import { isPathReused } from '../upkeep/reused-path.ts';
 import { settle } from './checkpoint.ts';
 import type { Delivery, Destinations } from './follow-agent.ts';
 import { destinationsOf, hasTurn } from './follow-agent.ts';
@@ -56,6 +57,8 @@ export type Recording = (transaction: Transaction, options: SnapshotOptions) => 
 export interface Engine {
   serves(root: string): boolean;
   open(root: string, config: Config): Context;
+  /** Sets aside the store of a project that is no longer there. An engine that keeps the store open cannot. */
+  startAfresh?(root: string): Promise<void>;
   /** Runs `work` in a transaction. */
   record(project: Context, work: Recording, patience: number): Promise<void>;
 }
@@ -63,6 +66,7 @@ export interface Engine {
 function directEngine(host: Host): Engine {
   return {
     serves: () => true,
+    startAfresh: async (root) => (await import('../upkeep/projects.ts')).startAfreshIfReused(host, root),
     open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
     record(project, work, patience) {
       const recordAndSettle = (transaction: Transaction): void => {
@@ -141,6 +145,10 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
     const destinations = event && destinationsOf(host, event, startFolder(host, adapter, event));
     if (!event || !destinations) return { outcome: 'ignored' };
     if (!destinations.deliveries.every(({ root }) => engine.serves(root))) return { outcome: 'elsewhere' };
+    for (const { root } of destinations.deliveries.filter((delivery) => isPathReused(host, delivery.root))) {
+      if (!engine.startAfresh) return { outcome: 'elsewhere' };
+      await engine.startAfresh(root);
+    }
     const results: HookResult[] = [];
     for (const delivery of destinations.deliveries)
       results.push(await deliver({ host, call, engine, adapter, event }, destinations, delivery));

@@ -16,7 +16,7 @@ import { type Protection, protectionOf } from '../inspect/protection.ts';
 import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
-import { movedProjectHint } from '../upkeep/projects.ts';
+import { movedProjectHint, predecessorNotice } from '../upkeep/projects.ts';
 import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
 
@@ -113,7 +113,7 @@ export function readStatus(host: Host): Status {
     ...broken,
     ...warnings,
     ...quickChecks(host, root).map(({ check, message, advice = '' }) => `${check}: ${message} ${advice}`.trim()),
-    ...(store ? storeProblems(store) : [root && movedProjectHint(host)]),
+    ...(store ? [...storeProblems(store), predecessorNotice(host, store)] : [root && movedProjectHint(host)]),
     ...recentProblems(host, project, broken),
   ];
   return {

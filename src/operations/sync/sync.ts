@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest } from '../../store/object-id.ts';
@@ -39,6 +40,23 @@ function newOriginName(): string {
 
 const stateOf = (store: Store): SyncState =>
   readState(store.localPath('sync.json'), SYNC_STATE) ?? { name: newOriginName(), seen: {} };
+
+/** What is about to go to a remote that has had nothing from this store. */
+export interface FirstSync {
+  /** Without any password that it holds. */
+  readonly address: string;
+  readonly checkpoints: number;
+  /** The time of the oldest. */
+  readonly since: string;
+}
+
+export function firstSyncWith({ store, config }: Context, { url }: SyncRemote): FirstSync | null {
+  const { name, seen } = stateOf(store);
+  if (seen[`${digest(url)} ${config['sync.origin'] || name}`]) return null;
+  const local = [...checkpointsNewestFirst(store)];
+  const oldest = local.at(-1);
+  return oldest ? { address: url.replace(/\/\/[^/]*@/, '//'), checkpoints: local.length, since: oldest.time } : null;
+}
 
 export function syncTimeline(project: Context, remote: SyncRemote, withConversation: boolean): Promise<Synced> {
   const { store, config } = project;

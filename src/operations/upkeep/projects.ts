@@ -2,15 +2,19 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { DAY } from '../../base/durations.ts';
 import { Refusal } from '../../base/errors.ts';
 import { flushPath, folderBytes, isTemporaryName, listFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { count, shellWord } from '../../base/text.ts';
 import { storeFolder, storesFolder, whyNotProject } from '../../store/locations.ts';
-import { FORMAT, openStore, readStoreInfo, type StoreInfo } from '../../store/open-store.ts';
+import { FORMAT, openOrCreateStore, openStore, readStoreInfo, type StoreInfo } from '../../store/open-store.ts';
 import { Store } from '../../store/store.ts';
-import { stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
+import { launchRecorder, stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
+import { isPathReused } from './reused-path.ts';
 
 export interface StoredProject {
   readonly project: string;
@@ -101,12 +105,46 @@ export async function moveProject(host: Host, from: string, to: string): Promise
       `\`rewind-tui projects forget\` on that folder deletes those and makes way. Or keep both, and read the old with \`-C ${shellWord(from)}\`.`,
     );
   }
+  await detach(host, store, storeFolder(host, to));
+  adopt(host, to);
+}
+
+/** Finishes the move of a store. */
+function adopt(host: Host, to: string): void {
   const folder = storeFolder(host, to);
-  await detach(host, store, folder);
   // The locks have moved with the store, and would be ours for as long as this process runs.
   for (const lock of ['lock', 'upkeep-lock']) fs.rmSync(join(folder, lock), { recursive: true, force: true });
   const info: StoreInfo = { format: readStoreInfo(folder).format ?? FORMAT, project: to };
   replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
+}
+
+/** A hook cannot wait long for a clean-up to end. */
+const SETTING_ASIDE = 2000;
+
+/** If an unrelated project has taken this path, the old timeline is set aside under a name of its own. */
+export async function startAfreshIfReused(host: Host, project: string): Promise<void> {
+  if (!isPathReused(host, project)) return;
+  const wasWatching = runningRecorder(host, project)?.watching;
+  await withoutRecorder(host, project, async () => {
+    // Another hook may have been first.
+    if (!isPathReused(host, project)) return;
+    const store = storeOf(host, project);
+    const name = `${project}@${new Date(host.now()).toISOString().slice(0, 19).replaceAll(':', '')}`;
+    const rename = () => fs.renameSync(store.folder, storeFolder(host, name));
+    await store.withUpkeepLock(() => store.withLock(rename, SETTING_ASIDE), SETTING_ASIDE);
+    adopt(host, name);
+    writeState(openOrCreateStore(host, project).localPath(PREDECESSOR), { name, time: host.now() });
+  });
+  if (wasWatching) launchRecorder(host, project, true);
+}
+
+const PREDECESSOR = 'predecessor.json';
+
+/** For a week, says where the timeline of the project that was here before has gone. */
+export function predecessorNotice(host: Host, store: Store): string | null {
+  const earlier = readState(store.localPath(PREDECESSOR), z.object({ name: TEXT, time: NUMBER }));
+  if (!earlier || host.now() - earlier.time > 7 * DAY || !fs.existsSync(storeFolder(host, earlier.name))) return null;
+  return `Another project was at this path before. Its checkpoints are kept apart, as ${earlier.name} in \`rewind-tui projects list\`.`;
 }
 
 /** Deletes a store for good. It is renamed first, so that no half of one is ever left in use. */

@@ -1,0 +1,74 @@
+// A store belongs to a project, and not to its path. When one project is deleted and an unrelated one is cloned in its
+// place, the old timeline must not be rewound into the new one, or synced to its remote.
+//
+// Every hook asks, so the usual answer costs one `stat`: the `.git` folder is the one that was there last time.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { hasAnyCommit, projectHead, type Repository, repositoryAt } from '../../adapters/git/repository.ts';
+import { readProjectFile } from '../../adapters/workspace/read-file.ts';
+import { MEGABYTE } from '../../base/config/settings.ts';
+import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { take } from '../../base/sequences.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { storeFolder } from '../../store/locations.ts';
+import { hashObject } from '../../store/object-id.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import { openStore } from '../../store/open-store.ts';
+import type { Store } from '../../store/store.ts';
+import { openClaims } from '../capture/claims.ts';
+
+const CHECKPOINTS_READ = 2000;
+const FILES_COMPARED = 200;
+/** Unrelated projects share a licence or an ignore file. More than this share is no chance. */
+const NEXT_TO_NONE = 0.2;
+/** So many projects have these that the same content under such a name says nothing. */
+const BOILERPLATE = /(^|\/)(\.git(ignore|attributes|keep)|\.editorconfig|LICEN[CS]E[^/]*|COPYING)$/;
+
+function sharesFiles(store: Store, { tree }: Checkpoint): boolean {
+  const paths: string[] = [];
+  store.trees.compare(null, tree, (path, isFolder) => isFolder || BOILERPLATE.test(path) || paths.push(path));
+  const sample = paths.filter((_, index) => index % Math.ceil(paths.length / FILES_COMPARED) === 0);
+  const shared = sample.filter((path) => {
+    const reading = readProjectFile(store.project, path, 25 * MEGABYTE);
+    if (reading === null || typeof reading === 'string') return false;
+    return hashObject('blob', reading.data) === store.trees.fileAt(tree, path)?.id;
+  });
+  return sample.length === 0 || shared.length > NEXT_TO_NONE * sample.length;
+}
+
+/** `since` is when the repository was made. Watch mode may have taken checkpoints of it already. */
+function isUnrelated(host: Host, store: Store, repository: Repository, since: number): boolean {
+  if (openClaims(store, host.now()).some(({ paths, deadSession }) => !paths && !deadSession)) return false;
+  const recent = [...take(checkpointsNewestFirst(store), CHECKPOINTS_READ)];
+  const at = recent.findIndex(({ git, time }) => git && Date.parse(time) < since);
+  const last = recent[at];
+  if (!last) return false;
+  // After a step has wiped the project, `git init` is the user's first aid, and the rewind is yet to come.
+  const isWipedByStep = recent[at - 1]?.authors?.some(({ by }) => by === 'agent') && !recent[at - 1]?.git;
+  if (isWipedByStep && !projectHead(host, store.project)?.commit) return false;
+  const commits = new Set(recent.slice(at).flatMap(({ git }) => git?.commit ?? []));
+  try {
+    return hasAnyCommit(host, repository, [...commits]) === false && !sharesFiles(store, last);
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}
+
+/** Whether the store at this path is that of another project than the one that is there now. */
+export function isPathReused(host: Host, project: string): boolean {
+  const repository = repositoryAt(project);
+  const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
+  if (!repository || !stats) return false;
+  const file = join(storeFolder(host, project), 'local/repository');
+  const [identity, known] = [`${stats.ino}:${stats.birthtimeMs}`, readIfFile(file)?.toString()];
+  const store = identity === known ? null : openStore(host, project);
+  if (!store) return false;
+  if (isUnrelated(host, store, repository, (known && stats.birthtimeMs) || Infinity)) return true;
+  makePrivateFolder(store.localPath(''));
+  replaceFile(file, identity);
+  return false;
+}
