@@ -214,6 +214,15 @@ describeWith('tmux', 'in a terminal', () => {
     await terminal.sees('broken', 'ended 5');
   });
 
+  test('an agent that starts but sends no hook is not said to be running again', async () => {
+    const { sandbox, terminal } = await stage();
+    await promptStandIn(terminal, 'one', 'two');
+    sandbox.write(join(sandbox.bin, 'droid'), '#!/bin/sh\necho "Trust this folder?"; read -r answer\n');
+    const { conversation, notes } = sandbox.json('back', '--yes');
+    expect([conversation.resumed, ...notes]).toEqual([false, expect.stringContaining('has not been heard from')]);
+    await terminal.enter('no').sees('Trust this folder?', 'ended 0');
+  });
+
   test('an agent that someone else ends is not started again', async () => {
     const { sandbox, terminal, pid } = await stage();
     await promptStandIn(terminal, 'one');
