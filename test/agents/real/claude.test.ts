@@ -48,7 +48,8 @@ test('keys in the browser rewind three turns to the second, and take that back',
 
   await browser.sees('claude is running again in pane 0', '[two] (rewound)');
   expect(bench.sandbox.state()).toEqual(states[1]);
-  expect(bench.commandLine.slice(0, flags.length + 2)).toEqual(['claude', ...flags, '--resume']);
+  const settings = ['--permission-mode', 'default', '--model', bench.model.last.model, ...flags.slice(0, 2)];
+  expect(bench.commandLine.slice(0, -2)).toEqual(['claude', ...flags.slice(2), ...settings, '--resume']);
   expect(await bench.remembered()).toEqual(TURN_ONE);
   expect(bench.model.last.tools?.map(({ name }) => name)).not.toContain('WebFetch');
   // Locks and temporary files come and go while the recorder runs, so a reading may have to start again.
@@ -292,7 +293,7 @@ test('without tmux nothing is signalled, and `resume` starts the rewound convers
   bench.pane.enter('clear; rewind-tui resume');
   await bench.ready(pid);
   await until(() => bench.draft === '[two]', 'the undone prompt');
-  expect(bench.commandLine.slice(0, 3)).toEqual(['claude', '--effort', 'low']);
+  expect(bench.commandLine.join(' ')).toMatch(/^claude --permission-mode default --model \S+ --effort low --resume /);
   expect(sandbox.json('status').problems).toEqual([]);
   expect(await bench.remembered()).toEqual(TURN_ONE);
 });

@@ -215,7 +215,7 @@ test('Codex in its shared daemon is recorded, and is never signalled or cut in p
   expect(sandbox.refusal('back', '--in-place', '--yes')).toContain('offsets');
   expect(sandbox.json('back', '--yes').conversation).toMatchObject({
     resumed: false,
-    resumeCommand: expect.stringMatching(/^codex resume /),
+    resumeCommand: expect.stringMatching(/^codex -a never -s danger-full-access -m gpt-6-sol resume /),
   });
   expect([sandbox.json('status').sessions[0].pid, sandbox.read('two.txt')]).toEqual([pid, null]);
 });
