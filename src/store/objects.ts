@@ -5,6 +5,7 @@ import { BoundedCache } from '../base/bounded-cache.ts';
 import { isMissing, Refusal } from '../base/errors.ts';
 import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
 import { NEW_FILE, neededFlushes } from '../base/flushing.ts';
+import { platform } from '../base/platform/index.ts';
 import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';
@@ -23,8 +24,8 @@ export class DamagedObject extends Refusal {
   }
 }
 
-/** From this many objects on, one pack is cheaper than a file for each. */
-const PACK_FROM = 200;
+/** From this many objects on, one pack is cheaper than a file for each. That is sooner where each is written through. */
+const PACK_FROM = platform.flushCovers === 'drive' ? 64 : 200;
 
 /** The store's git objects. Whatever is read is checked against its id, so damage is never handed on as content. */
 export class Objects {

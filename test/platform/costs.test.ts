@@ -1,6 +1,7 @@
 // What is cheap on Linux and dear on macOS is done only a few times there.
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
+import { listFolder } from '../../src/base/files.ts';
 import { childProcess } from '../../src/base/programs.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
 import { knownAgents } from '../../src/store/live-agents.ts';
@@ -44,7 +45,10 @@ describe.runIf(process.platform === 'darwin')('on macOS', () => {
     fill(190, 'first');
     const first = sandbox.save();
     fill(190, 'second');
+    const packs = () => listFolder(join(sandbox.store.folder, 'objects/pack')).filter((name) => name.endsWith('.pack'));
+    const before = packs().length;
     check('save');
+    expect(packs()).toHaveLength(before + 1);
     fill(40, 'third');
     check('restore', first, '--yes');
     expect(sandbox.read('3/file-23')).toBe('first 23');
