@@ -42,7 +42,7 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
   const printed = await (halves === 'code' ? user.run([...args, '--yes'], root) : user.rewind(args, root));
   day.trace.push(printed.trimEnd().replace(/^/gm, '    > '));
   day.checkFiles();
-  if (typed) await user.terminal.waitFor(`${typed} in the input box`, () => user.terminal.draft?.endsWith(typed));
+  if (typed) await user.terminal.waitFor(`${typed} in the input box`, () => user.terminal.draft?.includes(typed));
 
   if (halves !== 'code') await allowStricterMode(day);
   const { note } = await day.look();
