@@ -41,7 +41,7 @@ export function describeNote(note: PlanNote): string {
     case 'attachments-lost':
       return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
     case 'other-folder':
-      return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, so that the settings there still apply.`;
+      return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, where its session and its settings are.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'takes-later-work':

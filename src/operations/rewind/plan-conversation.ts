@@ -42,7 +42,7 @@ export type ConversationNote =
   | { readonly kind: 'whole-turn'; readonly agent: string }
   /** The prompt had pictures or other attachments, which cannot be filled in again. */
   | { readonly kind: 'attachments-lost'; readonly count: number }
-  /** The agent's shell was in this folder, and it is started in another, whose settings it would otherwise lose. */
+  /** The agent's shell was in this folder, but its session belongs in another, where it is started. */
   | { readonly kind: 'other-folder'; readonly shellFolder: string; readonly folder: string }
   /** What is overwritten here may live on in a copy that a service keeps. */
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };

@@ -197,7 +197,8 @@ export class Oracle {
     if (halves !== 'conversation') this.slots = slots;
     if (halves !== 'code') {
       const mode = MODES.find((one) => one === agent.mode || one === before.agent.mode) as Mode;
-      this.agent = { ...agent, mode };
+      // In a worktree, Claude Code always resumes at the root.
+      this.agent = { ...agent, mode, folder: agent.tree ? agent.folder.replace(/\/sub$/, '') : agent.folder };
     }
     return { halves, before };
   }

@@ -43,8 +43,10 @@ const SETTINGS_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 /**
  * A `cd` in its shell leaves the session, and its transcript, in the folder where they were. Claude Code reads a
  * project's settings only from the folder that it starts in, so starting it in the shell's would drop their rules.
+ * And a session in one of its own worktrees goes to the root of that by itself, wherever it is started.
  */
 export function folderToStartIn({ transcript }: SessionRef, shellFolder: string, project: string): string {
+  if (dirname(project).endsWith('/.claude/worktrees')) return project;
   const candidates = [project];
   for (let at = shellFolder; at !== project && isWithin(at, project); at = dirname(at)) candidates.push(at);
   const home = candidates.find((folder) => folderName(folder) === basename(dirname(transcript)));
