@@ -1,11 +1,13 @@
 // What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
 
+import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline } from '../../base/text.ts';
 import { listPaths } from '../../operations/inspect/digest.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
+import type { AgentProcess } from '../../store/live-agents.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
 import { omittedName } from './private.ts';
 import { describePlace, describeResumption, describeWayOn } from './resumption.ts';
@@ -21,9 +23,12 @@ function conversationWords({ method, abandons }: ConversationPlan, { kind, reque
   return method === 'in-place' ? `${drops} from the transcript itself, after a backup` : drops;
 }
 
-function filledIn({ conversation, digest }: Plan): string {
-  if (conversation?.prompt) return ' with that prompt ready to edit';
-  return digest ? ' with a digest of that work filled in, unsent' : '';
+function filledIn({ conversation, digest }: Plan, { agent, session }: AgentProcess): string {
+  const prompt = conversation?.prompt ?? digest;
+  if (!prompt) return '';
+  const { prefilled } = adapterFor(agent).controller.startCommand([], { session, isNew: false, prompt });
+  if (conversation?.prompt) return ` with that prompt ready to ${prefilled ? 'edit' : 'paste'}`;
+  return ` with a digest of that work ${prefilled ? 'filled in, unsent' : 'ready to paste'}`;
 }
 
 /** Such as "3 files: 2 to restore, 1 to delete." It is empty when the plan has no file. */
@@ -45,7 +50,7 @@ export function summarise(plan: Plan): string {
   const name = agent?.process.agent;
   if (agent?.action === 'restart') {
     const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
-    return `${start}, and restarts ${name} ${describePlace(agent.terminal.label)}${filledIn(plan)}.${warning}`;
+    return `${start}, and restarts ${name} ${describePlace(agent.terminal.label)}${filledIn(plan, agent.process)}.${warning}`;
   }
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
   return `${start}. ${describeWayOn(agent)}`;
