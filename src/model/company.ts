@@ -50,7 +50,9 @@ export function isHeadMovedByOthers(
   now: Pick<Checkpoint, 'git' | 'headMovedBy'>,
   own: ReadonlySet<ConversationId | undefined>,
 ): boolean {
-  return [...checkpoints.slice(1), now].some(
-    ({ git, headMovedBy }, index) => !sameHead(checkpoints[index]?.git, git) && !(headMovedBy && own.has(headMovedBy)),
-  );
+  return [...checkpoints.slice(1), now].some(({ git, headMovedBy }, index) => {
+    const previous = checkpoints[index];
+    // An operation with `--git` only puts HEAD back where it had been.
+    return !sameHead(previous?.git, git) && !previous?.begins?.git && !(headMovedBy && own.has(headMovedBy));
+  });
 }

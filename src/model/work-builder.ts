@@ -89,7 +89,7 @@ export class WorkBuilder {
   #addChanges(previous: Checkpoint, checkpoint: Checkpoint): void {
     const spans = spansBetween(previous, checkpoint, checkpoint.authors);
     const byGit = spans.filter(({ author }) => author.by === 'git');
-    if (byGit.length > 0 || !sameHead(previous.git, checkpoint.git))
+    if (byGit.length > 0 || (!sameHead(previous.git, checkpoint.git) && !previous.begins?.git))
       this.work.push({ kind: 'head-move', ...happening(previous, checkpoint, byGit) });
 
     for (const span of spans) {

@@ -63,6 +63,7 @@ import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
 import type { CleanUp } from './upkeep/gc.ts';
+import { tryToKeepCommits } from './upkeep/kept-commits.ts';
 import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
 
@@ -256,7 +257,9 @@ export class Project {
 
   async save(options?: SaveOptions): Promise<Checkpoint> {
     await this.#startAfreshIfReused();
-    return saveCheckpoint(this.#context, options);
+    const checkpoint = await saveCheckpoint(this.#context, options);
+    await tryToKeepCommits(this.#context);
+    return checkpoint;
   }
 
   /** How many files the last scan of this process found. */

@@ -94,6 +94,8 @@ export interface Intent {
   readonly code: boolean;
   readonly conversation: boolean;
   readonly onlyAgent?: true;
+  /** It changes the user's repository too. */
+  readonly git?: true;
   /** The branch that it leads to, if that is another. */
   readonly branch?: string;
   /** It fills the new worktree of this name, and is nothing to undo. */
@@ -132,6 +134,14 @@ export interface GitHead {
   readonly branch: string | null;
 }
 
+export interface GitChange {
+  readonly conversation: ConversationId;
+  readonly turn?: CheckpointId;
+  readonly step?: CheckpointId;
+  /** The state that it started from. Once clean-up has taken the parent, the step accounts for only a part. */
+  readonly from: ObjectId;
+}
+
 interface Recorded extends Snapshot {
   readonly type: 'checkpoint';
   readonly id: CheckpointId;
@@ -158,6 +168,8 @@ export interface LocalFacts extends Recorded {
   readonly usage?: number;
   /** Git's HEAD differs from the parent's, and a step of this conversation moved it. */
   readonly headMovedBy?: ConversationId;
+  /** Git's recorded state differs from the parent's, and a step changed it. */
+  readonly gitChangedBy?: GitChange;
   /** The agent's settings. They are given at a turn's start, at an operation, and wherever they have changed. */
   readonly settings?: AgentSettings;
   /** The folder that the agent worked in, given at the same checkpoints. */

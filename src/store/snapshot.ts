@@ -23,7 +23,7 @@ import {
 export interface Snapshot {
   /** The files that git would track. */
   readonly tree: ObjectId;
-  /** A tree of `manifest.json`, `edited/` and `private/`: all of the snapshot that must never be published. */
+  /** A tree of `manifest.json`, `edited/`, `private/` and `git/`: all that must never be published. */
   readonly extra: ObjectId;
 }
 
@@ -50,6 +50,14 @@ export interface Manifest {
   /** The SQLite databases that were being written in such a way that their copy may be unsound. */
   readonly doubtful?: readonly string[];
 }
+
+/** The trees in `extra` that are true of one folder on one machine. */
+export interface LocalParts {
+  readonly private?: ObjectId;
+  readonly git?: ObjectId;
+}
+
+const LOCAL_PARTS = ['private', 'git'] as const;
 
 const namedPairs = <Value extends z.ZodMiniType>(value: Value) => z.array(z.tuple([TEXT, value]));
 
@@ -128,6 +136,8 @@ export class SnapshotView {
   readonly tree: ObjectId;
   readonly extra: Extra;
   readonly private: PrivateFiles;
+  /** See `git-state.ts`. Undefined when it was not recorded. */
+  readonly git: ObjectId | undefined;
   readonly editedTree: ObjectId | undefined;
   readonly #trees: Trees;
 
@@ -135,6 +145,7 @@ export class SnapshotView {
     this.tree = tree;
     this.extra = extra;
     this.private = new PrivateFiles(parts.get('private')?.id, privateFolders);
+    this.git = parts.get('git')?.id;
     this.editedTree = parts.get('edited')?.id;
     this.#trees = trees;
   }
@@ -210,13 +221,14 @@ export class Snapshots {
   }
 
   /** A snapshot with its tree and its edited files alone. Any other ignored path then counts as not captured. */
-  withoutPrivateFiles({ tree, extra }: Snapshot): Snapshot {
-    return { tree, extra: this.withPrivateFiles(extra, undefined) };
+  withoutLocalParts({ tree, extra }: Snapshot): Snapshot {
+    return { tree, extra: this.withLocalParts(extra, {}) };
   }
 
-  withPrivateFiles(extra: ObjectId, root: ObjectId | undefined): ObjectId {
+  withLocalParts(extra: ObjectId, parts: LocalParts): ObjectId {
     const items = this.#trees.read(extra);
-    return items.get('private')?.id === root ? extra : this.#writeWith(new Map(items), root);
+    const isSame = LOCAL_PARTS.every((name) => items.get(name)?.id === parts[name]);
+    return isSame ? extra : this.#writeWith(new Map(items), parts);
   }
 
   /** A project with nothing in it. */
@@ -234,25 +246,26 @@ export class Snapshots {
       items.set(path, item);
     }
     const present = [...items].flatMap(([path, item]) => (item ? [[path, item] as const] : []));
-    const extra = this.writeExtra(
-      { folders: [...view.extra.notes], edited: [...states] },
-      new Map(present),
-      view.private.root,
-    );
+    const extra = this.writeExtra({ folders: [...view.extra.notes], edited: [...states] }, new Map(present), {
+      private: view.private.root,
+    });
     return { tree: this.#trees.patch(snapshot.tree, files), extra };
   }
 
   /** Writes the `extra` half of a snapshot. */
-  writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>, privateRoot?: ObjectId): ObjectId {
+  writeExtra(manifest: Manifest, editedFiles: ReadonlyMap<string, Item>, parts: LocalParts = {}): ObjectId {
     const id = this.#objects.write('blob', Buffer.from(JSON.stringify(manifest)));
     const items = new Map<string, Item>([['manifest.json', { mode: PLAIN, id }]]);
     if (editedFiles.size > 0) items.set('edited', { mode: FOLDER, id: this.#trees.build(editedFiles) });
-    return this.#writeWith(items, privateRoot);
+    return this.#writeWith(items, parts);
   }
 
-  #writeWith(items: Map<string, Item>, privateRoot: ObjectId | undefined): ObjectId {
-    if (privateRoot) items.set('private', { mode: FOLDER, id: privateRoot });
-    else items.delete('private');
+  #writeWith(items: Map<string, Item>, parts: LocalParts): ObjectId {
+    for (const name of LOCAL_PARTS) {
+      const id = parts[name];
+      if (id) items.set(name, { mode: FOLDER, id });
+      else items.delete(name);
+    }
     return this.#trees.write(items);
   }
 }

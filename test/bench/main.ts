@@ -1,13 +1,16 @@
 // `npm run bench [-- PART…]` prints the tables of docs/performance.md. It exits 1 if a target is missed.
+
 import os from 'node:os';
 import { disposeSandboxes } from '../support/sandbox.ts';
 import { benchBrowser } from './browser.ts';
 import { report, times } from './measure.ts';
+import { benchPrivate } from './private.ts';
 import { RECORDER_PARTS } from './recorder.ts';
 import { benchScaling } from './scaling.ts';
 
 const PARTS: Record<string, () => Promise<unknown>> = {
   ...RECORDER_PARTS,
+  private: benchPrivate,
   scaling: benchScaling,
   browser: benchBrowser,
 };

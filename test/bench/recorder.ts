@@ -53,7 +53,7 @@ function editPayload(sandbox: Sandbox, file: string, session = 'bench', transcri
 }
 
 /** Times the installed line with one file changed, and checks that it took its checkpoint. */
-function hookTimer(sandbox: Sandbox, files: number): () => number {
+export function hookTimer(sandbox: Sandbox, files: number): () => number {
   const { store } = sandbox.open();
   return () => {
     const before = store.summary().checkpoints;

@@ -113,7 +113,7 @@ test('in a checkpoint from before they were captured, they are not captured, and
   const project = sandbox.open();
   const older = {
     ...saved,
-    ...project.store.snapshots.withoutPrivateFiles(saved),
+    ...project.store.snapshots.withoutLocalParts(saved),
     id: '01ARZ3NDEKTSV4RRFFQ69G5FAV',
     parent: saved.id,
   };

@@ -1,4 +1,5 @@
 // SIGKILL at random moments, and a disk that fills up.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -7,9 +8,11 @@ import { isTemporaryName } from '../../src/base/files.ts';
 import { appendEntries } from '../../src/operations/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
+import { gitState, richProject } from '../beyond/repository.ts';
+import { agentRuns, sh } from '../beyond/stage.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { describeIf } from '../support/needs.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { Sandbox, until } from '../support/sandbox.ts';
 
 const KILLS = effort(10, 250);
 const random = seededRandom();
@@ -95,6 +98,26 @@ test('killed during a restore, which is then finished or undone', { timeout: PAT
     expect(sandbox.store.summary().unfinished).toBeNull();
   });
   process.stdout.write(`${halfway} of ${KILLS} kills left a restore half-way\n`);
+});
+
+test('killed while private files and a deleted .git come back, which is then finished', {
+  timeout: PATIENCE,
+}, async () => {
+  const sandbox = richProject();
+  sandbox.writeAll(Object.fromEntries(Object.entries(version('old')).map(([path, text]) => [`notes/${path}`, text])));
+  const [before, files] = [gitState(sandbox), sandbox.files()];
+  const session = await sandbox.session();
+  await killRepeatedly(sandbox, async (run, index) => {
+    const harm = index % 2 === 0 ? 'git commit -qam mine; git stash clear; git branch -qD feature/x' : 'rm -rf .git';
+    await agentRuns(sandbox, session, `git clean -qfdx; ${harm}`);
+    const restore = ['restore', sandbox.checkpoints('prompt').at(-1)?.id as string, '--code', '--git', '--yes'];
+    await run(...restore);
+    expectWholeFiles(sandbox, files, {});
+    // A git that had been started goes on to its end.
+    await until(() => !sh(sandbox, "find . -name '*.lock'"), "git's locks to go");
+    sandbox.ok(...restore);
+    expect([sandbox.files(), gitState(sandbox), sandbox.store.summary().unfinished]).toEqual([files, before, null]);
+  });
 });
 
 test('what a killed restore left half-written is swept, also where the undo has nothing to do', async () => {

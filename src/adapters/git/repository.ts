@@ -33,8 +33,15 @@ export function repositoryAt(workTree: string): Repository | null {
   return { workTree, gitFolder, commonFolder: common ? resolve(gitFolder, common) : gitFolder };
 }
 
+/** Null also where enough of the `.git` has been deleted that git no longer takes it for a repository. */
+export function wholeRepositoryAt(workTree: string): Repository | null {
+  const repository = repositoryAt(workTree);
+  const isWhole = repository && ['objects', 'refs'].every((name) => fs.existsSync(join(repository.commonFolder, name)));
+  return isWhole ? repository : null;
+}
+
 /** A read-only git command that runs none of the programs that the repository's settings name. */
-function readWithGit(
+export function readWithGit(
   host: Host,
   { workTree, gitFolder }: Repository,
   args: readonly string[],

@@ -18,6 +18,7 @@ export function gitEnvironment(host: Host, env: Environment = {}): Environment {
 interface Call {
   readonly input?: string | Buffer;
   readonly env?: Environment;
+  readonly timeout?: number;
 }
 
 export class UserGit {
@@ -27,8 +28,8 @@ export class UserGit {
     this.#options = { cwd, env: gitEnvironment(host, env) };
   }
 
-  attempt(args: readonly string[], { input, env }: Call = {}): RunResult {
-    return runProgram('git', args, { ...this.#options, input, env: { ...this.#options.env, ...env } });
+  attempt(args: readonly string[], { input, env, timeout }: Call = {}): RunResult {
+    return runProgram('git', args, { ...this.#options, input, timeout, env: { ...this.#options.env, ...env } });
   }
 
   bytes(args: readonly string[], { input, env }: Call = {}): Buffer {

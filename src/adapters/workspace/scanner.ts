@@ -7,6 +7,7 @@ import { formatBytes } from '../../base/text.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Manifest, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import { recordGitState } from '../git/read-state.ts';
 import { RepositoryRules } from '../git/repository-rules.ts';
 import { readEdited } from './edited-files.ts';
 import { hasSettled, type Listing, writeRecord } from './listing.ts';
@@ -104,19 +105,23 @@ export class Scanner {
       edited,
       doubtful: doubtful.length > 0 ? doubtful : undefined,
     });
+    const git = recordGitState(this.#host, this.#store, last?.git, started);
+    const parts = { private: privateTree, git: git.tree };
     const extra =
       sameNotes && editedKey === last?.editedKey
-        ? snapshots.withPrivateFiles(last.snapshot.extra, privateTree)
-        : snapshots.writeExtra(manifest(), files, privateTree);
+        ? snapshots.withLocalParts(last.snapshot.extra, parts)
+        : snapshots.writeExtra(manifest(), files, parts);
     const answers = [...repositories.answers];
     const isSame =
       last &&
       root === last.root &&
       ignored.state === last.private &&
+      git === last.git &&
       extra === last.snapshot.extra &&
       answers.every(([, answer], index) => answer === last.repositories[index]?.[1]);
     const snapshot = { tree, extra };
-    if (!isSame) this.#state = { root, private: ignored.state, repositories: answers, snapshot, editedKey, doubtful };
+    if (!isSame)
+      this.#state = { root, private: ignored.state, git, repositories: answers, snapshot, editedKey, doubtful };
     return snapshot;
   }
 

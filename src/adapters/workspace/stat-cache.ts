@@ -1,5 +1,6 @@
 // The last scan, on disk: a checksum, the length of a JSON outline, the outline, and then every folder's records.
 
+import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
@@ -9,6 +10,7 @@ import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import type { RecordedGit } from '../git/read-state.ts';
 import type { GitAnswers } from '../git/repository-rules.ts';
 import type { Listing } from './listing.ts';
 import { outlinePrivate, type PrivateOutline, revivePrivate } from './private/listing.ts';
@@ -17,6 +19,7 @@ import type { PrivateState } from './private/scan.ts';
 export interface ScanState {
   readonly root: Listing | undefined;
   readonly private: PrivateState;
+  readonly git?: RecordedGit;
   readonly repositories: readonly (readonly [string, GitAnswers])[];
   readonly snapshot: Snapshot;
   /** Tells whether the edited files and the doubtful databases are as they were. */
@@ -37,7 +40,14 @@ const SAVED_STATE = z.object({
   // The outline has an item for every folder, and the checksum and the file's name already vouch for its layout. Checking
   // each item would slow every hook of a large project.
   root: z.optional(z.custom<Outline>(Array.isArray)),
-  private: z.object({ root: z.optional(z.custom<PrivateOutline>()), settings: TEXT }),
+  private: z._default(z.object({ root: z.optional(z.custom<PrivateOutline>()), settings: TEXT }), { settings: '' }),
+  git: z.optional(
+    z.object({
+      tree: z.optional(OBJECT_ID),
+      refFolders: z.array(TEXT),
+      stamps: z.object({ refs: TEXT, settings: TEXT, index: TEXT }),
+    }),
+  ),
   repositories: z.array(
     z.tuple([
       TEXT,
@@ -51,13 +61,16 @@ const SAVED_STATE = z.object({
   ),
   snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,
-  doubtful: z.array(TEXT),
+  doubtful: z._default(z.array(TEXT), []),
 });
 
 const HEADER_SIZE = 8;
 
 /** The name changes whenever the layout does. */
 const statCacheFile = (store: Store): string => store.cachePath('stats-2');
+
+/** It has the same layout, less the private files and git. Reading it spares the first hook after an upgrade every file. */
+const earlierCacheFile = (store: Store): string => store.cachePath('stats-1');
 
 /** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 export function saveStatCache(store: Store, state: ScanState): void {
@@ -81,11 +94,12 @@ export function saveStatCache(store: Store, state: ScanState): void {
   bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
   makePrivateFolder(dirname(statCacheFile(store)));
   replaceFile(statCacheFile(store), bytes);
+  fs.rmSync(earlierCacheFile(store), { force: true });
 }
 
 /** Null when there is none, or it is damaged. */
 export function loadStatCache(store: Store): ScanState | null {
-  const bytes = readIfFile(statCacheFile(store));
+  const bytes = readIfFile(statCacheFile(store)) ?? readIfFile(earlierCacheFile(store));
   if (!bytes || bytes.length < HEADER_SIZE || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return null;
   let at = HEADER_SIZE + bytes.readUInt32LE(4);
   const saved = parseChecked(bytes.subarray(HEADER_SIZE, at), SAVED_STATE);

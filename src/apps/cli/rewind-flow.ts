@@ -1,16 +1,18 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
 import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
-import { Refusal, refusalOf } from '../../base/errors.ts';
+import { Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
+import type { GitLeft } from '../../operations/rewind/git/plan-git.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
+import { describeGitLeft, gitActions } from '../wording/git.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
 import { describeTotals, failedWrites, outcomeNotes, summarise, summariseOutcome } from '../wording/summary.ts';
 import { countsText, pathColumn } from './change-format.ts';
@@ -22,6 +24,22 @@ import type { ConfirmOptions } from './rewind-options.ts';
 const FILES_COUNTED = 200;
 const ATTEMPTS = 3;
 const VERB_COLOURS: Readonly<Record<string, 'red' | 'yellow'>> = { delete: 'red', conflict: 'red', leave: 'yellow' };
+
+function gitSentences({ git, request }: Plan): string[] {
+  if (!git) return [];
+  const actions = gitActions(git);
+  if (!git.isWanted) {
+    const isOffered = actions.length > 0 && (request.kind === 'restore' || request.kind === 'revert');
+    return isOffered ? [`With --git, this would also ${actions.join('; ')}.`] : [];
+  }
+  const has = (cause: GitLeft['cause']) => git.left.some((move) => move.cause === cause);
+  return [
+    ...actions.map((action) => `git: ${action}.`),
+    ...describeGitLeft(git),
+    has('pushed') ? 'With --force, a branch goes back over pushed commits too.' : '',
+    has('not-the-agents') && request.kind === 'restore' ? "With --git --everything, everyone's moves go back." : '',
+  ];
+}
 
 function planLines(project: Project, out: Output, plan: Plan): string[] {
   const width = pathColumn([...plan.files, ...plan.kept].map(({ path }) => path));
@@ -35,6 +53,7 @@ function planLines(project: Project, out: Output, plan: Plan): string[] {
   const canInclude = plan.request.kind === 'restore' || plan.request.kind === 'revert';
   const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
+    ...gitSentences(plan),
     ...plan.notes.map(describeNote),
     isNarrowed ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
@@ -64,6 +83,7 @@ function foreseenJson(plan: Plan) {
     conflicts: conflictsOf(plan),
     kept: keptJson(plan.kept),
     vanished: vanishedIn(plan),
+    git: plan.git?.isWanted ? { done: plan.git.moves, failed: [], left: plan.git.left } : null,
     conversation: null,
     conversationPlan: conversation && {
       agent: conversation.from.agent,
@@ -92,6 +112,7 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       : []),
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
+  const git = plan.git?.isWanted ? { done: [], failed: [], ...outcome.git, left: plan.git.left } : null;
   if (options.json)
     out.json({
       safety,
@@ -100,10 +121,12 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       conflicts,
       kept: keptJson(kept),
       vanished: vanishedIn(plan),
+      git,
       conversation,
       notes,
     });
-  if (conflicts.length > 0 || failedWrites(outcome).length > 0 || hasOpenDatabase(plan)) process.exitCode = 1;
+  if (conflicts.length > 0 || failedWrites(outcome).length > 0 || git?.failed.length || hasOpenDatabase(plan))
+    process.exitCode = 1;
 }
 
 /** The flag that leaves out a conversation that cannot be had. */
@@ -128,12 +151,16 @@ function checkNamed({ project, files, kept }: Plan, flag: string, named: readonl
 function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
   const except = project.paths(options.except ?? []);
   const include = project.paths(options.include ?? []);
+  const gitScope = options.everything ? 'all' : 'steps';
+  if (options.git && 'paths' in request && request.paths?.length)
+    throw new UsageError('--git takes back the repository as a whole.', 'Leave out the paths, or --git.');
   try {
     const plan = project.plan(request, {
       force: options.force,
       noResume: !options.resume,
       except,
       include,
+      git: options.git ? gitScope : undefined,
       reason: options.message?.trim() || undefined,
     });
     checkNamed(plan, '--except', except);

@@ -19,6 +19,7 @@ export interface ConfirmOptions {
   readonly message?: string;
   readonly except?: readonly string[];
   readonly include?: readonly string[];
+  readonly git?: boolean;
 }
 
 export interface RestoreOptions extends ConfirmOptions {
@@ -37,7 +38,7 @@ export function scopeOptions(command: Command): void {
 export function confirmOptions(command: Command): void {
   command
     .option('--no-resume', 'do not stop or restart the agent')
-    .option('--force', 'go on during a git merge, or while the agent is at work')
+    .option('--force', 'go on during a git merge, while the agent is at work, or over pushed commits')
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'stop after showing the plan');
 }
@@ -48,14 +49,21 @@ export function takingBackOptions(command: Command): void {
   command
     .option('-m, --message <reason>', 'tell the agent why, with your next prompt')
     .option('--except <path>', 'leave this file or folder as it is; may be repeated', append)
-    .option('--include <path>', 'take back the private files here too, whoever changed them; may be repeated', append);
+    .option('--include <path>', 'take back the private files here too, whoever changed them; may be repeated', append)
+    .option('--git', "take back what the steps did to git's refs, stashes and index, and rebuild a deleted .git");
 }
 
 export function restoreOptions(command: Command): void {
   command
     .addOption(new Option('--code', 'only the files').conflicts(['conversation', 'inPlace']))
     .addOption(
-      new Option('--conversation', 'only the conversation').conflicts(['onlyAgent', 'everything', 'except', 'include']),
+      new Option('--conversation', 'only the conversation').conflicts([
+        'onlyAgent',
+        'everything',
+        'except',
+        'include',
+        'git',
+      ]),
     )
     .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
   takingBackOptions(command);

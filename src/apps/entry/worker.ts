@@ -7,6 +7,7 @@ import type { Host } from '../../base/host.ts';
 import { sleep } from '../../base/waiting.ts';
 import { catchUp } from '../../operations/capture/save.ts';
 import { type Context, contextOf } from '../../operations/context.ts';
+import { keepCommits } from '../../operations/upkeep/kept-commits.ts';
 import { storeFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
@@ -17,6 +18,7 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknow
   record: (project) => runRecorder(project, false),
   watch: (project) => runRecorder(project, true),
   snapshot: catchUp,
+  commits: (project) => keepCommits(project),
   async history(project) {
     const { updateHistory } = await import('../../operations/inspect/git-history/update.ts');
     // A long sync or clean-up may be in the way. The next turn's update covers this one.

@@ -23,6 +23,7 @@ import {
   routeThisHook,
 } from '../../operations/capture/recorder-endpoint.ts';
 import { updateHistoryLater } from '../../operations/inspect/git-history/later.ts';
+import { keepCommitsLater } from '../../operations/upkeep/kept-commits.ts';
 import { recordProblem } from '../../store/problems.ts';
 
 /** A busy recorder touches its pulse four times a second. */
@@ -45,6 +46,7 @@ function leaveRecorder(host: Host, result: HookResult): void {
 
 /** What comes after a hook and is left to other processes. */
 export function followUp(result: HookResult): void {
+  if (result.outcome === 'handled') keepCommitsLater(result.project);
   if (result.outcome === 'handled' && ['stop', 'session-end'].includes(result.event.trigger))
     updateHistoryLater(result.project);
 }

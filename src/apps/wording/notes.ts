@@ -10,6 +10,7 @@ import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/co
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
+import { GIT_REFUSAL_WORDS } from './git.ts';
 import { describeOmitted } from './private.ts';
 
 function describePosition(head: GitHead): string {
@@ -71,7 +72,9 @@ export function describeNote(note: PlanNote): string {
     case 'files-stay':
       return `These files become those of ${note.branch}. Its own stay at checkpoint ${shortId(note.tip)}.`;
     case 'repository-gone':
-      return "The project's .git folder is gone. Checkpoints do not cover it: get it back from a remote or a backup.";
+      return "The project's .git folder is gone, and this does not bring it back.";
+    case 'git-refused':
+      return GIT_REFUSAL_WORDS[note.cause];
     case 'head-moved':
       return `git's HEAD has moved since then, from ${describePosition(note.from)} to ${describePosition(note.to)}, and is not moved back.`;
     case 'commits-stay':

@@ -9,6 +9,7 @@ import type { ConversationPlan } from '../../operations/rewind/plan-conversation
 import { startsFromNow } from '../../operations/rewind/request.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
+import { gitFailures } from './git.ts';
 import { omittedName } from './private.ts';
 import { describePlace, describeResumption, describeWayOn } from './resumption.ts';
 
@@ -56,12 +57,13 @@ export function summarise(plan: Plan): string {
   return `${start}. ${describeWayOn(agent)}`;
 }
 
-export function summariseOutcome({ written, deleted, conversation, conflicts }: Outcome, plan: Plan): string {
+export function summariseOutcome({ written, deleted, conversation, conflicts, git }: Outcome, plan: Plan): string {
   const vanished = vanishedIn(plan).map(omittedName);
   const parts = [
     plan.branch && `now on ${plan.branch}`,
     written.length > 0 && `${mergesFiles(plan) ? 'changed' : 'restored'} ${count(written.length, 'file')}`,
     deleted.length > 0 && `deleted ${count(deleted.length, 'file')}`,
+    git?.done.length && (plan.git?.rebuilds ? 'rebuilt the repository' : 'took git back'),
     conversation && 'moved the conversation',
     vanished.length > 0 && `could not bring back ${listPaths(vanished, 3)}`,
     conflicts.length > 0 && `${count(conflicts.length, 'conflict')} to resolve: ${headline(conflicts.join(', '), 200)}`,
@@ -81,5 +83,6 @@ export function outcomeNotes(outcome: Outcome): string[] {
     ...outcome.kept.filter(({ reason }) => reason.kind === 'keeps-changing' || reason.kind === 'database-open'),
   ];
   const failures = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
+  failures.push(...gitFailures(outcome.git));
   return outcome.resumption ? [...failures, describeResumption(outcome.resumption)] : failures;
 }

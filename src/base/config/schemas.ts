@@ -33,6 +33,7 @@ export const SETTING_SCHEMAS = {
   'private.fileMegabytes': () => positive().check(z.maximum(1024, 'at most 1024')),
   'private.megabytes': () => positive(),
   'private.files': () => positive(),
+  'git.megabytes': () => amount(),
   'retention.checkpoints': () => amount(),
   'retention.days': () => amount(),
   'retention.megabytes': () => amount(),

@@ -35,6 +35,7 @@ export const DEFAULTS: Config = {
   'private.fileMegabytes': 25,
   'private.megabytes': 200,
   'private.files': 5000,
+  'git.megabytes': 1024,
   'retention.checkpoints': 1000,
   'retention.days': 30,
   'retention.megabytes': 2048,

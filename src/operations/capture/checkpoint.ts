@@ -12,9 +12,11 @@ import { currentBranch } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { formatterClaims } from './formatters.ts';
+import { gitChangeSinceHead } from './git-changes.ts';
 import { filesOfMove } from './head-moves.ts';
 
-type Derived = 'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed' | 'headMovedBy';
+type Derived =
+  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed' | 'headMovedBy' | 'gitChangedBy';
 
 /** A checkpoint, less what is worked out as it is appended. */
 export type Draft = Omit<LocalFacts, Derived> & Occasion & { readonly id?: CheckpointId };
@@ -73,6 +75,7 @@ export function appendCheckpoint(
     branch: branch === MAIN ? undefined : branch,
     git,
     headMovedBy: head && !sameHead(head.git, git) ? headMover(claims) : undefined,
+    gitChangedBy: gitChangeSinceHead(store, snapshot, claims),
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };

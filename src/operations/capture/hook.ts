@@ -18,6 +18,7 @@ import { recordProblem } from '../../store/problems.ts';
 import { type Context, contextOf } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
+import { tryToKeepCommits } from '../upkeep/kept-commits.ts';
 import { isPathReused } from '../upkeep/reused-path.ts';
 import { settle } from './checkpoint.ts';
 import type { Delivery, Destinations } from './follow-agent.ts';
@@ -35,6 +36,9 @@ export const HOOK_LIMIT = 7500;
 
 /** More hooks than ever wait at one time. */
 const CALLS_AT_ONCE = 200;
+
+const MAY_DESTROY_COMMITS = /\b(rm|mv|find|gc|prune|repack|filter-repo)\s|\bgc$|\.git\b/;
+const KEEPING_LIMIT = 3000;
 
 export interface HookCall {
   readonly agent: string;
@@ -204,6 +208,9 @@ async function deliver(hook: Hook, destinations: Destinations, delivery: Deliver
         isOwn ? call : { deadline: call.deadline },
         engine,
       );
+    // The copy in the background may not have been made yet, and after this command it may be too late.
+    if (noted.event.trigger === 'pre-tool' && MAY_DESTROY_COMMITS.test(noted.event.tool?.command ?? ''))
+      await tryToKeepCommits(project, Math.min(call.deadline, host.now() + KEEPING_LIMIT));
     const reply = call.mayPrint && isHere ? replyTo(project, adapter, noted.event, onBroken) : undefined;
     return { outcome: 'handled', project: opened, event: noted.event, reply };
   } catch (error) {

@@ -75,7 +75,11 @@ export function recordChanges(project: Transaction, options: SnapshotOptions): v
   appendCheckpoint(project, snapshot, openClaims(store, host.now()), (authors) => {
     const files = authors.reduce((total, author) => total + author.files, 0);
     const what =
-      files === 1 ? headline(authors[0]?.paths[0] ?? '') : files === 0 ? 'folders or ignore rules' : `${files} files`;
+      files === 1
+        ? headline(authors[0]?.paths[0] ?? '')
+        : files === 0
+          ? "folders, ignore rules or git's refs"
+          : `${files} files`;
     // What an agent changes is listed under its own steps.
     const major = !head || authors.some(({ by }) => by !== 'agent');
     return { trigger: 'watch', major, description: head ? `Changed ${what}` : 'First snapshot' };

@@ -13,6 +13,9 @@ import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
+import { applyGit, type GitOutcome } from './git/apply-git.ts';
+import type { Gathered } from './git/gather.ts';
+import { changesGit } from './git/plan-git.ts';
 import { nounOf } from './names.ts';
 import type { Plan } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
@@ -24,6 +27,7 @@ import { backUpSession } from './write-conversation.ts';
 export interface Applied extends Written {
   readonly plan: Plan;
   readonly safety: CheckpointId;
+  readonly git: GitOutcome | undefined;
   /** The session that the conversation goes on in, if it has moved. */
   readonly session: SessionRef | null;
 }
@@ -62,6 +66,7 @@ function takeSafety(
     code: goal !== null,
     conversation: conversation !== null,
     onlyAgent: plan.onlyAgent || undefined,
+    git: changesGit(plan.git) || undefined,
     branch: plan.branch,
     worktree,
     paths: goal?.paths.length ? goal.paths : undefined,
@@ -119,6 +124,7 @@ export async function applyPlan(
   project: Transaction,
   checked: Checked,
   conversation: ConversationWrite | null,
+  gathered: Gathered | null,
   onProgress?: (progress: Progress) => void,
 ): Promise<Applied> {
   const { plan } = checked;
@@ -131,9 +137,10 @@ export async function applyPlan(
   project.store.flush();
   try {
     const written = writer.write((done, total) => onProgress?.({ done, total }));
+    const git = gathered && changesGit(plan.git) ? applyGit(project, plan.git, gathered, plan.done) : undefined;
     const session = (await conversation?.write()) ?? null;
     recordCompletion(project, checked, safety, written, session);
-    return { ...written, plan, safety: safety.id, session };
+    return { ...written, plan, safety: safety.id, git, session };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
     const next = !isReversal(plan.kind)

@@ -5,6 +5,7 @@ import type { Party } from '../../model/ownership.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
+import type { GitRefusal } from './git/plan-git.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 
@@ -64,6 +65,7 @@ export type PlanNote =
   | { readonly kind: 'merged-already' }
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
+  | { readonly kind: 'git-refused'; readonly cause: GitRefusal }
   | { readonly kind: 'head-moved'; readonly from: GitHead; readonly to: GitHead }
   | { readonly kind: 'commits-stay'; readonly commits: readonly string[]; readonly hasMore: boolean }
   | { readonly kind: 'other-agent-works'; readonly agent: string }

@@ -1,4 +1,4 @@
-// plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → conversation → journal → resume
+// plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → git → conversation → journal → resume
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Claim } from '../../model/attribution.ts';
@@ -10,6 +10,8 @@ import { StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import { applyPlan } from './apply.ts';
 import { finish, restartAsItWas } from './finish.ts';
+import { type Gathered, gatherObjects } from './git/gather.ts';
+import { changesGit } from './git/plan-git.ts';
 import type { Outcome, Plan } from './plan.ts';
 import { PlanChanged } from './plan.ts';
 import { planOperation } from './planner.ts';
@@ -36,6 +38,7 @@ async function writeIfItHolds(
   transaction: Transaction,
   approved: Plan,
   claims: readonly Claim[],
+  gathered: Gathered | null,
   onProgress?: (progress: Progress) => void,
 ): Promise<Applied | null> {
   const checked = stillHolds(transaction, approved, claims);
@@ -43,7 +46,7 @@ async function writeIfItHolds(
   const planned = checked.plan.conversation;
   const conversation = planned && prepareConversationWrite(transaction, planned);
   if (planned && !conversation) return null;
-  return applyPlan(transaction, checked, conversation, onProgress);
+  return applyPlan(transaction, checked, conversation, gathered, onProgress);
 }
 
 function outdated(project: Context, approved: Plan): PlanChanged {
@@ -53,10 +56,10 @@ function outdated(project: Context, approved: Plan): PlanChanged {
   return new PlanChanged({ ...plan, options: { ...options, changedBefore } });
 }
 
-/** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
-export async function execute(
+async function executeWith(
   project: Context,
   approved: Plan,
+  gathered: Gathered | null,
   onProgress?: (progress: Progress) => void,
 ): Promise<Outcome> {
   let stopped: Stopped | null = null;
@@ -69,10 +72,27 @@ export async function execute(
   const claims = stopped?.claims ?? [];
   let applied: Applied | null = null;
   try {
-    applied = await transact(project, (transaction) => writeIfItHolds(transaction, approved, claims, onProgress));
+    applied = await transact(project, (transaction) =>
+      writeIfItHolds(transaction, approved, claims, gathered, onProgress),
+    );
   } finally {
     if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
   }
   if (!applied) throw outdated(project, approved);
-  return finish(project, applied, stopped?.agent ?? null, approved);
+  return { ...(await finish(project, applied, stopped?.agent ?? null, approved)), git: applied.git };
+}
+
+/** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
+export async function execute(
+  project: Context,
+  approved: Plan,
+  onProgress?: (progress: Progress) => void,
+): Promise<Outcome> {
+  const { git, options } = approved;
+  const gathered = changesGit(git) ? await gatherObjects(project, git, options.force === true) : null;
+  try {
+    return await executeWith(project, approved, gathered, onProgress);
+  } finally {
+    gathered?.discard();
+  }
 }

@@ -14,6 +14,8 @@ import type { Caller } from './caller.ts';
 import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
 import type { FileGoal } from './files/goal.ts';
 import type { Rename } from './files/patcher.ts';
+import type { GitOutcome } from './git/apply-git.ts';
+import { changesGit, type GitPlan } from './git/plan-git.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
@@ -36,6 +38,8 @@ export interface FilesPlan {
   readonly folders: readonly FolderChange[];
   readonly kept: readonly LeftFile[];
   readonly onlyAgent: boolean;
+  /** Null when git has nothing to take back. */
+  readonly git: GitPlan | null;
   /** The ignored files that are in the way, which the safety checkpoint must hold too. */
   readonly alsoCaptured: readonly string[];
 }
@@ -106,9 +110,11 @@ export interface Outcome {
     readonly resumed: boolean;
   } | null;
   readonly resumption: Resumption | null;
+  readonly git?: GitOutcome;
 }
 
-export const writesFiles = ({ files, folders }: FilesPlan): boolean => files.length + folders.length > 0;
+export const writesFiles = ({ files, folders, git }: FilesPlan): boolean =>
+  files.length + folders.length > 0 || changesGit(git);
 
 export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
   !writesFiles(plan) && plan.conversation === null && plan.branch === undefined;

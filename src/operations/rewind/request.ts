@@ -90,6 +90,8 @@ export interface ExecutionOptions {
   readonly except?: readonly string[];
   /** Files and folders whose private files go back too, whoever changed them. */
   readonly include?: readonly string[];
+  /** Take git's refs, stashes and index back too: as far as the rewound steps changed them, or whoever did. */
+  readonly git?: 'steps' | 'all';
   /** Files that changed under an earlier plan for this request. If one changes again, it is left as it is. */
   readonly changedBefore?: readonly string[];
   /** Why, in the user's words. The model is told. */
@@ -98,7 +100,7 @@ export interface ExecutionOptions {
   readonly noResume?: boolean;
   /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */
   readonly byAgent?: boolean;
-  /** Go on during a git merge, or while an agent that cannot be stopped is at work. */
+  /** Go on during a git merge, or while an agent that cannot be stopped is at work, and move back over pushed commits. */
   readonly force?: boolean;
 }
 

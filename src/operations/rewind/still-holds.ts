@@ -21,6 +21,7 @@ import { sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
+import { changesGit } from './git/plan-git.ts';
 import type { FilesPlan, LeftFile, Plan, PlannedFile } from './plan.ts';
 import { surroundingsOf } from './plan-agent.ts';
 import { planForkAtEnd } from './plan-conversation.ts';
@@ -72,8 +73,10 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
   const present = observe(project, plan.alsoCaptured, stopped);
   const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
   if (!plan.goal || (isSame && project.store.generation() === basis.generation)) return { plan, present };
-  const { except = [], include, changedBefore = [] } = plan.options;
-  let fresh = planFiles(project, plan.goal, { except, include }, stopped);
+  const { except = [], changedBefore = [] } = plan.options;
+  let fresh = planFiles(project, plan.goal, plan.options, stopped);
+  const gitWork = ({ git }: FilesPlan) => JSON.stringify(changesGit(git) && [git.moves, git.remotes]);
+  if (gitWork(plan) !== gitWork(fresh.plan)) return null;
   const holdsWithout = (paths: readonly string[]) => {
     const differing = differingPaths(plan, fresh.plan).filter((path) => !paths.includes(path));
     return differing.length === 0 || isOwnAgentsDoing(project, plan, fresh.present, differing);
@@ -84,7 +87,7 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
     (path) => LOG_FILE.test(path) || changedBefore.includes(path),
   );
   if (changing.length === 0) return null;
-  fresh = planFiles(project, plan.goal, { except: [...except, ...changing], include }, stopped);
+  fresh = planFiles(project, plan.goal, { ...plan.options, except: [...except, ...changing] }, stopped);
   if (!holdsWithout(changing)) return null;
   const kept = fresh.plan.kept.map(
     (file): LeftFile => (changing.includes(file.path) ? { ...file, reason: { kind: 'keeps-changing' } } : file),

@@ -16,6 +16,7 @@ import { type Protection, protectionOf } from '../inspect/protection.ts';
 import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
+import { isOverKeepingLimit } from '../upkeep/kept-commits.ts';
 import { movedProjectHint, predecessorNotice } from '../upkeep/projects.ts';
 import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
@@ -73,6 +74,9 @@ function storeProblems(store: Store): (string | null)[] {
     resumeNotice(store),
     scan &&
       `A large snapshot is being taken (${scan.done} of ${scan.total} files). Hooks record nothing until it is done.`,
+    isOverKeepingLimit(store)
+      ? 'The commits that no remote has are over git.megabytes, so a deleted .git could not be rebuilt in full.'
+      : null,
     damagedLines > 0 ? `The journal has ${count(damagedLines, 'damaged line')}. All the others can be read.` : null,
   ];
 }

@@ -12,6 +12,7 @@ import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
 import { transact } from '../transaction.ts';
+import { pruneKeptCommits } from './kept-commits.ts';
 import { reindexPacks } from './mend-packs.ts';
 import { historyBytes, objectFiles, repack } from './repack.ts';
 import { applyRetention, survivingArchives } from './retention.ts';
@@ -160,6 +161,7 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
     const hasMore = removal.ids.length > retention.expired.length || !removal.keepsAuthors;
     const overflowed = hasMore ? await drop(project, removal) : null;
     if (overflowed !== null) await pack(true);
+    await pruneKeptCommits(project);
     fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
     const leftovers = await store.withLock(() => {
       const found = findLeftovers(host, store);

@@ -16,9 +16,9 @@ function copyTree(from: Store, to: Store, id: ObjectId, known?: ObjectId): void 
   to.objects.write('tree', id === EMPTY_TREE ? Buffer.alloc(0) : from.objects.read(id));
 }
 
-/** Returns the copy. Private files stay with the folder that they belong to. */
+/** Returns the copy. Private files and git's state stay with the folder that they belong to. */
 export function copySnapshot(from: Store, to: Store, original: Snapshot, known?: Snapshot): Snapshot {
-  const snapshot = from.snapshots.withoutPrivateFiles(original);
+  const snapshot = from.snapshots.withoutLocalParts(original);
   const copy = () => {
     copyTree(from, to, snapshot.tree, known?.tree);
     copyTree(from, to, snapshot.extra, known?.extra);

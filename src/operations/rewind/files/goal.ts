@@ -9,7 +9,7 @@ import type { Snapshot } from '../../../store/snapshot.ts';
 import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
-import { gitNotes } from '../git-notes.ts';
+import { gitOfReturn, gitOfRevert, NO_GIT } from '../git/git-half.ts';
 import type { FilesPlan } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
@@ -31,6 +31,8 @@ export interface ReturnGoal {
   /** The user has typed the paths, so one that is nowhere to be found is a mistake. */
   readonly checksPaths?: boolean;
   readonly isReversal?: boolean;
+  /** The operation that it takes back changed the repository too. */
+  readonly withGit?: boolean;
 }
 
 /** Changes that were made earlier or elsewhere are merged into the present files. */
@@ -45,7 +47,7 @@ export function wholeReturn(target: CheckpointId, owner: ConversationId | undefi
   return { kind: 'return', target, owner, scope: 'everything', paths: [] };
 }
 
-type PathChoices = Pick<ExecutionOptions, 'except' | 'include'>;
+type Choices = Pick<ExecutionOptions, 'except' | 'include' | 'git' | 'force'>;
 
 export interface PlannedFiles {
   readonly plan: FilesPlan;
@@ -53,7 +55,7 @@ export interface PlannedFiles {
   readonly present: Present;
 }
 
-function planMerge(project: Context, goal: MergeGoal, choices: PathChoices, stopped: readonly Claim[]): PlannedFiles {
+function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   const patch = patchFor(project.store, goal);
   const { present, alsoCaptured } = observeTowards(project, patch.towards, stopped);
   const strategy = mergingStrategy(project, patch, present.snapshot);
@@ -64,14 +66,17 @@ function planMerge(project: Context, goal: MergeGoal, choices: PathChoices, stop
   }).plan();
   const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
   if (goal.kind === 'revert') notes.push(...unrevertedNotes(project, goal.target, present.snapshot, goal.paths));
+  const git =
+    goal.kind === 'revert' && goal.paths.length === 0 ? gitOfRevert(project, goal.target, present, choices) : NO_GIT;
+  notes.push(...git.notes);
   return {
-    plan: { ...planned, onlyAgent: false, alsoCaptured },
+    plan: { ...planned, git: git.plan, onlyAgent: false, alsoCaptured },
     notes: hasMarkers ? [{ kind: 'conflict-markers' }, ...notes] : notes,
     present,
   };
 }
 
-function planReturn(project: Context, goal: ReturnGoal, choices: PathChoices, stopped: readonly Claim[]): PlannedFiles {
+function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   const { store } = project;
   const { owner, scope, paths } = goal;
   const target = requireCheckpoint(store, goal.target);
@@ -99,19 +104,15 @@ function planReturn(project: Context, goal: ReturnGoal, choices: PathChoices, st
     const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
     notes.push(...outsideNotes(project.host, work));
   }
-  if (isLocal(target)) notes.push(...gitNotes(project, target.git, present.git));
-  return { plan: { ...planned, onlyAgent, alsoCaptured }, notes, present };
+  const git = gitOfReturn(project, goal, target, present, onlyAgent, choices);
+  notes.push(...git.notes);
+  return { plan: { ...planned, git: git.plan, onlyAgent, alsoCaptured }, notes, present };
 }
 
-function planOnce(
-  project: Context,
-  goal: FileGoal | null,
-  choices: PathChoices,
-  stopped: readonly Claim[],
-): PlannedFiles {
+function planOnce(project: Context, goal: FileGoal | null, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   if (goal?.kind === 'return') return planReturn(project, goal, choices, stopped);
   if (goal) return planMerge(project, goal, choices, stopped);
-  const plan = { files: [], folders: [], kept: [], onlyAgent: false, alsoCaptured: [] };
+  const plan = { files: [], folders: [], kept: [], git: null, onlyAgent: false, alsoCaptured: [] };
   return { plan, notes: [], present: observe(project, [], stopped) };
 }
 
@@ -119,7 +120,7 @@ function planOnce(
 export function planFiles(
   project: Context,
   goal: FileGoal | null,
-  choices: PathChoices = {},
+  choices: Choices = {},
   stopped: readonly Claim[] = [],
 ): PlannedFiles {
   try {

@@ -103,6 +103,7 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     scope: scope ?? (last.onlyAgent || !isLatest ? 'agent' : byDefault),
     paths,
     isReversal: true,
+    withGit: last.git,
   } as const;
   const leadsElsewhere = changesBranch && branchOf(safety) !== currentBranch(store.summary());
   return {

@@ -33,7 +33,8 @@ export function toggleFile(browser: Browser, view: PlanView): void {
   const toggled = (paths: readonly string[]) =>
     paths.includes(path) ? paths.filter((other) => other !== path) : [...paths, path];
   const isIncluding = item.isPrivate || view.include.includes(path);
-  browser.updateView('plan', isIncluding ? { include: toggled(view.include) } : { except: toggled(view.except) });
+  if (item.isGit) browser.updateView('plan', { withGit: !view.withGit });
+  else browser.updateView('plan', isIncluding ? { include: toggled(view.include) } : { except: toggled(view.except) });
   choose(browser, view.chosen);
 }
 

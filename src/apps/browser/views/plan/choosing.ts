@@ -45,8 +45,13 @@ export async function fetchPlan(browser: Browser, request: OperationRequest, han
   await Promise.resolve();
   if (!isStillWanted()) return;
   try {
-    const { except, include, changedBefore } = findView(browser.state, 'plan') ?? {};
-    const shown = await browser.ask('plan', request, { except, include, changedBefore });
+    const { except, include, withGit, changedBefore } = findView(browser.state, 'plan') ?? {};
+    const shown = await browser.ask('plan', request, {
+      except,
+      include,
+      changedBefore,
+      git: withGit ? 'steps' : undefined,
+    });
     if (!isStillWanted()) return;
     browser.updateView('plan', { shown, awaited: null });
     handlers.onPlan?.(shown);

@@ -17,7 +17,10 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
   browser.set({ views: [], following: true, focus: 'list', mark: null });
-  const tone = outcome.conflicts.length + failedWrites(outcome).length > 0 ? 'error' : 'success';
+  const tone =
+    outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0) > 0
+      ? 'error'
+      : 'success';
   browser.set({
     message: {
       tone,

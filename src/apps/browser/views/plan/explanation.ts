@@ -4,6 +4,7 @@ import type { Failure } from '../../../../base/errors.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
+import { describeGitLeft, gitActions } from '../../../wording/git.ts';
 import { describeNote, describeObstacle } from '../../../wording/notes.ts';
 import { summarise } from '../../../wording/summary.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
@@ -24,6 +25,16 @@ function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
     .map(({ title }) => [text('   ◆ ', 'turn'), text(title)]);
 }
 
+function gitLines({ git }: Plan, width: number): Line[] {
+  if (!git) return [];
+  const actions = gitActions(git).join('; ');
+  if (!git.isWanted) return actions ? paragraph(`Taking .git back would ${actions}.`, width, 'muted') : [];
+  return [
+    ...(actions ? paragraph(`git: ${actions}.`, width) : []),
+    ...describeGitLeft(git).flatMap((line) => paragraph(line, width, 'warning')),
+  ];
+}
+
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {
   const failure = view.choices[view.chosen]?.failure;
   if (failure) return paragraph(inWords(failure), width, 'warning');
@@ -34,6 +45,7 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
   return [
     ...(summary ? paragraph(summary, width) : []),
     ...droppedTurns(plan, rows),
+    ...gitLines(plan, width),
     ...plan.notes.flatMap((note) => paragraph(describeNote(note), width, 'warning')),
   ];
 }

@@ -1,5 +1,7 @@
 import { comparePaths } from '../../../../base/project-paths.ts';
 import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
+import type { Plan } from '../../../../operations/rewind/plan.ts';
+import { isReversal } from '../../../../store/entries.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 import type { PlanView } from './state.ts';
@@ -12,8 +14,16 @@ export interface PlanItem {
   /** The database that it goes with. */
   readonly database?: string;
   readonly canToggle: boolean;
+  readonly isGit?: boolean;
   /** It is left unless the user includes it. */
   readonly isPrivate?: boolean;
+}
+
+/** An undo takes git back if its operation did, so there the line cannot be switched off. */
+function gitItems({ git, kind }: Plan): PlanItem[] {
+  if (!git || git.moves.length + git.remotes.length === 0) return [];
+  const note = git.isWanted ? 'refs, stashes and index' : 'toggle it to take git back too';
+  return [{ verb: git.isWanted ? 'restore' : 'leave', path: '.git', note, canToggle: !isReversal(kind), isGit: true }];
 }
 
 /** A file that the user has switched off can still be toggled, so it keeps its place among the others. */
@@ -34,9 +44,12 @@ function listItems({ plan, counts }: CountedPlan): PlanItem[] {
     canToggle: reason.kind === 'excepted' || reason.kind === 'private',
     isPrivate: reason.kind === 'private',
   }));
-  return [...files, ...folders, ...kept].sort(
-    (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),
-  );
+  return [
+    ...gitItems(plan),
+    ...[...files, ...folders, ...kept].sort(
+      (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),
+    ),
+  ];
 }
 
 const itemsOfPlan = new WeakMap<CountedPlan, PlanItem[]>();

@@ -1,0 +1,128 @@
+// A bare repository of our own that borrows other repositories' objects. Git can then walk and pack those without
+// reading their settings, and without writing so much as a temporary file there.
+
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { flushPath, listFolder, makePrivateFolder, temporaryName } from '../../base/files.ts';
+import type { Host } from '../../base/host.ts';
+import { programFailure, type RunResult, runProgram } from '../../base/programs.ts';
+import { readText } from './repository.ts';
+import { UserGit } from './user-git.ts';
+
+const FETCH_LIMIT = 600_000;
+
+/** The history that leads to `tips`, less all that leads to `known`. */
+export interface Range {
+  readonly tips: readonly string[];
+  readonly known: readonly string[];
+}
+
+const revisions = ({ tips, known }: Range): string => [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
+
+export const objectFormatOf = (id: string | undefined): string => (id?.length === 64 ? 'sha256' : 'sha1');
+
+export class ScratchRepository {
+  readonly #host: Host;
+  readonly #folder: string;
+  readonly #deadline: number | undefined;
+
+  /** `lenders` are git folders. Any id of theirs, as `sample`, tells which hash they use. */
+  constructor(host: Host, parent: string, lenders: readonly string[], sample: string | undefined, deadline?: number) {
+    this.#host = host;
+    this.#folder = join(parent, temporaryName());
+    this.#deadline = deadline;
+    for (const name of ['objects/info', 'objects/pack', 'refs']) makePrivateFolder(join(this.#folder, name));
+    const objects = lenders.map((lender) => join(lender, 'objects')).filter(fs.existsSync);
+    const shallow = lenders.map((lender) => readText(join(lender, 'shallow')) ?? '').join('');
+    const files = {
+      HEAD: 'ref: refs/heads/main\n',
+      config: `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${objectFormatOf(sample)}\n`,
+      'objects/info/alternates': objects.map((path) => `${path}\n`).join(''),
+      ...(shallow && { shallow }),
+    };
+    for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(this.#folder, name), text);
+  }
+
+  remove(): void {
+    fs.rmSync(this.#folder, { recursive: true, force: true });
+  }
+
+  /** Those of some objects that are there. */
+  existing(ids: readonly string[]): string[] {
+    if (ids.length === 0) return [];
+    return this.#output(['cat-file', '--batch-check'], `${ids.join('\n')}\n`).match(/^\w+(?= (?!missing))/gm) ?? [];
+  }
+
+  /** Whether every object in a range is there. */
+  isComplete(range: Range): boolean {
+    return this.#run(['rev-list', '--objects', '--quiet', '--stdin'], revisions(range)).ok;
+  }
+
+  countCommits(range: Range): number | null {
+    const { ok, stdout } = this.#run(['rev-list', '--count', '--stdin'], revisions(range));
+    return ok ? Number(stdout) : null;
+  }
+
+  /** A partial clone lacks some files, which its remote has. */
+  diskUsage(range: Range): number {
+    return Number(
+      this.#output(['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'], revisions(range)),
+    );
+  }
+
+  /** Returns the pack's path without its ending, or null if it would be empty. */
+  pack(range: Range): string | null {
+    const base = join(this.#folder, 'pack');
+    const flags = ['--revs', '--quiet', '--non-empty', '--delta-base-offset', '--missing=allow-any', '--threads=1'];
+    const name = this.#output(['pack-objects', ...flags, base], revisions(range)).trim();
+    return name ? `${base}-${name}` : null;
+  }
+
+  /** With the user's own settings and credentials. Returns git's words if it fails. */
+  fetch(url: string, cwd: string): string | null {
+    const settings = ['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false'].flatMap((pair) => [
+      '-c',
+      pair,
+    ]);
+    const refspec = `+refs/heads/*:refs/remotes/${temporaryName().slice(1, -4)}/*`;
+    const git = new UserGit(this.#host, cwd, { GIT_DIR: this.#folder, GIT_TERMINAL_PROMPT: '0' });
+    const args = [...settings, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', url, refspec];
+    const { ok, stderr } = git.attempt(args, { timeout: FETCH_LIMIT });
+    return ok ? null : stderr;
+  }
+
+  #run(args: readonly string[], input: string): RunResult {
+    const env = {
+      PATH: this.#host.env.PATH,
+      LC_ALL: 'C',
+      GIT_DIR: this.#folder,
+      GIT_CONFIG_NOSYSTEM: '1',
+      GIT_CONFIG_GLOBAL: '/dev/null',
+    };
+    const timeout =
+      this.#deadline === undefined ? undefined : Math.max(1, Math.floor(this.#deadline - this.#host.now()));
+    return runProgram('git', args, { env, cwd: this.#folder, input, timeout });
+  }
+
+  #output(args: readonly string[], input: string): string {
+    const { ok, stdout, stderr, status } = this.#run(args, input);
+    if (!ok) throw programFailure('git', stderr, status);
+    return stdout.toString();
+  }
+}
+
+export const packsIn = (gitFolder: string): string[] =>
+  listFolder(join(gitFolder, 'objects/pack')).map((name) => join(gitFolder, 'objects/pack', name));
+
+/** Git sees a pack only once its index is there, so that comes last. */
+export function installPack(pack: string, gitFolder: string): void {
+  const folder = join(gitFolder, 'objects/pack');
+  for (const ending of ['.pack', '.idx']) {
+    // Git's own clean-up knows this name for a leftover.
+    const temporary = join(folder, `tmp_pack_${basename(dirname(pack)).slice(1)}`);
+    fs.copyFileSync(pack + ending, temporary, fs.constants.COPYFILE_FICLONE);
+    flushPath(temporary);
+    fs.renameSync(temporary, join(folder, basename(pack) + ending));
+  }
+  flushPath(folder);
+}

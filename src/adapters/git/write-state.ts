@@ -1,0 +1,134 @@
+// The only code that changes the refs, index and settings of the user's repository for `--git`. It runs none of their hooks.
+
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { listFolder, replaceFile, resolveLinks } from '../../base/files.ts';
+import type { Environment, Host } from '../../base/host.ts';
+import { encodePath } from '../../base/path-bytes.ts';
+import { type GitState, isGitId, type Stash } from '../../store/git-state.ts';
+import { indexAgainst } from './read-state.ts';
+import { projectHead, type Repository, readText, repositoryAt } from './repository.ts';
+import { UserGit } from './user-git.ts';
+
+const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'].flatMap((pair) => ['-c', pair]);
+
+export interface RefUpdate {
+  readonly name: string;
+  readonly from: string | null;
+  readonly to: string | null;
+  /** It is set wherever it is now. */
+  readonly isUnchecked?: boolean;
+}
+
+/** The branches that the repository's other work trees are on. */
+export function checkedOutElsewhere(workTree: string): string[] {
+  const repository = repositoryAt(workTree);
+  if (!repository) return [];
+  const linked = join(repository.commonFolder, 'worktrees');
+  return [repository.commonFolder, ...listFolder(linked).map((name) => join(linked, name))]
+    .filter((folder) => resolveLinks(folder) !== resolveLinks(repository.gitFolder))
+    .flatMap((folder) => /^ref: (\S+)/.exec(readText(join(folder, 'HEAD')) ?? '')?.[1] ?? []);
+}
+
+/** Each method returns git's words if it fails, and otherwise null. */
+export class RepositoryWriter {
+  readonly #host: Host;
+  readonly #workTree: string;
+  readonly #git: UserGit;
+  readonly #reason: string;
+
+  /** `reason` goes into the reflog. */
+  constructor(host: Host, workTree: string, reason: string) {
+    this.#host = host;
+    this.#workTree = workTree;
+    this.#git = new UserGit(host, workTree, { GIT_DIR: join(workTree, '.git'), GIT_WORK_TREE: workTree });
+    this.#reason = reason;
+  }
+
+  /** It keeps whatever is left of a `.git`, and takes no template, since that could bring hooks. */
+  create(objectFormat: string): string | null {
+    const args = ['init', '--quiet', '--template=', `--object-format=${objectFormat}`];
+    const { ok, stderr } = new UserGit(this.#host, this.#workTree).attempt(args);
+    return ok ? null : stderr;
+  }
+
+  /** Only for a repository that has no rules of its own, as after `git init`. */
+  restoreExcludes({ commonFolder }: Repository, excludes: string): void {
+    const file = join(commonFolder, 'info/exclude');
+    const hasRules = (text: string) => /^[^#\s]/m.test(text);
+    if (!hasRules(excludes) || hasRules(readText(file) ?? '')) return;
+    fs.mkdirSync(dirname(file), { recursive: true });
+    replaceFile(file, excludes, { mode: 0o644 });
+  }
+
+  /** A setting that the repository has already stays as it is. */
+  addSettings(settings: GitState['settings']['config']): string | null {
+    const listed = this.#git.attempt(['config', '--local', '--list', '--name-only', '-z']).stdout.toString();
+    const present = new Set(listed.split('\0'));
+    const missing = settings.filter(([key]) => !present.has(key));
+    return (
+      missing.map(([key, value]) => this.#run(['config', '--local', '--add', '--', key, value])).find(Boolean) ?? null
+    );
+  }
+
+  /** Each ref moves only if it is still where the plan saw it. Returns the failures by name. */
+  moveRefs(updates: readonly RefUpdate[]): Map<string, string> {
+    const line = ({ name, from, to, isUnchecked }: RefUpdate) => {
+      if (isUnchecked && to !== null) return `update ${name}\0${to}\0\0`;
+      if (to === null) return `delete ${name}\0${from}\0`;
+      return from === null ? `create ${name}\0${to}\0` : `update ${name}\0${to}\0${from}\0`;
+    };
+    const apply = (batch: readonly RefUpdate[]) =>
+      batch.length > 0
+        ? this.#run(['update-ref', '-m', this.#reason, '--no-deref', '-z', '--stdin'], batch.map(line).join(''))
+        : null;
+    const failures = new Map<string, string>();
+    // `a/b` has to go before `a` can be made.
+    for (const batch of [updates.filter(({ to }) => to === null), updates.filter(({ to }) => to !== null)]) {
+      if (apply(batch) === null) continue;
+      for (const update of batch) {
+        const failure = apply([update]);
+        if (failure) failures.set(update.name, failure);
+      }
+    }
+    return failures;
+  }
+
+  /** `target` is a ref's name, or an id. */
+  point(name: string, target: string): string | null {
+    if (isGitId(target)) return this.#run(['update-ref', '-m', this.#reason, '--no-deref', '--', name, target]);
+    return this.#run(['symbolic-ref', '-m', this.#reason, '--', name, target]);
+  }
+
+  /** The stashes are the reflog of one ref, so unless they only grow they are all stored again. */
+  setStashes(present: readonly Stash[] | null, wanted: readonly Stash[]): string | null {
+    const top = present?.slice(-1).map(({ id }) => id) ?? [];
+    const staying = present?.every(({ id, time }, index) => id === wanted[index]?.id && time === wanted[index]?.time)
+      ? present
+      : null;
+    let failure = staying ? null : this.#run(['update-ref', '-d', 'refs/stash', ...top]);
+    let previous = staying?.at(-1)?.id ?? '';
+    for (const { id, time, message } of wanted.slice(staying?.length ?? 0)) {
+      const logged = time === '' ? [] : ['--create-reflog', '-m', message || 'stash'];
+      const env = time === '' ? {} : { GIT_COMMITTER_DATE: `@${time} +0000` };
+      failure ??= this.#run(['update-ref', ...logged, 'refs/stash', id, previous], '', env);
+      previous = id;
+    }
+    return failure;
+  }
+
+  /** Makes the index that of HEAD with `staged` on top. Entries that are right already keep their times and flags. */
+  setIndex(repository: Repository, staged: GitState['staged']): string | null {
+    const differing = indexAgainst(this.#host, repository, projectHead(this.#host, this.#workTree)?.commit);
+    const entries = [...new Map([...differing.map(({ path, committed }) => [path, committed] as const), ...staged])];
+    if (entries.length === 0) return null;
+    // Removals come first, where a file and a folder trade places.
+    const input = entries.sort(([, a], [, b]) => (a < b ? -1 : 1)).map(([path, entry]) => `${entry}\t${path}\0`);
+    return this.#run(['update-index', '--add', '--replace', '-z', '--index-info'], input.join(''));
+  }
+
+  #run(args: readonly string[], input = '', env?: Environment): string | null {
+    const { ok, stderr } = this.#git.attempt([...SETTINGS, ...args], { input: encodePath(input), env });
+    return ok ? null : stderr || 'git failed';
+  }
+}

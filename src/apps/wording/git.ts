@@ -1,0 +1,82 @@
+// The git half of a plan, and its outcome, in words.
+
+import { count, headline } from '../../base/text.ts';
+import { listPaths } from '../../operations/inspect/digest.ts';
+import type { GitOutcome } from '../../operations/rewind/git/apply-git.ts';
+import { HEAD, INDEX, STASH } from '../../operations/rewind/git/history.ts';
+import type { GitLeft, GitMove, GitPlan, GitRefusal } from '../../operations/rewind/git/plan-git.ts';
+
+const MOVES_LISTED = 12;
+
+const short = (value: string): string =>
+  value.startsWith('refs/') ? value.slice('refs/heads/'.length) : value.slice(0, 7);
+
+function subjectOf({ name, from, to }: GitMove): string {
+  if (name === INDEX) return 'the index';
+  if (name.startsWith(STASH)) return `the stash "${headline(to ?? from ?? '', 50)}"`;
+  return name.replace('refs/heads/', 'the branch ').replace('refs/tags/', 'the tag ');
+}
+
+function describeMove(move: GitMove): string {
+  const { name, from, to } = move;
+  if (name === INDEX) return 'restore what was staged';
+  if (to === null) return `${name.startsWith(STASH) ? 'drop' : 'delete'} ${subjectOf(move)}`;
+  if (name === HEAD) return `put HEAD on ${short(to)}`;
+  if (from === null) return `bring back ${subjectOf(move)}`;
+  return `move ${subjectOf(move)} from ${short(from)} to ${short(to)}`;
+}
+
+/** What the plan does, each as a phrase that begins with a verb. */
+export function gitActions({ moves, rebuilds, remotes }: GitPlan): string[] {
+  const fetching = remotes.map((name) => `set up the remote ${name}, and fetch its commits again`);
+  if (rebuilds) {
+    const kinds = [
+      ['refs/heads/', 'branch', 'branches'],
+      ['refs/tags/', 'tag', 'tags'],
+      [STASH, 'stash', 'stashes'],
+    ] as const;
+    const counts = kinds.flatMap(([prefix, one, many]) => {
+      const amount = moves.filter(({ name }) => name.startsWith(prefix)).length;
+      return amount > 0 ? `${amount} ${amount === 1 ? one : many}` : [];
+    });
+    return [
+      `rebuild the deleted .git with ${[...counts, 'the index'].join(', ')}, but no hooks or reflogs`,
+      ...fetching,
+    ];
+  }
+  const rest = moves.length - MOVES_LISTED;
+  return [
+    ...moves.slice(0, MOVES_LISTED).map(describeMove),
+    ...(rest > 0 ? [`move ${count(rest, 'more ref')}`] : []),
+    ...fetching,
+  ];
+}
+
+const LEFT_WORDS: Readonly<Record<GitLeft['cause'], string>> = {
+  'not-the-agents': 'not changed by the rewound steps alone',
+  pushed: 'it would go back over pushed commits',
+  'checked-out': 'another worktree is on that branch',
+  'needs-its-branch': 'HEAD would be left without a branch',
+};
+
+export function describeGitLeft({ left }: GitPlan): string[] {
+  return [...new Set(left.map(({ cause }) => cause))].map((cause) => {
+    const names = left.filter((move) => move.cause === cause).map(subjectOf);
+    return `git: left as it is (${LEFT_WORDS[cause]}): ${listPaths(names, 6)}.`;
+  });
+}
+
+export const GIT_REFUSAL_WORDS: Readonly<Record<GitRefusal, string>> = {
+  'not-recorded': "That checkpoint has no record of git's state, so the repository stays as it is.",
+  unreadable: 'git cannot read the repository, so it stays as it is. Move the damaged .git away to have it rebuilt.',
+  'no-repository-then': 'There was no repository then. This one stays, since a .git is never deleted.',
+  linked:
+    'The repository lay outside this folder, and is not rebuilt. Try `git worktree repair` or `git submodule update`.',
+};
+
+export function gitFailures(outcome: GitOutcome | undefined): string[] {
+  return (outcome?.failed ?? []).map(
+    (move) =>
+      `git: ${subjectOf(move)} could not go back: ${move.words ?? 'neither the store nor a remote has all that it needs'}.`,
+  );
+}

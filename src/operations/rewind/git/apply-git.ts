@@ -1,0 +1,95 @@
+// Carries out the git half of a plan. It is the same after a crash: the state is read again, and the rest is planned anew.
+
+import { wholeRepositoryAt } from '../../../adapters/git/repository.ts';
+import { installPack, objectFormatOf } from '../../../adapters/git/scratch-repository.ts';
+import { RepositoryWriter } from '../../../adapters/git/write-state.ts';
+import { Refusal } from '../../../base/errors.ts';
+import { headline } from '../../../base/text.ts';
+import { type GitState, headCommit, isGitId, ownTips, readGitState } from '../../../store/git-state.ts';
+import type { Context } from '../../context.ts';
+import type { Gathered } from './gather.ts';
+import { HEAD, INDEX, STASH } from './history.ts';
+import type { GitMove, GitPlan } from './plan-git.ts';
+
+export interface GitOutcome {
+  readonly done: readonly GitMove[];
+  /** `words` is null when the commits are no longer anywhere to be had. */
+  readonly failed: readonly (GitMove & { readonly words: string | null })[];
+}
+
+/** A repository that is still there gets only the settings of the remotes and branches that come back. */
+function settingsToAdd({ result, rebuilds, remotes, moves }: GitPlan): GitState['settings']['config'] {
+  const branches = moves.flatMap(({ name, from }) => (from === null && /^refs\/heads\/(.+)/.exec(name)?.[1]) || []);
+  const sections = new Set([...remotes.map((name) => `remote.${name}`), ...branches.map((name) => `branch.${name}`)]);
+  const isWhole = rebuilds || remotes.length > 0;
+  return result.settings.config.filter(
+    ([key]) => sections.has(key.slice(0, key.lastIndexOf('.'))) || (isWhole && !key.startsWith('remote.')),
+  );
+}
+
+function restoreRemotes(writer: RepositoryWriter, { result, remotes }: GitPlan, lost: ReadonlySet<string>): void {
+  const wanted = result.tracking.filter(
+    ([name, id]) => !lost.has(id) && remotes.some((remote) => name.startsWith(`refs/remotes/${remote}/`)),
+  );
+  // These only say where a remote last was, and the next fetch mends any that fails.
+  writer.moveRefs(wanted.flatMap(([name, id]) => (isGitId(id) ? { name, from: null, to: id } : [])));
+  for (const [name, target] of wanted) if (wanted.some(([other]) => other === target)) writer.point(name, target);
+}
+
+export function applyGit(
+  { host, store }: Context,
+  plan: GitPlan,
+  { pack, lost }: Gathered,
+  reason: string,
+): GitOutcome {
+  const { result, moves } = plan;
+  const now = readGitState(store, plan.basis);
+  const writer = new RepositoryWriter(host, store.project, `rewind-tui: ${reason}`);
+  const failure = plan.rebuilds ? writer.create(objectFormatOf(ownTips(result)[0])) : null;
+  const repository = wholeRepositoryAt(store.project);
+  if (!repository) throw new Refusal('git-failed', `The repository could not be made again: ${failure}`);
+  if (pack) installPack(pack, repository.commonFolder);
+  const failures = new Map<string, string | null>();
+  const fail = (name: string, words: string | null) => words === null || failures.set(name, words);
+  const unset = writer.addSettings(settingsToAdd(plan));
+  if (unset) throw new Refusal('git-failed', `The repository's settings could not be written: ${unset}`);
+  restoreRemotes(writer, plan, lost);
+  writer.restoreExcludes(repository, result.settings.excludes);
+
+  for (const { name, to } of moves) {
+    if (to !== null && lost.has(name.startsWith(STASH) ? name.slice(STASH.length) : to)) failures.set(name, null);
+  }
+  const possible = moves.filter(({ name }) => !failures.has(name));
+  // What is left of a damaged `.git` may still have some of the refs, so a rebuild does not compare.
+  const refs = possible
+    .filter(({ name }) => name.startsWith('refs/'))
+    .map((move) => ({ ...move, isUnchecked: plan.rebuilds }));
+  const isHeads = ({ name, to }: GitMove) => to === null && name === now?.refs.head;
+  for (const [name, words] of writer.moveRefs(refs.filter((move) => !isHeads(move)))) fail(name, words);
+  if (possible.some(({ name }) => name === HEAD)) {
+    const isStranded =
+      failures.has(result.refs.head) && now !== null && !now.refs.branches.some(([name]) => name === result.refs.head);
+    fail(HEAD, isStranded ? 'its branch did not come back' : writer.point(HEAD, result.refs.head));
+  }
+  // The branch that HEAD was on goes only once HEAD has left it.
+  for (const move of refs.filter(isHeads))
+    fail(move.name, failures.has(HEAD) ? 'HEAD is on it' : (writer.moveRefs([move]).get(move.name) ?? null));
+
+  const stashMoves = possible.filter(({ name }) => name.startsWith(STASH));
+  const stashes = result.refs.stashes.filter(({ id }) => !lost.has(id));
+  const stashFailure = stashMoves.length > 0 ? writer.setStashes(now?.refs.stashes ?? null, stashes) : null;
+  for (const { name } of stashMoves) fail(name, stashFailure);
+
+  const hasHeadMoved = !now || headCommit(now) !== headCommit(result);
+  if (hasHeadMoved || moves.some(({ name }) => name === INDEX)) {
+    const staged = result.staged.filter(([, entry]) => !lost.has(entry.slice(7)));
+    const isAstray = failures.has(HEAD) || failures.has(result.refs.head);
+    fail(INDEX, isAstray ? 'HEAD did not go back' : writer.setIndex(repository, staged));
+    if (!failures.has(INDEX) && staged.length < result.staged.length) failures.set(INDEX, null);
+  }
+  const moveOf = (name: string) => moves.find((move) => move.name === name) ?? { name, from: null, to: null };
+  return {
+    done: moves.filter(({ name }) => !failures.has(name)),
+    failed: Array.from(failures, ([name, words]) => ({ ...moveOf(name), words: words && headline(words, 200) })),
+  };
+}

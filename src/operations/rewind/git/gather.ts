@@ -1,0 +1,66 @@
+// Gets hold of the objects that a plan needs and the repository lacks: from the store's copies, or else from the remotes.
+// That can take long, so it is done before the agent is stopped or the store is locked, and it writes nothing of the user's.
+
+import fs from 'node:fs';
+import type { ScratchRepository } from '../../../adapters/git/scratch-repository.ts';
+import { Refusal } from '../../../base/errors.ts';
+import { headline } from '../../../base/text.ts';
+import { ownTips, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
+import type { Context } from '../../context.ts';
+import { keepCommits, openScratch } from '../../upkeep/kept-commits.ts';
+import type { GitPlan } from './plan-git.ts';
+
+export interface Gathered {
+  /** A pack of all that is needed and could be had, without its ending. */
+  readonly pack: string | null;
+  /** The objects whose history is not whole. Nothing may point at them. */
+  readonly lost: ReadonlySet<string>;
+  discard(): void;
+}
+
+function incomplete(scratch: ScratchRepository, tips: readonly string[], known: readonly string[]): string[] {
+  if (tips.length === 0 || scratch.isComplete({ tips, known })) return [];
+  if (tips.length === 1) return [...tips];
+  const half = tips.length >> 1;
+  return [tips.slice(0, half), tips.slice(half)].flatMap((part) => incomplete(scratch, part, known));
+}
+
+export async function gatherObjects(project: Context, plan: GitPlan, force: boolean): Promise<Gathered> {
+  const { host, store } = project;
+  const { result } = plan;
+  // What is about to lose its name must be there for an undo.
+  await keepCommits(project, undefined, plan.basis);
+  const now = readGitState(store, plan.basis);
+  const present = new Set(now ? [...ownTips(now), ...remoteTips(now)] : []);
+  const own = ownTips(result).filter((id) => !present.has(id));
+  const tracked = plan.remotes.length > 0 ? remoteTips(result).filter((id) => !present.has(id)) : [];
+  const scratch = openScratch(project, [...own, ...tracked, ...present][0]);
+  try {
+    const known = scratch.existing([...present]);
+    const tips = [...new Set([...own, ...tracked])];
+    const failures: string[] = [];
+    for (const remote of remotesOf(result)) {
+      if (tips.length === 0 || scratch.isComplete({ tips, known })) break;
+      const url = result.settings.config.find(([key]) => key === `remote.${remote}.url`)?.[1] ?? '';
+      const failure = scratch.fetch(url, fs.existsSync(store.project) ? store.project : host.home);
+      if (failure) failures.push(`${remote}: ${headline(failure, 200)}`);
+    }
+    const lost = new Set(incomplete(scratch, tips, known));
+    if (failures.length > 0 && own.some((id) => lost.has(id)) && !force) {
+      throw new Refusal(
+        'git-failed',
+        `Some commits have to be fetched again, and that failed, so nothing was changed. ${failures.join('; ')}`,
+        'Try again when the remote can be reached, or add --force to go on without what needs it.',
+      );
+    }
+    const whole = tips.filter((id) => !lost.has(id));
+    return {
+      pack: whole.length > 0 ? scratch.pack({ tips: whole, known }) : null,
+      lost,
+      discard: () => scratch.remove(),
+    };
+  } catch (error) {
+    scratch.remove();
+    throw error;
+  }
+}

@@ -1,0 +1,57 @@
+// The git half of a return or a revert, with what the plan has to say of it.
+
+import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { subjectOf } from '../../../model/story.ts';
+import { type Checkpoint, type GitChange, isLocal } from '../../../store/entries.ts';
+import type { CheckpointId } from '../../../store/ids.ts';
+import type { Context } from '../../context.ts';
+import type { PlanNote } from '../codes.ts';
+import type { ReturnGoal } from '../files/goal.ts';
+import { gitNotes } from '../git-notes.ts';
+import type { Present } from '../present.ts';
+import type { ExecutionOptions } from '../request.ts';
+import { type GitPlan, type GitRefusal, planGit } from './plan-git.ts';
+
+type Options = Pick<ExecutionOptions, 'git' | 'force'>;
+
+interface GitHalf {
+  readonly plan: GitPlan | null;
+  readonly notes: readonly PlanNote[];
+}
+
+export const NO_GIT: GitHalf = { plan: null, notes: [] };
+
+/** A refusal is worth a word only to one who asked. */
+function halfOf(planned: GitPlan | GitRefusal | null, isWanted: boolean): GitHalf {
+  if (typeof planned !== 'string') return { plan: planned, notes: [] };
+  return { plan: null, notes: isWanted ? [{ kind: 'git-refused', cause: planned }] : [] };
+}
+
+export function gitOfReturn(
+  project: Context,
+  { owner, paths, isReversal, withGit }: ReturnGoal,
+  target: Checkpoint,
+  present: Present,
+  onlyAgent: boolean,
+  options: Options,
+): GitHalf {
+  if (!isLocal(target)) return halfOf('not-recorded', options.git !== undefined);
+  const git = options.git ?? (withGit ? 'steps' : undefined);
+  const work = {
+    isRewound: ({ conversation }: GitChange) => !onlyAgent || conversation === owner,
+    kind: isReversal || target.begins ? 'reversal' : 'return',
+  } as const;
+  const isOffered = paths.length === 0 && (!isReversal || withGit);
+  const half = isOffered
+    ? halfOf(planGit(project, target, present, work, { ...options, git }), git !== undefined)
+    : NO_GIT;
+  if (half.plan?.isWanted || half.notes.length > 0) return half;
+  return { ...half, notes: gitNotes(project, target.git, present.git) };
+}
+
+export function gitOfRevert(project: Context, named: CheckpointId, present: Present, options: Options): GitHalf {
+  const subject = subjectOf(project.store, requireCheckpoint(project.store, named));
+  if (!isLocal(subject)) return halfOf('not-recorded', options.git !== undefined);
+  const isRewound = ({ turn, step }: GitChange) => turn === subject.id || step === subject.id;
+  return halfOf(planGit(project, subject, present, { isRewound, kind: 'revert' }, options), options.git !== undefined);
+}

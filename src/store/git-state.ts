@@ -1,0 +1,90 @@
+// The state of the user's repository, as a snapshot records it: names and ids, and no commit or file of theirs.
+//
+// It is a tree in the snapshot's `extra`, with one JSON file for each part, so that a commit does not store thousands of
+// tags again. The empty tree says that there was no repository.
+
+import * as z from 'zod/mini';
+import { parseChecked, TEXT } from '../base/saved-state.ts';
+import { EMPTY_TREE, type ObjectId } from './object-id.ts';
+import { DamagedObject } from './objects.ts';
+import type { ObjectStore } from './store.ts';
+import { type Item, PLAIN } from './trees.ts';
+
+const pairs = <Value extends z.ZodMiniType>(value: Value) => z.readonly(z.array(z.readonly(z.tuple([TEXT, value]))));
+const id = () => TEXT.check(z.regex(/^[0-9a-f]{40,64}$/));
+
+const PARTS = {
+  refs: () =>
+    z.object({
+      /** A branch's full name, or the commit of a detached HEAD. */
+      head: TEXT.check(z.regex(/^(refs\/heads\/\S+|[0-9a-f]{40,64})$/)),
+      branches: pairs(id()),
+      /** Oldest first. */
+      stashes: z.array(z.object({ id: id(), time: TEXT, message: TEXT })),
+    }),
+  tags: () => pairs(id()),
+  /** The remote-tracking refs. One that is symbolic has the name of its target. */
+  tracking: () => pairs(TEXT),
+  /** Only the settings that name no program. */
+  settings: () => z.object({ config: pairs(TEXT), excludes: TEXT, isLinked: z.boolean() }),
+  /** How the index differs from HEAD: each path with its mode and id, which are zeros for a deletion. */
+  staged: () => pairs(TEXT.check(z.regex(/^\d{6} [0-9a-f]{40,64}$/))),
+};
+
+export type GitPart = keyof typeof PARTS;
+export type GitState = { readonly [Part in GitPart]: z.infer<ReturnType<(typeof PARTS)[Part]>> };
+export type Stash = GitState['refs']['stashes'][number];
+
+export const NO_REPOSITORY = EMPTY_TREE;
+
+/** The parts that are not given stay as they are in `earlier`. */
+export function writeGitState({ objects, trees }: ObjectStore, parts: Partial<GitState>, earlier?: ObjectId): ObjectId {
+  const items = new Map<string, Item>(trees.read(earlier ?? null));
+  for (const [part, value] of Object.entries(parts))
+    items.set(`${part}.json`, { mode: PLAIN, id: objects.write('blob', Buffer.from(JSON.stringify(value))) });
+  return trees.write(items);
+}
+
+/** Null when there was no repository. */
+export function readGitState({ objects, trees }: ObjectStore, tree: ObjectId): GitState | null {
+  if (tree === NO_REPOSITORY) return null;
+  const read = <Value>(part: GitPart, schema: z.ZodMiniType<Value>): Value => {
+    const item = trees.read(tree).get(`${part}.json`);
+    const value = item && parseChecked(objects.read(item.id), schema);
+    if (!value) throw new DamagedObject(item?.id ?? tree);
+    return value;
+  };
+  return {
+    refs: read('refs', PARTS.refs()),
+    tags: read('tags', PARTS.tags()),
+    tracking: read('tracking', PARTS.tracking()),
+    settings: read('settings', PARTS.settings()),
+    staged: read('staged', PARTS.staged()),
+  };
+}
+
+export const isGitId = (text: string): boolean => /^[0-9a-f]{40,64}$/.test(text) && /[^0]/.test(text);
+
+export function headCommit({ refs }: GitState): string | undefined {
+  return isGitId(refs.head) ? refs.head : refs.branches.find(([name]) => name === refs.head)?.[1];
+}
+
+/** The blobs that are staged. A submodule's entry names a commit of another repository. */
+export function stagedBlobs(staged: GitState['staged']): string[] {
+  return staged.flatMap(([, entry]) => (/^(160000|000000)/.test(entry) ? [] : entry.slice(7)));
+}
+
+/** Every object that the state names, but for those of the remotes. */
+export function ownTips({ refs, tags, staged }: GitState): string[] {
+  const named = [...refs.branches, ...tags].map(([, tip]) => tip);
+  return [...new Set([refs.head, ...named, ...refs.stashes.map((stash) => stash.id), ...stagedBlobs(staged)])].filter(
+    isGitId,
+  );
+}
+
+export const remoteTips = ({ tracking }: GitState): string[] =>
+  [...new Set(tracking.map(([, tip]) => tip))].filter(isGitId);
+
+export const remotesOf = ({ settings }: GitState): string[] => [
+  ...new Set(settings.config.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])),
+];
