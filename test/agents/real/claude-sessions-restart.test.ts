@@ -54,6 +54,25 @@ test('it comes back with the tasks that it had at that prompt', async () => {
   expect((await user.look()).tasks).toEqual(['Paint', 'Varnish']);
 });
 
+test.each(['/branch', '--fork-session'])('the tasks that %s left behind do not come back', async (way) => {
+  const user = await ClaudeUser.start();
+  await user.turn('one', addTask('Sand'), addTask('Paint'));
+  if (way === '/branch') await user.branchAfter('one');
+  else {
+    await user.terminal.quit();
+    await user.terminal.launch(user.sandbox.project, '--continue', way);
+  }
+  await user.turn('two');
+  await user.turn('three');
+  await user.rewind(['back']);
+  expect((await user.look()).tasks).toEqual([]);
+
+  await user.turn('four', addTask('Varnish'));
+  await user.turn('five');
+  await user.rewind(['back']);
+  expect((await user.look()).tasks).toEqual(['Varnish']);
+});
+
 test("after a `cd` in its shell, it comes back under the project's own rules", async () => {
   const rules = JSON.stringify({ permissions: { deny: ['Edit'] } });
   const user = await ClaudeUser.start({ 'sub/file.txt': 'sub\n', '.claude/settings.json': rules });

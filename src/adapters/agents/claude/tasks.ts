@@ -10,6 +10,7 @@ type Tasks = Map<string, JsonObject>;
 
 /** It holds the highest id that has been given out, so that a deleted task's id is not given again. */
 const HIGHEST_ID = '.highwatermark';
+const FIRST_ID = '1';
 const PLAIN_FIELDS = ['subject', 'description', 'activeForm', 'owner', 'status'];
 
 const fileOf = (id: string): string => `${id}.json`;
@@ -66,10 +67,24 @@ function tasksFromElsewhere(present: StateFiles, made: ReadonlySet<string | unde
   return tasks;
 }
 
+/**
+ * `/branch` and `--fork-session` copy the transcript and not the list. The new session has no folder until it makes a
+ * task, and then its ids start again.
+ */
+function inheritedCount(calls: readonly FinishedCall[], present: StateFiles): number {
+  if (Object.keys(present).length === 0) return calls.length;
+  return Math.max(
+    0,
+    calls.findLastIndex((call) => createdId(call) === FIRST_ID),
+  );
+}
+
 function filesAfter(calls: readonly FinishedCall[], undone: readonly FinishedCall[], present: StateFiles): StateFiles {
-  const tasks = tasksFromElsewhere(present, new Set([...calls, ...undone].map(createdId)));
+  const all = [...calls, ...undone];
+  const inherited = inheritedCount(all, present);
+  const tasks = tasksFromElsewhere(present, new Set(all.slice(inherited).map(createdId)));
   let highest = 0;
-  for (const call of calls) {
+  for (const call of calls.slice(inherited)) {
     const id = createdId(call);
     if (id === undefined) {
       update(tasks, call);
