@@ -229,6 +229,11 @@ export class Project {
     return patchOf(this.host, this.#store, changes, binary, isHidden);
   }
 
+  /** The ignored files that an agent's edit tool has named. */
+  editedIgnoredPaths(): string[] {
+    return this.#store.summary().edited.map(({ path }) => path);
+  }
+
   /** For a patch that leaves this machine: it tells the files that were ignored then, or are now. */
   withheldChanges(): (change: Change) => boolean {
     const isIgnored = ignoredNow(this.#context, takeSnapshot(this.#context));

@@ -67,13 +67,13 @@ test("the readable history has none of the files' content", async () => {
   expect(history).not.toMatch(SECRET);
 });
 
-test('a patch has none, unless the very file is named', async () => {
+test('a patch has none, unless the user or an edit tool has named the very file', async () => {
   const { sandbox, first } = await plant(false);
   const turn = sandbox.checkpoints('prompt')[0]?.id as string;
   const piped = sandbox.run('diff', first);
   for (const output of [piped.stdout, sandbox.ok('show', turn), sandbox.ok('diff', first, '--', '.')]) {
     expect(output).toContain('+public change');
-    expect(output).not.toMatch(SECRET);
+    expect(output.match(/.*planted-.*/g)).toEqual(['-TOKEN=planted-then-edited-1', '+SESSION=planted-then-edited-1']);
   }
   expect(piped.stderr).toContain('Private files are left out');
   expect(sandbox.exec('git', ['apply', '--reverse', '--check'], { input: piped.stdout }).status).toBe(0);

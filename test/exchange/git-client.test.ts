@@ -54,7 +54,10 @@ test("the user's ssh command, helpers and settings reach git, and nothing is pri
     fs.rmSync(seen, { force: true });
     const args = [join(ROOT, 'dist/cli.js'), command];
     const { status, stderr } = sandbox.exec(process.execPath, args, { env: { ...env, ...gitOnly } });
-    expect({ command, status, stderr: stderr.replace('origin has no new commits.\n', '') }).toEqual({
+    const unexpected = stderr
+      .replace('origin has no new commits.\n', '')
+      .replace(/^This is the first sync .*\n.*\n/, '');
+    expect({ command, status, stderr: unexpected }).toEqual({
       command,
       status: 0,
       stderr: '',

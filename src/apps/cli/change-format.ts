@@ -39,11 +39,11 @@ export function statLines(out: Output, files: ReturnType<typeof changesJson>): s
     : [...rows, `  ${count(files.length, 'file')} changed  ${countsText(out, sumCounts(files))}`.trimEnd()];
 }
 
-/** A private file's content is shown only to one who has typed its very path. */
-export const unlessNamed =
-  (named: readonly string[]) =>
-  (change: Change): boolean =>
-    isIgnoredChange(change) && !named.includes(change.path);
+/** A private file's content is shown once an edit tool has named it, or to one who has typed its very path. */
+export function unlessNamed(project: Project, typed: readonly string[]): (change: Change) => boolean {
+  const named = new Set([...typed, ...project.editedIgnoredPaths()]);
+  return (change) => isIgnoredChange(change) && !named.has(change.path);
+}
 
 export function patchForPeople(
   project: Project,
@@ -51,5 +51,5 @@ export function patchForPeople(
   changes: readonly Change[],
   named: readonly string[] = [],
 ): string {
-  return readablePatch(project.patch(changes, false, unlessNamed(named)), out.isColoured);
+  return readablePatch(project.patch(changes, false, unlessNamed(project, named)), out.isColoured);
 }

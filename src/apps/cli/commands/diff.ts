@@ -20,9 +20,10 @@ export const diff: CommandSpec<{ stat?: boolean }> = {
     if (options.json) out.json(changesJson(project, changes));
     else if (options.stat) out.print(statLines(out, changesJson(project, changes)));
     else if (!process.stdout.isTTY) {
-      const hidden = changes.filter(unlessNamed(selected)).map(({ path }) => path);
+      const isHidden = unlessNamed(project, selected);
+      const hidden = changes.filter(isHidden).map(({ path }) => path);
       if (hidden.length > 0) out.tell(`Private files are left out, unless named after --: ${listPaths(hidden)}.`);
-      process.stdout.write(project.patch(changes, true, unlessNamed(selected)));
+      process.stdout.write(project.patch(changes, true, isHidden));
     } else if (changes.length > 0) out.page(patchForPeople(project, out, changes, selected));
     else out.tell('No differences.');
   },
