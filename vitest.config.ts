@@ -19,8 +19,6 @@ const MACOS_STORIES = [
   'test/capture/hook.test.ts',
   'test/cli/commands.test.ts',
   'test/e2e/exact-flags.test.ts',
-  'test/e2e/run.test.ts',
-  'test/e2e/exact-flags.test.ts',
   'test/e2e/restart.test.ts',
   'test/e2e/run.test.ts',
   'test/hazards/destroy.test.ts',

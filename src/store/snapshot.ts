@@ -180,13 +180,18 @@ export class SnapshotView {
 
   /** For a path that the snapshot does not hold: why it was not captured, or null if it really did not exist. */
   whyAbsent(path: string, isFolder = false): string | null {
-    const { edited, skipped, withheld, rulesIn } = this.extra;
+    const { edited, skipped, withheld } = this.extra;
     if (edited.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
     const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
     if (reason) return reason;
     if (withheld.size > 0 && [path, ...ancestors(path)].some((part) => withheld.has(digest(part)))) return IGNORED;
     if (this.private.root) return this.private.omission(path) ? IGNORED : null;
-    return lastName(path) !== '' && rulesIn(parentPath(path)).ignores(path, isFolder) ? IGNORED : null;
+    return this.ignores(path, isFolder) ? IGNORED : null;
+  }
+
+  /** Whether the ignore rules of that moment cover a path, which need not have existed. */
+  ignores(path: string, isFolder = false): boolean {
+    return lastName(path) !== '' && this.extra.rulesIn(parentPath(path)).ignores(path, isFolder);
   }
 
   skipped(): Skipped[] {

@@ -155,7 +155,6 @@ describe('rewinding', () => {
 
   test('a path that the checkpoint ignored is said to be left alone', () => {
     const sandbox = new Sandbox();
-    sandbox.configure({ private: { enabled: false } });
     sandbox.write('.gitignore', '.env\n');
     sandbox.save();
     expect(sandbox.ok('restore', 'HEAD', '--yes', '--', '.env')).toMatch(/leave +\.env +ignored/);

@@ -54,9 +54,7 @@ test("the user's ssh command, helpers and settings reach git, and nothing is pri
     fs.rmSync(seen, { force: true });
     const args = [join(ROOT, 'dist/cli.js'), command];
     const { status, stderr } = sandbox.exec(process.execPath, args, { env: { ...env, ...gitOnly } });
-    const unexpected = stderr
-      .replace('origin has no new commits.\n', '')
-      .replace(/^This is the first sync .*\n.*\n/, '');
+    const unexpected = stderr.replace('origin has no new commits.\n', '').replace(/^This is the first sync .*\n/, '');
     expect({ command, status, stderr: unexpected }).toEqual({
       command,
       status: 0,

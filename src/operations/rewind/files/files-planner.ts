@@ -122,9 +122,16 @@ export class FilesPlanner {
       if (isSelected(path, paths)) this.#kept.set(path, { kind: 'not-captured', cause: reason });
     }
     for (const path of paths) {
-      if (!this.#target.file(path) && this.#target.whyAbsent(path) === IGNORED)
-        this.#kept.set(path, { kind: 'not-captured-then', cause: IGNORED });
+      if (this.#wasIgnored(path)) this.#kept.set(path, { kind: 'not-captured-then', cause: IGNORED });
     }
+  }
+
+  /** A named path is always answered for, also an ignored one that neither side holds. */
+  #wasIgnored(path: string): boolean {
+    if (this.#target.file(path)) return false;
+    if (this.#target.whyAbsent(path) === IGNORED) return true;
+    const isHeld = [this.#target, this.#now].some((view) => view.file(path) || view.anyFolder(path) !== null);
+    return !isHeld && this.#target.ignores(path);
   }
 
   #planFile(path: string): PlannedFile | undefined {

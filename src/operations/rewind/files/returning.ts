@@ -88,6 +88,7 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
     statPath(pathIn(store.project, path)) ||
     view.file(path) ||
     view.whyAbsent(path) ||
+    view.ignores(path) ||
     view.anyFolder(path) !== null ||
     store.summary().edited.some((edited) => isSelected(edited.path, [path]));
   const unknown = paths.find((path) => !isKnown(path));
