@@ -38,6 +38,8 @@ export interface Controller {
   readonly program: string;
   /** It sends no event until its first prompt. */
   readonly startsSilently?: boolean;
+  /** On a busy machine, its first event can take over ten seconds. */
+  readonly startsSlowly?: boolean;
   /** Null when the command line is some other program's. */
   identify(argv: readonly string[]): ProcessRole | null;
   /**

@@ -21,7 +21,7 @@ import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 
-const START_PATIENCE = 10_000;
+const START_PATIENCE = { usual: 10_000, slow: 25_000 };
 /** An agent that refuses its arguments has exited by then. */
 const EARLY_EXIT = 400;
 
@@ -129,7 +129,8 @@ export class StoppedAgent {
       // The store may be what made the rewind fail, and the agent must come back all the same.
     }
     await control.start({ argv, cwd, env: this.#env });
-    if (adapterFor(session.agent).controller.startsSilently) await this.#noteSuccessor(store, session, argv, cwd);
+    const { startsSilently, startsSlowly } = adapterFor(session.agent).controller;
+    if (startsSilently) await this.#noteSuccessor(store, session, argv, cwd);
     const check = () => {
       const there = storeThere();
       const agents = [...liveAgents(store), ...(there ? liveAgents(there) : [])];
@@ -137,7 +138,7 @@ export class StoppedAgent {
       return control.isVacant() ? 'gone' : null;
     };
     // An agent whose hooks have not run yet may be showing a dialog, so only an empty terminal is a failure.
-    const state = await waitFor(check, START_PATIENCE, 25);
+    const state = await waitFor(check, startsSlowly ? START_PATIENCE.slow : START_PATIENCE.usual, 25);
     const place = this.terminal.kind === 'pane' ? 'pane' : 'terminal';
     if (state === 'gone') throw new Refusal('agent-failed', `it exited at once, and its ${place} shows why`);
     return state === 'running';

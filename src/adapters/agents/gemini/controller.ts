@@ -1,7 +1,7 @@
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
 
-export const controller: Controller = restartingController({
+const restarting = restartingController({
   program: 'gemini',
   programPattern: /(^|\/)gemini(\.js)?$/,
   flags: {
@@ -15,3 +15,5 @@ export const controller: Controller = restartingController({
   isHeadless: (args) => args.some((word) => /^(-p|--prompt(=.*)?|--(experimental-)?acp)$/.test(word)),
   sessionArguments: (session, isNew) => [isNew ? '--session-id' : '--resume', session],
 });
+
+export const controller: Controller = { ...restarting, startsSlowly: true };
