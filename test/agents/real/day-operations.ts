@@ -50,7 +50,9 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
   if (halves === 'code') checkNote(day, note, differingSlots(reversible.before.slots, oracle.slots));
   if (halves === 'conversation' && typed) {
     const staying = differingSlots(target.slots, oracle.slots).filter((slot) => isOwnedBy('agent', slot));
-    checkNote(day, note, staying);
+    // The dropped prompt may have brought a note, which the model has now forgotten.
+    const unknown = staying.filter((slot) => target.agent.known[slot] !== oracle.slots[slot]);
+    checkNote(day, note, unknown);
   }
   return reversible;
 }

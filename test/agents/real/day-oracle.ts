@@ -19,6 +19,8 @@ export interface AgentState {
   readonly history: readonly string[];
   /** The turns that `back` counts, oldest first. */
   readonly line: readonly Turn[];
+  /** The files as its last turn left them. What is done after that, it learns only with the next prompt. */
+  readonly known: Slots;
   readonly mode: Mode;
   readonly model: string;
   readonly tasks: readonly string[];
@@ -105,7 +107,17 @@ export class Oracle {
   #conversationChangedAt = 0;
 
   constructor(folder: string) {
-    this.agent = { history: [], line: [], mode: 'default', model: 'opus', tasks: [], folder, tree: '', movedAt: 0 };
+    this.agent = {
+      history: [],
+      line: [],
+      known: FIRST_SLOTS,
+      mode: 'default',
+      model: 'opus',
+      tasks: [],
+      folder,
+      tree: '',
+      movedAt: 0,
+    };
   }
 
   get state(): State {
@@ -125,7 +137,7 @@ export class Oracle {
     const turn = { name, typed, time: this.tick(), before: this.state, changes: new Map() };
     this.turns.push(turn);
     if (this.modeDoubt === 'until the next prompt') this.modeDoubt = undefined;
-    this.update({ line: [...this.agent.line, turn] });
+    this.update({ line: [...this.agent.line, turn], known: this.slots });
     return turn;
   }
 
@@ -137,7 +149,9 @@ export class Oracle {
   /** The agent's changes belong to the last turn that the user asked for. */
   change(slot: string, value: string | undefined): void {
     this.slots = copySlots(this.slots, { [slot]: value }, [slot]);
-    if (isOwnedBy('agent', slot)) this.agent.line.at(-1)?.changes.set(slot, value);
+    if (!isOwnedBy('agent', slot)) return;
+    this.agent.line.at(-1)?.changes.set(slot, value);
+    this.update({ known: copySlots(this.agent.known, this.slots, [slot]) });
   }
 
   commit(by: Party): void {
