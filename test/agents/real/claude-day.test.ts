@@ -16,8 +16,8 @@ function weighted<T extends { weight?: number }>(choices: readonly T[]): T[] {
 }
 
 async function playEvent(day: Day): Promise<string> {
-  const { cwd } = await day.user.terminal.running();
-  const event = day.pick(weighted(EVENTS.filter(({ isPossible }) => isPossible?.(day, cwd) ?? true)));
+  const { cwd, pid } = await day.user.terminal.running();
+  const event = day.pick(weighted(EVENTS.filter(({ isPossible }) => isPossible?.(day, cwd, pid) ?? true)));
   day.trace.push(`  ${event.name}`);
   for (const list of Object.values(day.oracle.reversible)) list.length = 0;
   await event.happen(day);

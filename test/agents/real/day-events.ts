@@ -10,7 +10,7 @@ export interface DayEvent {
   readonly name: string;
   /** How often it comes, if not once in a round. */
   readonly weight?: number;
-  isPossible?(day: Day, sessionFolder: string): boolean;
+  isPossible?(day: Day, sessionFolder: string, pid: number): boolean;
   happen(day: Day): Promise<void> | void;
 }
 
@@ -49,7 +49,8 @@ export const WORK_EVENTS: DayEvent[] = [
   },
   {
     name: 'a scheduled prompt',
-    isPossible: isInMainTree,
+    // Between `/cd` and a restart, Claude Code does not notice that a job has been dated back.
+    isPossible: (day, _, pid) => isInMainTree(day) && pid !== day.changedFolderIn,
     async happen(day) {
       const { name } = await beginWork(day, 'schedule');
       await day.user.schedule(name, writeNewFile(day));

@@ -125,7 +125,8 @@ export const SESSION_EVENTS: DayEvent[] = [
     name: '/cd',
     isPossible: isInMainTree,
     async happen(day) {
-      const { cwd } = await day.user.terminal.running();
+      const { cwd, pid } = await day.user.terminal.running();
+      day.changedFolderIn = pid;
       const folder = isInMainFolder(day, cwd) ? join(day.root, 'sub') : day.root;
       await day.user.terminal.changeFolder(folder);
       day.oracle.update({ folder });

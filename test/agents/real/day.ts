@@ -9,6 +9,8 @@ import type { Call } from './mock-model.ts';
 const AGENT_FILE = /(^|\/)\.claude\/(?!worktrees\/)/;
 
 export class Day {
+  /** The agent's process when `/cd` was last typed. */
+  changedFolderIn: number | undefined;
   readonly user: ClaudeUser;
   readonly oracle: Oracle;
   /** Each event and command so far. */
