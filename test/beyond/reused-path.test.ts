@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { onBothPaths } from '../support/both-paths.ts';
 import { describeWith } from '../support/needs.ts';
-import { type Sandbox, until } from '../support/sandbox.ts';
+import { Sandbox, until } from '../support/sandbox.ts';
 import { agentRuns, projectWith, sh } from './stage.ts';
 
 const CLONE_UNRELATED = `rm -rf project; git init -q --bare -b main public.git; git clone -q public.git project; cd project
@@ -67,6 +67,16 @@ test.each([
   await session.turn('What have you done?');
   sandbox.ok('back', '2', '--yes', '--everything');
   expect([names(sandbox).length, sandbox.read('a.txt')]).toEqual([1, 'a\n']);
+});
+
+test('the first commit after the first checkpoint, with every file changed, is the same project', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('draft', 'one');
+  sandbox.save();
+  sandbox.write('draft', 'two');
+  sandbox.commit();
+  sandbox.save();
+  expect([names(sandbox).length, sandbox.checkpoints().length]).toEqual([1, 2]);
 });
 
 test('the first sync with a remote says what will leave, and later ones do not', () => {

@@ -67,7 +67,7 @@ export function isPathReused(host: Host, project: string): boolean {
   const [identity, known] = [`${stats.ino}:${stats.birthtimeMs}`, readIfFile(file)?.toString()];
   const store = identity === known ? null : openStore(host, project);
   if (!store) return false;
-  if (isUnrelated(host, store, repository, (known && stats.birthtimeMs) || Infinity)) return true;
+  if (isUnrelated(host, store, repository, stats.birthtimeMs || Infinity)) return true;
   makePrivateFolder(store.localPath(''));
   replaceFile(file, identity);
   return false;
