@@ -19,7 +19,7 @@ async function playEvent(day: Day): Promise<string> {
   const { cwd, pid } = await day.user.terminal.running();
   const event = day.pick(weighted(EVENTS.filter(({ isPossible }) => isPossible?.(day, cwd, pid) ?? true)));
   day.trace.push(`  ${event.name}`);
-  for (const list of Object.values(day.oracle.reversible)) list.length = 0;
+  day.oracle.forgetOperations();
   await event.happen(day);
   day.checkFiles();
   return event.name;

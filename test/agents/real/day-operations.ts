@@ -115,7 +115,7 @@ async function restoreOtherConversation(day: Day): Promise<boolean> {
   oracle.rewindFiles(turn);
   await run(day, args, { ...turn.before, slots: oracle.slotsRewoundTo(turn, 'everything') }, 'both', turn.typed);
   // Each conversation has its own operations to undo, and the oracle keeps only one list.
-  for (const list of Object.values(oracle.reversible)) list.length = 0;
+  oracle.forgetOperations();
   return true;
 }
 
@@ -140,6 +140,7 @@ function reverse(command: 'undo' | 'redo'): DayOperation['attempt'] {
   return async (day) => {
     const { reversible } = day.oracle;
     const last = reversible[command].pop() as Reversible;
+    day.oracle.reverseFiles();
     reversible[command === 'undo' ? 'redo' : 'undo'].push(await run(day, [command], last.before, last.halves));
     return true;
   };

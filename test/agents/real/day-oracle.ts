@@ -103,6 +103,7 @@ export class Oracle {
   modeDoubt: 'until the next prompt' | 'until a restart' | undefined;
   readonly #reverts: { readonly of: Turn; readonly time: number; leftAt?: number }[] = [];
   #time = 0;
+  #reversibleSince = 0;
   #userCommittedAt = 0;
   #conversationChangedAt = 0;
 
@@ -186,9 +187,20 @@ export class Oracle {
     this.#reverts.push({ of: turn, time: this.tick() });
   }
 
-  /** Notes that files go back to before a turn, and so past the reverts since. */
-  rewindFiles(turn: Turn): void {
-    for (const revert of this.#reverts) if (revert.time > turn.time) revert.leftAt = this.tick();
+  /** Notes that files go back to some time, which may take a revert away or bring it back. */
+  rewindFiles({ time }: { readonly time: number }): void {
+    for (const revert of this.#reverts) if ((revert.leftAt ?? revert.time) > time) revert.leftAt = this.tick();
+  }
+
+  /** The day goes on, so nothing before this is undone or redone. */
+  forgetOperations(): void {
+    for (const list of Object.values(this.reversible)) list.length = 0;
+    this.#reversibleSince = this.#time;
+  }
+
+  /** Notes an undo or a redo. */
+  reverseFiles(): void {
+    this.rewindFiles({ time: this.#reversibleSince });
   }
 
   /** A revert of earlier work is an edit of the user's in one of the agent's slots, which this account cannot follow. */
