@@ -12,3 +12,8 @@ export async function waitFor<T>(ask: () => T, limit: number, pause = 10): Promi
     await sleep(pause);
   }
 }
+
+/** Blocks this thread. */
+export function sleepNow(milliseconds: number): void {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
+}

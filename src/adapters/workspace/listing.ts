@@ -57,6 +57,12 @@ export function hasSettled(stats: fs.Stats, scanStarted: number): boolean {
   return scanStarted - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? 2500 : 50);
 }
 
+/** Empty while the folder's times cannot be trusted. Those that were trusted once still are, if the clock is set back. */
+export function folderStamp(stats: fs.Stats, scanStarted: number, trusted: string | undefined): string {
+  const stamp = `${stats.ino}:${stats.mtimeMs}:${stats.ctimeMs}`;
+  return stamp === trusted || hasSettled(stats, scanStarted) ? stamp : '';
+}
+
 export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
 
 /** It runs for every file, mostly before V8 has optimised it. A `DataView` is quick from the start, and a `Buffer` is not. */

@@ -3,7 +3,6 @@ import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
 import { childPath, toProjectPath } from '../../base/project-paths.ts';
-import { formatBytes } from '../../base/text.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Manifest, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,7 +14,8 @@ import type { PrivateListing } from './private/listing.ts';
 import { PrivateScan } from './private/scan.ts';
 import { altersNotes, collectNotes, seal } from './seal.ts';
 import { FileReader } from './sqlite.ts';
-import { loadStatCache, type ScanState, saveStatCache } from './stat-cache.ts';
+import { loadStatCache, type ScanState, saveStatCache, statCacheStamp } from './stat-cache.ts';
+import { refuseIfTooLarge } from './too-large.ts';
 import { everythingChanged, type Hints, Walk } from './walk.ts';
 
 export interface Progress {
@@ -38,6 +38,14 @@ export interface ScanOptions {
 const FILES_PER_MILLISECOND = 12;
 const BYTES_PER_MILLISECOND = 60_000;
 
+/** Reading for longer than this, in milliseconds, costs more than a look at every file with another's stat cache. */
+const WORTH_RELOADING = 200;
+
+function readingTime(walk: Walk, ignored: PrivateScan): number {
+  const bytes = ignored.unread.reduce((sum, { size }) => sum + size, walk.unreadBytes);
+  return (walk.unread.length + ignored.unread.length) / FILES_PER_MILLISECOND + bytes / BYTES_PER_MILLISECOND;
+}
+
 const largestFile = ({ config }: ScanOptions): number => config['limits.fileMegabytes'] * MEGABYTE;
 
 /** Takes snapshots of one project, reading only the files that may have changed since its last one. */
@@ -47,6 +55,8 @@ export class Scanner {
   #state: ScanState | null | undefined;
   #saved: ScanState | null | undefined;
   #generation = '';
+  /** Of the stat cache, when it was last read or written here. */
+  #cacheStamp = '';
   #dataFolder: string | undefined;
 
   constructor(host: Host, store: Store) {
@@ -68,7 +78,10 @@ export class Scanner {
   snapshot(options: ScanOptions): Snapshot {
     const generation = this.#store.generation();
     const isCurrent = this.#state !== undefined && generation === this.#generation;
-    if (!isCurrent) this.#saved = this.#state = loadStatCache(this.#store);
+    if (!isCurrent) {
+      this.#cacheStamp = statCacheStamp(this.#store);
+      this.#saved = this.#state = loadStatCache(this.#store);
+    }
     this.#generation = generation;
     const last = this.#state;
     const started = Date.now();
@@ -84,16 +97,23 @@ export class Scanner {
     const check = () => this.#checkTime(options);
     const surroundings = { project, started, ownFolder: this.#ownFolder(), hints, check };
     const ignored = new PrivateScan(options.config, surroundings, root, last);
+    const cost = readingTime(walk, ignored);
+    if (last && isCurrent && cost > WORTH_RELOADING && this.#cacheStamp !== statCacheStamp(this.#store)) {
+      // Another process has scanned since, and has probably read these files already.
+      this.#state = undefined;
+      return this.snapshot(options);
+    }
+    this.#checkTime(options, cost);
     const reader = new FileReader(project, Math.max(largestFile(options), ignored.largestFile));
     const privateTree = this.#readAndSeal(walk, root, ignored, reader, options, started);
 
     const tree = root?.tree ?? trees.write([]);
     const privateFiles = snapshots.privateFiles(privateTree);
-    const { edited, files } = readEdited(
+    const { edited, files, readings } = readEdited(
       this.#store,
       options.edited,
       { root, tree, privateFiles },
-      largestFile(options),
+      { largest: largestFile(options), started, known: last?.editedReadings ?? [] },
     );
     const doubtful = reader.doubtful(last?.doubtful ?? [], (path) =>
       privateFiles.omission(path) ? undefined : (trees.fileAt(tree, path) ?? privateFiles.file(path)),
@@ -117,11 +137,12 @@ export class Scanner {
       root === last.root &&
       ignored.state === last.private &&
       git === last.git &&
+      readings === last.editedReadings &&
       extra === last.snapshot.extra &&
       answers.every(([, answer], index) => answer === last.repositories[index]?.[1]);
     const snapshot = { tree, extra };
-    if (!isSame)
-      this.#state = { root, private: ignored.state, git, repositories: answers, snapshot, editedKey, doubtful };
+    const found = { root, private: ignored.state, git, repositories: answers, editedReadings: readings };
+    if (!isSame) this.#state = { ...found, snapshot, editedKey, doubtful };
     return snapshot;
   }
 
@@ -130,6 +151,7 @@ export class Scanner {
     if (!this.#state || this.#state === this.#saved || this.#generation !== this.#store.generation()) return;
     saveStatCache(this.#store, this.#state);
     this.#saved = this.#state;
+    this.#cacheStamp = statCacheStamp(this.#store);
   }
 
   /** Makes the next snapshot read every file and check every object. */
@@ -168,8 +190,6 @@ export class Scanner {
   ): ObjectId {
     const { objects, trees } = this.#store;
     const total = walk.unread.length + ignored.unread.length;
-    const bytes = ignored.unread.reduce((sum, { size }) => sum + size, walk.unreadBytes);
-    this.#checkTime(options, total / FILES_PER_MILLISECOND + bytes / BYTES_PER_MILLISECOND);
     let done = 0;
     const beforeFile = (): void => {
       options.onProgress?.({ done: done++, total });
@@ -202,21 +222,4 @@ export class Scanner {
       throw new OutOfTime('The snapshot needs more time than a hook has.');
     }
   }
-}
-
-function refuseIfTooLarge({ files, bytes, totals }: Walk, config: Config): void {
-  const [mostFiles, mostBytes] = [config['limits.projectFiles'], config['limits.projectMegabytes'] * MEGABYTE];
-  if (files <= mostFiles && bytes <= mostBytes) return;
-  const measure = files > mostFiles ? 'files' : 'bytes';
-  const show = (amount: number) => (measure === 'files' ? `${amount} files` : formatBytes(amount));
-  const largest = [...totals]
-    .sort(([, a], [, b]) => b[measure] - a[measure])
-    .slice(0, 3)
-    .map(([folder, total]) => `${folder}/ (${show(total[measure])})`);
-  const [limit, key] = measure === 'files' ? [mostFiles, 'projectFiles'] : [mostBytes, 'projectMegabytes'];
-  throw new Refusal(
-    'over-limit',
-    `The project has more than ${show(limit)}. The largest folders so far: ${largest.join(', ')}.`,
-    `List what need not be captured in .rewindignore, or run \`rewind-tui config set limits.${key} N\`.`,
-  );
 }

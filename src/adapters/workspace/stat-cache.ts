@@ -4,14 +4,15 @@ import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { crc32 } from 'node:zlib';
 import * as z from 'zod/mini';
-import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
-import { parseChecked, TEXT } from '../../base/saved-state.ts';
+import { fileStamp, makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
+import { NUMBER, parseChecked, TEXT } from '../../base/saved-state.ts';
 import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { RecordedGit } from '../git/read-state.ts';
 import type { GitAnswers } from '../git/repository-rules.ts';
+import type { EditedReading } from './edited-files.ts';
 import type { Listing } from './listing.ts';
 import { outlinePrivate, type PrivateOutline, revivePrivate } from './private/listing.ts';
 import type { PrivateState } from './private/scan.ts';
@@ -24,6 +25,7 @@ export interface ScanState {
   readonly snapshot: Snapshot;
   /** Tells whether the edited files and the doubtful databases are as they were. */
   readonly editedKey: string;
+  readonly editedReadings: readonly EditedReading[];
   readonly doubtful: readonly string[];
 }
 
@@ -61,6 +63,7 @@ const SAVED_STATE = z.object({
   ),
   snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,
+  editedReadings: z._default(z.array(z.object({ path: TEXT, stamp: TEXT, id: OBJECT_ID, mode: NUMBER })), []),
   doubtful: z._default(z.array(TEXT), []),
 });
 
@@ -71,6 +74,8 @@ const statCacheFile = (store: Store): string => store.cachePath('stats-2');
 
 /** It has the same layout, less the private files and git. Reading it spares the first hook after an upgrade every file. */
 const earlierCacheFile = (store: Store): string => store.cachePath('stats-1');
+
+export const statCacheStamp = (store: Store): string => fileStamp(statCacheFile(store));
 
 /** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 export function saveStatCache(store: Store, state: ScanState): void {

@@ -9,7 +9,7 @@ import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { readText } from '../git/repository.ts';
 import { type RepositoryRules, TrackedPaths } from '../git/repository-rules.ts';
 import { isLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
-import { hasSettled, type Listing, splitNames } from './listing.ts';
+import { folderStamp, type Listing, splitNames } from './listing.ts';
 import { nameOf, pathIn, readFolder, statPath } from './read-file.ts';
 import type { Files } from './stat-files.ts';
 import { statFiles } from './stat-files.ts';
@@ -97,7 +97,7 @@ export class Walk {
     if (!stats.isDirectory()) return null;
     hints?.enter(folder, stats);
 
-    const stamp = hasSettled(stats, started) ? `${stats.ino}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+    const stamp = folderStamp(stats, started, previous?.stamp);
     const isQuiet = hints?.isDirty(folder) === false && !previous?.linked && previous?.outerKey === outer.key;
     const unmoved = previous && (isQuiet || (stamp !== '' && stamp === previous.stamp)) ? previous : undefined;
     let entries = unmoved ? [] : readFolder(pathIn(project, folder));

@@ -1,4 +1,4 @@
-// The jobs that run detached from whoever asked for them: `node worker.js JOB ARGUMENT`.
+// The jobs that run detached from whoever asked for them: `node worker.js JOB ARGUMENT [ID]`.
 
 import fs from 'node:fs';
 import { loadConfig } from '../../base/config/load.ts';
@@ -8,6 +8,8 @@ import { sleep } from '../../base/waiting.ts';
 import { catchUp } from '../../operations/capture/save.ts';
 import { type Context, contextOf } from '../../operations/context.ts';
 import { keepCommits } from '../../operations/upkeep/kept-commits.ts';
+import { isCleanUpDue } from '../../operations/upkeep/schedule.ts';
+import { takeUpJob } from '../../store/jobs.ts';
 import { storeFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
@@ -25,7 +27,7 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknow
     await updateHistory(project).catch((error) => (error instanceof OutOfTime ? undefined : Promise.reject(error)));
   },
   async gc({ host, store }) {
-    const { collectGarbage, isCleanUpDue } = await import('../../operations/upkeep/gc.ts');
+    const { collectGarbage } = await import('../../operations/upkeep/gc.ts');
     // With a broken configuration, the defaults might delete what the user has asked to keep.
     const project = contextOf(host, store);
     process.getBuiltinModule('node:os').setPriority(15);
@@ -34,12 +36,13 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknow
 };
 
 export async function main(host: Host): Promise<void> {
-  const [job = '', argument = ''] = process.argv.slice(2);
+  const [job = '', argument = '', id] = process.argv.slice(2);
   if (job === 'rewind') {
     const { serveRewind } = await import('../../operations/rewind/detached.ts');
     process.stdout.on('error', () => {});
     return serveRewind(host, argument, (line) => process.stdout.write(line));
   }
+  if (id) takeUpJob(host, argument, id);
   // An agent writes the end of a turn just after its hook has run. The store may be gone by then, so it is opened after.
   if (job === 'history') await sleep(500);
   try {

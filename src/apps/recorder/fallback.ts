@@ -1,7 +1,7 @@
 // The launcher's way when no recorder has answered: do the work here, and see that there is a recorder next time.
 
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { describeError, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
@@ -10,13 +10,14 @@ import {
   type HookCall,
   type HookResult,
   handleHook,
-  payloadTooLarge,
   replyOf,
 } from '../../operations/capture/hook.ts';
+import { Call } from '../../operations/capture/recorder-call.ts';
 import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {
-  Call,
+  clearStaleReady,
   endpointOf,
+  lastPulse,
   lastRecorderAt,
   readyRecorder,
   recorderAt,
@@ -24,10 +25,13 @@ import {
 } from '../../operations/capture/recorder-endpoint.ts';
 import { updateHistoryLater } from '../../operations/inspect/git-history/later.ts';
 import { keepCommitsLater } from '../../operations/upkeep/kept-commits.ts';
+import { isRecorder, runningJobs } from '../../store/jobs.ts';
 import { recordProblem } from '../../store/problems.ts';
 
 /** A busy recorder touches its pulse four times a second. */
 const STUCK_AFTER = 2000;
+/** The launcher listens for a second before it starts Node. If it seems to have been much longer, the clock has jumped. */
+const LONGEST_LISTENING = 2000;
 
 function leaveRecorder(host: Host, result: HookResult): void {
   if (result.outcome !== 'handled' || !result.project.config['recorder.enabled']) return;
@@ -36,6 +40,8 @@ function leaveRecorder(host: Host, result: HookResult): void {
     routeThisHook(host, project);
     const endpoint = endpointOf(host, project);
     if (readyRecorder(endpoint)) return;
+    clearStaleReady(endpoint);
+    if (runningJobs(host, project).some((job) => isRecorder(job) && !job.process)) return;
     // One that died while it was watching has left its state behind, and its successor watches too.
     const watching = lastRecorderAt(endpoint)?.watching === true;
     launchRecorder(host, project, watching);
@@ -59,30 +65,46 @@ export async function handleDirectly(host: Host, call: HookCall): Promise<string
   return replyOf(result);
 }
 
+/** Each call of the result says how long the recorder has been silent. Setting the clock does not change that. */
+function silenceOf(endpoint: string, callStarted: number, waited: number): () => number {
+  let pulse = lastPulse(endpoint);
+  let since = performance.now() - (pulse > callStarted ? 0 : waited);
+  return () => {
+    const latest = lastPulse(endpoint);
+    if (latest !== pulse) [pulse, since] = [latest, performance.now()];
+    return performance.now() - since;
+  };
+}
+
 /** For a call that was handed to a recorder and has had no `done`: wait while that is at work, or else take over. */
 export async function takeOver(host: Host, hook: HookCall, base: string): Promise<string | undefined> {
   const call = new Call(base);
   const endpoint = dirname(base);
   const started = call.identify()?.started ?? host.now();
-  const deadline = started + HOOK_LIMIT;
-  const isStuck = () =>
-    host.now() - Math.max(started, fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0) >
-    STUCK_AFTER;
-  const isDecided = () =>
-    !call.identify() || (call.request() && (!call.awaitsAnswer() || !recorderAt(endpoint) || isStuck()));
-  await waitFor(isDecided, deadline + 200 - host.now());
-  const recorder = call.identify() && call.request() && call.awaitsAnswer() ? recorderAt(endpoint) : null;
-  if (recorder) await killRecorder(recorder);
-  const delivery = call.identify()?.delivery;
-  const reply = hook.mayPrint ? call.takeReply() : undefined;
-  if (reply !== undefined) call.remove();
-  if (!delivery || reply !== undefined) return reply;
-  const payload = call.request() && call.payload();
-  call.remove();
-  const readPayload = (most: number): Buffer => {
-    if (!payload) throw new Refusal('bad-payload', 'The hook payload never ended.');
-    if (payload.length > most) throw payloadTooLarge(most);
-    return payload;
+  const inNode = process.uptime() * 1000;
+  const waited = Math.min(Math.max(host.now() - started, inNode), inNode + LONGEST_LISTENING);
+  const deadline = host.now() - waited + HOOK_LIMIT;
+  const silence = silenceOf(endpoint, started, waited);
+  /** Only the recorder that was given the call. Its successor knows nothing of it, and is not to blame. */
+  const holder = () => {
+    const [request, recorder] = [call.request(), recorderAt(endpoint)];
+    return call.awaitsAnswer() && recorder?.pid === request?.recorder ? recorder : null;
   };
-  return handleDirectly(host, { ...hook, deadline, delivery, mayBeRecorded: true, readPayload });
+  const isDecided = () => !call.identify() || (call.request() && (!holder() || silence() > STUCK_AFTER));
+  await waitFor(isDecided, HOOK_LIMIT + 200 - waited);
+  const recorder = call.identify() && holder();
+  if (recorder) await killRecorder(recorder);
+  const [isWhole, isThere] = [call.request() !== null, call.identify() !== null];
+  // The launcher has made the call's payload our input.
+  const payload = fs.fstatSync(0);
+  const isDone = payload.isFile() && payload.size === 0 && (isWhole || !isThere);
+  const reply = hook.mayPrint ? call.takeReply() : undefined;
+  call.remove();
+  if (isDone || reply !== undefined) return reply;
+  const readPayload: HookCall['readPayload'] = (most) => {
+    if (isThere && !isWhole) throw new Refusal('bad-payload', 'The hook payload never ended.');
+    return hook.readPayload(most);
+  };
+  const { delivery } = call.identityFrom(payload);
+  return handleDirectly(host, { ...hook, deadline, delivery, mayBeRecorded: () => true, readPayload });
 }

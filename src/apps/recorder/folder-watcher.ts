@@ -33,7 +33,8 @@ export class FolderWatcher implements ProjectWatcher, Hints {
   #entered: Set<string> | undefined;
   #events = 0;
   #markers = 0;
-  #onMarker: ((name: string) => void) | undefined;
+  /** What to do when each marker's event comes. A hook and a command may both be waiting. */
+  readonly #awaited = new Map<string, () => void>();
   #mustScan = true;
   #isComplete = true;
 
@@ -41,8 +42,8 @@ export class FolderWatcher implements ProjectWatcher, Hints {
   constructor(project: string, scratch: string, queueLength: number) {
     this.#project = project;
     this.#burst = queueLength / 4;
-    this.#marker = join(scratch, 'marker-');
-    this.#markerWatcher = tryToWatch(scratch, (_, name) => this.#onMarker?.(name.toString()));
+    this.#marker = join(scratch, `marker-${process.pid}-`);
+    this.#markerWatcher = tryToWatch(scratch, (_, name) => this.#awaited.get(name.toString())?.());
     this.#markerWatcher?.on('error', () => {
       this.#markerWatcher = null;
     });
@@ -67,11 +68,10 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     const marker = `${this.#marker}${++this.#markers}`;
     const isSeen = await new Promise<boolean>((resolve) => {
       const timer = setTimeout(resolve, MARKER_PATIENCE, false);
-      this.#onMarker = (name) => {
-        if (name !== basename(marker)) return;
+      this.#awaited.set(basename(marker), () => {
         clearTimeout(timer);
         resolve(true);
-      };
+      });
       try {
         fs.closeSync(fs.openSync(marker, 'w'));
         fs.unlinkSync(marker);
@@ -79,6 +79,7 @@ export class FolderWatcher implements ProjectWatcher, Hints {
         // The wait runs out, and everything is scanned.
       }
     });
+    this.#awaited.delete(basename(marker));
     if (!isSeen) this.#startAfresh();
   }
 

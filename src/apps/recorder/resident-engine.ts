@@ -4,7 +4,11 @@
 import type { Config } from '../../base/config/settings.ts';
 import { platform } from '../../base/platform/index.ts';
 import { settle } from '../../operations/capture/checkpoint.ts';
-import type { Engine, Recording } from '../../operations/capture/hook.ts';
+import type { Rigour } from '../../operations/capture/ask-recorder.ts';
+import type { Engine, Recording } from '../../operations/capture/engine.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
 import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
@@ -23,6 +27,8 @@ export class ResidentEngine implements Engine {
   /** With the configuration of the latest event. */
   project: Context;
   readonly #onWork: () => void;
+  /** The newest checkpoint at the time of the last look at every file. */
+  #scannedAt: CheckpointId | undefined;
 
   constructor(project: Context, scratch: string, onWork: () => void = () => {}) {
     this.project = project;
@@ -50,9 +56,33 @@ export class ResidentEngine implements Engine {
   }
 
   /** Looks at every file. This sets up the watches, and finds what no event tells of, such as writes through `mmap`. */
-  rescan(deadline: number): void {
+  rescan(deadline: number, edited: readonly string[] = []): Snapshot {
+    const head = this.project.store.summary().head?.id;
     this.watcher.distrust();
-    this.watcher.during((hints) => takeSnapshot(this.project, { hints, deadline, onWork: this.#onWork }));
+    const snapshot = this.#scan(deadline, edited);
+    this.#scannedAt = head;
+    return snapshot;
+  }
+
+  /** Whether the agent may have done something since the last look at every file that no event has told of. */
+  isScanDue(rigour: Rigour): boolean {
+    if (rigour === 'scan') return true;
+    for (const { id, trigger, tool } of checkpointsNewestFirst(this.project.store)) {
+      if (id === this.#scannedAt) return false;
+      if (trigger === 'stop' || trigger === 'session-end') return true;
+      if (rigour === 'operation' && tool?.kind === 'shell') return true;
+    }
+    return true;
+  }
+
+  /** The files as they are now, for a command. */
+  async look(rigour: Rigour, edited: readonly string[], deadline: number): Promise<Snapshot> {
+    await this.watcher.catchUp();
+    return this.isScanDue(rigour) ? this.rescan(deadline, edited) : this.#scan(deadline, edited);
+  }
+
+  #scan(deadline: number, edited: readonly string[]): Snapshot {
+    return this.watcher.during((hints) => takeSnapshot(this.project, { hints, deadline, edited, onWork: this.#onWork }));
   }
 
   /** Leaves the last scan on disk for other processes. */

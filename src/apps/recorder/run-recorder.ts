@@ -6,17 +6,19 @@ import { MINUTE } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { clearMarks, markStart } from '../../operations/capture/recorder-deaths.ts';
-import { endpointOf, readyRecorder } from '../../operations/capture/recorder-endpoint.ts';
+import { endpointOf, readyRecorder, touchPulse } from '../../operations/capture/recorder-endpoint.ts';
 import type { Context } from '../../operations/context.ts';
 import { openContext } from '../../operations/context.ts';
+import { markJob, takeUpJob } from '../../store/jobs.ts';
 import { takeLock } from '../../store/lock.ts';
 import { Recorder } from './recorder.ts';
 
 /** Calls whose hooks were killed. */
-function sweepCalls(endpoint: string, now: number): void {
+function sweepCalls(endpoint: string): void {
+  const now = touchPulse(endpoint);
   for (const name of listFolder(endpoint).filter((entry) => /^\d+\.|^marker-/.test(entry))) {
     const modified = fs.lstatSync(join(endpoint, name), { throwIfNoEntry: false })?.mtimeMs ?? now;
-    if (now - modified > MINUTE) fs.rmSync(join(endpoint, name), { force: true });
+    if (Math.abs(now - modified) > MINUTE) fs.rmSync(join(endpoint, name), { force: true });
   }
 }
 
@@ -38,7 +40,7 @@ export async function runRecorder(project: Context, watching: boolean, onStarted
   try {
     // The store may have been moved or forgotten during the wait.
     if (!fs.existsSync(project.store.folder)) return false;
-    sweepCalls(endpoint, project.host.now());
+    sweepCalls(endpoint);
     markStart(endpoint);
     await new Promise<void>((resolve, reject) => {
       const recorder = new Recorder(project, endpoint, watching, resolve);
@@ -53,5 +55,9 @@ export async function runRecorder(project: Context, watching: boolean, onStarted
 }
 
 /** The same, for the project that the working directory is in. */
-export const runRecorderFor = (host: Host, watching: boolean, onStarted: () => void): Promise<boolean> =>
-  runRecorder(openContext(host), watching, onStarted);
+export function runRecorderFor(host: Host, watching: boolean, onStarted: () => void): Promise<boolean> {
+  const project = openContext(host);
+  const root = project.store.project;
+  takeUpJob(host, root, markJob(host, root, watching ? 'watch' : 'record'));
+  return runRecorder(project, watching, onStarted);
+}

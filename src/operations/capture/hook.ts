@@ -5,37 +5,28 @@ import { ADAPTERS, adapterFor } from '../../adapters/agents/registry.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { type Config, MEGABYTE } from '../../base/config/settings.ts';
 import { DEFAULT_TIER, loadTier, type Tier } from '../../base/config/tiers.ts';
-import { describeError, OutOfTime, Refusal } from '../../base/errors.ts';
+import { describeError, Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { startInBackground } from '../../base/programs.ts';
-import { take } from '../../base/sequences.ts';
 import { headline } from '../../base/text.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
-import { openOrCreateStore, openStore } from '../../store/open-store.ts';
+import { openStore } from '../../store/open-store.ts';
 import { recordProblem } from '../../store/problems.ts';
-import { type Context, contextOf } from '../context.ts';
-import type { Transaction } from '../transaction.ts';
-import { transact } from '../transaction.ts';
+import type { Context } from '../context.ts';
 import { tryToKeepCommits } from '../upkeep/kept-commits.ts';
 import { isPathReused } from '../upkeep/reused-path.ts';
-import { settle } from './checkpoint.ts';
+import { capture } from './capture-events.ts';
+import { directEngine, type Engine } from './engine.ts';
 import type { Delivery, Destinations } from './follow-agent.ts';
 import { destinationsOf, hasTurn } from './follow-agent.ts';
-import { runningLongScan } from './long-scan.ts';
 import { noteEvent } from './note-agent.ts';
 import { notesFor } from './notes.ts';
 import { captures } from './policy.ts';
-import { recordEvent } from './record-event.ts';
 import { noteArrival } from './session-projects.ts';
-import type { SnapshotOptions } from './take-snapshot.ts';
 
 /** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
 export const HOOK_LIMIT = 7500;
-
-/** More hooks than ever wait at one time. */
-const CALLS_AT_ONCE = 200;
 
 const MAY_DESTROY_COMMITS = /\b(rm|mv|find|gc|prune|repack|filter-repo)\s|\bgc$|\.git\b/;
 const KEEPING_LIMIT = 3000;
@@ -47,39 +38,12 @@ export interface HookCall {
   readonly deadline: number;
   /** Names the call, when it has been handed to the recorder. */
   readonly delivery?: string;
-  /** That recorder died without answering, perhaps after it had done the work. */
-  readonly mayBeRecorded?: boolean;
+  /** Asked with the lock held. The recorder and the hook have lost touch, and the other may have done the work. */
+  readonly mayBeRecorded?: () => boolean;
   /** The line that delivered it passes on a reply. */
   readonly mayPrint?: boolean;
   /** Throws when the payload is longer than `most` bytes. */
   readPayload(most: number): Buffer | Promise<Buffer>;
-}
-
-export type Recording = (transaction: Transaction, options: SnapshotOptions) => void;
-
-/** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
-export interface Engine {
-  serves(root: string): boolean;
-  open(root: string, config: Config): Context;
-  /** Sets aside the store of a project that is no longer there. An engine that keeps the store open cannot. */
-  startAfresh?(root: string): Promise<void>;
-  /** Runs `work` in a transaction. */
-  record(project: Context, work: Recording, patience: number): Promise<void>;
-}
-
-function directEngine(host: Host): Engine {
-  return {
-    serves: () => true,
-    startAfresh: async (root) => (await import('../upkeep/projects.ts')).startAfreshIfReused(host, root),
-    open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
-    record(project, work, patience) {
-      const recordAndSettle = (transaction: Transaction): void => {
-        work(transaction, {});
-        settle(project);
-      };
-      return transact(project, recordAndSettle, patience);
-    },
-  };
 }
 
 export const payloadTooLarge = (most: number): Refusal =>
@@ -233,32 +197,5 @@ function replyTo(
     // The event has been recorded, so this is no gap.
     onBroken(error);
     return undefined;
-  }
-}
-
-/** `events` is called with the lock held. */
-async function capture(
-  project: Context,
-  adapter: Adapter,
-  events: () => readonly HookEvent[],
-  tier: Tier,
-  { deadline, delivery, mayBeRecorded }: Pick<HookCall, 'deadline' | 'delivery' | 'mayBeRecorded'>,
-  engine: Engine,
-): Promise<void> {
-  const { host, store } = project;
-  if (runningLongScan(store)) throw new Refusal('in-use', 'A large snapshot was still being taken.');
-  let hasLock = false;
-  try {
-    const work: Recording = (transaction, options) => {
-      hasLock = true;
-      const latest = mayBeRecorded ? [...take(store.journal.newestFirst(), CALLS_AT_ONCE)] : [];
-      if (latest.some(({ entry }) => entry.delivery === delivery)) return;
-      for (const event of events()) recordEvent(transaction, adapter, event, tier, { ...options, deadline, delivery });
-    };
-    await engine.record(project, work, deadline - host.now());
-  } catch (error) {
-    if (!(error instanceof OutOfTime) || !hasLock) throw error;
-    startInBackground(host, ['snapshot', store.project]);
-    throw new Refusal('out-of-time', `${error.message} It goes on in the background.`);
   }
 }

@@ -24,11 +24,11 @@ export async function asLongScan<T>(
   after: number,
   work: (report: (progress: Progress) => void) => Promise<T>,
 ): Promise<T> {
-  let due = Date.now() + after;
+  let due = performance.now() + after;
   let announced = false;
   const report = (progress: Progress): void => {
-    if (Date.now() < due) return;
-    due = Date.now() + REPORT_EVERY;
+    if (performance.now() < due) return;
+    due = performance.now() + REPORT_EVERY;
     announced = true;
     writeState(longScanFile(store), { ...thisProcess(), ...progress });
   };

@@ -1,20 +1,21 @@
 // Starting and stopping a project's recorder.
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { MINUTE } from '../../base/durations.ts';
 import { Refusal } from '../../base/errors.ts';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, type ProcessId, signalProcess } from '../../base/processes.ts';
-import { startInBackground } from '../../base/programs.ts';
 import { waitFor } from '../../base/waiting.ts';
+import { isRecorder, launchJob, runningJobs } from '../../store/jobs.ts';
 import { takeLock } from '../../store/lock.ts';
-import { endpointOf, type RecorderState, readyRecorder, recorderAt, runningRecorder } from './recorder-endpoint.ts';
+import { endpointOf, type RecorderState, readyRecorder, runningRecorder } from './recorder-endpoint.ts';
 
 /** This keeps the heap small, and has V8 tidy it soon after the last call instead of waking minutes later. */
 const NODE_FLAGS = ['--optimize-for-size'];
 
 export function launchRecorder(host: Host, project: string, watching: boolean): void {
-  startInBackground(host, [watching ? 'watch' : 'record', project], NODE_FLAGS);
+  launchJob(host, project, watching ? 'watch' : 'record', NODE_FLAGS);
 }
 
 export async function startRecorder(host: Host, project: string, watching: boolean): Promise<RecorderState> {
@@ -38,11 +39,44 @@ export async function killRecorder(recorder: ProcessId): Promise<void> {
   await waitFor(() => !isRunning(recorder), 1000, 2);
 }
 
+/** A paused job may hold a lock for ever, and a paused recorder that no hook can reach is noticed by none. */
+export async function killPausedJobs(host: Host, project: string): Promise<void> {
+  for (const { process } of runningJobs(host, project)) if (process?.isStopped) await killRecorder(process);
+}
+
+/** Wherever their runtime folders are, or were. One that is starting is waited for. */
+async function recordersOf(host: Host, project: string): Promise<ProcessId[]> {
+  const marked = () => runningJobs(host, project).filter(isRecorder);
+  await waitFor(() => marked().every(({ process }) => process), 3000);
+  const atEndpoint = runningRecorder(host, project);
+  return [atEndpoint, ...marked().map(({ process }) => process)].flatMap((process) => process ?? []);
+}
+
+async function endRecorder(recorder: ProcessId): Promise<void> {
+  signalProcess(recorder, 'SIGTERM');
+  if (!(await waitFor(() => !isRunning(recorder), 3000))) await killRecorder(recorder);
+}
+
 /** Returns the recorder that was running, if one was. */
-export async function stopRecorder(host: Host, project: string): Promise<RecorderState | null> {
-  const recorder = runningRecorder(host, project);
+export async function stopRecorder(host: Host, project: string): Promise<ProcessId | null> {
+  const [recorder] = await recordersOf(host, project);
   if (recorder) await withoutRecorder(host, project, () => {});
-  return recorder;
+  return recorder ?? null;
+}
+
+/** Waits for the background jobs that have been launched so far. */
+export async function awaitJobs(host: Host, project: string): Promise<void> {
+  await killPausedJobs(host, project);
+  const launched = new Set(runningJobs(host, project).flatMap((job) => (isRecorder(job) ? [] : job.id)));
+  const left = () => runningJobs(host, project).filter(({ id }) => launched.has(id));
+  await waitFor(() => left().length === 0, 2 * MINUTE, 20);
+  const [job] = left();
+  if (job)
+    throw new Refusal(
+      'in-use',
+      `The recorder has stopped, but the ${job.kind} job (process ${job.process?.pid}) still writes to the store.`,
+      'Run `rewind-tui stop` again to go on waiting.',
+    );
 }
 
 /** Stops the recorder, and any that was about to take its place. None can start until `work` is done. */
@@ -50,9 +84,7 @@ export async function withoutRecorder(host: Host, project: string, work: () => u
   const endpoint = endpointOf(host, project);
   makePrivateFolder(endpoint);
   for (let attempt = 1; ; attempt++) {
-    const recorder = recorderAt(endpoint);
-    if (recorder) signalProcess(recorder, 'SIGTERM');
-    if (recorder && !(await waitFor(() => !isRunning(recorder), 3000))) await killRecorder(recorder);
+    await Promise.all((await recordersOf(host, project)).map(endRecorder));
     const release = await takeLock(join(endpoint, 'lock'), 100).catch((error) =>
       attempt < 50 ? null : Promise.reject(error),
     );

@@ -5,8 +5,11 @@
 //   calls        a FIFO, on which a launcher sends its own pid each time that it adds a `+` to its request
 //   PID.payload, PID.request, PID.answer
 //                a call: the hook's input, its surroundings, and a FIFO for the answer. The request gains one
-//                `+` when the payload is whole and one when the FIFO is open, in either order
+//                `+` when the payload is whole and one when the FIFO is open, in either order. The payload is
+//                emptied once it has been dealt with, which tells the call's end from a wipe of this folder
 //   PID.reply    what the hook is to print. That is rare, so the launcher leaves it to Node
+//   ID.question, ID.snapshot
+//                a command's request for the state of the files, sent as `?ID` on `calls`, and the answer
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
 // The launcher cannot work out a project, so a link named after the agent's start folder leads it here. While an
@@ -16,9 +19,9 @@ import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder, readIfFile, replaceFile, withOpen } from '../../base/files.ts';
-import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
-import { isRunning, type ProcessId } from '../../base/processes.ts';
+import { fileStamp, makePrivateFolder, readIfFile, withOpen } from '../../base/files.ts';
+import { dataFolder, type Host, programPath, runtimeFolder } from '../../base/host.ts';
+import { isRunning, type ProcessId, processInfo } from '../../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
 import { findProject, storeFolder } from '../../store/locations.ts';
 import { digest } from '../../store/object-id.ts';
@@ -26,11 +29,15 @@ import { digest } from '../../store/object-id.ts';
 export interface RecorderState extends ProcessId {
   readonly watching: boolean;
   readonly packageRoot: string;
+  /** Changes when the package is upgraded in place. */
+  readonly build?: string;
 }
 
 const RECORDER_STATE: z.ZodMiniType<RecorderState> = z.lazy(() =>
-  z.object({ pid: NUMBER, started: TEXT, watching: FLAG, packageRoot: TEXT }),
+  z.object({ pid: NUMBER, started: TEXT, watching: FLAG, packageRoot: TEXT, build: z.optional(TEXT) }),
 );
+
+export const buildOf = (host: Host): string => fileStamp(programPath(host, 'worker.js'));
 
 export const endpointOf = (host: Host, project: string): string =>
   join(runtimeFolder(host), 'recorders', digest(storeFolder(host, project)));
@@ -47,6 +54,12 @@ export function recorderAt(endpoint: string): RecorderState | null {
 /** The recorder, if it is taking calls. */
 export const readyRecorder = (endpoint: string): RecorderState | null =>
   fs.existsSync(join(endpoint, 'ready')) ? recorderAt(endpoint) : null;
+
+/** Launchers take a killed recorder for alive until it is reaped, which some containers never do. */
+export function clearStaleReady(endpoint: string): void {
+  const ready = readIfFile(join(endpoint, 'ready'))?.toString();
+  if (ready && !processInfo(Number.parseInt(ready, 10))) fs.rmSync(join(endpoint, 'ready'), { force: true });
+}
 
 export const runningRecorder = (host: Host, project: string): RecorderState | null =>
   recorderAt(endpointOf(host, project));
@@ -87,100 +100,21 @@ export function routeThisHook(host: Host, project: string): void {
   addRoute(host, project, start);
 }
 
-/** In the order that the launcher writes them. No other variable of the agent's is passed on. */
-export const VARIABLES = [
-  'HOME',
-  'XDG_CONFIG_HOME',
-  'CHECKPOINT_TIER',
-  'TMUX',
-  'TMUX_PANE',
-  ...ADAPTERS.flatMap(({ events }) => events.variables),
-  'STY',
-  'WINDOW',
-  ...ADAPTERS.flatMap(({ installer }) => installer.homeVariable ?? []),
-];
-
-export interface CallRequest {
-  readonly agent: string;
-  readonly caller: number;
-  readonly cwd: string;
-  readonly packageRoot: string;
-  readonly env: Readonly<Record<string, string | undefined>>;
-  readonly mayPrint: boolean;
-}
-
-/** Does nothing if nobody is reading the FIFO. */
-export function sendLine(fifo: string, line: string): void {
+/** Does nothing if nobody is reading the FIFO. Returns whether somebody is. */
+export function sendLine(fifo: string, line: string): boolean {
   try {
     withOpen(fifo, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK, (fd) => fs.writeSync(fd, `${line}\n`));
-  } catch {}
+    return true;
+  } catch {
+    return false;
+  }
 }
 
-/** The files of one call. */
-export class Call {
-  readonly #base: string;
+/** It changes whenever the recorder shows a sign of life. Compare it only with the times of other files. */
+export const lastPulse = (endpoint: string): number =>
+  fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-  constructor(base: string) {
-    this.#base = base;
-  }
-
-  /** When the hook began, and a name that no other call has. Null once the call has been dealt with. */
-  identify(): { started: number; delivery: string } | null {
-    const stats = fs.statSync(`${this.#base}.payload`, { throwIfNoEntry: false });
-    if (!stats) return null;
-    const started = stats.birthtimeMs || stats.mtimeMs;
-    return { started, delivery: digest(`${this.#base.split('/').at(-1)}:${stats.ino}:${stats.mtimeMs}`).slice(0, 8) };
-  }
-
-  /** Null until the launcher has written all of the call. */
-  request(): CallRequest | null {
-    const fields = readIfFile(`${this.#base}.request`)?.toString().split('\0') ?? [];
-    if (fields.at(-2) !== 'end' || fields.at(-1) !== '++') return null;
-    const [agent = '', caller, cwd = '', packageRoot = '', ...values] = fields;
-    const env = Object.fromEntries(VARIABLES.map((name, index) => [name, values[index] || undefined]));
-    return { agent, caller: Number(caller), cwd, packageRoot, env, mayPrint: fields.at(-3) === 'notes' };
-  }
-
-  payload(): Buffer {
-    return readIfFile(`${this.#base}.payload`) ?? Buffer.alloc(0);
-  }
-
-  /** With `done` the hook returns. With `direct` it does the work itself, so the payload stays. */
-  answer(word: 'done' | 'direct'): void {
-    // A launcher that has stopped listening goes by the files.
-    sendLine(`${this.#base}.answer`, word);
-    if (word === 'done') this.remove();
-    else this.#unlink('answer');
-  }
-
-  /** The call is done, and has something to print. */
-  answerWith(reply: string): void {
-    replaceFile(`${this.#base}.reply`, reply);
-    sendLine(`${this.#base}.answer`, 'reply');
-    this.remove();
-  }
-
-  /** What the recorder has left for the hook to print. It is returned once. */
-  takeReply(): string | undefined {
-    const reply = readIfFile(`${this.#base}.reply`)?.toString();
-    if (reply !== undefined) this.#unlink('reply');
-    return reply;
-  }
-
-  /** The call is the recorder's from when its FIFO is made until that has had an answer. */
-  awaitsAnswer(): boolean {
-    return fs.statSync(`${this.#base}.answer`, { throwIfNoEntry: false })?.isFIFO() === true;
-  }
-
-  remove(): void {
-    for (const part of ['payload', 'request', 'answer']) this.#unlink(part);
-  }
-
-  #unlink(part: string): void {
-    try {
-      fs.unlinkSync(`${this.#base}.${part}`);
-    } catch {
-      // The other side was first.
-    }
-  }
+export function touchPulse(endpoint: string): number {
+  withOpen(join(endpoint, 'pulse'), fs.constants.O_WRONLY | fs.constants.O_CREAT, (fd) => fs.writeSync(fd, '.'));
+  return lastPulse(endpoint);
 }

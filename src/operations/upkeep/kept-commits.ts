@@ -10,7 +10,7 @@ import { installPack, packsIn, ScratchRepository } from '../../adapters/git/scra
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes, makePrivateFolder } from '../../base/files.ts';
-import { startInBackground } from '../../base/programs.ts';
+import { launchJob } from '../../store/jobs.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { type GitState, NO_REPOSITORY, ownTips, readGitState, remoteTips } from '../../store/git-state.ts';
@@ -124,7 +124,7 @@ export function keepCommitsLater(project: Context): void {
     if (!tree || asked.get(store) === tree || isHeld(lockOf(store))) return;
     asked.set(store, tree);
     const state = stateToKeep(project) && readGitState(store, tree);
-    if (state && isWorthKeeping(state)) startInBackground(host, ['commits', store.project]);
+    if (state && isWorthKeeping(state)) launchJob(host, store.project, 'commits');
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
   }

@@ -7,7 +7,7 @@ import { childPath, isGitFolderName } from '../../../base/project-paths.ts';
 import type { IgnoreRules } from '../../../store/ignore-rules.ts';
 import type { Omission } from '../../../store/private-files.ts';
 import { isLinkedWorktree } from '../linked-worktrees.ts';
-import { hasSettled, type Listing, markUnread, splitNames } from '../listing.ts';
+import { folderStamp, type Listing, markUnread, splitNames } from '../listing.ts';
 import { nameOf, pathIn, readFolder, SPECIAL, statPath, TOO_BIG } from '../read-file.ts';
 import { statFiles } from '../stat-files.ts';
 import type { Hints } from '../walk.ts';
@@ -115,7 +115,7 @@ export class PrivateWalk {
     if (!stats?.isDirectory()) return null;
     hints?.enter(folder, stats);
 
-    const stamp = hasSettled(stats, started) ? `${stats.ino}:${stats.mtimeMs}:${stats.ctimeMs}` : '';
+    const stamp = folderStamp(stats, started, previous?.stamp);
     const identity = { stamp, key: scope.key, mode: stats.mode & 0o7777 };
     const same = stamp !== '' && previous?.stamp === stamp && previous.key === scope.key ? previous : undefined;
     if (same?.omission && !same.volatile) return same;

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../base/errors.ts';
-import { startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
+import { awaitJobs, startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
 import { addRoute, runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
 import { Project } from '../../../operations/project.ts';
 import { projectAt } from '../../../store/locations.ts';
@@ -55,10 +55,13 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
 export const stop: CommandSpec = {
   usage: 'stop',
   summary: "Stop this project's recorder",
-  details: 'The next hook starts one again, unless recorder.enabled is false. That one does not watch.',
+  details:
+    'It returns once the background jobs have finished too. The next hook starts one again, unless recorder.enabled is false. That one does not watch.',
   examples: ['stop'],
   async run({ host, out, options }) {
-    const stopped = await stopRecorder(host, projectAt(host, host.cwd));
+    const root = projectAt(host, host.cwd);
+    const stopped = await stopRecorder(host, root);
+    await awaitJobs(host, root);
     if (options.json) out.json({ stopped: stopped?.pid ?? null });
     else out.print([stopped ? `Stopped the recorder, process ${stopped.pid}.` : 'No recorder is running here.']);
   },

@@ -10,7 +10,7 @@ import { waitFor } from '../../../base/waiting.ts';
 import { findProject } from '../../../store/locations.ts';
 import { openStore } from '../../../store/open-store.ts';
 import { killRecorder } from '../../capture/recorder-control.ts';
-import { endpointOf, runningRecorder, sendLine } from '../../capture/recorder-endpoint.ts';
+import { endpointOf, lastPulse, runningRecorder, sendLine } from '../../capture/recorder-endpoint.ts';
 import { contextOf } from '../../context.ts';
 import { recentProblems, whyNotRecorded } from '../status.ts';
 import { checkHooks } from './check-hooks.ts';
@@ -79,16 +79,9 @@ async function checkRecorder(host: Host, root: string): Promise<Finding> {
   const recorder = runningRecorder(host, root);
   if (!recorder) return fine(check, 'Not running. The next hook starts it.');
   const endpoint = endpointOf(host, root);
-  const asked = Date.now();
-  sendLine(join(endpoint, 'calls'), 'ping');
-  if (
-    await waitFor(
-      () => (fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0) > asked - 300,
-      2000,
-    )
-  ) {
-    return fine(check, `Process ${recorder.pid} answers.`);
-  }
+  const before = lastPulse(endpoint);
+  const hasPulsed = () => sendLine(join(endpoint, 'calls'), 'ping') && lastPulse(endpoint) !== before;
+  if (await waitFor(hasPulsed, 2000, 20)) return fine(check, `Process ${recorder.pid} answers.`);
   const advice = 'Run `rewind-tui stop`. The next hook starts another.';
   return {
     check,

@@ -1,0 +1,120 @@
+// One hook's call to the recorder. `recorder-endpoint.ts` describes its files.
+
+import fs from 'node:fs';
+import { ADAPTERS } from '../../adapters/agents/registry.ts';
+import { readIfFile, replaceFile } from '../../base/files.ts';
+import { digest } from '../../store/object-id.ts';
+import { sendLine } from './recorder-endpoint.ts';
+
+/** In the order that the launcher writes them. No other variable of the agent's is passed on. */
+export const VARIABLES = [
+  'HOME',
+  'XDG_CONFIG_HOME',
+  'CHECKPOINT_TIER',
+  'TMUX',
+  'TMUX_PANE',
+  ...ADAPTERS.flatMap(({ events }) => events.variables),
+  'STY',
+  'WINDOW',
+  ...ADAPTERS.flatMap(({ installer }) => installer.homeVariable ?? []),
+];
+
+export interface CallRequest {
+  readonly agent: string;
+  readonly caller: number;
+  readonly cwd: string;
+  readonly packageRoot: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** The process that the launcher took to be the recorder. */
+  readonly recorder: number;
+  readonly mayPrint: boolean;
+}
+
+export interface CallIdentity {
+  /** When the hook began, as a file's time. */
+  readonly started: number;
+  /** A name that no other call has. */
+  readonly delivery: string;
+}
+
+/** The files of one call. */
+export class Call {
+  readonly #base: string;
+
+  constructor(base: string) {
+    this.#base = base;
+  }
+
+  /** Null once its files have gone. */
+  identify(): CallIdentity | null {
+    const stats = fs.statSync(`${this.#base}.payload`, { throwIfNoEntry: false });
+    return stats ? this.identityFrom(stats) : null;
+  }
+
+  identityFrom(payload: fs.Stats): CallIdentity {
+    const delivery = digest(`${this.#base.split('/').at(-1)}:${payload.ino}:${payload.mtimeMs}`).slice(0, 8);
+    return { started: payload.birthtimeMs || payload.mtimeMs, delivery };
+  }
+
+  /** Null until the launcher has written all of the call. */
+  request(): CallRequest | null {
+    const fields = readIfFile(`${this.#base}.request`)?.toString().split('\0') ?? [];
+    if (fields.at(-2) !== 'end' || fields.at(-1) !== '++') return null;
+    const [agent = '', caller, cwd = '', packageRoot = '', ...values] = fields;
+    const env = Object.fromEntries(VARIABLES.map((name, index) => [name, values[index] || undefined]));
+    const [recorder, mayPrint] = [Number(fields.at(-4)), fields.at(-3) === 'notes'];
+    return { agent, caller: Number(caller), cwd, packageRoot, env, recorder, mayPrint };
+  }
+
+  payload(): Buffer | null {
+    return readIfFile(`${this.#base}.payload`);
+  }
+
+  /** With `done` the hook returns. With `direct` it does the work itself, so the payload stays. */
+  answer(word: 'done' | 'direct'): void {
+    // A launcher that has stopped listening goes by the files.
+    sendLine(`${this.#base}.answer`, word);
+    if (word === 'done') this.#finish();
+    else this.#unlink('answer');
+  }
+
+  /** The call is done, and has something to print. */
+  answerWith(reply: string): void {
+    replaceFile(`${this.#base}.reply`, reply);
+    sendLine(`${this.#base}.answer`, 'reply');
+    this.#finish();
+  }
+
+  /** What the recorder has left for the hook to print. It is returned once. */
+  takeReply(): string | undefined {
+    const reply = readIfFile(`${this.#base}.reply`)?.toString();
+    if (reply !== undefined) this.#unlink('reply');
+    return reply;
+  }
+
+  /** The call is the recorder's from when its FIFO is made until that has had an answer. */
+  awaitsAnswer(): boolean {
+    return fs.statSync(`${this.#base}.answer`, { throwIfNoEntry: false })?.isFIFO() === true;
+  }
+
+  remove(): void {
+    for (const part of ['payload', 'request', 'answer']) this.#unlink(part);
+  }
+
+  #finish(): void {
+    try {
+      fs.truncateSync(`${this.#base}.payload`);
+    } catch {
+      // The folder has been wiped. The hook then looks in the journal.
+    }
+    this.remove();
+  }
+
+  #unlink(part: string): void {
+    try {
+      fs.unlinkSync(`${this.#base}.${part}`);
+    } catch {
+      // The other side was first.
+    }
+  }
+}

@@ -1,0 +1,44 @@
+// When clean-up runs by itself.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { type Config, MEGABYTE } from '../../base/config/settings.ts';
+import { DAY } from '../../base/durations.ts';
+import { folderBytes } from '../../base/files.ts';
+import { NUMBER, readState, writeState } from '../../base/saved-state.ts';
+import { launchJob, runningJobs } from '../../store/jobs.ts';
+import { objectFiles } from '../../store/object-files.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+
+const MANY_LOOSE_OBJECTS = 2000;
+const MANY_PACKS = 40;
+const MANY_MEGABYTES = 256;
+
+const CLEANED = z.lazy(() => z.object({ bytes: NUMBER }));
+
+const objectBytes = (store: Store): number => folderBytes(join(store.folder, 'objects'));
+
+/** How many bytes may be added before they are packed. Packing stores a large file that changes as its differences. */
+export const growthAllowed = (config: Config): number =>
+  Math.min(MANY_MEGABYTES, config['retention.megabytes'] / 2) * MEGABYTE;
+
+export function noteCleanedUp(store: Store): void {
+  writeState(store.localPath('cleaned.json'), { bytes: objectBytes(store) });
+}
+
+/** Once a day, or sooner when there is much to pack. */
+export function isCleanUpDue({ host, store, config }: Context): boolean {
+  const modified = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  const last = modified(store.localPath('generation')) ?? modified(join(store.folder, 'store.json')) ?? 0;
+  const { loose, packs } = objectFiles(store.folder);
+  if (Math.abs(host.now() - last) > DAY || loose.size > MANY_LOOSE_OBJECTS || packs.length > MANY_PACKS) return true;
+  const cleaned = readState(store.localPath('cleaned.json'), CLEANED)?.bytes ?? 0;
+  return objectBytes(store) - cleaned > growthAllowed(config);
+}
+
+/** Another process finds out whether it is due, and does it. */
+export function cleanUpLater({ host, store }: Context): void {
+  if (!runningJobs(host, store.project).some(({ kind }) => kind === 'gc')) launchJob(host, store.project, 'gc');
+}

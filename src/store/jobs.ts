@@ -1,0 +1,76 @@
+// The background processes that work on a store. Each has a mark in the store itself, because a logout wipes the runtime
+// folder. Whoever launches one leaves the mark, so that there is no moment at which the job cannot be seen.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { SECOND } from '../base/durations.ts';
+import { errorCode } from '../base/errors.ts';
+import { listFolder } from '../base/files.ts';
+import type { Host } from '../base/host.ts';
+import { type ProcessInfo, processInfo, thisProcess } from '../base/processes.ts';
+import { startInBackground } from '../base/programs.ts';
+import { storeFolder } from './locations.ts';
+
+export type JobKind = 'record' | 'watch' | 'snapshot' | 'commits' | 'history' | 'gc';
+
+export interface Job {
+  /** The same from its launch to its end. */
+  readonly id: string;
+  readonly kind: string;
+  /** Null while it is starting. */
+  readonly process: ProcessInfo | null;
+}
+
+/** One that has not started by then never will. */
+const START_LIMIT = 10 * SECOND;
+
+const jobsFolder = (host: Host, project: string): string => join(storeFolder(host, project), 'local/jobs');
+
+export const isRecorder = ({ kind }: Job): boolean => kind === 'record' || kind === 'watch';
+
+/** A job does its work without a mark too. In particular, a store that has just been forgotten is not made again. */
+function tryTo(change: () => void): void {
+  try {
+    change();
+  } catch (error) {
+    if (!errorCode(error)) throw error;
+  }
+}
+
+/** Returns the job's id. */
+export function markJob(host: Host, project: string, kind: JobKind): string {
+  const id = `${kind}-${Math.random().toString(36).slice(2)}`;
+  const folder = jobsFolder(host, project);
+  for (const path of [join(folder, '..'), folder]) tryTo(() => fs.mkdirSync(path, 0o700));
+  tryTo(() => fs.writeFileSync(join(folder, id), '', { mode: 0o600 }));
+  return id;
+}
+
+export function launchJob(host: Host, project: string, kind: JobKind, nodeFlags?: readonly string[]): void {
+  startInBackground(host, [kind, project, markJob(host, project, kind)], nodeFlags);
+}
+
+/** Makes a mark this process's own, until it exits. */
+export function takeUpJob(host: Host, project: string, id: string): void {
+  const { pid, started } = thisProcess();
+  const folder = jobsFolder(host, project);
+  const own = join(folder, `${id}-${pid}-${started}`);
+  tryTo(() => fs.renameSync(join(folder, id), own));
+  process.on('exit', () => tryTo(() => fs.unlinkSync(own)));
+}
+
+/** It also clears away the marks of those that have died. */
+export function runningJobs(host: Host, project: string): Job[] {
+  const folder = jobsFolder(host, project);
+  return listFolder(folder).flatMap((name): Job[] => {
+    const [kind = '', serial, pid, started] = name.split('-');
+    const id = `${kind}-${serial}`;
+    const found = processInfo(Number(pid));
+    if (found && found.started === started) return [{ id, kind, process: found }];
+    // A mark that has gone since the folder was read has just been taken up.
+    const marked = fs.statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    if (pid === undefined && Math.abs(Date.now() - marked) < START_LIMIT) return [{ id, kind, process: null }];
+    tryTo(() => fs.unlinkSync(join(folder, name)));
+    return [];
+  });
+}
