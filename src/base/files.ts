@@ -33,7 +33,7 @@ export function flushPath(path: fs.PathLike): void {
   }
 }
 
-export async function flushPathInBackground(path: string): Promise<void> {
+export async function flushPathInBackground(path: fs.PathLike): Promise<void> {
   let handle: fs.promises.FileHandle | undefined;
   try {
     handle = await fs.promises.open(path, 'r');

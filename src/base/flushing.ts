@@ -5,6 +5,7 @@
 // has been handed. Git's `core.fsyncMethod=batch` works in the same way.
 
 import fs from 'node:fs';
+import { flushPathInBackground } from './files.ts';
 import { platform } from './platform/index.ts';
 
 const { O_CREAT, O_EXCL, O_SYNC, O_WRONLY } = fs.constants;
@@ -14,8 +15,9 @@ const isOneEnough = platform.flushCovers === 'drive';
 export const NEW_FILE = O_WRONLY | O_CREAT | O_EXCL | (isOneEnough ? O_SYNC : 0);
 
 /** For a new file of which only the folder will be given to `neededFlushes`. */
-export function finishNewFile(fd: number): void {
-  if (!isOneEnough) fs.fsyncSync(fd);
+export function finishNewFile(fd: number): Promise<void> {
+  if (isOneEnough) return Promise.resolve();
+  return new Promise((resolve, reject) => fs.fsync(fd, (error) => (error ? reject(error) : resolve())));
 }
 
 /** Of some new files and the folders that they are in, those whose flushes cover them all. */
@@ -28,4 +30,14 @@ export function neededFlushes<Path extends fs.PathLike>(paths: readonly Path[]):
     if (stats && (stats.isDirectory() || !byDevice.has(stats.dev))) byDevice.set(stats.dev, path);
   }
   return [...byDevice.values()];
+}
+
+/** No more descriptors than this are open at a time. */
+const AT_ONCE = 64;
+
+/** Flushes those that `neededFlushes` picks, side by side. */
+export async function flushTogether(paths: readonly fs.PathLike[]): Promise<void> {
+  const needed = neededFlushes(paths);
+  for (let done = 0; done < needed.length; done += AT_ONCE)
+    await Promise.all(needed.slice(done, done + AT_ONCE).map(flushPathInBackground));
 }

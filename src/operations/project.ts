@@ -33,9 +33,9 @@ import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
 import * as pins from './capture/pins.ts';
+import { presentFiles } from './capture/present-files.ts';
 import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
-import { takeSnapshot } from './capture/take-snapshot.ts';
 import type { Context } from './context.ts';
 import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
 import { Follower } from './inspect/follower.ts';
@@ -209,7 +209,7 @@ export class Project {
   // Comparing
 
   diff(from: Snapshot, to: Snapshot | 'now', paths: readonly string[] = []): Change[] {
-    const changes = comparison(this.#store, from, to === 'now' ? takeSnapshot(this.#context) : to);
+    const changes = comparison(this.#store, from, to === 'now' ? presentFiles(this.#context, 'reading').snapshot : to);
     return changes.filter(({ path }) => isSelected(path, paths));
   }
 
@@ -236,7 +236,7 @@ export class Project {
 
   /** For a patch that leaves this machine: it tells the files that were ignored then, or are now. */
   withheldChanges(): (change: Change) => boolean {
-    const isIgnored = ignoredNow(this.#context, takeSnapshot(this.#context));
+    const isIgnored = ignoredNow(this.#context, presentFiles(this.#context, 'reading').snapshot);
     return (change) => isIgnoredChange(change) || isIgnored(change.path);
   }
 
@@ -267,9 +267,9 @@ export class Project {
     return checkpoint;
   }
 
-  /** How many files the last scan of this process found. */
+  /** How many files the project has. It costs nothing just after a `save`. */
   get filesScanned(): number {
-    return this.#context.scanner.root?.files ?? 0;
+    return this.#context.scanner.root?.files ?? presentFiles(this.#context, 'reading').files;
   }
 
   pin(name: string, checkpoint: CheckpointId): Promise<void> {

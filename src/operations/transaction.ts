@@ -26,5 +26,8 @@ export function transact<T>(
 
 /** A transaction that only appends some entries, and flushes them. */
 export function appendEntries(project: Context, entries: readonly Entry[]): Promise<void> {
+  // Both can take long, and need no lock.
+  project.store.objects.flush();
+  project.store.summary();
   return transact(project, (transaction) => transaction.appendFlushed(entries));
 }

@@ -11,10 +11,12 @@ export interface ObjectFiles {
 
 export function objectFiles(storeFolder: string): ObjectFiles {
   const folder = join(storeFolder, 'objects');
-  const namesIn = (name: string, pattern: RegExp) => listFolder(join(folder, name)).filter((file) => pattern.test(file));
+  const namesIn = (name: string, pattern: RegExp) =>
+    listFolder(join(folder, name)).filter((file) => pattern.test(file));
   const loose = new Map<ObjectId, string>();
   for (const prefix of namesIn('', /^[0-9a-f]{2}$/)) {
-    for (const rest of namesIn(prefix, /^[0-9a-f]{38}$/)) loose.set((prefix + rest) as ObjectId, join(folder, prefix, rest));
+    for (const rest of namesIn(prefix, /^[0-9a-f]{38}$/))
+      loose.set((prefix + rest) as ObjectId, join(folder, prefix, rest));
   }
   const packs = namesIn('pack', /^pack-\w+\.idx$/).map((index) => join(folder, 'pack', index.replace(/\.idx$/, '')));
   return { loose, packs };

@@ -3,10 +3,9 @@ import { dirname } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { isMissing, Refusal } from '../base/errors.ts';
-import { flushPath, flushPathInBackground, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
-import { NEW_FILE, neededFlushes } from '../base/flushing.ts';
-import { platform } from '../base/platform/index.ts';
-import { hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
+import { flushPath, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
+import { flushTogether, NEW_FILE, neededFlushes } from '../base/flushing.ts';
+import { type GitObject, hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';
 
@@ -24,8 +23,21 @@ export class DamagedObject extends Refusal {
   }
 }
 
-/** From this many objects on, one pack is cheaper than a file for each. That is sooner where each is written through. */
-const PACK_FROM = platform.flushCovers === 'drive' ? 64 : 200;
+/** From this many objects on, one pack is cheaper than a file for each, which must be flushed by itself. */
+const PACK_FROM = 32;
+/** The same for objects that are stored already, and only have to be made safe. A pack takes three flushes. */
+const SECURE_IN_PACK_FROM = 3;
+/** Copying a larger file costs more than a flush. */
+export const LARGEST_COPIED = 256 * 1024;
+
+export interface Blob {
+  readonly id: ObjectId;
+  readonly data: Buffer;
+}
+
+interface Found extends GitObject {
+  readonly file: string;
+}
 
 /** The store's git objects. Whatever is read is checked against its id, so damage is never handed on as content. */
 export class Objects {
@@ -37,9 +49,25 @@ export class Objects {
   #packs: PackReader[] | undefined;
   #batch: PackWriter | undefined;
   #writes = 0;
+  #bytesWritten = 0;
 
   constructor(folder: string) {
     this.#folder = folder;
+  }
+
+  /** By this process, before compression. */
+  get bytesWritten(): number {
+    return this.#bytesWritten;
+  }
+
+  /** The files and folders that the next `flush` covers. */
+  get unflushed(): string[] {
+    return [...this.#unflushed];
+  }
+
+  /** Has the next `flush` cover what another process has written. */
+  relyOn(unflushed: readonly string[]): void {
+    for (const path of unflushed) this.#unflushed.add(path);
   }
 
   read(id: ObjectId): Buffer {
@@ -51,28 +79,16 @@ export class Objects {
   /** Null when the object is missing or damaged. */
   tryRead(id: ObjectId): Buffer | null {
     if (!isObjectId(id)) return null;
-    return this.#find(id)?.data ?? (this.#reloadPacks() ? (this.#find(id)?.data ?? null) : null);
+    return this.#findAnywhere(id)?.data ?? null;
   }
 
   /** Stores an object unless a sound copy is there. A damaged copy is replaced. */
   write(type: ObjectType, data: Buffer): ObjectId {
     const id = hashObject(type, data);
     if (this.#batch?.has(id) || this.#find(id)) return id;
-    const path = this.#loosePath(id);
-    if (this.#batch && !fs.existsSync(path)) {
-      this.#batch.add(id, type, data);
-      return id;
-    }
-    if (!fs.existsSync(dirname(path))) {
-      makePrivateFolder(dirname(path));
-      this.#unflushed.add(this.#folder);
-    }
-    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])), {
-      flags: NEW_FILE,
-    });
-    if (type === 'tree') this.#justWritten.set(id, data);
-    this.#unflushed.add(path).add(dirname(path));
-    this.#writes++;
+    this.#bytesWritten += data.length;
+    if (this.#batch && !fs.existsSync(this.#loosePath(id))) this.#batch.add(id, type, data);
+    else this.#writeLoose(id, type, data);
     return id;
   }
 
@@ -96,13 +112,45 @@ export class Objects {
     return objects >= PACK_FROM && !this.#batch ? this.inPack(work) : work();
   }
 
-  /** Stores a file's bytes, reads them back, and has the next `flush` cover them wherever they lie. */
-  secure(data: Buffer): ObjectId {
-    const id = this.write('blob', data);
-    const found = this.#find(id);
-    if (!found) throw new DamagedObject(id);
-    this.#unflushed.add(found.file).add(dirname(found.file));
-    return id;
+  /**
+   * Sees that these blobs are stored, reads each back, and has the next `flush` cover them. `count` is about how many
+   * there are. Many that lie in files of their own are copied into one pack, since each file would need a flush.
+   */
+  secure(blobs: Iterable<Blob>, count: number): void {
+    const copied: ObjectId[] = [];
+    const secureEach = (): void => {
+      for (const { id, data } of blobs) {
+        const batch = data.length <= LARGEST_COPIED ? this.#batch : undefined;
+        if (batch?.has(id)) continue;
+        if (batch && !this.#relyOnCopy(this.#readPacked(id))) {
+          batch.add(id, 'blob', data);
+          copied.push(id);
+        } else if (!batch && !this.#relyOnCopy(this.#findAnywhere(id))) {
+          this.#writeLoose(id, 'blob', data);
+          if (!this.#readLoose(id)) throw new DamagedObject(id);
+        }
+      }
+    };
+    if (count < SECURE_IN_PACK_FROM) secureEach();
+    else this.inPack(secureEach);
+    for (const id of copied) if (!this.#readPacked(id)) throw new DamagedObject(id);
+  }
+
+  /** Returns the new pack's path without its ending, and the objects that could be read, which it holds. */
+  copyToPack(ids: Iterable<ObjectId>): { readonly pack: string | null; readonly copied: ObjectId[] } {
+    const batch = new PackWriter(`${this.#folder}/pack`);
+    const copied: ObjectId[] = [];
+    try {
+      for (const id of ids) {
+        const found = this.#findAnywhere(id);
+        if (!found) continue;
+        batch.add(id, found.type, found.data);
+        copied.push(id);
+      }
+      return { pack: batch.finish(), copied };
+    } finally {
+      batch.close();
+    }
   }
 
   flush(): void {
@@ -121,23 +169,51 @@ export class Objects {
   async flushInBackground(): Promise<void> {
     const paths = [...this.#unflushed];
     const writes = this.#writes;
-    await Promise.all(neededFlushes(paths).map(flushPathInBackground));
+    await flushTogether(paths);
     // A folder that has had another object since needs flushing again.
     for (const path of paths) if (writes === this.#writes || /[0-9a-f]{38}$/.test(path)) this.#unflushed.delete(path);
+  }
+
+  #relyOnCopy(found: Found | null): boolean {
+    // A pack is flushed before its index lets anyone see it.
+    if (found && !found.file.endsWith('.pack')) this.#unflushed.add(found.file);
+    if (found) this.#unflushed.add(dirname(found.file));
+    return found !== null;
+  }
+
+  #writeLoose(id: ObjectId, type: ObjectType, data: Buffer): void {
+    const path = this.#loosePath(id);
+    if (!fs.existsSync(dirname(path))) {
+      makePrivateFolder(dirname(path));
+      this.#unflushed.add(this.#folder);
+    }
+    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])), {
+      flags: NEW_FILE,
+    });
+    if (type === 'tree') this.#justWritten.set(id, data);
+    this.#unflushed.add(path).add(dirname(path));
+    this.#writes++;
   }
 
   #loosePath(id: ObjectId): string {
     return `${this.#folder}/${id.slice(0, 2)}/${id.slice(2)}`;
   }
 
-  #find(id: ObjectId): { data: Buffer; file: string } | null {
-    const loose = this.#readLoose(id);
-    if (loose) return { data: loose, file: this.#loosePath(id) };
+  /** Also in the packs that other processes have added. */
+  #findAnywhere(id: ObjectId): Found | null {
+    return this.#find(id) ?? (this.#reloadPacks() ? this.#find(id) : null);
+  }
+
+  #find(id: ObjectId): Found | null {
+    return this.#readLoose(id) ?? this.#readPacked(id);
+  }
+
+  #readPacked(id: ObjectId): Found | null {
     if (!this.#packs) this.#reloadPacks();
     for (const pack of this.#packs ?? []) {
       try {
         const found = pack.read(id);
-        if (found && hashObject(found.type, found.data) === id) return { data: found.data, file: pack.packFile };
+        if (found && hashObject(found.type, found.data) === id) return { ...found, file: pack.packFile };
       } catch {
         // A pack that is damaged, or was just replaced, holds nothing. Another may.
       }
@@ -145,13 +221,14 @@ export class Objects {
     return null;
   }
 
-  #readLoose(id: ObjectId): Buffer | null {
+  #readLoose(id: ObjectId): Found | null {
     const path = this.#loosePath(id);
     if (!fs.existsSync(path)) return null;
     try {
       const raw = inflateSync(fs.readFileSync(path));
       const data = raw.subarray(raw.indexOf(0) + 1);
-      return hashObject(raw.toString('latin1', 0, raw.indexOf(' ')) as ObjectType, data) === id ? data : null;
+      const type = raw.toString('latin1', 0, raw.indexOf(' ')) as ObjectType;
+      return hashObject(type, data) === id ? { type, data, file: path } : null;
     } catch {
       return null;
     }

@@ -52,9 +52,12 @@ export class PackWriter {
     if (this.#size - this.#written > CHUNK) this.#drain();
   }
 
-  /** Puts the pack in place, flushed. Its index comes last, because that is what readers look for. */
-  finish(): void {
-    if (this.#entries.size === 0) return;
+  /**
+   * Puts the pack in place, flushed, and returns its path without an ending. Its index comes last, because that is what
+   * readers look for.
+   */
+  finish(): string | null {
+    if (this.#entries.size === 0) return null;
     this.#drain();
     const header = Buffer.from('PACK\0\0\0\x02\0\0\0\0', 'latin1');
     header.writeUInt32BE(this.#entries.size, 8);
@@ -67,6 +70,7 @@ export class PackWriter {
     const name = join(this.#folder, `pack-${checksum.toString('hex')}`);
     fs.renameSync(this.#temporary, `${name}.pack`);
     replaceFile(`${name}.idx`, this.#index(checksum), { flush: true });
+    return name;
   }
 
   /** Must follow every use. What `finish` has not put in place is dropped. */

@@ -2,7 +2,7 @@
 // it touched. The pieces are named in order: `cat FILE/*/*` puts them together.
 
 import { hashObject, type ObjectId } from './object-id.ts';
-import { DamagedObject, type Objects } from './objects.ts';
+import { type Blob, DamagedObject, type Objects } from './objects.ts';
 import { FOLDER, type Item, PLAIN, type Trees } from './trees.ts';
 
 /** A file that is larger than this is stored in pieces. */
@@ -63,10 +63,10 @@ export function readBeginning({ objects, trees }: Storage, { id, pieces }: Item)
   return first ? objects.tryRead(first) : null;
 }
 
-/** As `Objects.secure`, in the form in which the store has the item. False if `data` is not its content. */
-export function secureContent({ objects }: Storage, item: Item, data: Buffer): boolean {
-  if (!item.pieces) return objects.secure(data) === item.id;
-  if (hashObject('blob', data) !== item.id) return false;
-  for (const piece of cut(data)) objects.secure(piece);
-  return true;
+/** The blobs in which the store has an item. Null if `data` is not its content. */
+export function blobsOf(item: Item, data: Buffer): Blob[] | null {
+  if (hashObject('blob', data) !== item.id) return null;
+  return item.pieces
+    ? cut(data).map((piece) => ({ id: hashObject('blob', piece), data: piece }))
+    : [{ id: item.id, data }];
 }

@@ -9,7 +9,7 @@ import { Objects } from './objects.ts';
 import { readContent } from './pieces.ts';
 import { Snapshots } from './snapshot.ts';
 import { emptySummary, foldEntry, type Summary } from './summary.ts';
-import type { SummaryCache } from './summary-cache.ts';
+import type { JournalPosition, SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
 import { type Item, Trees } from './trees.ts';
 
@@ -39,13 +39,13 @@ export class Store {
   /** With the lock held, the journal only changes when we change it. */
   #isFoldedUp = false;
 
-  constructor(folder: string, project: string) {
+  constructor(folder: string, project: string, journalName = 'journal.jsonl') {
     this.folder = folder;
     this.project = project;
     this.objects = new Objects(join(folder, 'objects'));
     this.trees = new Trees(this.objects);
     this.snapshots = new Snapshots(this.objects, this.trees);
-    this.journal = new Journal(join(folder, 'journal.jsonl'));
+    this.journal = new Journal(join(folder, journalName));
   }
 
   /** The bytes of a captured file or link. */
@@ -66,10 +66,9 @@ export class Store {
   /** The summary of the journal as it is now. The value is updated in place by later calls. */
   summary(): Summary {
     if (this.#cache && this.#isFoldedUp) return this.#cache.summary;
-    this.#cache ??= readSummaryCache(this.cachePath('summary.json'));
-    if (!this.#cache || this.#markAt(this.#cache.offset) !== this.#cache.mark) {
-      this.#cache = { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
-    }
+    // Whoever replaces the journal leaves its summary, which spares every other process reading all of it.
+    this.#cache = this.#ifCurrent(this.#cache) ?? this.#ifCurrent(readSummaryCache(this.cachePath('summary.json')));
+    this.#cache ??= { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
     const cache = this.#cache;
     const folded = cache.offset;
     for (const { bytes, end } of this.journal.lines(cache.offset)) {
@@ -81,6 +80,20 @@ export class Store {
     if (cache.offset !== folded) cache.mark = this.#markAt(cache.offset);
     this.#isFoldedUp = this.#isLocked;
     return cache.summary;
+  }
+
+  /** How much of the journal the last summary covers. That ends with a whole line. */
+  get foldedLength(): number {
+    return this.#cache?.offset ?? 0;
+  }
+
+  /** For `JournalDraft`: puts another view's journal in the place of this one's, with the summary that it has. */
+  adoptJournal(other: Store): void {
+    if (!this.#isLocked) throw new Error('The journal was replaced outside a transaction.');
+    fs.renameSync(other.journal.file, this.journal.file);
+    this.#cache = other.#cache;
+    this.#isFoldedUp = false;
+    writeState(this.cachePath('summary.json'), this.#cache);
   }
 
   /** Keeps every writer out while `work` runs. It cannot add to the journal: that takes a transaction. */
@@ -145,16 +158,18 @@ export class Store {
   async flushInBackground(): Promise<void> {
     this.summary();
     const cache = JSON.stringify(this.#cache);
+    const position = { offset: this.foldedLength, mark: this.#cache?.mark ?? '' };
     await this.objects.flushInBackground();
     await flushPathInBackground(this.journal.file);
+    // Clean-up may have replaced the journal meanwhile.
+    if (!this.#ifCurrent(position)) return;
     makePrivateFolder(this.cachePath(''));
     replaceFile(this.cachePath('summary.json'), cache);
   }
 
   /** How much of the journal is known to have reached the disk with its objects. Null when that is not known. */
   flushedLength(): number | null {
-    const cache = readCachedPosition(this.cachePath('summary.json'));
-    return cache && this.#markAt(cache.offset) === cache.mark ? cache.offset : null;
+    return this.#ifCurrent(readCachedPosition(this.cachePath('summary.json')))?.offset ?? null;
   }
 
   /** Changes whenever clean-up has deleted objects. What was stored before, and is in no checkpoint, may be gone. */
@@ -177,6 +192,10 @@ export class Store {
     replaceFile(this.journal.file, write, { flush: true });
     this.#cache = null;
     this.flush();
+  }
+
+  #ifCurrent<T extends JournalPosition>(cache: T | null | undefined): T | null {
+    return cache && this.#markAt(cache.offset) === cache.mark ? cache : null;
   }
 
   #markAt(offset: number): string {

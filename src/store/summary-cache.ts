@@ -9,7 +9,7 @@ import type { Summary } from './summary.ts';
 export const SUMMARY_VERSION = 4;
 
 /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
-interface JournalPosition {
+export interface JournalPosition {
   offset: number;
   mark: string;
 }

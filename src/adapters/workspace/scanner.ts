@@ -50,6 +50,8 @@ const largestFile = ({ config }: ScanOptions): number => config['limits.fileMega
 
 /** Takes snapshots of one project, reading only the files that may have changed since its last one. */
 export class Scanner {
+  /** Something that an earlier scan stored has turned out to be lost. */
+  hasFoundDamage = false;
   readonly #host: Host;
   readonly #store: Store;
   #state: ScanState | null | undefined;
@@ -156,6 +158,7 @@ export class Scanner {
 
   /** Makes the next snapshot read every file and check every object. */
   distrust(): void {
+    this.hasFoundDamage = true;
     this.#state = null;
     this.#generation = this.#store.generation();
   }

@@ -1,18 +1,21 @@
 // The only code that changes a project's files.
 
 import fs from 'node:fs';
-import { errorCode, Refusal } from '../../base/errors.ts';
-import { flushPath, isTemporaryName, temporaryName, withOpen } from '../../base/files.ts';
-import { finishNewFile, NEW_FILE, neededFlushes } from '../../base/flushing.ts';
+import { Refusal } from '../../base/errors.ts';
+import { isTemporaryName, temporaryName } from '../../base/files.ts';
+import { flushTogether } from '../../base/flushing.ts';
 import { ancestors, childPath, isSafePath, parentPath } from '../../base/project-paths.ts';
 import type { Change } from '../../store/changes.ts';
 import { hashObject } from '../../store/object-id.ts';
-import { secureContent } from '../../store/pieces.ts';
+import type { Blob } from '../../store/objects.ts';
+import { blobsOf } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
-import { type Item, isLink } from '../../store/trees.ts';
+import type { Item } from '../../store/trees.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
+import { whyItFailed } from './path-failures.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
 import { respellFolders } from './respell.ts';
+import { StagedFile, writeInBatches } from './staged-file.ts';
 
 /** A folder to make, to remove once it is empty, or to give another mode. Null is "does not exist". */
 export interface FolderChange {
@@ -61,17 +64,24 @@ export class FileWriter {
 
   /** Hashes each file that is about to be lost, and reads its object back. The store's next flush covers them. */
   secure(): void {
-    for (const { path, before } of this.#files) {
-      if (!before) continue;
+    const replaced = this.#files.flatMap(({ path, before }) => (before ? { path, before } : []));
+    const count = replaced.some(({ before }) => before.pieces) ? Infinity : replaced.length;
+    this.#store.objects.secure(this.#readEach(replaced), count);
+  }
+
+  *#readEach(replaced: readonly { readonly path: string; readonly before: Item }[]): Generator<Blob> {
+    for (const { path, before } of replaced) {
       const reading = readProjectFile(this.#store.project, path, Infinity);
-      if (!reading || typeof reading === 'string' || !secureContent(this.#store, before, reading.data)) {
+      const content = typeof reading === 'string' ? null : reading;
+      const blobs = content && blobsOf(before, content.data);
+      if (!blobs)
         throw new Refusal(
           'plan-changed',
           `${path} changed after the plan was made. Nothing was written.`,
           'Try again.',
         );
-      }
-      this.#secured.set(path, reading.stats);
+      this.#secured.set(path, content.stats);
+      yield* blobs;
     }
   }
 
@@ -82,7 +92,7 @@ export class FileWriter {
   }
 
   /** Deletions go first, which clears the way where a file and a folder, or two spellings, trade places. */
-  write(onProgress?: (done: number, total: number) => void): Written {
+  async write(onProgress?: (done: number, total: number) => void): Promise<Written> {
     const result: Written = { written: [], deleted: [], kept: [] };
     const held = new Map<string | undefined, string>();
     const attempt = ({ path, database }: FileChange, list: string[], action: () => string | undefined): void => {
@@ -101,12 +111,16 @@ export class FileWriter {
       for (const path of respellFolders(this.#store.project, this.#files))
         result.kept.push({ path, reason: 'the case of its name could not be changed' });
       for (const { path, after } of this.#folders) if (after !== null) whyItFailed(() => this.#makeFolders(`${path}/`));
-      for (const file of this.#files) {
-        const { path, after } = file;
-        if (after) attempt(file, result.written, () => this.#put(path, after));
-      }
+      const toWrite = this.#files.flatMap(({ after, ...file }) => (after ? { ...file, after } : []));
+      const stage = ({ path, after, database }: FileChange & { readonly after: Item }) =>
+        this.#isInWorktree(path)
+          ? `in ${LINKED_WORKTREE}`
+          : (held.get(database) ?? whyItFailed(() => this.#stage(path, after)));
+      await writeInBatches(toWrite, stage, (file, staged) =>
+        attempt(file, result.written, () => (typeof staged === 'string' ? staged : this.#put(file.path, staged))),
+      );
     } finally {
-      this.#settleFolders();
+      await this.#settleFolders();
     }
     return result;
   }
@@ -155,24 +169,18 @@ export class FileWriter {
     return reason;
   }
 
-  #put(path: string, item: Item): string | undefined {
-    const { mode } = item;
+  #stage(path: string, item: Item): StagedFile | string {
     const blocked = this.#makeFolders(path);
     if (blocked) return blocked;
     this.#open(parentPath(path));
-    const data = this.#store.content(item);
     const temporary = this.#at(childPath(parentPath(path), temporaryName()));
-    try {
-      if (isLink(mode)) fs.symlinkSync(data, temporary);
-      else writeNew(temporary, data, mode, this.#secured.get(path));
-      const reason = this.#whyNotReplace(path);
-      if (reason) fs.unlinkSync(temporary);
-      else fs.renameSync(temporary, this.#at(path));
-      return reason;
-    } catch (error) {
-      fs.rmSync(temporary, { force: true });
-      throw error;
-    }
+    return new StagedFile(temporary, this.#store.content(item), item.mode, this.#secured.get(path));
+  }
+
+  #put(path: string, staged: StagedFile): string | undefined {
+    const reason = this.#whyNotReplace(path);
+    if (!reason) staged.moveTo(this.#at(path));
+    return reason;
   }
 
   /** Makes the folders on the way to a path. Nothing is ever written through a link. */
@@ -223,45 +231,13 @@ export class FileWriter {
     return brokenAncestor(this.#store.project, `${path}/`) === undefined;
   }
 
-  #settleFolders(): void {
+  async #settleFolders(): Promise<void> {
     const touched = [...this.#touched].filter((folder) => this.#isFolder(folder));
-    for (const path of neededFlushes(touched.map((folder) => this.#at(folder)))) flushPath(path);
+    await flushTogether(touched.map((folder) => this.#at(folder)));
     const modes = new Map(this.#unlocked);
     for (const { path, after } of this.#folders) if (after !== null) modes.set(path, after);
     for (const [path, mode] of [...modes].sort(([a], [b]) => b.length - a.length)) {
       if (this.#isFolder(path)) whyItFailed(() => void fs.chmodSync(this.#at(path), mode));
     }
-  }
-}
-
-function writeNew(path: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined): void {
-  withOpen(path, NEW_FILE, (fd) => {
-    // A secret must not be open to others while it is being written.
-    fs.fchmodSync(fd, 0o600);
-    fs.writeFileSync(fd, data);
-    if (replaces && process.getuid?.() === 0) fs.fchownSync(fd, replaces.uid, replaces.gid);
-    fs.fchmodSync(fd, mode & 0o7777);
-    finishNewFile(fd);
-  });
-}
-
-const PATH_FAILURES: Readonly<Record<string, string>> = {
-  EACCES: 'permission denied',
-  EPERM: 'permission denied',
-  EBUSY: 'in use',
-  ENOTEMPTY: 'not empty',
-  EEXIST: 'something is in its place',
-  ENAMETOOLONG: 'the name is too long',
-  EILSEQ: 'this file system does not take the name',
-};
-
-/** A failure that concerns one path is reported for that path. Any other, such as a full disk, ends the restore. */
-function whyItFailed(action: () => string | undefined): string | undefined {
-  try {
-    return action();
-  } catch (error) {
-    const reason = PATH_FAILURES[errorCode(error) ?? ''];
-    if (!reason) throw error;
-    return reason;
   }
 }

@@ -5,13 +5,7 @@ import { dirname } from 'node:path';
 import { describeError, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
-import {
-  HOOK_LIMIT,
-  type HookCall,
-  type HookResult,
-  handleHook,
-  replyOf,
-} from '../../operations/capture/hook.ts';
+import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, replyOf } from '../../operations/capture/hook.ts';
 import { Call } from '../../operations/capture/recorder-call.ts';
 import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {

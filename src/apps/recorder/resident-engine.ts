@@ -3,16 +3,16 @@
 
 import type { Config } from '../../base/config/settings.ts';
 import { platform } from '../../base/platform/index.ts';
-import { settle } from '../../operations/capture/checkpoint.ts';
-import type { Rigour } from '../../operations/capture/ask-recorder.ts';
-import type { Engine, Recording } from '../../operations/capture/engine.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
-import type { CheckpointId } from '../../store/ids.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
+import type { Rigour } from '../../operations/capture/ask-recorder.ts';
+import { settle } from '../../operations/capture/checkpoint.ts';
+import type { Engine, Recording } from '../../operations/capture/engine.ts';
 import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
 import { transact } from '../../operations/transaction.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
 import { FolderWatcher } from './folder-watcher.ts';
 import type { ProjectWatcher } from './project-watcher.ts';
 import { TreeWatcher } from './tree-watcher.ts';
@@ -82,7 +82,9 @@ export class ResidentEngine implements Engine {
   }
 
   #scan(deadline: number, edited: readonly string[]): Snapshot {
-    return this.watcher.during((hints) => takeSnapshot(this.project, { hints, deadline, edited, onWork: this.#onWork }));
+    return this.watcher.during((hints) =>
+      takeSnapshot(this.project, { hints, deadline, edited, onWork: this.#onWork }),
+    );
   }
 
   /** Leaves the last scan on disk for other processes. */

@@ -1,7 +1,7 @@
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { headline } from '../../base/text.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { sameSnapshot } from '../../store/snapshot.ts';
+import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
 import type { Context } from '../context.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
 import type { Transaction } from '../transaction.ts';
@@ -10,6 +10,7 @@ import { appendCheckpoint, type Draft, settle } from './checkpoint.ts';
 import { openClaims } from './claims.ts';
 import { asLongScan } from './long-scan.ts';
 import { checkPinName, pinEntry } from './pins.ts';
+import { presentFiles } from './present-files.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 import { takeSnapshot } from './take-snapshot.ts';
 
@@ -29,6 +30,7 @@ const HOOKS_WAIT = 3000;
 function capture(
   project: Context,
   quietFor: number,
+  look: (options: SnapshotOptions) => Snapshot,
   draft: () => Draft,
   options: SaveOptions = {},
 ): Promise<Checkpoint> {
@@ -40,7 +42,7 @@ function capture(
         report(progress);
         options.onProgress?.(progress);
       };
-      const snapshot = takeSnapshot(project, { onProgress });
+      const snapshot = look({ onProgress });
       const checkpoint = appendCheckpoint(transaction, snapshot, openClaims(store, host.now()), draft());
       if (options.pin !== undefined) transaction.append(pinEntry(host, options.pin, checkpoint.id));
       settle(project);
@@ -63,7 +65,8 @@ export function saveCheckpoint(project: Context, options: SaveOptions = {}): Pro
       conversation: session?.conversation,
     };
   };
-  return capture(project, HOOKS_WAIT, draft, options);
+  const look = (scan: SnapshotOptions) => presentFiles(project, 'operation', scan).snapshot;
+  return capture(project, HOOKS_WAIT, look, draft, options);
 }
 
 /** A checkpoint of whatever has changed since the last one, if anything has. */
@@ -89,5 +92,6 @@ export function recordChanges(project: Transaction, options: SnapshotOptions): v
 /** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */
 export function catchUp(project: Context): Promise<Checkpoint> {
   const description = () => (project.store.summary().head ? 'Snapshot after a large change' : 'First snapshot');
-  return capture(project, 0, () => ({ trigger: 'watch', major: true, description: description() }));
+  const look = (scan: SnapshotOptions) => takeSnapshot(project, scan);
+  return capture(project, 0, look, () => ({ trigger: 'watch', major: true, description: description() }));
 }

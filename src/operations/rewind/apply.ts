@@ -9,7 +9,9 @@ import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries
 import { isReversal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { currentSession } from '../../store/summary.ts';
+import { askRecorder } from '../capture/ask-recorder.ts';
 import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
+import { presentFiles } from '../capture/present-files.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
@@ -98,7 +100,9 @@ function recordCompletion(
     isDirty: (folder: string) => dirty.has(folder),
     enter() {},
   };
-  const snapshot = takeSnapshot(project, { edited, hints });
+  const snapshot = present.isOwnScan
+    ? takeSnapshot(project, { edited, hints })
+    : presentFiles(project, 'reading', { edited }).snapshot;
   const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.deadSession);
   appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
     trigger: 'restore',
@@ -120,6 +124,21 @@ function recordCompletion(
   settle(project);
 }
 
+function prepare(project: Transaction, { plan, present }: Checked, writer: FileWriter): void {
+  const { store, scanner } = project;
+  if (store.summary().unfinished) {
+    if (!present.isOwnScan) takeSnapshot(project, { edited: plan.alsoCaptured });
+    for (const listing of [scanner.root, scanner.privateRoot]) writer.sweepAll(listing);
+  }
+  try {
+    writer.secure();
+  } catch (error) {
+    // The change may be one that raises no event. The recorder must find it, or the next plan would miss it too.
+    if (!present.isOwnScan) askRecorder(project, 'scan');
+    throw error;
+  }
+}
+
 export async function applyPlan(
   project: Transaction,
   checked: Checked,
@@ -129,14 +148,12 @@ export async function applyPlan(
 ): Promise<Applied> {
   const { plan } = checked;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
-  const { root, privateRoot } = project.scanner;
-  if (project.store.summary().unfinished) for (const listing of [root, privateRoot]) writer.sweepAll(listing);
-  writer.secure();
+  prepare(project, checked, writer);
   project.store.objects.flush();
   const safety = takeSafety(project, checked, conversation);
   project.store.flush();
   try {
-    const written = writer.write((done, total) => onProgress?.({ done, total }));
+    const written = await writer.write((done, total) => onProgress?.({ done, total }));
     const git = gathered && changesGit(plan.git) ? applyGit(project, plan.git, gathered, plan.done) : undefined;
     const session = (await conversation?.write()) ?? null;
     recordCompletion(project, checked, safety, written, session);

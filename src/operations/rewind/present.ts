@@ -11,11 +11,12 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
 import { openClaims } from '../capture/claims.ts';
-import { takeSnapshot } from '../capture/take-snapshot.ts';
+import { presentFiles } from '../capture/present-files.ts';
 import type { Context } from '../context.ts';
 
 export interface Present {
   readonly snapshot: Snapshot;
+  readonly isOwnScan: boolean;
   readonly git: GitHead | undefined;
   readonly claims: readonly Claim[];
 }
@@ -23,10 +24,10 @@ export interface Present {
 /** `stopped` has the claims of an agent that we have just stopped. They replace what its last hooks have left. */
 export function observe(project: Context, alsoCaptured: readonly string[], stopped: readonly Claim[]): Present {
   const { host, store } = project;
-  const snapshot = takeSnapshot(project, { edited: alsoCaptured });
+  const { snapshot, isOwnScan } = presentFiles(project, 'operation', { edited: alsoCaptured });
   const isReplaced = ({ conversation }: Claim) => stopped.some((claim) => claim.conversation === conversation);
   const claims = [...openClaims(store, host.now()).filter((claim) => !isReplaced(claim)), ...stopped];
-  return { snapshot, claims, git: projectHead(host, store.project) };
+  return { snapshot, isOwnScan, claims, git: projectHead(host, store.project) };
 }
 
 /** The same, capturing whatever a move towards `target` would overwrite, even if it is ignored today. */

@@ -1,23 +1,21 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '../../base/config/settings.ts';
-import { DAY } from '../../base/durations.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes } from '../../base/files.ts';
 import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
-import type { CheckpointId } from '../../store/ids.ts';
 import { decodeEntry } from '../../store/journal.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
-import { transact } from '../transaction.ts';
+import { dropCheckpoints, namedIn, type Removal } from './drop-checkpoints.ts';
 import { pruneKeptCommits } from './kept-commits.ts';
 import { reindexPacks } from './mend-packs.ts';
-import { historyBytes, objectFiles, repack } from './repack.ts';
+import { historyBytes, repack } from './repack.ts';
 import { applyRetention, survivingArchives } from './retention.ts';
-import { findLeftovers, sweep } from './sweep.ts';
-import { thinnedLines } from './thin-journal.ts';
+import { noteCleanedUp } from './schedule.ts';
+import { findLeftovers, sweepLeftovers } from './sweep.ts';
 
 export interface CleanUp {
   readonly removed: number;
@@ -29,39 +27,9 @@ export interface CleanUp {
   readonly overLimit: boolean;
 }
 
-const MANY_LOOSE_OBJECTS = 2000;
-const MANY_PACKS = 20;
-
-/** The checkpoints that have a name: pins, branch tips, the starts of worktrees, and the last one published to each branch. */
-function namedIn(store: Store): Set<CheckpointId> {
-  const { pins, branches, worktrees } = store.summary();
-  const published = new Map(
-    [...store.journal.ofType('published')].reverse().map(({ branch, checkpoint }) => [branch, checkpoint]),
-  );
-  return new Set([
-    ...published.values(),
-    ...pins.map(({ checkpoint }) => checkpoint),
-    ...branches.map(({ tip }) => tip),
-    ...worktrees.map(({ from }) => from),
-  ]);
-}
-
 function hasDamagedLines(store: Store): boolean {
   for (const { bytes } of store.journal.lines()) if (!decodeEntry(bytes)) return true;
   return false;
-}
-
-/** For the clean-up that runs by itself: once a day, or sooner when there is much to pack. */
-export function isCleanUpDue({ host, store }: Context): boolean {
-  const modified = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-  const last = modified(store.localPath('generation')) ?? modified(join(store.folder, 'store.json')) ?? 0;
-  const { loose, packed } = objectFiles(store);
-  return host.now() - last > DAY || loose.length > MANY_LOOSE_OBJECTS || packed.length / 3 > MANY_PACKS;
-}
-
-interface Removal {
-  readonly ids: readonly CheckpointId[];
-  readonly keepsAuthors: boolean;
 }
 
 /** The fewest checkpoints that have to go, beside the expired ones, for the history to fit. */
@@ -89,24 +57,6 @@ function overflow(
     else low = middle + 1;
   }
   return { ids: idsWith(low), keepsAuthors, overLimit: false };
-}
-
-/**
- * Decides again under the lock, since a checkpoint may have been pinned or rewound to meanwhile. Returns how many went,
- * or null if the journal is as it was.
- */
-function drop(project: Context, { ids, keepsAuthors }: Removal): Promise<number | null> {
-  return transact(project, ({ store, rewriteJournal }) => {
-    if (ids.length === 0) return null;
-    const checkpoints = allCheckpoints(store);
-    const named = namedIn(store);
-    const left = survivors(store, checkpoints, new Set(ids.filter((id) => !named.has(id))), keepsAuthors);
-    const removed = checkpoints.length - left.staying.length;
-    const losesWords = left.staying.some(({ id, anchor }) => anchor && left.dividers.has(id));
-    if (removed === 0 && !losesWords) return null;
-    rewriteJournal(thinnedLines(store, left));
-    return removed;
-  });
 }
 
 function retentionOf({ host, store, config }: Context) {
@@ -138,7 +88,6 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
   const pack = async (hasDropped: boolean) => {
     if (hasDropped || !project.config['history.enabled']) discardHistory(store);
     await updateHistoryNow(project);
-
     await repack(host, store);
   };
   return store.withUpkeepLock(async () => {
@@ -153,21 +102,18 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
     // A damaged line may be the only one to name some objects, and a person may yet mend it.
     if (hasDamagedLines(store))
       throw new Refusal('damaged', 'The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
-    const expired = await drop(project, { ids: retentionOf(project).expired, keepsAuthors: true });
+    const expired = await dropCheckpoints(project, { ids: retentionOf(project).expired, keepsAuthors: true });
     await pack(expired !== null);
     // Only now are the sizes those that will stay.
     const retention = retentionOf(project);
     const { overLimit, ...removal } = overflow(project, retention);
     const hasMore = removal.ids.length > retention.expired.length || !removal.keepsAuthors;
-    const overflowed = hasMore ? await drop(project, removal) : null;
+    const overflowed = hasMore ? await dropCheckpoints(project, removal) : null;
     if (overflowed !== null) await pack(true);
     await pruneKeptCommits(project);
     fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
-    const leftovers = await store.withLock(() => {
-      const found = findLeftovers(host, store);
-      sweep(found);
-      return found.length;
-    });
+    const leftovers = await sweepLeftovers(host, store);
+    noteCleanedUp(store);
     return {
       removed: (expired ?? 0) + (overflowed ?? 0),
       kept: store.summary().checkpoints,

@@ -10,10 +10,10 @@ import { installPack, packsIn, ScratchRepository } from '../../adapters/git/scra
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes, makePrivateFolder } from '../../base/files.ts';
-import { launchJob } from '../../store/jobs.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { type GitState, NO_REPOSITORY, ownTips, readGitState, remoteTips } from '../../store/git-state.ts';
+import { launchJob } from '../../store/jobs.ts';
 import { isHeld, takeLock } from '../../store/lock.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';

@@ -4,19 +4,27 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { loadStatCache } from '../../adapters/workspace/stat-cache.ts';
-import { flushPath, listFolder, makePrivateFolder, replaceFile } from '../../base/files.ts';
+import { flushPath, makePrivateFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { branchCommits, setRef } from '../../store/commits.ts';
 import type { Archive, Checkpoint } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
+import { type ObjectFiles, objectFiles } from '../../store/object-files.ts';
 import type { ObjectId } from '../../store/object-id.ts';
+import { LARGEST_COPIED } from '../../store/objects.ts';
+import { PackReader } from '../../store/pack-reader.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { FOLDER, PLAIN } from '../../store/trees.ts';
+import { type Doomed, journalEnd, Rescue } from './rescue.ts';
 
 /** Everything that must stay hangs from this ref, so that plain git sees it too. */
 const KEEP_REF = 'refs/rewind/keep';
+
+/** In milliseconds. */
+const LONGEST_RESCUE = 40;
+const ATTEMPTS = 20;
 
 const archiveRoots = (archives: Iterable<Archive>): ObjectId[] =>
   [...archives].flatMap(({ tree, turn }) => (turn ? [tree, turn] : [tree]));
@@ -24,22 +32,6 @@ const archiveRoots = (archives: Iterable<Archive>): ObjectId[] =>
 const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
   ...new Set([...snapshots].flatMap(({ tree, extra }) => [tree, extra])),
 ];
-
-/** The loose objects, and the files of every whole pack. */
-export function objectFiles(store: Store): { loose: string[]; packed: string[] } {
-  const folder = join(store.folder, 'objects');
-  const inFolder = (name: string, pattern: RegExp) =>
-    listFolder(join(folder, name))
-      .filter((file) => pattern.test(file))
-      .map((file) => join(folder, name, file));
-  const indexes = inFolder('pack', /^pack-\w+\.idx$/);
-  return {
-    loose: listFolder(folder)
-      .filter((name) => /^[0-9a-f]{2}$/.test(name))
-      .flatMap((name) => inFolder(name, /^[0-9a-f]{38}$/)),
-    packed: indexes.flatMap((index) => ['.idx', '.pack', '.rev'].map((ending) => index.replace(/\.idx$/, ending))),
-  };
-}
 
 function liveRoots(store: Store): ObjectId[] {
   const cached = loadStatCache(store)?.snapshot;
@@ -78,23 +70,63 @@ function pack(host: Host, store: Store, revisions: readonly string[]): string {
   return name;
 }
 
+/**
+ * Deletes the loose objects that are in the pack, and returns all else that was there before it. Small garbage is
+ * gathered into a pack first: a hook may come to rely on any of it, and a few files can be deleted in a moment.
+ */
+function clearLoose(store: Store, kept: string, { loose, packs }: ObjectFiles): Doomed {
+  const pack = new PackReader(`${kept}.idx`);
+  const garbage = new Map([...loose].filter(([id]) => pack.offsetOf(id) === null));
+  const isSmall = (file: string) => (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0) <= LARGEST_COPIED;
+  const gathered = store.objects.copyToPack([...garbage].flatMap(([id, file]) => (isSmall(file) ? id : [])));
+  for (const id of gathered.copied) garbage.delete(id);
+  for (const [id, file] of loose) if (!garbage.has(id)) fs.rmSync(file, { force: true });
+  return { loose: garbage, packs: new Set([...packs, gathered.pack ?? kept].filter((name) => name !== kept)) };
+}
+
+function newGeneration(store: Store): void {
+  makePrivateFolder(store.localPath(''));
+  replaceFile(store.localPath('generation'), randomUUID());
+}
+
+/** False if there was too much to rescue in the time that the lock may be held. */
+async function deleteDoomed(store: Store, doomed: Doomed, rescue: Rescue): Promise<boolean> {
+  const files = () => [
+    ...[...doomed.packs].flatMap((name) => ['.idx', '.pack', '.rev'].map((ending) => name + ending)),
+    ...doomed.loose.values(),
+  ];
+  rescue.catchUp();
+  // Freeing a large file's blocks takes long. So they are only moved away while the lock is held.
+  const trash = join(store.folder, temporaryName());
+  makePrivateFolder(trash);
+  try {
+    return await store.withLock(() => {
+      if (!rescue.catchUp(performance.now() + LONGEST_RESCUE)) return false;
+      // Before, in case we are killed half way. After, for a scan that takes no lock and has begun meanwhile.
+      newGeneration(store);
+      for (const [index, file] of files().entries())
+        if (fs.existsSync(file)) fs.renameSync(file, join(trash, `${index}`));
+      newGeneration(store);
+      return true;
+    });
+  } finally {
+    fs.rmSync(trash, { recursive: true });
+  }
+}
+
 export async function repack(host: Host, store: Store): Promise<void> {
+  const position = journalEnd(store);
   const roots = liveRoots(store);
   const keep = writeKeepTree(store, roots);
-  const { loose, packed } = objectFiles(store);
-  const packs = [pack(host, store, [...roots, keep, ...branchCommits(store)])];
-  await store.withLock(() => {
-    // Checkpoints taken meanwhile may rely on objects that were garbage a moment ago.
-    const known = new Set(roots);
-    const newer = liveRoots(store).filter((id) => !known.has(id));
-    if (newer.length > 0) packs.push(pack(host, store, [...newer, ...roots.slice(0, 4).map((id) => `^${id}`)]));
-    setRef(store, KEEP_REF, keep);
-    makePrivateFolder(store.localPath(''));
-    replaceFile(store.localPath('generation'), randomUUID(), { flush: true });
-    for (const file of [...loose, ...packed])
-      if (!packs.some((name) => file.startsWith(name))) fs.rmSync(file, { force: true });
-    if (newer.length > 0) setRef(store, KEEP_REF, writeKeepTree(store, [...roots, ...newer]));
-  });
+  const before = objectFiles(store.folder);
+  const kept = pack(host, store, [...roots, keep, ...branchCommits(store)]);
+  setRef(store, KEEP_REF, keep);
+  const doomed = clearLoose(store, kept, before);
+  const rescue = new Rescue(store, kept, doomed, position);
+  // What cannot be deleted now is left for the next time.
+  for (let attempt = 0; attempt < ATTEMPTS; attempt++) if (await deleteDoomed(store, doomed, rescue)) break;
+  const all = new Set([...roots, ...rescue.roots]);
+  if (all.size > roots.length) setRef(store, KEEP_REF, writeKeepTree(store, [...all]));
 }
 
 /** The bytes on disk that checkpoints and conversations need beyond what the newest snapshot does. */

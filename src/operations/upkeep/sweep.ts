@@ -15,26 +15,36 @@ function isAbandoned(path: string, name: string, now: number): boolean {
   return name.startsWith('tmp_') && age > HOUR;
 }
 
-/** Call it with the lock held, or the backup of a rewind that is under way would look unused. */
-export function findLeftovers(host: Host, store: Store): string[] {
+function abandonedFiles(host: Host, store: Store): string[] {
   const objects = join(store.folder, 'objects');
-  const own = ['', 'cache', 'local', 'local/agents', 'backups', 'refs/rewind'].map((name) => join(store.folder, name));
+  const own = ['', 'cache', 'local', 'local/agents', 'refs/rewind'].map((name) => join(store.folder, name));
   const folders = [
     storesFolder(host),
     runtimeFolder(host),
     ...own,
     ...listFolder(objects).map((name) => join(objects, name)),
   ];
-  const named = new Set(store.summary().backups.map(({ file }) => join(store.folder, 'backups', file)));
-  const isUnusedBackup = (path: string) => path.startsWith(join(store.folder, 'backups/')) && !named.has(path);
   return folders.flatMap((folder) =>
-    listFolder(folder).flatMap((name) => {
-      const path = join(folder, name);
-      return isUnusedBackup(path) || isAbandoned(path, name, Date.now()) ? [path] : [];
-    }),
+    listFolder(folder).flatMap((name) => (isAbandoned(join(folder, name), name, Date.now()) ? join(folder, name) : [])),
   );
 }
 
-export function sweep(paths: readonly string[]): void {
-  for (const path of paths) fs.rmSync(path, { recursive: true, force: true });
+/** Without the lock, the backup of a rewind that is under way looks unused. */
+function unusedBackups(store: Store): string[] {
+  const folder = join(store.folder, 'backups');
+  const named = new Set(store.summary().backups.map(({ file }) => file));
+  return listFolder(folder).flatMap((name) => (named.has(name) ? [] : join(folder, name)));
+}
+
+export const findLeftovers = (host: Host, store: Store): string[] => [
+  ...abandonedFiles(host, store),
+  ...unusedBackups(store),
+];
+
+/** Returns how many there were. */
+export async function sweepLeftovers(host: Host, store: Store): Promise<number> {
+  store.summary();
+  const found = [...(await store.withLock(() => unusedBackups(store))), ...abandonedFiles(host, store)];
+  for (const path of found) fs.rmSync(path, { recursive: true, force: true });
+  return found.length;
 }

@@ -82,8 +82,8 @@ export async function removeWorktree(
       folders.map((path) => ({ path, before: USUAL_FOLDER_MODE, after: null })),
     );
     writer.secure();
-    store.objects.flush();
-    writer.write();
+    child.store.objects.flush();
+    await writer.write();
     const left = listFolder(worktree.path).filter((entry) => entry !== '.git');
     if (left.length > 0)
       throw new Refusal(

@@ -5,11 +5,15 @@ import { ignoredIn } from '../../../adapters/workspace/listing.ts';
 import { childPath, lastName, parentPath } from '../../../base/project-paths.ts';
 import type { Change } from '../../../store/changes.ts';
 import { rulesFromNotes, type SnapshotView } from '../../../store/snapshot.ts';
+import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 
-export function noteUncovered({ store, scanner }: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
+export function noteUncovered(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
   if (!files.some(({ path }) => /^\.(git|rewind)ignore$/.test(lastName(path)))) return [];
+  const { store, scanner } = project;
+  // Only a scan of our own lists what is ignored.
+  takeSnapshot(project);
   const planned = new Map(files.map(({ path, after }) => [path, after]));
   const textAfter = (path: string, present: string | undefined): string | undefined => {
     const item = planned.get(path);

@@ -4,7 +4,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import { takeSnapshot } from '../../capture/take-snapshot.ts';
+import { presentFiles } from '../../capture/present-files.ts';
 import type { Context } from '../../context.ts';
 import { findBranch } from '../branches.ts';
 import type { PlanNote } from '../codes.ts';
@@ -16,7 +16,9 @@ import type { SwitchRequest } from '../request.ts';
 import { conversationIfPossible } from './restore.ts';
 
 function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
-  return takeSnapshot(project).tree === tip.tree ? [] : [{ kind: 'files-stay', branch, tip: tip.id }];
+  return presentFiles(project, 'operation').snapshot.tree === tip.tree
+    ? []
+    : [{ kind: 'files-stay', branch, tip: tip.id }];
 }
 
 export function proposeSwitch(project: Context, { branch, conversationOnly }: SwitchRequest): Proposal {

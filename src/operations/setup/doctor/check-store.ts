@@ -14,7 +14,7 @@ import type { Context } from '../../context.ts';
 import { unfinishedOperation } from '../../rewind/unfinished.ts';
 import { transact } from '../../transaction.ts';
 import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
-import { findLeftovers, sweep } from '../../upkeep/sweep.ts';
+import { findLeftovers, sweepLeftovers } from '../../upkeep/sweep.ts';
 import { thinnedLines } from '../../upkeep/thin-journal.ts';
 import { type Finding, fine } from './finding.ts';
 
@@ -143,7 +143,7 @@ function checkTidiness({ host, store }: Context): Finding[] {
       level: 'warning',
       message: `Processes that were killed have left ${count(leftovers.length, 'file')}.`,
       advice: byFix,
-      fix: () => store.withLock(() => sweep(findLeftovers(host, store))),
+      fix: () => sweepLeftovers(host, store),
     },
     exposed.length > 0 && {
       check: 'Privacy',

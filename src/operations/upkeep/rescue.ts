@@ -1,0 +1,101 @@
+// While clean-up packs, hooks go on, and a new checkpoint may rely on an object that was garbage a moment ago. Such
+// objects are copied out of the files that are about to be deleted.
+
+import fs from 'node:fs';
+import { loadStatCache, statCacheStamp } from '../../adapters/workspace/stat-cache.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import { PackReader } from '../../store/pack-reader.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { FOLDER } from '../../store/trees.ts';
+
+/** What is to be deleted: packs, by their paths without an ending, and loose objects. */
+export interface Doomed {
+  readonly packs: Set<string>;
+  readonly loose: Map<ObjectId, string>;
+}
+
+export class Rescue {
+  /** The trees that have been looked through, beside the pack's own. */
+  readonly roots = new Set<ObjectId>();
+  readonly #store: Store;
+  readonly #kept: PackReader;
+  readonly #doomed: Doomed;
+  readonly #seen = new Set<ObjectId>();
+  readonly #toVisit: { readonly id: ObjectId; readonly isTree: boolean }[] = [];
+  #position: JournalEnd;
+  #cacheStamp = '';
+
+  /** `kept` is the pack of all that was live when the journal ended at `position`. */
+  constructor(store: Store, kept: string, doomed: Doomed, position: JournalEnd) {
+    this.#store = store;
+    this.#kept = new PackReader(`${kept}.idx`);
+    this.#doomed = doomed;
+    this.#position = position;
+  }
+
+  /** Deals with what has been recorded so far. False if that has taken until `deadline`, a `performance.now()`. */
+  catchUp(deadline = Infinity): boolean {
+    for (const { tree, extra } of this.#newSnapshots(deadline)) for (const id of [tree, extra]) this.#addRoot(id);
+    const packs = Array.from(this.#doomed.packs, (pack) => new PackReader(`${pack}.idx`));
+    const needed: ObjectId[] = [];
+    while (performance.now() < deadline) {
+      const next = this.#toVisit.pop();
+      if (!next) break;
+      const { id, isTree } = next;
+      // The pack has all that its trees name.
+      if (this.#seen.has(id) || this.#kept.offsetOf(id) !== null) continue;
+      this.#seen.add(id);
+      this.#doomed.loose.delete(id);
+      if (packs.some((pack) => pack.offsetOf(id) !== null)) needed.push(id);
+      if (isTree) this.#visitItems(id);
+    }
+    const copy = this.#store.objects.copyToPack(needed);
+    // A pack is named after its content, so the copy may be one that was there already.
+    if (copy.pack) this.#doomed.packs.delete(copy.pack);
+    return performance.now() < deadline;
+  }
+
+  *#newSnapshots(deadline: number): Generator<Snapshot> {
+    const { journal } = this.#store;
+    const { inode } = journalEnd(this.#store);
+    if (inode !== this.#position.inode) this.#position = { inode, offset: 0 };
+    for (const { entry, end } of journal.oldestFirst(this.#position.offset)) {
+      if (performance.now() > deadline) return;
+      this.#position = { inode, offset: end };
+      yield entry;
+    }
+    const stamp = statCacheStamp(this.#store);
+    const cached = stamp === this.#cacheStamp ? null : loadStatCache(this.#store);
+    this.#cacheStamp = stamp;
+    if (cached) yield cached.snapshot;
+  }
+
+  #addRoot(id: ObjectId): void {
+    this.roots.add(id);
+    this.#toVisit.push({ id, isTree: true });
+  }
+
+  #visitItems(tree: ObjectId): void {
+    try {
+      for (const { id, mode } of this.#store.trees.read(tree).values())
+        this.#toVisit.push({ id, isTree: mode === FOLDER });
+    } catch (error) {
+      // A tree that is lost has nothing left to keep.
+      if (!(error instanceof DamagedObject)) throw error;
+      this.roots.delete(tree);
+    }
+  }
+}
+
+export interface JournalEnd {
+  readonly inode: number;
+  readonly offset: number;
+}
+
+export function journalEnd(store: Store): JournalEnd {
+  const inode = fs.statSync(store.journal.file).ino;
+  store.summary();
+  return { inode, offset: store.foldedLength };
+}
