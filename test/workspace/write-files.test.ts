@@ -24,11 +24,11 @@ test('a file that changes before it has been secured stops everything', () => {
   expect(() => writer.secure()).toThrow('replaced changed after the plan');
 });
 
-test('a file that changes or appears after that is left as it is, and reported', () => {
+test('a file that changes or appears after that is left as it is, and reported', async () => {
   const { sandbox, writer } = aboutToRestore();
   writer.secure();
   const typed = { deleted: 'NEW', missing: 'typed', replaced: 'typed' };
   sandbox.writeAll(typed);
-  expect(writer.write().kept.map(({ path }) => path)).toEqual(Object.keys(typed));
+  expect((await writer.write()).kept.map(({ path }) => path)).toEqual(Object.keys(typed));
   expect(sandbox.files()).toEqual({ ...typed, plain: 'old' });
 });

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
 import { loadConfig } from '../../../base/config/load.ts';
 import { loadTier } from '../../../base/config/tiers.ts';
