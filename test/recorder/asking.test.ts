@@ -15,6 +15,11 @@ const wrap = (name, note) => {
 wrap('openSync', (path, fd) => paths.set(fd, String(path)));
 for (const name of ['lstatSync', 'readdirSync']) wrap(name, (path) => log.seen.push(String(path)));
 for (const name of ['fsync', 'fsyncSync', 'fdatasync', 'fdatasyncSync']) wrap(name, (fd) => log.flushed.push(paths.get(fd)));
+const { open } = fs.promises;
+fs.promises.open = async (path, flags) => {
+  const handle = await open(path, flags);
+  return { close: () => handle.close(), sync: () => log.flushed.push(String(path)) && handle.sync() };
+};
 process.on('exit', () => fs.writeFileSync(__filename + '.json', JSON.stringify(log)));
 `;
 

@@ -93,6 +93,7 @@ test('with the clock set back, what has not changed is not read again', async ()
   sandbox.writeAll({ 'src/a': 'a', 'src/b': 'b' });
   await timesSettle();
   const session = await sandbox.session();
+  await session.turn('Before');
   const { now } = Date;
   const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() - HOUR);
   onTestFinished(() => clock.mockRestore());
