@@ -3,13 +3,17 @@
 import os from 'node:os';
 import { disposeSandboxes } from '../support/sandbox.ts';
 import { benchBrowser } from './browser.ts';
+import { CAPTURE_PARTS } from './capture.ts';
+import { benchCleanUp, benchGrowth, benchLongHistory } from './history.ts';
 import { report, times } from './measure.ts';
 import { benchPrivate } from './private.ts';
-import { RECORDER_PARTS } from './recorder.ts';
 import { benchScaling } from './scaling.ts';
 
 const PARTS: Record<string, () => Promise<unknown>> = {
-  ...RECORDER_PARTS,
+  ...CAPTURE_PARTS,
+  history: benchLongHistory,
+  gc: benchCleanUp,
+  growth: benchGrowth,
   private: benchPrivate,
   scaling: benchScaling,
   browser: benchBrowser,
@@ -24,8 +28,9 @@ const results: Record<string, unknown> = {};
 try {
   for (const name of chosen) {
     results[name] = await PARTS[name]?.();
+    await disposeSandboxes();
     const ratio = name === 'large' && Number(results.large) / Number(results.small);
-    if (ratio) report('Installed hook, 80,000 files against 1,000', times(ratio), 'at most 1.5×', ratio <= 1.5);
+    if (ratio) report('Hook, 78,000 files against 1,000', times(ratio), 'at most 1.5×', ratio <= 1.5);
   }
 } finally {
   await disposeSandboxes();

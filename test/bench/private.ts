@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { Sandbox } from '../support/sandbox.ts';
+import { hookTimer } from './calls.ts';
 import { generateTree } from './generate.ts';
 import { heading, medians, ms, report, times } from './measure.ts';
-import { hookTimer } from './recorder.ts';
 
 const FILES = 1000;
 const PRIVATE_FILES = 5000;
