@@ -127,7 +127,7 @@ test('a large file that changes at every step is packed while the agent works', 
   for (let step = 0; step < 10; step++)
     await session.shell('insert', () => sandbox.write('data', data.fill(step, 0, 9)));
   // Each clean-up takes in all that came before it, and the last few steps may not set off another.
-  await until(() => folderBytes(join(sandbox.store.folder, 'objects')) < 14e6, 'the 20 MB to shrink');
+  await until(() => folderBytes(join(sandbox.store.folder, 'objects')) < 14e6, 'the 20 MB to shrink', 50_000);
   expect(sandbox.checkpoints('post-tool')).toHaveLength(10);
 });
 

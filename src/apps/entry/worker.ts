@@ -31,7 +31,8 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknow
     // With a broken configuration, the defaults might delete what the user has asked to keep.
     const project = contextOf(host, store);
     process.getBuiltinModule('node:os').setPriority(15);
-    if (isCleanUpDue(project)) await collectGarbage(project);
+    // Hooks may add as much again while it runs.
+    for (let round = 0; round < 2 && isCleanUpDue(project); round++) await collectGarbage(project);
   },
 };
 

@@ -165,8 +165,7 @@ export class Recorder {
   }
 
   #cleanUp(): void {
-    this.#bytesAtCleanUp = this.#project.store.objects.bytesWritten;
-    cleanUpLater(this.#project);
+    if (cleanUpLater(this.#project)) this.#bytesAtCleanUp = this.#project.store.objects.bytesWritten;
   }
 
   /** Sets the timers that run from the last piece of work. */

@@ -88,7 +88,7 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
   const pack = async (hasDropped: boolean) => {
     if (hasDropped || !project.config['history.enabled']) discardHistory(store);
     await updateHistoryNow(project);
-    await repack(host, store);
+    noteCleanedUp(store, await repack(host, store));
   };
   return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);
@@ -113,7 +113,6 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
     await pruneKeptCommits(project);
     fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
     const leftovers = await sweepLeftovers(host, store);
-    noteCleanedUp(store);
     return {
       removed: (expired ?? 0) + (overflowed ?? 0),
       kept: store.summary().checkpoints,

@@ -114,7 +114,8 @@ async function deleteDoomed(store: Store, doomed: Doomed, rescue: Rescue): Promi
   }
 }
 
-export async function repack(host: Host, store: Store): Promise<void> {
+/** Returns the pack's path without its ending. */
+export async function repack(host: Host, store: Store): Promise<string> {
   const position = journalEnd(store);
   const roots = liveRoots(store);
   const keep = writeKeepTree(store, roots);
@@ -127,6 +128,7 @@ export async function repack(host: Host, store: Store): Promise<void> {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) if (await deleteDoomed(store, doomed, rescue)) break;
   const all = new Set([...roots, ...rescue.roots]);
   if (all.size > roots.length) setRef(store, KEEP_REF, writeKeepTree(store, [...all]));
+  return kept;
 }
 
 /** The bytes on disk that checkpoints and conversations need beyond what the newest snapshot does. */

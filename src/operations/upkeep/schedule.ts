@@ -24,8 +24,11 @@ const objectBytes = (store: Store): number => folderBytes(join(store.folder, 'ob
 export const growthAllowed = (config: Config): number =>
   Math.min(MANY_MEGABYTES, config['retention.megabytes'] / 2) * MEGABYTE;
 
-export function noteCleanedUp(store: Store): void {
-  writeState(store.localPath('cleaned.json'), { bytes: objectBytes(store) });
+/** Only its own pack counts. What hooks have added while it ran is still to be packed. */
+export function noteCleanedUp(store: Store, pack: string): void {
+  writeState(store.localPath('cleaned.json'), {
+    bytes: fs.statSync(`${pack}.pack`).size + fs.statSync(`${pack}.idx`).size,
+  });
 }
 
 /** Once a day, or sooner when there is much to pack. */
@@ -38,7 +41,9 @@ export function isCleanUpDue({ host, store, config }: Context): boolean {
   return objectBytes(store) - cleaned > growthAllowed(config);
 }
 
-/** Another process finds out whether it is due, and does it. */
-export function cleanUpLater({ host, store }: Context): void {
-  if (!runningJobs(host, store.project).some(({ kind }) => kind === 'gc')) launchJob(host, store.project, 'gc');
+/** Another process finds out whether it is due, and does it. False if one is at work already. */
+export function cleanUpLater({ host, store }: Context): boolean {
+  if (runningJobs(host, store.project).some(({ kind }) => kind === 'gc')) return false;
+  launchJob(host, store.project, 'gc');
+  return true;
 }
