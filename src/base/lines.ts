@@ -80,3 +80,26 @@ export function* linesBackward(path: string, until = Infinity, budget = Infinity
     fs.closeSync(fd);
   }
 }
+
+/** Streams the whole lines that hold some bytes. It looks for those and not for newlines, which is far quicker. */
+export function* linesContaining(path: string, wanted: Buffer): Generator<FileLine> {
+  const fd = openForLines(path);
+  try {
+    let buffer = Buffer.allocUnsafe(LARGEST_CHUNK);
+    for (let position = 0; ; ) {
+      const length = fs.readSync(fd, buffer, 0, buffer.length, position);
+      const chunk = buffer.subarray(0, buffer.subarray(0, length).lastIndexOf(NEWLINE) + 1);
+      if (chunk.length === 0 && length < buffer.length) return;
+      if (chunk.length === 0) buffer = Buffer.allocUnsafe(2 * length);
+      for (let at = chunk.indexOf(wanted); at !== -1; at = chunk.indexOf(wanted, at)) {
+        const start = chunk.lastIndexOf(NEWLINE, at) + 1;
+        at = chunk.indexOf(NEWLINE, at);
+        const bytes = Buffer.from(chunk.subarray(start, at));
+        yield { bytes, start: position + start, end: position + at + 1, complete: true };
+      }
+      position += chunk.length;
+    }
+  } finally {
+    fs.closeSync(fd);
+  }
+}

@@ -38,3 +38,7 @@ export function startsAfresh({ trigger, anchor, conversation, continues }: Check
 /** A hook took it. Saves and operations copy a session's anchor too, but the agent did not send them. */
 export const isFromAgent = ({ trigger }: Checkpoint): boolean =>
   !['manual', 'safety', 'restore', 'watch', 'context', 'import'].includes(trigger);
+
+/** It marks a moment, and stands for no work of its own. */
+export const isBookkeeping = ({ trigger }: Checkpoint): boolean =>
+  ['session-start', 'session-end', 'stop', 'context', 'safety'].includes(trigger);

@@ -35,15 +35,20 @@ function byCheckpoint(reading: Reading): Map<Checkpoint, (Work | Step)[]> {
   return listed;
 }
 
+/** Judges what a span did to some of its paths. */
+type Counts = (span: Span, paths: readonly string[]) => boolean;
+
 /** The names of some files, followed back in time. */
 class Names {
   readonly #store: Store;
+  readonly #counts: Counts;
   #paths: readonly string[];
   /** The authorships, among those passed so far, that changed one of the files. */
   readonly #touching = new Set<Authorship>();
 
-  constructor(store: Store, paths: readonly string[]) {
+  constructor(store: Store, paths: readonly string[], counts: Counts) {
     this.#store = store;
+    this.#counts = counts;
     this.#paths = paths;
   }
 
@@ -62,7 +67,8 @@ class Names {
   }
 
   #changes(span: Span): boolean {
-    return pathsOf(this.#store, span).some((path) => isSelected(path, this.#paths));
+    const selected = pathsOf(this.#store, span).filter((path) => isSelected(path, this.#paths));
+    return selected.length > 0 && this.#counts(span, selected);
   }
 }
 
@@ -70,9 +76,14 @@ class Names {
  * Every checkpoint, newest first, with whatever it stands for that changed one of the paths. The journal is read only
  * as far as the caller goes. A rename is followed when both its halves are in one checkpoint.
  */
-export function* historyOf(store: Store, paths: readonly string[], followsRenames = false): Generator<FileEvent> {
+export function* historyOf(
+  store: Store,
+  paths: readonly string[],
+  followsRenames = false,
+  counts: Counts = () => true,
+): Generator<FileEvent> {
   const window = new JournalWindow(store);
-  const names = new Names(store, paths);
+  const names = new Names(store, paths, counts);
   for (let done = 0; ; window.readOlder()) {
     const { checkpoints, isWhole } = window;
     const reading = window.read();

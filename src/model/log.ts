@@ -2,10 +2,11 @@ import type { Checkpoint } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { opensTurn } from './boundaries.ts';
+import { isBookkeeping, opensTurn } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import { historyOf } from './file-history.ts';
 import { type Placed, withLineage } from './lineage.ts';
+import { changesCountOf } from './pickaxe.ts';
 import type { WorkAuthor } from './work.ts';
 import { authorOf } from './work.ts';
 
@@ -14,7 +15,14 @@ export interface LogFilter {
   readonly all?: boolean;
   /** None from elsewhere. */
   readonly local?: boolean;
+  /** It leaves out the starts and ends of sessions and turns, and the checkpoints that operations take for `undo`. */
+  readonly withoutBookkeeping?: boolean;
   readonly since?: number;
+  readonly until?: number;
+  /** For the prompt, or else the description. */
+  readonly grep?: RegExp;
+  /** Only the work that has made this text more or less frequent in a file. */
+  readonly pickaxe?: string;
   readonly conversation?: ConversationId;
   readonly tag?: string;
   readonly tree?: string;
@@ -28,19 +36,22 @@ export interface LogEntry extends Placed {
   readonly changedBy?: readonly WorkAuthor[];
 }
 
-function* candidates(store: Store, { paths, follow, local }: LogFilter): Generator<LogEntry> {
-  if (!paths?.length) {
+function* candidates(store: Store, { paths = [], follow, local, pickaxe }: LogFilter): Generator<LogEntry> {
+  if (paths.length === 0 && pickaxe === undefined) {
     yield* withLineage(checkpointsNewestFirst(store, !local));
     return;
   }
-  for (const { checkpoint, rewound, work } of historyOf(store, paths, follow)) {
+  const counts = pickaxe === undefined ? undefined : changesCountOf(store, pickaxe);
+  for (const { checkpoint, rewound, work } of historyOf(store, paths, follow, counts)) {
     if (!local || isLocal(checkpoint)) yield { checkpoint, rewound, changedBy: [...new Set(work.map(authorOf))] };
   }
 }
 
-function matches(checkpoint: Checkpoint, { since, conversation, tag, tree }: LogFilter): boolean {
+function matches(checkpoint: Checkpoint, { since, until, grep, conversation, tag, tree }: LogFilter): boolean {
   return (
     (since === undefined || Date.parse(checkpoint.time) >= since) &&
+    (until === undefined || Date.parse(checkpoint.time) <= until) &&
+    (grep === undefined || grep.test(checkpoint.prompt ?? checkpoint.description)) &&
     (conversation === undefined || checkpoint.conversation === conversation) &&
     (tag === undefined || checkpoint.tags?.includes(tag) === true) &&
     (tree === undefined || checkpoint.tree.startsWith(tree.toLowerCase()))
@@ -57,7 +68,8 @@ export function* listCheckpoints(store: Store, filter: LogFilter = {}): Generato
     const checkpoint = promoted.has(recorded.id) ? { ...recorded, major: true } : recorded;
     // A minor step is found through its turn. Anyone else's change has only the checkpoint that recorded it.
     const isOnlyRecord = changedBy !== undefined && (changedBy.some((by) => by !== 'agent') || opensTurn(checkpoint));
-    const isListed = filter.all || checkpoint.major || pinned.has(checkpoint.id) || isOnlyRecord;
+    const isRow = checkpoint.major && !(filter.withoutBookkeeping && isBookkeeping(checkpoint));
+    const isListed = filter.all || isRow || pinned.has(checkpoint.id) || isOnlyRecord;
     if (isListed && matches(checkpoint, filter)) yield { checkpoint, rewound, changedBy };
   }
 }

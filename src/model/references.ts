@@ -1,5 +1,5 @@
-import { parseMoment } from '../base/durations.ts';
 import { Refusal } from '../base/errors.ts';
+import { parseMoment } from '../base/moments.ts';
 import { take } from '../base/sequences.ts';
 import { count, shorten } from '../base/text.ts';
 import { checkpointOfCommit } from '../store/commits.ts';
@@ -35,7 +35,7 @@ function atMoment(store: Store, text: string, now: number): Checkpoint {
     throw new Refusal(
       'invalid',
       `"${text}" is not a time.`,
-      'Write it like @{5m-ago}, @{2h-ago} or @{2026-01-31T09:00}.',
+      'Write it like @{5m-ago}, @{yesterday} or @{2026-01-31T09:00}.',
     );
   return newest(store, ({ time }) => Date.parse(time) <= moment, `No checkpoint is as old as ${text}.`);
 }
@@ -95,4 +95,10 @@ export function resolveReference(store: Store, reference: string, now: number): 
   if (reference.startsWith('@{') && reference.endsWith('}')) return atMoment(store, reference.slice(2, -1), now);
   if (reference.startsWith('sha1:')) return withTree(store, reference.slice('sha1:'.length));
   return withId(store, reference);
+}
+
+/** `REF:PATH` as its two parts. The colon of `ws:`, `git:` or `sha1:`, or one in a time, belongs to the reference. */
+export function splitPath(text: string): [reference: string, path?: string] {
+  const [reference = ''] = /^((ws|git|sha1):)?(@\{[^}]*\}|[^:])*/.exec(text) ?? [];
+  return reference === text ? [text] : [reference || 'HEAD', text.slice(reference.length + 1)];
 }

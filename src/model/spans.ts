@@ -82,3 +82,13 @@ export function changesOf(store: Store, { spans }: { readonly spans: readonly Sp
     .filter(({ before, after }) => !sameItem(before, after))
     .sort((a, b) => comparePaths(a.path, b.path));
 }
+
+/** How many changes `changesOf` gives. Only a file that was changed twice can be as it was, so no other is looked up. */
+export function countFiles(store: Store, { spans }: { readonly spans: readonly Span[] }): number {
+  const isUnchanged = (path: string, [first, ...later]: Span[]): boolean => {
+    const last = later.at(-1);
+    if (!first || !last) return false;
+    return sameItem(store.snapshots.view(first.from).file(path), store.snapshots.view(last.to).file(path));
+  };
+  return [...spansByPath(store, spans)].filter(([path, own]) => !isUnchanged(path, own)).length;
+}

@@ -8,7 +8,7 @@ import { opensStep, opensTurn, workEndedAt } from './boundaries.ts';
 import { checkpointById } from './checkpoints.ts';
 import { changesOf, type Span, spansBetween } from './spans.ts';
 import { JournalWindow } from './window.ts';
-import { listedAs, type Work } from './work.ts';
+import { listedAs, type Turn, type Work } from './work.ts';
 import { foreignSpan } from './work-builder.ts';
 
 export interface Story {
@@ -17,6 +17,8 @@ export interface Story {
   /** The checkpoint that opened its turn. */
   readonly turn: Checkpoint | undefined;
   readonly reply: string | undefined;
+  /** That turn as a whole, if it was recorded here. */
+  readonly work?: Turn;
   /** For a turn or a step, what it went on to change. For any other checkpoint, what changed since its parent. */
   readonly spans: readonly Span[];
   readonly changes: Change[];
@@ -45,7 +47,7 @@ export function storyOf(store: Store, named: Checkpoint): Story {
   const window = new JournalWindow(store).reach(subject.parent ?? subject.id).reach(subject.turn ?? subject.id);
   const reading = window.read();
   const turn = reading.turn(subject.turn);
-  const told = { subject, turn: turn?.start, reply: turn?.reply };
+  const told = { subject, turn: turn?.start, reply: turn?.reply, work: turn };
 
   if (opensTurn(subject) || opensStep(subject)) {
     const own = opensTurn(subject) ? turn : reading.step(subject.id);

@@ -141,6 +141,8 @@ export class WorkBuilder {
       this.#steps.set(id, step);
       turn?.steps.push(step);
     }
+    const closed = this.#steps.get(checkpoint.step);
+    if (closed) closed.closing = checkpoint;
     if (checkpoint.trigger === 'stop' && turn) {
       if (rewound === turn.rewound) turn.end = checkpoint;
       turn.reply ??= checkpoint.reply;

@@ -33,6 +33,8 @@ export interface Step extends Happening {
   readonly kind: 'step';
   /** A rewind to the middle of the turn took its changes back, so they are no longer something that the turn did. */
   readonly isTakenBack: boolean;
+  /** The checkpoint that the agent's hook took when the call returned. */
+  closing?: Checkpoint;
 }
 
 /** Changes that belong to no turn. They are the agent's only when clean-up has taken the turn that made them. */

@@ -38,17 +38,21 @@ import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
 import type { Context } from './context.ts';
 import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
+import type { Inquiry } from './inquiry.ts';
 import { Follower } from './inspect/follower.ts';
 import { ignoredNow } from './inspect/ignored-now.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
 import type { LineCounts } from './inspect/line-diff.ts';
 import { countLines, diffContent } from './inspect/line-diff.ts';
+import { type LogDetails, logDetails } from './inspect/log-details.ts';
+import type { PatchForm } from './inspect/patch.ts';
 import { patchOf } from './inspect/patch.ts';
 import { searchCheckpoints } from './inspect/search.ts';
 import { IgnoredTexts } from './inspect/secrets.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
+import { Transcripts } from './inspect/transcripts.ts';
 import { deleteBranch } from './rewind/branches.ts';
 import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
@@ -137,6 +141,11 @@ export class Project {
 
   /** The checkpoint that any reference names. For `ws:NAME`, one is taken of that worktree. */
   async resolve(reference: string): Promise<Checkpoint> {
+    if (reference.startsWith('git:'))
+      return (await import('./publish/checkouts.ts')).checkpointOfRevision(
+        this.#context,
+        reference.slice('git:'.length),
+      );
     if (!reference.startsWith('ws:')) return resolveReference(this.#store, reference, this.host.now());
     return (await import('./worktrees/worktrees.ts')).takeIn(this.#context, reference.slice('ws:'.length));
   }
@@ -163,6 +172,11 @@ export class Project {
 
   log(filter: LogFilter, most = Infinity): LogEntry[] {
     return [...take(listCheckpoints(this.#store, filter), most)];
+  }
+
+  /** What each of the listed checkpoints stands for. */
+  details(listed: readonly LogEntry[]): (entry: LogEntry) => LogDetails {
+    return logDetails(this.#store, new Transcripts(this.#store), listed);
   }
 
   search(query: string): LogEntry[] {
@@ -221,12 +235,9 @@ export class Project {
     return withRenames(this.#store, changes);
   }
 
-  /**
-   * With `binary` it is a patch that `git apply` takes, and without it one for people to read. It leaves out the content
-   * of ignored files, unless `isHidden` says otherwise.
-   */
-  patch(changes: readonly Change[], binary: boolean, isHidden?: (change: Change) => boolean): Buffer {
-    return patchOf(this.host, this.#store, changes, binary, isHidden);
+  /** It leaves out the content of ignored files, unless `isHidden` says otherwise. */
+  patch(changes: readonly Change[], form: PatchForm, isHidden?: (change: Change) => boolean): Buffer {
+    return patchOf(this.host, this.#store, changes, form, isHidden);
   }
 
   /** The ignored files that an agent's edit tool has named. */
@@ -312,6 +323,10 @@ export class Project {
   /** Runs a git command that only reads, on the store's readable history. */
   async readHistory(args: readonly string[], isColoured: boolean): Promise<RunResult> {
     return (await import('./inspect/git-history/read.ts')).readHistory(this.#context, args, isColoured);
+  }
+
+  async inquiry(): Promise<Inquiry> {
+    return new (await import('./inquiry.ts')).Inquiry(this.#context);
   }
 
   async worktrees(): Promise<Worktrees> {

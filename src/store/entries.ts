@@ -62,6 +62,8 @@ export interface ToolCall {
   readonly outside?: readonly string[];
   /** The path or command, for people. */
   readonly detail: string;
+  /** At a step's start: the command, where `detail` is not all of it. */
+  readonly command?: string;
   /** The command is one that can move git's HEAD. */
   readonly movesHead?: true;
   /** The command goes on running after the call has returned. */
@@ -212,6 +214,9 @@ interface StepEnd {
   readonly tool: ToolCall;
   /** Absent when the step's start was not recorded. */
   readonly step?: CheckpointId;
+  /** A command's exit status, and for how many milliseconds it ran, where the agent's hook gives them. */
+  readonly exit?: number;
+  readonly duration?: number;
 }
 
 interface TurnEnd {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { crc32 } from 'node:zlib';
 import { isMissing } from '../base/errors.ts';
 import { flushPath, readAt, withOpen } from '../base/files.ts';
-import { type FileLine, linesBackward, linesForward } from '../base/lines.ts';
+import { type FileLine, linesBackward, linesContaining, linesForward } from '../base/lines.ts';
 import type { Checkpoint, Entry, TurnEnding } from './entries.ts';
 import { isLocal } from './entries.ts';
 import type { CheckpointId } from './ids.ts';
@@ -118,8 +118,8 @@ export class Journal {
   }
 
   /** The checkpoints whose id passes a test, newest first, parsing no others. */
-  *withId(test: (id: string) => boolean): Generator<Located<Checkpoint>> {
-    for (const line of wholeLines(linesBackward(this.file))) {
+  *withId(test: (id: string) => boolean, until = Infinity): Generator<Located<Checkpoint>> {
+    for (const line of wholeLines(linesBackward(this.file, until))) {
       const id = line.bytes.toString('latin1', CHECKPOINT_START.length, CHECKPOINT_START.length + 26);
       if (!test(id)) continue;
       for (const found of checkpointsIn([line])) if (found.entry.id === id) yield found;
@@ -135,8 +135,13 @@ export class Journal {
     }
   }
 
-  find(id: CheckpointId): Located<Checkpoint> | null {
-    for (const found of this.withId((candidate) => candidate === id)) return found;
+  /** The checkpoints that have a field or a list item with this very text, oldest first, parsing few others. */
+  mentioning(text: string): Generator<Located<Checkpoint>> {
+    return checkpointsIn(linesContaining(this.file, Buffer.from(JSON.stringify(text))));
+  }
+
+  find(id: CheckpointId, until = Infinity): Located<Checkpoint> | null {
+    for (const found of this.withId((candidate) => candidate === id, until)) return found;
     return null;
   }
 

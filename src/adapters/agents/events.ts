@@ -43,6 +43,8 @@ export interface HookEvent {
   readonly scheduled?: readonly string[];
   /** On a `post-tool`: for how many milliseconds the tool really ran, without any wait for permission. */
   readonly duration?: number;
+  /** On a `post-tool`: the exit status of a command that has ended. */
+  readonly exit?: number;
   readonly settings?: AgentSettings;
   /** On a `session-start`: the process goes on here from its last session, as after `/clear` or a fork of its own. */
   readonly isContinuation?: boolean;

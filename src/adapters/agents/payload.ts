@@ -54,3 +54,9 @@ export function hashCall(name: string, input: unknown): string {
   const fields = Object.entries(objectOf(input)).sort(([a], [b]) => (a < b ? -1 : 1));
   return digest(JSON.stringify([name, fields]));
 }
+
+/** The exit status that is the first group of a pattern, in an agent's report of a command. */
+export function statusIn(report: unknown, pattern: RegExp): number | undefined {
+  const digits = pattern.exec(textOf(report) ?? '')?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}

@@ -123,12 +123,28 @@ export async function withScratch<T>(store: Store, work: (folder: string) => T |
   }
 }
 
-export const scratchGit = (host: Host, { gitFolder }: UserRepository, folder: string): UserGit =>
-  new UserGit(host, join(folder, 'files'), {
+/** With `keepsObjects`, the objects that it makes stay in the folder too. */
+export function scratchGit(
+  host: Host,
+  { gitFolder, git }: UserRepository,
+  folder: string,
+  keepsObjects = false,
+): UserGit {
+  const objects = join(folder, 'objects');
+  if (keepsObjects) {
+    makePrivateFolder(join(objects, 'info'));
+    fs.writeFileSync(
+      join(objects, 'info/alternates'),
+      `${resolve(gitFolder, git.run(['rev-parse', '--git-path', 'objects']))}\n`,
+    );
+  }
+  return new UserGit(host, join(folder, 'files'), {
     GIT_DIR: gitFolder,
     GIT_WORK_TREE: join(folder, 'files'),
     GIT_INDEX_FILE: join(folder, 'index'),
+    ...(keepsObjects && { GIT_OBJECT_DIRECTORY: objects }),
   });
+}
 
 /** A scratch index has no use for these, and must leave no trace in the user's repository. */
 export const PLAIN_INDEX = [

@@ -20,12 +20,12 @@ function statusOf({ before, after }: Change): 'added' | 'modified' | 'deleted' {
   return after ? 'modified' : 'deleted';
 }
 
-export function changesJson(project: Project, changes: readonly Change[]) {
+export function changesJson(project: Project, changes: readonly Change[], counts?: ReadonlyMap<Change, LineCounts>) {
   return changes.map((change) => ({
     path: change.path,
     status: statusOf(change),
     binary: false,
-    ...project.countLines(change),
+    ...(counts?.get(change) ?? project.countLines(change)),
   }));
 }
 
@@ -50,6 +50,10 @@ export function patchForPeople(
   out: Output,
   changes: readonly Change[],
   named: readonly string[] = [],
+  ignoresSpace = false,
 ): string {
-  return readablePatch(project.patch(changes, false, unlessNamed(project, named)), out.isColoured);
+  return readablePatch(
+    project.patch(changes, { isFor: 'people', ignoresSpace }, unlessNamed(project, named)),
+    out.isColoured,
+  );
 }

@@ -43,11 +43,20 @@ export const CHANGES_BEFORE: Readonly<Record<WorkAuthor, string>> = {
   rewind: 'a rewind',
 };
 
-function checkpointLine(
+/** What `log` adds to a row. */
+export interface RowExtras {
+  /** It goes before the description. */
+  readonly session?: string;
+  readonly facts?: readonly string[];
+  readonly isShort?: boolean;
+}
+
+export function checkpointLine(
   out: Output,
   names: Names,
   { checkpoint, rewound, changedBy = [] }: LogEntry,
   now: number,
+  { session, facts = [], isShort }: RowExtras = {},
 ): string {
   const { id, time, trigger, description, major } = checkpoint;
   const isElsewhere = placeOf(checkpoint) !== names.currentBranch;
@@ -59,14 +68,18 @@ function checkpointLine(
     ...(isElsewhere ? [`(${placeOf(checkpoint)})`] : []),
     ...(rewound && !isElsewhere ? ['(rewound)'] : []),
   ].join(' ');
-  const text = shorten(description, Math.max(20, out.columns - 32 - marks.length));
+  const told = facts.join(', ');
+  const taken = [marks, told, session].reduce((total, part) => total + (part ? part.length + 2 : 0), isShort ? 9 : 30);
   return [
     out.style('yellow', shortId(id)),
-    out.style('dim', formatAge(now - Date.parse(time)).padStart(4)),
-    out.style('cyan', trigger.padEnd(13)),
-    out.style(rewound || !major ? 'dim' : null, text),
+    ...(isShort
+      ? []
+      : [out.style('dim', formatAge(now - Date.parse(time)).padStart(4)), out.style('cyan', trigger.padEnd(13))]),
+    ...(session ? [out.style('green', session)] : []),
+    out.style(rewound || !major ? 'dim' : null, shorten(description, Math.max(20, out.columns - taken))),
+    ...(told ? [out.style('dim', told)] : []),
     ...(marks ? [out.style('magenta', marks)] : []),
-  ].join('  ');
+  ].join(isShort ? ' ' : '  ');
 }
 
 export function printCheckpoints(

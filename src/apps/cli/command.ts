@@ -24,9 +24,13 @@ export interface CommandSpec<Options = object> {
   /** The words that may come first, for a command such as `branch`. */
   readonly actions?: readonly string[];
   readonly takesPaths?: boolean;
+  /** How the help names what follows `--`, where that is something else than paths. */
+  readonly afterDashes?: string;
   /** It reports nothing, so it has no `--json`. */
   readonly silent?: boolean;
   options?(command: Command): void;
+  /** Puts forms that commander cannot parse into ones that it can. */
+  respell?(words: readonly string[]): string[];
   run(invocation: Invocation<Options>): void | Promise<void>;
 }
 

@@ -12,12 +12,14 @@ import { shortId } from '../../store/ids.ts';
 type Candidate = readonly [word: string, about: string];
 
 const REFERENCES_OFFERED = 15;
+const TAKE_REFERENCES = ['--from', '--at', '--good', '--bad'];
 const plain = (words: Iterable<string>): Candidate[] => Array.from(words, (word) => [word, '']);
 
 function references(project: Project): Candidate[] {
   const { pins, branches, worktrees } = project.names();
   return [
     ['HEAD', 'the newest checkpoint'],
+    ['git:HEAD', "your repository's last commit"],
     ...pins.map(({ name }): Candidate => [name, 'a pin']),
     ...(branches.length > 1 ? branches : []).map(({ name }): Candidate => [name, 'a branch']),
     ...worktrees.map(({ name }): Candidate => [`ws:${name}`, 'a worktree']),
@@ -27,6 +29,9 @@ function references(project: Project): Candidate[] {
   ];
 }
 
+const sessions = (project: Project): Candidate[] =>
+  project.conversations().map(({ id, firstPrompt }) => [id, headline(firstPrompt ?? '', 60)]);
+
 function argumentsFor(host: Host, command: Command, before: readonly string[]): Candidate[] {
   const typed = [command.name(), ...before.filter((word) => !word.startsWith('-'))].join(' ');
   const option = command.options.find(({ long, required }) => required && long && long === before.at(-1));
@@ -34,8 +39,10 @@ function argumentsFor(host: Host, command: Command, before: readonly string[]): 
   const names = (list: readonly { readonly name: string }[] = []) => plain(list.map(({ name }) => name));
   if (option?.long === '--agent') return plain(AGENT_NAMES);
   if (option?.long === '--tier') return plain(BUILT_IN_TIERS.keys());
-  if (option && option.long !== '--from') return plain(option.argChoices ?? []);
-  if (option || /^(show|restore|revert|pin|publish|diff( \S+)?|branch (merge|pick|create \S+))$/.test(typed))
+  if (option?.long === '--since' || option?.long === '--until') return plain(['today', 'yesterday', '1h', '1d']);
+  if (option?.long === '--session') return project ? sessions(project) : [];
+  if (option && !TAKE_REFERENCES.includes(option.long ?? '')) return plain(option.argChoices ?? []);
+  if (option || /^(show|restore|revert|pin|publish|export|diff( \S+)?|branch (merge|pick|create \S+))$/.test(typed))
     return project ? references(project) : [];
   if (/^branch (switch|delete)$/.test(typed)) return names(project?.names().branches);
   if (/^worktree (switch|remove)$/.test(typed)) return names(project?.names().worktrees);

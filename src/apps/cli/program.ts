@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { errorCode, Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { printableLines } from '../../base/text.ts';
@@ -32,14 +32,17 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
   spec.options?.(command);
   if (!spec.silent) command.option('--json', 'print the result as JSON');
   command.option(...DIRECTORY_OPTION);
+  // A script can then give it to every command, whether or not that ever asks.
+  if (!command.options.some(({ long }) => long === '--yes')) command.addOption(new Option('--yes').hideHelp());
   if (spec.actions) FIRST_WORDS.set(command, spec.actions);
-  if (spec.takesPaths && !spec.silent) command.usage(`${command.usage()} [-- PATH...]`);
+  if (spec.takesPaths && !spec.silent) command.usage(`${command.usage()} ${spec.afterDashes ?? '[-- PATH...]'}`);
   command.addHelpText(
     'after',
     `\nExample${spec.examples.length > 1 ? 's' : ''}:\n${spec.examples.map((line) => `  rewind-tui ${line}`).join('\n')}`,
   );
+  const whatFollows = spec.afterDashes ? 'The command goes' : 'Paths go';
   command.showHelpAfterError(
-    `${spec.takesPaths ? 'Paths go after `--`. ' : ''}Run \`rewind-tui ${command.name()} --help\` for its usage.`,
+    `${spec.takesPaths ? `${whatFollows} after \`--\`. ` : ''}Run \`rewind-tui ${command.name()} --help\` for its usage.`,
   );
   command.action(() => dispatch(spec, command));
 }
@@ -90,7 +93,8 @@ export async function runCommandLine(base: Host, argv: readonly string[]): Promi
   const program = buildProgram(dispatch);
   if (word === undefined) program.action(() => dispatch(browse, program));
   try {
-    await program.parseAsync(argv.slice(0, split), { from: 'user' });
+    const words = argv.slice(0, split);
+    await program.parseAsync(named?.respell?.(words) ?? words, { from: 'user' });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     // Exit status 2 from a hook would block the agent's tool.

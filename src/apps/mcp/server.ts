@@ -13,7 +13,7 @@ import { Tools } from './tools.ts';
 const reference = z
   .string()
   .max(200)
-  .describe('A checkpoint id, a pin, a branch, HEAD, HEAD~N, @{5m-ago} or ws:WORKTREE');
+  .describe('A checkpoint id, a pin, a branch, HEAD, HEAD~N, @{5m-ago}, git:REV or ws:WORKTREE');
 const page = z.number().int().min(1).max(100_000).optional().describe('For a reply that is too long for one');
 const paths = z.array(z.string().max(4096)).max(200).optional().describe("Relative to the project's root");
 const READS = { readOnlyHint: true, openWorldHint: false };
@@ -56,7 +56,7 @@ export async function serveMcp(host: Host): Promise<void> {
   server.registerTool(
     'search',
     {
-      description: 'Find checkpoints by words in prompts, replies, descriptions, tags and paths.',
+      description: 'Find checkpoints by words in prompts, replies, commands, descriptions, tags and paths.',
       inputSchema: { query: z.string().min(1).max(500), page },
       annotations: READS,
     },
@@ -70,6 +70,22 @@ export async function serveMcp(host: Host): Promise<void> {
       annotations: READS,
     },
     answering((args) => tools.diff(args)),
+  );
+  server.registerTool(
+    'blame',
+    {
+      description:
+        'Find out why lines of a file are there: for each, the step that wrote it and the prompt behind that.',
+      inputSchema: {
+        path: z.string().min(1).max(4096).describe("Relative to the project's root"),
+        from: z.number().int().min(1).optional().describe('The first line'),
+        to: z.number().int().min(1).optional().describe('The last line'),
+        ref: reference.optional(),
+        page,
+      },
+      annotations: READS,
+    },
+    answering((args) => tools.blame(args)),
   );
   server.registerTool(
     'resume',

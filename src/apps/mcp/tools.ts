@@ -13,6 +13,7 @@ import { changesNothing, PlanChanged, vanishedIn } from '../../operations/rewind
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { shortId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
+import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNote, describeObstacle } from '../wording/notes.ts';
 import { outcomeNotes, summariseOutcome } from '../wording/summary.ts';
@@ -82,7 +83,30 @@ export class Tools {
     const before = await project.resolve(first);
     const after = second === undefined ? 'now' : await project.resolve(second);
     const changes = project.diff(before, after, selected);
-    return paged(readablePatch(project.patch(changes, false, project.withheldChanges()), false), page);
+    return paged(readablePatch(project.patch(changes, { isFor: 'people' }, project.withheldChanges()), false), page);
+  }
+
+  async blame({
+    path: typed,
+    from = 1,
+    to = Infinity,
+    ref,
+    page,
+  }: {
+    path: string;
+    from?: number;
+    to?: number;
+    ref?: string;
+    page?: number;
+  }): Promise<string> {
+    const project = this.#open();
+    const [path = ''] = project.paths([typed]);
+    const at = ref === undefined ? undefined : await project.resolve(ref);
+    const range = from === 1 && to === Infinity ? undefined : ([from, to] as const);
+    const { item, lines } = (await project.inquiry()).blame({ path, at, lines: range, ignoresSpace: true });
+    if (project.withheldChanges()({ path, before: null, after: item }))
+      throw new Refusal('unsupported', `${path} is ignored by git, so its content is not given out.`);
+    return paged(project.withoutSecrets(blameInRuns(lines)), page);
   }
 
   async resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): Promise<string> {

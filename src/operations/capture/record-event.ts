@@ -90,6 +90,11 @@ function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefin
 const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined =>
   items?.length ? items : undefined;
 
+/** A command that has gone to the background has not ended. */
+function outcomeOf({ tool, exit, duration }: HookEvent): { readonly exit?: number; readonly duration?: number } {
+  return tool?.command === undefined || tool.isBackground ? {} : { exit, duration };
+}
+
 function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
   const { adapter, event, state, tool, tier, conversation, id, turn, isLate } = facts;
   const { trigger, prompt, reply, ending = 'done' } = event;
@@ -104,7 +109,8 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
     case 'pre-tool':
     case 'post-tool':
       if (!tool) throw new Error(`A ${trigger} event came without its tool.`);
-      return trigger === 'pre-tool' ? { trigger, tool, coarse } : { trigger, tool, step: endedStep(event, state)?.id };
+      if (trigger === 'pre-tool') return { trigger, tool, coarse };
+      return { trigger, tool: { ...tool, command: undefined }, step: endedStep(event, state)?.id, ...outcomeOf(event) };
     case 'stop':
       return {
         trigger,

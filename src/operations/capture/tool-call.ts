@@ -3,11 +3,13 @@ import type { ToolEvent } from '../../adapters/agents/events.ts';
 import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
-import { headline } from '../../base/text.ts';
+import { headline, shorten } from '../../base/text.ts';
 import type { ToolCall } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { changeSize, type EditFacts } from './policy.ts';
+
+const LONGEST_COMMAND = 4000;
 
 /** A tool may write through a link or replace it, so a link names both itself and its target. */
 function projectPaths(root: string, cwd: string, file: string): string[] {
@@ -20,7 +22,10 @@ function projectPaths(root: string, cwd: string, file: string): string[] {
 
 export function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {
   const label = headline(name, 80);
-  if (kind === 'shell') return { name: label, kind, detail: headline(command ?? '', 200) };
+  if (kind === 'shell') {
+    const [detail, whole] = [headline(command ?? '', 200), shorten(command?.trim() ?? '', LONGEST_COMMAND)];
+    return { name: label, kind, detail, command: whole === detail ? undefined : whole };
+  }
   const paths = [...new Set(files.flatMap((file) => projectPaths(root, cwd, file)))];
   const outside = files
     .map((file) => resolveLinks(resolve(root, cwd, file)))

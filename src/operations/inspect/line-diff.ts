@@ -55,7 +55,11 @@ function editsInProcess(before: string[], after: string[]): Edit[] | undefined {
 
 function editsByGit(host: Host, store: Store, before: Item, after: Item): Edit[] {
   for (const item of [before, after]) storeWhole(store, item);
-  const patch = storeGit(host, store, ['diff', '--text', '--unified=0', before.id, after.id]).toString('latin1');
+  return editsInPatch(storeGit(host, store, ['diff', '--text', '--unified=0', before.id, after.id]).toString('latin1'));
+}
+
+/** For git's patch of one file, with no lines of context. */
+export function editsInPatch(patch: string): Edit[] {
   return Array.from(
     patch.matchAll(/\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/g),
     ([, old, removed = 1, current, added = 1]) => ({

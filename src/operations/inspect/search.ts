@@ -12,6 +12,7 @@ import { isLocal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
+import { Transcripts } from './transcripts.ts';
 
 export interface Searchable {
   /** Pins and tags. */
@@ -85,6 +86,7 @@ function candidatesIn(store: Store): Candidate[] {
 
   const candidates: Candidate[] = [];
   const byId = new Map<CheckpointId | undefined, Candidate>();
+  const withWholeReply = new Set<CheckpointId | undefined>();
   for (const checkpoint of window.checkpoints) {
     const { id, prompt, description, tags = [], reply = '', context = '' } = checkpoint;
     const placed = { checkpoint, rewound: reading.isRewound(id) };
@@ -107,8 +109,22 @@ function candidatesIn(store: Store): Candidate[] {
     }
     const archived = wholeTurns.get(id);
     const whole = archived && store.objects.tryRead(archived)?.toString();
-    const said = [whole ?? reply, checkpoint.summary ?? '', context, opensStep(checkpoint) ? description : ''];
+    const said = [
+      whole ?? reply,
+      checkpoint.summary ?? '',
+      context,
+      opensStep(checkpoint) ? description : '',
+      checkpoint.tool?.command ?? '',
+    ];
     (byId.get(id) ?? byId.get(checkpoint.turn))?.texts.rest.push(...said.filter(Boolean));
+    if (whole || (reply !== '' && !reply.endsWith('…'))) withWholeReply.add(checkpoint.turn);
+  }
+  // The journal has only the start of a long reply, and with the readable history turned off no turn is archived.
+  const transcripts = new Transcripts(store);
+  for (const { checkpoint, texts } of byId.values()) {
+    const { id, anchor } = checkpoint;
+    const said = opensTurn(checkpoint) && !withWholeReply.has(id) && anchor ? transcripts.turnAt(anchor) : null;
+    for (const one of said ?? []) if (one.type === 'reply') texts.rest.push(one.text);
   }
   return candidates;
 }

@@ -1,21 +1,26 @@
 // All that is told of one checkpoint.
 
+import { Refusal } from '../../base/errors.ts';
 import { changesOf } from '../../model/spans.ts';
 import type { Story } from '../../model/story.ts';
 import { storyOf } from '../../model/story.ts';
 import type { WorkAuthor } from '../../model/work.ts';
 import { authorOf } from '../../model/work.ts';
-import { vanishedBetween } from '../../store/changes.ts';
+import { stateAt, vanishedBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import { shortId } from '../../store/ids.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Omitted } from '../../store/private-files.ts';
 import type { Skipped } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import { FOLDER } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { replyOf } from './digest.ts';
+import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {
   readonly reply: string | undefined;
+  readonly outcome: CheckOutcome | undefined;
   /** What others had changed when the checkpoint was taken, which is no part of its turn or step. */
   readonly before: readonly { readonly by: WorkAuthor; readonly paths: readonly string[] }[];
   readonly vanished: readonly Omitted[];
@@ -23,13 +28,14 @@ export interface Shown extends Pick<Story, 'turn' | 'changes'> {
 }
 
 export function showCheckpoint({ store, transcripts }: Context, checkpoint: Checkpoint): Shown {
-  const { turn, changes, aside, reply, between } = storyOf(store, checkpoint);
+  const { turn, changes, aside, reply, between, work } = storyOf(store, checkpoint);
   const published = [...store.journal.ofType('published')]
     .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
     .map(({ branch, commit }) => ({ branch, commit }));
   const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
   const vanished = between ? vanishedBetween(store, ...between) : [];
-  return { turn, changes, reply: replyOf(transcripts, turn) ?? reply, before, vanished, published };
+  const outcome = work && lastCheckIn(transcripts, work);
+  return { turn, changes, reply: replyOf(transcripts, turn) ?? reply, outcome, before, vanished, published };
 }
 
 export function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
@@ -39,4 +45,22 @@ export function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
     if (error instanceof DamagedObject) return [{ path: '.', reason: 'damaged in the store' }];
     throw error;
   }
+}
+
+/** A file's bytes, or the names in a folder. */
+export function contentAt(store: Store, checkpoint: Checkpoint, path: string): Buffer | string[] {
+  const folder = store.trees.lookUp(checkpoint.tree, path);
+  if (folder?.mode === FOLDER)
+    return Array.from(store.trees.read(folder.id), ([name, { mode }]) => (mode === FOLDER ? `${name}/` : name));
+  const state = stateAt(store, checkpoint, path);
+  const where = shortId(checkpoint.id);
+  if (state.kind === 'unknown')
+    throw new Refusal('not-found', `${path} was not captured at ${where} (${state.reason}).`);
+  if (!state.item)
+    throw new Refusal(
+      'not-found',
+      `There is no ${path} at ${where}.`,
+      "The path starts at the project's root, unless it begins with ./",
+    );
+  return store.content(state.item);
 }

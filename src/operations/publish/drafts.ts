@@ -1,12 +1,15 @@
 // The commits that `publish` will make, each with its files and its message.
 
-import { UsageError } from '../../base/errors.ts';
-import { headline, printableLines } from '../../base/text.ts';
+import { headline } from '../../base/text.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import type { Commit } from '../../model/commit-grouper.ts';
 import { commitsAlong } from '../../model/commits.ts';
+import { foldRewinds } from '../../model/fold-rewinds.ts';
+import { subjectOf } from '../../model/story.ts';
 import { type Checkpoint, isLocal } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import { listPaths } from '../inspect/digest.ts';
 
 export interface DraftCommit {
   readonly snapshot: Snapshot;
@@ -14,6 +17,8 @@ export interface DraftCommit {
   readonly checkpoint: Checkpoint;
   readonly message: string;
   readonly turn?: Checkpoint;
+  /** The files that a turn's commit changes. */
+  readonly paths?: readonly string[];
 }
 
 const BETWEEN_TURNS = 'Changes between turns';
@@ -28,9 +33,18 @@ export function wholeDraft(checkpoint: Checkpoint, message?: string): DraftCommi
   };
 }
 
-function describe({ subject, checkpoint }: Commit): Pick<DraftCommit, 'message' | 'turn'> {
+function describeOperation(store: Store, { checkpoint: { completes, description }, files }: Commit): string {
+  if (completes?.kind === 'merge' || completes?.kind === 'pick') return description;
+  const reverted = completes?.kind === 'revert' ? checkpointById(store, completes.target) : undefined;
+  if (reverted) return `Revert "${headline(subjectOf(store, reverted).description, 62)}"`;
+  return `Restore ${listPaths([...files.keys()], 3)}`;
+}
+
+function describe(store: Store, commit: Commit): Pick<DraftCommit, 'message' | 'turn' | 'paths'> {
+  const { subject, checkpoint, files } = commit;
   if (subject.kind === 'turn')
-    return { turn: subject.start, message: subject.start.prompt ?? 'Work with no recorded prompt' };
+    return { turn: subject.start, message: subject.start.prompt ?? '', paths: [...files.keys()] };
+  if (subject.kind === 'operation') return { message: describeOperation(store, commit) };
   return { message: subject.kind === 'edits' ? BETWEEN_TURNS : checkpoint.description };
 }
 
@@ -41,10 +55,10 @@ export function draftsAlong(store: Store, from: Checkpoint, line: readonly Check
   const drafts = line.slice(0, foreignEnd).map((checkpoint) => wholeDraft(checkpoint));
   const start = drafts.at(-1)?.checkpoint ?? from;
   let { tree } = start;
-  for (const commit of commitsAlong(store, start, line.slice(foreignEnd))) {
+  for (const commit of foldRewinds(store, tree, commitsAlong(store, start, line.slice(foreignEnd)))) {
     const { checkpoint, files } = commit;
     tree = store.trees.patch(tree, files);
-    drafts.push({ snapshot: { tree, extra: checkpoint.extra }, checkpoint, ...describe(commit) });
+    drafts.push({ snapshot: { tree, extra: checkpoint.extra }, checkpoint, ...describe(store, commit) });
   }
   const [to, last] = [line.at(-1), drafts.at(-1)];
   if (!to) return drafts;
@@ -64,29 +78,4 @@ export function compacted(drafts: readonly DraftCommit[]): DraftCommit[] {
   const list = prompts.map((prompt) => `- ${headline(prompt, 200)}`);
   const message = prompts.length > 1 ? [headline(first, 72), '', ...list].join('\n') : first;
   return [{ snapshot: last.snapshot, checkpoint: last.checkpoint, message }];
-}
-
-const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
-  prompt: ({ message }) => message,
-  subject: ({ message }) => headline(message, 72),
-  reply: ({ checkpoint }) => checkpoint.reply ?? '',
-  agent: ({ checkpoint }) => checkpoint.anchor?.agent ?? '',
-  id: ({ checkpoint }) => checkpoint.id,
-  time: ({ checkpoint }) => checkpoint.time,
-};
-
-export function messageOf(draft: DraftCommit, template: string | undefined): string {
-  const field = (whole: string, name: string): string => {
-    if (Object.hasOwn(FIELDS, name)) return FIELDS[name]?.(draft) ?? '';
-    throw new UsageError(
-      `The template has no field ${whole}.`,
-      `The fields are: ${Object.keys(FIELDS)
-        .map((known) => `{${known}}`)
-        .join(', ')}.`,
-    );
-  };
-  const text = draft.message.trim();
-  const usual =
-    (text.split('\n', 1)[0] ?? '').length > 72 ? `${headline(text, 72)}\n\n${text}` : text.replace(/\n+/, '\n\n');
-  return printableLines(template?.replace(/\{(\w+)\}/g, field) ?? usual).trim() || 'An empty prompt';
 }

@@ -1,30 +1,17 @@
 // A remote's new commits as checkpoints from elsewhere. No working file changes.
 
-import fs from 'node:fs';
-import { join } from 'node:path';
 import type { UserGit } from '../../adapters/git/user-git.ts';
-import {
-  listing,
-  PLAIN_INDEX,
-  pathList,
-  scratchGit,
-  UserRepository,
-  withScratch,
-} from '../../adapters/git/user-repository.ts';
-import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.ts';
-import { MEGABYTE } from '../../base/config/settings.ts';
+import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
-import type { Item } from '../../store/trees.ts';
-import { gitMode } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Context } from '../context.ts';
-import { ForeignSnapshots, importedIds } from '../sync/foreign-snapshot.ts';
+import { importedIds } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
+import { Checkouts } from './checkouts.ts';
 
 const MOST_COMMITS = 100;
 
@@ -33,54 +20,6 @@ export interface Pulled {
   readonly checkpoints: Checkpoint[];
   /** Older new commits that were left out. */
   readonly omitted: number;
-}
-
-/** Reads commits as a checkout would write them, so with the user's line endings and filters. */
-class Checkouts {
-  readonly #project: Context;
-  readonly #git: UserGit;
-  readonly #folder: string;
-  readonly #snapshots: ForeignSnapshots;
-  readonly #known = new Map<string, Item | string>();
-
-  constructor(project: Context, repository: UserRepository, scratch: string) {
-    this.#project = project;
-    this.#git = scratchGit(project.host, repository, scratch);
-    this.#folder = join(scratch, 'files');
-    this.#snapshots = new ForeignSnapshots(project.store);
-  }
-
-  snapshotOf(commit: string): Snapshot {
-    const { store, config } = this.#project;
-    // Git refuses to read a tree with a path that leads out of the folder, or into a `.git`.
-    this.#git.run([...PLAIN_INDEX, 'read-tree', commit]);
-    const entries = [...listing(this.#git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]))].map(
-      ([path, [mode, type, id]]) => ({ path, type, key: `${mode} ${id} ${path}` }),
-    );
-    const fresh = entries.filter(({ type, key }) => type === 'blob' && !this.#known.has(key));
-    fs.rmSync(this.#folder, { recursive: true });
-    fs.mkdirSync(this.#folder);
-    this.#git.run([...PLAIN_INDEX, 'checkout-index', '-z', '--stdin'], {
-      input: pathList(fresh.map(({ path }) => path)),
-    });
-    for (const { path, key } of fresh) {
-      const reading = readProjectFile(this.#folder, path, config['limits.fileMegabytes'] * MEGABYTE) ?? UNREADABLE;
-      this.#known.set(
-        key,
-        typeof reading === 'string'
-          ? reading
-          : { id: store.objects.write('blob', reading.data), mode: gitMode(reading.mode) },
-      );
-    }
-    const states = entries.map(({ path, key }) => [path, this.#known.get(key) ?? 'a submodule'] as const);
-    const tree = store.trees.build(
-      states.flatMap(([path, state]) => (typeof state === 'string' ? [] : [[path, state] as const])),
-    );
-    return this.#snapshots.of(
-      tree,
-      states.flatMap(([path, reason]) => (typeof reason === 'string' ? [{ path, reason }] : [])),
-    );
-  }
 }
 
 interface CommitInfo {

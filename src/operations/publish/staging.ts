@@ -8,6 +8,7 @@ import type { UserRepository } from '../../adapters/git/user-repository.ts';
 import { listing, PLAIN_INDEX, pathList, scratchGit } from '../../adapters/git/user-repository.ts';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../base/errors.ts';
+import { decodePath } from '../../base/path-bytes.ts';
 import { ancestors, lastName, parentPath } from '../../base/project-paths.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
@@ -19,6 +20,8 @@ import type { Context } from '../context.ts';
 const GITLINK = '160000';
 
 export class Staging {
+  /** The tree of the commit that the first one goes on. */
+  readonly baseTree: string;
   readonly #store: Store;
   readonly #git: UserGit;
   readonly #folder: string;
@@ -35,16 +38,17 @@ export class Staging {
     { host, store }: Context,
     repository: UserRepository,
     scratch: string,
-    commits: { base?: string; began?: string },
+    commits: { base?: string; began?: string; dryRun: boolean },
     now: Snapshot,
   ) {
     this.#store = store;
     this.#folder = join(scratch, 'files');
-    this.#git = scratchGit(host, repository, scratch);
+    this.#git = scratchGit(host, repository, scratch, commits.dryRun);
     this.#now = store.snapshots.view(now);
     this.#ignores = new UserIgnores(host, store, repository.gitFolder);
     this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
+    this.baseTree = this.#git.run([...PLAIN_INDEX, 'write-tree']);
     const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
     this.#tracked = new Set([...committed, ...this.#theirs.keys()]);
   }
@@ -79,6 +83,12 @@ export class Staging {
     this.#update(['-z', '--index-info'], pathList(submodules.map(([path, [, mode, id]]) => `${mode} ${id}\t${path}`)));
     for (const [path, item] of changed) this.#staged.set(path, item);
     return this.#git.run([...PLAIN_INDEX, 'write-tree']);
+  }
+
+  pathsBetween(from: string, to: string): string[] {
+    return decodePath(this.#git.bytes(['diff-tree', '-r', '-z', '--name-only', from, to]))
+      .split('\0')
+      .filter(Boolean);
   }
 
   /** Less those of other repositories, and those that git ignores, then or now. */

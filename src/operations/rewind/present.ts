@@ -4,6 +4,7 @@ import { projectHead } from '../../adapters/git/repository.ts';
 import { brokenAncestor, pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { Ownership } from '../../model/ownership.ts';
+import type { Unrecorded } from '../../model/route.ts';
 import { differences } from '../../store/changes.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
@@ -50,6 +51,14 @@ export function observeTowards(
   });
   const alsoCaptured = [...edited, ...hidden];
   return { present: hidden.length > 0 ? observe(project, alsoCaptured, stopped) : present, alsoCaptured };
+}
+
+/** For reading: the files now, and who has changed them since the newest checkpoint. */
+export function unrecordedNow(project: Context): Unrecorded {
+  const { host, store } = project;
+  const { snapshot } = presentFiles(project, 'reading');
+  const [claims, git] = [openClaims(store, host.now()), projectHead(host, store.project)];
+  return { snapshot, authors: authorsSinceHead(project, snapshot, claims, git) };
 }
 
 export function ownershipSince(

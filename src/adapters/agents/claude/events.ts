@@ -11,6 +11,7 @@ import {
   objectOf,
   objectsOf,
   settingsOf,
+  statusIn,
   textOf,
 } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
@@ -56,6 +57,13 @@ function promptEvent(build: EventBuilder, payload: JsonObject, env: Environment)
   return { ...event, prompt: undefined, description };
 }
 
+/** A status other than 0 that means no failure, as when grep finds nothing, comes only as words. */
+function exitStatusOf(payload: JsonObject): number | undefined {
+  if (eventNameOf(payload) === 'PostToolUseFailure') return statusIn(payload.error, /^Exit code (\d{1,3})\b/);
+  const { stdout, interrupted, returnCodeInterpretation } = objectOf(payload.tool_response);
+  return stdout === undefined || interrupted || returnCodeInterpretation ? undefined : 0;
+}
+
 function toolEvent(
   build: EventBuilder,
   payload: JsonObject,
@@ -69,7 +77,7 @@ function toolEvent(
   if (moment === 'before') return build.beforeTool(tool, call);
   if (moment === 'permission') return build.permission(tool, call);
   const duration = typeof payload.duration_ms === 'number' ? amountOf(payload.duration_ms) : undefined;
-  return { ...build.afterTool(tool, call), duration };
+  return { ...build.afterTool(tool, call), duration, exit: exitStatusOf(payload) };
 }
 
 function scheduledPrompts(payload: JsonObject, env: Environment): string[] | undefined {

@@ -1,6 +1,6 @@
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, reportedTranscript, toolCallOf } from '../hooks/event-builders.ts';
-import { hashCall, idOf, type JsonObject, settingsOf, textOf } from '../payload.ts';
+import { hashCall, idOf, type JsonObject, settingsOf, statusIn, textOf } from '../payload.ts';
 import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'Create|Edit|ApplyPatch|Execute|.*___.*';
@@ -19,7 +19,9 @@ function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean):
   const tool = parseTool(name, input);
   if (!tool) return null;
   const call = { hash: hashCall(name, input) };
-  return isBefore ? build.beforeTool(tool, call) : build.afterTool(tool, call);
+  if (isBefore) return build.beforeTool(tool, call);
+  const exit = statusIn(payload.tool_response, /\[Process exited with code (\d{1,3})\]\s*$/);
+  return { ...build.afterTool(tool, call), exit };
 }
 
 function parse(payload: JsonObject): HookEvent | null {

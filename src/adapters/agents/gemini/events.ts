@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, reportedTranscript, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
-import { hashCall, type JsonObject, objectOf, textOf } from '../payload.ts';
+import { hashCall, type JsonObject, objectOf, statusIn, textOf } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
 
 export const TOOL_MATCHER = 'write_file|replace|run_shell_command|mcp_.*';
@@ -24,12 +24,22 @@ function toolAskedAbout(details: JsonObject): ToolEvent | null {
   return editTool('replace', details.filePath, [[details.originalContent, details.newContent]]);
 }
 
+/** The report of a command that ran to its end has its output, and then a line for each thing that went wrong. */
+function exitStatusOf(payload: JsonObject): number | undefined {
+  const report = textOf(objectOf(payload.tool_response).llmContent) ?? '';
+  if (!/^(<\w+>\s*)?Output: /.test(report)) return undefined;
+  const [ending = ''] =
+    /(\n(Error|Exit Code|Signal|Background PIDs|Process Group PGID): .*)*\s*(<\/\w+>)?$/.exec(report.slice(-2000)) ??
+    [];
+  return statusIn(ending, /\nExit Code: (\d{1,3})\b/) ?? (ending.includes('\nSignal: ') ? undefined : 0);
+}
+
 function toolEvent(build: EventBuilder, payload: JsonObject, isBefore: boolean): HookEvent | null {
   const { name, input } = toolCallOf(payload);
   const tool = parseTool(name, input);
   if (!tool) return null;
   const call = { hash: hashCall(name, input) };
-  return isBefore ? build.beforeTool(tool, call) : build.afterTool(tool, call);
+  return isBefore ? build.beforeTool(tool, call) : { ...build.afterTool(tool, call), exit: exitStatusOf(payload) };
 }
 
 /** A resumed session names a file that is about to be deleted. Only its folder is kept, and the real one is found there. */

@@ -20,6 +20,10 @@ const OTHER_REPOSITORIES = new Set(['.jj', '.hg', '.svn']);
 export const isMarker = (name: string): boolean =>
   name === 'CACHEDIR.TAG' || name === 'pyvenv.cfg' || name === 'CMakeCache.txt';
 
+const DEPENDENCY_FOLDERS = new Set(DEPENDENCIES.split(/\s+/));
+
+export const holdsDependencies = (name: string): boolean => DEPENDENCY_FOLDERS.has(name);
+
 export function omissionByName(name: string, isFolder: boolean): Omission | null {
   if (!isFolder) return FILE_PATTERN.test(name) ? 'regenerable' : null;
   if (OTHER_REPOSITORIES.has(name)) return 'repository';

@@ -100,7 +100,7 @@ export class Queries {
 
   patch(source: ChangeSource, coloured: boolean, showsPrivate = false): string {
     const isHidden = showsPrivate ? () => false : undefined;
-    return readablePatch(this.#project.patch(this.#changesOf(source), false, isHidden), coloured);
+    return readablePatch(this.#project.patch(this.#changesOf(source), { isFor: 'people' }, isHidden), coloured);
   }
 
   plan(request: OperationRequest, options: ExecutionOptions): CountedPlan {

@@ -1,11 +1,14 @@
 import type { CommandSpec } from '../command.ts';
 import { back } from './back.ts';
+import { bisect } from './bisect.ts';
+import { blame } from './blame.ts';
 import { branch } from './branch.ts';
 import { completion } from './completion.ts';
 import { config } from './config.ts';
 import { demo } from './demo.ts';
 import { diff } from './diff.ts';
 import { doctor } from './doctor.ts';
+import { exportCommand } from './export.ts';
 import { gc } from './gc.ts';
 import { git } from './git.ts';
 import { hook } from './hook.ts';
@@ -35,10 +38,11 @@ import { worktree } from './worktree.ts';
 /** In the order of the help. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
   'Every day:': [init, split, log, diff, back, undo, run],
-  'Checkpoints:': [save, show, search, pin, unpin],
+  'Checkpoints:': [save, show, pin, unpin],
+  'Finding:': [search, blame, bisect],
   'Rewinding:': [restore, revert, redo, sessions, resume],
   'Trying several ways:': [branch, worktree, git],
-  'Sharing:': [publish, push, pull, sync, importCommand],
+  'Sharing:': [publish, push, pull, sync, exportCommand, importCommand],
   'Without hooks:': [start, stop, mcp],
   'Set-up and upkeep:': [status, doctor, config, gc, projects, demo, completion, uninstall, hook],
 };

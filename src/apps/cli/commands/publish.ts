@@ -1,10 +1,13 @@
 import { Option } from 'commander';
-import { count, printable } from '../../../base/text.ts';
+import { editText } from '../../../base/editor.ts';
+import { count, printable, shellWord } from '../../../base/text.ts';
 import { splitRange } from '../../../model/references.ts';
 import { Project } from '../../../operations/project.ts';
+import type { Published } from '../../../operations/publish/publish.ts';
 import { MAIN } from '../../../store/entries.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
+import type { Output } from '../output.ts';
 
 interface PublishOptions {
   readonly branch?: string;
@@ -12,6 +15,29 @@ interface PublishOptions {
   readonly compact?: boolean;
   readonly messageTemplate?: string;
   readonly pin: boolean;
+  readonly dryRun?: boolean;
+  readonly edit?: boolean;
+}
+
+function describePublished(out: Output, { branch, commits, followsHead }: Published, isDryRun: boolean): string[] {
+  if (commits.length === 0) return [printable(`There is nothing new for ${branch}: git has those files already.`)];
+  const rows = commits.map(({ commit, subject, files }) =>
+    [
+      out.style('yellow', commit?.slice(0, 7) ?? '-------'),
+      printable(subject),
+      out.style('dim', count(files, 'file')),
+    ].join('  '),
+  );
+  const amount = count(commits.length, 'commit');
+  if (isDryRun) return [...rows, printable(`That would be ${amount} on ${branch}. Nothing was published.`)];
+  // `git switch` refuses, since the same changes are in the files and not committed.
+  const wayOn = followsHead
+    ? `To get onto it and keep your files as they are: git symbolic-ref HEAD ${shellWord(`refs/heads/${branch}`)} && git reset`
+    : `To get onto it, commit or stash your changes, and run: git switch ${shellWord(branch)}`;
+  return [
+    ...rows,
+    ...[`Published ${amount} to ${branch}. \`rewind-tui push\` sends it to your remote.`, wayOn].map(printable),
+  ];
 }
 
 export const publish: CommandSpec<PublishOptions> = {
@@ -19,12 +45,14 @@ export const publish: CommandSpec<PublishOptions> = {
   summary: 'Turn checkpoints into commits on a branch of your repository',
   details:
     "It makes one commit a turn: of the work up to REF since git's HEAD last moved, or of a range A..B. HEAD, the index and your files are not touched, and publishing again adds only what is new.",
-  examples: ['publish HEAD', 'publish green..HEAD -b feat/login --compact'],
+  examples: ['publish HEAD --edit', 'publish green..HEAD -b feat/login --compact'],
   options(command) {
     command
       .option('-b, --branch <name>', 'the branch (default: rewind/ and the name of ours)')
       .addOption(new Option('--bookmark <name>', 'the same, as jj calls it').conflicts('branch'))
       .option('--compact', 'one commit in all')
+      .option('--edit', 'reword and group the commits in your editor first')
+      .option('--dry-run', 'list the commits, and make none')
       .option('--message-template <text>', 'with {prompt}, {subject}, {reply}, {agent}, {id} and {time}')
       .option('--no-pin', 'do not pin the published checkpoints');
   },
@@ -43,19 +71,11 @@ export const publish: CommandSpec<PublishOptions> = {
       compact: options.compact,
       template: options.messageTemplate,
       pins: options.pin,
+      dryRun: options.dryRun,
+      edit: options.edit ? (list, read) => editText(host, 'commits.txt', list, read) : undefined,
     });
-    if (options.json) return out.json(result);
-    const lines = result.commits.map(
-      ({ commit, subject }) => `${out.style('yellow', commit.slice(0, 7))}  ${printable(subject)}`,
-    );
-    out.print([
-      ...lines,
-      printable(
-        lines.length > 0
-          ? `Published ${count(lines.length, 'commit')} to ${branch}. \`rewind-tui push\` sends it to your remote.`
-          : `There is nothing new for ${branch}: git has those files already.`,
-      ),
-    ]);
+    if (options.json) out.json(result);
+    else out.print(describePublished(out, result, options.dryRun === true));
   },
 };
 

@@ -5,7 +5,7 @@ import { wholeNumber } from '../command.ts';
 
 export const search: CommandSpec<{ n?: number }> = {
   usage: 'search <words...>',
-  summary: 'Find checkpoints by prompt, reply, description, tag or path',
+  summary: 'Find checkpoints by prompt, reply, command, description, tag or path',
   details: 'Every word must match. The best matches come first, and among equals the newest.',
   examples: ['search rate limit', 'search login.ts -n 5'],
   options: (command) => void command.option('-n <count>', 'list at most this many (default: 20)', wholeNumber),

@@ -1,20 +1,49 @@
 import { Option } from 'commander';
 import { formatAgo } from '../../../base/durations.ts';
-import { printableLines } from '../../../base/text.ts';
+import { Refusal } from '../../../base/errors.ts';
+import { isSelected } from '../../../base/project-paths.ts';
+import { printable, printableLines } from '../../../base/text.ts';
+import { splitPath } from '../../../model/references.ts';
 import { listPaths } from '../../../operations/inspect/digest.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS } from '../../../operations/inspect/levels.ts';
+import { isBinary } from '../../../operations/inspect/line-diff.ts';
 import { Project } from '../../../operations/project.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import { describeOutcome } from '../../wording/outcomes.ts';
 import { describeOmitted } from '../../wording/private.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
 import { CHANGES_BEFORE, checkpointJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
+import type { Output } from '../output.ts';
+
+/** As in git, the path starts at the project's root, unless it begins with a dot and a slash. */
+async function showFile(
+  project: Project,
+  out: Output,
+  checkpoint: Checkpoint,
+  typed: string,
+  asJson = false,
+): Promise<void> {
+  const [path = ''] = project.paths([/^(\.\.?)?\//.test(typed) ? typed : `${project.root}/${typed}`]);
+  const content = (await project.inquiry()).contentAt(checkpoint, path);
+  const { id } = checkpoint;
+  if (Array.isArray(content))
+    return asJson ? out.json({ id, path, names: content }) : out.print(content.map(printable));
+  if (!asJson && !process.stdout.isTTY) return void process.stdout.write(content);
+  if (isBinary(content))
+    throw new Refusal('unsupported', `${path} is a binary file.`, 'Send the plain output to a file.');
+  if (asJson) out.json({ id, path, text: content.toString() });
+  else out.page(printableLines(content.toString()));
+}
 
 export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
   usage: 'show [ref]',
   summary: "Show a checkpoint's prompt, reply and changes",
-  details: 'For a prompt or a tool call, the changes are those that it went on to make.',
-  examples: ['show HEAD~1', 'show k3f9 --stat', 'show HEAD --level context'],
+  details:
+    'For a prompt or a tool call, the changes are those that it went on to make. REF:PATH prints a file as it was then.',
+  examples: ['show HEAD~1', 'show k3f9 --stat', 'show green:src/auth.ts', 'show HEAD --level context'],
+  takesPaths: true,
   options(command) {
     command
       .option('--stat', 'list the changed files without their diff')
@@ -24,16 +53,20 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
           .conflicts('stat'),
       );
   },
-  async run({ host, out, args: [reference = 'HEAD'], options }) {
+  async run({ host, out, args: [typed = 'HEAD'], paths, options }) {
     const project = Project.open(host);
+    const [reference, path] = splitPath(typed);
     const checkpoint = await project.resolve(reference);
+    if (path !== undefined) return showFile(project, out, checkpoint, path, options.json);
     if (options.level) {
       const text = await project.stateOfWork(options.level, checkpoint);
       return options.json
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
     }
-    const { turn, changes, reply = null, before, vanished, published } = project.show(checkpoint);
+    const { turn, changes: all, reply = null, outcome = null, before, vanished, published } = project.show(checkpoint);
+    const selected = project.paths(paths);
+    const changes = all.filter((change) => isSelected(change.path, selected));
     const json = checkpointJson(project, checkpoint);
     const files = changesJson(project, changes);
     if (options.json)
@@ -41,6 +74,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         ...json,
         prompt: json.prompt ?? turn?.prompt ?? null,
         reply,
+        outcome,
         changes: files,
         published,
         before,
@@ -64,10 +98,11 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('gone', vanished.map(describeOmitted).join('\n')),
       ...field('you', turn?.prompt),
       ...field(json.agent ?? 'reply', reply),
+      ...field(outcome?.kind ?? '', outcome && describeOutcome(outcome)),
       '',
       ...(files.length > 0 ? statLines(out, files) : ['No files changed.']),
     ];
-    const patch = options.stat ? '' : patchForPeople(project, out, changes);
+    const patch = options.stat ? '' : patchForPeople(project, out, changes, selected);
     out.page(`${lines.join('\n')}\n${patch && `\n${patch}`}`);
   },
 };

@@ -12,9 +12,13 @@ const LOCKFILES = new Set(
   ),
 );
 
-export function noteLockfiles(files: readonly Change[]): PlanNote[] {
-  const paths = files
+export function changedLockfiles(files: readonly Change[]): string[] {
+  return files
     .filter(({ path, before, after }) => LOCKFILES.has(lastName(path)) && before?.id !== after?.id)
     .map(({ path }) => path);
+}
+
+export function noteLockfiles(files: readonly Change[]): PlanNote[] {
+  const paths = changedLockfiles(files);
   return paths.length > 0 ? [{ kind: 'lockfiles', paths }] : [];
 }

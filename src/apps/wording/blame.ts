@@ -1,0 +1,29 @@
+import { headline, printableLines } from '../../base/text.ts';
+import type { BlameLine } from '../../operations/inspect/blame.ts';
+import { shortId } from '../../store/ids.ts';
+
+const WRITERS: Readonly<Record<BlameLine['by'], string>> = {
+  agent: '(an agent)',
+  user: '(you)',
+  git: '(git)',
+  uncertain: '(uncertain)',
+  unrecorded: '(unrecorded)',
+};
+
+/** The prompt, or else who it was. */
+export const describeWriter = ({ by, prompt }: BlameLine, length: number): string =>
+  prompt === null ? WRITERS[by] : headline(prompt, length);
+
+/** For a model: each run of lines by one step, under a heading that says who wrote them and why. */
+export function blameInRuns(lines: readonly BlameLine[]): string {
+  const rows = lines.flatMap((one, index) => {
+    const { line, text, by, step, time } = one;
+    const previous = lines[index - 1];
+    const heading = ['#', step ? shortId(step) : [], time?.slice(0, 16) ?? [], describeWriter(one, 400)]
+      .flat()
+      .join(' ');
+    const isSameRun = previous?.step === step && previous.by === by;
+    return [...(isSameRun ? [] : [heading]), `${line}: ${text}`];
+  });
+  return printableLines(rows.join('\n'));
+}

@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { Refusal, toFailure } from './errors.ts';
+import { makePrivateFolder } from './files.ts';
+import { cacheFolder, type Host } from './host.ts';
+import { childProcess } from './programs.ts';
+
+/** Opens a file in the user's editor, and returns when they leave it. False if that failed, or they gave up. */
+export function openInEditor(host: Host, args: readonly string[]): boolean {
+  const editor = host.env.VISUAL || host.env.EDITOR || 'vi';
+  const options = { env: host.env, stdio: 'inherit' } as const;
+  return childProcess().spawnSync('/bin/sh', ['-c', `${editor} "$@"`, editor, ...args], options).status === 0;
+}
+
+/** Has the user edit a text. If `read` refuses theirs, the file stays, so that their typing is not lost. */
+export function editText<T>(host: Host, name: string, text: string, read: (edited: string) => T): T {
+  makePrivateFolder(cacheFolder(host));
+  const folder = fs.mkdtempSync(join(cacheFolder(host), 'edit-'));
+  const file = join(folder, name);
+  fs.writeFileSync(file, text);
+  try {
+    if (!openInEditor(host, [file]))
+      throw new Refusal('program-failed', 'The editor failed, so nothing was done.', 'Check $EDITOR.');
+    const result = read(new TextDecoder().decode(fs.readFileSync(file)));
+    fs.rmSync(folder, { recursive: true });
+    return result;
+  } catch (error) {
+    const { code, message, hint = '' } = toFailure(error);
+    throw new Refusal(code, message, `${hint} Your text is in ${file}.`.trim());
+  }
+}

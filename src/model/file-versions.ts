@@ -1,0 +1,170 @@
+// The versions of a file, each with who wrote it and the versions that its lines may have come from.
+//
+// An operation has no work of its own, so its version has more than one source:
+//
+//   1 a turn writes a.ts
+//   2 a turn deletes half of it       sources: 1
+//   3 you add a line                  sources: 2
+//   4 revert 2                        sources: 3, and then 1, which has the half that has come back
+
+import { take } from '../base/sequences.ts';
+import { changesBetween } from '../store/changes.ts';
+import { type Authorship, type Checkpoint, type Completion, isLocal } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
+import type { Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import type { Item } from '../store/trees.ts';
+import { opensTurn, turnEndedAt } from './boundaries.ts';
+import { FileChanges, type InJournal } from './file-changes.ts';
+import { withRenames } from './renames.ts';
+import type { Unrecorded } from './route.ts';
+import { pathsOf, spansBetween } from './spans.ts';
+import { storyOf } from './story.ts';
+
+export interface Writer {
+  readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'unrecorded';
+  /** The checkpoint that opened the agent's turn, unless clean-up has taken it. */
+  readonly turn?: Checkpoint;
+  /** The agent's step. For anyone else, the checkpoint that recorded the change. */
+  readonly step?: CheckpointId;
+  readonly time?: string;
+}
+
+export interface Version {
+  readonly item: Item;
+  /** Who wrote the lines that no source has. */
+  readonly writer: Writer;
+  /** A line that several of them have is taken to come from the first. */
+  readonly sources: Version[];
+}
+
+type Place = readonly [path: string, at: InJournal];
+
+const UNRECORDED: Writer = { by: 'unrecorded' };
+/** In checkpoints: how far a turn is followed, to see whether it went on to delete a file's old name. */
+const LONGEST_TURN = 2000;
+
+export class FileVersions {
+  readonly #store: Store;
+  readonly #changes: FileChanges;
+  /** By the checkpoint that recorded it, and its path there. */
+  readonly #versions = new Map<string, Version>();
+  /** Sources that have yet to be looked up. A file can have too many versions for recursion. */
+  readonly #pending: { readonly of: Version; readonly places: readonly Place[] }[] = [];
+
+  constructor(store: Store) {
+    this.#store = store;
+    this.#changes = new FileChanges(store);
+  }
+
+  /** Null if the checkpoint does not hold that file. */
+  at(path: string, checkpoint: CheckpointId): Version | null {
+    const located = this.#store.journal.find(checkpoint);
+    return this.#completed(located && this.#versionAt([path, located]));
+  }
+
+  /** The same for the files as they are now, which `head` is the last checkpoint before. */
+  now(path: string, head: CheckpointId, { snapshot, authors }: Unrecorded): Version | null {
+    const [parent, item] = [this.#store.journal.find(head), this.#store.snapshots.view(snapshot).file(path)];
+    if (!parent || !item) return null;
+    const author = this.#authorOf(path, parent, snapshot, authors);
+    const writer = this.#writerOf(author, parent.end);
+    const version = { item, writer, sources: [] };
+    this.#pending.push({ of: version, places: this.#placesBefore(path, parent, snapshot, writer.turn) });
+    return this.#completed(version);
+  }
+
+  #completed(version: Version | null): Version | null {
+    for (let next = this.#pending.pop(); next; next = this.#pending.pop())
+      next.of.sources.push(...next.places.flatMap((place) => this.#versionAt(place) ?? []));
+    return version;
+  }
+
+  #versionAt([path, upTo]: Place): Version | null {
+    const item = this.#store.snapshots.view(upTo.entry).file(path);
+    if (!item) return null;
+    const { at, parent } = this.#changes.lastChange(path, upTo);
+    const key = `${at.entry.id} ${path}`;
+    const known = this.#versions.get(key);
+    if (known) return known;
+    const version: Version = { item, writer: parent ? this.#writerAt(path, parent, at) : UNRECORDED, sources: [] };
+    this.#versions.set(key, version);
+    if (parent) this.#pending.push({ of: version, places: this.#sourcesOf(path, parent, at, version.writer) });
+    return version;
+  }
+
+  #authorOf(path: string, parent: InJournal, snapshot: Snapshot, authors: readonly Authorship[] | undefined) {
+    const spans = spansBetween(parent.entry, snapshot, authors);
+    return spans.find((span) => pathsOf(this.#store, span).includes(path))?.author;
+  }
+
+  #writerAt(path: string, parent: InJournal, { entry, start }: InJournal): Writer {
+    const { id, time, turn, git } = entry;
+    if (isLocal(entry)) {
+      const writer = this.#writerOf(this.#authorOf(path, parent, entry, entry.authors), start);
+      return writer === UNRECORDED ? writer : { ...writer, step: writer.step ?? id, time };
+    }
+    // No authors are known of work from elsewhere. What a prompt's checkpoint recorded came before that prompt.
+    if (turn && !opensTurn(entry))
+      return { by: 'agent', turn: this.#store.journal.find(turn, start)?.entry, step: id, time };
+    return { by: entry.trigger === 'import' && git ? 'git' : 'uncertain', step: id, time };
+  }
+
+  /** There is no author where a file only began to be captured. */
+  #writerOf(author: Authorship | undefined, until: number): Writer {
+    if (!author) return UNRECORDED;
+    const { by, turn, step } = author;
+    // All that an operation writes itself is conflict markers.
+    if (by !== 'agent') return { by: by === 'rewind' ? 'user' : by };
+    return { by, turn: turn && this.#store.journal.find(turn, until)?.entry, step };
+  }
+
+  #sourcesOf(path: string, parent: InJournal, at: InJournal, { turn }: Writer): Place[] {
+    const before = this.#placesBefore(path, parent, at.entry, turn);
+    const placeAt = (id: CheckpointId | undefined): Place[] => {
+      const located = id && this.#store.journal.find(id, at.start);
+      return located ? [[path, located]] : [];
+    };
+    const { completes, merged } = at.entry;
+    if (!completes) return [...before, ...placeAt(merged)];
+    const isReturn = !['merge', 'pick', 'revert'].includes(completes.kind);
+    return isReturn ? [...placeAt(completes.target), ...before] : [...before, ...placeAt(this.#takenFrom(completes))];
+  }
+
+  /** The state whose lines a merge, a pick or a revert brings in. */
+  #takenFrom({ kind, target }: Completion): CheckpointId | undefined {
+    const named = kind === 'merge' ? undefined : this.#store.journal.find(target)?.entry;
+    const [start, end] = (named && storyOf(this.#store, named).between) ?? [];
+    return (kind === 'revert' ? start : end)?.id ?? target;
+  }
+
+  /** The file just before a change, under whatever name it had. */
+  #placesBefore(path: string, parent: InJournal, after: Snapshot, turn: Checkpoint | undefined): Place[] {
+    if (this.#store.snapshots.view(parent.entry).file(path)) return [[path, parent]];
+    const item = this.#store.snapshots.view(after).file(path);
+    const renamed = this.#oldName(path, item, parent.entry, after);
+    if (renamed !== undefined) return [[renamed, parent]];
+    // An agent often writes the new file in one step, and deletes the old one in another.
+    const start = turn && this.#store.journal.find(turn.id, parent.end);
+    const replaced = start ? this.#oldName(path, item, start.entry, this.#endOfTurn(start) ?? after) : undefined;
+    if (!start || replaced === undefined) return [];
+    return [[replaced, this.#store.snapshots.view(parent.entry).file(replaced) ? parent : start]];
+  }
+
+  #oldName(path: string, item: Item | null, from: Snapshot, to: Snapshot): string | undefined {
+    const changes = changesBetween(this.#store, from, to).filter((change) => change.path !== path);
+    const movedElsewhere = new Set(changes.flatMap(({ before, after }) => (before ? [] : after?.id)));
+    movedElsewhere.delete(item?.id);
+    const deleted = changes.filter(({ before, after }) => !after && !movedElsewhere.has(before?.id));
+    return withRenames(this.#store, [...deleted, { path, before: null, after: item }]).at(-1)?.from;
+  }
+
+  #endOfTurn({ entry: start, end }: InJournal): Checkpoint | undefined {
+    let last: Checkpoint | undefined;
+    for (const { entry } of take(this.#store.journal.oldestFirst(end), LONGEST_TURN)) {
+      if (entry.turn === start.id) last = entry;
+      if (turnEndedAt(entry) === start.id || (opensTurn(entry) && entry.conversation === start.conversation)) break;
+    }
+    return last;
+  }
+}

@@ -1,0 +1,37 @@
+// The states that the files went through on their way to a checkpoint, without the work that was rewound.
+
+import { type Checkpoint, isLocal } from '../store/entries.ts';
+import type { Store } from '../store/store.ts';
+import { lineOf } from './ancestry.ts';
+import { opensTurn, turnEndedAt } from './boundaries.ts';
+
+export interface State {
+  /** The first checkpoint to have it, which is the one that recorded the change. */
+  readonly checkpoint: Checkpoint;
+  /** Two states with the same files have the same key. */
+  readonly key: string;
+  /** At some moment when the files were like this, no turn was half done. */
+  isBetweenTurns: boolean;
+}
+
+function lineFrom(store: Store, from: Checkpoint, to: Checkpoint): Checkpoint[] {
+  const line = lineOf(store, to.id, from.id);
+  // A commit is no ancestor of any checkpoint. The work since it begins where it became git's HEAD.
+  const commit = isLocal(from) ? null : from.git?.commit;
+  const start = commit ? line.findIndex(({ git }) => git?.commit === commit) : 0;
+  return [from, ...line.slice(Math.max(0, start))];
+}
+
+/** Oldest first. Each differs from the one before it. */
+export function statesUpTo(store: Store, to: Checkpoint, from?: Checkpoint): State[] {
+  const states: State[] = [];
+  for (const checkpoint of from ? lineFrom(store, from, to) : lineOf(store, to.id)) {
+    const view = store.snapshots.view(checkpoint);
+    const key = [view.tree, view.private.root, view.editedTree].join();
+    const isBetweenTurns = !checkpoint.turn || opensTurn(checkpoint) || turnEndedAt(checkpoint) !== undefined;
+    const last = states.at(-1);
+    if (last?.key === key) last.isBetweenTurns ||= isBetweenTurns;
+    else states.push({ checkpoint, key, isBetweenTurns });
+  }
+  return states;
+}

@@ -1,0 +1,123 @@
+// Who wrote each line of a file.
+
+import { pathIn, readProjectFile, statPath } from '../../adapters/workspace/read-file.ts';
+import { Refusal } from '../../base/errors.ts';
+import { count, splitLines } from '../../base/text.ts';
+import { FileVersions, type Version, type Writer } from '../../model/file-versions.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { type CheckpointId, shortId } from '../../store/ids.ts';
+import { hashObject } from '../../store/object-id.ts';
+import type { Item } from '../../store/trees.ts';
+import type { Context } from '../context.ts';
+import { unrecordedNow } from '../rewind/present.ts';
+import { type Edit, isBinary } from './line-diff.ts';
+import { editsOfEach } from './many-diffs.ts';
+
+export interface BlameRequest {
+  readonly path: string;
+  /** Without it, the file as it is now. */
+  readonly at?: Checkpoint;
+  /** The first and the last, counted from 1. */
+  readonly lines?: readonly [number, number];
+  readonly ignoresSpace?: boolean;
+}
+
+export interface BlameLine {
+  readonly line: number;
+  readonly text: string;
+  readonly by: Writer['by'];
+  readonly agent: string | null;
+  readonly turn: CheckpointId | null;
+  readonly step: CheckpointId | null;
+  readonly prompt: string | null;
+  readonly time: string | null;
+}
+
+/** A line of the file in question, and where it is in some version. Both count from 0. */
+interface Followed {
+  readonly line: number;
+  readonly here: number;
+}
+
+function presentVersion(project: Context, path: string): Version | null {
+  const { store } = project;
+  const [head, versions] = [store.summary().head, new FileVersions(store)];
+  if (!head) return null;
+  // Usually the last checkpoint has it, and the other files need no look.
+  const recorded = store.snapshots.view(head).file(path);
+  const reading = recorded && readProjectFile(store.project, path, Infinity);
+  const isRecorded = reading && typeof reading !== 'string' && hashObject('blob', reading.data) === recorded.id;
+  return isRecorded ? versions.at(path, head.id) : versions.now(path, head.id, unrecordedNow(project));
+}
+
+function whyNoVersion({ store }: Context, { path, at }: BlameRequest): Refusal {
+  const snapshot = at ?? store.summary().head;
+  const view = snapshot && store.snapshots.view(snapshot);
+  if (path === '' || (view && view.anyFolder(path) !== null))
+    return new Refusal('invalid', `${path || '.'} is a folder.`, 'Name one file.');
+  const reason = view?.whyAbsent(path);
+  if (reason || (!at && statPath(pathIn(store.project, path))))
+    return new Refusal('not-found', `${path} has not been captured${reason ? ` (${reason})` : ''}.`);
+  const hint = 'Check the spelling. `rewind-tui log -- PATH` lists where it changed, and --at takes one of those.';
+  return new Refusal('not-found', `There is no ${path} ${at ? `at ${shortId(at.id)}` : 'now'}.`, hint);
+}
+
+/** For each version that the newest leads to: the edits from each of its sources. */
+function editsFromSources({ host, store }: Context, newest: Version, ignoresSpace: boolean): Map<Version, Edit[][]> {
+  const versions = new Set([newest]);
+  for (const { sources } of versions) for (const source of sources) versions.add(source);
+  const pairs = [...versions].flatMap(({ item, sources }) => sources.map((source) => [source.item, item] as const));
+  const edits = editsOfEach(host, store, pairs, ignoresSpace);
+  return new Map([...versions].map((version) => [version, edits.splice(0, version.sources.length)]));
+}
+
+/** Divides lines, in order, into those that were there before some edits, and those that the edits wrote. */
+function divide(lines: readonly Followed[], edits: readonly Edit[]): { older: Followed[]; written: Followed[] } {
+  const [older, written]: [Followed[], Followed[]] = [[], []];
+  let [next, shift] = [0, 0];
+  for (const followed of lines) {
+    let edit = edits[next];
+    for (; edit && edit.new + edit.added <= followed.here; edit = edits[++next]) shift += edit.removed - edit.added;
+    if (edit && edit.new <= followed.here) written.push(followed);
+    else older.push(shift === 0 ? followed : { line: followed.line, here: followed.here + shift });
+  }
+  return { older, written };
+}
+
+function writersOf(newest: Version, lines: Followed[], edits: ReadonlyMap<Version, Edit[][]>): Map<number, Writer> {
+  const writers = new Map<number, Writer>();
+  const pending = [{ version: newest, lines }];
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { version } = next;
+    let own = next.lines;
+    for (const [index, source] of version.sources.entries()) {
+      const { older, written } = divide(own, edits.get(version)?.[index] ?? []);
+      if (older.length > 0) pending.push({ version: source, lines: older });
+      own = written;
+    }
+    for (const { line } of own) writers.set(line, version.writer);
+  }
+  return writers;
+}
+
+export function blame(project: Context, request: BlameRequest): { readonly item: Item; readonly lines: BlameLine[] } {
+  const { store } = project;
+  const { path, at, lines: [first, last] = [1, Infinity], ignoresSpace = false } = request;
+  const newest = at ? new FileVersions(store).at(path, at.id) : presentVersion(project, path);
+  if (!newest) throw whyNoVersion(project, request);
+  const content = store.content(newest.item);
+  if (isBinary(content))
+    throw new Refusal('unsupported', `${path} is a binary file.`, '`rewind-tui log -- PATH` lists who changed it.');
+  const texts = splitLines(content.toString());
+  if (request.lines && first > texts.length)
+    throw new Refusal('invalid', `${path} has only ${count(texts.length, 'line')}.`);
+  const wanted = texts.map((_, line) => ({ line, here: line })).slice(first - 1, last);
+  const writers = writersOf(newest, wanted, editsFromSources(project, newest, ignoresSpace));
+  const lines = wanted.map(({ line }): BlameLine => {
+    const { by, turn, step = null, time = null } = writers.get(line) ?? newest.writer;
+    const text = texts[line]?.replace(/\r?\n$/, '') ?? '';
+    const agent = turn?.anchor?.agent ?? null;
+    return { line: line + 1, text, by, agent, turn: turn?.id ?? null, step, prompt: turn?.prompt ?? null, time };
+  });
+  return { item: newest.item, lines };
+}

@@ -1,0 +1,108 @@
+// A conversation with its diffs, as Markdown for someone else to read.
+
+import type { Utterance } from '../../adapters/agents/turn.ts';
+import { Refusal } from '../../base/errors.ts';
+import { count, headline, printableLines } from '../../base/text.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { changesOf } from '../../model/spans.ts';
+import { JournalWindow } from '../../model/window.ts';
+import type { Turn } from '../../model/work.ts';
+import { type Change, isIgnoredChange } from '../../store/changes.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { ConversationId } from '../../store/ids.ts';
+import { presentFiles } from '../capture/present-files.ts';
+import type { Context } from '../context.ts';
+import { ignoredNow } from './ignored-now.ts';
+import { patchOf } from './patch.ts';
+import { IgnoredTexts } from './secrets.ts';
+
+export interface ExportRequest {
+  /** Without it, the turns of every conversation. */
+  readonly conversation?: ConversationId;
+  /** The turns that began at the first or later, and before the second. */
+  readonly range?: readonly [Checkpoint, Checkpoint];
+  /** Only the turn that this checkpoint is part of, even if it has been rewound. */
+  readonly only?: Checkpoint;
+}
+
+function turnsAsked({ store }: Context, { conversation, range, only }: ExportRequest): Turn[] {
+  const window = new JournalWindow(store).readAll();
+  const reading = window.read();
+  if (only) return [reading.turn(only.turn) ?? []].flat();
+  const [from = 0, to = Infinity] = range?.map(({ id }) => window.checkpoints.findIndex((one) => one.id === id)) ?? [];
+  const inRange = new Set(window.checkpoints.slice(from, to));
+  return reading.work
+    .filter((work) => work.kind === 'turn')
+    .filter(({ start, rewound }) => !rewound && inRange.has(start))
+    .filter(({ start }) => conversation === undefined || start.conversation === conversation);
+}
+
+/** The delimiter is longer than any run of backticks in the text. */
+function ticksFor(text: string, least: number): string {
+  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length + 1), least));
+}
+
+const fenced = (text: string, language: string): string =>
+  `${ticksFor(text, 3)}${language}\n${text.trimEnd()}\n${ticksFor(text, 3)}`;
+
+function inline(text: string): string {
+  const padding = text.includes('`') ? ' ' : '';
+  return [ticksFor(text, 1), text, ticksFor(text, 1)].join(padding);
+}
+
+const quoted = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
+
+/** A reply that was cut off inside a code block must not swallow what follows. */
+const withClosedFence = (text: string): string =>
+  (text.match(/^\s*```/gm)?.length ?? 0) % 2 === 1 ? `${text}\n\`\`\`` : text;
+
+/** Where no transcript is left, the journal has the commands and the start of the last reply. */
+function fromJournal({ steps, reply }: Turn): Utterance[] {
+  const calls = steps.flatMap(({ start: { tool } }) => (tool ? { type: 'call' as const, ...tool } : []));
+  return [...calls, ...(reply ? [{ type: 'reply' as const, text: reply }] : [])];
+}
+
+function paragraphOf(said: Utterance, hide: (text: string) => string): string {
+  if (said.type === 'compaction') return '_The conversation was compacted here._';
+  if (said.type !== 'call')
+    return said.type === 'prompt' ? quoted(hide(said.text)) : withClosedFence(hide(said.text).trim());
+  const detail = headline(hide(said.detail), 200);
+  return `- ${said.name}${detail && ` ${inline(detail)}`}${said.result?.failed ? ' (failed)' : ''}`;
+}
+
+export function exportMarkdown(project: Context, request: ExportRequest): string {
+  const { host, store, transcripts } = project;
+  const turns = turnsAsked(project, request);
+  if (turns.length === 0)
+    throw new Refusal(
+      'not-found',
+      'There is no turn to export.',
+      'Run `rewind-tui sessions` to see the conversations.',
+    );
+  const isIgnored = ignoredNow(project, presentFiles(project, 'reading').snapshot);
+  const isWithheld = (change: Change) => isIgnoredChange(change) || isIgnored(change.path);
+  const changes = turns.map((turn) => changesOf(store, turn));
+  const secrets = new IgnoredTexts(store).addAll(checkpointsNewestFirst(store), true);
+  for (const { path, before, after } of changes.flat().filter(isWithheld))
+    for (const item of [before, after]) if (!item?.pieces) secrets.add(path, item);
+  const hide = (text: string) => secrets.hide(text);
+
+  const sections = turns.map((turn, index) => {
+    const { anchor, time } = turn.start;
+    const whole = (anchor && transcripts.turnAt(anchor)) ?? fromJournal(turn);
+    const said =
+      whole[0]?.type === 'prompt' || !turn.prompt ? whole : [{ type: 'prompt' as const, text: turn.prompt }, ...whole];
+    const own = changes[index] ?? [];
+    const patch = hide(patchOf(host, store, own, { isFor: 'people' }, isWithheld).toString());
+    return [
+      `## ${index + 1}. ${headline(hide(turn.prompt ?? 'Work with no recorded prompt'), 72)}`,
+      `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, `${count(own.length, 'file')} changed`].flat().join(', ')}_`,
+      said
+        .map((one) => paragraphOf(one, hide))
+        .join('\n\n')
+        .replace(/^(- .*)\n\n(?=- )/gm, '$1\n'),
+      ...(patch ? [fenced(patch, 'diff')] : []),
+    ].join('\n\n');
+  });
+  return printableLines(`${sections.join('\n\n')}\n`);
+}

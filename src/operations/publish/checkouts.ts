@@ -1,0 +1,109 @@
+// Commits of the user's repository as snapshots.
+
+import fs from 'node:fs';
+import { join } from 'node:path';
+import type { UserGit } from '../../adapters/git/user-git.ts';
+import {
+  listing,
+  PLAIN_INDEX,
+  pathList,
+  scratchGit,
+  UserRepository,
+  withScratch,
+} from '../../adapters/git/user-repository.ts';
+import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.ts';
+import { MEGABYTE } from '../../base/config/settings.ts';
+import { Refusal } from '../../base/errors.ts';
+import { headline, shorten } from '../../base/text.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
+import { derivedId } from '../../store/derived-id.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import { gitMode, type Item } from '../../store/trees.ts';
+import type { Context } from '../context.ts';
+import { ForeignSnapshots } from '../sync/foreign-snapshot.ts';
+import { appendEntries } from '../transaction.ts';
+
+/** Reads commits as a checkout would write them, so with the user's line endings and filters. */
+export class Checkouts {
+  readonly #project: Context;
+  readonly #git: UserGit;
+  readonly #folder: string;
+  readonly #snapshots: ForeignSnapshots;
+  readonly #known = new Map<string, Item | string>();
+
+  constructor(project: Context, repository: UserRepository, scratch: string) {
+    this.#project = project;
+    this.#git = scratchGit(project.host, repository, scratch);
+    this.#folder = join(scratch, 'files');
+    this.#snapshots = new ForeignSnapshots(project.store);
+  }
+
+  snapshotOf(commit: string): Snapshot {
+    const { store, config } = this.#project;
+    // Git refuses to read a tree with a path that leads out of the folder, or into a `.git`.
+    this.#git.run([...PLAIN_INDEX, 'read-tree', commit]);
+    const entries = [...listing(this.#git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]))].map(
+      ([path, [mode, type, id]]) => ({ path, type, key: `${mode} ${id} ${path}` }),
+    );
+    const fresh = entries.filter(({ type, key }) => type === 'blob' && !this.#known.has(key));
+    fs.rmSync(this.#folder, { recursive: true });
+    fs.mkdirSync(this.#folder);
+    this.#git.run([...PLAIN_INDEX, 'checkout-index', '-z', '--stdin'], {
+      input: pathList(fresh.map(({ path }) => path)),
+    });
+    for (const { path, key } of fresh) {
+      const reading = readProjectFile(this.#folder, path, config['limits.fileMegabytes'] * MEGABYTE) ?? UNREADABLE;
+      this.#known.set(
+        key,
+        typeof reading === 'string'
+          ? reading
+          : { id: store.objects.write('blob', reading.data), mode: gitMode(reading.mode) },
+      );
+    }
+    const states = entries.map(({ path, key }) => [path, this.#known.get(key) ?? 'a submodule'] as const);
+    const tree = store.trees.build(
+      states.flatMap(([path, state]) => (typeof state === 'string' ? [] : [[path, state] as const])),
+    );
+    return this.#snapshots.of(
+      tree,
+      states.flatMap(([path, reason]) => (typeof reason === 'string' ? [{ path, reason }] : [])),
+    );
+  }
+}
+
+/** For the reference `git:REV`. The first use makes it a minor checkpoint from elsewhere. */
+export async function checkpointOfRevision(project: Context, revision: string): Promise<Checkpoint> {
+  const { host, store } = project;
+  const repository = new UserRepository(host, store.project);
+  const { git } = repository;
+  const commit = git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
+  if (!commit)
+    throw new Refusal(
+      'not-found',
+      `Your repository has no commit "${shorten(revision, 80)}".`,
+      'Run `git log` to see its commits.',
+    );
+  const [seconds, subject = ''] = git
+    .run(['log', '-1', '--no-show-signature', '--format=%ct%x00%s', commit, '--'])
+    .split('\0');
+  const time = Math.min(Number(seconds) * 1000, 2 ** 47);
+  const id = derivedId(time, `git:${commit}`);
+  const add = async (scratch: string): Promise<Checkpoint> => {
+    const checkpoint: Checkpoint = {
+      type: 'checkpoint',
+      id,
+      parent: null,
+      time: new Date(time).toISOString(),
+      ...new Checkouts(project, repository, scratch).snapshotOf(commit),
+      trigger: 'import',
+      major: false,
+      description: headline(`${commit.slice(0, 7)} ${subject}`),
+      origin: 'git',
+      git: { commit, branch: null },
+    };
+    await appendEntries(project, [checkpoint]);
+    return checkpoint;
+  };
+  return checkpointById(store, id) ?? store.withUpkeepLock(() => checkpointById(store, id) ?? withScratch(store, add));
+}
