@@ -73,7 +73,13 @@ export class ScriptedSession {
   }
 
   /** One tool call. `act` does what the tool would, and may return its output. */
-  async call(name: string, input: JsonObject, act: () => unknown, closingEvent = 'PostToolUse'): Promise<void> {
+  async call(
+    name: string,
+    input: JsonObject,
+    act: () => unknown,
+    closingEvent = 'PostToolUse',
+    told: JsonObject = {},
+  ): Promise<void> {
     const id = `toolu_${randomUUID().slice(0, 12)}`;
     const fields = { tool_name: name, tool_input: input, tool_use_id: id };
     this.#append('assistant', {
@@ -83,8 +89,13 @@ export class ScriptedSession {
     });
     await this.hook('PreToolUse', fields);
     const output = await act();
-    await this.hook(closingEvent, fields);
-    const result = { type: 'tool_result', tool_use_id: id, content: typeof output === 'string' ? output : 'Done' };
+    await this.hook(closingEvent, { ...fields, ...told });
+    const result = {
+      type: 'tool_result',
+      tool_use_id: id,
+      content: typeof output === 'string' ? output : 'Done',
+      is_error: told.error !== undefined || undefined,
+    };
     this.#append('user', { role: 'user', content: [result] }, { promptId: this.#promptId });
   }
 
@@ -110,6 +121,17 @@ export class ScriptedSession {
 
   shell(command: string, act: () => unknown): Promise<void> {
     return this.call('Bash', { command }, act);
+  }
+
+  /** A command that changes no file, with how it ended. */
+  run(command: string, exit: number, output = ''): Promise<void> {
+    const error = `Exit code ${exit}\n${output}`;
+    if (exit !== 0)
+      return this.call('Bash', { command }, () => error, 'PostToolUseFailure', { error, duration_ms: 1200 });
+    return this.call('Bash', { command }, () => output, 'PostToolUse', {
+      tool_response: { stdout: output },
+      duration_ms: 1200,
+    });
   }
 
   #append(type: string, message: JsonObject, more: JsonObject = {}): void {
