@@ -130,9 +130,9 @@ describe('export', () => {
     await add('wrong');
     sandbox.ok('back', '--yes');
     const text = sandbox.ok('export');
-    expect(text).toMatch(/^## 1\. Use [^]*The private file \.env was added[^]*## 2\. Document it/);
+    expect(text).toMatch(/^## 1\. Use [\s\S]*The private file \.env was added[\s\S]*## 2\. Document it/);
     expect(text).toMatch(
-      /> Document it\n\n- Write `README.md`\n- Bash `npm test` \(failed\)\n\nIt is \*\*documented\*\*\.\n\n````diff\n[^]*\+```\n````\n$/,
+      /> Document it\n\n- Write `README.md`\n- Bash `npm test` \(failed\)\n\nIt is \*\*documented\*\*\.\n\n````diff\n[\s\S]*\+```\n````\n$/,
     );
     expect(text).not.toMatch(/planted|wrong|Beside/);
     const titles = (...args: string[]) => sandbox.ok('export', ...args).match(/(?<=^## \d\. )\w+/gm);

@@ -46,7 +46,7 @@ test('it finds the step from which the command stays broken, and its commands ta
 
   const said = sandbox.ok('bisect', '--good', sandbox.checkpoints()[0]?.id as string, '--', 'sh', '-c', check);
   expect(said).toMatch(
-    /It fails after Write state\nprompt +Turn 10[^]*-good 20\n\+bad 21[^]*\| it is bad[^]*rewind-tui revert/,
+    /It fails after Write state\nprompt +Turn 10[\s\S]*-good 20\n\+bad 21[\s\S]*\| it is bad[\s\S]*rewind-tui revert/,
   );
   sandbox.ok(...(/rewind-tui (restore \w+)/.exec(said)?.[1]?.split(' ') ?? []), '--code', '--yes');
   expect(sandbox.read('state')).toBe('good 20\n');
@@ -83,7 +83,7 @@ describe('it says so when', () => {
     const { sandbox, check, failure } = await history(['bad', 'bad']);
     expect(failure('--', 'true')).toMatchObject({ code: 'passes' });
     expect(sandbox.refusal('bisect', '--', 'no-such-program', 'x')).toMatch(
-      /not found[^]*never passed, in all 3 states/,
+      /not found[\s\S]*never passed, in all 3 states/,
     );
     expect(failure('--good', sandbox.checkpoints('stop')[0]?.id as string, '--', check).message).toContain(
       'good checkpoint',

@@ -81,9 +81,9 @@ test('it passes through rewinds, undos, reverts, merges and picks to the first a
   ]);
 
   const middle = (line: string) => [...FILLER.slice(0, 2), line, ...FILLER.slice(2)];
-  sandbox.ok('branch', 'create', 'side', '--code', '--yes');
+  sandbox.ok('branch', 'create', 'side', '--yes');
   await write('On the side', 'a', ...middle('m'), 'z');
-  sandbox.ok('branch', 'switch', 'main', '--code', '--yes');
+  sandbox.ok('branch', 'switch', 'main', '--yes');
   await write('On main', 'a', ...FILLER, 'y');
   const all = [
     ['a', 'Add a again'],

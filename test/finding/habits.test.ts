@@ -30,7 +30,7 @@ describe('log', () => {
     const { sandbox, prompts } = await threeDays();
     expect(sandbox.ok('log', '-1', '--oneline', '--grep', 'LIMIT$')).toMatch(/^\w{7} Drop the limit\n$/);
     expect(sandbox.ok('log', '--max-count=1', '--grep', '^Drop', '-p', '--stat')).toMatch(
-      /modified src\/d +\+1 -1[^]*-retryLimit\n\+none/,
+      /modified src\/d +\+1 -1[\s\S]*-retryLimit\n\+none/,
     );
     expect(sandbox.ok('log', '--grep', '(really', '--stat', '--', 'c')).toMatch(/added +c +\+1\n +1 file changed/);
     expect(prompts('-S', 'retryLimit')).toEqual(['Drop the limit', 'Add the limit (really)']);
@@ -88,7 +88,7 @@ test('show takes REF:PATH and paths, and git:REV is a reference', async () => {
   for (const revision of ['nothing', '--all'])
     expect(sandbox.refusal('diff', `git:${revision}`)).toContain('has no commit');
   expect(sandbox.state(sandbox.path('.git'))).toEqual(before);
-  expect(sandbox.ok('log', '--yes')).not.toContain('Base');
+  expect(sandbox.ok('log', '--yes')).not.toContain('import');
 });
 
 test('search covers the whole of a command and of a reply', async () => {
