@@ -90,3 +90,21 @@ export async function benchCleanUp(): Promise<void> {
   if (!(JSON.parse((await done).stdout).removed > 0)) throw new Error('Clean-up removed nothing.');
   report('Longest hold of the lock by a `gc` of 30,000 checkpoints', ms(longest), 'at most 100 ms', longest <= 100);
 }
+
+export async function benchBlame(): Promise<void> {
+  const sandbox = new Sandbox();
+  await generateHistory(sandbox, 30_000, 0);
+  const path = sourcePath(7);
+  const versions = sandbox.checkpoints('post-tool').filter(({ tool }) => tool?.detail === path).length;
+  sandbox.ok('gc');
+  const found = await medians(15, {
+    node: () => timeCommand(sandbox, ['node', '-e', '0']),
+    blame: () => timeCommand(sandbox, ['rewind-tui', 'blame', path]),
+  });
+  report(
+    `\`blame\` of a file with ${versions} versions among 30,000 checkpoints`,
+    `${ms(found.blame)}: ${times(found.blame / found.node)}`,
+    `5× Node's start-up (${ms(found.node)})`,
+    found.blame <= 5 * found.node,
+  );
+}

@@ -4,7 +4,7 @@ import os from 'node:os';
 import { disposeSandboxes } from '../support/sandbox.ts';
 import { benchBrowser } from './browser.ts';
 import { CAPTURE_PARTS } from './capture.ts';
-import { benchCleanUp, benchGrowth, benchLongHistory } from './history.ts';
+import { benchBlame, benchCleanUp, benchGrowth, benchLongHistory } from './history.ts';
 import { report, times } from './measure.ts';
 import { benchPrivate } from './private.ts';
 import { benchScaling } from './scaling.ts';
@@ -12,6 +12,7 @@ import { benchScaling } from './scaling.ts';
 const PARTS: Record<string, () => Promise<unknown>> = {
   ...CAPTURE_PARTS,
   history: benchLongHistory,
+  blame: benchBlame,
   gc: benchCleanUp,
   growth: benchGrowth,
   private: benchPrivate,

@@ -96,6 +96,7 @@ export const bisect: CommandSpec<{ good?: string; bad?: string; timeout: number 
     const good = options.good === undefined ? undefined : await project.resolve(options.good);
     const bad = options.bad === undefined ? undefined : await project.resolve(options.bad);
     const inquiry = await project.inquiry();
+    out.tell(`A run that takes over ${options.timeout} s has failed (--timeout). Ctrl-c stops.`);
     const onProgress = (progress: BisectProgress) => showProgress(out, progress);
     const { finding, runs, lockfiles } = await untilInterrupted((signal) =>
       inquiry.bisect({ good, bad, command, timeout: options.timeout * SECOND, signal, onProgress }),
