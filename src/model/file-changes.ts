@@ -1,9 +1,14 @@
 // Finds the checkpoint at which a file became what it is, without reading the whole journal.
 
+import type { Host } from '../base/host.ts';
 import { type Checkpoint, isLocal } from '../store/entries.ts';
+import type { CheckpointId } from '../store/ids.ts';
 import type { Located } from '../store/journal.ts';
 import type { ObjectId } from '../store/object-id.ts';
+import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
+import { filesAtPath } from '../store/store-git.ts';
+import { type Item, PLAIN } from '../store/trees.ts';
 
 export type InJournal = Located<Checkpoint>;
 
@@ -13,13 +18,28 @@ export interface FileChangeAt {
   readonly parent: InJournal | null;
 }
 
+/** With fewer versions than this, starting git costs more than it saves. */
+const MANY_VERSIONS = 12;
+
 export class FileChanges {
+  readonly #host: Host;
   readonly #store: Store;
+  /** By path, and then by tree. */
+  readonly #lookedUp = new Map<string, Map<ObjectId, ObjectId>>();
+  /** The checkpoints that have been parsed already. */
+  readonly #byId = new Map<CheckpointId | null, InJournal>();
   /** By path: the local checkpoints that list it among their changes, oldest first. */
   readonly #listed = new Map<string, InJournal[]>();
 
-  constructor(store: Store) {
+  constructor(host: Host, store: Store) {
+    this.#host = host;
     this.#store = store;
+  }
+
+  /** Only its content is certain, and not its mode. */
+  fileAt(snapshot: Snapshot, path: string): Item | null {
+    const id = this.#lookedUp.get(path)?.get(snapshot.tree);
+    return id ? { id, mode: PLAIN } : this.#store.snapshots.view(snapshot).file(path);
   }
 
   /** The last change to a file's content, up to a checkpoint that holds the file. */
@@ -35,6 +55,8 @@ export class FileChanges {
   }
 
   parentOf({ entry, start }: InJournal): InJournal | null {
+    const known = this.#byId.get(entry.parent);
+    if (known) return known;
     if (isLocal(entry)) return this.#localBefore(start);
     return entry.parent && this.#store.journal.find(entry.parent, start);
   }
@@ -55,14 +77,21 @@ export class FileChanges {
   }
 
   #listing(path: string): InJournal[] {
-    const lists = ({ entry }: InJournal) => entry.authors?.some(({ paths }) => paths.includes(path));
-    const listed = this.#listed.get(path) ?? [...this.#store.journal.mentioning(path)].filter(lists);
+    const known = this.#listed.get(path);
+    if (known) return known;
+    const mentioning = [...this.#store.journal.mentioning(path)];
+    for (const located of mentioning) this.#byId.set(located.entry.id, located);
+    const listed = mentioning.filter(({ entry }) => entry.authors?.some(({ paths }) => paths.includes(path)));
     this.#listed.set(path, listed);
+    if (listed.length >= MANY_VERSIONS) {
+      const trees = listed.flatMap((at) => [at.entry.tree, this.parentOf(at)?.entry.tree ?? []]).flat();
+      this.#lookedUp.set(path, filesAtPath(this.#host, this.#store, trees, path));
+    }
     return listed;
   }
 
   #contentAt({ entry }: InJournal, path: string): ObjectId | undefined {
-    return this.#store.snapshots.view(entry).file(path)?.id;
+    return this.fileAt(entry, path)?.id;
   }
 
   #localBefore(offset: number): InJournal | null {

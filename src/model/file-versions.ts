@@ -7,6 +7,7 @@
 //   3 you add a line                  sources: 2
 //   4 revert 2                        sources: 3, and then 1, which has the half that has come back
 
+import type { Host } from '../base/host.ts';
 import { take } from '../base/sequences.ts';
 import { changesBetween } from '../store/changes.ts';
 import { type Authorship, type Checkpoint, type Completion, isLocal } from '../store/entries.ts';
@@ -23,8 +24,8 @@ import { storyOf } from './story.ts';
 
 export interface Writer {
   readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'unrecorded';
-  /** The checkpoint that opened the agent's turn, unless clean-up has taken it. */
-  readonly turn?: Checkpoint;
+  /** Reads the checkpoint that opened the agent's turn, unless clean-up has taken it. */
+  readonly turn?: () => InJournal | null;
   /** The agent's step. For anyone else, the checkpoint that recorded the change. */
   readonly step?: CheckpointId;
   readonly time?: string;
@@ -52,9 +53,9 @@ export class FileVersions {
   /** Sources that have yet to be looked up. A file can have too many versions for recursion. */
   readonly #pending: { readonly of: Version; readonly places: readonly Place[] }[] = [];
 
-  constructor(store: Store) {
+  constructor(host: Host, store: Store) {
     this.#store = store;
-    this.#changes = new FileChanges(store);
+    this.#changes = new FileChanges(host, store);
   }
 
   /** Null if the checkpoint does not hold that file. */
@@ -81,7 +82,7 @@ export class FileVersions {
   }
 
   #versionAt([path, upTo]: Place): Version | null {
-    const item = this.#store.snapshots.view(upTo.entry).file(path);
+    const item = this.#changes.fileAt(upTo.entry, path);
     if (!item) return null;
     const { at, parent } = this.#changes.lastChange(path, upTo);
     const key = `${at.entry.id} ${path}`;
@@ -106,7 +107,7 @@ export class FileVersions {
     }
     // No authors are known of work from elsewhere. What a prompt's checkpoint recorded came before that prompt.
     if (turn && !opensTurn(entry))
-      return { by: 'agent', turn: this.#store.journal.find(turn, start)?.entry, step: id, time };
+      return { by: 'agent', turn: () => this.#store.journal.find(turn, start), step: id, time };
     return { by: entry.trigger === 'import' && git ? 'git' : 'uncertain', step: id, time };
   }
 
@@ -116,7 +117,7 @@ export class FileVersions {
     const { by, turn, step } = author;
     // All that an operation writes itself is conflict markers.
     if (by !== 'agent') return { by: by === 'rewind' ? 'user' : by };
-    return { by, turn: turn && this.#store.journal.find(turn, until)?.entry, step };
+    return { by, turn: turn && (() => this.#store.journal.find(turn, until)), step };
   }
 
   #sourcesOf(path: string, parent: InJournal, at: InJournal, { turn }: Writer): Place[] {
@@ -139,13 +140,13 @@ export class FileVersions {
   }
 
   /** The file just before a change, under whatever name it had. */
-  #placesBefore(path: string, parent: InJournal, after: Snapshot, turn: Checkpoint | undefined): Place[] {
-    if (this.#store.snapshots.view(parent.entry).file(path)) return [[path, parent]];
+  #placesBefore(path: string, parent: InJournal, after: Snapshot, turn: Writer['turn']): Place[] {
+    if (this.#changes.fileAt(parent.entry, path)) return [[path, parent]];
     const item = this.#store.snapshots.view(after).file(path);
     const renamed = this.#oldName(path, item, parent.entry, after);
     if (renamed !== undefined) return [[renamed, parent]];
     // An agent often writes the new file in one step, and deletes the old one in another.
-    const start = turn && this.#store.journal.find(turn.id, parent.end);
+    const start = turn?.();
     const replaced = start ? this.#oldName(path, item, start.entry, this.#endOfTurn(start) ?? after) : undefined;
     if (!start || replaced === undefined) return [];
     return [[replaced, this.#store.snapshots.view(parent.entry).file(replaced) ? parent : start]];

@@ -46,6 +46,8 @@ export class Objects {
   readonly #unflushed = new Set<string>();
   /** Every checkpoint reads the trees that its snapshot has just written. */
   readonly #justWritten = new BoundedCache<ObjectId, Buffer>(64 * 1024, (data) => data.length + 100);
+  /** What a plan has verified, for showing it and carrying it out. */
+  readonly #kept = new BoundedCache<ObjectId, Buffer>(16 * 1024 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
   #batch: PackWriter | undefined;
   #writes = 0;
@@ -71,7 +73,7 @@ export class Objects {
   }
 
   read(id: ObjectId): Buffer {
-    const data = this.#justWritten.get(id) ?? this.tryRead(id);
+    const data = this.#justWritten.get(id) ?? this.#kept.get(id) ?? this.tryRead(id);
     if (!data) throw new DamagedObject(id);
     return data;
   }
@@ -80,6 +82,12 @@ export class Objects {
   tryRead(id: ObjectId): Buffer | null {
     if (!isObjectId(id)) return null;
     return this.#findAnywhere(id)?.data ?? null;
+  }
+
+  /** The same, and `read` will not have to go to the disk for it again. */
+  tryReadAndKeep(id: ObjectId): Buffer | null {
+    const data = this.tryRead(id);
+    return data && data.length <= LARGEST_COPIED ? this.#kept.set(id, data) : data;
   }
 
   /** Stores an object unless a sound copy is there. A damaged copy is replaced. */

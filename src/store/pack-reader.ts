@@ -13,6 +13,8 @@ const OFFSET_DELTA = 6;
 const REFERENCE_DELTA = 7;
 const NAMES_START = 8 + 256 * 4;
 const LONGEST_CHAIN = 4096;
+/** Every new object is looked for in every pack, and there may be dozens of small ones. */
+const LARGEST_INDEX_HELD = 512 * 1024;
 
 class Cursor {
   at = 0;
@@ -74,11 +76,28 @@ function applyDelta(base: Buffer, delta: Buffer): Buffer {
   return result.subarray(0, filled);
 }
 
+/** `read` gives a part of a pack's index. */
+function offsetIn(id: ObjectId, read: (at: number, length: number) => Buffer): number | null {
+  const name = Buffer.from(id, 'hex');
+  const first = name.readUInt8(0);
+  const fanOut = read(INDEX_HEADER.length, 256 * 4);
+  const total = fanOut.readUInt32BE(255 * 4);
+  const low = first === 0 ? 0 : fanOut.readUInt32BE((first - 1) * 4);
+  const high = fanOut.readUInt32BE(first * 4);
+  const found = low === high ? -1 : read(NAMES_START + low * 20, (high - low) * 20).indexOf(name);
+  if (found === -1 || found % 20 !== 0) return null;
+  const offset = read(NAMES_START + total * 24 + (low + found / 20) * 4, 4).readUInt32BE();
+  if (offset < 2 ** 31) return offset;
+  return Number(read(NAMES_START + total * 28 + (offset - 2 ** 31) * 8, 8).readBigUInt64BE());
+}
+
 export class PackReader {
   readonly packFile: string;
   readonly indexFile: string;
   readonly #bases = new BoundedCache<number, GitObject>(4 * 1024 * 1024, ({ data }) => data.length + 100);
-  #fanOut: Buffer | undefined;
+  /** Null for one that is too large to hold. */
+  #index: Buffer | null | undefined;
+  #size: number | undefined;
 
   constructor(indexFile: string) {
     this.indexFile = indexFile;
@@ -92,19 +111,11 @@ export class PackReader {
   }
 
   offsetOf(id: ObjectId): number | null {
-    const name = Buffer.from(id, 'hex');
-    const first = name.readUInt8(0);
-    return withOpen(this.indexFile, 'r', (fd) => {
-      this.#fanOut ??= readAt(fd, INDEX_HEADER.length, 256 * 4);
-      const total = this.#fanOut.readUInt32BE(255 * 4);
-      const low = first === 0 ? 0 : this.#fanOut.readUInt32BE((first - 1) * 4);
-      const high = this.#fanOut.readUInt32BE(first * 4);
-      const found = readAt(fd, NAMES_START + low * 20, (high - low) * 20).indexOf(name);
-      if (found === -1 || found % 20 !== 0) return null;
-      const offset = readAt(fd, NAMES_START + total * 24 + (low + found / 20) * 4, 4).readUInt32BE();
-      if (offset < 2 ** 31) return offset;
-      return Number(readAt(fd, NAMES_START + total * 28 + (offset - 2 ** 31) * 8, 8).readBigUInt64BE());
-    });
+    if (this.#index === undefined)
+      this.#index = fs.statSync(this.indexFile).size <= LARGEST_INDEX_HELD ? fs.readFileSync(this.indexFile) : null;
+    const index = this.#index;
+    if (index) return offsetIn(id, (at, length) => index.subarray(at, at + length));
+    return withOpen(this.indexFile, 'r', (fd) => offsetIn(id, (at, length) => readAt(fd, at, length)));
   }
 
   #readAt(fd: number, offset: number, depth: number): GitObject {
@@ -114,7 +125,8 @@ export class PackReader {
     const size = (lead & 15) + (lead >= 128 ? cursor.size() * 16 : 0);
     const baseOffset = this.#baseOffset(kind, offset, cursor);
     // The pack does not say how long the compressed bytes are, but they are never much longer than the plain ones.
-    const length = Math.min(size + Math.ceil(size / 7) + 64, fs.fstatSync(fd).size - offset);
+    this.#size ??= fs.fstatSync(fd).size;
+    const length = Math.min(size + Math.ceil(size / 7) + 64, this.#size - offset);
     const data = inflateSync(readAt(fd, offset + cursor.at, length), { chunkSize: Math.max(64, size + 1) });
     const type = PACKED_TYPES[kind];
     if (type) return { type, data };

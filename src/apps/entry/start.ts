@@ -25,7 +25,7 @@ const host: Host = {
 const name = basename(__filename, '.js') as BundleName;
 const [first] = process.argv.slice(2);
 /** The commands that people wait for. */
-const QUICK = /^(save|log|show|diff|status|restore|back|undo|redo|split|run|hook|rewind)$/;
+const QUICK = /^(save|log|show|diff|blame|status|restore|back|undo|redo|split|run|hook|rewind)$/;
 
 if (name === 'cli' && first === undefined && process.stdin.isTTY && process.stdout.isTTY)
   runBundle(host, 'browser', 'main');

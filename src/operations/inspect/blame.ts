@@ -40,8 +40,8 @@ interface Followed {
 }
 
 function presentVersion(project: Context, path: string): Version | null {
-  const { store } = project;
-  const [head, versions] = [store.summary().head, new FileVersions(store)];
+  const { host, store } = project;
+  const [head, versions] = [store.summary().head, new FileVersions(host, store)];
   if (!head) return null;
   // Usually the last checkpoint has it, and the other files need no look.
   const recorded = store.snapshots.view(head).file(path);
@@ -101,9 +101,9 @@ function writersOf(newest: Version, lines: Followed[], edits: ReadonlyMap<Versio
 }
 
 export function blame(project: Context, request: BlameRequest): { readonly item: Item; readonly lines: BlameLine[] } {
-  const { store } = project;
+  const { host, store } = project;
   const { path, at, lines: [first, last] = [1, Infinity], ignoresSpace = false } = request;
-  const newest = at ? new FileVersions(store).at(path, at.id) : presentVersion(project, path);
+  const newest = at ? new FileVersions(host, store).at(path, at.id) : presentVersion(project, path);
   if (!newest) throw whyNoVersion(project, request);
   const content = store.content(newest.item);
   if (isBinary(content))
@@ -113,8 +113,11 @@ export function blame(project: Context, request: BlameRequest): { readonly item:
     throw new Refusal('invalid', `${path} has only ${count(texts.length, 'line')}.`);
   const wanted = texts.map((_, line) => ({ line, here: line })).slice(first - 1, last);
   const writers = writersOf(newest, wanted, editsFromSources(project, newest, ignoresSpace));
+  const turns = new Map(Array.from(new Set(writers.values()), (writer) => [writer, writer.turn?.()?.entry]));
   const lines = wanted.map(({ line }): BlameLine => {
-    const { by, turn, step = null, time = null } = writers.get(line) ?? newest.writer;
+    const writer = writers.get(line) ?? newest.writer;
+    const { by, step = null, time = null } = writer;
+    const turn = turns.get(writer);
     const text = texts[line]?.replace(/\r?\n$/, '') ?? '';
     const agent = turn?.anchor?.agent ?? null;
     return { line: line + 1, text, by, agent, turn: turn?.id ?? null, step, prompt: turn?.prompt ?? null, time };

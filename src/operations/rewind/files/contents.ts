@@ -18,7 +18,8 @@ export class Contents {
   }
 
   isDatabase(item: Item | null): boolean {
-    const beginning = item && readBeginning(this.#store, item);
+    const beginning =
+      item && (item.pieces ? readBeginning(this.#store, item) : this.#store.objects.tryReadAndKeep(item.id));
     if (!item || !beginning) return false;
     if (!item.pieces) this.#sound.add(item.id);
     return isDatabaseContent(beginning);
