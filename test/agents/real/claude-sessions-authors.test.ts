@@ -98,3 +98,15 @@ test("a commit that comes from another terminal during a step is not taken for t
   await user.run(['back', '--code', '--yes']);
   expect(sandbox.files()).toEqual(expected);
 });
+
+test("its commands' exit statuses and durations are recorded", async () => {
+  const user = await ClaudeUser.start();
+  user.sandbox.write('test.sh', '#!/bin/sh\nexit $1\n', 0o755);
+  await user.turn('one', bash('./test.sh 0'), bash('./test.sh 3'));
+  const outcomes = user.sandbox.checkpoints('post-tool').map(({ exit, duration }) => [exit, typeof duration]);
+  expect(outcomes).toEqual([
+    [0, 'number'],
+    [3, 'number'],
+  ]);
+  expect(user.sandbox.ok('log')).toContain('[one]  tests failed');
+});

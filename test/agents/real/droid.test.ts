@@ -89,7 +89,11 @@ async function setUp() {
   };
   const files = () => Object.keys(sandbox.state()).sort();
   await play(null, 'one', 'two');
-  return { sandbox, checkpoints, remembered, files };
+  const run = (prompt: string, command: string) => {
+    model.script(prompt, [execute(command)]);
+    return play(null, prompt);
+  };
+  return { sandbox, checkpoints, remembered, files, run };
 }
 
 const TURN_ONE = ['[one]', 'call Create', 'result Create', 'finished one'];
@@ -135,4 +139,12 @@ test('Droid resumes a conversation that was cut in place, and again after the un
   sandbox.ok('undo', '--yes');
   expect(files()).toEqual(['a.txt', 'p.txt', 'q.txt']);
   expect((await remembered(session)).at(-1)).toBe('finished two');
+});
+
+test("`log` says how Droid's tests ended, though it sends no hook for a failure", async () => {
+  const { sandbox, run } = await setUp();
+  sandbox.write('test.sh', '#!/bin/sh\nexit $1\n', 0o755);
+  await run('passing', './test.sh 0');
+  await run('failing', './test.sh 3');
+  expect(sandbox.ok('log')).toMatch(/\[failing\] {2}tests failed\n.*\[passing\] {2}tests passed\n/);
 });

@@ -1,4 +1,5 @@
 // Scripted stand-ins for the APIs that Codex and Gemini CLI call. For the prompt `[NAME]`, each has NAME.txt written.
+// For `[exit3]`, it runs `./test.sh 3`.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { Sandbox } from '../../support/sandbox.ts';
@@ -16,9 +17,15 @@ const marks = (conversation: unknown): string[] =>
 const nameIn = (history: readonly string[]): string =>
   history.findLast((mark) => mark.startsWith('['))?.slice(1, -1) ?? '';
 
+const testCommand = (name: string): string | null => (name.startsWith('exit') ? `./test.sh ${name.slice(4)}` : null);
+
 function responses(input: { type?: string }[]): object[] {
   const name = nameIn(marks(input));
   const patch = `*** Begin Patch\n*** Add File: ${name}.txt\n+${name}\n*** End Patch\n`;
+  const cmd = testCommand(name);
+  const script = cmd
+    ? `await tools.exec_command(${JSON.stringify({ cmd })});`
+    : `await tools.apply_patch(${JSON.stringify(patch)});`;
   const item = input.at(-1)?.type?.endsWith('_output')
     ? {
         type: 'message',
@@ -31,7 +38,7 @@ function responses(input: { type?: string }[]): object[] {
         id: `ctc_${++serial}`,
         call_id: `call_${serial}`,
         name: 'exec',
-        input: `await tools.apply_patch(${JSON.stringify(patch)});`,
+        input: script,
       };
   const response = { id: `resp_${serial}`, usage: { input_tokens: 26_000, output_tokens: 10, total_tokens: 26_010 } };
   return [
@@ -43,9 +50,13 @@ function responses(input: { type?: string }[]): object[] {
 
 function generated(contents: unknown[], project: string): object[] {
   const name = nameIn(marks(contents));
+  const command = testCommand(name);
+  const functionCall = command
+    ? { name: 'run_shell_command', args: { command } }
+    : { name: 'write_file', args: { file_path: `${project}/${name}.txt`, content: `${name}\n` } };
   const part = JSON.stringify(contents.at(-1)).includes('functionResponse')
     ? { text: `finished ${name}` }
-    : { functionCall: { name: 'write_file', args: { file_path: `${project}/${name}.txt`, content: `${name}\n` } } };
+    : { functionCall };
   return [
     {
       candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }],

@@ -145,6 +145,13 @@ describe.each(['codex', 'gemini'] as const)('%s', (name) => {
     expect(sandbox.json('status').problems).toEqual([]);
   });
 
+  test('`log` says how its tests ended', { timeout: 240_000 }, async () => {
+    const { sandbox, turn } = await launch(name);
+    sandbox.write('test.sh', '#!/bin/sh\nexit $1\n', 0o755);
+    for (const prompt of ['exit3', 'exit0']) await turn(prompt);
+    expect(sandbox.ok('log')).toMatch(/\[exit0\] {2}tests passed\n.*\[exit3\] {2}tests failed\n/);
+  });
+
   test('is rewound after its own rewind, and its sessions are listed', { timeout: 240_000 }, async () => {
     const { sandbox, pane, turn, rewind } = await launch(name);
     const { conversations } = adapterFor(name);
