@@ -2,7 +2,6 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { listFolder } from '../../src/base/files.ts';
-import { cacheFolder } from '../../src/base/host.ts';
 import { processInfo } from '../../src/base/processes.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 
@@ -26,7 +25,7 @@ async function history(turns: string[], files: Record<string, string> = {}) {
     stepId: (number: number) => sandbox.checkpoints('pre-tool')[number - 1]?.id,
     runs: () => sandbox.read(log)?.trim().split('\n') ?? [],
     failure: (...args: string[]) => JSON.parse(sandbox.run('bisect', '--json', ...args).stdout).error,
-    copies: () => listFolder(join(cacheFolder(sandbox.host), 'bisect')),
+    copies: () => listFolder(sandbox.env.TMPDIR as string),
   };
 }
 
@@ -148,7 +147,7 @@ test('moving writes only what differs, and takes back what the command has done'
   const { sandbox, check, stepId } = await history(['good', 'good', 'bad', 'bad'], { same: '', spoilt: 'clean' });
   const stamps = join(sandbox.folder, 'stamps');
   const stamp = `node -p 'fs.statSync("same").ctimeMs' >>${stamps}`;
-  const command = `[ -e out ] && exit 125; grep -q clean spoilt || exit 125; mkdir out; echo x | tee out/x >spoilt; ${stamp}; ${check}`;
+  const command = `pwd | grep -q '/[.]' && exit 125; [ -e out ] && exit 125; grep -q clean spoilt || exit 125; mkdir out; echo x | tee out/x >spoilt; ${stamp}; ${check}`;
   expect(sandbox.json('bisect', '--', command).step).toBe(stepId(3));
   expect(new Set(sandbox.read(stamps)?.trim().split('\n')).size).toBe(1);
 });

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { brokenAncestor, nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
-import { cacheFolder, type Host } from '../../base/host.ts';
+import type { Host } from '../../base/host.ts';
 import { isRunning, processSpace, thisProcess } from '../../base/processes.ts';
 import { ancestors, childPath, parentPath } from '../../base/project-paths.ts';
 import { itemOf, stateAt } from '../../store/changes.ts';
@@ -15,17 +15,24 @@ import { copyDependencies, isDependencyFolder, type Move, relinked } from './dep
 
 const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 
-/** It also takes away those that killed runs have left, which hold private files. */
-function newFolder(host: Host): string {
-  const parent = join(cacheFolder(host), 'bisect');
-  for (const name of listFolder(parent)) {
-    const [pid, started = '', space] = name.split('-');
-    if (space === processSpace() && !isRunning({ pid: Number(pid), started }))
+const PREFIX = 'rewind-bisect-';
+
+/** The copies that killed runs have left. They hold private files. */
+function sweep(parent: string): void {
+  for (const name of listFolder(parent).filter((entry) => entry.startsWith(PREFIX))) {
+    const [pid, started = '', space] = name.slice(PREFIX.length).split('-');
+    const isOurs = fs.lstatSync(join(parent, name), { throwIfNoEntry: false })?.uid === process.getuid?.();
+    if (isOurs && space === processSpace() && !isRunning({ pid: Number(pid), started }))
       fs.rmSync(join(parent, name), { recursive: true, force: true });
   }
+}
+
+/** Not in `~/.cache`: file servers and globs pass over a path with a hidden folder in it, and tests then fail. */
+function newFolder(host: Host): string {
+  const parent = host.env.TMPDIR || '/tmp';
+  sweep(parent);
   const { pid, started } = thisProcess();
-  makePrivateFolder(parent);
-  return fs.realpathSync(fs.mkdtempSync(join(parent, `${pid}-${started}-${processSpace()}-`)));
+  return fs.realpathSync(fs.mkdtempSync(join(parent, `${PREFIX}${pid}-${started}-${processSpace()}-`)));
 }
 
 export class ScratchCopy {

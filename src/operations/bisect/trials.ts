@@ -9,7 +9,13 @@ import type { Trials, Verdict } from './search.ts';
 
 export type BisectProgress =
   | { readonly kind: 'copying'; readonly dependencies: readonly string[]; readonly missing: readonly string[] }
-  | { readonly kind: 'running'; readonly checkpoint: Checkpoint; readonly number: number; readonly isRepeat: boolean }
+  | {
+      readonly kind: 'running';
+      readonly checkpoint: Checkpoint;
+      readonly turn: Checkpoint | undefined;
+      readonly number: number;
+      readonly isRepeat: boolean;
+    }
   | { readonly kind: 'ran'; readonly checkpoint: Checkpoint; readonly run: Run };
 
 export interface Command {
@@ -72,7 +78,13 @@ export class CommandTrials implements Trials {
 
   async #run(state: number, isRepeat: boolean): Promise<Run> {
     const checkpoint = this.checkpoint(state);
-    this.#command.onProgress({ kind: 'running', checkpoint, number: ++this.runs, isRepeat });
+    this.#command.onProgress({
+      kind: 'running',
+      checkpoint,
+      turn: this.#states[state]?.turn,
+      number: ++this.runs,
+      isRepeat,
+    });
     this.latest = state;
     this.#copy.goTo(checkpoint);
     const run = await runCommand(this.#host, this.#copy, this.#command);

@@ -27,8 +27,8 @@ function showProgress(out: Output, progress: BisectProgress): void {
     if (dependencies.length > 0) out.tell(`Copying ${listPaths(dependencies, 4)} to a scratch folder.`);
     if (missing.length > 0) out.tell(`Not captured, and so not in the copy: ${listPaths(missing)}.`);
   } else if (progress.kind === 'running') {
-    const { number, checkpoint, isRepeat } = progress;
-    const what = isRepeat ? 'again, to be sure' : headline(checkpoint.description, 44);
+    const { number, checkpoint, turn, isRepeat } = progress;
+    const what = isRepeat ? 'again, to be sure' : headline((turn ?? checkpoint).description, 44);
     process.stderr.write(
       `${String(number).padStart(3)}  ${shortId(checkpoint.id)}  ${out.style(null, what).padEnd(44)}  `,
     );
