@@ -30,14 +30,16 @@ const STRIDE = 4;
 export const between = ({ good, bad }: Range): number[] =>
   Array.from({ length: bad - good - 1 }, (_, index) => good + 1 + index);
 
-/** The middle of the longest run of states that have not been tried. */
-function middleOfWidestGap(trials: Trials, states: readonly number[]): number | undefined {
-  let [widest, gap]: [number[], number[]] = [[], []];
-  for (const state of states) {
-    if (trials.known(state)) gap = [];
-    else if (gap.push(state) > widest.length) widest = gap;
+/** The untried state that is furthest from any tried one. A distance counts for less the longer ago it lies. */
+function leastKnown(trials: Trials, oldestFirst: readonly number[]): number | undefined {
+  const ages = oldestFirst.map((state, index) => ({ state, age: Math.log(oldestFirst.length - index + STRIDE) }));
+  const tried = ages.filter(({ state }) => trials.known(state));
+  let best: { state?: number; distance: number } = { distance: 0 };
+  for (const { state, age } of ages) {
+    const distance = tried.reduce((least, other) => Math.min(least, Math.abs(other.age - age)), Infinity);
+    if (distance > best.distance) best = { state, distance };
   }
-  return widest[widest.length >> 1];
+  return best.state;
 }
 
 /** Looks among `earlier`, which is oldest first, for a recent state that passes. */
@@ -47,9 +49,9 @@ export async function findGood(trials: Trials, earlier: readonly number[]): Prom
     if (state !== undefined && (await trials.verdict(state)) === 'pass') return state;
     if (back >= earlier.length) break;
   }
-  // The oldest states may fail only because the test had not been written yet.
+  // The oldest states may fail only because the test had not been written yet, or needed other dependencies.
   for (let tries = 0; tries < 4 + 2 * Math.log2(earlier.length); tries++) {
-    const state = middleOfWidestGap(trials, earlier);
+    const state = leastKnown(trials, earlier);
     if (state === undefined || (await trials.verdict(state)) === 'pass') return state;
   }
   return undefined;
