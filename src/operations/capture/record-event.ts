@@ -6,7 +6,7 @@ import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import { headline, shorten } from '../../base/text.ts';
 import type { Claim } from '../../model/attribution.ts';
-import type { Checkpoint, Occasion, ToolCall } from '../../store/entries.ts';
+import type { AgentSettings, Checkpoint, Occasion, ToolCall } from '../../store/entries.ts';
 import { mergeSettings } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
@@ -15,6 +15,7 @@ import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { presentSetup } from '../rewind/setup.ts';
 import type { Transaction } from '../transaction.ts';
 import type { Draft } from './checkpoint.ts';
 import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
@@ -128,10 +129,16 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
   }
 }
 
+/** A process keeps its permission mode through `/clear` or `/resume`, and no hook tells of it until the next prompt. */
+function keptMode(store: Store, { continues }: NotedHookEvent): AgentSettings | undefined {
+  const previous = continues && sessionState(store.summary(), continues)?.anchor;
+  return previous ? { mode: presentSetup(store, previous).settings?.mode } : undefined;
+}
+
 /** The agent's settings and folder, where a checkpoint has to give them. */
-function setupOf({ event, state, id, turn }: EventFacts): Pick<Draft, 'settings' | 'folder'> {
+function setupOf(store: Store, { event, state, id, turn }: EventFacts): Pick<Draft, 'settings' | 'folder'> {
   if (event.anchor.subagent) return {};
-  const settings = mergeSettings(state?.settings, event.settings);
+  const settings = mergeSettings(mergeSettings(state?.settings, keptMode(store, event)), event.settings);
   const folder = event.cwd || undefined;
   if (turn === id) return { settings, folder };
   const isSame = JSON.stringify(settings) === JSON.stringify(state?.settings);
@@ -188,7 +195,7 @@ function append(project: Transaction, facts: EventFacts, { deadline, delivery }:
     delivery,
     usage: usageAt(adapter, event),
     edited: unlessEmpty(tool?.paths?.filter(isNewlyEdited)),
-    ...setupOf(facts),
+    ...setupOf(store, facts),
   };
   return appendCheckpoint(project, snapshot, claimsAt(project, facts), (authors) => {
     // Once the hook has given up, the tool may be running: what was scanned is then no "before".

@@ -32,6 +32,18 @@ test('a stricter mode counts from the moment that Shift-Tab chose it', async () 
   expect(await user.look()).toMatchObject({ history: turnOf('one'), mode: 'plan' });
 });
 
+test('so does the mode that it has kept through /clear', async () => {
+  const user = await ClaudeUser.start();
+  await user.terminal.switchMode('acceptEdits');
+  await user.turn('one');
+  await user.terminal.switchMode('plan');
+  await user.turn('two');
+  await user.terminal.switchSession('/clear');
+
+  await user.rewind(['restore', await user.idOf('[one]')]);
+  expect((await user.look()).mode).toBe('plan');
+});
+
 test('so does a return to the mode that it started in, which leaves no record', async () => {
   const user = await ClaudeUser.start();
   await user.turn('one');
