@@ -109,7 +109,7 @@ function checkPaths(world: World): void {
 
 const BY_HAND = /^(Your edits|Changes between turns|Saved by hand)$/;
 const OF_LOST_TURN = /^(Earlier work of an agent|Changes between turns)$/;
-const OPERATION = /^(Rewound|Undid|Started the branch|Switched)/;
+const OPERATION = /^(Rewound|Undid|Started the branch|Switched|Restore )/;
 
 /** `log` is `git log -p`, oldest first. Returns the tokens that a commit of their own author added. */
 function checkCommits(world: World, log: string, name: string): Set<string> {
