@@ -3,12 +3,11 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFailed, test } from 'vitest';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { DAY, HOUR } from '../../src/base/durations.ts';
 import { dataFolder, runtimeFolder } from '../../src/base/host.ts';
 import { processInfo, signalProcess } from '../../src/base/processes.ts';
-import { runningLongScan } from '../../src/operations/capture/long-scan.ts';
 import { runningJobs } from '../../src/store/jobs.ts';
 import { readProblems } from '../../src/store/problems.ts';
 import { effort, PATIENCE, SEED, seededRandom } from '../support/effort.ts';
@@ -106,7 +105,12 @@ test('no event is lost in silence or recorded twice, and hooks are soon fast aga
   const order = Array.from({ length: effort(1, 20) }, () => names.map((name) => ({ name, rank: random() })))
     .flat()
     .sort((a, b) => a.rank - b.rank);
+  let latest = '';
+  onTestFailed(() => {
+    process.stdout.write(`It failed at or after ${latest}\n`);
+  });
   for (const [round, { name }] of order.entries()) {
+    latest = `fault ${round} of seed ${SEED}: ${name}`;
     const scene = { sandbox, node, random, recorder: await node.recorder() };
     const work = sessions.map(async (session, index) => {
       await sleep(random() * 200);
@@ -114,7 +118,8 @@ test('no event is lost in silence or recorded twice, and hooks are soon fast aga
       await session.turn(prompt, () => session.write(`session-${index}`, prompt));
     });
     await Promise.all([...work, sleep(random() * 300).then(() => FAULTS[name]?.(scene))]);
-    await until(() => !runningLongScan(sandbox.store), 'a large snapshot to end', 60_000);
+    const isCatchingUp = () => runningJobs(sandbox.host, sandbox.project).some(({ kind }) => kind === 'snapshot');
+    await until(() => !isCatchingUp(), 'a large snapshot to end', 60_000);
 
     // Its prompt and the start of its step are the two hooks that may be slow.
     const [session, prompt] = [sessions[0] as ScriptedSession, nextPrompt(0)];
@@ -126,7 +131,7 @@ test('no event is lost in silence or recorded twice, and hooks are soon fast aga
         fs.writeFileSync(sandbox.path('session-0'), prompt);
       }),
     );
-    expect(node.slowHooks - slowHooks, `slow hooks after fault ${round} of seed ${SEED}: ${name}`).toBe(0);
+    expect(node.slowHooks - slowHooks, 'slow hooks').toBe(0);
   }
 
   sandbox.ok('stop');

@@ -22,9 +22,9 @@ function sweepCalls(endpoint: string): void {
   }
 }
 
-/** One that is leaving gives way within a moment. Once another is at work, waiting on would only undo a `stop`. */
+/** One that is leaving may take seconds on a busy machine. Once another is at work, waiting on would only undo a `stop`. */
 async function takePlace(endpoint: string): Promise<(() => void) | null> {
-  for (let attempt = 0; attempt < 50 && !readyRecorder(endpoint); attempt++) {
+  for (let attempt = 0; attempt < 500 && !readyRecorder(endpoint); attempt++) {
     const release = await takeLock(join(endpoint, 'lock'), 20).catch(() => null);
     if (release) return release;
   }
