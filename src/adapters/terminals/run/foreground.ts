@@ -36,21 +36,21 @@ function descriptorsFor(args: readonly string[]): StdioOptions {
 }
 
 /** Returns the function that stops passing them on. */
-function passSignals(child: ChildProcess, onDismissed: () => void): () => void {
-  const isStopped = () => processInfo(child.pid ?? 0)?.isStopped === true;
+function passSignals(child: () => ChildProcess | undefined, onDismissed: () => void): () => void {
+  const isStopped = () => processInfo(child()?.pid ?? 0)?.isStopped === true;
   const listeners: [NodeJS.Signals, () => void][] = [];
   const on = (signal: NodeJS.Signals, listener: () => void) => {
     listeners.push([signal, listener]);
     process.on(signal, listener);
   };
-  for (const signal of [...DISMISSALS, ...OTHERS]) on(signal, () => child.kill(signal));
+  for (const signal of [...DISMISSALS, ...OTHERS]) on(signal, () => child()?.kill(signal));
   for (const signal of DISMISSALS) on(signal, onDismissed);
   // In the foreground these come from the keyboard, and the program has had them too.
-  for (const signal of FROM_KEYS) on(signal, () => isInForeground() || child.kill(signal));
+  for (const signal of FROM_KEYS) on(signal, () => isInForeground() || child()?.kill(signal));
   // A program that reads Ctrl-z as a key may stop only itself. The shell is waiting for this process to stop.
   const stopWithIt = () => isStopped() && isInForeground() && process.kill(process.pid, 'SIGTSTP');
   on('SIGCHLD', () => setTimeout(stopWithIt, WAKING_TIME).unref());
-  on('SIGCONT', () => isStopped() && child.kill('SIGCONT'));
+  on('SIGCONT', () => isStopped() && child()?.kill('SIGCONT'));
   return () => {
     for (const [signal, listener] of listeners) process.off(signal, listener);
   };
@@ -65,13 +65,18 @@ function startFailure(program: string, error: Error): Refusal {
 export async function runInForeground(argv: readonly string[], cwd: string, env: Environment): Promise<Finished> {
   const [program = '', ...args] = argv;
   if (!fs.existsSync(cwd)) throw new Refusal('not-found', `There is no folder ${cwd} to start ${program} in.`);
-  const child = childProcess().spawn(program, args, { cwd, env, stdio: descriptorsFor(args) });
+  let child: ChildProcess | undefined;
   let isDismissed = false;
-  const stopPassing = passSignals(child, () => {
-    isDismissed = true;
-  });
+  // The listeners come first. On a busy machine, the program can be well under way before `spawn` has returned.
+  const stopPassing = passSignals(
+    () => child,
+    () => {
+      isDismissed = true;
+    },
+  );
   try {
     const ending = await new Promise<Ending>((resolve, reject) => {
+      child = childProcess().spawn(program, args, { cwd, env, stdio: descriptorsFor(args) });
       child.on('error', (error) => reject(startFailure(program, error)));
       child.on('exit', (status, signal) =>
         resolve(signal ? { kind: 'killed', signal } : { kind: 'exited', status: status ?? 1 }),
