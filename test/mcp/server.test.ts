@@ -6,7 +6,7 @@ test('an agent with no hooks saves, finds, reads and restores', async () => {
   const sandbox = new Sandbox();
   const { client, call } = await connect(sandbox);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(['save', 'list', 'search', 'diff', 'resume', 'restore']);
+  expect(tools.map(({ name }) => name)).toEqual(['save', 'list', 'search', 'diff', 'blame', 'resume', 'restore']);
   expect(tools.filter(({ annotations }) => annotations?.destructiveHint).map(({ name }) => name)).toEqual(['restore']);
   sandbox.write('a', 'good\n');
   const ref = /Saved (\w+)/.exec(
