@@ -1,6 +1,6 @@
 // Finds an anchor's position in a transcript.
 import type { Anchor } from '../../../store/entries.ts';
-import { chainTo, linesFollowing } from './branches.ts';
+import { leadsTo, linesFollowing } from './branches.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
 export interface Position {
@@ -24,7 +24,7 @@ function knownBefore(transcript: Transcript, { message, promptId }: Anchor, inTu
   if (!turn) return message === undefined ? -1 : onDisk?.index;
   if (!onDisk || onDisk.index < turn.index) return turn.index;
   // The last line in the file may have been another terminal's.
-  const isOtherBranch = transcript.format.isTree && !chainTo(transcript, onDisk).has(turn);
+  const isOtherBranch = transcript.format.isTree && !leadsTo(transcript, turn, onDisk);
   return isOtherBranch ? turn.index : onDisk.index;
 }
 

@@ -14,6 +14,13 @@ export function chainTo(transcript: Transcript, last: OutlineLine | undefined): 
   return chain;
 }
 
+/** Whether the conversation that ends at `last` holds `earlier`. */
+export function leadsTo(transcript: Transcript, earlier: OutlineLine, last: OutlineLine): boolean {
+  let line: OutlineLine | undefined = last;
+  while (line && line.index > earlier.index) line = transcript.previous(line);
+  return line === earlier;
+}
+
 /** The lines that go on from `first`, without those that `isNext` accepts and all that goes on from them. */
 export function linesFollowing(
   transcript: Transcript,
@@ -26,15 +33,20 @@ export function linesFollowing(
   const own = new Set([first]);
   // After a compaction, a line may name as its parent a message that was kept from any earlier turn.
   let isAfterCompaction = false;
-  for (const line of transcript.lines.slice(first.index + 1)) {
+  // Looking no further than this keeps the cost of a turn apart from the length of the session.
+  let reach = transcript.lastFollower(first);
+  for (let index = first.index + 1; index <= reach || isAfterCompaction; index++) {
+    const line = transcript.lines[index];
+    if (!line) break;
     if (line.kind === 'side') continue;
     if (isNext(line)) {
       isAfterCompaction = false;
       continue;
     }
-    const before = line.parent === undefined ? transcript.lastMessage(line.index - 1) : transcript.previous(line);
+    const before = transcript.followed(line);
     if (!isAfterCompaction && !(before && own.has(before))) continue;
     own.add(line);
+    reach = Math.max(reach, transcript.lastFollower(line));
     if (line.kind === 'boundary') isAfterCompaction = true;
   }
   return [...own].slice(1);

@@ -27,6 +27,8 @@ export class Transcript {
   readonly lines: OutlineLine[] = [];
   readonly #byId = new Map<string, OutlineLine>();
   readonly #turnStarts = new Map<string | undefined, OutlineLine>();
+  /** By a line's index, the index of the last line that goes on from it. Only in a tree. */
+  readonly #lastFollowers: number[] = [];
   #end = 0;
   #endDigest = '';
 
@@ -45,6 +47,7 @@ export class Transcript {
       this.lines.length = 0;
       this.#byId.clear();
       this.#turnStarts.clear();
+      this.#lastFollowers.length = 0;
       this.#end = 0;
     }
     for (const { bytes, start, end, complete } of linesForward(this.file, this.#end)) {
@@ -77,6 +80,16 @@ export class Transcript {
     if (parent && parent.index < line.index) return parent;
     if (this.format.isTree && line.parent === undefined) return undefined;
     return this.lastMessage(line.index - 1, (other) => other.needs === undefined || other.needs !== line.id);
+  }
+
+  /** In a tree, the line that this one goes on from. For one without a parent, that is the message before it. */
+  followed(line: OutlineLine): OutlineLine | undefined {
+    return line.parent === undefined ? this.lastMessage(line.index - 1) : this.previous(line);
+  }
+
+  /** The index of the last line that goes on from this one, or its own if none does. */
+  lastFollower({ index }: OutlineLine): number {
+    return this.#lastFollowers[index] ?? index;
   }
 
   /** The last line at or before an index that is part of the conversation. */
@@ -120,9 +133,16 @@ export class Transcript {
       results: results.length > 0 ? results : undefined,
     };
     this.lines.push(line);
+    if (this.format.isTree) this.#noteFollower(line);
     if (line.promptId !== undefined && !this.#turnStarts.has(line.promptId)) this.#turnStarts.set(line.promptId, line);
     if (line.id !== undefined && line.kind !== 'side' && (this.format.rewritesRecords || !this.#byId.has(line.id)))
       this.#byId.set(line.id, line);
+  }
+
+  #noteFollower(line: OutlineLine): void {
+    this.#lastFollowers.push(line.index);
+    const followed = line.kind === 'side' ? undefined : this.followed(line);
+    if (followed) this.#lastFollowers[followed.index] = line.index;
   }
 
   #digestOfEnd(): string {
