@@ -43,8 +43,10 @@ test("the menu obeys the user's keys and none of its own, and an Enter typed ahe
   await session.turn('First', () => session.write('a', 'a'));
   const screen = await openScreen(sandbox, { keys: { down: 'z' } });
   await screen.burst('r\r');
-  await screen.press('j2');
   expect(screen.selected).toContain('Code and conversation');
+  for (const ownKey of 'j2') expect(await screen.press(`\x1b[Dr${ownKey}`)).not.toContain('Code only');
+  await screen.press('\x1b');
+  await screen.press('r');
   await screen.burst('z\r');
   expect(screen.selected).toContain('Code only');
   expect(sandbox.files()).toEqual({ a: 'a' });

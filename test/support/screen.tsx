@@ -24,6 +24,7 @@ interface Options {
   readonly theme?: string;
   readonly ascii?: boolean;
   readonly keys?: Record<string, string>;
+  readonly outside?: Partial<Surroundings>;
 }
 
 export async function openScreen(
@@ -42,6 +43,7 @@ export async function openScreen(
     sendToMenu: (key) => menuSender(ink.stdin, () => ink.rerender(app))(key),
     execute: (plan) => tracked(execute(openContext(host), plan)),
     quit() {},
+    ...options.outside,
   };
   const browser = new Browser(outside, { columns, rows });
   const painter = new Painter(loadTheme(host, options.theme ?? 'default'), host.env, options.ascii ?? false);

@@ -10,6 +10,7 @@ import { Project } from '../../operations/project.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Keymap } from './keys/keymap.ts';
+import { TypingGuard } from './keys/typing-guard.ts';
 import type { Ask } from './queries/client.ts';
 import type { Message, StackedView, State, ViewOf } from './state.ts';
 import type { MenuKey } from './terminal/menu-input.ts';
@@ -38,6 +39,7 @@ export class Browser {
   readonly follower: Follower;
   /** React draws its changes in a microtask, so a burst of keys that arrives in one chunk makes one frame. */
   readonly store: StoreApi<State>;
+  readonly typing = new TypingGuard(() => this.outside.host.now());
   readonly #fetcher = new Fetcher(this);
   #lastKeyTime = 0;
 

@@ -17,6 +17,8 @@ export interface Binding<OwnView extends View = View> {
   readonly keys: readonly string[];
   readonly description: string;
   run(browser: Browser, view: OwnView): void | Promise<void>;
+  /** It acts outside the browser with no question asked, so it runs only if it is not the first letter of a word. */
+  readonly mustStandAlone?: boolean;
   /** If this gives a reason, the key shows it and does not run. */
   whyDisabled?(browser: Browser, view: OwnView): string | undefined;
   /** It does not depend on `whyDisabled`, so that the footer holds still while the selection moves. */

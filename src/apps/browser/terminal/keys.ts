@@ -3,6 +3,7 @@
 export type Input = { readonly key: string } | { readonly paste: string };
 
 const ESCAPE = '\x1b';
+const CTRL_C = '\x03';
 const [PASTE_START, PASTE_END] = [`${ESCAPE}[200~`, `${ESCAPE}[201~`];
 const NAMED: Readonly<Record<string, string>> = {
   '\r': 'enter',
@@ -75,9 +76,9 @@ export class KeyReader {
 function takeOne(rest: string): { length: number; input?: Input } | null {
   if (rest.startsWith(PASTE_START)) {
     const end = rest.indexOf(PASTE_END);
-    return end === -1
-      ? null
-      : { length: end + PASTE_END.length, input: { paste: rest.slice(PASTE_START.length, end) } };
+    if (end !== -1) return { length: end + PASTE_END.length, input: { paste: rest.slice(PASTE_START.length, end) } };
+    // The end of a paste can get lost, and Ctrl-c must quit even then.
+    return rest.endsWith(CTRL_C) ? { length: rest.length, input: { key: 'ctrl-c' } } : null;
   }
   if (!rest.startsWith(ESCAPE)) {
     const character = String.fromCodePoint(rest.codePointAt(0) ?? 0);

@@ -4,7 +4,7 @@ import type { Browser } from '../../browser.ts';
 import { clamp } from '../../layout.ts';
 import { sourceBetween } from '../../reader/sources.ts';
 import { openDiff, openDiffWithNow } from '../diff/open.ts';
-import { askThenReport } from '../prompt/open.ts';
+import { confirmThenReport } from '../prompt/open.ts';
 import type { BranchesView } from './state.ts';
 
 export async function openBranches(browser: Browser): Promise<void> {
@@ -40,7 +40,7 @@ export function markOrCompareBranch(browser: Browser, branch: BranchNode, { mark
 }
 
 export function askToDelete(browser: Browser, { name }: BranchNode): void {
-  askThenReport(browser, `Delete the branch "${name}"? Enter for yes `, async () => {
+  confirmThenReport(browser, `Delete the branch "${name}"?`, async () => {
     const tip = await browser.ask('deleteBranch', name);
     browser.updateView('branches', { nodes: await browser.ask('branches'), cursor: 0 });
     return `Deleted ${name}. Its last checkpoint is ${shortId(tip)}.`;

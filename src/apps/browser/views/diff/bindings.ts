@@ -53,6 +53,7 @@ export const DIFF_BINDINGS: BindingTable<DiffView> = {
     keys: ['o'],
     description: 'open in your pager',
     run: (browser, view) => openInPager(browser, view.source, view.showsPrivate),
+    mustStandAlone: true,
     footer: hint(8, 'pager'),
   },
   ...SCROLLING_BINDINGS,

@@ -13,11 +13,21 @@ export function askForText(browser: Browser, label: string, work: (text: string)
   browser.set({ prompt: { kind: 'text', label, text: '', onSubmit } });
 }
 
-/** The same, for work that changes the store and returns a sentence saying what it did. */
+async function report(browser: Browser, work: Promise<string>): Promise<void> {
+  const sentence = await work;
+  browser.refresh();
+  browser.say('success', sentence);
+}
+
+/** Asks for a line of text, for work that changes the store and returns a sentence saying what it did. */
 export function askThenReport(browser: Browser, label: string, work: (text: string) => Promise<string>): void {
-  askForText(browser, label, async (text) => {
-    const report = await work(text);
-    browser.refresh();
-    browser.say('success', report);
+  askForText(browser, label, (text) => report(browser, work(text)));
+}
+
+/** Asks before work that removes something. Any answer but Enter, `y` or `yes` may be a stray sentence, and means no. */
+export function confirmThenReport(browser: Browser, question: string, work: () => Promise<string>): void {
+  askForText(browser, `${question} Enter for yes `, async (answer) => {
+    if (/^(y|yes)?$/i.test(answer)) await report(browser, work());
+    else browser.say('muted', 'Nothing was changed.');
   });
 }

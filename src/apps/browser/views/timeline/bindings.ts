@@ -134,7 +134,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     run: pickFilter,
     footer: browsingHint(9, 'filter'),
   },
-  pager: { keys: ['o'], description: 'open the diff in your pager', run: pageSelectedRow },
+  pager: { keys: ['o'], description: 'open the diff in your pager', run: pageSelectedRow, mustStandAlone: true },
   branches: {
     keys: ['b'],
     description: 'show the branches',
@@ -170,6 +170,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     keys: ['y'],
     description: "copy the row's checkpoint id",
     run: copyId,
+    mustStandAlone: true,
     whyDisabled: (browser) => whyNoCode(browser) ?? whyNoCopy(browser),
   },
   ...MOVEMENT,

@@ -3,7 +3,7 @@ import { paneOf, Tmux } from '../../../../adapters/terminals/tmux.ts';
 import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import type { State } from '../../state.ts';
-import { askThenReport } from '../prompt/open.ts';
+import { askThenReport, confirmThenReport } from '../prompt/open.ts';
 import { ownPins } from './list.ts';
 import { selectedRow } from './state.ts';
 
@@ -27,7 +27,7 @@ export function whyNoPin({ state }: Browser): string | undefined {
 }
 
 function askToUnpin(browser: Browser, name: string): void {
-  askThenReport(browser, `Unpin "${name}"? Enter for yes `, async () => {
+  confirmThenReport(browser, `Unpin "${name}"?`, async () => {
     return `Unpinned "${name}" from ${shortId(await browser.ask('unpin', name))}.`;
   });
 }

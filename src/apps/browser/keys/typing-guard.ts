@@ -1,0 +1,53 @@
+// People type prompts into the wrong pane. A character that the view has no use for gives that away, and the rest of the
+// line is then ignored, so that its last letter and its Enter cannot start anything.
+import { SECOND } from '../../../base/durations.ts';
+
+/** After this long without a key, the line counts as given up. */
+const PAUSE_THAT_ENDS_TYPING = 2 * SECOND;
+/** Within a word, the next letter comes sooner than this. */
+const PAUSE_AFTER_A_COMMAND = 300;
+
+export const isText = (key: string): boolean => key === 'space' || [...key].length === 1;
+
+const isPartOfLine = (key: string): boolean => isText(key) || key === 'backspace' || key === 'enter';
+
+export class TypingGuard {
+  readonly #now: () => number;
+  #lastTyped: number | null = null;
+  #heldBack: { drop(): void } | null = null;
+
+  constructor(now: () => number) {
+    this.#now = now;
+  }
+
+  noteTyping(): void {
+    this.#lastTyped = this.#now();
+  }
+
+  end(): void {
+    this.#heldBack?.drop();
+    this.#lastTyped = null;
+  }
+
+  /** Whether a key belongs to a line that is being typed. Enter is its last, and any key that is not text ends it too. */
+  swallows(key: string): boolean {
+    const isTyping = this.#lastTyped !== null && this.#now() - this.#lastTyped < PAUSE_THAT_ENDS_TYPING;
+    const isSwallowed = (isTyping || this.#heldBack !== null) && isPartOfLine(key);
+    this.end();
+    if (isSwallowed && key !== 'enter') this.noteTyping();
+    return isSwallowed;
+  }
+
+  /** Waits to see whether the last key was meant as a command: it was if no other follows at once. */
+  standsAlone(): Promise<boolean> {
+    return new Promise((resolve) => {
+      const settle = (isAlone: boolean): void => {
+        clearTimeout(timer);
+        this.#heldBack = null;
+        resolve(isAlone);
+      };
+      const timer = setTimeout(settle, PAUSE_AFTER_A_COMMAND, true);
+      this.#heldBack = { drop: () => settle(false) };
+    });
+  }
+}
