@@ -61,14 +61,20 @@ export class RepositoryWriter {
     replaceFile(file, excludes, { mode: 0o644 });
   }
 
-  /** A setting that the repository has already stays as it is. */
-  addSettings(settings: GitState['settings']['config']): string | null {
+  /** A setting that the repository has already stays as it is. The rest arrive in one write, so a crash leaves no half remote. */
+  addSettings({ commonFolder }: Repository, settings: GitState['settings']['config']): string | null {
     const listed = this.#git.attempt(['config', '--local', '--list', '--name-only', '-z']).stdout.toString();
     const present = new Set(listed.split('\0'));
     const missing = settings.filter(([key]) => !present.has(key));
-    return (
-      missing.map(([key, value]) => this.#run(['config', '--local', '--add', '--', key, value])).find(Boolean) ?? null
-    );
+    if (missing.length === 0) return null;
+    const draft = join(commonFolder, 'rewind-tui-settings');
+    fs.writeFileSync(draft, '\n', { mode: 0o600 });
+    const failure = missing
+      .map(([key, value]) => this.#run(['config', '--file', draft, '--add', '--', key, value]))
+      .find(Boolean);
+    if (!failure) fs.appendFileSync(join(commonFolder, 'config'), fs.readFileSync(draft));
+    fs.rmSync(draft);
+    return failure ?? null;
   }
 
   /** Each ref moves only if it is still where the plan saw it. Returns the failures by name. */

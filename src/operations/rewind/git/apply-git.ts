@@ -17,11 +17,11 @@ export interface GitOutcome {
   readonly failed: readonly (GitMove & { readonly words: string | null })[];
 }
 
-/** A repository that is still there gets only the settings of the remotes and branches that come back. */
-function settingsToAdd({ result, rebuilds, remotes, moves }: GitPlan): GitState['settings']['config'] {
+/** A repository that still has branches gets only the settings of the remotes and branches that come back. */
+function settingsToAdd({ result, remotes, moves }: GitPlan, now: GitState | null): GitState['settings']['config'] {
   const branches = moves.flatMap(({ name, from }) => (from === null && /^refs\/heads\/(.+)/.exec(name)?.[1]) || []);
   const sections = new Set([...remotes.map((name) => `remote.${name}`), ...branches.map((name) => `branch.${name}`)]);
-  const isWhole = rebuilds || remotes.length > 0;
+  const isWhole = !now?.refs.branches.length || remotes.length > 0;
   return result.settings.config.filter(
     ([key]) => sections.has(key.slice(0, key.lastIndexOf('.'))) || (isWhole && !key.startsWith('remote.')),
   );
@@ -51,10 +51,11 @@ export function applyGit(
   if (pack) installPack(pack, repository.commonFolder);
   const failures = new Map<string, string | null>();
   const fail = (name: string, words: string | null) => words === null || failures.set(name, words);
-  const unset = writer.addSettings(settingsToAdd(plan));
-  if (unset) throw new Refusal('git-failed', `The repository's settings could not be written: ${unset}`);
   restoreRemotes(writer, plan, lost);
   writer.restoreExcludes(repository, result.settings.excludes);
+  // The next plan takes a remote that has settings for whole, so they come after its branches.
+  const unset = writer.addSettings(repository, settingsToAdd(plan, now));
+  if (unset) throw new Refusal('git-failed', `The repository's settings could not be written: ${unset}`);
 
   for (const { name, to } of moves) {
     if (to !== null && lost.has(name.startsWith(STASH) ? name.slice(STASH.length) : to)) failures.set(name, null);
