@@ -76,8 +76,9 @@ function expectEachOnce(sandbox: Sandbox, sessions: ScriptedSession[], turns: st
     for (const checkpoint of own.filter(({ trigger }) => trigger === 'post-tool')) {
       const { snapshots, objects } = sandbox.store;
       const written = snapshots.view(checkpoint).file(`session-${index}`);
-      const prompt = own.find((other) => other.id === checkpoint.turn)?.description;
-      expect(written && objects.read(written.id).toString()).toBe(prompt);
+      const prompt = written && objects.read(written.id).toString();
+      if (checkpoint.turn) expect(prompt).toBe(own.find((other) => other.id === checkpoint.turn)?.description);
+      else expect(gaps).toContainEqual(expect.objectContaining({ session: id, what: prompt, isPrompt: true }));
     }
   }
   return gaps.length;

@@ -70,3 +70,14 @@ test('it counts in a conversation that has worked in two projects', async () => 
   expect(stage.run('back', '2', '--yes').stderr).toContain('also drops the turn "lost"');
   expect(stage.read(join(tree, 'a'))).toBeNull();
 });
+
+test('a step of which only the end arrives is not taken for work of the turn before', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await writeEach(session, 'a');
+  const earlier = stage.checkpoints('prompt').at(-1)?.id as string;
+  stage.loses = ({ hook_event_name }) => hook_event_name === 'UserPromptSubmit' || hook_event_name === 'PreToolUse';
+  await writeEach(session, 'b');
+  stage.ok('revert', earlier, '--yes');
+  expect(stage.names).toEqual(['b']);
+});

@@ -48,10 +48,18 @@ export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: Sessio
   return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
 }
 
+/** The hooks for both the step's start and its prompt were lost, so the latest turn is not its own. */
+function endsUnseenStep({ promptId, callId, hash, subagent }: Anchor, state: SessionState | undefined): boolean {
+  const latest = state?.turn?.promptId;
+  if (subagent || promptId === undefined || latest === undefined || promptId === latest) return false;
+  return !state?.steps.some(({ call }) => call === (callId ?? hash));
+}
+
 /** The turn of an event that opens none. */
 export function runningTurn({ trigger, anchor }: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
   if (trigger === 'session-start' || trigger === 'session-end') return undefined;
   const turnOf = (key: string | undefined) => state?.turnsOf?.find(([known]) => known === key)?.[1];
+  if (trigger === 'post-tool' && endsUnseenStep(anchor, state)) return turnOf(anchor.promptId);
   const started = anchor.subagent && (turnOf(anchor.subagent.id) ?? turnOf(anchor.promptId));
   return started ?? state?.turn?.id;
 }
