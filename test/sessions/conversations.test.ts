@@ -1,4 +1,5 @@
 // What a conversation is, and the commands that are about one.
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { quit, Stage, writeEach } from './stage.ts';
 
@@ -14,6 +15,23 @@ test('/clear goes on with the conversation, and `back` counts across it', async 
   const { conversation, kept } = stage.json('back', '2', '--yes');
   expect([stage.names, kept]).toEqual([['a'], []]);
   expect(stage.read(conversation.transcript)?.match(/"content":"\w"/g)).toEqual(['"content":"a"']);
+});
+
+test('the mode goes through /clear as the hooks last gave it, whatever the session recorded earlier', async () => {
+  const stage = new Stage();
+  const first = await stage.begin();
+  const record = (line: object) => fs.appendFileSync(first.transcript, `${JSON.stringify(line)}\n`);
+  stage.fields = { permission_mode: 'plan' };
+  await first.prompt('Plan it');
+  record({ type: 'permission-mode', permissionMode: 'plan' });
+  stage.fields = { permission_mode: 'acceptEdits' };
+  await first.write('a', 'a');
+  await first.reply('Done.');
+  stage.fields = {};
+  record({ type: 'cost-state' });
+  await first.hook('SessionEnd', { reason: 'clear' });
+  await stage.unstarted().hook('SessionStart', { source: 'clear' });
+  expect(stage.checkpoints('session-start').at(-1)?.settings?.mode).toBe('acceptEdits');
 });
 
 test('undo, redo and resume are for one conversation', async () => {

@@ -109,6 +109,11 @@ export interface LatestSettings extends AgentSettings {
   readonly possibleMode?: string;
 }
 
+export interface SettingsReading {
+  /** The agent's process has gone on to another session, so the end of this one is no exit. */
+  readonly isLeft?: boolean;
+}
+
 export interface ConversationStore {
   /** Where to start the agent on a session whose shell was in a folder, if that may have to be another one. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
@@ -116,7 +121,7 @@ export interface ConversationStore {
    * The settings as they were last changed, where the session records that before any hook tells of it. Claude Code
    * records a change of mode only as it exits, so ask again once the agent has stopped.
    */
-  latestSettings?(session: SessionRef): LatestSettings;
+  latestSettings?(session: SessionRef, how?: SettingsReading): LatestSettings;
   /**
    * For the first call of a turn that had no prompt event: what a person asked for, such as an accepted plan, with the
    * anchor before it. A hook calls this, so it reads only the session's end.

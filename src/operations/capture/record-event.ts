@@ -132,7 +132,7 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
 /** A process keeps its permission mode through `/clear` or `/resume`, and no hook tells of it until the next prompt. */
 function keptMode(store: Store, { continues }: NotedHookEvent): AgentSettings | undefined {
   const previous = continues && sessionState(store.summary(), continues)?.anchor;
-  return previous ? { mode: presentSetup(store, previous).settings?.mode } : undefined;
+  return previous ? { mode: presentSetup(store, previous, { isLeft: true }).settings?.mode } : undefined;
 }
 
 /** The agent's settings and folder, where a checkpoint has to give them. */

@@ -1,5 +1,6 @@
 // The settings and the folder that an agent comes back with.
 
+import type { SettingsReading } from '../../adapters/agents/conversation-store.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import type { SessionRef } from '../../store/entries.ts';
@@ -20,10 +21,10 @@ export function recordedSetup(store: Store, session: SessionRef): AgentSetup {
 }
 
 /** As a session has them now. A change of mode fires no hook, so the session itself is asked too. */
-export function presentSetup(store: Store, session: SessionRef): AgentSetup {
+export function presentSetup(store: Store, session: SessionRef, how?: SettingsReading): AgentSetup {
   const { settings, folder } = recordedSetup(store, session);
   const { conversations, controller } = adapterFor(session.agent);
-  const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session)) ?? {};
+  const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session, how)) ?? {};
   const known = latest.mode ?? settings?.mode;
   const mode = known && possibleMode ? controller.stricterMode?.(known, possibleMode) : (known ?? possibleMode);
   return { settings: mergeSettings(settings, { ...latest, mode }), folder };

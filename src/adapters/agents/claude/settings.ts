@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { contentBlocks } from '../anthropic/messages.ts';
 import { type SettingSyntax, stricterOf } from '../command-line/settings.ts';
-import type { LatestSettings } from '../conversation-store.ts';
+import type { LatestSettings, SettingsReading } from '../conversation-store.ts';
 import { blocksText } from '../jsonl/format.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
 import { type JsonObject, objectOf, readJsonObject, settingsOf, textOf } from '../payload.ts';
@@ -55,8 +55,9 @@ function chosenModel(file: string, command: string, answer: string): unknown {
 /**
  * Claude Code records its mode now and then, and as it exits if that differs from the last record. After `/resume` it
  * repeats the mode that the session had before. So a record that changes nothing may be right, and may be stale.
+ * `/clear` ends a session with the same `cost-state` as an exit does, but records no mode.
  */
-function recordedMode(file: string): Pick<LatestSettings, 'mode' | 'possibleMode'> {
+function recordedMode(file: string, { isLeft }: SettingsReading): Pick<LatestSettings, 'mode' | 'possibleMode'> {
   let last: string | undefined;
   let hasExited = false;
   let isRecent = false;
@@ -71,11 +72,11 @@ function recordedMode(file: string): Pick<LatestSettings, 'mode' | 'possibleMode
     last = mode;
     if (isPastReply) break;
   }
-  return isRecent || hasExited ? { possibleMode: last } : {};
+  return isRecent || (hasExited && !isLeft) ? { possibleMode: last } : {};
 }
 
 /** What has changed since the model last answered. The hooks have told of everything before that. */
-export function latestSettings(file: string): LatestSettings {
+export function latestSettings(file: string, how: SettingsReading = {}): LatestSettings {
   const found: { model?: unknown; effort?: unknown } = {};
   let answer = '';
   for (const record of recordsBackward(file, ['"type":"assistant"', 'command-name>', 'command-stdout>'])) {
@@ -85,6 +86,6 @@ export function latestSettings(file: string): LatestSettings {
     answer = text.startsWith('<local-command-stdout>') ? (tagged(text, 'local-command-stdout') ?? '') : '';
     found.effort ??= /^Set (?:effort level to|model to .* with) \W*([a-z]+)/.exec(answer)?.[1];
   }
-  const { mode, possibleMode } = recordedMode(file);
+  const { mode, possibleMode } = recordedMode(file, how);
   return { ...settingsOf({ ...found, mode }), possibleMode: settingsOf({ mode: possibleMode })?.mode };
 }

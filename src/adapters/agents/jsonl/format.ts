@@ -4,7 +4,7 @@ import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
 import type { Anchor, SessionRef } from '../../../store/entries.ts';
 import type { SessionId } from '../../../store/ids.ts';
-import type { LatestSettings } from '../conversation-store.ts';
+import type { LatestSettings, SettingsReading } from '../conversation-store.ts';
 import type { JsonObject } from '../payload.ts';
 
 export type Block =
@@ -127,7 +127,7 @@ export interface TranscriptFormat {
   readonly state?: SessionState;
   /** These answer the questions of the same names in `ConversationStore`. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
-  latestSettings?(file: string): LatestSettings;
+  latestSettings?(file: string, how?: SettingsReading): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
   /** Why the agent could not resume a copy of a session that has this header. */

@@ -59,9 +59,9 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     list: (host, project) => listSessions(agent, format, host, project),
     prompts: (session) => listPrompts(format, session, session.transcript),
     folderToStartIn: format.folderToStartIn,
-    latestSettings(session) {
+    latestSettings(session, how) {
       const file = locate(session);
-      return (file && format.latestSettings?.(file)) || {};
+      return (file && format.latestSettings?.(file, how)) || {};
     },
     droppedPrompts(turnEnd) {
       const file = locate(turnEnd);
