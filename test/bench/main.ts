@@ -1,4 +1,4 @@
-// `npm run bench [-- PART…]` prints the tables of docs/performance.md. It exits 1 if a target is missed.
+// `npm run bench [-- PART…]` prints the figures of docs/performance.md. It exits 1 if a target is missed.
 
 import os from 'node:os';
 import { disposeSandboxes } from '../support/sandbox.ts';
