@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { SECOND } from '../base/durations.ts';
 import { flushPathInBackground, makePrivateFolder, readAt, readIfFile, replaceFile, withOpen } from '../base/files.ts';
 import { writeState } from '../base/saved-state.ts';
 import type { Entry } from './entries.ts';
@@ -12,6 +13,9 @@ import { emptySummary, foldEntry, type Summary } from './summary.ts';
 import type { JournalPosition, SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
 import { type Item, Trees } from './trees.ts';
+
+/** In bytes. Saving more than this costs as much as the rest of a hook. */
+const LARGE_SUMMARY = 16_000;
 
 const MARK_LENGTH = 16;
 
@@ -38,6 +42,7 @@ export class Store {
   #isLocked = false;
   /** With the lock held, the journal only changes when we change it. */
   #isFoldedUp = false;
+  #summaryDue = 0;
 
   constructor(folder: string, project: string, journalName = 'journal.jsonl') {
     this.folder = folder;
@@ -154,17 +159,21 @@ export class Store {
     writeState(this.cachePath('summary.json'), this.#cache);
   }
 
-  /** The same as `flush`, for the recorder, which has answered its hook by now. */
+  /**
+   * The same as `flush`, for the recorder, which has answered its hook by now. A large summary is not saved each time:
+   * one that lags only leaves its reader a few more lines to fold and check.
+   */
   async flushInBackground(): Promise<void> {
     this.summary();
-    const cache = JSON.stringify(this.#cache);
+    const cache = performance.now() < this.#summaryDue ? null : JSON.stringify(this.#cache);
     const position = { offset: this.foldedLength, mark: this.#cache?.mark ?? '' };
     await this.objects.flushInBackground();
     await flushPathInBackground(this.journal.file);
     // Clean-up may have replaced the journal meanwhile.
-    if (!this.#ifCurrent(position)) return;
+    if (cache === null || !this.#ifCurrent(position)) return;
     makePrivateFolder(this.cachePath(''));
     replaceFile(this.cachePath('summary.json'), cache);
+    if (cache.length > LARGE_SUMMARY) this.#summaryDue = performance.now() + SECOND;
   }
 
   /** How much of the journal is known to have reached the disk with its objects. Null when that is not known. */

@@ -79,8 +79,9 @@ export function readEdited(
   const isInWorktree = insideLinkedWorktree(store.project);
   const reader = new EditedReader(store, settings);
   for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
-    if (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false)) continue;
     const held = privateFiles.file(path);
+    // A private file is known to be ignored, and asking the rules is most of what this loop costs.
+    if (!held && (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false))) continue;
     const found = held && !held.pieces ? held : isInWorktree(path) ? LINKED_WORKTREE : reader.read(path);
     if (found === null || typeof found === 'string') edited.push([path, found]);
     else {
