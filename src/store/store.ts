@@ -14,7 +14,7 @@ import type { JournalPosition, SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
 import { type Item, Trees } from './trees.ts';
 
-/** In bytes. Saving more than this costs as much as the rest of a hook. */
+/** In characters. Saving a larger one after every hook is a large part of the recorder's work. */
 const LARGE_SUMMARY = 16_000;
 
 const MARK_LENGTH = 16;

@@ -80,7 +80,7 @@ export function readEdited(
   const reader = new EditedReader(store, settings);
   for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
     const held = privateFiles.file(path);
-    // A private file is known to be ignored, and asking the rules is most of what this loop costs.
+    // A private file is known to be ignored. That spares every hook a look at the rules for it.
     if (!held && (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false))) continue;
     const found = held && !held.pieces ? held : isInWorktree(path) ? LINKED_WORKTREE : reader.read(path);
     if (found === null || typeof found === 'string') edited.push([path, found]);

@@ -5,7 +5,7 @@ import type { HookEvent } from '../../adapters/agents/events.ts';
 import { livePrompts } from '../../model/conversations.ts';
 import type { Anchor } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
-import type { SessionState } from '../../store/session-state.ts';
+import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import { callKey } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -48,18 +48,25 @@ export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: Sessio
   return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
 }
 
+export function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefined): OpenStep | undefined {
+  const call = anchor.callId ?? anchor.hash;
+  return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
+}
+
 /** The hooks for both the step's start and its prompt were lost, so the latest turn is not its own. */
-function endsUnseenStep({ promptId, callId, hash, subagent }: Anchor, state: SessionState | undefined): boolean {
+function endsUnseenStep(event: HookEvent, state: SessionState | undefined): boolean {
+  const { promptId, subagent } = event.anchor;
   const latest = state?.turn?.promptId;
   if (subagent || promptId === undefined || latest === undefined || promptId === latest) return false;
-  return !state?.steps.some(({ call }) => call === (callId ?? hash));
+  return event.trigger === 'post-tool' && !endedStep(event, state);
 }
 
 /** The turn of an event that opens none. */
-export function runningTurn({ trigger, anchor }: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
+export function runningTurn(event: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
+  const { trigger, anchor } = event;
   if (trigger === 'session-start' || trigger === 'session-end') return undefined;
   const turnOf = (key: string | undefined) => state?.turnsOf?.find(([known]) => known === key)?.[1];
-  if (trigger === 'post-tool' && endsUnseenStep(anchor, state)) return turnOf(anchor.promptId);
+  if (endsUnseenStep(event, state)) return turnOf(anchor.promptId);
   const started = anchor.subagent && (turnOf(anchor.subagent.id) ?? turnOf(anchor.promptId));
   return started ?? state?.turn?.id;
 }

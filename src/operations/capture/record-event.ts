@@ -27,6 +27,7 @@ import {
   beginsTurn,
   completeAnchor,
   droppedTurns,
+  endedStep,
   isRepeat,
   runningTurn,
   unlessUnreadable,
@@ -81,11 +82,6 @@ function describe({ trigger, prompt, description }: HookEvent, tool: ToolCall | 
   if (prompt !== undefined) return headline(prompt) || 'An empty prompt';
   if (!tool) return description;
   return `${trigger === 'post-tool' ? 'After ' : ''}${tool.name} ${tool.detail}`.trim();
-}
-
-function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefined): OpenStep | undefined {
-  const call = anchor.callId ?? anchor.hash;
-  return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
 }
 
 const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefined =>
