@@ -53,12 +53,14 @@ export interface Controller {
   backgroundStopCommand?(session: SessionRef, pid: number): string[] | null;
   /** The flags that such a service keeps for a session, since its processes show none. */
   backgroundFlags?(session: SessionRef, pid: number): string[] | null;
+  /** The session that the user has sent to the background, where it goes on as this one. */
+  movedFrom?(session: SessionRef, pid: number): SessionId | undefined;
   /** The agent's process id, where it tells its children. That also finds an agent that runs under another name. */
   callingProcess?(env: Environment): number | undefined;
   /** The session that is running the present command, where the agent tells its children. */
   callingSession?(env: Environment): string | undefined;
-  /** What the agent itself says that it is doing, where it does. */
-  activity?(session: SessionRef, pid: number): 'idle' | 'working' | null;
+  /** What the agent itself says that it is doing, where it does. It is `waiting` for the user's answer in mid-turn. */
+  activity?(session: SessionRef, pid: number): 'idle' | 'working' | 'waiting' | null;
   /** What a user types inside the running agent to go to another session. */
   switchCommand?(session: SessionId): string;
   /** What a user types inside the running agent to begin an empty session. */

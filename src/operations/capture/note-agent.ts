@@ -134,9 +134,15 @@ function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: 
   const { host, store } = project;
   const found = agents.of(sent, () => findAgent(host, adapter, caller));
   const known = found && readAgentProcess(store, { ...found, session: sent.anchor.session });
-  const parent = found && !known ? parentAgent(store, found) : undefined;
+  const { controller } = adapter;
+  // The service that runs background sessions is the child of whichever agent first needed it, and works for none.
+  const isNewInBackground = found && !known && controller.backgroundStopCommand?.(sent.anchor, found.pid);
+  const parent = found && !known && !isNewInBackground ? parentAgent(store, found) : undefined;
   if (parent) return asSubagentOf(store, parent, sent);
-  const event = sent.isContinuation ? { ...sent, continues: previousSession(project, sent, known) } : sent;
+  // It may start before the session that it was moved from has ended.
+  const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);
+  const movedFrom = isMoved ? controller.movedFrom?.(sent.anchor, found.pid) : undefined;
+  const event = sent.isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
   if (found) noteProcess(host, store, { adapter, event }, found, known);
   noteResumption(store, event);
   return { adapter, event };

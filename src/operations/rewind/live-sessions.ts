@@ -17,6 +17,8 @@ export interface LiveSession {
   readonly conversation: ConversationId;
   /** By the agent's own word where it gives one, since no hook tells of every way in which a turn can end. */
   readonly working: boolean;
+  /** It is in mid-turn, and needs an answer. Where only the hooks tell, this lasts until the step has ended. */
+  readonly isWaiting: boolean;
   readonly state: SessionState | undefined;
 }
 
@@ -25,9 +27,10 @@ export function liveSessions(store: Store): LiveSession[] {
   return liveAgents(store).map((process) => {
     const state = sessionState(summary, process.session);
     const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
-    const isBusy = own === 'working' && !waitsForThisCommand(process, state);
+    const isBusy = own !== 'idle' && !waitsForThisCommand(process, state);
     const working = own ? isBusy : state !== undefined && isMidTurn(state);
-    return { process, working, state, conversation: conversationOf(summary, process.session) };
+    const hasAsked = own ? own === 'waiting' : state?.steps.some((step) => step.isWaiting) === true;
+    return { process, working, isWaiting: working && hasAsked, state, conversation: conversationOf(summary, process.session) };
   });
 }
 

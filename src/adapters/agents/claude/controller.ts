@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import type { SessionRef } from '../../../store/entries.ts';
+import { sessionId } from '../../../store/ids.ts';
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
@@ -39,10 +40,14 @@ function backgroundJob(session: SessionRef, pid: number): string | null {
   return kind === 'bg' && typeof jobId === 'string' && /^\w+$/.test(jobId) ? jobId : null;
 }
 
-function backgroundFlags(session: SessionRef, pid: number): string[] | null {
+function jobState(session: SessionRef, pid: number) {
   // A job is named after the session that it began with.
   const job = backgroundJob(session, pid) ?? session.session.slice(0, 8);
-  const flags = readJsonObject(join(session.transcript, '../../../jobs', job, 'state.json'))?.respawnFlags;
+  return readJsonObject(join(session.transcript, '../../../jobs', job, 'state.json'));
+}
+
+function backgroundFlags(session: SessionRef, pid: number): string[] | null {
+  const flags = jobState(session, pid)?.respawnFlags;
   return Array.isArray(flags) && flags.every((word) => typeof word === 'string') ? flags : null;
 }
 
@@ -72,10 +77,16 @@ export const controller: Controller = {
     return job ? ['claude', 'stop', job] : null;
   },
   backgroundFlags,
+  movedFrom(session, pid) {
+    const state = jobState(session, pid);
+    const from = state?.sessionId === session.session ? textOf(state.movedFromSessionId) : undefined;
+    return from ? sessionId(from) : undefined;
+  },
   activity(session, pid) {
     const status = processFile(session, pid)?.status;
     // `shell` is an agent at rest with a command in the background.
     if (status === 'idle' || status === 'shell') return 'idle';
-    return status === 'busy' || status === 'waiting' ? 'working' : null;
+    if (status === 'waiting') return 'waiting';
+    return status === 'busy' ? 'working' : null;
   },
 };
