@@ -34,7 +34,7 @@ function saveCompiled(host: Host, file: string, stamp: string, script: Script): 
 }
 
 /** Runs a bundle's `main`. Only code that has run is compiled, so each `use` of a bundle keeps its own. */
-export function runBundle(host: Host, name: BundleName, use?: string): unknown {
+export function runBundle(host: Host, name: BundleName, use?: string, argument?: string): unknown {
   const filename = programPath(host, `lib/${name}.js`);
   const file = join(cacheFolder(host), `${name}-${use}.v8`);
   const stamp = `${process.version} ${fileStamp(filename)}`;
@@ -45,7 +45,7 @@ export function runBundle(host: Host, name: BundleName, use?: string): unknown {
   });
   if (use !== undefined && (!cachedData || script.cachedDataRejected))
     process.on('exit', () => saveCompiled(host, file, stamp, script));
-  const module = { exports: { main: (_: Host): unknown => undefined } };
+  const module = { exports: { main: (_host: Host, _argument?: string): unknown => undefined } };
   script.runInThisContext()(module, process.getBuiltinModule);
-  return module.exports.main(host);
+  return module.exports.main(host, argument);
 }

@@ -20,3 +20,11 @@ export function formatAge(milliseconds: number): string {
 export function formatAgo(milliseconds: number): string {
   return milliseconds < MINUTE ? 'just now' : `${formatAge(milliseconds)} ago`;
 }
+
+/** `0.4 s`, `12 s`, `3 min`. */
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < SECOND) return `${(milliseconds / SECOND).toFixed(1)} s`;
+  return milliseconds < 2 * MINUTE
+    ? `${Math.round(milliseconds / SECOND)} s`
+    : `${Math.round(milliseconds / MINUTE)} min`;
+}

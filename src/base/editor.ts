@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Refusal, toFailure } from './errors.ts';
 import { makePrivateFolder } from './files.ts';
 import { cacheFolder, type Host } from './host.ts';
@@ -10,6 +10,14 @@ export function openInEditor(host: Host, args: readonly string[]): boolean {
   const editor = host.env.VISUAL || host.env.EDITOR || 'vi';
   const options = { env: host.env, stdio: 'inherit' } as const;
   return childProcess().spawnSync('/bin/sh', ['-c', `${editor} "$@"`, editor, ...args], options).status === 0;
+}
+
+/** Most editors take `+12 FILE`. Those that do not take `FILE:12`. */
+export function openAtLine(host: Host, file: string, line: number): boolean {
+  const program = basename((host.env.VISUAL || host.env.EDITOR || '').trim().split(/\s/)[0] ?? '');
+  if (/^(code|code-insiders|codium|cursor|windsurf)$/.test(program))
+    return openInEditor(host, ['--goto', `${file}:${line}`]);
+  return openInEditor(host, /^(subl|zed|hx|helix)$/.test(program) ? [`${file}:${line}`] : [`+${line}`, file]);
 }
 
 /** Has the user edit a text. If `read` refuses theirs, the file stays, so that their typing is not lost. */

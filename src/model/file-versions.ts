@@ -32,6 +32,7 @@ export interface Writer {
 }
 
 export interface Version {
+  readonly path: string;
   readonly item: Item;
   /** Who wrote the lines that no source has. */
   readonly writer: Writer;
@@ -44,6 +45,7 @@ type Place = readonly [path: string, at: InJournal];
 const UNRECORDED: Writer = { by: 'unrecorded' };
 /** In checkpoints: how far a turn is followed, to see whether it went on to delete a file's old name. */
 const LONGEST_TURN = 2000;
+const VERSIONS_SEARCHED = 30;
 
 export class FileVersions {
   readonly #store: Store;
@@ -70,7 +72,7 @@ export class FileVersions {
     if (!parent || !item) return null;
     const author = this.#authorOf(path, parent, snapshot, authors);
     const writer = this.#writerOf(author, parent.end);
-    const version = { item, writer, sources: [] };
+    const version = { path, item, writer, sources: [] };
     this.#pending.push({ of: version, places: this.#placesBefore(path, parent, snapshot, writer.turn) });
     return this.#completed(version);
   }
@@ -88,7 +90,12 @@ export class FileVersions {
     const key = `${at.entry.id} ${path}`;
     const known = this.#versions.get(key);
     if (known) return known;
-    const version: Version = { item, writer: parent ? this.#writerAt(path, parent, at) : UNRECORDED, sources: [] };
+    const version: Version = {
+      path,
+      item,
+      writer: parent ? this.#writerAt(path, parent, at) : UNRECORDED,
+      sources: [],
+    };
     this.#versions.set(key, version);
     if (parent) this.#pending.push({ of: version, places: this.#sourcesOf(path, parent, at, version.writer) });
     return version;
@@ -128,8 +135,18 @@ export class FileVersions {
     };
     const { completes, merged } = at.entry;
     if (!completes) return [...before, ...placeAt(merged)];
+    if (completes.kind === 'review') return [...before, ...this.#earlierPlaces(path, parent)];
     const isReturn = !['merge', 'pick', 'revert'].includes(completes.kind);
     return isReturn ? [...placeAt(completes.target), ...before] : [...before, ...placeAt(this.#takenFrom(completes))];
+  }
+
+  /** A rejected hunk brings back lines that the file had before one of its latest changes. */
+  #earlierPlaces(path: string, upTo: InJournal): Place[] {
+    const places: Place[] = [];
+    let earlier = this.#changes.lastChange(path, upTo).parent;
+    for (; earlier && places.length < VERSIONS_SEARCHED; earlier = this.#changes.lastChange(path, earlier).parent)
+      places.push([path, earlier]);
+    return places;
   }
 
   /** The state whose lines a merge, a pick or a revert brings in. */

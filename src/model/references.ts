@@ -5,6 +5,7 @@ import { count, shorten } from '../base/text.ts';
 import { checkpointOfCommit } from '../store/commits.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import { shortId } from '../store/ids.ts';
+import { readReviewState } from '../store/review-state.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import { listCheckpoints } from './log.ts';
@@ -75,6 +76,16 @@ function withId(store: Store, typed: string): Checkpoint {
   throw new Refusal('ambiguous', `"${typed}" is ambiguous. It matches:${candidates.join('')}`, 'Use one of those ids.');
 }
 
+function lastReviewed(store: Store): Checkpoint {
+  const { reviewed } = readReviewState(store);
+  if (reviewed) return withId(store, reviewed);
+  throw new Refusal(
+    'not-found',
+    'No review has been finished yet.',
+    'Run `rewind-tui review`, and decide on every hunk.',
+  );
+}
+
 /** `A..B` as its two ends, and anything else as itself. */
 export function splitRange(text: string): [string] | [string, string] {
   const [, from, to] = /^(.+?)\.\.(.*)$/s.exec(text) ?? [];
@@ -87,6 +98,7 @@ export function resolveReference(store: Store, reference: string, now: number): 
   if (pinned) return withId(store, pinned.checkpoint);
   const branch = store.summary().branches.find(({ name }) => name === reference);
   if (branch) return withId(store, branch.tip);
+  if (reference === 'reviewed') return lastReviewed(store);
   const committed = checkpointOfCommit(store, reference);
   if (committed) return withId(store, committed);
   const head = /^HEAD(?:~(\d{0,9}))?$/.exec(reference.replace(/^HEAD(\^+)$/, (_, carets) => `HEAD~${carets.length}`));

@@ -61,7 +61,7 @@ interface Link extends RouteSpan {
 
 /** These make new content out of the present files at the user's wish, so they count as the user's own edits. */
 const isEdit = ({ kind, paths }: Intent): boolean =>
-  kind === 'revert' || kind === 'merge' || kind === 'pick' || (kind === 'restore' && paths !== undefined);
+  ['revert', 'merge', 'pick', 'review'].includes(kind) || (kind === 'restore' && paths !== undefined);
 
 /** Taking back such an edit is one too, wherever it cannot simply return the file to an earlier state. */
 function editBehind(store: Store, intent: Intent | undefined): Intent | undefined {

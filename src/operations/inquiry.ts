@@ -3,12 +3,14 @@
 import type { Change } from '../store/changes.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { ConversationId } from '../store/ids.ts';
+import type { Item } from '../store/trees.ts';
 import type { Bisected, BisectRequest } from './bisect/bisect.ts';
+import { presentFiles } from './capture/present-files.ts';
 import type { Context } from './context.ts';
 import { type AgentsShare, agentsShare } from './inspect/agents-share.ts';
-import { type BlameRequest, blame } from './inspect/blame.ts';
+import { type BlameLine, type BlameRequest, blame, type FormerName, formerNames } from './inspect/blame.ts';
 import { type ExportRequest, exportMarkdown } from './inspect/export.ts';
-import type { LineCounts } from './inspect/line-diff.ts';
+import { diffContent, type LineCounts, lineAfter } from './inspect/line-diff.ts';
 import { countsIgnoringSpace } from './inspect/many-diffs.ts';
 import { contentAt } from './inspect/show.ts';
 
@@ -21,6 +23,27 @@ export class Inquiry {
 
   blame(request: BlameRequest): ReturnType<typeof blame> {
     return blame(this.#project, request);
+  }
+
+  formerNames(path: string): FormerName[] {
+    return formerNames(this.#project, path);
+  }
+
+  /** Who wrote a line of one version of a file, which is as it is now or at one of some checkpoints. It counts from 0. */
+  writerOf(path: string, version: Item, line: number, likely: readonly Checkpoint[]): BlameLine | undefined {
+    const { store } = this.#project;
+    const at = likely.find((checkpoint) => store.snapshots.view(checkpoint).file(path)?.id === version.id);
+    const { item, lines } = blame(this.#project, { path, at });
+    return item.id === version.id ? lines[line] : undefined;
+  }
+
+  /** Where a line of one version of a file is now. Undefined if the file is gone. */
+  lineNow(path: string, version: Item, line: number): number | undefined {
+    const { host, store } = this.#project;
+    const after = store.snapshots.view(presentFiles(this.#project, 'reading').snapshot).file(path);
+    if (!after) return undefined;
+    const content = diffContent(host, store, { before: version, after });
+    return 'edits' in content ? lineAfter(content.edits, line) : 0;
   }
 
   async bisect(request: BisectRequest): Promise<Bisected> {

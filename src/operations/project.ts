@@ -28,10 +28,13 @@ import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Omitted } from '../store/private-files.ts';
 import { readProblems } from '../store/problems.ts';
+import { type Mark, saveMarks } from '../store/review-state.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
+import type { Bisected } from './bisect/bisect.ts';
+import type { Command } from './bisect/trials.ts';
 import * as pins from './capture/pins.ts';
 import { presentFiles } from './capture/present-files.ts';
 import type { SaveOptions } from './capture/save.ts';
@@ -53,6 +56,7 @@ import { IgnoredTexts } from './inspect/secrets.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { Transcripts } from './inspect/transcripts.ts';
+import type { Reviews } from './review/reviews.ts';
 import { deleteBranch } from './rewind/branches.ts';
 import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
@@ -291,6 +295,11 @@ export class Project {
     return pins.unpin(this.#context, name);
   }
 
+  /** Saves the user's decisions on some hunks of a review. */
+  mark(marks: readonly Mark[]): void {
+    saveMarks(this.#store, marks);
+  }
+
   deleteBranch(name: string): Promise<CheckpointId> {
     return deleteBranch(this.#context, name);
   }
@@ -310,6 +319,11 @@ export class Project {
     return executeDetached(this.host, plan, onProgress);
   }
 
+  /** It ends with this process. */
+  async bisectInChild(command: Command): Promise<Bisected> {
+    return (await import('./bisect/in-child.ts')).bisectInChild(this.host, command);
+  }
+
   /** How to start the agent on a session's conversation, or else on the one that was last rewound. */
   resumeLaunch(session?: string): ResumeLaunch {
     return resumeLaunch(this.#store, session === undefined ? undefined : this.conversation(session));
@@ -327,6 +341,10 @@ export class Project {
 
   async inquiry(): Promise<Inquiry> {
     return new (await import('./inquiry.ts')).Inquiry(this.#context);
+  }
+
+  async reviews(): Promise<Reviews> {
+    return new (await import('./review/reviews.ts')).Reviews(this.#context);
   }
 
   async worktrees(): Promise<Worktrees> {

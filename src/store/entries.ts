@@ -83,7 +83,7 @@ export interface Authorship {
   readonly paths: readonly string[];
 }
 
-export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' | 'undo' | 'redo';
+export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' | 'review' | 'undo' | 'redo';
 
 export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
 
@@ -111,6 +111,17 @@ export interface Intent {
   readonly backup?: SessionRef & { readonly file: string };
 }
 
+/** What a review has to tell the model about one hunk. */
+export interface Remark {
+  readonly path: string;
+  /** Counted from 1, in the file as the review leaves it. It is absent for a remark on the whole file. */
+  readonly line?: number;
+  readonly isRejected?: true;
+  readonly comment?: string;
+  /** Where several agents were running: the conversation that wrote the hunk. */
+  readonly conversation?: ConversationId;
+}
+
 export interface Completion {
   readonly kind: OperationKind;
   readonly target: CheckpointId;
@@ -119,6 +130,9 @@ export interface Completion {
   readonly abandons?: readonly CheckpointId[];
   /** The code as a whole went to the target, so for a merge its history goes on from there. */
   readonly leaps?: true;
+  /** How many files it left with conflicts. */
+  readonly conflicts?: number;
+  readonly remarks?: readonly Remark[];
 }
 
 /** What the user can change while an agent runs, each in the agent's own words. */

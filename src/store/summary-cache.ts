@@ -25,7 +25,7 @@ const SNAPSHOT = { tree: OBJECT_ID, extra: OBJECT_ID };
 
 // The objects are loose: the fields that readers rely on are checked, and the optional ones pass through as they are.
 const UNDOABLE = z.looseObject({
-  kind: z.enum(['restore', 'revert', 'switch', 'merge', 'pick', 'undo', 'redo']),
+  kind: z.enum(['restore', 'revert', 'switch', 'merge', 'pick', 'review', 'undo', 'redo']),
   target: CHECKPOINT_ID,
   safety: CHECKPOINT_ID,
   code: FLAG,

@@ -6,12 +6,16 @@ export type Utterance =
   | { readonly type: 'compaction' }
   | {
       readonly type: 'call';
+      /** As the agent's hooks give it, if they do. */
+      readonly id?: string;
       readonly name: string;
       readonly detail: string;
       /** For a call that edits a file: the text that it takes out, and puts in. */
       readonly edit?: { readonly before: string; readonly after: string };
       result?: { readonly text: string; readonly failed: boolean };
     };
+
+export type Call = Utterance & { type: 'call' };
 
 /** Gives the files that calls name from the project's root. */
 export function withProjectPaths(turn: Utterance[] | null, root: string): Utterance[] | null {

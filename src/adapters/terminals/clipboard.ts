@@ -21,7 +21,7 @@ function clipboardCommands({ WAYLAND_DISPLAY, DISPLAY, SSH_CONNECTION }: Environ
   return commands;
 }
 
-function copyWithProgram({ env }: Host, text: string): boolean {
+export function copyWithProgram({ env }: Host, text: string): boolean {
   return clipboardCommands(env).some(([program = '', ...args]) => {
     // Most of them leave a child behind to serve the text, which would keep a pipe of ours open.
     const stdio = ['pipe', 'ignore', 'ignore'] as const;

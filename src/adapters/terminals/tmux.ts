@@ -43,8 +43,8 @@ export class Tmux implements Multiplexer {
   }
 
   /** Null when the command fails, or the server has gone. */
-  tryRun(args: readonly string[]): string | null {
-    const result = runProgram('tmux', this.#arguments(args), { env: this.#env, timeout: 5000 });
+  tryRun(args: readonly string[], input?: string): string | null {
+    const result = runProgram('tmux', this.#arguments(args), { env: this.#env, input, timeout: 5000 });
     return result.ok ? result.stdout.toString().trim() : null;
   }
 

@@ -14,6 +14,7 @@ import { DiffScreen } from './views/diff/screen.tsx';
 import { HelpScreen } from './views/help/screen.tsx';
 import { PlanScreen } from './views/plan/screen.tsx';
 import { PickerScreen } from './views/prompt/picker-screen.tsx';
+import { ReviewScreen } from './views/review/screen.tsx';
 import { TimelineScreen } from './views/timeline/screen.tsx';
 
 function CurrentView(): ReactElement {
@@ -26,6 +27,8 @@ function CurrentView(): ReactElement {
       return <TimelineScreen {...area} />;
     case 'diff':
       return <DiffScreen view={view} {...area} />;
+    case 'review':
+      return <ReviewScreen view={view} {...area} />;
     case 'conversation':
       return <ConversationScreen view={view} {...area} />;
     case 'plan':

@@ -13,6 +13,7 @@ import type { Keymap } from './keys/keymap.ts';
 import { TypingGuard } from './keys/typing-guard.ts';
 import type { Ask } from './queries/client.ts';
 import type { Message, StackedView, State, ViewOf } from './state.ts';
+import type { Input } from './terminal/keys.ts';
 import type { MenuKey } from './terminal/menu-input.ts';
 import type { Size, Terminal } from './terminal/terminal.ts';
 import { INITIAL_DIFF_SLICE } from './views/diff/state.ts';
@@ -40,6 +41,8 @@ export class Browser {
   /** React draws its changes in a microtask, so a burst of keys that arrives in one chunk makes one frame. */
   readonly store: StoreApi<State>;
   readonly typing = new TypingGuard(() => this.outside.host.now());
+  /** The keys that wait for the cursor's line to arrive. */
+  waitingInput: Input[] | null = null;
   readonly #fetcher = new Fetcher(this);
   #lastKeyTime = 0;
 
@@ -48,7 +51,7 @@ export class Browser {
     this.follower = Project.follow(outside.host);
     const timeline = this.follower.read();
     this.store = createStore<State>(() => ({
-      ...initialTimelineSlice(timeline, this.pathsOf),
+      ...initialTimelineSlice(timeline, outside.host.now(), this.pathsOf),
       ...INITIAL_DIFF_SLICE,
       size,
       now: outside.host.now(),
@@ -56,6 +59,7 @@ export class Browser {
       filesVersion: 0,
       views: [],
       prompt: null,
+      query: '',
       message: null,
     }));
     // This listener comes before React's, so the query thread gets its question before the frame is drawn.
@@ -91,7 +95,7 @@ export class Browser {
     this.store.setState((before) => {
       // Every component that shows an age is drawn again when `now` changes, so it moves only when that can matter.
       const time = this.outside.host.now();
-      const now = change.timeline || time - before.now >= SECOND ? time : before.now;
+      const now = change.timeline || change.now || time - before.now >= SECOND ? time : before.now;
       return reconcileTimeline(before, { ...before, ...change, now }, this.pathsOf);
     }, true);
   }
@@ -113,9 +117,9 @@ export class Browser {
     this.#lastKeyTime = time;
   }
 
-  /** Reads the rest of the journal, a part at a time so that keys still work. */
-  async readAll(): Promise<void> {
-    while (!this.state.timeline.isWhole) {
+  /** Reads the rest of the journal, or as much as is enough, a part at a time so that keys still work. */
+  async readAll(isEnough: () => boolean = () => false): Promise<void> {
+    while (!this.state.timeline.isWhole && !isEnough()) {
       this.follower.readOlder();
       this.set({ timeline: this.follower.read() });
       await new Promise(setImmediate);
@@ -128,11 +132,11 @@ export class Browser {
   }
 
   open(view: StackedView): void {
-    this.set({ views: [...this.state.views, view] });
+    this.set({ views: [...this.state.views, view], query: '' });
   }
 
   close(): void {
-    this.set({ views: this.state.views.slice(0, -1) });
+    this.set({ views: this.state.views.slice(0, -1), query: '' });
   }
 
   /** Changes the topmost view of a kind, if one is still open. */

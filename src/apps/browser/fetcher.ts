@@ -1,15 +1,21 @@
-// Fetches whatever the screen lacks: the page of the open document, the rows' line counts, and older rows. One question
-// of each kind is out at a time, and the next is about the state as it is by then, so a held key builds up no queue.
+// Fetches whatever the screen lacks. One question of each kind is out at a time, and the next is about the state as it is
+// by then, so a held key builds up no queue.
 import type { Browser } from './browser.ts';
-import { layoutOf } from './layout.ts';
-import { openDocument } from './reader/open-document.ts';
-import { hasEnoughLines, receivePage } from './reader/pages.ts';
+import { askForPage } from './reader/pages.ts';
 import type { State } from './state.ts';
-import { nearbySources, receiveStats, sourcesToCount } from './views/timeline/stats.ts';
+import { askForUnreviewed } from './views/review/counting.ts';
+import { askForDetails } from './views/timeline/details.ts';
+import { askForMentions } from './views/timeline/mentions.ts';
+import { askForStats } from './views/timeline/stats.ts';
 
-type Question = 'page' | 'stats';
 /** An answer is applied to the state as it is when the answer comes. */
-type Answer = (state: State) => Partial<State>;
+export type Answer = (state: State) => Partial<State>;
+/** It returns nothing when nothing of its kind is lacking. */
+type Question = (browser: Browser) => Promise<Answer> | undefined;
+
+const URGENT: readonly Question[] = [askForPage, askForStats, askForDetails];
+/** These can take long, so one is asked only while no other question is out. */
+const LEISURELY: readonly Question[] = [askForMentions, askForUnreviewed];
 
 export class Fetcher {
   readonly #browser: Browser;
@@ -29,13 +35,14 @@ export class Fetcher {
     this.#pending.add('check');
     queueMicrotask(() => {
       this.#pending.delete('check');
-      if (!this.#pending.has('page')) this.#await('page', this.#askForPage());
-      if (!this.#pending.has('stats')) this.#await('stats', this.#askForStats());
+      for (const question of URGENT) if (!this.#pending.has(question)) this.#ask(question);
+      for (const question of LEISURELY) if (this.#pending.size === 0) this.#ask(question);
       if (!this.#pending.has('older rows')) this.#readOlderRows();
     });
   }
 
-  #await(question: Question, asking: Promise<Answer> | undefined): void {
+  #ask(question: Question): void {
+    const asking = question(this.#browser);
     if (!asking) return;
     this.#pending.add(question);
     asking.then(
@@ -51,26 +58,6 @@ export class Fetcher {
     );
   }
 
-  #askForPage(): Promise<Answer> | undefined {
-    const open = openDocument(this.#browser.state);
-    if (!open || hasEnoughLines(open)) return undefined;
-    const { spec, height, reading } = open;
-    const asking = this.#browser.ask('page', { spec, height, top: reading.top, jump: reading.jump });
-    return asking.then((page) => (state) => receivePage(state, open, page));
-  }
-
-  #askForStats(): Promise<Answer> | undefined {
-    const { state } = this.#browser;
-    const height = layoutOf(state).list?.height;
-    if (state.views.length > 0 || !height) return undefined;
-    const nearby = nearbySources(state, height);
-    const wanted = sourcesToCount(state, height, nearby);
-    if (wanted.length === 0) return undefined;
-    return this.#browser
-      .ask('stats', wanted)
-      .then((found) => (current) => receiveStats(current, nearby, wanted, found));
-  }
-
   /** Reading blocks this thread, so it waits until the frame has been drawn. */
   #readOlderRows(): void {
     const { timeline, list, listTop, size } = this.#browser.state;
@@ -80,6 +67,7 @@ export class Fetcher {
       this.#pending.delete('older rows');
       this.#browser.follower.readOlder();
       this.#browser.refresh();
+      this.schedule();
     });
   }
 }

@@ -13,6 +13,7 @@ export interface Layout {
   readonly body: Area;
   /** The preview stands beside the list rather than under it. */
   readonly isWide: boolean;
+  /** Without its heading, which takes one more row above it. */
   readonly list: Area | null;
   /** Its first row is its heading. */
   readonly preview: Area | null;
@@ -36,6 +37,8 @@ function standingNotices({ timeline, message, views }: State): readonly string[]
 export function noticeLines(state: State): Line[] {
   const { message, size } = state;
   const lines = standingNotices(state).flatMap((notice) => paragraph(`! ${notice}`, size.columns, 'warning'));
+  const running = state.bisection?.running;
+  if (running) lines.unshift(...paragraph(`Bisecting: ${running}. Esc stops it.`, size.columns, 'accent'));
   if (message) lines.unshift(...paragraph(MESSAGE_MARKS[message.tone] + message.text, size.columns, message.tone));
   return lines.slice(0, Math.max(1, Math.floor(size.rows / 3)));
 }
@@ -49,13 +52,17 @@ export function bodyArea(state: State): Area {
 export function layoutOf(state: State): Layout {
   const { columns, rows } = state.size;
   const body = bodyArea(state);
+  const list = { ...body, height: body.height - 1 };
+  const previewOnly = { body, isWide: false, list: null, preview: body };
+  if (state.isEnlarged) return previewOnly;
   if (columns >= COLUMNS_FOR_PREVIEW_BESIDE) {
     const width = clamp(Math.round(columns * 0.43), 56, 84);
-    return { body, isWide: true, list: { ...body, width }, preview: { ...body, width: columns - width - 1 } };
+    return { body, isWide: true, list: { ...list, width }, preview: { ...body, width: columns - width - 1 } };
   }
-  if (rows < ROWS_FOR_BOTH_PANES) return { body, isWide: false, list: null, preview: null, [state.focus]: body };
-  const height = Math.min(Math.max(6, state.list.entries.length), Math.round(body.height * 0.45));
-  return { body, isWide: false, list: { ...body, height }, preview: { ...body, height: body.height - height } };
+  if (rows < ROWS_FOR_BOTH_PANES)
+    return state.focus === 'list' ? { body, isWide: false, list, preview: null } : previewOnly;
+  const height = Math.min(Math.max(5, state.list.entries.length), Math.max(4, Math.round((body.height - 10) * 0.6)));
+  return { body, isWide: false, list: { ...body, height }, preview: { ...body, height: list.height - height } };
 }
 
 /** If the bounds cross, as they do for the indexes of an empty list, the lower one wins. */

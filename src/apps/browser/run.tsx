@@ -1,5 +1,6 @@
 import { render } from 'ink';
 import { loadConfig } from '../../base/config/load.ts';
+import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { Project } from '../../operations/project.ts';
 import { projectAt } from '../../store/locations.ts';
@@ -13,6 +14,7 @@ import { MenuInput, menuSender } from './terminal/menu-input.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { loadTheme } from './theme/load-theme.ts';
 import { Painter } from './theme/painter.ts';
+import { openReview } from './views/review/actions.ts';
 
 /** A hook writes several files in a row, so the events of this many milliseconds are handled together. */
 const GATHER_EVENTS = 8;
@@ -28,8 +30,21 @@ async function followProject(browser: Browser): Promise<void> {
   });
 }
 
+/** No hook tells of the agent's words, or that the user has answered it, so while it works it is looked at each second. */
+function watchWorkingAgents(browser: Browser): void {
+  let timer: NodeJS.Timeout | undefined;
+  browser.store.subscribe(({ timeline }) => {
+    if (timer || !timeline.agents.some(({ working }) => working)) return;
+    timer = setTimeout(() => {
+      timer = undefined;
+      browser.refresh();
+      browser.set({ now: browser.outside.host.now() });
+    }, SECOND);
+  });
+}
+
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
-export async function runBrowser(host: Host): Promise<void> {
+export async function runBrowser(host: Host, opensReview = false): Promise<void> {
   const layoutEngine = loadLayoutEngine();
   const { config } = loadConfig(host, projectAt(host, host.cwd));
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
@@ -66,6 +81,8 @@ export async function runBrowser(host: Host): Promise<void> {
   });
   try {
     const ink = draw();
+    watchWorkingAgents(browser);
+    if (opensReview) openReview(browser).catch((error) => browser.fail(error));
     browser.start().catch((error) => browser.fail(error));
     await followProject(browser);
     await Promise.race([ink.waitUntilExit(), crash]);

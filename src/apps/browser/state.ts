@@ -7,10 +7,11 @@ import type { DiffSlice, DiffView } from './views/diff/state.ts';
 import type { HelpView } from './views/help/state.ts';
 import type { PlanView } from './views/plan/state.ts';
 import type { Prompt } from './views/prompt/state.ts';
+import type { ReviewView } from './views/review/state.ts';
 import type { TimelineSlice, TimelineView } from './views/timeline/state.ts';
 
 /** A view that opens over the timeline. It carries its own state, which ends when the view is closed. */
-export type StackedView = BranchesView | ConversationView | DiffView | HelpView | PlanView;
+export type StackedView = BranchesView | ConversationView | DiffView | HelpView | PlanView | ReviewView;
 export type View = TimelineView | StackedView;
 export type ViewKind = View['kind'];
 export type ViewOf<Kind extends ViewKind> = Extract<View, { readonly kind: Kind }>;
@@ -24,7 +25,7 @@ export interface Message {
 
 export interface State extends TimelineSlice, DiffSlice {
   readonly size: Size;
-  /** The time that ages are counted from. No timer advances it, so an idle browser draws nothing. */
+  /** The time that ages are counted from. A timer advances it only while an agent works, so an idle browser draws nothing. */
   readonly now: number;
   readonly timeline: Timeline;
   /** Documents made from the present files have this in their cache key, so raising it has them read again. */
@@ -32,6 +33,8 @@ export interface State extends TimelineSlice, DiffSlice {
   /** The topmost is last. */
   readonly views: readonly StackedView[];
   readonly prompt: Prompt | null;
+  /** What is being searched for in the topmost of those views. */
+  readonly query: string;
   /** It is shown until the next key. */
   readonly message: Message | null;
 }

@@ -9,9 +9,11 @@ import type { Host } from '../../base/host.ts';
 import { writeState } from '../../base/saved-state.ts';
 import { HOOK_LIMIT, handleHook } from '../../operations/capture/hook.ts';
 import { Project } from '../../operations/project.ts';
+import { keyOf } from '../../operations/review/marks.ts';
 import { ScriptedSession } from './scripted-session.ts';
-import { LIMITER, REDIS_CLIENT, REDIS_SESSIONS, SHOP_FILES, TOKENS } from './shop-files.ts';
+import { FAILED_TESTS, LIMITER, PASSED_TESTS, REDIS_CLIENT, REDIS_SESSIONS, SHOP_FILES, TOKENS } from './shop-files.ts';
 
+const LOGGING = 'app.use((req, _, next) => next(console.log(req.url, req.body)));\n';
 const SHARED_WITH_DEMO = /^(PATH|TERM|COLORTERM|NO_COLOR|PAGER|LANG|LC_\w+|NODE_V8_COVERAGE)$/;
 
 /** A host that can reach nothing of the user's: another home, and none of the variables that lead out of it. */
@@ -23,6 +25,21 @@ export function demoHost(host: Host, folder: string): Host {
 
 function change(file: string, before: string, after: string): void {
   fs.writeFileSync(file, fs.readFileSync(file, 'utf8').replace(before, after));
+}
+
+/** A review that keeps everything else. */
+async function rejectFile(project: Project, path: string, comment: string): Promise<void> {
+  const reviews = await project.reviews();
+  const hunks = (await reviews.read()).files.flatMap((file) => file.hunks);
+  project.mark(
+    hunks.map((hunk) => ({
+      ...keyOf(hunk),
+      ...(hunk.path === path ? { verdict: 'rejected', comment } : { verdict: 'kept' }),
+    })),
+  );
+  const review = await reviews.read();
+  await project.execute(project.plan(reviews.request(review.files, review.decisions, review.at)));
+  await reviews.settle(review);
 }
 
 export async function playDemo(base: Host): Promise<void> {
@@ -67,6 +84,7 @@ export async function playDemo(base: Host): Promise<void> {
       '  const page = Number(req.query.page ?? 1);\n  const products = await db.products.page(page, 20);',
     );
     await first.edit('src/products.ts', 'res.json(products)', 'res.json({ page, products })');
+    await first.edit('src/server.ts', "app.post('/login', login);\n", `app.post('/login', login);\n${LOGGING}`);
   };
   await first.turn(
     'Paginate the product list',
@@ -87,6 +105,8 @@ export async function playDemo(base: Host): Promise<void> {
     moveToRedis,
     'Sessions now live in Redis and expire after a week. Set REDIS_URL in production.',
   );
+  later(25);
+  await rejectFile(project, 'src/server.ts', 'Do not log request bodies: they have passwords in them');
   await project.pin('works', (await project.resolve('HEAD')).id);
   later(16);
   const tryTokens = async () => {
@@ -121,11 +141,19 @@ export async function playDemo(base: Host): Promise<void> {
       "  if (!(await allow(req.ip))) {\n    return res.status(429).json({ error: 'Too many attempts' });\n  }\n  const user =",
     );
     await second.edit('src/auth/login.ts', '{ httpOnly: true }', '{ httpOnly: true, secure: true }');
-    await second.shell('npm test', () => 'tests 12\npass 12\nfail 0');
+    await second.run('npm test', 1, FAILED_TESTS);
+    second.say('The tests share one address, so the sixth login is refused. I will reset the limiter between them.');
+    await second.edit('src/auth/limiter.ts', 'const limiter', 'export const limiter');
+    await second.edit(
+      'test/login.test.ts',
+      "test('a wrong",
+      "beforeEach(() => limiter.delete('127.0.0.1'));\n\ntest('a wrong",
+    );
+    await second.run('npm test', 0, PASSED_TESTS);
   };
   await second.turn(
     'Add rate limiting to the login route',
     limit,
-    'The handler now allows five attempts a minute for each address, and answers 429 after that. All 12 tests pass.',
+    'The handler now allows **five attempts a minute** for each address, and answers `429` after that. All 12 tests pass.',
   );
 }

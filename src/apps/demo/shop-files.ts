@@ -52,6 +52,15 @@ export async function login(req: Request, res: Response) {
   res.json({ name: user.name });
 }
 `,
+  'test/login.test.ts': `import assert from 'node:assert';
+import { beforeEach, test } from 'node:test';
+import { limiter, post } from './server.ts';
+
+test('a wrong password is refused', async () => {
+  const response = await post('/login', { email: 'a@example.com', password: 'no' });
+  assert.equal(response.status, 401);
+});
+`,
   'src/auth/sessions.ts': `import { randomUUID } from 'node:crypto';
 
 const sessions = new Map<string, number>();
@@ -98,3 +107,12 @@ export async function allow(address: string): Promise<boolean> {
   return limiter.consume(address).then(() => true, () => false);
 }
 `;
+
+export const FAILED_TESTS = `\x1b[32m✓ a right password signs in\x1b[0m
+\x1b[31m✗ a wrong password is refused\x1b[0m
+  AssertionError: 429 == 401
+      at test/login.test.ts:7:10
+pass 11
+fail 1`;
+
+export const PASSED_TESTS = 'pass 12\nfail 0';

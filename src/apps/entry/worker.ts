@@ -43,6 +43,7 @@ export async function main(host: Host): Promise<void> {
     process.stdout.on('error', () => {});
     return serveRewind(host, argument, (line) => process.stdout.write(line));
   }
+  if (job === 'bisect') return (await import('../../operations/bisect/in-child.ts')).serveBisect(host);
   if (id) takeUpJob(host, argument, id);
   // An agent writes the end of a turn just after its hook has run. The store may be gone by then, so it is opened after.
   if (job === 'history') await sleep(500);

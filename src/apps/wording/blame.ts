@@ -11,7 +11,7 @@ const WRITERS: Readonly<Record<BlameLine['by'], string>> = {
 };
 
 /** The prompt, or else who it was. */
-export const describeWriter = ({ by, prompt }: BlameLine, length: number): string =>
+export const describeWriter = ({ by, prompt }: Pick<BlameLine, 'by' | 'prompt'>, length: number): string =>
   prompt === null ? WRITERS[by] : headline(prompt, length);
 
 /** For a model: each run of lines by one step, under a heading that says who wrote them and why. */

@@ -69,6 +69,8 @@ export function describeNote(note: PlanNote): string {
       return 'Where both sides changed the same lines, both versions are written, between conflict markers.';
     case 'merged-already':
       return 'These files have that work already. The merge is only recorded, so that the next one starts from here.';
+    case 'notes-off':
+      return 'The agent is not told, because notes.enabled is off.';
     case 'files-stay':
       return `These files become those of ${note.branch}. Its own stay at checkpoint ${shortId(note.tip)}.`;
     case 'repository-gone':

@@ -46,7 +46,7 @@ export function describeTotals(plan: Plan): string {
 
 export function summarise(plan: Plan): string {
   const { conversation, agent } = plan;
-  if (changesNothing(plan)) return 'Nothing would change.';
+  if (changesNothing(plan)) return plan.kind === 'review' ? 'No file changes.' : 'Nothing would change.';
   const start = conversation ? conversationWords(conversation, plan) : 'Leaves the conversation as it is';
   const name = agent?.process.agent;
   if (agent?.action === 'restart') {

@@ -1,16 +1,14 @@
 // Finds the step after which a command began to fail.
 
 import { Refusal } from '../../base/errors.ts';
-import { checkpointById, requireCheckpoint } from '../../model/checkpoints.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import { type State, statesUpTo } from '../../model/states.ts';
 import { type Change, changesBetween } from '../../store/changes.ts';
 import type { Authorship, Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
-import { settle } from '../capture/checkpoint.ts';
-import { recordChanges } from '../capture/save.ts';
+import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../context.ts';
 import { changedLockfiles } from '../rewind/files/lockfiles.ts';
-import { transact } from '../transaction.ts';
 import type { Run } from './run-command.ts';
 import { ScratchCopy } from './scratch-copy.ts';
 import { between, findGood, findStep, halve, type Range } from './search.ts';
@@ -100,16 +98,6 @@ async function search(
   }
   const firstKnownBad = between({ good, bad }).find((state) => isBetweenTurns(state) && trials.known(state) === 'fail');
   return conclude(store, trials, await halve(trials, { good, bad: firstKnownBad ?? bad }, isBetweenTurns));
-}
-
-async function checkpointOfNow(project: Context): Promise<Checkpoint> {
-  await transact(project, (transaction) => {
-    recordChanges(transaction, {});
-    settle(project);
-  });
-  const { head } = project.store.summary();
-  if (!head) throw new Refusal('not-found', 'There are no checkpoints yet.');
-  return requireCheckpoint(project.store, head.id);
 }
 
 export async function bisect(project: Context, request: BisectRequest): Promise<Bisected> {

@@ -1,12 +1,14 @@
 // What a hook has to tell the model or the user.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { headline, printable, shorten } from '../../base/text.ts';
+import { count, headline, printable, shorten } from '../../base/text.ts';
 import type { News } from '../../model/news.ts';
 import { newsFor } from '../../model/news.ts';
+import { type ReviewNews, reviewsFor } from '../../model/remarks.ts';
 import { type Change, isIgnoredChange } from '../../store/changes.ts';
+import type { Remark } from '../../store/entries.ts';
 import { takeGreeting } from '../../store/greeting.ts';
-import type { SessionId } from '../../store/ids.ts';
+import { type SessionId, shortId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
@@ -25,6 +27,8 @@ const LONGEST_NOTE = 1500;
 const LONGEST_REASON = 600;
 const OPERATIONS_NAMED = 3;
 const SECRET_FILES_READ = 200;
+const REVIEW_OPENING =
+  'The user has reviewed the changes. Act on their comments, and do not put back what they rejected:';
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -41,8 +45,29 @@ function fileLine({ path, before, after }: Change): string {
   return `${before ? 'changed' : 'added'}: ${printable(path)}`;
 }
 
+export function remarkLine({ path, line, isRejected, comment }: Remark): string {
+  const place = `${path}${line === undefined ? '' : `:${line}`}`;
+  return printable(`${place}${isRejected ? ' rejected and taken out' : ''}${comment ? `: ${comment}` : ''}`);
+}
+
+/** Comments come first. Those that do not fit can be read whole with the command that it names. */
+function noteOfReviews(reviews: readonly ReviewNews[], room: number): string {
+  const remarks = reviews.flatMap((review) => review.remarks).sort((a, b) => Number(!a.comment) - Number(!b.comment));
+  const commands = reviews.slice(-OPERATIONS_NAMED).map(({ id }) => `\`rewind-tui show ${shortId(id)} --stat\``);
+  const ending = (left: number) =>
+    left > 0 ? [`Read ${count(left, 'more remark')} with ${commands.join(', ')}.`] : [];
+  const lines = [REVIEW_OPENING];
+  let left = remarks.length;
+  for (const line of remarks.map((remark) => `- ${remarkLine(remark)}`)) {
+    if ([...lines, line, ...ending(left - 1)].join('\n').length > room) continue;
+    lines.push(line);
+    left--;
+  }
+  return [...lines, ...ending(left)].join('\n');
+}
+
 /** It names files, and never quotes from one. */
-function noteForModel(store: Store, news: News): string {
+function noteOfChanges(store: Store, news: News, room: number): string {
   // An operation is named after a prompt or a command, which may have spelt out what it put in an ignored file.
   const secrets = new IgnoredTexts(store);
   for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
@@ -55,11 +80,20 @@ function noteForModel(store: Store, news: News): string {
     shown < news.changes.length ? [`and ${news.changes.length - shown} more`, CLOSING] : [CLOSING];
   let shown = 0;
   for (const change of news.changes) {
-    if ([...lines, fileLine(change), ...ending(shown + 1)].join('\n').length > LONGEST_NOTE) break;
+    if ([...lines, fileLine(change), ...ending(shown + 1)].join('\n').length > room) break;
     lines.push(fileLine(change));
     shown++;
   }
   return [...lines, ...ending(shown)].join('\n');
+}
+
+function noteForModel(store: Store, session: SessionId): string | undefined {
+  const [news, reviews] = [newsFor(store, session), reviewsFor(store, session)];
+  if (reviews.length === 0) return news ? noteOfChanges(store, news, LONGEST_NOTE) : undefined;
+  const shortest = news ? noteOfChanges(store, news, 0).length + 1 : 0;
+  const ofReviews = noteOfReviews(reviews, LONGEST_NOTE - shortest);
+  const ofChanges = news ? [noteOfChanges(store, news, LONGEST_NOTE - ofReviews.length - 1)] : [];
+  return shorten([ofReviews, ...ofChanges].join('\n'), LONGEST_NOTE);
 }
 
 function noteForUser(store: Store, session: SessionId): string | undefined {
@@ -78,10 +112,9 @@ function noteForUser(store: Store, session: SessionId): string | undefined {
 /** For a `prompt` or a `session-start` event that has just been recorded. */
 export function notesFor({ store, config }: Context, { trigger, anchor, continues }: NotedHookEvent): HookNotes {
   if (!config['notes.enabled']) return {};
-  const news = trigger === 'prompt' ? newsFor(store, anchor.session) : null;
   const greeting = trigger === 'session-start' ? takeGreeting(store, continues ?? anchor.session) : undefined;
   return {
-    forModel: news ? noteForModel(store, news) : undefined,
+    forModel: trigger === 'prompt' ? noteForModel(store, anchor.session) : undefined,
     forUser: noteForUser(store, anchor.session) ?? greeting,
   };
 }

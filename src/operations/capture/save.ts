@@ -1,5 +1,7 @@
 import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
+import { requireCheckpoint } from '../../model/checkpoints.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
 import type { Context } from '../context.ts';
@@ -87,6 +89,17 @@ export function recordChanges(project: Transaction, options: SnapshotOptions): v
     const major = !head || authors.some(({ by }) => by !== 'agent');
     return { trigger: 'watch', major, description: head ? `Changed ${what}` : 'First snapshot' };
   });
+}
+
+/** A checkpoint with the files as they are now: the last one, unless they have changed since. */
+export async function checkpointOfNow(project: Context): Promise<Checkpoint> {
+  await transact(project, (transaction) => {
+    recordChanges(transaction, {});
+    settle(project);
+  });
+  const { head } = project.store.summary();
+  if (!head) throw new Refusal('not-found', 'There are no checkpoints yet.');
+  return requireCheckpoint(project.store, head.id);
 }
 
 /** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */

@@ -124,3 +124,20 @@ export function blame(project: Context, request: BlameRequest): { readonly item:
   });
   return { item: newest.item, lines };
 }
+
+export interface FormerName {
+  readonly path: string;
+  /** When it was renamed. Another file may have had that name since. */
+  readonly until: string;
+}
+
+/** The names that a file had before, the latest first. */
+export function formerNames(project: Context, path: string): FormerName[] {
+  const names: FormerName[] = [];
+  for (let version = presentVersion(project, path); version; version = version.sources[0] ?? null) {
+    const earlier = version.sources[0]?.path;
+    const until = version.writer.time ?? new Date(project.host.now()).toISOString();
+    if (earlier !== undefined && earlier !== version.path) names.push({ path: earlier, until });
+  }
+  return names;
+}

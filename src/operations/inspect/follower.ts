@@ -13,10 +13,12 @@ import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { isLocal, MAIN } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { problemsFile, readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
+import { reviewStateStamp } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
@@ -30,7 +32,10 @@ import type { Row } from './rows.ts';
 export interface AgentActivity {
   readonly name: string;
   readonly working: boolean;
-  /** The tool that it is running. */
+  readonly isWaiting: boolean;
+  /** The turn that it is in, the steps that have not ended, and the tool of the latest of those. */
+  readonly turn: CheckpointId | undefined;
+  readonly steps: readonly CheckpointId[];
   readonly tool: string | undefined;
   /** How full its context is, in percent. */
   readonly usage: number | undefined;
@@ -51,6 +56,8 @@ export interface Timeline {
   readonly isWhole: boolean;
   readonly head: Checkpoint | undefined;
   readonly pins: Summary['pins'];
+  /** It changes when there may be more or less to review. */
+  readonly reviewStamp: string;
   /** The kinds of the operations that an undo and a redo would take back. */
   readonly reversible: { readonly undo?: OperationKind; readonly redo?: OperationKind };
   readonly agents: readonly AgentActivity[];
@@ -126,6 +133,7 @@ export class Follower {
       isWhole,
       head,
       pins: summary?.pins ?? [],
+      reviewStamp: store && head ? `${head.tree} ${git?.commit} ${reviewStateStamp(store)}` : '',
       reversible: { undo: summary?.undo.at(-1)?.kind, redo: summary?.redo.at(-1)?.kind },
       agents: store ? this.#agents(store, version) : [],
       recording: this.#recording(),
@@ -174,9 +182,12 @@ export class Follower {
       this.#recheckedAt = version;
       for (const delay of RECHECK_DELAYS) setTimeout(() => this.#onChange(), delay).unref();
     }
-    return sessions.map(({ process, working, state }) => ({
+    return sessions.map(({ process, working, isWaiting, state }) => ({
       name: process.agent,
       working,
+      isWaiting,
+      turn: working ? state?.turn?.id : undefined,
+      steps: working ? (state?.steps.map(({ id }) => id) ?? []) : [],
       tool: state?.steps.at(-1)?.tool.name,
       usage: state?.usage,
     }));

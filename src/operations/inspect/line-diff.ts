@@ -99,3 +99,18 @@ export function countLines(host: Host, store: Store, change: Omit<Change, 'path'
   const diff = diffContent(host, store, change);
   return 'sizes' in diff ? { added: 0, removed: 0, binary: true } : sumCounts(diff.edits);
 }
+
+/** The same diff, in which lines that differ only in white space count as unchanged. */
+export function ignoringSpace(diff: TextDiff): TextDiff {
+  const bare = (lines: readonly string[]) => lines.map((line) => line.replace(/\s+/g, ''));
+  const [before, after] = [bare(diff.before), bare(diff.after)];
+  return { ...diff, edits: editsInProcess(before, after) ?? diff.edits };
+}
+
+/** Where a line of the old version is in the new. For one that was taken out, it is what stands in its place. */
+export function lineAfter(edits: readonly Edit[], line: number): number {
+  const edit = edits.findLast(({ old }) => old <= line);
+  if (!edit) return line;
+  const pastEnd = line - edit.old - edit.removed;
+  return pastEnd >= 0 ? edit.new + edit.added + pastEnd : edit.new;
+}

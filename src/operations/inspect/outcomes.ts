@@ -1,5 +1,6 @@
-// How a turn's last test or build command ended.
+// How commands ended, and a turn's last test or build among them.
 
+import type { Call, Utterance } from '../../adapters/agents/turn.ts';
 import { headline } from '../../base/text.ts';
 import { type Check, checkIn } from '../../model/checks.ts';
 import type { Step, Turn } from '../../model/work.ts';
@@ -17,37 +18,69 @@ export interface CheckOutcome {
   readonly duration: number | null;
 }
 
-const commandOf = ({ start: { tool } }: Step): string =>
-  (tool?.kind === 'shell' && (tool.command ?? tool.detail)) || '';
+export type Result = 'passed' | 'failed' | 'unknown';
 
-/** Codex's hook gives no status, and Droid sends no hook for a command that fails. */
-function resultInTranscript(transcripts: Transcripts, turn: Turn, step: Step): CheckOutcome['result'] {
-  const said = turn.start.anchor && transcripts.turnAt(turn.start.anchor);
-  const call = said?.findLast(
-    (one) => one.type === 'call' && headline(one.detail, 60) === headline(commandOf(step), 60),
-  );
-  const result = call?.type === 'call' ? call.result : undefined;
-  if (!result) return 'unknown';
-  // A call that was refused has failed too, but it never ran.
-  if (!step.closing) return result.failed && /\bexit(ed with)? code\b/i.test(result.text) ? 'failed' : 'unknown';
-  return result.failed ? 'failed' : 'passed';
+/** What the journal knows of one command. */
+export interface CommandRun {
+  readonly step: CheckpointId;
+  readonly callId: string | undefined;
+  readonly command: string;
+  readonly check: Check | undefined;
+  /** A hook has told of its end. */
+  readonly isClosed: boolean;
+  readonly isInBackground: boolean;
+  readonly exit: number | undefined;
+  readonly duration: number | undefined;
 }
 
-function resultOf(transcripts: Transcripts, turn: Turn, step: Step, { isMasked }: Check): CheckOutcome['result'] {
-  const { exit, tool } = step.closing ?? step.start;
-  if (tool?.background) return 'unknown';
-  if (isMasked) return 'masked';
-  if (exit === undefined) return resultInTranscript(transcripts, turn, step);
+export function commandRunOf({ start, closing }: Step): CommandRun | undefined {
+  const { id, tool, anchor } = start;
+  if (tool?.kind !== 'shell') return undefined;
+  const command = tool.command ?? tool.detail;
+  return {
+    step: id,
+    callId: anchor?.callId,
+    command,
+    check: checkIn(command),
+    isClosed: closing !== undefined,
+    isInBackground: (closing ?? start).tool?.background === true,
+    exit: closing?.exit,
+    duration: closing?.duration,
+  };
+}
+
+export function callOf(said: readonly Utterance[] | null, { callId, command }: CommandRun): Call | undefined {
+  const calls = said?.filter((one) => one.type === 'call') ?? [];
+  const byId = callId === undefined ? undefined : calls.find(({ id }) => id === callId);
+  return byId ?? calls.findLast(({ detail }) => headline(detail, 60) === headline(command, 60));
+}
+
+/** Undefined when only the transcript can tell: Codex's hook gives no status, and Droid sends none for a failure. */
+export function recordedResult({ exit, isInBackground }: CommandRun): Result | undefined {
+  if (isInBackground) return 'unknown';
+  if (exit === undefined) return undefined;
   return exit === 0 ? 'passed' : 'failed';
+}
+
+export function resultInTranscript(said: readonly Utterance[] | null, run: CommandRun): Result {
+  const result = callOf(said, run)?.result;
+  if (!result) return 'unknown';
+  // A call that was refused has failed too, but it never ran.
+  if (!run.isClosed) return result.failed && /\bexit(ed with)? code\b/i.test(result.text) ? 'failed' : 'unknown';
+  return result.failed ? 'failed' : 'passed';
 }
 
 export function lastCheckIn(transcripts: Transcripts, turn: Turn): CheckOutcome | undefined {
   for (const step of turn.steps.toReversed()) {
-    const check = step.rewound === turn.rewound ? checkIn(commandOf(step)) : undefined;
-    if (!check) continue;
-    const { exit = null, duration = null } = step.closing ?? {};
-    const result = resultOf(transcripts, turn, step, check);
-    return { step: step.start.id, kind: check.kind, command: commandOf(step), result, exit, duration };
+    const run = step.rewound === turn.rewound ? commandRunOf(step) : undefined;
+    if (!run?.check) continue;
+    const { anchor } = turn.start;
+    const { check, command, exit = null, duration = null } = run;
+    const result =
+      check.isMasked && !run.isInBackground
+        ? 'masked'
+        : (recordedResult(run) ?? resultInTranscript(anchor ? transcripts.turnAt(anchor) : null, run));
+    return { step: run.step, kind: check.kind, command, result, exit, duration };
   }
   return undefined;
 }

@@ -1,11 +1,13 @@
 // The model's work as rows of the timeline. Each row is named by the checkpoint taken just before it.
 
 import { describeHead } from '../../adapters/git/repository.ts';
+import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Span } from '../../model/spans.ts';
 import type { Edits, Operation, Step, Turn, Work } from '../../model/work.ts';
-import type { Checkpoint, TurnEnding } from '../../store/entries.ts';
+import type { Checkpoint, Completion, TurnEnding } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
+import { type CommandRun, commandRunOf } from './outcomes.ts';
 
 export type RowKind =
   'turn' | 'step' | 'edits' | 'uncertain' | 'git' | 'saved' | 'rewind' | 'tip' | 'compaction' | 'session' | 'gap';
@@ -21,11 +23,15 @@ export interface Row {
   /** The latest checkpoint that belongs to the row: the state after it. */
   readonly end: Checkpoint | null;
   readonly spans: readonly Span[];
-  /** A turn's steps that changed something, oldest first. */
+  /** A turn's commands, and its other steps that changed something or have not ended. Oldest first. */
   readonly steps: readonly Row[];
   /** Every checkpoint whose pins show on this row. */
   readonly holds: readonly CheckpointId[];
   readonly reply?: string;
+  /** For a step that is a command. */
+  readonly run?: CommandRun;
+  /** For an operation that was carried through. */
+  readonly completion?: Completion;
   /** For a turn from before any recording: the files that its transcript says it edited. */
   readonly edited?: readonly string[];
   readonly ending?: TurnEnding;
@@ -77,13 +83,22 @@ function rowFromEnd(kind: RowKind, title: string, { start, end, spans, holds }: 
   return { ...makeRow(kind, title, start, false, end), spans, holds };
 }
 
+function stepRow(step: Step): Row {
+  return { ...rowFromStart('step', step.start.tool?.detail ?? '', step), run: commandRunOf(step) };
+}
+
+function turnTitle({ start, reply }: Turn): string {
+  if (start.trigger !== 'prompt') return 'Work with no recorded prompt';
+  const gist = saysNothing(start.description) ? gistOf(reply) : undefined;
+  return gist ? `${start.description} · ${gist}` : start.description;
+}
+
 function turnRow(turn: Turn): Row {
-  const title = turn.start.trigger === 'prompt' ? turn.start.description : 'Work with no recorded prompt';
   return {
-    ...rowFromStart('turn', title, turn),
+    ...rowFromStart('turn', turnTitle(turn), turn),
     steps: turn.steps
-      .filter(({ spans }) => spans.length > 0)
-      .map((step) => rowFromStart('step', step.start.tool?.detail ?? '', step)),
+      .filter(({ spans, start, closing }) => spans.length > 0 || !closing || start.tool?.kind === 'shell')
+      .map(stepRow),
     reply: turn.reply,
     ending: turn.ending,
     remark: turn.ending && ENDING_REMARKS[turn.ending],
@@ -92,11 +107,11 @@ function turnRow(turn: Turn): Row {
 
 function operationRow(operation: Operation): Row {
   const { start, end, spans, holds, completion, endsAttempt } = operation;
-  if (!endsAttempt)
-    return rowFromEnd('rewind', completion ? end.description : 'A restore that was cut short', operation);
+  const title = completion ? end.description : 'A restore that was cut short';
+  if (!endsAttempt) return { ...rowFromEnd('rewind', title, operation), completion };
   // The tip shows what returning to it would bring back.
   const reversed = spans.map((span) => ({ ...span, from: span.to, to: span.from }));
-  return { ...makeRow('tip', 'Where this attempt ended', start, true), spans: reversed, holds };
+  return { ...makeRow('tip', 'Where this attempt ended', start, true), spans: reversed, holds, completion };
 }
 
 export function rowOf(work: Work): Row {

@@ -39,13 +39,14 @@ export class Checkouts {
     this.#snapshots = new ForeignSnapshots(project.store);
   }
 
-  snapshotOf(commit: string): Snapshot {
+  /** For each path, its file or the reason why that is left out. */
+  filesOf(commit: string, isWanted: (path: string) => boolean = () => true): Map<string, Item | string> {
     const { store, config } = this.#project;
     // Git refuses to read a tree with a path that leads out of the folder, or into a `.git`.
     this.#git.run([...PLAIN_INDEX, 'read-tree', commit]);
-    const entries = [...listing(this.#git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]))].map(
-      ([path, [mode, type, id]]) => ({ path, type, key: `${mode} ${id} ${path}` }),
-    );
+    const entries = [...listing(this.#git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]))]
+      .filter(([path]) => isWanted(path))
+      .map(([path, [mode, type, id]]) => ({ path, type, key: `${mode} ${id} ${path}` }));
     const fresh = entries.filter(({ type, key }) => type === 'blob' && !this.#known.has(key));
     fs.rmSync(this.#folder, { recursive: true });
     fs.mkdirSync(this.#folder);
@@ -61,8 +62,12 @@ export class Checkouts {
           : { id: store.objects.write('blob', reading.data), mode: gitMode(reading.mode) },
       );
     }
-    const states = entries.map(({ path, key }) => [path, this.#known.get(key) ?? 'a submodule'] as const);
-    const tree = store.trees.build(
+    return new Map(entries.map(({ path, key }) => [path, this.#known.get(key) ?? 'a submodule']));
+  }
+
+  snapshotOf(commit: string): Snapshot {
+    const states = [...this.filesOf(commit)];
+    const tree = this.#project.store.trees.build(
       states.flatMap(([path, state]) => (typeof state === 'string' ? [] : [[path, state] as const])),
     );
     return this.#snapshots.of(

@@ -18,8 +18,9 @@ import type { Transaction } from '../transaction.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
+import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
-import type { Plan } from './plan.ts';
+import { conflictsOf, type Plan } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
 import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
@@ -103,11 +104,12 @@ function recordCompletion(
   const snapshot = present.isOwnScan
     ? takeSnapshot(project, { edited, hints })
     : presentFiles(project, 'reading', { edited }).snapshot;
+  const remarks = plan.request.kind === 'review' ? remarksThatHold(plan.request.remarks, changed) : undefined;
   const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.deadSession);
   appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
     trigger: 'restore',
     major: true,
-    description: plan.done,
+    description: remarks ? describeReview(remarks) : plan.done,
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch,
@@ -119,6 +121,8 @@ function recordCompletion(
       safety: safety.id,
       abandons: plan.conversation?.abandons,
       leaps: (goal?.kind === 'return' && goal.paths.length === 0) || undefined,
+      conflicts: conflictsOf(plan).length || undefined,
+      remarks,
     },
   });
   settle(project);

@@ -63,6 +63,7 @@ export type PlanNote =
   | { readonly kind: 'nothing-in-common' }
   | { readonly kind: 'conflict-markers' }
   | { readonly kind: 'merged-already' }
+  | { readonly kind: 'notes-off' }
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
   | { readonly kind: 'git-refused'; readonly cause: GitRefusal }

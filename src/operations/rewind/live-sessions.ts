@@ -30,7 +30,13 @@ export function liveSessions(store: Store): LiveSession[] {
     const isBusy = own !== 'idle' && !waitsForThisCommand(process, state);
     const working = own ? isBusy : state !== undefined && isMidTurn(state);
     const hasAsked = own ? own === 'waiting' : state?.steps.some((step) => step.isWaiting) === true;
-    return { process, working, isWaiting: working && hasAsked, state, conversation: conversationOf(summary, process.session) };
+    return {
+      process,
+      working,
+      isWaiting: working && hasAsked,
+      state,
+      conversation: conversationOf(summary, process.session),
+    };
   });
 }
 

@@ -11,6 +11,7 @@ import { proposeReopen } from './kinds/reopen.ts';
 import { proposeRestore } from './kinds/restore.ts';
 import { proposeReversal } from './kinds/reversal.ts';
 import { proposeRevert } from './kinds/revert.ts';
+import { proposeReview } from './kinds/review.ts';
 import { proposeSwitch } from './kinds/switch.ts';
 import type { Plan, Proposal } from './plan.ts';
 import { changesNothing } from './plan.ts';
@@ -24,6 +25,8 @@ function propose(project: Context, request: OperationRequest): Proposal {
       return proposeRestore(project, request);
     case 'revert':
       return proposeRevert(project, request);
+    case 'review':
+      return proposeReview(project, request);
     case 'pick':
       return proposePick(project, request);
     case 'merge':

@@ -1,7 +1,9 @@
 // What a user can ask for. Each kind has a file in `kinds/`.
 
-import type { Anchor } from '../../store/entries.ts';
+import type { Change } from '../../store/changes.ts';
+import type { Anchor, Remark } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
 
 export type Halves = 'both' | 'code' | 'conversation';
 export type RestoreScope = 'agent' | 'everything';
@@ -24,6 +26,15 @@ export interface RevertRequest {
   readonly kind: 'revert';
   readonly target: CheckpointId;
   readonly paths?: readonly string[];
+}
+
+/** Takes out the hunks that the user has rejected, and tells the model. */
+export interface ReviewRequest {
+  readonly kind: 'review';
+  /** The files that the user was shown, and the changes to them that take the hunks out. */
+  readonly from: Snapshot;
+  readonly changes: readonly Change[];
+  readonly remarks: readonly Remark[];
 }
 
 export interface PickRequest {
@@ -76,6 +87,7 @@ export interface FillRequest {
 export type OperationRequest =
   | RestoreRequest
   | RevertRequest
+  | ReviewRequest
   | PickRequest
   | MergeRequest
   | SwitchRequest

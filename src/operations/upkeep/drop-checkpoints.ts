@@ -5,6 +5,7 @@ import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { JournalDraft } from '../../store/journal-draft.ts';
+import { readReviewState } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { transact } from '../transaction.ts';
@@ -17,13 +18,15 @@ export interface Removal {
 
 const ATTEMPTS = 5;
 
-/** The checkpoints that have a name: pins, branch tips, the starts of worktrees, and the last one published to each branch. */
+/** The checkpoints that have a name: pins, `reviewed`, branch tips, the starts of worktrees, and the last one published to each branch. */
 export function namedIn(store: Store): Set<CheckpointId> {
   const { pins, branches, worktrees } = store.summary();
   const published = new Map(
     [...store.journal.ofType('published')].reverse().map(({ branch, checkpoint }) => [branch, checkpoint]),
   );
+  const { reviewed } = readReviewState(store);
   return new Set([
+    ...(reviewed ? [reviewed] : []),
     ...published.values(),
     ...pins.map(({ checkpoint }) => checkpoint),
     ...branches.map(({ tip }) => tip),

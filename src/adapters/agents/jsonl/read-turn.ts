@@ -1,12 +1,10 @@
 import type { Anchor } from '../../../store/entries.ts';
 import { type JsonObject, textOf } from '../payload.ts';
-import type { Utterance } from '../turn.ts';
+import type { Call, Utterance } from '../turn.ts';
 import { findPosition } from './anchors.ts';
 import { linesFollowing } from './branches.ts';
 import { type Block, blocksText, type ToolFields } from './format.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
-
-type Call = Utterance & { type: 'call' };
 
 const LONGEST_TEXT = 20_000;
 
@@ -22,9 +20,15 @@ function editIn(input: JsonObject, fields: ToolFields): Call['edit'] {
   return { before: before.slice(0, LONGEST_TEXT), after: after.slice(0, LONGEST_TEXT) };
 }
 
-function callFrom({ name, input }: Block & { type: 'call' }, fields: ToolFields): Call {
+/** The end of a command's output says how it went. */
+function withoutMiddle(output: string): string {
+  if (output.length <= LONGEST_TEXT) return output;
+  return `${output.slice(0, LONGEST_TEXT / 2)}\n…\n${output.slice(-LONGEST_TEXT / 2)}`;
+}
+
+function callFrom({ id, name, input }: Block & { type: 'call' }, fields: ToolFields): Call {
   const detail = textsIn(input, fields.detail).find(Boolean) ?? JSON.stringify(input);
-  return { type: 'call', name, detail, edit: editIn(input, fields) };
+  return { type: 'call', id, name, detail, edit: editIn(input, fields) };
 }
 
 function openingPrompt(transcript: Transcript, anchor: Anchor): OutlineLine | undefined {
@@ -53,7 +57,7 @@ export function readTurn(transcript: Transcript, anchor: Anchor): Utterance[] | 
         turn.push(call);
       } else if (block.type === 'result') {
         const call = calls.get(block.id);
-        if (call) call.result = { text: block.text.slice(0, LONGEST_TEXT), failed: block.failed };
+        if (call) call.result = { text: withoutMiddle(block.text), failed: block.failed };
       } else if (line.kind === 'reply' && block.text.trim()) {
         turn.push({ type: 'reply', text: block.text });
       }

@@ -1,16 +1,18 @@
 import type { ReactElement } from 'react';
 import type { AgentActivity, Timeline } from '../../../operations/inspect/follower.ts';
+import { MAIN } from '../../../store/entries.ts';
 import { findView, type State } from '../state.ts';
 import { clip, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
-import { filterLabel } from '../views/timeline/list.ts';
+import { type Filter, filterLabel } from '../views/timeline/filter.ts';
 import { useSelector } from './context.ts';
 import { Lines } from './lines.tsx';
 
 const DOT = text(' · ', 'muted');
 const MOST_AGENTS_NAMED = 2;
 
-function describeAgent({ name, working, tool, usage }: AgentActivity): Segment {
+function describeAgent({ name, working, isWaiting, tool, usage }: AgentActivity): Segment {
   const context = usage === undefined ? '' : ` · context ${usage}%`;
+  if (isWaiting) return text(` ▲ ${name} is waiting for you `, 'alert');
   if (!working) return text(`${name} idle${context}`, 'muted');
   return text(`${name} ${tool ? `running ${tool}` : 'working'}${context}`, 'success');
 }
@@ -21,6 +23,9 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
     return [text(`taking a snapshot${percent}`, 'warning')];
   }
   if (recording === 'off') return [text('recording is off', 'warning')];
+  const waiting = agents.find(({ isWaiting }) => isWaiting);
+  if (waiting)
+    return [describeAgent(waiting), ...(waiting.usage === undefined ? [] : [text(`${waiting.usage}%`, 'muted')])];
   if (agents.length > MOST_AGENTS_NAMED) {
     const working = agents.filter((agent) => agent.working).length;
     return [text(`${agents.length} agents, ${working} working`, working > 0 ? 'success' : 'muted')];
@@ -30,27 +35,25 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
   return recording === 'no-hooks' && !hasRecordedTurn ? [text('hooks not installed', 'warning')] : [];
 }
 
-function projectLine(timeline: Timeline, width: number): Line {
-  const join = (parts: Segment[]): Line => [
-    text(` ${timeline.name}`, 'strong'),
-    ...parts.flatMap((part) => [DOT, part]),
+const joined = (parts: readonly Segment[]): Line => parts.flatMap((part, index) => (index > 0 ? [DOT, part] : [part]));
+
+/** When room is short, git's branch gives way. Ours is named only when it is not the usual one. */
+function projectLine({ name, branch, ownBranch }: Timeline, filter: Filter | null, room: number): Line {
+  const parts = [
+    ...(ownBranch && ownBranch !== MAIN ? [text(`on ${ownBranch}`, 'pin')] : []),
+    ...(filter ? [text(`only ${filterLabel(filter)}`, 'warning')] : []),
   ];
-  const ownBranch = timeline.ownBranch ? [text(`on ${timeline.ownBranch}`, 'pin')] : [];
-  const gitBranch = timeline.branch ? [text(`git:${timeline.branch}`, 'accent')] : [];
-  const doing = activity(timeline);
-  const whole = join([...ownBranch, ...gitBranch, ...doing]);
-  if (widthOf(whole) <= width || doing.length === 0) return whole;
-  // What the agent is doing matters more than git's branch, so that gives way.
-  return join([...ownBranch, ...doing]);
+  const project = text(` ${name}`, 'strong');
+  const whole = joined([project, ...(branch ? [text(`git:${branch}`, 'accent')] : []), ...parts]);
+  return widthOf(whole) <= room ? whole : joined([project, ...parts]);
 }
 
-/** The filter does not narrow a plan, so showing it above one would mislead. */
-const filterInEffect = (state: State) => (findView(state, 'plan') ? null : state.filter);
+/** The filter narrows neither a plan nor a review, so showing it above one would mislead. */
+const filterInEffect = (state: State) => ((findView(state, 'plan') ?? findView(state, 'review')) ? null : state.filter);
 
 export function Header({ width }: { readonly width: number }): ReactElement {
   const timeline = useSelector((state) => state.timeline);
   const filter = useSelector(filterInEffect);
-  const only: Line = filter ? [text(' only ', 'muted'), text(filterLabel(filter), 'accent'), spaces(1)] : [];
-  const right = clip(only, width >> 1);
-  return <Lines width={width} lines={[spread(projectLine(timeline, width - widthOf(right)), right, width)]} />;
+  const right = [spaces(1), ...clip(joined(activity(timeline)), Math.round(width * 0.75)), spaces(1)];
+  return <Lines width={width} lines={[spread(projectLine(timeline, filter, width - widthOf(right)), right, width)]} />;
 }

@@ -1,117 +1,72 @@
 import type { Utterance } from '../../../adapters/agents/turn.ts';
-import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
-import { fitPath } from '../text/cells.ts';
-import { clip, fit, type Line, paragraph, rule, type Segment, spaces, text, wrapWords } from '../text/line.ts';
-import { type Document, documentOfLines, type TurnSource } from './document.ts';
+import { shorten } from '../../../base/text.ts';
+import { type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
+import { callLines } from './calls.ts';
+import { type FixedRow, fixedSection, type Section } from './document.ts';
+import { markdownLines } from './markdown.ts';
+import type { ConversationSpec } from './spec.ts';
 
 const LABEL = 9;
 /** Prose is hard to read in longer rows. */
 const WIDEST = 110;
 const LONGEST_TEXT = 200_000;
 
-function speech(label: string, style: string, prose: string, width: number): Line[] {
-  const rows = wrapWords(shorten(prose.trim(), LONGEST_TEXT), Math.min(width, WIDEST) - LABEL - 1);
-  return rows.map((row, index) => [text(` ${index === 0 ? label : ''}`.padEnd(LABEL), `strong ${style}`), [row, '']]);
+export const proseWidth = (width: number): number => Math.min(width, WIDEST) - LABEL - 1;
+
+export const promptLines = (prompt: string, width: number): Line[] =>
+  wrapWords(shorten(prompt.trim(), LONGEST_TEXT), proseWidth(width)).map((row) => [[row, '']]);
+
+export const replyLines = (reply: string, width: number): Line[] =>
+  markdownLines(shorten(reply, LONGEST_TEXT), proseWidth(width));
+
+/** Puts the speaker's name before the first line. */
+export function spokenBy(speaker: string, lines: readonly Line[]): Line[] {
+  const label = text(` ${speaker} `.padEnd(LABEL), speaker === 'you' ? 'strong user' : 'strong agent');
+  return lines.map((line, index) => [index === 0 ? label : spaces(LABEL), ...line]);
 }
 
-/** The start of the prompt and of the reply, for above a preview. */
-export function snippet({ anchor, prompt, reply }: TurnSource, width: number): Line[] {
-  const start = (label: string, style: string, prose: string | undefined, most: number): Line[] => {
-    const lines = prose ? speech(label, style, headline(prose, width * (most + 1)), width) : [];
-    return lines
-      .slice(0, most)
-      .map((line, index) =>
-        index === most - 1 && lines.length > most ? [...clip(line, width - 3), text(' …', 'muted')] : line,
-      );
-  };
-  return [...start('you', 'user', prompt, 3), ...start(anchor.agent, 'agent', reply, 3)];
+function speechRows(said: Exclude<Utterance, { type: 'call' }>, agent: string, width: number): FixedRow[] {
+  if (said.type === 'compaction') return [{ line: rule([text('compacted here', 'muted')], [], width) }];
+  const isPrompt = said.type === 'prompt';
+  const lines = spokenBy(isPrompt ? 'you' : agent, (isPrompt ? promptLines : replyLines)(said.text, width));
+  return lines.map((line, index) => ({ line, landmarks: index === 0 ? ['hunk'] : [] }));
 }
 
-/** For a turn with no snapshots: its edits, as its transcript records them. */
-export function recordedEdits(turn: readonly Utterance[] | null, width: number): Line[] {
-  const side = (content: string, sign: string, style: string): Line[] =>
-    splitLines(content).map((row) =>
-      fit(
-        [
-          text(` ${sign} `, `${style} ${sign === '+' ? 'plus' : 'minus'}`),
-          text(row.trimEnd().replaceAll('\t', '    '), style),
-        ],
-        width,
-        style,
-      ),
-    );
-  const edits = (turn ?? []).flatMap((said) =>
-    said.type === 'call' && said.edit && !said.result?.failed
-      ? [
-          rule([[fitPath(printable(said.detail), width - 8), 'strong']], [], width),
-          ...side(said.edit.before, '−', 'removed'),
-          ...side(said.edit.after, '+', 'added'),
-        ]
-      : [],
-  );
+function callRows(said: Utterance & { type: 'call' }, call: number, isOpen: boolean, width: number): FixedRow[] {
+  const [title = [], ...body] = callLines(said, isOpen, width - LABEL - 1).map((line) => [spaces(LABEL), ...line]);
+  const place = { call };
+  const searched = isOpen
+    ? undefined
+    : () => [said.name, said.detail, said.edit?.before, said.edit?.after, said.result?.text].join('\n');
   return [
-    ...paragraph(
-      'From before any recording: it can be read and resumed, but has no code to restore.',
-      width,
-      'warning',
-    ),
-    ...edits,
+    { line: title, place, searched, landmarks: said.result?.failed ? ['hunk', 'failure'] : ['hunk'] },
+    ...body.map((line) => ({ line, place })),
   ];
-}
-
-type Call = Utterance & { type: 'call' };
-
-function outcomeOf(result: Call['result'], output: string): Segment {
-  if (!result) return text('  no result', 'muted');
-  if (result.failed) return text('  ✗ failed', 'error');
-  return text(`  ${count(output ? output.split('\n').length : 0, 'line')}`, 'muted');
-}
-
-function callLines({ name, detail, result }: Call, unfolded: boolean, width: number): Line[] {
-  const output = result?.text.trimEnd() ?? '';
-  const mark = text(`${unfolded ? '▾' : '▸'} `, 'muted');
-  const outcome = outcomeOf(result, output);
-  const title = clip([spaces(LABEL), mark, text(`${name} `, 'accent'), text(headline(detail, width))], width - 12);
-  if (!unfolded) return [[...title, outcome]];
-  const wholeDetail =
-    detail.includes('\n') || detail.length > width - LABEL - name.length - 16
-      ? paragraph(shorten(detail, 4000), width, '', LABEL + 2)
-      : [];
-  const rows = output ? wrapWords(output, width - LABEL - 5) : [];
-  return [
-    [...title, outcome],
-    ...wholeDetail,
-    ...rows.map((row): Line => [spaces(LABEL + 2), text('│ ', 'rule'), [row, 'muted']]),
-  ];
-}
-
-function utteranceLines(utterance: Utterance, agent: string, unfolded: boolean, width: number): Line[] {
-  if (utterance.type === 'call') return callLines(utterance, unfolded, width);
-  if (utterance.type === 'compaction') return [rule([text('compacted here', 'muted')], [], width)];
-  if (utterance.type === 'prompt') return speech('you', 'user', utterance.text, width);
-  return speech(agent, 'agent', utterance.text, width);
 }
 
 /** `turn` is null when the transcript no longer has it. */
-export function conversationDocument(
-  source: TurnSource,
+export function conversationSection(
+  { turn: source, showsResults, toggled }: ConversationSpec,
   turn: readonly Utterance[] | null,
-  unfolded: boolean,
   width: number,
-): Document {
+): Section {
   const recorded: Utterance[] = [
     ...(source.prompt ? [{ type: 'prompt' as const, text: source.prompt }] : []),
     ...(source.reply ? [{ type: 'reply' as const, text: source.reply }] : []),
   ];
-  const lines: Line[] = turn
+  const warning = turn
     ? []
-    : [...paragraph('The transcript does not have this turn. This is what was recorded of it.', width, 'warning'), []];
-  const landmarks = new Set<number>();
-  for (const [index, utterance] of (turn ?? recorded).entries()) {
-    const followsCall = utterance.type === 'call' && turn?.[index - 1]?.type === 'call';
-    if (index > 0 && (unfolded || !followsCall)) lines.push([]);
-    landmarks.add(lines.length);
-    for (const line of utteranceLines(utterance, source.anchor.agent, unfolded, width)) lines.push(line);
+    : paragraph('The transcript does not have this turn. This is what was recorded of it.', width, 'warning');
+  const parts: FixedRow[][] = [warning.map((line) => ({ line }))];
+  let calls = 0;
+  let followsClosedCall = false;
+  for (const [index, said] of (turn ?? recorded).entries()) {
+    const isOpen = showsResults !== toggled.includes(calls);
+    if ((index > 0 || !turn) && !(said.type === 'call' && followsClosedCall)) parts.push([{ line: [] }]);
+    parts.push(
+      said.type === 'call' ? callRows(said, calls++, isOpen, width) : speechRows(said, source.anchor.agent, width),
+    );
+    followsClosedCall = said.type === 'call' && !isOpen;
   }
-  return documentOfLines(lines, landmarks);
+  return fixedSection(parts.flat());
 }

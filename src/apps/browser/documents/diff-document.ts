@@ -1,157 +1,156 @@
+// The sections of a diff. A file is read only when the reader scrolls near it.
 import { describeError } from '../../../base/errors.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
 import type { ChangedFile } from '../../../model/renames.ts';
-import { type diffContent, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { isGenerated } from '../../../operations/inspect/generated.ts';
+import { type diffContent, ignoringSpace, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { hunksOf } from '../../../operations/review/hunks.ts';
 import { isIgnoredChange } from '../../../store/changes.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { fit, type Line, rule, spaces, text, widthOf } from '../text/line.ts';
 import { remarksOn } from './change-remarks.ts';
-import type { DiffOptions, Document, FilePosition, Landmark } from './document.ts';
+import { type FilePosition, type FixedRow, fixedSection, type Landmark, type Section } from './document.ts';
 import { FileDiff } from './file-diff.ts';
+import { sidesOf } from './file-side.ts';
+import type { DiffOptions } from './spec.ts';
+
+export type Content = ReturnType<typeof diffContent>;
 
 export interface DiffReader {
-  content(file: ChangedFile): ReturnType<typeof diffContent>;
+  content(file: ChangedFile): Content;
   counts(file: ChangedFile): LineCounts;
 }
 
-interface Section {
-  readonly start: number;
-  readonly position: FilePosition;
-  /** The file's heading, and any remarks under it. */
-  readonly lead: readonly Line[];
-  readonly diff: FileDiff | null;
-}
-
 const FILES_LISTED = 12;
+const NOTE_INDENT = spaces(4);
+
+export function positionOf(file: ChangedFile, index: number, files: readonly ChangedFile[]): FilePosition {
+  const { path, from } = file;
+  return {
+    path,
+    paths: from ? [from, path] : [path],
+    number: index + 1,
+    of: files.length,
+    isPrivate: isIgnoredChange(file),
+  };
+}
 
 /** The start of a diff of several files. */
-export function fileList(files: readonly ChangedFile[], reader: DiffReader, width: number): Line[] {
-  if (files.length < 2) return [];
-  const listed = files.slice(0, FILES_LISTED);
+export function fileList(files: readonly ChangedFile[], reader: DiffReader, width: number): Section {
+  const listed = files.length < 2 ? [] : files.slice(0, FILES_LISTED);
   const column = Math.min(width - 14, Math.max(...listed.map(({ path }) => widthOf([text(path)]))));
   const rows = listed.map(
-    (file): Line => [
-      spaces(1),
-      ...fit([[fitPath(printable(file.path), column), '']], column),
-      ...countsLine(reader.counts(file), 6),
-      text(`  ${remarksOn(file).join(', ')}`, 'muted'),
-    ],
+    (file, index): FixedRow => ({
+      place: { file: positionOf(file, index, files) },
+      searched: () => '',
+      line: [
+        spaces(1),
+        ...fit([[fitPath(printable(file.path), column), '']], column),
+        ...countsLine(reader.counts(file), 6),
+        text(`  ${remarksOn(file).join(', ')}`, 'muted'),
+      ],
+    }),
   );
-  return [
-    ...rows,
-    ...(files.length > FILES_LISTED
-      ? [[text(` and ${count(files.length - FILES_LISTED, 'more file')}`, 'muted')]]
-      : []),
-  ];
+  const more = files.length - FILES_LISTED;
+  return fixedSection(more > 0 ? [...rows, { line: [text(` and ${count(more, 'more file')}`, 'muted')] }] : rows);
 }
 
-/** Some opening lines, then each file's diff. A file is read only when the reader scrolls near it. */
-export class DiffDocument implements Document {
-  readonly #opening: readonly Line[];
-  readonly #files: readonly ChangedFile[];
-  readonly #reader: DiffReader;
-  readonly #options: DiffOptions;
-  readonly #width: number;
-  readonly #sections: Section[] = [];
-  #length: number;
+function changedText(content: Content): string {
+  if ('sizes' in content) return '';
+  const { before, after, edits } = content;
+  return edits
+    .flatMap((edit) => [
+      ...before.slice(edit.old, edit.old + edit.removed),
+      ...after.slice(edit.new, edit.new + edit.added),
+    ])
+    .join('');
+}
 
-  constructor(
-    opening: readonly Line[],
-    files: readonly ChangedFile[],
-    reader: DiffReader,
-    options: DiffOptions,
-    width: number,
-  ) {
-    this.#opening = opening;
-    this.#files = files;
-    this.#reader = reader;
-    this.#options = options;
-    this.#width = width;
-    this.#length = opening.length;
-  }
+/** Whether the lines that a change adds or removes have a text, which is in lower case. */
+export const changeMentions = (content: Content, query: string): boolean =>
+  changedText(content).toLowerCase().includes(query);
 
-  extendTo(lines: number): number {
-    for (
-      let file = this.#files[this.#sections.length];
-      file && this.#length < lines;
-      file = this.#files[this.#sections.length]
-    ) {
-      const section = this.#layOut(file);
-      this.#sections.push(section);
-      this.#length += section.lead.length + (section.diff?.length ?? 0);
-    }
-    return this.#length;
-  }
+export const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'muted')] });
 
-  line(index: number): Line {
-    const section = this.#sectionAt(index);
-    if (!section) return this.#opening[index] ?? [];
-    return section.lead[index - section.start] ?? section.diff?.line(index - section.start - section.lead.length) ?? [];
-  }
-
-  isLandmark(index: number, kind: Landmark): boolean {
-    const section = this.#sectionAt(index);
-    if (!section) return false;
-    // A file's first hunk is reached by its heading.
-    const row = index - section.start - section.lead.length;
-    return index === section.start || (kind === 'hunk' && row > 0 && !!section.diff?.opensHunk(row));
-  }
-
-  fileAt(index: number): FilePosition | undefined {
-    const section = this.#sectionAt(index) ?? this.#sections[0];
-    return section && { ...section.position, line: section.diff?.placeOf(index - section.start - section.lead.length) };
-  }
-
-  #sectionAt(index: number): Section | undefined {
-    return this.#sections.findLast(({ start }) => start <= index);
-  }
-
-  #layOut(file: ChangedFile): Section {
-    const position = {
-      path: file.path,
-      paths: file.from ? [file.from, file.path] : [file.path],
-      number: this.#sections.length + 1,
-      of: this.#files.length,
-      isPrivate: isIgnoredChange(file),
+/** What stands in the place of a file's lines, if anything does. */
+export function standIn(file: ChangedFile, read: () => Content, options: DiffOptions): FixedRow | undefined {
+  if (isIgnoredChange(file) && !options.showsPrivate) return noteRow('Private file. Its content is hidden.');
+  if (isGenerated(file.path) !== (options.toggled?.includes(file.path) ?? false))
+    return {
+      ...noteRow(isGenerated(file.path) ? '▸ Generated file, folded' : '▸ Folded'),
+      searched: () => changedText(read()),
     };
-    const section = (counts: LineCounts, diff: FileDiff | null, ...notes: Line[]): Section => ({
-      start: this.#length,
-      position,
-      lead: [...this.#heading(file, position, counts), ...notes],
-      diff,
-    });
-    try {
-      if (position.isPrivate && !this.#options.showsPrivate)
-        return section(this.#reader.counts(file), null, [text('       Private file. Its content is hidden.', 'muted')]);
-      const content = this.#reader.content(file);
-      if ('sizes' in content) {
-        const sizes = content.sizes
-          .filter((_, side) => (side === 0 ? file.before : file.after))
-          .map(formatBytes)
-          .join(' → ');
-        return section({ added: 0, removed: 0 }, null, [text(`       Binary file, ${sizes}`, 'muted')]);
-      }
-      const isEmpty = content.edits.length === 0 && (!file.before || !file.after);
-      const notes = isEmpty ? [[text('       Empty file', 'muted')]] : [];
-      return section(sumCounts(content.edits), new FileDiff(file.path, content, this.#options, this.#width), ...notes);
-    } catch (error) {
-      return section({ added: 0, removed: 0 }, null, [text(` ${describeError(error)}`, 'error')]);
-    }
+  const content = read();
+  if ('sizes' in content) {
+    const sizes = content.sizes.filter((_, side) => (side === 0 ? file.before : file.after));
+    return noteRow(`Binary file, ${sizes.map(formatBytes).join(' → ')}`);
   }
+  return content.edits.length === 0 && (!file.before || !file.after) ? noteRow('Empty file') : undefined;
+}
 
-  #heading(file: ChangedFile, { number, of }: FilePosition, counts: LineCounts): Line[] {
-    const totals = countsLine(counts);
-    const right: Line = [
-      ...totals,
-      ...(of > 1 ? [text(`${totals.length > 0 ? '  ' : ''}${number} of ${of}`, 'muted')] : []),
-    ];
-    const room = this.#width - widthOf(right) - 8;
-    const name: Line = [[fitPath(printable(file.path), room), 'strong']];
-    const remarks = remarksOn(file).join(', ');
-    const inline: Line = [...name, text(remarks && `  ${remarks}`, 'accent')];
-    return widthOf(inline) <= room
-      ? [rule(inline, right, this.#width)]
-      : [rule(name, right, this.#width), [text(`       ${remarks}`, 'accent')]];
+function headingOf(file: ChangedFile, { number, of }: FilePosition, counts: LineCounts, width: number): Line[] {
+  const totals = countsLine(counts.binary ? { added: 0, removed: 0 } : counts);
+  const right: Line = [
+    ...totals,
+    ...(of > 1 ? [text(`${totals.length > 0 ? '  ' : ''}${number} of ${of}`, 'muted')] : []),
+  ];
+  const room = width - widthOf(right) - 8;
+  const name: Line = [[fitPath(printable(file.path), room), 'strong']];
+  const remarks = remarksOn(file).join(', ');
+  const inline: Line = [...name, text(remarks && `  ${remarks}`, 'accent')];
+  return widthOf(inline) <= room
+    ? [rule(inline, right, width)]
+    : [rule(name, right, width), [NOTE_INDENT, text(remarks, 'accent')]];
+}
+
+function fileSections(
+  file: ChangedFile,
+  position: FilePosition,
+  reader: DiffReader,
+  options: DiffOptions,
+  width: number,
+): Section[] {
+  const lead = (
+    counts: LineCounts,
+    notes: readonly FixedRow[],
+    landmarks: readonly Landmark[],
+    hunk?: string,
+  ): Section => {
+    const heading = headingOf(file, position, counts, width).map(
+      (line, index): FixedRow => (index === 0 ? { line, landmarks } : { line }),
+    );
+    return fixedSection([...heading, ...notes].map((row) => ({ ...row, place: { file: position, hunk } })));
+  };
+  try {
+    let read: Content | undefined;
+    const contentOf = (): Content => {
+      read ??= reader.content(file);
+      return read;
+    };
+    const note = standIn(file, contentOf, options);
+    const hunks = read && !options.ignoresSpace ? hunksOf(file, read) : [];
+    if (note || !read || 'sizes' in read)
+      return [lead(reader.counts(file), note ? [note] : [], ['file', 'hunk'], hunks[0]?.name)];
+    const content = options.ignoresSpace ? ignoringSpace(read) : read;
+    const isOnlySpace = content.edits.length === 0 && read.edits.length > 0;
+    const shown = options.ignoresSpace ? content.edits.map((edit) => ({ edits: [edit] })) : hunks;
+    const diff = new FileDiff({ file: position, sides: sidesOf(file.path, content), hunks: shown }, options, width);
+    const notes = isOnlySpace ? [noteRow('Only white space has changed.')] : [];
+    return [lead(sumCounts(content.edits), notes, diff.length > 0 ? ['file'] : ['file', 'hunk'], hunks[0]?.name), diff];
+  } catch (error) {
+    return [lead({ added: 0, removed: 0 }, [{ line: [text(` ${describeError(error)}`, 'error')] }], ['file', 'hunk'])];
   }
+}
+
+export function* diffSections(
+  opening: Section,
+  files: readonly ChangedFile[],
+  reader: DiffReader,
+  options: DiffOptions,
+  width: number,
+): Generator<Section> {
+  yield opening;
+  for (const [index, file] of files.entries())
+    yield* fileSections(file, positionOf(file, index, files), reader, options, width);
 }

@@ -1,53 +1,10 @@
-// A document is a long run of lines: a diff or a conversation. It lives in the query thread, and the browser only ever
-// holds the page around what it shows, so no document is too long for a key.
+// A document is a long run of lines: a diff, a review or a conversation. It lives in the query thread, and the browser
+// only ever holds the page around what it shows, so no document is too long for a key.
 
-import type { Span } from '../../../model/spans.ts';
-import type { Change } from '../../../store/changes.ts';
-import type { Anchor } from '../../../store/entries.ts';
-import type { Snapshot } from '../../../store/snapshot.ts';
-import type { Line } from '../text/line.ts';
+import { type Line, plainText } from '../text/line.ts';
 
-export type ChangeSource = { readonly key: string; readonly paths?: readonly string[] } & (
-  | { readonly spans: readonly Span[]; readonly between?: readonly [Snapshot, Snapshot] }
-  | { readonly from: Snapshot; readonly to: Snapshot | 'now' }
-  | { readonly changes: readonly Change[] }
-);
-
-/** What the journal knows of a turn. The transcript knows more, if it is still there. */
-export interface TurnSource {
-  readonly anchor: Anchor;
-  readonly prompt: string | undefined;
-  readonly reply: string | undefined;
-  /** It is from before any recording, so its transcript is all that there is. */
-  readonly isEarlier: boolean;
-}
-
-export interface DiffOptions {
-  readonly context: number;
-  readonly wrap: boolean;
-  readonly sideBySide: boolean;
-  /** How many cells are scrolled off to the left. */
-  readonly left: number;
-  /** The user has asked to see the content of private files. */
-  readonly showsPrivate?: boolean;
-}
-
-export type DocumentSpec = { readonly key: string; readonly width: number } & (
-  | { readonly kind: 'diff'; readonly source: ChangeSource; readonly options: DiffOptions }
-  | { readonly kind: 'preview'; readonly source: ChangeSource; readonly turn?: TurnSource; readonly remark?: string }
-  | { readonly kind: 'conversation'; readonly turn: TurnSource; readonly unfolded: boolean }
-);
-
-export type Landmark = 'file' | 'hunk';
-
-export interface Document {
-  /** Lays out at least this many lines, if there are that many, and returns how many there are so far. */
-  extendTo(lines: number): number;
-  line(index: number): Line;
-  isLandmark(index: number, kind: Landmark): boolean;
-  /** The file that a line belongs to. */
-  fileAt(index: number): FilePosition | undefined;
-}
+/** In a conversation, each message counts as a hunk. */
+export type Landmark = 'file' | 'hunk' | 'failure';
 
 export interface FilePosition {
   readonly path: string;
@@ -56,87 +13,106 @@ export interface FilePosition {
   readonly number: number;
   readonly of: number;
   readonly isPrivate: boolean;
-  /** The index of a line in the file's new version, which is the same in every layout. */
+}
+
+/** What a line stands for. */
+export interface Place {
+  readonly file?: FilePosition;
+  /** An index into the file's new version, which is the same in every layout. */
   readonly line?: number;
+  /** For a line that was taken out: its index in the old version. */
+  readonly removedLine?: number;
+  /** The name of the nearest hunk, and whether the line is part of it. */
+  readonly hunk?: string;
+  readonly isInHunk?: boolean;
+  /** The number of a conversation's call. */
+  readonly call?: number;
 }
 
-export type Jump = 'end' | { readonly to: Landmark; readonly step: 1 | -1 } | Pick<FilePosition, 'path' | 'line'>;
-
-export interface PageRequest {
-  readonly spec: DocumentSpec;
-  readonly top: number;
-  readonly height: number;
-  readonly jump?: Jump;
+export interface Section {
+  readonly length: number;
+  line(index: number): Line;
+  placeAt(index: number): Place;
+  isLandmark(index: number, kind: Landmark): boolean;
+  /** Whether a text in lower case begins on a line, or is in what the line folds away. */
+  mentions(index: number, query: string): boolean;
 }
 
-export interface Page {
-  readonly key: string;
-  /** The first line to show, after any jump. */
-  readonly top: number;
-  /** The index of `lines[0]`. */
-  readonly from: number;
-  readonly lines: readonly Line[];
-  readonly files: readonly (FilePosition | undefined)[];
-  /** The document's length, once its end has been reached. */
-  readonly total: number | null;
+export interface FixedRow {
+  /** A function is called only when the line is shown. */
+  readonly line: Line | (() => Line);
+  readonly place?: Place;
+  readonly landmarks?: readonly Landmark[];
+  /** What a search looks at, if not the line itself. */
+  readonly searched?: () => string;
 }
 
-function findLine(
-  document: Document,
-  from: number,
-  step: number,
-  test: (index: number) => boolean,
-): number | undefined {
-  for (let index = from; index >= 0 && index < document.extendTo(index + 1); index += step)
-    if (test(index)) return index;
-  return undefined;
-}
-
-/** The first row at or after a file's line, or else its last row. With no line, its heading. */
-function findInFile(document: Document, { path, line }: Pick<FilePosition, 'path' | 'line'>): number | undefined {
-  const isInFile = (index: number) => index < document.extendTo(index + 1) && document.fileAt(index)?.path === path;
-  const heading = findLine(document, 0, 1, (index) => document.isLandmark(index, 'file') && isInFile(index));
-  if (heading === undefined || line === undefined) return heading;
-  return findLine(
-    document,
-    heading,
-    1,
-    (index) => (document.fileAt(index)?.line ?? -1) >= line || !isInFile(index + 1),
-  );
-}
-
-function landing(document: Document, { top, height, jump }: PageRequest): number {
-  if (jump === undefined) return Math.min(top, document.extendTo(top + 1) - 1);
-  if (jump === 'end') return document.extendTo(Infinity) - height;
-  if ('path' in jump) return findInFile(document, jump) ?? top;
-  return (
-    findLine(document, top + jump.step, jump.step, (index) => document.isLandmark(index, jump.to)) ??
-    (jump.step < 0 ? 0 : top)
-  );
-}
-
-/** The lines to show, with a screenful to spare on each side so that scrolling rarely waits. */
-export function pageOf(document: Document, request: PageRequest): Page {
-  const top = Math.max(0, landing(document, request));
-  const from = Math.max(0, top - request.height);
-  const wanted = top + request.height * 2;
-  const length = document.extendTo(wanted + 1);
-  const indexes = Array.from({ length: Math.max(0, Math.min(wanted, length) - from) }, (_, offset) => from + offset);
+export function fixedSection(rows: readonly FixedRow[]): Section {
+  const line = (index: number): Line => {
+    const own = rows[index]?.line ?? [];
+    return typeof own === 'function' ? own() : own;
+  };
+  const textAt = (index: number): string => (rows[index]?.searched?.() ?? plainText(line(index))).trim().toLowerCase();
   return {
-    key: request.spec.key,
-    top,
-    from,
-    lines: indexes.map((index) => document.line(index)),
-    files: indexes.map((index) => document.fileAt(index)),
-    total: length <= wanted ? length : null,
+    length: rows.length,
+    line,
+    placeAt: (index) => rows[index]?.place ?? {},
+    isLandmark: (index, kind) => rows[index]?.landmarks?.includes(kind) === true,
+    mentions(index, query) {
+      const own = textAt(index);
+      // A phrase may have been wrapped.
+      const at = `${own} ${textAt(index + 1)}`.indexOf(query);
+      return at !== -1 && at < own.length;
+    },
   };
 }
 
-export function documentOfLines(lines: readonly Line[], landmarks: ReadonlySet<number> = new Set()): Document {
-  return {
-    extendTo: () => lines.length,
-    line: (index) => lines[index] ?? [],
-    isLandmark: (index) => landmarks.has(index),
-    fileAt: () => undefined,
-  };
+export const sectionOfLines = (lines: readonly Line[]): Section => fixedSection(lines.map((line) => ({ line })));
+
+/** Sections one after another. Each is made only when the reader comes near it. */
+export class Document implements Omit<Section, 'length'> {
+  readonly #coming: Iterator<Section>;
+  readonly #made: { readonly start: number; readonly section: Section }[] = [];
+  #length = 0;
+  /** Lines are mostly asked for in order. */
+  #lastUsed = 0;
+
+  constructor(sections: Iterable<Section>) {
+    this.#coming = sections[Symbol.iterator]();
+  }
+
+  /** Lays out at least this many lines, if there are that many, and returns how many there are so far. */
+  extendTo(lines: number): number {
+    while (this.#length < lines) {
+      const next = this.#coming.next();
+      if (next.done) break;
+      this.#made.push({ start: this.#length, section: next.value });
+      this.#length += next.value.length;
+    }
+    return this.#length;
+  }
+
+  line(index: number): Line {
+    return this.#at(index, (section, row) => section.line(row)) ?? [];
+  }
+
+  placeAt(index: number): Place {
+    return this.#at(index, (section, row) => section.placeAt(row)) ?? {};
+  }
+
+  isLandmark(index: number, kind: Landmark): boolean {
+    return this.#at(index, (section, row) => section.isLandmark(row, kind)) === true;
+  }
+
+  mentions(index: number, query: string): boolean {
+    return this.#at(index, (section, row) => section.mentions(row, query)) === true;
+  }
+
+  #at<T>(index: number, read: (section: Section, row: number) => T): T | undefined {
+    if (index < 0 || index >= this.extendTo(index + 1)) return undefined;
+    while ((this.#made[this.#lastUsed]?.start ?? 0) > index) this.#lastUsed--;
+    while ((this.#made[this.#lastUsed + 1]?.start ?? Infinity) <= index) this.#lastUsed++;
+    const made = this.#made[this.#lastUsed];
+    return made && read(made.section, index - made.start);
+  }
 }

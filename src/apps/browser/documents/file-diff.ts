@@ -1,10 +1,10 @@
 // The lines of one file's diff. Laying out is cheap; a line is coloured only when it is shown.
-import type { Edit, TextDiff } from '../../../operations/inspect/line-diff.ts';
+import type { Edit } from '../../../operations/inspect/line-diff.ts';
 import { cellWidth } from '../text/cells.ts';
 import { fit, type Line, markRanges, spaces, splitAt, text, under } from '../text/line.ts';
-import type { DiffOptions } from './document.ts';
-import { changedWords, FileSide } from './file-side.ts';
-import { languageOf } from './highlight.ts';
+import type { FilePosition, Landmark, Place, Section } from './document.ts';
+import { changedWords, type FileSide, functionAt, type Sides } from './file-side.ts';
+import type { DiffOptions } from './spec.ts';
 
 /** One line of one version, with its counterpart in the other if it has one. */
 interface Cell {
@@ -13,99 +13,167 @@ interface Cell {
   readonly twin: number | undefined;
 }
 
-/** A row shows one cell across the width, or two side by side. `part` counts the rows of a wrapped line. `at` is its place in the new version. */
-type Row =
-  | {
-      readonly cells: readonly (Cell | undefined)[];
-      readonly part: number;
-      readonly at: number;
-      readonly opensHunk?: boolean;
-    }
-  | { readonly note: string };
+/** A row shows one cell across the width, two side by side, or none and a note. */
+interface Row {
+  readonly cells: readonly (Cell | undefined)[];
+  readonly note?: () => string;
+  /** It counts the rows of a wrapped line. */
+  readonly part: number;
+  /** Its place in the new version. */
+  readonly at: number;
+  readonly hunk: ShownHunk;
+}
+
+export interface ShownHunk {
+  readonly name?: string;
+  readonly edits: readonly Edit[];
+}
+
+export interface Excerpt {
+  readonly file: FilePosition;
+  readonly sides: Sides;
+  readonly hunks: readonly ShownHunk[];
+  /** For part of a file, which has a heading of its own: the lines of the new version that its context may take. */
+  readonly within?: readonly [from: number, to: number];
+}
+
+/** Below this width, a row has room for only one line number. */
+const WIDTH_FOR_BOTH_NUMBERS = 50;
 
 const range = (from: number, length: number): number[] =>
   Array.from({ length: Math.max(0, length) }, (_, offset) => from + offset);
 
-export class FileDiff {
+const isChanged = (row: Row | undefined): boolean => row?.cells.some((cell) => cell && cell.kind !== 'same') === true;
+
+export class FileDiff implements Section {
   readonly #rows: Row[] = [];
-  readonly #sides: { readonly removed: FileSide; readonly added: FileSide };
+  /** For each hunk, its first and last changed rows. */
+  readonly #extents = new Map<ShownHunk, [number, number]>();
+  readonly #file: FilePosition;
+  readonly #sides: Sides;
   readonly #options: DiffOptions;
   readonly #isSplit: boolean;
+  readonly #hasBothNumbers: boolean;
   readonly #digits: number;
   readonly #cellWidth: number;
   readonly #width: number;
 
-  constructor(path: string, { before, after, edits }: TextDiff, options: DiffOptions, width: number) {
-    const hasReturns = (rows: readonly string[]) => rows[0]?.endsWith('\r\n');
-    const showsReturns = before.length > 0 && after.length > 0 && hasReturns(before) !== hasReturns(after);
-    const side = (rows: readonly string[]) => new FileSide(rows, languageOf(path), showsReturns);
-    this.#sides = { removed: side(before), added: side(after) };
+  constructor(excerpt: Excerpt, options: DiffOptions, width: number) {
+    const [before, after] = [excerpt.sides.removed.rows.length, excerpt.sides.added.rows.length];
+    this.#file = excerpt.file;
+    this.#sides = excerpt.sides;
     this.#options = options;
-    this.#isSplit = options.sideBySide && before.length > 0 && after.length > 0;
-    this.#digits = Math.max(3, String(Math.max(before.length, after.length)).length);
+    this.#isSplit = options.sideBySide && before > 0 && after > 0;
+    this.#hasBothNumbers = !this.#isSplit && before > 0 && after > 0 && width >= WIDTH_FOR_BOTH_NUMBERS;
+    this.#digits = Math.max(3, String(Math.max(before, after)).length);
     this.#width = width;
     this.#cellWidth = this.#isSplit ? (width - 1) >> 1 : width;
-    this.#layOut(edits, after.length);
+    this.#layOut(excerpt);
   }
 
   get length(): number {
     return this.#rows.length;
   }
 
-  opensHunk(index: number): boolean {
-    const row = this.#rows[index];
-    return !!row && 'cells' in row && row.opensHunk === true;
+  isLandmark(index: number, kind: Landmark): boolean {
+    const hunk = this.#rows[index]?.hunk;
+    return kind === 'hunk' && !!hunk && this.#extents.get(hunk)?.[0] === index;
   }
 
-  placeOf(index: number): number | undefined {
+  placeAt(index: number): Place {
     const row = this.#rows[index];
-    return row && ('note' in row ? this.placeOf(index + 1) : row.at);
+    if (!row) return {};
+    const [first = 0, last = 0] = this.#extents.get(row.hunk) ?? [];
+    const only = row.cells.filter(Boolean).at(-1);
+    const removedLine = only?.kind === 'removed' ? only.index : undefined;
+    return {
+      file: this.#file,
+      line: row.at,
+      removedLine,
+      hunk: row.hunk.name,
+      isInHunk: index >= first && index <= last,
+    };
+  }
+
+  mentions(index: number, query: string): boolean {
+    const row = this.#rows[index];
+    return (
+      row?.part === 0 &&
+      row.cells.some((cell) => cell && this.#sideOf(cell).plain(cell.index).toLowerCase().includes(query))
+    );
   }
 
   line(index: number): Line {
     const row = this.#rows[index];
-    if (!row || 'note' in row) return [spaces(this.#digits + 4), text(row?.note ?? '', 'muted')];
+    if (!row || row.note) return [spaces(this.#gutterWidth), text(row?.note?.() ?? '', 'muted')];
     const [first = [], second] = row.cells.map((cell, column) => this.#draw(cell, row.part, column));
     return second ? [...first, text('│', 'rule'), ...second] : first;
   }
 
-  get #textWidth(): number {
-    return Math.max(4, this.#cellWidth - this.#digits - 4);
+  get #gutterWidth(): number {
+    return (this.#digits + 1) * (this.#hasBothNumbers ? 2 : 1) + 3;
   }
 
-  #layOut(edits: readonly Edit[], lineCount: number): void {
+  get #textWidth(): number {
+    return Math.max(4, this.#cellWidth - this.#gutterWidth);
+  }
+
+  #add(hunk: ShownHunk, at: number, cells: readonly (Cell | undefined)[]): void {
+    const first = this.#rows.length;
+    const parts = this.#options.wrap ? Math.max(...cells.map((cell) => this.#partsOf(cell))) : 1;
+    for (let part = 0; part < parts; part++) this.#rows.push({ cells, part, at, hunk });
+    if (isChanged(this.#rows[first]))
+      this.#extents.set(hunk, [this.#extents.get(hunk)?.[0] ?? first, first + parts - 1]);
+  }
+
+  #addNote(hunk: ShownHunk, at: number, note: () => string): void {
+    this.#rows.push({ cells: [], note, part: 0, at, hunk });
+  }
+
+  /** `shift` leads from the new version's line numbers to the old one's. */
+  #addUnchanged(hunk: ShownHunk, from: number, to: number, shift: number): void {
+    for (const index of range(from, to - from)) {
+      const cell: Cell = { kind: 'same', index, twin: index + shift };
+      this.#add(hunk, index, this.#isSplit ? [cell, cell] : [cell]);
+    }
+  }
+
+  #addEdit(hunk: ShownHunk, edit: Edit): void {
+    const [removed, added] = this.#cellsOf(edit);
+    const rows = this.#isSplit
+      ? range(0, Math.max(edit.removed, edit.added)).map((offset) => [removed[offset], added[offset]])
+      : [...removed, ...added].map((cell) => [cell]);
+    for (const cells of rows) this.#add(hunk, cells.find((cell) => cell?.kind === 'added')?.index ?? edit.new, cells);
+  }
+
+  #layOut({ hunks, within }: Excerpt): void {
     const { context } = this.#options;
-    let shown = 0;
-    let opensHunk = true;
-    const add = (...cells: (Cell | undefined)[]): void => {
-      const parts = this.#options.wrap ? Math.max(...cells.map((cell) => this.#partsOf(cell))) : 1;
-      const at = cells.find((cell) => cell?.kind === 'added')?.index ?? shown;
-      for (let part = 0; part < parts; part++) this.#rows.push({ cells, part, at, opensHunk: opensHunk && part === 0 });
-      opensHunk = false;
-    };
-    const addSame = (to: number, shift: number): void => {
-      for (; shown < to; shown++) {
-        const cell: Cell = { kind: 'same', index: shown, twin: shown + shift };
-        add(cell, ...(this.#isSplit ? [cell] : []));
-      }
-    };
-    for (const [at, edit] of edits.entries()) {
+    const lineCount = this.#sides.added.rows.length;
+    const edits = hunks.flatMap((hunk) => hunk.edits.map((edit) => ({ edit, hunk })));
+    let shown = within?.[0] ?? 0;
+    for (const [index, { edit, hunk }] of edits.entries()) {
       const hidden = edit.new - context - shown;
       if (hidden > 1) {
-        if (at > 0) this.#rows.push({ note: `··· ${hidden} unchanged lines` });
-        [shown, opensHunk] = [shown + hidden, true];
+        shown += hidden;
+        const note = () => [`··· ${hidden} unchanged lines`, functionAt(this.#sides, edit) ?? []].flat().join(' · ');
+        if (index > 0 || (!within && functionAt(this.#sides, edit))) this.#addNote(hunk, shown, note);
       }
-      addSame(edit.new, edit.old - edit.new);
-      const [removed, added] = this.#cellsOf(edit);
-      if (this.#isSplit)
-        for (const offset of range(0, Math.max(edit.removed, edit.added))) add(removed[offset], added[offset]);
-      else for (const cell of [...removed, ...added]) add(cell);
-      shown = edit.new + edit.added;
-      addSame(Math.min(shown + context, edits[at + 1]?.new ?? lineCount), edit.old + edit.removed - shown);
+      this.#addUnchanged(hunk, shown, edit.new, edit.old - edit.new);
+      this.#addEdit(hunk, edit);
+      const end = edit.new + edit.added;
+      shown = Math.min(end + context, edits[index + 1]?.edit.new ?? within?.[1] ?? lineCount);
+      this.#addUnchanged(hunk, end, shown, edit.old + edit.removed - end);
     }
+    const last = edits.at(-1);
     const [oldEnd, newEnd] = [this.#sides.removed, this.#sides.added].map(({ rows }) => rows.at(-1)?.endsWith('\n'));
-    if (oldEnd !== undefined && newEnd !== undefined && oldEnd !== newEnd)
-      this.#rows.push({ note: `The final newline was ${newEnd ? 'added' : 'removed'}.` });
+    if (
+      last &&
+      last.edit.new + last.edit.added === lineCount &&
+      oldEnd !== undefined &&
+      newEnd !== undefined &&
+      oldEnd !== newEnd
+    )
+      this.#addNote(last.hunk, lineCount, () => `The final newline was ${newEnd ? 'added' : 'removed'}.`);
   }
 
   #cellsOf(edit: Edit): [Cell[], Cell[]] {
@@ -152,6 +220,13 @@ export class FileDiff {
     return under(kind, words ? markRanges(line, words[kind], `${kind}Word`) : line);
   }
 
+  #numbersOf({ kind, index, twin }: Cell, column: number): (number | undefined)[] {
+    const old = { same: twin, removed: index, added: undefined }[kind];
+    const current = kind === 'removed' ? undefined : index;
+    if (this.#hasBothNumbers) return [old, current];
+    return [this.#isSplit && column === 0 ? old : index];
+  }
+
   #draw(cell: Cell | undefined, part: number, column: number): Line {
     if (!cell) return [spaces(this.#cellWidth)];
     const { kind } = cell;
@@ -159,9 +234,11 @@ export class FileDiff {
     let content = wrap ? this.#content(cell) : splitAt(this.#content(cell), left)[1];
     for (let skipped = 0; skipped < part; skipped++) content = splitAt(content, this.#textWidth)[1];
     if (wrap) [content] = splitAt(content, this.#textWidth);
-    const number = 1 + (kind === 'same' && this.#isSplit && column === 0 ? (cell.twin ?? 0) : cell.index);
     const [sign, style] = { same: [' ', 'muted'], added: ['+', 'added plus'], removed: ['−', 'removed minus'] }[kind];
-    const gutter = `${(part === 0 ? String(number) : '').padStart(this.#digits + 1)} ${sign} `;
+    const numbers = this.#numbersOf(cell, column).map((index) =>
+      part > 0 || index === undefined ? '' : String(index + 1),
+    );
+    const gutter = `${numbers.map((number) => number.padStart(this.#digits + 1)).join('')} ${sign} `;
     const width = column === 0 ? this.#cellWidth : this.#width - this.#cellWidth - 1;
     return fit([text(gutter, style), ...content], width, kind === 'same' ? '' : kind);
   }

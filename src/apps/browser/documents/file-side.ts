@@ -1,7 +1,9 @@
 import { diffWordsWithSpace } from 'diff';
 import { printable } from '../../../base/text.ts';
+import type { Edit, TextDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Line } from '../text/line.ts';
-import { highlight } from './highlight.ts';
+import { enclosing } from './enclosing.ts';
+import { highlight, languageOf } from './highlight.ts';
 
 const BLOCK = 300;
 const LONGEST_SHOWN = 20_000;
@@ -51,6 +53,24 @@ export class FileSide {
     }
     return block[index - start] ?? [];
   }
+}
+
+export type Sides = Readonly<Record<'removed' | 'added', FileSide>>;
+
+export function sidesOf(path: string, { before, after }: Pick<TextDiff, 'before' | 'after'>): Sides {
+  const hasReturns = (rows: readonly string[]) => rows[0]?.endsWith('\r\n');
+  const showsReturns = before.length > 0 && after.length > 0 && hasReturns(before) !== hasReturns(after);
+  const side = (rows: readonly string[]) => new FileSide(rows, languageOf(path), showsReturns);
+  return { removed: side(before), added: side(after) };
+}
+
+/** The function that an edit is in. */
+export function functionAt({ removed, added }: Sides, edit: Edit): string | undefined {
+  const changed = [
+    ...added.rows.slice(edit.new, edit.new + edit.added),
+    ...removed.rows.slice(edit.old, edit.old + edit.removed),
+  ];
+  return enclosing(added.rows, edit.new, changed.find((row) => row.trim() !== '') ?? '');
 }
 
 export type Ranges = [number, number][];

@@ -42,8 +42,11 @@ const LANGUAGE_OF_NAME: Readonly<Record<string, string>> = {
 /** Some grammars take quadratic time on long lines, and minified code gains nothing from colour. */
 const LONGEST_LINE = 1000;
 
-export function languageOf(path: string): string | undefined {
-  const ending = lastName(path).toLowerCase().split('.').at(-1) ?? '';
+export const languageOf = (path: string): string | undefined => languageNamed(lastName(path).split('.').at(-1) ?? '');
+
+/** By its name, or by its files' ending. */
+export function languageNamed(name: string): string | undefined {
+  const ending = name.toLowerCase();
   const language = Object.hasOwn(LANGUAGE_OF_NAME, ending) ? LANGUAGE_OF_NAME[ending] : ending;
   return language && lowlight.registered(language) ? language : undefined;
 }

@@ -19,6 +19,10 @@ export interface Binding<OwnView extends View = View> {
   run(browser: Browser, view: OwnView): void | Promise<void>;
   /** It acts outside the browser with no question asked, so it runs only if it is not the first letter of a word. */
   readonly mustStandAlone?: boolean;
+  /** It acts on the line under the cursor, so it waits until that is on the screen, and later keys wait with it. */
+  readonly needsPlace?: boolean;
+  /** While this is false, the view does not know the key. */
+  isBound?(state: State): boolean;
   /** If this gives a reason, the key shows it and does not run. */
   whyDisabled?(browser: Browser, view: OwnView): string | undefined;
   /** It does not depend on `whyDisabled`, so that the footer holds still while the selection moves. */

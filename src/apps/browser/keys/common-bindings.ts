@@ -24,10 +24,15 @@ export function movementBindings<OwnView extends View>(move: Move<OwnView>, heig
 
 const close = (browser: Browser): void => browser.close();
 
+function clearOrClose(browser: Browser): void {
+  if (browser.state.query) browser.set({ query: '' });
+  else browser.close();
+}
+
 /** The two ways out of a view that is open over the timeline. */
 export function closingBindings(footer: Binding['footer']) {
   return {
-    back: { keys: ['escape'], description: 'back', run: close, footer },
+    back: { keys: ['escape'], description: 'back', run: clearOrClose, footer },
     quit: { keys: ['q'], description: 'back', run: close },
   } satisfies BindingTable;
 }

@@ -6,6 +6,7 @@ import { CONVERSATION_BINDINGS } from '../views/conversation/bindings.ts';
 import { DIFF_BINDINGS } from '../views/diff/bindings.ts';
 import { HELP_BINDINGS } from '../views/help/bindings.ts';
 import { PLAN_BINDINGS } from '../views/plan/bindings.ts';
+import { REVIEW_BINDINGS } from '../views/review/bindings.ts';
 import { TIMELINE_BINDINGS } from '../views/timeline/bindings.ts';
 import type { Binding, BindingTable, FooterHint } from './binding.ts';
 import { type CommandName, parseUserKeys } from './commands.ts';
@@ -13,6 +14,7 @@ import { type CommandName, parseUserKeys } from './commands.ts';
 export const BINDING_TABLES: { readonly [Kind in ViewKind]: BindingTable<ViewOf<Kind>> } = {
   timeline: TIMELINE_BINDINGS,
   diff: DIFF_BINDINGS,
+  review: REVIEW_BINDINGS,
   conversation: CONVERSATION_BINDINGS,
   plan: PLAN_BINDINGS,
   branches: BRANCHES_BINDINGS,

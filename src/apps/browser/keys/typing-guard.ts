@@ -15,6 +15,9 @@ export class TypingGuard {
   readonly #now: () => number;
   #lastTyped: number | null = null;
   #heldBack: { drop(): void } | null = null;
+  #lastKey = 0;
+  /** These take back what the keys of the present word have done. */
+  #retractions: (() => void)[] = [];
 
   constructor(now: () => number) {
     this.#now = now;
@@ -22,6 +25,12 @@ export class TypingGuard {
 
   noteTyping(): void {
     this.#lastTyped = this.#now();
+    for (const retract of this.#retractions.splice(0).reverse()) retract();
+  }
+
+  /** For a key that has to act at once: `retract` is called if it turns out to have been a word's letter. */
+  ifTyping(retract: () => void): void {
+    this.#retractions.push(retract);
   }
 
   end(): void {
@@ -31,6 +40,8 @@ export class TypingGuard {
 
   /** Whether a key belongs to a line that is being typed. Enter is its last, and any key that is not text ends it too. */
   swallows(key: string): boolean {
+    if (!isText(key) || this.#now() - this.#lastKey > PAUSE_AFTER_A_COMMAND) this.#retractions = [];
+    this.#lastKey = this.#now();
     const isTyping = this.#lastTyped !== null && this.#now() - this.#lastTyped < PAUSE_THAT_ENDS_TYPING;
     const isSwallowed = (isTyping || this.#heldBack !== null) && isPartOfLine(key);
     this.end();

@@ -1,43 +1,35 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
 
-import type { Utterance } from '../../../adapters/agents/turn.ts';
-import { lastReply } from '../../../adapters/agents/turn.ts';
+import { lastReply, type Utterance } from '../../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../../base/bounded-cache.ts';
-import { describeError } from '../../../base/errors.ts';
+import { describeError, Refusal } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';
-import { isSelected } from '../../../base/project-paths.ts';
 import type { BranchNode } from '../../../model/branch-tree.ts';
-import type { ChangedFile } from '../../../model/renames.ts';
+import type { FormerName } from '../../../operations/inspect/blame.ts';
 import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
-import { type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
+import type { LineCounts } from '../../../operations/inspect/line-diff.ts';
+import { type CommandRun, callOf, type Result, resultInTranscript } from '../../../operations/inspect/outcomes.ts';
 import { readablePatch } from '../../../operations/inspect/readable-patch.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
 import { Project } from '../../../operations/project.ts';
+import type { HunkedFile } from '../../../operations/review/hunks.ts';
+import type { Review, Reviews, Unreviewed } from '../../../operations/review/reviews.ts';
+import type { Writer } from '../../../operations/review/writers.ts';
 import type { Plan } from '../../../operations/rewind/plan.ts';
-import type { ExecutionOptions, OperationRequest } from '../../../operations/rewind/request.ts';
-import type { Change } from '../../../store/changes.ts';
+import type { ExecutionOptions, OperationRequest, ReviewRequest } from '../../../operations/rewind/request.ts';
+import { isIgnoredChange } from '../../../store/changes.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { projectAt } from '../../../store/locations.ts';
-import type { Omitted } from '../../../store/private-files.ts';
-import { describeNote } from '../../wording/notes.ts';
-import { conversationDocument, recordedEdits, snippet } from '../documents/conversation.ts';
-import { DiffDocument, type DiffReader, fileList } from '../documents/diff-document.ts';
-import {
-  type ChangeSource,
-  type Document,
-  type DocumentSpec,
-  documentOfLines,
-  type Page,
-  type PageRequest,
-  pageOf,
-  type TurnSource,
-} from '../documents/document.ts';
+import { changeMentions } from '../documents/diff-document.ts';
+import { Document, type Place, sectionOfLines } from '../documents/document.ts';
+import { type Page, type PageRequest, pageOf } from '../documents/page.ts';
+import type { ChangeSource, TurnSource } from '../documents/spec.ts';
 import { paragraph } from '../text/line.ts';
-
-export interface Stats extends LineCounts {
-  readonly files: number;
-  readonly vanished?: readonly Omitted[];
-}
+import { sectionsOf } from './build-document.ts';
+import { ChangeReader, FILES_COUNTED, type OutlineFile, type Stats } from './changes.ts';
+import { hunkText } from './hunk-text.ts';
+import { OpenReview, type ReviewListing } from './open-review.ts';
 
 export interface CountedPlan {
   readonly plan: Plan;
@@ -45,67 +37,160 @@ export interface CountedPlan {
   readonly counts: readonly LineCounts[];
 }
 
-/** Past this many files, a row shows how many and leaves their lines uncounted. */
-const FILES_COUNTED = 200;
-const PREVIEW_OPTIONS = { context: 2, wrap: false, sideBySide: false, left: 0 };
+/** A line of a diff, or with `review` of the open review. */
+export interface Pointed {
+  readonly source: ChangeSource | 'review';
+  readonly place: Place;
+}
 
 export class Queries {
   readonly #host: Host;
-  readonly #files = new BoundedCache<string, ChangedFile[]>(2000, (files) => files.length + 10);
-  readonly #counts = new BoundedCache<string, LineCounts>(2000);
+  readonly #changes = new ChangeReader(() => this.#project);
   readonly #documents = new BoundedCache<string, Document>(2);
   readonly #earlier: EarlierConversations;
   #opened: Project | undefined;
+  #reviews: Promise<Reviews> | undefined;
+  #review: OpenReview | undefined;
+  /** The review as it was when its request was made. */
+  #requested: Review | undefined;
 
   constructor(host: Host) {
     this.#host = host;
     this.#earlier = new EarlierConversations(host, projectAt(host, host.cwd));
   }
 
+  // The timeline
+
   earlier(): Row[] {
     return this.#earlier.rows();
   }
 
-  page(request: PageRequest): Page {
-    const { spec } = request;
-    try {
-      return pageOf(
-        this.#documents.remember(spec.key, () => this.#build(spec)),
-        request,
-      );
-    } catch (error) {
-      return pageOf(documentOfLines(paragraph(describeError(error), spec.width, 'error')), request);
-    }
+  stats(sources: readonly ChangeSource[]): Stats[] {
+    return sources.map((source) => this.#changes.stats(source));
   }
 
-  stats(sources: readonly ChangeSource[]): Stats[] {
-    return sources.map((source) => {
-      try {
-        const files = this.#filesOf(source);
-        return {
-          files: files.length,
-          vanished: this.#vanishedIn(source),
-          ...sumCounts(files.length > FILES_COUNTED ? [] : files.map((file) => this.#countLines(file))),
-        };
-      } catch {
-        // The row's preview says what is wrong.
-        return { files: 0, added: 0, removed: 0 };
-      }
+  results(turn: TurnSource, runs: readonly CommandRun[]): Result[] {
+    const said = this.#said(turn);
+    return runs.map((run) => resultInTranscript(said, run));
+  }
+
+  /** For each row, whether a text is in the lines that it changed, or anywhere in what the agent said and ran. */
+  mentions(query: string, rows: readonly { source: ChangeSource; turn: TurnSource | undefined }[]): boolean[] {
+    const wanted = query.toLowerCase();
+    const isSaid = (one: Utterance) =>
+      (one.type === 'call' ? one.detail : 'text' in one ? one.text : '').toLowerCase().includes(wanted);
+    return rows.map(({ source, turn }) => {
+      if (turn && this.#said(turn)?.some(isSaid)) return true;
+      return this.#changes
+        .files(source)
+        .some((file) => !isIgnoredChange(file) && changeMentions(this.#changes.content(file), wanted));
     });
   }
 
-  paths(source: ChangeSource): string[] {
-    return this.#filesOf(source).map(({ path }) => path);
+  async formerNames(path: string): Promise<FormerName[]> {
+    return (await this.#project.inquiry()).formerNames(path);
+  }
+
+  // Documents
+
+  page(request: PageRequest): Page {
+    const { spec } = request;
+    const readers = { changes: this.#changes, review: this.#review, said: (turn: TurnSource) => this.#said(turn) };
+    try {
+      return pageOf(
+        this.#documents.remember(spec.key, () => new Document(sectionsOf(spec, readers))),
+        request,
+      );
+    } catch (error) {
+      return pageOf(new Document([sectionOfLines(paragraph(describeError(error), spec.width, 'error'))]), request);
+    }
+  }
+
+  outline(source: ChangeSource): OutlineFile[] {
+    return this.#changes.outline(this.#changes.files(source));
   }
 
   patch(source: ChangeSource, coloured: boolean, showsPrivate = false): string {
     const isHidden = showsPrivate ? () => false : undefined;
-    return readablePatch(this.#project.patch(this.#changesOf(source), { isFor: 'people' }, isHidden), coloured);
+    return readablePatch(this.#project.patch(this.#changes.changes(source), { isFor: 'people' }, isHidden), coloured);
   }
+
+  reply(turn: TurnSource): string | undefined {
+    return lastReply(this.#said(turn)) ?? turn.reply;
+  }
+
+  /** The number of a command among its turn's calls. */
+  callNumber(turn: TurnSource, run: CommandRun): number | undefined {
+    const calls = this.#said(turn)?.filter((one) => one.type === 'call') ?? [];
+    const call = callOf(calls, run);
+    return call && calls.indexOf(call);
+  }
+
+  async hunkText(pointed: Pointed): Promise<string | undefined> {
+    const file = await this.#fileAt(pointed);
+    const hunk = file.hunks.find(({ name }) => name === pointed.place.hunk);
+    return hunk && hunkText(file, hunk, this.#changes.content(file));
+  }
+
+  /** `likely` are the checkpoints that may have either side of the diff. */
+  async writer(pointed: Pointed, likely: readonly Checkpoint[]): Promise<Writer | undefined> {
+    const file = await this.#fileAt(pointed);
+    const { line, removedLine, hunk: name } = pointed.place;
+    const hunk = file.hunks.find((one) => one.name === name);
+    if (pointed.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
+      return this.#review?.writers(file, hunk)[0];
+    const inquiry = await this.#project.inquiry();
+    if (removedLine !== undefined && file.before)
+      return inquiry.writerOf(file.from ?? file.path, file.before, removedLine, likely);
+    return file.after ? inquiry.writerOf(file.path, file.after, line ?? hunk?.edits[0]?.new ?? 0, likely) : undefined;
+  }
+
+  /** Where a line is in its file as that is now. Undefined if the file is gone. */
+  async lineNow(pointed: Pointed): Promise<number | undefined> {
+    const { path, before, after, hunks } = await this.#fileAt(pointed);
+    const line = pointed.place.line ?? hunks.find(({ name }) => name === pointed.place.hunk)?.edits[0]?.new ?? 0;
+    const version = after ?? before;
+    return version ? (await this.#project.inquiry()).lineNow(path, version, line) : undefined;
+  }
+
+  // Reviewing
+
+  async unreviewed(): Promise<Unreviewed> {
+    return (await this.#getReviews()).unreviewed();
+  }
+
+  async openReview(): Promise<ReviewListing> {
+    const reviews = await this.#getReviews();
+    this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
+    return this.#review.listing;
+  }
+
+  /** It reads the files again, so a verdict on a hunk that has changed since has no effect. */
+  async reviewRequest(): Promise<{ readonly request: ReviewRequest; readonly verdicts: number }> {
+    const reviews = await this.#getReviews();
+    this.#requested = await reviews.read();
+    const { files, decisions, at } = this.#requested;
+    const verdicts = [...decisions.values()].filter(({ verdict }) => verdict).length;
+    return { request: reviews.request(files, decisions, at), verdicts };
+  }
+
+  /** For the review whose request was made last. Returns how many hunks are left. */
+  async settleReview(): Promise<number> {
+    const reviews = await this.#getReviews();
+    return reviews.settle(this.#requested ?? (await reviews.read()));
+  }
+
+  /** For one hunk of a row's diff. `at` is the state after that row. */
+  async rejection(pointed: Pointed, at: Checkpoint): Promise<ReviewRequest> {
+    const decisions = new Map([[pointed.place.hunk ?? '', { verdict: 'rejected' } as const]]);
+    return (await this.#getReviews()).request([await this.#fileAt(pointed)], decisions, at);
+  }
+
+  // Changing
 
   plan(request: OperationRequest, options: ExecutionOptions): CountedPlan {
     const plan = this.#project.plan(request, options);
-    return { plan, counts: plan.files.slice(0, FILES_COUNTED).map((file) => this.#countLines(file)) };
+    return { plan, counts: plan.files.slice(0, FILES_COUNTED).map((file) => this.#changes.counts(file)) };
   }
 
   async save(message: string): Promise<CheckpointId> {
@@ -134,68 +219,22 @@ export class Queries {
     return this.#opened;
   }
 
-  #changesOf(source: ChangeSource): Change[] {
-    const paths = source.paths ?? [];
-    if ('from' in source) return this.#project.diff(source.from, source.to, paths);
-    if ('changes' in source) return source.changes.filter(({ path }) => isSelected(path, paths));
-    if (source.spans.length === 0) return [];
-    return this.#project.changesOf(source).filter(({ path }) => isSelected(path, paths));
+  #getReviews(): Promise<Reviews> {
+    this.#reviews ??= this.#project.reviews();
+    return this.#reviews;
   }
 
-  #vanishedIn(source: ChangeSource): Omitted[] {
-    return 'spans' in source && source.between ? this.#project.vanished(...source.between) : [];
-  }
-
-  #filesOf(source: ChangeSource): ChangedFile[] {
-    return this.#files.remember(source.key, () => {
-      const changes = this.#changesOf(source);
-      return changes.length === 0 ? [] : this.#project.withRenames(changes);
-    });
-  }
-
-  #countLines(change: Change): LineCounts {
-    return this.#counts.remember(`${change.before?.id}:${change.after?.id}`, () => this.#project.countLines(change));
-  }
-
-  /** Some agents' hooks do not carry the reply. */
-  #withReply(turn: TurnSource): TurnSource {
-    if (turn.reply !== undefined) return turn;
-    return { ...turn, reply: lastReply(this.#turnOf(turn)) };
-  }
-
-  #turnOf({ anchor, isEarlier }: TurnSource): Utterance[] | null {
+  #said({ anchor, isEarlier }: TurnSource): Utterance[] | null {
     return isEarlier ? this.#earlier.turnAt(anchor) : this.#project.turnAt(anchor);
   }
 
-  #build(spec: DocumentSpec): Document {
-    const { width } = spec;
-    if (spec.kind === 'conversation')
-      return conversationDocument(spec.turn, this.#turnOf(spec.turn), spec.unfolded, width);
-    if (spec.kind === 'preview' && spec.turn?.isEarlier)
-      return documentOfLines([
-        ...snippet(this.#withReply(spec.turn), width),
-        ...recordedEdits(this.#turnOf(spec.turn), width),
-      ]);
-    const files = this.#filesOf(spec.source);
-    const reader: DiffReader = {
-      content: (file) => this.#project.content(file),
-      counts: (file) => this.#countLines(file),
-    };
-    const nothing = files.length === 0 ? paragraph('No files changed.', width, 'muted') : [];
-    if (spec.kind === 'diff')
-      return new DiffDocument([...fileList(files, reader, width), ...nothing], files, reader, spec.options, width);
-    const vanished = this.#vanishedIn(spec.source);
-    const opening = [
-      ...(spec.turn ? snippet(this.#withReply(spec.turn), width) : []),
-      ...(spec.remark ? paragraph(spec.remark, width, 'muted') : []),
-      ...(vanished.length > 0 ? paragraph(describeNote({ kind: 'vanished', paths: vanished }), width, 'warning') : []),
-    ];
-    return new DiffDocument(
-      [...opening, ...(spec.remark && !spec.turn ? [] : nothing)],
-      files,
-      reader,
-      PREVIEW_OPTIONS,
-      width,
-    );
+  async #fileAt({ source, place }: Pointed): Promise<HunkedFile> {
+    const isThere = ({ path }: { readonly path: string }) => path === place.file?.path;
+    const changed = source === 'review' ? undefined : this.#changes.files(source).find(isThere);
+    const file = changed
+      ? (await this.#getReviews()).hunked(changed)
+      : source === 'review' && this.#review?.review.files.find(isThere);
+    if (!file) throw new Refusal('not-found', 'The cursor is on no file.');
+    return file;
   }
 }

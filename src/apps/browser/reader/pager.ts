@@ -1,6 +1,6 @@
 import { showInPager } from '../../../base/pager.ts';
 import type { Browser } from '../browser.ts';
-import type { ChangeSource } from '../documents/document.ts';
+import type { ChangeSource } from '../documents/spec.ts';
 
 export async function openInPager(
   browser: Browser,

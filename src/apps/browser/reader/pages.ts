@@ -1,11 +1,14 @@
 // When a reader needs another page, and what becomes of one that arrives.
-import type { Page } from '../documents/document.ts';
-import type { State } from '../state.ts';
+import type { Browser } from '../browser.ts';
+import type { Jump, Page } from '../documents/page.ts';
+import type { Answer } from '../fetcher.ts';
+import { nothingMatches } from '../keys/search-bindings.ts';
+import type { Message, State } from '../state.ts';
 import { openDocument, withReading } from './open-document.ts';
 import type { OpenDocument } from './reading.ts';
 
 /** The page holds the lines shown, and half a screen more on each side. */
-export function hasEnoughLines({ spec, reading: { page, top, jump }, height }: OpenDocument): boolean {
+function hasEnoughLines({ spec, reading: { page, top, jump }, height }: OpenDocument): boolean {
   if (page?.key !== spec.key || jump) return false;
   const spare = height >> 1;
   if (page.from > Math.max(0, top - spare)) return false;
@@ -18,8 +21,15 @@ function topWithin(page: Page, { reading, height }: OpenDocument): number {
   return Math.min(reading.top, Math.max(0, page.total - height));
 }
 
+function messageOfMiss(jump: Jump): Message | null {
+  if (jump.to === 'text') return { tone: 'muted', text: nothingMatches(jump.query) };
+  return jump.to === 'landmark' && jump.kind === 'failure'
+    ? { tone: 'muted', text: 'Nothing failed in this turn.' }
+    : null;
+}
+
 /** The user may have scrolled, jumped or opened another document since `asked` was sent. */
-export function receivePage(state: State, asked: OpenDocument, page: Page): Partial<State> {
+function receivePage(state: State, asked: OpenDocument, page: Page): Partial<State> {
   const open = openDocument(state);
   if (!open || open.spec.kind !== asked.spec.kind) return {};
   const { reading, spec } = open;
@@ -28,5 +38,18 @@ export function receivePage(state: State, asked: OpenDocument, page: Page): Part
     return spec.kind === 'preview' ? withReading(state, { ...reading, page }) : {};
   }
   if (reading.jump !== asked.reading.jump) return withReading(state, { ...reading, page });
-  return withReading(state, { page, top: reading.jump ? page.top : topWithin(page, open) });
+  if (!reading.jump) {
+    const cursor = Math.max(0, Math.min(reading.cursor, (page.total ?? Infinity) - 1));
+    return withReading(state, { page, top: topWithin(page, open), cursor });
+  }
+  const message = page.hasMissed && spec.kind !== 'preview' ? messageOfMiss(reading.jump) : null;
+  return { ...withReading(state, { page, top: page.top, cursor: page.cursor }), message: message ?? state.message };
+}
+
+export function askForPage({ state, ask }: Browser): Promise<Answer> | undefined {
+  const open = openDocument(state);
+  if (!open || hasEnoughLines(open)) return undefined;
+  const { spec, height, reading } = open;
+  const asking = ask('page', { spec, height, top: reading.top, cursor: reading.cursor, jump: reading.jump });
+  return asking.then((page) => (current) => receivePage(current, open, page));
 }

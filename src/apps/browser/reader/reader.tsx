@@ -1,10 +1,13 @@
+import { Box } from 'ink';
 import type { ReactElement } from 'react';
+import { useSelector } from '../components/context.ts';
 import { Lines } from '../components/lines.tsx';
-import type { Page } from '../documents/document.ts';
+import type { Page } from '../documents/page.ts';
 import { type Area, clamp } from '../layout.ts';
 import { fitPath } from '../text/cells.ts';
-import { type Line, spread, text } from '../text/line.ts';
-import type { Reading } from './reading.ts';
+import { type Line, markMatches, over, spaces, spread, text } from '../text/line.ts';
+import { type FilesView, treeLines, treeWidth } from './file-tree.ts';
+import { placeOf, type Reading } from './reading.ts';
 
 /** The index in the page of the first line to show. Until the page for a far scroll has come, the nearest lines stay. */
 function firstShown(page: Page, top: number, height: number): number {
@@ -18,9 +21,9 @@ export function scrollArrows({ page, top }: Reading, height: number): string {
   return `${top > 0 ? '↑' : ''}${hasMore ? '↓' : ''}`;
 }
 
-/** The file that is being read, for once its own heading has scrolled away. */
-export function fileLabel({ page, top }: Reading, height: number, room: number): Line {
-  const file = page && top > 0 ? page.files[firstShown(page, top, height)] : undefined;
+/** The file that is being read, for once its own heading may have scrolled away. */
+export function fileLabel(reading: Reading, room: number): Line {
+  const file = reading.top > 0 ? placeOf(reading).file : undefined;
   if (!file) return [];
   const [path] = text(file.path);
   return [
@@ -29,30 +32,57 @@ export function fileLabel({ page, top }: Reading, height: number, room: number):
   ];
 }
 
-export function DocumentLines({ reading, width, height }: Area & { readonly reading: Reading }): ReactElement | null {
-  const { page, top } = reading;
-  if (!page) return null;
+export function visibleLines({ page, top }: Reading, height: number, query: string): Line[] {
+  if (!page) return [];
   const first = firstShown(page, top, height);
-  return <Lines width={width} lines={page.lines.slice(first, first + height)} />;
+  return page.lines.slice(first, first + height).map((line) => markMatches(line, query));
+}
+
+/** The margin has the cursor, and a bar beside the hunk that a key would act on. */
+function withMargin(reading: Reading, height: number, query: string): Line[] {
+  const { page, top, cursor } = reading;
+  if (!page) return [[text(' Reading…', 'muted')]];
+  const first = firstShown(page, top, height);
+  const { hunk, file } = placeOf(reading);
+  return visibleLines(reading, height, query).map((line, row) => {
+    if (page.from + first + row === cursor)
+      return [text('›', 'selection strong'), ...over('selection', line.slice(0, 1)), ...line.slice(1)];
+    const place = page.places[first + row];
+    const isInHunk = hunk !== undefined && place?.isInHunk && place.hunk === hunk && place.file?.path === file?.path;
+    return [isInHunk ? text('▌', 'accent') : spaces(1), ...line];
+  });
 }
 
 interface ReaderProps extends Area {
-  readonly title: string;
+  readonly title: Line;
   /** It is shown at the right of the heading. */
-  readonly status?: string;
+  readonly status: Line;
   readonly reading: Reading;
+  readonly files?: FilesView;
+  readonly isDone?: (path: string) => boolean;
 }
 
 /** A document that fills the body, under a heading. */
-export function Reader({ title, status, reading, width, height }: ReaderProps): ReactElement {
+export function Reader({
+  title,
+  status,
+  reading,
+  files,
+  isDone = () => false,
+  width,
+  height,
+}: ReaderProps): ReactElement {
+  const query = useSelector((state) => state.query);
+  const tree = useSelector(treeWidth);
   const shown = height - 1;
-  const position = [status, scrollArrows(reading, shown)].filter(Boolean).join(' ');
-  const right: Line = [text(' '), ...fileLabel(reading, shown, width >> 1), text(` ${position} `, 'muted')];
+  const right: Line = [spaces(1), ...status, text(` ${scrollArrows(reading, shown)} `, 'muted')];
   return (
     <>
-      <Lines width={width} lines={[spread([text(` ${title}`, 'strong')], right, width)]} />
-      {!reading.page && <Lines width={width} lines={[[text(' Reading…', 'muted')]]} />}
-      <DocumentLines reading={reading} width={width} height={shown} />
+      <Lines width={width} lines={[spread([spaces(1), ...title], right, width)]} />
+      <Box flexShrink={0}>
+        {files && tree > 0 && <Lines width={tree} lines={treeLines(files, isDone, tree, shown)} />}
+        <Lines width={width - tree} lines={withMargin(reading, shown, query)} />
+      </Box>
     </>
   );
 }

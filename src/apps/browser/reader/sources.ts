@@ -3,12 +3,9 @@ import { EARLIER } from '../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
-import type { ChangeSource, TurnSource } from '../documents/document.ts';
+import type { ChangeSource, TurnSource } from '../documents/spec.ts';
 import type { State } from '../state.ts';
-import type { Filter } from '../views/timeline/list.ts';
-
-const filteredPaths = (filter: Filter | null): string[] | undefined =>
-  filter?.by === 'file' ? [filter.path] : undefined;
+import { type Filter, pathsAt } from '../views/timeline/filter.ts';
 
 /** Whether ignored files can have gone in the course of a row's work. */
 export function mayHaveLost(row: Row): row is Row & { checkpoint: Checkpoint; end: Checkpoint } {
@@ -17,7 +14,7 @@ export function mayHaveLost(row: Row): row is Row & { checkpoint: Checkpoint; en
 }
 
 export function rowSource(row: Row, filter: Filter | null): ChangeSource {
-  const paths = filteredPaths(filter);
+  const paths = pathsAt(filter, row.time);
   const between = mayHaveLost(row) ? ([snapshotOf(row.checkpoint), snapshotOf(row.end)] as const) : undefined;
   const key = `${row.key}:${row.spans.length}:${paths ?? ''}:${between?.[1].extra ?? ''}`;
   return { key, spans: [...row.spans], between, paths };
@@ -30,7 +27,7 @@ export function sourceBetween(from: Checkpoint, to: Checkpoint): ChangeSource {
 export function sourceUntilNow(state: State, from: Checkpoint | null): ChangeSource {
   const key = `now:${from?.id}:${state.timeline.head?.id}:${state.filesVersion}`;
   if (!from) return { key, spans: [] };
-  return { key, from: snapshotOf(from), to: 'now', paths: filteredPaths(state.filter) };
+  return { key, from: snapshotOf(from), to: 'now', paths: pathsAt(state.filter, from.time) };
 }
 
 /** Undefined unless the row is a turn of a conversation. */

@@ -1,6 +1,13 @@
 // Turns what the terminal sends into keys. Fast typing arrives as one chunk, and a sequence may arrive in two.
 
-export type Input = { readonly key: string } | { readonly paste: string };
+/** A cell of the screen, counted from 0. */
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
+
+/** `at` is given for `click`, `wheel-up` and `wheel-down`. */
+export type Input = { readonly key: string; readonly at?: Point } | { readonly paste: string };
 
 const ESCAPE = '\x1b';
 const CTRL_C = '\x03';
@@ -33,10 +40,13 @@ const SEQUENCES: Readonly<Record<string, string>> = {
 
 export const KEY_NAMES: ReadonlySet<string> = new Set(['escape', ...Object.values(NAMED), ...Object.values(SEQUENCES)]);
 
-function nameOfSequence(body: string): string | undefined {
-  const wheel = /^<(6[45]);\d+;\d+M$/.exec(body)?.[1];
-  if (!wheel) return SEQUENCES[body];
-  return wheel === '64' ? 'wheel-up' : 'wheel-down';
+const BUTTONS: Readonly<Record<string, string>> = { 0: 'click', 64: 'wheel-up', 65: 'wheel-down' };
+
+function inputOfSequence(body: string): Input | undefined {
+  const [, button, x, y] = /^<(\d+);(\d+);(\d+)M$/.exec(body) ?? [];
+  const key = button === undefined ? SEQUENCES[body] : BUTTONS[button];
+  if (key === undefined) return undefined;
+  return button === undefined ? { key } : { key, at: { x: Number(x) - 1, y: Number(y) - 1 } };
 }
 
 function nameOfCharacter(character: string): string {
@@ -86,8 +96,7 @@ function takeOne(rest: string): { length: number; input?: Input } | null {
   }
   const body = /^(?:\[([0-?]*[ -/]*[@-~])|O([@-~]))/.exec(rest.slice(1, 64));
   if (body) {
-    const key = nameOfSequence(body[1] ?? body[2] ?? '');
-    return { length: 1 + body[0].length, input: key ? { key } : undefined };
+    return { length: 1 + body[0].length, input: inputOfSequence(body[1] ?? body[2] ?? '') };
   }
   return /^(\[[0-?]{0,32}|O)?$/.test(rest.slice(1)) ? null : { length: 1, input: { key: 'escape' } };
 }

@@ -3,7 +3,7 @@ import stringWidth from 'string-width';
 import { BoundedCache } from '../../../base/bounded-cache.ts';
 
 /** Latin letters, and the punctuation and drawing characters that we use. Each fills one cell. */
-const ONE_CELL_EACH = /^[ -~\xa0-\xac\xae-\u024f…−·‹›↳→←↑↓─│├╯╰▸▾●○◆◇⚑✓✗]*$/;
+const ONE_CELL_EACH = /^[ -~\xa0-\xac\xae-\u024f…−·‹›↳→←↑↓─│├╯╰▸▾●○◆◇⚑✓✗▲▌✎•]*$/;
 
 const widths = new BoundedCache<string, number>(2000);
 let segmenter: Intl.Segmenter | undefined;

@@ -12,6 +12,8 @@ export const spaces = (count: number, styles = ''): Segment => [' '.repeat(Math.
 
 export const widthOf = (line: Line): number => line.reduce((total, [content]) => total + cellWidth(content), 0);
 
+export const plainText = (line: Line): string => line.map(([content]) => content).join('');
+
 /** The start of a line that fits, and the rest. */
 export function splitAt(line: Line, cells: number): [Line, Line] {
   const head: Segment[] = [];
@@ -90,6 +92,29 @@ export function wrapWords(prose: string, cells: number): string[] {
     } while (rest !== '');
   }
   return rows;
+}
+
+/** The same for styled text. */
+export function wrapLine(line: Line, cells: number): Line[] {
+  let rest = line;
+  return wrapWords(plainText(line), cells).map((row, index) => {
+    // The space at which the last row broke is in neither row.
+    const skipped = index > 0 && !plainText(rest).startsWith(row) ? 1 : 0;
+    const [taken, after] = splitAt(splitAt(rest, skipped)[1], cellWidth(row));
+    rest = after;
+    return taken;
+  });
+}
+
+/** Marks each place where a line has a text, in upper or lower case. */
+export function markMatches(line: Line, query: string): Line {
+  if (query === '') return line;
+  const found = plainText(line).matchAll(new RegExp(query.replace(/[^\w ]/g, '\\$&'), 'gi'));
+  return markRanges(
+    line,
+    Array.from(found, ({ index, 0: match }) => [index, index + match.length] as const),
+    'match',
+  );
 }
 
 export const paragraph = (prose: string, cells: number, styles = '', indent = 1): Line[] =>

@@ -29,11 +29,16 @@ const ASCII: Readonly<Record<string, string>> = {
   '✗': 'x',
   '‹': '<',
   '›': '>',
+  '▲': '!',
+  '▌': '|',
+  '✎': '#',
+  '•': '*',
 };
 
 /** Without colour, these still have to stand out. */
 const MONOCHROME: Readonly<Record<string, number>> = {
   selection: ATTRIBUTES.reverse,
+  alert: ATTRIBUTES.reverse,
   addedWord: ATTRIBUTES.reverse,
   removedWord: ATTRIBUTES.reverse,
   match: ATTRIBUTES.underline,
@@ -44,6 +49,8 @@ const MONOCHROME: Readonly<Record<string, number>> = {
   strong: ATTRIBUTES.bold,
   key: ATTRIBUTES.bold,
 };
+
+const SYNTAX = ['keyword', 'string', 'number', 'comment', 'name', 'type'];
 
 function lacksUnicode({ LC_ALL, LC_CTYPE, LANG, TERM }: Environment): boolean {
   const locale = LC_ALL || LC_CTYPE || LANG;
@@ -101,7 +108,10 @@ export class Painter {
     // A reversed selection would turn each colour into a block of background, so there it stands alone.
     const isReversed =
       listed.includes('selection') && this.#styleOf('selection')?.attributes.includes(ATTRIBUTES.reverse);
+    // With no background, only its own colour marks an added line, so the colours of its syntax give way.
+    const isTinted = listed.includes('added') && this.#styleOf('added')?.background === undefined;
     const styles = listed
+      .filter((name) => !isTinted || !SYNTAX.includes(name))
       .filter((name) => !isReversed || ['selection', 'match', 'strong'].includes(name))
       .flatMap((name) => this.#styleOf(name) ?? []);
     const { foreground, background }: Partial<Style> = Object.assign({}, ...styles);
@@ -109,6 +119,7 @@ export class Painter {
     const sequences = [
       ...new Set(styles.flatMap(({ attributes }) => attributes)),
       ...parts.map((part) => part.join(';')),
+      ...(this.#monochrome || isReversed ? [] : listed.flatMap((name) => /^sgr=([\d;]+)$/.exec(name)?.[1] ?? [])),
     ];
     codes = sequences
       .filter(Boolean)

@@ -3,6 +3,7 @@ import { back } from './back.ts';
 import { bisect } from './bisect.ts';
 import { blame } from './blame.ts';
 import { branch } from './branch.ts';
+import { review } from './browse.ts';
 import { completion } from './completion.ts';
 import { config } from './config.ts';
 import { demo } from './demo.ts';
@@ -37,7 +38,7 @@ import { worktree } from './worktree.ts';
 
 /** In the order of the help. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
-  'Every day:': [init, split, log, diff, back, undo, run],
+  'Every day:': [init, split, review, log, diff, back, undo, run],
   'Checkpoints:': [save, show, pin, unpin],
   'Finding:': [search, blame, bisect],
   'Rewinding:': [restore, revert, redo, sessions, resume],

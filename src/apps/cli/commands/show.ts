@@ -4,6 +4,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { isSelected } from '../../../base/project-paths.ts';
 import { printable, printableLines } from '../../../base/text.ts';
 import { splitPath } from '../../../model/references.ts';
+import { remarkLine } from '../../../operations/capture/notes.ts';
 import { listPaths } from '../../../operations/inspect/digest.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS } from '../../../operations/inspect/levels.ts';
@@ -96,6 +97,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('skipped', json.skipped.map(({ path, reason }) => `${path} (${reason})`).join('\n')),
       ...field('before', before.map(({ by, paths }) => `${CHANGES_BEFORE[by]}: ${listPaths(paths)}`).join('\n')),
       ...field('gone', vanished.map(describeOmitted).join('\n')),
+      ...field('review', checkpoint.completes?.remarks?.map(remarkLine).join('\n')),
       ...field('you', turn?.prompt),
       ...field(json.agent ?? 'reply', reply),
       ...field(outcome?.kind ?? '', outcome && describeOutcome(outcome)),

@@ -2,6 +2,7 @@
 
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Change } from '../../../store/changes.ts';
 import { isLocal } from '../../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
 import { DamagedObject } from '../../../store/objects.ts';
@@ -36,9 +37,15 @@ export interface ReturnGoal {
 }
 
 /** Changes that were made earlier or elsewhere are merged into the present files. */
-export type MergeGoal = { readonly target: CheckpointId; readonly paths: readonly string[] } & (
-  | { readonly kind: 'revert' | 'pick' }
-  | { readonly kind: 'merge'; readonly base: Snapshot | undefined; readonly label: string }
+export type MergeGoal = { readonly paths: readonly string[] } & (
+  | { readonly kind: 'revert' | 'pick'; readonly target: CheckpointId }
+  | { readonly kind: 'reject'; readonly from: Snapshot; readonly changes: readonly Change[] }
+  | {
+      readonly kind: 'merge';
+      readonly target: CheckpointId;
+      readonly base: Snapshot | undefined;
+      readonly label: string;
+    }
 );
 
 export type FileGoal = ReturnGoal | MergeGoal;

@@ -12,9 +12,11 @@ const LOCKFILES = new Set(
   ),
 );
 
+export const isLockfile = (path: string): boolean => LOCKFILES.has(lastName(path));
+
 export function changedLockfiles(files: readonly Change[]): string[] {
   return files
-    .filter(({ path, before, after }) => LOCKFILES.has(lastName(path)) && before?.id !== after?.id)
+    .filter(({ path, before, after }) => isLockfile(path) && before?.id !== after?.id)
     .map(({ path }) => path);
 }
 

@@ -3,7 +3,7 @@
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { runsOf, spansByPath } from '../../../model/spans.ts';
 import { storyOf } from '../../../model/story.ts';
-import { reversed } from '../../../store/changes.ts';
+import { type Change, isIgnoredChange, reversed } from '../../../store/changes.ts';
 import { shortId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
@@ -17,7 +17,14 @@ import { patcherOf } from './patcher.ts';
 import type { Strategy } from './strategy.ts';
 import { decisionFor } from './strategy.ts';
 
+function patchOfChanges(store: Store, from: Snapshot, changes: readonly Change[]): Patch {
+  const files = changes.filter((change) => !isIgnoredChange(change)).map(({ path, after }) => [path, after] as const);
+  const towards = { ...from, tree: store.trees.patch(from.tree, files) };
+  return { byPath: new Map(changes.map((change) => [change.path, [change]])), from, towards, label: null };
+}
+
 export function patchFor(store: Store, goal: MergeGoal): Patch {
+  if (goal.kind === 'reject') return patchOfChanges(store, goal.from, goal.changes);
   const target = requireCheckpoint(store, goal.target);
   if (goal.kind === 'merge') return patchSince(store, goal.base ?? store.snapshots.empty(), target, goal.label);
   const label = `${goal.kind} of ${shortId(target.id)}`;

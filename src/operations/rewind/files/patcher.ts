@@ -15,8 +15,8 @@ export interface Patch {
   readonly byPath: ReadonlyMap<string, readonly Change[]>;
   readonly from: Snapshot;
   readonly towards: Snapshot;
-  /** Names its side in conflict markers. */
-  readonly label: string;
+  /** Names its side in conflict markers. With null none are written, and a file with a conflict stays as it is. */
+  readonly label: string | null;
 }
 
 /** A file that one side renamed and the other changed. It ends up under the new name, with both. */
@@ -73,16 +73,23 @@ export interface Patcher {
 
 export function patcherOf(project: Context, patch: Patch, present: Snapshot): Patcher {
   const now = project.store.snapshots.view(present);
+  const stuck = new Set<string>();
   const moves = movesIn(project.store, patch, present);
+  for (const [path, { source, changes }] of patch.label === null ? moves : []) {
+    // Its old name must not be deleted if the new one is not going to be written.
+    if (source !== path && applyChanges(project, now.file(source), changes, '').conflict) stuck.add(source).add(path);
+  }
   const newNames = new Map([...moves].map(([path, { from }]) => [from, path]));
   return {
     paths: [...patch.byPath.keys(), ...moves.keys()],
     apply(path) {
+      if (stuck.has(path)) return { item: now.file(path), conflict: { kind: 'same-lines' } };
       const newName = newNames.get(path);
       if (newName !== undefined) return { item: null, rename: { direction: 'to', path: newName } };
       const move = moves.get(path);
       const changes = move?.changes ?? patch.byPath.get(path) ?? [];
-      const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch.label);
+      const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch.label ?? '');
+      if (merged.conflict && patch.label === null) return { item: now.file(path), conflict: merged.conflict };
       return { ...merged, rename: move && { direction: 'from', path: move.from } };
     },
   };

@@ -1,6 +1,7 @@
 import type { BranchNode } from '../../../../model/branch-tree.ts';
 import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
+import { findInList } from '../../keys/search-bindings.ts';
 import { clamp } from '../../layout.ts';
 import { sourceBetween } from '../../reader/sources.ts';
 import { openDiff, openDiffWithNow } from '../diff/open.ts';
@@ -18,13 +19,23 @@ export function moveCursor(browser: Browser, lines: number, { cursor, nodes }: B
   browser.updateView('branches', { cursor: clamp(cursor + lines, 0, nodes.length - 1) });
 }
 
+export function findBranch(browser: Browser, steps: -1 | 0 | 1, view: BranchesView): void {
+  const cursor = findInList(
+    browser,
+    view.nodes.map(({ name }) => name),
+    view.cursor,
+    steps,
+  );
+  if (cursor !== undefined) browser.updateView('branches', { cursor });
+}
+
 /** The current branch stands for the files as they are now, so it is always the newer side. */
 function compare(browser: Browser, from: BranchNode | undefined, to: BranchNode | undefined): void {
   if (!from || !to || from === to) return browser.say('muted', 'Select another branch to compare with.');
   const [older, newer] = from.isCurrent ? [to, from] : [from, to];
   const title = `${older.name} → ${newer.name}`;
   if (newer.isCurrent) openDiffWithNow(browser, title, older.tip);
-  else openDiff(browser, { title, source: sourceBetween(older.tip, newer.tip), before: older.tip });
+  else openDiff(browser, { title, source: sourceBetween(older.tip, newer.tip), before: older.tip, after: newer.tip });
 }
 
 export function compareWithCurrent(browser: Browser, branch: BranchNode, { nodes }: BranchesView): void {

@@ -2,9 +2,10 @@ import type { BranchNode } from '../../../../model/branch-tree.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
+import { searchBindings } from '../../keys/search-bindings.ts';
 import { bodyArea } from '../../layout.ts';
 import { planMerge, planNewBranch, planSwitch } from '../plan/requests.ts';
-import { askToDelete, compareWithCurrent, markOrCompareBranch, moveCursor } from './actions.ts';
+import { askToDelete, compareWithCurrent, findBranch, markOrCompareBranch, moveCursor } from './actions.ts';
 import { type BranchesView, selectedBranch } from './state.ts';
 
 function onSelected(act: (browser: Browser, branch: BranchNode, view: BranchesView) => void | Promise<void>) {
@@ -56,6 +57,7 @@ export const BRANCHES_BINDINGS: BindingTable<BranchesView> = {
     whyDisabled: whyNotDeletable,
     footer: hint(6, 'delete'),
   },
+  ...searchBindings(findBranch),
   ...movementBindings(moveCursor, (state) => bodyArea(state).height),
   ...closingBindings(hint(5, 'back')),
   ...GLOBAL_BINDINGS,

@@ -1,9 +1,15 @@
+import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts';
-import { SCROLLING_BINDINGS, toLandmark } from '../../reader/scrolling.ts';
+import { searchBindings } from '../../keys/search-bindings.ts';
+import { offerToCopy, rowOffers } from '../../reader/copying.ts';
+import { placeOf } from '../../reader/reading.ts';
+import { findInDocument, jumpTo, SCROLLING_BINDINGS, toHunk, toLandmark } from '../../reader/scrolling.ts';
 import { planRewind, whyNoRewind } from '../plan/requests.ts';
 import { openSelectedRow, whyNothingToOpen } from '../timeline/comparing.ts';
+import { selectTurn } from '../timeline/selecting.ts';
+import { openConversation } from './open.ts';
 import type { ConversationView } from './state.ts';
 
 function replaceWithDiff(browser: Browser): void {
@@ -11,11 +17,45 @@ function replaceWithDiff(browser: Browser): void {
   openSelectedRow(browser);
 }
 
+function toggleCall(browser: Browser, { reading, toggled }: ConversationView): void {
+  const { call } = placeOf(reading);
+  if (call === undefined) return browser.say('muted', 'Move to a call, to open it.');
+  browser.updateView('conversation', {
+    toggled: toggled.includes(call) ? toggled.filter((other) => other !== call) : [...toggled, call],
+  });
+  jumpTo(browser, { to: 'call', call });
+}
+
+function toggleAll(browser: Browser, { reading, showsResults }: ConversationView): void {
+  const { call } = placeOf(reading);
+  browser.updateView('conversation', { showsResults: !showsResults, toggled: [] });
+  if (call !== undefined) jumpTo(browser, { to: 'call', call });
+}
+
+/** A conversation reads downwards, so here the next turn is the later one. */
+const toTurn =
+  (step: 1 | -1) =>
+  (browser: Browser, { row }: ConversationView) => {
+    const { conversation } = row.checkpoint ?? {};
+    const isInLine = (other: Row) => other.checkpoint?.conversation === conversation && other.rewound === row.rewound;
+    if (!selectTurn(browser, step > 0 ? -1 : 1, isInLine))
+      return browser.say('muted', `This is the ${step > 0 ? 'last' : 'first'} turn.`);
+    browser.close();
+    openConversation(browser);
+  };
+
 export const CONVERSATION_BINDINGS: BindingTable<ConversationView> = {
+  confirm: {
+    keys: ['enter'],
+    description: 'open or close this call',
+    run: toggleCall,
+    needsPlace: true,
+    footer: hint(1.5, 'open call'),
+  },
   toggle: {
     keys: ['space'],
-    description: 'show or hide tool results',
-    run: (browser, view) => browser.updateView('conversation', { showsResults: !view.showsResults }),
+    description: 'open or close all calls',
+    run: toggleAll,
     footer: (_, view) => ({ place: 2, label: view.showsResults ? 'hide results' : 'show results' }),
   },
   diff: {
@@ -32,8 +72,21 @@ export const CONVERSATION_BINDINGS: BindingTable<ConversationView> = {
     whyDisabled: (_, view) => whyNoRewind(view.row),
     footer: hint(3, 'rewind'),
   },
-  next: { keys: ['n'], description: 'next message', run: toLandmark('hunk', 1) },
-  previous: { keys: ['N'], description: 'previous message', run: toLandmark('hunk', -1) },
+  ...searchBindings(findInDocument, { noun: 'message', go: toHunk }),
+  nextFailure: {
+    keys: ['!'],
+    description: 'next call that failed',
+    run: toLandmark('failure', 1),
+    footer: hint(6, 'failure'),
+  },
+  previousTurn: { keys: ['{'], description: 'the turn before', run: toTurn(-1), footer: hint(5, 'turn') },
+  nextTurn: { keys: ['}'], description: 'the turn after', run: toTurn(1), footer: hint(5, 'turn') },
+  copy: {
+    keys: ['y'],
+    description: 'copy the id, the prompt or the reply',
+    run: (browser, view) => offerToCopy(browser, rowOffers(browser, view.row)),
+    mustStandAlone: true,
+  },
   ...SCROLLING_BINDINGS,
   ...closingBindings(hint(1, 'back')),
   ...GLOBAL_BINDINGS,

@@ -1,48 +1,55 @@
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts';
+import { searchBindings } from '../../keys/search-bindings.ts';
+import { FILE_BINDINGS } from '../../reader/file-bindings.ts';
 import { openInPager } from '../../reader/pager.ts';
-import { SCROLLING_BINDINGS, toLandmark } from '../../reader/scrolling.ts';
+import { findInDocument, toHunk } from '../../reader/scrolling.ts';
 import { whyNoConversation } from '../conversation/open.ts';
 import { planFileRestore, whyNoFileRestore } from '../plan/requests.ts';
 import {
-  pickFile,
+  isRejectable,
+  planRejection,
   replaceWithConversation,
-  scrollSideways,
-  stepContext,
   togglePrivate,
   toggleSideBySide,
-  toggleWrap,
+  toggleSpace,
+  whyNoRejection,
 } from './actions.ts';
 import type { DiffView } from './state.ts';
 
-const hidesFile = ({ reading }: DiffView): boolean => reading.page?.files.some((file) => file?.isPrivate) === true;
+const hidesFile = ({ reading }: DiffView): boolean => reading.page?.places.some(({ file }) => file?.isPrivate) === true;
 
 export const DIFF_BINDINGS: BindingTable<DiffView> = {
-  toggle: { ...SCROLLING_BINDINGS.pageDown, keys: ['space'] },
-  left: { keys: ['h', 'left'], description: 'scroll left', run: scrollSideways(-1) },
-  right: { keys: ['l', 'right'], description: 'scroll right', run: scrollSideways(1) },
-  previousFile: { keys: ['['], description: 'previous file', run: toLandmark('file', -1), footer: hint(2, 'file') },
-  nextFile: { keys: [']'], description: 'next file', run: toLandmark('file', 1), footer: hint(2, 'file') },
+  ...searchBindings(findInDocument, { noun: 'hunk', go: toHunk, footerPlace: 2 }),
+  reject: {
+    keys: ['x'],
+    description: 'reject this hunk',
+    run: planRejection,
+    needsPlace: true,
+    whyDisabled: whyNoRejection,
+    footer: hint(3, 'reject', (_, view) => isRejectable(view)),
+  },
+  rewind: {
+    keys: ['r'],
+    description: 'restore this file only',
+    run: planFileRestore,
+    needsPlace: true,
+    whyDisabled: (_, view) => whyNoFileRestore(view),
+    footer: hint(4, 'restore file', (_, view) => view.before !== null),
+  },
   conversation: {
     keys: ['c'],
     description: 'open the conversation',
     run: replaceWithConversation,
     whyDisabled: (browser, view) => (view.row ? whyNoConversation(browser) : 'This is not one row of the timeline.'),
   },
-  rewind: {
-    keys: ['r'],
-    description: 'restore this file only',
-    run: planFileRestore,
-    whyDisabled: (_, view) => whyNoFileRestore(view),
-    footer: hint(4, 'restore file', (_, view) => view.before !== null),
+  sideBySide: {
+    keys: ['v'],
+    description: 'side by side, or unified',
+    run: toggleSideBySide,
+    footer: hint(10, 'split'),
   },
-  next: { keys: ['n'], description: 'next hunk', run: toLandmark('hunk', 1), footer: hint(3, 'hunk') },
-  previous: { keys: ['N'], description: 'previous hunk', run: toLandmark('hunk', -1), footer: hint(3, 'hunk') },
-  filter: { keys: ['f'], description: 'pick a file', run: pickFile },
-  moreContext: { keys: ['+'], description: 'more context', run: stepContext(1), footer: hint(5, 'context') },
-  lessContext: { keys: ['-'], description: 'less context', run: stepContext(-1), footer: hint(5, 'context') },
-  wrap: { keys: ['w'], description: 'wrap long lines', run: toggleWrap, footer: hint(6, 'wrap') },
-  sideBySide: { keys: ['v'], description: 'side by side, or unified', run: toggleSideBySide, footer: hint(7, 'split') },
+  ignoreSpace: { keys: ['W'], description: 'ignore white space, or show it', run: toggleSpace },
   showPrivate: {
     keys: ['S'],
     description: 'show private files, or hide them',
@@ -54,9 +61,9 @@ export const DIFF_BINDINGS: BindingTable<DiffView> = {
     description: 'open in your pager',
     run: (browser, view) => openInPager(browser, view.source, view.showsPrivate),
     mustStandAlone: true,
-    footer: hint(8, 'pager'),
   },
-  ...SCROLLING_BINDINGS,
+  ...FILE_BINDINGS,
+  toggle: { ...FILE_BINDINGS.pageDown, keys: ['space'] },
   ...closingBindings(hint(1, 'back')),
   ...GLOBAL_BINDINGS,
 };

@@ -15,7 +15,9 @@ const LEGEND: readonly (readonly [mark: string, style: string, meaning: string])
   ['→', 'accent', "git's HEAD moved"],
   ['⚑', 'pin', 'a pin on the state after the row'],
   ['?', 'warning', 'changes of uncertain origin'],
-  ['✗', 'error', 'a hook took no checkpoint'],
+  ['✓', 'success', 'the last test or build of a turn passed'],
+  ['✗', 'error', 'it failed; or a command did; or a hook took no checkpoint'],
+  ['3f', 'session1', 'the session, where there are several'],
 ];
 
 function entryLines(label: string, style: string, meaning: string, width: number): Line[] {

@@ -1,5 +1,6 @@
 // Moving among a plan's choices and files.
 import type { Browser } from '../../browser.ts';
+import { findInList } from '../../keys/search-bindings.ts';
 import { clamp } from '../../layout.ts';
 import { openDiff } from '../diff/open.ts';
 import { choose } from './choosing.ts';
@@ -18,6 +19,16 @@ export function moveInPlan(browser: Browser, lines: number, view: PlanView): voi
   // The menu moves one item at a time, and would wrap round at its ends.
   const distance = clamp(view.chosen + lines, 0, view.choices.length - 1) - view.chosen;
   for (let step = 0; step < Math.abs(distance); step++) browser.outside.sendToMenu(distance > 0 ? 'down' : 'up');
+}
+
+export function findFile(browser: Browser, steps: -1 | 0 | 1, view: PlanView): void {
+  const cursor = findInList(
+    browser,
+    planItems(view).map(({ path }) => path),
+    view.cursor ?? 0,
+    steps,
+  );
+  if (cursor !== undefined) browser.updateView('plan', { cursor });
 }
 
 export function switchFocus(browser: Browser, view: PlanView): void {

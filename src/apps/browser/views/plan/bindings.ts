@@ -1,9 +1,10 @@
 import { nounOf } from '../../../../operations/rewind/names.ts';
 import { type BindingTable, type FooterHint, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
+import { searchBindings } from '../../keys/search-bindings.ts';
 import { bodyArea } from '../../layout.ts';
 import type { State } from '../../state.ts';
-import { moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
+import { findFile, moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
 import { confirm } from './confirming.ts';
 import { planItems } from './items.ts';
 import type { PlanView } from './state.ts';
@@ -12,7 +13,7 @@ const mayHaveFiles = (view: PlanView): boolean => !view.shown || planItems(view)
 
 function confirmHint(_: State, { shown, isUndecided }: PlanView): FooterHint | undefined {
   if (!shown || isUndecided || shown.plan.obstacle || shown.plan.isNeedless) return undefined;
-  return { place: 1, label: nounOf(shown.plan.kind) };
+  return { place: 1, label: shown.plan.kind === 'review' ? 'apply' : nounOf(shown.plan.kind) };
 }
 
 export const PLAN_BINDINGS: BindingTable<PlanView> = {
@@ -35,6 +36,7 @@ export const PLAN_BINDINGS: BindingTable<PlanView> = {
     run: openPlanDiff,
     footer: hint(3, 'diff', (_, view) => mayHaveFiles(view)),
   },
+  ...searchBindings(findFile),
   ...movementBindings(moveInPlan, (state) => bodyArea(state).height >> 1),
   ...closingBindings(hint(2, 'cancel')),
   ...GLOBAL_BINDINGS,

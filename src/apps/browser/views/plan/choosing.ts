@@ -1,10 +1,9 @@
 // Opens the plan view, and gets the plan for whichever choice is highlighted.
 import { toFailure } from '../../../../base/errors.ts';
-import type { OperationRequest } from '../../../../operations/rewind/request.ts';
 import type { Browser } from '../../browser.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 import { findView } from '../../state.ts';
-import type { Choice } from './state.ts';
+import type { Choice, Requested } from './state.ts';
 
 export function openChoices(browser: Browser, title: string, choices: readonly Choice[]): void {
   browser.open({
@@ -26,7 +25,7 @@ export function openChoices(browser: Browser, title: string, choices: readonly C
 }
 
 /** Opens the plan for a request that offers no choices. */
-export function openPlan(browser: Browser, title: string, request: OperationRequest): void {
+export function openPlan(browser: Browser, title: string, request: Requested): void {
   openChoices(browser, title, [{ label: title, request }]);
   choose(browser, 0);
 }
@@ -37,7 +36,7 @@ interface PlanHandlers {
 }
 
 /** Plans a request and shows the plan. If another is asked for in the meantime, this one is dropped. */
-export async function fetchPlan(browser: Browser, request: OperationRequest, handlers: PlanHandlers): Promise<void> {
+export async function fetchPlan(browser: Browser, request: Requested, handlers: PlanHandlers): Promise<void> {
   const awaited = Symbol();
   const isStillWanted = () => findView(browser.state, 'plan')?.awaited === awaited;
   browser.updateView('plan', { awaited });
@@ -46,7 +45,7 @@ export async function fetchPlan(browser: Browser, request: OperationRequest, han
   if (!isStillWanted()) return;
   try {
     const { except, include, withGit, changedBefore } = findView(browser.state, 'plan') ?? {};
-    const shown = await browser.ask('plan', request, {
+    const shown = await browser.ask('plan', typeof request === 'function' ? await request() : request, {
       except,
       include,
       changedBefore,

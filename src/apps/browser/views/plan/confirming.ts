@@ -9,14 +9,14 @@ function firstProgress({ agent }: Plan): string {
   return agent?.action === 'restart' ? `Stopping ${agent.process.agent}, writing, and starting it again…` : 'Writing…';
 }
 
-function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
+function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: readonly string[]): void {
   const { keymap } = browser.outside;
   const wayBack =
     plan.kind === 'undo'
       ? `${keymap.label('redo', 'timeline')} redoes it.`
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
-  browser.set({ views: [], following: true, focus: 'list', mark: null });
+  browser.set({ views: [], query: '', focus: 'list', mark: null });
   const tone =
     outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0) > 0
       ? 'error'
@@ -24,7 +24,7 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome): void {
   browser.set({
     message: {
       tone,
-      text: [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), wayBack].join(' '),
+      text: [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), ...more, wayBack].join(' '),
       covers: outcome.conversation?.resumed === false ? 'resume' : undefined,
     },
   });
@@ -52,7 +52,8 @@ export async function confirm(browser: Browser, view: PlanView): Promise<void> {
     const outcome = await browser.outside.execute(plan, ({ done, total }) => {
       if (done > 0) browser.updateView('plan', { progress: `Writing file ${done} of ${total}…` });
     });
-    reportSuccess(browser, plan, outcome);
+    const more = view.afterwards ? [await view.afterwards().catch(describeError)] : [];
+    reportSuccess(browser, plan, outcome, more);
   } catch (error) {
     reportFailure(browser, view, error);
   }

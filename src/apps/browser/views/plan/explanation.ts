@@ -1,6 +1,7 @@
 // The sentences under a plan's files.
 
 import type { Failure } from '../../../../base/errors.ts';
+import { remarkLine } from '../../../../operations/capture/notes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
@@ -11,6 +12,7 @@ import { type Line, paragraph, text } from '../../text/line.ts';
 import type { PlanView } from './state.ts';
 
 const TURNS_LISTED = 3;
+const REMARKS_LISTED = 6;
 
 const inWords = ({ message, hint = '' }: Failure): string => `${message} ${hint}`.trim();
 
@@ -35,6 +37,16 @@ function gitLines({ git }: Plan, width: number): Line[] {
   ];
 }
 
+function remarkLines({ request, notes }: Plan, width: number): Line[] {
+  if (request.kind !== 'review' || notes.some(({ kind }) => kind === 'notes-off')) return [];
+  const more = request.remarks.length - REMARKS_LISTED;
+  return [
+    ...paragraph('With your next prompt, the agent is told:', width),
+    ...request.remarks.slice(0, REMARKS_LISTED).flatMap((remark) => paragraph(remarkLine(remark), width, 'accent', 3)),
+    ...(more > 0 ? paragraph(`and ${more} more`, width, 'muted', 3) : []),
+  ];
+}
+
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {
   const failure = view.choices[view.chosen]?.failure;
   if (failure) return paragraph(inWords(failure), width, 'warning');
@@ -47,6 +59,7 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
     ...droppedTurns(plan, rows),
     ...gitLines(plan, width),
     ...plan.notes.flatMap((note) => paragraph(describeNote(note), width, 'warning')),
+    ...remarkLines(plan, width),
   ];
 }
 

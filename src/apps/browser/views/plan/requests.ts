@@ -1,4 +1,4 @@
-// Every request that the browser makes is built here, and opens the plan view.
+// The requests that the timeline and the branches make. Each opens the plan view.
 
 import { toFailure } from '../../../../base/errors.ts';
 import { headline } from '../../../../base/text.ts';
@@ -12,7 +12,7 @@ import { conflictsOf } from '../../../../operations/rewind/plan.ts';
 import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
 import { pinsOf } from '../../../../store/summary.ts';
 import type { Browser } from '../../browser.ts';
-import { fileAtTop } from '../../reader/reading.ts';
+import { placeOf } from '../../reader/reading.ts';
 import type { DiffView } from '../diff/state.ts';
 import { askForText } from '../prompt/open.ts';
 import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './choosing.ts';
@@ -82,11 +82,11 @@ export function planRewind(browser: Browser, row: Row): void {
 }
 
 export function whyNoFileRestore({ before, reading }: DiffView): string | undefined {
-  return before && fileAtTop(reading) ? undefined : 'There is no file to restore from here.';
+  return before && placeOf(reading).file ? undefined : 'There is no file to restore from here.';
 }
 
 export function planFileRestore(browser: Browser, { before, reading, row }: DiffView): void {
-  const file = fileAtTop(reading);
+  const { file } = placeOf(reading);
   if (!before || !file) return;
   const when = row?.kind === 'tip' ? 'as that attempt left it' : 'as it was before these changes';
   const request: OperationRequest = { kind: 'restore', target: before.id, halves: 'code', paths: file.paths };

@@ -2,9 +2,12 @@ import type { Failure } from '../../../../base/errors.ts';
 import type { OperationRequest } from '../../../../operations/rewind/request.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 
+/** A function makes the request anew for each plan. */
+export type Requested = OperationRequest | (() => Promise<OperationRequest>);
+
 export interface Choice {
   readonly label: string;
-  readonly request: OperationRequest;
+  readonly request: Requested;
   /** Why it is not possible. */
   readonly failure?: Failure;
 }
@@ -39,4 +42,6 @@ export interface PlanView {
   /** What is being done, once the plan has been confirmed. */
   readonly progress: string | null;
   readonly alert: string | null;
+  /** It runs once the plan has been carried out, and returns a sentence for the report. */
+  readonly afterwards?: () => Promise<string>;
 }

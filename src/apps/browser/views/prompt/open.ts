@@ -1,8 +1,13 @@
 import type { Browser } from '../../browser.ts';
-import type { PickerItem } from './state.ts';
+import type { Picker, PickerItem } from './state.ts';
 
-export function openPicker(browser: Browser, label: string, items: readonly PickerItem[]): void {
-  browser.set({ prompt: { kind: 'picker', label, text: '', items, highlighted: 0 } });
+export function openPicker(
+  browser: Browser,
+  label: string,
+  items: readonly PickerItem[],
+  ofText?: Picker['ofText'],
+): void {
+  browser.set({ prompt: { kind: 'picker', label, text: '', items, ofText, highlighted: 0 } });
 }
 
 /** Asks for a line of text and passes it on, trimmed. A failure of the work is shown as a message. */

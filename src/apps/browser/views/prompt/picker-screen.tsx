@@ -8,9 +8,16 @@ import { matchingItems, type Picker } from './state.ts';
 
 export function PickerScreen({ picker, width, height }: Area & { readonly picker: Picker }): ReactElement {
   const browser = useBrowser();
-  const items = useMemo(() => matchingItems({ items: picker.items, text: picker.text }), [picker.items, picker.text]);
+  const { items: all, text: typed, ofText } = picker;
+  const items = useMemo(() => matchingItems({ items: all, text: typed, ofText }), [all, typed, ofText]);
   if (items.length === 0)
-    return <Rule width={width} left={[text('Nothing matches', 'muted')]} right={[text('0', 'muted')]} />;
+    return (
+      <Rule
+        width={width}
+        left={[text(ofText ? 'Type one below' : 'Nothing matches', 'muted')]}
+        right={[text('0', 'muted')]}
+      />
+    );
   const pick = (index: number): void => {
     browser.set({ prompt: null });
     items[index]?.pick();

@@ -24,13 +24,18 @@ export interface Picker {
   readonly label: string;
   readonly text: string;
   readonly items: readonly PickerItem[];
+  /** What is typed can itself be picked, as this item. */
+  readonly ofText?: (text: string) => PickerItem;
   /** The index among the matching items that the menu last reported. */
   readonly highlighted: number;
 }
 
 export type Prompt = TextPrompt | Picker;
 
-export function matchingItems({ items, text }: Pick<Picker, 'items' | 'text'>): PickerItem[] {
+export function matchingItems({ items, text, ofText }: Pick<Picker, 'items' | 'text' | 'ofText'>): PickerItem[] {
   const words = text.toLowerCase().split(/\s+/);
-  return items.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+  const matching = items.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+  return ofText && text.trim()
+    ? [ofText(text.trim()), ...matching.filter(({ label }) => label !== text.trim())]
+    : matching;
 }

@@ -16,7 +16,9 @@ import {
   planRewind,
   whyNoRewind,
 } from '../plan/requests.ts';
-import { askToSave, copyId, togglePin, whyNoCopy, whyNoPin } from './checkpoints.ts';
+import { openReview } from '../review/actions.ts';
+import { endBisection, pickCommandToBisect } from './bisecting.ts';
+import { askToSave, copyFromRow, togglePin, whyNoCopy, whyNoPin } from './checkpoints.ts';
 import {
   compareRowWithNow,
   markOrCompareRow,
@@ -25,15 +27,26 @@ import {
   whyNothingToOpen,
 } from './comparing.ts';
 import { pickFilter } from './filtering.ts';
-import { browsingHint, isEmpty, isMarking, markHint, matchHint, paneHint } from './hints.ts';
+import { browsingHint, isEmpty, isMarking, matchHint, paneHint, rewindHint } from './hints.ts';
+import { toNextFailure } from './revealing.ts';
 import { startSearch, toMatch, whyNoMatch } from './searching.ts';
-import { foldTurn, goToNewest, goToOldest, moveInTimeline, switchPane, toggleFold, unfoldTurn } from './selecting.ts';
-import { selectedEntry, selectedRow, type TimelineView } from './state.ts';
+import {
+  foldTurn,
+  goToNewest,
+  goToOldest,
+  moveInTimeline,
+  selectTurn,
+  switchPane,
+  toggleEnlarged,
+  toggleFold,
+  unfoldTurn,
+} from './selecting.ts';
+import { rowToActOn, selectedEntry, selectedRow, type TimelineView } from './state.ts';
 
 const PREVIEW_STEP = 3;
 
 const onSelectedRow = (act: (browser: Browser, row: Row) => void | Promise<void>) => (browser: Browser) => {
-  const row = selectedRow(browser.state);
+  const row = rowToActOn(browser.state);
   return row && act(browser, row);
 };
 
@@ -49,17 +62,19 @@ function isWork({ checkpoint, kind, spans }: Row): boolean {
 }
 
 const whyNotWork = (verb: string) => (browser: Browser) => {
-  const entry = selectedEntry(browser.state);
-  if (entry?.type === 'row' && isWork(entry.row)) return undefined;
+  const row = rowToActOn(browser.state);
+  if (row && selectedEntry(browser.state)?.type === 'row' && isWork(row)) return undefined;
   return `Select one turn or step that changed files, to ${verb} it.`;
 };
 
 /** Each press clears one thing, starting with the most short-lived. */
 function clearOne(browser: Browser): void {
-  const { focus, mark, search, filter } = browser.state;
-  if (focus === 'preview') browser.set({ focus: 'list' });
+  const { focus, mark, search, filter, bisection } = browser.state;
+  if (bisection?.running) endBisection(browser);
+  else if (focus === 'preview') browser.set({ focus: 'list', isEnlarged: false });
   else if (mark) browser.set({ mark: null });
   else if (search) browser.set({ search: '' });
+  else if (bisection) endBisection(browser);
   else if (filter) browser.set({ filter: null });
 }
 
@@ -73,6 +88,12 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     whyDisabled: whyNothingToOpen,
     footer: browsingHint(3, 'diff'),
   },
+  review: {
+    keys: ['v'],
+    description: 'review all that has changed',
+    run: openReview,
+    footer: browsingHint(3.5, 'review'),
+  },
   conversation: {
     keys: ['c'],
     description: 'open the conversation',
@@ -85,7 +106,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     description: 'mark a row, then compare another with it',
     run: markOrCompareRow,
     whyDisabled: whyNoCode,
-    footer: markHint(10),
+    footer: hint(10, 'compare with the marked row', isMarking),
   },
   compareNow: {
     keys: ['='],
@@ -98,7 +119,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     description: 'rewind to before this row',
     run: onSelectedRow(planRewind),
     whyDisabled: ({ state }) => whyNoRewind(selectedRow(state)),
-    footer: browsingHint(2, 'rewind'),
+    footer: rewindHint(2),
   },
   revert: {
     keys: ['R'],
@@ -119,7 +140,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     run: (browser) => planReversal(browser, 'redo'),
     whyDisabled: (browser) => (canReverse(browser, 'redo') ? undefined : 'There is nothing to redo.'),
   },
-  search: { keys: ['/'], description: 'search', run: startSearch, footer: browsingHint(8, 'search') },
+  search: { keys: ['/'], description: 'search prompts, replies, commands and code', run: startSearch },
   next: { keys: ['n'], description: 'next match', run: toMatch(1), whyDisabled: whyNoMatch, footer: matchHint(1) },
   previous: {
     keys: ['N'],
@@ -132,7 +153,14 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     keys: ['f'],
     description: 'filter by session, file or pin',
     run: pickFilter,
-    footer: browsingHint(9, 'filter'),
+  },
+  nextFailure: { keys: ['!'], description: 'next command that failed', run: toNextFailure },
+  // It is no letter, because what is typed after it is run.
+  bisect: {
+    keys: ['ctrl-t'],
+    description: 'find the step after which a command fails',
+    run: pickCommandToBisect,
+    whyDisabled: ({ state }) => (state.timeline.head ? undefined : 'There are no checkpoints yet.'),
   },
   pager: { keys: ['o'], description: 'open the diff in your pager', run: pageSelectedRow, mustStandAlone: true },
   branches: {
@@ -144,7 +172,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
   newBranch: {
     keys: ['B'],
     description: 'start a branch from before this row',
-    run: (browser) => planNewBranch(browser, selectedRow(browser.state)),
+    run: (browser) => planNewBranch(browser, rowToActOn(browser.state)),
     whyDisabled: whyNoCode,
   },
   pick: {
@@ -164,21 +192,28 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     description: 'pin the state after this row, or unpin it',
     run: togglePin,
     whyDisabled: (browser) => whyNoCode(browser) ?? whyNoPin(browser),
-    footer: browsingHint(11, 'pin'),
   },
   copy: {
     keys: ['y'],
-    description: "copy the row's checkpoint id",
-    run: copyId,
+    description: "copy the row's id; again, for its prompt, reply or path",
+    run: copyFromRow,
     mustStandAlone: true,
     whyDisabled: (browser) => whyNoCode(browser) ?? whyNoCopy(browser),
   },
   ...MOVEMENT,
   top: { ...MOVEMENT.top, description: 'go to the newest turn, and follow', run: goToNewest },
   bottom: { ...MOVEMENT.bottom, description: 'go to the oldest row', run: goToOldest },
+  nextTurn: { keys: ['}'], description: 'next turn down', run: (browser) => void selectTurn(browser, 1) },
+  previousTurn: { keys: ['{'], description: 'next turn up', run: (browser) => void selectTurn(browser, -1) },
   toggle: { keys: ['space'], description: 'fold or unfold a turn', run: toggleFold },
   left: { keys: ['h', 'left'], description: 'fold', run: foldTurn },
   right: { keys: ['l', 'right'], description: 'unfold', run: unfoldTurn },
+  enlarge: {
+    keys: ['z'],
+    description: 'enlarge the preview',
+    run: toggleEnlarged,
+    footer: hint(1.5, 'list', ({ isEnlarged }) => isEnlarged),
+  },
   previewDown: {
     keys: ['J'],
     description: 'scroll the preview down',
@@ -199,7 +234,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
   },
   back: {
     keys: ['escape'],
-    description: 'clear the mark, search or filter',
+    description: 'clear the mark, search, bisection or filter',
     run: clearOne,
     footer: hint(13, 'unmark', isMarking),
   },

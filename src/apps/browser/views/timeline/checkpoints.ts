@@ -1,10 +1,11 @@
 // Saving, pinning and copying.
-import { paneOf, Tmux } from '../../../../adapters/terminals/tmux.ts';
 import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
+import { copy, offerToCopy, rowOffers } from '../../reader/copying.ts';
+import { placeOf } from '../../reader/reading.ts';
 import type { State } from '../../state.ts';
 import { askThenReport, confirmThenReport } from '../prompt/open.ts';
-import { ownPins } from './list.ts';
+import { ownPins } from './labels.ts';
 import { selectedRow } from './state.ts';
 
 const NO_CHECKPOINT = 'This row has no checkpoint.';
@@ -51,13 +52,19 @@ function selectedId(state: State): string | undefined {
 
 export const whyNoCopy = ({ state }: Browser): string | undefined => (selectedId(state) ? undefined : NO_CHECKPOINT);
 
-export function copyId(browser: Browser): void {
-  const { host, terminal } = browser.outside;
-  const id = selectedId(browser.state);
+/** The first press copies the id, and a second offers the rest. */
+export function copyFromRow(browser: Browser): void {
+  const { state, outside } = browser;
+  const [id, row] = [selectedId(state), selectedRow(state)];
   if (!id) return;
-  terminal.copy(id);
-  // By default tmux ignores a program's request to set the clipboard, so it is told directly.
-  const pane = paneOf(host.env);
-  if (pane) new Tmux(host, pane.socket).tryRun(['set-buffer', '-w', id]);
-  browser.say('success', `Copied ${id}.`);
+  if (row && state.copiedId === id) {
+    const previewed = placeOf(state.preview).file?.path;
+    const paths = previewed === undefined ? [...new Set(row.spans.flatMap(browser.pathsOf))] : [previewed];
+    const pathOffers = paths.length > 0 ? [{ noun: paths.length > 1 ? 'paths' : 'path', text: paths.join('\n') }] : [];
+    return offerToCopy(browser, [...rowOffers(browser, row), ...pathOffers]);
+  }
+  copy(browser, id);
+  browser.set({ copiedId: id });
+  const more = row ? ` ${outside.keymap.label('copy', 'timeline')} again offers its prompt, reply or path.` : '';
+  browser.say('success', `Copied ${id}.${more}`);
 }

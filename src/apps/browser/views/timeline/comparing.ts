@@ -5,7 +5,7 @@ import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import { openDocument } from '../../reader/open-document.ts';
 import { openInPager } from '../../reader/pager.ts';
-import { fileAtTop } from '../../reader/reading.ts';
+import { placeOf } from '../../reader/reading.ts';
 import { rowSource, sourceBetween } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import { openConversation, whyNoConversation } from '../conversation/open.ts';
@@ -23,10 +23,10 @@ function diffTitle(state: State, row: Row): string {
 export function whyNothingToOpen(browser: Browser): string | undefined {
   const row = selectedRow(browser.state);
   if (!row || row.spans.length > 0) return undefined;
-  return row.kind === 'turn' ? whyNoConversation(browser) : 'This row changed no files.';
+  return row.kind === 'turn' || row.kind === 'step' ? whyNoConversation(browser) : 'This row changed no files.';
 }
 
-/** Opens the selected row's diff, or for a turn that changed no files its conversation. */
+/** Opens the selected row's diff, or for a turn or a step that changed no files its conversation. */
 export function openSelectedRow(browser: Browser): void {
   const { state } = browser;
   const row = selectedRow(state);
@@ -36,7 +36,7 @@ export function openSelectedRow(browser: Browser): void {
   }
   if (row.spans.length === 0) return openConversation(browser);
   const preview = openDocument(state)?.reading;
-  const previewedFile = preview?.top ? fileAtTop(preview) : undefined;
+  const previewedFile = preview?.top ? placeOf(preview).file : undefined;
   const diff = { title: diffTitle(state, row), source: rowSource(row, state.filter), before: row.checkpoint, row };
   openDiff(browser, diff, previewedFile?.path);
 }
@@ -66,7 +66,7 @@ export function markOrCompareRow(browser: Browser): void {
   const [older, newer] = isOlder(mark, row, list) ? [mark, row] : [row, mark];
   if (!older.end || !newer.end) return;
   const title = `After ${quoted(older)} → after ${quoted(newer)}`;
-  openDiff(browser, { title, source: sourceBetween(older.end, newer.end), before: older.end });
+  openDiff(browser, { title, source: sourceBetween(older.end, newer.end), before: older.end, after: newer.end });
 }
 
 export function pageSelectedRow(browser: Browser): Promise<void> {

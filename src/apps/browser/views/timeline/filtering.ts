@@ -3,7 +3,8 @@ import type { Browser } from '../../browser.ts';
 import type { State } from '../../state.ts';
 import { openPicker } from '../prompt/open.ts';
 import type { PickerItem } from '../prompt/state.ts';
-import type { Filter } from './list.ts';
+import type { Filter } from './filter.ts';
+import { sessionMark } from './labels.ts';
 import { selectedRow } from './state.ts';
 
 const LABEL = 'Filter by: ';
@@ -18,9 +19,9 @@ function sessionOptions({ timeline, list }: State): FilterOption[] {
   // The rows are newest first, so the last turn to be put in the map is its conversation's first.
   const turns = timeline.rows.filter(({ kind }) => kind === 'turn');
   const firstTurns = new Map(turns.map((row) => [row.checkpoint?.conversation, row]));
-  return [...list.sessions].reverse().map(([conversation, number]) => {
+  return [...list.sessions].map((conversation) => {
     const first = firstTurns.get(conversation);
-    const label = `${first?.checkpoint?.anchor?.agent} ${number}`;
+    const label = `${first?.checkpoint?.anchor?.agent} ${sessionMark(conversation)[0]}`;
     return { label: `${label}: ${first?.title}`, note: 'session', filter: { by: 'session', conversation, label } };
   });
 }
@@ -32,9 +33,27 @@ function pathOptions({ state, pathsOf }: Browser): FilterOption[] {
   const files = [...new Set([...ofSelected, ...ofAll])];
   const folders = [...new Set(files.flatMap((path) => ancestors(path).slice(1)))];
   return [
-    ...files.map((path): FilterOption => ({ label: path, note: 'file', filter: { by: 'file', path } })),
-    ...folders.map((path): FilterOption => ({ label: `${path}/`, note: 'folder', filter: { by: 'file', path } })),
+    ...files.map((path): FilterOption => ({ label: path, note: 'file', filter: { by: 'file', path, formerly: [] } })),
+    ...folders.map(
+      (path): FilterOption => ({ label: `${path}/`, note: 'folder', filter: { by: 'file', path, formerly: [] } }),
+    ),
   ];
+}
+
+function applyFilter(browser: Browser, filter: Filter | null): void {
+  browser.set({ filter, following: true, focus: 'list', isEnlarged: false });
+}
+
+/** The rows under the file's present name are shown at once, and those under its former names when these are known. */
+export async function showHistory(browser: Browser, path: string): Promise<void> {
+  const filter: Filter = { by: 'file', path, formerly: [] };
+  applyFilter(browser, filter);
+  try {
+    const formerly = await browser.ask('formerNames', path);
+    if (formerly.length > 0 && browser.state.filter === filter) browser.set({ filter: { ...filter, formerly } });
+  } catch (error) {
+    browser.fail(error);
+  }
 }
 
 function filterItems(browser: Browser): PickerItem[] {
@@ -45,7 +64,7 @@ function filterItems(browser: Browser): PickerItem[] {
   return [...general, ...sessionOptions(state), ...pathOptions(browser)].map(({ label, note, filter }) => ({
     label,
     note,
-    pick: () => browser.set({ filter, following: true, focus: 'list' }),
+    pick: () => void (filter?.by === 'file' ? showHistory(browser, filter.path) : applyFilter(browser, filter)),
   }));
 }
 

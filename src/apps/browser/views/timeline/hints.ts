@@ -4,6 +4,7 @@ import { type FooterHint, hint } from '../../keys/binding.ts';
 import { ROWS_FOR_BOTH_PANES } from '../../layout.ts';
 import type { State } from '../../state.ts';
 import { describeMatches } from './searching.ts';
+import { rowToActOn, selectedRow } from './state.ts';
 
 type HintOf = (state: State) => FooterHint | undefined;
 
@@ -15,10 +16,10 @@ export function browsingHint(place: number, label: string, isShown: (state: Stat
   return hint(place, label, (state) => isBrowsing(state) && isShown(state));
 }
 
-export function markHint(place: number): HintOf {
+export function rewindHint(place: number): HintOf {
   return (state) => {
-    if (isEmpty(state)) return undefined;
-    return { place, label: isMarking(state) ? 'compare with the marked row' : 'compare' };
+    if (!isBrowsing(state)) return undefined;
+    return { place, label: rowToActOn(state) === selectedRow(state) ? 'rewind' : 'rewind the turn' };
   };
 }
 

@@ -1,28 +1,21 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
 
-import { isWithin } from '../../../../base/project-paths.ts';
-import type { Span } from '../../../../model/spans.ts';
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { ConversationId } from '../../../../store/ids.ts';
+import { type Filter, type PathsOf, passesFilter } from './filter.ts';
+import { dayOf, pinsOn } from './labels.ts';
+import { isRunning, type Known, mustShow, smallerSteps } from './steps.ts';
 
-export type Filter =
-  | { readonly by: 'pin' }
-  | { readonly by: 'session'; readonly conversation: ConversationId; readonly label: string }
-  | { readonly by: 'file'; readonly path: string };
-
-export function filterLabel(filter: Filter): string {
-  if (filter.by === 'pin') return 'pinned';
-  return filter.by === 'file' ? filter.path : filter.label;
-}
-
-/** `major` shows a turn's notable steps and sums up the rest. */
+/** `major` shows a turn's larger steps and sums up the rest. `all` also shows the commands that changed nothing. */
 export type Fold = 'closed' | 'major' | 'all';
 
-/** `now` stands for the present files, `join` closes a side line of rewound work, and `smaller` sums up hidden steps. */
-export type ListEntry = { readonly key: string } & (
-  | { readonly type: 'now' | 'join' }
-  | { readonly type: 'row'; readonly row: Row; readonly turn?: Row; readonly fold?: Fold }
+/**
+ * `now` stands for the present files, `day` heads an earlier day, `join` closes a side line of rewound work, and
+ * `smaller` sums up hidden steps. `day` is that of the heading under which an entry stands.
+ */
+export type ListEntry = { readonly key: string; readonly day: number } & (
+  | { readonly type: 'now' | 'join' | 'day' }
+  | { readonly type: 'row'; readonly row: Row; readonly turn?: Row; readonly fold?: Fold; readonly isUndone?: boolean }
   | { readonly type: 'smaller'; readonly row: Row; readonly turn: Row; readonly count: number }
 );
 
@@ -32,91 +25,95 @@ export interface List {
   readonly pathsOf: PathsOf;
   readonly entries: readonly ListEntry[];
   readonly indexOf: ReadonlyMap<string, number>;
-  /** The key to select while following. */
+  /** The rows that are no steps, newest first. */
+  readonly rows: readonly Row[];
+  readonly newestTurn: string;
+  /** The key to select while following: that turn's, or while it runs its newest step's. */
   readonly newest: string;
-  /** Where there are several conversations: the number of each, from the oldest. */
-  readonly sessions: ReadonlyMap<ConversationId, number>;
+  /** It is empty unless there are several. The latest comes first. */
+  readonly sessions: ReadonlySet<ConversationId>;
 }
 
-export type PathsOf = (span: Span) => readonly string[];
-
-export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
-  return pins.filter(({ checkpoint }) => row.holds.includes(checkpoint)).map(({ name }) => name);
+export interface ListSources extends Known {
+  readonly filter: Filter | null;
+  readonly folds: ReadonlyMap<string, Fold>;
+  readonly now: number;
 }
 
-/** The pins on a row itself, without those that are on one of its steps. */
-export function ownPins(row: Row, pins: Timeline['pins']): string[] {
-  const onSteps = row.steps.flatMap((step) => (step.end?.id === row.end?.id ? [] : pinsOn(step, pins)));
-  return pinsOn(row, pins).filter((name) => !onSteps.includes(name));
-}
+export const isSelectable = (entry: ListEntry | undefined): boolean =>
+  !!entry && entry.type !== 'join' && entry.type !== 'day';
 
-export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
-
-const isNotable = ({ checkpoint }: Row): boolean => !!checkpoint?.major || checkpoint?.tool?.kind === 'shell';
-
-/** A turn with no more steps than this shows them all. */
-const FEW_STEPS = 4;
-
-function stepEntries(turn: Row, steps: readonly Row[], fold: Fold, pins: Timeline['pins']): ListEntry[] {
+function stepEntries(known: Known, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
   if (fold === 'closed') return [];
-  const smaller = steps.filter(
-    (step) => !isNotable(step) && step.rewound === turn.rewound && pinsOn(step, pins).length === 0,
-  );
-  const hides = fold === 'major' && smaller.length > 1 && steps.length > FEW_STEPS;
-  const shown = hides ? steps.filter((step) => !smaller.includes(step)) : steps;
-  const entries = shown.map((row): ListEntry => ({ type: 'row', key: row.key, row, turn }));
-  const [first] = smaller;
-  if (!hides || !first) return entries;
-  const row = {
-    ...first,
-    key: `smaller:${turn.key}`,
-    spans: smaller.flatMap(({ spans }) => spans),
-    end: smaller.at(-1)?.end ?? null,
-  };
-  return [...entries, { type: 'smaller', key: row.key, row, turn, count: smaller.length }];
+  const smaller = fold === 'major' ? smallerSteps(known, turn, steps) : new Set<Row>();
+  const isShown = (step: Row) =>
+    step.spans.length > 0 ? !smaller.has(step) : (fold === 'all' && step.run) || mustShow(known, turn, step);
+  const entries = steps.filter(isShown).map((row): ListEntry => ({ type: 'row', key: row.key, day, row, turn }));
+  const hidden = steps.filter((step) => smaller.has(step));
+  const [first] = hidden;
+  if (!first) return entries;
+  const spans = hidden.flatMap((step) => step.spans);
+  const row = { ...first, key: `smaller:${turn.key}`, spans, end: hidden.at(-1)?.end ?? null, run: undefined };
+  return [{ type: 'smaller', key: row.key, day, row, turn, count: hidden.length }, ...entries];
 }
 
-function passesFilter(row: Row, filter: Filter | null, timeline: Timeline, pathsOf: PathsOf): boolean {
-  if (!filter) return true;
-  if (filter.by === 'pin') return row.kind === 'step' || pinsOn(row, timeline.pins).length > 0;
-  if (filter.by === 'session') return isAgentsRow(row) && row.checkpoint?.conversation === filter.conversation;
-  return row.spans.some((span) => pathsOf(span).some((path) => isWithin(path, filter.path)));
+/** An operation and the undo just after it come to nothing, so one row stands for both. */
+function undonePair(undo: Row, operation: Row | undefined, pins: Known['timeline']['pins']): Row | undefined {
+  const isPair = undo.completion?.kind === 'undo' && undo.completion.target === operation?.completion?.safety;
+  if (!isPair || pinsOn(undo, pins).length + pinsOn(operation, pins).length > 0) return undefined;
+  return { ...operation, kind: 'rewind', key: `undone:${operation.key}`, spans: [], end: undo.end, rewound: false };
 }
 
-export function buildList(
-  timeline: Timeline,
-  filter: Filter | null,
-  folds: ReadonlyMap<string, Fold>,
+function listedRows(
+  { timeline, filter }: ListSources,
+  conversations: readonly ConversationId[],
   pathsOf: PathsOf,
-): List {
-  const conversations = [
-    ...new Set(timeline.rows.flatMap((row) => (row.kind === 'turn' && row.checkpoint?.conversation) || []).reverse()),
-  ];
-  const isWanted = (row: Row) => passesFilter(row, filter, timeline, pathsOf);
+): Row[] {
   // The start of a session is listed only if it is pinned, or if it sets a later conversation apart from the first.
   const isPlainStart = (row: Row) =>
     row.kind === 'session' &&
     pinsOn(row, timeline.pins).length === 0 &&
-    !conversations.slice(1).some((conversation) => conversation === row.checkpoint?.conversation);
-  const rows = timeline.rows.filter((row) => !isPlainStart(row) && isWanted(row));
+    !conversations.slice(0, -1).some((conversation) => conversation === row.checkpoint?.conversation);
+  return timeline.rows.filter((row) => !isPlainStart(row) && passesFilter(row, filter, timeline, pathsOf));
+}
+
+export function buildList(sources: ListSources, pathsOf: PathsOf): List {
+  const { timeline, filter, folds, now } = sources;
+  const oldestFirst = new Set(
+    timeline.rows.flatMap((row) => (row.kind === 'turn' && row.checkpoint?.conversation) || []).reverse(),
+  );
+  const conversations = [...oldestFirst].reverse();
+  const all = listedRows(sources, conversations, pathsOf);
   const newest =
-    rows.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? rows[0];
-  const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now' }] : [];
-  for (const [index, row] of rows.entries()) {
-    const steps = row.steps.length > 0 && filter ? row.steps.filter(isWanted) : row.steps;
-    const usualFold = row === newest ? 'major' : 'closed';
-    const fold = steps.length === 0 ? undefined : (folds.get(row.key) ?? usualFold);
-    entries.push({ type: 'row', key: row.key, row, fold });
-    if (fold) for (const entry of stepEntries(row, steps, fold, timeline.pins)) entries.push(entry);
-    if (row.rewound && !rows[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}` });
+    all.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? all[0];
+  const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now', day: dayOf(now) }] : [];
+  const rows: Row[] = [];
+  let newestStep: string | undefined;
+  for (let index = 0, own = all[0]; own; own = all[++index]) {
+    const day = dayOf(own.time);
+    if (entries.length > 0 && entries.at(-1)?.day !== day) entries.push({ type: 'day', key: `day:${own.key}`, day });
+    const pair = undonePair(own, all[index + 1], timeline.pins);
+    const isUndone = pair !== undefined && (folds.get(pair.key) ?? 'closed') === 'closed';
+    const row = isUndone ? pair : own;
+    if (isUndone) index++;
+    rows.push(row);
+
+    const steps = filter ? row.steps.filter((step) => passesFilter(step, filter, timeline, pathsOf)) : row.steps;
+    const canUnfold = isUndone || steps.some((step) => step.spans.length > 0 || step.run || isRunning(sources, step));
+    const fold = canUnfold ? (folds.get(row.key) ?? (row === newest ? 'major' : 'closed')) : undefined;
+    const listed = fold ? stepEntries(sources, row, steps, fold, day) : [];
+    entries.push({ type: 'row', key: row.key, day, row, fold, isUndone }, ...listed);
+    if (row === newest && isRunning(sources, row)) newestStep = listed.at(-1)?.key;
+    if (row.rewound && !all[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}`, day });
   }
+  const newestTurn = (newest && rows.includes(newest) ? newest : rows[0])?.key ?? 'now';
   return {
     pathsOf,
     entries,
     indexOf: new Map(entries.map(({ key }, index) => [key, index])),
-    newest: newest?.key ?? 'now',
-    sessions: new Map(
-      conversations.length > 1 ? conversations.map((conversation, index) => [conversation, index + 1]) : [],
-    ),
+    rows,
+    newestTurn,
+    newest: newestStep ?? newestTurn,
+    sessions: new Set(conversations.length > 1 ? conversations : []),
   };
 }

@@ -5,8 +5,10 @@ import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Searchable } from '../../../../operations/inspect/search.ts';
 import { ranked } from '../../../../operations/inspect/search.ts';
 import { shortId } from '../../../../store/ids.ts';
+import type { State } from '../../state.ts';
 import { type Line, markRanges } from '../../text/line.ts';
-import { type List, pinsOn } from './list.ts';
+import { pinsOn } from './labels.ts';
+import type { List } from './list.ts';
 
 /** A step that is folded into its turn is found there. */
 function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins'], { pathsOf }: List): Searchable {
@@ -27,7 +29,7 @@ function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins'], { path
 const lastSearch = new WeakMap<List, { query: string; matches: number[] }>();
 
 /** Indexes into the list, the best match first. */
-export function matchesIn(list: List, query: string, pins: Timeline['pins']): number[] {
+function rankedIn(list: List, query: string, pins: Timeline['pins']): number[] {
   const last = lastSearch.get(list);
   if (last?.query === query) return last.matches;
   const rows = list.entries.flatMap((entry, index) => (entry.type === 'row' ? [{ entry, index }] : []));
@@ -37,6 +39,12 @@ export function matchesIn(list: List, query: string, pins: Timeline['pins']): nu
   const matches = found.map(({ index }) => index);
   lastSearch.set(list, { query, matches });
   return matches;
+}
+
+/** After those come the rows that have the text only in their code or their transcript, newest first. */
+export function matchesOf({ list, search, timeline, mentions }: State): number[] {
+  const mentioning = [...mentions].flatMap(([key, isFound]) => (isFound ? (list.indexOf.get(key) ?? []) : []));
+  return [...new Set([...rankedIn(list, search, timeline.pins), ...mentioning.sort((a, b) => a - b)])];
 }
 
 /** Marks the first place where each word of the query appears in a line. */

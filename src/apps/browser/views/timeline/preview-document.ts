@@ -1,14 +1,17 @@
 // What the preview shows for the selected entry.
+
+import { remarkLine } from '../../../../operations/capture/notes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { DocumentSpec } from '../../documents/document.ts';
-import { layoutOf } from '../../layout.ts';
+import type { DocumentSpec } from '../../documents/spec.ts';
+import { type Area, layoutOf } from '../../layout.ts';
 import type { OpenDocument } from '../../reader/reading.ts';
 import { rowSource, sourceUntilNow, turnSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import type { RowEntry } from './list.ts';
 import { selectedEntry } from './state.ts';
+import { isRunning } from './steps.ts';
 
-function remarkOn({ checkpoint, kind, remark, title }: Row): string | undefined {
+function remarkOn({ checkpoint, kind, remark }: Row): string | undefined {
   if (kind === 'tip') return 'Rewind to this row to return to that attempt. It would bring back:';
   if (kind === 'saved' && checkpoint?.trigger === 'import') return `Imported from ${checkpoint.origin}.`;
   if (kind === 'saved' && checkpoint?.tags) return `A checkpoint of every file. Tags: ${checkpoint.tags.join(', ')}.`;
@@ -16,28 +19,48 @@ function remarkOn({ checkpoint, kind, remark, title }: Row): string | undefined 
   if (kind === 'compaction') return 'Rewind to this row to get the uncompacted conversation back.';
   if (kind === 'session') return `${checkpoint?.anchor?.agent} session ${checkpoint?.anchor?.session}`;
   if (kind === 'uncertain') return 'These changed while more than one party was at work.';
-  if (kind === 'step' && checkpoint?.tool?.kind === 'shell') return `$ ${title}`;
   return remark;
 }
 
-function rowSpec(state: State, { row, type }: RowEntry, width: number): DocumentSpec {
-  const source = rowSource(row, state.filter);
-  const key = `preview:${source.key}:${row.end?.id}:${width}`;
-  const remark = type === 'smaller' ? undefined : remarkOn(row);
-  return { kind: 'preview', key, width, source, turn: turnSource(row), remark };
+function remarksOn(entry: RowEntry): string[] {
+  if (entry.type === 'smaller') return [];
+  if (entry.isUndone) return ['This was undone at once. Unfold the row to see both.'];
+  return [remarkOn(entry.row) ?? [], entry.row.completion?.remarks?.map(remarkLine) ?? []].flat();
 }
 
-function nowSpec(state: State, width: number): DocumentSpec {
+function rowSpec(state: State, entry: RowEntry, { width, height }: Area): DocumentSpec {
+  const { row, turn = row, key: subject } = entry;
+  const source = rowSource(row, state.filter);
+  const isLatest = subject === state.list.newest && isRunning(state, turn);
+  // No hook tells of the agent's words, so they are read again as the clock moves.
+  const version = isLatest ? state.now : `${row.end?.id}:${turn.holds.length}`;
+  const key = `preview:${source.key}:${version}:${width}:${height}`;
+  const step = row.kind === 'step' ? { run: row.run, isLatest } : undefined;
+  return {
+    kind: 'preview',
+    key,
+    subject,
+    width,
+    height,
+    source,
+    turn: turnSource(turn),
+    step,
+    remarks: remarksOn(entry),
+  };
+}
+
+function nowSpec(state: State, { width, height }: Area): DocumentSpec {
   const source = sourceUntilNow(state, state.timeline.head ?? null);
-  const isOnlyEntry = state.list.entries.length === 1;
-  const remark = isOnlyEntry ? 'Give your agent a prompt. It will appear here, with all that it changes.' : undefined;
-  return { kind: 'preview', key: `preview:${source.key}:${width}`, width, source, remark };
+  const remarks =
+    state.list.entries.length === 1 ? ['Give your agent a prompt. It will appear here, with all that it changes.'] : [];
+  return { kind: 'preview', key: `preview:${source.key}:${width}`, subject: 'now', width, height, source, remarks };
 }
 
 export function previewDocument(state: State): OpenDocument | null {
-  const area = layoutOf(state).preview;
+  const pane = layoutOf(state).preview;
   const entry = selectedEntry(state);
-  if (!area || !entry || state.timeline.rows.length === 0) return null;
-  const spec = 'row' in entry ? rowSpec(state, entry, area.width) : nowSpec(state, area.width);
-  return { spec, reading: state.preview, height: area.height - 1 };
+  if (!pane || !entry || state.timeline.rows.length === 0) return null;
+  const area = { width: pane.width, height: pane.height - 1 };
+  const spec = 'row' in entry ? rowSpec(state, entry, area) : nowSpec(state, area);
+  return { spec, reading: state.preview, height: area.height };
 }

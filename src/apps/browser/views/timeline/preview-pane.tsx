@@ -3,9 +3,9 @@ import type { ReactElement } from 'react';
 import { formatAgo } from '../../../../base/durations.ts';
 import { shortId } from '../../../../store/ids.ts';
 import { useSelector, useShallowSelector } from '../../components/context.ts';
-import { Rule } from '../../components/lines.tsx';
+import { Lines, Rule } from '../../components/lines.tsx';
 import type { Area } from '../../layout.ts';
-import { DocumentLines, fileLabel, scrollArrows } from '../../reader/reader.tsx';
+import { fileLabel, scrollArrows, visibleLines } from '../../reader/reader.tsx';
 import { text } from '../../text/line.ts';
 import { selectedRow } from './state.ts';
 
@@ -15,7 +15,10 @@ function Heading({ width, height }: Area): ReactElement {
   const row = useSelector(selectedRow);
   const now = useSelector((state) => state.now);
   const hasFocus = useSelector((state) => state.focus === 'preview');
-  const file = fileLabel(reading, height, width - 20);
+  const isStale = useSelector((state) => state.preview.page?.subject !== state.selected);
+  // The lines below are still those of another row, so they must not stand under this one's id.
+  if (isStale) return <Rule width={width} left={[text('Reading…', 'muted')]} />;
+  const file = fileLabel(reading, width - 20);
   const when = row ? formatAgo(now - Date.parse(row.time)) : 'Since the last checkpoint';
   const status = [scrollArrows(reading, height), row?.checkpoint && shortId(row.checkpoint.id)].filter(Boolean);
   return (
@@ -29,9 +32,10 @@ function Heading({ width, height }: Area): ReactElement {
 }
 
 /** It is apart from the heading so that it is not painted again when the selection moves, but only when its page comes. */
-function Content(area: Area): ReactElement {
+function Content({ width, height }: Area): ReactElement {
   const reading = useShallowSelector((state) => state.preview);
-  return <DocumentLines reading={reading} {...area} />;
+  const search = useSelector((state) => state.search);
+  return <Lines width={width} lines={visibleLines(reading, height, search)} />;
 }
 
 export function PreviewPane({ width, height }: Area): ReactElement {

@@ -1,8 +1,9 @@
 // One entry of the list as a line: its place in the graph, its title, its labels and its line counts.
 
-import { formatAge } from '../../../../base/durations.ts';
+import { formatDuration } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
+import type { Result } from '../../../../operations/inspect/outcomes.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
 import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
 import { omittedName } from '../../../wording/private.ts';
@@ -11,12 +12,15 @@ import type { State } from '../../state.ts';
 import { fitPath } from '../../text/cells.ts';
 import { countsLine } from '../../text/counts.ts';
 import { alignRight, clip, type Line, type Segment, spaces, spread, text, widthOf } from '../../text/line.ts';
-import { type Fold, isAgentsRow, type ListEntry, ownPins, pinsOn, type RowEntry } from './list.ts';
+import { bisectLabel } from './bisecting.ts';
+import { clockTime, isAgentsRow, ownPins, pinsOn, sessionMark } from './labels.ts';
+import type { Fold, ListEntry, RowEntry } from './list.ts';
 import { highlightMatches } from './matches.ts';
+import { checkResult, isRunning, resultOf } from './steps.ts';
 
 /** The parts of the state that a line depends on. */
-export function rowContext({ list, timeline, filter, stats, search, mark, now }: State) {
-  return { list, timeline, filter, stats, search, mark, now };
+export function rowContext({ list, timeline, filter, stats, details, bisection, search, mark, now }: State) {
+  return { list, timeline, filter, stats, details, bisection, search, mark, now };
 }
 
 type RowContext = ReturnType<typeof rowContext>;
@@ -39,10 +43,15 @@ const TITLE_STYLES: Readonly<Partial<Record<RowKind, string>>> = {
   session: 'muted',
 };
 const FOLD_MARKS: Readonly<Record<Fold, string>> = { closed: '▸', major: '▾', all: '▾' };
+const RESULT_MARKS: Readonly<Record<Result, Segment>> = {
+  passed: ['✓ ', 'success'],
+  failed: ['✗ ', 'error'],
+  unknown: ['  ', ''],
+};
 const RAIL = text('│', 'rule');
 /** Below this width, steps are indented less and the line counts are not aligned in columns. */
 const NARROW = 48;
-/** From this width, there is room for the number of files and the agent's name. */
+/** From this width, there is room for the number of files. */
 const ROOMY = 66;
 
 const foldOf = (entry: RowEntry): Fold | undefined => (entry.type === 'row' ? entry.fold : undefined);
@@ -54,8 +63,25 @@ function statsColumns(context: RowContext, row: Row, width: number): Line {
   if (width < NARROW) return alignRight(stats ? countsLine(stats) : [], 9);
   const files = stats && (stats.files > 1 || row.kind !== 'step') ? [text(count(stats.files, 'file'), 'muted')] : [];
   const lines = alignRight(stats ? countsLine(stats, 5) : [], 11);
-  if (width >= ROOMY) return [...alignRight(files, 9), ...lines];
+  if (width >= ROOMY) return [...alignRight(files, 10), ...lines];
   return stats && stats.added + stats.removed === 0 ? alignRight(files, 11) : lines;
+}
+
+/** How a command went, or is going. */
+function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
+  if (!turn) return [];
+  if (isRunning(context, row)) {
+    const isWaiting = context.timeline.agents.some(
+      (agent) => agent.isWaiting && agent.steps.at(-1) === row.checkpoint?.id,
+    );
+    const elapsed = Math.max(0, context.now - Date.parse(row.time));
+    return [isWaiting ? text('waiting for you', 'warning') : text(`running, ${formatDuration(elapsed)}`, 'success')];
+  }
+  const { exit, duration } = row.run ?? {};
+  const time = duration === undefined ? [] : formatDuration(duration);
+  if (resultOf(context, turn, row) === 'failed')
+    return [text([exit ? `exit ${exit}` : 'failed', time].flat().join(', '), 'error')];
+  return row.spans.length === 0 ? [text([time].flat().join(''), 'muted')] : [];
 }
 
 /** Says where a row's work is, if it is not part of the present line. */
@@ -83,26 +109,32 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
     const label = `  ✗ ${omittedName(gone)}${more.length > 0 ? ` +${more.length}` : ''} gone`;
     labels.push(text(label, gone.reason === 'regenerable' ? 'muted' : 'warning'));
   }
-  return [...labels, ...placeLabel(context, row)];
+  const conflicts = entry.isUndone ? undefined : row.completion?.conflicts;
+  if (conflicts) labels.push(text(`  ✗ ${count(conflicts, 'conflict')}`, 'error'));
+  if (entry.isUndone) labels.push(text('  (undone)', 'muted'));
+  return [...bisectLabel(context.bisection, row), ...labels, ...placeLabel(context, row)];
 }
 
-function sessionTag({ list }: RowContext, row: Row, width: number): Line {
-  const conversation = isAgentsRow(row) ? row.checkpoint?.conversation : undefined;
-  const number = conversation && list.sessions.get(conversation);
-  if (number === undefined) return [];
-  const agent = width >= ROOMY ? `${row.checkpoint?.anchor?.agent} ` : '';
-  return [text(`${agent}${number}: `, `session${((number - 1) % 4) + 1}`)];
+function sessionColumn({ list }: RowContext, row: Row): Line {
+  if (list.sessions.size === 0) return [];
+  const conversation = isAgentsRow(row) && row.kind !== 'step' ? row.checkpoint?.conversation : undefined;
+  return conversation ? [sessionMark(conversation), spaces(1)] : [spaces(3)];
 }
 
 /** All that stands before the title. */
 function leadOf(context: RowContext, entry: RowEntry, width: number): Line {
   const { row, turn = row } = entry;
   const sideLine: Line = turn.rewound ? [RAIL, spaces(1)] : [];
-  if (row.kind === 'step') return [...sideLine, RAIL, spaces(width < NARROW ? 3 : 7)];
-  const age = formatAge(context.now - Date.parse(row.time)).padStart(4);
+  if (row.kind === 'step') {
+    const result = resultOf(context, turn, row) === 'failed' ? 'failed' : checkResult(context, turn, row);
+    const indent = width < NARROW ? [spaces(1)] : [spaces(8), ...sessionColumn(context, row)];
+    return [...sideLine, RAIL, ...indent, RESULT_MARKS[result]];
+  }
   const fold = foldOf(entry);
-  const ageAndFold = text(`${age} ${fold ? FOLD_MARKS[fold] : ' '} `, 'muted');
-  return [...sideLine, NODES[row.kind], ageAndFold, ...sessionTag(context, row, width)];
+  const time = text(` ${clockTime(row.time)} `, 'muted');
+  const foldMark = text(fold ? FOLD_MARKS[fold] : ' ', 'muted');
+  const result = RESULT_MARKS[checkResult(context, row)];
+  return [...sideLine, NODES[row.kind], time, ...sessionColumn(context, row), foldMark, result];
 }
 
 function stepTitle({ checkpoint, title }: Row, room: number): Line {
@@ -131,7 +163,8 @@ function dimmed([content, styles]: Segment): Segment {
 function rowLine(context: RowContext, entry: RowEntry, width: number): Line {
   const { row } = entry;
   const lead = leadOf(context, entry, width);
-  const stats = [...statsColumns(context, row, width), spaces(1)];
+  const progress = progressOf(context, entry);
+  const stats = [spaces(1), ...progress, ...statsColumns(context, row, width), spaces(1)];
   const room = width - widthOf(lead) - widthOf(stats);
   // The labels may squeeze the title, but only down to half of the room.
   const leastTitleWidth = Math.min(widthOf([text(row.title)]), room >> 1);
@@ -139,7 +172,7 @@ function rowLine(context: RowContext, entry: RowEntry, width: number): Line {
   const titleRoom = room - widthOf(labels);
   const title = clip(highlightMatches(titleOf(entry, titleRoom), context.search), titleRoom);
   const line = spread([...lead, ...title, ...labels], stats, width);
-  return row.rewound ? line.map(dimmed) : line;
+  return row.rewound || (entry.type === 'row' && entry.isUndone) ? line.map(dimmed) : line;
 }
 
 export function entryLine(context: RowContext, entry: ListEntry, width: number): Line {

@@ -1,16 +1,18 @@
 import type { Browser } from '../../browser.ts';
+import { nothingMatches } from '../../keys/search-bindings.ts';
 import type { State } from '../../state.ts';
-import { matchesIn } from './matches.ts';
+import { matchesOf } from './matches.ts';
+import { unsearchedRows } from './mentions.ts';
 import { select } from './selecting.ts';
 import { selectedIndex } from './state.ts';
 
-const matchesOf = ({ list, search, timeline }: State): number[] => matchesIn(list, search, timeline.pins);
-
 export function describeMatches(state: State): string {
   const matches = matchesOf(state);
-  if (matches.length === 0) return 'no match';
+  const isSearching = unsearchedRows(state).length > 0;
+  if (matches.length === 0) return isSearching ? 'searching…' : 'no match';
+  const total = `${matches.length}${isSearching ? '+' : ''}`;
   const at = matches.indexOf(selectedIndex(state));
-  return at === -1 ? `${matches.length} found` : `${at + 1} of ${matches.length} found`;
+  return at === -1 ? `${total} found` : `${at + 1} of ${total} found`;
 }
 
 export function startSearch(browser: Browser): void {
@@ -25,6 +27,7 @@ export function startSearch(browser: Browser): void {
   browser.set({
     search: '',
     focus: 'list',
+    isEnlarged: false,
     prompt: { kind: 'text', label: '/', text: '', status: describeMatches, onChange, onCancel },
   });
   if (browser.state.timeline.isWhole) return;
@@ -34,14 +37,16 @@ export function startSearch(browser: Browser): void {
 
 export function whyNoMatch({ state, outside }: Browser): string | undefined {
   if (state.search === '') return `Press ${outside.keymap.label('search', 'timeline')} to search.`;
-  return matchesOf(state).length === 0 ? `Nothing matches "${state.search}".` : undefined;
+  return matchesOf(state).length === 0 ? nothingMatches(state.search) : undefined;
 }
 
 /** Selects the next best match, or the one before. */
 export const toMatch = (step: 1 | -1) => (browser: Browser) => {
   const { state } = browser;
   const matches = matchesOf(state);
-  const at = (matches.indexOf(selectedIndex(state)) + step) % matches.length;
-  const entry = state.list.entries[matches.at(at) ?? -1];
+  const at = matches.indexOf(selectedIndex(state));
+  // From a row that is no match, the way back begins with the last.
+  const next = at === -1 && step < 0 ? -1 : (at + step) % matches.length;
+  const entry = state.list.entries[matches.at(next) ?? -1];
   if (entry) select(browser, entry.key);
 };

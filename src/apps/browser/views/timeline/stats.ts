@@ -1,6 +1,10 @@
 // Which rows' line counts to ask for, and which to keep.
-import type { ChangeSource } from '../../documents/document.ts';
-import type { Stats } from '../../queries/queries.ts';
+
+import type { Browser } from '../../browser.ts';
+import type { ChangeSource } from '../../documents/spec.ts';
+import type { Answer } from '../../fetcher.ts';
+import { layoutOf } from '../../layout.ts';
+import type { Stats } from '../../queries/changes.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 
@@ -16,17 +20,17 @@ function sourcesBetween({ list, filter }: State, from: number, to: number): Chan
 }
 
 /** Those of the rows on the screen, and of a screenful on each side. */
-export function nearbySources(state: State, height: number): ChangeSource[] {
+function nearbySources(state: State, height: number): ChangeSource[] {
   return sourcesBetween(state, state.listTop - height, state.listTop + height * 2);
 }
 
-export function sourcesToCount(state: State, height: number, nearby: readonly ChangeSource[]): ChangeSource[] {
+function sourcesToCount(state: State, height: number, nearby: readonly ChangeSource[]): ChangeSource[] {
   const isMissing = ({ key }: ChangeSource) => !state.stats.has(key);
   const visible = sourcesBetween(state, state.listTop, state.listTop + height).filter(isMissing);
   return visible.length > 0 ? visible : nearby.filter(isMissing).slice(0, COUNTED_AHEAD);
 }
 
-export function receiveStats(
+function receiveStats(
   state: State,
   nearby: readonly ChangeSource[],
   asked: readonly ChangeSource[],
@@ -39,4 +43,13 @@ export function receiveStats(
     if (known) stats.set(key, known);
   }
   return { stats };
+}
+
+export function askForStats({ state, ask }: Browser): Promise<Answer> | undefined {
+  const height = layoutOf(state).list?.height;
+  if (state.views.length > 0 || !height) return undefined;
+  const nearby = nearbySources(state, height);
+  const wanted = sourcesToCount(state, height, nearby);
+  if (wanted.length === 0) return undefined;
+  return ask('stats', wanted).then((found) => (current) => receiveStats(current, nearby, wanted, found));
 }

@@ -1,0 +1,65 @@
+// The review that the browser has open. It is a picture of one moment, so that nothing moves under the user's keys.
+
+import type { Since } from '../../../operations/review/base.ts';
+import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
+import { keyOf } from '../../../operations/review/marks.ts';
+import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
+import type { Writer } from '../../../operations/review/writers.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
+import type { HunkKey } from '../../../store/review-state.ts';
+import type { Content } from '../documents/diff-document.ts';
+import { type Sides, sidesOf } from '../documents/file-side.ts';
+import type { ReviewReader } from '../documents/review-document.ts';
+import type { ChangeReader, OutlineFile } from './changes.ts';
+
+/** As much of a review as the drawing thread needs. */
+export interface ReviewListing {
+  readonly at: Checkpoint;
+  readonly since: Since;
+  /** By name, in the order in which they are shown. */
+  readonly hunks: ReadonlyMap<string, HunkKey>;
+  readonly outline: readonly OutlineFile[];
+  readonly decisions: Decisions;
+}
+
+function remember<Key, Value>(known: Map<Key, Value>, key: Key, compute: () => Value): Value {
+  const value = known.get(key) ?? compute();
+  known.set(key, value);
+  return value;
+}
+
+export class OpenReview implements ReviewReader {
+  readonly review: Review;
+  readonly #reviews: Reviews;
+  readonly #changes: ChangeReader;
+  readonly #contents = new Map<HunkedFile, Content>();
+  readonly #sides = new Map<HunkedFile, Sides>();
+  readonly #blames = new Map<HunkedFile, (hunk: Hunk) => Writer[]>();
+  readonly #writers = new Map<Hunk, Writer[]>();
+
+  constructor(reviews: Reviews, review: Review, changes: ChangeReader) {
+    this.#reviews = reviews;
+    this.review = review;
+    this.#changes = changes;
+  }
+
+  get listing(): ReviewListing {
+    const { at, base, files, decisions } = this.review;
+    const hunks = new Map(files.flatMap((file) => file.hunks.map((hunk) => [hunk.name, keyOf(hunk)])));
+    return { at, since: base.since, hunks, outline: this.#changes.outline(files), decisions };
+  }
+
+  content(file: HunkedFile): Content {
+    return remember(this.#contents, file, () => this.#changes.content(file));
+  }
+
+  sides(file: HunkedFile): Sides | undefined {
+    const content = this.content(file);
+    return 'sizes' in content ? undefined : remember(this.#sides, file, () => sidesOf(file.path, content));
+  }
+
+  writers(file: HunkedFile, hunk: Hunk): Writer[] {
+    const blame = () => remember(this.#blames, file, () => this.#reviews.writers(file, this.review.at));
+    return remember(this.#writers, hunk, () => blame()(hunk));
+  }
+}

@@ -1,0 +1,125 @@
+// Opening a review, and deciding on its hunks. Each decision is saved at once.
+import { randomUUID } from 'node:crypto';
+import { Project } from '../../../../operations/project.ts';
+import type { Since } from '../../../../operations/review/base.ts';
+import type { Decision } from '../../../../store/review-state.ts';
+import type { Browser } from '../../browser.ts';
+import type { Jump } from '../../documents/page.ts';
+import type { ReviewListing } from '../../queries/open-review.ts';
+import { editLine } from '../../reader/line-actions.ts';
+import { placeOf, UNREAD } from '../../reader/reading.ts';
+import { jumpTo } from '../../reader/scrolling.ts';
+import { findView } from '../../state.ts';
+import type { ReviewView } from './state.ts';
+
+export function describeSince(since: Since): string {
+  if (since.kind === 'commit') return `since ${since.commit.slice(0, 7)}`;
+  return since.kind === 'review' ? 'since the last review' : 'since the first checkpoint';
+}
+
+function firstUndecided({ hunks, decisions }: ReviewListing): Jump {
+  const name = [...hunks.keys()].find((one) => !decisions.get(one)?.verdict);
+  return name === undefined ? { to: 'start' } : { to: 'hunk', name };
+}
+
+/** Reads the review into the view, which closes if there is nothing to show. */
+export async function loadReview(browser: Browser): Promise<void> {
+  const version = randomUUID();
+  const { file, line } = placeOf(findView(browser.state, 'review')?.reading ?? UNREAD);
+  const isWanted = () => findView(browser.state, 'review')?.version === version;
+  const close = () => isWanted() && browser.set({ views: [] });
+  browser.updateView('review', { listing: null, outline: null, version });
+  const listing = await browser.ask('openReview').catch((error) => {
+    close();
+    throw error;
+  });
+  if (!isWanted()) return;
+  browser.refresh();
+  if (listing.hunks.size === 0) {
+    close();
+    return browser.say('muted', `There is nothing to review ${describeSince(listing.since)}.`);
+  }
+  const { outline, decisions } = listing;
+  const isStillThere = file && outline.some(({ path }) => path === file.path);
+  const jump: Jump = isStillThere ? { to: 'file', path: file.path, line } : firstUndecided(listing);
+  browser.updateView('review', { listing, outline, decisions, reading: { ...UNREAD, jump } });
+}
+
+export function openReview(browser: Browser): Promise<void> {
+  if (!browser.state.timeline.head)
+    return Promise.resolve(browser.say('muted', 'There is no checkpoint to review from yet.'));
+  browser.set({ diffSettings: { ...browser.state.diffSettings, left: 0 } });
+  browser.open({
+    kind: 'review',
+    listing: null,
+    outline: null,
+    decisions: new Map(),
+    version: '',
+    toggled: [],
+    reading: UNREAD,
+  });
+  return loadReview(browser);
+}
+
+function save(
+  browser: Browser,
+  listing: ReviewListing | null,
+  changes: readonly (readonly [name: string, Decision])[],
+): void {
+  const marks = changes.flatMap(([name, decision]) => {
+    const key = listing?.hunks.get(name);
+    return key ? [{ ...key, ...decision }] : [];
+  });
+  Project.open(browser.outside.host).mark(marks);
+  const view = findView(browser.state, 'review');
+  if (view)
+    browser.updateView('review', { decisions: new Map([...view.decisions, ...changes]), version: randomUUID() });
+}
+
+/** The same key again takes a verdict away. Otherwise the cursor goes on to the next hunk that has none. */
+function decide(browser: Browser, view: ReviewView, names: readonly string[], wanted: Decision['verdict']): void {
+  const { listing, decisions } = view;
+  const earlier = names.map((name) => [name, decisions.get(name) ?? {}] as const);
+  const verdict = earlier.every(([, decision]) => decision.verdict === wanted) ? undefined : wanted;
+  save(
+    browser,
+    listing,
+    earlier.map(([name, decision]) => [name, { ...decision, verdict }]),
+  );
+  browser.typing.ifTyping(() => save(browser, listing, earlier));
+  const all = [...(listing?.hunks.keys() ?? [])];
+  const at = all.indexOf(names.at(-1) ?? '');
+  const next = [...all.slice(at + 1), ...all.slice(0, at)].find(
+    (name) => !names.includes(name) && !decisions.get(name)?.verdict,
+  );
+  if (verdict && next !== undefined) jumpTo(browser, { to: 'hunk', name: next });
+}
+
+export const decideOnHunk = (verdict: Decision['verdict']) => (browser: Browser, view: ReviewView) => {
+  const { hunk } = placeOf(view.reading);
+  if (hunk !== undefined) decide(browser, view, [hunk], verdict);
+};
+
+export const decideOnFile = (verdict: Decision['verdict']) => (browser: Browser, view: ReviewView) => {
+  const path = placeOf(view.reading).file?.path;
+  const names = [...(view.listing?.hunks ?? [])].flatMap(([name, hunk]) => (hunk.path === path ? [name] : []));
+  if (names.length > 0) decide(browser, view, names, verdict);
+};
+
+export function askForComment(browser: Browser, { listing, decisions, reading }: ReviewView): void {
+  const { hunk } = placeOf(reading);
+  if (hunk === undefined) return;
+  const decision = decisions.get(hunk);
+  const onSubmit = (text: string): void => {
+    try {
+      save(browser, listing, [[hunk, { ...decision, comment: text.trim() || undefined }]]);
+    } catch (error) {
+      browser.fail(error);
+    }
+  };
+  browser.set({ prompt: { kind: 'text', label: 'Comment: ', text: decision?.comment ?? '', onSubmit } });
+}
+
+export async function editAndReload(browser: Browser, view: ReviewView): Promise<void> {
+  if (await editLine(browser, view)) await loadReview(browser);
+}

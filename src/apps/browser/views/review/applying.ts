@@ -1,0 +1,44 @@
+// Enter in a review. Rejections and comments are an operation, with a plan. Keeping alone changes no file, and needs none.
+import { Refusal } from '../../../../base/errors.ts';
+import { count } from '../../../../base/text.ts';
+import type { ReviewRequest } from '../../../../operations/rewind/request.ts';
+import type { Browser } from '../../browser.ts';
+import { openPlan } from '../plan/choosing.ts';
+import { countOf, type ReviewView } from './state.ts';
+
+async function settle(browser: Browser): Promise<string> {
+  const left = await browser.ask('settleReview');
+  return left === 0 ? 'Everything has been reviewed.' : `${count(left, 'hunk')} left to review.`;
+}
+
+const lapsedWords = (lapsed: number): string =>
+  `${count(lapsed, 'hunk')} changed after you had decided, and will come up again.`;
+
+async function keepOnly(browser: Browser, kept: number): Promise<void> {
+  const { verdicts, request } = await browser.ask('reviewRequest');
+  // Settling would forget them unsent.
+  if (request.remarks.length > 0)
+    throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
+  const rest = await settle(browser);
+  browser.refresh();
+  browser.set({ views: [], query: '' });
+  browser.say(
+    'success',
+    [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? lapsedWords(kept - verdicts) : [], rest].flat().join(' '),
+  );
+}
+
+export async function applyReview(browser: Browser, view: ReviewView): Promise<void> {
+  const decided = countOf(view, ({ verdict }) => verdict);
+  if (countOf(view, ({ verdict, comment }) => verdict === 'rejected' || comment) === 0)
+    return decided > 0 ? keepOnly(browser, decided) : browser.say('muted', 'Keep, reject or comment on a hunk first.');
+  const request = async (): Promise<ReviewRequest> => {
+    const { request: made, verdicts } = await browser.ask('reviewRequest');
+    if (made.remarks.length === 0)
+      throw new Refusal('plan-changed', 'The hunks that you rejected have changed since.', 'Reload the review.');
+    if (verdicts < decided) browser.updateView('plan', { alert: lapsedWords(decided - verdicts) });
+    return made;
+  };
+  openPlan(browser, 'Apply the review', request);
+  browser.updateView('plan', { afterwards: () => settle(browser) });
+}

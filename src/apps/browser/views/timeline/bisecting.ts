@@ -1,0 +1,114 @@
+// Bisect from the timeline. Each run marks the row whose state it tried.
+import { MINUTE } from '../../../../base/durations.ts';
+import { count, headline } from '../../../../base/text.ts';
+import { checkIn } from '../../../../model/checks.ts';
+import type { Bisected } from '../../../../operations/bisect/bisect.ts';
+import type { Verdict } from '../../../../operations/bisect/search.ts';
+import type { BisectProgress } from '../../../../operations/bisect/trials.ts';
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import { Project } from '../../../../operations/project.ts';
+import type { CheckpointId } from '../../../../store/ids.ts';
+import { describeLockfiles, describeSuspect, whyNotFound } from '../../../wording/bisect.ts';
+import type { Browser } from '../../browser.ts';
+import { type Line, text } from '../../text/line.ts';
+import { openPicker } from '../prompt/open.ts';
+import { reveal } from './revealing.ts';
+
+export interface Bisection {
+  /** What it is doing, until it has ended. */
+  readonly running: string | null;
+  /** By the checkpoint that recorded each state. */
+  readonly verdicts: ReadonlyMap<CheckpointId, Verdict>;
+  /** The checkpoint that names the step, or the other work, after which it fails. */
+  readonly culprit?: CheckpointId;
+  readonly controller: AbortController;
+}
+
+const TIMEOUT = 10 * MINUTE;
+const VERDICTS: Readonly<Record<Verdict, Line>> = {
+  pass: [text('  ‹passes›', 'success')],
+  fail: [text('  ‹fails›', 'error')],
+  skip: [text('  ‹skipped›', 'muted')],
+};
+
+export function bisectLabel(bisection: Bisection | null, row: Row): Line {
+  if (!bisection || row.spans.length === 0 || row.kind === 'tip') return [];
+  const isTurnOrStep = row.kind === 'turn' || row.kind === 'step';
+  const names = isTurnOrStep ? [row, ...row.steps].map(({ checkpoint }) => checkpoint?.id) : [row.end?.id];
+  if (bisection.culprit && names.includes(bisection.culprit)) return [text('  ‹broke it›', 'error strong')];
+  const states = [...row.steps.filter(({ spans }) => spans.length > 0), row].map(
+    ({ end }) => end && bisection.verdicts.get(end.id),
+  );
+  const verdict = states.findLast(Boolean);
+  return verdict ? VERDICTS[verdict] : [];
+}
+
+async function report(browser: Browser, command: string, { finding, runs, lockfiles }: Bisected): Promise<void> {
+  if (finding.kind !== 'found') {
+    // Its hints are about the command line's options.
+    const { message } = whyNotFound(finding, 'now');
+    return browser.say('error', `${message} \`rewind-tui bisect\` shows its output, and takes --good and --bad.`);
+  }
+  if (browser.state.views.length === 0 && !browser.state.prompt) await reveal(browser, finding.culprit.step.id);
+  const found = `\`${headline(command, 60)}\` fails after ${describeSuspect(finding.culprit)} (${count(runs, 'run')}).`;
+  browser.say('success', lockfiles.length > 0 ? `${found} ${describeLockfiles(lockfiles)}` : found);
+}
+
+async function bisect(browser: Browser, command: string): Promise<void> {
+  const controller = new AbortController();
+  const update = (change: (now: Bisection) => Partial<Bisection>): void => {
+    const { bisection } = browser.state;
+    if (bisection?.controller === controller) browser.set({ bisection: { ...bisection, ...change(bisection) } });
+  };
+  const onProgress = (progress: BisectProgress): void => {
+    if (progress.kind === 'running')
+      update(() => ({ running: `run ${progress.number} of \`${headline(command, 40)}\`` }));
+    if (progress.kind === 'ran')
+      update(({ verdicts }) => ({ verdicts: new Map(verdicts).set(progress.checkpoint.id, progress.run.verdict) }));
+  };
+  browser.state.bisection?.controller.abort();
+  browser.set({ bisection: { running: 'making a scratch copy', verdicts: new Map(), controller } });
+  try {
+    const { signal } = controller;
+    const bisected = await Project.open(browser.outside.host).bisectInChild({
+      command: [command],
+      timeout: TIMEOUT,
+      signal,
+      onProgress,
+    });
+    const { finding } = bisected;
+    browser.refresh();
+    update(() => ({ running: null, culprit: finding.kind === 'found' ? finding.culprit.step.id : undefined }));
+    if (!signal.aborted) await report(browser, command, bisected);
+  } catch (error) {
+    update(() => ({ running: null }));
+    if (!controller.signal.aborted) browser.fail(error);
+  }
+}
+
+/** It must run in the scratch copy and not in the project, and its status must be its own and not that of a `tail`. */
+function asTest(command: string, root: string): string {
+  return command
+    .replaceAll(root, '.')
+    .replace(/^cd (\.|'\.'|"\.") *&& */, '')
+    .replace(/\s*(2>&1)?\s*\|\s*(tail|head|tee|cat|grep)\b[^;&\n]*$/, '');
+}
+
+export function pickCommandToBisect(browser: Browser): void {
+  const runs = browser.state.timeline.rows.flatMap(({ steps }) => steps.toReversed().flatMap(({ run }) => run ?? []));
+  const commands = [...new Set(runs.map(({ command }) => asTest(command, browser.follower.root)))];
+  const item = (command: string, note?: string) => ({
+    label: command,
+    note,
+    pick: () => void bisect(browser, command),
+  });
+  const items = commands
+    .map((command) => item(command, checkIn(command)?.kind))
+    .sort((a, b) => Number(!a.note) - Number(!b.note));
+  openPicker(browser, 'Find the step after which this fails: ', items, (typed) => item(typed, 'as typed'));
+}
+
+export function endBisection(browser: Browser): void {
+  browser.state.bisection?.controller.abort();
+  browser.set({ bisection: null });
+}

@@ -1,0 +1,36 @@
+// What a row is marked with: its pins, its session and its day.
+import { DAY } from '../../../../base/durations.ts';
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { ConversationId } from '../../../../store/ids.ts';
+import { type Segment, text } from '../../text/line.ts';
+
+export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
+  return pins.filter(({ checkpoint }) => row.holds.includes(checkpoint)).map(({ name }) => name);
+}
+
+/** The pins on a row itself, without those that are on one of its steps. */
+export function ownPins(row: Row, pins: Timeline['pins']): string[] {
+  const onSteps = row.steps.flatMap((step) => (step.end?.id === row.end?.id ? [] : pinsOn(step, pins)));
+  return pinsOn(row, pins).filter((name) => !onSteps.includes(name));
+}
+
+export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
+
+/** The end of its id, so that it is the same in every run however much has been read. Some agents' ids begin with the time. */
+export function sessionMark(conversation: ConversationId): Segment {
+  const mark = conversation.slice(-2);
+  return text(mark, `session${((mark.charCodeAt(0) + mark.charCodeAt(mark.length - 1)) % 4) + 1}`);
+}
+
+/** The time at which a moment's day began, in the user's time zone. */
+export const dayOf = (time: string | number): number => new Date(time).setHours(0, 0, 0, 0);
+
+export const clockTime = (time: string): string => new Date(time).toTimeString().slice(0, 5);
+
+export function dayLabel(day: number, now: number): string {
+  const daysAgo = Math.round((dayOf(now) - day) / DAY);
+  if (daysAgo === 0 || daysAgo === 1) return daysAgo === 0 ? 'Today' : 'Yesterday';
+  const [weekday, month, date, year] = new Date(day).toDateString().split(' ');
+  return `${weekday} ${Number(date)} ${month}${Math.abs(daysAgo) > 180 ? ` ${year}` : ''}`;
+}

@@ -1,0 +1,63 @@
+// Going to a row that may be far down, folded or filtered away.
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { CheckpointId } from '../../../../store/ids.ts';
+import type { Browser } from '../../browser.ts';
+import { lacksResults, readDetails } from './details.ts';
+import { select } from './selecting.ts';
+import { selectedRow, selectedTurn } from './state.ts';
+import { resultOf } from './steps.ts';
+
+/** Turns and steps are named by the checkpoint before them, and other work by the one that recorded it. */
+const isNamed = ({ kind, checkpoint, end, spans }: Row, id: CheckpointId): boolean =>
+  kind === 'turn' || kind === 'step' ? checkpoint?.id === id : spans.length > 0 && end?.id === id;
+
+function show(browser: Browser, row: Row, step?: Row): void {
+  const isListed = (key: string) => browser.state.list.indexOf.has(key);
+  browser.set({ views: [], query: '', focus: 'list', isEnlarged: false });
+  if (!isListed(row.key)) browser.set({ filter: null });
+  select(browser, row.key);
+  if (!step) return;
+  for (const fold of ['major', 'all'] as const)
+    if (!isListed(step.key)) browser.set({ folds: new Map(browser.state.folds).set(row.key, fold) });
+  if (isListed(step.key)) select(browser, step.key);
+}
+
+/** Closes all views, and selects the work that a checkpoint names. False if the timeline does not have it. */
+export async function reveal(browser: Browser, id: CheckpointId): Promise<boolean> {
+  const stepIn = ({ steps }: Row) => steps.find((step) => isNamed(step, id));
+  const find = () => {
+    const { rows } = browser.state.timeline;
+    return (
+      rows.find((row) => (row.kind === 'turn' && isNamed(row, id)) || stepIn(row)) ??
+      rows.find((row) => isNamed(row, id))
+    );
+  };
+  await browser.readAll(() => find() !== undefined);
+  const row = find();
+  if (row) show(browser, row, isNamed(row, id) ? undefined : stepIn(row));
+  return row !== undefined;
+}
+
+/** Goes down the list, and from its end on to its start. */
+export async function toNextFailure(browser: Browser): Promise<void> {
+  await browser.readAll();
+  const { rows } = browser.state.list;
+  const [turn, selected] = [selectedTurn(browser.state), selectedRow(browser.state)];
+  const at = Math.max(
+    0,
+    rows.findIndex(({ key }) => key === turn?.key),
+  );
+  for (const [distance, row] of [...rows.slice(at), ...rows.slice(0, at + 1)].entries()) {
+    const found = lacksResults(row, browser.state.details.get(row.key)) ? await readDetails(browser, row) : undefined;
+    if (selectedRow(browser.state)?.key !== selected?.key || browser.state.views.length > 0) return;
+    const details = found ? new Map([[row.key, found]]) : browser.state.details;
+    const passed = distance === 0 ? row.steps.findIndex(({ key }) => key === selected?.key) + 1 : 0;
+    const failed = row.steps
+      .slice(passed)
+      .find((step) => resultOf({ ...browser.state, details }, row, step) === 'failed');
+    if (!failed) continue;
+    browser.set({ details: new Map([...browser.state.details, ...details]) });
+    return show(browser, row, failed);
+  }
+  browser.say('muted', 'No command has failed.');
+}

@@ -1,0 +1,63 @@
+// Which of a turn's steps are listed, and how its commands ended.
+import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import { type Result, recordedResult } from '../../../../operations/inspect/outcomes.ts';
+import type { Row } from '../../../../operations/inspect/rows.ts';
+import { pinsOn } from './labels.ts';
+
+/** What the query thread has found out about a turn's steps, by their keys. */
+export interface TurnDetails {
+  readonly version: string;
+  /** For the commands whose hooks did not say. */
+  readonly results: ReadonlyMap<string, Result>;
+  /** How many lines each changed. */
+  readonly sizes: ReadonlyMap<string, number>;
+}
+
+export interface Known {
+  readonly timeline: Timeline;
+  readonly details: ReadonlyMap<string, TurnDetails>;
+}
+
+/** A turn with no more changing steps than this shows them all. */
+export const FEW_STEPS = 6;
+/** The smaller steps together have at most this share of a turn's lines. */
+const FOLDED_SHARE = 0.25;
+const LARGEST_FOLDED = 20;
+
+export const isRunning = ({ timeline }: Pick<Known, 'timeline'>, { kind, checkpoint }: Row): boolean =>
+  !!checkpoint &&
+  timeline.agents.some(({ turn, steps }) => (kind === 'turn' ? turn === checkpoint.id : steps.includes(checkpoint.id)));
+
+export function resultOf({ details }: Known, turn: Row, { run, key }: Row): Result {
+  return (run && recordedResult(run)) ?? details.get(turn.key)?.results.get(key) ?? 'unknown';
+}
+
+export const lastCheckOf = (turn: Row): Row | undefined =>
+  turn.steps.findLast(({ run, rewound }) => run?.check && rewound === turn.rewound);
+
+/** A test whose status is that of a `tail` after it has not been seen to pass. */
+export function checkResult(known: Known, turn: Row, step = lastCheckOf(turn)): Result {
+  return step?.run?.check && !step.run.check.isMasked ? resultOf(known, turn, step) : 'unknown';
+}
+
+/** These have a row whether or not they changed anything. */
+export function mustShow(known: Known, turn: Row, step: Row): boolean {
+  if (isRunning(known, step) || resultOf(known, turn, step) === 'failed' || step === lastCheckOf(turn)) return true;
+  return step.rewound !== turn.rewound ? step.spans.length > 0 : pinsOn(step, known.timeline.pins).length > 0;
+}
+
+/** The smallest steps, as long as they hide little. Until their sizes are known there are none. */
+export function smallerSteps(known: Known, turn: Row, steps: readonly Row[]): Set<Row> {
+  const sizes = known.details.get(turn.key)?.sizes;
+  const changing = steps.filter(({ spans }) => spans.length > 0);
+  if (!sizes || changing.length <= FEW_STEPS) return new Set();
+  const sizeOf = ({ key }: Row) => sizes.get(key) ?? Infinity;
+  let allowance = FOLDED_SHARE * changing.reduce((total, { key }) => total + (sizes.get(key) ?? 0), 0);
+  const smaller = new Set<Row>();
+  for (const step of changing.filter((one) => sizeOf(one) <= LARGEST_FOLDED).sort((a, b) => sizeOf(a) - sizeOf(b))) {
+    if (mustShow(known, turn, step) || (step === changing.at(-1) && isRunning(known, turn))) continue;
+    allowance -= sizeOf(step);
+    if (allowance >= 0) smaller.add(step);
+  }
+  return smaller.size > 1 ? smaller : new Set();
+}

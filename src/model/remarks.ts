@@ -1,0 +1,57 @@
+// Which remarks of reviews a prompt carries to its model.
+//
+// A remark goes with the first prompt after its review, whichever session sends it, since the user may review at night
+// and start a new one in the morning. Only while the agent that wrote the hunk is still running does it wait for that.
+
+import { take } from '../base/sequences.ts';
+import { isReversal, type Remark } from '../store/entries.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
+import { liveAgents } from '../store/live-agents.ts';
+import type { Store } from '../store/store.ts';
+import { conversationOf } from '../store/summary.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
+import { withLineage } from './lineage.ts';
+
+export interface ReviewNews {
+  /** The checkpoint that records the review. */
+  readonly id: CheckpointId;
+  readonly remarks: readonly Remark[];
+}
+
+const FURTHEST_BACK = 5000;
+
+/** For the prompt that a session has just sent. Oldest first. */
+export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
+  const summary = store.summary();
+  if (!summary.undo.some(({ kind }) => kind === 'review' || kind === 'redo')) return [];
+  const own = conversationOf(summary, session);
+  const running = new Set(liveAgents(store).map((agent) => conversationOf(summary, agent.session)));
+  const promptedSince = new Set<ConversationId | undefined>();
+  const isOurs = ({ conversation }: Remark): boolean => {
+    if (conversation === own) return true;
+    return promptedSince.size === 0 && !(conversation && running.has(conversation));
+  };
+  const takenBack = new Set<CheckpointId>();
+  const found: ReviewNews[] = [];
+  let hasPassedOwnPrompt = false;
+  // The files have gone back to this checkpoint, so the reviews since then speak of code that is no longer there.
+  let returnedTo: CheckpointId | undefined;
+  for (const { checkpoint, rewound } of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
+    const { id, trigger, conversation, completes } = checkpoint;
+    if (id === returnedTo) returnedTo = undefined;
+    if (!hasPassedOwnPrompt) {
+      if (checkpoint.anchor?.session !== session || checkpoint.anchor.subagent) continue;
+      if (trigger !== 'prompt') return [];
+      hasPassedOwnPrompt = true;
+    } else if (trigger === 'prompt' && !rewound) {
+      if (conversation === own) break;
+      promptedSince.add(conversation);
+    } else if (completes && !takenBack.has(completes.safety)) {
+      if (isReversal(completes.kind)) takenBack.add(completes.target);
+      else if (completes.leaps) returnedTo ??= completes.target;
+      const remarks = returnedTo ? [] : (completes.remarks?.filter(isOurs) ?? []);
+      if (remarks.length > 0) found.unshift({ id, remarks });
+    }
+  }
+  return found;
+}

@@ -1,0 +1,69 @@
+// Who made a hunk.
+
+import { Refusal } from '../../base/errors.ts';
+import { take } from '../../base/sequences.ts';
+import { splitLines } from '../../base/text.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
+import { historyOf } from '../../model/file-history.ts';
+import { changesCountOf } from '../../model/pickaxe.ts';
+import { authorOf } from '../../model/work.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import { type BlameLine, blame } from '../inspect/blame.ts';
+import type { Hunk, HunkedFile } from './hunks.ts';
+
+export type Writer = Pick<BlameLine, 'by' | 'turn' | 'step' | 'prompt'>;
+
+const UNKNOWN: Writer = { by: 'unrecorded', turn: null, step: null, prompt: null };
+/** In checkpoints. */
+const FURTHEST_BACK = 3000;
+
+/** The latest work that changed a file, or with a text the latest that took it out or put it in. */
+export function lastWriterOf(store: Store, path: string, text?: string): Writer {
+  const history = historyOf(store, [path], true, text === undefined ? undefined : changesCountOf(store, text));
+  for (const { checkpoint, work } of take(history, FURTHEST_BACK)) {
+    const author = work[0] && authorOf(work[0]);
+    if (author === undefined) continue;
+    if (author !== 'agent') {
+      const by = author === 'rewind' ? 'user' : author;
+      return { ...UNKNOWN, by: by === 'earlier-turn' ? 'agent' : by, step: checkpoint.id };
+    }
+    const turn = checkpointById(store, checkpoint.turn);
+    return { by: 'agent', turn: turn?.id ?? null, step: checkpoint.id, prompt: turn?.prompt ?? null };
+  }
+  return UNKNOWN;
+}
+
+function blamedLines(project: Context, path: string, at: Checkpoint): readonly BlameLine[] {
+  try {
+    return blame(project, { path, at }).lines;
+  } catch (error) {
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
+}
+
+/** Those who wrote most lines come first. */
+function writersAmong(lines: readonly BlameLine[]): Writer[] {
+  const shares = new Map<string, { writer: Writer; lines: number }>();
+  for (const { by, turn, step, prompt } of lines) {
+    const share = shares.get(turn ?? by) ?? { writer: { by, turn, step, prompt }, lines: 0 };
+    shares.set(turn ?? by, { ...share, lines: share.lines + 1 });
+  }
+  return [...shares.values()].sort((a, b) => b.lines - a.lines).map(({ writer }) => writer);
+}
+
+/** For a file as `at` has it. Each hunk has at least one writer. */
+export function writersIn(project: Context, file: HunkedFile, at: Checkpoint): (hunk: Hunk) => Writer[] {
+  const { store } = project;
+  const lines = file.after ? blamedLines(project, file.path, at) : [];
+  return ({ kind, edits }) => {
+    const added = edits.flatMap((edit) => lines.slice(edit.new, edit.new + edit.added));
+    if (added.length > 0) return writersAmong(added);
+    const [first] = edits;
+    if (kind !== 'lines' || !first || !file.before) return [lastWriterOf(store, file.path)];
+    const removed = splitLines(store.content(file.before).toString()).slice(first.old, first.old + first.removed);
+    return [lastWriterOf(store, file.path, removed.join(''))];
+  };
+}
