@@ -36,7 +36,9 @@ test('hunks, context, and colours for syntax and changed words', async () => {
     (sandbox) => sandbox.write('a.ts', numbered(200, [20, 100, 180])),
     { rows: 15 },
   );
-  expect(screen.text).toMatch(/ 17 {3}const line17[\s\S]* 20 − const line20 = same;\s+20 \+ const line20 = changed;/);
+  expect(screen.text).toMatch(
+    / 17 {2}17 {3}const line17[\s\S]* 20 {5}− const line20 = same;\s+▌ +20 \+ const line20 = changed;/,
+  );
   expect(screen.raw).toMatch(/mconst.\[[\s\S]*mchanged.\[/);
   expect(await screen.press('nn')).toContain('line180 = changed');
   expect(await screen.press('+-')).toContain('line180 = changed');

@@ -7,11 +7,17 @@ import { asLongScan } from '../../src/operations/capture/long-scan.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { openDemo, openScreen } from '../support/screen.tsx';
 
-const withoutIds = (text: string) => text.replace(/\b[0-9A-Z]{7}\b/g, 'ID.....').replace(/ +$/gm, '');
+const withoutIds = (text: string) =>
+  text
+    .replace(/\b[0-9A-Z]{7}\b/g, 'ID.....')
+    .replace(/\d\d:\d\d/g, 'hh:mm')
+    .replace(/ +$/gm, '');
 
-test('the timeline, the plan, the diff and the conversation of the demo', async () => {
-  const screen = await openDemo(new Sandbox());
-  for (const keys of ['', 'r', '\x1b', '\r', 'c']) {
+test('the timeline, the plan, the diff, the conversation and the review of the demo', async () => {
+  const sandbox = new Sandbox();
+  sandbox.skew = new Date().setHours(12) - Date.now();
+  const screen = await openDemo(sandbox);
+  for (const keys of ['', 'r', '\x1b', '\r', 'c', 'qv']) {
     const text = await screen.press(keys);
     if (keys !== '\x1b') expect(withoutIds(text)).toMatchSnapshot();
   }
@@ -44,6 +50,11 @@ test.each([
     '?',
     'q',
     'q',
+    'q',
+    'v',
+    'i',
+    '日',
+    '\r',
     'q',
     'f',
     '日',
@@ -87,7 +98,7 @@ test('turns fold, search finds as it is typed, and a file filter gives its histo
   const filtered = await screen.press('fproducts.ts\r');
   expect(filtered).toMatch(/only src\/products\.ts[\s\S]*Paginate/);
   expect(filtered).not.toContain('Redis');
-  expect(await screen.press('fpinned\r')).toMatch(/^[^\n]*\n[^\n]*Move sessions to Redis +⚑ works/);
+  expect(await screen.press('fpinned\r')).toMatch(/only pinned.*\n.*\n.*Rejected 1 hunk.* +⚑ works/);
 });
 
 test('sessions, subagents, risky prompts, compactions and failed captures are marked', async () => {
@@ -111,7 +122,10 @@ test('sessions, subagents, risky prompts, compactions and failed captures are ma
   });
   const { text } = await openScreen(sandbox);
   expect(text).toMatch(
-    /claude 2: Delegate[\s\S]*↳ Explore Bash +touch a[\s\S]*✗.*No checkpoint[\s\S]*compacted[\s\S]*claude 1: Refactor all of it +! risky/,
+    new RegExp(
+      `${two.id.slice(-2)} ▾ +Delegate.*↳ Explore Bash +touch a.*✗.*No checkpoint.*compacted.*${one.id.slice(-2)} +Refactor all of it +! risky`,
+      's',
+    ),
   );
 });
 
@@ -122,7 +136,7 @@ test('each state before there is a timeline says what to do', async () => {
   sandbox.ok('init', '--agent', 'claude', '-C', sandbox.home);
   expect(await screen.refresh()).toContain('No checkpoints yet');
   await asLongScan(sandbox.store, 0, async () => expect(await screen.refresh()).toContain('Taking the first snapshot'));
-  expect(await screen.press('sBy hand\r')).toMatch(/● +now +By hand/);
+  expect(await screen.press('sBy hand\r')).toMatch(/● \d\d:\d\d +By hand/);
   expect(await screen.press('pgood\r')).toContain('⚑ good');
 });
 
@@ -133,7 +147,7 @@ describe('appearance', () => {
     const screen = await openDemo(sandbox, { ascii: true });
     expect(screen.raw).not.toMatch(/\[(3\d|4\d|9\d)[;m]/);
     expect(screen.text).toMatch(/^[ -~\n]*$/);
-    expect(screen.text).toMatch(/>\* +\dm v Add rate[\s\S]*\(rewound\)[\s\S]*# works/);
+    expect(screen.text).toMatch(/>\* \d\d:\d\d v= Add rate[\s\S]*\(rewound\)[\s\S]*# works/);
   });
 
   test("the built-in themes load, a user's file overrides one, and a wrong one is named", () => {

@@ -11,11 +11,13 @@ import { openScreen } from '../support/screen.tsx';
 const OPENINGS =
   `run|Run|undo|Update|Push|Merge|Build|bump|box up|check|delete|fix|go over|Go through|hook up|just fix|Join
 keep|Kill|look at|move|now run|No, use|ok run|please rerun|show|Show|verify|why|x-ray|you broke|1. test|- drop|/review
-@lib.ts and|  tidy|prüfe|修复`.split(/[|\n]/);
-const ENDINGS = ['the tests', 'the parser', 'the menu', 'our PR', 'the CPU', 'the ORM', 'this job?', 'WIP'];
+add|Add|all of|a bug in|explain|is it|X out|Help with|test|zap|Why not|!git|{x}|@lib.ts and|  tidy|prüfe|修复`.split(
+    /[|\n]/,
+  );
+const ENDINGS = ['the tests', 'the parser', 'the menu', 'our PR', 'the CPU', 'the ORM', 'this job?', 'WIP', 'the mux'];
 const WORDS =
   `y yes ok okay no go on sure or our your you hour color colour blur burr bur cur fur for nor grr huh hmm lol ugh
-rerun retry undo redo continue thanks more better nor PR ORM`.split(/\s+/);
+rerun retry undo redo continue thanks more better nor PR ORM ax box fix hex lax max nix tax wax`.split(/\s+/);
 const SENTENCES = [...OPENINGS.flatMap((opening) => ENDINGS.map((ending) => `${opening} ${ending}`)), ...WORDS];
 
 /** A history in which every key has something to act on: a rewind to undo, a pin and a second branch. */
@@ -50,6 +52,7 @@ test.each([
   ['diff', '\r'],
   ['conversation', 'c'],
   ['branches', 'bk'],
+  ['review', 'v'],
   ['help', '?'],
   ['plan', 'r'],
 ])(
@@ -109,4 +112,13 @@ test('Ctrl-c gets through a paste that never ends, and not through one that does
   const reader = new KeyReader();
   expect(reader.read('\x1b[200~a\x03b\x1b[201~\x1b[200~half of')).toEqual([{ paste: 'a\x03b' }]);
   expect(reader.read('\x03')).toEqual([{ key: 'ctrl-c' }]);
+});
+
+test('a word that begins with a verdict leaves no mark, and n in a plan means no', async () => {
+  const { screen, execute } = await busyProject();
+  await screen.press('v');
+  expect(await screen.burst('add a test\r')).not.toMatch(/kept|rejected/);
+  expect(await screen.press('qv')).not.toMatch(/kept|rejected/);
+  await screen.press('qrn\r');
+  expect(execute).not.toHaveBeenCalled();
 });

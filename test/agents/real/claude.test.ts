@@ -185,7 +185,8 @@ test('one confirmation is enough while the agent keeps writing, and nothing land
   await bench.send('[loop]');
   await until(() => bench.sandbox.read('n2.txt'), 'the loop to start');
   await browser.sees('claude running Bash');
-  await browser.hasSelected('[loop]');
+  await browser.hasSelected('Bash  for i in');
+  await browser.sees('r rewind the turn');
   await browser.press('r').sees('stops claude in mid-turn');
   await sleep(700);
   const { pid } = bench;

@@ -3,6 +3,7 @@ import { diffArrays } from 'diff';
 import type { Call } from '../../../adapters/agents/turn.ts';
 import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
 import { sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { clip, fit, type Line, paragraph, spaces, text, under, widthOf, wrapLine } from '../text/line.ts';
 import { highlight, languageOf } from './highlight.ts';
@@ -31,6 +32,8 @@ export function editLines(path: string, edit: Edit, width: number): Line[] {
 function outcomeOf({ result, edit }: Call): Line {
   if (!result) return [text('no result', 'muted')];
   if (result.failed) return [text('✗ failed', 'error')];
+  // A call that writes a whole file does not say what was there before.
+  if (edit?.before === '') return [text(`${count(splitLines(edit.after).length, 'line')} written`, 'muted')];
   if (edit) {
     const counts = partsOf(edit).map((part) => ({
       added: part.added ? part.count : 0,
@@ -45,7 +48,9 @@ function outcomeOf({ result, edit }: Call): Line {
 export function callLines(call: Call, isOpen: boolean, width: number): Line[] {
   const { name, detail, edit, result } = call;
   const outcome = [spaces(2), ...outcomeOf(call)];
-  const whole = [text(`${isOpen ? '▾' : '▸'} `, 'muted'), text(`${name} `, 'accent'), text(headline(detail, width))];
+  const lead = [text(`${isOpen ? '▾' : '▸'} `, 'muted'), text(`${name} `, 'accent')];
+  const room = Math.max(8, width - widthOf([...lead, ...outcome]));
+  const whole = [...lead, text(edit ? fitPath(printable(detail), room) : headline(detail, width))];
   const title = [...clip(whole, width - widthOf(outcome)), ...outcome];
   if (!isOpen) return [title];
   const isCut = detail.includes('\n') || widthOf([...whole, ...outcome]) > width;

@@ -9,6 +9,7 @@ import type { ConversationSpec } from './spec.ts';
 const LABEL = 9;
 /** Prose is hard to read in longer rows. */
 const WIDEST = 110;
+const WIDTH_FOR_INDENTED_CALLS = 76;
 const LONGEST_TEXT = 200_000;
 
 export const proseWidth = (width: number): number => Math.min(width, WIDEST) - LABEL - 1;
@@ -20,8 +21,11 @@ export const replyLines = (reply: string, width: number): Line[] =>
   markdownLines(shorten(reply, LONGEST_TEXT), proseWidth(width));
 
 /** Puts the speaker's name before the first line. */
-export function spokenBy(speaker: string, lines: readonly Line[]): Line[] {
-  const label = text(` ${speaker} `.padEnd(LABEL), speaker === 'you' ? 'strong user' : 'strong agent');
+export function spokenBy(speaker: string, lines: readonly Line[], isOnlyEnd = false): Line[] {
+  const label = text(
+    ` ${speaker}${isOnlyEnd ? '…' : ' '}`.padEnd(LABEL),
+    speaker === 'you' ? 'strong user' : 'strong agent',
+  );
   return lines.map((line, index) => [index === 0 ? label : spaces(LABEL), ...line]);
 }
 
@@ -33,7 +37,8 @@ function speechRows(said: Exclude<Utterance, { type: 'call' }>, agent: string, w
 }
 
 function callRows(said: Utterance & { type: 'call' }, call: number, isOpen: boolean, width: number): FixedRow[] {
-  const [title = [], ...body] = callLines(said, isOpen, width - LABEL - 1).map((line) => [spaces(LABEL), ...line]);
+  const indent = width < WIDTH_FOR_INDENTED_CALLS ? 1 : LABEL;
+  const [title = [], ...body] = callLines(said, isOpen, width - indent - 1).map((line) => [spaces(indent), ...line]);
   const place = { call };
   const searched = isOpen
     ? undefined

@@ -40,8 +40,8 @@ export interface Page {
 
 type Test = (index: number) => boolean;
 
-/** How many lines stay in view above where a jump lands: a hunk's heading and its context. */
-const LEAD = 5;
+/** How many lines stay in view above where a jump lands. */
+const LEAD = 4;
 
 function findLine(document: Document, from: number, step: number, test: Test): number | undefined {
   for (let index = from; index >= 0 && index < document.extendTo(index + 1); index += step)
@@ -104,11 +104,24 @@ function landing(document: Document, cursor: number, jump: Jump): number | undef
   }
 }
 
-function topAfter({ top, height }: PageRequest, jump: Jump, landed: number): number {
+/** A hunk is shown from its heading on, if that is near enough. */
+function startOfLead(document: Document, landed: number, height: number): number {
+  const { hunk } = document.placeAt(landed);
+  const start =
+    findLine(
+      document,
+      landed,
+      -1,
+      (index) => landed - index > height / 2 || document.placeAt(index - 1).hunk !== hunk,
+    ) ?? 0;
+  return hunk !== undefined && landed - start <= height / 2 ? start : landed - Math.min(LEAD, height >> 2);
+}
+
+function topAfter(document: Document, { top, height }: PageRequest, jump: Jump, landed: number): number {
   if (jump.to === 'end') return landed + 1 - height;
   const isToFile = (jump.to === 'landmark' && jump.kind === 'file') || (jump.to === 'file' && jump.line === undefined);
   if (isToFile) return landed;
-  const wanted = landed - Math.min(LEAD, height >> 2);
+  const wanted = startOfLead(document, landed, height);
   return wanted >= top && landed < top + height / 2 ? top : wanted;
 }
 
@@ -117,7 +130,7 @@ export function pageOf(document: Document, request: PageRequest): Page {
   const { spec, height, jump } = request;
   const within = (index: number) => Math.max(0, Math.min(index, document.extendTo(index + 1) - 1));
   const landed = jump && landing(document, within(request.cursor), jump);
-  const top = within(jump && landed !== undefined ? topAfter(request, jump, landed) : request.top);
+  const top = within(jump && landed !== undefined ? topAfter(document, request, jump, landed) : request.top);
   const from = Math.max(0, top - height);
   const wanted = top + height * 2;
   const length = document.extendTo(wanted + 1);

@@ -23,9 +23,8 @@ function startOfPrompt(prompt: string | undefined, most: number, width: number):
 
 /** The end is where a reply asks its question. */
 function endOfReply(agent: string, reply: string | undefined, most: number, width: number): Line[] {
-  const lines = reply ? replyLines(reply, width - 2).filter((line) => plainText(line).trim() !== '') : [];
-  const shown = lines.slice(-most);
-  return spokenBy(agent, lines.length > most ? shown.with(0, [MORE, ...(shown[0] ?? [])]) : shown);
+  const lines = reply ? replyLines(reply, width).filter((line) => plainText(line).trim() !== '') : [];
+  return spokenBy(agent, lines.slice(-most), lines.length > most);
 }
 
 /** `room` is how many rows the words may take. */

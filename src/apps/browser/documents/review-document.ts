@@ -28,6 +28,8 @@ const VERDICTS: Readonly<Record<string, Line>> = {
 /** With less room than this beside the path, the prompt gets a row of its own. */
 const ROOM_FOR_PROMPT = 100;
 const COMMENT_INDENT = 9;
+/** Under more rows than this, a comment would be out of sight, so it goes above them. */
+const LONG_HUNK = 14;
 
 function writerLine([first, ...others]: readonly Writer[], room: number): Line {
   if (!first) return [];
@@ -103,10 +105,12 @@ function* fileSections(
     const diff = excerpt && hunk.edits.length > 0 ? new FileDiff(excerpt, options, width) : undefined;
     const landmarks: Landmark[] = index === 0 ? ['file'] : [];
     if (!diff) landmarks.push('hunk');
-    const heading = [...headingRows(file, hunk, decision, reader, width), ...(note ? [note] : [])];
+    const comment = commentRows(decision, width);
+    const [above, below] = (diff?.length ?? 0) > LONG_HUNK ? [comment, []] : [[], comment];
+    const heading = [...headingRows(file, hunk, decision, reader, width), ...above, ...(note ? [note] : [])];
     yield fixedSection(heading.map((row, at) => ({ ...row, place, landmarks: at === 0 ? landmarks : [] })));
     if (diff) yield diff;
-    yield fixedSection([...commentRows(decision, width), { line: [] }].map((row) => ({ ...row, place })));
+    yield fixedSection([...below, { line: [] }].map((row) => ({ ...row, place })));
   }
 }
 

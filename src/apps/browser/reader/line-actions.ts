@@ -36,7 +36,7 @@ export async function goToWriter(browser: Browser, view: FilesView): Promise<voi
   if (!writer || writer.by === 'unrecorded') return browser.say('muted', `No recorded turn or edit wrote ${what}.`);
   const who = writer.prompt === null ? describeWriter(writer, 0) : `"${describeWriter(writer, 80)}"`;
   const id = writer.turn ?? writer.step;
-  if (!id || !(await reveal(browser, id)))
+  if (!id || !(await reveal(browser, { id, isAgents: writer.turn !== null })))
     return browser.say('muted', `${what} is from ${who}, which is no longer in the timeline.`);
   jumpTo(browser, { to: 'file', path: file.path });
   browser.say('muted', `${what} is from ${who}.`);

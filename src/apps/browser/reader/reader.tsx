@@ -45,9 +45,12 @@ function withMargin(reading: Reading, height: number, query: string): Line[] {
   const first = firstShown(page, top, height);
   const { hunk, file } = placeOf(reading);
   return visibleLines(reading, height, query).map((line, row) => {
-    if (page.from + first + row === cursor)
-      return [text('›', 'selection strong'), ...over('selection', line.slice(0, 1)), ...line.slice(1)];
     const place = page.places[first + row];
+    if (page.from + first + row === cursor) {
+      // In a diff the line's numbers light up with it.
+      const lit = place?.line !== undefined && /\d/.test(line[0]?.[0] ?? '') ? 1 : 0;
+      return [text('›', 'selection strong'), ...over('selection', line.slice(0, lit)), ...line.slice(lit)];
+    }
     const isInHunk = hunk !== undefined && place?.isInHunk && place.hunk === hunk && place.file?.path === file?.path;
     return [isInHunk ? text('▌', 'accent') : spaces(1), ...line];
   });

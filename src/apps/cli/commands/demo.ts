@@ -6,7 +6,8 @@ import { browse } from './browse.ts';
 export const demo: CommandSpec = {
   usage: 'demo',
   summary: 'Try the browser on a throwaway project',
-  details: 'It needs no agent, and touches nothing of yours.',
+  details:
+    'It needs no agent, and touches nothing of yours. Try ! for a failed test, v for a review, b on a line, and r.',
   examples: ['demo'],
   async run(invocation) {
     const { demoHost, playDemo } = await import('../../demo/demo.ts');

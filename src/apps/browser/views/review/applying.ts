@@ -3,6 +3,7 @@ import { Refusal } from '../../../../base/errors.ts';
 import { count } from '../../../../base/text.ts';
 import type { ReviewRequest } from '../../../../operations/rewind/request.ts';
 import type { Browser } from '../../browser.ts';
+import { findView } from '../../state.ts';
 import { openPlan } from '../plan/choosing.ts';
 import { countOf, type ReviewView } from './state.ts';
 
@@ -36,7 +37,8 @@ export async function applyReview(browser: Browser, view: ReviewView): Promise<v
     const { request: made, verdicts } = await browser.ask('reviewRequest');
     if (made.remarks.length === 0)
       throw new Refusal('plan-changed', 'The hunks that you rejected have changed since.', 'Reload the review.');
-    if (verdicts < decided) browser.updateView('plan', { alert: lapsedWords(decided - verdicts) });
+    const alert = findView(browser.state, 'plan')?.alert;
+    if (verdicts < decided && !alert) browser.updateView('plan', { alert: lapsedWords(decided - verdicts) });
     return made;
   };
   openPlan(browser, 'Apply the review', request);

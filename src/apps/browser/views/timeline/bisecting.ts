@@ -2,7 +2,7 @@
 import { MINUTE } from '../../../../base/durations.ts';
 import { count, headline } from '../../../../base/text.ts';
 import { checkIn } from '../../../../model/checks.ts';
-import type { Bisected } from '../../../../operations/bisect/bisect.ts';
+import type { Bisected, Suspect } from '../../../../operations/bisect/bisect.ts';
 import type { Verdict } from '../../../../operations/bisect/search.ts';
 import type { BisectProgress } from '../../../../operations/bisect/trials.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
@@ -12,15 +12,15 @@ import { describeLockfiles, describeSuspect, whyNotFound } from '../../../wordin
 import type { Browser } from '../../browser.ts';
 import { type Line, text } from '../../text/line.ts';
 import { openPicker } from '../prompt/open.ts';
-import { reveal } from './revealing.ts';
+import { isNamed, reveal, type WorkName } from './revealing.ts';
 
 export interface Bisection {
   /** What it is doing, until it has ended. */
   readonly running: string | null;
   /** By the checkpoint that recorded each state. */
   readonly verdicts: ReadonlyMap<CheckpointId, Verdict>;
-  /** The checkpoint that names the step, or the other work, after which it fails. */
-  readonly culprit?: CheckpointId;
+  /** The step, or the other work, after which it fails. */
+  readonly culprit?: WorkName;
   readonly controller: AbortController;
 }
 
@@ -33,9 +33,9 @@ const VERDICTS: Readonly<Record<Verdict, Line>> = {
 
 export function bisectLabel(bisection: Bisection | null, row: Row): Line {
   if (!bisection || row.spans.length === 0 || row.kind === 'tip') return [];
-  const isTurnOrStep = row.kind === 'turn' || row.kind === 'step';
-  const names = isTurnOrStep ? [row, ...row.steps].map(({ checkpoint }) => checkpoint?.id) : [row.end?.id];
-  if (bisection.culprit && names.includes(bisection.culprit)) return [text('  ‹broke it›', 'error strong')];
+  const { culprit } = bisection;
+  if (culprit && [row, ...row.steps].some((one) => isNamed(one, culprit)))
+    return [text('  ‹broke it›', 'error strong')];
   const states = [...row.steps.filter(({ spans }) => spans.length > 0), row].map(
     ({ end }) => end && bisection.verdicts.get(end.id),
   );
@@ -43,13 +43,15 @@ export function bisectLabel(bisection: Bisection | null, row: Row): Line {
   return verdict ? VERDICTS[verdict] : [];
 }
 
+const nameOf = ({ step, by }: Suspect): WorkName => ({ id: step.id, isAgents: by[0] === 'agent' });
+
 async function report(browser: Browser, command: string, { finding, runs, lockfiles }: Bisected): Promise<void> {
   if (finding.kind !== 'found') {
     // Its hints are about the command line's options.
     const { message } = whyNotFound(finding, 'now');
     return browser.say('error', `${message} \`rewind-tui bisect\` shows its output, and takes --good and --bad.`);
   }
-  if (browser.state.views.length === 0 && !browser.state.prompt) await reveal(browser, finding.culprit.step.id);
+  if (browser.state.views.length === 0 && !browser.state.prompt) await reveal(browser, nameOf(finding.culprit));
   const found = `\`${headline(command, 60)}\` fails after ${describeSuspect(finding.culprit)} (${count(runs, 'run')}).`;
   browser.say('success', lockfiles.length > 0 ? `${found} ${describeLockfiles(lockfiles)}` : found);
 }
@@ -78,7 +80,7 @@ async function bisect(browser: Browser, command: string): Promise<void> {
     });
     const { finding } = bisected;
     browser.refresh();
-    update(() => ({ running: null, culprit: finding.kind === 'found' ? finding.culprit.step.id : undefined }));
+    update(() => ({ running: null, culprit: finding.kind === 'found' ? nameOf(finding.culprit) : undefined }));
     if (!signal.aborted) await report(browser, command, bisected);
   } catch (error) {
     update(() => ({ running: null }));
@@ -95,7 +97,9 @@ function asTest(command: string, root: string): string {
 }
 
 export function pickCommandToBisect(browser: Browser): void {
-  const runs = browser.state.timeline.rows.flatMap(({ steps }) => steps.toReversed().flatMap(({ run }) => run ?? []));
+  const steps = browser.state.timeline.rows.flatMap((row) => row.steps.toReversed());
+  // A command that changed files was work, and no test.
+  const runs = steps.flatMap(({ run, spans }) => (run && (run.check || spans.length === 0) ? [run] : []));
   const commands = [...new Set(runs.map(({ command }) => asTest(command, browser.follower.root)))];
   const item = (command: string, note?: string) => ({
     label: command,

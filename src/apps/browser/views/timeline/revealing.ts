@@ -7,9 +7,16 @@ import { select } from './selecting.ts';
 import { selectedRow, selectedTurn } from './state.ts';
 import { resultOf } from './steps.ts';
 
-/** Turns and steps are named by the checkpoint before them, and other work by the one that recorded it. */
-const isNamed = ({ kind, checkpoint, end, spans }: Row, id: CheckpointId): boolean =>
-  kind === 'turn' || kind === 'step' ? checkpoint?.id === id : spans.length > 0 && end?.id === id;
+/** An agent's turn or step is named by the checkpoint before it, and other work by the one that recorded it. That can be the same. */
+export interface WorkName {
+  readonly id: CheckpointId;
+  readonly isAgents: boolean;
+}
+
+export function isNamed({ kind, checkpoint, end, spans }: Row, { id, isAgents }: WorkName): boolean {
+  if (kind === 'turn' || kind === 'step') return isAgents && checkpoint?.id === id;
+  return !isAgents && spans.length > 0 && end?.id === id;
+}
 
 function show(browser: Browser, row: Row, step?: Row): void {
   const isListed = (key: string) => browser.state.list.indexOf.has(key);
@@ -23,18 +30,12 @@ function show(browser: Browser, row: Row, step?: Row): void {
 }
 
 /** Closes all views, and selects the work that a checkpoint names. False if the timeline does not have it. */
-export async function reveal(browser: Browser, id: CheckpointId): Promise<boolean> {
-  const stepIn = ({ steps }: Row) => steps.find((step) => isNamed(step, id));
-  const find = () => {
-    const { rows } = browser.state.timeline;
-    return (
-      rows.find((row) => (row.kind === 'turn' && isNamed(row, id)) || stepIn(row)) ??
-      rows.find((row) => isNamed(row, id))
-    );
-  };
+export async function reveal(browser: Browser, name: WorkName): Promise<boolean> {
+  const stepIn = ({ steps }: Row) => steps.find((step) => isNamed(step, name));
+  const find = () => browser.state.timeline.rows.find((row) => isNamed(row, name) || stepIn(row));
   await browser.readAll(() => find() !== undefined);
   const row = find();
-  if (row) show(browser, row, isNamed(row, id) ? undefined : stepIn(row));
+  if (row) show(browser, row, isNamed(row, name) ? undefined : stepIn(row));
   return row !== undefined;
 }
 

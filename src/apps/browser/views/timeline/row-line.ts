@@ -63,7 +63,7 @@ function statsColumns(context: RowContext, row: Row, width: number): Line {
   if (width < NARROW) return alignRight(stats ? countsLine(stats) : [], 9);
   const files = stats && (stats.files > 1 || row.kind !== 'step') ? [text(count(stats.files, 'file'), 'muted')] : [];
   const lines = alignRight(stats ? countsLine(stats, 5) : [], 11);
-  if (width >= ROOMY) return [...alignRight(files, 10), ...lines];
+  if (width >= ROOMY && (files.length > 0 || row.kind !== 'step')) return [...alignRight(files, 10), ...lines];
   return stats && stats.added + stats.removed === 0 ? alignRight(files, 11) : lines;
 }
 

@@ -1,0 +1,203 @@
+import fs from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Stage } from '../sessions/stage.ts';
+import { until } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.tsx';
+
+const lines = (changes: Record<number, string> = {}, ending = '\n') =>
+  Array.from({ length: 60 }, (_, index) => `${changes[index + 1] ?? `line ${index + 1}`}${ending}`).join('');
+
+/** Two turns have changed lines 10 and 30 of one committed file. */
+async function twoTurns(git = true) {
+  const stage = new Stage({ git });
+  stage.write('a.txt', lines());
+  if (git) stage.commit();
+  else stage.save();
+  const session = await stage.begin();
+  await session.turn('Change ten', () => session.edit('a.txt', 'line 10\n', 'ten\n'));
+  await session.turn('Change thirty', () => session.edit('a.txt', 'line 30\n', 'thirty\n'));
+  return { stage, session, screen: await openScreen(stage) };
+}
+
+test.each([true, false])(
+  'one hunk is kept and one rejected, the model is told once, and u undoes it (git: %s)',
+  async (git) => {
+    const { stage, session, screen } = await twoTurns(git);
+    expect(screen.text).toContain('2 hunks to review (v)');
+    expect(await screen.press('v')).toMatch(
+      /2 hunks in 1 file since (\w{7}\b|the first)[\s\S]*"Change ten"[\s\S]*› +10 +− line 10[\s\S]*"Change thirty"/,
+    );
+    expect(await screen.press('axiNot in words\r')).toMatch(/1 kept · 1 rejected[\s\S]*✎ Not in words/);
+    expect(await screen.press('\r')).toMatch(/change +a\.txt[\s\S]*a\.txt:30 rejected and taken out: Not in words/);
+    expect(stage.read('a.txt')).toContain('thirty');
+    expect(await screen.press('\r')).toMatch(/Rejected 1 hunk in a\.txt[\s\S]*Everything has been reviewed/);
+    expect(stage.read('a.txt')).toBe(lines({ 10: 'ten' }));
+    expect(stage.ok('diff', 'reviewed', '--name-only')).toBe('');
+    expect(await screen.press('v')).toContain('nothing to review since the last review');
+
+    await screen.press('u\r');
+    expect(stage.read('a.txt')).toBe(lines({ 10: 'ten', 30: 'thirty' }));
+    expect(await screen.press('v')).toMatch(/1 hunk in 1 file[\s\S]*"Change thirty"/);
+    await screen.press('qU\r');
+    await session.turn('Go on');
+    expect(stage.told.model).toMatch(/- a\.txt:30 rejected and taken out: Not in words[\s\S]*changed: a\.txt/);
+    await session.turn('And on');
+    expect(stage.told).toEqual({});
+  },
+);
+
+test('a review that was undone tells the model nothing', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('viWhy?\r\r\ru\r');
+  await session.turn('Go on');
+  expect(stage.told).toEqual({});
+});
+
+test('marks survive quitting and edits elsewhere, and a hunk that changes keeps only its comment', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vxiMind this\ra');
+  await session.turn('More', () => session.edit('a.txt', 'line 1\n', 'new\nfirst\n'));
+  expect(await (await openScreen(stage, { rows: 60 })).press('v')).toMatch(
+    /›.*line 1\b[\s\S]*✗ rejected[\s\S]*✓ kept[\s\S]*✎ Mind this/,
+  );
+  await session.turn('Again', () => session.edit('a.txt', 'thirty', 'THIRTY'));
+  const again = await (await openScreen(stage, { rows: 60 })).press('v');
+  expect(again).toMatch(/✗ rejected[\s\S]*THIRTY[\s\S]*✎ Mind this/);
+  expect(again).not.toContain('kept');
+});
+
+test('what was kept is the base of later reviews, through clean-up and a commit of other files', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await session.turn('New file', () => session.write('b.txt', lines()));
+  await screen.refresh();
+  expect(await screen.press('vana\r')).toContain('Kept 2 hunks. 1 hunk left to review.');
+  await session.turn('One line', () => session.edit('b.txt', 'line 5\n', 'five\n'));
+  stage.write('other', 'other');
+  stage.git('add', 'other');
+  stage.git('commit', '-m', 'Other');
+  stage.ok('gc');
+  const later = await openScreen(stage);
+  expect(await later.press('v')).toContain('2 hunks in 2 files');
+  await later.press('xx\r\r');
+  expect([stage.read('a.txt'), stage.read('b.txt')]).toEqual([lines({ 10: 'ten' }), lines()]);
+});
+
+test('a verdict never covers what the agent wrote after it was given', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vxx');
+  await session.turn('Meanwhile', () => session.edit('a.txt', 'ten\n', 'ten\nand more\n'));
+  expect(await screen.refresh()).toContain('newer changes');
+  expect(await screen.press('\r')).toContain('1 hunk changed after you had decided');
+  await session.turn('Under the plan', () => session.edit('a.txt', 'line 50\n', 'fifty\n'));
+  expect(await screen.press('\r')).toContain('This is the new plan');
+  await screen.press('\r');
+  expect(stage.read('a.txt')).toBe(lines({ 10: 'ten\nand more', 50: 'fifty' }));
+});
+
+test('added, deleted, renamed, binary and executable files are rejected whole, in a burst of keys', async () => {
+  const stage = new Stage();
+  stage.writeAll({
+    gone: 'gone\n',
+    old: lines(),
+    image: Buffer.of(0),
+    run: 'run\n',
+    '.gitignore': '.env\n',
+    '.env': 'a',
+  });
+  stage.commit();
+  const session = await stage.begin();
+  const before = stage.state();
+  await session.turn('Shuffle', () =>
+    session.shell('shuffle', () => {
+      stage.remove('gone');
+      stage.remove('old');
+      stage.writeAll({ 'deep/new': 'new\n', renamed: lines({ 5: 'five' }), image: Buffer.of(0, 1), '.env': 'b' });
+      fs.chmodSync(stage.path('run'), 0o755);
+    }),
+  );
+  const screen = await openScreen(stage, { rows: 70 });
+  const text = await screen.press('v');
+  expect([text.match(/"Shuffle"/g)?.length, text.includes('.env')]).toEqual([6, false]);
+  expect(await screen.burst('xxxxxx')).toContain('6 rejected');
+  await screen.press('\r\r');
+  expect(stage.read('.env')).toBe('b');
+  stage.write('.env', 'a');
+  expect(stage.state()).toEqual(before);
+});
+
+test.each([
+  ['CRLF that git normalises', Buffer.from(lines({}, '\r\n')), '* text eol=crlf\n'],
+  ['Latin-1', Buffer.from(lines({ 3: 'caf\xe9' }), 'latin1'), ''],
+  ['a BOM and no final newline', Buffer.from(`\ufeff${lines().trimEnd()}`), ''],
+])('a rejection changes no other byte of a file with %s', async (_, content, attributes) => {
+  const stage = new Stage();
+  const replaced = (data: Buffer, from: string, to: string) =>
+    Buffer.from(data.toString('latin1').replace(from, to), 'latin1');
+  stage.writeAll({ 'a.txt': content, '.gitattributes': attributes });
+  stage.commit();
+  const session = await stage.begin();
+  const kept = replaced(content, 'line 10', 'ten');
+  await session.turn('Both', () =>
+    session.shell('sed', () => stage.write('a.txt', replaced(kept, 'line 60', 'sixty'))),
+  );
+  const screen = await openScreen(stage);
+  expect(await screen.press('v')).toContain('2 hunks');
+  await screen.press('ax\r\r');
+  expect(fs.readFileSync(stage.path('a.txt'))).toEqual(kept);
+});
+
+test('a deletion is put down to the turn that made it, and an edit by hand to the user', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await session.turn('Drop twenty', () => session.edit('a.txt', 'line 20\n', ''));
+  await session.turn('Later', () => session.edit('a.txt', 'thirty', 'THIRTY'));
+  stage.write('a.txt', `${stage.read('a.txt')}mine\n`);
+  await screen.press('vn');
+  expect(screen.text).toMatch(/"Drop twenty"[\s\S]*line 20[\s\S]*"Later"/);
+  expect(await screen.press('G')).toMatch(/\(you\)[\s\S]*mine/);
+});
+
+test('comments reach a session that starts later, and those that do not fit can be read whole', async () => {
+  const { stage, screen } = await twoTurns();
+  const [first, second] = ['one '.repeat(220), 'two '.repeat(220)].map((words) => words.trim());
+  await screen.burst(`vi${first}\rni${second}\r`);
+  await screen.press('\r\r');
+  await (await stage.begin()).turn('A new day');
+  const { model = '' } = stage.told;
+  expect([model.includes(`a.txt:10: ${first}`), model.length <= 1500]).toEqual([true, true]);
+  const [, id = ''] = /Read 1 more remark with `rewind-tui show (\w+) --stat`/.exec(model) ?? [];
+  expect(stage.ok('show', id, '--stat')).toContain(second);
+  await (await stage.begin()).turn('Another');
+  expect(stage.told).toEqual({});
+});
+
+test("x in a turn's diff takes out one hunk and keeps later work, or leaves a file that has moved on", async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('}\rx\r');
+  expect(stage.read('a.txt')).toBe(lines({ 30: 'thirty' }));
+  expect(screen.selected).toContain('Change ten');
+  await session.turn('Later', () => session.edit('a.txt', 'thirty', 'THIRTY'));
+  expect(stage.told.model).toContain('a.txt:10 rejected');
+  await screen.refresh();
+  expect(await screen.press('{\rx')).toMatch(/leave +a\.txt/);
+  await screen.press('\r');
+  expect(stage.read('a.txt')).toBe(lines({ 30: 'THIRTY' }));
+});
+
+test('e opens the editor at the line, and the review then has the edit', async () => {
+  const { stage } = await twoTurns();
+  const editor = join(stage.bin, 'editor');
+  stage.write(editor, '#!/bin/sh\necho "edited at $1" >>"$2"\n', 0o755);
+  stage.env.EDITOR = editor;
+  const screen = await openScreen(stage);
+  await screen.press('vne');
+  await until(() => stage.read('a.txt')?.includes('edited at +30'));
+  await until(() => screen.text.includes('3 hunks'));
+  expect(screen.selected).toContain('thirty');
+});
+
+test('without a terminal or a finished review, each says what to do', async () => {
+  const { stage } = await twoTurns();
+  expect(stage.run('review').stderr).toContain('needs a terminal');
+  expect(stage.run('diff', 'reviewed').stderr).toContain('No review has been finished');
+});
