@@ -90,7 +90,7 @@ test('a verdict never covers what the agent wrote after it was given', async () 
   expect(await screen.refresh()).toContain('newer changes');
   expect(await screen.press('\r')).toContain('1 hunk changed after you had decided');
   await session.turn('Under the plan', () => session.edit('a.txt', 'line 50\n', 'fifty\n'));
-  expect(await screen.press('\r')).toContain('This is the new plan');
+  expect(await screen.press('\r')).toContain('so nothing was written');
   await screen.press('\r');
   expect(stage.read('a.txt')).toBe(lines({ 10: 'ten\nand more', 50: 'fifty' }));
 });

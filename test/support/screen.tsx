@@ -15,7 +15,7 @@ import { demoHost, playDemo } from '../../src/apps/demo/demo.ts';
 import type { Host } from '../../src/base/host.ts';
 import { openContext } from '../../src/operations/context.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
-import { type Sandbox, until } from './sandbox.ts';
+import type { Sandbox } from './sandbox.ts';
 
 interface Options {
   readonly host?: Host;
@@ -63,7 +63,8 @@ export async function openScreen(
       return screen.text.split('\n').find((line) => /^ ?›/.test(line));
     },
     async settle() {
-      await until(() => browser.isSettled && pending.size === 0, 'the browser to settle');
+      do await Promise.allSettled([...pending, new Promise(setImmediate)]);
+      while (!browser.isSettled || pending.size > 0);
       ink.rerender(app);
       // A plan counts as drawn one turn of the event loop later.
       await new Promise(setImmediate);

@@ -1,5 +1,6 @@
 // The browser beside the real Claude Code: watching it, and reviewing its work.
 import { expect, test } from 'vitest';
+import { until } from '../../support/sandbox.ts';
 import { ClaudeBench } from './claude-bench.ts';
 
 const lines = (changes: Record<number, string> = {}) =>
@@ -42,7 +43,8 @@ test('the browser shows that it waits, that the command then runs, and that it h
   await bench.pane.sees('Do you want to proceed?');
   await browser.sees('▲ claude is waiting for you');
   await browser.hasSelected('./test.sh');
-  bench.pane.press('Enter');
+  // A dialog ignores keys that come just as it opens.
+  await until(() => !bench.pane.press('Enter').screen().includes('Do you want to proceed?'), 'the dialog to close');
   await browser.sees('claude running Bash', /running, \d+ s/);
   sandbox.write(`${sandbox.home}/go`, '');
   await browser.sees('claude idle', '✗ [check]', 'exit 3');
