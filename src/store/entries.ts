@@ -68,6 +68,8 @@ export interface ToolCall {
   readonly movesHead?: true;
   /** The command goes on running after the call has returned. */
   readonly background?: true;
+  /** The steps before it may still be running, so its start does not end them. */
+  readonly parallel?: true;
 }
 
 /** Who made some of the changes between a checkpoint's parent and itself. */

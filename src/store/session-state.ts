@@ -82,7 +82,7 @@ function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void
   // A step ends at its own post-tool hook, or else at the next event of the agent that ran it.
   if (trigger === 'post-tool') state.steps = state.steps.filter((step) => step.id !== entry.step);
   else if (trigger === 'session-start') state.steps = [];
-  else if (!anchor.queued) state.steps = state.steps.filter((step) => step.subagent !== subagent);
+  else if (!anchor.queued && !tool?.parallel) state.steps = state.steps.filter((step) => step.subagent !== subagent);
 
   if (trigger === 'pre-tool' && tool) {
     state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash });

@@ -6,6 +6,7 @@ import { planOperation } from '../../src/operations/rewind/planner.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
+import { SESSION_READERS } from './session-readers.ts';
 
 const linesOf = (file: string) => fs.readFileSync(file, 'utf8').split('\n').slice(0, -1);
 
@@ -44,7 +45,7 @@ async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | nul
   return (await execute(project, plan)).conversation?.transcript ?? null;
 }
 
-const { codex, gemini, ...CUT_ANYWHERE } = RECORDINGS;
+const { codex, gemini, copilot, ...CUT_ANYWHERE } = RECORDINGS;
 
 test.each(Object.entries({ codex, gemini }))(
   '%s: each cut is whole turns, under a new id and otherwise as it was',
@@ -103,6 +104,32 @@ describe.each(Object.entries(CUT_ANYWHERE))('%s', (_, recording) => {
       if (prompt) expect(said, description).not.toContain(JSON.stringify(prompt));
     }
     expect(originals.map(linesOf)).toEqual(before);
+  });
+});
+
+describe.each(Object.entries({ copilot }))('%s', (agent, recording) => {
+  test('each cut holds the prompts and the calls before its anchor and no others, each call with its result', async () => {
+    const sandbox = new Sandbox();
+    const [original = ''] = await replay(sandbox, recording);
+    const before = sandbox.read(original);
+    const read = (file: string | null) =>
+      SESSION_READERS[agent](file ? linesOf(file).map((line) => JSON.parse(line)) : []);
+    const whole = read(original);
+    const checkpoints = sandbox.checkpoints().filter(({ anchor }) => !anchor?.subagent);
+    expect(sandbox.json('status').problems).toEqual([]);
+    expect(checkpoints.flatMap(({ prompt }) => prompt ?? [])).toEqual(whole.prompts);
+    expect(whole.calls.length).toBeGreaterThan(5);
+    const seen: Record<string, number> = { prompt: 0, 'pre-tool': 0, 'post-tool': 0 };
+    for (const checkpoint of checkpoints) {
+      const { trigger, description } = checkpoint;
+      const cut = read(await cutAt(sandbox, checkpoint));
+      const callsMade = trigger === 'pre-tool' ? seen['pre-tool'] : seen['post-tool'] + Number(trigger === 'post-tool');
+      expect(cut.prompts, description).toEqual(whole.prompts.slice(0, seen.prompt));
+      expect(cut.steps, description).toEqual(whole.steps.slice(0, callsMade));
+      expect(cut.results.toSorted(), description).toEqual(cut.calls.toSorted());
+      seen[trigger]++;
+    }
+    expect(sandbox.read(original)).toBe(before);
   });
 });
 

@@ -14,7 +14,7 @@ for program in tmux unshare ip; do
 done
 
 packages="@anthropic-ai/claude-code-$platform@2.1.358 @factory/cli-$platform@0.225.2
-@openai/codex@0.177.3 @google/gemini-cli@0.72.0"
+@openai/codex@0.177.3 @google/gemini-cli@0.72.0 @github/copilot@1.0.102"
 if [ "$(cat .agents/installed 2>/dev/null)" != "$packages" ]; then
   rm -rf .agents
   # shellcheck disable=SC2086

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { transcript as claude } from '../../src/adapters/agents/claude/transcript.ts';
 import { transcript as codex } from '../../src/adapters/agents/codex/transcript.ts';
+import { transcript as copilot } from '../../src/adapters/agents/copilot/transcript.ts';
 import { transcript as droid } from '../../src/adapters/agents/droid/transcript.ts';
 import { transcript as gemini } from '../../src/adapters/agents/gemini/transcript.ts';
 import { findPosition } from '../../src/adapters/agents/jsonl/anchors.ts';
@@ -23,7 +24,7 @@ import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
-const FORMATS = { claude, codex, droid, gemini };
+const FORMATS = { claude, codex, copilot, droid, gemini };
 const runs = (quick: number) => ({ seed: SEED, numRuns: effort(quick, quick * 20) });
 const options = { timeout: PATIENCE };
 const recordings = Object.entries(RECORDINGS);

@@ -8,6 +8,8 @@ export interface Recording {
   readonly hooks: string;
   /** In the order in which the hooks first name them. */
   readonly transcripts: readonly string[];
+  /** For an agent whose payloads do not name it: where in the home its only transcript is. */
+  readonly path?: string;
 }
 
 const claude = (name: string, ...more: string[]): Recording => ({
@@ -30,6 +32,12 @@ export const RECORDINGS = {
   compaction: claude('compaction', 'transcript-2'),
   codex: { agent: 'codex', hooks: 'codex/hooks.jsonl', transcripts: ['codex/rollout.jsonl'] },
   gemini: { agent: 'gemini', hooks: 'gemini/hooks.jsonl', transcripts: ['gemini/session.jsonl'] },
+  copilot: {
+    agent: 'copilot',
+    hooks: 'copilot/hooks.jsonl',
+    transcripts: ['copilot/events.jsonl'],
+    path: '.copilot/session-state/9ed695a2-3eeb-48ff-b496-156d39a4244e/events.jsonl',
+  },
   droid: droid(''),
   droidPatch: droid('-applypatch'),
 };
@@ -41,13 +49,14 @@ export const fixtureText = (sandbox: Sandbox, file: string): string =>
     .replaceAll('/home/dev', sandbox.home);
 
 /** Returns the paths of the transcripts. */
-export async function replay(sandbox: Sandbox, { agent, hooks, transcripts }: Recording): Promise<string[]> {
+export async function replay(sandbox: Sandbox, recording: Recording): Promise<string[]> {
+  const { agent, hooks, transcripts } = recording;
   const linesOf = (file: string) => fixtureText(sandbox, file).split(/(?<=\n)/);
   const texts = new Map<string, string[]>();
   for (const line of linesOf(hooks)) {
     const { linesOnDisk, payload: own, stdin } = JSON.parse(line);
     const payload = own ?? stdin;
-    const path = payload.transcript_path;
+    const path = recording.path ? join(sandbox.home, recording.path) : payload.transcript_path;
     if (!texts.has(path)) texts.set(path, linesOf(transcripts[texts.size] as string));
     if (linesOnDisk > 0) sandbox.write(path, texts.get(path)?.slice(0, linesOnDisk).join('') ?? '');
     await sandbox.fire(payload, agent);

@@ -339,7 +339,7 @@ export class Sandbox {
   }
 }
 
-const AGENT_PROGRAMS = ['claude', 'droid', 'codex', 'gemini', 'rewind-tui'];
+const AGENT_PROGRAMS = ['claude', 'droid', 'codex', 'gemini', 'copilot', 'pi', 'opencode', 'rewind-tui'];
 let toolsPath: string | undefined;
 
 /** The system's folders of programs; or, where an agent is installed among them, links to all but that. */

@@ -42,6 +42,8 @@ export interface ForkOptions {
    * instead, and grants the agent none of the permissions that the original did.
    */
   readonly foreignRoot?: string;
+  /** The permission mode that the agent is to have in the new session. */
+  readonly mode?: string;
 }
 
 /** What stands in the place of a secret. */
@@ -129,14 +131,17 @@ export interface ConversationStore {
   unannouncedPrompt?(call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
   /**
    * For the anchor of a `stop` event: the prompts that the agent's own rewind took out of the conversation just before
-   * that turn. A hook calls this, so it is cheap when there are none.
+   * that turn. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's
+   * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
-  droppedPrompts?(turnEnd: Anchor): Pick<Anchor, 'promptId' | 'hash'>[];
+  droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): Pick<Anchor, 'promptId' | 'hash'>[];
   /** A session cannot be made to end in the middle of a turn. */
   readonly forksBetweenTurnsOnly: boolean;
   readonly inPlace: InPlaceEditing | { readonly isSupported: false; readonly reason: string };
   /** Where the agent has the session now, which need not be where its hook said. Null when it has no such session. */
   locate(session: SessionRef): string | null;
+  /** The folder that holds a session's location along with those of its neighbours. */
+  folderOf(location: string): string;
   /** An `empty` session exists, but the agent will neither resume it nor start another with its id. */
   stateOf(session: SessionRef): 'missing' | 'empty' | 'resumable';
   /** The id of the last message stored. Hooks call this, so it must be quick however long the session is. */

@@ -48,6 +48,12 @@ export interface HookEvent {
   readonly settings?: AgentSettings;
   /** On a `session-start`: the process goes on here from its last session, as after `/clear` or a fork of its own. */
   readonly isContinuation?: boolean;
+  /** On a `session-start`: it is a continuation if its process is known to have had another session. */
+  readonly mayBeContinuation?: boolean;
+  /** On a `session-start`: it is sent along with the first prompt, and may arrive after that. */
+  readonly comesWithPrompt?: boolean;
+  /** On a `pre-tool`: the agent may start this call before its earlier ones have ended. */
+  readonly isParallel?: boolean;
 }
 
 export interface EventParser {
@@ -58,6 +64,8 @@ export interface EventParser {
   readonly variables: readonly string[];
   /** True when the call is certainly this agent's, whichever agent's hook line delivered it. */
   recognises?(payload: JsonObject, env: Environment): boolean;
+  /** The agent runs the hooks in another agent's settings as well as its own, so each event may arrive twice. */
+  readonly runsOthersHooks?: boolean;
   /** Null for an event that is of no interest. It throws a `Refusal` for a payload that is not sound. */
   parse(payload: JsonObject, env: Environment): HookEvent | null;
   /** The folder that the agent was started in, where that may differ from an event's `cwd`. */

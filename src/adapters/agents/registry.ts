@@ -2,10 +2,11 @@ import { Refusal } from '../../base/errors.ts';
 import type { Adapter } from './adapter.ts';
 import { claude } from './claude/index.ts';
 import { codex } from './codex/index.ts';
+import { copilot } from './copilot/index.ts';
 import { droid } from './droid/index.ts';
 import { gemini } from './gemini/index.ts';
 
-export const ADAPTERS: readonly Adapter[] = [claude, droid, codex, gemini];
+export const ADAPTERS: readonly Adapter[] = [claude, droid, codex, gemini, copilot];
 
 export const AGENT_NAMES = ADAPTERS.map(({ name }) => name);
 

@@ -62,11 +62,19 @@ function tierOf(host: Host, config: Config, onBroken: (error: unknown) => void):
   }
 }
 
+/** It came by another agent's hook line, and the agent's own line delivers it too. */
+function isSecondCopy(host: Host, call: HookCall, adapter: Adapter, event: HookEvent): boolean {
+  if (adapter.name === call.agent || !adapter.events.runsOthersHooks) return false;
+  const project = findProject(host, startFolder(host, adapter, event));
+  return [null, project].some((scope) => adapter.installer.isInstalled(host, scope, () => {}));
+}
+
 async function readEvent(host: Host, call: HookCall): Promise<{ adapter: Adapter; event: HookEvent | null }> {
   const most = loadConfig(host, null, () => {}).config['limits.payloadMegabytes'] * MEGABYTE;
   const payload = parsePayload(await call.readPayload(most));
   const adapter = ADAPTERS.find(({ events }) => events.recognises?.(payload, host.env)) ?? adapterFor(call.agent);
-  return { adapter, event: adapter.events.parse(payload, host.env) };
+  const event = adapter.events.parse(payload, host.env);
+  return { adapter, event: event && isSecondCopy(host, call, adapter, event) ? null : event };
 }
 
 function startFolder(host: Host, adapter: Adapter | undefined, event?: HookEvent | null): string {

@@ -136,7 +136,8 @@ function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: 
   const known = found && readAgentProcess(store, { ...found, session: sent.anchor.session });
   const parent = found && !known ? parentAgent(store, found) : undefined;
   if (parent) return asSubagentOf(store, parent, sent);
-  const event = sent.isContinuation ? { ...sent, continues: previousSession(project, sent, known) } : sent;
+  const isContinuation = sent.isContinuation || (sent.mayBeContinuation && known);
+  const event = isContinuation ? { ...sent, continues: previousSession(project, sent, known) } : sent;
   if (found) noteProcess(host, store, { adapter, event }, found, known);
   noteResumption(store, event);
   return { adapter, event };

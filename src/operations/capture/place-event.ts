@@ -78,6 +78,10 @@ export function withoutScheduledText(event: HookEvent, state: SessionState | und
   return isScheduled ? { ...event, prompt: undefined, description: 'A scheduled prompt' } : event;
 }
 
+function* anchorsOfPrompts(store: Store, conversation: ConversationId, except?: CheckpointId): Generator<Anchor> {
+  for (const { id, anchor } of livePrompts(store, conversation)) if (anchor && id !== except) yield anchor;
+}
+
 /** The recorded turns that the agent's own rewind took out of the conversation, just before the turn that ends here. */
 export function droppedTurns(
   store: Store,
@@ -86,7 +90,8 @@ export function droppedTurns(
   conversation: ConversationId,
   turn: CheckpointId | undefined,
 ): CheckpointId[] {
-  const wanted = [...(unlessUnreadable(() => adapter.conversations.droppedPrompts?.(anchor)) ?? [])];
+  const earlier = anchorsOfPrompts(store, conversation, turn);
+  const wanted = [...(unlessUnreadable(() => adapter.conversations.droppedPrompts?.(anchor, earlier)) ?? [])];
   const dropped: CheckpointId[] = [];
   for (const prompt of wanted.length > 0 ? livePrompts(store, conversation) : []) {
     const isSame = ({ promptId, hash }: Pick<Anchor, 'promptId' | 'hash'>) =>

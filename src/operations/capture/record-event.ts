@@ -60,10 +60,14 @@ interface EventFacts {
   readonly isLate: boolean;
 }
 
-function toolOf(store: Store, { tool, cwd }: HookEvent): ToolCall | undefined {
+function toolOf(store: Store, { tool, cwd, isParallel }: HookEvent): ToolCall | undefined {
   if (!tool) return undefined;
-  const call = describeCall(store.project, cwd, tool);
-  return { ...call, movesHead: canMoveHead(tool) || undefined, background: tool.isBackground || undefined };
+  return {
+    ...describeCall(store.project, cwd, tool),
+    movesHead: canMoveHead(tool) || undefined,
+    background: tool.isBackground || undefined,
+    parallel: isParallel || undefined,
+  };
 }
 
 function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: EventFacts): boolean {
@@ -223,6 +227,8 @@ export function recordEvent(
     recordWaiting(project, stateNow(), tool);
     return null;
   }
+  // Its prompt's hook was quicker, and a start would end that turn.
+  if (sent.comesWithPrompt && stateNow()?.activity === 'working') return null;
   const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return null;

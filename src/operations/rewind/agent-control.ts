@@ -147,7 +147,10 @@ export class StoppedAgent {
   /** Without this, a second rewind before the next prompt would not know of the agent. */
   async #noteSuccessor(store: Store, session: SessionRef, argv: readonly string[], cwd: string): Promise<void> {
     await sleep(EARLY_EXIT);
-    const info = agentAtOrBelow(session.agent, this.#control.occupant() ?? 0);
+    // On a busy machine, a launcher may not have started the agent yet.
+    const find = () => agentAtOrBelow(session.agent, this.#control.occupant() ?? 0);
+    await waitFor(() => find() ?? this.#control.isVacant(), START_PATIENCE.usual, 50);
+    const info = find();
     if (!info) return;
     const { pid, started } = info;
     const launch = { pid, started, argv, cwd, jobs: [], hasSubagents: false, seen: this.#host.now(), isPresumed: true };

@@ -1,6 +1,5 @@
 // The shortest way onto a rewound session, for an agent that is not restarted.
 
-import { dirname } from 'node:path';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
@@ -26,7 +25,8 @@ const NO_SWITCH: readonly RestartObstacle['kind'][] = [
 export function canSwitch(agent: AgentProcess, reason: RestartObstacle, { anchor }: ConversationPlan): boolean {
   const { controller, conversations } = adapterFor(agent.agent);
   if (NO_SWITCH.includes(reason.kind) || !controller.switchCommand) return false;
-  return dirname(conversations.locate(agent) ?? agent.transcript) === dirname(anchor.transcript);
+  const present = conversations.locate(agent) ?? agent.transcript;
+  return conversations.folderOf(present) === conversations.folderOf(anchor.transcript);
 }
 
 function switchCommand({ session }: Resumable): string | undefined {

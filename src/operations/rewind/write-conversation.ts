@@ -10,6 +10,7 @@ import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { SessionSource, Transcripts } from '../inspect/transcripts.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
+import { presentSetup, setupAfterRewind } from './setup.ts';
 
 export interface ConversationWrite {
   /** The session that `write` replaces, which must be backed up first. */
@@ -67,7 +68,8 @@ export function prepareConversationWrite(
         return { overwrites: null, write: async () => conversations.newSession(host, store.project, from) };
       }
       const reader = reopen(transcripts, plan.source, plan);
-      const options = { project: store.project, foreignRoot: plan.foreignRoot };
+      const { settings } = setupAfterRewind(from.agent, plan.setup, presentSetup(store, from));
+      const options = { project: store.project, foreignRoot: plan.foreignRoot, mode: settings?.mode };
       return reader && { overwrites: null, write: () => reader.fork(host, anchor, options) };
     }
     case 'in-place': {

@@ -33,7 +33,7 @@ const blocksOf = ({ content }: ModelRequest['messages'][number]): Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 
 /** Every prompt or plan in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
-const PROMPT = /^(?:Implement the following plan:\s+)?\[([\w-]+)\]/;
+const PROMPT = /^(?:Implement the following plan:\s+|<current_datetime>.*\s+)?\[([\w-]+)\]/;
 const promptIn = ({ text }: Block): string | undefined => PROMPT.exec(text?.trim() ?? '')?.[1];
 
 /** The last prompt of a request, and how many messages the model has answered it with. */
@@ -63,6 +63,8 @@ export async function listenOnLoopback(sandbox: Sandbox, server: Server): Promis
 
 export class MockModel {
   url = '';
+  /** What each answer says that its request took of the context. */
+  inputTokens = 100;
   readonly requests: ModelRequest[] = [];
   readonly #scripts = new Map<string, readonly Step[]>();
   readonly #requestsByPrompt = new Map<string, ModelRequest[]>();
@@ -124,7 +126,7 @@ export class MockModel {
   async #answer(request: ModelRequest, response: ServerResponse): Promise<void> {
     const content = await this.#reply(request);
     const ending = { stop_reason: content[0]?.type === 'text' ? 'end_turn' : 'tool_use', stop_sequence: null };
-    const usage = { input_tokens: 100, output_tokens: 10 };
+    const usage = { input_tokens: this.inputTokens, output_tokens: 10 };
     const message = { id: `msg_${++this.#serial}`, type: 'message', role: 'assistant', model: request.model, usage };
     if (!request.stream)
       return void response

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Sandbox } from '../../support/sandbox.ts';
+import { copilot } from './copilot-profile.ts';
 import { MockModel } from './mock-model.ts';
 import { startOtherModel } from './mock-others.ts';
 
@@ -48,6 +49,12 @@ const AGENTS = {
       [model_providers.mock]\nname = "mock"\nbase_url = "${url}/v1"\nenv_key = "MOCK_KEY"\nwire_api = "responses"\n`,
     );
     return ['exec', '--disable', 'plugins', '[one]'];
+  },
+  async copilot(sandbox: Sandbox) {
+    copilot.configure(sandbox, (await MockModel.start(sandbox)).url);
+    sandbox.env.COPILOT_HOME = join(sandbox.home, 'work');
+    sandbox.write('../work/config.json', JSON.stringify({ trustedFolders: [sandbox.project] }));
+    return ['-p', '[one]'];
   },
   async gemini(sandbox: Sandbox) {
     linkBin(sandbox, 'gemini');
@@ -117,6 +124,10 @@ const CASES: Case[] = [
     files: { '../work/config.toml': '[hooks.state."HOME/work/hooks.json:user_prompt_submit:0:0"]\nenabled = false\n' },
     problem: OFF,
   },
+  { agent: 'copilot' },
+  { agent: 'copilot', files: { '../work/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
+  { agent: 'copilot', files: { '.github/copilot/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
+  { agent: 'copilot', files: { '.github/copilot/settings.local.json': '{"disableAllHooks":true}' }, problem: OFF },
   { agent: 'gemini' },
   { agent: 'gemini', files: { '.gemini/settings.json': '{"hooksConfig":{"enabled":false}}' }, problem: OFF },
 ];

@@ -34,8 +34,10 @@ function baseFor(host: Host, scope: InstallScope): string {
 export const leadingHere = (command: string, host: Host, scope: InstallScope): string =>
   command.replace(BASE, () => baseFor(host, scope));
 
+export const withoutFolder = (command: string): string => command.replace(BASE, '');
+
 /** Whether two lines differ in nothing but where they lead. */
-export const isSameCall = (a: string, b: string): boolean => a.replace(BASE, '') === b.replace(BASE, '');
+export const isSameCall = (a: string, b: string): boolean => withoutFolder(a) === withoutFolder(b);
 
 /** Where a line leads in this environment, if that is not the program's data folder. One that the user wrote is not judged. */
 export function wrongFolderOf(command: string, host: Host): string | null {

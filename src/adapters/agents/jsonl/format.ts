@@ -1,5 +1,6 @@
 // What an agent that keeps each session as a file of JSON lines has to say about that file.
 
+import { dirname } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
 import type { Anchor, SessionRef } from '../../../store/entries.ts';
@@ -114,6 +115,8 @@ export interface TranscriptFormat {
   locate?(session: SessionRef): string | null;
   /** Where the agent looks for a session of a project. */
   fileFor(host: Host, project: string, session: SessionId): string;
+  /** Each session's file is in a folder of its own, which is named after the session. */
+  readonly hasFolderPerSession?: boolean;
   fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
   withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;
@@ -130,10 +133,17 @@ export interface TranscriptFormat {
   latestSettings?(file: string, how?: SettingsReading): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
+  /**
+   * In the place of `droppedPrompts`: a quick test of whether the agent's own rewind came just before the last turn. The
+   * recorded prompts are then looked for in the file.
+   */
+  wasRewound?(file: string): boolean;
   /** Why the agent could not resume a copy of a session that has this header. */
   whyNotResumable?(header: JsonObject, session: SessionRef): string | null;
   /** For a transcript from elsewhere: the replacements that keep it from granting the agent anything. */
   readonly withoutGrants?: readonly Replacement[];
+  /** For an agent that takes its mode from a session, whatever its flags: the modes for which a fork keeps its grants. */
+  readonly modesWithGrants?: readonly string[];
   /** Fields whose text must stay as it is when secrets are hidden, beside ids and the like. */
   readonly protectedFields?: readonly string[];
   /** Why its transcripts must never be cut in place. */
@@ -147,6 +157,10 @@ export function replacing(from: string, to: string): Replacement {
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   return [new RegExp(`${inJson(from).replace(/[^\w]/g, '\\$&')}(?![\\w-]|\\.\\w)`, 'g'), inJson(to)];
 }
+
+/** The folder that holds a session along with its neighbours. */
+export const sessionsFolder = (format: TranscriptFormat, file: string): string =>
+  dirname(format.hasFolderPerSession ? dirname(file) : file);
 
 export function blocksText(blocks: readonly Block[] | undefined): string {
   return (blocks ?? []).flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { headline } from '../../../base/text.ts';
 import { packTranscript } from '../../../store/archives.ts';
@@ -12,7 +12,7 @@ import type { ForkOptions, Moment, Secrets, SessionReader } from '../conversatio
 import type { Utterance } from '../turn.ts';
 import { findPosition } from './anchors.ts';
 import { type Cut, cutAt } from './cut.ts';
-import { blocksText, replacing, type TranscriptFormat } from './format.ts';
+import { blocksText, replacing, sessionsFolder, type TranscriptFormat } from './format.ts';
 import { readTurn } from './read-turn.ts';
 import { redactLine } from './redact.ts';
 import { stateAt, writeState } from './session-state.ts';
@@ -29,7 +29,8 @@ export function nameNewSession(
 ): SessionRef {
   const session = sessionId(randomUUID());
   const usual = format.fileFor(host, project, session);
-  const transcript = previous.transcript ? join(dirname(previous.transcript), basename(usual)) : usual;
+  const name = relative(sessionsFolder(format, usual), usual);
+  const transcript = previous.transcript ? join(sessionsFolder(format, previous.transcript), name) : usual;
   return { agent: previous.agent, session, transcript };
 }
 
@@ -80,7 +81,7 @@ export class JsonlSessionReader implements SessionReader {
     return index !== undefined && !this.#transcript.firstAfter(index, ({ kind }) => kind === 'prompt');
   }
 
-  async fork(host: Host, anchor: Anchor, { project, foreignRoot }: ForkOptions): Promise<SessionRef> {
+  async fork(host: Host, anchor: Anchor, { project, foreignRoot, mode = '' }: ForkOptions): Promise<SessionRef> {
     const { format } = this.#transcript;
     const cut = this.cutAt(anchor);
     const created = nameNewSession(format, host, project, this.#placeAt(anchor));
@@ -90,9 +91,12 @@ export class JsonlSessionReader implements SessionReader {
     const original = { ...this.session, session: withoutOrigin(this.session.session) };
     const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
     const edits = format.fork(original, created, this.#forkTitle(), lastMessage);
-    const localising = foreignRoot ? [replacing(foreignRoot, project), ...(format.withoutGrants ?? [])] : [];
+    const replacements = [...(edits.replacements ?? [])];
+    if (foreignRoot) replacements.push(replacing(foreignRoot, project));
+    if (foreignRoot || format.modesWithGrants?.includes(mode) === false)
+      replacements.push(...(format.withoutGrants ?? []));
     writeState(format, created, stateAt(cut, original));
-    writeCut(cut, created.transcript, { ...edits, replacements: [...(edits.replacements ?? []), ...localising] });
+    writeCut(cut, created.transcript, { ...edits, replacements });
     return created;
   }
 

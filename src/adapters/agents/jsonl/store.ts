@@ -1,14 +1,14 @@
 // The conversation store for agents that keep each session as one file of JSON lines.
 
 import fs from 'node:fs';
-import { dirname } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { isWithin } from '../../../base/project-paths.ts';
 import { packTranscript, unpackArchive } from '../../../store/archives.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import type { ConversationStore, ListedSession } from '../conversation-store.ts';
-import type { TranscriptFormat } from './format.ts';
+import { droppedAmong } from './dropped.ts';
+import { sessionsFolder, type TranscriptFormat } from './format.ts';
 import { inPlaceEditing } from './in-place.ts';
 import { listPrompts } from './list-prompts.ts';
 import { readTurn } from './read-turn.ts';
@@ -17,8 +17,7 @@ import { JsonlSessionReader, nameNewSession } from './session-reader.ts';
 import { contextUsage, lastMessageId } from './tail.ts';
 import { Transcript } from './transcript.ts';
 
-function unwritableFolder({ transcript }: SessionRef): string | null {
-  const folder = dirname(transcript);
+function unwritableFolder(folder: string): string | null {
   if (!fs.existsSync(folder)) return null;
   try {
     fs.accessSync(folder, fs.constants.W_OK);
@@ -43,6 +42,7 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     forksBetweenTurnsOnly: !format.withoutCalls,
     inPlace: format.whyNotInPlace ? { isSupported: false, reason: format.whyNotInPlace } : inPlaceEditing(format),
     locate,
+    folderOf: (file) => sessionsFolder(format, file),
     stateOf(session) {
       const file = locate(session);
       if (!file) return 'missing';
@@ -63,8 +63,9 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       const file = locate(session);
       return (file && format.latestSettings?.(file, how)) || {};
     },
-    droppedPrompts(turnEnd) {
+    droppedPrompts(turnEnd, earlier = []) {
       const file = locate(turnEnd);
+      if (file && format.wasRewound?.(file)) return droppedAmong(new Transcript(format, file), earlier);
       return (file && format.droppedPrompts?.(file, turnEnd)) || [];
     },
     // A new session's first call can come before its file does.
@@ -79,6 +80,6 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       return { tree, location: file, recentTurnAt: (anchor) => readTurn(recent, anchor) };
     },
     newSession: (host, project, previous) => nameNewSession(format, host, project, previous),
-    unwritableFolder,
+    unwritableFolder: ({ transcript }) => unwritableFolder(sessionsFolder(format, transcript)),
   };
 }

@@ -1,0 +1,104 @@
+// The installer for agents that load every file in some folder, so that ours can be a file of its own.
+
+import { readIfFile } from '../../../base/files.ts';
+import type { Host } from '../../../base/host.ts';
+import type { FileOrigin, Installation, Installer, InstallScope, Obstacle } from '../installer.ts';
+import { sessionStartPayload } from './event-builders.ts';
+import { hookCommand, leadingHere } from './hook-line.ts';
+
+/** What is in such a file. It names our data folder, which is not the same everywhere. */
+export interface OwnedText {
+  write(host: Host, scope: InstallScope): string;
+  /** The same for any two texts that do the same, whichever folder they name. */
+  essenceOf(text: string): string;
+  /** Where a text leads in this environment, if that is not the program's data folder. */
+  wrongFolderOf(text: string, host: Host): string | null;
+  /** The event that is recorded twice when the file is at both scopes. */
+  readonly repeatedEvent?: string;
+}
+
+export interface OwnedFile
+  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'whenSilent' | 'reply'> {
+  readonly agent: string;
+  readonly text: OwnedText;
+  fileAt(host: Host, scope: InstallScope): string;
+  turnedOff?(host: Host, project: string | null): Obstacle[];
+}
+
+interface FoundFile {
+  readonly file: string;
+  readonly scope: InstallScope;
+  readonly text: string;
+}
+
+const textIn = (file: string): string => readIfFile(file)?.toString() ?? '';
+const isOurs = (text: string): boolean => text.includes('rewind-tui');
+
+function findOurs(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
+  return scopes.flatMap((scope) => {
+    const file = layout.fileAt(host, scope);
+    const text = textIn(file);
+    return isOurs(text) ? [{ file, scope, text }] : [];
+  });
+}
+
+/** A file of the user's that had the same name comes back. */
+function whatWasThere(origin: FileOrigin | undefined): string | null {
+  const text = origin?.backup ? textIn(origin.backup) : null;
+  return text === null || isOurs(text) ? null : text;
+}
+
+function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Obstacle[] {
+  const found = findOurs(layout, host, scopes);
+  if (found.length === 0) return [];
+  const result = layout.turnedOff?.(host, scopes.find((scope) => scope !== null) ?? null) ?? [];
+  for (const { file, scope, text } of found) {
+    const folder = layout.text.wrongFolderOf(text, host);
+    if (folder) result.push({ kind: 'misdirected', file, scope, folder });
+  }
+  const event = layout.text.repeatedEvent;
+  if (event && found.length > 1) result.push({ kind: 'duplicated', event, files: found.map(({ file }) => file) });
+  return result;
+}
+
+function inspect(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Installation {
+  const [first] = findOurs(layout, host, scopes);
+  if (!first) return { state: 'absent' };
+  const { file, scope, text } = first;
+  const { write, essenceOf } = layout.text;
+  if (essenceOf(text) !== essenceOf(write(host, scope))) return { state: 'incomplete', scope };
+  const command = leadingHere(hookCommand(layout.agent), host, scope);
+  const trialIn = (project: string) => ({ command, input: JSON.stringify(sessionStartPayload('doctor', project)) });
+  return { state: 'installed', file, scope, lacks: [], trialIn };
+}
+
+export function ownedFileInstaller(layout: OwnedFile): Installer {
+  const { homeFolder, homeVariable, nextStep, whenSilent, reply } = layout;
+  return {
+    homeFolder,
+    homeVariable,
+    nextStep,
+    whenSilent,
+    reply,
+    planInstall(host, scope) {
+      const file = layout.fileAt(host, scope);
+      return [{ file, before: textIn(file), after: layout.text.write(host, scope) }];
+    },
+    planUninstall: (host, scope, originOf) =>
+      findOurs(layout, host, [scope]).map(({ file, text }) => ({
+        file,
+        before: text,
+        after: whatWasThere(originOf(file)),
+      })),
+    isInstalled(host, scope, onBroken) {
+      try {
+        return findOurs(layout, host, [scope]).length > 0;
+      } catch (error) {
+        onBroken(error);
+        return false;
+      }
+    },
+    obstacles: (host, scopes) => obstacles(layout, host, scopes),
+    inspect: (host, scopes) => inspect(layout, host, scopes),
+  };
+}
