@@ -80,7 +80,9 @@ export type Obstacle =
 /** What became of the agent. */
 export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'still-running' | 'not-restarted' | 'digest-waits' }
-  | { readonly kind: 'restart-failed'; readonly cause: string }
+  | { readonly kind: 'restart-failed' | 'move-failed'; readonly cause: string }
+  /** It kept running, and its plugin took it to the session. */
+  | { readonly kind: 'moved'; readonly prompt: 'none' | 'filled-in' }
   | { readonly kind: 'switch-inside'; readonly command: string; readonly copied: Copied | null }
   | { readonly kind: 'in-background'; readonly stopCommand: readonly string[] }
   /** Its command was run, and it has not ended, but no hook has come from it. Under `run`, `pane` is null. */
