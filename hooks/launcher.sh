@@ -36,7 +36,7 @@ send_call() {
   printf '%s\0' "$agent" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
     "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" \
     "$CLAUDE_CONFIG_DIR" "$FACTORY_HOME_OVERRIDE" "$CODEX_HOME" "$GEMINI_CLI_HOME" "$COPILOT_HOME" \
-    "$pid" "$notes" end >&8
+    "$PI_CODING_AGENT_DIR" "$pid" "$notes" end >&8
   # Starting programs is most of what a hook costs. So they start side by side, and without loading a locale.
   # The agent waits for as long as its standard output is open, so those in the background close it.
   {

@@ -1,5 +1,5 @@
 // Bundles the programs into dist/. The package then needs nothing else installed.
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -42,6 +42,16 @@ for (const file of Object.keys(bundles.metafile.outputs)) {
     source.replace(/[^\0-~]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`),
   );
 }
+// These run inside the agents, which import them.
+const agents = 'src/adapters/agents';
+const withPlugins = readdirSync(join(root, agents)).filter((name) => existsSync(join(root, agents, name, 'plugin')));
+await build({
+  ...bundleOptions(root),
+  format: 'esm',
+  entryPoints: Object.fromEntries(withPlugins.map((name) => [name, `${agents}/${name}/plugin/main.ts`])),
+  outdir: 'dist/plugins',
+  outExtension: { '.js': '.mjs' },
+});
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(bundles).join('\n'));
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 await build({

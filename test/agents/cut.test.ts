@@ -45,7 +45,7 @@ async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | nul
   return (await execute(project, plan)).conversation?.transcript ?? null;
 }
 
-const { codex, gemini, copilot, ...CUT_ANYWHERE } = RECORDINGS;
+const { codex, gemini, copilot, pi, ...CUT_ANYWHERE } = RECORDINGS;
 
 test.each(Object.entries({ codex, gemini }))(
   '%s: each cut is whole turns, under a new id and otherwise as it was',
@@ -107,7 +107,7 @@ describe.each(Object.entries(CUT_ANYWHERE))('%s', (_, recording) => {
   });
 });
 
-describe.each(Object.entries({ copilot }))('%s', (agent, recording) => {
+describe.each(Object.entries({ copilot, pi }))('%s', (agent, recording) => {
   test('each cut holds the prompts and the calls before its anchor and no others, each call with its result', async () => {
     const sandbox = new Sandbox();
     const [original = ''] = await replay(sandbox, recording);

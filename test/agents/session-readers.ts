@@ -26,4 +26,25 @@ function copilot(records: CopilotRecord[]): Loaded {
   };
 }
 
-export const SESSION_READERS: Record<string, (records: never[]) => Loaded> = { copilot };
+interface PiRecord {
+  id: string;
+  parentId?: string | null;
+  message?: { role: string; toolCallId: string; content: { type: string; id: string; text: string }[] };
+}
+
+/** It follows parents from the last line. */
+function pi([, ...records]: PiRecord[]): Loaded {
+  const chain: PiRecord[] = [];
+  for (let record = records.at(-1); record; record = records.find(({ id }) => id === record?.parentId))
+    chain.unshift(record);
+  const from = (role: string) => chain.flatMap(({ message }) => (message?.role === role ? message : []));
+  const calls = from('assistant').flatMap(({ content }) => content.filter(({ type }) => type === 'toolCall'));
+  return {
+    prompts: from('user').flatMap(({ content }) => content.map(({ text }) => text)),
+    calls: calls.map(({ id }) => id),
+    steps: calls.map(({ id }) => id),
+    results: from('toolResult').map(({ toolCallId }) => toolCallId),
+  };
+}
+
+export const SESSION_READERS: Record<string, (records: never[]) => Loaded> = { copilot, pi };

@@ -38,6 +38,7 @@ export const RECORDINGS = {
     transcripts: ['copilot/events.jsonl'],
     path: '.copilot/session-state/9ed695a2-3eeb-48ff-b496-156d39a4244e/events.jsonl',
   },
+  pi: { agent: 'pi', hooks: 'pi/hooks.jsonl', transcripts: ['pi/session.jsonl'] },
   droid: droid(''),
   droidPatch: droid('-applypatch'),
 };

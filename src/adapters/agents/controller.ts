@@ -1,6 +1,6 @@
 // How an agent's process is recognised, stopped, and brought onto another session.
 
-import type { Environment } from '../../base/host.ts';
+import type { Environment, Host } from '../../base/host.ts';
 import type { AgentSettings, SessionRef } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
@@ -33,6 +33,16 @@ export interface StartCommand {
 /** Runs a command where the stopped agent was, with its folder and environment. */
 export type StartInTerminal = (argv: readonly string[]) => Promise<void>;
 
+/** Moves an agent to another session as it runs. Both orders throw a `Refusal` that says why, if they fail. */
+export interface Switcher {
+  /** Whether that process takes orders. One without a terminal interface does not. */
+  isListening(host: Host, process: AgentProcess): boolean;
+  /** Resolves once the agent's turn, if it had one, has ended and been recorded. */
+  interrupt(host: Host, process: AgentProcess): Promise<void>;
+  /** Resolves once the agent shows the session, has sent its start, and has the prompt filled in. */
+  open(host: Host, process: AgentProcess, to: Destination, transcript: string): Promise<void>;
+}
+
 export interface Controller {
   /** The usual name of the program. */
   readonly program: string;
@@ -40,6 +50,10 @@ export interface Controller {
   readonly startsSilently?: boolean;
   /** On a busy machine, its first event can take over ten seconds. */
   readonly startsSlowly?: boolean;
+  /** It overwrites its command line as it starts, so no system tells its flags. */
+  readonly hidesItsFlags?: boolean;
+  /** An agent that has this is never stopped or started by a rewind, and so needs neither tmux nor `run`. */
+  readonly switcher?: Switcher;
   /** Null when the command line is some other program's. */
   identify(argv: readonly string[]): ProcessRole | null;
   /**
@@ -71,9 +85,6 @@ export interface Controller {
   stop(process: AgentProcess): Promise<boolean>;
   /** The command that opens a session, with the lasting flags of `argv`. The user may run it by hand. */
   startCommand(argv: readonly string[], to: Destination): StartCommand;
-  /**
-   * Brings an agent that `stop` has stopped onto a session. One that has exited is started again with `start`, and one
-   * that can switch sessions as it runs has no use for that.
-   */
+  /** Brings an agent that `stop` has stopped onto a session, by starting it again with `start`. */
   resume(process: AgentProcess, to: Destination, start: StartInTerminal): Promise<{ readonly prefilled: boolean }>;
 }

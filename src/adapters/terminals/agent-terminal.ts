@@ -7,7 +7,7 @@ import { type Copied, copyToClipboard } from './clipboard.ts';
 import { multiplexerOf, PaneControl } from './pane-control.ts';
 import { wrapperOf } from './run/channel.ts';
 import { RunControl } from './run/control.ts';
-import type { AgentTerminal, TerminalControl } from './terminal.ts';
+import type { RestartTerminal, TerminalControl } from './terminal.ts';
 
 /** Why an agent could not be started again where it is. */
 export type TerminalObstacle =
@@ -19,7 +19,7 @@ export type TerminalObstacle =
   | { readonly kind: 'started-by-script' }
   | { readonly kind: 'not-from-prompt' };
 
-export type TerminalSearch = { readonly kind: 'found'; readonly terminal: AgentTerminal } | TerminalObstacle;
+export type TerminalSearch = { readonly kind: 'found'; readonly terminal: RestartTerminal } | TerminalObstacle;
 
 /** A program that only starts the agent and waits: `sh -c` with one plain command, or an npm launcher. */
 function isLauncher(words: readonly string[]): boolean {
@@ -64,7 +64,7 @@ export function findTerminal(host: Host, agent: AgentProcess): TerminalSearch {
   };
 }
 
-export function controlOf(host: Host, terminal: AgentTerminal): TerminalControl {
+export function controlOf(host: Host, terminal: RestartTerminal): TerminalControl {
   return terminal.kind === 'run' ? new RunControl(host, terminal.wrapper) : new PaneControl(host, terminal);
 }
 

@@ -22,8 +22,17 @@ export interface RunTerminal {
   readonly label: null;
 }
 
+/** Any terminal, in which the agent keeps running while our plugin moves it to another session. */
+export interface PluginTerminal {
+  readonly kind: 'plugin';
+  readonly label: null;
+}
+
+/** One in which the agent can be started again. */
+export type RestartTerminal = PaneTerminal | RunTerminal;
+
 /** Plain data, since it is part of a plan. */
-export type AgentTerminal = PaneTerminal | RunTerminal;
+export type AgentTerminal = RestartTerminal | PluginTerminal;
 
 export interface Launch {
   readonly argv: readonly string[];

@@ -44,6 +44,10 @@ export function describeResumption(resumption: Resumption): string {
       return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
     case 'restart-failed':
       return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
+    case 'move-failed':
+      return `${agent} could not be moved to that session: ${resumption.cause}. Quit it, and run \`rewind-tui resume\`.`;
+    case 'moved':
+      return `${agent} is on that session${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'started-unseen':
       return `${agent} was started ${describePlace(resumption.pane)}, but has not been heard from. Look there: it may be asking something.`;
     case 'restarted':

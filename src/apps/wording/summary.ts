@@ -27,7 +27,8 @@ function conversationWords({ method, abandons }: ConversationPlan, { kind, reque
 function filledIn({ conversation, digest }: Plan, { agent, session }: AgentProcess): string {
   const prompt = conversation?.prompt ?? digest;
   if (!prompt) return '';
-  const { prefilled } = adapterFor(agent).controller.startCommand([], { session, isNew: false, prompt });
+  const { switcher, startCommand } = adapterFor(agent).controller;
+  const prefilled = switcher !== undefined || startCommand([], { session, isNew: false, prompt }).prefilled;
   if (conversation?.prompt) return ` with that prompt ready to ${prefilled ? 'edit' : 'paste'}`;
   return ` with a digest of that work ${prefilled ? 'filled in, unsent' : 'ready to paste'}`;
 }
@@ -51,7 +52,9 @@ export function summarise(plan: Plan): string {
   const name = agent?.process.agent;
   if (agent?.action === 'restart') {
     const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
-    return `${start}, and restarts ${name} ${describePlace(agent.terminal.label)}${filledIn(plan, agent.process)}.${warning}`;
+    const { kind, label } = agent.terminal;
+    const action = kind === 'plugin' ? `takes ${name} there as it runs` : `restarts ${name} ${describePlace(label)}`;
+    return `${start}, and ${action}${filledIn(plan, agent.process)}.${warning}`;
   }
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
   return `${start}. ${describeWayOn(agent)}`;

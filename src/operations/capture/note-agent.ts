@@ -50,6 +50,7 @@ function exactCommand(host: Host, { name, controller }: Adapter, { pid, argv }: 
   if (controller.identify(argv)?.kind !== 'interactive') return { argv: HAS_EXACT_COMMAND_LINES ? argv : [] };
   const wrapper = wrapperOf(host, name, pid);
   if (wrapper) return { argv: wrapper.argv };
+  if (controller.hidesItsFlags) return { argv: [], hasLostFlags: true };
   const exact = HAS_EXACT_COMMAND_LINES ? argv : controller.certainCommand(argv);
   return exact ? { argv: exact } : { argv: [], hasLostFlags: true };
 }

@@ -6,7 +6,7 @@ import type { Destination, StartCommand } from '../../adapters/agents/controller
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { controlOf } from '../../adapters/terminals/agent-terminal.ts';
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
-import type { AgentTerminal, TerminalControl } from '../../adapters/terminals/terminal.ts';
+import type { RestartTerminal, TerminalControl } from '../../adapters/terminals/terminal.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { childrenOf, commandLine, type ProcessId, processInfo, startEnvironment } from '../../base/processes.ts';
@@ -43,7 +43,7 @@ export interface Restarted {
 export const startFolderOf = (store: Store, ...folders: (string | undefined)[]): string =>
   folders.find((folder) => folder && fs.existsSync(folder)) ?? store.project;
 
-function destinationOf({ session, prompt, settings }: Resumable): Destination {
+export function destinationOf({ session, prompt, settings }: Resumable): Destination {
   const state = adapterFor(session.agent).conversations.stateOf(session);
   // An empty session can neither be resumed nor lend its id to a new one.
   return {
@@ -69,14 +69,14 @@ function agentAtOrBelow(agent: string, pid: number): ProcessId | null {
 /** An agent that we have stopped, and owe a restart. */
 export class StoppedAgent {
   readonly process: AgentProcess;
-  readonly terminal: AgentTerminal;
+  readonly terminal: RestartTerminal;
   readonly #host: Host;
   readonly #env: Environment | null;
   readonly #control: TerminalControl;
   /** Lets go of its terminal. `restart` does this itself. */
   readonly release: () => void;
 
-  private constructor(host: Host, process: AgentProcess, terminal: AgentTerminal) {
+  private constructor(host: Host, process: AgentProcess, terminal: RestartTerminal) {
     this.process = process;
     this.terminal = terminal;
     this.#host = host;
@@ -85,7 +85,7 @@ export class StoppedAgent {
     this.release = this.#control.hold();
   }
 
-  static async stop(host: Host, process: AgentProcess, terminal: AgentTerminal): Promise<StoppedAgent> {
+  static async stop(host: Host, process: AgentProcess, terminal: RestartTerminal): Promise<StoppedAgent> {
     const stopped = new StoppedAgent(host, process, terminal);
     if (await adapterFor(process.agent).controller.stop(process)) return stopped;
     stopped.release();

@@ -12,6 +12,7 @@ import { applyPlan } from './apply.ts';
 import { finish, restartAsItWas } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
+import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
 import { PlanChanged } from './plan.ts';
 import { planOperation } from './planner.ts';
@@ -20,7 +21,7 @@ import { differingPaths, stillHolds } from './still-holds.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
 interface Stopped {
-  readonly agent: StoppedAgent;
+  readonly agent: HeldAgent;
   /** What it was doing until we stopped it. */
   readonly claims: readonly Claim[];
 }
@@ -30,6 +31,7 @@ async function stopAgent(project: Context, { plan: { agent }, present }: Checked
   if (agent?.action !== 'restart') return null;
   const conversation = conversationOf(project.store.summary(), agent.process.session);
   const claims = present.claims.filter((claim) => claim.conversation === conversation);
+  if (agent.terminal.kind === 'plugin') return { agent: await PausedAgent.pause(project, agent.process), claims };
   return { agent: await StoppedAgent.stop(project.host, agent.process, agent.terminal), claims };
 }
 

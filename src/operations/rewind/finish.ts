@@ -19,6 +19,7 @@ import { commandFor, type StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT, promptReminder, receiptFor } from './greetings.ts';
+import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 import { lastLaunch } from './resume.ts';
@@ -37,7 +38,7 @@ function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, pla
  * Records how to resume a session, which `plan` has moved the conversation to if it is given. Without a stopped agent,
  * the flags are those of the conversation's last process.
  */
-function leaveResumeNote({ store }: Context, to: Resumable, stopped: StoppedAgent | null, plan?: Plan): ResumeNote {
+function leaveResumeNote({ store }: Context, to: Resumable, stopped: HeldAgent | null, plan?: Plan): ResumeNote {
   const { session, prompt } = to;
   const conversation = conversationOf(store.summary(), session.session);
   const earlier = readResumeNote(store, conversation);
@@ -78,10 +79,21 @@ async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent)
   return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
 }
 
+async function move({ store }: Context, to: Resumable, paused: PausedAgent): Promise<Resumption> {
+  const { agent } = to.session;
+  try {
+    await paused.moveTo(store, to);
+  } catch (error) {
+    return { kind: 'move-failed', agent, cause: toFailure(error).message };
+  }
+  return { kind: 'moved', agent, prompt: to.prompt ? 'filled-in' : 'none' };
+}
+
 /** Starts the stopped agent on a session, if there is one. Either way a note says how to do it by hand. */
-async function resume(project: Context, to: Resumable, stopped: StoppedAgent | null, plan: Plan) {
+async function resume(project: Context, to: Resumable, stopped: HeldAgent | null, plan: Plan) {
   const note = leaveResumeNote(project, to, stopped, plan);
   const resumeCommand = shellLine(commandFor({ ...to, prompt: null }, note.argv).argv);
+  if (stopped instanceof PausedAgent) return { resumeCommand, resumption: await move(project, to, stopped) };
   if (note.waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
   stopped?.release();
   const resumption: Resumption = note.waiting
@@ -109,8 +121,9 @@ function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
 
 const isFromInside = ({ agent }: Plan): boolean => agent !== null && agent.caller !== 'outside';
 
-function withReceipt(to: Resumable, receipt: string): Resumable {
-  const reminder = to.prompt && !commandFor(to, []).prefilled ? [promptReminder(to.prompt)] : [];
+function withReceipt(to: Resumable, receipt: string, stopped: HeldAgent | null): Resumable {
+  const isFilledIn = stopped instanceof PausedAgent || commandFor(to, []).prefilled;
+  const reminder = to.prompt && !isFilledIn ? [promptReminder(to.prompt)] : [];
   return { ...to, greeting: [receipt, ...reminder].join('\n') };
 }
 
@@ -118,7 +131,7 @@ function withReceipt(to: Resumable, receipt: string): Resumable {
 export async function finish(
   project: Context,
   applied: Applied,
-  stopped: StoppedAgent | null,
+  stopped: HeldAgent | null,
   approved: Plan,
 ): Promise<Outcome> {
   const { plan, safety, written, deleted } = applied;
@@ -135,7 +148,7 @@ export async function finish(
   if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
   const setup = applied.session ? recordedSetup(project.store, session) : presentSetup(project.store, session);
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
-  const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files)) : plain;
+  const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
   const { resumption, resumeCommand } = await resume(project, to, stopped, plan);
   if (!applied.session) return { ...files, conversation: null, resumption };
   const conversation = {
@@ -143,18 +156,19 @@ export async function finish(
     session: session.session,
     transcript: adapterFor(session.agent).conversations.locate(session),
     resumeCommand,
-    resumed: ['still-running', 'restarted', 'restarted-with-buffer'].includes(resumption.kind),
+    resumed: ['still-running', 'restarted', 'restarted-with-buffer', 'moved'].includes(resumption.kind),
   };
   return { ...files, conversation, resumption };
 }
 
 /** The store may be what failed, so it does without the agent's settings if it must. */
-export async function restartAsItWas(project: Context, stopped: StoppedAgent, approved: Plan): Promise<void> {
+export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<void> {
   const session = stopped.process;
   const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
   const to = { session, prompt: null, greeting, ...unlessUnreadable(() => presentSetup(project.store, session)) };
   try {
-    await stopped.restart(project.store, to);
+    if (stopped instanceof PausedAgent) await stopped.moveTo(project.store, to);
+    else await stopped.restart(project.store, to);
   } catch {
     leaveResumeNote(project, to, stopped);
   }

@@ -40,6 +40,7 @@ export type RestartObstacle =
   | { readonly kind: 'shared'; readonly explanation: string }
   /** The agent's own service runs it, and would start it again. */
   | { readonly kind: 'background'; readonly stopCommand: readonly string[] }
+  | { readonly kind: 'plugin-not-listening' }
   | { readonly kind: 'inexact-flags' }
   /** An argument such as `<(…)`. */
   | { readonly kind: 'piped-argument' }
@@ -59,12 +60,23 @@ function processObstacle(session: LiveSession, all: readonly LiveSession[]): Res
   if (role.kind !== 'interactive') return role;
   if (hasLostFlags) return { kind: 'inexact-flags' };
   if (argv.some((word) => descriptorNamedBy(word) !== null)) return { kind: 'piped-argument' };
-  const isOpenElsewhere = all.some((other) => other !== session && other.conversation === session.conversation);
-  return isOpenElsewhere ? { kind: 'open-elsewhere' } : null;
+  return openElsewhere(session, all);
+}
+
+function openElsewhere(session: LiveSession, all: readonly LiveSession[]): RestartObstacle | null {
+  const isOpen = all.some((other) => other !== session && other.conversation === session.conversation);
+  return isOpen ? { kind: 'open-elsewhere' } : null;
 }
 
 /** Whether we can stop a live session and resume it. In any doubt, we cannot. */
 export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
+  const { switcher } = adapterFor(session.process.agent).controller;
+  if (switcher) {
+    if (!switcher.isListening(host, session.process))
+      return { canRestart: false, obstacle: { kind: 'plugin-not-listening' } };
+    const obstacle = openElsewhere(session, all);
+    return obstacle ? { canRestart: false, obstacle } : { canRestart: true, terminal: { kind: 'plugin', label: null } };
+  }
   const result = processObstacle(session, all) ?? findTerminal(host, session.process);
   return result.kind === 'found'
     ? { canRestart: true, terminal: result.terminal }

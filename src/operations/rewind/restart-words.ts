@@ -14,6 +14,8 @@ export function describeRestartObstacle(obstacle: RestartObstacle): string {
       return obstacle.explanation;
     case 'background':
       return `it is a background session, which \`${shellLine(obstacle.stopCommand)}\` stops`;
+    case 'plugin-not-listening':
+      return 'it runs headless, or its plugin is not listening';
     case 'inexact-flags':
       return 'this system does not tell its flags exactly, and `rewind-tui run` did not start it';
     case 'piped-argument':

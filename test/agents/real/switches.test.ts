@@ -5,6 +5,7 @@ import { Sandbox } from '../../support/sandbox.ts';
 import { copilot } from './copilot-profile.ts';
 import { MockModel } from './mock-model.ts';
 import { startOtherModel } from './mock-others.ts';
+import { pi } from './pi-profile.ts';
 
 const linkBin = (sandbox: Sandbox, name: string) =>
   sandbox.link(name, join(process.env.REWIND_TEST_BIN as string, name));
@@ -54,6 +55,11 @@ const AGENTS = {
     copilot.configure(sandbox, (await MockModel.start(sandbox)).url);
     sandbox.env.COPILOT_HOME = join(sandbox.home, 'work');
     sandbox.write('../work/config.json', JSON.stringify({ trustedFolders: [sandbox.project] }));
+    return ['-p', '[one]'];
+  },
+  async pi(sandbox: Sandbox) {
+    sandbox.env.PI_CODING_AGENT_DIR = join(sandbox.home, 'work');
+    pi.configure(sandbox, (await MockModel.start(sandbox)).url);
     return ['-p', '[one]'];
   },
   async gemini(sandbox: Sandbox) {
@@ -128,6 +134,8 @@ const CASES: Case[] = [
   { agent: 'copilot', files: { '../work/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
   { agent: 'copilot', files: { '.github/copilot/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
   { agent: 'copilot', files: { '.github/copilot/settings.local.json': '{"disableAllHooks":true}' }, problem: OFF },
+  { agent: 'pi' },
+  { agent: 'pi', flag: '--no-extensions', problem: SILENT },
   { agent: 'gemini' },
   { agent: 'gemini', files: { '.gemini/settings.json': '{"hooksConfig":{"enabled":false}}' }, problem: OFF },
 ];

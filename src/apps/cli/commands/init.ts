@@ -79,10 +79,13 @@ async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, ro
 }
 
 function nextSteps(adapters: readonly Adapter[]): string[] {
+  const start = 'Next: start your agent in tmux, and run `rewind-tui split` beside it.';
+  const restarted = adapters.filter(({ controller }) => !controller.switcher);
+  if (restarted.length === 0) return [start];
   return [
-    'Next: start your agent in tmux, and run `rewind-tui split` beside it.',
+    start,
     "For a rewind to restart it in any other terminal, add this to your shell's startup file:",
-    ...adapters.map(({ name, controller }) => `  alias ${controller.program}='rewind-tui run ${name}'`),
+    ...restarted.map(({ name, controller }) => `  alias ${controller.program}='rewind-tui run ${name}'`),
   ];
 }
 

@@ -1,0 +1,54 @@
+// An agent that keeps running through a rewind. Its turn is ended first, and afterwards it is moved to a session.
+
+import type { Switcher } from '../../adapters/agents/controller.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { Refusal, toFailure } from '../../base/errors.ts';
+import type { Host } from '../../base/host.ts';
+import { leaveGreeting } from '../../store/greeting.ts';
+import { type AgentProcess, forgetAgentProcess } from '../../store/live-agents.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import { destinationOf, type Resumable, type StoppedAgent } from './agent-control.ts';
+
+/** An agent that does nothing until the rewind brings it back. */
+export type HeldAgent = StoppedAgent | PausedAgent;
+
+export class PausedAgent {
+  readonly process: AgentProcess;
+  readonly #host: Host;
+  readonly #switcher: Switcher;
+
+  private constructor(host: Host, process: AgentProcess, switcher: Switcher) {
+    this.process = process;
+    this.#host = host;
+    this.#switcher = switcher;
+  }
+
+  static async pause({ host, store }: Context, process: AgentProcess): Promise<PausedAgent> {
+    const { switcher } = adapterFor(process.agent).controller;
+    if (!switcher) throw new Error(`${process.agent} cannot be moved as it runs.`);
+    try {
+      await switcher.interrupt(host, process);
+    } catch (error) {
+      throw new Refusal(
+        'agent-failed',
+        `${process.agent} (process ${process.pid}) did not stop when asked: ${toFailure(error).message}. Nothing was changed.`,
+        'Quit it yourself, then try again.',
+      );
+    }
+    // Until its next hook it counts as stopped. So if the user sends it a prompt meanwhile, the plan no longer holds.
+    forgetAgentProcess(store, process);
+    return new PausedAgent(host, process, switcher);
+  }
+
+  /** Throws a `Refusal` that says why, if the agent is not on that session. */
+  async moveTo(store: Store, to: Resumable): Promise<void> {
+    const destination = destinationOf(to);
+    try {
+      leaveGreeting(store, destination.session, to.greeting);
+    } catch {
+      // The store may be what made the rewind fail, and the agent must be moved all the same.
+    }
+    await this.#switcher.open(this.#host, this.process, destination, to.session.transcript);
+  }
+}
