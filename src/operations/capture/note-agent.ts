@@ -50,6 +50,7 @@ function exactCommand(host: Host, { name, controller }: Adapter, { pid, argv }: 
   if (controller.identify(argv)?.kind !== 'interactive') return { argv: HAS_EXACT_COMMAND_LINES ? argv : [] };
   const wrapper = wrapperOf(host, name, pid);
   if (wrapper) return { argv: wrapper.argv };
+  if (controller.hidesItsFlags) return { argv: [], hasLostFlags: true };
   const exact = HAS_EXACT_COMMAND_LINES ? argv : controller.certainCommand(argv);
   return exact ? { argv: exact } : { argv: [], hasLostFlags: true };
 }
@@ -142,7 +143,8 @@ function note(project: Context, adapter: Adapter, sent: NotedHookEvent, caller: 
   // It may start before the session that it was moved from has ended.
   const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);
   const movedFrom = isMoved ? controller.movedFrom?.(sent.anchor, found.pid) : undefined;
-  const event = sent.isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
+  const isContinuation = sent.isContinuation || (sent.mayBeContinuation && known);
+  const event = isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
   if (found) noteProcess(host, store, { adapter, event }, found, known);
   noteResumption(store, event);
   return { adapter, event };
