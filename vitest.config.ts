@@ -59,6 +59,7 @@ export default defineConfig({
           fileParallelism: false,
         },
       },
+      { test: { ...shared, name: 'recording', include: ['test/media/recording.ts'], testTimeout: 120_000 } },
     ],
   },
 });

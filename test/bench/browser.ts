@@ -164,6 +164,7 @@ export async function benchBrowser(): Promise<void> {
   const first = await medians(15, {
     empty: () => firstFrame(usual, ['node', empty], 'empty'),
     usual: () => firstFrame(usual, ['rewind-tui'], `Turn ${history.turns - 1}:`),
+    preview: () => firstFrame(usual, ['rewind-tui'], 'is done.'),
     long: () => firstFrame(long, ['rewind-tui'], `Turn ${longHistory.turns - 1}:`),
   });
   for (const [size, time, limit] of [
@@ -177,6 +178,14 @@ export async function benchBrowser(): Promise<void> {
       time <= limit * first.empty,
     );
   }
+
+  const ratio = first.preview / first.usual;
+  report(
+    'First preview, 10,000 checkpoints',
+    `${ms(first.preview)}: ${times(ratio)}`,
+    '1.5× the first frame',
+    ratio <= 1.5,
+  );
 
   const pty = new Pty(usual, ['rewind-tui']);
   await pty.sees('is done.');

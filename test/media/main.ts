@@ -1,9 +1,8 @@
-// Makes the pictures in media/ from the real program, running in a private tmux. With a folder as its argument, it
+// Makes the still pictures in media/ from the real program, running in a private tmux. With a folder as its argument, it
 // makes many more there: every main screen at three widths, dark and light.
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { applyPalette, GIFEncoder, quantize } from 'gifenc';
 import { playDemo } from '../../src/apps/demo/demo.ts';
 import { disposeSandboxes, ROOT, Sandbox } from '../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../support/tmux.ts';
@@ -15,7 +14,7 @@ async function openDemo(columns: number, rows: number, theme: string): Promise<P
   await playDemo(sandbox.host);
   sandbox.configure({ browser: { theme } });
   const pane = new TmuxServer(sandbox).window(['rewind-tui'], columns, rows);
-  await pane.sees('Add rate limiting', 'The handler now');
+  await pane.sees('Add rate limiting', 'tests pass');
   return pane;
 }
 
@@ -29,34 +28,6 @@ async function shoot(pane: Pane, palette: Palette, file: string): Promise<void> 
   fs.writeFileSync(file, (await draw(pane, palette)).asPng());
 }
 
-async function record(file: string): Promise<void> {
-  const pane = await openDemo(88, 30, 'dark');
-  const gif = GIFEncoder();
-  const scenes: [keys: string[], seconds: number][] = [
-    [[], 2.5],
-    [['j'], 0.7],
-    [['j'], 1.2],
-    [['j'], 1.5],
-    [['g'], 0.8],
-    [['Enter'], 2],
-    [[']', ']', ']'], 2.2],
-    [['q', 'c'], 2.2],
-    [['q'], 0.7],
-    [['r'], 3.5],
-    [['Enter'], 3],
-    [['u'], 2.5],
-    [['Enter'], 2.5],
-  ];
-  for (const [keys, seconds] of scenes) {
-    for (const key of keys) await sleep(150, pane.press(key));
-    const { pixels, width, height } = await draw(pane, DARK);
-    const colours = quantize(pixels, 128);
-    gif.writeFrame(applyPalette(pixels, colours), width, height, { palette: colours, delay: seconds * 1000 });
-  }
-  gif.finish();
-  fs.writeFileSync(file, gif.bytes());
-}
-
 async function makeMedia(folder: string): Promise<void> {
   const narrow = await openDemo(80, 34, 'default');
   await shoot(narrow, DARK, join(folder, 'timeline.png'));
@@ -64,7 +35,11 @@ async function makeMedia(folder: string): Promise<void> {
   await shoot(narrow, DARK, join(folder, 'rewind.png'));
   await shoot((await openDemo(160, 34, 'dark')).press('Enter'), DARK, join(folder, 'diff.png'));
   await shoot(await openDemo(160, 30, 'light'), LIGHT, join(folder, 'wide-light.png'));
-  await record(join(folder, 'recording.gif'));
+  const review = await openDemo(80, 34, 'dark');
+  await review.press('v').sees('a keep');
+  for (const keys of [['a'], ['a'], ['a'], ['a'], ['i']]) await sleep(400, review.press(...keys));
+  await review.type('Key this by account, not by address').press('Enter').sees('✎ Key');
+  await shoot(review, DARK, join(folder, 'review.png'));
 }
 
 async function makeContactSheets(folder: string): Promise<void> {

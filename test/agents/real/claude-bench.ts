@@ -13,13 +13,18 @@ const KEY = 'not-a-real-key-only-for-the-mock';
 const INPUT_BOX = /─\n❯/;
 
 export class ClaudeBench {
-  readonly sandbox = new Sandbox();
-  readonly tmux = new TmuxServer(this.sandbox);
+  readonly sandbox: Sandbox;
+  readonly tmux: TmuxServer;
   model!: MockModel;
   pane!: Pane;
 
-  static async create(allow = ['Read', 'Write', 'Edit', 'Bash', 'Agent']): Promise<ClaudeBench> {
-    const bench = new ClaudeBench();
+  constructor(name?: string) {
+    this.sandbox = new Sandbox({ name });
+    this.tmux = new TmuxServer(this.sandbox);
+  }
+
+  static async create(allow = ['Read', 'Write', 'Edit', 'Bash', 'Agent'], name?: string): Promise<ClaudeBench> {
+    const bench = new ClaudeBench(name);
     const { sandbox } = bench;
     bench.model = await MockModel.start(sandbox);
     sandbox.link('claude', process.env.REWIND_TEST_CLAUDE as string);

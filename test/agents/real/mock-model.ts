@@ -37,11 +37,12 @@ const PROMPT = /^(?:Implement the following plan:\s+|<current_datetime>.*\s+)?\[
 const promptIn = ({ text }: Block): string | undefined => PROMPT.exec(text?.trim() ?? '')?.[1];
 
 /** The last prompt of a request, and how many messages the model has answered it with. */
-function positionOf({ messages }: ModelRequest): { name: string; step: number } {
-  const at = messages.findLastIndex((message) => message.role === 'user' && blocksOf(message).some(promptIn));
+function positionOf({ messages }: ModelRequest, sentences: readonly string[]): { name: string; step: number } {
+  const nameIn = (block: Block) => promptIn(block) ?? sentences.find((sentence) => block.text?.trim() === sentence);
+  const at = messages.findLastIndex((message) => message.role === 'user' && blocksOf(message).some(nameIn));
   const prompt = messages[at];
   return {
-    name: (prompt && blocksOf(prompt).map(promptIn).findLast(Boolean)) ?? '',
+    name: (prompt && blocksOf(prompt).map(nameIn).findLast(Boolean)) ?? '',
     step: messages.slice(at).filter(({ role }) => role === 'assistant').length,
   };
 }
@@ -68,6 +69,7 @@ export class MockModel {
   readonly requests: ModelRequest[] = [];
   readonly #scripts = new Map<string, readonly Step[]>();
   readonly #requestsByPrompt = new Map<string, ModelRequest[]>();
+  readonly #closingWords = new Map<string, string>();
   #serial = 0;
 
   static async start(sandbox: Sandbox): Promise<MockModel> {
@@ -85,6 +87,12 @@ export class MockModel {
   /** Each step is the calls of one message. After the last, the model says `finished NAME`. */
   script(name: string, ...steps: Step[]): void {
     this.#scripts.set(name, steps);
+  }
+
+  /** The same for a picture, in which the prompt and the closing words are whole sentences. */
+  converse(prompt: string, steps: readonly Step[], closingWords: string): void {
+    this.#scripts.set(prompt, steps);
+    this.#closingWords.set(prompt, closingWords);
   }
 
   get last(): ModelRequest {
@@ -112,13 +120,13 @@ export class MockModel {
   async #reply(request: ModelRequest): Promise<Block[]> {
     if (!request.tools?.length) return [{ type: 'text', text: '{"title":"A title"}' }];
     this.requests.push(request);
-    const { name, step } = positionOf(request);
+    const { name, step } = positionOf(request, [...this.#closingWords.keys()]);
     this.#requestsByPrompt.set(name, [...this.requestsFor(name), request]);
     const scripted = this.#scripts.get(name)?.[step];
     const calls = typeof scripted === 'function' ? await scripted(JSON.stringify(request)) : scripted;
     return (
       calls?.map(([tool, input]) => ({ type: 'tool_use', id: `toolu_${++this.#serial}`, name: tool, input })) ?? [
-        { type: 'text', text: `finished ${name}` },
+        { type: 'text', text: this.#closingWords.get(name) ?? `finished ${name}` },
       ]
     );
   }
