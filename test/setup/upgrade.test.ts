@@ -69,3 +69,14 @@ test.each([
   );
   expect(ask()).toBe(expected);
 });
+
+test('the first command after an upgrade says what is newly recorded, and no later one does', () => {
+  const sandbox = new Sandbox();
+  expect(sandbox.run('init', '--agent', 'claude').stderr).not.toContain('records more');
+  const pointer = join(sandbox.home, '.local/share/rewind-tui/installed');
+  sandbox.write(pointer, (sandbox.read(pointer) as string).replace(/[\d.]+\n$/, '0.1.0\n'));
+  expect(sandbox.run('completion', 'bash').stderr).toBe('');
+  const first = sandbox.run('log', '--json');
+  expect([first.stderr.includes('ignored files such as .env'), JSON.parse(first.stdout).length]).toEqual([true, 1]);
+  expect(sandbox.run('log').stderr).toBe('');
+});

@@ -35,6 +35,8 @@ function isSameTimeline({ rows, ...rest }: Timeline, { rows: otherRows, ...other
   return rows === otherRows && JSON.stringify(rest) === JSON.stringify(otherRest);
 }
 
+const newestTurn = ({ rows }: Timeline): string | undefined => rows.find(({ kind }) => kind === 'turn')?.key;
+
 export class Browser {
   readonly outside: Surroundings;
   readonly follower: Follower;
@@ -104,7 +106,10 @@ export class Browser {
   refresh(): void {
     try {
       const timeline = this.follower.read();
-      if (!isSameTimeline(timeline, this.state.timeline)) this.set({ timeline });
+      const before = this.state;
+      // What the last operation reported is out of date once the agent has a new prompt.
+      const message = newestTurn(timeline) === newestTurn(before.timeline) ? before.message : null;
+      if (!isSameTimeline(timeline, before.timeline)) this.set({ timeline, message });
     } catch (error) {
       this.fail(error);
     }

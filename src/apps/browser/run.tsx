@@ -3,7 +3,9 @@ import { loadConfig } from '../../base/config/load.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { Project } from '../../operations/project.ts';
+import { mendLauncher, takeUpgrade } from '../../operations/setup/launcher.ts';
 import { projectAt } from '../../store/locations.ts';
+import { NEWLY_RECORDED } from '../wording/upgrade.ts';
 import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
 import { loadLayoutEngine } from './ink/yoga-layout.ts';
@@ -41,6 +43,15 @@ function watchWorkingAgents(browser: Browser): void {
       browser.set({ now: browser.outside.host.now() });
     }, SECOND);
   });
+}
+
+function tellOfUpgrade(browser: Browser): void {
+  try {
+    mendLauncher(browser.outside.host);
+    if (takeUpgrade(browser.outside.host)) browser.say('muted', NEWLY_RECORDED);
+  } catch (error) {
+    browser.fail(error);
+  }
 }
 
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
@@ -82,6 +93,7 @@ export async function runBrowser(host: Host, opensReview = false): Promise<void>
   try {
     const ink = draw();
     watchWorkingAgents(browser);
+    tellOfUpgrade(browser);
     if (opensReview) openReview(browser).catch((error) => browser.fail(error));
     browser.start().catch((error) => browser.fail(error));
     await followProject(browser);

@@ -48,6 +48,8 @@ const RESULT_MARKS: Readonly<Record<Result, Segment>> = {
   failed: ['✗ ', 'error'],
   unknown: ['  ', ''],
 };
+/** In milliseconds. */
+const SHORTEST_TIME_SHOWN = 100;
 const RAIL = text('│', 'rule');
 /** Below this width, steps are indented less and the line counts are not aligned in columns. */
 const NARROW = 48;
@@ -78,7 +80,7 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
     return [isWaiting ? text('waiting for you', 'warning') : text(`running, ${formatDuration(elapsed)}`, 'success')];
   }
   const { exit, duration } = row.run ?? {};
-  const time = duration === undefined ? [] : formatDuration(duration);
+  const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? [] : formatDuration(duration);
   if (resultOf(context, turn, row) === 'failed')
     return [text([exit ? `exit ${exit}` : 'failed', time].flat().join(', '), 'error')];
   return row.spans.length === 0 ? [text([time].flat().join(''), 'muted')] : [];
