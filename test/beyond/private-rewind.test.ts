@@ -125,6 +125,18 @@ test('in a checkpoint from before they were captured, they are not captured, and
   expect(sandbox.files()).toMatchObject({ '.env': 'KEY=1\n', 'a.txt': 'a\n' });
 });
 
+test('a checkpoint from before private files were recorded names the later one that has a deleted file', async () => {
+  const sandbox = projectWith({ '.env': 'KEY=1\n' });
+  sandbox.configure({ private: { enabled: false } });
+  const older = sandbox.save();
+  sandbox.configure({ private: { enabled: true } });
+  await agentRuns(sandbox, await sandbox.session(), 'rm .env; touch b');
+  const [, later = ''] =
+    /stay deleted: \.env\..*restore (\w+) -- \.env/.exec(sandbox.ok('restore', older, '--yes')) ?? [];
+  sandbox.ok('restore', later, '--yes', '--', '.env');
+  expect(sandbox.read('.env')).toBe('KEY=1\n');
+});
+
 test('the row, show and the plan name what went and cannot come back', async () => {
   const sandbox = projectWith({ '.env': 'a', 'huge.bin': randomBytes(30_000), 'node_modules/a/index.js': 'x' });
   sandbox.configure({ private: { fileMegabytes: 0.02 } });

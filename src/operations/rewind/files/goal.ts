@@ -17,7 +17,7 @@ import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions, RestoreScope } from '../request.ts';
 import { FilesPlanner } from './files-planner.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
-import { outsideNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
+import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
 import { othersWorkNotes, whyNarrowed } from './scope.ts';
 
@@ -107,6 +107,7 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
+  if (isLocal(target)) notes.push(...recordedLaterNotes(store, target, ownership.checkpoints, present.snapshot, paths));
   if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
     const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
     notes.push(...outsideNotes(project.host, work));

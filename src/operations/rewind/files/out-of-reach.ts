@@ -7,7 +7,7 @@ import type { Host } from '../../../base/host.ts';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
-import { vanishedBetween } from '../../../store/changes.ts';
+import { changesBetween, vanishedBetween } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
@@ -29,6 +29,26 @@ export function vanishedNotes(
     .filter(({ path }) => isSelected(path, paths) || paths.some((named) => isWithin(named, path)))
     .filter(({ path }) => others.every((list) => list.some((other) => other.path === path)));
   return gone.length > 0 ? [{ kind: 'vanished', paths: gone }] : [];
+}
+
+/**
+ * A checkpoint from before private files were recorded cannot bring back one that has been deleted since. The first that
+ * does record them may. `later` is oldest first.
+ */
+export function recordedLaterNotes(
+  store: Store,
+  target: Snapshot,
+  later: readonly Checkpoint[],
+  present: Snapshot,
+  paths: readonly string[],
+): PlanNote[] {
+  const hasPrivate = (snapshot: Snapshot) => !!store.snapshots.view(snapshot).private.root;
+  const first = hasPrivate(target) ? undefined : later.find(hasPrivate);
+  if (!first) return [];
+  const gone = changesBetween(store, first, present)
+    .filter(({ path, before, after }) => before?.ignored === 'private' && !after && isSelected(path, paths))
+    .map(({ path }) => path);
+  return gone.length > 0 ? [{ kind: 'recorded-later', paths: gone, checkpoint: first.id }] : [];
 }
 
 /** The checkpoint that another project took before the same step. */
