@@ -59,7 +59,7 @@ export function describeNote(note: PlanNote): string {
       return `These private files were not captured at that checkpoint, and stay as they are: ${listPaths(note.paths, 5)}.`;
     case 'recorded-later': {
       const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', ...note.paths.slice(0, 5)]);
-      return `That checkpoint has no private files, so these stay deleted: ${listPaths(note.paths, 5)}. A later one has them: \`${command}\``;
+      return `That checkpoint did not capture these, so they stay deleted: ${listPaths(note.paths, 5)}. A later one has them: \`${command}\``;
     }
     case 'database-doubtful':
       return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;

@@ -56,7 +56,7 @@ export type PlanNote =
   | { readonly kind: 'vanished'; readonly paths: readonly Omitted[] }
   /** The target does not hold these private files, and may well have had them. */
   | { readonly kind: 'private-unknown'; readonly paths: readonly string[] }
-  /** The target is from before private files were recorded. These have gone since, and a later checkpoint holds them. */
+  /** The target did not capture these private files. They have gone since, and a later checkpoint holds them. */
   | { readonly kind: 'recorded-later'; readonly paths: readonly string[]; readonly checkpoint: CheckpointId }
   /** The target's copy of each of these databases may be unsound, or lack its last transactions. */
   | { readonly kind: 'database-doubtful'; readonly paths: readonly string[] }

@@ -7,7 +7,7 @@ import type { Host } from '../../../base/host.ts';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
-import { changesBetween, vanishedBetween } from '../../../store/changes.ts';
+import { vanishedBetween } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
@@ -32,8 +32,8 @@ export function vanishedNotes(
 }
 
 /**
- * A checkpoint from before private files were recorded cannot bring back one that has been deleted since. The first that
- * does record them may. `later` is oldest first.
+ * A checkpoint that did not capture a private file cannot bring it back, but the one just before its deletion may.
+ * `later` is oldest first.
  */
 export function recordedLaterNotes(
   store: Store,
@@ -42,13 +42,27 @@ export function recordedLaterNotes(
   present: Snapshot,
   paths: readonly string[],
 ): PlanNote[] {
-  const hasPrivate = (snapshot: Snapshot) => !!store.snapshots.view(snapshot).private.root;
-  const first = hasPrivate(target) ? undefined : later.find(hasPrivate);
-  if (!first) return [];
-  const gone = changesBetween(store, first, present)
-    .filter(({ path, before, after }) => before?.ignored === 'private' && !after && isSelected(path, paths))
-    .map(({ path }) => path);
-  return gone.length > 0 ? [{ kind: 'recorded-later', paths: gone, checkpoint: first.id }] : [];
+  const [then, now] = [store.snapshots.view(target), store.snapshots.view(present)];
+  const isUnknownAndGone = (path: string) =>
+    !then.file(path) && !now.file(path) && then.whyAbsent(path) && !now.whyAbsent(path);
+  const holders = new Map<string, CheckpointId>();
+  for (const [index, { authors = [], extra }] of later.entries()) {
+    const before = later[index - 1];
+    if (!before || before.extra === extra) continue;
+    for (const path of authors.flatMap((author) => author.paths))
+      if (
+        isSelected(path, paths) &&
+        isUnknownAndGone(path) &&
+        store.snapshots.view(before).file(path)?.ignored === 'private'
+      )
+        holders.set(path, before.id);
+  }
+  const heldBy = (checkpoint: CheckpointId) => [...holders].flatMap(([path, id]) => (id === checkpoint ? [path] : []));
+  return [...new Set(holders.values())].map((checkpoint) => ({
+    kind: 'recorded-later',
+    paths: heldBy(checkpoint),
+    checkpoint,
+  }));
 }
 
 /** The checkpoint that another project took before the same step. */
