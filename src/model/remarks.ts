@@ -34,7 +34,7 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
   const takenBack = new Set<CheckpointId>();
   const found: ReviewNews[] = [];
   let hasPassedOwnPrompt = false;
-  // The files have gone back to this checkpoint, so the reviews since then speak of code that is no longer there.
+  // The files have gone back to this checkpoint, which has undone the rejections since then. Their comments still count.
   let returnedTo: CheckpointId | undefined;
   for (const { checkpoint, rewound } of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
     const { id, trigger, conversation, completes } = checkpoint;
@@ -49,7 +49,10 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
     } else if (completes && !takenBack.has(completes.safety)) {
       if (isReversal(completes.kind)) takenBack.add(completes.target);
       else if (completes.leaps) returnedTo ??= completes.target;
-      const remarks = returnedTo ? [] : (completes.remarks?.filter(isOurs) ?? []);
+      const ours = completes.remarks?.filter(isOurs) ?? [];
+      const remarks = returnedTo
+        ? ours.flatMap((one) => (one.comment ? [{ ...one, isRejected: undefined }] : []))
+        : ours;
       if (remarks.length > 0) found.unshift({ id, remarks });
     }
   }

@@ -5,12 +5,11 @@ import type { Checkpoint } from '../store/entries.ts';
 import type { ConversationId } from '../store/ids.ts';
 import type { Item } from '../store/trees.ts';
 import type { Bisected, BisectRequest } from './bisect/bisect.ts';
-import { presentFiles } from './capture/present-files.ts';
 import type { Context } from './context.ts';
 import { type AgentsShare, agentsShare } from './inspect/agents-share.ts';
-import { type BlameLine, type BlameRequest, blame, type FormerName, formerNames } from './inspect/blame.ts';
+import { type BlameLine, type BlameRequest, blame, type FormerName, formerNames, lineNow } from './inspect/blame.ts';
 import { type ExportRequest, exportMarkdown } from './inspect/export.ts';
-import { diffContent, type LineCounts, lineAfter } from './inspect/line-diff.ts';
+import type { LineCounts } from './inspect/line-diff.ts';
 import { countsIgnoringSpace } from './inspect/many-diffs.ts';
 import { contentAt } from './inspect/show.ts';
 
@@ -37,13 +36,8 @@ export class Inquiry {
     return item.id === version.id ? lines[line] : undefined;
   }
 
-  /** Where a line of one version of a file is now. Undefined if the file is gone. */
   lineNow(path: string, version: Item, line: number): number | undefined {
-    const { host, store } = this.#project;
-    const after = store.snapshots.view(presentFiles(this.#project, 'reading').snapshot).file(path);
-    if (!after) return undefined;
-    const content = diffContent(host, store, { before: version, after });
-    return 'edits' in content ? lineAfter(content.edits, line) : 0;
+    return lineNow(this.#project, path, version, line);
   }
 
   async bisect(request: BisectRequest): Promise<Bisected> {

@@ -28,10 +28,12 @@ export interface HunkKey {
 
 export interface Mark extends HunkKey, Decision {}
 
-/** A file with the hunks that have been kept. Later reviews compare with it, for as long as their base still has `over`. */
+/** A file with the hunks that have been kept, which later reviews compare with. */
 export interface KeptFile {
   readonly path: string;
+  /** The version in the base of the review that kept it, and the checkpoint that this review was of. */
   readonly over: ObjectId | null;
+  readonly at: CheckpointId;
   readonly item: Item | null;
 }
 
@@ -56,7 +58,12 @@ const REVIEW_STATE: z.ZodMiniType<ReviewState> = z.object({
     }),
   ),
   kept: z.array(
-    z.object({ path: TEXT, over: z.nullable(OBJECT_ID), item: z.nullable(z.object({ id: OBJECT_ID, mode: NUMBER })) }),
+    z.object({
+      path: TEXT,
+      over: z.nullable(OBJECT_ID),
+      at: CHECKPOINT_ID,
+      item: z.nullable(z.object({ id: OBJECT_ID, mode: NUMBER })),
+    }),
   ),
 });
 

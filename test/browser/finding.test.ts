@@ -100,7 +100,8 @@ async function brokenOnTheWay() {
   await session.turn('Guilty', () => session.write('b', 'b').then(() => session.write('state', 'bad\n')));
   await session.turn('Later', async () => {
     await session.write('c', 'c');
-    await session.run(`cd ${sandbox.project} && grep good state 2>&1 | tail -5`, 0);
+    await session.run(`cd ${sandbox.project} && cat state | grep good`, 1);
+    await session.run('git push --force', 1);
   });
   return { sandbox, screen: await openScreen(sandbox) };
 }

@@ -139,3 +139,12 @@ test('a click selects, and the wheel scrolls what is under it', async () => {
   await screen.press(click(20, rowOf(screen, 'Five attempts')));
   expect(screen.selected).toContain('Five attempts');
 });
+
+test('a change far along a line is in view, paths in a reply keep their stars, and a tiny pane does not hang', async () => {
+  const screen = await afterWriting({ a: `${'x'.repeat(200)} old\n` }, { a: `${'x'.repeat(200)} new\n` });
+  expect(screen.text).toMatch(/− …x+ old[\s\S]*\+ …x+ new/);
+  const reply = 'See src/__init__.py, __main__, src/*.ts and lib/*.ts, or 2*3*4';
+  expect(markdownLines(reply, 80).map(plainText)).toEqual([reply]);
+  screen.browser.set({ size: { columns: 8, rows: 6 } });
+  expect((await screen.press('?')).split('\n')).toHaveLength(6);
+});

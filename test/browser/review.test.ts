@@ -29,7 +29,7 @@ test.each([true, false])(
       /2 hunks in 1 file since (\w{7}\b|the first)[\s\S]*"Change ten"[\s\S]*› +10 +− line 10[\s\S]*"Change thirty"/,
     );
     expect(await screen.press('axiNot in words\r')).toMatch(/1 kept · 1 rejected[\s\S]*✎ Not in words/);
-    expect(await screen.press('\r')).toMatch(/change +a\.txt[\s\S]*a\.txt:30 rejected and taken out: Not in words/);
+    expect(await screen.press('\r')).toMatch(/change +a\.txt[\s\S]*a\.txt:30 change rejected: Not in words/);
     expect(stage.read('a.txt')).toContain('thirty');
     expect(await screen.press('\r')).toMatch(/Rejected 1 hunk in a\.txt[\s\S]*Everything has been reviewed/);
     expect(stage.read('a.txt')).toBe(lines({ 10: 'ten' }));
@@ -41,7 +41,7 @@ test.each([true, false])(
     expect(await screen.press('v')).toMatch(/1 hunk in 1 file[\s\S]*"Change thirty"/);
     await screen.press('qU\r');
     await session.turn('Go on');
-    expect(stage.told.model).toMatch(/- a\.txt:30 rejected and taken out: Not in words[\s\S]*changed: a\.txt/);
+    expect(stage.told.model).toMatch(/- a\.txt:30 change rejected: Not in words[\s\S]*changed: a\.txt/);
     await session.turn('And on');
     expect(stage.told).toEqual({});
   },
@@ -56,7 +56,7 @@ test('a review that was undone tells the model nothing', async () => {
 
 test('marks survive quitting and edits elsewhere, and a hunk that changes keeps only its comment', async () => {
   const { stage, session, screen } = await twoTurns();
-  await screen.press('vxiMind this\ra');
+  await screen.press('vxniMind this\ra');
   await session.turn('More', () => session.edit('a.txt', 'line 1\n', 'new\nfirst\n'));
   expect(await (await openScreen(stage, { rows: 60 })).press('v')).toMatch(
     /›.*line 1\b[\s\S]*✗ rejected[\s\S]*✓ kept[\s\S]*✎ Mind this/,
@@ -71,7 +71,7 @@ test('what was kept is the base of later reviews, through clean-up and a commit 
   const { stage, session, screen } = await twoTurns();
   await session.turn('New file', () => session.write('b.txt', lines()));
   await screen.refresh();
-  expect(await screen.press('vana\r')).toContain('Kept 2 hunks. 1 hunk left to review.');
+  expect(await screen.press('vana\r\r')).toContain('Kept 2 hunks. 1 hunk left to review.');
   await session.turn('One line', () => session.edit('b.txt', 'line 5\n', 'five\n'));
   stage.write('other', 'other');
   stage.git('add', 'other');
@@ -79,13 +79,13 @@ test('what was kept is the base of later reviews, through clean-up and a commit 
   stage.ok('gc');
   const later = await openScreen(stage);
   expect(await later.press('v')).toContain('2 hunks in 2 files');
-  await later.press('xx\r\r');
+  await later.press('xnx\r\r');
   expect([stage.read('a.txt'), stage.read('b.txt')]).toEqual([lines({ 10: 'ten' }), lines()]);
 });
 
 test('a verdict never covers what the agent wrote after it was given', async () => {
   const { stage, session, screen } = await twoTurns();
-  await screen.press('vxx');
+  await screen.press('vxnx');
   await session.turn('Meanwhile', () => session.edit('a.txt', 'ten\n', 'ten\nand more\n'));
   expect(await screen.refresh()).toContain('newer changes');
   expect(await screen.press('\r')).toContain('1 hunk changed after you had decided');
@@ -119,7 +119,7 @@ test('added, deleted, renamed, binary and executable files are rejected whole, i
   const screen = await openScreen(stage, { rows: 70 });
   const text = await screen.press('v');
   expect([text.match(/"Shuffle"/g)?.length, text.includes('.env')]).toEqual([6, false]);
-  expect(await screen.burst('xxxxxx')).toContain('6 rejected');
+  expect(await screen.burst('xnxnxnxnxnx')).toContain('6 rejected');
   await screen.press('\r\r');
   expect(stage.read('.env')).toBe('b');
   stage.write('.env', 'a');
@@ -177,7 +177,7 @@ test("x in a turn's diff takes out one hunk and keeps later work, or leaves a fi
   expect(stage.read('a.txt')).toBe(lines({ 30: 'thirty' }));
   expect(screen.selected).toContain('Change ten');
   await session.turn('Later', () => session.edit('a.txt', 'thirty', 'THIRTY'));
-  expect(stage.told.model).toContain('a.txt:10 rejected');
+  expect(stage.told.model).toContain('a.txt:10 change rejected');
   await screen.refresh();
   expect(await screen.press('{\rx')).toMatch(/leave +a\.txt/);
   await screen.press('\r');
@@ -200,4 +200,94 @@ test('without a terminal or a finished review, each says what to do', async () =
   const { stage } = await twoTurns();
   expect(stage.run('review').stderr).toContain('needs a terminal');
   expect(stage.run('diff', 'reviewed').stderr).toContain('No review has been finished');
+});
+
+test('a comment that follows a rejection is on that hunk, and the plan says only what will be sent', async () => {
+  const { screen } = await twoTurns();
+  expect(await screen.press('vxiUse a number\r\r')).toContain('a.txt:10 change rejected: Use a number');
+  expect(await screen.press('\t ')).toMatch(/leave +a\.txt[\s\S]*a\.txt:10: Use a number/);
+});
+
+test.each<[string, (stage: Stage) => unknown]>([
+  [
+    'a commit and another branch',
+    (stage) => [stage.git('checkout', '-b', 'feat'), stage.commit(), stage.git('checkout', 'main')],
+  ],
+  ['a stash', (stage) => stage.git('stash')],
+  ['a rewind', (stage) => stage.ok('back', '2', '--code', '--yes')],
+])('kept hunks do not come back reversed after %s', async (_, takeAway) => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vaa\r\r');
+  takeAway(stage);
+  expect((await openScreen(stage)).text).not.toContain('to review');
+  await session.turn('Other work', () => session.edit('a.txt', 'line 50\n', 'fifty\n'));
+  expect(await (await openScreen(stage)).press('v')).toContain('1 hunk in 1 file');
+});
+
+test('kept hunks stay out after a commit of some of them, and are shown if the agent takes them back', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vaa\r\r');
+  stage.write('a.txt', lines({ 10: 'ten' }));
+  stage.git('add', 'a.txt');
+  stage.write('a.txt', lines({ 10: 'ten', 30: 'thirty' }));
+  stage.git('commit', '-m', 'Ten');
+  await session.turn('More', () => session.edit('a.txt', 'line 50\n', 'fifty\n'));
+  expect(await screen.press('v')).toContain('1 hunk in 1 file');
+  await screen.press('a\r\r');
+  await session.turn('Take back', () => session.write('a.txt', lines({ 10: 'ten' })));
+  expect(await screen.press('v')).toMatch(/2 hunks[\s\S]*"Take back"/);
+});
+
+test('nested repositories, files that are too large and bytes that are not UTF-8 are not passed over', async () => {
+  const stage = new Stage();
+  stage.configure({ limits: { fileMegabytes: 0.01 } });
+  stage.write('a.txt', Buffer.from(lines({ 3: 'caf\xe9' }), 'latin1'));
+  stage.commit();
+  const session = await stage.begin();
+  await session.turn('Work', () =>
+    session.shell('work', () => {
+      stage.git('init', 'inner');
+      stage.writeAll({
+        'inner/new': 'new\n',
+        huge: 'x'.repeat(20_000),
+        'a.txt': lines({ 3: 'caf\ufffd', 30: 'thirty' }),
+      });
+    }),
+  );
+  expect(await (await openScreen(stage, { rows: 50 })).press('v')).toMatch(
+    /3 hunks[\s\S]*inner\/new[\s\S]*not shown: huge/,
+  );
+});
+
+test('a comment follows its file to a new name, outlives a rewind of later code, and is never dropped unseen', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('viFirst\rq');
+  await session.turn('Rename', () =>
+    session.shell('mv', () => fs.renameSync(stage.path('a.txt'), stage.path('b.txt'))),
+  );
+  expect(await screen.press('v')).toContain('✎ First');
+  await screen.press('\r\r');
+  stage.ok('back', '--code', '--yes');
+  await session.turn('Go on');
+  expect(stage.told.model).toContain(':10: First');
+
+  await screen.press('viSecond\r');
+  stage.commit();
+  expect(await screen.press('\r')).toContain('a.txt: Second');
+  expect(await screen.press('qqv')).toMatch(/will not be sent[\s\S]*Second/);
+});
+
+test('the plan warns of your own lines and of what stays staged, and x in an old diff names the line as it is now', async () => {
+  const { stage, session, screen } = await twoTurns();
+  stage.write('a.txt', `top\n${lines({ 10: 'ten\nmine', 30: 'thirty' })}`);
+  stage.git('add', 'a.txt');
+  expect(await screen.press('vnx\r')).toMatch(/Your own edits go back too[\s\S]*Stage a\.txt again/);
+  await screen.press('qxq\rx\r');
+  await session.turn('Go on');
+  expect(stage.told.model).toContain('a.txt:32 change rejected');
+});
+
+test('a word of known keys does not apply a review', async () => {
+  const { screen } = await twoTurns();
+  expect(await screen.press('vnah\r')).toContain('Enter for yes');
 });

@@ -38,7 +38,7 @@ async function rejectFile(project: Project, path: string, comment: string): Prom
     })),
   );
   const review = await reviews.read();
-  await project.execute(project.plan(reviews.request(review.files, review.decisions, review.at)));
+  await project.execute(project.plan(reviews.request(review)));
   await reviews.settle(review);
 }
 

@@ -73,6 +73,8 @@ export function describeNote(note: PlanNote): string {
       return 'Where both sides changed the same lines, both versions are written, between conflict markers.';
     case 'merged-already':
       return 'These files have that work already. The merge is only recorded, so that the next one starts from here.';
+    case 'stays-staged':
+      return `What is staged stays as it is. Stage ${listPaths(note.paths)} again before you commit.`;
     case 'notes-off':
       return 'The agent is not told, because notes.enabled is off.';
     case 'files-stay':

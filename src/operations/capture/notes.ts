@@ -28,7 +28,7 @@ const LONGEST_REASON = 600;
 const OPERATIONS_NAMED = 3;
 const SECRET_FILES_READ = 200;
 const REVIEW_OPENING =
-  'The user has reviewed the changes. Act on their comments, and do not put back what they rejected:';
+  'The user has reviewed the changes. Each rejected change has been undone: do not make it again. Act on the comments:';
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -47,7 +47,7 @@ function fileLine({ path, before, after }: Change): string {
 
 export function remarkLine({ path, line, isRejected, comment }: Remark): string {
   const place = `${path}${line === undefined ? '' : `:${line}`}`;
-  return printable(`${place}${isRejected ? ' rejected and taken out' : ''}${comment ? `: ${comment}` : ''}`);
+  return printable(`${place}${isRejected ? ' change rejected' : ''}${comment ? `: ${comment}` : ''}`);
 }
 
 /** Comments come first. Those that do not fit can be read whole with the command that it names. */

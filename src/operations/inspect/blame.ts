@@ -8,9 +8,10 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { type CheckpointId, shortId } from '../../store/ids.ts';
 import { hashObject } from '../../store/object-id.ts';
 import type { Item } from '../../store/trees.ts';
+import { presentFiles } from '../capture/present-files.ts';
 import type { Context } from '../context.ts';
 import { unrecordedNow } from '../rewind/present.ts';
-import { type Edit, isBinary } from './line-diff.ts';
+import { diffContent, type Edit, isBinary, lineAfter } from './line-diff.ts';
 import { editsOfEach } from './many-diffs.ts';
 
 export interface BlameRequest {
@@ -140,4 +141,13 @@ export function formerNames(project: Context, path: string): FormerName[] {
     if (earlier !== undefined && earlier !== version.path) names.push({ path: earlier, until });
   }
   return names;
+}
+
+/** Where a line of one version of a file is now, counted from 0. Undefined if the file is gone. */
+export function lineNow(project: Context, path: string, version: Item, line: number): number | undefined {
+  const { host, store } = project;
+  const after = store.snapshots.view(presentFiles(project, 'reading').snapshot).file(path);
+  if (!after) return undefined;
+  const content = diffContent(host, store, { before: version, after });
+  return 'edits' in content ? lineAfter(content.edits, line) : 0;
 }

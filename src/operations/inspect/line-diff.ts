@@ -83,7 +83,8 @@ export function diffContent(
   if (isBinary(old) || isBinary(current)) return { sizes: [old.length, current.length] };
   const [before, after] = [splitLines(old.toString()), splitLines(current.toString())];
   const edits =
-    editsInProcess(before, after) ??
+    // Lines are compared as bytes, since those that are not UTF-8 all look alike as text.
+    editsInProcess(splitLines(old.toString('latin1')), splitLines(current.toString('latin1'))) ??
     (change.before && change.after ? editsByGit(host, store, change.before, change.after) : []);
   return { before, after, edits };
 }

@@ -1,17 +1,17 @@
-// What a review compares the files with: the last commit, or where there is none the last finished review. The files
-// that have been kept since lie over that.
+// What a review compares the files with: the last commit, or where there is none the last finished review.
 
 import { projectHead } from '../../adapters/git/repository.ts';
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { decodePath } from '../../base/path-bytes.ts';
-import { comparePaths } from '../../base/project-paths.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
-import { type Change, differences, isIgnoredChange } from '../../store/changes.ts';
+import { isSelected } from '../../base/project-paths.ts';
+import { take } from '../../base/sequences.ts';
+import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { changesBetween } from '../../store/changes.ts';
 import { isLocal } from '../../store/entries.ts';
-import { type KeptFile, type ReviewState, storeKeptCopy } from '../../store/review-state.ts';
+import type { ReviewState } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import { gitMode, type Item, sameItem } from '../../store/trees.ts';
+import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { Checkouts } from '../publish/checkouts.ts';
 
@@ -23,19 +23,46 @@ export interface Base {
   readonly snapshot: Snapshot;
   /** Where the commit differs from the snapshot. A text says why its file cannot be read. */
   readonly committed: ReadonlyMap<string, Item | string | null>;
+  readonly staged: ReadonlySet<string>;
+}
+
+const FURTHEST_BACK = 5000;
+
+type Uncommitted = Pick<Base, 'committed' | 'staged'>;
+
+/** The oldest checkpoint since HEAD came to its present commit. */
+function firstOnCommit(store: Store, commit: string): Snapshot | undefined {
+  let first: Snapshot | undefined;
+  for (const checkpoint of take(checkpointsNewestFirst(store), FURTHEST_BACK)) {
+    if (checkpoint.git?.commit !== commit) break;
+    first = checkpoint;
+  }
+  return first;
 }
 
 /** Only git knows which files it takes to be changed, with its line endings, filters and sparse checkouts. */
-async function uncommittedFiles(project: Context, commit: string): Promise<Base['committed']> {
-  const repository = new UserRepository(project.host, project.store.project);
-  const flags = ['--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=all'];
-  const records = decodePath(repository.git.bytes(['status', ...flags])).split('\0');
-  const paths = new Set(records.map((record) => record.slice(3)).filter((path) => path !== '' && !path.endsWith('/')));
-  if (paths.size === 0) return new Map();
-  const found = await withScratch(project.store, (scratch) =>
+async function askGit(project: Context, commit: string, now: Snapshot): Promise<Uncommitted> {
+  const { host, store } = project;
+  const repository = new UserRepository(host, store.project);
+  const flags = ['--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none'];
+  const records = decodePath(repository.git.bytes(['status', ...flags]))
+    .split('\0')
+    .filter(Boolean);
+  const pathOf = (record: string) => record.slice(3).replace(/\/$/, '');
+  const paths = new Set(records.map(pathOf));
+  const staged = new Set(records.filter((record) => /^[^ ?]/.test(record)).map(pathOf));
+  if (paths.size === 0) return { committed: new Map(), staged };
+  const found = await withScratch(store, (scratch) =>
     new Checkouts(project, repository, scratch).filesOf(commit, (path) => paths.has(path)),
   );
-  return new Map([...paths].map((path) => [path, found.get(path) ?? null]));
+  const committed = new Map([...paths].map((path) => [path, found.get(path) ?? null]));
+
+  // Git names a submodule or a nested repository only as a whole, so its files are compared with our own record.
+  const nested = [...paths].filter((path) => store.snapshots.view(now).folder(path) !== null);
+  const first = nested.length > 0 ? firstOnCommit(store, commit) : undefined;
+  for (const { path, before } of first ? changesBetween(store, first, now) : [])
+    if (isSelected(path, nested) && !committed.has(path)) committed.set(path, before);
+  return { committed, staged };
 }
 
 function firstSnapshot(store: Store): Snapshot | undefined {
@@ -50,11 +77,11 @@ export async function baseOf(project: Context, state: ReviewState, now: Snapshot
   const commit = projectHead(host, store.project)?.commit;
   if (!commit) {
     const snapshot = reviewed ?? firstSnapshot(store) ?? now;
-    return { since: { kind: reviewed ? 'review' : 'start' }, snapshot, committed: new Map() };
+    return { since: { kind: reviewed ? 'review' : 'start' }, snapshot, committed: new Map(), staged: new Set() };
   }
   const since: Since = reviewed?.git?.commit === commit ? { kind: 'review' } : { kind: 'commit', commit };
   if (known?.commit === commit) return { ...known, since };
-  return { since, commit, snapshot: now, committed: await uncommittedFiles(project, commit) };
+  return { since, commit, snapshot: now, ...(await askGit(project, commit, now)) };
 }
 
 /** Undefined when it is not known. */
@@ -67,24 +94,8 @@ export function fileInBase(store: Store, { snapshot, committed }: Base, path: st
   return inCommit && item && gitMode(item.mode) === inCommit.mode ? { ...inCommit, mode: item.mode } : inCommit;
 }
 
-/** Those whose file no commit has changed since. */
-export function stillKept(store: Store, base: Base, kept: readonly KeptFile[]): KeptFile[] {
-  return kept.filter(({ path, over }) => (fileInBase(store, base, path)?.id ?? null) === over);
-}
-
-/** Ignored files are no part of a review, as they are none of a commit. */
-export function unreviewedChanges(store: Store, base: Base, state: ReviewState, now: Snapshot): Change[] {
-  const view = store.snapshots.view(now);
-  const kept = new Map(stillKept(store, base, state.kept).map(({ path, item }) => [path, item]));
-  const differing = differences(store, store.snapshots.view(base.snapshot), view).files.map(({ path }) => path);
-  const paths = [...new Set([...differing, ...base.committed.keys(), ...kept.keys()])].sort(comparePaths);
-  return paths.flatMap((path) => {
-    const [keptItem, after] = [kept.get(path), view.file(path)];
-    if (keptItem !== undefined && sameItem(keptItem, after)) return [];
-    const isKept = keptItem === null || (keptItem !== undefined && storeKeptCopy(store, keptItem));
-    const before = isKept ? keptItem : fileInBase(store, base, path);
-    if (before === undefined || sameItem(before, after) || (!after && view.whyAbsent(path))) return [];
-    const change = { path, before, after };
-    return isIgnoredChange(change) ? [] : [change];
-  });
+/** The files that git takes to be changed, and that no checkpoint holds. */
+export function uncapturedIn(store: Store, { committed }: Base, now: Snapshot): string[] {
+  const skipped = store.snapshots.view(now).skipped();
+  return skipped.map(({ path }) => path).filter((path) => committed.has(path));
 }

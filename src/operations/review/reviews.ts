@@ -1,29 +1,30 @@
 // The part of `Project` that reads a review, and turns its decisions into a request.
 
 import { BoundedCache } from '../../base/bounded-cache.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import { type ChangedFile, withRenames } from '../../model/renames.ts';
-import type { Checkpoint, Remark } from '../../store/entries.ts';
-import { changeReviewState, type Decision, readReviewState, saveKeptFiles } from '../../store/review-state.ts';
-import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import {
+  changeReviewState,
+  type Decision,
+  type Mark,
+  readReviewState,
+  saveKeptFiles,
+  saveMarks,
+} from '../../store/review-state.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import { sameItem } from '../../store/trees.ts';
 import { presentFiles } from '../capture/present-files.ts';
 import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../context.ts';
+import { lineNow } from '../inspect/blame.ts';
 import { generatedLast } from '../inspect/generated.ts';
 import { diffContent } from '../inspect/line-diff.ts';
-import { liveSessions } from '../rewind/live-sessions.ts';
 import type { ReviewRequest } from '../rewind/request.ts';
-import { type Base, baseOf, fileInBase, stillKept, unreviewedChanges } from './base.ts';
-import {
-  changesFromTo,
-  type Hunk,
-  type HunkedFile,
-  hunksOf,
-  versionAfter,
-  versionBefore,
-  versionWith,
-} from './hunks.ts';
-import { decisionsOn, keyOf } from './marks.ts';
+import { type Base, baseOf, fileInBase, uncapturedIn } from './base.ts';
+import { changesFromTo, type Hunk, type HunkedFile, hunksOf, versionBefore, versionWith } from './hunks.ts';
+import { stillKept, unreviewedChanges } from './kept.ts';
+import { keyOf, placeMarks } from './marks.ts';
+import { reviewRequest } from './request.ts';
 import { type Writer, writersIn } from './writers.ts';
 
 /** By the hunks' names. */
@@ -35,6 +36,10 @@ export interface Review {
   readonly at: Checkpoint;
   readonly files: readonly HunkedFile[];
   readonly decisions: Decisions;
+  /** The comments whose hunks have been committed or taken back. */
+  readonly strays: readonly Mark[];
+  /** Changed files that cannot be shown, such as those that are too large. */
+  readonly uncaptured: readonly string[];
 }
 
 export interface Unreviewed {
@@ -44,14 +49,6 @@ export interface Unreviewed {
 }
 
 const FILES_COUNTED = 200;
-
-/** Where a hunk begins once the rejected ones are out, counted from 1. */
-function lineOf(hunk: Hunk, rejected: readonly Hunk[]): number | undefined {
-  const [first] = hunk.edits;
-  if (hunk.kind !== 'lines' || !first) return undefined;
-  const above = rejected.flatMap(({ edits }) => edits).filter((edit) => edit.old < first.old);
-  return above.reduce((line, { added, removed }) => line - added + removed, first.new + 1);
-}
 
 export class Reviews {
   readonly #project: Context;
@@ -77,10 +74,12 @@ export class Reviews {
   async unreviewed(): Promise<Unreviewed> {
     const { store } = this.#project;
     const now = presentFiles(this.#project, 'reading').snapshot;
-    const changes = unreviewedChanges(store, await this.#base(now), readReviewState(store), now);
+    const base = await this.#base(now);
+    const { kept, marks } = readReviewState(store);
+    const changes = unreviewedChanges(store, base, kept, now);
     if (changes.length > FILES_COUNTED) return { amount: changes.length, of: 'file' };
     const files = withRenames(store, changes).map((file) => this.hunked(file));
-    const decisions = this.#decisionsOn(files);
+    const { decisions } = placeMarks(files, marks);
     return {
       amount: files.flatMap(({ hunks }) => hunks).filter(({ name }) => !decisions.get(name)?.verdict).length,
       of: 'hunk',
@@ -93,57 +92,78 @@ export class Reviews {
     const at = await checkpointOfNow(this.#project);
     this.#known = undefined;
     const base = await this.#base(at);
-    const changes = withRenames(store, unreviewedChanges(store, base, readReviewState(store), at));
-    const files = generatedLast(changes).map((file) => this.hunked(file));
-    const decisions = this.#decisionsOn(files);
-    const hunks = files.flatMap((file) => file.hunks).filter(({ name }) => decisions.has(name));
-    // The marks of a file that has no changes now stay, since a stash or another branch may be hiding them.
-    const paths = new Set(files.map(({ path }) => path));
-    changeReviewState(store, ({ marks }) => ({
+    const { kept, marks } = readReviewState(store);
+    const files = generatedLast(withRenames(store, unreviewedChanges(store, base, kept, at))).map((file) =>
+      this.hunked(file),
+    );
+    const { decisions, unplaced } = placeMarks(files, marks);
+    // The marks of a file that has no changes now wait, since a stash or another branch may be hiding them.
+    const paths = new Set(files.flatMap(({ path, from }) => [path, from]));
+    const isWaiting = ({ path, base: id }: Mark) =>
+      !paths.has(path) && (fileInBase(store, base, path)?.id ?? null) === id;
+    const strays = unplaced.filter((mark) => mark.comment && !isWaiting(mark));
+    const placed = files.flatMap(({ hunks }) => hunks).filter(({ name }) => decisions.has(name));
+    changeReviewState(store, () => ({
       marks: [
-        ...marks.filter(({ path }) => !paths.has(path)),
-        ...hunks.map((hunk) => ({ ...keyOf(hunk), ...decisions.get(hunk.name) })),
+        ...unplaced.filter(isWaiting),
+        ...strays,
+        ...placed.map((hunk) => ({ ...keyOf(hunk), ...decisions.get(hunk.name) })),
       ],
     }));
-    return { base, at, files, decisions };
+    return { base, at, files, decisions, strays, uncaptured: uncapturedIn(store, base, at) };
   }
 
-  /** Takes the rejected hunks out of some files, which are as `at` has them, and passes the comments on. */
-  request(files: readonly HunkedFile[], decisions: Decisions, at: Checkpoint): ReviewRequest {
-    const { store } = this.#project;
-    const isRejected = ({ name }: Hunk) => decisions.get(name)?.verdict === 'rejected';
-    const changes = files.flatMap((file) =>
-      changesFromTo(
-        versionAfter(file),
-        versionWith(store, file, (hunk) => !isRejected(hunk)),
-      ),
-    );
-    const remarks = files.flatMap((file) => this.#remarksOn(file, decisions, at));
-    return { kind: 'review', from: snapshotOf(at), changes, remarks };
+  /** For comments that have been shown to the user or sent to the model. */
+  forget(marks: readonly Mark[]): void {
+    saveMarks(this.#project.store, marks.map(keyOf));
+  }
+
+  request({ base, at, files, decisions, strays }: Review): ReviewRequest {
+    const request = reviewRequest(this.#project, files, decisions, at);
+    const remarks = [...request.remarks, ...strays.map(({ path, comment }) => ({ path, comment }))];
+    return {
+      ...request,
+      remarks,
+      staged: request.changes.map(({ path }) => path).filter((path) => base.staged.has(path)),
+    };
+  }
+
+  /** For one hunk of a file as `at` had it. The model is told where that is now. */
+  rejection(file: HunkedFile, hunk: string, at: Checkpoint): ReviewRequest {
+    const request = reviewRequest(this.#project, [file], new Map([[hunk, { verdict: 'rejected' }]]), at);
+    const whereNow = (line: number) =>
+      (file.after && lineNow(this.#project, file.path, file.after, line - 1)) ?? line - 1;
+    return {
+      ...request,
+      remarks: request.remarks.map((remark) => ({ ...remark, line: remark.line && whereNow(remark.line) + 1 })),
+    };
   }
 
   /**
    * For when a review's request has been carried out, or it needed none. The kept hunks leave later reviews, and the
    * comments are forgotten. Returns how many hunks are left; with none, `reviewed` moves here.
    */
-  async settle({ base, files, decisions }: Review): Promise<number> {
+  async settle({ base, at, files, decisions, strays }: Review): Promise<number> {
     const { store } = this.#project;
     const isKept = ({ name }: Hunk) => decisions.get(name)?.verdict === 'kept';
-    const kept = new Map(stillKept(store, base, readReviewState(store).kept).map((file) => [file.path, file]));
-    for (const { path, after } of files.flatMap((file) =>
-      changesFromTo(versionBefore(file), versionWith(store, file, isKept)),
-    ))
-      kept.set(path, {
-        path,
-        over: fileInBase(store, base, path)?.id ?? null,
-        item: after && { id: after.id, mode: after.mode },
-      });
-    const paths = new Set(files.map(({ path }) => path));
-    saveKeptFiles(store, [...kept.values()]);
-    changeReviewState(store, ({ marks }) => ({ marks: marks.filter(({ path }) => !paths.has(path)) }));
+    const kept = new Map(stillKept(store, base, readReviewState(store).kept, at).map(({ path, item }) => [path, item]));
+    for (const file of files)
+      for (const { path, after } of changesFromTo(versionBefore(file), versionWith(store, file, isKept)))
+        kept.set(path, after);
+    const overBase = Array.from(kept, ([path, item]) => ({
+      path,
+      item,
+      over: fileInBase(store, base, path)?.id ?? null,
+      at: at.id,
+    }));
+    saveKeptFiles(
+      store,
+      overBase.filter(({ path, item }) => !sameItem(item, fileInBase(store, base, path))),
+    );
+    this.forget([...strays, ...files.flatMap(({ hunks }) => hunks)]);
 
     const rest = await this.read();
-    if (rest.files.length === 0) changeReviewState(store, () => ({ reviewed: rest.at.id, marks: [] }));
+    if (rest.files.length === 0) changeReviewState(store, () => ({ reviewed: rest.at.id }));
     return rest.files.reduce((total, { hunks }) => total + hunks.length, 0);
   }
 
@@ -154,26 +174,5 @@ export class Reviews {
     const base = await baseOf(this.#project, readReviewState(store), now, known);
     this.#known = { base, generation };
     return base;
-  }
-
-  #decisionsOn(files: readonly HunkedFile[]): Decisions {
-    const { marks } = readReviewState(this.#project.store);
-    const marksOn = (file: HunkedFile) => marks.filter(({ path }) => path === file.path);
-    return new Map(files.flatMap((file) => [...decisionsOn(file.hunks, marksOn(file))]));
-  }
-
-  #remarksOn(file: HunkedFile, decisions: Decisions, at: Checkpoint): Remark[] {
-    const { store } = this.#project;
-    const rejected = file.hunks.filter(({ name }) => decisions.get(name)?.verdict === 'rejected');
-    const remarked = file.hunks.filter((hunk) => rejected.includes(hunk) || decisions.get(hunk.name)?.comment);
-    // With one agent, or none, there is no question of whom to tell.
-    const writersOf = remarked.length > 0 && liveSessions(store).length > 1 ? this.writers(file, at) : undefined;
-    return remarked.map((hunk) => ({
-      path: file.path,
-      line: lineOf(hunk, rejected),
-      isRejected: rejected.includes(hunk) || undefined,
-      comment: decisions.get(hunk.name)?.comment,
-      conversation: checkpointById(store, writersOf?.(hunk)[0]?.turn)?.conversation,
-    }));
   }
 }

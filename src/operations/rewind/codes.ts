@@ -66,6 +66,7 @@ export type PlanNote =
   | { readonly kind: 'conflict-markers' }
   | { readonly kind: 'merged-already' }
   | { readonly kind: 'notes-off' }
+  | { readonly kind: 'stays-staged'; readonly paths: readonly string[] }
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
   | { readonly kind: 'git-refused'; readonly cause: GitRefusal }

@@ -35,6 +35,9 @@ export interface ReviewRequest {
   readonly from: Snapshot;
   readonly changes: readonly Change[];
   readonly remarks: readonly Remark[];
+  /** The files in which the user wrote some of the rejected lines, and those that git's index has a version of. */
+  readonly withOwnEdits: readonly string[];
+  readonly staged: readonly string[];
 }
 
 export interface PickRequest {

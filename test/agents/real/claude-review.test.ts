@@ -29,7 +29,7 @@ test("one hunk is rejected with a comment, and the note is in the model's next r
   expect([sandbox.read('a.txt'), bench.pid]).toEqual([lines({ 10: 'ten' }), pid]);
 
   await bench.turn('three');
-  expect(JSON.stringify(model.requestsFor('three')[0])).toContain('a.txt:30 rejected and taken out: Keep it a number');
+  expect(JSON.stringify(model.requestsFor('three')[0])).toContain('a.txt:30 change rejected: Keep it a number');
 });
 
 test('the browser shows that it waits, that the command then runs, and that it has failed', async () => {

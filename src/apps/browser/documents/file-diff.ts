@@ -220,6 +220,18 @@ export class FileDiff implements Section {
     return under(kind, words ? markRanges(line, words[kind], `${kind}Word`) : line);
   }
 
+  /** Two long lines would look the same if they differed only past the edge, so their common start gives way. */
+  #cellsBeforeChange({ kind, index, twin }: Cell): number {
+    if (kind === 'same' || twin === undefined) return 0;
+    const [own, other] =
+      kind === 'added' ? [this.#sides.added, this.#sides.removed] : [this.#sides.removed, this.#sides.added];
+    const [line, otherLine] = [own.plain(index), other.plain(twin)];
+    let same = 0;
+    while (same < line.length && line[same] === otherLine[same]) same++;
+    const cells = cellWidth(line.slice(0, same));
+    return line !== otherLine && cells > this.#textWidth - 4 ? cells - (this.#textWidth >> 1) : 0;
+  }
+
   #numbersOf({ kind, index, twin }: Cell, column: number): (number | undefined)[] {
     const old = { same: twin, removed: index, added: undefined }[kind];
     const current = kind === 'removed' ? undefined : index;
@@ -231,7 +243,9 @@ export class FileDiff implements Section {
     if (!cell) return [spaces(this.#cellWidth)];
     const { kind } = cell;
     const { wrap, left } = this.#options;
-    let content = wrap ? this.#content(cell) : splitAt(this.#content(cell), left)[1];
+    const hidden = wrap || left > 0 ? 0 : this.#cellsBeforeChange(cell);
+    let content = wrap ? this.#content(cell) : splitAt(this.#content(cell), left + hidden)[1];
+    if (hidden > 0) content = [text('…', `${kind} muted`), ...content];
     for (let skipped = 0; skipped < part; skipped++) content = splitAt(content, this.#textWidth)[1];
     if (wrap) [content] = splitAt(content, this.#textWidth);
     const [sign, style] = { same: [' ', 'muted'], added: ['+', 'added plus'], removed: ['−', 'removed minus'] }[kind];

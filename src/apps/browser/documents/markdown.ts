@@ -9,7 +9,10 @@ const COLUMN_GAP = text(' │ ', 'rule');
 
 /** Its segments may hold line breaks, and are not yet safe to show. */
 function inline(tokens: readonly Token[]): Segment[] {
-  return (tokens as MarkedToken[]).flatMap((token): Line => {
+  return (tokens as MarkedToken[]).flatMap((token, index): Line => {
+    // `__init__.py`, `src/*.ts` and `2*3*4` are not meant as emphasis.
+    const isInWord = /[\w/]$/.test(tokens[index - 1]?.raw ?? '') || /^__\w+__$/.test(token.raw);
+    if (isInWord && (token.type === 'em' || token.type === 'strong')) return [[token.raw, '']];
     if (token.type === 'codespan') return [[token.text, 'accent']];
     if (token.type === 'br') return [['\n', '']];
     if (token.type === 'checkbox') return [[token.checked ? '[x] ' : '[ ] ', 'muted']];

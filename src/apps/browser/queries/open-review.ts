@@ -5,7 +5,6 @@ import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import { keyOf } from '../../../operations/review/marks.ts';
 import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
 import type { Writer } from '../../../operations/review/writers.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
 import type { HunkKey } from '../../../store/review-state.ts';
 import type { Content } from '../documents/diff-document.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
@@ -13,8 +12,7 @@ import type { ReviewReader } from '../documents/review-document.ts';
 import type { ChangeReader, OutlineFile } from './changes.ts';
 
 /** As much of a review as the drawing thread needs. */
-export interface ReviewListing {
-  readonly at: Checkpoint;
+export interface ReviewListing extends Pick<Review, 'at' | 'strays' | 'uncaptured'> {
   readonly since: Since;
   /** By name, in the order in which they are shown. */
   readonly hunks: ReadonlyMap<string, HunkKey>;
@@ -44,9 +42,9 @@ export class OpenReview implements ReviewReader {
   }
 
   get listing(): ReviewListing {
-    const { at, base, files, decisions } = this.review;
+    const { at, base, files, decisions, strays, uncaptured } = this.review;
     const hunks = new Map(files.flatMap((file) => file.hunks.map((hunk) => [hunk.name, keyOf(hunk)])));
-    return { at, since: base.since, hunks, outline: this.#changes.outline(files), decisions };
+    return { at, strays, uncaptured, since: base.since, hunks, outline: this.#changes.outline(files), decisions };
   }
 
   content(file: HunkedFile): Content {

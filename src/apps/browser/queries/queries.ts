@@ -162,6 +162,8 @@ export class Queries {
   async openReview(): Promise<ReviewListing> {
     const reviews = await this.#getReviews();
     this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
+    // The browser shows them now, for the last time.
+    reviews.forget(this.#review.review.strays);
     return this.#review.listing;
   }
 
@@ -169,9 +171,8 @@ export class Queries {
   async reviewRequest(): Promise<{ readonly request: ReviewRequest; readonly verdicts: number }> {
     const reviews = await this.#getReviews();
     this.#requested = await reviews.read();
-    const { files, decisions, at } = this.#requested;
-    const verdicts = [...decisions.values()].filter(({ verdict }) => verdict).length;
-    return { request: reviews.request(files, decisions, at), verdicts };
+    const verdicts = [...this.#requested.decisions.values()].filter(({ verdict }) => verdict).length;
+    return { request: reviews.request(this.#requested), verdicts };
   }
 
   /** For the review whose request was made last. Returns how many hunks are left. */
@@ -182,8 +183,7 @@ export class Queries {
 
   /** For one hunk of a row's diff. `at` is the state after that row. */
   async rejection(pointed: Pointed, at: Checkpoint): Promise<ReviewRequest> {
-    const decisions = new Map([[pointed.place.hunk ?? '', { verdict: 'rejected' } as const]]);
-    return (await this.#getReviews()).request([await this.#fileAt(pointed)], decisions, at);
+    return (await this.#getReviews()).rejection(await this.#fileAt(pointed), pointed.place.hunk ?? '', at);
   }
 
   // Changing

@@ -4,6 +4,7 @@ import type { Jump, Page } from '../documents/page.ts';
 import type { Answer } from '../fetcher.ts';
 import { nothingMatches } from '../keys/search-bindings.ts';
 import type { Message, State } from '../state.ts';
+import { plainText } from '../text/line.ts';
 import { openDocument, withReading } from './open-document.ts';
 import type { OpenDocument } from './reading.ts';
 
@@ -21,11 +22,17 @@ function topWithin(page: Page, { reading, height }: OpenDocument): number {
   return Math.min(reading.top, Math.max(0, page.total - height));
 }
 
-function messageOfMiss(jump: Jump): Message | null {
-  if (jump.to === 'text') return { tone: 'muted', text: nothingMatches(jump.query) };
-  return jump.to === 'landmark' && jump.kind === 'failure'
-    ? { tone: 'muted', text: 'Nothing failed in this turn.' }
-    : null;
+function messageOfJump(jump: Jump, { hasMissed, lines, places, cursor, from }: Page): Message | null {
+  const say = (text: string): Message => ({ tone: 'muted', text });
+  if (jump.to === 'landmark') return hasMissed && jump.kind === 'failure' ? say('Nothing failed in this turn.') : null;
+  if (jump.to !== 'text') return null;
+  if (hasMissed) return say(nothingMatches(jump.query));
+  const isShown = plainText(lines[cursor - from] ?? [])
+    .toLowerCase()
+    .includes(jump.query.toLowerCase());
+  return isShown || places[cursor - from]?.line === undefined
+    ? null
+    : say('The match is further along this line. Wrap long lines to see it.');
 }
 
 /** The user may have scrolled, jumped or opened another document since `asked` was sent. */
@@ -42,7 +49,7 @@ function receivePage(state: State, asked: OpenDocument, page: Page): Partial<Sta
     const cursor = Math.max(0, Math.min(reading.cursor, (page.total ?? Infinity) - 1));
     return withReading(state, { page, top: topWithin(page, open), cursor });
   }
-  const message = page.hasMissed && spec.kind !== 'preview' ? messageOfMiss(reading.jump) : null;
+  const message = spec.kind === 'preview' ? null : messageOfJump(reading.jump, page);
   return { ...withReading(state, { page, top: page.top, cursor: page.cursor }), message: message ?? state.message };
 }
 

@@ -86,7 +86,7 @@ export function wrapWords(prose: string, cells: number): string[] {
     do {
       const fitting = takeCells(rest, Math.max(2, cells));
       const space = fitting.length < rest.length ? rest.lastIndexOf(' ', fitting.length) : -1;
-      const length = space > cells / 3 ? space : Math.max(1, fitting.length);
+      const length = space > Math.max(0, cells / 3) ? space : Math.max(1, fitting.length);
       rows.push(rest.slice(0, length));
       rest = rest.slice(length + (length === space ? 1 : 0));
     } while (rest !== '');

@@ -4,6 +4,7 @@ import { count } from '../../../base/text.ts';
 import type { Remark } from '../../../store/entries.ts';
 import type { Context } from '../../context.ts';
 import { listPaths } from '../../inspect/digest.ts';
+import type { PlanNote } from '../codes.ts';
 import type { Proposal } from '../plan.ts';
 import { meantConversation } from '../present-conversation.ts';
 import type { ReviewRequest } from '../request.ts';
@@ -26,7 +27,12 @@ export function remarksThatHold(remarks: readonly Remark[], changed: ReadonlySet
   });
 }
 
-export function proposeReview({ host, store, config }: Context, { from, changes, remarks }: ReviewRequest): Proposal {
+export function proposeReview({ host, store, config }: Context, request: ReviewRequest): Proposal {
+  const { from, changes, remarks, withOwnEdits, staged } = request;
+  const notes: PlanNote[] = [];
+  if (withOwnEdits.length > 0) notes.push({ kind: 'users-edits-go', paths: withOwnEdits, isUncertain: false });
+  if (staged.length > 0) notes.push({ kind: 'stays-staged', paths: staged });
+  if (!config['notes.enabled']) notes.push({ kind: 'notes-off' });
   const rejected = remarks.filter(({ isRejected }) => isRejected);
   const meant = meantConversation(host, store);
   return {
@@ -38,6 +44,6 @@ export function proposeReview({ host, store, config }: Context, { from, changes,
     goal: changes.length > 0 ? { kind: 'reject', from, changes, paths: [] } : null,
     conversation: null,
     isAlwaysRecorded: remarks.some(({ comment }) => comment),
-    notes: config['notes.enabled'] ? [] : [{ kind: 'notes-off' }],
+    notes,
   };
 }

@@ -3,6 +3,7 @@
 import type { Failure } from '../../../../base/errors.ts';
 import { remarkLine } from '../../../../operations/capture/notes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
+import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeGitLeft, gitActions } from '../../../wording/git.ts';
@@ -37,12 +38,14 @@ function gitLines({ git }: Plan, width: number): Line[] {
   ];
 }
 
-function remarkLines({ request, notes }: Plan, width: number): Line[] {
+function remarkLines({ request, notes, files }: Plan, width: number): Line[] {
   if (request.kind !== 'review' || notes.some(({ kind }) => kind === 'notes-off')) return [];
-  const more = request.remarks.length - REMARKS_LISTED;
+  const remarks = remarksThatHold(request.remarks, new Set(files.map(({ path }) => path)));
+  if (remarks.length === 0) return [];
+  const more = remarks.length - REMARKS_LISTED;
   return [
     ...paragraph('With your next prompt, the agent is told:', width),
-    ...request.remarks.slice(0, REMARKS_LISTED).flatMap((remark) => paragraph(remarkLine(remark), width, 'accent', 3)),
+    ...remarks.slice(0, REMARKS_LISTED).flatMap((remark) => paragraph(remarkLine(remark), width, 'accent', 3)),
     ...(more > 0 ? paragraph(`and ${more} more`, width, 'muted', 3) : []),
   ];
 }

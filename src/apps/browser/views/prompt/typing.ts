@@ -2,7 +2,7 @@ import type { Browser } from '../../browser.ts';
 import type { Input } from '../../terminal/keys.ts';
 import { matchingItems, type Picker, type Prompt, type TextPrompt } from './state.ts';
 
-const LONGEST_PASTE = 1000;
+const LONGEST_PASTE = 20_000;
 const NEXT_ITEM_KEYS = ['down', 'ctrl-n', 'tab', 'wheel-down'];
 const PREVIOUS_ITEM_KEYS = ['up', 'ctrl-p', 'shift-tab', 'wheel-up'];
 

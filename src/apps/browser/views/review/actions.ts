@@ -1,5 +1,6 @@
 // Opening a review, and deciding on its hunks. Each decision is saved at once.
 import { randomUUID } from 'node:crypto';
+import { listPaths } from '../../../../operations/inspect/digest.ts';
 import { Project } from '../../../../operations/project.ts';
 import type { Since } from '../../../../operations/review/base.ts';
 import type { Decision } from '../../../../store/review-state.ts';
@@ -22,6 +23,15 @@ function firstUndecided({ hunks, decisions }: ReviewListing): Jump {
   return name === undefined ? { to: 'start' } : { to: 'hunk', name };
 }
 
+function warningsOf({ strays, uncaptured }: ReviewListing): string[] {
+  return [
+    ...(uncaptured.length > 0 ? [`Not captured, and so not shown: ${listPaths(uncaptured)}.`] : []),
+    ...strays.map(
+      ({ path, comment }) => `This comment will not be sent, since its hunk in ${path} is gone: ${comment}`,
+    ),
+  ];
+}
+
 /** Reads the review into the view, which closes if there is nothing to show. */
 export async function loadReview(browser: Browser): Promise<void> {
   const version = randomUUID();
@@ -35,10 +45,12 @@ export async function loadReview(browser: Browser): Promise<void> {
   });
   if (!isWanted()) return;
   browser.refresh();
+  const warnings = warningsOf(listing);
   if (listing.hunks.size === 0) {
     close();
-    return browser.say('muted', `There is nothing to review ${describeSince(listing.since)}.`);
+    return browser.say('muted', [`There is nothing to review ${describeSince(listing.since)}.`, ...warnings].join(' '));
   }
+  if (warnings.length > 0) browser.say('muted', warnings.join(' '));
   const { outline, decisions } = listing;
   const isStillThere = file && outline.some(({ path }) => path === file.path);
   const jump: Jump = isStillThere ? { to: 'file', path: file.path, line } : firstUndecided(listing);
@@ -76,7 +88,7 @@ function save(
     browser.updateView('review', { decisions: new Map([...view.decisions, ...changes]), version: randomUUID() });
 }
 
-/** The same key again takes a verdict away. Otherwise the cursor goes on to the next hunk that has none. */
+/** The same key again takes a verdict away. After a keep the cursor goes on. After a rejection it stays, for a comment. */
 function decide(browser: Browser, view: ReviewView, names: readonly string[], wanted: Decision['verdict']): void {
   const { listing, decisions } = view;
   const earlier = names.map((name) => [name, decisions.get(name) ?? {}] as const);
@@ -92,7 +104,7 @@ function decide(browser: Browser, view: ReviewView, names: readonly string[], wa
   const next = [...all.slice(at + 1), ...all.slice(0, at)].find(
     (name) => !names.includes(name) && !decisions.get(name)?.verdict,
   );
-  if (verdict && next !== undefined) jumpTo(browser, { to: 'hunk', name: next });
+  if (verdict === 'kept' && next !== undefined) jumpTo(browser, { to: 'hunk', name: next });
 }
 
 export const decideOnHunk = (verdict: Decision['verdict']) => (browser: Browser, view: ReviewView) => {

@@ -5,6 +5,7 @@ import type { ReviewRequest } from '../../../../operations/rewind/request.ts';
 import type { Browser } from '../../browser.ts';
 import { findView } from '../../state.ts';
 import { openPlan } from '../plan/choosing.ts';
+import { confirmThenReport } from '../prompt/open.ts';
 import { countOf, type ReviewView } from './state.ts';
 
 async function settle(browser: Browser): Promise<string> {
@@ -15,24 +16,27 @@ async function settle(browser: Browser): Promise<string> {
 const lapsedWords = (lapsed: number): string =>
   `${count(lapsed, 'hunk')} changed after you had decided, and will come up again.`;
 
-async function keepOnly(browser: Browser, kept: number): Promise<void> {
+async function keepOnly(browser: Browser, kept: number): Promise<string> {
   const { verdicts, request } = await browser.ask('reviewRequest');
   // Settling would forget them unsent.
   if (request.remarks.length > 0)
     throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
   const rest = await settle(browser);
-  browser.refresh();
   browser.set({ views: [], query: '' });
-  browser.say(
-    'success',
-    [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? lapsedWords(kept - verdicts) : [], rest].flat().join(' '),
-  );
+  return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? lapsedWords(kept - verdicts) : [], rest]
+    .flat()
+    .join(' ');
 }
 
-export async function applyReview(browser: Browser, view: ReviewView): Promise<void> {
+export function applyReview(browser: Browser, view: ReviewView): void {
   const decided = countOf(view, ({ verdict }) => verdict);
-  if (countOf(view, ({ verdict, comment }) => verdict === 'rejected' || comment) === 0)
-    return decided > 0 ? keepOnly(browser, decided) : browser.say('muted', 'Keep, reject or comment on a hunk first.');
+  if (countOf(view, ({ verdict, comment }) => verdict === 'rejected' || comment) === 0) {
+    if (decided === 0) return browser.say('muted', 'Keep, reject or comment on a hunk first.');
+    // A word such as "what" is all keys that the review knows, so one Enter must not be enough.
+    return confirmThenReport(browser, `Take ${count(decided, 'kept hunk')} out of later reviews?`, () =>
+      keepOnly(browser, decided),
+    );
+  }
   const request = async (): Promise<ReviewRequest> => {
     const { request: made, verdicts } = await browser.ask('reviewRequest');
     if (made.remarks.length === 0)

@@ -1,10 +1,12 @@
 // Bisect from the timeline. Each run marks the row whose state it tried.
 import { MINUTE } from '../../../../base/durations.ts';
-import { count, headline } from '../../../../base/text.ts';
+import { toProjectPath } from '../../../../base/project-paths.ts';
+import { count, headline, shellWord } from '../../../../base/text.ts';
 import { checkIn } from '../../../../model/checks.ts';
 import type { Bisected, Suspect } from '../../../../operations/bisect/bisect.ts';
 import type { Verdict } from '../../../../operations/bisect/search.ts';
 import type { BisectProgress } from '../../../../operations/bisect/trials.ts';
+import type { CommandRun } from '../../../../operations/inspect/outcomes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { Project } from '../../../../operations/project.ts';
 import type { CheckpointId } from '../../../../store/ids.ts';
@@ -13,6 +15,7 @@ import type { Browser } from '../../browser.ts';
 import { type Line, text } from '../../text/line.ts';
 import { openPicker } from '../prompt/open.ts';
 import { isNamed, reveal, type WorkName } from './revealing.ts';
+import { resultOf } from './steps.ts';
 
 export interface Bisection {
   /** What it is doing, until it has ended. */
@@ -88,19 +91,33 @@ async function bisect(browser: Browser, command: string): Promise<void> {
   }
 }
 
-/** It must run in the scratch copy and not in the project, and its status must be its own and not that of a `tail`. */
-function asTest(command: string, root: string): string {
-  return command
-    .replaceAll(root, '.')
-    .replace(/^cd (\.|'\.'|"\.") *&& */, '')
-    .replace(/\s*(2>&1)?\s*\|\s*(tail|head|tee|cat|grep)\b[^;&\n]*$/, '');
+/** These reach beyond the scratch copy, so running them again on every state could do harm. */
+const HAS_OUTSIDE_EFFECTS = /\b(git|gh|rm|mv|curl|wget|ssh|scp|kill|pkill|docker|kubectl|deploy|publish|sudo)\b/;
+
+/** Undefined if the command would look at the project itself instead of the copy. */
+function asTest({ command, check }: CommandRun, root: string): string | undefined {
+  const [, folder] = /^cd +(?:'([^']*)'|"([^"]*)"|(\S+)) *&& */.exec(command)?.filter(Boolean) ?? [];
+  const inProject = folder === undefined ? null : toProjectPath(root, folder);
+  const moved =
+    inProject === null
+      ? command
+      : command.replace(/^.*?&& */, () => (inProject ? `cd ${shellWord(inProject)} && ` : ''));
+  // The status has to be the test's own, and not that of a `tail` after it.
+  const bare = check?.isMasked ? moved.replace(/\s*(2>&1)?\s*\|\s*(tail|head|tee|cat)\b[^;&|\n]*$/, '') : moved;
+  return bare.includes(root) ? undefined : bare;
 }
 
 export function pickCommandToBisect(browser: Browser): void {
-  const steps = browser.state.timeline.rows.flatMap((row) => row.steps.toReversed());
-  // A command that changed files was work, and no test.
-  const runs = steps.flatMap(({ run, spans }) => (run && (run.check || spans.length === 0) ? [run] : []));
-  const commands = [...new Set(runs.map(({ command }) => asTest(command, browser.follower.root)))];
+  const { state, follower } = browser;
+  const runs = state.timeline.rows.flatMap((turn) =>
+    turn.steps
+      .toReversed()
+      .flatMap((step) => (step.run && (step.run.check || resultOf(state, turn, step) === 'failed') ? [step.run] : [])),
+  );
+  const tests = runs
+    .filter(({ command }) => !HAS_OUTSIDE_EFFECTS.test(command))
+    .flatMap((run) => asTest(run, follower.root) ?? []);
+  const commands = [...new Set(tests)];
   const item = (command: string, note?: string) => ({
     label: command,
     note,
