@@ -123,7 +123,10 @@ describe.each(Object.entries({ copilot, pi }))('%s', (agent, recording) => {
     for (const checkpoint of checkpoints) {
       const { trigger, description } = checkpoint;
       const cut = read(await cutAt(sandbox, checkpoint));
-      const callsMade = trigger === 'pre-tool' ? seen['pre-tool'] : seen['post-tool'] + Number(trigger === 'post-tool');
+      // Calls that run side by side may end in any order. A cut goes by the order in which the model made them.
+      const callId = checkpoint.anchor?.callId;
+      const earlier = callId ? whole.steps.indexOf(callId) : seen[trigger === 'pre-tool' ? trigger : 'post-tool'];
+      const callsMade = earlier + Number(trigger === 'post-tool');
       expect(cut.prompts, description).toEqual(whole.prompts.slice(0, seen.prompt));
       expect(cut.steps, description).toEqual(whole.steps.slice(0, callsMade));
       expect(cut.results.toSorted(), description).toEqual(cut.calls.toSorted());
