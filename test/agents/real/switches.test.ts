@@ -131,7 +131,7 @@ const CASES: Case[] = [
     problem: OFF,
   },
   { agent: 'copilot' },
-  { agent: 'copilot', files: { '../work/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
+  { agent: 'copilot', files: { '../work/settings.json': '{"disableAllHooks":true}' } },
   { agent: 'copilot', files: { '.github/copilot/settings.json': '{"disableAllHooks":true}' }, problem: OFF },
   { agent: 'copilot', files: { '.github/copilot/settings.local.json': '{"disableAllHooks":true}' }, problem: OFF },
   { agent: 'pi' },

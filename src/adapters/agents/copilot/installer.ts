@@ -47,11 +47,11 @@ const text: OwnedText = {
   repeatedEvent: 'SessionStart',
 };
 
-function turnedOff(host: Host, project: string | null): Obstacle[] {
-  const inProject = project
-    ? ['settings.json', 'settings.local.json'].map((name) => join(project, '.github/copilot', name))
-    : [];
-  return turnedOffBy([join(homeFolder(host), 'settings.json'), ...inProject], ['disableAllHooks'], isTrue);
+/** Whatever its help says, the setting has no effect on our file when it is in the user's own settings. */
+function turnedOff(_: Host, project: string | null): Obstacle[] {
+  if (!project) return [];
+  const files = ['settings.json', 'settings.local.json'].map((name) => join(project, '.github/copilot', name));
+  return turnedOffBy(files, ['disableAllHooks'], isTrue);
 }
 
 /** Each line of progress is shown to the user. The one other object is the hook's answer. */
