@@ -1,4 +1,6 @@
 import type * as ChildProcess from 'node:child_process';
+import fs from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { errorCode, Refusal, SYSTEM_HINTS } from './errors.ts';
 import { type Environment, type Host, programPath } from './host.ts';
 
@@ -31,6 +33,10 @@ export function runProgram(program: string, args: readonly string[], options: Ru
     stderr: result.stderr?.toString().trim() || (result.error?.message ?? ''),
     missing: errorCode(result.error) === 'ENOENT',
   };
+}
+
+export function isOnPath({ env }: Host, program: string): boolean {
+  return (env.PATH ?? '').split(delimiter).some((folder) => folder && fs.existsSync(join(folder, program)));
 }
 
 export const programMissing = (program: string): Refusal =>

@@ -1,12 +1,15 @@
 // Every anchor of every recording, cut. What an agent accepts is judged here without the code under test.
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import type { ForkRequest } from '../../src/adapters/agents/opencode/fork.ts';
+import type { Message } from '../../src/adapters/agents/opencode/messages.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { planOperation } from '../../src/operations/rewind/planner.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
-import { RECORDINGS, replay } from '../support/fixtures.ts';
+import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { SESSION_READERS } from './session-readers.ts';
+import { standInForWindow } from './stand-in-window.ts';
 
 const linesOf = (file: string) => fs.readFileSync(file, 'utf8').split('\n').slice(0, -1);
 
@@ -45,7 +48,7 @@ async function cutAt(sandbox: Sandbox, { id }: Checkpoint): Promise<string | nul
   return (await execute(project, plan)).conversation?.transcript ?? null;
 }
 
-const { codex, gemini, copilot, pi, ...CUT_ANYWHERE } = RECORDINGS;
+const { codex, gemini, copilot, pi, opencode1, opencode2, ...CUT_ANYWHERE } = RECORDINGS;
 
 test.each(Object.entries({ codex, gemini }))(
   '%s: each cut is whole turns, under a new id and otherwise as it was',
@@ -133,6 +136,44 @@ describe.each(Object.entries({ copilot, pi }))('%s', (agent, recording) => {
       seen[trigger]++;
     }
     expect(sandbox.read(original)).toBe(before);
+  });
+});
+
+describe.each(Object.entries({ opencode1, opencode2 }))('%s', (_, recording) => {
+  test('each cut asks for a fork of whole messages, which ends at its anchor and leaves no call open', async () => {
+    const sandbox = new Sandbox();
+    await replay(sandbox, recording);
+    const checkpoints = sandbox.checkpoints();
+    const sent = fixtureText(sandbox, recording.hooks)
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).payload);
+    const messages: Message[] = sent.findLast(({ is_whole }) => is_whole).messages;
+    const orders = standInForWindow(sandbox);
+    const idsOf = (some: Message[], type: string) =>
+      some.flatMap(({ blocks }) => blocks).flatMap((block) => (block.type === type && 'id' in block ? block.id : []));
+    expect(idsOf(messages, 'call')).toHaveLength(7);
+    let prompts = 0;
+    for (const checkpoint of checkpoints) {
+      const { trigger, anchor, description } = checkpoint;
+      await cutAt(sandbox, checkpoint);
+      const { session, through } = orders.at(-1) as ForkRequest;
+      const kept = messages.slice(0, messages.findIndex(({ key }) => key === through) + 1);
+      expect(session).toBe(anchor?.session);
+      expect(
+        kept.filter(({ kind }) => kind === 'prompt'),
+        description,
+      ).toHaveLength(prompts);
+      expect(idsOf(kept, 'result'), description).toEqual(idsOf(kept, 'call'));
+      const own = messages.find((message) => idsOf([message], 'call').includes(anchor?.callId as string));
+      if (own) {
+        const isDone = trigger === 'post-tool' && idsOf([own], 'call').at(-1) === anchor?.callId;
+        expect(kept.length, description).toBe(messages.indexOf(own) + Number(isDone));
+      }
+      if (trigger === 'stop') expect(JSON.stringify(kept).match(/"Done: /g), description).toHaveLength(prompts);
+      if (trigger === 'prompt') prompts++;
+    }
+    expect([prompts, orders.length]).toEqual([5, checkpoints.length]);
   });
 });
 

@@ -114,3 +114,50 @@ test('scheduled prompts are known by their whole text, also those that are cut s
   expect(stop?.scheduled).toEqual(['tick', long, 'nightly'].map(hashPrompt));
   expect(parse('claude', 'UserPromptSubmit', { prompt: 'nightly' }, env)).toMatchObject({ prompt: undefined });
 });
+
+test('Copilot CLI: a prompt in Plan mode is recorded as typed, and a report as no prompt', () => {
+  const promptOf = (prompt: string) => parse('copilot', 'UserPromptSubmit', { prompt })?.prompt;
+  expect(promptOf('[[PLAN]] I want a plan. Please:\n1. Think\n\nMy request: add a page')).toBe('add a page');
+  expect(promptOf('<system_notification>\nA command has exited.')).toBeUndefined();
+});
+
+test('Copilot CLI: a patch names its files, and a command that was sent to the background has not ended', () => {
+  const patch = { tool_name: 'Edit', tool_input: '*** Begin Patch\n*** Add File: p.txt\n+p\n*** End Patch\n' };
+  expect(parse('copilot', 'PreToolUse', patch)?.tool).toMatchObject({ name: 'apply_patch', files: ['p.txt'] });
+  const tool_result = { text_result_for_llm: '<command with shellId: 0 moved to background by the user.>' };
+  expect(parse('copilot', 'PostToolUse', { ...BASH, tool_result })?.tool?.isBackground).toBe(true);
+});
+
+test("Copilot CLI: a session's start that arrives after its first prompt does not end that turn", async () => {
+  const sandbox = new Sandbox();
+  const common = { session_id: 'one', cwd: sandbox.project, prompt: 'Build it', source: 'new', ...BASH };
+  for (const name of ['UserPromptSubmit', 'SessionStart', 'PreToolUse'])
+    await sandbox.fire({ ...common, hook_event_name: name }, 'copilot');
+  const [prompt, ...others] = sandbox.checkpoints();
+  expect(others.map(({ trigger, turn }) => [trigger, turn])).toEqual([['pre-tool', prompt?.id]]);
+});
+
+test('Pi: a skill is recorded as its command, and a path as Pi reads it', () => {
+  const prompt = '<skill name="mend" location="/skills/mend.md">\nDo it well.\n</skill>\n\nlogin page';
+  expect(parse('pi', 'prompt', { prompt })?.prompt).toBe('/skill:mend login page');
+  const call = { tool_name: 'write', tool_input: { path: '@~/notes.md' } };
+  expect(parse('pi', 'tool_call', call, { HOME: '/home/dev' })?.tool?.files).toEqual(['/home/dev/notes.md']);
+});
+
+test('a command still owns its changes when a call beside it has begun and ended', async () => {
+  const sandbox = new Sandbox();
+  const fire = (hook_event_name: string, fields: object) =>
+    sandbox.fire({ hook_event_name, session_id: 'one', cwd: sandbox.project, ...fields }, 'pi');
+  const write = { tool_call_id: 'second', tool_name: 'write', tool_input: { path: 'written' } };
+  await fire('prompt', { prompt: 'Build it' });
+  await fire('tool_call', { tool_call_id: 'first', tool_name: 'bash', tool_input: { command: 'make' } });
+  await fire('tool_call', write);
+  sandbox.writeAll({ made: '', written: '' });
+  await fire('tool_result', write);
+  const [command, edit] = sandbox.checkpoints('pre-tool');
+  const owners = sandbox
+    .checkpoints()
+    .at(-1)
+    ?.authors?.map(({ step, paths }) => [paths.join(), step]);
+  expect(Object.fromEntries(owners ?? [])).toEqual({ made: command?.id, written: edit?.id });
+});

@@ -15,7 +15,7 @@ done
 
 packages="@anthropic-ai/claude-code-$platform@2.1.358 @factory/cli-$platform@0.225.2
 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 @github/copilot@1.0.102
-@earendil-works/pi-coding-agent@1.10.0"
+@earendil-works/pi-coding-agent@1.10.0 opencode-$platform@1.19.5 @opencode/cli-$platform@2.2.5"
 if [ "$(cat .agents/installed 2>/dev/null)" != "$packages" ]; then
   rm -rf .agents
   # shellcheck disable=SC2086
@@ -36,6 +36,8 @@ fi
 exec unshare $namespace env -i CI="${CI:-}" NO_COLOR=1 PATH="$PATH:/usr/sbin:/sbin" \
   ${REWIND_TEST_SOAK:+REWIND_TEST_SOAK=$REWIND_TEST_SOAK} REWIND_TEST_BIN="$PWD/.agents/node_modules/.bin" \
   REWIND_TEST_NODE22="$PWD/.agents/node22/bin/node" \
+  REWIND_TEST_OPENCODE_1="$PWD/.agents/node_modules/opencode-$platform/bin/opencode" \
+  REWIND_TEST_OPENCODE_2="$PWD/.agents/node_modules/@opencode/cli-$platform/bin/opencode" \
   REWIND_TEST_CLAUDE="$PWD/.agents/node_modules/@anthropic-ai/claude-code-$platform/claude" \
   REWIND_TEST_DROID="$PWD/.agents/node_modules/@factory/cli-$platform/bin/droid" \
   sh -c 'ip link set lo up && exec node node_modules/vitest/vitest.mjs run "$@"' sh "$@"

@@ -13,6 +13,7 @@ import { cutAt } from '../../src/adapters/agents/jsonl/cut.ts';
 import { readTurn } from '../../src/adapters/agents/jsonl/read-turn.ts';
 import { Transcript } from '../../src/adapters/agents/jsonl/transcript.ts';
 import { writeCut } from '../../src/adapters/agents/jsonl/write-cut.ts';
+import { transcript as opencode } from '../../src/adapters/agents/opencode/transcript.ts';
 import { transcript as pi } from '../../src/adapters/agents/pi/transcript.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
 import { Refusal } from '../../src/base/errors.ts';
@@ -25,7 +26,7 @@ import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
-const FORMATS = { claude, codex, copilot, droid, gemini, pi };
+const FORMATS = { claude, codex, copilot, droid, gemini, opencode, pi };
 const runs = (quick: number) => ({ seed: SEED, numRuns: effort(quick, quick * 20) });
 const options = { timeout: PATIENCE };
 const recordings = Object.entries(RECORDINGS);

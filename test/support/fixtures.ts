@@ -23,6 +23,13 @@ const droid = (ending: string): Recording => ({
   transcripts: [`droid/session${ending}.jsonl`],
 });
 
+/** Its payloads hold the messages, and the hook keeps those in the store. */
+const opencode = (version: number): Recording => ({
+  agent: 'opencode',
+  hooks: `opencode/hooks-${version}.jsonl`,
+  transcripts: [],
+});
+
 export const RECORDINGS = {
   simple: claude('simple'),
   parallel: claude('parallel'),
@@ -39,6 +46,8 @@ export const RECORDINGS = {
     path: '.copilot/session-state/9ed695a2-3eeb-48ff-b496-156d39a4244e/events.jsonl',
   },
   pi: { agent: 'pi', hooks: 'pi/hooks.jsonl', transcripts: ['pi/session.jsonl'] },
+  opencode1: opencode(1),
+  opencode2: opencode(2),
   droid: droid(''),
   droidPatch: droid('-applypatch'),
 };
@@ -58,10 +67,11 @@ export async function replay(sandbox: Sandbox, recording: Recording): Promise<st
     const { linesOnDisk, payload: own, stdin } = JSON.parse(line);
     const payload = own ?? stdin;
     const path = recording.path ? join(sandbox.home, recording.path) : payload.transcript_path;
-    if (!texts.has(path)) texts.set(path, linesOf(transcripts[texts.size] as string));
+    if (transcripts.length > 0 && !texts.has(path)) texts.set(path, linesOf(transcripts[texts.size] as string));
     if (linesOnDisk > 0) sandbox.write(path, texts.get(path)?.slice(0, linesOnDisk).join('') ?? '');
     await sandbox.fire(payload, agent);
   }
   for (const [path, lines] of texts) sandbox.write(path, lines.join(''));
-  return [...texts.keys()];
+  if (transcripts.length > 0) return [...texts.keys()];
+  return [...new Set(sandbox.checkpoints().flatMap(({ anchor }) => anchor?.transcript ?? []))];
 }

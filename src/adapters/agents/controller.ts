@@ -37,7 +37,7 @@ export type StartInTerminal = (argv: readonly string[]) => Promise<void>;
 export interface Switcher {
   /** Whether that process takes orders. One without a terminal interface does not. */
   isListening(host: Host, process: AgentProcess): boolean;
-  /** Resolves once the agent's turn, if it had one, has ended and been recorded. */
+  /** Resolves once the agent's turn, if it had one, has ended. */
   interrupt(host: Host, process: AgentProcess): Promise<void>;
   /** Resolves once the agent shows the session, has sent its start, and has the prompt filled in. */
   open(host: Host, process: AgentProcess, to: Destination, transcript: string): Promise<void>;

@@ -5,6 +5,7 @@ import type { Host } from '../../base/host.ts';
 import type { AgentSettings, Anchor, SessionRef } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { ObjectStore, Store } from '../../store/store.ts';
+import type { HookEvent } from './events.ts';
 import type { Utterance } from './turn.ts';
 
 /** What a session would be if it went back to an anchor. */
@@ -135,6 +136,16 @@ export interface ConversationStore {
    * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
   droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): Pick<Anchor, 'promptId' | 'hash'>[];
+  /**
+   * For an agent whose sessions only its own program can read: keeps the `messages` that came with an event in the
+   * project's store. Returns the location that the event's anchor is to have.
+   */
+  keepMessages?(store: Store, event: HookEvent): string;
+  /**
+   * For an agent that makes its forks itself: why it could not make one now. `isCopy` says that the source is from
+   * another machine or worktree, or one of our archives.
+   */
+  whyNotForkable?(host: Host, isCopy: boolean): string | null;
   /** A session cannot be made to end in the middle of a turn. */
   readonly forksBetweenTurnsOnly: boolean;
   readonly inPlace: InPlaceEditing | { readonly isSupported: false; readonly reason: string };

@@ -5,9 +5,10 @@ import { codex } from './codex/index.ts';
 import { copilot } from './copilot/index.ts';
 import { droid } from './droid/index.ts';
 import { gemini } from './gemini/index.ts';
+import { opencode } from './opencode/index.ts';
 import { pi } from './pi/index.ts';
 
-export const ADAPTERS: readonly Adapter[] = [claude, droid, codex, gemini, copilot, pi];
+export const ADAPTERS: readonly Adapter[] = [claude, droid, codex, gemini, copilot, pi, opencode];
 
 export const AGENT_NAMES = ADAPTERS.map(({ name }) => name);
 

@@ -144,6 +144,22 @@ function noteVisit({ host, event }: Hook, { root: origin, known }: Destinations,
   if (isNews) noteArrival(host, event.anchor.session, { project: root, isCurrent, lateAt });
 }
 
+function withMessagesKept(
+  { store }: Context,
+  { conversations }: Adapter,
+  event: HookEvent,
+  onBroken: (error: unknown) => void,
+): HookEvent {
+  if (!conversations.keepMessages) return event;
+  try {
+    return { ...event, anchor: { ...event.anchor, transcript: conversations.keepMessages(store, event) } };
+  } catch (error) {
+    // The code is worth a checkpoint without them.
+    onBroken(error);
+    return event;
+  }
+}
+
 /** Records one project's share of a hook. A failure there is that project's gap, and does not stop the others. */
 async function deliver(hook: Hook, destinations: Destinations, delivery: Delivery): Promise<HookResult> {
   const { host, call, engine, adapter } = hook;
@@ -169,7 +185,9 @@ async function deliver(hook: Hook, destinations: Destinations, delivery: Deliver
     const isOwn = event === hook.event;
     // The agent counts as running only where it is, and not in a project that one step of it has reached into.
     const isHere = isOwn && root === destinations.root;
-    const noted = isHere ? noteEvent(project, adapter, event, call.caller, onBroken) : event && { adapter, event };
+    const noted = isHere
+      ? noteEvent(project, adapter, withMessagesKept(project, adapter, event, onBroken), call.caller, onBroken)
+      : event && { adapter, event };
     if (!noted) return { outcome: 'ignored' };
     if (captures(tier, noted.event.trigger, noted.event.tool?.kind))
       await capture(

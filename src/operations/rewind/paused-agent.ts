@@ -4,9 +4,13 @@ import type { Switcher } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
+import { waitFor } from '../../base/waiting.ts';
+import { isMidTurn } from '../../model/conversations.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
 import { type AgentProcess, forgetAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
+import { sessionState } from '../../store/summary.ts';
+import { HOOK_LIMIT } from '../capture/hook.ts';
 import type { Context } from '../context.ts';
 import { destinationOf, type Resumable, type StoppedAgent } from './agent-control.ts';
 
@@ -36,6 +40,12 @@ export class PausedAgent {
         'Quit it yourself, then try again.',
       );
     }
+    // The turn's end may be reported by another of the agent's processes, and must not come after the rewind.
+    const isOver = () => {
+      const state = sessionState(store.summary(), process.session);
+      return !state || !isMidTurn(state);
+    };
+    await waitFor(isOver, HOOK_LIMIT, 25);
     // Until its next hook it counts as stopped. So if the user sends it a prompt meanwhile, the plan no longer holds.
     forgetAgentProcess(store, process);
     return new PausedAgent(host, process, switcher);

@@ -171,6 +171,13 @@ function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   throw unavailable(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`);
 }
 
+function checkForkable(host: Host, agent: string, way: Way): void {
+  if ((way.method !== 'fork' && way.method !== 'fresh') || !way.source) return;
+  const isCopy = way.method === 'fork' && (way.foreignRoot !== undefined || way.source.kind !== 'agent');
+  const reason = adapterFor(agent).conversations.whyNotForkable?.(host, isCopy);
+  if (reason) throw unavailable(reason);
+}
+
 function attachmentNotes({ prompt, lostAttachments }: Way): ConversationNote[] {
   return prompt && lostAttachments ? [{ kind: 'attachments-lost', count: lostAttachments }] : [];
 }
@@ -193,6 +200,7 @@ export function planConversation(
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
   const way =
     wayToReturn(transcripts, target, anchor, isReversal) ?? wayToRewind(transcripts, target, anchor, from, inPlace);
+  checkForkable(host, from.agent, way);
 
   const notes = attachmentNotes(way);
   if (anchor.subagent) notes.push({ kind: 'subagent' });
@@ -208,13 +216,14 @@ export function planConversation(
 
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
 export function planFork(
-  { store, transcripts }: Context,
+  { host, store, transcripts }: Context,
   conversation: ConversationId,
   anchor: Anchor,
   prompt?: string,
 ): ConversationPlan {
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
   const way = wayToRewind(transcripts, { prompt }, anchor, from, false);
+  checkForkable(host, from.agent, way);
   return { ...way, conversation, from, anchor, abandons: [], notes: attachmentNotes(way), setup: {} };
 }
 

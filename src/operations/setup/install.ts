@@ -2,13 +2,14 @@
 // that `uninstall` can give back its very bytes.
 
 import fs from 'node:fs';
-import { basename, delimiter, dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { FileEdit, FileOrigin, InstallScope } from '../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { makePrivateFolder, readIfFile, replaceFile, saveUserFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
+import { isOnPath } from '../../base/programs.ts';
 import { FLAG, NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 import { installLauncher, launcherFiles } from './launcher.ts';
@@ -63,10 +64,8 @@ function saveReceipt(host: Host, file: string, receipt: Receipt | null): void {
 export const isChanged = ({ before, after }: FileEdit): boolean => before !== after;
 
 export function findAgents(host: Host): Adapter[] {
-  const isOnPath = (program: string) =>
-    host.env.PATH?.split(delimiter).some((folder) => folder && fs.existsSync(join(folder, program)));
   return ADAPTERS.filter(
-    ({ installer, controller }) => fs.existsSync(installer.homeFolder(host)) || isOnPath(controller.program),
+    ({ installer, controller }) => fs.existsSync(installer.homeFolder(host)) || isOnPath(host, controller.program),
   );
 }
 

@@ -108,6 +108,7 @@ export class DrivenAgent {
 
   /** Runs a command after which the agent must be on the conversation's new session. It returns what was said. */
   async rewind(...args: string[]): Promise<string> {
+    await this.until(() => this.process, 'the agent to be known');
     const { stdout, stderr } = await this.sandbox.start('rewind-tui', [...args, '--yes', '--json']).done;
     expect(JSON.parse(stdout || '{}').conversation?.resumed, stdout + stderr + this.pane.screen()).toBe(true);
     return stderr;

@@ -22,6 +22,8 @@ export interface OwnedFile
   readonly agent: string;
   readonly text: OwnedText;
   fileAt(host: Host, scope: InstallScope): string;
+  /** A second file that goes with it. */
+  readonly companion?: Pick<OwnedFile, 'text' | 'fileAt'>;
   turnedOff?(host: Host, project: string | null): Obstacle[];
 }
 
@@ -34,7 +36,11 @@ interface FoundFile {
 const textIn = (file: string): string => readIfFile(file)?.toString() ?? '';
 const isOurs = (text: string): boolean => text.includes('rewind-tui');
 
-function findOurs(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
+type Part = Pick<OwnedFile, 'text' | 'fileAt'>;
+
+const partsOf = (layout: OwnedFile): Part[] => (layout.companion ? [layout, layout.companion] : [layout]);
+
+function findOurs(layout: Part, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
   return scopes.flatMap((scope) => {
     const file = layout.fileAt(host, scope);
     const text = textIn(file);
@@ -64,9 +70,10 @@ function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[
 function inspect(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Installation {
   const [first] = findOurs(layout, host, scopes);
   if (!first) return { state: 'absent' };
-  const { file, scope, text } = first;
-  const { write, essenceOf } = layout.text;
-  if (essenceOf(text) !== essenceOf(write(host, scope))) return { state: 'incomplete', scope };
+  const { file, scope } = first;
+  const isCurrent = ({ fileAt, text: { write, essenceOf } }: Part) =>
+    essenceOf(textIn(fileAt(host, scope))) === essenceOf(write(host, scope));
+  if (!partsOf(layout).every(isCurrent)) return { state: 'incomplete', scope };
   const command = leadingHere(hookCommand(layout.agent), host, scope);
   const trialIn = (project: string) => ({ command, input: JSON.stringify(sessionStartPayload('doctor', project)) });
   return { state: 'installed', file, scope, lacks: [], trialIn };
@@ -80,16 +87,17 @@ export function ownedFileInstaller(layout: OwnedFile): Installer {
     nextStep,
     whenSilent,
     reply,
-    planInstall(host, scope) {
-      const file = layout.fileAt(host, scope);
-      return [{ file, before: textIn(file), after: layout.text.write(host, scope) }];
-    },
+    planInstall: (host, scope) =>
+      partsOf(layout).map(({ fileAt, text }) => {
+        const file = fileAt(host, scope);
+        return { file, before: textIn(file), after: text.write(host, scope) };
+      }),
+    // The companion may be in a folder inside that of the first file, so it goes first.
     planUninstall: (host, scope, originOf) =>
-      findOurs(layout, host, [scope]).map(({ file, text }) => ({
-        file,
-        before: text,
-        after: whatWasThere(originOf(file)),
-      })),
+      partsOf(layout)
+        .reverse()
+        .flatMap((part) => findOurs(part, host, [scope]))
+        .map(({ file, text }) => ({ file, before: text, after: whatWasThere(originOf(file)) })),
     isInstalled(host, scope, onBroken) {
       try {
         return findOurs(layout, host, [scope]).length > 0;

@@ -2,6 +2,7 @@
 
 import { messageLines, type Position } from './anchors.ts';
 import { chainTo } from './branches.ts';
+import { cutsInMidTurn } from './format.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
 export interface Cut {
@@ -25,7 +26,7 @@ function finalReply(transcript: Transcript, last: OutlineLine | undefined): Outl
 /** Moves the end so that every call before it has its result, and names the calls that have to go. */
 function closeCalls(transcript: Transcript, position: Position): { end: number; droppedCalls: Set<string> } {
   const end = position.last?.index ?? -1;
-  if (!transcript.format.withoutCalls) return { end, droppedCalls: new Set() };
+  if (!cutsInMidTurn(transcript.format)) return { end, droppedCalls: new Set() };
   const message = position.calls?.message ?? finalReply(transcript, position.last);
   const lines = message ? messageLines(transcript, message) : [];
   const calls = lines.flatMap(callsOf);
@@ -37,7 +38,7 @@ function closeCalls(transcript: Transcript, position: Position): { end: number; 
   };
   const firstDropped = calls.findIndex((id) => !stays(id));
   if (!lines[0] || (firstDropped === -1 && !position.calls)) return { end, droppedCalls: new Set() };
-  const staying = firstDropped === -1 ? calls : calls.slice(0, firstDropped);
+  const staying = firstDropped === -1 ? calls : calls.slice(0, transcript.format.cutsWholeMessages ? 0 : firstDropped);
   const ends = staying.map((id) => resultOf(id)?.index ?? -1);
   return {
     end: staying.length > 0 ? Math.max(...ends) : (transcript.previous(lines[0])?.index ?? -1),

@@ -120,6 +120,8 @@ export interface TranscriptFormat {
   fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
   withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;
+  /** In the place of `withoutCalls`: it can be cut in mid-turn, but the calls of one message stay or go together. */
+  readonly cutsWholeMessages?: boolean;
   /** Whether a session with no messages has a file. */
   readonly keepsEmptySessions: boolean;
   /** When the prompt's hook runs, the file ends just where it would be cut. */
@@ -161,6 +163,9 @@ export function replacing(from: string, to: string): Replacement {
 /** The folder that holds a session along with its neighbours. */
 export const sessionsFolder = (format: TranscriptFormat, file: string): string =>
   dirname(format.hasFolderPerSession ? dirname(file) : file);
+
+export const cutsInMidTurn = (format: TranscriptFormat): boolean =>
+  format.withoutCalls !== undefined || format.cutsWholeMessages === true;
 
 export function blocksText(blocks: readonly Block[] | undefined): string {
   return (blocks ?? []).flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');

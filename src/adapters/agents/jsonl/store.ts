@@ -8,7 +8,7 @@ import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import type { ConversationStore, ListedSession } from '../conversation-store.ts';
 import { droppedAmong } from './dropped.ts';
-import { sessionsFolder, type TranscriptFormat } from './format.ts';
+import { cutsInMidTurn, sessionsFolder, type TranscriptFormat } from './format.ts';
 import { inPlaceEditing } from './in-place.ts';
 import { listPrompts } from './list-prompts.ts';
 import { readTurn } from './read-turn.ts';
@@ -39,7 +39,7 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
   const locate = (session: SessionRef): string | null =>
     isRegularFile(session.transcript) ? session.transcript : (format.locate?.(session) ?? null);
   return {
-    forksBetweenTurnsOnly: !format.withoutCalls,
+    forksBetweenTurnsOnly: !cutsInMidTurn(format),
     inPlace: format.whyNotInPlace ? { isSupported: false, reason: format.whyNotInPlace } : inPlaceEditing(format),
     locate,
     folderOf: (file) => sessionsFolder(format, file),

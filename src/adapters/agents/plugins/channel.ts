@@ -9,17 +9,24 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { ProcessId } from '../../../base/processes.ts';
-import { FLAG, TEXT } from '../../../base/saved-state.ts';
+import { FLAG, NUMBER, TEXT } from '../../../base/saved-state.ts';
 
 export const ORDER = z.lazy(() =>
   z.union([
     z.object({ kind: z.literal('interrupt'), session: TEXT }),
     z.object({ kind: z.literal('open'), session: TEXT, transcript: TEXT, isNew: FLAG, prompt: z.nullable(TEXT) }),
+    // For an agent that alone can write its sessions. `through` is the last message to keep.
+    z.object({ kind: z.literal('fork'), session: TEXT, through: z.nullable(TEXT), folder: TEXT }),
   ]),
 );
 export type Order = z.infer<typeof ORDER>;
 
-export const ANSWER = z.lazy(() => z.object({ failure: z.nullable(TEXT) }));
+export const PRESENCE = z.lazy(() => z.object({ pid: NUMBER, started: TEXT, agent: TEXT, folder: TEXT }));
+/** Who is listening, and in which folder it works. */
+export type Presence = z.infer<typeof PRESENCE>;
+
+/** `session` is the one that a fork has made. */
+export const ANSWER = z.lazy(() => z.object({ failure: z.nullable(TEXT), session: z.optional(TEXT) }));
 
 export const channelFolder = (dataFolder: string): string => join(dataFolder, 'plugins');
 

@@ -21,7 +21,8 @@ export function extend(pi: Pi, dataFolder: string): void {
   });
   on('session_start', (event, context) => reporter.sessionStart(event, context));
   on('session_start', (_, context) => {
-    if (context.mode === 'tui') stopListening ??= listenForOrders(dataFolder, obeying(pi, context, reporter));
+    if (context.mode !== 'tui') return;
+    stopListening ??= listenForOrders(dataFolder, { agent: 'pi', folder: context.cwd }, obeying(pi, context, reporter));
   });
   on('before_agent_start', (event, context) => reporter.openingPrompt(event, context));
   on('agent_start', () => reporter.workStarts());

@@ -56,12 +56,13 @@ export function obeying(pi: Pi, context: Context, reporter: Reporter): Obey {
     if (order.kind === 'interrupt' && order.session !== context.sessionManager.getSessionId())
       throw new Error('it has gone on to another session');
     await interrupt(context, reporter);
-    if (order.kind !== 'open') return;
+    if (order.kind !== 'open') return undefined;
     // Pi would send the text of a command that it does not know to the model.
     if (!pi.getCommands().some(({ name }) => name === COMMAND)) throw new Error(`another extension has /${COMMAND}`);
     await new Promise<void>((resolve, reject) => {
       waiting = (commandContext) => open(commandContext, order).then(resolve, reject);
       pi.sendUserMessage(`/${COMMAND}`, { expandPromptTemplates: true });
     });
+    return undefined;
   };
 }

@@ -6,23 +6,24 @@ import { DAY, SECOND } from '../../../../base/durations.ts';
 import { listFolder } from '../../../../base/files.ts';
 import { isRunning, thisProcess } from '../../../../base/processes.ts';
 import { readState, writeState } from '../../../../base/saved-state.ts';
-import { answerFileOf, channelFolder, ORDER, type Order, prefixOf, presenceFile } from '../channel.ts';
+import { answerFileOf, channelFolder, ORDER, type Order, type Presence, prefixOf, presenceFile } from '../channel.ts';
 import { quietly } from './quietly.ts';
 
-/** What it throws is the reason that the user is given. */
-export type Obey = (order: Order) => Promise<void>;
+/** It resolves to the session that it has made, if any. What it throws is the reason that the user is given. */
+export type Obey = (order: Order) => Promise<string | undefined>;
 
 async function carryOut(file: string, obey: Obey): Promise<void> {
   const order = readState(file, ORDER);
   fs.rmSync(file);
   let failure: string | null = null;
+  let session: string | undefined;
   try {
     if (!order) throw new Error('its plugin is from another version, and has to be loaded again');
-    await obey(order);
+    session = await obey(order);
   } catch (error) {
     failure = error instanceof Error ? error.message : String(error);
   }
-  writeState(answerFileOf(file), { failure });
+  writeState(answerFileOf(file), { failure, session });
 }
 
 /** A killed agent leaves its files. Young ones stay, since a container may share the folder and not its processes. */
@@ -35,14 +36,18 @@ function sweep(folder: string): void {
 }
 
 /** Returns the function that stops listening. An order that has been begun is still answered after that. */
-export function listenForOrders(dataFolder: string, obey: Obey): () => void {
+export function listenForOrders(
+  dataFolder: string,
+  listener: Pick<Presence, 'agent' | 'folder'>,
+  obey: Obey,
+): () => void {
   const folder = channelFolder(dataFolder);
   const presence = presenceFile(dataFolder, thisProcess());
   const isOurs = (name: string) => name.startsWith(prefixOf(thisProcess())) && name.endsWith('.order');
   const look = quietly(() => {
     for (const name of listFolder(folder).filter(isOurs)) quietly(carryOut)(join(folder, name), obey);
   });
-  writeState(presence, {});
+  writeState(presence, { ...thisProcess(), ...listener });
   // Not every file system raises events.
   const timer = setInterval(look, SECOND).unref();
   let watcher: fs.FSWatcher | undefined;
