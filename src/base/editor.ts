@@ -6,7 +6,7 @@ import { cacheFolder, type Host } from './host.ts';
 import { childProcess } from './programs.ts';
 
 /** Opens a file in the user's editor, and returns when they leave it. False if that failed, or they gave up. */
-export function openInEditor(host: Host, args: readonly string[]): boolean {
+function openInEditor(host: Host, args: readonly string[]): boolean {
   const editor = host.env.VISUAL || host.env.EDITOR || 'vi';
   const options = { env: host.env, stdio: 'inherit' } as const;
   return childProcess().spawnSync('/bin/sh', ['-c', `${editor} "$@"`, editor, ...args], options).status === 0;

@@ -132,10 +132,13 @@ export function saveUserFile(file: string, text: string): void {
 }
 
 /** A short text that changes whenever the file does. */
+export const statsStamp = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+
+/** The `statsStamp` of a path, or a word that says why it has none. */
 export function fileStamp(path: fs.PathLike): string {
   try {
     const stats = fs.statSync(path, { throwIfNoEntry: false });
-    return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : 'missing';
+    return stats ? statsStamp(stats) : 'missing';
   } catch {
     return 'unreadable';
   }

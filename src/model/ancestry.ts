@@ -6,7 +6,7 @@ import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 
-export function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
+function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
   if (completes?.leaps) return [completes.target];
   const other = completes?.kind === 'merge' ? completes.target : merged;
   return [parent, other].filter((id) => id !== null && id !== undefined);

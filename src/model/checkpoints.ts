@@ -17,6 +17,10 @@ export function* checkpointsNewestFirst(store: Store, all = false): Generator<Ch
 export const allCheckpoints = (store: Store): Checkpoint[] =>
   Array.from(store.journal.oldestFirst(), ({ entry }) => entry);
 
+/** The ids of all checkpoints, whether local or from elsewhere. */
+export const allCheckpointIds = (store: Store): Set<CheckpointId> =>
+  new Set(Array.from(store.journal.oldestFirst(), ({ entry }) => entry.id));
+
 export function checkpointById(store: Store, id: CheckpointId | null | undefined): Checkpoint | undefined {
   return id ? store.journal.find(id)?.entry : undefined;
 }

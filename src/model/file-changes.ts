@@ -48,13 +48,13 @@ export class FileChanges {
     let at = upTo;
     for (;;) {
       if (isLocal(at.entry)) at = this.#skipUnlisted(path, at, content);
-      const parent = this.parentOf(at);
+      const parent = this.#parentOf(at);
       if (!parent || this.#contentAt(parent, path) !== content) return { at, parent };
       at = parent;
     }
   }
 
-  parentOf({ entry, start }: InJournal): InJournal | null {
+  #parentOf({ entry, start }: InJournal): InJournal | null {
     const known = this.#byId.get(entry.parent);
     if (known) return known;
     if (isLocal(entry)) return this.#localBefore(start);
@@ -84,7 +84,7 @@ export class FileChanges {
     const listed = mentioning.filter(({ entry }) => entry.authors?.some(({ paths }) => paths.includes(path)));
     this.#listed.set(path, listed);
     if (listed.length >= MANY_VERSIONS) {
-      const trees = listed.flatMap((at) => [at.entry.tree, this.parentOf(at)?.entry.tree ?? []]).flat();
+      const trees = listed.flatMap((at) => [at.entry.tree, this.#parentOf(at)?.entry.tree ?? []]).flat();
       this.#lookedUp.set(path, filesAtPath(this.#host, this.#store, trees, path));
     }
     return listed;

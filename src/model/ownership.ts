@@ -52,7 +52,7 @@ export class Ownership {
 
   /** Someone has changed one of these files by other means than an operation. */
   hasWorkIn(paths: readonly string[]): boolean {
-    return paths.some((path) => this.#fileRoute(path).made.some(({ operation }) => operation === undefined));
+    return paths.some((path) => this.routeOf(path).made.some(({ operation }) => operation === undefined));
   }
 
   paths(): Iterable<string> {
@@ -60,12 +60,12 @@ export class Ownership {
   }
 
   routeOf(path: string): FileRoute {
-    return this.#fileRoute(path);
+    return this.#route.files.get(path) ?? UNCHANGED;
   }
 
   /** Who has changed a file since. What was lost meanwhile, a rewind took. */
   partiesTo(path: string, onlyOwner: boolean): Party[] {
-    const { made, lost } = this.#fileRoute(path);
+    const { made, lost } = this.routeOf(path);
     const counts = (span: RouteSpan) => !onlyOwner || this.#isOwners(span);
     const rewind: Party[] = lost.some(counts) ? [{ by: 'rewind' }] : [];
     return [...rewind, ...made.filter(counts).map((span) => this.#partyOf(span))];
@@ -73,7 +73,7 @@ export class Ownership {
 
   /** The last party but the owner to have changed a file. */
   lastOtherParty(path: string): Party {
-    const { made, lost } = this.#fileRoute(path);
+    const { made, lost } = this.routeOf(path);
     const last = made.findLast((span) => !this.#isOwners(span));
     if (last) return this.#partyOf(last);
     return { by: lost.length > 0 ? 'rewind' : 'user' };
@@ -81,7 +81,7 @@ export class Ownership {
 
   /** The changes that take the owner's share of a file back: what it has made since goes, and what it has lost returns. */
   ownersWayBack(path: string): Change[] {
-    const { made, lost } = this.#fileRoute(path);
+    const { made, lost } = this.routeOf(path);
     const runs = (spans: readonly RouteSpan[]) =>
       runsOf(
         this.#store,
@@ -98,10 +98,6 @@ export class Ownership {
     if (route.lost.length > 0) return false;
     const foreign = route.made.findLast((span) => !this.#isOwners(span));
     return !foreign || sameItem(this.#store.snapshots.view(foreign.to).file(path), state);
-  }
-
-  #fileRoute(path: string): FileRoute {
-    return this.#route.files.get(path) ?? UNCHANGED;
   }
 
   /** The operation that is being taken back counts as the owner's, and so does what its own rewinds had to merge. */

@@ -31,7 +31,7 @@ export function spansBetween(parent: Snapshot, child: Snapshot, authors: readonl
 }
 
 /** The journal lists only the first paths of a large span. The rest are found by comparing the two snapshots. */
-export const listsAllPaths = ({ files, paths }: Authorship): boolean => files === paths.length;
+const listsAllPaths = ({ files, paths }: Authorship): boolean => files === paths.length;
 
 export function pathsOf(store: Store, { from, to, author, authors }: Span): readonly string[] {
   if (listsAllPaths(author)) return author.paths;

@@ -1,7 +1,7 @@
 import { childPath, comparePaths } from '../base/project-paths.ts';
 import type { Checkpoint } from './entries.ts';
 import type { Omitted } from './private-files.ts';
-import { type FolderNote, IGNORED, type Snapshot, type SnapshotView } from './snapshot.ts';
+import { type FolderNote, IGNORED, type Snapshot, type SnapshotView, sameSnapshot } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { FOLDER, type Item, sameItem } from './trees.ts';
 
@@ -94,7 +94,7 @@ export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot &
 
 /** What really changed between two snapshots. A file that either one did not capture is not known to have. */
 export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
-  if (from.tree === to.tree && from.extra === to.extra) return [];
+  if (sameSnapshot(from, to)) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
   const { files } = differences(store, a, b);
   // Two imports that leave things out by the same unknown rules can be compared with each other.

@@ -82,7 +82,7 @@ export function saveAgentProcess(store: Store, agent: AgentProcess): void {
     const ended = knownAgents(store)
       .slice(0, -ENDED_KEPT)
       .filter((known) => !isRunning(known));
-    for (const known of ended) fs.rmSync(fileOf(store, known), { force: true });
+    for (const known of ended) forgetAgentProcess(store, known);
   }
   writeState(fileOf(store, agent), agent);
 }

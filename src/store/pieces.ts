@@ -2,7 +2,8 @@
 // it touched. The pieces are named in order: `cat FILE/*/*` puts them together.
 
 import { hashObject, type ObjectId } from './object-id.ts';
-import { type Blob, DamagedObject, type Objects } from './objects.ts';
+import { type Blob, DamagedObject } from './objects.ts';
+import type { ObjectStore } from './store.ts';
 import { FOLDER, type Item, PLAIN, type Trees } from './trees.ts';
 
 /** A file that is larger than this is stored in pieces. */
@@ -10,11 +11,6 @@ export const LARGEST_WHOLE = 256 * 1024;
 /** A multiple of the page sizes that databases use, since they change pages in place and never shift them. */
 const PIECE = 16 * 1024;
 const PIECES_IN_FOLDER = 64;
-
-interface Storage {
-  readonly objects: Objects;
-  readonly trees: Trees;
-}
 
 const nameAt = (index: number): string => String(index).padStart(4, '0');
 
@@ -28,7 +24,7 @@ function piecesIn(trees: Trees, tree: ObjectId): ObjectId[] {
 }
 
 /** `earlier` is the tree of an earlier version, whose pieces are known to be stored. */
-export function writePieces({ objects, trees }: Storage, data: Buffer, earlier: ObjectId | undefined): ObjectId {
+export function writePieces({ objects, trees }: ObjectStore, data: Buffer, earlier: ObjectId | undefined): ObjectId {
   const stored = new Set(earlier && piecesIn(trees, earlier));
   const pieces = cut(data).map((bytes) => ({ bytes, id: hashObject('blob', bytes) }));
   const added = pieces.filter(({ id }) => !stored.has(id));
@@ -45,7 +41,7 @@ export function writePieces({ objects, trees }: Storage, data: Buffer, earlier: 
 }
 
 /** The bytes of a file or link, however it is stored. */
-export function readContent({ objects, trees }: Storage, { id, pieces }: Item): Buffer {
+export function readContent({ objects, trees }: ObjectStore, { id, pieces }: Item): Buffer {
   if (!pieces) return objects.read(id);
   const data = Buffer.concat(piecesIn(trees, pieces).map((piece) => objects.read(piece)));
   if (hashObject('blob', data) !== id) throw new DamagedObject(id);
@@ -53,12 +49,12 @@ export function readContent({ objects, trees }: Storage, { id, pieces }: Item): 
 }
 
 /** Gives a file the object that git needs to read it. Clean-up takes that away again. */
-export function storeWhole(storage: Storage, item: Item): void {
-  if (item.pieces) storage.objects.write('blob', readContent(storage, item));
+export function storeWhole(store: ObjectStore, item: Item): void {
+  if (item.pieces) store.objects.write('blob', readContent(store, item));
 }
 
 /** Enough of a file to tell what kind it is. Null when that is missing or damaged. */
-export function readBeginning({ objects, trees }: Storage, { id, pieces }: Item): Buffer | null {
+export function readBeginning({ objects, trees }: ObjectStore, { id, pieces }: Item): Buffer | null {
   const first = pieces ? trees.fileAt(pieces, `${nameAt(0)}/${nameAt(0)}`)?.id : id;
   return first ? objects.tryRead(first) : null;
 }

@@ -17,7 +17,17 @@ import { NUMBER, parseChecked, TEXT } from '../base/saved-state.ts';
 import { OBJECT_ID } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
-import { FOLDER, type Item, LINK, PLAIN, REGULAR, type Tree, type Trees, USUAL_FOLDER_MODE } from './trees.ts';
+import {
+  FOLDER,
+  type Item,
+  LINK,
+  PLAIN,
+  REGULAR,
+  sameItem,
+  type Tree,
+  type Trees,
+  USUAL_FOLDER_MODE,
+} from './trees.ts';
 
 const OMISSIONS = [
   'regenerable',
@@ -177,8 +187,7 @@ export class PrivateFiles {
       const [a, b] = [this.#folders.read(ours), this.#folders.read(theirs)];
       if (at !== '' && (!ours || !theirs || a.mode !== b.mode)) found.folders.push(at);
       for (const name of new Set([...a.files.keys(), ...b.files.keys()])) {
-        const [old, current] = [a.files.get(name), b.files.get(name)];
-        if (old?.id !== current?.id || old?.mode !== current?.mode) found.files.push(childPath(at, name));
+        if (!sameItem(a.files.get(name), b.files.get(name))) found.files.push(childPath(at, name));
       }
       for (const [label, reason] of a.left) if (!b.left.has(label)) found.unnamed.push(omitted(at, label, reason));
       for (const name of new Set([...a.folders.keys(), ...b.folders.keys()]))

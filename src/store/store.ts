@@ -186,14 +186,18 @@ export class Store {
     return readIfFile(this.localPath('generation'))?.toString() ?? '';
   }
 
-  #append(entry: Entry): void {
+  #checkInTransaction(): void {
     if (!this.#isLocked) throw new Error('The journal was written after its transaction had ended.');
+  }
+
+  #append(entry: Entry): void {
+    this.#checkInTransaction();
     this.#isFoldedUp = false;
     this.journal.append(entry);
   }
 
   #rewriteJournal(lines: Iterable<string | Buffer>): void {
-    if (!this.#isLocked) throw new Error('The journal was written after its transaction had ended.');
+    this.#checkInTransaction();
     const write = (fd: number): void => {
       for (const line of lines) fs.writeFileSync(fd, line);
     };

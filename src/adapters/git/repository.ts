@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileStamp, readIfFile } from '../../base/files.ts';
 import { configHome, type Host } from '../../base/host.ts';
-import { decodePath } from '../../base/path-bytes.ts';
 import { type RunResult, runProgram } from '../../base/programs.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
+import { configFlags, splitRecords } from './plumbing.ts';
 
 export interface Repository {
   readonly workTree: string;
@@ -49,7 +49,7 @@ export function readWithGit(
 ): RunResult {
   const env = { PATH: host.env.PATH, HOME: host.home, XDG_CONFIG_HOME: configHome(host), GIT_OPTIONAL_LOCKS: '0' };
   const settings = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'];
-  const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...settings.flatMap((pair) => ['-c', pair])];
+  const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...configFlags(settings)];
   return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000, input });
 }
 
@@ -151,5 +151,5 @@ export function trackedButIgnored(host: Host, repository: Repository): string[] 
   const builtIn = BUILT_IN_RULES.map((rule) => `--exclude=${rule}`);
   const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', ...builtIn];
   const { ok, stdout } = readWithGit(host, repository, args);
-  return ok ? decodePath(stdout).split('\0').filter(Boolean) : null;
+  return ok ? splitRecords(stdout) : null;
 }

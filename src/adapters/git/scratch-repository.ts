@@ -6,6 +6,7 @@ import { basename, dirname, join } from 'node:path';
 import { flushPath, listFolder, makePrivateFolder, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { programFailure, type RunResult, runProgram } from '../../base/programs.ts';
+import { configFlags } from './plumbing.ts';
 import { readText } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
@@ -80,10 +81,7 @@ export class ScratchRepository {
 
   /** With the user's own settings and credentials. Returns git's words if it fails. */
   fetch(url: string, cwd: string): string | null {
-    const settings = ['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false'].flatMap((pair) => [
-      '-c',
-      pair,
-    ]);
+    const settings = configFlags(['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false']);
     const refspec = `+refs/heads/*:refs/remotes/${temporaryName().slice(1, -4)}/*`;
     const git = new UserGit(this.#host, cwd, { GIT_DIR: this.#folder, GIT_TERMINAL_PROMPT: '0' });
     const args = [...settings, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', url, refspec];

@@ -9,9 +9,9 @@ import type { Host } from '../../base/host.ts';
 import { decodePath, systemPath } from '../../base/path-bytes.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { Store } from '../../store/store.ts';
+import { pathList, splitRecords } from './plumbing.ts';
 import { repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
-import { pathList } from './user-repository.ts';
 
 /** `check-ignore` exits with this when it ignores none of the paths. */
 const NONE_IGNORED = 1;
@@ -128,8 +128,5 @@ function checkIgnore(git: UserGit, paths: readonly string[]): string[] {
   const { ok, status, stdout, stderr } = git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], { input, env });
   if (!ok && status !== NONE_IGNORED)
     throw new Refusal('git-failed', `git could not say which files it ignores: ${stderr}`, 'Nothing was sent.');
-  return decodePath(stdout)
-    .split('\0')
-    .filter(Boolean)
-    .map((path) => path.slice('./'.length));
+  return splitRecords(stdout).map((path) => path.slice('./'.length));
 }

@@ -5,11 +5,11 @@ import { join, resolve } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../base/files.ts';
 import type { Environment, Host } from '../../base/host.ts';
-import { decodePath, encodePath } from '../../base/path-bytes.ts';
 import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { GitClient } from './git-client.ts';
+import { configFlags } from './plumbing.ts';
 import { readText, repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
@@ -34,6 +34,12 @@ export class UserRepository {
     const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: root };
     this.git = new UserGit(host, root, env);
     this.client = new GitClient(host, root, { env });
+  }
+
+  /** Null for a project that has neither a git nor a jj repository. */
+  static find(host: Host, root: string): UserRepository | null {
+    const isRepository = repositoryAt(root) !== null || fs.existsSync(join(root, '.jj'));
+    return isRepository ? new UserRepository(host, root) : null;
   }
 
   /** jj's idea of who the user is, where it has one. */
@@ -147,22 +153,9 @@ export function scratchGit(
 }
 
 /** A scratch index has no use for these, and must leave no trace in the user's repository. */
-export const PLAIN_INDEX = [
+export const PLAIN_INDEX = configFlags([
   'core.fsmonitor=false',
   'core.splitIndex=false',
   'core.sparseCheckout=false',
   'core.hooksPath=/dev/null',
-].flatMap((pair) => ['-c', pair]);
-
-export const pathList = (paths: readonly string[]): Buffer => encodePath(paths.map((path) => `${path}\0`).join(''));
-
-/** The records of `ls-files -z` or `ls-tree -z`, by path: the words before the tab. */
-export function listing(output: Buffer): Map<string, string[]> {
-  const records = decodePath(output).split('\0').filter(Boolean);
-  return new Map(
-    records.map((record) => [
-      record.slice(record.indexOf('\t') + 1),
-      record.slice(0, record.indexOf('\t')).split(/ +/),
-    ]),
-  );
-}
+]);

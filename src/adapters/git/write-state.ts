@@ -6,11 +6,12 @@ import { listFolder, replaceFile, resolveLinks } from '../../base/files.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { encodePath } from '../../base/path-bytes.ts';
 import { type GitState, isGitId, type Stash } from '../../store/git-state.ts';
+import { configFlags } from './plumbing.ts';
 import { indexAgainst } from './read-state.ts';
 import { projectHead, type Repository, readText, repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
-const SETTINGS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false'].flatMap((pair) => ['-c', pair]);
+const SETTINGS = configFlags(['core.hooksPath=/dev/null', 'core.fsmonitor=false']);
 
 export interface RefUpdate {
   readonly name: string;

@@ -1,6 +1,7 @@
 // The ignored files that an edit tool has named. They are captured whatever their folder, and whatever the budget.
 
 import fs from 'node:fs';
+import { statsStamp } from '../../base/files.ts';
 import { isSafePath, parentPath } from '../../base/project-paths.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { PrivateFiles } from '../../store/private-files.ts';
@@ -31,8 +32,6 @@ interface Settings {
   readonly known: readonly EditedReading[];
 }
 
-const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
-
 /** Stores the files that it is asked for, reading only those that may have changed. */
 class EditedReader {
   readonly readings: EditedReading[] = [];
@@ -55,14 +54,14 @@ class EditedReader {
     this.#soundFolders.add(parentPath(path));
     const known = this.#known.get(path);
     const stats = known && statPath(pathIn(project, path));
-    if (known && stats instanceof fs.Stats && stats.size <= largest && stampOf(stats) === known.stamp) {
+    if (known && stats instanceof fs.Stats && stats.size <= largest && statsStamp(stats) === known.stamp) {
       this.readings.push(known);
       return known;
     }
     const reading = readFile(pathIn(project, path), largest);
     if (reading === null || typeof reading === 'string') return reading;
     const item = { id: objects.write('blob', reading.data), mode: reading.mode };
-    if (hasSettled(reading.stats, started)) this.readings.push({ ...item, path, stamp: stampOf(reading.stats) });
+    if (hasSettled(reading.stats, started)) this.readings.push({ ...item, path, stamp: statsStamp(reading.stats) });
     return item;
   }
 }

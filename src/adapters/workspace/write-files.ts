@@ -198,7 +198,7 @@ export class FileWriter {
   }
 
   #removeFolder(path: string): void {
-    if (brokenAncestor(this.#store.project, `${path}/`) !== undefined) return;
+    if (!this.#isFolder(path)) return;
     // A folder that still holds something that was not captured stays, with it.
     whyItFailed(() => {
       this.#open(path);

@@ -6,6 +6,7 @@ import type { Project } from '../../operations/project.ts';
 import type { Halves, RestoreRequest, RestoreScope } from '../../operations/rewind/request.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
+import { repeatable } from './command.ts';
 
 export interface ConfirmOptions {
   /** Not a flag: the plan is one of several, so it is not carried out unasked. */
@@ -45,11 +46,14 @@ export function confirmOptions(command: Command): void {
 
 /** For the commands that take back the agent's work. */
 export function takingBackOptions(command: Command): void {
-  const append = (path: string, earlier: readonly string[] = []) => [...earlier, path];
   command
     .option('-m, --message <reason>', 'tell the agent why, with your next prompt')
-    .option('--except <path>', 'leave this file or folder as it is; may be repeated', append)
-    .option('--include <path>', 'take back the private files here too, whoever changed them; may be repeated', append)
+    .option('--except <path>', 'leave this file or folder as it is; may be repeated', repeatable)
+    .option(
+      '--include <path>',
+      'take back the private files here too, whoever changed them; may be repeated',
+      repeatable,
+    )
     .option('--git', "take back what the steps did to git's refs, stashes and index, and rebuild a deleted .git");
 }
 

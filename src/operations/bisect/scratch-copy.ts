@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { brokenAncestor, nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
-import { listFolder, makePrivateFolder } from '../../base/files.ts';
+import { listFolder, makePrivateFolder, statsStamp } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, processSpace, thisProcess } from '../../base/processes.ts';
 import { ancestors, childPath, parentPath } from '../../base/project-paths.ts';
@@ -12,8 +12,6 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
 import { copyDependencies, isDependencyFolder, type Move, relinked } from './dependencies.ts';
-
-const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
 
 const PREFIX = 'rewind-bisect-';
 
@@ -119,7 +117,7 @@ export class ScratchCopy {
 
   #isAsWritten(path: string): boolean {
     const stats = this.#written.has(path) && fs.lstatSync(pathIn(this.root, path), { throwIfNoEntry: false });
-    return !!stats && stampOf(stats) === this.#written.get(path)?.stamp;
+    return !!stats && statsStamp(stats) === this.#written.get(path)?.stamp;
   }
 
   #remove(path: string): void {
@@ -143,7 +141,7 @@ export class ScratchCopy {
     this.#remove(path);
     if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);
     else fs.writeFileSync(file, data, { mode: item.mode & 0o777, flag: 'wx' });
-    this.#written.set(path, { item, stamp: stampOf(fs.lstatSync(file)) });
+    this.#written.set(path, { item, stamp: statsStamp(fs.lstatSync(file)) });
   }
 
   /** It stays as it was written, where that leads to the right place from here too. */

@@ -2,15 +2,9 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { listing, pathList } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
-import {
-  listing,
-  PLAIN_INDEX,
-  pathList,
-  scratchGit,
-  UserRepository,
-  withScratch,
-} from '../../adapters/git/user-repository.ts';
+import { PLAIN_INDEX, scratchGit, UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
@@ -21,7 +15,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
-import { ForeignSnapshots } from '../sync/foreign-snapshot.ts';
+import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
 
 /** Reads commits as a checkout would write them, so with the user's line endings and filters. */
@@ -62,7 +56,7 @@ export class Checkouts {
           : { id: store.objects.write('blob', reading.data), mode: gitMode(reading.mode) },
       );
     }
-    return new Map(entries.map(({ path, key }) => [path, this.#known.get(key) ?? 'a submodule']));
+    return new Map(entries.map(({ path, key }) => [path, this.#known.get(key) ?? SUBMODULE]));
   }
 
   snapshotOf(commit: string): Snapshot {

@@ -1,8 +1,5 @@
 // The files in some snapshots' trees that must not leave the machine, because the user's git ignores them.
 
-import fs from 'node:fs';
-import { join } from 'node:path';
-import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserIgnores } from '../../adapters/git/user-ignores.ts';
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { childPath } from '../../base/project-paths.ts';
@@ -31,8 +28,7 @@ export function ignoredFilesIn({ host, store }: Context, snapshots: readonly Sna
     // A file that was too large has no content here, but its name would be sent.
     for (const { path } of store.snapshots.view(snapshot).skipped()) if (!files.has(path)) files.set(path, new Set());
   }
-  const isRepository = repositoryAt(store.project) !== null || fs.existsSync(join(store.project, '.jj'));
-  const gitFolder = isRepository ? new UserRepository(host, store.project).gitFolder : undefined;
+  const gitFolder = UserRepository.find(host, store.project)?.gitFolder;
   const ignored = new UserIgnores(host, store, gitFolder).among([...files.keys()]);
   return new Map(ignored.map((path) => [path, [...(files.get(path) ?? [])]]));
 }

@@ -4,12 +4,12 @@ import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
+import { allCheckpointIds } from '../../model/checkpoints.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Context } from '../context.ts';
-import { importedIds } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
 import { Checkouts } from './checkouts.ts';
 
@@ -80,7 +80,7 @@ export async function pullCommits(
   const all = commitsIn(git, remote, [`--exclude=${remote}/HEAD`, `--remotes=${remote}`, '--not', ...ours]);
   return store.withUpkeepLock(() =>
     withScratch(store, async (scratch) => {
-      const [known, checkouts] = [importedIds(store), new Checkouts(project, repository, scratch)];
+      const [known, checkouts] = [allCheckpointIds(store), new Checkouts(project, repository, scratch)];
       const entries: Checkpoint[] = [];
       const add = (
         { id, commit, time, branch, subject }: CommitInfo,

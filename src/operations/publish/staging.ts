@@ -2,13 +2,13 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { listing, pathList, splitRecords } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserIgnores } from '../../adapters/git/user-ignores.ts';
 import type { UserRepository } from '../../adapters/git/user-repository.ts';
-import { listing, PLAIN_INDEX, pathList, scratchGit } from '../../adapters/git/user-repository.ts';
+import { PLAIN_INDEX, scratchGit } from '../../adapters/git/user-repository.ts';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../base/errors.ts';
-import { decodePath } from '../../base/path-bytes.ts';
 import { ancestors, lastName, parentPath } from '../../base/project-paths.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
@@ -46,7 +46,7 @@ export class Staging {
     this.#git = scratchGit(host, repository, scratch, commits.dryRun);
     this.#now = store.snapshots.view(now);
     this.#ignores = new UserIgnores(host, store, repository.gitFolder);
-    this.#theirs = listing(repository.git.bytes([...PLAIN_INDEX.slice(0, 2), 'ls-files', '-z', '-v', '--stage']));
+    this.#theirs = listing(repository.git.bytes(['-c', 'core.fsmonitor=false', 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
     this.baseTree = this.#git.run([...PLAIN_INDEX, 'write-tree']);
     const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
@@ -86,9 +86,7 @@ export class Staging {
   }
 
   pathsBetween(from: string, to: string): string[] {
-    return decodePath(this.#git.bytes(['diff-tree', '-r', '-z', '--name-only', from, to]))
-      .split('\0')
-      .filter(Boolean);
+    return splitRecords(this.#git.bytes(['diff-tree', '-r', '-z', '--name-only', from, to]));
   }
 
   /** Less those of other repositories, and those that git ignores, then or now. */

@@ -12,6 +12,7 @@ import { listFolder } from '../../base/files.ts';
 import { isSafePath } from '../../base/project-paths.ts';
 import { readState } from '../../base/saved-state.ts';
 import { headline } from '../../base/text.ts';
+import { allCheckpointIds } from '../../model/checkpoints.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -20,7 +21,7 @@ import { EXECUTABLE, isLink, PLAIN } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import { appendEntries } from '../transaction.ts';
-import { ForeignSnapshots, importedIds } from './foreign-snapshot.ts';
+import { ForeignSnapshots } from './foreign-snapshot.ts';
 
 const MANIFEST = z.object({
   timestamp: z.string().check(z.refine((time) => !Number.isNaN(Date.parse(time)))),
@@ -157,7 +158,7 @@ class Importer {
 export function importClaudePoint(project: Context): Promise<ImportReport> {
   const { store } = project;
   return store.withUpkeepLock(async () => {
-    const [importer, snapshots, known] = [new Importer(project), new ForeignSnapshots(store), importedIds(store)];
+    const [importer, snapshots, known] = [new Importer(project), new ForeignSnapshots(store), allCheckpointIds(store)];
     const entries: Checkpoint[] = [];
     let parent: CheckpointId | null = null;
     for (const source of importer.sources()) {

@@ -1,12 +1,14 @@
 // Snapshots of files that come from elsewhere, with no manifest that could be trusted.
 
 import { lastName, parentPath } from '../../base/project-paths.ts';
-import type { CheckpointId } from '../../store/ids.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER, isLink } from '../../store/trees.ts';
+
+/** Why a snapshot that is made from a commit does not hold such a path. */
+export const SUBMODULE = 'a submodule';
 
 export class ForeignSnapshots {
   readonly #store: Store;
@@ -48,6 +50,3 @@ export class ForeignSnapshots {
     return found;
   }
 }
-
-export const importedIds = (store: Store): Set<CheckpointId> =>
-  new Set(Array.from(store.journal.oldestFirst(), ({ entry }) => entry.id));

@@ -1,7 +1,7 @@
 // Works out which remote a sync is with, and how to reach it from outside the user's repository.
 
 import fs from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository } from '../../adapters/git/user-repository.ts';
@@ -33,8 +33,7 @@ function accessSettings(host: Host, root: string): Environment {
 
 /** `typed` is a remote's name or an address. Without it, the remote is the one that git would use. */
 export async function locateRemote(host: Host, root: string, typed: string | undefined): Promise<SyncRemote> {
-  const isRepository = repositoryAt(root) !== null || fs.existsSync(join(root, '.jj'));
-  const repository = isRepository ? new UserRepository(host, root) : null;
+  const repository = UserRepository.find(host, root);
   const named = typed ?? (await repository?.chooseRemote(undefined, []));
   if (named === undefined)
     throw new Refusal('not-found', 'This project has no git remote.', 'Give an address: `rewind-tui sync URL`.');

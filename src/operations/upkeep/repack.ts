@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { configFlags } from '../../adapters/git/plumbing.ts';
 import { loadStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { flushPath, makePrivateFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
@@ -14,6 +15,7 @@ import type { ObjectId } from '../../store/object-id.ts';
 import { LARGEST_COPIED } from '../../store/objects.ts';
 import { PackReader } from '../../store/pack-reader.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import { snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { FOLDER, PLAIN } from '../../store/trees.ts';
@@ -35,10 +37,7 @@ const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
 
 function liveRoots(store: Store): ObjectId[] {
   const cached = loadStatCache(store)?.snapshot;
-  const snapshots: Snapshot[] = Array.from(store.journal.oldestFirst(), ({ entry: { tree, extra } }) => ({
-    tree,
-    extra,
-  }));
+  const snapshots = Array.from(store.journal.oldestFirst(), ({ entry }) => snapshotOf(entry));
   // Newest first, which is the order that git likes for its deltas. A root that is lost has nothing left to keep.
   const roots = [
     ...rootsOf([...(cached ? [cached] : []), ...snapshots.reverse()]),
@@ -58,10 +57,7 @@ function writeKeepTree(store: Store, roots: readonly ObjectId[]): ObjectId {
 /** Returns the pack's path without its ending. */
 function pack(host: Host, store: Store, revisions: readonly string[]): string {
   const base = join(store.folder, 'objects/pack/pack');
-  const settings = ['pack.threads=1', 'pack.windowMemory=256m', 'pack.writeReverseIndex=false'].flatMap((setting) => [
-    '-c',
-    setting,
-  ]);
+  const settings = configFlags(['pack.threads=1', 'pack.windowMemory=256m', 'pack.writeReverseIndex=false']);
   const args = [...settings, 'pack-objects', '--revs', '--quiet', '--delta-base-offset', '--missing=allow-any', base];
   const name = `${base}-${storeGit(host, store, args, `${revisions.join('\n')}\n`)
     .toString()

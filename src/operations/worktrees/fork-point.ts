@@ -1,8 +1,9 @@
 // Where a worktree that was not made from a checkpoint parted from the project. A merge compares both sides with it.
 
+import { listing } from '../../adapters/git/plumbing.ts';
 import { projectHead } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
-import { listing } from '../../adapters/git/user-repository.ts';
+import { TOO_BIG } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { isSafePath } from '../../base/project-paths.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
@@ -13,7 +14,7 @@ import type { Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
-import { ForeignSnapshots } from '../sync/foreign-snapshot.ts';
+import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 import { appendEntries } from '../transaction.ts';
 
 /** The store names a file as git does, so only the versions that it has never captured are read from the repository. */
@@ -23,9 +24,8 @@ function snapshotOfCommit({ store, config }: Context, git: UserGit, commit: stri
   const listed = listing(git.bytes(['ls-tree', '-r', '-z', '--long', '--full-tree', commit]));
   for (const [path, [mode = '', type, id = '', size]] of listed) {
     if (!isSafePath(path)) continue;
-    if (type !== 'blob') skipped.push({ path, reason: 'a submodule' });
-    else if (Number(size) > config['limits.fileMegabytes'] * MEGABYTE)
-      skipped.push({ path, reason: 'too big to capture' });
+    if (type !== 'blob') skipped.push({ path, reason: SUBMODULE });
+    else if (Number(size) > config['limits.fileMegabytes'] * MEGABYTE) skipped.push({ path, reason: TOO_BIG });
     else {
       const isStored = isObjectId(id) && store.objects.tryRead(id) !== null;
       const stored = isStored ? id : store.objects.write('blob', git.bytes(['cat-file', 'blob', id]));

@@ -30,7 +30,7 @@ export function knownWorktrees(store: Store): KnownWorktree[] {
   return known;
 }
 
-export function findWorktree(store: Store, name: string): KnownWorktree {
+function findWorktree(store: Store, name: string): KnownWorktree {
   const found = knownWorktrees(store).find((worktree) => worktree.name === name);
   if (!found)
     throw new Refusal('not-found', `There is no worktree "${name}".`, 'Run `rewind-tui worktree list` to see them.');

@@ -34,9 +34,12 @@ function candidatesIn(listing: PrivateListing, folder: string, budget: Budget): 
   );
 }
 
+const fits = ({ files, bytes }: PrivateListing, budget: Budget): boolean =>
+  files <= budget.files && bytes <= budget.bytes;
+
 function overBudget(root: PrivateListing, budget: Budget): Set<string> {
   const denied = new Set<string>();
-  if (root.files <= budget.files && root.bytes <= budget.bytes) return denied;
+  if (fits(root, budget)) return denied;
   const inOrder = candidatesIn(root, '', budget).sort(
     (a, b) => a.weight - b.weight || a.size - b.size || comparePaths(a.path, b.path),
   );
@@ -70,7 +73,6 @@ export function applyBudget(
   previous: PrivateListing | undefined,
   budget: Budget,
 ): PrivateListing {
-  const fits = (listing: PrivateListing) => listing.files <= budget.files && listing.bytes <= budget.bytes;
-  if (root === previous || (fits(root) && (!previous || fits(previous)))) return root;
+  if (root === previous || (fits(root, budget) && (!previous || fits(previous, budget)))) return root;
   return withDenied(root, '', overBudget(root, budget));
 }
