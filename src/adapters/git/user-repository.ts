@@ -9,7 +9,6 @@ import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { GitClient } from './git-client.ts';
-import { configFlags } from './plumbing.ts';
 import { readText, repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
@@ -128,34 +127,3 @@ export async function withScratch<T>(store: Store, work: (folder: string) => T |
     fs.rmSync(folder, { recursive: true, force: true });
   }
 }
-
-/** With `keepsObjects`, the objects that it makes stay in the folder too. */
-export function scratchGit(
-  host: Host,
-  { gitFolder, git }: UserRepository,
-  folder: string,
-  keepsObjects = false,
-): UserGit {
-  const objects = join(folder, 'objects');
-  if (keepsObjects) {
-    makePrivateFolder(join(objects, 'info'));
-    fs.writeFileSync(
-      join(objects, 'info/alternates'),
-      `${resolve(gitFolder, git.run(['rev-parse', '--git-path', 'objects']))}\n`,
-    );
-  }
-  return new UserGit(host, join(folder, 'files'), {
-    GIT_DIR: gitFolder,
-    GIT_WORK_TREE: join(folder, 'files'),
-    GIT_INDEX_FILE: join(folder, 'index'),
-    ...(keepsObjects && { GIT_OBJECT_DIRECTORY: objects }),
-  });
-}
-
-/** A scratch index has no use for these, and must leave no trace in the user's repository. */
-export const PLAIN_INDEX = configFlags([
-  'core.fsmonitor=false',
-  'core.splitIndex=false',
-  'core.sparseCheckout=false',
-  'core.hooksPath=/dev/null',
-]);

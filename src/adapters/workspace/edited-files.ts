@@ -9,9 +9,8 @@ import { type Manifest, rulesFromNotes } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
-import { hasSettled, type Listing } from './listing.ts';
+import { hasSettled, type Listing, listingAt } from './listing.ts';
 import { brokenAncestor, pathIn, readFile, statPath } from './read-file.ts';
-import { listingAt } from './seal.ts';
 
 /** What the scan has captured already. */
 interface Captured {

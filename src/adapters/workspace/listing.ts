@@ -34,6 +34,10 @@ export interface Listing {
 
 export const splitNames = (joined: string): string[] => (joined === '' ? [] : joined.split('/'));
 
+export function listingAt(root: Listing | undefined, folder: string): Listing | undefined {
+  return splitNames(folder).reduce<Listing | undefined>((listing, name) => listing?.folders.get(name), root);
+}
+
 /** The outermost ignored paths that a scan met. */
 export function ignoredIn(listing: Listing | undefined, folder = ''): { path: string; isFolder: boolean }[] {
   const own = splitNames(listing?.ignored ?? '').map((name) => ({

@@ -74,7 +74,3 @@ export function collectNotes(root: Listing): Manifest['folders'] {
   visit('', root);
   return notes;
 }
-
-export function listingAt(root: Listing | undefined, folder: string): Listing | undefined {
-  return splitNames(folder).reduce<Listing | undefined>((listing, name) => listing?.folders.get(name), root);
-}

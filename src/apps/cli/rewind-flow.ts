@@ -5,97 +5,20 @@ import { Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
-import type { GitLeft } from '../../operations/rewind/git/plan-git.ts';
-import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
+import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
-import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
-import { describeGitLeft, gitActions } from '../wording/git.ts';
-import { describeNote, describeObstacle } from '../wording/notes.ts';
-import { describeTotals, failedWrites, outcomeNotes, summarise, summariseOutcome } from '../wording/summary.ts';
-import { countsText, pathColumn } from './change-format.ts';
+import { describeObstacle } from '../wording/notes.ts';
+import { failedWrites, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
 import { confirm } from './confirm.ts';
-import type { Output } from './output.ts';
+import { foreseenJson, keptJson, planLines } from './plan-format.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
 
-const FILES_COUNTED = 200;
+/** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
-const VERB_COLOURS: Readonly<Record<string, 'red' | 'yellow'>> = { delete: 'red', conflict: 'red', leave: 'yellow' };
-
-function gitSentences({ git, request }: Plan): string[] {
-  if (!git) return [];
-  const actions = gitActions(git);
-  if (!git.isWanted) {
-    const isOffered = actions.length > 0 && (request.kind === 'restore' || request.kind === 'revert');
-    return isOffered ? [`With --git, this would also ${actions.join('; ')}.`] : [];
-  }
-  const has = (cause: GitLeft['cause']) => git.left.some((move) => move.cause === cause);
-  return [
-    ...actions.map((action) => `git: ${action}.`),
-    ...describeGitLeft(git),
-    has('pushed') ? 'With --force, a branch goes back over pushed commits too.' : '',
-    has('not-the-agents') && request.kind === 'restore' ? "With --git --everything, everyone's moves go back." : '',
-  ];
-}
-
-function planLines(project: Project, out: Output, plan: Plan): string[] {
-  const width = pathColumn([...plan.files, ...plan.kept].map(({ path }) => path));
-  const row = (verb: string, path: string, rest: string) =>
-    `  ${out.style(VERB_COLOURS[verb] ?? 'green', verb.padEnd(8))} ${printable(path).padEnd(width)}  ${rest}`.trimEnd();
-  const files = plan.files.map((file, index) => {
-    const counts = index < FILES_COUNTED ? project.countLines(file) : { added: 0, removed: 0 };
-    return row(verbOf(file, plan), file.path, `${countsText(out, counts, 11)} ${out.style('dim', describeFile(file))}`);
-  });
-  const isNarrowed = plan.notes.some(({ kind }) => kind === 'narrowed');
-  const canInclude = plan.request.kind === 'restore' || plan.request.kind === 'revert';
-  const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
-  const sentences = [
-    ...gitSentences(plan),
-    ...plan.notes.map(describeNote),
-    isNarrowed ? "With --everything, everyone's changes go back." : '',
-    leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
-    summarise(plan),
-  ];
-  return [
-    out.style('bold', plan.title),
-    ...[describeTotals(plan)].filter(Boolean),
-    ...files,
-    ...looseFolders(plan).map(({ verb, path }) => row(verb, path, '')),
-    ...plan.kept.map(({ path, reason }) => row('leave', path, out.style('dim', describeLeft(reason)))),
-    ...sentences.filter(Boolean).map(printable),
-  ];
-}
-
-const keptJson = (kept: readonly LeftFile[]) =>
-  kept.map(({ path, reason }) => ({ path, reason: describeLeft(reason) }));
-
-/** What `--json` prints when nothing is executed: the outcome that the plan would have. No new session exists yet. */
-function foreseenJson(plan: Plan) {
-  const { conversation } = plan;
-  const paths = (stays: boolean) => plan.files.filter(({ after }) => !!after === stays).map(({ path }) => path);
-  return {
-    safety: null,
-    written: paths(true),
-    deleted: paths(false),
-    conflicts: conflictsOf(plan),
-    kept: keptJson(plan.kept),
-    vanished: vanishedIn(plan),
-    git: plan.git?.isWanted ? { done: plan.git.moves, failed: [], left: plan.git.left } : null,
-    conversation: null,
-    conversationPlan: conversation && {
-      agent: conversation.from.agent,
-      session: conversation.from.session,
-      method: conversation.method,
-      dropsTurns: conversation.abandons,
-      prompt: conversation.prompt,
-      restarts: plan.agent?.action === 'restart',
-    },
-    notes: plan.notes.map(describeNote),
-  };
-}
 
 const hasOpenDatabase = ({ kept }: Plan): boolean => kept.some(({ reason }) => reason.kind === 'database-open');
 

@@ -1,7 +1,6 @@
 // `start --watch`: a checkpoint of every change that has settled, with no hooks.
 
-import { splitNames } from '../../adapters/workspace/listing.ts';
-import { listingAt } from '../../adapters/workspace/seal.ts';
+import { listingAt, splitNames } from '../../adapters/workspace/listing.ts';
 import { isTemporaryName } from '../../base/files.ts';
 import { ancestors, isGitFolderName, lastName, parentPath } from '../../base/project-paths.ts';
 import type { ResidentEngine } from './resident-engine.ts';

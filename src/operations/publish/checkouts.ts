@@ -3,8 +3,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { listing, pathList } from '../../adapters/git/plumbing.ts';
+import { PLAIN_INDEX, scratchGit } from '../../adapters/git/scratch-index.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
-import { PLAIN_INDEX, scratchGit, UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
+import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { listing, pathList, splitRecords } from '../../adapters/git/plumbing.ts';
+import { PLAIN_INDEX, scratchGit } from '../../adapters/git/scratch-index.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserIgnores } from '../../adapters/git/user-ignores.ts';
 import type { UserRepository } from '../../adapters/git/user-repository.ts';
-import { PLAIN_INDEX, scratchGit } from '../../adapters/git/user-repository.ts';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../base/errors.ts';
 import { ancestors, lastName, parentPath } from '../../base/project-paths.ts';

@@ -5,7 +5,7 @@ import type { ObjectId } from '../../../store/object-id.ts';
 import { rulesFromNotes } from '../../../store/snapshot.ts';
 import type { ObjectStore } from '../../../store/store.ts';
 import type { Listing } from '../listing.ts';
-import { listingAt } from '../seal.ts';
+import { listingAt } from '../listing.ts';
 import type { FileReader } from '../sqlite.ts';
 import { applyBudget } from './budget.ts';
 import type { PrivateListing } from './listing.ts';
