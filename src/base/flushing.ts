@@ -9,20 +9,20 @@ import { flushPathInBackground } from './files.ts';
 import { platform } from './platform/index.ts';
 
 const { O_CREAT, O_EXCL, O_SYNC, O_WRONLY } = fs.constants;
-const isOneEnough = platform.flushCovers === 'drive';
+const oneFlushCoversAll = platform.flushCovers === 'drive';
 
 /** How to open a new file whose flush `neededFlushes` may leave out. */
-export const NEW_FILE = O_WRONLY | O_CREAT | O_EXCL | (isOneEnough ? O_SYNC : 0);
+export const NEW_FILE = O_WRONLY | O_CREAT | O_EXCL | (oneFlushCoversAll ? O_SYNC : 0);
 
 /** For a new file of which only the folder will be given to `neededFlushes`. */
 export function finishNewFile(fd: number): Promise<void> {
-  if (isOneEnough) return Promise.resolve();
+  if (oneFlushCoversAll) return Promise.resolve();
   return new Promise((resolve, reject) => fs.fsync(fd, (error) => (error ? reject(error) : resolve())));
 }
 
 /** Of some new files and the folders that they are in, those whose flushes cover them all. */
 export function neededFlushes<Path extends fs.PathLike>(paths: readonly Path[]): readonly Path[] {
-  if (!isOneEnough) return paths;
+  if (!oneFlushCoversAll) return paths;
   const byDevice = new Map<number, Path>();
   for (const path of paths) {
     const stats = fs.statSync(path, { throwIfNoEntry: false });

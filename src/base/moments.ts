@@ -6,7 +6,7 @@ const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'frida
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
 /** A name may be cut to three letters. */
-const placeIn = (names: readonly string[], word = ''): number =>
+const indexOfName = (names: readonly string[], word = ''): number =>
   word.length < 3 ? -1 : names.findIndex((name) => name.startsWith(word));
 
 /** `5m`, `2 hours ago`, `1d-ago`, `last week`, `3.months.ago`. */
@@ -32,12 +32,12 @@ function dayNamed(text: string, now: number): Date | null {
   const daysBack = (days: number) => new Date(today.setDate(today.getDate() - days));
   if (text === '' || text === 'today') return today;
   if (text === 'yesterday') return daysBack(1);
-  const weekday = placeIn(WEEKDAYS, text.replace(/^last[ .-]/, ''));
+  const weekday = indexOfName(WEEKDAYS, text.replace(/^last[ .-]/, ''));
   if (weekday !== -1) return daysBack((today.getDay() - weekday + 7) % 7 || 7);
   const numbers = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text);
   if (numbers) return dateOf(Number(numbers[1]), Number(numbers[2]) - 1, Number(numbers[3]));
   const [, before, name, after, year] = /^(?:(\d\d?) )?([a-z]+)(?: (\d\d?))?,?(?: (\d{4}))?$/.exec(text) ?? [];
-  const inYear = (full: number) => dateOf(full, placeIn(MONTHS, name), Number(before ?? after));
+  const inYear = (full: number) => dateOf(full, indexOfName(MONTHS, name), Number(before ?? after));
   const date = inYear(Number(year ?? today.getFullYear()));
   return date && year === undefined && date > today ? inYear(today.getFullYear() - 1) : date;
 }

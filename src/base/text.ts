@@ -22,14 +22,8 @@ export function shorten(text: string, length: number): string {
 
 /** The start of a text, as a title. */
 export function headline(text: string, length = 120): string {
-  return shorten(
-    text
-      .trimStart()
-      .slice(0, length * 4)
-      .replace(/\s+/g, ' ')
-      .trimEnd(),
-    length,
-  );
+  const start = text.trimStart().slice(0, length * 4);
+  return shorten(start.replace(/\s+/g, ' ').trimEnd(), length);
 }
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

@@ -18,6 +18,12 @@ export interface BranchNode {
   readonly latest: string;
 }
 
+/** The lines to draw before a branch's name, and those to draw before the branches under it. */
+function connectors(isRoot: boolean, isLast: boolean): [stem: string, onward: string] {
+  if (isRoot) return ['', ''];
+  return isLast ? ['╰─', '  '] : ['├─', '│ '];
+}
+
 export function branchTree(store: Store): BranchNode[] {
   const summary = store.summary();
   const places = new Map<CheckpointId | null | undefined, string>();
@@ -40,8 +46,7 @@ export function branchTree(store: Store): BranchNode[] {
       .filter((name) => parentOf(name) === parent)
       .flatMap((name, index, siblings) => {
         const { tip, prompts = [], last } = found.get(name) ?? {};
-        const [stem, onward] =
-          parent === undefined ? ['', ''] : index < siblings.length - 1 ? ['├─', '│ '] : ['╰─', '  '];
+        const [stem, onward] = connectors(parent === undefined, index === siblings.length - 1);
         const node = tip && {
           name,
           tip,

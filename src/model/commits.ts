@@ -10,7 +10,11 @@ import { type Route, type RouteSpan, routeBetween } from './route.ts';
 function sharesByCheckpoint({ files }: Route): Map<Checkpoint | undefined, Share[]> {
   const paths = new Map<RouteSpan, string[]>();
   for (const [path, { made }] of files) {
-    for (const span of made) (paths.get(span) ?? paths.set(span, []).get(span))?.push(path);
+    for (const span of made) {
+      const known = paths.get(span);
+      if (known) known.push(path);
+      else paths.set(span, [path]);
+    }
   }
   const shares = new Map<Checkpoint | undefined, Share[]>();
   for (const [{ checkpoint, author, operation }, own] of paths) {

@@ -66,7 +66,8 @@ export class FileChanges {
     const earlier = this.#listing(path).findLast(({ start }) => start <= from.start) ?? this.#firstLocal() ?? from;
     if (this.#contentAt(earlier, path) === content) return earlier;
     // A large change lists only its first paths. It is found by halving the bytes in between.
-    let [low, found] = [earlier.end, from];
+    let low = earlier.end;
+    let found = from;
     while (low < found.end - 1) {
       const middle = Math.floor((low + found.end) / 2);
       const probe = this.#localBefore(middle);

@@ -36,17 +36,17 @@ function byCheckpoint(reading: Reading): Map<Checkpoint, (Work | Step)[]> {
 }
 
 /** Judges what a span did to some of its paths. */
-type Counts = (span: Span, paths: readonly string[]) => boolean;
+type SpanFilter = (span: Span, paths: readonly string[]) => boolean;
 
 /** The names of some files, followed back in time. */
-class Names {
+class FollowedPaths {
   readonly #store: Store;
-  readonly #counts: Counts;
+  readonly #counts: SpanFilter;
   #paths: readonly string[];
   /** The authorships, among those passed so far, that changed one of the files. */
   readonly #touching = new Set<Authorship>();
 
-  constructor(store: Store, paths: readonly string[], counts: Counts) {
+  constructor(store: Store, paths: readonly string[], counts: SpanFilter) {
     this.#store = store;
     this.#counts = counts;
     this.#paths = paths;
@@ -80,10 +80,10 @@ export function* historyOf(
   store: Store,
   paths: readonly string[],
   followsRenames = false,
-  counts: Counts = () => true,
+  counts: SpanFilter = () => true,
 ): Generator<FileEvent> {
   const window = new JournalWindow(store);
-  const names = new Names(store, paths, counts);
+  const followed = new FollowedPaths(store, paths, counts);
   for (let done = 0; ; window.readOlder()) {
     const { checkpoints, isWhole } = window;
     const reading = window.read();
@@ -97,8 +97,8 @@ export function* historyOf(
       // What it changed is not known until its parent has been read.
       if (!parent && !isWhole && (isLocal(checkpoint) || !checkpoints.some(({ id }) => id === checkpoint.parent)))
         break;
-      if (parent) names.pass(checkpoint, parent, followsRenames);
-      const work = listed.get(checkpoint)?.filter((each) => names.isTouchedBy(each)) ?? [];
+      if (parent) followed.pass(checkpoint, parent, followsRenames);
+      const work = listed.get(checkpoint)?.filter((each) => followed.isTouchedBy(each)) ?? [];
       yield { checkpoint, rewound: reading.isRewound(checkpoint.id), work };
       done++;
     }

@@ -40,7 +40,7 @@ export interface Version {
   readonly sources: Version[];
 }
 
-type Place = readonly [path: string, at: InJournal];
+type FileAt = readonly [path: string, at: InJournal];
 
 const UNRECORDED: Writer = { by: 'unrecorded' };
 /** In checkpoints: how far a turn is followed, to see whether it went on to delete a file's old name. */
@@ -53,7 +53,7 @@ export class FileVersions {
   /** By the checkpoint that recorded it, and its path there. */
   readonly #versions = new Map<string, Version>();
   /** Sources that have yet to be looked up. A file can have too many versions for recursion. */
-  readonly #pending: { readonly of: Version; readonly places: readonly Place[] }[] = [];
+  readonly #pending: { readonly of: Version; readonly places: readonly FileAt[] }[] = [];
 
   constructor(host: Host, store: Store) {
     this.#store = store;
@@ -68,7 +68,8 @@ export class FileVersions {
 
   /** The same for the files as they are now, which `head` is the last checkpoint before. */
   now(path: string, head: CheckpointId, { snapshot, authors }: Unrecorded): Version | null {
-    const [parent, item] = [this.#store.journal.find(head), this.#store.snapshots.view(snapshot).file(path)];
+    const parent = this.#store.journal.find(head);
+    const item = this.#store.snapshots.view(snapshot).file(path);
     if (!parent || !item) return null;
     const author = this.#authorOf(path, parent, snapshot, authors);
     const writer = this.#writerOf(author, parent.end);
@@ -83,7 +84,7 @@ export class FileVersions {
     return version;
   }
 
-  #versionAt([path, upTo]: Place): Version | null {
+  #versionAt([path, upTo]: FileAt): Version | null {
     const item = this.#changes.fileAt(upTo.entry, path);
     if (!item) return null;
     const { at, parent } = this.#changes.lastChange(path, upTo);
@@ -127,9 +128,9 @@ export class FileVersions {
     return { by, turn: turn && (() => this.#store.journal.find(turn, until)), step };
   }
 
-  #sourcesOf(path: string, parent: InJournal, at: InJournal, { turn }: Writer): Place[] {
+  #sourcesOf(path: string, parent: InJournal, at: InJournal, { turn }: Writer): FileAt[] {
     const before = this.#placesBefore(path, parent, at.entry, turn);
-    const placeAt = (id: CheckpointId | undefined): Place[] => {
+    const placeAt = (id: CheckpointId | undefined): FileAt[] => {
       const located = id && this.#store.journal.find(id, at.start);
       return located ? [[path, located]] : [];
     };
@@ -141,8 +142,8 @@ export class FileVersions {
   }
 
   /** A rejected hunk brings back lines that the file had before one of its latest changes. */
-  #earlierPlaces(path: string, upTo: InJournal): Place[] {
-    const places: Place[] = [];
+  #earlierPlaces(path: string, upTo: InJournal): FileAt[] {
+    const places: FileAt[] = [];
     let earlier = this.#changes.lastChange(path, upTo).parent;
     for (; earlier && places.length < VERSIONS_SEARCHED; earlier = this.#changes.lastChange(path, earlier).parent)
       places.push([path, earlier]);
@@ -157,7 +158,7 @@ export class FileVersions {
   }
 
   /** The file just before a change, under whatever name it had. */
-  #placesBefore(path: string, parent: InJournal, after: Snapshot, turn: Writer['turn']): Place[] {
+  #placesBefore(path: string, parent: InJournal, after: Snapshot, turn: Writer['turn']): FileAt[] {
     if (this.#changes.fileAt(parent.entry, path)) return [[path, parent]];
     const item = this.#store.snapshots.view(after).file(path);
     const renamed = this.#oldName(path, item, parent.entry, after);

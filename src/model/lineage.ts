@@ -139,7 +139,8 @@ export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Place
 
 /** The turns that a conversation has now, and would not have after a rewind to `target`. */
 export function turnsAbandoned(store: Store, conversation: ConversationId, target: Checkpoint): CheckpointId[] {
-  const [present, future] = [new LineageReader(), new LineageReader()];
+  const present = new LineageReader();
+  const future = new LineageReader();
   future.suppose(conversation, target.id);
   const abandoned: CheckpointId[] = [];
   let isPastTarget = false;

@@ -16,7 +16,7 @@ export interface Reading {
 
 type Standings = ReadonlyMap<CheckpointId, Standing>;
 
-interface Progress {
+interface ReaderState {
   readonly builder: WorkBuilder;
   readonly first: Checkpoint | undefined;
   readonly isWhole: boolean;
@@ -37,24 +37,19 @@ const sameStandings = (a: Standings, b: Standings): boolean =>
 
 /** Reads a journal that grows. It starts again only when a rewind, or older checkpoints, change what it has read. */
 export class WorkReader {
-  #progress: Progress | undefined;
+  #state: ReaderState | undefined;
 
   /** `isWhole` says that the journal has no checkpoints before these. */
   read(oldestFirst: readonly Checkpoint[], isWhole: boolean): Reading {
     const standings = rewoundAmong(oldestFirst);
     const [first] = oldestFirst;
-    let progress = this.#progress;
-    if (
-      !progress ||
-      progress.first !== first ||
-      progress.isWhole !== isWhole ||
-      !sameStandings(progress.standings, standings)
-    )
-      progress = { builder: new WorkBuilder(standings, isWhole), first, isWhole, standings, taken: 0 };
-    const { builder } = progress;
-    for (const checkpoint of oldestFirst.slice(progress.taken)) builder.add(checkpoint);
-    progress.taken = oldestFirst.length;
-    this.#progress = progress;
+    let state = this.#state;
+    if (!state || state.first !== first || state.isWhole !== isWhole || !sameStandings(state.standings, standings))
+      state = { builder: new WorkBuilder(standings, isWhole), first, isWhole, standings, taken: 0 };
+    const { builder } = state;
+    for (const checkpoint of oldestFirst.slice(state.taken)) builder.add(checkpoint);
+    state.taken = oldestFirst.length;
+    this.#state = state;
     return {
       work: builder.work,
       turn: (id) => builder.turn(id),

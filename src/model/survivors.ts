@@ -22,7 +22,7 @@ export interface Survivors {
 }
 
 /** Adds those without which a checkpoint that stays would mean nothing. */
-function withNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
+function addNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
   const byId = new Map<CheckpointId | null | undefined, Checkpoint>(
     oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]),
   );
@@ -38,7 +38,7 @@ function withNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointI
 }
 
 /** An operation says which of the work before it still counts, so it stays for as long as anything older does. */
-function withOperations(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
+function addOperations(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
   const local = oldestFirst.filter(isLocal);
   for (let size = -1; size !== staying.size; ) {
     size = staying.size;
@@ -46,7 +46,7 @@ function withOperations(oldestFirst: readonly Checkpoint[], staying: Set<Checkpo
     for (const { id, begins } of oldest === -1 ? [] : local.slice(oldest)) {
       if (begins) staying.add(id);
     }
-    withNeeded(oldestFirst, staying);
+    addNeeded(oldestFirst, staying);
   }
 }
 
@@ -95,8 +95,8 @@ export function survivors(
   keepsAuthors: boolean,
 ): Survivors {
   const staying = new Set(oldestFirst.map(({ id }) => id).filter((id) => !unwanted.has(id)));
-  withNeeded(oldestFirst, staying);
-  if (keepsAuthors) withOperations(oldestFirst, staying);
+  addNeeded(oldestFirst, staying);
+  if (keepsAuthors) addOperations(oldestFirst, staying);
   const dividers = keepsAuthors ? dividersAmong(store, oldestFirst.filter(isLocal), staying) : new Set<CheckpointId>();
   return { staying: oldestFirst.filter(({ id }) => staying.has(id) || dividers.has(id)), dividers };
 }

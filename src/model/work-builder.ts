@@ -9,7 +9,7 @@ import type { Standing } from './lineage.ts';
 import { type Span, spansBetween } from './spans.ts';
 import type { Mark, Step, Turn, Work } from './work.ts';
 
-const happening = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewound = false) => ({
+const workBase = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewound = false) => ({
   start,
   end,
   spans,
@@ -19,7 +19,7 @@ const happening = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewou
 
 function newTurn(start: Checkpoint, rewound: boolean): Turn {
   const facts = { prompt: start.prompt, steps: [], reply: undefined, ending: undefined };
-  return { kind: 'turn', ...happening(start, start, [], rewound), ...facts };
+  return { kind: 'turn', ...workBase(start, start, [], rewound), ...facts };
 }
 
 function markAt(checkpoint: Checkpoint): Mark['kind'] | undefined {
@@ -90,7 +90,7 @@ export class WorkBuilder {
     const spans = spansBetween(previous, checkpoint, checkpoint.authors);
     const byGit = spans.filter(({ author }) => author.by === 'git');
     if (byGit.length > 0 || (!sameHead(previous.git, checkpoint.git) && !previous.begins?.git))
-      this.work.push({ kind: 'head-move', ...happening(previous, checkpoint, byGit) });
+      this.work.push({ kind: 'head-move', ...workBase(previous, checkpoint, byGit) });
 
     for (const span of spans) {
       const { by, turn } = span.author;
@@ -99,7 +99,7 @@ export class WorkBuilder {
       // In part of the journal, a turn that is not known may simply have begun earlier.
       const mayBeEarlier = by === 'agent' && turn !== undefined && !this.#isWhole;
       if (owner) this.#addToTurn(owner, span, checkpoint);
-      else if (!mayBeEarlier) this.work.push({ kind: 'edits', by, ...happening(previous, checkpoint, [span]) });
+      else if (!mayBeEarlier) this.work.push({ kind: 'edits', by, ...workBase(previous, checkpoint, [span]) });
     }
 
     const restored = spans.filter(({ author }) => author.by === 'rewind');
@@ -123,7 +123,7 @@ export class WorkBuilder {
     const latest = this.#latestInTurn.get(safety.conversation);
     const leftWork = completion?.abandons !== undefined && latest !== undefined && this.#standings.has(latest);
     const endsAttempt = leftWork && branchOf(safety) === branchOf(checkpoint);
-    this.work.push({ kind: 'operation', completion, endsAttempt, ...happening(safety, checkpoint, restored) });
+    this.work.push({ kind: 'operation', completion, endsAttempt, ...workBase(safety, checkpoint, restored) });
   }
 
   #addEvent(checkpoint: Checkpoint): void {
@@ -137,7 +137,7 @@ export class WorkBuilder {
     const turn = this.#turns.get(checkpoint.turn);
     if (opensStep(checkpoint)) {
       const isTakenBack = filesRewound && turn?.rewound === false;
-      const step: Step = { kind: 'step', isTakenBack, ...happening(checkpoint, checkpoint, [], rewound) };
+      const step: Step = { kind: 'step', isTakenBack, ...workBase(checkpoint, checkpoint, [], rewound) };
       this.#steps.set(id, step);
       turn?.steps.push(step);
     }
@@ -149,7 +149,7 @@ export class WorkBuilder {
       turn.ending = checkpoint.ending;
     }
     const kind = markAt(checkpoint);
-    if (kind) this.work.push({ kind, ...happening(checkpoint, checkpoint, [], rewound && kind === 'compaction') });
+    if (kind) this.work.push({ kind, ...workBase(checkpoint, checkpoint, [], rewound && kind === 'compaction') });
   }
 
   /** One from elsewhere has no authors. Its changes go to the prompt before it, or else are its own. */
@@ -159,7 +159,7 @@ export class WorkBuilder {
     const standsAlone = checkpoint.major && !checkpoint.turn && !opensStep(checkpoint);
     let work = earlier;
     if (isTurn) work = newTurn(checkpoint, false);
-    else if (!work || standsAlone) work = { kind: 'save', ...happening(checkpoint, checkpoint) };
+    else if (!work || standsAlone) work = { kind: 'save', ...workBase(checkpoint, checkpoint) };
 
     const owner = isTurn ? earlier : work;
     const parent = this.#checkpoints.get(checkpoint.parent);

@@ -4,7 +4,7 @@ import type { Authorship, Checkpoint, Completion, TurnEnding } from '../store/en
 import type { CheckpointId } from '../store/ids.ts';
 import type { Span } from './spans.ts';
 
-interface Happening {
+interface WorkBase {
   /** The checkpoint just before it, which names it. */
   readonly start: Checkpoint;
   /** The latest checkpoint that belongs to it: the state after it. */
@@ -16,7 +16,7 @@ interface Happening {
 }
 
 /** A prompt and all that followed it. */
-export interface Turn extends Happening {
+export interface Turn extends WorkBase {
   readonly kind: 'turn';
   /** Undefined when the agent began to work and no prompt was recorded. */
   readonly prompt: string | undefined;
@@ -29,7 +29,7 @@ export interface Turn extends Happening {
 }
 
 /** One tool call. */
-export interface Step extends Happening {
+export interface Step extends WorkBase {
   readonly kind: 'step';
   /** A rewind to the middle of the turn took its changes back, so they are no longer something that the turn did. */
   readonly isTakenBack: boolean;
@@ -38,18 +38,18 @@ export interface Step extends Happening {
 }
 
 /** Changes that belong to no turn. They are the agent's only when clean-up has taken the turn that made them. */
-export interface Edits extends Happening {
+export interface Edits extends WorkBase {
   readonly kind: 'edits';
   readonly by: Exclude<Authorship['by'], 'git' | 'rewind'>;
 }
 
 /** Git's HEAD moved between `start` and `end`, with the files that moved with it. */
-export interface HeadMove extends Happening {
+export interface HeadMove extends WorkBase {
   readonly kind: 'head-move';
 }
 
 /** A restore, revert, merge, pick, switch, undo or redo. It starts at its safety checkpoint. */
-export interface Operation extends Happening {
+export interface Operation extends WorkBase {
   readonly kind: 'operation';
   /** Undefined when it was cut short. */
   readonly completion: Completion | undefined;
@@ -58,7 +58,7 @@ export interface Operation extends Happening {
 }
 
 /** A moment that is worth going back to. It has spans only if it came from elsewhere, where no authors are known. */
-export interface Mark extends Happening {
+export interface Mark extends WorkBase {
   readonly kind: 'save' | 'compaction' | 'session';
 }
 

@@ -45,11 +45,13 @@ export function packTranscript(
 ): { tree: ObjectId; from: number } {
   const pieces = reusable(store, file, earlier);
   const from = offsetOf(pieces.pop()?.[0] ?? '0');
-  let [start, lines]: [number, Buffer[]] = [from, []];
+  let start = from;
+  let lines: Buffer[] = [];
   const close = (end: number): void => {
     if (lines.length > 0)
       pieces.push([nameAt(start), { mode: PLAIN, id: store.objects.write('blob', Buffer.concat(lines)) }]);
-    [start, lines] = [end, []];
+    start = end;
+    lines = [];
   };
   for (const { bytes, end, complete } of linesForward(file, from, Infinity)) {
     if (complete) lines.push(edit(bytes), Buffer.from('\n'));

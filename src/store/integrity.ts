@@ -41,7 +41,8 @@ export class IntegrityCheck {
   #inTree(id: ObjectId, trustedId: ObjectId | undefined): string | null {
     if (id === trustedId) return null;
     return this.#remember(id, () => {
-      const [items, trusted] = [this.#read(id), this.#read(trustedId)];
+      const items = this.#read(id);
+      const trusted = this.#read(trustedId);
       if (!items) return '';
       for (const [name, item] of items) {
         const twin = trusted?.get(name);

@@ -3,11 +3,14 @@
 // processes that both find it dead cannot remove each other's.
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { HOUR } from '../base/durations.ts';
+import { MINUTE } from '../base/durations.ts';
 import { errorCode, OutOfTime } from '../base/errors.ts';
 import { listFolder, temporaryName } from '../base/files.ts';
 import { isRunning, processSpace, thisProcess } from '../base/processes.ts';
 import { waitFor } from '../base/waiting.ts';
+
+/** A holder in another container is taken for dead once it has had the lock for this long. */
+const UNSEEN_HOLDER_LIMIT = 10 * MINUTE;
 
 function holderName(): string {
   const { pid, started } = thisProcess();
@@ -19,7 +22,7 @@ function isAlive(lock: string, holder: string): boolean {
   if (space === undefined || space === processSpace()) return isRunning({ pid: Number(pid), started });
   // A process in another container cannot be seen from here, so only age tells.
   const taken = fs.statSync(lock, { throwIfNoEntry: false })?.ctimeMs ?? 0;
-  return Date.now() - taken < HOUR / 6;
+  return Date.now() - taken < UNSEEN_HOLDER_LIMIT;
 }
 
 function tryToTake(lock: string, claim: string): boolean {

@@ -161,13 +161,15 @@ export class PrivateFiles {
 
   /** The path, or the folder around it, that was left out. */
   omission(path: string): Omitted | null {
-    let [folder, at] = [this.#folders.read(this.root), ''];
+    let folder = this.#folders.read(this.root);
+    let at = '';
     for (const name of path.split('/')) {
       for (const label of [name, `${name}/`]) {
         const reason = folder.left.get(label);
         if (reason) return omitted(at, label, reason);
       }
-      [folder, at] = [this.#folders.read(folder.folders.get(name)), childPath(at, name)];
+      folder = this.#folders.read(folder.folders.get(name));
+      at = childPath(at, name);
     }
     return null;
   }

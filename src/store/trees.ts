@@ -29,7 +29,8 @@ export const isLink = (mode: number): boolean => (mode & 0o170000) === LINK;
 /** The nearest mode that a git tree can hold. */
 export function gitMode(mode: number): number {
   if (mode === FOLDER) return FOLDER;
-  return isLink(mode) ? LINK : mode & 0o100 ? EXECUTABLE : PLAIN;
+  if (isLink(mode)) return LINK;
+  return mode & 0o100 ? EXECUTABLE : PLAIN;
 }
 
 export const sameItem = (a: Item | null | undefined, b: Item | null | undefined): boolean =>

@@ -26,7 +26,7 @@ const SAFE_SETTINGS =
   /^(remote\..+\.(url|pushurl|fetch|push|tagopt)|branch\..+\.(remote|pushremote|merge|rebase|description)|user\.(name|email)|core\.(autocrlf|eol))$/;
 const RUNS_PROGRAM = /^-|^[\w+.-]*::/;
 
-class GitFailed extends Refusal {
+class StateUnreadable extends Refusal {
   constructor(words: string) {
     super('git-failed', `git failed: ${words}`);
   }
@@ -34,7 +34,7 @@ class GitFailed extends Refusal {
 
 function ask(host: Host, repository: Repository, ...args: string[]): string {
   const { ok, stdout, stderr } = readWithGit(host, repository, args, '');
-  if (!ok) throw new GitFailed(stderr);
+  if (!ok) throw new StateUnreadable(stderr);
   return decodePath(stdout);
 }
 
@@ -57,7 +57,7 @@ function readRefs(host: Host, repository: Repository): Pick<GitState, 'refs' | '
   if (top && stashes.length === 0) stashes.push({ id: top, time: '', message: '' });
   const { branch, commit } = projectHead(host, repository.workTree) ?? {};
   const head = branch ? `refs/heads/${branch}` : commit;
-  if (!head) throw new GitFailed('HEAD is damaged');
+  if (!head) throw new StateUnreadable('HEAD is damaged');
   return {
     refs: { head, branches: direct('refs/heads/'), stashes: stashes.reverse() },
     tags: direct('refs/tags/'),
@@ -147,7 +147,7 @@ export function recordGitState(host: Host, store: Store, last: RecordedGit | und
     };
     return { tree: writeGitState(store, parts, earlier), refFolders, stamps };
   } catch (error) {
-    if (!(error instanceof GitFailed)) throw error;
+    if (!(error instanceof StateUnreadable)) throw error;
     return { refFolders, stamps };
   }
 }

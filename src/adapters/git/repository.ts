@@ -53,7 +53,7 @@ export function readWithGit(
   return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000, input });
 }
 
-const lineOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
+const outputOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
 
 function readHead(host: Host, repository: Repository): GitHead {
   const head = readText(join(repository.gitFolder, 'HEAD'))?.trim() ?? '';
@@ -62,7 +62,7 @@ function readHead(host: Host, repository: Repository): GitHead {
   if (!ref) return { commit: asCommit(head), branch: null };
   if (ref === 'refs/heads/.invalid') {
     // The refs are in a reftable, which only git can read.
-    const ask = (...args: string[]) => lineOf(readWithGit(host, repository, args));
+    const ask = (...args: string[]) => outputOf(readWithGit(host, repository, args));
     return { commit: asCommit(ask('rev-parse', '-q', '--verify', 'HEAD')), branch: ask('branch', '--show-current') };
   }
   const packed = () => {
@@ -113,7 +113,7 @@ export function commitsBetween(
     ...range,
     '--',
   ]);
-  return lineOf(listed)?.split('\n') ?? [];
+  return outputOf(listed)?.split('\n') ?? [];
 }
 
 /** Null when git cannot say. */
@@ -132,7 +132,7 @@ export function repositoryStamp(host: Host, { gitFolder, commonFolder }: Reposit
 export function ignoreSettings(host: Host, repository: Repository | null) {
   const usual = join(configHome(host), 'git/ignore');
   if (!repository) return { excludeFiles: [usual], ignoresCase: false };
-  const ask = (...args: string[]) => lineOf(readWithGit(host, repository, ['config', ...args]));
+  const ask = (...args: string[]) => outputOf(readWithGit(host, repository, ['config', ...args]));
   // A hook waits for this, so one process reads both settings. Only a path that git has to expand takes another.
   const listed = ask('--get-regexp', '^core\\.(excludesfile|ignorecase)$')?.split('\n') ?? [];
   const last = (key: string) => listed.findLast((line) => line.startsWith(key))?.slice(key.length + 1);

@@ -13,12 +13,12 @@ import { UserGit } from './user-git.ts';
 const FETCH_LIMIT = 600_000;
 
 /** The history that leads to `tips`, less all that leads to `known`. */
-export interface Range {
+export interface HistoryRange {
   readonly tips: readonly string[];
   readonly known: readonly string[];
 }
 
-const revisions = ({ tips, known }: Range): string => [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
+const revisions = ({ tips, known }: HistoryRange): string => [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
 
 export const objectFormatOf = (id: string | undefined): string => (id?.length === 64 ? 'sha256' : 'sha1');
 
@@ -55,24 +55,24 @@ export class ScratchRepository {
   }
 
   /** Whether every object in a range is there. */
-  isComplete(range: Range): boolean {
+  isComplete(range: HistoryRange): boolean {
     return this.#run(['rev-list', '--objects', '--quiet', '--stdin'], revisions(range)).ok;
   }
 
-  countCommits(range: Range): number | null {
+  countCommits(range: HistoryRange): number | null {
     const { ok, stdout } = this.#run(['rev-list', '--count', '--stdin'], revisions(range));
     return ok ? Number(stdout) : null;
   }
 
   /** A partial clone lacks some files, which its remote has. */
-  diskUsage(range: Range): number {
+  diskUsage(range: HistoryRange): number {
     return Number(
       this.#output(['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'], revisions(range)),
     );
   }
 
   /** Returns the pack's path without its ending, or null if it would be empty. */
-  pack(range: Range): string | null {
+  pack(range: HistoryRange): string | null {
     const base = join(this.#folder, 'pack');
     const flags = ['--revs', '--quiet', '--non-empty', '--delta-base-offset', '--missing=allow-any', '--threads=1'];
     const name = this.#output(['pack-objects', ...flags, base], revisions(range)).trim();

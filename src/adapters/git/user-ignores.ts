@@ -20,7 +20,9 @@ const NONE_IGNORED = 1;
 type Questions = Map<string, string[]>;
 
 function addTo<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
-  if (!map.get(key)?.push(value)) map.set(key, [value]);
+  const known = map.get(key);
+  if (known) known.push(value);
+  else map.set(key, [value]);
 }
 
 export class UserIgnores {
@@ -69,7 +71,7 @@ export class UserIgnores {
     const path = join(this.#store.project, folder);
     let kind = this.#kinds.get(path);
     if (!kind) {
-      if (isLink(path)) kind = 'link';
+      if (isSymbolicLink(path)) kind = 'link';
       else kind = repositoryAt(path) ? 'repository' : 'other';
       this.#kinds.set(path, kind);
     }
@@ -112,7 +114,7 @@ export class UserIgnores {
   }
 }
 
-function isLink(path: string): boolean {
+function isSymbolicLink(path: string): boolean {
   try {
     return fs.lstatSync(systemPath(path)).isSymbolicLink();
   } catch {

@@ -80,7 +80,10 @@ export function readEdited(
     const held = privateFiles.file(path);
     // A private file is known to be ignored. That spares every hook a look at the rules for it.
     if (!held && (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false))) continue;
-    const found = held && !held.pieces ? held : isInWorktree(path) ? LINKED_WORKTREE : reader.read(path);
+    let found: Item | string | null;
+    if (held && !held.pieces) found = held;
+    else if (isInWorktree(path)) found = LINKED_WORKTREE;
+    else found = reader.read(path);
     if (found === null || typeof found === 'string') edited.push([path, found]);
     else {
       edited.push([path, found.mode]);

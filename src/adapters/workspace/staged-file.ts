@@ -61,10 +61,10 @@ export class StagedFile {
 }
 
 /** A text says why the file could not be staged. */
-type Staging = StagedFile | string;
+type StagingResult = StagedFile | string;
 
-function stageBatch<File>(files: readonly File[], stage: (file: File) => Staging): [File, Staging][] {
-  const batch: [File, Staging][] = [];
+function stageBatch<File>(files: readonly File[], stage: (file: File) => StagingResult): [File, StagingResult][] {
+  const batch: [File, StagingResult][] = [];
   let bytes = 0;
   for (const file of files) {
     try {
@@ -84,8 +84,8 @@ function stageBatch<File>(files: readonly File[], stage: (file: File) => Staging
 /** Stages some of the files, flushes those together, and then gives them to `put` in order. */
 export async function writeInBatches<File>(
   files: readonly File[],
-  stage: (file: File) => Staging,
-  put: (file: File, staged: Staging) => void,
+  stage: (file: File) => StagingResult,
+  put: (file: File, staged: StagingResult) => void,
 ): Promise<void> {
   for (let done = 0; done < files.length; ) {
     const batch = stageBatch(files.slice(done, done + BATCH.files), stage);

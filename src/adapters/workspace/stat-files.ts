@@ -26,7 +26,10 @@ export function statFiles(
   const known = previous && new DataView(previous.records.buffer, previous.records.byteOffset, previous.records.length);
   const skipped: Files['skipped'] = [];
   const unread: Files['unread'] = [];
-  let [count, bytes, unreadBytes, linked] = [0, 0, 0, false];
+  let count = 0;
+  let bytes = 0;
+  let unreadBytes = 0;
+  let linked = false;
   const prefix = `${project}/${childPath(folder, '')}`;
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;

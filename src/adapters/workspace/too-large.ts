@@ -14,7 +14,8 @@ export class TooLarge extends Refusal {
 }
 
 export function refuseIfTooLarge({ files, bytes, totals }: Walk, config: Config): void {
-  const [mostFiles, mostBytes] = [config['limits.projectFiles'], config['limits.projectMegabytes'] * MEGABYTE];
+  const mostFiles = config['limits.projectFiles'];
+  const mostBytes = config['limits.projectMegabytes'] * MEGABYTE;
   if (files <= mostFiles && bytes <= mostBytes) return;
   const measure = files > mostFiles ? 'files' : 'bytes';
   const show = (amount: number) => (measure === 'files' ? `${amount} files` : formatBytes(amount));

@@ -50,19 +50,19 @@ export interface UnreadFile {
   readonly size: number;
 }
 
-interface Scope {
+interface RuleScope {
   readonly rules: IgnoreRules;
   readonly tracked: TrackedPaths;
   readonly key: string;
 }
 
-interface Names {
+interface SortedNames {
   readonly names: string;
   readonly ignored: string;
   readonly folders: readonly string[];
 }
 
-const OUTSIDE: Scope = { rules: IgnoreRules.NONE, tracked: new TrackedPaths('', []), key: '' };
+const OUTSIDE: RuleScope = { rules: IgnoreRules.NONE, tracked: new TrackedPaths('', []), key: '' };
 
 const sum = (listings: Iterable<Listing>, field: 'files' | 'bytes'): number =>
   Array.from(listings).reduce((total, listing) => total + listing[field], 0);
@@ -158,7 +158,7 @@ export class Walk {
     return listing;
   }
 
-  #enterScope(folder: string, outer: Scope, known: RuleTexts | undefined, entries: fs.Dirent<string | Buffer>[]) {
+  #enterScope(folder: string, outer: RuleScope, known: RuleTexts | undefined, entries: fs.Dirent<string | Buffer>[]) {
     const has = (name: string, field: keyof RuleTexts, test = (_: fs.Dirent<string | Buffer>) => true) =>
       known ? known[field] !== undefined : entries.some((entry) => nameOf(entry) === name && test(entry));
     const read = (name: string) => readText(pathIn(this.#settings.project, childPath(folder, name))) ?? '';
@@ -175,10 +175,17 @@ export class Walk {
   }
 
   /** Sorts a folder's entries into files, folders and ignored ones. Names judged before by the same rules stand. */
-  #judge(folder: string, entries: fs.Dirent<string | Buffer>[], scope: Scope, judged: Listing | undefined): Names {
+  #judge(
+    folder: string,
+    entries: fs.Dirent<string | Buffer>[],
+    scope: RuleScope,
+    judged: Listing | undefined,
+  ): SortedNames {
     const wasKept = new Set(splitNames(judged?.names ?? ''));
     const wasIgnored = new Set(splitNames(judged?.ignored ?? ''));
-    const [names, ignored, folders]: [string[], string[], string[]] = [[], [], []];
+    const names: string[] = [];
+    const ignored: string[] = [];
+    const folders: string[] = [];
     for (const entry of entries) {
       const name = nameOf(entry);
       const path = childPath(folder, name);

@@ -88,7 +88,8 @@ export function printCheckpoints(
   listed: readonly LogEntry[],
   ifNone: string,
 ): void {
-  const [names, now] = [project.names(), host.now()];
+  const names = project.names();
+  const now = host.now();
   if (options.json)
     out.json(listed.map(({ checkpoint, changedBy }) => ({ ...checkpointJson(project, checkpoint, names), changedBy })));
   else if (listed.length === 0) out.tell(ifNone);

@@ -60,11 +60,11 @@ export function completions(host: Host, program: Command, words: readonly string
   const at = before.findIndex((word, index) => !word.startsWith('-') && before[index - 1] !== '-C');
   const command = program.commands.find((known) => [known.name(), ...known.aliases()].includes(before[at] ?? ''));
   if (before.includes('--') || before.at(-1) === '-C') return [];
-  const candidates: Candidate[] = current.startsWith('-')
-    ? (command ?? program).options.map(({ long, short, description }) => [long ?? short ?? '', description])
-    : command
-      ? argumentsFor(host, command, before.slice(at + 1))
-      : program.commands.map((known) => [known.name(), known.summary()]);
+  let candidates: Candidate[];
+  if (current.startsWith('-'))
+    candidates = (command ?? program).options.map(({ long, short, description }) => [long ?? short ?? '', description]);
+  else if (command) candidates = argumentsFor(host, command, before.slice(at + 1));
+  else candidates = program.commands.map((known) => [known.name(), known.summary()]);
   // A name that a shell would have to quote is left out: it would be typed into the command line as it is.
   return candidates.filter(
     ([word]) => word.toLowerCase().startsWith(current.toLowerCase()) && shellWord(word) === word,

@@ -26,8 +26,10 @@ function sessionMarks(listed: readonly LogEntry[]): (entry: LogEntry) => string 
 }
 
 export function logText(project: Project, out: Output, listed: readonly LogEntry[], form: LogForm): string {
-  const [names, now] = [project.names(), project.host.now()];
-  const [detailsOf, sessionOf] = [project.details(listed), sessionMarks(listed)];
+  const names = project.names();
+  const now = project.host.now();
+  const detailsOf = project.details(listed);
+  const sessionOf = sessionMarks(listed);
   const rows = listed.map((entry) => {
     const { files, outcome, changes } = detailsOf(entry);
     const facts = [files ? count(files, 'file') : [], (outcome && outcomeMark(outcome)) ?? []].flat();
@@ -43,7 +45,8 @@ export function logText(project: Project, out: Output, listed: readonly LogEntry
 }
 
 export function logJson(project: Project, listed: readonly LogEntry[], form: LogForm): object[] {
-  const [names, detailsOf] = [project.names(), project.details(listed)];
+  const names = project.names();
+  const detailsOf = project.details(listed);
   return listed.map((entry) => {
     const { files, outcome = null, changes } = detailsOf(entry);
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : undefined;

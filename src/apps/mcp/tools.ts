@@ -40,6 +40,37 @@ function planText(project: Project, plan: Plan): string {
   return [project.withoutSecrets(plan.title), ...plan.notes.map(describeNote), ...rows].map(printable).join('\n');
 }
 
+function rowText({ checkpoint, rewound }: LogEntry): string {
+  const { id, time, trigger, description, tags = [] } = checkpoint;
+  const marks = [...tags.map((tag) => `#${tag}`), rewound ? '(rewound)' : ''];
+  const text = [shortId(id), time.slice(0, 16), trigger, description, ...marks].join(' ').trim();
+  return printable(shorten(text, 300));
+}
+
+// The arguments of the tools, as the schemas in `server.ts` have checked them.
+
+interface DiffArguments {
+  readonly from: string;
+  readonly to?: string;
+  readonly paths?: string[];
+  readonly page?: number;
+}
+
+interface BlameArguments {
+  readonly path: string;
+  readonly from?: number;
+  readonly to?: number;
+  readonly ref?: string;
+  readonly page?: number;
+}
+
+interface RestoreArguments {
+  readonly ref: string;
+  readonly paths?: string[];
+  readonly confirm?: boolean;
+  readonly page?: number;
+}
+
 export class Tools {
   readonly #host: Host;
   readonly #root: string | null;
@@ -66,17 +97,7 @@ export class Tools {
     return project.withoutSecrets(this.#rows(project.search(query), page));
   }
 
-  async diff({
-    from,
-    to,
-    paths = [],
-    page,
-  }: {
-    from: string;
-    to?: string;
-    paths?: string[];
-    page?: number;
-  }): Promise<string> {
+  async diff({ from, to, paths = [], page }: DiffArguments): Promise<string> {
     const project = this.#open();
     const selected = project.paths(paths);
     const [first, second] = to === undefined ? splitRange(from) : [from, to];
@@ -86,19 +107,7 @@ export class Tools {
     return paged(readablePatch(project.patch(changes, { isFor: 'people' }, project.withheldChanges()), false), page);
   }
 
-  async blame({
-    path: typed,
-    from = 1,
-    to = Infinity,
-    ref,
-    page,
-  }: {
-    path: string;
-    from?: number;
-    to?: number;
-    ref?: string;
-    page?: number;
-  }): Promise<string> {
+  async blame({ path: typed, from = 1, to = Infinity, ref, page }: BlameArguments): Promise<string> {
     const project = this.#open();
     const [path = ''] = project.paths([typed]);
     const at = ref === undefined ? undefined : await project.resolve(ref);
@@ -115,17 +124,7 @@ export class Tools {
     return paged(project.withoutSecrets(state), page);
   }
 
-  async restore({
-    ref,
-    paths = [],
-    confirm,
-    page,
-  }: {
-    ref: string;
-    paths?: string[];
-    confirm?: boolean;
-    page?: number;
-  }): Promise<string> {
+  async restore({ ref, paths = [], confirm, page }: RestoreArguments): Promise<string> {
     const project = this.#open();
     const request: OperationRequest = {
       kind: 'restore',
@@ -178,25 +177,7 @@ export class Tools {
 
   #rows(all: readonly LogEntry[], page = 1): string {
     const rows = all.slice((page - 1) * PAGE_ROWS);
-    const lines = rows
-      .slice(0, PAGE_ROWS)
-      .map(({ checkpoint: { id, time, trigger, description, tags = [] }, rewound }) =>
-        printable(
-          shorten(
-            [
-              shortId(id),
-              time.slice(0, 16),
-              trigger,
-              description,
-              ...tags.map((tag) => `#${tag}`),
-              rewound ? '(rewound)' : '',
-            ]
-              .join(' ')
-              .trim(),
-            300,
-          ),
-        ),
-      );
+    const lines = rows.slice(0, PAGE_ROWS).map(rowText);
     return (lines.join('\n') || 'No checkpoint was found.') + more(page, rows.length > PAGE_ROWS);
   }
 }

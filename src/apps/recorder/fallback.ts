@@ -46,9 +46,9 @@ function leaveRecorder(host: Host, result: HookResult): void {
 
 /** What comes after a hook and is left to other processes. */
 export function followUp(result: HookResult): void {
-  if (result.outcome === 'handled') keepCommitsLater(result.project);
-  if (result.outcome === 'handled' && ['stop', 'session-end'].includes(result.event.trigger))
-    updateHistoryLater(result.project);
+  if (result.outcome !== 'handled') return;
+  keepCommitsLater(result.project);
+  if (['stop', 'session-end'].includes(result.event.trigger)) updateHistoryLater(result.project);
 }
 
 /** Resolves to what the hook is to print, if anything. */
@@ -81,14 +81,16 @@ export async function takeOver(host: Host, hook: HookCall, base: string): Promis
   const silence = silenceOf(endpoint, started, waited);
   /** Only the recorder that was given the call. Its successor knows nothing of it, and is not to blame. */
   const holder = () => {
-    const [request, recorder] = [call.request(), recorderAt(endpoint)];
+    const request = call.request();
+    const recorder = recorderAt(endpoint);
     return call.awaitsAnswer() && recorder?.pid === request?.recorder ? recorder : null;
   };
   const isDecided = () => !call.identify() || (call.request() && (!holder() || silence() > STUCK_AFTER));
   await waitFor(isDecided, HOOK_LIMIT + 200 - waited);
   const recorder = call.identify() && holder();
   if (recorder) await killRecorder(recorder);
-  const [isWhole, isThere] = [call.request() !== null, call.identify() !== null];
+  const isWhole = call.request() !== null;
+  const isThere = call.identify() !== null;
   // The launcher has made the call's payload our input.
   const payload = fs.fstatSync(0);
   const isDone = payload.isFile() && payload.size === 0 && (isWhole || !isThere);

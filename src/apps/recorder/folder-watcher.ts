@@ -93,13 +93,18 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     const isFull = this.#mustScan || !this.isReliable;
     const entered = isFull ? new Set<string>() : undefined;
     this.#entered = entered;
-    if (isFull) [this.#mustScan, this.#isComplete] = [true, true];
+    if (isFull) {
+      this.#mustScan = true;
+      this.#isComplete = true;
+    }
     const result = scan(isFull ? everythingChanged(this) : this);
     // What a full scan did not enter is ignored by now, or gone.
     if (entered?.size) for (const folder of this.#watches.keys()) if (!entered.has(folder)) this.#unwatch(folder);
     this.#dirty.clear();
     this.#touched.clear();
-    [this.#events, this.#mustScan, this.#entered] = [0, false, undefined];
+    this.#events = 0;
+    this.#mustScan = false;
+    this.#entered = undefined;
     return result;
   }
 

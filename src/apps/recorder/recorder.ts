@@ -46,7 +46,7 @@ export class Recorder {
     this.#engine = new ResidentEngine(project, endpoint, () => this.#presence.pulse());
     this.#build = buildOf(project.host);
     this.#storeInode = fs.statSync(project.store.folder).ino;
-    this.#watchMode = watching ? new WatchMode(this.#engine, () => this.#run(() => this.#captureChanges())) : null;
+    this.#watchMode = watching ? new WatchMode(this.#engine, () => this.#enqueue(() => this.#captureChanges())) : null;
     this.#onExit = onExit;
   }
 
@@ -55,16 +55,16 @@ export class Recorder {
   }
 
   async start(): Promise<void> {
-    await (this.#watchMode?.reconcile() ?? this.#run(() => this.#rescan()));
+    await (this.#watchMode?.reconcile() ?? this.#enqueue(() => this.#rescan()));
     if (this.#isLeaving) return;
-    if (!this.#presence.isOwn) return this.#giveWay();
+    if (!this.#presence.isOwn) return this.#handOver();
     const most = loadConfig(this.#project.host, null, () => {}).config['limits.payloadMegabytes'] * MEGABYTE;
     this.#presence.open(
       most,
       (line) => this.#take(line),
-      () => this.#giveWay(),
+      () => this.#handOver(),
     );
-    this.#rest();
+    this.#restartTimers();
   }
 
   /** Finishes the calls that it has, and goes. With `isReplaced` its state stays, for its successor to follow. */
@@ -75,10 +75,10 @@ export class Recorder {
     for (const timer of this.#timers.values()) clearTimeout(timer);
     const isPending = this.#watchMode?.isPending;
     this.#watchMode?.stop();
-    if (isPending) void this.#run(() => this.#captureChanges());
+    if (isPending) void this.#enqueue(() => this.#captureChanges());
     // A launcher may have just read `ready`.
     await sleep(30);
-    await this.#run(() => (this.#isObsolete() ? undefined : this.#engine.settle(SECOND)));
+    await this.#enqueue(() => (this.#isObsolete() ? undefined : this.#engine.settle(SECOND)));
     await this.#jobs;
     if (!isReplaced) this.#presence.forget();
     this.#engine.watcher.close();
@@ -86,7 +86,7 @@ export class Recorder {
   }
 
   /** The next hook starts a successor, but watching needs no hooks. */
-  #giveWay(): void {
+  #handOver(): void {
     if (this.#isLeaving) return;
     const { host, store } = this.#project;
     void this.leave(true);
@@ -94,13 +94,13 @@ export class Recorder {
   }
 
   #take(line: string): void {
-    if (/^\d+$/.test(line)) void this.#run(() => this.#serve(line));
+    if (/^\d+$/.test(line)) void this.#enqueue(() => this.#serve(line));
     // A question goes ahead of the jobs, which may be waiting for the lock that its command holds.
     else if (/^\?\d+\.\w+$/.test(line)) void this.#answer(line.slice(1));
-    else void this.#run(() => this.#presence.pulse());
+    else void this.#enqueue(() => this.#presence.pulse());
   }
 
-  #run(job: () => unknown): Promise<void> {
+  #enqueue(job: () => unknown): Promise<void> {
     const done = this.#jobs.then(async () => {
       const pulse = setInterval(() => this.#presence.pulse(), PULSE_EVERY);
       try {
@@ -137,15 +137,15 @@ export class Recorder {
     if (!result) return;
     followUp(result);
     if (!this.#watchMode && !this.#project.config['recorder.enabled']) return void this.leave();
-    this.#rest();
+    this.#restartTimers();
     if (result.outcome === 'handled' && result.event.trigger === 'stop')
-      this.#later('rescan', () => this.#run(() => this.#engine.isScanDue('reading') && this.#rescan()));
+      this.#later('rescan', () => this.#enqueue(() => this.#engine.isScanDue('reading') && this.#rescan()));
   }
 
   async #answer(id: string): Promise<void> {
     try {
       await answerQuestion(this.#engine, join(this.#endpoint, id), this.#isObsolete());
-      this.#rest();
+      this.#restartTimers();
     } catch (error) {
       this.#report(error);
     }
@@ -156,12 +156,12 @@ export class Recorder {
   }
 
   async #captureChanges(): Promise<void> {
-    if (this.#isObsolete()) return this.#giveWay();
+    if (this.#isObsolete()) return this.#handOver();
     const { host, store } = this.#project;
     const project = this.#engine.open(store.project, loadConfig(host, store.project, () => {}).config);
     if (!project.config.enabled) return;
     await this.#engine.record(project, recordChanges);
-    this.#rest();
+    this.#restartTimers();
   }
 
   #cleanUp(): void {
@@ -169,7 +169,7 @@ export class Recorder {
   }
 
   /** Sets the timers that run from the last piece of work. */
-  #rest(): void {
+  #restartTimers(): void {
     const { store, config } = this.#project;
     const idle = config['recorder.idleSeconds'] * SECOND;
     const unlessObsolete = (job: () => unknown) => () => (this.#isObsolete() ? undefined : job());
@@ -178,7 +178,7 @@ export class Recorder {
       this.#flushing = this.#flushing.then(flush).catch((error) => this.#report(error));
     });
     this.#timers.get('rescan')?.refresh();
-    this.#later('settle', () => this.#run(unlessObsolete(() => this.#engine.settle(SECOND))));
+    this.#later('settle', () => this.#enqueue(unlessObsolete(() => this.#engine.settle(SECOND))));
     // A store that grows fast cannot wait for the agent to be idle.
     const hasGrown = store.objects.bytesWritten - this.#bytesAtCleanUp > growthAllowed(config);
     const cleanUp = unlessObsolete(() => this.#cleanUp());

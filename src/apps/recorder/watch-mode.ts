@@ -67,7 +67,8 @@ export class WatchMode {
   #clear(): void {
     clearTimeout(this.#quiet);
     clearTimeout(this.#overdue);
-    [this.#quiet, this.#overdue] = [undefined, undefined];
+    this.#quiet = undefined;
+    this.#overdue = undefined;
   }
 
   /** A log that is ignored and written all the time must not keep changes from settling. */

@@ -48,7 +48,8 @@ export interface Bisected {
 }
 
 function suspectAt(store: Store, trials: CommandTrials, state: number): Suspect {
-  const [earlier, recorded] = [trials.checkpoint(state - 1), trials.checkpoint(state)];
+  const earlier = trials.checkpoint(state - 1);
+  const recorded = trials.checkpoint(state);
   const authors = recorded.authors ?? [];
   const agent = authors.find(({ by }) => by === 'agent');
   const step = checkpointById(store, agent?.step ?? agent?.turn) ?? recorded;

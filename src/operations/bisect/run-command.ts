@@ -55,14 +55,16 @@ function verdictOf(status: number | null): Verdict {
   return status === SKIP_STATUS ? 'skip' : 'fail';
 }
 
+interface RunRequest {
+  readonly command: readonly string[];
+  readonly timeout: number;
+  readonly signal: AbortSignal;
+}
+
 export async function runCommand(
   host: Host,
   copy: ScratchCopy,
-  {
-    command,
-    timeout,
-    signal,
-  }: { readonly command: readonly string[]; readonly timeout: number; readonly signal: AbortSignal },
+  { command, timeout, signal }: RunRequest,
 ): Promise<Run> {
   signal.throwIfAborted();
   const [project, root] = copy.move;

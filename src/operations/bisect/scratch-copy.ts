@@ -136,7 +136,8 @@ export class ScratchCopy {
   }
 
   #write(path: string, item: Item): void {
-    const [file, data] = [pathIn(this.root, path), this.#store.content(item)];
+    const file = pathIn(this.root, path);
+    const data = this.#store.content(item);
     this.#makeFolders(`${parentPath(path)}/`);
     this.#remove(path);
     if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);

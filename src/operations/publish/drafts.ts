@@ -60,7 +60,8 @@ export function draftsAlong(store: Store, from: Checkpoint, line: readonly Check
     tree = store.trees.patch(tree, files);
     drafts.push({ snapshot: { tree, extra: checkpoint.extra }, checkpoint, ...describe(store, commit) });
   }
-  const [to, last] = [line.at(-1), drafts.at(-1)];
+  const to = line.at(-1);
+  const last = drafts.at(-1);
   if (!to) return drafts;
   // No author is recorded for a file that only began to be captured, because an ignore rule went.
   if (to.tree !== tree) return [...drafts, wholeDraft(to, BETWEEN_TURNS)];

@@ -39,12 +39,8 @@ const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
 export function messageOf(draft: DraftCommit, template: string | undefined): string {
   const field = (whole: string, name: string): string => {
     if (Object.hasOwn(FIELDS, name)) return FIELDS[name]?.(draft) ?? '';
-    throw new UsageError(
-      `The template has no field ${whole}.`,
-      `The fields are: ${Object.keys(FIELDS)
-        .map((known) => `{${known}}`)
-        .join(', ')}.`,
-    );
+    const fields = Object.keys(FIELDS).map((known) => `{${known}}`);
+    throw new UsageError(`The template has no field ${whole}.`, `The fields are: ${fields.join(', ')}.`);
   };
   const text = draft.message.trim();
   const usual =

@@ -108,10 +108,13 @@ export async function publishCheckpoints(project: Context, request: PublishReque
     return stageAll(staging, worded(project, repository, request, drafts));
   });
 
-  const [env, signs] = [repository.identity(), git.ask('config', '--bool', 'commit.gpgSign') === 'true'];
-  const [entries, commits]: [Publication[], PublishedCommit[]] = [[], []];
+  const env = repository.identity();
+  const signs = git.ask('config', '--bool', 'commit.gpgSign') === 'true';
+  const entries: Publication[] = [];
+  const commits: PublishedCommit[] = [];
   for (const { message, members } of grouped(staged, request.edit)) {
-    const [last, parent] = [members.at(-1), commits.at(-1)?.commit ?? base];
+    const last = members.at(-1);
+    const parent = commits.at(-1)?.commit ?? base;
     if (!last) continue;
     const flags = [...(signs ? ['-S'] : []), ...(parent ? ['-p', parent] : [])];
     const commit = dryRun ? null : git.run(['commit-tree', ...flags, last.tree], { input: `${message}\n`, env });

@@ -80,7 +80,8 @@ export async function pullCommits(
   const all = commitsIn(git, remote, [`--exclude=${remote}/HEAD`, `--remotes=${remote}`, '--not', ...ours]);
   return store.withUpkeepLock(() =>
     withScratch(store, async (scratch) => {
-      const [known, checkouts] = [allCheckpointIds(store), new Checkouts(project, repository, scratch)];
+      const known = allCheckpointIds(store);
+      const checkouts = new Checkouts(project, repository, scratch);
       const entries: Checkpoint[] = [];
       const add = (
         { id, commit, time, branch, subject }: CommitInfo,

@@ -28,7 +28,7 @@ export class Staging {
   readonly #now: SnapshotView;
   readonly #ignores: UserIgnores;
   /** The user's own index: what they track, their submodules, and what a sparse checkout leaves out. */
-  readonly #theirs: Map<string, string[]>;
+  readonly #userIndex: Map<string, string[]>;
   /** What the user has put under git themselves, which no rule ignores. Our earlier commits do not count. */
   readonly #tracked: ReadonlySet<string>;
   /** What each path was when it was last staged. */
@@ -46,11 +46,11 @@ export class Staging {
     this.#git = scratchGit(host, repository, scratch, commits.dryRun);
     this.#now = store.snapshots.view(now);
     this.#ignores = new UserIgnores(host, store, repository.gitFolder);
-    this.#theirs = listing(repository.git.bytes(['-c', 'core.fsmonitor=false', 'ls-files', '-z', '-v', '--stage']));
+    this.#userIndex = listing(repository.git.bytes(['-c', 'core.fsmonitor=false', 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
     this.baseTree = this.#git.run([...PLAIN_INDEX, 'write-tree']);
     const committed = commits.began ? listing(repository.git.bytes(['ls-tree', '-r', '-z', commits.began])).keys() : [];
-    this.#tracked = new Set([...committed, ...this.#theirs.keys()]);
+    this.#tracked = new Set([...committed, ...this.#userIndex.keys()]);
   }
 
   /** Returns the id of the tree in the user's repository. */
@@ -67,7 +67,7 @@ export class Staging {
     const gone = [...index]
       .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
       .map(([path]) => path);
-    const submodules = [...this.#theirs].filter(
+    const submodules = [...this.#userIndex].filter(
       ([path, [, mode]]) => mode === GITLINK && !index.has(path) && view.folder(path) !== null,
     );
 
@@ -107,19 +107,21 @@ export class Staging {
 
   /** `git add` does not look at a path marked skip-worktree or assume-unchanged. Such files often hold local secrets. */
   #isPassedOver(path: string): boolean {
-    return /^[Sa-z]$/.test(this.#theirs.get(path)?.[0] ?? '');
+    return /^[Sa-z]$/.test(this.#userIndex.get(path)?.[0] ?? '');
   }
 
   /** A path that was not captured is not known to be gone. */
   #isGone(view: SnapshotView, path: string, mode: string | undefined): boolean {
     if (this.#isPassedOver(path) || view.file(path)) return false;
-    if (mode === GITLINK) return view.folder(path) === null && !view.whyAbsent(path, true) && !this.#theirs.has(path);
+    if (mode === GITLINK)
+      return view.folder(path) === null && !view.whyAbsent(path, true) && !this.#userIndex.has(path);
     const reason = view.whyAbsent(path);
     return reason === null || (reason === IGNORED && !view.extra.rulesIn(parentPath(path)).ignores(path, false, true));
   }
 
   #put(path: string, { id, mode }: Item): void {
-    const [file, data] = [pathIn(this.#folder, path), this.#store.objects.read(id)];
+    const file = pathIn(this.#folder, path);
+    const data = this.#store.objects.read(id);
     fs.mkdirSync(pathIn(this.#folder, parentPath(path)), { recursive: true });
     if (isLink(mode)) fs.symlinkSync(data, file);
     else fs.writeFileSync(file, data, { mode: mode & 0o777, flag: 'wx' });

@@ -47,7 +47,7 @@ export interface ImportReport {
 /** A file's item, and its SHA-256, which is how ClaudePoint names content. */
 type Files = Map<string, Item & { readonly hash: string }>;
 
-const tidy = (path: string): string => path.replace(/^(\.\/)+/, '');
+const withoutDotSlash = (path: string): string => path.replace(/^(\.\/)+/, '');
 
 class Importer {
   readonly report: ImportReport = { imported: [], known: [], damaged: [] };
@@ -88,7 +88,7 @@ class Importer {
     const base = isIncremental ? this.#contents.get(manifest.baseCheckpoint ?? '') : undefined;
     if (isIncremental && !base) complain(`its base ${manifest.baseCheckpoint} is gone`);
     const files: Files = new Map(base);
-    const listed = new Set(manifest.files.map(tidy));
+    const listed = new Set(manifest.files.map(withoutDotSlash));
     const add = (path: string, data: Buffer, mode: number): void => {
       if (!isSafePath(path)) listed.add(path);
       else
@@ -102,7 +102,9 @@ class Importer {
     else if (!this.#readArchive(join(folder, 'files.tar.gz'), add)) complain('its archive is missing or cut short');
     const outside = [...listed].filter((path) => !isSafePath(path));
     if (outside.length > 0) complain(`these paths lead out of the project, and were refused: ${listPaths(outside)}`);
-    const hashes = new Map(Object.entries(manifest.fileHashes ?? {}).map(([path, hash]) => [tidy(path), hash]));
+    const hashes = new Map(
+      Object.entries(manifest.fileHashes ?? {}).map(([path, hash]) => [withoutDotSlash(path), hash]),
+    );
     const wrong = [...listed].filter(
       (path) =>
         isSafePath(path) && (!files.has(path) || files.get(path)?.hash !== (hashes.get(path) ?? files.get(path)?.hash)),
@@ -120,7 +122,7 @@ class Importer {
     add: (path: string, data: Buffer, mode: number) => void,
   ): void {
     const deleted = readState(join(folder, 'deleted.json'), z.array(z.unknown()));
-    for (const path of deleted ?? []) files.delete(tidy(String(path)));
+    for (const path of deleted ?? []) files.delete(withoutDotSlash(String(path)));
     for (const path of [...listed].filter(isSafePath)) {
       for (const kind of ['added', 'modified']) {
         const reading = readProjectFile(folder, `${kind}/${path}`, this.#largest);
@@ -139,12 +141,10 @@ class Importer {
           if (entry.type !== 'File' || entry.size > this.#largest) return;
           const chunks: Buffer[] = [];
           entry.on('data', (chunk) => chunks.push(chunk));
-          entry.on(
-            'end',
-            () =>
-              Buffer.concat(chunks).length === entry.size &&
-              add(tidy(entry.path), Buffer.concat(chunks), entry.mode ?? 0),
-          );
+          entry.on('end', () => {
+            const data = Buffer.concat(chunks);
+            if (data.length === entry.size) add(withoutDotSlash(entry.path), data, entry.mode ?? 0);
+          });
         },
       });
       return true;
@@ -158,7 +158,9 @@ class Importer {
 export function importClaudePoint(project: Context): Promise<ImportReport> {
   const { store } = project;
   return store.withUpkeepLock(async () => {
-    const [importer, snapshots, known] = [new Importer(project), new ForeignSnapshots(store), allCheckpointIds(store)];
+    const importer = new Importer(project);
+    const snapshots = new ForeignSnapshots(store);
+    const known = allCheckpointIds(store);
     const entries: Checkpoint[] = [];
     let parent: CheckpointId | null = null;
     for (const source of importer.sources()) {

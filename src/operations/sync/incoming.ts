@@ -49,7 +49,8 @@ export class Incoming {
     const { host, store } = this.#project;
     if (!isPlainName(origin)) throw new Refusal('damaged', 'its name is malformed');
     const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
-    const [fresh, fuller] = [new Map<CheckpointId, Checkpoint>(), new Map<CheckpointId, Checkpoint>()];
+    const fresh = new Map<CheckpointId, Checkpoint>();
+    const fuller = new Map<CheckpointId, Checkpoint>();
     const archives: Archive[] = [];
     for (const batch of batches) {
       const { checkpoints, transcripts, root } = batch;

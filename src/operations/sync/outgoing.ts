@@ -91,21 +91,8 @@ export class Outgoing {
   }
 
   #toSend(checkpoint: Checkpoint, secrets: IgnoredTexts | undefined): SyncedCheckpoint {
-    const {
-      id,
-      parent,
-      time,
-      trigger,
-      major,
-      completes,
-      description,
-      prompt,
-      reply,
-      tags,
-      turn,
-      conversation,
-      anchor,
-    } = checkpoint;
+    const { id, parent, time, trigger, major, completes } = checkpoint;
+    const { description, prompt, reply, tags, turn, conversation, anchor } = checkpoint;
     const words = {
       description: shorten(description, 1000),
       prompt,

@@ -113,7 +113,7 @@ export async function tryToKeepCommits(project: Context, deadline?: number): Pro
   }
 }
 
-const asked = new WeakMap<Store, ObjectId>();
+const lastAskedFor = new WeakMap<Store, ObjectId>();
 
 export function keepCommitsLater(project: Context): void {
   const { host, store } = project;
@@ -121,8 +121,8 @@ export function keepCommitsLater(project: Context): void {
     const { head } = store.summary();
     // The recorder asks after every hook, and spares itself a look at the disk while git's state is the same.
     const tree = head && store.snapshots.view(head).git;
-    if (!tree || asked.get(store) === tree || isHeld(lockOf(store))) return;
-    asked.set(store, tree);
+    if (!tree || lastAskedFor.get(store) === tree || isHeld(lockOf(store))) return;
+    lastAskedFor.set(store, tree);
     const state = stateToKeep(project) && readGitState(store, tree);
     if (state && isWorthKeeping(state)) launchJob(host, store.project, 'commits');
   } catch (error) {

@@ -119,7 +119,7 @@ function adopt(host: Host, to: string): void {
 }
 
 /** A hook cannot wait long for a clean-up to end. */
-const SETTING_ASIDE = 2000;
+const SET_ASIDE_PATIENCE = 2000;
 
 /** If an unrelated project has taken this path, the old timeline is set aside under a name of its own. */
 export async function startAfreshIfReused(host: Host, project: string): Promise<void> {
@@ -131,7 +131,7 @@ export async function startAfreshIfReused(host: Host, project: string): Promise<
     const store = storeOf(host, project);
     const name = `${project}@${new Date(host.now()).toISOString().slice(0, 19).replaceAll(':', '')}`;
     const rename = () => fs.renameSync(store.folder, storeFolder(host, name));
-    await store.withUpkeepLock(() => store.withLock(rename, SETTING_ASIDE), SETTING_ASIDE);
+    await store.withUpkeepLock(() => store.withLock(rename, SET_ASIDE_PATIENCE), SET_ASIDE_PATIENCE);
     adopt(host, name);
     writeState(openOrCreateStore(host, project).localPath(PREDECESSOR), { name, time: host.now() });
   });

@@ -59,9 +59,10 @@ function pack(host: Host, store: Store, revisions: readonly string[]): string {
   const base = join(store.folder, 'objects/pack/pack');
   const settings = configFlags(['pack.threads=1', 'pack.windowMemory=256m', 'pack.writeReverseIndex=false']);
   const args = [...settings, 'pack-objects', '--revs', '--quiet', '--delta-base-offset', '--missing=allow-any', base];
-  const name = `${base}-${storeGit(host, store, args, `${revisions.join('\n')}\n`)
+  const checksum = storeGit(host, store, args, `${revisions.join('\n')}\n`)
     .toString()
-    .trim()}`;
+    .trim();
+  const name = `${base}-${checksum}`;
   for (const path of [`${name}.pack`, `${name}.idx`, join(base, '..')]) flushPath(path);
   return name;
 }

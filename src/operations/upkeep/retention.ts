@@ -23,7 +23,9 @@ export function applyRetention(
   const promoted = new Set(oldestFirst.map(({ promotes }) => promotes));
   const newest = oldestFirst.findLast(isLocal);
   const hasBranches = oldestFirst.some(({ branch, origin }) => branch ?? origin);
-  const [expired, minor, major]: [CheckpointId[], CheckpointId[], CheckpointId[]] = [[], [], []];
+  const expired: CheckpointId[] = [];
+  const minor: CheckpointId[] = [];
+  const major: CheckpointId[] = [];
   // Each origin is counted by itself, so that what comes in cannot push local history out.
   const remaining = new Map<string | undefined, number>();
   for (const { origin } of oldestFirst) remaining.set(origin, (remaining.get(origin) ?? 0) + 1);
@@ -43,7 +45,9 @@ export function applyRetention(
     if (mustStay) continue;
     const isRetained =
       fromEnd <= config['retention.checkpoints'] || isYoungerThan(config['retention.days'], checkpoint);
-    (isRetained ? (checkpoint.major || promoted.has(checkpoint.id) ? major : minor) : expired).push(checkpoint.id);
+    if (!isRetained) expired.push(checkpoint.id);
+    else if (checkpoint.major || promoted.has(checkpoint.id)) major.push(checkpoint.id);
+    else minor.push(checkpoint.id);
   }
   return { expired, spare: [...minor, ...major] };
 }

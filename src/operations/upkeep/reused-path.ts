@@ -64,7 +64,8 @@ export function isPathReused(host: Host, project: string): boolean {
   const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
   if (!repository || !stats) return false;
   const file = join(storeFolder(host, project), 'local/repository');
-  const [identity, known] = [`${stats.ino}:${stats.birthtimeMs}`, readIfFile(file)?.toString()];
+  const identity = `${stats.ino}:${stats.birthtimeMs}`;
+  const known = readIfFile(file)?.toString();
   const store = identity === known ? null : openStore(host, project);
   if (!store) return false;
   if (isUnrelated(host, store, repository, stats.birthtimeMs || Infinity)) return true;

@@ -33,7 +33,8 @@ function mergedAuthors(
   run: readonly Checkpoint[],
   named: ReadonlySet<CheckpointId>,
 ): Authorship[] | undefined {
-  const [first, last] = [run[0], run.at(-1)];
+  const first = run[0];
+  const last = run.at(-1);
   if (!first || !last || first === last) return undefined;
   // After a damaged line, the recorded authors are those of another interval than the one that is left.
   if (run.length === 2 && last.parent === first.id)

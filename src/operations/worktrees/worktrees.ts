@@ -64,13 +64,19 @@ function bringOver(parent: Context, child: Context, from: Checkpoint): Promise<C
     const reader = anchor && [...sources].find((source) => source.reader.momentAt(anchor))?.reader;
     const place = reader && { ...anchor, transcript: '' };
     const copy: Checkpoint = {
-      ...{ type: 'checkpoint', id, parent: null, time, ...snapshot, trigger, major: true, description, prompt },
-      ...{
-        origin: basename(parent.store.project),
-        root: from.root ?? parent.store.project,
-        anchor: place,
-        conversation: place && conversation,
-      },
+      type: 'checkpoint',
+      id,
+      parent: null,
+      time,
+      ...snapshot,
+      trigger,
+      major: true,
+      description,
+      prompt,
+      origin: basename(parent.store.project),
+      root: from.root ?? parent.store.project,
+      anchor: place,
+      conversation: place && conversation,
     };
     const entries: Entry[] = [copy];
     if (place)
@@ -101,10 +107,8 @@ export async function addWorktree(
   await appendEntries(project, [{ type: 'worktree', name, path, from: from.id }]);
   const { id, anchor } = await bringOver(project, child, from);
   const outcome = await execute(child, planOperation(child, { kind: 'fill', target: id, worktree: name }), onProgress);
-  const [note, agent] = [
-    readResumeNote(child.store),
-    knownAgents(store).findLast((known) => known.agent === anchor?.agent),
-  ];
+  const note = readResumeNote(child.store);
+  const agent = knownAgents(store).findLast((known) => known.agent === anchor?.agent);
   if (note)
     saveResumeNote(child.store, {
       ...note,
@@ -135,20 +139,21 @@ export async function takeIn(project: Context, name: string): Promise<Checkpoint
     if (earlier?.id === latest.id) return earlier;
     const parent = earlier ?? (from ? checkpointById(store, from) : await forkPoint(project, path, origin));
     const snapshot = copySnapshot(child.store, store, latest, parent);
-    const context = askedAndConcluded(child.store, work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1)).join(
-      ' ',
-    );
+    const sinceEarlier = work.slice(work.findIndex(({ id }) => id === earlier?.id) + 1);
+    const context = askedAndConcluded(child.store, sinceEarlier).join(' ');
     const copy: Checkpoint = {
-      ...{
-        type: 'checkpoint',
-        id: latest.id,
-        parent: parent?.id ?? null,
-        time: latest.time,
-        ...snapshot,
-        trigger: 'import',
-        major: true,
-      },
-      ...{ description: `The worktree ${name}`, origin, git: latest.git, root: path, context: context || undefined },
+      type: 'checkpoint',
+      id: latest.id,
+      parent: parent?.id ?? null,
+      time: latest.time,
+      ...snapshot,
+      trigger: 'import',
+      major: true,
+      description: `The worktree ${name}`,
+      origin,
+      git: latest.git,
+      root: path,
+      context: context || undefined,
     };
     await appendEntries(project, [copy]);
     return copy;

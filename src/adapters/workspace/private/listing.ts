@@ -4,7 +4,7 @@ import type { ObjectId } from '../../../store/object-id.ts';
 import type { Omission } from '../../../store/private-files.ts';
 
 /** A name, with `/` after a folder's, and why it is not captured. */
-export type Passed = readonly [label: string, reason: Omission];
+export type OmittedName = readonly [label: string, reason: Omission];
 
 export interface PrivateListing {
   /** While it stays the same, so do the folder's names and the rules that judged them. Empty if that is not known. */
@@ -19,9 +19,9 @@ export interface PrivateListing {
   readonly names: string;
   readonly records: Buffer;
   /** What its name rules out. */
-  readonly passed: readonly Passed[];
+  readonly passed: readonly OmittedName[];
   /** Those of `names` that turned out to be too big, or could not be read. */
-  unfit: readonly Passed[];
+  unfit: readonly OmittedName[];
   /** Those of `names` that the budget has no room for, joined by `/`. */
   readonly denied: string;
   /** The latest tree of each file that is stored in pieces. */

@@ -10,7 +10,7 @@ import { FOLDER, type Item, PLAIN, USUAL_FOLDER_MODE } from '../../../store/tree
 import { clearRecord, hasSettled, recordedItem, recordedSize, splitNames, writeRecord } from '../listing.ts';
 import type { Reading } from '../read-file.ts';
 import { describeModes } from '../seal.ts';
-import type { Passed, PrivateListing } from './listing.ts';
+import type { OmittedName, PrivateListing } from './listing.ts';
 import { omissionOf } from './walk.ts';
 
 export interface UnreadPrivateFile {
@@ -71,7 +71,7 @@ export function sealPrivate(listing: PrivateListing, store: ObjectStore): Object
   }
   listing.pieces = pieces;
   const modes = describeModes(items);
-  const denied = splitNames(listing.denied).map((name): Passed => [name, 'over-budget']);
+  const denied = splitNames(listing.denied).map((name): OmittedName => [name, 'over-budget']);
   const left = [...listing.passed, ...listing.unfit, ...denied];
   for (const [name, id] of pieces) items.push([name, { id, mode: FOLDER }]);
   for (const [name, child] of listing.folders) {

@@ -11,7 +11,7 @@ import { folderStamp, type Listing, markUnread, splitNames } from '../listing.ts
 import { nameOf, pathIn, readFolder, SPECIAL, statPath, TOO_BIG } from '../read-file.ts';
 import { statFiles } from '../stat-files.ts';
 import type { Hints } from '../walk.ts';
-import type { Passed, PrivateListing } from './listing.ts';
+import type { OmittedName, PrivateListing } from './listing.ts';
 import { isMarker, omissionByName } from './regenerable.ts';
 
 export interface PrivateWalkSettings {
@@ -29,14 +29,14 @@ export interface PrivateWalkSettings {
 }
 
 /** The ignored folder's nearest folder that is not ignored. Its rules govern all below. */
-interface Scope {
+interface PrivateScope {
   readonly folder: string;
   readonly key: string;
 }
 
-interface Names {
+interface PrivateNames {
   readonly names: string;
-  readonly passed: readonly Passed[];
+  readonly passed: readonly OmittedName[];
   readonly folders: readonly string[];
 }
 
@@ -44,8 +44,10 @@ type Identity = Pick<PrivateListing, 'stamp' | 'key' | 'mode'>;
 
 const NO_FILES = { names: '', records: Buffer.alloc(0), passed: [], unfit: [], denied: '', pieces: [], linked: false };
 
-export const omissionOf = (cause: string): Omission =>
-  cause === TOO_BIG ? 'too-big' : cause === SPECIAL ? 'special' : 'unreadable';
+export function omissionOf(cause: string): Omission {
+  if (cause === TOO_BIG) return 'too-big';
+  return cause === SPECIAL ? 'special' : 'unreadable';
+}
 
 function leftOut(identity: Identity, omission: Omission): PrivateListing {
   const totals = { files: 0, bytes: 0, entries: 1 };
@@ -53,7 +55,7 @@ function leftOut(identity: Identity, omission: Omission): PrivateListing {
   return { ...identity, ...NO_FILES, ...totals, omission, folders: new Map(), volatile, tree: undefined };
 }
 
-function namesIn({ names, passed, folders }: PrivateListing): Names {
+function namesIn({ names, passed, folders }: PrivateListing): PrivateNames {
   return { names, passed, folders: [...folders].flatMap(([name, { mode }]) => (mode === undefined ? [] : name)) };
 }
 
@@ -103,7 +105,7 @@ export class PrivateWalk {
   #visitIgnored(
     folder: string,
     known: PrivateListing | undefined,
-    scope: Scope,
+    scope: PrivateScope,
     hasRoom: boolean,
   ): PrivateListing | null {
     const { project, hints, started, mostEntries } = this.#settings;
@@ -149,7 +151,7 @@ export class PrivateWalk {
     }
   }
 
-  #read(folder: string, scope: Scope): Names | Omission | null {
+  #read(folder: string, scope: PrivateScope): PrivateNames | Omission | null {
     const { project, mostEntries } = this.#settings;
     const entries = readFolder(pathIn(project, folder));
     if (!Array.isArray(entries)) return entries === null ? null : 'unreadable';
@@ -160,10 +162,12 @@ export class PrivateWalk {
     return labels.length > mostEntries ? 'over-budget' : this.#judge(folder, labels, scope);
   }
 
-  #judge(folder: string, labels: readonly string[], scope: Scope): Names {
+  #judge(folder: string, labels: readonly string[], scope: PrivateScope): PrivateNames {
     const { isEnabled, ownFolder, rulesIn } = this.#settings;
     const rules = rulesIn(scope.folder);
-    const [names, passed, folders]: [string[], Passed[], string[]] = [[], [], []];
+    const names: string[] = [];
+    const passed: OmittedName[] = [];
+    const folders: string[] = [];
     for (const label of labels.toSorted()) {
       const isFolder = label.endsWith('/');
       const name = isFolder ? label.slice(0, -1) : label;
@@ -183,7 +187,7 @@ export class PrivateWalk {
   #listing(
     folder: string,
     identity: Identity,
-    found: Names,
+    found: PrivateNames,
     folders: ReadonlyMap<string, PrivateListing>,
     previous: PrivateListing | undefined,
     same: PrivateListing | undefined,
@@ -221,7 +225,7 @@ export class PrivateWalk {
   #statFiles(folder: string, names: string, previous: PrivateListing | undefined): OwnFiles {
     const { records, skipped, unread, count, bytes, linked } = statFiles(this.#settings, folder, names, previous);
     for (const { index, size } of unread) markUnread(records, index, size);
-    const unfit = skipped.map(([name, cause]): Passed => [name, omissionOf(cause)]);
+    const unfit = skipped.map(([name, cause]): OmittedName => [name, omissionOf(cause)]);
     return { records, unfit, linked, files: count, bytes };
   }
 }

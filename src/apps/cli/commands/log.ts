@@ -84,7 +84,8 @@ export const log: CommandSpec<LogOptions> = {
   },
   run({ host, out, options, paths: typed }) {
     const now = host.now();
-    const [since, until] = [momentOf(options.since, now, 'start'), momentOf(options.until, now, 'end')];
+    const since = momentOf(options.since, now, 'start');
+    const until = momentOf(options.until, now, 'end');
     const project = Project.find(host);
     if (!project) {
       out.tell(

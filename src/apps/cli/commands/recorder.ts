@@ -35,9 +35,9 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
         ? out.json({ pid, watching: isWatching })
         : out.print([`The recorder ${verb} as process ${pid}${isWatching ? ', and is watching for changes' : ''}.`]);
     const running = runningRecorder(host, root);
-    const willDo =
+    const isSuitable =
       running && !options.foreground && running.packageRoot === host.packageRoot && (running.watching || !watching);
-    if (willDo) return report('is already running', running.pid, running.watching);
+    if (isSuitable) return report('is already running', running.pid, running.watching);
     await stopRecorder(host, root);
     if (!options.foreground) return report('has started', (await startRecorder(host, root, watching)).pid, watching);
     const { runRecorderFor } = await import('../../recorder/run-recorder.ts');

@@ -16,11 +16,8 @@ export const revert: CommandSpec<ConfirmOptions> = {
     confirmOptions(command);
   },
   async run(invocation) {
-    const {
-      host,
-      args: [reference = ''],
-      paths,
-    } = invocation;
+    const { host, paths } = invocation;
+    const [reference = ''] = invocation.args;
     const project = Project.open(host);
     const { id } = await project.resolve(reference);
     return runRewind(invocation, project, {

@@ -41,7 +41,7 @@ export const sessions: CommandSpec<{ n?: number }> = {
         ago(row.lastActive),
         String(row.turns),
         String(row.files),
-        row.working ? 'working' : (row.live && 'live') || '',
+        activityOf(row),
         headline(row.firstPrompt ?? '', 60),
       ]),
     ].map((cells) => cells.map(printable));
@@ -56,6 +56,11 @@ export const sessions: CommandSpec<{ n?: number }> = {
     out.print([out.style('dim', heading), ...lines]);
   },
 };
+
+function activityOf({ working, live }: { working: boolean; live: boolean }): string {
+  if (working) return 'working';
+  return live ? 'live' : '';
+}
 
 function distinctLength(ids: readonly string[]): number {
   let length = 8;

@@ -4,7 +4,7 @@ import type { FirstSync } from '../../../operations/sync/sync.ts';
 import type { CommandSpec } from '../command.ts';
 import { confirm } from '../confirm.ts';
 
-const LEAVES = `With --with-conversation these leave this machine, for all who can read that remote: every prompt, reply, command and description, this project's path, and whole transcripts. Those hold whatever the agent read or printed. Lines of private text files are hidden; other secrets are not.`;
+const CONVERSATION_WARNING = `With --with-conversation these leave this machine, for all who can read that remote: every prompt, reply, command and description, this project's path, and whole transcripts. Those hold whatever the agent read or printed. Lines of private text files are hidden; other secrets are not.`;
 
 function describeFirst({ address, checkpoints, since }: FirstSync): string {
   return `This is the first sync with ${address}. All who can read it get the files of ${count(checkpoints, 'checkpoint')} since ${since.slice(0, 10)}, also those that were never committed or have been deleted, with times, branch names and pins. Ignored files stay here.`;
@@ -22,7 +22,7 @@ export const sync: CommandSpec<{ withConversation?: boolean; yes?: boolean }> = 
     const sharing = await Project.openOrCreate(host).sharing();
     const result = await sharing.sync(named, options.withConversation === true, async (first) => {
       if (first) out.tell(describeFirst(first));
-      if (options.withConversation) out.tell(LEAVES);
+      if (options.withConversation) out.tell(CONVERSATION_WARNING);
       // A script that syncs code alone has always gone ahead without --yes.
       if (options.withConversation || (first && process.stdin.isTTY)) await confirm(options);
     });
