@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 /** However heavy they are, this many values fit at once, unless the capacity itself is smaller. */
 const FEWEST_KEPT = 4;
 
-/** Keeps the values that were used last: `capacity` of them, or that much of their weight. */
+/** A least-recently-used cache. `capacity` is the number of values, or with `weigh` their total weight. */
 export class BoundedCache<Key extends NonNullable<unknown>, Value extends NonNullable<unknown>> {
   readonly #values: LRUCache<Key, Value>;
 

@@ -29,11 +29,14 @@ function saveCompiled(host: Host, file: string, stamp: string, script: Script): 
     makePrivateFolder(cacheFolder(host));
     replaceFile(file, Buffer.concat([header, code]));
   } catch {
-    // It only saves time.
+    // The cache only saves time, so a failure to write it is not worth reporting.
   }
 }
 
-/** Runs a bundle's `main`. Only code that has run is compiled, so each `use` of a bundle keeps its own. */
+/**
+ * Runs a bundle's `main`. V8 compiles only the functions that have run, so each `use` of a bundle has its own cache
+ * file. Without a `use`, nothing is cached.
+ */
 export function runBundle(host: Host, name: BundleName, use?: string, argument?: string): unknown {
   const filename = programPath(host, `lib/${name}.js`);
   const file = join(cacheFolder(host), `${name}-${use}.v8`);

@@ -1,4 +1,4 @@
-/** What kind of failure it is, for programs. `system` is any error that is no refusal of ours. */
+/** What kind of failure it is, for programs. `system` is any error that is not a `Refusal`. */
 export type FailureCode =
   | 'agent-failed'
   | 'agent-working'
@@ -99,5 +99,5 @@ export function describeError(error: unknown): string {
   return hint ? `${message} ${hint}` : message;
 }
 
-/** The refusal that a failure was made from, perhaps in another process. */
+/** The reverse of `toFailure`, for throwing a failure that came from another process. */
 export const refusalOf = ({ code, message, hint }: Failure): Refusal => new Refusal(code, message, hint);

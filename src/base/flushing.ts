@@ -11,16 +11,19 @@ import { platform } from './platform/index.ts';
 const { O_CREAT, O_EXCL, O_SYNC, O_WRONLY } = fs.constants;
 const oneFlushCoversAll = platform.flushCovers === 'drive';
 
-/** How to open a new file whose flush `neededFlushes` may leave out. */
+/** The flags for creating a file that will be flushed through `neededFlushes`, which on macOS relies on O_SYNC. */
 export const NEW_FILE = O_WRONLY | O_CREAT | O_EXCL | (oneFlushCoversAll ? O_SYNC : 0);
 
-/** For a new file of which only the folder will be given to `neededFlushes`. */
+/**
+ * Flushes a file that was opened with `NEW_FILE`, for a caller that will later flush only its folder. On macOS the
+ * folder's flush covers the file too, so this does nothing there.
+ */
 export function finishNewFile(fd: number): Promise<void> {
   if (oneFlushCoversAll) return Promise.resolve();
   return new Promise((resolve, reject) => fs.fsync(fd, (error) => (error ? reject(error) : resolve())));
 }
 
-/** Of some new files and the folders that they are in, those whose flushes cover them all. */
+/** Given new files and their folders, returns those that need a flush: all on Linux, and one a device on macOS. */
 export function neededFlushes<Path extends fs.PathLike>(paths: readonly Path[]): readonly Path[] {
   if (!oneFlushCoversAll) return paths;
   const byDevice = new Map<number, Path>();

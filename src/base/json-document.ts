@@ -37,7 +37,7 @@ export class JsonDocument {
     this.file = file;
     this.text = text;
     const errors: ParseError[] = [];
-    // A space in the mark's place keeps every offset true.
+    // The parser rejects a byte order mark. Replacing it with a space keeps every offset valid for the original text.
     const source = text.startsWith(BYTE_ORDER_MARK) ? ` ${text.slice(1)}` : text;
     try {
       this.#root = parseTree(source, errors, { allowTrailingComma: true, allowEmptyContent: true });

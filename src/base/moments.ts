@@ -5,7 +5,7 @@ import { DAY, UNITS } from './durations.ts';
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
-/** A name may be cut to three letters. */
+/** The index of the name that `word` is the start of, or -1. It takes at least three letters. */
 const indexOfName = (names: readonly string[], word = ''): number =>
   word.length < 3 ? -1 : names.findIndex((name) => name.startsWith(word));
 
@@ -53,7 +53,7 @@ function onDay(text: string, now: number, end: 'start' | 'end'): number | null {
   return day.setHours(hour, Number(minutes), Number(seconds));
 }
 
-/** Null for what is no time. A day with no hour means its start, or if asked for, its end. */
+/** Null when the text is not a time. A day with no hour means its start, or with `end` its last millisecond. */
 export function parseMoment(typed: string, now: number, end: 'start' | 'end' = 'start'): number | null {
   const text = typed.trim().toLowerCase().replace(/\s+/g, ' ');
   if (text === '') return null;

@@ -26,7 +26,7 @@ export function thisProcess(): ProcessId {
 /** Names the set of processes whose ids mean something here. A container that shares our files has another. */
 export const processSpace = (): string => platform.processSpace();
 
-/** Good for telling what a process is. To start it again with these words takes `HAS_EXACT_COMMAND_LINES`. */
+/** Enough to recognise a program. Use the words to start it again only if `HAS_EXACT_COMMAND_LINES` is true. */
 export const commandLine = (pid: number): string[] => platform.commandLine(pid);
 
 /** When false, an argument that held a space comes back from `commandLine` in pieces. */

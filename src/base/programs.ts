@@ -70,6 +70,6 @@ export function spawnOrphan(
     stdio,
     detached: true,
   });
-  // Whoever waits for the job notices that it never ran.
+  // An unhandled error would end this process. Whoever waits for the job notices that it never ran.
   return child.on('error', () => {});
 }

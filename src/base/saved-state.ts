@@ -1,4 +1,4 @@
-// Small JSON files of our own that can be done without. Another version may have written one, or a crash may have cut
+// Small JSON files of our own, whose loss does no harm. Another version may have written one, or a crash may have cut
 // it short, so each is checked against its schema as it is read.
 
 import { dirname } from 'node:path';

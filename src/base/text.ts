@@ -8,7 +8,7 @@ function spell(character: string): string {
   return `\\u${code.toString(16)}`;
 }
 
-/** Outside text as one line that a terminal only displays. */
+/** Makes untrusted text safe to print on one line: whatever a terminal would act on is spelled out, as in `^[`. */
 export const printable = (text: string): string => text.replace(UNPRINTABLE, spell);
 
 /** The same, keeping line breaks and tabs. */

@@ -24,7 +24,7 @@ export function setupAt(store: Store, target: Checkpoint): AgentSetup {
     if (!isPastTarget || checkpoint.anchor?.session !== target.anchor?.session) continue;
     settings ??= checkpoint.settings;
     folder ??= checkpoint.folder;
-    // Both are always given at these, if they are known at all.
+    // These checkpoints always record the settings and the folder if they are known, so there is no need to read on.
     if (opensTurn(checkpoint) || checkpoint.begins || checkpoint.completes) break;
   }
   // A prompt's hook may not name the model. The turn's next hook does, but its mode may be one that the turn changed to.

@@ -45,7 +45,7 @@ export function lineOf(store: Store, end: CheckpointId, since?: CheckpointId): C
 
 const OURS = 1;
 const THEIRS = 2;
-/** It leads to a base that has been found already, so it is no better one. */
+/** Marks an ancestor of a base that has been found already. It is older than that base, so it is not one itself. */
 const SUPERSEDED = 4;
 
 /**

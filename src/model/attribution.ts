@@ -16,7 +16,7 @@ export interface Claim {
   readonly step?: CheckpointId;
   /** Without a list, it claims whatever changed. */
   readonly paths?: ReadonlySet<string>;
-  /** It has a claim only to the files that pass. */
+  /** If given, it claims only the paths for which this is true. */
   readonly only?: (path: string) => boolean;
   /** It may not have been running, so what it claims may as well be the user's. */
   readonly isDoubtful?: boolean;

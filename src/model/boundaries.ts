@@ -29,7 +29,7 @@ export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
   return opensTurn(checkpoint) || trigger === 'stop' || trigger === 'session-start' || trigger === 'session-end';
 }
 
-/** The user has begun a session in which the model remembers nothing. One that a rewind has left empty is not such. */
+/** The user has begun a session in which the model remembers nothing. One that a rewind left empty does not count. */
 export function startsAfresh({ trigger, anchor, conversation, continues }: Checkpoint): boolean {
   if (trigger !== 'session-start' || anchor?.message) return false;
   return continues !== undefined || anchor?.session === conversation;

@@ -48,7 +48,7 @@ interface Draft {
   isOwed: boolean;
 }
 
-/** A turn that has been silent for this long has died without a word. */
+/** A turn with no checkpoint for this long is taken to have ended, although no hook has said so. */
 const LONGEST_SILENCE = 2 * HOUR;
 
 const newDraft = (subject: CommitSubject, checkpoint: Checkpoint): Draft => ({
@@ -78,7 +78,7 @@ export class CommitGrouper {
     return this.#drafts.size === 0;
   }
 
-  /** Is given checkpoints oldest first, and returns the commits that each one completes. */
+  /** Takes the next checkpoint, oldest first, and returns the commits that it completes. */
   add(checkpoint: Checkpoint, shares: readonly Share[]): Commit[] {
     for (const { author, paths } of shares) this.#makeWay(keyOf(author), paths);
     const own = checkpoint.completes ? newDraft({ kind: 'operation' }, checkpoint) : undefined;
@@ -125,6 +125,7 @@ export class CommitGrouper {
     return start ? { kind: 'turn', start } : { kind: 'edits', by };
   }
 
+  /** Commits every other author's draft that has one of these paths, so that no commit mixes two authors' lines. */
   #makeWay(key: string, paths: readonly string[]): void {
     for (const [other, draft] of [...this.#drafts]) {
       if (other !== key && paths.some((path) => isInTheWay(draft, path))) this.#commitSoFar(other, draft);
@@ -187,7 +188,9 @@ export class CommitGrouper {
 
 const keyOf = ({ by, turn }: Authorship): string => (by === 'agent' ? (turn ?? by) : by);
 
-/** For a turn whose end no hook has told of. */
+/**
+ * Whether a turn must be over by `now`, although no hook has told of its end. `latest` is its draft's last checkpoint.
+ */
 function hasEnded(start: Checkpoint, latest: Checkpoint, now: Checkpoint): boolean {
   if (now.conversation === start.conversation && endsEarlierTurns(now)) return true;
   if (start.anchor && now.lapsed?.includes(start.anchor.session)) return true;

@@ -1,7 +1,7 @@
 // Whether a conversation has had the project to itself since a checkpoint.
 //
-// A session that began after this one had ended is simply later work on the same line. One that was open at the same
-// time worked beside it, and so did one of which nobody knows.
+// A session that began after this one had ended is later work on the same line. One that was open at the same time was
+// working beside it. A session whose start was not recorded is taken to have been working beside it too.
 
 import { sameHead } from '../adapters/git/repository.ts';
 import { SECOND } from '../base/durations.ts';

@@ -66,15 +66,15 @@ export interface Conversation {
   readonly current: SessionRef;
   /** Oldest first, without those that have been rewound. */
   readonly turns: readonly Turn[];
-  /** Also if that has been rewound since. */
+  /** The first prompt that it ever had, even if that has been rewound since. */
   readonly firstPrompt: string | undefined;
   readonly started: string;
   readonly lastActive: string;
-  /** Those that its turns have changed. */
+  /** The paths that those turns have changed. */
   readonly paths: readonly string[];
 }
 
-/** Those of this project and machine. The one that was last at work comes first. */
+/** The conversations that were recorded in this project on this machine, the most recently active first. */
 export function allConversations(store: Store): Conversation[] {
   const window = new JournalWindow(store).readAll();
   const turns = window.read().work.filter((work) => work.kind === 'turn');
@@ -107,5 +107,5 @@ export function allConversations(store: Store): Conversation[] {
   });
 }
 
-/** As far as its hooks have told. A subagent's step can outlast the turn that started it. */
+/** Whether a session is at work, going by its hooks. A subagent's step can outlast the turn that started it. */
 export const isMidTurn = ({ activity, steps }: SessionState): boolean => activity === 'working' || steps.length > 0;

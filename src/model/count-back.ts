@@ -25,7 +25,7 @@ export type CountedPrompt = { readonly checkpoint: Checkpoint } | { readonly fai
 function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed | undefined): boolean {
   if (!newer) return true;
   const { checkpoint, rewound } = newer;
-  // The turn's first step may have made up for the hook.
+  // The turn's first step may have recorded the prompt in the hook's place, and then it must not count twice.
   if (checkpoint.late || (checkpoint.prompt !== undefined && headline(checkpoint.prompt, 60) === gap?.what))
     return false;
   // A rewind to just before the next prompt has left this one in the conversation.

@@ -36,7 +36,7 @@ export class FileChanges {
     this.#store = store;
   }
 
-  /** Only its content is certain, and not its mode. */
+  /** The file at a path. Rely only on its id: the mode is a placeholder when git has looked it up. */
   fileAt(snapshot: Snapshot, path: string): Item | null {
     const id = this.#lookedUp.get(path)?.get(snapshot.tree);
     return id ? { id, mode: PLAIN } : this.#store.snapshots.view(snapshot).file(path);
@@ -65,7 +65,8 @@ export class FileChanges {
   #skipUnlisted(path: string, from: InJournal, content: ObjectId | undefined): InJournal {
     const earlier = this.#listing(path).findLast(({ start }) => start <= from.start) ?? this.#firstLocal() ?? from;
     if (this.#contentAt(earlier, path) === content) return earlier;
-    // A large change lists only its first paths. It is found by halving the bytes in between.
+    // A large change lists only its first paths, so the one that we want is unlisted. Bisect the journal's bytes for
+    // it.
     let low = earlier.end;
     let found = from;
     while (low < found.end - 1) {

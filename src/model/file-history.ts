@@ -35,10 +35,10 @@ function byCheckpoint(reading: Reading): Map<Checkpoint, (Work | Step)[]> {
   return listed;
 }
 
-/** Judges what a span did to some of its paths. */
+/** Decides whether what a span did to some of its paths is of interest, as for `log -S`. */
 type SpanFilter = (span: Span, paths: readonly string[]) => boolean;
 
-/** The names of some files, followed back in time. */
+/** The paths whose history is wanted. They change to the files' earlier names as the reader goes back in time. */
 class FollowedPaths {
   readonly #store: Store;
   readonly #counts: SpanFilter;
@@ -52,7 +52,11 @@ class FollowedPaths {
     this.#paths = paths;
   }
 
-  /** A checkpoint's spans are judged by the names that the files had then, before any work that holds them is asked for. */
+  /**
+   * Notes which of a checkpoint's spans changed the files, and then follows any rename in it. Call it for each
+   * checkpoint, newest first, and before `isTouchedBy`, because a span must be matched against the names of its own
+   * time.
+   */
   pass(checkpoint: Checkpoint, parent: Checkpoint, followsRenames: boolean): void {
     const touching = spansBetween(parent, checkpoint, checkpoint.authors).filter((span) => this.#changes(span));
     for (const { author } of touching) this.#touching.add(author);

@@ -123,7 +123,7 @@ export class FileVersions {
   #writerOf(author: Authorship | undefined, until: number): Writer {
     if (!author) return UNRECORDED;
     const { by, turn, step } = author;
-    // All that an operation writes itself is conflict markers.
+    // An operation's only new lines are conflict markers. They count as the user's, who asked for it.
     if (by !== 'agent') return { by: by === 'rewind' ? 'user' : by };
     return { by, turn: turn && (() => this.#store.journal.find(turn, until)), step };
   }

@@ -12,7 +12,10 @@ import type { Commit } from './commit-grouper.ts';
 const isRewind = ({ subject, checkpoint: { completes } }: Commit): boolean =>
   subject.kind === 'operation' && completes?.kind !== 'merge' && completes?.kind !== 'pick';
 
-/** What is left of a rewind is what took back earlier work than these commits, or had to be merged with later work. */
+/**
+ * Returns the commits with the rewinds cancelled against them. A rewind keeps a commit only for the files that it took
+ * back to before `base`, or had to merge with later work.
+ */
 export function foldRewinds(store: Store, base: ObjectId, commits: readonly Commit[]): Commit[] {
   const folded = commits.map((commit) => ({ ...commit, files: new Map(commit.files) }));
   const cancel = (path: string, item: Item | null, upTo: number): void => {

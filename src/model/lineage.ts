@@ -51,7 +51,7 @@ interface NextPrompt {
 
 const CURRENT: Standing = { rewound: false, filesRewound: false };
 
-/** Is given the checkpoints newest first, and says where each stands. */
+/** Says of each checkpoint whether it has been rewound. It must be given them newest first. */
 class LineageReader {
   readonly #skips = new Map<string | undefined, Skip>();
   readonly #nextPrompts = new Map<string | undefined, NextPrompt>();
@@ -150,7 +150,7 @@ export function turnsAbandoned(store: Store, conversation: ConversationId, targe
     isPastTarget ||= checkpoint.id === target.id;
     if (checkpoint.conversation !== conversation) continue;
     if (!isRewound && willBeRewound && opensTurn(checkpoint)) abandoned.push(checkpoint.id);
-    // From where the two lines meet, they are one.
+    // This checkpoint is current both now and after the rewind, so the rewind changes nothing before it.
     if (isPastTarget && !isRewound && !willBeRewound) break;
   }
   return abandoned;

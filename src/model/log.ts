@@ -19,7 +19,7 @@ export interface LogFilter {
   readonly withoutBookkeeping?: boolean;
   readonly since?: number;
   readonly until?: number;
-  /** For the prompt, or else the description. */
+  /** Is matched against the prompt, or where there is none the description. */
   readonly grep?: RegExp;
   /** Only the work that has made this text more or less frequent in a file. */
   readonly pickaxe?: string;

@@ -40,11 +40,11 @@ export interface News {
 /** A hook reads this, so it gives up on a conversation that has been silent for very long. */
 const FURTHEST_BACK = 5000;
 
-/** Is given the checkpoints before a prompt, newest first. */
+/** Gathers the news. It is given the checkpoints before a prompt, newest first. */
 class NewsReader {
   readonly #store: Store;
   readonly #conversation: ConversationId;
-  /** The session that the conversation was in, where the reader is. */
+  /** The session that the conversation was in at the point that the reader has reached. */
   #session: SessionId | undefined;
   /** For each file that may have changed behind the model's back, the state in which it last knew it. */
   readonly #known = new Map<string, Snapshot>();

@@ -63,7 +63,7 @@ export class Ownership {
     return this.#route.files.get(path) ?? UNCHANGED;
   }
 
-  /** Who has changed a file since. What was lost meanwhile, a rewind took. */
+  /** Who has changed a file since the route's start. A change that has been lost meanwhile counts as a rewind's. */
   partiesTo(path: string, onlyOwner: boolean): Party[] {
     const { made, lost } = this.routeOf(path);
     const counts = (span: RouteSpan) => !onlyOwner || this.#isOwners(span);

@@ -59,11 +59,11 @@ interface Link extends RouteSpan {
   readonly target: number | undefined;
 }
 
-/** These make new content out of the present files at the user's wish, so they count as the user's own edits. */
+/** These operations make new content from the present files on request, so they count as the user's own edits. */
 const isEdit = ({ kind, paths }: Intent): boolean =>
   ['revert', 'merge', 'pick', 'review'].includes(kind) || (kind === 'restore' && paths !== undefined);
 
-/** Taking back such an edit is one too, wherever it cannot simply return the file to an earlier state. */
+/** The operation itself if it is an edit. For an undo or a redo, the edit that it reverses, if that was one. */
 function editBehind(store: Store, intent: Intent | undefined): Intent | undefined {
   if (intent && isReversal(intent.kind)) return editBehind(store, checkpointById(store, intent.target)?.begins);
   return intent && isEdit(intent) ? intent : undefined;
@@ -90,7 +90,9 @@ function readBackTo(store: Store, ends: readonly CheckpointId[]): Checkpoint[] {
   return read.reverse();
 }
 
-/** With `literal`, the operation that begins at that checkpoint is taken as a change like any other. */
+/**
+ * Every span of the checkpoints, with its position. The operation that begins at `literal` is not taken for a detour.
+ */
 function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecorded, literal?: CheckpointId): Link[] {
   const positions = new Map(checkpoints.map(({ id }, position) => [id, position]));
   return checkpoints.flatMap((parent, index) => {
@@ -160,7 +162,7 @@ function routeOf(
   return { files, checkpoints };
 }
 
-/** Both must be local. */
+/** The route from one checkpoint to another. Both must be local. */
 export function routeBetween(store: Store, from: CheckpointId, to: CheckpointId): Route {
   const checkpoints = readBackTo(store, [from, to]);
   const positionOf = (id: CheckpointId) => checkpoints.findIndex((checkpoint) => checkpoint.id === id);

@@ -83,7 +83,10 @@ export function changesOf(store: Store, { spans }: { readonly spans: readonly Sp
     .sort((a, b) => comparePaths(a.path, b.path));
 }
 
-/** How many changes `changesOf` gives. Only a file that was changed twice can be as it was, so no other is looked up. */
+/**
+ * The number of changes that `changesOf` would give. Only a file that several spans changed can have ended up as it
+ * began, so only those are looked up.
+ */
 export function countFiles(store: Store, { spans }: { readonly spans: readonly Span[] }): number {
   const isUnchanged = (path: string, [first, ...later]: Span[]): boolean => {
     const last = later.at(-1);

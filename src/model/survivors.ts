@@ -21,7 +21,7 @@ export interface Survivors {
   readonly dividers: ReadonlySet<CheckpointId>;
 }
 
-/** Adds those without which a checkpoint that stays would mean nothing. */
+/** Adds the checkpoints that those in `staying` refer to, such as a step's turn or an operation's target. */
 function addNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
   const byId = new Map<CheckpointId | null | undefined, Checkpoint>(
     oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]),
@@ -50,7 +50,7 @@ function addOperations(oldestFirst: readonly Checkpoint[], staying: Set<Checkpoi
   }
 }
 
-/** An author as far as it can still be told from others: a turn or a step counts only while its checkpoint stays. */
+/** An author without the turn or the step whose checkpoint is going. Authors who differ only in those become one. */
 export function lastingAuthor(
   { by, conversation, among, turn, step }: Author,
   staying: ReadonlySet<CheckpointId>,
@@ -87,7 +87,10 @@ function dividersAmong(
   return dividers;
 }
 
-/** Without `keepsAuthors`, which is a last resort against the size limit, a file with several authors becomes uncertain. */
+/**
+ * The checkpoints that stay when as many as possible of `unwanted` go. Without `keepsAuthors` no dividers stay, so a
+ * file with several authors becomes `uncertain`. That is a last resort for meeting the size limit.
+ */
 export function survivors(
   store: Store,
   oldestFirst: readonly Checkpoint[],

@@ -29,7 +29,7 @@ function markAt(checkpoint: Checkpoint): Mark['kind'] | undefined {
       return 'save';
     case 'watch':
     case 'context':
-      // One that recorded changes is shown as those changes.
+      // A checkpoint that recorded changes is already shown as those changes, and needs no mark.
       return major && !authors ? 'save' : undefined;
     case 'compact':
       return 'compaction';
@@ -152,7 +152,7 @@ export class WorkBuilder {
     if (kind) this.work.push({ kind, ...workBase(checkpoint, checkpoint, [], rewound && kind === 'compaction') });
   }
 
-  /** One from elsewhere has no authors. Its changes go to the prompt before it, or else are its own. */
+  /** A checkpoint from elsewhere has no authors. Its changes go to the turn or save before it, or else are its own. */
   #addForeign(checkpoint: Checkpoint): void {
     const earlier = this.#latestForeign.get(placeOf(checkpoint));
     const isTurn = checkpoint.trigger === 'prompt';

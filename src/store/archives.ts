@@ -27,7 +27,10 @@ export function latestArchive(store: Store, session: SessionId): Archive | undef
   return undefined;
 }
 
-/** The pieces of an earlier copy that the file still starts with, less its last two. */
+/**
+ * The pieces of an earlier copy without its last, which may have grown. Empty if the file has been rewritten since,
+ * which is judged by comparing the last but one.
+ */
 function reusable(store: ObjectStore, file: string, earlier: ObjectId | undefined): [string, Item][] {
   const pieces = earlier && store.objects.tryRead(earlier) ? [...store.trees.read(earlier)] : [];
   const [[name, item] = [], [next] = []] = pieces.slice(-2);
@@ -36,7 +39,10 @@ function reusable(store: ObjectStore, file: string, earlier: ObjectId | undefine
   return hashObject('blob', bytes) === item.id ? pieces.slice(0, -1) : [];
 }
 
-/** Copies a transcript, reading only its end if `earlier` holds the rest. `from` is a line before all that is new. */
+/**
+ * Copies a transcript, reading only its end if `earlier` holds the rest. The `from` that it returns is the offset at
+ * which it began to read: the start of a line, with nothing new before it.
+ */
 export function packTranscript(
   store: ObjectStore,
   file: string,

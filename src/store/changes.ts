@@ -79,7 +79,10 @@ export function stateAt(store: Store, snapshot: Snapshot, path: string): FileSta
 
 export const itemOf = (state: FileState): Item | null => (state.kind === 'unknown' ? null : state.item);
 
-/** For people. An ignored file that the agent edited later counts as it was when first captured, as in a restore. */
+/**
+ * The changes as they are shown to people. Unlike in `changesBetween`, an ignored file that the agent edited later
+ * counts as it was when first captured, as it does in a restore.
+ */
 export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot & Origin): Change[] {
   const changes = changesBetween(store, from, to);
   if (from.origin || to.origin) return changes;
@@ -92,7 +95,7 @@ export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot &
   return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }
 
-/** What really changed between two snapshots. A file that either one did not capture is not known to have. */
+/** The files that are known to have changed. One that either snapshot failed to capture is left out. */
 export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
   if (sameSnapshot(from, to)) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];

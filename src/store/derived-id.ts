@@ -2,7 +2,9 @@ import { createHash } from 'node:crypto';
 import { ulid } from 'ulid';
 import type { CheckpointId } from './ids.ts';
 
-/** The id of a checkpoint that is made from something else, and must be the same each time that it is. */
+/**
+ * An id that depends only on its arguments, so that importing the same commit or snapshot again finds its checkpoint.
+ */
 export function derivedId(time: number, source: string): CheckpointId {
   const bytes = createHash('sha1').update(source).digest();
   let at = 0;

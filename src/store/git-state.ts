@@ -25,7 +25,7 @@ const PARTS = {
   tags: () => pairs(id()),
   /** The remote-tracking refs. One that is symbolic has the name of its target. */
   tracking: () => pairs(TEXT),
-  /** Only the settings that name no program. */
+  /** Only settings that cannot name a program, so that putting them back can never make git run one. */
   settings: () => z.object({ config: pairs(TEXT), excludes: TEXT, isLinked: z.boolean() }),
   /** How the index differs from HEAD: each path with its mode and id, which are zeros for a deletion. */
   staged: () => pairs(TEXT.check(z.regex(/^\d{6} [0-9a-f]{40,64}$/))),

@@ -10,7 +10,7 @@ const GREETING = z.lazy(() => z.object({ session: SESSION_ID, text: TEXT }));
 
 const fileOf = (store: Store): string => store.localPath('greeting.json');
 
-/** It replaces any that has not been shown. */
+/** Replaces any greeting that has not been shown yet. Without a text, it only removes that one. */
 export function leaveGreeting(store: Store, session: SessionId, text: string | undefined): void {
   if (text) writeState(fileOf(store), { session, text });
   else fs.rmSync(fileOf(store), { force: true });

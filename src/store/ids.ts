@@ -14,19 +14,19 @@ export type ConversationId = Branded<'conversation'>;
 export const isCheckpointId = (value: unknown): value is CheckpointId =>
   typeof value === 'string' && /^[0-9A-Z]{26}$/.test(value);
 
-/** For the edge at which an agent names a session, or we name a new one for it. */
+/** Brands a string as a session id. Use it only where an id comes in from an agent, or is made for one. */
 export const sessionId = (text: string): SessionId => text as SessionId;
 
 export const conversationStartedBy = (session: SessionId): ConversationId => session as string as ConversationId;
 
-/** Its only session, until a rewind links another to it. */
+/** The session that began a conversation, and gave it its id. */
 export const firstSessionOf = (conversation: ConversationId): SessionId => conversation as string as SessionId;
 
 export const shortId = (id: CheckpointId): string => id.slice(-7);
 
 const isText = (value: unknown): boolean => typeof value === 'string';
 
-// For saved state.
+// Schemas for the ids in saved state.
 export const CHECKPOINT_ID = z.custom<CheckpointId>(isCheckpointId);
 export const OBJECT_ID = z.custom<ObjectId>(isObjectId);
 export const SESSION_ID = z.custom<SessionId>(isText);

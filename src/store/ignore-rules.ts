@@ -71,7 +71,7 @@ function fromRoot(folder: string, text: string | undefined, matching: string): s
 export class IgnoreRules {
   static readonly NONE = new IgnoreRules('', null, '', {});
 
-  /** Equal keys give equal answers. */
+  /** A digest of all the rules in force. While it stays the same, a scan can reuse its earlier verdicts. */
   readonly key: string;
   readonly #outer: IgnoreRules | null;
   readonly #folder: string;
@@ -89,7 +89,7 @@ export class IgnoreRules {
     this.#matching = texts.excludes?.split('\n', 1)[0] ?? (outer ? outer.#matching : '');
   }
 
-  /** The rules inside a folder that these ones govern. */
+  /** Returns the rules for a subfolder: these, and those of its own ignore files. */
   enter(folder: string, texts: RuleTexts | undefined): IgnoreRules {
     const { excludes, gitignore, rewindignore } = texts ?? {};
     if (excludes === undefined && gitignore === undefined && rewindignore === undefined) return this;
@@ -120,7 +120,7 @@ export class IgnoreRules {
 
   #gitRules(): string[] {
     const { excludes, gitignore } = this.#texts;
-    // A repository inside the project answers to its own rules, not to those around it.
+    // As in git, a repository inside the project does not inherit the rules of the folders around it.
     const inherited = excludes === undefined && this.#outer ? this.#outer.#gitRules() : this.#rulesOf(excludes);
     return [...inherited, ...this.#rulesOf(gitignore)];
   }

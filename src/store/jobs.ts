@@ -21,14 +21,17 @@ export interface Job {
   readonly process: ProcessInfo | null;
 }
 
-/** One that has not started by then never will. */
+/** A job that has not taken up its mark within this time is taken to have failed to start. */
 const START_LIMIT = 10 * SECOND;
 
 const jobsFolder = (host: Host, project: string): string => join(storeFolder(host, project), 'local/jobs');
 
 export const isRecorder = ({ kind }: Job): boolean => kind === 'record' || kind === 'watch';
 
-/** A job does its work without a mark too. In particular, a store that has just been forgotten is not made again. */
+/**
+ * Ignores a failure of the file system, since a job can work without its mark. In particular, the folder of a store
+ * that has just been forgotten must not be made again for one.
+ */
 function tryTo(change: () => void): void {
   try {
     change();
@@ -59,7 +62,7 @@ export function takeUpJob(host: Host, project: string, id: string): void {
   process.on('exit', () => tryTo(() => fs.unlinkSync(own)));
 }
 
-/** It also clears away the marks of those that have died. */
+/** The jobs that are running or starting. It also removes the marks of those that have died. */
 export function runningJobs(host: Host, project: string): Job[] {
   const folder = jobsFolder(host, project);
   return listFolder(folder).flatMap((name): Job[] => {

@@ -37,8 +37,9 @@ export class JournalDraft {
   }
 
   /**
-   * Call it in a transaction. What has been added since the draft began goes on its end, if `fits` accepts that.
-   * False, with nothing changed, if not, or if another process has replaced the journal.
+   * Replaces the journal with the draft. Call it in a transaction. The lines that have been appended since `freeze` are
+   * carried over, if `fits` accepts them. Returns false, with nothing changed, if it does not, or if another process
+   * has replaced the journal.
    */
   putInPlace(fits: (added: string) => boolean): boolean {
     const { ino, size } = fs.statSync(this.#store.journal.file);

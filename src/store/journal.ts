@@ -35,7 +35,10 @@ const ENDINGS_BY_DESCRIPTION: ReadonlyMap<string, TurnEnding> = new Map([
   ['Turn ended by an API error', 'failed'],
 ]);
 
-/** Null unless it has the fields that its kind is relied on to have. Only this program writes lines with a true sum. */
+/**
+ * Null unless the checkpoint has the fields that readers rely on for its trigger. The others are not checked, because a
+ * line with a correct checksum was written by this program.
+ */
 function checkedCheckpoint(checkpoint: Checkpoint): Checkpoint | null {
   const { id, tree, extra, description } = checkpoint;
   if (!isCheckpointId(id) || !isObjectId(tree) || !isObjectId(extra) || typeof description !== 'string') return null;
@@ -154,7 +157,10 @@ export class Journal {
     });
   }
 
-  /** A journal that has gone starts again with a line that counts as damaged, so that clean-up spares what it named. */
+  /**
+   * If the journal has been deleted, starts a new one with a line that counts as damaged. Clean-up deletes nothing
+   * while there is such a line, so the objects that the lost journal named are kept.
+   */
   noteIfLost(): void {
     if (!fs.existsSync(this.file)) fs.appendFileSync(this.file, `${LOST}\n`, { mode: 0o600 });
   }

@@ -19,7 +19,7 @@ export interface Pane {
 }
 
 export interface AgentProcess extends ProcessId, SessionRef {
-  /** Only what is known exactly, since a restart runs it. */
+  /** Its command line, less any words that are not known exactly, since a restart runs it. */
   readonly argv: readonly string[];
   /** It had flags that the system does not tell exactly, so `argv` has none. */
   readonly hasLostFlags?: boolean;
@@ -31,7 +31,7 @@ export interface AgentProcess extends ProcessId, SessionRef {
   /** Some of those jobs are more than a shell command. */
   readonly hasSubagents?: boolean;
   readonly seen: number;
-  /** It hosts several sessions, and is noted once for each. */
+  /** The process hosts several sessions, and has one record for each. */
   readonly isShared?: boolean;
   /** A rewind started it, and no hook has come from it yet. It may only be the launcher of the agent. */
   readonly isPresumed?: boolean;
@@ -67,7 +67,9 @@ export const forgetAgentProcess = (store: Store, key: AgentKey): void => fs.rmSy
 export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | null =>
   readState(fileOf(store, id), AGENT_PROCESS);
 
-/** Running or not, the latest last. Ended ones are kept a while for the flags that they were started with. */
+/**
+ * Running or ended, the most recently seen last. Ended ones are kept a while, so that `resume` can reuse their flags.
+ */
 export function knownAgents(store: Store): AgentProcess[] {
   return listFolder(folderOf(store))
     .filter((name) => name.endsWith('.json'))

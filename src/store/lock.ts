@@ -20,7 +20,7 @@ function holderName(): string {
 function isAlive(lock: string, holder: string): boolean {
   const [pid, started = '', space] = holder.split('-');
   if (space === undefined || space === processSpace()) return isRunning({ pid: Number(pid), started });
-  // A process in another container cannot be seen from here, so only age tells.
+  // A process in another container cannot be seen from here, so the lock's age has to decide.
   const taken = fs.statSync(lock, { throwIfNoEntry: false })?.ctimeMs ?? 0;
   return Date.now() - taken < UNSEEN_HOLDER_LIMIT;
 }
@@ -45,6 +45,7 @@ process.on('exit', () => {
   for (const claim of spareClaims.values()) fs.rmSync(claim, { recursive: true, force: true });
 });
 
+/** A claim is a folder that has the holder's file in it, ready to be renamed into the lock's place. */
 function readyClaim(lock: string, name: string): string {
   const spare = spareClaims.get(lock);
   spareClaims.delete(lock);

@@ -25,9 +25,9 @@ export class DamagedObject extends Refusal {
 
 /** From this many objects on, one pack is cheaper than a file for each, which must be flushed by itself. */
 const PACK_FROM = 32;
-/** The same for objects that are stored already, and only have to be made safe. A pack takes three flushes. */
+/** The same threshold for `secure`, whose objects only need flushing. A pack takes three flushes, whatever it holds. */
 const SECURE_IN_PACK_FROM = 3;
-/** Copying a larger file costs more than a flush. */
+/** A larger object is left in its own file, because copying it into a pack costs more than flushing it. */
 export const LARGEST_COPIED = 256 * 1024;
 
 export interface Blob {
@@ -44,9 +44,9 @@ export class Objects {
   readonly #folder: string;
   /** Written, or relied on, and not yet known to be on disk. */
   readonly #unflushed = new Set<string>();
-  /** Every checkpoint reads the trees that its snapshot has just written. */
+  /** Trees that were just written. Taking a checkpoint reads them again at once, to compare it with its parent. */
   readonly #justWritten = new BoundedCache<ObjectId, Buffer>(64 * 1024, (data) => data.length + 100);
-  /** What a plan has verified, for showing it and carrying it out. */
+  /** The blobs that `tryReadAndKeep` has read for a plan, which are needed again to show it and to carry it out. */
   readonly #kept = new BoundedCache<ObjectId, Buffer>(16 * 1024 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
   #batch: PackWriter | undefined;
@@ -57,7 +57,7 @@ export class Objects {
     this.#folder = folder;
   }
 
-  /** By this process, before compression. */
+  /** How much this process has written, before compression. */
   get bytesWritten(): number {
     return this.#bytesWritten;
   }
@@ -84,7 +84,7 @@ export class Objects {
     return this.#findAnywhere(id)?.data ?? null;
   }
 
-  /** The same, and `read` will not have to go to the disk for it again. */
+  /** Like `tryRead`, but keeps a small object in memory for a later `read`. */
   tryReadAndKeep(id: ObjectId): Buffer | null {
     const data = this.tryRead(id);
     return data && data.length <= LARGEST_COPIED ? this.#kept.set(id, data) : data;
@@ -115,7 +115,7 @@ export class Objects {
     }
   }
 
-  /** The same where `work` writes about `objects` of them, and a pack is worth its cost. */
+  /** Uses `inPack` only if `objects`, about how many `work` will write, makes a pack worth its cost. */
   inPackIfMany<T>(objects: number, work: () => T): T {
     return objects >= PACK_FROM && !this.#batch ? this.inPack(work) : work();
   }
@@ -178,12 +178,13 @@ export class Objects {
     const paths = [...this.#unflushed];
     const writes = this.#writes;
     await flushTogether(paths);
-    // A folder that has had another object since needs flushing again.
+    // An object's file never changes, so it is done. A folder needs another flush if anything has been written since.
     for (const path of paths) if (writes === this.#writes || /[0-9a-f]{38}$/.test(path)) this.#unflushed.delete(path);
   }
 
+  /** Has the next `flush` cover a copy that is stored already. False if there is none. */
   #relyOnCopy(found: Found | null): boolean {
-    // A pack is flushed before its index lets anyone see it.
+    // A pack is flushed before its index is written, so only its folder may still need a flush.
     if (found && !found.file.endsWith('.pack')) this.#unflushed.add(found.file);
     if (found) this.#unflushed.add(dirname(found.file));
     return found !== null;
@@ -207,7 +208,7 @@ export class Objects {
     return `${this.#folder}/${id.slice(0, 2)}/${id.slice(2)}`;
   }
 
-  /** Also in the packs that other processes have added. */
+  /** Like `#find`, but on a miss it looks again for packs that other processes have added. */
   #findAnywhere(id: ObjectId): Found | null {
     return this.#find(id) ?? (this.#reloadPacks() ? this.#find(id) : null);
   }
@@ -223,7 +224,7 @@ export class Objects {
         const found = pack.read(id);
         if (found && hashObject(found.type, found.data) === id) return { ...found, file: pack.packFile };
       } catch {
-        // A pack that is damaged, or was just replaced, holds nothing. Another may.
+        // This pack is damaged, or clean-up has just replaced it. Another pack may still have the object.
       }
     }
     return null;

@@ -21,7 +21,7 @@ const STORE_INFO = z.object({ format: z.optional(NUMBER), project: z.optional(TE
 export const readStoreInfo = (folder: string): Partial<StoreInfo> =>
   readState(join(folder, 'store.json'), STORE_INFO) ?? {};
 
-// Git cannot see the journal, so left to itself it would take every object for garbage.
+// Git does not know that the journal refers to the objects, so its automatic clean-up would delete them as garbage.
 const GIT_CONFIG = `[core]
 \trepositoryformatversion = 0
 \tbare = true

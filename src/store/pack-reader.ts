@@ -13,7 +13,9 @@ const OFFSET_DELTA = 6;
 const REFERENCE_DELTA = 7;
 const NAMES_START = 8 + 256 * 4;
 const LONGEST_CHAIN = 4096;
-/** Every new object is looked for in every pack, and there may be dozens of small ones. */
+/**
+ * An index up to this size is held in memory, since every new object is looked for in each of dozens of small packs.
+ */
 const LARGEST_INDEX_HELD = 512 * 1024;
 
 class Cursor {
@@ -76,7 +78,7 @@ function applyDelta(base: Buffer, delta: Buffer): Buffer {
   return result.subarray(0, filled);
 }
 
-/** `read` gives a part of a pack's index. */
+/** Where an object starts in a pack, or null if the pack lacks it. `read` gives a part of the pack's index. */
 function offsetIn(id: ObjectId, read: (at: number, length: number) => Buffer): number | null {
   const name = Buffer.from(id, 'hex');
   const first = name.readUInt8(0);
@@ -95,7 +97,7 @@ export class PackReader {
   readonly packFile: string;
   readonly indexFile: string;
   readonly #bases = new BoundedCache<number, GitObject>(4 * 1024 * 1024, ({ data }) => data.length + 100);
-  /** Null for one that is too large to hold. */
+  /** The index file's bytes. Undefined until the first lookup, and null if it is too large to hold. */
   #index: Buffer | null | undefined;
   #size: number | undefined;
 

@@ -48,7 +48,7 @@ export function readContent({ objects, trees }: ObjectStore, { id, pieces }: Ite
   return data;
 }
 
-/** Gives a file the object that git needs to read it. Clean-up takes that away again. */
+/** Git cannot read pieces, so this also stores such a file as one blob. Clean-up later deletes that blob. */
 export function storeWhole(store: ObjectStore, item: Item): void {
   if (item.pieces) store.objects.write('blob', readContent(store, item));
 }

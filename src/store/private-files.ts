@@ -102,7 +102,7 @@ function folderOf(items: Tree, note: PrivateNote): Folder {
   return { mode: note.mode ?? USUAL_FOLDER_MODE, files, folders, left: new Map(note.left) };
 }
 
-/** Reads the folders of private trees. */
+/** Reads and caches the folders of private trees. */
 export class PrivateFolders {
   readonly #objects: Objects;
   readonly #trees: Trees;
@@ -129,7 +129,7 @@ export class PrivateFolders {
 export interface PrivateDifferences {
   readonly files: string[];
   readonly folders: string[];
-  /** What the first left out, and the second does not name. */
+  /** The paths that the first tree lists as left out, and the second does not. */
   readonly unnamed: Omitted[];
 }
 
@@ -181,7 +181,7 @@ export class PrivateFiles {
     return hasAny(this.#folderAt(path) ?? NO_FOLDER);
   }
 
-  /** It reads only the folders that differ. */
+  /** How this differs from `other`. It reads only the folders that differ. */
   compare(other: PrivateFiles): PrivateDifferences {
     const found: PrivateDifferences = { files: [], folders: [], unnamed: [] };
     const visit = (at: string, ours: ObjectId | undefined, theirs: ObjectId | undefined): void => {
@@ -199,7 +199,7 @@ export class PrivateFiles {
     return found;
   }
 
-  /** Every file that is held, and all that is left out. */
+  /** Every file that is held, in `files`, and every path that was left out, in `unnamed`. */
   list(): PrivateDifferences {
     return this.compare(new PrivateFiles(undefined, this.#folders));
   }

@@ -65,14 +65,14 @@ export function writeResumeNotes(store: Store, notes: readonly ResumeNote[]): vo
   writeState(noteFile(store), { ...latest, earlier: earlier.length > 0 ? earlier : undefined });
 }
 
-/** By default, that of the conversation that was last rewound. */
+/** A conversation's note, or by default that of the conversation that was last rewound. */
 export function readResumeNote(store: Store, conversation?: ConversationId): ResumeNote | null {
   return (
     readResumeNotes(store).findLast((note) => conversation === undefined || note.conversation === conversation) ?? null
   );
 }
 
-/** It replaces its conversation's note, and becomes the latest. */
+/** Replaces the note of the same conversation, and makes this one the latest. */
 export function saveResumeNote(store: Store, note: ResumeNote): void {
   writeResumeNotes(store, [
     ...readResumeNotes(store).filter(({ conversation }) => conversation !== note.conversation),

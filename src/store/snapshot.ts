@@ -45,7 +45,7 @@ export interface Manifest {
   readonly folders: readonly (readonly [path: string, note: FolderNote])[];
   /** Ignored files that were captured anyway: each one's mode, null if it did not exist, or why it was skipped. */
   readonly edited: readonly (readonly [path: string, state: number | string | null])[];
-  /** From another machine: a digest of each path that is ignored there. */
+  /** In a snapshot from another machine: a digest of each path that is ignored there, and so was not sent. */
   readonly withheld?: readonly string[];
   /** The SQLite databases that were being written in such a way that their copy may be unsound. */
   readonly doubtful?: readonly string[];

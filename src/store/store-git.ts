@@ -22,7 +22,10 @@ export function storeGit(host: Host, store: Store, args: readonly string[], inpu
   return runOrRefuse('git', args, { ...storeGitOptions(host, store), input });
 }
 
-/** The file at one path in many trees, for those that have one. Git reads a thousand trees sooner than we read a hundred. */
+/**
+ * The blob at one path in each of many trees, for those that have one. Git is asked because, for many trees, it is
+ * about ten times as fast as reading them here.
+ */
 export function filesAtPath(
   host: Host,
   store: Store,

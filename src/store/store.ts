@@ -14,9 +14,10 @@ import type { JournalPosition, SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
 import { type Item, Trees } from './trees.ts';
 
-/** In characters. Saving a larger one after every hook is a large part of the recorder's work. */
+/** A summary of more characters than this is saved at most once a second, since saving it slows the recorder. */
 const LARGE_SUMMARY = 16_000;
 
+/** How many of the journal's bytes a cached position remembers, to notice when the journal has been replaced. */
 const MARK_LENGTH = 16;
 
 export interface JournalWriter {
@@ -40,7 +41,7 @@ export class Store {
   readonly journal: Journal;
   #cache: SummaryCache | null | undefined;
   #isLocked = false;
-  /** With the lock held, the journal only changes when we change it. */
+  /** `#cache` covers the whole journal. That is only known while the lock is held, when nobody else can append. */
   #isFoldedUp = false;
   #summaryDue = 0;
 
@@ -58,12 +59,12 @@ export class Store {
     return readContent(this, item);
   }
 
-  /** For what can be derived again. */
+  /** The path of a file that can be deleted, because it can be made again. */
   cachePath(name: string): string {
     return join(this.folder, 'cache', name);
   }
 
-  /** For what is true of this machine only, and is never synced. */
+  /** The path of a file that is about this machine only, and is never synced. */
   localPath(name: string): string {
     return join(this.folder, 'local', name);
   }
@@ -87,7 +88,7 @@ export class Store {
     return cache.summary;
   }
 
-  /** How much of the journal the last summary covers. That ends with a whole line. */
+  /** How many bytes of the journal the last call of `summary` covered. It is always the end of a line. */
   get foldedLength(): number {
     return this.#cache?.offset ?? 0;
   }

@@ -15,7 +15,7 @@ export interface Undoable extends Intent {
   leadsTo?: ConversationId;
   /** The session that this conversation was in before, if it is not the owner. An undo puts it back there. */
   replacedSession?: SessionRef;
-  /** The tip of the branch that it led to, if it brought that branch other files. An undo gives it back. */
+  /** The old tip of the branch that it went to, if it gave that branch other files. An undo puts that tip back. */
   readonly displaces?: CheckpointId;
 }
 

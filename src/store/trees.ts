@@ -12,7 +12,9 @@ export const EXECUTABLE = 0o100755;
 export const REGULAR = 0o100000;
 export const USUAL_FOLDER_MODE = 0o755;
 
-/** A file, link or folder in a tree. Outside git's own trees, a file's mode has all its permission bits. */
+/**
+ * A file, link or folder in a tree. From a snapshot, a file's mode has all its permission bits; from git, 644 or 755.
+ */
 export interface Item {
   readonly id: ObjectId;
   readonly mode: number;
@@ -134,7 +136,8 @@ export class Trees {
       const space = data.indexOf(32, at);
       const end = data.indexOf(0, space);
       const name = decodePath(data.subarray(space + 1, end));
-      // No tree may lead a restore out of the project, or into a `.git`.
+      // A tree can come from another machine. A name such as `..` or `.git` would make a restore write where it must
+      // not.
       if (space === -1 || end === -1 || end + 21 > data.length || !isSafeName(name)) throw new DamagedObject(id);
       const mode = Number.parseInt(data.toString('latin1', at, space), 8);
       items.set(name, { mode, id: objectIdAt(data, end + 1) });

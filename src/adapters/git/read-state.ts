@@ -17,11 +17,13 @@ export interface RecordedGit {
   /** Undefined when git could not say. */
   readonly tree?: ObjectId;
   readonly refFolders: readonly string[];
-  /** An empty one matches nothing. */
+  /** What the files behind each part looked like. An empty stamp matches nothing, so that part is read again. */
   readonly stamps: { readonly refs: string; readonly settings: string; readonly index: string };
 }
 
-/** Nothing here can name a program, once addresses such as `ext::sh` are left out too. */
+/**
+ * The settings that are recorded. None can name a program, except by an address such as `ext::sh`: see `RUNS_PROGRAM`.
+ */
 const SAFE_SETTINGS =
   /^(remote\..+\.(url|pushurl|fetch|push|tagopt)|branch\..+\.(remote|pushremote|merge|rebase|description)|user\.(name|email)|core\.(autocrlf|eol))$/;
 const RUNS_PROGRAM = /^-|^[\w+.-]*::/;

@@ -128,7 +128,7 @@ export function repositoryStamp(host: Host, { gitFolder, commonFolder }: Reposit
   return [join(gitFolder, 'index'), ...settings].map(fileStamp).join();
 }
 
-/** The files are the global excludes file, then the repository's own. */
+/** The excludes files, first the global one and then the repository's own, and whether git ignores case. */
 export function ignoreSettings(host: Host, repository: Repository | null) {
   const usual = join(configHome(host), 'git/ignore');
   if (!repository) return { excludeFiles: [usual], ignoresCase: false };

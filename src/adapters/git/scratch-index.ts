@@ -8,7 +8,7 @@ import { configFlags } from './plumbing.ts';
 import { UserGit } from './user-git.ts';
 import type { UserRepository } from './user-repository.ts';
 
-/** With `keepsObjects`, the objects that it makes stay in the folder too. */
+/** Git with its work tree and index in `folder`. With `keepsObjects`, the objects that it writes go there too. */
 export function scratchGit(
   host: Host,
   { gitFolder, git }: UserRepository,
@@ -31,7 +31,7 @@ export function scratchGit(
   });
 }
 
-/** A scratch index has no use for these, and must leave no trace in the user's repository. */
+/** Turns off the features that would run the user's programs, write in their repository or leave paths out. */
 export const PLAIN_INDEX = configFlags([
   'core.fsmonitor=false',
   'core.splitIndex=false',

@@ -27,7 +27,9 @@ export class ScratchRepository {
   readonly #folder: string;
   readonly #deadline: number | undefined;
 
-  /** `lenders` are git folders. Any id of theirs, as `sample`, tells which hash they use. */
+  /**
+   * `lenders` are the git folders to borrow from. `sample` is any id of theirs, whose length tells SHA-1 from SHA-256.
+   */
   constructor(host: Host, parent: string, lenders: readonly string[], sample: string | undefined, deadline?: number) {
     this.#host = host;
     this.#folder = join(parent, temporaryName());
@@ -64,7 +66,7 @@ export class ScratchRepository {
     return ok ? Number(stdout) : null;
   }
 
-  /** A partial clone lacks some files, which its remote has. */
+  /** The bytes that a range takes. Missing objects are allowed, since a partial clone leaves some on its remote. */
   diskUsage(range: HistoryRange): number {
     return Number(
       this.#output(['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'], revisions(range)),
@@ -79,7 +81,7 @@ export class ScratchRepository {
     return name ? `${base}-${name}` : null;
   }
 
-  /** With the user's own settings and credentials. Returns git's words if it fails. */
+  /** Fetches a remote's branches, with the user's own settings and credentials. Returns git's message if it fails. */
   fetch(url: string, cwd: string): string | null {
     const settings = configFlags(['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false']);
     const refspec = `+refs/heads/*:refs/remotes/${temporaryName().slice(1, -4)}/*`;
@@ -116,7 +118,7 @@ export const packsIn = (gitFolder: string): string[] =>
 export function installPack(pack: string, gitFolder: string): void {
   const folder = join(gitFolder, 'objects/pack');
   for (const ending of ['.pack', '.idx']) {
-    // Git's own clean-up knows this name for a leftover.
+    // `git gc` deletes old files named `tmp_pack_*`, so one that a crash leaves here does not stay for good.
     const temporary = join(folder, `tmp_pack_${basename(dirname(pack)).slice(1)}`);
     fs.copyFileSync(pack + ending, temporary, fs.constants.COPYFILE_FICLONE);
     flushPath(temporary);

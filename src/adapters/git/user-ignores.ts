@@ -51,7 +51,10 @@ export class UserIgnores {
     return paths.filter((path) => this.#answers.get(path));
   }
 
-  /** A file is put to the repository that it is in, and each nested repository to the one around it. */
+  /**
+   * Sorts paths by the repository to ask. A file is ignored if its own repository ignores it, or if a nested repository
+   * that holds it is ignored by the one around that.
+   */
   #byRepository(paths: readonly string[]): Map<string, Questions> {
     const repositories = new Map<string, Questions>();
     for (const path of paths) {

@@ -17,7 +17,7 @@ export interface RefUpdate {
   readonly name: string;
   readonly from: string | null;
   readonly to: string | null;
-  /** It is set wherever it is now. */
+  /** Move the ref without checking that it is still at `from`. */
   readonly isUnchecked?: boolean;
 }
 
@@ -46,14 +46,14 @@ export class RepositoryWriter {
     this.#reason = reason;
   }
 
-  /** It keeps whatever is left of a `.git`, and takes no template, since that could bring hooks. */
+  /** Runs `git init`, which keeps whatever is left of a `.git`. It uses no template, since that could bring hooks. */
   create(objectFormat: string): string | null {
     const args = ['init', '--quiet', '--template=', `--object-format=${objectFormat}`];
     const { ok, stderr } = new UserGit(this.#host, this.#workTree).attempt(args);
     return ok ? null : stderr;
   }
 
-  /** Only for a repository that has no rules of its own, as after `git init`. */
+  /** Puts back `info/exclude`, but only if the repository has no rules of its own there, as after `git init`. */
   restoreExcludes({ commonFolder }: Repository, excludes: string): void {
     const file = join(commonFolder, 'info/exclude');
     const hasRules = (text: string) => /^[^#\s]/m.test(text);
@@ -107,7 +107,10 @@ export class RepositoryWriter {
     return this.#run(['symbolic-ref', '-m', this.#reason, '--', name, target]);
   }
 
-  /** The stashes are the reflog of one ref, so unless they only grow they are all stored again. */
+  /**
+   * Makes the stash list `wanted`. That list is the reflog of one ref, to which git can only add. So unless `present`
+   * is the start of `wanted`, the ref is deleted and every stash is stored again.
+   */
   setStashes(present: readonly Stash[] | null, wanted: readonly Stash[]): string | null {
     const top = present?.slice(-1).map(({ id }) => id) ?? [];
     const staying = present?.every(({ id, time }, index) => id === wanted[index]?.id && time === wanted[index]?.time)

@@ -45,7 +45,7 @@ class EditedReader {
     this.#known = new Map(settings.known.map((reading) => [reading.path, reading]));
   }
 
-  /** Or why it cannot be captured, or null if it is not there. */
+  /** Returns the stored file, or why it cannot be captured, or null if it is not there. */
   read(path: string): Item | string | null {
     const { project, objects } = this.#store;
     const { largest, started } = this.#settings;

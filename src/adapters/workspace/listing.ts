@@ -9,7 +9,7 @@ import type { Item } from '../../store/trees.ts';
 import { modeOf } from './read-file.ts';
 
 export interface Listing {
-  /** The rules around the folder, and in it, by which its names were judged. */
+  /** The keys of the ignore rules that its names were judged by: those around the folder, and those inside it. */
   readonly outerKey: string;
   readonly key: string;
   /** The folder's own inode and times. While they stay the same, so do the names in it. */
@@ -50,6 +50,9 @@ export function ignoredIn(listing: Listing | undefined, folder = ''): { path: st
   ];
 }
 
+/**
+ * A record is a file's size, mtime, ctime and inode as doubles, then its mode and its blob's id, at the offsets below.
+ */
 export const RECORD_SIZE = 56;
 const [SIZE, MODIFIED, CHANGED, INODE, MODE, ID] = [0, 8, 16, 24, 32, 36];
 
@@ -69,7 +72,10 @@ export function folderStamp(stats: fs.Stats, scanStarted: number, trusted: strin
 
 export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
 
-/** It runs for every file, mostly before V8 has optimised it. A `DataView` is quick from the start, and a `Buffer` is not. */
+/**
+ * Whether a file is still as its record says. This runs for every file, mostly before V8 has optimised it. So it takes
+ * a `DataView`, which is quick from the start where a `Buffer` is not.
+ */
 export function recordMatches(records: DataView, index: number, stats: FileFacts): boolean {
   const at = index * RECORD_SIZE;
   return (

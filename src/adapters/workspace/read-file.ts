@@ -30,7 +30,10 @@ export const pathIn = (project: string, path: string): string | Buffer =>
 
 export const modeOf = ({ mode }: { readonly mode: number }): number => (isLink(mode) ? LINK : mode);
 
-/** Running out of descriptors or memory says nothing about a file, and must not be recorded as if it did. */
+/**
+ * What a failed read says about a file: null if it is missing, or else `UNREADABLE`. Running out of descriptors or
+ * memory says nothing about the file, so that is thrown again rather than recorded.
+ */
 export function asUnreadable(error: unknown): string | null {
   if (isMissing(error)) return null;
   if (['EMFILE', 'ENFILE', 'ENOMEM', undefined].includes(errorCode(error))) throw error;

@@ -1,3 +1,11 @@
+// Takes snapshots. A scan has three stages:
+//
+//   1 `walk.ts` lists the folders and finds the files that may have changed. `private/` does so for ignored files.
+//   2 Those files are read and stored.
+//   3 `seal.ts` writes the trees of the folders that changed.
+//
+// What has not changed keeps the very object that the last scan had, so `===` tells whether there is anything to save.
+
 import { type Config, MEGABYTE } from '../../base/config/settings.ts';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
@@ -34,11 +42,13 @@ export interface ScanOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/** A hopeful guess at reading speed, for giving up at once on what cannot be done in time. */
+/**
+ * An optimistic estimate of reading speed. A scan that cannot meet its deadline even at this speed gives up at once.
+ */
 const FILES_PER_MILLISECOND = 12;
 const BYTES_PER_MILLISECOND = 60_000;
 
-/** Reading for longer than this, in milliseconds, costs more than a look at every file with another's stat cache. */
+/** If reading would take more milliseconds than this, it is cheaper to scan again from a newer stat cache. */
 const WORTH_RELOADING = 200;
 
 function readingTime(walk: Walk, ignored: PrivateScan): number {

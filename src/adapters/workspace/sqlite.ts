@@ -111,7 +111,8 @@ export class FileReader {
    * with undefined for one that it leaves out.
    */
   doubtful(before: readonly string[], held: (path: string) => Item | null | undefined): string[] {
-    // The scan asked for no file that it took for unchanged or absent, but one may have changed since it looked.
+    // A file is still in its copy if the scan took it for unchanged or absent, and so never asked for it. If it has
+    // changed since the scan looked, the snapshot holds files from two moments, which may not fit together.
     const isAsHeld = ([path, content]: [string, Content | null]) => {
       const item = held(path);
       if (item === undefined) return true;

@@ -13,7 +13,7 @@ export class StagedFile {
   #fd: number | undefined;
   #isGone = false;
 
-  /** `replaces` is the file whose owner it takes. */
+  /** Writes the file. When run as root, it gives it the owner of `replaces`. */
   constructor(temporary: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined) {
     this.size = data.length;
     this.#temporary = temporary;
@@ -26,7 +26,7 @@ export class StagedFile {
     }
   }
 
-  /** Many at once cost little more than one. */
+  /** Flushes the file and closes it. Flushing many side by side takes little longer than flushing one. */
   async flush(): Promise<void> {
     if (this.#fd !== undefined) await finishNewFile(this.#fd);
     this.#close();

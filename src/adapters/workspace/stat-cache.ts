@@ -72,7 +72,10 @@ const HEADER_SIZE = 8;
 /** The name changes whenever the layout does. */
 const statCacheFile = (store: Store): string => store.cachePath('stats-2');
 
-/** It has the same layout, less the private files and git. Reading it spares the first hook after an upgrade every file. */
+/**
+ * The previous layout, which lacks the private files and git. Reading it spares the first hook after an upgrade from
+ * reading every file again.
+ */
 const earlierCacheFile = (store: Store): string => store.cachePath('stats-1');
 
 export const statCacheStamp = (store: Store): string => fileStamp(statCacheFile(store));

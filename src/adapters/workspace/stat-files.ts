@@ -13,6 +13,10 @@ export interface Files {
   readonly linked: boolean;
 }
 
+/**
+ * Compares a folder's files with their records from the last scan, and lists those that have to be read. `joined` is
+ * their names, joined by `/`. If nothing has changed, the records that it returns are the previous buffer itself.
+ */
 export function statFiles(
   { project, largestFile }: { project: string; largestFile: number },
   folder: string,

@@ -174,7 +174,10 @@ export class Walk {
     return { texts, scope: rules === outer.rules ? outer : { rules, tracked, key: rules.key + tracked.key } };
   }
 
-  /** Sorts a folder's entries into files, folders and ignored ones. Names judged before by the same rules stand. */
+  /**
+   * Sorts a folder's entries into files, folders and ignored ones. `judged` is an earlier listing under the same rules,
+   * whose verdicts are reused because matching the rules is slow.
+   */
   #judge(
     folder: string,
     entries: fs.Dirent<string | Buffer>[],
@@ -211,6 +214,7 @@ export class Walk {
   }
 }
 
+/** The files of a folder in which no event has come, taken from its last listing without a `stat`. */
 function quietFiles({ records, note, files, bytes, folders }: Listing): Files {
   return {
     records,

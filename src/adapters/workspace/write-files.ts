@@ -1,4 +1,7 @@
 // The only code that changes a project's files.
+//
+// The caller runs `secure`, flushes the store, and then runs `write`. So every file that is replaced or deleted is on
+// disk in the store first. Each is checked once more just before it goes, and is left alone if it has changed since.
 
 import fs from 'node:fs';
 import { Refusal } from '../../base/errors.ts';

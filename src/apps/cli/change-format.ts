@@ -39,7 +39,10 @@ export function statLines(out: Output, files: ReturnType<typeof changesJson>): s
     : [...rows, `  ${count(files.length, 'file')} changed  ${countsText(out, sumCounts(files))}`.trimEnd()];
 }
 
-/** A private file's content is shown once an edit tool has named it, or to one who has typed its very path. */
+/**
+ * Returns a test for the changes whose content is hidden: those to private files that neither an edit tool nor the user
+ * has named by their exact path.
+ */
 export function unlessNamed(project: Project, typed: readonly string[]): (change: Change) => boolean {
   const named = new Set([...typed, ...project.editedIgnoredPaths()]);
   return (change) => isIgnoredChange(change) && !named.has(change.path);

@@ -20,7 +20,7 @@ export class Output {
     return process.stdout.isTTY ? process.stdout.columns : Infinity;
   }
 
-  /** Outside text, made safe, in a style. */
+  /** Applies a style, after making the text safe to print with `printable`. */
   style(style: keyof typeof CODES | null, text: string): string {
     return style && this.isColoured && text ? `\x1b[${CODES[style]}m${printable(text)}\x1b[0m` : printable(text);
   }
@@ -35,7 +35,7 @@ export class Output {
   }
 
   json(value: unknown): void {
-    // JSON leaves these as they are, and some terminals act on them.
+    // `JSON.stringify` does not escape DEL and the C1 control characters, and some terminals act on them.
     const escaped = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
     this.print([JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, escaped)]);
   }

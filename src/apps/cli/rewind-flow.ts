@@ -52,13 +52,16 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
     process.exitCode = 1;
 }
 
-/** The flag that leaves out a conversation that cannot be had. */
+/** The hint for a conversation that cannot be restored: how to go on without it. */
 function withoutConversation(request: OperationRequest): string | undefined {
   if (request.kind === 'restore') return 'Add --code to restore the files alone.';
   return request.kind === 'switch' && request.conversationOnly ? 'Leave out --conversation.' : undefined;
 }
 
-/** A misspelt path would let the very file go back that was meant to stay, or the other way round. */
+/**
+ * Refuses a path that names nothing. A typing mistake would otherwise restore a file that was meant to stay, or leave
+ * one that was meant to go back.
+ */
 function checkNamed({ project, files, kept }: Plan, flag: string, named: readonly string[]): void {
   const isKnown = (path: string) =>
     [...files, ...kept].some((file) => isWithin(file.path, path)) || statPath(pathIn(project, path));

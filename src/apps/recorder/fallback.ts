@@ -1,4 +1,4 @@
-// The launcher's way when no recorder has answered: do the work here, and see that there is a recorder next time.
+// What a hook does when no recorder has answered: it records the event itself, and starts a recorder for the next one.
 
 import fs from 'node:fs';
 import { dirname } from 'node:path';
@@ -59,7 +59,7 @@ export async function handleDirectly(host: Host, call: HookCall): Promise<string
   return replyOf(result);
 }
 
-/** Each call of the result says how long the recorder has been silent. Setting the clock does not change that. */
+/** Returns a function that says how long the recorder's pulse has not changed. Setting the clock does not affect it. */
 function silenceOf(endpoint: string, callStarted: number, waited: number): () => number {
   let pulse = lastPulse(endpoint);
   let since = performance.now() - (pulse > callStarted ? 0 : waited);

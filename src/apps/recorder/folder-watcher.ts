@@ -1,4 +1,5 @@
-// Knows which folders have changed, from a watch on each. It errs only one way: when in doubt, everything has.
+// Knows which folders have changed, from a watch on each. Whenever events may have been lost, it has the next scan look
+// at every file, so a doubt costs time and never a change.
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
@@ -87,7 +88,7 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     this.#mustScan = true;
   }
 
-  /** Only once the scan has succeeded is the knowledge used up. */
+  /** Runs a scan. The events are forgotten only once it has succeeded, so that the next scan sees them if it throws. */
   during<T>(scan: (hints: Hints) => T): T {
     if (this.#events > this.#burst) this.#startAfresh();
     const isFull = this.#mustScan || !this.isReliable;

@@ -45,7 +45,7 @@ export class Presence {
   open(mostBytes: number, onLine: (line: string) => void, onWiped: () => void): void {
     createInterface({ input: new Socket({ fd: this.#calls, writable: false }) }).on('line', onLine);
     replaceFile(this.#path('ready'), `${process.pid} ${Math.floor(mostBytes) + 1}\n`);
-    // Nothing else changes these two. The folder itself has several events for every hook.
+    // Watch these two files, which change only in a wipe. The folder itself has several events for every hook.
     for (const name of ['ready', 'state.json']) {
       const check = () => (this.isOwn && fs.existsSync(this.#path(name))) || onWiped();
       try {

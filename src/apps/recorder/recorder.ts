@@ -85,7 +85,7 @@ export class Recorder {
     this.#onExit();
   }
 
-  /** The next hook starts a successor, but watching needs no hooks. */
+  /** Leaves, for a successor. The next hook starts that, but watch mode may have no hooks, so it starts its own. */
   #handOver(): void {
     if (this.#isLeaving) return;
     const { host, store } = this.#project;
@@ -93,6 +93,7 @@ export class Recorder {
     if (this.#watchMode && fs.existsSync(store.folder)) launchRecorder(host, store.project, true);
   }
 
+  /** Handles a line from the FIFO: a hook's process id, or `?` and the id of a command's question. */
   #take(line: string): void {
     if (/^\d+$/.test(line)) void this.#enqueue(() => this.#serve(line));
     // A question goes ahead of the jobs, which may be waiting for the lock that its command holds.
@@ -100,6 +101,7 @@ export class Recorder {
     else void this.#enqueue(() => this.#presence.pulse());
   }
 
+  /** Runs a job after all earlier ones. The pulse tells waiting hooks that the recorder is busy, and not stuck. */
   #enqueue(job: () => unknown): Promise<void> {
     const done = this.#jobs.then(async () => {
       const pulse = setInterval(() => this.#presence.pulse(), PULSE_EVERY);

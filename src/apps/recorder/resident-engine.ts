@@ -46,7 +46,10 @@ export class ResidentEngine implements Engine {
     return this.project;
   }
 
-  /** It catches up with the lock held, so that it also sees all that the last holder wrote. */
+  /**
+   * Records an event. It waits for file events only once it has the lock, so that it sees all that the last holder
+   * wrote.
+   */
   record(project: Context, work: Recording, patience?: number): Promise<void> {
     const scan = async (transaction: Transaction): Promise<void> => {
       await this.watcher.catchUp();

@@ -13,7 +13,7 @@ import { markJob, takeUpJob } from '../../store/jobs.ts';
 import { takeLock } from '../../store/lock.ts';
 import { Recorder } from './recorder.ts';
 
-/** Calls whose hooks were killed. */
+/** Removes the files that killed hooks and recorders have left. */
 function sweepCalls(endpoint: string): void {
   const now = touchPulse(endpoint);
   for (const name of listFolder(endpoint).filter((entry) => /^\d+\.|^marker-/.test(entry))) {
@@ -22,7 +22,11 @@ function sweepCalls(endpoint: string): void {
   }
 }
 
-/** One that is leaving may take seconds on a busy machine. Once another is at work, waiting on would only undo a `stop`. */
+/**
+ * Takes the lock that only one recorder can hold. The old one may need seconds to leave on a busy machine, so this
+ * waits. It gives up once another recorder is ready, or it would take over when that one is stopped, and undo the
+ * `stop`.
+ */
 async function takePlace(endpoint: string): Promise<(() => void) | null> {
   for (let attempt = 0; attempt < 500 && !readyRecorder(endpoint); attempt++) {
     const release = await takeLock(join(endpoint, 'lock'), 20).catch(() => null);

@@ -11,7 +11,10 @@ import { Call } from '../../operations/capture/recorder-call.ts';
 import { touchPulse } from '../../operations/capture/recorder-endpoint.ts';
 import type { ResidentEngine } from './resident-engine.ts';
 
-/** An age that is odd by the clock may come from setting it. The time of a file that is written now is the better guide. */
+/**
+ * How long ago a call began. If the clock gives an unlikely answer it may have been set, and then the age is measured
+ * against the time of a file that is written now.
+ */
 function ageOf(started: number, now: number, endpoint: string): number {
   const age = now - started;
   return age > -SECOND && age < SECOND ? age : Math.max(0, touchPulse(endpoint) - started);

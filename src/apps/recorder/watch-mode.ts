@@ -7,7 +7,7 @@ import type { ResidentEngine } from './resident-engine.ts';
 
 /** Something that never stops writing delays a checkpoint by this many debounce times at most. */
 const LONGEST_DELAY = 20;
-/** Without a watch on every folder, only looking tells. */
+/** How often to scan while some folder has no watch, since changes there bring no event. */
 const POLL = 3000;
 
 export class WatchMode {
@@ -36,7 +36,9 @@ export class WatchMode {
     this.#schedule();
   }
 
-  /** No event can tell that a project's folder is there again. */
+  /**
+   * Schedules the next full scan. It comes soon if the project's folder is gone, since no event tells of its return.
+   */
   #schedule(): void {
     const { watcher, project } = this.#engine;
     const interval = project.config['recorder.rescanSeconds'] * 1000;

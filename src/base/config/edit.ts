@@ -31,7 +31,7 @@ function exampleOf(key: SettingKey): string {
   return typeof value === 'string' ? value : JSON.stringify(Array.isArray(value) ? value.slice(0, 2) : value);
 }
 
-/** The file with one setting changed. It is not saved. */
+/** Returns the file's document with one setting changed. The caller saves it. */
 export function withSetting(file: string, key: SettingKey, value: unknown): JsonDocument {
   const document = JsonDocument.read(file);
   const path = document.get([key]) === undefined ? key.split('.') : [key];

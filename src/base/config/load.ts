@@ -15,7 +15,7 @@ export const projectConfigFile = (root: string): string => join(root, '.rewind.j
 export interface LoadedConfig {
   readonly config: Config;
   readonly sources: Readonly<Partial<Record<SettingKey, SettingSource>>>;
-  /** Keys that were passed over. They are not errors, since a later version may know them. */
+  /** One for each key that was ignored. An unknown key is not an error, since a later version may know it. */
   readonly warnings: readonly string[];
 }
 
@@ -42,7 +42,9 @@ function readSettings(document: JsonDocument, scope: Scope): { values: Partial<C
   return { values, warnings };
 }
 
-/** A mistake elsewhere in a file must not turn recording on. */
+/**
+ * Looks for `"enabled": false` in a file that is broken, so that a mistake elsewhere in it does not turn recording on.
+ */
 function turnsOff(file: string): boolean {
   try {
     return parse(readIfFile(file)?.toString('utf8', 0, 65_536) ?? '')?.enabled === false;

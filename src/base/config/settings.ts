@@ -58,7 +58,10 @@ export const DEFAULTS: Config = {
 export const SETTING_KEYS = Object.keys(DEFAULTS) as readonly SettingKey[];
 export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DEFAULTS, key);
 
-/** A project's file arrives with a clone, so it has no say in the user's keys, or in when their history is deleted. */
+/**
+ * Settings that a project's `.rewind.json` may not set. That file arrives with a clone, so someone else may have
+ * written it, and it must not rebind the user's keys, delete their history or choose their name for a sync.
+ */
 export const isUserOnly = (key: SettingKey): boolean => /^(browser|retention|sync)\./.test(key);
 
 export const MEGABYTE = 1024 * 1024;

@@ -12,7 +12,7 @@ import { checked, TIER_SCHEMA } from './schemas.ts';
 
 export type Tier = z.infer<typeof TIER_SCHEMA>;
 
-/** A test holds these to the schema, so that hooks need not. */
+/** A test checks these against `TIER_SCHEMA`, which spares every hook the time to do so. */
 export const BUILT_IN_TIERS = new Map(Object.entries({ minimal, balanced, aggressive }) as [string, Tier][]);
 
 export const DEFAULT_TIER = balanced as Tier;

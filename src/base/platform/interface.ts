@@ -14,7 +14,7 @@ export interface ProcessInfo extends ProcessId {
   readonly group: number;
   /** The process group in the foreground of its terminal; 0 or less without one. */
   readonly foreground: number;
-  /** By Ctrl-z, or a signal like it. */
+  /** It has been suspended, by Ctrl-z or a signal such as SIGSTOP. */
   readonly isStopped: boolean;
 }
 

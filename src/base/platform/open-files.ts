@@ -10,7 +10,7 @@ export interface OpenFile {
   readonly program: string;
 }
 
-/** The process may end at any moment, or be another user's. */
+/** Undefined when the read fails, as it does when the process has just ended or is another user's. */
 function unlessHidden<T>(read: () => T): T | undefined {
   try {
     return read();

@@ -1,4 +1,4 @@
-// The two programs by which any Unix tells of its processes.
+// Asks `ps` and `pgrep` about processes. This works on any Unix.
 
 import { errorCode } from '../errors.ts';
 import { runProgram } from '../programs.ts';

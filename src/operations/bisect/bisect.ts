@@ -43,7 +43,9 @@ export type Finding =
 export interface Bisected {
   readonly finding: Finding;
   readonly runs: number;
-  /** Those that differed, in a state that was tried, from today's, which the dependencies were installed from. */
+  /**
+   * The lockfiles that were different in a state that was tried. That state ran with today's dependencies all the same.
+   */
   readonly lockfiles: readonly string[];
 }
 

@@ -9,7 +9,7 @@ import { isMissing } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import type { Omitted } from '../../store/private-files.ts';
 
-/** A folder of the user's, and what stands for it. */
+/** A folder of the user's, and the folder that takes its place in the scratch copy. */
 export type Move = readonly [from: string, to: string];
 
 /** Launch scripts and Python's editable installs name the project by its whole path. */
@@ -56,7 +56,7 @@ export async function copyDependencies(project: Move, path: string, signal: Abor
     await setImmediate(undefined, { signal });
     fs.mkdirSync(to, { recursive: true });
     for (const entry of fs.readdirSync(from, { withFileTypes: true })) {
-      // An agent may be at work in there.
+      // An agent may be deleting files in the real folder while it is copied.
       await copyEntry(join(from, entry.name), join(to, entry.name), entry).catch((error) => {
         if (!isMissing(error)) throw error;
       });

@@ -18,7 +18,7 @@ export interface Run {
   readonly status: number | null;
   readonly hasTimedOut: boolean;
   readonly milliseconds: number;
-  /** The end of it, with the copy's paths given as the project's. */
+  /** The end of what it printed, with the copy's paths replaced by the project's. */
   readonly output: string;
 }
 
@@ -31,7 +31,7 @@ function environmentFor(host: Host, copy: ScratchCopy, cwd: string): Environment
   return {
     ...Object.fromEntries(kept.map(([name, value]) => [name, value && withMove(value, copy.move)])),
     PWD: cwd,
-    // The copy has no repository, and the home folder may be one.
+    // The copy has no repository. Git must not go on upwards and find one, such as a home folder that is kept in git.
     GIT_CEILING_DIRECTORIES: copy.folder,
   };
 }

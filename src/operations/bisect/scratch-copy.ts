@@ -15,7 +15,7 @@ import { copyDependencies, isDependencyFolder, type Move, relinked } from './dep
 
 const PREFIX = 'rewind-bisect-';
 
-/** The copies that killed runs have left. They hold private files. */
+/** Removes the copies that killed runs have left, since those hold private files. */
 function sweep(parent: string): void {
   for (const name of listFolder(parent).filter((entry) => entry.startsWith(PREFIX))) {
     const [pid, started = '', space] = name.slice(PREFIX.length).split('-');
@@ -71,7 +71,9 @@ export class ScratchCopy {
     for (const path of this.#dependencies) await copyDependencies(this.move, path, signal);
   }
 
-  /** Writes only what differs, be that from the last state or through the command that ran on it. */
+  /**
+   * Makes the copy match a snapshot. It writes only what differs from the last state, or was changed by the command.
+   */
   goTo(snapshot: Snapshot): void {
     const wanted = this.#filesOf(snapshot);
     for (const [path, { item }] of this.#written) if (!sameItem(item, wanted.get(path))) this.#remove(path);
@@ -145,7 +147,9 @@ export class ScratchCopy {
     this.#written.set(path, { item, stamp: statsStamp(fs.lstatSync(file)) });
   }
 
-  /** It stays as it was written, where that leads to the right place from here too. */
+  /**
+   * A link's target in the copy. It is unchanged if it leads to the right place from there too, or else made absolute.
+   */
   #linkTarget(path: string, target: string): string {
     const wanted = relinked(join(this.#store.project, path), target, [this.move]);
     return relinked(join(this.root, path), target, []) === wanted ? target : wanted;

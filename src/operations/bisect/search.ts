@@ -30,7 +30,7 @@ const STRIDE = 4;
 export const between = ({ good, bad }: Range): number[] =>
   Array.from({ length: bad - good - 1 }, (_, index) => good + 1 + index);
 
-/** The untried state that is furthest from any tried one. A distance counts for less the longer ago it lies. */
+/** The untried state that is furthest from any tried one. Age is on a log scale, which favours recent states. */
 function leastKnown(trials: Trials, oldestFirst: readonly number[]): number | undefined {
   const ages = oldestFirst.map((state, index) => ({ state, age: Math.log(oldestFirst.length - index + STRIDE) }));
   const tried = ages.filter(({ state }) => trials.known(state));

@@ -73,7 +73,7 @@ function worded(
   return [...earlier, ...(request.compact ? compacted(own) : own).map(withMessage)];
 }
 
-/** Those that change nothing that git would see are left out. */
+/** Makes a git tree of each draft, and leaves out the drafts that change nothing in it. */
 function stageAll(staging: Staging, drafts: readonly DraftCommit[]): Staged[] {
   let previous = staging.baseTree;
   return drafts.flatMap((draft) => {
@@ -125,7 +125,8 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   }
   const newest = commits.at(-1)?.commit;
   if (newest) {
-    // The journal goes first. An entry whose commit never became the branch's tip means nothing.
+    // The journal is written before the branch moves. After a crash in between, the entries name a commit that is not
+    // the branch's tip, and the next publish ignores them.
     const pins = commits.map(({ checkpoint, commit }) =>
       pinEntry(host, `published-${commit?.slice(0, 7)}`, checkpoint),
     );

@@ -89,7 +89,7 @@ export class Staging {
     return splitRecords(this.#git.bytes(['diff-tree', '-r', '-z', '--name-only', from, to]));
   }
 
-  /** Less those of other repositories, and those that git ignores, then or now. */
+  /** The snapshot's files, less those of nested repositories and the untracked ones that git ignores, then or now. */
   #filesOf(view: SnapshotView, index: ReadonlyMap<string, string[]>): Map<string, Item> {
     const files = new Map<string, Item>();
     const isNested = (folder: string) =>

@@ -29,6 +29,10 @@ function draftsFrom(store: Store, request: PublishRange, [start, ...line]: reado
   return [wholeDraft(start, request.from && BEFORE_RANGE), ...draftsAlong(store, start, line)];
 }
 
+/**
+ * Returns the `drafts` to commit, the `base` that the first one goes on, and `began`, the commit that was checked out
+ * when the work began. The two differ when the branch has been published before.
+ */
 export async function startingPoint(
   store: Store,
   repository: UserRepository,

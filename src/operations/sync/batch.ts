@@ -1,5 +1,5 @@
-// All that can travel. Each machine has one ref on the remote, `refs/rewind-tui/ORIGIN`: a chain of commits, each
-// holding `batch.json`, and the trees that it names under `trees/`. This is a released format.
+// Everything that a sync can send. Each machine has one ref on the remote, `refs/rewind-tui/ORIGIN`: a chain of
+// commits, each holding `batch.json`, and the trees that it names under `trees/`. This is a released format.
 
 import * as z from 'zod/mini';
 import { isSafePath } from '../../base/project-paths.ts';

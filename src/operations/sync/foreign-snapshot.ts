@@ -18,7 +18,10 @@ export class ForeignSnapshots {
     this.#store = store;
   }
 
-  /** The tree's own ignore files say what it did not capture, and `skipped` says the rest. The path '' is all that it lacks. */
+  /**
+   * Makes a snapshot of a tree. A path that the tree lacks counts as not captured, rather than deleted, if the tree's
+   * own ignore files cover it or `skipped` lists it. Skipping the path '' says that of every path.
+   */
   of(tree: ObjectId, skipped: readonly Skipped[] = [], withheld?: readonly string[]): Snapshot {
     const notes = new Map<string, FolderNote>(this.#rulesIn(tree));
     notes.set('', { ...notes.get(''), excludes: BUILT_IN_RULES.join('\n') });

@@ -49,6 +49,7 @@ export class Incoming {
     const { host, store } = this.#project;
     if (!isPlainName(origin)) throw new Refusal('damaged', 'its name is malformed');
     const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
+    // `fresh` are the new checkpoints. `fuller` are known ones that have come again, this time with their conversation.
     const fresh = new Map<CheckpointId, Checkpoint>();
     const fuller = new Map<CheckpointId, Checkpoint>();
     const archives: Archive[] = [];
@@ -69,6 +70,7 @@ export class Incoming {
           fuller.set(old.id, { ...old, ...wordsOf(origin, synced, root) });
       }
       for (const { agent, session, checkpoint, tree } of transcripts) {
+        // A transcript is a flat tree of pieces. Starting at the greatest depth refuses any folder in it.
         this.#copy(tree, DEEPEST);
         archives.push({
           type: 'archive',
@@ -130,7 +132,10 @@ export class Incoming {
     };
   }
 
-  /** Reading a tree refuses every name that could lead out of the project, or into a `.git`. */
+  /**
+   * Copies a tree from the relay into the store, checking it, and returns its number of entries. `Trees.read` refuses
+   * every name that could lead out of the project, or into a `.git`.
+   */
   #copy(tree: ObjectId, depth: number): number {
     const known = this.#sizes.get(tree);
     if (known !== undefined) return known;

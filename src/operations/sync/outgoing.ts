@@ -1,4 +1,5 @@
-// Builds what is sent, field by field. Nothing is copied from a checkpoint as a whole.
+// Builds what a sync sends. Each field is chosen by name, so that one which is added to checkpoints later is not sent
+// by accident.
 
 import { ignoredIn } from '../../adapters/workspace/listing.ts';
 import { childPath } from '../../base/project-paths.ts';

@@ -1,4 +1,5 @@
-// A bare repository in the store's cache, through which all passes. Nothing fetched lands in the store unchecked.
+// A bare repository in the store's cache, which a sync fetches into and pushes from. So nothing that is fetched reaches
+// the store before `Incoming` has checked it.
 
 import { join } from 'node:path';
 import type { Transfer } from '../../adapters/git/git-client.ts';

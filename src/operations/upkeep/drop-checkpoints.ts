@@ -48,6 +48,7 @@ async function tryToDrop(project: Context, draft: JournalDraft, { ids, keepsAuth
   const going = new Set<string>(checkpoints.map(({ id }) => id));
   for (const { id } of left.staying) if (!left.dividers.has(id)) going.delete(id);
   const namesNone = (added: string) => !added.match(/\b[0-9A-Z]{26}\b/g)?.some((id) => going.has(id));
+  // Reading the journal now leaves only its newest lines to be read while the lock is held.
   project.store.summary();
   return (await transact(project, () => draft.putInPlace(namesNone))) ? removed : 'overtaken';
 }

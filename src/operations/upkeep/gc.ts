@@ -1,3 +1,5 @@
+// Clean-up: drops the checkpoints that have expired, packs the store, and then drops more if it is still too large.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '../../base/config/settings.ts';
@@ -104,7 +106,7 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
       throw new Refusal('damaged', 'The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
     const expired = await dropCheckpoints(project, { ids: retentionOf(project).expired, keepsAuthors: true });
     await pack(expired !== null);
-    // Only now are the sizes those that will stay.
+    // Packing shrinks the objects, so the size limit is checked only now.
     const retention = retentionOf(project);
     const { overLimit, ...removal } = overflow(project, retention);
     const hasMore = removal.ids.length > retention.expired.length || !removal.keepsAuthors;

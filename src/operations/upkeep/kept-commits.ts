@@ -40,7 +40,7 @@ const isWorthKeeping = (state: GitState): boolean => !state.settings.isLinked &&
 
 export const isOverKeepingLimit = (store: Store): boolean => readState(keptFile(store), KEPT)?.isOverLimit === true;
 
-/** It sees the repository's objects, if there is one, and those that are kept. Remove it after use. */
+/** A scratch repository that sees the project's objects, if it has any, and the kept ones. Remove it after use. */
 export function openScratch(
   { host, store }: Context,
   sample: string | undefined,
@@ -93,7 +93,7 @@ function keep(project: Context, tree: ObjectId, state: GitState, deadline: numbe
   }
 }
 
-/** By default for the newest checkpoint. */
+/** Copies the commits of a recorded git state, which by default is the newest checkpoint's. */
 export async function keepCommits(project: Context, deadline?: number, wanted = stateToKeep(project)): Promise<void> {
   const { host, store, config } = project;
   const state = wanted && config['git.megabytes'] > 0 && readGitState(store, wanted);

@@ -13,7 +13,7 @@ const CHECKSUM_SIZE = 20;
 
 const indexOf = (pack: string): string => pack.replace(/pack$/, 'idx');
 
-/** A pack ends in its checksum, and its index in that and then its own. */
+/** A pack ends in its checksum. Its index ends in that same checksum, followed by the index's own. */
 function checksumIn(file: string, fromEnd: number): string | undefined {
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   return size < fromEnd
@@ -50,7 +50,7 @@ export function salvagePack(host: Host, store: Store, pack: string): void {
   makePrivateFolder(scratch);
   try {
     const env = { ...options.env, GIT_OBJECT_DIRECTORY: scratch };
-    // It fails on the damage, having written all that it could.
+    // Git exits with an error when it meets the damage, but has written all that it could. So its status is ignored.
     const { stderr, missing } = runProgram('git', ['unpack-objects', '-q', '-r'], {
       ...options,
       env,

@@ -118,7 +118,7 @@ function adopt(host: Host, to: string): void {
   replaceFile(join(folder, 'store.json'), `${JSON.stringify(info)}\n`, { flush: true });
 }
 
-/** A hook cannot wait long for a clean-up to end. */
+/** How long to wait for each lock before setting a store aside. It is short, because a hook may be waiting. */
 const SET_ASIDE_PATIENCE = 2000;
 
 /** If an unrelated project has taken this path, the old timeline is set aside under a name of its own. */

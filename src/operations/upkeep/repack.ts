@@ -24,7 +24,7 @@ import { type Doomed, journalEnd, Rescue } from './rescue.ts';
 /** Everything that must stay hangs from this ref, so that plain git sees it too. */
 const KEEP_REF = 'refs/rewind/keep';
 
-/** In milliseconds. */
+/** How many milliseconds a rescue may take while the lock is held, and so keep hooks waiting. */
 const LONGEST_RESCUE = 40;
 const ATTEMPTS = 20;
 
@@ -99,7 +99,8 @@ async function deleteDoomed(store: Store, doomed: Doomed, rescue: Rescue): Promi
   try {
     return await store.withLock(() => {
       if (!rescue.catchUp(performance.now() + LONGEST_RESCUE)) return false;
-      // Before, in case we are killed half way. After, for a scan that takes no lock and has begun meanwhile.
+      // A new generation makes scans drop their stat caches. It is set before the files go, in case we are killed half
+      // way, and again after, for a scan that takes no lock and has begun meanwhile.
       newGeneration(store);
       for (const [index, file] of files().entries())
         if (fs.existsSync(file)) fs.renameSync(file, join(trash, `${index}`));

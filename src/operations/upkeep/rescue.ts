@@ -44,7 +44,7 @@ export class Rescue {
       const next = this.#toVisit.pop();
       if (!next) break;
       const { id, isTree } = next;
-      // The pack has all that its trees name.
+      // The kept pack has everything below each of its trees, so there is no need to look inside those.
       if (this.#seen.has(id) || this.#kept.offsetOf(id) !== null) continue;
       this.#seen.add(id);
       this.#doomed.loose.delete(id);

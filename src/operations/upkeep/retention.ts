@@ -7,7 +7,7 @@ import { isLocal, isPulledBase } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 
 export interface Retention {
-  /** Too old, and too far back. */
+  /** Both older than `retention.days` and not among the last `retention.checkpoints`. */
   readonly expired: readonly CheckpointId[];
   /** What may go besides if the store is too large, in the order in which it would. */
   readonly spare: readonly CheckpointId[];

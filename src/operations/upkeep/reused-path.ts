@@ -22,7 +22,7 @@ import { openClaims } from '../capture/claims.ts';
 
 const CHECKPOINTS_READ = 2000;
 const FILES_COMPARED = 200;
-/** Unrelated projects share a licence or an ignore file. More than this share is no chance. */
+/** Unrelated projects can have a few files in common. With more than this share, it is taken to be the same project. */
 const NEXT_TO_NONE = 0.2;
 /** So many projects have these that the same content under such a name says nothing. */
 const BOILERPLATE = /(^|\/)(\.git(ignore|attributes|keep)|\.editorconfig|LICEN[CS]E[^/]*|COPYING)$/;

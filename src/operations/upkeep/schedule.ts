@@ -24,7 +24,7 @@ const objectBytes = (store: Store): number => folderBytes(join(store.folder, 'ob
 export const growthAllowed = (config: Config): number =>
   Math.min(MANY_MEGABYTES, config['retention.megabytes'] / 2) * MEGABYTE;
 
-/** Only its own pack counts. What hooks have added while it ran is still to be packed. */
+/** Records the size of clean-up's pack, from which growth is measured. What hooks added meanwhile counts as growth. */
 export function noteCleanedUp(store: Store, pack: string): void {
   writeState(store.localPath('cleaned.json'), {
     bytes: fs.statSync(`${pack}.pack`).size + fs.statSync(`${pack}.idx`).size,

@@ -29,7 +29,7 @@ function abandonedFiles(host: Host, store: Store): string[] {
   );
 }
 
-/** Without the lock, the backup of a rewind that is under way looks unused. */
+/** Hold the lock before deleting any of these. Without it, the backup of a rewind that is under way looks unused. */
 function unusedBackups(store: Store): string[] {
   const folder = join(store.folder, 'backups');
   const named = new Set(store.summary().backups.map(({ file }) => file));
@@ -43,6 +43,7 @@ export const findLeftovers = (host: Host, store: Store): string[] => [
 
 /** Returns how many there were. */
 export async function sweepLeftovers(host: Host, store: Store): Promise<number> {
+  // Reading the journal now leaves only its newest lines to be read while the lock is held.
   store.summary();
   const found = [...(await store.withLock(() => unusedBackups(store))), ...abandonedFiles(host, store)];
   for (const path of found) fs.rmSync(path, { recursive: true, force: true });

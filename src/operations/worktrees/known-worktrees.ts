@@ -43,7 +43,7 @@ export function existingWorktree(store: Store, name: string): KnownWorktree {
   throw new Refusal('not-found', `The folder ${found.path} is gone.`, `Run \`rewind-tui worktree remove ${name}\`.`);
 }
 
-/** One that something else made may be in use in ways that nothing here knows of, so that must remove it too. */
+/** Refuses a worktree that another tool made, since that tool may be using it in ways that cannot be seen from here. */
 export function removableWorktree(store: Store, name: string): KnownWorktree & { readonly from: CheckpointId } {
   const { path, from } = findWorktree(store, name);
   if (from) return { name, path, from };

@@ -29,7 +29,7 @@ export interface WayBack {
   readonly others: readonly ProjectTarget[];
   /** The same, but the folder has been deleted since. */
   readonly gone: readonly string[];
-  /** A command ended in each of these that began elsewhere. Nothing holds their files from before it. */
+  /** Projects that a command moved into as it ran. No checkpoint has their files from before that command. */
   readonly enteredLate: readonly string[];
   /** How many of the later prompts were typed in other projects. The origin's plan does not count those. */
   readonly promptsElsewhere: number;

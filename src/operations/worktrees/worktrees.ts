@@ -92,7 +92,7 @@ function bringOver(parent: Context, child: Context, from: Checkpoint): Promise<C
   });
 }
 
-/** Without `chosen`, it starts from the present. */
+/** Makes a worktree of the checkpoint `chosen`, or without one of the files as they are now. */
 export async function addWorktree(
   project: Context,
   name: string,

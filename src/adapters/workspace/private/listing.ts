@@ -9,7 +9,7 @@ export type OmittedName = readonly [label: string, reason: Omission];
 export interface PrivateListing {
   /** While it stays the same, so do the folder's names and the rules that judged them. Empty if that is not known. */
   readonly stamp: string;
-  /** The rules in force. */
+  /** The `key` of the ignore rules in force. */
   readonly key: string;
   /** Undefined for a folder that is not ignored itself, and only holds or leads to ignored paths. */
   readonly mode: number | undefined;
@@ -18,7 +18,7 @@ export interface PrivateListing {
   /** The files that may be captured, joined by `/`. Each has a record, as in a `Listing`. */
   readonly names: string;
   readonly records: Buffer;
-  /** What its name rules out. */
+  /** The entries that are left out on their names alone, without a look at the files. */
   readonly passed: readonly OmittedName[];
   /** Those of `names` that turned out to be too big, or could not be read. */
   unfit: readonly OmittedName[];

@@ -28,7 +28,7 @@ export interface PrivateWalkSettings {
   readonly check: () => void;
 }
 
-/** The ignored folder's nearest folder that is not ignored. Its rules govern all below. */
+/** The nearest folder above an ignored one that is not ignored itself. Its rules apply to everything below. */
 interface PrivateScope {
   readonly folder: string;
   readonly key: string;

@@ -11,7 +11,7 @@ export const git: CommandSpec = {
   options: (command) => void command.passThroughOptions(),
   async run({ host, out, args }) {
     const { status, stdout, stderr } = await Project.open(host).readHistory(args, out.isColoured);
-    // On a terminal, colours pass and all else is only shown.
+    // On a terminal, control characters are spelled out, and then git's colour codes are put back.
     if (process.stdout.isTTY) out.page(printableLines(stdout.toString()).replace(/\^\[(\[[0-9;]*m)/g, '\x1b$1'));
     else process.stdout.write(stdout);
     if (stderr) process.stderr.write(printableLines(`${stderr}\n`));

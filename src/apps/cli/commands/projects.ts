@@ -50,7 +50,7 @@ async function forget({ host, out, options }: Call, project: string): Promise<vo
   else if (!options.dryRun) out.print(['Forgotten.']);
 }
 
-/** A folder that has been moved may have left a link to its new place behind. */
+/** The project that a typed path names. A store's own path wins, since a moved folder may have left a link behind. */
 function known({ host }: Call, typed: string): string {
   const path = resolve(host.cwd, typed);
   return listProjects(host).some(({ project }) => project === path) ? path : resolveLinks(path);
