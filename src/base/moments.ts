@@ -5,8 +5,8 @@ import { DAY, UNITS } from './durations.ts';
 const WEEKDAYS = ['sunday', 'monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday'];
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 
-/** A name may be cut to three letters. */
-const placeIn = (names: readonly string[], word = ''): number =>
+/** The index of the name that `word` is the start of, or -1. It takes at least three letters. */
+const indexOfName = (names: readonly string[], word = ''): number =>
   word.length < 3 ? -1 : names.findIndex((name) => name.startsWith(word));
 
 /** `5m`, `2 hours ago`, `1d-ago`, `last week`, `3.months.ago`. */
@@ -32,12 +32,12 @@ function dayNamed(text: string, now: number): Date | null {
   const daysBack = (days: number) => new Date(today.setDate(today.getDate() - days));
   if (text === '' || text === 'today') return today;
   if (text === 'yesterday') return daysBack(1);
-  const weekday = placeIn(WEEKDAYS, text.replace(/^last[ .-]/, ''));
+  const weekday = indexOfName(WEEKDAYS, text.replace(/^last[ .-]/, ''));
   if (weekday !== -1) return daysBack((today.getDay() - weekday + 7) % 7 || 7);
   const numbers = /^(\d{4})[-/.](\d\d?)[-/.](\d\d?)$/.exec(text);
   if (numbers) return dateOf(Number(numbers[1]), Number(numbers[2]) - 1, Number(numbers[3]));
   const [, before, name, after, year] = /^(?:(\d\d?) )?([a-z]+)(?: (\d\d?))?,?(?: (\d{4}))?$/.exec(text) ?? [];
-  const inYear = (full: number) => dateOf(full, placeIn(MONTHS, name), Number(before ?? after));
+  const inYear = (full: number) => dateOf(full, indexOfName(MONTHS, name), Number(before ?? after));
   const date = inYear(Number(year ?? today.getFullYear()));
   return date && year === undefined && date > today ? inYear(today.getFullYear() - 1) : date;
 }
@@ -53,7 +53,7 @@ function onDay(text: string, now: number, end: 'start' | 'end'): number | null {
   return day.setHours(hour, Number(minutes), Number(seconds));
 }
 
-/** Null for what is no time. A day with no hour means its start, or if asked for, its end. */
+/** Null when the text is not a time. A day with no hour means its start, or with `end` its last millisecond. */
 export function parseMoment(typed: string, now: number, end: 'start' | 'end' = 'start'): number | null {
   const text = typed.trim().toLowerCase().replace(/\s+/g, ' ');
   if (text === '') return null;

@@ -8,7 +8,7 @@ function spell(character: string): string {
   return `\\u${code.toString(16)}`;
 }
 
-/** Outside text as one line that a terminal only displays. */
+/** Makes untrusted text safe to print on one line: whatever a terminal would act on is spelled out, as in `^[`. */
 export const printable = (text: string): string => text.replace(UNPRINTABLE, spell);
 
 /** The same, keeping line breaks and tabs. */
@@ -22,14 +22,8 @@ export function shorten(text: string, length: number): string {
 
 /** The start of a text, as a title. */
 export function headline(text: string, length = 120): string {
-  return shorten(
-    text
-      .trimStart()
-      .slice(0, length * 4)
-      .replace(/\s+/g, ' ')
-      .trimEnd(),
-    length,
-  );
+  const start = text.trimStart().slice(0, length * 4);
+  return shorten(start.replace(/\s+/g, ' ').trimEnd(), length);
 }
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;

@@ -6,7 +6,7 @@ import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 
-export function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
+function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
   if (completes?.leaps) return [completes.target];
   const other = completes?.kind === 'merge' ? completes.target : merged;
   return [parent, other].filter((id) => id !== null && id !== undefined);
@@ -45,7 +45,7 @@ export function lineOf(store: Store, end: CheckpointId, since?: CheckpointId): C
 
 const OURS = 1;
 const THEIRS = 2;
-/** It leads to a base that has been found already, so it is no better one. */
+/** Marks an ancestor of a base that has been found already. It is older than that base, so it is not one itself. */
 const SUPERSEDED = 4;
 
 /**

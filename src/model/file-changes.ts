@@ -36,7 +36,7 @@ export class FileChanges {
     this.#store = store;
   }
 
-  /** Only its content is certain, and not its mode. */
+  /** The file at a path. Rely only on its id: the mode is a placeholder when git has looked it up. */
   fileAt(snapshot: Snapshot, path: string): Item | null {
     const id = this.#lookedUp.get(path)?.get(snapshot.tree);
     return id ? { id, mode: PLAIN } : this.#store.snapshots.view(snapshot).file(path);
@@ -48,13 +48,13 @@ export class FileChanges {
     let at = upTo;
     for (;;) {
       if (isLocal(at.entry)) at = this.#skipUnlisted(path, at, content);
-      const parent = this.parentOf(at);
+      const parent = this.#parentOf(at);
       if (!parent || this.#contentAt(parent, path) !== content) return { at, parent };
       at = parent;
     }
   }
 
-  parentOf({ entry, start }: InJournal): InJournal | null {
+  #parentOf({ entry, start }: InJournal): InJournal | null {
     const known = this.#byId.get(entry.parent);
     if (known) return known;
     if (isLocal(entry)) return this.#localBefore(start);
@@ -65,8 +65,10 @@ export class FileChanges {
   #skipUnlisted(path: string, from: InJournal, content: ObjectId | undefined): InJournal {
     const earlier = this.#listing(path).findLast(({ start }) => start <= from.start) ?? this.#firstLocal() ?? from;
     if (this.#contentAt(earlier, path) === content) return earlier;
-    // A large change lists only its first paths. It is found by halving the bytes in between.
-    let [low, found] = [earlier.end, from];
+    // A large change lists only its first paths, so the one that we want is unlisted. Bisect the journal's bytes for
+    // it.
+    let low = earlier.end;
+    let found = from;
     while (low < found.end - 1) {
       const middle = Math.floor((low + found.end) / 2);
       const probe = this.#localBefore(middle);
@@ -84,7 +86,7 @@ export class FileChanges {
     const listed = mentioning.filter(({ entry }) => entry.authors?.some(({ paths }) => paths.includes(path)));
     this.#listed.set(path, listed);
     if (listed.length >= MANY_VERSIONS) {
-      const trees = listed.flatMap((at) => [at.entry.tree, this.parentOf(at)?.entry.tree ?? []]).flat();
+      const trees = listed.flatMap((at) => [at.entry.tree, this.#parentOf(at)?.entry.tree ?? []]).flat();
       this.#lookedUp.set(path, filesAtPath(this.#host, this.#store, trees, path));
     }
     return listed;

@@ -31,7 +31,7 @@ export function spansBetween(parent: Snapshot, child: Snapshot, authors: readonl
 }
 
 /** The journal lists only the first paths of a large span. The rest are found by comparing the two snapshots. */
-export const listsAllPaths = ({ files, paths }: Authorship): boolean => files === paths.length;
+const listsAllPaths = ({ files, paths }: Authorship): boolean => files === paths.length;
 
 export function pathsOf(store: Store, { from, to, author, authors }: Span): readonly string[] {
   if (listsAllPaths(author)) return author.paths;
@@ -83,7 +83,10 @@ export function changesOf(store: Store, { spans }: { readonly spans: readonly Sp
     .sort((a, b) => comparePaths(a.path, b.path));
 }
 
-/** How many changes `changesOf` gives. Only a file that was changed twice can be as it was, so no other is looked up. */
+/**
+ * The number of changes that `changesOf` would give. Only a file that several spans changed can have ended up as it
+ * began, so only those are looked up.
+ */
 export function countFiles(store: Store, { spans }: { readonly spans: readonly Span[] }): number {
   const isUnchanged = (path: string, [first, ...later]: Span[]): boolean => {
     const last = later.at(-1);

@@ -21,8 +21,8 @@ export interface Survivors {
   readonly dividers: ReadonlySet<CheckpointId>;
 }
 
-/** Adds those without which a checkpoint that stays would mean nothing. */
-function withNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
+/** Adds the checkpoints that those in `staying` refer to, such as a step's turn or an operation's target. */
+function addNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
   const byId = new Map<CheckpointId | null | undefined, Checkpoint>(
     oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]),
   );
@@ -38,7 +38,7 @@ function withNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointI
 }
 
 /** An operation says which of the work before it still counts, so it stays for as long as anything older does. */
-function withOperations(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
+function addOperations(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId>): void {
   const local = oldestFirst.filter(isLocal);
   for (let size = -1; size !== staying.size; ) {
     size = staying.size;
@@ -46,11 +46,11 @@ function withOperations(oldestFirst: readonly Checkpoint[], staying: Set<Checkpo
     for (const { id, begins } of oldest === -1 ? [] : local.slice(oldest)) {
       if (begins) staying.add(id);
     }
-    withNeeded(oldestFirst, staying);
+    addNeeded(oldestFirst, staying);
   }
 }
 
-/** An author as far as it can still be told from others: a turn or a step counts only while its checkpoint stays. */
+/** An author without the turn or the step whose checkpoint is going. Authors who differ only in those become one. */
 export function lastingAuthor(
   { by, conversation, among, turn, step }: Author,
   staying: ReadonlySet<CheckpointId>,
@@ -87,7 +87,10 @@ function dividersAmong(
   return dividers;
 }
 
-/** Without `keepsAuthors`, which is a last resort against the size limit, a file with several authors becomes uncertain. */
+/**
+ * The checkpoints that stay when as many as possible of `unwanted` go. Without `keepsAuthors` no dividers stay, so a
+ * file with several authors becomes `uncertain`. That is a last resort for meeting the size limit.
+ */
 export function survivors(
   store: Store,
   oldestFirst: readonly Checkpoint[],
@@ -95,8 +98,8 @@ export function survivors(
   keepsAuthors: boolean,
 ): Survivors {
   const staying = new Set(oldestFirst.map(({ id }) => id).filter((id) => !unwanted.has(id)));
-  withNeeded(oldestFirst, staying);
-  if (keepsAuthors) withOperations(oldestFirst, staying);
+  addNeeded(oldestFirst, staying);
+  if (keepsAuthors) addOperations(oldestFirst, staying);
   const dividers = keepsAuthors ? dividersAmong(store, oldestFirst.filter(isLocal), staying) : new Set<CheckpointId>();
   return { staying: oldestFirst.filter(({ id }) => staying.has(id) || dividers.has(id)), dividers };
 }

@@ -17,7 +17,17 @@ import { NUMBER, parseChecked, TEXT } from '../base/saved-state.ts';
 import { OBJECT_ID } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
-import { FOLDER, type Item, LINK, PLAIN, REGULAR, type Tree, type Trees, USUAL_FOLDER_MODE } from './trees.ts';
+import {
+  FOLDER,
+  type Item,
+  LINK,
+  PLAIN,
+  REGULAR,
+  sameItem,
+  type Tree,
+  type Trees,
+  USUAL_FOLDER_MODE,
+} from './trees.ts';
 
 const OMISSIONS = [
   'regenerable',
@@ -92,7 +102,7 @@ function folderOf(items: Tree, note: PrivateNote): Folder {
   return { mode: note.mode ?? USUAL_FOLDER_MODE, files, folders, left: new Map(note.left) };
 }
 
-/** Reads the folders of private trees. */
+/** Reads and caches the folders of private trees. */
 export class PrivateFolders {
   readonly #objects: Objects;
   readonly #trees: Trees;
@@ -119,7 +129,7 @@ export class PrivateFolders {
 export interface PrivateDifferences {
   readonly files: string[];
   readonly folders: string[];
-  /** What the first left out, and the second does not name. */
+  /** The paths that the first tree lists as left out, and the second does not. */
   readonly unnamed: Omitted[];
 }
 
@@ -151,13 +161,15 @@ export class PrivateFiles {
 
   /** The path, or the folder around it, that was left out. */
   omission(path: string): Omitted | null {
-    let [folder, at] = [this.#folders.read(this.root), ''];
+    let folder = this.#folders.read(this.root);
+    let at = '';
     for (const name of path.split('/')) {
       for (const label of [name, `${name}/`]) {
         const reason = folder.left.get(label);
         if (reason) return omitted(at, label, reason);
       }
-      [folder, at] = [this.#folders.read(folder.folders.get(name)), childPath(at, name)];
+      folder = this.#folders.read(folder.folders.get(name));
+      at = childPath(at, name);
     }
     return null;
   }
@@ -169,7 +181,7 @@ export class PrivateFiles {
     return hasAny(this.#folderAt(path) ?? NO_FOLDER);
   }
 
-  /** It reads only the folders that differ. */
+  /** How this differs from `other`. It reads only the folders that differ. */
   compare(other: PrivateFiles): PrivateDifferences {
     const found: PrivateDifferences = { files: [], folders: [], unnamed: [] };
     const visit = (at: string, ours: ObjectId | undefined, theirs: ObjectId | undefined): void => {
@@ -177,8 +189,7 @@ export class PrivateFiles {
       const [a, b] = [this.#folders.read(ours), this.#folders.read(theirs)];
       if (at !== '' && (!ours || !theirs || a.mode !== b.mode)) found.folders.push(at);
       for (const name of new Set([...a.files.keys(), ...b.files.keys()])) {
-        const [old, current] = [a.files.get(name), b.files.get(name)];
-        if (old?.id !== current?.id || old?.mode !== current?.mode) found.files.push(childPath(at, name));
+        if (!sameItem(a.files.get(name), b.files.get(name))) found.files.push(childPath(at, name));
       }
       for (const [label, reason] of a.left) if (!b.left.has(label)) found.unnamed.push(omitted(at, label, reason));
       for (const name of new Set([...a.folders.keys(), ...b.folders.keys()]))
@@ -188,7 +199,7 @@ export class PrivateFiles {
     return found;
   }
 
-  /** Every file that is held, and all that is left out. */
+  /** Every file that is held, in `files`, and every path that was left out, in `unnamed`. */
   list(): PrivateDifferences {
     return this.compare(new PrivateFiles(undefined, this.#folders));
   }

@@ -17,16 +17,18 @@ export interface RecordedGit {
   /** Undefined when git could not say. */
   readonly tree?: ObjectId;
   readonly refFolders: readonly string[];
-  /** An empty one matches nothing. */
+  /** What the files behind each part looked like. An empty stamp matches nothing, so that part is read again. */
   readonly stamps: { readonly refs: string; readonly settings: string; readonly index: string };
 }
 
-/** Nothing here can name a program, once addresses such as `ext::sh` are left out too. */
+/**
+ * The settings that are recorded. None can name a program, except by an address such as `ext::sh`: see `RUNS_PROGRAM`.
+ */
 const SAFE_SETTINGS =
   /^(remote\..+\.(url|pushurl|fetch|push|tagopt)|branch\..+\.(remote|pushremote|merge|rebase|description)|user\.(name|email)|core\.(autocrlf|eol))$/;
 const RUNS_PROGRAM = /^-|^[\w+.-]*::/;
 
-class GitFailed extends Refusal {
+class StateUnreadable extends Refusal {
   constructor(words: string) {
     super('git-failed', `git failed: ${words}`);
   }
@@ -34,7 +36,7 @@ class GitFailed extends Refusal {
 
 function ask(host: Host, repository: Repository, ...args: string[]): string {
   const { ok, stdout, stderr } = readWithGit(host, repository, args, '');
-  if (!ok) throw new GitFailed(stderr);
+  if (!ok) throw new StateUnreadable(stderr);
   return decodePath(stdout);
 }
 
@@ -57,7 +59,7 @@ function readRefs(host: Host, repository: Repository): Pick<GitState, 'refs' | '
   if (top && stashes.length === 0) stashes.push({ id: top, time: '', message: '' });
   const { branch, commit } = projectHead(host, repository.workTree) ?? {};
   const head = branch ? `refs/heads/${branch}` : commit;
-  if (!head) throw new GitFailed('HEAD is damaged');
+  if (!head) throw new StateUnreadable('HEAD is damaged');
   return {
     refs: { head, branches: direct('refs/heads/'), stashes: stashes.reverse() },
     tags: direct('refs/tags/'),
@@ -147,7 +149,7 @@ export function recordGitState(host: Host, store: Store, last: RecordedGit | und
     };
     return { tree: writeGitState(store, parts, earlier), refFolders, stamps };
   } catch (error) {
-    if (!(error instanceof GitFailed)) throw error;
+    if (!(error instanceof StateUnreadable)) throw error;
     return { refFolders, stamps };
   }
 }

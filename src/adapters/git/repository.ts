@@ -3,10 +3,10 @@ import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileStamp, readIfFile } from '../../base/files.ts';
 import { configHome, type Host } from '../../base/host.ts';
-import { decodePath } from '../../base/path-bytes.ts';
 import { type RunResult, runProgram } from '../../base/programs.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
+import { configFlags, splitRecords } from './plumbing.ts';
 
 export interface Repository {
   readonly workTree: string;
@@ -49,11 +49,11 @@ export function readWithGit(
 ): RunResult {
   const env = { PATH: host.env.PATH, HOME: host.home, XDG_CONFIG_HOME: configHome(host), GIT_OPTIONAL_LOCKS: '0' };
   const settings = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'protocol.allow=never'];
-  const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...settings.flatMap((pair) => ['-c', pair])];
+  const options = [`--git-dir=${gitFolder}`, `--work-tree=${workTree}`, ...configFlags(settings)];
   return runProgram('git', [...options, ...args], { env, cwd: workTree, timeout: 5000, input });
 }
 
-const lineOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
+const outputOf = ({ ok, stdout }: RunResult): string | null => (ok && stdout.toString().trim()) || null;
 
 function readHead(host: Host, repository: Repository): GitHead {
   const head = readText(join(repository.gitFolder, 'HEAD'))?.trim() ?? '';
@@ -62,7 +62,7 @@ function readHead(host: Host, repository: Repository): GitHead {
   if (!ref) return { commit: asCommit(head), branch: null };
   if (ref === 'refs/heads/.invalid') {
     // The refs are in a reftable, which only git can read.
-    const ask = (...args: string[]) => lineOf(readWithGit(host, repository, args));
+    const ask = (...args: string[]) => outputOf(readWithGit(host, repository, args));
     return { commit: asCommit(ask('rev-parse', '-q', '--verify', 'HEAD')), branch: ask('branch', '--show-current') };
   }
   const packed = () => {
@@ -113,7 +113,7 @@ export function commitsBetween(
     ...range,
     '--',
   ]);
-  return lineOf(listed)?.split('\n') ?? [];
+  return outputOf(listed)?.split('\n') ?? [];
 }
 
 /** Null when git cannot say. */
@@ -128,11 +128,11 @@ export function repositoryStamp(host: Host, { gitFolder, commonFolder }: Reposit
   return [join(gitFolder, 'index'), ...settings].map(fileStamp).join();
 }
 
-/** The files are the global excludes file, then the repository's own. */
+/** The excludes files, first the global one and then the repository's own, and whether git ignores case. */
 export function ignoreSettings(host: Host, repository: Repository | null) {
   const usual = join(configHome(host), 'git/ignore');
   if (!repository) return { excludeFiles: [usual], ignoresCase: false };
-  const ask = (...args: string[]) => lineOf(readWithGit(host, repository, ['config', ...args]));
+  const ask = (...args: string[]) => outputOf(readWithGit(host, repository, ['config', ...args]));
   // A hook waits for this, so one process reads both settings. Only a path that git has to expand takes another.
   const listed = ask('--get-regexp', '^core\\.(excludesfile|ignorecase)$')?.split('\n') ?? [];
   const last = (key: string) => listed.findLast((line) => line.startsWith(key))?.slice(key.length + 1);
@@ -151,5 +151,5 @@ export function trackedButIgnored(host: Host, repository: Repository): string[] 
   const builtIn = BUILT_IN_RULES.map((rule) => `--exclude=${rule}`);
   const args = ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', ...builtIn];
   const { ok, stdout } = readWithGit(host, repository, args);
-  return ok ? decodePath(stdout).split('\0').filter(Boolean) : null;
+  return ok ? splitRecords(stdout) : null;
 }

@@ -6,18 +6,19 @@ import { basename, dirname, join } from 'node:path';
 import { flushPath, listFolder, makePrivateFolder, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { programFailure, type RunResult, runProgram } from '../../base/programs.ts';
+import { configFlags } from './plumbing.ts';
 import { readText } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 const FETCH_LIMIT = 600_000;
 
 /** The history that leads to `tips`, less all that leads to `known`. */
-export interface Range {
+export interface HistoryRange {
   readonly tips: readonly string[];
   readonly known: readonly string[];
 }
 
-const revisions = ({ tips, known }: Range): string => [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
+const revisions = ({ tips, known }: HistoryRange): string => [...tips, ...known.map((id) => `^${id}`), ''].join('\n');
 
 export const objectFormatOf = (id: string | undefined): string => (id?.length === 64 ? 'sha256' : 'sha1');
 
@@ -26,7 +27,9 @@ export class ScratchRepository {
   readonly #folder: string;
   readonly #deadline: number | undefined;
 
-  /** `lenders` are git folders. Any id of theirs, as `sample`, tells which hash they use. */
+  /**
+   * `lenders` are the git folders to borrow from. `sample` is any id of theirs, whose length tells SHA-1 from SHA-256.
+   */
   constructor(host: Host, parent: string, lenders: readonly string[], sample: string | undefined, deadline?: number) {
     this.#host = host;
     this.#folder = join(parent, temporaryName());
@@ -54,36 +57,33 @@ export class ScratchRepository {
   }
 
   /** Whether every object in a range is there. */
-  isComplete(range: Range): boolean {
+  isComplete(range: HistoryRange): boolean {
     return this.#run(['rev-list', '--objects', '--quiet', '--stdin'], revisions(range)).ok;
   }
 
-  countCommits(range: Range): number | null {
+  countCommits(range: HistoryRange): number | null {
     const { ok, stdout } = this.#run(['rev-list', '--count', '--stdin'], revisions(range));
     return ok ? Number(stdout) : null;
   }
 
-  /** A partial clone lacks some files, which its remote has. */
-  diskUsage(range: Range): number {
+  /** The bytes that a range takes. Missing objects are allowed, since a partial clone leaves some on its remote. */
+  diskUsage(range: HistoryRange): number {
     return Number(
       this.#output(['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'], revisions(range)),
     );
   }
 
   /** Returns the pack's path without its ending, or null if it would be empty. */
-  pack(range: Range): string | null {
+  pack(range: HistoryRange): string | null {
     const base = join(this.#folder, 'pack');
     const flags = ['--revs', '--quiet', '--non-empty', '--delta-base-offset', '--missing=allow-any', '--threads=1'];
     const name = this.#output(['pack-objects', ...flags, base], revisions(range)).trim();
     return name ? `${base}-${name}` : null;
   }
 
-  /** With the user's own settings and credentials. Returns git's words if it fails. */
+  /** Fetches a remote's branches, with the user's own settings and credentials. Returns git's message if it fails. */
   fetch(url: string, cwd: string): string | null {
-    const settings = ['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false'].flatMap((pair) => [
-      '-c',
-      pair,
-    ]);
+    const settings = configFlags(['core.hooksPath=/dev/null', 'gc.auto=0', 'maintenance.auto=false']);
     const refspec = `+refs/heads/*:refs/remotes/${temporaryName().slice(1, -4)}/*`;
     const git = new UserGit(this.#host, cwd, { GIT_DIR: this.#folder, GIT_TERMINAL_PROMPT: '0' });
     const args = [...settings, 'fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', url, refspec];
@@ -118,7 +118,7 @@ export const packsIn = (gitFolder: string): string[] =>
 export function installPack(pack: string, gitFolder: string): void {
   const folder = join(gitFolder, 'objects/pack');
   for (const ending of ['.pack', '.idx']) {
-    // Git's own clean-up knows this name for a leftover.
+    // `git gc` deletes old files named `tmp_pack_*`, so one that a crash leaves here does not stay for good.
     const temporary = join(folder, `tmp_pack_${basename(dirname(pack)).slice(1)}`);
     fs.copyFileSync(pack + ending, temporary, fs.constants.COPYFILE_FICLONE);
     flushPath(temporary);

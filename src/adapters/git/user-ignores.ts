@@ -9,9 +9,9 @@ import type { Host } from '../../base/host.ts';
 import { decodePath, systemPath } from '../../base/path-bytes.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { Store } from '../../store/store.ts';
+import { pathList, splitRecords } from './plumbing.ts';
 import { repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
-import { pathList } from './user-repository.ts';
 
 /** `check-ignore` exits with this when it ignores none of the paths. */
 const NONE_IGNORED = 1;
@@ -20,7 +20,9 @@ const NONE_IGNORED = 1;
 type Questions = Map<string, string[]>;
 
 function addTo<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
-  if (!map.get(key)?.push(value)) map.set(key, [value]);
+  const known = map.get(key);
+  if (known) known.push(value);
+  else map.set(key, [value]);
 }
 
 export class UserIgnores {
@@ -49,7 +51,10 @@ export class UserIgnores {
     return paths.filter((path) => this.#answers.get(path));
   }
 
-  /** A file is put to the repository that it is in, and each nested repository to the one around it. */
+  /**
+   * Sorts paths by the repository to ask. A file is ignored if its own repository ignores it, or if a nested repository
+   * that holds it is ignored by the one around that.
+   */
   #byRepository(paths: readonly string[]): Map<string, Questions> {
     const repositories = new Map<string, Questions>();
     for (const path of paths) {
@@ -69,7 +74,7 @@ export class UserIgnores {
     const path = join(this.#store.project, folder);
     let kind = this.#kinds.get(path);
     if (!kind) {
-      if (isLink(path)) kind = 'link';
+      if (isSymbolicLink(path)) kind = 'link';
       else kind = repositoryAt(path) ? 'repository' : 'other';
       this.#kinds.set(path, kind);
     }
@@ -112,7 +117,7 @@ export class UserIgnores {
   }
 }
 
-function isLink(path: string): boolean {
+function isSymbolicLink(path: string): boolean {
   try {
     return fs.lstatSync(systemPath(path)).isSymbolicLink();
   } catch {
@@ -128,8 +133,5 @@ function checkIgnore(git: UserGit, paths: readonly string[]): string[] {
   const { ok, status, stdout, stderr } = git.attempt(['check-ignore', '--no-index', '-z', '--stdin'], { input, env });
   if (!ok && status !== NONE_IGNORED)
     throw new Refusal('git-failed', `git could not say which files it ignores: ${stderr}`, 'Nothing was sent.');
-  return decodePath(stdout)
-    .split('\0')
-    .filter(Boolean)
-    .map((path) => path.slice('./'.length));
+  return splitRecords(stdout).map((path) => path.slice('./'.length));
 }

@@ -1,6 +1,7 @@
 // The ignored files that an edit tool has named. They are captured whatever their folder, and whatever the budget.
 
 import fs from 'node:fs';
+import { statsStamp } from '../../base/files.ts';
 import { isSafePath, parentPath } from '../../base/project-paths.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { PrivateFiles } from '../../store/private-files.ts';
@@ -8,9 +9,8 @@ import { type Manifest, rulesFromNotes } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
-import { hasSettled, type Listing } from './listing.ts';
+import { hasSettled, type Listing, listingAt } from './listing.ts';
 import { brokenAncestor, pathIn, readFile, statPath } from './read-file.ts';
-import { listingAt } from './seal.ts';
 
 /** What the scan has captured already. */
 interface Captured {
@@ -31,8 +31,6 @@ interface Settings {
   readonly known: readonly EditedReading[];
 }
 
-const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
-
 /** Stores the files that it is asked for, reading only those that may have changed. */
 class EditedReader {
   readonly readings: EditedReading[] = [];
@@ -47,7 +45,7 @@ class EditedReader {
     this.#known = new Map(settings.known.map((reading) => [reading.path, reading]));
   }
 
-  /** Or why it cannot be captured, or null if it is not there. */
+  /** Returns the stored file, or why it cannot be captured, or null if it is not there. */
   read(path: string): Item | string | null {
     const { project, objects } = this.#store;
     const { largest, started } = this.#settings;
@@ -55,14 +53,14 @@ class EditedReader {
     this.#soundFolders.add(parentPath(path));
     const known = this.#known.get(path);
     const stats = known && statPath(pathIn(project, path));
-    if (known && stats instanceof fs.Stats && stats.size <= largest && stampOf(stats) === known.stamp) {
+    if (known && stats instanceof fs.Stats && stats.size <= largest && statsStamp(stats) === known.stamp) {
       this.readings.push(known);
       return known;
     }
     const reading = readFile(pathIn(project, path), largest);
     if (reading === null || typeof reading === 'string') return reading;
     const item = { id: objects.write('blob', reading.data), mode: reading.mode };
-    if (hasSettled(reading.stats, started)) this.readings.push({ ...item, path, stamp: stampOf(reading.stats) });
+    if (hasSettled(reading.stats, started)) this.readings.push({ ...item, path, stamp: statsStamp(reading.stats) });
     return item;
   }
 }
@@ -82,7 +80,10 @@ export function readEdited(
     const held = privateFiles.file(path);
     // A private file is known to be ignored. That spares every hook a look at the rules for it.
     if (!held && (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false))) continue;
-    const found = held && !held.pieces ? held : isInWorktree(path) ? LINKED_WORKTREE : reader.read(path);
+    let found: Item | string | null;
+    if (held && !held.pieces) found = held;
+    else if (isInWorktree(path)) found = LINKED_WORKTREE;
+    else found = reader.read(path);
     if (found === null || typeof found === 'string') edited.push([path, found]);
     else {
       edited.push([path, found.mode]);

@@ -13,7 +13,7 @@ export class StagedFile {
   #fd: number | undefined;
   #isGone = false;
 
-  /** `replaces` is the file whose owner it takes. */
+  /** Writes the file. When run as root, it gives it the owner of `replaces`. */
   constructor(temporary: string | Buffer, data: Buffer, mode: number, replaces: fs.Stats | undefined) {
     this.size = data.length;
     this.#temporary = temporary;
@@ -26,7 +26,7 @@ export class StagedFile {
     }
   }
 
-  /** Many at once cost little more than one. */
+  /** Flushes the file and closes it. Flushing many side by side takes little longer than flushing one. */
   async flush(): Promise<void> {
     if (this.#fd !== undefined) await finishNewFile(this.#fd);
     this.#close();
@@ -61,10 +61,10 @@ export class StagedFile {
 }
 
 /** A text says why the file could not be staged. */
-type Staging = StagedFile | string;
+type StagingResult = StagedFile | string;
 
-function stageBatch<File>(files: readonly File[], stage: (file: File) => Staging): [File, Staging][] {
-  const batch: [File, Staging][] = [];
+function stageBatch<File>(files: readonly File[], stage: (file: File) => StagingResult): [File, StagingResult][] {
+  const batch: [File, StagingResult][] = [];
   let bytes = 0;
   for (const file of files) {
     try {
@@ -84,8 +84,8 @@ function stageBatch<File>(files: readonly File[], stage: (file: File) => Staging
 /** Stages some of the files, flushes those together, and then gives them to `put` in order. */
 export async function writeInBatches<File>(
   files: readonly File[],
-  stage: (file: File) => Staging,
-  put: (file: File, staged: Staging) => void,
+  stage: (file: File) => StagingResult,
+  put: (file: File, staged: StagingResult) => void,
 ): Promise<void> {
   for (let done = 0; done < files.length; ) {
     const batch = stageBatch(files.slice(done, done + BATCH.files), stage);

@@ -13,6 +13,10 @@ export interface Files {
   readonly linked: boolean;
 }
 
+/**
+ * Compares a folder's files with their records from the last scan, and lists those that have to be read. `joined` is
+ * their names, joined by `/`. If nothing has changed, the records that it returns are the previous buffer itself.
+ */
 export function statFiles(
   { project, largestFile }: { project: string; largestFile: number },
   folder: string,
@@ -26,7 +30,10 @@ export function statFiles(
   const known = previous && new DataView(previous.records.buffer, previous.records.byteOffset, previous.records.length);
   const skipped: Files['skipped'] = [];
   const unread: Files['unread'] = [];
-  let [count, bytes, unreadBytes, linked] = [0, 0, 0, false];
+  let count = 0;
+  let bytes = 0;
+  let unreadBytes = 0;
+  let linked = false;
   const prefix = `${project}/${childPath(folder, '')}`;
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;

@@ -1,4 +1,7 @@
 // The only code that changes a project's files.
+//
+// The caller runs `secure`, flushes the store, and then runs `write`. So every file that is replaced or deleted is on
+// disk in the store first. Each is checked once more just before it goes, and is left alone if it has changed since.
 
 import fs from 'node:fs';
 import { Refusal } from '../../base/errors.ts';
@@ -198,7 +201,7 @@ export class FileWriter {
   }
 
   #removeFolder(path: string): void {
-    if (brokenAncestor(this.#store.project, `${path}/`) !== undefined) return;
+    if (!this.#isFolder(path)) return;
     // A folder that still holds something that was not captured stays, with it.
     whyItFailed(() => {
       this.#open(path);

@@ -1,4 +1,5 @@
-// Knows which folders have changed, from a watch on each. It errs only one way: when in doubt, everything has.
+// Knows which folders have changed, from a watch on each. Whenever events may have been lost, it has the next scan look
+// at every file, so a doubt costs time and never a change.
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
@@ -87,19 +88,24 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     this.#mustScan = true;
   }
 
-  /** Only once the scan has succeeded is the knowledge used up. */
+  /** Runs a scan. The events are forgotten only once it has succeeded, so that the next scan sees them if it throws. */
   during<T>(scan: (hints: Hints) => T): T {
     if (this.#events > this.#burst) this.#startAfresh();
     const isFull = this.#mustScan || !this.isReliable;
     const entered = isFull ? new Set<string>() : undefined;
     this.#entered = entered;
-    if (isFull) [this.#mustScan, this.#isComplete] = [true, true];
+    if (isFull) {
+      this.#mustScan = true;
+      this.#isComplete = true;
+    }
     const result = scan(isFull ? everythingChanged(this) : this);
     // What a full scan did not enter is ignored by now, or gone.
     if (entered?.size) for (const folder of this.#watches.keys()) if (!entered.has(folder)) this.#unwatch(folder);
     this.#dirty.clear();
     this.#touched.clear();
-    [this.#events, this.#mustScan, this.#entered] = [0, false, undefined];
+    this.#events = 0;
+    this.#mustScan = false;
+    this.#entered = undefined;
     return result;
   }
 

@@ -1,14 +1,13 @@
 // `start --watch`: a checkpoint of every change that has settled, with no hooks.
 
-import { splitNames } from '../../adapters/workspace/listing.ts';
-import { listingAt } from '../../adapters/workspace/seal.ts';
+import { listingAt, splitNames } from '../../adapters/workspace/listing.ts';
 import { isTemporaryName } from '../../base/files.ts';
 import { ancestors, isGitFolderName, lastName, parentPath } from '../../base/project-paths.ts';
 import type { ResidentEngine } from './resident-engine.ts';
 
 /** Something that never stops writing delays a checkpoint by this many debounce times at most. */
 const LONGEST_DELAY = 20;
-/** Without a watch on every folder, only looking tells. */
+/** How often to scan while some folder has no watch, since changes there bring no event. */
 const POLL = 3000;
 
 export class WatchMode {
@@ -37,7 +36,9 @@ export class WatchMode {
     this.#schedule();
   }
 
-  /** No event can tell that a project's folder is there again. */
+  /**
+   * Schedules the next full scan. It comes soon if the project's folder is gone, since no event tells of its return.
+   */
   #schedule(): void {
     const { watcher, project } = this.#engine;
     const interval = project.config['recorder.rescanSeconds'] * 1000;
@@ -68,7 +69,8 @@ export class WatchMode {
   #clear(): void {
     clearTimeout(this.#quiet);
     clearTimeout(this.#overdue);
-    [this.#quiet, this.#overdue] = [undefined, undefined];
+    this.#quiet = undefined;
+    this.#overdue = undefined;
   }
 
   /** A log that is ignored and written all the time must not keep changes from settling. */

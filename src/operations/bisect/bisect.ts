@@ -43,12 +43,15 @@ export type Finding =
 export interface Bisected {
   readonly finding: Finding;
   readonly runs: number;
-  /** Those that differed, in a state that was tried, from today's, which the dependencies were installed from. */
+  /**
+   * The lockfiles that were different in a state that was tried. That state ran with today's dependencies all the same.
+   */
   readonly lockfiles: readonly string[];
 }
 
 function suspectAt(store: Store, trials: CommandTrials, state: number): Suspect {
-  const [earlier, recorded] = [trials.checkpoint(state - 1), trials.checkpoint(state)];
+  const earlier = trials.checkpoint(state - 1);
+  const recorded = trials.checkpoint(state);
   const authors = recorded.authors ?? [];
   const agent = authors.find(({ by }) => by === 'agent');
   const step = checkpointById(store, agent?.step ?? agent?.turn) ?? recorded;

@@ -18,7 +18,7 @@ export interface Run {
   readonly status: number | null;
   readonly hasTimedOut: boolean;
   readonly milliseconds: number;
-  /** The end of it, with the copy's paths given as the project's. */
+  /** The end of what it printed, with the copy's paths replaced by the project's. */
   readonly output: string;
 }
 
@@ -31,7 +31,7 @@ function environmentFor(host: Host, copy: ScratchCopy, cwd: string): Environment
   return {
     ...Object.fromEntries(kept.map(([name, value]) => [name, value && withMove(value, copy.move)])),
     PWD: cwd,
-    // The copy has no repository, and the home folder may be one.
+    // The copy has no repository. Git must not go on upwards and find one, such as a home folder that is kept in git.
     GIT_CEILING_DIRECTORIES: copy.folder,
   };
 }
@@ -55,14 +55,16 @@ function verdictOf(status: number | null): Verdict {
   return status === SKIP_STATUS ? 'skip' : 'fail';
 }
 
+interface RunRequest {
+  readonly command: readonly string[];
+  readonly timeout: number;
+  readonly signal: AbortSignal;
+}
+
 export async function runCommand(
   host: Host,
   copy: ScratchCopy,
-  {
-    command,
-    timeout,
-    signal,
-  }: { readonly command: readonly string[]; readonly timeout: number; readonly signal: AbortSignal },
+  { command, timeout, signal }: RunRequest,
 ): Promise<Run> {
   signal.throwIfAborted();
   const [project, root] = copy.move;

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { brokenAncestor, nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
-import { listFolder, makePrivateFolder } from '../../base/files.ts';
+import { listFolder, makePrivateFolder, statsStamp } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, processSpace, thisProcess } from '../../base/processes.ts';
 import { ancestors, childPath, parentPath } from '../../base/project-paths.ts';
@@ -13,11 +13,9 @@ import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
 import { copyDependencies, isDependencyFolder, type Move, relinked } from './dependencies.ts';
 
-const stampOf = ({ ino, size, mtimeMs, ctimeMs }: fs.Stats): string => `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
-
 const PREFIX = 'rewind-bisect-';
 
-/** The copies that killed runs have left. They hold private files. */
+/** Removes the copies that killed runs have left, since those hold private files. */
 function sweep(parent: string): void {
   for (const name of listFolder(parent).filter((entry) => entry.startsWith(PREFIX))) {
     const [pid, started = '', space] = name.slice(PREFIX.length).split('-');
@@ -73,7 +71,9 @@ export class ScratchCopy {
     for (const path of this.#dependencies) await copyDependencies(this.move, path, signal);
   }
 
-  /** Writes only what differs, be that from the last state or through the command that ran on it. */
+  /**
+   * Makes the copy match a snapshot. It writes only what differs from the last state, or was changed by the command.
+   */
   goTo(snapshot: Snapshot): void {
     const wanted = this.#filesOf(snapshot);
     for (const [path, { item }] of this.#written) if (!sameItem(item, wanted.get(path))) this.#remove(path);
@@ -119,7 +119,7 @@ export class ScratchCopy {
 
   #isAsWritten(path: string): boolean {
     const stats = this.#written.has(path) && fs.lstatSync(pathIn(this.root, path), { throwIfNoEntry: false });
-    return !!stats && stampOf(stats) === this.#written.get(path)?.stamp;
+    return !!stats && statsStamp(stats) === this.#written.get(path)?.stamp;
   }
 
   #remove(path: string): void {
@@ -138,15 +138,18 @@ export class ScratchCopy {
   }
 
   #write(path: string, item: Item): void {
-    const [file, data] = [pathIn(this.root, path), this.#store.content(item)];
+    const file = pathIn(this.root, path);
+    const data = this.#store.content(item);
     this.#makeFolders(`${parentPath(path)}/`);
     this.#remove(path);
     if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);
     else fs.writeFileSync(file, data, { mode: item.mode & 0o777, flag: 'wx' });
-    this.#written.set(path, { item, stamp: stampOf(fs.lstatSync(file)) });
+    this.#written.set(path, { item, stamp: statsStamp(fs.lstatSync(file)) });
   }
 
-  /** It stays as it was written, where that leads to the right place from here too. */
+  /**
+   * A link's target in the copy. It is unchanged if it leads to the right place from there too, or else made absolute.
+   */
   #linkTarget(path: string, target: string): string {
     const wanted = relinked(join(this.#store.project, path), target, [this.move]);
     return relinked(join(this.root, path), target, []) === wanted ? target : wanted;

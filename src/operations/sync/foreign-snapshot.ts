@@ -1,12 +1,14 @@
 // Snapshots of files that come from elsewhere, with no manifest that could be trusted.
 
 import { lastName, parentPath } from '../../base/project-paths.ts';
-import type { CheckpointId } from '../../store/ids.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { FolderNote, Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER, isLink } from '../../store/trees.ts';
+
+/** Why a snapshot that is made from a commit does not hold such a path. */
+export const SUBMODULE = 'a submodule';
 
 export class ForeignSnapshots {
   readonly #store: Store;
@@ -16,7 +18,10 @@ export class ForeignSnapshots {
     this.#store = store;
   }
 
-  /** The tree's own ignore files say what it did not capture, and `skipped` says the rest. The path '' is all that it lacks. */
+  /**
+   * Makes a snapshot of a tree. A path that the tree lacks counts as not captured, rather than deleted, if the tree's
+   * own ignore files cover it or `skipped` lists it. Skipping the path '' says that of every path.
+   */
   of(tree: ObjectId, skipped: readonly Skipped[] = [], withheld?: readonly string[]): Snapshot {
     const notes = new Map<string, FolderNote>(this.#rulesIn(tree));
     notes.set('', { ...notes.get(''), excludes: BUILT_IN_RULES.join('\n') });
@@ -48,6 +53,3 @@ export class ForeignSnapshots {
     return found;
   }
 }
-
-export const importedIds = (store: Store): Set<CheckpointId> =>
-  new Set(Array.from(store.journal.oldestFirst(), ({ entry }) => entry.id));

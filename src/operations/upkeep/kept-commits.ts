@@ -40,7 +40,7 @@ const isWorthKeeping = (state: GitState): boolean => !state.settings.isLinked &&
 
 export const isOverKeepingLimit = (store: Store): boolean => readState(keptFile(store), KEPT)?.isOverLimit === true;
 
-/** It sees the repository's objects, if there is one, and those that are kept. Remove it after use. */
+/** A scratch repository that sees the project's objects, if it has any, and the kept ones. Remove it after use. */
 export function openScratch(
   { host, store }: Context,
   sample: string | undefined,
@@ -93,7 +93,7 @@ function keep(project: Context, tree: ObjectId, state: GitState, deadline: numbe
   }
 }
 
-/** By default for the newest checkpoint. */
+/** Copies the commits of a recorded git state, which by default is the newest checkpoint's. */
 export async function keepCommits(project: Context, deadline?: number, wanted = stateToKeep(project)): Promise<void> {
   const { host, store, config } = project;
   const state = wanted && config['git.megabytes'] > 0 && readGitState(store, wanted);
@@ -113,7 +113,7 @@ export async function tryToKeepCommits(project: Context, deadline?: number): Pro
   }
 }
 
-const asked = new WeakMap<Store, ObjectId>();
+const lastAskedFor = new WeakMap<Store, ObjectId>();
 
 export function keepCommitsLater(project: Context): void {
   const { host, store } = project;
@@ -121,8 +121,8 @@ export function keepCommitsLater(project: Context): void {
     const { head } = store.summary();
     // The recorder asks after every hook, and spares itself a look at the disk while git's state is the same.
     const tree = head && store.snapshots.view(head).git;
-    if (!tree || asked.get(store) === tree || isHeld(lockOf(store))) return;
-    asked.set(store, tree);
+    if (!tree || lastAskedFor.get(store) === tree || isHeld(lockOf(store))) return;
+    lastAskedFor.set(store, tree);
     const state = stateToKeep(project) && readGitState(store, tree);
     if (state && isWorthKeeping(state)) launchJob(host, store.project, 'commits');
   } catch (error) {

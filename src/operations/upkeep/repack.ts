@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { configFlags } from '../../adapters/git/plumbing.ts';
 import { loadStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { flushPath, makePrivateFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
@@ -14,6 +15,7 @@ import type { ObjectId } from '../../store/object-id.ts';
 import { LARGEST_COPIED } from '../../store/objects.ts';
 import { PackReader } from '../../store/pack-reader.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import { snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { FOLDER, PLAIN } from '../../store/trees.ts';
@@ -22,7 +24,7 @@ import { type Doomed, journalEnd, Rescue } from './rescue.ts';
 /** Everything that must stay hangs from this ref, so that plain git sees it too. */
 const KEEP_REF = 'refs/rewind/keep';
 
-/** In milliseconds. */
+/** How many milliseconds a rescue may take while the lock is held, and so keep hooks waiting. */
 const LONGEST_RESCUE = 40;
 const ATTEMPTS = 20;
 
@@ -35,10 +37,7 @@ const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
 
 function liveRoots(store: Store): ObjectId[] {
   const cached = loadStatCache(store)?.snapshot;
-  const snapshots: Snapshot[] = Array.from(store.journal.oldestFirst(), ({ entry: { tree, extra } }) => ({
-    tree,
-    extra,
-  }));
+  const snapshots = Array.from(store.journal.oldestFirst(), ({ entry }) => snapshotOf(entry));
   // Newest first, which is the order that git likes for its deltas. A root that is lost has nothing left to keep.
   const roots = [
     ...rootsOf([...(cached ? [cached] : []), ...snapshots.reverse()]),
@@ -58,14 +57,12 @@ function writeKeepTree(store: Store, roots: readonly ObjectId[]): ObjectId {
 /** Returns the pack's path without its ending. */
 function pack(host: Host, store: Store, revisions: readonly string[]): string {
   const base = join(store.folder, 'objects/pack/pack');
-  const settings = ['pack.threads=1', 'pack.windowMemory=256m', 'pack.writeReverseIndex=false'].flatMap((setting) => [
-    '-c',
-    setting,
-  ]);
+  const settings = configFlags(['pack.threads=1', 'pack.windowMemory=256m', 'pack.writeReverseIndex=false']);
   const args = [...settings, 'pack-objects', '--revs', '--quiet', '--delta-base-offset', '--missing=allow-any', base];
-  const name = `${base}-${storeGit(host, store, args, `${revisions.join('\n')}\n`)
+  const checksum = storeGit(host, store, args, `${revisions.join('\n')}\n`)
     .toString()
-    .trim()}`;
+    .trim();
+  const name = `${base}-${checksum}`;
   for (const path of [`${name}.pack`, `${name}.idx`, join(base, '..')]) flushPath(path);
   return name;
 }
@@ -102,7 +99,8 @@ async function deleteDoomed(store: Store, doomed: Doomed, rescue: Rescue): Promi
   try {
     return await store.withLock(() => {
       if (!rescue.catchUp(performance.now() + LONGEST_RESCUE)) return false;
-      // Before, in case we are killed half way. After, for a scan that takes no lock and has begun meanwhile.
+      // A new generation makes scans drop their stat caches. It is set before the files go, in case we are killed half
+      // way, and again after, for a scan that takes no lock and has begun meanwhile.
       newGeneration(store);
       for (const [index, file] of files().entries())
         if (fs.existsSync(file)) fs.renameSync(file, join(trash, `${index}`));
