@@ -5,7 +5,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 40
+    timeout-minutes: 60
     strategy:
       matrix:
         node: [20, lts/*]
@@ -14,7 +14,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
-      # As root, for the network namespace and the small file system. The runner's conda supplies jj.
+      # As root, for the network namespace and the small file system. The runner's conda supplies jj, and Node 22 for Pi.
       - run: sudo env "PATH=$PATH:$CONDA/bin" .ci/run
   macos:
     runs-on: macos-15
