@@ -30,16 +30,36 @@ const MACOS_STORIES = [
   'test/system/processes.test.ts',
 ];
 
+/** The randomised tests, those that kill the program at each write, and those that install or replay a whole release. */
+const LONG = [
+  'test/browser/typing.test.ts',
+  'test/e2e/package.test.ts',
+  'test/hazards/limits.test.ts',
+  'test/model/{agreement,merges}.test.ts',
+  'test/recorder/{chaos,equals-scan}.test.ts',
+  'test/release/*.test.ts',
+  'test/safety/*.test.ts',
+];
+
 export default defineConfig({
   esbuild: { jsx: 'automatic' },
   test: {
-    // The tests mostly wait for other processes.
-    maxWorkers: Math.max(2, availableParallelism() >> 1),
+    globalSetup: ['test/support/global-setup.ts'],
+    // A test often waits for another process, so there is one worker more than there are cores, up to eight.
+    maxWorkers: Math.min(8, availableParallelism() + 1),
     projects: [
       {
         plugins: [replaceInkModulesInTests()],
-        test: { ...shared, name: 'default', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/agents/real/**'] },
+        test: {
+          ...shared,
+          name: 'default',
+          include: ['test/**/*.test.{ts,tsx}'],
+          exclude: ['test/agents/real/**', ...LONG],
+          // Loading the source again for each file would take a fifth of the run.
+          isolate: false,
+        },
       },
+      { plugins: [replaceInkModulesInTests()], test: { ...shared, name: 'long', include: LONG } },
       {
         plugins: [replaceInkModulesInTests()],
         test: {

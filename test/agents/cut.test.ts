@@ -152,7 +152,9 @@ describe.each(Object.entries({ opencode1, opencode2 }))('%s', (_, recording) => 
     const orders = standInForWindow(sandbox);
     const idsOf = (some: Message[], type: string) =>
       some.flatMap(({ blocks }) => blocks).flatMap((block) => (block.type === type && 'id' in block ? block.id : []));
-    expect(idsOf(messages, 'call')).toHaveLength(7);
+    const reported = sent.filter(({ hook_event_name }) => hook_event_name === 'PreToolUse');
+    expect(reported.length).toBeGreaterThan(5);
+    expect(idsOf(messages, 'call').toSorted()).toEqual(reported.map(({ tool_call_id }) => tool_call_id).toSorted());
     let prompts = 0;
     for (const checkpoint of checkpoints) {
       const { trigger, anchor, description } = checkpoint;

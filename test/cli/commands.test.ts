@@ -28,9 +28,15 @@ test('every command has help with an example, and the top-level help leads with 
     sandbox
       .ok('--help')
       .match(/^ {2}[a-z]+/gm)
-      ?.slice(0, 6)
+      ?.slice(0, 7)
       .join(''),
-  ).toBe('  init  split  log  diff  back  undo');
+  ).toBe('  init  split  review  log  diff  back  undo');
+});
+
+test('someone who has only read the help gets no files', () => {
+  const sandbox = new Sandbox().withOwnCache();
+  sandbox.ok('--help');
+  sandbox.ok('log', '--help');
   expect(fs.readdirSync(sandbox.home)).toEqual(['project']);
 });
 

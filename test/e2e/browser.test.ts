@@ -103,7 +103,7 @@ describeWith('tmux', 'the browser', () => {
   });
 
   test("the demo can be rewound, and leaves nothing of itself or in the user's home", async () => {
-    const sandbox = new Sandbox();
+    const sandbox = new Sandbox().withOwnCache();
     const before = sandbox.state(sandbox.home);
     const pane = await new TmuxServer(sandbox).shell();
     await pane.enter('rewind-tui demo; echo left-$?').hasSelected('Add rate limiting');

@@ -47,7 +47,7 @@ test.each([
   ['npm pack', packed],
   ['a git URL', repository],
 ])('installed from %s, it runs init, a hook, restore and demo', { timeout: 300_000 }, async (_, source) => {
-  const sandbox = new Sandbox();
+  const sandbox = new Sandbox().withOwnCache();
   const prefix = join(sandbox.folder, 'a prefix');
   npm(sandbox, sandbox.home, 'install', '--global', '--prefix', prefix, source(sandbox));
   expect(fs.lstatSync(join(prefix, 'lib/node_modules/rewind-tui')).isDirectory()).toBe(true);

@@ -26,6 +26,7 @@ class Twins {
   branch = 'main';
   /** The merges that git found to have more than one base. */
   crissCrossed = 0;
+  #commits = 0;
 
   git(...args: string[]) {
     return this.sandbox.exec('git', ['-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args], {
@@ -61,7 +62,8 @@ class Twins {
       }
     }
     this.git('add', '--all');
-    this.git('commit', '--quiet', '--allow-empty', '-m', 'Change');
+    // Two branches that made the same commit within one second would share it, so each has a message of its own.
+    this.git('commit', '--quiet', '--allow-empty', '-m', `Change ${++this.#commits}`);
     await Project.openOrCreate(this.sandbox.host).save();
   }
 
@@ -138,5 +140,6 @@ test('random merges give the files and the conflicts that git gives', { timeout:
     await twins.sandbox.dispose();
   });
   await fc.assert(property, { seed: SEED, numRuns: effort(12, 300), endOnFailure: process.env.CI !== undefined });
+  console.log(crissCrossed);
   expect(crissCrossed).toBeGreaterThan(0);
 });

@@ -289,7 +289,7 @@ describe('branches', () => {
   test('in the browser: the tree, comparing, merging, reverting and a new branch', async () => {
     const stage = await twoBranches();
     const screen = await openScreen(stage.sandbox);
-    expect(screen.text).toMatch(/^ project · on main[\s\S]*Change two to TWO +\(other\)/);
+    expect(screen.text).toMatch(/^ project · git:main\n[\s\S]*Change two to TWO +\(other\)/);
     expect(await screen.press('b')).toMatch(/› *● main .*Change three.*\n +╰─○ other +Change two.*1 turn/);
     expect(await screen.press('mjm')).toMatch(/other → main[\s\S]*− TWO/);
     await screen.press('qM\r');
@@ -297,7 +297,7 @@ describe('branches', () => {
     await screen.press('/three\rR\r');
     expect(stage.words()).toBe('ONE TWO three four');
     await screen.press('bBthird\r\r');
-    expect(stage.current()).toBe('third');
+    expect([stage.current(), screen.text]).toEqual(['third', expect.stringMatching(/^ project · git:main · on third/)]);
   });
 
   test('someone who never makes a branch meets none', async () => {

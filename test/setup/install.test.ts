@@ -20,7 +20,7 @@ const isKeptIn = (original: string, text: string) =>
 
 describe.each(Object.entries(VARIANTS))('settings with %s', (_, original) => {
   test('init only adds, twice changes nothing, and uninstall gives back the bytes', () => {
-    const sandbox = new Sandbox();
+    const sandbox = new Sandbox().withOwnCache();
     const file = claudeFile(sandbox);
     sandbox.write(file, original, 0o600);
     const backup = /Backup: ~(.*)/.exec(sandbox.ok('init'))?.[1];
@@ -50,7 +50,7 @@ describe.each(Object.entries(VARIANTS))('settings with %s', (_, original) => {
 });
 
 test('broken JSON names the file, the line and the cause, and nothing is written', () => {
-  const sandbox = new Sandbox();
+  const sandbox = new Sandbox().withOwnCache();
   sandbox.write(join(sandbox.home, '.factory/hooks.json'), '{\n  "a": 1\n  "b": 2\n}');
   sandbox.write(claudeFile(sandbox), '{}');
   const before = sandbox.state(sandbox.home);
@@ -72,7 +72,7 @@ test('a link into a dotfiles repository stays a link', () => {
 });
 
 test('--dry-run writes nothing, --tier switches, and --scope project stays in the project', () => {
-  const sandbox = new Sandbox();
+  const sandbox = new Sandbox().withOwnCache();
   expect(sandbox.refusal('init')).toContain('No supported agent');
   expect(sandbox.ok('init', '--agent', 'claude', '--tier', 'minimal', '--dry-run')).toContain('would add');
   expect(fs.readdirSync(sandbox.home)).toEqual(['project']);

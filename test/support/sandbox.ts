@@ -71,6 +71,7 @@ export class Sandbox {
       PATH: `${this.bin}:${systemTools()}`,
       XDG_CONFIG_HOME: join(this.home, '.config'),
       XDG_DATA_HOME: join(this.home, '.local/share'),
+      ...(process.env.REWIND_TEST_CACHE && { XDG_CACHE_HOME: process.env.REWIND_TEST_CACHE }),
       ...(process.platform === 'linux' && { XDG_RUNTIME_DIR: join(this.folder, 'run') }),
       TMPDIR: join(this.folder, 'tmp'),
       TMUX_TMPDIR: join(this.folder, 'tmp'),
@@ -96,6 +97,12 @@ export class Sandbox {
 
   open(): Context {
     return openOrCreateContext(this.host);
+  }
+
+  /** Moves the cache of compiled code into this home, for a test of which files the product leaves. */
+  withOwnCache(): this {
+    delete this.env.XDG_CACHE_HOME;
+    return this;
   }
 
   link(name: string, target: string): void {
@@ -257,6 +264,7 @@ export class Sandbox {
   /** From here on, programs run as a user who is not root, from a copy of the package that this user can read. */
   dropPrivileges(): void {
     if (process.getuid?.() !== 0) return;
+    this.withOwnCache();
     const copy = join(this.folder, 'package');
     for (const name of ['dist', 'hooks', 'themes']) fs.cpSync(join(ROOT, name), join(copy, name), { recursive: true });
     const user = { uid: 65_534, gid: 65_534 };

@@ -80,7 +80,8 @@ test('with no checkpoints, earlier conversations are listed, read and resumed, a
   const droid = join(sandbox.home, '.factory/sessions', sandbox.project.replaceAll('/', '-'), 'old.jsonl');
   sandbox.write(droid, fixtureText(sandbox, 'droid/session.jsonl'));
   const screen = await openScreen(sandbox);
-  expect(screen.text).toMatch(/droid \d: please create a\.txt +\(no code\)/);
+  expect(screen.text).toMatch(/ ld +please create a\.txt +\(no code\)/);
+  expect(await screen.press('/create a.txt\r')).toMatch(/you +please create a\.txt *\n droid /);
   for (const key of 'pymB=') expect(await screen.press(key)).toContain('has no code and no');
   expect(await screen.press('/Changed.\r')).toMatch(
     /Changed\.[\s\S]*no code to\s+restore[\s\S]*─ a ─.*\n − first *\n \+ second/,

@@ -24,9 +24,17 @@ const host: Host = {
 
 const name = basename(__filename, '.js') as BundleName;
 const [first] = process.argv.slice(2);
-/** The commands that people wait for. */
+/** The commands that people wait for each have their own compiled code. All the others share theirs. */
 const QUICK = /^(save|log|show|diff|blame|status|restore|back|undo|redo|split|run|hook|rewind)$/;
+/** These promise to leave no file behind, at least with `--dry-run`. */
+const UNCACHED = /^(demo|init|uninstall)$/;
+
+function cacheNameFor(command = ''): string | undefined {
+  if (name === 'hook') return 'main';
+  if (UNCACHED.test(command)) return undefined;
+  return QUICK.test(command) ? command : 'other';
+}
 
 if (name === 'cli' && first === undefined && process.stdin.isTTY && process.stdout.isTTY)
   runBundle(host, 'browser', 'main');
-else runBundle(host, name, name === 'hook' ? 'main' : QUICK.exec(first ?? '')?.[0]);
+else runBundle(host, name, cacheNameFor(first));

@@ -68,6 +68,18 @@ describe.each([1, 2] as const)('version %i', (version) => {
     expect([recorded().length, sandbox.read('two.txt')]).toEqual([4, 'text\n']);
   });
 
+  test('an edit is a step that names its file, so an ignored one comes back', LONG, async () => {
+    const agent = await DrivenAgent.prepare(profile);
+    const { sandbox } = agent;
+    sandbox.writeAll({ '.gitignore': 'dist\n', 'dist/a.txt': 'old\n' });
+    agent.pane.enter('opencode');
+    const file = { [version === 1 ? 'filePath' : 'path']: sandbox.path('dist/a.txt') };
+    await agent.turn('one', [['read', file]], [['edit', { ...file, oldString: 'old', newString: 'new' }]]);
+    expect([sandbox.read('dist/a.txt'), sandbox.checkpoints('pre-tool').length]).toEqual(['new\n', 1]);
+    await agent.rewind('back');
+    expect(sandbox.read('dist/a.txt')).toBe('old\n');
+  });
+
   test('a command that waits for permission is known to wait', LONG, async () => {
     const agent = await DrivenAgent.prepare(profile);
     agent.sandbox.write('opencode.json', JSON.stringify({ permission: { bash: 'ask' } }));
