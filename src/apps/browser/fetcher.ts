@@ -9,17 +9,17 @@ import { askForMentions } from './views/timeline/mentions.ts';
 import { askForStats } from './views/timeline/stats.ts';
 
 /** An answer is applied to the state as it is when the answer comes. */
-export type Answer = (state: State) => Partial<State>;
+export type StateUpdate = (state: State) => Partial<State>;
 /** It returns nothing when nothing of its kind is lacking. */
-type Question = (browser: Browser) => Promise<Answer> | undefined;
+type Fetch = (browser: Browser) => Promise<StateUpdate> | undefined;
 
-const URGENT: readonly Question[] = [askForPage, askForStats, askForDetails];
+const URGENT: readonly Fetch[] = [askForPage, askForStats, askForDetails];
 /** These can take long, so one is asked only while no other question is out. */
-const LEISURELY: readonly Question[] = [askForMentions, askForUnreviewed];
+const BACKGROUND: readonly Fetch[] = [askForMentions, askForUnreviewed];
 
 export class Fetcher {
   readonly #browser: Browser;
-  readonly #pending = new Set<Question | 'check' | 'older rows'>();
+  readonly #pending = new Set<Fetch | 'check' | 'older rows'>();
 
   constructor(browser: Browser) {
     this.#browser = browser;
@@ -36,12 +36,12 @@ export class Fetcher {
     queueMicrotask(() => {
       this.#pending.delete('check');
       for (const question of URGENT) if (!this.#pending.has(question)) this.#ask(question);
-      for (const question of LEISURELY) if (this.#pending.size === 0) this.#ask(question);
+      for (const question of BACKGROUND) if (this.#pending.size === 0) this.#ask(question);
       if (!this.#pending.has('older rows')) this.#readOlderRows();
     });
   }
 
-  #ask(question: Question): void {
+  #ask(question: Fetch): void {
     const asking = question(this.#browser);
     if (!asking) return;
     this.#pending.add(question);

@@ -11,7 +11,7 @@ const MOVES_LISTED = 12;
 const short = (value: string): string =>
   value.startsWith('refs/') ? value.slice('refs/heads/'.length) : value.slice(0, 7);
 
-function subjectOf({ name, from, to }: GitMove): string {
+function describeRef({ name, from, to }: GitMove): string {
   if (name === INDEX) return 'the index';
   if (name.startsWith(STASH)) return `the stash "${headline(to ?? from ?? '', 50)}"`;
   return name.replace('refs/heads/', 'the branch ').replace('refs/tags/', 'the tag ');
@@ -20,10 +20,10 @@ function subjectOf({ name, from, to }: GitMove): string {
 function describeMove(move: GitMove): string {
   const { name, from, to } = move;
   if (name === INDEX) return 'restore what was staged';
-  if (to === null) return `${name.startsWith(STASH) ? 'drop' : 'delete'} ${subjectOf(move)}`;
+  if (to === null) return `${name.startsWith(STASH) ? 'drop' : 'delete'} ${describeRef(move)}`;
   if (name === HEAD) return `put HEAD on ${short(to)}`;
-  if (from === null) return `bring back ${subjectOf(move)}`;
-  return `move ${subjectOf(move)} from ${short(from)} to ${short(to)}`;
+  if (from === null) return `bring back ${describeRef(move)}`;
+  return `move ${describeRef(move)} from ${short(from)} to ${short(to)}`;
 }
 
 /** What the plan does, each as a phrase that begins with a verb. */
@@ -61,7 +61,7 @@ const LEFT_WORDS: Readonly<Record<GitLeft['cause'], string>> = {
 
 export function describeGitLeft({ left }: GitPlan): string[] {
   return [...new Set(left.map(({ cause }) => cause))].map((cause) => {
-    const names = left.filter((move) => move.cause === cause).map(subjectOf);
+    const names = left.filter((move) => move.cause === cause).map(describeRef);
     return `git: left as it is (${LEFT_WORDS[cause]}): ${listPaths(names, 6)}.`;
   });
 }
@@ -77,6 +77,6 @@ export const GIT_REFUSAL_WORDS: Readonly<Record<GitRefusal, string>> = {
 export function gitFailures(outcome: GitOutcome | undefined): string[] {
   return (outcome?.failed ?? []).map(
     (move) =>
-      `git: ${subjectOf(move)} could not go back: ${move.words ?? 'neither the store nor a remote has all that it needs'}.`,
+      `git: ${describeRef(move)} could not go back: ${move.words ?? 'neither the store nor a remote has all that it needs'}.`,
   );
 }

@@ -14,10 +14,11 @@ const COPIED: Readonly<Record<Copied, string>> = {
 };
 
 /** Under `run` there is no pane. */
-export const describePlace = (pane: string | null): string => (pane === null ? 'in its terminal' : `in pane ${pane}`);
+export const describeTerminal = (pane: string | null): string =>
+  pane === null ? 'in its terminal' : `in pane ${pane}`;
 
 /** For a plan that moves the conversation, and restarts nothing. */
-export function describeWayOn(agent: Extract<AgentPlan, { action: 'leave' }> | null): string {
+export function describeManualResume(agent: Extract<AgentPlan, { action: 'leave' }> | null): string {
   if (!agent?.reason) return 'Afterwards run `rewind-tui resume`.';
   const why = `${agent.process.agent} is not restarted, because ${describeRestartObstacle(agent.reason)}.`;
   if (agent.canSwitch) return `${why} Afterwards one command inside it switches over.`;
@@ -49,13 +50,13 @@ export function describeResumption(resumption: Resumption): string {
     case 'moved':
       return `${agent} is on that session${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'started-unseen':
-      return `${agent} was started ${describePlace(resumption.pane)}, but has not been heard from. Look there: it may be asking something.`;
+      return `${agent} was started ${describeTerminal(resumption.pane)}, but has not been heard from. Look there: it may be asking something.`;
     case 'restarted':
-      return `${agent} is running again ${describePlace(resumption.pane)}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
+      return `${agent} is running again ${describeTerminal(resumption.pane)}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'restarted-with-buffer': {
       const { copied, prompt } = resumption;
       const where = copied ? `is ${COPIED[copied]}.` : `was: ${headline(prompt, 200)}`;
-      return `${agent} is running again ${describePlace(resumption.pane)}. The prompt ${where}`;
+      return `${agent} is running again ${describeTerminal(resumption.pane)}. The prompt ${where}`;
     }
   }
 }

@@ -11,7 +11,7 @@ import type { AgentProcess } from '../../store/live-agents.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
 import { gitFailures } from './git.ts';
 import { omittedName } from './private.ts';
-import { describePlace, describeResumption, describeWayOn } from './resumption.ts';
+import { describeManualResume, describeResumption, describeTerminal } from './resumption.ts';
 
 function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
   if (startsFromNow(request)) return 'Forks the conversation here';
@@ -53,11 +53,11 @@ export function summarise(plan: Plan): string {
   if (agent?.action === 'restart') {
     const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
     const { kind, label } = agent.terminal;
-    const action = kind === 'plugin' ? `takes ${name} there as it runs` : `restarts ${name} ${describePlace(label)}`;
+    const action = kind === 'plugin' ? `takes ${name} there as it runs` : `restarts ${name} ${describeTerminal(label)}`;
     return `${start}, and ${action}${filledIn(plan, agent.process)}.${warning}`;
   }
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
-  return `${start}. ${describeWayOn(agent)}`;
+  return `${start}. ${describeManualResume(agent)}`;
 }
 
 export function summariseOutcome({ written, deleted, conversation, conflicts, git }: Outcome, plan: Plan): string {

@@ -18,7 +18,7 @@ export function listPaths(paths: readonly string[], most = FILES_LISTED): string
 }
 
 /** The last thing that the agent said in a turn. The journal has only its start, and for some agents not even that. */
-export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
+export function lastReplyOfTurn(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
   return lastReply(turn?.anchor && transcripts.turnAt(turn.anchor));
 }
 
@@ -30,7 +30,7 @@ export function askedAndConcluded(store: Store, work: readonly Checkpoint[], las
   const reply =
     lastWords ??
     work.findLast((checkpoint) => checkpoint.reply)?.reply ??
-    replyOf(new Transcripts(store), turns.at(-1));
+    lastReplyOfTurn(new Transcripts(store), turns.at(-1));
   return [
     ...(asked.length > 0
       ? [`It was asked${earlier > 0 ? `, after ${count(earlier, 'earlier prompt')}` : ''}: ${asked.join(', then ')}.`]

@@ -50,7 +50,7 @@ function inline(text: string): string {
   return [ticksFor(text, 1), text, ticksFor(text, 1)].join(padding);
 }
 
-const quoted = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
+const blockQuote = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
 
 /** A reply that was cut off inside a code block must not swallow what follows. */
 const withClosedFence = (text: string): string =>
@@ -65,7 +65,7 @@ function fromJournal({ steps, reply }: Turn): Utterance[] {
 function paragraphOf(said: Utterance, hide: (text: string) => string): string {
   if (said.type === 'compaction') return '_The conversation was compacted here._';
   if (said.type !== 'call')
-    return said.type === 'prompt' ? quoted(hide(said.text)) : withClosedFence(hide(said.text).trim());
+    return said.type === 'prompt' ? blockQuote(hide(said.text)) : withClosedFence(hide(said.text).trim());
   const detail = headline(hide(said.detail), 200);
   return `- ${said.name}${detail && ` ${inline(detail)}`}${said.result?.failed ? ' (failed)' : ''}`;
 }

@@ -18,7 +18,7 @@ export interface CheckOutcome {
   readonly duration: number | null;
 }
 
-export type Result = 'passed' | 'failed' | 'unknown';
+export type CommandResult = 'passed' | 'failed' | 'unknown';
 
 /** What the journal knows of one command. */
 export interface CommandRun {
@@ -56,13 +56,13 @@ export function callOf(said: readonly Utterance[] | null, { callId, command }: C
 }
 
 /** Undefined when only the transcript can tell: Codex's hook gives no status, and Droid sends none for a failure. */
-export function recordedResult({ exit, isInBackground }: CommandRun): Result | undefined {
+export function recordedResult({ exit, isInBackground }: CommandRun): CommandResult | undefined {
   if (isInBackground) return 'unknown';
   if (exit === undefined) return undefined;
   return exit === 0 ? 'passed' : 'failed';
 }
 
-export function resultInTranscript(said: readonly Utterance[] | null, run: CommandRun): Result {
+export function resultInTranscript(said: readonly Utterance[] | null, run: CommandRun): CommandResult {
   const result = callOf(said, run)?.result;
   if (!result) return 'unknown';
   // A call that was refused has failed too, but it never ran.

@@ -54,7 +54,7 @@ export function makeRow(kind: RowKind, title: string, checkpoint: Checkpoint, re
   };
 }
 
-function describeMove(from: Checkpoint, to: Checkpoint): string {
+function describeHeadMove(from: Checkpoint, to: Checkpoint): string {
   if (!to.git) return 'The git repository was removed';
   if (!from.git) return 'A git repository was created';
   if (from.git.branch !== to.git.branch) return `git switched to ${describeHead(to.git)}`;
@@ -127,7 +127,7 @@ export function rowOf(work: Work): Row {
       );
     }
     case 'head-move':
-      return rowFromEnd('git', describeMove(work.start, work.end), work);
+      return rowFromEnd('git', describeHeadMove(work.start, work.end), work);
     case 'operation':
       return operationRow(work);
     case 'save':

@@ -15,7 +15,7 @@ import type { Skipped } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
-import { replyOf } from './digest.ts';
+import { lastReplyOfTurn } from './digest.ts';
 import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {
@@ -35,7 +35,7 @@ export function showCheckpoint({ store, transcripts }: Context, checkpoint: Chec
   const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
   const vanished = between ? vanishedBetween(store, ...between) : [];
   const outcome = work && lastCheckIn(transcripts, work);
-  return { turn, changes, reply: replyOf(transcripts, turn) ?? reply, outcome, before, vanished, published };
+  return { turn, changes, reply: lastReplyOfTurn(transcripts, turn) ?? reply, outcome, before, vanished, published };
 }
 
 export function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {

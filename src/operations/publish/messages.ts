@@ -7,7 +7,7 @@ import { checkpointsSince } from '../../model/checkpoints.ts';
 import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Context } from '../context.ts';
-import { listPaths, replyOf } from '../inspect/digest.ts';
+import { lastReplyOfTurn, listPaths } from '../inspect/digest.ts';
 import type { DraftCommit } from './drafts.ts';
 
 /** The message of the last commit that the agent made itself in a turn. */
@@ -22,7 +22,7 @@ function ownCommitMessage({ store }: Context, git: UserGit, turn: Checkpoint): s
 export function withTellingMessage(project: Context, git: UserGit, draft: DraftCommit): DraftCommit {
   const { turn, checkpoint, paths = [] } = draft;
   if (!turn || (turn.prompt !== undefined && !saysNothing(turn.prompt))) return draft;
-  const reply = () => replyOf(project.transcripts, turn) ?? checkpoint.reply;
+  const reply = () => lastReplyOfTurn(project.transcripts, turn) ?? checkpoint.reply;
   const message = ownCommitMessage(project, git, turn) ?? gistOf(reply()) ?? `Change ${listPaths(paths, 3)}`;
   return { ...draft, message };
 }

@@ -25,7 +25,7 @@ import { changesFromTo, type Hunk, type HunkedFile, hunksOf, versionBefore, vers
 import { stillKept, unreviewedChanges } from './kept.ts';
 import { keyOf, placeMarks } from './marks.ts';
 import { reviewRequest } from './request.ts';
-import { type Writer, writersIn } from './writers.ts';
+import { type HunkWriter, writersIn } from './writers.ts';
 
 /** By the hunks' names. */
 export type Decisions = ReadonlyMap<string, Decision>;
@@ -37,7 +37,7 @@ export interface Review {
   readonly files: readonly HunkedFile[];
   readonly decisions: Decisions;
   /** The comments whose hunks have been committed or taken back. */
-  readonly strays: readonly Mark[];
+  readonly orphanedComments: readonly Mark[];
   /** Changed files that cannot be shown, such as those that are too large. */
   readonly uncaptured: readonly string[];
 }
@@ -66,7 +66,7 @@ export class Reviews {
     return { ...file, hunks: this.#hunks.remember(key, () => hunksOf(file, diffContent(host, store, file))) };
   }
 
-  writers(file: HunkedFile, at: Checkpoint): (hunk: Hunk) => Writer[] {
+  writers(file: HunkedFile, at: Checkpoint): (hunk: Hunk) => HunkWriter[] {
     return writersIn(this.#project, file, at);
   }
 
@@ -101,16 +101,16 @@ export class Reviews {
     const paths = new Set(files.flatMap(({ path, from }) => [path, from]));
     const isWaiting = ({ path, base: id }: Mark) =>
       !paths.has(path) && (fileInBase(store, base, path)?.id ?? null) === id;
-    const strays = unplaced.filter((mark) => mark.comment && !isWaiting(mark));
+    const orphanedComments = unplaced.filter((mark) => mark.comment && !isWaiting(mark));
     const placed = files.flatMap(({ hunks }) => hunks).filter(({ name }) => decisions.has(name));
     changeReviewState(store, () => ({
       marks: [
         ...unplaced.filter(isWaiting),
-        ...strays,
+        ...orphanedComments,
         ...placed.map((hunk) => ({ ...keyOf(hunk), ...decisions.get(hunk.name) })),
       ],
     }));
-    return { base, at, files, decisions, strays, uncaptured: uncapturedIn(store, base, at) };
+    return { base, at, files, decisions, orphanedComments, uncaptured: uncapturedIn(store, base, at) };
   }
 
   /** For comments that have been shown to the user or sent to the model. */
@@ -118,9 +118,9 @@ export class Reviews {
     saveMarks(this.#project.store, marks.map(keyOf));
   }
 
-  request({ base, at, files, decisions, strays }: Review): ReviewRequest {
+  request({ base, at, files, decisions, orphanedComments }: Review): ReviewRequest {
     const request = reviewRequest(this.#project, files, decisions, at);
-    const remarks = [...request.remarks, ...strays.map(({ path, comment }) => ({ path, comment }))];
+    const remarks = [...request.remarks, ...orphanedComments.map(({ path, comment }) => ({ path, comment }))];
     return {
       ...request,
       remarks,
@@ -143,7 +143,7 @@ export class Reviews {
    * For when a review's request has been carried out, or it needed none. The kept hunks leave later reviews, and the
    * comments are forgotten. Returns how many hunks are left; with none, `reviewed` moves here.
    */
-  async settle({ base, at, files, decisions, strays }: Review): Promise<number> {
+  async settle({ base, at, files, decisions, orphanedComments }: Review): Promise<number> {
     const { store } = this.#project;
     const isKept = ({ name }: Hunk) => decisions.get(name)?.verdict === 'kept';
     const kept = new Map(stillKept(store, base, readReviewState(store).kept, at).map(({ path, item }) => [path, item]));
@@ -160,7 +160,7 @@ export class Reviews {
       store,
       overBase.filter(({ path, item }) => !sameItem(item, fileInBase(store, base, path))),
     );
-    this.forget([...strays, ...files.flatMap(({ hunks }) => hunks)]);
+    this.forget([...orphanedComments, ...files.flatMap(({ hunks }) => hunks)]);
 
     const rest = await this.read();
     if (rest.files.length === 0) changeReviewState(store, () => ({ reviewed: rest.at.id }));

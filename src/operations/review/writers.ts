@@ -13,14 +13,14 @@ import type { Context } from '../context.ts';
 import { type BlameLine, blame } from '../inspect/blame.ts';
 import type { Hunk, HunkedFile } from './hunks.ts';
 
-export type Writer = Pick<BlameLine, 'by' | 'turn' | 'step' | 'prompt'>;
+export type HunkWriter = Pick<BlameLine, 'by' | 'turn' | 'step' | 'prompt'>;
 
-const UNKNOWN: Writer = { by: 'unrecorded', turn: null, step: null, prompt: null };
+const UNKNOWN: HunkWriter = { by: 'unrecorded', turn: null, step: null, prompt: null };
 /** In checkpoints. */
 const FURTHEST_BACK = 3000;
 
 /** The latest work that changed a file, or with a text the latest that took it out or put it in. */
-export function lastWriterOf(store: Store, path: string, text?: string): Writer {
+export function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
   const history = historyOf(store, [path], true, text === undefined ? undefined : changesCountOf(store, text));
   for (const { checkpoint, work } of take(history, FURTHEST_BACK)) {
     const author = work[0] && authorOf(work[0]);
@@ -45,8 +45,8 @@ function blamedLines(project: Context, path: string, at: Checkpoint): readonly B
 }
 
 /** Those who wrote most lines come first. */
-function writersAmong(lines: readonly BlameLine[]): Writer[] {
-  const shares = new Map<string, { writer: Writer; lines: number }>();
+function writersAmong(lines: readonly BlameLine[]): HunkWriter[] {
+  const shares = new Map<string, { writer: HunkWriter; lines: number }>();
   for (const { by, turn, step, prompt } of lines) {
     const share = shares.get(turn ?? by) ?? { writer: { by, turn, step, prompt }, lines: 0 };
     shares.set(turn ?? by, { ...share, lines: share.lines + 1 });
@@ -55,7 +55,7 @@ function writersAmong(lines: readonly BlameLine[]): Writer[] {
 }
 
 /** For a file as `at` has it. Each hunk has at least one writer. */
-export function writersIn(project: Context, file: HunkedFile, at: Checkpoint): (hunk: Hunk) => Writer[] {
+export function writersIn(project: Context, file: HunkedFile, at: Checkpoint): (hunk: Hunk) => HunkWriter[] {
   const { store } = project;
   const lines = file.after ? blamedLines(project, file.path, at) : [];
   return ({ kind, edits }) => {

@@ -36,7 +36,7 @@ export interface Applied extends Written {
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function presentPlace({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
+function anchorBefore({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
   const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
   try {
     return session ? { anchor: endOf(session), ...presentSetup(store, session) } : {};
@@ -47,7 +47,7 @@ function presentPlace({ store }: Context, { owner, conversation }: Plan): AgentS
 }
 
 /** Where the conversation is once the operation is done. `session` is given if it has moved. */
-function placeAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
+function anchorAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
   const { anchor, settings, folder } = safety;
   if (!session || !conversation) return { anchor, settings, folder };
   const now = anchor?.agent === session.agent ? { settings } : {};
@@ -81,7 +81,7 @@ function takeSafety(
   const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
   return appendCheckpoint(project, present.snapshot, present.claims, {
     ...draft,
-    ...presentPlace(project, plan),
+    ...anchorBefore(project, plan),
   });
 }
 
@@ -113,7 +113,7 @@ function recordCompletion(
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch,
-    ...placeAfter(plan, safety, session),
+    ...anchorAfter(plan, safety, session),
     conversation: session ? plan.conversation?.conversation : plan.owner,
     completes: {
       kind,

@@ -51,7 +51,7 @@ async function writeIfItHolds(
   return applyPlan(transaction, checked, conversation, gathered, onProgress);
 }
 
-function outdated(project: Context, approved: Plan): PlanChanged {
+function planChangedError(project: Context, approved: Plan): PlanChanged {
   const { request, options } = approved;
   const plan = planOperation(project, request, options);
   const changedBefore = [...new Set([...(options.changedBefore ?? []), ...differingPaths(approved, plan)])];
@@ -68,7 +68,7 @@ async function executeWith(
   if (approved.agent?.action === 'restart') {
     // Checking first spares the agent a restart for nothing.
     const checked = stillHolds(project, approved, []);
-    if (!checked) throw outdated(project, approved);
+    if (!checked) throw planChangedError(project, approved);
     stopped = await stopAgent(project, checked);
   }
   const claims = stopped?.claims ?? [];
@@ -80,7 +80,7 @@ async function executeWith(
   } finally {
     if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
   }
-  if (!applied) throw outdated(project, approved);
+  if (!applied) throw planChangedError(project, approved);
   return { ...(await finish(project, applied, stopped?.agent ?? null, approved)), git: applied.git };
 }
 

@@ -24,7 +24,7 @@ import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 import { lastLaunch } from './resume.ts';
 import { presentSetup, recordedSetup } from './setup.ts';
-import { offerWayOn } from './way-on.ts';
+import { offerManualResume } from './way-on.ts';
 
 /** The sessions of a conversation that hold what has been rewound, once it goes on in `session`. */
 function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, plan: Plan | undefined): SessionId[] {
@@ -97,7 +97,7 @@ async function resume(project: Context, to: Resumable, stopped: HeldAgent | null
   if (note.waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
   stopped?.release();
   const resumption: Resumption = note.waiting
-    ? offerWayOn(project, plan.agent, to)
+    ? offerManualResume(project, plan.agent, to)
     : { kind: 'still-running', agent: to.session.agent };
   if (resumption.kind === 'switch-inside')
     saveResumeNote(project.store, { ...note, switchCommand: resumption.command });

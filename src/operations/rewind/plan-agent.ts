@@ -11,16 +11,16 @@ import { writesFiles } from './plan.ts';
 import type { ExecutionOptions } from './request.ts';
 import { canSwitch } from './way-on.ts';
 
-export interface Surroundings {
+export interface AgentsAndObstacle {
   readonly agent: AgentPlan | null;
   readonly notes: readonly PlanNote[];
   readonly obstacle: Obstacle | null;
 }
 
-type Work = Proposal & FilesPlan;
+type DraftPlan = Proposal & FilesPlan;
 
 /** The agent that the plan concerns. Where no conversation is meant, it is the one that is at work. */
-function subjectAmong(all: readonly LiveSession[], { owner, conversation }: Work): LiveSession | undefined {
+function concernedSession(all: readonly LiveSession[], { owner, conversation }: DraftPlan): LiveSession | undefined {
   const own = all.filter((session) => session.conversation === owner);
   if (own.length > 0) return own.find(({ working }) => working) ?? own.at(-1);
   const busy = all.filter(({ working }) => working);
@@ -31,46 +31,47 @@ function subjectAmong(all: readonly LiveSession[], { owner, conversation }: Work
  * The whole project may go back to a conversation that no agent has open, while a later one is. That one's work goes
  * too, so its agent is moved to the rewound conversation, and an undo brings it back.
  */
-export function withAgentAtHand({ host, store }: Context, work: Work, options: ExecutionOptions): Work {
-  if (work.kind !== 'restore' || !work.conversation || !work.goal || work.onlyAgent) return work;
+export function adoptOnlyLiveAgent({ host, store }: Context, draft: DraftPlan, options: ExecutionOptions): DraftPlan {
+  if (draft.kind !== 'restore' || !draft.conversation || !draft.goal || draft.onlyAgent) return draft;
   const all = options.noResume || options.byAgent ? [] : liveSessions(store);
   const [only] = all;
-  if (!only || all.length > 1 || only.process.agent !== work.conversation.from.agent) return work;
-  return restartability(host, only, all).canRestart ? { ...work, owner: only.conversation } : work;
+  if (!only || all.length > 1 || only.process.agent !== draft.conversation.from.agent) return draft;
+  return restartability(host, only, all).canRestart ? { ...draft, owner: only.conversation } : draft;
 }
 
 /** Files are safe from an idle agent, but a digest can only be filled in as an agent starts. */
-function mustRestart({ working }: LiveSession, work: Work): boolean {
-  return work.conversation !== null || (writesFiles(work) && (working || work.digest !== undefined));
+function mustRestart({ working }: LiveSession, draft: DraftPlan): boolean {
+  return draft.conversation !== null || (writesFiles(draft) && (working || draft.digest !== undefined));
 }
 
 function obstacleFor(
   { process, working }: LiveSession,
   reason: RestartObstacle,
-  work: Work,
+  draft: DraftPlan,
   force = false,
 ): Obstacle | null {
-  if (work.conversation?.overwritesSession) return { kind: 'session-in-use', agent: process.agent, reason };
+  if (draft.conversation?.overwritesSession) return { kind: 'session-in-use', agent: process.agent, reason };
   return working && !force ? { kind: 'agent-working', agent: process.agent, reason } : null;
 }
 
-function planAgent({ host, store }: Context, work: Work, options: ExecutionOptions): Surroundings {
+function planAgent({ host, store }: Context, draft: DraftPlan, options: ExecutionOptions): AgentsAndObstacle {
   const all = options.byAgent ? [] : liveSessions(store);
-  const subject = subjectAmong(all, work);
-  const others = writesFiles(work) ? all.filter((other) => other.working && other !== subject) : [];
+  const subject = concernedSession(all, draft);
+  const others = writesFiles(draft) ? all.filter((other) => other.working && other !== subject) : [];
   const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
   if (!subject) return { agent: null, notes, obstacle: null };
 
   const { process, working, state } = subject;
   const about = { process, working, caller: callerOf(process, state) };
-  if (!mustRestart(subject, work)) return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
+  if (!mustRestart(subject, draft))
+    return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
   const restart: Restartability = options.noResume
     ? { canRestart: false, obstacle: { kind: 'not-wanted' } }
     : restartability(host, subject, all);
   if (!restart.canRestart) {
     const reason = restart.obstacle;
-    const obstacle = obstacleFor(subject, reason, work, options.force);
-    const switches = work.conversation !== null && canSwitch(process, reason, work.conversation);
+    const obstacle = obstacleFor(subject, reason, draft, options.force);
+    const switches = draft.conversation !== null && canSwitch(process, reason, draft.conversation);
     return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, notes, obstacle };
   }
   if (process.jobs.length > 0) notes.push({ kind: 'jobs-end', agent: process.agent, jobs: process.jobs });
@@ -78,8 +79,12 @@ function planAgent({ host, store }: Context, work: Work, options: ExecutionOptio
 }
 
 /** These can change at any moment and are quick to look at, so the executor looks again. */
-export function surroundingsOf(project: Context, work: Work, options: ExecutionOptions): Surroundings {
-  const { agent, notes, obstacle } = planAgent(project, work, options);
-  const inGit = writesFiles(work) && !options.force ? gitObstacle(project) : null;
+export function planAgentsAndObstacle(
+  project: Context,
+  draft: DraftPlan,
+  options: ExecutionOptions,
+): AgentsAndObstacle {
+  const { agent, notes, obstacle } = planAgent(project, draft, options);
+  const inGit = writesFiles(draft) && !options.force ? gitObstacle(project) : null;
   return { agent, notes, obstacle: inGit ?? obstacle };
 }

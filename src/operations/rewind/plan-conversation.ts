@@ -66,10 +66,10 @@ export type ConversationPlan = ConversationMethod & {
 };
 
 /** What matters here of a checkpoint. */
-type Point = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
+type TargetFields = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
 
 /** How the anchor is reached, and what follows from that. */
-type Way = ConversationMethod &
+type Approach = ConversationMethod &
   Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'> &
   Pick<Moment, 'lostAttachments'>;
 
@@ -101,7 +101,7 @@ function checkWritable(session: SessionRef): void {
   if (folder) throw unavailable(`The agent's folder ${folder} cannot be written to.`);
 }
 
-function checkInPlaceAllowed(target: Point, agent: string): void {
+function checkInPlaceAllowed(target: TargetFields, agent: string): void {
   const hint = 'Leave out --in-place: a new session is made, and the old one stays.';
   if (target.origin !== undefined) throw new Refusal('unsupported', 'That conversation is from elsewhere.', hint);
   const { inPlace } = adapterFor(agent).conversations;
@@ -128,7 +128,12 @@ function findMoment(transcripts: Transcripts, anchor: Anchor, currentFirst: bool
 }
 
 /** A safety checkpoint is returned to in the very session that was current then, where that still exists. */
-function wayToReturn(transcripts: Transcripts, target: Checkpoint, anchor: Anchor, isReversal: boolean): Way | null {
+function approachByResuming(
+  transcripts: Transcripts,
+  target: Checkpoint,
+  anchor: Anchor,
+  isReversal: boolean,
+): Approach | null {
   if (target.trigger !== 'safety' || !isLocal(target)) return null;
   const backup = target.begins?.backup;
   if (backup && isReversal && transcripts.open({ kind: 'backup', session: backup })) {
@@ -140,7 +145,13 @@ function wayToReturn(transcripts: Transcripts, target: Checkpoint, anchor: Ancho
   return { method: 'switch', isReversal, prompt: null, overwritesSession: false, isUnchanged: false };
 }
 
-function wayToRewind(transcripts: Transcripts, target: Point, anchor: Anchor, from: SessionRef, inPlace: boolean): Way {
+function approachByCutting(
+  transcripts: Transcripts,
+  target: TargetFields,
+  anchor: Anchor,
+  from: SessionRef,
+  inPlace: boolean,
+): Approach {
   const found = findMoment(transcripts, anchor, inPlace);
   if (inPlace) checkInPlaceAllowed(target, from.agent);
   if (!found) {
@@ -171,14 +182,14 @@ function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   throw unavailable(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`);
 }
 
-function checkForkable(host: Host, agent: string, way: Way): void {
-  if ((way.method !== 'fork' && way.method !== 'fresh') || !way.source) return;
-  const isCopy = way.method === 'fork' && (way.foreignRoot !== undefined || way.source.kind !== 'agent');
+function checkForkable(host: Host, agent: string, approach: Approach): void {
+  if ((approach.method !== 'fork' && approach.method !== 'fresh') || !approach.source) return;
+  const isCopy = approach.method === 'fork' && (approach.foreignRoot !== undefined || approach.source.kind !== 'agent');
   const reason = adapterFor(agent).conversations.whyNotForkable?.(host, isCopy);
   if (reason) throw unavailable(reason);
 }
 
-function attachmentNotes({ prompt, lostAttachments }: Way): ConversationNote[] {
+function attachmentNotes({ prompt, lostAttachments }: Approach): ConversationNote[] {
   return prompt && lostAttachments ? [{ kind: 'attachments-lost', count: lostAttachments }] : [];
 }
 
@@ -198,20 +209,21 @@ export function planConversation(
   const { anchor, conversation } = target;
   if (!anchor || !conversation) throw unavailable('That checkpoint has no conversation.');
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
-  const way =
-    wayToReturn(transcripts, target, anchor, isReversal) ?? wayToRewind(transcripts, target, anchor, from, inPlace);
-  checkForkable(host, from.agent, way);
+  const approach =
+    approachByResuming(transcripts, target, anchor, isReversal) ??
+    approachByCutting(transcripts, target, anchor, from, inPlace);
+  checkForkable(host, from.agent, approach);
 
-  const notes = attachmentNotes(way);
+  const notes = attachmentNotes(approach);
   if (anchor.subagent) notes.push({ kind: 'subagent' });
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
-  if (way.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
+  if (approach.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
   const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
   const then = setupAt(store, target);
   const setup = startableSetup(store, anchor, then);
   if (then.folder && setup.folder && setup.folder !== then.folder)
     notes.push({ kind: 'other-folder', shellFolder: then.folder, folder: setup.folder });
-  return { ...way, conversation, from, anchor, abandons, notes, setup };
+  return { ...approach, conversation, from, anchor, abandons, notes, setup };
 }
 
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
@@ -222,9 +234,9 @@ export function planFork(
   prompt?: string,
 ): ConversationPlan {
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
-  const way = wayToRewind(transcripts, { prompt }, anchor, from, false);
-  checkForkable(host, from.agent, way);
-  return { ...way, conversation, from, anchor, abandons: [], notes: attachmentNotes(way), setup: {} };
+  const approach = approachByCutting(transcripts, { prompt }, anchor, from, false);
+  checkForkable(host, from.agent, approach);
+  return { ...approach, conversation, from, anchor, abandons: [], notes: attachmentNotes(approach), setup: {} };
 }
 
 /** A fork of all that a conversation holds now. Null if there is none, or it cannot be read. */

@@ -15,8 +15,8 @@ import { proposeReview } from './kinds/review.ts';
 import { proposeSwitch } from './kinds/switch.ts';
 import type { Plan, Proposal } from './plan.ts';
 import { changesNothing } from './plan.ts';
-import { surroundingsOf, withAgentAtHand } from './plan-agent.ts';
-import { conversationAtHand } from './present-conversation.ts';
+import { adoptOnlyLiveAgent, planAgentsAndObstacle } from './plan-agent.ts';
+import { conversationAskedFrom } from './present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 
 function propose(project: Context, request: OperationRequest): Proposal {
@@ -52,24 +52,24 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
   const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options);
-  const work = withAgentAtHand(project, { ...proposal, ...files }, options);
-  const { agent, obstacle, notes: aboutAgents } = surroundingsOf(project, work, options);
+  const draft = adoptOnlyLiveAgent(project, { ...proposal, ...files }, options);
+  const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);
 
   const isMerge = proposal.kind === 'merge';
   // A merge of which nothing could be taken must stay open, to be tried again.
   const isRecorded = proposal.isAlwaysRecorded === true && !(isMerge && files.kept.length > 0);
-  const onlyRecorded: PlanNote[] = isMerge && isRecorded && changesNothing(work) ? [{ kind: 'merged-already' }] : [];
+  const onlyRecorded: PlanNote[] = isMerge && isRecorded && changesNothing(draft) ? [{ kind: 'merged-already' }] : [];
   return {
-    ...work,
+    ...draft,
     request,
     options,
     project: store.project,
-    askedIn: conversationAtHand(project.host, store),
+    askedIn: conversationAskedFrom(project.host, store),
     basis: { head, snapshot: present.snapshot, git: present.git, generation },
     agent,
     obstacle,
     // Running an operation is also what closes one that was cut short.
-    isNeedless: changesNothing(work) && !isRecorded && !store.summary().unfinished,
+    isNeedless: changesNothing(draft) && !isRecorded && !store.summary().unfinished,
     notes: [...proposal.notes, ...aboutFiles, ...onlyRecorded, ...(proposal.conversation?.notes ?? []), ...aboutAgents],
   };
 }

@@ -13,7 +13,7 @@ import type { Store } from '../../store/store.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
-export type Meant =
+export type MeantConversation =
   | { readonly kind: 'one'; readonly conversation: ConversationId }
   /** Nothing tells them apart. `latest` is the one that was last heard from. */
   | { readonly kind: 'several'; readonly live: readonly LiveSession[]; readonly latest: ConversationId | undefined }
@@ -46,7 +46,7 @@ function onlyConversation(sessions: readonly LiveSession[]): ConversationId | un
 }
 
 /** The conversation that the user is with: the calling one, else the one in this tmux window. */
-export function conversationAtHand(host: Host, store: Store): ConversationId | undefined {
+export function conversationAskedFrom(host: Host, store: Store): ConversationId | undefined {
   const live = liveSessions(store);
   return (
     callingConversation(host, store, live) ?? (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
@@ -54,7 +54,7 @@ export function conversationAtHand(host: Host, store: Store): ConversationId | u
 }
 
 /** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
-export function meantConversation(host: Host, store: Store): Meant {
+export function meantConversation(host: Host, store: Store): MeantConversation {
   const live = liveSessions(store);
   const conversation =
     onlyConversation(live) ??

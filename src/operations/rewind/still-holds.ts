@@ -23,7 +23,7 @@ import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
 import { changesGit } from './git/plan-git.ts';
 import type { FilesPlan, LeftFile, Plan, PlannedFile } from './plan.ts';
-import { surroundingsOf } from './plan-agent.ts';
+import { planAgentsAndObstacle } from './plan-agent.ts';
 import { planForkAtEnd } from './plan-conversation.ts';
 import type { Present } from './present.ts';
 import { observe, ownershipSince } from './present.ts';
@@ -121,7 +121,7 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
 export function stillHolds(project: Context, approved: Plan, stopped: readonly Claim[]): Checked | null {
   const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
   if (!checked || isAnyDatabaseOpen(project.store.project, checked.plan.files)) return null;
-  const { agent, obstacle } = surroundingsOf(project, checked.plan, approved.options);
+  const { agent, obstacle } = planAgentsAndObstacle(project, checked.plan, approved.options);
   const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;
   if (obstacle || (agent?.action === 'restart' && agent.process.pid !== announced)) return null;
   // A fork at the end means the end as it is by now.

@@ -14,7 +14,7 @@ function restoreCommand({ target, code, conversation, onlyAgent, paths }: Intent
   return [...words, ...(paths ? ['--', ...paths] : [])].join(' ');
 }
 
-function wayOn(intent: Intent): string {
+function howToFinish(intent: Intent): string {
   if (isReversal(intent.kind)) return `Run \`rewind-tui ${intent.kind}\` to finish it.`;
   if (intent.kind !== 'restore') return 'Run `rewind-tui undo` to go back, and then run it again.';
   return `Run \`${restoreCommand(intent)}\` to finish it, or \`rewind-tui undo\` to go back.`;
@@ -24,5 +24,5 @@ export function unfinishedOperation(store: Store): Required<Failure> | null {
   const { unfinished } = store.summary();
   if (!unfinished || store.isLockedByOther()) return null;
   const which = unfinished.kind === 'restore' ? 'A restore' : `The last ${unfinished.kind}`;
-  return { code: 'cut-short', message: `${which} was cut short.`, hint: wayOn(unfinished) };
+  return { code: 'cut-short', message: `${which} was cut short.`, hint: howToFinish(unfinished) };
 }

@@ -36,7 +36,7 @@ function switchCommand({ session }: Resumable): string | undefined {
 }
 
 /** It puts the command, if there is one, on the clipboard. */
-export function offerWayOn({ host, store }: Context, plan: AgentPlan | null, to: Resumable): Resumption {
+export function offerManualResume({ host, store }: Context, plan: AgentPlan | null, to: Resumable): Resumption {
   const { agent, session } = to.session;
   if (plan?.action !== 'leave') return { kind: 'not-restarted', agent };
   if (plan.reason?.kind === 'background') return { kind: 'in-background', agent, stopCommand: plan.reason.stopCommand };

@@ -31,7 +31,11 @@ export function backUpSession(store: Store, session: SessionRef, id: string): Se
 }
 
 /** Null unless the source still holds the anchor, with something left there or nothing, as was planned. */
-function reopen(transcripts: Transcripts, source: SessionSource, plan: ConversationPlan): SessionReader | null {
+function openIfUnchanged(
+  transcripts: Transcripts,
+  source: SessionSource,
+  plan: ConversationPlan,
+): SessionReader | null {
   const reader = transcripts.open(source);
   return reader?.momentAt(plan.anchor)?.isEmpty === (plan.method === 'fresh') ? reader : null;
 }
@@ -67,13 +71,13 @@ export function prepareConversationWrite(
         const { conversations } = adapterFor(from.agent);
         return { overwrites: null, write: async () => conversations.newSession(host, store.project, from) };
       }
-      const reader = reopen(transcripts, plan.source, plan);
+      const reader = openIfUnchanged(transcripts, plan.source, plan);
       const { settings } = setupAfterRewind(from.agent, plan.setup, presentSetup(store, from));
       const options = { project: store.project, foreignRoot: plan.foreignRoot, mode: settings?.mode };
       return reader && { overwrites: null, write: () => reader.fork(host, anchor, options) };
     }
     case 'in-place': {
-      const reader = reopen(transcripts, plan.source, plan);
+      const reader = openIfUnchanged(transcripts, plan.source, plan);
       if (!reader) return null;
       return overwriting(plan, reader.session, async () => {
         await inPlaceEditingOf(from).truncate(reader, anchor);

@@ -9,15 +9,15 @@ import { clip, fit, type Line, paragraph, spaces, text, under, widthOf, wrapLine
 import { highlight, languageOf } from './highlight.ts';
 import { outputLines } from './output.ts';
 
-type Edit = NonNullable<Call['edit']>;
+type CallEdit = NonNullable<Call['edit']>;
 
 const rowsOf = (content: string): string[] =>
   splitLines(content).map((row) => printable(row.trimEnd().replaceAll('\t', '    ')));
 
-const partsOf = ({ before, after }: Edit) => diffArrays(rowsOf(before), rowsOf(after));
+const partsOf = ({ before, after }: CallEdit) => diffArrays(rowsOf(before), rowsOf(after));
 
 /** An edit as its call gives it, which is without line numbers. */
-export function editLines(path: string, edit: Edit, width: number): Line[] {
+export function editLines(path: string, edit: CallEdit, width: number): Line[] {
   return partsOf(edit).flatMap(({ value, added, removed }) => {
     const [sign, style] = added
       ? [text('+ ', 'added plus'), 'added']
@@ -29,7 +29,7 @@ export function editLines(path: string, edit: Edit, width: number): Line[] {
   });
 }
 
-function outcomeOf({ result, edit }: Call): Line {
+function resultLine({ result, edit }: Call): Line {
   if (!result) return [text('no result', 'muted')];
   if (result.failed) return [text('✗ failed', 'error')];
   // A call that writes a whole file does not say what was there before.
@@ -47,7 +47,7 @@ function outcomeOf({ result, edit }: Call): Line {
 
 export function callLines(call: Call, isOpen: boolean, width: number): Line[] {
   const { name, detail, edit, result } = call;
-  const outcome = [spaces(2), ...outcomeOf(call)];
+  const outcome = [spaces(2), ...resultLine(call)];
   const lead = [text(`${isOpen ? '▾' : '▸'} `, 'muted'), text(`${name} `, 'accent')];
   const room = Math.max(8, width - widthOf([...lead, ...outcome]));
   const whole = [...lead, text(edit ? fitPath(printable(detail), room) : headline(detail, width))];

@@ -74,7 +74,7 @@ export const changeMentions = (content: Content, query: string): boolean =>
 export const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'muted')] });
 
 /** What stands in the place of a file's lines, if anything does. */
-export function standIn(file: ChangedFile, read: () => Content, options: DiffOptions): FixedRow | undefined {
+export function placeholderRow(file: ChangedFile, read: () => Content, options: DiffOptions): FixedRow | undefined {
   if (isIgnoredChange(file) && !options.showsPrivate) return noteRow('Private file. Its content is hidden.');
   if (isGenerated(file.path) !== (options.toggled?.includes(file.path) ?? false))
     return {
@@ -128,7 +128,7 @@ function fileSections(
       read ??= reader.content(file);
       return read;
     };
-    const note = standIn(file, contentOf, options);
+    const note = placeholderRow(file, contentOf, options);
     const hunks = read && !options.ignoresSpace ? hunksOf(file, read) : [];
     if (note || !read || 'sizes' in read)
       return [lead(reader.counts(file), note ? [note] : [], ['file', 'hunk'], hunks[0]?.name)];

@@ -14,7 +14,7 @@ interface Cell {
 }
 
 /** A row shows one cell across the width, two side by side, or none and a note. */
-interface Row {
+interface DiffRow {
   readonly cells: readonly (Cell | undefined)[];
   readonly note?: () => string;
   /** It counts the rows of a wrapped line. */
@@ -43,10 +43,11 @@ const WIDTH_FOR_BOTH_NUMBERS = 50;
 const range = (from: number, length: number): number[] =>
   Array.from({ length: Math.max(0, length) }, (_, offset) => from + offset);
 
-const isChanged = (row: Row | undefined): boolean => row?.cells.some((cell) => cell && cell.kind !== 'same') === true;
+const isChanged = (row: DiffRow | undefined): boolean =>
+  row?.cells.some((cell) => cell && cell.kind !== 'same') === true;
 
 export class FileDiff implements Section {
-  readonly #rows: Row[] = [];
+  readonly #rows: DiffRow[] = [];
   /** For each hunk, its first and last changed rows. */
   readonly #extents = new Map<ShownHunk, [number, number]>();
   readonly #file: FilePosition;

@@ -2,13 +2,13 @@
 import { headline, printable } from '../../../base/text.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import type { Decisions } from '../../../operations/review/reviews.ts';
-import type { Writer } from '../../../operations/review/writers.ts';
+import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { Decision } from '../../../store/review-state.ts';
 import { describeWriter } from '../../wording/blame.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, rule, spaces, text, widthOf, wrapWords } from '../text/line.ts';
 import { remarksOn } from './change-remarks.ts';
-import { type Content, positionOf, standIn } from './diff-document.ts';
+import { type Content, placeholderRow, positionOf } from './diff-document.ts';
 import { type FilePosition, type FixedRow, fixedSection, type Landmark, type Section } from './document.ts';
 import { FileDiff } from './file-diff.ts';
 import { functionAt, type Sides } from './file-side.ts';
@@ -18,7 +18,7 @@ import type { DiffOptions } from './spec.ts';
 export interface ReviewReader {
   content(file: HunkedFile): Content;
   sides(file: HunkedFile): Sides | undefined;
-  writers(file: HunkedFile, hunk: Hunk): readonly Writer[];
+  writers(file: HunkedFile, hunk: Hunk): readonly HunkWriter[];
 }
 
 const VERDICTS: Readonly<Record<string, Line>> = {
@@ -31,7 +31,7 @@ const COMMENT_INDENT = 9;
 /** Under more rows than this, a comment would be out of sight, so it goes above them. */
 const LONG_HUNK = 14;
 
-function writerLine([first, ...others]: readonly Writer[], room: number): Line {
+function writerLine([first, ...others]: readonly HunkWriter[], room: number): Line {
   if (!first) return [];
   const more = others.length > 0 ? [text(` and ${others.length} more`, 'muted')] : [];
   const words =
@@ -79,7 +79,7 @@ function roomAround({ hunks }: HunkedFile, index: number, lineCount: number): [n
   return [above ? above.new + above.added : 0, below?.new ?? lineCount];
 }
 
-interface Layout {
+interface ReviewLayout {
   readonly reader: ReviewReader;
   readonly decisions: Decisions;
   readonly options: DiffOptions;
@@ -89,9 +89,9 @@ interface Layout {
 function* fileSections(
   file: HunkedFile,
   position: FilePosition,
-  { reader, decisions, options, width }: Layout,
+  { reader, decisions, options, width }: ReviewLayout,
 ): Generator<Section> {
-  const note = standIn(file, () => reader.content(file), options);
+  const note = placeholderRow(file, () => reader.content(file), options);
   const sides = note ? undefined : reader.sides(file);
   for (const [index, hunk] of file.hunks.entries()) {
     const decision = decisions.get(hunk.name) ?? {};
@@ -114,6 +114,6 @@ function* fileSections(
   }
 }
 
-export function* reviewSections(files: readonly HunkedFile[], layout: Layout): Generator<Section> {
+export function* reviewSections(files: readonly HunkedFile[], layout: ReviewLayout): Generator<Section> {
   for (const [index, file] of files.entries()) yield* fileSections(file, positionOf(file, index, files), layout);
 }

@@ -4,7 +4,7 @@ import type { Since } from '../../../operations/review/base.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import { keyOf } from '../../../operations/review/marks.ts';
 import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
-import type { Writer } from '../../../operations/review/writers.ts';
+import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { HunkKey } from '../../../store/review-state.ts';
 import type { Content } from '../documents/diff-document.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
@@ -12,7 +12,7 @@ import type { ReviewReader } from '../documents/review-document.ts';
 import type { ChangeReader, OutlineFile } from './changes.ts';
 
 /** As much of a review as the drawing thread needs. */
-export interface ReviewListing extends Pick<Review, 'at' | 'strays' | 'uncaptured'> {
+export interface ReviewListing extends Pick<Review, 'at' | 'orphanedComments' | 'uncaptured'> {
   readonly since: Since;
   /** By name, in the order in which they are shown. */
   readonly hunks: ReadonlyMap<string, HunkKey>;
@@ -32,8 +32,8 @@ export class OpenReview implements ReviewReader {
   readonly #changes: ChangeReader;
   readonly #contents = new Map<HunkedFile, Content>();
   readonly #sides = new Map<HunkedFile, Sides>();
-  readonly #blames = new Map<HunkedFile, (hunk: Hunk) => Writer[]>();
-  readonly #writers = new Map<Hunk, Writer[]>();
+  readonly #blames = new Map<HunkedFile, (hunk: Hunk) => HunkWriter[]>();
+  readonly #writers = new Map<Hunk, HunkWriter[]>();
 
   constructor(reviews: Reviews, review: Review, changes: ChangeReader) {
     this.#reviews = reviews;
@@ -42,9 +42,17 @@ export class OpenReview implements ReviewReader {
   }
 
   get listing(): ReviewListing {
-    const { at, base, files, decisions, strays, uncaptured } = this.review;
+    const { at, base, files, decisions, orphanedComments, uncaptured } = this.review;
     const hunks = new Map(files.flatMap((file) => file.hunks.map((hunk) => [hunk.name, keyOf(hunk)])));
-    return { at, strays, uncaptured, since: base.since, hunks, outline: this.#changes.outline(files), decisions };
+    return {
+      at,
+      orphanedComments,
+      uncaptured,
+      since: base.since,
+      hunks,
+      outline: this.#changes.outline(files),
+      decisions,
+    };
   }
 
   content(file: HunkedFile): Content {
@@ -56,7 +64,7 @@ export class OpenReview implements ReviewReader {
     return 'sizes' in content ? undefined : remember(this.#sides, file, () => sidesOf(file.path, content));
   }
 
-  writers(file: HunkedFile, hunk: Hunk): Writer[] {
+  writers(file: HunkedFile, hunk: Hunk): HunkWriter[] {
     const blame = () => remember(this.#blames, file, () => this.#reviews.writers(file, this.review.at));
     return remember(this.#writers, hunk, () => blame()(hunk));
   }

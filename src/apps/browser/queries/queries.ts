@@ -8,13 +8,18 @@ import type { BranchNode } from '../../../model/branch-tree.ts';
 import type { FormerName } from '../../../operations/inspect/blame.ts';
 import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
 import type { LineCounts } from '../../../operations/inspect/line-diff.ts';
-import { type CommandRun, callOf, type Result, resultInTranscript } from '../../../operations/inspect/outcomes.ts';
+import {
+  type CommandResult,
+  type CommandRun,
+  callOf,
+  resultInTranscript,
+} from '../../../operations/inspect/outcomes.ts';
 import { readablePatch } from '../../../operations/inspect/readable-patch.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
 import { Project } from '../../../operations/project.ts';
 import type { HunkedFile } from '../../../operations/review/hunks.ts';
 import type { Review, Reviews, Unreviewed } from '../../../operations/review/reviews.ts';
-import type { Writer } from '../../../operations/review/writers.ts';
+import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { Plan } from '../../../operations/rewind/plan.ts';
 import type { ExecutionOptions, OperationRequest, ReviewRequest } from '../../../operations/rewind/request.ts';
 import { isIgnoredChange } from '../../../store/changes.ts';
@@ -38,7 +43,7 @@ export interface CountedPlan {
 }
 
 /** A line of a diff, or with `review` of the open review. */
-export interface Pointed {
+export interface CursorTarget {
   readonly source: ChangeSource | 'review';
   readonly place: Place;
 }
@@ -69,7 +74,7 @@ export class Queries {
     return sources.map((source) => this.#changes.stats(source));
   }
 
-  results(turn: TurnSource, runs: readonly CommandRun[]): Result[] {
+  results(turn: TurnSource, runs: readonly CommandRun[]): CommandResult[] {
     const said = this.#said(turn);
     return runs.map((run) => resultInTranscript(said, run));
   }
@@ -126,18 +131,18 @@ export class Queries {
     return call && calls.indexOf(call);
   }
 
-  async hunkText(pointed: Pointed): Promise<string | undefined> {
-    const file = await this.#fileAt(pointed);
-    const hunk = file.hunks.find(({ name }) => name === pointed.place.hunk);
+  async hunkText(target: CursorTarget): Promise<string | undefined> {
+    const file = await this.#fileAt(target);
+    const hunk = file.hunks.find(({ name }) => name === target.place.hunk);
     return hunk && hunkText(file, hunk, this.#changes.content(file));
   }
 
   /** `likely` are the checkpoints that may have either side of the diff. */
-  async writer(pointed: Pointed, likely: readonly Checkpoint[]): Promise<Writer | undefined> {
-    const file = await this.#fileAt(pointed);
-    const { line, removedLine, hunk: name } = pointed.place;
+  async writer(target: CursorTarget, likely: readonly Checkpoint[]): Promise<HunkWriter | undefined> {
+    const file = await this.#fileAt(target);
+    const { line, removedLine, hunk: name } = target.place;
     const hunk = file.hunks.find((one) => one.name === name);
-    if (pointed.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
+    if (target.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
       return this.#review?.writers(file, hunk)[0];
     const inquiry = await this.#project.inquiry();
     if (removedLine !== undefined && file.before)
@@ -146,9 +151,9 @@ export class Queries {
   }
 
   /** Where a line is in its file as that is now. Undefined if the file is gone. */
-  async lineNow(pointed: Pointed): Promise<number | undefined> {
-    const { path, before, after, hunks } = await this.#fileAt(pointed);
-    const line = pointed.place.line ?? hunks.find(({ name }) => name === pointed.place.hunk)?.edits[0]?.new ?? 0;
+  async lineNow(target: CursorTarget): Promise<number | undefined> {
+    const { path, before, after, hunks } = await this.#fileAt(target);
+    const line = target.place.line ?? hunks.find(({ name }) => name === target.place.hunk)?.edits[0]?.new ?? 0;
     const version = after ?? before;
     return version ? (await this.#project.inquiry()).lineNow(path, version, line) : undefined;
   }
@@ -163,7 +168,7 @@ export class Queries {
     const reviews = await this.#getReviews();
     this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
     // The browser shows them now, for the last time.
-    reviews.forget(this.#review.review.strays);
+    reviews.forget(this.#review.review.orphanedComments);
     return this.#review.listing;
   }
 
@@ -182,8 +187,8 @@ export class Queries {
   }
 
   /** For one hunk of a row's diff. `at` is the state after that row. */
-  async rejection(pointed: Pointed, at: Checkpoint): Promise<ReviewRequest> {
-    return (await this.#getReviews()).rejection(await this.#fileAt(pointed), pointed.place.hunk ?? '', at);
+  async rejection(target: CursorTarget, at: Checkpoint): Promise<ReviewRequest> {
+    return (await this.#getReviews()).rejection(await this.#fileAt(target), target.place.hunk ?? '', at);
   }
 
   // Changing
@@ -228,7 +233,7 @@ export class Queries {
     return isEarlier ? this.#earlier.turnAt(anchor) : this.#project.turnAt(anchor);
   }
 
-  async #fileAt({ source, place }: Pointed): Promise<HunkedFile> {
+  async #fileAt({ source, place }: CursorTarget): Promise<HunkedFile> {
     const isThere = ({ path }: { readonly path: string }) => path === place.file?.path;
     const changed = source === 'review' ? undefined : this.#changes.files(source).find(isThere);
     const file = changed

@@ -5,7 +5,7 @@ import { type BindingTable, hint } from '../keys/binding.ts';
 import { foldFile, pickFile, scrollSideways, stepContext, toggleTree, toggleWrap } from './file-layout.ts';
 import type { FilesView } from './file-tree.ts';
 import { copyFromFiles, editLine, goToWriter, showFileHistory, whyNoFile } from './line-actions.ts';
-import { placeOf } from './reading.ts';
+import { nearestPlace } from './reading.ts';
 import { SCROLLING_BINDINGS, toLandmark } from './scrolling.ts';
 
 const ON_A_FILE = { needsPlace: true, whyDisabled: whyNoFile };
@@ -13,7 +13,7 @@ const ON_A_FILE = { needsPlace: true, whyDisabled: whyNoFile };
 const hasSeveral = (_: unknown, { outline }: FilesView): boolean => (outline?.length ?? 0) > 1;
 
 function isOnFolded(_: unknown, { reading, toggled }: FilesView): boolean {
-  const path = placeOf(reading).file?.path;
+  const path = nearestPlace(reading).file?.path;
   return path !== undefined && isGenerated(path) !== toggled.includes(path);
 }
 

@@ -5,7 +5,7 @@ import { plainText } from '../text/line.ts';
 import { type DiffSettings, USUAL_CONTEXT, WHOLE_FILE } from '../views/diff/state.ts';
 import { openPicker } from '../views/prompt/open.ts';
 import { COLUMNS_FOR_TREE, type FilesView } from './file-tree.ts';
-import { placeOf } from './reading.ts';
+import { nearestPlace } from './reading.ts';
 import { jumpTo } from './scrolling.ts';
 
 const CONTEXTS = [0, 1, USUAL_CONTEXT, 6, 12, 25, WHOLE_FILE];
@@ -13,7 +13,7 @@ const CELLS_A_STEP = 16;
 
 /** Lines move when the layout changes, so the user is put back at the line that they were on. */
 function keepingPlace(browser: Browser, { reading }: FilesView, change: () => void): void {
-  const { file, line } = placeOf(reading);
+  const { file, line } = nearestPlace(reading);
   change();
   if (file && reading.cursor > 0 && !reading.jump) jumpTo(browser, { to: 'file', path: file.path, line });
 }
@@ -38,7 +38,7 @@ export const scrollSideways = (step: 1 | -1) => (browser: Browser) => {
 };
 
 export function foldFile(browser: Browser, { kind, reading, toggled }: FilesView): void {
-  const path = placeOf(reading).file?.path;
+  const path = nearestPlace(reading).file?.path;
   if (path === undefined) return;
   browser.updateView(kind, {
     toggled: toggled.includes(path) ? toggled.filter((other) => other !== path) : [...toggled, path],

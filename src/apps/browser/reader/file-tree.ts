@@ -9,7 +9,7 @@ import { countsLine } from '../text/counts.ts';
 import { type Line, spaces, spread, text, under } from '../text/line.ts';
 import type { DiffView } from '../views/diff/state.ts';
 import type { ReviewView } from '../views/review/state.ts';
-import { placeOf } from './reading.ts';
+import { nearestPlace } from './reading.ts';
 
 export type FilesView = DiffView | ReviewView;
 
@@ -53,7 +53,7 @@ export function visibleTreeRows({ outline, reading }: FilesView, height: number)
   if (!outline) return [];
   const rows = trees.get(outline) ?? treeOf(outline);
   trees.set(outline, rows);
-  const path = placeOf(reading).file?.path;
+  const path = nearestPlace(reading).file?.path;
   const top = scrolledTo(
     0,
     rows.findIndex(({ file }) => file?.path === path),
@@ -73,7 +73,7 @@ function rowLine({ name, depth, file }: TreeRow, isDone: boolean, width: number)
 
 /** `isDone` tells the files that need no more attention. */
 export function treeLines(view: FilesView, isDone: (path: string) => boolean, width: number, height: number): Line[] {
-  const path = placeOf(view.reading).file?.path;
+  const path = nearestPlace(view.reading).file?.path;
   const rows = visibleTreeRows(view, height);
   return Array.from({ length: height }, (_, index) => {
     const row = rows[index];

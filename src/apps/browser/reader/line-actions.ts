@@ -4,33 +4,33 @@ import { openAtLine } from '../../../base/editor.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { describeWriter } from '../../wording/blame.ts';
 import type { Browser } from '../browser.ts';
-import type { Pointed } from '../queries/queries.ts';
+import type { CursorTarget } from '../queries/queries.ts';
 import { showHistory } from '../views/timeline/filtering.ts';
 import { reveal } from '../views/timeline/revealing.ts';
 import { offerToCopy, rowOffers } from './copying.ts';
 import type { FilesView } from './file-tree.ts';
-import { placeOf } from './reading.ts';
+import { nearestPlace } from './reading.ts';
 import { jumpTo } from './scrolling.ts';
 
-export const pointedIn = (view: FilesView): Pointed => ({
+export const cursorTargetIn = (view: FilesView): CursorTarget => ({
   source: view.kind === 'diff' ? view.source : 'review',
-  place: placeOf(view.reading),
+  place: nearestPlace(view.reading),
 });
 
 export const whyNoFile = (_: Browser, { reading }: FilesView): string | undefined =>
-  placeOf(reading).file ? undefined : 'The cursor is on no file.';
+  nearestPlace(reading).file ? undefined : 'The cursor is on no file.';
 
 /** The checkpoints that may have a file as one side of the view shows it. */
-function sidesOf(view: FilesView): Checkpoint[] {
+function likelyCheckpoints(view: FilesView): Checkpoint[] {
   if (view.kind === 'review') return view.listing ? [view.listing.at] : [];
   const steps = view.row?.steps.flatMap(({ checkpoint, end }) => [checkpoint, end]) ?? [];
   return [view.after ?? view.row?.end, view.before, ...steps].filter((checkpoint) => !!checkpoint);
 }
 
 export async function goToWriter(browser: Browser, view: FilesView): Promise<void> {
-  const pointed = pointedIn(view);
-  const { file, line, removedLine } = pointed.place;
-  const writer = await browser.ask('writer', pointed, sidesOf(view));
+  const target = cursorTargetIn(view);
+  const { file, line, removedLine } = target.place;
+  const writer = await browser.ask('writer', target, likelyCheckpoints(view));
   if (!file || browser.state.views.at(-1)?.kind !== view.kind) return;
   const what = line === undefined ? file.path : `${file.path}:${(removedLine ?? line) + 1}`;
   if (!writer || writer.by === 'unrecorded') return browser.say('muted', `No recorded turn or edit wrote ${what}.`);
@@ -45,9 +45,9 @@ export async function goToWriter(browser: Browser, view: FilesView): Promise<voi
 /** Resolves to false if there was nothing to edit. */
 export async function editLine(browser: Browser, view: FilesView): Promise<boolean> {
   const { host, terminal } = browser.outside;
-  const pointed = pointedIn(view);
-  const path = pointed.place.file?.path ?? '';
-  const line = await browser.ask('lineNow', pointed);
+  const target = cursorTargetIn(view);
+  const path = target.place.file?.path ?? '';
+  const line = await browser.ask('lineNow', target);
   if (line === undefined) {
     browser.say('muted', `${path} is no longer there.`);
     return false;
@@ -60,14 +60,14 @@ export async function editLine(browser: Browser, view: FilesView): Promise<boole
 
 export function showFileHistory(browser: Browser, { reading }: FilesView): Promise<void> {
   browser.set({ views: [], query: '' });
-  return showHistory(browser, placeOf(reading).file?.path ?? '');
+  return showHistory(browser, nearestPlace(reading).file?.path ?? '');
 }
 
 export function copyFromFiles(browser: Browser, view: FilesView): void {
-  const pointed = pointedIn(view);
-  const { file, hunk } = pointed.place;
+  const target = cursorTargetIn(view);
+  const { file, hunk } = target.place;
   offerToCopy(browser, [
-    ...(hunk === undefined ? [] : [{ noun: 'hunk', read: () => browser.ask('hunkText', pointed) }]),
+    ...(hunk === undefined ? [] : [{ noun: 'hunk', read: () => browser.ask('hunkText', target) }]),
     ...(file ? [{ noun: 'path', text: file.path }] : []),
     ...(view.kind === 'diff' && view.row ? rowOffers(browser, view.row) : []),
   ]);

@@ -7,7 +7,7 @@ import { diffSpec } from '../views/diff/state.ts';
 import { reviewSpec } from '../views/review/state.ts';
 import { previewDocument } from '../views/timeline/preview-document.ts';
 import { type FilesView, treeWidth } from './file-tree.ts';
-import { type OpenDocument, placeOf, type Reading } from './reading.ts';
+import { nearestPlace, type OpenDocument, type Reading } from './reading.ts';
 
 /** The cursor's column. */
 export const MARGIN = 1;
@@ -36,7 +36,7 @@ export function placeAtCursor(state: State): Place | undefined {
   const { page, cursor, jump } = open.reading;
   if (jump || page?.key !== open.spec.key) return undefined;
   const isFetched = cursor >= page.from && (page.total !== null || cursor < page.from + page.places.length);
-  return isFetched ? placeOf(open.reading) : undefined;
+  return isFetched ? nearestPlace(open.reading) : undefined;
 }
 
 /** The change of state that gives the open document a new reading. */

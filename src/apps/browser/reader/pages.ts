@@ -1,7 +1,7 @@
 // When a reader needs another page, and what becomes of one that arrives.
 import type { Browser } from '../browser.ts';
 import type { Jump, Page } from '../documents/page.ts';
-import type { Answer } from '../fetcher.ts';
+import type { StateUpdate } from '../fetcher.ts';
 import { nothingMatches } from '../keys/search-bindings.ts';
 import type { Message, State } from '../state.ts';
 import { plainText } from '../text/line.ts';
@@ -53,7 +53,7 @@ function receivePage(state: State, asked: OpenDocument, page: Page): Partial<Sta
   return { ...withReading(state, { page, top: page.top, cursor: page.cursor }), message: message ?? state.message };
 }
 
-export function askForPage({ state, ask }: Browser): Promise<Answer> | undefined {
+export function askForPage({ state, ask }: Browser): Promise<StateUpdate> | undefined {
   const open = openDocument(state);
   if (!open || hasEnoughLines(open)) return undefined;
   const { spec, height, reading } = open;

@@ -7,7 +7,7 @@ import { type Area, clamp } from '../layout.ts';
 import { fitPath } from '../text/cells.ts';
 import { type Line, markMatches, over, spaces, spread, text } from '../text/line.ts';
 import { type FilesView, treeLines, treeWidth } from './file-tree.ts';
-import { placeOf, type Reading } from './reading.ts';
+import { nearestPlace, type Reading } from './reading.ts';
 
 /** The index in the page of the first line to show. Until the page for a far scroll has come, the nearest lines stay. */
 function firstShown(page: Page, top: number, height: number): number {
@@ -23,7 +23,7 @@ export function scrollArrows({ page, top }: Reading, height: number): string {
 
 /** The file that is being read, for once its own heading may have scrolled away. */
 export function fileLabel(reading: Reading, room: number): Line {
-  const file = reading.top > 0 ? placeOf(reading).file : undefined;
+  const file = reading.top > 0 ? nearestPlace(reading).file : undefined;
   if (!file) return [];
   const [path] = text(file.path);
   return [
@@ -43,7 +43,7 @@ function withMargin(reading: Reading, height: number, query: string): Line[] {
   const { page, top, cursor } = reading;
   if (!page) return [[text(' Reading…', 'muted')]];
   const first = firstShown(page, top, height);
-  const { hunk, file } = placeOf(reading);
+  const { hunk, file } = nearestPlace(reading);
   return visibleLines(reading, height, query).map((line, row) => {
     const place = page.places[first + row];
     if (page.from + first + row === cursor) {

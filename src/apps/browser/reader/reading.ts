@@ -24,6 +24,6 @@ export interface OpenDocument {
 }
 
 /** What the cursor's line stands for, or until that has been fetched the nearest line's. */
-export function placeOf({ page, cursor }: Reading): Place {
+export function nearestPlace({ page, cursor }: Reading): Place {
   return page?.places[clamp(cursor - page.from, 0, page.places.length - 1)] ?? {};
 }

@@ -8,7 +8,7 @@ import { openDocument, withReading } from './open-document.ts';
 import type { OpenDocument } from './reading.ts';
 
 /** A second press that comes before the first has landed goes one further. */
-function added(pending: Jump | undefined, jump: Jump): Jump {
+function combineJumps(pending: Jump | undefined, jump: Jump): Jump {
   if (!pending || !('steps' in pending && 'steps' in jump) || jump.steps === 0) return jump;
   const isAlike = JSON.stringify({ ...pending, steps: 0 }) === JSON.stringify({ ...jump, steps: 0 });
   return isAlike && pending.steps !== 0 ? { ...jump, steps: pending.steps + jump.steps } : jump;
@@ -17,7 +17,7 @@ function added(pending: Jump | undefined, jump: Jump): Jump {
 /** Jumps are told apart by identity, so each press must make a new one. */
 export function jumpTo(browser: Browser, jump: Jump): void {
   const open = openDocument(browser.state);
-  if (open) browser.set(withReading(browser.state, { ...open.reading, jump: added(open.reading.jump, jump) }));
+  if (open) browser.set(withReading(browser.state, { ...open.reading, jump: combineJumps(open.reading.jump, jump) }));
 }
 
 export const toLandmark = (kind: Landmark, steps: 1 | -1) => (browser: Browser) =>

@@ -3,13 +3,13 @@ import { tildePath } from '../../../base/host.ts';
 import { formatBytes } from '../../../base/text.ts';
 import { readStatus, type SessionStatus } from '../../../operations/setup/status.ts';
 import { protectionRows } from '../../wording/private.ts';
-import { describePlace } from '../../wording/resumption.ts';
+import { describeTerminal } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';
 
 function sessionText({ agent, session, pid, working, pane, reason }: SessionStatus): string {
   const fate = reason
     ? `cannot be resumed automatically: ${reason}`
-    : `a rewind resumes it automatically ${describePlace(pane)}`;
+    : `a rewind resumes it automatically ${describeTerminal(pane)}`;
   return `${agent} ${session.slice(0, 8)} (process ${pid}, ${working ? 'working' : 'idle'}); ${fate}`;
 }
 

@@ -17,14 +17,14 @@ import type { Store } from '../../../store/store.ts';
 import { FOLDER, PLAIN } from '../../../store/trees.ts';
 
 /** The end of one branch: its commit, and the three trees in it. */
-export interface LineEnd {
+export interface BranchTip {
   readonly commit: ObjectId;
   readonly files: ObjectId;
   readonly conversation?: ObjectId;
   readonly transcript?: ObjectId;
 }
 
-export interface Move {
+export interface RefUpdate {
   readonly branch: string;
   readonly from: ObjectId | undefined;
   readonly to: ObjectId;
@@ -56,12 +56,12 @@ function messageOf({ subject, checkpoint }: Commit): string {
 }
 
 export class CommitBuilder {
-  readonly lines: Map<string, LineEnd>;
-  moves: Move[] = [];
+  readonly lines: Map<string, BranchTip>;
+  moves: RefUpdate[] = [];
   readonly #store: Store;
   readonly #archives: ReadonlyMap<CheckpointId, Archive>;
   readonly #grouper: CommitGrouper;
-  readonly #lineAt = new Map<CheckpointId, LineEnd | undefined>();
+  readonly #lineAt = new Map<CheckpointId, BranchTip | undefined>();
   readonly #isWhole: boolean;
   #previous: Checkpoint | undefined;
 
@@ -69,7 +69,7 @@ export class CommitBuilder {
   constructor(
     store: Store,
     archives: ReadonlyMap<CheckpointId, Archive>,
-    lines?: Iterable<readonly [string, LineEnd]>,
+    lines?: Iterable<readonly [string, BranchTip]>,
   ) {
     this.#store = store;
     this.#archives = archives;
@@ -114,7 +114,7 @@ export class CommitBuilder {
     this.moves = this.moves.filter(({ branch }) => branch !== name);
   }
 
-  #lineOf(id: CheckpointId): LineEnd | undefined {
+  #lineOf(id: CheckpointId): BranchTip | undefined {
     if (!this.#lineAt.has(id) && !this.#isWhole) throw new NeedsWholeJournal();
     return this.#lineAt.get(id);
   }

@@ -15,7 +15,7 @@ import { currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
 import { appendEntries } from '../../transaction.ts';
 import { archiveConversations } from './archive.ts';
-import type { LineEnd, Move } from './commit-builder.ts';
+import type { BranchTip, RefUpdate } from './commit-builder.ts';
 import { CommitBuilder, NeedsWholeJournal } from './commit-builder.ts';
 
 /**
@@ -59,14 +59,14 @@ function append(file: string, text: string): void {
   fs.appendFileSync(file, text, { mode: 0o600 });
 }
 
-function writeReflog(store: Store, moves: readonly Move[]): void {
+function writeReflog(store: Store, moves: readonly RefUpdate[]): void {
   for (const { branch, from = '0'.repeat(40), to, checkpoint, subject } of moves) {
     const line = `${from} ${to} ${signature('rewind-tui', checkpoint.time)}\t${checkpoint.completes?.kind ?? 'commit'}: ${subject}\n`;
     for (const ref of ['HEAD', `refs/heads/${branch}`]) append(join(store.folder, 'logs', ref), line);
   }
 }
 
-function moveRefs(store: Store, lines: ReadonlyMap<string, LineEnd>, moves: readonly Move[]): void {
+function moveRefs(store: Store, lines: ReadonlyMap<string, BranchTip>, moves: readonly RefUpdate[]): void {
   append(commitIndexFile(store), moves.map(({ to, checkpoint }) => `${to} ${checkpoint.id}\n`).join(''));
   for (const [branch, { commit }] of lines) {
     if (moves.some((move) => move.branch === branch)) setRef(store, `refs/heads/${branch}`, commit);
@@ -90,7 +90,7 @@ async function archiveNew(
   return [...known, ...added];
 }
 
-async function takeIn(project: Context, inode: number, from: Bookmark | undefined): Promise<void> {
+async function appendCommits(project: Context, inode: number, from: Bookmark | undefined): Promise<void> {
   const { store } = project;
   if (!from) discardHistory(store);
   const located = [...store.journal.entries(from?.offset)];
@@ -134,10 +134,10 @@ export async function updateHistoryNow(project: Context): Promise<void> {
     saved.offset <= size &&
     saved.lines.every(([, { commit }]) => store.objects.tryRead(commit));
   try {
-    await takeIn(project, ino, isUsable ? saved : undefined);
+    await appendCommits(project, ino, isUsable ? saved : undefined);
   } catch (error) {
     if (!(error instanceof NeedsWholeJournal)) throw error;
-    await takeIn(project, ino, undefined);
+    await appendCommits(project, ino, undefined);
   }
 }
 

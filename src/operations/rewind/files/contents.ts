@@ -8,7 +8,7 @@ import { readBeginning } from '../../../store/pieces.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 
-export class Contents {
+export class StoredContents {
   readonly #store: Store;
   /** The items that have been read whole, and found sound. */
   readonly #sound = new Set<ObjectId>();

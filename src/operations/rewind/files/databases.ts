@@ -20,16 +20,19 @@ interface Surroundings {
   readonly target: SnapshotView;
 }
 
-type Verdict =
+type DatabaseDecision =
   | { readonly kind: 'write'; readonly files: readonly PlannedFile[] }
   | { readonly kind: 'leave'; readonly reason: LeftReason };
 
-const NOTHING: Verdict = { kind: 'write', files: [] };
+const NOTHING: DatabaseDecision = { kind: 'write', files: [] };
 
 /** The `-shm` holds no data, and any reader changes it. */
 const holdsData = (path: string, database: string): boolean => path !== `${database}-shm`;
 
-function judge({ root, strategy, selection, rules, now, target }: Surroundings, database: string): Verdict {
+function decideDatabase(
+  { root, strategy, selection, rules, now, target }: Surroundings,
+  database: string,
+): DatabaseDecision {
   const members = filesOfDatabase(database).map((path) => ({ path, decision: strategy.decide(path, now.file(path)) }));
   const data = members.filter(({ path }) => holdsData(path, database));
   const own = data[0]?.decision;
@@ -72,7 +75,7 @@ export function planDatabases(
   surroundings: Surroundings,
   databases: readonly string[],
 ): { files: PlannedFile[]; kept: LeftFile[]; notes: PlanNote[] } {
-  const verdicts = databases.map((path) => ({ path, verdict: judge(surroundings, path) }));
+  const verdicts = databases.map((path) => ({ path, verdict: decideDatabase(surroundings, path) }));
   const toWrite = verdicts.filter(({ verdict }) => verdict.kind === 'write' && verdict.files.length > 0);
   const users = usersOf(
     surroundings.root,

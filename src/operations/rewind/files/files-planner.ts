@@ -12,12 +12,12 @@ import { IGNORED, type Snapshot, type SnapshotView } from '../../../store/snapsh
 import type { Context } from '../../context.ts';
 import type { Blockage, LeftReason, PlanNote } from '../codes.ts';
 import type { FilesPlan, PlannedFile } from '../plan.ts';
-import { Contents } from './contents.ts';
+import { StoredContents } from './contents.ts';
 import { planDatabases } from './databases.ts';
-import { noteLockfiles } from './lockfiles.ts';
+import { lockfileNotes } from './lockfiles.ts';
 import { PrivateRules, type Selection } from './private-rules.ts';
 import type { Strategy } from './strategy.ts';
-import { noteUncovered } from './uncovered.ts';
+import { noLongerIgnoredNotes } from './uncovered.ts';
 
 /** What stays in a folder once the planned deletions are done. */
 function hasSurvivors(root: string, folder: string, deleted: ReadonlySet<string>): boolean {
@@ -67,7 +67,7 @@ export class FilesPlanner {
     const differing = differences(store, this.#now, this.#target);
     this.#noteUncaptured();
     const paths = [...new Set(this.#strategy.paths(differing.files.map(({ path }) => path)))];
-    const contents = new Contents(store);
+    const contents = new StoredContents(store);
     const databases = this.#databasesAmong(paths, contents);
     const single = paths
       .filter((path) => isSelected(path, this.#selection.paths) && !databases.has(databaseOf(path)))
@@ -75,19 +75,24 @@ export class FilesPlanner {
     const grouped = this.#planDatabases(databases);
     const files = this.#withoutBlocked([...single, ...grouped.files].sort((a, b) => comparePaths(a.path, b.path)));
     for (const file of files) contents.check(file);
-    this.#rules.shorten(this.#kept);
+    this.#rules.groupByFolder(this.#kept);
     const unknown: PlanNote[] =
       this.#unknown.length > 0 ? [{ kind: 'private-unknown', paths: this.#unknown.sort() }] : [];
     return {
       files,
       folders: this.#planFolders(differing.folders, files),
       kept: [...this.#kept].map(([path, reason]) => ({ path, reason })).sort((a, b) => comparePaths(a.path, b.path)),
-      notes: [...unknown, ...grouped.notes, ...noteUncovered(this.#project, this.#now, files), ...noteLockfiles(files)],
+      notes: [
+        ...unknown,
+        ...grouped.notes,
+        ...noLongerIgnoredNotes(this.#project, this.#now, files),
+        ...lockfileNotes(files),
+      ],
     };
   }
 
   /** Selecting any file of a database selects them all. One that the target knows nothing of is left like any file. */
-  #databasesAmong(paths: readonly string[], contents: Contents): Set<string> {
+  #databasesAmong(paths: readonly string[], contents: StoredContents): Set<string> {
     const candidates = new Set(paths.map(databaseOf));
     return new Set(
       [...candidates].filter((path) => {

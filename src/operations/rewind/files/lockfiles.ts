@@ -20,7 +20,7 @@ export function changedLockfiles(files: readonly Change[]): string[] {
     .map(({ path }) => path);
 }
 
-export function noteLockfiles(files: readonly Change[]): PlanNote[] {
+export function lockfileNotes(files: readonly Change[]): PlanNote[] {
   const paths = changedLockfiles(files);
   return paths.length > 0 ? [{ kind: 'lockfiles', paths }] : [];
 }

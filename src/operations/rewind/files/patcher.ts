@@ -20,7 +20,7 @@ export interface Patch {
 }
 
 /** A file that one side renamed and the other changed. It ends up under the new name, with both. */
-interface Move {
+interface RenamedFile {
   readonly from: string;
   /** Where the present files have it. */
   readonly source: string;
@@ -28,7 +28,7 @@ interface Move {
 }
 
 /** By the new name. */
-function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Move> {
+function renamedFiles(store: Store, patch: Patch, present: Snapshot): Map<string, RenamedFile> {
   const now = store.snapshots.view(present);
   const empty = hashObject('blob', Buffer.alloc(0));
   const net = [...patch.byPath]
@@ -37,7 +37,7 @@ function movesIn(store: Store, patch: Patch, present: Snapshot): Map<string, Mov
     .filter(({ before, after }) => (before ?? after)?.ignored !== 'private');
   const isFree = (path: string) =>
     now.folder(path) === null && !now.whyAbsent(path) && ![...ancestors(path), path].some((part) => now.file(part));
-  const moves = new Map<string, Move>();
+  const moves = new Map<string, RenamedFile>();
 
   const renamedThere = net.filter(({ path, before, after }) =>
     before ? !after && now.file(path) && !sameItem(now.file(path), before) : isFree(path),
@@ -74,7 +74,7 @@ export interface Patcher {
 export function patcherOf(project: Context, patch: Patch, present: Snapshot): Patcher {
   const now = project.store.snapshots.view(present);
   const stuck = new Set<string>();
-  const moves = movesIn(project.store, patch, present);
+  const moves = renamedFiles(project.store, patch, present);
   for (const [path, { source, changes }] of patch.label === null ? moves : []) {
     // Its old name must not be deleted if the new one is not going to be written.
     if (source !== path && applyChanges(project, now.file(source), changes, '').conflict) stuck.add(source).add(path);

@@ -60,7 +60,7 @@ export class PrivateRules {
   }
 
   /** Lets a folder stand for its files, where a command has filled it or the user has emptied it. */
-  shorten(kept: Map<string, LeftReason>): void {
+  groupByFolder(kept: Map<string, LeftReason>): void {
     const groups = new Map<string, { folder: string; reason: PrivateReason; paths: string[] }>();
     for (const [path, reason] of kept) {
       const folder = reason.kind === 'private' && ancestors(path).find((outer) => this.#isIgnoredFolder(outer));

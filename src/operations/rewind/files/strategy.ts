@@ -8,13 +8,13 @@ import type { LeftReason, PrivateReason } from '../codes.ts';
 import type { PlannedFile } from '../plan.ts';
 import type { Patched } from './patcher.ts';
 
-export type Decision =
+export type FileDecision =
   | ({ readonly kind: 'write' } & Pick<PlannedFile, 'after' | 'parties' | 'rename' | 'conflict'>)
   | { readonly kind: 'leave'; readonly reason: LeftReason }
   /** The file is as it should be, and there is nothing to say. */
   | { readonly kind: 'unchanged' };
 
-export const UNCHANGED: Decision = { kind: 'unchanged' };
+export const UNCHANGED: FileDecision = { kind: 'unchanged' };
 
 export interface Strategy {
   /** The snapshot that the files move towards. */
@@ -29,7 +29,7 @@ export interface Strategy {
   readonly isReversal: boolean;
   /** The paths to ask about, given those that differ from the target. */
   paths(differing: readonly string[]): Iterable<string>;
-  decide(path: string, now: Item | null): Decision;
+  decide(path: string, now: Item | null): FileDecision;
   /** Null if nothing has changed a file but the work that the operation is about. */
   othersChange(path: string): PrivateReason | null;
   /** Whether a file that the target lacks was made by an edit tool, or by the operation that is being taken back. */
@@ -40,7 +40,7 @@ export function decisionFor(
   { item, conflict, rename }: Patched,
   now: Item | null,
   parties: readonly Party[],
-): Decision {
+): FileDecision {
   if (!sameItem(item, now)) return { kind: 'write', after: item, parties, rename, conflict };
   return conflict ? { kind: 'leave', reason: { kind: 'conflict', conflict } } : UNCHANGED;
 }

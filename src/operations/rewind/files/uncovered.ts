@@ -9,7 +9,7 @@ import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 
-export function noteUncovered(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
+export function noLongerIgnoredNotes(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
   if (!files.some(({ path }) => /^\.(git|rewind)ignore$/.test(lastName(path)))) return [];
   const { store, scanner } = project;
   // Only a scan of our own lists what is ignored.

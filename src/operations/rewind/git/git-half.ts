@@ -22,7 +22,7 @@ interface GitHalf {
 export const NO_GIT: GitHalf = { plan: null, notes: [] };
 
 /** A refusal is worth a word only to one who asked. */
-function halfOf(planned: GitPlan | GitRefusal | null, isWanted: boolean): GitHalf {
+function toGitHalf(planned: GitPlan | GitRefusal | null, isWanted: boolean): GitHalf {
   if (typeof planned !== 'string') return { plan: planned, notes: [] };
   return { plan: null, notes: isWanted ? [{ kind: 'git-refused', cause: planned }] : [] };
 }
@@ -35,7 +35,7 @@ export function gitOfReturn(
   onlyAgent: boolean,
   options: Options,
 ): GitHalf {
-  if (!isLocal(target)) return halfOf('not-recorded', options.git !== undefined);
+  if (!isLocal(target)) return toGitHalf('not-recorded', options.git !== undefined);
   const git = options.git ?? (withGit ? 'steps' : undefined);
   const work = {
     isRewound: ({ conversation }: GitChange) => !onlyAgent || conversation === owner,
@@ -43,7 +43,7 @@ export function gitOfReturn(
   } as const;
   const isOffered = paths.length === 0 && (!isReversal || withGit);
   const half = isOffered
-    ? halfOf(planGit(project, target, present, work, { ...options, git }), git !== undefined)
+    ? toGitHalf(planGit(project, target, present, work, { ...options, git }), git !== undefined)
     : NO_GIT;
   if (half.plan?.isWanted || half.notes.length > 0) return half;
   return { ...half, notes: gitNotes(project, target.git, present.git) };
@@ -51,7 +51,10 @@ export function gitOfReturn(
 
 export function gitOfRevert(project: Context, named: CheckpointId, present: Present, options: Options): GitHalf {
   const subject = subjectOf(project.store, requireCheckpoint(project.store, named));
-  if (!isLocal(subject)) return halfOf('not-recorded', options.git !== undefined);
+  if (!isLocal(subject)) return toGitHalf('not-recorded', options.git !== undefined);
   const isRewound = ({ turn, step }: GitChange) => turn === subject.id || step === subject.id;
-  return halfOf(planGit(project, subject, present, { isRewound, kind: 'revert' }, options), options.git !== undefined);
+  return toGitHalf(
+    planGit(project, subject, present, { isRewound, kind: 'revert' }, options),
+    options.git !== undefined,
+  );
 }

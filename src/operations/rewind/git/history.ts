@@ -43,11 +43,11 @@ export interface GitHistory {
   readonly beforeDeletion: GitState | undefined;
 }
 
-interface Moment extends Pick<Checkpoint, 'gitChangedBy' | 'begins'> {
+interface GitPoint extends Pick<Checkpoint, 'gitChangedBy' | 'begins'> {
   readonly tree: ObjectId | undefined;
 }
 
-function momentOf(store: Store, checkpoint: Checkpoint): Moment {
+function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
   const { gitChangedBy, begins } = checkpoint;
   try {
     return { tree: store.snapshots.view(checkpoint).git, gitChangedBy, begins };
@@ -60,10 +60,10 @@ function momentOf(store: Store, checkpoint: Checkpoint): Moment {
 export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, claims }: Present): GitHistory {
   const now = { tree: store.snapshots.view(snapshot).git, gitChangedBy: gitChangeSinceHead(store, snapshot, claims) };
   const later = checkpointsSince(store, target.id).reverse();
-  const moments: Moment[] = [...later.map((checkpoint) => momentOf(store, checkpoint)), now];
+  const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
   let beforeDeletion: GitState | undefined;
-  let previous = momentOf(store, target);
+  let previous = gitPointOf(store, target);
   let state = previous.tree ? readGitState(store, previous.tree) : null;
   for (const moment of moments) {
     if (!moment.tree) continue;

@@ -137,7 +137,7 @@ const movesBetween = (from: Values, to: Values): GitMove[] =>
   differingNames(from, to).map((name) => ({ name, from: from.get(name) ?? null, to: to.get(name) ?? null }));
 
 /** HEAD must not be left on a branch that does not exist, unless that is how it was. */
-function strandingHead(values: Values, moves: readonly GitMove[], then: GitState): GitMove | undefined {
+function moveThatOrphansHead(values: Values, moves: readonly GitMove[], then: GitState): GitMove | undefined {
   const after = withMoves(values, moves);
   const head = after.get(HEAD) ?? '';
   if (isGitId(head) || after.has(head) || (head === then.refs.head && !headCommit(then))) return undefined;
@@ -162,8 +162,8 @@ export function planGit(
 
   // What others did before the repository was deleted comes back with it, and is then left like any of their work.
   const { authors, beforeDeletion } = gitHistorySince(store, target, present);
-  const isRefounded = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
-  const latest = (isRefounded ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
+  const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
+  const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
   const isTakenBack = (by: GitAuthor) =>
     by === 'operation' ? work.kind !== 'revert' : by !== null && work.isRewound(by);
@@ -180,7 +180,7 @@ export function planGit(
   leave('checked-out', ({ name, to }) => elsewhere.includes(name === HEAD ? (to ?? '') : name));
   const pushed = force ? [] : pushedAmong(project, moves, then, latest, work);
   leave('pushed', ({ name }) => pushed.includes(name));
-  for (let move = strandingHead(values, moves, then); move; move = strandingHead(values, moves, then))
+  for (let move = moveThatOrphansHead(values, moves, then); move; move = moveThatOrphansHead(values, moves, then))
     leave('needs-its-branch', (other) => other === move);
 
   const wanted = withMoves(values, moves);

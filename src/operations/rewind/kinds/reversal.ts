@@ -16,7 +16,7 @@ import { liveSessions } from '../live-sessions.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
-import { conversationAtHand, presentConversation } from '../present-conversation.ts';
+import { conversationAskedFrom, presentConversation } from '../present-conversation.ts';
 import type { ReversalRequest } from '../request.ts';
 
 function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean): Refusal {
@@ -41,22 +41,22 @@ function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean):
 }
 
 /** Tells the operations that the request can mean. */
-function meantBy({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
+function candidateTest({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
   if (conversation) return (operation) => concerns(operation, conversation);
-  const atHand = conversationAtHand(host, store);
-  if (!atHand) return () => true;
+  const askedFrom = conversationAskedFrom(host, store);
+  if (!askedFrom) return () => true;
   const live = liveSessions(store);
   // One that was run from a plain shell, and concerns no agent that is running, is anyone's to take back.
   const isAnyones = (operation: Undoable) =>
     !operation.askedIn && !live.some((session) => concerns(operation, session.conversation));
-  return (operation) => concerns(operation, atHand) || operation.askedIn === atHand || isAnyones(operation);
+  return (operation) => concerns(operation, askedFrom) || operation.askedIn === askedFrom || isAnyones(operation);
 }
 
 /** The operation to take back, and whether other conversations have had any since. */
 function chooseOperation(project: Context, request: ReversalRequest): { last: Undoable; isLatest: boolean } {
   const { kind } = request;
   const stack = project.store.summary()[kind];
-  const last = stack.findLast(meantBy(project, request));
+  const last = stack.findLast(candidateTest(project, request));
   if (!last) throw nothingToReverse(kind, stack.length > 0);
   const fromThere = stack.slice(stack.indexOf(last));
   if (fromThere.length > 1 && fromThere.some(({ branch }) => branch !== undefined)) {

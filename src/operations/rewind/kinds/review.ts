@@ -9,14 +9,14 @@ import type { Proposal } from '../plan.ts';
 import { meantConversation } from '../present-conversation.ts';
 import type { ReviewRequest } from '../request.ts';
 
-function subjectOf(remarks: readonly Remark[]): string {
+function describeHunks(remarks: readonly Remark[]): string {
   return `${count(remarks.length, 'hunk')} in ${listPaths([...new Set(remarks.map(({ path }) => path))], 2)}`;
 }
 
 export function describeReview(remarks: readonly Remark[]): string {
   const rejected = remarks.filter(({ isRejected }) => isRejected);
-  if (rejected.length > 0) return `Rejected ${subjectOf(rejected)}`;
-  return remarks.length > 0 ? `Commented on ${subjectOf(remarks)}` : 'A review that changed nothing';
+  if (rejected.length > 0) return `Rejected ${describeHunks(rejected)}`;
+  return remarks.length > 0 ? `Commented on ${describeHunks(remarks)}` : 'A review that changed nothing';
 }
 
 /** The model must not be told that a hunk is out if its file was left as it is. */
@@ -38,7 +38,7 @@ export function proposeReview({ host, store, config }: Context, request: ReviewR
   return {
     kind: 'review',
     target: null,
-    title: rejected.length > 0 ? `Reject ${subjectOf(rejected)}` : `Comment on ${subjectOf(remarks)}`,
+    title: rejected.length > 0 ? `Reject ${describeHunks(rejected)}` : `Comment on ${describeHunks(remarks)}`,
     done: describeReview(remarks),
     owner: meant.kind === 'one' ? meant.conversation : remarks.find(({ conversation }) => conversation)?.conversation,
     goal: changes.length > 0 ? { kind: 'reject', from, changes, paths: [] } : null,

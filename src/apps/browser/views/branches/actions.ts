@@ -15,11 +15,11 @@ export async function openBranches(browser: Browser): Promise<void> {
   browser.open({ kind: 'branches', nodes, cursor: Math.max(0, current), mark: null });
 }
 
-export function moveCursor(browser: Browser, lines: number, { cursor, nodes }: BranchesView): void {
+export function moveInBranches(browser: Browser, lines: number, { cursor, nodes }: BranchesView): void {
   browser.updateView('branches', { cursor: clamp(cursor + lines, 0, nodes.length - 1) });
 }
 
-export function findBranch(browser: Browser, steps: -1 | 0 | 1, view: BranchesView): void {
+export function findInBranches(browser: Browser, steps: -1 | 0 | 1, view: BranchesView): void {
   const cursor = findInList(
     browser,
     view.nodes.map(({ name }) => name),

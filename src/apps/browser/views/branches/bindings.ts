@@ -5,7 +5,7 @@ import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/c
 import { searchBindings } from '../../keys/search-bindings.ts';
 import { bodyArea } from '../../layout.ts';
 import { planMerge, planNewBranch, planSwitch } from '../plan/requests.ts';
-import { askToDelete, compareWithCurrent, findBranch, markOrCompareBranch, moveCursor } from './actions.ts';
+import { askToDelete, compareWithCurrent, findInBranches, markOrCompareBranch, moveInBranches } from './actions.ts';
 import { type BranchesView, selectedBranch } from './state.ts';
 
 function onSelected(act: (browser: Browser, branch: BranchNode, view: BranchesView) => void | Promise<void>) {
@@ -57,8 +57,8 @@ export const BRANCHES_BINDINGS: BindingTable<BranchesView> = {
     whyDisabled: whyNotDeletable,
     footer: hint(6, 'delete'),
   },
-  ...searchBindings(findBranch),
-  ...movementBindings(moveCursor, (state) => bodyArea(state).height),
+  ...searchBindings(findInBranches),
+  ...movementBindings(moveInBranches, (state) => bodyArea(state).height),
   ...closingBindings(hint(5, 'back')),
   ...GLOBAL_BINDINGS,
 };

@@ -4,7 +4,7 @@ import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts';
 import { searchBindings } from '../../keys/search-bindings.ts';
 import { offerToCopy, rowOffers } from '../../reader/copying.ts';
-import { placeOf } from '../../reader/reading.ts';
+import { nearestPlace } from '../../reader/reading.ts';
 import { findInDocument, jumpTo, SCROLLING_BINDINGS, toHunk, toLandmark } from '../../reader/scrolling.ts';
 import { planRewind, whyNoRewind } from '../plan/requests.ts';
 import { openSelectedRow, whyNothingToOpen } from '../timeline/comparing.ts';
@@ -18,7 +18,7 @@ function replaceWithDiff(browser: Browser): void {
 }
 
 function toggleCall(browser: Browser, { reading, toggled }: ConversationView): void {
-  const { call } = placeOf(reading);
+  const { call } = nearestPlace(reading);
   if (call === undefined) return browser.say('muted', 'Move to a call, to open it.');
   browser.updateView('conversation', {
     toggled: toggled.includes(call) ? toggled.filter((other) => other !== call) : [...toggled, call],
@@ -27,7 +27,7 @@ function toggleCall(browser: Browser, { reading, toggled }: ConversationView): v
 }
 
 function toggleAll(browser: Browser, { reading, showsResults }: ConversationView): void {
-  const { call } = placeOf(reading);
+  const { call } = nearestPlace(reading);
   browser.updateView('conversation', { showsResults: !showsResults, toggled: [] });
   if (call !== undefined) jumpTo(browser, { to: 'call', call });
 }

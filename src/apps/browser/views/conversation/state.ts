@@ -2,7 +2,7 @@ import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { DocumentSpec, TurnSource } from '../../documents/spec.ts';
 import type { Reading } from '../../reader/reading.ts';
 import type { State } from '../../state.ts';
-import { isRunning } from '../timeline/steps.ts';
+import { isInProgress } from '../timeline/steps.ts';
 
 export interface ConversationView {
   readonly kind: 'conversation';
@@ -16,7 +16,7 @@ export interface ConversationView {
 
 export function conversationSpec(state: State, view: ConversationView, width: number): DocumentSpec {
   const { row, turn, showsResults, toggled } = view;
-  const version = `${state.timeline.head?.id}:${state.filesVersion}:${isRunning(state, row) && state.now}`;
+  const version = `${state.timeline.head?.id}:${state.filesVersion}:${isInProgress(state, row) && state.now}`;
   const key = `conversation:${row.key}:${version}:${width}:${showsResults}:${toggled}`;
   return { kind: 'conversation', key, width, turn, showsResults, toggled };
 }

@@ -1,7 +1,7 @@
 import type { Browser } from '../../browser.ts';
 import { changeLayout } from '../../reader/file-layout.ts';
-import { pointedIn } from '../../reader/line-actions.ts';
-import { placeOf } from '../../reader/reading.ts';
+import { cursorTargetIn } from '../../reader/line-actions.ts';
+import { nearestPlace } from '../../reader/reading.ts';
 import { jumpTo } from '../../reader/scrolling.ts';
 import { openConversation } from '../conversation/open.ts';
 import { openPlan } from '../plan/choosing.ts';
@@ -16,7 +16,7 @@ export function toggleSpace(browser: Browser, view: DiffView): void {
 }
 
 export function togglePrivate(browser: Browser, view: DiffView): void {
-  const path = view.reading.top > 0 ? placeOf(view.reading).file?.path : undefined;
+  const path = view.reading.top > 0 ? nearestPlace(view.reading).file?.path : undefined;
   browser.updateView('diff', { showsPrivate: !view.showsPrivate });
   if (path !== undefined) jumpTo(browser, { to: 'file', path });
 }
@@ -31,11 +31,11 @@ export const isRejectable = ({ row }: DiffView): boolean => !!row?.end && !row.r
 export function whyNoRejection({ state }: Browser, view: DiffView): string | undefined {
   if (!isRejectable(view)) return 'Only a hunk of one row can be rejected, and only if that row has not been rewound.';
   if (state.diffSettings.ignoresSpace) return 'A hunk includes its white space, so show that first.';
-  return placeOf(view.reading).hunk === undefined ? 'The cursor is on no hunk.' : undefined;
+  return nearestPlace(view.reading).hunk === undefined ? 'The cursor is on no hunk.' : undefined;
 }
 
 export function planRejection(browser: Browser, view: DiffView): void {
-  const [pointed, end] = [pointedIn(view), view.row?.end];
+  const [target, end] = [cursorTargetIn(view), view.row?.end];
   if (end)
-    openPlan(browser, `Reject this hunk of ${pointed.place.file?.path}`, () => browser.ask('rejection', pointed, end));
+    openPlan(browser, `Reject this hunk of ${target.place.file?.path}`, () => browser.ask('rejection', target, end));
 }

@@ -21,7 +21,7 @@ export function moveInPlan(browser: Browser, lines: number, view: PlanView): voi
   for (let step = 0; step < Math.abs(distance); step++) browser.outside.sendToMenu(distance > 0 ? 'down' : 'up');
 }
 
-export function findFile(browser: Browser, steps: -1 | 0 | 1, view: PlanView): void {
+export function findInPlan(browser: Browser, steps: -1 | 0 | 1, view: PlanView): void {
   const cursor = findInList(
     browser,
     planItems(view).map(({ path }) => path),

@@ -4,8 +4,8 @@ import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/c
 import { searchBindings } from '../../keys/search-bindings.ts';
 import { bodyArea } from '../../layout.ts';
 import type { State } from '../../state.ts';
-import { findFile, moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
-import { confirm } from './confirming.ts';
+import { findInPlan, moveInPlan, openPlanDiff, switchFocus, toggleFile } from './actions.ts';
+import { confirmPlan } from './confirming.ts';
 import { planItems } from './items.ts';
 import type { PlanView } from './state.ts';
 
@@ -29,14 +29,14 @@ export const PLAN_BINDINGS: BindingTable<PlanView> = {
     run: switchFocus,
     footer: hint(4, 'pick files', (_, view) => mayHaveFiles(view) && view.cursor === null),
   },
-  confirm: { keys: ['enter'], description: 'go ahead', run: confirm, footer: confirmHint },
+  confirm: { keys: ['enter'], description: 'go ahead', run: confirmPlan, footer: confirmHint },
   diff: {
     keys: ['d'],
     description: 'see what it would change',
     run: openPlanDiff,
     footer: hint(3, 'diff', (_, view) => mayHaveFiles(view)),
   },
-  ...searchBindings(findFile),
+  ...searchBindings(findInPlan),
   ...movementBindings(moveInPlan, (state) => bodyArea(state).height >> 1),
   ...closingBindings(hint(2, 'cancel')),
   ...GLOBAL_BINDINGS,

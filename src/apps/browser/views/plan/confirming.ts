@@ -42,7 +42,7 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
 }
 
 /** Executes the plan on the screen. An Enter that comes before that plan has been drawn does nothing. */
-export async function confirm(browser: Browser, view: PlanView): Promise<void> {
+export async function confirmPlan(browser: Browser, view: PlanView): Promise<void> {
   if (!view.shown || view.isUndecided || view.awaited || view.drawn !== view.shown) return;
   const { plan } = view.shown;
   if (plan.obstacle) return;

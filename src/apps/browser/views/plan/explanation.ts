@@ -72,7 +72,7 @@ export function explanationLines(view: PlanView, rows: readonly Row[], width: nu
   return [...alert, ...describeChoice(view, rows, width)];
 }
 
-export function reassuranceLines({ shown, progress }: PlanView, width: number): Line[] {
+export function safetyNoteLines({ shown, progress }: PlanView, width: number): Line[] {
   if (!shown || progress || shown.plan.obstacle) return [];
   return paragraph('A safety checkpoint is taken first, so this can be undone.', width, 'muted');
 }

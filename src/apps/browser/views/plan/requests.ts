@@ -12,7 +12,7 @@ import { conflictsOf } from '../../../../operations/rewind/plan.ts';
 import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
 import { pinsOf } from '../../../../store/summary.ts';
 import type { Browser } from '../../browser.ts';
-import { placeOf } from '../../reader/reading.ts';
+import { nearestPlace } from '../../reader/reading.ts';
 import type { DiffView } from '../diff/state.ts';
 import { askForText } from '../prompt/open.ts';
 import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './choosing.ts';
@@ -82,11 +82,11 @@ export function planRewind(browser: Browser, row: Row): void {
 }
 
 export function whyNoFileRestore({ before, reading }: DiffView): string | undefined {
-  return before && placeOf(reading).file ? undefined : 'There is no file to restore from here.';
+  return before && nearestPlace(reading).file ? undefined : 'There is no file to restore from here.';
 }
 
 export function planFileRestore(browser: Browser, { before, reading, row }: DiffView): void {
-  const { file } = placeOf(reading);
+  const { file } = nearestPlace(reading);
   if (!before || !file) return;
   const when = row?.kind === 'tip' ? 'as that attempt left it' : 'as it was before these changes';
   const request: OperationRequest = { kind: 'restore', target: before.id, halves: 'code', paths: file.paths };

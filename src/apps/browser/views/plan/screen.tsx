@@ -8,7 +8,7 @@ import { Menu } from '../../components/menu.tsx';
 import type { Area } from '../../layout.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
 import { choose } from './choosing.ts';
-import { explanationLines, reassuranceLines } from './explanation.ts';
+import { explanationLines, safetyNoteLines } from './explanation.ts';
 import { fileLines } from './file-lines.ts';
 import type { PlanView } from './state.ts';
 
@@ -57,7 +57,7 @@ function Details({ view, width, height, gap }: PlanProps & { readonly gap: numbe
     ...heading,
     ...fileLines(view, width, Math.max(1, height - explanation.length - gap - heading.length)),
   ];
-  const reassurance = reassuranceLines(view, width);
+  const safetyNote = safetyNoteLines(view, width);
   const gapAfterFiles = files.length > 0 ? gap : 0;
   const spareRows = height - files.length - gapAfterFiles - explanation.length;
   return (
@@ -65,7 +65,7 @@ function Details({ view, width, height, gap }: PlanProps & { readonly gap: numbe
       <Lines width={width} lines={files} />
       <Box flexDirection="column" flexShrink={0} marginTop={gapAfterFiles}>
         <Lines width={width} lines={explanation} />
-        {reassurance.length <= spareRows && <Lines width={width} lines={reassurance} />}
+        {safetyNote.length <= spareRows && <Lines width={width} lines={safetyNote} />}
       </Box>
     </>
   );

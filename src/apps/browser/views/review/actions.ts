@@ -8,7 +8,7 @@ import type { Browser } from '../../browser.ts';
 import type { Jump } from '../../documents/page.ts';
 import type { ReviewListing } from '../../queries/open-review.ts';
 import { editLine } from '../../reader/line-actions.ts';
-import { placeOf, UNREAD } from '../../reader/reading.ts';
+import { nearestPlace, UNREAD } from '../../reader/reading.ts';
 import { jumpTo } from '../../reader/scrolling.ts';
 import { findView } from '../../state.ts';
 import type { ReviewView } from './state.ts';
@@ -23,10 +23,10 @@ function firstUndecided({ hunks, decisions }: ReviewListing): Jump {
   return name === undefined ? { to: 'start' } : { to: 'hunk', name };
 }
 
-function warningsOf({ strays, uncaptured }: ReviewListing): string[] {
+function warningsOf({ orphanedComments, uncaptured }: ReviewListing): string[] {
   return [
     ...(uncaptured.length > 0 ? [`Not captured, and so not shown: ${listPaths(uncaptured)}.`] : []),
-    ...strays.map(
+    ...orphanedComments.map(
       ({ path, comment }) => `This comment will not be sent, since its hunk in ${path} is gone: ${comment}`,
     ),
   ];
@@ -35,7 +35,7 @@ function warningsOf({ strays, uncaptured }: ReviewListing): string[] {
 /** Reads the review into the view, which closes if there is nothing to show. */
 export async function loadReview(browser: Browser): Promise<void> {
   const version = randomUUID();
-  const { file, line } = placeOf(findView(browser.state, 'review')?.reading ?? UNREAD);
+  const { file, line } = nearestPlace(findView(browser.state, 'review')?.reading ?? UNREAD);
   const isWanted = () => findView(browser.state, 'review')?.version === version;
   const close = () => isWanted() && browser.set({ views: [] });
   browser.updateView('review', { listing: null, outline: null, version });
@@ -108,18 +108,18 @@ function decide(browser: Browser, view: ReviewView, names: readonly string[], wa
 }
 
 export const decideOnHunk = (verdict: Decision['verdict']) => (browser: Browser, view: ReviewView) => {
-  const { hunk } = placeOf(view.reading);
+  const { hunk } = nearestPlace(view.reading);
   if (hunk !== undefined) decide(browser, view, [hunk], verdict);
 };
 
 export const decideOnFile = (verdict: Decision['verdict']) => (browser: Browser, view: ReviewView) => {
-  const path = placeOf(view.reading).file?.path;
+  const path = nearestPlace(view.reading).file?.path;
   const names = [...(view.listing?.hunks ?? [])].flatMap(([name, hunk]) => (hunk.path === path ? [name] : []));
   if (names.length > 0) decide(browser, view, names, verdict);
 };
 
 export function askForComment(browser: Browser, { listing, decisions, reading }: ReviewView): void {
-  const { hunk } = placeOf(reading);
+  const { hunk } = nearestPlace(reading);
   if (hunk === undefined) return;
   const decision = decisions.get(hunk);
   const onSubmit = (text: string): void => {

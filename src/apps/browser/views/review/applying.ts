@@ -13,8 +13,8 @@ async function settle(browser: Browser): Promise<string> {
   return left === 0 ? 'Everything has been reviewed.' : `${count(left, 'hunk')} left to review.`;
 }
 
-const lapsedWords = (lapsed: number): string =>
-  `${count(lapsed, 'hunk')} changed after you had decided, and will come up again.`;
+const describeChangedHunks = (hunks: number): string =>
+  `${count(hunks, 'hunk')} changed after you had decided, and will come up again.`;
 
 async function keepOnly(browser: Browser, kept: number): Promise<string> {
   const { verdicts, request } = await browser.ask('reviewRequest');
@@ -23,7 +23,7 @@ async function keepOnly(browser: Browser, kept: number): Promise<string> {
     throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
   const rest = await settle(browser);
   browser.set({ views: [], query: '' });
-  return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? lapsedWords(kept - verdicts) : [], rest]
+  return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? describeChangedHunks(kept - verdicts) : [], rest]
     .flat()
     .join(' ');
 }
@@ -42,7 +42,7 @@ export function applyReview(browser: Browser, view: ReviewView): void {
     if (made.remarks.length === 0)
       throw new Refusal('plan-changed', 'The hunks that you rejected have changed since.', 'Reload the review.');
     const alert = findView(browser.state, 'plan')?.alert;
-    if (verdicts < decided && !alert) browser.updateView('plan', { alert: lapsedWords(decided - verdicts) });
+    if (verdicts < decided && !alert) browser.updateView('plan', { alert: describeChangedHunks(decided - verdicts) });
     return made;
   };
   openPlan(browser, 'Apply the review', request);

@@ -95,7 +95,7 @@ async function bisect(browser: Browser, command: string): Promise<void> {
 const HAS_OUTSIDE_EFFECTS = /\b(git|gh|rm|mv|curl|wget|ssh|scp|kill|pkill|docker|kubectl|deploy|publish|sudo)\b/;
 
 /** Undefined if the command would look at the project itself instead of the copy. */
-function asTest({ command, check }: CommandRun, root: string): string | undefined {
+function commandForCopy({ command, check }: CommandRun, root: string): string | undefined {
   const [, folder] = /^cd +(?:'([^']*)'|"([^"]*)"|(\S+)) *&& */.exec(command)?.filter(Boolean) ?? [];
   const inProject = folder === undefined ? null : toProjectPath(root, folder);
   const moved =
@@ -116,7 +116,7 @@ export function pickCommandToBisect(browser: Browser): void {
   );
   const tests = runs
     .filter(({ command }) => !HAS_OUTSIDE_EFFECTS.test(command))
-    .flatMap((run) => asTest(run, follower.root) ?? []);
+    .flatMap((run) => commandForCopy(run, follower.root) ?? []);
   const commands = [...new Set(tests)];
   const item = (command: string, note?: string) => ({
     label: command,

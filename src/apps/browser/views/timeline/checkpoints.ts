@@ -2,7 +2,7 @@
 import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import { copy, offerToCopy, rowOffers } from '../../reader/copying.ts';
-import { placeOf } from '../../reader/reading.ts';
+import { nearestPlace } from '../../reader/reading.ts';
 import type { State } from '../../state.ts';
 import { askThenReport, confirmThenReport } from '../prompt/open.ts';
 import { ownPins } from './labels.ts';
@@ -58,7 +58,7 @@ export function copyFromRow(browser: Browser): void {
   const [id, row] = [selectedId(state), selectedRow(state)];
   if (!id) return;
   if (row && state.copiedId === id) {
-    const previewed = placeOf(state.preview).file?.path;
+    const previewed = nearestPlace(state.preview).file?.path;
     const paths = previewed === undefined ? [...new Set(row.spans.flatMap(browser.pathsOf))] : [previewed];
     const pathOffers = paths.length > 0 ? [{ noun: paths.length > 1 ? 'paths' : 'path', text: paths.join('\n') }] : [];
     return offerToCopy(browser, [...rowOffers(browser, row), ...pathOffers]);

@@ -5,7 +5,7 @@ import { shortId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import { openDocument } from '../../reader/open-document.ts';
 import { openInPager } from '../../reader/pager.ts';
-import { placeOf } from '../../reader/reading.ts';
+import { nearestPlace } from '../../reader/reading.ts';
 import { rowSource, sourceBetween } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import { openConversation, whyNoConversation } from '../conversation/open.ts';
@@ -13,7 +13,7 @@ import { openDiff, openDiffWithNow } from '../diff/open.ts';
 import type { List } from './list.ts';
 import { selectedEntry, selectedRow } from './state.ts';
 
-const quoted = (row: Row): string => `"${headline(row.title, 28)}"`;
+const quotedTitle = (row: Row): string => `"${headline(row.title, 28)}"`;
 
 function diffTitle(state: State, row: Row): string {
   if (selectedEntry(state)?.type === 'smaller') return 'Smaller steps';
@@ -36,14 +36,14 @@ export function openSelectedRow(browser: Browser): void {
   }
   if (row.spans.length === 0) return openConversation(browser);
   const preview = openDocument(state)?.reading;
-  const previewedFile = preview?.top ? placeOf(preview).file : undefined;
+  const previewedFile = preview?.top ? nearestPlace(preview).file : undefined;
   const diff = { title: diffTitle(state, row), source: rowSource(row, state.filter), before: row.checkpoint, row };
   openDiff(browser, diff, previewedFile?.path);
 }
 
 export function compareRowWithNow(browser: Browser): void {
   const row = selectedRow(browser.state);
-  if (row?.end) return openDiffWithNow(browser, `After ${quoted(row)} (${shortId(row.end.id)}) → now`, row.end);
+  if (row?.end) return openDiffWithNow(browser, `After ${quotedTitle(row)} (${shortId(row.end.id)}) → now`, row.end);
   const reason = whyNothingToOpen(browser);
   if (reason) browser.say('muted', reason);
   else openSelectedRow(browser);
@@ -62,10 +62,10 @@ export function markOrCompareRow(browser: Browser): void {
   if (!mark) return browser.set({ mark: row?.end ? row : null });
   browser.set({ mark: null });
   if (mark.key === row?.key) return;
-  if (!row?.end) return openDiffWithNow(browser, `After ${quoted(mark)} → now`, mark.end);
+  if (!row?.end) return openDiffWithNow(browser, `After ${quotedTitle(mark)} → now`, mark.end);
   const [older, newer] = isOlder(mark, row, list) ? [mark, row] : [row, mark];
   if (!older.end || !newer.end) return;
-  const title = `After ${quoted(older)} → after ${quoted(newer)}`;
+  const title = `After ${quotedTitle(older)} → after ${quotedTitle(newer)}`;
   openDiff(browser, { title, source: sourceBetween(older.end, newer.end), before: older.end, after: newer.end });
 }
 

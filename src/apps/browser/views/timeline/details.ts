@@ -2,7 +2,7 @@
 import { recordedResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
-import type { Answer } from '../../fetcher.ts';
+import type { StateUpdate } from '../../fetcher.ts';
 import { layoutOf } from '../../layout.ts';
 import { rowSource, turnSource } from '../../reader/sources.ts';
 import type { Fold } from './list.ts';
@@ -42,7 +42,7 @@ export async function readDetails({ ask }: Browser, turn: Row, fold?: Fold): Pro
 export const lacksResults = (turn: Row, known: TurnDetails | undefined): boolean =>
   !known && unknownCommands(turn).length > 0;
 
-export function askForDetails(browser: Browser): Promise<Answer> | undefined {
+export function askForDetails(browser: Browser): Promise<StateUpdate> | undefined {
   const { state } = browser;
   const { list, listTop, details } = state;
   const height = layoutOf(state).list?.height;

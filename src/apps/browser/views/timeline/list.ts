@@ -4,7 +4,7 @@ import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { ConversationId } from '../../../../store/ids.ts';
 import { type Filter, type PathsOf, passesFilter } from './filter.ts';
 import { dayOf, pinsOn } from './labels.ts';
-import { isRunning, type Known, mustShow, smallerSteps } from './steps.ts';
+import { isInProgress, mustShow, type StepFacts, smallerSteps } from './steps.ts';
 
 /** `major` shows a turn's larger steps and sums up the rest. `all` also shows the commands that changed nothing. */
 export type Fold = 'closed' | 'major' | 'all';
@@ -34,7 +34,7 @@ export interface List {
   readonly sessions: ReadonlySet<ConversationId>;
 }
 
-export interface ListSources extends Known {
+export interface ListSources extends StepFacts {
   readonly filter: Filter | null;
   readonly folds: ReadonlyMap<string, Fold>;
   readonly now: number;
@@ -43,7 +43,7 @@ export interface ListSources extends Known {
 export const isSelectable = (entry: ListEntry | undefined): boolean =>
   !!entry && entry.type !== 'join' && entry.type !== 'day';
 
-function stepEntries(known: Known, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
+function stepEntries(known: StepFacts, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
   if (fold === 'closed') return [];
   const smaller = fold === 'major' ? smallerSteps(known, turn, steps) : new Set<Row>();
   const isShown = (step: Row) =>
@@ -58,7 +58,7 @@ function stepEntries(known: Known, turn: Row, steps: readonly Row[], fold: Fold,
 }
 
 /** An operation and the undo just after it come to nothing, so one row stands for both. */
-function undonePair(undo: Row, operation: Row | undefined, pins: Known['timeline']['pins']): Row | undefined {
+function undonePair(undo: Row, operation: Row | undefined, pins: StepFacts['timeline']['pins']): Row | undefined {
   const isPair = undo.completion?.kind === 'undo' && undo.completion.target === operation?.completion?.safety;
   if (!isPair || pinsOn(undo, pins).length + pinsOn(operation, pins).length > 0) return undefined;
   return { ...operation, kind: 'rewind', key: `undone:${operation.key}`, spans: [], end: undo.end, rewound: false };
@@ -99,11 +99,12 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
     rows.push(row);
 
     const steps = filter ? row.steps.filter((step) => passesFilter(step, filter, timeline, pathsOf)) : row.steps;
-    const canUnfold = isUndone || steps.some((step) => step.spans.length > 0 || step.run || isRunning(sources, step));
+    const canUnfold =
+      isUndone || steps.some((step) => step.spans.length > 0 || step.run || isInProgress(sources, step));
     const fold = canUnfold ? (folds.get(row.key) ?? (row === newest ? 'major' : 'closed')) : undefined;
     const listed = fold ? stepEntries(sources, row, steps, fold, day) : [];
     entries.push({ type: 'row', key: row.key, day, row, fold, isUndone }, ...listed);
-    if (row === newest && isRunning(sources, row)) newestStep = listed.at(-1)?.key;
+    if (row === newest && isInProgress(sources, row)) newestStep = listed.at(-1)?.key;
     if (row.rewound && !all[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}`, day });
   }
   const newestTurn = (newest && rows.includes(newest) ? newest : rows[0])?.key ?? 'now';

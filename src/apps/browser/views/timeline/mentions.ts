@@ -2,7 +2,7 @@
 // time, newest first, so that the preview never waits long and a changed query is taken up at once.
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
-import type { Answer } from '../../fetcher.ts';
+import type { StateUpdate } from '../../fetcher.ts';
 import { rowSource, turnSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import { matchesOf } from './matches.ts';
@@ -16,7 +16,7 @@ export function unsearchedRows({ list, search, mentions }: State): Row[] {
   return list.rows.filter(({ key, kind, spans }) => !mentions.has(key) && (kind === 'turn' || spans.length > 0));
 }
 
-export function askForMentions({ state, ask }: Browser): Promise<Answer> | undefined {
+export function askForMentions({ state, ask }: Browser): Promise<StateUpdate> | undefined {
   const { search, filter } = state;
   const rows = unsearchedRows(state).slice(0, ROWS_AT_A_TIME);
   if (rows.length === 0) return undefined;

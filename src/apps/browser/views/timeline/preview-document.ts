@@ -9,7 +9,7 @@ import { rowSource, sourceUntilNow, turnSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import type { RowEntry } from './list.ts';
 import { selectedEntry } from './state.ts';
-import { isRunning } from './steps.ts';
+import { isInProgress } from './steps.ts';
 
 function remarkOn({ checkpoint, kind, remark }: Row): string | undefined {
   if (kind === 'tip') return 'Rewind to this row to return to that attempt. It would bring back:';
@@ -31,7 +31,7 @@ function remarksOn(entry: RowEntry): string[] {
 function rowSpec(state: State, entry: RowEntry, { width, height }: Area): DocumentSpec {
   const { row, turn = row, key: subject } = entry;
   const source = rowSource(row, state.filter);
-  const isLatest = subject === state.list.newest && isRunning(state, turn);
+  const isLatest = subject === state.list.newest && isInProgress(state, turn);
   // No hook tells of the agent's words, so they are read again as the clock moves.
   const version = isLatest ? state.now : `${row.end?.id}:${turn.holds.length}`;
   const key = `preview:${source.key}:${version}:${width}:${height}`;

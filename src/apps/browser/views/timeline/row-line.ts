@@ -3,7 +3,7 @@
 import { formatDuration } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
-import type { Result } from '../../../../operations/inspect/outcomes.ts';
+import type { CommandResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
 import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
 import { omittedName } from '../../../wording/private.ts';
@@ -16,7 +16,7 @@ import { bisectLabel } from './bisecting.ts';
 import { clockTime, isAgentsRow, ownPins, pinsOn, sessionMark } from './labels.ts';
 import type { Fold, ListEntry, RowEntry } from './list.ts';
 import { highlightMatches } from './matches.ts';
-import { checkResult, isRunning, resultOf } from './steps.ts';
+import { checkResult, isInProgress, resultOf } from './steps.ts';
 
 /** The parts of the state that a line depends on. */
 export function rowContext({ list, timeline, filter, stats, details, bisection, search, mark, now }: State) {
@@ -43,7 +43,7 @@ const TITLE_STYLES: Readonly<Partial<Record<RowKind, string>>> = {
   session: 'muted',
 };
 const FOLD_MARKS: Readonly<Record<Fold, string>> = { closed: '▸', major: '▾', all: '▾' };
-const RESULT_MARKS: Readonly<Record<Result, Segment>> = {
+const RESULT_MARKS: Readonly<Record<CommandResult, Segment>> = {
   passed: ['✓ ', 'success'],
   failed: ['✗ ', 'error'],
   unknown: ['  ', ''],
@@ -72,7 +72,7 @@ function statsColumns(context: RowContext, row: Row, width: number): Line {
 /** How a command went, or is going. */
 function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
   if (!turn) return [];
-  if (isRunning(context, row)) {
+  if (isInProgress(context, row)) {
     const isWaiting = context.timeline.agents.some(
       (agent) => agent.isWaiting && agent.steps.at(-1) === row.checkpoint?.id,
     );

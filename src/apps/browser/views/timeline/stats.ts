@@ -2,7 +2,7 @@
 
 import type { Browser } from '../../browser.ts';
 import type { ChangeSource } from '../../documents/spec.ts';
-import type { Answer } from '../../fetcher.ts';
+import type { StateUpdate } from '../../fetcher.ts';
 import { layoutOf } from '../../layout.ts';
 import type { Stats } from '../../queries/changes.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
@@ -45,7 +45,7 @@ function receiveStats(
   return { stats };
 }
 
-export function askForStats({ state, ask }: Browser): Promise<Answer> | undefined {
+export function askForStats({ state, ask }: Browser): Promise<StateUpdate> | undefined {
   const height = layoutOf(state).list?.height;
   if (state.views.length > 0 || !height) return undefined;
   const nearby = nearbySources(state, height);

@@ -1,6 +1,6 @@
 // Which of a turn's steps are listed, and how its commands ended.
 import type { Timeline } from '../../../../operations/inspect/follower.ts';
-import { type Result, recordedResult } from '../../../../operations/inspect/outcomes.ts';
+import { type CommandResult, recordedResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { pinsOn } from './labels.ts';
 
@@ -8,12 +8,12 @@ import { pinsOn } from './labels.ts';
 export interface TurnDetails {
   readonly version: string;
   /** For the commands whose hooks did not say. */
-  readonly results: ReadonlyMap<string, Result>;
+  readonly results: ReadonlyMap<string, CommandResult>;
   /** How many lines each changed. */
   readonly sizes: ReadonlyMap<string, number>;
 }
 
-export interface Known {
+export interface StepFacts {
   readonly timeline: Timeline;
   readonly details: ReadonlyMap<string, TurnDetails>;
 }
@@ -24,11 +24,11 @@ export const FEW_STEPS = 6;
 const FOLDED_SHARE = 0.25;
 const LARGEST_FOLDED = 20;
 
-export const isRunning = ({ timeline }: Pick<Known, 'timeline'>, { kind, checkpoint }: Row): boolean =>
+export const isInProgress = ({ timeline }: Pick<StepFacts, 'timeline'>, { kind, checkpoint }: Row): boolean =>
   !!checkpoint &&
   timeline.agents.some(({ turn, steps }) => (kind === 'turn' ? turn === checkpoint.id : steps.includes(checkpoint.id)));
 
-export function resultOf({ details }: Known, turn: Row, { run, key }: Row): Result {
+export function resultOf({ details }: StepFacts, turn: Row, { run, key }: Row): CommandResult {
   return (run && recordedResult(run)) ?? details.get(turn.key)?.results.get(key) ?? 'unknown';
 }
 
@@ -36,18 +36,18 @@ export const lastCheckOf = (turn: Row): Row | undefined =>
   turn.steps.findLast(({ run, rewound }) => run?.check && rewound === turn.rewound);
 
 /** A test whose status is that of a `tail` after it has not been seen to pass. */
-export function checkResult(known: Known, turn: Row, step = lastCheckOf(turn)): Result {
+export function checkResult(known: StepFacts, turn: Row, step = lastCheckOf(turn)): CommandResult {
   return step?.run?.check && !step.run.check.isMasked ? resultOf(known, turn, step) : 'unknown';
 }
 
 /** These have a row whether or not they changed anything. */
-export function mustShow(known: Known, turn: Row, step: Row): boolean {
-  if (isRunning(known, step) || resultOf(known, turn, step) === 'failed' || step === lastCheckOf(turn)) return true;
+export function mustShow(known: StepFacts, turn: Row, step: Row): boolean {
+  if (isInProgress(known, step) || resultOf(known, turn, step) === 'failed' || step === lastCheckOf(turn)) return true;
   return step.rewound !== turn.rewound ? step.spans.length > 0 : pinsOn(step, known.timeline.pins).length > 0;
 }
 
 /** The smallest steps, as long as they hide little. Until their sizes are known there are none. */
-export function smallerSteps(known: Known, turn: Row, steps: readonly Row[]): Set<Row> {
+export function smallerSteps(known: StepFacts, turn: Row, steps: readonly Row[]): Set<Row> {
   const sizes = known.details.get(turn.key)?.sizes;
   const changing = steps.filter(({ spans }) => spans.length > 0);
   if (!sizes || changing.length <= FEW_STEPS) return new Set();
@@ -55,7 +55,7 @@ export function smallerSteps(known: Known, turn: Row, steps: readonly Row[]): Se
   let allowance = FOLDED_SHARE * changing.reduce((total, { key }) => total + (sizes.get(key) ?? 0), 0);
   const smaller = new Set<Row>();
   for (const step of changing.filter((one) => sizeOf(one) <= LARGEST_FOLDED).sort((a, b) => sizeOf(a) - sizeOf(b))) {
-    if (mustShow(known, turn, step) || (step === changing.at(-1) && isRunning(known, turn))) continue;
+    if (mustShow(known, turn, step) || (step === changing.at(-1) && isInProgress(known, turn))) continue;
     allowance -= sizeOf(step);
     if (allowance >= 0) smaller.add(step);
   }
