@@ -2,7 +2,6 @@
 // Those that few commands need are imported when they are called, so that the others do not pay for loading them.
 
 import type { Utterance } from '../adapters/agents/turn.ts';
-import type { Progress } from '../adapters/workspace/scanner.ts';
 import type { Config } from '../base/config/settings.ts';
 import type { Host } from '../base/host.ts';
 import type { RunResult } from '../base/programs.ts';
@@ -23,7 +22,7 @@ import { withRenames } from '../model/renames.ts';
 import type { Span } from '../model/spans.ts';
 import { changesOf } from '../model/spans.ts';
 import type { Change } from '../store/changes.ts';
-import { comparison, isIgnoredChange, vanishedBetween } from '../store/changes.ts';
+import { comparison, vanishedBetween } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Omitted } from '../store/private-files.ts';
@@ -43,11 +42,11 @@ import type { Context } from './context.ts';
 import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
 import type { Inquiry } from './inquiry.ts';
 import { Follower } from './inspect/follower.ts';
-import { ignoredNow } from './inspect/ignored-now.ts';
+import { withheldChanges } from './inspect/ignored-now.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
 import type { LineCounts } from './inspect/line-diff.ts';
-import { countLines, diffContent } from './inspect/line-diff.ts';
+import { type ContentDiff, countLines, diffContent } from './inspect/line-diff.ts';
 import { type LogDetails, logDetails } from './inspect/log-details.ts';
 import type { PatchForm } from './inspect/patch.ts';
 import { patchOf } from './inspect/patch.ts';
@@ -63,7 +62,7 @@ import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import type { LiveSession } from './rewind/live-sessions.ts';
 import { liveSessions } from './rewind/live-sessions.ts';
-import type { Outcome, Plan } from './rewind/plan.ts';
+import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
 import { presentConversation } from './rewind/present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
@@ -74,8 +73,6 @@ import type { CleanUp } from './upkeep/gc.ts';
 import { tryToKeepCommits } from './upkeep/kept-commits.ts';
 import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
-
-type OnProgress = (progress: Progress) => void;
 
 /** The names that references can use, and the state of the journal's end. */
 export type Names = Pick<Summary, 'pins' | 'branches' | 'worktrees' | 'worktree' | 'checkpoints'> & {
@@ -145,13 +142,15 @@ export class Project {
 
   /** The checkpoint that any reference names. For `ws:NAME`, one is taken of that worktree. */
   async resolve(reference: string): Promise<Checkpoint> {
-    if (reference.startsWith('git:'))
-      return (await import('./publish/checkouts.ts')).checkpointOfRevision(
-        this.#context,
-        reference.slice('git:'.length),
-      );
-    if (!reference.startsWith('ws:')) return resolveReference(this.#store, reference, this.host.now());
-    return (await import('./worktrees/worktrees.ts')).takeIn(this.#context, reference.slice('ws:'.length));
+    if (reference.startsWith('git:')) {
+      const { checkpointOfRevision } = await import('./publish/checkouts.ts');
+      return checkpointOfRevision(this.#context, reference.slice('git:'.length));
+    }
+    if (reference.startsWith('ws:')) {
+      const { takeIn } = await import('./worktrees/worktrees.ts');
+      return takeIn(this.#context, reference.slice('ws:'.length));
+    }
+    return resolveReference(this.#store, reference, this.host.now());
   }
 
   isPin(reference: string): boolean {
@@ -251,8 +250,7 @@ export class Project {
 
   /** For a patch that leaves this machine: it tells the files that were ignored then, or are now. */
   withheldChanges(): (change: Change) => boolean {
-    const isIgnored = ignoredNow(this.#context, presentFiles(this.#context, 'reading').snapshot);
-    return (change) => isIgnoredChange(change) || isIgnored(change.path);
+    return withheldChanges(this.#context);
   }
 
   /** For prompts, replies and commands that leave this machine: it hides what they quote from small ignored files. */
@@ -265,7 +263,7 @@ export class Project {
     return vanishedBetween(this.#store, from, to);
   }
 
-  content(change: Change): ReturnType<typeof diffContent> {
+  content(change: Change): ContentDiff {
     return diffContent(this.host, this.#store, change);
   }
 

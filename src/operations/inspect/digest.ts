@@ -1,8 +1,7 @@
 // A stretch of work in a few lines, drawn from the journal with no model call.
 
-import type { Utterance } from '../../adapters/agents/turn.ts';
 import { lastReply } from '../../adapters/agents/turn.ts';
-import { count, headline, printableLines } from '../../base/text.ts';
+import { count, headline } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import type { Change } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -43,14 +42,4 @@ export function askedAndConcluded(store: Store, work: readonly Checkpoint[], las
 export function digestOf(opening: string, told: readonly string[], changes: readonly Change[]): string {
   const changed = changes.length > 0 ? [`It changed: ${listPaths(changes.map(({ path }) => path))}.`] : [];
   return [opening, ...told, ...changed].join(' ');
-}
-
-export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {
-  const paragraphs = turn.map((said) => {
-    if (said.type === 'compaction') return '(The conversation was compacted here.)';
-    if (said.type === 'call')
-      return `- ${said.name}: ${headline(said.detail, 200)}${said.result?.failed ? ' (failed)' : ''}`;
-    return `## ${said.type === 'prompt' ? 'You' : agent}\n\n${said.text.trim()}`;
-  });
-  return printableLines(`${paragraphs.join('\n\n').replace(/^(- .*)\n\n(?=- )/gm, '$1\n')}\n`);
 }

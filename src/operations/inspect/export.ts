@@ -7,14 +7,13 @@ import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { changesOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
-import { type Change, isIgnoredChange } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import { presentFiles } from '../capture/present-files.ts';
 import type { Context } from '../context.ts';
-import { ignoredNow } from './ignored-now.ts';
+import { withheldChanges } from './ignored-now.ts';
 import { patchOf } from './patch.ts';
 import { IgnoredTexts } from './secrets.ts';
+import { joinParagraphs } from './turn-markdown.ts';
 
 export interface ExportRequest {
   /** Without it, the turns of every conversation. */
@@ -79,8 +78,7 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
       'There is no turn to export.',
       'Run `rewind-tui sessions` to see the conversations.',
     );
-  const isIgnored = ignoredNow(project, presentFiles(project, 'reading').snapshot);
-  const isWithheld = (change: Change) => isIgnoredChange(change) || isIgnored(change.path);
+  const isWithheld = withheldChanges(project);
   const changes = turns.map((turn) => changesOf(store, turn));
   const secrets = new IgnoredTexts(store).addAll(checkpointsNewestFirst(store), true);
   for (const { path, before, after } of changes.flat().filter(isWithheld))
@@ -97,10 +95,7 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
     return [
       `## ${index + 1}. ${headline(hide(turn.prompt ?? 'Work with no recorded prompt'), 72)}`,
       `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, `${count(own.length, 'file')} changed`].flat().join(', ')}_`,
-      said
-        .map((one) => paragraphOf(one, hide))
-        .join('\n\n')
-        .replace(/^(- .*)\n\n(?=- )/gm, '$1\n'),
+      joinParagraphs(said.map((one) => paragraphOf(one, hide))),
       ...(patch ? [fenced(patch, 'diff')] : []),
     ].join('\n\n');
   });

@@ -16,7 +16,7 @@ import { isLocal, MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
-import { problemsFile, readProblems } from '../../store/problems.ts';
+import { type Problem, problemsFile, readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
 import { reviewStateStamp } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
@@ -75,6 +75,14 @@ function storeNotices(store: Store): Notice[] {
   return notices;
 }
 
+/** A failed hook is shown until the next checkpoint. Any other problem is shown until a checkpoint a minute or more later. */
+function problemNotices(problem: Problem | undefined, head: Checkpoint | undefined): Notice[] {
+  if (!problem) return [];
+  const isCurrent = Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
+  const text = `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`;
+  return isCurrent ? [{ kind: 'hook-problem', text }] : [];
+}
+
 const RECHECK_DELAYS = [100, 500, 2500];
 
 export class Follower {
@@ -114,15 +122,7 @@ export class Follower {
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
-    const problem = problems.at(-1);
-    const isCurrent =
-      problem && !scan && Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
-    const notices = store ? storeNotices(store) : [];
-    if (isCurrent)
-      notices.push({
-        kind: 'hook-problem',
-        text: `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`,
-      });
+    const notices = [...(store ? storeNotices(store) : []), ...(scan ? [] : problemNotices(problems.at(-1), head))];
     return {
       name: basename(root),
       branch: git && describeHead(git),

@@ -3,7 +3,9 @@
 
 import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.ts';
 import { parentPath } from '../../base/project-paths.ts';
+import { type Change, isIgnoredChange } from '../../store/changes.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import { presentFiles } from '../capture/present-files.ts';
 import type { Context } from '../context.ts';
 
 export function ignoredNow({ host, store }: Context, present: Snapshot): (path: string) => boolean {
@@ -14,4 +16,10 @@ export function ignoredNow({ host, store }: Context, present: Snapshot): (path: 
     const rules = rulesIn(parentPath(path));
     return rules.ignores(path, false, tracked.has(path)) || (!tracked.has(path) && rules.gitIgnores(path));
   };
+}
+
+/** Tells the changes whose content must not leave this machine: those to files that were ignored then, or are now. */
+export function withheldChanges(project: Context): (change: Change) => boolean {
+  const isIgnored = ignoredNow(project, presentFiles(project, 'reading').snapshot);
+  return (change) => isIgnoredChange(change) || isIgnored(change.path);
 }

@@ -12,8 +12,9 @@ import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
-import { listPaths, turnAsMarkdown } from './digest.ts';
+import { listPaths } from './digest.ts';
 import { Transcripts } from './transcripts.ts';
+import { turnAsMarkdown } from './turn-markdown.ts';
 
 export const LEVELS = ['summary', 'context', 'full'] as const;
 export type Level = (typeof LEVELS)[number];

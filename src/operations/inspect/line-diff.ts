@@ -22,6 +22,9 @@ export interface TextDiff {
   readonly edits: readonly Edit[];
 }
 
+/** For a binary file, only the sizes before and after are given. */
+export type ContentDiff = TextDiff | { readonly sizes: readonly [number, number] };
+
 export interface LineCounts {
   readonly added: number;
   readonly removed: number;
@@ -72,12 +75,7 @@ export function editsInPatch(patch: string): Edit[] {
   );
 }
 
-/** For a binary file, only its sizes. */
-export function diffContent(
-  host: Host,
-  store: Store,
-  change: Omit<Change, 'path'>,
-): TextDiff | { readonly sizes: readonly [number, number] } {
+export function diffContent(host: Host, store: Store, change: Omit<Change, 'path'>): ContentDiff {
   const read = (item: Item | null) => (item ? store.content(item) : Buffer.alloc(0));
   const [old, current] = [read(change.before), read(change.after)];
   if (isBinary(old) || isBinary(current)) return { sizes: [old.length, current.length] };

@@ -8,7 +8,7 @@ import { type HunkKey, nameOfHunk } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
 import { isGenerated } from '../inspect/generated.ts';
-import type { diffContent, Edit, TextDiff } from '../inspect/line-diff.ts';
+import type { ContentDiff, Edit, TextDiff } from '../inspect/line-diff.ts';
 
 export interface Hunk extends HunkKey {
   readonly name: string;
@@ -36,7 +36,7 @@ function groupEdits({ before, edits }: TextDiff): Edit[][] {
   return groups;
 }
 
-export function hunksOf(file: ChangedFile, content: ReturnType<typeof diffContent>): Hunk[] {
+export function hunksOf(file: ChangedFile, content: ContentDiff): Hunk[] {
   const { path, before, after, from: oldPath } = file;
   const hunk = (kind: Hunk['kind'], edits: readonly Edit[], what: unknown): Hunk => {
     const [first, last] = [edits[0], edits.at(-1)];

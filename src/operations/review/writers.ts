@@ -20,15 +20,14 @@ const UNKNOWN: HunkWriter = { by: 'unrecorded', turn: null, step: null, prompt: 
 const FURTHEST_BACK = 3000;
 
 /** The latest work that changed a file, or with a text the latest that took it out or put it in. */
-export function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
+function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
   const history = historyOf(store, [path], true, text === undefined ? undefined : changesCountOf(store, text));
   for (const { checkpoint, work } of take(history, FURTHEST_BACK)) {
     const author = work[0] && authorOf(work[0]);
     if (author === undefined) continue;
-    if (author !== 'agent') {
-      const by = author === 'rewind' ? 'user' : author;
-      return { ...UNKNOWN, by: by === 'earlier-turn' ? 'agent' : by, step: checkpoint.id };
-    }
+    if (author === 'rewind') return { ...UNKNOWN, by: 'user', step: checkpoint.id };
+    if (author === 'earlier-turn') return { ...UNKNOWN, by: 'agent', step: checkpoint.id };
+    if (author !== 'agent') return { ...UNKNOWN, by: author, step: checkpoint.id };
     const turn = checkpointById(store, checkpoint.turn);
     return { by: 'agent', turn: turn?.id ?? null, step: checkpoint.id, prompt: turn?.prompt ?? null };
   }

@@ -1,6 +1,5 @@
 // The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
@@ -20,7 +19,7 @@ import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
 import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
-import { conflictsOf, type Plan } from './plan.ts';
+import { conflictsOf, type OnProgress, type Plan } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
 import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
@@ -148,7 +147,7 @@ export async function applyPlan(
   checked: Checked,
   conversation: ConversationWrite | null,
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Applied> {
   const { plan } = checked;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
@@ -164,9 +163,9 @@ export async function applyPlan(
     return { ...written, plan, safety: safety.id, git, session };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
-    const next = !isReversal(plan.kind)
-      ? 'Run it again to finish, or `rewind-tui undo` to go back.'
-      : 'Run it again to finish.';
+    const next = isReversal(plan.kind)
+      ? 'Run it again to finish.'
+      : 'Run it again to finish, or `rewind-tui undo` to go back.';
     throw new Refusal(
       'cut-short',
       `The ${plan.kind} stopped part-way, and nothing is lost: ${message}`,

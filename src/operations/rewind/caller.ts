@@ -12,9 +12,14 @@ import type { SessionState } from '../../store/session-state.ts';
 /** `inside` is the model, a hook, or anyone else that is not known to be the user. */
 export type Caller = 'outside' | 'inside' | 'user-inside';
 
+/** The processes that this one was started by, the parent first. */
+export function* ancestorProcesses(): Generator<ProcessId> {
+  for (let info = processInfo(process.ppid); info; info = processInfo(info.parent)) yield info;
+}
+
 function isAncestor({ pid, started }: ProcessId): boolean {
-  for (let info = processInfo(process.ppid); info; info = processInfo(info.parent)) {
-    if (info.pid === pid) return info.started === started;
+  for (const ancestor of ancestorProcesses()) {
+    if (ancestor.pid === pid) return ancestor.started === started;
   }
   return false;
 }

@@ -15,15 +15,11 @@ import { readState, writeState } from '../../base/saved-state.ts';
 import { openContext } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
-import { type Outcome, type Plan, PlanChanged } from './plan.ts';
+import { type OnProgress, type Outcome, type Plan, PlanChanged } from './plan.ts';
 
 type Report = { progress: Progress } | { outcome: Outcome } | { changed: Plan } | { failure: Failure };
 
-export async function executeDetached(
-  host: Host,
-  plan: Plan,
-  onProgress?: (progress: Progress) => void,
-): Promise<Outcome> {
+export async function executeDetached(host: Host, plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
   const file = join(runtimeFolder(host), temporaryName());
   writeState(file, plan);
   const command = [host.node, programPath(host, 'worker.js'), 'rewind', file];

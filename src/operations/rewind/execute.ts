@@ -1,23 +1,23 @@
 // plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → git → conversation → journal → resume
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
-import { StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import { applyPlan } from './apply.ts';
-import { finish, restartAsItWas } from './finish.ts';
+import { restartAsItWas } from './bring-back.ts';
+import { finish } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
-import { PlanChanged } from './plan.ts';
+import { type OnProgress, PlanChanged } from './plan.ts';
 import { planOperation } from './planner.ts';
 import type { Checked } from './still-holds.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
+import { StoppedAgent } from './stopped-agent.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
 interface Stopped {
@@ -41,7 +41,7 @@ async function writeIfItHolds(
   approved: Plan,
   claims: readonly Claim[],
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Applied | null> {
   const checked = stillHolds(transaction, approved, claims);
   if (!checked || checked.plan.agent?.action === 'restart') return null;
@@ -62,7 +62,7 @@ async function executeWith(
   project: Context,
   approved: Plan,
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Outcome> {
   let stopped: Stopped | null = null;
   if (approved.agent?.action === 'restart') {
@@ -85,11 +85,7 @@ async function executeWith(
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
-export async function execute(
-  project: Context,
-  approved: Plan,
-  onProgress?: (progress: Progress) => void,
-): Promise<Outcome> {
+export async function execute(project: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
   const { git, options } = approved;
   const gathered = changesGit(git) ? await gatherObjects(project, git, options.force === true) : null;
   try {

@@ -12,7 +12,8 @@ import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 import { HOOK_LIMIT } from '../capture/hook.ts';
 import type { Context } from '../context.ts';
-import { destinationOf, type Resumable, type StoppedAgent } from './agent-control.ts';
+import { destinationOf, type Resumable } from './resumable.ts';
+import type { StoppedAgent } from './stopped-agent.ts';
 
 /** An agent that does nothing until the rewind brings it back. */
 export type HeldAgent = StoppedAgent | PausedAgent;

@@ -3,13 +3,13 @@
 import type { Context } from '../context.ts';
 import { callerOf } from './caller.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
-import { gitObstacle } from './git-notes.ts';
+import { gitObstacle } from './git/notes.ts';
 import type { LiveSession, Restartability, RestartObstacle } from './live-sessions.ts';
 import { liveSessions, restartability } from './live-sessions.ts';
+import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { writesFiles } from './plan.ts';
 import type { ExecutionOptions } from './request.ts';
-import { canSwitch } from './way-on.ts';
 
 export interface AgentsAndObstacle {
   readonly agent: AgentPlan | null;

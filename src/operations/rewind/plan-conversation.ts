@@ -226,6 +226,18 @@ export function planConversation(
   return { ...approach, conversation, from, anchor, abandons, notes, setup };
 }
 
+/** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
+export function conversationIfPossible(project: Context, target: Checkpoint): ConversationPlan | null {
+  if (!target.anchor) return null;
+  try {
+    return planConversation(project, target);
+  } catch (error) {
+    // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
+    if (error instanceof Refusal && (target.trigger === 'manual' || !isLocal(target))) return null;
+    throw error;
+  }
+}
+
 /** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
 export function planFork(
   { host, store, transcripts }: Context,

@@ -2,6 +2,7 @@
 // can be handed to the detached executor.
 
 import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
+import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { FileChange, FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
@@ -94,6 +95,8 @@ export interface Plan extends Proposal, FilesPlan {
   /** There is no point in executing it. */
   readonly isNeedless: boolean;
 }
+
+export type OnProgress = (progress: Progress) => void;
 
 export interface Outcome {
   readonly safety: CheckpointId;

@@ -4,12 +4,13 @@ import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { paneOf, Tmux } from '../../adapters/terminals/tmux.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { isRunning, processInfo } from '../../base/processes.ts';
+import { isRunning } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
+import { ancestorProcesses } from './caller.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
@@ -21,8 +22,7 @@ export type MeantConversation =
 
 /** The conversation of the agent that has started this very process. */
 function callingConversation(host: Host, store: Store, live: readonly LiveSession[]): ConversationId | undefined {
-  for (let info = live.length > 0 ? processInfo(process.ppid) : null; info; info = processInfo(info.parent)) {
-    const { pid } = info;
+  for (const { pid } of live.length > 0 ? ancestorProcesses() : []) {
     const found = live.find((session) => session.process.pid === pid);
     if (found) return found.conversation;
   }
@@ -69,7 +69,8 @@ export function meantConversation(host: Host, store: Store): MeantConversation {
 /** For an operation, which must not guess. */
 export function presentConversation(host: Host, store: Store): ConversationId | undefined {
   const meant = meantConversation(host, store);
-  if (meant.kind !== 'several') return meant.kind === 'one' ? meant.conversation : undefined;
+  if (meant.kind === 'one') return meant.conversation;
+  if (meant.kind === 'none') return undefined;
   const listed = meant.live.map(({ process, conversation }) => {
     const [last] = livePrompts(store, conversation);
     return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;

@@ -12,7 +12,7 @@ import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
-import { commandFor, startFolderOf } from './agent-control.ts';
+import { commandFor, startFolderOf } from './resumable.ts';
 import { presentSetup, recordedSetup } from './setup.ts';
 
 export interface ResumeLaunch extends StartCommand {

@@ -6,8 +6,8 @@ import { sumCounts } from '../../../operations/inspect/line-diff.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { clip, fit, type Line, paragraph, spaces, text, under, widthOf, wrapLine } from '../text/line.ts';
+import { outputLines } from './command-output.ts';
 import { highlight, languageOf } from './highlight.ts';
-import { outputLines } from './output.ts';
 
 type CallEdit = NonNullable<Call['edit']>;
 

@@ -1,9 +1,10 @@
 // The sections of a diff. A file is read only when the reader scrolls near it.
+
 import { describeError } from '../../../base/errors.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
 import type { ChangedFile } from '../../../model/renames.ts';
 import { isGenerated } from '../../../operations/inspect/generated.ts';
-import { type diffContent, ignoringSpace, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { type ContentDiff, ignoringSpace, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
 import { hunksOf } from '../../../operations/review/hunks.ts';
 import { isIgnoredChange } from '../../../store/changes.ts';
 import { fitPath } from '../text/cells.ts';
@@ -15,10 +16,8 @@ import { FileDiff } from './file-diff.ts';
 import { sidesOf } from './file-side.ts';
 import type { DiffOptions } from './spec.ts';
 
-export type Content = ReturnType<typeof diffContent>;
-
 export interface DiffReader {
-  content(file: ChangedFile): Content;
+  content(file: ChangedFile): ContentDiff;
   counts(file: ChangedFile): LineCounts;
 }
 
@@ -56,7 +55,7 @@ export function fileList(files: readonly ChangedFile[], reader: DiffReader, widt
   return fixedSection(more > 0 ? [...rows, { line: [text(` and ${count(more, 'more file')}`, 'muted')] }] : rows);
 }
 
-function changedText(content: Content): string {
+function changedText(content: ContentDiff): string {
   if ('sizes' in content) return '';
   const { before, after, edits } = content;
   return edits
@@ -68,13 +67,13 @@ function changedText(content: Content): string {
 }
 
 /** Whether the lines that a change adds or removes have a text, which is in lower case. */
-export const changeMentions = (content: Content, query: string): boolean =>
+export const changeMentions = (content: ContentDiff, query: string): boolean =>
   changedText(content).toLowerCase().includes(query);
 
 export const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'muted')] });
 
 /** What stands in the place of a file's lines, if anything does. */
-export function placeholderRow(file: ChangedFile, read: () => Content, options: DiffOptions): FixedRow | undefined {
+export function placeholderRow(file: ChangedFile, read: () => ContentDiff, options: DiffOptions): FixedRow | undefined {
   if (isIgnoredChange(file) && !options.showsPrivate) return noteRow('Private file. Its content is hidden.');
   if (isGenerated(file.path) !== (options.toggled?.includes(file.path) ?? false))
     return {
@@ -123,8 +122,8 @@ function fileSections(
     return fixedSection([...heading, ...notes].map((row) => ({ ...row, place: { file: position, hunk } })));
   };
   try {
-    let read: Content | undefined;
-    const contentOf = (): Content => {
+    let read: ContentDiff | undefined;
+    const contentOf = (): ContentDiff => {
       read ??= reader.content(file);
       return read;
     };

@@ -5,8 +5,8 @@ import { callOf } from '../../../operations/inspect/outcomes.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, paragraph, plainText, rule, spaces, text } from '../text/line.ts';
 import { editLines } from './calls.ts';
+import { outputLines } from './command-output.ts';
 import { promptLines, replyLines, spokenBy } from './conversation.ts';
-import { outputLines } from './output.ts';
 import type { PreviewSpec, TurnSource } from './spec.ts';
 
 type Said = readonly Utterance[] | null;

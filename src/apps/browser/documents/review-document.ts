@@ -1,5 +1,6 @@
 // The sections of a review: each hunk under a heading that says where it is and which prompt wrote it.
 import { headline, printable } from '../../../base/text.ts';
+import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import type { Decisions } from '../../../operations/review/reviews.ts';
 import type { HunkWriter } from '../../../operations/review/writers.ts';
@@ -8,7 +9,7 @@ import { describeWriter } from '../../wording/blame.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, rule, spaces, text, widthOf, wrapWords } from '../text/line.ts';
 import { remarksOn } from './change-remarks.ts';
-import { type Content, placeholderRow, positionOf } from './diff-document.ts';
+import { placeholderRow, positionOf } from './diff-document.ts';
 import { type FilePosition, type FixedRow, fixedSection, type Landmark, type Section } from './document.ts';
 import { FileDiff } from './file-diff.ts';
 import { functionAt, type Sides } from './file-side.ts';
@@ -16,7 +17,7 @@ import type { DiffOptions } from './spec.ts';
 
 /** Each mark lays the review out again, so these remember their answers. */
 export interface ReviewReader {
-  content(file: HunkedFile): Content;
+  content(file: HunkedFile): ContentDiff;
   sides(file: HunkedFile): Sides | undefined;
   writers(file: HunkedFile, hunk: Hunk): readonly HunkWriter[];
 }

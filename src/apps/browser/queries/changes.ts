@@ -4,11 +4,12 @@ import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { isSelected } from '../../../base/project-paths.ts';
 import type { ChangedFile } from '../../../model/renames.ts';
 import { generatedLast } from '../../../operations/inspect/generated.ts';
+import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import { type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
 import type { Project } from '../../../operations/project.ts';
 import type { Change } from '../../../store/changes.ts';
 import type { Omitted } from '../../../store/private-files.ts';
-import type { Content, DiffReader } from '../documents/diff-document.ts';
+import type { DiffReader } from '../documents/diff-document.ts';
 import type { ChangeSource } from '../documents/spec.ts';
 
 export interface Stats extends LineCounts {
@@ -60,7 +61,7 @@ export class ChangeReader implements DiffReader {
     return 'spans' in source && source.between ? this.#project().vanished(...source.between) : [];
   }
 
-  content(change: Change): Content {
+  content(change: Change): ContentDiff {
     return this.#project().content(change);
   }
 

@@ -1,8 +1,8 @@
+import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
-import type { Content } from '../documents/diff-document.ts';
 
 /** A hunk as text to paste into a prompt: its place, and its lines with their signs. */
-export function hunkText({ path }: HunkedFile, { edits }: Hunk, content: Content): string | undefined {
+export function hunkText({ path }: HunkedFile, { edits }: Hunk, content: ContentDiff): string | undefined {
   const [first] = edits;
   if (!first || 'sizes' in content) return undefined;
   const signed = (sign: string, lines: readonly string[]) => lines.map((line) => sign + line.replace(/\r?\n$/, ''));

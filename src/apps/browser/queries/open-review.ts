@@ -1,12 +1,12 @@
 // The review that the browser has open. It is a picture of one moment, so that nothing moves under the user's keys.
 
+import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Since } from '../../../operations/review/base.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import { keyOf } from '../../../operations/review/marks.ts';
 import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
 import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { HunkKey } from '../../../store/review-state.ts';
-import type { Content } from '../documents/diff-document.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
 import type { ReviewReader } from '../documents/review-document.ts';
 import type { ChangeReader, OutlineFile } from './changes.ts';
@@ -30,7 +30,7 @@ export class OpenReview implements ReviewReader {
   readonly review: Review;
   readonly #reviews: Reviews;
   readonly #changes: ChangeReader;
-  readonly #contents = new Map<HunkedFile, Content>();
+  readonly #contents = new Map<HunkedFile, ContentDiff>();
   readonly #sides = new Map<HunkedFile, Sides>();
   readonly #blames = new Map<HunkedFile, (hunk: Hunk) => HunkWriter[]>();
   readonly #writers = new Map<Hunk, HunkWriter[]>();
@@ -55,7 +55,7 @@ export class OpenReview implements ReviewReader {
     };
   }
 
-  content(file: HunkedFile): Content {
+  content(file: HunkedFile): ContentDiff {
     return remember(this.#contents, file, () => this.#changes.content(file));
   }
 

@@ -7,7 +7,7 @@ import { isMissing } from '../../../base/errors.ts';
 import type { Anchor, Archive, Checkpoint } from '../../../store/entries.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
-import { turnAsMarkdown } from '../digest.ts';
+import { turnAsMarkdown } from '../turn-markdown.ts';
 
 const endsSomething = ({ trigger }: Checkpoint): boolean =>
   ['stop', 'session-end', 'safety', 'restore', 'manual'].includes(trigger);

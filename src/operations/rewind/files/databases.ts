@@ -3,22 +3,12 @@
 
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { filesOfDatabase, usersOf } from '../../../adapters/workspace/sqlite.ts';
-import { isWithin } from '../../../base/project-paths.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import { sameItem } from '../../../store/trees.ts';
 import type { LeftReason, PlanNote } from '../codes.ts';
 import type { LeftFile, PlannedFile } from '../plan.ts';
-import type { PrivateRules, Selection } from './private-rules.ts';
-import type { Strategy } from './strategy.ts';
-
-interface Surroundings {
-  readonly root: string;
-  readonly strategy: Strategy;
-  readonly selection: Selection;
-  readonly rules: PrivateRules;
-  readonly now: SnapshotView;
-  readonly target: SnapshotView;
-}
+import type { PlanningInputs } from './inputs.ts';
+import { isExcepted } from './selection.ts';
 
 type DatabaseDecision =
   | { readonly kind: 'write'; readonly files: readonly PlannedFile[] }
@@ -30,7 +20,7 @@ const NOTHING: DatabaseDecision = { kind: 'write', files: [] };
 const holdsData = (path: string, database: string): boolean => path !== `${database}-shm`;
 
 function decideDatabase(
-  { root, strategy, selection, rules, now, target }: Surroundings,
+  { root, strategy, selection, rules, now, target }: PlanningInputs,
   database: string,
 ): DatabaseDecision {
   const members = filesOfDatabase(database).map((path) => ({ path, decision: strategy.decide(path, now.file(path)) }));
@@ -40,8 +30,7 @@ function decideDatabase(
   if (own?.kind === 'write' && own.conflict)
     return { kind: 'leave', reason: { kind: 'conflict', conflict: own.conflict } };
   if (!data.some(({ decision }) => decision.kind === 'write')) return NOTHING;
-  if (members.some(({ path }) => selection.except.some((excepted) => isWithin(path, excepted))))
-    return { kind: 'leave', reason: { kind: 'excepted' } };
+  if (members.some(({ path }) => isExcepted(selection, path))) return { kind: 'leave', reason: { kind: 'excepted' } };
 
   const changes = members.map(({ path, decision }): PlannedFile => {
     const { after, parties } = decision.kind === 'write' ? decision : { after: undefined, parties: [] };
@@ -72,23 +61,25 @@ function isDoubtful(target: SnapshotView, database: string): boolean {
 }
 
 export function planDatabases(
-  surroundings: Surroundings,
+  inputs: PlanningInputs,
   databases: readonly string[],
 ): { files: PlannedFile[]; kept: LeftFile[]; notes: PlanNote[] } {
-  const verdicts = databases.map((path) => ({ path, verdict: decideDatabase(surroundings, path) }));
-  const toWrite = verdicts.filter(({ verdict }) => verdict.kind === 'write' && verdict.files.length > 0);
+  const decisions = databases.map((path) => ({ path, decision: decideDatabase(inputs, path) }));
+  const toWrite = decisions.filter(({ decision }) => decision.kind === 'write' && decision.files.length > 0);
   const users = usersOf(
-    surroundings.root,
+    inputs.root,
     toWrite.map(({ path }) => path),
   );
-  const [files, kept, doubtful]: [PlannedFile[], LeftFile[], string[]] = [[], [], []];
-  for (const { path, verdict } of verdicts) {
+  const files: PlannedFile[] = [];
+  const kept: LeftFile[] = [];
+  const doubtful: string[] = [];
+  for (const { path, decision } of decisions) {
     const user = users.get(path);
-    if (verdict.kind === 'leave') kept.push({ path, reason: verdict.reason });
+    if (decision.kind === 'leave') kept.push({ path, reason: decision.reason });
     else if (user) kept.push({ path, reason: { kind: 'database-open', pid: user.pid, program: user.program } });
     else {
-      files.push(...verdict.files);
-      if (verdict.files.length > 0 && isDoubtful(surroundings.target, path)) doubtful.push(path);
+      files.push(...decision.files);
+      if (decision.files.length > 0 && isDoubtful(inputs.target, path)) doubtful.push(path);
     }
   }
   return { files, kept, notes: doubtful.length > 0 ? [{ kind: 'database-doubtful', paths: doubtful }] : [] };

@@ -15,11 +15,12 @@ import type { FilesPlan } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions, RestoreScope } from '../request.ts';
-import { FilesPlanner } from './files-planner.ts';
+import { planFileChanges } from './files-planner.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
 import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
 import { othersWorkNotes, whyNarrowed } from './scope.ts';
+import type { Selection } from './selection.ts';
 
 /** The files go back to how they were at a checkpoint. */
 export interface ReturnGoal {
@@ -62,15 +63,15 @@ export interface PlannedFiles {
   readonly present: Present;
 }
 
+function selectionOf({ paths }: FileGoal, { except = [], include = [] }: Choices): Selection {
+  return { paths, except, include };
+}
+
 function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   const patch = patchFor(project.store, goal);
   const { present, alsoCaptured } = observeTowards(project, patch.towards, stopped);
   const strategy = mergingStrategy(project, patch, present.snapshot);
-  const { notes, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
-    paths: goal.paths,
-    except: choices.except ?? [],
-    include: choices.include ?? [],
-  }).plan();
+  const { notes, ...planned } = planFileChanges(project, strategy, present.snapshot, selectionOf(goal, choices));
   const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
   if (goal.kind === 'revert') notes.push(...unrevertedNotes(project, goal.target, present.snapshot, goal.paths));
   const git =
@@ -94,11 +95,12 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const cause = scope === 'narrow-if-shared' ? whyNarrowed(goal, target, present, ownership) : null;
   const onlyAgent = cause !== null || scope === 'agent';
   const strategy = returningStrategy(project, target, present.snapshot, ownership, onlyAgent);
-  const { notes: aboutFiles, ...planned } = new FilesPlanner(project, strategy, present.snapshot, {
-    paths,
-    except: choices.except ?? [],
-    include: choices.include ?? [],
-  }).plan();
+  const { notes: aboutFiles, ...planned } = planFileChanges(
+    project,
+    strategy,
+    present.snapshot,
+    selectionOf(goal, choices),
+  );
 
   const notes: PlanNote[] = [];
   const changed = planned.files.map(({ path }) => path);

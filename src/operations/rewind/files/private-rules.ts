@@ -5,15 +5,8 @@ import { ancestors, isWithin, parentPath } from '../../../base/project-paths.ts'
 import type { Change } from '../../../store/changes.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import type { LeftReason, PrivateReason } from '../codes.ts';
+import type { Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
-
-/** What the user has said about paths. */
-export interface Selection {
-  /** With none, the whole project. */
-  readonly paths: readonly string[];
-  readonly except: readonly string[];
-  readonly include: readonly string[];
-}
 
 /** More files than this of one ignored folder, left for the same reason, are one row. */
 const MOST_LISTED = 10;
@@ -63,8 +56,9 @@ export class PrivateRules {
   groupByFolder(kept: Map<string, LeftReason>): void {
     const groups = new Map<string, { folder: string; reason: PrivateReason; paths: string[] }>();
     for (const [path, reason] of kept) {
-      const folder = reason.kind === 'private' && ancestors(path).find((outer) => this.#isIgnoredFolder(outer));
-      if (!folder || reason.kind !== 'private') continue;
+      if (reason.kind !== 'private') continue;
+      const folder = ancestors(path).find((outer) => this.#isIgnoredFolder(outer));
+      if (!folder) continue;
       const key = JSON.stringify([folder, reason]);
       const group = groups.get(key) ?? { folder, reason, paths: [] };
       group.paths.push(path);

@@ -17,7 +17,8 @@ export function noLongerIgnoredNotes(project: Context, now: SnapshotView, files:
   const planned = new Map(files.map(({ path, after }) => [path, after]));
   const textAfter = (path: string, present: string | undefined): string | undefined => {
     const item = planned.get(path);
-    return item === undefined ? present : item === null ? undefined : store.objects.read(item.id).toString();
+    if (item === undefined) return present;
+    return item ? store.objects.read(item.id).toString() : undefined;
   };
   const rulesIn = rulesFromNotes((folder) => {
     const { excludes, gitignore, rewindignore } = now.extra.notes.get(folder) ?? {};

@@ -36,6 +36,44 @@ function restoreRemotes(writer: RepositoryWriter, { result, remotes }: GitPlan, 
   for (const [name, target] of wanted) if (wanted.some(([other]) => other === target)) writer.point(name, target);
 }
 
+/** By name: why a move failed, or null if its objects are lost. */
+type Failures = Map<string, string | null>;
+
+/** The writer returns null for success. */
+function noteFailure(failures: Failures, name: string, words: string | null): void {
+  if (words !== null) failures.set(name, words);
+}
+
+function moveRefsAndHead(
+  writer: RepositoryWriter,
+  { result, moves, rebuilds }: GitPlan,
+  now: GitState | null,
+  failures: Failures,
+): void {
+  const possible = moves.filter(({ name }) => !failures.has(name));
+  // A damaged `.git` may still have some of the refs, so a rebuild does not check their old values.
+  const refs = possible
+    .filter(({ name }) => name.startsWith('refs/'))
+    .map((move) => ({ ...move, isUnchecked: rebuilds }));
+  const deletesCurrentBranch = ({ name, to }: GitMove) => to === null && name === now?.refs.head;
+  for (const [name, words] of writer.moveRefs(refs.filter((move) => !deletesCurrentBranch(move))))
+    noteFailure(failures, name, words);
+
+  if (possible.some(({ name }) => name === HEAD)) {
+    const branch = result.refs.head;
+    const isBranchMissing =
+      failures.has(branch) && now !== null && !now.refs.branches.some(([name]) => name === branch);
+    noteFailure(failures, HEAD, isBranchMissing ? 'its branch did not come back' : writer.point(HEAD, branch));
+  }
+  // The branch that HEAD was on is deleted last, so that HEAD never points at a missing branch.
+  for (const move of refs.filter(deletesCurrentBranch))
+    noteFailure(
+      failures,
+      move.name,
+      failures.has(HEAD) ? 'HEAD is on it' : (writer.moveRefs([move]).get(move.name) ?? null),
+    );
+}
+
 export function applyGit(
   { host, store }: Context,
   plan: GitPlan,
@@ -49,45 +87,33 @@ export function applyGit(
   const repository = wholeRepositoryAt(store.project);
   if (!repository) throw new Refusal('git-failed', `The repository could not be made again: ${failure}`);
   if (pack) installPack(pack, repository.commonFolder);
-  const failures = new Map<string, string | null>();
-  const fail = (name: string, words: string | null) => words === null || failures.set(name, words);
+
   restoreRemotes(writer, plan, lost);
   writer.restoreExcludes(repository, result.settings.excludes);
-  // The next plan takes a remote that has settings for whole, so they come after its branches.
+  // After a crash, the next plan assumes that a remote with settings is complete. So they are written after its branches.
   const unset = writer.addSettings(repository, settingsToAdd(plan, now));
   if (unset) throw new Refusal('git-failed', `The repository's settings could not be written: ${unset}`);
 
+  const failures: Failures = new Map();
   for (const { name, to } of moves) {
     if (to !== null && lost.has(name.startsWith(STASH) ? name.slice(STASH.length) : to)) failures.set(name, null);
   }
-  const possible = moves.filter(({ name }) => !failures.has(name));
-  // What is left of a damaged `.git` may still have some of the refs, so a rebuild does not compare.
-  const refs = possible
-    .filter(({ name }) => name.startsWith('refs/'))
-    .map((move) => ({ ...move, isUnchecked: plan.rebuilds }));
-  const isHeads = ({ name, to }: GitMove) => to === null && name === now?.refs.head;
-  for (const [name, words] of writer.moveRefs(refs.filter((move) => !isHeads(move)))) fail(name, words);
-  if (possible.some(({ name }) => name === HEAD)) {
-    const isStranded =
-      failures.has(result.refs.head) && now !== null && !now.refs.branches.some(([name]) => name === result.refs.head);
-    fail(HEAD, isStranded ? 'its branch did not come back' : writer.point(HEAD, result.refs.head));
-  }
-  // The branch that HEAD was on goes only once HEAD has left it.
-  for (const move of refs.filter(isHeads))
-    fail(move.name, failures.has(HEAD) ? 'HEAD is on it' : (writer.moveRefs([move]).get(move.name) ?? null));
+  moveRefsAndHead(writer, plan, now, failures);
 
-  const stashMoves = possible.filter(({ name }) => name.startsWith(STASH));
+  const stashMoves = moves.filter(({ name }) => name.startsWith(STASH) && !failures.has(name));
   const stashes = result.refs.stashes.filter(({ id }) => !lost.has(id));
   const stashFailure = stashMoves.length > 0 ? writer.setStashes(now?.refs.stashes ?? null, stashes) : null;
-  for (const { name } of stashMoves) fail(name, stashFailure);
+  for (const { name } of stashMoves) noteFailure(failures, name, stashFailure);
 
   const hasHeadMoved = !now || headCommit(now) !== headCommit(result);
   if (hasHeadMoved || moves.some(({ name }) => name === INDEX)) {
+    // An entry is a mode of six digits, a space and an object id.
     const staged = result.staged.filter(([, entry]) => !lost.has(entry.slice(7)));
-    const isAstray = failures.has(HEAD) || failures.has(result.refs.head);
-    fail(INDEX, isAstray ? 'HEAD did not go back' : writer.setIndex(repository, staged));
+    const hasHeadFailed = failures.has(HEAD) || failures.has(result.refs.head);
+    noteFailure(failures, INDEX, hasHeadFailed ? 'HEAD did not go back' : writer.setIndex(repository, staged));
     if (!failures.has(INDEX) && staged.length < result.staged.length) failures.set(INDEX, null);
   }
+
   const moveOf = (name: string) => moves.find((move) => move.name === name) ?? { name, from: null, to: null };
   return {
     done: moves.filter(({ name }) => !failures.has(name)),

@@ -7,9 +7,9 @@ import type { CheckpointId } from '../../../store/ids.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { ReturnGoal } from '../files/goal.ts';
-import { gitNotes } from '../git-notes.ts';
 import type { Present } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
+import { gitNotes } from './notes.ts';
 import { type GitPlan, type GitRefusal, planGit } from './plan-git.ts';
 
 type Options = Pick<ExecutionOptions, 'git' | 'force'>;

@@ -144,6 +144,14 @@ function moveThatOrphansHead(values: Values, moves: readonly GitMove[], then: Gi
   return moves.find(({ name }) => name === HEAD) ?? moves.find(({ name }) => name === head);
 }
 
+/** Staged changes make sense only on the commit that they were staged on. On any other commit nothing is staged. */
+function stagedAfter(result: GitState, then: GitState, latest: GitState, takesIndexBack: boolean): GitState['staged'] {
+  const commit = headCommit(result);
+  const staysOnCommit = commit === headCommit(latest);
+  if (commit === headCommit(then) && (takesIndexBack || !staysOnCommit)) return then.staged;
+  return staysOnCommit ? latest.staged : [];
+}
+
 export function planGit(
   project: Context,
   target: Checkpoint,
@@ -165,8 +173,10 @@ export function planGit(
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
-  const isTakenBack = (by: GitAuthor) =>
-    by === 'operation' ? work.kind !== 'revert' : by !== null && work.isRewound(by);
+  const isTakenBack = (by: GitAuthor) => {
+    if (by === 'operation') return work.kind !== 'revert';
+    return by !== null && work.isRewound(by);
+  };
   const isOurs = (name: string) => git === 'all' || (authors.get(name) ?? []).every(isTakenBack);
   const left: GitLeft[] = [];
   let moves = movesBetween(values, valuesOf(then));
@@ -185,10 +195,12 @@ export function planGit(
 
   const wanted = withMoves(values, moves);
   const result = stateFrom(wanted, then, latest);
-  // What is staged means something only against the commit that it was staged on.
-  const isIndexOurs = moves.some(({ name }) => name === INDEX) || headCommit(result) !== headCommit(latest);
-  const staged = isIndexOurs && headCommit(result) === headCommit(then) ? then.staged : undefined;
-  const index = staged ?? (headCommit(result) === headCommit(latest) ? latest.staged : []);
+  const index = stagedAfter(
+    result,
+    then,
+    latest,
+    moves.some(({ name }) => name === INDEX),
+  );
   wanted.set(INDEX, JSON.stringify(index));
   const lost = remotesOf(result).filter((name) => !now || !remotesOf(now).includes(name));
   const plan = {

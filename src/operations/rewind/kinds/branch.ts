@@ -6,10 +6,9 @@ import { checkNewBranch } from '../branches.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
-import { planForkAtEnd } from '../plan-conversation.ts';
+import { conversationIfPossible, planForkAtEnd } from '../plan-conversation.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { BranchRequest } from '../request.ts';
-import { conversationIfPossible } from './restore.ts';
 
 export function proposeBranch(project: Context, { name, from }: BranchRequest): Proposal {
   const { host, store } = project;

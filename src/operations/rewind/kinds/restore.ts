@@ -8,21 +8,9 @@ import type { Context } from '../../context.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import type { ConversationPlan } from '../plan-conversation.ts';
-import { planConversation } from '../plan-conversation.ts';
+import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { RestoreRequest } from '../request.ts';
-
-/** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
-export function conversationIfPossible(project: Context, target: Checkpoint): ConversationPlan | null {
-  if (!target.anchor) return null;
-  try {
-    return planConversation(project, target);
-  } catch (error) {
-    // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
-    if (error instanceof Refusal && (target.trigger === 'manual' || !isLocal(target))) return null;
-    throw error;
-  }
-}
 
 function conversationHalf(project: Context, target: Checkpoint, request: RestoreRequest): ConversationPlan | null {
   const { halves, paths = [], inPlace } = request;

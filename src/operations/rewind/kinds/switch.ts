@@ -10,10 +10,9 @@ import { findBranch } from '../branches.ts';
 import type { PlanNote } from '../codes.ts';
 import { wholeReturn } from '../files/goal.ts';
 import type { Proposal } from '../plan.ts';
-import { planConversation } from '../plan-conversation.ts';
+import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { SwitchRequest } from '../request.ts';
-import { conversationIfPossible } from './restore.ts';
 
 function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
   return presentFiles(project, 'operation').snapshot.tree === tip.tree

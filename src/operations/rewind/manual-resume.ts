@@ -5,12 +5,12 @@ import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Context } from '../context.ts';
-import type { Resumable } from './agent-control.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder } from './greetings.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { AgentPlan } from './plan.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
+import type { Resumable } from './resumable.ts';
 
 /** With these, there may be nobody to type a command, or one would not be enough. */
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [

@@ -1,8 +1,5 @@
 // Stopping an agent, and starting it again where it was.
 
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import type { Destination, StartCommand } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { controlOf } from '../../adapters/terminals/agent-terminal.ts';
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
@@ -12,51 +9,23 @@ import type { Environment, Host } from '../../base/host.ts';
 import { childrenOf, commandLine, type ProcessId, processInfo, startEnvironment } from '../../base/processes.ts';
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
-import type { AgentSetup } from '../../model/agent-setup.ts';
 import { type SessionRef, sessionRefOf } from '../../store/entries.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
-import { type SessionId, sessionId } from '../../store/ids.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
+import { destinationOf, type Resumable, startFolderOf } from './resumable.ts';
 
 const START_PATIENCE = { usual: 10_000, slow: 25_000 };
 /** An agent that refuses its arguments has exited by then. */
 const EARLY_EXIT = 400;
 
-/** A session, with all that an agent is to have when it opens that. */
-export interface Resumable extends AgentSetup {
-  readonly session: SessionRef;
-  readonly prompt: string | null;
-  /** Shown to the user inside the agent, as it starts. */
-  readonly greeting?: string;
-}
-
 export interface Restarted {
   readonly prefilled: boolean;
   /** The agent has been seen to run. Otherwise it may be showing a dialog, or be about to fail. */
   readonly isSeen: boolean;
-}
-
-/** The first of these folders that still exists. */
-export const startFolderOf = (store: Store, ...folders: (string | undefined)[]): string =>
-  folders.find((folder) => folder && fs.existsSync(folder)) ?? store.project;
-
-export function destinationOf({ session, prompt, settings }: Resumable): Destination {
-  const state = adapterFor(session.agent).conversations.stateOf(session);
-  // An empty session can neither be resumed nor lend its id to a new one.
-  return {
-    session: state === 'empty' ? sessionId(randomUUID()) : session.session,
-    isNew: state !== 'resumable',
-    prompt,
-    settings,
-  };
-}
-
-/** The command that opens a session, with the flags of `argv`. */
-export function commandFor(to: Resumable, argv: readonly string[]): StartCommand {
-  return adapterFor(to.session.agent).controller.startCommand(argv, destinationOf(to));
 }
 
 /** A version manager's shim may stand between a terminal and its agent. */

@@ -1,9 +1,9 @@
 // What a plan has to say about the user's git repository.
 
-import { commitsBetween, operationInProgress, repositoryAt, sameHead } from '../../adapters/git/repository.ts';
-import type { GitHead } from '../../store/entries.ts';
-import type { Context } from '../context.ts';
-import type { Obstacle, PlanNote } from './codes.ts';
+import { commitsBetween, operationInProgress, repositoryAt, sameHead } from '../../../adapters/git/repository.ts';
+import type { GitHead } from '../../../store/entries.ts';
+import type { Context } from '../../context.ts';
+import type { Obstacle, PlanNote } from '../codes.ts';
 
 const COMMITS_SHOWN = 5;
 
