@@ -42,6 +42,7 @@ test.each([
     await agentRuns(sandbox, session, harm);
     const restore = ['restore', sandbox.checkpoints('prompt').at(-1)?.id as string, '--code', '--git', '--yes'];
     isKilled = sandbox.exec('rewind-tui', restore, { env: killingAt(sandbox, kills + 1) }).status === null;
+    if (isKilled) expect(sandbox.ok('status')).toMatch(/rewind-tui\s+restore\s+\w+\s+--code\s+--git`/);
     sandbox.ok(...restore);
     expect([sandbox.files(), gitState(sandbox), settings(sandbox)], `killed at write ${kills + 1}`).toEqual(before);
   }

@@ -100,6 +100,20 @@ test('killed during a restore, which is then finished or undone', { timeout: PAT
   process.stdout.write(`${halfway} of ${KILLS} kills left a restore half-way\n`);
 });
 
+test('the command that finishes a restore quotes its paths', () => {
+  const sandbox = new Sandbox();
+  sandbox.write('my notes.txt', 'old');
+  const target = sandbox.save();
+  sandbox.write('my notes.txt', 'new');
+  sandbox.ok('restore', target, '--yes', '--', 'my notes.txt');
+  // The journal is put back as a kill just before the operation's last entry would leave it.
+  const { file } = sandbox.store.journal;
+  const lines = fs.readFileSync(file, 'utf8').split(/(?<=\n)/);
+  const completion = lines.findIndex((line) => line.includes('"completes"'));
+  fs.writeFileSync(file, lines.slice(0, completion).join(''));
+  expect(sandbox.ok('status')).toMatch(/--code\s+--\s+'my\s+notes\.txt'`/);
+});
+
 test('killed while private files and a deleted .git come back, which is then finished', {
   timeout: PATIENCE,
 }, async () => {

@@ -1,17 +1,20 @@
 // An operation that began, has not ended, and is not running now.
 
 import type { Failure } from '../../base/errors.ts';
+import { shellLine } from '../../base/text.ts';
 import type { Intent } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 
-function restoreCommand({ target, code, conversation, onlyAgent, paths }: Intent): string {
-  const words = ['rewind-tui restore', shortId(target)];
+function restoreCommand({ target, code, conversation, onlyAgent, git, paths }: Intent): string {
+  const words = ['rewind-tui', 'restore', shortId(target)];
   if (!conversation) words.push('--code');
   else if (!code) words.push('--conversation');
   if (onlyAgent) words.push('--only-agent');
-  return [...words, ...(paths ? ['--', ...paths] : [])].join(' ');
+  if (git) words.push('--git');
+  if (paths) words.push('--', ...paths);
+  return shellLine(words);
 }
 
 function howToFinish(intent: Intent): string {
