@@ -27,6 +27,13 @@ test('rewound work stays as a side line that can be returned to', async () => {
   expect(files()).toBe('abc');
 });
 
+test('a rewind from the enlarged preview returns to the list', async () => {
+  const { screen, files } = await twoTurns();
+  expect(await screen.press('z')).not.toContain('First');
+  expect(await screen.press('r\r')).toContain('Where this attempt ended');
+  expect([screen.text.includes('Today'), files()]).toEqual([true, 'a']);
+});
+
 test('the plan follows the choice, single files can be left, and u and U go back and forth', async () => {
   const { screen, files } = await twoTurns();
   expect(await screen.press('rjj')).not.toContain('delete');

@@ -16,7 +16,7 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: rea
       ? `${keymap.label('redo', 'timeline')} redoes it.`
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
-  browser.set({ views: [], query: '', focus: 'list', mark: null });
+  browser.set({ views: [], query: '', focus: 'list', isEnlarged: false, mark: null });
   const tone =
     outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0) > 0
       ? 'error'
