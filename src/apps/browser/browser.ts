@@ -144,6 +144,10 @@ export class Browser {
     this.set({ views: this.state.views.slice(0, -1), query: '' });
   }
 
+  closeAll(): void {
+    this.set({ views: [], query: '' });
+  }
+
   /** Changes the topmost view of a kind, if one is still open. */
   updateView<Kind extends StackedView['kind']>(kind: Kind, change: Partial<ViewOf<Kind>>): void {
     const { views } = this.state;

@@ -2,12 +2,11 @@ import type { ReactElement } from 'react';
 import type { AgentActivity, Timeline } from '../../../operations/inspect/follower.ts';
 import { MAIN } from '../../../store/entries.ts';
 import { findView, type State } from '../state.ts';
-import { clip, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
+import { clip, joinWithDots, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
 import { type Filter, filterLabel } from '../views/timeline/filter.ts';
 import { useSelector } from './context.ts';
 import { Lines } from './lines.tsx';
 
-const DOT = text(' · ', 'muted');
 const MOST_AGENTS_NAMED = 2;
 
 function describeAgent({ name, working, isWaiting, tool, usage }: AgentActivity): Segment {
@@ -35,8 +34,6 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
   return recording === 'no-hooks' && !hasRecordedTurn ? [text('hooks not installed', 'warning')] : [];
 }
 
-const joined = (parts: readonly Segment[]): Line => parts.flatMap((part, index) => (index > 0 ? [DOT, part] : [part]));
-
 /** When room is short, git's branch gives way. Ours is named only when it is not the usual one. */
 function projectLine({ name, branch, ownBranch }: Timeline, filter: Filter | null, room: number): Line {
   const parts = [
@@ -44,8 +41,8 @@ function projectLine({ name, branch, ownBranch }: Timeline, filter: Filter | nul
     ...(filter ? [text(`only ${filterLabel(filter)}`, 'warning')] : []),
   ];
   const project = text(` ${name}`, 'strong');
-  const whole = joined([project, ...(branch ? [text(`git:${branch}`, 'accent')] : []), ...parts]);
-  return widthOf(whole) <= room ? whole : joined([project, ...parts]);
+  const whole = joinWithDots([project, ...(branch ? [text(`git:${branch}`, 'accent')] : []), ...parts]);
+  return widthOf(whole) <= room ? whole : joinWithDots([project, ...parts]);
 }
 
 /** The filter narrows neither a plan nor a review, so showing it above one would mislead. */
@@ -54,6 +51,6 @@ const filterInEffect = (state: State) => ((findView(state, 'plan') ?? findView(s
 export function Header({ width }: { readonly width: number }): ReactElement {
   const timeline = useSelector((state) => state.timeline);
   const filter = useSelector(filterInEffect);
-  const right = [spaces(1), ...clip(joined(activity(timeline)), Math.round(width * 0.75)), spaces(1)];
+  const right = [spaces(1), ...clip(joinWithDots(activity(timeline)), Math.round(width * 0.75)), spaces(1)];
   return <Lines width={width} lines={[spread(projectLine(timeline, filter, width - widthOf(right)), right, width)]} />;
 }

@@ -1,11 +1,12 @@
 // A tool call in a conversation: a row of its own, and when it is open its edit or its output.
+
 import { diffArrays } from 'diff';
 import type { Call } from '../../../adapters/agents/turn.ts';
 import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
 import { sumCounts } from '../../../operations/inspect/line-diff.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
-import { clip, fit, type Line, paragraph, spaces, text, under, widthOf, wrapLine } from '../text/line.ts';
+import { clip, fit, type Line, paragraph, type Segment, spaces, text, under, widthOf, wrapLine } from '../text/line.ts';
 import { outputLines } from './command-output.ts';
 import { highlight, languageOf } from './highlight.ts';
 
@@ -16,14 +17,15 @@ const rowsOf = (content: string): string[] =>
 
 const partsOf = ({ before, after }: CallEdit) => diffArrays(rowsOf(before), rowsOf(after));
 
+function signOf(isAdded: boolean, isRemoved: boolean): [sign: Segment, style: string] {
+  if (isAdded) return [text('+ ', 'added plus'), 'added'];
+  return isRemoved ? [text('− ', 'removed minus'), 'removed'] : [spaces(2), ''];
+}
+
 /** An edit as its call gives it, which is without line numbers. */
 export function editLines(path: string, edit: CallEdit, width: number): Line[] {
   return partsOf(edit).flatMap(({ value, added, removed }) => {
-    const [sign, style] = added
-      ? [text('+ ', 'added plus'), 'added']
-      : removed
-        ? [text('− ', 'removed minus'), 'removed']
-        : [spaces(2), ''];
+    const [sign, style] = signOf(added, removed);
     const rows = highlight(removed ? undefined : languageOf(path), value).flatMap((row) => wrapLine(row, width - 2));
     return rows.map((row) => fit([sign, ...under(style, row)], width, style));
   });

@@ -13,11 +13,10 @@ export function outputLines(output: string, width: number): Line[] {
     .split(/\r*\n/)
     .flatMap((row) => {
       const segments: Segment[] = [];
-      // A progress bar draws over itself, and only its last state was left to see. Texts and codes take turns.
-      for (const [index, part] of row
-        .slice(row.lastIndexOf('\r') + 1)
-        .split(COLOUR)
-        .entries()) {
+      // A progress bar overwrites itself after each carriage return, so only the text after the last one is kept.
+      const visible = row.slice(row.lastIndexOf('\r') + 1);
+      // The pattern has a group, so the parts are text and colour codes in turn.
+      for (const [index, part] of visible.split(COLOUR).entries()) {
         if (index % 2 === 1) codes = /^0*$/.test(part) ? [] : [...codes.slice(-CODES_KEPT), `sgr=${part}`];
         else segments.push(text(stripVTControlCharacters(part).replaceAll('\t', '    '), codes.join(' ')));
       }

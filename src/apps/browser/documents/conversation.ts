@@ -12,7 +12,7 @@ const WIDEST = 110;
 const WIDTH_FOR_INDENTED_CALLS = 76;
 const LONGEST_TEXT = 200_000;
 
-export const proseWidth = (width: number): number => Math.min(width, WIDEST) - LABEL - 1;
+const proseWidth = (width: number): number => Math.min(width, WIDEST) - LABEL - 1;
 
 export const promptLines = (prompt: string, width: number): Line[] =>
   wrapWords(shorten(prompt.trim(), LONGEST_TEXT), proseWidth(width)).map((row) => [[row, '']]);

@@ -15,6 +15,7 @@ import { type FilePosition, type FixedRow, fixedSection, type Landmark, type Sec
 import { FileDiff } from './file-diff.ts';
 import { sidesOf } from './file-side.ts';
 import type { DiffOptions } from './spec.ts';
+import { isFolded } from './spec.ts';
 
 export interface DiffReader {
   content(file: ChangedFile): ContentDiff;
@@ -70,12 +71,12 @@ function changedText(content: ContentDiff): string {
 export const changeMentions = (content: ContentDiff, query: string): boolean =>
   changedText(content).toLowerCase().includes(query);
 
-export const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'muted')] });
+const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'muted')] });
 
 /** What stands in the place of a file's lines, if anything does. */
 export function placeholderRow(file: ChangedFile, read: () => ContentDiff, options: DiffOptions): FixedRow | undefined {
   if (isIgnoredChange(file) && !options.showsPrivate) return noteRow('Private file. Its content is hidden.');
-  if (isGenerated(file.path) !== (options.toggled?.includes(file.path) ?? false))
+  if (isFolded(file.path, options.toggled))
     return {
       ...noteRow(isGenerated(file.path) ? '▸ Generated file, folded' : '▸ Folded'),
       searched: () => changedText(read()),

@@ -166,15 +166,13 @@ export class FileDiff implements Section {
       this.#addUnchanged(hunk, end, shown, edit.old + edit.removed - end);
     }
     const last = edits.at(-1);
-    const [oldEnd, newEnd] = [this.#sides.removed, this.#sides.added].map(({ rows }) => rows.at(-1)?.endsWith('\n'));
-    if (
-      last &&
-      last.edit.new + last.edit.added === lineCount &&
-      oldEnd !== undefined &&
-      newEnd !== undefined &&
-      oldEnd !== newEnd
-    )
-      this.#addNote(last.hunk, lineCount, () => `The final newline was ${newEnd ? 'added' : 'removed'}.`);
+    if (last && last.edit.new + last.edit.added === lineCount) this.#noteFinalNewline(last.hunk, lineCount);
+  }
+
+  #noteFinalNewline(hunk: ShownHunk, at: number): void {
+    const [had, has] = [this.#sides.removed, this.#sides.added].map(({ rows }) => rows.at(-1)?.endsWith('\n'));
+    if (had === undefined || has === undefined || had === has) return;
+    this.#addNote(hunk, at, () => `The final newline was ${has ? 'added' : 'removed'}.`);
   }
 
   #cellsOf(edit: Edit): [Cell[], Cell[]] {
@@ -201,10 +199,8 @@ export class FileDiff implements Section {
     const plain = cell ? this.#sideOf(cell).plain(cell.index) : '';
     const width = cellWidth(plain);
     // A wide character that does not fit at the end of a row goes to the next, and leaves a cell unused.
-    return Math.max(
-      1,
-      Math.ceil(width / (width > this.#textWidth && width !== plain.length ? this.#textWidth - 1 : this.#textWidth)),
-    );
+    const mayLoseCell = width > this.#textWidth && width !== plain.length;
+    return Math.max(1, Math.ceil(width / (mayLoseCell ? this.#textWidth - 1 : this.#textWidth)));
   }
 
   #content(cell: Cell): Line {

@@ -1,6 +1,7 @@
 // What the browser asks the query thread to lay out. It is plain data, and its key identifies the result.
 
 import type { Span } from '../../../model/spans.ts';
+import { isGenerated } from '../../../operations/inspect/generated.ts';
 import type { CommandRun } from '../../../operations/inspect/outcomes.ts';
 import type { Decisions } from '../../../operations/review/reviews.ts';
 import type { Change } from '../../../store/changes.ts';
@@ -34,6 +35,10 @@ export interface DiffOptions {
   /** The files that are not as usual: generated ones that are unfolded, and others that are folded. */
   readonly toggled?: readonly string[];
 }
+
+/** Generated files start folded and others unfolded. `toggled` has the files for which the user has changed that. */
+export const isFolded = (path: string, toggled: readonly string[] = []): boolean =>
+  isGenerated(path) !== toggled.includes(path);
 
 export interface PreviewSpec {
   readonly kind: 'preview';

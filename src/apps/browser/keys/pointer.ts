@@ -11,7 +11,9 @@ const WHEEL: Readonly<Record<string, number>> = { 'wheel-down': 1, 'wheel-up': -
 export function handlePointer(browser: Browser, key: string, { x, y }: Point): void {
   const view = topView(browser.state);
   const { height } = bodyArea(browser.state);
-  const [inBody, wheel = 0] = [{ x, y: y - 1 }, WHEEL[key]];
+  // The header takes the first row.
+  const inBody = { x, y: y - 1 };
+  const wheel = WHEEL[key] ?? 0;
   if (wheel === 0 && (inBody.y < 0 || inBody.y >= height)) return;
   if (view.kind === 'timeline') return pointAtTimeline(browser, inBody, wheel);
   if ('reading' in view) return pointAtReader(browser, inBody, wheel);

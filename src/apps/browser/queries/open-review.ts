@@ -7,6 +7,7 @@ import { keyOf } from '../../../operations/review/marks.ts';
 import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
 import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { HunkKey } from '../../../store/review-state.ts';
+import { remember } from '../collections.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
 import type { ReviewReader } from '../documents/review-document.ts';
 import type { ChangeReader, OutlineFile } from './changes.ts';
@@ -18,12 +19,6 @@ export interface ReviewListing extends Pick<Review, 'at' | 'orphanedComments' | 
   readonly hunks: ReadonlyMap<string, HunkKey>;
   readonly outline: readonly OutlineFile[];
   readonly decisions: Decisions;
-}
-
-function remember<Key, Value>(known: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  const value = known.get(key) ?? compute();
-  known.set(key, value);
-  return value;
 }
 
 export class OpenReview implements ReviewReader {

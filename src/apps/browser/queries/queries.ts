@@ -48,6 +48,11 @@ export interface CursorTarget {
   readonly place: Place;
 }
 
+function searchedTextOf(said: Utterance): string {
+  if (said.type === 'call') return said.detail;
+  return said.type === 'compaction' ? '' : said.text;
+}
+
 export class Queries {
   readonly #host: Host;
   readonly #changes = new ChangeReader(() => this.#project);
@@ -82,8 +87,7 @@ export class Queries {
   /** For each row, whether a text is in the lines that it changed, or anywhere in what the agent said and ran. */
   mentions(query: string, rows: readonly { source: ChangeSource; turn: TurnSource | undefined }[]): boolean[] {
     const wanted = query.toLowerCase();
-    const isSaid = (one: Utterance) =>
-      (one.type === 'call' ? one.detail : 'text' in one ? one.text : '').toLowerCase().includes(wanted);
+    const isSaid = (one: Utterance) => searchedTextOf(one).toLowerCase().includes(wanted);
     return rows.map(({ source, turn }) => {
       if (turn && this.#said(turn)?.some(isSaid)) return true;
       return this.#changes
@@ -235,11 +239,13 @@ export class Queries {
 
   async #fileAt({ source, place }: CursorTarget): Promise<HunkedFile> {
     const isThere = ({ path }: { readonly path: string }) => path === place.file?.path;
-    const changed = source === 'review' ? undefined : this.#changes.files(source).find(isThere);
-    const file = changed
-      ? (await this.#getReviews()).hunked(changed)
-      : source === 'review' && this.#review?.review.files.find(isThere);
-    if (!file) throw new Refusal('not-found', 'The cursor is on no file.');
-    return file;
+    if (source === 'review') {
+      const file = this.#review?.review.files.find(isThere);
+      if (file) return file;
+    } else {
+      const file = this.#changes.files(source).find(isThere);
+      if (file) return (await this.#getReviews()).hunked(file);
+    }
+    throw new Refusal('not-found', 'The cursor is on no file.');
   }
 }

@@ -1,6 +1,6 @@
 // The keys that a diff and a review share.
 
-import { isGenerated } from '../../../operations/inspect/generated.ts';
+import { isFolded } from '../documents/spec.ts';
 import { type BindingTable, hint } from '../keys/binding.ts';
 import { foldFile, pickFile, scrollSideways, stepContext, toggleTree, toggleWrap } from './file-layout.ts';
 import type { FilesView } from './file-tree.ts';
@@ -14,7 +14,7 @@ const hasSeveral = (_: unknown, { outline }: FilesView): boolean => (outline?.le
 
 function isOnFolded(_: unknown, { reading, toggled }: FilesView): boolean {
   const path = nearestPlace(reading).file?.path;
-  return path !== undefined && isGenerated(path) !== toggled.includes(path);
+  return path !== undefined && isFolded(path, toggled);
 }
 
 export const FILE_BINDINGS = {

@@ -1,5 +1,7 @@
 // How the files of a diff or a review are laid out, and which one is shown.
+
 import type { Browser } from '../browser.ts';
+import { withToggled } from '../collections.ts';
 import { countsLine } from '../text/counts.ts';
 import { plainText } from '../text/line.ts';
 import { type DiffSettings, USUAL_CONTEXT, WHOLE_FILE } from '../views/diff/state.ts';
@@ -40,9 +42,7 @@ export const scrollSideways = (step: 1 | -1) => (browser: Browser) => {
 export function foldFile(browser: Browser, { kind, reading, toggled }: FilesView): void {
   const path = nearestPlace(reading).file?.path;
   if (path === undefined) return;
-  browser.updateView(kind, {
-    toggled: toggled.includes(path) ? toggled.filter((other) => other !== path) : [...toggled, path],
-  });
+  browser.updateView(kind, { toggled: withToggled(toggled, path) });
   jumpTo(browser, { to: 'file', path });
 }
 

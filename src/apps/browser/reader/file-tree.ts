@@ -1,6 +1,8 @@
 // The files of a diff or a review, by folder: a sidebar when the pane is wide.
+
 import { lastName } from '../../../base/project-paths.ts';
 import { isGenerated } from '../../../operations/inspect/generated.ts';
+import { remember } from '../collections.ts';
 import { clamp, scrolledTo } from '../layout.ts';
 import type { OutlineFile } from '../queries/changes.ts';
 import { type State, topView } from '../state.ts';
@@ -51,15 +53,10 @@ const trees = new WeakMap<readonly OutlineFile[], TreeRow[]>();
 
 export function visibleTreeRows({ outline, reading }: FilesView, height: number): TreeRow[] {
   if (!outline) return [];
-  const rows = trees.get(outline) ?? treeOf(outline);
-  trees.set(outline, rows);
+  const rows = remember(trees, outline, () => treeOf(outline));
   const path = nearestPlace(reading).file?.path;
-  const top = scrolledTo(
-    0,
-    rows.findIndex(({ file }) => file?.path === path),
-    height,
-    rows.length,
-  );
+  const current = rows.findIndex(({ file }) => file?.path === path);
+  const top = scrolledTo(0, current, height, rows.length);
   return rows.slice(top, top + height);
 }
 

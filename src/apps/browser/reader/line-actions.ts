@@ -59,7 +59,7 @@ export async function editLine(browser: Browser, view: FilesView): Promise<boole
 }
 
 export function showFileHistory(browser: Browser, { reading }: FilesView): Promise<void> {
-  browser.set({ views: [], query: '' });
+  browser.closeAll();
   return showHistory(browser, nearestPlace(reading).file?.path ?? '');
 }
 

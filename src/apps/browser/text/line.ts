@@ -51,6 +51,9 @@ export const alignRight = (line: Line, cells: number): Line => [spaces(cells - w
 export const under = (styles: string, line: Line): Line => line.map(([content, own]) => [content, `${styles} ${own}`]);
 export const over = (styles: string, line: Line): Line => line.map(([content, own]) => [content, `${own} ${styles}`]);
 
+export const joinWithDots = (parts: readonly Segment[]): Line =>
+  parts.flatMap((part, index) => (index > 0 ? [text(' · ', 'muted'), part] : [part]));
+
 /** A horizontal rule with a label at either end. */
 export function rule(left: Line, right: Line, cells: number, styles = 'rule'): Line {
   const end: Line = right.length > 0 ? [spaces(1), ...right, [' ─', styles]] : [];

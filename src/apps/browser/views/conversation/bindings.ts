@@ -1,5 +1,6 @@
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
+import { withToggled } from '../../collections.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts';
 import { searchBindings } from '../../keys/search-bindings.ts';
@@ -20,9 +21,7 @@ function replaceWithDiff(browser: Browser): void {
 function toggleCall(browser: Browser, { reading, toggled }: ConversationView): void {
   const { call } = nearestPlace(reading);
   if (call === undefined) return browser.say('muted', 'Move to a call, to open it.');
-  browser.updateView('conversation', {
-    toggled: toggled.includes(call) ? toggled.filter((other) => other !== call) : [...toggled, call],
-  });
+  browser.updateView('conversation', { toggled: withToggled(toggled, call) });
   jumpTo(browser, { to: 'call', call });
 }
 

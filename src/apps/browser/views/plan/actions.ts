@@ -1,5 +1,7 @@
 // Moving among a plan's choices and files.
+
 import type { Browser } from '../../browser.ts';
+import { withToggled } from '../../collections.ts';
 import { findInList } from '../../keys/search-bindings.ts';
 import { clamp } from '../../layout.ts';
 import { openDiff } from '../diff/open.ts';
@@ -41,11 +43,10 @@ export function toggleFile(browser: Browser, view: PlanView): void {
   const item = selectedItem(view);
   if (!item?.canToggle) return;
   const path = item.database ?? item.path;
-  const toggled = (paths: readonly string[]) =>
-    paths.includes(path) ? paths.filter((other) => other !== path) : [...paths, path];
-  const isIncluding = item.isPrivate || view.include.includes(path);
   if (item.isGit) browser.updateView('plan', { withGit: !view.withGit });
-  else browser.updateView('plan', isIncluding ? { include: toggled(view.include) } : { except: toggled(view.except) });
+  else if (item.isPrivate || view.include.includes(path))
+    browser.updateView('plan', { include: withToggled(view.include, path) });
+  else browser.updateView('plan', { except: withToggled(view.except, path) });
   choose(browser, view.chosen);
 }
 

@@ -2,6 +2,7 @@ import { describeError, Refusal } from '../../../../base/errors.ts';
 import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
 import { failedWrites, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
 import type { Browser } from '../../browser.ts';
+import { LIST_IN_FOCUS } from '../timeline/state.ts';
 import { choose } from './choosing.ts';
 import type { PlanView } from './state.ts';
 
@@ -16,14 +17,11 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: rea
       ? `${keymap.label('redo', 'timeline')} redoes it.`
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
-  browser.set({ views: [], query: '', focus: 'list', isEnlarged: false, mark: null });
-  const tone =
-    outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0) > 0
-      ? 'error'
-      : 'success';
+  browser.set({ views: [], query: '', ...LIST_IN_FOCUS, mark: null });
+  const problems = outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0);
   browser.set({
     message: {
-      tone,
+      tone: problems > 0 ? 'error' : 'success',
       text: [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), ...more, wayBack].join(' '),
       covers: outcome.conversation?.resumed === false ? 'resume' : undefined,
     },

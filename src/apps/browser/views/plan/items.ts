@@ -3,6 +3,7 @@ import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
+import { remember } from '../../collections.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 import type { PlanView } from './state.ts';
 
@@ -56,8 +57,5 @@ const itemsOfPlan = new WeakMap<CountedPlan, PlanItem[]>();
 
 /** The rows of the plan that is shown. */
 export function planItems({ shown }: PlanView): readonly PlanItem[] {
-  if (!shown) return [];
-  const items = itemsOfPlan.get(shown) ?? listItems(shown);
-  itemsOfPlan.set(shown, items);
-  return items;
+  return shown ? remember(itemsOfPlan, shown, () => listItems(shown)) : [];
 }

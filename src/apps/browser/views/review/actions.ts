@@ -57,9 +57,8 @@ export async function loadReview(browser: Browser): Promise<void> {
   browser.updateView('review', { listing, outline, decisions, reading: { ...UNREAD, jump } });
 }
 
-export function openReview(browser: Browser): Promise<void> {
-  if (!browser.state.timeline.head)
-    return Promise.resolve(browser.say('muted', 'There is no checkpoint to review from yet.'));
+export async function openReview(browser: Browser): Promise<void> {
+  if (!browser.state.timeline.head) return browser.say('muted', 'There is no checkpoint to review from yet.');
   browser.set({ diffSettings: { ...browser.state.diffSettings, left: 0 } });
   browser.open({
     kind: 'review',

@@ -22,7 +22,7 @@ async function keepOnly(browser: Browser, kept: number): Promise<string> {
   if (request.remarks.length > 0)
     throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
   const rest = await settle(browser);
-  browser.set({ views: [], query: '' });
+  browser.closeAll();
   return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? describeChangedHunks(kept - verdicts) : [], rest]
     .flat()
     .join(' ');

@@ -3,7 +3,7 @@ import { count } from '../../../../base/text.ts';
 import { useSelector } from '../../components/context.ts';
 import type { Area } from '../../layout.ts';
 import { Reader } from '../../reader/reader.tsx';
-import { type Line, text, widthOf } from '../../text/line.ts';
+import { joinWithDots, type Line, text, widthOf } from '../../text/line.ts';
 import { describeSince } from './actions.ts';
 import { countOf, isOutdated, type ReviewView } from './state.ts';
 
@@ -16,7 +16,7 @@ function tally(view: ReviewView, hasNewerChanges: boolean): Line {
     !!rejected && text(`${rejected} rejected`, 'error'),
     comments > 0 && text(`✎ ${comments}`, 'warning'),
   ].filter((part) => part !== false);
-  return parts.flatMap((part, index) => (index > 0 ? [text(' · ', 'muted'), part] : [part]));
+  return joinWithDots(parts);
 }
 
 /** As much of it as there is room for. */
@@ -30,10 +30,8 @@ function titleOf({ listing }: ReviewView, room: number): Line {
 }
 
 export function ReviewScreen({ view, ...area }: Area & { readonly view: ReviewView }): ReactElement {
-  const status = tally(
-    view,
-    useSelector((state) => isOutdated(state, view)),
-  );
+  const hasNewerChanges = useSelector((state) => isOutdated(state, view));
+  const status = tally(view, hasNewerChanges);
   const undecided = new Set(
     [...(view.listing?.hunks ?? [])].flatMap(([name, { path }]) => (view.decisions.get(name)?.verdict ? [] : [path])),
   );

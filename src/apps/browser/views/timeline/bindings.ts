@@ -41,7 +41,7 @@ import {
   toggleFold,
   unfoldTurn,
 } from './selecting.ts';
-import { rowToActOn, selectedEntry, selectedRow, type TimelineView } from './state.ts';
+import { LIST_IN_FOCUS, rowToActOn, selectedEntry, selectedRow, type TimelineView } from './state.ts';
 
 const PREVIEW_STEP = 3;
 
@@ -71,7 +71,7 @@ const whyNotWork = (verb: string) => (browser: Browser) => {
 function clearOne(browser: Browser): void {
   const { focus, mark, search, filter, bisection } = browser.state;
   if (bisection?.running) endBisection(browser);
-  else if (focus === 'preview') browser.set({ focus: 'list', isEnlarged: false });
+  else if (focus === 'preview') browser.set(LIST_IN_FOCUS);
   else if (mark) browser.set({ mark: null });
   else if (search) browser.set({ search: '' });
   else if (bisection) endBisection(browser);

@@ -1,4 +1,5 @@
 // Fetches what the journal does not say of the turns on the screen: how commands ended, and how large steps are.
+
 import { recordedResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
@@ -6,6 +7,7 @@ import type { StateUpdate } from '../../fetcher.ts';
 import { layoutOf } from '../../layout.ts';
 import { rowSource, turnSource } from '../../reader/sources.ts';
 import type { Fold } from './list.ts';
+import { turnOf } from './list.ts';
 import { FEW_STEPS, type TurnDetails } from './steps.ts';
 
 const unknownCommands = (turn: Row): Row[] => turn.steps.filter(({ run }) => run && recordedResult(run) === undefined);
@@ -23,13 +25,8 @@ export async function readDetails({ ask }: Browser, turn: Row, fold?: Fold): Pro
   const runs = commands.flatMap(({ run }) => run ?? []);
   // A transcript that cannot be read leaves them unknown, and the turn's preview says why.
   const results = source && runs.length > 0 ? await ask('results', source, runs).catch(() => []) : [];
-  const stats =
-    steps.length > 0
-      ? await ask(
-          'stats',
-          steps.map((step) => rowSource(step, null)),
-        )
-      : [];
+  const stepSources = steps.map((step) => rowSource(step, null));
+  const stats = stepSources.length > 0 ? await ask('stats', stepSources) : [];
   // A step with no lines to count may have changed a binary file, or thousands of files.
   const sizes = stats.map(({ added, removed }) => added + removed);
   return {
@@ -49,7 +46,7 @@ export function askForDetails(browser: Browser): Promise<StateUpdate> | undefine
   if (state.views.length > 0 || !height) return undefined;
   const visible = list.entries
     .slice(listTop, listTop + height)
-    .flatMap((entry) => ('row' in entry ? (entry.turn ?? entry.row) : []));
+    .flatMap((entry) => ('row' in entry ? turnOf(entry) : []));
   const wanted = [...new Set(visible)].flatMap((turn) => {
     const entry = list.entries[list.indexOf.get(turn.key) ?? -1];
     const fold = entry?.type === 'row' ? entry.fold : undefined;

@@ -5,7 +5,7 @@ import { openPicker } from '../prompt/open.ts';
 import type { PickerItem } from '../prompt/state.ts';
 import type { Filter } from './filter.ts';
 import { sessionMark } from './labels.ts';
-import { selectedRow } from './state.ts';
+import { LIST_IN_FOCUS, selectedRow } from './state.ts';
 
 const LABEL = 'Filter by: ';
 
@@ -41,7 +41,7 @@ function pathOptions({ state, pathsOf }: Browser): FilterOption[] {
 }
 
 function applyFilter(browser: Browser, filter: Filter | null): void {
-  browser.set({ filter, following: true, focus: 'list', isEnlarged: false });
+  browser.set({ filter, following: true, ...LIST_IN_FOCUS });
 }
 
 /** The rows under the file's present name are shown at once, and those under its former names when these are known. */

@@ -30,7 +30,8 @@ export const clockTime = (time: string): string => new Date(time).toTimeString()
 
 export function dayLabel(day: number, now: number): string {
   const daysAgo = Math.round((dayOf(now) - day) / DAY);
-  if (daysAgo === 0 || daysAgo === 1) return daysAgo === 0 ? 'Today' : 'Yesterday';
+  if (daysAgo === 0) return 'Today';
+  if (daysAgo === 1) return 'Yesterday';
   const [weekday, month, date, year] = new Date(day).toDateString().split(' ');
   return `${weekday} ${Number(date)} ${month}${Math.abs(daysAgo) > 180 ? ` ${year}` : ''}`;
 }

@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import { type ReactElement, useMemo } from 'react';
 import { count } from '../../../../base/text.ts';
+import { remember } from '../../collections.ts';
 import { useBrowser, useDeepSelector, useSelector, useShallowSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
 import type { Area } from '../../layout.ts';
@@ -20,9 +21,7 @@ function useEntryLines(width: number): (entry: ListEntry) => Line {
     const known = new Map<ListEntry, Line>();
     return (entry) => {
       if (entry.type === 'day') return rule([text(dayLabel(entry.day, context.now), 'strong')], [], width);
-      const line = known.get(entry) ?? [spaces(1), ...fit(entryLine(context, entry, width - 1), width - 1)];
-      known.set(entry, line);
-      return line;
+      return remember(known, entry, () => [spaces(1), ...fit(entryLine(context, entry, width - 1), width - 1)]);
     };
   }, [context, width]);
 }

@@ -40,6 +40,9 @@ export interface ListSources extends StepFacts {
   readonly now: number;
 }
 
+/** For a step it is the turn that the step belongs to, and for any other entry its own row. */
+export const turnOf = (entry: RowEntry): Row => entry.turn ?? entry.row;
+
 export const isSelectable = (entry: ListEntry | undefined): boolean =>
   !!entry && entry.type !== 'join' && entry.type !== 'day';
 

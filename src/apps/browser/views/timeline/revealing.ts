@@ -1,10 +1,11 @@
 // Going to a row that may be far down, folded or filtered away.
+
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { CheckpointId } from '../../../../store/ids.ts';
 import type { Browser } from '../../browser.ts';
 import { lacksResults, readDetails } from './details.ts';
 import { select } from './selecting.ts';
-import { selectedRow, selectedTurn } from './state.ts';
+import { LIST_IN_FOCUS, selectedRow, selectedTurn } from './state.ts';
 import { resultOf } from './steps.ts';
 
 /** An agent's turn or step is named by the checkpoint before it, and other work by the one that recorded it. That can be the same. */
@@ -20,7 +21,7 @@ export function isNamed({ kind, checkpoint, end, spans }: Row, { id, isAgents }:
 
 function show(browser: Browser, row: Row, step?: Row): void {
   const isListed = (key: string) => browser.state.list.indexOf.has(key);
-  browser.set({ views: [], query: '', focus: 'list', isEnlarged: false });
+  browser.set({ views: [], query: '', ...LIST_IN_FOCUS });
   if (!isListed(row.key)) browser.set({ filter: null });
   select(browser, row.key);
   if (!step) return;

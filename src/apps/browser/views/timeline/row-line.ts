@@ -80,10 +80,10 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
     return [isWaiting ? text('waiting for you', 'warning') : text(`running, ${formatDuration(elapsed)}`, 'success')];
   }
   const { exit, duration } = row.run ?? {};
-  const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? [] : formatDuration(duration);
+  const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? undefined : formatDuration(duration);
   if (resultOf(context, turn, row) === 'failed')
-    return [text([exit ? `exit ${exit}` : 'failed', time].flat().join(', '), 'error')];
-  return row.spans.length === 0 ? [text([time].flat().join(''), 'muted')] : [];
+    return [text([exit ? `exit ${exit}` : 'failed', time].filter(Boolean).join(', '), 'error')];
+  return row.spans.length === 0 ? [text(time ?? '', 'muted')] : [];
 }
 
 /** Says where a row's work is, if it is not part of the present line. */

@@ -4,7 +4,7 @@ import type { State } from '../../state.ts';
 import { matchesOf } from './matches.ts';
 import { unsearchedRows } from './mentions.ts';
 import { select } from './selecting.ts';
-import { selectedIndex } from './state.ts';
+import { LIST_IN_FOCUS, selectedIndex } from './state.ts';
 
 export function describeMatches(state: State): string {
   const matches = matchesOf(state);
@@ -26,8 +26,7 @@ export function startSearch(browser: Browser): void {
   const onCancel = () => onChange('');
   browser.set({
     search: '',
-    focus: 'list',
-    isEnlarged: false,
+    ...LIST_IN_FOCUS,
     prompt: { kind: 'text', label: '/', text: '', status: describeMatches, onChange, onCancel },
   });
   if (browser.state.timeline.isWhole) return;

@@ -6,7 +6,7 @@ import { clamp, layoutOf } from '../../layout.ts';
 import { WHEEL_STEP } from '../../reader/pointing.ts';
 import { scrollDocument } from '../../reader/scrolling.ts';
 import type { Point } from '../../terminal/keys.ts';
-import { type Fold, isSelectable } from './list.ts';
+import { type Fold, isSelectable, turnOf } from './list.ts';
 import { selectedEntry, selectedIndex, selectedTurn } from './state.ts';
 import { mustShow } from './steps.ts';
 
@@ -84,7 +84,7 @@ function changeFold(browser: Browser, change: (fold: Fold) => Fold): void {
   const { list, folds } = browser.state;
   const entry = selectedEntry(browser.state);
   if (!entry || !('row' in entry)) return;
-  const turn = entry.turn ?? entry.row;
+  const turn = turnOf(entry);
   const turnEntry = list.entries[list.indexOf.get(turn.key) ?? -1];
   if (turnEntry?.type !== 'row' || !turnEntry.fold) return;
   // A turn whose commands all passed and changed nothing has no larger steps to show.

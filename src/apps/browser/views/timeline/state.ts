@@ -8,7 +8,7 @@ import type { State } from '../../state.ts';
 import type { Bisection } from './bisecting.ts';
 import type { Filter, PathsOf } from './filter.ts';
 import { dayOf } from './labels.ts';
-import { buildList, type Fold, type List, type ListEntry } from './list.ts';
+import { buildList, type Fold, type List, type ListEntry, turnOf } from './list.ts';
 import type { TurnDetails } from './steps.ts';
 
 /** The timeline is never closed, and other views read its selection, so its state is a slice of the store. */
@@ -45,6 +45,9 @@ export interface TimelineSlice {
   readonly mark: Row | null;
 }
 
+/** An enlarged preview hides the list, so the list must never be given the focus without this. */
+export const LIST_IN_FOCUS = { focus: 'list', isEnlarged: false } as const;
+
 export function initialTimelineSlice(timeline: Timeline, now: number, pathsOf: PathsOf): TimelineSlice {
   const sources = { filter: null, folds: new Map(), details: new Map() };
   const list = buildList({ ...sources, timeline, now }, pathsOf);
@@ -77,7 +80,7 @@ export function selectedRow(state: State): Row | undefined {
 /** The selected row, or for a step the turn that it belongs to. */
 export function selectedTurn(state: State): Row | undefined {
   const entry = selectedEntry(state);
-  return entry && 'row' in entry ? (entry.turn ?? entry.row) : undefined;
+  return entry && 'row' in entry ? turnOf(entry) : undefined;
 }
 
 /** An operation can replace the selected row. Its neighbour then keeps the user's place. */

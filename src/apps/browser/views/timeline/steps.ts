@@ -32,7 +32,7 @@ export function resultOf({ details }: StepFacts, turn: Row, { run, key }: Row): 
   return (run && recordedResult(run)) ?? details.get(turn.key)?.results.get(key) ?? 'unknown';
 }
 
-export const lastCheckOf = (turn: Row): Row | undefined =>
+const lastCheckOf = (turn: Row): Row | undefined =>
   turn.steps.findLast(({ run, rewound }) => run?.check && rewound === turn.rewound);
 
 /** A test whose status is that of a `tail` after it has not been seen to pass. */
