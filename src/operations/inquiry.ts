@@ -28,7 +28,10 @@ export class Inquiry {
     return formerNames(this.#project, path);
   }
 
-  /** Who wrote a line of one version of a file, which is as it is now or at one of some checkpoints. It counts from 0. */
+  /**
+   * Who wrote a line, counted from 0, of one version of a file. That version is looked for in the `likely` checkpoints
+   * and then in the present files. Undefined if none has it.
+   */
   writerOf(path: string, version: Item, line: number, likely: readonly Checkpoint[]): BlameLine | undefined {
     const { store } = this.#project;
     const at = likely.find((checkpoint) => store.snapshots.view(checkpoint).file(path)?.id === version.id);

@@ -1,5 +1,5 @@
-// The one door for the command line, the browser and MCP. Each method hands over to the operation that does the work.
-// Those that few commands need are imported when they are called, so that the others do not pay for loading them.
+// The interface that the command line, the browser and MCP call. Each method passes on to the operation that does the
+// work. Operations that few commands need are imported when they are called, so that the other commands start sooner.
 
 import type { Utterance } from '../adapters/agents/turn.ts';
 import type { Config } from '../base/config/settings.ts';

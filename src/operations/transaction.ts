@@ -8,7 +8,10 @@ import type { Context } from './context.ts';
 /** A project whose store is locked and whose journal has a sound end. */
 export type Transaction = Context & JournalWriter;
 
-/** Only a power cut tears the journal's end, and it ends this process too. So each process looks once. */
+/**
+ * The stores whose journal this process has checked. Once is enough: only a power cut can tear the journal's end, and
+ * that would end this process too.
+ */
 const repaired = new WeakSet<Store>();
 
 export function transact<T>(
@@ -26,7 +29,7 @@ export function transact<T>(
 
 /** A transaction that only appends some entries, and flushes them. */
 export function appendEntries(project: Context, entries: readonly Entry[]): Promise<void> {
-  // Both can take long, and need no lock.
+  // Flushing and bringing the summary up to date can take long and need no lock, so they are done before it is taken.
   project.store.objects.flush();
   project.store.summary();
   return transact(project, (transaction) => transaction.appendFlushed(entries));

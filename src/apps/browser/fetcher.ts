@@ -10,7 +10,7 @@ import { askForStats } from './views/timeline/stats.ts';
 
 /** An answer is applied to the state as it is when the answer comes. */
 export type StateUpdate = (state: State) => Partial<State>;
-/** It returns nothing when nothing of its kind is lacking. */
+/** Asks the query thread for one kind of data. It returns undefined when the screen lacks none of that kind. */
 type Fetch = (browser: Browser) => Promise<StateUpdate> | undefined;
 
 const URGENT: readonly Fetch[] = [askForPage, askForStats, askForDetails];
@@ -52,7 +52,8 @@ export class Fetcher {
       },
       (error) => {
         this.#browser.fail(error);
-        // Showing the failure is itself a change. The question stays pending through it, or it would be asked for ever.
+        // Showing the failure changes the state, which schedules another check. The fetch stays pending until that
+        // check is over, or it would fail in an endless loop.
         setImmediate(() => this.#pending.delete(question));
       },
     );

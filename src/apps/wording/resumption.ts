@@ -13,7 +13,7 @@ const COPIED: Readonly<Record<Copied, string>> = {
   'screen-buffer': 'in the screen buffer: paste it with C-a ]',
 };
 
-/** Under `run` there is no pane. */
+/** `pane` is null for an agent that was started by `rewind-tui run`. */
 export const describeTerminal = (pane: string | null): string =>
   pane === null ? 'in its terminal' : `in pane ${pane}`;
 

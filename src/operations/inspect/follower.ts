@@ -49,7 +49,7 @@ export interface Notice {
 export interface Timeline {
   readonly name: string;
   readonly branch: string | undefined;
-  /** Ours, once there are two. */
+  /** The current rewind-tui branch, if there is more than one. `branch` is git's. */
   readonly ownBranch: string | undefined;
   readonly rows: readonly Row[];
   /** There are no older rows to read. */
@@ -176,7 +176,8 @@ export class Follower {
 
   #agents(store: Store, version: string | undefined): AgentActivity[] {
     const sessions = liveSessions(store);
-    // An agent's own word follows its hook by a moment, and comes with no event to wake us.
+    // An agent updates its own status a moment after its hook, and we get no event for that. So while the two disagree,
+    // the status is read again after a few delays.
     const isSettling = sessions.some(({ state, working }) => state && isMidTurn(state) !== working);
     if (isSettling && this.#recheckedAt !== version) {
       this.#recheckedAt = version;

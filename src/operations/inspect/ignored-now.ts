@@ -1,5 +1,5 @@
-// A file that was captured in the tree may be ignored by now, or be ignored by git and lifted by `.rewindignore`. The
-// user does not mean to share it either way.
+// Which files must not be shared. A snapshot's tree can hold a file that has been ignored since, or one that git
+// ignores and `.rewindignore` includes again. Both count as ignored here.
 
 import { repositoryAt, trackedButIgnored } from '../../adapters/git/repository.ts';
 import { parentPath } from '../../base/project-paths.ts';

@@ -1,3 +1,5 @@
+// Line diffs of stored files. Small ones are worked out in this process, and large ones by git.
+
 import { diffArrays } from 'diff';
 import type { Host } from '../../base/host.ts';
 import { splitLines } from '../../base/text.ts';

@@ -1,4 +1,4 @@
-// What the rows of `log` stand for.
+// The files, changes and test outcome that `log` shows for each checkpoint.
 
 import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { LogEntry } from '../../model/log.ts';

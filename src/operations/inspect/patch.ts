@@ -1,3 +1,5 @@
+// Changes as a patch in git's format, by default without the content of ignored files.
+
 import type { Host } from '../../base/host.ts';
 import { printable } from '../../base/text.ts';
 import { type Change, isIgnoredChange } from '../../store/changes.ts';

@@ -1,4 +1,5 @@
-// The content of an ignored file never leaves, also not as quoted in a conversation or a command.
+// Hides the content of ignored files where a prompt, a reply or a command quotes it, before that text leaves this
+// machine.
 
 import { join } from 'node:path';
 import { HIDDEN, type Secrets } from '../../adapters/agents/conversation-store.ts';
@@ -17,7 +18,10 @@ const CUT_SHORT = /\S{0,2000}…/y;
 const PLAIN_WORD = /^[A-Za-z][a-z]{0,13}$/;
 const CREDENTIAL = /pass|pwd|secret|key|token|auth|credential|@/i;
 
-/** A line is secret as a whole, and so are its value and each word of that. The words of a sentence are not. */
+/**
+ * The pieces of a line to hide: the whole line, the value after its `=` or `:`, and each word of that value. If the
+ * value is a sentence, only its words with digits count.
+ */
 function secretsIn(line: string, isEdited: boolean): string[] {
   const value =
     /[=:][\s"']*(.*)/.exec(line.slice(0, 2 * LONGEST_SECRET))?.[1]?.replace(/(?<![\s"',;])[\s"',;]+$/, '') ?? '';

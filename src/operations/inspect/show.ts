@@ -1,4 +1,4 @@
-// All that is told of one checkpoint.
+// What `show` reports about one checkpoint, and the content of its files.
 
 import { Refusal } from '../../base/errors.ts';
 import { changesOf } from '../../model/spans.ts';

@@ -21,7 +21,7 @@ export interface Base {
   readonly since: Since;
   readonly commit?: string;
   readonly snapshot: Snapshot;
-  /** Where the commit differs from the snapshot. A text says why its file cannot be read. */
+  /** The files in which the commit differs from the snapshot. A string is the reason why that file cannot be read. */
   readonly committed: ReadonlyMap<string, Item | string | null>;
   readonly staged: ReadonlySet<string>;
 }

@@ -23,7 +23,10 @@ export interface HunkedFile extends ChangedFile {
 
 const LONGEST_JOINT = 3;
 
-/** A diff finds the blank lines and braces of a rewritten function unchanged, and they must not divide it. */
+/**
+ * Joins edits that have only a few blank lines or braces between them. A diff matches those lines inside a rewritten
+ * function, and would otherwise split it into several hunks.
+ */
 function groupEdits({ before, edits }: TextDiff): Edit[][] {
   const groups: Edit[][] = [];
   for (const edit of edits) {

@@ -29,7 +29,7 @@ function outdatedAmong(store: Store, base: Base, kept: readonly KeptFile[], now:
   let child: Checkpoint | undefined;
   for (const checkpoint of take(checkpointsNewestFirst(store), FURTHEST_BACK)) {
     if (unsettled.size === 0) break;
-    // A change that no checkpoint has yet is not an agent's, whose steps all have one.
+    // Every step of an agent has a checkpoint, so a change since the newest one was made by someone else.
     if (!child)
       for (const file of kept)
         if (idIn(now, file) === baseId(file) && idIn(checkpoint, file) !== baseId(file)) outdated.add(file);

@@ -53,7 +53,9 @@ const FILES_COUNTED = 200;
 export class Reviews {
   readonly #project: Context;
   readonly #hunks = new BoundedCache<string, Hunk[]>(2 * FILES_COUNTED);
-  /** Its objects are in no checkpoint, so it holds only until the next clean-up. */
+  /**
+   * The last base that git was asked for. No checkpoint holds its objects, so it is valid only until the next clean-up.
+   */
   #known: { readonly base: Base; readonly generation: string } | undefined;
 
   constructor(project: Context) {
@@ -97,7 +99,8 @@ export class Reviews {
       this.hunked(file),
     );
     const { decisions, unplaced } = placeMarks(files, marks);
-    // The marks of a file that has no changes now wait, since a stash or another branch may be hiding them.
+    // Marks on a file that has no changes now are saved for later, because a stash or another branch may only be hiding
+    // its changes.
     const paths = new Set(files.flatMap(({ path, from }) => [path, from]));
     const isWaiting = ({ path, base: id }: Mark) =>
       !paths.has(path) && (fileInBase(store, base, path)?.id ?? null) === id;

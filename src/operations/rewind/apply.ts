@@ -127,6 +127,10 @@ function recordCompletion(
   settle(project);
 }
 
+/**
+ * Removes the temporary files of an operation that was cut short, and has the writer secure the files that it will
+ * replace.
+ */
 function prepare(project: Transaction, { plan, present }: Checked, writer: FileWriter): void {
   const { store, scanner } = project;
   if (store.summary().unfinished) {
@@ -136,7 +140,8 @@ function prepare(project: Transaction, { plan, present }: Checked, writer: FileW
   try {
     writer.secure();
   } catch (error) {
-    // The change may be one that raises no event. The recorder must find it, or the next plan would miss it too.
+    // A file has changed in a way that the recorder missed, perhaps because it raised no event. It is told to scan, or
+    // the next plan would be just as wrong.
     if (!present.isOwnScan) askRecorder(project, 'scan');
     throw error;
   }

@@ -8,7 +8,9 @@ import { currentBranch } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { transact } from '../transaction.ts';
 
-/** It also names a git ref in the store, and perhaps a folder. */
+/**
+ * A branch's or a worktree's name becomes a git ref in the store, and perhaps a folder, so it must be valid as both.
+ */
 export const isPlainName = (name: string): boolean =>
   /^\w[\w.-]{0,63}$/.test(name) && !/\.\.|\.$|\.lock$|^HEAD$/.test(name);
 
@@ -39,7 +41,7 @@ export function checkNewBranch(store: Store, name: string): void {
   if (!head) throw new Refusal('no-store', 'There is no checkpoint to branch from.', 'Run `rewind-tui save` first.');
 }
 
-/** Only the name goes. Its checkpoints stay for as long as retention keeps them. Returns its tip. */
+/** Deletes the name and returns the branch's tip. Its checkpoints stay for as long as retention keeps them. */
 export function deleteBranch(project: Context, name: string): Promise<CheckpointId> {
   return transact(project, ({ store, appendFlushed }) => {
     const { tip } = findBranch(store, name);

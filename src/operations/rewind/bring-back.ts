@@ -47,7 +47,7 @@ export function leaveResumeNote({ store }: Context, to: Resumable, stopped: Held
     argv: last?.argv ?? [],
     hasLostFlags: last?.hasLostFlags,
     cwd: last?.cwd ?? store.project,
-    // An agent that was never stopped may be on that very session still, when a rewind is undone.
+    // If a rewind did not stop the agent and is then undone, the agent is already on this session, and nothing waits.
     waiting:
       (plan !== undefined || stopped !== null) && !liveAgents(store).some((other) => other.session === session.session),
     oldSessionPrompted: false,
@@ -103,7 +103,10 @@ export async function bringBackAgent(project: Context, to: Resumable, stopped: H
 
 export const isFromInside = ({ agent }: Plan): boolean => agent !== null && agent.caller !== 'outside';
 
-/** The store may be what failed, so it does without the agent's settings if it must. */
+/**
+ * Brings the agent back on its old session after a failed operation. The store may be what failed, so the agent's
+ * settings are left out if they cannot be read.
+ */
 export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<void> {
   const session = stopped.process;
   const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;

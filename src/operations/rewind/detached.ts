@@ -39,11 +39,12 @@ export async function executeDetached(host: Host, plan: Plan, onProgress?: OnPro
   );
 }
 
-/** The other end. `send` must not fail when nobody is listening. */
+/** Runs in the detached process. `send` must not fail when nobody is listening. */
 export async function serveRewind(host: Host, file: string, send: (line: string) => void): Promise<void> {
   const report = (message: Report) => send(`${JSON.stringify(message)}\n`);
   try {
-    // Our own program wrote the file a moment ago. Whether the plan still holds is what the executor checks.
+    // The plan is not validated, because this same program wrote it a moment ago, and `execute` checks that it still
+    // holds.
     const plan = readState(file, z.custom<Plan>(isJsonObject));
     fs.rmSync(file, { force: true });
     if (!plan) throw new Refusal('cut-short', `The plan ${file} could not be read.`);

@@ -1,4 +1,13 @@
-// plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → git → conversation → journal → resume
+// Carries out a plan that the user has confirmed, in this order:
+//
+//   1. fetch any git objects that are needed     git/gather.ts
+//   2. stop or pause the agent                   stopped-agent.ts, paused-agent.ts
+//   3. lock, and check that the plan holds       still-holds.ts
+//   4. safety checkpoint, files, git,            apply.ts
+//      conversation, journal
+//   5. unlock, and bring the agent back          finish.ts
+//
+// If step 3 or 4 fails, the agent is brought back on the session that it was on.
 
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
@@ -26,7 +35,7 @@ interface Stopped {
   readonly claims: readonly Claim[];
 }
 
-/** It is stopped before the lock is taken, because its last hook needs that lock. */
+/** The agent is stopped before the lock is taken, because the hook that it runs as it exits needs that lock. */
 async function stopAgent(project: Context, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
   if (agent?.action !== 'restart') return null;
   const conversation = conversationOf(project.store.summary(), agent.process.session);
@@ -66,7 +75,7 @@ async function executeWith(
 ): Promise<Outcome> {
   let stopped: Stopped | null = null;
   if (approved.agent?.action === 'restart') {
-    // Checking first spares the agent a restart for nothing.
+    // The plan is checked here as well as under the lock, so that an outdated one does not stop the agent for nothing.
     const checked = stillHolds(project, approved, []);
     if (!checked) throw planChangedError(project, approved);
     stopped = await stopAgent(project, checked);

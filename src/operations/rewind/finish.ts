@@ -1,4 +1,5 @@
-// What follows an operation: the agent is restarted, or a note says how, and the user is told.
+// The last step of an operation: chooses the session, prompt and greeting that the agent comes back with, has
+// `bring-back.ts` bring it back, and builds the outcome.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
@@ -25,7 +26,7 @@ function leaveDigest(project: Context, { owner }: Plan, digest: string): Resumpt
   return { kind: 'digest-waits', agent: session.agent };
 }
 
-/** The digest of a merge that has been undone would be untrue. */
+/** A digest may be waiting to tell the agent about a merge or a pick. Once that is undone, it must not be sent. */
 function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
   const note = readResumeNote(store, owner);
   const undone = note?.prompt && checkpointById(store, target)?.begins?.kind;
@@ -38,7 +39,10 @@ function withReceipt(to: Resumable, receipt: string, stopped: HeldAgent | null):
   return { ...to, greeting: [receipt, ...reminder].join('\n') };
 }
 
-/** `approved` is the plan as its caller made it, which alone knows who that was. */
+/**
+ * `approved` is the plan as the user's command made it. It is needed for `caller`, because `applied.plan` was checked
+ * again in the detached process, which is not the agent's child.
+ */
 export async function finish(
   project: Context,
   applied: Applied,

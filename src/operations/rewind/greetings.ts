@@ -1,5 +1,6 @@
-// What the user reads inside an agent that has come onto a rewound session. A command that was run inside the agent
-// ends with it, and a switch of sessions clears the screen, so its own output is never seen, or soon gone.
+// The messages that are shown inside an agent as it opens a rewound session. A command that was typed into the agent
+// ends when the agent is stopped, and a switch of sessions clears the screen, so the user would never see the command's
+// own output.
 
 import { count, printableLines, shorten } from '../../base/text.ts';
 import { listPaths } from '../inspect/digest.ts';

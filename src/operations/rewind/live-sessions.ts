@@ -1,3 +1,5 @@
+// The agents that are running in a project: what each is doing, and whether it can be stopped and started again.
+
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import type { TerminalObstacle } from '../../adapters/terminals/agent-terminal.ts';
 import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
@@ -15,7 +17,7 @@ import { waitsForThisCommand } from './caller.ts';
 export interface LiveSession {
   readonly process: AgentProcess;
   readonly conversation: ConversationId;
-  /** By the agent's own word where it gives one, since no hook tells of every way in which a turn can end. */
+  /** The agent's own status is used where it has one, because a turn can end without any hook being sent. */
   readonly working: boolean;
   /** It is in mid-turn, and needs an answer. Where only the hooks tell, this lasts until the step has ended. */
   readonly isWaiting: boolean;
@@ -77,7 +79,7 @@ function openElsewhere(session: LiveSession, all: readonly LiveSession[]): Resta
   return isOpen ? { kind: 'open-elsewhere' } : null;
 }
 
-/** Whether we can stop a live session and resume it. In any doubt, we cannot. */
+/** Whether we can stop a live session and resume it. If that is in any doubt, the answer is no. */
 export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
   const { switcher } = adapterFor(session.process.agent).controller;
   if (switcher) {

@@ -1,4 +1,5 @@
-// The shortest way onto a rewound session, for an agent that is not restarted.
+// How the user gets onto the rewound session when the agent is not restarted: by a command inside the agent if there is
+// one, and otherwise by `rewind-tui resume`.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
@@ -12,7 +13,7 @@ import type { AgentPlan } from './plan.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
 import type { Resumable } from './resumable.ts';
 
-/** With these, there may be nobody to type a command, or one would not be enough. */
+/** With these obstacles no command is offered, because there may be nobody to type it, or it would not be enough. */
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [
   'not-wanted',
   'headless',

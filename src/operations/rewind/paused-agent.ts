@@ -47,7 +47,8 @@ export class PausedAgent {
       return !state || !isMidTurn(state);
     };
     await waitFor(isOver, HOOK_LIMIT, 25);
-    // Until its next hook it counts as stopped. So if the user sends it a prompt meanwhile, the plan no longer holds.
+    // Forgetting the process makes it look stopped to the executor. If the user sends it a prompt meanwhile, that hook
+    // records it again, and the plan no longer holds.
     forgetAgentProcess(store, process);
     return new PausedAgent(host, process, switcher);
   }

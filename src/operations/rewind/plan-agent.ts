@@ -39,7 +39,10 @@ export function adoptOnlyLiveAgent({ host, store }: Context, draft: DraftPlan, o
   return restartability(host, only, all).canRestart ? { ...draft, owner: only.conversation } : draft;
 }
 
-/** Files are safe from an idle agent, but a digest can only be filled in as an agent starts. */
+/**
+ * An idle agent writes no files, so it can keep running through a change of files alone. But a digest can only be put
+ * in its input box as it starts.
+ */
 function mustRestart({ working }: LiveSession, draft: DraftPlan): boolean {
   return draft.conversation !== null || (writesFiles(draft) && (working || draft.digest !== undefined));
 }
@@ -78,7 +81,10 @@ function planAgent({ host, store }: Context, draft: DraftPlan, options: Executio
   return { agent: { ...about, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
 }
 
-/** These can change at any moment and are quick to look at, so the executor looks again. */
+/**
+ * Agents and git can change state at any moment, and are quick to check, so the executor calls this again under the
+ * lock.
+ */
 export function planAgentsAndObstacle(
   project: Context,
   draft: DraftPlan,

@@ -65,7 +65,7 @@ export type ConversationPlan = ConversationMethod & {
   readonly notes: readonly ConversationNote[];
 };
 
-/** What matters here of a checkpoint. */
+/** The parts of a checkpoint that `approachByCutting` needs. `planFork` has no checkpoint, and gives only a prompt. */
 type TargetFields = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
 
 /** How the anchor is reached, and what follows from that. */
@@ -73,7 +73,7 @@ type Approach = ConversationMethod &
   Pick<ConversationPlan, 'prompt' | 'overwritesSession' | 'isUnchanged'> &
   Pick<Moment, 'lostAttachments'>;
 
-/** The files can still go back without it. Each app says how to ask for that. */
+/** The code `conversation-unavailable` lets each app add its own hint on how to rewind the files alone. */
 const unavailable = (message: string): Refusal => new Refusal('conversation-unavailable', message);
 
 /** The anchor at the present end of a session. */
@@ -232,7 +232,8 @@ export function conversationIfPossible(project: Context, target: Checkpoint): Co
   try {
     return planConversation(project, target);
   } catch (error) {
-    // Whoever saves by hand means the files. The place in the conversation is a bonus, while it lasts.
+    // A checkpoint that was saved by hand, or came from elsewhere, is mainly about the files. So they are restored even
+    // if its transcript is gone.
     if (error instanceof Refusal && (target.trigger === 'manual' || !isLocal(target))) return null;
     throw error;
   }

@@ -50,7 +50,10 @@ export type AgentPlan = { readonly process: AgentProcess; readonly working: bool
   | { readonly action: 'leave'; readonly reason: RestartObstacle | null; readonly canSwitch?: boolean }
 );
 
-/** What one kind of request makes of it. The planner adds all that is the same for every kind. */
+/**
+ * The part of a plan that depends on the kind of request. `planner.ts` adds the rest, which is worked out alike for
+ * every kind.
+ */
 export interface Proposal {
   readonly kind: OperationKind;
   /** Null when it goes to no checkpoint. Its own safety checkpoint then stands in as the target. */
@@ -79,7 +82,10 @@ export interface Basis {
   readonly head: CheckpointId | null;
   readonly snapshot: Snapshot;
   readonly git: GitHead | undefined;
-  /** The store's, since clean-up deletes the merged files that only a plan names. */
+  /**
+   * The store's generation, which clean-up changes. Clean-up deletes objects that only a plan refers to, such as merged
+   * files, so the files must then be planned again.
+   */
   readonly generation: string;
 }
 

@@ -56,7 +56,7 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);
 
   const isMerge = proposal.kind === 'merge';
-  // A merge of which nothing could be taken must stay open, to be tried again.
+  // If a merge had to leave files as they are, it is not recorded for its own sake, so that it can be tried again.
   const isRecorded = proposal.isAlwaysRecorded === true && !(isMerge && files.kept.length > 0);
   const onlyRecorded: PlanNote[] = isMerge && isRecorded && changesNothing(draft) ? [{ kind: 'merged-already' }] : [];
   return {

@@ -66,7 +66,7 @@ export function meantConversation(host: Host, store: Store): MeantConversation {
   return { kind: 'several', live, latest: store.summary().sessions.findLast(isLive)?.conversation };
 }
 
-/** For an operation, which must not guess. */
+/** The conversation that an operation is for. It refuses if several are live and nothing tells which one is meant. */
 export function presentConversation(host: Host, store: Store): ConversationId | undefined {
   const meant = meantConversation(host, store);
   if (meant.kind === 'one') return meant.conversation;
@@ -82,7 +82,10 @@ export function presentConversation(host: Host, store: Store): ConversationId | 
   );
 }
 
-/** For a save or a question, where a guess does no harm: that conversation's latest session, unless it has ended. */
+/**
+ * The latest session of the conversation that is meant, unless it has ended. Among several it takes the latest, so use
+ * it only for saving and reading, where a wrong guess does no harm.
+ */
 export function presentSession(host: Host, store: Store): SessionState | undefined {
   const { sessions } = store.summary();
   const meant = meantConversation(host, store);

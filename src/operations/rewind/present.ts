@@ -31,7 +31,10 @@ export function observe(project: Context, alsoCaptured: readonly string[], stopp
   return { snapshot, isOwnScan, claims, git: projectHead(host, store.project) };
 }
 
-/** The same, capturing whatever a move towards `target` would overwrite, even if it is ignored today. */
+/**
+ * Like `observe`, but it also captures the ignored files that a move towards `target` would overwrite, so that an undo
+ * can bring them back.
+ */
 export function observeTowards(
   project: Context,
   target: Snapshot,
@@ -43,7 +46,8 @@ export function observeTowards(
   const present = observe(project, edited, stopped);
   const now = store.snapshots.view(present.snapshot);
   const hidden = differences(store, now, wanted).files.flatMap(({ path, before, after }) => {
-    // A private file that is left out today may be barred, or one of thousands. It stays as it is.
+    // A private file that is not captured today may be barred by .rewindignore, or over the budget. It is not forced
+    // into the snapshot, and so is left as it is.
     if (before || after?.ignored === 'private') return [];
     const blocker = brokenAncestor(store.project, path);
     const inTheWay = blocker && statPath(pathIn(store.project, blocker)) ? [blocker] : [];

@@ -37,7 +37,10 @@ export function lastLaunch(
   return flags ? { ...last, argv: [controller.program, ...flags] } : last;
 }
 
-/** A prompt in a session that was rewound makes that one current again, but the user has not chosen it yet. */
+/**
+ * A prompt that is sent to the old session makes that session current in the journal. The note still wins, because the
+ * user may simply not have left the old session yet.
+ */
 function sessionToResume(store: Store, conversation: ConversationId, note: ResumeNote | null): SessionRef | undefined {
   if (note && (note.waiting || note.oldSessionPrompted)) return note;
   return currentSession(store.summary(), conversation) ?? latestAnchor(store, conversation) ?? note ?? undefined;
@@ -73,7 +76,7 @@ export function resumeLaunch(store: Store, named?: ConversationId): ResumeLaunch
   }
   const prompt = isNoted ? note.prompt : null;
   const last = isNoted ? note : lastLaunch(store, conversation);
-  // The transcript of a session that a rewind has made ends with the settings of its source.
+  // A session that a rewind has just made still has its source's settings in its transcript, so the journal's are used.
   const setup = isNoted && note.waiting ? recordedSetup(store, session) : presentSetup(store, session);
   const cwd = startFolderOf(store, setup.folder, last?.cwd);
   const command = commandFor({ session, prompt, ...setup }, last?.argv ?? []);

@@ -58,7 +58,8 @@ function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths:
     const [then, now] = [store.snapshots.view(basis.snapshot), store.snapshots.view(present.snapshot)];
     return paths.every((path) => {
       if (sameItem(then.file(path), now.file(path))) return false;
-      // A file that came and went within one step is in no checkpoint, so only the agent's being at work speaks for it.
+      // A file that came and went within one step is in no checkpoint, so its author is unknown. It counts as the
+      // agent's if the agent was at work.
       return ownership.onlyOwnerSince(path, then.file(path)) ?? agent?.working === true;
     });
   } catch (error) {
@@ -124,7 +125,7 @@ export function stillHolds(project: Context, approved: Plan, stopped: readonly C
   const { agent, obstacle } = planAgentsAndObstacle(project, checked.plan, approved.options);
   const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;
   if (obstacle || (agent?.action === 'restart' && agent.process.pid !== announced)) return null;
-  // A fork at the end means the end as it is by now.
+  // A new branch forks the conversation at its end, which may have moved since the plan was made.
   const { request, conversation, owner } = approved;
   const fork = conversation && startsFromNow(request) ? planForkAtEnd(project, owner) : conversation;
   return { plan: { ...checked.plan, agent, conversation: fork }, present: checked.present };

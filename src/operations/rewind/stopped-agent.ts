@@ -19,7 +19,7 @@ import type { Store } from '../../store/store.ts';
 import { destinationOf, type Resumable, startFolderOf } from './resumable.ts';
 
 const START_PATIENCE = { usual: 10_000, slow: 25_000 };
-/** An agent that refuses its arguments has exited by then. */
+/** In milliseconds. An agent that rejects its arguments exits within this time. */
 const EARLY_EXIT = 400;
 
 export interface Restarted {
@@ -28,14 +28,14 @@ export interface Restarted {
   readonly isSeen: boolean;
 }
 
-/** A version manager's shim may stand between a terminal and its agent. */
+/** The agent's process, which may be a descendant of `pid`, because a version manager can start it through a shim. */
 function agentAtOrBelow(agent: string, pid: number): ProcessId | null {
   const info = processInfo(pid);
   if (!info || adapterFor(agent).controller.identify(commandLine(pid))) return info;
   return agentAtOrBelow(agent, childrenOf(pid)[0] ?? 0);
 }
 
-/** An agent that we have stopped, and owe a restart. */
+/** An agent that we have stopped. Its terminal is held for it until `restart` or `release` is called. */
 export class StoppedAgent {
   readonly process: AgentProcess;
   readonly terminal: RestartTerminal;
@@ -113,7 +113,10 @@ export class StoppedAgent {
     return state === 'running';
   }
 
-  /** Without this, a second rewind before the next prompt would not know of the agent. */
+  /**
+   * Records the new process of an agent that sends no hook until its first prompt. Otherwise a second rewind before
+   * that prompt would not know that the agent is running, and would not stop it.
+   */
   async #noteSuccessor(store: Store, session: SessionRef, argv: readonly string[], cwd: string): Promise<void> {
     await sleep(EARLY_EXIT);
     // On a busy machine, a launcher may not have started the agent yet.

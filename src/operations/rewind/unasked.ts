@@ -1,4 +1,5 @@
-// Inside an agent there is no terminal to ask on, and a plan is only seen once its command has ended.
+// A command that is typed into an agent has no terminal to ask on, and its plan is seen only after it has ended. So a
+// plan that holds no surprise is carried out without confirmation.
 
 import type { PlanNote } from './codes.ts';
 import { conflictsOf, type Plan } from './plan.ts';

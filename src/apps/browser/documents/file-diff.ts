@@ -207,7 +207,7 @@ export class FileDiff implements Section {
     const { kind, index, twin } = cell;
     const side = this.#sideOf(cell);
     if (kind === 'same') return side.coloured(index);
-    // What is gone is shown plainly, so that the eye goes to what is there now.
+    // Removed lines get no syntax colours, so that the added ones stand out.
     const line: Line = kind === 'added' ? side.coloured(index) : [[side.plain(index), '']];
     const [old, current] = kind === 'added' ? [twin, index] : [index, twin];
     const words =
@@ -217,7 +217,10 @@ export class FileDiff implements Section {
     return under(kind, words ? markRanges(line, words[kind], `${kind}Word`) : line);
   }
 
-  /** Two long lines would look the same if they differed only past the edge, so their common start gives way. */
+  /**
+   * How many cells to cut from the start of a line. Two long lines that differ only past the right edge would otherwise
+   * look the same.
+   */
   #cellsBeforeChange({ kind, index, twin }: Cell): number {
     if (kind === 'same' || twin === undefined) return 0;
     const [own, other] =

@@ -26,7 +26,10 @@ export class FileSide {
   readonly #showsReturns: boolean;
   readonly #blocks = new Map<number, Line[]>();
 
-  /** Carriage returns are noise in a file that has always had them, and the whole story in one that just got them. */
+  /**
+   * `showsReturns` is for a change of line endings, which would otherwise be invisible. In other diffs carriage returns
+   * are hidden.
+   */
   constructor(rows: readonly string[], language: string | undefined, showsReturns: boolean) {
     this.rows = rows;
     this.#language = language;

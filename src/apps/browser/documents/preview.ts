@@ -21,7 +21,7 @@ function startOfPrompt(prompt: string | undefined, most: number, width: number):
   return spokenBy('you', lines.length > most ? shown.with(-1, [...(shown.at(-1) ?? []), spaces(1), MORE]) : shown);
 }
 
-/** The end is where a reply asks its question. */
+/** The end of a reply is shown rather than its start, because that is where an agent asks its questions. */
 function endOfReply(agent: string, reply: string | undefined, most: number, width: number): Line[] {
   const lines = reply ? replyLines(reply, width).filter((line) => plainText(line).trim() !== '') : [];
   return spokenBy(agent, lines.slice(-most), lines.length > most);

@@ -32,7 +32,7 @@ export interface DiffOptions {
   readonly ignoresSpace?: boolean;
   /** The user has asked to see the content of private files. */
   readonly showsPrivate?: boolean;
-  /** The files that are not as usual: generated ones that are unfolded, and others that are folded. */
+  /** The files that the user has folded or unfolded. See `isFolded`. */
   readonly toggled?: readonly string[];
 }
 

@@ -13,7 +13,10 @@ function bindingFor({ outside, state }: Browser, key: string): Binding | undefin
   return binding?.isBound?.(state) === false ? undefined : binding;
 }
 
-/** Fast keys must act on the line that the user has moved to, which only the query thread may know yet. */
+/**
+ * Holds this key and all later ones until the query thread has sent the line under the cursor. Otherwise a fast key
+ * would act on the line that the cursor was on before.
+ */
 function waitForPlace(browser: Browser, input: Input): void {
   const { kind } = topView(browser.state);
   const waiting = [input];

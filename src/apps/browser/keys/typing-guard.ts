@@ -1,5 +1,5 @@
-// People type prompts into the wrong pane. A character that the view has no use for gives that away, and the rest of the
-// line is then ignored, so that its last letter and its Enter cannot start anything.
+// People type prompts into the wrong pane by mistake. A character that the view has no binding for is taken as a sign
+// of that. The rest of the line is then ignored, so that its other letters and its Enter start nothing.
 import { SECOND } from '../../../base/durations.ts';
 
 /** After this long without a key, the line counts as given up. */

@@ -1,4 +1,5 @@
-// The review that the browser has open. It is a picture of one moment, so that nothing moves under the user's keys.
+// The review that the browser has open. It stays as it was when it was read, so that an agent's edits do not move hunks
+// while the user decides on them.
 
 import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Since } from '../../../operations/review/base.ts';

@@ -171,7 +171,8 @@ export class Queries {
   async openReview(): Promise<ReviewListing> {
     const reviews = await this.#getReviews();
     this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
-    // The browser shows them now, for the last time.
+    // The browser is about to show these comments. Their hunks are gone, so they are shown this once and then
+    // forgotten.
     reviews.forget(this.#review.review.orphanedComments);
     return this.#review.listing;
   }

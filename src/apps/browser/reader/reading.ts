@@ -7,7 +7,7 @@ import { clamp } from '../layout.ts';
 /** Where the user is in a document, and the page that has been fetched for it. */
 export interface Reading {
   readonly top: number;
-  /** The preview shows none, and only counts its jumps from there. */
+  /** The preview draws no cursor, but its jumps start from this line. */
   readonly cursor: number;
   /** A move that only the query thread can work out. It is cleared when its page arrives. */
   readonly jump?: Jump;

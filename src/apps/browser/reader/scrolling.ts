@@ -7,7 +7,7 @@ import { clamp, scrolledTo } from '../layout.ts';
 import { openDocument, withReading } from './open-document.ts';
 import type { OpenDocument } from './reading.ts';
 
-/** A second press that comes before the first has landed goes one further. */
+/** If a key is pressed again before its first jump has been answered, the steps of the two are added up. */
 function combineJumps(pending: Jump | undefined, jump: Jump): Jump {
   if (!pending || !('steps' in pending && 'steps' in jump) || jump.steps === 0) return jump;
   const isAlike = JSON.stringify({ ...pending, steps: 0 }) === JSON.stringify({ ...jump, steps: 0 });

@@ -32,7 +32,9 @@ export interface RefUpdate {
   readonly subject: string;
 }
 
-/** What has happened reaches back before the entries that this builder has been given. */
+/**
+ * An entry refers to something from before the bookmark, so the history has to be built from the start of the journal.
+ */
 export class NeedsWholeJournal extends Error {}
 
 const EDIT_MESSAGES: Readonly<Record<Authorship['by'], string>> = {
@@ -107,7 +109,10 @@ export class CommitBuilder {
     return spans.map((span) => ({ author: span.author, paths: pathsOf(this.#store, span) }));
   }
 
-  /** Its commits leave the reflog and the index too, for clean-up may take them. */
+  /**
+   * Clean-up may delete the branch's commits, so they are also dropped from the reflog and the commit index. That takes
+   * a rebuild.
+   */
   deleteBranch(name: string): void {
     if (!this.#isWhole) throw new NeedsWholeJournal();
     this.lines.delete(name);

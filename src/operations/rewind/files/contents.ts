@@ -25,7 +25,7 @@ export class StoredContents {
     return isDatabaseContent(beginning);
   }
 
-  /** Throws unless the store has both sides. */
+  /** Throws unless the store can read both sides: the new one is to be written, and an undo will need the old one. */
   check({ path, before, after }: Change): void {
     for (const item of [after, before]) {
       if (!item || (!item.pieces && this.#sound.has(item.id))) continue;

@@ -1,5 +1,5 @@
-// A SQLite database and its `-wal`, `-journal` and `-shm` go back as one, or not at all. Beside a log from another time,
-// the database is damaged as soon as it is opened.
+// A SQLite database and its `-wal`, `-journal` and `-shm` files are restored together or not at all. If SQLite opens a
+// database next to a log from another time, it applies that log and damages the database.
 
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { filesOfDatabase, usersOf } from '../../../adapters/workspace/sqlite.ts';
@@ -85,7 +85,7 @@ export function planDatabases(
   return { files, kept, notes: doubtful.length > 0 ? [{ kind: 'database-doubtful', paths: doubtful }] : [] };
 }
 
-/** A server may have been started since the plan was made. */
+/** The executor asks this again, because a server may have opened a database since the plan was made. */
 export function isAnyDatabaseOpen(root: string, files: readonly PlannedFile[]): boolean {
   return usersOf(root, [...new Set(files.flatMap(({ database }) => database ?? []))]).size > 0;
 }

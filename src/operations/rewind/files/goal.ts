@@ -1,4 +1,5 @@
-// The code half of a plan, from a goal that is plain data.
+// Plans what happens to the files and to git. A goal either returns to a checkpoint (`returning.ts`) or merges changes
+// into the present files (`merging.ts`). It is plain data, so the executor can plan it again if the files have changed.
 
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
@@ -137,7 +138,7 @@ export function planFiles(
     return planOnce(project, goal, choices, stopped);
   } catch (error) {
     if (!(error instanceof DamagedObject)) throw error;
-    // If the project still has what the store has lost, reading every file again mends it.
+    // The project may still have the content that the store has lost. A scan that reads every file stores it again.
     project.scanner.distrust();
     takeSnapshot(project);
     return planOnce(project, goal, choices, stopped);

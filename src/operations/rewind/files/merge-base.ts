@@ -49,7 +49,10 @@ function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Sna
   return merged;
 }
 
-/** Lines that share no checkpoint, such as those of two clones, have often had the very same files at some time. */
+/**
+ * For two histories with no checkpoint in common, such as those of two clones: the latest state of the files that both
+ * have had.
+ */
 function commonState(store: Store, ours: CheckpointId, theirs: CheckpointId): Checkpoint | undefined {
   const ourTrees = new Set(onlyTheirs(store, undefined, ours).map(({ tree }) => tree));
   const line = onlyTheirs(store, ours, theirs);

@@ -49,7 +49,7 @@ export function mergingStrategy(project: Context, patch: Patch, present: Snapsho
     keepsOthersWork: true,
     othersChange(path) {
       const changes = patch.byPath.get(path) ?? [];
-      // What an edit tool has named is text that the agent worked on, so it is merged like any other.
+      // An ignored file that an edit tool wrote is text that the agent worked on, so it is merged like a tracked file.
       if (changes.some(({ before, after }) => (before ?? after)?.ignored === 'edited')) return null;
       const expected = changes[0] ? changes[0].before : from.file(path);
       return changes.length <= 1 && sameItem(expected, now.file(path))

@@ -1,4 +1,5 @@
-// What the work did that no checkpoint of this project can take back.
+// A plan's notes about changes that it cannot take back: ignored files that were never captured, and edits outside the
+// project.
 
 import { dirname } from 'node:path';
 import { MINUTE } from '../../../base/durations.ts';
@@ -96,7 +97,7 @@ export function outsideNotes(host: Host, work: readonly Checkpoint[]): PlanNote[
   return edits.length > 0 ? [{ kind: 'outside', edits }] : [];
 }
 
-/** Both, for the turn or step that a revert takes back. */
+/** The notes on vanished files and on outside edits, for the turn or step that a revert takes back. */
 export function unrevertedNotes(
   { host, store }: Context,
   named: CheckpointId,

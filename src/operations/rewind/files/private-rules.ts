@@ -26,7 +26,8 @@ export class PrivateRules {
 
   /** A file that the target's rules would ignore counts too, since it is captured today only because a rule has gone. */
   isPrivate({ path, before, after }: Change): boolean {
-    // A checkpoint from before there were private files brings back its edited files as it always has.
+    // A checkpoint from a version without private files has no private root. Its edited files are restored without
+    // these rules, as that version did.
     if (after) return after.ignored !== undefined && this.#target.private.root !== undefined;
     // The target's tree needs that name for a folder.
     if (this.#target.folder(path) !== null) return false;
@@ -52,7 +53,10 @@ export class PrivateRules {
     return after || this.#strategy.isMadeByEdit(path) ? null : { kind: 'private', cause: 'not-made-by-edit' };
   }
 
-  /** Lets a folder stand for its files, where a command has filled it or the user has emptied it. */
+  /**
+   * Replaces the rows of many files in one ignored folder with one row for the folder, so that they do not flood the
+   * plan.
+   */
   groupByFolder(kept: Map<string, LeftReason>): void {
     const groups = new Map<string, { folder: string; reason: PrivateReason; paths: string[] }>();
     for (const [path, reason] of kept) {

@@ -30,7 +30,7 @@ function ownersPatcher(project: Context, target: Snapshot, present: Snapshot, ow
 
 function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
   const state = stateAt(store, target, path);
-  // What was first captured here says nothing of a checkpoint from elsewhere.
+  // A file's first capture on this machine says nothing about what it was in a checkpoint from another one.
   return state.kind === 'first-capture' && !isLocal(target) ? { kind: 'unknown', reason: IGNORED } : state;
 }
 
@@ -51,7 +51,8 @@ export function returningStrategy(
   const edited = isLocal(target) ? store.summary().edited.map(({ path }) => path) : [];
   return {
     target: snapshotOf(target),
-    // Most checkpoints from elsewhere know no empty folders, so they speak for the folders only of a new project.
+    // Most checkpoints from elsewhere record no empty folders, so following one would delete ours. It is followed only
+    // in a new project, which has none.
     isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
     isMerging: false,
     isReversal: target.begins !== undefined,

@@ -29,7 +29,7 @@ export function whyNarrowed(
   return isHeadMovedByOthers(checkpoints, now, new Set([owner, ...later])) ? 'head-moved' : null;
 }
 
-/** What goes back that is not the agent's own work. */
+/** Warns when the user's edits or other sessions' work go back along with the agent's. */
 export function othersWorkNotes(files: readonly PlannedFile[]): PlanNote[] {
   const pathsBy = (test: (party: Party) => boolean) =>
     files.filter(({ parties }) => parties.some(test)).map(({ path }) => path);

@@ -19,7 +19,7 @@ export const UNCHANGED: FileDecision = { kind: 'unchanged' };
 export interface Strategy {
   /** The snapshot that the files move towards. */
   readonly target: Snapshot;
-  /** They go all the way there, folders included. */
+  /** The files become exactly those of the target, so its folders are restored too. */
   readonly isWhole: boolean;
   /** It merges changes into the present files, so whatever is in a file's way is a conflict. */
   readonly isMerging: boolean;

@@ -69,7 +69,8 @@ export function applyChanges(project: Context, file: Item | null, changes: reado
   let merged: Merged = { item: file };
   for (const [index, { before, after }] of changes.entries()) {
     const next = mergeFile(project, before, merged.item, after, label);
-    // Markers inside markers help nobody, so from the first conflict on the changes go in as one.
+    // Further merges would nest conflict markers. So after a conflict, this change and all later ones are merged as
+    // one.
     if (next.conflict)
       return mergeFile(project, before, merged.item, changes.slice(index).at(-1)?.after ?? null, label);
     merged = next;

@@ -1,4 +1,5 @@
-// Carries out the git half of a plan. It is the same after a crash: the state is read again, and the rest is planned anew.
+// Carries out the git half of a plan. A crash needs no special recovery: the next plan reads the repository again, and
+// covers whatever is left.
 
 import { wholeRepositoryAt } from '../../../adapters/git/repository.ts';
 import { installPack, objectFormatOf } from '../../../adapters/git/scratch-repository.ts';

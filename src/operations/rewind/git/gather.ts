@@ -11,13 +11,14 @@ import { keepCommits, openScratch } from '../../upkeep/kept-commits.ts';
 import type { GitPlan } from './plan-git.ts';
 
 export interface Gathered {
-  /** A pack of all that is needed and could be had, without its ending. */
+  /** The path, without its extension, of a pack of the needed objects that were found. */
   readonly pack: string | null;
   /** The objects whose history is not whole. Nothing may point at them. */
   readonly lost: ReadonlySet<string>;
   discard(): void;
 }
 
+/** The tips whose history has objects missing. They are found by halving, because each check runs git. */
 function incomplete(scratch: ScratchRepository, tips: readonly string[], known: readonly string[]): string[] {
   if (tips.length === 0 || scratch.isComplete({ tips, known })) return [];
   if (tips.length === 1) return [...tips];
@@ -28,7 +29,7 @@ function incomplete(scratch: ScratchRepository, tips: readonly string[], known: 
 export async function gatherObjects(project: Context, plan: GitPlan, force: boolean): Promise<Gathered> {
   const { host, store } = project;
   const { result } = plan;
-  // What is about to lose its name must be there for an undo.
+  // Commits that are about to become unreachable are copied into the store first, so that an undo can bring them back.
   await keepCommits(project, undefined, plan.basis);
   const now = readGitState(store, plan.basis);
   const present = new Set(now ? [...ownTips(now), ...remoteTips(now)] : []);

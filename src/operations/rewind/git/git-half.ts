@@ -21,7 +21,7 @@ interface GitHalf {
 
 export const NO_GIT: GitHalf = { plan: null, notes: [] };
 
-/** A refusal is worth a word only to one who asked. */
+/** The reason why git cannot go back becomes a note only if the user asked for git to go back. */
 function toGitHalf(planned: GitPlan | GitRefusal | null, isWanted: boolean): GitHalf {
   if (typeof planned !== 'string') return { plan: planned, notes: [] };
   return { plan: null, notes: isWanted ? [{ kind: 'git-refused', cause: planned }] : [] };

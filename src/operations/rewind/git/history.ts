@@ -19,7 +19,10 @@ import type { Present } from '../present.ts';
 export const HEAD = 'HEAD';
 export const INDEX = 'index';
 export const STASH = 'stash ';
-/** A remote has authors, but no value, since one is only ever added. */
+/**
+ * The prefix under which the removal of a remote is attributed. Remotes are not in the table of values, because a plan
+ * only ever adds them.
+ */
 export const REMOTE = 'remote ';
 
 export type Values = ReadonlyMap<string, string>;
@@ -39,7 +42,7 @@ export type GitAuthor = GitChange | 'operation' | null;
 
 export interface GitHistory {
   readonly authors: ReadonlyMap<string, readonly GitAuthor[]>;
-  /** The last state before the repository was deleted, if it has been. Nobody is named for what that took. */
+  /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
 }
 
@@ -71,7 +74,7 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
       const next = readGitState(store, moment.tree);
       const step = moment.gitChangedBy?.from === previous.tree ? moment.gitChangedBy : undefined;
       const author = previous.begins?.git ? 'operation' : (step ?? null);
-      // What `git init` makes is nobody's work.
+      // A repository fresh from `git init` has a HEAD and an index, but those are not attributed to anyone.
       const isBlank = !state && next?.refs.branches.length === 0;
       if (!next) beforeDeletion = state ?? beforeDeletion;
       else if (!isBlank) {

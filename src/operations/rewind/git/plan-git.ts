@@ -40,7 +40,7 @@ export interface GitLeft extends GitMove {
 }
 
 export interface GitPlan {
-  /** Otherwise it only tells what `--git` would do. */
+  /** The user asked for it. If not, the plan is only shown, to say what `--git` would do. */
   readonly isWanted: boolean;
   readonly moves: readonly GitMove[];
   readonly left: readonly GitLeft[];
@@ -60,7 +60,10 @@ export type GitRefusal = 'not-recorded' | 'unreadable' | 'no-repository-then' | 
 export interface GitWork {
   /** Whether a step is among those that are being taken back. */
   isRewound(step: GitChange): boolean;
-  /** An undo, or a revert, is about one piece of work, and has nothing to say of the rest. */
+  /**
+   * A `return` lists the changes of others that it leaves. A `reversal` or a `revert` considers only the work that it
+   * takes back.
+   */
   readonly kind: 'return' | 'reversal' | 'revert';
 }
 
@@ -85,7 +88,8 @@ function pushedAmong(
       now.tracking.some(([ref, id]) => ref.endsWith(name.slice('refs/heads'.length)) && !remoteTips(then).includes(id));
     return branches
       .filter(({ name, from, to }) => {
-        // An undo may take away what its operation brought back, and deleting a branch loses only what was its own.
+        // Commits that were already pushed at the target do not count in two cases: an undo may remove what its
+        // operation brought back, and a deleted branch loses only the commits that it added.
         const pushedBefore = to === null || work.kind === 'reversal' ? remoteTips(then) : [];
         const known = there([...(to === null ? ownTips(then) : [to]), ...pushedBefore]);
         const dropped = scratch.countCommits({ tips: [from], known });
@@ -168,7 +172,8 @@ export function planGit(
   if (!then) return 'no-repository-then';
   if (!now && then.settings.isLinked) return 'linked';
 
-  // What others did before the repository was deleted comes back with it, and is then left like any of their work.
+  // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
+  // moves are then planned from that state.
   const { authors, beforeDeletion } = gitHistorySince(store, target, present);
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;

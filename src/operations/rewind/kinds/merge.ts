@@ -29,7 +29,8 @@ export function proposeMerge(project: Context, { tip: id, name }: MergeRequest):
     goal: { kind: 'merge', target: id, base, label: name, paths: [] },
     conversation: null,
     digest: digestOf(`I have merged the work of "${name}" into these files.`, told, changes),
-    // If both sides made the same change, the next merge has to know that, or it would miss that change being undone.
+    // A merge is recorded even if the files have its changes already. Otherwise the next merge would start from the old
+    // base, and would not notice if the other side had since undone one of them.
     isAlwaysRecorded: changes.length > 0,
     notes: base ? [] : [{ kind: 'nothing-in-common' }],
   };

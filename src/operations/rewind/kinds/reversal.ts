@@ -40,13 +40,13 @@ function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean):
   );
 }
 
-/** Tells the operations that the request can mean. */
+/** A test for the operations that the request could be meant for. */
 function candidateTest({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
   if (conversation) return (operation) => concerns(operation, conversation);
   const askedFrom = conversationAskedFrom(host, store);
   if (!askedFrom) return () => true;
   const live = liveSessions(store);
-  // One that was run from a plain shell, and concerns no agent that is running, is anyone's to take back.
+  // Any conversation may undo an operation that was run from a plain shell and concerns no running agent.
   const isAnyones = (operation: Undoable) =>
     !operation.askedIn && !live.some((session) => concerns(operation, session.conversation));
   return (operation) => concerns(operation, askedFrom) || operation.askedIn === askedFrom || isAnyones(operation);
@@ -93,7 +93,8 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
   const owner = ownerOf(project, last, safety);
   const { paths = [] } = last;
   const changesBranch = last.branch !== undefined;
-  // A return to another branch always brings that branch's files, or the present ones would become them.
+  // A return to another branch always restores that branch's files. Otherwise the present files would be recorded as
+  // that branch's.
   const hasCode = last.code || changesBranch;
   const byDefault = changesBranch || paths.length > 0 ? 'everything' : 'narrow-if-shared';
   const goal = {
@@ -115,7 +116,8 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     branch: leadsElsewhere ? branchOf(safety) : undefined,
     goal: hasCode ? goal : null,
     conversation: last.conversation && safety.anchor ? planConversation(project, safety, { isReversal: true }) : null,
-    // With nothing left to change it still runs, so that the next one reaches the operation before it.
+    // It is recorded even if it changes nothing, so that the next undo or redo moves on to the operation before this
+    // one.
     isAlwaysRecorded: true,
     notes: kind === 'undo' ? whatIsUndone(store, safety.id) : [],
   };

@@ -2,7 +2,7 @@ import type { Failure } from '../../../../base/errors.ts';
 import type { OperationRequest } from '../../../../operations/rewind/request.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 
-/** A function makes the request anew for each plan. */
+/** A function is called again for each plan, for a request that depends on the present files. */
 export type Requested = OperationRequest | (() => Promise<OperationRequest>);
 
 export interface Choice {

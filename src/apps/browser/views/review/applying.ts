@@ -18,7 +18,8 @@ const describeChangedHunks = (hunks: number): string =>
 
 async function keepOnly(browser: Browser, kept: number): Promise<string> {
   const { verdicts, request } = await browser.ask('reviewRequest');
-  // Settling would forget them unsent.
+  // This browser has no rejections or comments, so any that are saved come from another. Settling would drop them
+  // unsent.
   if (request.remarks.length > 0)
     throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
   const rest = await settle(browser);
@@ -32,7 +33,8 @@ export function applyReview(browser: Browser, view: ReviewView): void {
   const decided = countOf(view, ({ verdict }) => verdict);
   if (countOf(view, ({ verdict, comment }) => verdict === 'rejected' || comment) === 0) {
     if (decided === 0) return browser.say('muted', 'Keep, reject or comment on a hunk first.');
-    // A word such as "what" is all keys that the review knows, so one Enter must not be enough.
+    // Every letter of a word such as "what" is a key here, and `a` keeps a hunk. So stray typing and an Enter must not
+    // be enough to apply the review.
     return confirmThenReport(browser, `Take ${count(decided, 'kept hunk')} out of later reviews?`, () =>
       keepOnly(browser, decided),
     );

@@ -155,7 +155,8 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     run: pickFilter,
   },
   nextFailure: { keys: ['!'], description: 'next command that failed', run: toNextFailure },
-  // It is no letter, because what is typed after it is run.
+  // The key is not a letter, because the prompt that it opens runs what is typed. Stray typing could otherwise run a
+  // command.
   bisect: {
     keys: ['ctrl-t'],
     description: 'find the step after which a command fails',

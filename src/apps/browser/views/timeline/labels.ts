@@ -17,7 +17,10 @@ export function ownPins(row: Row, pins: Timeline['pins']): string[] {
 
 export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
 
-/** The end of its id, so that it is the same in every run however much has been read. Some agents' ids begin with the time. */
+/**
+ * A conversation's mark is the end of its id, so it does not depend on how much of the journal has been read. The start
+ * would not do, because some agents' ids begin with the time.
+ */
 export function sessionMark(conversation: ConversationId): Segment {
   const mark = conversation.slice(-2);
   return text(mark, `session${((mark.charCodeAt(0) + mark.charCodeAt(mark.length - 1)) % 4) + 1}`);

@@ -60,7 +60,7 @@ function stepEntries(known: StepFacts, turn: Row, steps: readonly Row[], fold: F
   return [{ type: 'smaller', key: row.key, day, row, turn, count: hidden.length }, ...entries];
 }
 
-/** An operation and the undo just after it come to nothing, so one row stands for both. */
+/** An operation and the undo just after it cancel out, so they are shown as one row. */
 function undonePair(undo: Row, operation: Row | undefined, pins: StepFacts['timeline']['pins']): Row | undefined {
   const isPair = undo.completion?.kind === 'undo' && undo.completion.target === operation?.completion?.safety;
   if (!isPair || pinsOn(undo, pins).length + pinsOn(operation, pins).length > 0) return undefined;

@@ -8,7 +8,7 @@ import type { State } from '../../state.ts';
 import { matchesOf } from './matches.ts';
 
 const ROWS_AT_A_TIME = 20;
-/** Nearly all code has any shorter text. */
+/** A shorter query would match nearly every row, so code and transcripts are not searched for it. */
 const SHORTEST_QUERY = 3;
 
 export function unsearchedRows({ list, search, mentions }: State): Row[] {

@@ -8,7 +8,10 @@ import { select } from './selecting.ts';
 import { LIST_IN_FOCUS, selectedRow, selectedTurn } from './state.ts';
 import { resultOf } from './steps.ts';
 
-/** An agent's turn or step is named by the checkpoint before it, and other work by the one that recorded it. That can be the same. */
+/**
+ * Identifies a row by a checkpoint. An agent's turn or step is named by the checkpoint before it, and other work by the
+ * one that recorded it. One checkpoint can do both, so `isAgents` says which is meant.
+ */
 export interface WorkName {
   readonly id: CheckpointId;
   readonly isAgents: boolean;

@@ -90,7 +90,8 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
 function placeLabel({ timeline }: RowContext, { checkpoint, kind, rewound, end }: Row): Line {
   const place = placeOf((kind === 'turn' ? checkpoint : end) ?? {});
   const isOnOtherBranch = end && kind !== 'step' && place !== (timeline.ownBranch ?? MAIN);
-  // What all branches share is on the first of them, and needs no label while it is still part of this one.
+  // Work from before a fork is recorded on the older branch. It gets no label as long as it is also part of the current
+  // one.
   if (isOnOtherBranch && (rewound || !end.anchor || !isLocal(end)))
     return [text(place === EARLIER ? '  (no code)' : `  (${place})`, 'accent')];
   return rewound && kind !== 'tip' ? [text('  (rewound)', 'muted')] : [];

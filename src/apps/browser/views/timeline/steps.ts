@@ -35,7 +35,7 @@ export function resultOf({ details }: StepFacts, turn: Row, { run, key }: Row): 
 const lastCheckOf = (turn: Row): Row | undefined =>
   turn.steps.findLast(({ run, rewound }) => run?.check && rewound === turn.rewound);
 
-/** A test whose status is that of a `tail` after it has not been seen to pass. */
+/** In `npm test | tail` the exit status is that of `tail`, so the result of such a check is unknown. */
 export function checkResult(known: StepFacts, turn: Row, step = lastCheckOf(turn)): CommandResult {
   return step?.run?.check && !step.run.check.isMasked ? resultOf(known, turn, step) : 'unknown';
 }
@@ -46,7 +46,10 @@ export function mustShow(known: StepFacts, turn: Row, step: Row): boolean {
   return step.rewound !== turn.rewound ? step.spans.length > 0 : pinsOn(step, known.timeline.pins).length > 0;
 }
 
-/** The smallest steps, as long as they hide little. Until their sizes are known there are none. */
+/**
+ * The steps to sum up in one row: the smallest, up to `FOLDED_SHARE` of the lines. It is empty until the sizes have
+ * been fetched.
+ */
 export function smallerSteps(known: StepFacts, turn: Row, steps: readonly Row[]): Set<Row> {
   const sizes = known.details.get(turn.key)?.sizes;
   const changing = steps.filter(({ spans }) => spans.length > 0);
