@@ -1,8 +1,7 @@
 // A stretch of work in a few lines, drawn from the journal with no model call.
 
-import type { Utterance } from '../../adapters/agents/turn.ts';
 import { lastReply } from '../../adapters/agents/turn.ts';
-import { count, headline, printableLines } from '../../base/text.ts';
+import { count, headline } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import type { Change } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -18,7 +17,7 @@ export function listPaths(paths: readonly string[], most = FILES_LISTED): string
 }
 
 /** The last thing that the agent said in a turn. The journal has only its start, and for some agents not even that. */
-export function replyOf(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
+export function lastReplyOfTurn(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
   return lastReply(turn?.anchor && transcripts.turnAt(turn.anchor));
 }
 
@@ -30,7 +29,7 @@ export function askedAndConcluded(store: Store, work: readonly Checkpoint[], las
   const reply =
     lastWords ??
     work.findLast((checkpoint) => checkpoint.reply)?.reply ??
-    replyOf(new Transcripts(store), turns.at(-1));
+    lastReplyOfTurn(new Transcripts(store), turns.at(-1));
   return [
     ...(asked.length > 0
       ? [`It was asked${earlier > 0 ? `, after ${count(earlier, 'earlier prompt')}` : ''}: ${asked.join(', then ')}.`]
@@ -43,14 +42,4 @@ export function askedAndConcluded(store: Store, work: readonly Checkpoint[], las
 export function digestOf(opening: string, told: readonly string[], changes: readonly Change[]): string {
   const changed = changes.length > 0 ? [`It changed: ${listPaths(changes.map(({ path }) => path))}.`] : [];
   return [opening, ...told, ...changed].join(' ');
-}
-
-export function turnAsMarkdown(agent: string, turn: readonly Utterance[]): string {
-  const paragraphs = turn.map((said) => {
-    if (said.type === 'compaction') return '(The conversation was compacted here.)';
-    if (said.type === 'call')
-      return `- ${said.name}: ${headline(said.detail, 200)}${said.result?.failed ? ' (failed)' : ''}`;
-    return `## ${said.type === 'prompt' ? 'You' : agent}\n\n${said.text.trim()}`;
-  });
-  return printableLines(`${paragraphs.join('\n\n').replace(/^(- .*)\n\n(?=- )/gm, '$1\n')}\n`);
 }

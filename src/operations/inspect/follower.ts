@@ -16,7 +16,7 @@ import { isLocal, MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
-import { problemsFile, readProblems } from '../../store/problems.ts';
+import { type Problem, problemsFile, readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
 import { reviewStateStamp } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
@@ -49,7 +49,7 @@ export interface Notice {
 export interface Timeline {
   readonly name: string;
   readonly branch: string | undefined;
-  /** Ours, once there are two. */
+  /** The current rewind-tui branch, if there is more than one. `branch` is git's. */
   readonly ownBranch: string | undefined;
   readonly rows: readonly Row[];
   /** There are no older rows to read. */
@@ -73,6 +73,14 @@ function storeNotices(store: Store): Notice[] {
   if (unfinished) notices.push({ kind: 'unfinished', text: `${unfinished.message} ${unfinished.hint}` });
   if (resume) notices.push({ kind: 'resume', text: resume });
   return notices;
+}
+
+/** A failed hook is shown until the next checkpoint. Any other problem is shown until a checkpoint a minute or more later. */
+function problemNotices(problem: Problem | undefined, head: Checkpoint | undefined): Notice[] {
+  if (!problem) return [];
+  const isCurrent = Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
+  const text = `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`;
+  return isCurrent ? [{ kind: 'hook-problem', text }] : [];
 }
 
 const RECHECK_DELAYS = [100, 500, 2500];
@@ -114,15 +122,7 @@ export class Follower {
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
-    const problem = problems.at(-1);
-    const isCurrent =
-      problem && !scan && Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
-    const notices = store ? storeNotices(store) : [];
-    if (isCurrent)
-      notices.push({
-        kind: 'hook-problem',
-        text: `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`,
-      });
+    const notices = [...(store ? storeNotices(store) : []), ...(scan ? [] : problemNotices(problems.at(-1), head))];
     return {
       name: basename(root),
       branch: git && describeHead(git),
@@ -176,7 +176,8 @@ export class Follower {
 
   #agents(store: Store, version: string | undefined): AgentActivity[] {
     const sessions = liveSessions(store);
-    // An agent's own word follows its hook by a moment, and comes with no event to wake us.
+    // An agent updates its own status a moment after its hook, and we get no event for that. So while the two disagree,
+    // the status is read again after a few delays.
     const isSettling = sessions.some(({ state, working }) => state && isMidTurn(state) !== working);
     if (isSettling && this.#recheckedAt !== version) {
       this.#recheckedAt = version;

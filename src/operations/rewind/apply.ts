@@ -1,6 +1,5 @@
 // The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
@@ -20,7 +19,7 @@ import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
 import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
-import { conflictsOf, type Plan } from './plan.ts';
+import { conflictsOf, type OnProgress, type Plan } from './plan.ts';
 import { endOf } from './plan-conversation.ts';
 import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
@@ -36,7 +35,7 @@ export interface Applied extends Written {
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function presentPlace({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
+function anchorBefore({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
   const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
   try {
     return session ? { anchor: endOf(session), ...presentSetup(store, session) } : {};
@@ -47,7 +46,7 @@ function presentPlace({ store }: Context, { owner, conversation }: Plan): AgentS
 }
 
 /** Where the conversation is once the operation is done. `session` is given if it has moved. */
-function placeAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
+function anchorAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
   const { anchor, settings, folder } = safety;
   if (!session || !conversation) return { anchor, settings, folder };
   const now = anchor?.agent === session.agent ? { settings } : {};
@@ -81,7 +80,7 @@ function takeSafety(
   const draft = { id, trigger: 'safety', major: true, description, conversation: plan.owner, begins } as const;
   return appendCheckpoint(project, present.snapshot, present.claims, {
     ...draft,
-    ...presentPlace(project, plan),
+    ...anchorBefore(project, plan),
   });
 }
 
@@ -113,7 +112,7 @@ function recordCompletion(
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch,
-    ...placeAfter(plan, safety, session),
+    ...anchorAfter(plan, safety, session),
     conversation: session ? plan.conversation?.conversation : plan.owner,
     completes: {
       kind,
@@ -128,6 +127,10 @@ function recordCompletion(
   settle(project);
 }
 
+/**
+ * Removes the temporary files of an operation that was cut short, and has the writer secure the files that it will
+ * replace.
+ */
 function prepare(project: Transaction, { plan, present }: Checked, writer: FileWriter): void {
   const { store, scanner } = project;
   if (store.summary().unfinished) {
@@ -137,7 +140,8 @@ function prepare(project: Transaction, { plan, present }: Checked, writer: FileW
   try {
     writer.secure();
   } catch (error) {
-    // The change may be one that raises no event. The recorder must find it, or the next plan would miss it too.
+    // A file has changed in a way that the recorder missed, perhaps because it raised no event. It is told to scan, or
+    // the next plan would be just as wrong.
     if (!present.isOwnScan) askRecorder(project, 'scan');
     throw error;
   }
@@ -148,7 +152,7 @@ export async function applyPlan(
   checked: Checked,
   conversation: ConversationWrite | null,
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Applied> {
   const { plan } = checked;
   const writer = new FileWriter(project.store, plan.files, plan.folders);
@@ -164,9 +168,9 @@ export async function applyPlan(
     return { ...written, plan, safety: safety.id, git, session };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
-    const next = !isReversal(plan.kind)
-      ? 'Run it again to finish, or `rewind-tui undo` to go back.'
-      : 'Run it again to finish.';
+    const next = isReversal(plan.kind)
+      ? 'Run it again to finish.'
+      : 'Run it again to finish, or `rewind-tui undo` to go back.';
     throw new Refusal(
       'cut-short',
       `The ${plan.kind} stopped part-way, and nothing is lost: ${message}`,

@@ -1,23 +1,32 @@
-// plan → confirm → stop the agent → lock → check the plan → safety checkpoint → files → git → conversation → journal → resume
+// Carries out a plan that the user has confirmed, in this order:
+//
+//   1. fetch any git objects that are needed     git/gather.ts
+//   2. stop or pause the agent                   stopped-agent.ts, paused-agent.ts
+//   3. lock, and check that the plan holds       still-holds.ts
+//   4. safety checkpoint, files, git,            apply.ts
+//      conversation, journal
+//   5. unlock, and bring the agent back          finish.ts
+//
+// If step 3 or 4 fails, the agent is brought back on the session that it was on.
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { transact } from '../transaction.ts';
-import { StoppedAgent } from './agent-control.ts';
 import type { Applied } from './apply.ts';
 import { applyPlan } from './apply.ts';
-import { finish, restartAsItWas } from './finish.ts';
+import { restartAsItWas } from './bring-back.ts';
+import { finish } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
-import { PlanChanged } from './plan.ts';
+import { type OnProgress, PlanChanged } from './plan.ts';
 import { planOperation } from './planner.ts';
 import type { Checked } from './still-holds.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
+import { StoppedAgent } from './stopped-agent.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
 interface Stopped {
@@ -26,7 +35,7 @@ interface Stopped {
   readonly claims: readonly Claim[];
 }
 
-/** It is stopped before the lock is taken, because its last hook needs that lock. */
+/** The agent is stopped before the lock is taken, because the hook that it runs as it exits needs that lock. */
 async function stopAgent(project: Context, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
   if (agent?.action !== 'restart') return null;
   const conversation = conversationOf(project.store.summary(), agent.process.session);
@@ -41,7 +50,7 @@ async function writeIfItHolds(
   approved: Plan,
   claims: readonly Claim[],
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Applied | null> {
   const checked = stillHolds(transaction, approved, claims);
   if (!checked || checked.plan.agent?.action === 'restart') return null;
@@ -51,7 +60,7 @@ async function writeIfItHolds(
   return applyPlan(transaction, checked, conversation, gathered, onProgress);
 }
 
-function outdated(project: Context, approved: Plan): PlanChanged {
+function planChangedError(project: Context, approved: Plan): PlanChanged {
   const { request, options } = approved;
   const plan = planOperation(project, request, options);
   const changedBefore = [...new Set([...(options.changedBefore ?? []), ...differingPaths(approved, plan)])];
@@ -62,13 +71,13 @@ async function executeWith(
   project: Context,
   approved: Plan,
   gathered: Gathered | null,
-  onProgress?: (progress: Progress) => void,
+  onProgress?: OnProgress,
 ): Promise<Outcome> {
   let stopped: Stopped | null = null;
   if (approved.agent?.action === 'restart') {
-    // Checking first spares the agent a restart for nothing.
+    // The plan is checked here as well as under the lock, so that an outdated one does not stop the agent for nothing.
     const checked = stillHolds(project, approved, []);
-    if (!checked) throw outdated(project, approved);
+    if (!checked) throw planChangedError(project, approved);
     stopped = await stopAgent(project, checked);
   }
   const claims = stopped?.claims ?? [];
@@ -80,16 +89,12 @@ async function executeWith(
   } finally {
     if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
   }
-  if (!applied) throw outdated(project, approved);
+  if (!applied) throw planChangedError(project, approved);
   return { ...(await finish(project, applied, stopped?.agent ?? null, approved)), git: applied.git };
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
-export async function execute(
-  project: Context,
-  approved: Plan,
-  onProgress?: (progress: Progress) => void,
-): Promise<Outcome> {
+export async function execute(project: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
   const { git, options } = approved;
   const gathered = changesGit(git) ? await gatherObjects(project, git, options.force === true) : null;
   try {

@@ -12,7 +12,8 @@ import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 import { HOOK_LIMIT } from '../capture/hook.ts';
 import type { Context } from '../context.ts';
-import { destinationOf, type Resumable, type StoppedAgent } from './agent-control.ts';
+import { destinationOf, type Resumable } from './resumable.ts';
+import type { StoppedAgent } from './stopped-agent.ts';
 
 /** An agent that does nothing until the rewind brings it back. */
 export type HeldAgent = StoppedAgent | PausedAgent;
@@ -46,7 +47,8 @@ export class PausedAgent {
       return !state || !isMidTurn(state);
     };
     await waitFor(isOver, HOOK_LIMIT, 25);
-    // Until its next hook it counts as stopped. So if the user sends it a prompt meanwhile, the plan no longer holds.
+    // Forgetting the process makes it look stopped to the executor. If the user sends it a prompt meanwhile, that hook
+    // records it again, and the plan no longer holds.
     forgetAgentProcess(store, process);
     return new PausedAgent(host, process, switcher);
   }

@@ -4,16 +4,17 @@ import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { paneOf, Tmux } from '../../adapters/terminals/tmux.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { isRunning, processInfo } from '../../base/processes.ts';
+import { isRunning } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
+import { ancestorProcesses } from './caller.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
-export type Meant =
+export type MeantConversation =
   | { readonly kind: 'one'; readonly conversation: ConversationId }
   /** Nothing tells them apart. `latest` is the one that was last heard from. */
   | { readonly kind: 'several'; readonly live: readonly LiveSession[]; readonly latest: ConversationId | undefined }
@@ -21,8 +22,7 @@ export type Meant =
 
 /** The conversation of the agent that has started this very process. */
 function callingConversation(host: Host, store: Store, live: readonly LiveSession[]): ConversationId | undefined {
-  for (let info = live.length > 0 ? processInfo(process.ppid) : null; info; info = processInfo(info.parent)) {
-    const { pid } = info;
+  for (const { pid } of live.length > 0 ? ancestorProcesses() : []) {
     const found = live.find((session) => session.process.pid === pid);
     if (found) return found.conversation;
   }
@@ -46,7 +46,7 @@ function onlyConversation(sessions: readonly LiveSession[]): ConversationId | un
 }
 
 /** The conversation that the user is with: the calling one, else the one in this tmux window. */
-export function conversationAtHand(host: Host, store: Store): ConversationId | undefined {
+export function conversationAskedFrom(host: Host, store: Store): ConversationId | undefined {
   const live = liveSessions(store);
   return (
     callingConversation(host, store, live) ?? (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
@@ -54,7 +54,7 @@ export function conversationAtHand(host: Host, store: Store): ConversationId | u
 }
 
 /** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
-export function meantConversation(host: Host, store: Store): Meant {
+export function meantConversation(host: Host, store: Store): MeantConversation {
   const live = liveSessions(store);
   const conversation =
     onlyConversation(live) ??
@@ -66,10 +66,11 @@ export function meantConversation(host: Host, store: Store): Meant {
   return { kind: 'several', live, latest: store.summary().sessions.findLast(isLive)?.conversation };
 }
 
-/** For an operation, which must not guess. */
+/** The conversation that an operation is for. It refuses if several are live and nothing tells which one is meant. */
 export function presentConversation(host: Host, store: Store): ConversationId | undefined {
   const meant = meantConversation(host, store);
-  if (meant.kind !== 'several') return meant.kind === 'one' ? meant.conversation : undefined;
+  if (meant.kind === 'one') return meant.conversation;
+  if (meant.kind === 'none') return undefined;
   const listed = meant.live.map(({ process, conversation }) => {
     const [last] = livePrompts(store, conversation);
     return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
@@ -81,7 +82,10 @@ export function presentConversation(host: Host, store: Store): ConversationId | 
   );
 }
 
-/** For a save or a question, where a guess does no harm: that conversation's latest session, unless it has ended. */
+/**
+ * The latest session of the conversation that is meant, unless it has ended. Among several it takes the latest, so use
+ * it only for saving and reading, where a wrong guess does no harm.
+ */
 export function presentSession(host: Host, store: Store): SessionState | undefined {
   const { sessions } = store.summary();
   const meant = meantConversation(host, store);

@@ -23,7 +23,7 @@ import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
 import { changesGit } from './git/plan-git.ts';
 import type { FilesPlan, LeftFile, Plan, PlannedFile } from './plan.ts';
-import { surroundingsOf } from './plan-agent.ts';
+import { planAgentsAndObstacle } from './plan-agent.ts';
 import { planForkAtEnd } from './plan-conversation.ts';
 import type { Present } from './present.ts';
 import { observe, ownershipSince } from './present.ts';
@@ -58,7 +58,8 @@ function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths:
     const [then, now] = [store.snapshots.view(basis.snapshot), store.snapshots.view(present.snapshot)];
     return paths.every((path) => {
       if (sameItem(then.file(path), now.file(path))) return false;
-      // A file that came and went within one step is in no checkpoint, so only the agent's being at work speaks for it.
+      // A file that came and went within one step is in no checkpoint, so its author is unknown. It counts as the
+      // agent's if the agent was at work.
       return ownership.onlyOwnerSince(path, then.file(path)) ?? agent?.working === true;
     });
   } catch (error) {
@@ -121,10 +122,10 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
 export function stillHolds(project: Context, approved: Plan, stopped: readonly Claim[]): Checked | null {
   const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
   if (!checked || isAnyDatabaseOpen(project.store.project, checked.plan.files)) return null;
-  const { agent, obstacle } = surroundingsOf(project, checked.plan, approved.options);
+  const { agent, obstacle } = planAgentsAndObstacle(project, checked.plan, approved.options);
   const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;
   if (obstacle || (agent?.action === 'restart' && agent.process.pid !== announced)) return null;
-  // A fork at the end means the end as it is by now.
+  // A new branch forks the conversation at its end, which may have moved since the plan was made.
   const { request, conversation, owner } = approved;
   const fork = conversation && startsFromNow(request) ? planForkAtEnd(project, owner) : conversation;
   return { plan: { ...checked.plan, agent, conversation: fork }, present: checked.present };

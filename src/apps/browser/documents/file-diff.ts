@@ -14,7 +14,7 @@ interface Cell {
 }
 
 /** A row shows one cell across the width, two side by side, or none and a note. */
-interface Row {
+interface DiffRow {
   readonly cells: readonly (Cell | undefined)[];
   readonly note?: () => string;
   /** It counts the rows of a wrapped line. */
@@ -43,10 +43,11 @@ const WIDTH_FOR_BOTH_NUMBERS = 50;
 const range = (from: number, length: number): number[] =>
   Array.from({ length: Math.max(0, length) }, (_, offset) => from + offset);
 
-const isChanged = (row: Row | undefined): boolean => row?.cells.some((cell) => cell && cell.kind !== 'same') === true;
+const isChanged = (row: DiffRow | undefined): boolean =>
+  row?.cells.some((cell) => cell && cell.kind !== 'same') === true;
 
 export class FileDiff implements Section {
-  readonly #rows: Row[] = [];
+  readonly #rows: DiffRow[] = [];
   /** For each hunk, its first and last changed rows. */
   readonly #extents = new Map<ShownHunk, [number, number]>();
   readonly #file: FilePosition;
@@ -165,15 +166,13 @@ export class FileDiff implements Section {
       this.#addUnchanged(hunk, end, shown, edit.old + edit.removed - end);
     }
     const last = edits.at(-1);
-    const [oldEnd, newEnd] = [this.#sides.removed, this.#sides.added].map(({ rows }) => rows.at(-1)?.endsWith('\n'));
-    if (
-      last &&
-      last.edit.new + last.edit.added === lineCount &&
-      oldEnd !== undefined &&
-      newEnd !== undefined &&
-      oldEnd !== newEnd
-    )
-      this.#addNote(last.hunk, lineCount, () => `The final newline was ${newEnd ? 'added' : 'removed'}.`);
+    if (last && last.edit.new + last.edit.added === lineCount) this.#noteFinalNewline(last.hunk, lineCount);
+  }
+
+  #noteFinalNewline(hunk: ShownHunk, at: number): void {
+    const [had, has] = [this.#sides.removed, this.#sides.added].map(({ rows }) => rows.at(-1)?.endsWith('\n'));
+    if (had === undefined || has === undefined || had === has) return;
+    this.#addNote(hunk, at, () => `The final newline was ${has ? 'added' : 'removed'}.`);
   }
 
   #cellsOf(edit: Edit): [Cell[], Cell[]] {
@@ -200,17 +199,15 @@ export class FileDiff implements Section {
     const plain = cell ? this.#sideOf(cell).plain(cell.index) : '';
     const width = cellWidth(plain);
     // A wide character that does not fit at the end of a row goes to the next, and leaves a cell unused.
-    return Math.max(
-      1,
-      Math.ceil(width / (width > this.#textWidth && width !== plain.length ? this.#textWidth - 1 : this.#textWidth)),
-    );
+    const mayLoseCell = width > this.#textWidth && width !== plain.length;
+    return Math.max(1, Math.ceil(width / (mayLoseCell ? this.#textWidth - 1 : this.#textWidth)));
   }
 
   #content(cell: Cell): Line {
     const { kind, index, twin } = cell;
     const side = this.#sideOf(cell);
     if (kind === 'same') return side.coloured(index);
-    // What is gone is shown plainly, so that the eye goes to what is there now.
+    // Removed lines get no syntax colours, so that the added ones stand out.
     const line: Line = kind === 'added' ? side.coloured(index) : [[side.plain(index), '']];
     const [old, current] = kind === 'added' ? [twin, index] : [index, twin];
     const words =
@@ -220,7 +217,10 @@ export class FileDiff implements Section {
     return under(kind, words ? markRanges(line, words[kind], `${kind}Word`) : line);
   }
 
-  /** Two long lines would look the same if they differed only past the edge, so their common start gives way. */
+  /**
+   * How many cells to cut from the start of a line. Two long lines that differ only past the right edge would otherwise
+   * look the same.
+   */
   #cellsBeforeChange({ kind, index, twin }: Cell): number {
     if (kind === 'same' || twin === undefined) return 0;
     const [own, other] =

@@ -5,8 +5,8 @@ import { callOf } from '../../../operations/inspect/outcomes.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, paragraph, plainText, rule, spaces, text } from '../text/line.ts';
 import { editLines } from './calls.ts';
+import { outputLines } from './command-output.ts';
 import { promptLines, replyLines, spokenBy } from './conversation.ts';
-import { outputLines } from './output.ts';
 import type { PreviewSpec, TurnSource } from './spec.ts';
 
 type Said = readonly Utterance[] | null;
@@ -21,7 +21,7 @@ function startOfPrompt(prompt: string | undefined, most: number, width: number):
   return spokenBy('you', lines.length > most ? shown.with(-1, [...(shown.at(-1) ?? []), spaces(1), MORE]) : shown);
 }
 
-/** The end is where a reply asks its question. */
+/** The end of a reply is shown rather than its start, because that is where an agent asks its questions. */
 function endOfReply(agent: string, reply: string | undefined, most: number, width: number): Line[] {
   const lines = reply ? replyLines(reply, width).filter((line) => plainText(line).trim() !== '') : [];
   return spokenBy(agent, lines.slice(-most), lines.length > most);

@@ -1,18 +1,20 @@
-// The review that the browser has open. It is a picture of one moment, so that nothing moves under the user's keys.
+// The review that the browser has open. It stays as it was when it was read, so that an agent's edits do not move hunks
+// while the user decides on them.
 
+import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
 import type { Since } from '../../../operations/review/base.ts';
 import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
 import { keyOf } from '../../../operations/review/marks.ts';
 import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
-import type { Writer } from '../../../operations/review/writers.ts';
+import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { HunkKey } from '../../../store/review-state.ts';
-import type { Content } from '../documents/diff-document.ts';
+import { remember } from '../collections.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
 import type { ReviewReader } from '../documents/review-document.ts';
 import type { ChangeReader, OutlineFile } from './changes.ts';
 
 /** As much of a review as the drawing thread needs. */
-export interface ReviewListing extends Pick<Review, 'at' | 'strays' | 'uncaptured'> {
+export interface ReviewListing extends Pick<Review, 'at' | 'orphanedComments' | 'uncaptured'> {
   readonly since: Since;
   /** By name, in the order in which they are shown. */
   readonly hunks: ReadonlyMap<string, HunkKey>;
@@ -20,20 +22,14 @@ export interface ReviewListing extends Pick<Review, 'at' | 'strays' | 'uncapture
   readonly decisions: Decisions;
 }
 
-function remember<Key, Value>(known: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  const value = known.get(key) ?? compute();
-  known.set(key, value);
-  return value;
-}
-
 export class OpenReview implements ReviewReader {
   readonly review: Review;
   readonly #reviews: Reviews;
   readonly #changes: ChangeReader;
-  readonly #contents = new Map<HunkedFile, Content>();
+  readonly #contents = new Map<HunkedFile, ContentDiff>();
   readonly #sides = new Map<HunkedFile, Sides>();
-  readonly #blames = new Map<HunkedFile, (hunk: Hunk) => Writer[]>();
-  readonly #writers = new Map<Hunk, Writer[]>();
+  readonly #blames = new Map<HunkedFile, (hunk: Hunk) => HunkWriter[]>();
+  readonly #writers = new Map<Hunk, HunkWriter[]>();
 
   constructor(reviews: Reviews, review: Review, changes: ChangeReader) {
     this.#reviews = reviews;
@@ -42,12 +38,20 @@ export class OpenReview implements ReviewReader {
   }
 
   get listing(): ReviewListing {
-    const { at, base, files, decisions, strays, uncaptured } = this.review;
+    const { at, base, files, decisions, orphanedComments, uncaptured } = this.review;
     const hunks = new Map(files.flatMap((file) => file.hunks.map((hunk) => [hunk.name, keyOf(hunk)])));
-    return { at, strays, uncaptured, since: base.since, hunks, outline: this.#changes.outline(files), decisions };
+    return {
+      at,
+      orphanedComments,
+      uncaptured,
+      since: base.since,
+      hunks,
+      outline: this.#changes.outline(files),
+      decisions,
+    };
   }
 
-  content(file: HunkedFile): Content {
+  content(file: HunkedFile): ContentDiff {
     return remember(this.#contents, file, () => this.#changes.content(file));
   }
 
@@ -56,7 +60,7 @@ export class OpenReview implements ReviewReader {
     return 'sizes' in content ? undefined : remember(this.#sides, file, () => sidesOf(file.path, content));
   }
 
-  writers(file: HunkedFile, hunk: Hunk): Writer[] {
+  writers(file: HunkedFile, hunk: Hunk): HunkWriter[] {
     const blame = () => remember(this.#blames, file, () => this.#reviews.writers(file, this.review.at));
     return remember(this.#writers, hunk, () => blame()(hunk));
   }

@@ -8,13 +8,18 @@ import type { BranchNode } from '../../../model/branch-tree.ts';
 import type { FormerName } from '../../../operations/inspect/blame.ts';
 import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
 import type { LineCounts } from '../../../operations/inspect/line-diff.ts';
-import { type CommandRun, callOf, type Result, resultInTranscript } from '../../../operations/inspect/outcomes.ts';
+import {
+  type CommandResult,
+  type CommandRun,
+  callOf,
+  resultInTranscript,
+} from '../../../operations/inspect/outcomes.ts';
 import { readablePatch } from '../../../operations/inspect/readable-patch.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
 import { Project } from '../../../operations/project.ts';
 import type { HunkedFile } from '../../../operations/review/hunks.ts';
 import type { Review, Reviews, Unreviewed } from '../../../operations/review/reviews.ts';
-import type { Writer } from '../../../operations/review/writers.ts';
+import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { Plan } from '../../../operations/rewind/plan.ts';
 import type { ExecutionOptions, OperationRequest, ReviewRequest } from '../../../operations/rewind/request.ts';
 import { isIgnoredChange } from '../../../store/changes.ts';
@@ -38,9 +43,14 @@ export interface CountedPlan {
 }
 
 /** A line of a diff, or with `review` of the open review. */
-export interface Pointed {
+export interface CursorTarget {
   readonly source: ChangeSource | 'review';
   readonly place: Place;
+}
+
+function searchedTextOf(said: Utterance): string {
+  if (said.type === 'call') return said.detail;
+  return said.type === 'compaction' ? '' : said.text;
 }
 
 export class Queries {
@@ -69,7 +79,7 @@ export class Queries {
     return sources.map((source) => this.#changes.stats(source));
   }
 
-  results(turn: TurnSource, runs: readonly CommandRun[]): Result[] {
+  results(turn: TurnSource, runs: readonly CommandRun[]): CommandResult[] {
     const said = this.#said(turn);
     return runs.map((run) => resultInTranscript(said, run));
   }
@@ -77,8 +87,7 @@ export class Queries {
   /** For each row, whether a text is in the lines that it changed, or anywhere in what the agent said and ran. */
   mentions(query: string, rows: readonly { source: ChangeSource; turn: TurnSource | undefined }[]): boolean[] {
     const wanted = query.toLowerCase();
-    const isSaid = (one: Utterance) =>
-      (one.type === 'call' ? one.detail : 'text' in one ? one.text : '').toLowerCase().includes(wanted);
+    const isSaid = (one: Utterance) => searchedTextOf(one).toLowerCase().includes(wanted);
     return rows.map(({ source, turn }) => {
       if (turn && this.#said(turn)?.some(isSaid)) return true;
       return this.#changes
@@ -126,18 +135,18 @@ export class Queries {
     return call && calls.indexOf(call);
   }
 
-  async hunkText(pointed: Pointed): Promise<string | undefined> {
-    const file = await this.#fileAt(pointed);
-    const hunk = file.hunks.find(({ name }) => name === pointed.place.hunk);
+  async hunkText(target: CursorTarget): Promise<string | undefined> {
+    const file = await this.#fileAt(target);
+    const hunk = file.hunks.find(({ name }) => name === target.place.hunk);
     return hunk && hunkText(file, hunk, this.#changes.content(file));
   }
 
   /** `likely` are the checkpoints that may have either side of the diff. */
-  async writer(pointed: Pointed, likely: readonly Checkpoint[]): Promise<Writer | undefined> {
-    const file = await this.#fileAt(pointed);
-    const { line, removedLine, hunk: name } = pointed.place;
+  async writer(target: CursorTarget, likely: readonly Checkpoint[]): Promise<HunkWriter | undefined> {
+    const file = await this.#fileAt(target);
+    const { line, removedLine, hunk: name } = target.place;
     const hunk = file.hunks.find((one) => one.name === name);
-    if (pointed.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
+    if (target.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
       return this.#review?.writers(file, hunk)[0];
     const inquiry = await this.#project.inquiry();
     if (removedLine !== undefined && file.before)
@@ -146,9 +155,9 @@ export class Queries {
   }
 
   /** Where a line is in its file as that is now. Undefined if the file is gone. */
-  async lineNow(pointed: Pointed): Promise<number | undefined> {
-    const { path, before, after, hunks } = await this.#fileAt(pointed);
-    const line = pointed.place.line ?? hunks.find(({ name }) => name === pointed.place.hunk)?.edits[0]?.new ?? 0;
+  async lineNow(target: CursorTarget): Promise<number | undefined> {
+    const { path, before, after, hunks } = await this.#fileAt(target);
+    const line = target.place.line ?? hunks.find(({ name }) => name === target.place.hunk)?.edits[0]?.new ?? 0;
     const version = after ?? before;
     return version ? (await this.#project.inquiry()).lineNow(path, version, line) : undefined;
   }
@@ -162,8 +171,9 @@ export class Queries {
   async openReview(): Promise<ReviewListing> {
     const reviews = await this.#getReviews();
     this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
-    // The browser shows them now, for the last time.
-    reviews.forget(this.#review.review.strays);
+    // The browser is about to show these comments. Their hunks are gone, so they are shown this once and then
+    // forgotten.
+    reviews.forget(this.#review.review.orphanedComments);
     return this.#review.listing;
   }
 
@@ -182,8 +192,8 @@ export class Queries {
   }
 
   /** For one hunk of a row's diff. `at` is the state after that row. */
-  async rejection(pointed: Pointed, at: Checkpoint): Promise<ReviewRequest> {
-    return (await this.#getReviews()).rejection(await this.#fileAt(pointed), pointed.place.hunk ?? '', at);
+  async rejection(target: CursorTarget, at: Checkpoint): Promise<ReviewRequest> {
+    return (await this.#getReviews()).rejection(await this.#fileAt(target), target.place.hunk ?? '', at);
   }
 
   // Changing
@@ -228,13 +238,15 @@ export class Queries {
     return isEarlier ? this.#earlier.turnAt(anchor) : this.#project.turnAt(anchor);
   }
 
-  async #fileAt({ source, place }: Pointed): Promise<HunkedFile> {
+  async #fileAt({ source, place }: CursorTarget): Promise<HunkedFile> {
     const isThere = ({ path }: { readonly path: string }) => path === place.file?.path;
-    const changed = source === 'review' ? undefined : this.#changes.files(source).find(isThere);
-    const file = changed
-      ? (await this.#getReviews()).hunked(changed)
-      : source === 'review' && this.#review?.review.files.find(isThere);
-    if (!file) throw new Refusal('not-found', 'The cursor is on no file.');
-    return file;
+    if (source === 'review') {
+      const file = this.#review?.review.files.find(isThere);
+      if (file) return file;
+    } else {
+      const file = this.#changes.files(source).find(isThere);
+      if (file) return (await this.#getReviews()).hunked(file);
+    }
+    throw new Refusal('not-found', 'The cursor is on no file.');
   }
 }

@@ -1,6 +1,8 @@
 // The files of a diff or a review, by folder: a sidebar when the pane is wide.
+
 import { lastName } from '../../../base/project-paths.ts';
 import { isGenerated } from '../../../operations/inspect/generated.ts';
+import { remember } from '../collections.ts';
 import { clamp, scrolledTo } from '../layout.ts';
 import type { OutlineFile } from '../queries/changes.ts';
 import { type State, topView } from '../state.ts';
@@ -9,7 +11,7 @@ import { countsLine } from '../text/counts.ts';
 import { type Line, spaces, spread, text, under } from '../text/line.ts';
 import type { DiffView } from '../views/diff/state.ts';
 import type { ReviewView } from '../views/review/state.ts';
-import { placeOf } from './reading.ts';
+import { nearestPlace } from './reading.ts';
 
 export type FilesView = DiffView | ReviewView;
 
@@ -51,15 +53,10 @@ const trees = new WeakMap<readonly OutlineFile[], TreeRow[]>();
 
 export function visibleTreeRows({ outline, reading }: FilesView, height: number): TreeRow[] {
   if (!outline) return [];
-  const rows = trees.get(outline) ?? treeOf(outline);
-  trees.set(outline, rows);
-  const path = placeOf(reading).file?.path;
-  const top = scrolledTo(
-    0,
-    rows.findIndex(({ file }) => file?.path === path),
-    height,
-    rows.length,
-  );
+  const rows = remember(trees, outline, () => treeOf(outline));
+  const path = nearestPlace(reading).file?.path;
+  const current = rows.findIndex(({ file }) => file?.path === path);
+  const top = scrolledTo(0, current, height, rows.length);
   return rows.slice(top, top + height);
 }
 
@@ -73,7 +70,7 @@ function rowLine({ name, depth, file }: TreeRow, isDone: boolean, width: number)
 
 /** `isDone` tells the files that need no more attention. */
 export function treeLines(view: FilesView, isDone: (path: string) => boolean, width: number, height: number): Line[] {
-  const path = placeOf(view.reading).file?.path;
+  const path = nearestPlace(view.reading).file?.path;
   const rows = visibleTreeRows(view, height);
   return Array.from({ length: height }, (_, index) => {
     const row = rows[index];

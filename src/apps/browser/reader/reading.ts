@@ -7,7 +7,7 @@ import { clamp } from '../layout.ts';
 /** Where the user is in a document, and the page that has been fetched for it. */
 export interface Reading {
   readonly top: number;
-  /** The preview shows none, and only counts its jumps from there. */
+  /** The preview draws no cursor, but its jumps start from this line. */
   readonly cursor: number;
   /** A move that only the query thread can work out. It is cleared when its page arrives. */
   readonly jump?: Jump;
@@ -24,6 +24,6 @@ export interface OpenDocument {
 }
 
 /** What the cursor's line stands for, or until that has been fetched the nearest line's. */
-export function placeOf({ page, cursor }: Reading): Place {
+export function nearestPlace({ page, cursor }: Reading): Place {
   return page?.places[clamp(cursor - page.from, 0, page.places.length - 1)] ?? {};
 }

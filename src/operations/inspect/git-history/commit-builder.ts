@@ -17,14 +17,14 @@ import type { Store } from '../../../store/store.ts';
 import { FOLDER, PLAIN } from '../../../store/trees.ts';
 
 /** The end of one branch: its commit, and the three trees in it. */
-export interface LineEnd {
+export interface BranchTip {
   readonly commit: ObjectId;
   readonly files: ObjectId;
   readonly conversation?: ObjectId;
   readonly transcript?: ObjectId;
 }
 
-export interface Move {
+export interface RefUpdate {
   readonly branch: string;
   readonly from: ObjectId | undefined;
   readonly to: ObjectId;
@@ -32,7 +32,9 @@ export interface Move {
   readonly subject: string;
 }
 
-/** What has happened reaches back before the entries that this builder has been given. */
+/**
+ * An entry refers to something from before the bookmark, so the history has to be built from the start of the journal.
+ */
 export class NeedsWholeJournal extends Error {}
 
 const EDIT_MESSAGES: Readonly<Record<Authorship['by'], string>> = {
@@ -56,12 +58,12 @@ function messageOf({ subject, checkpoint }: Commit): string {
 }
 
 export class CommitBuilder {
-  readonly lines: Map<string, LineEnd>;
-  moves: Move[] = [];
+  readonly lines: Map<string, BranchTip>;
+  moves: RefUpdate[] = [];
   readonly #store: Store;
   readonly #archives: ReadonlyMap<CheckpointId, Archive>;
   readonly #grouper: CommitGrouper;
-  readonly #lineAt = new Map<CheckpointId, LineEnd | undefined>();
+  readonly #lineAt = new Map<CheckpointId, BranchTip | undefined>();
   readonly #isWhole: boolean;
   #previous: Checkpoint | undefined;
 
@@ -69,7 +71,7 @@ export class CommitBuilder {
   constructor(
     store: Store,
     archives: ReadonlyMap<CheckpointId, Archive>,
-    lines?: Iterable<readonly [string, LineEnd]>,
+    lines?: Iterable<readonly [string, BranchTip]>,
   ) {
     this.#store = store;
     this.#archives = archives;
@@ -107,14 +109,17 @@ export class CommitBuilder {
     return spans.map((span) => ({ author: span.author, paths: pathsOf(this.#store, span) }));
   }
 
-  /** Its commits leave the reflog and the index too, for clean-up may take them. */
+  /**
+   * Clean-up may delete the branch's commits, so they are also dropped from the reflog and the commit index. That takes
+   * a rebuild.
+   */
   deleteBranch(name: string): void {
     if (!this.#isWhole) throw new NeedsWholeJournal();
     this.lines.delete(name);
     this.moves = this.moves.filter(({ branch }) => branch !== name);
   }
 
-  #lineOf(id: CheckpointId): LineEnd | undefined {
+  #lineOf(id: CheckpointId): BranchTip | undefined {
     if (!this.#lineAt.has(id) && !this.#isWhole) throw new NeedsWholeJournal();
     return this.#lineAt.get(id);
   }

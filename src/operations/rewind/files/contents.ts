@@ -8,7 +8,7 @@ import { readBeginning } from '../../../store/pieces.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 
-export class Contents {
+export class StoredContents {
   readonly #store: Store;
   /** The items that have been read whole, and found sound. */
   readonly #sound = new Set<ObjectId>();
@@ -25,7 +25,7 @@ export class Contents {
     return isDatabaseContent(beginning);
   }
 
-  /** Throws unless the store has both sides. */
+  /** Throws unless the store can read both sides: the new one is to be written, and an undo will need the old one. */
   check({ path, before, after }: Change): void {
     for (const item of [after, before]) {
       if (!item || (!item.pieces && this.#sound.has(item.id))) continue;

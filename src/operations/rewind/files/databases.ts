@@ -1,35 +1,28 @@
-// A SQLite database and its `-wal`, `-journal` and `-shm` go back as one, or not at all. Beside a log from another time,
-// the database is damaged as soon as it is opened.
+// A SQLite database and its `-wal`, `-journal` and `-shm` files are restored together or not at all. If SQLite opens a
+// database next to a log from another time, it applies that log and damages the database.
 
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { filesOfDatabase, usersOf } from '../../../adapters/workspace/sqlite.ts';
-import { isWithin } from '../../../base/project-paths.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import { sameItem } from '../../../store/trees.ts';
 import type { LeftReason, PlanNote } from '../codes.ts';
 import type { LeftFile, PlannedFile } from '../plan.ts';
-import type { PrivateRules, Selection } from './private-rules.ts';
-import type { Strategy } from './strategy.ts';
+import type { PlanningInputs } from './inputs.ts';
+import { isExcepted } from './selection.ts';
 
-interface Surroundings {
-  readonly root: string;
-  readonly strategy: Strategy;
-  readonly selection: Selection;
-  readonly rules: PrivateRules;
-  readonly now: SnapshotView;
-  readonly target: SnapshotView;
-}
-
-type Verdict =
+type DatabaseDecision =
   | { readonly kind: 'write'; readonly files: readonly PlannedFile[] }
   | { readonly kind: 'leave'; readonly reason: LeftReason };
 
-const NOTHING: Verdict = { kind: 'write', files: [] };
+const NOTHING: DatabaseDecision = { kind: 'write', files: [] };
 
 /** The `-shm` holds no data, and any reader changes it. */
 const holdsData = (path: string, database: string): boolean => path !== `${database}-shm`;
 
-function judge({ root, strategy, selection, rules, now, target }: Surroundings, database: string): Verdict {
+function decideDatabase(
+  { root, strategy, selection, rules, now, target }: PlanningInputs,
+  database: string,
+): DatabaseDecision {
   const members = filesOfDatabase(database).map((path) => ({ path, decision: strategy.decide(path, now.file(path)) }));
   const data = members.filter(({ path }) => holdsData(path, database));
   const own = data[0]?.decision;
@@ -37,8 +30,7 @@ function judge({ root, strategy, selection, rules, now, target }: Surroundings, 
   if (own?.kind === 'write' && own.conflict)
     return { kind: 'leave', reason: { kind: 'conflict', conflict: own.conflict } };
   if (!data.some(({ decision }) => decision.kind === 'write')) return NOTHING;
-  if (members.some(({ path }) => selection.except.some((excepted) => isWithin(path, excepted))))
-    return { kind: 'leave', reason: { kind: 'excepted' } };
+  if (members.some(({ path }) => isExcepted(selection, path))) return { kind: 'leave', reason: { kind: 'excepted' } };
 
   const changes = members.map(({ path, decision }): PlannedFile => {
     const { after, parties } = decision.kind === 'write' ? decision : { after: undefined, parties: [] };
@@ -69,29 +61,31 @@ function isDoubtful(target: SnapshotView, database: string): boolean {
 }
 
 export function planDatabases(
-  surroundings: Surroundings,
+  inputs: PlanningInputs,
   databases: readonly string[],
 ): { files: PlannedFile[]; kept: LeftFile[]; notes: PlanNote[] } {
-  const verdicts = databases.map((path) => ({ path, verdict: judge(surroundings, path) }));
-  const toWrite = verdicts.filter(({ verdict }) => verdict.kind === 'write' && verdict.files.length > 0);
+  const decisions = databases.map((path) => ({ path, decision: decideDatabase(inputs, path) }));
+  const toWrite = decisions.filter(({ decision }) => decision.kind === 'write' && decision.files.length > 0);
   const users = usersOf(
-    surroundings.root,
+    inputs.root,
     toWrite.map(({ path }) => path),
   );
-  const [files, kept, doubtful]: [PlannedFile[], LeftFile[], string[]] = [[], [], []];
-  for (const { path, verdict } of verdicts) {
+  const files: PlannedFile[] = [];
+  const kept: LeftFile[] = [];
+  const doubtful: string[] = [];
+  for (const { path, decision } of decisions) {
     const user = users.get(path);
-    if (verdict.kind === 'leave') kept.push({ path, reason: verdict.reason });
+    if (decision.kind === 'leave') kept.push({ path, reason: decision.reason });
     else if (user) kept.push({ path, reason: { kind: 'database-open', pid: user.pid, program: user.program } });
     else {
-      files.push(...verdict.files);
-      if (verdict.files.length > 0 && isDoubtful(surroundings.target, path)) doubtful.push(path);
+      files.push(...decision.files);
+      if (decision.files.length > 0 && isDoubtful(inputs.target, path)) doubtful.push(path);
     }
   }
   return { files, kept, notes: doubtful.length > 0 ? [{ kind: 'database-doubtful', paths: doubtful }] : [] };
 }
 
-/** A server may have been started since the plan was made. */
+/** The executor asks this again, because a server may have opened a database since the plan was made. */
 export function isAnyDatabaseOpen(root: string, files: readonly PlannedFile[]): boolean {
   return usersOf(root, [...new Set(files.flatMap(({ database }) => database ?? []))]).size > 0;
 }

@@ -5,15 +5,8 @@ import { ancestors, isWithin, parentPath } from '../../../base/project-paths.ts'
 import type { Change } from '../../../store/changes.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import type { LeftReason, PrivateReason } from '../codes.ts';
+import type { Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
-
-/** What the user has said about paths. */
-export interface Selection {
-  /** With none, the whole project. */
-  readonly paths: readonly string[];
-  readonly except: readonly string[];
-  readonly include: readonly string[];
-}
 
 /** More files than this of one ignored folder, left for the same reason, are one row. */
 const MOST_LISTED = 10;
@@ -33,7 +26,8 @@ export class PrivateRules {
 
   /** A file that the target's rules would ignore counts too, since it is captured today only because a rule has gone. */
   isPrivate({ path, before, after }: Change): boolean {
-    // A checkpoint from before there were private files brings back its edited files as it always has.
+    // A checkpoint from a version without private files has no private root. Its edited files are restored without
+    // these rules, as that version did.
     if (after) return after.ignored !== undefined && this.#target.private.root !== undefined;
     // The target's tree needs that name for a folder.
     if (this.#target.folder(path) !== null) return false;
@@ -59,12 +53,16 @@ export class PrivateRules {
     return after || this.#strategy.isMadeByEdit(path) ? null : { kind: 'private', cause: 'not-made-by-edit' };
   }
 
-  /** Lets a folder stand for its files, where a command has filled it or the user has emptied it. */
-  shorten(kept: Map<string, LeftReason>): void {
+  /**
+   * Replaces the rows of many files in one ignored folder with one row for the folder, so that they do not flood the
+   * plan.
+   */
+  groupByFolder(kept: Map<string, LeftReason>): void {
     const groups = new Map<string, { folder: string; reason: PrivateReason; paths: string[] }>();
     for (const [path, reason] of kept) {
-      const folder = reason.kind === 'private' && ancestors(path).find((outer) => this.#isIgnoredFolder(outer));
-      if (!folder || reason.kind !== 'private') continue;
+      if (reason.kind !== 'private') continue;
+      const folder = ancestors(path).find((outer) => this.#isIgnoredFolder(outer));
+      if (!folder) continue;
       const key = JSON.stringify([folder, reason]);
       const group = groups.get(key) ?? { folder, reason, paths: [] };
       group.paths.push(path);

@@ -9,7 +9,7 @@ import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 
-export function noteUncovered(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
+export function noLongerIgnoredNotes(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {
   if (!files.some(({ path }) => /^\.(git|rewind)ignore$/.test(lastName(path)))) return [];
   const { store, scanner } = project;
   // Only a scan of our own lists what is ignored.
@@ -17,7 +17,8 @@ export function noteUncovered(project: Context, now: SnapshotView, files: readon
   const planned = new Map(files.map(({ path, after }) => [path, after]));
   const textAfter = (path: string, present: string | undefined): string | undefined => {
     const item = planned.get(path);
-    return item === undefined ? present : item === null ? undefined : store.objects.read(item.id).toString();
+    if (item === undefined) return present;
+    return item ? store.objects.read(item.id).toString() : undefined;
   };
   const rulesIn = rulesFromNotes((folder) => {
     const { excludes, gitignore, rewindignore } = now.extra.notes.get(folder) ?? {};

@@ -19,7 +19,10 @@ import type { Present } from '../present.ts';
 export const HEAD = 'HEAD';
 export const INDEX = 'index';
 export const STASH = 'stash ';
-/** A remote has authors, but no value, since one is only ever added. */
+/**
+ * The prefix under which the removal of a remote is attributed. Remotes are not in the table of values, because a plan
+ * only ever adds them.
+ */
 export const REMOTE = 'remote ';
 
 export type Values = ReadonlyMap<string, string>;
@@ -39,15 +42,15 @@ export type GitAuthor = GitChange | 'operation' | null;
 
 export interface GitHistory {
   readonly authors: ReadonlyMap<string, readonly GitAuthor[]>;
-  /** The last state before the repository was deleted, if it has been. Nobody is named for what that took. */
+  /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
 }
 
-interface Moment extends Pick<Checkpoint, 'gitChangedBy' | 'begins'> {
+interface GitPoint extends Pick<Checkpoint, 'gitChangedBy' | 'begins'> {
   readonly tree: ObjectId | undefined;
 }
 
-function momentOf(store: Store, checkpoint: Checkpoint): Moment {
+function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
   const { gitChangedBy, begins } = checkpoint;
   try {
     return { tree: store.snapshots.view(checkpoint).git, gitChangedBy, begins };
@@ -60,10 +63,10 @@ function momentOf(store: Store, checkpoint: Checkpoint): Moment {
 export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, claims }: Present): GitHistory {
   const now = { tree: store.snapshots.view(snapshot).git, gitChangedBy: gitChangeSinceHead(store, snapshot, claims) };
   const later = checkpointsSince(store, target.id).reverse();
-  const moments: Moment[] = [...later.map((checkpoint) => momentOf(store, checkpoint)), now];
+  const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
   let beforeDeletion: GitState | undefined;
-  let previous = momentOf(store, target);
+  let previous = gitPointOf(store, target);
   let state = previous.tree ? readGitState(store, previous.tree) : null;
   for (const moment of moments) {
     if (!moment.tree) continue;
@@ -71,7 +74,7 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
       const next = readGitState(store, moment.tree);
       const step = moment.gitChangedBy?.from === previous.tree ? moment.gitChangedBy : undefined;
       const author = previous.begins?.git ? 'operation' : (step ?? null);
-      // What `git init` makes is nobody's work.
+      // A repository fresh from `git init` has a HEAD and an index, but those are not attributed to anyone.
       const isBlank = !state && next?.refs.branches.length === 0;
       if (!next) beforeDeletion = state ?? beforeDeletion;
       else if (!isBlank) {

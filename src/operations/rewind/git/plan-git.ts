@@ -40,7 +40,7 @@ export interface GitLeft extends GitMove {
 }
 
 export interface GitPlan {
-  /** Otherwise it only tells what `--git` would do. */
+  /** The user asked for it. If not, the plan is only shown, to say what `--git` would do. */
   readonly isWanted: boolean;
   readonly moves: readonly GitMove[];
   readonly left: readonly GitLeft[];
@@ -60,7 +60,10 @@ export type GitRefusal = 'not-recorded' | 'unreadable' | 'no-repository-then' | 
 export interface GitWork {
   /** Whether a step is among those that are being taken back. */
   isRewound(step: GitChange): boolean;
-  /** An undo, or a revert, is about one piece of work, and has nothing to say of the rest. */
+  /**
+   * A `return` lists the changes of others that it leaves. A `reversal` or a `revert` considers only the work that it
+   * takes back.
+   */
   readonly kind: 'return' | 'reversal' | 'revert';
 }
 
@@ -85,7 +88,8 @@ function pushedAmong(
       now.tracking.some(([ref, id]) => ref.endsWith(name.slice('refs/heads'.length)) && !remoteTips(then).includes(id));
     return branches
       .filter(({ name, from, to }) => {
-        // An undo may take away what its operation brought back, and deleting a branch loses only what was its own.
+        // Commits that were already pushed at the target do not count in two cases: an undo may remove what its
+        // operation brought back, and a deleted branch loses only the commits that it added.
         const pushedBefore = to === null || work.kind === 'reversal' ? remoteTips(then) : [];
         const known = there([...(to === null ? ownTips(then) : [to]), ...pushedBefore]);
         const dropped = scratch.countCommits({ tips: [from], known });
@@ -137,11 +141,19 @@ const movesBetween = (from: Values, to: Values): GitMove[] =>
   differingNames(from, to).map((name) => ({ name, from: from.get(name) ?? null, to: to.get(name) ?? null }));
 
 /** HEAD must not be left on a branch that does not exist, unless that is how it was. */
-function strandingHead(values: Values, moves: readonly GitMove[], then: GitState): GitMove | undefined {
+function moveThatOrphansHead(values: Values, moves: readonly GitMove[], then: GitState): GitMove | undefined {
   const after = withMoves(values, moves);
   const head = after.get(HEAD) ?? '';
   if (isGitId(head) || after.has(head) || (head === then.refs.head && !headCommit(then))) return undefined;
   return moves.find(({ name }) => name === HEAD) ?? moves.find(({ name }) => name === head);
+}
+
+/** Staged changes make sense only on the commit that they were staged on. On any other commit nothing is staged. */
+function stagedAfter(result: GitState, then: GitState, latest: GitState, takesIndexBack: boolean): GitState['staged'] {
+  const commit = headCommit(result);
+  const staysOnCommit = commit === headCommit(latest);
+  if (commit === headCommit(then) && (takesIndexBack || !staysOnCommit)) return then.staged;
+  return staysOnCommit ? latest.staged : [];
 }
 
 export function planGit(
@@ -160,13 +172,16 @@ export function planGit(
   if (!then) return 'no-repository-then';
   if (!now && then.settings.isLinked) return 'linked';
 
-  // What others did before the repository was deleted comes back with it, and is then left like any of their work.
+  // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
+  // moves are then planned from that state.
   const { authors, beforeDeletion } = gitHistorySince(store, target, present);
-  const isRefounded = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
-  const latest = (isRefounded ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
+  const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
+  const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
-  const isTakenBack = (by: GitAuthor) =>
-    by === 'operation' ? work.kind !== 'revert' : by !== null && work.isRewound(by);
+  const isTakenBack = (by: GitAuthor) => {
+    if (by === 'operation') return work.kind !== 'revert';
+    return by !== null && work.isRewound(by);
+  };
   const isOurs = (name: string) => git === 'all' || (authors.get(name) ?? []).every(isTakenBack);
   const left: GitLeft[] = [];
   let moves = movesBetween(values, valuesOf(then));
@@ -180,15 +195,17 @@ export function planGit(
   leave('checked-out', ({ name, to }) => elsewhere.includes(name === HEAD ? (to ?? '') : name));
   const pushed = force ? [] : pushedAmong(project, moves, then, latest, work);
   leave('pushed', ({ name }) => pushed.includes(name));
-  for (let move = strandingHead(values, moves, then); move; move = strandingHead(values, moves, then))
+  for (let move = moveThatOrphansHead(values, moves, then); move; move = moveThatOrphansHead(values, moves, then))
     leave('needs-its-branch', (other) => other === move);
 
   const wanted = withMoves(values, moves);
   const result = stateFrom(wanted, then, latest);
-  // What is staged means something only against the commit that it was staged on.
-  const isIndexOurs = moves.some(({ name }) => name === INDEX) || headCommit(result) !== headCommit(latest);
-  const staged = isIndexOurs && headCommit(result) === headCommit(then) ? then.staged : undefined;
-  const index = staged ?? (headCommit(result) === headCommit(latest) ? latest.staged : []);
+  const index = stagedAfter(
+    result,
+    then,
+    latest,
+    moves.some(({ name }) => name === INDEX),
+  );
   wanted.set(INDEX, JSON.stringify(index));
   const lost = remotesOf(result).filter((name) => !now || !remotesOf(now).includes(name));
   const plan = {

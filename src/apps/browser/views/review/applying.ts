@@ -13,17 +13,18 @@ async function settle(browser: Browser): Promise<string> {
   return left === 0 ? 'Everything has been reviewed.' : `${count(left, 'hunk')} left to review.`;
 }
 
-const lapsedWords = (lapsed: number): string =>
-  `${count(lapsed, 'hunk')} changed after you had decided, and will come up again.`;
+const describeChangedHunks = (hunks: number): string =>
+  `${count(hunks, 'hunk')} changed after you had decided, and will come up again.`;
 
 async function keepOnly(browser: Browser, kept: number): Promise<string> {
   const { verdicts, request } = await browser.ask('reviewRequest');
-  // Settling would forget them unsent.
+  // This browser has no rejections or comments, so any that are saved come from another. Settling would drop them
+  // unsent.
   if (request.remarks.length > 0)
     throw new Refusal('plan-changed', 'Another browser has marked this review. Open it again.');
   const rest = await settle(browser);
-  browser.set({ views: [], query: '' });
-  return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? lapsedWords(kept - verdicts) : [], rest]
+  browser.closeAll();
+  return [`Kept ${count(verdicts, 'hunk')}.`, verdicts < kept ? describeChangedHunks(kept - verdicts) : [], rest]
     .flat()
     .join(' ');
 }
@@ -32,7 +33,8 @@ export function applyReview(browser: Browser, view: ReviewView): void {
   const decided = countOf(view, ({ verdict }) => verdict);
   if (countOf(view, ({ verdict, comment }) => verdict === 'rejected' || comment) === 0) {
     if (decided === 0) return browser.say('muted', 'Keep, reject or comment on a hunk first.');
-    // A word such as "what" is all keys that the review knows, so one Enter must not be enough.
+    // Every letter of a word such as "what" is a key here, and `a` keeps a hunk. So stray typing and an Enter must not
+    // be enough to apply the review.
     return confirmThenReport(browser, `Take ${count(decided, 'kept hunk')} out of later reviews?`, () =>
       keepOnly(browser, decided),
     );
@@ -42,7 +44,7 @@ export function applyReview(browser: Browser, view: ReviewView): void {
     if (made.remarks.length === 0)
       throw new Refusal('plan-changed', 'The hunks that you rejected have changed since.', 'Reload the review.');
     const alert = findView(browser.state, 'plan')?.alert;
-    if (verdicts < decided && !alert) browser.updateView('plan', { alert: lapsedWords(decided - verdicts) });
+    if (verdicts < decided && !alert) browser.updateView('plan', { alert: describeChangedHunks(decided - verdicts) });
     return made;
   };
   openPlan(browser, 'Apply the review', request);

@@ -3,7 +3,7 @@
 import { formatDuration } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
-import type { Result } from '../../../../operations/inspect/outcomes.ts';
+import type { CommandResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
 import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
 import { omittedName } from '../../../wording/private.ts';
@@ -16,7 +16,7 @@ import { bisectLabel } from './bisecting.ts';
 import { clockTime, isAgentsRow, ownPins, pinsOn, sessionMark } from './labels.ts';
 import type { Fold, ListEntry, RowEntry } from './list.ts';
 import { highlightMatches } from './matches.ts';
-import { checkResult, isRunning, resultOf } from './steps.ts';
+import { checkResult, isInProgress, resultOf } from './steps.ts';
 
 /** The parts of the state that a line depends on. */
 export function rowContext({ list, timeline, filter, stats, details, bisection, search, mark, now }: State) {
@@ -43,7 +43,7 @@ const TITLE_STYLES: Readonly<Partial<Record<RowKind, string>>> = {
   session: 'muted',
 };
 const FOLD_MARKS: Readonly<Record<Fold, string>> = { closed: '▸', major: '▾', all: '▾' };
-const RESULT_MARKS: Readonly<Record<Result, Segment>> = {
+const RESULT_MARKS: Readonly<Record<CommandResult, Segment>> = {
   passed: ['✓ ', 'success'],
   failed: ['✗ ', 'error'],
   unknown: ['  ', ''],
@@ -72,7 +72,7 @@ function statsColumns(context: RowContext, row: Row, width: number): Line {
 /** How a command went, or is going. */
 function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
   if (!turn) return [];
-  if (isRunning(context, row)) {
+  if (isInProgress(context, row)) {
     const isWaiting = context.timeline.agents.some(
       (agent) => agent.isWaiting && agent.steps.at(-1) === row.checkpoint?.id,
     );
@@ -80,17 +80,18 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
     return [isWaiting ? text('waiting for you', 'warning') : text(`running, ${formatDuration(elapsed)}`, 'success')];
   }
   const { exit, duration } = row.run ?? {};
-  const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? [] : formatDuration(duration);
+  const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? undefined : formatDuration(duration);
   if (resultOf(context, turn, row) === 'failed')
-    return [text([exit ? `exit ${exit}` : 'failed', time].flat().join(', '), 'error')];
-  return row.spans.length === 0 ? [text([time].flat().join(''), 'muted')] : [];
+    return [text([exit ? `exit ${exit}` : 'failed', time].filter(Boolean).join(', '), 'error')];
+  return row.spans.length === 0 ? [text(time ?? '', 'muted')] : [];
 }
 
 /** Says where a row's work is, if it is not part of the present line. */
 function placeLabel({ timeline }: RowContext, { checkpoint, kind, rewound, end }: Row): Line {
   const place = placeOf((kind === 'turn' ? checkpoint : end) ?? {});
   const isOnOtherBranch = end && kind !== 'step' && place !== (timeline.ownBranch ?? MAIN);
-  // What all branches share is on the first of them, and needs no label while it is still part of this one.
+  // Work from before a fork is recorded on the older branch. It gets no label as long as it is also part of the current
+  // one.
   if (isOnOtherBranch && (rewound || !end.anchor || !isLocal(end)))
     return [text(place === EARLIER ? '  (no code)' : `  (${place})`, 'accent')];
   return rewound && kind !== 'tip' ? [text('  (rewound)', 'muted')] : [];

@@ -1,18 +1,19 @@
-// The shortest way onto a rewound session, for an agent that is not restarted.
+// How the user gets onto the rewound session when the agent is not restarted: by a command inside the agent if there is
+// one, and otherwise by `rewind-tui resume`.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Context } from '../context.ts';
-import type { Resumable } from './agent-control.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder } from './greetings.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { AgentPlan } from './plan.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
+import type { Resumable } from './resumable.ts';
 
-/** With these, there may be nobody to type a command, or one would not be enough. */
+/** With these obstacles no command is offered, because there may be nobody to type it, or it would not be enough. */
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [
   'not-wanted',
   'headless',
@@ -36,7 +37,7 @@ function switchCommand({ session }: Resumable): string | undefined {
 }
 
 /** It puts the command, if there is one, on the clipboard. */
-export function offerWayOn({ host, store }: Context, plan: AgentPlan | null, to: Resumable): Resumption {
+export function offerManualResume({ host, store }: Context, plan: AgentPlan | null, to: Resumable): Resumption {
   const { agent, session } = to.session;
   if (plan?.action !== 'leave') return { kind: 'not-restarted', agent };
   if (plan.reason?.kind === 'background') return { kind: 'in-background', agent, stopCommand: plan.reason.stopCommand };

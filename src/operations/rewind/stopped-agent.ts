@@ -1,8 +1,5 @@
 // Stopping an agent, and starting it again where it was.
 
-import { randomUUID } from 'node:crypto';
-import fs from 'node:fs';
-import type { Destination, StartCommand } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { controlOf } from '../../adapters/terminals/agent-terminal.ts';
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
@@ -12,26 +9,18 @@ import type { Environment, Host } from '../../base/host.ts';
 import { childrenOf, commandLine, type ProcessId, processInfo, startEnvironment } from '../../base/processes.ts';
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
-import type { AgentSetup } from '../../model/agent-setup.ts';
 import { type SessionRef, sessionRefOf } from '../../store/entries.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
-import { type SessionId, sessionId } from '../../store/ids.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { findProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
+import { destinationOf, type Resumable, startFolderOf } from './resumable.ts';
 
 const START_PATIENCE = { usual: 10_000, slow: 25_000 };
-/** An agent that refuses its arguments has exited by then. */
+/** In milliseconds. An agent that rejects its arguments exits within this time. */
 const EARLY_EXIT = 400;
-
-/** A session, with all that an agent is to have when it opens that. */
-export interface Resumable extends AgentSetup {
-  readonly session: SessionRef;
-  readonly prompt: string | null;
-  /** Shown to the user inside the agent, as it starts. */
-  readonly greeting?: string;
-}
 
 export interface Restarted {
   readonly prefilled: boolean;
@@ -39,34 +28,14 @@ export interface Restarted {
   readonly isSeen: boolean;
 }
 
-/** The first of these folders that still exists. */
-export const startFolderOf = (store: Store, ...folders: (string | undefined)[]): string =>
-  folders.find((folder) => folder && fs.existsSync(folder)) ?? store.project;
-
-export function destinationOf({ session, prompt, settings }: Resumable): Destination {
-  const state = adapterFor(session.agent).conversations.stateOf(session);
-  // An empty session can neither be resumed nor lend its id to a new one.
-  return {
-    session: state === 'empty' ? sessionId(randomUUID()) : session.session,
-    isNew: state !== 'resumable',
-    prompt,
-    settings,
-  };
-}
-
-/** The command that opens a session, with the flags of `argv`. */
-export function commandFor(to: Resumable, argv: readonly string[]): StartCommand {
-  return adapterFor(to.session.agent).controller.startCommand(argv, destinationOf(to));
-}
-
-/** A version manager's shim may stand between a terminal and its agent. */
+/** The agent's process, which may be a descendant of `pid`, because a version manager can start it through a shim. */
 function agentAtOrBelow(agent: string, pid: number): ProcessId | null {
   const info = processInfo(pid);
   if (!info || adapterFor(agent).controller.identify(commandLine(pid))) return info;
   return agentAtOrBelow(agent, childrenOf(pid)[0] ?? 0);
 }
 
-/** An agent that we have stopped, and owe a restart. */
+/** An agent that we have stopped. Its terminal is held for it until `restart` or `release` is called. */
 export class StoppedAgent {
   readonly process: AgentProcess;
   readonly terminal: RestartTerminal;
@@ -144,7 +113,10 @@ export class StoppedAgent {
     return state === 'running';
   }
 
-  /** Without this, a second rewind before the next prompt would not know of the agent. */
+  /**
+   * Records the new process of an agent that sends no hook until its first prompt. Otherwise a second rewind before
+   * that prompt would not know that the agent is running, and would not stop it.
+   */
   async #noteSuccessor(store: Store, session: SessionRef, argv: readonly string[], cwd: string): Promise<void> {
     await sleep(EARLY_EXIT);
     // On a busy machine, a launcher may not have started the agent yet.
