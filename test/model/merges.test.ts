@@ -113,22 +113,34 @@ test.each([
 
 const step = actionOn<Twins>();
 const branch = fc.constantFrom(...BRANCHES);
+const change = fc.tuple(fc.constantFrom('a', 'b', 'c', 'd'), fc.nat(2), fc.integer({ min: 1, max: 999 }));
+
+/** Slot 2 deletes the file. */
+async function edit(twins: Twins, on: string, [name, slot, value]: [string, number, number]): Promise<void> {
+  await twins.switchTo(on);
+  const old = twins.sandbox.read(name) ?? textOf(name, [0, 0]);
+  const edited = old.replace(new RegExp(`(?<=^${name} ${slot} = ).*`, 'm'), `${value}`);
+  await twins.write({ [name]: slot === 2 ? null : edited });
+}
+
+async function merge(twins: Twins, on: string, other: string): Promise<void> {
+  await twins.switchTo(on);
+  await twins.merge(other);
+}
+
+/** Leaves two branches that have each merged the other's earlier tip. Single merges seldom come to that by chance. */
+async function crissCross(twins: Twins, [left, right, third]: string[], ...changes: [string, number, number][]) {
+  await edit(twins, left, changes[0]);
+  await edit(twins, right, changes[1]);
+  await merge(twins, third, left);
+  await merge(twins, left, right);
+  await merge(twins, right, third);
+}
+
 const actions = fc.oneof(
-  step(
-    'edit',
-    [branch, fc.constantFrom('a', 'b', 'c', 'd'), fc.nat(2), fc.integer({ min: 1, max: 999 })],
-    async (twins, on, name, slot, value) => {
-      await twins.switchTo(on);
-      const old = twins.sandbox.read(name) ?? textOf(name, [0, 0]);
-      await twins.write({
-        [name]: slot === 2 ? null : old.replace(new RegExp(`(?<=^${name} ${slot} = ).*`, 'm'), `${value}`),
-      });
-    },
-  ),
-  step('merge', [branch, branch], async (twins, on, other) => {
-    await twins.switchTo(on);
-    await twins.merge(other);
-  }),
+  { weight: 7, arbitrary: step('edit', [branch, change], edit) },
+  { weight: 7, arbitrary: step('merge', [branch, branch], merge) },
+  { weight: 1, arbitrary: step('criss-cross', [fc.shuffledSubarray(BRANCHES, { minLength: 3 }), change, change], crissCross) },
 );
 
 test('random merges give the files and the conflicts that git gives', { timeout: PATIENCE }, async () => {
