@@ -10,6 +10,8 @@
 unset NODE_OPTIONS NODE_EXTRA_CA_CERTS
 agent=$1 notes=$2 call= listening= answer=
 
+# Called twice, in either order: when the payload has been copied, and when the answer's FIFO is open. Each call adds
+# a `+` to the request and wakes the recorder, which takes the call once it has both.
 half_ready() {
   printf + >&8
   echo "$$" >&3
@@ -20,7 +22,8 @@ await_answer() {
   listening=yes
   half_ready
   exec 6<&- 7>&- 8>&-
-  # The event has been handed over. And in bash 3.2, a `sleep` that is killed before it has begun would run the trap.
+  # The recorder has the event now, so the trap must not pass it to Node too. In bash 3.2, even a `sleep` that is
+  # killed before it has begun would run the trap.
   trap - EXIT
   # `read` has no time limit. But it ends when the last writer goes, and that is this `sleep`.
   LC_ALL=C sleep 1 >&4 3>&- 5<&- 9>&- &

@@ -29,7 +29,9 @@ export interface SessionRef {
   readonly transcript: string;
 }
 
-/** An anchor is a session too, but its other fields must not end up where only the session is meant. */
+/**
+ * Copies only a session's fields. An anchor is also a `SessionRef`, and spreading one would carry its position along.
+ */
 export const sessionRefOf = ({ agent, session, transcript }: SessionRef): SessionRef => ({
   agent,
   session,
@@ -89,7 +91,10 @@ export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' |
 
 export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
 
-/** What an operation is about to do, recorded on its safety checkpoint before it starts, so that one cut short is known. */
+/**
+ * What an operation is about to do. It is on the safety checkpoint, so an operation that is cut short can be
+ * recognised.
+ */
 export interface Intent {
   readonly kind: OperationKind;
   readonly target: CheckpointId;
@@ -102,7 +107,7 @@ export interface Intent {
   readonly git?: true;
   /** The branch that it leads to, if that is another. */
   readonly branch?: string;
-  /** It fills the new worktree of this name, and is nothing to undo. */
+  /** It fills the new worktree of this name, so `undo` passes over it. */
   readonly worktree?: string;
   readonly paths?: readonly string[];
   /** The conversation from whose agent or window the user asked for it. */
@@ -130,7 +135,10 @@ export interface Completion {
   readonly safety: CheckpointId;
   /** Present when the conversation went back too: the turns that it left behind. */
   readonly abandons?: readonly CheckpointId[];
-  /** The code as a whole went to the target, so for a merge its history goes on from there. */
+  /**
+   * All the files went to the target's state. So when a merge looks for a common ancestor, history continues from the
+   * target.
+   */
   readonly leaps?: true;
   /** How many files it left with conflicts. */
   readonly conflicts?: number;
@@ -156,7 +164,10 @@ export interface GitChange {
   readonly conversation: ConversationId;
   readonly turn?: CheckpointId;
   readonly step?: CheckpointId;
-  /** The state that it started from. Once clean-up has taken the parent, the step accounts for only a part. */
+  /**
+   * Git's state before the step. Clean-up may remove the parent, and then the step explains only the changes since this
+   * state.
+   */
   readonly from: ObjectId;
 }
 
@@ -192,11 +203,14 @@ export interface LocalFacts extends Recorded {
   readonly settings?: AgentSettings;
   /** The folder that the agent worked in, given at the same checkpoints. */
   readonly folder?: string;
-  /** Sessions whose agent was found dead in mid-step. They own nothing from here on. */
+  /** Sessions whose agent was found dead in mid-step. Their open steps claim no later changes. */
   readonly lapsed?: readonly SessionId[];
   /** The ignored files that are captured from this checkpoint on. */
   readonly edited?: readonly string[];
-  /** Names the hook call that the recorder took it for, so that whoever takes over from a dead one can tell. */
+  /**
+   * Identifies the hook call that this was taken for. If the recorder dies, the hook looks for it to avoid recording
+   * twice.
+   */
   readonly delivery?: string;
 }
 
@@ -216,7 +230,7 @@ interface Prompt extends MayOpenTurn {
   /** Absent when the agent sent it to itself. */
   readonly prompt?: string;
   readonly risky?: true;
-  /** No hook told of it, so this was taken just before the turn's first step. */
+  /** The prompt had no hook, so this was taken just before the turn's first step. */
   readonly late?: true;
 }
 
@@ -267,11 +281,11 @@ export type Occasion =
   | SessionStart
   | { readonly trigger: 'session-end' | 'compact' | 'context' | 'watch' };
 
-/** It was taken on another machine, in a worktree, or by another tool. It is no part of the local line. */
+/** A checkpoint from another machine, a worktree or another tool. It is not part of the local chain of checkpoints. */
 interface Foreign extends Recorded {
   readonly trigger: Trigger;
   readonly origin: string;
-  /** The project's folder there, which its conversation speaks of. */
+  /** The project's folder where it was taken. The paths in its conversation start with this. */
   readonly root?: string;
   /** The checkpoint that was merged into it. */
   readonly merged?: CheckpointId;
@@ -283,7 +297,7 @@ interface Foreign extends Recorded {
 }
 
 export type Checkpoint = Exclusive<(LocalFacts & Occasion) | Foreign>;
-export type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
+type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
 export type ForeignCheckpoint = Extract<Checkpoint, { readonly origin: string }>;
 
 /** Names a checkpoint, or with null takes the name away. */
@@ -294,7 +308,7 @@ export interface Pin {
   readonly time: string;
 }
 
-export interface BranchDeletion {
+interface BranchDeletion {
   readonly type: 'branch-deleted';
   readonly name: string;
 }
@@ -327,7 +341,7 @@ export interface Publication {
   readonly commit: string;
 }
 
-/** A step is waiting for the user to allow it. No hook tells when they do. */
+/** A step is waiting for the user's permission. No hook reports their answer, so it counts as waiting until it ends. */
 export interface Waiting {
   readonly type: 'waiting';
   readonly step: CheckpointId;
@@ -344,14 +358,16 @@ export const MAIN = 'main';
 export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;
 export const isLocal = (checkpoint: Checkpoint): checkpoint is LocalCheckpoint => checkpoint.origin === undefined;
 
-/** The commit that pulled ones start from, which the user's repository has too. */
+/** Whether a checkpoint is the commit that pulled checkpoints start from, which the user's repository has too. */
 export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => trigger === 'import' && !!git && !major;
 
 /** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
-export const placeOf = ({ origin, branch }: Partial<Checkpoint>): string =>
-  origin === undefined ? branchOf({ branch }) : branch ? `${origin}/${branch}` : origin;
+export function placeOf({ origin, branch }: Partial<Checkpoint>): string {
+  if (origin === undefined) return branchOf({ branch });
+  return branch ? `${origin}/${branch}` : origin;
+}
 
-/** A hook may tell of only some settings. The others stay as they were. */
+/** A hook may report only some settings. The others stay as they were. */
 export function mergeSettings(
   earlier: AgentSettings | undefined,
   later: AgentSettings | undefined,

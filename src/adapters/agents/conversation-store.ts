@@ -2,7 +2,7 @@
 // be a file, or rows of a database that only the agent's own program may write.
 
 import type { Host } from '../../base/host.ts';
-import type { AgentSettings, Anchor, SessionRef } from '../../store/entries.ts';
+import type { AgentSettings, Anchor, Intent, SessionRef } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { ObjectStore, Store } from '../../store/store.ts';
 import type { HookEvent } from './events.ts';
@@ -88,7 +88,7 @@ export interface ArchivedSession {
 }
 
 /** A session as it was before it was overwritten. `file` is the name that `backUp` gave. */
-export type SessionBackup = SessionRef & { readonly file: string };
+export type SessionBackup = NonNullable<Intent['backup']>;
 
 /** Taking a session back under its own id. That destroys its end, so it is backed up first. */
 export interface InPlaceEditing {

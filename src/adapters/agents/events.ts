@@ -1,6 +1,6 @@
 // What an agent tells us as it works, in terms that are the same for every agent.
 
-import type { Environment } from '../../base/host.ts';
+import type { Environment, Host } from '../../base/host.ts';
 import type { AgentSettings, Anchor, ToolCall, Trigger, TurnEnding } from '../../store/entries.ts';
 import type { JsonObject } from './payload.ts';
 
@@ -16,7 +16,7 @@ export interface ToolEvent {
   readonly edits: readonly { readonly before?: string; readonly after: string }[];
 }
 
-export type HookTrigger = Extract<
+type HookTrigger = Extract<
   Trigger,
   'session-start' | 'prompt' | 'pre-tool' | 'post-tool' | 'stop' | 'compact' | 'session-end'
 >;
@@ -75,3 +75,14 @@ export interface EventParser {
   /** `hooks/launcher.sh` looks for a recorder by this agent's start folder, and not by the working directory. */
   readonly isRoutedByStartFolder?: boolean;
 }
+
+/** A prompt event that no person typed. It has no `prompt`, so it opens no turn. */
+export const asAutomaticPrompt = (event: HookEvent, description: string): HookEvent => ({
+  ...event,
+  prompt: undefined,
+  description,
+});
+
+/** The folder that the agent was started in, or the nearest thing to it that is known. */
+export const agentStartFolder = (host: Host, parser: EventParser | undefined, event: HookEvent | null): string =>
+  parser?.startFolder?.(host.env) || event?.cwd || host.cwd;

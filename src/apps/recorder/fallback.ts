@@ -6,7 +6,7 @@ import { describeError, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
 import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, replyOf } from '../../operations/capture/hook.ts';
-import { Call } from '../../operations/capture/recorder-call.ts';
+import { RecorderCall } from '../../operations/capture/recorder-call.ts';
 import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {
   clearStaleReady,
@@ -15,8 +15,8 @@ import {
   lastRecorderAt,
   readyRecorder,
   recorderAt,
-  routeThisHook,
 } from '../../operations/capture/recorder-endpoint.ts';
+import { routeThisHook } from '../../operations/capture/recorder-routes.ts';
 import { updateHistoryLater } from '../../operations/inspect/git-history/later.ts';
 import { keepCommitsLater } from '../../operations/upkeep/kept-commits.ts';
 import { isRecorder, runningJobs } from '../../store/jobs.ts';
@@ -72,7 +72,7 @@ function silenceOf(endpoint: string, callStarted: number, waited: number): () =>
 
 /** For a call that was handed to a recorder and has had no `done`: wait while that is at work, or else take over. */
 export async function takeOver(host: Host, hook: HookCall, base: string): Promise<string | undefined> {
-  const call = new Call(base);
+  const call = new RecorderCall(base);
   const endpoint = dirname(base);
   const started = call.identify()?.started ?? host.now();
   const inNode = process.uptime() * 1000;

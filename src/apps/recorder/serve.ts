@@ -7,7 +7,7 @@ import { replaceFile } from '../../base/files.ts';
 import { readState } from '../../base/saved-state.ts';
 import { ANSWER_LIMIT, type Answer, QUESTION, scanSettings } from '../../operations/capture/ask-recorder.ts';
 import { HOOK_LIMIT, type HookResult, handleHook, payloadTooLarge, replyOf } from '../../operations/capture/hook.ts';
-import { Call } from '../../operations/capture/recorder-call.ts';
+import { RecorderCall } from '../../operations/capture/recorder-call.ts';
 import { touchPulse } from '../../operations/capture/recorder-endpoint.ts';
 import type { ResidentEngine } from './resident-engine.ts';
 
@@ -26,7 +26,7 @@ export async function serveCall(
   base: string,
   isObsolete: () => boolean,
 ): Promise<HookResult | 'outdated' | null> {
-  const call = new Call(base);
+  const call = new RecorderCall(base);
   const request = call.awaitsAnswer() && call.request();
   const identity = request && call.identify();
   if (!request || !identity) return null;

@@ -1,5 +1,6 @@
-// A command asks the recorder for the state of the files. That knows what has changed, so the answer costs no more in a
-// large project. All that follows, and every write to the project or the journal, is the command's own work.
+// Lets a command get a snapshot from the recorder. The recorder watches the files and knows which have changed, so it
+// can answer without a scan, however large the project. Any write to the project or the journal is still done by the
+// command itself.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -17,8 +18,9 @@ import { buildOf, endpointOf, lastPulse, readyRecorder, sendLine } from './recor
 export const QUESTION = z.lazy(() =>
   z.object({
     /**
-     * A write through `mmap` raises no event. So events stand in for a scan only if there has been one since the last
-     * turn ended; with `operation`, since the agent's last command too; and with `scan`, not at all.
+     * How far the recorder may rely on file events. A write through `mmap` raises none, so only a scan finds it.
+     * `reading` needs a scan since the last turn ended, `operation` also one since the agent's last command, and `scan`
+     * a new one.
      */
     rigour: z.enum(['reading', 'operation', 'scan']),
     edited: z.array(TEXT),
@@ -34,7 +36,7 @@ export type Answer = z.infer<typeof ANSWER>;
 
 /** The recorder gives up a scan that would take longer, because hooks wait behind it. */
 export const ANSWER_LIMIT = 1500;
-/** One that is at work pulses four times a second. */
+/** A busy recorder touches its pulse file four times a second, so one that is silent for longer than this is stuck. */
 const LONGEST_SILENCE = 500;
 
 /** The settings that decide what a snapshot holds. The two processes may have read different files. */
@@ -67,7 +69,10 @@ function exchange(endpoint: string, question: Question): Answer | null {
   }
 }
 
-/** Null when no recorder can tell. This process's next flush covers what the recorder has stored for it. */
+/**
+ * Null when there is no recorder, or it does not answer. The objects that it has stored for the snapshot may not be on
+ * the disk yet, so they are added to this process's next flush.
+ */
 export function askRecorder(
   { host, store, config }: Context,
   rigour: Rigour,

@@ -34,24 +34,25 @@ export function authorsSinceHead(
 ): Authorship[] {
   const { head, unfinished } = project.store.summary();
   if (!head) return [];
-  const cutShort: Claim[] = unfinished?.safety === head.id ? [{ by: 'rewind', conversation: unfinished.owner }] : [];
-  const named = claims.some((claim) => claim.by === 'rewind');
+  // If an operation was cut short after its safety checkpoint, the changes since then are that operation's.
+  const interrupted: Claim[] = unfinished?.safety === head.id ? [{ by: 'rewind', conversation: unfinished.owner }] : [];
+  const hasRewindClaim = claims.some((claim) => claim.by === 'rewind');
   try {
     const paths = changesBetween(project.store, head, snapshot).map(({ path }) => path);
     if (paths.length === 0) return [];
-    const all = [...formatterClaims(project, snapshot), ...claims, ...(named ? [] : cutShort)];
-    // Deleting the repository brings no files.
+    const all = [...formatterClaims(project, snapshot), ...claims, ...(hasRewindClaim ? [] : interrupted)];
+    // Without `git` the repository has been deleted. That is no checkout, so it explains none of the changes.
     const moved =
       !git || sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);
     return attribute(paths, all, moved);
   } catch (error) {
-    // Damage to an old snapshot must not cost a new checkpoint.
+    // If the parent's snapshot is damaged, the new checkpoint is still taken, without authors.
     if (error instanceof DamagedObject) return [];
     throw error;
   }
 }
 
-/** `describe` may depend on who changed what. */
+/** `describe` may be a function, for a draft that depends on who changed what. */
 export function appendCheckpoint(
   project: Transaction,
   snapshot: Snapshot,
@@ -83,7 +84,7 @@ export function appendCheckpoint(
   return checkpoint;
 }
 
-/** Makes all that was appended safe from a power cut, and keeps the scan for the next process. */
+/** Flushes what was appended, so that it survives a power cut, and saves the scanner's cache for the next process. */
 export function settle({ store, scanner }: Context): void {
   store.flush();
   scanner.save();

@@ -12,18 +12,21 @@ import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { changeTime } from './change-time.ts';
 
-/** For a step whose process is unknown. No tool call is given this long. */
+/** A step whose process is unknown counts as dead after this long. No agent lets a tool call run for longer. */
 const LONGEST_STEP = 2 * HOUR;
 /** About how long an agent takes to start our hook once its tool has returned. */
 const HOOK_DELAY = 150;
-/** So long before a background command was reported to have ended, it was writing its results. */
+/** Files that changed within this time before a background command's end was reported are taken for its results. */
 const LAST_MOMENTS = 3 * SECOND;
 
 /** The hook that is being recorded. */
-export interface Speaker {
-  /** Its session, if the hook shows that what that session had going on is still alive. */
+interface CurrentHook {
+  /**
+   * The session that sent it, which is therefore alive. A session's start leaves this out: it may be from a new
+   * process, and the old one's steps dead.
+   */
   readonly session?: SessionId;
-  /** The step that it ends, with the time at which that began to run, if the agent tells. */
+  /** The step that it ends, with the time at which that began to run, if the agent reports it. */
   readonly ends?: { readonly step: CheckpointId; readonly ranFrom: number | undefined };
   /** The agent is telling itself that a background command has ended. */
   readonly reportsJob?: boolean;
@@ -38,15 +41,15 @@ export function stepClaim(
 }
 
 /** Whether a command has a file's name as a word of its own, or as the end of a path. */
-function names({ detail }: ToolCall, path: string): boolean {
+function mentionsFile({ detail }: ToolCall, path: string): boolean {
   return detail.split(/[\s'"<>|;&()=]+/).some((word) => word !== '' && lastName(word) === lastName(path));
 }
 
-/** A step that had to be allowed owns only what changed once it really ran. */
-function claimsOfStep(store: Store, conversation: ConversationId, step: OpenStep, { ends }: Speaker): Claim[] {
+/** A step that waited for permission owns only what changed after it began to run. Earlier changes are the user's. */
+function claimsOfStep(store: Store, conversation: ConversationId, step: OpenStep, { ends }: CurrentHook): Claim[] {
   const claim = stepClaim(conversation, step);
   if (!step.isWaiting) return [claim];
-  // An edit is over at once, so one that has not ended has not begun. A command may be running by now.
+  // The step has not ended. An edit takes no time, so it cannot have begun, but a command may be running by now.
   if (ends?.step !== step.id) return claim.paths ? [] : [{ ...claim, isDoubtful: true }];
   const { ranFrom } = ends;
   if (claim.paths || ranFrom === undefined) return [claim];
@@ -56,40 +59,43 @@ function claimsOfStep(store: Store, conversation: ConversationId, step: OpenStep
     // The files in a folder that was renamed keep a time from before the step.
     return time >= asked && time < ranFrom - HOOK_DELAY;
   };
-  return [{ ...claim, only: (path) => names(step.tool, path) || !changedWhileWaiting(path) }];
+  return [{ ...claim, only: (path) => mentionsFile(step.tool, path) || !changedWhileWaiting(path) }];
 }
 
-/** A background command runs while the user works, so it is sure only of what it names, and of its last moments. */
-function claimsOfBackground(store: Store, state: SessionState, now: number, speaker: Speaker): Claim[] {
-  const isReported = speaker.reportsJob === true && speaker.session === state.anchor.session;
+/**
+ * A background command runs while the user works. So it claims for certain only the files that it names and those that
+ * changed just before its end. Any other change is in doubt.
+ */
+function claimsOfBackground(store: Store, state: SessionState, now: number, hook: CurrentHook): Claim[] {
+  const isReported = hook.reportsJob === true && hook.session === state.anchor.session;
   const isRecent = (path: string) => isReported && now - changeTime(store.project, path) < LAST_MOMENTS;
   return (state.background ?? []).flatMap((step) => {
     const claim = { ...stepClaim(state.conversation, step), isWeak: true };
     return [
       { ...claim, isDoubtful: true },
-      { ...claim, only: (path) => names(step.tool, path) || isRecent(path) },
+      { ...claim, only: (path) => mentionsFile(step.tool, path) || isRecent(path) },
     ];
   });
 }
 
-function claimsOf(store: Store, state: SessionState, now: number, speaker: Speaker): Claim[] {
+function claimsOf(store: Store, state: SessionState, now: number, hook: CurrentHook): Claim[] {
   const { conversation, steps, turn, activity } = state;
   const wholeTurn: Claim[] =
     turn?.coarse && activity === 'working' ? [{ by: 'agent', conversation, turn: turn.id }] : [];
   return [
-    ...claimsOfBackground(store, state, now, speaker),
+    ...claimsOfBackground(store, state, now, hook),
     ...wholeTurn,
-    ...steps.flatMap((step) => claimsOfStep(store, conversation, step, speaker)),
+    ...steps.flatMap((step) => claimsOfStep(store, conversation, step, hook)),
   ];
 }
 
-/** The claims that are open now. */
-export function openClaims(store: Store, now: number, speaker: Speaker = {}): Claim[] {
+/** The claims that are open now. Those of an agent that has died are marked with `deadSession`. */
+export function openClaims(store: Store, now: number, hook: CurrentHook = {}): Claim[] {
   return store.summary().sessions.flatMap((state) => {
-    const claims = claimsOf(store, state, now, speaker);
+    const claims = claimsOf(store, state, now, hook);
     const { session } = state.anchor;
     const since = claims.at(-1)?.step ?? claims.at(-1)?.turn;
-    if (!since || session === speaker.session) return claims;
+    if (!since || session === hook.session) return claims;
     const processes = knownAgents(store).filter((agent) => agent.session === session);
     const isAlive = processes.length > 0 ? processes.some(isRunning) : now - decodeTime(since) < LONGEST_STEP;
     return isAlive ? claims : claims.map((claim) => ({ ...claim, deadSession: session }));

@@ -11,12 +11,16 @@ export type Recording = (transaction: Transaction, options: SnapshotOptions) => 
 
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {
+  /** Whether it can record in that project. The recorder serves only its own. */
   serves(root: string): boolean;
   open(root: string, config: Config): Context;
-  /** Sets aside the store of a project that is no longer there. An engine that keeps the store open cannot. */
+  /**
+   * Archives the store of an earlier project that had the same path. The recorder has that store open, so its engine
+   * lacks this.
+   */
   startAfresh?(root: string): Promise<void>;
   /** Runs `work` in a transaction. */
-  record(project: Context, work: Recording, patience: number): Promise<void>;
+  record(project: Context, work: Recording, lockTimeout: number): Promise<void>;
 }
 
 export function directEngine(host: Host): Engine {
@@ -24,13 +28,13 @@ export function directEngine(host: Host): Engine {
     serves: () => true,
     startAfresh: async (root) => (await import('../upkeep/projects.ts')).startAfreshIfReused(host, root),
     open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
-    async record(project, work, patience) {
+    async record(project, work, lockTimeout) {
       await killPausedJobs(host, project.store.project);
       const recordAndSettle = (transaction: Transaction): void => {
         work(transaction, {});
         settle(project);
       };
-      return transact(project, recordAndSettle, patience);
+      return transact(project, recordAndSettle, lockTimeout);
     },
   };
 }

@@ -23,11 +23,12 @@ import { openStore } from '../../store/open-store.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
+import { openStepAt } from './place-event.ts';
 import { holds, projectsReached } from './projects-reached.ts';
 import { projectsOfSession, type SessionProjects } from './session-projects.ts';
 
 /** What one project records for an event, in this order. */
-export interface Delivery {
+export interface Recipient {
   readonly root: string;
   /** The prompt of a turn that began elsewhere, and its end if it is over. A project that has the turn skips them. */
   readonly opening: readonly HookEvent[];
@@ -35,21 +36,25 @@ export interface Delivery {
   readonly event: HookEvent | null;
 }
 
-export interface Destinations {
-  /** The project that the event came from. */
-  readonly root: string;
+/** The projects that record one event. */
+export interface Dispatch {
+  /** The project that the event came from. It is the first recipient. */
+  readonly origin: string;
   readonly known: SessionProjects;
-  readonly deliveries: readonly Delivery[];
+  readonly recipients: readonly Recipient[];
 }
 
 /** A session may have had any number of subagents with worktrees. Only the latest can still be at work. */
 const PROJECTS_LOOKED_AT = 24;
 
-/** The same in every project that has a turn. */
+/** Identifies a turn across projects: each copy of its prompt has the same key. */
 export const turnKey = ({ session, promptId, message, hash }: Anchor): string =>
   `${session}:${promptId ?? message}:${hash}`;
 
-/** A repository that is nested in a project of the session is part of it. A folder in no project changes nothing. */
+/**
+ * The project that `cwd` belongs to. A repository nested in one of the session's projects counts as part of that
+ * project. From a folder that is in no project, the session stays where it was.
+ */
 function projectOf(host: Host, known: SessionProjects, start: string, cwd: string): string | null {
   const folder = resolveLinks(cwd);
   if (folder === known.current) return folder;
@@ -60,39 +65,41 @@ function projectOf(host: Host, known: SessionProjects, start: string, cwd: strin
   return own ?? findProject(host, folder) ?? first;
 }
 
-/** Once a worktree has been deleted, only the session's own list tells that a folder was not the outer project's. */
+/**
+ * A deleted worktree looks like a plain folder of the project around it. Only the session's list shows that it was not.
+ */
 const isRemovedWorktree = (known: SessionProjects, root: string, folder: string): boolean =>
   root !== folder && known.all.includes(folder) && !fs.existsSync(folder);
 
-interface Visited {
+interface SessionInProject {
   readonly store: Store;
   readonly state: SessionState;
 }
 
-function visit(host: Host, root: string | undefined, { anchor }: HookEvent): Visited | null {
+function sessionIn(host: Host, root: string | undefined, { anchor }: HookEvent): SessionInProject | null {
   try {
     const store = root === undefined ? null : openStore(host, root);
     const state = store && sessionState(store.summary(), anchor.session);
     return store && state ? { store, state } : null;
   } catch {
-    // One project's damaged store must not cost another its checkpoint.
+    // A damaged store in one project must not stop the event from being recorded in the others.
     return null;
   }
 }
 
-function turnEnd({ cwd }: HookEvent, { agent, session, transcript, promptId }: Anchor, description: string): HookEvent {
+function syntheticTurnEnd(
+  { cwd }: HookEvent,
+  { agent, session, transcript, promptId }: Anchor,
+  description: string,
+): HookEvent {
   const anchor: Anchor = { agent, session, transcript, promptId, at: promptId ? 'after-turn' : 'after-message' };
   return { trigger: 'stop', ending: 'done', description, cwd, anchor };
 }
 
 /** The turn that the event belongs to, as events for a project that has not seen it begin. */
-function openingFor(event: HookEvent, source: Visited | null): HookEvent[] {
-  const {
-    trigger,
-    cwd,
-    settings,
-    anchor: { subagent, promptId },
-  } = event;
+function openingFor(event: HookEvent, source: SessionInProject | null): HookEvent[] {
+  const { trigger, cwd, settings } = event;
+  const { subagent, promptId } = event.anchor;
   const turn = source?.state.turn;
   if (!source || !turn || !['pre-tool', 'post-tool', 'stop'].includes(trigger)) return [];
   if (!subagent && promptId !== undefined && promptId !== turn.promptId) return [];
@@ -100,7 +107,7 @@ function openingFor(event: HookEvent, source: Visited | null): HookEvent[] {
   if (prompt === undefined || !anchor) return [];
   const opening: HookEvent = { trigger: 'prompt', description: 'Prompt', prompt, anchor, cwd, settings };
   const isOver = subagent !== undefined && source.state.activity !== 'working';
-  return isOver ? [opening, turnEnd(event, anchor, 'Turn ended')] : [opening];
+  return isOver ? [opening, syntheticTurnEnd(event, anchor, 'Turn ended')] : [opening];
 }
 
 export function hasTurn(store: Store, { anchor }: HookEvent): boolean {
@@ -108,24 +115,24 @@ export function hasTurn(store: Store, { anchor }: HookEvent): boolean {
   return opened !== undefined && turnKey(opened) === turnKey(anchor);
 }
 
-/** What an event means for a project that it did not come from. */
-function eventForOther(event: HookEvent, { state }: Visited, leftFor: string | null): HookEvent | null {
+/**
+ * What another of the session's projects records for an event. `leftFor` is set if the agent has just left that
+ * project.
+ */
+function eventForOther(event: HookEvent, { state }: SessionInProject, leftFor: string | null): HookEvent | null {
   const { trigger, anchor } = event;
-  if (trigger === 'post-tool' && hasOpenStep(state, anchor)) return event;
+  if (trigger === 'post-tool' && openStepAt(state, anchor)) return event;
   if (trigger === 'session-end') return state.activity === 'ended' ? null : event;
   if (trigger === 'stop') return state.activity === 'working' ? event : null;
   if (state.activity !== 'working') return null;
-  if (leftFor) return turnEnd(event, state.anchor, `Turn moved to ${leftFor}`);
-  // The end of the last turn was never told, as after an interrupt. A prompt that was typed in mid-turn ends nothing.
+  if (leftFor) return syntheticTurnEnd(event, state.anchor, `Turn moved to ${leftFor}`);
+  // A new prompt closes a turn whose end had no hook, as after an interrupt. A prompt typed in mid-turn closes nothing.
   const isNewTurn = trigger === 'prompt' && (anchor.promptId === undefined || anchor.promptId !== state.turn?.promptId);
-  return isNewTurn ? turnEnd(event, state.anchor, 'Turn ended') : null;
+  return isNewTurn ? syntheticTurnEnd(event, state.anchor, 'Turn ended') : null;
 }
 
-const hasOpenStep = (state: SessionState | undefined, { callId, hash }: Anchor): boolean =>
-  state?.steps.some(({ call }) => call === (callId ?? hash)) === true;
-
 /** Null when the agent is in no project, and has been in none. `start` is the folder that it was started in. */
-export function destinationsOf(host: Host, event: HookEvent, start: string): Destinations | null {
+export function dispatchOf(host: Host, event: HookEvent, start: string): Dispatch | null {
   const { trigger, anchor } = event;
   const known = projectsOfSession(host, anchor.session);
   const root = projectOf(host, known, start, event.cwd || start);
@@ -133,27 +140,28 @@ export function destinationsOf(host: Host, event: HookEvent, start: string): Des
   const reached = trigger === 'pre-tool' ? projectsReached(host, known.all, root, event) : [];
   const others = known.all.filter((other) => other !== root && fs.existsSync(other)).slice(0, PROJECTS_LOOKED_AT);
   if (reached.length === 0 && known.all.every((other) => other === root))
-    return { root, known, deliveries: [{ root, opening: [], event }] };
+    return { origin: root, known, recipients: [{ root, opening: [], event }] };
 
   const opening = (other: string) =>
-    other === known.current ? [] : openingFor(event, visit(host, known.current, event));
-  const deliveries: Delivery[] = reached.map((other) => ({ root: other, opening: opening(other), event }));
+    other === known.current ? [] : openingFor(event, sessionIn(host, known.current, event));
+  const recipients: Recipient[] = reached.map((other) => ({ root: other, opening: opening(other), event }));
   for (const other of others.filter((candidate) => !reached.includes(candidate))) {
     const isLeft = other === known.current && !anchor.subagent;
-    const visited = isLeft || trigger !== 'pre-tool' ? visit(host, other, event) : null;
-    const meant = visited && eventForOther(event, visited, isLeft ? root : null);
-    if (meant) deliveries.push({ root: other, opening: [], event: meant });
-    if (meant?.trigger === 'post-tool' && isLeft)
-      deliveries.push({ root: other, opening: [], event: turnEnd(event, anchor, `Turn moved to ${root}`) });
+    const there = isLeft || trigger !== 'pre-tool' ? sessionIn(host, other, event) : null;
+    const otherEvent = there && eventForOther(event, there, isLeft ? root : null);
+    if (otherEvent) recipients.push({ root: other, opening: [], event: otherEvent });
+    if (otherEvent?.trigger === 'post-tool' && isLeft)
+      recipients.push({ root: other, opening: [], event: syntheticTurnEnd(event, anchor, `Turn moved to ${root}`) });
   }
-  // A command that changes folder ends in another project than it began in. That one has no "before" for it.
+  // A command that changes folder can end in another project than it began in. The project where it ends has no
+  // checkpoint from before the step, so it does not record the step's end either.
   const beganElsewhere =
     trigger === 'post-tool' &&
-    deliveries.some((delivery) => delivery.event === event) &&
-    !hasOpenStep(visit(host, root, event)?.state, anchor);
+    recipients.some((recipient) => recipient.event === event) &&
+    !openStepAt(sessionIn(host, root, event)?.state, anchor);
   return {
-    root,
+    origin: root,
     known,
-    deliveries: [{ root, opening: opening(root), event: beganElsewhere ? null : event }, ...deliveries],
+    recipients: [{ root, opening: opening(root), event: beganElsewhere ? null : event }, ...recipients],
   };
 }

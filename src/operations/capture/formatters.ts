@@ -1,5 +1,5 @@
 // The user's own hooks run beside ours, so a formatter may rewrite a file just after we have recorded the agent's edit.
-// The agent set that off, and taking back the edit must take it back too.
+// That change counts as part of the edit, so that taking the edit back takes the formatting with it.
 
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { SECOND } from '../../base/durations.ts';
@@ -25,7 +25,10 @@ function differsOnlyInLayout(store: Store, before: Snapshot, after: Snapshot, pa
   return withoutLayout(old) === withoutLayout(current);
 }
 
-/** The claims of the edits that have just ended, to what has happened to their files since the newest checkpoint. */
+/**
+ * Claims for the edits that have just ended. Each covers the changes to its files that a formatter is likely to have
+ * made.
+ */
 export function formatterClaims({ host, store }: Context, snapshot: Snapshot): Claim[] {
   const { head, sessions } = store.summary();
   if (!head) return [];

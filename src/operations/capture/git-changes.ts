@@ -8,17 +8,20 @@ import type { Store } from '../../store/store.ts';
 
 const USES_GIT = /\b(git|gh|jj)\s/;
 
-/** A script may run git too, but so may the user in another terminal while it runs, so then nobody is named. */
+/**
+ * Names the step that changed git's state since the newest checkpoint. Only a command that visibly runs git counts. A
+ * script may run git too, but so may the user in another terminal, so in that case nobody is named.
+ */
 export function gitChangeSinceHead(store: Store, snapshot: Snapshot, claims: readonly Claim[]): GitChange | undefined {
   const { head, sessions } = store.summary();
   if (!head || head.extra === snapshot.extra) return undefined;
   const commandOf = ({ step }: Claim) =>
     sessions.flatMap(({ steps }) => steps).find(({ id }) => id === step)?.tool.detail;
-  const able = claims
+  const candidates = claims
     .filter(({ paths, isDoubtful, isWeak, deadSession }) => !paths && !isDoubtful && !isWeak && !deadSession)
     .filter((claim) => claim.movesHead || USES_GIT.test(commandOf(claim) ?? ''));
-  const { conversation, turn, step } = able.at(-1) ?? {};
-  if (!conversation || able.some((claim) => claim.conversation !== conversation)) return undefined;
+  const { conversation, turn, step } = candidates.at(-1) ?? {};
+  if (!conversation || candidates.some((claim) => claim.conversation !== conversation)) return undefined;
   try {
     const from = store.snapshots.view(head).git;
     return from && from !== store.snapshots.view(snapshot).git ? { conversation, turn, step, from } : undefined;

@@ -3,12 +3,13 @@
 import { decodeTime } from 'ulid';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
-import { headline } from '../../base/text.ts';
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { Problem } from '../../store/problems.ts';
 import { readProblems, recordProblem } from '../../store/problems.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Context } from '../context.ts';
-import { beginsTurn, unlessUnreadable } from './place-event.ts';
+import { promptLabel } from './gaps.ts';
+import { beginsTurn } from './place-event.ts';
 
 /** The session's failed hooks, from that of this prompt on. Empty if the prompt's hook is not known to have failed. */
 function failuresFrom({ host, store }: Context, event: HookEvent, prompt: string, state?: SessionState): Problem[] {
@@ -16,7 +17,7 @@ function failuresFrom({ host, store }: Context, event: HookEvent, prompt: string
   const failures = readProblems(host, store.project).filter(
     ({ gap, time }) => gap?.session === event.anchor.session && Date.parse(time) >= lastTurnAt,
   );
-  const at = failures.findLastIndex(({ gap }) => gap?.isPrompt && gap.what === headline(prompt, 60));
+  const at = failures.findLastIndex(({ gap }) => gap?.isPrompt && gap.what === promptLabel(prompt));
   return at === -1 ? [] : failures.slice(at);
 }
 
@@ -52,6 +53,6 @@ export function reportUnseenTurn(
   recordProblem(host, {
     folder: store.project,
     message: 'The hook for a prompt never arrived.',
-    gap: { session, what: headline(found.text, 60), isPrompt: true, after },
+    gap: { session, what: promptLabel(found.text), isPrompt: true, after },
   });
 }

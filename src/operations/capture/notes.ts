@@ -1,5 +1,6 @@
 // What a hook has to tell the model or the user.
 
+import type { Reply } from '../../adapters/agents/installer.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline, printable, shorten } from '../../base/text.ts';
 import type { News } from '../../model/news.ts';
@@ -14,14 +15,7 @@ import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { IgnoredTexts } from '../inspect/secrets.ts';
-import type { NotedHookEvent } from './note-agent.ts';
-
-export interface HookNotes {
-  /** It goes to the model with the prompt. */
-  readonly forModel?: string;
-  /** It is shown inside the agent, and the model does not see it. */
-  readonly forUser?: string;
-}
+import type { ReceivedEvent } from './sender.ts';
 
 const LONGEST_NOTE = 1500;
 const LONGEST_REASON = 600;
@@ -50,7 +44,9 @@ export function remarkLine({ path, line, isRejected, comment }: Remark): string 
   return printable(`${place}${isRejected ? ' change rejected' : ''}${comment ? `: ${comment}` : ''}`);
 }
 
-/** Comments come first. Those that do not fit can be read whole with the command that it names. */
+/**
+ * Remarks with a comment come first. If some do not fit in `room`, the note ends with a command that shows them all.
+ */
 function noteOfReviews(reviews: readonly ReviewNews[], room: number): string {
   const remarks = reviews.flatMap((review) => review.remarks).sort((a, b) => Number(!a.comment) - Number(!b.comment));
   const commands = reviews.slice(-OPERATIONS_NAMED).map(({ id }) => `\`rewind-tui show ${shortId(id)} --stat\``);
@@ -66,9 +62,10 @@ function noteOfReviews(reviews: readonly ReviewNews[], room: number): string {
   return [...lines, ...ending(left)].join('\n');
 }
 
-/** It names files, and never quotes from one. */
+/** Lists the changed files by name, in at most `room` characters where it can. It never quotes their content. */
 function noteOfChanges(store: Store, news: News, room: number): string {
-  // An operation is named after a prompt or a command, which may have spelt out what it put in an ignored file.
+  // An operation's description quotes a prompt or a command. That may contain a secret that was written to an ignored
+  // file, so the text of such files is hidden in it.
   const secrets = new IgnoredTexts(store);
   for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
     for (const item of [before, after]) if (item?.ignored && !item.pieces) secrets.add(path, item);
@@ -110,7 +107,7 @@ function noteForUser(store: Store, session: SessionId): string | undefined {
 }
 
 /** For a `prompt` or a `session-start` event that has just been recorded. */
-export function notesFor({ store, config }: Context, { trigger, anchor, continues }: NotedHookEvent): HookNotes {
+export function notesFor({ store, config }: Context, { trigger, anchor, continues }: ReceivedEvent): Reply {
   if (!config['notes.enabled']) return {};
   const greeting = trigger === 'session-start' ? takeGreeting(store, continues ?? anchor.session) : undefined;
   return {

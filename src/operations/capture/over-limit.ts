@@ -1,5 +1,6 @@
-// Finding that a project is over its limit takes a walk of seconds. So the finding is kept, and hooks repeat it at once
-// until its likely causes change. Anything else that shrinks the project is found by a look in the background.
+// Finding that a project is over its size limit takes a walk of several seconds, which is too slow for every hook. So
+// the result is saved, and hooks fail at once until the limits, the ignore rules or the largest folders change. Once a
+// minute a background job scans again, in case something else has made the project smaller.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
@@ -20,7 +21,7 @@ const CHECK_EVERY = MINUTE;
 
 const findingFile = ({ store }: Context): string => store.localPath('over-limit.json');
 
-/** The limits, the ignore rules and the largest folders. */
+/** A text that changes when the limits, the ignore rules or the largest folders do. */
 function causesOf({ store, config }: Context, folders: readonly string[]): string {
   const rules = ['.', ...folders].flatMap((folder) => [`${folder}/.gitignore`, `${folder}/.rewindignore`]);
   const paths = ['.git/info/exclude', ...rules, ...folders];
@@ -28,12 +29,12 @@ function causesOf({ store, config }: Context, folders: readonly string[]): strin
   return JSON.stringify([config['limits.projectFiles'], config['limits.projectMegabytes'], stamps]);
 }
 
-export function noteTooLarge(project: Context, { message, hint, folders }: TooLarge): void {
+export function rememberTooLarge(project: Context, { message, hint, folders }: TooLarge): void {
   const causes = causesOf(project, folders);
   writeState(findingFile(project), { message, hint, folders, causes, checked: project.host.now() });
 }
 
-export function noteWithinLimit(project: Context): void {
+export function forgetTooLarge(project: Context): void {
   if (fs.existsSync(findingFile(project))) fs.rmSync(findingFile(project), { force: true });
 }
 

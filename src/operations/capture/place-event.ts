@@ -2,6 +2,8 @@
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { asAutomaticPrompt } from '../../adapters/agents/events.ts';
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { livePrompts } from '../../model/conversations.ts';
 import type { Anchor } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
@@ -9,6 +11,7 @@ import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import { callKey } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 
+/** Adds what the payload does not say: the last message on disk, and what tells this event from an identical one. */
 export function completeAnchor(
   adapter: Adapter,
   { anchor, trigger }: HookEvent,
@@ -17,19 +20,15 @@ export function completeAnchor(
   const message = anchor.message ?? unlessUnreadable(() => adapter.conversations.lastMessage(anchor));
   const isRunningTurn = anchor.promptId !== undefined && anchor.promptId === state?.turn?.promptId;
   if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || undefined };
-  const alike = state?.calls?.filter((key) => key === callKey({ ...anchor, message })).length ?? 0;
-  const ordinal = trigger === 'post-tool' ? alike - 1 : alike;
+  const sameCalls = state?.calls?.filter((key) => key === callKey({ ...anchor, message })).length ?? 0;
+  const ordinal = trigger === 'post-tool' ? sameCalls - 1 : sameCalls;
   return { ...anchor, message, ordinal: ordinal > 0 ? ordinal : undefined };
 }
 
 /** Hooks that are installed for both the user and the project deliver each event twice. */
 export function isRepeat({ anchor }: HookEvent, state: SessionState | undefined): boolean {
-  if (
-    !state ||
-    anchor.at === 'after-message' ||
-    (anchor.promptId ?? anchor.callId ?? anchor.hash ?? anchor.message) === undefined
-  )
-    return false;
+  const hasId = (anchor.promptId ?? anchor.callId ?? anchor.hash ?? anchor.message) !== undefined;
+  if (!state || anchor.at === 'after-message' || !hasId) return false;
   const last = state.anchor;
   return (
     last.at === anchor.at &&
@@ -39,7 +38,9 @@ export function isRepeat({ anchor }: HookEvent, state: SessionState | undefined)
   );
 }
 
-/** A turn has no prompt hook when the agent runs headless, after `!command`, or when that hook failed. */
+/**
+ * A step can begin a turn too: there is no prompt hook when the agent runs headless, after `!command`, or if it failed.
+ */
 export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
   if (trigger === 'prompt') return prompt !== undefined;
   if (trigger !== 'pre-tool') return false;
@@ -48,12 +49,16 @@ export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: Sessio
   return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
 }
 
-export function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefined): OpenStep | undefined {
-  const call = anchor.callId ?? anchor.hash;
-  return trigger === 'post-tool' ? state?.steps.find((step) => step.call === call) : undefined;
+/** The session's running step for the call that an anchor names. */
+export function openStepAt(state: SessionState | undefined, { callId, hash }: Anchor): OpenStep | undefined {
+  return state?.steps.find(({ call }) => call === (callId ?? hash));
 }
 
-/** The hooks for both the step's start and its prompt were lost, so the latest turn is not its own. */
+export function endedStep({ trigger, anchor }: HookEvent, state: SessionState | undefined): OpenStep | undefined {
+  return trigger === 'post-tool' ? openStepAt(state, anchor) : undefined;
+}
+
+/** The event ends a step whose start and prompt were both missed, so it does not belong to the latest recorded turn. */
 function endsUnseenStep(event: HookEvent, state: SessionState | undefined): boolean {
   const { promptId, subagent } = event.anchor;
   const latest = state?.turn?.promptId;
@@ -61,7 +66,7 @@ function endsUnseenStep(event: HookEvent, state: SessionState | undefined): bool
   return event.trigger === 'post-tool' && !endedStep(event, state);
 }
 
-/** The turn of an event that opens none. */
+/** The turn that an event belongs to, when it does not begin one. */
 export function runningTurn(event: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
   const { trigger, anchor } = event;
   if (trigger === 'session-start' || trigger === 'session-end') return undefined;
@@ -71,11 +76,14 @@ export function runningTurn(event: HookEvent, state: SessionState | undefined): 
   return started ?? state?.turn?.id;
 }
 
-/** A prompt that the agent had scheduled for itself reaches the hook just as a typed one does. */
+/**
+ * A scheduled prompt reaches the hook just as a typed one does, so it is recognised by its hash and marked as
+ * automatic.
+ */
 export function withoutScheduledText(event: HookEvent, state: SessionState | undefined): HookEvent {
   const isScheduled =
     event.trigger === 'prompt' && event.anchor.hash !== undefined && state?.scheduled?.includes(event.anchor.hash);
-  return isScheduled ? { ...event, prompt: undefined, description: 'A scheduled prompt' } : event;
+  return isScheduled ? asAutomaticPrompt(event, 'A scheduled prompt') : event;
 }
 
 function* anchorsOfPrompts(store: Store, conversation: ConversationId, except?: CheckpointId): Generator<Anchor> {
@@ -92,8 +100,9 @@ export function droppedTurns(
 ): CheckpointId[] {
   const earlier = anchorsOfPrompts(store, conversation, turn);
   const wanted = [...(unlessUnreadable(() => adapter.conversations.droppedPrompts?.(anchor, earlier)) ?? [])];
+  if (wanted.length === 0) return [];
   const dropped: CheckpointId[] = [];
-  for (const prompt of wanted.length > 0 ? livePrompts(store, conversation) : []) {
+  for (const prompt of livePrompts(store, conversation)) {
     const isSame = ({ promptId, hash }: Pick<Anchor, 'promptId' | 'hash'>) =>
       promptId === undefined ? hash === prompt.anchor?.hash : promptId === prompt.anchor?.promptId;
     const at = prompt.id === turn ? -1 : wanted.findIndex(isSame);
@@ -103,13 +112,4 @@ export function droppedTurns(
     if (wanted.length === 0) break;
   }
   return dropped;
-}
-
-/** The code is worth a checkpoint even when the transcript cannot be read. A rewind will say so. */
-export function unlessUnreadable<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -24,7 +24,7 @@ export function captures(tier: Tier, trigger: Trigger | 'permission', tool?: Too
   return includes(tier.captures, tool ?? trigger);
 }
 
-/** A tier that misses some steps cannot tell whose they were, so its turns own all that changes during them. */
+/** A tier that skips some steps cannot say which step made a change. So each turn owns all that changes during it. */
 export const isCoarse = (tier: Tier): boolean =>
   !['write', 'edit', 'shell'].every((kind) => includes(tier.captures, kind));
 

@@ -19,7 +19,7 @@ export const VARIABLES = [
   ...ADAPTERS.flatMap(({ installer }) => installer.homeVariable ?? []),
 ];
 
-export interface CallRequest {
+interface CallRequest {
   readonly agent: string;
   readonly caller: number;
   readonly cwd: string;
@@ -30,7 +30,7 @@ export interface CallRequest {
   readonly mayPrint: boolean;
 }
 
-export interface CallIdentity {
+interface CallIdentity {
   /** When the hook began, as a file's time. */
   readonly started: number;
   /** A name that no other call has. */
@@ -38,7 +38,7 @@ export interface CallIdentity {
 }
 
 /** The files of one call. */
-export class Call {
+export class RecorderCall {
   readonly #base: string;
 
   constructor(base: string) {
@@ -72,7 +72,7 @@ export class Call {
 
   /** With `done` the hook returns. With `direct` it does the work itself, so the payload stays. */
   answer(word: 'done' | 'direct'): void {
-    // A launcher that has stopped listening goes by the files.
+    // The launcher may have stopped listening. It then learns the answer from the state of the call's files.
     sendLine(`${this.#base}.answer`, word);
     if (word === 'done') this.#finish();
     else this.#unlink('answer');
@@ -92,7 +92,7 @@ export class Call {
     return reply;
   }
 
-  /** The call is the recorder's from when its FIFO is made until that has had an answer. */
+  /** True from when the launcher makes the answer's FIFO until the recorder has answered. */
   awaitsAnswer(): boolean {
     return fs.statSync(`${this.#base}.answer`, { throwIfNoEntry: false })?.isFIFO() === true;
   }
@@ -114,7 +114,7 @@ export class Call {
     try {
       fs.unlinkSync(`${this.#base}.${part}`);
     } catch {
-      // The other side was first.
+      // The hook or the recorder has removed it already.
     }
   }
 }

@@ -28,23 +28,29 @@ export async function startRecorder(host: Host, project: string, watching: boole
       'Run `rewind-tui start --foreground` to see why.',
     );
   if (state.watching || !watching) return state;
-  // One that a hook had just launched was first.
+  // A hook launched another recorder just before ours, and that one does not watch. Replace it.
   await stopRecorder(host, project);
   return startRecorder(host, project, watching);
 }
 
-/** Killing it loses nothing: the store is made to survive that at any moment. */
+/** No checkpoint is lost, because the store is made to survive a kill at any moment. */
 export async function killRecorder(recorder: ProcessId): Promise<void> {
   signalProcess(recorder, 'SIGKILL');
   await waitFor(() => !isRunning(recorder), 1000, 2);
 }
 
-/** A paused job may hold a lock for ever, and a paused recorder that no hook can reach is noticed by none. */
+/**
+ * A paused job may hold a lock for ever. That includes a paused recorder that hooks cannot reach, and so never time out
+ * on.
+ */
 export async function killPausedJobs(host: Host, project: string): Promise<void> {
   for (const { process } of runningJobs(host, project)) if (process?.isStopped) await killRecorder(process);
 }
 
-/** Wherever their runtime folders are, or were. One that is starting is waited for. */
+/**
+ * The project's recorders, also those whose runtime folder is another or has been wiped. It waits for any that is
+ * starting.
+ */
 async function recordersOf(host: Host, project: string): Promise<ProcessId[]> {
   const marked = () => runningJobs(host, project).filter(isRecorder);
   await waitFor(() => marked().every(({ process }) => process), 3000);

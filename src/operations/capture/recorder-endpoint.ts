@@ -12,18 +12,16 @@
 //                a command's request for the state of the files, sent as `?ID` on `calls`, and the answer
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
-// The launcher cannot work out a project, so a link named after the agent's start folder leads it here. While an
-// agent works in another project than that folder's, a link that is named after its present folder too comes first.
+// `recorder-routes.ts` describes how the launcher finds this folder.
 
 import fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { fileStamp, makePrivateFolder, readIfFile, withOpen } from '../../base/files.ts';
-import { dataFolder, type Host, programPath, runtimeFolder } from '../../base/host.ts';
+import { fileStamp, readIfFile, withOpen } from '../../base/files.ts';
+import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
 import { isRunning, type ProcessId, processInfo } from '../../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
-import { findProject, storeFolder } from '../../store/locations.ts';
+import { storeFolder } from '../../store/locations.ts';
 import { digest } from '../../store/object-id.ts';
 
 export interface RecorderState extends ProcessId {
@@ -55,7 +53,10 @@ export function recorderAt(endpoint: string): RecorderState | null {
 export const readyRecorder = (endpoint: string): RecorderState | null =>
   fs.existsSync(join(endpoint, 'ready')) ? recorderAt(endpoint) : null;
 
-/** Launchers take a killed recorder for alive until it is reaped, which some containers never do. */
+/**
+ * Removes the `ready` file of a dead recorder. To a launcher's `kill -0`, a killed process looks alive until it is
+ * reaped, and some containers never reap it.
+ */
 export function clearStaleReady(endpoint: string): void {
   const ready = readIfFile(join(endpoint, 'ready'))?.toString();
   if (ready && !processInfo(Number.parseInt(ready, 10))) fs.rmSync(join(endpoint, 'ready'), { force: true });
@@ -63,42 +64,6 @@ export function clearStaleReady(endpoint: string): void {
 
 export const runningRecorder = (host: Host, project: string): RecorderState | null =>
   recorderAt(endpointOf(host, project));
-
-const routesFolder = (host: Host): string => join(dataFolder(host), 'routes');
-
-/** The folder by which the launcher of the present hook looks for a recorder. */
-function launcherFolder({ env, cwd }: Host): string {
-  const named = ADAPTERS.map(({ events }) => (events.isRoutedByStartFolder ? events.startFolder?.(env) : undefined));
-  return named.find(Boolean) || env.PWD || cwd;
-}
-
-function setRoute(route: string, endpoint: string): void {
-  if (fs.lstatSync(route, { throwIfNoEntry: false })?.isSymbolicLink() && fs.readlinkSync(route) === endpoint) return;
-  makePrivateFolder(dirname(route));
-  fs.rmSync(route, { force: true });
-  fs.symlinkSync(endpoint, route);
-}
-
-const isPlainPath = (folder: string): boolean => resolve('/', folder) === folder;
-
-/** Leads the hooks of agents that start in a folder to a project's recorder. */
-export function addRoute(host: Host, project: string, start: string): void {
-  if (isPlainPath(start)) setRoute(join(routesFolder(host), start, '.recorder'), endpointOf(host, project));
-}
-
-/** Leads later hooks like the present one to a project's recorder. Agents that have stayed behind keep theirs. */
-export function routeThisHook(host: Host, project: string): void {
-  const start = launcherFolder(host);
-  const present = host.env.PWD || host.cwd;
-  if (!isPlainPath(start) || !isPlainPath(present)) return;
-  const moved = join(routesFolder(host), start, '.moved', present, '.recorder');
-  if (findProject(host, start) !== project) {
-    setRoute(moved, endpointOf(host, project));
-    return;
-  }
-  fs.rmSync(moved, { force: true });
-  addRoute(host, project, start);
-}
 
 /** Does nothing if nobody is reading the FIFO. Returns whether somebody is. */
 export function sendLine(fifo: string, line: string): boolean {
@@ -110,7 +75,10 @@ export function sendLine(fifo: string, line: string): boolean {
   }
 }
 
-/** It changes whenever the recorder shows a sign of life. Compare it only with the times of other files. */
+/**
+ * When the recorder last touched its pulse file. This is the file system's clock, so compare it only with other files'
+ * times.
+ */
 export const lastPulse = (endpoint: string): number =>
   fs.statSync(join(endpoint, 'pulse'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 

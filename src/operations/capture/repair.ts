@@ -12,7 +12,9 @@ import type { JournalWriter, Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { takeSnapshot } from './take-snapshot.ts';
 
-/** When nothing says how much was flushed. Far more than a recorder ever has outstanding. */
+/**
+ * How many checkpoints to check if the flushed length is not known. A recorder never has nearly this many unflushed.
+ */
 const CHECKED_WHEN_UNKNOWN = 20;
 
 /** The checkpoints at the journal's very end that cannot be restored, newest first. */
@@ -33,39 +35,44 @@ function brokenTail(store: Store, flushed: number | null): Located<Checkpoint>[]
   return sound === -1 ? doubtful : doubtful.slice(0, sound);
 }
 
+export const droppedEntriesFile = (store: Store): string => store.localPath('dropped-entries.jsonl');
+
+const withNewline = (line: Buffer): Buffer => Buffer.concat([line, Buffer.from('\n')]);
+
+/** Keeps a copy of a line that is about to be taken out of the journal. */
+export function keepDroppedLine(store: Store, line: Buffer): void {
+  makePrivateFolder(store.localPath(''));
+  fs.appendFileSync(droppedEntriesFile(store), withNewline(line), { mode: 0o600 });
+}
+
+/** The checkpoint that a line records or refers to. */
+function checkpointIn(line: Buffer): string | null {
+  const entry = decodeEntry(line);
+  if (!entry || entry === 'unknown') return null;
+  if ('checkpoint' in entry) return entry.checkpoint;
+  return 'id' in entry ? entry.id : null;
+}
+
 function* linesWithout(store: Store, dropped: readonly Located<Checkpoint>[]): Generator<Buffer> {
   const ids = new Set<string | null>(dropped.map(({ entry }) => entry.id));
-  const aside = store.localPath('dropped-entries.jsonl');
-  makePrivateFolder(store.localPath(''));
+  const firstDropped = dropped.at(-1)?.start ?? 0;
   for (const { bytes, start } of store.journal.lines()) {
-    const line = Buffer.concat([bytes, Buffer.from('\n')]);
-    const entry = start >= (dropped.at(-1)?.start ?? 0) ? decodeEntry(bytes) : null;
-    if (
-      entry &&
-      entry !== 'unknown' &&
-      ids.has('checkpoint' in entry ? entry.checkpoint : 'id' in entry ? entry.id : null)
-    )
-      fs.appendFileSync(aside, line, { mode: 0o600 });
-    else yield line;
+    if (start >= firstDropped && ids.has(checkpointIn(bytes))) keepDroppedLine(store, bytes);
+    else yield withNewline(bytes);
   }
 }
 
-/** Returns how many checkpoints had to go. */
-export function repairTail(project: Context, writer: JournalWriter): number {
+export function repairTail(project: Context, writer: JournalWriter): void {
   const { host, store, scanner } = project;
   const flushed = store.flushedLength();
-  if (
-    flushed === fs.statSync(store.journal.file, { throwIfNoEntry: false })?.size ||
-    brokenTail(store, flushed).length === 0
-  )
-    return 0;
-  // Whatever the project still has can simply be stored again.
+  const isAllFlushed = flushed === fs.statSync(store.journal.file, { throwIfNoEntry: false })?.size;
+  if (isAllFlushed || brokenTail(store, flushed).length === 0) return;
+  // A scan without the cache stores every file again, which restores the lost objects that the project still has.
   scanner.distrust();
   takeSnapshot(project);
   const dropped = brokenTail(store, flushed);
-  if (dropped.length === 0) return 0;
+  if (dropped.length === 0) return;
   writer.rewriteJournal(linesWithout(store, dropped));
   const message = `The last ${count(dropped.length, 'checkpoint')} had not fully reached the disk, so the journal was taken back to the one before.`;
   recordProblem(host, { folder: store.project, message });
-  return dropped.length;
 }

@@ -1,6 +1,6 @@
-// Keeps the notes on how to resume true, as the user opens sessions and sends prompts.
+// After a rewind, a resume note tells the user how to reach the new session. This updates those notes as the user opens
+// sessions and sends prompts.
 
-import type { HookEvent } from '../../adapters/agents/events.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
@@ -9,23 +9,22 @@ import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNotes, writeResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
+import type { ReceivedEvent } from './sender.ts';
 
 function isStillOpen(store: Store, { conversation }: ResumeNote): boolean {
   return liveAgents(store).some(({ session }) => conversationOf(store.summary(), session) === conversation);
 }
 
-type Event = HookEvent & { readonly continues?: SessionId };
-
 /**
- * The empty session that a rewind to the very start has led to, from one that is still open. Clearing the open one
- * comes to the same, so it counts as following that rewind.
+ * A rewind to the very start leads to an empty session. If the user clears the session that is still `open`, the result
+ * is the same, so that counts as following the rewind. This returns the empty session, if one is waiting.
  */
 export function freshSessionAwaited(store: Store, open: SessionId): SessionId | undefined {
   const note = readResumeNotes(store).findLast(({ waiting, leftBehind }) => waiting && leftBehind?.includes(open));
   return note && adapterFor(note.agent).conversations.stateOf(note) !== 'resumable' ? note.session : undefined;
 }
 
-function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, continues }: Event): ResumeNote {
+function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, continues }: ReceivedEvent): ResumeNote {
   const { session } = anchor;
   if (note.waiting && continues === note.session)
     return { ...note, ...sessionRefOf(anchor), waiting: false, oldSessionPrompted: false };
@@ -43,7 +42,7 @@ function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, c
   return { ...note, waiting: false, oldSessionPrompted: false, prompt: null, leftBehind };
 }
 
-export function noteResumption(store: Store, event: Event): void {
+export function updateResumeNotes(store: Store, event: ReceivedEvent): void {
   if (event.trigger !== 'session-start' && event.trigger !== 'prompt') return;
   const notes = readResumeNotes(store);
   const updated = notes.map((note) => afterEvent(store, note, event));

@@ -1,8 +1,10 @@
+// Checkpoints that no hook asked for: saves, the watcher's, and those that a hook had no time to finish.
+
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
 import { requireCheckpoint } from '../../model/checkpoints.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import type { Authorship, Checkpoint } from '../../store/entries.ts';
 import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
 import type { Context } from '../context.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
@@ -29,15 +31,15 @@ export interface SaveOptions {
 /** Until a save has run this long, hooks wait for it rather than record a gap. */
 const HOOKS_WAIT = 3000;
 
-function capture(
+function scanAndAppend(
   project: Context,
-  quietFor: number,
+  announceAfter: number,
   look: (options: SnapshotOptions) => Snapshot,
   draft: () => Draft,
   options: SaveOptions = {},
 ): Promise<Checkpoint> {
   const { host, store } = project;
-  return asLongScan(store, quietFor, (report) =>
+  return asLongScan(store, announceAfter, (report) =>
     transact(project, (transaction) => {
       if (options.pin !== undefined) checkPinName(store, options.pin);
       const onProgress = (progress: Progress) => {
@@ -68,7 +70,13 @@ export function saveCheckpoint(project: Context, options: SaveOptions = {}): Pro
     };
   };
   const look = (scan: SnapshotOptions) => presentFiles(project, 'operation', scan).snapshot;
-  return capture(project, HOOKS_WAIT, look, draft, options);
+  return scanAndAppend(project, HOOKS_WAIT, look, draft, options);
+}
+
+function whatChanged(authors: readonly Authorship[]): string {
+  const files = authors.reduce((total, author) => total + author.files, 0);
+  if (files === 0) return "folders, ignore rules or git's refs";
+  return files === 1 ? headline(authors[0]?.paths[0] ?? '') : `${files} files`;
 }
 
 /** A checkpoint of whatever has changed since the last one, if anything has. */
@@ -78,16 +86,9 @@ export function recordChanges(project: Transaction, options: SnapshotOptions): v
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot)) return;
   appendCheckpoint(project, snapshot, openClaims(store, host.now()), (authors) => {
-    const files = authors.reduce((total, author) => total + author.files, 0);
-    const what =
-      files === 1
-        ? headline(authors[0]?.paths[0] ?? '')
-        : files === 0
-          ? "folders, ignore rules or git's refs"
-          : `${files} files`;
     // What an agent changes is listed under its own steps.
     const major = !head || authors.some(({ by }) => by !== 'agent');
-    return { trigger: 'watch', major, description: head ? `Changed ${what}` : 'First snapshot' };
+    return { trigger: 'watch', major, description: head ? `Changed ${whatChanged(authors)}` : 'First snapshot' };
   });
 }
 
@@ -102,9 +103,9 @@ export async function checkpointOfNow(project: Context): Promise<Checkpoint> {
   return requireCheckpoint(project.store, head.id);
 }
 
-/** The snapshot that a hook had no time for. The agent has gone on meanwhile, so it is nobody's "before". */
+/** Takes the snapshot that a hook had no time for. The agent has gone on meanwhile, so it gets no anchor. */
 export function catchUp(project: Context): Promise<Checkpoint> {
   const description = () => (project.store.summary().head ? 'Snapshot after a large change' : 'First snapshot');
   const look = (scan: SnapshotOptions) => takeSnapshot(project, scan);
-  return capture(project, 0, look, () => ({ trigger: 'watch', major: true, description: description() }));
+  return scanAndAppend(project, 0, look, () => ({ trigger: 'watch', major: true, description: description() }));
 }

@@ -20,7 +20,7 @@ export interface SessionProjects {
   readonly lateArrivals: readonly { readonly project: string; readonly time: number }[];
 }
 
-export interface Arrival {
+interface Arrival {
   readonly project: string;
   readonly isCurrent: boolean;
   readonly lateAt?: number;
@@ -52,7 +52,7 @@ function sweep(folder: string, now: number): void {
   }
 }
 
-export function noteArrival(host: Host, session: SessionId, arrival: Arrival): void {
+export function recordArrival(host: Host, session: SessionId, arrival: Arrival): void {
   const file = fileOf(host, session);
   makePrivateFolder(dirname(file));
   fs.appendFileSync(file, `${JSON.stringify(arrival)}\n`, { mode: 0o600 });

@@ -1,3 +1,7 @@
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import { canMoveHead } from './head-moves.ts';
+// What a tool call names, and how large a change it makes.
+
 import { basename, dirname, join, resolve } from 'node:path';
 import type { ToolEvent } from '../../adapters/agents/events.ts';
 import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
@@ -20,7 +24,7 @@ function projectPaths(root: string, cwd: string, file: string): string[] {
   return paths.filter((path) => isSafePath(path) && !isInWorktree(path));
 }
 
-export function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {
+function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {
   const label = headline(name, 80);
   if (kind === 'shell') {
     const [detail, whole] = [headline(command ?? '', 200), shorten(command?.trim() ?? '', LONGEST_COMMAND)];
@@ -32,6 +36,17 @@ export function describeCall(root: string, cwd: string, { name, kind, files, com
     .filter((file) => !paths.includes(toProjectPath(root, file) ?? '/'));
   const detail = headline((paths.length > 0 ? paths : files).join(', '), 200);
   return { name: label, kind, paths, outside: outside.length > 0 ? outside : undefined, detail };
+}
+
+/** An event's tool, as the journal stores it. */
+export function journalledTool(root: string, { tool, cwd, isParallel }: HookEvent): ToolCall | undefined {
+  if (!tool) return undefined;
+  return {
+    ...describeCall(root, cwd, tool),
+    movesHead: canMoveHead(tool) || undefined,
+    background: tool.isBackground || undefined,
+    parallel: isParallel || undefined,
+  };
 }
 
 /** What an edit is about to do to the files of a snapshot. */

@@ -1,6 +1,7 @@
 // What follows an operation: the agent is restarted, or a note says how, and the user is told.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
@@ -11,7 +12,6 @@ import { liveAgents } from '../../store/live-agents.ts';
 import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
-import { unlessUnreadable } from '../capture/place-event.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
 import type { Restarted, Resumable } from './agent-control.ts';

@@ -2,12 +2,12 @@
 
 import type { SettingsReading } from '../../adapters/agents/conversation-store.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { mergeSettings } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
-import { unlessUnreadable } from '../capture/place-event.ts';
 
 /** A setup with a folder that the agent can be started in. */
 export function startableSetup(store: Store, session: SessionRef, { settings, folder }: AgentSetup): AgentSetup {

@@ -1,20 +1,19 @@
 // Carries out what the agents' installers plan. Every file is backed up before it is changed, and a receipt is kept, so
-// that `uninstall` can give back its very bytes.
+// that `uninstall` can give back its exact bytes.
 
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import * as z from 'zod/mini';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { FileEdit, FileOrigin, InstallScope } from '../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { makePrivateFolder, readIfFile, replaceFile, saveUserFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
 import { isOnPath } from '../../base/programs.ts';
-import { FLAG, NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { digest } from '../../store/object-id.ts';
 import { installLauncher, launcherFiles } from './launcher.ts';
+import { readReceipts, receiptFor, saveReceipt } from './receipts.ts';
 
-export interface SettingsChange extends FileEdit {
+interface SettingsChange extends FileEdit {
   readonly adapter: Adapter;
   readonly scope: InstallScope;
 }
@@ -22,43 +21,6 @@ export interface SettingsChange extends FileEdit {
 export interface InstallChange extends SettingsChange {
   /** The agent had hooks of ours at that scope already. */
   readonly isUpgrade: boolean;
-}
-
-/** What `init` did to a file. */
-interface Receipt {
-  readonly file: string;
-  readonly project: string | null;
-  /** The file before our hooks were in it; null if `init` created it. */
-  readonly backup: string | null;
-  /** A digest of the text that `init` wrote. */
-  readonly installed: string;
-  readonly madeFolder: boolean;
-  /** When `init` last changed it. Release 0.1.0 did not record this. */
-  readonly time?: number;
-}
-
-const RECEIPTS: z.ZodMiniType<Receipt[]> = z.lazy(() =>
-  z.array(
-    z.object({
-      file: TEXT,
-      project: z.nullable(TEXT),
-      backup: z.nullable(TEXT),
-      installed: TEXT,
-      madeFolder: FLAG,
-      time: z.optional(NUMBER),
-    }),
-  ),
-);
-
-const receiptsFile = (host: Host): string => join(dataFolder(host), 'receipts.json');
-const readReceipts = (host: Host): Receipt[] => readState(receiptsFile(host), RECEIPTS) ?? [];
-const receiptFor = (host: Host, file: string): Receipt | undefined =>
-  readReceipts(host).find((receipt) => receipt.file === file);
-
-/** With null, the file's receipt is dropped. */
-function saveReceipt(host: Host, file: string, receipt: Receipt | null): void {
-  const others = readReceipts(host).filter((other) => other.file !== file);
-  writeState(receiptsFile(host), receipt ? [...others, receipt] : others);
 }
 
 export const isChanged = ({ before, after }: FileEdit): boolean => before !== after;
@@ -161,10 +123,18 @@ export function installedSince(host: Host, { installer }: Adapter, project: stri
   return Math.max(...files.map(({ file }) => receiptFor(host, file)?.time ?? modified(file)));
 }
 
+/** Whether our hooks are in any of an agent's settings that apply in a project. */
+export function hasHooks(
+  host: Host,
+  { installer }: Adapter,
+  project: string | null,
+  onBroken: (error: unknown) => void,
+): boolean {
+  return scopesAt(project).some((scope) => installer.isInstalled(host, scope, onBroken));
+}
+
 /** The agents whose hooks would run in a project. */
 export function agentsWithHooks(host: Host, project: string | null, onBroken: (error: unknown) => void): string[] {
   if (!fs.existsSync(launcherFiles(host).script)) return [];
-  const isInstalled = ({ installer }: Adapter) =>
-    scopesAt(project).some((scope) => installer.isInstalled(host, scope, onBroken));
-  return ADAPTERS.filter(isInstalled).map(({ name }) => name);
+  return ADAPTERS.filter((adapter) => hasHooks(host, adapter, project, onBroken)).map(({ name }) => name);
 }

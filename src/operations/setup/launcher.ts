@@ -1,9 +1,11 @@
 // The script that every installed hook line runs, and the file beside it that says where Node and the package are.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import packageJson from '../../../package.json';
 import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
+import { isOlderVersion } from '../../base/versions.ts';
 
 export const VERSION: string = packageJson.version;
 
@@ -31,7 +33,7 @@ export function mendLauncher(host: Host): void {
   const [node, packageRoot, version] = readIfFile(launcherFiles(host).pointer)?.toString().split('\n') ?? [];
   if (!node || !packageRoot || !version) return;
   const isGone = !fs.existsSync(node) || !fs.existsSync(join(packageRoot, 'hooks/launcher.sh'));
-  const isOlder = version !== VERSION && version.localeCompare(VERSION, 'en', { numeric: true }) < 0;
+  const isOlder = isOlderVersion(version, VERSION);
   if (isOlder) replaceFile(upgradeFile(host), version);
   if (isGone || isOlder) installLauncher(host);
 }

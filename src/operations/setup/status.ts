@@ -26,7 +26,7 @@ export interface SessionStatus {
   readonly session: string;
   readonly pid: number;
   readonly working: boolean;
-  /** Whether a rewind would stop and resume it by itself: then in which pane, or else why not. */
+  /** Whether a rewind would stop and resume it by itself. If so, `pane` says where. If not, `reason` says why. */
   readonly resumable: boolean;
   readonly pane: string | null;
   readonly reason: string | null;
@@ -51,12 +51,12 @@ export interface Status {
 const PROBLEMS_SHOWN = 5;
 
 /** The last week's failures of hooks, each kind once. */
-export function recentProblems(host: Host, folder: string, toldAlready: readonly string[] = []): string[] {
+export function recentProblems(host: Host, folder: string, alreadyListed: readonly string[] = []): string[] {
   const now = host.now();
   const recent = readProblems(host, folder).filter(({ time }) => now - Date.parse(time) < 7 * DAY);
   const latest = new Map(recent.map((problem) => [problem.message, problem]));
   return [...latest.values()]
-    .filter(({ message }) => !toldAlready.includes(message))
+    .filter(({ message }) => !alreadyListed.includes(message))
     .slice(-PROBLEMS_SHOWN)
     .map(({ message, time, gap }) => {
       const times = recent.filter((problem) => problem.message === message).length;

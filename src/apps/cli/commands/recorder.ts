@@ -1,6 +1,7 @@
 import { Refusal } from '../../../base/errors.ts';
 import { awaitJobs, startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
-import { addRoute, runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
+import { runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
+import { addRoute } from '../../../operations/capture/recorder-routes.ts';
 import { Project } from '../../../operations/project.ts';
 import { projectAt } from '../../../store/locations.ts';
 import type { CommandSpec } from '../command.ts';

@@ -100,7 +100,10 @@ async function checkAgent(
   }
 }
 
-/** `known` is what the quick checks have found. Hooks that are known not to run are not called fine by a trial. */
+/**
+ * `known` is what the quick checks have found. A trial runs the line itself, so it would pass even for hooks that the
+ * agent's settings turn off. So an agent with a known cause of failure gets no trial.
+ */
 export async function checkHooks(host: Host, root: string | null, known: readonly Finding[]): Promise<Finding[]> {
   const present = findAgents(host);
   const findings: Finding[] = [];

@@ -33,7 +33,7 @@ function unwritable(path: string): string | null {
   }
 }
 
-/** A hook that cannot write cannot leave word of that either. */
+/** A hook that cannot write to the data folder cannot record that failure either, so the folder is checked directly. */
 export function checkWritable(host: Host, root: string): Finding[] {
   const store = storeFolder(host, root);
   const objects = join(store, 'objects');
@@ -99,7 +99,10 @@ function hasSentHook(
   return current !== undefined && !isInTimeline;
 }
 
-/** Goes by the agent's own record of its latest session here, so it also finds a cause that no settings file shows. */
+/**
+ * Reports a prompt in the agent's latest session here for which no hook arrived. This finds faults that no settings
+ * file shows.
+ */
 export function checkArrivals(host: Host, adapter: Adapter, root: string, store: Store | null): Finding[] {
   const since = Math.max(installedSince(host, adapter, root), host.now() - 7 * DAY);
   const latest = adapter.conversations

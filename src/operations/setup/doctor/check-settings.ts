@@ -1,10 +1,10 @@
-// What the agents' settings tell of the hooks. These checks are quick, so `status` makes them too.
+// What the agents' settings show about the hooks. These checks are quick, so `status` makes them too.
 
 import fs from 'node:fs';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
 import type { InstallScope, Obstacle } from '../../../adapters/agents/installer.ts';
 import { dataFolder, type Host, tildePath } from '../../../base/host.ts';
-import { scopesAt } from '../install.ts';
+import { hasHooks, scopesAt } from '../install.ts';
 import { installLauncher, launcherFiles } from '../launcher.ts';
 import type { Finding } from './finding.ts';
 
@@ -54,13 +54,10 @@ function checkMovedHome(host: Host, adapter: Adapter): Finding[] {
 }
 
 export function checkSettings(host: Host, adapter: Adapter, root: string | null): Finding[] {
-  const { installer } = adapter;
+  if (!hasHooks(host, adapter, root, () => {})) return checkMovedHome(host, adapter);
   const check = hooksCheck(adapter);
-  const scopes = scopesAt(root);
-  if (!scopes.some((scope) => installer.isInstalled(host, scope, () => {}))) return checkMovedHome(host, adapter);
-  const findings: Finding[] = installer
-    .obstacles(host, scopes)
-    .map((obstacle) => ({ check, ...describe(host, obstacle) }));
+  const obstacles = adapter.installer.obstacles(host, scopesAt(root));
+  const findings: Finding[] = obstacles.map((obstacle) => ({ check, ...describe(host, obstacle) }));
   const missing = Object.values(launcherFiles(host)).find((file) => !fs.existsSync(file));
   if (!missing) return findings;
   const message = `They need ${tildePath(host, missing)}, which is missing.`;

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { MEGABYTE } from '../../../base/config/settings.ts';
-import { folderBytes, makePrivateFolder } from '../../../base/files.ts';
+import { folderBytes } from '../../../base/files.ts';
 import { dataFolder, tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
@@ -8,7 +8,7 @@ import { shortId } from '../../../store/ids.ts';
 import { IntegrityCheck } from '../../../store/integrity.ts';
 import { decodeEntry, LOST } from '../../../store/journal.ts';
 import { settle } from '../../capture/checkpoint.ts';
-import { repairTail } from '../../capture/repair.ts';
+import { droppedEntriesFile, keepDroppedLine, repairTail } from '../../capture/repair.ts';
 import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import { unfinishedOperation } from '../../rewind/unfinished.ts';
@@ -71,7 +71,10 @@ function checkPacks({ host, store }: Context): Finding[] {
   ];
 }
 
-/** Going on lets clean-up delete what only the lost journal named, so that is left to the user. */
+/**
+ * This has no fix. Starting a new journal would let clean-up delete the files that the lost one named, so the user must
+ * decide.
+ */
 function lostJournal({ host, store }: Context): Finding {
   const file = tildePath(host, store.journal.file);
   return {
@@ -87,23 +90,22 @@ function checkJournal(project: Context): Finding[] {
   const { host, store } = project;
   const damaged: { number: number; bytes: Buffer }[] = [];
   let number = 0;
-  for (const { bytes } of store.journal.lines())
-    if (++number && !decodeEntry(bytes)) damaged.push({ number, bytes: Buffer.from(bytes) });
+  for (const { bytes } of store.journal.lines()) {
+    number++;
+    if (!decodeEntry(bytes)) damaged.push({ number, bytes: Buffer.from(bytes) });
+  }
   if (!fs.existsSync(store.journal.file) || damaged[0]?.bytes.toString() === LOST) return [lostJournal(project)];
   if (damaged.length === 0) return [];
-  const aside = store.localPath('dropped-entries.jsonl');
   const fix = () =>
     transact(project, (transaction) => {
-      makePrivateFolder(store.localPath(''));
-      for (const { bytes } of damaged)
-        fs.appendFileSync(aside, Buffer.concat([bytes, Buffer.from('\n')]), { mode: 0o600 });
+      for (const { bytes } of damaged) keepDroppedLine(store, bytes);
       transaction.rewriteJournal(thinnedLines(store));
     });
   const lines = damaged
     .slice(0, LISTED)
     .map((line) => line.number)
     .join(', ');
-  const advice = `All the others can be read. \`rewind-tui doctor --fix\` moves these to ${tildePath(host, aside)}.`;
+  const advice = `All the others can be read. \`rewind-tui doctor --fix\` moves these to ${tildePath(host, droppedEntriesFile(store))}.`;
   return [
     {
       check: 'Journal',
@@ -126,40 +128,36 @@ function checkDisk({ store, config }: Context): Finding {
   return isLarge ? { check: 'Disk', level: 'warning', message, advice } : fine('Disk', message);
 }
 
-function checkTidiness({ host, store }: Context): Finding[] {
+const RUN_FIX = 'Run `rewind-tui doctor --fix`.';
+
+function checkLastRewind({ store }: Context): Finding[] {
   const unfinished = unfinishedOperation(store);
+  if (!unfinished) return [];
+  const message = 'It was cut short. Nothing is lost.';
+  return [{ check: 'Last rewind', level: 'problem', message, advice: unfinished.hint }];
+}
+
+function checkLeftovers({ host, store }: Context): Finding[] {
   const leftovers = store.isLockedByOther() ? [] : findLeftovers(host, store);
+  if (leftovers.length === 0) return [];
+  const message = `Processes that were killed have left ${count(leftovers.length, 'file')}.`;
+  return [{ check: 'Leftovers', level: 'warning', message, advice: RUN_FIX, fix: () => sweepLeftovers(host, store) }];
+}
+
+function checkPrivacy({ host, store }: Context): Finding[] {
   const exposed = [dataFolder(host), store.folder].filter((folder) => fs.statSync(folder).mode & 0o077);
-  const byFix = 'Run `rewind-tui doctor --fix`.';
-  const findings: (Finding | false)[] = [
-    !!unfinished && {
-      check: 'Last rewind',
-      level: 'problem',
-      message: 'It was cut short. Nothing is lost.',
-      advice: unfinished.hint,
-    },
-    leftovers.length > 0 && {
-      check: 'Leftovers',
-      level: 'warning',
-      message: `Processes that were killed have left ${count(leftovers.length, 'file')}.`,
-      advice: byFix,
-      fix: () => sweepLeftovers(host, store),
-    },
-    exposed.length > 0 && {
-      check: 'Privacy',
-      level: 'problem',
-      message: `Other users can enter ${exposed.map((folder) => tildePath(host, folder)).join(' and ')}.`,
-      advice: byFix,
-      fix: () => exposed.map((folder) => fs.chmodSync(folder, 0o700)),
-    },
-  ];
-  return findings.filter((finding) => finding !== false);
+  if (exposed.length === 0) return [];
+  const message = `Other users can enter ${exposed.map((folder) => tildePath(host, folder)).join(' and ')}.`;
+  const fix = () => exposed.map((folder) => fs.chmodSync(folder, 0o700));
+  return [{ check: 'Privacy', level: 'problem', message, advice: RUN_FIX, fix }];
 }
 
 export const checkStore = (project: Context): Finding[] => [
   ...checkJournal(project),
   ...checkPacks(project),
   checkObjects(project),
-  ...checkTidiness(project),
+  ...checkLastRewind(project),
+  ...checkLeftovers(project),
+  ...checkPrivacy(project),
   checkDisk(project),
 ];

@@ -5,6 +5,7 @@ import { describeError, toFailure } from '../../../base/errors.ts';
 import { resolveLinks } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
+import { isOlderVersion } from '../../../base/versions.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import { findProject } from '../../../store/locations.ts';
 import { openStore } from '../../../store/open-store.ts';
@@ -40,7 +41,7 @@ function checkPrograms(host: Host): Finding[] {
     const version = /\d+\.\d+[\w.]*/.exec(stdout.toString())?.[0] ?? '';
     const advice = `Install ${name} ${oldest} or later. ${without}`;
     if (!ok) return { check: name, level, message: 'It is not installed.', advice };
-    const isOld = version !== '' && version.localeCompare(oldest, 'en', { numeric: true }) < 0;
+    const isOld = version !== '' && isOlderVersion(version, oldest);
     return isOld
       ? { check: name, level, message: `Version ${version} is too old.`, advice }
       : fine(name, `Version ${version}.`);
@@ -72,7 +73,7 @@ function checkConfig(host: Host, root: string | null): Finding[] {
   }
 }
 
-/** A line on its FIFO that is no call makes the recorder touch its pulse. */
+/** Any line on its FIFO makes the recorder touch its pulse file, so a line that names no call serves as a ping. */
 async function checkRecorder(host: Host, root: string): Promise<Finding> {
   const check = 'Recorder';
   const recorder = runningRecorder(host, root);

@@ -20,7 +20,7 @@ export type TrialFailure =
   | { readonly kind: 'hangs' };
 
 /** As long as an agent waits for a hook. */
-const PATIENCE = 10 * SECOND;
+const HOOK_TIMEOUT = 10 * SECOND;
 
 /** False when the line had to be killed. */
 function runLine({ env, cwd }: Host, { command, input }: Trial): Promise<boolean> {
@@ -31,8 +31,8 @@ function runLine({ env, cwd }: Host, { command, input }: Trial): Promise<boolean
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
     });
-    // What hangs is a shell below this one, so the whole group goes.
-    const timer = setTimeout(() => child.pid && process.kill(-child.pid, 'SIGKILL'), PATIENCE);
+    // The process that hangs is a child of this shell, so the whole process group is killed.
+    const timer = setTimeout(() => child.pid && process.kill(-child.pid, 'SIGKILL'), HOOK_TIMEOUT);
     child.on('error', reject).on('close', (_, signal) => {
       clearTimeout(timer);
       resolve(signal === null);
@@ -41,7 +41,7 @@ function runLine({ env, cwd }: Host, { command, input }: Trial): Promise<boolean
   });
 }
 
-/** Beside the real recorders if it can be, because that file system may be what is wrong. */
+/** The folder goes beside the real recorders' endpoints if it can, because that file system may be the fault. */
 function makeFolder(host: Host): string {
   const folder = join(resolveLinks(runtimeFolder(host)), temporaryName());
   try {
@@ -52,7 +52,8 @@ function makeFolder(host: Host): string {
   }
 }
 
-function stageIn(folder: string, host: Host, command: string, withRecorder: boolean): Host {
+/** A line that does not read XDG_DATA_HOME finds the data folder through HOME, so for such a line HOME is moved too. */
+function makeTrialHost(folder: string, host: Host, command: string, withRecorder: boolean): Host {
   const home = command.includes('XDG_DATA_HOME') ? host.home : join(folder, 'home');
   const env = {
     PATH: host.env.PATH,
@@ -60,35 +61,35 @@ function stageIn(folder: string, host: Host, command: string, withRecorder: bool
     XDG_DATA_HOME: join(folder, 'home/.local/share'),
     XDG_CONFIG_HOME: join(folder, 'config'),
   };
-  const stage = { ...host, home, cwd: join(folder, 'project'), env };
-  for (const path of [join(stage.cwd, '.git'), dataFolder(stage)]) makePrivateFolder(path);
-  fs.writeFileSync(join(stage.cwd, '.rewind.json'), JSON.stringify({ recorder: { enabled: withRecorder } }));
+  const trialHost = { ...host, home, cwd: join(folder, 'project'), env };
+  for (const path of [join(trialHost.cwd, '.git'), dataFolder(trialHost)]) makePrivateFolder(path);
+  fs.writeFileSync(join(trialHost.cwd, '.rewind.json'), JSON.stringify({ recorder: { enabled: withRecorder } }));
   for (const name of ['script', 'pointer'] as const)
-    fs.writeFileSync(launcherFiles(stage)[name], readIfFile(launcherFiles(host)[name]) ?? '');
-  return stage;
+    fs.writeFileSync(launcherFiles(trialHost)[name], readIfFile(launcherFiles(host)[name]) ?? '');
+  return trialHost;
 }
 
 /** A launcher that cannot reach the recorder falls back to Node, which would hide the fault. */
-function takeNodeAway(stage: Host): void {
-  const { pointer } = launcherFiles(stage);
+function takeNodeAway(trialHost: Host): void {
+  const { pointer } = launcherFiles(trialHost);
   const nothing = fs.existsSync('/usr/bin/true') ? '/usr/bin/true' : '/bin/true';
   fs.writeFileSync(pointer, fs.readFileSync(pointer, 'utf8').replace(/.*/, nothing));
 }
 
-async function play(stage: Host, trial: Trial, withRecorder: boolean): Promise<TrialFailure | null> {
-  const checkpoints = () => openStore(stage, stage.cwd)?.summary().checkpoints ?? 0;
-  const cause = () => readProblems(stage, stage.cwd).at(-1)?.message;
-  if (!(await runLine(stage, trial))) return { kind: 'hangs' };
+async function runTrial(trialHost: Host, trial: Trial, withRecorder: boolean): Promise<TrialFailure | null> {
+  const checkpoints = () => openStore(trialHost, trialHost.cwd)?.summary().checkpoints ?? 0;
+  const cause = () => readProblems(trialHost, trialHost.cwd).at(-1)?.message;
+  if (!(await runLine(trialHost, trial))) return { kind: 'hangs' };
   const first = checkpoints();
   if (first === 0) return { kind: 'no-checkpoint', cause: cause() };
   if (!withRecorder) return null;
 
-  const isReady = () => readyRecorder(endpointOf(stage, stage.cwd)) !== null;
-  await waitFor(() => isReady() || cause(), PATIENCE, 20);
+  const isReady = () => readyRecorder(endpointOf(trialHost, trialHost.cwd)) !== null;
+  await waitFor(() => isReady() || cause(), HOOK_TIMEOUT, 20);
   if (!isReady()) return { kind: 'no-recorder', cause: cause() };
-  takeNodeAway(stage);
-  fs.writeFileSync(join(stage.cwd, 'changed'), '');
-  if (!(await runLine(stage, trial))) return { kind: 'hangs' };
+  takeNodeAway(trialHost);
+  fs.writeFileSync(join(trialHost.cwd, 'changed'), '');
+  if (!(await runLine(trialHost, trial))) return { kind: 'hangs' };
   // The launcher stops listening after a second, which a busy machine can take.
   await waitFor(() => checkpoints() > first || cause(), 3 * SECOND, 20);
   return checkpoints() > first ? null : { kind: 'not-served', cause: cause() };
@@ -103,9 +104,9 @@ export async function tryHook(
   const remove = () => fs.rmSync(folder, { recursive: true, force: true });
   try {
     const trial = trialIn(join(folder, 'project'));
-    const stage = stageIn(folder, host, trial.command, withRecorder);
-    const failure = await play(stage, trial, withRecorder);
-    await withoutRecorder(stage, stage.cwd, remove);
+    const trialHost = makeTrialHost(folder, host, trial.command, withRecorder);
+    const failure = await runTrial(trialHost, trial, withRecorder);
+    await withoutRecorder(trialHost, trialHost.cwd, remove);
     return failure;
   } finally {
     remove();
