@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { printingHookCommand } from '../../src/adapters/agents/hooks/hook-table.ts';
+import { printingHookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { endpointOf } from '../../src/operations/capture/recorder-endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';

@@ -8,9 +8,12 @@ import type { AgentProcess } from '../../store/live-agents.ts';
 export type ProcessRole =
   /** A person works with it in a terminal. */
   | { readonly kind: 'interactive' }
-  /** It has no terminal interface, so there is nothing to bring back. */
+  /** It has no terminal interface, so a rewind does not restart it. */
   | { readonly kind: 'headless' }
-  /** It hosts the sessions of several windows, so it is never ours to stop. The explanation is the agent's own advice. */
+  /**
+   * It hosts the sessions of several windows, so a rewind must not stop it. The explanation tells the user how to avoid
+   * that.
+   */
   | { readonly kind: 'shared'; readonly explanation: string };
 
 /** The session that an agent is to go on with. */
@@ -31,7 +34,7 @@ export interface StartCommand {
 }
 
 /** Runs a command where the stopped agent was, with its folder and environment. */
-export type StartInTerminal = (argv: readonly string[]) => Promise<void>;
+type StartInTerminal = (argv: readonly string[]) => Promise<void>;
 
 /** Moves an agent to another session as it runs. Both orders throw a `Refusal` that says why, if they fail. */
 export interface Switcher {
@@ -50,18 +53,18 @@ export interface Controller {
   readonly startsSilently?: boolean;
   /** On a busy machine, its first event can take over ten seconds. */
   readonly startsSlowly?: boolean;
-  /** It overwrites its command line as it starts, so no system tells its flags. */
+  /** It overwrites its command line as it starts, so its flags cannot be read from the process. */
   readonly hidesItsFlags?: boolean;
   /** An agent that has this is never stopped or started by a rewind, and so needs neither tmux nor `run`. */
   readonly switcher?: Switcher;
   /** Null when the command line is some other program's. */
   identify(argv: readonly string[]): ProcessRole | null;
   /**
-   * For a command line whose arguments were joined with spaces and split again: the part of it that a restart needs, if
-   * that can have been meant in only one way. Otherwise null.
+   * For a command line that `ps` joined with spaces and that was split again: the program and the flags that a restart
+   * needs. Null if the words could have been grouped in more than one way.
    */
   certainCommand(words: readonly string[]): string[] | null;
-  /** What to put before a command's arguments, so that its session lives in a process that is ours to stop. */
+  /** The flags that keep an agent's session in its own process, which a rewind may stop, and out of a shared daemon. */
   flagsToStayStoppable?(argv: readonly string[], env: Environment): string[];
   /** For a session that the agent's own service runs in the background: the command that stops it. */
   backgroundStopCommand?(session: SessionRef, pid: number): string[] | null;
@@ -69,11 +72,16 @@ export interface Controller {
   backgroundFlags?(session: SessionRef, pid: number): string[] | null;
   /** The session that the user has sent to the background, where it goes on as this one. */
   movedFrom?(session: SessionRef, pid: number): SessionId | undefined;
-  /** The agent's process id, where it tells its children. That also finds an agent that runs under another name. */
+  /**
+   * The agent's process id, if it puts that in its children's environment. This also finds an agent that runs under
+   * another name.
+   */
   callingProcess?(env: Environment): number | undefined;
-  /** The session that is running the present command, where the agent tells its children. */
+  /** The session that is running this command, if the agent puts that in its children's environment. */
   callingSession?(env: Environment): string | undefined;
-  /** What the agent itself says that it is doing, where it does. It is `waiting` for the user's answer in mid-turn. */
+  /**
+   * What the agent reports that it is doing, if it does. `waiting` means that it needs the user's answer in mid-turn.
+   */
   activity?(session: SessionRef, pid: number): 'idle' | 'working' | 'waiting' | null;
   /** What a user types inside the running agent to go to another session. */
   switchCommand?(session: SessionId): string;

@@ -107,18 +107,23 @@ export interface InPlaceEditing {
   putBack(store: Store, backup: SessionBackup): Promise<void>;
 }
 
+/** Identifies a prompt by its id, or by its hash if the agent gives it none. */
+export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
+
+export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'>;
+
 export interface LatestSettings extends AgentSettings {
-  /** The user may have changed to this mode since the last hook, or may not. The session does not tell. */
+  /** A mode that the user may have changed to since the last hook. The session does not show whether they did. */
   readonly possibleMode?: string;
 }
 
 export interface SettingsReading {
-  /** The agent's process has gone on to another session, so the end of this one is no exit. */
+  /** The agent has gone on to another session, so the records at the end of this one do not mean that it exited. */
   readonly isLeft?: boolean;
 }
 
 export interface ConversationStore {
-  /** Where to start the agent on a session whose shell was in a folder, if that may have to be another one. */
+  /** The folder in which to start the agent, for an agent that must not always start where the session's shell was. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
   /**
    * The settings as they were last changed, where the session records that before any hook tells of it. Claude Code
@@ -129,13 +134,13 @@ export interface ConversationStore {
    * For the first call of a turn that had no prompt event: what a person asked for, such as an accepted plan, with the
    * anchor before it. A hook calls this, so it reads only the session's end.
    */
-  unannouncedPrompt?(call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
+  unannouncedPrompt?(call: Anchor): UnannouncedPrompt | null;
   /**
    * For the anchor of a `stop` event: the prompts that the agent's own rewind took out of the conversation just before
    * that turn. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's
    * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
-  droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): Pick<Anchor, 'promptId' | 'hash'>[];
+  droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): DroppedPrompt[];
   /**
    * For an agent whose sessions only its own program can read: keeps the `messages` that came with an event in the
    * project's store. Returns the location that the event's anchor is to have.

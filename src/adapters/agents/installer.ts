@@ -61,8 +61,11 @@ export type HookAbility = 'notes' | 'permission' | 'timeouts';
 /** The events at which a hook may print. */
 export type NoteTrigger = 'prompt' | 'session-start';
 
+/** The notes that a hook passes back to the agent. */
 export interface Reply {
+  /** It goes to the model with the prompt. */
   readonly forModel?: string;
+  /** It is shown inside the agent, and the model does not see it. */
   readonly forUser?: string;
 }
 
@@ -87,7 +90,7 @@ export interface Installer {
   planUninstall(host: Host, scope: InstallScope, originOf: (file: string) => FileOrigin | undefined): FileEdit[];
   /** A quick test that starts no program. A file that cannot be read is reported, and counts as holding nothing. */
   isInstalled(host: Host, scope: InstallScope, onBroken: (error: unknown) => void): boolean;
-  /** Starts no program either. */
+  /** This only reads files, like `isInstalled`. */
   obstacles(host: Host, scopes: readonly InstallScope[]): Obstacle[];
   /** A thorough look at all the scopes that apply in one place. It throws if a file cannot be read. */
   inspect(host: Host, scopes: readonly InstallScope[]): Installation;

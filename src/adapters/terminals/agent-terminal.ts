@@ -19,7 +19,7 @@ export type TerminalObstacle =
   | { readonly kind: 'started-by-script' }
   | { readonly kind: 'not-from-prompt' };
 
-export type TerminalSearch = { readonly kind: 'found'; readonly terminal: RestartTerminal } | TerminalObstacle;
+type TerminalSearch = { readonly kind: 'found'; readonly terminal: RestartTerminal } | TerminalObstacle;
 
 /** A program that only starts the agent and waits: `sh -c` with one plain command, or an npm launcher. */
 function isLauncher(words: readonly string[]): boolean {
@@ -72,6 +72,6 @@ export function controlOf(host: Host, terminal: RestartTerminal): TerminalContro
 export function copyForAgent(host: Host, { pane, pid }: AgentProcess, text: string): Copied | null {
   const copied = copyToClipboard(host, pid, text);
   const multiplexer = pane && multiplexerOf(host, pane);
-  // A multiplexer mostly keeps an offer from the terminal, but has a buffer of its own.
+  // A multiplexer usually does not pass OSC 52 on to the terminal, so its own paste buffer is used instead.
   return copied !== 'clipboard' && pane && multiplexer?.locate(pane.id, pid) ? multiplexer.copy(text) : copied;
 }

@@ -10,6 +10,16 @@ const PASSED_ON = /^(HOME|PATH|XDG_\w+|CHECKPOINT_TIER|NO_COLOR|PAGER|EDITOR|LAN
 const isPassedOn = (name: string): boolean =>
   PASSED_ON.test(name) || ADAPTERS.some(({ installer }) => installer.homeVariable === name);
 
+/**
+ * The browser goes below a narrow pane. Beside a wide one it gets 40% of the width, and 60 to 100 columns if that is at
+ * most half.
+ */
+function splitFlags(width: number): string[] {
+  if (width < 100) return ['-v'];
+  const narrowest = Math.min(60, Math.floor(width / 2));
+  return ['-h', '-l', String(Math.min(100, Math.max(narrowest, Math.round(width * 0.4))))];
+}
+
 /** Opens the project's browser beside a pane, or selects the one that is open in that window. */
 export function showBrowserPane(host: Host, beside: Pane, project: string): void {
   const tmux = new Tmux(host, beside.socket);
@@ -22,29 +32,11 @@ export function showBrowserPane(host: Host, beside: Pane, project: string): void
     return;
   }
   const width = Number(tmux.run(['display-message', '-p', '-t', beside.id, '#{pane_width}']));
-  const split =
-    width < 100
-      ? ['-v']
-      : ['-h', '-l', String(Math.min(100, Math.max(Math.min(60, width >> 1), Math.round(width * 0.4))))];
   const variables = Object.entries(host.env).filter(([name]) => isPassedOn(name));
-  const command = [
-    'env',
-    ...variables.map(([name, value]) => `${name}=${value}`),
-    host.node,
-    programPath(host, 'cli.js'),
-  ];
-  const printed = tmux.run([
-    'split-window',
-    ...split,
-    '-t',
-    beside.id,
-    '-P',
-    '-F',
-    '#{pane_id} #{pane_pid}',
-    ...command,
-    '-C',
-    project,
-  ]);
+  const assignments = variables.map(([name, value]) => `${name}=${value}`);
+  const command = ['env', ...assignments, host.node, programPath(host, 'cli.js'), '-C', project];
+  const format = ['-P', '-F', '#{pane_id} #{pane_pid}'];
+  const printed = tmux.run(['split-window', ...splitFlags(width), '-t', beside.id, ...format, ...command]);
   const [id = '', pid = ''] = printed.split(' ');
   tmux.tryRun(['set-option', '-p', '-t', id, BROWSER_OPTION, markOf(pid)]);
 }

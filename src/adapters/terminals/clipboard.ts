@@ -6,7 +6,9 @@ import type { Environment, Host } from '../../base/host.ts';
 import { terminalDevice, terminalPath } from '../../base/processes.ts';
 import { childProcess } from '../../base/programs.ts';
 
-/** A terminal that is offered text may ignore it, and does not say. */
+/**
+ * Where the text went. A terminal may ignore text that it is offered, and there is no way to find out whether it did.
+ */
 export type Copied = 'clipboard' | 'offered-to-terminal' | 'tmux-buffer' | 'screen-buffer';
 
 /** Terminals drop longer sequences, or print their ends. */

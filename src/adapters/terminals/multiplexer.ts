@@ -16,7 +16,7 @@ export interface Multiplexer {
   locate(id: string, agent: number): PaneFacts | undefined;
   /** Its command has ended. */
   isDead(id: string): boolean;
-  /** Keeps a pane's place when its command ends. Returns the function that lets go. */
+  /** Keeps a pane from closing when its command ends. Returns the function that releases it. */
   holdOpen(id: string): () => void;
   respawn(id: string, command: readonly string[]): void;
   /** Types at that shell, and at no other. */

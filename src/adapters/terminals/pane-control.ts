@@ -17,9 +17,12 @@ import { Screen } from './screen.ts';
 import type { Launch, PaneTerminal, TerminalControl } from './terminal.ts';
 import { Tmux } from './tmux.ts';
 
-const PATIENCE = 5000;
+const TIMEOUT = 5000;
 const CLEAR_LINE = '\x15';
-/** A shell keeps these for itself, and some refuse to set them. The last ones tie a process to a launcher that has gone. */
+/**
+ * Variables that are not passed on. A shell sets most of them itself, and may refuse to change them. The last two
+ * patterns would tie the new process to a launcher that has ended.
+ */
 const SHELL_VARIABLES =
   /^(_|PWD|OLDPWD|SHLVL|PPID|UID|EUID|OPTIND|IFS|SHELLOPTS|BASHOPTS|BASH_\w+|NODE_CHANNEL_\w+|\w+_NO_RELAUNCH)$/;
 
@@ -41,9 +44,9 @@ function unlessBusy<T>(action: () => T): T | null {
   }
 }
 
-async function feed(fifo: string, text: string): Promise<void> {
+async function writeToFifo(fifo: string, text: string): Promise<void> {
   const flags = fs.constants.O_WRONLY | fs.constants.O_NONBLOCK;
-  const fd = await waitFor(() => unlessBusy(() => fs.openSync(fifo, flags)), PATIENCE);
+  const fd = await waitFor(() => unlessBusy(() => fs.openSync(fifo, flags)), TIMEOUT);
   if (!fd) throw new Refusal('agent-failed', 'the pane did not run the command');
   try {
     let rest = Buffer.from(text);
@@ -51,7 +54,7 @@ async function feed(fifo: string, text: string): Promise<void> {
       rest = rest.subarray(unlessBusy(() => fs.writeSync(fd, rest)) ?? 0);
       return rest.length === 0;
     };
-    if (!(await waitFor(writeSome, PATIENCE))) throw new Refusal('agent-failed', 'the pane did not read the command');
+    if (!(await waitFor(writeSome, TIMEOUT))) throw new Refusal('agent-failed', 'the pane did not read the command');
   } finally {
     fs.closeSync(fd);
   }
@@ -81,7 +84,7 @@ export class PaneControl implements TerminalControl {
   }
 
   async start(launch: Launch): Promise<void> {
-    if (!(await waitFor(() => this.isVacant(), PATIENCE)))
+    if (!(await waitFor(() => this.isVacant(), TIMEOUT)))
       throw new Refusal('in-use', 'something else is running in its pane');
     const folder = runtimeFolder(this.#host);
     makePrivateFolder(folder);
@@ -93,7 +96,7 @@ export class PaneControl implements TerminalControl {
       if (this.#shell === null) this.#multiplexer.respawn(this.#id, ['/bin/sh', fifo]);
       // The leading space keeps the line out of most shells' history.
       else await this.#multiplexer.write(this.#id, `${CLEAR_LINE} /bin/sh ${shellWord(fifo)}\r`, this.#shell);
-      await feed(fifo, script(launch));
+      await writeToFifo(fifo, script(launch));
     } finally {
       fs.rmSync(fifo, { force: true });
     }

@@ -46,7 +46,10 @@ export class Screen implements Multiplexer {
     return !childrenOf(Number.parseInt(this.#session, 10)).some((pid) => startEnvironment(pid)?.WINDOW === id);
   }
 
-  /** A window closes with its command, and the session with its last window. So a spare one waits for a file to go. */
+  /**
+   * A window closes with its command, and the session closes with its last window. So this opens a spare window, which
+   * lasts until its script is deleted or a minute has passed.
+   */
   holdOpen(): () => void {
     const file = this.#scratch('for n in $(seq 600); do [ -e "$0" ] && sleep 0.1; done');
     this.#run('screen', '-t', 'rewinding', '/bin/sh', file);
@@ -57,7 +60,10 @@ export class Screen implements Multiplexer {
     this.#run('screen', id, ...command);
   }
 
-  /** Windows can be renumbered. So the shell's own is given a status line of ours, and is found by that. */
+  /**
+   * Windows can be renumbered, so the id may now be another window's. The shell's window is found by writing a mark to
+   * its status line, and looking for that in the list of windows.
+   */
   async write(_: string, text: string, shell: number): Promise<void> {
     const mark = `rewind-${process.pid}`;
     const setStatus = (status: string) =>

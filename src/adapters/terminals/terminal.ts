@@ -16,14 +16,14 @@ export interface PaneTerminal {
 }
 
 /** Any terminal, in which `rewind-tui run` has started the agent. */
-export interface RunTerminal {
+interface RunTerminal {
   readonly kind: 'run';
   readonly wrapper: ProcessId;
   readonly label: null;
 }
 
 /** Any terminal, in which the agent keeps running while our plugin moves it to another session. */
-export interface PluginTerminal {
+interface PluginTerminal {
   readonly kind: 'plugin';
   readonly label: null;
 }
@@ -37,12 +37,12 @@ export type AgentTerminal = RestartTerminal | PluginTerminal;
 export interface Launch {
   readonly argv: readonly string[];
   readonly cwd: string;
-  /** What the stopped agent had, where the system tells. */
+  /** The stopped agent's environment. Null where the system does not reveal it. */
   readonly env: Environment | null;
 }
 
 export interface TerminalControl {
-  /** Keeps the place when the agent ends. Returns the function that lets go. */
+  /** Keeps the terminal from closing when the agent ends. Returns the function that releases it. */
   hold(): () => void;
   /** Call this once the agent has ended. It throws, having started nothing, if something else has taken its place. */
   start(launch: Launch): Promise<void>;

@@ -8,7 +8,7 @@ import { digest } from '../../store/object-id.ts';
 import type { Copied } from './clipboard.ts';
 import type { Multiplexer, PaneFacts } from './multiplexer.ts';
 
-export interface PaneInfo extends PaneFacts {
+interface PaneInfo extends PaneFacts {
   readonly id: string;
   readonly window: string;
   readonly isDead: boolean;
@@ -77,20 +77,8 @@ export class Tmux implements Multiplexer {
     const windows = this.run(['list-windows', '-t', session, '-F', `#{window_id} #{${FOLDER_OPTION}}`]).split('\n');
     const [open] = windows.find((line) => line.endsWith(` ${digest(folder)}`))?.split(' ') ?? [];
     // tmux expands formats in a start directory.
-    const window =
-      open ??
-      this.run([
-        'new-window',
-        '-P',
-        '-F',
-        '#{window_id}',
-        '-t',
-        `${session}:`,
-        '-n',
-        name,
-        '-c',
-        folder.replaceAll('#', '##'),
-      ]);
+    const settings = ['-n', name, '-c', folder.replaceAll('#', '##')];
+    const window = open ?? this.run(['new-window', '-P', '-F', '#{window_id}', '-t', `${session}:`, ...settings]);
     this.run(['set-option', '-w', '-t', window, FOLDER_OPTION, digest(folder)]);
     this.run(['select-window', '-t', window]);
   }

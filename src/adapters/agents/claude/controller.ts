@@ -1,11 +1,10 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
 import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import { restartingController } from '../command-line/controller.ts';
 import type { Controller } from '../controller.ts';
-import { recordsBackward } from '../jsonl/tail.ts';
-import { type JsonObject, readJsonObject, textOf } from '../payload.ts';
+import { lastRecord } from '../jsonl/tail.ts';
+import { readJsonObject, textOf } from '../payload.ts';
 import { settingSyntax, stricterMode } from './settings.ts';
 
 const restarting = restartingController({
@@ -49,11 +48,6 @@ function jobState(session: SessionRef, pid: number) {
 function backgroundFlags(session: SessionRef, pid: number): string[] | null {
   const flags = jobState(session, pid)?.respawnFlags;
   return Array.isArray(flags) && flags.every((word) => typeof word === 'string') ? flags : null;
-}
-
-function lastRecord(file: string, ...marks: string[]): JsonObject | undefined {
-  const [last] = fs.existsSync(file) ? recordsBackward(file, marks) : [];
-  return last;
 }
 
 /** The input box's history gets a `!` command before it runs, and the transcript only once it has ended. */

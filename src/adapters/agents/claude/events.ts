@@ -1,7 +1,8 @@
 import type { Environment } from '../../../base/host.ts';
 import type { TurnEnding } from '../../../store/entries.ts';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { EventBuilder, eventNameOf, sessionOf, toolCallOf } from '../hooks/event-builders.ts';
+import { asAutomaticPrompt } from '../events.ts';
+import { EventBuilder, eventNameOf, sessionOf, subagentOf, toolCallOf } from '../hooks/event-builders.ts';
 import {
   amountOf,
   hashCall,
@@ -16,7 +17,7 @@ import {
 } from '../payload.ts';
 import { editTool, shellTool, writeTool } from '../tool-events.ts';
 import { asTyped, isReport } from './prompts.ts';
-import { isSchedulersNotice, lastingPrompts, sessionPrompts } from './scheduled.ts';
+import { durablePrompts, isSchedulersNotice, sessionPrompts } from './scheduled.ts';
 
 export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|mcp__.*';
 
@@ -34,12 +35,12 @@ function parseTool(name: string, input: JsonObject, response: JsonObject): ToolE
 }
 
 function builderFor(payload: JsonObject): EventBuilder {
-  const subagentId = idOf(payload.agent_id);
+  const subagent = subagentOf(payload);
   return new EventBuilder('claude', payload, {
-    subagent: subagentId ? { id: subagentId, type: idOf(payload.agent_type) ?? 'subagent' } : undefined,
+    subagent,
     window: amountOf(objectOf(payload.context_window).context_window_size) || undefined,
     // A subagent has a model and a mode of its own.
-    settings: subagentId
+    settings: subagent
       ? undefined
       : settingsOf({ mode: payload.permission_mode, model: payload.model, effort: objectOf(payload.effort).level }),
   });
@@ -49,15 +50,18 @@ function builderFor(payload: JsonObject): EventBuilder {
 function promptEvent(build: EventBuilder, payload: JsonObject, env: Environment): HookEvent {
   const text = textOf(payload.prompt) ?? '';
   const event = build.prompt(idOf(payload.prompt_id), asTyped(text));
-  // A prompt that an earlier session scheduled can come before any turn has ended and told of it.
-  if (isSchedulersNotice(text) || lastingPrompts(env.CLAUDE_PROJECT_DIR).includes(text))
-    return { ...event, prompt: undefined, description: 'A scheduled prompt' };
+  // A `stop` event lists the scheduled prompts, but one from an earlier session can fire before the first stop.
+  if (isSchedulersNotice(text) || durablePrompts(env.CLAUDE_PROJECT_DIR).includes(text))
+    return asAutomaticPrompt(event, 'A scheduled prompt');
   if (!isReport(text)) return event;
   const description = text.includes('<task-notification') ? 'A background task reported' : 'A message came in';
-  return { ...event, prompt: undefined, description };
+  return asAutomaticPrompt(event, description);
 }
 
-/** A status other than 0 that means no failure, as when grep finds nothing, comes only as words. */
+/**
+ * A non-zero status that is no failure, as when grep finds nothing, is reported only in words. So its number is
+ * unknown.
+ */
 function exitStatusOf(payload: JsonObject): number | undefined {
   if (eventNameOf(payload) === 'PostToolUseFailure') return statusIn(payload.error, /^Exit code (\d{1,3})\b/);
   const { stdout, interrupted, returnCodeInterpretation } = objectOf(payload.tool_response);
@@ -82,7 +86,7 @@ function toolEvent(
 
 function scheduledPrompts(payload: JsonObject, env: Environment): string[] | undefined {
   const { transcript } = sessionOf('claude', payload);
-  const prompts = [...sessionPrompts(payload, transcript), ...lastingPrompts(env.CLAUDE_PROJECT_DIR)];
+  const prompts = [...sessionPrompts(payload, transcript), ...durablePrompts(env.CLAUDE_PROJECT_DIR)];
   return payload.session_crons === undefined && prompts.length === 0 ? undefined : prompts.map(hashPrompt);
 }
 

@@ -2,8 +2,9 @@ import { join, resolve } from 'node:path';
 import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
-import type { HookTable } from '../hooks/hook-table.ts';
-import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
+import { isOlderVersion } from '../../../base/versions.ts';
+import { type HookTable, singleFileLayout, unmatched } from '../hooks/hook-layout.ts';
+import { hookTableInstaller } from '../hooks/hook-table.ts';
 import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
 import type { Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
@@ -15,7 +16,7 @@ const TESTED_VERSION = '2.1.358';
 function isOlderThanTested(host: Host): boolean {
   const printed = runProgram('claude', ['--version'], { env: host.env, timeout: 5000 }).stdout.toString();
   const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
-  return version !== undefined && version.localeCompare(TESTED_VERSION, 'en', { numeric: true }) < 0;
+  return version !== undefined && isOlderVersion(version, TESTED_VERSION);
 }
 
 export function homeFolder({ env, home, cwd }: Host): string {

@@ -1,7 +1,10 @@
-// What no hook tells of the latest turn, and only the end of the transcript does.
+// Facts about the latest turn that no hook reports, read from the end of the transcript.
 
+import { isOlderVersion } from '../../../base/versions.ts';
+import { sleepNow } from '../../../base/waiting.ts';
 import type { Anchor } from '../../../store/entries.ts';
-import { blocksText, type DroppedPrompt } from '../jsonl/format.ts';
+import type { DroppedPrompt, UnannouncedPrompt } from '../conversation-store.ts';
+import { blocksText } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { hashPrompt, type JsonObject, textOf } from '../payload.ts';
@@ -12,22 +15,25 @@ const TREE_RECORD = '"parentUuid"';
 const USER_RECORD = '"type":"user"';
 /** Only the agent's own rewind writes a `last-prompt` record with this field. */
 const REWIND_MARK = '"explicit":true';
-/** The agent writes its records about 100 ms late, and later on a busy machine, so a model that answers at once can get ahead of them. */
+/**
+ * How long to wait for a record. The agent writes them about 100 ms late, and later on a busy machine, so a hook can
+ * run first if the model answers at once.
+ */
 const WRITE_LAG = 1000;
 const PAUSE = 20;
 
-/** Asks until the answer is not `late`. With a real model the first answer is not, so a hook does not wait. */
-function onceWritten<T>(ask: () => T | 'late'): T | null {
+/** Asks again while the record is `unwritten`. A real model is slower than the writing, so hooks seldom wait. */
+function onceWritten<T>(ask: () => T | 'unwritten'): T | null {
   for (let waited = 0; ; waited += PAUSE) {
     const answer = ask();
-    if (answer !== 'late') return answer;
+    if (answer !== 'unwritten') return answer;
     if (waited >= WRITE_LAG) return null;
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, PAUSE);
+    sleepNow(PAUSE);
   }
 }
 
 /** The record that opened a turn. An accepted plan's turn has no id. */
-function openingRecord(file: string, promptId: string | undefined): JsonObject | null | 'late' {
+function openingRecord(file: string, promptId: string | undefined): JsonObject | null | 'unwritten' {
   if (!isRegularFile(file)) return null;
   let isInTurn = false;
   for (const record of recordsBackward(file, [USER_RECORD])) {
@@ -36,16 +42,16 @@ function openingRecord(file: string, promptId: string | undefined): JsonObject |
     if (isOwn && facts.kind === 'prompt') return record;
     isInTurn ||= isOwn;
     if (facts.kind !== 'prompt') continue;
-    return isInTurn || promptId === undefined || record.version === undefined ? null : 'late';
+    return isInTurn || promptId === undefined || record.version === undefined ? null : 'unwritten';
   }
   return null;
 }
 
-export function unannouncedPrompt(file: string, call: Anchor): { text: string; anchor: Anchor } | null {
+export function unannouncedPrompt(file: string, call: Anchor): UnannouncedPrompt | null {
   const { agent, session, transcript, promptId } = call;
   // An accepted plan opens a new session, whose first message may not have been written yet.
   const isUnwritten = () => promptId === undefined && !(isRegularFile(file) && firstRecord(file, USER_RECORD));
-  const record = onceWritten(() => (isUnwritten() ? 'late' : openingRecord(file, promptId)));
+  const record = onceWritten(() => (isUnwritten() ? 'unwritten' : openingRecord(file, promptId)));
   if (!record) return null;
   const facts = describe(record);
   const text = blocksText(facts.blocks);
@@ -79,7 +85,7 @@ export function droppedPrompts(file: string, { promptId }: Anchor): DroppedPromp
   return isMarked || !marksRewinds(opening) ? dropped : [];
 }
 
-/** Earlier versions are not known to. */
+/** Whether the version that wrote a record writes `REWIND_MARK`. Earlier versions are not known to do so. */
 function marksRewinds({ version }: JsonObject): boolean {
-  return typeof version === 'string' && version.localeCompare('2.1.358', 'en', { numeric: true }) >= 0;
+  return typeof version === 'string' && !isOlderVersion(version, '2.1.358');
 }

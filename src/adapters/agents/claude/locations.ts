@@ -7,7 +7,7 @@ import type { Host } from '../../../base/host.ts';
 import { isSafeName, isWithin } from '../../../base/project-paths.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import type { ListedFile } from '../jsonl/format.ts';
-import { sessionsIn } from '../jsonl/session-files.ts';
+import { sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { textOf } from '../payload.ts';
 import { homeFolder } from './installer.ts';
@@ -41,9 +41,10 @@ export function locate({ transcript, session }: SessionRef): string | null {
 const SETTINGS_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 
 /**
- * A `cd` in its shell leaves the session, and its transcript, in the folder where they were. Claude Code reads a
- * project's settings only from the folder that it starts in, so starting it in the shell's would drop their rules.
- * And a session in one of its own worktrees goes to the root of that by itself, wherever it is started.
+ * Claude Code reads a project's settings only from the folder that it starts in. So after a `cd` in its shell,
+ * restarting it in the shell's folder would drop their rules. If the folder that the transcript is filed under has
+ * settings, it starts there. A session in one of Claude Code's own worktrees goes to that worktree's root, wherever it
+ * is started.
  */
 export function folderToStartIn({ transcript }: SessionRef, shellFolder: string, project: string): string {
   if (dirname(project).endsWith('/.claude/worktrees')) return project;
@@ -74,7 +75,5 @@ export function filesIn(host: Host, project: string): ListedFile[] {
     if (!folder || folder.startsWith(`${project}/.claude/worktrees/`)) return null;
     return { file, session, folder };
   };
-  return listFolder(projects)
-    .filter((name) => name.startsWith(start))
-    .flatMap((name) => sessionsIn(join(projects, name), identify));
+  return sessionsInSubfolders(projects, start, identify);
 }

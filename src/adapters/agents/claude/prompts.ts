@@ -1,4 +1,5 @@
-// Claude Code files much under the user's name. This tells what a person asked for, and gives it as they typed it.
+// Claude Code records many texts with the role `user`. This picks out those that a person typed, and strips the markup
+// that was added to them.
 
 import { type Block, blocksText } from '../jsonl/format.ts';
 import { type JsonObject, objectOf, textOf } from '../payload.ts';

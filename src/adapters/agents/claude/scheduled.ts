@@ -26,8 +26,11 @@ function wholePrompt(transcript: string, listed: string): string {
   return listed;
 }
 
-/** Those that outlast a session are in a file in the folder where the agent was started, and in no payload. */
-export function lastingPrompts(startFolder: string | undefined): string[] {
+/**
+ * The scheduled prompts that outlast a session. They are in a file in the agent's start folder, and no payload lists
+ * them.
+ */
+export function durablePrompts(startFolder: string | undefined): string[] {
   return startFolder ? promptsOf(readJsonObject(join(startFolder, '.claude/scheduled_tasks.json'))?.tasks) : [];
 }
 

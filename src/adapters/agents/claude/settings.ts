@@ -75,7 +75,7 @@ function recordedMode(file: string, { isLeft }: SettingsReading): Pick<LatestSet
   return isRecent || (hasExited && !isLeft) ? { possibleMode: last } : {};
 }
 
-/** What has changed since the model last answered. The hooks have told of everything before that. */
+/** What has changed since the model last answered. The hooks have reported every earlier change. */
 export function latestSettings(file: string, how: SettingsReading = {}): LatestSettings {
   const found: { model?: unknown; effort?: unknown } = {};
   let answer = '';

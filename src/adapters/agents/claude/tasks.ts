@@ -3,7 +3,7 @@
 
 import { basename, dirname, join } from 'node:path';
 import { isSafeName } from '../../../base/project-paths.ts';
-import { type FinishedCall, parseRecord, type SessionState, type StateFiles } from '../jsonl/format.ts';
+import { type FinishedCall, parseRecord, type StateFiles, type StateFolder } from '../jsonl/format.ts';
 import { idOf, type JsonObject, objectOf } from '../payload.ts';
 
 type Tasks = Map<string, JsonObject>;
@@ -68,15 +68,14 @@ function tasksFromElsewhere(present: StateFiles, made: ReadonlySet<string | unde
 }
 
 /**
- * `/branch` and `--fork-session` copy the transcript and not the list. The new session has no folder until it makes a
- * task, and then its ids start again.
+ * How many of the calls were inherited from another session, and so did not touch this session's list. `/branch` and
+ * `--fork-session` copy the transcript but not the list. The new session has no folder until it makes a task, and then
+ * its ids start again.
  */
 function inheritedCount(calls: readonly FinishedCall[], present: StateFiles): number {
   if (Object.keys(present).length === 0) return calls.length;
-  return Math.max(
-    0,
-    calls.findLastIndex((call) => createdId(call) === FIRST_ID),
-  );
+  const lastRestart = calls.findLastIndex((call) => createdId(call) === FIRST_ID);
+  return Math.max(0, lastRestart);
 }
 
 function filesAfter(calls: readonly FinishedCall[], undone: readonly FinishedCall[], present: StateFiles): StateFiles {
@@ -101,7 +100,7 @@ function filesAfter(calls: readonly FinishedCall[], undone: readonly FinishedCal
   return highest > 0 ? { ...files, [HIGHEST_ID]: String(highest) } : files;
 }
 
-export const taskList: SessionState = {
+export const taskList: StateFolder = {
   tools: ['TaskCreate', 'TaskUpdate'],
   folderOf({ transcript, session }) {
     const projects = dirname(dirname(transcript));

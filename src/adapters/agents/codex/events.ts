@@ -3,6 +3,7 @@ import { EventBuilder, eventNameOf, reportedTranscript, sessionOf, toolCallOf } 
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { idOf, type JsonObject, settingsOf, textOf } from '../payload.ts';
 import { patchTool, shellTool } from '../tool-events.ts';
+import { unlessUnreadable } from '../unreadable.ts';
 import { asTyped } from './records.ts';
 import { latestSettings } from './settings.ts';
 
@@ -16,14 +17,8 @@ function parseTool(payload: JsonObject): ToolEvent | null {
 function promptEvent(build: EventBuilder, payload: JsonObject): HookEvent {
   const event = build.prompt(idOf(payload.turn_id), asTyped(textOf(payload.prompt) ?? ''));
   const { transcript } = sessionOf('codex', payload);
-  try {
-    return isRegularFile(transcript)
-      ? { ...event, settings: { ...latestSettings(transcript), ...event.settings } }
-      : event;
-  } catch {
-    // The code is worth a checkpoint even when the rollout cannot be read.
-    return event;
-  }
+  const recorded = unlessUnreadable(() => (isRegularFile(transcript) ? latestSettings(transcript) : undefined));
+  return recorded ? { ...event, settings: { ...recorded, ...event.settings } } : event;
 }
 
 function parse(payload: JsonObject): HookEvent | null {

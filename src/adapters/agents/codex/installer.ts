@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
-import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
-import { turnedOff } from './switches.ts';
+import { singleFileLayout, unmatched } from '../hooks/hook-layout.ts';
+import { hookTableInstaller } from '../hooks/hook-table.ts';
+import { turnedOff } from './turned-off.ts';
 
 export const homeFolder = ({ env, home, cwd }: Host): string =>
   env.CODEX_HOME ? resolve(cwd, env.CODEX_HOME) : join(home, '.codex');

@@ -16,22 +16,32 @@ const textIn = (content: unknown): string =>
     .flatMap((part) => textOf(part.text) ?? [])
     .join('\n');
 
-const said = (text: string): Block[] => [{ type: 'text', text }];
+const textBlocks = (text: string): Block[] => [{ type: 'text', text }];
 const lengthOf = (list: unknown): number => (Array.isArray(list) ? list.length : 0);
 
-/** The model sees one scripting tool. The items say what that went on to do, each with its outcome. */
+/** The model calls a single scripting tool. Each thing that its script did is an item, and those count as the calls. */
+function callIn(item: JsonObject): { name: string; input: JsonObject } | null {
+  switch (item.type) {
+    case 'CommandExecution': {
+      const command = Array.isArray(item.command) ? textOf(item.command.at(-1)) : undefined;
+      return { name: 'Bash', input: { command } };
+    }
+    case 'FileChange':
+      return { name: 'apply_patch', input: { file_path: Object.keys(objectOf(item.changes)).join(', ') } };
+    case 'McpToolCall':
+      return { name: textOf(item.tool) ?? 'mcp', input: objectOf(item.arguments) };
+    default:
+      return null;
+  }
+}
+
+/** An item holds both a call and its result. */
 function callBlocks(item: JsonObject): Block[] {
+  const call = callIn(item);
+  if (!call?.name) return [];
   const id = idOf(item.id) ?? '';
-  const command = Array.isArray(item.command) ? textOf(item.command.at(-1)) : undefined;
-  const calls: Record<string, [string, JsonObject]> = {
-    CommandExecution: ['Bash', { command }],
-    FileChange: ['apply_patch', { file_path: Object.keys(objectOf(item.changes)).join(', ') }],
-    McpToolCall: [textOf(item.tool) ?? 'mcp', objectOf(item.arguments)],
-  };
-  const [name, input] = (Object.hasOwn(calls, String(item.type)) && calls[String(item.type)]) || [];
-  if (!name || !input) return [];
   return [
-    { type: 'call', id, name, input },
+    { type: 'call', id, ...call },
     { type: 'result', id, text: textOf(item.aggregated_output ?? item.stdout) ?? '', failed: item.status === 'failed' },
   ];
 }
@@ -44,9 +54,9 @@ function usageFacts(info: JsonObject): RecordFacts {
 function itemFacts(item: JsonObject, line: Pick<RecordFacts, 'id' | 'promptId'>): RecordFacts {
   if (item.type === 'UserMessage') {
     const attachments = objectsOf(item.content).filter(({ type }) => /image/i.test(String(type))).length;
-    return { ...line, kind: 'prompt', blocks: said(asTyped(textIn(item.content))), attachments };
+    return { ...line, kind: 'prompt', blocks: textBlocks(asTyped(textIn(item.content))), attachments };
   }
-  const blocks = item.type === 'AgentMessage' ? said(textIn(item.content)) : callBlocks(item);
+  const blocks = item.type === 'AgentMessage' ? textBlocks(textIn(item.content)) : callBlocks(item);
   return blocks.length > 0 ? { ...line, kind: 'reply', blocks } : { kind: 'side' };
 }
 
@@ -72,10 +82,10 @@ function eventFacts(payload: JsonObject, id: string): RecordFacts {
     // These have only a time for an id, which the next line may share.
     case 'user_message': {
       const attachments = lengthOf(payload.images) + lengthOf(payload.local_images);
-      return { kind: 'prompt', id: `${id}-prompt`, blocks: said(asTyped(message)), attachments };
+      return { kind: 'prompt', id: `${id}-prompt`, blocks: textBlocks(asTyped(message)), attachments };
     }
     case 'agent_message':
-      return { kind: 'reply', id: `${id}-reply`, blocks: said(message) };
+      return { kind: 'reply', id: `${id}-reply`, blocks: textBlocks(message) };
     default:
       return { kind: 'side' };
   }

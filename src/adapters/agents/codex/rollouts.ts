@@ -6,7 +6,8 @@ import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { linesForward } from '../../../base/lines.ts';
 import type { Anchor, SessionRef } from '../../../store/entries.ts';
-import { type DroppedPrompt, type ListedFile, parseRecord } from '../jsonl/format.ts';
+import type { DroppedPrompt } from '../conversation-store.ts';
+import { type ListedFile, parseRecord } from '../jsonl/format.ts';
 import { sessionsIn } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { amountOf, idOf, type JsonObject, objectOf, textOf } from '../payload.ts';
@@ -74,13 +75,13 @@ function droppedByBacktrack(file: string, { session, promptId }: Anchor): Droppe
 /** In the legacy layout a backtrack is an event that says how many turns it takes back. */
 function droppedByRollback(file: string, { promptId }: Anchor): DroppedPrompt[] {
   const dropped: DroppedPrompt[] = [];
-  let owed = 0;
+  let turnsToDrop = 0;
   for (const record of recordsBackward(file, [TURN_START, '"thread_rolled_back"'])) {
     const payload = objectOf(record.payload);
-    owed += amountOf(payload.num_turns);
+    turnsToDrop += amountOf(payload.num_turns);
     if (payload.type !== 'task_started' || payload.turn_id === promptId) continue;
-    if (owed === 0) break;
-    owed--;
+    if (turnsToDrop === 0) break;
+    turnsToDrop--;
     dropped.unshift({ promptId: idOf(payload.turn_id) });
   }
   return dropped;

@@ -9,12 +9,12 @@ import { certainFlags, type FlagSyntax, lastingFlags, splitCommand } from './fla
 import { flagsForSettings, type SettingSyntax } from './settings.ts';
 
 /** The agent runs its session-end hooks before it exits, and each may take ten seconds. */
-const STOP_PATIENCE = 15_000;
+const STOP_TIMEOUT = 15_000;
 /** Linux allows 128 KB for one argument. */
 const LONGEST_PREFILL = 30_000;
 const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/;
 
-export interface CommandLine {
+interface CommandLine {
   readonly program: string;
   /** Matches the path of the program, or of the script that Node runs. */
   readonly programPattern: RegExp;
@@ -36,7 +36,10 @@ function identify(syntax: CommandLine, argv: readonly string[]): ProcessRole | n
   return { kind: syntax.isHeadless(args) ? 'headless' : 'interactive' };
 }
 
-/** Takes out the words that name a session by its id. A prompt filled in right after them is a restart's last argument. */
+/**
+ * Takes out the words that name a session, such as `--resume ID`. A prefill flag right after them is taken out with all
+ * that follows, because a restart of ours puts the prompt last.
+ */
 function withoutSession(syntax: CommandLine, words: readonly string[]): readonly string[] {
   const at = words.findIndex((word) => UUID.test(word));
   if (at < 1) return words;
@@ -80,7 +83,7 @@ export function restartingController(syntax: CommandLine): Controller {
     // SIGTERM is the only way that is safe in every state. A key could answer a permission dialog.
     async stop(process) {
       signalProcess(process, 'SIGTERM');
-      return Boolean(await waitFor(() => !isRunning(process), STOP_PATIENCE));
+      return Boolean(await waitFor(() => !isRunning(process), STOP_TIMEOUT));
     },
     startCommand: (argv, to) => startCommand(syntax, argv, to),
     async resume(process, to, start) {

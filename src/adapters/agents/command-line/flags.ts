@@ -12,7 +12,8 @@ export interface FlagSyntax {
   readonly dropped: string;
 }
 
-const lists = (names: string, flag: string): boolean => names.split(/\s+/).includes(flag);
+const flagName = (word: string): string => word.split('=', 1)[0] ?? '';
+const isListed = (names: string, flag: string): boolean => names.split(/\s+/).includes(flag);
 
 /** Splits a command line into what starts the agent and its arguments. Null when it is some other program. */
 export function splitCommand(
@@ -32,18 +33,18 @@ export function lastingFlags(syntax: FlagSyntax, args: readonly string[]): strin
     const word = args[at] ?? '';
     if (!word.startsWith('-')) continue;
     const taken = word.includes('=') ? 0 : valuesTaken(syntax, word, args.slice(at + 1));
-    if (!lists(syntax.dropped, word.split('=', 1)[0] ?? '')) kept.push(...args.slice(at, at + taken + 1));
+    if (!isListed(syntax.dropped, flagName(word))) kept.push(...args.slice(at, at + taken + 1));
     at += taken;
   }
   return kept;
 }
 
 function valuesTaken(syntax: FlagSyntax, flag: string, rest: readonly string[]): number {
-  if (lists(syntax.switches, flag)) return 0;
-  if (lists(syntax.withValue, flag)) return 1;
+  if (isListed(syntax.switches, flag)) return 0;
+  if (isListed(syntax.withValue, flag)) return 1;
   const nextFlag = rest.findIndex((word) => word.startsWith('-'));
   const words = nextFlag === -1 ? rest.length : nextFlag;
-  if (lists(syntax.withValues, flag)) return words;
+  if (isListed(syntax.withValues, flag)) return words;
   // The value is optional, or the flag is new to us. A sentence after it is the prompt, which must not be sent again.
   return words > 0 && !/\s/.test(rest[0] ?? '') ? 1 : 0;
 }
@@ -59,19 +60,19 @@ export function firstOperand(syntax: FlagSyntax, args: readonly string[]): strin
 }
 
 /**
- * The flags among words that were split at spaces, or null if any is in doubt. `explain --yolo` may have been one
- * prompt, and `--allow Bash(git push)` one value. So only switches and names are certain, and after them nothing but
- * words that a restart would drop however they were grouped.
+ * The flags in a command line that `ps` joined with spaces, or null if any is in doubt. `explain --yolo` may have been
+ * one prompt, and `--allow Bash(git push)` one value. So only leading switches and flags whose value is a name are
+ * certain. Whatever follows them must be something that a restart would drop, however it was grouped.
  */
 export function certainFlags(syntax: FlagSyntax, words: readonly string[]): string[] | null {
   let at = 0;
   for (; at < words.length; at++) {
     const word = words[at] ?? '';
-    if (lists(syntax.switches, word)) continue;
-    if (!lists(syntax.withName, word.split('=', 1)[0] ?? '')) break;
+    if (isListed(syntax.switches, word)) continue;
+    if (!isListed(syntax.withName, flagName(word))) break;
     if (!word.includes('=')) at++;
   }
   const isHarmless = (word: string, index: number) =>
-    !word.startsWith('-') || (index === 0 && lists(syntax.dropped, word.split('=', 1)[0] ?? ''));
+    !word.startsWith('-') || (index === 0 && isListed(syntax.dropped, flagName(word)));
   return words.slice(at).every(isHarmless) ? words.slice(0, at) : null;
 }

@@ -35,7 +35,7 @@ export const controller: Controller = {
   stricterMode,
   switchCommand: (session) => `/resume ${session}`,
   clearCommand: '/clear',
-  // No hook tells of a turn that the user has cancelled.
+  // No hook reports that the user has cancelled a turn, so Copilot's own record of its open sessions is read.
   activity({ session, transcript }) {
     const { working } = objectOf(readJsonObject(join(transcript, '../../../open-sessions-state.json'))?.[session]);
     if (typeof working !== 'boolean') return null;

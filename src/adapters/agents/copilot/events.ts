@@ -1,14 +1,15 @@
 import type { Environment } from '../../../base/host.ts';
 import { isSafeName } from '../../../base/project-paths.ts';
-import type { AgentSettings } from '../../../store/entries.ts';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { EventBuilder, eventNameOf, reportedTranscript } from '../hooks/event-builders.ts';
+import { asAutomaticPrompt } from '../events.ts';
+import { EventBuilder, eventNameOf, reportedTranscript, subagentOf } from '../hooks/event-builders.ts';
 import { hashCall, idOf, type JsonObject, objectOf, requiredText, statusIn, textOf } from '../payload.ts';
 import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
+import { unlessUnreadable } from '../unreadable.ts';
+import { awaitWriting } from './await-writing.ts';
 import { sessionFile } from './locations.ts';
 import { inputOf } from './records.ts';
 import { latestSettings } from './settings.ts';
-import { awaitWriting } from './writing.ts';
 
 const PLAN_PREAMBLE = /^\[\[PLAN\]\] [\s\S]*?\nMy request: /;
 const PERMISSION_FOR_COMMAND = 'Run command: ';
@@ -42,24 +43,17 @@ function permissionEvent(build: EventBuilder, payload: JsonObject): HookEvent | 
   return build.permission(shellTool('bash', message.slice(PERMISSION_FOR_COMMAND.length)), {});
 }
 
-function settingsIn(file: string): AgentSettings | undefined {
-  try {
-    return latestSettings(file);
-  } catch {
-    // The code is worth a checkpoint even when the session cannot be read.
-    return undefined;
-  }
-}
-
 function promptEvent(build: EventBuilder, payload: JsonObject): HookEvent {
   const text = textOf(payload.prompt) ?? '';
   const event = build.prompt(undefined, text.replace(PLAN_PREAMBLE, ''));
-  if (text.startsWith('<system_notification>'))
-    return { ...event, prompt: undefined, description: 'A background task reported' };
-  return { ...event, settings: settingsIn(event.anchor.transcript) };
+  if (text.startsWith('<system_notification>')) return asAutomaticPrompt(event, 'A background task reported');
+  return { ...event, settings: unlessUnreadable(() => latestSettings(event.anchor.transcript)) };
 }
 
-/** Most payloads name no file, and a subagent's name a session that has none. */
+/**
+ * Fills in the session and its file. Most payloads name no file, and a subagent's session has none, so its parent's is
+ * used.
+ */
 function withSession(payload: JsonObject, env: Environment): JsonObject {
   const session = idOf(payload.parent_agent_id ?? payload.session_id ?? payload.sessionId);
   const surroundings = { env, home: env.HOME ?? '', cwd: textOf(payload.cwd) ?? '/' };
@@ -70,8 +64,7 @@ function withSession(payload: JsonObject, env: Environment): JsonObject {
 function parse(sent: JsonObject, env: Environment): HookEvent | null {
   const payload = withSession(sent, env);
   const name = eventNameOf(payload);
-  const subagentId = idOf(payload.agent_id);
-  const subagent = subagentId ? { id: subagentId, type: idOf(payload.agent_type) ?? 'subagent' } : undefined;
+  const subagent = subagentOf(payload);
   const build = new EventBuilder('copilot', payload, { subagent });
   if (name === 'PreToolUse') return toolEvent(build, payload, true);
   if (name === 'PostToolUse' || name === 'PostToolUseFailure') return toolEvent(build, payload, false);
@@ -97,7 +90,7 @@ function parse(sent: JsonObject, env: Environment): HookEvent | null {
   }
 }
 
-/** Claude Code's payloads have no time, and every other agent's name a transcript. */
+/** Copilot's payloads are the only ones with a time and no transcript. Those that do name one are known by its path. */
 function recognises(payload: JsonObject): boolean {
   if (payload.transcript_path === undefined) return payload.timestamp !== undefined;
   return /\/session-state\/[^/]+\/events\.jsonl$/.test(reportedTranscript(payload));

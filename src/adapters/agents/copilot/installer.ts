@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
-import { hookCommand, leadingHere, withoutFolder, wrongFolderOf } from '../hooks/hook-line.ts';
-import { printingHookCommand } from '../hooks/hook-slots.ts';
+import { hookCommand, leadingHere, printingHookCommand, withoutFolder, wrongFolderOf } from '../hooks/hook-line.ts';
+
 import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
 import { type OwnedText, ownedFileInstaller } from '../hooks/owned-file.ts';
 import type { InstallScope, NoteTrigger, Obstacle, Reply } from '../installer.ts';

@@ -21,7 +21,7 @@ export const settingSyntax: SettingSyntax = {
   model: (model) => ({ replaces: '--model', words: ['--model', model] }),
 };
 
-/** No flag takes back what a session grants, so a fork for a stricter mode has to be without it. */
+/** No flag revokes the permissions that a session has recorded. So a fork for a stricter mode has them edited out. */
 export const WITHOUT_GRANTS: readonly Replacement[] = [
   [/"allowAllPermissions":true/g, '"allowAllPermissions":false'],
   [/"allowAllPermissionMode":"\w*"/g, '"allowAllPermissionMode":"off"'],

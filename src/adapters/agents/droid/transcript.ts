@@ -1,11 +1,10 @@
-import { basename, join } from 'node:path';
-import { listFolder } from '../../../base/files.ts';
+import { basename, dirname, join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import { attachmentsIn, contentBlocks, mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
 import type { ForkEdits, ListedFile, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
-import { sessionsIn } from '../jsonl/session-files.ts';
+import { sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord } from '../jsonl/tail.ts';
 import type { JsonObject } from '../payload.ts';
 import { idOf, objectOf, readJsonObject, textOf } from '../payload.ts';
@@ -33,14 +32,11 @@ const folderName = (project: string): string => project.replaceAll('/', '-');
 
 /** `/a/b-c` and `/a/b/c` have the same name here, so only the header says whose a session is. */
 function filesIn(host: Host, project: string): ListedFile[] {
-  const sessions = join(homeFolder(host), 'sessions');
-  const names = listFolder(sessions).filter((name) => name.startsWith(folderName(project)));
-  return names.flatMap((name) =>
-    sessionsIn(join(sessions, name), (file) => {
-      const folder = textOf(firstRecord(file)?.cwd) ?? (name === folderName(project) ? project : undefined);
-      return folder ? { file, session: basename(file, '.jsonl'), folder } : null;
-    }),
-  );
+  return sessionsInSubfolders(join(homeFolder(host), 'sessions'), folderName(project), (file) => {
+    const isInProjectsFolder = basename(dirname(file)) === folderName(project);
+    const folder = textOf(firstRecord(file)?.cwd) ?? (isInProjectsFolder ? project : undefined);
+    return folder ? { file, session: basename(file, '.jsonl'), folder } : null;
+  });
 }
 
 const sidecarOf = ({ transcript: file }: SessionRef): string => file.replace(/\.jsonl$/, '.settings.json');

@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import type { Host } from '../../../base/host.ts';
+import { singleFileLayout, unmatched } from '../hooks/hook-layout.ts';
 import { isOurCommand } from '../hooks/hook-line.ts';
-import { hookTableInstaller, singleFileLayout, unmatched } from '../hooks/hook-table.ts';
+import { hookTableInstaller } from '../hooks/hook-table.ts';
 import { turnedOffBy } from '../hooks/obstacles.ts';
 import type { Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
@@ -22,7 +23,7 @@ function turnedOff(host: Host, project: string | null): Obstacle[] {
   const namesOurs = (value: unknown) => Array.isArray(value) && value.some(isOurCommand);
   return [
     ...turnedOffBy(files, ['hooksConfig', 'enabled'], (value) => value === false),
-    // These lists add up.
+    // Gemini joins these lists from all the files, so each file is checked alone.
     ...files.flatMap((file) => turnedOffBy([file], ['hooksConfig', 'disabled'], namesOurs)),
   ];
 }

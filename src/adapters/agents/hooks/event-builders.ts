@@ -5,10 +5,11 @@ import { isAbsolute } from 'node:path';
 import type { AgentSettings, Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import type { HookEvent, ToolEvent } from '../events.ts';
-import { hashPrompt, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
+import type { Trial } from '../installer.ts';
+import { hashPrompt, idOf, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
 
 /** The part of an anchor that says where in its session it is. */
-type Position = Pick<Anchor, 'at'> & Partial<Anchor>;
+type AnchorFields = Pick<Anchor, 'at'> & Partial<Anchor>;
 
 const TURN_ENDINGS: Readonly<Record<TurnEnding, string>> = {
   done: 'Turn ended',
@@ -30,9 +31,15 @@ export function sessionOf(agent: string, payload: JsonObject): SessionRef {
   return { agent, session: sessionId(requiredText(payload, 'session_id')), transcript: isUsable ? transcript : '' };
 }
 
-/** The least that an agent sends when a session starts. */
-export function sessionStartPayload(session: string, cwd: string): JsonObject {
-  return { hook_event_name: 'SessionStart', session_id: session, cwd };
+/** The subagent that sent a payload, if one did. */
+export function subagentOf(payload: JsonObject): Anchor['subagent'] {
+  const id = idOf(payload.agent_id);
+  return id ? { id, type: idOf(payload.agent_type) ?? 'subagent' } : undefined;
+}
+
+/** For `doctor`: a hook line, with the smallest payload that starts a session in a project. */
+export function sessionStartTrial(command: string, project: string): Trial {
+  return { command, input: JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'doctor', cwd: project }) };
 }
 
 function describeSessionStart(source: unknown): string {
@@ -41,10 +48,13 @@ function describeSessionStart(source: unknown): string {
   return source === 'fork' ? 'Session forked' : 'Session started';
 }
 
-/** With any other source, the process has just started or has gone to a session that has nothing to do with its last. */
+/**
+ * These go on from the process's last session. With any other source, it has just started or has opened an unrelated
+ * session.
+ */
 const CONTINUING_SOURCES: readonly unknown[] = ['clear', 'fork', 'compact'];
 
-/** What every event of one payload has, where the agent tells. */
+/** Facts that any event may have, for the agents that report them. */
 interface CommonFacts {
   readonly subagent?: Anchor['subagent'];
   readonly window?: number;
@@ -85,7 +95,7 @@ export class EventBuilder {
     return { ...this.#event('post-tool', tool.name, { at: 'after-call', ...call }), tool };
   }
 
-  turnEnd(ending: TurnEnding, position: Position): HookEvent {
+  turnEnd(ending: TurnEnding, position: AnchorFields): HookEvent {
     return { ...this.#event('stop', TURN_ENDINGS[ending], position), ending };
   }
 
@@ -97,7 +107,7 @@ export class EventBuilder {
     return this.#event('session-end', 'Session ended', { at: 'after-message' });
   }
 
-  #event(trigger: HookEvent['trigger'], description: string, position: Position): HookEvent {
+  #event(trigger: HookEvent['trigger'], description: string, position: AnchorFields): HookEvent {
     const { subagent, window, settings } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
     return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window, settings };

@@ -19,6 +19,10 @@ export function oursIn(document: JsonDocument, event: JsonPath): JsonPath[] {
   );
 }
 
+/** The path of the matcher in a hook's group. */
+export const matcherOf = (hook: JsonPath): JsonPath => [...hook.slice(0, -2), 'matcher'];
+
+/** The paths of our hooks in a whole table. */
 export function findOurs(document: JsonDocument, table: JsonPath): JsonPath[] {
   return Object.keys(objectOf(document.get(table))).flatMap((event) => oursIn(document, [...table, event]));
 }
@@ -41,7 +45,8 @@ export function removeHooks(document: JsonDocument, table: JsonPath, original: J
     const [group, event] = [hook.slice(0, -2), hook.slice(0, -3)];
     result = result.remove(listAt(result, hook.slice(0, -1)).length === 1 ? group : hook);
     for (const path of [event, table]) {
-      const isEmpty = Object.keys(result.get(path) ?? [0]).length === 0;
+      const value = result.get(path);
+      const isEmpty = value !== undefined && value !== null && Object.keys(value).length === 0;
       if (path.length > 0 && isEmpty && original?.get(path) === undefined) result = result.remove(path);
     }
   }

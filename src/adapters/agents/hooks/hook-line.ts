@@ -16,15 +16,24 @@ export function hookCommand(agent: string): string {
   return `/bin/sh "${baseOr(DEFAULT_BASE)}/rewind-tui/hook.sh" ${agent} >/dev/null 2>&1; exit 0`;
 }
 
+/**
+ * The line for the events that may print. It keeps the agent's standard output as descriptor 9, to which only a reply
+ * is ever written, so that whatever else a program prints still goes nowhere.
+ */
+export const printingHookCommand = (agent: string): string =>
+  hookCommand(agent).replace(' >/dev/null', ' notes 9>&1 >/dev/null');
+
 export const isOurCommand = (command: unknown): boolean =>
   typeof command === 'string' && command.includes('/rewind-tui/hook.sh" ');
 
 function baseFor(host: Host, scope: InstallScope): string {
   const { XDG_DATA_HOME: variable } = host.env;
-  // A relative value is invalid, and the program passes it over. A shell would not.
+  // The program ignores a relative value, which is invalid. A shell would use it, so the line must not read the
+  // variable.
   if (variable && !isAbsolute(variable)) return DEFAULT_BASE;
-  // An agent that is started from an editor or the Dock may not have the variable, so the line remembers its value.
-  // A project's settings are for other machines too, and the agents differ in what they make of quoting.
+  // An agent that is started from an editor or the Dock may not have the variable, so the line has its value as the
+  // default. That is not done in a project's settings, which other machines share, nor for a path that would need
+  // quoting, which the agents handle differently.
   const folder = tildePath(host, dirname(dataFolder(host)));
   const isPlain = /^~?[\p{L}\p{N} _.,@+/-]*$/u.test(folder);
   return baseOr(scope === null && isPlain ? folder.replace(/^~/, '$HOME') : DEFAULT_BASE);
@@ -39,7 +48,10 @@ export const withoutFolder = (command: string): string => command.replace(BASE, 
 /** Whether two lines differ in nothing but where they lead. */
 export const isSameCall = (a: string, b: string): boolean => withoutFolder(a) === withoutFolder(b);
 
-/** Where a line leads in this environment, if that is not the program's data folder. One that the user wrote is not judged. */
+/**
+ * The folder that a line leads to in this environment, if that is not our data folder. Null for a line that the user
+ * wrote.
+ */
 export function wrongFolderOf(command: string, host: Host): string | null {
   const match = BASE.exec(command);
   if (!match) return null;

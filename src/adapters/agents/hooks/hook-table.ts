@@ -1,65 +1,15 @@
 // The installer for agents that list their hooks in JSON settings, as a table from an event to groups of commands.
 
-import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
-import type {
-  FileEdit,
-  FileOrigin,
-  HookAbility,
-  Installation,
-  Installer,
-  InstallScope,
-  NoteTrigger,
-  Obstacle,
-  Reply,
-} from '../installer.ts';
+import type { FileEdit, FileOrigin, HookAbility, Installation, Installer, InstallScope, Reply } from '../installer.ts';
 import { objectOf, objectsOf, textOf } from '../payload.ts';
-import { sessionStartPayload } from './event-builders.ts';
-import { findOurs, oursIn, removeHooks } from './hook-entries.ts';
+import { sessionStartTrial } from './event-builders.ts';
+import { findOurs, matcherOf, oursIn, removeHooks } from './hook-entries.ts';
+import type { HookLayout, HookSlot, HookTable } from './hook-layout.ts';
 import { isOurCommand } from './hook-line.ts';
-import { eventOf, overlongTimeouts, silentHooks, withHook } from './hook-slots.ts';
-import { type InstalledHook, obstaclesOf, readSettings } from './obstacles.ts';
-
-export { printingHookCommand } from './hook-slots.ts';
-
-/** A file, and the path in it to the table of events. */
-export interface HookTable {
-  readonly file: string;
-  readonly path: readonly string[];
-}
-
-/** A file, and the path in it to one event's list of groups. */
-export interface HookSlot extends HookTable {
-  readonly matcher?: string;
-}
-
-export interface HookLayout
-  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'nextStepAfterUpgrade' | 'whenSilent'> {
-  readonly agent: string;
-  /** Every table that may hold hooks at a scope. */
-  tables(host: Host, scope: InstallScope): HookTable[];
-  /** Where our hooks belong, so that they run and switch off none of the user's. */
-  slots(host: Host, scope: InstallScope): HookSlot[];
-  /** In the agent's own unit. */
-  readonly timeout: number;
-  /** The events for which the agent allows only less than that. */
-  readonly longestTimeouts?: Readonly<Record<string, number>>;
-  /** The settings that keep the agent from running some hooks of ours. */
-  turnedOff(host: Host, project: string | null, hooks: readonly InstalledHook[]): Obstacle[];
-  /** The agent runs a command once for an event, however many settings files list it. */
-  readonly mergesEqualHooks?: boolean;
-  /** The agent's names for the events at which our line may print. */
-  readonly noteEvents: Readonly<Record<NoteTrigger, string>>;
-  /** The event that tells of a wait for permission. */
-  readonly permissionEvent?: string;
-  /** A matcher that a release installed. It is not the user's own choice, so `init` brings it up to date. */
-  readonly releasedMatcher?: string;
-  /** The events that follow an edit, and the tools that a matcher may name for one. */
-  readonly afterEdits: { readonly events: readonly string[]; readonly tools: readonly string[] };
-  /** The tables that apply in a project although we never install in them. */
-  otherTables?(host: Host, project: string): HookTable[];
-}
+import { eventOfSlot, overlongTimeouts, silentHooks, withHook } from './hook-slots.ts';
+import { obstaclesOf, readSettings } from './obstacles.ts';
 
 function planInstall(layout: HookLayout, host: Host, scope: InstallScope): FileEdit[] {
   const slots = layout.slots(host, scope);
@@ -71,7 +21,7 @@ function planInstall(layout: HookLayout, host: Host, scope: InstallScope): FileE
   });
 }
 
-/** A file that nobody has changed since `init` gets its very bytes back. Null when it should be deleted. */
+/** A file that nobody has changed since `init` gets its exact bytes back. Null when it should be deleted. */
 function withoutHooks(document: JsonDocument, table: HookTable, origin: FileOrigin | undefined): string | null {
   const backup = origin?.backup ? JsonDocument.read(origin.backup) : null;
   if (backup && origin?.isAsInstalled && findOurs(backup, table.path).length === 0) return backup.text;
@@ -82,7 +32,7 @@ function withoutHooks(document: JsonDocument, table: HookTable, origin: FileOrig
 function hasOtherMatcher({ releasedMatcher }: HookLayout, { file, path, matcher }: HookSlot): boolean {
   const document = JsonDocument.read(file);
   return oursIn(document, path).every((hook) => {
-    const found = document.get([...hook.slice(0, -2), 'matcher']) || '';
+    const found = document.get(matcherOf(hook)) || '';
     return found !== (matcher ?? '') && found !== releasedMatcher;
   });
 }
@@ -96,11 +46,11 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
 
   const slots = layout.slots(host, first.scope);
   const missing = slots.filter(({ file, path }) => oursIn(JsonDocument.read(file), path).length === 0);
-  if (missing.some((slot) => eventOf(slot) !== layout.permissionEvent))
+  if (missing.some((slot) => eventOfSlot(slot) !== layout.permissionEvent))
     return { state: 'incomplete', scope: first.scope };
 
   const filtered = slots.find((slot) => !missing.includes(slot) && hasOtherMatcher(layout, slot));
-  if (filtered) return { state: 'filtered', file: filtered.file, event: eventOf(filtered) };
+  if (filtered) return { state: 'filtered', file: filtered.file, event: eventOfSlot(filtered) };
 
   const lacks: HookAbility[] = [];
   if (slots.some((slot) => silentHooks(layout, JsonDocument.read(slot.file), slot).length > 0)) lacks.push('notes');
@@ -115,7 +65,7 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
     file: first.file,
     scope: first.scope,
     lacks,
-    trialIn: (project) => ({ command, input: JSON.stringify(sessionStartPayload('doctor', project)) }),
+    trialIn: (project) => sessionStartTrial(command, project),
   };
 }
 
@@ -177,32 +127,3 @@ export function hookTableInstaller(layout: HookLayout): Installer {
     inspect: (host, scopes) => inspect(layout, host, scopes),
   };
 }
-
-interface SingleFile {
-  homeFolder(host: Host): string;
-  /** The name of the agent's folder in a project. */
-  readonly folder: string;
-  readonly file: string;
-  /** Each event, with its matcher if it needs one. */
-  events(host: Host): Readonly<Record<string, string | undefined>>;
-}
-
-/** The layout of an agent that keeps its table under `hooks` in one file, in its own folder or the project's. */
-export function singleFileLayout(layout: SingleFile): Pick<HookLayout, 'homeFolder' | 'tables' | 'slots'> {
-  const { homeFolder, folder, file, events } = layout;
-  const fileAt = (host: Host, scope: InstallScope) => join(scope ? join(scope, folder) : homeFolder(host), file);
-  return {
-    homeFolder,
-    tables: (host, scope) => [{ file: fileAt(host, scope), path: ['hooks'] }],
-    slots: (host, scope) =>
-      Object.entries(events(host)).map(([event, matcher]) => ({
-        file: fileAt(host, scope),
-        path: ['hooks', event],
-        matcher,
-      })),
-  };
-}
-
-/** Events that need no matcher, from their names separated by spaces. */
-export const unmatched = (events: string): Record<string, undefined> =>
-  Object.fromEntries(events.split(' ').map((event) => [event, undefined]));

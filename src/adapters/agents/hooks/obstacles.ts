@@ -1,20 +1,11 @@
-// What keeps installed hooks from recording as they should, as far as settings files tell. It starts no program.
+// Finds what keeps installed hooks from recording as they should. It only reads settings files, and starts no program.
 
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { InstallScope, Obstacle } from '../installer.ts';
 import { findOurs } from './hook-entries.ts';
+import type { HookLayout, HookTable, InstalledHook } from './hook-layout.ts';
 import { wrongFolderOf } from './hook-line.ts';
-import type { HookLayout, HookTable } from './hook-table.ts';
-
-export interface InstalledHook {
-  readonly file: string;
-  readonly scope: InstallScope;
-  readonly event: string;
-  /** The place of its group in the event's list, and its own place in that group. */
-  readonly position: readonly (string | number)[];
-  readonly command: string;
-}
 
 /** Null for a file that cannot be read. The agent takes nothing from such a file either. */
 export function readSettings(file: string): JsonDocument | null {
@@ -59,7 +50,7 @@ function hooksAt(layout: HookLayout, host: Host, scope: InstallScope): Installed
 
 function duplicated(layout: HookLayout, hooks: readonly InstalledHook[]): Obstacle[] {
   for (const [index, hook] of hooks.entries()) {
-    // With the same line in the user's settings and in a project's, some agents run it once, and nothing is amiss.
+    // Some agents run a line only once when both the user's settings and a project's have it, so that is no duplicate.
     const isMerged = ({ file, command }: InstalledHook) =>
       layout.mergesEqualHooks && file !== hook.file && command === hook.command;
     const twin = hooks.slice(index + 1).find((other) => other.event === hook.event && !isMerged(other));

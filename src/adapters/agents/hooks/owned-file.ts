@@ -3,13 +3,13 @@
 import { readIfFile } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import type { FileOrigin, Installation, Installer, InstallScope, Obstacle } from '../installer.ts';
-import { sessionStartPayload } from './event-builders.ts';
+import { sessionStartTrial } from './event-builders.ts';
 import { hookCommand, leadingHere } from './hook-line.ts';
 
 /** What is in such a file. It names our data folder, which is not the same everywhere. */
 export interface OwnedText {
   write(host: Host, scope: InstallScope): string;
-  /** The same for any two texts that do the same, whichever folder they name. */
+  /** The text without the data folder that it names, for telling whether an installed file is up to date. */
   essenceOf(text: string): string;
   /** Where a text leads in this environment, if that is not the program's data folder. */
   wrongFolderOf(text: string, host: Host): string | null;
@@ -17,13 +17,15 @@ export interface OwnedText {
   readonly repeatedEvent?: string;
 }
 
-export interface OwnedFile
-  extends Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'whenSilent' | 'reply'> {
-  readonly agent: string;
+interface Part {
   readonly text: OwnedText;
   fileAt(host: Host, scope: InstallScope): string;
+}
+
+interface OwnedFile extends Part, Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'whenSilent' | 'reply'> {
+  readonly agent: string;
   /** A second file that goes with it. */
-  readonly companion?: Pick<OwnedFile, 'text' | 'fileAt'>;
+  readonly companion?: Part;
   turnedOff?(host: Host, project: string | null): Obstacle[];
 }
 
@@ -36,11 +38,9 @@ interface FoundFile {
 const textIn = (file: string): string => readIfFile(file)?.toString() ?? '';
 const isOurs = (text: string): boolean => text.includes('rewind-tui');
 
-type Part = Pick<OwnedFile, 'text' | 'fileAt'>;
-
 const partsOf = (layout: OwnedFile): Part[] => (layout.companion ? [layout, layout.companion] : [layout]);
 
-function findOurs(layout: Part, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
+function ourFiles(layout: Part, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
   return scopes.flatMap((scope) => {
     const file = layout.fileAt(host, scope);
     const text = textIn(file);
@@ -48,14 +48,14 @@ function findOurs(layout: Part, host: Host, scopes: readonly InstallScope[]): Fo
   });
 }
 
-/** A file of the user's that had the same name comes back. */
+/** What `uninstall` puts back: the user's own file of the same name, if `init` replaced one. */
 function whatWasThere(origin: FileOrigin | undefined): string | null {
   const text = origin?.backup ? textIn(origin.backup) : null;
   return text === null || isOurs(text) ? null : text;
 }
 
 function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Obstacle[] {
-  const found = findOurs(layout, host, scopes);
+  const found = ourFiles(layout, host, scopes);
   if (found.length === 0) return [];
   const result = layout.turnedOff?.(host, scopes.find((scope) => scope !== null) ?? null) ?? [];
   for (const { file, scope, text } of found) {
@@ -68,14 +68,14 @@ function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[
 }
 
 function inspect(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Installation {
-  const [first] = findOurs(layout, host, scopes);
+  const [first] = ourFiles(layout, host, scopes);
   if (!first) return { state: 'absent' };
   const { file, scope } = first;
   const isCurrent = ({ fileAt, text: { write, essenceOf } }: Part) =>
     essenceOf(textIn(fileAt(host, scope))) === essenceOf(write(host, scope));
   if (!partsOf(layout).every(isCurrent)) return { state: 'incomplete', scope };
   const command = leadingHere(hookCommand(layout.agent), host, scope);
-  const trialIn = (project: string) => ({ command, input: JSON.stringify(sessionStartPayload('doctor', project)) });
+  const trialIn = (project: string) => sessionStartTrial(command, project);
   return { state: 'installed', file, scope, lacks: [], trialIn };
 }
 
@@ -96,11 +96,11 @@ export function ownedFileInstaller(layout: OwnedFile): Installer {
     planUninstall: (host, scope, originOf) =>
       partsOf(layout)
         .reverse()
-        .flatMap((part) => findOurs(part, host, [scope]))
+        .flatMap((part) => ourFiles(part, host, [scope]))
         .map(({ file, text }) => ({ file, before: text, after: whatWasThere(originOf(file)) })),
     isInstalled(host, scope, onBroken) {
       try {
-        return findOurs(layout, host, [scope]).length > 0;
+        return ourFiles(layout, host, [scope]).length > 0;
       } catch (error) {
         onBroken(error);
         return false;

@@ -1,7 +1,7 @@
 // Finds an anchor's position in a transcript.
 import type { Anchor } from '../../../store/entries.ts';
 import { leadsTo, linesFollowing } from './branches.ts';
-import type { OutlineLine, Transcript } from './transcript.ts';
+import { callsOf, type OutlineLine, type Transcript } from './transcript.ts';
 
 export interface Position {
   /** The last line of the conversation at that moment; undefined at its very start. */
@@ -66,7 +66,10 @@ function beforePrompt(transcript: Transcript, anchor: Anchor): Position | null {
   return from === undefined ? null : endOfTurn(transcript, from, undefined);
 }
 
-/** By its id; or else the first call with that input whose result had not been written when the hook ran. */
+/**
+ * Finds a call by its id. Without one, it is the call in this turn that has the same input and had no result yet when
+ * the hook ran. `anchor.ordinal` chooses among several such calls.
+ */
 function findCall(transcript: Transcript, anchor: Anchor, from: number | undefined) {
   const answered = new Set(transcript.lines.slice(0, (from ?? -1) + 1).flatMap(({ results }) => results ?? []));
   const turnStart = transcript.lastMessage(from ?? -1, ({ kind }) => kind === 'prompt')?.index ?? -1;
@@ -85,10 +88,11 @@ function findCall(transcript: Transcript, anchor: Anchor, from: number | undefin
 
 function atCall(transcript: Transcript, anchor: Anchor): Position | null {
   const from = knownBefore(transcript, anchor, true);
-  // A subagent's calls are in its own file, and cannot be resumed. What counts is where its parent was meanwhile.
+  // A subagent's calls are in its own file, which cannot be resumed. So the position is where its parent was at the
+  // time.
   const found = anchor.subagent ? null : findCall(transcript, anchor, from);
   if (!found) return from === undefined || from === -1 ? null : { last: transcript.lines[from] };
-  const calls = messageLines(transcript, found.line).flatMap((line) => line.calls?.map(({ id }) => id) ?? []);
+  const calls = messageLines(transcript, found.line).flatMap(callsOf);
   const made = new Set(calls.slice(0, calls.indexOf(found.id) + (anchor.at === 'after-call' ? 1 : 0)));
   return { last: found.line, calls: { message: found.line, made } };
 }

@@ -33,7 +33,8 @@ export function linesFollowing(
   const own = new Set([first]);
   // After a compaction, a line may name as its parent a message that was kept from any earlier turn.
   let isAfterCompaction = false;
-  // Looking no further than this keeps the cost of a turn apart from the length of the session.
+  // No line after `reach` goes on from this turn. Stopping there keeps a turn quick to read, however long the session
+  // is.
   let reach = transcript.lastFollower(first);
   for (let index = first.index + 1; index <= reach || isAfterCompaction; index++) {
     const line = transcript.lines[index];

@@ -3,7 +3,7 @@
 import { messageLines, type Position } from './anchors.ts';
 import { chainTo } from './branches.ts';
 import { cutsInMidTurn } from './format.ts';
-import type { OutlineLine, Transcript } from './transcript.ts';
+import { callsOf, type OutlineLine, type Transcript } from './transcript.ts';
 
 export interface Cut {
   readonly transcript: Transcript;
@@ -13,8 +13,6 @@ export interface Cut {
   /** Nothing that anyone said is left. */
   readonly isEmpty: boolean;
 }
-
-export const callsOf = (line: OutlineLine): string[] => line.calls?.map(({ id }) => id) ?? [];
 
 /** The model's last message on the way to `last`, if that is in the same turn. */
 function finalReply(transcript: Transcript, last: OutlineLine | undefined): OutlineLine | undefined {
@@ -46,24 +44,28 @@ function closeCalls(transcript: Transcript, position: Position): { end: number; 
   };
 }
 
-/** An agent that is resumed between a compaction's boundary and its summary has lost its whole history. */
+/**
+ * Moves an end that lies between a compaction's boundary and its summary to before the boundary. An agent that is
+ * resumed there would have lost its whole history.
+ */
 function outsideCompaction(transcript: Transcript, end: number): number {
   const latest = transcript.lastMessage(end, ({ kind }) => kind !== 'other');
   return latest?.kind === 'boundary' ? (transcript.previous(latest)?.index ?? -1) : end;
 }
 
 /**
- * A record that says where to resume would lead the agent onto another branch than the one that was cut. Without any,
- * it takes the branch that is last in the file, which is ours.
+ * Drops the records that say where to resume, if the kept lines have another branch than the one that ends at the cut.
+ * They could lead the agent onto that branch. Without them it takes the last branch in the file, which is the right
+ * one.
  */
-function withoutDetours(transcript: Transcript, prefix: OutlineLine[]): OutlineLine[] {
+function withoutStaleResumePoints(transcript: Transcript, prefix: OutlineLine[]): OutlineLine[] {
   if (!prefix.some(({ resumesAt }) => resumesAt !== undefined)) return prefix;
   const chain = chainTo(transcript, prefix.at(-1));
-  const isDetour = (line: OutlineLine) => {
+  const isOnOtherBranch = (line: OutlineLine) => {
     const target = line.kind === 'prompt' ? line : transcript.byId(line.resumesAt);
     return target !== undefined && !chain.has(target);
   };
-  return prefix.some(isDetour) ? prefix.filter(({ resumesAt }) => resumesAt === undefined) : prefix;
+  return prefix.some(isOnOtherBranch) ? prefix.filter(({ resumesAt }) => resumesAt === undefined) : prefix;
 }
 
 export const isSaid = ({ kind, holdsHistory }: OutlineLine): boolean =>
@@ -72,7 +74,7 @@ export const isSaid = ({ kind, holdsHistory }: OutlineLine): boolean =>
 export function cutAt(transcript: Transcript, position: Position): Cut {
   const { end: closed, droppedCalls } = closeCalls(transcript, position);
   const end = Math.max(outsideCompaction(transcript, closed), headerOf(transcript).length - 1);
-  const prefix = withoutDetours(transcript, transcript.lines.slice(0, end + 1));
+  const prefix = withoutStaleResumePoints(transcript, transcript.lines.slice(0, end + 1));
   const present = new Set(prefix.flatMap((line) => [line.id, ...callsOf(line).filter((id) => !droppedCalls.has(id))]));
   const gone = new Set<string | undefined>();
   const stays = (line: OutlineLine): boolean => {

@@ -1,11 +1,12 @@
-// What an agent that keeps each session as a file of JSON lines has to say about that file.
+// `TranscriptFormat` describes the session files of an agent that keeps each session as JSON lines. The rest of this
+// folder reads, cuts and forks any file that is described in this way.
 
 import { dirname } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
 import type { Anchor, SessionRef } from '../../../store/entries.ts';
 import type { SessionId } from '../../../store/ids.ts';
-import type { LatestSettings, SettingsReading } from '../conversation-store.ts';
+import type { DroppedPrompt, LatestSettings, SettingsReading, UnannouncedPrompt } from '../conversation-store.ts';
 import type { JsonObject } from '../payload.ts';
 
 export type Block =
@@ -26,7 +27,7 @@ export interface RecordFacts {
   readonly promptId?: string;
   /** Lines that share this are one message from the model. */
   readonly group?: string;
-  /** The call or the message without which this record must not stay. */
+  /** The id of a call or a message that this record depends on. A cut that drops that drops this record too. */
   readonly needs?: string;
   readonly blocks?: readonly Block[];
   /** A prompt as it was typed, where the model was sent something else. */
@@ -35,7 +36,9 @@ export interface RecordFacts {
   readonly attachments?: number;
   /** The record belongs to the turn that follows it, and not to the one before. */
   readonly opensTurn?: boolean;
-  /** The agent takes its settings from the last such record, so one just before a turn stays when that turn goes. */
+  /**
+   * The agent takes its settings from the last such record. So a cut just before a turn keeps the one that precedes it.
+   */
   readonly holdsSettings?: boolean;
   /** The record tells the agent to resume from this message, and not from the last in the file. */
   readonly resumesAt?: string;
@@ -94,7 +97,7 @@ export interface FinishedCall {
 }
 
 /** What the agent keeps of a session in a folder apart from the transcript, and changes only through its tools. */
-export interface SessionState {
+export interface StateFolder {
   readonly tools: readonly string[];
   /** Null when the session is not in the agent's own place. */
   folderOf(session: SessionRef): string | null;
@@ -103,8 +106,6 @@ export interface SessionState {
 }
 
 export type StateFiles = Readonly<Record<string, string>>;
-
-export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
 
 export interface TranscriptFormat {
   describe(record: JsonObject): RecordFacts;
@@ -129,12 +130,12 @@ export interface TranscriptFormat {
   /** A record is written again whenever it changes, and the last one counts. */
   readonly rewritesRecords?: boolean;
   readonly listing: Listing;
-  readonly state?: SessionState;
+  readonly state?: StateFolder;
   /** These answer the questions of the same names in `ConversationStore`. */
   folderToStartIn?(session: SessionRef, shellFolder: string, project: string): string;
   latestSettings?(file: string, how?: SettingsReading): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
-  unannouncedPrompt?(file: string, call: Anchor): { readonly text: string; readonly anchor: Anchor } | null;
+  unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
   /**
    * In the place of `droppedPrompts`: a quick test of whether the agent's own rewind came just before the last turn. The
    * recorded prompts are then looked for in the file.
@@ -144,7 +145,10 @@ export interface TranscriptFormat {
   whyNotResumable?(header: JsonObject, session: SessionRef): string | null;
   /** For a transcript from elsewhere: the replacements that keep it from granting the agent anything. */
   readonly withoutGrants?: readonly Replacement[];
-  /** For an agent that takes its mode from a session, whatever its flags: the modes for which a fork keeps its grants. */
+  /**
+   * For an agent that takes its mode from the session and not from its flags: the modes in which a fork keeps the
+   * session's permissions. In any other, `withoutGrants` is applied.
+   */
   readonly modesWithGrants?: readonly string[];
   /** Fields whose text must stay as it is when secrets are hidden, beside ids and the like. */
   readonly protectedFields?: readonly string[];
@@ -161,7 +165,7 @@ export function replacing(from: string, to: string): Replacement {
 }
 
 /** The folder that holds a session along with its neighbours. */
-export const sessionsFolder = (format: TranscriptFormat, file: string): string =>
+export const folderOfSessions = (format: TranscriptFormat, file: string): string =>
   dirname(format.hasFolderPerSession ? dirname(file) : file);
 
 export const cutsInMidTurn = (format: TranscriptFormat): boolean =>

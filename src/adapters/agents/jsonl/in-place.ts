@@ -3,26 +3,22 @@
 import fs from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
-import { flushPath, makePrivateFolder, readAt, replaceFile, withOpen } from '../../../base/files.ts';
+import { flushPath, makePrivateFolder, replaceFile, withOpen } from '../../../base/files.ts';
 import { linesBackward } from '../../../base/lines.ts';
 import { backupPath } from '../../../store/archives.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import type { InPlaceEditing } from '../conversation-store.ts';
 import { parseRecord, type TranscriptFormat } from './format.ts';
 import { JsonlSessionReader } from './session-reader.ts';
-import { readState, stateAt, writeState } from './session-state.ts';
-import { writeCut } from './write-cut.ts';
+import { readStateFiles, stateFilesAt, writeStateFiles } from './state-files.ts';
+import { copyRange, writeCut } from './write-cut.ts';
 
 /** A backup is the transcript's bytes. If the session has state beside it, one more line follows, of this shape. */
 const STATE_LINE = z.object({ transcriptBytes: z.number(), stateFiles: z.record(z.string(), z.string()) });
-const CHUNK = 1024 * 1024;
 
 function copyStart(from: string, to: string, length: number, ending = ''): void {
   const write = (target: number) => {
-    withOpen(from, 'r', (source) => {
-      for (let at = 0; at < length; at += CHUNK)
-        fs.writeFileSync(target, readAt(source, at, Math.min(CHUNK, length - at)));
-    });
+    withOpen(from, 'r', (source) => copyRange(source, target, 0, length));
     fs.writeFileSync(target, ending);
   };
   replaceFile(to, write, { flush: true });
@@ -30,7 +26,7 @@ function copyStart(from: string, to: string, length: number, ending = ''): void 
 
 function writeBackup(format: TranscriptFormat, session: SessionRef, file: string): void {
   const transcriptBytes = fs.statSync(session.transcript).size;
-  const stateFiles = readState(format, session);
+  const stateFiles = readStateFiles(format, session);
   const ending = Object.keys(stateFiles).length > 0 ? `\n${JSON.stringify({ transcriptBytes, stateFiles })}\n` : '';
   copyStart(session.transcript, file, transcriptBytes, ending);
 }
@@ -39,7 +35,7 @@ function restoreBackup(format: TranscriptFormat, session: SessionRef, file: stri
   const [last] = linesBackward(file);
   const state = STATE_LINE.safeParse(last && parseRecord(last.bytes)).data;
   copyStart(file, session.transcript, state?.transcriptBytes ?? fs.statSync(file).size);
-  if (state) writeState(format, session, state.stateFiles);
+  if (state) writeStateFiles(format, session, state.stateFiles);
 }
 
 export function inPlaceEditing(format: TranscriptFormat): InPlaceEditing {
@@ -61,10 +57,10 @@ export function inPlaceEditing(format: TranscriptFormat): InPlaceEditing {
     async truncate(reader, anchor) {
       if (!(reader instanceof JsonlSessionReader)) throw new Error('That session was opened by another store.');
       const cut = reader.cutAt(anchor);
-      // The state is worked out from the calls that are cut too, so that comes first.
-      const state = stateAt(cut, reader.session);
+      // Working out the state reads the calls that are about to be cut, so it must come before the file is overwritten.
+      const state = stateFilesAt(cut, reader.session);
       writeCut(cut, reader.session.transcript);
-      writeState(format, reader.session, state);
+      writeStateFiles(format, reader.session, state);
     },
     putBack: async (store, backup) => restoreBackup(format, backup, backupPath(store, backup.file)),
   };

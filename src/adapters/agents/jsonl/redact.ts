@@ -4,7 +4,7 @@ import { isJsonObject } from '../../../base/json-document.ts';
 import { HIDDEN, type Secrets } from '../conversation-store.ts';
 import type { TranscriptFormat } from './format.ts';
 
-/** The kinds of field that hold any transcript together. */
+/** The fields that give a transcript its structure. Hiding text in them would make it unreadable to its agent. */
 const STRUCTURE = /^(type|role|name|model|timestamp|cwd|.*(id|Id|Uuid))$/;
 
 /** The input or the outcome of a call, with no text left but the name of its file. */
@@ -13,7 +13,7 @@ function blanked(call: object, fileFields: readonly string[]): unknown {
   return JSON.parse(JSON.stringify(call), (key, value) => (typeof value === 'string' && !isKept(key) ? HIDDEN : value));
 }
 
-/** A line with nothing to hide keeps its very bytes. One that is not JSON is treated as plain text. */
+/** A line with nothing to hide keeps its exact bytes. One that is not JSON is treated as plain text. */
 export function redactLine(format: TranscriptFormat, line: string, secrets: Secrets): string {
   const { toolFields, protectedFields = [] } = format;
   const isSecretFile = (value: unknown) => typeof value === 'string' && secrets.paths.has(value);

@@ -8,7 +8,7 @@ import type { ListedFile } from './format.ts';
 
 export const isRegularFile = (path: string): boolean => fs.existsSync(path) && fs.statSync(path).isFile();
 
-/** `identify` returns null for a file that is no session of a person's. One that cannot be opened hides no other. */
+/** `identify` returns null for a file that is not a user's session. A file that cannot be opened is skipped. */
 export function sessionsIn(folder: string, identify: (file: string) => ListedFile | null): ListedFile[] {
   return listFolder(folder).flatMap((name) => {
     const file = join(folder, name);
@@ -19,4 +19,14 @@ export function sessionsIn(folder: string, identify: (file: string) => ListedFil
       throw error;
     }
   });
+}
+
+/** The sessions in each subfolder of `parent` whose name starts with `prefix`. */
+export function sessionsInSubfolders(
+  parent: string,
+  prefix: string,
+  identify: (file: string) => ListedFile | null,
+): ListedFile[] {
+  const names = listFolder(parent).filter((name) => name.startsWith(prefix));
+  return names.flatMap((name) => sessionsIn(join(parent, name), identify));
 }

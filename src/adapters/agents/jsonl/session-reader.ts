@@ -11,12 +11,12 @@ import type { ObjectStore } from '../../../store/store.ts';
 import type { ForkOptions, Moment, Secrets, SessionReader } from '../conversation-store.ts';
 import type { Utterance } from '../turn.ts';
 import { findPosition } from './anchors.ts';
+import { checkCut } from './check-cut.ts';
 import { type Cut, cutAt } from './cut.ts';
-import { blocksText, replacing, sessionsFolder, type TranscriptFormat } from './format.ts';
+import { blocksText, folderOfSessions, replacing, type TranscriptFormat } from './format.ts';
 import { readTurn } from './read-turn.ts';
 import { redactLine } from './redact.ts';
-import { stateAt, writeState } from './session-state.ts';
-import { checkCut } from './soundness.ts';
+import { stateFilesAt, writeStateFiles } from './state-files.ts';
 import { Transcript } from './transcript.ts';
 import { writeCut } from './write-cut.ts';
 
@@ -29,8 +29,8 @@ export function nameNewSession(
 ): SessionRef {
   const session = sessionId(randomUUID());
   const usual = format.fileFor(host, project, session);
-  const name = relative(sessionsFolder(format, usual), usual);
-  const transcript = previous.transcript ? join(sessionsFolder(format, previous.transcript), name) : usual;
+  const name = relative(folderOfSessions(format, usual), usual);
+  const transcript = previous.transcript ? join(folderOfSessions(format, previous.transcript), name) : usual;
   return { agent: previous.agent, session, transcript };
 }
 
@@ -84,7 +84,7 @@ export class JsonlSessionReader implements SessionReader {
   async fork(host: Host, anchor: Anchor, { project, foreignRoot, mode = '' }: ForkOptions): Promise<SessionRef> {
     const { format } = this.#transcript;
     const cut = this.cutAt(anchor);
-    const created = nameNewSession(format, host, project, this.#placeAt(anchor));
+    const created = nameNewSession(format, host, project, this.#sessionAt(anchor));
     const needsFile = !cut.isEmpty || (format.keepsEmptySessions && cut.kept.length > 0);
     if (!needsFile) return created;
 
@@ -95,7 +95,7 @@ export class JsonlSessionReader implements SessionReader {
     if (foreignRoot) replacements.push(replacing(foreignRoot, project));
     if (foreignRoot || format.modesWithGrants?.includes(mode) === false)
       replacements.push(...(format.withoutGrants ?? []));
-    writeState(format, created, stateAt(cut, original));
+    writeStateFiles(format, created, stateFilesAt(cut, original));
     writeCut(cut, created.transcript, { ...edits, replacements });
     return created;
   }
@@ -114,9 +114,9 @@ export class JsonlSessionReader implements SessionReader {
   }
 
   /** An agent may move a session's file as it changes folder. A fork belongs where the file was at its anchor. */
-  #placeAt({ transcript }: Anchor): SessionRef {
-    const isSameStore = dirname(dirname(transcript)) === dirname(dirname(this.session.transcript));
-    return isSameStore ? { ...this.session, transcript } : this.session;
+  #sessionAt({ transcript }: Anchor): SessionRef {
+    const isInSameHome = dirname(dirname(transcript)) === dirname(dirname(this.session.transcript));
+    return isInSameHome ? { ...this.session, transcript } : this.session;
   }
 
   #forkTitle(): string {

@@ -8,7 +8,7 @@ import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import type { ConversationStore, ListedSession } from '../conversation-store.ts';
 import { droppedAmong } from './dropped.ts';
-import { cutsInMidTurn, sessionsFolder, type TranscriptFormat } from './format.ts';
+import { cutsInMidTurn, folderOfSessions, type TranscriptFormat } from './format.ts';
 import { inPlaceEditing } from './in-place.ts';
 import { listPrompts } from './list-prompts.ts';
 import { readTurn } from './read-turn.ts';
@@ -42,7 +42,7 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     forksBetweenTurnsOnly: !cutsInMidTurn(format),
     inPlace: format.whyNotInPlace ? { isSupported: false, reason: format.whyNotInPlace } : inPlaceEditing(format),
     locate,
-    folderOf: (file) => sessionsFolder(format, file),
+    folderOf: (file) => folderOfSessions(format, file),
     stateOf(session) {
       const file = locate(session);
       if (!file) return 'missing';
@@ -80,6 +80,6 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       return { tree, location: file, recentTurnAt: (anchor) => readTurn(recent, anchor) };
     },
     newSession: (host, project, previous) => nameNewSession(format, host, project, previous),
-    unwritableFolder: ({ transcript }) => unwritableFolder(sessionsFolder(format, transcript)),
+    unwritableFolder: ({ transcript }) => unwritableFolder(folderOfSessions(format, transcript)),
   };
 }

@@ -1,10 +1,11 @@
 // What hooks ask of a transcript. It is read from its end, and only so far, so that a hook's cost does not grow with it.
 
+import { MEGABYTE } from '../../../base/config/settings.ts';
 import { linesBackward, linesForward } from '../../../base/lines.ts';
 import type { JsonObject } from '../payload.ts';
 import { parseRecord, type RecordFacts, type TranscriptFormat } from './format.ts';
+import { isRegularFile } from './session-files.ts';
 
-const MEGABYTE = 1024 * 1024;
 /** A prompt with pictures is one line of many megabytes. */
 const SEARCHED_BYTES = 32 * MEGABYTE;
 const RECORDS_SEARCHED_FOR_USAGE = 20;
@@ -54,4 +55,10 @@ export function contextUsage(format: TranscriptFormat, file: string, window: num
     if (context || kind === 'summary' || kind === 'boundary' || ++searched > RECORDS_SEARCHED_FOR_USAGE) break;
   }
   return undefined;
+}
+
+/** The last record that holds one of some texts. Undefined also when there is no such file. */
+export function lastRecord(file: string, ...marks: string[]): JsonObject | undefined {
+  const [last] = isRegularFile(file) ? recordsBackward(file, marks) : [];
+  return last;
 }

@@ -18,6 +18,8 @@ export interface OutlineLine extends Omit<RecordFacts, 'blocks'> {
   readonly results?: readonly string[];
 }
 
+export const callsOf = (line: OutlineLine): string[] => line.calls?.map(({ id }) => id) ?? [];
+
 /** The bytes of a line that holds nothing but its ending. */
 const BLANK_LINE = 2;
 
@@ -42,7 +44,7 @@ export class Transcript {
   }
 
   /** Reads what has been appended. If what was read before has moved or changed, it reads everything again. */
-  refresh(): this {
+  refresh(): void {
     if (this.#digestOfEnd() !== this.#endDigest) {
       this.lines.length = 0;
       this.#byId.clear();
@@ -52,17 +54,13 @@ export class Transcript {
     }
     for (const { bytes, start, end, complete } of linesForward(this.file, this.#end)) {
       const record = parseRecord(bytes);
-      // Half a last line is still being written, or never will be.
+      // The last line is incomplete. The agent may still be writing it, so the next refresh reads it again.
       if (!record && !complete) break;
-      this.#add(
-        record ? this.format.describe(record) : { kind: 'side', isUnread: end - start > BLANK_LINE },
-        start,
-        end,
-      );
+      const unparsed: RecordFacts = { kind: 'side', isUnread: end - start > BLANK_LINE };
+      this.#add(record ? this.format.describe(record) : unparsed, start, end);
       this.#end = end;
     }
     this.#endDigest = this.#digestOfEnd();
-    return this;
   }
 
   byId(id: string | undefined): OutlineLine | undefined {

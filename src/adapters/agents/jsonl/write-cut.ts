@@ -4,9 +4,9 @@ import fs from 'node:fs';
 import { dirname } from 'node:path';
 import { makePrivateFolder, readAt, replaceFile, withOpen } from '../../../base/files.ts';
 import type { JsonObject } from '../payload.ts';
-import { type Cut, callsOf } from './cut.ts';
+import type { Cut } from './cut.ts';
 import { type ForkEdits, parseRecord, type Replacement } from './format.ts';
-import type { OutlineLine } from './transcript.ts';
+import { callsOf, type OutlineLine } from './transcript.ts';
 
 type RecordEdit = (record: JsonObject, original: JsonObject) => JsonObject;
 
@@ -27,9 +27,14 @@ function rewritten(bytes: Buffer, edit: RecordEdit | undefined, replacements: re
   return `${text}\n`;
 }
 
+/** Appends a range of one open file to another. */
+export function copyRange(source: number, target: number, start: number, end: number): void {
+  for (let at = start; at < end; at += CHUNK) fs.writeFileSync(target, readAt(source, at, Math.min(CHUNK, end - at)));
+}
+
 /** The last line of a transcript may lack its newline, so one is added where it is missing. */
 function copyLines(source: number, target: number, start: number, end: number): void {
-  for (let at = start; at < end; at += CHUNK) fs.writeFileSync(target, readAt(source, at, Math.min(CHUNK, end - at)));
+  copyRange(source, target, start, end);
   if (readAt(source, end - 1, 1)[0] !== NEWLINE) fs.writeFileSync(target, '\n');
 }
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
-import { listFolder } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
-import type { ListedFile, TranscriptFormat } from '../jsonl/format.ts';
-import { sessionsIn } from '../jsonl/session-files.ts';
+import type { ListedFile, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
+import { sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { idOf, textOf } from '../payload.ts';
 import { homeFolder } from './installer.ts';
@@ -13,19 +12,16 @@ const folderNameOf = (project: string): string => `--${project.slice(1).replace(
 
 function filesIn(host: Host, project: string): ListedFile[] {
   const prefix = folderNameOf(project).slice(0, -1);
-  const names = listFolder(sessionsFolder(host)).filter((name) => name.startsWith(prefix));
-  return names.flatMap((name) =>
-    sessionsIn(join(sessionsFolder(host), name), (file) => {
-      const header = firstRecord(file);
-      const [session, folder] = [idOf(header?.id), textOf(header?.cwd)];
-      return session && folder ? { file, session, folder } : null;
-    }),
-  );
+  return sessionsInSubfolders(sessionsFolder(host), prefix, (file) => {
+    const header = firstRecord(file);
+    const [session, folder] = [idOf(header?.id), textOf(header?.cwd)];
+    return session && folder ? { file, session, folder } : null;
+  });
 }
 
 /** After `/tree`, a line names another parent than the line before it. */
 function wasRewound(file: string): boolean {
-  let later: ReturnType<typeof describe> | undefined;
+  let later: RecordFacts | undefined;
   let prompts = 0;
   for (const record of recordsBackward(file, ['"parentId"'])) {
     const facts = describe(record);

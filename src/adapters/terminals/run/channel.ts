@@ -34,7 +34,7 @@ export interface NextLaunch {
   readonly cwd: string;
 }
 
-export interface RunOrder {
+interface RunOrder {
   readonly from: ProcessId;
   readonly next: NextLaunch | null;
 }
@@ -50,7 +50,10 @@ const ORDER = z.lazy(() =>
   }),
 );
 
-/** Not the runtime folder: an editor's terminal may have another, or none. Whoever shares the stores shares this. */
+/**
+ * This is in the data folder, which every process that uses the stores shares. An editor's terminal may have another
+ * runtime folder, or none.
+ */
 const folderOf = (host: Host): string => join(dataFolder(host), 'wrappers');
 
 export class RunChannel {
@@ -89,7 +92,10 @@ export class RunChannel {
   }
 }
 
-/** A killed wrapper leaves its files. Young ones stay, since a container may share the folder and not its processes. */
+/**
+ * Removes the files of wrappers that were killed. Recent ones stay, because they may belong to a live wrapper in a
+ * container that shares this folder but not its processes.
+ */
 export function sweepChannels(host: Host): void {
   for (const name of listFolder(folderOf(host))) {
     const [pid = '', started = ''] = name.split(/[-.]/);

@@ -9,7 +9,7 @@ import { type Copied, copyToClipboard } from '../clipboard.ts';
 import type { Launch, TerminalControl } from '../terminal.ts';
 import { RunChannel, type RunRecord, wrapperOf } from './channel.ts';
 
-const PATIENCE = 5000;
+const TIMEOUT = 5000;
 
 export class RunControl implements TerminalControl {
   readonly #host: Host;
@@ -36,13 +36,13 @@ export class RunControl implements TerminalControl {
 
   /** The wrapper has the program and the environment, so it is only told the rest. */
   async start({ argv, cwd }: Launch): Promise<void> {
-    await waitFor(() => this.isVacant(), PATIENCE);
+    await waitFor(() => this.isVacant(), TIMEOUT);
     const record = this.#record();
     if (!record) throw new Refusal('agent-failed', '`rewind-tui run` has ended in its terminal');
     if (!record.isWaiting) throw new Refusal('in-use', `${record.argv[0]} is still running in its terminal`);
     const number = record.launches + 1;
     this.#channel.writeOrder({ from: thisProcess(), next: { number, args: argv.slice(1), cwd } });
-    if (!(await waitFor(() => this.#record()?.launches !== record.launches, PATIENCE)))
+    if (!(await waitFor(() => this.#record()?.launches !== record.launches, TIMEOUT)))
       throw new Refusal('agent-failed', '`rewind-tui run` did not answer');
   }
 

@@ -11,15 +11,15 @@ import { childProcess } from '../../../base/programs.ts';
 export type Ending =
   { readonly kind: 'exited'; readonly status: number } | { readonly kind: 'killed'; readonly signal: NodeJS.Signals };
 
-export interface Finished {
+interface Finished {
   readonly ending: Ending;
   /** This process was told to end, or lost its terminal, while the program ran. */
-  readonly isDismissed: boolean;
+  readonly wasToldToEnd: boolean;
 }
 
-const DISMISSALS = ['SIGTERM', 'SIGHUP'] as const;
-const FROM_KEYS = ['SIGINT', 'SIGQUIT'] as const;
-const OTHERS = ['SIGUSR1', 'SIGUSR2'] as const;
+const ENDING_SIGNALS = ['SIGTERM', 'SIGHUP'] as const;
+const KEYBOARD_SIGNALS = ['SIGINT', 'SIGQUIT'] as const;
+const USER_SIGNALS = ['SIGUSR1', 'SIGUSR2'] as const;
 /** After `fg`, this process may wake a moment before the program does. */
 const WAKING_TIME = 100;
 
@@ -36,17 +36,17 @@ function descriptorsFor(args: readonly string[]): StdioOptions {
 }
 
 /** Returns the function that stops passing them on. */
-function passSignals(child: () => ChildProcess | undefined, onDismissed: () => void): () => void {
+function passSignals(child: () => ChildProcess | undefined, onToldToEnd: () => void): () => void {
   const isStopped = () => processInfo(child()?.pid ?? 0)?.isStopped === true;
   const listeners: [NodeJS.Signals, () => void][] = [];
   const on = (signal: NodeJS.Signals, listener: () => void) => {
     listeners.push([signal, listener]);
     process.on(signal, listener);
   };
-  for (const signal of [...DISMISSALS, ...OTHERS]) on(signal, () => child()?.kill(signal));
-  for (const signal of DISMISSALS) on(signal, onDismissed);
+  for (const signal of [...ENDING_SIGNALS, ...USER_SIGNALS]) on(signal, () => child()?.kill(signal));
+  for (const signal of ENDING_SIGNALS) on(signal, onToldToEnd);
   // In the foreground these come from the keyboard, and the program has had them too.
-  for (const signal of FROM_KEYS) on(signal, () => isInForeground() || child()?.kill(signal));
+  for (const signal of KEYBOARD_SIGNALS) on(signal, () => isInForeground() || child()?.kill(signal));
   // A program that reads Ctrl-z as a key may stop only itself. The shell is waiting for this process to stop.
   const stopWithIt = () => isStopped() && isInForeground() && process.kill(process.pid, 'SIGTSTP');
   on('SIGCHLD', () => setTimeout(stopWithIt, WAKING_TIME).unref());
@@ -66,12 +66,12 @@ export async function runInForeground(argv: readonly string[], cwd: string, env:
   const [program = '', ...args] = argv;
   if (!fs.existsSync(cwd)) throw new Refusal('not-found', `There is no folder ${cwd} to start ${program} in.`);
   let child: ChildProcess | undefined;
-  let isDismissed = false;
+  let wasToldToEnd = false;
   // The listeners come first. On a busy machine, the program can be well under way before `spawn` has returned.
   const stopPassing = passSignals(
     () => child,
     () => {
-      isDismissed = true;
+      wasToldToEnd = true;
     },
   );
   try {
@@ -82,7 +82,7 @@ export async function runInForeground(argv: readonly string[], cwd: string, env:
         resolve(signal ? { kind: 'killed', signal } : { kind: 'exited', status: status ?? 1 }),
       );
     });
-    return { ending, isDismissed };
+    return { ending, wasToldToEnd };
   } finally {
     stopPassing();
   }

@@ -31,7 +31,7 @@ function refuseLoop(host: Host, { agent, argv }: AgentLaunch): void {
   );
 }
 
-/** Null when there is to be none. */
+/** Waits for the rewind to say what to start. Null when it withdraws its order or dies, so that the wrapper exits. */
 async function nextLaunch(
   channel: RunChannel,
   launches: number,
@@ -70,8 +70,8 @@ export async function runWrapped(
   }
   try {
     for (;;) {
-      const { ending, isDismissed } = await run();
-      if (isDismissed || !channel.readOrder()) return ending;
+      const { ending, wasToldToEnd } = await run();
+      if (wasToldToEnd || !channel.readOrder()) return ending;
       record(true);
       const next = await nextLaunch(channel, launches, tell);
       if (!next) return ending;

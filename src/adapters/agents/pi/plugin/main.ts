@@ -4,25 +4,29 @@ import { claim } from '../../plugins/inside/claim.ts';
 import { listenForOrders } from '../../plugins/inside/orders.ts';
 import { quietly } from '../../plugins/inside/quietly.ts';
 import type { Events, Handler, Pi } from './api.ts';
-import { obeying } from './obey.ts';
+import { orderHandler } from './obey.ts';
 import { Reporter } from './reporter.ts';
 
 export function extend(pi: Pi, dataFolder: string): void {
   const reporter = new Reporter(dataFolder);
-  let giveUp: (() => void) | null = null;
+  let releaseClaim: (() => void) | null = null;
   let stopListening: (() => void) | undefined;
 
   function on<Name extends keyof Events>(name: Name, handler: Handler<Name>): void {
-    pi.on(name, (event, context) => (giveUp ? quietly(handler)(event, context) : undefined));
+    pi.on(name, (event, context) => (releaseClaim ? quietly(handler)(event, context) : undefined));
   }
 
   pi.on('session_start', () => {
-    giveUp ??= claim('pi');
+    releaseClaim ??= claim('pi');
   });
   on('session_start', (event, context) => reporter.sessionStart(event, context));
   on('session_start', (_, context) => {
     if (context.mode !== 'tui') return;
-    stopListening ??= listenForOrders(dataFolder, { agent: 'pi', folder: context.cwd }, obeying(pi, context, reporter));
+    stopListening ??= listenForOrders(
+      dataFolder,
+      { agent: 'pi', folder: context.cwd },
+      orderHandler(pi, context, reporter),
+    );
   });
   on('before_agent_start', (event, context) => reporter.openingPrompt(event, context));
   on('agent_start', () => reporter.workStarts());
@@ -34,8 +38,8 @@ export function extend(pi: Pi, dataFolder: string): void {
   on('session_before_compact', (_, context) => reporter.beforeCompaction(context));
   on('session_shutdown', async (event, context) => {
     stopListening?.();
-    giveUp?.();
-    [stopListening, giveUp] = [undefined, null];
+    releaseClaim?.();
+    [stopListening, releaseClaim] = [undefined, null];
     await reporter.sessionEnd(event, context);
   });
 }

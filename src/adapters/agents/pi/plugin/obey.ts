@@ -13,11 +13,11 @@ import type { Reporter } from './reporter.ts';
 type Opening = Extract<Order, { kind: 'open' }>;
 
 const COMMAND = 'rewind-tui';
-const PATIENCE = 15 * SECOND;
+const INTERRUPT_TIMEOUT = 15 * SECOND;
 
 async function interrupt(context: Context, reporter: Reporter): Promise<void> {
   if (!context.isIdle()) context.abort();
-  if (!(await waitFor(() => context.isIdle() && !reporter.isWorking, PATIENCE)))
+  if (!(await waitFor(() => context.isIdle() && !reporter.isWorking, INTERRUPT_TIMEOUT)))
     throw new Error('its turn did not end');
 }
 
@@ -40,14 +40,16 @@ async function open(context: CommandContext, order: Opening): Promise<void> {
   if (opened !== order.session) throw new Error('Pi did not open it');
 }
 
-/** Only a command may change the session, so the extension has one, and runs that itself. */
-export function obeying(pi: Pi, context: Context, reporter: Reporter): Obey {
-  let waiting: ((context: CommandContext) => Promise<void>) | null = null;
+/**
+ * Pi lets only a command change the session. So the extension registers one, and sends it to Pi when an order comes.
+ */
+export function orderHandler(pi: Pi, context: Context, reporter: Reporter): Obey {
+  let pendingAction: ((context: CommandContext) => Promise<void>) | null = null;
   pi.registerCommand(COMMAND, {
     description: 'Used by rewind-tui to move to a rewound session',
     async handler(_, commandContext) {
-      const action = waiting;
-      waiting = null;
+      const action = pendingAction;
+      pendingAction = null;
       if (action) await action(commandContext);
       else commandContext.ui.notify('To take back the last prompt, type: !rewind-tui back', 'info');
     },
@@ -60,7 +62,7 @@ export function obeying(pi: Pi, context: Context, reporter: Reporter): Obey {
     // Pi would send the text of a command that it does not know to the model.
     if (!pi.getCommands().some(({ name }) => name === COMMAND)) throw new Error(`another extension has /${COMMAND}`);
     await new Promise<void>((resolve, reject) => {
-      waiting = (commandContext) => open(commandContext, order).then(resolve, reject);
+      pendingAction = (commandContext) => open(commandContext, order).then(resolve, reject);
       pi.sendUserMessage(`/${COMMAND}`, { expandPromptTemplates: true });
     });
     return undefined;

@@ -99,7 +99,8 @@ export class Reporter {
       context_window: context.getContextUsage()?.contextWindow,
       ...fields,
     });
-    // A notification would be replaced at once by Pi's own, that the session has been resumed.
+    // The note is shown in a widget, because Pi would at once replace a notification with its own that the session was
+    // resumed.
     if (name === 'session_start' || name === 'prompt') context.ui.setWidget('rewind-tui', reply.forUser?.split('\n'));
     return reply;
   }

@@ -2,23 +2,23 @@
 
 import { join } from 'node:path';
 import { readText } from '../../git/repository.ts';
-import type { InstalledHook } from '../hooks/obstacles.ts';
+import type { InstalledHook } from '../hooks/hook-layout.ts';
 import type { Obstacle } from '../installer.ts';
 
 /** Every `key = true` or `false`, in a table or an inline table, by its whole dotted name without quotes. */
-function flagsIn(file: string): Map<string, boolean> {
-  const flags = new Map<string, boolean>();
+function booleansIn(file: string): Map<string, boolean> {
+  const booleans = new Map<string, boolean>();
   let table = '';
   for (const line of (readText(file) ?? '').replace(/["']/g, '').split('\n')) {
     const header = /^\s*\[+\s*(.*?)\s*\]+\s*(#.*)?$/.exec(line.trimEnd());
     const flag = /^\s*([^#=]+?)\s*=\s*(true|false)\b/.exec(line);
     const [, name, members = ''] = /^\s*([^#=]+?)\s*=\s*\{(.*)\}/.exec(line) ?? [];
     for (const [, key, value] of members.matchAll(/([\w-]+)\s*=\s*(true|false)\b/g))
-      flags.set(`${table}${name}.${key}`, value === 'true');
+      booleans.set(`${table}${name}.${key}`, value === 'true');
     if (header) table = `${header[1]}.`;
-    else if (flag) flags.set(`${table}${flag[1]}`, flag[2] === 'true');
+    else if (flag) booleans.set(`${table}${flag[1]}`, flag[2] === 'true');
   }
-  return flags;
+  return booleans;
 }
 
 function stateSetting({ file, event, position }: InstalledHook): string {
@@ -30,10 +30,10 @@ export function turnedOff(home: string, project: string | null, hooks: readonly 
   const files = ['/etc/codex', home, ...(project ? [join(project, '.codex')] : [])].map((folder) =>
     join(folder, 'config.toml'),
   );
-  const configs = files.map((file) => ({ file, flags: flagsIn(file) }));
+  const configs = files.map((file) => ({ file, booleans: booleansIn(file) }));
   for (const setting of ['features.hooks', 'features.codex_hooks', ...hooks.map(stateSetting)]) {
-    const last = configs.findLast(({ flags }) => flags.has(setting));
-    if (last?.flags.get(setting) === false) return [{ kind: 'turned-off', file: last.file, setting }];
+    const last = configs.findLast(({ booleans }) => booleans.has(setting));
+    if (last?.booleans.get(setting) === false) return [{ kind: 'turned-off', file: last.file, setting }];
   }
   return [];
 }

@@ -2,15 +2,14 @@
 
 import { SECOND } from '../../../base/durations.ts';
 import { sleepNow } from '../../../base/waiting.ts';
-import { isRegularFile } from '../jsonl/session-files.ts';
-import { recordsBackward } from '../jsonl/tail.ts';
+import { lastRecord } from '../jsonl/tail.ts';
 import { textOf } from '../payload.ts';
 
-const PATIENCE = 2 * SECOND;
+const LONGEST_WAIT = 2 * SECOND;
 const PAUSE = 10;
 
 function writtenUntil(file: string): number {
-  const [last] = isRegularFile(file) ? recordsBackward(file, ['"timestamp"']) : [];
+  const last = lastRecord(file, '"timestamp"');
   return Date.parse(textOf(last?.timestamp) ?? '') || 0;
 }
 
@@ -20,6 +19,6 @@ function writtenUntil(file: string): number {
  */
 export function awaitWriting(file: string, timestamp: unknown): void {
   const time = Date.parse(textOf(timestamp) ?? '');
-  const isRecent = () => Math.abs(Date.now() - time) < PATIENCE;
+  const isRecent = () => Math.abs(Date.now() - time) < LONGEST_WAIT;
   while (isRecent() && writtenUntil(file) < time) sleepNow(PAUSE);
 }

@@ -9,7 +9,7 @@ import type { Cut } from './cut.ts';
 import type { FinishedCall, StateFiles, TranscriptFormat } from './format.ts';
 import type { OutlineLine, Transcript } from './transcript.ts';
 
-export function readState(format: TranscriptFormat, session: SessionRef): StateFiles {
+export function readStateFiles(format: TranscriptFormat, session: SessionRef): StateFiles {
   const folder = format.state?.folderOf(session);
   if (!folder) return {};
   const entries = listFolder(folder).flatMap((name) => {
@@ -20,10 +20,10 @@ export function readState(format: TranscriptFormat, session: SessionRef): StateF
 }
 
 /** Afterwards the session's folder holds these files and no others. */
-export function writeState(format: TranscriptFormat, session: SessionRef, files: StateFiles): void {
+export function writeStateFiles(format: TranscriptFormat, session: SessionRef, files: StateFiles): void {
   const folder = format.state?.folderOf(session);
   if (!folder) return;
-  const present = readState(format, session);
+  const present = readStateFiles(format, session);
   for (const [name, text] of Object.entries(files)) {
     if (!isSafeName(name) || present[name] === text) continue;
     makePrivateFolder(folder);
@@ -50,7 +50,7 @@ function finishedCalls(transcript: Transcript, line: OutlineLine, tools: readonl
 }
 
 /** Calls on a dead branch count too, because the agent's own rewind leaves this state as it is. */
-export function stateAt({ transcript, kept }: Cut, session: SessionRef): StateFiles {
+export function stateFilesAt({ transcript, kept }: Cut, session: SessionRef): StateFiles {
   const { format } = transcript;
   const { state } = format;
   if (!state) return {};
@@ -59,6 +59,6 @@ export function stateAt({ transcript, kept }: Cut, session: SessionRef): StateFi
   return state.filesAfter(
     all.filter(({ answer }) => stays.has(answer)).map(({ call }) => call),
     all.filter(({ answer }) => !stays.has(answer)).map(({ call }) => call),
-    readState(format, session),
+    readStateFiles(format, session),
   );
 }
