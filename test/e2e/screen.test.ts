@@ -2,6 +2,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { controlOf, findTerminal } from '../../src/adapters/terminals/agent-terminal.ts';
+import { liveAgents } from '../../src/store/live-agents.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';
@@ -41,6 +43,16 @@ describeWith('tmux', 'in a terminal', () =>
       expect(sandbox.ok('back', '--yes')).toContain('running again in pane 0. The prompt is in the screen buffer');
       await pane.sees('ready ["wrote one"] key k1');
       await pane.press('C-a', ']', 'Enter').sees('wrote two');
+    });
+
+    // Codex and Copilot send no hook until their first prompt, so after a restart this is the only way to find them.
+    test("the process of a window's own command can be found", async () => {
+      const { sandbox, pane } = inScreen('droid');
+      await promptStandIn(pane, 'one');
+      const [agent] = liveAgents(sandbox.store);
+      const search = agent && findTerminal(sandbox.host, agent);
+      if (search?.kind !== 'found') throw new Error(`The agent's window was not found: ${search?.kind}`);
+      expect(controlOf(sandbox.host, search.terminal).occupant()).toBe(agent?.pid);
     });
 
     test('after its window has been renumbered, nothing is typed into the one that has its number now', async () => {

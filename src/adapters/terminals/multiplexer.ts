@@ -14,6 +14,8 @@ export interface PaneFacts {
 export interface Multiplexer {
   /** The pane that an agent says it is in. */
   locate(id: string, agent: number): PaneFacts | undefined;
+  /** The process id of a pane's own command. */
+  commandOf(id: string): number | undefined;
   /** Its command has ended. */
   isDead(id: string): boolean;
   /** Keeps a pane from closing when its command ends. Returns the function that releases it. */

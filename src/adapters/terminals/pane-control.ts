@@ -114,7 +114,7 @@ export class PaneControl implements TerminalControl {
   }
 
   occupant(): number | undefined {
-    return this.#shell === null ? this.#multiplexer.locate(this.#id, 0)?.pid : processInfo(this.#shell)?.foreground;
+    return this.#shell === null ? this.#multiplexer.commandOf(this.#id) : processInfo(this.#shell)?.foreground;
   }
 
   copy(text: string): Copied {

@@ -42,8 +42,12 @@ export class Screen implements Multiplexer {
     return undefined;
   }
 
+  commandOf(id: string): number | undefined {
+    return childrenOf(Number.parseInt(this.#session, 10)).find((pid) => startEnvironment(pid)?.WINDOW === id);
+  }
+
   isDead(id: string): boolean {
-    return !childrenOf(Number.parseInt(this.#session, 10)).some((pid) => startEnvironment(pid)?.WINDOW === id);
+    return this.commandOf(id) === undefined;
   }
 
   /**

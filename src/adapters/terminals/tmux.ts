@@ -63,6 +63,10 @@ export class Tmux implements Multiplexer {
     return this.panes().find((pane) => pane.id === id);
   }
 
+  commandOf(id: string): number | undefined {
+    return this.locate(id)?.pid;
+  }
+
   isDead(id: string): boolean {
     return this.locate(id)?.isDead ?? false;
   }
