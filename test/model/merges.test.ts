@@ -140,7 +140,10 @@ async function crissCross(twins: Twins, [left, right, third]: string[], ...chang
 const actions = fc.oneof(
   { weight: 7, arbitrary: step('edit', [branch, change], edit) },
   { weight: 7, arbitrary: step('merge', [branch, branch], merge) },
-  { weight: 1, arbitrary: step('criss-cross', [fc.shuffledSubarray(BRANCHES, { minLength: 3 }), change, change], crissCross) },
+  {
+    weight: 1,
+    arbitrary: step('criss-cross', [fc.shuffledSubarray(BRANCHES, { minLength: 3 }), change, change], crissCross),
+  },
 );
 
 test('random merges give the files and the conflicts that git gives', { timeout: PATIENCE }, async () => {
@@ -152,6 +155,5 @@ test('random merges give the files and the conflicts that git gives', { timeout:
     await twins.sandbox.dispose();
   });
   await fc.assert(property, { seed: SEED, numRuns: effort(12, 300), endOnFailure: process.env.CI !== undefined });
-  console.log(crissCrossed);
   expect(crissCrossed).toBeGreaterThan(0);
 });

@@ -1,6 +1,7 @@
 // Brings an agent back after an operation, or after a failed attempt at one. A stopped agent is restarted and a paused
 // one is moved. A note records the session, so that `rewind-tui resume` can open it if that fails.
 
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
 import type { SessionRef } from '../../store/entries.ts';
@@ -10,7 +11,6 @@ import { liveAgents } from '../../store/live-agents.ts';
 import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf } from '../../store/summary.ts';
-import { unlessUnreadable } from '../capture/place-event.ts';
 import type { Context } from '../context.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT } from './greetings.ts';
