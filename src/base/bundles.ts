@@ -9,6 +9,9 @@ import { cacheFolder, dataFolder, type Host, programPath } from './host.ts';
 
 export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread' | 'mcp';
 
+/** By then the browser's thread has compiled what its first answers need. */
+export const THREAD_SAVES_AFTER = 500;
+
 /** V8 checks neither that the code is whole nor that it is this source's, so the file starts with a checksum of both. */
 function readCompiled(file: string, stamp: string): Buffer | undefined {
   try {
@@ -46,8 +49,12 @@ export function runBundle(host: Host, name: BundleName, use?: string, argument?:
     filename,
     cachedData,
   });
-  if (use !== undefined && (!cachedData || script.cachedDataRejected))
-    process.on('exit', () => saveCompiled(host, file, stamp, script));
+  if (use !== undefined && (!cachedData || script.cachedDataRejected)) {
+    const save = () => saveCompiled(host, file, stamp, script);
+    // A thread is not told when its process exits.
+    if (name === 'browser-thread') setTimeout(save, THREAD_SAVES_AFTER);
+    else process.on('exit', save);
+  }
   const module = { exports: { main: (_host: Host, _argument?: string): unknown => undefined } };
   script.runInThisContext()(module, process.getBuiltinModule);
   return module.exports.main(host, argument);

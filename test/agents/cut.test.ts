@@ -155,6 +155,7 @@ describe.each(Object.entries({ opencode1, opencode2 }))('%s', (_, recording) => 
     const reported = sent.filter(({ hook_event_name }) => hook_event_name === 'PreToolUse');
     expect(reported.length).toBeGreaterThan(5);
     expect(idsOf(messages, 'call').toSorted()).toEqual(reported.map(({ tool_call_id }) => tool_call_id).toSorted());
+    const replies = sent.flatMap(({ reply }) => reply ?? []);
     let prompts = 0;
     for (const checkpoint of checkpoints) {
       const { trigger, anchor, description } = checkpoint;
@@ -172,7 +173,8 @@ describe.each(Object.entries({ opencode1, opencode2 }))('%s', (_, recording) => 
         const isDone = trigger === 'post-tool' && idsOf([own], 'call').at(-1) === anchor?.callId;
         expect(kept.length, description).toBe(messages.indexOf(own) + Number(isDone));
       }
-      if (trigger === 'stop') expect(JSON.stringify(kept).match(/"Done: /g), description).toHaveLength(prompts);
+      if (trigger === 'stop')
+        expect(kept.at(-1)?.blocks.at(-1), description).toMatchObject({ text: replies[prompts - 1] });
       if (trigger === 'prompt') prompts++;
     }
     expect([prompts, orders.length]).toEqual([5, checkpoints.length]);

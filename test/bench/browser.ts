@@ -161,6 +161,13 @@ export async function benchBrowser(): Promise<void> {
   const history = await generateHistory(usual, 10_000, 100e6);
   const longHistory = await generateHistory(long, 100_000, 0);
   const empty = await emptyInkProgram(usual);
+  // The first browser in a home compiles the code that later ones load.
+  for (const sandbox of [usual, long]) {
+    const earlier = new Pty(sandbox, ['rewind-tui']);
+    await earlier.sees('Turn ');
+    await earlier.quiet(1500);
+    await earlier.close();
+  }
   const first = await medians(15, {
     empty: () => firstFrame(usual, ['node', empty], 'empty'),
     usual: () => firstFrame(usual, ['rewind-tui'], `Turn ${history.turns - 1}:`),

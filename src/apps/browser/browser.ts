@@ -83,7 +83,7 @@ export class Browser {
 
   readonly pathsOf = (span: Span): readonly string[] => this.follower.pathsOf(span);
 
-  /** Starts fetching. Call it after the first frame, which starting the query thread would delay. */
+  /** Starts fetching. Call it after the first frame has been drawn. */
   async start(): Promise<void> {
     this.set({});
     const { rows, isWhole } = this.state.timeline;

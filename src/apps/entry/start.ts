@@ -30,7 +30,7 @@ const QUICK = /^(save|log|show|diff|blame|status|restore|back|undo|redo|split|ru
 const UNCACHED = /^(demo|init|uninstall)$/;
 
 function cacheNameFor(command = ''): string | undefined {
-  if (name === 'hook') return 'main';
+  if (name === 'hook' || name === 'browser-thread') return 'main';
   if (UNCACHED.test(command)) return undefined;
   return QUICK.test(command) ? command : 'other';
 }

@@ -1,4 +1,5 @@
 import { Worker } from 'node:worker_threads';
+import { THREAD_SAVES_AFTER } from '../../../base/bundles.ts';
 import type { Failure } from '../../../base/errors.ts';
 import { refusalOf } from '../../../base/errors.ts';
 import { type Host, programPath } from '../../../base/host.ts';
@@ -27,7 +28,7 @@ function keepHeapSmall(): void {
   );
 }
 
-/** Asks a thread, which is started by the first question, and again if it should die. */
+/** Asks a thread, which starts now so that it loads while the first frame is drawn. If it dies, it is started again. */
 export function askInThread(host: Host): Ask {
   const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
   let thread: Worker | undefined;
@@ -38,8 +39,8 @@ export function askInThread(host: Host): Ask {
       workerData,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
-    // Starting a thread resets one of those flags.
-    worker.once('online', keepHeapSmall);
+    // Starting a thread resets one of those flags, and its compiled code must be loaded and saved before they change.
+    worker.once('online', () => setTimeout(keepHeapSmall, 2 * THREAD_SAVES_AFTER));
     worker.on('message', (answer: Answer) => {
       const asker = waiting.get(answer.id);
       waiting.delete(answer.id);
@@ -52,6 +53,7 @@ export function askInThread(host: Host): Ask {
       waiting.clear();
     });
   };
+  thread = start();
   return (name, ...args) =>
     new Promise((resolve, reject) => {
       thread ??= start();
