@@ -28,6 +28,11 @@ export function headline(text: string, length = 120): string {
 
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
+export function listPaths(paths: readonly string[], most = 12): string {
+  const rest = paths.length - most;
+  return paths.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
 /** One word for a POSIX shell, whatever it holds. */
 export function shellWord(text: string): string {
   return /^[\w@%+:,./-][\w@%+:,./=-]*$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;

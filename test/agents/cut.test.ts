@@ -174,7 +174,7 @@ describe.each(Object.entries({ opencode1, opencode2 }))('%s', (_, recording) => 
         expect(kept.length, description).toBe(messages.indexOf(own) + Number(isDone));
       }
       if (trigger === 'stop')
-        expect(kept.at(-1)?.blocks.at(-1), description).toMatchObject({ text: replies[prompts - 1] });
+        expect(kept.flatMap(({ blocks }) => blocks).at(-1), description).toMatchObject({ text: replies[prompts - 1] });
       if (trigger === 'prompt') prompts++;
     }
     expect([prompts, orders.length]).toEqual([5, checkpoints.length]);

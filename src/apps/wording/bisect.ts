@@ -1,8 +1,7 @@
 import { Refusal } from '../../base/errors.ts';
-import { count, headline } from '../../base/text.ts';
+import { count, headline, listPaths } from '../../base/text.ts';
 import type { Finding, Suspect } from '../../operations/bisect/bisect.ts';
 import type { Run } from '../../operations/bisect/run-command.ts';
-import { listPaths } from '../../operations/inspect/digest.ts';
 import type { Authorship } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 

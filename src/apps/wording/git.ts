@@ -1,7 +1,6 @@
 // The git half of a plan, and its outcome, in words.
 
-import { count, headline } from '../../base/text.ts';
-import { listPaths } from '../../operations/inspect/digest.ts';
+import { count, headline, listPaths } from '../../base/text.ts';
 import type { GitOutcome } from '../../operations/rewind/git/apply-git.ts';
 import { HEAD, INDEX, STASH } from '../../operations/rewind/git/history.ts';
 import type { GitLeft, GitMove, GitPlan, GitRefusal } from '../../operations/rewind/git/plan-git.ts';

@@ -1,7 +1,6 @@
 // Ignored files in words.
 
-import { count } from '../../base/text.ts';
-import { listPaths } from '../../operations/inspect/digest.ts';
+import { count, listPaths } from '../../base/text.ts';
 import type { Status } from '../../operations/setup/status.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
 

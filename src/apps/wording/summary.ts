@@ -1,8 +1,7 @@
 // What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { count, headline } from '../../base/text.ts';
-import { listPaths } from '../../operations/inspect/digest.ts';
+import { count, headline, listPaths } from '../../base/text.ts';
 import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';

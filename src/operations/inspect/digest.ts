@@ -1,7 +1,7 @@
 // A stretch of work in a few lines, drawn from the journal with no model call.
 
 import { lastReply } from '../../adapters/agents/turn.ts';
-import { count, headline } from '../../base/text.ts';
+import { count, headline, listPaths } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import type { Change } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -9,13 +9,6 @@ import type { Store } from '../../store/store.ts';
 import { Transcripts } from './transcripts.ts';
 
 const TURNS_LISTED = 5;
-const FILES_LISTED = 12;
-
-export function listPaths(paths: readonly string[], most = FILES_LISTED): string {
-  const rest = paths.length - most;
-  return paths.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
-}
-
 /** The last thing that the agent said in a turn. The journal has only its start, and for some agents not even that. */
 export function lastReplyOfTurn(transcripts: Transcripts, turn: Checkpoint | undefined): string | undefined {
   return lastReply(turn?.anchor && transcripts.turnAt(turn.anchor));

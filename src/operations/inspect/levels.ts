@@ -2,7 +2,7 @@
 
 import { lastReply } from '../../adapters/agents/turn.ts';
 import type { Host } from '../../base/host.ts';
-import { count, headline, shorten } from '../../base/text.ts';
+import { count, headline, listPaths, shorten } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { isMidTurn } from '../../model/conversations.ts';
@@ -12,7 +12,6 @@ import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
-import { listPaths } from './digest.ts';
 import { Transcripts } from './transcripts.ts';
 import { turnAsMarkdown } from './turn-markdown.ts';
 

@@ -1,6 +1,6 @@
 // The commits that `publish` will make, each with its files and its message.
 
-import { headline } from '../../base/text.ts';
+import { headline, listPaths } from '../../base/text.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import type { Commit } from '../../model/commit-grouper.ts';
 import { commitsAlong } from '../../model/commits.ts';
@@ -9,7 +9,6 @@ import { subjectOf } from '../../model/story.ts';
 import { type Checkpoint, isLocal } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import { listPaths } from '../inspect/digest.ts';
 
 export interface DraftCommit {
   readonly snapshot: Snapshot;

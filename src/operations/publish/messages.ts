@@ -2,12 +2,12 @@
 
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UsageError } from '../../base/errors.ts';
-import { headline, printableLines } from '../../base/text.ts';
+import { headline, listPaths, printableLines } from '../../base/text.ts';
 import { checkpointsSince } from '../../model/checkpoints.ts';
 import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Context } from '../context.ts';
-import { lastReplyOfTurn, listPaths } from '../inspect/digest.ts';
+import { lastReplyOfTurn } from '../inspect/digest.ts';
 import type { DraftCommit } from './drafts.ts';
 
 /** The message of the last commit that the agent made itself in a turn. */

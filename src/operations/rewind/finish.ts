@@ -2,11 +2,11 @@
 // `bring-back.ts` bring it back, and builds the outcome.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
+import { listPaths } from '../../base/text.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
-import { listPaths } from '../inspect/digest.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote } from './bring-back.ts';
 import type { Resumption } from './codes.ts';

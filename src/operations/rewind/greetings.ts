@@ -2,8 +2,7 @@
 // ends when the agent is stopped, and a switch of sessions clears the screen, so the user would never see the command's
 // own output.
 
-import { count, printableLines, shorten } from '../../base/text.ts';
-import { listPaths } from '../inspect/digest.ts';
+import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
 import type { Outcome, Plan } from './plan.ts';
 
 const LONGEST_PROMPT = 1500;

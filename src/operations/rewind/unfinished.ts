@@ -20,7 +20,8 @@ function restoreCommand({ target, code, conversation, onlyAgent, git, paths }: I
 function howToFinish(intent: Intent): string {
   if (isReversal(intent.kind)) return `Run \`rewind-tui ${intent.kind}\` to finish it.`;
   if (intent.kind !== 'restore') return 'Run `rewind-tui undo` to go back, and then run it again.';
-  return `Run \`${restoreCommand(intent)}\` to finish it, or \`rewind-tui undo\` to go back.`;
+  const where = intent.paths ? " in the project's root" : '';
+  return `Run \`${restoreCommand(intent)}\`${where} to finish it, or \`rewind-tui undo\` to go back.`;
 }
 
 export function unfinishedOperation(store: Store): Required<Failure> | null {

@@ -11,7 +11,7 @@ import { errorCode, Refusal } from '../../base/errors.ts';
 import { listFolder } from '../../base/files.ts';
 import { isSafePath } from '../../base/project-paths.ts';
 import { readState } from '../../base/saved-state.ts';
-import { headline } from '../../base/text.ts';
+import { headline, listPaths } from '../../base/text.ts';
 import { allCheckpointIds } from '../../model/checkpoints.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -19,7 +19,6 @@ import type { CheckpointId } from '../../store/ids.ts';
 import type { Item } from '../../store/trees.ts';
 import { EXECUTABLE, isLink, PLAIN } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
-import { listPaths } from '../inspect/digest.ts';
 import { appendEntries } from '../transaction.ts';
 import { ForeignSnapshots } from './foreign-snapshot.ts';
 

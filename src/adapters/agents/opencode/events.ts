@@ -1,7 +1,7 @@
 // Reads the payloads that `plugin/` sends, which are the same for both versions of opencode.
 
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { EventBuilder, eventNameOf, toolCallOf } from '../hooks/event-builders.ts';
+import { EventBuilder, eventNameOf, subagentOf, toolCallOf } from '../hooks/event-builders.ts';
 import { amountOf, idOf, type JsonObject, objectsOf, textOf } from '../payload.ts';
 import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
 
@@ -54,9 +54,8 @@ function eventOf(build: EventBuilder, payload: JsonObject): HookEvent | null {
 }
 
 function parse(payload: JsonObject): HookEvent | null {
-  const subagentId = idOf(payload.agent_id);
   const build = new EventBuilder('opencode', payload, {
-    subagent: subagentId ? { id: subagentId, type: idOf(payload.agent_type) ?? 'subagent' } : undefined,
+    subagent: subagentOf(payload),
     window: amountOf(payload.context_window) || undefined,
   });
   const event = eventOf(build, payload);

@@ -61,7 +61,10 @@ export function handleInput(browser: Browser, input: Input): void {
   const key = 'key' in input ? input.key : undefined;
   if (key === 'ctrl-c') return browser.outside.quit();
   // No clock ticks, so coming back to the pane is when the ages are brought up to date.
-  if (key === 'focus') return browser.set({ timeline: browser.follower.read() });
+  if (key === 'focus') {
+    browser.refresh();
+    return browser.set({ now: browser.outside.host.now() });
+  }
   if (key === 'escape') browser.waitingInput = null;
   if (browser.waitingInput) return void browser.waitingInput.push(input);
   const { prompt } = browser.state;

@@ -1,10 +1,9 @@
 import { InvalidArgumentError } from 'commander';
 import { SECOND } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { count, headline, printableLines } from '../../../base/text.ts';
+import { count, headline, listPaths, printableLines } from '../../../base/text.ts';
 import type { Bisected, Finding } from '../../../operations/bisect/bisect.ts';
 import type { BisectProgress } from '../../../operations/bisect/trials.ts';
-import { listPaths } from '../../../operations/inspect/digest.ts';
 import { Project } from '../../../operations/project.ts';
 import { shortId } from '../../../store/ids.ts';
 import { CHANGES_BY, describeLockfiles, describeRun, describeSuspect, whyNotFound } from '../../wording/bisect.ts';

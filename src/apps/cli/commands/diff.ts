@@ -1,9 +1,8 @@
 import { Option } from 'commander';
 import { isSelected } from '../../../base/project-paths.ts';
-import { printable } from '../../../base/text.ts';
+import { listPaths, printable } from '../../../base/text.ts';
 import { splitRange } from '../../../model/references.ts';
 import type { ChangedFile } from '../../../model/renames.ts';
-import { listPaths } from '../../../operations/inspect/digest.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Change } from '../../../store/changes.ts';
 import { changesJson, patchForPeople, statLines, unlessNamed } from '../change-format.ts';

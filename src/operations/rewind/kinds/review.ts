@@ -1,9 +1,8 @@
 // Takes rejected hunks out of the files. Its remarks are recorded with it, and reach the model with the next prompt.
 
-import { count } from '../../../base/text.ts';
+import { count, listPaths } from '../../../base/text.ts';
 import type { Remark } from '../../../store/entries.ts';
 import type { Context } from '../../context.ts';
-import { listPaths } from '../../inspect/digest.ts';
 import type { PlanNote } from '../codes.ts';
 import type { Proposal } from '../plan.ts';
 import { meantConversation } from '../present-conversation.ts';

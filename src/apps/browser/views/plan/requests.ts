@@ -1,9 +1,8 @@
 // The requests that the timeline and the branches make. Each opens the plan view.
 
 import { toFailure } from '../../../../base/errors.ts';
-import { headline } from '../../../../base/text.ts';
+import { headline, listPaths } from '../../../../base/text.ts';
 import type { BranchNode } from '../../../../model/branch-tree.ts';
-import { listPaths } from '../../../../operations/inspect/digest.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';

@@ -1,6 +1,7 @@
 // Opening a review, and deciding on its hunks. Each decision is saved at once.
+
 import { randomUUID } from 'node:crypto';
-import { listPaths } from '../../../../operations/inspect/digest.ts';
+import { listPaths } from '../../../../base/text.ts';
 import { Project } from '../../../../operations/project.ts';
 import type { Since } from '../../../../operations/review/base.ts';
 import type { Decision } from '../../../../store/review-state.ts';

@@ -31,7 +31,10 @@ export function startSearch(browser: Browser): void {
   });
   if (browser.state.timeline.isWhole) return;
   // An older row may match better, so the search is run again when all of them have been read.
-  void browser.readAll().then(() => browser.state.search && onChange(browser.state.search));
+  browser.readAll().then(
+    () => browser.state.search && onChange(browser.state.search),
+    (error) => browser.fail(error),
+  );
 }
 
 export function whyNoMatch({ state, outside }: Browser): string | undefined {
