@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { appendEntries } from '../../src/operations/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { onBothPaths } from '../support/both-paths.ts';
+import { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 import { agentRuns, projectWith, sh } from './stage.ts';
 
@@ -163,4 +164,14 @@ test("in the browser's plan, a private file that would stay can be toggled", asy
   expect(await screen.press(' ')).toMatch(/leave +\.env/);
   await screen.press(' \r');
   expect(sandbox.files()).toMatchObject({ '.env': 'A=1\n', 'a.txt': 'a\n' });
+});
+
+test('a deleted private file that is asked of a later checkpoint is not said to be unprotected', async () => {
+  const sandbox = new Sandbox();
+  sandbox.writeAll({ '.gitignore': '.env\n', '.env': 'KEY=1\n' });
+  const session = await sandbox.session();
+  await session.turn('Tidy up', () => session.shell('rm .env', () => sandbox.remove('.env')));
+  expect(sandbox.refusal('restore', 'HEAD', '--yes', '--', '.env')).toMatch(/neither in that checkpoint[\s\S]*log -- /);
+  sandbox.ok('restore', sandbox.json('log', '--', '.env')[0].id, '--yes', '--', '.env');
+  expect(sandbox.read('.env')).toBe('KEY=1\n');
 });

@@ -89,7 +89,6 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
     statPath(pathIn(store.project, path)) ||
     view.file(path) ||
     view.whyAbsent(path) ||
-    view.ignores(path) ||
     view.anyFolder(path) !== null ||
     store.summary().edited.some((edited) => isSelected(edited.path, [path]));
   const unknown = paths.find((path) => !isKnown(path));
@@ -97,6 +96,6 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
   throw new Refusal(
     'not-found',
     `${unknown} is neither in that checkpoint nor in the project.`,
-    'Check the spelling, or run `rewind-tui log -- PATH`.',
+    'Check the spelling. If it was deleted, `rewind-tui log -- PATH` lists the turns to restore it from.',
   );
 }
