@@ -30,15 +30,17 @@ const MACOS_STORIES = [
   'test/system/processes.test.ts',
 ];
 
-/** The randomised tests, those that kill the program at each write, and those that install or replay a whole release. */
+/** The randomised tests, those that go through a long list of faults, and those that install or replay a whole release. */
 const LONG = [
+  'test/beyond/destructive.test.ts',
   'test/browser/typing.test.ts',
   'test/e2e/package.test.ts',
   'test/hazards/limits.test.ts',
   'test/model/{agreement,merges}.test.ts',
-  'test/recorder/{chaos,equals-scan}.test.ts',
+  'test/recorder/{chaos,equals-scan,recorder}.test.ts',
   'test/release/*.test.ts',
   'test/safety/*.test.ts',
+  'test/setup/{doctor,truth}.test.ts',
 ];
 
 export default defineConfig({
