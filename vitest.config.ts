@@ -34,6 +34,7 @@ const MACOS_STORIES = [
 const LONG = [
   'test/beyond/destructive.test.ts',
   'test/browser/typing.test.ts',
+  'test/docs/examples.test.ts',
   'test/e2e/package.test.ts',
   'test/hazards/limits.test.ts',
   'test/model/{agreement,merges}.test.ts',
