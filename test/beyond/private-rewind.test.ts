@@ -137,6 +137,22 @@ test('a checkpoint from before private files were recorded names the later one t
   expect(sandbox.read('.env')).toBe('KEY=1\n');
 });
 
+test('a checkpoint from after a deletion by hand names the last one that has the file', async () => {
+  const sandbox = projectWith({ '.env': 'KEY=1\n', 'notes/a': 'a' });
+  sandbox.save();
+  sandbox.write('.env', 'KEY=2\n');
+  sandbox.save();
+  sh(sandbox, 'rm -r .env notes');
+  const noticed = sandbox.save();
+  for (const path of ['.env', 'notes/a']) {
+    const plan = sandbox.ok('restore', noticed, '--yes', '--', path);
+    expect(plan).not.toContain('ignored at that checkpoint');
+    const [, earlier = ''] = /already gone at that checkpoint.*restore (\w+) --/.exec(plan) ?? [];
+    sandbox.ok('restore', earlier, '--yes', '--', path);
+  }
+  expect(sandbox.files()).toMatchObject({ '.env': 'KEY=2\n', 'notes/a': 'a' });
+});
+
 test('the row, show and the plan name what went and cannot come back', async () => {
   const sandbox = projectWith({ '.env': 'a', 'huge.bin': randomBytes(30_000), 'node_modules/a/index.js': 'x' });
   sandbox.configure({ private: { fileMegabytes: 0.02 } });

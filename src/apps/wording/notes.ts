@@ -61,6 +61,10 @@ export function describeNote(note: PlanNote): string {
       const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', ...note.paths.slice(0, 5)]);
       return `That checkpoint did not capture these, so they stay deleted: ${listPaths(note.paths, 5)}. A later one has them: \`${command}\``;
     }
+    case 'recorded-earlier': {
+      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      return `${note.path} was already gone at that checkpoint. The last one that has it: \`${command}\``;
+    }
     case 'database-doubtful':
       return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;
     case 'lockfiles':

@@ -18,7 +18,13 @@ import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions, RestoreScope } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
-import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
+import {
+  outsideNotes,
+  recordedEarlierNotes,
+  recordedLaterNotes,
+  unrevertedNotes,
+  vanishedNotes,
+} from './out-of-reach.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
 import { othersWorkNotes, whyNarrowed } from './scope.ts';
 import type { Selection } from './selection.ts';
@@ -111,13 +117,18 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
   if (isLocal(target)) notes.push(...recordedLaterNotes(store, target, ownership.checkpoints, present.snapshot, paths));
+  const goneBefore =
+    isLocal(target) && !goal.isReversal ? recordedEarlierNotes(store, target, present.snapshot, paths) : [];
+  notes.push(...goneBefore);
+  // Their rows would say "ignored at that checkpoint", as if they had never been captured.
+  const kept = planned.kept.filter(({ path }) => !goneBefore.some((note) => note.path === path));
   if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
     const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
     notes.push(...outsideNotes(project.host, work));
   }
   const git = gitOfReturn(project, goal, target, present, onlyAgent, choices);
   notes.push(...git.notes);
-  return { plan: { ...planned, git: git.plan, onlyAgent, alsoCaptured }, notes, present };
+  return { plan: { ...planned, kept, git: git.plan, onlyAgent, alsoCaptured }, notes, present };
 }
 
 function planOnce(project: Context, goal: FileGoal | null, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
