@@ -62,6 +62,31 @@ test.each([
   expect(sandbox.ok('back', '--dry-run', '-C', cwd)).toContain('Three');
 });
 
+test('the plan of a restore counts the prompts that were typed in a worktree', async () => {
+  const { sandbox, tree, at, session, put } = await stage();
+  await session.turn('One', () => put(session, 'one'));
+  at.cwd = tree;
+  for (const name of ['Two', 'Three']) await session.turn(name, () => put(session, name));
+  at.cwd = sandbox.project;
+  await session.turn('Four');
+  const [one = '', four = ''] = sandbox.checkpoints('prompt').map(({ id }) => id);
+  expect(sandbox.ok('restore', one, '--dry-run')).toContain(`also loses 2 later turns, typed in ${tree}.`);
+  expect(sandbox.ok('restore', one, '--dry-run', '--code')).not.toContain('also loses');
+  expect(sandbox.ok('restore', four, '--dry-run')).not.toContain('also loses');
+});
+
+test('an undo returns to the session that a rewind in the worktree had made', async () => {
+  const { sandbox, tree, at, session, resume, put } = await stage();
+  await session.turn('One', () => put(session, 'one'));
+  at.cwd = tree;
+  for (const name of ['Two', 'Three']) await session.turn(name, () => put(session, name));
+  const made = sandbox.json('back', '--yes').conversation.session;
+  const resumed = await resume(made);
+  await resumed.turn('Four', () => put(resumed, 'four'));
+  sandbox.ok('restore', sandbox.checkpoints('prompt')[0]?.id as string, '--yes');
+  expect(sandbox.json('undo', '--yes').conversation.session).toBe(made);
+});
+
 test('a conversation that was rewound in the worktree goes on counting in the main folder', async () => {
   const { sandbox, tree, at, session, resume, put, both } = await stage();
   await session.turn('One', () => put(session, 'one'));

@@ -61,8 +61,6 @@ export async function goBackEverywhere(
     say(`The agent also worked in ${tildePath(host, root)}, which has been deleted since. It is not brought back.`);
   for (const root of options.conversation ? [] : way.enteredLate)
     say(`A command moved to ${tildePath(host, root)} as it ran. Whatever that command changed there stays.`);
-  if (way.promptsElsewhere > 0 && !options.code)
-    say(`The conversation also loses ${count(way.promptsElsewhere, 'later turn')} that only another project lists.`);
   if (others.length > 0) say(`The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
 
   // The agent was a guest in the other projects, so what anyone else did there stays, unless the user says otherwise.

@@ -43,6 +43,8 @@ export function describeNote(note: PlanNote): string {
       return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
     case 'other-folder':
       return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, where its session and its settings are.`;
+    case 'turns-elsewhere':
+      return `The conversation also loses ${count(note.count, 'later turn')}, typed in ${listPaths(note.projects)}. This plan changes no file there.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'takes-later-work':

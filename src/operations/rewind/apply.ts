@@ -7,13 +7,13 @@ import type { AgentSetup } from '../../model/agent-setup.ts';
 import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
 import { isReversal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import { currentSession } from '../../store/summary.ts';
 import { askRecorder } from '../capture/ask-recorder.ts';
 import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
 import { presentFiles } from '../capture/present-files.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
+import { sessionNow } from '../worktrees/moved-agents.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
@@ -35,10 +35,15 @@ export interface Applied extends Written {
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function anchorBefore({ store }: Context, { owner, conversation }: Plan): AgentSetup & { readonly anchor?: Anchor } {
-  const session = owner === undefined ? undefined : (currentSession(store.summary(), owner) ?? conversation?.from);
+function anchorBefore(
+  { host, store }: Context,
+  { owner, conversation }: Plan,
+): AgentSetup & { readonly anchor?: Anchor } {
+  if (owner === undefined) return {};
+  const now = sessionNow(host, { store, conversation: owner });
+  const session = now?.session ?? conversation?.from;
   try {
-    return session ? { anchor: endOf(session), ...presentSetup(store, session) } : {};
+    return session ? { anchor: endOf(session), ...presentSetup(now?.store ?? store, session) } : {};
   } catch (error) {
     if (conversation) throw error;
     return {};

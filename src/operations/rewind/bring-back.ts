@@ -12,6 +12,7 @@ import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { sessionOfAgent } from '../worktrees/moved-agents.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT } from './greetings.ts';
 import { offerManualResume } from './manual-resume.ts';
@@ -108,9 +109,10 @@ export const isFromInside = ({ agent }: Plan): boolean => agent !== null && agen
  * settings are left out if they cannot be read.
  */
 export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<void> {
-  const session = stopped.process;
+  const open = unlessUnreadable(() => sessionOfAgent(project, stopped.process));
+  const { store, session } = open ?? { store: project.store, session: stopped.process };
   const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
-  const to = { session, prompt: null, greeting, ...unlessUnreadable(() => presentSetup(project.store, session)) };
+  const to = { session, prompt: null, greeting, ...unlessUnreadable(() => presentSetup(store, session)) };
   try {
     if (stopped instanceof PausedAgent) await stopped.moveTo(project.store, to);
     else await stopped.restart(project.store, to);

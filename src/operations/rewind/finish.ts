@@ -7,6 +7,7 @@ import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { listPaths } from '../inspect/digest.ts';
+import { sessionOfAgent } from '../worktrees/moved-agents.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
@@ -59,9 +60,10 @@ export async function finish(
   const digest = plan.digest && writesFiles(plan) ? plan.digest + unresolved : null;
   if (plan.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
 
-  const session = applied.session ?? stopped?.process;
+  const open = stopped && !applied.session ? sessionOfAgent(project, stopped.process) : undefined;
+  const session = applied.session ?? open?.session;
   if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
-  const setup = applied.session ? recordedSetup(project.store, session) : presentSetup(project.store, session);
+  const setup = open ? presentSetup(open.store, session) : recordedSetup(project.store, session);
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
   const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);

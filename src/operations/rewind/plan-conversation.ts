@@ -14,6 +14,7 @@ import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { OpenSource, SessionSource, Transcripts } from '../inspect/transcripts.ts';
+import { type Part, promptsElsewhere } from '../worktrees/conversation-parts.ts';
 import { startableSetup } from './setup.ts';
 
 export interface ConversationOptions {
@@ -44,6 +45,8 @@ export type ConversationNote =
   | { readonly kind: 'attachments-lost'; readonly count: number }
   /** The agent's shell was in this folder, but its session belongs in another, where it is started. */
   | { readonly kind: 'other-folder'; readonly shellFolder: string; readonly folder: string }
+  /** These prompts go too. They were typed in other projects, so `abandons` lacks them. */
+  | { readonly kind: 'turns-elsewhere'; readonly count: number; readonly projects: readonly string[] }
   /** What is overwritten here may live on in a copy that a service keeps. */
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
 
@@ -199,6 +202,12 @@ function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
   return service ? [{ kind: 'remote-copy', agent, service }] : [];
 }
 
+function elsewhereNotes(host: Host, here: Part, target: Checkpoint): ConversationNote[] {
+  const prompts = isLocal(target) ? promptsElsewhere(host, here, target.time) : [];
+  const projects = [...new Set(prompts.map(({ store }) => store.project))];
+  return prompts.length > 0 ? [{ kind: 'turns-elsewhere', count: prompts.length, projects }] : [];
+}
+
 /** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
 export function planConversation(
   { host, store, transcripts }: Context,
@@ -219,6 +228,7 @@ export function planConversation(
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
   if (approach.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
   const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
+  notes.push(...elsewhereNotes(host, { store, conversation }, target));
   const then = setupAt(store, target);
   const setup = startableSetup(store, anchor, then);
   if (then.folder && setup.folder && setup.folder !== then.folder)

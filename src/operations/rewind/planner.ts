@@ -1,6 +1,8 @@
-// Works out a plan from a request. It writes nothing but objects, and takes no lock.
+// Works out a plan from a request. It writes nothing but objects and the record of an agent's process, and takes no lock.
 
 import type { Context } from '../context.ts';
+import { partsOf } from '../worktrees/conversation-parts.ts';
+import { shareAgents } from '../worktrees/moved-agents.ts';
 import type { PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { proposeBranch } from './kinds/branch.ts';
@@ -51,6 +53,10 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
+  if (proposal.conversation) {
+    const here = { store, conversation: proposal.conversation.conversation };
+    shareAgents(partsOf(project.host, here), here);
+  }
   const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options);
   const draft = adoptOnlyLiveAgent(project, { ...proposal, ...files }, options);
   const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);

@@ -8,8 +8,12 @@ import { isRunning } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
+import { openStore } from '../../store/open-store.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
+import { partsOf } from '../worktrees/conversation-parts.ts';
+import { type KnownWorktree, knownWorktrees } from '../worktrees/known-worktrees.ts';
+import { latestPart } from '../worktrees/moved-agents.ts';
 import { ancestorProcesses } from './caller.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
@@ -30,7 +34,7 @@ function callingConversation(host: Host, store: Store, live: readonly LiveSessio
   return store.summary().sessions.find(({ anchor }) => named.includes(anchor.session))?.conversation;
 }
 
-function inThisWindow(host: Host, live: readonly LiveSession[]): LiveSession[] {
+function inThisWindow<Session extends LiveSession>(host: Host, live: readonly Session[]): Session[] {
   const here = paneOf(host.env);
   const panes = here ? new Tmux(host, here.socket).panes() : [];
   const windowOf = (id: string | undefined) => panes.find((pane) => pane.id === id)?.window;
@@ -45,18 +49,47 @@ function onlyConversation(sessions: readonly LiveSession[]): ConversationId | un
   return others.length === 0 ? first : undefined;
 }
 
+/** An agent in this tmux window that only a worktree of this project knows of. */
+export interface AgentInWorktree {
+  readonly worktree: KnownWorktree;
+  /** Its conversation as this project knows it. Undefined if it has never worked here. */
+  readonly conversation: ConversationId | undefined;
+}
+
+/** Undefined if there is none, or if this project has an agent of its own in the window, or has been called by one. */
+export function agentInWorktree(host: Host, store: Store, live = liveSessions(store)): AgentInWorktree | undefined {
+  if (!paneOf(host.env)) return undefined;
+  const elsewhere = knownWorktrees(store).flatMap((worktree) => {
+    const there = openStore(host, worktree.path);
+    return there ? liveSessions(there).map((session) => ({ ...session, worktree, store: there })) : [];
+  });
+  if (elsewhere.length === 0 || callingConversation(host, store, live) || inThisWindow(host, live).length > 0)
+    return undefined;
+  const beside = inThisWindow(host, elsewhere);
+  const [first] = beside;
+  if (!first || beside.some(({ process }) => process.pid !== first.process.pid)) return undefined;
+  const parts = partsOf(host, first).filter((part) => part.store.project === store.project);
+  return { worktree: first.worktree, conversation: latestPart(parts)?.conversation };
+}
+
 /** The conversation that the user is with: the calling one, else the one in this tmux window. */
 export function conversationAskedFrom(host: Host, store: Store): ConversationId | undefined {
   const live = liveSessions(store);
   return (
-    callingConversation(host, store, live) ?? (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
+    callingConversation(host, store, live) ??
+    agentInWorktree(host, store, live)?.conversation ??
+    (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
   );
 }
 
-/** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
+/**
+ * The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. An agent
+ * that went on in a worktree is not among this project's live ones, so the window is searched for that first.
+ */
 export function meantConversation(host: Host, store: Store): MeantConversation {
   const live = liveSessions(store);
   const conversation =
+    agentInWorktree(host, store, live)?.conversation ??
     onlyConversation(live) ??
     callingConversation(host, store, live) ??
     (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : latestConversation(store));

@@ -107,3 +107,13 @@ export function liveTurns(parts: readonly Part[]): SharedTurn[] {
   }
   return live;
 }
+
+/** The prompts since a time that the conversation has now, and that only other projects have recorded. */
+export function promptsElsewhere(host: Host, here: Part, since: string): PartCheckpoint[] {
+  const parts = partsOf(host, here);
+  if (parts.every(({ store }) => store === here.store)) return [];
+  return liveTurns(parts)
+    .filter((turn) => turn.every(({ store }) => store !== here.store))
+    .map(([first]) => first)
+    .filter(({ checkpoint }) => isPrompt(checkpoint) && checkpoint.time > since);
+}

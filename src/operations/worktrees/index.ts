@@ -6,6 +6,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../rewind/plan.ts';
+import { agentInWorktree } from '../rewind/present-conversation.ts';
 import type { KnownWorktree } from './known-worktrees.ts';
 import { existingWorktree, knownWorktrees, removableWorktree, worktreePath } from './known-worktrees.ts';
 import type { WayBack } from './way-back.ts';
@@ -56,6 +57,12 @@ export class Worktrees {
   /** Where to go for the Nth last prompt. Null when the conversation has never left this project. */
   wayBack(conversation: ConversationId, nth: number): WayBack | null {
     return wayBack(this.#project, conversation, nth);
+  }
+
+  /** The worktree of the agent in this tmux window, if that agent's conversation has never worked in this project. */
+  ofAgentBeside(): KnownWorktree | undefined {
+    const agent = agentInWorktree(this.#project.host, this.#project.store);
+    return agent?.conversation === undefined ? agent?.worktree : undefined;
   }
 
   /** The worktrees in which some other conversation has had a prompt since this project's last one. */

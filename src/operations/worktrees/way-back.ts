@@ -7,15 +7,14 @@ import { isPrompt } from '../../model/boundaries.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import { type CountedPrompt, countBack, countedPrompts } from '../../model/count-back.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
-import { liveAgents, saveAgentProcess } from '../../store/live-agents.ts';
 import { openStore } from '../../store/open-store.ts';
 import { type Problem, readProblems } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
-import { conversationOf, currentSession } from '../../store/summary.ts';
 import { projectsOfSession } from '../capture/session-projects.ts';
 import type { Context } from '../context.ts';
 import { liveTurns, type Part, partsOf, type SharedTurn, sessionsOf } from './conversation-parts.ts';
 import { type KnownWorktree, knownWorktrees } from './known-worktrees.ts';
+import { shareAgents } from './moved-agents.ts';
 
 export interface ProjectTarget {
   readonly root: string;
@@ -31,22 +30,8 @@ export interface WayBack {
   readonly gone: readonly string[];
   /** Projects that a command moved into as it ran. No checkpoint has their files from before that command. */
   readonly enteredLate: readonly string[];
-  /** How many of the later prompts were typed in other projects. The origin's plan does not count those. */
-  readonly promptsElsewhere: number;
   /** The later prompts that have no checkpoint. They go back too. */
   readonly unrecorded: readonly Problem[];
-}
-
-/**
- * A rewind restarts the agent only if its own project knows the process. One that was started elsewhere since has
- * never sent a hook there, so it is noted there now, under the session by which that project knows the conversation.
- */
-function shareAgents(parts: readonly Part[], origin: Part): void {
-  const runs = ({ store, conversation }: Part) =>
-    liveAgents(store).filter(({ session }) => conversationOf(store.summary(), session) === conversation);
-  const session = currentSession(origin.store.summary(), origin.conversation);
-  if (!session || runs(origin).length > 0) return;
-  for (const agent of parts.flatMap(runs)) saveAgentProcess(origin.store, { ...agent, ...session });
 }
 
 /** The recorded prompts and those whose hook failed, newest first. */
@@ -82,14 +67,11 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
   const others = [...targets]
     .filter(([root]) => root !== origin.store.project)
     .map(([root, target]) => ({ root, target }));
-  const isUnknownAtOrigin = (turn: SharedTurn) =>
-    isPrompt(turn[0].checkpoint) && turn.every((copy) => copy.store !== origin.store);
   return {
     origin: { root: origin.store.project, target: origin.checkpoint.id },
     others: others.filter(({ root }) => fs.existsSync(root)),
     gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
     enteredLate: [...new Set(late.map(({ project }) => project))],
-    promptsElsewhere: dropped.filter(isUnknownAtOrigin).length,
     unrecorded,
   };
 }

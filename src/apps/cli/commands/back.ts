@@ -1,4 +1,4 @@
-import { UsageError } from '../../../base/errors.ts';
+import { Refusal, UsageError } from '../../../base/errors.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Problem } from '../../../store/problems.ts';
 import { commandIn, goBackEverywhere } from '../back-everywhere.ts';
@@ -30,8 +30,16 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
     if (!/^[1-9]\d{0,8}$/.test(nth))
       throw new UsageError(`"${nth}" is not a number of prompts.`, 'For a checkpoint, run `rewind-tui restore REF`.');
     const project = Project.open(host);
-    const conversation = project.conversation(options.session);
     const worktrees = await project.worktrees();
+    const beside = options.session ? undefined : worktrees.ofAgentBeside();
+    if (beside) {
+      throw new Refusal(
+        'ambiguous',
+        `The agent in this tmux window works in the worktree ${beside.name}, and has had no prompt here.`,
+        `For that one, run \`${commandIn(beside.path, 'back', nth)}\`. For a conversation of this folder, add --session ID.`,
+      );
+    }
+    const conversation = project.conversation(options.session);
     for (const { name, path } of options.session ? [] : worktrees.promptedLater(conversation)) {
       invocation.out.tell(
         `Another session had a later prompt in the worktree ${name}, which is left alone. For that one, run: ${commandIn(path, 'back', nth)}`,

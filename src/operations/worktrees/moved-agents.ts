@@ -1,0 +1,59 @@
+// Agents that run a conversation of this project from somewhere else.
+//
+// A project learns of an agent's process from its hooks. One that was started in a worktree, by hand or by a rewind,
+// sends them all there. To the main project the conversation then looks ended, and any other agent looks like the only one.
+
+import type { Host } from '../../base/host.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import type { SessionRef } from '../../store/entries.ts';
+import { type AgentProcess, liveAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
+import type { Store } from '../../store/store.ts';
+import { conversationOf, currentSession } from '../../store/summary.ts';
+import type { Context } from '../context.ts';
+import { type Part, partsOf } from './conversation-parts.ts';
+
+/**
+ * A rewind restarts the agent only if its own project knows the process. So the process is noted in `origin`, under
+ * the session by which that project knows the conversation.
+ */
+export function shareAgents(parts: readonly Part[], origin: Part): void {
+  const runs = ({ store, conversation }: Part) =>
+    liveAgents(store).filter(({ session }) => conversationOf(store.summary(), session) === conversation);
+  if (parts.length === 1) return;
+  const session = currentSession(origin.store.summary(), origin.conversation);
+  if (!session || runs(origin).length > 0) return;
+  for (const agent of parts.flatMap(runs)) saveAgentProcess(origin.store, { ...agent, ...session });
+}
+
+function lastHeardOf({ store, conversation }: Part): string {
+  for (const { conversation: its, trigger, completes, time } of checkpointsNewestFirst(store)) {
+    // A save or an operation on files copies the session that its project knows, which may be out of date.
+    const isCopy = trigger === 'manual' || trigger === 'safety' || (completes && !completes.abandons);
+    if (its === conversation && !isCopy && trigger !== 'session-end') return time;
+  }
+  return '';
+}
+
+/** The part in which the conversation went on last. */
+export function latestPart(parts: readonly Part[]): Part | undefined {
+  if (parts.length < 2) return parts[0];
+  const timed = parts.map((part) => ({ part, time: lastHeardOf(part) }));
+  return timed.reduce((latest, next) => (next.time > latest.time ? next : latest)).part;
+}
+
+/** The session in which a conversation goes on, with the store that knows it. A rewind in another project may have made it. */
+export function sessionNow(host: Host, here: Part): (Part & { readonly session: SessionRef }) | undefined {
+  const own = currentSession(here.store.summary(), here.conversation);
+  const latest = latestPart(partsOf(host, here)) ?? here;
+  const session = currentSession(latest.store.summary(), latest.conversation);
+  if (session && session.session !== own?.session && latest.store !== here.store) return { ...latest, session };
+  return own && { ...here, session: own };
+}
+
+/** The session that a process really has open. Its record has an older one if `shareAgents` made that. */
+export function sessionOfAgent({ host, store }: Context, process: AgentProcess): { store: Store; session: SessionRef } {
+  const now = sessionNow(host, { store, conversation: conversationOf(store.summary(), process.session) });
+  const isOpenThere =
+    now && now.store !== store && readAgentProcess(now.store, process)?.session === now.session.session;
+  return isOpenThere ? now : { store, session: process };
+}
