@@ -4,12 +4,12 @@
 // and start a new one in the morning. Only while the agent that wrote the hunk is still running does it wait for that.
 
 import { take } from '../base/sequences.ts';
-import { isReversal, type Remark } from '../store/entries.ts';
+import { type Checkpoint, isReversal, type Remark } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import { liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
+import { checkpointById, checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
 import { withLineage } from './lineage.ts';
 
 export interface ReviewNews {
@@ -19,6 +19,14 @@ export interface ReviewNews {
 }
 
 const FURTHEST_BACK = 5000;
+
+/** The record of the operation that a redo repeats. `undo` is the safety checkpoint of the undo that it took back. */
+function repeatedBy(store: Store, undo: CheckpointId): Checkpoint | undefined {
+  let safety = checkpointById(store, undo);
+  while (safety?.begins && isReversal(safety.begins.kind)) safety = checkpointById(store, safety.begins.target);
+  const id = safety?.id;
+  return id && checkpointsSince(store, id).find(({ completes }) => completes?.safety === id);
+}
 
 /** For the prompt that a session has just sent. Oldest first. */
 export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
@@ -32,7 +40,8 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
     return promptedSince.size === 0 && !(conversation && running.has(conversation));
   };
   const takenBack = new Set<CheckpointId>();
-  const found: ReviewNews[] = [];
+  // Newest first. What a redo brings back is kept under the safety checkpoint of its undo.
+  const found = new Map<CheckpointId, ReviewNews>();
   let hasPassedOwnPrompt = false;
   // The files have gone back to this checkpoint, which has undone the rejections since then. Their comments still count.
   let returnedTo: CheckpointId | undefined;
@@ -46,15 +55,21 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
     } else if (trigger === 'prompt' && !rewound) {
       if (conversation === own) break;
       promptedSince.add(conversation);
-    } else if (completes && !takenBack.has(completes.safety)) {
+    } else if (completes && takenBack.has(completes.safety)) {
+      // The undo is as recent as its redo, so the two cancel out.
+      found.delete(completes.safety);
+    } else if (completes) {
       if (isReversal(completes.kind)) takenBack.add(completes.target);
       else if (completes.leaps) returnedTo ??= completes.target;
-      const ours = completes.remarks?.filter(isOurs) ?? [];
+      // A prompt that was sent while a review was undone did not carry its remarks, so the redo stands for the review.
+      const isRedo = completes.kind === 'redo';
+      const review = isRedo ? repeatedBy(store, completes.target) : checkpoint;
+      const ours = review?.completes?.remarks?.filter(isOurs) ?? [];
       const remarks = returnedTo
         ? ours.flatMap((one) => (one.comment ? [{ ...one, isRejected: undefined }] : []))
         : ours;
-      if (remarks.length > 0) found.unshift({ id, remarks });
+      if (review && remarks.length > 0) found.set(isRedo ? completes.target : id, { id: review.id, remarks });
     }
   }
-  return found;
+  return [...found.values()].reverse();
 }

@@ -54,6 +54,20 @@ test('a review that was undone tells the model nothing', async () => {
   expect(stage.told).toEqual({});
 });
 
+test('a review that is redone after a prompt is told then, and once', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vaxiNot in words\r\r\r');
+  stage.ok('undo', '--yes');
+  await session.turn('Go on');
+  expect(stage.told).toEqual({});
+  for (const command of ['redo', 'undo', 'redo']) stage.ok(command, '--yes');
+  await session.turn('And on');
+  expect(stage.told.model?.match(/a\.txt:30 change rejected: Not in words/g)).toHaveLength(1);
+  for (const command of ['undo', 'redo']) stage.ok(command, '--yes');
+  await session.turn('And further');
+  expect(stage.told).toEqual({});
+});
+
 test('marks survive quitting and edits elsewhere, and a hunk that changes keeps only its comment', async () => {
   const { stage, session, screen } = await twoTurns();
   await screen.press('vxniMind this\ra');
