@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { appendEntries } from '../../src/operations/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { onBothPaths } from '../support/both-paths.ts';
-import { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 import { agentRuns, projectWith, sh } from './stage.ts';
 
@@ -138,6 +137,22 @@ test('a checkpoint from before private files were recorded names the later one t
   expect(sandbox.read('.env')).toBe('KEY=1\n');
 });
 
+test('a checkpoint from after a deletion by hand names the last one that has the file', async () => {
+  const sandbox = projectWith({ '.env': 'KEY=1\n', 'notes/a': 'a' });
+  sandbox.save();
+  sandbox.write('.env', 'KEY=2\n');
+  sandbox.save();
+  sh(sandbox, 'rm -r .env notes');
+  const noticed = sandbox.save();
+  for (const path of ['.env', 'notes/a']) {
+    const plan = sandbox.ok('restore', noticed, '--yes', '--', path);
+    expect(plan).not.toContain('ignored at that checkpoint');
+    const [, earlier = ''] = /already gone at that checkpoint.*restore (\w+) --/.exec(plan) ?? [];
+    sandbox.ok('restore', earlier, '--yes', '--', path);
+  }
+  expect(sandbox.files()).toMatchObject({ '.env': 'KEY=2\n', 'notes/a': 'a' });
+});
+
 test('the row, show and the plan name what went and cannot come back', async () => {
   const sandbox = projectWith({ '.env': 'a', 'huge.bin': randomBytes(30_000), 'node_modules/a/index.js': 'x' });
   sandbox.configure({ private: { fileMegabytes: 0.02 } });
@@ -164,14 +179,4 @@ test("in the browser's plan, a private file that would stay can be toggled", asy
   expect(await screen.press(' ')).toMatch(/leave +\.env/);
   await screen.press(' \r');
   expect(sandbox.files()).toMatchObject({ '.env': 'A=1\n', 'a.txt': 'a\n' });
-});
-
-test('a deleted private file that is asked of a later checkpoint is not said to be unprotected', async () => {
-  const sandbox = new Sandbox();
-  sandbox.writeAll({ '.gitignore': '.env\n', '.env': 'KEY=1\n' });
-  const session = await sandbox.session();
-  await session.turn('Tidy up', () => session.shell('rm .env', () => sandbox.remove('.env')));
-  expect(sandbox.refusal('restore', 'HEAD', '--yes', '--', '.env')).toMatch(/neither in that checkpoint[\s\S]*log -- /);
-  sandbox.ok('restore', sandbox.json('log', '--', '.env')[0].id, '--yes', '--', '.env');
-  expect(sandbox.read('.env')).toBe('KEY=1\n');
 });

@@ -42,6 +42,8 @@ export function describeNote(note: PlanNote): string {
       return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
     case 'other-folder':
       return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, where its session and its settings are.`;
+    case 'turns-elsewhere':
+      return `The conversation also loses ${count(note.count, 'later turn')}, typed in ${listPaths(note.projects)}. This plan changes no file there.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'takes-later-work':
@@ -59,6 +61,10 @@ export function describeNote(note: PlanNote): string {
     case 'recorded-later': {
       const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', ...note.paths.slice(0, 5)]);
       return `That checkpoint did not capture these, so they stay deleted: ${listPaths(note.paths, 5)}. A later one has them: \`${command}\``;
+    }
+    case 'recorded-earlier': {
+      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      return `${note.path} was already gone at that checkpoint. The last one that has it: \`${command}\``;
     }
     case 'database-doubtful':
       return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;
