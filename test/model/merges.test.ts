@@ -111,6 +111,41 @@ test.each([
   expect([twins.crissCrossed, twins.sandbox.read('b')]).toEqual([1, text]);
 });
 
+test('after a criss-cross of an edit and a deletion, the edit is not taken for something that both sides had', async () => {
+  const twins = await new Twins().start();
+  await twins.switchTo('main');
+  await twins.write({ b: textOf('b', [9, 0]) });
+  for (const branch of ['red', 'blue']) {
+    await twins.switchTo(branch);
+    await twins.merge('main');
+  }
+  await twins.write({ b: null });
+  await twins.switchTo('red');
+  await twins.merge('blue');
+  await twins.switchTo('main');
+  await twins.write({ b: textOf('b', [3, 0]) });
+  await twins.switchTo('blue');
+  await twins.merge('main');
+  await twins.switchTo('main');
+  await twins.merge('red');
+  await twins.write({ b: textOf('b', [3, 9]) });
+  await twins.merge('blue');
+  expect([twins.crissCrossed, twins.sandbox.read('b')]).toEqual([1, textOf('b', [3, 9])]);
+});
+
+test('a merge of changes that cancel out is recorded, so a third branch does not bring them back', async () => {
+  const twins = await new Twins().start();
+  await twins.switchTo('red');
+  await twins.write({ b: textOf('b', [1, 0]) });
+  await twins.switchTo('blue');
+  await twins.merge('red');
+  await twins.switchTo('red');
+  await twins.write({ b: null });
+  await twins.switchTo('main');
+  for (const branch of ['red', 'blue']) await twins.merge(branch);
+  expect(twins.sandbox.read('b')).toBeNull();
+});
+
 const step = actionOn<Twins>();
 const branch = fc.constantFrom(...BRANCHES);
 const change = fc.tuple(fc.constantFrom('a', 'b', 'c', 'd'), fc.nat(2), fc.integer({ min: 1, max: 999 }));

@@ -92,7 +92,8 @@ export class World {
       tool_name: 'Write',
       tool_input: { file_path: this.sandbox.path(path), content: 'new' },
       tool_use_id: `call-${++this.#serial}`,
-      agent_id: subagent,
+      // Each turn starts its own. One that kept its id would still be working for the turn that started it.
+      agent_id: subagent && `${subagent}-${this.prompts.get(agent.turn as string)?.id}`,
     };
     await agent.session.hook('PreToolUse', fields);
     this.#write(agent.party, agent.turn as string, path);

@@ -26,7 +26,8 @@ export function patchSince(store: Store, base: Snapshot, tip: Snapshot, label: s
  * With several common ancestors, each lacks something that both sides have had. Against any one of them, a later
  * deletion of that would look like a file that the other side had added, and be dropped. So the ancestors are first
  * merged with each other, as git does. Where they conflict the markers stay, so that the real merge conflicts too
- * unless both sides have settled it alike.
+ * unless both sides have settled it alike. A conflict that has no markers, such as a deletion against an edit, gets the
+ * version from before both, since taking one ancestor's would make the other side look as if it had undone that.
  */
 function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Snapshot | undefined {
   const { store } = project;
@@ -40,9 +41,11 @@ function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Sna
     // Private files are never merged line by line, so any ancestor's will do.
     const isPrivate = (path: string) =>
       [merged, next].some((own) => store.snapshots.view(own).file(path)?.ignored === 'private');
-    const files = new Map(
-      patcher.paths.filter((path) => !isPrivate(path)).map((path) => [path, patcher.apply(path).item]),
-    );
+    const mergedFile = (path: string) => {
+      const { item, conflict } = patcher.apply(path);
+      return conflict && conflict.kind !== 'same-lines' ? store.snapshots.view(base).file(path) : item;
+    };
+    const files = new Map(patcher.paths.filter((path) => !isPrivate(path)).map((path) => [path, mergedFile(path)]));
     merged = store.snapshots.withFiles(merged, files);
     included.push(next.id);
   }

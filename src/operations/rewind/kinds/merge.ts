@@ -3,6 +3,7 @@
 import { onlyTheirs } from '../../../model/ancestry.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { changesBetween } from '../../../store/changes.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
@@ -10,6 +11,9 @@ import { mergeBase } from '../files/merge-base.ts';
 import type { Proposal } from '../plan.ts';
 import { presentConversation } from '../present-conversation.ts';
 import type { MergeRequest } from '../request.ts';
+
+/** An operation only moves changes that were made elsewhere. If it counted, two branches could merge each other for ever. */
+const hasOwnChanges = ({ authors }: Checkpoint): boolean => authors?.some(({ by }) => by !== 'rewind') ?? false;
 
 export function proposeMerge(project: Context, { tip: id, name }: MergeRequest): Proposal {
   const { host, store } = project;
@@ -29,9 +33,9 @@ export function proposeMerge(project: Context, { tip: id, name }: MergeRequest):
     goal: { kind: 'merge', target: id, base, label: name, paths: [] },
     conversation: null,
     digest: digestOf(`I have merged the work of "${name}" into these files.`, told, changes),
-    // A merge is recorded even if the files have its changes already. Otherwise the next merge would start from the old
-    // base, and would not notice if the other side had since undone one of them.
-    isAlwaysRecorded: changes.length > 0,
+    // A merge is recorded even if the files have its changes already, or its changes cancel out. Otherwise the next
+    // merge would start from the old base, and would not notice if the other side had since undone one of them.
+    isAlwaysRecorded: changes.length > 0 || work.some(hasOwnChanges),
     notes: base ? [] : [{ kind: 'nothing-in-common' }],
   };
 }
