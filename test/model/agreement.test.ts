@@ -135,7 +135,7 @@ function checkGit(world: World): void {
   const format = ['log', '--reverse', '--patch', '--no-renames', '--format=%x00%s'];
   const inHistory = checkCommits(world, sandbox.ok('git', ...format, '--all', '--', 'files'), 'history');
   expect(
-    present.filter((token) => !inHistory.has(token)),
+    present.filter((token) => !inHistory.has(token) && !world.interim.has(token)),
     'history',
   ).toEqual([]);
 

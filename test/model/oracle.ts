@@ -42,6 +42,8 @@ export class World {
   readonly prompts = new Map<string, { id: string; party: Party; files: Files }>();
   /** Tokens that a rewind of one agent's share of a file has put back, in content that no checkpoint ever had. */
   readonly mergedBack = new Set<string>();
+  /** Tokens that their own turn wrote over. A turn's commit has only its outcome, so only a rewind's can add these. */
+  readonly interim = new Set<string>();
   #serial = 0;
 
   get project(): Project {
@@ -181,6 +183,8 @@ export class World {
   #write(party: Party, author: string, path: string): void {
     const token = `token-${++this.#serial}`;
     const old = SHARED.includes(path) ? this.sandbox.read(path) : null;
+    const [replaced = ''] = tokensIn(lineOf(party).exec(old ?? '')?.[0] ?? '');
+    if (author !== USER && this.authors.get(replaced) === author) this.interim.add(replaced);
     this.sandbox.write(path, old ? old.replace(lineOf(party), `${party}: ${token}`) : `${token}\n`);
     this.authors.set(token, author);
     this.changed.get(author)?.add(path);
