@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { appendEntries } from '../../src/operations/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { onBothPaths } from '../support/both-paths.ts';
+import type { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 import { agentRuns, projectWith, sh } from './stage.ts';
 
@@ -151,6 +152,52 @@ test('a checkpoint from after a deletion by hand names the last one that has the
     sandbox.ok('restore', earlier, '--yes', '--', path);
   }
   expect(sandbox.files()).toMatchObject({ '.env': 'KEY=2\n', 'notes/a': 'a' });
+});
+
+/** Runs the last `restore` that some output advises. */
+function followAdvice(sandbox: Sandbox, output: string): void {
+  const [, id = '', path = ''] = /`rewind-tui restore (\w+) -- (\S+)`/.exec(output) ?? [];
+  expect(sandbox.ok('restore', id, '--yes', '--', path)).not.toContain('last version');
+}
+
+test.each([
+  ['.env', '.env', false],
+  ['.env', '.env', true],
+  ['notes', 'notes/a', false],
+  ['a.txt', 'a.txt', true],
+])(
+  'restoring an old copy of the missing %s names its last version (%s, later prompt: %s)',
+  async (named, file, goesOn) => {
+    const sandbox = projectWith({ [file]: 'A=1\n' });
+    const session = await sandbox.session();
+    await agentRuns(sandbox, session, `echo B=2 >> ${file}`);
+    const turn = sandbox.checkpoints('prompt')[0]?.id as string;
+    expect(sandbox.ok('restore', turn, '--dry-run', '--', named)).not.toContain('last version');
+    sh(sandbox, `rm -r ${named}`);
+    if (goesOn) await session.turn('Later');
+    expect(sandbox.ok('restore', turn, '--dry-run', '--include', named)).toContain(`last version of ${named}`);
+    followAdvice(sandbox, sandbox.ok('restore', turn, '--yes', '--', named));
+    expect(sandbox.read(file)).toBe('A=1\nB=2\n');
+  },
+);
+
+test('a path that is missing both then and now is traced to the last checkpoint that has it', () => {
+  const sandbox = projectWith({});
+  const before = sandbox.save();
+  sandbox.writeAll({ '.env': 'last', 'b.txt': 'last' });
+  sandbox.save();
+  sh(sandbox, 'rm .env b.txt');
+  const after = sandbox.save();
+  const advice = [before, after].flatMap((id) => [
+    ['b.txt', sandbox.refusal('restore', id, '--yes', '--', 'b.txt')],
+    ['.env', sandbox.refusal('restore', id, '--yes', '--include', '.env')],
+    ['.env', sandbox.ok('restore', id, '--yes', '--', '.env')],
+  ]);
+  for (const [path = '', output = ''] of advice) {
+    followAdvice(sandbox, output);
+    expect(sandbox.read(path)).toBe('last');
+    sh(sandbox, `rm ${path}`);
+  }
 });
 
 test('the row, show and the plan name what went and cannot come back', async () => {

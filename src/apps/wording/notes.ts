@@ -66,6 +66,10 @@ export function describeNote(note: PlanNote): string {
       const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
       return `${note.path} was already gone at that checkpoint. The last one that has it: \`${command}\``;
     }
+    case 'newer-version': {
+      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      return `This does not bring back the last version of ${note.path}. A later checkpoint has that: \`${command}\``;
+    }
     case 'database-doubtful':
       return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;
     case 'lockfiles':

@@ -58,8 +58,10 @@ export type PlanNote =
   | { readonly kind: 'private-unknown'; readonly paths: readonly string[] }
   /** The target did not capture these private files. They have gone since, and a later checkpoint holds them. */
   | { readonly kind: 'recorded-later'; readonly paths: readonly string[]; readonly checkpoint: CheckpointId }
-  /** A private file or folder that was named had been deleted before the target. This is the last checkpoint that holds it. */
+  /** A file or folder that was named had been deleted before the target. This is the last checkpoint that holds it. */
   | { readonly kind: 'recorded-earlier'; readonly path: string; readonly checkpoint: CheckpointId }
+  /** A file or folder that was named is missing now. This is the last checkpoint that holds it, and the target's differs. */
+  | { readonly kind: 'newer-version'; readonly path: string; readonly checkpoint: CheckpointId }
   /** The target's copy of each of these databases may be unsound, or lack its last transactions. */
   | { readonly kind: 'database-doubtful'; readonly paths: readonly string[] }
   | { readonly kind: 'lockfiles'; readonly paths: readonly string[] }

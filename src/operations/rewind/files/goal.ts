@@ -1,6 +1,7 @@
 // Plans what happens to the files and to git. A goal either returns to a checkpoint (`returning.ts`) or merges changes
 // into the present files (`merging.ts`). It is plain data, so the executor can plan it again if the files have changed.
 
+import { isWithin } from '../../../base/project-paths.ts';
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Change } from '../../../store/changes.ts';
@@ -17,14 +18,9 @@ import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions, RestoreScope } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
+import { lastVersionNotes } from './last-version.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
-import {
-  outsideNotes,
-  recordedEarlierNotes,
-  recordedLaterNotes,
-  unrevertedNotes,
-  vanishedNotes,
-} from './out-of-reach.ts';
+import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
 import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
 import { othersWorkNotes, whyNarrowed } from './scope.ts';
 import type { Selection } from './selection.ts';
@@ -116,12 +112,18 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
-  if (isLocal(target)) notes.push(...recordedLaterNotes(store, target, ownership.checkpoints, present.snapshot, paths));
-  const goneBefore =
-    isLocal(target) && !goal.isReversal ? recordedEarlierNotes(store, target, present.snapshot, paths) : [];
-  notes.push(...goneBefore);
+  const uncaptured = isLocal(target)
+    ? recordedLaterNotes(store, target, ownership.checkpoints, present.snapshot, paths)
+    : [];
+  const isUnexplained = (path: string) =>
+    !uncaptured.some((note) => note.kind === 'recorded-later' && note.paths.some((told) => isWithin(told, path)));
+  const named = isLocal(target) && !goal.isReversal ? [...paths, ...(choices.include ?? [])].filter(isUnexplained) : [];
+  const lastVersions = lastVersionNotes(store, target, named, planned.files);
+  notes.push(...uncaptured, ...lastVersions);
   // Their rows would say "ignored at that checkpoint", as if they had never been captured.
-  const kept = planned.kept.filter(({ path }) => !goneBefore.some((note) => note.path === path));
+  const kept = planned.kept.filter(
+    ({ path, reason }) => reason.kind !== 'not-captured-then' || !lastVersions.some((note) => note.path === path),
+  );
   if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
     const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
     notes.push(...outsideNotes(project.host, work));

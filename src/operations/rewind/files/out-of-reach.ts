@@ -9,7 +9,7 @@ import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
 import { vanishedBetween } from '../../../store/changes.ts';
-import { type Checkpoint, isLocal } from '../../../store/entries.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
 import { openStore } from '../../../store/open-store.ts';
@@ -64,31 +64,6 @@ export function recordedLaterNotes(
     paths: heldBy(checkpoint),
     checkpoint,
   }));
-}
-
-/**
- * For each named path that is ignored, and is missing both now and at the target, the last checkpoint before the target
- * that holds it. `log -- PATH` lists a deletion by hand under the checkpoint that noticed it, so that one is often tried.
- */
-export function recordedEarlierNotes(store: Store, target: Checkpoint, present: Snapshot, paths: readonly string[]) {
-  const holds = (snapshot: Snapshot, path: string) => {
-    const view = store.snapshots.view(snapshot);
-    return Boolean(view.file(path)) || view.anyFolder(path) !== null;
-  };
-  const then = store.snapshots.view(target);
-  const isGone = (path: string) => !holds(target, path) && !holds(present, path) && !then.whyAbsent(path);
-  return paths
-    .filter((path) => then.ignores(path) && isGone(path))
-    .flatMap((path) => {
-      let checked = target.extra;
-      for (const earlier of checkpointsNewestFirst(store)) {
-        if (earlier.time > target.time || !isLocal(earlier) || earlier.extra === checked) continue;
-        if (holds(earlier, path))
-          return [{ kind: 'recorded-earlier', path, checkpoint: earlier.id } satisfies PlanNote];
-        checked = earlier.extra;
-      }
-      return [];
-    });
 }
 
 /** The checkpoint that another project took before the same step. */

@@ -15,6 +15,7 @@ import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
+import { lastVersionHint } from './last-version.ts';
 import type { Patcher } from './patcher.ts';
 import { patcherOf } from './patcher.ts';
 import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
@@ -97,6 +98,6 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
   throw new Refusal(
     'not-found',
     `${unknown} is neither in that checkpoint nor in the project.`,
-    'Check the spelling. If it was deleted, `rewind-tui log -- PATH` lists the turns to restore it from.',
+    lastVersionHint(store, unknown) ?? 'Check the spelling. No checkpoint has it.',
   );
 }
