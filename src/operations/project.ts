@@ -3,6 +3,7 @@
 
 import type { Utterance } from '../adapters/agents/turn.ts';
 import type { Config } from '../base/config/settings.ts';
+import { Refusal } from '../base/errors.ts';
 import type { Host } from '../base/host.ts';
 import type { RunResult } from '../base/programs.ts';
 import { isSelected } from '../base/project-paths.ts';
@@ -10,8 +11,7 @@ import { take } from '../base/sequences.ts';
 import type { BranchNode } from '../model/branch-tree.ts';
 import { branchTree } from '../model/branch-tree.ts';
 import { checkpointsNewestFirst } from '../model/checkpoints.ts';
-import type { Conversation } from '../model/conversations.ts';
-import { allConversations, findConversation } from '../model/conversations.ts';
+import { findConversation } from '../model/conversations.ts';
 import type { CountedBack } from '../model/count-back.ts';
 import { nthLastPrompt } from '../model/count-back.ts';
 import type { LogEntry, LogFilter } from '../model/log.ts';
@@ -60,7 +60,7 @@ import { deleteBranch } from './rewind/branches.ts';
 import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
-import type { LiveSession } from './rewind/live-sessions.ts';
+import { lastVersionHint } from './rewind/files/last-version.ts';
 import { liveSessions } from './rewind/live-sessions.ts';
 import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
@@ -73,6 +73,7 @@ import type { CleanUp } from './upkeep/gc.ts';
 import { tryToKeepCommits } from './upkeep/kept-commits.ts';
 import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
+import { conversationGoneOnIn, type WholeConversation, wholeConversations } from './worktrees/whole-conversations.ts';
 
 /** The names that references can use, and the state of the journal's end. */
 export type Names = Pick<Summary, 'pins' | 'branches' | 'worktrees' | 'worktree' | 'checkpoints'> & {
@@ -162,9 +163,22 @@ export class Project {
     return projectPaths(this.host, this.root, typed);
   }
 
+  /** For a path that was not found: how to get its last version, if any checkpoint has one. */
+  lastVersionHint(path: string): string | undefined {
+    return lastVersionHint(this.#store, path);
+  }
+
   /** The conversation of a session that the user has named, or else the one that they must mean. */
   conversation(session?: string): ConversationId | undefined {
-    return session === undefined ? presentConversation(this.host, this.#store) : findConversation(this.#store, session);
+    if (session === undefined) return presentConversation(this.host, this.#store);
+    try {
+      return findConversation(this.#store, session);
+    } catch (error) {
+      const isUnknown = error instanceof Refusal && error.code === 'not-found';
+      const goneOn = isUnknown ? conversationGoneOnIn(this.host, this.#store, session) : undefined;
+      if (!goneOn) throw error;
+      return goneOn;
+    }
   }
 
   nthLastPrompt(conversation: ConversationId | undefined, nth: number): CountedBack {
@@ -195,12 +209,8 @@ export class Project {
   }
 
   /** The one that was last at work comes first. */
-  conversations(): (Conversation & { readonly live: LiveSession | undefined })[] {
-    const live = liveSessions(this.#store);
-    return allConversations(this.#store).map((each) => ({
-      ...each,
-      live: live.find(({ conversation }) => conversation === each.id),
-    }));
+  conversations(): WholeConversation[] {
+    return wholeConversations(this.host, this.#store);
   }
 
   /** The user has typed this command into an agent, so it ends if that agent is stopped. */
@@ -324,7 +334,7 @@ export class Project {
 
   /** How to start the agent on a session's conversation, or else on the one that was last rewound. */
   resumeLaunch(session?: string): ResumeLaunch {
-    return resumeLaunch(this.#store, session === undefined ? undefined : this.conversation(session));
+    return resumeLaunch(this.host, this.#store, session === undefined ? undefined : this.conversation(session));
   }
 
   async collectGarbage(dryRun = false): Promise<CleanUp> {

@@ -102,6 +102,80 @@ test('a conversation that was rewound in the worktree goes on counting in the ma
   expect(both()).toEqual(['base', 'base']);
 });
 
+test.each([
+  ['heard of in the main folder', true, false],
+  ['started in the worktree', false, false],
+  ['after an older rewind in the main folder', true, true],
+])('resume and sessions follow a session that a rewind in the worktree made: %s', async (_, startsInMain, hasOlder) => {
+  const { sandbox, tree, at, session: first, resume, put } = await stage();
+  const back = () => sandbox.json('back', '--yes').conversation.session;
+  await first.turn('One', () => put(first, 'one'));
+  if (hasOlder) await first.turn('Dropped');
+  const session = hasOlder ? await resume(back()) : first;
+  at.cwd = tree;
+  for (const name of ['Two', 'Three']) await session.turn(name, () => put(session, name));
+  const made = back();
+  const opens = (prompt: string | null) => {
+    const rows = sandbox.json('sessions');
+    expect(rows).toMatchObject([{ session: made, firstPrompt: 'One', turns: prompt ? 2 : 3 }]);
+    for (const words of [[], [made.slice(0, 8)], [rows[0].conversation], ['-C', tree]])
+      expect(sandbox.json('resume', ...words)).toMatchObject({ command: expect.arrayContaining([made]), prompt });
+  };
+  opens('Three');
+  if (startsInMain) at.cwd = sandbox.project;
+  const resumed = await resume(made);
+  opens('Three');
+  if (!hasOlder) at.cwd = tree;
+  await resumed.turn('Four', () => put(resumed, 'four'));
+  opens(null);
+});
+
+test('resume in a worktree that was added opens its fork, however the main folder went on', async () => {
+  const { sandbox, session, put } = await stage();
+  await session.turn('One', () => put(session, 'one'));
+  const other = join(sandbox.home, 'other');
+  sandbox.ok('worktree', 'add', 'other', '--path', other);
+  const [fork, rows] = [sandbox.json('resume', '-C', other), sandbox.json('sessions', '-C', other)];
+  await session.turn('Two', () => put(session, 'two'));
+  expect(fork.cwd).toBe(other);
+  expect(sandbox.json('resume', '-C', other)).toEqual(fork);
+  expect(sandbox.refusal('resume')).toContain('No conversation has been rewound');
+  sandbox.ok('back', '--yes');
+  expect(sandbox.json('resume', '-C', other)).toEqual(fork);
+  expect(sandbox.json('sessions', '-C', other)).toEqual(rows);
+  expect(sandbox.exec('rewind-tui', ['undo', '--yes'], { cwd: other }).stderr).toContain('There is no rewind to undo');
+});
+
+test('a plain undo does not take an older rewind, when the last one was in the worktree', async () => {
+  const { sandbox, tree, at, session, resume, put, both } = await stage();
+  for (const name of ['One', 'Two']) await session.turn(name, () => put(session, name));
+  const resumed = await resume(sandbox.json('back', '--yes').conversation.session);
+  at.cwd = tree;
+  for (const name of ['Three', 'Four']) await resumed.turn(name, () => put(resumed, name));
+  const output = sandbox.ok('back', '--yes');
+  expect(output).toContain(`\`rewind-tui undo -C ${tree}\` takes it back`);
+  expect(output).not.toContain('`rewind-tui undo`');
+  expect(sandbox.refusal('undo', '--yes')).toContain(`Run \`rewind-tui undo -C ${tree}\``);
+  expect(sandbox.ok('undo', '--dry-run', '-C', sandbox.project)).toContain('"Two"');
+  expect(both()).toEqual(['One', 'Three']);
+  expect(sandbox.ok('undo', '--yes', '-C', tree)).toContain(`\`rewind-tui redo -C ${tree}\``);
+  expect(both()).toEqual(['One', 'Four']);
+  expect(sandbox.refusal('redo', '--yes')).toContain(`Run \`rewind-tui redo -C ${tree}\``);
+  expect(sandbox.ok('undo', '--dry-run')).toContain('"Two"');
+});
+
+test('back gives one line that undoes it in each project that changed', async () => {
+  const { sandbox, tree, at, session, put, both } = await stage();
+  await session.turn('One', async () => {
+    await put(session, 'main');
+    at.cwd = tree;
+    await put(session, 'tree');
+  });
+  const [, line = ''] = /To take all of this back, run: (.*)/.exec(sandbox.ok('back', '--yes')) ?? [];
+  expect(sandbox.exec('/bin/sh', ['-c', line.replaceAll(' undo ', ' undo --yes ')]).status).toBe(0);
+  expect(both()).toEqual(['main', 'tree']);
+});
+
 test("a subagent's worktree has the turn too, and sees it end", async () => {
   const { sandbox, tree, at, session, triggers, put, both } = await stage();
   await session.turn('Delegate', async () => {

@@ -5,17 +5,15 @@ import { Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { tildePath } from '../../base/host.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { count, printable, shellLine } from '../../base/text.ts';
+import { count, printable } from '../../base/text.ts';
 import { Project } from '../../operations/project.ts';
 import type { WayBack } from '../../operations/worktrees/way-back.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
 import { Output } from './output.ts';
-import { runRewind } from './rewind-flow.ts';
+import { carryOut, commandIn, runRewind } from './rewind-flow.ts';
 import type { RestoreOptions } from './rewind-options.ts';
 import { restoreRequest } from './rewind-options.ts';
-
-export const commandIn = (root: string, ...words: string[]): string => shellLine(['rewind-tui', ...words, '-C', root]);
 
 /** Keeps what each rewind would print as JSON, so that one document can tell of them all. */
 class CollectingOutput extends Output {
@@ -68,6 +66,7 @@ export async function goBackEverywhere(
   // Otherwise one plan could be carried out unasked, and the next one refused.
   const mustConfirm = others.length > 0;
   const scope = elsewhere.onlyAgent ? '--only-agent' : '--everything';
+  const changed: string[] = [];
   for (const [index, place] of targets.entries()) {
     const { root, target } = place;
     if (!isJustHere) say(`In ${tildePath(host, root)}:`);
@@ -77,11 +76,11 @@ export async function goBackEverywhere(
       ...invocation,
       out,
       host: { ...host, cwd: root },
-      options: { ...options, ...flags, except, mustConfirm },
+      options: { ...options, ...flags, except, mustConfirm, C: isJustHere ? options.C : root },
     };
     try {
       const opened = root === project.root ? project : Project.open(there.host);
-      await runRewind(there, opened, restoreRequest(there, opened, target));
+      if (await carryOut(there, opened, restoreRequest(there, opened, target))) changed.push(root);
     } catch (error) {
       for (const left of index === 0 ? [] : targets.slice(index)) {
         const flags = left === way.origin ? [] : ['--code', scope];
@@ -94,5 +93,6 @@ export async function goBackEverywhere(
   const outcomes = out.documents.map((document, index) => Object.assign({ project: targets[index]?.root }, document));
   const [main] = outcomes.splice(targets.indexOf(way.origin), 1);
   if (options.json) invocation.out.json({ ...main, elsewhere: outcomes });
-  if (!isJustHere && !options.dryRun) say('An undo is for one project: add -C and its folder, for each that changed.');
+  if (changed.length > 1)
+    say(`To take all of this back, run: ${changed.map((root) => commandIn(root, 'undo')).join(' && ')}`);
 }

@@ -10,7 +10,7 @@ export interface Invocation<Options> {
   readonly args: readonly string[];
   /** What came after `--`, for a command that takes paths. */
   readonly paths: readonly string[];
-  readonly options: Options & { readonly json?: boolean };
+  readonly options: Options & { readonly json?: boolean; readonly C?: string };
 }
 
 /** One command: its arguments, its help and its handler. */

@@ -3,7 +3,7 @@
 import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import { Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { printable } from '../../base/text.ts';
+import { printable, shellLine } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
@@ -20,11 +20,16 @@ import type { ConfirmOptions } from './rewind-options.ts';
 /** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
 
+export const commandIn = (root: string, ...words: string[]): string => shellLine(['rewind-tui', ...words, '-C', root]);
+
 const hasOpenDatabase = ({ kept }: Plan): boolean => kept.some(({ reason }) => reason.kind === 'database-open');
 
 function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcome: Outcome): void {
   const { safety, written, deleted, conflicts, kept, conversation } = outcome;
-  const again = plan.kind === 'undo' ? '`rewind-tui redo` repeats it' : '`rewind-tui undo` takes it back';
+  const [word, effect] = plan.kind === 'undo' ? ['redo', 'repeats it'] : ['undo', 'takes it back'];
+  // The shell may be in another project, which has its own operations to undo.
+  const command = options.C === undefined ? `rewind-tui ${word}` : commandIn(plan.project, word);
+  const again = `\`${command}\` ${effect}`;
   const notes = outcomeNotes(outcome);
   const lines = [
     `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(safety)}).`,
@@ -62,15 +67,15 @@ function withoutConversation(request: OperationRequest): string | undefined {
  * Refuses a path that names nothing. A typing mistake would otherwise restore a file that was meant to stay, or leave
  * one that was meant to go back.
  */
-function checkNamed({ project, files, kept }: Plan, flag: string, named: readonly string[]): void {
+function checkNamed(project: Project, { files, kept }: Plan, flag: string, named: readonly string[]): void {
   const isKnown = (path: string) =>
-    [...files, ...kept].some((file) => isWithin(file.path, path)) || statPath(pathIn(project, path));
+    [...files, ...kept].some((file) => isWithin(file.path, path)) || statPath(pathIn(project.root, path));
   const unknown = named.find((path) => !isKnown(path));
   if (unknown !== undefined)
     throw new Refusal(
       'not-found',
       `${flag} names ${unknown}, which is neither in the plan nor in the project.`,
-      'Check the spelling.',
+      (flag === '--include' && project.lastVersionHint(unknown)) || 'Check the spelling.',
     );
 }
 
@@ -89,8 +94,8 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
       git: options.git ? gitScope : undefined,
       reason: options.message?.trim() || undefined,
     });
-    checkNamed(plan, '--except', except);
-    checkNamed(plan, '--include', include);
+    checkNamed(project, plan, '--except', except);
+    checkNamed(project, plan, '--include', include);
     return plan;
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'conversation-unavailable') throw error;
@@ -109,6 +114,15 @@ export async function runRewind(
   project: Project,
   request: OperationRequest,
 ): Promise<void> {
+  await carryOut(invocation, project, request);
+}
+
+/** Returns false if the plan was only shown, so that there is nothing to undo. */
+export async function carryOut(
+  invocation: Invocation<ConfirmOptions>,
+  project: Project,
+  request: OperationRequest,
+): Promise<boolean> {
   const { out, options } = invocation;
   let plan = planFor(project, request, options);
   for (let attempt = 1; ; attempt++) {
@@ -116,16 +130,14 @@ export async function runRewind(
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, ', or add --force'));
     if (options.dryRun || plan.isNeedless) {
       if (!options.dryRun && (conflictsOf(plan).length > 0 || hasOpenDatabase(plan))) process.exitCode = 1;
-      return options.json ? out.json(foreseenJson(plan)) : undefined;
+      if (options.json) out.json(foreseenJson(plan));
+      return false;
     }
     if (process.stdin.isTTY || options.mustConfirm || !needsNoConfirmation(plan)) await confirm(options);
     try {
       const approved = plan;
-      return report(
-        invocation,
-        plan,
-        await out.withProgress('Restoring', (progress) => project.execute(approved, progress)),
-      );
+      report(invocation, plan, await out.withProgress('Restoring', (progress) => project.execute(approved, progress)));
+      return true;
     } catch (error) {
       if (!(error instanceof PlanChanged) || attempt >= ATTEMPTS) throw error;
       // `--yes` was not meant for stopping an agent that has started on something new.

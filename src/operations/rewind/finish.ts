@@ -7,7 +7,7 @@ import { checkpointById } from '../../model/checkpoints.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
-import { sessionOfAgent } from '../worktrees/moved-agents.ts';
+import { sessionOfAgent, shareNewSession } from '../worktrees/moved-agents.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
@@ -60,6 +60,7 @@ export async function finish(
   const digest = plan.digest && writesFiles(plan) ? plan.digest + unresolved : null;
   if (plan.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
 
+  if (applied.session) shareNewSession(project, applied.session);
   const open = stopped && !applied.session ? sessionOfAgent(project, stopped.process) : undefined;
   const session = applied.session ?? open?.session;
   if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };

@@ -39,13 +39,21 @@ export function sessionsOf({ store, conversation }: Part): SessionId[] {
   return [firstSessionOf(conversation), ...linked];
 }
 
+/** A fork that `worktree add` made keeps the name of its source, but the two go their own ways. */
+function isForkedFrom({ store, conversation }: Part, session: SessionId, workedIn: readonly string[]): boolean {
+  const isSource = store.summary().worktree !== undefined && session === firstSessionOf(conversation);
+  return isSource && !workedIn.includes(store.project);
+}
+
 /** All the parts, beginning with the one that is given. */
 export function partsOf(host: Host, first: Part): Part[] {
   const parts = [first];
   const stores = new Map<string, Store | null>([[first.store.project, first.store]]);
   for (const part of parts) {
     for (const session of sessionsOf(part)) {
-      for (const root of projectsOfSession(host, session).all) {
+      const { all } = projectsOfSession(host, session);
+      if (isForkedFrom(part, session, all)) continue;
+      for (const root of all) {
         const store = stores.get(root) ?? openStore(host, root);
         stores.set(root, store);
         if (!store) continue;

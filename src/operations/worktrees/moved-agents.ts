@@ -9,6 +9,7 @@ import type { SessionRef } from '../../store/entries.ts';
 import { type AgentProcess, liveAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
+import { projectsOfSession, recordArrival } from '../capture/session-projects.ts';
 import type { Context } from '../context.ts';
 import { type Part, partsOf } from './conversation-parts.ts';
 
@@ -25,6 +26,16 @@ export function shareAgents(parts: readonly Part[], origin: Part): void {
   for (const agent of parts.flatMap(runs)) saveAgentProcess(origin.store, { ...agent, ...session });
 }
 
+/**
+ * Notes where a rewind has made a session, if the conversation has worked in other projects too. The agent may open the
+ * session in one of those, and nothing else would lead from there to the rest of the conversation.
+ */
+export function shareNewSession({ host, store }: Context, { session }: SessionRef): void {
+  const parts = partsOf(host, { store, conversation: conversationOf(store.summary(), session) });
+  if (parts.length > 1 && !projectsOfSession(host, session).all.includes(store.project))
+    recordArrival(host, session, { project: store.project, isCurrent: false });
+}
+
 function lastHeardOf({ store, conversation }: Part): string {
   for (const { conversation: its, trigger, completes, time } of checkpointsNewestFirst(store)) {
     // A save or an operation on files copies the session that its project knows, which may be out of date.
@@ -35,7 +46,7 @@ function lastHeardOf({ store, conversation }: Part): string {
 }
 
 /** The part in which the conversation went on last. */
-export function latestPart(parts: readonly Part[]): Part | undefined {
+export function latestPart<Each extends Part>(parts: readonly Each[]): Each | undefined {
   if (parts.length < 2) return parts[0];
   const timed = parts.map((part) => ({ part, time: lastHeardOf(part) }));
   return timed.reduce((latest, next) => (next.time > latest.time ? next : latest)).part;

@@ -41,7 +41,10 @@ function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean):
 }
 
 /** A test for the operations that the request could be meant for. */
-function candidateTest({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
+export function candidateTest(
+  { host, store }: Context,
+  { conversation }: ReversalRequest,
+): (operation: Undoable) => boolean {
   if (conversation) return (operation) => concerns(operation, conversation);
   const askedFrom = conversationAskedFrom(host, store);
   if (!askedFrom) return () => true;

@@ -1,0 +1,54 @@
+// Each project has an undo stack of its own, but `back` rewinds in whichever project the prompt was typed in. So the
+// operation that the user has just run may be on another stack, while the top of this one is old.
+
+import fs from 'node:fs';
+import { checkpointById } from '../../model/checkpoints.ts';
+import { promptsSince } from '../../model/conversations.ts';
+import type { Store } from '../../store/store.ts';
+import { concerns, type Undoable } from '../../store/summary.ts';
+import type { Context } from '../context.ts';
+import { candidateTest } from '../rewind/kinds/reversal.ts';
+import { conversationAskedFrom } from '../rewind/present-conversation.ts';
+import type { ReversalRequest } from '../rewind/request.ts';
+import { partsElsewhere } from './whole-conversations.ts';
+
+export interface LaterOperation {
+  readonly root: string;
+  /** This project has an older one that the request would take. */
+  readonly hasOlderHere: boolean;
+}
+
+interface Placed {
+  readonly store: Store;
+  readonly operation: Undoable;
+  readonly time: string;
+}
+
+function placed(store: Store, operation: Undoable): Placed {
+  return { store, operation, time: checkpointById(store, operation.safety)?.time ?? '' };
+}
+
+/** One `back` runs an operation in each project. Only one of them moves the conversation, and no prompt lies between. */
+function areOneCommand(earlier: Placed, later: Placed): boolean {
+  const [first, second] = [earlier.operation, later.operation];
+  if (first.kind !== second.kind || (first.conversation && second.conversation)) return false;
+  const prompts = [earlier, later].flatMap(({ store }) => promptsSince(store, null));
+  return !prompts.some(({ time }) => time > earlier.time && time < later.time);
+}
+
+/** The other project in which the request's conversation has had a later operation than any here. */
+export function laterOperation(project: Context, request: ReversalRequest): LaterOperation | undefined {
+  const { host, store } = project;
+  const { kind, conversation = conversationAskedFrom(host, store) } = request;
+  const last = store.summary()[kind].findLast(candidateTest(project, request));
+  const here = last && placed(store, last);
+  const [latest] = partsElsewhere(host, store, conversation)
+    .filter((part) => fs.existsSync(part.store.project))
+    .flatMap((part) => {
+      const operations = part.store.summary()[kind].filter((operation) => concerns(operation, part.conversation));
+      return operations.map((operation) => placed(part.store, operation));
+    })
+    .filter((there) => !here || (there.time > here.time && !areOneCommand(here, there)))
+    .sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
+  return latest && { root: latest.store.project, hasOlderHere: here !== undefined };
+}
