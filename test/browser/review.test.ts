@@ -54,6 +54,17 @@ test('a review that was undone tells the model nothing', async () => {
   expect(stage.told).toEqual({});
 });
 
+test('a review that is undone after the model was told of it is withdrawn, once', async () => {
+  const { stage, session, screen } = await twoTurns();
+  await screen.press('vaxiNot in words\r\r\r');
+  await session.turn('Go on');
+  stage.ok('undo', '--yes');
+  await session.turn('And on');
+  expect(stage.told.model).toMatch(/rejections are withdrawn[\s\S]*changed: a\.txt/);
+  await session.turn('And further');
+  expect(stage.told).toEqual({});
+});
+
 test('a review that is redone after a prompt is told then, and once', async () => {
   const { stage, session, screen } = await twoTurns();
   await screen.press('vaxiNot in words\r\r\r');

@@ -164,6 +164,13 @@ test('a plain undo does not take an older rewind, when the last one was in the w
   expect(sandbox.ok('undo', '--dry-run')).toContain('"Two"');
 });
 
+test('a plan lists a linked worktree only if that is named', async () => {
+  const { sandbox, session, put } = await stage();
+  await session.turn('One', () => put(session, 'one'));
+  expect(sandbox.json('back', '--dry-run').kept).toEqual([]);
+  expect(sandbox.json('back', '--dry-run', '--', INSIDE).kept).toMatchObject([{ path: INSIDE }]);
+});
+
 test('back gives one line that undoes it in each project that changed', async () => {
   const { sandbox, tree, at, session, put, both } = await stage();
   await session.turn('One', async () => {

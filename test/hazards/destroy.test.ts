@@ -86,6 +86,7 @@ onBothPaths('work that a git switch brought in stays by default', async ({ sandb
   const session = await begin();
   await session.turn('Add a file', () => session.write('agent.txt', 'mine'));
   sandbox.git('switch', '-q', 'other');
+  expect(sandbox.ok('back', '--dry-run').match(/HEAD has moved/g)).toHaveLength(1);
   expect(sandbox.ok('back', '--yes')).toMatch(/HEAD has moved[\s\S]*Their work/);
   expect(Object.keys(sandbox.state())).toEqual(['a.txt', 'pulled.txt']);
 });

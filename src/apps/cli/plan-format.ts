@@ -7,7 +7,7 @@ import type { LeftFile, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, vanishedIn } from '../../operations/rewind/plan.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeGitLeft, gitActions } from '../wording/git.ts';
-import { describeNote } from '../wording/notes.ts';
+import { describeNotes } from '../wording/notes.ts';
 import { describeTotals, summarise } from '../wording/summary.ts';
 import { countsText, pathColumn } from './change-format.ts';
 import type { Output } from './output.ts';
@@ -44,7 +44,7 @@ export function planLines(project: Project, out: Output, plan: Plan): string[] {
   const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
     ...gitSentences(plan),
-    ...plan.notes.map(describeNote),
+    ...describeNotes(plan.notes),
     isNarrowed ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
     summarise(plan),
@@ -83,6 +83,6 @@ export function foreseenJson(plan: Plan) {
       prompt: conversation.prompt,
       restarts: plan.agent?.action === 'restart',
     },
-    notes: plan.notes.map(describeNote),
+    notes: describeNotes(plan.notes),
   };
 }

@@ -15,7 +15,7 @@ import { shortId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
 import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
-import { describeNote, describeObstacle } from '../wording/notes.ts';
+import { describeNotes, describeObstacle } from '../wording/notes.ts';
 import { outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 
 const PAGE_CHARACTERS = 12_000;
@@ -37,7 +37,7 @@ function planText(project: Project, plan: Plan): string {
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
     ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return [project.withoutSecrets(plan.title), ...plan.notes.map(describeNote), ...rows].map(printable).join('\n');
+  return [project.withoutSecrets(plan.title), ...describeNotes(plan.notes), ...rows].map(printable).join('\n');
 }
 
 function rowText({ checkpoint, rewound }: LogEntry): string {

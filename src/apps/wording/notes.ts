@@ -110,6 +110,16 @@ export function describeNote(note: PlanNote): string {
   }
 }
 
+/** The note on narrowing may have said already that HEAD has moved. */
+export function describeNotes(notes: readonly PlanNote[]): string[] {
+  const isMoveTold = notes.some((note) => note.kind === 'narrowed' && note.cause === 'head-moved');
+  return notes.map((note) =>
+    note.kind === 'head-moved' && isMoveTold
+      ? `That move of HEAD, from ${describePosition(note.from)} to ${describePosition(note.to)}, is not taken back.`
+      : describeNote(note),
+  );
+}
+
 /** `toForce` is how the app lets the user go on regardless, such as ", or add --force". */
 export function describeObstacle(obstacle: Obstacle, toForce = ''): Failure {
   const code = obstacle.kind;

@@ -2,17 +2,20 @@
 
 import type { Reply } from '../../adapters/agents/installer.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
+import { take } from '../../base/sequences.ts';
 import { count, headline, printable, shorten } from '../../base/text.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
+import { livePrompts } from '../../model/conversations.ts';
 import type { News } from '../../model/news.ts';
 import { newsFor } from '../../model/news.ts';
 import { type ReviewNews, reviewsFor } from '../../model/remarks.ts';
 import { type Change, isIgnoredChange } from '../../store/changes.ts';
-import type { Remark } from '../../store/entries.ts';
+import { isReversal, type Remark } from '../../store/entries.ts';
 import { takeGreeting } from '../../store/greeting.ts';
-import { type SessionId, shortId } from '../../store/ids.ts';
+import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
-import { currentSession } from '../../store/summary.ts';
+import { conversationOf, currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { IgnoredTexts } from '../inspect/secrets.ts';
 import type { ReceivedEvent } from './sender.ts';
@@ -23,6 +26,8 @@ const OPERATIONS_NAMED = 3;
 const SECRET_FILES_READ = 200;
 const REVIEW_OPENING =
   'The user has reviewed the changes. Each rejected change has been undone: do not make it again. Act on the comments:';
+const WITHDRAWAL =
+  'The user has undone their review. Its rejections are withdrawn, and those changes are back: keep them.';
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -84,11 +89,28 @@ function noteOfChanges(store: Store, news: News, room: number): string {
   return [...lines, ...ending(shown)].join('\n');
 }
 
+/** Whether a review from before the conversation's previous prompt, which told the model of it, has been undone since. */
+function hasWithdrawnReview(store: Store, session: SessionId): boolean {
+  const summary = store.summary();
+  if (summary.redo.length === 0) return false;
+  const [, previous] = take(livePrompts(store, conversationOf(summary, session)), 2);
+  if (!previous) return false;
+  const isSince = (id: CheckpointId) => (checkpointById(store, id)?.time ?? '') > previous.time;
+  return summary.redo.some(({ safety, target }) => {
+    if (!isSince(safety) || isSince(target)) return false;
+    let undone = checkpointById(store, target)?.begins;
+    while (undone && isReversal(undone.kind)) undone = checkpointById(store, undone.target)?.begins;
+    return undone?.kind === 'review' && undone.code;
+  });
+}
+
 function noteForModel(store: Store, session: SessionId): string | undefined {
   const [news, reviews] = [newsFor(store, session), reviewsFor(store, session)];
-  if (reviews.length === 0) return news ? noteOfChanges(store, news, LONGEST_NOTE) : undefined;
+  const withdrawal = news && hasWithdrawnReview(store, session) ? `${WITHDRAWAL}\n` : '';
+  const room = LONGEST_NOTE - withdrawal.length;
+  if (reviews.length === 0) return news ? withdrawal + noteOfChanges(store, news, room) : undefined;
   const shortest = news ? noteOfChanges(store, news, 0).length + 1 : 0;
-  const ofReviews = noteOfReviews(reviews, LONGEST_NOTE - shortest);
+  const ofReviews = withdrawal + noteOfReviews(reviews, room - shortest);
   const ofChanges = news ? [noteOfChanges(store, news, LONGEST_NOTE - ofReviews.length - 1)] : [];
   return shorten([ofReviews, ...ofChanges].join('\n'), LONGEST_NOTE);
 }

@@ -111,7 +111,9 @@ export function presentConversation(host: Host, store: Store): ConversationId | 
   throw new Refusal(
     'ambiguous',
     `Several sessions are live:${listed.join('')}`,
-    'Run this in the tmux window of the one that you mean, or for `back` add --session ID.',
+    paneOf(host.env)
+      ? 'Run this in the tmux window of the one that you mean, or for `back` add --session ID.'
+      : 'For `back`, add --session ID. Or type the command into the agent that you mean, after a `!`.',
   );
 }
 

@@ -78,13 +78,18 @@ async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, ro
   return `Took the first snapshot of ${name}: ${files}${skipped > 0 ? `, ${skipped} skipped` : ''} (${shortId(checkpoint.id)}).`;
 }
 
-function nextSteps(adapters: readonly Adapter[]): string[] {
-  const start = 'Next: start your agent in tmux, and run `rewind-tui split` beside it.';
+function nextSteps(adapters: readonly Adapter[], isInTmux: boolean): string[] {
   const restarted = adapters.filter(({ controller }) => !controller.switcher);
+  const example = restarted[0] ? ` with \`rewind-tui run ${restarted[0].name}\`` : '';
+  const start = isInTmux
+    ? 'Next: start your agent in tmux, and run `rewind-tui split` beside it.'
+    : `Next: start your agent${example}. In another terminal, \`rewind-tui\` shows its timeline.`;
   if (restarted.length === 0) return [start];
   return [
     start,
-    "For a rewind to restart it in any other terminal, add this to your shell's startup file:",
+    isInTmux
+      ? "For a rewind to restart it in any other terminal, add this to your shell's startup file:"
+      : "Outside tmux, `run` is what lets a rewind restart it. To have that always, add this to your shell's startup file:",
     ...restarted.map(({ name, controller }) => `  alias ${controller.program}='rewind-tui run ${name}'`),
   ];
 }
@@ -147,7 +152,7 @@ export const init: CommandSpec<InitOptions> = {
     const snapshot = root
       ? await firstSnapshot(invocation, root)
       : 'This folder is not a project, so no snapshot was taken.';
-    out.print([printable(snapshot), '', ...nextSteps(adapters)], stream);
+    out.print([printable(snapshot), '', ...nextSteps(adapters, Boolean(host.env.TMUX))], stream);
     if (!options.json) return;
     const files = changes.map((change) => ({
       agent: change.adapter.name,

@@ -85,6 +85,8 @@ class FilesPlanner {
     const { strategy, selection, now, target } = this.#inputs;
     const skipped = strategy.isMerging ? [] : [...target.skipped(), ...now.skipped()];
     for (const { path, reason } of skipped) {
+      // A linked worktree is another project, so a plan for the whole of this one leaves nothing out by passing over it.
+      if (reason === LINKED_WORKTREE && selection.paths.length === 0) continue;
       if (isSelected(path, selection.paths)) this.#kept.set(path, { kind: 'not-captured', cause: reason });
     }
     // A path that the user has named gets a row even if neither snapshot holds it, so that the plan says why it stays.

@@ -7,7 +7,7 @@ import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeGitLeft, gitActions } from '../../../wording/git.ts';
-import { describeNote, describeObstacle } from '../../../wording/notes.ts';
+import { describeNotes, describeObstacle } from '../../../wording/notes.ts';
 import { summarise } from '../../../wording/summary.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
 import type { PlanView } from './state.ts';
@@ -61,7 +61,7 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
     ...(summary ? paragraph(summary, width) : []),
     ...droppedTurns(plan, rows),
     ...gitLines(plan, width),
-    ...plan.notes.flatMap((note) => paragraph(describeNote(note), width, 'warning')),
+    ...describeNotes(plan.notes).flatMap((note) => paragraph(note, width, 'warning')),
     ...remarkLines(plan, width),
   ];
 }
