@@ -67,11 +67,14 @@ test('EnterWorktree: back in either place takes each turn back, once', async () 
   // Only a recorder names its calls.
   expect(openStore(sandbox.host, tree)?.journal.newestFirst().next().value?.entry.delivery).toBeDefined();
 
-  await back(bench, sandbox.project, tree);
+  const { conversation } = await back(bench, sandbox.project, tree);
   expect(both()).toEqual(['main\n', 'two\n']);
   await turn(bench, 'four', [bench.bash('echo four > keep.txt')]);
   await idleIn(bench, tree);
   expect(both()).toEqual(['main\n', 'four\n']);
+  expect(sandbox.json('sessions')).toMatchObject([{ session: conversation.session, firstPrompt: '[one]', turns: 3 }]);
+  expect(sandbox.refusal('resume', '--dry-run')).toContain('already running on that conversation');
+  expect(sandbox.refusal('undo', '--yes')).toContain(`rewind-tui undo -C ${tree}`);
 
   await back(bench, tree, sandbox.project, '2');
   expect(both()).toEqual(['keep\n', 'keep\n']);
