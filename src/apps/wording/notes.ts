@@ -66,6 +66,10 @@ export function describeNote(note: PlanNote): string {
       const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
       return `${note.path} was already gone at that checkpoint. The last one that has it: \`${command}\``;
     }
+    case 'newer-version': {
+      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      return `This does not bring back the last version of ${note.path}. A later checkpoint has that: \`${command}\``;
+    }
     case 'database-doubtful':
       return `That copy of ${listPaths(note.paths)} is doubtful: it was being written, or its log was not captured. Afterwards run \`PRAGMA integrity_check\` on it.`;
     case 'lockfiles':
@@ -104,6 +108,16 @@ export function describeNote(note: PlanNote): string {
     case 'remote-copy':
       return `${adapterFor(note.agent).title} syncs sessions to ${note.service}, whose copy may still hold what is cut. A new session is safer.`;
   }
+}
+
+/** The note on narrowing may have said already that HEAD has moved. */
+export function describeNotes(notes: readonly PlanNote[]): string[] {
+  const isMoveTold = notes.some((note) => note.kind === 'narrowed' && note.cause === 'head-moved');
+  return notes.map((note) =>
+    note.kind === 'head-moved' && isMoveTold
+      ? `That move of HEAD, from ${describePosition(note.from)} to ${describePosition(note.to)}, is not taken back.`
+      : describeNote(note),
+  );
 }
 
 /** `toForce` is how the app lets the user go on regardless, such as ", or add --force". */
