@@ -70,7 +70,7 @@ export function headCommit({ refs }: GitState): string | undefined {
 }
 
 /** The blobs that are staged. A submodule's entry names a commit of another repository. */
-function stagedBlobs(staged: GitState['staged']): string[] {
+export function stagedBlobs(staged: GitState['staged']): string[] {
   return staged.flatMap(([, entry]) => (/^(160000|000000)/.test(entry) ? [] : entry.slice(7)));
 }
 

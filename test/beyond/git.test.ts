@@ -196,3 +196,12 @@ test("in the browser's plan, one line toggles it", async () => {
   expect(await screen.press('\r')).toContain('took git back');
   expect(gitState(sandbox)).toBe(before);
 });
+
+test('a staged file that git has pruned before it was copied comes back from the checkpoints', async () => {
+  const sandbox = projectWith({ 'new.txt': 'new\n' });
+  sandbox.configure({ git: { megabytes: 0 } });
+  sandbox.git('add', 'new.txt');
+  const { before } = await afterAgent('git reset -q --hard; git gc -q --prune=now', sandbox);
+  sandbox.ok('back', '--code', '--git', '--yes');
+  expect([gitState(sandbox), sandbox.git('show', ':new.txt')]).toEqual([before, 'new\n']);
+});

@@ -56,6 +56,10 @@ export class ScratchRepository {
     return this.#output(['cat-file', '--batch-check'], `${ids.join('\n')}\n`).match(/^\w+(?= (?!missing))/gm) ?? [];
   }
 
+  addBlob(data: Buffer): void {
+    this.#output(['hash-object', '-w', '--no-filters', '--stdin'], data);
+  }
+
   /** Whether every object in a range is there. */
   isComplete(range: HistoryRange): boolean {
     return this.#run(['rev-list', '--objects', '--quiet', '--stdin'], revisions(range)).ok;
@@ -91,7 +95,7 @@ export class ScratchRepository {
     return ok ? null : stderr;
   }
 
-  #run(args: readonly string[], input: string): RunResult {
+  #run(args: readonly string[], input: string | Buffer): RunResult {
     const env = {
       PATH: this.#host.env.PATH,
       LC_ALL: 'C',
@@ -104,7 +108,7 @@ export class ScratchRepository {
     return runProgram('git', args, { env, cwd: this.#folder, input, timeout });
   }
 
-  #output(args: readonly string[], input: string): string {
+  #output(args: readonly string[], input: string | Buffer): string {
     const { ok, stdout, stderr, status } = this.#run(args, input);
     if (!ok) throw programFailure('git', stderr, status);
     return stdout.toString();

@@ -5,7 +5,9 @@ import fs from 'node:fs';
 import type { ScratchRepository } from '../../../adapters/git/scratch-repository.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { headline } from '../../../base/text.ts';
-import { ownTips, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
+import { ownTips, readGitState, remotesOf, remoteTips, stagedBlobs } from '../../../store/git-state.ts';
+import { isObjectId } from '../../../store/object-id.ts';
+import type { Store } from '../../../store/store.ts';
 import type { Context } from '../../context.ts';
 import { keepCommits, openScratch } from '../../upkeep/kept-commits.ts';
 import type { GitPlan } from './plan-git.ts';
@@ -26,6 +28,18 @@ function incomplete(scratch: ScratchRepository, tips: readonly string[], known: 
   return [tips.slice(0, half), tips.slice(half)].flatMap((part) => incomplete(scratch, part, known));
 }
 
+/**
+ * What was staged only briefly may have been pruned before the background job copied it. A checkpoint has most likely
+ * captured the same file, and the store gives it the same id as git does.
+ */
+function addStagedFromCheckpoints(store: Store, scratch: ScratchRepository, staged: readonly string[]): void {
+  const present = new Set(scratch.existing(staged));
+  for (const id of staged) {
+    const data = !present.has(id) && isObjectId(id) && store.objects.tryRead(id);
+    if (data) scratch.addBlob(data);
+  }
+}
+
 export async function gatherObjects(project: Context, plan: GitPlan, force: boolean): Promise<Gathered> {
   const { host, store } = project;
   const { result } = plan;
@@ -37,6 +51,7 @@ export async function gatherObjects(project: Context, plan: GitPlan, force: bool
   const tracked = plan.remotes.length > 0 ? remoteTips(result).filter((id) => !present.has(id)) : [];
   const scratch = openScratch(project, [...own, ...tracked, ...present][0]);
   try {
+    addStagedFromCheckpoints(store, scratch, stagedBlobs(result.staged));
     const known = scratch.existing([...present]);
     const tips = [...new Set([...own, ...tracked])];
     const failures: string[] = [];
