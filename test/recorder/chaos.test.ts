@@ -72,7 +72,8 @@ function expectEachOnce(sandbox: Sandbox, sessions: ScriptedSession[], turns: st
     const sent = turns[index] as string[];
     // A prompt that has left a gap is also recorded late, from the transcript.
     const late = own.filter((checkpoint) => checkpoint.trigger === 'prompt' && checkpoint.late).length;
-    expect(told - late, `the events of session ${index}`).toBe(1 + 4 * sent.length);
+    const problems = JSON.stringify(readProblems(sandbox.host, sandbox.project).filter(({ gap }) => !gap?.session));
+    expect(told - late, `the events of session ${index}, beside these problems: ${problems}`).toBe(1 + 4 * sent.length);
     for (const checkpoint of own.filter(({ trigger }) => trigger === 'post-tool')) {
       const { snapshots, objects } = sandbox.store;
       const written = snapshots.view(checkpoint).file(`session-${index}`);
