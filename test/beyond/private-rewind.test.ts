@@ -227,3 +227,11 @@ test("in the browser's plan, a private file that would stay can be toggled", asy
   await screen.press(' \r');
   expect(sandbox.files()).toMatchObject({ '.env': 'A=1\n', 'a.txt': 'a\n' });
 });
+
+test('--include also takes back an empty ignored folder', async () => {
+  const sandbox = projectWith({});
+  const session = await sandbox.session();
+  await agentRuns(sandbox, session, 'mkdir -p data/empty; echo more >> a.txt');
+  sandbox.ok('back', '--code', '--include', '.', '--yes');
+  expect(Object.keys(sandbox.state()).sort()).toEqual(['.gitignore', 'a.txt']);
+});

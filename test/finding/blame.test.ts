@@ -170,3 +170,12 @@ test('on random edits it agrees with git blame', { timeout: PATIENCE }, async ()
   const { lines: ours } = (await Project.open(sandbox.host).inquiry()).blame({ path: 'file' });
   expect(ours.map(({ prompt }) => prompt)).toEqual(theirs);
 });
+
+test("a line of your own is not shown with the id of the agent's next turn", async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  await session.turn('Write it', () => session.write('a', 'theirs\n'));
+  sandbox.write('a', 'theirs\nmine\n');
+  await session.turn('Something else', () => session.write('b', 'b\n'));
+  expect(sandbox.ok('blame', 'a')).toMatch(/^\w{7} .*Write it +1\) theirs\n-{7} .*\(you\) +2\) mine\n$/);
+});

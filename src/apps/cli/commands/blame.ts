@@ -4,8 +4,7 @@ import { UsageError } from '../../../base/errors.ts';
 import { printableLines } from '../../../base/text.ts';
 import type { BlameLine } from '../../../operations/inspect/blame.ts';
 import { Project } from '../../../operations/project.ts';
-import { shortId } from '../../../store/ids.ts';
-import { describeWriter } from '../../wording/blame.ts';
+import { describeWriter, stepLabel } from '../../wording/blame.ts';
 import type { CommandSpec } from '../command.ts';
 import type { Output } from '../output.ts';
 
@@ -23,8 +22,9 @@ function blameText(out: Output, lines: readonly BlameLine[], now: number): strin
   const labels = lines.map((line) => out.style(null, describeWriter(line, width)));
   const widest = labels.reduce((most, { length }) => Math.max(most, length), 0);
   const digits = String(lines.at(-1)?.line).length;
-  const rows = lines.map(({ line, text, step, time }, index) => {
-    const id = out.style('yellow', step ? shortId(step) : '-------');
+  const rows = lines.map((one, index) => {
+    const { line, text, step, time } = one;
+    const id = out.style('yellow', stepLabel(one) ?? '-------');
     const age = out.style('dim', (time ? formatAge(now - Date.parse(time)) : '').padStart(4));
     const isSame = out.isColoured && step === lines[index - 1]?.step && labels[index] === labels[index - 1];
     const label = out.style(isSame ? 'dim' : 'cyan', (labels[index] ?? '').padEnd(widest));

@@ -6,14 +6,15 @@ import { ancestors, isSelected } from '../../../base/project-paths.ts';
 import type { PlannedFile } from '../plan.ts';
 import { keepsFiles } from './blockage.ts';
 import type { PlanningInputs } from './inputs.ts';
-import { isExcepted } from './selection.ts';
+import { isExcepted, isIncluded } from './selection.ts';
 
 /**
  * Whether a folder changes for its own sake. If not, it changes only along with the files in it. That is the rule for most
  * ignored folders, because their files may be left as they are.
  */
-function changesByItself({ strategy, now, target }: PlanningInputs, { path, before, after }: FolderChange): boolean {
-  if (after === null) return now.folder(path) !== null || strategy.isReversal;
+function changesByItself(inputs: PlanningInputs, { path, before, after }: FolderChange): boolean {
+  const { strategy, selection, now, target } = inputs;
+  if (after === null) return now.folder(path) !== null || strategy.isReversal || isIncluded(selection, path);
   if (before !== null || target.folder(path) !== null) return true;
   return !now.whyAbsent(path, true) && !target.private.holdsFileIn(path);
 }

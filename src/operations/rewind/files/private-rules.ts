@@ -5,7 +5,7 @@ import { ancestors, isWithin, parentPath } from '../../../base/project-paths.ts'
 import type { Change } from '../../../store/changes.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import type { LeftReason, PrivateReason } from '../codes.ts';
-import type { Selection } from './selection.ts';
+import { isIncluded, type Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
 
 /** More files than this of one ignored folder, left for the same reason, are one row. */
@@ -38,9 +38,9 @@ export class PrivateRules {
 
   /** Restoring `src` does not name `src/.env`, and restoring an ignored folder names all that is in it. */
   isNamed(path: string): boolean {
-    const { paths, include } = this.#selection;
+    const { paths } = this.#selection;
     const names = (named: string) => named === path || (isWithin(path, named) && this.#isIgnoredFolder(named));
-    return paths.some(names) || include.some((named) => isWithin(path, named));
+    return paths.some(names) || isIncluded(this.#selection, path);
   }
 
   /** Null when the change may be made. */

@@ -95,9 +95,10 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
     store.summary().edited.some((edited) => isSelected(edited.path, [path]));
   const unknown = paths.find((path) => !isKnown(path));
   if (unknown === undefined) return;
+  const otherwise = unknown.startsWith('-') ? 'Options go before `--`.' : 'Check the spelling. No checkpoint has it.';
   throw new Refusal(
     'not-found',
     `${unknown} is neither in that checkpoint nor in the project.`,
-    lastVersionHint(store, unknown) ?? 'Check the spelling. No checkpoint has it.',
+    lastVersionHint(store, unknown) ?? otherwise,
   );
 }

@@ -8,5 +8,8 @@ export interface Selection {
   readonly include: readonly string[];
 }
 
+export const isIncluded = ({ include }: Selection, path: string): boolean =>
+  include.some((included) => isWithin(path, included));
+
 export const isExcepted = ({ except }: Selection, path: string): boolean =>
   except.some((excepted) => isWithin(path, excepted));
