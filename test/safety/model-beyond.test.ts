@@ -6,6 +6,7 @@ import { execute } from '../../src/operations/rewind/execute.ts';
 import { planOperation } from '../../src/operations/rewind/planner.ts';
 import type { ExecutionOptions, OperationRequest } from '../../src/operations/rewind/request.ts';
 import { collectGarbage } from '../../src/operations/upkeep/gc.ts';
+import { keepCommits } from '../../src/operations/upkeep/kept-commits.ts';
 import { gitState, richProject } from '../beyond/repository.ts';
 import { sh } from '../beyond/stage.ts';
 import { actionOn } from '../support/actions.ts';
@@ -44,8 +45,12 @@ class World {
   async turn(commands: readonly string[]): Promise<void> {
     const state = this.state();
     await this.session.turn('Work', async () => {
-      // One that is not possible as things are does nothing.
-      for (const command of commands) await this.session.shell(command, () => sh(this.sandbox, `(${command}) || true`));
+      for (const command of commands) {
+        // One that is not possible as things are does nothing.
+        await this.session.shell(command, () => sh(this.sandbox, `(${command}) || true`));
+        // An installed hook leaves this to a background job, which a hook in this process does not start.
+        await keepCommits(this.sandbox.open());
+      }
     });
     this.before.set(this.sandbox.checkpoints('prompt').at(-1)?.id as string, state);
   }
