@@ -203,6 +203,11 @@ export interface LocalFacts extends Recorded {
   readonly settings?: AgentSettings;
   /** The folder that the agent worked in, given at the same checkpoints. */
   readonly folder?: string;
+  /**
+   * The session that this one goes on from. Both are one conversation. It is given at a session's start, as with
+   * `/clear`, or at the first checkpoint here of a session that began in another project.
+   */
+  readonly continues?: SessionId;
   /** Sessions whose agent was found dead in mid-step. Their open steps claim no later changes. */
   readonly lapsed?: readonly SessionId[];
   /** The ignored files that are captured from this checkpoint on. */
@@ -216,8 +221,6 @@ export interface LocalFacts extends Recorded {
 
 interface SessionStart {
   readonly trigger: 'session-start';
-  /** The session that the same process went on from, as with `/clear`. Both are one conversation. */
-  readonly continues?: SessionId;
 }
 
 interface MayOpenTurn {

@@ -102,6 +102,41 @@ test('a conversation that was rewound in the worktree goes on counting in the ma
   expect(both()).toEqual(['base', 'base']);
 });
 
+test.each(['/clear', 'a rewind'])(
+  'after %s in the worktree, the agent returns as the same conversation',
+  async (how) => {
+    const { sandbox, tree, at, session, resume, put, entries } = await stage();
+    await session.turn('Enter', async () => {
+      at.cwd = tree;
+      await put(session, 'tree');
+    });
+    let next: ScriptedSession;
+    if (how === '/clear') {
+      await session.hook('SessionEnd', { reason: 'clear' });
+      next = new ScriptedSession(sandbox.home, sandbox.project, (payload) => sandbox.fire({ ...payload, ...at }));
+      await next.hook('SessionStart', { source: 'clear' });
+    } else {
+      await session.turn('Dropped');
+      next = await resume(sandbox.json('back', '--yes').conversation.session);
+    }
+    await next.turn('Leave', async () => {
+      at.cwd = sandbox.project;
+      await next.shell('echo b > b', () => sandbox.write('b', 'b'));
+    });
+    expect(new Set(entries(sandbox.project).map(({ conversation }) => conversation))).toEqual(new Set([session.id]));
+    expect(entries(sandbox.project).flatMap(({ continues }) => continues ?? [])).toEqual([session.id]);
+    const plan = sandbox.ok('back', '2', '--dry-run');
+    expect(plan).toMatch(/delete +b\b/);
+    expect(plan).toContain('Drops 2 turns');
+    expect(plan).not.toMatch(/another/i);
+    sandbox.ok('back', '2', '--yes');
+    expect([sandbox.read('b'), sandbox.read(join(tree, 'a'))]).toEqual([null, 'base']);
+    const log = sandbox.ok('log');
+    for (const name of ['Enter', 'Leave']) expect(log).toMatch(new RegExp(`^(?=.*rewound).*${name}`, 'm'));
+    expect(sandbox.json('undo', '--yes').conversation.session).toBe(next.id);
+  },
+);
+
 test.each([
   ['heard of in the main folder', true, false],
   ['started in the worktree', false, false],

@@ -7,7 +7,7 @@ import type { Tier } from '../../base/config/tiers.ts';
 import { headline, shorten } from '../../base/text.ts';
 import type { AgentSettings, Occasion, ToolCall } from '../../store/entries.ts';
 import { mergeSettings } from '../../store/entries.ts';
-import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -30,6 +30,8 @@ export interface EventFacts {
   readonly tier: Tier;
   readonly state: SessionState | undefined;
   readonly conversation: ConversationId;
+  /** The session in which this project last knew the conversation, if another project has seen it change since. */
+  readonly lastKnownIn?: SessionId;
   readonly tool?: ToolCall;
   readonly snapshot: Snapshot;
   readonly id: CheckpointId;
@@ -65,8 +67,6 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
   const { trigger, prompt, reply, ending = 'done' } = event;
   const coarse = (turn === id && isCoarse(tier)) || undefined;
   switch (trigger) {
-    case 'session-start':
-      return { trigger, continues: event.continues };
     case 'prompt': {
       const risky = (prompt !== undefined && isRisky(prompt, tier, config)) || undefined;
       return { trigger, prompt: prompt && shorten(prompt, LONGEST_PROMPT), risky, coarse, late: isLate };
@@ -130,6 +130,7 @@ export function draftOf(project: Context, facts: EventFacts): Draft {
     description: describe(event, tool),
     anchor: facts.isLate ? event.anchor : completeAnchor(adapter, event, state),
     conversation,
+    continues: facts.lastKnownIn ?? (event.trigger === 'session-start' ? event.continues : undefined),
     turn,
     delivery,
     usage: usageAt(adapter, event),

@@ -11,6 +11,7 @@ import { sameSnapshot } from '../../store/snapshot.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
+import { earlierSessionHere } from '../worktrees/moved-agents.ts';
 import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
 import { openClaims, stepClaim } from './claims.ts';
 import { draftOf, type EventFacts } from './event-draft.ts';
@@ -91,11 +92,12 @@ export function recordEvent(
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return;
 
-  const conversation = conversationOf(store.summary(), sent.continues ?? session);
+  const earlier = stateNow() ? undefined : earlierSessionHere(project, sent.continues ?? session);
+  const conversation = conversationOf(store.summary(), earlier ?? sent.continues ?? session);
   const factsOf = (event: ReceivedEvent): EventFacts => {
     const [state, id] = [stateNow(), newCheckpointId(project)];
     const turn = beginsTurn(event, state) ? id : runningTurn(event, state);
-    return { adapter, event, tier, state, conversation, snapshot, id, turn };
+    return { adapter, event, tier, state, conversation, lastKnownIn: state ? undefined : earlier, snapshot, id, turn };
   };
   reportUnseenTurn(project, adapter, sent, stateNow());
   const missed = missedPrompt(project, adapter, sent, stateNow());

@@ -6,6 +6,7 @@
 import type { Host } from '../../base/host.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { SessionRef } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
@@ -50,6 +51,26 @@ export function latestPart<Each extends Part>(parts: readonly Each[]): Each | un
   if (parts.length < 2) return parts[0];
   const timed = parts.map((part) => ({ part, time: lastHeardOf(part) }));
   return timed.reduce((latest, next) => (next.time > latest.time ? next : latest)).part;
+}
+
+/**
+ * For a session that this project has not heard of: the one in which it last knew the same conversation. `/clear` or a
+ * rewind in another project links the two sessions only in that project's journal.
+ */
+export function earlierSessionHere({ host, store }: Context, session: SessionId): SessionId | undefined {
+  const summary = store.summary();
+  const conversation = conversationOf(summary, session);
+  if (currentSession(summary, conversation)) return undefined;
+  try {
+    const known = partsOf(host, { store, conversation }).filter(
+      (part) => part.store === store && currentSession(summary, part.conversation),
+    );
+    const latest = latestPart(known);
+    return latest && currentSession(summary, latest.conversation)?.session;
+  } catch {
+    // A damaged store in another project must not stop the event from being recorded in this one.
+    return undefined;
+  }
 }
 
 /** The session in which a conversation goes on, with the store that knows it. A rewind in another project may have made it. */
