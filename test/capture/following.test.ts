@@ -8,6 +8,7 @@ import { endpointOf, readyRecorder } from '../../src/operations/capture/recorder
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { openOrCreateStore, openStore } from '../../src/store/open-store.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.tsx';
 
 const INSIDE = '.claude/worktrees/feat';
 
@@ -197,6 +198,71 @@ test('a plain undo does not take an older rewind, when the last one was in the w
   expect(both()).toEqual(['One', 'Four']);
   expect(sandbox.refusal('redo', '--yes')).toContain(`Run \`rewind-tui redo -C ${tree}\``);
   expect(sandbox.ok('undo', '--dry-run')).toContain('"Two"');
+});
+
+/** One turn enters the worktree, one works there, and one removes it and goes on in the main folder. */
+async function stageRemoval() {
+  const staged = await stage();
+  const { sandbox, tree, at, session, put } = staged;
+  await session.turn('Enter', async () => {
+    at.cwd = tree;
+    await put(session, 'entered');
+  });
+  await session.turn('Work', () => put(session, 'worked'));
+  await session.turn('Leave', async () => {
+    await session.shell('leave', () => {
+      sandbox.git('worktree', 'remove', '--force', tree);
+      at.cwd = sandbox.project;
+    });
+    await put(session, 'main');
+  });
+  return staged;
+}
+
+test('the conversation does not go back into a removed worktree, and the advice works as typed', async () => {
+  const { sandbox, tree, both } = await stageRemoval();
+  const copyOfLeave = sandbox.checkpoints('prompt').at(-1)?.id as string;
+  const refusals = [['back'], ['back', '--conversation'], ['restore', copyOfLeave], ['back', '2']].map((words) =>
+    sandbox.refusal(...words, '--yes'),
+  );
+  for (const refusal of refusals) expect(refusal).toMatch(/feat, which has been removed[\s\S]*rewind-tui back 3 /);
+  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['main', false]);
+
+  const [back, copy] = [...(refusals[0] ?? '').matchAll(/`(.*?)`/g)].map(([, line]) => line);
+  for (const line of [copy, `${back} --yes`])
+    expect(sandbox.exec('/bin/sh', ['-c', `${line}`]), line).toMatchObject({ status: 0 });
+  expect(sandbox.read(`${sandbox.project}-feat/a`)).toBe('worked');
+  expect(sandbox.json('resume', '-C', `${sandbox.project}-feat`).cwd).toBe(`${sandbox.project}-feat`);
+  expect([...both(), fs.existsSync(tree)]).toEqual(['base', null, false]);
+});
+
+test('the browser offers only the code for a turn that began in a removed worktree', async () => {
+  const { sandbox, tree } = await stageRemoval();
+  const screen = await openScreen(sandbox, { columns: 140 });
+  await screen.press('/Leave\rr');
+  expect(screen.selected).toContain('Code only');
+  expect(await screen.press('k')).toMatch(/not possible[\s\S]*has been removed[\s\S]*rewind-tui\s+back\s+3/);
+  await screen.press('j\r');
+  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['base', false]);
+});
+
+test('back --code leaves a removed worktree alone, and takes back the rest', async () => {
+  const { sandbox, tree } = await stageRemoval();
+  expect(sandbox.ok('back', '--code', '--yes')).toContain('It is not brought back');
+  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['base', false]);
+});
+
+test('a main folder that was deleted is brought back, though the agent has worked in another project', async () => {
+  const { sandbox, at, session, put } = await stage();
+  const other = join(sandbox.home, 'other');
+  sandbox.git('init', '-q', other);
+  await session.turn('Move', async () => {
+    at.cwd = other;
+    await put(session, 'other');
+  });
+  fs.rmSync(sandbox.project, { recursive: true });
+  expect(sandbox.exec('rewind-tui', ['back', '--yes'], { cwd: other })).toMatchObject({ status: 0 });
+  expect(sandbox.read('a')).toBe('base');
 });
 
 test('a plan lists a linked worktree only if that is named', async () => {

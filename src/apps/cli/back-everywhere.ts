@@ -49,17 +49,29 @@ export async function goBackEverywhere(
   if (paths.length > 0) return restorePaths(invocation, project, way);
   const out = new CollectingOutput(host);
   const say = (text: string) => out.print([printable(text)], options.json ? process.stderr : process.stdout);
+  // The planner refuses the conversation, and says what to do instead. That must come before any other project changes.
+  if (way.isOriginRemoved && !options.code) {
+    const removed = Project.open({ ...host, cwd: way.origin.root });
+    removed.plan({ kind: 'restore', target: way.origin.target, halves: 'conversation' });
+  }
   const others = options.conversation ? [] : way.others;
-  const targets = project.isTypedIntoAgent() ? [...others, way.origin] : [way.origin, ...others];
+  const [origins, gone] = way.isOriginRemoved ? [[], [way.origin.root, ...way.gone]] : [[way.origin], way.gone];
+  const targets = project.isTypedIntoAgent() ? [...others, ...origins] : [...origins, ...others];
+  if (targets.length === 0)
+    throw new Refusal(
+      'not-found',
+      `The agent has since worked only in the worktree ${tildePath(host, way.origin.root)}, which has been removed.`,
+      'No files are left to take back.',
+    );
   const excepted = (options.except ?? []).map((path) => resolve(resolveLinks(host.cwd), path));
   const stray = excepted.find((path) => !targets.some(({ root }) => isWithin(path, root)));
   if (stray) throw new Refusal('invalid', `${stray} is in no project that this turn worked in.`, 'Check the spelling.');
   const isJustHere = targets.every(({ root }) => root === project.root);
-  for (const root of options.conversation ? [] : way.gone)
+  for (const root of options.conversation ? [] : gone)
     say(`The agent also worked in ${tildePath(host, root)}, which has been deleted since. It is not brought back.`);
   for (const root of options.conversation ? [] : way.enteredLate)
     say(`A command moved to ${tildePath(host, root)} as it ran. Whatever that command changed there stays.`);
-  if (others.length > 0) say(`The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
+  if (targets.length > 1) say(`The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
 
   // The agent was a guest in the other projects, so what anyone else did there stays, unless the user says otherwise.
   const elsewhere = { code: true, inPlace: false, onlyAgent: !options.everything };
@@ -91,7 +103,7 @@ export async function goBackEverywhere(
     }
   }
   const outcomes = out.documents.map((document, index) => Object.assign({ project: targets[index]?.root }, document));
-  const [main] = outcomes.splice(targets.indexOf(way.origin), 1);
+  const [main] = outcomes.splice(Math.max(targets.indexOf(way.origin), 0), 1);
   if (options.json) invocation.out.json({ ...main, elsewhere: outcomes });
   if (changed.length > 1)
     say(`To take all of this back, run: ${changed.map((root) => commandIn(root, 'undo')).join(' && ')}`);

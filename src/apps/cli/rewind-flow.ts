@@ -99,7 +99,7 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
     return plan;
   } catch (error) {
     if (!(error instanceof Refusal) || error.code !== 'conversation-unavailable') throw error;
-    throw new Refusal(error.code, error.message, withoutConversation(request));
+    throw new Refusal(error.code, error.message, error.hint ?? withoutConversation(request));
   }
 }
 

@@ -58,13 +58,24 @@ function isUnrelated(host: Host, store: Store, repository: Repository, since: nu
   }
 }
 
+const IDENTITY_FILE = 'local/repository';
+
+const identityOf = ({ ino, birthtimeMs }: fs.Stats): string => `${ino}:${birthtimeMs}`;
+
+/** Whether a store's project was last seen with the repository that the folder `other` has now. */
+export function hadRepositoryOf(store: Store, other: string): boolean {
+  const repository = repositoryAt(other);
+  const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
+  return !!stats && readIfFile(join(store.folder, IDENTITY_FILE))?.toString() === identityOf(stats);
+}
+
 /** Whether the store at this path is that of another project than the one that is there now. */
 export function isPathReused(host: Host, project: string): boolean {
   const repository = repositoryAt(project);
   const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
   if (!repository || !stats) return false;
-  const file = join(storeFolder(host, project), 'local/repository');
-  const identity = `${stats.ino}:${stats.birthtimeMs}`;
+  const file = join(storeFolder(host, project), IDENTITY_FILE);
+  const identity = identityOf(stats);
   const known = readIfFile(file)?.toString();
   const store = identity === known ? null : openStore(host, project);
   if (!store) return false;

@@ -15,9 +15,11 @@ import type { Host } from '../../base/host.ts';
 import { isPrompt, opensTurn } from '../../model/boundaries.ts';
 import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { livePrompts } from '../../model/conversations.ts';
+import { type CountedPrompt, countedPrompts } from '../../model/count-back.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type ConversationId, firstSessionOf, type SessionId } from '../../store/ids.ts';
 import { openStore } from '../../store/open-store.ts';
+import { readProblems } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { turnKey } from '../capture/follow-agent.ts';
@@ -114,6 +116,16 @@ export function liveTurns(parts: readonly Part[]): SharedTurn[] {
     rewoundTo = target && (groups.get(keyOf(target))?.[0].checkpoint ?? target).time;
   }
   return live;
+}
+
+/** The recorded prompts and those whose hook failed, newest first. */
+export function promptsOf(host: Host, parts: readonly Part[], turns: readonly SharedTurn[]): CountedPrompt[] {
+  const recorded = turns.map(([first]) => first).filter(({ checkpoint }) => isPrompt(checkpoint));
+  const failed = parts
+    .flatMap(({ store, conversation }) => [...countedPrompts(store, conversation, readProblems(host, store.project))])
+    .filter((prompt) => 'failure' in prompt);
+  const timeOf = (prompt: CountedPrompt) => Date.parse(('failure' in prompt ? prompt.failure : prompt.checkpoint).time);
+  return [...recorded, ...failed].sort((a, b) => timeOf(b) - timeOf(a));
 }
 
 /** The prompts since a time that the conversation has now, and that only other projects have recorded. */

@@ -1,20 +1,19 @@
 // What `back` has to do, and where, for a conversation that has worked in several projects.
 
 import fs from 'node:fs';
-import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
-import { isPrompt } from '../../model/boundaries.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
-import { type CountedPrompt, countBack, countedPrompts } from '../../model/count-back.ts';
+import { countBack } from '../../model/count-back.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { openStore } from '../../store/open-store.ts';
-import { type Problem, readProblems } from '../../store/problems.ts';
+import type { Problem } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
 import { projectsOfSession } from '../capture/session-projects.ts';
 import type { Context } from '../context.ts';
-import { liveTurns, type Part, partsOf, type SharedTurn, sessionsOf } from './conversation-parts.ts';
+import { liveTurns, partsOf, promptsOf, sessionsOf } from './conversation-parts.ts';
 import { type KnownWorktree, knownWorktrees } from './known-worktrees.ts';
 import { shareAgents } from './moved-agents.ts';
+import { survivorOf } from './removed-worktree.ts';
 
 export interface ProjectTarget {
   readonly root: string;
@@ -24,6 +23,8 @@ export interface ProjectTarget {
 export interface WayBack {
   /** Where the prompt was typed. The conversation is rewound there and nowhere else. */
   readonly origin: ProjectTarget;
+  /** That is a worktree which has been removed, so only the files of the other projects can go back. */
+  readonly isOriginRemoved: boolean;
   /** Where that turn or a later one went on. Only files go back there. */
   readonly others: readonly ProjectTarget[];
   /** The same, but the folder has been deleted since. */
@@ -32,16 +33,6 @@ export interface WayBack {
   readonly enteredLate: readonly string[];
   /** The later prompts that have no checkpoint. They go back too. */
   readonly unrecorded: readonly Problem[];
-}
-
-/** The recorded prompts and those whose hook failed, newest first. */
-function promptsOf(host: Host, parts: readonly Part[], turns: readonly SharedTurn[]): CountedPrompt[] {
-  const recorded = turns.map(([first]) => first).filter(({ checkpoint }) => isPrompt(checkpoint));
-  const failed = parts
-    .flatMap(({ store, conversation }) => [...countedPrompts(store, conversation, readProblems(host, store.project))])
-    .filter((prompt) => 'failure' in prompt);
-  const timeOf = (prompt: CountedPrompt) => Date.parse(('failure' in prompt ? prompt.failure : prompt.checkpoint).time);
-  return [...recorded, ...failed].sort((a, b) => timeOf(b) - timeOf(a));
 }
 
 export function wayBack({ host, store }: Context, conversation: ConversationId, nth: number): WayBack | null {
@@ -69,6 +60,7 @@ export function wayBack({ host, store }: Context, conversation: ConversationId, 
     .map(([root, target]) => ({ root, target }));
   return {
     origin: { root: origin.store.project, target: origin.checkpoint.id },
+    isOriginRemoved: survivorOf(host, origin.store, parts) !== undefined,
     others: others.filter(({ root }) => fs.existsSync(root)),
     gone: others.map(({ root }) => root).filter((root) => !fs.existsSync(root)),
     enteredLate: [...new Set(late.map(({ project }) => project))],

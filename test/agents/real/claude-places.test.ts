@@ -83,6 +83,25 @@ test('EnterWorktree: back in either place takes each turn back, once', async () 
   expect(both()).toEqual(['five\n', 'keep\n']);
 });
 
+test('ExitWorktree: /clear keeps one conversation, and back does not return to the removed worktree', async () => {
+  const bench = await ClaudeBench.create(TOOLS);
+  const { sandbox } = bench;
+  const tree = sandbox.path('.claude/worktrees/wt');
+  await bench.launchFromShell();
+  await turn(bench, 'enter', [['EnterWorktree', { name: 'wt' }]], [bench.bash('echo w > w.txt')]);
+  await idleIn(bench, tree);
+  await bench.send('/clear');
+  await until(() => openStore(sandbox.host, tree)?.summary().links.length);
+  const leave: Call = ['ExitWorktree', { action: 'remove', discard_changes: true }];
+  await turn(bench, 'leave', [leave], [bench.bash('echo b > b.txt')]);
+  await idleIn(bench, sandbox.project);
+  expect(sandbox.refusal('back', '--yes')).toMatch(/which has been removed[\s\S]*rewind-tui back 2 /);
+
+  await back(bench, sandbox.project, sandbox.project, '2');
+  await turn(bench, 'next', [bench.bash('echo next > keep.txt')]);
+  expect([sandbox.read('b.txt'), sandbox.read('keep.txt'), fs.existsSync(tree)]).toEqual([null, 'next\n', false]);
+});
+
 test('claude --worktree: the main folder points there, and the rewind stays there', async () => {
   const bench = await ClaudeBench.create(TOOLS);
   const { sandbox } = bench;
