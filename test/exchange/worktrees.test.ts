@@ -69,7 +69,7 @@ test('remove --delete-files takes a checkpoint first, and refuses what none can 
   expect(sandbox.refusal(...remove)).toContain('on no branch');
   sandbox.git('-C', path, 'branch', 'kept');
   const { checkpoint } = JSON.parse(sandbox.ok(...remove, '--json'));
-  expect([fs.existsSync(path), sandbox.json('worktree'), sandbox.git('worktree', 'list').includes('-b')]).toEqual([
+  expect([fs.existsSync(path), sandbox.json('worktree'), sandbox.git('worktree', 'list').includes(path)]).toEqual([
     false,
     [],
     false,
