@@ -1,7 +1,7 @@
 // Checkpoints by their place in the journal. Each of these reads from the journal's end, and no further than it must.
 
 import { Refusal } from '../base/errors.ts';
-import { type Checkpoint, isLocal } from '../store/entries.ts';
+import { type Checkpoint, isLocal, isReversal } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { shortId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
@@ -39,4 +39,12 @@ export function checkpointsSince(store: Store, since: CheckpointId | null): Chec
     later.push(checkpoint);
   }
   return later;
+}
+
+/** The record of the operation with that safety checkpoint. For an undo or a redo, that of the one at the start of the chain. */
+export function originalOperation(store: Store, safetyId: CheckpointId): Checkpoint | undefined {
+  let safety = checkpointById(store, safetyId);
+  while (safety?.begins && isReversal(safety.begins.kind)) safety = checkpointById(store, safety.begins.target);
+  const id = safety?.id;
+  return id && checkpointsSince(store, id).find(({ completes }) => completes?.safety === id);
 }

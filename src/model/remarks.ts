@@ -4,12 +4,12 @@
 // and start a new one in the morning. Only while the agent that wrote the hunk is still running does it wait for that.
 
 import { take } from '../base/sequences.ts';
-import { type Checkpoint, isReversal, type Remark } from '../store/entries.ts';
+import { isReversal, type Remark } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import { liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
-import { checkpointById, checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
+import { checkpointsNewestFirst, originalOperation } from './checkpoints.ts';
 import { withLineage } from './lineage.ts';
 
 export interface ReviewNews {
@@ -20,13 +20,7 @@ export interface ReviewNews {
 
 const FURTHEST_BACK = 5000;
 
-/** The record of the operation that a redo repeats. `undo` is the safety checkpoint of the undo that it took back. */
-function repeatedBy(store: Store, undo: CheckpointId): Checkpoint | undefined {
-  let safety = checkpointById(store, undo);
-  while (safety?.begins && isReversal(safety.begins.kind)) safety = checkpointById(store, safety.begins.target);
-  const id = safety?.id;
-  return id && checkpointsSince(store, id).find(({ completes }) => completes?.safety === id);
-}
+const commentOnly = (remark: Remark): Remark[] => (remark.comment ? [{ ...remark, isRejected: undefined }] : []);
 
 /** For the prompt that a session has just sent. Oldest first. */
 export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
@@ -63,11 +57,9 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
       else if (completes.leaps) returnedTo ??= completes.target;
       // A prompt that was sent while a review was undone did not carry its remarks, so the redo stands for the review.
       const isRedo = completes.kind === 'redo';
-      const review = isRedo ? repeatedBy(store, completes.target) : checkpoint;
+      const review = isRedo ? originalOperation(store, completes.target) : checkpoint;
       const ours = review?.completes?.remarks?.filter(isOurs) ?? [];
-      const remarks = returnedTo
-        ? ours.flatMap((one) => (one.comment ? [{ ...one, isRejected: undefined }] : []))
-        : ours;
+      const remarks = ours.flatMap((one) => (returnedTo || one.isUsers ? commentOnly(one) : [one]));
       if (review && remarks.length > 0) found.set(isRedo ? completes.target : id, { id: review.id, remarks });
     }
   }

@@ -165,7 +165,7 @@ export class Project {
 
   /** For a path that was not found: how to get its last version, if any checkpoint has one. */
   lastVersionHint(path: string): string | undefined {
-    return lastVersionHint(this.#store, path);
+    return lastVersionHint(this.#context, path);
   }
 
   /** The conversation of a session that the user has named, or else the one that they must mean. */

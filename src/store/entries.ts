@@ -110,6 +110,10 @@ export interface Intent {
   /** It fills the new worktree of this name, so `undo` passes over it. */
   readonly worktree?: string;
   readonly paths?: readonly string[];
+  /** The user's other choices, so that the command which finishes it can repeat them. */
+  readonly except?: readonly string[];
+  readonly include?: readonly string[];
+  readonly everything?: true;
   /** The conversation from whose agent or window the user asked for it. */
   readonly askedIn?: ConversationId;
   /** Why, in the user's words. */
@@ -124,6 +128,8 @@ export interface Remark {
   /** Counted from 1, in the file as the review leaves it. It is absent for a remark on the whole file. */
   readonly line?: number;
   readonly isRejected?: true;
+  /** The user wrote all of the hunk, so the model is told of a comment on it, but not of a rejection. */
+  readonly isUsers?: true;
   readonly comment?: string;
   /** Where several agents were running: the conversation that wrote the hunk. */
   readonly conversation?: ConversationId;

@@ -200,6 +200,22 @@ test('a path that is missing both then and now is traced to the last checkpoint 
   }
 });
 
+test('advice that is given in a subfolder works there', () => {
+  const sandbox = projectWith({ 'api/keep': 'x' });
+  const before = sandbox.save();
+  sandbox.writeAll({ '.env': 'last', 'api/b.txt': 'last' });
+  sandbox.save();
+  sh(sandbox, 'rm .env api/b.txt');
+  sandbox.save();
+  const inApi = (line: string) => sandbox.exec('/bin/sh', ['-c', `${line} 2>&1`], { cwd: sandbox.path('api') }).stdout;
+  for (const path of ['b.txt', '../.env']) {
+    const [, advice = ''] =
+      /`(rewind-tui restore .*)`/.exec(inApi(`rewind-tui restore ${before} --yes -- ${path}`)) ?? [];
+    inApi(advice.replace(' -- ', ' --yes -- '));
+  }
+  expect([sandbox.read('api/b.txt'), sandbox.read('.env')]).toEqual(['last', 'last']);
+});
+
 test('the row, show and the plan name what went and cannot come back', async () => {
   const sandbox = projectWith({ '.env': 'a', 'huge.bin': randomBytes(30_000), 'node_modules/a/index.js': 'x' });
   sandbox.configure({ private: { fileMegabytes: 0.02 } });

@@ -312,6 +312,15 @@ test('the plan warns of your own lines and of what stays staged, and x in an old
   expect(stage.told.model).toContain('a.txt:32 change rejected');
 });
 
+test('the model is not scolded for a hunk that the user wrote and rejected', async () => {
+  const { stage, session, screen } = await twoTurns();
+  stage.write('a.txt', `top\n${stage.read('a.txt')}`);
+  await screen.press('vx\r\r');
+  expect(stage.read('a.txt')).not.toContain('top');
+  await session.turn('Go on');
+  expect(stage.told.model ?? '').not.toContain('do not make it again');
+});
+
 test('a word of known keys does not apply a review', async () => {
   const { screen } = await twoTurns();
   expect(await screen.press('vnah\r')).toContain('Enter for yes');

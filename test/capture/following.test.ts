@@ -193,6 +193,9 @@ test('a plain undo does not take an older rewind, when the last one was in the w
   expect(output).not.toContain('`rewind-tui undo`');
   expect(sandbox.refusal('undo', '--yes')).toContain(`Run \`rewind-tui undo -C ${tree}\``);
   expect(sandbox.ok('undo', '--dry-run', '-C', sandbox.project)).toContain('"Two"');
+  const screen = await openScreen(sandbox, { columns: 140 });
+  expect(await screen.press('u')).toContain('The last operation to undo was in another project');
+  await screen.press('\r');
   expect(both()).toEqual(['One', 'Three']);
   expect(sandbox.ok('undo', '--yes', '-C', tree)).toContain(`\`rewind-tui redo -C ${tree}\``);
   expect(both()).toEqual(['One', 'Four']);
@@ -222,9 +225,13 @@ async function stageRemoval() {
 test('the conversation does not go back into a removed worktree, and the advice works as typed', async () => {
   const { sandbox, tree, both } = await stageRemoval();
   const copyOfLeave = sandbox.checkpoints('prompt').at(-1)?.id as string;
-  const refusals = [['back'], ['back', '--conversation'], ['restore', copyOfLeave], ['back', '2']].map((words) =>
-    sandbox.refusal(...words, '--yes'),
-  );
+  const refusals = [
+    ['back'],
+    ['back', '--conversation'],
+    ['restore', copyOfLeave],
+    ['back', '2'],
+    ['branch', 'create', 'again', copyOfLeave],
+  ].map((words) => sandbox.refusal(...words, '--yes'));
   for (const refusal of refusals) expect(refusal).toMatch(/feat, which has been removed[\s\S]*rewind-tui back 3 /);
   expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['main', false]);
 
@@ -244,6 +251,13 @@ test('the browser offers only the code for a turn that began in a removed worktr
   expect(await screen.press('k')).toMatch(/not possible[\s\S]*has been removed[\s\S]*rewind-tui\s+back\s+3/);
   await screen.press('j\r');
   expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['base', false]);
+});
+
+test('files that are restored in a removed worktree are said to be in a plain folder', async () => {
+  const { sandbox, tree, entries } = await stageRemoval();
+  const work = entries(tree).find(({ prompt }) => prompt === 'Work')?.id as string;
+  expect(sandbox.ok('restore', work, '--code', '--yes', '-C', tree)).toContain('which git does not know as a worktree');
+  expect(sandbox.read(join(tree, 'a'))).toBe('entered');
 });
 
 test('back --code leaves a removed worktree alone, and takes back the rest', async () => {

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
+import { openScreen } from '../support/screen.tsx';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';
 import { Pane, TmuxServer } from '../support/tmux.ts';
 
@@ -42,6 +43,15 @@ describeWith('tmux', 'in tmux', () => {
     expect(inWindow('back', '--dry-run').stdout).toContain('Rewind to before "three"');
     expect(inWindow('back', '2', '--yes').status).toBe(0);
     await pane.sees('ready ["wrote one"]');
+  });
+
+  test("the main folder's browser says where the agent is, until one is at work there", async () => {
+    const { sandbox, startOther } = await movedAgent();
+    const notice =
+      /The agent is in feat, whose steps are not listed here\. To see them, run:\s+rewind-tui\s+-C\s+\S+feat/;
+    expect(await (await openScreen(sandbox, { columns: 200 })).press('j')).toMatch(notice);
+    await startOther();
+    expect(await (await openScreen(sandbox, { columns: 200 })).press('j')).not.toContain('not listed here');
   });
 
   test("a restore restarts the conversation's own agent, and leaves the other running", async () => {

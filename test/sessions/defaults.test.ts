@@ -1,4 +1,5 @@
 // What goes back when the user has not said.
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Project } from '../../src/operations/project.ts';
 import { PlanChanged } from '../../src/operations/rewind/plan.ts';
@@ -95,4 +96,19 @@ test('--only-agent spares a revert of earlier work, and takes one of later work 
   for (const name of ['early', 'two']) stage.ok('revert', stage.idOf(name), '--yes');
   expect(stage.json('back', '2', '--only-agent', '--yes').kept).toMatchObject([{ path: 'early' }]);
   expect(stage.files()).toEqual({ shared: 'base\n' });
+});
+
+test('the command that finishes a restore repeats the choices that it was given', async () => {
+  const stage = new Stage();
+  const [one, other] = [await stage.begin(), await stage.begin()];
+  await writeEach(one, 'a', 'b');
+  await writeEach(other, 'c');
+  stage.ok('restore', stage.idOf('a'), '--code', '--everything', '--except', 'b', '--yes');
+  // It was killed after its safety checkpoint, before it had touched a file.
+  const journal = join(stage.store.folder, 'journal.jsonl');
+  stage.write(journal, stage.read(journal)?.replace(/.*\n$/, '') ?? '');
+  stage.writeAll({ a: 'a\n', c: 'c\n' });
+  const [, advice = ''] = /Run `rewind-tui (.*?)` in the project's root to finish it/.exec(stage.ok('status')) ?? [];
+  stage.ok(...advice.split(' '), '--yes');
+  expect(stage.names).toEqual(['b']);
 });

@@ -115,10 +115,10 @@ export class Browser {
     }
   }
 
-  /** No event tells of an agent that has died, so the first key after a pause checks for that. */
+  /** No event tells of an agent that has died, or has started in a worktree, so the first key after a pause checks for that. */
   noteKey(): void {
     const time = this.outside.host.now();
-    if (time - this.#lastKeyTime > SECOND && this.state.timeline.agents.length > 0) this.refresh();
+    if (time - this.#lastKeyTime > SECOND) this.refresh();
     this.#lastKeyTime = time;
   }
 

@@ -1,6 +1,7 @@
 // `back` for a conversation that has worked in several projects: one rewind in each.
 
 import { resolve } from 'node:path';
+import { commandIn } from '../../base/commands.ts';
 import { Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { tildePath } from '../../base/host.ts';
@@ -11,7 +12,7 @@ import type { WayBack } from '../../operations/worktrees/way-back.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
 import { Output } from './output.ts';
-import { carryOut, commandIn, runRewind } from './rewind-flow.ts';
+import { carryOut, runRewind } from './rewind-flow.ts';
 import type { RestoreOptions } from './rewind-options.ts';
 import { restoreRequest } from './rewind-options.ts';
 

@@ -44,7 +44,7 @@ export function planLines(project: Project, out: Output, plan: Plan): string[] {
   const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
     ...gitSentences(plan),
-    ...describeNotes(plan.notes),
+    ...describeNotes(plan),
     isNarrowed ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
     summarise(plan),
@@ -83,6 +83,6 @@ export function foreseenJson(plan: Plan) {
       prompt: conversation.prompt,
       restarts: plan.agent?.action === 'restart',
     },
-    notes: describeNotes(plan.notes),
+    notes: describeNotes(plan),
   };
 }

@@ -1,9 +1,10 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
 import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
+import { commandIn } from '../../base/commands.ts';
 import { Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { printable, shellLine } from '../../base/text.ts';
+import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
@@ -19,8 +20,6 @@ import type { ConfirmOptions } from './rewind-options.ts';
 
 /** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
-
-export const commandIn = (root: string, ...words: string[]): string => shellLine(['rewind-tui', ...words, '-C', root]);
 
 const hasOpenDatabase = ({ kept }: Plan): boolean => kept.some(({ reason }) => reason.kind === 'database-open');
 

@@ -37,7 +37,7 @@ function planText(project: Project, plan: Plan): string {
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
     ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return [project.withoutSecrets(plan.title), ...describeNotes(plan.notes), ...rows].map(printable).join('\n');
+  return [project.withoutSecrets(plan.title), ...describeNotes(plan), ...rows].map(printable).join('\n');
 }
 
 function rowText({ checkpoint, rewound }: LogEntry): string {

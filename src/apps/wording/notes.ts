@@ -3,14 +3,16 @@
 import { basename } from 'node:path';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { describeHead } from '../../adapters/git/repository.ts';
+import { restorePathsCommand, type TypedAt } from '../../base/commands.ts';
 import type { Failure } from '../../base/errors.ts';
 import { count, headline, listPaths, shellLine } from '../../base/text.ts';
 import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
+import type { Plan } from '../../operations/rewind/plan.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import { GIT_REFUSAL_WORDS } from './git.ts';
-import { describeOmitted } from './private.ts';
+import { describeVanished } from './private.ts';
 
 function describePosition(head: GitHead): string {
   return head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);
@@ -27,7 +29,7 @@ function describeOutside(edits: readonly OutsideEdit[]): string {
   return [`Edits outside the project stay: ${edits.map(({ path }) => path).join(', ')}.`, ...waysBack].join(' ');
 }
 
-export function describeNote(note: PlanNote): string {
+function describeNote(note: PlanNote, at: TypedAt): string {
   switch (note.kind) {
     case 'narrowed': {
       const cause =
@@ -55,19 +57,19 @@ export function describeNote(note: PlanNote): string {
     case 'no-longer-ignored':
       return `No longer ignored afterwards, so git, publish and sync would take: ${listPaths(note.paths)}.`;
     case 'vanished':
-      return `Gone, and cannot come back, since no checkpoint holds them: ${listPaths(note.paths.map(describeOmitted))}.`;
+      return describeVanished(note.paths);
     case 'private-unknown':
       return `These private files were not captured at that checkpoint, and stay as they are: ${listPaths(note.paths, 5)}.`;
     case 'recorded-later': {
-      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', ...note.paths.slice(0, 5)]);
+      const command = restorePathsCommand(at, shortId(note.checkpoint), note.paths.slice(0, 5));
       return `That checkpoint did not capture these, so they stay deleted: ${listPaths(note.paths, 5)}. A later one has them: \`${command}\``;
     }
     case 'recorded-earlier': {
-      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      const command = restorePathsCommand(at, shortId(note.checkpoint), [note.path]);
       return `${note.path} was already gone at that checkpoint. The last one that has it: \`${command}\``;
     }
     case 'newer-version': {
-      const command = shellLine(['rewind-tui', 'restore', shortId(note.checkpoint), '--', note.path]);
+      const command = restorePathsCommand(at, shortId(note.checkpoint), [note.path]);
       return `This does not bring back the last version of ${note.path}. A later checkpoint has that: \`${command}\``;
     }
     case 'database-doubtful':
@@ -90,6 +92,8 @@ export function describeNote(note: PlanNote): string {
       return `These files become those of ${note.branch}. Its own stay at checkpoint ${shortId(note.tip)}.`;
     case 'repository-gone':
       return "The project's .git folder is gone, and this does not bring it back.";
+    case 'worktree-removed':
+      return 'This worktree has been removed. Its files are written to a plain folder, which git does not know as a worktree.';
     case 'git-refused':
       return GIT_REFUSAL_WORDS[note.cause];
     case 'head-moved':
@@ -111,12 +115,13 @@ export function describeNote(note: PlanNote): string {
 }
 
 /** The note on narrowing may have said already that HEAD has moved. */
-export function describeNotes(notes: readonly PlanNote[]): string[] {
+export function describeNotes(plan: Plan): string[] {
+  const { notes } = plan;
   const isMoveTold = notes.some((note) => note.kind === 'narrowed' && note.cause === 'head-moved');
   return notes.map((note) =>
     note.kind === 'head-moved' && isMoveTold
       ? `That move of HEAD, from ${describePosition(note.from)} to ${describePosition(note.to)}, is not taken back.`
-      : describeNote(note),
+      : describeNote(note, plan),
   );
 }
 

@@ -40,3 +40,6 @@ export function protectionRows({ enabled, files, paths = [], leftOut = [] }: Sta
 
 export const PRIVATE_FILES_NOTICE =
   'Ignored files that cannot be made again, such as .env and a dev database, are kept too, and are never published or synced. `rewind-tui config set private.enabled false` turns that off.';
+
+export const describeVanished = (paths: readonly Omitted[]): string =>
+  `Gone, and cannot come back, since no checkpoint holds them: ${listPaths(paths.map(describeOmitted))}.`;

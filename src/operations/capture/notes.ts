@@ -4,13 +4,13 @@ import type { Reply } from '../../adapters/agents/installer.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { take } from '../../base/sequences.ts';
 import { count, headline, printable, shorten } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { checkpointById, originalOperation } from '../../model/checkpoints.ts';
 import { livePrompts } from '../../model/conversations.ts';
 import type { News } from '../../model/news.ts';
 import { newsFor } from '../../model/news.ts';
 import { type ReviewNews, reviewsFor } from '../../model/remarks.ts';
 import { type Change, isIgnoredChange } from '../../store/changes.ts';
-import { isReversal, type Remark } from '../../store/entries.ts';
+import type { Remark } from '../../store/entries.ts';
 import { takeGreeting } from '../../store/greeting.ts';
 import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
@@ -98,8 +98,7 @@ function hasWithdrawnReview(store: Store, session: SessionId): boolean {
   const isSince = (id: CheckpointId) => (checkpointById(store, id)?.time ?? '') > previous.time;
   return summary.redo.some(({ safety, target }) => {
     if (!isSince(safety) || isSince(target)) return false;
-    let undone = checkpointById(store, target)?.begins;
-    while (undone && isReversal(undone.kind)) undone = checkpointById(store, undone.target)?.begins;
+    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
     return undone?.kind === 'review' && undone.code;
   });
 }

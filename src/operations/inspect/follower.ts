@@ -3,10 +3,12 @@
 import { basename, dirname } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { commandIn } from '../../base/commands.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { listPaths } from '../../base/text.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { Span } from '../../model/spans.ts';
 import { pathsOf } from '../../model/spans.ts';
@@ -26,6 +28,7 @@ import { runningLongScan } from '../capture/long-scan.ts';
 import { liveSessions } from '../rewind/live-sessions.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { agentsWithHooks } from '../setup/install.ts';
+import { whereAgentsAre } from '../worktrees/moved-agents.ts';
 import { LiveRows } from './live-rows.ts';
 import type { Row } from './rows.ts';
 
@@ -42,7 +45,7 @@ export interface AgentActivity {
 }
 
 export interface Notice {
-  readonly kind: 'unfinished' | 'resume' | 'hook-problem';
+  readonly kind: 'unfinished' | 'resume' | 'hook-problem' | 'agent-elsewhere';
   readonly text: string;
 }
 
@@ -81,6 +84,18 @@ function problemNotices(problem: Problem | undefined, head: Checkpoint | undefin
   const isCurrent = Date.parse(problem.time) > Date.parse(head?.time ?? '0') - (problem.gap ? 0 : MINUTE);
   const text = `${problem.gap ? 'The last hook failed' : 'Hooks report'}: ${problem.message}`;
   return isCurrent ? [{ kind: 'hook-problem', text }] : [];
+}
+
+function elsewhereNotices(host: Host, root: string, store: Store | null): Notice[] {
+  const [place, ...others] = whereAgentsAre(host, root, store);
+  if (!place) return [];
+  const names = listPaths(
+    [place, ...others].map((each) => basename(each)),
+    4,
+  );
+  const where = others.length > 0 ? `The agents are in ${names}` : `The agent is in ${names}`;
+  const text = `${where}, whose steps are not listed here. To see them, run: ${commandIn(place)}`;
+  return [{ kind: 'agent-elsewhere', text }];
 }
 
 const RECHECK_DELAYS = [100, 500, 2500];
@@ -122,7 +137,11 @@ export class Follower {
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
-    const notices = [...(store ? storeNotices(store) : []), ...(scan ? [] : problemNotices(problems.at(-1), head))];
+    const notices = [
+      ...(store ? storeNotices(store) : []),
+      ...(scan ? [] : problemNotices(problems.at(-1), head)),
+      ...elsewhereNotices(this.#host, root, store),
+    ];
     return {
       name: basename(root),
       branch: git && describeHead(git),

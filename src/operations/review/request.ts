@@ -7,7 +7,7 @@ import { snapshotOf } from '../../store/snapshot.ts';
 import type { Context } from '../context.ts';
 import type { ReviewRequest } from '../rewind/request.ts';
 import { changesFromTo, type Hunk, type HunkedFile, versionAfter, versionWith } from './hunks.ts';
-import { writersIn } from './writers.ts';
+import { type HunkWriter, writersIn } from './writers.ts';
 
 /** Finding a hunk's writer takes a blame of its file, so a review of very many files goes without. */
 const FILES_BLAMED = 50;
@@ -19,6 +19,9 @@ function lineOf(hunk: Hunk, rejected: readonly Hunk[]): number | undefined {
   const above = rejected.flatMap(({ edits }) => edits).filter((edit) => edit.old < first.old);
   return above.reduce((line, { added, removed }) => line - added + removed, first.new + 1);
 }
+
+const isUsersAlone = (writers: readonly HunkWriter[]): boolean =>
+  writers.length > 0 && writers.every(({ by }) => by === 'user');
 
 /** The files are as `at` has them. */
 export function reviewRequest(
@@ -41,6 +44,7 @@ export function reviewRequest(
           path: result.path,
           line: lineOf(hunk, rejected),
           isRejected: isRejected(hunk) || undefined,
+          isUsers: isUsersAlone(writersOf(hunk)) || undefined,
           comment: decisions.get(hunk.name)?.comment,
           conversation: checkpointById(store, writersOf(hunk).find(({ turn }) => turn)?.turn)?.conversation,
         }),

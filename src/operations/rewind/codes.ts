@@ -73,6 +73,7 @@ export type PlanNote =
   | { readonly kind: 'stays-staged'; readonly paths: readonly string[] }
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
+  | { readonly kind: 'worktree-removed' }
   | { readonly kind: 'git-refused'; readonly cause: GitRefusal }
   | { readonly kind: 'head-moved'; readonly from: GitHead; readonly to: GitHead }
   | { readonly kind: 'commits-stay'; readonly commits: readonly string[]; readonly hasMore: boolean }

@@ -93,6 +93,8 @@ export interface Plan extends Proposal, FilesPlan {
   readonly request: OperationRequest;
   readonly options: ExecutionOptions;
   readonly project: string;
+  /** The folder that it was asked for in. */
+  readonly cwd: string;
   /** The conversation from whose agent or window the user asked for it. */
   readonly askedIn: ConversationId | undefined;
   readonly basis: Basis;

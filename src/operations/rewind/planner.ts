@@ -1,8 +1,11 @@
 // Works out a plan from a request. It writes nothing but objects and the record of an agent's process, and takes no lock.
 
+import { resolveLinks } from '../../base/files.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import type { Context } from '../context.ts';
 import { partsOf } from '../worktrees/conversation-parts.ts';
 import { shareAgents } from '../worktrees/moved-agents.ts';
+import { checkWorktreeRemains, removedWorktreeNotes } from '../worktrees/removed-worktree.ts';
 import type { PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { proposeBranch } from './kinds/branch.ts';
@@ -54,6 +57,9 @@ export function planOperation(project: Context, request: OperationRequest, optio
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
   if (proposal.conversation) {
+    const target = checkpointById(store, proposal.target ?? undefined);
+    // A fill takes the conversation to a new folder, which is the way out that the refusal gives.
+    if (target && request.kind !== 'fill') checkWorktreeRemains(project, target);
     const here = { store, conversation: proposal.conversation.conversation };
     shareAgents(partsOf(project.host, here), here);
   }
@@ -70,12 +76,20 @@ export function planOperation(project: Context, request: OperationRequest, optio
     request,
     options,
     project: store.project,
+    cwd: resolveLinks(project.host.cwd),
     askedIn: conversationAskedFrom(project.host, store),
     basis: { head, snapshot: present.snapshot, git: present.git, generation },
     agent,
     obstacle,
     // Running an operation is also what closes one that was cut short.
     isNeedless: changesNothing(draft) && !isRecorded && !store.summary().unfinished,
-    notes: [...proposal.notes, ...aboutFiles, ...onlyRecorded, ...(proposal.conversation?.notes ?? []), ...aboutAgents],
+    notes: [
+      ...proposal.notes,
+      ...(files.files.length > 0 ? removedWorktreeNotes(project) : []),
+      ...aboutFiles,
+      ...onlyRecorded,
+      ...(proposal.conversation?.notes ?? []),
+      ...aboutAgents,
+    ],
   };
 }

@@ -70,6 +70,8 @@ export interface ReversalRequest {
   readonly kind: 'undo' | 'redo';
   /** By default the calling one, else this window's, else whichever had the latest operation. */
   readonly conversation?: ConversationId;
+  /** The user has named the project, so a later operation in another one is not what they mean. */
+  readonly isProjectNamed?: boolean;
   readonly scope?: RestoreScope;
 }
 

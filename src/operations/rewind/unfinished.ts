@@ -7,21 +7,28 @@ import { isReversal } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 
-function restoreCommand({ target, code, conversation, onlyAgent, git, paths }: Intent): string {
-  const words = ['rewind-tui', 'restore', shortId(target)];
-  if (!conversation) words.push('--code');
-  else if (!code) words.push('--conversation');
-  if (onlyAgent) words.push('--only-agent');
-  if (git) words.push('--git');
-  if (paths) words.push('--', ...paths);
+function finishingCommand(intent: Intent): string {
+  const { kind, target, code, conversation, onlyAgent, everything, git, paths, except = [], include = [] } = intent;
+  const words = ['rewind-tui', kind];
+  if (kind === 'restore') {
+    words.push(shortId(target));
+    if (!conversation) words.push('--code');
+    else if (!code) words.push('--conversation');
+    if (onlyAgent) words.push('--only-agent');
+    if (git) words.push('--git');
+  }
+  if (everything) words.push('--everything');
+  words.push(...except.flatMap((path) => ['--except', path]), ...include.flatMap((path) => ['--include', path]));
+  if (paths && kind === 'restore') words.push('--', ...paths);
   return shellLine(words);
 }
 
 function howToFinish(intent: Intent): string {
-  if (isReversal(intent.kind)) return `Run \`rewind-tui ${intent.kind}\` to finish it.`;
-  if (intent.kind !== 'restore') return 'Run `rewind-tui undo` to go back, and then run it again.';
-  const where = intent.paths ? " in the project's root" : '';
-  return `Run \`${restoreCommand(intent)}\`${where} to finish it, or \`rewind-tui undo\` to go back.`;
+  const { kind, paths, except, include } = intent;
+  if (kind !== 'restore' && !isReversal(kind)) return 'Run `rewind-tui undo` to go back, and then run it again.';
+  const namesPaths = except || include || (paths && kind === 'restore');
+  const finish = `Run \`${finishingCommand(intent)}\`${namesPaths ? " in the project's root" : ''} to finish it`;
+  return kind === 'restore' ? `${finish}, or \`rewind-tui undo\` to go back.` : `${finish}.`;
 }
 
 export function unfinishedOperation(store: Store): Required<Failure> | null {

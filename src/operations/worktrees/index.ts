@@ -7,10 +7,8 @@ import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../rewind/plan.ts';
 import { agentInWorktree } from '../rewind/present-conversation.ts';
-import type { ReversalRequest } from '../rewind/request.ts';
 import type { KnownWorktree } from './known-worktrees.ts';
 import { existingWorktree, knownWorktrees, removableWorktree, worktreePath } from './known-worktrees.ts';
-import { type LaterOperation, laterOperation } from './later-operation.ts';
 import type { WayBack } from './way-back.ts';
 import { promptedLater, wayBack } from './way-back.ts';
 
@@ -59,11 +57,6 @@ export class Worktrees {
   /** Where to go for the Nth last prompt. Null when the conversation has never left this project. */
   wayBack(conversation: ConversationId, nth: number): WayBack | null {
     return wayBack(this.#project, conversation, nth);
-  }
-
-  /** The other project that has the operation which an undo or a redo most likely means, if this one does not. */
-  laterOperation(request: ReversalRequest): LaterOperation | undefined {
-    return laterOperation(this.#project, request);
   }
 
   /** The worktree of the agent in this tmux window, if that agent's conversation has never worked in this project. */

@@ -3,11 +3,14 @@
 // A project learns of an agent's process from its hooks. One that was started in a worktree, by hand or by a rewind,
 // sends them all there. To the main project the conversation then looks ended, and any other agent looks like the only one.
 
+import fs from 'node:fs';
+import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import type { Host } from '../../base/host.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, liveAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
+import { openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, currentSession } from '../../store/summary.ts';
 import { projectsOfSession, recordArrival } from '../capture/session-projects.ts';
@@ -88,4 +91,16 @@ export function sessionOfAgent({ host, store }: Context, process: AgentProcess):
   const isOpenThere =
     now && now.store !== store && readAgentProcess(now.store, process)?.session === now.session.session;
   return isOpenThere ? now : { store, session: process };
+}
+
+/** The other projects that this one's agents, and those of its worktrees, are in now. None if any agent is in this one. */
+export function whereAgentsAre(host: Host, root: string, store: Store | null): string[] {
+  const stores = [store, ...linkedWorktreesOf(root).map(({ path }) => openStore(host, path))];
+  const records = stores.flatMap((each) =>
+    each ? liveAgents(each).map((agent) => ({ agent, at: each.project })) : [],
+  );
+  // Each project that a process has been in has a record of it, and only the latest has its present session.
+  const latest = new Map(records.sort((a, b) => a.agent.seen - b.agent.seen).map((each) => [each.agent.pid, each]));
+  const places = [...latest.values()].map(({ agent, at }) => projectsOfSession(host, agent.session).current ?? at);
+  return places.includes(root) ? [] : [...new Set(places)].filter((place) => fs.existsSync(place));
 }

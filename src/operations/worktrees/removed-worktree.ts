@@ -5,9 +5,9 @@
 
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { commandIn } from '../../base/commands.ts';
 import { Refusal } from '../../base/errors.ts';
 import { type Host, tildePath } from '../../base/host.ts';
-import { shellLine } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { type Checkpoint, isLocal } from '../../store/entries.ts';
@@ -16,6 +16,7 @@ import { findProject } from '../../store/locations.ts';
 import type { Store } from '../../store/store.ts';
 import { turnKey } from '../capture/follow-agent.ts';
 import type { Context } from '../context.ts';
+import type { PlanNote } from '../rewind/codes.ts';
 import { hadRepositoryOf } from '../upkeep/reused-path.ts';
 import { liveTurns, type Part, type PartCheckpoint, partsOf, promptsOf } from './conversation-parts.ts';
 
@@ -52,7 +53,7 @@ function backCommandBefore(host: Host, parts: readonly Part[], time: string): st
     (prompt) => 'checkpoint' in prompt && prompt.checkpoint === found.checkpoint,
   );
   const session = found.checkpoint.anchor?.session ?? found.conversation;
-  return shellLine(['rewind-tui', 'back', String(at + 1), '--session', session, '-C', found.store.project]);
+  return commandIn(found.store.project, 'back', String(at + 1), '--session', session);
 }
 
 /** Refuses to take a conversation back to a moment in a worktree that has been removed. */
@@ -66,8 +67,8 @@ export function checkWorktreeRemains({ host, store }: Context, target: Checkpoin
     if (!original) continue;
     const root = part.store.project;
     const back = backCommandBefore(host, parts, original.time);
-    const place = ['--from', shortId(original.id), '--path', `${survivor}-${basename(root)}`, '-C', root];
-    const copy = shellLine(['rewind-tui', 'worktree', 'add', 'copy', ...place]);
+    const place = ['--from', shortId(original.id), '--path', `${survivor}-${basename(root)}`];
+    const copy = commandIn(root, 'worktree', 'add', 'copy', ...place);
     const further = back ? `To go back to before the agent entered it, run \`${back}\`. ` : '';
     throw new Refusal(
       'conversation-unavailable',
@@ -75,4 +76,11 @@ export function checkWorktreeRemains({ host, store }: Context, target: Checkpoin
       `${further}For a folder with its files and the conversation as they were then, run \`${copy}\`.`,
     );
   }
+}
+
+/** For a plan that writes files. They can be had back from a removed worktree, but that does not make it one again. */
+export function removedWorktreeNotes({ host, store }: Context): PlanNote[] {
+  if (fs.existsSync(store.project)) return [];
+  const parts = store.summary().sessions.flatMap(({ conversation }) => partsOf(host, { store, conversation }));
+  return survivorOf(host, store, parts) ? [{ kind: 'worktree-removed' }] : [];
 }

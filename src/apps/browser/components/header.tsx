@@ -25,7 +25,7 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
   const waiting = agents.find(({ isWaiting }) => isWaiting);
   if (waiting)
     return [describeAgent(waiting), ...(waiting.usage === undefined ? [] : [text(`${waiting.usage}%`, 'muted')])];
-  if (agents.length > MOST_AGENTS_NAMED) {
+  if (agents.length > MOST_AGENTS_NAMED || (agents.length > 1 && agents[0]?.name === agents[1]?.name)) {
     const working = agents.filter((agent) => agent.working).length;
     return [text(`${agents.length} agents, ${working} working`, working > 0 ? 'success' : 'muted')];
   }

@@ -1,5 +1,5 @@
 import type { Utterance } from '../../../adapters/agents/turn.ts';
-import { describeNote } from '../../wording/notes.ts';
+import { describeVanished } from '../../wording/private.ts';
 import { conversationSection } from '../documents/conversation.ts';
 import { diffSections, fileList } from '../documents/diff-document.ts';
 import { type Section, sectionOfLines } from '../documents/document.ts';
@@ -35,7 +35,7 @@ function previewSections(spec: PreviewSpec, readers: Readers, width: number): It
   const opening = [
     ...remarks.flatMap((remark) => paragraph(remark, width, 'muted')),
     ...wordsOf(spec, files.length > 0, readers, width),
-    ...(vanished.length > 0 ? paragraph(describeNote({ kind: 'vanished', paths: vanished }), width, 'warning') : []),
+    ...(vanished.length > 0 ? paragraph(describeVanished(vanished), width, 'warning') : []),
   ];
   const isEmpty = opening.length + files.length === 0;
   const lines = isEmpty ? paragraph('No files changed.', width, 'muted') : opening;

@@ -1,10 +1,11 @@
+import { commandIn } from '../../../base/commands.ts';
 import { Refusal, UsageError } from '../../../base/errors.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Problem } from '../../../store/problems.ts';
 import { goBackEverywhere } from '../back-everywhere.ts';
 import type { CommandSpec } from '../command.ts';
 import type { Output } from '../output.ts';
-import { commandIn, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
 import type { RestoreOptions } from '../rewind-options.ts';
 import { restoreOptions, restoreRequest } from '../rewind-options.ts';
 

@@ -1,8 +1,6 @@
-import { Refusal } from '../../../base/errors.ts';
-import { tildePath } from '../../../base/host.ts';
 import { Project } from '../../../operations/project.ts';
 import type { CommandSpec } from '../command.ts';
-import { commandIn, runRewind } from '../rewind-flow.ts';
+import { runRewind } from '../rewind-flow.ts';
 import type { ConfirmOptions } from '../rewind-options.ts';
 import { scopeOf, scopeOptions } from '../rewind-options.ts';
 
@@ -21,21 +19,8 @@ function reversal(kind: 'undo' | 'redo', summary: string): CommandSpec<ConfirmOp
       const { host, options } = invocation;
       const project = Project.open(host);
       const conversation = options.session === undefined ? undefined : project.conversation(options.session);
-      const request = { kind, conversation, scope: scopeOf(options) };
-      // With -C the user has chosen the project.
-      const later = options.C === undefined ? (await project.worktrees()).laterOperation(request) : undefined;
-      if (later) {
-        const words = options.session === undefined ? [kind] : [kind, '--session', options.session];
-        const older = later.hasOlderHere
-          ? ` For the older one here, run \`${commandIn(project.root, ...words)}\`.`
-          : '';
-        throw new Refusal(
-          later.hasOlderHere ? 'ambiguous' : 'nothing-to-undo',
-          `The last operation to ${kind} was in another project, ${tildePath(host, later.root)}.`,
-          `Run \`${commandIn(later.root, ...words)}\`.${older}`,
-        );
-      }
-      return runRewind(invocation, project, request);
+      const isProjectNamed = options.C !== undefined;
+      return runRewind(invocation, project, { kind, conversation, isProjectNamed, scope: scopeOf(options) });
     },
   };
 }

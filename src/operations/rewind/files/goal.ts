@@ -92,7 +92,7 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const { owner, scope, paths } = goal;
   const target = requireCheckpoint(store, goal.target);
   const { present, alsoCaptured } = observeTowards(project, target, stopped);
-  if (goal.checksPaths) checkPathsExist(store, target, paths);
+  if (goal.checksPaths) checkPathsExist(project, target, paths);
   const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);
   const ownership = ownershipSince(project, since, present, owner);
   const cause = scope === 'narrow-if-shared' ? whyNarrowed(goal, target, present, ownership) : null;

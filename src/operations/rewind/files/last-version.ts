@@ -2,8 +2,9 @@
 // hand under the checkpoint that noticed it. Neither holds the last version, yet those are the ids that a user tries.
 
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
+import { restorePathsCommand } from '../../../base/commands.ts';
+import { resolveLinks } from '../../../base/files.ts';
 import { isWithin } from '../../../base/project-paths.ts';
-import { shellLine } from '../../../base/text.ts';
 import { checkpointsNewestFirst } from '../../../model/checkpoints.ts';
 import { differences } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
@@ -11,6 +12,7 @@ import { shortId } from '../../../store/ids.ts';
 import { type Snapshot, type SnapshotView, sameSnapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
+import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { PlannedFile } from '../plan.ts';
 
@@ -29,10 +31,11 @@ function lastHolder(store: Store, path: string): Checkpoint | undefined {
 }
 
 /** For a refusal of a path that was not found. Undefined if no checkpoint has ever held it. */
-export function lastVersionHint(store: Store, path: string): string | undefined {
+export function lastVersionHint({ host, store }: Context, path: string): string | undefined {
   const last = lastHolder(store, path);
   if (!last) return undefined;
-  return `The last checkpoint that has it: \`${shellLine(['rewind-tui', 'restore', shortId(last.id), '--', path])}\``;
+  const at = { project: store.project, cwd: resolveLinks(host.cwd) };
+  return `The last checkpoint that has it: \`${restorePathsCommand(at, shortId(last.id), [path])}\``;
 }
 
 /** For each named path that is missing now, the checkpoint with its last version, unless the plan brings back just that. */

@@ -84,7 +84,8 @@ export function firstCaptureNotes(store: Store, target: Checkpoint, changed: rea
   return paths.length > 0 ? [{ kind: 'first-capture', paths }] : [];
 }
 
-export function checkPathsExist(store: Store, target: Snapshot, paths: readonly string[]): void {
+export function checkPathsExist(project: Context, target: Snapshot, paths: readonly string[]): void {
+  const { store } = project;
   const view = store.snapshots.view(target);
   const isKnown = (path: string) =>
     statPath(pathIn(store.project, path)) ||
@@ -99,6 +100,6 @@ export function checkPathsExist(store: Store, target: Snapshot, paths: readonly 
   throw new Refusal(
     'not-found',
     `${unknown} is neither in that checkpoint nor in the project.`,
-    lastVersionHint(store, unknown) ?? otherwise,
+    lastVersionHint(project, unknown) ?? otherwise,
   );
 }

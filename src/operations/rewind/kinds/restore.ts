@@ -5,7 +5,6 @@ import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
 import type { Context } from '../../context.ts';
-import { checkWorktreeRemains } from '../../worktrees/removed-worktree.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import type { ConversationPlan } from '../plan-conversation.ts';
@@ -34,7 +33,6 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
   const target = requireCheckpoint(store, request.target);
   const owner = isLocal(target) ? target.conversation : presentConversation(host, store);
   const conversation = conversationHalf(project, target, request);
-  if (conversation) checkWorktreeRemains(project, target);
   const hasCode = halves !== 'conversation';
   const hasAgent = isLocal(target) && owner !== undefined;
   if (hasCode && scope === 'agent' && !hasAgent) {

@@ -2,16 +2,15 @@
 // went: the same halves, and the same paths.
 
 import { Refusal } from '../../../base/errors.ts';
-import { checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
+import { originalOperation, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { promptsSince } from '../../../model/conversations.ts';
 import type { Checkpoint, OperationKind } from '../../../store/entries.ts';
 import { branchOf } from '../../../store/entries.ts';
-import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
-import type { Store } from '../../../store/store.ts';
+import type { ConversationId } from '../../../store/ids.ts';
 import type { Undoable } from '../../../store/summary.ts';
 import { concerns, currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
-import type { PlanNote } from '../codes.ts';
+import { checkNoLaterOperation } from '../../worktrees/later-operation.ts';
 import { liveSessions } from '../live-sessions.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
@@ -41,10 +40,7 @@ function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean):
 }
 
 /** A test for the operations that the request could be meant for. */
-export function candidateTest(
-  { host, store }: Context,
-  { conversation }: ReversalRequest,
-): (operation: Undoable) => boolean {
+function candidateTest({ host, store }: Context, { conversation }: ReversalRequest): (operation: Undoable) => boolean {
   if (conversation) return (operation) => concerns(operation, conversation);
   const askedFrom = conversationAskedFrom(host, store);
   if (!askedFrom) return () => true;
@@ -60,6 +56,7 @@ function chooseOperation(project: Context, request: ReversalRequest): { last: Un
   const { kind } = request;
   const stack = project.store.summary()[kind];
   const last = stack.findLast(candidateTest(project, request));
+  if (!request.isProjectNamed) checkNoLaterOperation(project, request, last);
   if (!last) throw nothingToReverse(kind, stack.length > 0);
   const fromThere = stack.slice(stack.indexOf(last));
   if (fromThere.length > 1 && fromThere.some(({ branch }) => branch !== undefined)) {
@@ -74,12 +71,6 @@ function chooseOperation(project: Context, request: ReversalRequest): { last: Un
 
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
   kind === 'undo' ? `Undo the last ${nounOf(last)}` : 'Redo what was undone';
-
-/** The last operation may have been another session's, or long ago, so the plan says which it was. */
-function whatIsUndone(store: Store, safety: CheckpointId): PlanNote[] {
-  const completion = checkpointsSince(store, safety).find(({ completes }) => completes?.safety === safety);
-  return completion ? [{ kind: 'undoes', description: completion.description }] : [];
-}
 
 function ownerOf({ host, store }: Context, last: Undoable, safety: Checkpoint): ConversationId | undefined {
   const wentOn = last.conversation ? last.leadsTo : undefined;
@@ -109,12 +100,16 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     isReversal: true,
     withGit: last.git,
   } as const;
+  const original = originalOperation(store, safety.id);
   const leadsElsewhere = changesBranch && branchOf(safety) !== currentBranch(store.summary());
   return {
     kind,
     target: safety.id,
     title: reversalTitle(kind, last.kind),
-    done: kind === 'undo' ? `Undid the ${nounOf(last.kind)}` : 'Redid what was undone',
+    done:
+      kind === 'undo'
+        ? `Undid the ${nounOf(last.kind)}`
+        : `Redid the ${nounOf(original?.completes?.kind ?? 'restore')}`,
     owner,
     branch: leadsElsewhere ? branchOf(safety) : undefined,
     goal: hasCode ? goal : null,
@@ -122,6 +117,7 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     // It is recorded even if it changes nothing, so that the next undo or redo moves on to the operation before this
     // one.
     isAlwaysRecorded: true,
-    notes: kind === 'undo' ? whatIsUndone(store, safety.id) : [],
+    // The operation may have been another session's, or long ago, so the plan says which it was.
+    notes: original ? [{ kind: 'undoes', description: original.description }] : [],
   };
 }

@@ -61,7 +61,7 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
     ...(summary ? paragraph(summary, width) : []),
     ...droppedTurns(plan, rows),
     ...gitLines(plan, width),
-    ...describeNotes(plan.notes).flatMap((note) => paragraph(note, width, 'warning')),
+    ...describeNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),
     ...remarkLines(plan, width),
   ];
 }
