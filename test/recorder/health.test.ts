@@ -11,6 +11,7 @@ import { folderBytes } from '../../src/base/files.ts';
 import { runtimeFolder } from '../../src/base/host.ts';
 import { processInfo } from '../../src/base/processes.ts';
 import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
+import { endpointOf, readyRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
 import { runningJobs } from '../../src/store/jobs.ts';
 import { readProblems } from '../../src/store/problems.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
@@ -153,4 +154,15 @@ test('`stop` returns only when the history job has ended', async () => {
   });
   expect((await done).status).toBe(0);
   expect(sandbox.workers()).toEqual([]);
+});
+
+test('an event is recorded when the runtime folder is wiped before its payload has been copied', async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session('launcher');
+  await until(() => readyRecorder(endpointOf(sandbox.host, sandbox.project)));
+  const real = (name: string) => sandbox.exec('/bin/sh', ['-c', `command -v ${name}`]).stdout.trim();
+  sandbox.write(join(sandbox.bin, 'head'), `#!/bin/sh\nsleep 2\nexec ${real('head')} "$@"\n`, 0o755);
+  sandbox.write(join(sandbox.bin, 'mkfifo'), `#!/bin/sh\nrm -rf ${runtimeFolder(sandbox.host)}\nexit 1\n`, 0o755);
+  await session.hook('UserPromptSubmit', { prompt: 'Slow to arrive' });
+  expect(sandbox.checkpoints('prompt')).toMatchObject([{ prompt: 'Slow to arrive' }]);
 });

@@ -6,7 +6,7 @@ import { describeError, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
 import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, replyOf } from '../../operations/capture/hook.ts';
-import { RecorderCall } from '../../operations/capture/recorder-call.ts';
+import { RecorderCall, SIZE_WHEN_DONE } from '../../operations/capture/recorder-call.ts';
 import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {
   clearStaleReady,
@@ -91,9 +91,10 @@ export async function takeOver(host: Host, hook: HookCall, base: string): Promis
   if (recorder) await killRecorder(recorder);
   const isWhole = call.request() !== null;
   const isThere = call.identify() !== null;
-  // The launcher has made the call's payload our input.
+  // The launcher has made the call's payload our input. If the folder has been wiped, it may still be copying that.
+  if (!isThere) await waitFor(() => fs.fstatSync(0).size > 0, deadline - host.now());
   const payload = fs.fstatSync(0);
-  const isDone = payload.isFile() && payload.size === 0 && (isWhole || !isThere);
+  const isDone = payload.isFile() && payload.size === SIZE_WHEN_DONE && (isWhole || !isThere);
   const reply = hook.mayPrint ? call.takeReply() : undefined;
   call.remove();
   if (isDone || reply !== undefined) return reply;

@@ -37,6 +37,9 @@ interface CallIdentity {
   readonly delivery: string;
 }
 
+/** A payload is cut to this once it has been dealt with. Not to nothing, for that is how it looks before it is copied. */
+export const SIZE_WHEN_DONE = 1;
+
 /** The files of one call. */
 export class RecorderCall {
   readonly #base: string;
@@ -103,7 +106,7 @@ export class RecorderCall {
 
   #finish(): void {
     try {
-      fs.truncateSync(`${this.#base}.payload`);
+      fs.truncateSync(`${this.#base}.payload`, SIZE_WHEN_DONE);
     } catch {
       // The folder has been wiped. The hook then looks in the journal.
     }

@@ -6,7 +6,7 @@
 //   PID.payload, PID.request, PID.answer
 //                a call: the hook's input, its surroundings, and a FIFO for the answer. The request gains one
 //                `+` when the payload is whole and one when the FIFO is open, in either order. The payload is
-//                emptied once it has been dealt with, which tells the call's end from a wipe of this folder
+//                cut to one byte once it has been dealt with, which tells the call's end from a wipe of this folder
 //   PID.reply    what the hook is to print. That is rare, so the launcher leaves it to Node
 //   ID.question, ID.snapshot
 //                a command's request for the state of the files, sent as `?ID` on `calls`, and the answer
