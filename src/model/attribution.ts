@@ -40,11 +40,15 @@ function claimant(claims: readonly Claim[], otherwise: 'user' | 'git'): Author {
   return { by: latest.by, conversation: latest.conversation, turn: latest.turn, step: latest.step };
 }
 
-/** `cameWithHead` is given if git's HEAD has moved, and tells the files that differ between its two commits. */
+/**
+ * `cameWithHead` is given if git's HEAD has moved, and tells the files that differ between its two commits. `ignored`
+ * are the paths that git ignores, and so does not touch when it moves.
+ */
 export function attribute(
   paths: readonly string[],
   claims: readonly Claim[],
   cameWithHead?: (path: string) => boolean,
+  ignored: ReadonlySet<string> = new Set(),
 ): Authorship[] {
   const strong = claims.filter(({ isWeak }) => !isWeak);
   const ranks = [
@@ -60,7 +64,7 @@ export function attribute(
     const isContested = cameWithHead && !isMoveClaimed && best.length > 0 && !best[0]?.paths && cameWithHead(path);
     return claimant(
       isContested ? best.map((claim) => ({ ...claim, isDoubtful: true })) : best,
-      cameWithHead ? 'git' : 'user',
+      cameWithHead && !ignored.has(path) ? 'git' : 'user',
     );
   });
 }

@@ -18,12 +18,12 @@ import { isLocal, isReversal } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
-import { conversationOf } from '../store/summary.ts';
 import { sameItem } from '../store/trees.ts';
 import { startsAfresh } from './boundaries.ts';
 import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
 import { withLineage } from './lineage.ts';
+import { isFromListener, type Listener, wasTold } from './listener.ts';
 import { pathsOf, spansBetween } from './spans.ts';
 
 export interface News {
@@ -43,7 +43,10 @@ const FURTHEST_BACK = 5000;
 /** Gathers the news. It is given the checkpoints before a prompt, newest first. */
 class NewsReader {
   readonly #store: Store;
+  readonly #listener: Listener;
   readonly #conversation: ConversationId;
+  /** The files as the prompt found them. */
+  readonly #present: Snapshot;
   /** The session that the conversation was in at the point that the reader has reached. */
   #session: SessionId | undefined;
   /** For each file that may have changed behind the model's back, the state in which it last knew it. */
@@ -57,23 +60,27 @@ class NewsReader {
   readonly #reasons: string[] = [];
   #hasMoved = false;
 
-  constructor(store: Store, conversation: ConversationId, session: SessionId) {
+  constructor(store: Store, listener: Listener, present: Snapshot) {
     this.#store = store;
-    this.#conversation = conversation;
-    this.#session = session;
+    this.#listener = listener;
+    this.#conversation = listener.conversation;
+    this.#session = listener.session;
+    this.#present = present;
   }
 
   /** False when there is no need to read further. */
   read({ checkpoint, rewound }: Placed, parent: Checkpoint | undefined): boolean {
     const isOwn = checkpoint.conversation === this.#conversation;
     if (checkpoint.id === this.#target) this.#returnTo(checkpoint);
-    if (isOwn && !rewound && (checkpoint.trigger === 'prompt' || startsAfresh(checkpoint))) return false;
+    if (wasTold(checkpoint, rewound, this.#listener) || (isOwn && !rewound && startsAfresh(checkpoint))) return false;
     if (checkpoint.continues && checkpoint.anchor?.session === this.#session) this.#session = checkpoint.continues;
     if (!parent) return false;
 
     for (const span of spansBetween(parent, checkpoint, checkpoint.authors)) {
-      const { by, conversation } = span.author;
-      const isForgotten = this.#target !== undefined && by === 'agent' && conversation === this.#conversation;
+      const { by, conversation, turn } = span.author;
+      const isRewoundElsewhere = turn !== undefined && this.#listener.across?.liveTurns.has(turn) === false;
+      const isRewound = this.#target !== undefined || isRewoundElsewhere;
+      const isForgotten = isRewound && by === 'agent' && conversation === this.#conversation;
       if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
     }
     if (!checkpoint.completes) return true;
@@ -108,11 +115,11 @@ class NewsReader {
   }
 
   get news(): News {
-    const fileIn = (snapshot: Snapshot | undefined, path: string) =>
-      snapshot ? this.#store.snapshots.view(snapshot).file(path) : null;
+    const fileIn = (snapshot: Snapshot, path: string) => this.#store.snapshots.view(snapshot).file(path);
+    const afterOperations = this.#afterOperations ?? this.#present;
     const changes = [...this.#known]
-      .map(([path, snapshot]) => ({ path, before: fileIn(snapshot, path), after: fileIn(this.#afterOperations, path) }))
-      .filter(({ before, after }) => !sameItem(before, after))
+      .map(([path, snapshot]) => ({ path, before: fileIn(snapshot, path), after: fileIn(this.#present, path) }))
+      .filter(({ path, before, after }) => !sameItem(before, after) && !sameItem(before, fileIn(afterOperations, path)))
       .sort((a, b) => comparePaths(a.path, b.path));
     return {
       operations: [...this.#operations.values()].reverse(),
@@ -124,20 +131,20 @@ class NewsReader {
 }
 
 /** The news for the prompt that a session has just sent. Null when there is none, or that prompt was not recorded. */
-export function newsFor(store: Store, session: SessionId): News | null {
-  const summary = store.summary();
-  if (summary.undo.length + summary.redo.length === 0) return null;
-  const conversation = conversationOf(summary, session);
-  let reader: NewsReader | undefined;
+export function newsFor(store: Store, listener: Listener): News | null {
+  const { undo, redo, head } = store.summary();
+  const { across } = listener;
+  if (!head || (undo.length + redo.length === 0 && !across)) return null;
+  let reader = across?.isElsewhere ? new NewsReader(store, listener, head) : undefined;
   let unread: Placed | undefined;
   for (const placed of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
     const { checkpoint } = placed;
     if (reader) {
       if (unread && !reader.read(unread, checkpoint)) return unlessEmpty(reader.news);
       unread = placed;
-    } else if (checkpoint.anchor?.session === session && !checkpoint.anchor.subagent) {
+    } else if (isFromListener(checkpoint, listener)) {
       if (checkpoint.trigger !== 'prompt') return null;
-      reader = new NewsReader(store, conversation, session);
+      reader = new NewsReader(store, listener, checkpoint);
     }
   }
   if (unread) reader?.read(unread, undefined);

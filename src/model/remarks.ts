@@ -5,12 +5,13 @@
 
 import { take } from '../base/sequences.ts';
 import { isReversal, type Remark } from '../store/entries.ts';
-import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import { liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
 import { checkpointsNewestFirst, originalOperation } from './checkpoints.ts';
 import { withLineage } from './lineage.ts';
+import { isFromListener, type Listener, wasTold } from './listener.ts';
 
 export interface ReviewNews {
   /** The checkpoint that records the review. */
@@ -23,10 +24,10 @@ const FURTHEST_BACK = 5000;
 const commentOnly = (remark: Remark): Remark[] => (remark.comment ? [{ ...remark, isRejected: undefined }] : []);
 
 /** For the prompt that a session has just sent. Oldest first. */
-export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
+export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
   const summary = store.summary();
   if (!summary.undo.some(({ kind }) => kind === 'review' || kind === 'redo')) return [];
-  const own = conversationOf(summary, session);
+  const own = listener.conversation;
   const running = new Set(liveAgents(store).map((agent) => conversationOf(summary, agent.session)));
   const promptedSince = new Set<ConversationId | undefined>();
   const isOurs = ({ conversation }: Remark): boolean => {
@@ -36,19 +37,20 @@ export function reviewsFor(store: Store, session: SessionId): ReviewNews[] {
   const takenBack = new Set<CheckpointId>();
   // Newest first. What a redo brings back is kept under the safety checkpoint of its undo.
   const found = new Map<CheckpointId, ReviewNews>();
-  let hasPassedOwnPrompt = false;
+  let hasPassedOwnPrompt = listener.across?.isElsewhere === true;
   // The files have gone back to this checkpoint, which has undone the rejections since then. Their comments still count.
   let returnedTo: CheckpointId | undefined;
   for (const { checkpoint, rewound } of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
     const { id, trigger, conversation, completes } = checkpoint;
     if (id === returnedTo) returnedTo = undefined;
     if (!hasPassedOwnPrompt) {
-      if (checkpoint.anchor?.session !== session || checkpoint.anchor.subagent) continue;
+      if (!isFromListener(checkpoint, listener)) continue;
       if (trigger !== 'prompt') return [];
       hasPassedOwnPrompt = true;
+    } else if (wasTold(checkpoint, rewound, listener)) {
+      break;
     } else if (trigger === 'prompt' && !rewound) {
-      if (conversation === own) break;
-      promptedSince.add(conversation);
+      if (conversation !== own) promptedSince.add(conversation);
     } else if (completes && takenBack.has(completes.safety)) {
       // The undo is as recent as its redo, so the two cancel out.
       found.delete(completes.safety);

@@ -61,11 +61,12 @@ import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import { lastVersionHint } from './rewind/files/last-version.ts';
+import { companionsFor } from './rewind/kinds/reversal.ts';
 import { liveSessions } from './rewind/live-sessions.ts';
-import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
+import type { Companion, OnProgress, Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
 import { presentConversation } from './rewind/present-conversation.ts';
-import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
+import type { ExecutionOptions, OperationRequest, ReversalRequest } from './rewind/request.ts';
 import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
@@ -161,6 +162,11 @@ export class Project {
   /** Paths as typed, as paths in the project. */
   paths(typed: readonly string[]): string[] {
     return projectPaths(this.host, this.root, typed);
+  }
+
+  /** The other projects in which the operation that an undo or a redo means had a part. */
+  companions(request: ReversalRequest): Companion[] {
+    return companionsFor(this.#context, request);
   }
 
   /** For a path that was not found: how to get its last version, if any checkpoint has one. */

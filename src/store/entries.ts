@@ -114,6 +114,8 @@ export interface Intent {
   readonly except?: readonly string[];
   readonly include?: readonly string[];
   readonly everything?: true;
+  /** It is one of several that a single command ran, each in its own project. They all have this name. */
+  readonly series?: string;
   /** The conversation from whose agent or window the user asked for it. */
   readonly askedIn?: ConversationId;
   /** Why, in the user's words. */

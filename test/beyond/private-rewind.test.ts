@@ -192,6 +192,7 @@ test('a path that is missing both then and now is traced to the last checkpoint 
     ['b.txt', sandbox.refusal('restore', id, '--yes', '--', 'b.txt')],
     ['.env', sandbox.refusal('restore', id, '--yes', '--include', '.env')],
     ['.env', sandbox.ok('restore', id, '--yes', '--', '.env')],
+    ['.env', sandbox.run('log', '--', '.env').stderr],
   ]);
   for (const [path = '', output = ''] of advice) {
     followAdvice(sandbox, output);

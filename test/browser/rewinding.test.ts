@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { Stage, writeEach } from '../sessions/stage.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 
@@ -73,4 +74,17 @@ test.each([
   expect(files()).toBe(`abc${file ?? ''}`);
   await screen.press('\r');
   expect(files()).toBe('a');
+});
+
+test('a rewind that is undone after further work is marked so', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await writeEach(session, 'a');
+  stage.ok('back', '--code', '--yes');
+  await writeEach(session, 'b');
+  stage.ok('undo', '--yes');
+  const rows = async () => (await openScreen(stage, { columns: 100, rows: 50 })).press('g');
+  expect(await rows()).toMatch(/Rewound code to .*\(undone\)/);
+  stage.ok('redo', '--yes');
+  expect(await rows()).not.toMatch(/Rewound code to .*\(undone\)/);
 });

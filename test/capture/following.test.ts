@@ -58,7 +58,6 @@ test.each([
   for (const place of [tree, sandbox.project])
     expect(sandbox.refusal('back', '2', '-C', place)).toContain('only 1 prompt');
   sandbox.ok('undo', '--yes');
-  sandbox.ok('undo', '--yes', '-C', tree);
   expect(both()).toEqual(['main', 'later']);
   expect(sandbox.ok('back', '--dry-run', '-C', cwd)).toContain('Three');
 });
@@ -236,7 +235,9 @@ test('the conversation does not go back into a removed worktree, and the advice 
   expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['main', false]);
 
   const [back, copy] = [...(refusals[0] ?? '').matchAll(/`(.*?)`/g)].map(([, line]) => line);
-  for (const line of [copy, `${back} --yes`])
+  const made = sandbox.exec('/bin/sh', ['-c', `${copy}`]).stdout;
+  expect(made).toContain('a plain folder that git does not know');
+  for (const line of [/`(.*?)` goes to it/.exec(made)?.[1], `${back} --yes`])
     expect(sandbox.exec('/bin/sh', ['-c', `${line}`]), line).toMatchObject({ status: 0 });
   expect(sandbox.read(`${sandbox.project}-feat/a`)).toBe('worked');
   expect(sandbox.json('resume', '-C', `${sandbox.project}-feat`).cwd).toBe(`${sandbox.project}-feat`);

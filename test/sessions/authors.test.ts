@@ -80,3 +80,15 @@ test('files that git brings from another terminal during a command are in doubt,
   expect(stage.json('back', '--code', '--yes').kept).toMatchObject([{ path: 'pulled' }]);
   expect(stage.names).toEqual(['pulled']);
 });
+
+test("an ignored file that is deleted beside a commit is the user's change, and not git's", async () => {
+  const stage = new Stage();
+  stage.writeAll({ '.gitignore': '.env\n', '.env': 'A=1' });
+  stage.commit();
+  stage.save();
+  stage.remove('.env');
+  stage.write('a', 'a');
+  stage.commit();
+  stage.save();
+  expect(stage.checkpoints().at(-1)?.authors).toContainEqual(expect.objectContaining({ by: 'user', paths: ['.env'] }));
+});

@@ -70,3 +70,14 @@ test('notes.enabled turns both off', async () => {
   await session.prompt('in the old session');
   expect(stage.told).toEqual({});
 });
+
+test('a note says how a file is now, if the user has changed it again since the rewind', async () => {
+  const stage = new Stage();
+  stage.writeAll({ a: 'old', b: 'old' });
+  const session = await stage.begin();
+  await session.turn('Remove', () => session.shell('rm', () => ['a', 'b'].map((path) => stage.remove(path))));
+  stage.ok('back', '--code', '--yes');
+  stage.remove('a');
+  await session.turn('Go on');
+  expect(stage.told.model?.match(/^added.*/gm)).toEqual(['added: b']);
+});

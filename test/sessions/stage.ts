@@ -11,10 +11,13 @@ export class Stage extends Sandbox {
   loses: (payload: JsonObject) => boolean = () => false;
   /** Fields that the agent adds to every payload. */
   fields: JsonObject = {};
+  /** The folder that the agent has moved to. */
+  agentIn: string | undefined;
 
   async send(payload: JsonObject): Promise<void> {
     if (this.loses(payload)) return;
-    const readPayload = () => Buffer.from(JSON.stringify({ ...this.fields, ...payload }));
+    const readPayload = () =>
+      Buffer.from(JSON.stringify({ ...this.fields, ...payload, cwd: this.agentIn ?? payload.cwd }));
     const call = { agent: 'claude', caller: 0, deadline: this.host.now() + HOOK_LIMIT, mayPrint: true, readPayload };
     const reply = JSON.parse(replyOf(await handleHook(this.host, call)) ?? '{}');
     if (payload.hook_event_name === 'UserPromptSubmit' || payload.hook_event_name === 'SessionStart')

@@ -87,6 +87,7 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
   try {
     const plan = project.plan(request, {
       force: options.force,
+      series: options.series,
       noResume: !options.resume,
       except,
       include,
@@ -132,7 +133,7 @@ export async function carryOut(
       if (options.json) out.json(foreseenJson(plan));
       return false;
     }
-    if (process.stdin.isTTY || options.mustConfirm || !needsNoConfirmation(plan)) await confirm(options);
+    if (process.stdin.isTTY || options.series || !needsNoConfirmation(plan)) await confirm(options);
     try {
       const approved = plan;
       report(invocation, plan, await out.withProgress('Restoring', (progress) => project.execute(approved, progress)));

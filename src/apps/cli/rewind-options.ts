@@ -3,14 +3,14 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../operations/project.ts';
-import type { Halves, RestoreRequest, RestoreScope } from '../../operations/rewind/request.ts';
+import type { Halves, RestoreRequest, RestoreScope, Series } from '../../operations/rewind/request.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
 import { repeatable } from './command.ts';
 
 export interface ConfirmOptions {
   /** Not a flag: the plan is one of several, so it is not carried out unasked. */
-  readonly mustConfirm?: boolean;
+  readonly series?: Series;
   readonly yes?: boolean;
   readonly dryRun?: boolean;
   readonly force?: boolean;

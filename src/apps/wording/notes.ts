@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { describeHead } from '../../adapters/git/repository.ts';
-import { restorePathsCommand, type TypedAt } from '../../base/commands.ts';
+import { commandIn, restorePathsCommand, type TypedAt } from '../../base/commands.ts';
 import type { Failure } from '../../base/errors.ts';
 import { count, headline, listPaths, shellLine } from '../../base/text.ts';
 import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
@@ -48,6 +48,12 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return `The conversation also loses ${count(note.count, 'later turn')}, typed in ${listPaths(note.projects)}. This plan changes no file there.`;
     case 'undoes':
       return `That was: ${note.description}.`;
+    case 'part-elsewhere':
+      return `That had a part in ${basename(note.project)} too, which stays. For it, run \`${commandIn(note.project, note.command)}\`.`;
+    case 'work-elsewhere': {
+      const command = commandIn(note.project, 'restore', shortId(note.checkpoint), '--code', '--only-agent');
+      return `The agent's changes in ${basename(note.project)} stay. To take those back too, run \`${command}\`.`;
+    }
     case 'takes-later-work':
       return 'This also takes back work that has been done since.';
     case 'first-capture': {

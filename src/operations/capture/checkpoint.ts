@@ -38,13 +38,16 @@ export function authorsSinceHead(
   const interrupted: Claim[] = unfinished?.safety === head.id ? [{ by: 'rewind', conversation: unfinished.owner }] : [];
   const hasRewindClaim = claims.some((claim) => claim.by === 'rewind');
   try {
-    const paths = changesBetween(project.store, head, snapshot).map(({ path }) => path);
+    const changes = changesBetween(project.store, head, snapshot);
+    const paths = changes.map(({ path }) => path);
     if (paths.length === 0) return [];
     const all = [...formatterClaims(project, snapshot), ...claims, ...(hasRewindClaim ? [] : interrupted)];
     // Without `git` the repository has been deleted. That is no checkout, so it explains none of the changes.
     const moved =
       !git || sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);
-    return attribute(paths, all, moved);
+    // A file that git tracked on one side of the move may have gone with it, so only one that is ignored on both counts.
+    const ignored = changes.filter(({ before, after }) => [before, after].every((item) => !item || item.ignored));
+    return attribute(paths, all, moved, new Set(ignored.map(({ path }) => path)));
   } catch (error) {
     // If the parent's snapshot is damaged, the new checkpoint is still taken, without authors.
     if (error instanceof DamagedObject) return [];

@@ -2,30 +2,24 @@
 
 import type { Reply } from '../../adapters/agents/installer.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { take } from '../../base/sequences.ts';
 import { count, headline, printable, shorten } from '../../base/text.ts';
-import { checkpointById, originalOperation } from '../../model/checkpoints.ts';
-import { livePrompts } from '../../model/conversations.ts';
 import type { News } from '../../model/news.ts';
-import { newsFor } from '../../model/news.ts';
-import { type ReviewNews, reviewsFor } from '../../model/remarks.ts';
-import { type Change, isIgnoredChange } from '../../store/changes.ts';
+import type { Change } from '../../store/changes.ts';
 import type { Remark } from '../../store/entries.ts';
 import { takeGreeting } from '../../store/greeting.ts';
-import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
-import { conversationOf, currentSession } from '../../store/summary.ts';
+import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
-import { IgnoredTexts } from '../inspect/secrets.ts';
 import type { ReceivedEvent } from './sender.ts';
+import { type Review, untoldTo } from './untold.ts';
 
 const LONGEST_NOTE = 1500;
 const LONGEST_REASON = 600;
 const OPERATIONS_NAMED = 3;
-const SECRET_FILES_READ = 200;
-const REVIEW_OPENING =
-  'The user has reviewed the changes. Each rejected change has been undone: do not make it again. Act on the comments:';
+const REVIEWED = 'The user has reviewed the changes.';
+const REJECTED = 'Each rejected change has been undone: do not make it again.';
 const WITHDRAWAL =
   'The user has undone their review. Its rejections are withdrawn, and those changes are back: keep them.';
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
@@ -52,12 +46,13 @@ export function remarkLine({ path, line, isRejected, comment }: Remark): string 
 /**
  * Remarks with a comment come first. If some do not fit in `room`, the note ends with a command that shows them all.
  */
-function noteOfReviews(reviews: readonly ReviewNews[], room: number): string {
+function noteOfReviews(reviews: readonly Review[], room: number): string {
   const remarks = reviews.flatMap((review) => review.remarks).sort((a, b) => Number(!a.comment) - Number(!b.comment));
-  const commands = reviews.slice(-OPERATIONS_NAMED).map(({ id }) => `\`rewind-tui show ${shortId(id)} --stat\``);
+  const commands = reviews.slice(-OPERATIONS_NAMED).map(({ command }) => `\`${command}\``);
   const ending = (left: number) =>
     left > 0 ? [`Read ${count(left, 'more remark')} with ${commands.join(', ')}.`] : [];
-  const lines = [REVIEW_OPENING];
+  const hasRejections = remarks.some(({ isRejected }) => isRejected);
+  const lines = [[REVIEWED, ...(hasRejections ? [REJECTED] : []), 'Act on the comments:'].join(' ')];
   let left = remarks.length;
   for (const line of remarks.map((remark) => `- ${remarkLine(remark)}`)) {
     if ([...lines, line, ...ending(left - 1)].join('\n').length > room) continue;
@@ -68,13 +63,8 @@ function noteOfReviews(reviews: readonly ReviewNews[], room: number): string {
 }
 
 /** Lists the changed files by name, in at most `room` characters where it can. It never quotes their content. */
-function noteOfChanges(store: Store, news: News, room: number): string {
-  // An operation's description quotes a prompt or a command. That may contain a secret that was written to an ignored
-  // file, so the text of such files is hidden in it.
-  const secrets = new IgnoredTexts(store);
-  for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
-    for (const item of [before, after]) if (item?.ignored && !item.pieces) secrets.add(path, item);
-  const lines = whatHappened(news).map((line) => secrets.hide(line));
+function noteOfChanges(news: News, room: number): string {
+  const lines = whatHappened(news);
   if (news.reasons.length > 0)
     lines.push(`Their reason: ${shorten(printable(news.reasons.join(' ')), LONGEST_REASON)}`);
   if (news.changes.length === 0) return lines.join('\n');
@@ -89,28 +79,14 @@ function noteOfChanges(store: Store, news: News, room: number): string {
   return [...lines, ...ending(shown)].join('\n');
 }
 
-/** Whether a review from before the conversation's previous prompt, which told the model of it, has been undone since. */
-function hasWithdrawnReview(store: Store, session: SessionId): boolean {
-  const summary = store.summary();
-  if (summary.redo.length === 0) return false;
-  const [, previous] = take(livePrompts(store, conversationOf(summary, session)), 2);
-  if (!previous) return false;
-  const isSince = (id: CheckpointId) => (checkpointById(store, id)?.time ?? '') > previous.time;
-  return summary.redo.some(({ safety, target }) => {
-    if (!isSince(safety) || isSince(target)) return false;
-    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
-    return undone?.kind === 'review' && undone.code;
-  });
-}
-
-function noteForModel(store: Store, session: SessionId): string | undefined {
-  const [news, reviews] = [newsFor(store, session), reviewsFor(store, session)];
-  const withdrawal = news && hasWithdrawnReview(store, session) ? `${WITHDRAWAL}\n` : '';
+function noteForModel(project: Context, session: SessionId): string | undefined {
+  const { news, reviews, isReviewWithdrawn } = untoldTo(project, session);
+  const withdrawal = isReviewWithdrawn ? `${WITHDRAWAL}\n` : '';
   const room = LONGEST_NOTE - withdrawal.length;
-  if (reviews.length === 0) return news ? withdrawal + noteOfChanges(store, news, room) : undefined;
-  const shortest = news ? noteOfChanges(store, news, 0).length + 1 : 0;
+  if (reviews.length === 0) return news ? withdrawal + noteOfChanges(news, room) : undefined;
+  const shortest = news ? noteOfChanges(news, 0).length + 1 : 0;
   const ofReviews = withdrawal + noteOfReviews(reviews, room - shortest);
-  const ofChanges = news ? [noteOfChanges(store, news, LONGEST_NOTE - ofReviews.length - 1)] : [];
+  const ofChanges = news ? [noteOfChanges(news, LONGEST_NOTE - ofReviews.length - 1)] : [];
   return shorten([ofReviews, ...ofChanges].join('\n'), LONGEST_NOTE);
 }
 
@@ -128,11 +104,12 @@ function noteForUser(store: Store, session: SessionId): string | undefined {
 }
 
 /** For a `prompt` or a `session-start` event that has just been recorded. */
-export function notesFor({ store, config }: Context, { trigger, anchor, continues }: ReceivedEvent): Reply {
+export function notesFor(project: Context, { trigger, anchor, continues }: ReceivedEvent): Reply {
+  const { store, config } = project;
   if (!config['notes.enabled']) return {};
   const greeting = trigger === 'session-start' ? takeGreeting(store, continues ?? anchor.session) : undefined;
   return {
-    forModel: trigger === 'prompt' ? noteForModel(store, anchor.session) : undefined,
+    forModel: trigger === 'prompt' ? noteForModel(project, anchor.session) : undefined,
     forUser: noteForUser(store, anchor.session) ?? greeting,
   };
 }

@@ -80,6 +80,7 @@ function takeSafety(
     except: plan.options.except?.length ? plan.options.except : undefined,
     include: plan.options.include?.length ? plan.options.include : undefined,
     everything: ('scope' in plan.request && plan.request.scope === 'everything') || undefined,
+    series: plan.series ?? plan.options.series?.name,
     askedIn: plan.askedIn,
     reason: plan.options.reason,
     backup: replaced ? backUpSession(project.store, replaced, id) : undefined,

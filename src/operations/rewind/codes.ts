@@ -48,6 +48,10 @@ export type PlanNote =
   | { readonly kind: 'users-edits-go'; readonly paths: readonly string[]; readonly isUncertain: boolean }
   | { readonly kind: 'other-sessions-go'; readonly paths: readonly string[] }
   | { readonly kind: 'undoes'; readonly description: string }
+  /** The operation that it takes back had a part in that project too, which `command` would take back there. */
+  | { readonly kind: 'part-elsewhere'; readonly project: string; readonly command: string }
+  /** Since the target, the agent has changed files in that project too. This is its checkpoint from before. */
+  | { readonly kind: 'work-elsewhere'; readonly project: string; readonly checkpoint: CheckpointId }
   | { readonly kind: 'takes-later-work' }
   /** The target is older than the first capture of these ignored files. */
   | { readonly kind: 'first-capture'; readonly paths: readonly string[] }

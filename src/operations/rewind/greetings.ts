@@ -2,6 +2,7 @@
 // ends when the agent is stopped, and a switch of sessions clears the screen, so the user would never see the command's
 // own output.
 
+import { basename } from 'node:path';
 import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
 import type { Outcome, Plan } from './plan.ts';
 
@@ -12,12 +13,15 @@ type FilesOutcome = Pick<Outcome, 'written' | 'deleted' | 'conflicts' | 'kept'>;
 export const NOT_CARRIED_OUT =
   'rewind-tui stopped this agent for a rewind, but could not finish. `rewind-tui status` says if anything was changed.';
 
-export function receiptFor({ done, kind }: Plan, { written, deleted, conflicts, kept }: FilesOutcome): string {
+export function receiptFor(plan: Plan, { written, deleted, conflicts, kept }: FilesOutcome): string {
+  const { done, kind, project, options } = plan;
   const changes = [
     ...(written.length > 0 ? [`wrote ${count(written.length, 'file')}`] : []),
     ...(deleted.length > 0 ? [`deleted ${count(deleted.length, 'file')}`] : []),
   ];
-  const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}.`];
+  const others = options.series?.projects.filter((root) => root !== project).map((root) => basename(root)) ?? [];
+  const where = others.length > 0 ? ` in ${basename(project)}, after its plan for ${listPaths(others)}` : '';
+  const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
   if (conflicts.length > 0) sentences.push(`Conflicts to resolve: ${listPaths(conflicts)}.`);
   if (left.length > 0) sentences.push(`Not touched: ${listPaths(left)}.`);

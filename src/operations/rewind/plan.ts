@@ -72,9 +72,20 @@ export interface Proposal {
   readonly worktree?: string;
   /** Text to fill in for the agent afterwards, unsent. */
   readonly digest?: string;
+  /** An undo or a redo: the operations in other projects that belong with the one that it takes back. */
+  readonly companions?: readonly Companion[];
+  /** The series of that operation. It carries on the name, so that parts which were undone one by one are redone together. */
+  readonly series?: string;
   /** It has to be in the journal even if it changes nothing. */
   readonly isAlwaysRecorded?: boolean;
   readonly notes: readonly PlanNote[];
+}
+
+export interface Companion {
+  readonly root: string;
+  /** As that project knows it. */
+  readonly conversation: ConversationId;
+  readonly movesConversation: boolean;
 }
 
 /** The state that a plan was made in. While the project is still in it, the plan holds. */

@@ -1,11 +1,12 @@
 // Works out a plan from a request. It writes nothing but objects and the record of an agent's process, and takes no lock.
 
 import { resolveLinks } from '../../base/files.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { checkpointById, requireCheckpoint } from '../../model/checkpoints.ts';
 import type { Context } from '../context.ts';
 import { partsOf } from '../worktrees/conversation-parts.ts';
 import { shareAgents } from '../worktrees/moved-agents.ts';
 import { checkWorktreeRemains, removedWorktreeNotes } from '../worktrees/removed-worktree.ts';
+import { workElsewhereNotes } from '../worktrees/work-elsewhere.ts';
 import type { PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { proposeBranch } from './kinds/branch.ts';
@@ -50,6 +51,14 @@ function propose(project: Context, request: OperationRequest): Proposal {
   }
 }
 
+/** What the operation leaves in other projects. One of a series leaves nothing, since the others see to that. */
+function otherProjectsNotes(project: Context, request: OperationRequest, proposal: Proposal): PlanNote[] {
+  const { kind, goal, companions = [] } = proposal;
+  if (request.kind === 'restore' && goal?.paths.length === 0)
+    return workElsewhereNotes(project, requireCheckpoint(project.store, request.target));
+  return companions.map(({ root }) => ({ kind: 'part-elsewhere', project: root, command: kind }));
+}
+
 export function planOperation(project: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
   const { store } = project;
   // These are read first, so that whatever happens while the plan is made counts as having happened after it.
@@ -85,6 +94,7 @@ export function planOperation(project: Context, request: OperationRequest, optio
     isNeedless: changesNothing(draft) && !isRecorded && !store.summary().unfinished,
     notes: [
       ...proposal.notes,
+      ...(options.series ? [] : otherProjectsNotes(project, request, proposal)),
       ...(files.files.length > 0 ? removedWorktreeNotes(project) : []),
       ...aboutFiles,
       ...onlyRecorded,

@@ -101,6 +101,12 @@ export type OperationRequest =
   | ReopenRequest
   | FillRequest;
 
+/** The operations that one command runs, one in each of several projects. */
+export interface Series {
+  readonly name: string;
+  readonly projects: readonly string[];
+}
+
 /** How to carry out a request of any kind. */
 export interface ExecutionOptions {
   /** Files and folders to leave as they are. */
@@ -113,6 +119,7 @@ export interface ExecutionOptions {
   readonly changedBefore?: readonly string[];
   /** Why, in the user's words. The model is told. */
   readonly reason?: string;
+  readonly series?: Series;
   /** Signal nothing, and leave resuming to the user. */
   readonly noResume?: boolean;
   /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */

@@ -68,7 +68,8 @@ export function partsOf(host: Host, first: Part): Part[] {
   return parts;
 }
 
-const keyOf = (checkpoint: Checkpoint): string =>
+/** It is the same for a prompt and its copies in other projects. */
+export const keyOf = (checkpoint: Checkpoint): string =>
   isPrompt(checkpoint) && checkpoint.anchor ? turnKey(checkpoint.anchor) : checkpoint.id;
 
 /** A turn, with the checkpoint that opens it in each project. The first is where it began. */

@@ -1,36 +1,51 @@
-// Each project has an undo stack of its own, but `back` rewinds in whichever project the prompt was typed in. So the
-// operation that the user has just run may be on another stack, while the top of this one is old.
+// Each project has an undo stack of its own, but `back` rewinds in every project that the turns worked in. So the
+// operation that the user has just run may be on several stacks, or on another one while the top of this one is old.
 
 import fs from 'node:fs';
 import { commandIn } from '../../base/commands.ts';
 import { Refusal } from '../../base/errors.ts';
 import { tildePath } from '../../base/host.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
-import { promptsSince } from '../../model/conversations.ts';
 import { type ConversationId, firstSessionOf } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { concerns, type Undoable } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import type { Companion } from '../rewind/plan.ts';
 import { conversationAskedFrom } from '../rewind/present-conversation.ts';
 import type { ReversalRequest } from '../rewind/request.ts';
+import type { Part } from './conversation-parts.ts';
 import { partsElsewhere } from './whole-conversations.ts';
 
-interface Placed {
-  readonly store: Store;
-  readonly operation: Undoable;
-  readonly time: string;
+const timeOf = (store: Store, { safety }: Undoable): string => checkpointById(store, safety)?.time ?? '';
+
+const areOneSeries = (one: Undoable | undefined, other: Undoable): boolean =>
+  other.series !== undefined && other.series === one?.series;
+
+/** For each other project of a conversation, the operation that an undo or a redo would take back there. */
+function nextElsewhere(
+  { host, store }: Context,
+  kind: ReversalRequest['kind'],
+  conversation: ConversationId | undefined,
+): (Part & { readonly operation: Undoable })[] {
+  return partsElsewhere(host, store, conversation)
+    .filter((part) => fs.existsSync(part.store.project))
+    .flatMap((part) => {
+      const operation = part.store.summary()[kind].findLast((each) => concerns(each, part.conversation));
+      return operation ? [{ ...part, operation }] : [];
+    });
 }
 
-function placed(store: Store, operation: Undoable): Placed {
-  return { store, operation, time: checkpointById(store, operation.safety)?.time ?? '' };
-}
-
-/** One `back` runs an operation in each project. Only one of them moves the conversation, and no prompt lies between. */
-function areOneCommand(earlier: Placed, later: Placed): boolean {
-  const [first, second] = [earlier.operation, later.operation];
-  if (first.kind !== second.kind || (first.conversation && second.conversation)) return false;
-  const prompts = [earlier, later].flatMap(({ store }) => promptsSince(store, null));
-  return !prompts.some(({ time }) => time > earlier.time && time < later.time);
+/** The rest of the series that `last` belongs to, as far as it has not been taken back already. */
+export function companionsOf(project: Context, kind: ReversalRequest['kind'], last: Undoable): Companion[] {
+  if (last.series === undefined) return [];
+  const companions = nextElsewhere(project, kind, last.owner)
+    .filter(({ operation }) => areOneSeries(last, operation))
+    .map(({ store, conversation, operation }) => ({
+      root: store.project,
+      conversation,
+      movesConversation: operation.conversation,
+    }));
+  return [...new Map(companions.map((companion) => [companion.root, companion])).values()];
 }
 
 /**
@@ -40,22 +55,17 @@ function areOneCommand(earlier: Placed, later: Placed): boolean {
 export function checkNoLaterOperation(project: Context, request: ReversalRequest, last: Undoable | undefined): void {
   const { host, store } = project;
   const { kind, conversation = conversationAskedFrom(host, store) } = request;
-  const here = last && placed(store, last);
-  const [latest] = partsElsewhere(host, store, conversation)
-    .filter((part) => fs.existsSync(part.store.project))
-    .flatMap((part) => {
-      const operations = part.store.summary()[kind].filter((operation) => concerns(operation, part.conversation));
-      return operations.map((operation) => ({ ...placed(part.store, operation), conversation: part.conversation }));
-    })
-    .filter((there) => !here || (there.time > here.time && !areOneCommand(here, there)))
+  const [latest] = nextElsewhere(project, kind, conversation)
+    .map((there) => ({ ...there, time: timeOf(there.store, there.operation) }))
+    .filter(({ time, operation }) => !last || (time > timeOf(store, last) && !areOneSeries(last, operation)))
     .sort((a, b) => Date.parse(b.time) - Date.parse(a.time));
   if (!latest) return;
-  const command = ({ store: { project: root } }: Placed, named: ConversationId | undefined) =>
+  const command = (root: string, named: ConversationId | undefined) =>
     commandIn(root, kind, ...(request.conversation && named ? ['--session', firstSessionOf(named)] : []));
-  const older = here ? ` For the older one here, run \`${command(here, conversation)}\`.` : '';
+  const older = last ? ` For the older one here, run \`${command(store.project, conversation)}\`.` : '';
   throw new Refusal(
-    here ? 'ambiguous' : 'nothing-to-undo',
+    last ? 'ambiguous' : 'nothing-to-undo',
     `The last operation to ${kind} was in another project, ${tildePath(host, latest.store.project)}.`,
-    `Run \`${command(latest, latest.conversation)}\`.${older}`,
+    `Run \`${command(latest.store.project, latest.conversation)}\`.${older}`,
   );
 }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { parseMoment } from '../../../base/moments.ts';
 import { Project } from '../../../operations/project.ts';
@@ -110,5 +111,10 @@ export const log: CommandSpec<LogOptions> = {
     if (options.json) out.json(logJson(project, listed, { ...options, paths }));
     else if (listed.length > 0) out.page(logText(project, out, listed, { ...options, paths }));
     else out.tell(options.all ? 'No checkpoint matches.' : 'No major checkpoint matches. --all lists minor ones too.');
+    // No row's id need hold the last version of a path that has gone.
+    for (const path of options.json ? [] : paths.filter((each) => !statPath(pathIn(project.root, each)))) {
+      const hint = project.lastVersionHint(path);
+      if (hint) out.tell(`${path} is missing. ${hint}`);
+    }
   },
 };

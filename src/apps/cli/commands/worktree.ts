@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
 import type { Host } from '../../../base/host.ts';
 import { tildePath } from '../../../base/host.ts';
-import { printable } from '../../../base/text.ts';
+import { printable, shellLine } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { shortId } from '../../../store/ids.ts';
@@ -48,7 +48,10 @@ async function add({ host, out, options }: Call, name: string): Promise<void> {
   const next = conversation
     ? ` There, \`rewind-tui resume\` starts ${conversation.agent} on a fork of the conversation.`
     : '';
-  out.print([printable(`Made ${tildePath(host, path)}. \`rewind-tui worktree switch ${name}\` goes to it.${next}`)]);
+  // With -C, the project that lists the worktree is not the one that the shell is in.
+  const way = options.C === undefined ? `rewind-tui worktree switch ${name}` : shellLine(['cd', path]);
+  const plain = fs.existsSync(project.root) ? '' : ', a plain folder that git does not know';
+  out.print([printable(`Made ${tildePath(host, path)}${plain}. \`${way}\` goes to it.${next}`)]);
 }
 
 async function switchTo({ host, out, options }: Call, name: string): Promise<void> {

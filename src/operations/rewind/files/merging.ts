@@ -1,5 +1,6 @@
 // What a revert, a merge or a pick wants each file to become.
 
+import { LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { runsOf, spansByPath } from '../../../model/spans.ts';
 import { storyOf } from '../../../model/story.ts';
@@ -57,7 +58,7 @@ export function mergingStrategy(project: Context, patch: Patch, present: Snapsho
         : { kind: 'private', cause: 'changed-since' };
     },
     isMadeByEdit: (path) => patch.byPath.get(path)?.[0]?.before?.ignored !== 'private',
-    paths: () => [...patcher.paths, ...skipped.keys()].filter(Boolean),
+    paths: () => [...patcher.paths, ...skipped.keys()].filter((path) => path && skipped.get(path) !== LINKED_WORKTREE),
     decide(path, item) {
       const cause = skipped.get(path);
       if (cause) return { kind: 'leave', reason: { kind: 'not-captured', cause } };

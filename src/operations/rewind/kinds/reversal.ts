@@ -10,10 +10,10 @@ import type { ConversationId } from '../../../store/ids.ts';
 import type { Undoable } from '../../../store/summary.ts';
 import { concerns, currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
-import { checkNoLaterOperation } from '../../worktrees/later-operation.ts';
+import { checkNoLaterOperation, companionsOf } from '../../worktrees/later-operation.ts';
 import { liveSessions } from '../live-sessions.ts';
 import { nounOf } from '../names.ts';
-import type { Proposal } from '../plan.ts';
+import type { Companion, Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
 import { conversationAskedFrom, presentConversation } from '../present-conversation.ts';
 import type { ReversalRequest } from '../request.ts';
@@ -69,6 +69,9 @@ function chooseOperation(project: Context, request: ReversalRequest): { last: Un
   return { last, isLatest: fromThere.length === 1 };
 }
 
+export const companionsFor = (project: Context, request: ReversalRequest): Companion[] =>
+  companionsOf(project, request.kind, chooseOperation(project, request).last);
+
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
   kind === 'undo' ? `Undo the last ${nounOf(last)}` : 'Redo what was undone';
 
@@ -114,6 +117,8 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     branch: leadsElsewhere ? branchOf(safety) : undefined,
     goal: hasCode ? goal : null,
     conversation: last.conversation && safety.anchor ? planConversation(project, safety, { isReversal: true }) : null,
+    companions: companionsOf(project, kind, last),
+    series: last.series,
     // It is recorded even if it changes nothing, so that the next undo or redo moves on to the operation before this
     // one.
     isAlwaysRecorded: true,

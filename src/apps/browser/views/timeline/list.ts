@@ -1,7 +1,8 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
 
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { ConversationId } from '../../../../store/ids.ts';
+import { isReversal } from '../../../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../../../store/ids.ts';
 import { type Filter, type PathsOf, passesFilter } from './filter.ts';
 import { dayOf, pinsOn } from './labels.ts';
 import { isInProgress, mustShow, type StepFacts, smallerSteps } from './steps.ts';
@@ -15,7 +16,14 @@ export type Fold = 'closed' | 'major' | 'all';
  */
 export type ListEntry = { readonly key: string; readonly day: number } & (
   | { readonly type: 'now' | 'join' | 'day' }
-  | { readonly type: 'row'; readonly row: Row; readonly turn?: Row; readonly fold?: Fold; readonly isUndone?: boolean }
+  | {
+      readonly type: 'row';
+      readonly row: Row;
+      readonly turn?: Row;
+      readonly fold?: Fold;
+      readonly isUndone?: boolean;
+      readonly isUndoneLater?: boolean;
+    }
   | { readonly type: 'smaller'; readonly row: Row; readonly turn: Row; readonly count: number }
 );
 
@@ -67,6 +75,18 @@ function undonePair(undo: Row, operation: Row | undefined, pins: StepFacts['time
   return { ...operation, kind: 'rewind', key: `undone:${operation.key}`, spans: [], end: undo.end, rewound: false };
 }
 
+/** The rows of the operations that an undo or a redo has taken back. `rows` are newest first. */
+function reversedRows(rows: readonly Row[]): Set<Row> {
+  const safeties = new Set<CheckpointId>();
+  const reversed = new Set<Row>();
+  for (const row of rows) {
+    if (!row.completion) continue;
+    if (safeties.has(row.completion.safety)) reversed.add(row);
+    else if (isReversal(row.completion.kind)) safeties.add(row.completion.target);
+  }
+  return reversed;
+}
+
 function listedRows(
   { timeline, filter }: ListSources,
   conversations: readonly ConversationId[],
@@ -90,6 +110,7 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
   const newest =
     all.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? all[0];
   const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now', day: dayOf(now) }] : [];
+  const reversed = reversedRows(timeline.rows);
   const rows: Row[] = [];
   let newestStep: string | undefined;
   for (let index = 0, own = all[0]; own; own = all[++index]) {
@@ -106,7 +127,8 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
       isUndone || steps.some((step) => step.spans.length > 0 || step.run || isInProgress(sources, step));
     const fold = canUnfold ? (folds.get(row.key) ?? (row === newest ? 'major' : 'closed')) : undefined;
     const listed = fold ? stepEntries(sources, row, steps, fold, day) : [];
-    entries.push({ type: 'row', key: row.key, day, row, fold, isUndone }, ...listed);
+    const isUndoneLater = row.kind === 'rewind' && reversed.has(row);
+    entries.push({ type: 'row', key: row.key, day, row, fold, isUndone, isUndoneLater }, ...listed);
     if (row === newest && isInProgress(sources, row)) newestStep = listed.at(-1)?.key;
     if (row.rewound && !all[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}`, day });
   }

@@ -114,7 +114,7 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   }
   const conflicts = entry.isUndone ? undefined : row.completion?.conflicts;
   if (conflicts) labels.push(text(`  ✗ ${count(conflicts, 'conflict')}`, 'error'));
-  if (entry.isUndone) labels.push(text('  (undone)', 'muted'));
+  if (entry.isUndone || entry.isUndoneLater) labels.push(text('  (undone)', 'muted'));
   return [...bisectLabel(context.bisection, row), ...labels, ...placeLabel(context, row)];
 }
 

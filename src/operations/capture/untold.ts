@@ -1,0 +1,96 @@
+// What the user has done, in all of a conversation's projects, that its model has not been told of.
+
+import { join } from 'node:path';
+import { commandIn } from '../../base/commands.ts';
+import { take } from '../../base/sequences.ts';
+import { checkpointById, originalOperation } from '../../model/checkpoints.ts';
+import { livePrompts } from '../../model/conversations.ts';
+import { type News, newsFor } from '../../model/news.ts';
+import { reviewsFor } from '../../model/remarks.ts';
+import { isIgnoredChange } from '../../store/changes.ts';
+import type { Remark } from '../../store/entries.ts';
+import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import { IgnoredTexts } from '../inspect/secrets.ts';
+import { type ListenerIn, listenersOf } from '../worktrees/listeners.ts';
+
+const SECRET_FILES_READ = 200;
+
+export interface Review {
+  /** It prints all the remarks. */
+  readonly command: string;
+  readonly remarks: readonly Remark[];
+}
+
+/** A path in another project than the one that the agent is in is given in full. */
+export interface Untold {
+  readonly news: News | null;
+  readonly reviews: readonly Review[];
+  readonly isReviewWithdrawn: boolean;
+}
+
+/**
+ * An operation's description quotes a prompt or a command. That may contain a secret that was written to an ignored
+ * file, so the text of such files is hidden in it.
+ */
+function withoutSecrets(store: Store, news: News): News {
+  const secrets = new IgnoredTexts(store);
+  for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
+    for (const item of [before, after]) if (item?.ignored && !item.pieces) secrets.add(path, item);
+  return { ...news, operations: news.operations.map((description) => secrets.hide(description)) };
+}
+
+/** Whether a review from before the conversation's previous prompt, which told the model of it, has been undone since. */
+function hasWithdrawnReview({ store, listener }: ListenerIn): boolean {
+  const summary = store.summary();
+  if (summary.redo.length === 0) return false;
+  const toldAt = listener.across?.toldAt ?? [...take(livePrompts(store, listener.conversation), 2)][1]?.time;
+  if (!toldAt) return false;
+  const isSince = (id: CheckpointId) => (checkpointById(store, id)?.time ?? '') > toldAt;
+  return summary.redo.some(({ safety, target }) => {
+    if (!isSince(safety) || isSince(target)) return false;
+    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
+    return undone?.kind === 'review' && undone.code;
+  });
+}
+
+function untoldIn(place: ListenerIn): Untold {
+  const { store, listener } = place;
+  const isElsewhere = listener.across?.isElsewhere === true;
+  const placed = <Each extends { readonly path: string }>(each: Each): Each =>
+    isElsewhere ? { ...each, path: join(store.project, each.path) } : each;
+  const news = newsFor(store, listener);
+  const reviews = reviewsFor(store, listener).map(({ id, remarks }) => ({
+    command: isElsewhere
+      ? commandIn(store.project, 'show', shortId(id), '--stat')
+      : `rewind-tui show ${shortId(id)} --stat`,
+    remarks: remarks.map(placed),
+  }));
+  return {
+    news: news && { ...withoutSecrets(store, news), changes: news.changes.map(placed) },
+    reviews,
+    isReviewWithdrawn: news !== null && hasWithdrawnReview(place),
+  };
+}
+
+/** One `back` leaves the same description and reason in each project, so those are told once. */
+function joinedNews(all: readonly News[]): News | null {
+  if (all.length < 2) return all[0] ?? null;
+  return {
+    operations: [...new Set(all.flatMap(({ operations }) => operations))],
+    hasMoved: all.some(({ hasMoved }) => hasMoved),
+    reasons: [...new Set(all.flatMap(({ reasons }) => reasons))],
+    changes: all.flatMap(({ changes }) => changes),
+  };
+}
+
+/** For the prompt that a session has just sent. */
+export function untoldTo(project: Context, session: SessionId): Untold {
+  const parts = listenersOf(project, session).map(untoldIn);
+  return {
+    news: joinedNews(parts.flatMap(({ news }) => news ?? [])),
+    reviews: parts.flatMap(({ reviews }) => reviews),
+    isReviewWithdrawn: parts.some(({ isReviewWithdrawn }) => isReviewWithdrawn),
+  };
+}

@@ -1,0 +1,125 @@
+// One conversation in a project and its worktree: what its model is told, and how one `back` is taken back.
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openScreen } from '../support/screen.tsx';
+import { Stage } from './stage.ts';
+
+/** "One" writes `a` in the main folder. "Two" writes `b` there, enters the worktree, and writes `c`. */
+async function inWorktree() {
+  const stage = new Stage();
+  stage.writeAll({ base: 'base', '.gitignore': 'feat/\n' });
+  stage.commit();
+  stage.git('worktree', 'add', '-q', 'feat');
+  stage.env.CLAUDE_PROJECT_DIR = stage.project;
+  const tree = stage.path('feat');
+  const session = await stage.begin();
+  const put = (path: string) => session.shell('write', () => stage.write(path, 'new\n'));
+  const goTo = (agentIn: string) => Object.assign(stage, { agentIn });
+  await session.turn('One', () => put('a'));
+  await session.turn('Two', async () => {
+    await put('b');
+    goTo(tree);
+    await put('feat/c');
+  });
+  const written = () => ['a', 'b', 'feat/c'].filter((path) => stage.read(path) !== null);
+  return { stage, session, tree, goTo, put, written };
+}
+
+test('a review in the main folder reaches the agent in the worktree once, and so does its undoing', async () => {
+  const { stage, session, goTo } = await inWorktree();
+  await (await openScreen(stage, { columns: 140 })).press('viNo such file\rx\r\r');
+  expect(stage.read('a')).toBeNull();
+  await session.turn('Three');
+  expect(stage.told.model).toContain(`${stage.path('a')} change rejected: No such file`);
+  await session.turn('Four');
+  expect(stage.told).toEqual({});
+  stage.ok('undo', '--yes');
+  await session.turn('Five');
+  expect(stage.told.model).toMatch(/rejections are withdrawn[\s\S]*added: \/.*\/a\n/);
+  goTo(stage.project);
+  await session.turn('Six');
+  expect(stage.told).toEqual({});
+});
+
+test.each(['the worktree', 'the main folder'])('back --code is told of in full, in %s', async (where) => {
+  const { stage, session, tree, goTo } = await inWorktree();
+  stage.ok('back', '--code', '--yes', '-m', 'Too early');
+  if (where === 'the main folder') goTo(stage.project);
+  await session.turn('Three');
+  const files = where === 'the main folder' ? ['b', join(tree, 'c')] : ['c', stage.path('b')];
+  expect(stage.told.model?.match(/^(Their reason|deleted).*/gm)).toEqual([
+    'Their reason: Too early',
+    ...files.map((path) => `deleted: ${path}`),
+  ]);
+  goTo(where === 'the main folder' ? tree : stage.project);
+  await session.turn('Four');
+  expect(stage.told).toEqual({});
+});
+
+test('a model that has forgotten a turn hears of its files only if they stay', async () => {
+  for (const flags of [[], ['--conversation']]) {
+    const { stage, tree, goTo } = await inWorktree();
+    const { session } = stage.json('back', '--yes', ...flags).conversation;
+    goTo(stage.project);
+    await (await stage.begin(session)).turn('Again');
+    const stay = flags.length > 0 ? ['added: b', `added: ${join(tree, 'c')}`] : undefined;
+    expect(stage.told.model?.match(/^(added|deleted|changed).*/gm)).toEqual(stay);
+  }
+});
+
+test('with no terminal to ask on, every plan is shown before --yes is advised', async () => {
+  const { stage, written } = await inWorktree();
+  stage.write('mine', 'mine');
+  const { status, stdout, stderr } = stage.run('back');
+  expect(stdout).toMatch(/delete +b [\s\S]*Your own edits go back too, in mine[\s\S]*delete +c /);
+  expect([status, stderr, written()]).toEqual([1, expect.stringContaining('Add --yes'), ['a', 'b', 'feat/c']]);
+});
+
+test.each(['.', 'feat'])('undo and redo in %s take all of a back that changed two projects', async (folder) => {
+  const { stage, tree, written } = await inWorktree();
+  const run = (...args: string[]) => stage.exec('rewind-tui', [...args, '--yes'], { cwd: stage.path(folder) });
+  run('back');
+  expect(written()).toEqual(['a']);
+  const undone = JSON.parse(run('undo', '--json').stdout);
+  expect(undone).toMatchObject({ written: ['b'], conversation: {}, elsewhere: [{ project: tree, written: ['c'] }] });
+  expect(written()).toEqual(['a', 'b', 'feat/c']);
+  expect(run('redo').status).toBe(0);
+  expect(written()).toEqual(['a']);
+});
+
+test('an undo in one project alone names the part that it leaves, and the next one takes only that', async () => {
+  const { stage, tree, written } = await inWorktree();
+  stage.ok('back', '--yes');
+  const screen = await openScreen(stage, { columns: 200 });
+  expect(await screen.press('u')).toContain('That had a part in feat too, which stays.');
+  await screen.press('\r');
+  expect(written()).toEqual(['a', 'b']);
+  expect(stage.ok('undo', '--yes', '-C', tree)).not.toContain('which stays');
+  expect(written()).toEqual(['a', 'b', 'feat/c']);
+  stage.ok('redo', '--yes');
+  expect(written()).toEqual(['a']);
+});
+
+test.each([
+  ['.', 'feat'],
+  ['feat', 'project'],
+])('a restore in %s says that the changes in %s stay, and how to take them back', async (folder, other) => {
+  const { stage, written } = await inWorktree();
+  const { id } = stage.json('log', '--grep', 'Two', '-C', stage.path(folder))[0];
+  const restore = (...flags: string[]) => stage.ok('restore', id, '--code', ...flags, '-C', stage.path(folder));
+  const [, advice] =
+    new RegExp(`changes in ${other} stay. To take those back too, run \`(.*)\``).exec(restore('--yes')) ?? [];
+  expect(stage.exec('/bin/sh', ['-c', `${advice} --yes`]).status).toBe(0);
+  expect(written()).toEqual(['a']);
+  expect(restore('--dry-run')).not.toContain('stay.');
+});
+
+test("a review's plan does not count the worktree as a file that it leaves", async () => {
+  const stage = new Stage();
+  stage.write('base', 'base');
+  stage.commit();
+  stage.git('worktree', 'add', '-q', 'feat');
+  const session = await stage.begin();
+  await session.turn('One', () => session.write('a', 'a\n'));
+  expect(await (await openScreen(stage, { columns: 140 })).press('vx\r')).toContain('1 file: 1 to delete.');
+});
