@@ -3,7 +3,7 @@
 import { Refusal } from '../base/errors.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
 import { isLocal, sessionRefOf } from '../store/entries.ts';
-import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import { type CheckpointId, type ConversationId, markOf } from '../store/ids.ts';
 import type { SessionState } from '../store/session-state.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf, currentSession } from '../store/summary.ts';
@@ -14,13 +14,15 @@ import { spansByPath } from './spans.ts';
 import { JournalWindow } from './window.ts';
 import type { Turn } from './work.ts';
 
-/** The conversation of the session whose id is, or starts with, `text`. */
+/** The conversation that has this mark, or that has a session whose id is, or starts with, `text`. */
 export function findConversation(store: Store, text: string): ConversationId {
   const summary = store.summary();
   const found = new Set<ConversationId>();
   for (const { anchor } of checkpointsNewestFirst(store)) {
-    if (anchor?.session === text) return conversationOf(summary, anchor.session);
-    if (text !== '' && anchor?.session.startsWith(text)) found.add(conversationOf(summary, anchor.session));
+    if (!anchor) continue;
+    const conversation = conversationOf(summary, anchor.session);
+    if (anchor.session === text) return conversation;
+    if (markOf(conversation) === text || (text !== '' && anchor.session.startsWith(text))) found.add(conversation);
   }
   const [only] = found;
   if (only !== undefined && found.size === 1) return only;
@@ -28,7 +30,7 @@ export function findConversation(store: Store, text: string): ConversationId {
     throw new Refusal('not-found', `No session "${text}" has been recorded here.`, '`rewind-tui sessions` lists them.');
   throw new Refusal(
     'ambiguous',
-    `"${text}" starts several sessions: ${[...found].slice(0, 8).join(', ')}.`,
+    `"${text}" fits several sessions: ${[...found].slice(0, 8).join(', ')}.`,
     'Give more of the id.',
   );
 }

@@ -31,3 +31,9 @@ export const CHECKPOINT_ID = z.custom<CheckpointId>(isCheckpointId);
 export const OBJECT_ID = z.custom<ObjectId>(isObjectId);
 export const SESSION_ID = z.custom<SessionId>(isText);
 export const CONVERSATION_ID = z.custom<ConversationId>(isText);
+
+/**
+ * What the browser shows to tell conversations apart. It is the end of the id, so it does not depend on how much of the
+ * journal has been read. The start would not do, because some agents' ids begin with the time.
+ */
+export const markOf = (conversation: ConversationId): string => conversation.slice(-2);

@@ -41,9 +41,13 @@ function tryToTake(lock: string, claim: string): boolean {
 /** Making a folder takes a millisecond on some disks, so one that has served as a lock is kept for the next time. */
 const spareClaims = new Map<string, string>();
 
-process.on('exit', () => {
+/** This is done at exit. A process that expects to be killed does it beforehand. */
+export function dropSpareClaims(): void {
   for (const claim of spareClaims.values()) fs.rmSync(claim, { recursive: true, force: true });
-});
+  spareClaims.clear();
+}
+
+process.on('exit', dropSpareClaims);
 
 /** A claim is a folder that has the holder's file in it, ready to be renamed into the lock's place. */
 function readyClaim(lock: string, name: string): string {

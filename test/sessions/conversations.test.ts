@@ -99,3 +99,12 @@ test('the notice to resume goes away once the agent has been resumed', async () 
   await stage.begin(conversation.session);
   expect(stage.ok('status')).not.toContain('rewind-tui resume');
 });
+
+test('--session takes the mark that the browser shows, and does not guess when it also starts another id', async () => {
+  const stage = new Stage();
+  await writeEach(await stage.begin('aaaa-3f'), 'one');
+  await writeEach(await stage.begin('bbbb-7c'), 'two');
+  await writeEach(await stage.begin('7ccc-00'), 'three');
+  expect(stage.ok('log', '--session', '3f').match(/\b(one|two|three)\b/g)).toEqual(['one']);
+  expect(stage.refusal('log', '--session', '7c')).toContain('fits several sessions: 7ccc-00, bbbb-7c');
+});

@@ -12,6 +12,7 @@ import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
 import { isJsonObject } from '../../base/json-document.ts';
 import { spawnOrphan } from '../../base/programs.ts';
 import { readState, writeState } from '../../base/saved-state.ts';
+import { dropSpareClaims } from '../../store/lock.ts';
 import { openContext } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
@@ -22,6 +23,7 @@ type Report = { progress: Progress } | { outcome: Outcome } | { changed: Plan } 
 export async function executeDetached(host: Host, plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
   const file = join(runtimeFolder(host), temporaryName());
   writeState(file, plan);
+  dropSpareClaims();
   const command = [host.node, programPath(host, 'worker.js'), 'rewind', file];
   const { stdout } = spawnOrphan(command, host.env, ['ignore', 'pipe', 'ignore']);
   for await (const line of stdout ? createInterface({ input: stdout }) : []) {

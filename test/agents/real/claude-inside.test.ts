@@ -47,6 +47,7 @@ test('`back` and `undo` need no --yes, and say what they did once the agent is b
   await pane.sees('wrote 1 file', '`rewind-tui redo` repeats it');
   expect([sandbox.read('two.txt'), (await bench.remembered()).at(-1)]).toEqual(['two', 'finished two']);
   expect(JSON.stringify(model.last.messages)).not.toContain('repeats it');
+  expect(sandbox.json('gc', '--dry-run').leftovers).toBe(0);
 });
 
 test('a plan with a warning waits for --yes, and code alone goes back with no restart', async () => {

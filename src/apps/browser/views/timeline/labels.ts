@@ -2,7 +2,7 @@
 import { DAY } from '../../../../base/durations.ts';
 import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { ConversationId } from '../../../../store/ids.ts';
+import { type ConversationId, markOf } from '../../../../store/ids.ts';
 import { type Segment, text } from '../../text/line.ts';
 
 export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
@@ -17,12 +17,8 @@ export function ownPins(row: Row, pins: Timeline['pins']): string[] {
 
 export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
 
-/**
- * A conversation's mark is the end of its id, so it does not depend on how much of the journal has been read. The start
- * would not do, because some agents' ids begin with the time.
- */
 export function sessionMark(conversation: ConversationId): Segment {
-  const mark = conversation.slice(-2);
+  const mark = markOf(conversation);
   return text(mark, `session${((mark.charCodeAt(0) + mark.charCodeAt(mark.length - 1)) % 4) + 1}`);
 }
 
