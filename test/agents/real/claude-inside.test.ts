@@ -47,7 +47,6 @@ test('`back` and `undo` need no --yes, and say what they did once the agent is b
   await pane.sees('wrote 1 file', '`rewind-tui redo` repeats it');
   expect([sandbox.read('two.txt'), (await bench.remembered()).at(-1)]).toEqual(['two', 'finished two']);
   expect(JSON.stringify(model.last.messages)).not.toContain('repeats it');
-  expect(sandbox.json('gc', '--dry-run').leftovers).toBe(0);
 });
 
 test('a plan with a warning waits for --yes, and code alone goes back with no restart', async () => {
@@ -107,4 +106,9 @@ test('a turn that worked in two projects goes back in both, though the restart e
   expect(files()).toEqual(['here\n', 'after\n']);
   await restartBy(bench, 'rewind-tui back --yes');
   expect(files()).toEqual(['keep\n', 'before\n']);
+
+  // What a killed process leaves is counted once it is a second old.
+  await sleep(1100);
+  const leftovers = [sandbox.project, other].map((folder) => sandbox.json('gc', '-C', folder, '--dry-run').leftovers);
+  expect(leftovers).toEqual([0, 0]);
 });
