@@ -26,6 +26,8 @@ export interface SessionState {
   activity: 'idle' | 'working' | 'ended';
   turn?: { readonly id: CheckpointId; promptId: string | undefined; readonly coarse: boolean };
   steps: OpenStep[];
+  /** How many prompts wait in the agent's queue, at most, and the message up to which they have been looked for. */
+  queue?: { readonly length: number; readonly after: string | undefined };
   /** The times of its latest edits, and of the latest major one. */
   edits: number[];
   majorEdit?: number;
@@ -61,8 +63,16 @@ function foldTurn(state: SessionState, { id, trigger, turn, coarse }: Checkpoint
   if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true };
   else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
   const key = anchor.subagent?.id ?? (turn === id ? anchor.promptId : undefined);
-  if (key === undefined || !turn || state.turnsOf?.some(([known]) => known === key)) return;
+  // A queued prompt has the id of the turn that it joined, and takes that id over.
+  if (key === undefined || !turn || (turn !== id && state.turnsOf?.some(([known]) => known === key))) return;
   state.turnsOf = [...(state.turnsOf ?? []).slice(1 - TURNS_KEPT), [key, turn]];
+}
+
+/** No hook tells of a prompt that is taken out of the queue unsent, so the next one that is typed makes up for it. */
+function foldQueue(state: SessionState, { prompt }: Checkpoint, { at, queued, message }: Anchor): void {
+  const joined = queued && at === 'after-message' ? 1 : 0;
+  const length = (state.queue?.length ?? 0) + joined - (prompt === undefined ? 0 : 1);
+  state.queue = length > 0 ? { length, after: message } : undefined;
 }
 
 /** Notes what a step may still do after it has returned. */
@@ -98,6 +108,7 @@ function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void
 export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
   const { trigger } = entry;
   foldTurn(state, entry, anchor);
+  foldQueue(state, entry, anchor);
   foldAftermath(state, entry);
   foldSteps(state, entry, anchor);
   if (trigger === 'stop') state.scheduled = entry.scheduled;

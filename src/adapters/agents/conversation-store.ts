@@ -112,6 +112,8 @@ export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
 
 export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'>;
 
+export type PlaceInTurn = Pick<Anchor, 'promptId' | 'message'>;
+
 export interface LatestSettings extends AgentSettings {
   /** A mode that the user may have changed to since the last hook. The session does not show whether they did. */
   readonly possibleMode?: string;
@@ -135,6 +137,11 @@ export interface ConversationStore {
    * anchor before it. A hook calls this, so it reads only the session's end.
    */
   unannouncedPrompt?(call: Anchor): UnannouncedPrompt | null;
+  /**
+   * For an agent whose hook tells of a prompt as soon as it is queued: the prompts that the model was given between a
+   * place in a turn and an event, oldest first. A hook calls this while prompts are waiting.
+   */
+  promptsReceived?(event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
   /**
    * For the anchor of a `stop` event: the prompts that the agent's own rewind took out of the conversation just before
    * that turn. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's

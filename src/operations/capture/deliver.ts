@@ -20,6 +20,7 @@ import { runningLongScan } from './long-scan.ts';
 import { notesFor } from './notes.ts';
 import { refuseIfStillTooLarge } from './over-limit.ts';
 import { captures } from './policy.ts';
+import { dequeuedBefore, heldIfQueued } from './queued-prompts.ts';
 import { recordEvent } from './record-event.ts';
 import { type AgentEvent, identifySender } from './sender.ts';
 import { recordArrival } from './session-projects.ts';
@@ -102,13 +103,13 @@ async function recordUnderLock(
   }
 }
 
-/** Records the start of a turn that began in another project, unless this one has that turn. */
+/** Records the start of a turn that has had no hook in this project, unless the project has that turn by now. */
 async function recordOpening(
   { adapter, call }: ParsedHook,
   target: Target,
   opening: readonly HookEvent[],
 ): Promise<void> {
-  const [prompt] = opening;
+  const prompt = opening.findLast(({ trigger }) => trigger === 'prompt');
   const isMissing = () => prompt !== undefined && !hasTurn(target.project.store, prompt);
   if (!isMissing()) return;
   // This is checked again under the lock, because another hook of the same turn may have had the lock first.
@@ -132,6 +133,7 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
   const tier = optionally(host, root, () => loadTier(host, config.tier)) ?? DEFAULT_TIER;
   const target = { project, tier, engine };
   optionally(host, root, () => trackProject(hook, dispatch, recipient));
+  if (root === dispatch.known.current) await recordOpening(hook, target, dequeuedBefore(project, adapter, hook.event));
   await recordOpening(hook, target, recipient.opening);
   if (!recipient.event) return { outcome: 'ignored' };
 
@@ -141,8 +143,9 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
   const received = isAgentHere ? receive(hook, project, root) : { adapter, event: recipient.event };
   if (!received) return { outcome: 'ignored' };
   const { event } = received;
+  const events = () => [heldIfQueued(project.store, received.adapter, event)];
   if (captures(tier, event.trigger, event.tool?.kind))
-    await recordUnderLock(target, received.adapter, () => [event], isHooksEvent ? call : { deadline: call.deadline });
+    await recordUnderLock(target, received.adapter, events, isHooksEvent ? call : { deadline: call.deadline });
   // Unpushed commits are usually copied in the background. This command could delete them before that has happened.
   if (event.trigger === 'pre-tool' && MAY_DESTROY_COMMITS.test(event.tool?.command ?? ''))
     await tryToKeepCommits(project, Math.min(call.deadline, host.now() + KEEP_COMMITS_LIMIT));

@@ -42,6 +42,11 @@ export interface Dispatch {
   readonly origin: string;
   readonly known: SessionProjects;
   readonly recipients: readonly Recipient[];
+  /**
+   * A turn is about to be copied from this project, where prompts are queued. One of them may have begun the next turn,
+   * so the project has to record that first.
+   */
+  readonly queuedIn?: string;
 }
 
 /** A session may have had any number of subagents with worktrees. Only the latest can still be at work. */
@@ -142,8 +147,9 @@ export function dispatchOf(host: Host, event: HookEvent, start: string): Dispatc
   if (reached.length === 0 && known.all.every((other) => other === root))
     return { origin: root, known, recipients: [{ root, opening: [], event }] };
 
-  const opening = (other: string) =>
-    other === known.current ? [] : openingFor(event, sessionIn(host, known.current, event));
+  const isCopied = [root, ...reached].some((other) => other !== known.current);
+  const source = isCopied ? sessionIn(host, known.current, event) : null;
+  const opening = (other: string) => (other === known.current ? [] : openingFor(event, source));
   const recipients: Recipient[] = reached.map((other) => ({ root: other, opening: opening(other), event }));
   for (const other of others.filter((candidate) => !reached.includes(candidate))) {
     const isLeft = other === known.current && !anchor.subagent;
@@ -163,5 +169,6 @@ export function dispatchOf(host: Host, event: HookEvent, start: string): Dispatc
     origin: root,
     known,
     recipients: [{ root, opening: opening(root), event: beganElsewhere ? null : event }, ...recipients],
+    queuedIn: source?.state.queue && fs.existsSync(source.store.project) ? source.store.project : undefined,
   };
 }

@@ -79,16 +79,23 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
   let event: HookEvent | null = null;
   try {
     ({ adapter, event } = await readEvent(host, call));
-    const dispatch = event && dispatchOf(host, event, agentStartFolder(host, adapter.events, event));
-    if (!event || !dispatch) return { outcome: 'ignored' };
+    if (!event) return { outcome: 'ignored' };
+    const hook = { host, call, engine, adapter, event };
+    const start = agentStartFolder(host, adapter.events, event);
+    let dispatch = dispatchOf(host, event, start);
+    if (dispatch?.queuedIn) {
+      if (!engine.serves(dispatch.queuedIn)) return { outcome: 'elsewhere' };
+      await deliver(hook, dispatch, { root: dispatch.queuedIn, opening: [], event: null });
+      dispatch = dispatchOf(host, event, start);
+    }
+    if (!dispatch) return { outcome: 'ignored' };
     if (!dispatch.recipients.every(({ root }) => engine.serves(root))) return { outcome: 'elsewhere' };
     for (const { root } of dispatch.recipients.filter((recipient) => isPathReused(host, recipient.root))) {
       if (!engine.startAfresh) return { outcome: 'elsewhere' };
       await engine.startAfresh(root);
     }
     const results: HookResult[] = [];
-    for (const recipient of dispatch.recipients)
-      results.push(await deliver({ host, call, engine, adapter, event }, dispatch, recipient));
+    for (const recipient of dispatch.recipients) results.push(await deliver(hook, dispatch, recipient));
     return results[0] ?? { outcome: 'ignored' };
   } catch (error) {
     const folder = agentStartFolder(host, adapter?.events, event);

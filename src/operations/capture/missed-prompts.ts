@@ -11,12 +11,17 @@ import type { Context } from '../context.ts';
 import { promptLabel } from './gaps.ts';
 import { beginsTurn } from './place-event.ts';
 
-/** The session's failed hooks, from that of this prompt on. Empty if the prompt's hook is not known to have failed. */
-function failuresFrom({ host, store }: Context, event: HookEvent, prompt: string, state?: SessionState): Problem[] {
+/** The session's failed hooks since its latest recorded turn began. */
+export function failuresInTurn({ host, store }: Context, event: HookEvent, state?: SessionState): Problem[] {
   const lastTurnAt = state?.turn ? decodeTime(state.turn.id) : 0;
-  const failures = readProblems(host, store.project).filter(
+  return readProblems(host, store.project).filter(
     ({ gap, time }) => gap?.session === event.anchor.session && Date.parse(time) >= lastTurnAt,
   );
+}
+
+/** The session's failed hooks, from that of this prompt on. Empty if the prompt's hook is not known to have failed. */
+function failuresFrom(project: Context, event: HookEvent, prompt: string, state?: SessionState): Problem[] {
+  const failures = failuresInTurn(project, event, state);
   const at = failures.findLastIndex(({ gap }) => gap?.isPrompt && gap.what === promptLabel(prompt));
   return at === -1 ? [] : failures.slice(at);
 }

@@ -19,7 +19,7 @@ export function completeAnchor(
 ): Anchor {
   const message = anchor.message ?? unlessUnreadable(() => adapter.conversations.lastMessage(anchor));
   const isRunningTurn = anchor.promptId !== undefined && anchor.promptId === state?.turn?.promptId;
-  if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || undefined };
+  if (trigger === 'prompt') return { ...anchor, message, queued: isRunningTurn || anchor.queued };
   const sameCalls = state?.calls?.filter((key) => key === callKey({ ...anchor, message })).length ?? 0;
   const ordinal = trigger === 'post-tool' ? sameCalls - 1 : sameCalls;
   return { ...anchor, message, ordinal: ordinal > 0 ? ordinal : undefined };
@@ -70,7 +70,7 @@ function endsUnseenStep(event: HookEvent, state: SessionState | undefined): bool
 export function runningTurn(event: HookEvent, state: SessionState | undefined): CheckpointId | undefined {
   const { trigger, anchor } = event;
   if (trigger === 'session-start' || trigger === 'session-end') return undefined;
-  const turnOf = (key: string | undefined) => state?.turnsOf?.find(([known]) => known === key)?.[1];
+  const turnOf = (key: string | undefined) => state?.turnsOf?.findLast(([known]) => known === key)?.[1];
   if (endsUnseenStep(event, state)) return turnOf(anchor.promptId);
   const started = anchor.subagent && (turnOf(anchor.subagent.id) ?? turnOf(anchor.promptId));
   return started ?? state?.turn?.id;

@@ -33,7 +33,8 @@ const blocksOf = ({ content }: ModelRequest['messages'][number]): Block[] =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : content;
 
 /** Every prompt or plan in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
-const PROMPT = /^(?:Implement the following plan:\s+|<current_datetime>.*\s+|You are a subagent .*\s+)?\[([\w-]+)\]/;
+const PROMPT =
+  /^(?:Implement the following plan:\s+|<current_datetime>.*\s+|You are a subagent .*\s+|(?:<system-reminder>\s+)?The user sent a new message .*\s+)?\[([\w-]+)\]/;
 const promptIn = ({ text }: Block): string | undefined => PROMPT.exec(text?.trim() ?? '')?.[1];
 
 /** The last prompt of a request, and how many messages the model has answered it with. */
@@ -124,11 +125,8 @@ export class MockModel {
     this.#requestsByPrompt.set(name, [...this.requestsFor(name), request]);
     const scripted = this.#scripts.get(name)?.[step];
     const calls = typeof scripted === 'function' ? await scripted(JSON.stringify(request)) : scripted;
-    return (
-      calls?.map(([tool, input]) => ({ type: 'tool_use', id: `toolu_${++this.#serial}`, name: tool, input })) ?? [
-        { type: 'text', text: this.#closingWords.get(name) ?? `finished ${name}` },
-      ]
-    );
+    if (!calls?.length) return [{ type: 'text', text: this.#closingWords.get(name) ?? `finished ${name}` }];
+    return calls.map(([tool, input]) => ({ type: 'tool_use', id: `toolu_${++this.#serial}`, name: tool, input }));
   }
 
   async #answer(request: ModelRequest, response: ServerResponse): Promise<void> {

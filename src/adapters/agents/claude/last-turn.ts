@@ -2,13 +2,14 @@
 
 import { isOlderVersion } from '../../../base/versions.ts';
 import { sleepNow } from '../../../base/waiting.ts';
-import type { Anchor } from '../../../store/entries.ts';
-import type { DroppedPrompt, UnannouncedPrompt } from '../conversation-store.ts';
-import { blocksText } from '../jsonl/format.ts';
+import { type Anchor, sessionRefOf } from '../../../store/entries.ts';
+import type { DroppedPrompt, PlaceInTurn, UnannouncedPrompt } from '../conversation-store.ts';
+import type { HookEvent } from '../events.ts';
+import { blocksText, type RecordFacts } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
-import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
+import { firstRecord, lastRecord, recordsBackward } from '../jsonl/tail.ts';
 import { hashPrompt, type JsonObject, textOf } from '../payload.ts';
-import { isAcceptedPlan } from './prompts.ts';
+import { isAcceptedPlan, isReport } from './prompts.ts';
 import { describe } from './records.ts';
 
 const TREE_RECORD = '"parentUuid"';
@@ -57,6 +58,47 @@ export function unannouncedPrompt(file: string, call: Anchor): UnannouncedPrompt
   const text = blocksText(facts.blocks);
   const place = { promptId: facts.promptId, hash: hashPrompt(text), message: facts.parent };
   return { text, anchor: { agent, session, transcript, at: 'before-prompt', ...place } };
+}
+
+/** The messages after one, oldest first. Empty if that one is not found. */
+function messagesAfter(file: string, message: string | undefined): RecordFacts[] {
+  const later: RecordFacts[] = [];
+  for (const record of recordsBackward(file, [TREE_RECORD])) {
+    const facts = describe(record);
+    if (facts.kind === 'side') continue;
+    if (facts.id === message) return later.reverse();
+    later.push(facts);
+  }
+  return message === undefined ? later.reverse() : [];
+}
+
+/** Whether the reply that led to an event is in the file yet. Only a call and the end of a turn have such a reply. */
+function hasReplyOf({ trigger, anchor, ending }: HookEvent, file: string): boolean {
+  const { callId, subagent } = anchor;
+  if (trigger === 'pre-tool' && callId && !subagent) return lastRecord(file, callId) !== undefined;
+  if (trigger !== 'stop' || ending !== 'done') return true;
+  for (const record of recordsBackward(file, [TREE_RECORD])) {
+    const { kind, blocks = [] } = describe(record);
+    if (kind !== 'other' && kind !== 'side') return kind === 'reply' && !blocks.some(({ type }) => type === 'call');
+  }
+  return false;
+}
+
+/** A queued prompt joins the running turn after a call's result. If the turn ends first, it opens one of its own. */
+export function promptsReceived(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[] {
+  if (!isRegularFile(file)) return [];
+  onceWritten(() => hasReplyOf(event, file) || 'unwritten');
+  const received: UnannouncedPrompt[] = [];
+  let { promptId } = since;
+  for (const facts of messagesAfter(file, since.message)) {
+    const opensTurn = facts.kind === 'prompt' && facts.promptId !== since.promptId;
+    const text = blocksText(facts.blocks);
+    if (!opensTurn && (facts.kind !== 'queued' || isReport(text))) continue;
+    if (opensTurn) promptId = facts.promptId;
+    const place = { promptId, hash: hashPrompt(text), message: facts.parent, queued: !opensTurn || undefined };
+    received.push({ text, anchor: { ...sessionRefOf(event.anchor), at: 'before-prompt', ...place } });
+  }
+  return received;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
 import type { TranscriptFormat } from '../jsonl/format.ts';
-import { droppedPrompts, unannouncedPrompt } from './last-turn.ts';
+import { droppedPrompts, promptsReceived, unannouncedPrompt } from './last-turn.ts';
 import { fileFor, filesIn, folderToStartIn, locate } from './locations.ts';
 import { describe } from './records.ts';
 import { latestSettings } from './settings.ts';
@@ -27,6 +27,7 @@ export const transcript: TranscriptFormat = {
   latestSettings,
   droppedPrompts,
   unannouncedPrompt,
+  promptsReceived,
   // The file's name decides the id. The records keep the old one, which the agent's own /rewind needs for its backups.
   fork: (_from, { session: sessionId }, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
 };

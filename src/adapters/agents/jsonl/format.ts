@@ -6,7 +6,14 @@ import type { Host } from '../../../base/host.ts';
 import { isJsonObject } from '../../../base/json-document.ts';
 import type { Anchor, SessionRef } from '../../../store/entries.ts';
 import type { SessionId } from '../../../store/ids.ts';
-import type { DroppedPrompt, LatestSettings, SettingsReading, UnannouncedPrompt } from '../conversation-store.ts';
+import type {
+  DroppedPrompt,
+  LatestSettings,
+  PlaceInTurn,
+  SettingsReading,
+  UnannouncedPrompt,
+} from '../conversation-store.ts';
+import type { HookEvent } from '../events.ts';
 import type { JsonObject } from '../payload.ts';
 
 export type Block =
@@ -136,6 +143,7 @@ export interface TranscriptFormat {
   latestSettings?(file: string, how?: SettingsReading): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
+  promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
   /**
    * In the place of `droppedPrompts`: a quick test of whether the agent's own rewind came just before the last turn. The
    * recorded prompts are then looked for in the file.

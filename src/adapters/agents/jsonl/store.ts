@@ -38,6 +38,7 @@ function listSessions(agent: string, format: TranscriptFormat, host: Host, proje
 export function jsonlStore(agent: string, format: TranscriptFormat): ConversationStore {
   const locate = (session: SessionRef): string | null =>
     isRegularFile(session.transcript) ? session.transcript : (format.locate?.(session) ?? null);
+  const { promptsReceived } = format;
   return {
     forksBetweenTurnsOnly: !cutsInMidTurn(format),
     inPlace: format.whyNotInPlace ? { isSupported: false, reason: format.whyNotInPlace } : inPlaceEditing(format),
@@ -70,6 +71,9 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     },
     // A new session's first call can come before its file does.
     unannouncedPrompt: (call) => format.unannouncedPrompt?.(locate(call) ?? call.transcript, call) ?? null,
+    promptsReceived:
+      promptsReceived &&
+      ((event, since) => promptsReceived(locate(event.anchor) ?? event.anchor.transcript, event, since)),
     open: (session) => new JsonlSessionReader(format, session, session.transcript),
     openArchive: (store, session, tree) => new JsonlSessionReader(format, session, unpackArchive(store, tree)),
     archive(store, session, earlier) {
