@@ -14,6 +14,8 @@ export interface Listener {
     readonly isElsewhere: boolean;
     /** The time of the prompt before it, wherever that was typed. It carried all that had happened until then. */
     readonly toldAt: string;
+    /** The time of the rewind that has brought the conversation to this session since then, wherever it was made. */
+    readonly movedAt: string | undefined;
     /** The turns that the conversation has now, in all its projects. */
     readonly liveTurns: ReadonlySet<CheckpointId>;
   };

@@ -58,7 +58,7 @@ class NewsReader {
   readonly #reversed = new Set<CheckpointId>();
   readonly #operations = new Map<CheckpointId, string>();
   readonly #reasons: string[] = [];
-  #hasMoved = false;
+  #hasMoved: boolean;
 
   constructor(store: Store, listener: Listener, present: Snapshot) {
     this.#store = store;
@@ -66,6 +66,7 @@ class NewsReader {
     this.#conversation = listener.conversation;
     this.#session = listener.session;
     this.#present = present;
+    this.#hasMoved = listener.across?.movedAt !== undefined;
   }
 
   /** False when there is no need to read further. */
@@ -76,6 +77,9 @@ class NewsReader {
     if (checkpoint.continues && checkpoint.anchor?.session === this.#session) this.#session = checkpoint.continues;
     if (!parent) return false;
 
+    // A rewind in another project leaves no checkpoint here, but the model has forgotten what came before it.
+    const isBeforeMove = checkpoint.time < (this.#listener.across?.movedAt ?? '');
+    if (checkpoint.completes || isBeforeMove) this.#afterOperations ??= checkpoint;
     for (const span of spansBetween(parent, checkpoint, checkpoint.authors)) {
       const { by, conversation, turn } = span.author;
       const isRewoundElsewhere = turn !== undefined && this.#listener.across?.liveTurns.has(turn) === false;
@@ -83,9 +87,8 @@ class NewsReader {
       const isForgotten = isRewound && by === 'agent' && conversation === this.#conversation;
       if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
     }
-    if (!checkpoint.completes) return true;
-    this.#afterOperations ??= checkpoint;
-    return this.#target !== undefined || this.#readOperation(checkpoint, checkpoint.completes, parent.begins);
+    if (!checkpoint.completes || this.#target !== undefined) return true;
+    return this.#readOperation(checkpoint, checkpoint.completes, isBeforeMove ? undefined : parent.begins);
   }
 
   #returnTo(target: Checkpoint): void {

@@ -123,3 +123,42 @@ test("a review's plan does not count the worktree as a file that it leaves", asy
   await session.turn('One', () => session.write('a', 'a\n'));
   expect(await (await openScreen(stage, { columns: 140 })).press('vx\r')).toContain('1 file: 1 to delete.');
 });
+
+/** After "Two", "Three" writes `d` in the main folder. "Oops" writes `e`, and is taken back. "Four" writes `f`. */
+async function afterDetour() {
+  const { stage, session, tree, goTo } = await inWorktree();
+  const put = (by: typeof session, path: string) => by.shell('write', () => stage.write(path, 'new\n'));
+  await session.turn('More', () => put(session, 'feat/g'));
+  goTo(stage.project);
+  await session.turn('Three', () => put(session, 'd'));
+  await session.turn('Oops', () => put(session, 'e'));
+  const later = await stage.begin(stage.json('back', '--yes').conversation.session);
+  await later.turn('Four', () => put(later, 'f'));
+  const idOf = (prompt: string, folder: string) => stage.json('log', '--grep', prompt, '-C', folder)[0].id;
+  return { stage, tree, goTo, put, idOf };
+}
+
+test('after a restore in the worktree, the note lists all that stays in the main folder, and no forgotten rewind', async () => {
+  const { stage, tree, goTo, idOf } = await afterDetour();
+  const { session } = stage.json('restore', idOf('More', tree), '--yes', '-C', tree).conversation;
+  goTo(tree);
+  await (await stage.begin(session)).turn('Again');
+  expect(stage.told.model?.split('\n').slice(0, -1)).toEqual([
+    'The user has rewound this conversation to here with rewind-tui, and kept some changes to files.',
+    `added: ${stage.path('d')}`,
+    `added: ${stage.path('f')}`,
+  ]);
+});
+
+test('the command for the changes that stay does not bring back work that was rewound', async () => {
+  const { stage, tree, goTo, put, idOf } = await afterDetour();
+  const last = await stage.begin(stage.json('restore', idOf('Three', stage.project), '--yes').conversation.session);
+  await last.turn('Five', () => put(last, 'h'));
+  const again = await stage.begin(stage.json('restore', idOf('One', stage.project), '--yes').conversation.session);
+  await again.turn('Six', () => put(again, 'i'));
+  goTo(tree);
+  const said = stage.ok('restore', idOf('More', tree), '--code', '--yes', '-C', tree);
+  const [, advice] = /To take those back too, run `(.*)`/.exec(said) ?? [];
+  expect(stage.exec('/bin/sh', ['-c', `${advice} --yes`]).status).toBe(0);
+  expect([...'abdefhi'].filter((path) => stage.read(path) !== null)).toEqual([]);
+});

@@ -44,6 +44,17 @@ function startTime(parts: readonly Part[]): string {
   return firsts.sort()[0] ?? '';
 }
 
+function timeOfMove(parts: readonly Part[], session: SessionId, since: string): string | undefined {
+  const times = parts.flatMap(({ store }) => {
+    for (const { time, completes, anchor } of checkpointsNewestFirst(store)) {
+      if (time <= since) break;
+      if (completes?.abandons && anchor?.session === session) return time;
+    }
+    return [];
+  });
+  return times.sort().at(-1);
+}
+
 /** For the prompt that a session has just sent in this project, which comes first in the list. */
 export function listenersOf({ host, store }: Context, session: SessionId): ListenerIn[] {
   const conversation = conversationOf(store.summary(), session);
@@ -52,8 +63,10 @@ export function listenersOf({ host, store }: Context, session: SessionId): Liste
   if (!hasOperationSinceLastPrompt(parts)) return [];
   const turns = liveTurns(parts);
   const [, previous] = turns.map(([first]) => first.checkpoint).filter(isPrompt);
+  const toldAt = previous?.time ?? startTime(parts);
   const known = {
-    toldAt: previous?.time ?? startTime(parts),
+    toldAt,
+    movedAt: timeOfMove(parts, session, toldAt),
     liveTurns: new Set(turns.flat().map((each) => each.checkpoint.id)),
   };
   const others = [...new Set(parts.map((part) => part.store))]

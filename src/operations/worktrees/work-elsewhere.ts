@@ -4,18 +4,31 @@ import fs from 'node:fs';
 import { isPrompt, precedesWork } from '../../model/boundaries.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { type Checkpoint, isLocal } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import type { PlanNote } from '../rewind/codes.ts';
 import { liveTurns, type Part, partsOf } from './conversation-parts.ts';
 
-/** The checkpoint from before a conversation's work since a time, if any file still has what that work made of it. */
-function startOfWork({ store, conversation }: Part, since: string): Checkpoint | undefined {
+/** Newest first. It leaves out what the conversation's rewinds have taken back, since going there would bring it back. */
+function standingSince({ store, conversation }: Part, since: string): Checkpoint[] {
   const later: Checkpoint[] = [];
+  let skipsTo: CheckpointId | undefined;
   for (const checkpoint of checkpointsNewestFirst(store)) {
     if (checkpoint.time < since) break;
-    later.push(checkpoint);
+    if (skipsTo === undefined) {
+      later.push(checkpoint);
+      if (checkpoint.completes?.leaps && checkpoint.conversation === conversation)
+        skipsTo = checkpoint.completes.target;
+    } else if (checkpoint.id === skipsTo) skipsTo = undefined;
   }
+  return later;
+}
+
+/** The checkpoint from before a conversation's work since a time, if any file still has what that work made of it. */
+function startOfWork(part: Part, since: string): Checkpoint | undefined {
+  const { store, conversation } = part;
+  const later = standingSince(part, since);
   const [newest] = later;
   const start = later.findLast((checkpoint) => checkpoint.conversation === conversation && precedesWork(checkpoint));
   if (!newest || !start) return undefined;
