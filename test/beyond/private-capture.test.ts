@@ -26,6 +26,9 @@ test('ignored files are captured, but for dependencies, build output, caches and
     'data/env/pyvenv.cfg': 'no',
     'data/env/lib/x.py': 'no',
     'data/thumbs/CACHEDIR.TAG': 'no',
+    '.mypy_cache/.gitignore': '*\n',
+    '.mypy_cache/CACHEDIR.TAG': 'no',
+    '.mypy_cache/3.12/a.json': 'no',
   });
   sandbox.save();
   expect(heldPrivately(sandbox)).toEqual(['.env', 'notes/deep/plan.md', 'sub/.env']);

@@ -20,6 +20,10 @@ const OTHER_REPOSITORIES = new Set(['.jj', '.hg', '.svn']);
 export const isMarker = (name: string): boolean =>
   name === 'CACHEDIR.TAG' || name === 'pyvenv.cfg' || name === 'CMakeCache.txt';
 
+/** Python's tools put a `.gitignore` with `*` in their folders. The folder itself is not ignored then, but all in it is. */
+export const isSelfIgnoringCache = (ignoredNames: readonly string[]): boolean =>
+  ignoredNames.includes('.gitignore') && ignoredNames.some(isMarker);
+
 const DEPENDENCY_FOLDERS = new Set(DEPENDENCIES.split(/\s+/));
 
 export const holdsDependencies = (name: string): boolean => DEPENDENCY_FOLDERS.has(name);

@@ -12,7 +12,7 @@ import { nameOf, pathIn, readFolder, SPECIAL, statPath, TOO_BIG } from '../read-
 import { statFiles } from '../stat-files.ts';
 import type { Hints } from '../walk.ts';
 import type { OmittedName, PrivateListing } from './listing.ts';
-import { isMarker, omissionByName } from './regenerable.ts';
+import { isMarker, isSelfIgnoringCache, omissionByName } from './regenerable.ts';
 
 export interface PrivateWalkSettings {
   readonly project: string;
@@ -92,13 +92,19 @@ export class PrivateWalk {
     const identity = { stamp: `${source.key}/${source.ignored}`, key: source.key, mode: undefined };
     const scope = { folder, key: source.key };
     const same = previous?.stamp === identity.stamp ? previous : undefined;
-    const labels = () => splitNames(source.ignored).map((label) => label.replace('\0', '/'));
-    const found = same ? namesIn(same) : this.#judge(folder, [...labels(), ...(isRepository ? ['.git/'] : [])], scope);
+    const found = same ? namesIn(same) : this.#judgeIgnored(folder, source, isRepository, scope);
     for (const name of found.folders) {
       const child = this.#visitIgnored(childPath(folder, name), previous?.folders.get(name), scope, true);
       if (child) folders.set(name, child);
     }
     return this.#listing(folder, identity, found, folders, previous, same);
+  }
+
+  #judgeIgnored(folder: string, { ignored }: Listing, isRepository: boolean, scope: PrivateScope): PrivateNames {
+    const labels = splitNames(ignored).map((label) => label.replace('\0', '/'));
+    if (folder !== '' && isSelfIgnoringCache(labels))
+      return { names: '', folders: [], passed: labels.toSorted().map((label) => [label, 'regenerable']) };
+    return this.#judge(folder, isRepository ? [...labels, '.git/'] : labels, scope);
   }
 
   /** Null when it has gone. */
