@@ -112,7 +112,8 @@ export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
 
 export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'>;
 
-export type PlaceInTurn = Pick<Anchor, 'promptId' | 'message'>;
+/** A turn, by its id and its prompt's hash, and the last message that was known in it. */
+export type PlaceInTurn = Pick<Anchor, 'promptId' | 'hash' | 'message'>;
 
 export interface LatestSettings extends AgentSettings {
   /** A mode that the user may have changed to since the last hook. The session does not show whether they did. */

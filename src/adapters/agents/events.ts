@@ -52,6 +52,8 @@ export interface HookEvent {
   readonly mayBeContinuation?: boolean;
   /** On a `session-start`: it is sent along with the first prompt, and may arrive after that. */
   readonly comesWithPrompt?: boolean;
+  /** On a `prompt`, where the agent says so: whether it has only joined the queue. */
+  readonly isQueued?: boolean;
   /** What the agent has sent of the session itself, for its conversation store's `keepMessages`. It is never journalled. */
   readonly messages?: { readonly latest: readonly JsonObject[]; readonly isWhole: boolean };
   /** On a `pre-tool`: the agent may start this call before its earlier ones have ended. */

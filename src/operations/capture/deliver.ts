@@ -133,14 +133,14 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
   const tier = optionally(host, root, () => loadTier(host, config.tier)) ?? DEFAULT_TIER;
   const target = { project, tier, engine };
   optionally(host, root, () => trackProject(hook, dispatch, recipient));
-  if (root === dispatch.known.current) await recordOpening(hook, target, dequeuedBefore(project, adapter, hook.event));
   await recordOpening(hook, target, recipient.opening);
-  if (!recipient.event) return { outcome: 'ignored' };
 
   const isHooksEvent = recipient.event === hook.event;
   // The agent counts as running only in the project that it is in, and not in one that a single step reaches into.
   const isAgentHere = isHooksEvent && root === dispatch.origin;
-  const received = isAgentHere ? receive(hook, project, root) : { adapter, event: recipient.event };
+  const received = isAgentHere ? receive(hook, project, root) : recipient.event && { adapter, event: recipient.event };
+  if (root === dispatch.known.current)
+    await recordOpening(hook, target, dequeuedBefore(project, adapter, (isAgentHere && received?.event) || hook.event));
   if (!received) return { outcome: 'ignored' };
   const { event } = received;
   const events = () => [heldIfQueued(project.store, received.adapter, event)];

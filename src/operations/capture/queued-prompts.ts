@@ -1,5 +1,5 @@
-// Prompts that are typed while the agent is at work. Claude Code runs the hook as the prompt joins its queue, but the
-// model gets it later, or never if it is taken back. So its turn begins only once the transcript has it:
+// Prompts that are typed while the agent is at work. Some agents run the hook as the prompt joins their queue, but the
+// model gets it later, or never if it is taken back. So its turn begins only once the transcript shows that it has:
 //
 //   hook                       recorded
 //   prompt "one", pre-tool     prompt "one", pre-tool
@@ -12,6 +12,7 @@
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import { asAutomaticPrompt, type HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import { type Anchor, sessionRefOf } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
@@ -20,7 +21,7 @@ import type { Context } from '../context.ts';
 import { failuresInTurn } from './missed-prompts.ts';
 import { isRepeat } from './place-event.ts';
 
-/** A queued prompt has the id of the running turn. The hooks of an accepted plan's turn have no id at all. */
+/** In Claude Code a queued prompt has the running turn's id. The hooks of an accepted plan's turn have none at all. */
 function joinsTurn({ promptId }: Anchor, { turn, activity }: SessionState): boolean {
   if (turn?.promptId === undefined) return false;
   return promptId === undefined ? activity === 'working' : promptId === turn.promptId;
@@ -31,10 +32,10 @@ export function heldIfQueued(store: Store, { conversations }: Adapter, event: Ho
   const { anchor, prompt } = event;
   if (prompt === undefined || !conversations.promptsReceived) return event;
   const state = sessionState(store.summary(), anchor.session);
-  if (!state || !joinsTurn(anchor, state) || isRepeat(event, state)) return event;
+  if (!state || !(event.isQueued ?? joinsTurn(anchor, state)) || isRepeat(event, state)) return event;
   return {
     ...asAutomaticPrompt(event, 'A prompt was queued'),
-    anchor: { ...sessionRefOf(anchor), at: 'after-message', promptId: state.turn?.promptId },
+    anchor: { ...sessionRefOf(anchor), at: 'after-message', promptId: state.turn?.promptId, queued: true },
   };
 }
 
@@ -45,7 +46,8 @@ export function dequeuedBefore(project: Context, { conversations }: Adapter, eve
   // If steps have gone unrecorded, no checkpoint can have the files as they were. The prompt stays part of the turn.
   if (state.turn.coarse || failuresInTurn(project, event, state).length > 0) return [];
   const { queue, turn, folder = event.cwd } = state;
-  const since = { message: queue.after, promptId: turn.promptId };
+  const { hash } = checkpointById(project.store, turn.id)?.anchor ?? {};
+  const since = { promptId: turn.promptId, hash, message: queue.after };
   const received = unlessUnreadable(() => conversations.promptsReceived?.(event, since)) ?? [];
   return received.map(({ text, anchor }) => ({
     trigger: 'prompt',

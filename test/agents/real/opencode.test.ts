@@ -9,6 +9,21 @@ describe.each([1, 2] as const)('version %i', (version) => {
   const profile = opencode(version);
   rewindStories(profile);
 
+  test('a queued prompt goes back without the work that the model did before it got it', LONG, async () => {
+    const agent = await DrivenAgent.start(profile);
+    const { sandbox, model } = agent;
+    const slow = profile.shell('touch early; until [ -e ../go ]; do sleep 0.1; done; touch late');
+    await agent.send('one', [slow]);
+    await agent.until(() => agent.files() === 'early', 'the command to begin');
+    await agent.send('two');
+    sandbox.write('../go', '');
+    await agent.until(() => model.requestsFor('two').length === 2, 'the last request');
+    await agent.until(() => sandbox.checkpoints().at(-1)?.trigger === 'stop', 'the turn to end');
+    expect(sandbox.checkpoints('prompt').flatMap(({ prompt }: Checkpoint) => prompt ?? [])).toEqual(['[one]', '[two]']);
+    await agent.rewind('back');
+    expect([agent.files(), await agent.turn('three')]).toEqual(['early late', ['[one]', 'call', 'result']]);
+  });
+
   test('is moved with the prompt filled in, and once it has quit, is forked without a window', LONG, async () => {
     const agent = await DrivenAgent.start(profile, 'env -u TMUX -u TMUX_PANE ');
     const { sandbox, pane } = agent;

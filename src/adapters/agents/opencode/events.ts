@@ -37,7 +37,7 @@ function eventOf(build: EventBuilder, payload: JsonObject): HookEvent | null {
       // A window comes to a new session just as its first prompt is sent.
       return { ...build.sessionStart(), comesWithPrompt: true };
     case 'UserPromptSubmit':
-      return build.prompt(undefined);
+      return { ...build.prompt(undefined), isQueued: payload.is_queued === true };
     case 'PreToolUse':
     case 'PermissionRequest':
     case 'PostToolUse':

@@ -13,12 +13,14 @@ import type { ConversationStore, ForkOptions } from '../conversation-store.ts';
 import { JsonlSessionReader } from '../jsonl/session-reader.ts';
 import { jsonlStore } from '../jsonl/store.ts';
 import { firstRecord } from '../jsonl/tail.ts';
+import { Transcript } from '../jsonl/transcript.ts';
 import { writeCut } from '../jsonl/write-cut.ts';
 import { textOf } from '../payload.ts';
 import { giveOrder, listeningPlugins } from '../plugins/switcher.ts';
 import { copyFile, keepMessages, messageKeyOf, writeCopy } from './copies.ts';
 import type { ForkRequest } from './fork.ts';
 import { forkInOwnServer } from './own-server.ts';
+import { promptsAnswered } from './queue.ts';
 import { transcript } from './transcript.ts';
 
 async function askForFork(host: Host, request: ForkRequest): Promise<string> {
@@ -61,6 +63,7 @@ class CopyReader extends JsonlSessionReader {
 export const conversations: ConversationStore = {
   ...jsonlStore('opencode', transcript),
   keepMessages,
+  promptsReceived: (event, since) => promptsAnswered(new Transcript(transcript, event.anchor.transcript), event, since),
   whyNotForkable,
   open: (session) => new CopyReader(transcript, session, session.transcript),
   openArchive: (store, session, tree) => new CopyReader(transcript, session, unpackArchive(store, tree)),

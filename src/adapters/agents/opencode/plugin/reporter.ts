@@ -36,8 +36,11 @@ export interface Call {
 const STEP_EVENTS = ['PreToolUse', 'PermissionRequest', 'PostToolUse'];
 
 function contentFields(name: string, { messages, isWhole, window }: SessionContent): object {
-  const turnStart = messages.findLastIndex(({ kind }) => kind === 'prompt');
-  const from = STEP_EVENTS.includes(name) ? Math.max(0, turnStart) : 0;
+  // A prompt after the last reply is still queued, and the turn that is running began before it.
+  const lastReply = messages.findLastIndex(({ kind }) => kind === 'reply');
+  const isStep = STEP_EVENTS.includes(name);
+  const turnStart = messages.findLastIndex(({ kind }, index) => kind === 'prompt' && (!isStep || index < lastReply));
+  const from = isStep ? Math.max(0, turnStart) : 0;
   const said = messages.slice(turnStart + 1).flatMap(({ kind, blocks }) => (kind === 'reply' ? blocks : []));
   const reply = name === 'Stop' ? said.findLast((block) => block.type === 'text')?.text : undefined;
   return { messages: messages.slice(from), is_whole: isWhole && from === 0, context_window: window, reply };
@@ -68,8 +71,9 @@ export class Reporter {
   }
 
   prompt(session: string, prompt: string): Promise<Reply> {
+    const isQueued = this.#working.has(session);
     this.#working.add(session);
-    return this.#send('UserPromptSubmit', session, { prompt });
+    return this.#send('UserPromptSubmit', session, { prompt, is_queued: isQueued });
   }
 
   async beforeCall(call: Call): Promise<void> {
