@@ -28,7 +28,7 @@ import { checkpointsNewestFirst } from './checkpoints.ts';
 export interface Standing {
   /** A rewind has taken it out of its conversation. */
   readonly rewound: boolean;
-  /** That rewind took the files back too. */
+  /** That rewind went into the middle of its turn, and took the files back too. */
   readonly filesRewound: boolean;
 }
 
@@ -40,6 +40,8 @@ export interface Placed extends Pick<Standing, 'rewound'> {
 interface Skip {
   readonly target: CheckpointId;
   readonly withFiles: boolean;
+  /** The turns that it dropped as a whole. */
+  readonly abandons?: readonly (CheckpointId | undefined)[];
   /** It happened on a branch that has been left, so it says nothing about the present branch. */
   readonly isElsewhere: boolean;
 }
@@ -87,7 +89,7 @@ class LineageReader {
     // The agent had gone back before this turn's prompt, so a rewind to just there does not bring those turns back.
     if (opensTurn(checkpoint) && (!skip || isTarget)) this.#noteDrops(id, isOnBranch);
 
-    if (skip) return { rewound: true, filesRewound: skip.withFiles };
+    if (skip) return { rewound: true, filesRewound: skip.withFiles && !skip.abandons?.includes(checkpoint.turn) };
     return applies(this.#droppedTurns.get(checkpoint.turn)) ? { rewound: true, filesRewound: false } : CURRENT;
   }
 
@@ -124,7 +126,12 @@ class LineageReader {
     this.#nextPrompts.delete(conversation);
     if (isReversal(completes.kind)) this.#reversed.add(completes.target);
     const isElsewhere = !isOnBranch && !next?.isOnBranch;
-    const skip = { target: completes.target, withFiles: completes.leaps === true, isElsewhere };
+    const skip = {
+      target: completes.target,
+      withFiles: completes.leaps === true,
+      abandons: completes.abandons,
+      isElsewhere,
+    };
     this.#skips.set(conversation, skip);
     for (const turn of completes.abandons) {
       if (!this.#droppedTurns.has(turn) || !isElsewhere) this.#droppedTurns.set(turn, skip);

@@ -1,6 +1,6 @@
 import { childPath, comparePaths } from '../base/project-paths.ts';
 import type { Checkpoint } from './entries.ts';
-import type { Omitted } from './private-files.ts';
+import { type Omitted, withCachesWhole } from './private-files.ts';
 import { type FolderNote, IGNORED, type Snapshot, type SnapshotView, sameSnapshot } from './snapshot.ts';
 import type { Store } from './store.ts';
 import { FOLDER, type Item, sameItem } from './trees.ts';
@@ -120,10 +120,12 @@ export function vanishedBetween(store: Store, from: Snapshot, to: Snapshot): Omi
   if (!a.private.root || !b.private.root) return [];
   const isGone = (path: string) => !b.file(path) && b.anyFolder(path) === null && !b.whyAbsent(path);
   // A socket holds nothing, a linked worktree has a store of its own, and an edited file is held after all.
-  return a.private
+  const gone = a.private
     .compare(b.private)
     .unnamed.filter(
       ({ path, reason }) => reason !== 'special' && reason !== 'worktree' && !a.file(path) && isGone(path),
-    )
-    .sort((first, second) => rank(first) - rank(second) || comparePaths(first.path, second.path));
+    );
+  return withCachesWhole(gone).sort(
+    (first, second) => rank(first) - rank(second) || comparePaths(first.path, second.path),
+  );
 }

@@ -139,6 +139,14 @@ const omitted = (folder: string, label: string, reason: Omission): Omitted => ({
   reason,
 });
 
+/** A cache that ignores itself is left out name by name, with its `.gitignore`. This names its folder instead. */
+export function withCachesWhole(list: readonly Omitted[]): Omitted[] {
+  const isCache = ({ path, reason }: Omitted) => reason === 'regenerable' && lastName(path) === '.gitignore';
+  const caches = new Set(list.filter(isCache).map(({ path }) => parentPath(path)));
+  const folders = [...caches].map((path): Omitted => ({ path, isFolder: true, reason: 'regenerable' }));
+  return [...list.filter(({ path }) => !caches.has(parentPath(path))), ...folders];
+}
+
 /** Answers questions about the private files of one snapshot. */
 export class PrivateFiles {
   /** Undefined for a snapshot from elsewhere, or from before private files were captured. It says nothing of them. */

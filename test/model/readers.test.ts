@@ -59,3 +59,17 @@ test('with --json, a refusal has a code', () => {
   const { status, stdout } = stage.run('show', 'nosuch', '--json');
   expect([status, JSON.parse(stdout)]).toMatchObject([1, { error: { code: 'not-found', message: /nosuch/ } }]);
 });
+
+test("a turn keeps all its steps when a branch starts in its middle, from another session's prompt", async () => {
+  const stage = new Stage();
+  const [first, second] = [await stage.begin(), await stage.begin()];
+  await first.prompt('Long');
+  await first.write('a', 'a');
+  await second.turn('Short');
+  await first.write('b', 'b');
+  await first.reply('Done.');
+  const [long, short] = [stage.idOf('Long'), stage.idOf('Short')];
+  stage.ok('branch', 'create', 'before', long, '--yes');
+  stage.ok('branch', 'create', 'middle', short, '--yes');
+  expect(stage.ok('show', long, '--stat')).toContain('2 files changed');
+});

@@ -1,20 +1,15 @@
 // The git half of a plan, and its outcome, in words.
 
-import { count, headline, listPaths } from '../../base/text.ts';
+import { count, listPaths } from '../../base/text.ts';
 import type { GitOutcome } from '../../operations/rewind/git/apply-git.ts';
 import { HEAD, INDEX, STASH } from '../../operations/rewind/git/history.ts';
 import type { GitLeft, GitMove, GitPlan, GitRefusal } from '../../operations/rewind/git/plan-git.ts';
+import { describeRef } from '../../operations/rewind/names.ts';
 
 const MOVES_LISTED = 12;
 
 const short = (value: string): string =>
   value.startsWith('refs/') ? value.slice('refs/heads/'.length) : value.slice(0, 7);
-
-function describeRef({ name, from, to }: GitMove): string {
-  if (name === INDEX) return 'the index';
-  if (name.startsWith(STASH)) return `the stash "${headline(to ?? from ?? '', 50)}"`;
-  return name.replace('refs/heads/', 'the branch ').replace('refs/tags/', 'the tag ');
-}
 
 function describeMove(move: GitMove): string {
   const { name, from, to } = move;

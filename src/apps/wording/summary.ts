@@ -12,13 +12,14 @@ import { gitFailures } from './git.ts';
 import { omittedName } from './private.ts';
 import { describeManualResume, describeResumption, describeTerminal } from './resumption.ts';
 
-function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
+function conversationWords({ method, abandons, notes }: ConversationPlan, { kind, request, branch }: Plan): string {
   if (startsFromNow(request)) return 'Forks the conversation here';
   if (kind === 'switch') return `Leaves this conversation for that of ${branch}`;
-  const turns = count(abandons.length, 'turn');
+  const dropped = abandons.length + (notes.find((note) => note.kind === 'turns-elsewhere')?.count ?? 0);
+  const turns = count(dropped, 'turn');
   if (method === 'switch' || method === 'put-back')
-    return `Returns to the conversation as it was${abandons.length > 0 ? `, leaving ${turns} behind` : ''}`;
-  const drops = abandons.length > 0 ? `Drops ${turns}` : 'Cuts the conversation there';
+    return `Returns to the conversation as it was${dropped > 0 ? `, leaving ${turns} behind` : ''}`;
+  const drops = dropped > 0 ? `Drops ${turns}` : 'Cuts the conversation there';
   if (method === 'fresh') return `${drops}, which leaves a fresh session`;
   return method === 'in-place' ? `${drops} from the transcript itself, after a backup` : drops;
 }

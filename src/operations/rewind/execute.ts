@@ -90,7 +90,7 @@ async function executeWith(
     if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
   }
   if (!applied) throw planChangedError(project, approved);
-  return { ...(await finish(project, applied, stopped?.agent ?? null, approved)), git: applied.git };
+  return finish(project, applied, stopped?.agent ?? null, approved);
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */

@@ -50,12 +50,12 @@ export async function finish(
   stopped: HeldAgent | null,
   approved: Plan,
 ): Promise<Outcome> {
-  const { plan, safety, written, deleted } = applied;
+  const { plan, safety, written, deleted, git } = applied;
   const failed = applied.kept.map(
     ({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }),
   );
   const conflicts = conflictsOf(plan);
-  const files = { safety, written, deleted, conflicts, kept: [...plan.kept, ...failed] };
+  const files = { safety, written, deleted, conflicts, kept: [...plan.kept, ...failed], git };
   const unresolved = conflicts.length > 0 ? ` These have conflicts to resolve: ${listPaths(conflicts)}.` : '';
   const digest = plan.digest && writesFiles(plan) ? plan.digest + unresolved : null;
   if (plan.kind === 'undo' && !applied.session) withdrawDigest(project, plan);

@@ -3,6 +3,8 @@
 import { headline } from '../../base/text.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
+import { INDEX, STASH } from './git/history.ts';
+import type { GitMove } from './git/plan-git.ts';
 
 export const nounOf = (kind: OperationKind): string => (kind === 'restore' ? 'rewind' : kind);
 
@@ -13,4 +15,10 @@ export function describeTarget({ id, trigger, description }: Checkpoint): string
   if (trigger === 'prompt') return `before ${quoted(description)}`;
   if (trigger === 'pre-tool') return `before ${headline(description, 70)}`;
   return `${shortId(id)} (${headline(description, 60)})`;
+}
+
+export function describeRef({ name, from, to }: GitMove): string {
+  if (name === INDEX) return 'the index';
+  if (name.startsWith(STASH)) return `the stash "${headline(to ?? from ?? '', 50)}"`;
+  return name.replace('refs/heads/', 'the branch ').replace('refs/tags/', 'the tag ');
 }

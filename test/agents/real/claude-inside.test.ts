@@ -49,6 +49,15 @@ test('`back` and `undo` need no --yes, and say what they did once the agent is b
   expect(JSON.stringify(model.last.messages)).not.toContain('repeats it');
 });
 
+test('once it is back, it also says what went back in git, and what could not come back', async () => {
+  const bench = await ClaudeBench.create();
+  bench.sandbox.writeAll({ '.gitignore': 'node_modules/\n', 'node_modules/a.js': '' });
+  await bench.launchFromShell();
+  await bench.turn('one', [bench.bash('rm -r node_modules; git branch side')]);
+  await restartBy(bench, 'rewind-tui back --git --yes');
+  await bench.pane.sees(/Taken back in git: the branch side\.\s+Could\s+not\s+come\s+back:\s+node_modules/);
+});
+
 test('a plan with a warning waits for --yes, and code alone goes back with no restart', async () => {
   const bench = await afterTwoTurns();
   const { sandbox, pid } = bench;

@@ -111,6 +111,24 @@ test.each([
   expect(await bench.remembered()).toEqual(['[one]', 'call Write', 'result Write', 'finished one']);
 });
 
+test.each([
+  ['a command', ['call Bash', 'result Bash']],
+  ['the model', []],
+])('sent by an Esc that stops %s, the last prompt goes back without the one before it', async (_, calls) => {
+  const scene = await Scene.start();
+  const { bench } = scene;
+  await (calls.length > 0 ? scene.beginCommand() : scene.begin(scene.slowAnswer()));
+  await scene.queue('two');
+  await scene.queue('three', [bench.write('three', '')]);
+  bench.pane.press('Escape');
+  await bench.pane.sees('finished three');
+  await scene.release('three');
+  expect(scene.prompts()).toEqual(['[one]', '[two]', '[three]']);
+  await bench.rewind('back');
+  expect([scene.files().includes('three'), bench.draft]).toEqual([false, '[three]']);
+  expect(await bench.remembered()).toEqual(['[one]', ...calls, '[two]']);
+});
+
 test('taken out of the queue unsent, it is no turn', async () => {
   const scene = await Scene.start();
   const { bench } = scene;

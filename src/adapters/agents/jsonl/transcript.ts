@@ -132,9 +132,20 @@ export class Transcript {
     };
     this.lines.push(line);
     if (this.format.isTree) this.#noteFollower(line);
-    if (line.promptId !== undefined && !this.#turnStarts.has(line.promptId)) this.#turnStarts.set(line.promptId, line);
+    if (line.promptId !== undefined && this.#startsTurn(line)) this.#turnStarts.set(line.promptId, line);
     if (line.id !== undefined && line.kind !== 'side' && (this.format.rewritesRecords || !this.#byId.has(line.id)))
       this.#byId.set(line.id, line);
+  }
+
+  /**
+   * When Claude Code is interrupted with prompts in its queue, it files the interruption under the last one's id. So an
+   * earlier line with a prompt's id does not start its turn if it is a call's result, or another prompt lies between.
+   */
+  #startsTurn(line: OutlineLine): boolean {
+    const start = this.#turnStarts.get(line.promptId);
+    if (!start || start.kind === 'prompt' || line.kind !== 'prompt') return !start;
+    const isAnothers = ({ kind, promptId }: OutlineLine) => kind === 'prompt' && promptId !== line.promptId;
+    return start.kind === 'results' || this.firstAfter(start.index, isAnothers) !== undefined;
   }
 
   #noteFollower(line: OutlineLine): void {
