@@ -24,10 +24,10 @@ import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
 import { withLineage } from './lineage.ts';
 import { isFromListener, type Listener, wasTold } from './listener.ts';
-import { pathsOf, spansBetween } from './spans.ts';
+import { pathsOf, type Span, spansBetween } from './spans.ts';
 
 export interface News {
-  /** The operations that the conversation went on through, oldest first, as the timeline calls them. */
+  /** The operations that made the changes, oldest first, as the timeline calls them. */
   readonly operations: readonly string[];
   /** The conversation itself went back. */
   readonly hasMoved: boolean;
@@ -56,7 +56,8 @@ class NewsReader {
   #afterOperations: Snapshot | undefined;
   /** The safety checkpoints of operations that have been taken back, and so are no news. */
   readonly #reversed = new Set<CheckpointId>();
-  readonly #operations = new Map<CheckpointId, string>();
+  /** Newest first, each with the files that it wrote. */
+  readonly #operations: { readonly description: string; readonly paths: readonly string[] }[] = [];
   readonly #reasons: string[] = [];
   #hasMoved: boolean;
 
@@ -80,15 +81,22 @@ class NewsReader {
     // A rewind in another project leaves no checkpoint here, but the model has forgotten what came before it.
     const isBeforeMove = checkpoint.time < (this.#listener.across?.movedAt ?? '');
     if (checkpoint.completes || isBeforeMove) this.#afterOperations ??= checkpoint;
-    for (const span of spansBetween(parent, checkpoint, checkpoint.authors)) {
+    const spans = spansBetween(parent, checkpoint, checkpoint.authors);
+    for (const span of spans) {
       const { by, conversation, turn } = span.author;
       const isRewoundElsewhere = turn !== undefined && this.#listener.across?.liveTurns.has(turn) === false;
       const isRewound = this.#target !== undefined || isRewoundElsewhere;
       const isForgotten = isRewound && by === 'agent' && conversation === this.#conversation;
       if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
     }
-    if (!checkpoint.completes || this.#target !== undefined) return true;
-    return this.#readOperation(checkpoint, checkpoint.completes, isBeforeMove ? undefined : parent.begins);
+    // Another conversation's operations are not undone by a rewind of this one.
+    if (!checkpoint.completes || (isOwn && this.#target !== undefined)) return true;
+    return this.#readOperation(
+      checkpoint,
+      checkpoint.completes,
+      isOwn && isBeforeMove ? undefined : parent.begins,
+      spans,
+    );
   }
 
   #returnTo(target: Checkpoint): void {
@@ -97,7 +105,12 @@ class NewsReader {
     this.#target = undefined;
   }
 
-  #readOperation(checkpoint: Checkpoint, completion: Completion, intent: Intent | undefined): boolean {
+  #readOperation(
+    checkpoint: Checkpoint,
+    completion: Completion,
+    intent: Intent | undefined,
+    spans: readonly Span[],
+  ): boolean {
     const { kind, target, safety, abandons } = completion;
     const isOwn = checkpoint.conversation === this.#conversation;
     // An agent that was never restarted goes on in the old session, which remembers everything.
@@ -106,7 +119,10 @@ class NewsReader {
       if (isReversal(kind)) this.#reversed.add(target);
       if (isOwn && intent?.reason) this.#reasons.unshift(intent.reason);
       if (isMove) this.#hasMoved = true;
-      else if (intent?.code) this.#operations.set(safety, checkpoint.description);
+      else if (intent?.code) {
+        const paths = spans.flatMap((span) => pathsOf(this.#store, span));
+        this.#operations.push({ description: checkpoint.description, paths });
+      }
     }
     if (!isMove) return true;
     this.#target = target;
@@ -124,8 +140,10 @@ class NewsReader {
       .map(([path, snapshot]) => ({ path, before: fileIn(snapshot, path), after: fileIn(this.#present, path) }))
       .filter(({ path, before, after }) => !sameItem(before, after) && !sameItem(before, fileIn(afterOperations, path)))
       .sort((a, b) => comparePaths(a.path, b.path));
+    const changed = new Set(changes.map(({ path }) => path));
+    const causes = this.#operations.filter(({ paths }) => paths.some((path) => changed.has(path)));
     return {
-      operations: [...this.#operations.values()].reverse(),
+      operations: causes.map(({ description }) => description).reverse(),
       hasMoved: this.#hasMoved,
       reasons: this.#reasons,
       changes,

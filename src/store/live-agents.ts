@@ -31,6 +31,8 @@ export interface AgentProcess extends ProcessId, SessionRef {
   /** Some of those jobs are more than a shell command. */
   readonly hasSubagents?: boolean;
   readonly seen: number;
+  /** When it was first seen on this session. */
+  readonly since?: number;
   /** The process hosts several sessions, and has one record for each. */
   readonly isShared?: boolean;
   /** A rewind started it, and no hook has come from it yet. It may only be the launcher of the agent. */
@@ -50,6 +52,7 @@ const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
   jobs: z.array(TEXT),
   hasSubagents: z.optional(FLAG),
   seen: NUMBER,
+  since: z.optional(NUMBER),
   isShared: z.optional(FLAG),
   isPresumed: z.optional(FLAG),
 });

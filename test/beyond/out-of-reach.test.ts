@@ -40,3 +40,10 @@ test('where another project has checkpointed the edit, the plan gives a command 
   sh(sandbox, command.replace(' -- ', ' --yes -- '));
   expect(sandbox.read(join(sandbox.home, 'side/a.txt'))).toBe('a\n');
 });
+
+test('a cache that ignored itself is named as a whole, and does not come back as an empty folder', async () => {
+  const sandbox = projectWith({ '.pytest_cache/.gitignore': '*\n', '.pytest_cache/CACHEDIR.TAG': '' });
+  await agentRuns(sandbox, await sandbox.session(), 'rm -r .pytest_cache a.txt');
+  expect(sandbox.ok('back', '--yes')).toContain('holds them: .pytest_cache/ (can be made again).');
+  expect(sandbox.exec('ls', ['-d', '.pytest_cache', 'a.txt']).stdout).toBe('a.txt\n');
+});

@@ -1,5 +1,7 @@
 // Histories on which the journal's readers must not disagree.
 import { expect, test } from 'vitest';
+import { EarlierConversations } from '../../src/operations/inspect/earlier.ts';
+import { Project } from '../../src/operations/project.ts';
 import { Stage, writeEach } from '../sessions/stage.ts';
 import { openScreen } from '../support/screen.tsx';
 
@@ -72,4 +74,14 @@ test("a turn keeps all its steps when a branch starts in its middle, from anothe
   stage.ok('branch', 'create', 'before', long, '--yes');
   stage.ok('branch', 'create', 'middle', short, '--yes');
   expect(stage.ok('show', long, '--stat')).toContain('2 files changed');
+});
+
+test("a first turn that is recorded while the agents' transcripts are read has one row", async () => {
+  const stage = new Stage();
+  const follower = Project.follow(stage.host);
+  await (await stage.begin()).turn('First');
+  const earlier = new EarlierConversations(stage.host, stage.project).rows();
+  follower.showEarlier(earlier);
+  const titles = follower.read().rows.flatMap(({ kind, title }) => (kind === 'turn' ? title : []));
+  expect([earlier.length, titles]).toEqual([1, ['First']]);
 });

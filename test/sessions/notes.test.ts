@@ -81,3 +81,19 @@ test('a note says how a file is now, if the user has changed it again since the 
   await session.turn('Go on');
   expect(stage.told.model?.match(/^added.*/gm)).toEqual(['added: b']);
 });
+
+test("a note names the other session's rewinds that changed its files, also from before an undo", async () => {
+  const stage = new Stage();
+  const [a, b] = [await stage.begin('aaaa'), await stage.begin('bbbb')];
+  const run = (...args: string[]) => stage.json(...args, '--yes').conversation.session;
+  await writeEach(a, 'alpha');
+  await b.turn('First');
+  await b.turn('Second');
+  run('back', '--session', 'bbbb');
+  const later = await stage.begin(run('back', '--session', 'aaaa'));
+  run('undo', '--session', 'bbbb');
+  await writeEach(later, 'scratch');
+  run('back', '--session', 'aaaa');
+  await (await stage.begin('bbbb')).turn('Third');
+  expect(stage.told.model?.match(/^(-|deleted:) .*/gm)).toEqual(['- Rewound to before "alpha"', 'deleted: alpha']);
+});

@@ -89,7 +89,7 @@ export class Browser {
     const { rows, isWhole } = this.state.timeline;
     if (!isWhole || rows.some(({ kind }) => kind === 'turn')) return;
     // No turn has been recorded yet, so the agents' earlier conversations are all that there is to show.
-    this.follower.earlier = await this.ask('earlier');
+    this.follower.showEarlier(await this.ask('earlier'));
     this.refresh();
   }
 

@@ -111,6 +111,8 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return `Another ${note.agent} session is at work here, and is not stopped.`;
     case 'jobs-end':
       return `These background jobs end with ${note.agent}: ${listed(note.jobs)}.`;
+    case 'queue-dropped':
+      return `Any prompt that still waits in ${note.agent}'s queue is dropped.`;
     case 'subagent':
       return 'A subagent cannot be resumed part-way. The main conversation goes back to where it was at that moment.';
     case 'whole-turn':

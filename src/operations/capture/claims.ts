@@ -7,7 +7,7 @@ import { lastName } from '../../base/project-paths.ts';
 import type { Claim } from '../../model/attribution.ts';
 import type { ToolCall } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
-import { knownAgents } from '../../store/live-agents.ts';
+import { type AgentProcess, knownAgents } from '../../store/live-agents.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { changeTime } from './change-time.ts';
@@ -21,11 +21,10 @@ const LAST_MOMENTS = 3 * SECOND;
 
 /** The hook that is being recorded. */
 interface CurrentHook {
-  /**
-   * The session that sent it, which is therefore alive. A session's start leaves this out: it may be from a new
-   * process, and the old one's steps dead.
-   */
+  /** The session that sent it, which is therefore alive. */
   readonly session?: SessionId;
+  /** It may be the first from a process that has resumed the session, and then the old process's steps are dead. */
+  readonly mayBeFirst?: boolean;
   /** The step that it ends, with the time at which that began to run, if the agent reports it. */
   readonly ends?: { readonly step: CheckpointId; readonly ranFrom: number | undefined };
   /** The agent is telling itself that a background command has ended. */
@@ -95,9 +94,11 @@ export function openClaims(store: Store, now: number, hook: CurrentHook = {}): C
     const claims = claimsOf(store, state, now, hook);
     const { session } = state.anchor;
     const since = claims.at(-1)?.step ?? claims.at(-1)?.turn;
-    if (!since || session === hook.session) return claims;
+    if (!since || (session === hook.session && !hook.mayBeFirst)) return claims;
     const processes = knownAgents(store).filter((agent) => agent.session === session);
-    const isAlive = processes.length > 0 ? processes.some(isRunning) : now - decodeTime(since) < LONGEST_STEP;
+    const began = decodeTime(since);
+    const runsIt = (agent: AgentProcess) => (agent.since ?? 0) <= began && isRunning(agent);
+    const isAlive = processes.length > 0 ? processes.some(runsIt) : now - began < LONGEST_STEP;
     return isAlive ? claims : claims.map((claim) => ({ ...claim, deadSession: session }));
   });
 }

@@ -49,7 +49,8 @@ function claimsAt({ host, store }: Context, { event, state, tool, conversation, 
   const { trigger, duration, arrived = host.now() } = event;
   const step = endedStep(event, state);
   const claims = openClaims(store, host.now(), {
-    session: trigger === 'session-start' ? undefined : event.anchor.session,
+    session: event.anchor.session,
+    mayBeFirst: trigger === 'session-start' || trigger === 'prompt',
     ends: step && { step: step.id, ranFrom: duration === undefined ? undefined : arrived - duration },
     reportsJob: trigger === 'prompt' && event.prompt === undefined,
   });

@@ -79,7 +79,8 @@ function saveProcess(
   const command = known ? { argv: known.argv, hasLostFlags: known.hasLostFlags } : exactCommand(host, adapter, found);
   const hasSubagents = event.jobs ? event.hasSubagents : known?.hasSubagents;
   const about = { ...found, ...command, agent, session, transcript };
-  saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now() });
+  const since = isSameSession && !known.isPresumed ? known.since : host.now();
+  saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now(), since });
 }
 
 /** The agent from whose shell a process was started, if it was. */

@@ -102,10 +102,9 @@ const RECHECK_DELAYS = [100, 500, 2500];
 
 export class Follower {
   readonly root: string;
-  /** Turns from before any recording, which go below all the others. */
-  earlier: readonly Row[] = [];
   readonly #host: Host;
   readonly #liveRows = new LiveRows();
+  #earlier: readonly Row[] = [];
   #store: Store | null = null;
   #onChange = (): void => {};
   /** The version of the journal for which a second look at the agents has been arranged. */
@@ -131,9 +130,9 @@ export class Follower {
     const { checkpoints = [], isWhole = true, version } = window ?? {};
     const head = checkpoints.findLast(isLocal);
     const problems = readProblems(this.#host, root);
-    const key = JSON.stringify([version, problems.at(-1), this.earlier.length]);
+    const key = JSON.stringify([version, problems.at(-1), this.#earlier.length]);
     if (this.#rows?.key !== key)
-      this.#rows = { key, rows: [...this.#liveRows.of(checkpoints, problems, isWhole), ...this.earlier] };
+      this.#rows = { key, rows: [...this.#liveRows.of(checkpoints, problems, isWhole), ...this.#earlier] };
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
@@ -159,6 +158,13 @@ export class Follower {
       scan,
       notices,
     };
+  }
+
+  /** Puts the transcripts' turns below all the others, but for any that was recorded while they were being read. */
+  showEarlier(rows: readonly Row[]): void {
+    const keyOf = ({ checkpoint }: Row) => `${checkpoint?.anchor?.session} ${checkpoint?.anchor?.hash}`;
+    const recorded = new Set(this.read().rows.map(keyOf));
+    this.#earlier = rows.filter((row) => !recorded.has(keyOf(row)));
   }
 
   pathsOf(span: Span): readonly string[] {

@@ -83,6 +83,7 @@ export type PlanNote =
   | { readonly kind: 'commits-stay'; readonly commits: readonly string[]; readonly hasMore: boolean }
   | { readonly kind: 'other-agent-works'; readonly agent: string }
   | { readonly kind: 'jobs-end'; readonly agent: string; readonly jobs: readonly string[] }
+  | { readonly kind: 'queue-dropped'; readonly agent: string }
   | ConversationNote;
 
 /** Why a plan cannot be executed as it stands. */

@@ -78,6 +78,7 @@ function planAgent({ host, store }: Context, draft: DraftPlan, options: Executio
     return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, notes, obstacle };
   }
   if (process.jobs.length > 0) notes.push({ kind: 'jobs-end', agent: process.agent, jobs: process.jobs });
+  if (working && state?.queue) notes.push({ kind: 'queue-dropped', agent: process.agent });
   return { agent: { ...about, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
 }
 

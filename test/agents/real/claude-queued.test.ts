@@ -72,6 +72,7 @@ test('queued during a command, it goes back without the rest of that command', a
   const { bench } = scene;
   await scene.beginCommand();
   await scene.queue('two', [bench.write('two', '')]);
+  expect(bench.sandbox.ok('back', '--dry-run')).toMatch(/before "\[one\]"[\s\S]*queue is dropped/);
   await scene.release('two');
   await bench.rewind('back');
   expect([scene.files(), bench.draft]).toEqual([['early', 'late'], '[two]']);

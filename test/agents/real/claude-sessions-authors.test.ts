@@ -1,5 +1,9 @@
 // Whose change it is, with the real Claude Code.
 import { expect, test } from 'vitest';
+import { signalProcess } from '../../../src/base/processes.ts';
+import { type AgentProcess, liveAgents } from '../../../src/store/live-agents.ts';
+import { until } from '../../support/sandbox.ts';
+import { ClaudeBench } from './claude-bench.ts';
 import { bash, ClaudeUser, commit, shellWrite, turnOf } from './claude-user.ts';
 
 const MINE = { 'mine.txt': 'by hand\n' };
@@ -109,4 +113,21 @@ test("its commands' exit statuses and durations are recorded", async () => {
     [3, 'number'],
   ]);
   expect(user.sandbox.ok('log')).toContain('[one]  tests failed');
+});
+
+test('edits after the agent was killed in mid-command are in doubt, also once it has been resumed', async () => {
+  const bench = await ClaudeBench.create();
+  const { sandbox } = bench;
+  await bench.launchFromShell();
+  bench.model.script('one', [bench.bash('touch begun; sleep 5')]);
+  await bench.send('[one]');
+  await until(() => sandbox.read('begun') !== null, 'the command to begin');
+  const [agent] = liveAgents(sandbox.store);
+  signalProcess(agent as AgentProcess, 'SIGKILL');
+  await until(() => bench.pid === undefined, 'the agent to die');
+  sandbox.writeAll(MINE);
+
+  await bench.launchFromShell('--resume', agent?.session as string);
+  await until(() => bench.checkpoints('session-start').length === 2, 'the start to be recorded');
+  expect(sandbox.ok('back', '--dry-run')).toMatch(/may be your own go back too.*mine\.txt/);
 });

@@ -45,8 +45,8 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
     if (!(await runRecorderFor(host, watching, () => report('is running', process.pid, watching)))) {
       throw new Refusal(
         'in-use',
-        'Another recorder has just started for this project.',
-        'Run `rewind-tui stop` first.',
+        'Another recorder holds this project.',
+        'Run `rewind-tui stop` first. One that ran in another container is waited for until ten minutes after its start.',
       );
     }
     process.exit(0);

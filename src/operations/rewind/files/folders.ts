@@ -2,7 +2,7 @@
 
 import { brokenAncestor, pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import type { FolderChange } from '../../../adapters/workspace/write-files.ts';
-import { ancestors, isSelected } from '../../../base/project-paths.ts';
+import { ancestors, childPath, isSelected } from '../../../base/project-paths.ts';
 import type { PlannedFile } from '../plan.ts';
 import { keepsFiles } from './blockage.ts';
 import type { PlanningInputs } from './inputs.ts';
@@ -15,6 +15,8 @@ import { isExcepted, isIncluded } from './selection.ts';
 function changesByItself(inputs: PlanningInputs, { path, before, after }: FolderChange): boolean {
   const { strategy, selection, now, target } = inputs;
   if (after === null) return now.folder(path) !== null || strategy.isReversal || isIncluded(selection, path);
+  // A tool writes its cache's `.gitignore` only as it makes the folder, so an empty one would stay unignored.
+  if (before === null && target.private.omission(childPath(path, '.gitignore'))?.reason === 'regenerable') return false;
   if (before !== null || target.folder(path) !== null) return true;
   return !now.whyAbsent(path, true) && !target.private.holdsFileIn(path);
 }
