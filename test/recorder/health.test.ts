@@ -156,13 +156,23 @@ test('`stop` returns only when the history job has ended', async () => {
   expect(sandbox.workers()).toEqual([]);
 });
 
-test('an event is recorded when the runtime folder is wiped before its payload has been copied', async () => {
-  const sandbox = new Sandbox();
-  const session = await sandbox.session('launcher');
-  await until(() => readyRecorder(endpointOf(sandbox.host, sandbox.project)));
-  const real = (name: string) => sandbox.exec('/bin/sh', ['-c', `command -v ${name}`]).stdout.trim();
-  sandbox.write(join(sandbox.bin, 'head'), `#!/bin/sh\nsleep 2\nexec ${real('head')} "$@"\n`, 0o755);
-  sandbox.write(join(sandbox.bin, 'mkfifo'), `#!/bin/sh\nrm -rf ${runtimeFolder(sandbox.host)}\nexit 1\n`, 0o755);
-  await session.hook('UserPromptSubmit', { prompt: 'Slow to arrive' });
-  expect(sandbox.checkpoints('prompt')).toMatchObject([{ prompt: 'Slow to arrive' }]);
-});
+test.each([
+  ['all', ''],
+  ['part', '/recorders/*/*.request'],
+])(
+  'an event is recorded when %s of the runtime folder is wiped before its payload has been copied',
+  async (_, part) => {
+    const sandbox = new Sandbox();
+    const session = await sandbox.session('launcher');
+    await until(() => readyRecorder(endpointOf(sandbox.host, sandbox.project)));
+    const real = (name: string) => sandbox.exec('/bin/sh', ['-c', `command -v ${name}`]).stdout.trim();
+    sandbox.write(join(sandbox.bin, 'head'), `#!/bin/sh\nsleep 2\nexec ${real('head')} "$@"\n`, 0o755);
+    sandbox.write(
+      join(sandbox.bin, 'mkfifo'),
+      `#!/bin/sh\nrm -rf ${runtimeFolder(sandbox.host)}${part}\nexit 1\n`,
+      0o755,
+    );
+    await session.hook('UserPromptSubmit', { prompt: 'Slow to arrive' });
+    expect(sandbox.checkpoints('prompt')).toMatchObject([{ prompt: 'Slow to arrive' }]);
+  },
+);

@@ -85,12 +85,12 @@ export async function takeOver(host: Host, hook: HookCall, base: string): Promis
     const recorder = recorderAt(endpoint);
     return call.awaitsAnswer() && recorder?.pid === request?.recorder ? recorder : null;
   };
-  const isDecided = () => !call.identify() || (call.request() && (!holder() || silence() > STUCK_AFTER));
+  const isDecided = () => !call.isThere() || (call.request() && (!holder() || silence() > STUCK_AFTER));
   await waitFor(isDecided, HOOK_LIMIT + 200 - waited);
-  const recorder = call.identify() && holder();
+  const recorder = call.isThere() && holder();
   if (recorder) await killRecorder(recorder);
   const isWhole = call.request() !== null;
-  const isThere = call.identify() !== null;
+  const isThere = call.isThere();
   // The launcher has made the call's payload our input. If the folder has been wiped, it may still be copying that.
   if (!isThere) await waitFor(() => fs.fstatSync(0).size > 0, deadline - host.now());
   const payload = fs.fstatSync(0);

@@ -54,6 +54,11 @@ export class RecorderCall {
     return stats ? this.identityFrom(stats) : null;
   }
 
+  /** False once it has been dealt with, or a wipe of the folder has taken either of the files that it begins with. */
+  isThere(): boolean {
+    return fs.existsSync(`${this.#base}.payload`) && fs.existsSync(`${this.#base}.request`);
+  }
+
   identityFrom(payload: fs.Stats): CallIdentity {
     const delivery = digest(`${this.#base.split('/').at(-1)}:${payload.ino}:${payload.mtimeMs}`).slice(0, 8);
     return { started: payload.birthtimeMs || payload.mtimeMs, delivery };
