@@ -10,7 +10,7 @@
 import type { Host } from '../base/host.ts';
 import { take } from '../base/sequences.ts';
 import { changesBetween } from '../store/changes.ts';
-import { type Authorship, type Checkpoint, type Completion, isLocal } from '../store/entries.ts';
+import { type Authorship, type Checkpoint, type Completion, isLocal, makesNewContent } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
@@ -137,7 +137,7 @@ export class FileVersions {
     const { completes, merged } = at.entry;
     if (!completes) return [...before, ...placeAt(merged)];
     if (completes.kind === 'review') return [...before, ...this.#earlierPlaces(path, parent)];
-    const isReturn = !['merge', 'pick', 'revert'].includes(completes.kind);
+    const isReturn = !makesNewContent(completes.kind);
     return isReturn ? [...placeAt(completes.target), ...before] : [...before, ...placeAt(this.#takenFrom(completes))];
   }
 

@@ -112,7 +112,8 @@ export class Ownership {
     return work.conversation === this.#owner && this.#laterIds.has(work.id);
   }
 
-  #partyOf({ author: { by, conversation } }: RouteSpan): Party {
+  #partyOf({ author: { by, conversation }, reverts }: RouteSpan): Party {
+    if (reverts && this.#goesBackToo(reverts)) return { by: 'rewind' };
     if (by !== 'agent') return { by };
     const isAnother = this.#owner !== undefined && conversation !== this.#owner;
     return { by, agent: this.#agents.get(conversation), isAnother };

@@ -23,6 +23,9 @@ const FURTHEST_BACK = 5000;
 
 const commentOnly = (remark: Remark): Remark[] => (remark.comment ? [{ ...remark, isRejected: undefined }] : []);
 
+/** A model is not told that the user has rejected a hunk of their own. */
+export const asTold = (remark: Remark): Remark[] => (remark.isUsers ? commentOnly(remark) : [remark]);
+
 /** For the prompt that a session has just sent. Oldest first. */
 export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
   const summary = store.summary();
@@ -61,7 +64,7 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
       const isRedo = completes.kind === 'redo';
       const review = isRedo ? originalOperation(store, completes.target) : checkpoint;
       const ours = review?.completes?.remarks?.filter(isOurs) ?? [];
-      const remarks = ours.flatMap((one) => (returnedTo || one.isUsers ? commentOnly(one) : [one]));
+      const remarks = ours.flatMap(returnedTo ? commentOnly : asTold);
       if (review && remarks.length > 0) found.set(isRedo ? completes.target : id, { id: review.id, remarks });
     }
   }

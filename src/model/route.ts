@@ -14,7 +14,14 @@
 // deletes b.ts alone. From 3 to 4 nothing was made, and all three were lost.
 
 import { stateAt } from '../store/changes.ts';
-import { type Authorship, type Checkpoint, type Intent, isLocal, isReversal } from '../store/entries.ts';
+import {
+  type Authorship,
+  type Checkpoint,
+  type Intent,
+  isLocal,
+  isReversal,
+  makesNewContent,
+} from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -59,9 +66,9 @@ interface Link extends RouteSpan {
   readonly target: number | undefined;
 }
 
-/** These operations make new content from the present files on request, so they count as the user's own edits. */
+/** These operations change files on request without returning the project to any state, so they count as the user's edits. */
 const isEdit = ({ kind, paths }: Intent): boolean =>
-  ['revert', 'merge', 'pick', 'review'].includes(kind) || (kind === 'restore' && paths !== undefined);
+  makesNewContent(kind) || (kind === 'restore' && paths !== undefined);
 
 /** The operation itself if it is an edit. For an undo or a redo, the edit that it reverses, if that was one. */
 function editBehind(store: Store, intent: Intent | undefined): Intent | undefined {

@@ -91,6 +91,9 @@ export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' |
 
 export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
 
+/** It merges changes into the present files. The other operations return files to how they were at their target. */
+export const makesNewContent = (kind: OperationKind): boolean => ['revert', 'merge', 'pick', 'review'].includes(kind);
+
 /**
  * What an operation is about to do. It is on the safety checkpoint, so an operation that is cut short can be
  * recognised.

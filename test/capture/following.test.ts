@@ -50,7 +50,7 @@ test.each([
   expect(triggers(tree).slice(0, 4)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
 
   const cwd = fromWorktree ? tree : sandbox.project;
-  expect(sandbox.ok('back', '2', '--dry-run', '-C', cwd)).toMatch(/include 1 typed in[\s\S]*Drops 2 turns/);
+  expect(sandbox.ok('back', '2', '--dry-run', '-C', cwd)).toMatch(/include 1 that ran only in[\s\S]*Drops 2 turns/);
   const { conversation, elsewhere } = sandbox.json('back', '2', '--yes', '-C', cwd);
   expect(both()).toEqual(['base', 'base']);
   expect(elsewhere).toMatchObject([{ project: tree, written: ['a'], conversation: null }]);
@@ -70,9 +70,9 @@ test('the plan of a restore counts the prompts that were typed in a worktree', a
   at.cwd = sandbox.project;
   await session.turn('Four');
   const [one = '', four = ''] = sandbox.checkpoints('prompt').map(({ id }) => id);
-  expect(sandbox.ok('restore', one, '--dry-run')).toContain(`include 2 typed in ${tree}.`);
-  expect(sandbox.ok('restore', one, '--dry-run', '--code')).not.toContain('typed in');
-  expect(sandbox.ok('restore', four, '--dry-run')).not.toContain('typed in');
+  expect(sandbox.ok('restore', one, '--dry-run')).toContain(`include 2 that ran only in ${tree}.`);
+  expect(sandbox.ok('restore', one, '--dry-run', '--code')).not.toContain('ran only in');
+  expect(sandbox.ok('restore', four, '--dry-run')).not.toContain('ran only in');
 });
 
 test('an undo returns to the session that a rewind in the worktree had made', async () => {

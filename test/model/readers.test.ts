@@ -85,3 +85,44 @@ test("a first turn that is recorded while the agents' transcripts are read has o
   const titles = follower.read().rows.flatMap(({ kind, title }) => (kind === 'turn' ? title : []));
   expect([earlier.length, titles]).toEqual([1, ['First']]);
 });
+
+test("after a rewind and its undo, a review still gives the agent's deletions to their prompt", async () => {
+  const stage = new Stage();
+  stage.writeAll({ gone: 'gone\n', shorter: 'a\nb\nc\n' });
+  stage.commit();
+  const session = await stage.begin();
+  await session.turn('Trim', () =>
+    session.shell('trim', () => {
+      stage.remove('gone');
+      stage.write('shorter', 'a\nc\n');
+    }),
+  );
+  stage.ok('back', '--code', '--yes');
+  stage.ok('undo', '--yes');
+  const screen = await openScreen(stage, { columns: 140 });
+  for (const key of 'vxnx') await screen.press(key);
+  const plan = await screen.press('\r');
+  expect(plan).toMatch(/gone change rejected[\s\S]*shorter:2 change rejected/);
+  expect(plan).not.toContain('Your own edits');
+});
+
+test("a review's plan does not promise to tell the agent of a hunk that was your own", async () => {
+  const stage = new Stage();
+  stage.commit();
+  await (await stage.begin()).turn('Nothing');
+  stage.write('mine', 'mine\n');
+  const plan = await (await openScreen(stage, { columns: 140 })).press('vx\r');
+  expect(plan).toContain('Your own edits');
+  expect(plan).not.toContain('the agent is told');
+});
+
+test('a revert of work that a rewind takes back too is not called your edit', async () => {
+  const stage = new Stage();
+  stage.write('a', '1\n2\n3\n4\n5\n');
+  const session = await stage.begin();
+  await session.turn('First', () => session.write('a', 'one\n2\n3\n4\n5\n'));
+  await session.turn('Second', () => session.write('a', 'one\n2\n3\n4\nfive\n'));
+  stage.ok('revert', stage.idOf('First'), '--yes');
+  expect(stage.ok('back', '2', '--dry-run')).not.toContain('Your own edits');
+  expect(stage.ok('back', '--dry-run')).toContain('Your own edits');
+});

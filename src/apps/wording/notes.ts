@@ -45,7 +45,7 @@ function describeNote(note: PlanNote, at: TypedAt): string {
     case 'other-folder':
       return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, where its session and its settings are.`;
     case 'turns-elsewhere':
-      return `The turns that go include ${note.count} typed in ${listPaths(note.projects)}. This plan changes no file there.`;
+      return `The turns that go include ${note.count} that ran only in ${listPaths(note.projects)}. This plan changes no file there.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'part-elsewhere':

@@ -7,7 +7,8 @@ import { checkpointById } from '../../model/checkpoints.ts';
 import { historyOf } from '../../model/file-history.ts';
 import { changesCountOf } from '../../model/pickaxe.ts';
 import { authorOf } from '../../model/work.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import { type Checkpoint, type Completion, makesNewContent } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { type BlameLine, blame } from '../inspect/blame.ts';
@@ -19,12 +20,22 @@ const UNKNOWN: HunkWriter = { by: 'unrecorded', turn: null, step: null, prompt: 
 /** In checkpoints. */
 const FURTHEST_BACK = 3000;
 
-/** The latest work that changed a file, or with a text the latest that took it out or put it in. */
+const returnTarget = (completion: Completion | undefined): CheckpointId | undefined =>
+  completion && !makesNewContent(completion.kind) ? completion.target : undefined;
+
+/**
+ * The latest work that changed a file, or with a text the latest that took it out or put it in. If that was a return to
+ * an earlier state, the search goes on from there.
+ */
 function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
   const history = historyOf(store, [path], true, text === undefined ? undefined : changesCountOf(store, text));
+  let returnedTo: CheckpointId | undefined;
   for (const { checkpoint, work } of take(history, FURTHEST_BACK)) {
-    const author = work[0] && authorOf(work[0]);
-    if (author === undefined) continue;
+    if (returnedTo !== undefined && checkpoint.id !== returnedTo) continue;
+    const latest = work.find(({ start }) => start.id !== returnedTo);
+    returnedTo = latest?.kind === 'operation' ? returnTarget(latest.completion) : undefined;
+    if (!latest || returnedTo) continue;
+    const author = authorOf(latest);
     if (author === 'rewind') return { ...UNKNOWN, by: 'user', step: checkpoint.id };
     if (author === 'earlier-turn') return { ...UNKNOWN, by: 'agent', step: checkpoint.id };
     if (author !== 'agent') return { ...UNKNOWN, by: author, step: checkpoint.id };

@@ -1,6 +1,7 @@
 // The sentences under a plan's files.
 
 import type { Failure } from '../../../../base/errors.ts';
+import { asTold } from '../../../../model/remarks.ts';
 import { remarkLine } from '../../../../operations/capture/notes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
@@ -40,7 +41,7 @@ function gitLines({ git }: Plan, width: number): Line[] {
 
 function remarkLines({ request, notes, files }: Plan, width: number): Line[] {
   if (request.kind !== 'review' || notes.some(({ kind }) => kind === 'notes-off')) return [];
-  const remarks = remarksThatHold(request.remarks, new Set(files.map(({ path }) => path)));
+  const remarks = remarksThatHold(request.remarks, new Set(files.map(({ path }) => path))).flatMap(asTold);
   if (remarks.length === 0) return [];
   const more = remarks.length - REMARKS_LISTED;
   return [
