@@ -25,8 +25,8 @@ export interface Listener {
 export const isFromListener = ({ anchor }: Checkpoint, { session }: Listener): boolean =>
   anchor?.session === session && !anchor.subagent;
 
-/** Reading backwards: an earlier prompt has carried all from here on. */
+/** Reading backwards: an earlier prompt has carried all from here on. One that was recorded late carried nothing. */
 export function wasTold(checkpoint: Checkpoint, rewound: boolean, { conversation, across }: Listener): boolean {
   if (across) return checkpoint.time <= across.toldAt;
-  return checkpoint.conversation === conversation && !rewound && checkpoint.trigger === 'prompt';
+  return checkpoint.conversation === conversation && !rewound && checkpoint.trigger === 'prompt' && !checkpoint.late;
 }

@@ -52,7 +52,7 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
       hasPassedOwnPrompt = true;
     } else if (wasTold(checkpoint, rewound, listener)) {
       break;
-    } else if (trigger === 'prompt' && !rewound) {
+    } else if (trigger === 'prompt' && !rewound && !checkpoint.late) {
       if (conversation !== own) promptedSince.add(conversation);
     } else if (completes && takenBack.has(completes.safety)) {
       // The undo is as recent as its redo, so the two cancel out.

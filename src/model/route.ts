@@ -66,7 +66,7 @@ interface Link extends RouteSpan {
   readonly target: number | undefined;
 }
 
-/** These operations change files on request without returning the project to any state, so they count as the user's edits. */
+/** These operations make new content from the present files on request, so they count as the user's own edits. */
 const isEdit = ({ kind, paths }: Intent): boolean =>
   makesNewContent(kind) || (kind === 'restore' && paths !== undefined);
 

@@ -244,7 +244,7 @@ interface Prompt extends MayOpenTurn {
   /** Absent when the agent sent it to itself. */
   readonly prompt?: string;
   readonly risky?: true;
-  /** The prompt had no hook, so this was taken just before the turn's first step. */
+  /** The prompt had no hook, or was queued at its hook. So this was taken at the first hook of its turn. */
   readonly late?: true;
 }
 

@@ -36,8 +36,6 @@ export interface EventFacts {
   readonly snapshot: Snapshot;
   readonly id: CheckpointId;
   readonly turn: CheckpointId | undefined;
-  /** The event is a prompt that had no hook, and was found in the transcript. */
-  readonly isLate?: true;
   readonly delivery?: string;
 }
 
@@ -63,8 +61,8 @@ function outcomeOf({ tool, exit, duration }: HookEvent): { readonly exit?: numbe
 }
 
 function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
-  const { adapter, event, state, tool, tier, conversation, id, turn, isLate } = facts;
-  const { trigger, prompt, reply, ending = 'done' } = event;
+  const { adapter, event, state, tool, tier, conversation, id, turn } = facts;
+  const { trigger, prompt, reply, isLate, ending = 'done' } = event;
   const coarse = (turn === id && isCoarse(tier)) || undefined;
   switch (trigger) {
     case 'prompt': {
@@ -128,7 +126,7 @@ export function draftOf(project: Context, facts: EventFacts): Draft {
     ...occasionOf(project, facts),
     major: isMajor(project, facts),
     description: describe(event, tool),
-    anchor: facts.isLate ? event.anchor : completeAnchor(adapter, event, state),
+    anchor: event.isLate ? event.anchor : completeAnchor(adapter, event, state),
     conversation,
     continues: facts.lastKnownIn ?? (event.trigger === 'session-start' ? event.continues : undefined),
     turn,

@@ -20,6 +20,7 @@ import { sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { failuresInTurn } from './missed-prompts.ts';
 import { isRepeat } from './place-event.ts';
+import type { ReceivedEvent } from './sender.ts';
 
 /** In Claude Code a queued prompt has the running turn's id. The hooks of an accepted plan's turn have none at all. */
 function joinsTurn({ promptId }: Anchor, { turn, activity }: SessionState): boolean {
@@ -40,7 +41,7 @@ export function heldIfQueued(store: Store, { conversations }: Adapter, event: Ho
 }
 
 /** The prompts that have left the queue for the model since the session's last checkpoint, as events. */
-export function dequeuedBefore(project: Context, { conversations }: Adapter, event: HookEvent): HookEvent[] {
+export function dequeuedBefore(project: Context, { conversations }: Adapter, event: HookEvent): ReceivedEvent[] {
   const state = sessionState(project.store.summary(), event.anchor.session);
   if (!state?.queue || !state.turn) return [];
   // If steps have gone unrecorded, no checkpoint can have the files as they were. The prompt stays part of the turn.
@@ -55,5 +56,6 @@ export function dequeuedBefore(project: Context, { conversations }: Adapter, eve
     prompt: text,
     anchor,
     cwd: folder,
+    isLate: true,
   }));
 }

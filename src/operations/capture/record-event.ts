@@ -102,7 +102,7 @@ export function recordEvent(
   };
   reportUnseenTurn(project, adapter, sent, stateNow());
   const missed = missedPrompt(project, adapter, sent, stateNow());
-  if (missed) append(project, { ...factsOf(missed), isLate: true }, options.deadline);
+  if (missed) append(project, factsOf({ ...missed, isLate: true }), options.deadline);
   const facts = { ...factsOf(withoutScheduledText(sent, stateNow())), tool, delivery: options.delivery };
   markThreshold(project, append(project, facts, options.deadline), tier);
 }

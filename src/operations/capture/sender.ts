@@ -51,6 +51,8 @@ export interface ReceivedEvent extends HookEvent {
   readonly continues?: SessionId;
   /** When its hook reached us. */
   readonly arrived?: number;
+  /** It is a prompt that had no hook at this moment, and was found in the transcript. */
+  readonly isLate?: true;
 }
 
 /** An event, and the agent that it is recorded for. */

@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { until } from '../../support/sandbox.ts';
+import { openScreen } from '../../support/screen.tsx';
 import { ClaudeBench } from './claude-bench.ts';
-import type { Call, Step } from './mock-model.ts';
+import { type Call, newTextIn, type Step } from './mock-model.ts';
 
 const FILES = ['early', 'late', 'two', 'three'];
 const TOOLS = ['Read', 'Write', 'Edit', 'Bash', 'Agent', 'EnterWorktree'];
@@ -128,6 +129,18 @@ test.each([
   await bench.rewind('back');
   expect([scene.files().includes('three'), bench.draft]).toEqual([false, '[three]']);
   expect(await bench.remembered()).toEqual(['[one]', ...calls, '[two]']);
+});
+
+test('a comment that is made while a prompt waits goes with the next one that is typed', async () => {
+  const scene = await Scene.start();
+  const { bench } = scene;
+  await bench.turn('zero', [bench.write('a.txt', 'a\n')]);
+  await scene.beginCommand();
+  await scene.queue('two');
+  await (await openScreen(bench.sandbox, { columns: 140 })).press('viWhy this name?\r\r\r');
+  await scene.release('two');
+  await bench.turn('three');
+  expect(newTextIn(bench.model.last).join()).toContain('a.txt: Why this name?');
 });
 
 test('taken out of the queue unsent, it is no turn', async () => {
