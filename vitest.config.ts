@@ -30,12 +30,16 @@ const MACOS_STORIES = [
   'test/system/processes.test.ts',
 ];
 
-/** The randomised tests, those that go through a long list of faults, and those that install or replay a whole release. */
+/**
+ * The randomised tests, and those that go through a long list of faults, install or replay a whole release, restart an
+ * agent in a real terminal, or exchange history with a remote.
+ */
 const LONG = [
   'test/beyond/destructive.test.ts',
   'test/browser/typing.test.ts',
   'test/docs/examples.test.ts',
-  'test/e2e/package.test.ts',
+  'test/e2e/{package,restart,run,screen}.test.ts',
+  'test/exchange/{publish,publish-commits,sync}.test.ts',
   'test/hazards/limits.test.ts',
   'test/model/{agreement,merges}.test.ts',
   'test/recorder/{chaos,equals-scan,recorder}.test.ts',
