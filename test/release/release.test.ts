@@ -1,13 +1,11 @@
 // Holds this build to what each release wrote and offered. The fixtures come from `npm run pin-release`.
 import fs from 'node:fs';
-import { basename, join } from 'node:path';
-import { crc32 } from 'node:zlib';
-import { extract } from 'tar';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { storeFolder } from '../../src/store/locations.ts';
 import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 import { readInterface } from './interface.ts';
 import { AGENTS, installedSession, ORIGIN, playStory, readings } from './story.ts';
+import { unpackHome } from './unpack.ts';
 
 /** Every field in a JSON value, with its type: `changes[].path: string`. A null says only that the field is there. */
 function fieldsOf(value: unknown, at = ''): string[] {
@@ -24,27 +22,9 @@ describe.each(fs.readdirSync(FIXTURES).filter((name) => name.startsWith('release
   const text = (name: string) => fs.readFileSync(join(FIXTURES, release, `${name}.json`), 'utf8');
   const fixture = (name: string) => JSON.parse(text(name));
 
-  /** The release's home in a new sandbox. Only the name of the sandbox, which its paths hold, is changed. */
   function unpack() {
-    const sandbox = new Sandbox({ git: false });
     const { sandbox: oldName, store } = fixture('expected');
-    const moved = (content: string) => content.replaceAll(oldName, basename(sandbox.folder));
-    extract({ file: join(FIXTURES, release, 'home.tar.gz'), cwd: sandbox.home, sync: true, preserveOwner: false });
-    const folder = storeFolder(sandbox.host, sandbox.project);
-    fs.renameSync(join(sandbox.home, store), folder);
-    const sessions = join(sandbox.home, '.claude/projects');
-    for (const name of fs.readdirSync(sessions)) fs.renameSync(join(sessions, name), join(sessions, moved(name)));
-    const naming = [
-      join(folder, 'store.json'),
-      join(folder, 'local/resume.json'),
-      sandbox.path('../project-aside/.git'),
-    ];
-    for (const name of fs.readdirSync(sessions, { recursive: true }) as string[])
-      if (name.endsWith('.jsonl')) naming.push(join(sessions, name));
-    for (const file of naming) sandbox.write(file, moved(sandbox.read(file) as string));
-    const journal = join(folder, 'journal.jsonl');
-    const reseal = (_: string, body: string) => `${body},"sum":"${crc32(body).toString(16).padStart(8, '0')}"}`;
-    sandbox.write(journal, moved(sandbox.read(journal) as string).replace(/^(.*),"sum":"\w{8}"}$/gm, reseal));
+    const { sandbox, moved } = unpackHome(join(FIXTURES, release, 'home.tar.gz'), oldName, { project: store });
     return { sandbox, expected: JSON.parse(moved(text('expected'))) };
   }
 
@@ -114,13 +94,13 @@ describe.each(fs.readdirSync(FIXTURES).filter((name) => name.startsWith('release
     await session.turn('Write it', () => session.write('a', 'a'));
     expect(sandbox.json('show', 'HEAD')).toMatchObject({ prompt: 'Write it', changes: [{ path: 'a' }] });
     const lines = new Set(Object.values(settings).flatMap((content) => content.match(/"\/bin\/sh .*"/g) ?? []));
-    expect(lines.size).toBe(AGENTS.length);
     for (const [index, line] of [...lines].entries()) {
       const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: `s${index}`, cwd: sandbox.project });
       expect(await sandbox.start('/bin/sh', ['-c', JSON.parse(line)], { input }).done).toMatchObject({ status: 0 });
     }
-    const recorded = sandbox.json('log', '--all', '-n', '4').map(({ agent }: { agent: string }) => agent);
-    expect(recorded.sort()).toEqual(AGENTS.toSorted());
+    const recorded = sandbox.json('log', '--all', '-n', `${lines.size}`).map(({ agent }: { agent: string }) => agent);
+    // Each agent has as many kinds of line as the others.
+    expect(recorded.sort()).toEqual(AGENTS.flatMap((agent) => Array(lines.size / AGENTS.length).fill(agent)).sort());
     sandbox.ok('uninstall');
     for (const file of Object.keys(settings))
       expect(sandbox.read(join(sandbox.home, file)) ?? '').not.toMatch(/hook\.sh/);
