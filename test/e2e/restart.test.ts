@@ -1,8 +1,10 @@
 // Stopping an agent and starting it again in tmux, with a stand-in for Droid.
+import fs from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine, HAS_EXACT_COMMAND_LINES } from '../../src/base/processes.ts';
 import { describeWith } from '../support/needs.ts';
-import { Sandbox } from '../support/sandbox.ts';
+import { findProgram, Sandbox } from '../support/sandbox.ts';
 import { installStandIn, promptStandIn } from '../support/stand-in.ts';
 import { TmuxServer } from '../support/tmux.ts';
 
@@ -67,6 +69,47 @@ describeWith('tmux', 'in tmux', () => {
     expect(sandbox.refusal('back', '--yes')).toContain('middle of a merge');
     await pane.sees('ready ["wrote one","wrote two"]');
     expect(sandbox.files()).toEqual({ one: 'one', two: 'two' });
+  });
+
+  test('a tmux that spells out control characters unless it gets -S, as 3.7 does, restarts the agent', async () => {
+    const { sandbox, tmux } = stage();
+    const real = findProgram('tmux');
+    fs.rmSync(join(sandbox.bin, 'tmux'));
+    const script = `#!/bin/bash
+[ "$3" = paste-buffer ] || exec ${real} "$@"
+[ "\${@: -1}" = -S ] && exec ${real} "\${@:1:$#-1}"
+${real} -S "$2" show-buffer | cat -v | ${real} -S "$2" load-buffer -b "$7" -
+exec ${real} "$@"`;
+    sandbox.write(join(sandbox.bin, 'tmux'), script, 0o755);
+    const pane = await tmux.shell();
+    await promptStandIn(pane.enter('droid'), 'one', 'two');
+    sandbox.ok('back', '--yes');
+    await pane.sees('ready ["wrote one"]');
+  });
+
+  test.each([
+    ['a rewind', '', { one: 'one' }],
+    ['a rewind that fails', 'touch .git/MERGE_HEAD;', { one: 'one', two: 'two' }],
+  ])('%s that loses its agent says so first, gives a command that resumes it, and exits 1', async (_, also, files) => {
+    const { sandbox, tmux } = stage();
+    const droid = join(sandbox.bin, 'droid');
+    const pane = await tmux.shell();
+    await promptStandIn(pane.enter(`ON_STOP='${also} mv ${droid} ${droid}.off' droid`), 'one', 'two');
+    const { status, stdout, stderr } = sandbox.run('back', '--yes');
+    const [first] = also ? stderr.split('\n') : stdout.split('\n').filter((line) => /restarted|safety/.test(line));
+    expect([status, sandbox.files()]).toEqual([1, files]);
+    const [, command] = /droid was stopped, and could not be restarted: .* run `(.*)`/.exec(first as string) ?? [];
+    fs.renameSync(`${droid}.off`, droid);
+    await pane
+      .enter(`cd /; ${command}`)
+      .sees(`ready ${JSON.stringify(Object.keys(files).map((name) => `wrote ${name}`))}`);
+  });
+
+  test('an agent that is lost to a command typed into it is told of in its own pane', async () => {
+    const { sandbox, tmux } = stage();
+    const pane = await tmux.shell(200);
+    await promptStandIn(pane.enter(`ON_STOP='rm ${join(sandbox.bin, 'droid')}' droid`), 'one', 'two');
+    await pane.enter('!rewind-tui back --yes').sees('droid was stopped, and could not be restarted');
   });
 
   test('an agent that will not stop leaves everything as it was', async () => {

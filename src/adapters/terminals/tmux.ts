@@ -97,7 +97,9 @@ export class Tmux implements Multiplexer {
   write(id: string, text: string): void {
     const buffer = `rewind-tui-${process.pid}`;
     this.run(['load-buffer', '-b', buffer, '-'], text);
-    this.run(['paste-buffer', '-d', '-r', '-b', buffer, '-t', id]);
+    const paste = ['paste-buffer', '-d', '-r', '-b', buffer, '-t', id];
+    // From 3.7, tmux spells out control characters unless it gets -S. Earlier versions refuse that flag, and paste nothing.
+    if (this.tryRun([...paste, '-S']) === null) this.run(paste);
   }
 
   /** Keeps a pane open when its command ends. Returns the function that puts the setting back. */

@@ -12,7 +12,7 @@ import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
 import { describeObstacle } from '../wording/notes.ts';
-import { failedWrites, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
+import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
 import { confirm } from './confirm.ts';
 import { foreseenJson, keptJson, planLines } from './plan-format.ts';
@@ -29,8 +29,10 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
   // The shell may be in another project, which has its own operations to undo.
   const command = options.C === undefined ? `rewind-tui ${word}` : commandIn(plan.project, word);
   const again = `\`${command}\` ${effect}`;
+  const alarms = outcomeAlarms(outcome);
   const notes = outcomeNotes(outcome);
   const lines = [
+    ...alarms,
     `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(safety)}).`,
     ...notes,
     // `resume` knows only the latest rewind.
@@ -50,10 +52,9 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       vanished: vanishedIn(plan),
       git,
       conversation,
-      notes,
+      notes: [...alarms, ...notes],
     });
-  if (conflicts.length > 0 || failedWrites(outcome).length > 0 || git?.failed.length || hasOpenDatabase(plan))
-    process.exitCode = 1;
+  if (fallsShort(outcome)) process.exitCode = 1;
 }
 
 /** The hint for a conversation that cannot be restored: how to go on without it. */

@@ -16,7 +16,7 @@ import { findProject } from '../../store/locations.ts';
 import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNotes, describeObstacle } from '../wording/notes.ts';
-import { outcomeNotes, summariseOutcome } from '../wording/summary.ts';
+import { outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 
 const PAGE_CHARACTERS = 12_000;
 const PAGE_ROWS = 20;
@@ -151,6 +151,7 @@ export class Tools {
       const outcome = await project.execute(plan);
       return paged(
         [
+          ...outcomeAlarms(outcome),
           summariseOutcome(outcome, plan),
           `To take that back, restore ${shortId(outcome.safety)}.`,
           ...outcomeNotes(outcome),

@@ -3,6 +3,7 @@
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import { headline, shellLine } from '../../base/text.ts';
 import type { Resumption } from '../../operations/rewind/codes.ts';
+import { describeLostAgent } from '../../operations/rewind/lost-agent.ts';
 import type { AgentPlan } from '../../operations/rewind/plan.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 
@@ -44,9 +45,8 @@ export function describeResumption(resumption: Resumption): string {
     case 'digest-waits':
       return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
     case 'restart-failed':
-      return `${agent} could not be restarted: ${resumption.cause}. To start it, run \`rewind-tui resume\`.`;
     case 'move-failed':
-      return `${agent} could not be moved to that session: ${resumption.cause}. Quit it, and run \`rewind-tui resume\`.`;
+      return describeLostAgent(resumption);
     case 'moved':
       return `${agent} is on that session${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'started-unseen':

@@ -2,7 +2,9 @@
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline, listPaths } from '../../base/text.ts';
-import type { LeftFile, Outcome, Plan } from '../../operations/rewind/plan.ts';
+import type { Resumption } from '../../operations/rewind/codes.ts';
+import type { LostAgent } from '../../operations/rewind/lost-agent.ts';
+import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
@@ -75,17 +77,27 @@ export function summariseOutcome({ written, deleted, conversation, conflicts, gi
   return `${text[0]?.toUpperCase()}${text.slice(1)}.`;
 }
 
-/** The files that the plan meant to write, and that could not be written. */
-export const failedWrites = ({ kept }: Outcome): LeftFile[] =>
-  kept.filter(({ reason }) => reason.kind === 'write-failed');
+const isLost = (resumption: Resumption | null): resumption is LostAgent =>
+  resumption?.kind === 'restart-failed' || resumption?.kind === 'move-failed';
 
-/** What the user should know, or do next. */
-export function outcomeNotes(outcome: Outcome): string[] {
-  const unplanned = [
-    ...failedWrites(outcome),
-    ...outcome.kept.filter(({ reason }) => reason.kind === 'keeps-changing' || reason.kind === 'database-open'),
-  ];
-  const failures = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
-  failures.push(...gitFailures(outcome.git));
-  return outcome.resumption ? [...failures, describeResumption(outcome.resumption)] : failures;
+/** What has gone wrong so badly that it is said first, before what was done. */
+export function outcomeAlarms({ resumption }: Outcome): string[] {
+  return isLost(resumption) ? [describeResumption(resumption)] : [];
+}
+
+/** It has not done all that was asked, so a command exits 1. */
+export function fallsShort(outcome: Outcome): boolean {
+  const { conflicts, kept, git } = outcome;
+  const isLeftUndone = kept.some(({ reason }) => reason.kind === 'write-failed' || reason.kind === 'database-open');
+  return isLeftUndone || outcomeAlarms(outcome).length + conflicts.length + (git?.failed.length ?? 0) > 0;
+}
+
+/** What else the user should know, or do next. */
+export function outcomeNotes({ kept, git, resumption }: Outcome): string[] {
+  const unplanned = kept.filter(({ reason }) =>
+    ['write-failed', 'keeps-changing', 'database-open'].includes(reason.kind),
+  );
+  const notes = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
+  notes.push(...gitFailures(git));
+  return resumption && !isLost(resumption) ? [...notes, describeResumption(resumption)] : notes;
 }

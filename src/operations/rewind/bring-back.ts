@@ -2,7 +2,6 @@
 // one is moved. A note records the session, so that `rewind-tui resume` can open it if that fails.
 
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
-import { toFailure } from '../../base/errors.ts';
 import { shellLine } from '../../base/text.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { sessionRefOf } from '../../store/entries.ts';
@@ -15,6 +14,7 @@ import type { Context } from '../context.ts';
 import { sessionOfAgent } from '../worktrees/moved-agents.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT } from './greetings.ts';
+import { type LostAgent, lostAgent, tellInTerminal } from './lost-agent.ts';
 import { offerManualResume } from './manual-resume.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Plan } from './plan.ts';
@@ -22,7 +22,7 @@ import type { Resumable } from './resumable.ts';
 import { commandFor } from './resumable.ts';
 import { lastLaunch } from './resume.ts';
 import { presentSetup } from './setup.ts';
-import type { Restarted, StoppedAgent } from './stopped-agent.ts';
+import { type Restarted, StoppedAgent } from './stopped-agent.ts';
 
 /** The sessions of a conversation that hold what has been rewound, once it goes on in `session`. */
 function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, plan: Plan | undefined): SessionId[] {
@@ -65,7 +65,7 @@ async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent)
   try {
     restarted = await stopped.restart(store, to);
   } catch (error) {
-    return { kind: 'restart-failed', agent, cause: toFailure(error).message };
+    return lostAgent('restart-failed', store.project, to.session, error);
   }
   const pane = stopped.terminal.label;
   const needsBuffer = prompt && !restarted.prefilled;
@@ -82,7 +82,7 @@ async function move({ store }: Context, to: Resumable, paused: PausedAgent): Pro
   try {
     await paused.moveTo(store, to);
   } catch (error) {
-    return { kind: 'move-failed', agent, cause: toFailure(error).message };
+    return lostAgent('move-failed', store.project, to.session, error);
   }
   return { kind: 'moved', agent, prompt: to.prompt ? 'filled-in' : 'none' };
 }
@@ -104,11 +104,15 @@ export async function bringBackAgent(project: Context, to: Resumable, stopped: H
 
 export const isFromInside = ({ agent }: Plan): boolean => agent !== null && agent.caller !== 'outside';
 
+export function tellIfUnheard(approved: Plan, stopped: HeldAgent | null, lost: LostAgent): void {
+  if (stopped instanceof StoppedAgent && isFromInside(approved)) tellInTerminal(stopped.device, lost);
+}
+
 /**
  * Brings the agent back on its old session after a failed operation. The store may be what failed, so the agent's
- * settings are left out if they cannot be read.
+ * settings are left out if they cannot be read. Returns null if the agent is back.
  */
-export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<void> {
+export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<LostAgent | null> {
   const open = unlessUnreadable(() => sessionOfAgent(project, stopped.process));
   const { store, session } = open ?? { store: project.store, session: stopped.process };
   const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
@@ -116,7 +120,12 @@ export async function restartAsItWas(project: Context, stopped: HeldAgent, appro
   try {
     if (stopped instanceof PausedAgent) await stopped.moveTo(project.store, to);
     else await stopped.restart(project.store, to);
-  } catch {
+    return null;
+  } catch (error) {
+    const kind = stopped instanceof PausedAgent ? 'move-failed' : 'restart-failed';
+    const lost = lostAgent(kind, project.store.project, session, error);
+    tellIfUnheard(approved, stopped, lost);
     leaveResumeNote(project, to, stopped);
+    return lost;
   }
 }

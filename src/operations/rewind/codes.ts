@@ -7,6 +7,7 @@ import type { CheckpointId } from '../../store/ids.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
 import type { GitRefusal } from './git/plan-git.ts';
 import type { RestartObstacle } from './live-sessions.ts';
+import type { LostAgent } from './lost-agent.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 
 /** Something that is not being deleted stands where a file should be. */
@@ -94,7 +95,7 @@ export type Obstacle =
 /** What became of the agent. */
 export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'still-running' | 'not-restarted' | 'digest-waits' }
-  | { readonly kind: 'restart-failed' | 'move-failed'; readonly cause: string }
+  | LostAgent
   /** It kept running, and its plugin took it to the session. */
   | { readonly kind: 'moved'; readonly prompt: 'none' | 'filled-in' }
   | { readonly kind: 'switch-inside'; readonly command: string; readonly copied: Copied | null }

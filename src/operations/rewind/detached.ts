@@ -6,16 +6,19 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
+import { commandIn } from '../../base/commands.ts';
 import { type Failure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
 import { temporaryName } from '../../base/files.ts';
 import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
 import { isJsonObject } from '../../base/json-document.ts';
+import { isRunning } from '../../base/processes.ts';
 import { spawnOrphan } from '../../base/programs.ts';
 import { readState, writeState } from '../../base/saved-state.ts';
 import { dropSpareClaims } from '../../store/lock.ts';
 import { openContext } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
+import { describeLostAgent } from './lost-agent.ts';
 import { type OnProgress, type Outcome, type Plan, PlanChanged } from './plan.ts';
 
 type Report = { progress: Progress } | { outcome: Outcome } | { changed: Plan } | { failure: Failure };
@@ -34,11 +37,13 @@ export async function executeDetached(host: Host, plan: Plan, onProgress?: OnPro
     else throw refusalOf(report.failure);
   }
   fs.rmSync(file, { force: true });
-  throw new Refusal(
-    'cut-short',
-    'The process that ran the rewind ended without a word.',
-    'Run `rewind-tui status` to see how far it got.',
-  );
+  const cause = 'the process that ran the rewind ended without a word';
+  const hint = 'Run `rewind-tui status` to see how far it got.';
+  const agent = plan.agent?.action === 'restart' ? plan.agent.process : undefined;
+  if (!agent || isRunning(agent)) throw new Refusal('cut-short', `It was cut short: ${cause}.`, hint);
+  const resume = commandIn(plan.project, 'resume', agent.session);
+  const lost = describeLostAgent({ kind: 'restart-failed', agent: agent.agent, cause, command: resume });
+  throw new Refusal('agent-failed', lost, hint);
 }
 
 /** Runs in the detached process. `send` must not fail when nobody is listening. */

@@ -9,6 +9,7 @@
 //
 // If step 3 or 4 fails, the agent is brought back on the session that it was on.
 
+import { describeError, Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
@@ -20,6 +21,7 @@ import { restartAsItWas } from './bring-back.ts';
 import { finish } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
+import { describeLostAgent } from './lost-agent.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
 import { type OnProgress, PlanChanged } from './plan.ts';
@@ -67,6 +69,12 @@ function planChangedError(project: Context, approved: Plan): PlanChanged {
   return new PlanChanged({ ...plan, options: { ...options, changedBefore } });
 }
 
+/** Throws if the agent is lost as well, since that is what the user must hear first. */
+async function bringBackAfterFailure(project: Context, stopped: Stopped | null, approved: Plan, failure: string) {
+  const lost = stopped && (await restartAsItWas(project, stopped.agent, approved));
+  if (lost) throw new Refusal('agent-failed', describeLostAgent(lost), failure);
+}
+
 async function executeWith(
   project: Context,
   approved: Plan,
@@ -81,15 +89,24 @@ async function executeWith(
     stopped = await stopAgent(project, checked);
   }
   const claims = stopped?.claims ?? [];
-  let applied: Applied | null = null;
+  let applied: Applied | null;
   try {
     applied = await transact(project, (transaction) =>
       writeIfItHolds(transaction, approved, claims, gathered, onProgress),
     );
-  } finally {
-    if (!applied && stopped) await restartAsItWas(project, stopped.agent, approved);
+  } catch (error) {
+    await bringBackAfterFailure(project, stopped, approved, describeError(error));
+    throw error;
   }
-  if (!applied) throw planChangedError(project, approved);
+  if (!applied) {
+    await bringBackAfterFailure(
+      project,
+      stopped,
+      approved,
+      'Things had changed since the plan, so nothing was written.',
+    );
+    throw planChangedError(project, approved);
+  }
   return finish(project, applied, stopped?.agent ?? null, approved);
 }
 

@@ -9,7 +9,7 @@ import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { sessionOfAgent, shareNewSession } from '../worktrees/moved-agents.ts';
 import type { Applied } from './apply.ts';
-import { bringBackAgent, isFromInside, leaveResumeNote } from './bring-back.ts';
+import { bringBackAgent, isFromInside, leaveResumeNote, tellIfUnheard } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder, receiptFor } from './greetings.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
@@ -68,6 +68,7 @@ export async function finish(
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
   const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
+  if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);
   if (!applied.session) return { ...files, conversation: null, resumption };
   const conversation = {
     agent: session.agent,

@@ -6,7 +6,14 @@ import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import type { RestartTerminal, TerminalControl } from '../../adapters/terminals/terminal.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Environment, Host } from '../../base/host.ts';
-import { childrenOf, commandLine, type ProcessId, processInfo, startEnvironment } from '../../base/processes.ts';
+import {
+  childrenOf,
+  commandLine,
+  type ProcessId,
+  processInfo,
+  startEnvironment,
+  terminalPath,
+} from '../../base/processes.ts';
 import { printableLines } from '../../base/text.ts';
 import { sleep, waitFor } from '../../base/waiting.ts';
 import { type SessionRef, sessionRefOf } from '../../store/entries.ts';
@@ -39,6 +46,8 @@ function agentAtOrBelow(agent: string, pid: number): ProcessId | null {
 export class StoppedAgent {
   readonly process: AgentProcess;
   readonly terminal: RestartTerminal;
+  /** The path of its terminal. */
+  readonly device: string;
   readonly #host: Host;
   readonly #env: Environment | null;
   readonly #control: TerminalControl;
@@ -48,6 +57,7 @@ export class StoppedAgent {
   private constructor(host: Host, process: AgentProcess, terminal: RestartTerminal) {
     this.process = process;
     this.terminal = terminal;
+    this.device = terminalPath(process.pid);
     this.#host = host;
     this.#env = startEnvironment(process.pid);
     this.#control = controlOf(host, terminal);

@@ -1,6 +1,6 @@
 import { describeError, Refusal } from '../../../../base/errors.ts';
 import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
-import { failedWrites, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
+import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { LIST_IN_FOCUS } from '../timeline/state.ts';
 import { choose } from './choosing.ts';
@@ -18,11 +18,11 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: rea
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
   browser.set({ views: [], query: '', ...LIST_IN_FOCUS, mark: null });
-  const problems = outcome.conflicts.length + failedWrites(outcome).length + (outcome.git?.failed.length ?? 0);
+  const sentences = [...outcomeAlarms(outcome), summariseOutcome(outcome, plan), ...outcomeNotes(outcome)];
   browser.set({
     message: {
-      tone: problems > 0 ? 'error' : 'success',
-      text: [summariseOutcome(outcome, plan), ...outcomeNotes(outcome), ...more, wayBack].join(' '),
+      tone: fallsShort(outcome) ? 'error' : 'success',
+      text: [...sentences, ...more, wayBack].join(' '),
       covers: outcome.conversation?.resumed === false ? 'resume' : undefined,
     },
   });
