@@ -10,7 +10,7 @@ import { saveCheckpoint } from '../../src/operations/capture/save.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { planOperation } from '../../src/operations/rewind/planner.ts';
 import { effort } from '../support/effort.ts';
-import { describeWith } from '../support/needs.ts';
+import { describeIf, describeWith } from '../support/needs.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { projectWith, sh } from './stage.ts';
 
@@ -188,5 +188,26 @@ describeWith('sqlite3', 'a SQLite database', () => {
     expect(added).toBeLessThan(5e6);
     sandbox.ok('restore', sandbox.checkpoints()[10]?.id as string, '--yes', '--', 'app.db');
     expect(checked(sandbox)).toBe('ok\n20010');
+  });
+});
+
+describeIf(process.getuid?.() === 0 && process.platform === 'linux', 'root on Linux', 'a server in a container', () => {
+  test.each([
+    ['the same user', TABLE, false],
+    ['root, whose open files the user cannot list', `${WAL}; ${TABLE}`, true],
+  ])('keeps its database when it runs as %s', async (_, setUp, isUnprivileged) => {
+    const sandbox = new Sandbox();
+    sql(sandbox, setUp, rows(1));
+    if (isUnprivileged) sandbox.dropPrivileges();
+    const id = sandbox.save();
+    sql(sandbox, rows(1));
+    const inside = 'mount --bind . "$TMPDIR" && exec sqlite3 "$TMPDIR/app.db"';
+    const server = spawn('unshare', ['-m', 'sh', '-c', inside], { cwd: sandbox.project, env: sandbox.env });
+    sandbox.onDispose(() => server.kill('SIGKILL'));
+    server.stdin.write('select count(*) from t;\n');
+    await once(server.stdout, 'data');
+    const { status, stdout } = sandbox.run('restore', id, '--yes');
+    expect([status, stdout]).toEqual([1, expect.stringContaining(`sqlite3 (process ${server.pid}) has it open`)]);
+    expect(checked(sandbox)).toBe('ok\n2');
   });
 });

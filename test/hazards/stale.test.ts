@@ -193,4 +193,26 @@ describeIf(canLimit, 'user namespaces', 'when watches run out', () => {
     }
     expect(sandbox.checkpoints('prompt').every(({ delivery }) => delivery)).toBe(true);
   });
+
+  test.each([
+    ['too few for its folders', 60, 0, 0],
+    ['just enough, and then none for others', 38, 0, 0],
+    ['plenty, but a dev server has most of them', 15, 20, 0],
+    ['plenty', 15, 0, 16],
+  ])('with %s, it leaves watches for other programs', async (_, folders, taken, expected) => {
+    const sandbox = new Sandbox();
+    for (let index = 0; index < folders; index++) sandbox.write(`folder${index}/file`, 'text');
+    sandbox.save();
+    const server = `const fs = require('fs');
+      for (let n = 0; n < ${taken}; n++) fs.watch(fs.mkdtempSync(process.env.TMPDIR + '/'));
+      require('child_process').execSync('rewind-tui start');
+      fs.watch(process.env.HOME);
+      process.exit();`;
+    const limited = LIMITED.map((word) => word.replace('echo 3', 'echo 42'));
+    expect(sandbox.exec('unshare', [...limited, 'node', '-e', server])).toMatchObject({ status: 0 });
+    const folder = `/proc/${sandbox.json('status').recorder.pid}/fdinfo`;
+    const held = fs.readdirSync(folder).flatMap((fd) => sandbox.read(`${folder}/${fd}`)?.match(/^inotify/gm) ?? []);
+    // Its own runtime folders have three watches.
+    expect(held).toHaveLength(expected + 3);
+  });
 });

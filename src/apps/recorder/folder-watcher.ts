@@ -4,8 +4,10 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
 import { everythingChanged, type Hints } from '../../adapters/workspace/walk.ts';
+import { MINUTE } from '../../base/durations.ts';
 import { isMissing } from '../../base/errors.ts';
 import { decodePath } from '../../base/path-bytes.ts';
+import type { OrderedEvents } from '../../base/platform/interface.ts';
 import { ancestors, childPath, isWithin } from '../../base/project-paths.ts';
 import { folderIdentity, type ProjectWatcher } from './project-watcher.ts';
 
@@ -14,6 +16,8 @@ const LOCAL_FILE_SYSTEMS = [
   0xef53, 0x9123683e, 0x58465342, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010, 0xca451a4e, 0xf15f,
 ];
 const MARKER_PATIENCE = 250;
+/** How long it goes without watches, once there have been too few for every folder. */
+const RETRY_AFTER = 10 * MINUTE;
 
 interface Watch {
   readonly watcher: fs.FSWatcher;
@@ -38,11 +42,16 @@ export class FolderWatcher implements ProjectWatcher, Hints {
   readonly #awaited = new Map<string, () => void>();
   #mustScan = true;
   #isComplete = true;
+  readonly #watchesLeft: () => number;
+  /** How many watches it may hold, once that has been looked up. */
+  #allowance: number | undefined;
+  #gaveUpAt = -Infinity;
 
   /** `scratch` is a private folder for the marker file. */
-  constructor(project: string, scratch: string, queueLength: number) {
+  constructor(project: string, scratch: string, { queueLength, watchesLeft }: OrderedEvents) {
     this.#project = project;
-    this.#burst = queueLength / 4;
+    this.#burst = queueLength() / 4;
+    this.#watchesLeft = watchesLeft;
     this.#marker = join(scratch, `marker-${process.pid}-`);
     this.#markerWatcher = tryToWatch(scratch, (_, name) => this.#awaited.get(name.toString())?.());
     this.#markerWatcher?.on('error', () => {
@@ -96,7 +105,7 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     this.#entered = entered;
     if (isFull) {
       this.#mustScan = true;
-      this.#isComplete = true;
+      this.#isComplete = performance.now() - this.#gaveUpAt > RETRY_AFTER;
     }
     const result = scan(isFull ? everythingChanged(this) : this);
     // What a full scan did not enter is ignored by now, or gone.
@@ -130,17 +139,31 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     } catch (error) {
       if (!isMissing(error)) this.#devices.set(dev, false);
     }
-    const watcher = this.#isComplete
-      ? tryToWatch(path, (kind, name) => this.#note(folder, kind, decodePath(name)))
-      : null;
+    if (!this.#isComplete) return;
+    const listener = (kind: string, name: Buffer) => this.#note(folder, kind, decodePath(name));
+    const watcher = this.#hasRoom() ? tryToWatch(path, listener) : null;
     if (watcher) this.#watches.set(folder, { identity, watcher: watcher.on('error', () => this.#startAfresh()) });
     // A folder that cannot be read cannot be scanned either, and its parent is then always looked at.
-    else if (isReadable(path)) this.#isComplete = false;
+    else if (isReadable(path)) this.#giveUp();
   }
 
   close(): void {
     this.#forget('');
     this.#markerWatcher?.close();
+  }
+
+  /** Watches are the user's, and their editors and dev servers need some too. So it takes at most half of those left. */
+  #hasRoom(): boolean {
+    this.#allowance ??= this.#watchesLeft() / 2;
+    return this.#watches.size < this.#allowance;
+  }
+
+  /** Unless every folder has a watch, all must be scanned anyway. So the watches that it has are given back. */
+  #giveUp(): void {
+    this.#forget('');
+    this.#isComplete = false;
+    this.#allowance = undefined;
+    this.#gaveUpAt = performance.now();
   }
 
   #note(folder: string, kind: string, name: string): void {

@@ -19,7 +19,7 @@ import { TreeWatcher } from './tree-watcher.ts';
 
 function watcherFor(root: string, scratch: string): ProjectWatcher {
   const events = platform.fileEvents;
-  return events.kind === 'ordered' ? new FolderWatcher(root, scratch, events.queueLength()) : new TreeWatcher(root);
+  return events.kind === 'ordered' ? new FolderWatcher(root, scratch, events) : new TreeWatcher(root);
 }
 
 export class ResidentEngine implements Engine {

@@ -18,6 +18,13 @@ export interface ProcessInfo extends ProcessId {
   readonly isStopped: boolean;
 }
 
+export interface OrderedEvents {
+  readonly kind: 'ordered';
+  queueLength(): number;
+  /** How many more watches the user's programs can have, all together. */
+  watchesLeft(): number;
+}
+
 export interface Platform {
   /** Null when the process has ended. */
   processInfo(pid: number): ProcessInfo | null;
@@ -39,7 +46,7 @@ export interface Platform {
    * With `ordered`, each folder has a watch, and all their events come through one queue, so that they can stand in for
    * a scan. With `lossy`, one watch covers a whole tree, and its events can be late or dropped without notice.
    */
-  readonly fileEvents: { readonly kind: 'ordered'; queueLength(): number } | { readonly kind: 'lossy' };
+  readonly fileEvents: OrderedEvents | { readonly kind: 'lossy' };
   /**
    * With `file`, a flush covers one file, and is cheap. With `drive`, it has the drive write out all that it has been
    * handed so far, which takes many milliseconds.

@@ -1,9 +1,10 @@
 // Linux tells all about a process in /proc, and its file events come from inotify.
 
 import fs from 'node:fs';
+import { listFolder } from '../files.ts';
 import type { Environment } from '../host.ts';
 import type { Platform, ProcessInfo } from './interface.ts';
-import { openFilesInProc } from './open-files.ts';
+import { openFilesInProc, unlessHidden } from './open-files.ts';
 
 const USUAL_QUEUE_LENGTH = 16_384;
 
@@ -56,6 +57,24 @@ function startEnvironment(pid: number): Environment | null {
   return Object.fromEntries(pairs.filter((pair) => pair.indexOf('=') > 0).map(split));
 }
 
+/** The user's limit, less what all their processes hold. A user namespace may have a lower limit of its own. */
+function watchesLeft(): number {
+  const limits = ['fs/inotify/max_user_watches', 'user/max_inotify_watches'].map((name) => readProc(`sys/${name}`));
+  let left = Math.min(...limits.map((limit) => Number(limit ?? Infinity)));
+  for (const pid of listFolder('/proc').filter((name) => /^\d+$/.test(name))) {
+    try {
+      if (fs.statSync(`/proc/${pid}`).uid !== process.getuid?.()) continue;
+      for (const fd of fs.readdirSync(`/proc/${pid}/fd`)) {
+        if (unlessHidden(() => fs.readlinkSync(`/proc/${pid}/fd/${fd}`)) !== 'anon_inode:inotify') continue;
+        left -= readProc(`${pid}/fdinfo/${fd}`)?.match(/^inotify /gm)?.length ?? 0;
+      }
+    } catch {
+      // It has just ended.
+    }
+  }
+  return left;
+}
+
 export const linux: Platform = {
   processInfo,
   asksByProgram: false,
@@ -68,6 +87,7 @@ export const linux: Platform = {
   fileEvents: {
     kind: 'ordered',
     queueLength: () => Number(readProc('sys/fs/inotify/max_queued_events')) || USUAL_QUEUE_LENGTH,
+    watchesLeft,
   },
   flushCovers: 'file',
 };
