@@ -185,7 +185,11 @@ test('a deletion is put down to the turn that made it, and an edit by hand to th
 test('comments reach a session that starts later, and those that do not fit can be read whole', async () => {
   const { stage, screen } = await twoTurns();
   const [first, second] = ['one '.repeat(220), 'two '.repeat(220)].map((words) => words.trim());
-  await screen.burst(`vi${first}\rni${second}\r`);
+  await screen.press('vi');
+  await screen.burst(`${first}\r`);
+  screen.pause(1000);
+  await screen.press('ni');
+  await screen.burst(`${second}\r`);
   await screen.press('\r\r');
   await (await stage.begin()).turn('A new day');
   const { model = '' } = stage.told;

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { handleInput } from '../../src/apps/browser/keys/dispatch.ts';
 import { topView } from '../../src/apps/browser/state.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
+import { readReviewState } from '../../src/store/review-state.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 
@@ -11,13 +12,15 @@ import { openScreen } from '../support/screen.tsx';
 const OPENINGS =
   `run|Run|undo|Update|Push|Merge|Build|bump|box up|check|delete|fix|go over|Go through|hook up|just fix|Join
 keep|Kill|look at|move|now run|No, use|ok run|please rerun|show|Show|verify|why|x-ray|you broke|1. test|- drop|/review
-add|Add|all of|a bug in|explain|is it|X out|Help with|test|zap|Why not|!git|{x}|@lib.ts and|  tidy|prüfe|修复`.split(
+quick|quit|i think|is|so|sure,|ls|ps|Branch|pin|add|Add|all of|a bug in|explain|is it|X out|Help with|test|zap|Why not|!git|{x}|@lib.ts and|  tidy|prüfe|修复`.split(
     /[|\n]/,
   );
 const ENDINGS = ['the tests', 'the parser', 'the menu', 'our PR', 'the CPU', 'the ORM', 'this job?', 'WIP', 'the mux'];
 const WORDS =
   `y yes ok okay no go on sure or our your you hour color colour blur burr bur cur fur for nor grr huh hmm lol ugh
-rerun retry undo redo continue thanks more better nor PR ORM ax box fix hex lax max nix tax wax`.split(/\s+/);
+ls ps jq is hi so sorry please pls quit rerun retry undo redo continue thanks more better nor PR ORM ax box fix hex lax max nix tax wax`.split(
+    /\s+/,
+  );
 const SENTENCES = [...OPENINGS.flatMap((opening) => ENDINGS.map((ending) => `${opening} ${ending}`)), ...WORDS];
 
 /** A history in which every key has something to act on: a rewind to undo, a pin and a second branch. */
@@ -31,18 +34,20 @@ async function busyProject() {
   sandbox.ok('back', '--code', '--yes');
   const terminal = { redraw() {}, suspend() {}, copy: vi.fn(), lend: vi.fn(() => true) };
   const execute = vi.fn(() => Promise.reject(new Error('An operation was started.')));
-  const screen = await openScreen(sandbox, { rows: 16, outside: { execute, terminal } });
+  const quit = vi.fn();
+  const screen = await openScreen(sandbox, { rows: 16, outside: { execute, terminal, quit } });
   await screen.press('/Second\r');
-  return { sandbox, screen, execute, terminal };
+  return { sandbox, screen, execute, terminal, quit };
 }
 
 /** As slowly as it takes for whatever a key opens to be drawn before the next, which is the worst case. */
-async function type(screen, line: string) {
+async function type(screen, line: string, pace = 0) {
   const { browser } = screen;
   for (const input of new KeyReader().read(line)) {
     const { views } = browser.state;
     const isBranches = input.key === 'b' && views.length === 0;
     handleInput(browser, input);
+    screen.pause(pace);
     if (isBranches || input.key === 'enter' || browser.state.views !== views) await screen.settle();
   }
 }
@@ -56,10 +61,11 @@ test.each([
   ['help', '?'],
   ['plan', 'r'],
 ])(
-  'no sentence starts an operation, or reaches the pager or the clipboard, in the %s view',
+  'no sentence starts an operation, saves, pins, comments, quits, or reaches the pager or the clipboard, in the %s view',
   async (kind, keys) => {
-    const { screen, execute, terminal } = await busyProject();
+    const { sandbox, screen, execute, terminal, quit } = await busyProject();
     await screen.press(keys);
+    const journal = sandbox.read(sandbox.store.journal.file);
     const start = screen.browser.state;
     expect(topView(start).kind).toBe(kind);
     expect(SENTENCES.length).toBeGreaterThan(300);
@@ -69,11 +75,40 @@ test.each([
       await type(screen, `${sentence}\r`);
       expect(execute, sentence).not.toHaveBeenCalled();
     }
-    await sleep(500);
-    expect([terminal.copy.mock.calls, terminal.lend.mock.calls]).toEqual([[], []]);
+    await sleep(800);
+    expect([terminal.copy.mock.calls, terminal.lend.mock.calls, quit.mock.calls]).toEqual([[], [], []]);
+    expect(sandbox.read(sandbox.store.journal.file)).toBe(journal);
+    expect(readReviewState(sandbox.store).marks.filter(({ comment }) => comment)).toEqual([]);
   },
   240_000,
 );
+
+test.each([0, 110, 450, 900])('at %i ms a key, sentences that open a prompt save and pin nothing', async (pace) => {
+  const { sandbox, screen } = await busyProject();
+  const journal = sandbox.read(sandbox.store.journal.file);
+  await type(screen, 'please fix the tests\rshow me the diff\rsure thing\r', pace);
+  expect(screen.text).toContain('Meant here? Enter again');
+  expect(sandbox.read(sandbox.store.journal.file)).toBe(journal);
+});
+
+test('someone who types a name at once is asked once more, and loses nothing', async () => {
+  const { screen } = await busyProject();
+  await type(screen, 'pworks\r\r');
+  expect(screen.text).not.toContain('⚑ works');
+  screen.pause(1000);
+  expect(await screen.press('\r')).toContain('⚑ works');
+});
+
+test('q quits when no letter follows it, even a slow one', async () => {
+  const { screen, quit } = await busyProject();
+  await screen.press('q');
+  await sleep(400);
+  await screen.press('uick\r');
+  await sleep(700);
+  expect(quit).not.toHaveBeenCalled();
+  await screen.press('q');
+  await until(() => quit.mock.calls.length === 1);
+});
 
 test('a stray key cancels a plan, and Esc, Enter or a pause gives the keys back', async () => {
   const { sandbox, screen, execute } = await busyProject();

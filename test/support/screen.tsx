@@ -6,6 +6,7 @@ import { Browser, type Surroundings } from '../../src/apps/browser/browser.ts';
 import { loadLayoutEngine } from '../../src/apps/browser/ink/yoga-layout.ts';
 import { handleInput } from '../../src/apps/browser/keys/dispatch.ts';
 import { Keymap } from '../../src/apps/browser/keys/keymap.ts';
+import { PAUSE_AFTER_A_COMMAND } from '../../src/apps/browser/keys/typing-guard.ts';
 import { Queries } from '../../src/apps/browser/queries/queries.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
 import { menuSender } from '../../src/apps/browser/terminal/menu-input.ts';
@@ -35,8 +36,9 @@ export async function openScreen(
   const queries = new Queries(host);
   const pending = new Set<unknown>();
   const tracked = <T,>(work: Promise<T>): Promise<T> => pending.add(work) && work.finally(() => pending.delete(work));
+  let paused = 0;
   const outside: Surroundings = {
-    host,
+    host: { ...host, now: () => host.now() + paused },
     keymap: new Keymap(options.keys),
     ask: (name, ...args) => tracked((async () => Reflect.apply(queries[name], queries, args))()),
     terminal: { redraw() {}, suspend() {}, copy() {}, lend: (work) => work() },
@@ -70,12 +72,18 @@ export async function openScreen(
       await new Promise(setImmediate);
       return screen.text;
     },
-    /** Sends what a terminal would, one key at a time, and returns the screen. */
+    /** Moves the browser's clock on. */
+    pause(milliseconds: number) {
+      paused += milliseconds;
+    },
+    /** Sends what a terminal would, one key at a time, and returns the screen. Like a person, it pauses around a command. */
     async press(keys: string) {
       const reader = new KeyReader();
       for (const input of [...reader.read(keys), ...reader.flush()]) {
+        const isCommand = !browser.state.prompt;
         handleInput(browser, input);
         await screen.settle();
+        if (isCommand || !browser.state.prompt) screen.pause(PAUSE_AFTER_A_COMMAND + 1);
       }
       return screen.text;
     },

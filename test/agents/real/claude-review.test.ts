@@ -1,4 +1,5 @@
 // The browser beside the real Claude Code: watching it, and reviewing its work.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { until } from '../../support/sandbox.ts';
 import { ClaudeBench } from './claude-bench.ts';
@@ -22,7 +23,11 @@ test("one hunk is rejected with a comment, and the note is in the model's next r
   await browser.sees('2 hunks to review (v)');
   await browser.press('v').sees('"[one]"', '"[two]"');
   await browser.press('a').sees('1 kept');
-  await browser.press('x', 'i').sees('Comment:');
+  await browser.press('x').sees('1 rejected');
+  // The pauses tell the key from the first letter of a sentence.
+  await sleep(400);
+  await browser.press('i').sees('Comment:');
+  await sleep(400);
   await browser.type('Keep it a number').press('Enter').sees('✎ Keep it a number');
   await browser.press('Enter').sees('the agent is told', 'enter apply');
   await browser.press('Enter').sees('Everything has been reviewed');

@@ -19,6 +19,8 @@ export interface Binding<OwnView extends View = View> {
   run(browser: Browser, view: OwnView): void | Promise<void>;
   /** It acts outside the browser with no question asked, so it runs only if it is not the first letter of a word. */
   readonly mustStandAlone?: boolean;
+  /** For how many milliseconds, if not the usual. */
+  readonly pause?: number;
   /** It acts on the line under the cursor, so it waits until that is on the screen, and later keys wait with it. */
   readonly needsPlace?: boolean;
   /** While this is false, the view does not know the key. */

@@ -53,7 +53,7 @@ async function runKey(browser: Browser, key: string): Promise<void> {
   if (binding.needsPlace && !placeAtCursor(browser.state)) return waitForPlace(browser, { key });
   const reason = binding.whyDisabled?.(browser, view);
   if (reason) return browser.say('muted', reason);
-  if (binding.mustStandAlone && isText(key) && !(await browser.typing.standsAlone())) return;
+  if (binding.mustStandAlone && isText(key) && !(await browser.typing.standsAlone(binding.pause))) return;
   await binding.run(browser, view);
 }
 

@@ -5,7 +5,9 @@ import { SECOND } from '../../../base/durations.ts';
 /** After this long without a key, the line counts as given up. */
 const PAUSE_THAT_ENDS_TYPING = 2 * SECOND;
 /** Within a word, the next letter comes sooner than this. */
-const PAUSE_AFTER_A_COMMAND = 300;
+export const PAUSE_AFTER_A_COMMAND = 300;
+/** Once the browser has gone, the rest of a sentence would run in the shell. So this allows for a slow typist too. */
+export const PAUSE_BEFORE_QUITTING = 600;
 
 export const isText = (key: string): boolean => key === 'space' || [...key].length === 1;
 
@@ -16,6 +18,9 @@ export class TypingGuard {
   #lastTyped: number | null = null;
   #heldBack: { drop(): void } | null = null;
   #lastKey = 0;
+  /** When each key of the present line came: outside any prompt, and then in the prompt that the last of those opened. */
+  #beforePrompt: number[] = [];
+  #inPrompt: number[] = [];
   /** These take back what the keys of the present word have done. */
   #retractions: (() => void)[] = [];
 
@@ -42,6 +47,8 @@ export class TypingGuard {
   swallows(key: string): boolean {
     if (!isText(key) || this.#now() - this.#lastKey > PAUSE_AFTER_A_COMMAND) this.#retractions = [];
     this.#lastKey = this.#now();
+    this.#beforePrompt = isText(key) ? [...this.#beforePrompt.slice(-1), this.#lastKey] : [];
+    this.#inPrompt = [];
     const isTyping = this.#lastTyped !== null && this.#now() - this.#lastTyped < PAUSE_THAT_ENDS_TYPING;
     const isSwallowed = (isTyping || this.#heldBack !== null) && isPartOfLine(key);
     this.end();
@@ -49,15 +56,29 @@ export class TypingGuard {
     return isSwallowed;
   }
 
+  noteKeyInPrompt(): void {
+    this.#inPrompt.push(this.#now());
+  }
+
+  /** Whether the key that opened the prompt may have been a letter of a sentence: no pause set it apart from the rest. */
+  mayBeSentence(): boolean {
+    const [opening, earlier = -Infinity] = this.#beforePrompt.toReversed();
+    if (opening === undefined) return false;
+    if (opening - earlier < PAUSE_AFTER_A_COMMAND) return true;
+    const [first, ...later] = this.#inPrompt.map((time, index) => time - (this.#inPrompt[index - 1] ?? opening));
+    const usual = later.sort((a, b) => a - b)[later.length >> 1] ?? 0;
+    return first !== undefined && first < Math.max(PAUSE_AFTER_A_COMMAND, 2 * usual);
+  }
+
   /** Waits to see whether the last key was meant as a command: it was if no other follows at once. */
-  standsAlone(): Promise<boolean> {
+  standsAlone(pause = PAUSE_AFTER_A_COMMAND): Promise<boolean> {
     return new Promise((resolve) => {
       const settle = (isAlone: boolean): void => {
         clearTimeout(timer);
         this.#heldBack = null;
         resolve(isAlone);
       };
-      const timer = setTimeout(settle, PAUSE_AFTER_A_COMMAND, true);
+      const timer = setTimeout(settle, pause, true);
       this.#heldBack = { drop: () => settle(false) };
     });
   }

@@ -6,7 +6,9 @@ import type { Prompt } from './state.ts';
 
 export function PromptLine({ prompt, width }: { readonly prompt: Prompt; readonly width: number }): ReactElement {
   const status = useSelector((state) => (prompt.kind === 'text' && prompt.text ? prompt.status?.(state) : undefined));
-  const right: Line = status ? [text(` ${status} `, 'muted')] : [];
+  const isDoubted = prompt.kind === 'text' && prompt.doubtedAt !== undefined;
+  const usual: Line = status ? [text(` ${status} `, 'muted')] : [];
+  const right = isDoubted ? [text(' Meant here? Enter again ', 'warning')] : usual;
   const label = clip([text(` ${prompt.label}`, 'accent')], width - 8);
   const typed: Line = [text(prompt.text), spaces(1, 'selection')];
   // A text that is too long loses its start, so that the cursor stays in view.

@@ -10,6 +10,8 @@ export interface TextPrompt {
   readonly onChange?: (text: string) => void;
   readonly onSubmit?: (text: string) => void;
   readonly onCancel?: () => void;
+  /** When its Enter came, if that looked like the end of a prompt for the agent. It then waits for a second one. */
+  readonly doubtedAt?: number;
 }
 
 export interface PickerItem {

@@ -1,4 +1,5 @@
 import type { Browser } from '../../browser.ts';
+import { isText, PAUSE_AFTER_A_COMMAND } from '../../keys/typing-guard.ts';
 import type { Input } from '../../terminal/keys.ts';
 import { matchingItems, type Picker, type Prompt, type TextPrompt } from './state.ts';
 
@@ -17,9 +18,22 @@ function editedText(text: string, input: Input): string {
 
 function keyInText(browser: Browser, prompt: TextPrompt, key: string): void {
   if (key !== 'escape' && key !== 'enter') return;
+  if (key === 'enter' && prompt.onSubmit && browser.typing.mayBeSentence())
+    return browser.set({ prompt: { ...prompt, doubtedAt: browser.outside.host.now() } });
   browser.set({ prompt: null });
   if (key === 'escape') prompt.onCancel?.();
   else prompt.onSubmit?.(prompt.text);
+}
+
+/** Only an Enter by itself goes ahead. Any other key may be the start of the next sentence. */
+function keyAfterDoubt(browser: Browser, { onSubmit, text }: TextPrompt, doubtedAt: number, input: Input): void {
+  const key = 'key' in input ? input.key : undefined;
+  const isEarly = browser.outside.host.now() - doubtedAt < PAUSE_AFTER_A_COMMAND;
+  if (key === 'enter' && isEarly) return;
+  browser.set({ prompt: null });
+  if (key === 'enter') return onSubmit?.(text);
+  if (key !== undefined && isText(key)) browser.typing.noteTyping();
+  browser.say('muted', 'Nothing was changed.');
 }
 
 function keyInPicker(browser: Browser, picker: Picker, key: string): void {
@@ -38,6 +52,9 @@ function changeText(browser: Browser, prompt: Prompt, text: string): void {
 }
 
 export function typeIntoPrompt(browser: Browser, prompt: Prompt, input: Input): void {
+  if (prompt.kind === 'text' && prompt.doubtedAt !== undefined)
+    return keyAfterDoubt(browser, prompt, prompt.doubtedAt, input);
+  if ('key' in input && isText(input.key)) browser.typing.noteKeyInPrompt();
   const text = editedText(prompt.text, input);
   if (text !== prompt.text) return changeText(browser, prompt, text);
   if ('paste' in input) return;

@@ -3,6 +3,7 @@ import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
+import { PAUSE_BEFORE_QUITTING } from '../../keys/typing-guard.ts';
 import { layoutOf } from '../../layout.ts';
 import { scrollDocument, toLandmark } from '../../reader/scrolling.ts';
 import { openBranches } from '../branches/actions.ts';
@@ -243,6 +244,8 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     keys: ['q'],
     description: 'quit',
     run: ({ outside }) => outside.quit(),
+    mustStandAlone: true,
+    pause: PAUSE_BEFORE_QUITTING,
     footer: hint(14, 'quit', (state) => !isMarking(state)),
   },
   ...GLOBAL_BINDINGS,
