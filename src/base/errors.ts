@@ -29,6 +29,7 @@ export type FailureCode =
   | 'plan-changed'
   | 'program-failed'
   | 'program-missing'
+  | 'same-lines'
   | 'session-in-use'
   | 'system'
   | 'turned-off'

@@ -1,4 +1,4 @@
-// Which commands are tests or builds, and whether their exit status says how that went.
+// Which commands are tests or builds, whether their exit status says how that went, and which only test, lint or read.
 
 export interface Check {
   readonly kind: 'tests' | 'build';
@@ -34,17 +34,55 @@ function kindOf(command: string): Check['kind'] | undefined {
   return BUILD.test(program) ? 'build' : undefined;
 }
 
-/** The last test or build in a line for the shell. */
-export function checkIn(line: string): Check | undefined {
-  const bare = line
+const LINTS = startsWithOneOf(
+  `${PACKAGE_SCRIPT} +(lint|check|typecheck|type-check|types|audit|outdated|ls|list|view|why)[\\w:-]*`,
+  `(${TOOLS})( +\\S+)*? +(lint|clippy|vet|analyze|check|bench|typecheck)`,
+  'eslint|oxlint|stylelint|biome +(lint|check|ci)|ruff +check|flake8|pylint|mypy|pyright|rubocop|golangci-lint|shellcheck',
+  '(prettier|black|rustfmt|ruff +format|cargo +fmt) .*--check|(vue-)?tsc .*--noEmit',
+);
+const READS = startsWithOneOf(
+  'cat|head|tail|less|ls|tree|find|fd|grep|egrep|rg|ag|sed|awk|cut|sort|uniq|tr|wc|nl|diff|cmp|jq|stat|file|du|df|tee',
+  'cd|pwd|echo|printf|sleep|wait|true|false|test|\\[|which|type|date|ps|lsof|set|export|exit|do +sleep|done',
+  'git( +-C +\\S+| +--no-pager)* +(status|diff|log|show|blame|grep|ls-files|rev-parse|shortlog|describe|fetch)',
+  'gh +(pr|issue|run) +(view|list|checks|watch|diff)',
+);
+/** With one of these, a program that would only test, lint or read changes files. */
+const REWRITES =
+  /(\s--?|:)(fix|write|apply|autocorrect|update|bless|in-?place|delete|exec|output)|^(sed|awk|sort|fd|rubocop)\b.*\s-[a-zA-Z]*[ioxaA]\b|^sed\b.*\s-i|\s-u\b/;
+
+/** Commands are at the even places, and what joins them at the odd ones. Quoted text is left out. */
+function partsOf(line: string): string[] {
+  return line
     .replace(/<<-?\s*(['"]?)(\w+)\1[\s\S]*?(\n\s*\2\b|$)/g, '')
     .replace(/'[^']*'|"(\\.|[^"\\])*"/g, 'quoted')
     .replace(/\\\n|\d*>&\d+|&>/g, ' ')
-    .replace(/[;\s]+$/, '');
-  // Commands are at the even places, and what joins them at the odd ones.
-  const parts = bare.split(/(&&|\|\||[|;&\n])/);
+    .replace(/[;\s]+$/, '')
+    .split(/(&&|\|\||[|;&\n])/);
+}
+
+/** The files that a line sends its output to, as they are written there. */
+export function redirectsIn(line: string): string[] {
+  const targets = line.matchAll(/(?:>|\btee(?: +-\S+)* ) *(?:'([^']*)'|"([^"]*)"|([^\s<>|;&()]+))/g);
+  return Array.from(targets, ([, single, double, bare]) => single ?? double ?? bare ?? '');
+}
+
+/** Whether a line only tests, lints or reads. It may still write the files that `redirectsIn` gives. */
+export function onlyChecks(line: string): boolean {
+  // What these run or write cannot be told from the line.
+  if (/\$\(|`/.test(line) || redirectsIn(line).some((target) => /[$*?]/.test(target))) return false;
+  return partsOf(line).every((part, index) => {
+    const program = part.replace(PREFIX, '').trimEnd();
+    if (index % 2 === 1 || program === '') return true;
+    return !REWRITES.test(program) && [TESTS, LINTS, READS].some((kind) => kind.test(program.slice(0, 200)));
+  });
+}
+
+/** The last test or build in a line for the shell. */
+export function checkIn(line: string): Check | undefined {
+  const parts = partsOf(line);
   const at = parts.findLastIndex((part, index) => index % 2 === 0 && kindOf(part) !== undefined);
   const kind = kindOf(parts[at] ?? '');
-  const keepsStatus = (joint: string) => joint === '&&' || (joint === '|' && /\bpipefail\b/.test(bare));
+  const keepsStatus = (joint: string) =>
+    joint === '&&' || (joint === '|' && parts.some((part) => /\bpipefail\b/.test(part)));
   return kind && { kind, isMasked: !parts.slice(at).every((part, index) => index % 2 === 0 || keepsStatus(part)) };
 }

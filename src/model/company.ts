@@ -3,7 +3,6 @@
 // A session that began after this one had ended is later work on the same line. One that was open at the same time was
 // working beside it. A session whose start was not recorded is taken to have been working beside it too.
 
-import { sameHead } from '../adapters/git/repository.ts';
 import { SECOND } from '../base/durations.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { ConversationId, SessionId } from '../store/ids.ts';
@@ -42,17 +41,4 @@ export function laterConversations(
     if (owner && present.includes(owner)) for (const other of present) beside.add(other);
   }
   return new Set([...started].filter((conversation) => owner && !beside.has(conversation)));
-}
-
-/** Whether git's HEAD has been moved by anyone but these conversations. `now` tells of what no checkpoint has yet. */
-export function isHeadMovedByOthers(
-  checkpoints: readonly Checkpoint[],
-  now: Pick<Checkpoint, 'git' | 'headMovedBy'>,
-  own: ReadonlySet<ConversationId | undefined>,
-): boolean {
-  return [...checkpoints.slice(1), now].some(({ git, headMovedBy }, index) => {
-    const previous = checkpoints[index];
-    // An operation with `--git` only puts HEAD back where it had been.
-    return !sameHead(previous?.git, git) && !previous?.begins?.git && !(headMovedBy && own.has(headMovedBy));
-  });
 }

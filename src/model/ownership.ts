@@ -1,11 +1,14 @@
-// The route from a checkpoint to the present, seen from one conversation: what is its own work, and what is not.
+// The route from a checkpoint to the present, divided into the work that a rewind takes back and the work that stays.
 
 import type { Change } from '../store/changes.ts';
 import { reversed } from '../store/changes.ts';
 import type { Authorship, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
+import { isFromAgent } from './boundaries.ts';
+import { laterConversations } from './company.ts';
 import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
 
@@ -14,45 +17,62 @@ export type Party =
   | { readonly by: Exclude<Authorship['by'], 'agent'> }
   | { readonly by: 'agent'; readonly agent: string | undefined; readonly isAnother: boolean };
 
+/**
+ * Whose changes go back.
+ *
+ * - `agent`: the owner's alone.
+ * - `default`: also those of conversations that began after it had ended, and files that were deleted in doubt.
+ * - `everything`: every conversation's. The user's changes are then told apart only for the sake of private files.
+ */
+export type Reach = 'agent' | 'default' | 'everything';
+
 const UNCHANGED: FileRoute = { made: [], lost: [] };
 
 export class Ownership {
   readonly #store: Store;
   readonly #since: CheckpointId | null;
   readonly #owner: ConversationId | undefined;
+  readonly #reach: Reach;
   readonly #route: Route;
   readonly #agents = new Map<string | undefined, string>();
-  #laterIds: Set<CheckpointId> | undefined;
+  readonly #later: ReadonlySet<ConversationId>;
+  readonly #laterIds: ReadonlySet<CheckpointId>;
+  /** The checkpoint that the route starts at and all later ones, oldest first. */
+  readonly checkpoints: readonly Checkpoint[];
 
   /** `owner` is the conversation that is being rewound. `since` is null in a project with no checkpoint yet. */
-  constructor(store: Store, since: CheckpointId | null, now: Unrecorded, owner: ConversationId | undefined) {
+  constructor(
+    store: Store,
+    since: CheckpointId | null,
+    now: Unrecorded,
+    owner: ConversationId | undefined,
+    reach: Reach,
+  ) {
     this.#store = store;
     this.#since = since;
     this.#owner = owner;
+    this.#reach = reach;
     this.#route = since ? routeToPresent(store, since, now) : { files: new Map(), checkpoints: [] };
-    for (const { conversation, anchor } of this.#route.checkpoints) {
-      if (anchor) this.#agents.set(conversation, anchor.agent);
-    }
+    const all = this.#route.checkpoints;
+    for (const { conversation, anchor } of all) if (anchor) this.#agents.set(conversation, anchor.agent);
+    this.checkpoints = all.slice(all.findIndex(({ id }) => id === since));
+    this.#laterIds = new Set(this.checkpoints.map(({ id }) => id));
+    // Going back to before an operation is about that operation, so it never takes other conversations' work with it.
+    const takesLater = reach === 'default' && !this.checkpoints[0]?.begins;
+    this.#later = takesLater ? laterConversations(this.checkpoints, owner) : new Set();
   }
 
-  /** The other conversations that have changed files, or may have. */
-  get others(): ConversationId[] {
-    const spans = [...this.#route.files.values()].flatMap(({ made, lost }) => [...made, ...lost]);
-    const named = spans
-      .filter((span) => !this.#isOwners(span))
-      .flatMap(({ author }) => author.among ?? author.conversation ?? []);
-    return [...new Set(named)].filter((conversation) => conversation !== this.#owner);
+  /** Whether the work of a conversation goes back. */
+  takes(conversation: ConversationId | undefined): boolean {
+    if (this.#reach === 'everything' || conversation === this.#owner) return true;
+    return conversation !== undefined && this.#later.has(conversation);
   }
 
-  /** The checkpoint that the route starts at and all later ones, oldest first. */
-  get checkpoints(): readonly Checkpoint[] {
-    const { checkpoints } = this.#route;
-    return checkpoints.slice(checkpoints.findIndex(({ id }) => id === this.#since));
-  }
-
-  /** Someone has changed one of these files by other means than an operation. */
+  /** Someone has changed one of these files by other means than an operation, and that goes back. */
   hasWorkIn(paths: readonly string[]): boolean {
-    return paths.some((path) => this.routeOf(path).made.some(({ operation }) => operation === undefined));
+    const isWork = (path: string, span: RouteSpan) =>
+      span.operation === undefined && (this.#reach === 'everything' || this.#goes(span, path));
+    return paths.some((path) => this.routeOf(path).made.some((span) => isWork(path, span)));
   }
 
   paths(): Iterable<string> {
@@ -64,31 +84,29 @@ export class Ownership {
   }
 
   /** Who has changed a file since the route's start. A change that has been lost meanwhile counts as a rewind's. */
-  partiesTo(path: string, onlyOwner: boolean): Party[] {
-    const { made, lost } = this.routeOf(path);
-    const counts = (span: RouteSpan) => !onlyOwner || this.#isOwners(span);
-    const rewind: Party[] = lost.some(counts) ? [{ by: 'rewind' }] : [];
-    return [...rewind, ...made.filter(counts).map((span) => this.#partyOf(span))];
+  partiesTo(path: string, onlyGoing: boolean): Party[] {
+    const { made, lost } = onlyGoing ? this.#going(path) : this.routeOf(path);
+    const rewind: Party[] = lost.length > 0 ? [{ by: 'rewind' }] : [];
+    return [...rewind, ...made.map((span) => this.#partyOf(span))];
   }
 
-  /** The last party but the owner to have changed a file. */
-  lastOtherParty(path: string): Party {
+  /** Who made the last change to a file that stays. Undefined if none does. */
+  lastStaying(path: string): Party | undefined {
     const { made, lost } = this.routeOf(path);
-    const last = made.findLast((span) => !this.#isOwners(span));
+    const last = made.findLast((span) => !this.#goes(span, path));
     if (last) return this.#partyOf(last);
-    return { by: lost.length > 0 ? 'rewind' : 'user' };
+    return lost.some((span) => !this.#returns(span, path)) ? { by: 'rewind' } : undefined;
   }
 
-  /** The changes that take the owner's share of a file back: what it has made since goes, and what it has lost returns. */
-  ownersWayBack(path: string): Change[] {
-    const { made, lost } = this.routeOf(path);
-    const runs = (spans: readonly RouteSpan[]) =>
-      runsOf(
-        this.#store,
-        path,
-        spans.filter((span) => this.#isOwners(span)),
-      );
-    return [...reversed(runs(made)), ...runs(lost)];
+  /** A change to the file stays, although it may be the work that goes back. */
+  isInDoubt(path: string): boolean {
+    return this.routeOf(path).made.some((span) => this.#mayBeTaken(span) && !this.#goes(span, path));
+  }
+
+  /** The changes that take the work in a file back: what it has made since goes, and what it has lost returns. */
+  wayBack(path: string): Change[] {
+    const { made, lost } = this.#going(path);
+    return [...reversed(runsOf(this.#store, path, made)), ...runsOf(this.#store, path, lost)];
   }
 
   /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */
@@ -96,20 +114,59 @@ export class Ownership {
     const route = this.#route.files.get(path);
     if (!route) return undefined;
     if (route.lost.length > 0) return false;
-    const foreign = route.made.findLast((span) => !this.#isOwners(span));
+    const foreign = route.made.findLast((span) => !this.#goes(span, path));
     return !foreign || sameItem(this.#store.snapshots.view(foreign.to).file(path), state);
   }
 
-  /** The operation that is being taken back counts as the owner's, and so does what its own rewinds had to merge. */
-  #isOwners({ author: { by, conversation }, operation, reverts }: RouteSpan): boolean {
-    if (reverts && this.#goesBackToo(reverts)) return true;
-    return operation === this.#since || ((by === 'agent' || by === 'rewind') && conversation === this.#owner);
+  /**
+   * The stretches in which the work that goes back may have written anything. Nobody is recorded for a folder, or for a
+   * file that is not captured, so this is all that tells whose such a change is.
+   */
+  stretchesOfWork(present: Snapshot): (readonly [from: Snapshot, to: Snapshot])[] {
+    const busy = new Set<ConversationId | undefined>();
+    const coarseTurns = new Set<CheckpointId | undefined>();
+    return this.checkpoints.flatMap((checkpoint, index) => {
+      const { id, trigger, tool, coarse, turn, conversation, begins } = checkpoint;
+      if (coarse) coarseTurns.add(id);
+      const isInCoarseTurn = coarseTurns.has(turn) && trigger !== 'stop';
+      if (isInCoarseTurn || (trigger === 'pre-tool' && !tool?.onlyChecks)) busy.add(conversation);
+      else if (isFromAgent(checkpoint)) busy.delete(conversation);
+      const isOperation = begins !== undefined && (index === 0 || this.takes(conversation));
+      const isWork = isOperation || [...busy].some((one) => this.takes(one));
+      return isWork ? [[checkpoint, this.checkpoints[index + 1] ?? present] as const] : [];
+    });
+  }
+
+  #going(path: string): FileRoute {
+    const { made, lost } = this.routeOf(path);
+    return {
+      made: made.filter((span) => this.#goes(span, path)),
+      lost: lost.filter((span) => this.#returns(span, path)),
+    };
+  }
+
+  /** The operation that is being taken back goes, and so does what the conversation's own rewinds had to merge. */
+  #goes(span: RouteSpan, path: string): boolean {
+    const { author, operation, reverts, hasHeadMoved, to } = span;
+    if (operation === this.#since || (reverts && this.#goesBackToo(reverts))) return true;
+    if (author.by === 'agent' || author.by === 'rewind') return this.takes(author.conversation);
+    // Bringing back a deleted file loses nothing, whoever deleted it. If git did, it belongs to another commit.
+    const mayComeBack = this.#reach !== 'agent' && this.#mayBeTaken(span) && !hasHeadMoved;
+    return mayComeBack && !this.#store.snapshots.view(to).file(path);
+  }
+
+  /** For a change that an operation has taken away since. The user's own come back too, as they were part of the target. */
+  #returns(span: RouteSpan, path: string): boolean {
+    return this.#goes(span, path) || (this.#reach !== 'agent' && span.author.conversation === undefined);
+  }
+
+  #mayBeTaken({ author: { by, among = [] } }: RouteSpan): boolean {
+    return by === 'uncertain' && among.some((conversation) => this.takes(conversation));
   }
 
   /** A revert of work that is being taken back goes with it. Left alone, it would conflict with that. */
   #goesBackToo(work: Checkpoint): boolean {
-    this.#laterIds ??= new Set(this.checkpoints.map(({ id }) => id));
-    return work.conversation === this.#owner && this.#laterIds.has(work.id);
+    return this.takes(work.conversation) && this.#laterIds.has(work.id);
   }
 
   #partyOf({ author: { by, conversation }, reverts }: RouteSpan): Party {

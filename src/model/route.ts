@@ -13,10 +13,12 @@
 // From 1 to 5, the route is "Claude made b.ts, Codex made c.ts", and a.ts has none. Taking back Claude's work since 1
 // deletes b.ts alone. From 3 to 4 nothing was made, and all three were lost.
 
+import { sameHead } from '../adapters/git/repository.ts';
 import { stateAt } from '../store/changes.ts';
 import {
   type Authorship,
   type Checkpoint,
+  type GitHead,
   type Intent,
   isLocal,
   isReversal,
@@ -34,6 +36,8 @@ import { type Span, spansBetween, spansByPath } from './spans.ts';
 export interface RouteSpan extends Span {
   /** The checkpoint that recorded it. Undefined for changes that none has yet. */
   readonly checkpoint: Checkpoint | undefined;
+  /** Git's HEAD moved meanwhile. */
+  readonly hasHeadMoved: boolean;
   /** The safety checkpoint of the operation that wrote it, if one did. */
   readonly operation: CheckpointId | undefined;
   /** For a revert of an agent's work, or an undo of one: the checkpoint at which that turn or step began. */
@@ -58,6 +62,7 @@ export interface Route {
 export interface Unrecorded {
   readonly snapshot: Snapshot;
   readonly authors: readonly Authorship[];
+  readonly git?: GitHead;
 }
 
 interface Link extends RouteSpan {
@@ -106,8 +111,10 @@ function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecor
     const checkpoint = checkpoints[index + 1];
     const [snapshot, authors] = checkpoint ? [checkpoint, checkpoint.authors] : [now?.snapshot, now?.authors];
     if (!snapshot) return [];
+    const { git } = checkpoint ?? now ?? {};
+    const hasHeadMoved = git !== undefined && !sameHead(parent.git, git);
     return spansBetween(parent, snapshot, authors).map((span): Link => {
-      const link = { ...span, checkpoint, position: index + 1, operation: undefined, target: undefined };
+      const link = { ...span, checkpoint, hasHeadMoved, position: index + 1, operation: undefined, target: undefined };
       if (span.author.by !== 'rewind') return link;
       const intent = parent.begins;
       if (parent.id === literal) return { ...link, operation: parent.id };

@@ -155,8 +155,9 @@ export class Project {
     return resolveReference(this.#store, reference, this.host.now());
   }
 
-  isPin(reference: string): boolean {
-    return this.#store.summary().pins.some(({ name }) => name === reference);
+  /** A pin and a time stand for the whole project, whichever checkpoint they come to. */
+  meansWholeProject(reference: string): boolean {
+    return reference.startsWith('@{') || this.#store.summary().pins.some(({ name }) => name === reference);
   }
 
   /** Paths as typed, as paths in the project. */

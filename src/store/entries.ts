@@ -68,6 +68,8 @@ export interface ToolCall {
   readonly command?: string;
   /** The command is one that can move git's HEAD. */
   readonly movesHead?: true;
+  /** The command only tests, lints or reads. */
+  readonly onlyChecks?: true;
   /** The command goes on running after the call has returned. */
   readonly background?: true;
   /** The steps before it may still be running, so its start does not end them. */
@@ -105,6 +107,7 @@ export interface Intent {
   readonly owner?: ConversationId;
   readonly code: boolean;
   readonly conversation: boolean;
+  /** It was asked for with `--only-agent`. In 0.2.0 and before, also if the default came to the same. */
   readonly onlyAgent?: true;
   /** It changes the user's repository too. */
   readonly git?: true;

@@ -22,6 +22,8 @@ export interface Problem {
     readonly session?: SessionId;
     readonly what: string;
     readonly isPrompt?: true;
+    /** It was a step's hook or the turn's last, so the agent was at work just before it. */
+    readonly isInTurn?: true;
     readonly after: CheckpointId | null;
   };
 }
@@ -36,6 +38,7 @@ const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
         session: z.optional(SESSION_ID),
         what: TEXT,
         isPrompt: z.optional(z.literal(true)),
+        isInTurn: z.optional(z.literal(true)),
         after: z.nullable(CHECKPOINT_ID),
       }),
     ),

@@ -9,6 +9,7 @@ export interface OpenStep {
   readonly tool: ToolCall;
   /** The call's id, or failing that the digest of its input. */
   readonly call?: string;
+  readonly callId?: string;
   readonly subagent?: string;
   /** It has asked for the user's permission. */
   isWaiting?: true;
@@ -19,12 +20,21 @@ export interface EndedStep extends Pick<OpenStep, 'id' | 'turn' | 'tool'> {
   readonly ended: number;
 }
 
+export interface LatestTurn {
+  readonly id: CheckpointId;
+  promptId: string | undefined;
+  readonly coarse: boolean;
+  /** The latest files that its edits have named. */
+  named?: string[];
+  ended?: number;
+}
+
 export interface SessionState {
   /** Where the session was at its latest checkpoint. */
   anchor: Anchor;
   conversation: ConversationId;
   activity: 'idle' | 'working' | 'ended';
-  turn?: { readonly id: CheckpointId; promptId: string | undefined; readonly coarse: boolean };
+  turn?: LatestTurn;
   steps: OpenStep[];
   /** How many prompts wait in the agent's queue, at most, and the message up to which they have been looked for. */
   queue?: { readonly length: number; readonly after: string | undefined };
@@ -49,6 +59,7 @@ export interface SessionState {
 
 const EDITS_KEPT = 16;
 const TURNS_KEPT = 32;
+const PATHS_KEPT = 200;
 
 export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
 
@@ -59,9 +70,12 @@ export function endSession(state: SessionState | undefined): void {
   state.justEdited = state.background = undefined;
 }
 
-function foldTurn(state: SessionState, { id, trigger, turn, coarse }: Checkpoint, anchor: Anchor): void {
+function foldTurn(state: SessionState, { id, trigger, turn, coarse, tool, time }: Checkpoint, anchor: Anchor): void {
   if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true };
   else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
+  if (state.turn && tool?.paths)
+    state.turn.named = [...new Set([...(state.turn.named ?? []), ...tool.paths])].slice(-PATHS_KEPT);
+  if (state.turn && trigger === 'stop') state.turn.ended = Date.parse(time);
   const key = anchor.subagent?.id ?? (turn === id ? anchor.promptId : undefined);
   // A queued prompt has the id of the turn that it joined, and takes that id over.
   if (key === undefined || !turn || (turn !== id && state.turnsOf?.some(([known]) => known === key))) return;
@@ -95,7 +109,7 @@ function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void
   else if (!anchor.queued && !tool?.parallel) state.steps = state.steps.filter((step) => step.subagent !== subagent);
 
   if (trigger === 'pre-tool' && tool) {
-    state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash });
+    state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash, callId: anchor.callId });
     if (anchor.hash) state.calls = [...(state.calls ?? []).slice(1 - EDITS_KEPT), callKey(anchor)];
     if (tool.kind !== 'shell') {
       const time = Date.parse(entry.time);

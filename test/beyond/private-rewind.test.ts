@@ -25,16 +25,16 @@ onBothPaths(
   },
 );
 
-test('one that the user has changed too stays, listed, until it is named', async () => {
+test("the user's changes to one stay, listed, until it is named", async () => {
   const sandbox = projectWith({ '.env': 'A=1\n', 'sub/.env': 'A=1\n', 'notes/a': 'a', 'notes/b': 'b' });
   const session = await sandbox.session();
   await agentRuns(sandbox, session, 'echo B=2 >> .env; rm notes/a');
   sh(sandbox, 'echo C=3 >> .env; echo C=3 >> sub/.env; rm notes/b');
   const target = sandbox.checkpoints('prompt')[0]?.id as string;
   const plan = sandbox.ok('restore', target, '--code', '--yes');
-  expect(plan).toMatch(/leave +\.env +private, changed by you/);
+  expect(plan).toMatch(/leave +sub\/\.env +private, changed by you/);
   expect(plan).toContain('--include PATH');
-  expect(sandbox.files()).toMatchObject({ '.env': 'A=1\nB=2\nC=3\n', 'notes/a': 'a' });
+  expect(sandbox.files()).toMatchObject({ '.env': 'A=1\nC=3\n', 'notes/a': 'a' });
   expect(sandbox.read('notes/b')).toBeNull();
 
   sandbox.ok('restore', target, '--yes', '--', 'sub', 'notes');
@@ -71,7 +71,7 @@ test("with only this agent's changes, another session's stay", async () => {
   await agentRuns(sandbox, first, 'echo 2 >> .env; echo 2 >> notes/a');
   await agentRuns(sandbox, second, 'echo 3 >> .env; echo 3 >> notes/b');
   sandbox.ok('restore', sandbox.checkpoints('prompt')[0]?.id as string, '--only-agent', '--yes');
-  expect(sandbox.files()).toMatchObject({ '.env': '1\n2\n3\n', 'notes/a': '1\n', 'notes/b': '1\n3\n' });
+  expect(sandbox.files()).toMatchObject({ '.env': '1\n3\n', 'notes/a': '1\n', 'notes/b': '1\n3\n' });
 });
 
 test('a change made while it was not captured is in doubt, and stays', async () => {

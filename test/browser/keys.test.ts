@@ -29,12 +29,12 @@ test('the rewind menu takes a burst of keys, stops at its ends, and keeps its pl
   const screen = await openDemo(new Sandbox());
   await screen.press('rk');
   expect(screen.selected).toContain('Code and conversation');
-  expect(await screen.burst('jjjjjk')).not.toContain('delete');
+  expect(await screen.burst('jjjjjjkk')).not.toContain('delete');
   expect(screen.selected).toContain('Conversation only');
   await screen.press('?qk');
   expect(screen.selected).toContain('Code only');
   await screen.press('G');
-  expect(screen.selected).toContain("only this agent's changes");
+  expect(screen.selected).toContain("everyone's changes");
 });
 
 test("the menu obeys the user's keys and none of its own, and an Enter typed ahead confirms nothing", async () => {

@@ -58,9 +58,9 @@ test('a choice that is not possible gives its reason, and the safe one is presel
 test('a paste confirms nothing, and a change after the preview shows the plan again', async () => {
   const { sandbox, screen, files } = await twoTurns();
   await screen.press('r\x1b[200~\r\r\x1b[201~');
-  sandbox.write('d', 'mine');
-  expect(await screen.press('\r')).toMatch(/delete +d[\s\S]*nothing was written/);
-  expect(files()).toBe('abcd');
+  sandbox.write('b', 'mine');
+  expect(await screen.press('\r')).toMatch(/leave +b[\s\S]*nothing was written/);
+  expect(files()).toBe('abc');
 });
 
 test.each([

@@ -45,7 +45,7 @@ onBothPaths("undo returns the user's edits exactly", async ({ sandbox, begin }) 
   sandbox.write('a.txt', 'agent\r\nand me, with no newline', 0o640);
   sandbox.write('mine.txt', 'mine');
   const before = sandbox.state();
-  expect(sandbox.ok('back', '--yes')).toMatch(/a\.txt.*claude, you/);
+  expect(sandbox.ok('back', '--everything', '--yes')).toMatch(/a\.txt.*claude, you/);
   expect(sandbox.state()).toEqual({ 'a.txt': '644 first\n' });
   sandbox.ok('undo', '--yes');
   expect(sandbox.state()).toEqual(before);
@@ -68,7 +68,7 @@ onBothPaths("another session's files stay by default, and are named", async ({ s
 onBothPaths("what changed during two sessions' commands is uncertain, and stays", async ({ sandbox, begin }) => {
   const [one, two] = [await begin(), await begin()];
   await one.turn('Build', () =>
-    one.shell('make', () => two.turn('Test', () => two.shell('test', () => sandbox.write('whose', '?')))),
+    one.shell('make', () => two.turn('Test', () => two.shell('npm install', () => sandbox.write('whose', '?')))),
   );
   expect(sandbox.json('back', '--session', one.id, '--yes').kept).toEqual([
     { path: 'whose', reason: 'uncertain who changed it' },
@@ -186,7 +186,7 @@ test('a file that the user changes after the preview brings the plan back, with 
   await session.turn('Write', () => session.write('a', 'agent'));
   const project = sandbox.open();
   const target = sandbox.checkpoints('prompt')[0]?.id as string;
-  const plan = planOperation(project, { kind: 'restore', target });
+  const plan = planOperation(project, { kind: 'restore', target, scope: 'everything' });
   sandbox.write('b', 'typed just now');
   await expect(execute(project, plan)).rejects.toBeInstanceOf(PlanChanged);
   expect(Object.keys(sandbox.state())).toEqual(['a', 'b']);

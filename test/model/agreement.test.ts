@@ -50,6 +50,19 @@ const actions = fc.oneof(
       },
     ),
   },
+  {
+    weight: 3,
+    arbitrary: step(
+      'rewind by default',
+      [fc.nat(), fc.constantFrom('code' as const, 'both' as const), fc.boolean()],
+      async (world, which, halves, undoes) => {
+        const before = world.sandbox.files();
+        if (!(await world.rewindByDefault(which, halves)) || !undoes) return;
+        await world.run({ kind: 'undo' });
+        expect(world.sandbox.files()).toEqual(before);
+      },
+    ),
+  },
   step('branch', [fc.option(fc.nat())], (world, which) => {
     const prompts = world.survivingPrompts();
     const from = which === null ? undefined : world.prompts.get(prompts[which % prompts.length] as string)?.id;

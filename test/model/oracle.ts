@@ -44,6 +44,8 @@ export class World {
   readonly mergedBack = new Set<string>();
   /** Tokens that their own turn wrote over. A turn's commit has only its outcome, so only a rewind's can add these. */
   readonly interim = new Set<string>();
+  /** An operation may have taken edits of the user's away. */
+  hasTakenUsers = false;
   #serial = 0;
 
   get project(): Project {
@@ -134,6 +136,7 @@ export class World {
     const plan = project.plan(request);
     const { conversation, conflicts } = await project.execute(plan);
     expect(conflicts).toEqual([]);
+    this.hasTakenUsers ||= plan.goal?.kind === 'return' && plan.goal.scope === 'everything';
     const moved = this.agents.find((agent) => agent.conversation === plan.conversation?.conversation);
     if (moved && conversation) moved.session = await this.sandbox.session('process', conversation.session);
     for (const agent of this.agents) if (agent === moved || plan.branch) agent.turn = null;
@@ -168,6 +171,39 @@ export class World {
       );
       for (const token of fresh) this.mergedBack.add(token);
     }
+  }
+
+  /** The agent's share goes back. The other agent's stays, and so does all that the user has written since. */
+  async rewindByDefault(which: number, halves: 'code' | 'both'): Promise<boolean> {
+    const prompts = this.survivingPrompts();
+    const prompt = prompts[which % prompts.length];
+    if (!prompt) return false;
+    const { id, files: then } = this.prompts.get(prompt) as { id: string; files: Files };
+    const request = { kind: 'restore', target: id as never, halves } as const;
+    const before = this.sandbox.files();
+    const usersIn = (files: Files) =>
+      tokensIn(Object.values(files).join()).filter((one) => this.authors.get(one) === USER);
+    // The user's edits from before the prompt come back if an operation has taken them, and may meet later ones.
+    const hasLost = this.hasTakenUsers && usersIn(then).some((token) => !usersIn(before).includes(token));
+    if (this.project.plan(request).obstacle) {
+      expect(hasLost).toBe(true);
+      return false;
+    }
+    const expected = this.withOnlyAgentRewound(prompt);
+    await this.run(request);
+    const after = this.sandbox.files();
+    const withoutUser = (files: Files) =>
+      Object.entries(files).flatMap(([path, text]) =>
+        path.startsWith(USER) ? [] : `${path} ${text.replace(lineOf(USER), '')}`,
+      );
+    if (hasLost) expect(withoutUser(after).sort()).toEqual(withoutUser(expected).sort());
+    else expect(after).toEqual(expected);
+    const asked = Number(/\d+/.exec(prompt));
+    const writtenSince = usersIn(before).filter((token) => Number(/\d+/.exec(token)) > asked);
+    expect(usersIn(after)).toEqual(expect.arrayContaining(writtenSince));
+    for (const token of tokensIn(Object.values(after).join()))
+      if (!tokensIn(Object.values(before).join()).includes(token)) this.mergedBack.add(token);
+    return true;
   }
 
   async cleanUp(): Promise<void> {

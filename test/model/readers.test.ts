@@ -123,6 +123,6 @@ test('a revert of work that a rewind takes back too is not called your edit', as
   await session.turn('First', () => session.write('a', 'one\n2\n3\n4\n5\n'));
   await session.turn('Second', () => session.write('a', 'one\n2\n3\n4\nfive\n'));
   stage.ok('revert', stage.idOf('First'), '--yes');
-  expect(stage.ok('back', '2', '--dry-run')).not.toContain('Your own edits');
-  expect(stage.ok('back', '--dry-run')).toContain('Your own edits');
+  expect(stage.ok('back', '2', '--everything', '--dry-run')).not.toContain('Your own edits');
+  expect(stage.ok('back', '--everything', '--dry-run')).toContain('Your own edits');
 });

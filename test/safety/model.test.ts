@@ -90,9 +90,11 @@ const actions = fc.oneof(
   },
   action('save', [], (world) => saveCheckpoint(world.sandbox.open()).then(() => world.note())),
   action('restore', [fc.nat()], (world, which) => world.restoreExactly(world.pick(which))),
-  action('restore and undo', [fc.nat(), fc.constantFrom(undefined, 'everything' as const)], (world, which, scope) =>
-    world.reversibly({ kind: 'restore', target: world.pick(which), scope }),
-  ),
+  action('restore and undo', [fc.nat(), fc.constantFrom(undefined, 'everything' as const)], (world, which, scope) => {
+    const request = { kind: 'restore', target: world.pick(which), scope } as const;
+    const isQuestion = planOperation(world.sandbox.open(), request).obstacle?.kind === 'same-lines';
+    return world.reversibly(isQuestion ? { ...request, scope: 'agent' } : request);
+  }),
   action('undo or redo', [fc.constantFrom('undo' as const, 'redo' as const)], async (world, kind) => {
     if (world.sandbox.store.summary()[kind].length === 0) return;
     const expected = world.states.get(world.sandbox.store.summary()[kind].at(-1)?.safety as string);

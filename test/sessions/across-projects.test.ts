@@ -71,7 +71,7 @@ test('with no terminal to ask on, every plan is shown before --yes is advised', 
   const { stage, written } = await inWorktree();
   stage.write('mine', 'mine');
   const { status, stdout, stderr } = stage.run('back');
-  expect(stdout).toMatch(/delete +b [\s\S]*Your own edits go back too, in mine[\s\S]*delete +c /);
+  expect(stdout).toMatch(/delete +b [\s\S]*leave +mine [\s\S]*delete +c /);
   expect([status, stderr, written()]).toEqual([1, expect.stringContaining('Add --yes'), ['a', 'b', 'feat/c']]);
 });
 
@@ -161,4 +161,11 @@ test('the command for the changes that stay does not bring back work that was re
   const [, advice] = /To take those back too, run `(.*)`/.exec(said) ?? [];
   expect(stage.exec('/bin/sh', ['-c', `${advice} --yes`]).status).toBe(0);
   expect([...'abdefhi'].filter((path) => stage.read(path) !== null)).toEqual([]);
+});
+
+test('a question in the second project refuses --yes before the first has changed', async () => {
+  const { stage, written } = await inWorktree();
+  stage.write('feat/c', 'mine\n');
+  expect(stage.refusal('back', '--yes')).toMatch(/very lines that would go back, in c\./);
+  expect(written()).toEqual(['a', 'b', 'feat/c']);
 });

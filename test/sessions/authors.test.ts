@@ -72,7 +72,7 @@ test('files that git brings from another terminal during a command are in doubt,
   stage.git('switch', '-q', 'main');
   const session = await stage.begin();
   await session.turn('test', () =>
-    session.shell('npm test', () => {
+    session.shell('make', () => {
       stage.git('merge', '-q', 'theirs');
       stage.write('report', 'report');
     }),

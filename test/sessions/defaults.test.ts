@@ -14,13 +14,12 @@ test('a session that simply came later goes back too, and the plan says whose wo
   stage.write('mine', 'mine');
   await writeEach(await stage.begin(), 'b');
   const said = stage.ok('restore', stage.idOf('a'), '--code', '--yes');
-  expect(said.split('\n')[1]).toBe('3 files: 3 to delete.');
-  expect(said).toMatch(/^Your own edits go back too, in mine\.$/m);
+  expect(said.split('\n')[1]).toBe('3 files: 2 to delete, 1 to leave.');
   expect(said).toMatch(/^The work of other sessions goes back too, in b\.$/m);
-  expect(stage.names).toEqual([]);
+  expect(stage.names).toEqual(['mine']);
 });
 
-test('the work of a session beside this one stays, unless the target is a pin or a save', async () => {
+test('the work of a session beside this one stays, unless the target is a pin, a save or a time', async () => {
   const stage = new Stage();
   const [one, other] = [await stage.begin(), await stage.begin()];
   await one.turn('hello');
@@ -29,10 +28,11 @@ test('the work of a session beside this one stays, unless the target is a pin or
   await writeEach(other, 'b');
   stage.ok('pin', stage.idOf('a'), 'green');
   const deleted = (reference: string) => stage.json('restore', reference, '--code', '--dry-run').deleted;
-  expect([stage.idOf('a'), 'green', saved].map(deleted)).toEqual([['a'], ['a', 'b'], ['a', 'b']]);
+  const time = `@{${stage.checkpoints('prompt')[1]?.time}}`;
+  expect([stage.idOf('a'), 'green', saved, time].map(deleted)).toEqual([['a'], ...Array(3).fill(['a', 'b'])]);
 });
 
-test("the agent's own commit narrows nothing, but a commit from another terminal does", async () => {
+test("the user's file stays, whoever commits it", async () => {
   const stage = new Stage();
   stage.commit();
   const session = await stage.begin();
@@ -40,7 +40,7 @@ test("the agent's own commit narrows nothing, but a commit from another terminal
   stage.write('mine', 'mine');
   await session.turn('commit', () => session.shell('git commit -am work', () => stage.commit()));
   const deleted = () => stage.json('back', '2', '--dry-run').deleted;
-  expect(deleted()).toEqual(['a', 'mine']);
+  expect(deleted()).toEqual(['a']);
   stage.commit('By hand');
   expect(deleted()).toEqual(['a']);
 });
@@ -62,7 +62,8 @@ test.each([
   await writeEach(await stage.begin(), 'a');
   const project = Project.open(stage.host);
   stage.write(path, 'tick');
-  let plan = project.plan({ kind: 'restore', target: (await project.resolve(stage.idOf('a'))).id, halves: 'code' });
+  const target = (await project.resolve(stage.idOf('a'))).id;
+  let plan = project.plan({ kind: 'restore', target, halves: 'code', scope: 'everything' });
   for (let shownAgain = 0; shownAgain < expected; shownAgain++) {
     stage.write(path, `tick ${shownAgain}`);
     const error = await project.execute(plan).catch((caught) => caught);
@@ -74,17 +75,20 @@ test.each([
   expect(stage.files()).toEqual({ [path]: 'last tick' });
 });
 
-test('where the default would leave conflicts, the browser preselects nothing', async () => {
+test('where the default would leave conflicts, the browser asks, and preselects no answer', async () => {
   const stage = new Stage();
   stage.write('a', 'base\n');
   const [one, other] = [await stage.begin(), await stage.begin()];
   await one.turn('First', () => one.write('a', 'one\n'));
   await other.turn('Second', () => other.write('a', 'other\n'));
   const screen = await openScreen(stage, { columns: 100 });
-  expect(await screen.press('/First\rr')).toMatch(/conflict/);
+  expect(await screen.press('/First\rr')).toMatch(/very lines that would go back, in a\./);
+  expect(await screen.press('\r')).toMatch(/with conflict markers\s+Everyone's changes/);
   expect(screen.selected).toBeUndefined();
   await screen.press('\r');
   expect(stage.read('a')).toBe('other\n');
+  await screen.press('jj\r');
+  expect(stage.read('a')).toBe('base\n');
 });
 
 test('--only-agent spares a revert of earlier work, and takes one of later work along', async () => {

@@ -1,5 +1,6 @@
 // A prompt whose hook failed, or never arrived, still counts.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { Stage, writeEach } from './stage.ts';
 
@@ -80,4 +81,28 @@ test('a step of which only the end arrives is not taken for work of the turn bef
   await writeEach(session, 'b');
   stage.ok('revert', earlier, '--yes');
   expect(stage.names).toEqual(['b']);
+});
+
+test("what a turn did while its hooks failed goes back, and the user's edits around it stay", async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await writeEach(session, 'good');
+  stage.write('before', 'mine');
+  await sleep(50);
+  await failing(stage, () => writeEach(session, 'bad'));
+  await sleep(50);
+  stage.write('after', 'mine');
+  await writeEach(session, 'last');
+  stage.ok('back', '3', '--yes');
+  expect(stage.names).toEqual(['after', 'before']);
+});
+
+test('so does what a turn did of which only the end arrived', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await writeEach(session, 'good');
+  stage.loses = ({ hook_event_name }) => hook_event_name !== 'Stop';
+  await writeEach(session, 'bad');
+  stage.ok('back', '2', '--yes');
+  expect(stage.names).toEqual([]);
 });

@@ -110,7 +110,7 @@ export interface InPlaceEditing {
 /** Identifies a prompt by its id, or by its hash if the agent gives it none. */
 export type DroppedPrompt = Pick<Anchor, 'promptId' | 'hash'>;
 
-export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'>;
+export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'> & { readonly time?: number };
 
 /** A turn, by its id and its prompt's hash, and the last message that was known in it. */
 export type PlaceInTurn = Pick<Anchor, 'promptId' | 'hash' | 'message'>;
@@ -123,6 +123,14 @@ export interface LatestSettings extends AgentSettings {
 export interface SettingsReading {
   /** The agent has gone on to another session, so the records at the end of this one do not mean that it exited. */
   readonly isLeft?: boolean;
+}
+
+/** What a session tells of a call whose end no hook has reported. Times are in milliseconds. */
+export interface CallRun {
+  /** When it began to run, after any dialog. It is Infinity if it was refused. */
+  readonly from?: number;
+  /** When the agent stopped waiting for it. */
+  readonly until?: number;
 }
 
 export interface ConversationStore {
@@ -149,6 +157,11 @@ export interface ConversationStore {
    * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
   droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): DroppedPrompt[];
+  /**
+   * For a call that was announced at `since`, with its id if the agent's hooks give one. A hook calls this, so it reads only
+   * the session's end.
+   */
+  runOf?(session: SessionRef, call: string | undefined, since: number): CallRun;
   /**
    * For an agent whose sessions only its own program can read: keeps the `messages` that came with an event in the
    * project's store. Returns the location that the event's anchor is to have.

@@ -65,13 +65,12 @@ export async function goBackEverywhere(
   if (targets.length > 1)
     say(invocation, `The agent worked in ${count(targets.length, 'project')}. Each has its own plan.`);
 
-  // The agent was a guest in the other projects, so what anyone else did there stays, unless the user says otherwise.
-  const elsewhere = { code: true, inPlace: false, onlyAgent: !options.everything };
-  const scope = elsewhere.onlyAgent ? '--only-agent' : '--everything';
+  const elsewhere = { code: true, inPlace: false };
+  const scope = [...(options.onlyAgent ? ['--only-agent'] : []), ...(options.everything ? ['--everything'] : [])];
   const steps = targets.map((place): SeriesStep<RestoreOptions> => {
     const { root, target } = place;
     const isMain = place === way.origin;
-    const command = commandIn(root, 'restore', shortId(target), ...(isMain ? [] : ['--code', scope]));
+    const command = commandIn(root, 'restore', shortId(target), ...(isMain ? [] : ['--code']), ...scope);
     return {
       root,
       isMain,

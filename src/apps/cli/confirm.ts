@@ -1,12 +1,13 @@
 import { createInterface } from 'node:readline';
 import { Refusal } from '../../base/errors.ts';
 
-function ask(question: string): Promise<boolean> {
+/** The answer, which is empty if the input ends first. */
+export function ask(question: string): Promise<string> {
   const reader = createInterface({ input: process.stdin, output: process.stderr });
   return new Promise((resolve) => {
-    reader.on('close', () => resolve(false));
+    reader.on('close', () => resolve(''));
     reader.question(question, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
+      resolve(answer.trim());
       reader.close();
     });
   });
@@ -21,5 +22,6 @@ export async function confirm(options: { readonly yes?: boolean }): Promise<void
       'There is no terminal to ask on, so nothing was changed.',
       'Add --yes to go ahead.',
     );
-  if (!(await ask('Go ahead? [y/N] '))) throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
+  if (!/^y(es)?$/i.test(await ask('Go ahead? [y/N] ')))
+    throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
 }

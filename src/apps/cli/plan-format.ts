@@ -7,7 +7,7 @@ import type { LeftFile, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, vanishedIn } from '../../operations/rewind/plan.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeGitLeft, gitActions } from '../wording/git.ts';
-import { describeNotes } from '../wording/notes.ts';
+import { describeNotes, leadingNotes, otherNotes } from '../wording/notes.ts';
 import { describeTotals, summarise } from '../wording/summary.ts';
 import { countsText, pathColumn } from './change-format.ts';
 import type { Output } from './output.ts';
@@ -39,18 +39,19 @@ export function planLines(project: Project, out: Output, plan: Plan): string[] {
     const counts = index < FILES_COUNTED ? project.countLines(file) : { added: 0, removed: 0 };
     return row(verbOf(file, plan), file.path, `${countsText(out, counts, 11)} ${out.style('dim', describeFile(file))}`);
   });
-  const isNarrowed = plan.notes.some(({ kind }) => kind === 'narrowed');
+  const spares = plan.notes.some(({ kind }) => kind === 'spared');
   const canInclude = plan.request.kind === 'restore' || plan.request.kind === 'revert';
   const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
     ...gitSentences(plan),
-    ...describeNotes(plan),
-    isNarrowed ? "With --everything, everyone's changes go back." : '',
+    ...otherNotes(plan),
+    spares ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
     summarise(plan),
   ];
   return [
     out.style('bold', plan.title),
+    ...leadingNotes(plan).map((note) => out.style('yellow', printable(note))),
     ...[describeTotals(plan)].filter(Boolean),
     ...files,
     ...looseFolders(plan).map(({ verb, path }) => row(verb, path, '')),

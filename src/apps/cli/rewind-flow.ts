@@ -2,19 +2,20 @@
 
 import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import { commandIn } from '../../base/commands.ts';
-import { Refusal, refusalOf, UsageError } from '../../base/errors.ts';
+import { describeError, Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
+import type { Obstacle } from '../../operations/rewind/codes.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
-import type { OperationRequest } from '../../operations/rewind/request.ts';
+import { type OperationRequest, type RestoreScope, withScope } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
 import { describeObstacle } from '../wording/notes.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
-import { confirm } from './confirm.ts';
+import { ask, confirm } from './confirm.ts';
 import { foreseenJson, keptJson, planLines } from './plan-format.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
 
@@ -55,6 +56,34 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       notes: [...alarms, ...notes],
     });
   if (fallsShort(outcome)) process.exitCode = 1;
+}
+
+const WAYS_ON = {
+  toForce: ', or add --force',
+  toChoose:
+    "Add --everything to take back everyone's changes, --only-agent to get both versions between conflict markers, or --except PATH to leave a file as it is.",
+};
+
+/** A change that would stay is on the very lines that go. Only someone at a terminal can be asked what they want. */
+async function chooseScope({ out, options }: Invocation<ConfirmOptions>, obstacle: Obstacle): Promise<RestoreScope> {
+  const failure = describeObstacle(obstacle, WAYS_ON);
+  if (options.yes || !process.stdin.isTTY) throw refusalOf(failure);
+  out.tell(failure.message);
+  const answer = await ask("Take back [e]verything, or [o]nly the agent's changes, with conflict markers? [e/o/N] ");
+  if (/^e(verything)?$/i.test(answer)) return 'everything';
+  if (/^o(nly)?$/i.test(answer)) return 'agent';
+  throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
+}
+
+/** Throws if the plan has a question that nobody can be asked. Call it before the first of several is carried out. */
+export function checkAnswerable(
+  { options }: Invocation<ConfirmOptions>,
+  project: Project,
+  request: OperationRequest,
+): void {
+  if (!options.yes || options.dryRun) return;
+  const { obstacle } = planFor(project, request, options);
+  if (obstacle?.kind === 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
 }
 
 /** The hint for a conversation that cannot be restored: how to go on without it. */
@@ -128,7 +157,11 @@ export async function carryOut(
   let plan = planFor(project, request, options);
   for (let attempt = 1; ; attempt++) {
     out.print(planLines(project, out, plan), options.json ? process.stderr : process.stdout);
-    if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, ', or add --force'));
+    const { obstacle } = plan;
+    if (obstacle && obstacle.kind !== 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
+    if (obstacle && options.dryRun) out.tell(describeError(refusalOf(describeObstacle(obstacle, WAYS_ON))));
+    else if (obstacle)
+      return carryOut(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
     if (options.dryRun || plan.isNeedless) {
       if (!options.dryRun && (conflictsOf(plan).length > 0 || hasOpenDatabase(plan))) process.exitCode = 1;
       if (options.json) out.json(foreseenJson(plan));

@@ -9,7 +9,7 @@ import type { OperationRequest } from '../../operations/rewind/request.ts';
 import type { Invocation } from './command.ts';
 import { confirm } from './confirm.ts';
 import { Output } from './output.ts';
-import { carryOut } from './rewind-flow.ts';
+import { carryOut, checkAnswerable } from './rewind-flow.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
 
 export interface SeriesStep<Options> {
@@ -61,18 +61,22 @@ export async function runSeries<Options extends ConfirmOptions>(
   // The user will be told to add --yes, which agrees to every plan. So they must be shown them all first.
   const cannotAsk = series !== undefined && !options.yes && !options.dryRun && !process.stdin.isTTY;
   const shared = { series, dryRun: options.dryRun || cannotAsk };
-  const changed: string[] = [];
-  for (const [index, { root, flags, request }] of steps.entries()) {
-    if (!isJustHere) say(invocation, `In ${tildePath(host, root)}:`);
+  const runs = steps.map(({ root, flags, request }) => {
     const there = {
       ...invocation,
       out,
       host: { ...host, cwd: root },
       options: { ...options, ...flags, ...shared, C: isJustHere ? options.C : root },
     };
+    const opened = root === project.root ? project : Project.open(there.host);
+    return { root, there, opened, request: request(there, opened) };
+  });
+  for (const { there, opened, request } of runs.slice(1)) checkAnswerable(there, opened, request);
+  const changed: string[] = [];
+  for (const [index, { root, there, opened, request }] of runs.entries()) {
+    if (!isJustHere) say(invocation, `In ${tildePath(host, root)}:`);
     try {
-      const opened = root === project.root ? project : Project.open(there.host);
-      if (await carryOut(there, opened, request(there, opened))) changed.push(root);
+      if (await carryOut(there, opened, request)) changed.push(root);
     } catch (error) {
       for (const { ifLeft } of changed.length > 0 ? steps.slice(index) : []) out.tell(ifLeft);
       throw error;

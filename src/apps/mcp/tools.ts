@@ -20,6 +20,9 @@ import { outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summar
 
 const PAGE_CHARACTERS = 12_000;
 const PAGE_ROWS = 20;
+const FOR_MODELS = {
+  toChoose: 'Ask the user, who can choose with `rewind-tui restore` and --everything or --only-agent.',
+};
 
 const more = (page: number, hasMore: boolean): string =>
   hasMore ? `\n\n(More follows: ask for page ${page + 1}.)` : '';
@@ -131,7 +134,7 @@ export class Tools {
       target: (await project.resolve(ref)).id,
       halves: 'code',
       paths: project.paths(paths),
-      isPinned: project.isPin(ref),
+      meansWholeProject: project.meansWholeProject(ref),
     };
     const isShown = confirm && JSON.stringify(this.#shown?.request) === JSON.stringify(request);
     const plan = (isShown && this.#shown) || project.plan(request, { byAgent: true });
@@ -139,7 +142,7 @@ export class Tools {
       this.#shown = shown;
       return paged(`${lead} To go ahead, call again with confirm: true.\n${planText(project, shown)}`, page);
     };
-    if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle));
+    if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, FOR_MODELS));
     if (changesNothing(plan)) {
       if (plan.kept.length + vanishedIn(plan).length === 0)
         return 'The files are as they were at that checkpoint already.';

@@ -31,11 +31,10 @@ function describeOutside(edits: readonly OutsideEdit[]): string {
 
 function describeNote(note: PlanNote, at: TypedAt): string {
   switch (note.kind) {
-    case 'narrowed': {
-      const cause =
-        note.cause === 'another-session' ? 'Another session has changed files since' : "git's HEAD has moved";
-      return `${cause}, so only ${note.hasOwner ? "this agent's" : "the rewind's"} changes go back.`;
-    }
+    case 'spared':
+      return "Changes that are not this agent's stay.";
+    case 'in-doubt':
+      return `These changes may be the agent's or your own, and stay: ${listPaths(note.paths)}.`;
     case 'users-edits-go':
       return `${note.isUncertain ? 'Changes that may be your own' : 'Your own edits'} go back too, in ${listPaths(note.paths)}.`;
     case 'other-sessions-go':
@@ -122,20 +121,31 @@ function describeNote(note: PlanNote, at: TypedAt): string {
   }
 }
 
-/** The note on narrowing may have said already that HEAD has moved. */
-export function describeNotes(plan: Plan): string[] {
-  const { notes } = plan;
-  const isMoveTold = notes.some((note) => note.kind === 'narrowed' && note.cause === 'head-moved');
-  return notes.map((note) =>
-    note.kind === 'head-moved' && isMoveTold
-      ? `That move of HEAD, from ${describePosition(note.from)} to ${describePosition(note.to)}, is not taken back.`
-      : describeNote(note, plan),
-  );
+const LEADING: readonly PlanNote['kind'][] = ['in-doubt'];
+
+/** What a plan says before its files. */
+export const leadingNotes = (plan: Plan): string[] =>
+  plan.notes.filter(({ kind }) => LEADING.includes(kind)).map((note) => describeNote(note, plan));
+
+export const otherNotes = (plan: Plan): string[] =>
+  plan.notes.filter(({ kind }) => !LEADING.includes(kind)).map((note) => describeNote(note, plan));
+
+export const describeNotes = (plan: Plan): string[] => [...leadingNotes(plan), ...otherNotes(plan)];
+
+/** How an app lets the user go on. */
+interface WaysOn {
+  /** Such as ", or add --force". */
+  readonly toForce?: string;
+  /** How to choose whose changes go back. */
+  readonly toChoose: string;
 }
 
-/** `toForce` is how the app lets the user go on regardless, such as ", or add --force". */
-export function describeObstacle(obstacle: Obstacle, toForce = ''): Failure {
+export function describeObstacle(obstacle: Obstacle, { toForce = '', toChoose }: WaysOn): Failure {
   const code = obstacle.kind;
+  if (obstacle.kind === 'same-lines') {
+    const message = `You or another session changed the very lines that would go back, in ${listPaths(obstacle.paths)}.`;
+    return { code, message, hint: toChoose };
+  }
   if (obstacle.kind === 'git-busy') {
     const { operation } = obstacle;
     return {

@@ -12,6 +12,7 @@ import { currentBranch } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { formatterClaims } from './formatters.ts';
+import { gapClaims } from './gaps.ts';
 import { gitChangeSinceHead } from './git-changes.ts';
 import { filesOfMove } from './head-moves.ts';
 
@@ -41,7 +42,12 @@ export function authorsSinceHead(
     const changes = changesBetween(project.store, head, snapshot);
     const paths = changes.map(({ path }) => path);
     if (paths.length === 0) return [];
-    const all = [...formatterClaims(project, snapshot), ...claims, ...(hasRewindClaim ? [] : interrupted)];
+    const all = [
+      ...formatterClaims(project, snapshot),
+      ...gapClaims(project),
+      ...claims,
+      ...(hasRewindClaim ? [] : interrupted),
+    ];
     // Without `git` the repository has been deleted. That is no checkout, so it explains none of the changes.
     const moved =
       !git || sameHead(head.git, git) ? undefined : filesOfMove(project.host, project.store.project, head.git, git);

@@ -3,19 +3,19 @@
 import { decodeTime } from 'ulid';
 import { HOUR, SECOND } from '../../base/durations.ts';
 import { isRunning } from '../../base/processes.ts';
-import { lastName } from '../../base/project-paths.ts';
 import type { Claim } from '../../model/attribution.ts';
-import type { ToolCall } from '../../store/entries.ts';
-import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
+import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, knownAgents } from '../../store/live-agents.ts';
-import type { OpenStep, SessionState } from '../../store/session-state.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
+import { isByproduct } from '../inspect/generated.ts';
 import { changeTime } from './change-time.ts';
+import { claimsOfStep, mentionsFile, type StepEnd, stepClaim, wouldChange } from './step-claims.ts';
 
 /** A step whose process is unknown counts as dead after this long. No agent lets a tool call run for longer. */
 const LONGEST_STEP = 2 * HOUR;
-/** About how long an agent takes to start our hook once its tool has returned. */
-const HOOK_DELAY = 150;
+/** A file that a step names, and that changed within this time of its start, is its work even if its agent has died. */
+const FIRST_MOMENTS = 10 * SECOND;
 /** Files that changed within this time before a background command's end was reported are taken for its results. */
 const LAST_MOMENTS = 3 * SECOND;
 
@@ -25,54 +25,24 @@ interface CurrentHook {
   readonly session?: SessionId;
   /** It may be the first from a process that has resumed the session, and then the old process's steps are dead. */
   readonly mayBeFirst?: boolean;
-  /** The step that it ends, with the time at which that began to run, if the agent reports it. */
-  readonly ends?: { readonly step: CheckpointId; readonly ranFrom: number | undefined };
+  readonly ends?: StepEnd;
   /** The agent is telling itself that a background command has ended. */
   readonly reportsJob?: boolean;
 }
 
-export function stepClaim(
-  conversation: ConversationId,
-  { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId },
-): Claim {
-  const paths = tool.kind === 'shell' ? undefined : new Set(tool.paths);
-  return { by: 'agent', conversation, turn, step: id, paths, movesHead: tool.movesHead };
-}
-
-/** Whether a command has a file's name as a word of its own, or as the end of a path. */
-function mentionsFile({ detail }: ToolCall, path: string): boolean {
-  return detail.split(/[\s'"<>|;&()=]+/).some((word) => word !== '' && lastName(word) === lastName(path));
-}
-
-/** A step that waited for permission owns only what changed after it began to run. Earlier changes are the user's. */
-function claimsOfStep(store: Store, conversation: ConversationId, step: OpenStep, { ends }: CurrentHook): Claim[] {
-  const claim = stepClaim(conversation, step);
-  if (!step.isWaiting) return [claim];
-  // The step has not ended. An edit takes no time, so it cannot have begun, but a command may be running by now.
-  if (ends?.step !== step.id) return claim.paths ? [] : [{ ...claim, isDoubtful: true }];
-  const { ranFrom } = ends;
-  if (claim.paths || ranFrom === undefined) return [claim];
-  const asked = decodeTime(step.id);
-  const changedWhileWaiting = (path: string) => {
-    const time = changeTime(store.project, path);
-    // The files in a folder that was renamed keep a time from before the step.
-    return time >= asked && time < ranFrom - HOOK_DELAY;
-  };
-  return [{ ...claim, only: (path) => mentionsFile(step.tool, path) || !changedWhileWaiting(path) }];
-}
-
 /**
- * A background command runs while the user works. So it claims for certain only the files that it names and those that
- * changed just before its end. Any other change is in doubt.
+ * A background command runs while the user works. So it claims for certain only the files that it names, byproducts,
+ * and those that changed just before its end. Any other change is in doubt.
  */
 function claimsOfBackground(store: Store, state: SessionState, now: number, hook: CurrentHook): Claim[] {
   const isReported = hook.reportsJob === true && hook.session === state.anchor.session;
   const isRecent = (path: string) => isReported && now - changeTime(store.project, path) < LAST_MOMENTS;
   return (state.background ?? []).flatMap((step) => {
     const claim = { ...stepClaim(state.conversation, step), isWeak: true };
+    const isLikely = (path: string) => mentionsFile(step.tool, path) || isByproduct(path) || isRecent(path);
     return [
       { ...claim, isDoubtful: true },
-      { ...claim, only: (path) => mentionsFile(step.tool, path) || isRecent(path) },
+      { ...claim, only: (path) => isLikely(path) && wouldChange(step.tool, state, path) },
     ];
   });
 }
@@ -84,8 +54,20 @@ function claimsOf(store: Store, state: SessionState, now: number, hook: CurrentH
   return [
     ...claimsOfBackground(store, state, now, hook),
     ...wholeTurn,
-    ...steps.flatMap((step) => claimsOfStep(store, conversation, step, hook)),
+    ...steps.flatMap((step) => claimsOfStep(store, state, step, hook.ends)),
   ];
+}
+
+/** What a step certainly did, although its agent died at some unknown moment. */
+function claimsOfDead(store: Store, state: SessionState): Claim[] {
+  return state.steps
+    .filter(({ isWaiting, tool }) => !isWaiting && !tool.onlyChecks)
+    .map((step) => {
+      const isEarly = (path: string) => changeTime(store.project, path) - decodeTime(step.id) < FIRST_MOMENTS;
+      const isNamed = (path: string) => step.tool.kind !== 'shell' || mentionsFile(step.tool, path);
+      const only = (path: string) => isByproduct(path) || (isNamed(path) && isEarly(path));
+      return { ...stepClaim(state.conversation, step), only };
+    });
 }
 
 /** The claims that are open now. Those of an agent that has died are marked with `deadSession`. */
@@ -99,6 +81,7 @@ export function openClaims(store: Store, now: number, hook: CurrentHook = {}): C
     const began = decodeTime(since);
     const runsIt = (agent: AgentProcess) => (agent.since ?? 0) <= began && isRunning(agent);
     const isAlive = processes.length > 0 ? processes.some(runsIt) : now - began < LONGEST_STEP;
-    return isAlive ? claims : claims.map((claim) => ({ ...claim, deadSession: session }));
+    if (isAlive) return claims;
+    return [...claims.map((claim) => ({ ...claim, deadSession: session })), ...claimsOfDead(store, state)];
   });
 }

@@ -4,11 +4,12 @@
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Claim } from '../../model/attribution.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { changeTime } from './change-time.ts';
-import { stepClaim } from './claims.ts';
+import { stepClaim } from './step-claims.ts';
 
 const LONGEST_FORMATTING = 10 * SECOND;
 const LARGEST_COMPARED = 1024 * 1024;
@@ -22,24 +23,44 @@ function differsOnlyInLayout(store: Store, before: Snapshot, after: Snapshot, pa
     return item && store.objects.tryRead(item.id);
   });
   if (!old || !current || current.length > LARGEST_COMPARED) return false;
-  return withoutLayout(old) === withoutLayout(current);
+  return !old.equals(current) && withoutLayout(old) === withoutLayout(current);
 }
 
-/**
- * Claims for the edits that have just ended. Each covers the changes to its files that a formatter is likely to have
- * made.
- */
-export function formatterClaims({ host, store }: Context, snapshot: Snapshot): Claim[] {
-  const { head, sessions } = store.summary();
+function claimsOfSession({ host, store }: Context, state: SessionState, isLayout: (path: string) => boolean): Claim[] {
+  const { conversation, anchor, turn, justEdited = [], steps } = state;
+  const isSoonAfter = (time: number, path: string) => changeTime(store.project, path) - time < LONGEST_FORMATTING;
+  const installer = ADAPTERS.find(({ name }) => name === anchor.agent)?.installer;
+  let known: boolean | undefined;
+  const hasOwnHooks = (): boolean => {
+    known ??= installer?.hasOwnHooksAfterEdits?.(host, store.project) === true;
+    return known;
+  };
+  const claims = justEdited.map((step): Claim => {
+    const only = (path: string) => isSoonAfter(step.ended, path) && (isLayout(path) || hasOwnHooks());
+    return { ...stepClaim(conversation, step), only };
+  });
+  const last = justEdited.at(-1);
+  if (last) {
+    // Such a hook may format the whole project.
+    const only = (path: string) => isSoonAfter(last.ended, path) && hasOwnHooks() && isLayout(path);
+    claims.push({ ...stepClaim(conversation, last), paths: undefined, isWeak: true, only });
+  }
+  const { id, ended, named = [] } = turn ?? {};
+  if (ended !== undefined) {
+    // Or it may run at the end of the turn.
+    const only = (path: string) => named.includes(path) && isSoonAfter(ended, path) && isLayout(path);
+    claims.push({ by: 'agent', conversation, turn: id, isWeak: true, only });
+  }
+  // A linter that is told to mend what it finds is a formatter too.
+  for (const step of steps.filter(({ tool, isWaiting }) => tool.onlyChecks && !isWaiting))
+    claims.push({ ...stepClaim(conversation, step), isWeak: true, only: isLayout });
+  return claims;
+}
+
+/** Claims to the changes that a formatter is likely to have made since the newest checkpoint. */
+export function formatterClaims(project: Context, snapshot: Snapshot): Claim[] {
+  const { head, sessions } = project.store.summary();
   if (!head) return [];
-  return sessions.flatMap(({ conversation, anchor, justEdited = [] }) =>
-    justEdited.map((step): Claim => {
-      const installer = ADAPTERS.find(({ name }) => name === anchor.agent)?.installer;
-      const only = (path: string) =>
-        changeTime(store.project, path) - step.ended < LONGEST_FORMATTING &&
-        (differsOnlyInLayout(store, head, snapshot, path) ||
-          installer?.hasOwnHooksAfterEdits?.(host, store.project) === true);
-      return { ...stepClaim(conversation, step), only };
-    }),
-  );
+  const isLayout = (path: string) => differsOnlyInLayout(project.store, head, snapshot, path);
+  return sessions.flatMap((state) => claimsOfSession(project, state, isLayout));
 }

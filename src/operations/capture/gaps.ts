@@ -1,13 +1,19 @@
 // A gap is an event for which no checkpoint could be taken. It is kept in the list of problems, because the store may
 // be the very thing that failed.
 
+import fs from 'node:fs';
+import type { Context } from 'node:vm';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { SECOND } from '../../base/durations.ts';
 import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { headline } from '../../base/text.ts';
+import type { Claim } from '../../model/attribution.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { openStore } from '../../store/open-store.ts';
-import { recordProblem } from '../../store/problems.ts';
+import { problemsFile, readProblems, recordProblem } from '../../store/problems.ts';
+import { conversationOf, sessionState } from '../../store/summary.ts';
+import { CLOCK_TICK, changeTime } from './change-time.ts';
 
 /** How a gap names the prompt that it missed. */
 export const promptLabel = (prompt: string): string => headline(prompt, 60);
@@ -24,9 +30,39 @@ function newestCheckpoint(host: Host, folder: string): CheckpointId | null {
 export function recordGap(host: Host, folder: string, event: HookEvent | null, error: unknown): void {
   const what = event?.prompt === undefined ? (event?.description ?? 'A hook') : promptLabel(event.prompt);
   const isPrompt = event?.prompt !== undefined || undefined;
+  const isInTurn = ['pre-tool', 'permission', 'post-tool', 'stop'].includes(event?.trigger ?? '') || undefined;
   recordProblem(host, {
     folder,
     message: describeError(error),
-    gap: { session: event?.anchor.session, what, isPrompt, after: newestCheckpoint(host, folder) },
+    gap: { session: event?.anchor.session, what, isPrompt, isInTurn, after: newestCheckpoint(host, folder) },
+  });
+}
+
+/**
+ * What changed in a turn whose hooks failed is that turn's work. A change lies in a turn if the next hook after it was
+ * one from within a turn. Any other may have been made in the turn and changed again since, so it is in doubt.
+ */
+export function gapClaims({ host, store }: Context): Claim[] {
+  const summary = store.summary();
+  const { head } = summary;
+  const lastProblem = fs.statSync(problemsFile(host), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  if (!head || lastProblem < Date.parse(head.time) - SECOND) return [];
+  const gaps = readProblems(host, store.project).filter(({ gap }) => gap?.after === head.id);
+  const sessions = new Set(gaps.flatMap(({ gap }) => (gap?.isInTurn && gap.session) || []));
+  return [...sessions].flatMap((session): Claim[] => {
+    const own = gaps.filter(({ gap }) => gap?.session === session);
+    const isNewTurn = own.some(({ gap }) => gap?.isPrompt);
+    const turn = isNewTurn ? undefined : sessionState(summary, session)?.turn?.id;
+    const claim = { by: 'agent', conversation: conversationOf(summary, session), turn, isWeak: true } as const;
+    const only = (path: string) => {
+      const changed = changeTime(store.project, path);
+      const later = own.filter(({ time }) => Date.parse(time) + 1 >= changed);
+      const mayBeNext = later.filter(({ time }, index) => index === 0 || Date.parse(time) <= changed + CLOCK_TICK);
+      return mayBeNext.some(({ gap }) => gap?.isInTurn);
+    };
+    return [
+      { ...claim, isDoubtful: true },
+      { ...claim, only },
+    ];
   });
 }

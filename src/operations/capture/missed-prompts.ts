@@ -4,10 +4,12 @@ import { decodeTime } from 'ulid';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
+import type { Claim } from '../../model/attribution.ts';
 import type { Problem } from '../../store/problems.ts';
 import { readProblems, recordProblem } from '../../store/problems.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Context } from '../context.ts';
+import { CLOCK_TICK, changeTime } from './change-time.ts';
 import { promptLabel } from './gaps.ts';
 import { beginsTurn } from './place-event.ts';
 
@@ -41,23 +43,26 @@ export function missedPrompt(
   return { trigger: 'prompt', anchor: found.anchor, prompt: found.text, description: 'Prompt', cwd, settings };
 }
 
-/** A turn of which only the end has arrived gets a gap, so that `back` still counts it. */
+/** A turn of which only the end has arrived gets a gap, so that `back` still counts it. Returns its claim, if it has one. */
 export function reportUnseenTurn(
   project: Context,
   adapter: Adapter,
   event: HookEvent,
   state: SessionState | undefined,
-): void {
-  const { host, store } = project;
+): Claim[] {
+  const { host, store, transcripts } = project;
   const { session, promptId } = event.anchor;
-  if (event.trigger !== 'stop' || promptId === undefined || !state) return;
-  if (promptId === state.anchor.promptId || promptId === state.turn?.promptId) return;
+  if (event.trigger !== 'stop' || promptId === undefined || !state) return [];
+  if (promptId === state.anchor.promptId || promptId === state.turn?.promptId) return [];
   const found = unlessUnreadable(() => adapter.conversations.unannouncedPrompt?.(event.anchor));
-  if (!found || failuresFrom(project, event, found.text, state).length > 0) return;
+  if (!found || failuresFrom(project, event, found.text, state).length > 0) return [];
   const after = store.summary().head?.id ?? null;
   recordProblem(host, {
     folder: store.project,
     message: 'The hook for a prompt never arrived.',
     gap: { session, what: promptLabel(found.text), isPrompt: true, after },
   });
+  if (!unlessUnreadable(() => transcripts.turnAt(found.anchor))?.some(({ type }) => type === 'call')) return [];
+  const only = (path: string) => changeTime(store.project, path) + CLOCK_TICK >= (found.time ?? 0);
+  return [{ by: 'agent', conversation: state.conversation, isWeak: true, only }];
 }

@@ -13,12 +13,13 @@ import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
 import { earlierSessionHere } from '../worktrees/moved-agents.ts';
 import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
-import { openClaims, stepClaim } from './claims.ts';
+import { openClaims } from './claims.ts';
 import { draftOf, type EventFacts } from './event-draft.ts';
 import { missedPrompt, reportUnseenTurn } from './missed-prompts.ts';
 import { beginsTurn, endedStep, isRepeat, runningTurn, withoutScheduledText } from './place-event.ts';
 import { isAlwaysMajor } from './policy.ts';
 import type { ReceivedEvent } from './sender.ts';
+import { stepClaim } from './step-claims.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 import { takeSnapshot } from './take-snapshot.ts';
 import { journalledTool } from './tool-call.ts';
@@ -64,10 +65,10 @@ function recordWaiting(project: Transaction, state: SessionState | undefined, to
   if (step) project.append({ type: 'waiting', step: step.id });
 }
 
-function append(project: Transaction, facts: EventFacts, deadline: number | undefined): Checkpoint {
+function append(project: Transaction, facts: EventFacts, deadline?: number, unseen: Claim[] = []): Checkpoint {
   const { tier, state, snapshot } = facts;
   const draft = draftOf(project, facts);
-  return appendCheckpoint(project, snapshot, claimsAt(project, facts), (authors) => {
+  return appendCheckpoint(project, snapshot, [...unseen, ...claimsAt(project, facts)], (authors) => {
     // Past the deadline the agent no longer waits for us. Its tool may have run, so the snapshot is not from before it.
     if (deadline !== undefined && project.host.now() > deadline) throw new OutOfTime('The snapshot took too long.');
     const hasChanged = (open: OpenStep) => open.tool.kind === 'shell' && authors.some(({ step }) => step === open.id);
@@ -100,9 +101,9 @@ export function recordEvent(
     const turn = beginsTurn(event, state) ? id : runningTurn(event, state);
     return { adapter, event, tier, state, conversation, lastKnownIn: state ? undefined : earlier, snapshot, id, turn };
   };
-  reportUnseenTurn(project, adapter, sent, stateNow());
+  const unseen = reportUnseenTurn(project, adapter, sent, stateNow());
   const missed = missedPrompt(project, adapter, sent, stateNow());
   if (missed) append(project, factsOf({ ...missed, isLate: true }), options.deadline);
   const facts = { ...factsOf(withoutScheduledText(sent, stateNow())), tool, delivery: options.delivery };
-  markThreshold(project, append(project, facts, options.deadline), tier);
+  markThreshold(project, append(project, facts, options.deadline, unseen), tier);
 }

@@ -8,6 +8,7 @@ import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
 import { headline, shorten } from '../../base/text.ts';
+import { onlyChecks } from '../../model/checks.ts';
 import type { ToolCall } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -38,12 +39,19 @@ function describeCall(root: string, cwd: string, { name, kind, files, command }:
   return { name: label, kind, paths, outside: outside.length > 0 ? outside : undefined, detail };
 }
 
+/** A tool of an MCP server has no command, so its name has to tell. */
+function isOnlyCheck({ name, command }: ToolEvent): boolean {
+  if (command === undefined) return /_(get|list|read|search|find|fetch|resolve|diff|blame)([_-]|$)/.test(name);
+  return command.length <= LONGEST_COMMAND && onlyChecks(command);
+}
+
 /** An event's tool, as the journal stores it. */
 export function journalledTool(root: string, { tool, cwd, isParallel }: HookEvent): ToolCall | undefined {
   if (!tool) return undefined;
   return {
     ...describeCall(root, cwd, tool),
     movesHead: canMoveHead(tool) || undefined,
+    onlyChecks: (tool.kind === 'shell' && isOnlyCheck(tool)) || undefined,
     background: tool.isBackground || undefined,
     parallel: isParallel || undefined,
   };

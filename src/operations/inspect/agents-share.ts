@@ -42,7 +42,11 @@ export function agentsShare(
     const wayBack = [...reversed(runs(made)), ...runs(lost)];
     if (wayBack.length > 0) byPath.set(path, wayBack);
   }
-  const patcher = patcherOf(project, { byPath, from, towards: from, label: 'before the agent' }, now.snapshot);
+  const patcher = patcherOf(
+    project,
+    { byPath, from, towards: from, label: 'before the agent', isByLine: true },
+    now.snapshot,
+  );
   const mixed: string[] = [];
   const changes = [...new Set(patcher.paths)].sort(comparePaths).map((path): Change => {
     const { item, conflict } = patcher.apply(path);

@@ -8,3 +8,9 @@ export const isGenerated = (path: string): boolean => isLockfile(path) || GENERA
 
 export const generatedLast = <File extends { readonly path: string }>(files: readonly File[]): File[] =>
   files.toSorted((a, b) => Number(isGenerated(a.path)) - Number(isGenerated(b.path)));
+
+const BYPRODUCT =
+  /\.(snap|snap\.new|ambr|golden|log|pyc|lcov|profraw|tsbuildinfo)$|\.(received|approved|verified)\.\w+$|(^|\/)(\.coverage|\.eslintcache|(coverage|junit|test-results?|lcov)[\w-]*\.(xml|out|json|info))$|(^|\/)([\w.-]*snapshots_*|cassettes|coverage|htmlcov|test-results|playwright-report|\.\w*cache|__pycache__)\//;
+
+/** Whether it is a snapshot, or of the kind that tests and builds leave behind and nobody edits by hand. */
+export const isByproduct = (path: string): boolean => GENERATED.test(path) || BYPRODUCT.test(path);

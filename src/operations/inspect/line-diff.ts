@@ -38,7 +38,8 @@ const MOST_EDITS_IN_PROCESS = 400;
 
 export const isBinary = (data: Buffer): boolean => data.subarray(0, 8000).includes(0);
 
-function editsInProcess(before: string[], after: string[]): Edit[] | undefined {
+/** Undefined when the texts differ too much. */
+export function editsInProcess(before: string[], after: string[]): Edit[] | undefined {
   if (before.length === 0 || after.length === 0) {
     return before.length + after.length === 0 ? [] : [{ old: 0, removed: before.length, new: 0, added: after.length }];
   }

@@ -72,7 +72,7 @@ function takeSafety(
     owner: plan.owner,
     code: goal !== null,
     conversation: conversation !== null,
-    onlyAgent: plan.onlyAgent || undefined,
+    onlyAgent: (goal?.kind === 'return' && goal.scope === 'agent') || undefined,
     git: changesGit(plan.git) || undefined,
     branch: plan.branch,
     worktree,

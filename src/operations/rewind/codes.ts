@@ -43,8 +43,10 @@ export type LeftReason =
   | Blockage;
 
 export type PlanNote =
-  /** Only the owner's changes go back, though that was not asked for. */
-  | { readonly kind: 'narrowed'; readonly cause: 'another-session' | 'head-moved'; readonly hasOwner: boolean }
+  /** Changes that are not the agent's stay, by default. */
+  | { readonly kind: 'spared' }
+  /** Changes to these files stay, although they may be the agent's. */
+  | { readonly kind: 'in-doubt'; readonly paths: readonly string[] }
   /** Changes that are not the agent's go back with the whole project. */
   | { readonly kind: 'users-edits-go'; readonly paths: readonly string[]; readonly isUncertain: boolean }
   | { readonly kind: 'other-sessions-go'; readonly paths: readonly string[] }
@@ -90,6 +92,7 @@ export type PlanNote =
 /** Why a plan cannot be executed as it stands. */
 export type Obstacle =
   | { readonly kind: 'git-busy'; readonly operation: string }
+  | { readonly kind: 'same-lines'; readonly paths: readonly string[] }
   | { readonly kind: 'agent-working' | 'session-in-use'; readonly agent: string; readonly reason: RestartObstacle };
 
 /** What became of the agent. */

@@ -28,14 +28,15 @@ function concernedSession(all: readonly LiveSession[], { owner, conversation }: 
 }
 
 /**
- * The whole project may go back to a conversation that no agent has open, while a later one is. That one's work goes
- * too, so its agent is moved to the rewound conversation, and an undo brings it back.
+ * A rewind may go back to a conversation that no agent has open, while a later one is. If that one's work goes too,
+ * its agent is moved to the rewound conversation, and an undo brings it back.
  */
 export function adoptOnlyLiveAgent({ host, store }: Context, draft: DraftPlan, options: ExecutionOptions): DraftPlan {
-  if (draft.kind !== 'restore' || !draft.conversation || !draft.goal || draft.onlyAgent) return draft;
+  if (draft.kind !== 'restore' || !draft.conversation || !draft.goal) return draft;
   const all = options.noResume || options.byAgent ? [] : liveSessions(store);
   const [only] = all;
   if (!only || all.length > 1 || only.process.agent !== draft.conversation.from.agent) return draft;
+  if (!draft.rewound.includes(only.conversation)) return draft;
   return restartability(host, only, all).canRestart ? { ...draft, owner: only.conversation } : draft;
 }
 
@@ -93,5 +94,6 @@ export function planAgentsAndObstacle(
 ): AgentsAndObstacle {
   const { agent, notes, obstacle } = planAgent(project, draft, options);
   const inGit = writesFiles(draft) && !options.force ? gitObstacle(project) : null;
-  return { agent, notes, obstacle: inGit ?? obstacle };
+  const question: Obstacle | null = draft.question.length > 0 ? { kind: 'same-lines', paths: draft.question } : null;
+  return { agent, notes, obstacle: inGit ?? obstacle ?? question };
 }

@@ -38,7 +38,10 @@ export interface FilesPlan {
   readonly files: readonly PlannedFile[];
   readonly folders: readonly FolderChange[];
   readonly kept: readonly LeftFile[];
-  readonly onlyAgent: boolean;
+  /** The conversations whose work goes back. */
+  readonly rewound: readonly ConversationId[];
+  /** The files in which a change that would stay is on the very lines that go. The user has to choose. */
+  readonly question: readonly string[];
   /** Null when git has nothing to take back. */
   readonly git: GitPlan | null;
   /** The ignored files that are in the way, which the safety checkpoint must hold too. */
@@ -144,7 +147,7 @@ export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
 export const vanishedIn = ({ notes }: Proposal): Omitted[] =>
   notes.flatMap((note) => (note.kind === 'vanished' ? note.paths : []));
 
-export function conflictsOf({ files, kept }: FilesPlan): string[] {
+export function conflictsOf({ files, kept }: Pick<FilesPlan, 'files' | 'kept'>): string[] {
   const left = kept.filter(({ reason }) => reason.kind === 'conflict');
   return [...files.filter(({ conflict }) => conflict), ...left].map(({ path }) => path);
 }

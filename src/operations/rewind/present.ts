@@ -3,7 +3,7 @@
 import { projectHead } from '../../adapters/git/repository.ts';
 import { brokenAncestor, pathIn, statPath } from '../../adapters/workspace/read-file.ts';
 import type { Claim } from '../../model/attribution.ts';
-import { Ownership } from '../../model/ownership.ts';
+import { Ownership, type Reach } from '../../model/ownership.ts';
 import type { Unrecorded } from '../../model/route.ts';
 import { differences } from '../../store/changes.ts';
 import type { GitHead } from '../../store/entries.ts';
@@ -70,7 +70,8 @@ export function ownershipSince(
   since: CheckpointId | null,
   present: Present,
   owner: ConversationId | undefined,
+  reach: Reach,
 ): Ownership {
   const authors = authorsSinceHead(project, present.snapshot, present.claims, present.git);
-  return new Ownership(project.store, since, { snapshot: present.snapshot, authors }, owner);
+  return new Ownership(project.store, since, { snapshot: present.snapshot, authors, git: present.git }, owner, reach);
 }

@@ -13,10 +13,10 @@ export interface RestoreRequest {
   readonly target: CheckpointId;
   /** By default both, or code alone with paths or where there is no conversation to take back. */
   readonly halves?: Halves;
-  /** By default everything, or only the agent's changes when others have worked beside it. */
+  /** By default the agent's work goes back, and the user's stays. See `Reach`. */
   readonly scope?: RestoreScope;
-  /** The user chose the target by its pin, which stands for the whole project. */
-  readonly isPinned?: boolean;
+  /** The user chose the target by something that stands for the whole project, such as a pin or a time. */
+  readonly meansWholeProject?: boolean;
   readonly paths?: readonly string[];
   /** Cut the session itself, instead of forking it. */
   readonly inPlace?: boolean;
@@ -130,3 +130,9 @@ export interface ExecutionOptions {
 
 export const startsFromNow = (request: OperationRequest): boolean =>
   request.kind === 'branch' && request.from === undefined;
+
+/** The same request, with the user's answer to whose changes go back. */
+export function withScope(request: OperationRequest, scope: RestoreScope): OperationRequest {
+  const hasScope = request.kind === 'restore' || request.kind === 'undo' || request.kind === 'redo';
+  return hasScope ? { ...request, scope } : request;
+}

@@ -54,7 +54,7 @@ function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths:
   if (author === undefined || promptsSince(store, basis.head).some(({ conversation }) => conversation === author))
     return false;
   try {
-    const ownership = ownershipSince(project, basis.head, present, author);
+    const ownership = ownershipSince(project, basis.head, present, author, 'agent');
     const [then, now] = [store.snapshots.view(basis.snapshot), store.snapshots.view(present.snapshot)];
     return paths.every((path) => {
       if (sameItem(then.file(path), now.file(path))) return false;

@@ -5,7 +5,7 @@ import type { PlanNote } from './codes.ts';
 import { conflictsOf, type Plan } from './plan.ts';
 
 /** These say nothing that could change the user's mind. Any other note is a warning, and must be read first. */
-const HARMLESS_NOTES: readonly PlanNote['kind'][] = ['narrowed', 'undoes', 'whole-turn', 'attachments-lost'];
+const HARMLESS_NOTES: readonly PlanNote['kind'][] = ['spared', 'undoes', 'whole-turn', 'attachments-lost'];
 
 /** The user has typed the command into an agent at rest, and the plan does just what the command says. */
 export function needsNoConfirmation(plan: Plan): boolean {

@@ -57,7 +57,8 @@ export function unannouncedPrompt(file: string, call: Anchor): UnannouncedPrompt
   const facts = describe(record);
   const text = blocksText(facts.blocks);
   const place = { promptId: facts.promptId, hash: hashPrompt(text), message: facts.parent };
-  return { text, anchor: { agent, session, transcript, at: 'before-prompt', ...place } };
+  const time = Date.parse(String(record.timestamp)) || undefined;
+  return { text, time, anchor: { agent, session, transcript, at: 'before-prompt', ...place } };
 }
 
 /** The messages after one, oldest first. Empty if that one is not found. */

@@ -62,3 +62,11 @@ export function describe(record: JsonObject): RecordFacts {
     isUnread: holdsMessage(record),
   };
 }
+
+/** A call is marked as it starts to run, which is after any dialog. Its result says whether it was refused or stopped. */
+export function startOfCall(record: JsonObject, call: string): number | undefined {
+  if (record.type === 'call-started' && record.toolUseId === call) return Date.parse(String(record.timestamp)) || 0;
+  const isResult = contentBlocks(objectOf(record.message).content).some((block) => 'id' in block && block.id === call);
+  if (isResult && record.toolDenialBeforeRun === true) return Infinity;
+  return isResult && record.toolCallEnded === 'stopped_during_run' ? 0 : undefined;
+}

@@ -2,7 +2,7 @@ import { mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/message
 import type { TranscriptFormat } from '../jsonl/format.ts';
 import { droppedPrompts, promptsReceived, unannouncedPrompt } from './last-turn.ts';
 import { fileFor, filesIn, folderToStartIn, locate } from './locations.ts';
-import { describe } from './records.ts';
+import { describe, startOfCall } from './records.ts';
 import { latestSettings } from './settings.ts';
 import { taskList } from './tasks.ts';
 
@@ -28,6 +28,7 @@ export const transcript: TranscriptFormat = {
   droppedPrompts,
   unannouncedPrompt,
   promptsReceived,
+  startOfCall,
   // The file's name decides the id. The records keep the old one, which the agent's own /rewind needs for its backups.
   fork: (_from, { session: sessionId }, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
 };

@@ -144,6 +144,8 @@ export interface TranscriptFormat {
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
   promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
+  /** The `from` of a `CallRun`, if this record tells it. */
+  startOfCall?(record: JsonObject, call: string): number | undefined;
   /**
    * In the place of `droppedPrompts`: a quick test of whether the agent's own rewind came just before the last turn. The
    * recorded prompts are then looked for in the file.

@@ -14,7 +14,7 @@ import { listPrompts } from './list-prompts.ts';
 import { readTurn } from './read-turn.ts';
 import { isRegularFile } from './session-files.ts';
 import { JsonlSessionReader, nameNewSession } from './session-reader.ts';
-import { contextUsage, lastMessageId } from './tail.ts';
+import { contextUsage, lastMessageId, runOf } from './tail.ts';
 import { Transcript } from './transcript.ts';
 
 function unwritableFolder(folder: string): string | null {
@@ -56,6 +56,10 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
     contextUsage(session, window) {
       const file = locate(session);
       return file ? contextUsage(format, file, window) : undefined;
+    },
+    runOf(session, call, since) {
+      const file = locate(session);
+      return file ? runOf(format, file, call, since) : {};
     },
     list: (host, project) => listSessions(agent, format, host, project),
     prompts: (session) => listPrompts(format, session, session.transcript),

@@ -2,8 +2,9 @@
 
 import { MEGABYTE } from '../../../base/config/settings.ts';
 import { linesBackward, linesForward } from '../../../base/lines.ts';
-import type { JsonObject } from '../payload.ts';
-import { parseRecord, type RecordFacts, type TranscriptFormat } from './format.ts';
+import type { CallRun } from '../conversation-store.ts';
+import { type JsonObject, textOf } from '../payload.ts';
+import { type Block, parseRecord, type RecordFacts, type TranscriptFormat } from './format.ts';
 import { isRegularFile } from './session-files.ts';
 
 /** A prompt with pictures is one line of many megabytes. */
@@ -61,4 +62,22 @@ export function contextUsage(format: TranscriptFormat, file: string, window: num
 export function lastRecord(file: string, ...marks: string[]): JsonObject | undefined {
   const [last] = isRegularFile(file) ? recordsBackward(file, marks) : [];
   return last;
+}
+
+/** It reads back only as far as the call's announcement. */
+export function runOf(format: TranscriptFormat, file: string, call: string | undefined, since: number): CallRun {
+  let from: number | undefined;
+  let until: number | undefined;
+  for (const { bytes } of linesBackward(file, Infinity, MEGABYTE)) {
+    const record = parseRecord(bytes);
+    if (!record) continue;
+    const { kind, blocks = [] } = format.describe(record);
+    const time = Date.parse(textOf(record[format.listing.timeField]) ?? '');
+    if (kind === 'prompt' && time < since) break;
+    // A record further back is nearer to the start, and so tells it better.
+    if (call !== undefined) from = format.startOfCall?.(record, call) ?? from;
+    const isOwn = (block: Block) => block.type === 'result' && (call === undefined || block.id === call);
+    if (time > since && blocks.some(isOwn)) until ??= time;
+  }
+  return { from, until };
 }

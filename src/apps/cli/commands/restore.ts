@@ -15,7 +15,7 @@ export const restore: CommandSpec<RestoreOptions> = {
     const project = Project.open(invocation.host);
     const [reference = ''] = invocation.args;
     const target = await project.resolve(reference);
-    const isPinned = project.isPin(reference);
-    return runRewind(invocation, project, { ...restoreRequest(invocation, project, target.id), isPinned });
+    const meansWholeProject = project.meansWholeProject(reference);
+    return runRewind(invocation, project, { ...restoreRequest(invocation, project, target.id), meansWholeProject });
   },
 };

@@ -23,7 +23,9 @@ function decideDatabase(
   { root, strategy, selection, rules, now, target }: PlanningInputs,
   database: string,
 ): DatabaseDecision {
-  const members = filesOfDatabase(database).map((path) => ({ path, decision: strategy.decide(path, now.file(path)) }));
+  const isNamed = filesOfDatabase(database).some((path) => rules.kindOf(path) === 'named');
+  const decide = (path: string) => strategy.decide(path, now.file(path), isNamed ? 'named' : rules.kindOf(path));
+  const members = filesOfDatabase(database).map((path) => ({ path, decision: decide(path) }));
   const data = members.filter(({ path }) => holdsData(path, database));
   const own = data[0]?.decision;
   if (own?.kind === 'leave') return own;

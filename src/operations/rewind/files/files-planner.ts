@@ -107,7 +107,7 @@ class FilesPlanner {
   #planFile(path: string): PlannedFile | undefined {
     const { strategy, selection, rules, now, target, isInWorktree } = this.#inputs;
     const before = now.file(path);
-    const decision = strategy.decide(path, before);
+    const decision = strategy.decide(path, before, rules.kindOf(path));
     if (decision.kind === 'unchanged') return undefined;
 
     const leave = (reason: LeftReason) => void this.#kept.set(path, reason);

@@ -36,7 +36,8 @@ export function planFolders(
   const isReplacedByFile = (path: string) => [path, ...ancestors(path)].some((part) => written.has(part));
   const isWanted = (change: FolderChange) => {
     const { path, before, after } = change;
-    if (strategy.isWhole && isSelected(path, selection.paths) && changesByItself(inputs, change)) return true;
+    const isTaken = isSelected(path, selection.paths) && (strategy.takesFolder(path) || isIncluded(selection, path));
+    if (isTaken && changesByItself(inputs, change)) return true;
     return touched.has(path) && (before === null || after === null);
   };
   const canDelete = (path: string) =>

@@ -4,6 +4,7 @@
 import { isWithin } from '../../../base/project-paths.ts';
 import type { Claim } from '../../../model/attribution.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Reach } from '../../../model/ownership.ts';
 import type { Change } from '../../../store/changes.ts';
 import { isLocal } from '../../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
@@ -13,16 +14,16 @@ import { takeSnapshot } from '../../capture/take-snapshot.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
 import { gitOfReturn, gitOfRevert, NO_GIT } from '../git/git-half.ts';
-import type { FilesPlan } from '../plan.ts';
+import { conflictsOf, type FilesPlan } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
-import type { ExecutionOptions, RestoreScope } from '../request.ts';
+import type { ExecutionOptions } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
-import { lastVersionNotes } from './last-version.ts';
+import { checkPathsExist, lastVersionNotes } from './last-version.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
 import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
-import { checkPathsExist, firstCaptureNotes, returningStrategy } from './returning.ts';
-import { othersWorkNotes, whyNarrowed } from './scope.ts';
+import { firstCaptureNotes, returningStrategy } from './returning.ts';
+import { scopeNotes } from './scope.ts';
 import type { Selection } from './selection.ts';
 
 /** The files go back to how they were at a checkpoint. */
@@ -30,8 +31,9 @@ export interface ReturnGoal {
   readonly kind: 'return';
   readonly target: CheckpointId;
   readonly owner: ConversationId | undefined;
-  /** `narrow-if-shared` is everything, unless that would take others' work with it. */
-  readonly scope: RestoreScope | 'narrow-if-shared';
+  readonly scope: Reach;
+  /** The user has asked for that scope. */
+  readonly isChosen?: boolean;
   readonly paths: readonly string[];
   /** The user has typed the paths, so one that is nowhere to be found is a mistake. */
   readonly checksPaths?: boolean;
@@ -81,7 +83,7 @@ function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped:
     goal.kind === 'revert' && goal.paths.length === 0 ? gitOfRevert(project, goal.target, present, choices) : NO_GIT;
   notes.push(...git.notes);
   return {
-    plan: { ...planned, git: git.plan, onlyAgent: false, alsoCaptured },
+    plan: { ...planned, git: git.plan, rewound: [], question: [], alsoCaptured },
     notes: hasMarkers ? [{ kind: 'conflict-markers' }, ...notes] : notes,
     present,
   };
@@ -94,21 +96,16 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const { present, alsoCaptured } = observeTowards(project, target, stopped);
   if (goal.checksPaths) checkPathsExist(project, target, paths);
   const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);
-  const ownership = ownershipSince(project, since, present, owner);
-  const cause = scope === 'narrow-if-shared' ? whyNarrowed(goal, target, present, ownership) : null;
-  const onlyAgent = cause !== null || scope === 'agent';
-  const strategy = returningStrategy(project, target, present.snapshot, ownership, onlyAgent);
+  const ownership = ownershipSince(project, since, present, owner, scope);
+  const strategy = returningStrategy(project, goal, target, present.snapshot, ownership);
   const { notes: aboutFiles, ...planned } = planFileChanges(
     project,
     strategy,
     present.snapshot,
     selectionOf(goal, choices),
   );
-
-  const notes: PlanNote[] = [];
   const changed = planned.files.map(({ path }) => path);
-  if (cause) notes.push({ kind: 'narrowed', cause, hasOwner: owner !== undefined });
-  if (!onlyAgent && paths.length === 0 && isLocal(target)) notes.push(...othersWorkNotes(planned.files));
+  const notes = isLocal(target) ? scopeNotes(goal, planned, ownership) : [];
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
@@ -125,18 +122,23 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
     ({ path, reason }) => reason.kind !== 'not-captured-then' || !lastVersions.some((note) => note.path === path),
   );
   if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
-    const work = ownership.checkpoints.filter(({ conversation }) => !onlyAgent || conversation === owner);
+    const work = ownership.checkpoints.filter(({ conversation }) => ownership.takes(conversation));
     notes.push(...outsideNotes(project.host, work));
   }
-  const git = gitOfReturn(project, goal, target, present, onlyAgent, choices);
+  const git = gitOfReturn(project, goal, target, present, ownership, choices);
   notes.push(...git.notes);
-  return { plan: { ...planned, kept, git: git.plan, onlyAgent, alsoCaptured }, notes, present };
+  const rewound = store
+    .summary()
+    .sessions.map(({ conversation }) => conversation)
+    .filter((one) => ownership.takes(one));
+  const question = scope === 'default' ? conflictsOf(planned) : [];
+  return { plan: { ...planned, kept, git: git.plan, rewound, question, alsoCaptured }, notes, present };
 }
 
 function planOnce(project: Context, goal: FileGoal | null, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   if (goal?.kind === 'return') return planReturn(project, goal, choices, stopped);
   if (goal) return planMerge(project, goal, choices, stopped);
-  const plan = { files: [], folders: [], kept: [], git: null, onlyAgent: false, alsoCaptured: [] };
+  const plan = { files: [], folders: [], kept: [], git: null, rewound: [], question: [], alsoCaptured: [] };
   return { plan, notes: [], present: observe(project, [], stopped) };
 }
 

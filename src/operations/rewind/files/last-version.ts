@@ -3,8 +3,9 @@
 
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { restorePathsCommand } from '../../../base/commands.ts';
+import { Refusal } from '../../../base/errors.ts';
 import { resolveLinks } from '../../../base/files.ts';
-import { isWithin } from '../../../base/project-paths.ts';
+import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { checkpointsNewestFirst } from '../../../model/checkpoints.ts';
 import { differences } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
@@ -63,4 +64,24 @@ export function lastVersionNotes(
     const hasNewer = files.some((file) => isWithin(file.path, path) && isNewer(file.path));
     return hasNewer ? [{ kind: 'newer-version', path, checkpoint: last.id }] : [];
   });
+}
+
+export function checkPathsExist(project: Context, target: Snapshot, paths: readonly string[]): void {
+  const { store } = project;
+  const view = store.snapshots.view(target);
+  const isKnown = (path: string) =>
+    statPath(pathIn(store.project, path)) ||
+    view.file(path) ||
+    view.whyAbsent(path) ||
+    view.ignores(path) ||
+    view.anyFolder(path) !== null ||
+    store.summary().edited.some((edited) => isSelected(edited.path, [path]));
+  const unknown = paths.find((path) => !isKnown(path));
+  if (unknown === undefined) return;
+  const otherwise = unknown.startsWith('-') ? 'Options go before `--`.' : 'Check the spelling. No checkpoint has it.';
+  throw new Refusal(
+    'not-found',
+    `${unknown} is neither in that checkpoint nor in the project.`,
+    lastVersionHint(project, unknown) ?? otherwise,
+  );
 }

@@ -21,7 +21,13 @@ import { decisionFor } from './strategy.ts';
 function patchOfChanges(store: Store, from: Snapshot, changes: readonly Change[]): Patch {
   const files = changes.filter((change) => !isIgnoredChange(change)).map(({ path, after }) => [path, after] as const);
   const towards = { ...from, tree: store.trees.patch(from.tree, files) };
-  return { byPath: new Map(changes.map((change) => [change.path, [change]])), from, towards, label: null };
+  return {
+    byPath: new Map(changes.map((change) => [change.path, [change]])),
+    from,
+    towards,
+    label: null,
+    isByLine: true,
+  };
 }
 
 export function patchFor(store: Store, goal: MergeGoal): Patch {
@@ -44,7 +50,8 @@ export function mergingStrategy(project: Context, patch: Patch, present: Snapsho
   const now = project.store.snapshots.view(present);
   return {
     target: snapshotOf(patch.towards),
-    isWhole: false,
+    takesFolder: () => false,
+    settles: () => false,
     isMerging: true,
     isReversal: false,
     keepsOthersWork: true,

@@ -17,6 +17,8 @@ export interface Patch {
   readonly towards: Snapshot;
   /** Names its side in conflict markers. With null none are written, and a file with a conflict stays as it is. */
   readonly label: string | null;
+  /** Changes to neighbouring lines are both kept, where git would see a conflict. */
+  readonly isByLine?: boolean;
 }
 
 /** A file that one side renamed and the other changed. It ends up under the new name, with both. */
@@ -77,7 +79,8 @@ export function patcherOf(project: Context, patch: Patch, present: Snapshot): Pa
   const moves = renamedFiles(project.store, patch, present);
   for (const [path, { source, changes }] of patch.label === null ? moves : []) {
     // Its old name must not be deleted if the new one is not going to be written.
-    if (source !== path && applyChanges(project, now.file(source), changes, '').conflict) stuck.add(source).add(path);
+    if (source !== path && applyChanges(project, now.file(source), changes, patch).conflict)
+      stuck.add(source).add(path);
   }
   const newNames = new Map([...moves].map(([path, { from }]) => [from, path]));
   return {
@@ -88,7 +91,7 @@ export function patcherOf(project: Context, patch: Patch, present: Snapshot): Pa
       if (newName !== undefined) return { item: null, rename: { direction: 'to', path: newName } };
       const move = moves.get(path);
       const changes = move?.changes ?? patch.byPath.get(path) ?? [];
-      const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch.label ?? '');
+      const merged = applyChanges(project, now.file(move?.source ?? path), changes, patch);
       if (merged.conflict && patch.label === null) return { item: now.file(path), conflict: merged.conflict };
       return { ...merged, rename: move && { direction: 'from', path: move.from } };
     },

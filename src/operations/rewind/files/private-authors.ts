@@ -15,15 +15,9 @@ export function othersChangeSince(
   target: Checkpoint,
   present: Snapshot,
   ownership: Ownership,
-  onlyAgent: boolean,
   path: string,
 ): PrivateReason | null {
-  const parties = ownership.partiesTo(path, false);
-  const isOwnersAlone = parties.length === ownership.partiesTo(path, true).length;
-  const party =
-    onlyAgent && !isOwnersAlone
-      ? ownership.lastOtherParty(path)
-      : parties.findLast(({ by }) => by !== 'agent' && by !== 'rewind');
+  const party = ownership.lastStaying(path);
   if (party) return { kind: 'private', cause: 'changed-by', party };
 
   // Nobody is recorded for what happened to a file while it was not captured, as when it was too big for a while.

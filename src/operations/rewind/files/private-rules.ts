@@ -6,7 +6,7 @@ import type { Change } from '../../../store/changes.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import type { LeftReason, PrivateReason } from '../codes.ts';
 import { isIncluded, type Selection } from './selection.ts';
-import type { Strategy } from './strategy.ts';
+import type { FileKind, Strategy } from './strategy.ts';
 
 /** More files than this of one ignored folder, left for the same reason, are one row. */
 const MOST_LISTED = 10;
@@ -43,10 +43,16 @@ export class PrivateRules {
     return paths.some(names) || isIncluded(this.#selection, path);
   }
 
+  kindOf(path: string): FileKind {
+    if (!this.isPrivate({ path, before: this.#now.file(path), after: this.#target.file(path) })) return 'tree';
+    return this.isNamed(path) ? 'named' : 'private';
+  }
+
   /** Null when the change may be made. */
   whyNot(change: Change): PrivateReason | null {
     if (!this.isPrivate(change) || this.isNamed(change.path)) return null;
-    return this.#strategy.othersChange(change.path) ?? this.whyNotDelete(change);
+    const othersChange = this.#strategy.settles(change.path) ? null : this.#strategy.othersChange(change.path);
+    return othersChange ?? this.whyNotDelete(change);
   }
 
   whyNotDelete({ path, after }: Change): PrivateReason | null {

@@ -1,33 +1,23 @@
 // What a return to a checkpoint wants each file to become.
 
-import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
-import { Refusal } from '../../../base/errors.ts';
-import { isSelected } from '../../../base/project-paths.ts';
 import type { Ownership } from '../../../model/ownership.ts';
 import type { FileState } from '../../../store/changes.ts';
-import { stateAt } from '../../../store/changes.ts';
+import { differences, stateAt } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
-import { IGNORED, snapshotOf } from '../../../store/snapshot.ts';
+import { IGNORED, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../context.ts';
-import type { PlanNote } from '../codes.ts';
-import { lastVersionHint } from './last-version.ts';
+import type { PlanNote, PrivateReason } from '../codes.ts';
+import type { ReturnGoal } from './goal.ts';
 import type { Patcher } from './patcher.ts';
 import { patcherOf } from './patcher.ts';
 import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
-import type { Strategy } from './strategy.ts';
-import { decisionFor, UNCHANGED } from './strategy.ts';
-
-/** Takes back the owner's changes alone. */
-function ownersPatcher(project: Context, target: Snapshot, present: Snapshot, ownership: Ownership): Patcher {
-  const runs = [...ownership.paths()].map((path) => [path, ownership.ownersWayBack(path)] as const);
-  const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
-  return patcherOf(project, { byPath, from: target, towards: target, label: 'before the agent' }, present);
-}
+import type { FileDecision, Strategy } from './strategy.ts';
+import { decisionFor, type FileKind, UNCHANGED } from './strategy.ts';
 
 function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
   const state = stateAt(store, target, path);
@@ -40,40 +30,143 @@ function withLocalMode(item: Item | null, now: Item | null): Item | null {
   return item && now && gitMode(now.mode) === gitMode(item.mode) ? { ...item, mode: now.mode } : item;
 }
 
+function whenUnknown(cause: string, now: Item | null): FileDecision {
+  return now ? { kind: 'leave', reason: { kind: 'not-captured-then', cause } } : UNCHANGED;
+}
+
+/** For a checkpoint from elsewhere, of which no authors are known. */
+function foreignStrategy({ store }: Context, target: Checkpoint): Strategy {
+  return {
+    target: snapshotOf(target),
+    isMerging: false,
+    isReversal: false,
+    keepsOthersWork: false,
+    // Most such checkpoints record no empty folders, so following one would delete ours. A new project has none.
+    takesFolder: () => !store.summary().head,
+    othersChange: () => null,
+    settles: () => false,
+    isMadeByEdit: () => false,
+    paths: (differing) => differing,
+    decide(path, now) {
+      const state = stateAtTarget(store, target, path);
+      if (state.kind === 'unknown') return whenUnknown(state.reason, now);
+      return decisionFor({ item: withLocalMode(state.item, now) }, now, []);
+    },
+  };
+}
+
+class Return implements Strategy {
+  readonly target: Checkpoint;
+  readonly isMerging = false;
+  readonly isReversal: boolean;
+  readonly keepsOthersWork: boolean;
+  readonly #project: Context;
+  readonly #goal: ReturnGoal;
+  readonly #present: Snapshot;
+  readonly #ownership: Ownership;
+  #patcher: Patcher | undefined;
+  #folders: Set<string> | undefined;
+
+  constructor(project: Context, goal: ReturnGoal, target: Checkpoint, present: Snapshot, ownership: Ownership) {
+    this.target = target;
+    this.isReversal = target.begins !== undefined;
+    this.keepsOthersWork = goal.scope !== 'everything';
+    this.#project = project;
+    this.#goal = goal;
+    this.#present = present;
+    this.#ownership = ownership;
+  }
+
+  paths(differing: readonly string[]): string[] {
+    const edited = this.#project.store.summary().edited.map(({ path }) => path);
+    return [...differing, ...edited, ...(this.keepsOthersWork ? this.#workPatcher().paths : [])];
+  }
+
+  decide(path: string, now: Item | null, kind: FileKind): FileDecision {
+    const state = stateAtTarget(this.#project.store, this.target, path);
+    if (state.kind === 'unknown') return whenUnknown(state.reason, now);
+    const whole = decisionFor({ item: state.item }, now, this.#ownership.partiesTo(path, false));
+    const isPrivate = kind !== 'tree';
+    // Undo takes back the paths of its operation, but not what the user has done to them since.
+    if (kind === 'named' && !this.#goal.isReversal) return whole;
+    if (this.keepsOthersWork) return this.#sparing(path, now, whole, isPrivate);
+    return isPrivate ? this.#ofPrivateInWhole(path, now, whole) : whole;
+  }
+
+  takesFolder(path: string): boolean {
+    if (!this.keepsOthersWork) return true;
+    const { store } = this.#project;
+    const foldersIn = ([from, to]: readonly [Snapshot, Snapshot]) =>
+      sameSnapshot(from, to) ? [] : differences(store, store.snapshots.view(from), store.snapshots.view(to)).folders;
+    this.#folders ??= new Set(this.#ownership.stretchesOfWork(this.#present).flatMap(foldersIn));
+    return this.#folders.has(path);
+  }
+
+  othersChange(path: string): PrivateReason | null {
+    return othersChangeSince(this.#project.store, this.target, this.#present, this.#ownership, path);
+  }
+
+  settles(path: string): boolean {
+    return this.#ownership.lastStaying(path) !== undefined;
+  }
+
+  isMadeByEdit(path: string): boolean {
+    return isMadeByEditSince(this.#project.store, this.target, this.#ownership, path);
+  }
+
+  /** Takes the work back, and leaves every other change. */
+  #sparing(path: string, now: Item | null, whole: FileDecision, isPrivate: boolean): FileDecision {
+    const staying = this.#ownership.lastStaying(path);
+    if (!staying && this.#isAsOperationLeftIt(path, now)) return whole;
+    const patched = this.#workPatcher().apply(path);
+    const decision = decisionFor(patched, now, this.#ownership.partiesTo(path, true));
+    // A private file that is not text, such as a database that a server goes on writing, has no lines to ask about.
+    const isUnmergeable = isPrivate && patched.conflict !== undefined && patched.conflict.kind !== 'same-lines';
+    if (!isUnmergeable && (decision.kind !== 'unchanged' || whole.kind === 'unchanged')) return decision;
+    // Nobody is recorded for what happened to a file while it was not captured.
+    const party = staying ?? { by: 'uncertain' };
+    if (!staying && !now) return whole;
+    return {
+      kind: 'leave',
+      reason: isPrivate ? { kind: 'private', cause: 'changed-by', party } : { kind: 'changed-by', party },
+    };
+  }
+
+  /** Even when the whole project goes back, the user's changes to a private file stay if they can. */
+  #ofPrivateInWhole(path: string, now: Item | null, whole: FileDecision): FileDecision {
+    const party = this.#ownership.lastStaying(path);
+    if (!party || whole.kind === 'unchanged') return whole;
+    const patched = this.#workPatcher().apply(path);
+    if (patched.conflict?.kind === 'same-lines' && this.#goal.isChosen) return whole;
+    if (patched.conflict || sameItem(patched.item, now))
+      return { kind: 'leave', reason: { kind: 'private', cause: 'changed-by', party } };
+    return decisionFor(patched, now, this.#ownership.partiesTo(path, true));
+  }
+
+  #isAsOperationLeftIt(path: string, now: Item | null): boolean {
+    const [, after] = this.#ownership.checkpoints;
+    if (after?.completes?.safety !== this.target.id) return false;
+    return sameItem(this.#project.store.snapshots.view(after).file(path), now);
+  }
+
+  #workPatcher(): Patcher {
+    if (this.#patcher) return this.#patcher;
+    const runs = [...this.#ownership.paths()].map((path) => [path, this.#ownership.wayBack(path)] as const);
+    const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
+    const patch = { byPath, from: this.target, towards: this.target, label: 'before the agent', isByLine: true };
+    this.#patcher = patcherOf(this.#project, patch, this.#present);
+    return this.#patcher;
+  }
+}
+
 export function returningStrategy(
   project: Context,
+  goal: ReturnGoal,
   target: Checkpoint,
   present: Snapshot,
   ownership: Ownership,
-  onlyAgent: boolean,
 ): Strategy {
-  const { store } = project;
-  const patcher = onlyAgent ? ownersPatcher(project, target, present, ownership) : null;
-  const edited = isLocal(target) ? store.summary().edited.map(({ path }) => path) : [];
-  return {
-    target: snapshotOf(target),
-    // Most checkpoints from elsewhere record no empty folders, so following one would delete ours. It is followed only
-    // in a new project, which has none.
-    isWhole: isLocal(target) ? !onlyAgent : !store.summary().head,
-    isMerging: false,
-    isReversal: target.begins !== undefined,
-    keepsOthersWork: onlyAgent,
-    othersChange: (path) =>
-      isLocal(target) ? othersChangeSince(store, target, present, ownership, onlyAgent, path) : null,
-    isMadeByEdit: (path) => isLocal(target) && isMadeByEditSince(store, target, ownership, path),
-    paths: (differing) => [...differing, ...edited, ...(patcher?.paths ?? [])],
-    decide(path, now) {
-      const state = stateAtTarget(store, target, path);
-      if (state.kind === 'unknown')
-        return now ? { kind: 'leave', reason: { kind: 'not-captured-then', cause: state.reason } } : UNCHANGED;
-      const parties = ownership.partiesTo(path, onlyAgent);
-      if (!patcher)
-        return decisionFor({ item: isLocal(target) ? state.item : withLocalMode(state.item, now) }, now, parties);
-      const decision = decisionFor(patcher.apply(path), now, parties);
-      if (decision.kind !== 'unchanged' || sameItem(now, state.item)) return decision;
-      return { kind: 'leave', reason: { kind: 'changed-by', party: ownership.lastOtherParty(path) } };
-    },
-  };
+  return isLocal(target) ? new Return(project, goal, target, present, ownership) : foreignStrategy(project, target);
 }
 
 export function firstCaptureNotes(store: Store, target: Checkpoint, changed: readonly string[]): PlanNote[] {
@@ -82,24 +175,4 @@ export function firstCaptureNotes(store: Store, target: Checkpoint, changed: rea
     (path) => edited.has(path) && stateAtTarget(store, target, path).kind === 'first-capture',
   );
   return paths.length > 0 ? [{ kind: 'first-capture', paths }] : [];
-}
-
-export function checkPathsExist(project: Context, target: Snapshot, paths: readonly string[]): void {
-  const { store } = project;
-  const view = store.snapshots.view(target);
-  const isKnown = (path: string) =>
-    statPath(pathIn(store.project, path)) ||
-    view.file(path) ||
-    view.whyAbsent(path) ||
-    view.ignores(path) ||
-    view.anyFolder(path) !== null ||
-    store.summary().edited.some((edited) => isSelected(edited.path, [path]));
-  const unknown = paths.find((path) => !isKnown(path));
-  if (unknown === undefined) return;
-  const otherwise = unknown.startsWith('-') ? 'Options go before `--`.' : 'Check the spelling. No checkpoint has it.';
-  throw new Refusal(
-    'not-found',
-    `${unknown} is neither in that checkpoint nor in the project.`,
-    lastVersionHint(project, unknown) ?? otherwise,
-  );
 }

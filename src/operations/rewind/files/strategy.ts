@@ -16,11 +16,12 @@ export type FileDecision =
 
 export const UNCHANGED: FileDecision = { kind: 'unchanged' };
 
+/** `named` is a private file that the user has named, so that it goes back whoever changed it. */
+export type FileKind = 'tree' | 'private' | 'named';
+
 export interface Strategy {
   /** The snapshot that the files move towards. */
   readonly target: Snapshot;
-  /** The files become exactly those of the target, so its folders are restored too. */
-  readonly isWhole: boolean;
   /** It merges changes into the present files, so whatever is in a file's way is a conflict. */
   readonly isMerging: boolean;
   /** It takes back or applies some work alone, and leaves all other changes as they are. */
@@ -29,9 +30,13 @@ export interface Strategy {
   readonly isReversal: boolean;
   /** The paths to ask about, given those that differ from the target. */
   paths(differing: readonly string[]): Iterable<string>;
-  decide(path: string, now: Item | null): FileDecision;
+  decide(path: string, now: Item | null, kind: FileKind): FileDecision;
+  /** Whether a folder becomes as the target has it for its own sake, and not only along with the files in it. */
+  takesFolder(path: string): boolean;
   /** Null if nothing has changed a file but the work that the operation is about. */
   othersChange(path: string): PrivateReason | null;
+  /** `decide` has dealt with others' changes to this private file, so they are no reason to leave it. */
+  settles(path: string): boolean;
   /** Whether a file that the target lacks was made by an edit tool, or by the operation that is being taken back. */
   isMadeByEdit(path: string): boolean;
 }

@@ -12,11 +12,18 @@ import { isLink, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../context.ts';
 import { isBinary } from '../../inspect/line-diff.ts';
 import type { Conflict } from '../codes.ts';
+import { mergeByLine } from './by-line.ts';
 
 export interface Merged {
   readonly item: Item | null;
   /** Why it could not be settled. The item then has markers in it, or is the version that loses nothing. */
   readonly conflict?: Conflict;
+}
+
+export interface MergeStyle {
+  /** Names their side in conflict markers. */
+  readonly label: string | null;
+  readonly isByLine?: boolean;
 }
 
 function mergeTexts(
@@ -45,7 +52,13 @@ function mergeTexts(
   }
 }
 
-function mergeFile(project: Context, base: Item | null, ours: Item | null, theirs: Item | null, label: string): Merged {
+function mergeFile(
+  project: Context,
+  base: Item | null,
+  ours: Item | null,
+  theirs: Item | null,
+  style: MergeStyle,
+): Merged {
   if (sameItem(base, ours) || sameItem(ours, theirs)) return { item: theirs };
   if (sameItem(base, theirs)) return { item: ours };
   if (!ours || !theirs) return { item: ours ?? theirs, conflict: { kind: 'deleted-and-changed' } };
@@ -57,22 +70,29 @@ function mergeFile(project: Context, base: Item | null, ours: Item | null, their
   const { store } = project;
   const texts = [ours, base, theirs].map((item) => (item ? store.content(item) : Buffer.alloc(0)));
   if (texts.some(isBinary)) return unmergeable;
-  const { data, isClean } = mergeTexts(project, texts, label);
+  const byGit = mergeTexts(project, texts, style.label ?? '');
+  const byLine = !byGit.isClean && style.isByLine ? mergeByLine(texts) : null;
+  const { data, isClean } = byLine ? { data: byLine, isClean: true } : byGit;
   return {
     item: { id: store.objects.write('blob', data), mode, ignored: ours.ignored },
     conflict: isClean ? undefined : { kind: 'same-lines' },
   };
 }
 
-/** Applies changes to a file one after another. `label` names their side in conflict markers. */
-export function applyChanges(project: Context, file: Item | null, changes: readonly Change[], label: string): Merged {
+/** Applies changes to a file one after another. */
+export function applyChanges(
+  project: Context,
+  file: Item | null,
+  changes: readonly Change[],
+  style: MergeStyle,
+): Merged {
   let merged: Merged = { item: file };
   for (const [index, { before, after }] of changes.entries()) {
-    const next = mergeFile(project, before, merged.item, after, label);
+    const next = mergeFile(project, before, merged.item, after, style);
     // Further merges would nest conflict markers. So after a conflict, this change and all later ones are merged as
     // one.
     if (next.conflict)
-      return mergeFile(project, before, merged.item, changes.slice(index).at(-1)?.after ?? null, label);
+      return mergeFile(project, before, merged.item, changes.slice(index).at(-1)?.after ?? null, style);
     merged = next;
   }
   return merged;

@@ -1,6 +1,7 @@
 // The git half of a return or a revert, with what the plan has to say of it.
 
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import type { Ownership } from '../../../model/ownership.ts';
 import { subjectOf } from '../../../model/story.ts';
 import { type Checkpoint, type GitChange, isLocal } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
@@ -29,16 +30,16 @@ function toGitHalf(planned: GitPlan | GitRefusal | null, isWanted: boolean): Git
 
 export function gitOfReturn(
   project: Context,
-  { owner, paths, isReversal, withGit }: ReturnGoal,
+  { paths, isReversal, withGit }: ReturnGoal,
   target: Checkpoint,
   present: Present,
-  onlyAgent: boolean,
+  ownership: Ownership,
   options: Options,
 ): GitHalf {
   if (!isLocal(target)) return toGitHalf('not-recorded', options.git !== undefined);
   const git = options.git ?? (withGit ? 'steps' : undefined);
   const work = {
-    isRewound: ({ conversation }: GitChange) => !onlyAgent || conversation === owner,
+    isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
     kind: isReversal || target.begins ? 'reversal' : 'return',
   } as const;
   const isOffered = paths.length === 0 && (!isReversal || withGit);

@@ -1,5 +1,6 @@
 // Goes back to a checkpoint: the files, the conversation or both.
 
+import fs from 'node:fs';
 import { Refusal } from '../../../base/errors.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
@@ -42,8 +43,9 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
       'Leave out --only-agent.',
     );
   }
-  const meansWholeProject = request.isPinned || target.trigger === 'manual';
-  const byDefault = hasAgent && paths.length === 0 && !meansWholeProject ? 'narrow-if-shared' : 'everything';
+  // If the project's folder is gone, there is nothing in it to spare.
+  const meansWholeProject = request.meansWholeProject || target.trigger === 'manual' || !fs.existsSync(store.project);
+  const byDefault = hasAgent && paths.length === 0 && !meansWholeProject ? 'default' : 'everything';
   return {
     kind: 'restore',
     target: target.id,
@@ -51,7 +53,15 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
     done: `Rewound ${halfInWords(hasCode, conversation !== null, paths)}to ${describeTarget(target)}`,
     owner,
     goal: hasCode
-      ? { kind: 'return', target: target.id, owner, scope: scope ?? byDefault, paths, checksPaths: true }
+      ? {
+          kind: 'return',
+          target: target.id,
+          owner,
+          scope: scope ?? byDefault,
+          isChosen: scope !== undefined,
+          paths,
+          checksPaths: true,
+        }
       : null,
     conversation,
     notes: [],

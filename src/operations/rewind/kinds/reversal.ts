@@ -51,8 +51,7 @@ function candidateTest({ host, store }: Context, { conversation }: ReversalReque
   return (operation) => concerns(operation, askedFrom) || operation.askedIn === askedFrom || isAnyones(operation);
 }
 
-/** The operation to take back, and whether other conversations have had any since. */
-function chooseOperation(project: Context, request: ReversalRequest): { last: Undoable; isLatest: boolean } {
+function chooseOperation(project: Context, request: ReversalRequest): Undoable {
   const { kind } = request;
   const stack = project.store.summary()[kind];
   const last = stack.findLast(candidateTest(project, request));
@@ -66,11 +65,11 @@ function chooseOperation(project: Context, request: ReversalRequest): { last: Un
       `First ${kind} the later operation, with --session ID.`,
     );
   }
-  return { last, isLatest: fromThere.length === 1 };
+  return last;
 }
 
 export const companionsFor = (project: Context, request: ReversalRequest): Companion[] =>
-  companionsOf(project, request.kind, chooseOperation(project, request).last);
+  companionsOf(project, request.kind, chooseOperation(project, request));
 
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
   kind === 'undo' ? `Undo the last ${nounOf(last)}` : 'Redo what was undone';
@@ -85,7 +84,7 @@ function ownerOf({ host, store }: Context, last: Undoable, safety: Checkpoint): 
 export function proposeReversal(project: Context, request: ReversalRequest): Proposal {
   const { store } = project;
   const { kind, scope } = request;
-  const { last, isLatest } = chooseOperation(project, request);
+  const last = chooseOperation(project, request);
   const safety = requireCheckpoint(store, last.safety);
   const owner = ownerOf(project, last, safety);
   const { paths = [] } = last;
@@ -93,12 +92,13 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
   // A return to another branch always restores that branch's files. Otherwise the present files would be recorded as
   // that branch's.
   const hasCode = last.code || changesBranch;
-  const byDefault = changesBranch || paths.length > 0 ? 'everything' : 'narrow-if-shared';
+  const byDefault = changesBranch ? 'everything' : 'default';
   const goal = {
     kind: 'return',
     target: safety.id,
     owner,
-    scope: scope ?? (last.onlyAgent || !isLatest ? 'agent' : byDefault),
+    scope: scope ?? byDefault,
+    isChosen: scope !== undefined,
     paths,
     isReversal: true,
     withGit: last.git,

@@ -12,6 +12,7 @@ import type { PlanView } from './state.ts';
 const mayHaveFiles = (view: PlanView): boolean => !view.shown || planItems(view).some(({ canToggle }) => canToggle);
 
 function confirmHint(_: State, { shown, isUndecided }: PlanView): FooterHint | undefined {
+  if (shown?.plan.obstacle?.kind === 'same-lines') return { place: 1, label: 'choose' };
   if (!shown || isUndecided || shown.plan.obstacle || shown.plan.isNeedless) return undefined;
   return { place: 1, label: shown.plan.kind === 'review' ? 'apply' : nounOf(shown.plan.kind) };
 }

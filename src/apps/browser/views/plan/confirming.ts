@@ -1,5 +1,7 @@
 import { describeError, Refusal } from '../../../../base/errors.ts';
+import { listPaths } from '../../../../base/text.ts';
 import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
+import { withScope } from '../../../../operations/rewind/request.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { LIST_IN_FOCUS } from '../timeline/state.ts';
@@ -39,10 +41,22 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
   if (hasChanged || error instanceof Refusal) choose(browser, view.chosen);
 }
 
+/** Neither answer is a safe default, so none is selected until the user moves. */
+function askWhoseChanges(browser: Browser, { request, question }: Plan): void {
+  const choices = [
+    { label: "Only this agent's changes, with conflict markers", request: withScope(request, 'agent') },
+    { label: "Everyone's changes, your own too", request: withScope(request, 'everything') },
+  ];
+  const alert = `Both changed the same lines in ${listPaths(question)}. Move to a choice.`;
+  browser.updateView('plan', { choices, chosen: 0, preselected: 0, isUndecided: true, alert, cursor: null });
+  choose(browser, 0);
+}
+
 /** Executes the plan on the screen. An Enter that comes before that plan has been drawn does nothing. */
 export async function confirmPlan(browser: Browser, view: PlanView): Promise<void> {
   if (!view.shown || view.isUndecided || view.awaited || view.drawn !== view.shown) return;
   const { plan } = view.shown;
+  if (plan.obstacle?.kind === 'same-lines') return askWhoseChanges(browser, plan);
   if (plan.obstacle) return;
   if (plan.isNeedless) return browser.updateView('plan', { alert: 'There is nothing to do.' });
   browser.updateView('plan', { progress: firstProgress(plan), alert: null });

@@ -8,13 +8,14 @@ import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeGitLeft, gitActions } from '../../../wording/git.ts';
-import { describeNotes, describeObstacle } from '../../../wording/notes.ts';
+import { describeObstacle, leadingNotes, otherNotes } from '../../../wording/notes.ts';
 import { summarise } from '../../../wording/summary.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
 import type { PlanView } from './state.ts';
 
 const TURNS_LISTED = 3;
 const REMARKS_LISTED = 6;
+const WAYS_ON = { toChoose: 'Enter asks whose changes go back. Or pick a file, and leave it as it is.' };
 
 const inWords = ({ message, hint = '' }: Failure): string => `${message} ${hint}`.trim();
 
@@ -56,13 +57,14 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
   if (failure) return paragraph(inWords(failure), width, 'warning');
   if (!view.shown) return paragraph('Working out the plan…', width, 'muted');
   const { plan } = view.shown;
-  if (plan.obstacle) return paragraph(`✗ ${inWords(describeObstacle(plan.obstacle))}`, width, 'error');
+  if (plan.obstacle) return paragraph(`✗ ${inWords(describeObstacle(plan.obstacle, WAYS_ON))}`, width, 'error');
   const summary = summarise(plan);
   return [
+    ...leadingNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),
     ...(summary ? paragraph(summary, width) : []),
     ...droppedTurns(plan, rows),
     ...gitLines(plan, width),
-    ...describeNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),
+    ...otherNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),
     ...remarkLines(plan, width),
   ];
 }

@@ -1,13 +1,11 @@
 // The requests that the timeline and the branches make. Each opens the plan view.
 
 import { toFailure } from '../../../../base/errors.ts';
-import { headline, listPaths } from '../../../../base/text.ts';
+import { headline } from '../../../../base/text.ts';
 import type { BranchNode } from '../../../../model/branch-tree.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';
-import type { Plan } from '../../../../operations/rewind/plan.ts';
-import { conflictsOf } from '../../../../operations/rewind/plan.ts';
 import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
 import { pinsOf } from '../../../../store/summary.ts';
 import type { Browser } from '../../browser.ts';
@@ -17,7 +15,7 @@ import { askForText } from '../prompt/open.ts';
 import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './choosing.ts';
 
 /** The places of the choices in the rewind menu. */
-const [BOTH, CODE, CONVERSATION, ONLY_AGENT] = [0, 1, 2, 3];
+const [BOTH, CODE, CONVERSATION, ONLY_AGENT, EVERYTHING] = [0, 1, 2, 3, 4];
 
 function rewindTitle({ kind, title, checkpoint }: Row): string {
   if (kind === 'tip') return 'Return to where this attempt ended';
@@ -26,24 +24,13 @@ function rewindTitle({ kind, title, checkpoint }: Row): string {
   return `Rewind to before "${headline(title)}"`;
 }
 
-function choiceMatching(plan: Plan): number {
-  if (!plan.conversation) return CODE;
-  return plan.onlyAgent ? ONLY_AGENT : BOTH;
-}
-
 /** The planner knows the safe default. If it cannot plan that, the code alone may still be possible. */
 function preselectDefault(browser: Browser, request: OperationRequest): void {
   void fetchPlan(browser, request, {
-    onPlan({ plan }) {
-      preselect(browser, choiceMatching(plan));
-      const conflicts = conflictsOf(plan);
-      if (conflicts.length === 0) return;
-      const alert = `Taking back only this agent's changes would leave conflicts in ${listPaths(conflicts)}, so nothing is selected. Move to a choice.`;
-      browser.updateView('plan', { isUndecided: true, alert });
-    },
+    onPlan: ({ plan }) => preselect(browser, plan.conversation ? BOTH : CODE),
     onFailure(error) {
       const isAboutConversation = toFailure(error).code === 'conversation-unavailable';
-      ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT] : [BOTH], error);
+      ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT, EVERYTHING] : [BOTH], error);
       preselect(browser, CODE);
       choose(browser, CODE);
     },
@@ -58,8 +45,10 @@ export function whyNoRewind(row: Row | undefined): string | undefined {
 export function planRewind(browser: Browser, row: Row): void {
   const target = row.checkpoint;
   if (!target) return;
-  const isPinned = pinsOf(browser.state.timeline, target.id).length > 0;
-  const base: RestoreRequest = { kind: 'restore', target: target.id, isPinned };
+  // Whoever goes back to before their own edits, or before a move of git's, means those to go too.
+  const isAgents = ['turn', 'step', 'tip', 'rewind', 'compaction'].includes(row.kind);
+  const meansWholeProject = !isAgents || pinsOf(browser.state.timeline, target.id).length > 0;
+  const base: RestoreRequest = { kind: 'restore', target: target.id, meansWholeProject };
   if (target.origin === EARLIER && target.anchor) {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
     return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: target.prompt ?? '' });
@@ -68,12 +57,17 @@ export function planRewind(browser: Browser, row: Row): void {
     ? undefined
     : ({ code: 'conversation-unavailable', message: 'This checkpoint has no conversation.' } as const);
   openChoices(browser, rewindTitle(row), [
-    { label: 'Code and conversation', request: { ...base, halves: 'both', scope: 'everything' }, failure },
+    { label: 'Code and conversation', request: { ...base, halves: 'both' }, failure },
     { label: 'Code only', request: { ...base, halves: 'code' } },
     { label: 'Conversation only', request: { ...base, halves: 'conversation' }, failure },
     {
       label: "Conversation and only this agent's changes",
       request: { ...base, halves: 'both', scope: 'agent' },
+      failure,
+    },
+    {
+      label: "Conversation and everyone's changes",
+      request: { ...base, halves: 'both', scope: 'everything' },
       failure,
     },
   ]);

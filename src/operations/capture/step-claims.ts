@@ -1,0 +1,90 @@
+// What one step claims of the changes that happen while it is open.
+//
+// Hooks say when a step begins and ends, but not which process wrote a file. So a claim is narrowed by all else that is
+// known: what kind of command it is, when it really ran, and when each file changed.
+
+import { decodeTime } from 'ulid';
+import type { CallRun } from '../../adapters/agents/conversation-store.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
+import { lastName } from '../../base/project-paths.ts';
+import type { Claim } from '../../model/attribution.ts';
+import { redirectsIn } from '../../model/checks.ts';
+import type { ToolCall } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import type { OpenStep, SessionState } from '../../store/session-state.ts';
+import type { Store } from '../../store/store.ts';
+import { isByproduct } from '../inspect/generated.ts';
+import { isLockfile } from '../rewind/files/lockfiles.ts';
+import { CLOCK_TICK, changeTime } from './change-time.ts';
+
+/** About how long an agent takes to start our hook once its tool has returned. */
+const HOOK_DELAY = 150;
+
+export function stepClaim(
+  conversation: ConversationId,
+  { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId },
+): Claim {
+  const paths = tool.kind === 'shell' ? undefined : new Set(tool.paths);
+  return { by: 'agent', conversation, turn, step: id, paths, movesHead: tool.movesHead };
+}
+
+/** Whether a command has a file's name as a word of its own, or as the end of a path. */
+export function mentionsFile({ detail, command = detail }: ToolCall, path: string): boolean {
+  return command.split(/[\s'"<>|;&()=]+/).some((word) => word !== '' && lastName(word) === lastName(path));
+}
+
+/** Whether a step would change a file. A command that only tests, lints or reads changes few. */
+export function wouldChange(tool: ToolCall, state: SessionState | undefined, path: string): boolean {
+  if (!tool.onlyChecks || isByproduct(path) || isLockfile(path) || state?.turn?.named?.includes(path)) return true;
+  return redirectsIn(tool.command ?? tool.detail).some((target) => lastName(target) === lastName(path));
+}
+
+/** A file changed while the step ran, while it certainly did not, or at a time of which that is not known. */
+type Timing = 'during' | 'before' | 'unknown';
+
+/** For a step whose end is being recorded. `ranFrom` is when it began to run, if the agent reports that. */
+function timingOfEnded(store: Store, step: OpenStep, ranFrom: number | undefined): (path: string) => Timing {
+  if (!step.isWaiting || ranFrom === undefined) return () => 'during';
+  return (path) => {
+    const time = changeTime(store.project, path);
+    // The files in a folder that was renamed keep a time from before the step.
+    const isWhileWaiting = time >= decodeTime(step.id) && time < ranFrom - HOOK_DELAY;
+    return isWhileWaiting && !mentionsFile(step.tool, path) ? 'before' : 'during';
+  };
+}
+
+/** For any other step. It may be running, or have been refused or interrupted with no hook to say so. */
+function timingOfOpen(store: Store, { anchor }: SessionState, step: OpenStep): (path: string) => Timing {
+  const announced = decodeTime(step.id);
+  const read = () => adapterFor(anchor.agent).conversations.runOf?.(anchor, step.callId, announced);
+  let run: CallRun | undefined;
+  return (path) => {
+    // A subagent's calls are in a transcript of its own.
+    run ??= (step.subagent ? undefined : unlessUnreadable(read)) ?? {};
+    const { from = step.isWaiting ? undefined : 0, until = Infinity } = run;
+    if (from === undefined) return isByproduct(path) ? 'during' : 'unknown';
+    const time = changeTime(store.project, path);
+    if (from === Infinity || (step.isWaiting && time >= announced && time < from - CLOCK_TICK)) return 'before';
+    return time > until + CLOCK_TICK && !isByproduct(path) ? 'unknown' : 'during';
+  };
+}
+
+export interface StepEnd {
+  readonly step: CheckpointId;
+  /** When it began to run, if the agent reports it. */
+  readonly ranFrom: number | undefined;
+}
+
+export function claimsOfStep(store: Store, state: SessionState, step: OpenStep, ends: StepEnd | undefined): Claim[] {
+  const claim = stepClaim(state.conversation, step);
+  const isEnding = ends?.step === step.id;
+  // An edit takes no time. So one that waits for permission has not begun, and one that ends has written its files.
+  if (claim.paths && step.isWaiting && !isEnding) return [];
+  if (claim.paths && isEnding) return [claim];
+  const timing = isEnding ? timingOfEnded(store, step, ends.ranFrom) : timingOfOpen(store, state, step);
+  return [
+    { ...claim, isDoubtful: true, isWeak: step.tool.onlyChecks, only: (path) => timing(path) !== 'before' },
+    { ...claim, only: (path) => timing(path) === 'during' && wouldChange(step.tool, state, path) },
+  ];
+}
