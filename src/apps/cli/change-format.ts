@@ -5,10 +5,11 @@ import type { Project } from '../../operations/project.ts';
 import { type Change, isIgnoredChange } from '../../store/changes.ts';
 import type { Output } from './output.ts';
 
-export function countsText(out: Output, { added, removed, binary }: LineCounts, width = 0): string {
+export function countsText(out: Output, { added, removed, binary, isTooLong }: LineCounts, width = 0): string {
   const [plus, minus] = [added > 0 ? `+${added}` : '', removed > 0 ? `-${removed}` : ''];
-  const plain = binary ? 'binary' : `${plus} ${minus}`.trim();
-  const styled = binary ? plain : [out.style('green', plus), out.style('red', minus)].filter(Boolean).join(' ');
+  const word = (binary && 'binary') || (isTooLong && 'long');
+  const plain = word || `${plus} ${minus}`.trim();
+  const styled = word || [out.style('green', plus), out.style('red', minus)].filter(Boolean).join(' ');
   return styled + ' '.repeat(Math.max(0, width - plain.length));
 }
 

@@ -1,6 +1,7 @@
 // Who wrote each line of a file.
 
 import { pathIn, readProjectFile, statPath } from '../../adapters/workspace/read-file.ts';
+import { decodeText, isBinary } from '../../base/decode.ts';
 import { Refusal } from '../../base/errors.ts';
 import { count, splitLines } from '../../base/text.ts';
 import { FileVersions, type Version, type Writer } from '../../model/file-versions.ts';
@@ -11,7 +12,7 @@ import type { Item } from '../../store/trees.ts';
 import { presentFiles } from '../capture/present-files.ts';
 import type { Context } from '../context.ts';
 import { unrecordedNow } from '../rewind/present.ts';
-import { diffContent, type Edit, isBinary, lineAfter } from './line-diff.ts';
+import { diffContent, type Edit, lineAfter } from './line-diff.ts';
 import { editsOfEach } from './many-diffs.ts';
 
 export interface BlameRequest {
@@ -109,7 +110,7 @@ export function blame(project: Context, request: BlameRequest): { readonly item:
   const content = store.content(newest.item);
   if (isBinary(content))
     throw new Refusal('unsupported', `${path} is a binary file.`, '`rewind-tui log -- PATH` lists who changed it.');
-  const texts = splitLines(content.toString());
+  const texts = splitLines(decodeText(content) ?? '');
   if (request.lines && first > texts.length)
     throw new Refusal('invalid', `${path} has only ${count(texts.length, 'line')}.`);
   const wanted = texts.map((_, line) => ({ line, here: line })).slice(first - 1, last);

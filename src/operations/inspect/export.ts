@@ -1,5 +1,6 @@
 // A conversation with its diffs, as Markdown for someone else to read.
 
+import { lexer } from 'marked';
 import type { Utterance } from '../../adapters/agents/turn.ts';
 import { Refusal } from '../../base/errors.ts';
 import { count, headline, printableLines } from '../../base/text.ts';
@@ -51,9 +52,16 @@ function inline(text: string): string {
 
 const blockQuote = (text: string): string => text.trim().replace(/^/gm, '> ').replace(/ +$/gm, '');
 
-/** A reply that was cut off inside a code block must not swallow what follows. */
-const withClosedFence = (text: string): string =>
-  (text.match(/^\s*```/gm)?.length ?? 0) % 2 === 1 ? `${text}\n\`\`\`` : text;
+const swallowsWhatFollows = (text: string): boolean => lexer(`${text}\n\n# next`).at(-1)?.type !== 'heading';
+
+/** A reply may leave a code block, a comment or a `<pre>` open. A code block is closed, and any other is shown as its source. */
+function selfContained(reply: string): string {
+  const text = printableLines(reply);
+  if (!swallowsWhatFollows(text)) return text;
+  const [, fence = ''] = /^\s*(`{3,}|~{3,})/.exec(lexer(text).at(-1)?.raw ?? '') ?? [];
+  const closed = `${text}\n${fence}`;
+  return swallowsWhatFollows(closed) ? fenced(text, 'markdown') : closed;
+}
 
 /** Where no transcript is left, the journal has the commands and the start of the last reply. */
 function fromJournal({ steps, reply }: Turn): Utterance[] {
@@ -64,7 +72,7 @@ function fromJournal({ steps, reply }: Turn): Utterance[] {
 function paragraphOf(said: Utterance, hide: (text: string) => string): string {
   if (said.type === 'compaction') return '_The conversation was compacted here._';
   if (said.type !== 'call')
-    return said.type === 'prompt' ? blockQuote(hide(said.text)) : withClosedFence(hide(said.text).trim());
+    return said.type === 'prompt' ? blockQuote(hide(said.text)) : selfContained(hide(said.text).trim());
   const detail = headline(hide(said.detail), 200);
   return `- ${said.name}${detail && ` ${inline(detail)}`}${said.result?.failed ? ' (failed)' : ''}`;
 }
@@ -93,7 +101,7 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
     const own = changes[index] ?? [];
     const patch = hide(patchOf(host, store, own, { isFor: 'people' }, isWithheld).toString());
     return [
-      `## ${index + 1}. ${headline(hide(turn.prompt ?? 'Work with no recorded prompt'), 72)}`,
+      `## ${index + 1}. ${headline(hide(turn.prompt ?? 'Work with no recorded prompt'), 72).replaceAll('<', '\\<')}`,
       `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, `${count(own.length, 'file')} changed`].flat().join(', ')}_`,
       joinParagraphs(said.map((one) => paragraphOf(one, hide))),
       ...(patch ? [fenced(patch, 'diff')] : []),

@@ -1,10 +1,11 @@
 // Line diffs of stored files. Small ones are worked out in this process, and large ones by git.
 
 import { diffArrays } from 'diff';
+import { decodeText, decodeVersions, isBinary } from '../../base/decode.ts';
 import type { Host } from '../../base/host.ts';
 import { splitLines } from '../../base/text.ts';
 import type { Change } from '../../store/changes.ts';
-import { storeWhole } from '../../store/pieces.ts';
+import { readBeginning } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import type { Item } from '../../store/trees.ts';
@@ -22,21 +23,27 @@ export interface TextDiff {
   readonly before: readonly string[];
   readonly after: readonly string[];
   readonly edits: readonly Edit[];
+  /** A side is UTF-16, so its lines are not those of its bytes. */
+  readonly isWide?: boolean;
 }
 
-/** For a binary file, only the sizes before and after are given. */
-export type ContentDiff = TextDiff | { readonly sizes: readonly [number, number] };
+/** For a binary file, or one with too many lines, only the sizes before and after are given. */
+export type ContentDiff = TextDiff | { readonly sizes: readonly [number, number]; readonly isTooLong?: boolean };
 
 export interface LineCounts {
   readonly added: number;
   readonly removed: number;
   readonly binary?: boolean;
+  /** Its changes are too far apart in too long a file to be counted. */
+  readonly isTooLong?: boolean;
 }
 
 /** Past this many changed lines, git's diff is far quicker than ours, its start-up included. */
 const MOST_EDITS_IN_PROCESS = 400;
 
-export const isBinary = (data: Buffer): boolean => data.subarray(0, 8000).includes(0);
+/** Each line of a diff costs about 300 bytes of memory. */
+const MOST_LINES = 500_000;
+const NEWLINE = 10;
 
 /** Undefined when the texts differ too much. */
 export function editsInProcess(before: string[], after: string[]): Edit[] | undefined {
@@ -59,9 +66,12 @@ export function editsInProcess(before: string[], after: string[]): Edit[] | unde
   return parts && edits;
 }
 
-function editsByGit(host: Host, store: Store, before: Item, after: Item): Edit[] {
-  for (const item of [before, after]) storeWhole(store, item);
-  return editsInPatch(storeGit(host, store, ['diff', '--text', '--unified=0', before.id, after.id]).toString('latin1'));
+/** Lines are compared as bytes, so that no change is lost in decoding. */
+export function editsBetween(host: Host, store: Store, old: Buffer, current: Buffer): Edit[] {
+  const found = editsInProcess(splitLines(old.toString('latin1')), splitLines(current.toString('latin1')));
+  if (found) return found;
+  const blobs = [old, current].map((data) => store.objects.write('blob', data));
+  return editsInPatch(storeGit(host, store, ['diff', '--text', '--unified=0', ...blobs]).toString('latin1'));
 }
 
 /** For git's patch of one file, with no lines of context. */
@@ -78,16 +88,33 @@ export function editsInPatch(patch: string): Edit[] {
   );
 }
 
-export function diffContent(host: Host, store: Store, change: Omit<Change, 'path'>): ContentDiff {
+function linesIn(data: Buffer): number {
+  let lines = data.length > 0 && data.at(-1) !== NEWLINE ? 1 : 0;
+  for (let at = 0; at < data.length; at++) if (data[at] === NEWLINE) lines++;
+  return lines;
+}
+
+export const areTooLong = (...texts: Buffer[]): boolean =>
+  texts.reduce((total, { length }) => total + length, 0) > MOST_LINES &&
+  texts.reduce((total, data) => total + linesIn(data), 0) > MOST_LINES;
+
+export function contentsOf(store: Store, { before, after }: Omit<Change, 'path'>): [Buffer, Buffer] {
   const read = (item: Item | null) => (item ? store.content(item) : Buffer.alloc(0));
-  const [old, current] = [read(change.before), read(change.after)];
-  if (isBinary(old) || isBinary(current)) return { sizes: [old.length, current.length] };
-  const [before, after] = [splitLines(old.toString()), splitLines(current.toString())];
-  const edits =
-    // Lines are compared as bytes, since those that are not UTF-8 all look alike as text.
-    editsInProcess(splitLines(old.toString('latin1')), splitLines(current.toString('latin1'))) ??
-    (change.before && change.after ? editsByGit(host, store, change.before, change.after) : []);
-  return { before, after, edits };
+  return [read(before), read(after)];
+}
+
+export function diffContent(host: Host, store: Store, change: Omit<Change, 'path'>): ContentDiff {
+  const [old, current] = contentsOf(store, change);
+  const sizes = [old.length, current.length] as const;
+  const isWide = isBinary(old) || isBinary(current);
+  if (areTooLong(old, current)) return { sizes, isTooLong: !isWide };
+  const texts = decodeVersions(old, current);
+  if (!texts) return { sizes };
+  const [before, after] = texts;
+  const edits = isWide
+    ? editsBetween(host, store, Buffer.from(before), Buffer.from(after))
+    : editsBetween(host, store, old, current);
+  return { before: splitLines(before), after: splitLines(after), edits, isWide };
 }
 
 export function sumCounts(counts: readonly LineCounts[]): LineCounts {
@@ -97,9 +124,35 @@ export function sumCounts(counts: readonly LineCounts[]): LineCounts {
   };
 }
 
+/** Two texts without the whole lines that both begin and end with. */
+function withoutCommonEnds(old: Buffer, current: Buffer): [Buffer, Buffer] {
+  const shorter = Math.min(old.length, current.length);
+  let same = 0;
+  while (same < shorter && old[same] === current[same]) same++;
+  const start = old.subarray(0, same).lastIndexOf(NEWLINE) + 1;
+  let end = 0;
+  while (end < shorter - start && old[old.length - 1 - end] === current[current.length - 1 - end]) end++;
+  const isLineStart = (data: Buffer) => data.length - end === start || data[data.length - end - 1] === NEWLINE;
+  while (end > 0 && !(isLineStart(old) && isLineStart(current))) end--;
+  return [old.subarray(start, old.length - end), current.subarray(start, current.length - end)];
+}
+
+/** Its cost follows what has changed, and not the length of the file. */
 export function countLines(host: Host, store: Store, change: Omit<Change, 'path'>): LineCounts {
-  const diff = diffContent(host, store, change);
-  return 'sizes' in diff ? { added: 0, removed: 0, binary: true } : sumCounts(diff.edits);
+  const binary = { added: 0, removed: 0, binary: true };
+  const beginnings = [change.before, change.after].flatMap(
+    (item) => (item?.pieces && readBeginning(store, item)) || [],
+  );
+  if (beginnings.some((data) => decodeText(data) === null)) return binary;
+  const sides = contentsOf(store, change);
+  if (sides.some(isBinary)) {
+    const diff = diffContent(host, store, change);
+    return 'sizes' in diff ? binary : sumCounts(diff.edits);
+  }
+  const [old, current] = withoutCommonEnds(...sides);
+  if (old.length === 0 || current.length === 0) return { added: linesIn(current), removed: linesIn(old) };
+  if (areTooLong(old, current)) return { added: 0, removed: 0, isTooLong: true };
+  return sumCounts(editsBetween(host, store, old, current));
 }
 
 /** The same diff, in which lines that differ only in white space count as unchanged. */

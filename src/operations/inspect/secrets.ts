@@ -3,12 +3,12 @@
 
 import { join } from 'node:path';
 import { HIDDEN, type Secrets } from '../../adapters/agents/conversation-store.ts';
+import { isBinary } from '../../base/decode.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { readBeginning } from '../../store/pieces.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, PLAIN } from '../../store/trees.ts';
-import { isBinary } from './line-diff.ts';
 
 const SHORTEST_SECRET = 8;
 const LONGEST_SECRET = 2000;

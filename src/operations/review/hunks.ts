@@ -23,6 +23,10 @@ export interface HunkedFile extends ChangedFile {
 
 const LONGEST_JOINT = 3;
 
+/** Whether the lines between two edits are only a few blank ones or braces. */
+export const isJoint = (between: readonly string[]): boolean =>
+  between.length <= LONGEST_JOINT && !/[\p{L}\p{N}]/u.test(between.join(''));
+
 /**
  * Joins edits that have only a few blank lines or braces between them. A diff matches those lines inside a rewritten
  * function, and would otherwise split it into several hunks.
@@ -32,8 +36,7 @@ function groupEdits({ before, edits }: TextDiff): Edit[][] {
   for (const edit of edits) {
     const last = groups.at(-1)?.at(-1);
     const between = last && before.slice(last.old + last.removed, edit.old);
-    if (between && between.length <= LONGEST_JOINT && !/[\p{L}\p{N}]/u.test(between.join('')))
-      groups.at(-1)?.push(edit);
+    if (between && isJoint(between)) groups.at(-1)?.push(edit);
     else groups.push([edit]);
   }
   return groups;
@@ -49,7 +52,7 @@ export function hunksOf(file: ChangedFile, content: ContentDiff): Hunk[] {
   };
   const whole = hunk('whole', 'edits' in content ? content.edits : [], [oldPath, after?.id, after?.mode]);
   if (!before || !after || isLink(before.mode) || isLink(after.mode) || isGenerated(path)) return [whole];
-  if ('sizes' in content || content.edits.length === 0) return [whole];
+  if ('sizes' in content || content.isWide || content.edits.length === 0) return [whole];
   const textOf = (edit: Edit) => [
     content.before.slice(edit.old, edit.old + edit.removed),
     content.after.slice(edit.new, edit.new + edit.added),

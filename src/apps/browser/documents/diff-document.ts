@@ -84,7 +84,9 @@ export function placeholderRow(file: ChangedFile, read: () => ContentDiff, optio
   const content = read();
   if ('sizes' in content) {
     const sizes = content.sizes.filter((_, side) => (side === 0 ? file.before : file.after));
-    return noteRow(`Binary file, ${sizes.map(formatBytes).join(' → ')}`);
+    return noteRow(
+      `${content.isTooLong ? 'Too many lines to show' : 'Binary file'}, ${sizes.map(formatBytes).join(' → ')}`,
+    );
   }
   return content.edits.length === 0 && (!file.before || !file.after) ? noteRow('Empty file') : undefined;
 }

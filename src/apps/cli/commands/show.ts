@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { decodeText } from '../../../base/decode.ts';
 import { formatAgo } from '../../../base/durations.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { isSelected } from '../../../base/project-paths.ts';
@@ -7,7 +8,6 @@ import { splitPath } from '../../../model/references.ts';
 import { remarkLine } from '../../../operations/capture/notes.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS } from '../../../operations/inspect/levels.ts';
-import { isBinary } from '../../../operations/inspect/line-diff.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { describeOutcome } from '../../wording/outcomes.ts';
@@ -31,10 +31,10 @@ async function showFile(
   if (Array.isArray(content))
     return asJson ? out.json({ id, path, names: content }) : out.print(content.map(printable));
   if (!asJson && !process.stdout.isTTY) return void process.stdout.write(content);
-  if (isBinary(content))
-    throw new Refusal('unsupported', `${path} is a binary file.`, 'Send the plain output to a file.');
-  if (asJson) out.json({ id, path, text: content.toString() });
-  else out.page(printableLines(content.toString()));
+  const text = decodeText(content);
+  if (text === null) throw new Refusal('unsupported', `${path} is a binary file.`, 'Send the plain output to a file.');
+  if (asJson) out.json({ id, path, text });
+  else out.page(printableLines(text));
 }
 
 export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {

@@ -5,7 +5,7 @@
 //                       DEBUG=1     DEBUG=1
 
 import { splitLines } from '../../../base/text.ts';
-import { editsInProcess } from '../../inspect/line-diff.ts';
+import { areTooLong, editsInProcess } from '../../inspect/line-diff.ts';
 
 /** Lines `[from, to)` of the base become `lines`. */
 interface Replacement {
@@ -32,6 +32,7 @@ function replacementsIn(base: string[], side: string[]): Replacement[] | undefin
 
 /** `texts` are ours, the base and theirs. Null if both sides change one line, or both add lines at one place. */
 export function mergeByLine(texts: readonly Buffer[]): Buffer | null {
+  if (areTooLong(...texts)) return null;
   const [ours, base, theirs] = texts.map(linesOf);
   if (!ours || !base || !theirs) return null;
   const [own, other] = [replacementsIn(base.lines, ours.lines), replacementsIn(base.lines, theirs.lines)];

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { isBinary } from '../../../base/decode.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../../base/files.ts';
 import { runProgram } from '../../../base/programs.ts';
@@ -10,7 +11,6 @@ import { storeGitOptions } from '../../../store/store-git.ts';
 import type { Item } from '../../../store/trees.ts';
 import { isLink, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../context.ts';
-import { isBinary } from '../../inspect/line-diff.ts';
 import type { Conflict } from '../codes.ts';
 import { mergeByLine } from './by-line.ts';
 
