@@ -78,6 +78,15 @@ export class FileVersions {
     return this.#completed(version);
   }
 
+  /** For a file that the checkpoint lacks: its last version, and who deleted that. */
+  deletionOf(path: string, checkpoint: CheckpointId): { readonly of: Version; readonly by: Writer } | null {
+    const located = this.#store.journal.find(checkpoint);
+    if (!located || this.#changes.fileAt(located.entry, path)) return null;
+    const { at, parent } = this.#changes.lastChange(path, located);
+    const last = parent && this.#completed(this.#versionAt([path, parent]));
+    return last && { of: last, by: this.#writerAt(path, parent, at) };
+  }
+
   #completed(version: Version | null): Version | null {
     for (let next = this.#pending.pop(); next; next = this.#pending.pop())
       next.of.sources.push(...next.places.flatMap((place) => this.#versionAt(place) ?? []));

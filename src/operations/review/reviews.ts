@@ -1,8 +1,10 @@
 // The part of `Project` that reads a review, and turns its decisions into a request.
 
 import { BoundedCache } from '../../base/bounded-cache.ts';
+import { checkpointById } from '../../model/checkpoints.ts';
 import { type ChangedFile, withRenames } from '../../model/renames.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import {
   changeReviewState,
   type Decision,
@@ -25,6 +27,7 @@ import { changesFromTo, type Hunk, type HunkedFile, hunksOf, versionBefore, vers
 import { stillKept, unreviewedChanges } from './kept.ts';
 import { keyOf, placeMarks } from './marks.ts';
 import { reviewRequest } from './request.ts';
+import { UsersLines } from './users-lines.ts';
 import { type HunkWriter, writersIn } from './writers.ts';
 
 /** By the hunks' names. */
@@ -53,6 +56,7 @@ const FILES_COUNTED = 200;
 export class Reviews {
   readonly #project: Context;
   readonly #hunks = new BoundedCache<string, Hunk[]>(2 * FILES_COUNTED);
+  readonly #dividedFiles = new BoundedCache<string, ChangedFile>(2 * FILES_COUNTED);
   /**
    * The last base that git was asked for. No checkpoint holds its objects, so it is valid only until the next clean-up.
    */
@@ -80,7 +84,7 @@ export class Reviews {
     const { kept, marks } = readReviewState(store);
     const changes = unreviewedChanges(store, base, kept, now);
     if (changes.length > FILES_COUNTED) return { amount: changes.length, of: 'file' };
-    const files = withRenames(store, changes).map((file) => this.hunked(file));
+    const files = this.#divided(withRenames(store, changes), base, store.summary().head?.id);
     const { decisions } = placeMarks(files, marks);
     return {
       amount: files.flatMap(({ hunks }) => hunks).filter(({ name }) => !decisions.get(name)?.verdict).length,
@@ -95,8 +99,10 @@ export class Reviews {
     this.#known = undefined;
     const base = await this.#base(at);
     const { kept, marks } = readReviewState(store);
-    const files = generatedLast(withRenames(store, unreviewedChanges(store, base, kept, at))).map((file) =>
-      this.hunked(file),
+    const files = this.#divided(
+      generatedLast(withRenames(store, unreviewedChanges(store, base, kept, at))),
+      base,
+      at.id,
     );
     const { decisions, unplaced } = placeMarks(files, marks);
     // Marks on a file that has no changes now are saved for later, because a stash or another branch may only be hiding
@@ -168,6 +174,19 @@ export class Reviews {
     const rest = await this.read();
     if (rest.files.length === 0) changeReviewState(store, () => ({ reviewed: rest.at.id }));
     return rest.files.reduce((total, { hunks }) => total + hunks.length, 0);
+  }
+
+  /** The files with their hunks, in which an agent's changes stand apart from the user's. */
+  #divided(files: readonly ChangedFile[], base: Base, head: CheckpointId | undefined): HunkedFile[] {
+    const { store } = this.#project;
+    const generation = store.generation();
+    const checkpoint = checkpointById(store, head);
+    const recorded = checkpoint && store.snapshots.view(checkpoint);
+    const usersLines = new UsersLines(this.#project, base, head);
+    return files.map((file) => {
+      const key = JSON.stringify([generation, file, recorded?.file(file.path)]);
+      return this.hunked(this.#dividedFiles.remember(key, () => usersLines.divide(file)));
+    });
   }
 
   async #base(now: Snapshot): Promise<Base> {
