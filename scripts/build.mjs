@@ -31,7 +31,7 @@ const commonJs = (...plugins) => ({
 rmSync(dist, { recursive: true, force: true });
 const bundles = await build({
   ...commonJs(replaceInkModules()),
-  entryPoints: [...PROGRAMS, 'browser', 'mcp'].map((name) => `src/apps/entry/${name}.ts`),
+  entryPoints: [...PROGRAMS, 'browser', 'mcp', 'tokens'].map((name) => `src/apps/entry/${name}.ts`),
   outdir: 'dist/lib',
 });
 for (const file of Object.keys(bundles.metafile.outputs)) {

@@ -7,7 +7,7 @@ import { crc32 } from 'node:zlib';
 import { fileStamp, makePrivateFolder, readIfFile, replaceFile } from './files.ts';
 import { cacheFolder, dataFolder, type Host, programPath } from './host.ts';
 
-export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread' | 'mcp';
+export type BundleName = 'cli' | 'hook' | 'worker' | 'browser' | 'browser-thread' | 'mcp' | 'tokens';
 
 /** By then the browser's thread has compiled what its first answers need. */
 export const THREAD_SAVES_AFTER = 500;

@@ -11,7 +11,7 @@ export interface State {
   readonly checkpoint: Checkpoint;
   /** The start of the turn that made it, if one did. */
   readonly turn: Checkpoint | undefined;
-  /** Two states with the same files have the same key. */
+  /** Two states with the same files have the same key. Private files do not count. */
   readonly key: string;
   /** At some moment when the files were like this, no turn was half done. */
   isBetweenTurns: boolean;
@@ -32,7 +32,7 @@ export function statesUpTo(store: Store, to: Checkpoint, from?: Checkpoint): Sta
   for (const checkpoint of from ? lineFrom(store, from, to) : lineOf(store, to.id)) {
     if (opensTurn(checkpoint)) turns.set(checkpoint.id, checkpoint);
     const view = store.snapshots.view(checkpoint);
-    const key = [view.tree, view.private.root, view.editedTree].join();
+    const key = [view.tree, ...view.skipped().map(({ path }) => view.file(path)?.id)].join();
     const isBetweenTurns = !checkpoint.turn || opensTurn(checkpoint) || turnEndedAt(checkpoint) !== undefined;
     const last = states.at(-1);
     if (last?.key === key) last.isBetweenTurns ||= isBetweenTurns;

@@ -10,7 +10,6 @@ import { isSelected } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import type { BranchNode } from '../model/branch-tree.ts';
 import { branchTree } from '../model/branch-tree.ts';
-import { checkpointsNewestFirst } from '../model/checkpoints.ts';
 import { findConversation } from '../model/conversations.ts';
 import type { CountedBack } from '../model/count-back.ts';
 import { nthLastPrompt } from '../model/count-back.ts';
@@ -40,9 +39,9 @@ import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
 import type { Context } from './context.ts';
 import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
+import { Gate } from './gate/gate.ts';
 import type { Inquiry } from './inquiry.ts';
 import { Follower } from './inspect/follower.ts';
-import { withheldChanges } from './inspect/ignored-now.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
 import type { LineCounts } from './inspect/line-diff.ts';
@@ -51,7 +50,6 @@ import { type LogDetails, logDetails } from './inspect/log-details.ts';
 import type { PatchForm } from './inspect/patch.ts';
 import { patchOf } from './inspect/patch.ts';
 import { searchCheckpoints } from './inspect/search.ts';
-import { IgnoredTexts } from './inspect/secrets.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { Transcripts } from './inspect/transcripts.ts';
@@ -70,6 +68,7 @@ import type { ExecutionOptions, OperationRequest, ReversalRequest } from './rewi
 import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
+import type { Forgetting } from './upkeep/forget.ts';
 import type { CleanUp } from './upkeep/gc.ts';
 import { tryToKeepCommits } from './upkeep/kept-commits.ts';
 import { isPathReused } from './upkeep/reused-path.ts';
@@ -265,14 +264,9 @@ export class Project {
     return this.#store.summary().edited.map(({ path }) => path);
   }
 
-  /** For a patch that leaves this machine: it tells the files that were ignored then, or are now. */
-  withheldChanges(): (change: Change) => boolean {
-    return withheldChanges(this.#context);
-  }
-
-  /** For prompts, replies and commands that leave this machine: it hides what they quote from small ignored files. */
-  withoutSecrets(text: string): string {
-    return new IgnoredTexts(this.#store).addAll(checkpointsNewestFirst(this.#store), true).hide(text);
+  /** For all that leaves this machine. */
+  gate(): Gate {
+    return new Gate(this.#context);
   }
 
   /** The ignored paths that no checkpoint holds, and that went between two snapshots. */
@@ -347,6 +341,14 @@ export class Project {
   async collectGarbage(dryRun = false): Promise<CleanUp> {
     const { collectGarbage, foreseeCleanUp } = await import('./upkeep/gc.ts');
     return dryRun ? foreseeCleanUp(this.#context) : collectGarbage(this.#context);
+  }
+
+  /** `confirm` is told what would go, and answers whether it is to. */
+  async forget(paths: readonly string[], confirm: (what: Forgetting) => Promise<boolean>): Promise<Forgetting> {
+    const { foreseeForgetting, forgetPaths } = await import('./upkeep/forget.ts');
+    const what = foreseeForgetting(this.#context, paths);
+    if (await confirm(what)) await forgetPaths(this.#context, paths);
+    return what;
   }
 
   /** Runs a git command that only reads, on the store's readable history. */

@@ -11,7 +11,7 @@ import type { ImportReport } from './sync/claudepoint.ts';
 import { importClaudePoint } from './sync/claudepoint.ts';
 import { locateRemote } from './sync/remote.ts';
 import type { FirstSync, Synced } from './sync/sync.ts';
-import { firstSyncWith, syncTimeline } from './sync/sync.ts';
+import { firstSyncWith, type SyncRequest, syncTimeline } from './sync/sync.ts';
 
 export class Sharing {
   readonly #project: Context;
@@ -35,12 +35,12 @@ export class Sharing {
   /** `confirm` is called once the remote is known to exist, before anything is sent. */
   async sync(
     named: string | undefined,
-    withConversation: boolean,
+    request: SyncRequest,
     confirm: (first: FirstSync | null) => Promise<void>,
   ): Promise<Synced> {
     const remote = await locateRemote(this.#project.host, this.#project.store.project, named);
     await confirm(firstSyncWith(this.#project, remote));
-    return syncTimeline(this.#project, remote, withConversation);
+    return syncTimeline(this.#project, remote, request);
   }
 
   importClaudePoint(): Promise<ImportReport> {

@@ -41,13 +41,15 @@ function reusable(store: ObjectStore, file: string, earlier: ObjectId | undefine
 
 /**
  * Copies a transcript, reading only its end if `earlier` holds the rest. The `from` that it returns is the offset at
- * which it began to read: the start of a line, with nothing new before it.
+ * which it began to read: the start of a line, with nothing new before it. A last line with no ending may be
+ * half written, and is left out unless `keepsLastPart` is set.
  */
 export function packTranscript(
   store: ObjectStore,
   file: string,
   earlier?: ObjectId,
   edit = (line: Buffer) => line,
+  keepsLastPart = false,
 ): { tree: ObjectId; from: number } {
   const pieces = reusable(store, file, earlier);
   const from = offsetOf(pieces.pop()?.[0] ?? '0');
@@ -61,6 +63,7 @@ export function packTranscript(
   };
   for (const { bytes, end, complete } of linesForward(file, from, Infinity)) {
     if (complete) lines.push(edit(bytes), Buffer.from('\n'));
+    else if (keepsLastPart) lines.push(bytes);
     // A fork changes the first line, which must not shift all the pieces after it.
     if (start === 0 || end - start >= PIECE) close(end);
   }

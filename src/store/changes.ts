@@ -95,14 +95,20 @@ export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot &
   return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }
 
-/** The files that are known to have changed. One that either snapshot failed to capture is left out. */
+/**
+ * The files that are known to have changed. One that either snapshot failed to capture is left out, and so is what was
+ * written to a folder of build output.
+ */
 export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
   if (sameSnapshot(from, to)) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
   const { files } = differences(store, a, b);
   // Two imports that leave things out by the same unknown rules can be compared with each other.
   if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return [...files];
-  return files.filter(({ path, before, after }) => (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path)));
+  return files.filter(({ path, before, after }) => {
+    const isOutput = after?.ignored === 'private' && b.private.outputFolderOf(path) !== null;
+    return !isOutput && (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path));
+  });
 }
 
 /** Whether a change is to an ignored file, whose content must not leave this machine. */

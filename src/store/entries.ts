@@ -126,8 +126,11 @@ export interface Intent {
   readonly askedIn?: ConversationId;
   /** Why, in the user's words. */
   readonly reason?: string;
-  /** A transcript is about to be overwritten, and this file in `backups/` is what it held. */
-  readonly backup?: SessionRef & { readonly file: string };
+  /**
+   * A transcript is about to be overwritten. `tree` has what it held, in pieces, and the session's other state. Without
+   * it, as in 0.2.0, both are in `file`, in `backups/`.
+   */
+  readonly backup?: SessionRef & { readonly file: string; readonly tree?: ObjectId };
 }
 
 /** What a review has to tell the model about one hunk. */

@@ -1,4 +1,5 @@
 import ignore, { type Ignore } from 'ignore';
+import { decodeText } from '../base/decode.ts';
 import { encodePath } from '../base/path-bytes.ts';
 import { digest } from './object-id.ts';
 
@@ -132,4 +133,10 @@ export class IgnoreRules {
   #rulesOf(text: string | undefined): string[] {
     return fromRoot(this.#folder, text, this.#matching);
   }
+}
+
+/** `.rewindignore` is ours and not git's, so it is read in any encoding and with any line endings. */
+export function ownRulesIn(bytes: Buffer | null): string {
+  // A return before the line's end, or in brackets, is part of a name, as in the `Icon\r` that Finder makes.
+  return ((bytes && (decodeText(bytes) ?? bytes.toString())) ?? '').replace(/\r(?![\r\n\]])/g, '\n');
 }

@@ -1,4 +1,4 @@
-// The private files of a snapshot: the ignored files that cannot be made again.
+// The private files of a snapshot: the ignored files that cannot be made again. Files too large for the tree are here too.
 //
 // They are a git tree of their own, inside the snapshot's `extra`. What a tree cannot say about a folder is in a note
 // in that folder, so a change costs the folders that lead to it, however many private files there are:
@@ -39,6 +39,7 @@ const OMISSIONS = [
   'turned-off',
   'repository',
   'worktree',
+  'forgotten',
 ] as const;
 
 /** Why an ignored path is not captured. `regenerable` is dependencies, build output, caches and logs. */
@@ -59,6 +60,10 @@ export interface PrivateNote {
   readonly large?: readonly (readonly [name: string, blob: ObjectId, mode: number])[];
   /** A folder's name ends in `/`. */
   readonly left?: readonly (readonly [name: string, reason: Omission])[];
+  /** The size and time of each file that was left out for its size or the budget. */
+  readonly stamps?: readonly (readonly [name: string, size: number, modified: number])[];
+  /** The folder has the name of build output, but nothing proves that it can be made again. */
+  readonly output?: true;
 }
 
 /** No scan captures a file with a name of this form, so it cannot be a real one. */
@@ -72,17 +77,33 @@ const NOTE: z.ZodMiniType<PrivateNote> = z.lazy(() =>
     modes: z.optional(z.array(z.tuple([TEXT, NUMBER]))),
     large: z.optional(z.array(z.tuple([TEXT, OBJECT_ID, NUMBER]))),
     left: z.optional(z.array(z.tuple([TEXT, z.enum(OMISSIONS)]))),
+    stamps: z.optional(z.array(z.tuple([TEXT, NUMBER, NUMBER]))),
+    output: z.optional(z.literal(true)),
   }),
 );
+
+export interface FileStamp {
+  readonly size: number;
+  readonly modified: number;
+}
 
 interface Folder {
   readonly mode: number;
   readonly files: ReadonlyMap<string, Item>;
   readonly folders: ReadonlyMap<string, ObjectId>;
   readonly left: ReadonlyMap<string, Omission>;
+  readonly stamps: ReadonlyMap<string, FileStamp>;
+  readonly isOutput: boolean;
 }
 
-const NO_FOLDER: Folder = { mode: USUAL_FOLDER_MODE, files: new Map(), folders: new Map(), left: new Map() };
+const NO_FOLDER: Folder = {
+  mode: USUAL_FOLDER_MODE,
+  files: new Map(),
+  folders: new Map(),
+  left: new Map(),
+  stamps: new Map(),
+  isOutput: false,
+};
 
 function folderOf(items: Tree, note: PrivateNote): Folder {
   const large = new Map(note.large?.map(([name, id, mode]) => [name, { id, mode }]));
@@ -99,7 +120,9 @@ function folderOf(items: Tree, note: PrivateNote): Folder {
       files.set(name, { id, mode: permissions === undefined ? mode : REGULAR | permissions, ignored: 'private' });
     }
   }
-  return { mode: note.mode ?? USUAL_FOLDER_MODE, files, folders, left: new Map(note.left) };
+  const stamps = new Map(note.stamps?.map(([name, size, modified]) => [name, { size, modified }]));
+  const isOutput = note.output === true;
+  return { mode: note.mode ?? USUAL_FOLDER_MODE, files, folders, left: new Map(note.left), stamps, isOutput };
 }
 
 /** Reads and caches the folders of private trees. */
@@ -131,6 +154,8 @@ export interface PrivateDifferences {
   readonly folders: string[];
   /** The paths that the first tree lists as left out, and the second does not. */
   readonly unnamed: Omitted[];
+  /** The files that both list as left out, with another size or time. */
+  readonly restamped: Omitted[];
 }
 
 const omitted = (folder: string, label: string, reason: Omission): Omitted => ({
@@ -182,6 +207,22 @@ export class PrivateFiles {
     return null;
   }
 
+  stamp(path: string): FileStamp | undefined {
+    return this.#folderAt(parentPath(path))?.stamps.get(lastName(path));
+  }
+
+  /** The outermost folder, from the path up, that has the name of build output. */
+  outputFolderOf(path: string): string | null {
+    let folder = this.#folders.read(this.root);
+    let at = '';
+    for (const name of path.split('/')) {
+      folder = this.#folders.read(folder.folders.get(name));
+      at = childPath(at, name);
+      if (folder.isOutput) return at;
+    }
+    return null;
+  }
+
   /** Whether any file is held below a folder. */
   holdsFileIn(path: string): boolean {
     const hasAny = ({ files, folders }: Folder): boolean =>
@@ -191,7 +232,7 @@ export class PrivateFiles {
 
   /** How this differs from `other`. It reads only the folders that differ. */
   compare(other: PrivateFiles): PrivateDifferences {
-    const found: PrivateDifferences = { files: [], folders: [], unnamed: [] };
+    const found: PrivateDifferences = { files: [], folders: [], unnamed: [], restamped: [] };
     const visit = (at: string, ours: ObjectId | undefined, theirs: ObjectId | undefined): void => {
       if (ours === theirs) return;
       const [a, b] = [this.#folders.read(ours), this.#folders.read(theirs)];
@@ -200,6 +241,11 @@ export class PrivateFiles {
         if (!sameItem(a.files.get(name), b.files.get(name))) found.files.push(childPath(at, name));
       }
       for (const [label, reason] of a.left) if (!b.left.has(label)) found.unnamed.push(omitted(at, label, reason));
+      for (const [name, { size, modified }] of a.stamps) {
+        const [other, reason] = [b.stamps.get(name), a.left.get(name)];
+        const isOther = other && (other.size !== size || other.modified !== modified);
+        if (isOther && reason) found.restamped.push(omitted(at, name, reason));
+      }
       for (const name of new Set([...a.folders.keys(), ...b.folders.keys()]))
         visit(childPath(at, name), a.folders.get(name), b.folders.get(name));
     };

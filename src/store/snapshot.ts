@@ -160,7 +160,10 @@ export class SnapshotView {
     }
     const item = this.#trees.lookUp(this.tree, path);
     if (item?.mode === LINK) return item;
-    if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) return this.private.file(path);
+    if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) {
+      const held = this.private.file(path);
+      return held && this.extra.skipped.has(path) && !edited.has(path) ? { ...held, ignored: 'large' } : held;
+    }
     const note = notes.get(parentPath(path));
     const permissions = modes.get(path) ?? (item.mode === PLAIN ? note?.plain : note?.executable);
     return permissions === undefined ? item : { id: item.id, mode: REGULAR | permissions };
@@ -194,6 +197,12 @@ export class SnapshotView {
     return lastName(path) !== '' && this.extra.rulesIn(parentPath(path)).ignores(path, isFolder);
   }
 
+  /** Those of `skipped` that are not kept in pieces either. */
+  uncaptured(): Skipped[] {
+    return this.skipped().filter(({ path }) => !this.private.file(path));
+  }
+
+  /** The paths that are not ignored, and that the tree lacks all the same. */
   skipped(): Skipped[] {
     return [...this.extra.skipped]
       .map(([path, reason]) => ({ path: path || '.', reason }))

@@ -18,8 +18,11 @@ export const USUAL_FOLDER_MODE = 0o755;
 export interface Item {
   readonly id: ObjectId;
   readonly mode: number;
-  /** It is an ignored file, whose content must not leave this machine. `edited` is one that an edit tool has named. */
-  readonly ignored?: 'edited' | 'private';
+  /**
+   * It is not in the tree, and its content must not leave this machine. `edited` is an ignored file that an edit tool has
+   * named. `large` is one that git would track, and that is too large for the tree.
+   */
+  readonly ignored?: 'edited' | 'private' | 'large';
   /** The store has it as this tree of pieces, and no object under `id`. `Store.content` reads either kind. */
   readonly pieces?: ObjectId;
 }

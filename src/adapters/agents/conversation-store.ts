@@ -54,8 +54,8 @@ export const HIDDEN = '[hidden]';
 export interface Secrets {
   /** Replaces every secret in a text with `HIDDEN`. */
   hide(text: string): string;
-  /** Files of which nothing but the name may be quoted. */
-  readonly paths: ReadonlySet<string>;
+  /** Whether nothing but the name of a file may be quoted. The name is absolute, or from the project's root. */
+  isPrivateFile(name: string): boolean;
 }
 
 /** One session, opened for reading. It may be the agent's own, or one of our copies. */
@@ -87,7 +87,7 @@ export interface ArchivedSession {
   recentTurnAt(anchor: Anchor): Utterance[] | null;
 }
 
-/** A session as it was before it was overwritten. `file` is the name that `backUp` gave. */
+/** A session as it was before it was overwritten. */
 export type SessionBackup = NonNullable<Intent['backup']>;
 
 /** Taking a session back under its own id. That destroys its end, so it is backed up first. */
@@ -97,8 +97,8 @@ export interface InPlaceEditing {
   remoteCopy(host: Host): string | null;
   /** Whether writing that session would replace anything. */
   isOccupied(session: SessionRef): boolean;
-  /** Returns the backup's name, which is made from `id`. The backup is flushed. */
-  backUp(store: Store, session: SessionRef, id: string): string;
+  /** Returns the backup's tree. The store's next flush covers it. */
+  backUp(store: Store, session: SessionRef): ObjectId;
   /** Null when the backup is gone. */
   openBackup(store: Store, backup: SessionBackup): SessionReader | null;
   /** Overwrites the reader's session with what the reader holds up to an anchor. */

@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
+import { type Repository, readText } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { decodePath } from '../../base/path-bytes.ts';
 import { type GitState, NO_REPOSITORY, writeGitState } from '../../store/git-state.ts';
@@ -11,7 +12,7 @@ import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import { hasSettled } from '../workspace/listing.ts';
 import { readFolder, statPath } from '../workspace/read-file.ts';
-import { projectHead, type Repository, readText, readWithGit, wholeRepositoryAt } from './repository.ts';
+import { projectHead, readWithGit, wholeRepositoryAt } from './repository.ts';
 
 export interface RecordedGit {
   /** Undefined when git could not say. */

@@ -1,9 +1,10 @@
 import { join } from 'node:path';
+import { readText, repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { ancestors, childPath } from '../../base/project-paths.ts';
 import { BUILT_IN_RULES, matchingLine } from '../../store/ignore-rules.ts';
 import { digest } from '../../store/object-id.ts';
-import { ignoreSettings, readText, repositoryAt, repositoryStamp, trackedButIgnored } from './repository.ts';
+import { ignoreSettings, repositoryStamp, trackedButIgnored } from './repository.ts';
 
 /** What git last said about one repository. Asking takes two processes, so it is kept in the stat cache. */
 export interface GitAnswers {

@@ -1,37 +1,14 @@
 // The user's own repositories, read and never written. Only their excludes, index and HEAD have any effect on us.
+
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { fileStamp, readIfFile } from '../../base/files.ts';
+import { fileStamp } from '../../base/files.ts';
+import { type Repository, readText, repositoryAt } from '../../base/git-folders.ts';
 import { configHome, type Host } from '../../base/host.ts';
 import { type RunResult, runProgram } from '../../base/programs.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { BUILT_IN_RULES } from '../../store/ignore-rules.ts';
 import { configFlags, splitRecords } from './plumbing.ts';
-
-export interface Repository {
-  readonly workTree: string;
-  readonly gitFolder: string;
-  /** Where linked work trees share their refs and settings. */
-  readonly commonFolder: string;
-}
-
-export function readText(path: fs.PathLike): string | undefined {
-  try {
-    return readIfFile(path)?.toString();
-  } catch {
-    // Git, too, goes on without a file that it cannot read.
-    return undefined;
-  }
-}
-
-export function repositoryAt(workTree: string): Repository | null {
-  const dotGit = join(workTree, '.git');
-  const pointer = fs.existsSync(`${dotGit}/`) ? undefined : /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
-  const gitFolder = pointer ? resolve(workTree, pointer.trim()) : dotGit;
-  if (!fs.existsSync(join(gitFolder, 'HEAD'))) return null;
-  const common = readText(join(gitFolder, 'commondir'))?.trim();
-  return { workTree, gitFolder, commonFolder: common ? resolve(gitFolder, common) : gitFolder };
-}
 
 /** Null also where enough of the `.git` has been deleted that git no longer takes it for a repository. */
 export function wholeRepositoryAt(workTree: string): Repository | null {

@@ -4,10 +4,10 @@
 import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { flushPath, listFolder, makePrivateFolder, temporaryName } from '../../base/files.ts';
+import { readText } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { programFailure, type RunResult, runProgram } from '../../base/programs.ts';
 import { configFlags } from './plumbing.ts';
-import { readText } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 const FETCH_LIMIT = 600_000;

@@ -5,12 +5,12 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../base/files.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { decodePath, systemPath } from '../../base/path-bytes.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { Store } from '../../store/store.ts';
 import { pathList, splitRecords } from './plumbing.ts';
-import { repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 /** `check-ignore` exits with this when it ignores none of the paths. */

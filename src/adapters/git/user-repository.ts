@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../base/files.ts';
+import { readText, repositoryAt } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { GitClient } from './git-client.ts';
-import { readText, repositoryAt } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 export class UserRepository {

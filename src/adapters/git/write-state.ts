@@ -3,12 +3,13 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listFolder, replaceFile, resolveLinks } from '../../base/files.ts';
+import { type Repository, readText, repositoryAt } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { encodePath } from '../../base/path-bytes.ts';
 import { type GitState, isGitId, type Stash } from '../../store/git-state.ts';
 import { configFlags } from './plumbing.ts';
 import { indexAgainst } from './read-state.ts';
-import { projectHead, type Repository, readText, repositoryAt } from './repository.ts';
+import { projectHead } from './repository.ts';
 import { UserGit } from './user-git.ts';
 
 const SETTINGS = configFlags(['core.hooksPath=/dev/null', 'core.fsmonitor=false']);

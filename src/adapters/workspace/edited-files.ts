@@ -1,4 +1,5 @@
-// The ignored files that an edit tool has named. They are captured whatever their folder, and whatever the budget.
+// The ignored files that an edit tool has named. They are captured whatever their folder, and whatever the budget,
+// unless the user has barred them.
 
 import fs from 'node:fs';
 import { statsStamp } from '../../base/files.ts';
@@ -26,6 +27,7 @@ export interface EditedReading extends Item {
 }
 
 interface Settings {
+  readonly isPrivateEnabled: boolean;
   readonly largest: number;
   readonly started: number;
   readonly known: readonly EditedReading[];
@@ -78,8 +80,10 @@ export function readEdited(
   const reader = new EditedReader(store, settings);
   for (const path of [...new Set(paths)].filter(isSafePath).sort()) {
     const held = privateFiles.file(path);
+    if (held?.pieces && !rulesIn(parentPath(path)).ignores(path, false)) continue;
     // A private file is known to be ignored. That spares every hook a look at the rules for it.
     if (!held && (store.trees.fileAt(tree, path) || !rulesIn(parentPath(path)).ignores(path, false))) continue;
+    if (!held && (!settings.isPrivateEnabled || rulesIn(parentPath(path)).ignores(path, false, true))) continue;
     let found: Item | string | null;
     if (held && !held.pieces) found = held;
     else if (isInWorktree(path)) found = LINKED_WORKTREE;

@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { listFolder, resolveLinks } from '../../base/files.ts';
+import { readText, repositoryAt } from '../../base/git-folders.ts';
 import { systemPath } from '../../base/path-bytes.ts';
 import { parentPath } from '../../base/project-paths.ts';
-import { readText, repositoryAt } from '../git/repository.ts';
 
 /** Why a snapshot does not hold such a folder. */
 export const LINKED_WORKTREE = 'a linked worktree';

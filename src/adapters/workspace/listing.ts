@@ -4,6 +4,7 @@ import type fs from 'node:fs';
 import { childPath } from '../../base/project-paths.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { objectIdAt } from '../../store/object-id.ts';
+import type { FileStamp } from '../../store/private-files.ts';
 import type { FolderNote } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { modeOf } from './read-file.ts';
@@ -112,9 +113,10 @@ export function clearRecord(records: Buffer, index: number): void {
   records.fill(0, index * RECORD_SIZE, (index + 1) * RECORD_SIZE);
 }
 
-/** Leaves only the file's size in its record, which then matches no file. */
-export function markUnread(records: Buffer, index: number, size: number): void {
+/** Leaves only the file's size and time in its record, which then matches no file. */
+export function markUnread(records: Buffer, index: number, { size, modified }: FileStamp): void {
   clearRecord(records, index);
+  records.writeDoubleLE(modified, index * RECORD_SIZE + MODIFIED);
   records.writeDoubleLE(size, index * RECORD_SIZE + SIZE);
   records.writeDoubleLE(-1, index * RECORD_SIZE + CHANGED);
 }
@@ -124,4 +126,9 @@ export function recordedSize(records: Buffer, index: number): number | null {
   const at = index * RECORD_SIZE;
   const isBlank = records.readUInt32LE(at + MODE) === 0 && records.readDoubleLE(at + CHANGED) === 0;
   return isBlank ? null : records.readDoubleLE(at + SIZE);
+}
+
+export function recordedStamp(records: Buffer, index: number): FileStamp {
+  const at = index * RECORD_SIZE;
+  return { size: records.readDoubleLE(at + SIZE), modified: records.readDoubleLE(at + MODIFIED) };
 }

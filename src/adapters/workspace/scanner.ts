@@ -6,7 +6,7 @@
 //
 // What has not changed keeps the very object that the last scan had, so `===` tells whether there is anything to save.
 
-import { type Config, MEGABYTE } from '../../base/config/settings.ts';
+import { type Config, largestInTree } from '../../base/config/settings.ts';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
@@ -56,7 +56,7 @@ function readingTime(walk: Walk, ignored: PrivateScan): number {
   return (walk.unread.length + ignored.unread.length) / FILES_PER_MILLISECOND + bytes / BYTES_PER_MILLISECOND;
 }
 
-const largestFile = ({ config }: ScanOptions): number => config['limits.fileMegabytes'] * MEGABYTE;
+const largestFile = ({ config }: ScanOptions): number => largestInTree(config);
 
 /** Takes snapshots of one project, reading only the files that may have changed since its last one. */
 export class Scanner {
@@ -125,7 +125,12 @@ export class Scanner {
       this.#store,
       options.edited,
       { root, tree, privateFiles },
-      { largest: largestFile(options), started, known: last?.editedReadings ?? [] },
+      {
+        isPrivateEnabled: options.config['private.enabled'],
+        largest: largestFile(options),
+        started,
+        known: last?.editedReadings ?? [],
+      },
     );
     const doubtful = reader.doubtful(last?.doubtful ?? [], (path) =>
       privateFiles.omission(path) ? undefined : (trees.fileAt(tree, path) ?? privateFiles.file(path)),

@@ -1,12 +1,15 @@
 import { systemPath } from '../../base/path-bytes.ts';
 import { childPath } from '../../base/project-paths.ts';
+import type { FileStamp } from '../../store/private-files.ts';
 import { clearRecord, copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
 import { isCapturable, statPath, whyUncapturable } from './read-file.ts';
 
 export interface Files {
   readonly records: Buffer;
   readonly skipped: [string, string][];
-  readonly unread: { name: string; index: number; size: number }[];
+  readonly unread: { name: string; index: number; size: number; modified: number }[];
+  /** Of the skipped ones, by name. */
+  readonly stamps?: ReadonlyMap<string, FileStamp>;
   readonly unreadBytes: number;
   readonly count: number;
   readonly bytes: number;
@@ -18,7 +21,7 @@ export interface Files {
  * their names, joined by `/`. If nothing has changed, the records that it returns are the previous buffer itself.
  */
 export function statFiles(
-  { project, largestFile }: { project: string; largestFile: number },
+  { project, largestFile }: { project: string; largestFile: number | ((name: string) => number) },
   folder: string,
   joined: string,
   previous: Pick<Listing, 'names' | 'records'> | undefined,
@@ -30,6 +33,7 @@ export function statFiles(
   const known = previous && new DataView(previous.records.buffer, previous.records.byteOffset, previous.records.length);
   const skipped: Files['skipped'] = [];
   const unread: Files['unread'] = [];
+  const stamps = new Map<string, FileStamp>();
   let count = 0;
   let bytes = 0;
   let unreadBytes = 0;
@@ -41,7 +45,8 @@ export function statFiles(
     const before = previous && (inPlace ? index : moved.get(name));
     const facts = statPath(path);
     const isKnown = typeof facts === 'object' && facts !== null;
-    if (isKnown && facts.size <= largestFile && isCapturable(facts.mode)) {
+    const largest = typeof largestFile === 'number' ? largestFile : largestFile(name);
+    if (isKnown && facts.size <= largest && isCapturable(facts.mode)) {
       count++;
       bytes += facts.size;
       linked ||= facts.nlink > 1;
@@ -49,12 +54,15 @@ export function statFiles(
         if (!inPlace) copyRecord(previous.records, before, records, index);
         continue;
       }
-      unread.push({ name, index, size: facts.size });
+      unread.push({ name, index, size: facts.size, modified: facts.mtimeMs });
       unreadBytes += facts.size;
-    } else if (facts !== null) skipped.push([name, isKnown ? (whyUncapturable(facts, largestFile) ?? '') : facts]);
+    } else if (isKnown) {
+      skipped.push([name, whyUncapturable(facts, largest) ?? '']);
+      if (facts.isFile()) stamps.set(name, { size: facts.size, modified: facts.mtimeMs });
+    } else if (facts !== null) skipped.push([name, facts]);
     // The previous listing stays as it was, in case this scan fails.
     if (records === inPlace) records = Buffer.from(records);
     clearRecord(records, index);
   }
-  return { records, skipped, unread, unreadBytes, count, bytes, linked };
+  return { records, skipped, stamps, unread, unreadBytes, count, bytes, linked };
 }

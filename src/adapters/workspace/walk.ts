@@ -1,12 +1,12 @@
 // The first half of a scan: find out which files there are and which may have changed, reading none of them.
 
 import type fs from 'node:fs';
-import { isTemporaryName } from '../../base/files.ts';
+import { isTemporaryName, readIfFile } from '../../base/files.ts';
+import { readText } from '../../base/git-folders.ts';
 import { childPath, isGitFolderName } from '../../base/project-paths.ts';
-import { IgnoreRules, type RuleTexts } from '../../store/ignore-rules.ts';
+import { IgnoreRules, ownRulesIn, type RuleTexts } from '../../store/ignore-rules.ts';
 import type { FolderNote } from '../../store/snapshot.ts';
 import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
-import { readText } from '../git/repository.ts';
 import { type RepositoryRules, TrackedPaths } from '../git/repository-rules.ts';
 import { isLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import { folderStamp, type Listing, splitNames } from './listing.ts';
@@ -167,11 +167,16 @@ export class Walk {
       excludes: repository?.excludes,
       // Git does not follow a `.gitignore` that is a link.
       gitignore: has('.gitignore', 'gitignore', (entry) => entry.isFile()) ? read('.gitignore') : undefined,
-      rewindignore: has('.rewindignore', 'rewindignore') ? read('.rewindignore') : undefined,
+      rewindignore: has('.rewindignore', 'rewindignore') ? this.#readOwnRules(folder) : undefined,
     };
     const rules = outer.rules.enter(folder, texts);
     const tracked = repository?.tracked ?? outer.tracked;
     return { texts, scope: rules === outer.rules ? outer : { rules, tracked, key: rules.key + tracked.key } };
+  }
+
+  /** Rules that cannot be read may bar anything, so nothing is captured then. */
+  #readOwnRules(folder: string): string {
+    return ownRulesIn(readIfFile(pathIn(this.#settings.project, childPath(folder, '.rewindignore'))));
   }
 
   /**

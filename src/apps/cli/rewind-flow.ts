@@ -8,7 +8,7 @@ import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { Obstacle } from '../../operations/rewind/codes.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
+import { conflictsOf, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import { type OperationRequest, type RestoreScope, withScope } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
 import { shortId } from '../../store/ids.ts';
@@ -30,7 +30,7 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
   // The shell may be in another project, which has its own operations to undo.
   const command = options.C === undefined ? `rewind-tui ${word}` : commandIn(plan.project, word);
   const again = `\`${command}\` ${effect}`;
-  const alarms = outcomeAlarms(outcome);
+  const alarms = outcomeAlarms(outcome, plan);
   const notes = outcomeNotes(outcome);
   const lines = [
     ...alarms,
@@ -55,7 +55,7 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       conversation,
       notes: [...alarms, ...notes],
     });
-  if (fallsShort(outcome)) process.exitCode = 1;
+  if (fallsShort(outcome, plan)) process.exitCode = 1;
 }
 
 const WAYS_ON = {
@@ -163,7 +163,8 @@ export async function carryOut(
     else if (obstacle)
       return carryOut(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
     if (options.dryRun || plan.isNeedless) {
-      if (!options.dryRun && (conflictsOf(plan).length > 0 || hasOpenDatabase(plan))) process.exitCode = 1;
+      if (!options.dryRun && (conflictsOf(plan).length + lostIn(plan).length > 0 || hasOpenDatabase(plan)))
+        process.exitCode = 1;
       if (options.json) out.json(foreseenJson(plan));
       return false;
     }

@@ -3,7 +3,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as z from 'zod';
-import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { shorten } from '../../base/text.ts';
 import { LEVELS } from '../../operations/inspect/levels.ts';
@@ -18,12 +17,12 @@ const page = z.number().int().min(1).max(100_000).optional().describe('For a rep
 const paths = z.array(z.string().max(4096)).max(200).optional().describe("Relative to the project's root");
 const READS = { readOnlyHint: true, openWorldHint: false };
 
-function answering<Args>(work: (args: Args) => string | Promise<string>) {
+function answering<Args>(tools: Tools, work: (args: Args) => string | Promise<string>) {
   return async (args: Args) => {
     try {
       return { content: [{ type: 'text' as const, text: await work(args) }] };
     } catch (error) {
-      return { content: [{ type: 'text' as const, text: shorten(describeError(error), 2000) }], isError: true };
+      return { content: [{ type: 'text' as const, text: shorten(tools.describeFailure(error), 2000) }], isError: true };
     }
   };
 }
@@ -42,7 +41,7 @@ export async function serveMcp(host: Host): Promise<void> {
       },
       annotations: { destructiveHint: false, openWorldHint: false },
     },
-    answering((args) => tools.save(args)),
+    answering(tools, (args) => tools.save(args)),
   );
   server.registerTool(
     'list',
@@ -51,7 +50,7 @@ export async function serveMcp(host: Host): Promise<void> {
       inputSchema: { tag: z.string().optional(), page },
       annotations: READS,
     },
-    answering((args) => tools.list(args)),
+    answering(tools, (args) => tools.list(args)),
   );
   server.registerTool(
     'search',
@@ -60,7 +59,7 @@ export async function serveMcp(host: Host): Promise<void> {
       inputSchema: { query: z.string().min(1).max(500), page },
       annotations: READS,
     },
-    answering((args) => tools.search(args)),
+    answering(tools, (args) => tools.search(args)),
   );
   server.registerTool(
     'diff',
@@ -69,7 +68,7 @@ export async function serveMcp(host: Host): Promise<void> {
       inputSchema: { from: reference, to: reference.optional(), paths, page },
       annotations: READS,
     },
-    answering((args) => tools.diff(args)),
+    answering(tools, (args) => tools.diff(args)),
   );
   server.registerTool(
     'blame',
@@ -85,7 +84,7 @@ export async function serveMcp(host: Host): Promise<void> {
       },
       annotations: READS,
     },
-    answering((args) => tools.blame(args)),
+    answering(tools, (args) => tools.blame(args)),
   );
   server.registerTool(
     'resume',
@@ -102,7 +101,7 @@ export async function serveMcp(host: Host): Promise<void> {
       },
       annotations: READS,
     },
-    answering((args) => tools.resume(args)),
+    answering(tools, (args) => tools.resume(args)),
   );
   server.registerTool(
     'restore',
@@ -111,7 +110,7 @@ export async function serveMcp(host: Host): Promise<void> {
       inputSchema: { ref: reference, paths, confirm: z.boolean().optional(), page },
       annotations: { destructiveHint: true, openWorldHint: false },
     },
-    answering((args) => tools.restore(args)),
+    answering(tools, (args) => tools.restore(args)),
   );
   await server.connect(new StdioServerTransport());
 }

@@ -1,6 +1,6 @@
 // What the MCP server does. It is bound to one project, and no argument names another.
 
-import { Refusal, refusalOf } from '../../base/errors.ts';
+import { describeError, Refusal, refusalOf } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { printable, shorten } from '../../base/text.ts';
 import type { LogEntry } from '../../model/log.ts';
@@ -9,7 +9,7 @@ import type { Level } from '../../operations/inspect/levels.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
 import { Project } from '../../operations/project.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
+import { changesNothing, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
 import { shortId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
@@ -40,7 +40,7 @@ function planText(project: Project, plan: Plan): string {
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
     ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return [project.withoutSecrets(plan.title), ...describeNotes(plan), ...rows].map(printable).join('\n');
+  return project.gate().hide([plan.title, ...describeNotes(plan), ...rows].map(printable).join('\n'));
 }
 
 function rowText({ checkpoint, rewound }: LogEntry): string {
@@ -92,12 +92,12 @@ export class Tools {
 
   list({ page = 1, tag }: { page?: number; tag?: string }): string {
     const project = this.#open();
-    return project.withoutSecrets(this.#rows(project.log({ tag }, page * PAGE_ROWS + 1), page));
+    return project.gate().hide(this.#rows(project.log({ tag }, page * PAGE_ROWS + 1), page));
   }
 
   search({ query, page }: { query: string; page?: number }): string {
     const project = this.#open();
-    return project.withoutSecrets(this.#rows(project.search(query), page));
+    return project.gate().hide(this.#rows(project.search(query), page));
   }
 
   async diff({ from, to, paths = [], page }: DiffArguments): Promise<string> {
@@ -107,7 +107,9 @@ export class Tools {
     const before = await project.resolve(first);
     const after = second === undefined ? 'now' : await project.resolve(second);
     const changes = project.diff(before, after, selected);
-    return paged(readablePatch(project.patch(changes, { isFor: 'people' }, project.withheldChanges()), false), page);
+    const gate = project.gate();
+    gate.study(changes);
+    return paged(gate.hide(readablePatch(project.patch(changes, { isFor: 'people' }, gate.isWithheld), false)), page);
   }
 
   async blame({ path: typed, from = 1, to = Infinity, ref, page }: BlameArguments): Promise<string> {
@@ -116,15 +118,18 @@ export class Tools {
     const at = ref === undefined ? undefined : await project.resolve(ref);
     const range = from === 1 && to === Infinity ? undefined : ([from, to] as const);
     const { item, lines } = (await project.inquiry()).blame({ path, at, lines: range, ignoresSpace: true });
-    if (project.withheldChanges()({ path, before: null, after: item }))
-      throw new Refusal('unsupported', `${path} is ignored by git, so its content is not given out.`);
-    return paged(project.withoutSecrets(blameInRuns(lines)), page);
+    const gate = project.gate();
+    const whole = { path, before: null, after: item };
+    if (gate.isWithheld(whole))
+      throw new Refusal('unsupported', `${path} is a private file, so its content is not given out.`);
+    gate.study([whole]);
+    return paged(gate.hide(blameInRuns(lines)), page);
   }
 
   async resume({ ref, level = 'context', page }: { ref?: string; level?: Level; page?: number }): Promise<string> {
     const project = this.#open();
     const state = await project.stateOfWork(level, ref === undefined ? undefined : await project.resolve(ref));
-    return paged(project.withoutSecrets(state), page);
+    return paged(project.gate().hide(state), page);
   }
 
   async restore({ ref, paths = [], confirm, page }: RestoreArguments): Promise<string> {
@@ -144,7 +149,7 @@ export class Tools {
     };
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, FOR_MODELS));
     if (changesNothing(plan)) {
-      if (plan.kept.length + vanishedIn(plan).length === 0)
+      if (plan.kept.length + vanishedIn(plan).length + lostIn(plan).length === 0)
         return 'The files are as they were at that checkpoint already.';
       return paged(`Nothing would change.\n${planText(project, plan)}`, page);
     }
@@ -152,18 +157,27 @@ export class Tools {
     try {
       this.#shown = undefined;
       const outcome = await project.execute(plan);
-      return paged(
-        [
-          ...outcomeAlarms(outcome),
-          summariseOutcome(outcome, plan),
-          `To take that back, restore ${shortId(outcome.safety)}.`,
-          ...outcomeNotes(outcome),
-        ].join(' '),
-      );
+      const sentences = [
+        ...outcomeAlarms(outcome, plan),
+        summariseOutcome(outcome, plan),
+        `To take that back, restore ${shortId(outcome.safety)}.`,
+        ...outcomeNotes(outcome),
+      ];
+      return paged(project.gate().hide(sentences.join(' ')));
     } catch (error) {
       if (error instanceof PlanChanged)
         return show('Files have changed since that plan, so nothing was written.', error.plan);
       throw error;
+    }
+  }
+
+  /** A refusal may quote a prompt. */
+  describeFailure(error: unknown): string {
+    const text = describeError(error);
+    try {
+      return this.#open().gate().hide(text);
+    } catch (reason) {
+      return describeError(reason);
     }
   }
 

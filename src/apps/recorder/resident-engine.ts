@@ -2,6 +2,7 @@
 // events can be trusted, they say what to look at.
 
 import type { Config } from '../../base/config/settings.ts';
+import { largestInTree } from '../../base/config/settings.ts';
 import { platform } from '../../base/platform/index.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Rigour } from '../../operations/capture/ask-recorder.ts';
@@ -41,7 +42,7 @@ export class ResidentEngine implements Engine {
   }
 
   open(_root: string, config: Config): Context {
-    if (config['limits.fileMegabytes'] !== this.project.config['limits.fileMegabytes']) this.watcher.distrust();
+    if (largestInTree(config) !== largestInTree(this.project.config)) this.watcher.distrust();
     this.project = { ...this.project, config };
     return this.project;
   }

@@ -54,7 +54,7 @@ export function whyNotFound(finding: Exclude<Finding, { kind: 'found' }>, bad: s
       return new Refusal(
         'never-passed',
         `The command never passed, in ${tried}.`,
-        'Name a state that passes with --good. The copy has no build output and no .git, so the command must build what it needs.',
+        'Name a state that passes with --good. The copy has no build output and no .git, so the command must build what it needs. Its private files are always those of today, so a fault in one of them fails every state.',
       );
     }
     case 'inconsistent':

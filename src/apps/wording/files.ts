@@ -53,6 +53,10 @@ export function describeLeft(reason: LeftReason): string {
       return `${reason.cause} at that checkpoint`;
     case 'excepted':
       return 'left as it is, by your choice';
+    case 'opt-out':
+      return 'it says what must not be recorded; to take it back, name it';
+    case 'changed-uncaptured':
+      return `changed since, and not captured: ${OMISSION_WORDS[reason.omission]}`;
     case 'keeps-changing':
       return 'it keeps changing';
     case 'changed-by':

@@ -12,7 +12,7 @@ import { describeRestartObstacle } from '../../operations/rewind/restart-words.t
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import { GIT_REFUSAL_WORDS } from './git.ts';
-import { describeVanished } from './private.ts';
+import { describeLost, describeVanished } from './private.ts';
 
 function describePosition(head: GitHead): string {
   return head.branch && head.commit ? `${head.branch} at ${head.commit.slice(0, 7)}` : describeHead(head);
@@ -33,6 +33,8 @@ function describeNote(note: PlanNote, at: TypedAt): string {
   switch (note.kind) {
     case 'spared':
       return "Changes that are not this agent's stay.";
+    case 'lost':
+      return describeLost(note.paths);
     case 'in-doubt':
       return `These changes may be the agent's or your own, and stay: ${listPaths(note.paths)}.`;
     case 'users-edits-go':
@@ -121,7 +123,7 @@ function describeNote(note: PlanNote, at: TypedAt): string {
   }
 }
 
-const LEADING: readonly PlanNote['kind'][] = ['in-doubt'];
+const LEADING: readonly PlanNote['kind'][] = ['lost', 'in-doubt'];
 
 /** What a plan says before its files. */
 export const leadingNotes = (plan: Plan): string[] =>

@@ -14,6 +14,7 @@ export const OMISSION_WORDS: Readonly<Record<Omission, string>> = {
   'turned-off': 'private files are turned off',
   repository: "a repository's own files",
   worktree: 'a linked worktree',
+  forgotten: 'forgotten',
 };
 
 export const omittedName = ({ path, isFolder }: Omitted): string => (isFolder ? `${path}/` : path);
@@ -43,3 +44,9 @@ export const PRIVATE_FILES_NOTICE =
 
 export const describeVanished = (paths: readonly Omitted[]): string =>
   `Gone, and cannot come back, since no checkpoint holds them: ${listPaths(paths.map(describeOmitted))}.`;
+
+export const describeLost = (paths: readonly Omitted[]): string =>
+  `The agent's steps changed or deleted these, and they cannot go back: ${listPaths(paths.map(describeOmitted))}.`;
+
+export const describeStillPrivate = (paths: readonly string[]): string =>
+  `Left out, since a file that has been private stays so until you \`git add\` it: ${listPaths(paths)}.`;

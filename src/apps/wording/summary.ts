@@ -5,13 +5,13 @@ import { count, headline, listPaths } from '../../base/text.ts';
 import type { Resumption } from '../../operations/rewind/codes.ts';
 import type { LostAgent } from '../../operations/rewind/lost-agent.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing, vanishedIn } from '../../operations/rewind/plan.ts';
+import { changesNothing, lostIn, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
 import { startsFromNow } from '../../operations/rewind/request.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
 import { gitFailures } from './git.ts';
-import { omittedName } from './private.ts';
+import { describeLost, omittedName } from './private.ts';
 import { describeManualResume, describeResumption, describeTerminal } from './resumption.ts';
 
 function conversationWords({ method, abandons, notes }: ConversationPlan, { kind, request, branch }: Plan): string {
@@ -81,15 +81,16 @@ const isLost = (resumption: Resumption | null): resumption is LostAgent =>
   resumption?.kind === 'restart-failed' || resumption?.kind === 'move-failed';
 
 /** What has gone wrong so badly that it is said first, before what was done. */
-export function outcomeAlarms({ resumption }: Outcome): string[] {
-  return isLost(resumption) ? [describeResumption(resumption)] : [];
+export function outcomeAlarms({ resumption }: Outcome, plan: Plan): string[] {
+  const alarms = isLost(resumption) ? [describeResumption(resumption)] : [];
+  return lostIn(plan).length > 0 ? [...alarms, describeLost(lostIn(plan))] : alarms;
 }
 
 /** It has not done all that was asked, so a command exits 1. */
-export function fallsShort(outcome: Outcome): boolean {
+export function fallsShort(outcome: Outcome, plan: Plan): boolean {
   const { conflicts, kept, git } = outcome;
   const isLeftUndone = kept.some(({ reason }) => reason.kind === 'write-failed' || reason.kind === 'database-open');
-  return isLeftUndone || outcomeAlarms(outcome).length + conflicts.length + (git?.failed.length ?? 0) > 0;
+  return isLeftUndone || outcomeAlarms(outcome, plan).length + conflicts.length + (git?.failed.length ?? 0) > 0;
 }
 
 /** What else the user should know, or do next. */

@@ -37,6 +37,7 @@ export const SETTING_SCHEMAS = {
   'retention.checkpoints': () => amount(),
   'retention.days': () => amount(),
   'retention.megabytes': () => amount(),
+  'retention.totalMegabytes': () => amount(),
   'retention.alwaysDays': () => amount(),
   'retention.safetyDays': () => amount(),
   'history.enabled': () => flag,

@@ -4,9 +4,14 @@ import type { SETTING_SCHEMAS } from './schemas.ts';
 export type SettingKey = keyof typeof SETTING_SCHEMAS;
 
 /** Every setting, by its dotted name. */
-export type Config = { readonly [Key in SettingKey]: z.infer<ReturnType<(typeof SETTING_SCHEMAS)[Key]>> };
+export type Settings = { readonly [Key in SettingKey]: z.infer<ReturnType<(typeof SETTING_SCHEMAS)[Key]>> };
 
-export const DEFAULTS: Config = {
+export interface Config extends Settings {
+  /** The settings that someone has given. A few mean more then than their default does. */
+  readonly chosen: readonly string[];
+}
+
+export const DEFAULTS: Settings = {
   enabled: true,
   tier: 'balanced',
   criticalFiles: [
@@ -27,18 +32,19 @@ export const DEFAULTS: Config = {
     '\\b(wipe|purge|nuke|restructure|reorgani[sz]e|rip out)\\b',
     'from scratch|start over|rm -rf|reset --hard|git clean|force.push',
   ],
-  'limits.fileMegabytes': 25,
+  'limits.fileMegabytes': 256,
   'limits.projectFiles': 200_000,
   'limits.projectMegabytes': 4096,
   'limits.payloadMegabytes': 64,
   'private.enabled': true,
-  'private.fileMegabytes': 25,
-  'private.megabytes': 200,
+  'private.fileMegabytes': 256,
+  'private.megabytes': 1024,
   'private.files': 5000,
   'git.megabytes': 1024,
   'retention.checkpoints': 1000,
   'retention.days': 30,
   'retention.megabytes': 2048,
+  'retention.totalMegabytes': 10_240,
   'retention.alwaysDays': 7,
   'retention.safetyDays': 30,
   'history.enabled': true,
@@ -64,4 +70,15 @@ export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DE
  */
 export const isUserOnly = (key: SettingKey): boolean => /^(browser|retention|sync)\./.test(key);
 
+/** Settings that say what may be recorded. A project's file may lower what the user has chosen, and never raise it. */
+export const isOptOut = (key: string): boolean => /(^|\.)enabled$|^(private|limits|git)\./.test(key);
+
 export const MEGABYTE = 1024 * 1024;
+
+/** The most that git should be handed as one file. */
+export const LARGEST_IN_TREE = 25 * MEGABYTE;
+
+/** A larger file is kept in pieces beside the tree, up to the limit. A limit that has been chosen is the tree's own. */
+export function largestInTree(config: Config): number {
+  return config.chosen.includes('limits.fileMegabytes') ? config['limits.fileMegabytes'] * MEGABYTE : LARGEST_IN_TREE;
+}

@@ -113,7 +113,7 @@ export async function bisect(project: Context, request: BisectRequest): Promise<
       'No change leads from the good checkpoint to the bad one.',
       'The good one is the older.',
     );
-  const copy = new ScratchCopy(host, store, now);
+  const copy = new ScratchCopy(project, now);
   try {
     request.onProgress({ kind: 'copying', dependencies: copy.dependencies, missing: copy.missing });
     await copy.addDependencies(request.signal);

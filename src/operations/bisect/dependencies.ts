@@ -7,7 +7,6 @@ import { setImmediate } from 'node:timers/promises';
 import { holdsDependencies } from '../../adapters/workspace/private/regenerable.ts';
 import { isMissing } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import type { Omitted } from '../../store/private-files.ts';
 
 /** A folder of the user's, and the folder that takes its place in the scratch copy. */
 export type Move = readonly [from: string, to: string];
@@ -16,7 +15,7 @@ export type Move = readonly [from: string, to: string];
 const NAMES_PROJECT = /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$|\/pyvenv\.cfg$/;
 const LARGEST_SCRIPT = 256 * 1024;
 
-export function isDependencyFolder(root: string, { path }: Omitted): boolean {
+export function isDependencyFolder(root: string, path: string): boolean {
   const isNamed = path.split('/').some(holdsDependencies) || fs.existsSync(join(root, path, 'pyvenv.cfg'));
   return isNamed && fs.statSync(join(root, path), { throwIfNoEntry: false })?.isDirectory() === true;
 }

@@ -3,25 +3,53 @@
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { brokenAncestor, nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
+import { isBinary } from '../../base/decode.ts';
 import { listFolder, makePrivateFolder, statsStamp } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, processSpace, thisProcess } from '../../base/processes.ts';
-import { ancestors, childPath, parentPath } from '../../base/project-paths.ts';
-import { itemOf, stateAt } from '../../store/changes.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
+import { ancestors, childPath, parentPath, toProjectPath } from '../../base/project-paths.ts';
+import type { Omitted } from '../../store/private-files.ts';
+import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
-import { copyDependencies, isDependencyFolder, type Move, relinked } from './dependencies.ts';
+import type { Context } from '../context.ts';
+import { PrivatePaths } from '../gate/private-paths.ts';
+import { isDotenv } from '../gate/settings-files.ts';
+import { copyDependencies, isDependencyFolder, type Move, relinked, withMove } from './dependencies.ts';
 
 const PREFIX = 'rewind-bisect-';
+
+/** A command may leave folders that are read-only, as Go's module cache is. Links are not followed. */
+function openUp(path: string | Buffer): void {
+  if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) return;
+  fs.chmodSync(path, 0o700);
+  for (const name of fs.readdirSync(path, 'buffer')) openUp(Buffer.concat([Buffer.from(path), Buffer.from('/'), name]));
+}
+
+function removeAll(path: string | Buffer): void {
+  try {
+    fs.rmSync(path, { recursive: true, force: true });
+  } catch {
+    openUp(path);
+    fs.rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** What a container has left may belong to root. That must not cost the answer, or stop a later run. */
+function discard(folder: string): void {
+  try {
+    removeAll(folder);
+  } catch {
+    // The system clears its temporary folder in time.
+  }
+}
 
 /** Removes the copies that killed runs have left, since those hold private files. */
 function sweep(parent: string): void {
   for (const name of listFolder(parent).filter((entry) => entry.startsWith(PREFIX))) {
     const [pid, started = '', space] = name.slice(PREFIX.length).split('-');
     const isOurs = fs.lstatSync(join(parent, name), { throwIfNoEntry: false })?.uid === process.getuid?.();
-    if (isOurs && space === processSpace() && !isRunning({ pid: Number(pid), started }))
-      fs.rmSync(join(parent, name), { recursive: true, force: true });
+    if (isOurs && space === processSpace() && !isRunning({ pid: Number(pid), started })) discard(join(parent, name));
   }
 }
 
@@ -40,20 +68,32 @@ export class ScratchCopy {
   /** What the project has now, and the copy will not have, other than build output, caches and logs. */
   readonly missing: string[];
   readonly #store: Store;
-  readonly #present: Snapshot;
+  readonly #home: string;
+  readonly #privateFiles: ReadonlyMap<string, Item>;
+  readonly #isPrivate: (path: string) => boolean;
   readonly #dependencies: ReadonlySet<string>;
   readonly #written = new Map<string, { readonly item: Item; readonly stamp: string }>();
 
-  constructor(host: Host, store: Store, present: Snapshot) {
+  constructor(project: Context, present: Snapshot) {
+    const { host, store } = project;
     const view = store.snapshots.view(present);
-    const leftOut = view.private.list().unnamed;
-    const dependencies = leftOut.filter((omitted) => isDependencyFolder(store.project, omitted));
-    const isMissed = (reason: string) => !['regenerable', 'special', 'repository', 'worktree'].includes(reason);
-    const missed = leftOut.filter((omitted) => isMissed(omitted.reason) && !dependencies.includes(omitted));
-    this.missing = [...view.skipped(), ...missed].map(({ path }) => path);
+    const { files, unnamed: leftOut } = view.private.list();
+    const outputFolders = files.flatMap((path) => view.private.outputFolderOf(path) ?? []);
+    const folders = new Set([
+      ...outputFolders,
+      ...leftOut.map(({ path }) => view.private.outputFolderOf(path) ?? path),
+    ]);
+    this.#dependencies = new Set([...folders].filter((path) => isDependencyFolder(store.project, path)));
+    const isMissed = ({ path, reason }: Omitted) =>
+      !['regenerable', 'special', 'repository', 'worktree'].includes(reason) &&
+      !this.#dependencies.has(path) &&
+      view.private.outputFolderOf(path) === null;
+    this.missing = [...new Set([...view.uncaptured(), ...leftOut.filter(isMissed)].map(({ path }) => path))];
     this.#store = store;
-    this.#present = present;
-    this.#dependencies = new Set(dependencies.map(({ path }) => path));
+    this.#home = host.home;
+    const { isPrivate } = new PrivatePaths(project, present);
+    this.#isPrivate = (path) => isPrivate(path) || isDotenv(path);
+    this.#privateFiles = this.#privateFilesIn(view);
     this.folder = newFolder(host);
     this.root = join(this.folder, 'copy', basename(store.project));
     makePrivateFolder(this.root);
@@ -76,6 +116,8 @@ export class ScratchCopy {
    */
   goTo(snapshot: Snapshot): void {
     const wanted = this.#filesOf(snapshot);
+    // The first pass also opens the folders that the command has made read-only, and the second takes those left empty.
+    this.#tidy('');
     for (const [path, { item }] of this.#written) if (!sameItem(item, wanted.get(path))) this.#remove(path);
     this.#tidy('');
     for (const [path, item] of wanted) if (!this.#isAsWritten(path)) this.#write(path, item);
@@ -84,20 +126,48 @@ export class ScratchCopy {
   }
 
   remove(): void {
-    fs.rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    discard(this.folder);
   }
 
-  #filesOf(snapshot: Snapshot): Map<string, Item> {
-    const { snapshots, trees } = this.#store;
-    const view = snapshots.view(snapshot);
-    // A state from before private files were captured, or from elsewhere, gets today's.
-    const { private: privateFiles } = view.private.root ? view : snapshots.view(this.#present);
+  /** Today's build output is left out, since it could pass or fail for an earlier state. */
+  #privateFilesIn(view: SnapshotView): Map<string, Item> {
+    const paths = [...view.private.list().files, ...view.extra.edited.keys()];
+    this.#store.trees.compare(
+      null,
+      view.tree,
+      (path, isFolder) => isFolder || (this.#isPrivate(path) && paths.push(path)),
+    );
     const files = new Map<string, Item>();
-    const add = (path: string, item: Item | null) => item && files.set(path, item);
-    for (const path of privateFiles.list().files) add(path, privateFiles.file(path));
-    for (const { path } of this.#store.summary().edited) add(path, itemOf(stateAt(this.#store, snapshot, path)));
-    trees.compare(null, view.tree, (path, isFolder) => isFolder || add(path, view.file(path)));
+    for (const path of paths) {
+      const item = view.file(path);
+      const isOutput = item?.ignored === 'private' && view.private.outputFolderOf(path) !== null;
+      if (item && item.ignored !== 'large' && !isOutput) files.set(path, item);
+    }
     return files;
+  }
+
+  /** Every state gets today's private files. An earlier `.env` may name a database that is in use by now. */
+  #filesOf(snapshot: Snapshot): Map<string, Item> {
+    const view = this.#store.snapshots.view(snapshot);
+    const files = new Map<string, Item>();
+    const add = (path: string) => {
+      const item = this.#isPrivate(path) ? null : view.file(path);
+      if (item) files.set(path, item);
+    };
+    this.#store.trees.compare(null, view.tree, (path, isFolder) => isFolder || add(path));
+    for (const { path } of view.skipped()) add(path);
+    return new Map([...files, ...this.#privateFiles]);
+  }
+
+  /** A file that names the project by its whole path would have the command work on the real one. */
+  #withOwnPath(data: Buffer): Buffer {
+    const { project } = this.#store;
+    if (isBinary(data) || !data.includes(basename(project))) return data;
+    const belowHome = toProjectPath(this.#home, project);
+    const names = [project, ...(belowHome ? ['~', '$HOME', `$\{HOME}`].map((home) => `${home}/${belowHome}`) : [])];
+    const asBytes = (text: string) => Buffer.from(text).toString('latin1');
+    const move = (text: string, name: string) => withMove(text, [asBytes(name), asBytes(this.root)]);
+    return Buffer.from(names.reduce(move, data.toString('latin1')), 'latin1');
   }
 
   /**
@@ -105,8 +175,12 @@ export class ScratchCopy {
    * tagged as a cache stays: its tool knows what is out of date. Returns whether the folder is empty now.
    */
   #tidy(folder: string): boolean {
+    if (this.#dependencies.has(folder)) return false;
+    const stats = fs.lstatSync(pathIn(this.root, folder), { throwIfNoEntry: false });
+    if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700)
+      fs.chmodSync(pathIn(this.root, folder), stats.mode | 0o700);
     const entries = readFolder(pathIn(this.root, folder));
-    if (!Array.isArray(entries) || this.#dependencies.has(folder)) return false;
+    if (!Array.isArray(entries)) return false;
     if (folder !== '' && entries.some((entry) => nameOf(entry) === 'CACHEDIR.TAG')) return false;
     let isEmpty = true;
     for (const entry of entries) {
@@ -124,8 +198,7 @@ export class ScratchCopy {
 
   #remove(path: string): void {
     this.#written.delete(path);
-    if (brokenAncestor(this.root, path) === undefined)
-      fs.rmSync(pathIn(this.root, path), { recursive: true, force: true });
+    if (brokenAncestor(this.root, path) === undefined) removeAll(pathIn(this.root, path));
   }
 
   /** Nothing is written through a link, which might lead out of the copy. */
@@ -143,7 +216,7 @@ export class ScratchCopy {
     this.#makeFolders(`${parentPath(path)}/`);
     this.#remove(path);
     if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);
-    else fs.writeFileSync(file, data, { mode: item.mode & 0o777, flag: 'wx' });
+    else fs.writeFileSync(file, this.#withOwnPath(data), { mode: item.mode & 0o777, flag: 'wx' });
     this.#written.set(path, { item, stamp: statsStamp(fs.lstatSync(file)) });
   }
 

@@ -12,7 +12,8 @@ import type { Remark } from '../../store/entries.ts';
 import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
-import { IgnoredTexts } from '../inspect/secrets.ts';
+import { KnownValues, withHidden } from '../gate/known-values.ts';
+import { credentialsOfSettings, isSettingsFile } from '../gate/settings-files.ts';
 import { type ListenerIn, listenersOf } from '../worktrees/listeners.ts';
 
 const SECRET_FILES_READ = 200;
@@ -31,14 +32,17 @@ export interface Untold {
 }
 
 /**
- * An operation's description quotes a prompt or a command. That may contain a secret that was written to an ignored
- * file, so the text of such files is hidden in it.
+ * An operation's description quotes a prompt or a command, which may have given a credential for a private file that the
+ * operation changed. The whole gate would cost a hook too much, and the model's provider has had that text already.
  */
 function withoutSecrets(store: Store, news: News): News {
-  const secrets = new IgnoredTexts(store);
-  for (const { path, before, after } of news.changes.filter(isIgnoredChange).slice(0, SECRET_FILES_READ))
-    for (const item of [before, after]) if (item?.ignored && !item.pieces) secrets.add(path, item);
-  return { ...news, operations: news.operations.map((description) => secrets.hide(description)) };
+  const known = new KnownValues();
+  const changes = news.changes.filter((change) => isIgnoredChange(change) && isSettingsFile(change.path));
+  for (const { path, before, after } of changes.slice(0, SECRET_FILES_READ))
+    for (const item of [before, after])
+      if (item?.ignored && !item.pieces) known.add(credentialsOfSettings(path, store.content(item)));
+  const hide = (text: string) => withHidden(text, [...known.foundIn(text), ...known.cutShortIn(text)]);
+  return { ...news, operations: news.operations.map(hide) };
 }
 
 /** Whether a review from before the conversation's previous prompt, which told the model of it, has been undone since. */

@@ -4,16 +4,14 @@ import { lexer } from 'marked';
 import type { Utterance } from '../../adapters/agents/turn.ts';
 import { Refusal } from '../../base/errors.ts';
 import { count, headline, printableLines } from '../../base/text.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { changesOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
-import { withheldChanges } from './ignored-now.ts';
+import { Gate } from '../gate/gate.ts';
 import { patchOf } from './patch.ts';
-import { IgnoredTexts } from './secrets.ts';
 import { joinParagraphs } from './turn-markdown.ts';
 
 export interface ExportRequest {
@@ -86,12 +84,10 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
       'There is no turn to export.',
       'Run `rewind-tui sessions` to see the conversations.',
     );
-  const isWithheld = withheldChanges(project);
   const changes = turns.map((turn) => changesOf(store, turn));
-  const secrets = new IgnoredTexts(store).addAll(checkpointsNewestFirst(store), true);
-  for (const { path, before, after } of changes.flat().filter(isWithheld))
-    for (const item of [before, after]) if (!item?.pieces) secrets.add(path, item);
-  const hide = (text: string) => secrets.hide(text);
+  const gate = new Gate(project);
+  const { hide, isWithheld } = gate;
+  gate.study(changes.flat());
 
   const sections = turns.map((turn, index) => {
     const { anchor, time } = turn.start;

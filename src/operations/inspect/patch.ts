@@ -43,7 +43,8 @@ function gitPatch(host: Host, store: Store, exact: readonly Change[], { isFor, i
 function hiddenLine({ path, before, after }: Change): string {
   const addedOrDeleted = after ? 'was added' : 'was deleted';
   const verb = before && after ? 'changed' : addedOrDeleted;
-  return `The private file ${printable(path)} ${verb}. Its content is not shown.\n`;
+  const kind = (after ?? before)?.ignored === 'large' ? 'large' : 'private';
+  return `The ${kind} file ${printable(path)} ${verb}. Its content is not shown.\n`;
 }
 
 export function patchOf(

@@ -21,7 +21,8 @@ export function protectionOf(store: Store): Protection | null {
   try {
     const view = head && store.snapshots.view(head);
     if (!view?.private.root) return null;
-    const { files, unnamed } = view.private.list();
+    const { files: held, unnamed } = view.private.list();
+    const files = held.filter((path) => view.file(path)?.ignored !== 'large');
     const outermost = (path: string) => {
       const folder = ancestors(path).find((outer) => outer !== '' && view.folder(outer) === null);
       return folder === undefined ? path : `${folder}/`;
@@ -31,6 +32,7 @@ export function protectionOf(store: Store): Protection | null {
       paths: [...new Set(files.map(outermost))].sort(comparePaths),
       leftOut: unnamed
         .filter(({ path, reason }) => !NO_LOSS.includes(reason) && !view.file(path))
+        .filter(({ path }) => view.private.outputFolderOf(path) === null)
         .sort((a, b) => comparePaths(a.path, b.path)),
     };
   } catch (error) {

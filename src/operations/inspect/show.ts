@@ -40,7 +40,7 @@ export function showCheckpoint({ store, transcripts }: Context, checkpoint: Chec
 
 export function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {
   try {
-    return store.snapshots.view(checkpoint).skipped();
+    return store.snapshots.view(checkpoint).uncaptured();
   } catch (error) {
     if (error instanceof DamagedObject) return [{ path: '.', reason: 'damaged in the store' }];
     throw error;

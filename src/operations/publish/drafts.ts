@@ -69,10 +69,10 @@ export function draftsAlong(store: Store, from: Checkpoint, line: readonly Check
 }
 
 /** One commit in the place of several. */
-export function compacted(drafts: readonly DraftCommit[]): DraftCommit[] {
+export function compacted(drafts: readonly DraftCommit[], hide: (text: string) => string): DraftCommit[] {
   const last = drafts.at(-1);
   if (!last) return [];
-  const turns = new Map(drafts.filter(({ turn }) => turn).map(({ turn, message }) => [turn?.id, message]));
+  const turns = new Map(drafts.filter(({ turn }) => turn).map(({ turn, message }) => [turn?.id, hide(message)]));
   const prompts = [...turns.values()];
   const [first = last.message] = prompts;
   const list = prompts.map((prompt) => `- ${headline(prompt, 200)}`);

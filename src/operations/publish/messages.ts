@@ -36,7 +36,9 @@ const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
   time: ({ checkpoint }) => checkpoint.time,
 };
 
-export function messageOf(draft: DraftCommit, template: string | undefined): string {
+export function messageOf(raw: DraftCommit, template: string | undefined, hide: (text: string) => string): string {
+  // Once it has been shortened, a credential may no longer be known for one.
+  const draft = { ...raw, message: hide(raw.message) };
   const field = (whole: string, name: string): string => {
     if (Object.hasOwn(FIELDS, name)) return FIELDS[name]?.(draft) ?? '';
     const fields = Object.keys(FIELDS).map((known) => `{${known}}`);
@@ -45,5 +47,5 @@ export function messageOf(draft: DraftCommit, template: string | undefined): str
   const text = draft.message.trim();
   const usual =
     (text.split('\n', 1)[0] ?? '').length > 72 ? `${headline(text, 72)}\n\n${text}` : text.replace(/\n+/, '\n\n');
-  return printableLines(template?.replace(/\{(\w+)\}/g, field) ?? usual).trim() || 'An empty prompt';
+  return printableLines(hide(template?.replace(/\{(\w+)\}/g, field) ?? usual)).trim() || 'An empty prompt';
 }

@@ -2,13 +2,14 @@
 
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { headline } from '../../base/text.ts';
 import type { Publication } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
+import { shortId } from '../../store/ids.ts';
 import { pinEntry } from '../capture/pins.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
-import { IgnoredTexts } from '../inspect/secrets.ts';
+import { Gate } from '../gate/gate.ts';
 import { appendEntries } from '../transaction.ts';
 import { commitList, type Group, groupsIn } from './commit-list.ts';
 import { compacted, type DraftCommit } from './drafts.ts';
@@ -40,6 +41,8 @@ export interface Published {
   readonly commits: PublishedCommit[];
   /** The branch goes on from the commit that is checked out. */
   readonly followsHead: boolean;
+  /** The files that are left out because they have been private. */
+  readonly withheld: string[];
 }
 
 interface Staged extends DraftCommit {
@@ -64,20 +67,28 @@ function worded(
   { git }: UserRepository,
   request: PublishRequest,
   drafts: readonly DraftCommit[],
+  { hide }: Gate,
 ): DraftCommit[] {
   const earlier = drafts.filter(({ checkpoint }) => checkpoint === request.from);
   const own = drafts.slice(earlier.length).map((draft) => withTellingMessage(project, git, draft));
-  // A prompt may have given the agent a key to put in an ignored file.
-  const secrets = new IgnoredTexts(project.store).addAll(checkpointsNewestFirst(project.store), true);
-  const withMessage = (draft: DraftCommit) => ({ ...draft, message: secrets.hide(messageOf(draft, request.template)) });
-  return [...earlier, ...(request.compact ? compacted(own) : own).map(withMessage)];
+  const withMessage = (draft: DraftCommit) => ({ ...draft, message: messageOf(draft, request.template, hide) });
+  return [...earlier, ...(request.compact ? compacted(own, hide) : own).map(withMessage)];
+}
+
+function credentialRefusal({ turn, message, checkpoint }: DraftCommit, path: string): Refusal {
+  const where = `${turn ? 'the turn ' : ''}"${headline(message, 60)}" (${shortId((turn ?? checkpoint).id)})`;
+  return new Refusal(
+    'unsupported',
+    `${path} holds a credential after ${where}, so nothing was published.`,
+    'Take it out of the file or ignore the file, run `rewind-tui save`, and publish with --compact, which leaves out the states in between. If it is no secret, commit that file yourself first.',
+  );
 }
 
 /** Makes a git tree of each draft, and leaves out the drafts that change nothing in it. */
 function stageAll(staging: Staging, drafts: readonly DraftCommit[]): Staged[] {
   let previous = staging.baseTree;
   return drafts.flatMap((draft) => {
-    const tree = staging.stage(draft.snapshot);
+    const tree = staging.stage(draft.snapshot, (path) => credentialRefusal(draft, path));
     const paths = staging.pathsBetween(previous, tree);
     previous = tree;
     return paths.length > 0 ? { ...draft, tree, paths } : [];
@@ -103,16 +114,20 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   const ref = `refs/heads/${branch}`;
   const tip = await client.commitOf(ref);
   const { base, began, drafts } = await startingPoint(store, repository, request, tip);
-  const staged = await withScratch(store, (scratch) => {
-    const staging = new Staging(project, repository, scratch, { base, began, dryRun }, takeSnapshot(project));
-    return stageAll(staging, worded(project, repository, request, drafts));
+  const present = takeSnapshot(project);
+  const gate = new Gate(project, present);
+  const { staged, withheld } = await withScratch(store, (scratch) => {
+    const staging = new Staging(project, repository, scratch, { base, began, dryRun }, { present, gate });
+    const all = stageAll(staging, worded(project, repository, request, drafts, gate));
+    return { staged: all, withheld: [...staging.withheld] };
   });
 
   const env = repository.identity();
   const signs = git.ask('config', '--bool', 'commit.gpgSign') === 'true';
   const entries: Publication[] = [];
   const commits: PublishedCommit[] = [];
-  for (const { message, members } of grouped(staged, request.edit)) {
+  for (const { message: typed, members } of grouped(staged, request.edit)) {
+    const message = gate.hide(typed);
     const last = members.at(-1);
     const parent = commits.at(-1)?.commit ?? base;
     if (!last) continue;
@@ -136,5 +151,5 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   }
   const head = await client.commitOf('HEAD');
   const followsHead = !head || (base !== undefined && repository.contains(base, head));
-  return { branch, base: base ?? null, commits, followsHead };
+  return { branch, base: base ?? null, commits, followsHead, withheld };
 }

@@ -16,13 +16,17 @@ import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { isLink, sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
+import type { Gate } from '../gate/gate.ts';
 
 const GITLINK = '160000';
 
 export class Staging {
   /** The tree of the commit that the first one goes on. */
   readonly baseTree: string;
+  /** The files that are left out only because they have been private. */
+  readonly withheld = new Set<string>();
   readonly #store: Store;
+  readonly #gate: Gate;
   readonly #git: UserGit;
   readonly #folder: string;
   readonly #now: SnapshotView;
@@ -39,12 +43,13 @@ export class Staging {
     repository: UserRepository,
     scratch: string,
     commits: { base?: string; began?: string; dryRun: boolean },
-    now: Snapshot,
+    { present, gate }: { present: Snapshot; gate: Gate },
   ) {
     this.#store = store;
     this.#folder = join(scratch, 'files');
     this.#git = scratchGit(host, repository, scratch, commits.dryRun);
-    this.#now = store.snapshots.view(now);
+    this.#now = store.snapshots.view(present);
+    this.#gate = gate;
     this.#ignores = new UserIgnores(host, store, repository.gitFolder);
     this.#userIndex = listing(repository.git.bytes(['-c', 'core.fsmonitor=false', 'ls-files', '-z', '-v', '--stage']));
     this.#git.run([...PLAIN_INDEX, 'read-tree', commits.base ?? '--empty']);
@@ -53,8 +58,8 @@ export class Staging {
     this.#tracked = new Set([...committed, ...this.#userIndex.keys()]);
   }
 
-  /** Returns the id of the tree in the user's repository. */
-  stage(snapshot: Snapshot): string {
+  /** Returns the id of the tree in the user's repository. A file with a credential is refused before git gets it. */
+  stage(snapshot: Snapshot, refusalFor: (path: string) => Refusal): string {
     const view = this.#store.snapshots.view(snapshot);
     const index = listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']));
     const files = this.#filesOf(view, index);
@@ -64,6 +69,7 @@ export class Staging {
     const changed = [...files].filter(
       ([path, item]) => !this.#isPassedOver(path) && (!index.has(path) || !isCurrent(path, item)),
     );
+    for (const [path, item] of changed) if (this.#gate.holdsCredential(path, item)) throw refusalFor(path);
     const gone = [...index]
       .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
       .map(([path]) => path);
@@ -89,7 +95,7 @@ export class Staging {
     return splitRecords(this.#git.bytes(['diff-tree', '-r', '-z', '--name-only', from, to]));
   }
 
-  /** The snapshot's files, less those of nested repositories and the untracked ones that git ignores, then or now. */
+  /** The snapshot's files, less those of nested repositories and the untracked ones that are or have been ignored. */
   #filesOf(view: SnapshotView, index: ReadonlyMap<string, string[]>): Map<string, Item> {
     const files = new Map<string, Item>();
     const isNested = (folder: string) =>
@@ -101,7 +107,13 @@ export class Staging {
       if (item && (this.#tracked.has(path) || !isIgnored(path))) files.set(path, item);
     });
     const untracked = [...files.keys()].filter((path) => !this.#tracked.has(path));
-    for (const path of this.#ignores.among(untracked)) files.delete(path);
+    const ignored = new Set(this.#ignores.among(untracked));
+    for (const [path, { id }] of files) {
+      if (this.#tracked.has(path) || !(ignored.has(path) || this.#gate.paths.wasPrivate(path))) continue;
+      if (!ignored.has(path)) this.withheld.add(path);
+      this.#gate.learnFrom(path, id);
+      files.delete(path);
+    }
     return files;
   }
 

@@ -32,7 +32,9 @@ export interface OutsideEdit {
 /** Why a file is left as it is. A `cause` is what the scanner or the writer noted of that path. */
 export type LeftReason =
   | { readonly kind: 'not-captured' | 'not-captured-then' | 'write-failed'; readonly cause: string }
-  | { readonly kind: 'excepted' | 'keeps-changing' }
+  | { readonly kind: 'excepted' | 'keeps-changing' | 'opt-out' }
+  /** No checkpoint holds it, but its size or time differs from the target's. */
+  | { readonly kind: 'changed-uncaptured'; readonly omission: Omission }
   | { readonly kind: 'changed-by'; readonly party: Party }
   | { readonly kind: 'conflict'; readonly conflict: Conflict }
   | PrivateReason
@@ -47,6 +49,8 @@ export type PlanNote =
   | { readonly kind: 'spared' }
   /** Changes to these files stay, although they may be the agent's. */
   | { readonly kind: 'in-doubt'; readonly paths: readonly string[] }
+  /** The rewound steps changed or deleted these, which no checkpoint holds and nothing can make again. */
+  | { readonly kind: 'lost'; readonly paths: readonly Omitted[] }
   /** Changes that are not the agent's go back with the whole project. */
   | { readonly kind: 'users-edits-go'; readonly paths: readonly string[]; readonly isUncertain: boolean }
   | { readonly kind: 'other-sessions-go'; readonly paths: readonly string[] }

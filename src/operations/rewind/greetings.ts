@@ -5,7 +5,7 @@
 import { basename } from 'node:path';
 import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
 import { describeRef } from './names.ts';
-import { type Outcome, type Plan, vanishedIn } from './plan.ts';
+import { lostIn, type Outcome, type Plan, vanishedIn } from './plan.ts';
 
 const LONGEST_PROMPT = 1500;
 
@@ -24,10 +24,10 @@ export function receiptFor(plan: Plan, { written, deleted, conflicts, kept, git 
   const where = others.length > 0 ? ` in ${basename(project)}, after its plan for ${listPaths(others)}` : '';
   const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
-  const vanished = vanishedIn(plan).map(({ path }) => path);
+  const vanished = [...new Set([...lostIn(plan), ...vanishedIn(plan)].map(({ path }) => path))];
   if (git?.done.length) sentences.push(`Taken back in git: ${listPaths(git.done.map(describeRef))}.`);
   if (git?.failed.length) sentences.push(`Could not go back in git: ${listPaths(git.failed.map(describeRef))}.`);
-  if (vanished.length > 0) sentences.push(`Could not come back: ${listPaths(vanished)}.`);
+  if (vanished.length > 0) sentences.unshift(`Could not come back: ${listPaths(vanished)}.`);
   if (conflicts.length > 0) sentences.push(`Conflicts to resolve: ${listPaths(conflicts)}.`);
   if (left.length > 0) sentences.push(`Not touched: ${listPaths(left)}.`);
   sentences.push(kind === 'undo' ? '`rewind-tui redo` repeats it.' : '`rewind-tui undo` takes it back.');

@@ -147,6 +147,9 @@ export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
 export const vanishedIn = ({ notes }: Proposal): Omitted[] =>
   notes.flatMap((note) => (note.kind === 'vanished' ? note.paths : []));
 
+export const lostIn = ({ notes }: Proposal): Omitted[] =>
+  notes.flatMap((note) => (note.kind === 'lost' ? note.paths : []));
+
 export function conflictsOf({ files, kept }: Pick<FilesPlan, 'files' | 'kept'>): string[] {
   const left = kept.filter(({ reason }) => reason.kind === 'conflict');
   return [...files.filter(({ conflict }) => conflict), ...left].map(({ path }) => path);

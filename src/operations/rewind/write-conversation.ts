@@ -27,7 +27,7 @@ function inPlaceEditingOf({ agent }: SessionRef): InPlaceEditing {
 
 /** Copies a session that is about to be overwritten. `id` is that of the operation's safety checkpoint. */
 export function backUpSession(store: Store, session: SessionRef, id: string): SessionBackup {
-  return { ...sessionRefOf(session), file: inPlaceEditingOf(session).backUp(store, session, id) };
+  return { ...sessionRefOf(session), file: id, tree: inPlaceEditingOf(session).backUp(store, session) };
 }
 
 /** Null unless the source still holds the anchor, with something left there or nothing, as was planned. */

@@ -64,6 +64,10 @@ export class Relay {
     return new Map([...refs].flatMap(([origin, commit]) => (isObjectId(commit) ? [[origin, commit]] : [])));
   }
 
+  contains(tip: ObjectId | undefined, commit: ObjectId): boolean {
+    return tip === commit || (!!tip && this.#git.attempt(['merge-base', '--is-ancestor', commit, tip]).ok);
+  }
+
   /** The batches up to a commit, oldest first, less those up to `known`. */
   batches(tip: ObjectId | undefined, known?: ObjectId): Batch[] {
     const since = known && this.objects.tryRead(known) ? [`^${known}`] : [];

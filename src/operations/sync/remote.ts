@@ -2,10 +2,10 @@
 
 import fs from 'node:fs';
 import { resolve } from 'node:path';
-import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 
 export interface SyncRemote {

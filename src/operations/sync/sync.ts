@@ -12,11 +12,19 @@ import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { Incoming } from './incoming.ts';
-import { Outgoing } from './outgoing.ts';
+import { type KeptBack, outgoing } from './outgoing.ts';
 import { Relay } from './relay.ts';
 import type { SyncRemote } from './remote.ts';
 
-export interface Synced {
+export interface SyncRequest {
+  readonly withConversation: boolean;
+  /** Send also what the user has deleted from the remote. */
+  readonly resend: boolean;
+}
+
+export interface Synced extends KeptBack {
+  /** What this machine had sent is gone from the remote, so nothing was sent now. */
+  readonly withdrawn: boolean;
   readonly origin: string;
   readonly sent: number;
   readonly received: { readonly origin: string; readonly checkpoints: number }[];
@@ -58,7 +66,7 @@ export function firstSyncWith({ store, config }: Context, { url }: SyncRemote): 
   return oldest ? { address: url.replace(/\/\/[^/]*@/, '//'), checkpoints: local.length, since: oldest.time } : null;
 }
 
-export function syncTimeline(project: Context, remote: SyncRemote, withConversation: boolean): Promise<Synced> {
+export function syncTimeline(project: Context, remote: SyncRemote, request: SyncRequest): Promise<Synced> {
   const { store, config } = project;
   return store.withUpkeepLock(async () => {
     const state = stateOf(store);
@@ -70,9 +78,12 @@ export function syncTimeline(project: Context, remote: SyncRemote, withConversat
     };
     const relay = new Relay(project, remote);
     const tips = await relay.fetch();
-    note(own, state.seen[keyOf(own)]);
+    const lastSent = state.seen[keyOf(own)];
+    note(own, lastSent);
+    const withdrawn = !!lastSent && !relay.contains(tips.get(own), lastSent) && !request.resend;
+    if (withdrawn) tips.delete(own);
     const incoming = new Incoming(project, relay);
-    const result = { origin: own, received: [] as Synced['received'], refused: [] as Synced['refused'] };
+    const result = { origin: own, withdrawn, received: [] as Synced['received'], refused: [] as Synced['refused'] };
     for (const [origin, tip] of [...tips].filter(([name, commit]) => commit !== state.seen[keyOf(name)])) {
       try {
         const checkpoints = await incoming.takeIn(origin, relay.batches(tip, state.seen[keyOf(origin)]));
@@ -86,8 +97,9 @@ export function syncTimeline(project: Context, remote: SyncRemote, withConversat
         });
       }
     }
-    const batch = new Outgoing(project, relay).batch(relay.batches(tips.get(own)), withConversation);
+    if (withdrawn) return { ...result, sent: 0, withheld: [], stillPrivate: [] };
+    const { batch, ...keptBack } = outgoing(project, relay, relay.batches(tips.get(own)), request.withConversation);
     if (batch) note(own, await relay.push(own, tips.get(own), batch));
-    return { ...result, sent: batch?.checkpoints.length ?? 0 };
+    return { ...result, ...keptBack, sent: batch?.checkpoints.length ?? 0 };
   });
 }

@@ -7,6 +7,7 @@ import { configFlags } from '../../adapters/git/plumbing.ts';
 import { loadStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { flushPath, makePrivateFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { backupPath } from '../../store/archives.ts';
 import { branchCommits, setRef } from '../../store/commits.ts';
 import type { Archive, Checkpoint } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
@@ -19,7 +20,7 @@ import { snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { FOLDER, PLAIN } from '../../store/trees.ts';
-import { type Doomed, journalEnd, Rescue } from './rescue.ts';
+import { type Doomed, journalEnd, Rescue, treesOf } from './rescue.ts';
 
 /** Everything that must stay hangs from this ref, so that plain git sees it too. */
 const KEEP_REF = 'refs/rewind/keep';
@@ -31,13 +32,14 @@ const ATTEMPTS = 20;
 const archiveRoots = (archives: Iterable<Archive>): ObjectId[] =>
   [...archives].flatMap(({ tree, turn }) => (turn ? [tree, turn] : [tree]));
 
-const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [
-  ...new Set([...snapshots].flatMap(({ tree, extra }) => [tree, extra])),
-];
+const rootsOf = (snapshots: Iterable<Snapshot>): ObjectId[] => [...new Set([...snapshots].flatMap(treesOf))];
 
 function liveRoots(store: Store): ObjectId[] {
   const cached = loadStatCache(store)?.snapshot;
-  const snapshots = Array.from(store.journal.oldestFirst(), ({ entry }) => snapshotOf(entry));
+  const snapshots = Array.from(store.journal.oldestFirst(), ({ entry }) => ({
+    ...snapshotOf(entry),
+    begins: entry.begins,
+  }));
   // Newest first, which is the order that git likes for its deltas. A root that is lost has nothing left to keep.
   const roots = [
     ...rootsOf([...(cached ? [cached] : []), ...snapshots.reverse()]),
@@ -81,7 +83,7 @@ function clearLoose(store: Store, kept: string, { loose, packs }: ObjectFiles): 
   return { loose: garbage, packs: new Set([...packs, gathered.pack ?? kept].filter((name) => name !== kept)) };
 }
 
-function newGeneration(store: Store): void {
+export function newGeneration(store: Store): void {
   makePrivateFolder(store.localPath(''));
   replaceFile(store.localPath('generation'), randomUUID());
 }
@@ -141,7 +143,8 @@ export function historyBytes(
     const args = ['rev-list', '--objects', '--disk-usage', '--missing=allow-any', '--stdin'];
     return roots.length === 0 ? 0 : Number(storeGit(host, store, args, `${roots.join('\n')}\n`));
   };
-  return (
-    usage([...rootsOf(oldestFirst), ...archiveRoots(archives)]) - usage(rootsOf(oldestFirst.filter(isLocal).slice(-1)))
-  );
+  const backups = oldestFirst.flatMap(({ begins }) => (begins?.backup ? backupPath(store, begins.backup.file) : []));
+  const inFiles = backups.reduce((sum, file) => sum + (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+  const newest = usage(rootsOf(oldestFirst.filter(isLocal).slice(-1)));
+  return usage([...rootsOf(oldestFirst), ...archiveRoots(archives)]) - newest + inFiles;
 }

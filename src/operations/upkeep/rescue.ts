@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { loadStatCache, statCacheStamp } from '../../adapters/workspace/stat-cache.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { PackReader } from '../../store/pack-reader.ts';
@@ -14,6 +15,11 @@ import { FOLDER } from '../../store/trees.ts';
 export interface Doomed {
   readonly packs: Set<string>;
   readonly loose: Map<ObjectId, string>;
+}
+
+/** The trees that a checkpoint needs. */
+export function treesOf({ tree, extra, begins }: Snapshot & Pick<Partial<Checkpoint>, 'begins'>): ObjectId[] {
+  return begins?.backup?.tree ? [tree, extra, begins.backup.tree] : [tree, extra];
 }
 
 export class Rescue {
@@ -37,7 +43,7 @@ export class Rescue {
 
   /** Deals with what has been recorded so far. False if that has taken until `deadline`, a `performance.now()`. */
   catchUp(deadline = Infinity): boolean {
-    for (const { tree, extra } of this.#newSnapshots(deadline)) for (const id of [tree, extra]) this.#addRoot(id);
+    for (const id of this.#newRoots(deadline)) this.#addRoot(id);
     const packs = Array.from(this.#doomed.packs, (pack) => new PackReader(`${pack}.idx`));
     const needed: ObjectId[] = [];
     while (performance.now() < deadline) {
@@ -57,19 +63,19 @@ export class Rescue {
     return performance.now() < deadline;
   }
 
-  *#newSnapshots(deadline: number): Generator<Snapshot> {
+  *#newRoots(deadline: number): Generator<ObjectId> {
     const { journal } = this.#store;
     const { inode } = journalEnd(this.#store);
     if (inode !== this.#position.inode) this.#position = { inode, offset: 0 };
     for (const { entry, end } of journal.oldestFirst(this.#position.offset)) {
       if (performance.now() > deadline) return;
       this.#position = { inode, offset: end };
-      yield entry;
+      yield* treesOf(entry);
     }
     const stamp = statCacheStamp(this.#store);
     const cached = stamp === this.#cacheStamp ? null : loadStatCache(this.#store);
     this.#cacheStamp = stamp;
-    if (cached) yield cached.snapshot;
+    if (cached) yield* treesOf(cached.snapshot);
   }
 
   #addRoot(id: ObjectId): void {

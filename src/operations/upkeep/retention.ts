@@ -1,19 +1,49 @@
-// Which checkpoints clean-up may take. Pure: it is given the journal and the time.
+// Which checkpoints clean-up may take. Age alone takes only steps, unless the user has set `retention.days`.
 
 import type { Config } from '../../base/config/settings.ts';
 import { DAY } from '../../base/durations.ts';
+import { parentPath } from '../../base/project-paths.ts';
+import { differences } from '../../store/changes.ts';
 import type { Archive, Checkpoint } from '../../store/entries.ts';
 import { isLocal, isPulledBase } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import { sameSnapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 
 export interface Retention {
-  /** Both older than `retention.days` and not among the last `retention.checkpoints`. */
+  /** Both older than `retention.days` and not among the last `retention.checkpoints`, and of a kind that age takes. */
   readonly expired: readonly CheckpointId[];
   /** What may go besides if the store is too large, in the order in which it would. */
-  readonly spare: readonly CheckpointId[];
+  spare(): CheckpointId[];
 }
 
+/** Returns a test for the local checkpoints that hold a file which the next one lacks. It may be the last copy. */
+function lastHolderTest(store: Store, oldestFirst: readonly Checkpoint[]): (checkpoint: Checkpoint) => boolean {
+  const local = oldestFirst.filter(isLocal);
+  const successors = new Map(local.map(({ id }, index) => [id, local[index + 1]]));
+  return (checkpoint) => {
+    const next = successors.get(checkpoint.id);
+    if (!next || sameSnapshot(checkpoint, next)) return false;
+    try {
+      const { files } = differences(store, store.snapshots.view(checkpoint), store.snapshots.view(next));
+      const isOutput = (path: string) => store.snapshots.view(checkpoint).private.outputFolderOf(path) !== null;
+      // A build deletes files all the time. They count only if their folder has gone with them.
+      const isRebuilt = (path: string) =>
+        isOutput(path) && store.snapshots.view(next).anyFolder(parentPath(path)) !== null;
+      return files.some(({ path, after }) => !after && !isRebuilt(path));
+    } catch (error) {
+      if (error instanceof DamagedObject) return false;
+      throw error;
+    }
+  };
+}
+
+const isStep = ({ id, trigger, turn }: Checkpoint): boolean =>
+  (trigger === 'pre-tool' || trigger === 'post-tool') && turn !== id;
+
 export function applyRetention(
+  store: Store,
   oldestFirst: readonly Checkpoint[],
   pinned: ReadonlySet<CheckpointId>,
   config: Config,
@@ -21,11 +51,12 @@ export function applyRetention(
 ): Retention {
   const isYoungerThan = (days: number, { time }: Checkpoint) => now - Date.parse(time) < days * DAY;
   const promoted = new Set(oldestFirst.map(({ promotes }) => promotes));
+  const holdsLastVersion = lastHolderTest(store, oldestFirst);
+  const takesAll = config.chosen.includes('retention.days');
   const newest = oldestFirst.findLast(isLocal);
   const hasBranches = oldestFirst.some(({ branch, origin }) => branch ?? origin);
   const expired: CheckpointId[] = [];
-  const minor: CheckpointId[] = [];
-  const major: CheckpointId[] = [];
+  const others: Checkpoint[] = [];
   // Each origin is counted by itself, so that what comes in cannot push local history out.
   const remaining = new Map<string | undefined, number>();
   for (const { origin } of oldestFirst) remaining.set(origin, (remaining.get(origin) ?? 0) + 1);
@@ -45,11 +76,18 @@ export function applyRetention(
     if (mustStay) continue;
     const isRetained =
       fromEnd <= config['retention.checkpoints'] || isYoungerThan(config['retention.days'], checkpoint);
-    if (!isRetained) expired.push(checkpoint.id);
-    else if (checkpoint.major || promoted.has(checkpoint.id)) major.push(checkpoint.id);
-    else minor.push(checkpoint.id);
+    if (!isRetained && (takesAll || (isStep(checkpoint) && !holdsLastVersion(checkpoint)))) expired.push(checkpoint.id);
+    else others.push(checkpoint);
   }
-  return { expired, spare: [...minor, ...major] };
+  const worthOf = (checkpoint: Checkpoint): number => {
+    if (holdsLastVersion(checkpoint) || (checkpoint.major && !isStep(checkpoint))) return 2;
+    return checkpoint.major || promoted.has(checkpoint.id) || !isStep(checkpoint) ? 1 : 0;
+  };
+  const spare = () => {
+    const worths = others.map(worthOf);
+    return [0, 1, 2].flatMap((worth) => others.filter((_, index) => worths[index] === worth).map(({ id }) => id));
+  };
+  return { expired, spare };
 }
 
 /** A copy of a transcript stays with its checkpoint, and a session's latest with any checkpoint of that session. */

@@ -5,10 +5,11 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { hasAnyCommit, projectHead, type Repository, repositoryAt } from '../../adapters/git/repository.ts';
+import { hasAnyCommit, projectHead } from '../../adapters/git/repository.ts';
 import { readProjectFile } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
+import { type Repository, repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';

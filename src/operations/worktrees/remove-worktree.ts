@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import { GitClient } from '../../adapters/git/git-client.ts';
-import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
 import { FileWriter } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import { listFolder } from '../../base/files.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
 import { childPath } from '../../base/project-paths.ts';
 import { listPaths } from '../../base/text.ts';
 import { differences } from '../../store/changes.ts';

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
 import { GitClient } from '../../adapters/git/git-client.ts';
-import { repositoryAt } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { Refusal } from '../../base/errors.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { onlyTheirs } from '../../model/ancestry.ts';
 import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';

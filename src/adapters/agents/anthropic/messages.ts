@@ -41,5 +41,13 @@ export function withoutCalls(record: JsonObject, dropped: ReadonlySet<string>): 
   return { ...record, message: { ...message, content } };
 }
 
+/** A record that held nothing else stays, since the next one names it as its parent. */
+export function withoutThinking(record: JsonObject): JsonObject {
+  const message = objectOf(record.message);
+  if (!Array.isArray(message.content)) return record;
+  const content = message.content.filter((block) => !/^(redacted_)?thinking$/.test(String(objectOf(block).type)));
+  return { ...record, message: { ...message, content } };
+}
+
 /** The API rejects a thinking block whose signature has been changed. */
 export const SIGNED_FIELDS = ['signature'];

@@ -1,4 +1,4 @@
-import { mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
+import { mayBeUserText, SIGNED_FIELDS, withoutCalls, withoutThinking } from '../anthropic/messages.ts';
 import type { TranscriptFormat } from '../jsonl/format.ts';
 import { droppedPrompts, promptsReceived, unannouncedPrompt } from './last-turn.ts';
 import { fileFor, filesIn, folderToStartIn, locate } from './locations.ts';
@@ -17,6 +17,7 @@ export const transcript: TranscriptFormat = {
   isTree: true,
   withoutCalls,
   protectedFields: SIGNED_FIELDS,
+  withoutThinking,
   keepsEmptySessions: false,
   listing: { timeField: 'timestamp', filesIn, mayBePrompt: mayBeUserText },
   withoutGrants: [[/"permissionMode":"\w*"/g, '"permissionMode":"default"']],

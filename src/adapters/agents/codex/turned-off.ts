@@ -1,7 +1,7 @@
 // The settings in Codex's config.toml that turn hooks off: the feature as a whole, or one hook, as `/hooks` does it.
 
 import { join } from 'node:path';
-import { readText } from '../../git/repository.ts';
+import { readText } from '../../../base/git-folders.ts';
 import type { InstalledHook } from '../hooks/hook-layout.ts';
 import type { Obstacle } from '../installer.ts';
 

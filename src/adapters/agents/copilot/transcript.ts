@@ -26,6 +26,10 @@ export const transcript: TranscriptFormat = {
   isTree: false,
   withoutCalls,
   protectedFields: ['reasoningOpaque', 'encryptedContent'],
+  withoutThinking(record) {
+    const { reasoningOpaque, reasoningText: _text, encryptedContent, ...data } = objectOf(record.data);
+    return (reasoningOpaque ?? encryptedContent) === undefined ? record : { ...record, data };
+  },
   keepsEmptySessions: false,
   hasFolderPerSession: true,
   listing: { timeField: 'timestamp', filesIn, mayBePrompt: (line) => line.includes('"user.message"') },

@@ -2,7 +2,14 @@ import { basename, dirname, join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import type { SessionRef } from '../../../store/entries.ts';
-import { attachmentsIn, contentBlocks, mayBeUserText, SIGNED_FIELDS, withoutCalls } from '../anthropic/messages.ts';
+import {
+  attachmentsIn,
+  contentBlocks,
+  mayBeUserText,
+  SIGNED_FIELDS,
+  withoutCalls,
+  withoutThinking,
+} from '../anthropic/messages.ts';
 import type { ForkEdits, ListedFile, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
 import { sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord } from '../jsonl/tail.ts';
@@ -61,6 +68,7 @@ export const transcript: TranscriptFormat = {
   isTree: false,
   withoutCalls,
   protectedFields: SIGNED_FIELDS,
+  withoutThinking,
   keepsEmptySessions: true,
   listing: { timeField: 'timestamp', filesIn, mayBePrompt: mayBeUserText },
   fileFor: (host, project, session) => join(homeFolder(host), 'sessions', folderName(project), `${session}.jsonl`),

@@ -66,6 +66,8 @@ export interface ForkEdits {
   readonly header?: (record: JsonObject, original: JsonObject) => JsonObject;
   readonly trailer?: JsonObject;
   readonly replacements?: readonly Replacement[];
+  /** The new session does not begin as the original did. See `withoutThinking`. */
+  readonly dropsThinking?: boolean;
   /** Other files that the new session needs. */
   readonly sidecars?: readonly { readonly file: string; readonly text: string }[];
 }
@@ -128,6 +130,11 @@ export interface TranscriptFormat {
   fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
   withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;
+  /**
+   * A model's thinking is bound to all that came before it, and the API may refuse a session in which any of that has
+   * changed. So it is taken out of every record from the first changed one on.
+   */
+  withoutThinking?(record: JsonObject): JsonObject;
   /** In the place of `withoutCalls`: it can be cut in mid-turn, but the calls of one message stay or go together. */
   readonly cutsWholeMessages?: boolean;
   /** Whether a session with no messages has a file. */

@@ -15,7 +15,7 @@ import { checkCut } from './check-cut.ts';
 import { type Cut, cutAt } from './cut.ts';
 import { blocksText, folderOfSessions, replacing, type TranscriptFormat } from './format.ts';
 import { readTurn } from './read-turn.ts';
-import { redactLine } from './redact.ts';
+import { Redaction } from './redact.ts';
 import { stateFilesAt, writeStateFiles } from './state-files.ts';
 import { Transcript } from './transcript.ts';
 import { writeCut } from './write-cut.ts';
@@ -96,14 +96,17 @@ export class JsonlSessionReader implements SessionReader {
     if (foreignRoot || format.modesWithGrants?.includes(mode) === false)
       replacements.push(...(format.withoutGrants ?? []));
     writeStateFiles(format, created, stateFilesAt(cut, original));
-    writeCut(cut, created.transcript, { ...edits, replacements });
+    writeCut(cut, created.transcript, {
+      ...edits,
+      replacements,
+      dropsThinking: !!foreignRoot && foreignRoot !== project,
+    });
     return created;
   }
 
   export(into: ObjectStore, secrets?: Secrets): ObjectId {
     const { format, file } = this.#transcript;
-    const edit = secrets && ((line: Buffer) => Buffer.from(redactLine(format, line.toString(), secrets)));
-    return packTranscript(into, file, undefined, edit).tree;
+    return packTranscript(into, file, undefined, secrets && new Redaction(format, secrets).edit).tree;
   }
 
   /** Call this only with an anchor for which `momentAt` has found a moment. */

@@ -15,9 +15,12 @@ const NEWLINE = 10;
 
 function editOf({ transcript, droppedCalls }: Cut, line: OutlineLine, edits: ForkEdits): RecordEdit | undefined {
   if (line.kind === 'header') return edits.header;
-  const { withoutCalls } = transcript.format;
+  const { withoutCalls, withoutThinking } = transcript.format;
   const holdsDroppedCall = (line.results ?? callsOf(line)).some((id) => droppedCalls.has(id));
-  return holdsDroppedCall && withoutCalls ? (record) => withoutCalls(record, droppedCalls) : undefined;
+  const cutCalls =
+    holdsDroppedCall && withoutCalls ? (record: JsonObject) => withoutCalls(record, droppedCalls) : undefined;
+  if (!edits.dropsThinking || !withoutThinking || line.kind !== 'reply') return cutCalls;
+  return (record) => withoutThinking(cutCalls?.(record) ?? record);
 }
 
 function rewritten(bytes: Buffer, edit: RecordEdit | undefined, replacements: readonly Replacement[]): string {

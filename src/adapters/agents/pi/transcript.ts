@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Host } from '../../../base/host.ts';
+import { withoutThinking } from '../anthropic/messages.ts';
 import type { ListedFile, RecordFacts, TranscriptFormat } from '../jsonl/format.ts';
 import { sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
@@ -43,6 +44,7 @@ export const transcript: TranscriptFormat = {
   isTree: true,
   withoutCalls,
   protectedFields: ['thinkingSignature', 'textSignature', 'thoughtSignature', 'api', 'provider', 'stopReason'],
+  withoutThinking,
   keepsEmptySessions: true,
   listing: { timeField: 'timestamp', filesIn, mayBePrompt: (line) => line.includes('"role":"user"') },
   wasRewound,

@@ -1,9 +1,10 @@
 // Chooses which private files are captured when there is no room for all. Small folders come first, since a folder of
-// notes is more likely to be the only copy than a folder of downloads. A file whose folder is not ignored, such as
-// `.env`, counts as a folder of its own.
+// notes is more likely to be the only copy than a folder of downloads. What counts is the outermost ignored folder, so
+// that a large one does not pass for many small ones. A file whose folder is not ignored, such as `.env`, counts as a
+// folder of its own. Folders with the name of build output come last.
 
 import { childPath, comparePaths } from '../../../base/project-paths.ts';
-import { markUnread, recordedSize, splitNames } from '../listing.ts';
+import { markUnread, recordedSize, recordedStamp, splitNames } from '../listing.ts';
 import type { PrivateListing } from './listing.ts';
 
 export interface Budget {
@@ -11,40 +12,64 @@ export interface Budget {
   readonly bytes: number;
 }
 
-interface Candidate {
-  readonly path: string;
-  readonly size: number;
-  /** The share of the budget that its folder would take. */
-  readonly weight: number;
+/** Build output is written again and again, so it gets no more than this share of the bytes. */
+const OUTPUT_SHARE = 1 / 4;
+
+interface Place {
+  /** The share of the budget that the outermost ignored folder would take. */
+  readonly weight?: number;
+  readonly isOutput: boolean;
 }
 
-function candidatesIn(listing: PrivateListing, folder: string, budget: Budget): Candidate[] {
+interface Candidate extends Required<Place> {
+  readonly path: string;
+  readonly size: number;
+  /** The share that the files of its own folder would take. */
+  readonly ownWeight: number;
+}
+
+function candidatesIn(listing: PrivateListing, folder: string, budget: Budget, outer: Place): Candidate[] {
+  const share = (files: number, bytes: number) => Math.max(files / budget.files, bytes / budget.bytes);
+  const place = {
+    weight: outer.weight ?? (listing.mode === undefined ? undefined : share(listing.files, listing.bytes)),
+    isOutput: outer.isOutput || listing.isOutput === true,
+  };
   const own = splitNames(listing.names).flatMap((name, index) => {
     const size = recordedSize(listing.records, index);
     return size === null ? [] : { path: childPath(folder, name), size };
   });
-  const share = (files: number, bytes: number) => Math.max(files / budget.files, bytes / budget.bytes);
-  const bytes = own.reduce((sum, { size }) => sum + size, 0);
-  const weighed = own.map((file) => ({
-    ...file,
-    weight: listing.mode === undefined ? share(1, file.size) : share(own.length, bytes),
-  }));
+  const ownWeight = share(
+    own.length,
+    own.reduce((sum, { size }) => sum + size, 0),
+  );
+  const weighed = own.map((file) => ({ ...file, ...place, weight: place.weight ?? share(1, file.size), ownWeight }));
   return weighed.concat(
-    ...[...listing.folders].map(([name, child]) => candidatesIn(child, childPath(folder, name), budget)),
+    ...[...listing.folders].map(([name, child]) => candidatesIn(child, childPath(folder, name), budget, place)),
   );
 }
 
-const fits = ({ files, bytes }: PrivateListing, budget: Budget): boolean =>
-  files <= budget.files && bytes <= budget.bytes;
+function outputBytes({ isOutput, bytes, folders }: PrivateListing): number {
+  return isOutput ? bytes : [...folders.values()].reduce((sum, child) => sum + outputBytes(child), 0);
+}
+
+function fits(listing: PrivateListing, budget: Budget): boolean {
+  if (listing.files > budget.files || listing.bytes > budget.bytes) return false;
+  return listing.bytes <= budget.bytes * OUTPUT_SHARE || outputBytes(listing) <= budget.bytes * OUTPUT_SHARE;
+}
+
+const inOrderOfWorth = (a: Candidate, b: Candidate): number =>
+  Number(a.isOutput) - Number(b.isOutput) ||
+  a.weight - b.weight ||
+  a.ownWeight - b.ownWeight ||
+  a.size - b.size ||
+  comparePaths(a.path, b.path);
 
 function overBudget(root: PrivateListing, budget: Budget): Set<string> {
   const denied = new Set<string>();
   if (fits(root, budget)) return denied;
-  const inOrder = candidatesIn(root, '', budget).sort(
-    (a, b) => a.weight - b.weight || a.size - b.size || comparePaths(a.path, b.path),
-  );
   let { files, bytes } = budget;
-  for (const { path, size } of inOrder) {
+  for (const { path, size, isOutput } of candidatesIn(root, '', budget, { isOutput: false }).sort(inOrderOfWorth)) {
+    if (isOutput) bytes = Math.min(bytes, budget.bytes * OUTPUT_SHARE);
     if (files >= 1 && size <= bytes) [files, bytes] = [files - 1, bytes - size];
     else denied.add(path);
   }
@@ -63,7 +88,7 @@ function withDenied(listing: PrivateListing, folder: string, paths: ReadonlySet<
   // Clean-up deletes the content of a file that no snapshot holds, so one that gets room again must be read again.
   const records = Buffer.from(listing.records);
   for (const [index, name] of names.entries())
-    if (isDenied(name)) markUnread(records, index, recordedSize(records, index) ?? 0);
+    if (isDenied(name)) markUnread(records, index, recordedStamp(records, index));
   return { ...listing, records, denied, folders, tree: undefined };
 }
 

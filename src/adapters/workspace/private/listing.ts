@@ -3,8 +3,8 @@
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Omission } from '../../../store/private-files.ts';
 
-/** A name, with `/` after a folder's, and why it is not captured. */
-export type OmittedName = readonly [label: string, reason: Omission];
+/** A name, with `/` after a folder's, and why it is not captured. A file that is too big has its size and time. */
+export type OmittedName = readonly [label: string, reason: Omission, size?: number, modified?: number];
 
 export interface PrivateListing {
   /** While it stays the same, so do the folder's names and the rules that judged them. Empty if that is not known. */
@@ -13,6 +13,8 @@ export interface PrivateListing {
   readonly key: string;
   /** Undefined for a folder that is not ignored itself, and only holds or leads to ignored paths. */
   readonly mode: number | undefined;
+  /** It has the name of build output. */
+  readonly isOutput?: boolean;
   /** Why nothing in the folder is captured. Its parent then names it. */
   readonly omission?: Omission;
   /** The files that may be captured, joined by `/`. Each has a record, as in a `Listing`. */

@@ -40,13 +40,15 @@ export class PrivateScan {
   ) {
     const isEnabled = config['private.enabled'];
     const largestFile = config['private.fileMegabytes'] * MEGABYTE;
+    const largestUnignored = config['limits.fileMegabytes'] * MEGABYTE;
     const budget = { files: config['private.files'], bytes: config['private.megabytes'] * MEGABYTE };
-    const settings = JSON.stringify([isEnabled, largestFile, budget]);
+    const settings = JSON.stringify([isEnabled, largestFile, largestUnignored, budget]);
     const known = last?.private.settings === settings ? last : undefined;
     const walk = new PrivateWalk({
       ...surroundings,
       isEnabled,
       largestFile,
+      largestUnignored,
       mostEntries: Math.max(FEWEST_ENTRIES, ENTRIES_PER_FILE * budget.files),
       rulesIn: rulesFromNotes((folder) => listingAt(source, folder)?.note),
     });
@@ -54,7 +56,7 @@ export class PrivateScan {
     const root = found && applyBudget(found, known?.private.root, budget);
     this.state = known && root === known.private.root ? known.private : { root, settings };
     this.unread = root ? unreadIn(root) : [];
-    this.largestFile = largestFile;
+    this.largestFile = Math.max(largestFile, largestUnignored);
     this.#started = surroundings.started;
   }
 

@@ -7,7 +7,15 @@ import { LARGEST_WHOLE, writePieces } from '../../../store/pieces.ts';
 import { NOTE_NAME, type PrivateNote } from '../../../store/private-files.ts';
 import type { ObjectStore } from '../../../store/store.ts';
 import { FOLDER, type Item, PLAIN, USUAL_FOLDER_MODE } from '../../../store/trees.ts';
-import { clearRecord, hasSettled, recordedItem, recordedSize, splitNames, writeRecord } from '../listing.ts';
+import {
+  clearRecord,
+  hasSettled,
+  recordedItem,
+  recordedSize,
+  recordedStamp,
+  splitNames,
+  writeRecord,
+} from '../listing.ts';
 import type { Reading } from '../read-file.ts';
 import { describeModes } from '../seal.ts';
 import type { OmittedName, PrivateListing } from './listing.ts';
@@ -71,8 +79,17 @@ export function sealPrivate(listing: PrivateListing, store: ObjectStore): Object
   }
   listing.pieces = pieces;
   const modes = describeModes(items);
-  const denied = splitNames(listing.denied).map((name): OmittedName => [name, 'over-budget']);
-  const left = [...listing.passed, ...listing.unfit, ...denied];
+  const deniedNames = new Set(splitNames(listing.denied));
+  const denied = splitNames(listing.names).flatMap((name, index): OmittedName[] => {
+    if (!deniedNames.has(name)) return [];
+    const { size, modified } = recordedStamp(listing.records, index);
+    return [[name, 'over-budget', size, modified]];
+  });
+  const unheld = [...listing.unfit, ...denied].sort(([a], [b]) => comparePaths(a, b));
+  const left = [...listing.passed, ...unheld].map(([label, reason]) => [label, reason] as const);
+  const stamps = unheld.flatMap(([name, , size, modified]) =>
+    size === undefined ? [] : [[name, size, modified ?? 0] as const],
+  );
   for (const [name, id] of pieces) items.push([name, { id, mode: FOLDER }]);
   for (const [name, child] of listing.folders) {
     if (child.omission) left.push([`${name}/`, child.omission]);
@@ -83,6 +100,8 @@ export function sealPrivate(listing: PrivateListing, store: ObjectStore): Object
     ...modes,
     large: unlessEmpty(large),
     left: unlessEmpty(left.sort(([a], [b]) => comparePaths(a, b))),
+    stamps: unlessEmpty(stamps),
+    output: listing.isOutput || undefined,
   };
   const json = JSON.stringify(note);
   if (json !== '{}') items.push([NOTE_NAME, { id: store.objects.write('blob', Buffer.from(json)), mode: PLAIN }]);

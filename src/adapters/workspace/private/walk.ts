@@ -3,7 +3,7 @@
 
 import type fs from 'node:fs';
 import { isTemporaryName } from '../../../base/files.ts';
-import { childPath, isGitFolderName } from '../../../base/project-paths.ts';
+import { childPath, isGitFolderName, lastName } from '../../../base/project-paths.ts';
 import type { IgnoreRules } from '../../../store/ignore-rules.ts';
 import type { Omission } from '../../../store/private-files.ts';
 import { isLinkedWorktree } from '../linked-worktrees.ts';
@@ -12,12 +12,14 @@ import { nameOf, pathIn, readFolder, SPECIAL, statPath, TOO_BIG } from '../read-
 import { statFiles } from '../stat-files.ts';
 import type { Hints } from '../walk.ts';
 import type { OmittedName, PrivateListing } from './listing.ts';
-import { isMarker, isSelfIgnoringCache, omissionByName } from './regenerable.ts';
+import { isMadeByToolBeside, isMarker, isOutputName, isSelfIgnoringCache, omissionByName } from './regenerable.ts';
 
 export interface PrivateWalkSettings {
   readonly project: string;
   readonly isEnabled: boolean;
   readonly largestFile: number;
+  /** The same for a file that is not ignored, and is too large for the tree. */
+  readonly largestUnignored: number;
   /** No ignored folder is remembered with more files and folders in it than this. */
   readonly mostEntries: number;
   readonly started: number;
@@ -38,9 +40,11 @@ interface PrivateNames {
   readonly names: string;
   readonly passed: readonly OmittedName[];
   readonly folders: readonly string[];
+  /** Those of `names` that are not ignored. */
+  readonly large?: readonly string[];
 }
 
-type Identity = Pick<PrivateListing, 'stamp' | 'key' | 'mode'>;
+type Identity = Pick<PrivateListing, 'stamp' | 'key' | 'mode' | 'isOutput'>;
 
 const NO_FILES = { names: '', records: Buffer.alloc(0), passed: [], unfit: [], denied: '', pieces: [], linked: false };
 
@@ -57,6 +61,15 @@ function leftOut(identity: Identity, omission: Omission): PrivateListing {
 
 function namesIn({ names, passed, folders }: PrivateListing): PrivateNames {
   return { names, passed, folders: [...folders].flatMap(([name, { mode }]) => (mode === undefined ? [] : name)) };
+}
+
+function withFiles(found: PrivateNames, names: readonly string[]): PrivateNames {
+  return { ...found, names: [...splitNames(found.names), ...names].join('/') };
+}
+
+/** The folders among some labels that the project file beside them proves to be output. */
+function madeByTools(labels: readonly string[], beside: () => readonly string[]): string[] {
+  return labels.filter((label) => label.endsWith('/') && isMadeByToolBeside(label.slice(0, -1), beside));
 }
 
 const total = (folders: ReadonlyMap<string, PrivateListing>, field: 'files' | 'bytes' | 'entries'): number =>
@@ -87,24 +100,34 @@ export class PrivateWalk {
       if (found) folders.set(name, found);
     }
     const isRepository = folder !== '' && source.note.excludes !== undefined;
-    if (source.ignored === '' && !isRepository && folders.size === 0) return undefined;
+    const large = (source.note.skipped ?? []).flatMap(([name, cause]) => (cause === TOO_BIG ? name : [])).sort();
+    if (source.ignored === '' && !isRepository && folders.size === 0 && large.length === 0) return undefined;
 
-    const identity = { stamp: `${source.key}/${source.ignored}`, key: source.key, mode: undefined };
+    const labels = splitNames(source.ignored).map((label) => label.replace('\0', '/'));
+    const made = madeByTools(labels, () => [...splitNames(source.names), ...source.folders.keys()]);
+    const identity = { stamp: [source.key, source.ignored, large, made].join('/'), key: source.key, mode: undefined };
     const scope = { folder, key: source.key };
     const same = previous?.stamp === identity.stamp ? previous : undefined;
-    const found = same ? namesIn(same) : this.#judgeIgnored(folder, source, isRepository, scope);
+    const found = same
+      ? namesIn(same)
+      : withFiles(this.#judgeIgnored(folder, labels, made, isRepository, scope), large);
     for (const name of found.folders) {
       const child = this.#visitIgnored(childPath(folder, name), previous?.folders.get(name), scope, true);
       if (child) folders.set(name, child);
     }
-    return this.#listing(folder, identity, found, folders, previous, same);
+    return this.#listing(folder, identity, { ...found, large }, folders, previous, same);
   }
 
-  #judgeIgnored(folder: string, { ignored }: Listing, isRepository: boolean, scope: PrivateScope): PrivateNames {
-    const labels = splitNames(ignored).map((label) => label.replace('\0', '/'));
+  #judgeIgnored(
+    folder: string,
+    labels: string[],
+    made: string[],
+    isRepository: boolean,
+    scope: PrivateScope,
+  ): PrivateNames {
     if (folder !== '' && isSelfIgnoringCache(labels))
       return { names: '', folders: [], passed: labels.toSorted().map((label) => [label, 'regenerable']) };
-    return this.#judge(folder, isRepository ? [...labels, '.git/'] : labels, scope);
+    return this.#judge(folder, isRepository ? [...labels, '.git/'] : labels, made, scope);
   }
 
   /** Null when it has gone. */
@@ -124,7 +147,8 @@ export class PrivateWalk {
     hints?.enter(folder, stats);
 
     const stamp = folderStamp(stats, started, previous?.stamp);
-    const identity = { stamp, key: scope.key, mode: stats.mode & 0o7777 };
+    const isOutput = isOutputName(lastName(folder)) && !this.#settings.rulesIn(scope.folder).asksFor(folder, true);
+    const identity = { stamp, key: scope.key, mode: stats.mode & 0o7777, isOutput };
     const same = stamp !== '' && previous?.stamp === stamp && previous.key === scope.key ? previous : undefined;
     if (same?.omission && !same.volatile) return same;
     if (!hasRoom) return leftOut(identity, 'over-budget');
@@ -165,10 +189,16 @@ export class PrivateWalk {
     const labels = entries.map(labelOf);
     if (labels.some(isMarker)) return 'regenerable';
     if (labels.includes('.git') && isLinkedWorktree(`${project}/${folder}`)) return 'worktree';
-    return labels.length > mostEntries ? 'over-budget' : this.#judge(folder, labels, scope);
+    if (labels.length > mostEntries) return 'over-budget';
+    return this.#judge(
+      folder,
+      labels,
+      madeByTools(labels, () => labels),
+      scope,
+    );
   }
 
-  #judge(folder: string, labels: readonly string[], scope: PrivateScope): PrivateNames {
+  #judge(folder: string, labels: readonly string[], made: readonly string[], scope: PrivateScope): PrivateNames {
     const { isEnabled, ownFolder, rulesIn } = this.#settings;
     const rules = rulesIn(scope.folder);
     const names: string[] = [];
@@ -179,8 +209,10 @@ export class PrivateWalk {
       const name = isFolder ? label.slice(0, -1) : label;
       const path = childPath(folder, name);
       if (isTemporaryName(name) || path === ownFolder) continue;
-      const unlessAskedFor = (usual: Omission | null) => (usual && rules.asksFor(path, isFolder) ? null : usual);
-      const byName = isGitFolderName(name) ? 'repository' : unlessAskedFor(omissionByName(name, isFolder));
+      const unlessAskedFor = (omission: Omission | null) =>
+        omission && rules.asksFor(path, isFolder) ? null : omission;
+      const usual = made.includes(label) ? 'regenerable' : omissionByName(name, isFolder);
+      const byName = isGitFolderName(name) ? 'repository' : unlessAskedFor(usual);
       // Only `.rewindignore` ignores a path that git tracks, so this asks whether that bars it.
       const reason = byName ?? (rules.ignores(path, isFolder, true) ? 'barred' : null);
       if (reason || !isEnabled) passed.push([label, reason ?? 'turned-off']);
@@ -199,7 +231,7 @@ export class PrivateWalk {
     same: PrivateListing | undefined,
   ): PrivateListing {
     const isQuiet = same && !same.linked && this.#settings.hints?.isDirty(folder) === false;
-    const own = isQuiet ? quietFiles(same) : this.#statFiles(folder, found.names, previous);
+    const own = isQuiet ? quietFiles(same) : this.#statFiles(folder, found, previous);
     const isUnchanged =
       same &&
       (own.records === same.records || own.records.equals(same.records)) &&
@@ -228,10 +260,15 @@ export class PrivateWalk {
     };
   }
 
-  #statFiles(folder: string, names: string, previous: PrivateListing | undefined): OwnFiles {
-    const { records, skipped, unread, count, bytes, linked } = statFiles(this.#settings, folder, names, previous);
-    for (const { index, size } of unread) markUnread(records, index, size);
-    const unfit = skipped.map(([name, cause]): OmittedName => [name, omissionOf(cause)]);
+  #statFiles(folder: string, { names, large }: PrivateNames, previous: PrivateListing | undefined): OwnFiles {
+    const { project, largestFile, largestUnignored } = this.#settings;
+    const limits = { project, largestFile: (name: string) => (large?.includes(name) ? largestUnignored : largestFile) };
+    const { records, skipped, stamps, unread, count, bytes, linked } = statFiles(limits, folder, names, previous);
+    for (const file of unread) markUnread(records, file.index, file);
+    const unfit = skipped.map(([name, cause]): OmittedName => {
+      const stamp = stamps?.get(name);
+      return stamp ? [name, omissionOf(cause), stamp.size, stamp.modified] : [name, omissionOf(cause)];
+    });
     return { records, unfit, linked, files: count, bytes };
   }
 }

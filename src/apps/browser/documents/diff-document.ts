@@ -75,7 +75,8 @@ const noteRow = (note: string): FixedRow => ({ line: [NOTE_INDENT, text(note, 'm
 
 /** What stands in the place of a file's lines, if anything does. */
 export function placeholderRow(file: ChangedFile, read: () => ContentDiff, options: DiffOptions): FixedRow | undefined {
-  if (isIgnoredChange(file) && !options.showsPrivate) return noteRow('Private file. Its content is hidden.');
+  const kind = (file.after ?? file.before)?.ignored === 'large' ? 'Large' : 'Private';
+  if (isIgnoredChange(file) && !options.showsPrivate) return noteRow(`${kind} file. Its content is hidden.`);
   if (isFolded(file.path, options.toggled))
     return {
       ...noteRow(isGenerated(file.path) ? '▸ Generated file, folded' : '▸ Folded'),

@@ -14,7 +14,9 @@ export const gc: CommandSpec<{ dryRun?: boolean }> = {
     if (!options.dryRun && process.stderr.isTTY) out.tell('Packing…');
     const result = await project.collectGarbage(options.dryRun);
     if (result.overLimit)
-      out.tell('The history is still over retention.megabytes: all that is left is pinned or recent.');
+      out.tell(
+        'It is still over retention.megabytes or retention.totalMegabytes: what is left is current, pinned or recent.',
+      );
     if (options.json) return out.json(result);
     const what = `${count(result.removed, 'checkpoint')}${result.leftovers > 0 ? ` and ${count(result.leftovers, 'leftover file')}` : ''}`;
     const size = formatBytes(result.bytesBefore);

@@ -10,6 +10,7 @@ import { demo } from './demo.ts';
 import { diff } from './diff.ts';
 import { doctor } from './doctor.ts';
 import { exportCommand } from './export.ts';
+import { forget } from './forget.ts';
 import { gc } from './gc.ts';
 import { git } from './git.ts';
 import { hook } from './hook.ts';
@@ -45,5 +46,5 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = 
   'Trying several ways:': [branch, worktree, git],
   'Sharing:': [publish, push, pull, sync, exportCommand, importCommand],
   'Without hooks:': [start, stop, mcp],
-  'Set-up and upkeep:': [status, doctor, config, gc, projects, demo, completion, uninstall, hook],
+  'Set-up and upkeep:': [status, doctor, config, gc, forget, projects, demo, completion, uninstall, hook],
 };

@@ -5,6 +5,7 @@ import { splitRange } from '../../../model/references.ts';
 import { Project } from '../../../operations/project.ts';
 import type { Published } from '../../../operations/publish/publish.ts';
 import { MAIN } from '../../../store/entries.ts';
+import { describeStillPrivate } from '../../wording/private.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 import type { Output } from '../output.ts';
@@ -74,6 +75,7 @@ export const publish: CommandSpec<PublishOptions> = {
       dryRun: options.dryRun,
       edit: options.edit ? (list, read) => editText(host, 'commits.txt', list, read) : undefined,
     });
+    if (result.withheld.length > 0) out.tell(describeStillPrivate(result.withheld));
     if (options.json) out.json(result);
     else out.print(describePublished(out, result, options.dryRun === true));
   },

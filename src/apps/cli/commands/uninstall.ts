@@ -1,6 +1,5 @@
 import { Option } from 'commander';
 import { ADAPTERS, AGENT_NAMES } from '../../../adapters/agents/registry.ts';
-import type { Scope } from '../../../base/config/load.ts';
 import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
 import { applyUninstall, planUninstall, projectsWithHooks } from '../../../operations/setup/install.ts';
@@ -9,7 +8,7 @@ import { findProject, storesFolder } from '../../../store/locations.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 import { namedAgents } from './init.ts';
 
-export const uninstall: CommandSpec<{ agent?: string[]; scope?: Scope; dryRun?: boolean }> = {
+export const uninstall: CommandSpec<{ agent?: string[]; scope?: 'user' | 'project'; dryRun?: boolean }> = {
   usage: 'uninstall',
   summary: 'Remove the hooks that init added',
   details: 'Checkpoints stay.',

@@ -41,7 +41,9 @@ function decideDatabase(
   });
   const [main] = changes;
   const isPrivate = main !== undefined && rules.isPrivate(main);
-  if ((isPrivate || strategy.keepsOthersWork) && !members.some(({ path }) => rules.isNamed(path))) {
+  const isOutput = rules.kindOf(database) === 'output';
+  if (isOutput && own?.kind !== 'write') return NOTHING;
+  if ((isPrivate || strategy.keepsOthersWork) && !isOutput && !members.some(({ path }) => rules.isNamed(path))) {
     const changed = data.map(({ path }) => strategy.othersChange(path)).find(Boolean);
     const reason = changed ?? (isPrivate && main.before ? rules.whyNotDelete(main) : null);
     if (reason) return { kind: 'leave', reason };

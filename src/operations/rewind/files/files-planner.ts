@@ -15,6 +15,7 @@ import { planDatabases } from './databases.ts';
 import { planFolders } from './folders.ts';
 import type { PlanningInputs } from './inputs.ts';
 import { lockfileNotes } from './lockfiles.ts';
+import { dropsOptOut } from './opt-outs.ts';
 import { PrivateRules } from './private-rules.ts';
 import { isExcepted, type Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
@@ -83,11 +84,15 @@ class FilesPlanner {
 
   #noteUncaptured(): void {
     const { strategy, selection, now, target } = this.#inputs;
-    const skipped = strategy.isMerging ? [] : [...target.skipped(), ...now.skipped()];
+    const skipped = strategy.isMerging ? [] : [...target.uncaptured(), ...now.uncaptured()];
     for (const { path, reason } of skipped) {
       // A linked worktree is another project, so a plan for the whole of this one leaves nothing out by passing over it.
       if (reason === LINKED_WORKTREE && selection.paths.length === 0) continue;
       if (isSelected(path, selection.paths)) this.#kept.set(path, { kind: 'not-captured', cause: reason });
+    }
+    for (const { path, reason } of strategy.isMerging ? [] : target.private.compare(now.private).restamped) {
+      const isOfNote = isSelected(path, selection.paths) && target.private.outputFolderOf(path) === null;
+      if (isOfNote && !target.file(path)) this.#kept.set(path, { kind: 'changed-uncaptured', omission: reason });
     }
     // A path that the user has named gets a row even if neither snapshot holds it, so that the plan says why it stays.
     for (const path of selection.paths) {
@@ -130,6 +135,8 @@ class FilesPlanner {
     if (isInWorktree(path)) return leave({ kind: 'not-captured', cause: `in ${LINKED_WORKTREE}` });
 
     const { after, parties, rename, conflict } = decision;
+    if (!rules.isNamed(path) && dropsOptOut(this.#project.store, { path, before, after }))
+      return leave({ kind: 'opt-out' });
     const reason = rules.whyNot({ path, before, after }) ?? this.#whyNotWithoutDatabase(path);
     return reason ? leave(reason) : { path, before, after, parties, rename, conflict };
   }

@@ -21,7 +21,7 @@ import type { ExecutionOptions } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
 import { checkPathsExist, lastVersionNotes } from './last-version.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
-import { outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
+import { lostNotes, outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
 import { firstCaptureNotes, returningStrategy } from './returning.ts';
 import { scopeNotes } from './scope.ts';
 import type { Selection } from './selection.ts';
@@ -78,7 +78,8 @@ function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped:
   const strategy = mergingStrategy(project, patch, present.snapshot);
   const { notes, ...planned } = planFileChanges(project, strategy, present.snapshot, selectionOf(goal, choices));
   const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
-  if (goal.kind === 'revert') notes.push(...unrevertedNotes(project, goal.target, present.snapshot, goal.paths));
+  if (goal.kind === 'revert')
+    notes.push(...unrevertedNotes(project, goal.target, present.snapshot, selectionOf(goal, choices)));
   const git =
     goal.kind === 'revert' && goal.paths.length === 0 ? gitOfRevert(project, goal.target, present, choices) : NO_GIT;
   notes.push(...git.notes);
@@ -106,6 +107,8 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   );
   const changed = planned.files.map(({ path }) => path);
   const notes = isLocal(target) ? scopeNotes(goal, planned, ownership) : [];
+  const stretches = isLocal(target) ? ownership.stretchesOfWork(present.snapshot) : [];
+  notes.unshift(...lostNotes(store, stretches, [target, present.snapshot], selectionOf(goal, choices)));
   if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
   notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
   notes.push(...vanishedNotes(store, target, [present.snapshot], paths));

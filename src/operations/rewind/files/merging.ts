@@ -44,7 +44,8 @@ export function patchFor(store: Store, goal: MergeGoal): Patch {
 }
 
 export function mergingStrategy(project: Context, patch: Patch, present: Snapshot): Strategy {
-  const { skipped } = project.store.snapshots.view(patch.towards).extra;
+  const uncaptured = project.store.snapshots.view(patch.towards).uncaptured();
+  const skipped = new Map(uncaptured.map(({ path, reason }) => [path, reason]));
   const patcher = patcherOf(project, patch, present);
   const from = project.store.snapshots.view(patch.from);
   const now = project.store.snapshots.view(present);
@@ -65,7 +66,8 @@ export function mergingStrategy(project: Context, patch: Patch, present: Snapsho
         : { kind: 'private', cause: 'changed-since' };
     },
     isMadeByEdit: (path) => patch.byPath.get(path)?.[0]?.before?.ignored !== 'private',
-    paths: () => [...patcher.paths, ...skipped.keys()].filter((path) => path && skipped.get(path) !== LINKED_WORKTREE),
+    paths: () =>
+      [...patcher.paths, ...skipped.keys()].filter((path) => path !== '.' && skipped.get(path) !== LINKED_WORKTREE),
     decide(path, item) {
       const cause = skipped.get(path);
       if (cause) return { kind: 'leave', reason: { kind: 'not-captured', cause } };

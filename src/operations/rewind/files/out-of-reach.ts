@@ -13,10 +13,12 @@ import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
 import { openStore } from '../../../store/open-store.ts';
-import type { Snapshot } from '../../../store/snapshot.ts';
+import type { Omitted } from '../../../store/private-files.ts';
+import type { Snapshot, SnapshotView } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Context } from '../../context.ts';
 import type { OutsideEdit, PlanNote } from '../codes.ts';
+import type { Selection } from './selection.ts';
 
 /** The ignored paths that were left out of `from`, and are missing from each of the later snapshots. */
 export function vanishedNotes(
@@ -102,14 +104,53 @@ export function unrevertedNotes(
   { host, store }: Context,
   named: CheckpointId,
   present: Snapshot,
-  paths: readonly string[],
+  selection: Selection,
 ): PlanNote[] {
+  const { paths } = selection;
   const { subject, between } = storyOf(store, requireCheckpoint(store, named));
   const later = checkpointsSince(store, subject.id).filter(
     ({ turn, step }) => turn === subject.id || step === subject.id,
   );
   return [
+    ...(between ? lostNotes(store, [between], [between[0], present], selection) : []),
     ...(between ? vanishedNotes(store, between[0], [between[1], present], paths) : []),
     ...(paths.length === 0 ? outsideNotes(host, [subject, ...later.reverse()]) : []),
   ];
+}
+
+/** The paths that were left out at one end of a stretch, and changed or went during it. */
+function changedUncaptured(store: Store, from: Snapshot, to: Snapshot): Omitted[] {
+  if (from.extra === to.extra) return [];
+  const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
+  const { restamped, unnamed } = a.private.compare(b.private);
+  const hasOtherSize =
+    (held: SnapshotView, unheld: SnapshotView) =>
+    ({ path }: Omitted) => {
+      const [item, stamp] = [held.file(path), unheld.private.stamp(path)];
+      return item !== null && stamp !== undefined && store.content(item).length !== stamp.size;
+    };
+  const grown = b.private.compare(a.private).unnamed.filter(hasOtherSize(a, b));
+  const changed = [...restamped, ...unnamed.filter(hasOtherSize(b, a)), ...grown];
+  return [
+    ...changed.filter(({ path }) => a.private.outputFolderOf(path) === null),
+    ...vanishedBetween(store, from, to),
+  ];
+}
+
+/** What the rewound work did to files that can neither be brought back nor made again. */
+export function lostNotes(
+  store: Store,
+  stretches: readonly (readonly [Snapshot, Snapshot])[],
+  [target, present]: readonly [Snapshot, Snapshot],
+  { paths, except }: Selection,
+): PlanNote[] {
+  const [then, now] = [store.snapshots.view(target), store.snapshots.view(present)];
+  // What no checkpoint holds cannot be written, and what the safety checkpoint could not hold must not be overwritten.
+  const isOutOfReach = (path: string) =>
+    then.file(path) ? !now.file(path) && now.private.omission(path) : then.private.omission(path);
+  const lost = stretches
+    .flatMap(([from, to]) => changedUncaptured(store, from, to))
+    .filter(({ path, reason }) => reason !== 'regenerable' && isOutOfReach(path))
+    .filter(({ path }) => isSelected(path, paths) && !except.some((excepted) => isWithin(path, excepted)));
+  return lost.length > 0 ? [{ kind: 'lost', paths: [...new Map(lost.map((one) => [one.path, one])).values()] }] : [];
 }

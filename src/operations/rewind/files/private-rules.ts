@@ -26,6 +26,7 @@ export class PrivateRules {
 
   /** A file that the target's rules would ignore counts too, since it is captured today only because a rule has gone. */
   isPrivate({ path, before, after }: Change): boolean {
+    if ((after ?? before)?.ignored === 'large') return false;
     // A checkpoint from a version without private files has no private root. Its edited files are restored without
     // these rules, as that version did.
     if (after) return after.ignored !== undefined && this.#target.private.root !== undefined;
@@ -45,12 +46,15 @@ export class PrivateRules {
 
   kindOf(path: string): FileKind {
     if (!this.isPrivate({ path, before: this.#now.file(path), after: this.#target.file(path) })) return 'tree';
-    return this.isNamed(path) ? 'named' : 'private';
+    if (this.isNamed(path)) return 'named';
+    const views = [this.#now, this.#target];
+    const isEdited = views.some((view) => view.extra.edited.has(path));
+    return !isEdited && views.some((view) => view.private.outputFolderOf(path) !== null) ? 'output' : 'private';
   }
 
   /** Null when the change may be made. */
   whyNot(change: Change): PrivateReason | null {
-    if (!this.isPrivate(change) || this.isNamed(change.path)) return null;
+    if (!this.isPrivate(change) || ['named', 'output'].includes(this.kindOf(change.path))) return null;
     const othersChange = this.#strategy.settles(change.path) ? null : this.#strategy.othersChange(change.path);
     return othersChange ?? this.whyNotDelete(change);
   }

@@ -84,11 +84,16 @@ class Return implements Strategy {
 
   decide(path: string, now: Item | null, kind: FileKind): FileDecision {
     const state = stateAtTarget(this.#project.store, this.target, path);
-    if (state.kind === 'unknown') return whenUnknown(state.reason, now);
+    if (state.kind === 'unknown') return kind === 'output' ? UNCHANGED : whenUnknown(state.reason, now);
     const whole = decisionFor({ item: state.item }, now, this.#ownership.partiesTo(path, false));
     const isPrivate = kind !== 'tree';
     // Undo takes back the paths of its operation, but not what the user has done to them since.
     if (kind === 'named' && !this.#goal.isReversal) return whole;
+    if (kind === 'output') {
+      // Only what was deleted comes back, and only that goes again with an undo.
+      const isDeletedByWork = !now && !this.#ownership.lastStaying(path);
+      return isDeletedByWork || this.#isAsOperationLeftIt(path, now) ? whole : UNCHANGED;
+    }
     if (this.keepsOthersWork) return this.#sparing(path, now, whole, isPrivate);
     return isPrivate ? this.#ofPrivateInWhole(path, now, whole) : whole;
   }

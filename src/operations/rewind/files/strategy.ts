@@ -16,8 +16,11 @@ export type FileDecision =
 
 export const UNCHANGED: FileDecision = { kind: 'unchanged' };
 
-/** `named` is a private file that the user has named, so that it goes back whoever changed it. */
-export type FileKind = 'tree' | 'private' | 'named';
+/**
+ * `named` is a private file that the user has named, so that it goes back whoever changed it. `output` is one in a folder
+ * that has the name of build output.
+ */
+export type FileKind = 'tree' | 'private' | 'named' | 'output';
 
 export interface Strategy {
   /** The snapshot that the files move towards. */

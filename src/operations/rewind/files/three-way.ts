@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { LARGEST_IN_TREE } from '../../../base/config/settings.ts';
 import { isBinary } from '../../../base/decode.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../../base/files.ts';
@@ -69,7 +70,7 @@ function mergeFile(
   if (theirs.id === base?.id || theirs.id === ours.id) return { item: { ...ours, mode } };
   const { store } = project;
   const texts = [ours, base, theirs].map((item) => (item ? store.content(item) : Buffer.alloc(0)));
-  if (texts.some(isBinary)) return unmergeable;
+  if (texts.some((data) => isBinary(data) || data.length > LARGEST_IN_TREE)) return unmergeable;
   const byGit = mergeTexts(project, texts, style.label ?? '');
   const byLine = !byGit.isClean && style.isByLine ? mergeByLine(texts) : null;
   const { data, isClean } = byLine ? { data: byLine, isClean: true } : byGit;

@@ -1,6 +1,7 @@
 // What a plan has to say about the user's git repository.
 
-import { commitsBetween, operationInProgress, repositoryAt, sameHead } from '../../../adapters/git/repository.ts';
+import { commitsBetween, operationInProgress, sameHead } from '../../../adapters/git/repository.ts';
+import { repositoryAt } from '../../../base/git-folders.ts';
 import type { GitHead } from '../../../store/entries.ts';
 import type { Context } from '../../context.ts';
 import type { Obstacle, PlanNote } from '../codes.ts';

@@ -20,10 +20,10 @@ function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: rea
       : `${keymap.label('undo', 'timeline')} undoes it.`;
   browser.refresh();
   browser.set({ views: [], query: '', ...LIST_IN_FOCUS, mark: null });
-  const sentences = [...outcomeAlarms(outcome), summariseOutcome(outcome, plan), ...outcomeNotes(outcome)];
+  const sentences = [...outcomeAlarms(outcome, plan), summariseOutcome(outcome, plan), ...outcomeNotes(outcome)];
   browser.set({
     message: {
-      tone: fallsShort(outcome) ? 'error' : 'success',
+      tone: fallsShort(outcome, plan) ? 'error' : 'success',
       text: [...sentences, ...more, wayBack].join(' '),
       covers: outcome.conversation?.resumed === false ? 'resume' : undefined,
     },

@@ -1,0 +1,30 @@
+// Where a work tree keeps its repository.
+
+import fs from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readIfFile } from './files.ts';
+
+export interface Repository {
+  readonly workTree: string;
+  readonly gitFolder: string;
+  /** Where linked work trees share their refs and settings. */
+  readonly commonFolder: string;
+}
+
+export function readText(path: fs.PathLike): string | undefined {
+  try {
+    return readIfFile(path)?.toString();
+  } catch {
+    // Git, too, goes on without a file that it cannot read.
+    return undefined;
+  }
+}
+
+export function repositoryAt(workTree: string): Repository | null {
+  const dotGit = join(workTree, '.git');
+  const pointer = fs.existsSync(`${dotGit}/`) ? undefined : /^gitdir: (.+)/.exec(readText(dotGit) ?? '')?.[1];
+  const gitFolder = pointer ? resolve(workTree, pointer.trim()) : dotGit;
+  if (!fs.existsSync(join(gitFolder, 'HEAD'))) return null;
+  const common = readText(join(gitFolder, 'commondir'))?.trim();
+  return { workTree, gitFolder, commonFolder: common ? resolve(gitFolder, common) : gitFolder };
+}

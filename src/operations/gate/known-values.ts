@@ -1,0 +1,47 @@
+// A set of credentials, and the search for them in a text.
+
+import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
+import { looksRandom } from './looks.ts';
+
+/** V8 refuses a regular expression that is too large. */
+const VALUES_PER_PATTERN = 200;
+const CUT_SHORT = /(?<!\S)\S{4,2000}(?=…)/g;
+const SHORTEST_START = 5;
+
+function patternsFor(values: Iterable<string>): RegExp[] {
+  const escaped = [...values].sort((a, b) => b.length - a.length).map((value) => value.replace(/[^\w]/g, '\\$&'));
+  const patterns: RegExp[] = [];
+  while (escaped.length > 0) patterns.push(new RegExp(escaped.splice(0, VALUES_PER_PATTERN).join('|'), 'g'));
+  return patterns;
+}
+
+export const withHidden = (text: string, values: Iterable<string>): string =>
+  patternsFor(values).reduce((rest, pattern) => rest.replace(pattern, HIDDEN), text);
+
+export class KnownValues {
+  readonly #values = new Set<string>();
+  #patterns: RegExp[] | undefined;
+
+  add(values: readonly string[]): void {
+    const before = this.#values.size;
+    for (const value of values) this.#values.add(value);
+    if (this.#values.size > before) this.#patterns = undefined;
+  }
+
+  foundIn(text: string): string[] {
+    this.#patterns ??= patternsFor(this.#values);
+    return this.#patterns.flatMap((pattern) => text.match(pattern) ?? []);
+  }
+
+  /** A text that was shortened when it was recorded may end in the middle of a credential. */
+  cutShortIn(text: string): string[] {
+    const words = text.includes('…') ? (text.match(CUT_SHORT) ?? []) : [];
+    return words.flatMap((word) => {
+      for (const value of this.#values) {
+        const at = word.lastIndexOf(value.slice(0, SHORTEST_START));
+        if (at !== -1 && value.startsWith(word.slice(at))) return word.slice(at);
+      }
+      return word.match(/(?<![\w-])[\w-]{16,}$/)?.filter(looksRandom) ?? [];
+    });
+  }
+}

@@ -1,0 +1,68 @@
+// What the user has committed themselves is no secret of ours to keep. A commit that an agent made does not count.
+
+import type { UserGit } from '../../adapters/git/user-git.ts';
+import { UserRepository } from '../../adapters/git/user-repository.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import type { ObjectId } from '../../store/object-id.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+
+function newestOwnCommit(store: Store, git: UserGit): string | undefined {
+  const moves = Array.from(store.journal.mentioning('"headMovedBy"'), ({ entry }) => entry);
+  const passed = new Set(moves.filter(({ headMovedBy }) => headMovedBy).map(({ git: head }) => head?.commit));
+  const existing = (name: string) =>
+    git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  const head = existing('HEAD');
+  if (!head || !passed.has(head)) return head;
+  for (const { git: then } of checkpointsNewestFirst(store)) {
+    if (!then?.commit || passed.has(then.commit)) continue;
+    if (existing(then.commit)) return then.commit;
+    passed.add(then.commit);
+  }
+  return undefined;
+}
+
+export class OwnCommit {
+  readonly #source: { readonly git: UserGit; readonly commit: string } | undefined;
+  readonly #holds = new Map<string, boolean>();
+  #blobs: ReadonlySet<string> | undefined;
+
+  constructor({ host, store }: Context) {
+    const git = UserRepository.find(host, store.project)?.git;
+    const commit = git && newestOwnCommit(store, git);
+    this.#source = git && commit ? { git, commit } : undefined;
+  }
+
+  holdsBlob(id: ObjectId): boolean {
+    const { git, commit = '' } = this.#source ?? {};
+    this.#blobs ??= new Set(git?.run(['ls-tree', '-r', '--full-tree', commit]).match(/(?<= blob )\w+/g));
+    return this.#blobs.has(id);
+  }
+
+  /** Those of some one-line texts that none of its files holds. */
+  lacks(texts: readonly string[]): string[] {
+    const unknown = [...new Set(texts)].filter((text) => !this.#holds.has(text));
+    if (this.#source && unknown.length > 0) {
+      const { git, commit } = this.#source;
+      const flags = [
+        '--no-color',
+        '--no-line-number',
+        '--no-column',
+        '--no-recurse-submodules',
+        '-h',
+        '-o',
+        '-a',
+        '-F',
+      ];
+      const call = { input: `${unknown.join('\n')}\n`, env: { GIT_NO_LAZY_FETCH: '1' } };
+      const found = new Set(
+        git
+          .attempt(['grep', ...flags, '-f', '-', commit, '--'], call)
+          .stdout.toString()
+          .split('\n'),
+      );
+      for (const text of unknown) this.#holds.set(text, found.has(text));
+    }
+    return texts.filter((text) => !this.#holds.get(text));
+  }
+}

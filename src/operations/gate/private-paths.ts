@@ -1,0 +1,56 @@
+// Which files stay on this machine: those that are ignored now, and those that have been and are not yet in git. One
+// that git ignores and `.rewindignore` includes again counts as ignored.
+
+import { splitRecords } from '../../adapters/git/plumbing.ts';
+import { UserRepository } from '../../adapters/git/user-repository.ts';
+import { ancestors, parentPath } from '../../base/project-paths.ts';
+import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
+import type { Context } from '../context.ts';
+import { PrivateHistory } from './private-history.ts';
+
+export class PrivatePaths {
+  readonly history: PrivateHistory;
+  readonly #project: Context;
+  readonly #present: SnapshotView;
+  #tracked: ReadonlySet<string> | undefined;
+
+  constructor(project: Context, present: Snapshot) {
+    this.#project = project;
+    this.#present = project.store.snapshots.view(present);
+    this.history = new PrivateHistory(project.store);
+    this.history.advanceTo(present);
+  }
+
+  isPrivate = (path: string): boolean => this.isIgnored(path) || this.wasPrivate(path);
+
+  isIgnored(path: string): boolean {
+    const rules = this.#present.extra.rulesIn(parentPath(path));
+    if (rules.ignores(path, false, true)) return true;
+    return (rules.ignores(path, false) || rules.gitIgnores(path)) && !this.#isTracked(path);
+  }
+
+  /** A folder counts as added to git once any of its files has been. */
+  wasPrivate(path: string): boolean {
+    const { formerly } = this.history;
+    if (formerly.size === 0) return false;
+    return [path, ...ancestors(path).map((folder) => `${folder}/`)].some(
+      (own) => formerly.has(own) && !this.#isTracked(own),
+    );
+  }
+
+  #isTracked(path: string): boolean {
+    if (!this.#tracked) {
+      const { host, store } = this.#project;
+      const listed = UserRepository.find(host, store.project)?.git.bytes([
+        '-c',
+        'core.fsmonitor=false',
+        'ls-files',
+        '-z',
+      ]);
+      const files = listed ? splitRecords(listed) : [];
+      const folders = [...new Set(files.map(parentPath))].flatMap((folder) => [folder, ...ancestors(folder)]);
+      this.#tracked = new Set([...files, ...folders.map((folder) => `${folder}/`)]);
+    }
+    return this.#tracked.has(path) || this.#tracked.has(path.normalize());
+  }
+}
