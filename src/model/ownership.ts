@@ -8,6 +8,7 @@ import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import { isFromAgent } from './boundaries.ts';
+import { redirectsIn } from './checks.ts';
 import { laterConversations } from './company.ts';
 import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
@@ -129,7 +130,11 @@ export class Ownership {
       const { id, trigger, tool, coarse, turn, conversation, begins } = checkpoint;
       if (coarse) coarseTurns.add(id);
       const isInCoarseTurn = coarseTurns.has(turn) && trigger !== 'stop';
-      if (isInCoarseTurn || (trigger === 'pre-tool' && !tool?.onlyChecks)) busy.add(conversation);
+      if (
+        isInCoarseTurn ||
+        (trigger === 'pre-tool' && (!tool?.onlyChecks || redirectsIn(tool.command ?? tool.detail).length > 0))
+      )
+        busy.add(conversation);
       else if (isFromAgent(checkpoint)) busy.delete(conversation);
       const isOperation = begins !== undefined && (index === 0 || this.takes(conversation));
       const isWork = isOperation || [...busy].some((one) => this.takes(one));

@@ -68,7 +68,8 @@ export function openOrCreateStore(host: Host, project: string): Store {
     'store.json': `${JSON.stringify({ format: FORMAT, project } satisfies StoreInfo)}\n`,
   };
   try {
-    for (const name of ['objects/pack', 'refs/heads', 'info', 'cache', 'local']) makePrivateFolder(join(draft, name));
+    for (const name of ['objects/pack', 'refs/heads', 'info', 'cache', 'local', 'backups'])
+      makePrivateFolder(join(draft, name));
     for (const [name, text] of Object.entries(files)) {
       fs.writeFileSync(join(draft, name), text, { mode: 0o600, flush: true });
     }

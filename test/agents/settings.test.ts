@@ -132,10 +132,10 @@ describe("Claude Code's task list", () => {
     const inPlace = session.store.inPlace as InPlaceEditing;
     fs.appendFileSync(session.ref.transcript, '{"half a li');
     const whole = sandbox.read(session.ref.transcript);
-    const file = inPlace.backUp(sandbox.store, session.ref, 'backup');
+    const tree = inPlace.backUp(sandbox.store, session.ref);
     await inPlace.truncate(session.open(), session.before('two'));
     expect(tasksOf(session.ref.session)).toEqual(THEN);
-    await inPlace.putBack(sandbox.store, { ...session.ref, file });
+    await inPlace.putBack(sandbox.store, { ...session.ref, file: 'backup', tree });
     expect([tasksOf(session.ref.session), sandbox.read(session.ref.transcript)]).toEqual([now, whole]);
   });
 });

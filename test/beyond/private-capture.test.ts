@@ -14,13 +14,12 @@ import { heldPrivately, projectWith, sh } from './stage.ts';
 const numbered = (folder: string, amount: number, content = 'x') =>
   Object.fromEntries(Array.from({ length: amount }, (_, index) => [`${folder}/${index}`, content]));
 
-test('ignored files are captured, but for dependencies, build output, caches and logs', () => {
+test('ignored files are captured, but for dependencies, caches and logs', () => {
   const sandbox = projectWith({
     '.env': 'a',
     'sub/.env': 'b',
     'notes/deep/plan.md': 'c',
     'debug.log': 'no',
-    'dist/app.js': 'no',
     'node_modules/left-pad/index.js': 'no',
     'data/node_modules/x': 'no',
     'data/env/pyvenv.cfg': 'no',

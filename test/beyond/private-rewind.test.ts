@@ -225,9 +225,10 @@ test('the row, show and the plan name what went and cannot come back', async () 
   const turn = sandbox.checkpoints('prompt')[0]?.id as string;
   expect(sandbox.ok('show', turn)).toMatch(/gone +huge\.bin \(too big\)\n +node_modules\/ \(can be made again\)/);
   expect((await openScreen(sandbox)).text).toMatch(/Tidy up +✗ huge\.bin \+1 gone/);
-  expect(sandbox.ok('revert', turn, '--dry-run')).toMatch(/cannot come back.*huge\.bin \(too big\)/);
-  const said = sandbox.ok('back', '--yes');
-  expect(said).toMatch(/cannot come back.*huge\.bin \(too big\), node_modules\//);
+  expect(sandbox.ok('revert', turn, '--dry-run')).toMatch(/cannot go back.*huge\.bin \(too big\)/);
+  const { status, stdout: said } = sandbox.run('back', '--yes');
+  expect(status).toBe(1);
+  expect(said).toMatch(/cannot go back: huge\.bin \(too big\)\.\n.*cannot come back.*: node_modules\//);
   expect(said).toContain('could not bring back huge.bin, node_modules/');
 });
 

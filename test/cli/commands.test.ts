@@ -207,7 +207,7 @@ describe('config', () => {
     sandbox.ok('config', 'unset', 'teir', '--scope', 'project');
     expect(sandbox.read('.rewind.json')).not.toContain('teir');
     sandbox.ok('config', 'unset', 'limits.fileMegabytes');
-    expect(sandbox.ok('config', 'get', 'limits.fileMegabytes')).toBe('25\n');
+    expect(sandbox.ok('config', 'get', 'limits.fileMegabytes')).toBe('256\n');
     sandbox.write('.rewind.json', '{ "tier": "aggressive", "retention": { "days": 0 } }');
     expect(sandbox.json('config', 'list')).toMatchObject({ tier: 'aggressive', 'retention.days': 30 });
     sandbox.env.CHECKPOINT_TIER = 'balanced';

@@ -183,3 +183,20 @@ test('Ctrl-c ends the command and removes the copy; after a kill, the next run d
   child.kill('SIGINT');
   expect([(await done).status, processInfo(command), copies()]).toEqual([130, null, []]);
 });
+
+test("every state runs with today's private files, which name the copy and not the project", async () => {
+  const { sandbox, check, stepId } = await history(['good good', 'bad'], { '.gitignore': '.env\n', '.env': 'old\n' });
+  const log = join(sandbox.folder, 'settings');
+  sandbox.write('.env', `${sandbox.path('marker')}\n`);
+  const found = sandbox.json('bisect', '--', `cat .env >>${log}; touch "$(cat .env)"; ${check}`);
+  expect(found.step).toBe(stepId(3));
+  expect([sandbox.read(log)?.includes('old\n'), sandbox.read('marker')]).toEqual([false, null]);
+});
+
+test('a folder that the command makes read-only breaks neither this run nor the next', async () => {
+  const { sandbox, check, stepId, copies } = await history(['good good', 'bad']);
+  sandbox.dropPrivileges();
+  const command = `mkdir -p out/deep && touch out/deep/a && chmod -R a-w out || exit 125; ${check}`;
+  for (const _twice of [1, 2]) expect(sandbox.json('bisect', '--', command).step).toBe(stepId(3));
+  expect(copies()).toEqual([]);
+});

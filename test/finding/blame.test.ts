@@ -129,14 +129,14 @@ test('what cannot be blamed is refused with the reason', async () => {
   const { sandbox } = await project({
     'src/file': 'one\n',
     image: 'a\0b',
-    '.gitignore': 'dist\n',
-    'dist/out': 'x',
+    '.gitignore': 'out.log\n',
+    'out.log': 'x',
     empty: '',
   });
   expect(sandbox.refusal('blame', 'src')).toContain('src is a folder');
   expect(sandbox.refusal('blame', 'nothing')).toContain('There is no nothing now');
   expect(sandbox.refusal('blame', 'image')).toContain('binary');
-  expect(sandbox.refusal('blame', 'dist/out')).toContain('has not been captured (ignored)');
+  expect(sandbox.refusal('blame', 'out.log')).toContain('has not been captured (ignored)');
   expect(sandbox.refusal('blame', 'src/file', '-L', '2,3')).toContain('has only 1 line');
   expect([sandbox.run('blame', 'src/file', '-L', '3,2').status, sandbox.run('blame').status]).toEqual([2, 2]);
   expect(sandbox.json('blame', 'empty')).toEqual([]);
@@ -150,7 +150,7 @@ test('an agent can ask through MCP, but not about an ignored file', async () => 
   const answer = await call('blame', { path: 'file', from: 2 });
   expect(answer).toMatch(/^# \w{7} .* Retry with .*since the API drops calls\n2: retry\(3\)$/);
   expect(answer).not.toContain('planted');
-  expect(await call('blame', { path: '.env' })).toMatch(/^ERROR .env is ignored/);
+  expect(await call('blame', { path: '.env' })).toMatch(/^ERROR .env is a private file/);
 });
 
 test('on random edits it agrees with git blame', { timeout: PATIENCE }, async () => {

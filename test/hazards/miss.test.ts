@@ -19,21 +19,24 @@ for (const ending of ['PostToolUseFailure', 'Interrupt']) {
   });
 }
 
-onBothPaths('a barred .env that the agent edits returns with its mode', async ({ sandbox, begin }) => {
-  sandbox.write('.rewindignore', '.env*\n');
-  sandbox.write('.gitignore', '.env*\n');
-  sandbox.write('.env', 'KEY=old', 0o600);
-  const before = sandbox.state();
-  const session = await begin();
-  await session.turn('Change the key', async () => {
-    await session.edit('.env', 'old', 'new');
-    await session.write('.env.local', 'made by the agent');
-    await session.shell('chmod 644 .env', () => fs.chmodSync(sandbox.path('.env'), 0o644));
-  });
-  expect(Object.keys(sandbox.captured())).toEqual(['.gitignore', '.rewindignore']);
-  expect(sandbox.ok('back', '--yes')).toContain('older than the first capture');
-  expect(sandbox.state()).toEqual(before);
-});
+onBothPaths(
+  'a .env that is over its limit and that the agent edits returns with its mode',
+  async ({ sandbox, begin }) => {
+    sandbox.configure({ private: { fileMegabytes: 0.000001 } });
+    sandbox.write('.gitignore', '.env*\n');
+    sandbox.write('.env', 'KEY=old', 0o600);
+    const before = sandbox.state();
+    const session = await begin();
+    await session.turn('Change the key', async () => {
+      await session.edit('.env', 'old', 'new');
+      await session.write('.env.local', 'made by the agent');
+      await session.shell('chmod 644 .env', () => fs.chmodSync(sandbox.path('.env'), 0o644));
+    });
+    expect(Object.keys(sandbox.captured())).toEqual(['.gitignore']);
+    expect(sandbox.ok('back', '--yes')).toContain('older than the first capture');
+    expect(sandbox.state()).toEqual(before);
+  },
+);
 
 const NAMES = [
   '日本語.txt',

@@ -14,9 +14,9 @@ async function saveAged(sandbox: Sandbox, days: number, content: string | Buffer
 
 const descriptions = (sandbox: Sandbox) => sandbox.checkpoints().map(({ description }) => description);
 
-test('old checkpoints go with their content; pins, the recent and the last ones stay', async () => {
+test('with retention.days set, old checkpoints go with their content; pins, the recent and the last ones stay', async () => {
   const sandbox = new Sandbox();
-  sandbox.configure({ retention: { checkpoints: 3 } });
+  sandbox.configure({ retention: { checkpoints: 3, days: 30 } });
   for (const days of [90, 80, 70, 60, 20, 1])
     await saveAged(sandbox, days, `content ${days}`, days === 80 ? 'keep' : undefined);
   const [oldest] = sandbox.checkpoints();
@@ -33,7 +33,7 @@ test('old checkpoints go with their content; pins, the recent and the last ones 
 test('past the size limit the oldest go first, but never the last week', async () => {
   const sandbox = new Sandbox();
   for (const days of [25, 20, 15, 3, 2]) await saveAged(sandbox, days, randomBytes(100_000));
-  sandbox.configure({ retention: { megabytes: 0.25 } });
+  sandbox.configure({ retention: { megabytes: 0.35 } });
   expect(sandbox.json('gc')).toMatchObject({ removed: 2, overLimit: false });
   expect(descriptions(sandbox)).toEqual(['15 days', '3 days', '2 days']);
   sandbox.configure({ retention: { megabytes: 0 } });
@@ -82,7 +82,7 @@ test('it sweeps what killed processes left', () => {
 
 test('an idle recorder runs it', async () => {
   const sandbox = new Sandbox();
-  sandbox.configure({ retention: { checkpoints: 1 }, recorder: { idleSeconds: 1 } });
+  sandbox.configure({ retention: { checkpoints: 1, days: 30 }, recorder: { idleSeconds: 1 } });
   for (const days of [90, 1]) await saveAged(sandbox, days, `${days}`);
   fs.utimesSync(join(sandbox.store.folder, 'store.json'), 0, 0);
   sandbox.ok('start');
@@ -106,4 +106,38 @@ test('projects lists, follows and forgets a store', () => {
   expect(run('projects', 'forget', '.')).toMatchObject({ status: 1, stderr: expect.stringContaining('--yes') });
   expect(run('projects', 'forget', '.', '--yes').status).toBe(0);
   expect(run('projects', '--json').stdout).toBe('[]\n');
+});
+
+test('age alone takes steps, but no turn and not the last version of a deleted file', async () => {
+  const sandbox = new Sandbox();
+  sandbox.configure({ retention: { checkpoints: 1 } });
+  sandbox.skew = -90 * DAY;
+  const session = await sandbox.session();
+  await session.turn('Draft', async () => {
+    for (const version of ['one', 'two', 'last']) await session.write('draft', version);
+    await session.shell('rm draft', () => sandbox.remove('draft'));
+  });
+  await saveAged(sandbox, 0, 'today');
+  expect(sandbox.json('gc').removed).toBeGreaterThan(0);
+  expect(['prompt', 'stop'].map((trigger) => sandbox.checkpoints(trigger).length)).toEqual([1, 1]);
+  expect(
+    sandbox
+      .checkpoints()
+      .map((one) => sandbox.captured(one).draft)
+      .findLast(Boolean),
+  ).toBe('last');
+});
+
+test('one limit covers all the stores of the machine', async () => {
+  const sandbox = new Sandbox();
+  for (const days of [25, 20, 15, 12]) await saveAged(sandbox, days, randomBytes(200_000));
+  const other = join(sandbox.folder, 'other');
+  fs.mkdirSync(other);
+  sandbox.ok('-C', other, 'save');
+  sandbox.ok('-C', other, 'gc');
+  expect(sandbox.checkpoints()).toHaveLength(4);
+  sandbox.configure({ retention: { totalMegabytes: 0.7 } });
+  sandbox.ok('-C', other, 'gc');
+  expect(descriptions(sandbox)).toEqual(expect.arrayContaining(['12 days']));
+  expect(descriptions(sandbox)).not.toContain('25 days');
 });

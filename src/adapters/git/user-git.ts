@@ -1,6 +1,8 @@
 // Runs the user's own git for plumbing: objects, trees and indexes, whose input and output are bytes and not text.
 // Remotes, worktrees and refs go through `git-client.ts`.
 
+import { join, resolve } from 'node:path';
+import { readText, repositoryAt } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import type { RunOptions, RunResult } from '../../base/programs.ts';
 import { runOrRefuse, runProgram } from '../../base/programs.ts';
@@ -45,4 +47,19 @@ export class UserGit {
     const { ok, stdout } = this.attempt(args);
     return (ok && stdout.toString().trim()) || undefined;
   }
+}
+
+export function jujutsuGitFolder(root: string): string | undefined {
+  const store = join(root, '.jj/repo/store');
+  const target = readText(join(store, 'git_target'))?.trim();
+  return target && resolve(store, target);
+}
+
+export const gitFolderOf = (root: string): string | undefined =>
+  repositoryAt(root)?.gitFolder ?? jujutsuGitFolder(root);
+
+/** Undefined for a project that has no repository. */
+export function gitOfProject(host: Host, root: string): UserGit | undefined {
+  const gitFolder = gitFolderOf(root);
+  return gitFolder ? new UserGit(host, root, { GIT_DIR: gitFolder, GIT_WORK_TREE: root }) : undefined;
 }

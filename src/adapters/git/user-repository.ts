@@ -1,16 +1,16 @@
 // The repository that commits are published to: the project's git, or the one that Jujutsu keeps inside `.jj`.
 
 import fs from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { makePrivateFolder, temporaryName } from '../../base/files.ts';
-import { readText, repositoryAt } from '../../base/git-folders.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { GitClient } from './git-client.ts';
-import { UserGit } from './user-git.ts';
+import { gitFolderOf, jujutsuGitFolder, UserGit } from './user-git.ts';
 
 export class UserRepository {
   readonly git: UserGit;
@@ -21,14 +21,12 @@ export class UserRepository {
   readonly #isJujutsu: boolean;
 
   constructor(host: Host, root: string) {
-    const jjStore = join(root, '.jj/repo/store');
-    const target = readText(join(jjStore, 'git_target'))?.trim();
-    const gitFolder = repositoryAt(root)?.gitFolder ?? (target && resolve(jjStore, target));
+    const gitFolder = gitFolderOf(root);
     if (!gitFolder)
       throw new Refusal('not-a-project', `${root} is not a git or jj repository.`, 'Run `git init` there first.');
     this.#host = host;
     this.#root = root;
-    this.#isJujutsu = target !== undefined;
+    this.#isJujutsu = jujutsuGitFolder(root) !== undefined;
     this.gitFolder = gitFolder;
     const env = { GIT_DIR: gitFolder, GIT_WORK_TREE: root };
     this.git = new UserGit(host, root, env);

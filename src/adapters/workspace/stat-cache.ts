@@ -80,12 +80,12 @@ const earlierCacheFile = (store: Store): string => store.cachePath('stats-1');
 
 export const statCacheStamp = (store: Store): string => fileStamp(statCacheFile(store));
 
-/** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 /** Clean-up keeps whatever its snapshot holds. */
 export function discardStatCache(store: Store): void {
   for (const file of [statCacheFile(store), earlierCacheFile(store)]) fs.rmSync(file, { force: true });
 }
 
+/** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
 export function saveStatCache(store: Store, state: ScanState): void {
   const records: Buffer[] = [];
   const outline = (listing: Listing): Outline => {

@@ -8,6 +8,7 @@ import type { Failure } from '../../base/errors.ts';
 import { count, headline, listPaths, shellLine } from '../../base/text.ts';
 import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
+import { lostIn } from '../../operations/rewind/plan.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
@@ -62,7 +63,7 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return `That checkpoint is older than the first capture of ${what}, so the state before the agent's first edit is used.`;
     }
     case 'no-longer-ignored':
-      return `No longer ignored afterwards, so git, publish and sync would take: ${listPaths(note.paths)}.`;
+      return `No longer ignored afterwards, so \`git add\` would take: ${listPaths(note.paths)}.`;
     case 'vanished':
       return describeVanished(note.paths);
     case 'private-unknown':
@@ -129,8 +130,14 @@ const LEADING: readonly PlanNote['kind'][] = ['lost', 'in-doubt'];
 export const leadingNotes = (plan: Plan): string[] =>
   plan.notes.filter(({ kind }) => LEADING.includes(kind)).map((note) => describeNote(note, plan));
 
-export const otherNotes = (plan: Plan): string[] =>
-  plan.notes.filter(({ kind }) => !LEADING.includes(kind)).map((note) => describeNote(note, plan));
+export function otherNotes(plan: Plan): string[] {
+  const lost = new Set(lostIn(plan).map(({ path }) => path));
+  return plan.notes.flatMap((note) => {
+    if (note.kind !== 'vanished') return LEADING.includes(note.kind) ? [] : describeNote(note, plan);
+    const paths = note.paths.filter(({ path }) => !lost.has(path));
+    return paths.length > 0 ? describeNote({ ...note, paths }, plan) : [];
+  });
+}
 
 export const describeNotes = (plan: Plan): string[] => [...leadingNotes(plan), ...otherNotes(plan)];
 

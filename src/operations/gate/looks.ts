@@ -4,7 +4,7 @@ const PLACEHOLDER =
   /example|sample|dummy|placeholder|change[-_ ]?(me|this)|replace[-_ ]?me|your[-_ ]|x{6}|\*{3}|\.{3}/i;
 /** A variable, a template's field, a call or a path. */
 const REFERENCE = /^(\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|[<[{].*[>\]}]$|[.~]{0,2}\/[\w./-]*$|process\.env|[\w.]+\(.*\)$)/;
-const ONE_OR_TWO_WORDS = /^([A-Z]?[a-z]{0,14}|[A-Z]{1,14})([-_. ]([A-Z]?[a-z]{1,14}|[A-Z]{1,14}))?$/;
+const PLAIN_WORDS = /^([A-Z]?[a-z]{0,14}|[A-Z]{1,14})( [A-Z]?[a-z]{1,14})?$/;
 /** What people type where any value will do. */
 const FILLER =
   /secret|super|key|pass(word)?|token|dev(elopment)?|test(ing)?|local|admin|root|user|my|jwt|here|123\d{0,7}|[-_ !]/gi;
@@ -15,7 +15,7 @@ export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text) |
 
 /** For a value whose place says that it is a secret. */
 export function couldBePassword(text: string): boolean {
-  if (text.length < SHORTEST || isPlaceholder(text) || ONE_OR_TWO_WORDS.test(text)) return false;
+  if (text.length < SHORTEST || isPlaceholder(text) || PLAIN_WORDS.test(text)) return false;
   return text.replace(FILLER, '').length > 1;
 }
 

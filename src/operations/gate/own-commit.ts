@@ -1,14 +1,14 @@
 // What the user has committed themselves is no secret of ours to keep. A commit that an agent made does not count.
 
 import type { UserGit } from '../../adapters/git/user-git.ts';
-import { UserRepository } from '../../adapters/git/user-repository.ts';
+import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 
 function newestOwnCommit(store: Store, git: UserGit): string | undefined {
-  const moves = Array.from(store.journal.mentioning('"headMovedBy"'), ({ entry }) => entry);
+  const moves = Array.from(store.journal.mentioning('headMovedBy'), ({ entry }) => entry);
   const passed = new Set(moves.filter(({ headMovedBy }) => headMovedBy).map(({ git: head }) => head?.commit));
   const existing = (name: string) =>
     git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
@@ -28,7 +28,7 @@ export class OwnCommit {
   #blobs: ReadonlySet<string> | undefined;
 
   constructor({ host, store }: Context) {
-    const git = UserRepository.find(host, store.project)?.git;
+    const git = gitOfProject(host, store.project);
     const commit = git && newestOwnCommit(store, git);
     this.#source = git && commit ? { git, commit } : undefined;
   }

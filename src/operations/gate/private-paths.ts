@@ -2,7 +2,7 @@
 // that git ignores and `.rewindignore` includes again counts as ignored.
 
 import { splitRecords } from '../../adapters/git/plumbing.ts';
-import { UserRepository } from '../../adapters/git/user-repository.ts';
+import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { ancestors, parentPath } from '../../base/project-paths.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import type { Context } from '../context.ts';
@@ -41,12 +41,7 @@ export class PrivatePaths {
   #isTracked(path: string): boolean {
     if (!this.#tracked) {
       const { host, store } = this.#project;
-      const listed = UserRepository.find(host, store.project)?.git.bytes([
-        '-c',
-        'core.fsmonitor=false',
-        'ls-files',
-        '-z',
-      ]);
+      const listed = gitOfProject(host, store.project)?.bytes(['-c', 'core.fsmonitor=false', 'ls-files', '-z']);
       const files = listed ? splitRecords(listed) : [];
       const folders = [...new Set(files.map(parentPath))].flatMap((folder) => [folder, ...ancestors(folder)]);
       this.#tracked = new Set([...files, ...folders.map((folder) => `${folder}/`)]);

@@ -13,6 +13,9 @@ const SETTINGS = /\.(ya?ml|toml|ini|cfg|cnf|conf|config|properties|tfvars|tfstat
 const MAYBE_SETTINGS = /\.(jsonc?|xml|plist|txt|md|sh|py|[cm]?[jt]s|php|rb|exs)$|^[^.]*$/i;
 const HINT = /config|setting|secret|credential|local|auth|token|key|env|account|passw/i;
 
+/** Notes that people keep their keys in. */
+const KEY_NOTES = /(key|secret|token|passw|credential)[^/]*\.(md|txt)$/i;
+
 export const isDotenv = (path: string): boolean => DOTENV.test(lastName(path)) && !TEMPLATE.test(lastName(path));
 
 /** It holds credentials by its very name, whether or not anyone has thought of ignoring it. */
@@ -27,10 +30,10 @@ export function isSettingsFile(path: string): boolean {
 /** The value is looked ahead at, since one without quotes runs to the end of a line that may hold more settings. */
 const SETTING =
   /(?<![\w.-])([\w.-]{1,80})(?:["']?\]?[ \t]*(?:=>|:=|[=:>])|["'],)[ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|([^\n]{0,4000})))/g;
-const SECRET_NAME = /(key|secret|pass(word|wd|phrase)?|pwd?|token|auth|credentials?|salt|pepper|key_?base)[-_]?\d*$/i;
+const SECRET_NAME = /(key|secret|pass(word|wd|phrase)?|pwd?|token|credentials?|salt|pepper|key_?base)[-_]?\d*$/i;
 const PUBLIC_NAME =
   /public|publishable|anon|(sort|partition|primary|foreign|cache|site|storage|routing)[-_]?key$|(id|sha\d*|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|name|bucket|region|model|issuer|audience)s?$/i;
-const IS_ADDRESS = /^[a-z][\w+.:-]*:\/\//i;
+const IS_ADDRESS = /^([a-z][\w+.:-]*:)?\/\//i;
 
 function secretsOfSetting(name: string, value: string): string[] {
   // Of an address, the host is no secret. A key may be in its path, its query or in the place of a user's name.
@@ -61,6 +64,9 @@ export function credentialsOfSettings(path: string, data: Buffer): string[] {
     ...settings,
     ...urlPasswordsIn(text).map(({ password }) => password),
     ...privateKeyLinesIn(text),
+    ...(KEY_NOTES.test(path)
+      ? (text.match(/[\w+-]{16,}/g)?.filter((word) => /\d/.test(word) && couldBePassword(word)) ?? [])
+      : []),
     ...(KEY_FILE.test(lastName(path)) ? secretsOfKeyFile(text) : []),
   ];
 }

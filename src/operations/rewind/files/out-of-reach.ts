@@ -8,7 +8,7 @@ import type { Host } from '../../../base/host.ts';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
-import { vanishedBetween } from '../../../store/changes.ts';
+import { stateAt, vanishedBetween } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
@@ -111,8 +111,9 @@ export function unrevertedNotes(
   const later = checkpointsSince(store, subject.id).filter(
     ({ turn, step }) => turn === subject.id || step === subject.id,
   );
+  const ends = later.map((end): Stretch => [end, end]);
   return [
-    ...(between ? lostNotes(store, [between], [between[0], present], selection) : []),
+    ...(between ? lostNotes(store, [between, ...ends], [between[0], present], selection) : []),
     ...(between ? vanishedNotes(store, between[0], [between[1], present], paths) : []),
     ...(paths.length === 0 ? outsideNotes(host, [subject, ...later.reverse()]) : []),
   ];
@@ -137,19 +138,33 @@ function changedUncaptured(store: Store, from: Snapshot, to: Snapshot): Omitted[
   ];
 }
 
+type Stretch = readonly [from: Snapshot, to: Snapshot & Partial<Pick<Checkpoint, 'trigger' | 'tool'>>];
+
+/** Not even the size and time are kept of a file that the user has opted out, but an edit tool names it. */
+function editedUncaptured(store: Store, [, end]: Stretch): Omitted[] {
+  const named = end.trigger === 'post-tool' ? (end.tool?.paths ?? []) : [];
+  return named.flatMap((path) => {
+    const view = store.snapshots.view(end);
+    const reason = view.file(path) ? undefined : view.private.omission(path)?.reason;
+    return reason ? { path, isFolder: false, reason } : [];
+  });
+}
+
 /** What the rewound work did to files that can neither be brought back nor made again. */
 export function lostNotes(
   store: Store,
-  stretches: readonly (readonly [Snapshot, Snapshot])[],
+  stretches: readonly Stretch[],
   [target, present]: readonly [Snapshot, Snapshot],
   { paths, except }: Selection,
 ): PlanNote[] {
   const [then, now] = [store.snapshots.view(target), store.snapshots.view(present)];
   // What no checkpoint holds cannot be written, and what the safety checkpoint could not hold must not be overwritten.
   const isOutOfReach = (path: string) =>
-    then.file(path) ? !now.file(path) && now.private.omission(path) : then.private.omission(path);
+    then.file(path)
+      ? !now.file(path) && now.private.omission(path)
+      : then.private.omission(path) && stateAt(store, target, path).kind === 'unknown';
   const lost = stretches
-    .flatMap(([from, to]) => changedUncaptured(store, from, to))
+    .flatMap((stretch) => [...changedUncaptured(store, ...stretch), ...editedUncaptured(store, stretch)])
     .filter(({ path, reason }) => reason !== 'regenerable' && isOutOfReach(path))
     .filter(({ path }) => isSelected(path, paths) && !except.some((excepted) => isWithin(path, excepted)));
   return lost.length > 0 ? [{ kind: 'lost', paths: [...new Map(lost.map((one) => [one.path, one])).values()] }] : [];
