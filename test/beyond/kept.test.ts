@@ -1,5 +1,8 @@
 // What cannot be made again is kept, and what is not kept is spoken of.
+
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { agentRuns, heldPrivately, projectWith } from './stage.ts';
@@ -56,4 +59,27 @@ test('a folder with proof beside it is left out, and many small folders of outpu
   sandbox.configure({ private: { files: 10 } });
   sandbox.save();
   expect(heldPrivately(sandbox).filter((path) => !path.startsWith('dist/'))).toEqual(Object.keys(numbered('notes', 8)));
+});
+
+test.each([
+  ['data/level/LOCK', 'data/level/000003.ldb'],
+  ['data/pg/postmaster.pid', 'data/pg/base/1/1259'],
+  ['data/shop.duckdb', 'data/shop.duckdb'],
+])('a server that holds %s keeps its files as they are, until it has stopped', async (lock, file) => {
+  const sandbox = projectWith({ [lock]: '', [file]: 'old\n' });
+  const before = sandbox.save();
+  await agentRuns(sandbox, await sandbox.session(), `echo new >> ${file}; echo b > a.txt`);
+  const mark = lock.endsWith('.pid') ? `echo $$ > ${lock}` : `exec 3< ${lock}`;
+  const server = spawn('/bin/sh', ['-c', `${mark}; echo up; read line`], { cwd: sandbox.project, env: sandbox.env });
+  sandbox.onDispose(() => server.kill('SIGKILL'));
+  await once(server.stdout, 'data');
+  expect(sandbox.run('restore', before, '--yes')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(`process ${server.pid}`),
+  });
+  expect([sandbox.read(file), sandbox.read('a.txt')]).toEqual(['old\nnew\n', 'a\n']);
+  server.stdin.end('\n');
+  await once(server, 'close');
+  sandbox.ok('restore', before, '--yes');
+  expect(sandbox.read(file)).toBe('old\n');
 });

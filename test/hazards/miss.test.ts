@@ -22,7 +22,7 @@ for (const ending of ['PostToolUseFailure', 'Interrupt']) {
 onBothPaths(
   'a .env that is over its limit and that the agent edits returns with its mode',
   async ({ sandbox, begin }) => {
-    sandbox.configure({ private: { fileMegabytes: 0.000001 } });
+    sandbox.ok('config', 'set', 'private.fileMegabytes', '0.000001');
     sandbox.write('.gitignore', '.env*\n');
     sandbox.write('.env', 'KEY=old', 0o600);
     const before = sandbox.state();

@@ -1,5 +1,6 @@
 // Turns what a strategy wants for each file into what can safely be done.
 
+import { belongsTo, serversOf } from '../../../adapters/workspace/database-servers.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
 import { brokenAncestor, pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { databaseOf, filesOfDatabase, isDatabaseFile } from '../../../adapters/workspace/sqlite.ts';
@@ -50,7 +51,14 @@ class FilesPlanner {
     const grouped = planDatabases(this.#inputs, [...databases]);
     for (const { path, reason } of grouped.kept) this.#kept.set(path, reason);
 
-    const files = this.#withoutBlocked([...single, ...grouped.files].sort((a, b) => comparePaths(a.path, b.path)));
+    const servers = serversOf(
+      this.#inputs.root,
+      single.map(({ path }) => path),
+    );
+    for (const [path, { pid, program }] of servers) this.#kept.set(path, { kind: 'database-open', pid, program });
+    const unserved = single.filter(({ path }) => ![...servers.keys()].some((database) => belongsTo(path, database)));
+
+    const files = this.#withoutBlocked([...unserved, ...grouped.files].sort((a, b) => comparePaths(a.path, b.path)));
     for (const file of files) contents.check(file);
     rules.groupByFolder(this.#kept);
     const unknown: PlanNote[] =
