@@ -18,6 +18,7 @@ const BEFORE: Record<string, string> = {
   push: 'rewind-tui publish HEAD --yes',
   projects:
     'mkdir ~/old-name ~/scratch; rewind-tui save -C ~/old-name; rewind-tui save -C ~/scratch; mv ~/old-name ~/new-name',
+  forget: 'mkdir dumps; echo a >dumps/a; echo A=1 >.env; rewind-tui save',
   completion: 'mkdir -p ~/.config/fish/completions',
   hook: `echo '{"hook_event_name":"SessionStart","session_id":"s"}' >payload.json`,
 };

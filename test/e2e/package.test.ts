@@ -65,7 +65,7 @@ test.each([
   });
   await sandbox.start('/bin/sh', ['-c', command], { input }).done;
   sandbox.write('a', 'second');
-  expect(sandbox.ok('restore', 'HEAD', '--code', '--yes')).toContain('before "Hello"');
+  expect(sandbox.ok('restore', 'HEAD', '--code', '--everything', '--yes')).toContain('before "Hello"');
   expect(sandbox.read('a')).toBe('first');
   expect(sandbox.ok('demo')).toContain('Add rate limiting');
   expect(sandbox.json('projects')).toHaveLength(1);

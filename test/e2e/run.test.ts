@@ -210,7 +210,10 @@ describeWith('tmux', 'in a terminal', () => {
     const { sandbox, terminal } = await stage();
     await promptStandIn(terminal, 'one', 'two');
     sandbox.write(join(sandbox.bin, 'droid'), '#!/bin/sh\necho broken; exit 5\n');
-    expect(sandbox.ok('back', '--yes')).toContain('could not be restarted');
+    expect(sandbox.run('back', '--yes')).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('could not be restarted'),
+    });
     await terminal.sees('broken', 'ended 5');
   });
 

@@ -14,7 +14,8 @@ import { checkpointById } from '../../model/checkpoints.ts';
 import { FileVersions, type Version } from '../../model/file-versions.ts';
 import type { ChangedFile } from '../../model/renames.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import { type Item, isLink } from '../../store/trees.ts';
+import { type KeptFile, readReviewState } from '../../store/review-state.ts';
+import { type Item, isLink, sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { areTooLong, type Edit, editsBetween } from '../inspect/line-diff.ts';
 import type { Base } from './base.ts';
@@ -24,6 +25,8 @@ import { isJoint } from './hunks.ts';
 interface Step {
   readonly item: Item | null;
   readonly isAgents: boolean;
+  /** For a step that stands for several: the lines in it that the user wrote. */
+  readonly usersTexts?: ReadonlySet<string>;
 }
 
 /** A line that the file has had since the base. */
@@ -66,17 +69,13 @@ function dropOutdated(
   for (const gone of lines.slice(start, end)) if (added.includes(gone.text)) gone.inUsers = false;
 }
 
-function applyEdits(
-  lines: readonly Line[],
-  edits: readonly Edit[],
-  texts: readonly string[],
-  isAgents: boolean,
-): Line[] {
+function applyEdits(lines: readonly Line[], edits: readonly Edit[], texts: readonly string[], step: Step): Line[] {
   const present = lines.filter(({ inNow }) => inNow);
   const insertions = new Map<Line | undefined, Line[]>();
   for (const edit of edits) {
     const removed = present.slice(edit.old, edit.old + edit.removed);
     const added = texts.slice(edit.new, edit.new + edit.added);
+    const isAgents = step.isAgents && !(added.length > 0 && added.every((text) => step.usersTexts?.has(text)));
     const next = present[edit.old + edit.removed];
     for (const line of removed) {
       line.inNow = false;
@@ -120,31 +119,52 @@ export class UsersLines {
   readonly #versions: FileVersions;
   readonly #head: CheckpointId | undefined;
   readonly #commit: string | undefined;
+  readonly #kept: readonly KeptFile[];
 
   /** `head` is the newest checkpoint. A file that has changed since that is not divided. */
   constructor(project: Context, { commit }: Base, head: CheckpointId | undefined) {
     this.#project = project;
     this.#versions = new FileVersions(project.host, project.store);
     this.#commit = commit;
+    this.#kept = readReviewState(project.store).kept;
     this.#head = head;
   }
 
   /** The same change, from a version that has the user's lines wherever an agent has changed those too. */
   divide(file: ChangedFile): ChangedFile {
-    const steps = this.#stepsOf(file);
-    if (new Set(steps.map(({ isAgents }) => isAgents)).size < 2) return file;
+    const all = this.#stepsOf(file);
+    if (new Set(all.map(({ isAgents }) => isAgents)).size < 2) return file;
+    const steps = this.#sinceKept(file, all);
     const { store } = this.#project;
     const texts = [file.before, ...steps.map(({ item }) => item)].map((item) =>
       item ? store.content(item) : Buffer.alloc(0),
     );
-    const lastUsers = steps.findLast(({ isAgents }) => !isAgents)?.item ?? null;
+    const lastUsers = steps.findLast(({ isAgents }) => !isAgents);
     if (texts.some((data) => isBinary(data) || areTooLong(data)))
-      return steps.at(-1)?.isAgents ? { ...file, before: lastUsers } : file;
-    const mode = (file.before ?? lastUsers ?? file.after)?.mode;
+      return steps.at(-1)?.isAgents && lastUsers ? { ...file, before: lastUsers.item } : file;
+    const mode = (file.before ?? lastUsers?.item ?? file.after)?.mode;
     const text = this.#withUsersLines(texts, steps);
     return text === null || mode === undefined
       ? file
       : { ...file, before: { id: store.objects.write('blob', text), mode } };
+  }
+
+  /** A version with only some hunks kept is none that the file has had. What led up to that review becomes one step. */
+  #sinceKept({ path, before }: ChangedFile, steps: readonly Step[]): readonly Step[] {
+    const { store } = this.#project;
+    const kept = this.#kept.find((file) => file.path === path && sameItem(file.item, before));
+    const reviewed = kept && checkpointById(store, kept.at);
+    const then = reviewed && store.snapshots.view(reviewed).file(path);
+    if (!kept || then?.id === before?.id) return steps;
+    const at = steps.findLastIndex(({ item }) => item?.id === then?.id);
+    if (at === -1) return [];
+    const linesIn = (step: Step | undefined) =>
+      step?.item ? splitLines(store.content(step.item).toString('latin1')) : [];
+    const written = steps.slice(0, at + 1).flatMap((step, index) => {
+      const earlier = new Set(step.isAgents ? [] : linesIn(steps[index - 1]));
+      return step.isAgents ? [] : linesIn(step).filter((text) => !earlier.has(text));
+    });
+    return [{ item: then ?? null, isAgents: true, usersTexts: new Set(written) }, ...steps.slice(at + 1)];
   }
 
   #stepsOf({ path, before, after }: ChangedFile): Step[] {
@@ -170,7 +190,7 @@ export class UsersLines {
     );
     for (const [index, data] of later.entries()) {
       const edits = editsBetween(host, store, texts[index] ?? first, data);
-      lines = applyEdits(lines, edits, splitLines(data.toString('latin1')), steps[index]?.isAgents === true);
+      lines = applyEdits(lines, edits, splitLines(data.toString('latin1')), steps[index] as Step);
     }
     const shared = new Set(placesIn(lines).filter(isShared).flat());
     if (shared.size === 0) return null;

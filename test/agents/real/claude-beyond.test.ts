@@ -57,16 +57,20 @@ test('a conversation begun in one home is resumed in another, under its paths', 
   expect(await second.remembered()).toEqual(['[local]', 'finished local']);
 });
 
-test('a worktree resumes a fork of the conversation in its own folder', async () => {
+test('a worktree resumes a fork of the conversation in its own folder, without its thinking', async () => {
   const bench = await ClaudeBench.create();
   const { sandbox } = bench;
+  bench.model.thinks = true;
   await bench.launchFromShell();
   await bench.turn('one', [bench.write('one.txt', 'one')]);
+  expect(JSON.stringify(bench.model.last.messages)).toContain('Let me see.');
   const { path, conversation } = sandbox.json('worktree', 'add', 'other');
   await sandbox.start('claude', ['--resume', conversation.session, '-p', '[there]'], { cwd: path, env: bench.secrets })
     .done;
   expect(bench.model.history()).toEqual([...turnOf('one'), '[there]']);
   expect(JSON.stringify(bench.model.last.messages)).toContain(join(path, 'one.txt'));
+  const answers = bench.model.last.messages.filter(({ role }) => role === 'assistant');
+  expect(answers.map(({ content }) => content)).toMatchObject([[{ type: 'tool_use' }], [{ text: 'finished one' }]]);
   expect([sandbox.ok('log', '-C', path).includes('[there]'), sandbox.ok('log').includes('[there]')]).toEqual([
     true,
     false,

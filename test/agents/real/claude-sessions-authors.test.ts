@@ -1,4 +1,5 @@
 // Whose change it is, with the real Claude Code.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { signalProcess } from '../../../src/base/processes.ts';
 import { type AgentProcess, liveAgents } from '../../../src/store/live-agents.ts';
@@ -16,7 +17,7 @@ test.each(['Yes', 'No'] as const)("an edit during a permission dialog is the use
   await user.permission('ask', sandbox.path('asked.txt'), answer, () => sandbox.writeAll(MINE));
   expect(sandbox.read('asked.txt')).toBe(answer === 'Yes' ? 'ask\n' : null);
 
-  await user.run(['back', '2', '--code', '--only-agent', '--yes']);
+  await user.run(['back', '2', '--code', '--yes']);
   expect(sandbox.files()).toEqual({ ...before, ...MINE });
 });
 
@@ -39,7 +40,7 @@ test('what a background command wrote after its turn belongs to that turn', asyn
   expect(sandbox.read('built.txt')).toBe('built\n');
   sandbox.writeAll(MINE);
 
-  await user.rewind(['back', '--only-agent']);
+  await user.rewind(['back']);
   expect([sandbox.files(), user.terminal.draft]).toEqual([{ ...before, ...MINE }, '[build]']);
   expect((await user.look()).history).toEqual(turnOf('one'));
 });
@@ -65,12 +66,12 @@ test('what a child `claude -p` did belongs to the agent that started it', async 
   expect(sandbox.read('child.txt')).toBe('child.txt');
   sandbox.writeAll(MINE);
 
-  await user.rewind(['back', '--only-agent']);
+  await user.rewind(['back']);
   expect([sandbox.files(), user.terminal.draft]).toEqual([{ ...before, ...MINE }, '[delegate]']);
   expect((await user.look()).history).toEqual(turnOf('one'));
 });
 
-test("after the agent's own commit the whole project goes back, and the commit stays", async () => {
+test("after the agent's own commit its files go back, and the commit and the user's file stay", async () => {
   const user = await ClaudeUser.start();
   const { sandbox } = user;
   const before = sandbox.files();
@@ -78,7 +79,7 @@ test("after the agent's own commit the whole project goes back, and the commit s
   sandbox.writeAll(MINE);
 
   await user.run(['back', '--code', '--yes']);
-  expect(sandbox.files()).toEqual(before);
+  expect(sandbox.files()).toEqual({ ...before, ...MINE });
   expect(sandbox.git('log', '-1', '--format=%s')).toBe('Work\n');
 });
 
@@ -129,5 +130,64 @@ test('edits after the agent was killed in mid-command are in doubt, also once it
 
   await bench.launchFromShell('--resume', agent?.session as string);
   await until(() => bench.checkpoints('session-start').length === 2, 'the start to be recorded');
-  expect(sandbox.ok('back', '--dry-run')).toMatch(/may be your own go back too.*mine\.txt/);
+  expect(sandbox.ok('back', '--dry-run')).toMatch(/may be the agent's or your own, and stay.*mine\.txt/);
+});
+
+test('a rewind from the browser in a split pane leaves what was written by hand, in the same file and during the tests', async () => {
+  const bench = await ClaudeBench.create();
+  const { sandbox } = bench;
+  const list = (first: string, last: string) => `${first}\n2\n3\n${last}\n`;
+  sandbox.writeAll({ 'list.txt': list('1', '4') });
+  sandbox.write(
+    `${sandbox.folder}/bin/pytest`,
+    '#!/bin/sh\ntouch ../running; while [ -e ../running ]; do sleep 0.05; done\n',
+    0o755,
+  );
+  sandbox.commit();
+  const before = sandbox.files();
+  await bench.launchFromShell();
+  const browser = await bench.openBrowser();
+  await bench.turn('one');
+  const file_path = sandbox.path('list.txt');
+  const turn = bench.turn(
+    'two',
+    [['Read', { file_path }]],
+    [['Edit', { file_path, old_string: '1', new_string: 'agent' }]],
+    [bench.write('new.txt', 'new\n')],
+    [bench.bash(`${sandbox.folder}/bin/pytest`)],
+  );
+  await until(() => sandbox.read('../running') !== null, 'the tests to run');
+  sandbox.write('keep.txt', 'a paragraph\n');
+  sandbox.remove('../running');
+  await turn;
+  sandbox.writeAll({ ...MINE, 'list.txt': list('agent', 'mine') });
+
+  await browser.sees('claude idle');
+  await browser.hasSelected('[two]');
+  await browser.press('r').sees("may be the agent's or your own, and stay: keep.txt", 'delete new.txt');
+  const { pid } = bench;
+  browser.press('Enter');
+  await bench.ready(pid);
+  await browser.sees('claude is running again');
+  expect(sandbox.files()).toEqual({ ...before, ...MINE, 'keep.txt': 'a paragraph\n', 'list.txt': list('1', 'mine') });
+  expect(await bench.remembered()).toEqual(turnOf('one'));
+});
+
+test('what a command did that was allowed and then interrupted goes back, and a later edit stays', async () => {
+  const bench = await ClaudeBench.create(['Write']);
+  const { sandbox } = bench;
+  sandbox.write('build.sh', 'sleep 0.3; echo half > half.txt; sleep 30\n', 0o755);
+  const before = sandbox.files();
+  await bench.launchFromShell();
+  bench.model.script('one', [bench.bash('./build.sh')]);
+  await bench.send('[one]');
+  await bench.pane.sees('Do you want to proceed?');
+  await until(() => !bench.pane.press('Enter').screen().includes('Do you want to proceed?'), 'the dialog to close');
+  await until(() => sandbox.read('half.txt') !== null, 'the command to write');
+  await bench.pane.press('Escape').sees('Interrupted');
+  await sleep(500);
+  sandbox.writeAll(MINE);
+
+  await bench.rewind('back');
+  expect(sandbox.files()).toEqual({ ...before, ...MINE });
 });

@@ -83,15 +83,15 @@ async function commandFor(day: Day, turn: Turn): Promise<string[]> {
   return ['restore', await day.user.idOf(turn.typed, day.root)];
 }
 
-function rewind(halves: Halves, scope?: 'only-agent'): DayOperation['attempt'] {
+function rewind(halves: Halves, scope?: 'only-agent' | 'everything'): DayOperation['attempt'] {
   return async (day) => {
     const { oracle } = day;
-    const slotsAt = (turn: Turn) => oracle.slotsRewoundTo(turn, scope ?? oracle.defaultScope(turn));
+    const slotsAt = (turn: Turn) => oracle.slotsRewoundTo(turn, scope ?? 'only-agent');
     const turn: Turn | undefined = day.pick(
-      reachableTurns(day, halves === 'both')
+      reachableTurns(day, halves === 'both' && scope !== 'everything')
         .filter((one) => oracle.isOfPresentConversation(one))
         .filter((one) => one.before.agent.tree === oracle.agent.tree || oracle.agent.line.includes(one))
-        .filter((one) => (scope ?? oracle.defaultScope(one)) === 'everything' || oracle.canTellAgentsWorkSince(one))
+        .filter((one) => scope === 'everything' || oracle.canTellAgentsWorkSince(one))
         .filter((one) => halves !== 'code' || differingSlots(oracle.slots, slotsAt(one)).length > 0),
     );
     if (!turn) return false;
@@ -150,7 +150,7 @@ export const OPERATIONS: DayOperation[] = [
   { name: 'both halves', weight: 4, attempt: rewind('both') },
   { name: 'code only', weight: 2, attempt: rewind('code') },
   { name: 'conversation only', weight: 2, attempt: rewind('conversation') },
-  { name: 'only the agent', weight: 3, attempt: rewind('both', 'only-agent') },
+  { name: 'everything', weight: 3, attempt: rewind('both', 'everything') },
   { name: "only the agent's code", weight: 1, attempt: rewind('code', 'only-agent') },
   { name: 'another conversation', weight: 1, attempt: restoreOtherConversation },
   { name: 'revert', weight: 3, attempt: revert },

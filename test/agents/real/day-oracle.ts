@@ -5,8 +5,8 @@
 // never conflict. The account keeps the whole state from before each turn, and an operation copies some of it back:
 //
 //   [t1] writes agent/1    the user writes user/2    [t3] writes agent/3
-//   back 2                 no file is left, and the agent is as it was before [t1]
-//   back 2 --only-agent    the same, but user/2 stays
+//   back 2 --everything    no file is left, and the agent is as it was before [t1]
+//   back 2                 the same, but user/2 stays
 //   revert [t1]            user/2 and agent/3 stay, and so does the conversation
 import { MODES, type Mode } from './claude-terminal.ts';
 
@@ -104,7 +104,6 @@ export class Oracle {
   readonly #reverts: { readonly of: Turn; readonly time: number; leftAt?: number }[] = [];
   #time = 0;
   #reversibleSince = 0;
-  #userCommittedAt = 0;
   #conversationChangedAt = 0;
 
   constructor(folder: string) {
@@ -155,9 +154,8 @@ export class Oracle {
     this.update({ known: copySlots(this.agent.known, this.slots, [slot]) });
   }
 
-  commit(by: Party): void {
+  commit(): void {
     if (this.agent.tree === '') this.committed = this.slots;
-    if (by === 'user') this.#userCommittedAt = this.tick();
   }
 
   changeConversation(): void {
@@ -167,11 +165,6 @@ export class Oracle {
   /** No other conversation has been open since this turn. */
   isOfPresentConversation(turn: Turn): boolean {
     return turn.time > this.#conversationChangedAt;
-  }
-
-  /** A rewind takes the whole project, unless someone else has moved HEAD since. */
-  defaultScope(turn: Turn): 'everything' | 'only-agent' {
-    return turn.time < this.#userCommittedAt ? 'only-agent' : 'everything';
   }
 
   slotsRewoundTo({ before }: Turn, scope: 'everything' | 'only-agent'): Slots {

@@ -63,10 +63,19 @@ export async function listenOnLoopback(sandbox: Sandbox, server: Server): Promis
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
+const THINKING = [
+  { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '', signature: '' } },
+  { type: 'content_block_delta', index: 0, delta: { type: 'thinking_delta', thinking: 'Let me see.' } },
+  { type: 'content_block_delta', index: 0, delta: { type: 'signature_delta', signature: 'signed' } },
+  { type: 'content_block_stop', index: 0 },
+];
+
 export class MockModel {
   url = '';
   /** What each answer says that its request took of the context. */
   inputTokens = 100;
+  /** Each answer then begins with a thinking block. */
+  thinks = false;
   readonly requests: ModelRequest[] = [];
   readonly #scripts = new Map<string, readonly Step[]>();
   readonly #requestsByPrompt = new Map<string, ModelRequest[]>();
@@ -140,21 +149,24 @@ export class MockModel {
         .end(JSON.stringify({ ...message, ...ending, content }));
     const events = [
       { type: 'message_start', message: { ...message, content: [] } },
-      ...content.flatMap((block, index) => [
-        {
-          type: 'content_block_start',
-          index,
-          content_block: block.input ? { ...block, input: {} } : { ...block, text: '' },
-        },
-        {
-          type: 'content_block_delta',
-          index,
-          delta: block.input
-            ? { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }
-            : { type: 'text_delta', text: block.text },
-        },
-        { type: 'content_block_stop', index },
-      ]),
+      ...(this.thinks ? THINKING : []),
+      ...content
+        .map((block, at) => [block, at + Number(this.thinks)] as const)
+        .flatMap(([block, index]) => [
+          {
+            type: 'content_block_start',
+            index,
+            content_block: block.input ? { ...block, input: {} } : { ...block, text: '' },
+          },
+          {
+            type: 'content_block_delta',
+            index,
+            delta: block.input
+              ? { type: 'input_json_delta', partial_json: JSON.stringify(block.input) }
+              : { type: 'text_delta', text: block.text },
+          },
+          { type: 'content_block_stop', index },
+        ]),
       { type: 'message_delta', delta: ending, usage },
       { type: 'message_stop' },
     ];
