@@ -61,3 +61,17 @@ test('turning recording off writes nothing that git would commit, and no reposit
   await agentRuns(sandbox, await sandbox.session(), 'true');
   expect([sandbox.git('status', '--porcelain'), sandbox.checkpoints().length]).toEqual(['', 1]);
 });
+
+test.each(['git clean -fd', 'git stash -u'])(
+  "the agent's `%s` does not lift a bar, and the user can",
+  async (command) => {
+    const sandbox = projectWith({ '.rewindignore': '.env\n', '.env': 'never-stored\n' });
+    const session = await sandbox.session();
+    await agentRuns(sandbox, session, command);
+    await agentRuns(sandbox, session, 'echo b > b.txt');
+    expect([sandbox.read('.rewindignore'), objects(sandbox).includes('never-stored')]).toEqual([null, false]);
+    sandbox.write('.rewindignore', '');
+    sandbox.save();
+    expect(heldPrivately(sandbox)).toEqual(['.env']);
+  },
+);

@@ -80,3 +80,20 @@ test("after a review that kept one hunk, that one stays kept, and the user's und
   await screen.press('x\r\r');
   expect(stage.read('a.txt')).toBe(lines({ 10: 'kept', 30: 'mine\nmine too' }));
 });
+
+test.each(['git stash', 'git commit'])("the user's line stays theirs through a `%s`", async (command) => {
+  const stage = new Stage();
+  stage.writeAll({ 'a.txt': lines(), 'b.txt': 'b' });
+  stage.commit();
+  const session = await stage.begin();
+  stage.write('a.txt', lines({ 10: 'mine' }));
+  await session.turn('Change', () => session.edit('a.txt', 'line 11', 'agent'));
+  await session.turn('Use git', async () => {
+    if (command === 'git commit')
+      return session.shell(command, () => stage.git('commit', '--allow-empty', '-m', 'Other'));
+    for (const words of [['stash'], ['stash', 'pop']])
+      await session.shell(`git ${words.join(' ')}`, () => stage.git(...words));
+  });
+  await (await openScreen(stage)).press('vx\r\r');
+  expect(stage.read('a.txt')).toBe(lines({ 10: 'mine' }));
+});

@@ -157,3 +157,9 @@ test('a word that begins with a verdict leaves no mark, and n in a plan means no
   await screen.press('qrn\r');
   expect(execute).not.toHaveBeenCalled();
 });
+
+test('going back to mend a word does not end the typing', async () => {
+  const { screen, execute } = await busyProject();
+  await screen.press('and the eror\x1b[D\x1b[Dr\r');
+  expect([execute.mock.calls, screen.text.includes('Code only')]).toEqual([[], false]);
+});

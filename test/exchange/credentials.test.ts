@@ -1,7 +1,8 @@
 // What counts as a credential.
 import { expect, test } from 'vitest';
 import { tokensIn } from '../../src/operations/gate/known-tokens.ts';
-import { credentialsOfSettings, isSettingsFile } from '../../src/operations/gate/settings-files.ts';
+import { isSettingsFile } from '../../src/operations/gate/settings-files.ts';
+import { credentialsOfSettings } from '../../src/operations/gate/settings-values.ts';
 import { KNOWN_FORMS, privateKey } from '../support/credentials.ts';
 import { seededRandom } from '../support/effort.ts';
 
@@ -27,6 +28,18 @@ test.each([
   ['.npmrc', '//npm.shop.io/:_authToken=0f-private-registry', '0f-private-registry'],
   ['.netrc', 'machine shop.io login app password n3trc-pw', 'n3trc-pw'],
   ['.pgpass', 'localhost:5432:storefront:app:pgp4ss-pw', 'pgp4ss-pw'],
+  ['.env', 'DB_PASSWORD_PROD=tr0ub4dor', 'tr0ub4dor'],
+  ['.env', 'CANON_API_KEY=c4non-key-1', 'c4non-key-1'],
+  ['.env', 'DSN=app:g0-lang-pw@tcp(db:3306)/app', 'g0-lang-pw'],
+  ['.env', 'JDBC=jdbc:postgresql://db/app?password=jdbc-pw-77&ssl=true', 'jdbc-pw-77'],
+  ['k8s/env.yaml', '- name: DB_PASSWORD\n  value: kub3-pw-1\n', 'kub3-pw-1'],
+  ['config/a.yml', 'api_key: >-\n  f0lded-key\n', 'f0lded-key'],
+  ['Web.config', '<add key="SmtpPassword" value="d0tnet-pw" />', 'd0tnet-pw'],
+  ['ios/Secrets.plist', '<key>API_KEY</key>\n<string>4pple-key-1</string>', '4pple-key-1'],
+  ['include/secrets.h', '#define API_KEY "h34der-key"', 'h34der-key'],
+  ['local_settings.py', 'DB_PASSWORD: str = "typ3d-pw-1"', 'typ3d-pw-1'],
+  ['.cursor/mcp.json.bak', `{"args":["--api-key","${HEX}"]}`, HEX],
+  ['rootkey.csv', `User,Secret\napp,${HEX}\n`, HEX],
   ['config/master.key', `${HEX}\n`, HEX],
 ])('%s: %j', (path, text, credential) => {
   expect([isSettingsFile(path), found(path, text)]).toEqual([true, [credential]]);
@@ -48,6 +61,11 @@ DATABASE_URL=postgres://postgres:postgres@localhost:5432/storefront_development
 MODEL=claude-sonnet-4-5-20250929
 PROJECT_ID=${HEX}
 NEXT_PUBLIC_KEY=${HEX}
+GOOGLE_APPLICATION_CREDENTIALS=service-account.json
+SSL_KEY=certs/server.key
+SESSION_KEY=user_session
+PLAN=price_1Nq7Zk2eZvKYlo2C9x8Y7w6V
+REPO=https://oauth2:$gh_token@git.shop.io/a.git
 ENTRY=src/components/UserProfileSettingsPanel
 `;
   expect(found('.env', settings)).toEqual([]);
@@ -69,6 +87,8 @@ test('tokens of known forms are found, whatever a comment says', () => {
 
 test('what manuals and tests write is none', () => {
   const text = `postgres://user:pass@localhost/db mongodb://localhost:27017/shop https://bob:hunter22@example.com
-${'ghp'}_${'x'.repeat(36)} _authToken=\${NPM_TOKEN} ${HEX} sha512-${HEX}${HEX}==`;
+${'ghp'}_${'x'.repeat(36)} _authToken=\${NPM_TOKEN} ${HEX} sha512-${HEX}${HEX}==
+https://a:#{token}@shop.io https://a:%(token)s@shop.io https://a:$TOKEN2@shop.io
+if (text.startsWith('-----BEGIN ${'PRIVATE'} KEY-----')) parseUnencryptedPrivateKeyFromPemString(text)`;
   expect(tokensIn(text, '.npmrc')).toEqual([]);
 });

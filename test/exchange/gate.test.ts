@@ -67,7 +67,8 @@ test('a file stays private through a rewind of its rule and a clean-up, until it
   await session.turn('Go on', () => session.write('a.txt', 'b\n'));
   sandbox.configure({ retention: { days: 0, checkpoints: 1, alwaysDays: 0, safetyDays: 0 } });
   sandbox.ok('gc');
-  for (const command of ['sync', 'publish']) expect(sandbox.run(command).stderr).toMatch(/git add.*: diary\.txt/);
+  for (const command of ['sync', 'publish'])
+    expect(sandbox.run(command).stderr).toMatch(/add it to git yourself: diary\.txt/);
   expect(sent() + published()).not.toContain('dear diary');
 
   sandbox.git('add', 'diary.txt');
@@ -130,4 +131,30 @@ test('what the user has deleted from a remote is sent again only when they ask',
   sandbox.ok('sync', '--resend');
   expect(refs()).toContain('refs/rewind-tui/laptop');
   sandbox.ok('sync');
+});
+
+test.each([
+  'sed -i.bak s/March/May/ notes/plan.md; mv notes/plan.md.bak plan.bak',
+  'mv notes old-notes',
+  'git add -f notes',
+  'echo > .gitignore; git add -A',
+  "cat > notes/new.md <<'EOF'\nSell the firm in March, he said\nEOF",
+])('a private file stays here after the agent has run: %s', async (command) => {
+  const { sandbox, session, sent } = await stage({ 'notes/plan.md': 'Sell the firm in March\n' });
+  await agentRuns(sandbox, session, `echo b > a.txt; ${command}`);
+  sandbox.ok('sync', '--with-conversation', '--yes');
+  sandbox.ok('publish');
+  expect(sent() + sandbox.git('log', '--patch', 'rewind/main') + sandbox.ok('export')).not.toContain('Sell the firm');
+});
+
+test.each([
+  ['forgotten', 'echo A_KEY=l0ng-gone > .env; rewind-tui save; rm .env; rewind-tui forget .env --yes'],
+  ['behind a link', 'echo A_KEY=l0ng-gone > ../shared.env; ln -s ../shared.env .env'],
+  ['in a barred folder', 'echo notes/ > .rewindignore; mkdir notes; echo A_KEY=l0ng-gone > notes/prod.env'],
+  ['not ignored', 'mkdir api; echo A_KEY=l0ng-gone > api/prod.env'],
+])('a value is known from a file that is %s', async (_name, preparation) => {
+  const { sandbox, session } = await stage();
+  sh(sandbox, preparation);
+  await session.turn('Try l0ng-gone');
+  expect(sandbox.ok('export')).toContain('> Try [hidden]');
 });

@@ -184,14 +184,19 @@ test('Ctrl-c ends the command and removes the copy; after a kill, the next run d
   expect([(await done).status, processInfo(command), copies()]).toEqual([130, null, []]);
 });
 
-test("every state runs with today's private files, which name the copy and not the project", async () => {
-  const { sandbox, check, stepId } = await history(['good good', 'bad'], { '.gitignore': '.env\n', '.env': 'old\n' });
-  const log = join(sandbox.folder, 'settings');
-  sandbox.write('.env', `${sandbox.path('marker')}\n`);
-  const found = sandbox.json('bisect', '--', `cat .env >>${log}; touch "$(cat .env)"; ${check}`);
-  expect(found.step).toBe(stepId(3));
-  expect([sandbox.read(log)?.includes('old\n'), sandbox.read('marker')]).toEqual([false, null]);
-});
+test.each(['.env', '../shared.env'])(
+  "every state runs with today's %s, which names the copy and not the project",
+  async (file) => {
+    const { sandbox, check, stepId } = await history(['good good', 'bad'], { '.gitignore': '.env\n', '.env': 'old\n' });
+    const log = join(sandbox.folder, 'settings');
+    sandbox.remove('.env');
+    sandbox.write(file, `${sandbox.path('marker')}\n`);
+    if (file !== '.env') fs.symlinkSync(file, sandbox.path('.env'));
+    const found = sandbox.json('bisect', '--', `cat .env >>${log}; touch "$(cat .env)"; ${check}`);
+    expect(found.step).toBe(stepId(3));
+    expect([sandbox.read(log)?.includes('old\n'), sandbox.read('marker')]).toEqual([false, null]);
+  },
+);
 
 test('a folder that the command makes read-only breaks neither this run nor the next', async () => {
   const { sandbox, check, stepId, copies } = await history(['good good', 'bad']);

@@ -90,7 +90,7 @@ test("while tests run, only snapshots, output and the files of the turn are the 
   const session = await stage.begin();
   await session.turn('Mend it', async () => {
     await session.write('app.js', 'b');
-    await session.shell('npm test 2>&1 | tee result.txt', () => {
+    await session.shell('npm run lint && npm test 2>&1 | tee result.txt', () => {
       stage.writeAll({ 'app.js': 'c', 'other.js': 'let x', '__snapshots__/a.snap': 't', 'result.txt': 'ok' });
       stage.write('essay', 'one\nmine\n');
       stage.remove('doomed');
@@ -126,6 +126,15 @@ test.each([
   "sed -n '1,40p' a.ts",
   'git status && git diff',
   'sleep 30',
+  'source .venv/bin/activate && pytest -n $(nproc)',
+  '.venv/bin/python -u -m pytest',
+  'python manage.py test',
+  'npm --prefix web test 2>&1 | sort -u',
+  'bash test.sh',
+  'docker compose exec app pytest',
+  "find . -name '*.ts' | xargs grep -l total",
+  'git diff -u; git branch -a; node --version; curl -s localhost:3000',
+  'for f in *.md; do cat $f; done',
 ])('%s only tests, lints or reads', (line) => expect(onlyChecks(line)).toBe(true));
 
 test.each([
@@ -143,6 +152,13 @@ test.each([
   'for f in *.md; do echo x > $f; done',
   'ruff check --fix',
   'rubocop -A',
+  "cat <<'EOF' | python3\nprint(1)\nEOF",
+  'make generate test',
+  './gradlew spotlessApply test',
+  'npm run lint:format',
+  'cargo insta test --accept',
+  'curl -so a.json localhost',
+  'bash deploy.sh',
   'tsc',
 ])('%s may write anything', (line) => expect(onlyChecks(line)).toBe(false));
 
@@ -211,4 +227,34 @@ test("in the browser, going back to before the user's own edits takes those", as
   expect(screen.selected).toContain('Your edits');
   await screen.press('r\r');
   expect(stage.names).toEqual(['a']);
+});
+
+test.each([
+  ['grep -r total .', 'package-lock.json', '{}', '{ "mine": 1 }'],
+  ['npm test', 'src/snapshots/take.ts', 'one', 'mine'],
+  ['pytest', 'sum.py', 'a * b + c', 'a * (b + c)'],
+])('during `%s`, an edit of %s is not taken for its work', async (command, path, before, mine) => {
+  const stage = new Stage();
+  stage.write(path, before);
+  const session = await stage.begin();
+  await session.turn('Check', () => session.shell(command, () => stage.write(path, mine)));
+  stage.ok('back', '--yes');
+  expect(stage.read(path)).toBe(mine);
+});
+
+test("naming a folder spares the user's work in it, and so does a model's naming a file", async () => {
+  const stage = new Stage();
+  stage.write('src/a', '1\n2\n3\n');
+  const session = await stage.begin();
+  await session.turn('Change', () => session.write('src/a', 'agent\n2\n3\n'));
+  stage.writeAll({ 'src/a': 'agent\n2\nmine\n', 'src/new': 'mine' });
+  const turn = stage.checkpoints('prompt')[0].id;
+  const spared = { 'src/a': '1\n2\nmine\n', 'src/new': 'mine' };
+  stage.ok('restore', turn, '--yes', '--', 'src');
+  expect(stage.files()).toEqual(spared);
+  stage.ok('undo', '--yes');
+  await (await connect(stage)).call('restore', { ref: turn, paths: ['src/a', 'src/new'], confirm: true });
+  expect(stage.files()).toEqual(spared);
+  expect(stage.ok('restore', turn, '--yes', '--', 'src/a')).toContain('Your own edits go back too');
+  expect(stage.read('src/a')).toBe('1\n2\n3\n');
 });

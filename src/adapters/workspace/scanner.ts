@@ -17,6 +17,7 @@ import type { Store } from '../../store/store.ts';
 import { recordGitState } from '../git/read-state.ts';
 import { RepositoryRules } from '../git/repository-rules.ts';
 import { readEdited } from './edited-files.ts';
+import { lastingRules } from './lasting-rules.ts';
 import { hasSettled, type Listing, writeRecord } from './listing.ts';
 import type { PrivateListing } from './private/listing.ts';
 import { PrivateScan } from './private/scan.ts';
@@ -187,6 +188,7 @@ export class Scanner {
       started,
       repositories,
       hints: options.hints,
+      lastingRules: () => lastingRules(this.#store),
       check: (progress) => {
         refuseIfTooLarge(progress, options.config);
         this.#checkTime(options);

@@ -38,6 +38,8 @@ export interface WalkSettings {
   readonly ownFolder: string | null;
   readonly repositories: RepositoryRules;
   readonly hints?: Hints;
+  /** Gives the rules that hold at the root if there is no `.rewindignore`. */
+  readonly lastingRules?: () => string | undefined;
   /** Called after each folder with the totals so far. It throws to end the walk. */
   readonly check: (walk: Walk) => void;
 }
@@ -167,7 +169,7 @@ export class Walk {
       excludes: repository?.excludes,
       // Git does not follow a `.gitignore` that is a link.
       gitignore: has('.gitignore', 'gitignore', (entry) => entry.isFile()) ? read('.gitignore') : undefined,
-      rewindignore: has('.rewindignore', 'rewindignore') ? this.#readOwnRules(folder) : undefined,
+      rewindignore: this.#ownRules(folder, has('.rewindignore', 'rewindignore')),
     };
     const rules = outer.rules.enter(folder, texts);
     const tracked = repository?.tracked ?? outer.tracked;
@@ -175,8 +177,10 @@ export class Walk {
   }
 
   /** Rules that cannot be read may bar anything, so nothing is captured then. */
-  #readOwnRules(folder: string): string {
-    return ownRulesIn(readIfFile(pathIn(this.#settings.project, childPath(folder, '.rewindignore'))));
+  #ownRules(folder: string, mayExist: boolean): string | undefined {
+    const bytes = mayExist ? readIfFile(pathIn(this.#settings.project, childPath(folder, '.rewindignore'))) : null;
+    if (bytes) return ownRulesIn(bytes);
+    return folder === '' ? this.#settings.lastingRules?.() : undefined;
   }
 
   /**

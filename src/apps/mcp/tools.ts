@@ -139,6 +139,7 @@ export class Tools {
       target: (await project.resolve(ref)).id,
       halves: 'code',
       paths: project.paths(paths),
+      isModels: true,
       meansWholeProject: project.meansWholeProject(ref),
     };
     const isShown = confirm && JSON.stringify(this.#shown?.request) === JSON.stringify(request);

@@ -49,4 +49,4 @@ export const describeLost = (paths: readonly Omitted[]): string =>
   `The agent's steps changed or deleted these, and they cannot go back: ${listPaths(paths.map(describeOmitted))}.`;
 
 export const describeStillPrivate = (paths: readonly string[]): string =>
-  `Left out, since a file that has been private stays so until you \`git add\` it: ${listPaths(paths)}.`;
+  `Left out, since a private file, or a copy of one, stays private until you add it to git yourself: ${listPaths(paths)}.`;

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { brokenAncestor, nameOf, pathIn, readFolder } from '../../adapters/workspace/read-file.ts';
 import { isBinary } from '../../base/decode.ts';
-import { listFolder, makePrivateFolder, statsStamp } from '../../base/files.ts';
+import { listFolder, makePrivateFolder, readIfFile, statsStamp } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isRunning, processSpace, thisProcess } from '../../base/processes.ts';
 import { ancestors, childPath, parentPath, toProjectPath } from '../../base/project-paths.ts';
@@ -14,7 +14,7 @@ import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
 import { PrivatePaths } from '../gate/private-paths.ts';
-import { isDotenv } from '../gate/settings-files.ts';
+import { isDotenv, isSettingsFile } from '../gate/settings-files.ts';
 import { copyDependencies, isDependencyFolder, type Move, relinked, withMove } from './dependencies.ts';
 
 const PREFIX = 'rewind-bisect-';
@@ -91,8 +91,8 @@ export class ScratchCopy {
     this.missing = [...new Set([...view.uncaptured(), ...leftOut.filter(isMissed)].map(({ path }) => path))];
     this.#store = store;
     this.#home = host.home;
-    const { isPrivate } = new PrivatePaths(project, present);
-    this.#isPrivate = (path) => isPrivate(path) || isDotenv(path);
+    const paths = new PrivatePaths(project, present);
+    this.#isPrivate = (path) => paths.isPrivate(path) || (isDotenv(path) && !paths.isTracked(path));
     this.#privateFiles = this.#privateFilesIn(view);
     this.folder = newFolder(host);
     this.root = join(this.folder, 'copy', basename(store.project));
@@ -215,7 +215,11 @@ export class ScratchCopy {
     const data = this.#store.content(item);
     this.#makeFolders(`${parentPath(path)}/`);
     this.#remove(path);
-    if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);
+    // Settings that are shared through a link may name the project too.
+    const isShared = isLink(item.mode) && this.#privateFiles.has(path) && isSettingsFile(path);
+    const shared = isShared ? readIfFile(pathIn(this.#store.project, path)) : null;
+    if (shared) fs.writeFileSync(file, this.#withOwnPath(shared), { mode: 0o600, flag: 'wx' });
+    else if (isLink(item.mode)) fs.symlinkSync(this.#linkTarget(path, data.toString()), file);
     else fs.writeFileSync(file, this.#withOwnPath(data), { mode: item.mode & 0o777, flag: 'wx' });
     this.#written.set(path, { item, stamp: statsStamp(fs.lstatSync(file)) });
   }

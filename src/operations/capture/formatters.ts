@@ -4,6 +4,8 @@
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Claim } from '../../model/attribution.ts';
+import { checkingsIn } from '../../model/checks.ts';
+import type { ToolCall } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -52,7 +54,8 @@ function claimsOfSession({ host, store }: Context, state: SessionState, isLayout
     claims.push({ by: 'agent', conversation, turn: id, isWeak: true, only });
   }
   // A linter that is told to mend what it finds is a formatter too.
-  for (const step of steps.filter(({ tool, isWaiting }) => tool.onlyChecks && !isWaiting))
+  const lints = ({ command, detail }: ToolCall) => checkingsIn(command ?? detail).includes('lints');
+  for (const step of steps.filter(({ tool, isWaiting }) => tool.onlyChecks && !isWaiting && lints(tool)))
     claims.push({ ...stepClaim(conversation, step), isWeak: true, only: isLayout });
   return claims;
 }

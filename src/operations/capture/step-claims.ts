@@ -9,7 +9,7 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { lastName } from '../../base/project-paths.ts';
 import type { Claim } from '../../model/attribution.ts';
-import { redirectsIn } from '../../model/checks.ts';
+import { checkingsIn, redirectsIn } from '../../model/checks.ts';
 import type { ToolCall } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
@@ -36,8 +36,10 @@ export function mentionsFile({ detail, command = detail }: ToolCall, path: strin
 
 /** Whether a step would change a file. A command that only tests, lints or reads changes few. */
 export function wouldChange(tool: ToolCall, state: SessionState | undefined, path: string): boolean {
-  if (!tool.onlyChecks || isByproduct(path) || isLockfile(path) || state?.turn?.named?.includes(path)) return true;
-  return redirectsIn(tool.command ?? tool.detail).some((target) => lastName(target) === lastName(path));
+  if (!tool.onlyChecks || state?.turn?.named?.includes(path)) return true;
+  const line = tool.command ?? tool.detail;
+  if ((isByproduct(path) || isLockfile(path)) && checkingsIn(line).some((kind) => kind !== 'reads')) return true;
+  return redirectsIn(line).some((target) => lastName(target) === lastName(path));
 }
 
 /** A file changed while the step ran, while it certainly did not, or at a time of which that is not known. */

@@ -13,7 +13,8 @@ import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { KnownValues, withHidden } from '../gate/known-values.ts';
-import { credentialsOfSettings, isSettingsFile } from '../gate/settings-files.ts';
+import { isSettingsFile } from '../gate/settings-files.ts';
+import { credentialsOfSettings } from '../gate/settings-values.ts';
 import { type ListenerIn, listenersOf } from '../worktrees/listeners.ts';
 
 const SECRET_FILES_READ = 200;

@@ -3,11 +3,11 @@
 
 import { resolve } from 'node:path';
 import type { Secrets } from '../../adapters/agents/conversation-store.ts';
-import { readProjectFile } from '../../adapters/workspace/read-file.ts';
+import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
 import { runBundle } from '../../base/bundles.ts';
 import { isBinary } from '../../base/decode.ts';
-import { listFolder } from '../../base/files.ts';
 import { toProjectPath } from '../../base/project-paths.ts';
+import { redirectsIn } from '../../model/checks.ts';
 import type { Change } from '../../store/changes.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -19,12 +19,16 @@ import type { Context } from '../context.ts';
 import type { TokenFinder } from './known-tokens.ts';
 import { KnownValues, withHidden } from './known-values.ts';
 import { looksRandom } from './looks.ts';
-import { OwnCommit } from './own-commit.ts';
 import { PrivatePaths } from './private-paths.ts';
-import { credentialsOfSettings, isForCredentials, isSettingsFile } from './settings-files.ts';
+import { isForCredentials, isSettingsFile } from './settings-files.ts';
+import { credentialsOnDisk } from './settings-on-disk.ts';
+import { credentialsOfSettings } from './settings-values.ts';
 
 /** In a file, such a token is too often a test's fixture. In prose, hiding it costs nothing. */
 const AFTER_BEARER = /(?<=\b(?:Bearer|Basic|[Tt]oken) )[\w+/.=-]{20,}/g;
+
+/** A command that spells out a file, on its own lines or as the journal has it, all on one. */
+const HERE_DOCUMENT = /\b((?:cat|tee)\b[^\n<]{0,300}<<-? ?['"]?(\w+)['"]?(?: *>+ *\S+)?)[\s\S]*?(?:\s\2\b|$)/g;
 
 let tokenFinder: TokenFinder | undefined;
 
@@ -32,10 +36,9 @@ export class Gate implements Secrets {
   readonly paths: PrivatePaths;
   readonly #project: Context;
   readonly #tokensIn: TokenFinder;
-  readonly #known = new KnownValues();
+  readonly #known: KnownValues;
   /** The contents of key files, which may be binary. */
   readonly #keyFiles = new Set<ObjectId>();
-  #ownCommit: OwnCommit | undefined;
 
   constructor(project: Context, present: Snapshot = presentFiles(project, 'reading').snapshot) {
     const { host, store } = project;
@@ -43,13 +46,10 @@ export class Gate implements Secrets {
     this.#tokensIn = tokenFinder;
     this.#project = project;
     this.paths = new PrivatePaths(project, present);
-    const { settings } = this.paths.history;
-    for (const [path, versions] of settings) for (const id of versions) this.learnFrom(path, id);
-    // The store does not have a file that the user has barred, nor the newest content of one that is no longer ignored.
-    for (const path of new Set([...settings.keys(), ...listFolder(store.project).filter(isForCredentials)])) {
-      const reading = readProjectFile(store.project, path, LARGEST_WHOLE);
-      if (reading && typeof reading !== 'string') this.#known.add(credentialsOfSettings(path, reading.data));
-    }
+    const { history } = this.paths;
+    this.#known = new KnownValues(history.traces);
+    this.#known.add(credentialsOnDisk(store.project, history));
+    for (const [path, versions] of history.settings) for (const id of versions) this.learnFrom(path, id);
   }
 
   /** For a version of a file that is private, or that holds credentials by its name. */
@@ -67,14 +67,22 @@ export class Gate implements Secrets {
     return !!path && this.paths.isPrivate(path);
   }
 
-  /** Whether this version of a file must not leave. */
-  holdsCredential(path: string, { id }: Item): boolean {
-    if (this.#commit().holdsBlob(id)) return false;
+  /** The first line that keeps this version of a file from leaving, if any does. */
+  lineWithCredential(path: string, { id }: Item): number | undefined {
+    if (this.paths.ownCommit().holdsBlob(id)) return undefined;
     if (isForCredentials(path)) this.learnFrom(path, id);
-    return this.#keyFiles.has(id) || this.#credentialsIn(this.#textOf(id), path).length > 0;
+    if (this.#keyFiles.has(id)) return 1;
+    const text = this.#textOf(id);
+    const [first] = this.#credentialsIn(text, path);
+    return first === undefined ? undefined : text.slice(0, text.indexOf(first)).split('\n').length;
   }
 
-  hide = (text: string): string => {
+  hide = (whole: string): string => {
+    const text = whole.includes('<<')
+      ? whole.replace(HERE_DOCUMENT, (all, start: string) =>
+          redirectsIn(start).some((name) => this.isPrivateFile(name)) ? `${start} ${HIDDEN}` : all,
+        )
+      : whole;
     const loose = [...(text.match(AFTER_BEARER)?.filter(looksRandom) ?? []), ...this.#known.cutShortIn(text)];
     const found = this.#credentialsIn(text, undefined, loose);
     return found.length === 0 ? text : withHidden(text, found);
@@ -96,16 +104,11 @@ export class Gate implements Secrets {
 
   #credentialsIn(text: string, path: string | undefined, more: readonly string[] = []): string[] {
     const found = [...this.#known.foundIn(text), ...this.#tokensIn(text, path), ...more];
-    return found.length === 0 ? found : this.#commit().lacks(found);
+    return found.length === 0 ? found : this.paths.ownCommit().lacks(found);
   }
 
   /** Without its zero bytes, a credential in UTF-16 reads like any other. */
   #textOf(id: ObjectId): string {
     return this.#project.store.objects.read(id).toString().replaceAll('\0', '');
-  }
-
-  #commit(): OwnCommit {
-    this.#ownCommit ??= new OwnCommit(this.#project);
-    return this.#ownCommit;
   }
 }

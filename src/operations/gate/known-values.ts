@@ -1,6 +1,7 @@
 // A set of credentials, and the search for them in a text.
 
 import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
+import { digest } from '../../store/object-id.ts';
 import { looksRandom } from './looks.ts';
 
 /** V8 refuses a regular expression that is too large. */
@@ -18,9 +19,25 @@ function patternsFor(values: Iterable<string>): RegExp[] {
 export const withHidden = (text: string, values: Iterable<string>): string =>
   patternsFor(values).reduce((rest, pattern) => rest.replace(pattern, HIDDEN), text);
 
+/** Enough to know a credential again once its file has been forgotten, and not enough to read it. */
+export type Trace = readonly [start: string, length: number, digest: string];
+
+export const traceOf = (value: string): Trace => [value.slice(0, 2), value.length, digest(value)];
+
+function tracedIn(text: string, [start, length, wanted]: Trace): string[] {
+  for (let at = text.indexOf(start); at !== -1; at = text.indexOf(start, at + 1))
+    if (digest(text.slice(at, at + length)) === wanted) return [text.slice(at, at + length)];
+  return [];
+}
+
 export class KnownValues {
+  readonly #traces: readonly Trace[];
   readonly #values = new Set<string>();
   #patterns: RegExp[] | undefined;
+
+  constructor(traces: readonly Trace[] = []) {
+    this.#traces = traces;
+  }
 
   add(values: readonly string[]): void {
     const before = this.#values.size;
@@ -29,6 +46,7 @@ export class KnownValues {
   }
 
   foundIn(text: string): string[] {
+    this.add(this.#traces.flatMap((trace) => tracedIn(text, trace)));
     this.#patterns ??= patternsFor(this.#values);
     return this.#patterns.flatMap((pattern) => text.match(pattern) ?? []);
   }

@@ -2,8 +2,9 @@
 
 const PLACEHOLDER =
   /example|sample|dummy|placeholder|change[-_ ]?(me|this)|replace[-_ ]?me|your[-_ ]|x{6}|\*{3}|\.{3}/i;
-/** A variable, a template's field, a call or a path. */
-const REFERENCE = /^(\$[{(]|\$[A-Z_]+$|%\w+%$|\{\{|[<[{].*[>\]}]$|[.~]{0,2}\/[\w./-]*$|process\.env|[\w.]+\(.*\)$)/;
+/** A variable or a template's field, in any language, and a call. */
+const REFERENCE = /[$#%\\][{(]|^\$[A-Za-z_]\w*$|^%\w+%$|^\{\{|^[<[{].*[>\]}]$|^process\.env|^[\w.]+\(.*\)$/;
+const FILE_NAME = /^[.~]{0,2}\/[\w./-]*$|^[\w./-]+\.[a-z][a-z\d]{1,4}$/;
 const PLAIN_WORDS = /^([A-Z]?[a-z]{0,14}|[A-Z]{1,14})( [A-Z]?[a-z]{1,14})?$/;
 /** What people type where any value will do. */
 const FILLER =
@@ -15,14 +16,14 @@ export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text) |
 
 /** For a value whose place says that it is a secret. */
 export function couldBePassword(text: string): boolean {
-  if (text.length < SHORTEST || isPlaceholder(text) || PLAIN_WORDS.test(text)) return false;
+  if (text.length < SHORTEST || isPlaceholder(text) || PLAIN_WORDS.test(text) || FILE_NAME.test(text)) return false;
   return text.replace(FILLER, '').length > 1;
 }
 
 /** Words and names seldom change between digits, capitals and small letters. Generated keys do all the time. */
 export function looksRandom(word: string): boolean {
   const changes = word.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g)?.length ?? 0;
-  return changes >= word.length / 5 && !isPlaceholder(word);
+  return changes >= word.length / 5 && !isPlaceholder(word) && !word.startsWith('/');
 }
 
 export const randomWordsIn = (text: string): string[] => text.match(/[\w+/-]{20,}={0,2}/g)?.filter(looksRandom) ?? [];
@@ -40,6 +41,6 @@ const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(.{0,2000
 /** The lines of each private key, also of one that is cut short, has numbered lines, or is in a JSON string. */
 export function privateKeyLinesIn(text: string): string[] {
   return Array.from(text.matchAll(KEY_HEADER), ([, body = '']) => body.replaceAll('\\n', '\n')).flatMap(
-    (body) => body.match(/[A-Za-z\d+/]{32,}={0,2}/g) ?? [],
+    (body) => body.match(/[A-Za-z\d+/]{32,}={0,2}/g)?.filter(looksRandom) ?? [],
   );
 }

@@ -1,5 +1,6 @@
 // What the user has committed themselves is no secret of ours to keep. A commit that an agent made does not count.
 
+import { listing } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
@@ -25,7 +26,7 @@ function newestOwnCommit(store: Store, git: UserGit): string | undefined {
 export class OwnCommit {
   readonly #source: { readonly git: UserGit; readonly commit: string } | undefined;
   readonly #holds = new Map<string, boolean>();
-  #blobs: ReadonlySet<string> | undefined;
+  #files: { readonly blobs: ReadonlySet<string | undefined>; readonly paths: string[] } | undefined;
 
   constructor({ host, store }: Context) {
     const git = gitOfProject(host, store.project);
@@ -34,9 +35,21 @@ export class OwnCommit {
   }
 
   holdsBlob(id: ObjectId): boolean {
-    const { git, commit = '' } = this.#source ?? {};
-    this.#blobs ??= new Set(git?.run(['ls-tree', '-r', '--full-tree', commit]).match(/(?<= blob )\w+/g));
-    return this.#blobs.has(id);
+    return this.#listed().blobs.has(id);
+  }
+
+  /** A folder's path ends in `/`. */
+  holdsPath(path: string): boolean {
+    return this.#listed().paths.some((own) => (path.endsWith('/') ? own.startsWith(path) : own === path));
+  }
+
+  #listed() {
+    if (!this.#files) {
+      const { git, commit = '' } = this.#source ?? {};
+      const files = listing(git?.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]) ?? Buffer.alloc(0));
+      this.#files = { blobs: new Set(Array.from(files.values(), ([, , id]) => id)), paths: [...files.keys()] };
+    }
+    return this.#files;
   }
 
   /** Those of some one-line texts that none of its files holds. */

@@ -1,41 +1,72 @@
 // What the checkpoints tell of private files, noted as they come. So the gate need not read them all each time, and
-// clean-up does not make it forget.
+// neither clean-up nor `forget` makes it forget.
 
 import * as z from 'zod/mini';
-import { readState, TEXT, writeState } from '../../base/saved-state.ts';
+import { isSelected, isWithin } from '../../base/project-paths.ts';
+import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { checkpointById, checkpointsSince } from '../../model/checkpoints.ts';
-import { CHECKPOINT_ID, OBJECT_ID } from '../../store/ids.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { readGitState } from '../../store/git-state.ts';
+import { CHECKPOINT_ID, type CheckpointId, OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
+import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import { isForCredentials, isSettingsFile } from './settings-files.ts';
+import { isLink } from '../../store/trees.ts';
+import { type Trace, traceOf } from './known-values.ts';
+import { isForCredentials, isSettingsFile, isTemplate } from './settings-files.ts';
+import { credentialsOfSettings } from './settings-values.ts';
 
 const SAVED = z.object({
-  through: CHECKPOINT_ID,
+  through: z.optional(CHECKPOINT_ID),
   formerly: z.array(TEXT),
+  addedByAgents: z.array(TEXT),
   settings: z.array(z.tuple([TEXT, z.array(OBJECT_ID)])),
+  unread: z.array(TEXT),
+  traces: z.array(z.tuple([TEXT, NUMBER, TEXT])),
 });
 
+/** Shorter files are alike by chance. */
+const SHORTEST_COPY = 12;
+
+type Moment = Snapshot & Partial<Pick<Checkpoint, 'gitChangedBy' | 'headMovedBy' | 'tool'>>;
+
+function isPrivateIn(view: SnapshotView, path: string): boolean {
+  const kind = view.file(path)?.ignored;
+  return kind === 'private' || kind === 'edited';
+}
+
 export class PrivateHistory {
-  /** The paths that were private, and then were deleted or no longer ignored. A folder's ends in `/`. */
+  /** The paths that were private and are no longer ignored or there, and the copies of private files. A folder's ends in `/`. */
   readonly formerly: Set<string>;
-  /** The private files that may hold settings, each with every content that was captured. */
+  /** Those of `formerly` that are in git only because an agent put them there. */
+  readonly addedByAgents: Set<string>;
+  /** The files that may hold credentials, each with every content that was captured. */
   readonly settings: Map<string, ObjectId[]>;
+  /** The ignored folders that were not captured, although nothing can make them again. */
+  readonly unread: Set<string>;
+  readonly traces: Trace[];
   readonly #store: Store;
-  #last: SnapshotView;
-  #lastExtra: ObjectId | undefined;
+  #through: CheckpointId | undefined;
+  #last: Snapshot;
+  /** The contents of private files. They are listed only once a file of the tree has to be compared with them. */
+  #contents: Set<ObjectId> | undefined;
 
   constructor(store: Store) {
-    const file = store.localPath('private-history.json');
-    const saved = readState(file, SAVED);
+    const saved = readState(store.localPath('private-history.json'), SAVED);
     const through = checkpointById(store, saved?.through);
     this.#store = store;
     this.formerly = new Set(saved?.formerly);
+    this.addedByAgents = new Set(saved?.addedByAgents);
     this.settings = new Map(saved?.settings);
-    this.#last = store.snapshots.view(through ?? store.snapshots.empty());
+    this.unread = new Set(saved?.unread);
+    this.traces = saved?.traces ?? [];
+    this.#through = through?.id;
+    this.#last = through ?? store.snapshots.empty();
     const fresh = checkpointsSince(store, through?.id ?? null);
     for (const checkpoint of fresh.toReversed()) {
+      this.#through = checkpoint.id;
       try {
         this.advanceTo(checkpoint);
       } catch (error) {
@@ -43,15 +74,59 @@ export class PrivateHistory {
         if (!(error instanceof DamagedObject)) throw error;
       }
     }
-    if (fresh[0])
-      writeState(file, { through: fresh[0].id, formerly: [...this.formerly], settings: [...this.settings] });
+    if (fresh.length > 0) this.#save();
   }
 
-  advanceTo(snapshot: Snapshot): void {
-    if (snapshot.extra === this.#lastExtra) return;
-    const [before, after] = [this.#last, this.#store.snapshots.view(snapshot)];
+  advanceTo(moment: Moment): void {
+    if (sameSnapshot(moment, this.#last)) return;
+    const { snapshots } = this.#store;
+    const [before, after] = [snapshots.view(this.#last), snapshots.view(moment)];
+    this.#noteTree(before, after);
+    if (moment.extra !== this.#last.extra) this.#notePrivate(before, after);
+    if (before.git !== after.git && this.formerly.size > 0) this.#noteAdditions(before, after, moment);
+    this.#last = moment;
+  }
+
+  /** Call this before the content of some paths is deleted. */
+  keepTracesOf(paths: readonly string[]): void {
+    for (const [path, versions] of this.settings) {
+      const contents = isSelected(path, paths) ? versions.flatMap((id) => this.#store.objects.tryRead(id) ?? []) : [];
+      this.traces.push(...[...new Set(contents.flatMap((data) => credentialsOfSettings(path, data)))].map(traceOf));
+    }
+    this.#save();
+  }
+
+  #save(): void {
+    writeState(this.#store.localPath('private-history.json'), {
+      through: this.#through,
+      formerly: [...this.formerly],
+      addedByAgents: [...this.addedByAgents],
+      settings: [...this.settings],
+      unread: [...this.unread],
+      traces: this.traces,
+    });
+  }
+
+  #noteTree(before: SnapshotView, after: SnapshotView): void {
+    const { trees, objects } = this.#store;
+    trees.compare(before.tree, after.tree, (path, isFolder) => {
+      const item = isFolder ? null : trees.fileAt(after.tree, path);
+      if (!item) return;
+      if (isForCredentials(path)) this.#noteSettings(after, path);
+      if (!this.#contents) {
+        this.#contents = new Set();
+        for (const own of [...before.private.list().files, ...before.extra.edited.keys()])
+          this.#noteContent(before, own);
+      }
+      const isCopy = this.#contents.has(item.id) && objects.read(item.id).length >= SHORTEST_COPY;
+      if (isCopy && !isTemplate(path) && !before.file(path)) this.formerly.add(path);
+    });
+  }
+
+  #notePrivate(before: SnapshotView, after: SnapshotView): void {
     const { files, unnamed } = before.private.compare(after.private);
     for (const path of new Set([...files, ...before.extra.edited.keys(), ...after.extra.edited.keys()])) {
+      this.#noteContent(after, path);
       if (isPrivateIn(after, path)) this.#noteSettings(after, path);
       else if (isPrivateIn(before, path)) this.#noteFormer(before, path, false);
     }
@@ -59,9 +134,31 @@ export class PrivateHistory {
       // A folder that tools make is ignored again when they make it, and a file that is too large was never ignored.
       if (reason !== 'regenerable' && !before.extra.skipped.has(path)) this.#noteFormer(before, path, isFolder);
     }
-    for (const { path, isFolder, reason } of after.private.compare(before.private).unnamed)
-      if (!isFolder && reason !== 'regenerable') this.#noteSettings(after, path);
-    [this.#last, this.#lastExtra] = [after, snapshot.extra];
+    for (const { path, isFolder, reason } of after.private.compare(before.private).unnamed) {
+      if (['regenerable', 'repository', 'worktree'].includes(reason)) continue;
+      if (isFolder) this.unread.add(path);
+      else this.#noteSettings(after, path);
+    }
+  }
+
+  /** A commit does not say which files it holds, so an agent's may have added any that were not staged before. */
+  #noteAdditions(before: SnapshotView, after: SnapshotView, { gitChangedBy, headMovedBy, tool }: Moment): void {
+    const stagedIn = ({ git }: SnapshotView) =>
+      (git && readGitState(this.#store, git)?.staged.map(([path]) => path)) || [];
+    const [earlier, later] = [stagedIn(before), stagedIn(after)];
+    const hasCommitted = headMovedBy !== undefined && /\bcommit\b/.test(tool?.detail ?? '');
+    for (const former of this.formerly) {
+      const isIn = (staged: readonly string[]) => staged.some((path) => isWithin(path, former.replace(/\/$/, '')));
+      if (isIn(earlier)) continue;
+      if (hasCommitted || (gitChangedBy && isIn(later))) this.addedByAgents.add(former);
+      else if (isIn(later)) this.addedByAgents.delete(former);
+    }
+  }
+
+  #noteContent(view: SnapshotView, path: string): void {
+    const item =
+      this.#contents && isPrivateIn(view, path) && view.private.outputFolderOf(path) === null && view.file(path);
+    if (item) this.#contents?.add(item.id);
   }
 
   #noteFormer(view: SnapshotView, path: string, isFolder: boolean): void {
@@ -72,14 +169,10 @@ export class PrivateHistory {
   #noteSettings(view: SnapshotView, path: string): void {
     if (!(view.private.outputFolderOf(path) === null ? isSettingsFile(path) : isForCredentials(path))) return;
     const [item, known = []] = [view.file(path), this.settings.get(path)];
-    this.settings.set(path, item && !item.pieces && !known.includes(item.id) ? [...known, item.id] : known);
+    const isReadable = item && !item.pieces && !isLink(item.mode);
+    this.settings.set(path, isReadable && !known.includes(item.id) ? [...known, item.id] : known);
   }
 }
 
-function isPrivateIn(view: SnapshotView, path: string): boolean {
-  const kind = view.file(path)?.ignored;
-  return kind === 'private' || kind === 'edited';
-}
-
-/** Call this before checkpoints or their files go. */
+/** Call this before checkpoints go. */
 export const notePrivateHistory = (store: Store): void => void new PrivateHistory(store);

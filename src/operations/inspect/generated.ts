@@ -12,5 +12,9 @@ export const generatedLast = <File extends { readonly path: string }>(files: rea
 const BYPRODUCT =
   /\.(snap|snap\.new|ambr|golden|log|pyc|lcov|profraw|tsbuildinfo)$|\.(received|approved|verified)\.\w+$|(^|\/)(\.coverage|\.eslintcache|(coverage|junit|test-results?|lcov)[\w-]*\.(xml|out|json|info))$|(^|\/)([\w.-]*snapshots_*|cassettes|coverage|htmlcov|test-results|playwright-report|\.\w*cache|__pycache__)\//;
 
+/** A folder of source may be called `snapshots` or `coverage` too. */
+const SOURCE = /(^|\/)(snapshots|coverage)\/(.*\/)?[^/]*\.(tsx?|jsx|py|rs|go|java|kt|rb|swift|c|cpp|h|cs|php|vue)$/;
+
 /** Whether it is a snapshot, or of the kind that tests and builds leave behind and nobody edits by hand. */
-export const isByproduct = (path: string): boolean => GENERATED.test(path) || BYPRODUCT.test(path);
+export const isByproduct = (path: string): boolean =>
+  GENERATED.test(path) || (BYPRODUCT.test(path) && !SOURCE.test(path));

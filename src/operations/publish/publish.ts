@@ -75,11 +75,11 @@ function worded(
   return [...earlier, ...(request.compact ? compacted(own, hide) : own).map(withMessage)];
 }
 
-function credentialRefusal({ turn, message, checkpoint }: DraftCommit, path: string): Refusal {
+function credentialRefusal({ turn, message, checkpoint }: DraftCommit, place: string): Refusal {
   const where = `${turn ? 'the turn ' : ''}"${headline(message, 60)}" (${shortId((turn ?? checkpoint).id)})`;
   return new Refusal(
     'unsupported',
-    `${path} holds a credential after ${where}, so nothing was published.`,
+    `${place} holds a credential after ${where}, so nothing was published.`,
     'Take it out of the file or ignore the file, run `rewind-tui save`, and publish with --compact, which leaves out the states in between. If it is no secret, commit that file yourself first.',
   );
 }
@@ -88,7 +88,7 @@ function credentialRefusal({ turn, message, checkpoint }: DraftCommit, path: str
 function stageAll(staging: Staging, drafts: readonly DraftCommit[]): Staged[] {
   let previous = staging.baseTree;
   return drafts.flatMap((draft) => {
-    const tree = staging.stage(draft.snapshot, (path) => credentialRefusal(draft, path));
+    const tree = staging.stage(draft.snapshot, (place) => credentialRefusal(draft, place));
     const paths = staging.pathsBetween(previous, tree);
     previous = tree;
     return paths.length > 0 ? { ...draft, tree, paths } : [];

@@ -59,7 +59,7 @@ export class Staging {
   }
 
   /** Returns the id of the tree in the user's repository. A file with a credential is refused before git gets it. */
-  stage(snapshot: Snapshot, refusalFor: (path: string) => Refusal): string {
+  stage(snapshot: Snapshot, refusalFor: (place: string) => Refusal): string {
     const view = this.#store.snapshots.view(snapshot);
     const index = listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']));
     const files = this.#filesOf(view, index);
@@ -69,7 +69,10 @@ export class Staging {
     const changed = [...files].filter(
       ([path, item]) => !this.#isPassedOver(path) && (!index.has(path) || !isCurrent(path, item)),
     );
-    for (const [path, item] of changed) if (this.#gate.holdsCredential(path, item)) throw refusalFor(path);
+    for (const [path, item] of changed) {
+      const line = this.#gate.lineWithCredential(path, item);
+      if (line !== undefined) throw refusalFor(`Line ${line} of ${path}`);
+    }
     const gone = [...index]
       .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
       .map(([path]) => path);
@@ -109,7 +112,7 @@ export class Staging {
     const untracked = [...files.keys()].filter((path) => !this.#tracked.has(path));
     const ignored = new Set(this.#ignores.among(untracked));
     for (const [path, { id }] of files) {
-      if (this.#tracked.has(path) || !(ignored.has(path) || this.#gate.paths.wasPrivate(path))) continue;
+      if (!ignored.has(path) && !this.#gate.paths.wasPrivate(path)) continue;
       if (!ignored.has(path)) this.withheld.add(path);
       this.#gate.learnFrom(path, id);
       files.delete(path);

@@ -42,13 +42,22 @@ interface Line {
 
 const MOST_STEPS = 200;
 
-/** Oldest first, from the base on. An operation that brings back an earlier version goes on from that one. */
+/** Oldest first, from the base on. What brings back an earlier version, such as a stash's pop, goes on from that one. */
 function stepsSince(newest: Version, base: Item | null, isCommitted: (version: Version) => boolean): Step[] {
+  const chain: Version[] = [];
+  for (let version: Version | undefined = newest; version && chain.length < MOST_STEPS; version = version.sources[0])
+    chain.push(version);
+  // The commit may hold a version that no checkpoint has, if only some lines were staged.
+  const baseAt = base ? chain.findLastIndex(({ item }) => item.id === base.id) : chain.length;
   const steps: Step[] = [];
-  let version: Version | undefined = newest;
-  for (; version && version.item.id !== base?.id && steps.length < MOST_STEPS; version = version.sources[0]) {
+  for (let at = 0; chain[at] && chain[at]?.item.id !== base?.id; at++) {
+    at = Math.max(
+      at,
+      chain.findLastIndex(({ item }, index) => index < baseAt && item.id === chain[at]?.item.id),
+    );
+    const version = chain[at] as Version;
     steps.unshift({ item: version.item, isAgents: version.writer.by === 'agent' });
-    if (isCommitted(version)) break;
+    if (baseAt === -1 && isCommitted(version)) break;
   }
   return steps;
 }

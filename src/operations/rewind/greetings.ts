@@ -24,10 +24,12 @@ export function receiptFor(plan: Plan, { written, deleted, conflicts, kept, git 
   const where = others.length > 0 ? ` in ${basename(project)}, after its plan for ${listPaths(others)}` : '';
   const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
-  const vanished = [...new Set([...lostIn(plan), ...vanishedIn(plan)].map(({ path }) => path))];
+  const lost = lostIn(plan).map(({ path }) => path);
+  const vanished = vanishedIn(plan).flatMap(({ path }) => (lost.includes(path) ? [] : path));
   if (git?.done.length) sentences.push(`Taken back in git: ${listPaths(git.done.map(describeRef))}.`);
   if (git?.failed.length) sentences.push(`Could not go back in git: ${listPaths(git.failed.map(describeRef))}.`);
-  if (vanished.length > 0) sentences.unshift(`Could not come back: ${listPaths(vanished)}.`);
+  if (lost.length > 0) sentences.unshift(`Could not go back: ${listPaths(lost)}.`);
+  if (vanished.length > 0) sentences.push(`Could not come back: ${listPaths(vanished)}.`);
   if (conflicts.length > 0) sentences.push(`Conflicts to resolve: ${listPaths(conflicts)}.`);
   if (left.length > 0) sentences.push(`Not touched: ${listPaths(left)}.`);
   sentences.push(kind === 'undo' ? '`rewind-tui redo` repeats it.' : '`rewind-tui undo` takes it back.');

@@ -17,6 +17,8 @@ export interface RestoreRequest {
   readonly scope?: RestoreScope;
   /** The user chose the target by something that stands for the whole project, such as a pin or a time. */
   readonly meansWholeProject?: boolean;
+  /** A model has chosen the paths. */
+  readonly isModels?: boolean;
   readonly paths?: readonly string[];
   /** Cut the session itself, instead of forking it. */
   readonly inPlace?: boolean;

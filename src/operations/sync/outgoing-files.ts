@@ -100,7 +100,7 @@ export class OutgoingFiles {
 
   #copyFile(item: Item, path: string): Copy {
     if (this.private.has(path)) return { id: null, lacking: [] };
-    if (!this.#gate.holdsCredential(path, item))
+    if (this.#gate.lineWithCredential(path, item) === undefined)
       return { id: this.#relay.objects.write('blob', this.#store.objects.read(item.id)), lacking: [] };
     this.withCredentials.add(path);
     return { id: null, lacking: [path] };

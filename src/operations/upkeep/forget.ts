@@ -18,7 +18,7 @@ import { rulesFromNotes, type SnapshotView, snapshotOf } from '../../store/snaps
 import type { Store } from '../../store/store.ts';
 import { withoutPath } from '../../store/without-paths.ts';
 import type { Context } from '../context.ts';
-import { notePrivateHistory } from '../gate/private-history.ts';
+import { PrivateHistory } from '../gate/private-history.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
 import { transact } from '../transaction.ts';
 import { checkFitToDelete } from './gc.ts';
@@ -107,7 +107,7 @@ export function forgetPaths(project: Context, paths: readonly string[]): Promise
   const { host, store } = project;
   return store.withUpkeepLock(async () => {
     checkFitToDelete(project);
-    notePrivateHistory(store);
+    new PrivateHistory(store).keepTracesOf(paths);
     // The first pass does the slow work while hooks go on.
     const lines = rewriter(store, paths);
     for (const _line of lines());

@@ -62,9 +62,9 @@ test('a plan with a warning waits for --yes, and code alone goes back with no re
   const bench = await afterTwoTurns();
   const { sandbox, pid } = bench;
   sandbox.write('keep.txt', 'mine\n');
-  expect(await runCommand(bench, 'rewind-tui back')).toMatch(/Your own edits go back too[\s\S]*Add --yes/);
+  expect(await runCommand(bench, 'rewind-tui back --everything')).toMatch(/Your own edits go back too[\s\S]*Add --yes/);
   expect([sandbox.read('keep.txt'), sandbox.read('two.txt')]).toEqual(['mine\n', 'two']);
-  expect(await runCommand(bench, 'rewind-tui back --code --only-agent')).toContain('Deleted 1 file');
+  expect(await runCommand(bench, 'rewind-tui back --code')).toContain('Deleted 1 file');
   expect([sandbox.read('keep.txt'), sandbox.read('two.txt'), bench.pid]).toEqual(['mine\n', null, pid]);
 });
 
@@ -73,9 +73,13 @@ test("the model's own command is not taken for the user's, even just after one",
   const { sandbox, model, pid } = bench;
   // With this tier no hook tells of the model's command.
   sandbox.ok('config', 'set', 'tier', 'minimal');
-  model.script('two', [], [], [bench.bash('rewind-tui back')]);
+  // Claude Code writes its transcript a moment late. A real model takes longer than that to answer.
+  model.script('two', [], [], () => sleep(500).then(() => [bench.bash('rewind-tui back')]));
   await typeCommand(bench, 'true');
-  await until(() => newTextIn(model.last).join().includes('Add --yes'), 'the refusal');
+  await until(
+    () => newTextIn(model.last).join().includes('Add --yes'),
+    () => `the refusal:\n${bench.pane.screen()}`,
+  );
   expect([sandbox.read('two.txt'), bench.pid]).toEqual(['two', pid]);
 });
 

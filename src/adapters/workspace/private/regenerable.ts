@@ -7,7 +7,7 @@ import type { Omission } from '../../../store/private-files.ts';
 
 const words = (text: string): Set<string> => new Set(text.split(/\s+/));
 
-const OWN_DEPENDENCIES = `node_modules bower_components jspm_packages .pnpm-store .yarn .npm .bundle .venv .tox .nox .eggs
+const OWN_DEPENDENCIES = `node_modules bower_components jspm_packages .pnpm-store .yarn .npm .venv .tox .nox .eggs
   __pypackages__ site-packages .direnv .devenv .pixi .conda elm-stuff`;
 const OWN_OUTPUT = `.next .nuxt .output .svelte-kit .astro .angular .expo .docusaurus storybook-static .stack-work
   dist-newstyle DerivedData CMakeFiles zig-out .dart_tool .serverless htmlcov .nyc_output playwright-report`;
@@ -27,6 +27,7 @@ const PROJECT_FILES: Readonly<Record<string, string | null>> = {
   Carthage: 'Cartfile',
   deps: 'mix\\.exs',
   venv: null,
+  '.bundle': null,
   '.terraform': '.*\\.tf',
   target: 'Cargo\\.toml|pom\\.xml|build\\.sbt|project\\.clj|dbt_project\\.yml',
   build: `build\\.gradle(\\.kts)?|pubspec\\.yaml|${PYTHON}`,

@@ -11,7 +11,9 @@ export const PAUSE_BEFORE_QUITTING = 600;
 
 export const isText = (key: string): boolean => key === 'space' || [...key].length === 1;
 
-const isPartOfLine = (key: string): boolean => isText(key) || key === 'backspace' || key === 'enter';
+/** People go back to mend a word as they type. */
+const LINE_KEYS = ['backspace', 'delete', 'left', 'right', 'home', 'end', 'ctrl-a', 'ctrl-e', 'ctrl-w', 'enter'];
+const isPartOfLine = (key: string): boolean => isText(key) || LINE_KEYS.includes(key);
 
 export class TypingGuard {
   readonly #now: () => number;

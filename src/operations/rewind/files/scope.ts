@@ -21,11 +21,11 @@ function othersWorkNotes(files: readonly PlannedFile[], isWhole: boolean): PlanN
 }
 
 export function scopeNotes(
-  { scope, paths }: ReturnGoal,
+  { scope }: ReturnGoal,
   { files, kept }: Pick<FilesPlan, 'files' | 'kept'>,
   ownership: Ownership,
 ): PlanNote[] {
-  const notes = paths.length === 0 ? othersWorkNotes(files, scope === 'everything') : [];
+  const notes = othersWorkNotes(files, scope === 'everything');
   if (scope === 'everything') return notes;
   const isLeftByAuthor = ({ reason }: LeftFile) => reason.kind === 'changed-by' || reason.kind === 'private';
   const merged = files.filter(({ parties }) => !parties.some(({ by }) => by === 'user' || by === 'uncertain'));

@@ -1,6 +1,7 @@
 // Goes back to a checkpoint: the files, the conversation or both.
 
 import fs from 'node:fs';
+import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
@@ -45,7 +46,13 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
   }
   // If the project's folder is gone, there is nothing in it to spare.
   const meansWholeProject = request.meansWholeProject || target.trigger === 'manual' || !fs.existsSync(store.project);
-  const byDefault = hasAgent && paths.length === 0 && !meansWholeProject ? 'default' : 'everything';
+  // A person who names a file wants it as it was. A folder or a model's choice may hold work that nobody has thought of.
+  const mayHoldMore = (path: string) => {
+    const stats = statPath(pathIn(store.project, path));
+    return typeof stats === 'object' && stats !== null && (request.isModels === true || stats.isDirectory());
+  };
+  const byDefault =
+    hasAgent && (paths.length === 0 || paths.some(mayHoldMore)) && !meansWholeProject ? 'default' : 'everything';
   return {
     kind: 'restore',
     target: target.id,

@@ -1,0 +1,45 @@
+// The settings files that only the disk has as they are now: one that is barred, is a link, is no longer ignored, or
+// belongs to the main worktree.
+
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathIn } from '../../adapters/workspace/read-file.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
+import { unlessHidden } from '../../base/platform/open-files.ts';
+import { childPath } from '../../base/project-paths.ts';
+import { LARGEST_WHOLE } from '../../store/pieces.ts';
+import type { PrivateHistory } from './private-history.ts';
+import { isForCredentials, isSettingsFile } from './settings-files.ts';
+import { credentialsOfSettings } from './settings-values.ts';
+
+/** A folder that was left out may be huge, and keys are not kept deep in such a one. */
+const MOST_ENTRIES = 200;
+
+function filesBelow(root: string, folder: string, depth: number): string[] {
+  const entries = unlessHidden(() => fs.readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
+  return entries.slice(0, MOST_ENTRIES).flatMap((entry) => {
+    const path = childPath(folder, entry.name);
+    if (!entry.isDirectory()) return path;
+    return depth > 0 && entries.length <= 20 ? filesBelow(root, path, depth - 1) : [];
+  });
+}
+
+function readSmall(file: string | Buffer): Buffer | undefined {
+  return unlessHidden(() => {
+    const stats = fs.statSync(file);
+    return stats.isFile() && stats.size <= LARGEST_WHOLE ? fs.readFileSync(file) : undefined;
+  });
+}
+
+export function credentialsOnDisk(project: string, { settings, unread }: PrivateHistory): string[] {
+  const repository = repositoryAt(project);
+  const isLinked = repository && repository.commonFolder !== repository.gitFolder;
+  const inUnread = [...unread].flatMap((folder) => filesBelow(project, folder, 1)).filter(isSettingsFile);
+  return [project, ...(isLinked ? [dirname(repository.commonFolder)] : [])].flatMap((root) => {
+    const atTop = (unlessHidden(() => fs.readdirSync(root)) ?? []).filter(isForCredentials);
+    return [...new Set([...settings.keys(), ...atTop, ...inUnread])].flatMap((path) => {
+      const data = readSmall(pathIn(root, path));
+      return data ? credentialsOfSettings(path, data) : [];
+    });
+  });
+}

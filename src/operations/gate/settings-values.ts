@@ -1,0 +1,87 @@
+// Which values of a settings or key file are credentials. No format is parsed: each has a name before its value.
+
+import { unescape as unescapeQuery } from 'node:querystring';
+import { decodeText } from '../../base/decode.ts';
+import { couldBePassword, privateKeyLinesIn, randomWordsIn, urlPasswordsIn } from './looks.ts';
+import { isDotenv, isKeyFile, isKeyList } from './settings-files.ts';
+
+/** Each of these becomes `NAME=value`. */
+const OTHER_FORMS = [
+  /\b(?:name|key)["']?\s*[=:]\s*["']?([\w.-]+)["']?[\s,]+["']?value["']?\s*[=:]/gi,
+  /<key>([\w.-]+)<\/key>\s*<string>/g,
+  /(?<![\w.-])([\w.-]+):(?: \w+ =|[ \t]*[>|][-+]?\s*\n|[ \t]*\n\s*- )/g,
+  /^(?:#define|set -\w+|setenv) +(\w+) +/gm,
+];
+/** The value is looked ahead at, since one without quotes runs to the end of a line that may hold more settings. */
+const SETTING =
+  /(?<![\w.-])([\w.-]{1,80})(?:["']?\]?[ \t]*(?:=>|:=|[=:>])|["'],)[ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|([^\n]{0,4000})))/g;
+const AFTER_BARE_VALUE = /\s+(#|\/\/).*|<\/.*|[;&]\s*[\w ]+=.*|["'\s,;]+$/g;
+const IS_ADDRESS = /^([a-z][\w+.:-]*:)?\/\//i;
+
+// These are matched with a name's words, in small letters and each after a space.
+const SECRET_NAME =
+  /(secret|pass(word|wd|phrase)|token|apikey)s?\b| (pass|pwd?|salt|pepper|credentials?)\b| (api|access|private|signing|encryption|master|licen[cs]e) key/;
+const PUBLIC_NAME =
+  / (public|publishable|anon|price|sort|partition|primary|foreign|cache|site|routing)\b.* key$|^ (\w+ )?public |( (ids?|sha\d*|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|names?|bucket|region|model|issuer|audience|address|price|expiry|ttl|header|type|length|prefix|user|username))$/;
+/** A commit, a contract's address, and one of Stripe's ids. */
+const PUBLIC_VALUE = /^([\da-f]{40}|0x[\da-fA-F]{40}|(price|prod|acct|pk)_\w+)$/;
+
+const wordsOf = (name: string): string =>
+  ` ${name
+    .replace(/([a-z\d])([A-Z])/g, '$1 $2')
+    .replace(/[\W_]+/g, ' ')
+    .trim()
+    .toLowerCase()}`;
+
+const generatedIn = (text: string): string[] => randomWordsIn(text).filter((word) => !PUBLIC_VALUE.test(word));
+
+function secretsOfSetting(name: string, value: string, inDotenv: boolean): string[] {
+  // Of an address, the host is no secret. A key may be in its path, its query or in the place of a user's name.
+  if (IS_ADDRESS.test(value))
+    return value
+      .replace(/(\/\/|@)[^/@]*(\/|$)/, ' ')
+      .split(/[/?&=@:]/)
+      .flatMap(generatedIn);
+  const words = wordsOf(name);
+  if (PUBLIC_NAME.test(words) && !/ (secret|password)$/.test(words)) return [];
+  // Many a `key` is one to sort or look up by.
+  const isKey = / keys?\b/.test(words) && (/\d/.test(value) || (inDotenv && !value.includes('_')));
+  const isWhole = (SECRET_NAME.test(words) || isKey) && couldBePassword(value) && value.split(' ').length <= 6;
+  return [...(isWhole && !value.includes('-----') ? [value] : []), ...generatedIn(value.replaceAll('\\n', '\n'))];
+}
+
+/** A file that is one word, and the lines of .netrc and .pgpass. */
+function secretsOfKeyFile(text: string): string[] {
+  if (/-----BEGIN |^ssh-\w+ /.test(text)) return [];
+  const passwords = text.matchAll(/^\s*([^\s=:]+)\s*$|\bpassword\s+(\S+)|^(?:[^:\n]*:){4}(\S+)/gm);
+  return [...Array.from(passwords, ([, ...groups]) => groups.join('')).filter(couldBePassword), ...randomWordsIn(text)];
+}
+
+function secretsOfKeyList(text: string): string[] {
+  const lines = text.split('\n').filter((line) => /key|secret|token|passw/i.test(line));
+  const words = lines.flatMap((line) => line.match(/[\w+-]{16,}/g) ?? []).filter((word) => /\d/.test(word));
+  return [...words.filter(couldBePassword), ...generatedIn(text)];
+}
+
+/** As they are written and as they are meant, also in Go's `user:password@tcp(host)`. */
+function passwordsOfAddresses(text: string): string[] {
+  const written = urlPasswordsIn(text.replace(/[\w-]{1,64}:\S{1,200}@(?:tcp|unix)\(/g, '://$&')).map(
+    ({ password }) => password,
+  );
+  return [...written, ...written.map((password) => unescapeQuery(password))];
+}
+
+export function credentialsOfSettings(path: string, data: Buffer): string[] {
+  const text = decodeText(data)?.replace(/\r\n?/g, '\n') ?? '';
+  const plain = OTHER_FORMS.reduce((rest, form) => rest.replace(form, '$1='), text);
+  const settings = Array.from(plain.matchAll(SETTING)).flatMap(([, name = '', double, single, bare = '']) =>
+    secretsOfSetting(name, double ?? single ?? bare.replace(AFTER_BARE_VALUE, ''), isDotenv(path)),
+  );
+  return [
+    ...settings,
+    ...passwordsOfAddresses(text),
+    ...privateKeyLinesIn(text),
+    ...(isKeyList(path) ? secretsOfKeyList(text) : []),
+    ...(isKeyFile(path) ? secretsOfKeyFile(text) : []),
+  ];
+}
