@@ -64,6 +64,7 @@ NEXT_PUBLIC_KEY=${HEX}
 GOOGLE_APPLICATION_CREDENTIALS=service-account.json
 SSL_KEY=certs/server.key
 SESSION_KEY=user_session
+STORAGE_TOKEN_KEY=auth_token
 PLAN=price_1Nq7Zk2eZvKYlo2C9x8Y7w6V
 REPO=https://oauth2:$gh_token@git.shop.io/a.git
 ENTRY=src/components/UserProfileSettingsPanel
@@ -89,6 +90,6 @@ test('what manuals and tests write is none', () => {
   const text = `postgres://user:pass@localhost/db mongodb://localhost:27017/shop https://bob:hunter22@example.com
 ${'ghp'}_${'x'.repeat(36)} _authToken=\${NPM_TOKEN} ${HEX} sha512-${HEX}${HEX}==
 https://a:#{token}@shop.io https://a:%(token)s@shop.io https://a:$TOKEN2@shop.io
-if (text.startsWith('-----BEGIN ${'PRIVATE'} KEY-----')) parseUnencryptedPrivateKeyFromPemString(text)`;
+if (text.startsWith('-----BEGIN ${'PRIVATE'} KEY-----')) convertPkcs8PrivateKeyToCryptoKeyObject(text)`;
   expect(tokensIn(text, '.npmrc')).toEqual([]);
 });

@@ -4,6 +4,7 @@ const PLACEHOLDER =
   /example|sample|dummy|placeholder|change[-_ ]?(me|this)|replace[-_ ]?me|your[-_ ]|x{6}|\*{3}|\.{3}/i;
 /** A variable or a template's field, in any language, and a call. */
 const REFERENCE = /[$#%\\][{(]|^\$[A-Za-z_]\w*$|^%\w+%$|^\{\{|^[<[{].*[>\]}]$|^process\.env|^[\w.]+\(.*\)$/;
+const NAME_OF_A_SECRET = /^[a-z_.]*[_.](token|password|key|secret)$/i;
 const FILE_NAME = /^[.~]{0,2}\/[\w./-]*$|^[\w./-]+\.[a-z][a-z\d]{1,4}$/;
 const PLAIN_WORDS = /^([A-Z]?[a-z]{0,14}|[A-Z]{1,14})( [A-Z]?[a-z]{1,14})?$/;
 /** What people type where any value will do. */
@@ -16,7 +17,8 @@ export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text) |
 
 /** For a value whose place says that it is a secret. */
 export function couldBePassword(text: string): boolean {
-  if (text.length < SHORTEST || isPlaceholder(text) || PLAIN_WORDS.test(text) || FILE_NAME.test(text)) return false;
+  if (text.length < SHORTEST || isPlaceholder(text)) return false;
+  if ([PLAIN_WORDS, NAME_OF_A_SECRET, FILE_NAME].some((form) => form.test(text))) return false;
   return text.replace(FILLER, '').length > 1;
 }
 
@@ -41,6 +43,6 @@ const KEY_HEADER = /-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(.{0,2000
 /** The lines of each private key, also of one that is cut short, has numbered lines, or is in a JSON string. */
 export function privateKeyLinesIn(text: string): string[] {
   return Array.from(text.matchAll(KEY_HEADER), ([, body = '']) => body.replaceAll('\\n', '\n')).flatMap(
-    (body) => body.match(/[A-Za-z\d+/]{32,}={0,2}/g)?.filter(looksRandom) ?? [],
+    (body) => body.match(/[A-Za-z\d+/]{32,}={0,2}(?![\w+/(])/g)?.filter(looksRandom) ?? [],
   );
 }
