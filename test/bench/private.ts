@@ -1,4 +1,4 @@
-// What private files cost a hook.
+// What private files cost a hook, and the gate.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { Sandbox } from '../support/sandbox.ts';
@@ -24,6 +24,21 @@ function prepare(privateFiles: number, isResident: boolean): Sandbox {
   return sandbox;
 }
 
+async function benchGate(without: Sandbox, withMany: Sandbox): Promise<void> {
+  const exportTimer = async (sandbox: Sandbox) => {
+    const session = await sandbox.session();
+    await session.turn('Add a file', () => session.write('new.txt', 'new\n'));
+    return () => {
+      const start = performance.now();
+      sandbox.ok('export');
+      return performance.now() - start;
+    };
+  };
+  const { none, many } = await medians(15, { none: await exportTimer(without), many: await exportTimer(withMany) });
+  const figure = `${ms(many)} against ${ms(none)}: ${times(many / none)}`;
+  report('`export`, 5,000 private files against none', figure, 'at most 1.5×', many / none <= 1.5);
+}
+
 export async function benchPrivate(): Promise<void> {
   heading('Private files');
   for (const isResident of [true, false]) {
@@ -34,6 +49,7 @@ export async function benchPrivate(): Promise<void> {
     const figure = `${ms(many)} against ${ms(none)}: ${times(many / none)}`;
     if (isResident) report(what, figure, 'at most 1.2×', many / none <= 1.2);
     else report(what, figure);
+    if (isResident) await benchGate(without, withMany);
     for (const sandbox of [without, withMany]) await sandbox.dispose();
   }
 }
