@@ -4,7 +4,7 @@ import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { Sandbox } from '../support/sandbox.ts';
 import { hookTimer } from './calls.ts';
 import { generateTree } from './generate.ts';
-import { heading, medians, ms, report, times } from './measure.ts';
+import { heading, medians, ms, report, timed, times } from './measure.ts';
 
 const FILES = 1000;
 const PRIVATE_FILES = 5000;
@@ -28,11 +28,7 @@ async function benchGate(without: Sandbox, withMany: Sandbox): Promise<void> {
   const exportTimer = async (sandbox: Sandbox) => {
     const session = await sandbox.session();
     await session.turn('Add a file', () => session.write('new.txt', 'new\n'));
-    return () => {
-      const start = performance.now();
-      sandbox.ok('export');
-      return performance.now() - start;
-    };
+    return () => timed(() => sandbox.ok('export'));
   };
   const { none, many } = await medians(15, { none: await exportTimer(without), many: await exportTimer(withMany) });
   const figure = `${ms(many)} against ${ms(none)}: ${times(many / none)}`;
