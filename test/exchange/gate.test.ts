@@ -158,3 +158,15 @@ test.each([
   await session.turn('Try l0ng-gone');
   expect(sandbox.ok('export')).toContain('> Try [hidden]');
 });
+
+test('a lost object of the last checkpoint stops neither the next one nor the gate', async () => {
+  const { sandbox, session } = await stage({ '.env': 'A_KEY=f1rst-value\n' });
+  await session.turn('Try f1rst-value');
+  sandbox.write('.env', 'A_KEY=s3cond-value\n');
+  sandbox.save();
+  sandbox.ok('export');
+  const { extra } = sandbox.checkpoints().at(-1);
+  fs.rmSync(join(sandbox.store.folder, 'objects', extra.slice(0, 2), extra.slice(2)));
+  await session.turn('Try s3cond-value');
+  expect(sandbox.ok('export').match(/> Try .*/g)).toEqual(['> Try [hidden]', '> Try [hidden]']);
+});

@@ -48,7 +48,7 @@ export class PrivateHistory {
   readonly unread: Set<string>;
   readonly traces: Trace[];
   readonly #store: Store;
-  #through: CheckpointId | undefined;
+  readonly #through: CheckpointId | undefined;
   #last: Snapshot;
   /** The contents of private files. They are listed only once a file of the tree has to be compared with them. */
   #contents: Set<ObjectId> | undefined;
@@ -62,22 +62,31 @@ export class PrivateHistory {
     this.settings = new Map(saved?.settings);
     this.unread = new Set(saved?.unread);
     this.traces = saved?.traces ?? [];
-    this.#through = through?.id;
     this.#last = through ?? store.snapshots.empty();
     const fresh = checkpointsSince(store, through?.id ?? null);
-    for (const checkpoint of fresh.toReversed()) {
-      this.#through = checkpoint.id;
-      try {
-        this.advanceTo(checkpoint);
-      } catch (error) {
-        // What cannot be read cannot leave either.
-        if (!(error instanceof DamagedObject)) throw error;
-      }
-    }
+    for (const checkpoint of fresh.toReversed()) this.advanceTo(checkpoint);
+    this.#through = fresh[0]?.id ?? through?.id;
     if (fresh.length > 0) this.#save();
   }
 
+  /** Where the last snapshot is damaged, this one is read whole. What cannot be read at all cannot leave either. */
   advanceTo(moment: Moment): void {
+    if (this.#tryAdvance(moment)) return;
+    this.#last = this.#store.snapshots.empty();
+    this.#tryAdvance(moment);
+  }
+
+  #tryAdvance(moment: Moment): boolean {
+    try {
+      this.#advance(moment);
+      return true;
+    } catch (error) {
+      if (error instanceof DamagedObject) return false;
+      throw error;
+    }
+  }
+
+  #advance(moment: Moment): void {
     if (sameSnapshot(moment, this.#last)) return;
     const { snapshots } = this.#store;
     const [before, after] = [snapshots.view(this.#last), snapshots.view(moment)];
