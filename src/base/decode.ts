@@ -10,7 +10,7 @@ const WIDE_SAMPLE = 512;
 /** Git's test. It is true of UTF-16 too, whose lines cannot be taken apart as bytes. */
 export const isBinary = (data: Buffer): boolean => data.subarray(0, 8000).includes(0);
 
-export function encodingOf(data: Buffer): string {
+function encodingOf(data: Buffer): string {
   if (isBinary(data)) return detect(data.subarray(0, WIDE_SAMPLE)) ?? '';
   return isUtf8(data) ? 'UTF-8' : (detect(data.subarray(0, SAMPLE)) ?? '');
 }

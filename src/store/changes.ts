@@ -106,8 +106,7 @@ export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Chan
   // Two imports that leave things out by the same unknown rules can be compared with each other.
   if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return [...files];
   return files.filter(({ path, before, after }) => {
-    const isOutput = after?.ignored === 'private' && b.private.outputFolderOf(path) !== null;
-    return !isOutput && (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path));
+    return !b.isOutput(path, after) && (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path));
   });
 }
 

@@ -102,6 +102,15 @@ export class Journal {
     return wholeLines(linesForward(this.file, from));
   }
 
+  /** Every line with its ending, for `rewriteJournal`. One whose checkpoint gets no replacement keeps its bytes. */
+  *linesWith(replacementOf: (checkpoint: Checkpoint) => Checkpoint | undefined): Generator<string | Buffer> {
+    for (const { bytes } of this.lines()) {
+      const entry = decodeEntry(bytes);
+      const replacement = entry && entry !== 'unknown' && entry.type === 'checkpoint' && replacementOf(entry);
+      yield replacement ? encodeEntry(replacement) : Buffer.concat([bytes, Buffer.from('\n')]);
+    }
+  }
+
   /** The entries of every known kind from an offset on, oldest first. */
   *entries(from = 0): Generator<Located<Entry>> {
     for (const { bytes, start, end } of this.lines(from)) {

@@ -169,6 +169,11 @@ export class SnapshotView {
     return permissions === undefined ? item : { id: item.id, mode: REGULAR | permissions };
   }
 
+  /** Whether it holds a file only as build output, which one that an edit tool has named never is. */
+  isOutput(path: string, item: Item | null): boolean {
+    return item?.ignored === 'private' && this.private.outputFolderOf(path) !== null;
+  }
+
   /** The permissions of the folder captured at a path, or null if there is none or it is ignored. */
   folder(path: string): number | null {
     const note = this.extra.notes.get(path);

@@ -5,10 +5,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { agentRuns, heldPrivately, projectWith } from './stage.ts';
-
-const numbered = (folder: string, amount: number) =>
-  Object.fromEntries(Array.from({ length: amount }, (_, index) => [`${folder}/${index}`, 'x']));
+import { agentRuns, heldPrivately, numbered, projectWith } from './stage.ts';
 
 test.each(['dev.db', 'video.mov'])('%s comes back at 30 MB, whether or not it is ignored', async (name) => {
   const content = randomBytes(30_000_000);

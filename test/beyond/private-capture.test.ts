@@ -9,10 +9,7 @@ import { takeSnapshot } from '../../src/operations/capture/take-snapshot.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { anyOperation, perform } from '../support/file-operations.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
-import { heldPrivately, projectWith, sh } from './stage.ts';
-
-const numbered = (folder: string, amount: number, content = 'x') =>
-  Object.fromEntries(Array.from({ length: amount }, (_, index) => [`${folder}/${index}`, content]));
+import { heldPrivately, numbered, projectWith, sh } from './stage.ts';
 
 test('ignored files are captured, but for dependencies, caches and logs', () => {
   const sandbox = projectWith({

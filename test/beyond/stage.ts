@@ -36,3 +36,6 @@ export function heldPrivately(sandbox: Sandbox): string[] {
   const { head } = store.summary();
   return head ? store.snapshots.view(head).private.list().files.sort() : [];
 }
+
+export const numbered = (folder: string, amount: number, content = 'x') =>
+  Object.fromEntries(Array.from({ length: amount }, (_, index) => [`${folder}/${index}`, content]));

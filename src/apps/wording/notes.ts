@@ -8,7 +8,7 @@ import type { Failure } from '../../base/errors.ts';
 import { count, headline, listPaths, shellLine } from '../../base/text.ts';
 import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
-import { lostIn } from '../../operations/rewind/plan.ts';
+import { besideLost } from '../../operations/rewind/plan.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
@@ -131,10 +131,9 @@ export const leadingNotes = (plan: Plan): string[] =>
   plan.notes.filter(({ kind }) => LEADING.includes(kind)).map((note) => describeNote(note, plan));
 
 export function otherNotes(plan: Plan): string[] {
-  const lost = new Set(lostIn(plan).map(({ path }) => path));
   return plan.notes.flatMap((note) => {
     if (note.kind !== 'vanished') return LEADING.includes(note.kind) ? [] : describeNote(note, plan);
-    const paths = note.paths.filter(({ path }) => !lost.has(path));
+    const paths = besideLost(plan, note.paths);
     return paths.length > 0 ? describeNote({ ...note, paths }, plan) : [];
   });
 }

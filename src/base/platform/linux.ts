@@ -1,10 +1,9 @@
 // Linux tells all about a process in /proc, and its file events come from inotify.
 
 import fs from 'node:fs';
-import { listFolder } from '../files.ts';
 import type { Environment } from '../host.ts';
 import type { Platform, ProcessInfo } from './interface.ts';
-import { openFilesInProc, unlessHidden } from './open-files.ts';
+import { openFilesInProc, processIds, unlessHidden } from './open-files.ts';
 
 const USUAL_QUEUE_LENGTH = 16_384;
 
@@ -61,7 +60,7 @@ function startEnvironment(pid: number): Environment | null {
 function watchesLeft(): number {
   const limits = ['fs/inotify/max_user_watches', 'user/max_inotify_watches'].map((name) => readProc(`sys/${name}`));
   let left = Math.min(...limits.map((limit) => Number(limit ?? Infinity)));
-  for (const pid of listFolder('/proc').filter((name) => /^\d+$/.test(name))) {
+  for (const pid of processIds()) {
     try {
       if (fs.statSync(`/proc/${pid}`).uid !== process.getuid?.()) continue;
       for (const fd of fs.readdirSync(`/proc/${pid}/fd`)) {

@@ -19,6 +19,8 @@ export function unlessHidden<T>(read: () => T): T | undefined {
   }
 }
 
+export const processIds = (): string[] => listFolder('/proc').filter((name) => /^\d+$/.test(name));
+
 const identityOf = ({ dev, ino }: fs.BigIntStats): string => `${dev}:${ino}`;
 
 const statOf = (path: string) => unlessHidden(() => fs.statSync(path, { bigint: true }));
@@ -37,13 +39,11 @@ function byDescriptors(paths: readonly string[], files: ReadonlyMap<string, fs.B
     const stats = target.startsWith('/') ? statOf(link) : undefined;
     return stats && wanted.get(identityOf(stats));
   };
-  return listFolder('/proc')
-    .filter((name) => /^\d+$/.test(name))
-    .flatMap((pid) => {
-      const descriptors = unlessHidden(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
-      const held = new Set(descriptors.flatMap((fd) => pathOf(`/proc/${pid}/fd/${fd}`) ?? []));
-      return Array.from(held, (path) => openFile(path, pid));
-    });
+  return processIds().flatMap((pid) => {
+    const descriptors = unlessHidden(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+    const held = new Set(descriptors.flatMap((fd) => pathOf(`/proc/${pid}/fd/${fd}`) ?? []));
+    return Array.from(held, (path) => openFile(path, pid));
+  });
 }
 
 /** btrfs and overlayfs have no real device, and give a file another minor number than its lock has. */

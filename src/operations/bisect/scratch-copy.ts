@@ -140,8 +140,7 @@ export class ScratchCopy {
     const files = new Map<string, Item>();
     for (const path of paths) {
       const item = view.file(path);
-      const isOutput = item?.ignored === 'private' && view.private.outputFolderOf(path) !== null;
-      if (item && item.ignored !== 'large' && !isOutput) files.set(path, item);
+      if (item && item.ignored !== 'large' && !view.isOutput(path, item)) files.set(path, item);
     }
     return files;
   }

@@ -39,6 +39,7 @@ export class Gate implements Secrets {
   readonly #known: KnownValues;
   /** The contents of key files, which may be binary. */
   readonly #keyFiles = new Set<ObjectId>();
+  readonly #learnt = new Set<string>();
 
   constructor(project: Context, present: Snapshot = presentFiles(project, 'reading').snapshot) {
     const { host, store } = project;
@@ -54,7 +55,9 @@ export class Gate implements Secrets {
 
   /** For a version of a file that is private, or that holds credentials by its name. */
   learnFrom(path: string, id: ObjectId): void {
-    const data = isSettingsFile(path) ? this.#project.store.objects.tryRead(id) : null;
+    if (!isSettingsFile(path) || this.#learnt.has(`${id} ${path}`)) return;
+    this.#learnt.add(`${id} ${path}`);
+    const data = this.#project.store.objects.tryRead(id);
     if (!data || data.length > LARGEST_WHOLE) return;
     this.#known.add(credentialsOfSettings(path, data));
     if (isForCredentials(path) && isBinary(data)) this.#keyFiles.add(id);

@@ -13,7 +13,7 @@ const FILLER =
 
 const SHORTEST = 7;
 
-export const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text) || REFERENCE.test(text);
+const isPlaceholder = (text: string): boolean => PLACEHOLDER.test(text) || REFERENCE.test(text);
 
 /** For a value whose place says that it is a secret. */
 export function couldBePassword(text: string): boolean {

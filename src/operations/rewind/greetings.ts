@@ -5,7 +5,7 @@
 import { basename } from 'node:path';
 import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
 import { describeRef } from './names.ts';
-import { lostIn, type Outcome, type Plan, vanishedIn } from './plan.ts';
+import { besideLost, lostIn, type Outcome, type Plan, vanishedIn } from './plan.ts';
 
 const LONGEST_PROMPT = 1500;
 
@@ -25,7 +25,7 @@ export function receiptFor(plan: Plan, { written, deleted, conflicts, kept, git 
   const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
   const lost = lostIn(plan).map(({ path }) => path);
-  const vanished = vanishedIn(plan).flatMap(({ path }) => (lost.includes(path) ? [] : path));
+  const vanished = besideLost(plan, vanishedIn(plan)).map(({ path }) => path);
   if (git?.done.length) sentences.push(`Taken back in git: ${listPaths(git.done.map(describeRef))}.`);
   if (git?.failed.length) sentences.push(`Could not go back in git: ${listPaths(git.failed.map(describeRef))}.`);
   if (lost.length > 0) sentences.unshift(`Could not go back: ${listPaths(lost)}.`);

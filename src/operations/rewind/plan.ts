@@ -168,3 +168,9 @@ export class PlanChanged extends Refusal {
     this.plan = plan;
   }
 }
+
+/** Those of some vanished paths that the plan does not also call lost, so that none is named twice. */
+export function besideLost(plan: Proposal, paths: readonly Omitted[]): Omitted[] {
+  const lost = new Set(lostIn(plan).map(({ path }) => path));
+  return paths.filter(({ path }) => !lost.has(path));
+}

@@ -5,9 +5,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { Archive, Checkpoint, ForeignCheckpoint, Trigger } from '../../store/entries.ts';
 import { withOrigin } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import { decodeEntry, encodeEntry } from '../../store/journal.ts';
 import type { ObjectId } from '../../store/object-id.ts';
-import type { Store } from '../../store/store.ts';
 import { EXECUTABLE, FOLDER, LINK, PLAIN } from '../../store/trees.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Context } from '../context.ts';
@@ -102,7 +100,7 @@ export class Incoming {
         ...archives,
         ...[...pins].filter(isNews).map(([name, id]) => pinEntry(host, name, id)),
       ]);
-      if (fuller.size > 0) transaction.rewriteJournal(withReplaced(store, fuller));
+      if (fuller.size > 0) transaction.rewriteJournal(store.journal.linesWith(({ id }) => fuller.get(id)));
     });
     return fresh.size + fuller.size;
   }
@@ -169,13 +167,4 @@ function wordsOf(origin: string, { words }: SyncedCheckpoint, root: string | und
     conversation: withOrigin(origin, conversation),
     anchor: { ...anchor, session: withOrigin(origin, anchor.session), transcript: '' },
   };
-}
-
-/** For checkpoints that came without their conversation, and have come again with it. */
-function* withReplaced(store: Store, fuller: ReadonlyMap<CheckpointId, Checkpoint>): Generator<string | Buffer> {
-  for (const { bytes } of store.journal.lines()) {
-    const entry = decodeEntry(bytes);
-    const replacement = entry && entry !== 'unknown' && entry.type === 'checkpoint' && fuller.get(entry.id);
-    yield replacement ? encodeEntry(replacement) : Buffer.concat([bytes, Buffer.from('\n')]);
-  }
 }

@@ -11,7 +11,6 @@ import { allCheckpoints } from '../../model/checkpoints.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { isLocal } from '../../store/entries.ts';
 import { ownRulesIn } from '../../store/ignore-rules.ts';
-import { decodeEntry, encodeEntry } from '../../store/journal.ts';
 import { changeReviewState, readReviewState, saveKeptFiles } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { rulesFromNotes, type SnapshotView, snapshotOf } from '../../store/snapshot.ts';
@@ -86,20 +85,15 @@ function withoutNames(checkpoint: Checkpoint, paths: readonly string[]): Checkpo
   return { ...checkpoint, authors, edited: checkpoint.edited && others(checkpoint.edited) };
 }
 
-function rewriter(store: Store, paths: readonly string[]): () => Generator<string | Buffer> {
+/** Each snapshot is rewritten once, however often it is asked for. */
+function rewriter(store: Store, paths: readonly string[]): (checkpoint: Checkpoint) => Checkpoint {
   const done = new Map<string, Snapshot>();
-  return function* () {
-    for (const { bytes } of store.journal.lines()) {
-      const entry = decodeEntry(bytes);
-      if (!entry || entry === 'unknown' || entry.type !== 'checkpoint') {
-        yield Buffer.concat([bytes, Buffer.from('\n')]);
-        continue;
-      }
-      const key = `${entry.tree} ${entry.extra}`;
-      const snapshot = done.get(key) ?? paths.reduce((rest, path) => withoutPath(store, rest, path), snapshotOf(entry));
-      done.set(key, snapshot);
-      yield encodeEntry({ ...withoutNames(entry, paths), ...snapshot });
-    }
+  return (checkpoint) => {
+    const key = `${checkpoint.tree} ${checkpoint.extra}`;
+    const snapshot =
+      done.get(key) ?? paths.reduce((rest, path) => withoutPath(store, rest, path), snapshotOf(checkpoint));
+    done.set(key, snapshot);
+    return { ...withoutNames(checkpoint, paths), ...snapshot };
   };
 }
 
@@ -109,11 +103,11 @@ export function forgetPaths(project: Context, paths: readonly string[]): Promise
     checkFitToDelete(project);
     new PrivateHistory(store).keepTracesOf(paths);
     // The first pass does the slow work while hooks go on.
-    const lines = rewriter(store, paths);
-    for (const _line of lines());
+    const rewrite = rewriter(store, paths);
+    for (const checkpoint of allCheckpoints(store)) rewrite(checkpoint);
     store.flush();
     await transact(project, (transaction) => {
-      const rewritten = [...lines()];
+      const rewritten = [...store.journal.linesWith(rewrite)];
       store.objects.flush();
       transaction.rewriteJournal(rewritten);
       newGeneration(store);
