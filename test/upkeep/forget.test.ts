@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { listFolder } from '../../src/base/files.ts';
+import { forgetPaths } from '../../src/operations/upkeep/forget.ts';
+import { Rescue } from '../../src/operations/upkeep/rescue.ts';
 import { agentRuns, projectWith, sh } from '../beyond/stage.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -75,4 +77,15 @@ test("a sync's cache loses it too", () => {
   expect(sandbox.ok('forget', 'list.txt', '--yes')).toContain('what `sync` has sent');
   expect(listFolder(sandbox.store.cachePath('sync'))).toEqual([]);
   expect(wholeStore(sandbox)).not.toContain('a-list-of-names');
+});
+
+test('it does not say that content is gone which it could not delete, and clean-up then deletes it', async () => {
+  const sandbox = projectWith({ '.env': 'a-secret' });
+  sandbox.save();
+  sandbox.remove('.env');
+  const busy = vi.spyOn(Rescue.prototype, 'catchUp').mockReturnValue(false);
+  await expect(forgetPaths(sandbox.open(), ['.env']).finally(() => busy.mockRestore())).rejects.toThrow('too busy');
+  expect(wholeStore(sandbox)).toContain('a-secret');
+  sandbox.ok('gc');
+  expect(wholeStore(sandbox)).not.toContain('a-secret');
 });

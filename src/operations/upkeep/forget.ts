@@ -119,7 +119,14 @@ export function forgetPaths(project: Context, paths: readonly string[]): Promise
     fs.rmSync(store.cachePath('sync'), { recursive: true, force: true });
     discardHistory(store);
     await updateHistoryNow(project);
-    noteCleanedUp(store, await repack(host, store));
+    const { kept, isClean } = await repack(host, store);
+    noteCleanedUp(store, kept);
     await sweepLeftovers(host, store);
+    if (!isClean)
+      throw new Refusal(
+        'in-use',
+        `No checkpoint holds ${listPaths(paths)} any more, but the store was too busy for the content to be deleted.`,
+        'Run `rewind-tui gc` when no agent is at work.',
+      );
   });
 }

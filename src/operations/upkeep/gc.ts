@@ -117,7 +117,7 @@ async function cleanUpStore(project: Context, limit: number): Promise<CleanUp> {
   const pack = async (hasDropped: boolean) => {
     if (hasDropped || !project.config['history.enabled']) discardHistory(store);
     await updateHistoryNow(project);
-    noteCleanedUp(store, await repack(host, store));
+    noteCleanedUp(store, (await repack(host, store)).kept);
   };
   return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);

@@ -114,8 +114,8 @@ async function deleteDoomed(store: Store, doomed: Doomed, rescue: Rescue): Promi
   }
 }
 
-/** Returns the pack's path without its ending. */
-export async function repack(host: Host, store: Store): Promise<string> {
+/** `kept` is the pack's path without its ending. Unless `isClean`, what was to be deleted is left for the next time. */
+export async function repack(host: Host, store: Store): Promise<{ kept: string; isClean: boolean }> {
   const position = journalEnd(store);
   const roots = liveRoots(store);
   const keep = writeKeepTree(store, roots);
@@ -124,11 +124,11 @@ export async function repack(host: Host, store: Store): Promise<string> {
   setRef(store, KEEP_REF, keep);
   const doomed = clearLoose(store, kept, before);
   const rescue = new Rescue(store, kept, doomed, position);
-  // What cannot be deleted now is left for the next time.
-  for (let attempt = 0; attempt < ATTEMPTS; attempt++) if (await deleteDoomed(store, doomed, rescue)) break;
+  let isClean = false;
+  for (let attempt = 0; attempt < ATTEMPTS && !isClean; attempt++) isClean = await deleteDoomed(store, doomed, rescue);
   const all = new Set([...roots, ...rescue.roots]);
   if (all.size > roots.length) setRef(store, KEEP_REF, writeKeepTree(store, [...all]));
-  return kept;
+  return { kept, isClean };
 }
 
 /** The bytes on disk that checkpoints and conversations need beyond what the newest snapshot does. */
