@@ -124,6 +124,8 @@ test('edits after the agent was killed in mid-command are in doubt, also once it
   await bench.send('[one]');
   await until(() => sandbox.read('begun') !== null, 'the command to begin');
   const [agent] = liveAgents(sandbox.store);
+  // Claude Code writes its transcript a moment late, and cannot resume a session that has none.
+  await until(() => sandbox.read(agent?.transcript as string)?.includes('[one]'), 'the transcript');
   signalProcess(agent as AgentProcess, 'SIGKILL');
   await until(() => bench.pid === undefined, 'the agent to die');
   sandbox.writeAll(MINE);
