@@ -24,6 +24,9 @@ export interface Job {
 /** A job that has not taken up its mark within this time is taken to have failed to start. */
 const START_LIMIT = 10 * SECOND;
 
+/** In milliseconds. Unlike the clock, it is the same for every process whatever the time is set to. */
+const uptime = (): number => Math.round(process.getBuiltinModule('node:os').uptime() * SECOND);
+
 const jobsFolder = (host: Host, project: string): string => join(storeFolder(host, project), 'local/jobs');
 
 export const isRecorder = ({ kind }: Job): boolean => kind === 'record' || kind === 'watch';
@@ -42,7 +45,7 @@ function tryTo(change: () => void): void {
 
 /** Returns the job's id. */
 export function markJob(host: Host, project: string, kind: JobKind): string {
-  const id = `${kind}-${Math.random().toString(36).slice(2)}`;
+  const id = `${kind}-${uptime()}_${Math.random().toString(36).slice(2)}`;
   const folder = jobsFolder(host, project);
   for (const path of [join(folder, '..'), folder]) tryTo(() => fs.mkdirSync(path, 0o700));
   tryTo(() => fs.writeFileSync(join(folder, id), '', { mode: 0o600 }));
@@ -53,26 +56,25 @@ export function launchJob(host: Host, project: string, kind: JobKind, nodeFlags?
   startInBackground(host, [kind, project, markJob(host, project, kind)], nodeFlags);
 }
 
-/** Makes a mark this process's own, until it exits. */
+/** Makes a mark this process's own. It outlasts the process, which takes a moment to end after its last act. */
 export function takeUpJob(host: Host, project: string, id: string): void {
   const { pid, started } = thisProcess();
   const folder = jobsFolder(host, project);
   const own = join(folder, `${id}-${pid}-${started}`);
   tryTo(() => fs.renameSync(join(folder, id), own));
-  process.on('exit', () => tryTo(() => fs.unlinkSync(own)));
+  runningJobs(host, project);
 }
 
 /** The jobs that are running or starting. It also removes the marks of those that have died. */
 export function runningJobs(host: Host, project: string): Job[] {
   const folder = jobsFolder(host, project);
   return listFolder(folder).flatMap((name): Job[] => {
-    const [kind = '', serial, pid, started] = name.split('-');
+    const [kind = '', serial = '', pid, started] = name.split('-');
     const id = `${kind}-${serial}`;
     const found = processInfo(Number(pid));
     if (found && found.started === started) return [{ id, kind, process: found }];
-    // A mark that has gone since the folder was read has just been taken up.
-    const marked = fs.statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    if (pid === undefined && Math.abs(Date.now() - marked) < START_LIMIT) return [{ id, kind, process: null }];
+    const isStarting = pid === undefined && Math.abs(uptime() - Number.parseInt(serial, 10)) < START_LIMIT;
+    if (isStarting) return [{ id, kind, process: null }];
     tryTo(() => fs.unlinkSync(join(folder, name)));
     return [];
   });

@@ -75,14 +75,7 @@ export async function awaitJobs(host: Host, project: string): Promise<void> {
   await killPausedJobs(host, project);
   const launched = new Set(runningJobs(host, project).flatMap((job) => (isRecorder(job) ? [] : job.id)));
   const left = () => runningJobs(host, project).filter(({ id }) => launched.has(id));
-  // A job removes its mark a moment before its process ends, so the processes are remembered and waited for too.
-  const seen = new Map<string, ProcessId>();
-  const haveEnded = () => {
-    const jobs = left();
-    for (const { id, process } of jobs) if (process) seen.set(id, process);
-    return jobs.length === 0 && ![...seen.values()].some((process) => isRunning(process));
-  };
-  await waitFor(haveEnded, 2 * MINUTE, 20);
+  await waitFor(() => left().length === 0, 2 * MINUTE, 20);
   const [job] = left();
   if (job)
     throw new Refusal(
