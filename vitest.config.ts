@@ -46,6 +46,7 @@ const LONG = [
   'test/release/*.test.ts',
   'test/safety/*.test.ts',
   'test/setup/{doctor,truth}.test.ts',
+  'test/worktrees/histories.test.ts',
 ];
 
 export default defineConfig({

@@ -1,8 +1,8 @@
 // Where a work tree keeps its repository.
 
 import fs from 'node:fs';
-import { join, resolve } from 'node:path';
-import { readIfFile } from './files.ts';
+import { dirname, join, resolve } from 'node:path';
+import { listFolder, readIfFile, resolveLinks } from './files.ts';
 
 export interface Repository {
   readonly workTree: string;
@@ -27,4 +27,21 @@ export function repositoryAt(workTree: string): Repository | null {
   if (!fs.existsSync(join(gitFolder, 'HEAD'))) return null;
   const common = readText(join(gitFolder, 'commondir'))?.trim();
   return { workTree, gitFolder, commonFolder: common ? resolve(gitFolder, common) : gitFolder };
+}
+
+export interface LinkedWorktree {
+  /** Git's own name for it, which is unique in the repository. */
+  readonly name: string;
+  readonly path: string;
+}
+
+/** Their folders may be gone. */
+export function worktreesLinkedTo(commonFolder: string): LinkedWorktree[] {
+  const records = join(commonFolder, 'worktrees');
+  return listFolder(records)
+    .sort()
+    .flatMap((name) => {
+      const dotGit = readText(join(records, name, 'gitdir'))?.trim();
+      return dotGit ? { name, path: resolveLinks(dirname(resolve(records, name, dotGit))) } : [];
+    });
 }

@@ -17,3 +17,14 @@ export async function waitFor<T>(ask: () => T, limit: number, pause = 10): Promi
 export function sleepNow(milliseconds: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
 }
+
+/** Like `waitFor`, but it blocks this thread. */
+export function waitNow<T>(ask: () => T, limit: number, pause = 1): NonNullable<T> | null {
+  const started = process.uptime();
+  for (;;) {
+    const answer = ask();
+    if (answer) return answer;
+    if ((process.uptime() - started) * 1000 >= limit) return null;
+    sleepNow(pause);
+  }
+}

@@ -1,6 +1,7 @@
 // What a single checkpoint says about where turns and steps begin and end. Nothing else tests for these.
 
 import type { Checkpoint } from '../store/entries.ts';
+import { isLocal, type TurnElsewhere } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 
 /** A turn begins here. Its first step opens it when no prompt was recorded, as in a headless run. */
@@ -42,3 +43,8 @@ export const isFromAgent = ({ trigger }: Checkpoint): boolean =>
 /** It marks a moment, and stands for no work of its own. */
 export const isBookkeeping = ({ trigger }: Checkpoint): boolean =>
   ['session-start', 'session-end', 'stop', 'context', 'safety'].includes(trigger);
+
+/** The turn goes on here from another place, which has its prompt. */
+export function joinedTurn(checkpoint: Checkpoint): TurnElsewhere | undefined {
+  return isLocal(checkpoint) && checkpoint.trigger === 'prompt' ? checkpoint.joins : undefined;
+}

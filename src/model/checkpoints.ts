@@ -8,6 +8,7 @@ import type { Store } from '../store/store.ts';
 
 /** The local ones, unless `all`. Each local checkpoint is the parent of the one that comes before it here. */
 export function* checkpointsNewestFirst(store: Store, all = false): Generator<Checkpoint> {
+  if (all) yield* [...store.journal.supposed.values()].reverse();
   for (const { entry } of store.journal.newestFirst()) {
     if (all || isLocal(entry)) yield entry;
   }

@@ -1,28 +1,40 @@
 // Conversations: chains of an agent's sessions, linked by rewinds.
 
+import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
 import { isLocal, sessionRefOf } from '../store/entries.ts';
-import { type CheckpointId, type ConversationId, markOf } from '../store/ids.ts';
+import { type CheckpointId, type ConversationId, type SessionId, shortNameOf } from '../store/ids.ts';
 import type { SessionState } from '../store/session-state.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf, currentSession } from '../store/summary.ts';
+import { otherPlacesOf } from '../store/visits.ts';
 import { isPrompt } from './boundaries.ts';
 import { checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
-import { withLineage } from './lineage.ts';
+import { Lineage, withLineage } from './lineage.ts';
 import { spansByPath } from './spans.ts';
 import { JournalWindow } from './window.ts';
 import type { Turn } from './work.ts';
 
-/** The conversation that has this mark, or that has a session whose id is, or starts with, `text`. */
+/** Those of this place, and those that its conversations have gone on to elsewhere. */
+function* knownSessions(store: Store): Generator<SessionId> {
+  const conversations = new Set<ConversationId | undefined>();
+  for (const { anchor, conversation } of checkpointsNewestFirst(store)) {
+    conversations.add(conversation);
+    if (anchor) yield anchor.session;
+  }
+  for (const { session, conversation } of store.summary().links) if (conversations.has(conversation)) yield session;
+}
+
+/** The conversation whose short name is or ends in `text`, or that has a session whose id is, or starts with, `text`. */
 export function findConversation(store: Store, text: string): ConversationId {
   const summary = store.summary();
   const found = new Set<ConversationId>();
-  for (const { anchor } of checkpointsNewestFirst(store)) {
-    if (!anchor) continue;
-    const conversation = conversationOf(summary, anchor.session);
-    if (anchor.session === text) return conversation;
-    if (markOf(conversation) === text || (text !== '' && anchor.session.startsWith(text))) found.add(conversation);
+  for (const session of knownSessions(store)) {
+    const conversation = conversationOf(summary, session);
+    if (session === text) return conversation;
+    const isNamed = text.length >= 2 && shortNameOf(conversation).endsWith(text);
+    if (isNamed || (text !== '' && session.startsWith(text))) found.add(conversation);
   }
   const [only] = found;
   if (only !== undefined && found.size === 1) return only;
@@ -49,7 +61,7 @@ export const promptsSince = (store: Store, since: CheckpointId | null): Checkpoi
 
 /** A conversation's prompts that are still part of it, newest first. */
 export function* livePrompts(store: Store, conversation: ConversationId): Generator<Checkpoint> {
-  for (const { checkpoint, rewound } of withLineage(checkpointsNewestFirst(store))) {
+  for (const { checkpoint, rewound } of withLineage(store, checkpointsNewestFirst(store))) {
     if (!rewound && checkpoint.conversation === conversation && isPrompt(checkpoint)) yield checkpoint;
   }
 }
@@ -72,12 +84,12 @@ export interface Conversation {
   readonly firstPrompt: string | undefined;
   readonly started: string;
   readonly lastActive: string;
-  /** The paths that those turns have changed. */
+  /** The paths that those turns have changed. Those in another place are given in full. */
   readonly paths: readonly string[];
 }
 
-/** The conversations that were recorded in this project on this machine, the most recently active first. */
-export function allConversations(store: Store): Conversation[] {
+/** As far as one place has seen them, the most recently active first. */
+function conversationsIn(store: Store): Conversation[] {
   const window = new JournalWindow(store).readAll();
   const turns = window.read().work.filter((work) => work.kind === 'turn');
   const extents = new Map<ConversationId, { first: Checkpoint; last: Checkpoint; anchor: Anchor }>();
@@ -107,6 +119,45 @@ export function allConversations(store: Store): Conversation[] {
       ],
     };
   });
+}
+
+type Part = Conversation & { readonly project: string };
+
+function wholeOf(store: Store, own: Conversation, parts: readonly Part[]): Conversation {
+  const lineage = Lineage.of(store);
+  const turns = new Map(parts.flatMap((part) => part.turns).map((turn) => [turn.start.id, turn]));
+  const byStart = parts.toSorted((a, b) => a.started.localeCompare(b.started));
+  const pathsOf = ({ project, paths }: Part) =>
+    project === store.project ? paths : paths.map((path) => join(project, path));
+  return {
+    ...own,
+    turns: [...lineage.turnsUpTo(lineage.tipOf(own.id))].flatMap(({ id }) => turns.get(id) ?? []).reverse(),
+    firstPrompt: byStart.find(({ firstPrompt }) => firstPrompt !== undefined)?.firstPrompt,
+    started: byStart[0]?.started ?? own.started,
+    lastActive:
+      parts
+        .map(({ lastActive }) => lastActive)
+        .sort()
+        .at(-1) ?? own.lastActive,
+    paths: parts.flatMap(pathsOf),
+  };
+}
+
+/** The conversations that have worked in a place, with what they did elsewhere too. The most recently active first. */
+export function allConversations(store: Store): Conversation[] {
+  const byProject = new Map<string, Conversation[]>();
+  const read = (place: Store): Conversation[] => {
+    const all = byProject.get(place.project) ?? conversationsIn(place);
+    byProject.set(place.project, all);
+    return all;
+  };
+  const whole = read(store).map((own) => {
+    const partIn = (place: Store): Part[] =>
+      read(place).flatMap((part) => (part.id === own.id ? { ...part, project: place.project } : []));
+    const others = otherPlacesOf(store, own.id).flatMap(partIn);
+    return others.length > 0 ? wholeOf(store, own, [{ ...own, project: store.project }, ...others]) : own;
+  });
+  return whole.sort((a, b) => b.lastActive.localeCompare(a.lastActive));
 }
 
 /** Whether a session is at work, going by its hooks. A subagent's step can outlast the turn that started it. */

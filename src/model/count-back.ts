@@ -4,22 +4,26 @@ import { Refusal } from '../base/errors.ts';
 import { take } from '../base/sequences.ts';
 import { count, headline } from '../base/text.ts';
 import type { Checkpoint } from '../store/entries.ts';
-import type { ConversationId } from '../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Problem } from '../store/problems.ts';
+import { readProblems } from '../store/problems.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
-import { isPrompt } from './boundaries.ts';
+import { otherPlacesOf } from '../store/visits.ts';
+import { isPrompt, joinedTurn } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
-import { withLineage } from './lineage.ts';
+import { Lineage, tipAfter, withLineage } from './lineage.ts';
 
 export interface CountedBack {
   readonly target: Checkpoint;
+  /** The project that it is in. */
+  readonly project: string;
   /** The later prompts that have no checkpoint. They go back too. */
   readonly unrecorded: readonly Problem[];
 }
 
-export type CountedPrompt = { readonly checkpoint: Checkpoint } | { readonly failure: Problem };
+type CountedPrompt = { readonly checkpoint: Checkpoint; readonly project: string } | { readonly failure: Problem };
 
 /** `newer` and `older` are the conversation's checkpoints on either side of the failed hook. */
 function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed | undefined): boolean {
@@ -33,24 +37,20 @@ function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed 
 }
 
 /** Newest first. */
-export function* countedPrompts(
-  store: Store,
-  conversation: ConversationId,
-  problems: readonly Problem[],
-): Generator<CountedPrompt> {
-  const failures = problems.filter(
+function* promptsIn(store: Store, conversation: ConversationId): Generator<CountedPrompt> {
+  const failures = readProblems(store.host, store.project).filter(
     ({ gap }) => gap?.isPrompt && gap.session && conversationOf(store.summary(), gap.session) === conversation,
   );
   let passed: Problem[] = [];
   let newer: Placed | undefined;
-  for (const placed of withLineage(checkpointsNewestFirst(store))) {
+  for (const placed of withLineage(store, checkpointsNewestFirst(store))) {
     const { checkpoint, rewound } = placed;
     passed.push(...failures.filter(({ gap }) => gap?.after === checkpoint.id).reverse());
     if (checkpoint.conversation !== conversation) continue;
     for (const failure of passed) if (stillCounts(failure, newer, placed)) yield { failure };
     passed = [];
     newer = placed;
-    if (!rewound && isPrompt(checkpoint)) yield { checkpoint };
+    if (!rewound && isPrompt(checkpoint)) yield { checkpoint, project: store.project };
   }
   for (const failure of [...passed, ...failures.filter(({ gap }) => gap?.after === null).reverse()]) {
     if (stillCounts(failure, newer, undefined)) yield { failure };
@@ -65,24 +65,43 @@ function tooFewPrompts(amount: number): Refusal {
   );
 }
 
-export function nthLastPrompt(
-  store: Store,
-  conversation: ConversationId | undefined,
-  nth: number,
-  problems: readonly Problem[],
-): CountedBack {
-  if (conversation === undefined)
-    throw new Refusal('not-found', 'No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
-  return countBack(countedPrompts(store, conversation, problems), nth);
+/** In the order of the conversation's turns. One whose hook failed stands just before the next turn in its place. */
+function* promptsAcross(
+  places: readonly Store[],
+  lineage: Lineage,
+  conversation: ConversationId,
+): Generator<CountedPrompt> {
+  const byTurn = new Map<CheckpointId | undefined, CountedPrompt[]>();
+  for (const place of places) {
+    let turn: CheckpointId | undefined;
+    for (const prompt of promptsIn(place, conversation)) {
+      const known = () => byTurn.get(turn) ?? [];
+      if ('failure' in prompt) byTurn.set(turn, [...known(), prompt]);
+      else {
+        turn = tipAfter(prompt.checkpoint)?.turn;
+        if (!joinedTurn(prompt.checkpoint)) byTurn.set(turn, [prompt, ...known()]);
+      }
+    }
+  }
+  yield* byTurn.get(undefined) ?? [];
+  for (const { id } of lineage.turnsUpTo(lineage.tipOf(conversation))) yield* byTurn.get(id) ?? [];
 }
 
-export function countBack(newestFirst: Iterable<CountedPrompt>, nth: number): CountedBack {
+export function nthLastPrompt(store: Store, conversation: ConversationId | undefined, nth: number): CountedBack {
+  if (conversation === undefined)
+    throw new Refusal('not-found', 'No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
+  const others = otherPlacesOf(store, conversation);
+  const newestFirst =
+    others.length > 0
+      ? promptsAcross([store, ...others], Lineage.of(store), conversation)
+      : promptsIn(store, conversation);
   const prompts = [...take(newestFirst, nth)];
   const found = prompts[nth - 1];
   if (!found) throw tooFewPrompts(prompts.length);
   if ('checkpoint' in found)
     return {
       target: found.checkpoint,
+      project: found.project,
       unrecorded: prompts.flatMap((prompt) => ('failure' in prompt ? prompt.failure : [])),
     };
   const { gap, message } = found.failure;

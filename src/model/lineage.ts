@@ -1,29 +1,20 @@
-// Which checkpoints are still part of their conversation, and which a rewind has left behind.
+// Which checkpoints are still part of their conversation. One is rewound if it is no ancestor of the conversation's tip.
 //
-// The journal only grows, so a rewind is recorded as one more checkpoint, which names its target. To find what is
-// current, read the journal backwards, and on meeting a rewind skip to its target:
+// Each turn names the turn before it, in whichever place that was, and a rewind only moves the tip:
 //
-//   1 prompt "add login"     current
-//   2 prompt "use cookies"   rewound   <-+
-//   3 stop                   rewound     | skipped
-//   4 safety                 rewound     |
-//   5 restore, target 2      current   --+
-//   6 prompt "use tokens"    current
+//   turn 1 ── turn 2 ── turn 3          a rewind to before turn 2 moves the tip from 3 to 1
+//        ╰─── turn 4                    the next prompt follows 1, and so 2 and 3 are rewound
 //
-// An undo is a rewind whose target is a safety checkpoint. Undoing the rewind above adds `restore, target 4`. That
-// skips 5, so 5 never takes effect, and 2 and 3 are current again.
-//
-// Each conversation skips by itself, and a rewind counts only if the agent followed it: one that was never restarted
-// sends its next prompt in the old session, which still holds everything. Branches are skipped in the same way, for
-// all conversations at once, so what was rewound on a branch that has been left does not touch the present one.
-//
-// The agent's own rewind takes no checkpoint. The end of the next turn lists the turns that it dropped.
+// An undo moves the tip back. Each session has a tip of its own, and a conversation's is that of the session which was
+// last prompted or rewound to. So an agent that was never restarted goes on from turn 3, which it still remembers.
 
-import { branchOf, type Checkpoint, isLocal, isReversal } from '../store/entries.ts';
+import { take } from '../base/sequences.ts';
+import { type Checkpoint, isLocal, sessionRefOf, type Tip, type TipEntry, type TipMove } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
+import type { Located } from '../store/journal.ts';
+import { identityOf } from '../store/places.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn, precedesWork } from './boundaries.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
 
 export interface Standing {
   /** A rewind has taken it out of its conversation. */
@@ -36,129 +27,205 @@ export interface Placed extends Pick<Standing, 'rewound'> {
   readonly checkpoint: Checkpoint;
 }
 
-/** A rewind that the reader has passed, and whose target it has not reached yet. */
-interface Skip {
-  readonly target: CheckpointId;
-  readonly withFiles: boolean;
-  /** The turns that it dropped as a whole. */
-  readonly abandons?: readonly (CheckpointId | undefined)[];
-  /** It happened on a branch that has been left, so it says nothing about the present branch. */
-  readonly isElsewhere: boolean;
-}
-
-interface NextPrompt {
-  readonly session: SessionId | undefined;
-  readonly isOnBranch: boolean;
-}
+export type OpenedTurn = NonNullable<TipEntry['opens']> & {
+  readonly id: CheckpointId;
+  /** Its place in the journal. A turn's ancestors stand before it. */
+  readonly offset: number;
+};
 
 const CURRENT: Standing = { rewound: false, filesRewound: false };
+const REWOUND: Standing = { rewound: true, filesRewound: false };
 
-/** Says of each checkpoint whether it has been rewound. It must be given them newest first. */
-class LineageReader {
-  readonly #skips = new Map<string | undefined, Skip>();
-  readonly #nextPrompts = new Map<string | undefined, NextPrompt>();
-  /** Turns that are gone as a whole. For an agent that cannot be cut inside a turn, a rewind to a step does that. */
-  readonly #droppedTurns = new Map<CheckpointId | undefined, Skip>();
-  /** The turns that the agent's own rewind dropped, by the turn that came after them. */
-  readonly #dropsBefore = new Map<CheckpointId | undefined, readonly CheckpointId[]>();
-  /** The safety checkpoints of operations that were taken back. One may have moved a conversation besides its owner. */
-  readonly #reversed = new Set<CheckpointId>();
-  #newer: Checkpoint | undefined;
-  /** While the reader is in the work of another branch: where the present branch goes on. */
-  #branchResumesAt: CheckpointId | undefined;
+/** Where a checkpoint's conversation was just after it. */
+export function tipAfter(checkpoint: Checkpoint): Tip | null {
+  if (!isLocal(checkpoint)) return null;
+  const { tip, turn, order = 0 } = checkpoint;
+  if (tip !== undefined) return tip;
+  return turn ? { turn, before: order + 1 } : null;
+}
 
-  /** Reads on as if a conversation had just been rewound. */
-  suppose(conversation: ConversationId, target: CheckpointId): void {
-    this.#skips.set(conversation, { target, withFiles: false, isElsewhere: false });
+/** A tip and its ancestors, which are looked up only as far as they are asked for. */
+export class Line {
+  readonly #lineage: Lineage;
+  readonly #tips = new Map<CheckpointId, Tip>();
+  #next: Tip | null;
+
+  constructor(lineage: Lineage, tip: Tip | null) {
+    this.#lineage = lineage;
+    this.#next = tip;
   }
 
-  read(checkpoint: Checkpoint): Standing {
-    if (!isLocal(checkpoint)) return CURRENT;
-    const { id, conversation } = checkpoint;
-    const isOnBranch = this.#followBranch(checkpoint);
-    const applies = (skip: Skip | undefined) => (skip && !(skip.isElsewhere && isOnBranch) ? skip : undefined);
-
-    const pending = this.#skips.get(conversation);
-    const isTarget = pending?.target === id;
-    if (isTarget) this.#skips.delete(conversation);
-    const skip = isTarget && !precedesWork(checkpoint) ? undefined : applies(pending);
-    if (checkpoint.trigger === 'prompt' && (!skip || isTarget)) this.#notePrompt(checkpoint, isOnBranch);
-    if (!skip) this.#noteRewind(checkpoint, isOnBranch);
-    if (checkpoint.continues) this.#noteContinuation(checkpoint, checkpoint.continues);
-    if (checkpoint.drops) this.#dropsBefore.set(checkpoint.turn, checkpoint.drops);
-    // The agent had gone back before this turn's prompt, so a rewind to just there does not bring those turns back.
-    if (opensTurn(checkpoint) && (!skip || isTarget)) this.#noteDrops(id, isOnBranch);
-
-    if (skip) return { rewound: true, filesRewound: skip.withFiles && !skip.abandons?.includes(checkpoint.turn) };
-    return applies(this.#droppedTurns.get(checkpoint.turn)) ? { rewound: true, filesRewound: false } : CURRENT;
+  standingOf(point: Tip | null): Standing {
+    const turn = point && this.#lineage.turn(point.turn);
+    if (!point || !turn) return CURRENT;
+    while (this.#next && !this.#tips.has(turn.id)) {
+      const next = this.#lineage.turn(this.#next.turn);
+      // The journal has lost that line, so nothing is known of what came before.
+      if (!next) return CURRENT;
+      if (next.offset < turn.offset) break;
+      this.#tips.set(next.id, this.#next);
+      this.#next = next.previous && this.#tips.has(next.previous.turn) ? null : next.previous;
+    }
+    const kept = this.#tips.get(turn.id);
+    if (!kept) return REWOUND;
+    const isCutOff = (point.before ?? Infinity) > (kept.before ?? Infinity);
+    return isCutOff ? { rewound: true, filesRewound: kept.withFiles === true } : CURRENT;
   }
 
-  /** True when the checkpoint is on the way to the present branch. */
-  #followBranch(checkpoint: Checkpoint): boolean {
-    const newer = this.#newer;
-    this.#newer = checkpoint;
-    if (newer && branchOf(newer) !== branchOf(checkpoint)) this.#branchResumesAt ??= newer.completes?.target;
-    if (this.#branchResumesAt === checkpoint.id) this.#branchResumesAt = undefined;
-    return this.#branchResumesAt === undefined;
+  has(checkpoint: Checkpoint): boolean {
+    return !this.standingOf(tipAfter(checkpoint)).rewound;
   }
 
-  #notePrompt({ conversation, anchor }: Checkpoint, isOnBranch: boolean): void {
-    const later = this.#nextPrompts.get(conversation);
-    const goesOnHere = later?.isOnBranch === true && later.session === anchor?.session;
-    this.#nextPrompts.set(conversation, { session: anchor?.session, isOnBranch: isOnBranch || goesOnHere });
+  /** Whether it has at least the start of a turn. */
+  hasTurn(turn: CheckpointId): boolean {
+    return !this.standingOf({ turn, before: 0 }).rewound;
+  }
+}
+
+const lineages = new WeakMap<Store, Lineage>();
+
+/** The journal's tips. They are read from its end, and no further than is needed. */
+export class Lineage {
+  readonly #store: Store;
+  readonly #turns = new Map<CheckpointId, OpenedTurn>();
+  readonly #ofConversation = new Map<ConversationId, TipEntry>();
+  readonly #ofSession = new Map<SessionId, TipEntry>();
+  readonly #lines = new Map<ConversationId, Line>();
+  /** The journal's file, and the offsets between which it has been read. */
+  readonly #file: string | undefined;
+  #start: number;
+  #end: number;
+  #batch = 1;
+
+  private constructor(store: Store, file: string | undefined) {
+    this.#store = store;
+    this.#file = file;
+    this.#start = this.#end = store.foldedLength;
   }
 
-  /** A prompt after `/clear` shows that the agent had followed a rewind into the session before it. */
-  #noteContinuation({ conversation, anchor }: Checkpoint, previous: SessionId): void {
-    const next = this.#nextPrompts.get(conversation);
-    if (next && next.session === anchor?.session) this.#nextPrompts.set(conversation, { ...next, session: previous });
+  /** As the journal is now. */
+  static of(store: Store): Lineage {
+    store.summary();
+    const file = identityOf(store.journal.file);
+    const known = lineages.get(store);
+    const isUsable = known && known.#file === file && known.#end <= store.foldedLength;
+    const lineage = isUsable ? known : new Lineage(store, file);
+    lineages.set(store, lineage);
+    lineage.#readNewer();
+    return lineage;
   }
 
-  #noteDrops(turn: CheckpointId, isOnBranch: boolean): void {
-    for (const dropped of this.#dropsBefore.get(turn) ?? [])
-      this.#droppedTurns.set(dropped, { target: dropped, withFiles: false, isElsewhere: !isOnBranch });
+  turn(id: CheckpointId): OpenedTurn | undefined {
+    return this.#lookUp(this.#turns, id);
   }
 
-  #noteRewind({ conversation, completes, anchor }: Checkpoint, isOnBranch: boolean): void {
-    if (!completes?.abandons || this.#reversed.has(completes.safety)) return;
-    const next = this.#nextPrompts.get(conversation);
-    if (next && next.session !== anchor?.session) return;
-    this.#nextPrompts.delete(conversation);
-    if (isReversal(completes.kind)) this.#reversed.add(completes.target);
-    const isElsewhere = !isOnBranch && !next?.isOnBranch;
-    const skip = {
-      target: completes.target,
-      withFiles: completes.leaps === true,
-      abandons: completes.abandons,
-      isElsewhere,
-    };
-    this.#skips.set(conversation, skip);
-    for (const turn of completes.abandons) {
-      if (!this.#droppedTurns.has(turn) || !isElsewhere) this.#droppedTurns.set(turn, skip);
+  /** The latest line about a conversation, which gives its tip and its session. */
+  latestOf(conversation: ConversationId): TipEntry | undefined {
+    return this.#lookUp(this.#ofConversation, conversation);
+  }
+
+  tipOf(conversation: ConversationId): Tip | null {
+    return this.latestOf(conversation)?.tip ?? null;
+  }
+
+  tipOfSession(session: SessionId): Tip | null {
+    return this.#lookUp(this.#ofSession, session)?.tip ?? null;
+  }
+
+  /** Where a rewind to a checkpoint leaves its conversation. One to a prompt or a step undoes that as well. */
+  tipAt(target: Checkpoint): Tip | null {
+    const tip = tipAfter(target);
+    if (!tip || !precedesWork(target)) return tip;
+    if (opensTurn(target)) return this.turn(tip.turn)?.previous ?? null;
+    return tip.before === undefined ? tip : { turn: tip.turn, before: tip.before - 1 };
+  }
+
+  lineOf(conversation: ConversationId): Line {
+    const line = this.#lines.get(conversation) ?? new Line(this, this.tipOf(conversation));
+    this.#lines.set(conversation, line);
+    return line;
+  }
+
+  standingOf(checkpoint: Checkpoint): Standing {
+    const point = tipAfter(checkpoint);
+    return point && checkpoint.conversation ? this.lineOf(checkpoint.conversation).standingOf(point) : CURRENT;
+  }
+
+  /** The turns that lead to a tip, newest first. */
+  *turnsUpTo(tip: Tip | null): Generator<OpenedTurn> {
+    let turn = tip && this.turn(tip.turn);
+    while (turn) {
+      yield turn;
+      const previous: OpenedTurn | null | undefined = turn.previous && this.turn(turn.previous.turn);
+      turn = previous && previous.offset < turn.offset ? previous : null;
     }
   }
-}
 
-export function* withLineage(newestFirst: Iterable<Checkpoint>): Generator<Placed & Standing> {
-  const reader = new LineageReader();
-  for (const checkpoint of newestFirst) yield { checkpoint, ...reader.read(checkpoint) };
-}
-
-/** The turns that a conversation has now, and would not have after a rewind to `target`. */
-export function turnsAbandoned(store: Store, conversation: ConversationId, target: Checkpoint): CheckpointId[] {
-  const present = new LineageReader();
-  const future = new LineageReader();
-  future.suppose(conversation, target.id);
-  const abandoned: CheckpointId[] = [];
-  let isPastTarget = false;
-  for (const checkpoint of checkpointsNewestFirst(store)) {
-    const isRewound = present.read(checkpoint).rewound;
-    const willBeRewound = future.read(checkpoint).rewound;
-    isPastTarget ||= checkpoint.id === target.id;
-    if (checkpoint.conversation !== conversation) continue;
-    if (!isRewound && willBeRewound && opensTurn(checkpoint)) abandoned.push(checkpoint.id);
-    // This checkpoint is current both now and after the rewind, so the rewind changes nothing before it.
-    if (isPastTarget && !isRewound && !willBeRewound) break;
+  /** The turns that a conversation has now, and would not have with another tip. Newest first. */
+  turnsLostWith(conversation: ConversationId, tip: Tip | null): CheckpointId[] {
+    const future = new Line(this, tip);
+    const lost: CheckpointId[] = [];
+    for (const { id } of this.turnsUpTo(this.tipOf(conversation))) {
+      if (future.hasTurn(id)) break;
+      lost.push(id);
+    }
+    return lost;
   }
-  return abandoned;
+
+  #lookUp<Key, Value>(index: ReadonlyMap<Key, Value>, key: Key): Value | undefined {
+    while (!index.has(key) && this.#start > 0) this.#readOlder();
+    return index.get(key);
+  }
+
+  #readNewer(): void {
+    const end = this.#store.foldedLength;
+    for (const found of end > this.#end ? this.#store.journal.tipsOldestFirst(this.#end) : []) {
+      if (found.end > end) break;
+      this.#note(found, true);
+      this.#lines.clear();
+    }
+    this.#end = end;
+  }
+
+  #readOlder(): void {
+    const older = [...take(this.#store.journal.tipsNewestFirst(this.#start), this.#batch)];
+    for (const found of older) this.#note(found, false);
+    this.#start = older.length < this.#batch ? 0 : (older.at(-1)?.start ?? 0);
+    this.#batch *= 2;
+  }
+
+  #note({ entry, start }: Located<TipEntry>, isNewest: boolean): void {
+    const put = <Key, Value>(index: Map<Key, Value>, key: Key, value: Value): void => {
+      if (isNewest || !index.has(key)) index.set(key, value);
+    };
+    put(this.#ofConversation, entry.conversation, entry);
+    put(this.#ofSession, entry.session, entry);
+    if (entry.opens && entry.tip)
+      put(this.#turns, entry.tip.turn, { ...entry.opens, id: entry.tip.turn, offset: start });
+  }
+}
+
+export function* withLineage(store: Store, checkpoints: Iterable<Checkpoint>): Generator<Placed & Standing> {
+  const lineage = Lineage.of(store);
+  for (const checkpoint of checkpoints) yield { checkpoint, ...lineage.standingOf(checkpoint) };
+}
+
+/** For a return to a branch: each conversation here that has lost turns since a checkpoint, as it was at that one. */
+export function tipsLostSince(store: Store, id: CheckpointId): TipMove[] {
+  const found = store.journal.find(id);
+  if (!found || !isLocal(found.entry)) return [];
+  const moved = Array.from(store.journal.tipsOldestFirst(found.end), ({ entry }) => entry).filter(
+    ({ opens }) => !opens,
+  );
+  const isHere = (conversation: ConversationId) =>
+    store.summary().sessions.some((state) => state.conversation === conversation);
+  const wanted = new Set(moved.map(({ conversation }) => conversation).filter(isHere));
+  const lost: TipMove[] = [];
+  for (const { entry } of wanted.size > 0 ? store.journal.tipsNewestFirst(found.end) : []) {
+    const { conversation, tip } = entry;
+    if (wanted.delete(conversation) && Lineage.of(store).lineOf(conversation).standingOf(tip).rewound)
+      lost.push({ ...sessionRefOf(entry), conversation, tip });
+    if (wanted.size === 0) break;
+  }
+  return lost;
 }

@@ -1,32 +1,75 @@
-// The model that a note is for, and how much of one project's journal it has not been told of.
+// The model that a note is for, and how much of one place's journal it has not been told of.
 
+import fs from 'node:fs';
+import { take } from '../base/sequences.ts';
 import type { Checkpoint } from '../store/entries.ts';
+import { isLocal, type LocalCheckpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
+import { conversationOf } from '../store/summary.ts';
+import { otherPlacesOf } from '../store/visits.ts';
+import { checkpointsNewestFirst } from './checkpoints.ts';
+import { type Placed, withLineage } from './lineage.ts';
 
 export interface Listener {
   /** The session that has just sent a prompt. */
   readonly session: SessionId;
-  /** As this project knows it. */
   readonly conversation: ConversationId;
-  /** Given if the conversation has worked in several projects. No single journal can tell these then. */
-  readonly across?: {
-    /** The prompt was recorded in another project. */
-    readonly isElsewhere: boolean;
-    /** The time of the prompt before it, wherever that was typed. It carried all that had happened until then. */
-    readonly toldAt: string;
-    /** The time of the rewind that has brought the conversation to this session since then, wherever it was made. */
-    readonly movedAt: string | undefined;
-    /** The turns that the conversation has now, in all its projects. */
-    readonly liveTurns: ReadonlySet<CheckpointId>;
-  };
+  /** The prompt was recorded in another place. */
+  readonly isElsewhere: boolean;
+  /** Given if the conversation has worked in several places: the checkpoints that earlier prompts elsewhere heard up to. */
+  readonly heard?: ReadonlySet<CheckpointId>;
+}
+
+const FURTHEST_BACK = 5000;
+
+/** One that was recorded late, or that only brought its turn here, had no hook that could carry a note. */
+function carriedNotes(checkpoint: Checkpoint): checkpoint is LocalCheckpoint & { readonly trigger: 'prompt' } {
+  return isLocal(checkpoint) && checkpoint.trigger === 'prompt' && !checkpoint.late && !checkpoint.joins;
+}
+
+export const isFirstVisit = (checkpoint: Checkpoint): boolean =>
+  isLocal(checkpoint) && checkpoint.trigger === 'prompt' && checkpoint.isFirstVisit === true;
+
+/** A hook reads these, so it gives up on a conversation that has been silent for very long. */
+export function recentCheckpoints(store: Store): Generator<Placed> {
+  return take(withLineage(store, checkpointsNewestFirst(store)), FURTHEST_BACK);
+}
+
+/** What the conversation's last prompt in a place had heard of the others, after passing over `skipped` newer ones. */
+function heardIn(store: Store, conversation: ConversationId, skipped: number): readonly CheckpointId[] {
+  let left = skipped;
+  for (const { checkpoint, rewound } of recentCheckpoints(store)) {
+    if (checkpoint.conversation !== conversation) continue;
+    if (!rewound && carriedNotes(checkpoint) && left-- === 0) return checkpoint.heard ?? [];
+    if (isFirstVisit(checkpoint)) break;
+  }
+  return [];
+}
+
+/** For the prompt that a session has just sent here: each place that it has to tell of, this one first. */
+export function listenersOf(
+  store: Store,
+  session: SessionId,
+): { readonly store: Store; readonly listener: Listener }[] {
+  const conversation = conversationOf(store.summary(), session);
+  const places = [store, ...otherPlacesOf(store, session).filter(({ project }) => fs.existsSync(project))];
+  if (places.length === 1) return [{ store, listener: { session, conversation, isElsewhere: false } }];
+  if (places.every((place) => place.summary().undo.length + place.summary().redo.length === 0)) return [];
+  const heard = new Set(places.flatMap((place) => heardIn(place, conversation, place === store ? 1 : 0)));
+  return places.map((place) => ({
+    store: place,
+    listener: { session, conversation, heard, isElsewhere: place !== store },
+  }));
 }
 
 /** Reading backwards: the first checkpoint that is the listener's own. It should be the prompt that was just sent. */
 export const isFromListener = ({ anchor }: Checkpoint, { session }: Listener): boolean =>
   anchor?.session === session && !anchor.subagent;
 
-/** Reading backwards: an earlier prompt has carried all from here on. One that was recorded late carried nothing. */
-export function wasTold(checkpoint: Checkpoint, rewound: boolean, { conversation, across }: Listener): boolean {
-  if (across) return checkpoint.time <= across.toldAt;
-  return checkpoint.conversation === conversation && !rewound && checkpoint.trigger === 'prompt' && !checkpoint.late;
+/** Reading backwards: an earlier prompt has carried all from here on, or the conversation was not here before. */
+export function wasTold(checkpoint: Checkpoint, rewound: boolean, { conversation, heard }: Listener): boolean {
+  if (heard?.has(checkpoint.id)) return true;
+  if (checkpoint.conversation !== conversation) return false;
+  return isFirstVisit(checkpoint) || (!rewound && carriedNotes(checkpoint));
 }

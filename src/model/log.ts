@@ -2,7 +2,7 @@ import type { Checkpoint } from '../store/entries.ts';
 import { isLocal } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { isBookkeeping, opensTurn } from './boundaries.ts';
+import { isBookkeeping, joinedTurn, opensTurn } from './boundaries.ts';
 import { checkpointsNewestFirst } from './checkpoints.ts';
 import { historyOf } from './file-history.ts';
 import { type Placed, withLineage } from './lineage.ts';
@@ -38,7 +38,7 @@ export interface LogEntry extends Placed {
 
 function* candidates(store: Store, { paths = [], follow, local, pickaxe }: LogFilter): Generator<LogEntry> {
   if (paths.length === 0 && pickaxe === undefined) {
-    yield* withLineage(checkpointsNewestFirst(store, !local));
+    yield* withLineage(store, checkpointsNewestFirst(store, !local));
     return;
   }
   const counts = pickaxe === undefined ? undefined : changesCountOf(store, pickaxe);
@@ -72,4 +72,33 @@ export function* listCheckpoints(store: Store, filter: LogFilter = {}): Generato
     const isListed = filter.all || isRow || pinned.has(checkpoint.id) || isOnlyRecord;
     if (isListed && matches(checkpoint, filter)) yield { checkpoint, rewound, changedBy };
   }
+}
+
+/** The same for all the places of one store, in the journal's order. A turn that worked in several is listed once. */
+export function listInEveryPlace(
+  places: readonly Store[],
+  filter: LogFilter,
+  most: number,
+): (LogEntry & { readonly store: Store })[] {
+  const [first] = places;
+  const isListedElsewhere = ({ checkpoint }: LogEntry) => {
+    const joined = filter.all || filter.paths?.length || filter.pickaxe ? undefined : joinedTurn(checkpoint);
+    return joined !== undefined && first?.at(joined.project)?.folder === first?.folder;
+  };
+  const unsorted = new Map<string, LogEntry & { readonly store: Store }>();
+  for (const store of places) {
+    let listed = 0;
+    for (const entry of listCheckpoints(store, { ...filter, local: true })) {
+      if (isListedElsewhere(entry)) continue;
+      if (listed++ >= most) break;
+      unsorted.set(`${store.place.id} ${entry.checkpoint.id}`, { ...entry, store });
+    }
+  }
+  const sorted = [];
+  for (const { id, place } of first?.journal.everyId() ?? []) {
+    if (sorted.length >= Math.min(most, unsorted.size)) break;
+    const entry = unsorted.get(`${place} ${id}`);
+    if (entry) sorted.push(entry);
+  }
+  return sorted;
 }

@@ -1,6 +1,6 @@
 // What operations have done that a conversation's model does not know of.
 //
-// Nothing is stored for this. The journal is read back from a prompt to the one before it in the same conversation:
+// The journal is read back from a prompt to the one before it in the same conversation:
 //
 //   1 prompt "add login"    the model writes login.ts
 //   2 back --code           deletes login.ts
@@ -11,7 +11,6 @@
 // is told again.
 
 import { comparePaths } from '../base/project-paths.ts';
-import { take } from '../base/sequences.ts';
 import type { Change } from '../store/changes.ts';
 import type { Checkpoint, Completion, Intent } from '../store/entries.ts';
 import { isLocal, isReversal } from '../store/entries.ts';
@@ -20,10 +19,10 @@ import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { sameItem } from '../store/trees.ts';
 import { startsAfresh } from './boundaries.ts';
-import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
+import { checkpointById } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
-import { withLineage } from './lineage.ts';
-import { isFromListener, type Listener, wasTold } from './listener.ts';
+import { Lineage } from './lineage.ts';
+import { isFirstVisit, isFromListener, type Listener, recentCheckpoints, wasTold } from './listener.ts';
 import { pathsOf, type Span, spansBetween } from './spans.ts';
 
 export interface News {
@@ -36,9 +35,6 @@ export interface News {
   /** Each `before` is the file as the model knows it. */
   readonly changes: readonly Change[];
 }
-
-/** A hook reads this, so it gives up on a conversation that has been silent for very long. */
-const FURTHEST_BACK = 5000;
 
 /** Gathers the news. It is given the checkpoints before a prompt, newest first. */
 class NewsReader {
@@ -59,7 +55,7 @@ class NewsReader {
   /** Newest first, each with the files that it wrote. */
   readonly #operations: { readonly description: string; readonly paths: readonly string[] }[] = [];
   readonly #reasons: string[] = [];
-  #hasMoved: boolean;
+  #hasMoved = false;
 
   constructor(store: Store, listener: Listener, present: Snapshot) {
     this.#store = store;
@@ -67,7 +63,6 @@ class NewsReader {
     this.#conversation = listener.conversation;
     this.#session = listener.session;
     this.#present = present;
-    this.#hasMoved = listener.across?.movedAt !== undefined;
   }
 
   /** False when there is no need to read further. */
@@ -78,25 +73,25 @@ class NewsReader {
     if (checkpoint.continues && checkpoint.anchor?.session === this.#session) this.#session = checkpoint.continues;
     if (!parent) return false;
 
-    // A rewind in another project leaves no checkpoint here, but the model has forgotten what came before it.
-    const isBeforeMove = checkpoint.time < (this.#listener.across?.movedAt ?? '');
+    // A rewind in another place may have left no checkpoint here, but the model has forgotten what it took away.
+    const isAcross = this.#listener.heard !== undefined;
+    const isBeforeMove = isAcross && isOwn && rewound;
     if (checkpoint.completes || isBeforeMove) this.#afterOperations ??= checkpoint;
     const spans = spansBetween(parent, checkpoint, checkpoint.authors);
     for (const span of spans) {
-      const { by, conversation, turn } = span.author;
-      const isRewoundElsewhere = turn !== undefined && this.#listener.across?.liveTurns.has(turn) === false;
-      const isRewound = this.#target !== undefined || isRewoundElsewhere;
+      const { by, conversation } = span.author;
+      const isRewound = this.#target !== undefined || (isAcross && this.#isRewound(span));
       const isForgotten = isRewound && by === 'agent' && conversation === this.#conversation;
       if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
     }
     // Another conversation's operations are not undone by a rewind of this one.
     if (!checkpoint.completes || (isOwn && this.#target !== undefined)) return true;
-    return this.#readOperation(
-      checkpoint,
-      checkpoint.completes,
-      isOwn && isBeforeMove ? undefined : parent.begins,
-      spans,
-    );
+    return this.#readOperation(checkpoint, checkpoint.completes, isBeforeMove ? undefined : parent.begins, spans);
+  }
+
+  #isRewound({ author: { turn, step } }: Span): boolean {
+    const work = checkpointById(this.#store, step ?? turn);
+    return work !== undefined && Lineage.of(this.#store).standingOf(work).rewound;
   }
 
   #returnTo(target: Checkpoint): void {
@@ -151,25 +146,22 @@ class NewsReader {
   }
 }
 
-/** The news for the prompt that a session has just sent. Null when there is none, or that prompt was not recorded. */
+/** The news for the prompt that a session has just sent. Null when there can be none, or that prompt was not recorded. */
 export function newsFor(store: Store, listener: Listener): News | null {
   const { undo, redo, head } = store.summary();
-  const { across } = listener;
-  if (!head || (undo.length + redo.length === 0 && !across)) return null;
-  let reader = across?.isElsewhere ? new NewsReader(store, listener, head) : undefined;
+  if (!head || (undo.length + redo.length === 0 && !listener.heard)) return null;
+  let reader = listener.isElsewhere ? new NewsReader(store, listener, head) : undefined;
   let unread: Placed | undefined;
-  for (const placed of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
+  for (const placed of recentCheckpoints(store)) {
     const { checkpoint } = placed;
     if (reader) {
-      if (unread && !reader.read(unread, checkpoint)) return unlessEmpty(reader.news);
+      if (unread && !reader.read(unread, checkpoint)) return reader.news;
       unread = placed;
     } else if (isFromListener(checkpoint, listener)) {
-      if (checkpoint.trigger !== 'prompt') return null;
+      if (checkpoint.trigger !== 'prompt' || isFirstVisit(checkpoint)) return null;
       reader = new NewsReader(store, listener, checkpoint);
     }
   }
   if (unread) reader?.read(unread, undefined);
-  return reader ? unlessEmpty(reader.news) : null;
+  return reader?.news ?? null;
 }
-
-const unlessEmpty = (news: News): News | null => (news.changes.length + news.reasons.length > 0 ? news : null);

@@ -2,6 +2,7 @@
 
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
+import type { Store } from '../store/store.ts';
 import { type Standing, withLineage } from './lineage.ts';
 import type { Step, Turn, Work } from './work.ts';
 import { WorkBuilder } from './work-builder.ts';
@@ -24,9 +25,9 @@ interface ReaderState {
   taken: number;
 }
 
-function rewoundAmong(oldestFirst: readonly Checkpoint[]): Standings {
+function rewoundAmong(store: Store, oldestFirst: readonly Checkpoint[]): Standings {
   const standings = new Map<CheckpointId, Standing>();
-  for (const placed of withLineage(oldestFirst.toReversed())) {
+  for (const placed of withLineage(store, oldestFirst)) {
     if (placed.rewound) standings.set(placed.checkpoint.id, placed);
   }
   return standings;
@@ -40,8 +41,8 @@ export class WorkReader {
   #state: ReaderState | undefined;
 
   /** `isWhole` says that the journal has no checkpoints before these. */
-  read(oldestFirst: readonly Checkpoint[], isWhole: boolean): Reading {
-    const standings = rewoundAmong(oldestFirst);
+  read(store: Store, oldestFirst: readonly Checkpoint[], isWhole: boolean): Reading {
+    const standings = rewoundAmong(store, oldestFirst);
     const [first] = oldestFirst;
     let state = this.#state;
     if (!state || state.first !== first || state.isWhole !== isWhole || !sameStandings(state.standings, standings))

@@ -114,3 +114,28 @@ export function splitPath(text: string): [reference: string, path?: string] {
   const [reference = ''] = /^((ws|git|sha1):)?(@\{[^}]*\}|[^:])*/.exec(text) ?? [];
   return reference === text ? [text] : [reference || 'HEAD', text.slice(reference.length + 1)];
 }
+
+export interface InPlace {
+  readonly store: Store;
+  readonly checkpoint: Checkpoint;
+}
+
+function placeWithId(store: Store, typed: string): Store | undefined {
+  const part = typed.toUpperCase();
+  const places = /^[0-9A-Z]{4,26}$/.test(part) ? store.everyPlace() : [];
+  for (const { id, place } of places.length > 1 ? store.journal.everyId() : []) {
+    if (id.startsWith(part) || id.endsWith(part)) return places.find((each) => each.place.id === place);
+  }
+  return undefined;
+}
+
+/** Like `resolveReference`, but an id is good in all of a repository's worktrees. */
+export function locateReference(store: Store, reference: string, now: number): InPlace {
+  try {
+    return { store, checkpoint: resolveReference(store, reference, now) };
+  } catch (error) {
+    const there = error instanceof Refusal && error.code === 'not-found' ? placeWithId(store, reference) : undefined;
+    if (!there) throw error;
+    return { store: there, checkpoint: withId(there, reference) };
+  }
+}

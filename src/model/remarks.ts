@@ -3,23 +3,19 @@
 // A remark goes with the first prompt after its review, whichever session sends it, since the user may review at night
 // and start a new one in the morning. Only while the agent that wrote the hunk is still running does it wait for that.
 
-import { take } from '../base/sequences.ts';
 import { isReversal, type Remark } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import { liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
-import { checkpointsNewestFirst, originalOperation } from './checkpoints.ts';
-import { withLineage } from './lineage.ts';
-import { isFromListener, type Listener, wasTold } from './listener.ts';
+import { checkpointById, originalOperation } from './checkpoints.ts';
+import { isFromListener, type Listener, recentCheckpoints, wasTold } from './listener.ts';
 
 export interface ReviewNews {
   /** The checkpoint that records the review. */
   readonly id: CheckpointId;
   readonly remarks: readonly Remark[];
 }
-
-const FURTHEST_BACK = 5000;
 
 const commentOnly = (remark: Remark): Remark[] => (remark.comment ? [{ ...remark, isRejected: undefined }] : []);
 
@@ -40,10 +36,10 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
   const takenBack = new Set<CheckpointId>();
   // Newest first. What a redo brings back is kept under the safety checkpoint of its undo.
   const found = new Map<CheckpointId, ReviewNews>();
-  let hasPassedOwnPrompt = listener.across?.isElsewhere === true;
+  let hasPassedOwnPrompt = listener.isElsewhere;
   // The files have gone back to this checkpoint, which has undone the rejections since then. Their comments still count.
   let returnedTo: CheckpointId | undefined;
-  for (const { checkpoint, rewound } of take(withLineage(checkpointsNewestFirst(store)), FURTHEST_BACK)) {
+  for (const { checkpoint, rewound } of recentCheckpoints(store)) {
     const { id, trigger, conversation, completes } = checkpoint;
     if (id === returnedTo) returnedTo = undefined;
     if (!hasPassedOwnPrompt) {
@@ -69,4 +65,22 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
     }
   }
   return [...found.values()].reverse();
+}
+
+/** Whether a review that an earlier prompt has told the model of has been undone since. */
+export function hasWithdrawnReview(store: Store, listener: Listener): boolean {
+  const { redo } = store.summary();
+  if (redo.length === 0) return false;
+  const untold = new Set<CheckpointId>();
+  let hasPassedOwnPrompt = listener.isElsewhere;
+  for (const { checkpoint, rewound } of recentCheckpoints(store)) {
+    if (hasPassedOwnPrompt && wasTold(checkpoint, rewound, listener)) break;
+    hasPassedOwnPrompt ||= isFromListener(checkpoint, listener);
+    untold.add(checkpoint.id);
+  }
+  return redo.some(({ safety, target }) => {
+    if (!untold.has(safety) || untold.has(target)) return false;
+    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
+    return undone?.kind === 'review' && undone.code;
+  });
 }

@@ -30,14 +30,15 @@ export class JournalWindow {
     return this.#extent.start === 0;
   }
 
-  /** Changes whenever the checkpoints do. */
+  /** Changes whenever the reading does. */
   get version(): string {
     const { start, end, inode } = this.#extent;
-    return `${inode}:${start}:${end}`;
+    // A rewind in another place changes what is rewound here.
+    return `${inode}:${start}:${end}:${this.#store.summary().tips}`;
   }
 
   read(): Reading {
-    return this.#reader.read(this.#checkpoints, this.isWhole);
+    return this.#reader.read(this.#store, this.#checkpoints, this.isWhole);
   }
 
   /** Takes in what has been appended. */

@@ -1,7 +1,7 @@
 // Folds checkpoints, oldest first, into turns, steps, edits and operations.
 
 import { sameHead } from '../adapters/git/repository.ts';
-import { branchOf, type Checkpoint, isLocal, placeOf } from '../store/entries.ts';
+import { branchOf, type Checkpoint, fullBranchOf, isLocal } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { snapshotOf } from '../store/snapshot.ts';
 import { opensStep, opensTurn, startsAfresh } from './boundaries.ts';
@@ -154,7 +154,7 @@ export class WorkBuilder {
 
   /** A checkpoint from elsewhere has no authors. Its changes go to the turn or save before it, or else are its own. */
   #addForeign(checkpoint: Checkpoint): void {
-    const earlier = this.#latestForeign.get(placeOf(checkpoint));
+    const earlier = this.#latestForeign.get(fullBranchOf(checkpoint));
     const isTurn = checkpoint.trigger === 'prompt';
     const standsAlone = checkpoint.major && !checkpoint.turn && !opensStep(checkpoint);
     let work = earlier;
@@ -170,7 +170,7 @@ export class WorkBuilder {
     work.holds.push(checkpoint.id);
     if (work.kind === 'turn') work.reply ??= checkpoint.reply;
     if (work !== earlier) this.work.push(work);
-    this.#latestForeign.set(placeOf(checkpoint), work);
+    this.#latestForeign.set(fullBranchOf(checkpoint), work);
   }
 }
 

@@ -6,10 +6,12 @@ import { Refusal } from '../base/errors.ts';
 import { resolveLinks } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
 import { toProjectPath } from '../base/project-paths.ts';
-import { findProject, projectAt } from '../store/locations.ts';
+import type { ConversationId } from '../store/ids.ts';
+import { projectAt } from '../store/locations.ts';
 import { openOrCreateStore, openStore } from '../store/open-store.ts';
 import type { Store } from '../store/store.ts';
 import { Transcripts } from './inspect/transcripts.ts';
+import { projectMeant } from './project-meant.ts';
 
 /** A project, opened: what every operation works on. The apps never hold one, and go through `Project`. */
 export interface Context {
@@ -18,16 +20,22 @@ export interface Context {
   readonly config: Config;
   readonly scanner: Scanner;
   readonly transcripts: Transcripts;
+  /** The conversation that the user has named, for an operation that would otherwise take the present one. */
+  readonly named?: ConversationId;
 }
 
 export function contextOf(host: Host, store: Store, config = loadConfig(host, store.project).config): Context {
   return { host, store, config, scanner: new Scanner(host, store), transcripts: new Transcripts(store) };
 }
 
+/** Another place, from the same command. */
+export const contextAt = ({ host }: Context, store: Store): Context =>
+  contextOf({ ...host, cwd: store.project }, store);
+
 /** The store of the project that the working directory is in, if there is one. */
 export function findStore(host: Host): Store | null {
-  const root = findProject(host, host.cwd);
-  return root ? openStore(host, root) : null;
+  const root = projectMeant(host);
+  return root ? openStore(host, root, true) : null;
 }
 
 export function requireStore(host: Host): Store {
@@ -39,19 +47,23 @@ export function requireStore(host: Host): Store {
 
 export const openContext = (host: Host): Context => contextOf(host, requireStore(host));
 
-export function openOrCreateContext(host: Host): Context {
-  const root = projectAt(host, host.cwd);
+export function openOrCreateContext(host: Host, root = projectMeant(host) ?? projectAt(host, host.cwd)): Context {
   const { config } = loadConfig(host, root);
-  return contextOf(host, openOrCreateStore(host, root), config);
+  return contextOf(host, openStore(host, root, true) ?? openOrCreateStore(host, root), config);
 }
 
-/** Paths as typed, which are relative to the working directory, as paths in the project. */
+/** A path as typed, which is relative to the working directory, as a path in the project. Null if it is outside. */
+export function projectPath(host: Host, root: string, typed: string): string | null {
+  const absolute = resolve(host.cwd, typed);
+  return (
+    toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
+    toProjectPath(root, resolveLinks(absolute))
+  );
+}
+
 export function projectPaths(host: Host, root: string, typed: readonly string[]): string[] {
   return typed.map((path) => {
-    const absolute = resolve(host.cwd, path);
-    const found =
-      toProjectPath(root, join(resolveLinks(dirname(absolute)), basename(absolute))) ??
-      toProjectPath(root, resolveLinks(absolute));
+    const found = projectPath(host, root, path);
     if (found === null)
       throw new Refusal('invalid', `${path} is outside the project ${root}.`, 'Give a path inside it.');
     return found;

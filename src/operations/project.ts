@@ -1,21 +1,22 @@
 // The interface that the command line, the browser and MCP call. Each method passes on to the operation that does the
 // work. Operations that few commands need are imported when they are called, so that the other commands start sooner.
 
+import { resolve } from 'node:path';
 import type { Utterance } from '../adapters/agents/turn.ts';
 import type { Config } from '../base/config/settings.ts';
-import { Refusal } from '../base/errors.ts';
+import { resolveLinks } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
 import type { RunResult } from '../base/programs.ts';
 import { isSelected } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import type { BranchNode } from '../model/branch-tree.ts';
 import { branchTree } from '../model/branch-tree.ts';
-import { findConversation } from '../model/conversations.ts';
+import { allConversations, type Conversation, findConversation } from '../model/conversations.ts';
 import type { CountedBack } from '../model/count-back.ts';
 import { nthLastPrompt } from '../model/count-back.ts';
 import type { LogEntry, LogFilter } from '../model/log.ts';
-import { listCheckpoints } from '../model/log.ts';
-import { resolveReference } from '../model/references.ts';
+import { listCheckpoints, listInEveryPlace } from '../model/log.ts';
+import { locateReference } from '../model/references.ts';
 import type { ChangedFile } from '../model/renames.ts';
 import { withRenames } from '../model/renames.ts';
 import type { Span } from '../model/spans.ts';
@@ -25,7 +26,6 @@ import { comparison, vanishedBetween } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Omitted } from '../store/private-files.ts';
-import { readProblems } from '../store/problems.ts';
 import { type Mark, saveMarks } from '../store/review-state.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
@@ -38,7 +38,7 @@ import { presentFiles } from './capture/present-files.ts';
 import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
 import type { Context } from './context.ts';
-import { contextOf, findStore, openOrCreateContext, projectPaths, requireStore } from './context.ts';
+import { contextOf, findStore, openOrCreateContext, projectPath, projectPaths, requireStore } from './context.ts';
 import { Gate } from './gate/gate.ts';
 import type { Inquiry } from './inquiry.ts';
 import { Follower } from './inspect/follower.ts';
@@ -55,16 +55,14 @@ import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { Transcripts } from './inspect/transcripts.ts';
 import type { Reviews } from './review/reviews.ts';
 import { deleteBranch } from './rewind/branches.ts';
-import { waitsForThisCommand } from './rewind/caller.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import { lastVersionHint } from './rewind/files/last-version.ts';
-import { companionsFor } from './rewind/kinds/reversal.ts';
-import { liveSessions } from './rewind/live-sessions.ts';
-import type { Companion, OnProgress, Outcome, Plan } from './rewind/plan.ts';
+import { type LiveSession, liveSessions } from './rewind/live-sessions.ts';
+import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
 import { presentConversation } from './rewind/present-conversation.ts';
-import type { ExecutionOptions, OperationRequest, ReversalRequest } from './rewind/request.ts';
+import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
 import type { ResumeLaunch } from './rewind/resume.ts';
 import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
@@ -73,7 +71,8 @@ import type { CleanUp } from './upkeep/gc.ts';
 import { tryToKeepCommits } from './upkeep/kept-commits.ts';
 import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
-import { conversationGoneOnIn, type WholeConversation, wholeConversations } from './worktrees/whole-conversations.ts';
+import { nameOfWorktree } from './worktrees/known-worktrees.ts';
+import type { Use } from './worktrees/siblings.ts';
 
 /** The names that references can use, and the state of the journal's end. */
 export type Names = Pick<Summary, 'pins' | 'branches' | 'worktrees' | 'worktree' | 'checkpoints'> & {
@@ -100,8 +99,8 @@ export class Project {
     return new Project(host, requireStore(host));
   }
 
-  static openOrCreate(host: Host): Project {
-    const context = openOrCreateContext(host);
+  static openOrCreate(host: Host, root?: string): Project {
+    const context = openOrCreateContext(host, root);
     const project = new Project(host, context.store);
     project.#opened = context;
     return project;
@@ -141,17 +140,34 @@ export class Project {
     return { pins, branches, worktrees, worktree, checkpoints, currentBranch: currentBranch(summary) };
   }
 
-  /** The checkpoint that any reference names. For `ws:NAME`, one is taken of that worktree. */
-  async resolve(reference: string): Promise<Checkpoint> {
+  /** The checkpoint that any reference names. An id of another worktree's gives one from elsewhere. */
+  async resolve(reference: string, use: Use = 'state'): Promise<Checkpoint> {
     if (reference.startsWith('git:')) {
       const { checkpointOfRevision } = await import('./publish/checkouts.ts');
       return checkpointOfRevision(this.#context, reference.slice('git:'.length));
     }
-    if (reference.startsWith('ws:')) {
-      const { takeIn } = await import('./worktrees/worktrees.ts');
-      return takeIn(this.#context, reference.slice('ws:'.length));
-    }
-    return resolveReference(this.#store, reference, this.host.now());
+    const siblings = () => import('./worktrees/siblings.ts');
+    if (reference.startsWith('ws:'))
+      return (await siblings()).presentOfWorktree(this.#context, reference.slice('ws:'.length), use);
+    const found = locateReference(this.#store, reference, this.host.now());
+    if (found.store === this.#store) return found.checkpoint;
+    return (await siblings()).checkpointOfSibling(this.#context, found, use);
+  }
+
+  /** The same, in the worktree that has the checkpoint. */
+  async locate(reference: string): Promise<{ readonly project: Project; readonly checkpoint: Checkpoint }> {
+    if (/^(git|ws):/.test(reference)) return { project: this, checkpoint: await this.resolve(reference, 'work') };
+    const { store, checkpoint } = locateReference(this.#store, reference, this.host.now());
+    return { project: this.#at(store), checkpoint };
+  }
+
+  #at(store: Store): Project {
+    return store === this.#store ? this : new Project({ ...this.host, cwd: store.project }, store);
+  }
+
+  /** The place of one of a plan's parts. */
+  at(root: string): Project {
+    return this.#at(this.#store.at(root) ?? this.#store);
   }
 
   /** A pin and a time stand for the whole project, whichever checkpoint they come to. */
@@ -164,9 +180,9 @@ export class Project {
     return projectPaths(this.host, this.root, typed);
   }
 
-  /** The other projects in which the operation that an undo or a redo means had a part. */
-  companions(request: ReversalRequest): Companion[] {
-    return companionsFor(this.#context, request);
+  /** The same, but one outside the project is given in full. */
+  pathsAnywhere(typed: readonly string[]): string[] {
+    return typed.map((path) => projectPath(this.host, this.root, path) ?? resolveLinks(resolve(this.host.cwd, path)));
   }
 
   /** For a path that was not found: how to get its last version, if any checkpoint has one. */
@@ -177,24 +193,30 @@ export class Project {
   /** The conversation of a session that the user has named, or else the one that they must mean. */
   conversation(session?: string): ConversationId | undefined {
     if (session === undefined) return presentConversation(this.host, this.#store);
-    try {
-      return findConversation(this.#store, session);
-    } catch (error) {
-      const isUnknown = error instanceof Refusal && error.code === 'not-found';
-      const goneOn = isUnknown ? conversationGoneOnIn(this.host, this.#store, session) : undefined;
-      if (!goneOn) throw error;
-      return goneOn;
-    }
+    return findConversation(this.#store, session);
   }
 
   nthLastPrompt(conversation: ConversationId | undefined, nth: number): CountedBack {
-    return nthLastPrompt(this.#store, conversation, nth, readProblems(this.host, this.root));
+    return nthLastPrompt(this.#store, conversation, nth);
   }
 
   // Reading
 
   log(filter: LogFilter, most = Infinity): LogEntry[] {
     return [...take(listCheckpoints(this.#store, filter), most)];
+  }
+
+  /** The same for all the repository's worktrees. */
+  logOfWorktrees(
+    filter: LogFilter,
+    most = Infinity,
+  ): (LogEntry & { readonly project: Project; readonly worktree: string })[] {
+    const places = new Map(this.#store.everyPlace().map((store) => [store, this.#at(store)]));
+    return listInEveryPlace([...places.keys()], filter, most).map(({ store, ...entry }) => ({
+      ...entry,
+      project: places.get(store) ?? this,
+      worktree: nameOfWorktree(this.#store, store.project),
+    }));
   }
 
   /** What each of the listed checkpoints stands for. */
@@ -215,13 +237,12 @@ export class Project {
   }
 
   /** The one that was last at work comes first. */
-  conversations(): WholeConversation[] {
-    return wholeConversations(this.host, this.#store);
-  }
-
-  /** The user has typed this command into an agent, so it ends if that agent is stopped. */
-  isTypedIntoAgent(): boolean {
-    return liveSessions(this.#store).some(({ process, state }) => waitsForThisCommand(process, state));
+  conversations(): (Conversation & { readonly live: LiveSession | undefined })[] {
+    const live = liveSessions(this.#store);
+    return allConversations(this.#store).map((each) => ({
+      ...each,
+      live: live.find(({ conversation }) => conversation === each.id),
+    }));
   }
 
   branches(): BranchNode[] {
@@ -335,7 +356,7 @@ export class Project {
 
   /** How to start the agent on a session's conversation, or else on the one that was last rewound. */
   resumeLaunch(session?: string): ResumeLaunch {
-    return resumeLaunch(this.host, this.#store, session === undefined ? undefined : this.conversation(session));
+    return resumeLaunch(this.#store, session === undefined ? undefined : this.conversation(session));
   }
 
   async collectGarbage(dryRun = false): Promise<CleanUp> {

@@ -1,5 +1,6 @@
 // The one way to write to the journal.
 
+import { comparePaths } from '../base/project-paths.ts';
 import type { Entry } from '../store/entries.ts';
 import type { JournalWriter, Store } from '../store/store.ts';
 import { repairTail } from './capture/repair.ts';
@@ -33,4 +34,20 @@ export function appendEntries(project: Context, entries: readonly Entry[]): Prom
   project.store.objects.flush();
   project.store.summary();
   return transact(project, (transaction) => transaction.appendFlushed(entries));
+}
+
+/** One in each of several places. They are locked in the same order by everyone, so that no two wait for each other. */
+export function transactInAll<T>(
+  projects: readonly Context[],
+  work: (transactions: readonly Transaction[]) => Promise<T>,
+): Promise<T> {
+  const begun = new Map<Context, Transaction>();
+  const lockNext = ([next, ...rest]: readonly Context[]): Promise<T> => {
+    if (!next) return work(projects.flatMap((project) => begun.get(project) ?? []));
+    return transact(next, (transaction) => {
+      begun.set(next, transaction);
+      return lockNext(rest);
+    });
+  };
+  return lockNext(projects.toSorted((a, b) => comparePaths(a.store.place.folder, b.store.place.folder)));
 }

@@ -20,7 +20,7 @@ const offsetOf = (name: string): number => Number.parseInt(name, 10);
 
 /** Where the copy of a session that was overwritten is kept. The name comes from the journal, so it is not trusted. */
 export const backupPath = (store: Store, name: string): string =>
-  join(store.folder, 'backups', isSafeName(name) ? name : '-');
+  join(store.place.folder, 'backups', isSafeName(name) ? name : '-');
 
 export function latestArchive(store: Store, session: SessionId): Archive | undefined {
   for (const archive of store.journal.ofType('archive')) if (archive.session === session) return archive;

@@ -29,15 +29,15 @@ export function writeCommit(store: ObjectStore, { tree, parents, author, time, m
 }
 
 /** The object is flushed first, so that a ref never names one that a power cut can lose. */
-export function setRef(store: Store, ref: string, id: ObjectId): void {
+export function setRef(store: Store, ref: string, id: ObjectId, folder = store.place.folder): void {
   store.objects.flush();
-  makePrivateFolder(dirname(join(store.folder, ref)));
-  replaceFile(join(store.folder, ref), `${id}\n`, { flush: true });
+  makePrivateFolder(dirname(join(folder, ref)));
+  replaceFile(join(folder, ref), `${id}\n`, { flush: true });
 }
 
 /** The commits that the readable history's branches point at. */
 export function branchCommits(store: Store): ObjectId[] {
-  const folder = join(store.folder, 'refs/heads');
+  const folder = join(store.place.folder, 'refs/heads');
   return listFolder(folder)
     .map((name) => readIfFile(join(folder, name))?.toString().trim())
     .filter(isObjectId);

@@ -89,6 +89,21 @@ export interface Authorship {
   readonly paths: readonly string[];
 }
 
+/** How far a conversation has come: its latest turn, which names the one before it. */
+export interface Tip {
+  readonly turn: CheckpointId;
+  /** It has only the turn's checkpoints whose `order` is less than this. */
+  readonly before?: number;
+  /** The rewind that cut the turn there took the files back too. */
+  readonly withFiles?: true;
+}
+
+/** A turn, and the project in which it began. */
+export interface TurnElsewhere {
+  readonly turn: CheckpointId;
+  readonly project: string;
+}
+
 export type OperationKind = 'restore' | 'revert' | 'switch' | 'merge' | 'pick' | 'review' | 'undo' | 'redo';
 
 export const isReversal = (kind: OperationKind): kind is 'undo' | 'redo' => kind === 'undo' || kind === 'redo';
@@ -120,8 +135,11 @@ export interface Intent {
   readonly except?: readonly string[];
   readonly include?: readonly string[];
   readonly everything?: true;
-  /** It is one of several that a single command ran, each in its own project. They all have this name. */
-  readonly series?: string;
+  /** Counts its owner's operations, wherever they were. The parts of one that covers several places have the same. */
+  readonly number?: number;
+  /** The place is a worktree that had been removed, and it is made again. The undo of that removes it once more. */
+  readonly bringsBack?: true;
+  readonly removes?: true;
   /** The conversation from whose agent or window the user asked for it. */
   readonly askedIn?: ConversationId;
   /** Why, in the user's words. */
@@ -157,6 +175,8 @@ export interface Completion {
    * target.
    */
   readonly leaps?: true;
+  /** It moved another conversation than its owner, which was here before. An undo puts that one back. */
+  readonly replaces?: TipMove;
   /** How many files it left with conflicts. */
   readonly conflicts?: number;
   readonly remarks?: readonly Remark[];
@@ -220,12 +240,13 @@ export interface LocalFacts extends Recorded {
   readonly settings?: AgentSettings;
   /** The folder that the agent worked in, given at the same checkpoints. */
   readonly folder?: string;
-  /**
-   * The session that this one goes on from. Both are one conversation. It is given at a session's start, as with
-   * `/clear`, or at the first checkpoint here of a session that began in another project.
-   */
+  /** Counts the checkpoints of a session's turns, in whichever place they were taken. */
+  readonly order?: number;
+  /** Where its conversation was, unless `turn` and `order` say that. Null is before the first turn. */
+  readonly tip?: Tip | null;
+  /** At a session's start: the session that it goes on from, as with `/clear`. Both are one conversation. */
   readonly continues?: SessionId;
-  /** Sessions whose agent was found dead in mid-step. Their open steps claim no later changes. */
+  /** Sessions that are no longer at work here, although no hook has said so. Their open steps claim no later changes. */
   readonly lapsed?: readonly SessionId[];
   /** The ignored files that are captured from this checkpoint on. */
   readonly edited?: readonly string[];
@@ -243,6 +264,8 @@ interface SessionStart {
 interface MayOpenTurn {
   /** The tier does not capture every step, so the turn as a whole owns what changes during it. */
   readonly coarse?: true;
+  /** Recording began in the middle of the turn, so the files are no longer as they were at its start. */
+  readonly partial?: true;
 }
 
 interface Prompt extends MayOpenTurn {
@@ -252,6 +275,14 @@ interface Prompt extends MayOpenTurn {
   readonly risky?: true;
   /** The prompt had no hook, or was queued at its hook. So this was taken at the first hook of its turn. */
   readonly late?: true;
+  /** The turn began in another place, and goes on in this one from here. Its prompt is read from there. */
+  readonly joins?: TurnElsewhere;
+  /** It has ended there, and only a subagent is still at work. */
+  readonly isOver?: true;
+  /** The conversation comes here from another place, for the first time. */
+  readonly isFirstVisit?: true;
+  /** The newest checkpoint of each of the conversation's other places. Its notes carried all that happened up to those. */
+  readonly heard?: readonly CheckpointId[];
 }
 
 interface StepStart extends MayOpenTurn {
@@ -273,8 +304,6 @@ interface TurnEnd {
   readonly trigger: 'stop';
   readonly ending: TurnEnding;
   readonly reply?: string;
-  /** The turns that the agent's own rewind took out of the conversation just before this one. */
-  readonly drops?: readonly CheckpointId[];
   /** How many commands and subagents go on running. */
   readonly jobs?: number;
   /** A digest of each prompt that the agent is going to send itself. */
@@ -312,12 +341,13 @@ interface Foreign extends Recorded {
   readonly prompt?: string;
   readonly reply?: string;
   readonly tags?: readonly string[];
-  /** For a worktree: what was asked and concluded there. */
+  /** For a worktree: its newest checkpoint then, and what was asked and concluded there. */
+  readonly after?: CheckpointId;
   readonly context?: string;
 }
 
 export type Checkpoint = Exclusive<(LocalFacts & Occasion) | Foreign>;
-type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
+export type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
 export type ForeignCheckpoint = Extract<Checkpoint, { readonly origin: string }>;
 
 /** Names a checkpoint, or with null takes the name away. */
@@ -367,7 +397,26 @@ export interface Waiting {
   readonly step: CheckpointId;
 }
 
-export type Entry = Checkpoint | Waiting | Pin | BranchDeletion | Worktree | Archive | Publication;
+/**
+ * A conversation has a new tip, and goes on in this session. These lines belong to no one place, and each store that the
+ * conversation has worked in has them all.
+ */
+export interface TipEntry extends SessionRef {
+  readonly type: 'tip';
+  readonly conversation: ConversationId;
+  readonly tip: Tip | null;
+  /** Given if the tip is a new turn. A later line for the same turn corrects this one. */
+  readonly opens?: {
+    readonly previous: Tip | null;
+    readonly project: string;
+    /** The linked worktrees that its repository had. */
+    readonly worktrees?: readonly string[];
+  };
+}
+
+export type TipMove = Omit<TipEntry, 'type' | 'opens'>;
+
+export type Entry = Checkpoint | TipEntry | Waiting | Pin | BranchDeletion | Worktree | Archive | Publication;
 
 /** A session from another machine is known here by its origin and its id, so that it cannot pass for one of ours. */
 export const withOrigin = <Id extends SessionId | ConversationId>(origin: string, id: Id): Id =>
@@ -382,7 +431,7 @@ export const isLocal = (checkpoint: Checkpoint): checkpoint is LocalCheckpoint =
 export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => trigger === 'import' && !!git && !major;
 
 /** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
-export function placeOf({ origin, branch }: Partial<Checkpoint>): string {
+export function fullBranchOf({ origin, branch }: Partial<Checkpoint>): string {
   if (origin === undefined) return branchOf({ branch });
   return branch ? `${origin}/${branch}` : origin;
 }
@@ -395,3 +444,7 @@ export function mergeSettings(
   const { mode = earlier?.mode, model = earlier?.model, effort = earlier?.effort } = later ?? {};
   return (mode ?? model ?? effort) === undefined ? undefined : { mode, model, effort };
 }
+
+/** What a person typed at a checkpoint. */
+export const promptOf = (checkpoint: Checkpoint): string | undefined =>
+  'prompt' in checkpoint ? checkpoint.prompt : undefined;

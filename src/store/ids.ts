@@ -32,8 +32,10 @@ export const OBJECT_ID = z.custom<ObjectId>(isObjectId);
 export const SESSION_ID = z.custom<SessionId>(isText);
 export const CONVERSATION_ID = z.custom<ConversationId>(isText);
 
+export const SHORT_NAME_LENGTH = 4;
+
 /**
- * What the browser shows to tell conversations apart. It is the end of the id, so it does not depend on how much of the
+ * A conversation's short name, wherever it is shown. It is the end of the id, so it does not depend on how much of the
  * journal has been read. The start would not do, because some agents' ids begin with the time.
  */
-export const markOf = (conversation: ConversationId): string => conversation.slice(-2);
+export const shortNameOf = (conversation: ConversationId): string => conversation.slice(-SHORT_NAME_LENGTH);

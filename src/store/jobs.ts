@@ -1,4 +1,4 @@
-// The background processes that work on a store. Each has a mark in the store itself, because a logout wipes the runtime
+// The background processes that work on a place. Each has a mark in the store itself, because a logout wipes the runtime
 // folder. Whoever launches one leaves the mark, so that there is no moment at which the job cannot be seen.
 
 import fs from 'node:fs';
@@ -9,9 +9,9 @@ import { listFolder } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
 import { type ProcessInfo, processInfo, thisProcess } from '../base/processes.ts';
 import { startInBackground } from '../base/programs.ts';
-import { storeFolder } from './locations.ts';
+import { linkedPlace, storeFolder } from './places.ts';
 
-export type JobKind = 'record' | 'watch' | 'snapshot' | 'commits' | 'history' | 'gc';
+export type JobKind = 'record' | 'watch' | 'snapshot' | 'commits' | 'history' | 'gc' | 'migrate';
 
 export interface Job {
   /** The same from its launch to its end. */
@@ -27,9 +27,10 @@ const START_LIMIT = 10 * SECOND;
 /** In milliseconds. Unlike the clock, it is the same for every process whatever the time is set to. */
 const uptime = (): number => Math.round(process.getBuiltinModule('node:os').uptime() * SECOND);
 
-const jobsFolder = (host: Host, project: string): string => join(storeFolder(host, project), 'local/jobs');
+const jobsFolder = (host: Host, project: string): string =>
+  join(linkedPlace(host, project)?.folder ?? storeFolder(host, project), 'local/jobs');
 
-export const isRecorder = ({ kind }: Job): boolean => kind === 'record' || kind === 'watch';
+export const isRecorder = ({ kind }: Pick<Job, 'kind'>): boolean => kind === 'record' || kind === 'watch';
 
 /**
  * Ignores a failure of the file system, since a job can work without its mark. In particular, the folder of a store
@@ -52,8 +53,11 @@ export function markJob(host: Host, project: string, kind: JobKind): string {
   return id;
 }
 
-export function launchJob(host: Host, project: string, kind: JobKind, nodeFlags?: readonly string[]): void {
-  startInBackground(host, [kind, project, markJob(host, project, kind)], nodeFlags);
+/** This keeps the heap small, and has V8 tidy it soon after the last call instead of waking minutes later. */
+const RECORDER_FLAGS = ['--optimize-for-size'];
+
+export function launchJob(host: Host, project: string, kind: JobKind): void {
+  startInBackground(host, [kind, project, markJob(host, project, kind)], isRecorder({ kind }) ? RECORDER_FLAGS : []);
 }
 
 /** Makes a mark this process's own. It outlasts the process, which takes a moment to end after its last act. */
@@ -66,8 +70,9 @@ export function takeUpJob(host: Host, project: string, id: string): void {
 }
 
 /** The jobs that are running or starting. It also removes the marks of those that have died. */
-export function runningJobs(host: Host, project: string): Job[] {
-  const folder = jobsFolder(host, project);
+export const runningJobs = (host: Host, project: string): Job[] => jobsMarkedIn(jobsFolder(host, project));
+
+export function jobsMarkedIn(folder: string): Job[] {
   return listFolder(folder).flatMap((name): Job[] => {
     const [kind = '', serial = '', pid, started] = name.split('-');
     const id = `${kind}-${serial}`;

@@ -10,11 +10,13 @@ export class JournalDraft {
   readonly #frozen: Store;
   /** The same with the new journal. */
   readonly #next: Store;
+  /** Each place that is in use is spared reading the new journal from its start. */
+  #summarised: Store[] = [];
   /** While it is open here, no other file gets its inode, and replacing it does not wait for its blocks to be freed. */
   readonly #original: number;
 
   constructor(store: Store) {
-    const withJournalAside = () => new Store(store.folder, store.project, temporaryName());
+    const withJournalAside = () => new Store(store.host, store.place, temporaryName());
     this.#store = store;
     this.#frozen = withJournalAside();
     this.#next = withJournalAside();
@@ -33,11 +35,12 @@ export class JournalDraft {
       for (const line of lines) fs.writeFileSync(fd, line);
       fs.fsyncSync(fd);
     });
-    this.#next.summary();
+    this.#summarised = this.#next.everyPlace().filter(({ project }) => fs.existsSync(project));
+    for (const place of this.#summarised) place.summary();
   }
 
   /**
-   * Replaces the journal with the draft. Call it in a transaction. The lines that have been appended since `freeze` are
+   * Replaces the journal with the draft. Call it with every lock held. The lines that have been appended since `freeze` are
    * carried over, if `fits` accepts them. Returns false, with nothing changed, if it does not, or if another process
    * has replaced the journal.
    */
@@ -51,7 +54,8 @@ export class JournalDraft {
       fs.appendFileSync(this.#next.journal.file, added);
       this.#next.journal.flush();
     }
-    this.#store.adoptJournal(this.#next);
+    fs.renameSync(this.#next.journal.file, this.#store.journal.file);
+    for (const place of this.#summarised) place.saveSummary();
     flushPath(this.#store.folder);
     return true;
   }

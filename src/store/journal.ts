@@ -1,13 +1,12 @@
 import fs from 'node:fs';
-import { crc32 } from 'node:zlib';
 import { isMissing } from '../base/errors.ts';
 import { flushPath, readAt, withOpen } from '../base/files.ts';
 import { type FileLine, linesBackward, linesContaining, linesForward } from '../base/lines.ts';
-import type { Checkpoint, Entry, TurnEnding } from './entries.ts';
-import { isLocal } from './entries.ts';
+import type { Checkpoint, Entry } from './entries.ts';
+import { type ForeignCheckpoint, isLocal, promptOf, type TipEntry, type TurnElsewhere } from './entries.ts';
 import type { CheckpointId } from './ids.ts';
 import { isCheckpointId } from './ids.ts';
-import { isObjectId } from './object-id.ts';
+import { decodeEntry, encodeEntry, idOfLine, isTipLine, placeOfLine, startsWith, withNewline } from './journal-line.ts';
 
 export interface Located<T> {
   readonly entry: T;
@@ -15,65 +14,7 @@ export interface Located<T> {
   readonly end: number;
 }
 
-/** Each line is a JSON object whose last field is the CRC-32 of all that comes before that field. */
-const seal = (body: string | Buffer): string => `,"sum":"${crc32(body).toString(16).padStart(8, '0')}"}`;
-const SEAL_LENGTH = seal('').length;
-const CHECKPOINT_START = '{"type":"checkpoint","id":"';
-
 export const LOST = 'The journal was missing, and starts again here.';
-
-export function encodeEntry(entry: Entry): string {
-  // The type and the id come first, so that a search for an id need not parse the line.
-  const lead = entry.type === 'checkpoint' ? { type: entry.type, id: entry.id } : { type: entry.type };
-  const body = JSON.stringify({ ...lead, ...entry }).slice(0, -1);
-  return `${body}${seal(body)}\n`;
-}
-
-/** The first release told how a turn ended only in its description. */
-const ENDINGS_BY_DESCRIPTION: ReadonlyMap<string, TurnEnding> = new Map([
-  ['Turn interrupted', 'interrupted'],
-  ['Turn ended by an API error', 'failed'],
-]);
-
-/**
- * Null unless the checkpoint has the fields that readers rely on for its trigger. The others are not checked, because a
- * line with a correct checksum was written by this program.
- */
-function checkedCheckpoint(checkpoint: Checkpoint): Checkpoint | null {
-  const { id, tree, extra, description } = checkpoint;
-  if (!isCheckpointId(id) || !isObjectId(tree) || !isObjectId(extra) || typeof description !== 'string') return null;
-  if (!isLocal(checkpoint)) return checkpoint;
-  switch (checkpoint.trigger) {
-    case 'pre-tool':
-    case 'post-tool':
-      return checkpoint.tool ? checkpoint : null;
-    case 'safety':
-      return checkpoint.begins ? checkpoint : null;
-    case 'restore':
-      return checkpoint.completes ? checkpoint : null;
-    case 'stop':
-      return { ...checkpoint, ending: checkpoint.ending ?? ENDINGS_BY_DESCRIPTION.get(description) ?? 'done' };
-    default:
-      return checkpoint;
-  }
-}
-
-/** Null for a damaged line, and `unknown` for a sound one of a kind that a later version wrote. */
-export function decodeEntry(line: Buffer): Entry | 'unknown' | null {
-  const bytes = line[line.length - 1] === 13 ? line.subarray(0, -1) : line;
-  const split = bytes.length - SEAL_LENGTH;
-  if (split <= 0 || bytes.toString('latin1', split) !== seal(bytes.subarray(0, split))) return null;
-  try {
-    const entry = JSON.parse(`${bytes.toString('utf8', 0, split)}}`) as Entry;
-    if (entry.type === 'pin' || entry.type === 'branch-deleted' || entry.type === 'worktree')
-      return typeof entry.name === 'string' ? entry : null;
-    if (entry.type === 'archive') return isObjectId(entry.tree) ? entry : null;
-    if (entry.type === 'published' || entry.type === 'waiting') return entry;
-    return entry.type === 'checkpoint' ? checkedCheckpoint(entry) : 'unknown';
-  } catch {
-    return null;
-  }
-}
 
 function* wholeLines(lines: Iterable<FileLine>): Generator<FileLine> {
   try {
@@ -83,73 +24,114 @@ function* wholeLines(lines: Iterable<FileLine>): Generator<FileLine> {
   }
 }
 
-function* checkpointsIn(lines: Iterable<FileLine>): Generator<Located<Checkpoint>> {
+function* tipsIn(lines: Iterable<FileLine>): Generator<Located<TipEntry>> {
   for (const { bytes, start, end } of wholeLines(lines)) {
-    const entry = decodeEntry(bytes);
-    if (entry && entry !== 'unknown' && entry.type === 'checkpoint') yield { entry, start, end };
+    const entry = isTipLine(bytes) && decodeEntry(bytes);
+    if (entry && entry !== 'unknown' && entry.type === 'tip') yield { entry, start, end };
   }
 }
 
-/** The append-only record of a project's timeline. Readers take no lock: they pass over a line that is not whole. */
+/** What a journal needs to know of the place that reads it. */
+export interface Reader {
+  readonly place: string;
+  /** No line of the place lies before this offset. */
+  start(): number;
+  /** The checkpoint at which a turn began in another place. */
+  promptOf(turn: TurnElsewhere): Checkpoint | undefined;
+}
+
+/**
+ * The append-only record of a repository's timeline, as one of its places sees it: its own lines, and every
+ * conversation's tips. Readers take no lock: they pass over a line that is not whole.
+ */
 export class Journal {
   readonly file: string;
+  /** Checkpoints from elsewhere that a reference has named. They are recorded only if something comes to rely on them. */
+  readonly supposed = new Map<CheckpointId, ForeignCheckpoint>();
+  readonly #reader: Reader;
 
-  constructor(file: string) {
+  constructor(file: string, reader: Reader) {
     this.file = file;
+    this.#reader = reader;
   }
 
+  /** The lines of all places. */
   lines(from = 0): Generator<FileLine> {
     return wholeLines(linesForward(this.file, from));
+  }
+
+  isOwn(line: Buffer): boolean {
+    return placeOfLine(line) === this.#reader.place;
+  }
+
+  encode(entry: Entry): string {
+    return encodeEntry(entry, entry.type === 'tip' ? '' : this.#reader.place);
   }
 
   /** Every line with its ending, for `rewriteJournal`. One whose checkpoint gets no replacement keeps its bytes. */
   *linesWith(replacementOf: (checkpoint: Checkpoint) => Checkpoint | undefined): Generator<string | Buffer> {
     for (const { bytes } of this.lines()) {
-      const entry = decodeEntry(bytes);
-      const replacement = entry && entry !== 'unknown' && entry.type === 'checkpoint' && replacementOf(entry);
-      yield replacement ? encodeEntry(replacement) : Buffer.concat([bytes, Buffer.from('\n')]);
+      const checkpoint = this.#checkpointIn(bytes);
+      const replacement = checkpoint && replacementOf(checkpoint);
+      yield replacement ? this.encode(replacement) : withNewline(bytes);
     }
   }
 
-  /** The entries of every known kind from an offset on, oldest first. */
+  /** The place's entries of every known kind from an offset on, oldest first. */
   *entries(from = 0): Generator<Located<Entry>> {
-    for (const { bytes, start, end } of this.lines(from)) {
-      const entry = decodeEntry(bytes);
-      if (entry && entry !== 'unknown') yield { entry, start, end };
+    for (const { bytes, start, end } of this.#forward(from)) {
+      const entry = this.#entryIn(bytes);
+      if (entry) yield { entry, start, end };
     }
   }
 
   /** Checkpoints from an offset on, oldest first. */
   oldestFirst(from = 0): Generator<Located<Checkpoint>> {
-    return checkpointsIn(linesForward(this.file, from));
+    return this.#checkpointsIn(this.#forward(from));
   }
 
   /** Checkpoints before an offset, newest first. The cost follows how many are taken, not how many there are. */
   newestFirst(until = Infinity): Generator<Located<Checkpoint>> {
-    return checkpointsIn(linesBackward(this.file, until));
+    return this.#checkpointsIn(this.#backward(until));
   }
 
   /** The checkpoints whose id passes a test, newest first, parsing no others. */
   *withId(test: (id: string) => boolean, until = Infinity): Generator<Located<Checkpoint>> {
-    for (const line of wholeLines(linesBackward(this.file, until))) {
-      const id = line.bytes.toString('latin1', CHECKPOINT_START.length, CHECKPOINT_START.length + 26);
+    for (const entry of this.supposed.values()) if (test(entry.id)) yield { entry, start: Infinity, end: Infinity };
+    for (const line of this.#backward(until)) {
+      const id = idOfLine(line.bytes);
       if (!test(id)) continue;
-      for (const found of checkpointsIn([line])) if (found.entry.id === id) yield found;
+      for (const found of this.#checkpointsIn([line])) if (found.entry.id === id) yield found;
     }
   }
 
-  /** The entries of one kind, newest first, parsing no others. */
-  *ofType<Type extends Entry['type']>(type: Type): Generator<Extract<Entry, { type: Type }>> {
-    const start = `{"type":"${type}"`;
+  /** The checkpoints of all places, newest first, without parsing any. */
+  *everyId(): Generator<{ readonly id: CheckpointId; readonly place: string }> {
     for (const { bytes } of wholeLines(linesBackward(this.file))) {
-      const entry = bytes.toString('latin1', 0, start.length) === start && decodeEntry(bytes);
-      if (entry && entry !== 'unknown') yield entry as Extract<Entry, { type: Type }>;
+      const id = idOfLine(bytes);
+      if (isCheckpointId(id)) yield { id, place: placeOfLine(bytes) };
     }
+  }
+
+  /** The place's entries of one kind, newest first, parsing no others. */
+  *ofType<Type extends Entry['type']>(type: Type): Generator<Extract<Entry, { type: Type }>> {
+    for (const { bytes } of this.#backward(Infinity)) {
+      const entry = startsWith(bytes, `{"type":"${type}"`) && this.#entryIn(bytes);
+      if (entry) yield entry as Extract<Entry, { type: Type }>;
+    }
+  }
+
+  tipsNewestFirst(until = Infinity): Generator<Located<TipEntry>> {
+    return tipsIn(linesBackward(this.file, until));
+  }
+
+  tipsOldestFirst(from = 0): Generator<Located<TipEntry>> {
+    return tipsIn(linesForward(this.file, from));
   }
 
   /** The checkpoints that have a field or a list item with this very text, oldest first, parsing few others. */
   mentioning(text: string): Generator<Located<Checkpoint>> {
-    return checkpointsIn(linesContaining(this.file, Buffer.from(JSON.stringify(text))));
+    return this.#checkpointsIn(wholeLines(linesContaining(this.file, Buffer.from(JSON.stringify(text)))));
   }
 
   find(id: CheckpointId, until = Infinity): Located<Checkpoint> | null {
@@ -157,13 +139,46 @@ export class Journal {
     return null;
   }
 
-  /** Only for the holder of the store's lock. */
-  append(entry: Entry): void {
+  /** Writes the entries in one piece. Only for the holder of the journal's lock. */
+  append(entries: readonly Entry[]): void {
     this.noteIfLost();
     withOpen(this.file, 'a+', (fd) => {
       this.#mendTail(fd);
-      fs.writeFileSync(fd, encodeEntry(entry));
+      fs.writeFileSync(fd, entries.map((entry) => this.encode(entry)).join(''));
     });
+    for (const entry of entries) if (entry.type === 'checkpoint') this.supposed.delete(entry.id);
+  }
+
+  #forward(from: number): Generator<FileLine> {
+    return this.lines(Math.max(from, this.#reader.start()));
+  }
+
+  *#backward(until: number): Generator<FileLine> {
+    const first = this.#reader.start();
+    for (const line of wholeLines(linesBackward(this.file, until))) {
+      if (line.start < first) return;
+      yield line;
+    }
+  }
+
+  #entryIn(line: Buffer): Entry | null {
+    const entry = this.isOwn(line) && !isTipLine(line) ? decodeEntry(line) : null;
+    if (entry === null || entry === 'unknown') return null;
+    if (entry.type !== 'checkpoint' || !isLocal(entry) || entry.trigger !== 'prompt' || !entry.joins) return entry;
+    const original = this.#reader.promptOf(entry.joins);
+    return original ? { ...entry, prompt: promptOf(original), description: original.description } : entry;
+  }
+
+  #checkpointIn(line: Buffer): Checkpoint | null {
+    const entry = this.#entryIn(line);
+    return entry?.type === 'checkpoint' ? entry : null;
+  }
+
+  *#checkpointsIn(lines: Iterable<FileLine>): Generator<Located<Checkpoint>> {
+    for (const { bytes, start, end } of lines) {
+      const entry = this.#checkpointIn(bytes);
+      if (entry) yield { entry, start, end };
+    }
   }
 
   /**

@@ -10,6 +10,8 @@ import type { SessionRef } from './entries.ts';
 import { SESSION_ID } from './ids.ts';
 import { digest } from './object-id.ts';
 import type { Store } from './store.ts';
+import { conversationOf } from './summary.ts';
+import { homeOf } from './visits.ts';
 
 export interface Pane {
   /** tmux's socket, or the name of screen's session. */
@@ -90,4 +92,23 @@ export function saveAgentProcess(store: Store, agent: AgentProcess): void {
     for (const known of ended) forgetAgentProcess(store, known);
   }
   writeState(fileOf(store, agent), agent);
+}
+
+export interface AgentAt {
+  readonly process: AgentProcess;
+  /** The place that it is in now, whose record of it is the latest. */
+  readonly home: Store;
+}
+
+/** The agents that are running here, and those that have gone on elsewhere with a conversation of this place. */
+export function agentsAround(store: Store): AgentAt[] {
+  const keyOf = ({ pid, isShared, session }: AgentProcess) => `${pid} ${isShared ? session : ''}`;
+  const found = new Map(liveAgents(store).map((process) => [keyOf(process), { process, home: store }]));
+  for (const conversation of new Set(store.summary().sessions.map((state) => state.conversation))) {
+    const home = homeOf(store, conversation);
+    for (const process of home === store ? [] : liveAgents(home))
+      if (conversationOf(home.summary(), process.session) === conversation)
+        found.set(keyOf(process), { process, home });
+  }
+  return [...found.values()];
 }

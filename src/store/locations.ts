@@ -1,23 +1,12 @@
-// Which folder is the project, and where its store lies.
+// Which folder is the project.
 
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { resolveLinks } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
-import { dataFolder } from '../base/host.ts';
 import { isWithin } from '../base/project-paths.ts';
-import { digest } from './object-id.ts';
-
-export const storesFolder = (host: Host): string => join(dataFolder(host), 'stores');
-
-export function storeFolder(host: Host, project: string): string {
-  const name = basename(project)
-    .replace(/[^\w.-]+/g, '_')
-    .replace(/^\./, '_')
-    .slice(0, 40);
-  return join(storesFolder(host), `${name}-${digest(project)}`);
-}
+import { isRecorded } from './find-place.ts';
 
 /** Why a folder can never be a project, or null if it can. */
 export function whyNotProject(host: Host, folder: string): string | null {
@@ -30,7 +19,7 @@ export function whyNotProject(host: Host, folder: string): string | null {
 /** The nearest folder, from `start` up, that has a store or a `.git`. */
 export function findProject(host: Host, start: string): string | null {
   for (let folder = resolveLinks(start); !whyNotProject(host, folder); folder = dirname(folder)) {
-    if (fs.existsSync(storeFolder(host, folder)) || fs.existsSync(join(folder, '.git'))) return folder;
+    if (fs.existsSync(join(folder, '.git')) || isRecorded(host, folder)) return folder;
   }
   return null;
 }

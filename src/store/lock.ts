@@ -1,13 +1,14 @@
 // The lock is a folder that holds one file, named after its holder. Renaming a folder over an empty one succeeds and
 // over a full one fails, so taking the lock is atomic. A dead holder's file is removed by its own name, so two
 // processes that both find it dead cannot remove each other's.
+
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { MINUTE } from '../base/durations.ts';
+import { MINUTE, SECOND } from '../base/durations.ts';
 import { errorCode, OutOfTime } from '../base/errors.ts';
 import { listFolder, temporaryName } from '../base/files.ts';
 import { isRunning, processSpace, thisProcess } from '../base/processes.ts';
-import { waitFor } from '../base/waiting.ts';
+import { waitFor, waitNow } from '../base/waiting.ts';
 
 /** A holder in another container is taken for dead once it has had the lock for this long. */
 const UNSEEN_HOLDER_LIMIT = 10 * MINUTE;
@@ -63,23 +64,59 @@ function readyClaim(lock: string, name: string): string {
 
 export const isHeld = (lock: string): boolean => listFolder(lock).some((holder) => isAlive(lock, holder));
 
-/** Takes the lock, waiting at most `patience` milliseconds, and returns the function that gives it back. */
-export async function takeLock(lock: string, patience: number): Promise<() => void> {
+function inUse(lock: string): OutOfTime {
+  const holder = listFolder(lock)[0]?.split('-')[0];
+  return new OutOfTime(`The store is in use by process ${holder}.`, 'Try again when it has finished.');
+}
+
+function giveBack(lock: string, name: string, claim: string): void {
+  if (!fs.existsSync(join(lock, name))) return;
+  fs.renameSync(lock, claim);
+  if (spareClaims.has(lock)) fs.rmSync(claim, { recursive: true });
+  else spareClaims.set(lock, claim);
+}
+
+/** Returns the function that gives the lock back, or null if a live process has it. */
+export function tryLock(lock: string): (() => void) | null {
   const name = holderName();
   const claim = readyClaim(lock, name);
-  try {
-    if (!(await waitFor(() => tryToTake(lock, claim), patience, 4))) {
-      const holder = listFolder(lock)[0]?.split('-')[0];
-      throw new OutOfTime(`The store is in use by process ${holder}.`, 'Try again when it has finished.');
-    }
-  } catch (error) {
-    fs.rmSync(claim, { recursive: true, force: true });
-    throw error;
-  }
-  return () => {
-    if (!fs.existsSync(join(lock, name))) return;
-    fs.renameSync(lock, claim);
-    if (spareClaims.has(lock)) fs.rmSync(claim, { recursive: true });
-    else spareClaims.set(lock, claim);
+  // The first try clears a dead holder away.
+  if (tryToTake(lock, claim) || tryToTake(lock, claim)) return () => giveBack(lock, name, claim);
+  spareClaims.set(lock, claim);
+  return null;
+}
+
+/** Takes the lock, waiting at most `patience` milliseconds, and returns the function that gives it back. */
+export async function takeLock(lock: string, patience: number): Promise<() => void> {
+  const release = await waitFor(() => tryLock(lock), patience, 4);
+  if (!release) throw inUse(lock);
+  return release;
+}
+
+/** Takes all of some locks or none. So whoever needs one of them never waits for the holder of another. */
+export function tryLocks(locks: readonly string[]): (() => void) | null {
+  const releases: (() => void)[] = [];
+  const releaseAll = (): void => {
+    for (const release of releases) release();
   };
+  for (const lock of locks) {
+    const release = tryLock(lock);
+    if (!release) {
+      releaseAll();
+      return null;
+    }
+    releases.push(release);
+  }
+  return releaseAll;
+}
+
+/** For a lock that is held only for moments. It blocks this thread while it waits. */
+export function withLockNow<T>(lock: string, work: () => T, patience = 5 * SECOND): T {
+  const release = waitNow(() => tryLock(lock), patience);
+  if (!release) throw inUse(lock);
+  try {
+    return work();
+  } finally {
+    release();
+  }
 }

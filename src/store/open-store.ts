@@ -1,84 +1,81 @@
+// Finds a project's store, or makes it.
+
 import fs from 'node:fs';
-import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { errorCode, Refusal } from '../base/errors.ts';
-import { flushPath, makePrivateFolder, temporaryName } from '../base/files.ts';
+import { basename, dirname, join } from 'node:path';
+import { makePrivateFolder } from '../base/files.ts';
 import type { Host } from '../base/host.ts';
-import { NUMBER, readState, TEXT } from '../base/saved-state.ts';
-import { storeFolder, storesFolder } from './locations.ts';
+import { findPlace, settlePlace } from './find-place.ts';
+import { destinationOfStore, isMigrating } from './format-1/adopt.ts';
+import { advanceMigration } from './format-1/migrate.ts';
+import { withLockNow } from './lock.ts';
+import {
+  allPlaces,
+  describePlace,
+  linkPlace,
+  type Place,
+  type PlaceRecord,
+  placeFolder,
+  placeIdOf,
+  placesLock,
+  storeFolder,
+  storesFolder,
+} from './places.ts';
 import { Store } from './store.ts';
+import { checkFormat, makePlaceFolder } from './store-folder.ts';
 
-export const FORMAT = 1;
-
-export interface StoreInfo {
-  readonly format: number;
-  readonly project: string;
+/**
+ * Null when the project has no store yet. A large store of format 1 is migrated in the background, and meanwhile serves
+ * only for recording. With `isWhole`, this waits for that.
+ */
+export function openStore(host: Host, project: string, isWhole = false): Store | null {
+  const place = findPlace(host, project);
+  if (!place) {
+    const named = storeFolder(host, project);
+    if (fs.existsSync(join(named, 'journal.jsonl'))) checkFormat(named);
+    return null;
+  }
+  checkFormat(place.store);
+  const hasChanged = isMigrating(place.store) && advanceMigration(host, place, isWhole);
+  return hasChanged ? openStore(host, project) : new Store(host, place);
 }
 
-const STORE_INFO = z.object({ format: z.optional(NUMBER), project: z.optional(TEXT) });
-
-/** What a store says of itself. A field is missing where the file is damaged, or a later format has dropped it. */
-export const readStoreInfo = (folder: string): Partial<StoreInfo> =>
-  readState(join(folder, 'store.json'), STORE_INFO) ?? {};
-
-// Git does not know that the journal refers to the objects, so its automatic clean-up would delete them as garbage.
-const GIT_CONFIG = `[core]
-\trepositoryformatversion = 0
-\tbare = true
-[gc]
-\tauto = 0
-\tpruneExpire = never
-[maintenance]
-\tauto = false
-`;
-
-/** Null when the project has no store yet. */
-export function openStore(host: Host, project: string): Store | null {
-  const folder = storeFolder(host, project);
-  if (!fs.existsSync(folder)) return null;
-  const file = join(folder, 'store.json');
-  const { format } = readStoreInfo(folder);
-  if (format === undefined) {
-    const content = JSON.stringify({ format: FORMAT, project });
-    throw new Refusal(
-      'damaged',
-      `${file} is missing or damaged.`,
-      `If this version wrote the store, it should hold ${content}`,
-    );
-  }
-  if (format > FORMAT) {
-    const message = `The store ${folder} has format ${format}, and this version reads up to ${FORMAT}.`;
-    throw new Refusal('newer-format', message, 'Upgrade rewind-tui. The store has not been touched.');
-  }
-  return new Store(folder, project);
+/** The store that other worktrees of the same repository have. */
+function storeOfRepository(host: Host, { repository }: PlaceRecord): string | undefined {
+  if (repository === undefined) return undefined;
+  const isOfSame = (place: Place) => (describePlace(place.project).repository ?? place.repository) === repository;
+  const store = allPlaces(host).find(isOfSame)?.store;
+  return store && destinationOfStore(store);
 }
 
-/** A new store appears whole or not at all, also when several hooks make it at once. */
-export function openOrCreateStore(host: Host, project: string): Store {
+function freeStoreFolder(host: Host, { project, linkedTo }: PlaceRecord): string {
+  const main = linkedTo && basename(linkedTo) === '.git' ? dirname(linkedTo) : linkedTo;
+  const named = storeFolder(host, main ?? project);
+  let folder = named;
+  for (let number = 2; fs.existsSync(folder); number++) folder = `${named}-${number}`;
+  return folder;
+}
+
+export const storeForNewPlace = (host: Host, record: PlaceRecord): string =>
+  storeOfRepository(host, record) ?? freeStoreFolder(host, record);
+
+function addPlace(host: Host, project: string, wanted: string | undefined): Place {
+  const record = describePlace(project);
+  const shared = wanted ?? storeOfRepository(host, record);
+  if (shared) checkFormat(shared);
+  const store = shared ?? freeStoreFolder(host, record);
+  const id = shared ? placeIdOf(`${project} ${Math.random()}`) : '';
+  const place = { ...record, store, id, folder: placeFolder(store, id) };
+  makePlaceFolder(place);
+  linkPlace(host, place);
+  return place;
+}
+
+/** `beside` is a place whose store a new one is to share, for a folder that git does not tie to it. */
+export function openOrCreateStore(host: Host, project: string, beside?: Store): Store {
   const existing = openStore(host, project);
   if (existing) return existing;
   makePrivateFolder(storesFolder(host));
-  const draft = join(storesFolder(host), temporaryName());
-  const files = {
-    HEAD: 'ref: refs/heads/main\n',
-    config: GIT_CONFIG,
-    // In `git show`, a turn is read from conversation/, not from its raw transcript.
-    'info/attributes': '/transcript/** -diff\n',
-    'journal.jsonl': '',
-    'store.json': `${JSON.stringify({ format: FORMAT, project } satisfies StoreInfo)}\n`,
-  };
-  try {
-    for (const name of ['objects/pack', 'refs/heads', 'info', 'cache', 'local', 'backups'])
-      makePrivateFolder(join(draft, name));
-    for (const [name, text] of Object.entries(files)) {
-      fs.writeFileSync(join(draft, name), text, { mode: 0o600, flush: true });
-    }
-    flushPath(draft);
-    fs.renameSync(draft, storeFolder(host, project));
-    flushPath(storesFolder(host));
-  } catch (error) {
-    fs.rmSync(draft, { recursive: true, force: true });
-    if (errorCode(error) !== 'ENOTEMPTY' && errorCode(error) !== 'EEXIST') throw error;
-  }
-  return new Store(storeFolder(host, project), project);
+  const add = () => settlePlace(host, project) ?? addPlace(host, project, beside?.folder);
+  withLockNow(placesLock(host), add);
+  return openOrCreateStore(host, project);
 }

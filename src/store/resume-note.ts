@@ -6,6 +6,7 @@ import type { SessionRef } from './entries.ts';
 import type { ConversationId, SessionId } from './ids.ts';
 import { CONVERSATION_ID, SESSION_ID } from './ids.ts';
 import type { Store } from './store.ts';
+import { otherPlacesOf } from './visits.ts';
 
 export interface ResumeNote extends SessionRef {
   readonly conversation: ConversationId;
@@ -72,12 +73,12 @@ export function readResumeNote(store: Store, conversation?: ConversationId): Res
   );
 }
 
-/** Replaces the note of the same conversation, and makes this one the latest. */
+/** Replaces the note of the same conversation in each of its places, and makes this one the latest. */
 export function saveResumeNote(store: Store, note: ResumeNote): void {
-  writeResumeNotes(store, [
-    ...readResumeNotes(store).filter(({ conversation }) => conversation !== note.conversation),
-    note,
-  ]);
+  for (const place of [store, ...otherPlacesOf(store, note.conversation)]) {
+    const others = readResumeNotes(place).filter(({ conversation }) => conversation !== note.conversation);
+    writeResumeNotes(place, [...others, note]);
+  }
 }
 
 /** What to keep telling the user until the agent has been resumed. */

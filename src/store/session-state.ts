@@ -1,6 +1,6 @@
 // What the summary keeps of one session: where it is, and what it has going on.
 
-import type { AgentSettings, Anchor, Checkpoint, ToolCall } from './entries.ts';
+import type { AgentSettings, Anchor, Checkpoint, ToolCall, TurnElsewhere } from './entries.ts';
 import type { CheckpointId, ConversationId } from './ids.ts';
 
 export interface OpenStep {
@@ -24,6 +24,7 @@ export interface LatestTurn {
   readonly id: CheckpointId;
   promptId: string | undefined;
   readonly coarse: boolean;
+  readonly joins?: TurnElsewhere;
   /** The latest files that its edits have named. */
   named?: string[];
   ended?: number;
@@ -35,6 +36,8 @@ export interface SessionState {
   conversation: ConversationId;
   activity: 'idle' | 'working' | 'ended';
   turn?: LatestTurn;
+  /** That of its latest checkpoint here. */
+  order?: number;
   steps: OpenStep[];
   /** How many prompts wait in the agent's queue, at most, and the message up to which they have been looked for. */
   queue?: { readonly length: number; readonly after: string | undefined };
@@ -63,6 +66,11 @@ const PATHS_KEPT = 200;
 
 export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
 
+/** Whether what changes now may be its work. */
+export function hasClaims({ steps, background, turn, activity }: SessionState): boolean {
+  return steps.length > 0 || background !== undefined || (turn?.coarse === true && activity === 'working');
+}
+
 export function endSession(state: SessionState | undefined): void {
   if (!state) return;
   state.activity = 'ended';
@@ -70,8 +78,12 @@ export function endSession(state: SessionState | undefined): void {
   state.justEdited = state.background = undefined;
 }
 
-function foldTurn(state: SessionState, { id, trigger, turn, coarse, tool, time }: Checkpoint, anchor: Anchor): void {
-  if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true };
+function foldTurn(
+  state: SessionState,
+  { id, trigger, turn, coarse, joins, tool, time }: Checkpoint,
+  anchor: Anchor,
+): void {
+  if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true, joins };
   else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
   if (state.turn && tool?.paths)
     state.turn.named = [...new Set([...(state.turn.named ?? []), ...tool.paths])].slice(-PATHS_KEPT);
@@ -83,7 +95,8 @@ function foldTurn(state: SessionState, { id, trigger, turn, coarse, tool, time }
 }
 
 /** No hook tells of a prompt that is taken out of the queue unsent, so the next one that is typed makes up for it. */
-function foldQueue(state: SessionState, { prompt }: Checkpoint, { at, queued, message }: Anchor): void {
+function foldQueue(state: SessionState, { prompt, joins }: Checkpoint, { at, queued, message }: Anchor): void {
+  if (joins) return;
   const joined = queued && at === 'after-message' ? 1 : 0;
   const length = (state.queue?.length ?? 0) + joined - (prompt === undefined ? 0 : 1);
   state.queue = length > 0 ? { length, after: message } : undefined;
@@ -121,6 +134,7 @@ function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void
 
 export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
   const { trigger } = entry;
+  state.order = entry.order ?? state.order;
   foldTurn(state, entry, anchor);
   foldQueue(state, entry, anchor);
   foldAftermath(state, entry);
@@ -131,6 +145,6 @@ export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anc
   // Not every agent tells of a compaction, but nothing else halves its context.
   if (state.usage !== undefined && state.usage < (state.usageMarked ?? 0) / 2) state.usageMarked = undefined;
   if (anchor.subagent) return;
-  if (trigger === 'stop' || trigger === 'session-start') state.activity = 'idle';
+  if (trigger === 'stop' || trigger === 'session-start' || entry.isOver) state.activity = 'idle';
   else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';
 }

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Host } from '../base/host.ts';
 import { encodePath } from '../base/path-bytes.ts';
 import type { RunOptions } from '../base/programs.ts';
@@ -10,7 +11,8 @@ export function storeGitOptions(host: Host, store: Store): RunOptions {
   const env = {
     PATH: host.env.PATH,
     LC_ALL: 'C',
-    GIT_DIR: store.folder,
+    GIT_DIR: store.place.folder,
+    GIT_OBJECT_DIRECTORY: join(store.folder, 'objects'),
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_CONFIG_GLOBAL: '/dev/null',
     GIT_ATTR_NOSYSTEM: '1',

@@ -1,14 +1,23 @@
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
+import { BoundedCache } from '../base/bounded-cache.ts';
 import { SECOND } from '../base/durations.ts';
+import { OutOfTime } from '../base/errors.ts';
 import { flushPathInBackground, makePrivateFolder, readAt, readIfFile, replaceFile, withOpen } from '../base/files.ts';
+import type { Host } from '../base/host.ts';
 import { writeState } from '../base/saved-state.ts';
-import type { Entry } from './entries.ts';
-import { decodeEntry, Journal } from './journal.ts';
-import { isHeld, takeLock } from './lock.ts';
+import { waitFor } from '../base/waiting.ts';
+import type { Checkpoint, Entry, TipEntry, TurnElsewhere } from './entries.ts';
+import { placeOnceAt } from './find-place.ts';
+import type { CheckpointId } from './ids.ts';
+import { Journal } from './journal.ts';
+import { decodeEntry, isTipLine } from './journal-line.ts';
+import { isHeld, takeLock, tryLocks, withLockNow } from './lock.ts';
 import { Objects } from './objects.ts';
 import { readContent } from './pieces.ts';
+import { type Place, placesIn, placesLock, readPlace } from './places.ts';
 import { Snapshots } from './snapshot.ts';
+import { FORMAT, readStoreInfo } from './store-folder.ts';
 import { emptySummary, foldEntry, type Summary } from './summary.ts';
 import type { JournalPosition, SummaryCache } from './summary-cache.ts';
 import { readCachedPosition, readSummaryCache, SUMMARY_VERSION } from './summary-cache.ts';
@@ -22,36 +31,69 @@ const MARK_LENGTH = 16;
 
 export interface JournalWriter {
   /** The entry is safe from a power cut only after the store's next flush. */
-  append(entry: Entry): void;
+  append(...entries: Entry[]): void;
   /** For entries whose objects have just been written, so that they cannot reach the disk without those. */
   appendFlushed(entries: readonly Entry[]): void;
-  rewriteJournal(lines: Iterable<string | Buffer>): void;
+  /** The lines must be read as they are asked for, or those that another place adds meanwhile would be lost. */
+  rewriteJournal(lines: Generator<string | Buffer>): void;
 }
+
+export const lockOf = ({ folder }: Place): string => join(folder, 'lock');
 
 export type ObjectStore = Pick<Store, 'objects' | 'trees'>;
 
-/** One project's store. `open-store.ts` finds and makes them. */
+/** A repository's store, as one of its places sees it. `open-store.ts` finds and makes them. */
 export class Store {
+  readonly host: Host;
+  readonly place: Place;
+  /** The folder of the whole store. */
   readonly folder: string;
-  /** The project's root, with links resolved. */
+  /** The place's root, with links resolved. */
   readonly project: string;
   readonly objects: Objects;
   readonly trees: Trees;
   readonly snapshots: Snapshots;
   readonly journal: Journal;
+  readonly #prompts = new BoundedCache<CheckpointId, Checkpoint[]>(200);
   #cache: SummaryCache | null | undefined;
   #isLocked = false;
-  /** `#cache` covers the whole journal. That is only known while the lock is held, when nobody else can append. */
+  /** `#cache` covers the whole journal. That is only known while the lock is held, when nobody adds to this place. */
   #isFoldedUp = false;
   #summaryDue = 0;
 
-  constructor(folder: string, project: string, journalName = 'journal.jsonl') {
-    this.folder = folder;
-    this.project = project;
-    this.objects = new Objects(join(folder, 'objects'));
+  constructor(host: Host, place: Place, journalName = 'journal.jsonl') {
+    this.host = host;
+    this.place = place;
+    this.folder = place.store;
+    this.project = place.project;
+    this.objects = new Objects(join(this.folder, 'objects'));
     this.trees = new Trees(this.objects);
     this.snapshots = new Snapshots(this.objects, this.trees);
-    this.journal = new Journal(join(folder, journalName));
+    this.journal = new Journal(join(this.folder, journalName), {
+      place: place.id,
+      start: () => (place.id ? (this.summary().start ?? this.foldedLength) : 0),
+      promptOf: (turn) => this.#promptOf(turn),
+    });
+  }
+
+  /** The same store as each of its places sees it, this one included. */
+  everyPlace(): Store[] {
+    const journalName = basename(this.journal.file);
+    const others = placesIn(this.folder).filter(({ id }) => id !== this.place.id);
+    return [this, ...others.map((place) => new Store(this.host, place, journalName))];
+  }
+
+  /** The place that a record names by its path, in this store or another. */
+  at(project: string): Store | null {
+    if (project === this.project) return this;
+    const place = placeOnceAt(this.host, project);
+    if (!place || readStoreInfo(place.store).format !== FORMAT) return null;
+    return place.folder === this.place.folder ? this : new Store(this.host, place);
+  }
+
+  /** False once the place has been renamed, set aside, migrated or forgotten. */
+  isCurrent(): boolean {
+    return readPlace(this.folder, this.place.id)?.project === this.project;
   }
 
   /** The bytes of a captured file or link. */
@@ -61,12 +103,12 @@ export class Store {
 
   /** The path of a file that can be deleted, because it can be made again. */
   cachePath(name: string): string {
-    return join(this.folder, 'cache', name);
+    return join(this.place.folder, 'cache', name);
   }
 
   /** The path of a file that is about this machine only, and is never synced. */
   localPath(name: string): string {
-    return join(this.folder, 'local', name);
+    return join(this.place.folder, 'local', name);
   }
 
   /** The summary of the journal as it is now. The value is updated in place by later calls. */
@@ -77,10 +119,14 @@ export class Store {
     this.#cache ??= { version: SUMMARY_VERSION, offset: 0, mark: '', summary: emptySummary() };
     const cache = this.#cache;
     const folded = cache.offset;
-    for (const { bytes, end } of this.journal.lines(cache.offset)) {
-      const entry = decodeEntry(bytes);
+    for (const { bytes, start, end } of this.journal.lines(cache.offset)) {
+      const isTip = isTipLine(bytes);
+      const entry = isTip || this.journal.isOwn(bytes) ? decodeEntry(bytes) : 'unknown';
       if (entry === null) cache.summary.damagedLines++;
-      else if (entry !== 'unknown') foldEntry(cache.summary, entry);
+      else if (entry !== 'unknown') {
+        foldEntry(cache.summary, entry);
+        if (!isTip) cache.summary.start ??= start;
+      }
       cache.offset = end;
     }
     if (cache.offset !== folded) cache.mark = this.#markAt(cache.offset);
@@ -93,18 +139,14 @@ export class Store {
     return this.#cache?.offset ?? 0;
   }
 
-  /** For `JournalDraft`: puts another view's journal in the place of this one's, with the summary that it has. */
-  adoptJournal(other: Store): void {
-    if (!this.#isLocked) throw new Error('The journal was replaced outside a transaction.');
-    fs.renameSync(other.journal.file, this.journal.file);
-    this.#cache = other.#cache;
-    this.#isFoldedUp = false;
+  /** Leaves the summary for other processes. It says that the journal has reached the disk as far as it goes. */
+  saveSummary(): void {
     writeState(this.cachePath('summary.json'), this.#cache);
   }
 
-  /** Keeps every writer out while `work` runs. It cannot add to the journal: that takes a transaction. */
+  /** Keeps the place's other writers out while `work` runs. It cannot add to the journal: that takes a transaction. */
   async withLock<T>(work: () => T | Promise<T>, patience = 30_000): Promise<T> {
-    const release = await takeLock(join(this.folder, 'lock'), patience);
+    const release = await takeLock(lockOf(this.place), patience);
     this.#isLocked = true;
     try {
       return await work();
@@ -124,10 +166,10 @@ export class Store {
     patience?: number,
   ): Promise<T> {
     const writer: JournalWriter = {
-      append: (entry) => this.#append(entry),
+      append: (...entries) => this.#append(entries),
       appendFlushed: (entries) => {
         this.objects.flush();
-        for (const entry of entries) this.#append(entry);
+        this.#append(entries);
         this.flush();
       },
       rewriteJournal: (lines) => this.#rewriteJournal(lines),
@@ -136,6 +178,29 @@ export class Store {
       repair(writer);
       return work(writer);
     }, patience);
+  }
+
+  /** Keeps out the writers of every place. While it waits for one of them, it holds up none of the others. */
+  async withEveryLock<T>(work: () => T, patience = 30_000): Promise<T> {
+    const locks = () => [placesLock(this.host), ...placesIn(this.folder).map(lockOf)];
+    const release = await waitFor(() => tryLocks(locks()), patience, 4);
+    if (!release) throw new OutOfTime('The store is in use.', 'Try again when no agent is at work.');
+    try {
+      return work();
+    } finally {
+      release();
+    }
+  }
+
+  /** The places scan under their own locks, and take this one only to write. */
+  withJournalLock<T>(work: () => T): T {
+    return withLockNow(join(this.folder, 'journal-lock'), work);
+  }
+
+  /** Adds a conversation's tips. They name no objects, and so need no transaction. */
+  appendTips(entries: readonly TipEntry[]): void {
+    this.#isFoldedUp = false;
+    this.withJournalLock(() => this.journal.append(entries));
   }
 
   /** For work that writes objects slowly, before any entry names them. It keeps clean-up away, but not hooks. */
@@ -149,7 +214,7 @@ export class Store {
   }
 
   isLockedByOther(): boolean {
-    return !this.#isLocked && isHeld(join(this.folder, 'lock'));
+    return !this.#isLocked && isHeld(lockOf(this.place));
   }
 
   /** Brings all that was written to disk: the objects first, then the journal that names them. */
@@ -157,7 +222,7 @@ export class Store {
     this.objects.flush();
     this.journal.flush();
     this.summary();
-    writeState(this.cachePath('summary.json'), this.#cache);
+    this.saveSummary();
   }
 
   /**
@@ -184,17 +249,25 @@ export class Store {
 
   /** Changes whenever clean-up has deleted objects. What was stored before, and is in no checkpoint, may be gone. */
   generation(): string {
-    return readIfFile(this.localPath('generation'))?.toString() ?? '';
+    return readIfFile(join(this.folder, 'generation'))?.toString() ?? '';
+  }
+
+  #promptOf({ turn, project }: TurnElsewhere): Checkpoint | undefined {
+    const lookUp = () => {
+      const found = this.at(project)?.journal.find(turn);
+      return found ? [found.entry] : [];
+    };
+    return this.#prompts.remember(turn, lookUp)[0];
   }
 
   #checkInTransaction(): void {
     if (!this.#isLocked) throw new Error('The journal was written after its transaction had ended.');
   }
 
-  #append(entry: Entry): void {
+  #append(entries: readonly Entry[]): void {
     this.#checkInTransaction();
     this.#isFoldedUp = false;
-    this.journal.append(entry);
+    this.withJournalLock(() => this.journal.append(entries));
   }
 
   #rewriteJournal(lines: Iterable<string | Buffer>): void {
@@ -203,7 +276,7 @@ export class Store {
       for (const line of lines) fs.writeFileSync(fd, line);
     };
     fs.rmSync(this.cachePath('summary.json'), { force: true });
-    replaceFile(this.journal.file, write, { flush: true });
+    this.withJournalLock(() => replaceFile(this.journal.file, write, { flush: true }));
     this.#cache = null;
     this.flush();
   }

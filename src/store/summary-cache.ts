@@ -6,7 +6,7 @@ import { CHECKPOINT_ID, CONVERSATION_ID, OBJECT_ID, SESSION_ID } from './ids.ts'
 import type { Summary } from './summary.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-export const SUMMARY_VERSION = 5;
+export const SUMMARY_VERSION = 6;
 
 /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
 export interface JournalPosition {
@@ -50,6 +50,7 @@ const SESSION_STATE = z.looseObject({
 
 const SUMMARY: z.ZodMiniType<Summary> = z.looseObject({
   checkpoints: NUMBER,
+  tips: NUMBER,
   damagedLines: NUMBER,
   head: z.nullable(z.looseObject({ ...SNAPSHOT, id: CHECKPOINT_ID, time: TEXT })),
   branches: z.array(z.looseObject({ name: TEXT, tip: CHECKPOINT_ID })),

@@ -1,27 +1,30 @@
-// What writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
+// What a place's writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
 // journal grows, and is cached beside it, so that no hook reads more than the journal's tail.
 
 import type { Anchor, Checkpoint, Entry, GitHead, Intent, SessionRef, Worktree } from './entries.ts';
-import { branchOf, isReversal, placeOf } from './entries.ts';
+import { branchOf, fullBranchOf, isReversal, sessionRefOf, type TipEntry, type TipMove } from './entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { conversationStartedBy, firstSessionOf } from './ids.ts';
 import type { SessionState } from './session-state.ts';
-import { endSession, foldActivity } from './session-state.ts';
+import { endSession, foldActivity, hasClaims } from './session-state.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface Undoable extends Intent {
   readonly safety: CheckpointId;
   /** The conversation that went on after it. */
   leadsTo?: ConversationId;
-  /** The session that this conversation was in before, if it is not the owner. An undo puts it back there. */
-  replacedSession?: SessionRef;
+  replaces?: TipMove;
   /** The old tip of the branch that it went to, if it gave that branch other files. An undo puts that tip back. */
   readonly displaces?: CheckpointId;
 }
 
 export interface Summary {
   checkpoints: number;
+  /** How many times a conversation's tip has moved. */
+  tips: number;
   damagedLines: number;
+  /** The offset of the place's first line. */
+  start?: number;
   head:
     | (Snapshot & {
         readonly id: CheckpointId;
@@ -38,7 +41,7 @@ export interface Summary {
   pins: { readonly name: string; readonly checkpoint: CheckpointId }[];
   /** Each edited file, with the snapshot that first captured it. */
   edited: { readonly path: string; readonly snapshot: Snapshot }[];
-  /** The latest sessions, the most recently active last. */
+  /** The latest sessions and all that have a step open, the most recently active last. */
   sessions: SessionState[];
   /** Each session that is linked to another, with its conversation. The last of a conversation is its current one. */
   links: (SessionRef & { readonly conversation: ConversationId })[];
@@ -54,6 +57,7 @@ const UNDO_DEPTH = 50;
 
 export const emptySummary = (): Summary => ({
   checkpoints: 0,
+  tips: 0,
   damagedLines: 0,
   head: null,
   branches: [],
@@ -102,6 +106,7 @@ export function foldEntry(summary: Summary, entry: Entry): void {
   } else if (entry.type === 'branch-deleted')
     summary.branches = summary.branches.filter(({ name }) => name !== entry.name);
   else if (entry.type === 'checkpoint') foldCheckpoint(summary, entry);
+  else if (entry.type === 'tip') foldTip(summary, entry);
   else if (entry.type === 'waiting') {
     const step = summary.sessions.flatMap(({ steps }) => steps).find(({ id }) => id === entry.step);
     if (step) step.isWaiting = true;
@@ -112,7 +117,7 @@ function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
   const { id, tree, extra, time, git, branch, origin } = entry;
   summary.checkpoints++;
   if (origin === undefined || branch !== undefined) {
-    const name = placeOf(entry);
+    const name = fullBranchOf(entry);
     const at = summary.branches.findIndex((known) => known.name === name);
     summary.branches[at === -1 ? summary.branches.length : at] = { name, tip: id, origin };
   }
@@ -144,14 +149,12 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
   for (const operation of [summary.unfinished, summary.undo.at(-1)]) {
     if (operation?.safety !== completes.safety) continue;
     operation.leadsTo = conversation;
-    if (conversation && conversation !== operation.owner)
-      operation.replacedSession = currentSession(summary, conversation);
+    operation.replaces = completes.replaces;
   }
   if (summary.unfinished && isReversal(completes.kind)) {
     const [from, to] = completes.kind === 'undo' ? [summary.undo, summary.redo] : [summary.redo, summary.undo];
     const at = from.findIndex(({ safety }) => safety === completes.target);
     const [reversed] = at === -1 ? [] : from.splice(at, 1);
-    if (reversed?.replacedSession && reversed.leadsTo) link(summary, reversed.replacedSession, reversed.leadsTo);
     const tip = completes.kind === 'undo' ? reversed?.displaces : undefined;
     if (tip)
       summary.branches = summary.branches.map((known) => (known.name === reversed?.branch ? { ...known, tip } : known));
@@ -160,9 +163,13 @@ function foldOperation(summary: Summary, { id, begins, completes, conversation }
   summary.unfinished = null;
 }
 
-function link(summary: Summary, { agent, session, transcript }: SessionRef, conversation: ConversationId): void {
-  const others = summary.links.filter((known) => known.session !== session);
-  summary.links = [...others, { agent, session, transcript, conversation }];
+function foldTip(summary: Summary, entry: TipEntry): void {
+  const { conversation, opens } = entry;
+  summary.tips++;
+  const hasOneSession = !summary.links.some((link) => link.conversation === conversation);
+  if (opens && hasOneSession && entry.session === firstSessionOf(conversation)) return;
+  const others = summary.links.filter(({ session }) => session !== entry.session);
+  summary.links = [...others, { ...sessionRefOf(entry), conversation }];
 }
 
 function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conversation: ConversationId): void {
@@ -174,13 +181,13 @@ function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conver
   if (['manual', 'safety', 'watch', 'restore', 'context'].includes(trigger) && !moved) return;
   const state: SessionState = known ?? { anchor, conversation, activity: 'idle', steps: [], edits: [] };
   state.anchor = anchor;
-  summary.sessions = [...summary.sessions.filter((other) => other !== state).slice(1 - SESSIONS_KEPT), state];
-  const isChained = summary.links.some((other) => other.conversation === conversation);
+  const others = summary.sessions.filter((other) => other !== state);
+  const isKept = (other: SessionState, index: number) => index > others.length - SESSIONS_KEPT || hasClaims(other);
+  summary.sessions = [...others.filter(isKept), state];
   if (!anchor.subagent) {
     state.settings = entry.settings ?? state.settings;
     state.folder = entry.folder ?? state.folder;
   }
-  if (moved || entry.continues || (trigger === 'prompt' && isChained)) link(summary, anchor, conversation);
 
   if (moved) {
     for (const other of summary.sessions) if (other.conversation === conversation) endSession(other);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
-import { storesFolder } from '../../src/store/locations.ts';
+import { storesFolder } from '../../src/store/places.ts';
 import { findProgram, ROOT, Sandbox } from '../support/sandbox.ts';
 import { changeOneFile, editPayload, hookTimer, insideRecorder } from './calls.ts';
 import { benchRestore, benchSaveAndDiff } from './commands.ts';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { ulid } from 'ulid';
 import type { Checkpoint } from '../../src/store/entries.ts';
-import { encodeEntry } from '../../src/store/journal.ts';
+import { encodeEntry } from '../../src/store/journal-line.ts';
 import { PLAIN } from '../../src/store/trees.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 

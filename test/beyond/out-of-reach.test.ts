@@ -31,12 +31,12 @@ test('the plan names the edits outside the project that the rewound work made, a
   expect(sandbox.read('../lib/new.txt')).toBe('x');
 });
 
-test('where another project has checkpointed the edit, the plan gives a command that takes it back', async () => {
+test('where another project has checkpointed the edit, a revert gives a command that takes it back', async () => {
   const sandbox = projectWith({});
   sandbox.git('worktree', 'add', '--quiet', '../side');
   const session = await sandbox.session();
   await session.turn('Reach out', () => session.write('../side/a.txt', 'changed'));
-  const command = /`(rewind-tui -C .*?)` takes it back/.exec(sandbox.ok('back', '--dry-run'))?.[1] ?? '';
+  const command = /`(rewind-tui -C .*?)` takes it back/.exec(sandbox.ok('revert', 'HEAD', '--dry-run'))?.[1] ?? '';
   sh(sandbox, command.replace(' -- ', ' --yes -- '));
   expect(sandbox.read(join(sandbox.home, 'side/a.txt'))).toBe('a\n');
 });

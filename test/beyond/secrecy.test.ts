@@ -117,12 +117,13 @@ test('the note for the model names the file, and quotes nothing of it', async ()
   expect(stdout).not.toMatch(SECRET);
 });
 
-test('a new worktree and its store get only the edited one', async () => {
+test('a new worktree gets only the edited one', async () => {
   const { sandbox } = await plant(false);
   const { path } = sandbox.json('worktree', 'add', 'side');
   expect(Object.keys(sandbox.files(path))).toEqual(['.gitignore', 'a.txt', 'sub/.env']);
-  const { store } = JSON.parse(sandbox.exec('rewind-tui', ['status', '--json'], { cwd: path }).stdout);
-  expect(everyObject(sandbox, store)).not.toMatch(/planted-(in|at|by)/);
+  sandbox.git('init', '--quiet', '--bare', '../public.git');
+  sandbox.ok('sync', '-C', path, join(sandbox.home, 'public.git'), '--yes');
+  expect(everyObject(sandbox, join(sandbox.home, 'public.git'))).not.toMatch(/planted-(in|at|by)/);
 });
 
 test('the browser shows the content only when asked, and for one diff', async () => {

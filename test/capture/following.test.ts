@@ -50,7 +50,9 @@ test.each([
   expect(triggers(tree).slice(0, 4)).toEqual(['prompt', 'pre-tool', 'post-tool', 'stop']);
 
   const cwd = fromWorktree ? tree : sandbox.project;
-  expect(sandbox.ok('back', '2', '--dry-run', '-C', cwd)).toMatch(/include 1 that ran only in[\s\S]*Drops 2 turns/);
+  expect(sandbox.ok('back', '2', '--dry-run', '-C', cwd)).toMatch(
+    /In ~\/project:[\s\S]*In ~\/project\/\S+feat:[\s\S]*Drops 2 turns/,
+  );
   const { conversation, elsewhere } = sandbox.json('back', '2', '--yes', '-C', cwd);
   expect(both()).toEqual(['base', 'base']);
   expect(elsewhere).toMatchObject([{ project: tree, written: ['a'], conversation: null }]);
@@ -62,17 +64,20 @@ test.each([
   expect(sandbox.ok('back', '--dry-run', '-C', cwd)).toContain('Three');
 });
 
-test('the plan of a restore counts the prompts that were typed in a worktree', async () => {
-  const { sandbox, tree, at, session, put } = await stage();
+test('a restore covers the turns that were typed in a worktree, and one to a pin says what stays there', async () => {
+  const { sandbox, tree, at, session, put, both } = await stage();
   await session.turn('One', () => put(session, 'one'));
   at.cwd = tree;
   for (const name of ['Two', 'Three']) await session.turn(name, () => put(session, name));
   at.cwd = sandbox.project;
   await session.turn('Four');
   const [one = '', four = ''] = sandbox.checkpoints('prompt').map(({ id }) => id);
-  expect(sandbox.ok('restore', one, '--dry-run')).toContain(`include 2 that ran only in ${tree}.`);
-  expect(sandbox.ok('restore', one, '--dry-run', '--code')).not.toContain('ran only in');
-  expect(sandbox.ok('restore', four, '--dry-run')).not.toContain('ran only in');
+  expect(sandbox.ok('restore', four, '--dry-run')).not.toContain('feat');
+  sandbox.ok('pin', one, 'start');
+  expect(sandbox.ok('restore', 'start', '--dry-run')).toContain("The agent's changes in feat stay");
+  expect(sandbox.ok('restore', one, '--yes')).toContain('Drops 4 turns');
+  expect(both()).toEqual(['base', 'base']);
+  expect(sandbox.ok('log', '-C', tree).match(/\(rewound\)/g)).toHaveLength(2);
 });
 
 test('an undo returns to the session that a rewind in the worktree had made', async () => {
@@ -124,7 +129,6 @@ test.each(['/clear', 'a rewind'])(
       await next.shell('echo b > b', () => sandbox.write('b', 'b'));
     });
     expect(new Set(entries(sandbox.project).map(({ conversation }) => conversation))).toEqual(new Set([session.id]));
-    expect(entries(sandbox.project).flatMap(({ continues }) => continues ?? [])).toEqual([session.id]);
     const plan = sandbox.ok('back', '2', '--dry-run');
     expect(plan).toMatch(/delete +b\b/);
     expect(plan).toContain('Drops 2 turns');
@@ -181,24 +185,21 @@ test('resume in a worktree that was added opens its fork, however the main folde
   expect(sandbox.exec('rewind-tui', ['undo', '--yes'], { cwd: other }).stderr).toContain('There is no rewind to undo');
 });
 
-test('a plain undo does not take an older rewind, when the last one was in the worktree', async () => {
+test('undo takes the operations of a conversation in their order, wherever each was', async () => {
   const { sandbox, tree, at, session, resume, put, both } = await stage();
   for (const name of ['One', 'Two']) await session.turn(name, () => put(session, name));
   const resumed = await resume(sandbox.json('back', '--yes').conversation.session);
   at.cwd = tree;
   for (const name of ['Three', 'Four']) await resumed.turn(name, () => put(resumed, name));
-  const output = sandbox.ok('back', '--yes');
-  expect(output).toContain(`\`rewind-tui undo -C ${tree}\` takes it back`);
-  expect(output).not.toContain('`rewind-tui undo`');
-  expect(sandbox.refusal('undo', '--yes')).toContain(`Run \`rewind-tui undo -C ${tree}\``);
+  expect(sandbox.ok('back', '--yes')).toContain(`\`rewind-tui undo --session ${session.id.slice(-4)}\` takes it back`);
   expect(sandbox.ok('undo', '--dry-run', '-C', sandbox.project)).toContain('"Two"');
   const screen = await openScreen(sandbox, { columns: 140 });
-  expect(await screen.press('u')).toContain('The last operation to undo was in another project');
+  expect(await screen.press('u')).toContain('"Four"');
   await screen.press('\r');
-  expect(both()).toEqual(['One', 'Three']);
-  expect(sandbox.ok('undo', '--yes', '-C', tree)).toContain(`\`rewind-tui redo -C ${tree}\``);
   expect(both()).toEqual(['One', 'Four']);
-  expect(sandbox.refusal('redo', '--yes')).toContain(`Run \`rewind-tui redo -C ${tree}\``);
+  sandbox.ok('redo', '--yes');
+  expect(both()).toEqual(['One', 'Three']);
+  sandbox.ok('undo', '--yes');
   expect(sandbox.ok('undo', '--dry-run')).toContain('"Two"');
 });
 
@@ -221,50 +222,62 @@ async function stageRemoval() {
   return staged;
 }
 
-test('the conversation does not go back into a removed worktree, and the advice works as typed', async () => {
+test('a rewind over the removal of a worktree brings it back, and undo removes it again', async () => {
   const { sandbox, tree, both } = await stageRemoval();
-  const copyOfLeave = sandbox.checkpoints('prompt').at(-1)?.id as string;
-  const refusals = [
-    ['back'],
-    ['back', '--conversation'],
-    ['restore', copyOfLeave],
-    ['back', '2'],
-    ['branch', 'create', 'again', copyOfLeave],
-  ].map((words) => sandbox.refusal(...words, '--yes'));
-  for (const refusal of refusals) expect(refusal).toMatch(/feat, which has been removed[\s\S]*rewind-tui back 3 /);
-  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['main', false]);
-
-  const [back, copy] = [...(refusals[0] ?? '').matchAll(/`(.*?)`/g)].map(([, line]) => line);
-  const made = sandbox.exec('/bin/sh', ['-c', `${copy}`]).stdout;
-  expect(made).toContain('a plain folder that git does not know');
-  for (const line of [/`(.*?)` goes to it/.exec(made)?.[1], `${back} --yes`])
-    expect(sandbox.exec('/bin/sh', ['-c', `${line}`]), line).toMatchObject({ status: 0 });
-  expect(sandbox.read(`${sandbox.project}-feat/a`)).toBe('worked');
-  expect(sandbox.json('resume', '-C', `${sandbox.project}-feat`).cwd).toBe(`${sandbox.project}-feat`);
-  expect([...both(), fs.existsSync(tree)]).toEqual(['base', null, false]);
+  sandbox.git('branch', '-D', 'feat');
+  expect(sandbox.refusal('back', '--conversation', '--yes')).toMatch(/feat, which has been removed/);
+  expect(sandbox.ok('back', '--yes')).toContain('It comes back on the branch feat');
+  expect([...both(), sandbox.git('-C', tree, 'status', '--short', '--branch')]).toEqual([
+    'base',
+    'worked',
+    '## feat\n M a\n',
+  ]);
+  expect(sandbox.json('resume').cwd).toBe(tree);
+  sandbox.ok('undo', '--yes');
+  expect([...both(), sandbox.git('worktree', 'list').includes(tree)]).toEqual(['main', null, false]);
+  sandbox.ok('redo', '--yes');
+  expect(both()).toEqual(['base', 'worked']);
 });
 
-test('the browser offers only the code for a turn that began in a removed worktree', async () => {
-  const { sandbox, tree } = await stageRemoval();
+test('the browser rewinds a turn that began in a removed worktree', async () => {
+  const { sandbox, both } = await stageRemoval();
   const screen = await openScreen(sandbox, { columns: 140 });
-  await screen.press('/Leave\rr');
-  expect(screen.selected).toContain('Code only');
-  expect(await screen.press('k')).toMatch(/not possible[\s\S]*has been removed[\s\S]*rewind-tui\s+back\s+3/);
-  await screen.press('j\r');
-  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['base', false]);
+  expect(await screen.press('/Leave\rr')).toContain('It comes back on the branch feat');
+  await screen.press('\r');
+  expect(both()).toEqual(['base', 'worked']);
 });
 
-test('files that are restored in a removed worktree are said to be in a plain folder', async () => {
+test('a removed worktree stays readable, and comes back detached if its branch has moved', async () => {
   const { sandbox, tree, entries } = await stageRemoval();
+  sandbox.commit('Later');
+  sandbox.git('branch', '-f', 'feat');
   const work = entries(tree).find(({ prompt }) => prompt === 'Work')?.id as string;
-  expect(sandbox.ok('restore', work, '--code', '--yes', '-C', tree)).toContain('which git does not know as a worktree');
-  expect(sandbox.read(join(tree, 'a'))).toBe('entered');
+  expect(sandbox.ok('show', work)).toContain('+worked');
+  expect(sandbox.ok('restore', work, '--code', '--yes', '-C', tree)).toContain('with a detached HEAD');
+  expect([sandbox.read(join(tree, 'a')), sandbox.git('-C', tree, 'log', '--format=%s')]).toEqual([
+    'entered',
+    'Commit\n',
+  ]);
 });
 
-test('back --code leaves a removed worktree alone, and takes back the rest', async () => {
-  const { sandbox, tree } = await stageRemoval();
-  expect(sandbox.ok('back', '--code', '--yes')).toContain('It is not brought back');
-  expect([sandbox.read('a'), fs.existsSync(tree)]).toEqual(['base', false]);
+test('a worktree that the user has removed is named, and one that the rewound turn made stays away', async () => {
+  const { sandbox, tree, at, session, put } = await stage();
+  const made = join(sandbox.home, 'made');
+  await session.turn('Delegate', async () => {
+    await session.shell('git worktree add', () => sandbox.git('worktree', 'add', '-q', made));
+    for (const cwd of [tree, made]) {
+      Object.assign(at, { cwd, agent_id: cwd });
+      await put(session, 'helped');
+    }
+    Object.assign(at, { cwd: sandbox.project, agent_id: undefined });
+    await session.shell('git worktree remove -f ../ma*', () => sandbox.git('worktree', 'remove', '-f', made));
+  });
+  sandbox.git('worktree', 'remove', '--force', tree);
+  const said = sandbox.ok('back', '--yes');
+  expect([fs.existsSync(tree), fs.existsSync(made), said.includes(made)]).toEqual([false, false, false]);
+  const [, command] = /To bring that back, run `(.*)`/.exec(said) ?? [];
+  expect(sandbox.exec('/bin/sh', ['-c', `${command?.replace(' -- ', ' --yes -- ')}`]).status).toBe(0);
+  expect(sandbox.git('-C', tree, 'status', '--short', '--branch')).toBe('## feat\n');
 });
 
 test('a main folder that was deleted is brought back, though the agent has worked in another project', async () => {
@@ -287,15 +300,15 @@ test('a plan lists a linked worktree only if that is named', async () => {
   expect(sandbox.json('back', '--dry-run', '--', INSIDE).kept).toMatchObject([{ path: INSIDE }]);
 });
 
-test('back gives one line that undoes it in each project that changed', async () => {
+test('back gives one command that undoes it in each place, also from outside them', async () => {
   const { sandbox, tree, at, session, put, both } = await stage();
   await session.turn('One', async () => {
     await put(session, 'main');
     at.cwd = tree;
     await put(session, 'tree');
   });
-  const [, line = ''] = /To take all of this back, run: (.*)/.exec(sandbox.ok('back', '--yes')) ?? [];
-  expect(sandbox.exec('/bin/sh', ['-c', line.replaceAll(' undo ', ' undo --yes ')]).status).toBe(0);
+  const [, line = ''] = /`(.*)` takes it back/.exec(sandbox.ok('back', '--yes', '-C', tree)) ?? [];
+  expect(sandbox.exec('/bin/sh', ['-c', `${line} --yes`], { cwd: sandbox.home }).status).toBe(0);
   expect(both()).toEqual(['main', 'tree']);
 });
 
@@ -347,7 +360,7 @@ test('back says when a command moved to a project that had no checkpoint from be
       at.cwd = tree;
     }),
   );
-  expect(sandbox.ok('back', '--yes')).toContain(`A command moved to ~/project/${INSIDE} as it ran`);
+  expect(sandbox.ok('back', '--yes')).toContain(`A command moved to ${tree} as it ran`);
 });
 
 test('a nested repository and a folder in no project stay with the project that the agent was last in', async () => {
@@ -376,18 +389,16 @@ test('back names a worktree where another session was prompted later, and leaves
   expect(both()).toEqual(['base', 'precious']);
 });
 
-test('when the second project refuses, back fails and gives the command for it', async () => {
+test('when the second place refuses, nothing changes in the first', async () => {
   const { sandbox, tree, at, session, put, both } = await stage();
   await session.turn('Move', async () => {
+    await put(session, 'main');
     at.cwd = tree;
     await put(session, 'tree');
   });
-  const merging = sandbox.path('.git/worktrees/feat/MERGE_HEAD');
-  sandbox.write(merging, '');
-  const command = /still there.*run: rewind-tui (.*)/.exec(sandbox.refusal('back', '--yes'))?.[1] ?? '';
-  fs.rmSync(merging);
-  sandbox.ok(...command.split(' '), '--yes');
-  expect(both()).toEqual(['base', 'base']);
+  sandbox.write('.git/worktrees/feat/MERGE_HEAD', '');
+  expect(sandbox.refusal('back', '--yes')).toContain('in the middle of a merge');
+  expect([...both(), sandbox.checkpoints('safety')]).toEqual(['main', 'tree', []]);
 });
 
 test('a checkpoint that holds a folder writes nothing there once it is a linked worktree', () => {

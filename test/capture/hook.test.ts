@@ -65,7 +65,7 @@ test('hooks installed at two scopes record each event once', async () => {
 test.each(Object.entries(RECORDINGS))('the recording %s reads as a timeline', async (_, recording) => {
   const sandbox = new Sandbox();
   await replay(sandbox, recording);
-  const rows = new LiveRows().of(sandbox.checkpoints()).reverse();
+  const rows = new LiveRows().of(sandbox.store, sandbox.checkpoints()).reverse();
   expect(rows.map(({ kind, title, remark }) => [kind, title, remark].filter(Boolean).join(' | '))).toMatchSnapshot();
 });
 

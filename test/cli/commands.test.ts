@@ -75,6 +75,7 @@ test('log lists, limits and filters', async () => {
     risky: false,
     branch: 'main',
     origin: null,
+    worktree: sandbox.project,
     pins: ['green'],
     tags: ['ci'],
     skipped: [],

@@ -46,8 +46,8 @@ describe('log', () => {
     await other.turn('Beside it', () => other.write('e', ''));
     sandbox.ok('revert', 'HEAD', '--yes');
     const text = sandbox.ok('log');
-    expect(text).toContain(`${other.id.slice(0, 4)}  Beside it`);
-    expect(text).toContain(`${session.id.slice(0, 4)}  Move it`);
+    expect(text).toContain(`${other.id.slice(-4)}  Beside it`);
+    expect(text).toContain(`${session.id.slice(-4)}  Move it`);
     expect(text).not.toMatch(/session-start|safety/);
     expect(sandbox.json('log').map(({ trigger }) => trigger)).toEqual(
       expect.arrayContaining(['session-start', 'safety']),

@@ -57,7 +57,8 @@ test('replies are paged and bounded', async () => {
 test('it is bound to one project', async () => {
   const sandbox = new Sandbox();
   const id = sandbox.save();
-  const other = sandbox.json('worktree', 'add', 'other').path;
+  const other = `${sandbox.home}/other`;
+  sandbox.git('init', '--quiet', other);
   const elsewhere = sandbox.save('-C', other);
   const { call } = await connect(sandbox);
   for (const args of [{ from: elsewhere }, { from: 'ws:none' }, { from: id, paths: [other] }])

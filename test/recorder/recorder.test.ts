@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { processInfo } from '../../src/base/processes.ts';
 import { endpointOf, runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
-import { storesFolder } from '../../src/store/locations.ts';
+import { storesFolder } from '../../src/store/places.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { ROOT, Sandbox, until } from '../support/sandbox.ts';
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { extract } from 'tar';
-import { storeFolder } from '../../src/store/locations.ts';
+import { storeFolder } from '../../src/store/places.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 /** Git's links between worktrees, transcripts, the list of a session's projects, and a store's own records. */

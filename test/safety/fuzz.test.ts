@@ -20,7 +20,7 @@ import { Refusal } from '../../src/base/errors.ts';
 import { listCheckpoints } from '../../src/model/log.ts';
 import { resolveReference } from '../../src/model/references.ts';
 import { LiveRows } from '../../src/operations/inspect/live-rows.ts';
-import { decodeEntry, encodeEntry } from '../../src/store/journal.ts';
+import { decodeEntry, encodeEntry } from '../../src/store/journal-line.ts';
 import { readProblems } from '../../src/store/problems.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { fixtureText, RECORDINGS, replay } from '../support/fixtures.ts';
@@ -56,7 +56,7 @@ test.each(recordings)('payloads: %s', options, async (_, { agent, hooks }) => {
   await fc.assert(property, runs(80));
   for (const { message } of readProblems(sandbox.host, '/', true)) expect(message).toMatch(/^The hook payload/);
   expect(sandbox.checkpoints().length).toBeGreaterThan(0);
-  expect(new LiveRows().of(sandbox.checkpoints()).length).toBeGreaterThan(0);
+  expect(new LiveRows().of(sandbox.store, sandbox.checkpoints()).length).toBeGreaterThan(0);
   expect([sandbox.state(), fs.readdirSync(sandbox.home)]).toEqual([{}, ['.local', 'project']]);
 });
 
@@ -101,7 +101,7 @@ test('the journal: damage costs only the lines that it touches', options, async 
     expect(originals).toEqual(expect.arrayContaining(read));
     expect(read.length).toBeGreaterThanOrEqual(originals.length - 2 * flips.length);
     expect([...listCheckpoints(sandbox.store, { all: true })]).toHaveLength(read.length);
-    new LiveRows().of(read);
+    new LiveRows().of(sandbox.store, read);
   });
   fc.assert(property, runs(200));
   const roundTrip = fc.property(fc.string({ unit: 'binary' }), (description) => {

@@ -87,31 +87,30 @@ test.each(['.', 'feat'])('undo and redo in %s take all of a back that changed tw
   expect(written()).toEqual(['a']);
 });
 
-test('an undo in one project alone names the part that it leaves, and the next one takes only that', async () => {
+test('an undo with -C names the part that it leaves, and the browser takes what is left', async () => {
   const { stage, tree, written } = await inWorktree();
   stage.ok('back', '--yes');
-  const screen = await openScreen(stage, { columns: 200 });
-  expect(await screen.press('u')).toContain('That had a part in feat too, which stays.');
-  await screen.press('\r');
+  expect(stage.ok('undo', '--yes', '-C', stage.project)).toContain('That had a part in feat too, which stays.');
   expect(written()).toEqual(['a', 'b']);
-  expect(stage.ok('undo', '--yes', '-C', tree)).not.toContain('which stays');
+  await (await openScreen(stage, { columns: 200 })).press('u\r');
   expect(written()).toEqual(['a', 'b', 'feat/c']);
-  stage.ok('redo', '--yes');
-  expect(written()).toEqual(['a']);
+  expect(stage.refusal('undo', '--yes', '-C', tree)).toContain('no rewind to undo');
 });
 
-test.each([
-  ['.', 'feat'],
-  ['feat', 'project'],
-])('a restore in %s says that the changes in %s stay, and how to take them back', async (folder, other) => {
+test('the browser shows the files of both places in one plan, and leaves one that is switched off', async () => {
+  const { stage, written } = await inWorktree();
+  const screen = await openScreen(stage, { columns: 140 });
+  expect(await screen.press('/Two\rr')).toMatch(/delete +\S*feat\/c[\s\S]*delete +b /);
+  expect(await screen.press('\t ')).toMatch(/leave +\S*feat\/c/);
+  await screen.press('\r');
+  expect(written()).toEqual(['a', 'feat/c']);
+});
+
+test.each(['.', 'feat'])('a restore in %s takes the turn back in both places', async (folder) => {
   const { stage, written } = await inWorktree();
   const { id } = stage.json('log', '--grep', 'Two', '-C', stage.path(folder))[0];
-  const restore = (...flags: string[]) => stage.ok('restore', id, '--code', ...flags, '-C', stage.path(folder));
-  const [, advice] =
-    new RegExp(`changes in ${other} stay. To take those back too, run \`(.*)\``).exec(restore('--yes')) ?? [];
-  expect(stage.exec('/bin/sh', ['-c', `${advice} --yes`]).status).toBe(0);
+  stage.ok('restore', id, '--code', '--yes', '-C', stage.path(folder));
   expect(written()).toEqual(['a']);
-  expect(restore('--dry-run')).not.toContain('stay.');
 });
 
 test("a review's plan does not count the worktree as a file that it leaves", async () => {
@@ -140,32 +139,31 @@ async function afterDetour() {
 
 test('after a restore in the worktree, the note lists all that stays in the main folder, and no forgotten rewind', async () => {
   const { stage, tree, goTo, idOf } = await afterDetour();
-  const { session } = stage.json('restore', idOf('More', tree), '--yes', '-C', tree).conversation;
+  const { session } = stage.json('restore', idOf('More', tree), '--conversation', '--yes', '-C', tree).conversation;
   goTo(tree);
   await (await stage.begin(session)).turn('Again');
   expect(stage.told.model?.split('\n').slice(0, -1)).toEqual([
     'The user has rewound this conversation to here with rewind-tui, and kept some changes to files.',
+    'added: g',
     `added: ${stage.path('d')}`,
     `added: ${stage.path('f')}`,
   ]);
 });
 
-test('the command for the changes that stay does not bring back work that was rewound', async () => {
+test('a return to a turn that was rewound gives each place the files that it had then', async () => {
   const { stage, tree, goTo, put, idOf } = await afterDetour();
   const last = await stage.begin(stage.json('restore', idOf('Three', stage.project), '--yes').conversation.session);
   await last.turn('Five', () => put(last, 'h'));
   const again = await stage.begin(stage.json('restore', idOf('One', stage.project), '--yes').conversation.session);
   await again.turn('Six', () => put(again, 'i'));
   goTo(tree);
-  const said = stage.ok('restore', idOf('More', tree), '--code', '--yes', '-C', tree);
-  const [, advice] = /To take those back too, run `(.*)`/.exec(said) ?? [];
-  expect(stage.exec('/bin/sh', ['-c', `${advice} --yes`]).status).toBe(0);
-  expect([...'abdefhi'].filter((path) => stage.read(path) !== null)).toEqual([]);
+  stage.ok('restore', idOf('More', tree), '--yes', '-C', tree);
+  expect([...'abdefhi', 'feat/c', 'feat/g'].filter((path) => stage.read(path) !== null)).toEqual(['a', 'b', 'feat/c']);
 });
 
 test('a question in the second project refuses --yes before the first has changed', async () => {
   const { stage, written } = await inWorktree();
   stage.write('feat/c', 'mine\n');
-  expect(stage.refusal('back', '--yes')).toMatch(/very lines that would go back, in c\./);
+  expect(stage.refusal('back', '--yes')).toMatch(/very lines that would go back, in \S*feat\/c\./);
   expect(written()).toEqual(['a', 'b', 'feat/c']);
 });

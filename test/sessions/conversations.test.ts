@@ -64,9 +64,9 @@ test('`sessions` lists each conversation, the latest first', async () => {
   const second = await stage.begin();
   await second.turn('What is \x1b[31mthis?');
   const [, latest, earlier] = stage.ok('sessions').split('\n');
-  expect(latest).toMatch(new RegExp(`^${second.id.slice(0, 8)} +claude .* 1 +0 +What is `));
+  expect(latest).toMatch(new RegExp(`^${second.id.slice(-4)} +${second.id.slice(0, 8)} +claude .* 1 +0 +What is `));
   expect(latest).not.toContain('\x1b');
-  expect(earlier).toMatch(new RegExp(`^${first.id.slice(0, 8)} +claude .* 2 +2 +a$`));
+  expect(earlier).toMatch(new RegExp(`^${first.id.slice(-4)} +${first.id.slice(0, 8)} +claude .* 2 +2 +a$`));
   expect(stage.refusal('resume', 'nosuch')).toContain('nosuch');
 });
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { extract } from 'tar';
 import { expect, test } from 'vitest';
-import { storeFolder } from '../../src/store/locations.ts';
+import { storeFolder } from '../../src/store/places.ts';
 import { FIXTURES, Sandbox } from '../support/sandbox.ts';
 
 const expected: { log: Record<string, unknown>[]; states: Record<string, Record<string, string>> } = JSON.parse(

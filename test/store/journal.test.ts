@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { encodeEntry } from '../../src/store/journal.ts';
+import { encodeEntry } from '../../src/store/journal-line.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 
 function threeSaves() {

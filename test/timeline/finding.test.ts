@@ -80,7 +80,7 @@ test('with no checkpoints, earlier conversations are listed, read and resumed, a
   const droid = join(sandbox.home, '.factory/sessions', sandbox.project.replaceAll('/', '-'), 'old.jsonl');
   sandbox.write(droid, fixtureText(sandbox, 'droid/session.jsonl'));
   const screen = await openScreen(sandbox);
-  expect(screen.text).toMatch(/ ld +please create a\.txt +\(no code\)/);
+  expect(screen.text).toMatch(/ old +please create a\.txt +\(no code\)/);
   expect(await screen.press('/create a.txt\r')).toMatch(/you +please create a\.txt *\n droid /);
   for (const key of 'pymB=') expect(await screen.press(key)).toContain('has no code and no');
   expect(await screen.press('/Changed.\r')).toMatch(
@@ -130,7 +130,7 @@ test('rows that grow one checkpoint at a time equal those built at once', async 
   const growing = new LiveRows();
   for (const index of all.keys()) {
     const known = all.slice(0, index + 1);
-    expect(growing.of(known)).toEqual(new LiveRows().of(known));
+    expect(growing.of(sandbox.store, known)).toEqual(new LiveRows().of(sandbox.store, known));
   }
-  expect(growing.of(all).filter(({ rewound }) => rewound)).not.toHaveLength(0);
+  expect(growing.of(sandbox.store, all).filter(({ rewound }) => rewound)).not.toHaveLength(0);
 });

@@ -95,7 +95,9 @@ test('projects lists, follows and forgets a store', () => {
   sandbox.write('a', 'one');
   const id = sandbox.save();
   const moved = join(sandbox.home, 'moved');
-  fs.renameSync(sandbox.project, moved);
+  // As to another disk. A folder that is only renamed needs no command.
+  fs.cpSync(sandbox.project, moved, { recursive: true });
+  fs.rmSync(sandbox.project, { recursive: true });
   const run = (...args: string[]) => sandbox.exec('rewind-tui', args, { cwd: moved });
   expect(run('projects').stdout).toMatch(/1 checkpoint.*~\/project +\(the folder is gone\)/);
   expect(run('log').stderr).toContain(`rewind-tui projects move ${sandbox.project} .`);

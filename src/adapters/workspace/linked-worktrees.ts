@@ -1,9 +1,8 @@
 // Git's linked worktrees. Each is a project of its own, so a project that holds one neither reads nor writes in it.
 
 import fs from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { listFolder, resolveLinks } from '../../base/files.ts';
-import { readText, repositoryAt } from '../../base/git-folders.ts';
+import { join, resolve } from 'node:path';
+import { type LinkedWorktree, readText, repositoryAt, worktreesLinkedTo } from '../../base/git-folders.ts';
 import { systemPath } from '../../base/path-bytes.ts';
 import { parentPath } from '../../base/project-paths.ts';
 
@@ -33,22 +32,8 @@ export function insideLinkedWorktree(project: string): (path: string) => boolean
   return isInside;
 }
 
-export interface LinkedWorktree {
-  /** Git's own name for it, which is unique in the repository. */
-  readonly name: string;
-  readonly path: string;
-}
-
 /** The linked worktrees of a project's repository, less the project itself. Their folders may be gone. */
 export function linkedWorktreesOf(project: string): LinkedWorktree[] {
   const repository = repositoryAt(project);
-  if (!repository) return [];
-  const records = join(repository.commonFolder, 'worktrees');
-  return listFolder(records)
-    .sort()
-    .flatMap((name) => {
-      const dotGit = readText(join(records, name, 'gitdir'))?.trim();
-      return dotGit ? { name, path: resolveLinks(dirname(resolve(records, name, dotGit))) } : [];
-    })
-    .filter(({ path }) => path !== project);
+  return repository ? worktreesLinkedTo(repository.commonFolder).filter(({ path }) => path !== project) : [];
 }

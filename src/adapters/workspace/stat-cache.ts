@@ -42,7 +42,7 @@ const SAVED_STATE = z.object({
   // The outline has an item for every folder, and the checksum and the file's name already vouch for its layout. Checking
   // each item would slow every hook of a large project.
   root: z.optional(z.custom<Outline>(Array.isArray)),
-  private: z._default(z.object({ root: z.optional(z.custom<PrivateOutline>()), settings: TEXT }), { settings: '' }),
+  private: z.object({ root: z.optional(z.custom<PrivateOutline>()), settings: TEXT }),
   git: z.optional(
     z.object({
       tree: z.optional(OBJECT_ID),
@@ -63,8 +63,8 @@ const SAVED_STATE = z.object({
   ),
   snapshot: z.object({ tree: OBJECT_ID, extra: OBJECT_ID }),
   editedKey: TEXT,
-  editedReadings: z._default(z.array(z.object({ path: TEXT, stamp: TEXT, id: OBJECT_ID, mode: NUMBER })), []),
-  doubtful: z._default(z.array(TEXT), []),
+  editedReadings: z.array(z.object({ path: TEXT, stamp: TEXT, id: OBJECT_ID, mode: NUMBER })),
+  doubtful: z.array(TEXT),
 });
 
 const HEADER_SIZE = 8;
@@ -72,17 +72,11 @@ const HEADER_SIZE = 8;
 /** The name changes whenever the layout does. */
 const statCacheFile = (store: Store): string => store.cachePath('stats-2');
 
-/**
- * The previous layout, which lacks the private files and git. Reading it spares the first hook after an upgrade from
- * reading every file again.
- */
-const earlierCacheFile = (store: Store): string => store.cachePath('stats-1');
-
 export const statCacheStamp = (store: Store): string => fileStamp(statCacheFile(store));
 
 /** Clean-up keeps whatever its snapshot holds. */
 export function discardStatCache(store: Store): void {
-  for (const file of [statCacheFile(store), earlierCacheFile(store)]) fs.rmSync(file, { force: true });
+  fs.rmSync(statCacheFile(store), { force: true });
 }
 
 /** The cache vouches that the objects it names are stored, so save it only once they have been flushed. */
@@ -107,12 +101,11 @@ export function saveStatCache(store: Store, state: ScanState): void {
   bytes.writeUInt32LE(crc32(bytes.subarray(4)), 0);
   makePrivateFolder(dirname(statCacheFile(store)));
   replaceFile(statCacheFile(store), bytes);
-  fs.rmSync(earlierCacheFile(store), { force: true });
 }
 
 /** Null when there is none, or it is damaged. */
 export function loadStatCache(store: Store): ScanState | null {
-  const bytes = readIfFile(statCacheFile(store)) ?? readIfFile(earlierCacheFile(store));
+  const bytes = readIfFile(statCacheFile(store));
   if (!bytes || bytes.length < HEADER_SIZE || bytes.readUInt32LE(0) !== crc32(bytes.subarray(4))) return null;
   let at = HEADER_SIZE + bytes.readUInt32LE(4);
   const saved = parseChecked(bytes.subarray(HEADER_SIZE, at), SAVED_STATE);

@@ -3,7 +3,7 @@ import { shorten } from '../../base/text.ts';
 import type { LogEntry } from '../../model/log.ts';
 import type { WorkAuthor } from '../../model/work.ts';
 import type { Names, Project } from '../../operations/project.ts';
-import { type Checkpoint, placeOf } from '../../store/entries.ts';
+import { type Checkpoint, fullBranchOf } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import { pinsOf } from '../../store/summary.ts';
 import type { Invocation } from './command.ts';
@@ -25,8 +25,9 @@ export function checkpointJson(project: Project, checkpoint: Checkpoint, names =
     prompt: checkpoint.prompt ?? null,
     tool: checkpoint.tool?.name ?? null,
     risky: checkpoint.risky === true,
-    branch: placeOf(checkpoint),
+    branch: fullBranchOf(checkpoint),
     origin: checkpoint.origin ?? null,
+    worktree: checkpoint.root ?? project.root,
     pins: pinsOf(names, id),
     tags: checkpoint.tags ?? [],
     skipped: project.skipped(checkpoint),
@@ -59,13 +60,13 @@ export function checkpointLine(
   { session, facts = [], isShort }: RowExtras = {},
 ): string {
   const { id, time, trigger, description, major } = checkpoint;
-  const isElsewhere = placeOf(checkpoint) !== names.currentBranch;
+  const isElsewhere = fullBranchOf(checkpoint) !== names.currentBranch;
   const marks = [
     ...pinsOf(names, id).map((name) => `[pin: ${name}]`),
     ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
     ...changedBy.flatMap((by) => (by === 'agent' || checkpoint.completes ? [] : [`(${CHANGES_BEFORE[by]} before it)`])),
     ...(checkpoint.risky ? ['(risky)'] : []),
-    ...(isElsewhere ? [`(${placeOf(checkpoint)})`] : []),
+    ...(isElsewhere ? [`(${fullBranchOf(checkpoint)})`] : []),
     ...(rewound && !isElsewhere ? ['(rewound)'] : []),
   ].join(' ');
   const told = facts.join(', ');

@@ -1,7 +1,9 @@
 import { isSelected } from '../../base/project-paths.ts';
 import { count } from '../../base/text.ts';
 import type { LogEntry } from '../../model/log.ts';
-import type { Project } from '../../operations/project.ts';
+import type { LogDetails } from '../../operations/inspect/log-details.ts';
+import type { Names, Project } from '../../operations/project.ts';
+import { SHORT_NAME_LENGTH, shortNameOf } from '../../store/ids.ts';
 import { outcomeMark } from '../wording/outcomes.ts';
 import { changesJson, patchForPeople, statLines } from './change-format.ts';
 import { checkpointJson, checkpointLine } from './checkpoint-format.ts';
@@ -15,26 +17,44 @@ export interface LogForm {
   readonly paths: readonly string[];
 }
 
-/** When the rows are of several conversations: the start of each one's id, which `--session` takes. */
-function sessionMarks(listed: readonly LogEntry[]): (entry: LogEntry) => string | undefined {
-  const conversations = new Set(listed.flatMap(({ checkpoint }) => checkpoint.conversation ?? []));
-  const isDistinct = (length: number) =>
-    new Set(Array.from(conversations, (id) => id.slice(0, length))).size === conversations.size;
-  const length = [4, 8, 13].find(isDistinct) ?? 36;
-  return ({ checkpoint }) =>
-    conversations.size > 1 ? (checkpoint.conversation ?? '').slice(0, length).padEnd(length) : undefined;
+/** A row of the log, with the place that it is from. `worktree` is given when the list is of several. */
+export type LogRow = LogEntry & { readonly project: Project; readonly worktree?: string };
+
+/** What goes before a row's description: its worktree, and where there are several conversations its own's name. */
+function labelsOf(listed: readonly LogRow[]): (row: LogRow) => string | undefined {
+  const names = new Set(
+    listed.flatMap(({ checkpoint: { conversation } }) => (conversation ? shortNameOf(conversation) : [])),
+  );
+  const width = Math.max(0, ...listed.map(({ worktree = '' }) => worktree.length));
+  return ({ checkpoint: { conversation }, worktree }) => {
+    const name = names.size > 1 ? (conversation ? shortNameOf(conversation) : '').padEnd(SHORT_NAME_LENGTH) : undefined;
+    return [worktree?.padEnd(width), name].filter((label) => label !== undefined).join('  ') || undefined;
+  };
 }
 
-export function logText(project: Project, out: Output, listed: readonly LogEntry[], form: LogForm): string {
-  const names = project.names();
-  const now = project.host.now();
-  const detailsOf = project.details(listed);
-  const sessionOf = sessionMarks(listed);
-  const rows = listed.map((entry) => {
-    const { files, outcome, changes } = detailsOf(entry);
+/** Each place's journal is read once for all its rows. */
+function readerOf(listed: readonly LogRow[]): (row: LogRow) => LogDetails & { readonly names: Names } {
+  const readers = new Map<Project, (row: LogRow) => LogDetails & { readonly names: Names }>();
+  return (row) => {
+    const { project } = row;
+    const known = readers.get(project);
+    if (known) return known(row);
+    const [names, detailsOf] = [project.names(), project.details(listed.filter((each) => each.project === project))];
+    const read = (own: LogRow) => ({ ...detailsOf(own), names });
+    readers.set(project, read);
+    return read(row);
+  };
+}
+
+export function logText(out: Output, listed: readonly LogRow[], form: LogForm): string {
+  const read = readerOf(listed);
+  const labelOf = labelsOf(listed);
+  const rows = listed.map((row) => {
+    const { project } = row;
+    const { files, outcome, changes, names } = read(row);
     const facts = [files ? count(files, 'file') : [], (outcome && outcomeMark(outcome)) ?? []].flat();
-    const extras = form.oneline ? { isShort: true } : { facts, session: sessionOf(entry) };
-    const line = checkpointLine(out, names, entry, now, extras);
+    const extras = form.oneline ? { isShort: true, session: row.worktree } : { facts, session: labelOf(row) };
+    const line = checkpointLine(out, names, row, project.host.now(), extras);
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : [];
     if (own.length === 0) return `${line}\n`;
     const stat = form.stat ? statLines(out, changesJson(project, own)) : [];
@@ -44,13 +64,12 @@ export function logText(project: Project, out: Output, listed: readonly LogEntry
   return rows.join('');
 }
 
-export function logJson(project: Project, listed: readonly LogEntry[], form: LogForm): object[] {
-  const names = project.names();
-  const detailsOf = project.details(listed);
-  return listed.map((entry) => {
-    const { files, outcome = null, changes } = detailsOf(entry);
+export function logJson(listed: readonly LogRow[], form: LogForm): object[] {
+  const read = readerOf(listed);
+  return listed.map((row) => {
+    const { files, outcome = null, changes, names } = read(row);
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : undefined;
-    const { checkpoint, changedBy } = entry;
+    const { project, checkpoint, changedBy } = row;
     return {
       ...checkpointJson(project, checkpoint, names),
       changedBy,

@@ -1,10 +1,11 @@
 // A plan as the command line shows it: as lines for people, and as JSON.
 
+import { tildePath } from '../../base/host.ts';
 import { printable } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
 import type { GitLeft } from '../../operations/rewind/git/plan-git.ts';
 import type { LeftFile, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, vanishedIn } from '../../operations/rewind/plan.ts';
+import { conflictsOf, partsOf, vanishedIn } from '../../operations/rewind/plan.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeGitLeft, gitActions } from '../wording/git.ts';
 import { describeNotes, leadingNotes, otherNotes } from '../wording/notes.ts';
@@ -31,7 +32,8 @@ function gitSentences({ git, request }: Plan): string[] {
   ];
 }
 
-export function planLines(project: Project, out: Output, plan: Plan): string[] {
+/** What it does to the files of one place. */
+function partLines(project: Project, out: Output, plan: Plan): string[] {
   const width = pathColumn([...plan.files, ...plan.kept].map(({ path }) => path));
   const row = (verb: string, path: string, rest: string) =>
     `  ${out.style(VERB_COLOURS[verb] ?? 'green', verb.padEnd(8))} ${printable(path).padEnd(width)}  ${rest}`.trimEnd();
@@ -47,10 +49,8 @@ export function planLines(project: Project, out: Output, plan: Plan): string[] {
     ...otherNotes(plan),
     spares ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
-    summarise(plan),
   ];
   return [
-    out.style('bold', plan.title),
     ...leadingNotes(plan).map((note) => out.style('yellow', printable(note))),
     ...[describeTotals(plan)].filter(Boolean),
     ...files,
@@ -58,6 +58,16 @@ export function planLines(project: Project, out: Output, plan: Plan): string[] {
     ...plan.kept.map(({ path, reason }) => row('leave', path, out.style('dim', describeLeft(reason)))),
     ...sentences.filter(Boolean).map(printable),
   ];
+}
+
+export function planLines(project: Project, out: Output, plan: Plan): string[] {
+  const isJustHere = partsOf(plan).every((part) => part.project === project.root);
+  const parts = partsOf(plan).flatMap((part) => {
+    const lines = partLines(project.at(part.project), out, part);
+    const heading = out.style('cyan', `In ${printable(tildePath(project.host, part.project))}:`);
+    return isJustHere || lines.length === 0 ? lines : [heading, ...lines];
+  });
+  return [out.style('bold', plan.title), ...parts, ...[summarise(plan)].filter(Boolean).map(printable)];
 }
 
 export const keptJson = (kept: readonly LeftFile[]) =>

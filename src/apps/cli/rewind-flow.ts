@@ -1,17 +1,20 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
-import { pathIn, statPath } from '../../adapters/workspace/read-file.ts';
+import { isAbsolute, join, resolve } from 'node:path';
+import { statPath } from '../../adapters/workspace/read-file.ts';
 import { commandIn } from '../../base/commands.ts';
 import { describeError, Refusal, refusalOf, UsageError } from '../../base/errors.ts';
+import { systemPath } from '../../base/path-bytes.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { printable } from '../../base/text.ts';
+import { printable, shellLine } from '../../base/text.ts';
 import type { Project } from '../../operations/project.ts';
+import { asOneOutcome, asOnePlan } from '../../operations/rewind/as-one.ts';
 import type { Obstacle } from '../../operations/rewind/codes.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
+import { conflictsOf, lostIn, PlanChanged, partsOf, vanishedIn } from '../../operations/rewind/plan.ts';
 import { type OperationRequest, type RestoreScope, withScope } from '../../operations/rewind/request.ts';
 import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
-import { shortId } from '../../store/ids.ts';
+import { shortId, shortNameOf } from '../../store/ids.ts';
 import { describeObstacle } from '../wording/notes.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
@@ -22,14 +25,50 @@ import type { ConfirmOptions } from './rewind-options.ts';
 /** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
 
-const hasOpenDatabase = ({ kept }: Plan): boolean => kept.some(({ reason }) => reason.kind === 'database-open');
+function leavesUndone(plan: Plan): boolean {
+  const hasOpenDatabase = plan.kept.some(({ reason }) => reason.kind === 'database-open');
+  return hasOpenDatabase || conflictsOf(plan).length + lostIn(plan).length > 0;
+}
 
-function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcome: Outcome): void {
+/** The shell may be in another project, which has its own operations to undo. */
+function commandToReverse({ options }: Invocation<ConfirmOptions>, plan: Plan, word: string): string {
+  const { project } = plan.asked;
+  const isJustHere = partsOf(plan).every((part) => part.project === project);
+  const conversation = plan.conversation?.conversation ?? plan.owner;
+  const words = isJustHere || !conversation ? [word] : [word, '--session', shortNameOf(conversation)];
+  return options.C === undefined ? shellLine(['rewind-tui', ...words]) : commandIn(project, ...words);
+}
+
+function outcomeJson(plan: Plan, outcome: Outcome) {
   const { safety, written, deleted, conflicts, kept, conversation } = outcome;
+  const git = plan.git?.isWanted ? { done: [], failed: [], ...outcome.git, left: plan.git.left } : null;
+  const notes = [...outcomeAlarms(outcome, plan), ...outcomeNotes(outcome)];
+  return {
+    safety,
+    written,
+    deleted,
+    conflicts,
+    kept: keptJson(kept),
+    vanished: vanishedIn(plan),
+    git,
+    conversation,
+    notes,
+  };
+}
+
+/** With the results in the conversation's other places under `elsewhere`. */
+function wholeJson(plan: Plan, jsonOf: (part: Plan) => object): object {
+  if (partsOf(plan).every(({ project }) => project === plan.asked.project)) return jsonOf(plan);
+  const placed = (part: Plan) => ({ project: part.project, ...jsonOf(part) });
+  return { ...placed(plan), elsewhere: plan.elsewhere.map(placed) };
+}
+
+function report(invocation: Invocation<ConfirmOptions>, parts: Plan, outcomes: Outcome): void {
+  const { out, options } = invocation;
+  const [plan, outcome] = [asOnePlan(parts), asOneOutcome(parts, outcomes)];
+  const { safety, conversation } = outcome;
   const [word, effect] = plan.kind === 'undo' ? ['redo', 'repeats it'] : ['undo', 'takes it back'];
-  // The shell may be in another project, which has its own operations to undo.
-  const command = options.C === undefined ? `rewind-tui ${word}` : commandIn(plan.project, word);
-  const again = `\`${command}\` ${effect}`;
+  const again = `\`${commandToReverse(invocation, parts, word)}\` ${effect}`;
   const alarms = outcomeAlarms(outcome, plan);
   const notes = outcomeNotes(outcome);
   const lines = [
@@ -42,19 +81,11 @@ function report({ out, options }: Invocation<ConfirmOptions>, plan: Plan, outcom
       : []),
   ];
   out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
-  const git = plan.git?.isWanted ? { done: [], failed: [], ...outcome.git, left: plan.git.left } : null;
-  if (options.json)
-    out.json({
-      safety,
-      written,
-      deleted,
-      conflicts,
-      kept: keptJson(kept),
-      vanished: vanishedIn(plan),
-      git,
-      conversation,
-      notes: [...alarms, ...notes],
-    });
+  const jsonOf = (part: Plan) => {
+    const own = [outcomes, ...outcomes.elsewhere].find(({ project }) => project === part.project);
+    return own ? outcomeJson(part, own) : foreseenJson(part);
+  };
+  if (options.json) out.json(wholeJson(parts, jsonOf));
   if (fallsShort(outcome, plan)) process.exitCode = 1;
 }
 
@@ -75,17 +106,6 @@ async function chooseScope({ out, options }: Invocation<ConfirmOptions>, obstacl
   throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
 }
 
-/** Throws if the plan has a question that nobody can be asked. Call it before the first of several is carried out. */
-export function checkAnswerable(
-  { options }: Invocation<ConfirmOptions>,
-  project: Project,
-  request: OperationRequest,
-): void {
-  if (!options.yes || options.dryRun) return;
-  const { obstacle } = planFor(project, request, options);
-  if (obstacle?.kind === 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
-}
-
 /** The hint for a conversation that cannot be restored: how to go on without it. */
 function withoutConversation(request: OperationRequest): string | undefined {
   if (request.kind === 'restore') return 'Add --code to restore the files alone.';
@@ -96,9 +116,17 @@ function withoutConversation(request: OperationRequest): string | undefined {
  * Refuses a path that names nothing. A typing mistake would otherwise restore a file that was meant to stay, or leave
  * one that was meant to go back.
  */
-function checkNamed(project: Project, { files, kept }: Plan, flag: string, named: readonly string[]): void {
+function checkNamed(project: Project, plan: Plan, flag: string, named: readonly string[]): void {
+  const parts = partsOf(plan);
+  const isOutside = (path: string) => isAbsolute(path) && !parts.some((part) => isWithin(path, part.project));
+  const outside = named.find(isOutside);
+  if (outside)
+    throw new Refusal('invalid', `${outside} is outside the project ${project.root}.`, 'Give a path inside it.');
+
+  const planned = parts.flatMap((part) => [...part.files, ...part.kept].map(({ path }) => join(part.project, path)));
   const isKnown = (path: string) =>
-    [...files, ...kept].some((file) => isWithin(file.path, path)) || statPath(pathIn(project.root, path));
+    planned.some((file) => isWithin(file, resolve(project.root, path))) ||
+    statPath(systemPath(resolve(project.root, path)));
   const unknown = named.find((path) => !isKnown(path));
   if (unknown !== undefined)
     throw new Refusal(
@@ -109,15 +137,15 @@ function checkNamed(project: Project, { files, kept }: Plan, flag: string, named
 }
 
 function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
-  const except = project.paths(options.except ?? []);
-  const include = project.paths(options.include ?? []);
+  const except = project.pathsAnywhere(options.except ?? []);
+  const include = project.pathsAnywhere(options.include ?? []);
   const gitScope = options.everything ? 'all' : 'steps';
   if (options.git && 'paths' in request && request.paths?.length)
     throw new UsageError('--git takes back the repository as a whole.', 'Leave out the paths, or --git.');
   try {
     const plan = project.plan(request, {
       force: options.force,
-      series: options.series,
+      conversation: options.session === undefined ? undefined : project.conversation(options.session),
       noResume: !options.resume,
       except,
       include,
@@ -144,15 +172,6 @@ export async function runRewind(
   project: Project,
   request: OperationRequest,
 ): Promise<void> {
-  await carryOut(invocation, project, request);
-}
-
-/** Returns false if the plan was only shown, so that there is nothing to undo. */
-export async function carryOut(
-  invocation: Invocation<ConfirmOptions>,
-  project: Project,
-  request: OperationRequest,
-): Promise<boolean> {
   const { out, options } = invocation;
   let plan = planFor(project, request, options);
   for (let attempt = 1; ; attempt++) {
@@ -161,18 +180,17 @@ export async function carryOut(
     if (obstacle && obstacle.kind !== 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
     if (obstacle && options.dryRun) out.tell(describeError(refusalOf(describeObstacle(obstacle, WAYS_ON))));
     else if (obstacle)
-      return carryOut(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
+      return runRewind(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
     if (options.dryRun || plan.isNeedless) {
-      if (!options.dryRun && (conflictsOf(plan).length + lostIn(plan).length > 0 || hasOpenDatabase(plan)))
-        process.exitCode = 1;
-      if (options.json) out.json(foreseenJson(plan));
-      return false;
+      if (!options.dryRun && partsOf(plan).some(leavesUndone)) process.exitCode = 1;
+      if (options.json) out.json(wholeJson(plan, foreseenJson));
+      return;
     }
-    if (process.stdin.isTTY || options.series || !needsNoConfirmation(plan)) await confirm(options);
+    if (process.stdin.isTTY || !needsNoConfirmation(plan)) await confirm(options);
     try {
       const approved = plan;
       report(invocation, plan, await out.withProgress('Restoring', (progress) => project.execute(approved, progress)));
-      return true;
+      return;
     } catch (error) {
       if (!(error instanceof PlanChanged) || attempt >= ATTEMPTS) throw error;
       // `--yes` was not meant for stopping an agent that has started on something new.

@@ -3,14 +3,13 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.ts';
 import type { Project } from '../../operations/project.ts';
-import type { Halves, RestoreRequest, RestoreScope, Series } from '../../operations/rewind/request.ts';
+import type { Halves, RestoreRequest, RestoreScope } from '../../operations/rewind/request.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Invocation } from './command.ts';
 import { repeatable } from './command.ts';
 
 export interface ConfirmOptions {
-  /** Not a flag: the plan is one of several, so it is not carried out unasked. */
-  readonly series?: Series;
+  readonly session?: string;
   readonly yes?: boolean;
   readonly dryRun?: boolean;
   readonly force?: boolean;
@@ -38,6 +37,7 @@ export function scopeOptions(command: Command): void {
 
 export function confirmOptions(command: Command): void {
   command
+    .option('--session <id>', 'the conversation that it is for')
     .option('--no-resume', 'do not stop or restart the agent')
     .option('--force', 'go on during a git merge, while the agent is at work, or over pushed commits')
     .option('-y, --yes', 'do not ask')

@@ -1,6 +1,5 @@
 // The jobs that run detached from whoever asked for them: `node worker.js JOB ARGUMENT [ID]`.
 
-import fs from 'node:fs';
 import { loadConfig } from '../../base/config/load.ts';
 import { describeError, OutOfTime } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
@@ -10,8 +9,8 @@ import { type Context, contextOf } from '../../operations/context.ts';
 import { keepCommits } from '../../operations/upkeep/kept-commits.ts';
 import { isCleanUpDue } from '../../operations/upkeep/schedule.ts';
 import { takeUpJob } from '../../store/jobs.ts';
-import { storeFolder } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
+import { linkedPlace } from '../../store/places.ts';
 import { recordProblem } from '../../store/problems.ts';
 import { runRecorder } from '../recorder/run-recorder.ts';
 
@@ -20,6 +19,8 @@ const PROJECT_JOBS: Readonly<Record<string, (project: Context) => Promise<unknow
   record: (project) => runRecorder(project, false),
   watch: (project) => runRecorder(project, true),
   snapshot: catchUp,
+  // Opening the store has done it.
+  migrate: async () => {},
   commits: (project) => keepCommits(project),
   async history(project) {
     const { updateHistory } = await import('../../operations/inspect/git-history/update.ts');
@@ -48,11 +49,11 @@ export async function main(host: Host): Promise<void> {
   // An agent writes the end of a turn just after its hook has run. The store may be gone by then, so it is opened after.
   if (job === 'history') await sleep(500);
   try {
-    const store = openStore(host, argument);
+    const store = openStore(host, argument, ['migrate', 'history', 'gc'].includes(job));
     if (store) await PROJECT_JOBS[job]?.(contextOf(host, store, loadConfig(host, argument, () => {}).config));
   } catch (error) {
     // A store that has been moved or forgotten meanwhile is no problem.
-    if (fs.existsSync(storeFolder(host, argument)))
+    if (linkedPlace(host, argument)?.project === argument)
       recordProblem(host, { folder: argument, message: describeError(error) });
   }
   process.exit();

@@ -8,6 +8,7 @@ import { splitRange } from '../../model/references.ts';
 import type { Level } from '../../operations/inspect/levels.ts';
 import { readablePatch } from '../../operations/inspect/readable-patch.ts';
 import { Project } from '../../operations/project.ts';
+import { asOneOutcome, asOnePlan } from '../../operations/rewind/as-one.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
@@ -34,7 +35,8 @@ function paged(text: string, page = 1): string {
   );
 }
 
-function planText(project: Project, plan: Plan): string {
+function planText(project: Project, parts: Plan): string {
+  const plan = asOnePlan(parts);
   const rows = [
     ...plan.files.map((file) => `${verbOf(file, plan)} ${file.path}`),
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
@@ -142,7 +144,7 @@ export class Tools {
       isModels: true,
       meansWholeProject: project.meansWholeProject(ref),
     };
-    const isShown = confirm && JSON.stringify(this.#shown?.request) === JSON.stringify(request);
+    const isShown = confirm && JSON.stringify(this.#shown?.asked.request) === JSON.stringify(request);
     const plan = (isShown && this.#shown) || project.plan(request, { byAgent: true });
     const show = (lead: string, shown: Plan) => {
       this.#shown = shown;
@@ -150,17 +152,18 @@ export class Tools {
     };
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, FOR_MODELS));
     if (changesNothing(plan)) {
-      if (plan.kept.length + vanishedIn(plan).length + lostIn(plan).length === 0)
+      const whole = asOnePlan(plan);
+      if (whole.kept.length + vanishedIn(whole).length + lostIn(whole).length === 0)
         return 'The files are as they were at that checkpoint already.';
       return paged(`Nothing would change.\n${planText(project, plan)}`, page);
     }
     if (!confirm) return show('Nothing has been changed.', plan);
     try {
       this.#shown = undefined;
-      const outcome = await project.execute(plan);
+      const [outcome, whole] = [asOneOutcome(plan, await project.execute(plan)), asOnePlan(plan)];
       const sentences = [
-        ...outcomeAlarms(outcome, plan),
-        summariseOutcome(outcome, plan),
+        ...outcomeAlarms(outcome, whole),
+        summariseOutcome(outcome, whole),
         `To take that back, restore ${shortId(outcome.safety)}.`,
         ...outcomeNotes(outcome),
       ];

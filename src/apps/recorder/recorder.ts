@@ -12,6 +12,8 @@ import { buildOf } from '../../operations/capture/recorder-endpoint.ts';
 import { recordChanges } from '../../operations/capture/save.ts';
 import type { Context } from '../../operations/context.ts';
 import { cleanUpLater, growthAllowed } from '../../operations/upkeep/schedule.ts';
+import { findPlace, newPathOf } from '../../store/find-place.ts';
+import { linkedPlace } from '../../store/places.ts';
 import { recordProblem } from '../../store/problems.ts';
 import { followUp } from './fallback.ts';
 import { Presence, PULSE_EVERY } from './presence.ts';
@@ -64,7 +66,16 @@ export class Recorder {
       (line) => this.#take(line),
       () => this.#handOver(),
     );
+    if (!this.#watchMode) this.#leaveWithFolder();
     this.#restartTimers();
+  }
+
+  /** Worktrees are short-lived, and nobody runs `stop` before removing one. */
+  #leaveWithFolder(): void {
+    const root = this.#project.store.project;
+    this.#engine.watcher.onEvent = (path) => {
+      if (!path.includes('/') && !fs.existsSync(root)) void this.leave();
+    };
   }
 
   /** Finishes the calls that it has, and goes. With `isReplaced` its state stays, for its successor to follow. */
@@ -90,7 +101,8 @@ export class Recorder {
     if (this.#isLeaving) return;
     const { host, store } = this.#project;
     void this.leave(true);
-    if (this.#watchMode && fs.existsSync(store.folder)) launchRecorder(host, store.project, true);
+    if (this.#watchMode && linkedPlace(host, store.project)?.project === store.project)
+      launchRecorder(host, store.project, true);
   }
 
   /** Handles a line from the FIFO: a hook's process id, or `?` and the id of a command's question. */
@@ -120,17 +132,17 @@ export class Recorder {
   #report(error: unknown): void {
     const { host, store } = this.#project;
     // Running out of time is no failure in a job that nobody waits for. Nor is there a place to report to without a store.
-    if (error instanceof OutOfTime || !fs.existsSync(store.folder)) return;
+    if (error instanceof OutOfTime || !store.isCurrent()) return;
     // A call that was cut off by a wipe is finished by its hook.
     if (isMissing(error) && !this.#presence.isOwn) return;
     recordProblem(host, { folder: store.project, message: describeError(error) });
   }
 
-  /** The package has been upgraded, or the store has been moved or forgotten. */
+  /** The package has been upgraded, or the place has been renamed, migrated or forgotten. */
   #isObsolete(): boolean {
     const { host, store } = this.#project;
     const isSameStore = fs.statSync(store.folder, { throwIfNoEntry: false })?.ino === this.#storeInode;
-    return !isSameStore || buildOf(host) !== this.#build;
+    return !isSameStore || !store.isCurrent() || buildOf(host) !== this.#build;
   }
 
   async #serve(name: string): Promise<void> {
@@ -158,8 +170,10 @@ export class Recorder {
   }
 
   async #captureChanges(): Promise<void> {
-    if (this.#isObsolete()) return this.#handOver();
     const { host, store } = this.#project;
+    // None of the files of a folder that has been renamed has been deleted.
+    if (!fs.existsSync(store.project) && newPathOf(findPlace(host, store.project) ?? store.place)) return this.leave();
+    if (!this.#engine.serves(store.project) || this.#isObsolete()) return this.#handOver();
     const project = this.#engine.open(store.project, loadConfig(host, store.project, () => {}).config);
     if (!project.config.enabled) return;
     await this.#engine.record(project, recordChanges);

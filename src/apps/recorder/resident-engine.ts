@@ -12,6 +12,7 @@ import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
 import { transact } from '../../operations/transaction.ts';
+import { findPlace } from '../../store/find-place.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { FolderWatcher } from './folder-watcher.ts';
@@ -38,7 +39,8 @@ export class ResidentEngine implements Engine {
   }
 
   serves(root: string): boolean {
-    return root === this.project.store.project;
+    const { host, store } = this.project;
+    return root === store.project && findPlace(host, root)?.folder === store.place.folder;
   }
 
   open(_root: string, config: Config): Context {

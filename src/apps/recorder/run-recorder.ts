@@ -43,7 +43,7 @@ export async function runRecorder(project: Context, watching: boolean, onStarted
   if (!release) return false;
   try {
     // The store may have been moved or forgotten during the wait.
-    if (!fs.existsSync(project.store.folder)) return false;
+    if (!project.store.isCurrent()) return false;
     sweepCalls(endpoint);
     markStart(endpoint);
     await new Promise<void>((resolve, reject) => {

@@ -56,7 +56,7 @@ export async function serveCall(
   const reply = replyOf(result);
   if (reply) call.answerWith(reply);
   else call.answer(result.outcome === 'elsewhere' ? 'direct' : 'done');
-  return result;
+  return result.outcome === 'elsewhere' && isObsolete() ? 'outdated' : result;
 }
 
 async function lookUp(engine: ResidentEngine, base: string): Promise<Answer['found']> {

@@ -11,7 +11,7 @@ import type { Plan } from '../../operations/rewind/plan.ts';
 import { besideLost } from '../../operations/rewind/plan.ts';
 import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
 import type { GitHead } from '../../store/entries.ts';
-import { shortId } from '../../store/ids.ts';
+import { type CheckpointId, shortId } from '../../store/ids.ts';
 import { GIT_REFUSAL_WORDS } from './git.ts';
 import { describeLost, describeVanished } from './private.ts';
 
@@ -46,14 +46,12 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return `The prompt had ${count(note.count, 'pasted image')} that cannot be filled in again. Paste ${note.count === 1 ? 'it' : 'them'} once more.`;
     case 'other-folder':
       return `The agent's shell was in ${note.shellFolder}. It comes back in ${note.folder}, where its session and its settings are.`;
-    case 'turns-elsewhere':
-      return `The turns that go include ${note.count} that ran only in ${listPaths(note.projects)}. This plan changes no file there.`;
     case 'undoes':
       return `That was: ${note.description}.`;
     case 'part-elsewhere':
       return `That had a part in ${basename(note.project)} too, which stays. For it, run \`${commandIn(note.project, note.command)}\`.`;
     case 'work-elsewhere': {
-      const command = commandIn(note.project, 'restore', shortId(note.checkpoint), '--code', '--only-agent');
+      const command = restoreAlone(note);
       return `The agent's changes in ${basename(note.project)} stay. To take those back too, run \`${command}\`.`;
     }
     case 'takes-later-work':
@@ -100,8 +98,16 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return `These files become those of ${note.branch}. Its own stay at checkpoint ${shortId(note.tip)}.`;
     case 'repository-gone':
       return "The project's .git folder is gone, and this does not bring it back.";
-    case 'worktree-removed':
-      return 'This worktree has been removed. Its files are written to a plain folder, which git does not know as a worktree.';
+    case 'worktree-returns':
+      return `This worktree was removed. It comes back ${note.branch ? `on the branch ${note.branch}` : 'with a detached HEAD'}, with its uncommitted work.`;
+    case 'place-gone': {
+      const command = restoreAlone(note);
+      return `The agent also worked in ${note.project}, which has been deleted since. To bring that back, run \`${command}\`.`;
+    }
+    case 'entered-late':
+      return `A command moved to ${note.project} as it ran. Whatever that command changed there stays.`;
+    case 'began-mid-turn':
+      return 'Recording began in the middle of this turn. Whatever it had changed by then stays.';
     case 'git-refused':
       return GIT_REFUSAL_WORDS[note.cause];
     case 'head-moved':
@@ -124,7 +130,12 @@ function describeNote(note: PlanNote, at: TypedAt): string {
   }
 }
 
-const LEADING: readonly PlanNote['kind'][] = ['lost', 'in-doubt'];
+/** With a path, a restore keeps to one place. */
+function restoreAlone({ project, checkpoint }: { project: string; checkpoint: CheckpointId }): string {
+  return shellLine(['rewind-tui', '-C', project, 'restore', shortId(checkpoint), '--', '.']);
+}
+
+const LEADING: readonly PlanNote['kind'][] = ['lost', 'in-doubt', 'began-mid-turn'];
 
 /** What a plan says before its files. */
 export const leadingNotes = (plan: Plan): string[] =>

@@ -14,10 +14,10 @@ import { gitFailures } from './git.ts';
 import { describeLost, omittedName } from './private.ts';
 import { describeManualResume, describeResumption, describeTerminal } from './resumption.ts';
 
-function conversationWords({ method, abandons, notes }: ConversationPlan, { kind, request, branch }: Plan): string {
+function conversationWords({ method, abandons }: ConversationPlan, { kind, request, branch }: Plan): string {
   if (startsFromNow(request)) return 'Forks the conversation here';
   if (kind === 'switch') return `Leaves this conversation for that of ${branch}`;
-  const dropped = abandons.length + (notes.find((note) => note.kind === 'turns-elsewhere')?.count ?? 0);
+  const dropped = abandons.length;
   const turns = count(dropped, 'turn');
   if (method === 'switch' || method === 'put-back')
     return `Returns to the conversation as it was${dropped > 0 ? `, leaving ${turns} behind` : ''}`;

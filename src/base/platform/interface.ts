@@ -40,6 +40,8 @@ export interface Platform {
   startEnvironment(pid: number): Environment | null;
   /** The device number of a process's terminal, to compare with a `stat` of that device. */
   terminalDevice(pid: number): number | null;
+  /** Whether something is mounted at a folder, as a container's project is. */
+  isMountPoint(folder: string): boolean;
   /** Who has any of these files open. The paths are absolute, with links resolved. */
   openFiles(paths: readonly string[]): OpenFile[];
   /**

@@ -74,7 +74,14 @@ function watchesLeft(): number {
   return left;
 }
 
+function isMountPoint(folder: string): boolean {
+  const escaped = folder.replace(/[ \t\n\\]/g, (sign) => `\\${sign.charCodeAt(0).toString(8).padStart(3, '0')}`);
+  const mounts = readProc('self/mountinfo')?.split('\n') ?? [];
+  return mounts.some((line) => line.split(' ')[4] === escaped);
+}
+
 export const linux: Platform = {
+  isMountPoint,
   processInfo,
   asksByProgram: false,
   processSpace,

@@ -1,6 +1,7 @@
 // macOS has no /proc, so each question about a process starts `ps`. Its file events come from FSEvents.
 
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import type { Platform, ProcessInfo } from './interface.ts';
 import { openFilesByLsof } from './open-files.ts';
 import { hasEnded, ps, terminalPath } from './ps.ts';
@@ -15,6 +16,7 @@ function processInfo(pid: number): ProcessInfo | null {
 }
 
 export const macos: Platform = {
+  isMountPoint: (folder) => fs.statSync(folder).dev !== fs.statSync(dirname(folder)).dev,
   processInfo,
   asksByProgram: true,
   processSpace: () => '0',

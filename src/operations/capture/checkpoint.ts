@@ -4,7 +4,7 @@ import type { Claim } from '../../model/attribution.ts';
 import { attribute, headMover } from '../../model/attribution.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Authorship, Checkpoint, GitHead, LocalFacts, Occasion } from '../../store/entries.ts';
-import { MAIN } from '../../store/entries.ts';
+import { MAIN, type TipEntry } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
@@ -15,9 +15,10 @@ import { formatterClaims } from './formatters.ts';
 import { gapClaims } from './gaps.ts';
 import { gitChangeSinceHead } from './git-changes.ts';
 import { filesOfMove } from './head-moves.ts';
+import { shareTip } from './tips.ts';
 
 type Derived =
-  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'lapsed' | 'headMovedBy' | 'gitChangedBy';
+  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'headMovedBy' | 'gitChangedBy';
 
 /** A checkpoint, less what is worked out as it is appended. */
 export type Draft = Omit<LocalFacts, Derived> & Occasion & { readonly id?: CheckpointId };
@@ -61,19 +62,20 @@ export function authorsSinceHead(
   }
 }
 
-/** `describe` may be a function, for a draft that depends on who changed what. */
+/** `describe` may be a function, for a draft that depends on who changed what. `tips` are written with the checkpoint. */
 export function appendCheckpoint(
   project: Transaction,
   snapshot: Snapshot,
   claims: readonly Claim[],
   describe: Draft | ((authors: readonly Authorship[]) => Draft),
+  tips: readonly TipEntry[] = [],
 ): Checkpoint {
   const { host, store } = project;
   const { head } = store.summary();
   const git = projectHead(host, store.project);
   const authors = authorsSinceHead(project, snapshot, claims, git);
-  const lapsed = [...new Set(claims.flatMap((claim) => claim.deadSession ?? []))];
   const draft = typeof describe === 'function' ? describe(authors) : describe;
+  const lapsed = [...new Set([...(draft.lapsed ?? []), ...claims.flatMap((claim) => claim.deadSession ?? [])])];
   const branch = draft.branch ?? currentBranch(store.summary());
   const checkpoint: Checkpoint = {
     type: 'checkpoint',
@@ -89,7 +91,8 @@ export function appendCheckpoint(
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };
-  project.append(checkpoint);
+  project.append(checkpoint, ...tips);
+  for (const tip of tips) shareTip(store, tip);
   return checkpoint;
 }
 

@@ -1,6 +1,7 @@
 // Records one project's share of a hook: it identifies the sender, takes the checkpoints under the store's lock, and
 // prepares the hook's reply.
 
+import fs from 'node:fs';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { loadConfig } from '../../base/config/load.ts';
@@ -8,14 +9,21 @@ import { DEFAULT_TIER, loadTier, type Tier } from '../../base/config/tiers.ts';
 import { describeError, OutOfTime, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
+import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Lineage } from '../../model/lineage.ts';
 import { launchJob } from '../../store/jobs.ts';
+import { linkedPlace } from '../../store/places.ts';
 import { recordProblem } from '../../store/problems.ts';
+import type { Store } from '../../store/store.ts';
+import { conversationOf } from '../../store/summary.ts';
+import { recordVisit } from '../../store/visits.ts';
 import type { Context } from '../context.ts';
 import { tryToKeepCommits } from '../upkeep/kept-commits.ts';
 import type { Engine, Recording } from './engine.ts';
-import { type Dispatch, hasTurn, type Recipient } from './follow-agent.ts';
+import { type Dispatch, type Elsewhere, elsewhereFor, type Recipient } from './follow-agent.ts';
 import { recordGap } from './gaps.ts';
 import type { HookCall, HookResult } from './hook.ts';
+import { recordJoining, recordLeaving, turnToJoin } from './join-turn.ts';
 import { runningLongScan } from './long-scan.ts';
 import { notesFor } from './notes.ts';
 import { refuseIfStillTooLarge } from './over-limit.ts';
@@ -23,7 +31,7 @@ import { captures } from './policy.ts';
 import { dequeuedBefore, heldIfQueued } from './queued-prompts.ts';
 import { recordEvent } from './record-event.ts';
 import { type AgentEvent, identifySender } from './sender.ts';
-import { recordArrival } from './session-projects.ts';
+import { copyTips } from './tips.ts';
 
 const MAY_DESTROY_COMMITS = /\b(rm|mv|find|gc|prune|repack|filter-repo)\s|\bgc$|\.git\b/;
 const KEEP_COMMITS_LIMIT = 3000;
@@ -43,6 +51,7 @@ interface Target {
   readonly project: Context;
   readonly tier: Tier;
   readonly engine: Engine;
+  readonly elsewhere: Elsewhere;
 }
 
 /** Runs a step that the checkpoint can do without. If it fails, that is reported as a problem and the hook goes on. */
@@ -59,13 +68,16 @@ function reportProblem(host: Host, root: string, error: unknown): void {
   recordProblem(host, { folder: root, message: describeError(error) });
 }
 
-/** Adds the project to the session's list, unless the list is right already. */
-function trackProject({ host, event }: ParsedHook, { origin, known }: Dispatch, recipient: Recipient): void {
-  const { root } = recipient;
-  const isCurrent = root === origin && !event.anchor.subagent;
-  const isListed = isCurrent ? known.current === root : known.all.includes(root);
-  const lateAt = recipient.event ? undefined : host.now();
-  if (!isListed) recordArrival(host, event.anchor.session, { project: root, isCurrent, lateAt });
+/** Notes that the conversation has come here, and brings what another store knows of its turns. */
+function arrive({ host, event }: ParsedHook, { origin, known }: Dispatch, store: Store, isLate: boolean): void {
+  const { session, subagent } = event.anchor;
+  const root = store.project;
+  const from = known.current === undefined ? null : store.at(known.current);
+  if (from) copyTips(from, store, conversationOf(from.summary(), session));
+  const isCurrent = root === origin && !subagent;
+  if (isCurrent ? known.current === root : known.all.includes(root)) return;
+  const lateIn = isLate ? Lineage.of(store).tipOfSession(session)?.turn : undefined;
+  recordVisit(host, session, { project: root, isCurrent, lateIn });
 }
 
 /** The hook's event as it is to be recorded in the project that the agent is in. Null when it is not to be recorded. */
@@ -77,22 +89,15 @@ function receive({ host, call, adapter, event }: ParsedHook, project: Context, r
   return identified === undefined ? received : identified;
 }
 
-/** `events` is called once the lock is held. A snapshot that outlasts the deadline is left to a background job. */
-async function recordUnderLock(
-  { project, tier, engine }: Target,
-  adapter: Adapter,
-  events: () => readonly HookEvent[],
-  { deadline, delivery, mayBeRecorded }: Pick<HookCall, 'deadline' | 'delivery' | 'mayBeRecorded'>,
-): Promise<void> {
+/** A snapshot that outlasts the deadline is left to a background job. */
+async function recordUnderLock({ project, engine }: Target, deadline: number, recording: Recording): Promise<void> {
   const { host, store } = project;
   refuseIfStillTooLarge(project);
   if (runningLongScan(store)) throw new Refusal('in-use', 'A large snapshot was still being taken.');
   let hasLock = false;
   const work: Recording = (transaction, options) => {
     hasLock = true;
-    const latest = mayBeRecorded?.() ? [...take(store.journal.newestFirst(), RECENT_CHECKPOINTS)] : [];
-    if (latest.some(({ entry }) => entry.delivery === delivery)) return;
-    for (const event of events()) recordEvent(transaction, adapter, event, tier, { ...options, deadline, delivery });
+    recording(transaction, { ...options, deadline });
   };
   try {
     await engine.record(project, work, deadline - host.now());
@@ -103,17 +108,34 @@ async function recordUnderLock(
   }
 }
 
-/** Records the start of a turn that has had no hook in this project, unless the project has that turn by now. */
-async function recordOpening(
-  { adapter, call }: ParsedHook,
+/** A queued prompt that has reached the model begins its turn before the event. */
+async function recordDequeued({ adapter, call }: ParsedHook, target: Target, event: HookEvent): Promise<void> {
+  const { project, tier, elsewhere } = target;
+  const dequeued = () => dequeuedBefore(project, adapter, event);
+  if (dequeued().length === 0) return;
+  // They are looked for again under the lock, because another hook of the same turn may have had the lock first.
+  await recordUnderLock(target, call.deadline, (transaction, options) => {
+    for (const prompt of dequeued()) recordEvent(transaction, adapter, prompt, tier, { ...options, elsewhere });
+  });
+}
+
+function recordOnce(
   target: Target,
-  opening: readonly HookEvent[],
+  { delivery, deadline, mayBeRecorded }: HookCall,
+  received: AgentEvent,
 ): Promise<void> {
-  const prompt = opening.findLast(({ trigger }) => trigger === 'prompt');
-  const isMissing = () => prompt !== undefined && !hasTurn(target.project.store, prompt);
-  if (!isMissing()) return;
-  // This is checked again under the lock, because another hook of the same turn may have had the lock first.
-  await recordUnderLock(target, adapter, () => (isMissing() ? opening : []), { deadline: call.deadline });
+  const { tier, elsewhere } = target;
+  return recordUnderLock(target, deadline, (transaction, options) => {
+    const { store } = transaction;
+    if (mayBeRecorded?.() && isDelivered(store, delivery)) return;
+    const event = heldIfQueued(store, received.adapter, received.event);
+    recordEvent(transaction, received.adapter, event, tier, { ...options, delivery, elsewhere });
+  });
+}
+
+function isDelivered(store: Store, delivery: string | undefined): boolean {
+  const latest = [...take(checkpointsNewestFirst(store), RECENT_CHECKPOINTS)];
+  return latest.some((checkpoint) => checkpoint.delivery === delivery);
 }
 
 function replyTo(project: Context, { installer }: Adapter, event: HookEvent): string | undefined {
@@ -124,28 +146,36 @@ function replyTo(project: Context, { installer }: Adapter, event: HookEvent): st
 
 async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient): Promise<HookResult> {
   const { host, call, engine, adapter } = hook;
-  const { root } = recipient;
+  const { root, records } = recipient;
   const { config } = loadConfig(host, root, (error) => reportProblem(host, root, error));
   if (!config.enabled) return { outcome: 'ignored' };
   const opened = engine.open(root, config);
   // The recorder's open project has the recorder's environment, and what follows needs the hook's.
   const project = { ...opened, host };
   const tier = optionally(host, root, () => loadTier(host, config.tier)) ?? DEFAULT_TIER;
-  const target = { project, tier, engine };
-  optionally(host, root, () => trackProject(hook, dispatch, recipient));
-  await recordOpening(hook, target, recipient.opening);
-
-  const isHooksEvent = recipient.event === hook.event;
+  const elsewhere = elsewhereFor(dispatch, root);
+  const target = { project, tier, engine, elsewhere };
+  const { session } = hook.event.anchor;
+  if (records === 'leaving') {
+    await recordUnderLock(target, call.deadline, (transaction, options) =>
+      recordLeaving(transaction, session, options),
+    );
+    return { outcome: 'ignored' };
+  }
+  optionally(host, root, () => arrive(hook, dispatch, project.store, records === 'arrival'));
+  const hasOthers = elsewhere.projects.length > 0 || dispatch.recipients.length > 1;
+  if (hasOthers && turnToJoin(project.store, hook.event)) {
+    const join: Recording = (transaction, options) =>
+      recordJoining(transaction, hook.event, tier, { ...options, elsewhere });
+    await recordUnderLock(target, call.deadline, join);
+  }
   // The agent counts as running only in the project that it is in, and not in one that a single step reaches into.
-  const isAgentHere = isHooksEvent && root === dispatch.origin;
-  const received = isAgentHere ? receive(hook, project, root) : recipient.event && { adapter, event: recipient.event };
-  if (root === dispatch.known.current)
-    await recordOpening(hook, target, dequeuedBefore(project, adapter, (isAgentHere && received?.event) || hook.event));
-  if (!received) return { outcome: 'ignored' };
+  const isAgentHere = records === 'event' && root === dispatch.origin;
+  const received = isAgentHere ? receive(hook, project, root) : { adapter, event: hook.event };
+  if (root === dispatch.known.current) await recordDequeued(hook, target, received?.event ?? hook.event);
+  if (!received || records === 'arrival') return { outcome: 'ignored' };
   const { event } = received;
-  const events = () => [heldIfQueued(project.store, received.adapter, event)];
-  if (captures(tier, event.trigger, event.tool?.kind))
-    await recordUnderLock(target, received.adapter, events, isHooksEvent ? call : { deadline: call.deadline });
+  if (captures(tier, event.trigger, event.tool?.kind)) await recordOnce(target, call, received);
   // Unpushed commits are usually copied in the background. This command could delete them before that has happened.
   if (event.trigger === 'pre-tool' && MAY_DESTROY_COMMITS.test(event.tool?.command ?? ''))
     await tryToKeepCommits(project, Math.min(call.deadline, host.now() + KEEP_COMMITS_LIMIT));
@@ -155,11 +185,20 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
 }
 
 /** A failure is recorded as a gap in that project, and does not keep the other projects from recording the hook. */
-export async function deliver(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient): Promise<HookResult> {
+export async function deliver(
+  hook: ParsedHook,
+  dispatch: Dispatch,
+  recipient: Recipient,
+  mayRetry = true,
+): Promise<HookResult> {
+  const place = linkedPlace(hook.host, recipient.root);
   try {
     return await record(hook, dispatch, recipient);
   } catch (error) {
-    recordGap(hook.host, recipient.root, recipient.event ?? hook.event, error);
+    // A migration has moved the place while the hook waited for its lock.
+    if (mayRetry && place && !fs.existsSync(place.folder))
+      return hook.engine.startAfresh ? deliver(hook, dispatch, recipient, false) : { outcome: 'elsewhere' };
+    recordGap(hook.host, recipient.root, hook.event, error);
     return { outcome: 'failed' };
   }
 }

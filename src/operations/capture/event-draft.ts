@@ -5,9 +5,10 @@ import type { HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { headline, shorten } from '../../base/text.ts';
+import { Lineage } from '../../model/lineage.ts';
 import type { AgentSettings, Occasion, ToolCall } from '../../store/entries.ts';
-import { mergeSettings } from '../../store/entries.ts';
-import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
+import { mergeSettings, type Tip } from '../../store/entries.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -15,7 +16,8 @@ import { sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import { presentSetup } from '../rewind/setup.ts';
 import type { Draft } from './checkpoint.ts';
-import { completeAnchor, droppedTurns, endedStep } from './place-event.ts';
+import type { Elsewhere } from './follow-agent.ts';
+import { completeAnchor, endedStep } from './place-event.ts';
 import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
 import type { ReceivedEvent } from './sender.ts';
 import { editFacts } from './tool-call.ts';
@@ -30,8 +32,7 @@ export interface EventFacts {
   readonly tier: Tier;
   readonly state: SessionState | undefined;
   readonly conversation: ConversationId;
-  /** The session in which this project last knew the conversation, if another project has seen it change since. */
-  readonly lastKnownIn?: SessionId;
+  readonly elsewhere: Elsewhere;
   readonly tool?: ToolCall;
   readonly snapshot: Snapshot;
   readonly id: CheckpointId;
@@ -61,25 +62,36 @@ function outcomeOf({ tool, exit, duration }: HookEvent): { readonly exit?: numbe
 }
 
 function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
-  const { adapter, event, state, tool, tier, conversation, id, turn } = facts;
+  const { event, state, tool, tier, id, turn, elsewhere } = facts;
   const { trigger, prompt, reply, isLate, ending = 'done' } = event;
   const coarse = (turn === id && isCoarse(tier)) || undefined;
+  const partial = turn === id ? event.isMidTurn : undefined;
   switch (trigger) {
     case 'prompt': {
       const risky = (prompt !== undefined && isRisky(prompt, tier, config)) || undefined;
-      return { trigger, prompt: prompt && shorten(prompt, LONGEST_PROMPT), risky, coarse, late: isLate };
+      const text = prompt && shorten(prompt, LONGEST_PROMPT);
+      const heard = unlessEmpty(elsewhere.projects.flatMap((other) => store.at(other)?.summary().head?.id ?? []));
+      return {
+        trigger,
+        prompt: text,
+        risky,
+        coarse,
+        partial,
+        late: isLate,
+        heard,
+        isFirstVisit: elsewhere.isFirstVisit,
+      };
     }
     case 'pre-tool':
     case 'post-tool':
       if (!tool) throw new Error(`A ${trigger} event came without its tool.`);
-      if (trigger === 'pre-tool') return { trigger, tool, coarse };
+      if (trigger === 'pre-tool') return { trigger, tool, coarse, partial };
       return { trigger, tool: { ...tool, command: undefined }, step: endedStep(event, state)?.id, ...outcomeOf(event) };
     case 'stop':
       return {
         trigger,
         ending,
         reply: reply && shorten(reply, LONGEST_REPLY),
-        drops: unlessEmpty(droppedTurns(store, adapter, event, conversation, turn)),
         // Not every kind of stop lists the background jobs. When one does not, the last count is kept.
         jobs: (event.jobs?.length ?? state?.background?.length) || undefined,
         scheduled: unlessEmpty(event.scheduled ?? state?.scheduled),
@@ -115,6 +127,25 @@ function usageAt(adapter: Adapter, { trigger, anchor, window }: HookEvent): numb
   return unlessUnreadable(() => adapter.conversations.contextUsage(anchor, window));
 }
 
+/** Where the session was before an event. One with no message yet has no turn, which spares a search for that. */
+export function tipBefore(store: Store, { event, state, adapter, elsewhere }: EventFacts): Tip | null {
+  const { session } = event.anchor;
+  const earlier = event.continues ?? session;
+  const isKnown =
+    state?.turn || elsewhere.projects.length > 0 || store.summary().links.some((link) => link.session === session);
+  const isNew = !isKnown && earlier === session && completeAnchor(adapter, event, state).message === undefined;
+  return isNew ? null : Lineage.of(store).tipOfSession(earlier);
+}
+
+function positionOf(store: Store, facts: EventFacts): Pick<Draft, 'order' | 'tip'> {
+  const { state, id, turn, elsewhere } = facts;
+  if (!turn) return { tip: tipBefore(store, facts) ?? undefined };
+  const order = Math.max(state?.order ?? 0, elsewhere.order) + 1;
+  // A subagent of an earlier turn works while its conversation is in a later one.
+  const latest = turn === id ? id : (state?.turn?.joins?.turn ?? state?.turn?.id ?? turn);
+  return { order, tip: latest === turn ? undefined : { turn: latest, before: order + 1 } };
+}
+
 export function draftOf(project: Context, facts: EventFacts): Draft {
   const { store } = project;
   const { adapter, event, state, tool, snapshot, id, turn, conversation, delivery } = facts;
@@ -128,8 +159,9 @@ export function draftOf(project: Context, facts: EventFacts): Draft {
     description: describe(event, tool),
     anchor: event.isLate ? event.anchor : completeAnchor(adapter, event, state),
     conversation,
-    continues: facts.lastKnownIn ?? (event.trigger === 'session-start' ? event.continues : undefined),
+    continues: event.trigger === 'session-start' ? event.continues : undefined,
     turn,
+    ...positionOf(store, facts),
     delivery,
     usage: usageAt(adapter, event),
     edited: unlessEmpty(tool?.paths?.filter(isNewlyEdited)),

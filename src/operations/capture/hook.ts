@@ -85,7 +85,7 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
     let dispatch = dispatchOf(host, event, start);
     if (dispatch?.queuedIn) {
       if (!engine.serves(dispatch.queuedIn)) return { outcome: 'elsewhere' };
-      await deliver(hook, dispatch, { root: dispatch.queuedIn, opening: [], event: null });
+      await deliver(hook, dispatch, { root: dispatch.queuedIn, records: 'arrival' });
       dispatch = dispatchOf(host, event, start);
     }
     if (!dispatch) return { outcome: 'ignored' };

@@ -5,6 +5,7 @@ import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { Claim } from '../../model/attribution.ts';
+import type { Anchor } from '../../store/entries.ts';
 import type { Problem } from '../../store/problems.ts';
 import { readProblems, recordProblem } from '../../store/problems.ts';
 import type { SessionState } from '../../store/session-state.ts';
@@ -65,4 +66,12 @@ export function reportUnseenTurn(
   if (!unlessUnreadable(() => transcripts.turnAt(found.anchor))?.some(({ type }) => type === 'call')) return [];
   const only = (path: string) => changeTime(store.project, path) + CLOCK_TICK >= (found.time ?? 0);
   return [{ by: 'agent', conversation: state.conversation, isWeak: true, only }];
+}
+
+const ONLY_READS = /read|grep|glob|search|fetch|list|view|todo|plan|^ls$/i;
+
+/** For a step that opens a turn: whether the transcript has earlier steps of that turn, which may have changed files. */
+export function hasUnseenSteps({ transcripts }: Context, anchor: Anchor): boolean {
+  const said = unlessUnreadable(() => transcripts.turnAt(anchor)) ?? [];
+  return said.some((each) => each.type === 'call' && each.result !== undefined && !ONLY_READS.test(each.name));
 }

@@ -6,6 +6,7 @@ import type { CheckpointId } from '../../store/ids.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
+import { recordSupposed, supposedUpTo } from '../supposed.ts';
 import { transact } from '../transaction.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
@@ -34,7 +35,8 @@ export function pinEntry(host: Host, name: string, checkpoint: CheckpointId | nu
 }
 
 export function pin(project: Context, name: string, checkpoint: CheckpointId): Promise<void> {
-  return transact(project, ({ host, store, appendFlushed }) => {
+  return transact(project, (transaction) => {
+    const { host, store, appendFlushed } = transaction;
     // The repair at the transaction's start, or clean-up, may have taken it since it was looked up.
     if (!store.journal.find(checkpoint)) {
       throw new Refusal(
@@ -44,6 +46,7 @@ export function pin(project: Context, name: string, checkpoint: CheckpointId): P
       );
     }
     checkPinName(store, name, checkpoint);
+    recordSupposed(transaction, supposedUpTo(store, checkpoint));
     appendFlushed([pinEntry(host, name, checkpoint)]);
   });
 }

@@ -4,6 +4,7 @@ import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { asAutomaticPrompt } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
+import { joinedTurn } from '../../model/boundaries.ts';
 import { livePrompts } from '../../model/conversations.ts';
 import type { Anchor } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
@@ -107,7 +108,7 @@ export function droppedTurns(
       promptId === undefined ? hash === prompt.anchor?.hash : promptId === prompt.anchor?.promptId;
     const at = prompt.id === turn ? -1 : wanted.findIndex(isSame);
     if (at === -1) continue;
-    dropped.push(prompt.id);
+    dropped.push(joinedTurn(prompt)?.turn ?? prompt.id);
     wanted.splice(at, 1);
     if (wanted.length === 0) break;
   }

@@ -1,6 +1,7 @@
 // The other projects that a step is about to change, as far as its input tells. They need a checkpoint before it too.
 
-import { dirname, relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
+import picomatch from 'picomatch';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import {
   insideLinkedWorktree,
@@ -9,7 +10,8 @@ import {
 } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { toProjectPath } from '../../base/project-paths.ts';
+import { isWithin, toProjectPath } from '../../base/project-paths.ts';
+import { onlyChecks } from '../../model/checks.ts';
 import { findProject } from '../../store/locations.ts';
 
 /** Whether a folder is part of a project. A nested repository is, and a linked worktree is not. */
@@ -17,6 +19,8 @@ export function holds(root: string, folder: string): boolean {
   const path = toProjectPath(root, folder);
   return path !== null && !insideLinkedWorktree(root)(path);
 }
+
+const WORDS_LOOKED_AT = 200;
 
 const LEADING_CD = /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|"'$`]+))\s*(?:&&|;|\n|$)/;
 
@@ -26,30 +30,55 @@ function mentions(command: string, folder: string): boolean {
   return new RegExp(`(?:^|[\\s"'=<>])(?:\\./)?${literal}(?:$|[/\\s"';&|)])`).test(command);
 }
 
-/** `known` are the projects that the session has worked in. */
+const wordsOf = (command: string): string[] =>
+  command.split(/[\s"'<>|;&()=]+/).filter((word) => word !== '' && !word.startsWith('-'));
+
+/** A worktree's last state must be recorded before it goes, also when a pattern or a variable stands for it. */
+function mayRemove(command: string, here: string, worktree: string): boolean {
+  if (/\bworktree\s+remove\b/.test(command) && /[$`]|\bxargs\b/.test(command)) return true;
+  if (!/\bworktree\s+remove\b|\brm\s+-/.test(command)) return false;
+  const patterns = wordsOf(command).map((word) => resolve(here, word));
+  const isNamed = wordsOf(command).includes(basename(worktree));
+  return isNamed || picomatch.isMatch(worktree, [...patterns, ...patterns.map((each) => `${each}/**`)], { dot: true });
+}
+
+function worktreesReached(root: string, here: string, command: string): string[] {
+  const isReached = (path: string) =>
+    mentions(command, path) || mentions(command, relative(here, path)) || mayRemove(command, here, path);
+  const paths = linkedWorktreesOf(root).map(({ path }) => path);
+  return paths.filter((path) => isReached(path) && isLinkedWorktree(path));
+}
+
+/** Agents keep their plans and memories in such folders, which some people have made repositories. */
+const isSettingsFolder = ({ home }: Host, folder: string): boolean =>
+  dirname(folder) === resolveLinks(home) && basename(folder).startsWith('.');
+
+/** `root` is the project that the agent is in, if any, and `known` are those that its conversation has worked in. */
 export function projectsReached(
   host: Host,
   known: readonly string[],
-  root: string,
+  root: string | null,
   { tool, cwd }: HookEvent,
+  start: string,
 ): string[] {
-  const here = resolve(root, cwd);
+  const here = resolve(root ?? start, cwd);
   const otherProjectOf = (path: string): string[] => {
     const folder = resolveLinks(resolve(here, path));
-    if (holds(root, folder)) return [];
+    if (root && holds(root, folder)) return [];
     const found = known.find((other) => holds(other, folder)) ?? findProject(host, folder);
-    return found && found !== root ? [found] : [];
+    return found && found !== root && !isSettingsFolder(host, found) ? [found] : [];
   };
-  const edited = (tool?.files ?? []).flatMap((file) => otherProjectOf(dirname(file)));
-  const reached = edited.filter((other) => known.includes(other) || isLinkedWorktree(other));
+  const reached = (tool?.files ?? []).flatMap((file) => otherProjectOf(dirname(file)));
   const command = tool?.command;
-  if (command) {
-    const target = LEADING_CD.exec(command)?.slice(1).find(Boolean);
-    if (target) reached.push(...otherProjectOf(target));
-    for (const { path } of linkedWorktreesOf(root)) {
-      if ((mentions(command, path) || mentions(command, relative(here, path))) && isLinkedWorktree(path))
-        reached.push(path);
-    }
+  if (!command) return [...new Set(reached)];
+
+  const target = LEADING_CD.exec(command)?.slice(1).find(Boolean);
+  if (target) reached.push(...otherProjectOf(target));
+  if (root) reached.push(...worktreesReached(root, here, command));
+  const isAbove = !root || !isWithin(resolveLinks(here), root);
+  if (isAbove && !onlyChecks(command)) {
+    const below = wordsOf(command).filter((word) => isWithin(resolve(here, word), here));
+    reached.push(...below.slice(0, WORDS_LOOKED_AT).flatMap(otherProjectOf));
   }
   return [...new Set(reached)];
 }

@@ -6,31 +6,35 @@ import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
 import type { Checkpoint, ToolCall } from '../../store/entries.ts';
+import { type Authorship, sessionRefOf, type TipEntry } from '../../store/entries.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { Transaction } from '../transaction.ts';
-import { earlierSessionHere } from '../worktrees/moved-agents.ts';
-import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
+import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
 import { openClaims } from './claims.ts';
-import { draftOf, type EventFacts } from './event-draft.ts';
-import { missedPrompt, reportUnseenTurn } from './missed-prompts.ts';
-import { beginsTurn, endedStep, isRepeat, runningTurn, withoutScheduledText } from './place-event.ts';
+import { draftOf, type EventFacts, tipBefore } from './event-draft.ts';
+import type { Elsewhere } from './follow-agent.ts';
+import { hasUnseenSteps, missedPrompt, reportUnseenTurn } from './missed-prompts.ts';
+import { beginsTurn, droppedTurns, endedStep, isRepeat, runningTurn, withoutScheduledText } from './place-event.ts';
 import { isAlwaysMajor } from './policy.ts';
 import type { ReceivedEvent } from './sender.ts';
 import { stepClaim } from './step-claims.ts';
 import type { SnapshotOptions } from './take-snapshot.ts';
 import { takeSnapshot } from './take-snapshot.ts';
+import { openingOf, withoutDropped } from './tips.ts';
 import { journalledTool } from './tool-call.ts';
 
 interface RecordOptions extends SnapshotOptions {
   readonly delivery?: string;
+  readonly elsewhere: Elsewhere;
 }
 
 /** Adds a checkpoint when the context has filled past a threshold. Each gets only one until the next compaction. */
 function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier): void {
-  const { usage = 0, anchor, conversation, turn } = checkpoint;
+  const { usage = 0, anchor, conversation, turn, order, tip } = checkpoint;
   const marked = (anchor && sessionState(project.store.summary(), anchor.session)?.usageMarked) ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
   const major = isAlwaysMajor(tier, 'context');
@@ -41,6 +45,8 @@ function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier)
     anchor,
     conversation,
     turn,
+    order,
+    tip,
     usage,
   });
 }
@@ -65,15 +71,27 @@ function recordWaiting(project: Transaction, state: SessionState | undefined, to
   if (step) project.append({ type: 'waiting', step: step.id });
 }
 
+/** The line that an event adds about its conversation's tip, if it moves that. */
+function tipMovedBy(store: Store, facts: EventFacts): TipEntry | null {
+  const { adapter, event, conversation, id, turn } = facts;
+  if (turn === id) return openingOf(store, event.anchor, conversation, id, tipBefore(store, facts));
+  if (event.trigger === 'stop')
+    return withoutDropped(store, conversation, droppedTurns(store, adapter, event, conversation, turn));
+  if (event.trigger !== 'session-start' || !event.continues) return null;
+  return { type: 'tip', ...sessionRefOf(event.anchor), conversation, tip: tipBefore(store, facts) };
+}
+
 function append(project: Transaction, facts: EventFacts, deadline?: number, unseen: Claim[] = []): Checkpoint {
   const { tier, state, snapshot } = facts;
   const draft = draftOf(project, facts);
-  return appendCheckpoint(project, snapshot, [...unseen, ...claimsAt(project, facts)], (authors) => {
+  const describe = (authors: readonly Authorship[]): Draft => {
     // Past the deadline the agent no longer waits for us. Its tool may have run, so the snapshot is not from before it.
     if (deadline !== undefined && project.host.now() > deadline) throw new OutOfTime('The snapshot took too long.');
     const hasChanged = (open: OpenStep) => open.tool.kind === 'shell' && authors.some(({ step }) => step === open.id);
     return { ...draft, promotes: isAlwaysMajor(tier, 'shell-change') ? state?.steps.find(hasChanged)?.id : undefined };
-  });
+  };
+  const tip = tipMovedBy(project.store, facts);
+  return appendCheckpoint(project, snapshot, [...unseen, ...claimsAt(project, facts)], describe, tip ? [tip] : []);
 }
 
 export function recordEvent(
@@ -94,16 +112,22 @@ export function recordEvent(
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return;
 
-  const earlier = stateNow() ? undefined : earlierSessionHere(project, sent.continues ?? session);
-  const conversation = conversationOf(store.summary(), earlier ?? sent.continues ?? session);
+  const conversation = conversationOf(store.summary(), sent.continues ?? session);
+  const { elsewhere } = options;
   const factsOf = (event: ReceivedEvent): EventFacts => {
     const [state, id] = [stateNow(), newCheckpointId(project)];
     const turn = beginsTurn(event, state) ? id : runningTurn(event, state);
-    return { adapter, event, tier, state, conversation, lastKnownIn: state ? undefined : earlier, snapshot, id, turn };
+    return { adapter, event, tier, state, conversation, elsewhere, snapshot, id, turn };
   };
   const unseen = reportUnseenTurn(project, adapter, sent, stateNow());
   const missed = missedPrompt(project, adapter, sent, stateNow());
-  if (missed) append(project, factsOf({ ...missed, isLate: true }), options.deadline);
-  const facts = { ...factsOf(withoutScheduledText(sent, stateNow())), tool, delivery: options.delivery };
+  const opensLate = sent.trigger === 'pre-tool' && beginsTurn(sent, stateNow());
+  const isMidTurn = (opensLate && hasUnseenSteps(project, (missed ?? sent).anchor)) || undefined;
+  if (missed) append(project, factsOf({ ...missed, isLate: true, isMidTurn }), options.deadline);
+  const facts = {
+    ...factsOf({ ...withoutScheduledText(sent, stateNow()), isMidTurn }),
+    tool,
+    delivery: options.delivery,
+  };
   markThreshold(project, append(project, facts, options.deadline, unseen), tier);
 }

@@ -11,11 +11,8 @@ import { isRecorder, launchJob, runningJobs } from '../../store/jobs.ts';
 import { takeLock } from '../../store/lock.ts';
 import { endpointOf, type RecorderState, readyRecorder, runningRecorder } from './recorder-endpoint.ts';
 
-/** This keeps the heap small, and has V8 tidy it soon after the last call instead of waking minutes later. */
-const NODE_FLAGS = ['--optimize-for-size'];
-
 export function launchRecorder(host: Host, project: string, watching: boolean): void {
-  launchJob(host, project, watching ? 'watch' : 'record', NODE_FLAGS);
+  launchJob(host, project, watching ? 'watch' : 'record');
 }
 
 export async function startRecorder(host: Host, project: string, watching: boolean): Promise<RecorderState> {

@@ -19,10 +19,10 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { fileStamp, readIfFile, withOpen } from '../../base/files.ts';
 import { type Host, programPath, runtimeFolder } from '../../base/host.ts';
-import { isRunning, type ProcessId, processInfo } from '../../base/processes.ts';
+import { isRunning, type ProcessId, processInfo, processSpace } from '../../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT } from '../../base/saved-state.ts';
-import { storeFolder } from '../../store/locations.ts';
 import { digest } from '../../store/object-id.ts';
+import { storeFolder } from '../../store/places.ts';
 
 export interface RecorderState extends ProcessId {
   readonly watching: boolean;
@@ -37,8 +37,9 @@ const RECORDER_STATE: z.ZodMiniType<RecorderState> = z.lazy(() =>
 
 export const buildOf = (host: Host): string => fileStamp(programPath(host, 'worker.js'));
 
+/** A container that shares our files cannot see this one's processes, so it has endpoints of its own. */
 export const endpointOf = (host: Host, project: string): string =>
-  join(runtimeFolder(host), 'recorders', digest(storeFolder(host, project)));
+  join(runtimeFolder(host), 'recorders', digest(`${storeFolder(host, project)} ${processSpace()}`));
 
 /** The recorder that was last there, which may have died since. */
 export const lastRecorderAt = (endpoint: string): RecorderState | null =>

@@ -6,7 +6,8 @@ import { makePrivateFolder } from '../../base/files.ts';
 import { count } from '../../base/text.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { IntegrityCheck } from '../../store/integrity.ts';
-import { decodeEntry, type Located } from '../../store/journal.ts';
+import type { Located } from '../../store/journal.ts';
+import { decodeEntry, withNewline } from '../../store/journal-line.ts';
 import { recordProblem } from '../../store/problems.ts';
 import type { JournalWriter, Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
@@ -37,8 +38,6 @@ function brokenTail(store: Store, flushed: number | null): Located<Checkpoint>[]
 
 export const droppedEntriesFile = (store: Store): string => store.localPath('dropped-entries.jsonl');
 
-const withNewline = (line: Buffer): Buffer => Buffer.concat([line, Buffer.from('\n')]);
-
 /** Keeps a copy of a line that is about to be taken out of the journal. */
 export function keepDroppedLine(store: Store, line: Buffer): void {
   makePrivateFolder(store.localPath(''));
@@ -57,7 +56,8 @@ function* linesWithout(store: Store, dropped: readonly Located<Checkpoint>[]): G
   const ids = new Set<string | null>(dropped.map(({ entry }) => entry.id));
   const firstDropped = dropped.at(-1)?.start ?? 0;
   for (const { bytes, start } of store.journal.lines()) {
-    if (start >= firstDropped && ids.has(checkpointIn(bytes))) keepDroppedLine(store, bytes);
+    if (start >= firstDropped && store.journal.isOwn(bytes) && ids.has(checkpointIn(bytes)))
+      keepDroppedLine(store, bytes);
     else yield withNewline(bytes);
   }
 }

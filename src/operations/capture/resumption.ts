@@ -4,15 +4,18 @@
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
-import { liveAgents } from '../../store/live-agents.ts';
+import { agentsAround } from '../../store/live-agents.ts';
 import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNotes, writeResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
+import { otherPlacesOf } from '../../store/visits.ts';
 import type { ReceivedEvent } from './sender.ts';
 
 function isStillOpen(store: Store, { conversation }: ResumeNote): boolean {
-  return liveAgents(store).some(({ session }) => conversationOf(store.summary(), session) === conversation);
+  return agentsAround(store).some(
+    ({ process: { session } }) => conversationOf(store.summary(), session) === conversation,
+  );
 }
 
 /**
@@ -44,7 +47,9 @@ function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, c
 
 export function updateResumeNotes(store: Store, event: ReceivedEvent): void {
   if (event.trigger !== 'session-start' && event.trigger !== 'prompt') return;
-  const notes = readResumeNotes(store);
-  const updated = notes.map((note) => afterEvent(store, note, event));
-  if (JSON.stringify(updated) !== JSON.stringify(notes)) writeResumeNotes(store, updated);
+  for (const place of [store, ...otherPlacesOf(store, event.continues ?? event.anchor.session)]) {
+    const notes = readResumeNotes(place);
+    const updated = notes.map((note) => afterEvent(place, note, event));
+    if (JSON.stringify(updated) !== JSON.stringify(notes)) writeResumeNotes(place, updated);
+  }
 }

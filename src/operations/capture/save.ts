@@ -4,8 +4,11 @@ import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
 import { requireCheckpoint } from '../../model/checkpoints.ts';
-import type { Authorship, Checkpoint } from '../../store/entries.ts';
+import { Lineage } from '../../model/lineage.ts';
+import type { Authorship, Checkpoint, Tip } from '../../store/entries.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
 import type { Transaction } from '../transaction.ts';
@@ -55,6 +58,12 @@ function scanAndAppend(
   );
 }
 
+/** It has all that the session's turn has done so far, and nothing that it may go on to do. */
+function tipNow(store: Store, { anchor, order = 0, turn }: SessionState): Tip | null {
+  const tip = Lineage.of(store).tipOfSession(anchor.session);
+  return tip && turn && tip.turn === (turn.joins?.turn ?? turn.id) ? { before: order + 1, ...tip } : tip;
+}
+
 export function saveCheckpoint(project: Context, options: SaveOptions = {}): Promise<Checkpoint> {
   const draft = (): Draft => {
     const session = presentSession(project.host, project.store);
@@ -67,6 +76,7 @@ export function saveCheckpoint(project: Context, options: SaveOptions = {}): Pro
       tags: options.tags?.length ? [...new Set(options.tags)] : undefined,
       anchor: session?.anchor,
       conversation: session?.conversation,
+      tip: session && tipNow(project.store, session),
     };
   };
   const look = (scan: SnapshotOptions) => presentFiles(project, 'operation', scan).snapshot;

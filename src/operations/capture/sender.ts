@@ -53,6 +53,8 @@ export interface ReceivedEvent extends HookEvent {
   readonly arrived?: number;
   /** It is a prompt that had no hook at this moment, and was found in the transcript. */
   readonly isLate?: true;
+  /** It is the first of its turn to be recorded, and the transcript has steps before it. */
+  readonly isMidTurn?: true;
 }
 
 /** An event, and the agent that it is recorded for. */

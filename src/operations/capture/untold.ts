@@ -2,20 +2,17 @@
 
 import { join } from 'node:path';
 import { commandIn } from '../../base/commands.ts';
-import { take } from '../../base/sequences.ts';
-import { checkpointById, originalOperation } from '../../model/checkpoints.ts';
-import { livePrompts } from '../../model/conversations.ts';
+import { type Listener, listenersOf } from '../../model/listener.ts';
 import { type News, newsFor } from '../../model/news.ts';
-import { reviewsFor } from '../../model/remarks.ts';
+import { hasWithdrawnReview, reviewsFor } from '../../model/remarks.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
 import type { Remark } from '../../store/entries.ts';
-import { type CheckpointId, type SessionId, shortId } from '../../store/ids.ts';
+import { type SessionId, shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { KnownValues, withHidden } from '../gate/known-values.ts';
 import { isSettingsFile } from '../gate/settings-files.ts';
 import { credentialsOfSettings } from '../gate/settings-values.ts';
-import { type ListenerIn, listenersOf } from '../worktrees/listeners.ts';
 
 const SECRET_FILES_READ = 200;
 
@@ -46,23 +43,8 @@ function withoutSecrets(store: Store, news: News): News {
   return { ...news, operations: news.operations.map(hide) };
 }
 
-/** Whether a review from before the conversation's previous prompt, which told the model of it, has been undone since. */
-function hasWithdrawnReview({ store, listener }: ListenerIn): boolean {
-  const summary = store.summary();
-  if (summary.redo.length === 0) return false;
-  const toldAt = listener.across?.toldAt ?? [...take(livePrompts(store, listener.conversation), 2)][1]?.time;
-  if (!toldAt) return false;
-  const isSince = (id: CheckpointId) => (checkpointById(store, id)?.time ?? '') > toldAt;
-  return summary.redo.some(({ safety, target }) => {
-    if (!isSince(safety) || isSince(target)) return false;
-    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
-    return undone?.kind === 'review' && undone.code;
-  });
-}
-
-function untoldIn(place: ListenerIn): Untold {
-  const { store, listener } = place;
-  const isElsewhere = listener.across?.isElsewhere === true;
+function untoldIn(store: Store, listener: Listener): Untold {
+  const { isElsewhere } = listener;
   const placed = <Each extends { readonly path: string }>(each: Each): Each =>
     isElsewhere ? { ...each, path: join(store.project, each.path) } : each;
   const news = newsFor(store, listener);
@@ -75,13 +57,13 @@ function untoldIn(place: ListenerIn): Untold {
   return {
     news: news && { ...withoutSecrets(store, news), changes: news.changes.map(placed) },
     reviews,
-    isReviewWithdrawn: news !== null && hasWithdrawnReview(place),
+    isReviewWithdrawn: news !== null && news.changes.length > 0 && hasWithdrawnReview(store, listener),
   };
 }
 
 /** One `back` leaves the same description and reason in each project, so those are told once. */
 function joinedNews(all: readonly News[]): News | null {
-  if (all.length < 2) return all[0] ?? null;
+  if (all.every(({ changes, reasons }) => changes.length + reasons.length === 0)) return null;
   return {
     operations: [...new Set(all.flatMap(({ operations }) => operations))],
     hasMoved: all.some(({ hasMoved }) => hasMoved),
@@ -92,7 +74,7 @@ function joinedNews(all: readonly News[]): News | null {
 
 /** For the prompt that a session has just sent. */
 export function untoldTo(project: Context, session: SessionId): Untold {
-  const parts = listenersOf(project, session).map(untoldIn);
+  const parts = listenersOf(project.store, session).map(({ store, listener }) => untoldIn(store, listener));
   return {
     news: joinedNews(parts.flatMap(({ news }) => news ?? [])),
     reviews: parts.flatMap(({ reviews }) => reviews),

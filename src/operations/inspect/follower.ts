@@ -1,13 +1,16 @@
 // Keeps a picture of the project current. It reads the journal from its end, only as far as is needed.
 
-import { basename, dirname } from 'node:path';
+import fs from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
+import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { commandIn } from '../../base/commands.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { isWithin } from '../../base/project-paths.ts';
 import { listPaths } from '../../base/text.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { Span } from '../../model/spans.ts';
@@ -16,8 +19,10 @@ import { JournalWindow } from '../../model/window.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { isLocal, MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import { findProject, projectAt, storeFolder, storesFolder } from '../../store/locations.ts';
+import { agentsAround } from '../../store/live-agents.ts';
+import { findProject, projectAt } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
+import { linkedPlace, storesFolder } from '../../store/places.ts';
 import { type Problem, problemsFile, readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
 import { reviewStateStamp } from '../../store/review-state.ts';
@@ -25,10 +30,11 @@ import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
+import { projectMeant } from '../project-meant.ts';
+import { nextElsewhere } from '../rewind/kinds/reversal.ts';
 import { liveSessions } from '../rewind/live-sessions.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { agentsWithHooks } from '../setup/install.ts';
-import { whereAgentsAre } from '../worktrees/moved-agents.ts';
 import { LiveRows } from './live-rows.ts';
 import type { Row } from './rows.ts';
 
@@ -86,6 +92,20 @@ function problemNotices(problem: Problem | undefined, head: Checkpoint | undefin
   return isCurrent ? [{ kind: 'hook-problem', text }] : [];
 }
 
+/** The other places that this one's agents, and those of its worktrees, are in now. None if any agent is in this one. */
+function whereAgentsAre(host: Host, root: string, store: Store | null): string[] {
+  const stores = [store, ...linkedWorktreesOf(root).map(({ path }) => openStore(host, path))];
+  const places = stores.flatMap((each) => (each ? agentsAround(each).map(({ home }) => home.project) : []));
+  return places.includes(root) ? [] : [...new Set(places)].filter((place) => fs.existsSync(place));
+}
+
+/** The kind of the operation that an undo or a redo would take back, here or where the latest conversation has been. */
+function reversibleIn(store: Store, kind: 'undo' | 'redo'): OperationKind | undefined {
+  const summary = store.summary();
+  const conversation = summary.sessions.at(-1)?.conversation;
+  return (summary[kind].at(-1) ?? nextElsewhere(store, kind, conversation)[0]?.operation)?.kind;
+}
+
 function elsewhereNotices(host: Host, root: string, store: Store | null): Notice[] {
   const [place, ...others] = whereAgentsAre(host, root, store);
   if (!place) return [];
@@ -114,12 +134,12 @@ export class Follower {
 
   constructor(host: Host) {
     this.#host = host;
-    this.root = projectAt(host, host.cwd);
+    this.root = projectMeant(host) ?? projectAt(host, host.cwd);
   }
 
   read(): Timeline {
     const { root } = this;
-    this.#store ??= openStore(this.#host, root);
+    this.#store ??= openStore(this.#host, root, true);
     const store = this.#store;
     if (store) this.#window ??= new JournalWindow(store);
     const window = this.#window;
@@ -132,7 +152,7 @@ export class Follower {
     const problems = readProblems(this.#host, root);
     const key = JSON.stringify([version, problems.at(-1), this.#earlier.length]);
     if (this.#rows?.key !== key)
-      this.#rows = { key, rows: [...this.#liveRows.of(checkpoints, problems, isWhole), ...this.#earlier] };
+      this.#rows = { key, rows: [...this.#liveRows.of(store, checkpoints, problems, isWhole), ...this.#earlier] };
     const git = projectHead(this.#host, root);
     const isOnFirstScan = !head && store?.isLockedByOther();
     const scan = (store && runningLongScan(store)) ?? (isOnFirstScan ? { done: 0, total: 0 } : null);
@@ -152,7 +172,7 @@ export class Follower {
       head,
       pins: summary?.pins ?? [],
       reviewStamp: store && head ? `${head.tree} ${git?.commit} ${reviewStateStamp(store)}` : '',
-      reversible: { undo: summary?.undo.at(-1)?.kind, redo: summary?.redo.at(-1)?.kind },
+      reversible: store ? { undo: reversibleIn(store, 'undo'), redo: reversibleIn(store, 'redo') } : {},
       agents: store ? this.#agents(store, version) : [],
       recording: this.#recording(),
       scan,
@@ -180,15 +200,22 @@ export class Follower {
   async watch(onChange: () => void): Promise<() => Promise<void>> {
     this.#onChange = onChange;
     const { watch } = await import('chokidar');
-    const folder = storeFolder(this.#host, this.root);
-    const stores = storesFolder(this.#host);
+    const host = this.#host;
+    const stores = storesFolder(host);
     makePrivateFolder(stores);
-    const problems = problemsFile(this.#host);
-    const isOurs = (path: string) =>
-      [dirname(problems), problems, `${dirname(problems)}/hook.sh`, stores, folder, `${folder}/journal.jsonl`].includes(
-        path,
-      ) ||
-      (path.startsWith(`${folder}/local`) && !path.endsWith('.tmp'));
+    const problems = problemsFile(host);
+    const isOurs = (path: string): boolean => {
+      if (path.endsWith('.tmp')) return false;
+      if ([dirname(problems), problems, `${dirname(problems)}/hook.sh`, stores].includes(path)) return true;
+      const place = this.#store?.place ?? linkedPlace(host, this.root);
+      // Until the first hook, it is not known which store this place is going to be in.
+      if (!place)
+        return (
+          /^\/[^/]+(\/journal\.jsonl|\/places(\/[^/]+)?)?$/.test(path.slice(stores.length)) && isWithin(path, stores)
+        );
+      const local = join(place.folder, 'local');
+      return path === join(place.store, 'journal.jsonl') || isWithin(local, path) || isWithin(path, local);
+    };
     // The `raw` events, because chokidar drops a `change` that follows another within 50 ms.
     const watcher = watch(dirname(problems), { ignoreInitial: true, atomic: false, ignored: (path) => !isOurs(path) });
     watcher

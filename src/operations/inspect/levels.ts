@@ -6,7 +6,7 @@ import { count, headline, listPaths, shorten } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { isMidTurn } from '../../model/conversations.ts';
-import { withLineage } from '../../model/lineage.ts';
+import { Line, Lineage, tipAfter } from '../../model/lineage.ts';
 import { storyOf } from '../../model/story.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -64,12 +64,13 @@ function savedContext(store: Store, saved: Checkpoint, target: Checkpoint): stri
 
 /** The prompts that led to a checkpoint, oldest first. One with no conversation follows the last that there was. */
 function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
-  const prompts = [...withLineage(backFrom(store, target))].flatMap(({ checkpoint, rewound }) =>
-    !rewound && isPrompt(checkpoint) ? [checkpoint] : [],
-  );
+  const earlier = [...backFrom(store, target)];
+  const prompts = earlier.filter(isPrompt);
   const conversation = (prompts.find((prompt) => prompt.conversation === target.conversation) ?? prompts[0])
     ?.conversation;
-  return prompts.filter((prompt) => prompt.conversation === conversation).reverse();
+  const latest = earlier.find((checkpoint) => checkpoint.conversation === conversation && checkpoint.anchor);
+  const line = new Line(Lineage.of(store), latest ? tipAfter(latest) : null);
+  return prompts.filter((prompt) => prompt.conversation === conversation && line.has(prompt)).reverse();
 }
 
 export function stateOfWork(store: Store, target: Checkpoint, level: Level): string {

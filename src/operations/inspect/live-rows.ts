@@ -5,6 +5,7 @@ import type { Work } from '../../model/work.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
+import type { Store } from '../../store/store.ts';
 import { gapRow, type Row, rowOf } from './rows.ts';
 
 /** The checkpoint with which some work first showed in the journal. */
@@ -18,8 +19,13 @@ export class LiveRows {
   readonly #made = new WeakMap<Work, { readonly size: number; readonly row: Row }>();
 
   /** Newest first, for the journal's last checkpoints. `isWhole` says that there are none before them. */
-  of(oldestFirst: readonly Checkpoint[], problems: readonly Problem[] = [], isWhole = true): Row[] {
-    const { work } = this.#reader.read(oldestFirst, isWhole);
+  of(
+    store: Store | null,
+    oldestFirst: readonly Checkpoint[],
+    problems: readonly Problem[] = [],
+    isWhole = true,
+  ): Row[] {
+    const work = store ? this.#reader.read(store, oldestFirst, isWhole).work : [];
     const gaps = problems.filter(({ gap }) => gap);
     if (gaps.length === 0) return work.map((each) => this.#rowOf(each)).reverse();
 

@@ -16,8 +16,8 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
+import { suppose } from '../supposed.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
-import { appendEntries } from '../transaction.ts';
 
 /** Reads commits as a checkout would write them, so with the user's line endings and filters. */
 export class Checkouts {
@@ -72,7 +72,7 @@ export class Checkouts {
   }
 }
 
-/** For the reference `git:REV`. The first use makes it a minor checkpoint from elsewhere. */
+/** For the reference `git:REV`. It is a minor checkpoint from elsewhere. */
 export async function checkpointOfRevision(project: Context, revision: string): Promise<Checkpoint> {
   const { host, store } = project;
   const repository = new UserRepository(host, store.project);
@@ -90,7 +90,7 @@ export async function checkpointOfRevision(project: Context, revision: string): 
   const time = Math.min(Number(seconds) * 1000, 2 ** 47);
   const id = derivedId(time, `git:${commit}`);
   const add = async (scratch: string): Promise<Checkpoint> => {
-    const checkpoint: Checkpoint = {
+    return suppose(store, {
       type: 'checkpoint',
       id,
       parent: null,
@@ -101,9 +101,7 @@ export async function checkpointOfRevision(project: Context, revision: string): 
       description: headline(`${commit.slice(0, 7)} ${subject}`),
       origin: 'git',
       git: { commit, branch: null },
-    };
-    await appendEntries(project, [checkpoint]);
-    return checkpoint;
+    });
   };
   return checkpointById(store, id) ?? store.withUpkeepLock(() => checkpointById(store, id) ?? withScratch(store, add));
 }

@@ -4,27 +4,39 @@ import { FileWriter, type Written } from '../../adapters/workspace/write-files.t
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
-import type { Anchor, Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
-import { isReversal } from '../../store/entries.ts';
+import { Lineage } from '../../model/lineage.ts';
+import type { Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
+import { isReversal, sessionRefOf, type Tip, type TipEntry, type TipMove } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
+import { type ConversationId, conversationStartedBy } from '../../store/ids.ts';
+import type { Store } from '../../store/store.ts';
+import { currentSession } from '../../store/summary.ts';
+import { homeOf } from '../../store/visits.ts';
 import { askRecorder } from '../capture/ask-recorder.ts';
-import { appendCheckpoint, newCheckpointId, settle } from '../capture/checkpoint.ts';
+import { appendCheckpoint, type Draft, newCheckpointId, settle } from '../capture/checkpoint.ts';
 import { presentFiles } from '../capture/present-files.ts';
 import { takeSnapshot } from '../capture/take-snapshot.ts';
 import type { Context } from '../context.ts';
+import { recordSupposed } from '../supposed.ts';
 import type { Transaction } from '../transaction.ts';
-import { sessionNow } from '../worktrees/moved-agents.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
 import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
 import { conflictsOf, type OnProgress, type Plan } from './plan.ts';
-import { endOf } from './plan-conversation.ts';
+import { type ConversationPlan, endOf } from './plan-conversation.ts';
 import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
+import { bringWorktreeBack, removeWorktreeIfEmpty } from './worktree-return.ts';
 import type { ConversationWrite } from './write-conversation.ts';
 import { backUpSession } from './write-conversation.ts';
+
+/** One place's share of a plan, with that place locked. */
+export interface LockedPart extends Checked {
+  readonly project: Transaction;
+  readonly gathered: Gathered | null;
+}
 
 export interface Applied extends Written {
   readonly plan: Plan;
@@ -32,37 +44,58 @@ export interface Applied extends Written {
   readonly git: GitOutcome | undefined;
   /** The session that the conversation goes on in, if it has moved. */
   readonly session: SessionRef | null;
+  readonly elsewhere: readonly Applied[];
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
-function anchorBefore(
-  { host, store }: Context,
-  { owner, conversation }: Plan,
-): AgentSetup & { readonly anchor?: Anchor } {
+function anchorBefore({ store }: Context, { owner, conversation }: Plan): AgentSetup & Pick<Draft, 'anchor' | 'tip'> {
   if (owner === undefined) return {};
-  const now = sessionNow(host, { store, conversation: owner });
-  const session = now?.session ?? conversation?.from;
+  const home = homeOf(store, owner);
+  const session = currentSession(home.summary(), owner) ?? conversation?.from;
   try {
-    return session ? { anchor: endOf(session), ...presentSetup(now?.store ?? store, session) } : {};
+    if (!session) return {};
+    return { anchor: endOf(session), tip: Lineage.of(store).tipOf(owner), ...presentSetup(home, session) };
   } catch (error) {
     if (conversation) throw error;
     return {};
   }
 }
 
-/** Where the conversation is once the operation is done. `session` is given if it has moved. */
-function anchorAfter({ conversation }: Plan, safety: Checkpoint, session: SessionRef | null) {
-  const { anchor, settings, folder } = safety;
-  if (!session || !conversation) return { anchor, settings, folder };
-  const now = anchor?.agent === session.agent ? { settings } : {};
-  return { anchor: endOf(session), ...setupAfterRewind(session.agent, conversation.setup, now) };
+/** The conversation that goes on in a new session. A new worktree's fork is one of its own. */
+function conversationAfter(plan: ConversationPlan, { worktree }: Plan, { session }: SessionRef): ConversationId {
+  return worktree ? conversationStartedBy(session) : plan.conversation;
 }
 
-function takeSafety(
-  project: Transaction,
-  { plan, present }: Checked,
-  conversation: ConversationWrite | null,
-): Checkpoint {
+const takesWholeProject = ({ goal }: Plan): boolean => goal?.kind === 'return' && goal.paths.length === 0;
+
+function tipAfterRewind({ tip }: ConversationPlan, plan: Plan): Tip | null {
+  const cutsWithFiles = tip?.before !== undefined && takesWholeProject(plan) && !isReversal(plan.kind);
+  return cutsWithFiles ? { ...tip, withFiles: true } : tip;
+}
+
+/** Where the conversation is once the operation is done. `session` is given if it has moved. */
+function positionAfter(store: Store, plan: Plan, safety: Checkpoint, session: SessionRef | null) {
+  const { anchor, settings, folder, tip } = safety;
+  const { conversation: planned, owner, putsBack = [] } = plan;
+  const entries = (moves: readonly TipMove[]) => moves.map((move): TipEntry => ({ type: 'tip', ...move }));
+  if (!session || !planned)
+    return {
+      fields: { anchor, settings, folder, tip, conversation: owner },
+      tips: entries(putsBack.filter((move) => move.conversation !== owner)),
+    };
+
+  const conversation = conversationAfter(planned, plan, session);
+  const moved = { ...sessionRefOf(session), conversation, tip: tipAfterRewind(planned, plan) };
+  const tips = entries([...putsBack.filter((move) => move.conversation !== conversation), moved]);
+  const earlier = conversation === owner ? undefined : currentSession(store.summary(), conversation);
+  const replaces = earlier && { ...earlier, conversation, tip: Lineage.of(store).tipOf(conversation) };
+  const now = anchor?.agent === session.agent ? { settings } : {};
+  const setup = setupAfterRewind(session.agent, planned.setup, now);
+  return { fields: { anchor: endOf(session), ...setup, tip: moved.tip, conversation }, tips, replaces };
+}
+
+function takeSafety({ project, plan, present }: LockedPart, conversation: ConversationWrite | null): Checkpoint {
+  recordSupposed(project, plan.supposed);
   const id = newCheckpointId(project);
   const { kind, goal, worktree } = plan;
   const replaced = conversation?.overwrites;
@@ -80,7 +113,9 @@ function takeSafety(
     except: plan.options.except?.length ? plan.options.except : undefined,
     include: plan.options.include?.length ? plan.options.include : undefined,
     everything: ('scope' in plan.request && plan.request.scope === 'everything') || undefined,
-    series: plan.series ?? plan.options.series?.name,
+    number: plan.number,
+    bringsBack: plan.bringsBack ? true : undefined,
+    removes: plan.removesWorktree || undefined,
     askedIn: plan.askedIn,
     reason: plan.options.reason,
     backup: replaced ? backUpSession(project.store, replaced, id) : undefined,
@@ -93,14 +128,15 @@ function takeSafety(
   });
 }
 
+/** `elsewhere` is how another place's part has moved the conversation. */
 function recordCompletion(
-  project: Transaction,
-  { plan, present }: Checked,
+  { project, plan, present }: LockedPart,
   safety: Checkpoint,
   written: Written,
   session: SessionRef | null,
+  elsewhere: ConversationPlan | null,
 ): void {
-  const { kind, goal, worktree, alsoCaptured: edited } = plan;
+  const { kind, worktree, alsoCaptured: edited } = plan;
   const changed = new Set([...written.written, ...written.deleted]);
   // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
   const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
@@ -110,29 +146,41 @@ function recordCompletion(
     enter() {},
   };
   const snapshot = present.isOwnScan
-    ? takeSnapshot(project, { edited, hints })
+    ? takeSnapshot(project, { edited, hints: plan.bringsBack || plan.removesWorktree ? undefined : hints })
     : presentFiles(project, 'reading', { edited }).snapshot;
   const remarks = plan.request.kind === 'review' ? remarksThatHold(plan.request.remarks, changed) : undefined;
   const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.deadSession);
-  appendCheckpoint(project, snapshot, [...others, { by: 'rewind', conversation: plan.owner, paths: changed }], {
+  const { fields, tips, replaces } = positionAfter(project.store, plan, safety, session);
+  // Steps that were open here have ended, although the move of their conversation may be recorded in another place.
+  const sessions = project.store.summary().sessions.filter(({ conversation }) => conversation === plan.owner);
+  const draft: Draft = {
     trigger: 'restore',
     major: true,
     description: remarks ? describeReview(remarks) : plan.done,
     // The ignored files that a worktree was given go on being captured there.
     edited: worktree && edited.length > 0 ? [...new Set(edited)] : undefined,
     branch: plan.branch,
-    ...anchorAfter(plan, safety, session),
-    conversation: session ? plan.conversation?.conversation : plan.owner,
+    ...fields,
+    tip: elsewhere ? elsewhere.tip : fields.tip,
+    lapsed: elsewhere || plan.bringsBack ? sessions.map(({ anchor }) => anchor.session) : undefined,
     completes: {
       kind,
       target: plan.target ?? safety.id,
       safety: safety.id,
       abandons: plan.conversation?.abandons,
-      leaps: (goal?.kind === 'return' && goal.paths.length === 0) || undefined,
+      leaps: takesWholeProject(plan) || undefined,
+      replaces,
       conflicts: conflictsOf(plan).length || undefined,
       remarks,
     },
-  });
+  };
+  appendCheckpoint(
+    project,
+    snapshot,
+    [...others, { by: 'rewind', conversation: plan.owner, paths: changed }],
+    draft,
+    tips,
+  );
   settle(project);
 }
 
@@ -140,8 +188,9 @@ function recordCompletion(
  * Removes the temporary files of an operation that was cut short, and has the writer secure the files that it will
  * replace.
  */
-function prepare(project: Transaction, { plan, present }: Checked, writer: FileWriter): void {
+function prepare({ project, plan, present }: LockedPart): FileWriter {
   const { store, scanner } = project;
+  const writer = new FileWriter(store, plan.files, plan.folders);
   if (store.summary().unfinished) {
     if (!present.isOwnScan) takeSnapshot(project, { edited: plan.alsoCaptured });
     for (const listing of [scanner.root, scanner.privateRoot]) writer.sweepAll(listing);
@@ -154,27 +203,42 @@ function prepare(project: Transaction, { plan, present }: Checked, writer: FileW
     if (!present.isOwnScan) askRecorder(project, 'scan');
     throw error;
   }
+  store.objects.flush();
+  return writer;
 }
 
+async function writeFiles({ project, plan, gathered }: LockedPart, writer: FileWriter, onProgress?: OnProgress) {
+  if (plan.bringsBack) bringWorktreeBack(project, plan.bringsBack);
+  const written = await writer.write((done, total) => onProgress?.({ done, total }));
+  const git = gathered && changesGit(plan.git) ? applyGit(project, plan.git, gathered, plan.done) : undefined;
+  if (plan.removesWorktree) removeWorktreeIfEmpty(project);
+  return { ...written, git };
+}
+
+/** Every place has its safety checkpoint before any file is written. */
 export async function applyPlan(
-  project: Transaction,
-  checked: Checked,
+  main: LockedPart,
+  others: readonly LockedPart[],
   conversation: ConversationWrite | null,
-  gathered: Gathered | null,
   onProgress?: OnProgress,
 ): Promise<Applied> {
-  const { plan } = checked;
-  const writer = new FileWriter(project.store, plan.files, plan.folders);
-  prepare(project, checked, writer);
-  project.store.objects.flush();
-  const safety = takeSafety(project, checked, conversation);
-  project.store.flush();
+  const { plan } = main;
+  const prepared = [main, ...others].map((part) => ({ part, writer: prepare(part) }));
+  const begun = prepared.map(({ part, writer }) => {
+    const safety = takeSafety(part, part === main ? conversation : null);
+    part.project.store.flush();
+    return { part, writer, safety };
+  });
   try {
-    const written = await writer.write((done, total) => onProgress?.({ done, total }));
-    const git = gathered && changesGit(plan.git) ? applyGit(project, plan.git, gathered, plan.done) : undefined;
-    const session = (await conversation?.write()) ?? null;
-    recordCompletion(project, checked, safety, written, session);
-    return { ...written, plan, safety: safety.id, git, session };
+    const results = [];
+    for (const each of begun) results.push({ ...each, written: await writeFiles(each.part, each.writer, onProgress) });
+    const moved = (await conversation?.write()) ?? null;
+    const [first, ...elsewhere] = results.map(({ part, safety, written }): Applied => {
+      const session = part === main ? moved : null;
+      recordCompletion(part, safety, written, session, part === main ? null : plan.conversation);
+      return { ...written, plan: part.plan, safety: safety.id, session, elsewhere: [] };
+    });
+    return { ...(first as Applied), elsewhere };
   } catch (error) {
     const { message, hint = '' } = toFailure(error);
     const next = isReversal(plan.kind)

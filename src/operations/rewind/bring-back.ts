@@ -6,12 +6,12 @@ import { shellLine } from '../../base/text.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
-import { liveAgents } from '../../store/live-agents.ts';
+import { agentsAround } from '../../store/live-agents.ts';
 import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf } from '../../store/summary.ts';
+import { homeOf } from '../../store/visits.ts';
 import type { Context } from '../context.ts';
-import { sessionOfAgent } from '../worktrees/moved-agents.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT } from './greetings.ts';
 import { type LostAgent, lostAgent, tellInTerminal } from './lost-agent.ts';
@@ -50,7 +50,8 @@ export function leaveResumeNote({ store }: Context, to: Resumable, stopped: Held
     cwd: last?.cwd ?? store.project,
     // If a rewind did not stop the agent and is then undone, the agent is already on this session, and nothing waits.
     waiting:
-      (plan !== undefined || stopped !== null) && !liveAgents(store).some((other) => other.session === session.session),
+      (plan !== undefined || stopped !== null) &&
+      !agentsAround(store).some(({ process }) => process.session === session.session),
     oldSessionPrompted: false,
     leftBehind: sessionsLeftBehind(earlier, session, plan),
   };
@@ -113,10 +114,14 @@ export function tellIfUnheard(approved: Plan, stopped: HeldAgent | null, lost: L
  * settings are left out if they cannot be read. Returns null if the agent is back.
  */
 export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<LostAgent | null> {
-  const open = unlessUnreadable(() => sessionOfAgent(project, stopped.process));
-  const { store, session } = open ?? { store: project.store, session: stopped.process };
+  const session = stopped.process;
   const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
-  const to = { session, prompt: null, greeting, ...unlessUnreadable(() => presentSetup(store, session)) };
+  const to = {
+    session,
+    prompt: null,
+    greeting,
+    ...unlessUnreadable(() => presentSetup(homeOf(project.store, session.session), session)),
+  };
   try {
     if (stopped instanceof PausedAgent) await stopped.moveTo(project.store, to);
     else await stopped.restart(project.store, to);

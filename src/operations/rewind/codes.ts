@@ -84,7 +84,13 @@ export type PlanNote =
   | { readonly kind: 'stays-staged'; readonly paths: readonly string[] }
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
-  | { readonly kind: 'worktree-removed' }
+  | { readonly kind: 'worktree-returns'; readonly branch: string | null }
+  /** The rewound turns worked in that place too, and something else has deleted it. */
+  | { readonly kind: 'place-gone'; readonly project: string; readonly checkpoint: CheckpointId }
+  /** A command moved to that place as it ran, so no checkpoint there is from before it. */
+  | { readonly kind: 'entered-late'; readonly project: string }
+  /** Recording began in the middle of the target's turn. */
+  | { readonly kind: 'began-mid-turn' }
   | { readonly kind: 'git-refused'; readonly cause: GitRefusal }
   | { readonly kind: 'head-moved'; readonly from: GitHead; readonly to: GitHead }
   | { readonly kind: 'commits-stay'; readonly commits: readonly string[]; readonly hasMore: boolean }

@@ -15,7 +15,8 @@ import { isRunning } from '../../base/processes.ts';
 import { spawnOrphan } from '../../base/programs.ts';
 import { readState, writeState } from '../../base/saved-state.ts';
 import { dropSpareClaims } from '../../store/lock.ts';
-import { openContext } from '../context.ts';
+import { openStore } from '../../store/open-store.ts';
+import { contextOf } from '../context.ts';
 import { updateHistoryLater } from '../inspect/git-history/later.ts';
 import { execute } from './execute.ts';
 import { describeLostAgent } from './lost-agent.ts';
@@ -56,7 +57,9 @@ export async function serveRewind(host: Host, file: string, send: (line: string)
     fs.rmSync(file, { force: true });
     if (!plan) throw new Refusal('cut-short', `The plan ${file} could not be read.`);
     const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
-    const project = openContext({ ...host, cwd: plan.project });
+    const store = openStore(host, plan.project, true);
+    if (!store) throw new Refusal('no-store', `There are no checkpoints for ${plan.project}.`);
+    const project = contextOf({ ...host, cwd: plan.project }, store);
     report({ outcome: await execute(project, plan, onProgress) });
     updateHistoryLater(project);
   } catch (error) {

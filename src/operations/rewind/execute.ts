@@ -2,7 +2,7 @@
 //
 //   1. fetch any git objects that are needed     git/gather.ts
 //   2. stop or pause the agent                   stopped-agent.ts, paused-agent.ts
-//   3. lock, and check that the plan holds       still-holds.ts
+//   3. lock each place, and check the plan       still-holds.ts
 //   4. safety checkpoint, files, git,            apply.ts
 //      conversation, journal
 //   5. unlock, and bring the agent back          finish.ts
@@ -13,10 +13,12 @@ import { describeError, Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
+import { contextAt } from '../context.ts';
+import { suppose } from '../supposed.ts';
 import type { Transaction } from '../transaction.ts';
-import { transact } from '../transaction.ts';
+import { transactInAll } from '../transaction.ts';
 import type { Applied } from './apply.ts';
-import { applyPlan } from './apply.ts';
+import { applyPlan, type LockedPart } from './apply.ts';
 import { restartAsItWas } from './bring-back.ts';
 import { finish } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
@@ -24,99 +26,125 @@ import { changesGit } from './git/plan-git.ts';
 import { describeLostAgent } from './lost-agent.ts';
 import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
-import { type OnProgress, PlanChanged } from './plan.ts';
-import { planOperation } from './planner.ts';
-import type { Checked } from './still-holds.ts';
+import { type OnProgress, PlanChanged, partsOf, pathAsAsked, writesFiles } from './plan.ts';
+import { optionsFor, planOperation } from './planner.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
 import { StoppedAgent } from './stopped-agent.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
-interface Stopped {
-  readonly agent: HeldAgent;
-  /** What it was doing until we stopped it. */
-  readonly claims: readonly Claim[];
+/** One place's share of the plan. */
+interface Part {
+  readonly project: Context;
+  readonly approved: Plan;
+  gathered: Gathered | null;
+  /** What the agent was doing there until we stopped it. */
+  claims: readonly Claim[];
 }
 
-/** The agent is stopped before the lock is taken, because the hook that it runs as it exits needs that lock. */
-async function stopAgent(project: Context, { plan: { agent }, present }: Checked): Promise<Stopped | null> {
+type Parts = readonly [main: Part, ...others: Part[]];
+
+function partOf(here: Context, approved: Plan): Part {
+  const store = here.store.at(approved.project);
+  if (!store) throw new Refusal('plan-changed', `${approved.project} has no store any more. Nothing was written.`);
+  for (const checkpoint of approved.supposed) suppose(store, checkpoint);
+  return { project: store === here.store ? here : contextAt(here, store), approved, gathered: null, claims: [] };
+}
+
+/**
+ * The agent is stopped before the lock is taken, because the hook that it runs as it exits needs that lock. The plan is
+ * checked here as well as under the lock, so that an outdated one does not stop the agent for nothing.
+ */
+async function stopAgent(parts: Parts): Promise<HeldAgent | null> {
+  const [{ project, approved }] = parts;
+  if (approved.agent?.action !== 'restart') return null;
+  const checked = parts.map((part) => stillHolds(part.project, part.approved, []));
+  if (checked.includes(null)) throw planChangedError(parts);
+  const agent = checked[0]?.plan.agent;
   if (agent?.action !== 'restart') return null;
   const conversation = conversationOf(project.store.summary(), agent.process.session);
-  const claims = present.claims.filter((claim) => claim.conversation === conversation);
-  if (agent.terminal.kind === 'plugin') return { agent: await PausedAgent.pause(project, agent.process), claims };
-  return { agent: await StoppedAgent.stop(project.host, agent.process, agent.terminal), claims };
+  for (const [index, part] of parts.entries())
+    part.claims = checked[index]?.present.claims.filter((claim) => claim.conversation === conversation) ?? [];
+  if (agent.terminal.kind === 'plugin') return PausedAgent.pause(project, agent.process);
+  return StoppedAgent.stop(project.host, agent.process, agent.terminal);
 }
 
 /** Null, with nothing written, when the plan no longer holds. */
 async function writeIfItHolds(
-  transaction: Transaction,
-  approved: Plan,
-  claims: readonly Claim[],
-  gathered: Gathered | null,
+  parts: Parts,
+  transactions: readonly Transaction[],
   onProgress?: OnProgress,
 ): Promise<Applied | null> {
-  const checked = stillHolds(transaction, approved, claims);
-  if (!checked || checked.plan.agent?.action === 'restart') return null;
-  const planned = checked.plan.conversation;
-  const conversation = planned && prepareConversationWrite(transaction, planned);
+  const locked = transactions.flatMap((project, index): LockedPart[] => {
+    const part = parts[index];
+    const checked = part && stillHolds(project, part.approved, part.claims);
+    return checked ? [{ ...checked, project, gathered: part.gathered }] : [];
+  });
+  const [main, ...others] = locked;
+  if (!main || locked.length < parts.length || main.plan.agent?.action === 'restart') return null;
+  const planned = main.plan.conversation;
+  const conversation = planned && prepareConversationWrite(main.project, planned);
   if (planned && !conversation) return null;
-  return applyPlan(transaction, checked, conversation, gathered, onProgress);
+  return applyPlan(
+    main,
+    others.filter((part) => !part.plan.isNeedless || writesFiles(part.plan)),
+    conversation,
+    onProgress,
+  );
 }
 
-function planChangedError(project: Context, approved: Plan): PlanChanged {
-  const { request, options } = approved;
-  const plan = planOperation(project, request, options);
-  const changedBefore = [...new Set([...(options.changedBefore ?? []), ...differingPaths(approved, plan)])];
-  return new PlanChanged({ ...plan, options: { ...options, changedBefore } });
+function planChangedError(parts: Parts): PlanChanged {
+  const [{ project, approved }] = parts;
+  const { request, options } = approved.asked;
+  const plan = planOperation(
+    partOf(project, { ...approved, project: approved.asked.project }).project,
+    request,
+    options,
+  );
+  const changed = partsOf(plan).flatMap((fresh) => {
+    const shown = partsOf(approved).find((part) => part.project === fresh.project);
+    return shown ? differingPaths(shown, fresh).map((path) => pathAsAsked(fresh, path)) : [];
+  });
+  const changedBefore = [...new Set([...(options.changedBefore ?? []), ...changed])];
+  const asked = { ...plan.asked, options: { ...options, changedBefore } };
+  const roots = partsOf(plan).map((part) => part.project);
+  const again = (part: Plan): Plan => ({ ...part, asked, options: optionsFor(part.project, roots, asked) });
+  return new PlanChanged({ ...again(plan), elsewhere: plan.elsewhere.map(again) });
 }
 
 /** Throws if the agent is lost as well, since that is what the user must hear first. */
-async function bringBackAfterFailure(project: Context, stopped: Stopped | null, approved: Plan, failure: string) {
-  const lost = stopped && (await restartAsItWas(project, stopped.agent, approved));
+async function bringBackAfterFailure({ project, approved }: Part, stopped: HeldAgent | null, failure: string) {
+  const lost = stopped && (await restartAsItWas(project, stopped, approved));
   if (lost) throw new Refusal('agent-failed', describeLostAgent(lost), failure);
 }
 
-async function executeWith(
-  project: Context,
-  approved: Plan,
-  gathered: Gathered | null,
-  onProgress?: OnProgress,
-): Promise<Outcome> {
-  let stopped: Stopped | null = null;
-  if (approved.agent?.action === 'restart') {
-    // The plan is checked here as well as under the lock, so that an outdated one does not stop the agent for nothing.
-    const checked = stillHolds(project, approved, []);
-    if (!checked) throw planChangedError(project, approved);
-    stopped = await stopAgent(project, checked);
-  }
-  const claims = stopped?.claims ?? [];
+async function executeWith(parts: Parts, onProgress?: OnProgress): Promise<Outcome> {
+  const [main] = parts;
+  const stopped = await stopAgent(parts);
   let applied: Applied | null;
   try {
-    applied = await transact(project, (transaction) =>
-      writeIfItHolds(transaction, approved, claims, gathered, onProgress),
-    );
+    const projects = parts.map(({ project }) => project);
+    applied = await transactInAll(projects, (transactions) => writeIfItHolds(parts, transactions, onProgress));
   } catch (error) {
-    await bringBackAfterFailure(project, stopped, approved, describeError(error));
+    await bringBackAfterFailure(main, stopped, describeError(error));
     throw error;
   }
   if (!applied) {
-    await bringBackAfterFailure(
-      project,
-      stopped,
-      approved,
-      'Things had changed since the plan, so nothing was written.',
-    );
-    throw planChangedError(project, approved);
+    await bringBackAfterFailure(main, stopped, 'Things had changed since the plan, so nothing was written.');
+    throw planChangedError(parts);
   }
-  return finish(project, applied, stopped?.agent ?? null, approved);
+  return finish(main.project, applied, stopped, main.approved);
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
-export async function execute(project: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
-  const { git, options } = approved;
-  const gathered = changesGit(git) ? await gatherObjects(project, git, options.force === true) : null;
+export async function execute(here: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
+  const parts: Parts = [partOf(here, approved), ...approved.elsewhere.map((part) => partOf(here, part))];
   try {
-    return await executeWith(project, approved, gathered, onProgress);
+    for (const part of parts) {
+      const { git, options } = part.approved;
+      if (changesGit(git)) part.gathered = await gatherObjects(part.project, git, options.force === true);
+    }
+    return await executeWith(parts, onProgress);
   } finally {
-    gathered?.discard();
+    for (const { gathered } of parts) gathered?.discard();
   }
 }

@@ -4,10 +4,11 @@
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { listPaths } from '../../base/text.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
+import { sessionRefOf } from '../../store/entries.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
+import { homeOf } from '../../store/visits.ts';
 import type { Context } from '../context.ts';
-import { sessionOfAgent, shareNewSession } from '../worktrees/moved-agents.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote, tellIfUnheard } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
@@ -40,6 +41,23 @@ function withReceipt(to: Resumable, receipt: string, stopped: HeldAgent | null):
   return { ...to, greeting: [receipt, ...reminder].join('\n') };
 }
 
+/** What became of the files. */
+function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere }: Applied): Outcome {
+  const failed = kept.map(({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }));
+  return {
+    project: plan.project,
+    safety,
+    written,
+    deleted,
+    conflicts: conflictsOf(plan),
+    kept: [...plan.kept, ...failed],
+    git,
+    conversation: null,
+    resumption: null,
+    elsewhere: elsewhere.map(outcomeOf),
+  };
+}
+
 /**
  * `approved` is the plan as the user's command made it. It is needed for `caller`, because `applied.plan` was checked
  * again in the detached process, which is not the agent's child.
@@ -50,26 +68,23 @@ export async function finish(
   stopped: HeldAgent | null,
   approved: Plan,
 ): Promise<Outcome> {
-  const { plan, safety, written, deleted, git } = applied;
-  const failed = applied.kept.map(
-    ({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }),
-  );
-  const conflicts = conflictsOf(plan);
-  const files = { safety, written, deleted, conflicts, kept: [...plan.kept, ...failed], git };
+  const { plan } = applied;
+  const files = outcomeOf(applied);
+  const { conflicts } = files;
   const unresolved = conflicts.length > 0 ? ` These have conflicts to resolve: ${listPaths(conflicts)}.` : '';
   const digest = plan.digest && writesFiles(plan) ? plan.digest + unresolved : null;
   if (plan.kind === 'undo' && !applied.session) withdrawDigest(project, plan);
 
-  if (applied.session) shareNewSession(project, applied.session);
-  const open = stopped && !applied.session ? sessionOfAgent(project, stopped.process) : undefined;
-  const session = applied.session ?? open?.session;
-  if (!session) return { ...files, conversation: null, resumption: digest ? leaveDigest(project, plan, digest) : null };
-  const setup = open ? presentSetup(open.store, session) : recordedSetup(project.store, session);
+  const session = applied.session ?? (stopped && sessionRefOf(stopped.process));
+  if (!session) return { ...files, resumption: digest ? leaveDigest(project, plan, digest) : null };
+  const setup = applied.session
+    ? recordedSetup(project.store, session)
+    : presentSetup(homeOf(project.store, session.session), session);
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
   const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
   if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);
-  if (!applied.session) return { ...files, conversation: null, resumption };
+  if (!applied.session) return { ...files, resumption };
   const conversation = {
     agent: session.agent,
     session: session.session,

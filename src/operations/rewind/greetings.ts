@@ -4,24 +4,25 @@
 
 import { basename } from 'node:path';
 import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
+import { asOneOutcome, asOnePlan } from './as-one.ts';
 import { describeRef } from './names.ts';
 import { besideLost, lostIn, type Outcome, type Plan, vanishedIn } from './plan.ts';
 
 const LONGEST_PROMPT = 1500;
 
-type FilesOutcome = Pick<Outcome, 'written' | 'deleted' | 'conflicts' | 'kept' | 'git'>;
-
 export const NOT_CARRIED_OUT =
   'rewind-tui stopped this agent for a rewind, but could not finish. `rewind-tui status` says if anything was changed.';
 
-export function receiptFor(plan: Plan, { written, deleted, conflicts, kept, git }: FilesOutcome): string {
-  const { done, kind, project, options } = plan;
+export function receiptFor(parts: Plan, outcome: Outcome): string {
+  const plan = asOnePlan(parts);
+  const { written, deleted, conflicts, kept, git } = asOneOutcome(parts, outcome);
+  const { done, kind } = plan;
   const changes = [
     ...(written.length > 0 ? [`wrote ${count(written.length, 'file')}`] : []),
     ...(deleted.length > 0 ? [`deleted ${count(deleted.length, 'file')}`] : []),
   ];
-  const others = options.series?.projects.filter((root) => root !== project).map((root) => basename(root)) ?? [];
-  const where = others.length > 0 ? ` in ${basename(project)}, after its plan for ${listPaths(others)}` : '';
+  const places = [outcome, ...outcome.elsewhere].map(({ project }) => basename(project));
+  const where = places.length > 1 ? ` in ${listPaths(places)}` : '';
   const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
   const lost = lostIn(plan).map(({ path }) => path);

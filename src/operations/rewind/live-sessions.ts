@@ -8,7 +8,7 @@ import type { Host } from '../../base/host.ts';
 import { commandLine, descriptorNamedBy } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import { type AgentProcess, liveAgents } from '../../store/live-agents.ts';
+import { type AgentProcess, agentsAround } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
@@ -17,6 +17,8 @@ import { waitsForThisCommand } from './caller.ts';
 export interface LiveSession {
   readonly process: AgentProcess;
   readonly conversation: ConversationId;
+  /** The place that it is in now. */
+  readonly project: string;
   /** The agent's own status is used where it has one, because a turn can end without any hook being sent. */
   readonly working: boolean;
   /** It is in mid-turn, and needs an answer. Where only the hooks tell, this lasts until the step has ended. */
@@ -25,8 +27,8 @@ export interface LiveSession {
 }
 
 export function liveSessions(store: Store): LiveSession[] {
-  const summary = store.summary();
-  return liveAgents(store).map((process) => {
+  return agentsAround(store).map(({ process, home }) => {
+    const summary = home.summary();
     const state = sessionState(summary, process.session);
     const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
     const isBusy = own !== 'idle' && !waitsForThisCommand(process, state);
@@ -34,6 +36,7 @@ export function liveSessions(store: Store): LiveSession[] {
     const hasAsked = own ? own === 'waiting' : state?.steps.some((step) => step.isWaiting) === true;
     return {
       process,
+      project: home.project,
       working,
       isWaiting: working && hasAsked,
       state,

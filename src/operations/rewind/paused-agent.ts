@@ -10,6 +10,7 @@ import { leaveGreeting } from '../../store/greeting.ts';
 import { type AgentProcess, forgetAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
+import { homeOf, otherPlacesOf } from '../../store/visits.ts';
 import { HOOK_LIMIT } from '../capture/hook.ts';
 import type { Context } from '../context.ts';
 import { destinationOf, type Resumable } from './resumable.ts';
@@ -42,14 +43,15 @@ export class PausedAgent {
       );
     }
     // The turn's end may be reported by another of the agent's processes, and must not come after the rewind.
+    const home = homeOf(store, process.session);
     const isOver = () => {
-      const state = sessionState(store.summary(), process.session);
+      const state = sessionState(home.summary(), process.session);
       return !state || !isMidTurn(state);
     };
     await waitFor(isOver, HOOK_LIMIT, 25);
     // Forgetting the process makes it look stopped to the executor. If the user sends it a prompt meanwhile, that hook
     // records it again, and the plan no longer holds.
-    forgetAgentProcess(store, process);
+    for (const place of [store, ...otherPlacesOf(store, process.session)]) forgetAgentProcess(place, process);
     return new PausedAgent(host, process, switcher);
   }
 

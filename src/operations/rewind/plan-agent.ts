@@ -8,7 +8,7 @@ import type { LiveSession, Restartability, RestartObstacle } from './live-sessio
 import { liveSessions, restartability } from './live-sessions.ts';
 import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
-import { writesFiles } from './plan.ts';
+import { type Plan, writesFiles } from './plan.ts';
 import type { ExecutionOptions } from './request.ts';
 
 export interface AgentsAndObstacle {
@@ -17,7 +17,7 @@ export interface AgentsAndObstacle {
   readonly obstacle: Obstacle | null;
 }
 
-type DraftPlan = Proposal & FilesPlan;
+type DraftPlan = Proposal & FilesPlan & Pick<Plan, 'elsewhere' | 'isPart'>;
 
 /** The agent that the plan concerns. Where no conversation is meant, it is the one that is at work. */
 function concernedSession(all: readonly LiveSession[], { owner, conversation }: DraftPlan): LiveSession | undefined {
@@ -63,7 +63,7 @@ function planAgent({ host, store }: Context, draft: DraftPlan, options: Executio
   const subject = concernedSession(all, draft);
   const others = writesFiles(draft) ? all.filter((other) => other.working && other !== subject) : [];
   const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
-  if (!subject) return { agent: null, notes, obstacle: null };
+  if (!subject || draft.isPart) return { agent: null, notes, obstacle: null };
 
   const { process, working, state } = subject;
   const about = { process, working, caller: callerOf(process, state) };

@@ -7,14 +7,13 @@ import type { Host } from '../../base/host.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import { setupAt } from '../../model/agent-setup.ts';
 import { checkpointById } from '../../model/checkpoints.ts';
-import { turnsAbandoned } from '../../model/lineage.ts';
-import { type Anchor, type Checkpoint, isLocal, type SessionRef, sessionRefOf } from '../../store/entries.ts';
+import { Lineage } from '../../model/lineage.ts';
+import { type Anchor, type Checkpoint, isLocal, type SessionRef, sessionRefOf, type Tip } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../context.ts';
 import type { OpenSource, SessionSource, Transcripts } from '../inspect/transcripts.ts';
-import { type Part, promptsElsewhere } from '../worktrees/conversation-parts.ts';
 import { startableSetup } from './setup.ts';
 
 export interface ConversationOptions {
@@ -45,8 +44,6 @@ export type ConversationNote =
   | { readonly kind: 'attachments-lost'; readonly count: number }
   /** The agent's shell was in this folder, but its session belongs in another, where it is started. */
   | { readonly kind: 'other-folder'; readonly shellFolder: string; readonly folder: string }
-  /** These prompts go too. They were typed in other projects, so `abandons` lacks them. */
-  | { readonly kind: 'turns-elsewhere'; readonly count: number; readonly projects: readonly string[] }
   /** What is overwritten here may live on in a copy that a service keeps. */
   | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
 
@@ -58,7 +55,10 @@ export type ConversationPlan = ConversationMethod & {
   readonly anchor: Anchor;
   /** The undone prompt. */
   readonly prompt: string | null;
+  /** Its tip afterwards, the turns that it loses, and the last that it has now. */
+  readonly tip: Tip | null;
   readonly abandons: readonly CheckpointId[];
+  readonly latestTurn: CheckpointId | undefined;
   /** What the agent had at that moment. */
   readonly setup: AgentSetup;
   /** A session that exists is replaced, so its agent must have stopped first. */
@@ -202,10 +202,14 @@ function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
   return service ? [{ kind: 'remote-copy', agent, service }] : [];
 }
 
-function elsewhereNotes(host: Host, here: Part, target: Checkpoint): ConversationNote[] {
-  const prompts = isLocal(target) ? promptsElsewhere(host, here, target.time) : [];
-  const projects = [...new Set(prompts.map(({ store }) => store.project))];
-  return prompts.length > 0 ? [{ kind: 'turns-elsewhere', count: prompts.length, projects }] : [];
+/** What becomes of a conversation's turns if it gets a new tip. */
+function moveOf(
+  store: Store,
+  conversation: ConversationId,
+  tip: Tip | null,
+): Pick<ConversationPlan, 'tip' | 'abandons' | 'latestTurn'> {
+  const lineage = Lineage.of(store);
+  return { tip, abandons: lineage.turnsLostWith(conversation, tip), latestTurn: lineage.tipOf(conversation)?.turn };
 }
 
 /** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
@@ -227,13 +231,12 @@ export function planConversation(
   if (anchor.subagent) notes.push({ kind: 'subagent' });
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
   if (approach.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
-  const abandons = isLocal(target) ? turnsAbandoned(store, conversation, target) : [];
-  notes.push(...elsewhereNotes(host, { store, conversation }, target));
+  const move = moveOf(store, conversation, Lineage.of(store).tipAt(target));
   const then = setupAt(store, target);
   const setup = startableSetup(store, anchor, then);
   if (then.folder && setup.folder && setup.folder !== then.folder)
     notes.push({ kind: 'other-folder', shellFolder: then.folder, folder: setup.folder });
-  return { ...approach, conversation, from, anchor, abandons, notes, setup };
+  return { ...approach, conversation, ...move, from, anchor, notes, setup };
 }
 
 /** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
@@ -249,17 +252,26 @@ export function conversationIfPossible(project: Context, target: Checkpoint): Co
   }
 }
 
-/** A fork at a moment that no checkpoint has. It leaves no recorded turn behind. */
+/** A fork at a moment that no checkpoint has. */
 export function planFork(
   { host, store, transcripts }: Context,
   conversation: ConversationId,
   anchor: Anchor,
+  tip: Tip | null,
   prompt?: string,
 ): ConversationPlan {
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
   const approach = approachByCutting(transcripts, { prompt }, anchor, from, false);
   checkForkable(host, from.agent, approach);
-  return { ...approach, conversation, from, anchor, abandons: [], notes: attachmentNotes(approach), setup: {} };
+  return {
+    ...approach,
+    ...moveOf(store, conversation, tip),
+    conversation,
+    from,
+    anchor,
+    notes: attachmentNotes(approach),
+    setup: {},
+  };
 }
 
 /** A fork of all that a conversation holds now. Null if there is none, or it cannot be read. */
@@ -267,7 +279,7 @@ export function planForkAtEnd(project: Context, conversation: ConversationId | u
   const session = conversation && currentSession(project.store.summary(), conversation);
   if (!conversation || !session) return null;
   try {
-    return planFork(project, conversation, endOf(session));
+    return planFork(project, conversation, endOf(session), Lineage.of(project.store).tipOf(conversation));
   } catch (error) {
     if (error instanceof Refusal) return null;
     throw error;

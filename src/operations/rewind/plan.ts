@@ -1,12 +1,13 @@
 // The one value that describes an operation. It is shown, and then it is what is executed. It is plain data, so that it
 // can be handed to the detached executor.
 
+import { join } from 'node:path';
 import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { FileChange, FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
-import type { GitHead, OperationKind } from '../../store/entries.ts';
+import type { ForeignCheckpoint, GitHead, OperationKind, TipMove } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Omitted } from '../../store/private-files.ts';
@@ -20,6 +21,7 @@ import { changesGit, type GitPlan } from './git/plan-git.ts';
 import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
+import type { WorktreeReturn } from './worktree-return.ts';
 
 /** `before` is the file as it is now, and `after` as it will be. */
 export interface PlannedFile extends FileChange {
@@ -75,20 +77,13 @@ export interface Proposal {
   readonly worktree?: string;
   /** Text to fill in for the agent afterwards, unsent. */
   readonly digest?: string;
-  /** An undo or a redo: the operations in other projects that belong with the one that it takes back. */
-  readonly companions?: readonly Companion[];
-  /** The series of that operation. It carries on the name, so that parts which were undone one by one are redone together. */
-  readonly series?: string;
+  /** Other conversations that return to where they were, as those of a branch that is gone back to. */
+  readonly putsBack?: readonly TipMove[];
+  /** It takes back the operation that brought this worktree back. */
+  readonly removesWorktree?: boolean;
   /** It has to be in the journal even if it changes nothing. */
   readonly isAlwaysRecorded?: boolean;
   readonly notes: readonly PlanNote[];
-}
-
-export interface Companion {
-  readonly root: string;
-  /** As that project knows it. */
-  readonly conversation: ConversationId;
-  readonly movesConversation: boolean;
 }
 
 /** The state that a plan was made in. While the project is still in it, the plan holds. */
@@ -107,6 +102,20 @@ export interface Plan extends Proposal, FilesPlan {
   readonly request: OperationRequest;
   readonly options: ExecutionOptions;
   readonly project: string;
+  /** What was asked for, and in which place. The request and the options above are this place's share of that. */
+  readonly asked: { readonly project: string; readonly request: OperationRequest; readonly options: ExecutionOptions };
+  /** Its place shares a store with that one. */
+  readonly isInAskedStore: boolean;
+  /** What it does to the files of the conversation's other places. */
+  readonly elsewhere: readonly Plan[];
+  /** It is in another plan's `elsewhere`, and that one sees to the agent. */
+  readonly isPart: boolean;
+  /** See `Intent`. */
+  readonly number: number | undefined;
+  /** The place is a worktree that has been removed, and git is to have it again. */
+  readonly bringsBack: WorktreeReturn | undefined;
+  /** The checkpoints from elsewhere that it relies on, which are recorded with it. */
+  readonly supposed: readonly ForeignCheckpoint[];
   /** The folder that it was asked for in. */
   readonly cwd: string;
   /** The conversation from whose agent or window the user asked for it. */
@@ -121,6 +130,7 @@ export interface Plan extends Proposal, FilesPlan {
 export type OnProgress = (progress: Progress) => void;
 
 export interface Outcome {
+  readonly project: string;
   readonly safety: CheckpointId;
   readonly written: readonly string[];
   readonly deleted: readonly string[];
@@ -136,10 +146,24 @@ export interface Outcome {
   } | null;
   readonly resumption: Resumption | null;
   readonly git?: GitOutcome;
+  /** In the other places that it has changed. */
+  readonly elsewhere: readonly Outcome[];
 }
 
-export const writesFiles = ({ files, folders, git }: FilesPlan): boolean =>
-  files.length + folders.length > 0 || changesGit(git);
+/** One of a plan's paths as the user gives it: in full, unless it is in the place where they asked. */
+export const pathAsAsked = ({ project, asked }: Pick<Plan, 'project' | 'asked'>, path: string): string =>
+  project === asked.project ? path : join(project, path);
+
+export const partsOf = (plan: Plan): Plan[] => [plan, ...plan.elsewhere];
+
+export function writesFiles({
+  files,
+  folders,
+  git,
+  elsewhere = [],
+}: FilesPlan & Partial<Pick<Plan, 'elsewhere'>>): boolean {
+  return files.length + folders.length > 0 || changesGit(git) || elsewhere.some(writesFiles);
+}
 
 export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
   !writesFiles(plan) && plan.conversation === null && plan.branch === undefined;

@@ -1,13 +1,13 @@
-// Works out a plan from a request. It writes nothing but objects and the record of an agent's process, and takes no lock.
+// Works out a plan from a request. It writes nothing but objects, and takes no lock.
 
+import { join, relative, resolve } from 'node:path';
 import { resolveLinks } from '../../base/files.ts';
-import { checkpointById, requireCheckpoint } from '../../model/checkpoints.ts';
+import { isWithin } from '../../base/project-paths.ts';
+import { tipsLostSince } from '../../model/lineage.ts';
 import type { Context } from '../context.ts';
-import { partsOf } from '../worktrees/conversation-parts.ts';
-import { shareAgents } from '../worktrees/moved-agents.ts';
-import { checkWorktreeRemains, removedWorktreeNotes } from '../worktrees/removed-worktree.ts';
-import { workElsewhereNotes } from '../worktrees/work-elsewhere.ts';
-import type { PlanNote } from './codes.ts';
+import { contextAt } from '../context.ts';
+import { supposedUpTo } from '../supposed.ts';
+import type { Obstacle, PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { proposeBranch } from './kinds/branch.ts';
 import { proposeFill } from './kinds/fill.ts';
@@ -24,6 +24,9 @@ import { changesNothing } from './plan.ts';
 import { adoptOnlyLiveAgent, planAgentsAndObstacle } from './plan-agent.ts';
 import { conversationAskedFrom } from './present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
+import type { Share } from './spread.ts';
+import { nextNumber, spread } from './spread.ts';
+import { planWorktreeReturn } from './worktree-return.ts';
 
 function propose(project: Context, request: OperationRequest): Proposal {
   switch (request.kind) {
@@ -51,55 +54,111 @@ function propose(project: Context, request: OperationRequest): Proposal {
   }
 }
 
-/** What the operation leaves in other projects. One of a series leaves nothing, since the others see to that. */
-function otherProjectsNotes(project: Context, request: OperationRequest, proposal: Proposal): PlanNote[] {
-  const { kind, goal, companions = [] } = proposal;
-  if (request.kind === 'restore' && goal?.paths.length === 0)
-    return workElsewhereNotes(project, requireCheckpoint(project.store, request.target));
-  return companions.map(({ root }) => ({ kind: 'part-elsewhere', project: root, command: kind }));
-}
+/** What one place's plan takes from the whole. */
+type Whole = Pick<Plan, 'asked' | 'isInAskedStore' | 'cwd' | 'elsewhere' | 'isPart' | 'notes'>;
 
-export function planOperation(project: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
-  const { store } = project;
+function planIn(project: Context, request: OperationRequest, options: ExecutionOptions, whole: Whole): Plan {
+  const { host, store } = project;
   // These are read first, so that whatever happens while the plan is made counts as having happened after it.
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
   const proposal = propose(project, request);
-  if (proposal.conversation) {
-    const target = checkpointById(store, proposal.target ?? undefined);
-    // A fill takes the conversation to a new folder, which is the way out that the refusal gives.
-    if (target && request.kind !== 'fill') checkWorktreeRemains(project, target);
-    const here = { store, conversation: proposal.conversation.conversation };
-    shareAgents(partsOf(project.host, here), here);
-  }
+  const bringsBack = planWorktreeReturn(project, proposal);
   const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options);
-  const draft = adoptOnlyLiveAgent(project, { ...proposal, ...files }, options);
+  const draft = adoptOnlyLiveAgent(project, { ...whole, ...proposal, ...files }, options);
   const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);
-
   const isMerge = proposal.kind === 'merge';
   // If a merge had to leave files as they are, it is not recorded for its own sake, so that it can be tried again.
   const isRecorded = proposal.isAlwaysRecorded === true && !(isMerge && files.kept.length > 0);
   const onlyRecorded: PlanNote[] = isMerge && isRecorded && changesNothing(draft) ? [{ kind: 'merged-already' }] : [];
+  const returning: PlanNote[] = bringsBack ? [{ kind: 'worktree-returns', branch: bringsBack.branch }] : [];
   return {
+    ...whole,
     ...draft,
+    putsBack: [
+      ...(proposal.branch && proposal.target ? tipsLostSince(store, proposal.target) : []),
+      ...(proposal.putsBack ?? []),
+    ],
     request,
     options,
     project: store.project,
-    cwd: resolveLinks(project.host.cwd),
-    askedIn: conversationAskedFrom(project.host, store),
+    askedIn: whole.isPart ? undefined : conversationAskedFrom(host, store),
+    number: nextNumber(store, proposal.conversation?.conversation ?? draft.owner),
+    bringsBack,
+    supposed: supposedUpTo(store, proposal.target),
     basis: { head, snapshot: present.snapshot, git: present.git, generation },
     agent,
-    obstacle,
+    obstacle: obstacle ?? obstacleElsewhere(whole.elsewhere),
     // Running an operation is also what closes one that was cut short.
     isNeedless: changesNothing(draft) && !isRecorded && !store.summary().unfinished,
     notes: [
-      ...proposal.notes,
-      ...(options.series ? [] : otherProjectsNotes(project, request, proposal)),
-      ...(files.files.length > 0 ? removedWorktreeNotes(project) : []),
+      ...proposal.notes.filter(({ kind }) => !whole.isPart || kind !== 'undoes'),
+      ...whole.notes,
+      ...returning,
       ...aboutFiles,
       ...onlyRecorded,
       ...(proposal.conversation?.notes ?? []),
       ...aboutAgents,
     ],
   };
+}
+
+function obstacleElsewhere(parts: readonly Plan[]): Obstacle | null {
+  const { obstacle = null, project = '' } = parts.find((part) => part.obstacle) ?? {};
+  if (obstacle?.kind !== 'same-lines') return obstacle;
+  return { ...obstacle, paths: obstacle.paths.map((path) => join(project, path)) };
+}
+
+/** The options with only the paths that are in one of some places. A worktree may lie inside another. */
+export function optionsFor(
+  root: string,
+  roots: readonly string[],
+  { project, options }: Plan['asked'],
+): ExecutionOptions {
+  const inner = roots.filter((other) => other !== root && isWithin(other, root));
+  const own = (paths: readonly string[] | undefined) =>
+    paths?.flatMap((path) => {
+      const full = resolve(project, path);
+      return isWithin(full, root) && !inner.some((other) => isWithin(full, other)) ? relative(root, full) : [];
+    });
+  return {
+    ...options,
+    except: own(options.except),
+    include: own(options.include),
+    changedBefore: own(options.changedBefore),
+  };
+}
+
+/** An edit outside one place is no longer out of reach when the plan covers the place that it was in. */
+function withoutCoveredEdits(plan: Plan, roots: readonly string[]): Plan {
+  const notes = plan.notes.flatMap((note) => {
+    if (note.kind !== 'outside') return note;
+    const edits = note.edits.filter(({ heldBy }) => !heldBy || !roots.includes(heldBy.project));
+    return edits.length > 0 ? { ...note, edits } : [];
+  });
+  return { ...plan, notes };
+}
+
+export function planOperation(here: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
+  const asked = { project: here.store.project, request, options };
+  const { main, others, notes } = spread(here, request);
+  const roots = [main, ...others].map(({ store }) => store.project);
+  const plan = ({ store, request: own }: Share, rest: Pick<Whole, 'elsewhere' | 'isPart' | 'notes'>): Plan => {
+    const whole = {
+      ...rest,
+      asked,
+      isInAskedStore: store.folder === here.store.folder,
+      cwd: resolveLinks(here.host.cwd),
+    };
+    const isHere = store.project === asked.project;
+    const project = { ...(isHere ? here : contextAt(here, store)), named: options.conversation };
+    const planned = planIn(project, own, optionsFor(store.project, roots, asked), whole);
+    return withoutCoveredEdits(planned, roots);
+  };
+  const elsewhere = others
+    .map((share) => plan(share, { elsewhere: [], isPart: true, notes: [] }))
+    .filter((part) => !part.isNeedless || part.kept.length + part.notes.length > 0);
+  const whole = plan(main, { elsewhere, isPart: false, notes });
+  const { number, askedIn } = whole;
+  return { ...whole, elsewhere: elsewhere.map((part) => ({ ...part, number, askedIn })) };
 }

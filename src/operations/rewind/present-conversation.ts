@@ -7,13 +7,12 @@ import type { Host } from '../../base/host.ts';
 import { isRunning } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import type { ConversationId } from '../../store/ids.ts';
+import { shortNameOf } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
-import { openStore } from '../../store/open-store.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import { partsOf } from '../worktrees/conversation-parts.ts';
+import type { Context } from '../context.ts';
 import { type KnownWorktree, knownWorktrees } from '../worktrees/known-worktrees.ts';
-import { latestPart } from '../worktrees/moved-agents.ts';
 import { ancestorProcesses } from './caller.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
@@ -49,47 +48,32 @@ function onlyConversation(sessions: readonly LiveSession[]): ConversationId | un
   return others.length === 0 ? first : undefined;
 }
 
-/** An agent in this tmux window that only a worktree of this project knows of. */
-export interface AgentInWorktree {
-  readonly worktree: KnownWorktree;
-  /** Its conversation as this project knows it. Undefined if it has never worked here. */
-  readonly conversation: ConversationId | undefined;
-}
-
-/** Undefined if there is none, or if this project has an agent of its own in the window, or has been called by one. */
-export function agentInWorktree(host: Host, store: Store, live = liveSessions(store)): AgentInWorktree | undefined {
+/** The worktree of an agent in this tmux window that has never worked here, unless one that has is in the window too. */
+export function worktreeOfAgentBeside(host: Host, store: Store): KnownWorktree | undefined {
   if (!paneOf(host.env)) return undefined;
+  const live = liveSessions(store);
   const elsewhere = knownWorktrees(store).flatMap((worktree) => {
-    const there = openStore(host, worktree.path);
-    return there ? liveSessions(there).map((session) => ({ ...session, worktree, store: there })) : [];
+    const there = store.at(worktree.path);
+    return there ? liveSessions(there).map((session) => ({ ...session, worktree })) : [];
   });
   if (elsewhere.length === 0 || callingConversation(host, store, live) || inThisWindow(host, live).length > 0)
     return undefined;
   const beside = inThisWindow(host, elsewhere);
-  const [first] = beside;
-  if (!first || beside.some(({ process }) => process.pid !== first.process.pid)) return undefined;
-  const parts = partsOf(host, first).filter((part) => part.store.project === store.project);
-  return { worktree: first.worktree, conversation: latestPart(parts)?.conversation };
+  return onlyConversation(beside) === undefined ? undefined : beside[0]?.worktree;
 }
 
 /** The conversation that the user is with: the calling one, else the one in this tmux window. */
 export function conversationAskedFrom(host: Host, store: Store): ConversationId | undefined {
   const live = liveSessions(store);
   return (
-    callingConversation(host, store, live) ??
-    agentInWorktree(host, store, live)?.conversation ??
-    (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
+    callingConversation(host, store, live) ?? (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : undefined)
   );
 }
 
-/**
- * The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. An agent
- * that went on in a worktree is not among this project's live ones, so the window is searched for that first.
- */
+/** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
 export function meantConversation(host: Host, store: Store): MeantConversation {
   const live = liveSessions(store);
   const conversation =
-    agentInWorktree(host, store, live)?.conversation ??
     onlyConversation(live) ??
     callingConversation(host, store, live) ??
     (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : latestConversation(store));
@@ -106,16 +90,19 @@ export function presentConversation(host: Host, store: Store): ConversationId | 
   if (meant.kind === 'none') return undefined;
   const listed = meant.live.map(({ process, conversation }) => {
     const [last] = livePrompts(store, conversation);
-    return `\n  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
+    return `\n  ${shortNameOf(conversation)}  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
   });
   throw new Refusal(
     'ambiguous',
     `Several sessions are live:${listed.join('')}`,
     paneOf(host.env)
-      ? 'Run this in the tmux window of the one that you mean, or for `back` add --session ID.'
-      : 'For `back`, add --session ID. Or type the command into the agent that you mean, after a `!`.',
+      ? 'Run this in the tmux window of the one that you mean, or add --session ID.'
+      : 'Add --session ID. Or type the command into the agent that you mean, after a `!`.',
   );
 }
+
+export const conversationFor = ({ host, store, named }: Context): ConversationId | undefined =>
+  named ?? presentConversation(host, store);
 
 /**
  * The latest session of the conversation that is meant, unless it has ended. Among several it takes the latest, so use

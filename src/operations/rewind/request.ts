@@ -11,6 +11,8 @@ export type RestoreScope = 'agent' | 'everything';
 export interface RestoreRequest {
   readonly kind: 'restore';
   readonly target: CheckpointId;
+  /** The place that has the target, if that is another. */
+  readonly project?: string;
   /** By default both, or code alone with paths or where there is no conversation to take back. */
   readonly halves?: Halves;
   /** By default the agent's work goes back, and the user's stays. See `Reach`. */
@@ -72,8 +74,10 @@ export interface ReversalRequest {
   readonly kind: 'undo' | 'redo';
   /** By default the calling one, else this window's, else whichever had the latest operation. */
   readonly conversation?: ConversationId;
-  /** The user has named the project, so a later operation in another one is not what they mean. */
+  /** The user has named the project, so only the operations here count, and only their part here. */
   readonly isProjectNamed?: boolean;
+  /** The safety checkpoint of the very operation. */
+  readonly operation?: CheckpointId;
   readonly scope?: RestoreScope;
 }
 
@@ -103,15 +107,9 @@ export type OperationRequest =
   | ReopenRequest
   | FillRequest;
 
-/** The operations that one command runs, one in each of several projects. */
-export interface Series {
-  readonly name: string;
-  readonly projects: readonly string[];
-}
-
 /** How to carry out a request of any kind. */
 export interface ExecutionOptions {
-  /** Files and folders to leave as they are. */
+  /** Files and folders to leave as they are. Those of another place are given in full, here and in `include`. */
   readonly except?: readonly string[];
   /** Files and folders whose private files go back too, whoever changed them. */
   readonly include?: readonly string[];
@@ -121,7 +119,8 @@ export interface ExecutionOptions {
   readonly changedBefore?: readonly string[];
   /** Why, in the user's words. The model is told. */
   readonly reason?: string;
-  readonly series?: Series;
+  /** Whose agent it concerns, where the request does not say. */
+  readonly conversation?: ConversationId;
   /** Signal nothing, and leave resuming to the user. */
   readonly noResume?: boolean;
   /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */

@@ -8,10 +8,9 @@
 import { sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
-import { opensTurn } from '../../model/boundaries.ts';
 import { checkpointsSince } from '../../model/checkpoints.ts';
 import { promptsSince } from '../../model/conversations.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import { Lineage } from '../../model/lineage.ts';
 import { isReversal } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
@@ -106,13 +105,9 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
       `Run \`rewind-tui ${kind}\` again.`,
     );
   }
-  const cutConversation = startsFromNow(request) ? undefined : conversation?.conversation;
-  const isUnannounced = (checkpoint: Checkpoint) =>
-    cutConversation !== undefined &&
-    checkpoint.conversation === cutConversation &&
-    opensTurn(checkpoint) &&
-    !conversation?.abandons.includes(checkpoint.id);
-  return !since.some((checkpoint) => checkpoint.begins || isUnannounced(checkpoint));
+  if (since.some(({ begins }) => begins)) return false;
+  if (!conversation || startsFromNow(request)) return true;
+  return Lineage.of(store).tipOf(conversation.conversation)?.turn === conversation.latestTurn;
 }
 
 /**

@@ -1,6 +1,7 @@
 // A command that is typed into an agent has no terminal to ask on, and its plan is seen only after it has ended. So a
 // plan that holds no surprise is carried out without confirmation.
 
+import { asOnePlan } from './as-one.ts';
 import type { PlanNote } from './codes.ts';
 import { conflictsOf, type Plan } from './plan.ts';
 
@@ -8,7 +9,8 @@ import { conflictsOf, type Plan } from './plan.ts';
 const HARMLESS_NOTES: readonly PlanNote['kind'][] = ['spared', 'undoes', 'whole-turn', 'attachments-lost'];
 
 /** The user has typed the command into an agent at rest, and the plan does just what the command says. */
-export function needsNoConfirmation(plan: Plan): boolean {
+export function needsNoConfirmation(parts: Plan): boolean {
+  const plan = asOnePlan(parts);
   const { agent, notes, conversation } = plan;
   if (agent?.caller !== 'user-inside' || agent.working || conversation?.overwritesSession) return false;
   return conflictsOf(plan).length === 0 && notes.every(({ kind }) => HARMLESS_NOTES.includes(kind));

@@ -5,7 +5,7 @@ import { describeError } from '../../base/errors.ts';
 import { folderBytes, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count } from '../../base/text.ts';
-import { findProject, storeFolder, whyNotProject } from '../../store/locations.ts';
+import { whyNotProject } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
 import { readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
@@ -13,11 +13,12 @@ import type { Store } from '../../store/store.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
 import { runningRecorder } from '../capture/recorder-endpoint.ts';
 import { type Protection, protectionOf } from '../inspect/protection.ts';
+import { projectMeant } from '../project-meant.ts';
 import { liveSessions, restartability } from '../rewind/live-sessions.ts';
 import { describeRestartObstacle } from '../rewind/restart-words.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { isOverKeepingLimit } from '../upkeep/kept-commits.ts';
-import { movedProjectHint, predecessorNotice } from '../upkeep/projects.ts';
+import { longGoneProjects, movedProjectHint, predecessorNotice, storeFolderOf } from '../upkeep/projects.ts';
 import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
 
@@ -37,6 +38,8 @@ export interface Status {
   readonly store: string;
   readonly checkpoints: number;
   readonly bytes: number;
+  /** What `retention.totalMegabytes` clears away first. */
+  readonly longGone: { readonly projects: number; readonly bytes: number };
   readonly recorder: { readonly pid: number; readonly watching: boolean } | null;
   readonly problems: string[];
   readonly enabled: boolean;
@@ -99,7 +102,7 @@ export function whyNotRecorded(host: Host, folder: string): string {
 }
 
 export function readStatus(host: Host): Status {
-  const root = findProject(host, host.cwd);
+  const root = projectMeant(host);
   const project = root ?? resolveLinks(host.cwd);
   const broken: string[] = [];
   const onBroken = (error: unknown) => void broken.push(describeError(error));
@@ -109,9 +112,10 @@ export function readStatus(host: Host): Status {
   } catch (error) {
     onBroken(error);
   }
-  const store = root ? openStore(host, root) : null;
+  const store = root ? openStore(host, root, true) : null;
   const recorder = runningRecorder(host, project);
   const hooks = agentsWithHooks(host, root, onBroken);
+  const longGone = longGoneProjects(host);
   const problems = [
     root ? null : whyNotRecorded(host, project),
     ...broken,
@@ -122,9 +126,10 @@ export function readStatus(host: Host): Status {
   ];
   return {
     project,
-    store: storeFolder(host, project),
+    store: storeFolderOf(host, project),
     checkpoints: store?.summary().checkpoints ?? 0,
     bytes: store ? folderBytes(store.folder) : 0,
+    longGone: { projects: longGone.length, bytes: longGone.reduce((total, { bytes }) => total + bytes, 0) },
     recorder: recorder && { pid: recorder.pid, watching: recorder.watching },
     problems: problems.filter((problem) => problem !== null),
     enabled: config.enabled,

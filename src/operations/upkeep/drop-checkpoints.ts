@@ -48,9 +48,10 @@ async function tryToDrop(project: Context, draft: JournalDraft, { ids, keepsAuth
   const going = new Set<string>(checkpoints.map(({ id }) => id));
   for (const { id } of left.staying) if (!left.dividers.has(id)) going.delete(id);
   const namesNone = (added: string) => !added.match(/\b[0-9A-Z]{26}\b/g)?.some((id) => going.has(id));
-  // Reading the journal now leaves only its newest lines to be read while the lock is held.
-  project.store.summary();
-  return (await transact(project, () => draft.putInPlace(namesNone))) ? removed : 'overtaken';
+  // The new journal counts as flushed, so a torn end has to be repaired first.
+  await transact(project, () => {});
+  const put = () => project.store.withJournalLock(() => draft.putInPlace(namesNone));
+  return (await project.store.withEveryLock(put)) ? removed : 'overtaken';
 }
 
 /** Returns how many went, or null if the journal is as it was. */

@@ -1,4 +1,4 @@
-// Takes paths out of every checkpoint, and their content out of the store. Ids and all else stay as they are.
+// Takes paths out of every checkpoint of a repository's worktrees, and their content out of the store. Ids and all else stay as they are.
 
 import fs from 'node:fs';
 import { brokenAncestor, pathIn } from '../../adapters/workspace/read-file.ts';
@@ -17,13 +17,11 @@ import { rulesFromNotes, type SnapshotView, snapshotOf } from '../../store/snaps
 import type { Store } from '../../store/store.ts';
 import { withoutPath } from '../../store/without-paths.ts';
 import type { Context } from '../context.ts';
+import { contextAt } from '../context.ts';
 import { PrivateHistory } from '../gate/private-history.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
 import { transact } from '../transaction.ts';
-import { checkFitToDelete } from './gc.ts';
-import { newGeneration, repack } from './repack.ts';
-import { noteCleanedUp } from './schedule.ts';
-import { sweepLeftovers } from './sweep.ts';
+import { checkFitToDelete, deleteUnneeded, newGeneration } from './repack.ts';
 
 export interface Forgetting {
   readonly paths: readonly string[];
@@ -50,7 +48,8 @@ export function foreseeForgetting({ store }: Context, paths: readonly string[]):
       'That is the whole project.',
       '`rewind-tui projects forget .` deletes all its checkpoints.',
     );
-  const checkpoints = allCheckpoints(store);
+  const places = store.everyPlace();
+  const checkpoints = places.flatMap(allCheckpoints);
   const held = checkpoints.map((checkpoint) => paths.filter((path) => holds(store.snapshots.view(checkpoint), path)));
   const missing = paths.filter((path) => !held.some((own) => own.includes(path)));
   if (missing.length > 0)
@@ -68,7 +67,9 @@ export function foreseeForgetting({ store }: Context, paths: readonly string[]):
     checkpoints: held.filter((own) => own.length > 0).length,
     capturedAgain: paths.filter((path) => isThere(path) && !isBarred(path)),
     hasConversations: checkpoints.some(({ anchor }) => anchor),
-    hasShared: fs.existsSync(store.localPath('sync.json')) || [...store.journal.ofType('published')].length > 0,
+    hasShared: places.some(
+      (place) => fs.existsSync(place.localPath('sync.json')) || [...place.journal.ofType('published')].length > 0,
+    ),
   };
 }
 
@@ -97,36 +98,34 @@ function rewriter(store: Store, paths: readonly string[]): (checkpoint: Checkpoi
   };
 }
 
-export function forgetPaths(project: Context, paths: readonly string[]): Promise<void> {
-  const { host, store } = project;
-  return store.withUpkeepLock(async () => {
-    checkFitToDelete(project);
-    new PrivateHistory(store).keepTracesOf(paths);
-    // The first pass does the slow work while hooks go on.
-    const rewrite = rewriter(store, paths);
+async function forgetIn(project: Context, paths: readonly string[]): Promise<void> {
+  const { store } = project;
+  new PrivateHistory(store).keepTracesOf(paths);
+  // The first pass does the slow work while hooks go on.
+  const rewrite = rewriter(store, paths);
+  for (const checkpoint of allCheckpoints(store)) rewrite(checkpoint);
+  store.flush();
+  await transact(project, (transaction) => {
     for (const checkpoint of allCheckpoints(store)) rewrite(checkpoint);
-    store.flush();
-    await transact(project, (transaction) => {
-      const rewritten = [...store.journal.linesWith(rewrite)];
-      store.objects.flush();
-      transaction.rewriteJournal(rewritten);
-      newGeneration(store);
-      discardStatCache(store);
-    });
-    const isOther = ({ path }: { path: string }) => !isSelected(path, paths);
-    saveKeptFiles(store, readReviewState(store).kept.filter(isOther));
-    changeReviewState(store, ({ marks }) => ({ marks: marks.filter(isOther) }));
-    fs.rmSync(store.cachePath('sync'), { recursive: true, force: true });
-    discardHistory(store);
-    await updateHistoryNow(project);
-    const { kept, isClean } = await repack(host, store);
-    noteCleanedUp(store, kept);
-    await sweepLeftovers(host, store);
-    if (!isClean)
-      throw new Refusal(
-        'in-use',
-        `No checkpoint holds ${listPaths(paths)} any more, but the store was too busy for the content to be deleted.`,
-        'Run `rewind-tui gc` when no agent is at work.',
-      );
+    store.objects.flush();
+    transaction.rewriteJournal(store.journal.linesWith(rewrite));
+    newGeneration(store);
+    discardStatCache(store);
+  });
+  const isOther = ({ path }: { path: string }) => !isSelected(path, paths);
+  saveKeptFiles(store, readReviewState(store).kept.filter(isOther));
+  changeReviewState(store, ({ marks }) => ({ marks: marks.filter(isOther) }));
+  fs.rmSync(store.cachePath('sync'), { recursive: true, force: true });
+  discardHistory(store);
+  await updateHistoryNow(project);
+}
+
+export function forgetPaths(project: Context, paths: readonly string[]): Promise<void> {
+  const { store } = project;
+  return store.withUpkeepLock(async () => {
+    checkFitToDelete(store);
+    for (const place of store.everyPlace())
+      await forgetIn(place === store ? project : contextAt(project, place), paths);
+    await deleteUnneeded(store, `No checkpoint holds ${listPaths(paths)} any more`);
   });
 }

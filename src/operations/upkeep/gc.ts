@@ -1,24 +1,25 @@
 // Clean-up: drops the checkpoints that have expired, packs the store, and then drops more if it is still too large.
 
 import fs from 'node:fs';
+import { discardStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes } from '../../base/files.ts';
 import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
-import { decodeEntry } from '../../store/journal.ts';
-import { storesFolder } from '../../store/locations.ts';
-import { Store } from '../../store/store.ts';
+import { openStore } from '../../store/open-store.ts';
+import { storesFolder } from '../../store/places.ts';
+import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
-import { contextOf } from '../context.ts';
+import { contextAt, contextOf } from '../context.ts';
 import { notePrivateHistory } from '../gate/private-history.ts';
 import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
 import { dropCheckpoints, namedIn, type Removal } from './drop-checkpoints.ts';
 import { pruneKeptCommits } from './kept-commits.ts';
-import { reindexPacks } from './mend-packs.ts';
-import { listProjects } from './projects.ts';
-import { historyBytes, repack } from './repack.ts';
-import { applyRetention, survivingArchives } from './retention.ts';
+import { forgetProject, listProjects, longGoneProjects } from './projects.ts';
+import type { History } from './repack.ts';
+import { checkFitToDelete, historyBytes, repack } from './repack.ts';
+import { applyRetention, type Retention, survivingArchives } from './retention.ts';
 import { noteCleanedUp } from './schedule.ts';
 import { findLeftovers, sweepLeftovers } from './sweep.ts';
 
@@ -32,42 +33,55 @@ export interface CleanUp {
   readonly overLimit: boolean;
 }
 
-function hasDamagedLines(store: Store): boolean {
-  for (const { bytes } of store.journal.lines()) if (!decodeEntry(bytes)) return true;
-  return false;
-}
-
-export function checkFitToDelete({ host, store }: Context): void {
-  store.journal.noteIfLost();
-  if (reindexPacks(host, store).length > 0)
-    throw new Refusal('damaged', 'A pack of the store is damaged, so nothing is deleted.', 'Run `rewind-tui doctor`.');
-  // A damaged line may be the only one to name some objects, and a person may yet mend it.
-  if (hasDamagedLines(store))
-    throw new Refusal('damaged', 'The journal has damaged lines, so nothing is deleted.', 'Run `rewind-tui doctor`.');
-}
-
 /** What can be made again is the first to go. */
-function emptyCaches(store: Store, limit: number): void {
-  fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
-  if (folderBytes(store.folder) > limit) fs.rmSync(store.cachePath('sync'), { recursive: true, force: true });
+function emptyCaches(places: readonly Context[], isOverLimit: boolean): void {
+  for (const { store } of places) {
+    fs.rmSync(store.cachePath('transcripts'), { recursive: true, force: true });
+    if (isOverLimit) fs.rmSync(store.cachePath('sync'), { recursive: true, force: true });
+    if (!fs.existsSync(store.project)) discardStatCache(store);
+  }
+}
+
+/** Each worktree has its own settings. The one that was used longest ago comes first, and is the first to give way. */
+function placesOf(project: Context): Context[] {
+  const lastUsed = ({ store }: Context) => store.summary().head?.time ?? '';
+  const others = project.store.everyPlace().slice(1);
+  const contexts = others.map((store) =>
+    fs.existsSync(store.project) ? contextAt(project, store) : contextOf(project.host, store, project.config),
+  );
+  return [project, ...contexts].sort((a, b) => lastUsed(a).localeCompare(lastUsed(b)));
+}
+
+type PlaceRetention = Retention & History;
+
+function retentionOf({ host, store, config }: Context): PlaceRetention {
+  const oldestFirst = allCheckpoints(store);
+  const archives = [...store.journal.ofType('archive')];
+  return { store, oldestFirst, archives, ...applyRetention(store, oldestFirst, namedIn(store), config, host.now()) };
+}
+
+function historyAfter(retentions: readonly PlaceRetention[], { ids, keepsAuthors }: Removal): History[] {
+  const unwanted = new Set(ids);
+  return retentions.map(({ store, oldestFirst, archives }) => {
+    const { staying } = survivors(store, oldestFirst, unwanted, keepsAuthors);
+    return { store, oldestFirst: staying, archives: survivingArchives(archives, staying) };
+  });
 }
 
 /**
  * The fewest checkpoints that have to go, beside the expired ones, for the store to fit. Dropping history does not shrink
  * the present files or the copies of commits. So where those take most of the limit, the history still gets half of it.
  */
-function overflow({ host, store }: Context, retention: ReturnType<typeof retentionOf>, limit: number): Removal {
-  const { checkpoints, expired } = retention;
+function overflow(store: Store, retentions: readonly PlaceRetention[], limit: number): Removal {
+  const expired = retentions.flatMap((retention) => retention.expired);
   const bytes = folderBytes(store.folder);
   if (bytes <= limit) return { ids: expired, keepsAuthors: true };
-  const spare = retention.spare();
-  const archives = [...store.journal.ofType('archive')];
-  const room = Math.max(limit / 2, limit - (bytes - historyBytes(host, store, checkpoints, archives)));
+  const byWorth = retentions.map((retention) => retention.spare());
+  const spare = [0, 1, 2].flatMap((worth) => byWorth.flatMap((lists) => lists[worth] ?? []));
+  const room = Math.max(limit / 2, limit - (bytes - historyBytes(store, retentions)));
   const idsWith = (more: number) => [...expired, ...spare.slice(0, more)];
-  const fits = (more: number, keepsAuthors: boolean) => {
-    const { staying } = survivors(store, checkpoints, new Set(idsWith(more)), keepsAuthors);
-    return historyBytes(host, store, staying, survivingArchives(archives, staying)) <= room;
-  };
+  const fits = (more: number, keepsAuthors: boolean) =>
+    historyBytes(store, historyAfter(retentions, { ids: idsWith(more), keepsAuthors })) <= room;
   // Authorship is given up only where that is what makes the history fit.
   const keepsAuthors = [true, false].find((choice) => fits(spare.length, choice));
   if (keepsAuthors === undefined) return { ids: idsWith(spare.length), keepsAuthors: true };
@@ -82,87 +96,114 @@ function overflow({ host, store }: Context, retention: ReturnType<typeof retenti
 
 const limitOf = ({ config }: Context): number => config['retention.megabytes'] * MEGABYTE;
 
-function retentionOf({ host, store, config }: Context) {
-  const checkpoints = allCheckpoints(store);
-  return { checkpoints, ...applyRetention(store, checkpoints, namedIn(store), config, host.now()) };
-}
+const sizeOf = (histories: readonly History[]): number =>
+  histories.reduce((total, { oldestFirst }) => total + oldestFirst.length, 0);
+
+const checkpointsIn = (store: Store): number =>
+  store.everyPlace().reduce((total, place) => total + place.summary().checkpoints, 0);
 
 /** What `collectGarbage` would do. Sizes are as they are before packing, so it may name more than would really go. */
 export function foreseeCleanUp(project: Context): CleanUp {
   const { host, store } = project;
-  const retention = retentionOf(project);
-  const { checkpoints } = retention;
-  const { ids, keepsAuthors } = overflow(project, retention, limitOf(project));
-  const { staying } = survivors(store, checkpoints, new Set(ids), keepsAuthors);
-  const kept = staying.length;
+  const retentions = placesOf(project).map(retentionOf);
+  const staying = historyAfter(retentions, overflow(store, retentions, limitOf(project)));
   const bytes = folderBytes(store.folder);
-  const archives = [...store.journal.ofType('archive')];
-  const freed = () =>
-    historyBytes(host, store, checkpoints, archives) -
-    historyBytes(host, store, staying, survivingArchives(archives, staying));
-  const overLimit = bytes > limitOf(project) && bytes - freed() > limitOf(project);
+  const freed = () => historyBytes(store, retentions) - historyBytes(store, staying);
   return {
-    removed: checkpoints.length - kept,
-    kept,
+    removed: sizeOf(retentions) - sizeOf(staying),
+    kept: sizeOf(staying),
     leftovers: findLeftovers(host, store).length,
     bytesBefore: bytes,
     bytesAfter: bytes,
-    overLimit,
+    overLimit: bytes > limitOf(project) && bytes - freed() > limitOf(project),
   };
 }
 
-async function cleanUpStore(project: Context, limit: number): Promise<CleanUp> {
-  const { host, store } = project;
-  // The readable history is built again without what has gone, and is then packed with the rest.
-  const pack = async (hasDropped: boolean) => {
-    if (hasDropped || !project.config['history.enabled']) discardHistory(store);
-    await updateHistoryNow(project);
-    noteCleanedUp(store, (await repack(host, store)).kept);
-  };
+/** Returns how many went, or null if the journal is as it was. A readable history is built again without what has gone. */
+async function dropFrom(
+  places: readonly Context[],
+  retentions: readonly PlaceRetention[],
+  removal: Removal,
+): Promise<number | null> {
+  const unwanted = new Set(removal.ids);
+  let total: number | null = null;
+  for (const [index, place] of places.entries()) {
+    const ids = retentions[index]?.oldestFirst.map(({ id }) => id).filter((id) => unwanted.has(id)) ?? [];
+    const removed = await dropCheckpoints(place, { ...removal, ids });
+    if (removed === null) continue;
+    discardHistory(place.store);
+    total = (total ?? 0) + removed;
+  }
+  return total;
+}
+
+/** Returns how many leftovers there were. */
+async function pack({ host, store }: Context, places: readonly Context[], limit: number): Promise<number> {
+  for (const place of places) {
+    if (!place.config['history.enabled']) discardHistory(place.store);
+    if (place.store === store || fs.existsSync(place.store.project)) await updateHistoryNow(place);
+  }
+  emptyCaches(places, false);
+  noteCleanedUp(store, (await repack(host, store)).kept);
+  for (const place of places) await pruneKeptCommits(place);
+  const leftovers = await sweepLeftovers(host, store);
+  emptyCaches(places, folderBytes(store.folder) > limit);
+  return leftovers;
+}
+
+function cleanUpStore(project: Context, limit: number): Promise<CleanUp> {
+  const { store } = project;
   return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);
-    checkFitToDelete(project);
-    notePrivateHistory(store);
-    const expired = await dropCheckpoints(project, { ids: retentionOf(project).expired, keepsAuthors: true });
-    await pack(expired !== null);
-    await pruneKeptCommits(project);
-    let leftovers = await sweepLeftovers(host, store);
-    emptyCaches(store, limit);
+    checkFitToDelete(store);
+    const places = placesOf(project);
+    for (const place of places) notePrivateHistory(place.store);
+    const byAge = places.map(retentionOf);
+    const expired = await dropFrom(places, byAge, overflow(store, byAge, Infinity));
+    let leftovers = await pack(project, places, limit);
     // Packing shrinks the objects, so the size limit is checked only now.
-    const retention = retentionOf(project);
-    const removal = overflow(project, retention, limit);
-    const hasMore = removal.ids.length > retention.expired.length || !removal.keepsAuthors;
-    const overflowed = hasMore ? await dropCheckpoints(project, removal) : null;
-    if (overflowed !== null) {
-      await pack(true);
-      await pruneKeptCommits(project);
-      leftovers += await sweepLeftovers(host, store);
-      emptyCaches(store, limit);
-    }
+    const bySize = folderBytes(store.folder) > limit ? places.map(retentionOf) : [];
+    const removal = overflow(store, bySize, limit);
+    const hasMore = removal.ids.length > bySize.flatMap((each) => each.expired).length || !removal.keepsAuthors;
+    const overflowed = hasMore ? await dropFrom(places, bySize, removal) : null;
+    if (overflowed !== null) leftovers += await pack(project, places, limit);
     const bytesAfter = folderBytes(store.folder);
-    return {
-      removed: (expired ?? 0) + (overflowed ?? 0),
-      kept: store.summary().checkpoints,
-      leftovers,
-      bytesBefore,
-      bytesAfter,
-      overLimit: bytesAfter > limit,
-    };
+    const removed = (expired ?? 0) + (overflowed ?? 0);
+    return { removed, kept: checkpointsIn(store), leftovers, bytesBefore, bytesAfter, overLimit: bytesAfter > limit };
   });
 }
 
-/** Shrinks the stores that were used longest ago, until all of them fit. Returns false if they cannot. */
-async function fitAllStores({ host, config }: Context): Promise<boolean> {
+/** A store may be busy or damaged, or its settings broken. The others are cleaned up all the same. */
+async function unlessRefused(work: () => Promise<unknown>): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+/**
+ * Makes all the stores fit, and returns false if they cannot. What belongs to projects that are long gone is the first to
+ * go. Then the stores that were used longest ago are shrunk.
+ */
+async function fitAllStores({ host, store: own, config }: Context): Promise<boolean> {
   const excess = () => folderBytes(storesFolder(host)) - config['retention.totalMegabytes'] * MEGABYTE;
   if (excess() <= 0) return true;
-  for (const { project, store: folder, checkpoints, bytes } of listProjects(host).reverse()) {
-    if (checkpoints === null) continue;
-    try {
-      await cleanUpStore(contextOf(host, new Store(folder, project)), Math.max(0, bytes - excess()));
-    } catch (error) {
-      // That store is busy or damaged, or its settings are broken.
-      if (!(error instanceof Refusal)) throw error;
-    }
+  for (const { project } of longGoneProjects(host).filter(({ project }) => project !== own.project)) {
+    await unlessRefused(() => forgetProject(host, project));
+    if (excess() <= 0) return true;
+  }
+  const latestOfEach = new Map(
+    listProjects(host)
+      .reverse()
+      .map((each) => [each.store, each]),
+  );
+  const oldestFirst = [...latestOfEach.values()].sort((a, b) => (a.latest ?? '').localeCompare(b.latest ?? ''));
+  for (const { project } of oldestFirst) {
+    await unlessRefused(async () => {
+      const store = openStore(host, project, true);
+      if (store) await cleanUpStore(contextOf(host, store), Math.max(0, folderBytes(store.folder) - excess()));
+    });
     if (excess() <= 0) return true;
   }
   return false;
@@ -172,7 +213,7 @@ export async function collectGarbage(project: Context): Promise<CleanUp> {
   const { store } = project;
   const own = await cleanUpStore(project, limitOf(project));
   const allFit = await fitAllStores(project);
-  const kept = store.summary().checkpoints;
+  const kept = checkpointsIn(store);
   const removed = own.removed + Math.max(0, own.kept - kept);
   return { ...own, removed, kept, bytesAfter: folderBytes(store.folder), overLimit: own.overLimit || !allFit };
 }

@@ -30,10 +30,10 @@ const KEPT = z.lazy(() =>
   }),
 );
 
-export const keptFolder = (store: Store): string => join(store.folder, 'git');
+export const keptFolder = (store: Store): string => join(store.place.folder, 'git');
 const keptFile = (store: Store): string => join(keptFolder(store), 'kept.json');
 
-const lockOf = (store: Store): string => join(store.folder, 'git-lock');
+const lockOf = (store: Store): string => join(store.place.folder, 'git-lock');
 
 /** A linked worktree's commits lie in another project's `.git`, and would be copied once for each worktree. */
 const isWorthKeeping = (state: GitState): boolean => !state.settings.isLinked && ownTips(state).length > 0;

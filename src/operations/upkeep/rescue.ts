@@ -4,10 +4,10 @@
 import fs from 'node:fs';
 import { loadStatCache, statCacheStamp } from '../../adapters/workspace/stat-cache.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import { decodeEntry } from '../../store/journal-line.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { PackReader } from '../../store/pack-reader.ts';
-import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 
@@ -18,7 +18,7 @@ export interface Doomed {
 }
 
 /** The trees that a checkpoint needs. */
-export function treesOf({ tree, extra, begins }: Snapshot & Pick<Partial<Checkpoint>, 'begins'>): ObjectId[] {
+export function treesOf({ tree, extra, begins }: Checkpoint): ObjectId[] {
   return begins?.backup?.tree ? [tree, extra, begins.backup.tree] : [tree, extra];
 }
 
@@ -31,7 +31,7 @@ export class Rescue {
   readonly #seen = new Set<ObjectId>();
   readonly #toVisit: { readonly id: ObjectId; readonly isTree: boolean }[] = [];
   #position: JournalEnd;
-  #cacheStamp = '';
+  readonly #cacheStamps = new Map<string, string>();
 
   /** `kept` is the pack of all that was live when the journal ended at `position`. */
   constructor(store: Store, kept: string, doomed: Doomed, position: JournalEnd) {
@@ -67,15 +67,18 @@ export class Rescue {
     const { journal } = this.#store;
     const { inode } = journalEnd(this.#store);
     if (inode !== this.#position.inode) this.#position = { inode, offset: 0 };
-    for (const { entry, end } of journal.oldestFirst(this.#position.offset)) {
+    for (const { bytes, end } of journal.lines(this.#position.offset)) {
       if (performance.now() > deadline) return;
       this.#position = { inode, offset: end };
-      yield* treesOf(entry);
+      const entry = decodeEntry(bytes);
+      if (entry && entry !== 'unknown' && entry.type === 'checkpoint') yield* treesOf(entry);
     }
-    const stamp = statCacheStamp(this.#store);
-    const cached = stamp === this.#cacheStamp ? null : loadStatCache(this.#store);
-    this.#cacheStamp = stamp;
-    if (cached) yield* treesOf(cached.snapshot);
+    for (const place of this.#store.everyPlace()) {
+      const stamp = statCacheStamp(place);
+      const cached = stamp === this.#cacheStamps.get(place.place.id) ? null : loadStatCache(place);
+      this.#cacheStamps.set(place.place.id, stamp);
+      if (cached) yield* [cached.snapshot.tree, cached.snapshot.extra];
+    }
   }
 
   #addRoot(id: ObjectId): void {

@@ -14,8 +14,8 @@ import type { Store } from '../../store/store.ts';
 export interface Retention {
   /** Both older than `retention.days` and not among the last `retention.checkpoints`, and of a kind that age takes. */
   readonly expired: readonly CheckpointId[];
-  /** What may go besides if the store is too large, in the order in which it would. */
-  spare(): CheckpointId[];
+  /** What may go besides if the store is too large: three lists, by their worth, each oldest first. */
+  spare(): CheckpointId[][];
 }
 
 /** Returns a test for the local checkpoints that hold a file which the next one lacks. It may be the last copy. */
@@ -85,7 +85,7 @@ export function applyRetention(
   };
   const spare = () => {
     const worths = others.map(worthOf);
-    return [0, 1, 2].flatMap((worth) => others.filter((_, index) => worths[index] === worth).map(({ id }) => id));
+    return [0, 1, 2].map((worth) => others.filter((_, index) => worths[index] === worth).map(({ id }) => id));
   };
   return { expired, spare };
 }

@@ -1,23 +1,21 @@
-// A store belongs to a project, and not to its path. When one project is deleted and an unrelated one is cloned in its
+// A timeline belongs to a project, and not to its path. When one project is deleted and an unrelated one is cloned in its
 // place, the old timeline must not be rewound into the new one, or synced to its remote.
 //
 // Every hook asks, so the usual answer costs one `stat`: the `.git` folder is the one that was there last time.
 
-import fs from 'node:fs';
-import { join } from 'node:path';
 import { hasAnyCommit, projectHead } from '../../adapters/git/repository.ts';
 import { readProjectFile } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
-import { makePrivateFolder, readIfFile, replaceFile } from '../../base/files.ts';
 import { type Repository, repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
 import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { storeFolder } from '../../store/locations.ts';
+import { findPlace } from '../../store/find-place.ts';
 import { hashObject } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { openStore } from '../../store/open-store.ts';
+import { birthOf, describePlace, identityOf, savePlace } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import { openClaims } from '../capture/claims.ts';
 
@@ -59,29 +57,15 @@ function isUnrelated(host: Host, store: Store, repository: Repository, since: nu
   }
 }
 
-const IDENTITY_FILE = 'local/repository';
-
-const identityOf = ({ ino, birthtimeMs }: fs.Stats): string => `${ino}:${birthtimeMs}`;
-
-/** Whether a store's project was last seen with the repository that the folder `other` has now. */
-export function hadRepositoryOf(store: Store, other: string): boolean {
-  const repository = repositoryAt(other);
-  const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
-  return !!stats && readIfFile(join(store.folder, IDENTITY_FILE))?.toString() === identityOf(stats);
-}
-
-/** Whether the store at this path is that of another project than the one that is there now. */
+/** Whether the place at this path is that of another project than the one that is there now. */
 export function isPathReused(host: Host, project: string): boolean {
   const repository = repositoryAt(project);
-  const stats = repository && fs.statSync(repository.commonFolder, { throwIfNoEntry: false });
-  if (!repository || !stats) return false;
-  const file = join(storeFolder(host, project), IDENTITY_FILE);
-  const identity = identityOf(stats);
-  const known = readIfFile(file)?.toString();
-  const store = identity === known ? null : openStore(host, project);
+  const identity = repository && identityOf(repository.commonFolder);
+  const place = identity ? findPlace(host, project) : null;
+  if (!repository || !identity || !place || place.repository === identity) return false;
+  const store = openStore(host, project);
   if (!store) return false;
-  if (isUnrelated(host, store, repository, stats.birthtimeMs || Infinity)) return true;
-  makePrivateFolder(store.localPath(''));
-  replaceFile(file, identity);
+  if (isUnrelated(host, store, repository, birthOf(identity) || Infinity)) return true;
+  savePlace(host, { ...store.place, ...describePlace(project) });
   return false;
 }

@@ -9,6 +9,7 @@ import { folderBytes } from '../../base/files.ts';
 import { NUMBER, readState, writeState } from '../../base/saved-state.ts';
 import { launchJob, runningJobs } from '../../store/jobs.ts';
 import { objectFiles } from '../../store/object-files.ts';
+import { placesIn } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 
@@ -26,7 +27,7 @@ export const growthAllowed = (config: Config): number =>
 
 /** Records the size of clean-up's pack, from which growth is measured. What hooks added meanwhile counts as growth. */
 export function noteCleanedUp(store: Store, pack: string): void {
-  writeState(store.localPath('cleaned.json'), {
+  writeState(join(store.folder, 'cleaned.json'), {
     bytes: fs.statSync(`${pack}.pack`).size + fs.statSync(`${pack}.idx`).size,
   });
 }
@@ -34,16 +35,17 @@ export function noteCleanedUp(store: Store, pack: string): void {
 /** Once a day, or sooner when there is much to pack. */
 export function isCleanUpDue({ host, store, config }: Context): boolean {
   const modified = (path: string) => fs.statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-  const last = modified(store.localPath('generation')) ?? modified(join(store.folder, 'store.json')) ?? 0;
+  const last = modified(join(store.folder, 'generation')) ?? modified(join(store.folder, 'store.json')) ?? 0;
   const { loose, packs } = objectFiles(store.folder);
   if (Math.abs(host.now() - last) > DAY || loose.size > MANY_LOOSE_OBJECTS || packs.length > MANY_PACKS) return true;
-  const cleaned = readState(store.localPath('cleaned.json'), CLEANED)?.bytes ?? 0;
+  const cleaned = readState(join(store.folder, 'cleaned.json'), CLEANED)?.bytes ?? 0;
   return objectBytes(store) - cleaned > growthAllowed(config);
 }
 
 /** Another process finds out whether it is due, and does it. False if one is at work already. */
 export function cleanUpLater({ host, store }: Context): boolean {
-  if (runningJobs(host, store.project).some(({ kind }) => kind === 'gc')) return false;
+  const jobs = placesIn(store.folder).flatMap(({ project }) => runningJobs(host, project));
+  if (jobs.some(({ kind }) => kind === 'gc')) return false;
   launchJob(host, store.project, 'gc');
   return true;
 }

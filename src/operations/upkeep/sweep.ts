@@ -1,11 +1,12 @@
 // Leftovers of processes that were killed.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { HOUR } from '../../base/durations.ts';
 import { isTemporaryName, listFolder } from '../../base/files.ts';
-import { type Host, runtimeFolder } from '../../base/host.ts';
+import { dataFolder, type Host, runtimeFolder } from '../../base/host.ts';
 import { processInfo } from '../../base/processes.ts';
-import { storesFolder } from '../../store/locations.ts';
+import { type Place, placesIn, storesFolder } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 
 function isAbandoned(path: string, name: string, now: number): boolean {
@@ -17,8 +18,13 @@ function isAbandoned(path: string, name: string, now: number): boolean {
 
 function abandonedFiles(host: Host, store: Store): string[] {
   const objects = join(store.folder, 'objects');
-  const own = ['', 'cache', 'local', 'local/agents', 'refs/rewind'].map((name) => join(store.folder, name));
+  const inPlace = ({ folder }: Place) => ['', 'cache', 'local', 'local/agents'].map((name) => join(folder, name));
+  const own = new Set([
+    ...['', 'places', 'refs/rewind'].map((name) => join(store.folder, name)),
+    ...placesIn(store.folder).flatMap(inPlace),
+  ]);
   const folders = [
+    dataFolder(host),
     storesFolder(host),
     runtimeFolder(host),
     ...own,
@@ -31,7 +37,7 @@ function abandonedFiles(host: Host, store: Store): string[] {
 
 /** Hold the lock before deleting any of these. Without it, the backup of a rewind that is under way looks unused. */
 function unusedBackups(store: Store): string[] {
-  const folder = join(store.folder, 'backups');
+  const folder = join(store.place.folder, 'backups');
   const named = new Set(store.summary().backups.map(({ file }) => file));
   return listFolder(folder).flatMap((name) => (named.has(name) ? [] : join(folder, name)));
 }

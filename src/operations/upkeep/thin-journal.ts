@@ -8,9 +8,9 @@ import type { Survivors } from '../../model/survivors.ts';
 import { asDivider, lastingAuthor } from '../../model/survivors.ts';
 import { changesBetween } from '../../store/changes.ts';
 import type { Archive, Authorship, Checkpoint, Entry } from '../../store/entries.ts';
-import { isLocal } from '../../store/entries.ts';
+import { isLocal, type TipEntry } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import { decodeEntry, encodeEntry } from '../../store/journal.ts';
+import { decodeEntry, isSealed, isTipLine, withNewline } from '../../store/journal-line.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
 import { survivingArchives } from './retention.ts';
@@ -86,6 +86,13 @@ function rewritten(
   return result;
 }
 
+/** A conversation's tips all stay for as long as any of its checkpoints does, so that its turns stay linked. */
+function tipTest(store: Store, staying: readonly Checkpoint[]): (tip: TipEntry) => boolean {
+  const elsewhere = store.everyPlace().slice(1).flatMap(allCheckpoints);
+  const conversations = new Set([...staying, ...elsewhere].map(({ conversation }) => conversation));
+  return ({ conversation }) => conversations.has(conversation);
+}
+
 /** The journal's lines with only the survivors, and without its damaged lines and the pins that no longer hold. */
 export function* thinnedLines(store: Store, survivors?: Survivors): Generator<string | Buffer> {
   const { pins } = store.summary();
@@ -102,13 +109,19 @@ export function* thinnedLines(store: Store, survivors?: Survivors): Generator<st
       !pins.some(({ name, checkpoint }) => name === entry.name && checkpoint === entry.checkpoint)
     );
   };
+  const isNeededTip = tipTest(store, [...checkpoints.values()]);
   for (const { bytes } of store.journal.lines()) {
+    if (!store.journal.isOwn(bytes) && !isTipLine(bytes)) {
+      if (isSealed(bytes)) yield withNewline(bytes);
+      continue;
+    }
     const entry = decodeEntry(bytes);
+    if (entry !== 'unknown' && entry?.type === 'tip' && !isNeededTip(entry)) continue;
     if (entry === null || (entry !== 'unknown' && isStale(entry))) continue;
-    if (entry === 'unknown' || entry.type !== 'checkpoint') yield Buffer.concat([bytes, Buffer.from('\n')]);
+    if (entry === 'unknown' || entry.type !== 'checkpoint') yield withNewline(bytes);
     else {
       const checkpoint = checkpoints.get(entry.id);
-      if (checkpoint) yield encodeEntry(checkpoint);
+      if (checkpoint) yield store.journal.encode(checkpoint);
     }
   }
 }

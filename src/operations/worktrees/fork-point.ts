@@ -14,8 +14,8 @@ import type { Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode } from '../../store/trees.ts';
 import type { Context } from '../context.ts';
+import { suppose } from '../supposed.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
-import { appendEntries } from '../transaction.ts';
 
 /** The store names a file as git does, so only the versions that it has never captured are read from the repository. */
 function snapshotOfCommit({ store, config }: Context, git: UserGit, commit: string): Snapshot {
@@ -35,8 +35,8 @@ function snapshotOfCommit({ store, config }: Context, git: UserGit, commit: stri
   return new ForeignSnapshots(store).of(store.trees.build(files), skipped);
 }
 
-/** The last commit that both have, as a checkpoint from elsewhere. Call it with the upkeep lock held. */
-export async function forkPoint(project: Context, worktree: string, origin: string): Promise<Checkpoint | undefined> {
+/** The last commit that both have, as a checkpoint from elsewhere. */
+export function forkPoint(project: Context, worktree: string, origin: string): Checkpoint | undefined {
   const { host, store } = project;
   const git = new UserGit(host, store.project);
   const theirs = projectHead(host, worktree)?.commit;
@@ -46,7 +46,7 @@ export async function forkPoint(project: Context, worktree: string, origin: stri
   const id = derivedId(time, `${origin}:${commit}`);
   const known = checkpointById(store, id);
   if (known) return known;
-  const base: Checkpoint = {
+  return suppose(store, {
     type: 'checkpoint',
     id,
     parent: null,
@@ -57,7 +57,5 @@ export async function forkPoint(project: Context, worktree: string, origin: stri
     description: `Commit ${commit.slice(0, 7)}, where the worktree began`,
     origin,
     git: { commit, branch: null },
-  };
-  await appendEntries(project, [base]);
-  return base;
+  });
 }

@@ -1,4 +1,4 @@
-// The part of `Project` that deals with its worktrees, and with the other projects that its agents have worked in.
+// The part of `Project` that deals with its worktrees.
 // Every `back` comes here, so what needs git is imported only when it is called.
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
@@ -6,11 +6,9 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
 import type { Outcome } from '../rewind/plan.ts';
-import { agentInWorktree } from '../rewind/present-conversation.ts';
+import { worktreeOfAgentBeside } from '../rewind/present-conversation.ts';
 import type { KnownWorktree } from './known-worktrees.ts';
-import { existingWorktree, knownWorktrees, removableWorktree, worktreePath } from './known-worktrees.ts';
-import type { WayBack } from './way-back.ts';
-import { promptedLater, wayBack } from './way-back.ts';
+import { existingWorktree, knownWorktrees, promptedLater, removableWorktree, worktreePath } from './known-worktrees.ts';
 
 export class Worktrees {
   readonly #project: Context;
@@ -54,19 +52,13 @@ export class Worktrees {
     return removeWorktree(this.#project, name, deletesFiles);
   }
 
-  /** Where to go for the Nth last prompt. Null when the conversation has never left this project. */
-  wayBack(conversation: ConversationId, nth: number): WayBack | null {
-    return wayBack(this.#project, conversation, nth);
-  }
-
   /** The worktree of the agent in this tmux window, if that agent's conversation has never worked in this project. */
   ofAgentBeside(): KnownWorktree | undefined {
-    const agent = agentInWorktree(this.#project.host, this.#project.store);
-    return agent?.conversation === undefined ? agent?.worktree : undefined;
+    return worktreeOfAgentBeside(this.#project.host, this.#project.store);
   }
 
   /** The worktrees in which some other conversation has had a prompt since this project's last one. */
   promptedLater(conversation: ConversationId | undefined): KnownWorktree[] {
-    return promptedLater(this.#project, conversation);
+    return promptedLater(this.#project.store, conversation);
   }
 }

@@ -1,13 +1,16 @@
 // A project's worktrees by name: those that were made here, and every other one that git has linked to its repository.
 
 import fs from 'node:fs';
+import { basename } from 'node:path';
 import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import { Refusal } from '../../base/errors.ts';
 import { listFolder, resolveLinks } from '../../base/files.ts';
 import { isWithin } from '../../base/project-paths.ts';
+import { take } from '../../base/sequences.ts';
 import { shellWord } from '../../base/text.ts';
-import type { CheckpointId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { whyNotProject } from '../../store/locations.ts';
+import { presentPath } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 import { checkPlainName } from '../rewind/branches.ts';
@@ -69,4 +72,21 @@ export function worktreePath({ host, store }: Context, name: string, chosen?: st
   const reason = whyNotProject(host, path) ?? whyNotFree(store, path);
   if (reason) throw new Refusal('invalid', `${path} is ${reason}.`, 'Choose another folder with --path.');
   return path;
+}
+
+export function nameOfWorktree(store: Store, project: string): string {
+  return knownWorktrees(store).find(({ path }) => path === project)?.name ?? basename(project);
+}
+
+const TIPS_READ = 200;
+
+/** The worktrees in which some other conversation has had a prompt since this one's last. */
+export function promptedLater(store: Store, conversation: ConversationId | undefined): KnownWorktree[] {
+  const worktrees = knownWorktrees(store).filter(({ path }) => fs.existsSync(path));
+  const later = new Set<string>();
+  for (const { entry } of worktrees.length > 0 ? take(store.journal.tipsNewestFirst(), TIPS_READ) : []) {
+    if (entry.opens && entry.conversation === conversation) break;
+    if (entry.opens) later.add(presentPath(store.host, entry.opens.project));
+  }
+  return worktrees.filter(({ path }) => later.has(path));
 }

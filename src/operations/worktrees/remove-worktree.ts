@@ -14,10 +14,12 @@ import { liveAgents } from '../../store/live-agents.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
 import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { stopRecorder } from '../capture/recorder-control.ts';
+import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../context.ts';
-import { appendEntries } from '../transaction.ts';
-import { removableWorktree } from './known-worktrees.ts';
-import { openAt, takeIn } from './worktrees.ts';
+import { recordSupposed, supposedUpTo } from '../supposed.ts';
+import { appendEntries, transact } from '../transaction.ts';
+import { existingWorktree, removableWorktree } from './known-worktrees.ts';
+import { openBeside, presentOfWorktree } from './siblings.ts';
 
 /** Whatever is in a folder that a snapshot does not hold. */
 function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
@@ -58,7 +60,15 @@ async function checkRemovable({ host, store }: Context, last: Checkpoint): Promi
   }
 }
 
-/** Returns the checkpoint of its last state, if its files were deleted. Its own store stays. */
+/** It is recorded there, with the private files, and here as a checkpoint from elsewhere. */
+async function lastStateOf(project: Context, name: string): Promise<Checkpoint> {
+  await checkpointOfNow(openBeside(project, existingWorktree(project.store, name).path));
+  const last = await presentOfWorktree(project, name, 'merge');
+  await transact(project, (transaction) => recordSupposed(transaction, supposedUpTo(project.store, last.id)));
+  return last;
+}
+
+/** Returns the checkpoint of its last state, if its files were deleted. Its own timeline stays. */
 export async function removeWorktree(
   project: Context,
   name: string,
@@ -66,9 +76,9 @@ export async function removeWorktree(
 ): Promise<Checkpoint | null> {
   const { host, store } = project;
   const worktree = removableWorktree(store, name);
-  const last = deletesFiles ? await takeIn(project, name) : null;
+  const last = deletesFiles ? await lastStateOf(project, name) : null;
   if (last) {
-    const child = openAt(host, worktree.path);
+    const child = openBeside(project, worktree.path);
     await checkRemovable(child, last);
     await stopRecorder(host, worktree.path);
     const { files, folders } = differences(

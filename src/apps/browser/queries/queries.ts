@@ -21,8 +21,9 @@ import type { HunkedFile } from '../../../operations/review/hunks.ts';
 import type { Review, Reviews, Unreviewed } from '../../../operations/review/reviews.ts';
 import type { HunkWriter } from '../../../operations/review/writers.ts';
 import type { Plan } from '../../../operations/rewind/plan.ts';
+import { partsOf } from '../../../operations/rewind/plan.ts';
 import type { ExecutionOptions, OperationRequest, ReviewRequest } from '../../../operations/rewind/request.ts';
-import { isIgnoredChange } from '../../../store/changes.ts';
+import { type Change, isIgnoredChange } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { projectAt } from '../../../store/locations.ts';
@@ -39,7 +40,7 @@ import { OpenReview, type ReviewListing } from './open-review.ts';
 export interface CountedPlan {
   readonly plan: Plan;
   /** For the first of its files. */
-  readonly counts: readonly LineCounts[];
+  readonly counts: readonly (LineCounts | undefined)[];
 }
 
 /** A line of a diff, or with `review` of the open review. */
@@ -200,7 +201,13 @@ export class Queries {
 
   plan(request: OperationRequest, options: ExecutionOptions): CountedPlan {
     const plan = this.#project.plan(request, options);
-    return { plan, counts: plan.files.slice(0, FILES_COUNTED).map((file) => this.#changes.counts(file)) };
+    const counts = partsOf(plan).flatMap((part) => {
+      const there = this.#project.at(part.project);
+      const countsOf = (file: Change) =>
+        there === this.#project ? this.#changes.counts(file) : there.countLines(file);
+      return part.files.map((file, index) => (index < FILES_COUNTED ? countsOf(file) : undefined));
+    });
+    return { plan, counts };
   }
 
   async save(message: string): Promise<CheckpointId> {

@@ -1,30 +1,19 @@
 import { commandIn } from '../../../base/commands.ts';
 import { Refusal, UsageError } from '../../../base/errors.ts';
 import { Project } from '../../../operations/project.ts';
-import type { Problem } from '../../../store/problems.ts';
-import { goBackEverywhere } from '../back-everywhere.ts';
 import type { CommandSpec } from '../command.ts';
-import type { Output } from '../output.ts';
 import { runRewind } from '../rewind-flow.ts';
 import type { RestoreOptions } from '../rewind-options.ts';
 import { restoreOptions, restoreRequest } from '../rewind-options.ts';
 
-function tellOfUnrecorded(out: Output, unrecorded: readonly Problem[]): void {
-  for (const { gap } of unrecorded)
-    out.tell(`This also drops the turn "${gap?.what}", which has no checkpoint of its own.`);
-}
-
-export const back: CommandSpec<RestoreOptions & { session?: string }> = {
+export const back: CommandSpec<RestoreOptions> = {
   usage: 'back [n]',
   summary: 'Rewind to before the last prompt, or the Nth last',
   details:
     'With several live sessions it takes the calling one, else the one in this tmux window. Turns that went on in a worktree or another project are taken back there too.',
   examples: ['back', 'back 3 --conversation'],
   takesPaths: true,
-  options(command) {
-    command.option('--session <id>', 'the session to rewind');
-    restoreOptions(command);
-  },
+  options: restoreOptions,
   async run(invocation) {
     const { host, options } = invocation;
     const [nth = '1'] = invocation.args;
@@ -46,13 +35,9 @@ export const back: CommandSpec<RestoreOptions & { session?: string }> = {
         `Another session had a later prompt in the worktree ${name}, which is left alone. For that one, run: ${commandIn(path, 'back', nth)}`,
       );
     }
-    const way = conversation && worktrees.wayBack(conversation, Number(nth));
-    if (way) {
-      tellOfUnrecorded(invocation.out, way.unrecorded);
-      return goBackEverywhere(invocation, project, way);
-    }
-    const { target, unrecorded } = project.nthLastPrompt(conversation, Number(nth));
-    tellOfUnrecorded(invocation.out, unrecorded);
-    return runRewind(invocation, project, restoreRequest(invocation, project, target.id));
+    const { target, project: where, unrecorded } = project.nthLastPrompt(conversation, Number(nth));
+    for (const { gap } of unrecorded)
+      invocation.out.tell(`This also drops the turn "${gap?.what}", which has no checkpoint of its own.`);
+    return runRewind(invocation, project, { ...restoreRequest(invocation, project, target.id), project: where });
   },
 };

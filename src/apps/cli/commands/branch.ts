@@ -84,13 +84,17 @@ export const branch: CommandSpec<Call['options']> = {
     },
     merge: {
       words: 'NAME',
-      run: operate(async (project, _, name = '') => ({ kind: 'merge', name, tip: (await project.resolve(name)).id })),
+      run: operate(async (project, _, name = '') => ({
+        kind: 'merge',
+        name,
+        tip: (await project.resolve(name, 'merge')).id,
+      })),
     },
     pick: {
       words: 'REF',
       run: operate(async (project, _, reference = '') => ({
         kind: 'pick',
-        target: (await project.resolve(reference)).id,
+        target: (await project.resolve(reference, 'work')).id,
       })),
     },
     delete: { words: 'NAME', run: remove },

@@ -17,8 +17,10 @@ import {
   isChanged,
   planInstall,
 } from '../../../operations/setup/install.ts';
+import { storeFolderOf } from '../../../operations/upkeep/projects.ts';
 import { shortId } from '../../../store/ids.ts';
-import { findProject, projectAt, storeFolder, storesFolder, whyNotProject } from '../../../store/locations.ts';
+import { findProject, projectAt, whyNotProject } from '../../../store/locations.ts';
+import { storesFolder } from '../../../store/places.ts';
 import { PRIVATE_FILES_NOTICE } from '../../wording/private.ts';
 import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
 
@@ -63,13 +65,14 @@ function agentLines(
 
 async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, root: string): Promise<string> {
   const name = tildePath(host, root);
-  const taken = Project.find({ ...host, cwd: root })?.names().checkpoints;
+  const found = Project.find({ ...host, cwd: root });
+  const taken = found?.root === root && found.names().checkpoints;
 
   if (!loadConfig(host, root).config.enabled)
     return `Recording is off for ${name}. \`rewind-tui config set enabled true\` turns it on.`;
   if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
   if (options.dryRun) return `Would take the first snapshot of ${name}.`;
-  const project = Project.openOrCreate(host);
+  const project = Project.openOrCreate(host, root);
   const checkpoint = await out.withProgress('First snapshot', (onProgress) =>
     project.save({ message: 'First snapshot', onProgress }),
   );
@@ -159,6 +162,6 @@ export const init: CommandSpec<InitOptions> = {
       file: change.file,
       changed: isChanged(change),
     }));
-    out.json({ tier, scope: options.scope, files, project: root, store: root && storeFolder(host, root) });
+    out.json({ tier, scope: options.scope, files, project: root, store: root && storeFolderOf(host, root) });
   },
 };

@@ -19,6 +19,7 @@ interface LogOptions extends Omit<LogForm, 'paths'> {
   readonly tag?: string;
   readonly tree?: string;
   readonly follow?: boolean;
+  readonly worktrees?: boolean;
 }
 
 const GIT_NAMES: Readonly<Record<string, string>> = {
@@ -72,6 +73,7 @@ export const log: CommandSpec<LogOptions> = {
       .option('--tag <tag>', 'only those with this tag')
       .option('--tree <hash>', 'only those with this tree')
       .option('--follow', "go on under a file's earlier names")
+      .option('--worktrees', "those of all the repository's worktrees")
       .addOption(new Option('-i').hideHelp());
   },
   respell(words) {
@@ -107,9 +109,12 @@ export const log: CommandSpec<LogOptions> = {
       conversation: options.session === undefined ? undefined : project.conversation(options.session),
       withoutBookkeeping: !options.json,
     };
-    const listed = project.log(filter, options.n ?? (options.all ? Infinity : 20));
-    if (options.json) out.json(logJson(project, listed, { ...options, paths }));
-    else if (listed.length > 0) out.page(logText(project, out, listed, { ...options, paths }));
+    const most = options.n ?? (options.all ? Infinity : 20);
+    const listed = options.worktrees
+      ? project.logOfWorktrees(filter, most)
+      : project.log(filter, most).map((entry) => ({ ...entry, project }));
+    if (options.json) out.json(logJson(listed, { ...options, paths }));
+    else if (listed.length > 0) out.page(logText(out, listed, { ...options, paths }));
     else out.tell(options.all ? 'No checkpoint matches.' : 'No major checkpoint matches. --all lists minor ones too.');
     // No row's id need hold the last version of a path that has gone.
     for (const path of options.json ? [] : paths.filter((each) => !statPath(pathIn(project.root, each)))) {

@@ -1,8 +1,11 @@
 import { Refusal } from '../../../base/errors.ts';
+import { count } from '../../../base/text.ts';
 import { awaitJobs, startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
 import { runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
 import { addRoute } from '../../../operations/capture/recorder-routes.ts';
 import { Project } from '../../../operations/project.ts';
+import { projectMeant } from '../../../operations/project-meant.ts';
+import { stopAllRecorders } from '../../../operations/upkeep/projects.ts';
 import { projectAt } from '../../../store/locations.ts';
 import type { CommandSpec } from '../command.ts';
 
@@ -53,14 +56,19 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
   },
 };
 
-export const stop: CommandSpec = {
+export const stop: CommandSpec<{ all?: boolean }> = {
   usage: 'stop',
   summary: "Stop this project's recorder",
   details:
     'It returns once the background jobs have finished too. The next hook starts one again, unless recorder.enabled is false. That one does not watch.',
   examples: ['stop'],
+  options: (command) => void command.option('--all', 'those of every project, from any folder'),
   async run({ host, out, options }) {
-    const root = projectAt(host, host.cwd);
+    if (options.all) {
+      const pids = await stopAllRecorders(host);
+      return options.json ? out.json({ stopped: pids }) : out.print([`Stopped ${count(pids.length, 'recorder')}.`]);
+    }
+    const root = projectMeant(host) ?? projectAt(host, host.cwd);
     const stopped = await stopRecorder(host, root);
     await awaitJobs(host, root);
     if (options.json) out.json({ stopped: stopped?.pid ?? null });

@@ -19,7 +19,7 @@ export const revert: CommandSpec<ConfirmOptions> = {
     const { host, paths } = invocation;
     const [reference = ''] = invocation.args;
     const project = Project.open(host);
-    const { id } = await project.resolve(reference);
+    const { id } = await project.resolve(reference, 'work');
     return runRewind(invocation, project, {
       kind: 'revert',
       target: id,

@@ -1,6 +1,7 @@
 import { formatAgo } from '../../../base/durations.ts';
 import { headline, printable } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
+import { shortNameOf } from '../../../store/ids.ts';
 import type { CommandSpec } from '../command.ts';
 import { wholeNumber } from '../command.ts';
 
@@ -8,7 +9,7 @@ export const sessions: CommandSpec<{ n?: number }> = {
   usage: 'sessions',
   summary: 'List the conversations, the latest first',
   details:
-    'A conversation goes on through rewinds and /clear. Its id is that of its current session, for `resume` and --session.',
+    'A conversation goes on through rewinds and /clear. `resume` and --session take its name, or the id of any of its sessions.',
   examples: ['sessions', 'sessions -n 5'],
   options: (command) => void command.option('-n <count>', 'list at most this many', wholeNumber),
   run({ host, out, options }) {
@@ -17,6 +18,7 @@ export const sessions: CommandSpec<{ n?: number }> = {
       .slice(0, options.n)
       .map(({ id, current, firstPrompt, started, lastActive, turns, paths, live }) => ({
         conversation: id,
+        name: shortNameOf(id),
         session: current.session,
         agent: current.agent,
         firstPrompt: firstPrompt ?? null,
@@ -33,8 +35,9 @@ export const sessions: CommandSpec<{ n?: number }> = {
     // Some agents' ids begin with the time, so they need more characters to differ.
     const length = distinctLength(rows.map(({ session }) => session));
     const table = [
-      ['SESSION', 'AGENT', 'STARTED', 'LAST', 'TURNS', 'FILES', 'NOW', 'FIRST PROMPT'],
+      ['NAME', 'SESSION', 'AGENT', 'STARTED', 'LAST', 'TURNS', 'FILES', 'NOW', 'FIRST PROMPT'],
       ...rows.map((row) => [
+        row.name,
         row.session.slice(0, length),
         row.agent,
         ago(row.started),

@@ -54,10 +54,10 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       );
   },
   async run({ host, out, args: [typed = 'HEAD'], paths, options }) {
-    const project = Project.open(host);
+    const here = Project.open(host);
     const [reference, path] = splitPath(typed);
-    const checkpoint = await project.resolve(reference);
-    if (path !== undefined) return showFile(project, out, checkpoint, path, options.json);
+    if (path !== undefined) return showFile(here, out, await here.resolve(reference), path, options.json);
+    const { project, checkpoint } = await here.locate(reference);
     if (options.level) {
       const text = await project.stateOfWork(options.level, checkpoint);
       return options.json
@@ -65,7 +65,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         : out.page(`${printableLines(text)}\n`);
     }
     const { turn, changes: all, reply = null, outcome = null, before, vanished, published } = project.show(checkpoint);
-    const selected = project.paths(paths);
+    const selected = here.paths(paths);
     const changes = all.filter((change) => isSelected(change.path, selected));
     const json = checkpointJson(project, checkpoint);
     const files = changesJson(project, changes);

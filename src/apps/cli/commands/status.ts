@@ -1,7 +1,7 @@
 import { formatAgo } from '../../../base/durations.ts';
 import { tildePath } from '../../../base/host.ts';
-import { formatBytes } from '../../../base/text.ts';
-import { readStatus, type SessionStatus } from '../../../operations/setup/status.ts';
+import { count, formatBytes } from '../../../base/text.ts';
+import { readStatus, type SessionStatus, type Status } from '../../../operations/setup/status.ts';
 import { protectionRows } from '../../wording/private.ts';
 import { describeTerminal } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';
@@ -11,6 +11,11 @@ function sessionText({ agent, session, pid, working, pane, reason }: SessionStat
     ? `cannot be resumed automatically: ${reason}`
     : `a rewind resumes it automatically ${describeTerminal(pane)}`;
   return `${agent} ${session.slice(0, 8)} (process ${pid}, ${working ? 'working' : 'idle'}); ${fate}`;
+}
+
+function longGoneText({ projects, bytes }: Status['longGone']): string {
+  const when = 'cleared away once all stores are over retention.totalMegabytes';
+  return `${formatBytes(bytes)} of ${count(projects, 'project')} whose folder has gone; ${when}`;
 }
 
 export const status: CommandSpec = {
@@ -29,6 +34,7 @@ export const status: CommandSpec = {
     out.print([
       row('Project', tildePath(host, state.project)),
       row('Store', state.bytes > 0 ? `${tildePath(host, state.store)} (${formatBytes(state.bytes)})` : 'none yet'),
+      ...(state.longGone.projects > 0 ? [row('Long gone', longGoneText(state.longGone))] : []),
       row('Checkpoints', `${state.checkpoints}${latest}`),
       ...protectionRows(state.private).map(([label, text]) => row(label, text)),
       row('Hooks', state.enabled ? hooks : 'turned off here; `rewind-tui config set enabled true` turns them on'),

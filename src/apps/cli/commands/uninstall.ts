@@ -4,7 +4,8 @@ import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
 import { applyUninstall, planUninstall, projectsWithHooks } from '../../../operations/setup/install.ts';
 import { stopIdleRecorders } from '../../../operations/upkeep/projects.ts';
-import { findProject, storesFolder } from '../../../store/locations.ts';
+import { findProject } from '../../../store/locations.ts';
+import { storesFolder } from '../../../store/places.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 import { namedAgents } from './init.ts';
 

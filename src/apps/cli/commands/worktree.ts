@@ -68,7 +68,7 @@ function describeFiles(host: Host, path: string, last: Checkpoint | null, delete
   if (last) return `Its last state is checkpoint ${shortId(last.id)}.`;
   if (deletes) return 'Its files would go.';
   if (!fs.existsSync(path)) return 'Its folder was gone already.';
-  return `Its folder is not touched, and is now a project of its own: ${tildePath(host, path)}`;
+  return `Its folder is not touched: ${tildePath(host, path)}`;
 }
 
 async function remove({ host, out, options }: Call, name: string): Promise<void> {
@@ -92,7 +92,7 @@ export const worktree: CommandSpec<Call['options']> = {
       switch: { words: 'NAME', run: switchTo },
       remove: { words: 'NAME', run: remove },
     },
-    'Each has its own timeline, and `ws:NAME` is its present state for `diff` and `branch merge`.',
+    'Each has its own log, pins and undo, and `ws:NAME` is its present state for `diff` and `branch merge`.',
   ),
   summary: 'A checkpoint as a second working folder',
   examples: ['worktree add jwt --from HEAD~2', 'worktree switch jwt', 'worktree remove jwt --delete-files'],

@@ -48,10 +48,10 @@ const bookmarkFile = (store: Store): string => store.cachePath('history.json');
 
 /** Makes the next update start from nothing. */
 export function discardHistory(store: Store): void {
-  for (const path of [bookmarkFile(store), commitIndexFile(store), join(store.folder, 'logs')])
+  for (const path of [bookmarkFile(store), commitIndexFile(store), join(store.place.folder, 'logs')])
     fs.rmSync(path, { recursive: true, force: true });
-  for (const name of listFolder(join(store.folder, 'refs/heads')))
-    fs.rmSync(join(store.folder, 'refs/heads', name), { force: true });
+  for (const name of listFolder(join(store.place.folder, 'refs/heads')))
+    fs.rmSync(join(store.place.folder, 'refs/heads', name), { force: true });
 }
 
 function append(file: string, text: string): void {
@@ -62,7 +62,7 @@ function append(file: string, text: string): void {
 function writeReflog(store: Store, moves: readonly RefUpdate[]): void {
   for (const { branch, from = '0'.repeat(40), to, checkpoint, subject } of moves) {
     const line = `${from} ${to} ${signature('rewind-tui', checkpoint.time)}\t${checkpoint.completes?.kind ?? 'commit'}: ${subject}\n`;
-    for (const ref of ['HEAD', `refs/heads/${branch}`]) append(join(store.folder, 'logs', ref), line);
+    for (const ref of ['HEAD', `refs/heads/${branch}`]) append(join(store.place.folder, 'logs', ref), line);
   }
 }
 
@@ -71,7 +71,7 @@ function moveRefs(store: Store, lines: ReadonlyMap<string, BranchTip>, moves: re
   for (const [branch, { commit }] of lines) {
     if (moves.some((move) => move.branch === branch)) setRef(store, `refs/heads/${branch}`, commit);
   }
-  replaceFile(join(store.folder, 'HEAD'), `ref: refs/heads/${currentBranch(store.summary())}\n`, { flush: true });
+  replaceFile(join(store.place.folder, 'HEAD'), `ref: refs/heads/${currentBranch(store.summary())}\n`, { flush: true });
 }
 
 /** Copies the conversations that have grown into the store, and returns every copy among the entries or new. */

@@ -126,7 +126,7 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   );
   if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
     const work = ownership.checkpoints.filter(({ conversation }) => ownership.takes(conversation));
-    notes.push(...outsideNotes(project.host, work));
+    notes.push(...outsideNotes(store, work));
   }
   const git = gitOfReturn(project, goal, target, present, ownership, choices);
   notes.push(...git.notes);

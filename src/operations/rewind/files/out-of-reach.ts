@@ -2,20 +2,18 @@
 // project.
 
 import { dirname } from 'node:path';
-import { MINUTE } from '../../../base/durations.ts';
-import { Refusal } from '../../../base/errors.ts';
-import type { Host } from '../../../base/host.ts';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
+import { opensStep } from '../../../model/boundaries.ts';
 import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
 import { stateAt, vanishedBetween } from '../../../store/changes.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
+import type { Anchor, Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
-import { openStore } from '../../../store/open-store.ts';
 import type { Omitted } from '../../../store/private-files.ts';
 import type { Snapshot, SnapshotView } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
+import { otherPlacesOf } from '../../../store/visits.ts';
 import type { Context } from '../../context.ts';
 import type { OutsideEdit, PlanNote } from '../codes.ts';
 import type { Selection } from './selection.ts';
@@ -69,39 +67,31 @@ export function recordedLaterNotes(
 }
 
 /** The checkpoint that another project took before the same step. */
-function heldElsewhere(host: Host, path: string, { anchor, time }: Checkpoint): OutsideEdit['heldBy'] {
-  const project = findProject(host, dirname(path));
-  try {
-    const store = project === null ? null : openStore(host, project);
-    if (!store) return undefined;
-    for (const other of checkpointsNewestFirst(store)) {
-      if (Date.parse(other.time) < Date.parse(time) - MINUTE) break;
-      const isSameCall = other.anchor?.callId === anchor?.callId && other.anchor?.hash === anchor?.hash;
-      if (other.trigger === 'pre-tool' && other.anchor?.session === anchor?.session && isSameCall)
-        return { project: store.project, checkpoint: other.id };
-    }
-  } catch (error) {
-    // Another project's broken store must not stand in the way of this one's rewind.
-    if (!(error instanceof Refusal)) throw error;
-  }
+function heldElsewhere(store: Store, path: string, { anchor }: Checkpoint): OutsideEdit['heldBy'] {
+  const project = findProject(store.host, dirname(path));
+  const there = anchor && otherPlacesOf(store, anchor.session).find((other) => other.project === project);
+  const isSameCall = (other: Anchor | undefined) =>
+    other?.session === anchor?.session && other?.callId === anchor?.callId && other?.hash === anchor?.hash;
+  for (const other of there ? checkpointsNewestFirst(there) : [])
+    if (there && opensStep(other) && isSameCall(other.anchor)) return { project: there.project, checkpoint: other.id };
   return undefined;
 }
 
 /** `work` is oldest first. A step that never ended is left out, since it was most likely refused. */
-export function outsideNotes(host: Host, work: readonly Checkpoint[]): PlanNote[] {
+export function outsideNotes(store: Store, work: readonly Checkpoint[]): PlanNote[] {
   const firstSteps = new Map<string, Checkpoint>();
   for (const end of work) {
     if (end.trigger !== 'post-tool') continue;
     for (const path of end.tool?.outside ?? [])
       if (!firstSteps.has(path)) firstSteps.set(path, work.find(({ id }) => id === end.step) ?? end);
   }
-  const edits = Array.from(firstSteps, ([path, step]) => ({ path, heldBy: heldElsewhere(host, path, step) }));
+  const edits = Array.from(firstSteps, ([path, step]) => ({ path, heldBy: heldElsewhere(store, path, step) }));
   return edits.length > 0 ? [{ kind: 'outside', edits }] : [];
 }
 
 /** The notes on vanished files and on outside edits, for the turn or step that a revert takes back. */
 export function unrevertedNotes(
-  { host, store }: Context,
+  { store }: Context,
   named: CheckpointId,
   present: Snapshot,
   selection: Selection,
@@ -115,7 +105,7 @@ export function unrevertedNotes(
   return [
     ...(between ? lostNotes(store, [between, ...ends], [between[0], present], selection) : []),
     ...(between ? vanishedNotes(store, between[0], [between[1], present], paths) : []),
-    ...(paths.length === 0 ? outsideNotes(host, [subject, ...later.reverse()]) : []),
+    ...(paths.length === 0 ? outsideNotes(store, [subject, ...later.reverse()]) : []),
   ];
 }
 

@@ -7,13 +7,13 @@ import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { conversationIfPossible, planForkAtEnd } from '../plan-conversation.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { BranchRequest } from '../request.ts';
 
 export function proposeBranch(project: Context, { name, from }: BranchRequest): Proposal {
-  const { host, store } = project;
+  const { store } = project;
   checkNewBranch(store, name);
-  const owner = presentConversation(host, store);
+  const owner = conversationFor(project);
   const target = from && requireCheckpoint(store, from);
   const what = `the branch ${name}${target ? ` from ${describeTarget(target)}` : ''}`;
   return {

@@ -9,14 +9,14 @@ import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
 import { mergeBase } from '../files/merge-base.ts';
 import type { Proposal } from '../plan.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { MergeRequest } from '../request.ts';
 
 /** An operation only moves changes that were made elsewhere. If it counted, two branches could merge each other for ever. */
 const hasOwnChanges = ({ authors }: Checkpoint): boolean => authors?.some(({ by }) => by !== 'rewind') ?? false;
 
 export function proposeMerge(project: Context, { tip: id, name }: MergeRequest): Proposal {
-  const { host, store } = project;
+  const { store } = project;
   const tip = requireCheckpoint(store, id);
   const base = mergeBase(project, id);
   const changes = changesBetween(store, base ?? store.snapshots.empty(), tip);
@@ -29,7 +29,7 @@ export function proposeMerge(project: Context, { tip: id, name }: MergeRequest):
     target: id,
     title: `Merge ${name} into ${currentBranch(store.summary())}`,
     done: `Merged ${name}`,
-    owner: presentConversation(host, store),
+    owner: conversationFor(project),
     goal: { kind: 'merge', target: id, base, label: name, paths: [] },
     conversation: null,
     digest: digestOf(`I have merged the work of "${name}" into these files.`, told, changes),

@@ -6,10 +6,11 @@ import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { PickRequest } from '../request.ts';
 
-export function proposePick({ host, store }: Context, { target }: PickRequest): Proposal {
+export function proposePick(project: Context, { target }: PickRequest): Proposal {
+  const { store } = project;
   const { subject, turn, reply, changes } = storyOf(store, requireCheckpoint(store, target));
   const told = askedAndConcluded(store, turn ? [turn] : [], reply);
   return {
@@ -17,7 +18,7 @@ export function proposePick({ host, store }: Context, { target }: PickRequest): 
     target,
     title: `Pick ${quoted(subject.description)}`,
     done: `Picked ${quoted(subject.description)}`,
-    owner: presentConversation(host, store),
+    owner: conversationFor(project),
     goal: { kind: 'pick', target, paths: [] },
     conversation: null,
     digest: digestOf('I have applied work from another attempt to these files.', told, changes),

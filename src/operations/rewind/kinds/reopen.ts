@@ -5,7 +5,7 @@ import type { Context } from '../../context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planFork } from '../plan-conversation.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { ReopenRequest } from '../request.ts';
 
 export function proposeReopen(project: Context, { anchor, prompt }: ReopenRequest): Proposal {
@@ -14,9 +14,9 @@ export function proposeReopen(project: Context, { anchor, prompt }: ReopenReques
     target: null,
     title: `Rewind to before ${quoted(prompt)}`,
     done: `Rewound conversation to before ${quoted(prompt)}`,
-    owner: presentConversation(project.host, project.store),
+    owner: conversationFor(project),
     goal: null,
-    conversation: planFork(project, conversationStartedBy(anchor.session), anchor, prompt),
+    conversation: planFork(project, conversationStartedBy(anchor.session), anchor, null, prompt),
     notes: [],
   };
 }

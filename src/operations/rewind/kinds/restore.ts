@@ -6,13 +6,16 @@ import { Refusal } from '../../../base/errors.ts';
 import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { isLocal } from '../../../store/entries.ts';
+import type { ConversationId } from '../../../store/ids.ts';
+import type { Store } from '../../../store/store.ts';
 import type { Context } from '../../context.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import type { ConversationPlan } from '../plan-conversation.ts';
 import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { RestoreRequest } from '../request.ts';
+import { stepThatRemoved } from '../worktree-return.ts';
 
 function conversationHalf(project: Context, target: Checkpoint, request: RestoreRequest): ConversationPlan | null {
   const { halves, paths = [], inPlace } = request;
@@ -29,11 +32,17 @@ function halfInWords(hasCode: boolean, hasConversation: boolean, paths: readonly
   return hasCode ? 'code ' : 'conversation ';
 }
 
+/** A folder that has gone comes back whole. But if the agent removed a worktree, taking that back keeps the user's work. */
+function hasNothingToSpare(store: Store, owner: ConversationId | undefined): boolean {
+  if (fs.existsSync(store.project)) return false;
+  return !store.place.linkedTo || owner === undefined || stepThatRemoved(store)?.conversation !== owner;
+}
+
 export function proposeRestore(project: Context, request: RestoreRequest): Proposal {
-  const { host, store } = project;
+  const { store } = project;
   const { halves, scope, paths = [] } = request;
   const target = requireCheckpoint(store, request.target);
-  const owner = isLocal(target) ? target.conversation : presentConversation(host, store);
+  const owner = isLocal(target) ? target.conversation : conversationFor(project);
   const conversation = conversationHalf(project, target, request);
   const hasCode = halves !== 'conversation';
   const hasAgent = isLocal(target) && owner !== undefined;
@@ -44,8 +53,7 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
       'Leave out --only-agent.',
     );
   }
-  // If the project's folder is gone, there is nothing in it to spare.
-  const meansWholeProject = request.meansWholeProject || target.trigger === 'manual' || !fs.existsSync(store.project);
+  const meansWholeProject = request.meansWholeProject || target.trigger === 'manual' || hasNothingToSpare(store, owner);
   // A person who names a file wants it as it was. A folder or a model's choice may hold work that nobody has thought of.
   const mayHoldMore = (path: string) => {
     const stats = statPath(pathIn(store.project, path));
@@ -71,6 +79,6 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
         }
       : null,
     conversation,
-    notes: [],
+    notes: hasCode && isLocal(target) && target.partial ? [{ kind: 'began-mid-turn' }] : [],
   };
 }

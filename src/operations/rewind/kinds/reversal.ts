@@ -1,21 +1,23 @@
 // Undo and redo. Each goes back to the safety checkpoint of the operation that it takes back, and as far as that one
 // went: the same halves, and the same paths.
 
+import fs from 'node:fs';
 import { Refusal } from '../../../base/errors.ts';
 import { originalOperation, requireCheckpoint } from '../../../model/checkpoints.ts';
-import { promptsSince } from '../../../model/conversations.ts';
+import { latestConversation, promptsSince } from '../../../model/conversations.ts';
 import type { Checkpoint, OperationKind } from '../../../store/entries.ts';
 import { branchOf } from '../../../store/entries.ts';
 import type { ConversationId } from '../../../store/ids.ts';
+import type { Store } from '../../../store/store.ts';
 import type { Undoable } from '../../../store/summary.ts';
 import { concerns, currentBranch } from '../../../store/summary.ts';
+import { otherPlacesOf } from '../../../store/visits.ts';
 import type { Context } from '../../context.ts';
-import { checkNoLaterOperation, companionsOf } from '../../worktrees/later-operation.ts';
 import { liveSessions } from '../live-sessions.ts';
 import { nounOf } from '../names.ts';
-import type { Companion, Proposal } from '../plan.ts';
+import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
-import { conversationAskedFrom, presentConversation } from '../present-conversation.ts';
+import { conversationAskedFrom, conversationFor } from '../present-conversation.ts';
 import type { ReversalRequest } from '../request.ts';
 
 function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean): Refusal {
@@ -51,13 +53,51 @@ function candidateTest({ host, store }: Context, { conversation }: ReversalReque
   return (operation) => concerns(operation, askedFrom) || operation.askedIn === askedFrom || isAnyones(operation);
 }
 
-function chooseOperation(project: Context, request: ReversalRequest): Undoable {
+export interface PartOfOperation {
+  readonly store: Store;
+  readonly operation: Undoable;
+}
+
+/** In each of a conversation's other places, the operation that would be taken back there. */
+export function nextElsewhere(
+  store: Store,
+  kind: ReversalRequest['kind'],
+  conversation: ConversationId | undefined,
+): PartOfOperation[] {
+  if (conversation === undefined) return [];
+  return otherPlacesOf(store, conversation).flatMap((place) => {
+    const operation = place.summary()[kind].findLast((each) => concerns(each, conversation));
+    // A place that has gone is not made again only to have an operation taken back.
+    const isThere = fs.existsSync(place.project) || operation?.removes;
+    return operation && isThere ? { store: place, operation } : [];
+  });
+}
+
+/** The operation that a request means, as each place has it. The part in this place comes first, if there is one. */
+export function partsToReverse(project: Context, request: ReversalRequest): [PartOfOperation, ...PartOfOperation[]] {
+  const { host, store } = project;
   const { kind } = request;
-  const stack = project.store.summary()[kind];
-  const last = stack.findLast(candidateTest(project, request));
-  if (!request.isProjectNamed) checkNoLaterOperation(project, request, last);
-  if (!last) throw nothingToReverse(kind, stack.length > 0);
-  const fromThere = stack.slice(stack.indexOf(last));
+  const stack = store.summary()[kind];
+  const own = stack.findLast(candidateTest(project, request));
+  const conversation =
+    request.conversation ??
+    own?.leadsTo ??
+    own?.owner ??
+    conversationAskedFrom(host, store) ??
+    latestConversation(store);
+  const all = [...(own ? [{ store, operation: own }] : []), ...nextElsewhere(store, kind, conversation)];
+  const numberOf = ({ operation }: PartOfOperation) => operation.number ?? 0;
+  const number = request.isProjectNamed ? (own?.number ?? 0) : Math.max(...all.map(numberOf));
+  const [first, ...others] = all.filter((part) => numberOf(part) === number);
+  if (!first || (request.isProjectNamed && !own)) throw nothingToReverse(kind, stack.length > 0);
+  return [first, ...others];
+}
+
+function operationOf({ store }: Context, { kind, operation }: ReversalRequest): Undoable {
+  const stack = store.summary()[kind];
+  const fromThere = stack.slice(stack.findIndex(({ safety }) => safety === operation));
+  const [last] = fromThere;
+  if (!last || last.safety !== operation) throw nothingToReverse(kind, false);
   if (fromThere.length > 1 && fromThere.some(({ branch }) => branch !== undefined)) {
     throw new Refusal(
       'unsupported',
@@ -68,23 +108,21 @@ function chooseOperation(project: Context, request: ReversalRequest): Undoable {
   return last;
 }
 
-export const companionsFor = (project: Context, request: ReversalRequest): Companion[] =>
-  companionsOf(project, request.kind, chooseOperation(project, request));
-
 export const reversalTitle = (kind: ReversalRequest['kind'], last: OperationKind): string =>
   kind === 'undo' ? `Undo the last ${nounOf(last)}` : 'Redo what was undone';
 
-function ownerOf({ host, store }: Context, last: Undoable, safety: Checkpoint): ConversationId | undefined {
+function ownerOf(project: Context, last: Undoable, safety: Checkpoint): ConversationId | undefined {
+  const { store } = project;
   const wentOn = last.conversation ? last.leadsTo : undefined;
   if (last.branch === undefined) return wentOn ?? safety.conversation;
   // A branch that is left keeps the conversation that was last at work on it.
-  return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? presentConversation(host, store);
+  return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? conversationFor(project);
 }
 
 export function proposeReversal(project: Context, request: ReversalRequest): Proposal {
   const { store } = project;
   const { kind, scope } = request;
-  const last = chooseOperation(project, request);
+  const last = operationOf(project, request);
   const safety = requireCheckpoint(store, last.safety);
   const owner = ownerOf(project, last, safety);
   const { paths = [] } = last;
@@ -117,8 +155,8 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     branch: leadsElsewhere ? branchOf(safety) : undefined,
     goal: hasCode ? goal : null,
     conversation: last.conversation && safety.anchor ? planConversation(project, safety, { isReversal: true }) : null,
-    companions: companionsOf(project, kind, last),
-    series: last.series,
+    putsBack: last.replaces && [last.replaces],
+    removesWorktree: last.bringsBack,
     // It is recorded even if it changes nothing, so that the next undo or redo moves on to the operation before this
     // one.
     isAlwaysRecorded: true,

@@ -5,17 +5,18 @@ import { subjectOf } from '../../../model/story.ts';
 import type { Context } from '../../context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { RevertRequest } from '../request.ts';
 
-export function proposeRevert({ host, store }: Context, { target, paths = [] }: RevertRequest): Proposal {
+export function proposeRevert(project: Context, { target, paths = [] }: RevertRequest): Proposal {
+  const { store } = project;
   const work = quoted(subjectOf(store, requireCheckpoint(store, target)).description);
   return {
     kind: 'revert',
     target,
     title: `Revert ${work}, and keep later work`,
     done: `Reverted ${work}`,
-    owner: presentConversation(host, store),
+    owner: conversationFor(project),
     goal: { kind: 'revert', target, paths },
     conversation: null,
     notes: [],

@@ -11,7 +11,7 @@ import type { PlanNote } from '../codes.ts';
 import { wholeReturn } from '../files/goal.ts';
 import type { Proposal } from '../plan.ts';
 import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
-import { presentConversation } from '../present-conversation.ts';
+import { conversationFor } from '../present-conversation.ts';
 import type { SwitchRequest } from '../request.ts';
 
 function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
@@ -21,7 +21,7 @@ function filesStayNotes(project: Context, branch: string, tip: Checkpoint): Plan
 }
 
 export function proposeSwitch(project: Context, { branch, conversationOnly }: SwitchRequest): Proposal {
-  const { host, store } = project;
+  const { store } = project;
   const found = findBranch(store, branch);
   if (found.origin)
     throw new Refusal(
@@ -36,7 +36,7 @@ export function proposeSwitch(project: Context, { branch, conversationOnly }: Sw
       'Run `rewind-tui branch list` to see the others.',
     );
   const tip = requireCheckpoint(store, found.tip);
-  const owner = presentConversation(host, store);
+  const owner = conversationFor(project);
   const common = {
     kind: 'switch',
     target: tip.id,

@@ -9,12 +9,15 @@ import { errorCode } from '../../../base/errors.ts';
 import { listFolder } from '../../../base/files.ts';
 import { dataFolder, type Host, tildePath } from '../../../base/host.ts';
 import { checkpointsNewestFirst } from '../../../model/checkpoints.ts';
-import { findProject, storeFolder, storesFolder } from '../../../store/locations.ts';
+import { findPlace } from '../../../store/find-place.ts';
+import { findProject } from '../../../store/locations.ts';
+import { storesFolder } from '../../../store/places.ts';
 import { readProblems } from '../../../store/problems.ts';
 import type { Store } from '../../../store/store.ts';
+import { visitsOf } from '../../../store/visits.ts';
 import { recentDeaths } from '../../capture/recorder-deaths.ts';
 import { endpointOf } from '../../capture/recorder-endpoint.ts';
-import { projectsOfSession } from '../../capture/session-projects.ts';
+import { storeFolderOf } from '../../upkeep/projects.ts';
 import { installedSince } from '../install.ts';
 import { hooksCheck } from './check-settings.ts';
 import type { Finding } from './finding.ts';
@@ -35,13 +38,14 @@ function unwritable(path: string): string | null {
 
 /** A hook that cannot write to the data folder cannot record that failure either, so the folder is checked directly. */
 export function checkWritable(host: Host, root: string): Finding[] {
-  const store = storeFolder(host, root);
+  const store = storeFolderOf(host, root);
   const objects = join(store, 'objects');
   const paths = [
     dataFolder(host),
     storesFolder(host),
     store,
-    ...['journal.jsonl', 'local', 'cache', 'objects'].map((name) => join(store, name)),
+    ...['journal.jsonl', 'objects'].map((name) => join(store, name)),
+    ...['local', 'cache'].map((name) => join(findPlace(host, root)?.folder ?? store, name)),
   ];
   const firstOf = (all: readonly string[]) => all.map(unwritable).find(Boolean);
   const blocked = firstOf(paths) ?? firstOf(listFolder(objects).map((name) => join(objects, name)));
@@ -87,7 +91,7 @@ function hasSentHook(
 ): boolean {
   const since = prompted - WRITING_DELAY;
   if (readProblems(host, root).some(({ gap, time }) => gap && Date.parse(time) >= since)) return true;
-  const { current } = projectsOfSession(host, session.session);
+  const { current } = visitsOf(host, session.session);
   if (current !== undefined && current !== root) return true;
   for (const { anchor, time, completes } of store ? checkpointsNewestFirst(store) : []) {
     if (Date.parse(time) < since) break;

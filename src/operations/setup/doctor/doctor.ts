@@ -103,7 +103,7 @@ function checkProject(host: Host, root: string | null): Finding[] {
       },
     ];
   try {
-    const store = openStore(host, root);
+    const store = openStore(host, root, true);
     if (!store) return [fine('Store', 'There is none yet. The first hook makes it.')];
     return checkStore(contextOf(host, store, loadConfig(host, root, () => {}).config));
   } catch (error) {

@@ -1,5 +1,7 @@
 // Moving among a plan's choices and files.
 
+import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
+import type { Plan, PlannedFile } from '../../../../operations/rewind/plan.ts';
 import type { Browser } from '../../browser.ts';
 import { withToggled } from '../../collections.ts';
 import { findInList } from '../../keys/search-bindings.ts';
@@ -50,9 +52,15 @@ export function toggleFile(browser: Browser, view: PlanView): void {
   choose(browser, view.chosen);
 }
 
+/** The diff is read from this store, which has the files of all the repository's worktrees. */
+function readableFiles(plan: Plan): readonly PlannedFile[] {
+  const inThisStore = (part: Plan): Plan => (part.isInAskedStore ? part : { ...part, files: [] });
+  return asOnePlan({ ...inThisStore(plan), elsewhere: plan.elsewhere.map(inThisStore) }).files;
+}
+
 export function openPlanDiff(browser: Browser, view: PlanView): void {
   if (!view.shown || view.awaited) return;
   browser.invalidateFiles();
-  const source = { key: `plan:${browser.state.filesVersion}`, changes: view.shown.plan.files };
+  const source = { key: `plan:${browser.state.filesVersion}`, changes: readableFiles(view.shown.plan) };
   openDiff(browser, { title: 'What would change', source, before: null }, selectedItem(view)?.path);
 }

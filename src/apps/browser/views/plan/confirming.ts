@@ -1,5 +1,6 @@
 import { describeError, Refusal } from '../../../../base/errors.ts';
 import { listPaths } from '../../../../base/text.ts';
+import { asOneOutcome, asOnePlan } from '../../../../operations/rewind/as-one.ts';
 import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
 import { withScope } from '../../../../operations/rewind/request.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
@@ -12,7 +13,8 @@ function firstProgress({ agent }: Plan): string {
   return agent?.action === 'restart' ? `Stopping ${agent.process.agent}, writing, and starting it again…` : 'Writing…';
 }
 
-function reportSuccess(browser: Browser, plan: Plan, outcome: Outcome, more: readonly string[]): void {
+function reportSuccess(browser: Browser, parts: Plan, outcomes: Outcome, more: readonly string[]): void {
+  const [plan, outcome] = [asOnePlan(parts), asOneOutcome(parts, outcomes)];
   const { keymap } = browser.outside;
   const wayBack =
     plan.kind === 'undo'
@@ -37,12 +39,12 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
     : `It failed: ${describeError(error)}`;
   browser.refresh();
   browser.updateView('plan', { progress: null, alert, cursor: null });
-  if (hasChanged) browser.updateView('plan', { changedBefore: error.plan.options.changedBefore });
+  if (hasChanged) browser.updateView('plan', { changedBefore: error.plan.asked.options.changedBefore });
   if (hasChanged || error instanceof Refusal) choose(browser, view.chosen);
 }
 
 /** Neither answer is a safe default, so none is selected until the user moves. */
-function askWhoseChanges(browser: Browser, { request, question }: Plan): void {
+function askWhoseChanges(browser: Browser, { asked: { request }, question }: Plan): void {
   const choices = [
     { label: "Only this agent's changes, with conflict markers", request: withScope(request, 'agent') },
     { label: "Everyone's changes, your own too", request: withScope(request, 'everything') },
@@ -56,7 +58,7 @@ function askWhoseChanges(browser: Browser, { request, question }: Plan): void {
 export async function confirmPlan(browser: Browser, view: PlanView): Promise<void> {
   if (!view.shown || view.isUndecided || view.awaited || view.drawn !== view.shown) return;
   const { plan } = view.shown;
-  if (plan.obstacle?.kind === 'same-lines') return askWhoseChanges(browser, plan);
+  if (plan.obstacle?.kind === 'same-lines') return askWhoseChanges(browser, asOnePlan(plan));
   if (plan.obstacle) return;
   if (plan.isNeedless) return browser.updateView('plan', { alert: 'There is nothing to do.' });
   browser.updateView('plan', { progress: firstProgress(plan), alert: null });

@@ -1,5 +1,6 @@
 // The sentences under a plan's files.
 
+import { basename } from 'node:path';
 import type { Failure } from '../../../../base/errors.ts';
 import { asTold } from '../../../../model/remarks.ts';
 import { remarkLine } from '../../../../operations/capture/notes.ts';
@@ -8,7 +9,7 @@ import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
 import type { Plan } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeGitLeft, gitActions } from '../../../wording/git.ts';
-import { describeObstacle, leadingNotes, otherNotes } from '../../../wording/notes.ts';
+import { describeNotes, describeObstacle, leadingNotes, otherNotes } from '../../../wording/notes.ts';
 import { summarise } from '../../../wording/summary.ts';
 import { type Line, paragraph, text } from '../../text/line.ts';
 import type { PlanView } from './state.ts';
@@ -52,6 +53,10 @@ function remarkLines({ request, notes, files }: Plan, width: number): Line[] {
   ];
 }
 
+function partLines(part: Plan, width: number): Line[] {
+  return describeNotes(part).flatMap((note) => paragraph(`In ${basename(part.project)}: ${note}`, width, 'warning'));
+}
+
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {
   const failure = view.choices[view.chosen]?.failure;
   if (failure) return paragraph(inWords(failure), width, 'warning');
@@ -65,6 +70,7 @@ function describeChoice(view: PlanView, rows: readonly Row[], width: number): Li
     ...droppedTurns(plan, rows),
     ...gitLines(plan, width),
     ...otherNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),
+    ...plan.elsewhere.flatMap((part) => partLines(part, width)),
     ...remarkLines(plan, width),
   ];
 }

@@ -1,6 +1,8 @@
+import { basename, dirname, join } from 'node:path';
 import { comparePaths } from '../../../../base/project-paths.ts';
 import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
-import type { Plan } from '../../../../operations/rewind/plan.ts';
+import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
+import type { Plan, PlannedFile } from '../../../../operations/rewind/plan.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
 import { remember } from '../../collections.ts';
@@ -28,14 +30,16 @@ function gitItems({ git, kind }: Plan): PlanItem[] {
 }
 
 /** A file that the user has switched off can still be toggled, so it keeps its place among the others. */
-function listItems({ plan, counts }: CountedPlan): PlanItem[] {
+function listItems({ plan: parts, counts }: CountedPlan): PlanItem[] {
+  const plan = asOnePlan(parts);
+  const databaseOf = ({ path, database }: PlannedFile) => database && join(dirname(path), basename(database));
   const files = plan.files.map((file, index) => ({
     verb: verbOf(file, plan),
     path: file.path,
     counts: counts[index],
     note: describeFile(file),
     canToggle: true,
-    database: file.database,
+    database: databaseOf(file),
   }));
   const folders = looseFolders(plan).map((folder) => ({ ...folder, note: '', canToggle: false }));
   const kept = plan.kept.map(({ path, reason }) => ({

@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import { type ReactElement, useEffect } from 'react';
+import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import { describeTotals } from '../../../wording/summary.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
@@ -51,7 +52,7 @@ function Choices({ view, width, height }: PlanProps): ReactElement {
 function Details({ view, width, height, gap }: PlanProps & { readonly gap: number }): ReactElement {
   const rows = useSelector((state) => state.timeline.rows);
   const explanation = explanationLines(view, rows, width).slice(0, Math.max(1, height - 2));
-  const totals = gap > 0 && view.shown ? describeTotals(view.shown.plan) : '';
+  const totals = gap > 0 && view.shown ? describeTotals(asOnePlan(view.shown.plan)) : '';
   const heading: Line[] = totals ? [[text(`   ${totals}`, 'muted')]] : [];
   const files = [
     ...heading,

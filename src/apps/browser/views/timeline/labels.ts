@@ -1,8 +1,9 @@
 // What a row is marked with: its pins, its session and its day.
+
 import { DAY } from '../../../../base/durations.ts';
 import type { Timeline } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
-import { type ConversationId, markOf } from '../../../../store/ids.ts';
+import { type ConversationId, SHORT_NAME_LENGTH, shortNameOf } from '../../../../store/ids.ts';
 import { type Segment, text } from '../../text/line.ts';
 
 export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
@@ -18,8 +19,11 @@ export function ownPins(row: Row, pins: Timeline['pins']): string[] {
 export const isAgentsRow = ({ kind }: Row): boolean => ['turn', 'step', 'tip', 'compaction', 'session'].includes(kind);
 
 export function sessionMark(conversation: ConversationId): Segment {
-  const mark = markOf(conversation);
-  return text(mark, `session${((mark.charCodeAt(0) + mark.charCodeAt(mark.length - 1)) % 4) + 1}`);
+  const mark = shortNameOf(conversation);
+  return text(
+    mark.padEnd(SHORT_NAME_LENGTH),
+    `session${((mark.charCodeAt(0) + mark.charCodeAt(mark.length - 1)) % 4) + 1}`,
+  );
 }
 
 /** The time at which a moment's day began, in the user's time zone. */

@@ -5,7 +5,8 @@ import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { CommandResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
-import { isLocal, MAIN, placeOf } from '../../../../store/entries.ts';
+import { fullBranchOf, isLocal, MAIN } from '../../../../store/entries.ts';
+import { SHORT_NAME_LENGTH } from '../../../../store/ids.ts';
 import { omittedName } from '../../../wording/private.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
@@ -88,7 +89,7 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
 
 /** Says where a row's work is, if it is not part of the present line. */
 function placeLabel({ timeline }: RowContext, { checkpoint, kind, rewound, end }: Row): Line {
-  const place = placeOf((kind === 'turn' ? checkpoint : end) ?? {});
+  const place = fullBranchOf((kind === 'turn' ? checkpoint : end) ?? {});
   const isOnOtherBranch = end && kind !== 'step' && place !== (timeline.ownBranch ?? MAIN);
   // Work from before a fork is recorded on the older branch. It gets no label as long as it is also part of the current
   // one.
@@ -121,7 +122,7 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
 function sessionColumn({ list }: RowContext, row: Row): Line {
   if (list.sessions.size === 0) return [];
   const conversation = isAgentsRow(row) && row.kind !== 'step' ? row.checkpoint?.conversation : undefined;
-  return conversation ? [sessionMark(conversation), spaces(1)] : [spaces(3)];
+  return conversation ? [sessionMark(conversation), spaces(1)] : [spaces(SHORT_NAME_LENGTH + 1)];
 }
 
 /** All that stands before the title. */

@@ -1,0 +1,165 @@
+// Which places an operation covers. A rewind of a conversation covers all that it has worked in since the target, and an
+// undo all that its operation did.
+
+import fs from 'node:fs';
+import { Refusal } from '../../base/errors.ts';
+import { joinedTurn, precedesWork } from '../../model/boundaries.ts';
+import { checkpointById, checkpointsNewestFirst, requireCheckpoint } from '../../model/checkpoints.ts';
+import { Line, Lineage, tipAfter } from '../../model/lineage.ts';
+import { type Checkpoint, isLocal, type Tip } from '../../store/entries.ts';
+import type { ConversationId } from '../../store/ids.ts';
+import { presentPath } from '../../store/places.ts';
+import type { Store } from '../../store/store.ts';
+import { otherPlacesOf, visitsOf } from '../../store/visits.ts';
+import type { Context } from '../context.ts';
+import type { PlanNote } from './codes.ts';
+import { type PartOfOperation, partsToReverse } from './kinds/reversal.ts';
+import type { OperationRequest, RestoreRequest, ReversalRequest } from './request.ts';
+import { stepThatRemoved } from './worktree-return.ts';
+
+export interface Share {
+  readonly store: Store;
+  readonly request: OperationRequest;
+}
+
+export interface Spread {
+  /** It moves the conversation, if any does. */
+  readonly main: Share;
+  readonly others: readonly Share[];
+  /** What stays in the places that it does not cover. */
+  readonly notes: readonly PlanNote[];
+}
+
+const alone = (store: Store, request: OperationRequest): Spread => ({
+  main: { store, request },
+  others: [],
+  notes: [],
+});
+
+/** The checkpoint that a rewind goes to, in the place where it was taken. A turn is gone back to where it began. */
+function targetOf(here: Store, request: RestoreRequest): { readonly store: Store; readonly target: Checkpoint } {
+  const store = (request.project && here.at(request.project)) || here;
+  const named = requireCheckpoint(store, request.target);
+  const isHereAlone = request.meansWholeProject || request.paths?.length;
+  const joined = joinedTurn(named);
+  const [project, id] = isLocal(named) ? [joined?.project, joined?.turn] : [named.root, named.id];
+  const there = project && !isHereAlone ? store.at(project) : null;
+  const target = there && there !== store ? checkpointById(there, id) : undefined;
+  // Another worktree's checkpoint is only a state of the files, unless its conversation has worked here too.
+  const isOfConversation = target && isLocal(target) && target.trigger !== 'manual' && target.conversation;
+  if (!there || !isOfConversation || !visitsOf(here.host, isOfConversation).all.includes(here.project))
+    return { store, target: named };
+  return targetOf(there, { ...request, target: target.id, project: undefined });
+}
+
+interface Departure {
+  /** The place's checkpoint from just before the conversation first did something there that the line lacks. */
+  readonly target: Checkpoint;
+  /** The line itself has worked there. */
+  readonly wasThere: boolean;
+}
+
+function departureFrom(
+  line: Line,
+  store: Store,
+  { conversation }: Checkpoint,
+  number: number | undefined,
+): Departure | null {
+  let target: Checkpoint | undefined;
+  for (const checkpoint of checkpointsNewestFirst(store)) {
+    if (checkpoint.conversation !== conversation) continue;
+    if (number !== undefined && checkpoint.begins?.number === number) return { target: checkpoint, wasThere: true };
+    if (!line.has(checkpoint)) {
+      if (precedesWork(checkpoint) || checkpoint.begins) target = checkpoint;
+    } else if (checkpoint.turn) return target ? { target, wasThere: true } : null;
+  }
+  return target ? { target, wasThere: false } : null;
+}
+
+/** A worktree that the rewound work made itself was not there when its first turn in it began. */
+function existedBefore(origin: Store, store: Store, { target, wasThere }: Departure): boolean {
+  if (wasThere || store.folder !== origin.folder || !store.place.linkedTo) return true;
+  const turn = tipAfter(target)?.turn;
+  const opened = turn && Lineage.of(store).turn(turn);
+  const paths = opened ? [opened.project, ...(opened.worktrees ?? [])] : [];
+  return paths.some((path) => presentPath(store.host, path) === store.project);
+}
+
+function lateNotes(store: Store, conversation: ConversationId, tip: Tip | null): PlanNote[] {
+  const lost = Lineage.of(store).turnsLostWith(conversation, tip);
+  const late = visitsOf(store.host, conversation).late.filter(({ turn }) => lost.includes(turn));
+  return [...new Set(late.map(({ project }) => project))].map((project) => ({ kind: 'entered-late', project }));
+}
+
+function spreadRestore(here: Store, asked: RestoreRequest): Spread {
+  const { store, target } = targetOf(here, asked);
+  const request = { ...asked, target: target.id, project: undefined };
+  const { conversation } = target;
+  const places = isLocal(target) && conversation ? otherPlacesOf(store, conversation) : [];
+  if (!conversation || places.length === 0 || request.halves === 'conversation') return alone(store, request);
+
+  const tip = Lineage.of(store).tipAt(target);
+  const isHereAlone = request.meansWholeProject || target.trigger === 'manual';
+  const others: Share[] = [];
+  const notes = isHereAlone ? [] : lateNotes(store, conversation, tip);
+  for (const place of places) {
+    const line = new Line(Lineage.of(place), tip);
+    const departure = departureFrom(line, place, target, target.begins?.number);
+    if (!departure) continue;
+    const about = { project: place.project, checkpoint: departure.target.id };
+    const share = {
+      store: place,
+      request: { ...request, target: about.checkpoint, halves: 'code', inPlace: false },
+    } as const;
+    if (fs.existsSync(place.project)) {
+      if (isHereAlone) notes.push({ kind: 'work-elsewhere', ...about });
+      else others.push(share);
+    } else if (!isHereAlone && existedBefore(store, place, departure)) {
+      const removal = stepThatRemoved(place);
+      if (removal?.conversation === conversation && !line.has(removal)) others.push(share);
+      else notes.push({ kind: 'place-gone', ...about });
+    }
+  }
+  if (!request.paths?.length) return { main: { store, request }, others, notes };
+
+  // Paths are in the place that they were typed in, so with them no other is touched.
+  const own = store === here ? { store, request } : others.find((share) => share.store.project === here.project);
+  if (own) return alone(here, own.request);
+  throw new Refusal(
+    'not-found',
+    `That turn did not work in this project, but in ${store.project}.`,
+    'Run the command there.',
+  );
+}
+
+function spreadReversal(project: Context, request: ReversalRequest): Spread {
+  const { kind } = request;
+  const parts = partsToReverse(project, request);
+  const shareOf = ({ store, operation }: PartOfOperation): Share => ({
+    store,
+    request: { ...request, operation: operation.safety },
+  });
+  const [first, ...rest] = parts;
+  if (request.isProjectNamed) {
+    const notes = rest.map(
+      ({ store }): PlanNote => ({ kind: 'part-elsewhere', project: store.project, command: kind }),
+    );
+    return { main: shareOf(first), others: [], notes };
+  }
+  const main = parts.find(({ operation }) => operation.conversation) ?? first;
+  return { main: shareOf(main), others: parts.filter((part) => part !== main).map(shareOf), notes: [] };
+}
+
+export function spread(project: Context, request: OperationRequest): Spread {
+  if (request.kind === 'restore') return spreadRestore(project.store, request);
+  if (request.kind === 'undo' || request.kind === 'redo') return spreadReversal(project, request);
+  return alone(project.store, request);
+}
+
+/** A number that is higher than that of any operation which can still be undone or redone in a conversation's places. */
+export function nextNumber(store: Store, conversation: ConversationId | undefined): number | undefined {
+  if (conversation === undefined) return undefined;
+  const summaries = [store, ...otherPlacesOf(store, conversation)].map((place) => place.summary());
+  const operations = summaries.flatMap(({ undo, redo }) => [...undo, ...redo]);
+  return 1 + Math.max(0, ...operations.map(({ number = 0 }) => number));
+}

@@ -1,0 +1,92 @@
+// A rewind over the removal of a worktree makes it one of git's again, and the undo of that removes it once more.
+
+import fs from 'node:fs';
+import { UserGit } from '../../adapters/git/user-git.ts';
+import { Refusal } from '../../base/errors.ts';
+import { listFolder } from '../../base/files.ts';
+import { repositoryAt } from '../../base/git-folders.ts';
+import { type Host, tildePath } from '../../base/host.ts';
+import { opensStep } from '../../model/boundaries.ts';
+import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import type { Checkpoint } from '../../store/entries.ts';
+import { EMPTY_TREE } from '../../store/object-id.ts';
+import { identityOf, placesIn } from '../../store/places.ts';
+import type { Store } from '../../store/store.ts';
+import type { Context } from '../context.ts';
+import type { Proposal } from './plan.ts';
+
+export interface WorktreeReturn {
+  /** Git's common folder. */
+  readonly repository: string;
+  readonly commit: string;
+  /** Null if that branch has moved or is checked out elsewhere, so that it has to be left alone. */
+  readonly branch: string | null;
+  /** The branch has been deleted, and is made again. */
+  readonly isNewBranch: boolean;
+}
+
+/** The main worktree may have been renamed since. */
+function repositoryOf(store: Store): string | undefined {
+  const { linkedTo, repository } = store.place;
+  const siblings = placesIn(store.folder).flatMap(({ project }) => repositoryAt(project)?.commonFolder ?? []);
+  return linkedTo && [linkedTo, ...siblings].find((folder) => identityOf(folder) === repository);
+}
+
+const gitAt = (host: Host, repository: string): UserGit => new UserGit(host, repository, { GIT_DIR: repository });
+
+/** Undefined unless the place is a removed worktree whose repository is still there. Other places come back as folders. */
+export function planWorktreeReturn(
+  { host, store }: Context,
+  { goal, target, conversation }: Proposal,
+): WorktreeReturn | undefined {
+  const repository = fs.existsSync(store.project) ? undefined : repositoryOf(store);
+  if (!repository) return undefined;
+  if (!goal && conversation) {
+    const message = `The agent was then in the worktree ${tildePath(host, store.project)}, which has been removed.`;
+    throw new Refusal('conversation-unavailable', message, 'Rewind the code too, which brings it back.');
+  }
+  if (goal?.kind !== 'return') return undefined;
+
+  const git = gitAt(host, repository);
+  const commitOf = (name: string) =>
+    git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
+  const then = checkpointById(store, target)?.git;
+  const recorded = then?.commit ? commitOf(then.commit) : undefined;
+  const commit = recorded ?? commitOf('HEAD');
+  if (!commit) return undefined;
+  const ref = `refs/heads/${then?.branch}`;
+  const tip = then?.branch ? commitOf(ref) : undefined;
+  const isTaken = (record: string) =>
+    record.split('\n').includes(`branch ${ref}`) && !record.startsWith(`worktree ${store.project}\n`);
+  const isFree = !git.run(['worktree', 'list', '--porcelain']).split('\n\n').some(isTaken);
+  const isUsable = recorded !== undefined && isFree && (tip === undefined || tip === commit);
+  return { repository, commit, branch: (isUsable && then?.branch) || null, isNewBranch: tip === undefined };
+}
+
+/** It writes none of the files. With --force, since git may still list a worktree whose folder was only deleted. */
+export function bringWorktreeBack(
+  { host, store }: Context,
+  { repository, commit, branch, isNewBranch }: WorktreeReturn,
+): void {
+  const git = gitAt(host, repository);
+  if (branch && isNewBranch) git.run(['update-ref', `refs/heads/${branch}`, commit, '']);
+  const head = branch ? ['--', store.project, branch] : ['--detach', '--', store.project, commit];
+  git.run(['worktree', 'add', '--force', '--no-checkout', ...head]);
+  new UserGit(host, store.project).run(['read-tree', commit]);
+}
+
+/** It stays if it holds anything, or is all that leads to some commit. */
+export function removeWorktreeIfEmpty({ host, store }: Context): void {
+  const repository = repositoryAt(store.project)?.commonFolder;
+  if (!repository || listFolder(store.project).some((name) => name !== '.git')) return;
+  const git = new UserGit(host, store.project);
+  const isOnRef = git.ask('for-each-ref', '--count=1', '--contains', 'HEAD') !== undefined;
+  if (isOnRef) gitAt(host, repository).run(['worktree', 'remove', '--force', '--', store.project]);
+}
+
+/** For a place whose folder has gone: the step in the course of which it went, if that is known. */
+export function stepThatRemoved(store: Store): Checkpoint | undefined {
+  for (const checkpoint of checkpointsNewestFirst(store))
+    if (checkpoint.tree !== EMPTY_TREE) return opensStep(checkpoint) ? checkpoint : undefined;
+  return undefined;
+}

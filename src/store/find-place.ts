@@ -1,0 +1,102 @@
+// Which place a folder is. It is known by its identity first, and only then by its path:
+//
+//   the folder                                        is
+//   has been renamed or moved                         the same place, under its new path
+//   was deleted and made again, as by a new clone     the same place
+//   stands where another checkout was before          a place of its own, and the other is set aside
+
+import fs from 'node:fs';
+import { dirname, join } from 'node:path';
+import { listFolder, resolveLinks } from '../base/files.ts';
+import { worktreesLinkedTo } from '../base/git-folders.ts';
+import type { Host } from '../base/host.ts';
+import { platform } from '../base/platform/index.ts';
+import { adoptFormat1 } from './format-1/adopt.ts';
+import { withLockNow } from './lock.ts';
+import {
+  allPlaces,
+  birthOf,
+  identityOf,
+  linkedPlace,
+  type Place,
+  placesLock,
+  readPlace,
+  recordFile,
+  savePlace,
+  setAside,
+  storeFolder,
+} from './places.ts';
+
+/** Where a place's folder has gone, if that is beside where it was, or git has moved it. */
+export function newPathOf({ project, identity, linkedTo }: Place): string | undefined {
+  const parent = dirname(project);
+  try {
+    const beside = listFolder(parent).map((name) => join(parent, name));
+    const linked = linkedTo ? worktreesLinkedTo(linkedTo).map(({ path }) => path) : [];
+    const found =
+      birthOf(identity) > 0 ? [...linked, ...beside].find((path) => identityOf(path) === identity) : undefined;
+    return found && resolveLinks(found);
+  } catch {
+    // The folder around it need not be readable.
+    return undefined;
+  }
+}
+
+/** Whether the folder at a place's path is a second checkout, beside the one that was recorded there. */
+function isAnotherCheckout(place: Place, identity: string): boolean {
+  const [earlier, present] = [birthOf(place.identity), birthOf(identity)];
+  // Some mounts give the same folder a new inode each time.
+  if (earlier === 0 || present === 0 || earlier === present) return false;
+  const haveCoexisted = present < fs.statSync(recordFile(place.folder)).mtimeMs;
+  return haveCoexisted || platform.isMountPoint(place.project) || newPathOf(place) !== undefined;
+}
+
+function candidates(host: Host, project: string, identity: string | undefined) {
+  const all = allPlaces(host);
+  const atPath = all.find((place) => place.project === project);
+  const same = birthOf(identity) > 0 ? all.filter((place) => place.identity === identity) : [];
+  return { atPath, same: same.find((place) => place === atPath) ?? same[0] };
+}
+
+/** With the lock of the places held. */
+export function settlePlace(host: Host, project: string): Place | null {
+  const identity = identityOf(project);
+  const { atPath, same } = candidates(host, project, identity);
+  if (same) {
+    if (atPath && atPath !== same) setAside(host, atPath);
+    return savePlace(host, { ...same, project });
+  }
+  if (!atPath) return null;
+  if (identity === undefined || !isAnotherCheckout(atPath, identity))
+    return savePlace(host, { ...atPath, identity: identity ?? atPath.identity });
+  setAside(host, atPath);
+  return null;
+}
+
+/** Null when nothing has been recorded of that folder. Every hook asks, so the usual answer costs one small file. */
+export function findPlace(host: Host, project: string): Place | null {
+  const identity = identityOf(project);
+  const linked = linkedPlace(host, project);
+  if (linked?.project === project && (identity === undefined || identity === linked.identity)) return linked;
+
+  adoptFormat1(host, project);
+  const { atPath, same } = candidates(host, project, identity);
+  return atPath || same ? withLockNow(placesLock(host), () => settlePlace(host, project)) : null;
+}
+
+/** A quick test for a folder that has no `.git`. */
+export function isRecorded(host: Host, folder: string): boolean {
+  if (linkedPlace(host, folder)?.project === folder) return true;
+  const identity = identityOf(folder);
+  if (identity && birthOf(identity) > 0 && linkedPlace(host, identity)?.identity === identity) return true;
+  // It has no links if it is of format 1, or was copied here without them.
+  const named = storeFolder(host, folder);
+  return fs.existsSync(join(named, 'journal.jsonl')) && (readPlace(named, '')?.project ?? folder) === folder;
+}
+
+/** The place that has or last had a path. If it has been renamed, nothing need have been run there since. */
+export function placeOnceAt(host: Host, project: string): Place | null {
+  const place = linkedPlace(host, project);
+  const path = place && !fs.existsSync(place.project) ? newPathOf(place) : undefined;
+  return path ? findPlace(host, path) : place;
+}
