@@ -36,10 +36,11 @@ send_call() {
   call=$recorder/$$
   # Should the recorder's folder be wiped under the call, Node still has the payload.
   exec <"$call.payload"
-  printf '%s\0' "$agent" "$PPID" "$PWD" "$package" "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" \
-    "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" "$STY" "$WINDOW" \
+  printf '%s\0' "$agent" "$PPID" "$PWD" "$package" "$pid" "$notes" \
+    "$HOME" "$XDG_CONFIG_HOME" "$CHECKPOINT_TIER" "$TMUX" "$TMUX_PANE" "$STY" "$WINDOW" \
+    "$CLAUDE_PROJECT_DIR" "$CLAUDE_PID" "$FACTORY_PROJECT_DIR" \
     "$CLAUDE_CONFIG_DIR" "$FACTORY_HOME_OVERRIDE" "$CODEX_HOME" "$GEMINI_CLI_HOME" "$COPILOT_HOME" \
-    "$PI_CODING_AGENT_DIR" "$pid" "$notes" end >&8
+    "$PI_CODING_AGENT_DIR" end >&8
   # Starting programs is most of what a hook costs. So they start side by side, and without loading a locale.
   # The agent waits for as long as its standard output is open, so those in the background close it.
   {

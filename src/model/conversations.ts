@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
 import { isLocal, sessionRefOf } from '../store/entries.ts';
-import { type CheckpointId, type ConversationId, type SessionId, shortNameOf } from '../store/ids.ts';
+import { type CheckpointId, type ConversationId, firstSessionOf, type SessionId, shortNameOf } from '../store/ids.ts';
 import type { SessionState } from '../store/session-state.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf, currentSession } from '../store/summary.ts';
@@ -20,9 +20,10 @@ import type { Turn } from './work.ts';
 function* knownSessions(store: Store): Generator<SessionId> {
   const conversations = new Set<ConversationId | undefined>();
   for (const { anchor, conversation } of checkpointsNewestFirst(store)) {
-    conversations.add(conversation);
+    if (anchor) conversations.add(conversation);
     if (anchor) yield anchor.session;
   }
+  for (const conversation of conversations) if (conversation) yield firstSessionOf(conversation);
   for (const { session, conversation } of store.summary().links) if (conversations.has(conversation)) yield session;
 }
 

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { ulid } from 'ulid';
 import type { Checkpoint } from '../../src/store/entries.ts';
+import { sessionRefOf } from '../../src/store/entries.ts';
 import { encodeEntry } from '../../src/store/journal-line.ts';
 import { PLAIN } from '../../src/store/trees.ts';
 import type { Sandbox } from '../support/sandbox.ts';
@@ -100,13 +101,17 @@ export async function generateHistory(sandbox: Sandbox, checkpoints: number, tra
           tree: head.tree,
           time: new Date(time).toISOString(),
           turn: turnId,
+          order: (head.order ?? 0) + 1,
           anchor,
           ...fields,
         } as Checkpoint;
         fs.writeSync(journal, encodeEntry(head));
       };
       const text = `Turn ${turn}: make the ${WORDS[random(WORDS.length)]} ${WORDS[random(WORDS.length)]} faster`;
+      const opens = { previous: { turn: head.turn }, project: sandbox.project };
       add(prompt, { id: turnId, prompt: text, description: text });
+      const tip = { type: 'tip', ...sessionRefOf(head.anchor), conversation: session.id, tip: { turn: turnId }, opens };
+      fs.writeSync(journal, encodeEntry(tip));
       say('user', text, { promptId, origin: { kind: 'human' } });
       for (let edit = 0; edit < EDITS_A_TURN; edit++) {
         const index = random(FILES);

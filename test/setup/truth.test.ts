@@ -220,7 +220,7 @@ test('Codex gets no timeout that it would warn of, also in place of an earlier o
   const { hooks } = JSON.parse(fresh);
   expect(['SessionEnd', 'Interrupt', 'Stop'].map((event) => hooks[event][0].hooks[0].timeout)).toEqual([3, 3, 10]);
   sandbox.write(file, fresh.replaceAll('"timeout": 3', '"timeout": 10'));
-  expect(troubles(sandbox)).toEqual([expect.stringContaining('timeouts')]);
+  expect(troubles(sandbox)).toEqual([expect.stringContaining('(timeout)')]);
   sandbox.ok('init');
   expect(sandbox.read(file)).toBe(fresh);
 });

@@ -23,7 +23,7 @@ test('doctor says what released lines lack, and init upgrades them where they st
 
   const before = hookFindings(sandbox);
   expect(before.map(({ level }) => level)).toEqual(['warning', 'warning', 'warning', 'warning']);
-  expect(before[0]?.message).toMatch(/what a rewind took back.*permission dialog/);
+  expect(before[0]?.message).toMatch(/differ from those that this version installs \(.*matcher.*events\)/);
   expect(before.find(({ check }) => check.startsWith('Codex'))?.advice).toContain('ask for your trust again');
 
   expect(sandbox.ok('init')).toMatch(/Codex.*: upgraded the hooks[\s\S]*Codex will ask for your trust again/);
@@ -68,15 +68,4 @@ test.each([
     JSON.stringify({ hooks: { [event]: [{ matcher, hooks: [{ type: 'command', command: 'fmt' }] }] } }),
   );
   expect(ask()).toBe(expected);
-});
-
-test('the first command after an upgrade says what is newly recorded, and no later one does', () => {
-  const sandbox = new Sandbox();
-  expect(sandbox.run('init', '--agent', 'claude').stderr).not.toContain('records more');
-  const pointer = join(sandbox.home, '.local/share/rewind-tui/installed');
-  sandbox.write(pointer, (sandbox.read(pointer) as string).replace(/[\d.]+\n$/, '0.1.0\n'));
-  expect(sandbox.run('completion', 'bash').stderr).toBe('');
-  const first = sandbox.run('log', '--json');
-  expect([first.stderr.includes('ignored files such as .env'), JSON.parse(first.stdout).length]).toEqual([true, 1]);
-  expect(sandbox.run('log').stderr).toBe('');
 });

@@ -146,7 +146,7 @@ export class Wanderings {
         expect(own?.turns.map(({ prompt }) => prompt)).toEqual(agent.turns.map(({ prompt }) => prompt));
         expect(own?.current.session).toBe(agent.session.id);
         for (const [path, author] of [...folder.files].filter(([, by]) => by !== USER))
-          expect((await project.inquiry()).blame({ path }).lines[0]?.turn?.description, path).toBe(author);
+          expect((await project.inquiry()).blame({ path }).lines[0]?.prompt, path).toBe(author);
       }
     }
   }

@@ -34,13 +34,12 @@ export type Installation =
   | { readonly state: 'absent' }
   /** Installing again at that scope would add something. */
   | { readonly state: 'incomplete'; readonly scope: InstallScope }
-  /** The user has changed which occurrences of an event reach us. */
-  | { readonly state: 'filtered'; readonly file: string; readonly event: string }
   | {
       readonly state: 'installed';
       readonly file: string;
       readonly scope: InstallScope;
-      readonly lacks: readonly HookAbility[];
+      /** What `init` would rewrite. */
+      readonly differs: readonly string[];
       trialIn(project: string): Trial;
     };
 
@@ -51,12 +50,6 @@ export type Obstacle =
   /** The hook line leads to another data folder than the program uses. */
   | { readonly kind: 'misdirected'; readonly file: string; readonly scope: InstallScope; readonly folder: string }
   | { readonly kind: 'duplicated'; readonly event: string; readonly files: readonly string[] };
-
-/**
- * What the hooks of an earlier release cannot do: pass on notes, tell when a tool call waits for permission, and keep
- * within the agent's limits on timeouts.
- */
-export type HookAbility = 'notes' | 'permission' | 'timeouts';
 
 /** The events at which a hook may print. */
 export type NoteTrigger = 'prompt' | 'session-start';

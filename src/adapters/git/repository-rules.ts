@@ -10,8 +10,7 @@ import { ignoreSettings, repositoryStamp, trackedButIgnored } from './repository
 export interface GitAnswers {
   readonly stamp: string;
   readonly excludeFiles: readonly string[];
-  /** Missing from an answer that release 0.1.0 has cached. */
-  readonly ignoresCase?: boolean;
+  readonly ignoresCase: boolean;
   readonly tracked: readonly string[];
 }
 
@@ -53,7 +52,7 @@ export class RepositoryRules {
     const answers = this.#answersFor(folder, false);
     if (!answers) return null;
     const texts = answers.excludeFiles.map((file) => readText(file)?.replace(/^\ufeff/, '') ?? '');
-    const { tracked, ignoresCase = false } = answers;
+    const { tracked, ignoresCase } = answers;
     return {
       excludes: [matchingLine(ignoresCase), ...BUILT_IN_RULES, ...texts].join('\n'),
       tracked: new TrackedPaths(folder, tracked, ignoresCase),
@@ -72,7 +71,7 @@ export class RepositoryRules {
     if (!repository && folder !== '') return null;
     const stamp = repository ? repositoryStamp(this.#host, repository) : '';
     let answers = this.#known.get(folder);
-    if (answers?.stamp !== stamp || answers.ignoresCase === undefined || askAgain) {
+    if (answers?.stamp !== stamp || askAgain) {
       const tracked = repository ? trackedButIgnored(this.#host, repository) : [];
       answers = {
         // When git fails, the last answer stands, and the next scan asks again.

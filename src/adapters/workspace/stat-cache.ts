@@ -56,7 +56,7 @@ const SAVED_STATE = z.object({
       z.object({
         stamp: TEXT,
         excludeFiles: z.array(TEXT),
-        ignoresCase: z.optional(z.boolean()),
+        ignoresCase: z.boolean(),
         tracked: z.array(TEXT),
       }),
     ]),

@@ -3,9 +3,8 @@ import { loadConfig } from '../../base/config/load.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { Project } from '../../operations/project.ts';
-import { mendLauncher, takeUpgrade } from '../../operations/setup/launcher.ts';
+import { mendLauncher } from '../../operations/setup/launcher.ts';
 import { projectAt } from '../../store/locations.ts';
-import { NEWLY_RECORDED } from '../wording/upgrade.ts';
 import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
 import { loadLayoutEngine } from './ink/yoga-layout.ts';
@@ -45,10 +44,9 @@ function watchWorkingAgents(browser: Browser): void {
   });
 }
 
-function tellOfUpgrade(browser: Browser): void {
+function mendHooks(browser: Browser): void {
   try {
     mendLauncher(browser.outside.host);
-    if (takeUpgrade(browser.outside.host)) browser.say('muted', NEWLY_RECORDED);
   } catch (error) {
     browser.fail(error);
   }
@@ -93,7 +91,7 @@ export async function runBrowser(host: Host, opensReview = false): Promise<void>
   try {
     const ink = draw();
     watchWorkingAgents(browser);
-    tellOfUpgrade(browser);
+    mendHooks(browser);
     if (opensReview) openReview(browser).catch((error) => browser.fail(error));
     browser.start().catch((error) => browser.fail(error));
     await followProject(browser);

@@ -4,9 +4,8 @@ import { Command, CommanderError, Option } from 'commander';
 import { errorCode, Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { printableLines } from '../../base/text.ts';
-import { mendLauncher, takeUpgrade, VERSION } from '../../operations/setup/launcher.ts';
+import { mendLauncher, VERSION } from '../../operations/setup/launcher.ts';
 import { findProject } from '../../store/locations.ts';
-import { NEWLY_RECORDED } from '../wording/upgrade.ts';
 import type { CommandSpec } from './command.ts';
 import { browse } from './commands/browse.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
@@ -14,9 +13,6 @@ import { FIRST_WORDS } from './completions.ts';
 import { Output } from './output.ts';
 
 const DIRECTORY_OPTION = ['-C <dir>', 'run as if started in that folder'] as const;
-
-/** No person reads the standard error of these, or another program takes over the screen at once. */
-const CANNOT_TELL = ['hook', 'mcp', 'completion', 'demo', 'run', 'resume', 'split', 'review'];
 
 function hostIn(host: Host, folder: string | undefined): Host {
   if (folder === undefined) return host;
@@ -87,7 +83,6 @@ export async function runCommandLine(base: Host, argv: readonly string[]): Promi
     try {
       const host = hostIn(base, options.C);
       if (word !== 'demo') mendLauncher(host);
-      if (word !== undefined && !CANNOT_TELL.includes(word) && takeUpgrade(host)) out.tell(NEWLY_RECORDED);
       await spec.run({ host, program, out, args: command.args, paths: argv.slice(split + 1), options });
     } catch (error) {
       const { code, message, hint = null } = toFailure(error);

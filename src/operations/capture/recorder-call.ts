@@ -13,9 +13,9 @@ export const VARIABLES = [
   'CHECKPOINT_TIER',
   'TMUX',
   'TMUX_PANE',
-  ...ADAPTERS.flatMap(({ events }) => events.variables),
   'STY',
   'WINDOW',
+  ...ADAPTERS.flatMap(({ events }) => events.variables),
   ...ADAPTERS.flatMap(({ installer }) => installer.homeVariable ?? []),
 ];
 
@@ -68,10 +68,17 @@ export class RecorderCall {
   request(): CallRequest | null {
     const fields = readIfFile(`${this.#base}.request`)?.toString().split('\0') ?? [];
     if (fields.at(-2) !== 'end' || fields.at(-1) !== '++') return null;
-    const [agent = '', caller, cwd = '', packageRoot = '', ...values] = fields;
+    const [agent = '', caller, cwd = '', packageRoot = '', recorder, notes, ...values] = fields;
     const env = Object.fromEntries(VARIABLES.map((name, index) => [name, values[index] || undefined]));
-    const [recorder, mayPrint] = [Number(fields.at(-4)), fields.at(-3) === 'notes'];
-    return { agent, caller: Number(caller), cwd, packageRoot, env, recorder, mayPrint };
+    return {
+      agent,
+      caller: Number(caller),
+      cwd,
+      packageRoot,
+      env,
+      recorder: Number(recorder),
+      mayPrint: notes === 'notes',
+    };
   }
 
   payload(): Buffer | null {

@@ -14,9 +14,6 @@ export const launcherFiles = (host: Host) => ({
   pointer: join(dataFolder(host), 'installed'),
 });
 
-/** It holds the version that was replaced, until the user has been told what is new. */
-const upgradeFile = (host: Host): string => join(dataFolder(host), 'upgraded');
-
 function writeIfDifferent(file: string, content: Buffer): void {
   if (!readIfFile(file)?.equals(content)) replaceFile(file, content, { flush: true });
 }
@@ -34,13 +31,5 @@ export function mendLauncher(host: Host): void {
   if (!node || !packageRoot || !version) return;
   const isGone = !fs.existsSync(node) || !fs.existsSync(join(packageRoot, 'hooks/launcher.sh'));
   const isOlder = isOlderVersion(version, VERSION);
-  if (isOlder) replaceFile(upgradeFile(host), version);
   if (isGone || isOlder) installLauncher(host);
-}
-
-/** True once after an upgrade from 0.1.0, for whichever command or browser is the first to ask. */
-export function takeUpgrade(host: Host): boolean {
-  const from = readIfFile(upgradeFile(host))?.toString();
-  if (from !== undefined) fs.rmSync(upgradeFile(host), { force: true });
-  return from === '0.1.0';
 }

@@ -121,7 +121,6 @@ function stopRecorders(folder: string): boolean {
 
 /** With the lock of the places held. It passes over those that have been adopted already. */
 export function adoptMembers(host: Host, members: readonly Member[]): void {
-  const known = allPlaces(host);
   for (const { name, project, linkedTo } of members) {
     const folder = join(storesFolder(host), name);
     if (readStoreInfo(folder).format !== 1) continue;
@@ -137,7 +136,7 @@ export function adoptMembers(host: Host, members: readonly Member[]): void {
     replaceFile(recordFile(folder), recordText(place), { flush: true });
     replaceFile(infoFile(folder), infoText(project), { flush: true });
     // An older version has made this store after the project's first was migrated.
-    if (known.some((other) => other.project === project && other.store !== folder)) setAside(host, place);
+    if (allPlaces(host).some((other) => other.project === project && other.store !== folder)) setAside(host, place);
     else linkPlace(host, place);
     if (wasWatching) launchJob(host, project, 'watch');
   }
@@ -146,5 +145,10 @@ export function adoptMembers(host: Host, members: readonly Member[]): void {
 /** Adopts the stores of format 1 that a project, its repository or its conversations have. */
 export function adoptFormat1(host: Host, project: string): void {
   const group = () => groupOf(host, storesOfFormat1(host, project), project);
-  if (group().length > 0) withLockNow(placesLock(host), () => adoptMembers(host, group()));
+  if (group().length === 0) return;
+  withLockNow(placesLock(host), () => {
+    // An attempt that was cut short has chosen a group already.
+    for (const folder of storeFolders(host)) adoptMembers(host, membersOf(folder));
+    adoptMembers(host, group());
+  });
 }

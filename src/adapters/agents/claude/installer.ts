@@ -67,7 +67,6 @@ export const installer = hookTableInstaller({
   ...singleFileLayout({ homeFolder, folder: '.claude', file: 'settings.json', events }),
   homeVariable: 'CLAUDE_CONFIG_DIR',
   noteEvents: { 'session-start': 'SessionStart', prompt: 'UserPromptSubmit' },
-  releasedMatcher: 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|mcp__.*',
   permissionEvent: 'PermissionRequest',
   afterEdits: { events: ['PostToolUse', 'PostToolBatch'], tools: ['Write', 'Edit', 'MultiEdit', 'NotebookEdit'] },
   otherTables,

@@ -49,8 +49,6 @@ export interface HookLayout
   readonly noteEvents: Readonly<Record<NoteTrigger, string>>;
   /** The event that tells of a wait for permission. */
   readonly permissionEvent?: string;
-  /** A matcher that a release installed. It is not the user's own choice, so `init` brings it up to date. */
-  readonly releasedMatcher?: string;
   /** The events that follow an edit, and the tools that a matcher may name for one. */
   readonly afterEdits: { readonly events: readonly string[]; readonly tools: readonly string[] };
   /** The tables that apply in a project although we never install in them. */

@@ -2,13 +2,13 @@
 
 import type { Host } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
-import type { FileEdit, FileOrigin, HookAbility, Installation, Installer, InstallScope, Reply } from '../installer.ts';
+import type { FileEdit, FileOrigin, Installation, Installer, InstallScope, Reply } from '../installer.ts';
 import { objectOf, objectsOf, textOf } from '../payload.ts';
 import { sessionStartTrial } from './event-builders.ts';
-import { findOurs, matcherOf, oursIn, removeHooks } from './hook-entries.ts';
+import { findOurs, oursIn, removeHooks } from './hook-entries.ts';
 import type { HookLayout, HookSlot, HookTable } from './hook-layout.ts';
 import { isOurCommand } from './hook-line.ts';
-import { eventOfSlot, overlongTimeouts, silentHooks, withHook } from './hook-slots.ts';
+import { differencesIn, eventOfSlot, withHook } from './hook-slots.ts';
 import { obstaclesOf, readSettings } from './obstacles.ts';
 
 function planInstall(layout: HookLayout, host: Host, scope: InstallScope): FileEdit[] {
@@ -29,14 +29,6 @@ function withoutHooks(document: JsonDocument, table: HookTable, origin: FileOrig
   return origin?.wasCreated && /^\s*\{\s*\}\s*$/.test(text) ? null : text;
 }
 
-function hasOtherMatcher({ releasedMatcher }: HookLayout, { file, path, matcher }: HookSlot): boolean {
-  const document = JsonDocument.read(file);
-  return oursIn(document, path).every((hook) => {
-    const found = document.get(matcherOf(hook)) || '';
-    return found !== (matcher ?? '') && found !== releasedMatcher;
-  });
-}
-
 function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]): Installation {
   const tables = scopes.flatMap((scope) =>
     layout.tables(host, scope).map(({ file, path }) => ({ scope, file, path, document: JsonDocument.read(file) })),
@@ -49,22 +41,16 @@ function inspect(layout: HookLayout, host: Host, scopes: readonly InstallScope[]
   if (missing.some((slot) => eventOfSlot(slot) !== layout.permissionEvent))
     return { state: 'incomplete', scope: first.scope };
 
-  const filtered = slots.find((slot) => !missing.includes(slot) && hasOtherMatcher(layout, slot));
-  if (filtered) return { state: 'filtered', file: filtered.file, event: eventOfSlot(filtered) };
-
-  const lacks: HookAbility[] = [];
-  if (slots.some((slot) => silentHooks(layout, JsonDocument.read(slot.file), slot).length > 0)) lacks.push('notes');
-  if (missing.length > 0) lacks.push('permission');
-  if (slots.some((slot) => overlongTimeouts(layout, JsonDocument.read(slot.file), slot).length > 0))
-    lacks.push('timeouts');
-
+  const fieldsThatDiffer = (slot: HookSlot) =>
+    differencesIn(layout, host, first.scope, JsonDocument.read(slot.file), slot).map(([path]) => String(path.at(-1)));
+  const differs = [...new Set([...slots.flatMap(fieldsThatDiffer), ...(missing.length > 0 ? ['events'] : [])])];
   const [hook = []] = findOurs(first.document, first.path);
   const command = String(objectOf(first.document.get(hook)).command);
   return {
     state: 'installed',
     file: first.file,
     scope: first.scope,
-    lacks,
+    differs,
     trialIn: (project) => sessionStartTrial(command, project),
   };
 }

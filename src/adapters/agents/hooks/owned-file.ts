@@ -76,7 +76,7 @@ function inspect(layout: OwnedFile, host: Host, scopes: readonly InstallScope[])
   if (!partsOf(layout).every(isCurrent)) return { state: 'incomplete', scope };
   const command = leadingHere(hookCommand(layout.agent), host, scope);
   const trialIn = (project: string) => sessionStartTrial(command, project);
-  return { state: 'installed', file, scope, lacks: [], trialIn };
+  return { state: 'installed', file, scope, differs: [], trialIn };
 }
 
 export function ownedFileInstaller(layout: OwnedFile): Installer {

@@ -2,7 +2,7 @@
 
 import { dirname } from 'node:path';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
-import type { HookAbility, Installation } from '../../../adapters/agents/installer.ts';
+import type { Installation } from '../../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../../adapters/agents/registry.ts';
 import { loadConfig } from '../../../base/config/load.ts';
 import { describeError } from '../../../base/errors.ts';
@@ -13,13 +13,7 @@ import { hooksCheck, initCommand } from './check-settings.ts';
 import { type Finding, fine } from './finding.ts';
 import { type TrialFailure, tryHook } from './trial.ts';
 
-const LACKING: Readonly<Record<HookAbility, string>> = {
-  notes: 'tell the model or you what a rewind took back',
-  permission: "keep your edits during a permission dialog apart from the agent's",
-  timeouts: 'be loaded without a warning about their timeouts',
-};
-
-const REINSTALL = 'Run `rewind-tui init` again. If you have edited the hook line, run `rewind-tui uninstall` first.';
+const REINSTALL = 'Run `rewind-tui init` again.';
 const WITHOUT_RECORDER = 'To do without it, run `rewind-tui config set recorder.enabled false`.';
 
 function describeFailure(failure: TrialFailure): Pick<Finding, 'level' | 'message' | 'advice'> {
@@ -49,17 +43,17 @@ async function checkByTrial(
   found: Installation & { state: 'installed' },
   withRecorder: boolean,
 ): Promise<Finding> {
-  const { file, scope, lacks, trialIn } = found;
+  const { file, scope, differs, trialIn } = found;
   const check = hooksCheck(adapter);
   const failure = await tryHook(host, trialIn, withRecorder);
   if (failure) return { check, ...describeFailure(failure), fix: () => installLauncher(host) };
-  if (lacks.length > 0) {
+  if (differs.length > 0) {
     // There is no fix, because an agent may stop running a changed hook until the user has approved it.
     return {
       check,
       level: 'warning',
-      message: `They record, but are from an earlier release, and cannot ${lacks.map((ability) => LACKING[ability]).join(', or ')}.`,
-      advice: `Run \`${initCommand(scope)}\` to upgrade them. ${adapter.installer.nextStepAfterUpgrade ?? ''}`.trim(),
+      message: `They record, but differ from those that this version installs (${differs.join(', ')}), so events or notes may be missed.`,
+      advice: `Run \`${initCommand(scope)}\` to rewrite them. ${adapter.installer.nextStepAfterUpgrade ?? ''}`.trim(),
     };
   }
   const paths = withRecorder ? ', both directly and through a recorder' : '';
@@ -87,13 +81,6 @@ async function checkAgent(
         message: 'Some events have no hook.',
         advice: `Run \`${initCommand(found.scope)}\`.`,
         fix: () => applyInstall(host, planInstall(host, [adapter], found.scope)),
-      };
-    case 'filtered':
-      return {
-        check,
-        level: 'warning',
-        message: `The matcher for ${found.event} in ${tildePath(host, found.file)} has been changed, so events may be missed.`,
-        advice: 'Unless you meant that, run `rewind-tui uninstall` and `rewind-tui init`.',
       };
     case 'installed':
       return checkByTrial(host, adapter, found, loadConfig(host, root, () => {}).config['recorder.enabled']);
