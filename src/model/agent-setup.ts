@@ -1,10 +1,10 @@
 // The settings and the folder that an agent had at a checkpoint. The journal gives them only where they may have changed.
 
+import { completionOf, intentOf, isLocal, localOf } from '../store/checkpoint-facts.ts';
 import type { AgentSettings, Checkpoint } from '../store/entries.ts';
-import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { opensTurn } from './boundaries.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
+import { Timeline } from './timeline.ts';
 
 export interface AgentSetup {
   readonly settings?: AgentSettings;
@@ -16,7 +16,7 @@ export function setupAt(store: Store, target: Checkpoint): AgentSetup {
   let { settings, folder } = target;
   let firstAfterPrompt: Checkpoint | undefined;
   let isPastTarget = false;
-  for (const checkpoint of checkpointsNewestFirst(store)) {
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (!isPastTarget) {
       isPastTarget = checkpoint.id === target.id;
       if (!isPastTarget && checkpoint.turn === target.id && !checkpoint.anchor?.subagent) firstAfterPrompt = checkpoint;
@@ -25,9 +25,9 @@ export function setupAt(store: Store, target: Checkpoint): AgentSetup {
     settings ??= checkpoint.settings;
     folder ??= checkpoint.folder;
     // These checkpoints always record the settings and the folder if they are known, so there is no need to read on.
-    if (opensTurn(checkpoint) || checkpoint.begins || checkpoint.completes) break;
+    if (opensTurn(checkpoint) || intentOf(checkpoint) || completionOf(checkpoint)) break;
   }
   // A prompt's hook may not name the model. The turn's next hook does, but its mode may be one that the turn changed to.
-  const reported = firstAfterPrompt?.settings;
+  const reported = localOf(firstAfterPrompt)?.settings;
   return { settings: reported ? { ...reported, mode: settings?.mode ?? reported.mode } : settings, folder };
 }

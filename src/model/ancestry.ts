@@ -1,12 +1,16 @@
 // The history of the code as a graph, for merges and for publishing. A checkpoint's parent here is the one that its
 // files follow on from: the target of an operation that went back as a whole, and both sides of a merge.
 
+import { completionOf, foreignOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
+import { Timeline } from './timeline.ts';
 
-function parentsOf({ parent, completes, merged }: Checkpoint): CheckpointId[] {
+function parentsOf(checkpoint: Checkpoint): CheckpointId[] {
+  const { parent } = checkpoint;
+  const completes = completionOf(checkpoint);
+  const merged = foreignOf(checkpoint)?.merged;
   if (completes?.leaps) return [completes.target];
   const other = completes?.kind === 'merge' ? completes.target : merged;
   return [parent, other].filter((id) => id !== null && id !== undefined);
@@ -18,7 +22,7 @@ export function onlyTheirs(store: Store, ours: CheckpointId | undefined, theirs:
   const inTheirs = new Set([theirs]);
   const only: Checkpoint[] = [];
   // Whatever a checkpoint descends from stands before it in the journal.
-  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+  for (const checkpoint of Timeline.of(store).withForeign()) {
     const isTheirs = inTheirs.delete(checkpoint.id);
     if (inOurs.has(checkpoint.id)) {
       for (const parent of parentsOf(checkpoint)) inOurs.add(parent);
@@ -56,7 +60,7 @@ export function mergeBases(store: Store, ours: readonly CheckpointId[], theirs: 
   const marks = new Map<CheckpointId, number>(ours.map((id) => [id, OURS]));
   marks.set(theirs, (marks.get(theirs) ?? 0) | THEIRS);
   const bases: Checkpoint[] = [];
-  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+  for (const checkpoint of Timeline.of(store).withForeign()) {
     let mark = marks.get(checkpoint.id);
     if (mark === undefined) continue;
     marks.delete(checkpoint.id);

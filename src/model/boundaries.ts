@@ -1,14 +1,14 @@
 // What a single checkpoint says about where turns and steps begin and end. Nothing else tests for these.
 
-import type { Checkpoint } from '../store/entries.ts';
-import { isLocal, type TurnElsewhere } from '../store/entries.ts';
+import { isLocal, localOf, promptOf, stepEndedAt } from '../store/checkpoint-facts.ts';
+import type { Checkpoint, TurnElsewhere } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 
 /** A turn begins here. Its first step opens it when no prompt was recorded, as in a headless run. */
 export const opensTurn = (checkpoint: Checkpoint): boolean => checkpoint.turn === checkpoint.id;
 
 /** A person asked for something here. An agent also sends itself prompts, and those carry no text. */
-export const isPrompt = (checkpoint: Checkpoint): boolean => checkpoint.prompt !== undefined;
+export const isPrompt = (checkpoint: Checkpoint): boolean => promptOf(checkpoint) !== undefined;
 
 export const opensStep = (checkpoint: Checkpoint): boolean => checkpoint.trigger === 'pre-tool';
 
@@ -22,7 +22,7 @@ export const turnEndedAt = (checkpoint: Checkpoint): CheckpointId | undefined =>
 
 /** The start of the turn or the step that this checkpoint ends. */
 export const workEndedAt = (checkpoint: Checkpoint): CheckpointId | undefined =>
-  turnEndedAt(checkpoint) ?? checkpoint.step;
+  turnEndedAt(checkpoint) ?? stepEndedAt(checkpoint);
 
 /** Whatever turn its conversation was in is over, whether or not a hook has said so. */
 export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
@@ -31,7 +31,9 @@ export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
 }
 
 /** The user has begun a session in which the model remembers nothing. One that a rewind left empty does not count. */
-export function startsAfresh({ trigger, anchor, conversation, continues }: Checkpoint): boolean {
+export function startsAfresh(checkpoint: Checkpoint): boolean {
+  const { trigger, anchor, conversation } = checkpoint;
+  const continues = localOf(checkpoint)?.continues;
   if (trigger !== 'session-start' || anchor?.message) return false;
   return continues !== undefined || anchor?.session === conversation;
 }

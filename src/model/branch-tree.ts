@@ -1,7 +1,7 @@
 // The branches as a tree: each under the one that it was started from.
 
+import { completionOf, fullBranchOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
-import { fullBranchOf } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { currentBranch } from '../store/summary.ts';
@@ -31,7 +31,7 @@ export function branchTree(store: Store): BranchNode[] {
   const found = new Map<string, { tip?: Checkpoint; from: string | undefined; prompts: string[]; last?: string }>();
   for (const { entry } of store.journal.oldestFirst()) {
     const name = fullBranchOf(entry);
-    const branch = found.get(name) ?? { from: places.get(entry.completes?.target), prompts: [] };
+    const branch = found.get(name) ?? { from: places.get(completionOf(entry)?.target), prompts: [] };
     if (isPrompt(entry)) branch.prompts.push(entry.description);
     if (entry.trigger !== 'safety') branch.last = entry.description;
     if (tips.has(entry.id)) branch.tip = entry;

@@ -11,11 +11,12 @@
 
 import { HOUR } from '../base/durations.ts';
 import { ancestors } from '../base/project-paths.ts';
+import { completionOf, localOf } from '../store/checkpoint-facts.ts';
 import type { Authorship, Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 import { endsEarlierTurns, isPrompt, opensTurn, turnEndedAt } from './boundaries.ts';
-import { checkpointById } from './checkpoints.ts';
+import { Timeline } from './timeline.ts';
 
 export type CommitSubject =
   | { readonly kind: 'turn'; readonly start: Checkpoint }
@@ -81,7 +82,7 @@ export class CommitGrouper {
   /** Takes the next checkpoint, oldest first, and returns the commits that it completes. */
   add(checkpoint: Checkpoint, shares: readonly Share[]): Commit[] {
     for (const { author, paths } of shares) this.#makeWay(keyOf(author), paths);
-    const own = checkpoint.completes ? newDraft({ kind: 'operation' }, checkpoint) : undefined;
+    const own = completionOf(checkpoint) ? newDraft({ kind: 'operation' }, checkpoint) : undefined;
     for (const { author, paths } of shares)
       this.#fill((author.by === 'rewind' && own) || this.#draftOf(author, checkpoint), checkpoint, paths);
     this.#closeTurns(checkpoint);
@@ -121,7 +122,7 @@ export class CommitGrouper {
   }
 
   #subjectOf({ by, turn }: Authorship): CommitSubject {
-    const start = by === 'agent' ? checkpointById(this.#store, turn) : undefined;
+    const start = by === 'agent' ? Timeline.of(this.#store).find(turn) : undefined;
     return start ? { kind: 'turn', start } : { kind: 'edits', by };
   }
 
@@ -193,6 +194,6 @@ const keyOf = ({ by, turn }: Authorship): string => (by === 'agent' ? (turn ?? b
  */
 function hasEnded(start: Checkpoint, latest: Checkpoint, now: Checkpoint): boolean {
   if (now.conversation === start.conversation && endsEarlierTurns(now)) return true;
-  if (start.anchor && now.lapsed?.includes(start.anchor.session)) return true;
+  if (start.anchor && localOf(now)?.lapsed?.includes(start.anchor.session)) return true;
   return now.turn !== start.id && Date.parse(now.time) - Date.parse(latest.time) > LONGEST_SILENCE;
 }

@@ -1,5 +1,6 @@
 // The commits that lead from one checkpoint to another, with the detours left out.
 
+import { authorsOf, completionOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
@@ -32,9 +33,9 @@ function takingBack(store: Store, route: Route, from: Checkpoint): Commit[] {
     if (lost[0]) files.set(path, store.trees.fileAt(lost[0].from.tree, path));
   }
   const later = route.checkpoints.slice(route.checkpoints.findIndex(({ id }) => id === from.id) + 1);
-  const isCause = ({ completes, authors }: Checkpoint) =>
-    completes && authors?.some(({ paths }) => paths.some((path) => files.has(path)));
-  const checkpoint = later.find(isCause) ?? later.find(({ completes }) => completes) ?? from;
+  const isCause = (checkpoint: Checkpoint) =>
+    completionOf(checkpoint) && authorsOf(checkpoint)?.some(({ paths }) => paths.some((path) => files.has(path)));
+  const checkpoint = later.find(isCause) ?? later.find((checkpoint) => completionOf(checkpoint)) ?? from;
   return files.size > 0 ? [{ subject: { kind: 'operation' }, checkpoint, files, isWhole: false }] : [];
 }
 

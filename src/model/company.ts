@@ -4,6 +4,7 @@
 // working beside it. A session whose start was not recorded is taken to have been working beside it too.
 
 import { SECOND } from '../base/durations.ts';
+import { localOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { ConversationId, SessionId } from '../store/ids.ts';
 import { isFromAgent } from './boundaries.ts';
@@ -25,7 +26,8 @@ export function laterConversations(
   const started = new Set<ConversationId>();
   const beside = new Set<ConversationId>();
   for (const [index, checkpoint] of checkpoints.entries()) {
-    const { trigger, anchor, conversation, continues } = checkpoint;
+    const { trigger, anchor, conversation } = checkpoint;
+    const continues = localOf(checkpoint)?.continues;
     if (!anchor || !conversation || !isFromAgent(checkpoint)) continue;
     if (trigger === 'session-end') {
       open.delete(anchor.session);

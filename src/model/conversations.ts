@@ -2,24 +2,25 @@
 
 import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
+import { completionOf, isLocal } from '../store/checkpoint-facts.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
-import { isLocal, sessionRefOf } from '../store/entries.ts';
+import { sessionRefOf } from '../store/entries.ts';
 import { type CheckpointId, type ConversationId, firstSessionOf, type SessionId, shortNameOf } from '../store/ids.ts';
 import type { SessionState } from '../store/session-state.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf, currentSession } from '../store/summary.ts';
 import { otherPlacesOf } from '../store/visits.ts';
 import { isPrompt } from './boundaries.ts';
-import { checkpointsNewestFirst, checkpointsSince } from './checkpoints.ts';
-import { Lineage, withLineage } from './lineage.ts';
+import { Lineage } from './lineage.ts';
 import { spansByPath } from './spans.ts';
+import { Timeline } from './timeline.ts';
 import { JournalWindow } from './window.ts';
 import type { Turn } from './work.ts';
 
 /** Those of this place, and those that its conversations have gone on to elsewhere. */
 function* knownSessions(store: Store): Generator<SessionId> {
   const conversations = new Set<ConversationId | undefined>();
-  for (const { anchor, conversation } of checkpointsNewestFirst(store)) {
+  for (const { anchor, conversation } of Timeline.of(store).newestFirst()) {
     if (anchor) conversations.add(conversation);
     if (anchor) yield anchor.session;
   }
@@ -50,26 +51,26 @@ export function findConversation(store: Store, text: string): ConversationId {
 
 /** The conversation that last had a prompt or an operation. */
 export function latestConversation(store: Store): ConversationId | undefined {
-  for (const checkpoint of checkpointsNewestFirst(store)) {
-    if (checkpoint.conversation && (isPrompt(checkpoint) || checkpoint.completes)) return checkpoint.conversation;
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
+    if (checkpoint.conversation && (isPrompt(checkpoint) || completionOf(checkpoint))) return checkpoint.conversation;
   }
   return undefined;
 }
 
 /** The prompts of all conversations after a checkpoint, newest first. */
 export const promptsSince = (store: Store, since: CheckpointId | null): Checkpoint[] =>
-  checkpointsSince(store, since).filter(isPrompt);
+  Timeline.of(store).since(since).filter(isPrompt);
 
 /** A conversation's prompts that are still part of it, newest first. */
 export function* livePrompts(store: Store, conversation: ConversationId): Generator<Checkpoint> {
-  for (const { checkpoint, rewound } of withLineage(store, checkpointsNewestFirst(store))) {
+  for (const { checkpoint, rewound } of Timeline.of(store).history()) {
     if (!rewound && checkpoint.conversation === conversation && isPrompt(checkpoint)) yield checkpoint;
   }
 }
 
 /** Where a conversation last was. The summary knows that only of the latest sessions. */
 export function latestAnchor(store: Store, conversation: ConversationId): Anchor | undefined {
-  for (const checkpoint of checkpointsNewestFirst(store)) {
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (checkpoint.conversation === conversation && checkpoint.anchor) return checkpoint.anchor;
   }
   return undefined;

@@ -3,6 +3,7 @@
 import { Refusal } from '../base/errors.ts';
 import { take } from '../base/sequences.ts';
 import { count, headline } from '../base/text.ts';
+import { promptOf, takenAt } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Problem } from '../store/problems.ts';
@@ -11,9 +12,9 @@ import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
 import { otherPlacesOf } from '../store/visits.ts';
 import { isPrompt, joinedTurn } from './boundaries.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
-import { Lineage, tipAfter, withLineage } from './lineage.ts';
+import { Lineage, tipAfter } from './lineage.ts';
+import { Timeline } from './timeline.ts';
 
 export interface CountedBack {
   readonly target: Checkpoint;
@@ -30,8 +31,9 @@ function stillCounts({ gap }: Problem, newer: Placed | undefined, older: Placed 
   if (!newer) return true;
   const { checkpoint, rewound } = newer;
   // The turn's first step may have recorded the prompt in the hook's place, and then it must not count twice.
-  if (checkpoint.late || (checkpoint.prompt !== undefined && headline(checkpoint.prompt, 60) === gap?.what))
-    return false;
+  if (takenAt(checkpoint, 'prompt')?.late) return false;
+  const prompt = promptOf(checkpoint);
+  if (prompt !== undefined && headline(prompt, 60) === gap?.what) return false;
   // A rewind to just before the next prompt has left this one in the conversation.
   return !rewound || (isPrompt(checkpoint) && !older?.rewound);
 }
@@ -43,7 +45,7 @@ function* promptsIn(store: Store, conversation: ConversationId): Generator<Count
   );
   let passed: Problem[] = [];
   let newer: Placed | undefined;
-  for (const placed of withLineage(store, checkpointsNewestFirst(store))) {
+  for (const placed of Timeline.of(store).history()) {
     const { checkpoint, rewound } = placed;
     passed.push(...failures.filter(({ gap }) => gap?.after === checkpoint.id).reverse());
     if (checkpoint.conversation !== conversation) continue;

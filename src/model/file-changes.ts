@@ -1,7 +1,8 @@
 // Finds the checkpoint at which a file became what it is, without reading the whole journal.
 
 import type { Host } from '../base/host.ts';
-import { type Checkpoint, isLocal } from '../store/entries.ts';
+import { authorsOf, isLocal } from '../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Located } from '../store/journal.ts';
 import type { ObjectId } from '../store/object-id.ts';
@@ -83,7 +84,7 @@ export class FileChanges {
     if (known) return known;
     const mentioning = [...this.#store.journal.mentioning(path)];
     for (const located of mentioning) this.#byId.set(located.entry.id, located);
-    const listed = mentioning.filter(({ entry }) => entry.authors?.some(({ paths }) => paths.includes(path)));
+    const listed = mentioning.filter(({ entry }) => authorsOf(entry)?.some(({ paths }) => paths.includes(path)));
     this.#listed.set(path, listed);
     if (listed.length >= MANY_VERSIONS) {
       const trees = listed.flatMap((at) => [at.entry.tree, this.#parentOf(at)?.entry.tree ?? []]).flat();

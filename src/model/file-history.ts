@@ -2,8 +2,8 @@
 
 import { isSelected } from '../base/project-paths.ts';
 import { changesBetween } from '../store/changes.ts';
+import { authorsOf, isLocal, stepEndedAt } from '../store/checkpoint-facts.ts';
 import type { Authorship, Checkpoint } from '../store/entries.ts';
-import { isLocal } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import type { Reading } from './reading.ts';
 import { withRenames } from './renames.ts';
@@ -29,7 +29,7 @@ function byCheckpoint(reading: Reading): Map<Checkpoint, (Work | Step)[]> {
     if (work.kind !== 'turn') continue;
     for (const step of work.steps) {
       add(step.start, step);
-      if (step.end.step === step.start.id) add(step.end, step);
+      if (stepEndedAt(step.end) === step.start.id) add(step.end, step);
     }
   }
   return listed;
@@ -58,7 +58,7 @@ class FollowedPaths {
    * time.
    */
   pass(checkpoint: Checkpoint, parent: Checkpoint, followsRenames: boolean): void {
-    const touching = spansBetween(parent, checkpoint, checkpoint.authors).filter((span) => this.#changes(span));
+    const touching = spansBetween(parent, checkpoint, authorsOf(checkpoint)).filter((span) => this.#changes(span));
     for (const { author } of touching) this.#touching.add(author);
     if (!followsRenames || touching.length === 0) return;
     const files = withRenames(this.#store, changesBetween(this.#store, parent, checkpoint));

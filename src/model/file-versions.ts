@@ -10,7 +10,8 @@
 import type { Host } from '../base/host.ts';
 import { take } from '../base/sequences.ts';
 import { changesBetween } from '../store/changes.ts';
-import { type Authorship, type Checkpoint, type Completion, isLocal, makesNewContent } from '../store/entries.ts';
+import { completionOf, foreignOf, isLocal } from '../store/checkpoint-facts.ts';
+import { type Authorship, type Checkpoint, type Completion, makesNewContent } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
@@ -143,8 +144,8 @@ export class FileVersions {
       const located = id && this.#store.journal.find(id, at.start);
       return located ? [[path, located]] : [];
     };
-    const { completes, merged } = at.entry;
-    if (!completes) return [...before, ...placeAt(merged)];
+    const completes = completionOf(at.entry);
+    if (!completes) return [...before, ...placeAt(foreignOf(at.entry)?.merged)];
     if (completes.kind === 'review') return [...before, ...this.#earlierPlaces(path, parent)];
     const isReturn = !makesNewContent(completes.kind);
     return isReturn ? [...placeAt(completes.target), ...before] : [...before, ...placeAt(this.#takenFrom(completes))];

@@ -3,14 +3,17 @@
 //   before   "Add a" (a)   "Add b and c" (b, c)   restore of b   "Add d" (d)
 //   after    "Add a" (a)   "Add b and c" (c)                     "Add d" (d)
 
+import { completionOf } from '../store/checkpoint-facts.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import type { Commit } from './commit-grouper.ts';
 
 /** A merge or a pick brings in work, and so stays a commit. */
-const isRewind = ({ subject, checkpoint: { completes } }: Commit): boolean =>
-  subject.kind === 'operation' && completes?.kind !== 'merge' && completes?.kind !== 'pick';
+function isRewind({ subject, checkpoint }: Commit): boolean {
+  const kind = completionOf(checkpoint)?.kind;
+  return subject.kind === 'operation' && kind !== 'merge' && kind !== 'pick';
+}
 
 /**
  * Returns the commits with the rewinds cancelled against them. A rewind keeps a commit only for the files that it took

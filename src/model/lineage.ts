@@ -9,7 +9,8 @@
 // last prompted or rewound to. So an agent that was never restarted goes on from turn 3, which it still remembers.
 
 import { take } from '../base/sequences.ts';
-import { type Checkpoint, isLocal, sessionRefOf, type Tip, type TipEntry, type TipMove } from '../store/entries.ts';
+import { isLocal } from '../store/checkpoint-facts.ts';
+import { type Checkpoint, sessionRefOf, type Tip, type TipEntry, type TipMove } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Located } from '../store/journal.ts';
 import { identityOf } from '../store/places.ts';
@@ -23,8 +24,8 @@ export interface Standing {
   readonly filesRewound: boolean;
 }
 
-export interface Placed extends Pick<Standing, 'rewound'> {
-  readonly checkpoint: Checkpoint;
+export interface Placed<Each extends Checkpoint = Checkpoint> extends Pick<Standing, 'rewound'> {
+  readonly checkpoint: Each;
 }
 
 export type OpenedTurn = NonNullable<TipEntry['opens']> & {
@@ -203,11 +204,6 @@ export class Lineage {
     if (entry.opens && entry.tip)
       put(this.#turns, entry.tip.turn, { ...entry.opens, id: entry.tip.turn, offset: start });
   }
-}
-
-export function* withLineage(store: Store, checkpoints: Iterable<Checkpoint>): Generator<Placed & Standing> {
-  const lineage = Lineage.of(store);
-  for (const checkpoint of checkpoints) yield { checkpoint, ...lineage.standingOf(checkpoint) };
 }
 
 /** For a return to a branch: each conversation here that has lost turns since a checkpoint, as it was at that one. */

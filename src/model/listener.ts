@@ -2,14 +2,14 @@
 
 import fs from 'node:fs';
 import { take } from '../base/sequences.ts';
-import type { Checkpoint } from '../store/entries.ts';
-import { isLocal, type LocalCheckpoint } from '../store/entries.ts';
+import { isLocal } from '../store/checkpoint-facts.ts';
+import type { Checkpoint, LocalCheckpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
 import { otherPlacesOf } from '../store/visits.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
-import { type Placed, withLineage } from './lineage.ts';
+import type { Placed } from './lineage.ts';
+import { Timeline } from './timeline.ts';
 
 export interface Listener {
   /** The session that has just sent a prompt. */
@@ -32,8 +32,8 @@ export const isFirstVisit = (checkpoint: Checkpoint): boolean =>
   isLocal(checkpoint) && checkpoint.trigger === 'prompt' && checkpoint.isFirstVisit === true;
 
 /** A hook reads these, so it gives up on a conversation that has been silent for very long. */
-export function recentCheckpoints(store: Store): Generator<Placed> {
-  return take(withLineage(store, checkpointsNewestFirst(store)), FURTHEST_BACK);
+export function recentCheckpoints(store: Store): Generator<Placed<LocalCheckpoint>> {
+  return take(Timeline.of(store).history(), FURTHEST_BACK);
 }
 
 /** What the conversation's last prompt in a place had heard of the others, after passing over `skipped` newer ones. */

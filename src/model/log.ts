@@ -1,12 +1,12 @@
+import { isLocal, localOf, promptOf, tagsOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
-import { isLocal } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { isBookkeeping, joinedTurn, opensTurn } from './boundaries.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
 import { historyOf } from './file-history.ts';
-import { type Placed, withLineage } from './lineage.ts';
+import type { Placed } from './lineage.ts';
 import { changesCountOf } from './pickaxe.ts';
+import { Timeline } from './timeline.ts';
 import type { WorkAuthor } from './work.ts';
 import { authorOf } from './work.ts';
 
@@ -38,7 +38,8 @@ export interface LogEntry extends Placed {
 
 function* candidates(store: Store, { paths = [], follow, local, pickaxe }: LogFilter): Generator<LogEntry> {
   if (paths.length === 0 && pickaxe === undefined) {
-    yield* withLineage(store, checkpointsNewestFirst(store, !local));
+    const timeline = Timeline.of(store);
+    yield* timeline.placed(local ? timeline.newestFirst() : timeline.withForeign());
     return;
   }
   const counts = pickaxe === undefined ? undefined : changesCountOf(store, pickaxe);
@@ -51,9 +52,9 @@ function matches(checkpoint: Checkpoint, { since, until, grep, conversation, tag
   return (
     (since === undefined || Date.parse(checkpoint.time) >= since) &&
     (until === undefined || Date.parse(checkpoint.time) <= until) &&
-    (grep === undefined || grep.test(checkpoint.prompt ?? checkpoint.description)) &&
+    (grep === undefined || grep.test(promptOf(checkpoint) ?? checkpoint.description)) &&
     (conversation === undefined || checkpoint.conversation === conversation) &&
-    (tag === undefined || checkpoint.tags?.includes(tag) === true) &&
+    (tag === undefined || tagsOf(checkpoint)?.includes(tag) === true) &&
     (tree === undefined || checkpoint.tree.startsWith(tree.toLowerCase()))
   );
 }
@@ -63,7 +64,7 @@ export function* listCheckpoints(store: Store, filter: LogFilter = {}): Generato
   const pinned = new Set(store.summary().pins.map(({ checkpoint }) => checkpoint));
   const promoted = new Set<CheckpointId | undefined>();
   for (const { checkpoint: recorded, rewound, changedBy } of candidates(store, filter)) {
-    promoted.add(recorded.promotes);
+    promoted.add(localOf(recorded)?.promotes);
     if (changedBy?.length === 0) continue;
     const checkpoint = promoted.has(recorded.id) ? { ...recorded, major: true } : recorded;
     // A minor step is found through its turn. Anyone else's change has only the checkpoint that recorded it.

@@ -12,18 +12,19 @@
 
 import { comparePaths } from '../base/project-paths.ts';
 import type { Change } from '../store/changes.ts';
+import { completionOf, intentOf, isLocal } from '../store/checkpoint-facts.ts';
 import type { Checkpoint, Completion, Intent } from '../store/entries.ts';
-import { isLocal, isReversal } from '../store/entries.ts';
+import { isReversal, type LocalCheckpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { sameItem } from '../store/trees.ts';
 import { startsAfresh } from './boundaries.ts';
-import { checkpointById } from './checkpoints.ts';
 import type { Placed } from './lineage.ts';
 import { Lineage } from './lineage.ts';
 import { isFirstVisit, isFromListener, type Listener, recentCheckpoints, wasTold } from './listener.ts';
 import { pathsOf, type Span, spansBetween } from './spans.ts';
+import { Timeline } from './timeline.ts';
 
 export interface News {
   /** The operations that made the changes, oldest first, as the timeline calls them. */
@@ -66,7 +67,7 @@ class NewsReader {
   }
 
   /** False when there is no need to read further. */
-  read({ checkpoint, rewound }: Placed, parent: Checkpoint | undefined): boolean {
+  read({ checkpoint, rewound }: Placed<LocalCheckpoint>, parent: Checkpoint | undefined): boolean {
     const isOwn = checkpoint.conversation === this.#conversation;
     if (checkpoint.id === this.#target) this.#returnTo(checkpoint);
     if (wasTold(checkpoint, rewound, this.#listener) || (isOwn && !rewound && startsAfresh(checkpoint))) return false;
@@ -76,7 +77,8 @@ class NewsReader {
     // A rewind in another place may have left no checkpoint here, but the model has forgotten what it took away.
     const isAcross = this.#listener.heard !== undefined;
     const isBeforeMove = isAcross && isOwn && rewound;
-    if (checkpoint.completes || isBeforeMove) this.#afterOperations ??= checkpoint;
+    const completes = completionOf(checkpoint);
+    if (completes || isBeforeMove) this.#afterOperations ??= checkpoint;
     const spans = spansBetween(parent, checkpoint, checkpoint.authors);
     for (const span of spans) {
       const { by, conversation } = span.author;
@@ -85,12 +87,12 @@ class NewsReader {
       if (by === 'rewind' || isForgotten) for (const path of pathsOf(this.#store, span)) this.#known.set(path, parent);
     }
     // Another conversation's operations are not undone by a rewind of this one.
-    if (!checkpoint.completes || (isOwn && this.#target !== undefined)) return true;
-    return this.#readOperation(checkpoint, checkpoint.completes, isBeforeMove ? undefined : parent.begins, spans);
+    if (!completes || (isOwn && this.#target !== undefined)) return true;
+    return this.#readOperation(checkpoint, completes, isBeforeMove ? undefined : intentOf(parent), spans);
   }
 
   #isRewound({ author: { turn, step } }: Span): boolean {
-    const work = checkpointById(this.#store, step ?? turn);
+    const work = Timeline.of(this.#store).find(step ?? turn);
     return work !== undefined && Lineage.of(this.#store).standingOf(work).rewound;
   }
 
@@ -121,7 +123,7 @@ class NewsReader {
     }
     if (!isMove) return true;
     this.#target = target;
-    const found = checkpointById(this.#store, target);
+    const found = Timeline.of(this.#store).find(target);
     if (found && isLocal(found) && target !== safety) return true;
     // Nothing here tells which files a conversation from elsewhere knows.
     this.#known.clear();
@@ -151,7 +153,7 @@ export function newsFor(store: Store, listener: Listener): News | null {
   const { undo, redo, head } = store.summary();
   if (!head || (undo.length + redo.length === 0 && !listener.heard)) return null;
   let reader = listener.isElsewhere ? new NewsReader(store, listener, head) : undefined;
-  let unread: Placed | undefined;
+  let unread: Placed<LocalCheckpoint> | undefined;
   for (const placed of recentCheckpoints(store)) {
     const { checkpoint } = placed;
     if (reader) {

@@ -2,6 +2,7 @@
 
 import type { Change } from '../store/changes.ts';
 import { reversed } from '../store/changes.ts';
+import { intentOf, takenAt, toolOf } from '../store/checkpoint-facts.ts';
 import type { Authorship, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -59,7 +60,7 @@ export class Ownership {
     this.checkpoints = all.slice(all.findIndex(({ id }) => id === since));
     this.#laterIds = new Set(this.checkpoints.map(({ id }) => id));
     // Going back to before an operation is about that operation, so it never takes other conversations' work with it.
-    const takesLater = reach === 'default' && !this.checkpoints[0]?.begins;
+    const takesLater = reach === 'default' && !intentOf(this.checkpoints[0]);
     this.#later = takesLater ? laterConversations(this.checkpoints, owner) : new Set();
   }
 
@@ -127,7 +128,10 @@ export class Ownership {
     const busy = new Set<ConversationId | undefined>();
     const coarseTurns = new Set<CheckpointId | undefined>();
     return this.checkpoints.flatMap((checkpoint, index) => {
-      const { id, trigger, tool, coarse, turn, conversation, begins } = checkpoint;
+      const { id, trigger, turn, conversation } = checkpoint;
+      const tool = toolOf(checkpoint);
+      const coarse = takenAt(checkpoint, 'prompt', 'pre-tool')?.coarse;
+      const begins = intentOf(checkpoint);
       if (coarse) coarseTurns.add(id);
       const isInCoarseTurn = coarseTurns.has(turn) && trigger !== 'stop';
       if (

@@ -3,7 +3,8 @@
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
-import { type Standing, withLineage } from './lineage.ts';
+import type { Standing } from './lineage.ts';
+import { Timeline } from './timeline.ts';
 import type { Step, Turn, Work } from './work.ts';
 import { WorkBuilder } from './work-builder.ts';
 
@@ -27,7 +28,7 @@ interface ReaderState {
 
 function rewoundAmong(store: Store, oldestFirst: readonly Checkpoint[]): Standings {
   const standings = new Map<CheckpointId, Standing>();
-  for (const placed of withLineage(store, oldestFirst)) {
+  for (const placed of Timeline.of(store).placed(oldestFirst)) {
     if (placed.rewound) standings.set(placed.checkpoint.id, placed);
   }
   return standings;

@@ -7,14 +7,16 @@ import type { Checkpoint } from '../store/entries.ts';
 import { shortId } from '../store/ids.ts';
 import { readReviewState } from '../store/review-state.ts';
 import type { Store } from '../store/store.ts';
-import { checkpointsNewestFirst } from './checkpoints.ts';
 import { listCheckpoints } from './log.ts';
+import { Timeline } from './timeline.ts';
 
 const SEE_LOG = 'Run `rewind-tui log` to see the checkpoints.';
 const CANDIDATES_SHOWN = 8;
 
 function newest(store: Store, test: (checkpoint: Checkpoint) => boolean, otherwise: string, all = false): Checkpoint {
-  for (const checkpoint of checkpointsNewestFirst(store, all)) if (test(checkpoint)) return checkpoint;
+  const timeline = Timeline.of(store);
+  for (const checkpoint of all ? timeline.withForeign() : timeline.newestFirst())
+    if (test(checkpoint)) return checkpoint;
   throw new Refusal('not-found', otherwise, SEE_LOG);
 }
 
@@ -46,7 +48,7 @@ function withTree(store: Store, typed: string): Checkpoint {
   if (!/^[0-9a-f]{4,40}$/.test(hash))
     throw new Refusal('invalid', `"${typed}" is not a tree hash.`, 'Give 4 to 40 hex digits.');
   const found = newest(store, ({ tree }) => tree.startsWith(hash), `No checkpoint has the tree ${hash}.`, true);
-  for (const other of hash.length < 40 ? checkpointsNewestFirst(store, true) : []) {
+  for (const other of hash.length < 40 ? Timeline.of(store).withForeign() : []) {
     if (other.tree.startsWith(hash) && other.tree !== found.tree) {
       throw new Refusal(
         'ambiguous',

@@ -3,13 +3,14 @@
 // A remark goes with the first prompt after its review, whichever session sends it, since the user may review at night
 // and start a new one in the morning. Only while the agent that wrote the hunk is still running does it wait for that.
 
+import { completionOf, intentOf } from '../store/checkpoint-facts.ts';
 import { isReversal, type Remark } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import { liveAgents } from '../store/live-agents.ts';
 import type { Store } from '../store/store.ts';
 import { conversationOf } from '../store/summary.ts';
-import { checkpointById, originalOperation } from './checkpoints.ts';
 import { isFromListener, type Listener, recentCheckpoints, wasTold } from './listener.ts';
+import { Timeline } from './timeline.ts';
 
 export interface ReviewNews {
   /** The checkpoint that records the review. */
@@ -40,7 +41,8 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
   // The files have gone back to this checkpoint, which has undone the rejections since then. Their comments still count.
   let returnedTo: CheckpointId | undefined;
   for (const { checkpoint, rewound } of recentCheckpoints(store)) {
-    const { id, trigger, conversation, completes } = checkpoint;
+    const { id, trigger, conversation } = checkpoint;
+    const completes = completionOf(checkpoint);
     if (id === returnedTo) returnedTo = undefined;
     if (!hasPassedOwnPrompt) {
       if (!isFromListener(checkpoint, listener)) continue;
@@ -58,8 +60,8 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
       else if (completes.leaps) returnedTo ??= completes.target;
       // A prompt that was sent while a review was undone did not carry its remarks, so the redo stands for the review.
       const isRedo = completes.kind === 'redo';
-      const review = isRedo ? originalOperation(store, completes.target) : checkpoint;
-      const ours = review?.completes?.remarks?.filter(isOurs) ?? [];
+      const review = isRedo ? Timeline.of(store).originalOperation(completes.target) : checkpoint;
+      const ours = completionOf(review)?.remarks?.filter(isOurs) ?? [];
       const remarks = ours.flatMap(returnedTo ? commentOnly : asTold);
       if (review && remarks.length > 0) found.set(isRedo ? completes.target : id, { id: review.id, remarks });
     }
@@ -80,7 +82,7 @@ export function hasWithdrawnReview(store: Store, listener: Listener): boolean {
   }
   return redo.some(({ safety, target }) => {
     if (!untold.has(safety) || untold.has(target)) return false;
-    const undone = checkpointById(store, originalOperation(store, target)?.completes?.safety)?.begins;
+    const undone = intentOf(Timeline.of(store).find(Timeline.of(store).originalOperation(target)?.completes?.safety));
     return undone?.kind === 'review' && undone.code;
   });
 }

@@ -15,12 +15,12 @@
 
 import { sameHead } from '../adapters/git/repository.ts';
 import { stateAt } from '../store/changes.ts';
+import { authorsOf, intentOf, isLocal, stepEndedAt } from '../store/checkpoint-facts.ts';
 import {
   type Authorship,
   type Checkpoint,
   type GitHead,
   type Intent,
-  isLocal,
   isReversal,
   makesNewContent,
 } from '../store/entries.ts';
@@ -30,8 +30,8 @@ import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { sameItem } from '../store/trees.ts';
 import { isFromAgent } from './boundaries.ts';
-import { checkpointById, checkpointsNewestFirst } from './checkpoints.ts';
 import { type Span, spansBetween, spansByPath } from './spans.ts';
+import { Timeline } from './timeline.ts';
 
 export interface RouteSpan extends Span {
   /** The checkpoint that recorded it. Undefined for changes that none has yet. */
@@ -77,14 +77,16 @@ const isEdit = ({ kind, paths }: Intent): boolean =>
 
 /** The operation itself if it is an edit. For an undo or a redo, the edit that it reverses, if that was one. */
 function editBehind(store: Store, intent: Intent | undefined): Intent | undefined {
-  if (intent && isReversal(intent.kind)) return editBehind(store, checkpointById(store, intent.target)?.begins);
+  if (intent && isReversal(intent.kind)) return editBehind(store, intentOf(Timeline.of(store).find(intent.target)));
   return intent && isEdit(intent) ? intent : undefined;
 }
 
 function revertedWork(store: Store, edit: Intent | undefined): Checkpoint | undefined {
-  const target = edit?.kind === 'revert' ? checkpointById(store, edit.target) : undefined;
+  const target = edit?.kind === 'revert' ? Timeline.of(store).find(edit.target) : undefined;
   if (!target || !isFromAgent(target)) return undefined;
-  return target.trigger === 'pre-tool' ? target : (checkpointById(store, target.step ?? target.turn) ?? undefined);
+  return target.trigger === 'pre-tool'
+    ? target
+    : (Timeline.of(store).find(stepEndedAt(target) ?? target.turn) ?? undefined);
 }
 
 const returnsToTarget = (intent: Intent | undefined): intent is Intent => !!intent?.code && !isEdit(intent);
@@ -93,10 +95,11 @@ const returnsToTarget = (intent: Intent | undefined): intent is Intent => !!inte
 function readBackTo(store: Store, ends: readonly CheckpointId[]): Checkpoint[] {
   const wanted = new Set(ends);
   const read: Checkpoint[] = [];
-  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+  for (const checkpoint of Timeline.of(store).withForeign()) {
     wanted.delete(checkpoint.id);
     if (isLocal(checkpoint)) read.push(checkpoint);
-    if (returnsToTarget(checkpoint.begins)) wanted.add(checkpoint.begins.target);
+    const intent = intentOf(checkpoint);
+    if (returnsToTarget(intent)) wanted.add(intent.target);
     if (wanted.size === 0) break;
   }
   return read.reverse();
@@ -109,14 +112,14 @@ function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecor
   const positions = new Map(checkpoints.map(({ id }, position) => [id, position]));
   return checkpoints.flatMap((parent, index) => {
     const checkpoint = checkpoints[index + 1];
-    const [snapshot, authors] = checkpoint ? [checkpoint, checkpoint.authors] : [now?.snapshot, now?.authors];
+    const [snapshot, authors] = checkpoint ? [checkpoint, authorsOf(checkpoint)] : [now?.snapshot, now?.authors];
     if (!snapshot) return [];
     const { git } = checkpoint ?? now ?? {};
     const hasHeadMoved = git !== undefined && !sameHead(parent.git, git);
     return spansBetween(parent, snapshot, authors).map((span): Link => {
       const link = { ...span, checkpoint, hasHeadMoved, position: index + 1, operation: undefined, target: undefined };
       if (span.author.by !== 'rewind') return link;
-      const intent = parent.begins;
+      const intent = intentOf(parent);
       if (parent.id === literal) return { ...link, operation: parent.id };
       const { files, paths } = span.author;
       const edit = editBehind(store, intent);

@@ -1,6 +1,7 @@
 // The states that the files went through on their way to a checkpoint, without the work that was rewound.
 
-import { type Checkpoint, isLocal } from '../store/entries.ts';
+import { authorsOf, isLocal } from '../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import { lineOf } from './ancestry.ts';
@@ -36,7 +37,7 @@ export function statesUpTo(store: Store, to: Checkpoint, from?: Checkpoint): Sta
     const isBetweenTurns = !checkpoint.turn || opensTurn(checkpoint) || turnEndedAt(checkpoint) !== undefined;
     const last = states.at(-1);
     if (last?.key === key) last.isBetweenTurns ||= isBetweenTurns;
-    else states.push({ checkpoint, turn: turns.get(checkpoint.authors?.[0]?.turn), key, isBetweenTurns });
+    else states.push({ checkpoint, turn: turns.get(authorsOf(checkpoint)?.[0]?.turn), key, isBetweenTurns });
   }
   return states;
 }

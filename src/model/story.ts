@@ -2,11 +2,12 @@
 
 import type { Change } from '../store/changes.ts';
 import { changesBetween } from '../store/changes.ts';
-import { type Checkpoint, isLocal } from '../store/entries.ts';
+import { isLocal, replyAt } from '../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
 import { opensStep, opensTurn, workEndedAt } from './boundaries.ts';
-import { checkpointById } from './checkpoints.ts';
 import { changesOf, type Span, spansBetween } from './spans.ts';
+import { Timeline } from './timeline.ts';
 import { JournalWindow } from './window.ts';
 import { listedAs, type Turn, type Work } from './work.ts';
 import { foreignSpan } from './work-builder.ts';
@@ -31,14 +32,14 @@ export interface Story {
 /** The end of a turn or a step stands for that whole turn or step, which is named by its start. */
 export function subjectOf(store: Store, checkpoint: Checkpoint): Checkpoint {
   if (!isLocal(checkpoint)) return checkpoint;
-  return checkpointById(store, workEndedAt(checkpoint)) ?? checkpoint;
+  return Timeline.of(store).find(workEndedAt(checkpoint)) ?? checkpoint;
 }
 
 function foreignStory(store: Store, subject: Checkpoint): Story {
-  const parent = checkpointById(store, subject.parent);
+  const parent = Timeline.of(store).find(subject.parent);
   const spans = parent ? [foreignSpan(parent, subject)] : [];
   const changes = parent ? changesBetween(store, parent, subject) : [];
-  return { subject, turn: subject, reply: subject.reply, spans, changes, aside: [] };
+  return { subject, turn: subject, reply: replyAt(subject), spans, changes, aside: [] };
 }
 
 export function storyOf(store: Store, named: Checkpoint): Story {

@@ -8,7 +8,8 @@
 // Without the states at 1 and 2, nobody could take back Claude's lines and leave yours. So those two stay as dividers:
 // their files and authors, and nothing of their conversation.
 
-import { type Checkpoint, isLocal } from '../store/entries.ts';
+import { authorsOf, completionOf, foreignOf, intentOf, isLocal, originOf } from '../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
 import type { Author } from './attribution.ts';
@@ -26,12 +27,14 @@ function addNeeded(oldestFirst: readonly Checkpoint[], staying: Set<CheckpointId
   const byId = new Map<CheckpointId | null | undefined, Checkpoint>(
     oldestFirst.map((checkpoint) => [checkpoint.id, checkpoint]),
   );
-  const completionOf = new Map(oldestFirst.map(({ id, completes }) => [completes?.safety, id]));
+  const ends = new Map(oldestFirst.map((checkpoint) => [completionOf(checkpoint)?.safety, checkpoint.id]));
   // A set's iteration also visits what is added on the way.
   for (const id of staying) {
-    const { turn, begins, completes, parent, origin, merged } = byId.get(id) ?? {};
-    const fork = origin !== undefined && byId.get(parent)?.origin !== origin ? parent : undefined;
-    for (const needed of [fork, merged, turn, begins?.target, completes?.safety, completionOf.get(id)]) {
+    const checkpoint = byId.get(id);
+    const foreign = foreignOf(checkpoint);
+    const fork = foreign && originOf(byId.get(foreign.parent)) !== foreign.origin ? foreign.parent : undefined;
+    const ofOperation = [intentOf(checkpoint)?.target, completionOf(checkpoint)?.safety, ends.get(id)];
+    for (const needed of [fork, foreign?.merged, checkpoint?.turn, ...ofOperation]) {
       if (needed) staying.add(needed);
     }
   }
@@ -43,7 +46,9 @@ function addOperations(oldestFirst: readonly Checkpoint[], staying: Set<Checkpoi
   for (let size = -1; size !== staying.size; ) {
     size = staying.size;
     const oldest = local.findIndex(({ id }) => staying.has(id));
-    for (const { id, begins } of oldest === -1 ? [] : local.slice(oldest)) {
+    for (const checkpoint of oldest === -1 ? [] : local.slice(oldest)) {
+      const { id } = checkpoint;
+      const begins = intentOf(checkpoint);
       if (begins) staying.add(id);
     }
     addNeeded(oldestFirst, staying);
@@ -70,7 +75,7 @@ function dividersAmong(
   let previous: Checkpoint | undefined;
   for (const checkpoint of local) {
     if (previous && !(staying.has(previous.id) && staying.has(checkpoint.id))) {
-      const changes = spansBetween(previous, checkpoint, checkpoint.authors).flatMap((span) => {
+      const changes = spansBetween(previous, checkpoint, authorsOf(checkpoint)).flatMap((span) => {
         const author = JSON.stringify(lastingAuthor(span.author, staying));
         return pathsOf(store, span).map((path) => ({ path, author }));
       });
@@ -105,7 +110,9 @@ export function survivors(
 }
 
 /** All that a divider keeps of the checkpoint that it was. */
-export function asDivider({ id, parent, time, tree, extra, git, branch, authors }: Checkpoint): Checkpoint {
+export function asDivider(each: Checkpoint): Checkpoint {
+  const { id, parent, time, tree, extra, git, branch } = each;
+  const authors = authorsOf(each);
   const description = 'Kept to tell whose changes are whose';
   return {
     type: 'checkpoint',

@@ -1,7 +1,18 @@
 // Folds checkpoints, oldest first, into turns, steps, edits and operations.
 
 import { sameHead } from '../adapters/git/repository.ts';
-import { branchOf, type Checkpoint, fullBranchOf, isLocal } from '../store/entries.ts';
+import {
+  authorsOf,
+  completionOf,
+  fullBranchOf,
+  intentOf,
+  isLocal,
+  promptOf,
+  replyAt,
+  stepEndedAt,
+  takenAt,
+} from '../store/checkpoint-facts.ts';
+import { branchOf, type Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { snapshotOf } from '../store/snapshot.ts';
 import { opensStep, opensTurn, startsAfresh } from './boundaries.ts';
@@ -18,12 +29,13 @@ const workBase = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewoun
 });
 
 function newTurn(start: Checkpoint, rewound: boolean): Turn {
-  const facts = { prompt: start.prompt, steps: [], reply: undefined, ending: undefined };
+  const facts = { prompt: promptOf(start), steps: [], reply: undefined, ending: undefined };
   return { kind: 'turn', ...workBase(start, start, [], rewound), ...facts };
 }
 
 function markAt(checkpoint: Checkpoint): Mark['kind'] | undefined {
-  const { trigger, major, authors } = checkpoint;
+  const { trigger, major } = checkpoint;
+  const authors = authorsOf(checkpoint);
   switch (trigger) {
     case 'manual':
       return 'save';
@@ -82,14 +94,14 @@ export class WorkBuilder {
     this.#addEvent(checkpoint);
     (this.#turns.get(checkpoint.turn) ?? this.work.at(-1))?.holds.push(checkpoint.id);
     if (checkpoint.turn) this.#latestInTurn.set(checkpoint.conversation, checkpoint.id);
-    if (checkpoint.completes?.abandons) this.#latestInTurn.delete(checkpoint.conversation);
+    if (completionOf(checkpoint)?.abandons) this.#latestInTurn.delete(checkpoint.conversation);
     this.#previous = checkpoint;
   }
 
   #addChanges(previous: Checkpoint, checkpoint: Checkpoint): void {
-    const spans = spansBetween(previous, checkpoint, checkpoint.authors);
+    const spans = spansBetween(previous, checkpoint, authorsOf(checkpoint));
     const byGit = spans.filter(({ author }) => author.by === 'git');
-    if (byGit.length > 0 || (!sameHead(previous.git, checkpoint.git) && !previous.begins?.git))
+    if (byGit.length > 0 || (!sameHead(previous.git, checkpoint.git) && !intentOf(previous)?.git))
       this.work.push({ kind: 'head-move', ...workBase(previous, checkpoint, byGit) });
 
     for (const span of spans) {
@@ -103,7 +115,7 @@ export class WorkBuilder {
     }
 
     const restored = spans.filter(({ author }) => author.by === 'rewind');
-    if (checkpoint.completes || restored.length > 0) this.#addOperation(previous, checkpoint, restored);
+    if (completionOf(checkpoint) || restored.length > 0) this.#addOperation(previous, checkpoint, restored);
   }
 
   #addToTurn(turn: Turn, span: Span, checkpoint: Checkpoint): void {
@@ -119,7 +131,7 @@ export class WorkBuilder {
   }
 
   #addOperation(safety: Checkpoint, checkpoint: Checkpoint, restored: Span[]): void {
-    const completion = checkpoint.completes;
+    const completion = completionOf(checkpoint);
     const latest = this.#latestInTurn.get(safety.conversation);
     const leftWork = completion?.abandons !== undefined && latest !== undefined && this.#standings.has(latest);
     const endsAttempt = leftWork && branchOf(safety) === branchOf(checkpoint);
@@ -141,12 +153,12 @@ export class WorkBuilder {
       this.#steps.set(id, step);
       turn?.steps.push(step);
     }
-    const closed = this.#steps.get(checkpoint.step);
+    const closed = this.#steps.get(stepEndedAt(checkpoint));
     if (closed) closed.closing = checkpoint;
     if (checkpoint.trigger === 'stop' && turn) {
       if (rewound === turn.rewound) turn.end = checkpoint;
       turn.reply ??= checkpoint.reply;
-      turn.ending = checkpoint.ending;
+      turn.ending = takenAt(checkpoint, 'stop')?.ending;
     }
     const kind = markAt(checkpoint);
     if (kind) this.work.push({ kind, ...workBase(checkpoint, checkpoint, [], rewound && kind === 'compaction') });
@@ -168,7 +180,7 @@ export class WorkBuilder {
       owner.end = checkpoint;
     }
     work.holds.push(checkpoint.id);
-    if (work.kind === 'turn') work.reply ??= checkpoint.reply;
+    if (work.kind === 'turn') work.reply ??= replyAt(checkpoint);
     if (work !== earlier) this.work.push(work);
     this.#latestForeign.set(fullBranchOf(checkpoint), work);
   }

@@ -2,7 +2,7 @@
 // looking records nothing. An operation or a pin that comes to rely on it records it.
 
 import { Refusal } from '../base/errors.ts';
-import { checkpointById } from '../model/checkpoints.ts';
+import { Timeline } from '../model/timeline.ts';
 import type { Checkpoint, ForeignCheckpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import { IntegrityCheck } from '../store/integrity.ts';
@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import type { Transaction } from './transaction.ts';
 
 export function suppose(store: Store, checkpoint: ForeignCheckpoint): Checkpoint {
-  const known = checkpointById(store, checkpoint.id);
+  const known = Timeline.of(store).find(checkpoint.id);
   if (!known) store.journal.supposed.set(checkpoint.id, checkpoint);
   return known ?? checkpoint;
 }
@@ -26,7 +26,7 @@ export function supposedUpTo({ journal }: Store, id: CheckpointId | null): Forei
 /** Only their files are recorded. The conversation of another worktree's checkpoint stays in that worktree. */
 export function recordSupposed({ store, appendFlushed }: Transaction, line: readonly ForeignCheckpoint[]): void {
   for (const { id } of line) store.journal.supposed.delete(id);
-  const missing = line.filter(({ id }) => !checkpointById(store, id));
+  const missing = line.filter(({ id }) => !Timeline.of(store).find(id));
   if (missing.length === 0) return;
   const check = new IntegrityCheck(store);
   if (missing.some((checkpoint) => check.damageIn(checkpoint, store.summary().head ?? undefined) !== null))

@@ -1,5 +1,5 @@
 import { childPath, comparePaths } from '../base/project-paths.ts';
-import type { Checkpoint } from './entries.ts';
+import type { ForeignCheckpoint } from './entries.ts';
 import { type Omitted, withCachesWhole } from './private-files.ts';
 import { type FolderNote, IGNORED, type Snapshot, type SnapshotView, sameSnapshot } from './snapshot.ts';
 import type { Store } from './store.ts';
@@ -19,7 +19,7 @@ export interface Differences {
   readonly folders: readonly string[];
 }
 
-type Origin = Pick<Checkpoint, 'origin'>;
+type Origin = Partial<Pick<ForeignCheckpoint, 'origin'>>;
 
 /** The changes that take these back. */
 export const reversed = (changes: readonly Change[]): Change[] =>

@@ -1,6 +1,5 @@
-// The journal's records. They are a released format: fields may be added, but none may change its meaning.
+// The journal's records. They are a released format: fields may be added, but none may change its meaning without a migration.
 
-import type { Exclusive } from '../base/exclusive.ts';
 import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { sessionId } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
@@ -328,10 +327,13 @@ export type Occasion =
   | { readonly trigger: 'safety'; readonly begins: Intent }
   | { readonly trigger: 'restore'; readonly completes: Completion }
   | SessionStart
-  | { readonly trigger: 'session-end' | 'compact' | 'context' | 'watch' };
+  | { readonly trigger: 'session-end' }
+  | { readonly trigger: 'compact' }
+  | { readonly trigger: 'context' }
+  | { readonly trigger: 'watch' };
 
 /** A checkpoint from another machine, a worktree or another tool. It is not part of the local chain of checkpoints. */
-interface Foreign extends Recorded {
+export interface ForeignCheckpoint extends Recorded {
   readonly trigger: Trigger;
   readonly origin: string;
   /** The project's folder where it was taken. The paths in its conversation start with this. */
@@ -346,9 +348,14 @@ interface Foreign extends Recorded {
   readonly context?: string;
 }
 
-export type Checkpoint = Exclusive<(LocalFacts & Occasion) | Foreign>;
-export type LocalCheckpoint = Exclude<Checkpoint, { readonly origin: string }>;
-export type ForeignCheckpoint = Extract<Checkpoint, { readonly origin: string }>;
+export type LocalCheckpoint = LocalFacts & Occasion;
+
+/** The local checkpoints of one or more triggers. */
+export type Taken<Kind extends Trigger> = Extract<LocalCheckpoint, { readonly trigger: Kind }>;
+
+export type OperationEnd = Taken<'restore'>;
+
+export type Checkpoint = LocalCheckpoint | ForeignCheckpoint;
 
 /** Names a checkpoint, or with null takes the name away. */
 export interface Pin {
@@ -425,17 +432,6 @@ export const withoutOrigin = (session: SessionId): SessionId => sessionId(sessio
 
 export const MAIN = 'main';
 export const branchOf = ({ branch }: { readonly branch?: string }): string => branch ?? MAIN;
-export const isLocal = (checkpoint: Checkpoint): checkpoint is LocalCheckpoint => checkpoint.origin === undefined;
-
-/** Whether a checkpoint is the commit that pulled checkpoints start from, which the user's repository has too. */
-export const isPulledBase = ({ trigger, git, major }: Checkpoint): boolean => trigger === 'import' && !!git && !major;
-
-/** Where a checkpoint belongs, for people: its branch, after its origin if it has one. */
-export function fullBranchOf({ origin, branch }: Partial<Checkpoint>): string {
-  if (origin === undefined) return branchOf({ branch });
-  return branch ? `${origin}/${branch}` : origin;
-}
-
 /** A hook may report only some settings. The others stay as they were. */
 export function mergeSettings(
   earlier: AgentSettings | undefined,
@@ -444,7 +440,3 @@ export function mergeSettings(
   const { mode = earlier?.mode, model = earlier?.model, effort = earlier?.effort } = later ?? {};
   return (mode ?? model ?? effort) === undefined ? undefined : { mode, model, effort };
 }
-
-/** What a person typed at a checkpoint. */
-export const promptOf = (checkpoint: Checkpoint): string | undefined =>
-  'prompt' in checkpoint ? checkpoint.prompt : undefined;

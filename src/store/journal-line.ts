@@ -1,8 +1,8 @@
 // One line of the journal, and the entry that it holds.
 
 import { crc32 } from 'node:zlib';
+import { isLocal } from './checkpoint-facts.ts';
 import type { Checkpoint, Entry } from './entries.ts';
-import { isLocal } from './entries.ts';
 import { isCheckpointId } from './ids.ts';
 import { isObjectId } from './object-id.ts';
 import { PLACE_ID_LENGTH } from './places.ts';

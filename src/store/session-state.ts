@@ -1,6 +1,7 @@
 // What the summary keeps of one session: where it is, and what it has going on.
 
-import type { AgentSettings, Anchor, Checkpoint, ToolCall, TurnElsewhere } from './entries.ts';
+import { promptOf, stepEndedAt, takenAt, toolOf } from './checkpoint-facts.ts';
+import type { AgentSettings, Anchor, LocalCheckpoint, ToolCall, TurnElsewhere } from './entries.ts';
 import type { CheckpointId, ConversationId } from './ids.ts';
 
 export interface OpenStep {
@@ -78,11 +79,11 @@ export function endSession(state: SessionState | undefined): void {
   state.justEdited = state.background = undefined;
 }
 
-function foldTurn(
-  state: SessionState,
-  { id, trigger, turn, coarse, joins, tool, time }: Checkpoint,
-  anchor: Anchor,
-): void {
+function foldTurn(state: SessionState, checkpoint: LocalCheckpoint, anchor: Anchor): void {
+  const { id, trigger, turn, time } = checkpoint;
+  const coarse = takenAt(checkpoint, 'prompt', 'pre-tool')?.coarse;
+  const joins = takenAt(checkpoint, 'prompt')?.joins;
+  const tool = toolOf(checkpoint);
   if (turn === id) state.turn = { id, promptId: anchor.promptId, coarse: coarse === true, joins };
   else if (state.turn && trigger === 'prompt') state.turn.promptId = anchor.promptId;
   if (state.turn && tool?.paths)
@@ -95,7 +96,9 @@ function foldTurn(
 }
 
 /** No hook tells of a prompt that is taken out of the queue unsent, so the next one that is typed makes up for it. */
-function foldQueue(state: SessionState, { prompt, joins }: Checkpoint, { at, queued, message }: Anchor): void {
+function foldQueue(state: SessionState, checkpoint: LocalCheckpoint, { at, queued, message }: Anchor): void {
+  const prompt = promptOf(checkpoint);
+  const joins = takenAt(checkpoint, 'prompt')?.joins;
   if (joins) return;
   const joined = queued && at === 'after-message' ? 1 : 0;
   const length = (state.queue?.length ?? 0) + joined - (prompt === undefined ? 0 : 1);
@@ -103,18 +106,19 @@ function foldQueue(state: SessionState, { prompt, joins }: Checkpoint, { at, que
 }
 
 /** Notes what a step may still do after it has returned. */
-function foldAftermath(state: SessionState, entry: Checkpoint): void {
+function foldAftermath(state: SessionState, entry: LocalCheckpoint): void {
   if (entry.trigger !== 'post-tool') state.justEdited = undefined;
   if (entry.trigger === 'stop' && !entry.jobs) state.background = undefined;
-  const step = state.steps.find(({ id }) => id === entry.step);
+  const step = state.steps.find(({ id }) => id === stepEndedAt(entry));
   if (!step) return;
   const ended = { id: step.id, turn: step.turn, tool: step.tool, ended: Date.parse(entry.time) };
   if (step.tool.kind !== 'shell') state.justEdited = [...(state.justEdited ?? []).slice(1 - EDITS_KEPT), ended];
   if (step.tool.background) state.background = [...(state.background ?? []).slice(1 - EDITS_KEPT), ended];
 }
 
-function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
-  const { id, trigger, tool, turn } = entry;
+function foldSteps(state: SessionState, entry: LocalCheckpoint, anchor: Anchor): void {
+  const { id, trigger, turn } = entry;
+  const tool = toolOf(entry);
   const subagent = anchor.subagent?.id;
   // A step ends at its own post-tool hook, or else at the next event of the agent that ran it.
   if (trigger === 'post-tool') state.steps = state.steps.filter((step) => step.id !== entry.step);
@@ -132,7 +136,7 @@ function foldSteps(state: SessionState, entry: Checkpoint, anchor: Anchor): void
   }
 }
 
-export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anchor): void {
+export function foldActivity(state: SessionState, entry: LocalCheckpoint, anchor: Anchor): void {
   const { trigger } = entry;
   state.order = entry.order ?? state.order;
   foldTurn(state, entry, anchor);
@@ -145,6 +149,6 @@ export function foldActivity(state: SessionState, entry: Checkpoint, anchor: Anc
   // Not every agent tells of a compaction, but nothing else halves its context.
   if (state.usage !== undefined && state.usage < (state.usageMarked ?? 0) / 2) state.usageMarked = undefined;
   if (anchor.subagent) return;
-  if (trigger === 'stop' || trigger === 'session-start' || entry.isOver) state.activity = 'idle';
+  if (trigger === 'stop' || trigger === 'session-start' || takenAt(entry, 'prompt')?.isOver) state.activity = 'idle';
   else if (trigger === 'prompt' || trigger === 'pre-tool') state.activity = 'working';
 }

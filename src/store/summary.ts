@@ -1,8 +1,9 @@
 // What a place's writers need to know of the journal so far, folded from it one entry at a time. It stays small however long the
 // journal grows, and is cached beside it, so that no hook reads more than the journal's tail.
 
+import { completionOf, fullBranchOf, intentOf, isLocal, originOf } from './checkpoint-facts.ts';
 import type { Anchor, Checkpoint, Entry, GitHead, Intent, SessionRef, Worktree } from './entries.ts';
-import { branchOf, fullBranchOf, isReversal, sessionRefOf, type TipEntry, type TipMove } from './entries.ts';
+import { branchOf, isReversal, type LocalCheckpoint, sessionRefOf, type TipEntry, type TipMove } from './entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { conversationStartedBy, firstSessionOf } from './ids.ts';
 import type { SessionState } from './session-state.ts';
@@ -114,14 +115,15 @@ export function foldEntry(summary: Summary, entry: Entry): void {
 }
 
 function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
-  const { id, tree, extra, time, git, branch, origin } = entry;
+  const { id, tree, extra, time, git, branch } = entry;
+  const origin = originOf(entry);
   summary.checkpoints++;
   if (origin === undefined || branch !== undefined) {
     const name = fullBranchOf(entry);
     const at = summary.branches.findIndex((known) => known.name === name);
     summary.branches[at === -1 ? summary.branches.length : at] = { name, tip: id, origin };
   }
-  if (origin !== undefined) return;
+  if (!isLocal(entry)) return;
   summary.head = { id, tree, extra, time, git, branch };
   for (const path of entry.edited ?? []) summary.edited.push({ path, snapshot: { tree, extra } });
   for (const session of entry.lapsed ?? []) endSession(sessionState(summary, session));
@@ -129,7 +131,10 @@ function foldCheckpoint(summary: Summary, entry: Checkpoint): void {
   if (entry.anchor && entry.conversation) foldSession(summary, entry, entry.anchor, entry.conversation);
 }
 
-function foldOperation(summary: Summary, { id, begins, completes, conversation }: Checkpoint): void {
+function foldOperation(summary: Summary, checkpoint: Checkpoint): void {
+  const { id, conversation } = checkpoint;
+  const begins = intentOf(checkpoint);
+  const completes = completionOf(checkpoint);
   if (begins) {
     const tip = summary.branches.find(({ name }) => name === begins.branch)?.tip;
     const displaces = begins.code && begins.target === tip ? undefined : tip;
@@ -172,9 +177,9 @@ function foldTip(summary: Summary, entry: TipEntry): void {
   summary.links = [...others, { ...sessionRefOf(entry), conversation }];
 }
 
-function foldSession(summary: Summary, entry: Checkpoint, anchor: Anchor, conversation: ConversationId): void {
+function foldSession(summary: Summary, entry: LocalCheckpoint, anchor: Anchor, conversation: ConversationId): void {
   const { trigger } = entry;
-  const moved = entry.completes?.abandons !== undefined;
+  const moved = completionOf(entry)?.abandons !== undefined;
   const known = sessionState(summary, anchor.session);
   if (trigger === 'context' && known) known.usageMarked = entry.usage;
   // Saves and restores copy the session's anchor, but the agent did not send them, so they must not mark it as active.

@@ -1,7 +1,7 @@
 // What an agent tells us as it works, in terms that are the same for every agent.
 
 import type { Environment, Host } from '../../base/host.ts';
-import type { AgentSettings, Anchor, ToolCall, Trigger, TurnEnding } from '../../store/entries.ts';
+import type { AgentSettings, Anchor, ToolCall, TurnEnding } from '../../store/entries.ts';
 import type { JsonObject } from './payload.ts';
 
 export interface ToolEvent {
@@ -16,49 +16,86 @@ export interface ToolEvent {
   readonly edits: readonly { readonly before?: string; readonly after: string }[];
 }
 
-type HookTrigger = Extract<
-  Trigger,
-  'session-start' | 'prompt' | 'pre-tool' | 'post-tool' | 'stop' | 'compact' | 'session-end'
->;
-
-export interface HookEvent {
-  /** `permission` says that the call in `tool` is waiting for the user to allow it. It takes no checkpoint. */
-  readonly trigger: HookTrigger | 'permission';
+/** What every event says. */
+export interface EventBasics {
   readonly anchor: Anchor;
   readonly cwd: string;
   readonly description: string;
-  /** Only what a person typed. An agent also sends itself prompts. */
-  readonly prompt?: string;
-  readonly reply?: string;
-  readonly tool?: ToolEvent;
-  /** How the turn ended. Every `stop` event has this, and no other does. */
-  readonly ending?: TurnEnding;
   /** How many tokens the model's context holds. */
   readonly window?: number;
+  readonly settings?: AgentSettings;
+  /** What the agent has sent of the session itself, for its conversation store's `keepMessages`. It is never journalled. */
+  readonly messages?: { readonly latest: readonly JsonObject[]; readonly isWhole: boolean };
+}
+
+export interface SessionStartEvent extends EventBasics {
+  readonly trigger: 'session-start';
+  /** The process goes on here from its last session, as after `/clear` or a fork of its own. */
+  readonly isContinuation?: boolean;
+  /** It is a continuation if its process is known to have had another session. */
+  readonly mayBeContinuation?: boolean;
+  /** It is sent along with the first prompt, and may arrive after that. */
+  readonly comesWithPrompt?: boolean;
+}
+
+export interface PromptEvent extends EventBasics {
+  readonly trigger: 'prompt';
+  /** Only what a person typed. An agent also sends itself prompts. */
+  readonly prompt?: string;
+  /** Where the agent says so: whether it has only joined the queue. */
+  readonly isQueued?: boolean;
+}
+
+export interface StepStartEvent extends EventBasics {
+  readonly trigger: 'pre-tool';
+  readonly tool: ToolEvent;
+  /** The agent may start this call before its earlier ones have ended. */
+  readonly isParallel?: boolean;
+}
+
+/** The call is waiting for the user to allow it. It takes no checkpoint. */
+export interface PermissionEvent extends EventBasics {
+  readonly trigger: 'permission';
+  readonly tool: ToolEvent;
+}
+
+export interface StepEndEvent extends EventBasics {
+  readonly trigger: 'post-tool';
+  readonly tool: ToolEvent;
+  /** For how many milliseconds the tool really ran, without any wait for permission. */
+  readonly duration?: number;
+  /** The exit status of a command that has ended. */
+  readonly exit?: number;
+}
+
+export interface TurnEndEvent extends EventBasics {
+  readonly trigger: 'stop';
+  readonly ending: TurnEnding;
+  readonly reply?: string;
   /** What goes on running after the turn. */
   readonly jobs?: readonly string[];
   /** Some of those jobs are more than a shell command. */
   readonly hasSubagents?: boolean;
-  /** On a `stop`: the `hashPrompt` of each prompt that the agent is going to send itself. */
+  /** The `hashPrompt` of each prompt that the agent is going to send itself. */
   readonly scheduled?: readonly string[];
-  /** On a `post-tool`: for how many milliseconds the tool really ran, without any wait for permission. */
-  readonly duration?: number;
-  /** On a `post-tool`: the exit status of a command that has ended. */
-  readonly exit?: number;
-  readonly settings?: AgentSettings;
-  /** On a `session-start`: the process goes on here from its last session, as after `/clear` or a fork of its own. */
-  readonly isContinuation?: boolean;
-  /** On a `session-start`: it is a continuation if its process is known to have had another session. */
-  readonly mayBeContinuation?: boolean;
-  /** On a `session-start`: it is sent along with the first prompt, and may arrive after that. */
-  readonly comesWithPrompt?: boolean;
-  /** On a `prompt`, where the agent says so: whether it has only joined the queue. */
-  readonly isQueued?: boolean;
-  /** What the agent has sent of the session itself, for its conversation store's `keepMessages`. It is never journalled. */
-  readonly messages?: { readonly latest: readonly JsonObject[]; readonly isWhole: boolean };
-  /** On a `pre-tool`: the agent may start this call before its earlier ones have ended. */
-  readonly isParallel?: boolean;
 }
+
+export type HookEvent =
+  | SessionStartEvent
+  | PromptEvent
+  | StepStartEvent
+  | PermissionEvent
+  | StepEndEvent
+  | TurnEndEvent
+  | (EventBasics & { readonly trigger: 'compact' })
+  | (EventBasics & { readonly trigger: 'session-end' });
+
+/** What a person typed, if the event is their prompt. */
+export const typedIn = (event: HookEvent): string | undefined =>
+  event.trigger === 'prompt' ? event.prompt : undefined;
+
+/** The call that an event is about. */
+export const calledIn = (event: HookEvent): ToolEvent | undefined => ('tool' in event ? event.tool : undefined);
 
 export interface EventParser {
   /**
@@ -79,7 +116,7 @@ export interface EventParser {
 }
 
 /** A prompt event that no person typed. It has no `prompt`, so it opens no turn. */
-export const asAutomaticPrompt = (event: HookEvent, description: string): HookEvent => ({
+export const asAutomaticPrompt = (event: PromptEvent, description: string): PromptEvent => ({
   ...event,
   prompt: undefined,
   description,

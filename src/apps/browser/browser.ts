@@ -5,7 +5,7 @@ import { SECOND } from '../../base/durations.ts';
 import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { Span } from '../../model/spans.ts';
-import type { Follower, Timeline } from '../../operations/inspect/follower.ts';
+import type { Followed, Follower } from '../../operations/inspect/follower.ts';
 import { Project } from '../../operations/project.ts';
 import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
 import { Fetcher } from './fetcher.ts';
@@ -31,11 +31,11 @@ export interface Surroundings {
   quit(): void;
 }
 
-function isSameTimeline({ rows, ...rest }: Timeline, { rows: otherRows, ...otherRest }: Timeline): boolean {
+function isSameTimeline({ rows, ...rest }: Followed, { rows: otherRows, ...otherRest }: Followed): boolean {
   return rows === otherRows && JSON.stringify(rest) === JSON.stringify(otherRest);
 }
 
-const newestTurn = ({ rows }: Timeline): string | undefined => rows.find(({ kind }) => kind === 'turn')?.key;
+const newestTurn = ({ rows }: Followed): string | undefined => rows.find(({ kind }) => kind === 'turn')?.key;
 
 export class Browser {
   readonly outside: Surroundings;

@@ -1,5 +1,5 @@
 // The shape of the browser's zustand store. Each view declares its own part in its folder.
-import type { Notice, Timeline } from '../../operations/inspect/follower.ts';
+import type { Followed, Notice } from '../../operations/inspect/follower.ts';
 import type { Size } from './terminal/terminal.ts';
 import type { BranchesView } from './views/branches/state.ts';
 import type { ConversationView } from './views/conversation/state.ts';
@@ -27,7 +27,7 @@ export interface State extends TimelineSlice, DiffSlice {
   readonly size: Size;
   /** The time that ages are counted from. A timer advances it only while an agent works, so an idle browser draws nothing. */
   readonly now: number;
-  readonly timeline: Timeline;
+  readonly timeline: Followed;
   /** Documents made from the present files have this in their cache key, so raising it has them read again. */
   readonly filesVersion: number;
   /** The topmost is last. */

@@ -3,7 +3,17 @@ import { shorten } from '../../base/text.ts';
 import type { LogEntry } from '../../model/log.ts';
 import type { WorkAuthor } from '../../model/work.ts';
 import type { Names, Project } from '../../operations/project.ts';
-import { type Checkpoint, fullBranchOf } from '../../store/entries.ts';
+import {
+  completionOf,
+  foreignOf,
+  fullBranchOf,
+  originOf,
+  promptOf,
+  tagsOf,
+  takenAt,
+  toolOf,
+} from '../../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
 import { pinsOf } from '../../store/summary.ts';
 import type { Invocation } from './command.ts';
@@ -22,14 +32,14 @@ export function checkpointJson(project: Project, checkpoint: Checkpoint, names =
     trigger,
     agent: anchor?.agent ?? null,
     session: anchor?.session ?? null,
-    prompt: checkpoint.prompt ?? null,
-    tool: checkpoint.tool?.name ?? null,
-    risky: checkpoint.risky === true,
+    prompt: promptOf(checkpoint) ?? null,
+    tool: toolOf(checkpoint)?.name ?? null,
+    risky: takenAt(checkpoint, 'prompt')?.risky === true,
     branch: fullBranchOf(checkpoint),
-    origin: checkpoint.origin ?? null,
-    worktree: checkpoint.root ?? project.root,
+    origin: originOf(checkpoint) ?? null,
+    worktree: foreignOf(checkpoint)?.root ?? project.root,
     pins: pinsOf(names, id),
-    tags: checkpoint.tags ?? [],
+    tags: tagsOf(checkpoint) ?? [],
     skipped: project.skipped(checkpoint),
   };
 }
@@ -63,9 +73,11 @@ export function checkpointLine(
   const isElsewhere = fullBranchOf(checkpoint) !== names.currentBranch;
   const marks = [
     ...pinsOf(names, id).map((name) => `[pin: ${name}]`),
-    ...(checkpoint.tags ?? []).map((tag) => `#${tag}`),
-    ...changedBy.flatMap((by) => (by === 'agent' || checkpoint.completes ? [] : [`(${CHANGES_BEFORE[by]} before it)`])),
-    ...(checkpoint.risky ? ['(risky)'] : []),
+    ...(tagsOf(checkpoint) ?? []).map((tag) => `#${tag}`),
+    ...changedBy.flatMap((by) =>
+      by === 'agent' || completionOf(checkpoint) ? [] : [`(${CHANGES_BEFORE[by]} before it)`],
+    ),
+    ...(takenAt(checkpoint, 'prompt')?.risky ? ['(risky)'] : []),
     ...(isElsewhere ? [`(${fullBranchOf(checkpoint)})`] : []),
     ...(rewound && !isElsewhere ? ['(rewound)'] : []),
   ].join(' ');

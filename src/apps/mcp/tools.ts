@@ -12,6 +12,7 @@ import { asOneOutcome, asOnePlan } from '../../operations/rewind/as-one.ts';
 import type { Plan } from '../../operations/rewind/plan.ts';
 import { changesNothing, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
 import type { OperationRequest } from '../../operations/rewind/request.ts';
+import { tagsOf } from '../../store/checkpoint-facts.ts';
 import { shortId } from '../../store/ids.ts';
 import { findProject } from '../../store/locations.ts';
 import { blameInRuns } from '../wording/blame.ts';
@@ -46,7 +47,8 @@ function planText(project: Project, parts: Plan): string {
 }
 
 function rowText({ checkpoint, rewound }: LogEntry): string {
-  const { id, time, trigger, description, tags = [] } = checkpoint;
+  const { id, time, trigger, description } = checkpoint;
+  const tags = tagsOf(checkpoint) ?? [];
   const marks = [...tags.map((tag) => `#${tag}`), rewound ? '(rewound)' : ''];
   const text = [shortId(id), time.slice(0, 16), trigger, description, ...marks].join(' ').trim();
   return printable(shorten(text, 300));

@@ -4,7 +4,7 @@
 import type { Config } from '../../base/config/settings.ts';
 import { largestInTree } from '../../base/config/settings.ts';
 import { platform } from '../../base/platform/index.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Rigour } from '../../operations/capture/ask-recorder.ts';
 import { settle } from '../../operations/capture/checkpoint.ts';
 import type { Engine, Recording } from '../../operations/capture/engine.ts';
@@ -12,6 +12,7 @@ import { takeSnapshot } from '../../operations/capture/take-snapshot.ts';
 import type { Context } from '../../operations/context.ts';
 import type { Transaction } from '../../operations/transaction.ts';
 import { transact } from '../../operations/transaction.ts';
+import { toolOf } from '../../store/checkpoint-facts.ts';
 import { findPlace } from '../../store/find-place.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
@@ -73,7 +74,9 @@ export class ResidentEngine implements Engine {
   /** Whether the agent may have done something since the last look at every file that no event has told of. */
   isScanDue(rigour: Rigour): boolean {
     if (rigour === 'scan') return true;
-    for (const { id, trigger, tool } of checkpointsNewestFirst(this.project.store)) {
+    for (const checkpoint of Timeline.of(this.project.store).newestFirst()) {
+      const { id, trigger } = checkpoint;
+      const tool = toolOf(checkpoint);
       if (id === this.#scannedAt) return false;
       if (trigger === 'stop' || trigger === 'session-end') return true;
       if (rigour === 'operation' && tool?.kind === 'shell') return true;

@@ -1,9 +1,10 @@
 // Finds the step after which a command began to fail.
 
 import { Refusal } from '../../base/errors.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import { type State, statesUpTo } from '../../model/states.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { type Change, changesBetween } from '../../store/changes.ts';
+import { authorsOf } from '../../store/checkpoint-facts.ts';
 import type { Authorship, Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { checkpointOfNow } from '../capture/save.ts';
@@ -52,14 +53,14 @@ export interface Bisected {
 function suspectAt(store: Store, trials: CommandTrials, state: number): Suspect {
   const earlier = trials.checkpoint(state - 1);
   const recorded = trials.checkpoint(state);
-  const authors = recorded.authors ?? [];
+  const authors = authorsOf(recorded) ?? [];
   const agent = authors.find(({ by }) => by === 'agent');
-  const step = checkpointById(store, agent?.step ?? agent?.turn) ?? recorded;
+  const step = Timeline.of(store).find(agent?.step ?? agent?.turn) ?? recorded;
   // A parent on another branch, or from before a rewind, has other files.
-  const parent = checkpointById(store, recorded.parent);
+  const parent = Timeline.of(store).find(recorded.parent);
   return {
     step,
-    turn: checkpointById(store, agent?.turn),
+    turn: Timeline.of(store).find(agent?.turn),
     by: [...new Set([...(agent ? [agent] : []), ...authors].map(({ by }) => by))],
     before: parent?.tree === earlier.tree ? parent : earlier,
     changes: changesBetween(store, earlier, recorded),

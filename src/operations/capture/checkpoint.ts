@@ -3,8 +3,8 @@ import { projectHead, sameHead } from '../../adapters/git/repository.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { attribute, headMover } from '../../model/attribution.ts';
 import { changesBetween } from '../../store/changes.ts';
-import type { Authorship, Checkpoint, GitHead, LocalFacts, Occasion } from '../../store/entries.ts';
-import { MAIN, type TipEntry } from '../../store/entries.ts';
+import type { Authorship, GitHead, LocalFacts, Occasion } from '../../store/entries.ts';
+import { type LocalCheckpoint, MAIN, type TipEntry } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../../store/snapshot.ts';
@@ -69,7 +69,7 @@ export function appendCheckpoint(
   claims: readonly Claim[],
   describe: Draft | ((authors: readonly Authorship[]) => Draft),
   tips: readonly TipEntry[] = [],
-): Checkpoint {
+): LocalCheckpoint {
   const { host, store } = project;
   const { head } = store.summary();
   const git = projectHead(host, store.project);
@@ -77,7 +77,7 @@ export function appendCheckpoint(
   const draft = typeof describe === 'function' ? describe(authors) : describe;
   const lapsed = [...new Set([...(draft.lapsed ?? []), ...claims.flatMap((claim) => claim.deadSession ?? [])])];
   const branch = draft.branch ?? currentBranch(store.summary());
-  const checkpoint: Checkpoint = {
+  const checkpoint: LocalCheckpoint = {
     type: 'checkpoint',
     id: draft.id ?? newCheckpointId(project),
     parent: head?.id ?? null,

@@ -4,13 +4,13 @@
 import fs from 'node:fs';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { calledIn } from '../../adapters/agents/events.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { DEFAULT_TIER, loadTier, type Tier } from '../../base/config/tiers.ts';
 import { describeError, OutOfTime, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { launchJob } from '../../store/jobs.ts';
 import { linkedPlace } from '../../store/places.ts';
 import { recordProblem } from '../../store/problems.ts';
@@ -76,7 +76,7 @@ function arrive({ host, event }: ParsedHook, { origin, known }: Dispatch, store:
   if (from) copyTips(from, store, conversationOf(from.summary(), session));
   const isCurrent = root === origin && !subagent;
   if (isCurrent ? known.current === root : known.all.includes(root)) return;
-  const lateIn = isLate ? Lineage.of(store).tipOfSession(session)?.turn : undefined;
+  const lateIn = isLate ? Timeline.of(store).lineage.tipOfSession(session)?.turn : undefined;
   recordVisit(host, session, { project: root, isCurrent, lateIn });
 }
 
@@ -134,7 +134,7 @@ function recordOnce(
 }
 
 function isDelivered(store: Store, delivery: string | undefined): boolean {
-  const latest = [...take(checkpointsNewestFirst(store), RECENT_CHECKPOINTS)];
+  const latest = [...take(Timeline.of(store).newestFirst(), RECENT_CHECKPOINTS)];
   return latest.some((checkpoint) => checkpoint.delivery === delivery);
 }
 
@@ -175,7 +175,7 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
   if (root === dispatch.known.current) await recordDequeued(hook, target, received?.event ?? hook.event);
   if (!received || records === 'arrival') return { outcome: 'ignored' };
   const { event } = received;
-  if (captures(tier, event.trigger, event.tool?.kind)) await recordOnce(target, call, received);
+  if (captures(tier, event.trigger, calledIn(event)?.kind)) await recordOnce(target, call, received);
   // Unpushed commits are usually copied in the background. This command could delete them before that has happened.
   if (event.trigger === 'pre-tool' && MAY_DESTROY_COMMITS.test(event.tool?.command ?? ''))
     await tryToKeepCommits(project, Math.min(call.deadline, host.now() + KEEP_COMMITS_LIMIT));

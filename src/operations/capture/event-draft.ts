@@ -2,10 +2,11 @@
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { type StepEndEvent, typedIn } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { headline, shorten } from '../../base/text.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { AgentSettings, Occasion, ToolCall } from '../../store/entries.ts';
 import { mergeSettings, type Tip } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
@@ -42,12 +43,14 @@ export interface EventFacts {
 
 function isMajor({ host, store, config }: Context, { event, state, tool, snapshot, tier }: EventFacts): boolean {
   if (event.trigger === 'prompt' && event.prompt === undefined) return false;
-  if (event.trigger !== 'pre-tool' || !event.tool || !tool?.paths) return isAlwaysMajor(tier, event.trigger);
+  if (event.trigger !== 'pre-tool' || !tool?.paths) return isAlwaysMajor(tier, event.trigger);
   const edit = editFacts(store, snapshot, event.tool, tool.paths);
   return isMajorEdit(edit, state ?? { edits: [] }, tier, config, host.now());
 }
 
-function describe({ trigger, prompt, description }: HookEvent, tool: ToolCall | undefined): string {
+function describe(event: HookEvent, tool: ToolCall | undefined): string {
+  const { trigger, description } = event;
+  const prompt = typedIn(event);
   if (prompt !== undefined) return headline(prompt) || 'An empty prompt';
   if (!tool) return description;
   return `${trigger === 'post-tool' ? 'After ' : ''}${tool.name} ${tool.detail}`.trim();
@@ -57,17 +60,18 @@ const unlessEmpty = <T>(items: readonly T[] | undefined): readonly T[] | undefin
   items?.length ? items : undefined;
 
 /** A command that has gone to the background has not ended. */
-function outcomeOf({ tool, exit, duration }: HookEvent): { readonly exit?: number; readonly duration?: number } {
-  return tool?.command === undefined || tool.isBackground ? {} : { exit, duration };
+function outcomeOf({ tool, exit, duration }: StepEndEvent): { readonly exit?: number; readonly duration?: number } {
+  return tool.command === undefined || tool.isBackground ? {} : { exit, duration };
 }
 
 function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
   const { event, state, tool, tier, id, turn, elsewhere } = facts;
-  const { trigger, prompt, reply, isLate, ending = 'done' } = event;
+  const { trigger, isLate } = event;
   const coarse = (turn === id && isCoarse(tier)) || undefined;
   const partial = turn === id ? event.isMidTurn : undefined;
   switch (trigger) {
     case 'prompt': {
+      const { prompt } = event;
       const risky = (prompt !== undefined && isRisky(prompt, tier, config)) || undefined;
       const text = prompt && shorten(prompt, LONGEST_PROMPT);
       const heard = unlessEmpty(elsewhere.projects.flatMap((other) => store.at(other)?.summary().head?.id ?? []));
@@ -90,8 +94,8 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
     case 'stop':
       return {
         trigger,
-        ending,
-        reply: reply && shorten(reply, LONGEST_REPLY),
+        ending: event.ending,
+        reply: event.reply && shorten(event.reply, LONGEST_REPLY),
         // Not every kind of stop lists the background jobs. When one does not, the last count is kept.
         jobs: (event.jobs?.length ?? state?.background?.length) || undefined,
         scheduled: unlessEmpty(event.scheduled ?? state?.scheduled),
@@ -134,7 +138,7 @@ export function tipBefore(store: Store, { event, state, adapter, elsewhere }: Ev
   const isKnown =
     state?.turn || elsewhere.projects.length > 0 || store.summary().links.some((link) => link.session === session);
   const isNew = !isKnown && earlier === session && completeAnchor(adapter, event, state).message === undefined;
-  return isNew ? null : Lineage.of(store).tipOfSession(earlier);
+  return isNew ? null : Timeline.of(store).lineage.tipOfSession(earlier);
 }
 
 function positionOf(store: Store, facts: EventFacts): Pick<Draft, 'order' | 'tip'> {

@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import type { Context } from 'node:vm';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { typedIn } from '../../adapters/agents/events.ts';
 import { SECOND } from '../../base/durations.ts';
 import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
@@ -28,8 +29,9 @@ function newestCheckpoint(host: Host, folder: string): CheckpointId | null {
 
 /** `event` is null when the hook failed before its payload was parsed. */
 export function recordGap(host: Host, folder: string, event: HookEvent | null, error: unknown): void {
-  const what = event?.prompt === undefined ? (event?.description ?? 'A hook') : promptLabel(event.prompt);
-  const isPrompt = event?.prompt !== undefined || undefined;
+  const prompt = event ? typedIn(event) : undefined;
+  const what = prompt === undefined ? (event?.description ?? 'A hook') : promptLabel(prompt);
+  const isPrompt = prompt !== undefined || undefined;
   const isInTurn = ['pre-tool', 'permission', 'post-tool', 'stop'].includes(event?.trigger ?? '') || undefined;
   recordProblem(host, {
     folder,

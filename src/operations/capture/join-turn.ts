@@ -3,8 +3,7 @@
 
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import type { Tier } from '../../base/config/tiers.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Anchor, TurnElsewhere } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
 import { JOINED } from '../../store/journal-line.ts';
@@ -26,7 +25,7 @@ export interface TurnToJoin extends TurnElsewhere {
 /** Null if the event's turn began here, has come here already, or is not known. */
 export function turnToJoin(store: Store, { trigger, anchor }: HookEvent): TurnToJoin | null {
   if (trigger !== 'pre-tool' && trigger !== 'post-tool' && trigger !== 'stop') return null;
-  const lineage = Lineage.of(store);
+  const lineage = Timeline.of(store).lineage;
   const tip = lineage.tipOfSession(anchor.session);
   const opened = tip && lineage.turn(tip.turn);
   const local = sessionState(store.summary(), anchor.session)?.turn;
@@ -36,7 +35,7 @@ export function turnToJoin(store: Store, { trigger, anchor }: HookEvent): TurnTo
   const state = origin && origin !== store ? sessionState(origin.summary(), anchor.session) : undefined;
   if (!origin || state?.turn?.id !== opened.id) return null;
   if (!anchor.subagent && anchor.promptId !== undefined && anchor.promptId !== state.turn.promptId) return null;
-  const start = checkpointById(origin, opened.id)?.anchor;
+  const start = Timeline.of(origin).find(opened.id)?.anchor;
   const isOver = anchor.subagent !== undefined && state.activity !== 'working';
   return start ? { turn: opened.id, project: origin.project, anchor: start, isOver } : null;
 }

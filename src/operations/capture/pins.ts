@@ -1,5 +1,6 @@
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Pin } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -38,7 +39,7 @@ export function pin(project: Context, name: string, checkpoint: CheckpointId): P
   return transact(project, (transaction) => {
     const { host, store, appendFlushed } = transaction;
     // The repair at the transaction's start, or clean-up, may have taken it since it was looked up.
-    if (!store.journal.find(checkpoint)) {
+    if (!Timeline.of(store).find(checkpoint)) {
       throw new Refusal(
         'damaged',
         `Checkpoint ${shortId(checkpoint)} is no longer in the store, so nothing was pinned.`,

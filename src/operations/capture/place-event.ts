@@ -42,8 +42,9 @@ export function isRepeat({ anchor }: HookEvent, state: SessionState | undefined)
 /**
  * A step can begin a turn too: there is no prompt hook when the agent runs headless, after `!command`, or if it failed.
  */
-export function beginsTurn({ trigger, prompt, anchor }: HookEvent, state: SessionState | undefined): boolean {
-  if (trigger === 'prompt') return prompt !== undefined;
+export function beginsTurn(event: HookEvent, state: SessionState | undefined): boolean {
+  const { trigger, anchor } = event;
+  if (trigger === 'prompt') return event.prompt !== undefined;
   if (trigger !== 'pre-tool') return false;
   if (!state?.turn) return true;
   if (anchor.subagent) return false;

@@ -3,6 +3,7 @@
 import { basename, dirname, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { calledIn } from '../../adapters/agents/events.ts';
 import {
   insideLinkedWorktree,
   isLinkedWorktree,
@@ -58,9 +59,11 @@ export function projectsReached(
   host: Host,
   known: readonly string[],
   root: string | null,
-  { tool, cwd }: HookEvent,
+  event: HookEvent,
   start: string,
 ): string[] {
+  const { cwd } = event;
+  const tool = calledIn(event);
   const here = resolve(root ?? start, cwd);
   const otherProjectOf = (path: string): string[] => {
     const folder = resolveLinks(resolve(here, path));

@@ -12,7 +12,7 @@
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import { asAutomaticPrompt, type HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { type Anchor, sessionRefOf } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
@@ -30,6 +30,7 @@ function joinsTurn({ promptId }: Anchor, { turn, activity }: SessionState): bool
 
 /** The event as it is to be recorded: without its text, if it is a prompt that has only joined the queue. */
 export function heldIfQueued(store: Store, { conversations }: Adapter, event: HookEvent): HookEvent {
+  if (event.trigger !== 'prompt') return event;
   const { anchor, prompt } = event;
   if (prompt === undefined || !conversations.promptsReceived) return event;
   const state = sessionState(store.summary(), anchor.session);
@@ -47,7 +48,7 @@ export function dequeuedBefore(project: Context, { conversations }: Adapter, eve
   // If steps have gone unrecorded, no checkpoint can have the files as they were. The prompt stays part of the turn.
   if (state.turn.coarse || failuresInTurn(project, event, state).length > 0) return [];
   const { queue, turn, folder = event.cwd } = state;
-  const { hash } = checkpointById(project.store, turn.id)?.anchor ?? {};
+  const { hash } = Timeline.of(project.store).find(turn.id)?.anchor ?? {};
   const since = { promptId: turn.promptId, hash, message: queue.after };
   const received = unlessUnreadable(() => conversations.promptsReceived?.(event, since)) ?? [];
   return received.map(({ text, anchor }) => ({

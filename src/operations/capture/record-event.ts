@@ -5,8 +5,8 @@ import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
-import type { Checkpoint, ToolCall } from '../../store/entries.ts';
-import { type Authorship, sessionRefOf, type TipEntry } from '../../store/entries.ts';
+import type { ToolCall } from '../../store/entries.ts';
+import { type Authorship, type LocalCheckpoint, sessionRefOf, type TipEntry } from '../../store/entries.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -33,7 +33,7 @@ interface RecordOptions extends SnapshotOptions {
 }
 
 /** Adds a checkpoint when the context has filled past a threshold. Each gets only one until the next compaction. */
-function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier): void {
+function markThreshold(project: Transaction, checkpoint: LocalCheckpoint, tier: Tier): void {
   const { usage = 0, anchor, conversation, turn, order, tip } = checkpoint;
   const marked = (anchor && sessionState(project.store.summary(), anchor.session)?.usageMarked) ?? 0;
   if (!project.config.contextThresholds.some((threshold) => marked < threshold && threshold <= usage)) return;
@@ -53,7 +53,8 @@ function markThreshold(project: Transaction, checkpoint: Checkpoint, tier: Tier)
 
 /** A step whose start was not recorded has no open claim, so its end makes one. */
 function claimsAt({ host, store }: Context, { event, state, tool, conversation, turn }: EventFacts): Claim[] {
-  const { trigger, duration, arrived = host.now() } = event;
+  const { trigger, arrived = host.now() } = event;
+  const duration = trigger === 'post-tool' ? event.duration : undefined;
   const step = endedStep(event, state);
   const claims = openClaims(store, host.now(), {
     session: event.anchor.session,
@@ -81,7 +82,7 @@ function tipMovedBy(store: Store, facts: EventFacts): TipEntry | null {
   return { type: 'tip', ...sessionRefOf(event.anchor), conversation, tip: tipBefore(store, facts) };
 }
 
-function append(project: Transaction, facts: EventFacts, deadline?: number, unseen: Claim[] = []): Checkpoint {
+function append(project: Transaction, facts: EventFacts, deadline?: number, unseen: Claim[] = []): LocalCheckpoint {
   const { tier, state, snapshot } = facts;
   const draft = draftOf(project, facts);
   const describe = (authors: readonly Authorship[]): Draft => {
@@ -107,7 +108,7 @@ export function recordEvent(
   const tool = journalledTool(store.project, sent);
   if (sent.trigger === 'permission') return recordWaiting(project, stateNow(), tool);
   // The first prompt's hook has overtaken the session's start. Recording the start now would end that prompt's turn.
-  if (sent.comesWithPrompt && stateNow()?.activity === 'working') return;
+  if (sent.trigger === 'session-start' && sent.comesWithPrompt && stateNow()?.activity === 'working') return;
   const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return;

@@ -4,6 +4,7 @@
 import fs from 'node:fs';
 import { makePrivateFolder } from '../../base/files.ts';
 import { count } from '../../base/text.ts';
+import { completionOf, intentOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { IntegrityCheck } from '../../store/integrity.ts';
 import type { Located } from '../../store/journal.ts';
@@ -31,7 +32,7 @@ function brokenTail(store: Store, flushed: number | null): Located<Checkpoint>[]
   const check = new IntegrityCheck(store);
   // An operation's checkpoints are flushed before it goes on, so damage to them has another cause.
   const sound = doubtful.findIndex(
-    ({ entry }) => entry.begins || entry.completes || check.damageIn(entry, trusted) === null,
+    ({ entry }) => intentOf(entry) || completionOf(entry) || check.damageIn(entry, trusted) === null,
   );
   return sound === -1 ? doubtful : doubtful.slice(0, sound);
 }

@@ -1,6 +1,7 @@
 // After a rewind, a resume note tells the user how to reach the new session. This updates those notes as the user opens
 // sessions and sends prompts.
 
+import { typedIn } from '../../adapters/agents/events.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
@@ -27,7 +28,9 @@ export function freshSessionAwaited(store: Store, open: SessionId): SessionId | 
   return note && adapterFor(note.agent).conversations.stateOf(note) !== 'resumable' ? note.session : undefined;
 }
 
-function afterEvent(store: Store, note: ResumeNote, { trigger, anchor, prompt, continues }: ReceivedEvent): ResumeNote {
+function afterEvent(store: Store, note: ResumeNote, event: ReceivedEvent): ResumeNote {
+  const { trigger, anchor, continues } = event;
+  const prompt = typedIn(event);
   const { session } = anchor;
   if (note.waiting && continues === note.session)
     return { ...note, ...sessionRefOf(anchor), waiting: false, oldSessionPrompted: false };

@@ -3,8 +3,7 @@
 import type { Progress } from '../../adapters/workspace/scanner.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
-import { requireCheckpoint } from '../../model/checkpoints.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Authorship, Checkpoint, Tip } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
@@ -60,7 +59,7 @@ function scanAndAppend(
 
 /** It has all that the session's turn has done so far, and nothing that it may go on to do. */
 function tipNow(store: Store, { anchor, order = 0, turn }: SessionState): Tip | null {
-  const tip = Lineage.of(store).tipOfSession(anchor.session);
+  const tip = Timeline.of(store).lineage.tipOfSession(anchor.session);
   return tip && turn && tip.turn === (turn.joins?.turn ?? turn.id) ? { before: order + 1, ...tip } : tip;
 }
 
@@ -110,7 +109,7 @@ export async function checkpointOfNow(project: Context): Promise<Checkpoint> {
   });
   const { head } = project.store.summary();
   if (!head) throw new Refusal('not-found', 'There are no checkpoints yet.');
-  return requireCheckpoint(project.store, head.id);
+  return Timeline.of(project.store).get(head.id);
 }
 
 /** Takes the snapshot that a hook had no time for. The agent has gone on meanwhile, so it gets no anchor. */

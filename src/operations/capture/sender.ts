@@ -2,7 +2,7 @@
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { HookEvent } from '../../adapters/agents/events.ts';
-import { agentStartFolder } from '../../adapters/agents/events.ts';
+import { agentStartFolder, calledIn } from '../../adapters/agents/events.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { wrapperOf } from '../../adapters/terminals/run/channel.ts';
 import { Screen, windowOf } from '../../adapters/terminals/screen.ts';
@@ -45,8 +45,8 @@ function exactCommand(host: Host, { name, controller }: Adapter, { pid, argv }: 
   return exact ? { argv: exact } : { argv: [], hasLostFlags: true };
 }
 
-/** An event, with what was found out about it on this machine as it arrived. */
-export interface ReceivedEvent extends HookEvent {
+/** What was found out about an event on this machine as it arrived. */
+interface Reception {
   /** For a session's start: the session that the same process went on from. */
   readonly continues?: SessionId;
   /** When its hook reached us. */
@@ -56,6 +56,8 @@ export interface ReceivedEvent extends HookEvent {
   /** It is the first of its turn to be recorded, and the transcript has steps before it. */
   readonly isMidTurn?: true;
 }
+
+export type ReceivedEvent = HookEvent & Reception;
 
 /** An event, and the agent that it is recorded for. */
 export interface AgentEvent {
@@ -74,14 +76,15 @@ function saveProcess(
   if (found.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
   // A process may end its old session after it has started the new one. Saving it now would put the old one back.
   if (event.trigger === 'session-end') return;
-  const jobs = event.jobs ?? known?.jobs ?? [];
+  const end = event.trigger === 'stop' ? event : undefined;
+  const jobs = end?.jobs ?? known?.jobs ?? [];
   const isSameSession = known?.session === session && known.transcript === transcript;
   if (isSameSession && !known.isPresumed && jobs.join('\0') === known.jobs.join('\0')) return;
   const cwd = known?.cwd ?? agentStartFolder(host, adapter.events, event);
   // A shared process has the variables of whichever window started it, so they do not give this session's pane.
   const pane = found.isShared ? null : innermostPane(host, found.pid);
   const command = known ? { argv: known.argv, hasLostFlags: known.hasLostFlags } : exactCommand(host, adapter, found);
-  const hasSubagents = event.jobs ? event.hasSubagents : known?.hasSubagents;
+  const hasSubagents = end?.jobs ? end.hasSubagents : known?.hasSubagents;
   const about = { ...found, ...command, agent, session, transcript };
   const since = isSameSession && !known.isPresumed ? known.since : host.now();
   saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now(), since });
@@ -106,7 +109,7 @@ function parentAgent(store: Store, child: CallingAgent): AgentProcess | undefine
  * dropped.
  */
 function asSubagentOf(store: Store, parent: AgentProcess, event: HookEvent): AgentEvent | null {
-  if (!event.tool) return null;
+  if (!calledIn(event)) return null;
   const { at, callId, hash, agent, session } = event.anchor;
   const promptId = sessionState(store.summary(), parent.session)?.turn?.promptId;
   const anchor = { ...sessionRefOf(parent), at, callId, hash, promptId, subagent: { id: session, type: agent } };
@@ -148,7 +151,7 @@ export function identifySender(project: Context, received: AgentEvent, caller: n
   // A session that was moved to the background may start before the old one has ended, so the agent is asked for that.
   const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);
   const movedFrom = isMoved ? controller.movedFrom?.(sent.anchor, found.pid) : undefined;
-  const isContinuation = sent.isContinuation || (sent.mayBeContinuation && known);
+  const isContinuation = sent.trigger === 'session-start' && (sent.isContinuation || (sent.mayBeContinuation && known));
   const event = isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
   if (found) saveProcess(host, store, { adapter, event }, found, known);
   updateResumeNotes(store, event);

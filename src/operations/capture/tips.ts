@@ -4,7 +4,7 @@
 import fs from 'node:fs';
 import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import { describeError } from '../../base/errors.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { type SessionRef, sessionRefOf, type Tip, type TipEntry } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { recordProblem } from '../../store/problems.ts';
@@ -14,7 +14,7 @@ import { joinConversation, otherPlacesOf, recordVisit, visitsOf } from '../../st
 /** Gives another store the lines about a conversation that it lacks. They hold ids and paths, and nothing that was said. */
 export function copyTips(from: Store, to: Store, conversation: ConversationId): void {
   if (from.folder === to.folder) return;
-  const theirs = JSON.stringify(Lineage.of(to).latestOf(conversation));
+  const theirs = JSON.stringify(Timeline.of(to).lineage.latestOf(conversation));
   const missing: TipEntry[] = [];
   for (const { entry } of from.journal.tipsNewestFirst()) {
     if (entry.conversation !== conversation) continue;
@@ -64,7 +64,7 @@ export function withoutDropped(
   dropped: readonly CheckpointId[],
 ): TipEntry | null {
   if (dropped.length === 0) return null;
-  const lineage = Lineage.of(store);
+  const lineage = Timeline.of(store).lineage;
   const latest = lineage.latestOf(conversation);
   if (!latest?.opens) return null;
   let { previous } = latest.opens;

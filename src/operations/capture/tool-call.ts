@@ -1,4 +1,5 @@
 import type { HookEvent } from '../../adapters/agents/events.ts';
+import { calledIn } from '../../adapters/agents/events.ts';
 import { canMoveHead } from './head-moves.ts';
 // What a tool call names, and how large a change it makes.
 
@@ -46,7 +47,10 @@ function isOnlyCheck({ name, command }: ToolEvent): boolean {
 }
 
 /** An event's tool, as the journal stores it. */
-export function journalledTool(root: string, { tool, cwd, isParallel }: HookEvent): ToolCall | undefined {
+export function journalledTool(root: string, event: HookEvent): ToolCall | undefined {
+  const { cwd } = event;
+  const tool = calledIn(event);
+  const isParallel = event.trigger === 'pre-tool' && event.isParallel;
   if (!tool) return undefined;
   return {
     ...describeCall(root, cwd, tool),

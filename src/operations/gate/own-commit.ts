@@ -3,19 +3,19 @@
 import { listing } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { gitOfProject } from '../../adapters/git/user-git.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 
 function newestOwnCommit(store: Store, git: UserGit): string | undefined {
-  const moves = Array.from(store.journal.mentioning('headMovedBy'), ({ entry }) => entry);
+  const moves = [...Timeline.of(store).headMoves()];
   const passed = new Set(moves.filter(({ headMovedBy }) => headMovedBy).map(({ git: head }) => head?.commit));
   const existing = (name: string) =>
     git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   const head = existing('HEAD');
   if (!head || !passed.has(head)) return head;
-  for (const { git: then } of checkpointsNewestFirst(store)) {
+  for (const { git: then } of Timeline.of(store).newestFirst()) {
     if (!then?.commit || passed.has(then.commit)) continue;
     if (existing(then.commit)) return then.commit;
     passed.add(then.commit);

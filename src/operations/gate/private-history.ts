@@ -4,8 +4,8 @@
 import * as z from 'zod/mini';
 import { isSelected, isWithin } from '../../base/project-paths.ts';
 import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
-import { checkpointById, checkpointsSince } from '../../model/checkpoints.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import { Timeline } from '../../model/timeline.ts';
+import type { LocalFacts, ToolCall } from '../../store/entries.ts';
 import { readGitState } from '../../store/git-state.ts';
 import { CHECKPOINT_ID, type CheckpointId, OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -30,7 +30,7 @@ const SAVED = z.object({
 /** Shorter files are alike by chance. */
 const SHORTEST_COPY = 12;
 
-type Moment = Snapshot & Partial<Pick<Checkpoint, 'gitChangedBy' | 'headMovedBy' | 'tool'>>;
+type Moment = Snapshot & Pick<LocalFacts, 'gitChangedBy' | 'headMovedBy'> & { readonly tool?: ToolCall };
 
 function isPrivateIn(view: SnapshotView, path: string): boolean {
   const kind = view.file(path)?.ignored;
@@ -55,7 +55,7 @@ export class PrivateHistory {
 
   constructor(store: Store) {
     const saved = readState(store.localPath('private-history.json'), SAVED);
-    const through = checkpointById(store, saved?.through);
+    const through = Timeline.of(store).find(saved?.through);
     this.#store = store;
     this.formerly = new Set(saved?.formerly);
     this.addedByAgents = new Set(saved?.addedByAgents);
@@ -63,7 +63,7 @@ export class PrivateHistory {
     this.unread = new Set(saved?.unread);
     this.traces = saved?.traces ?? [];
     this.#last = through ?? store.snapshots.empty();
-    const fresh = checkpointsSince(store, through?.id ?? null);
+    const fresh = Timeline.of(store).since(through?.id ?? null);
     for (const checkpoint of fresh.toReversed()) this.advanceTo(checkpoint);
     this.#through = fresh[0]?.id ?? through?.id;
     if (fresh.length > 0) this.#save();

@@ -5,6 +5,7 @@ import { decodeText, isBinary } from '../../base/decode.ts';
 import { Refusal } from '../../base/errors.ts';
 import { count, splitLines } from '../../base/text.ts';
 import { FileVersions, type Version, type Writer } from '../../model/file-versions.ts';
+import { promptOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type CheckpointId, shortId } from '../../store/ids.ts';
 import { hashObject } from '../../store/object-id.ts';
@@ -122,7 +123,7 @@ export function blame(project: Context, request: BlameRequest): { readonly item:
     const turn = turns.get(writer);
     const text = texts[line]?.replace(/\r?\n$/, '') ?? '';
     const agent = turn?.anchor?.agent ?? null;
-    return { line: line + 1, text, by, agent, turn: turn?.id ?? null, step, prompt: turn?.prompt ?? null, time };
+    return { line: line + 1, text, by, agent, turn: turn?.id ?? null, step, prompt: promptOf(turn) ?? null, time };
   });
   return { item: newest.item, lines };
 }

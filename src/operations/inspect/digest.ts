@@ -4,6 +4,7 @@ import { lastReply } from '../../adapters/agents/turn.ts';
 import { count, headline, listPaths } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
 import type { Change } from '../../store/changes.ts';
+import { promptOf, replyAt } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { Transcripts } from './transcripts.ts';
@@ -17,11 +18,11 @@ export function lastReplyOfTurn(transcripts: Transcripts, turn: Checkpoint | und
 /** What some checkpoints, oldest first, asked and concluded. */
 export function askedAndConcluded(store: Store, work: readonly Checkpoint[], lastWords?: string): string[] {
   const turns = work.filter(isPrompt);
-  const asked = turns.slice(-TURNS_LISTED).map(({ prompt = '' }) => `"${headline(prompt, 160)}"`);
+  const asked = turns.slice(-TURNS_LISTED).map((checkpoint) => `"${headline(promptOf(checkpoint) ?? '', 160)}"`);
   const earlier = turns.length - asked.length;
   const reply =
     lastWords ??
-    work.findLast((checkpoint) => checkpoint.reply)?.reply ??
+    replyAt(work.findLast((checkpoint) => replyAt(checkpoint))) ??
     lastReplyOfTurn(new Transcripts(store), turns.at(-1));
   return [
     ...(asked.length > 0

@@ -7,6 +7,7 @@ import { count, headline, printableLines } from '../../base/text.ts';
 import { changesOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
+import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import type { Context } from '../context.ts';
@@ -63,7 +64,7 @@ function selfContained(reply: string): string {
 
 /** Where no transcript is left, the journal has the commands and the start of the last reply. */
 function fromJournal({ steps, reply }: Turn): Utterance[] {
-  const calls = steps.flatMap(({ start: { tool } }) => (tool ? { type: 'call' as const, ...tool } : []));
+  const calls = steps.flatMap(({ start }) => toolOf(start) ?? []).map((tool) => ({ type: 'call' as const, ...tool }));
   return [...calls, ...(reply ? [{ type: 'reply' as const, text: reply }] : [])];
 }
 

@@ -16,8 +16,9 @@ import { isMidTurn } from '../../model/conversations.ts';
 import type { Span } from '../../model/spans.ts';
 import { pathsOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
-import { isLocal, MAIN } from '../../store/entries.ts';
+import { MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { agentsAround } from '../../store/live-agents.ts';
 import { findProject, projectAt } from '../../store/locations.ts';
@@ -55,7 +56,7 @@ export interface Notice {
   readonly text: string;
 }
 
-export interface Timeline {
+export interface Followed {
   readonly name: string;
   readonly branch: string | undefined;
   /** The current rewind-tui branch, if there is more than one. `branch` is git's. */
@@ -137,7 +138,7 @@ export class Follower {
     this.root = projectMeant(host) ?? projectAt(host, host.cwd);
   }
 
-  read(): Timeline {
+  read(): Followed {
     const { root } = this;
     this.#store ??= openStore(this.#host, root, true);
     const store = this.#store;
@@ -246,7 +247,7 @@ export class Follower {
     }));
   }
 
-  #recording(): Timeline['recording'] {
+  #recording(): Followed['recording'] {
     const host = this.#host;
     if (!loadConfig(host, this.root, () => {}).config.enabled) return 'off';
     if (agentsWithHooks(host, this.root, () => {}).length === 0) return 'no-hooks';

@@ -4,11 +4,12 @@ import { lastReply } from '../../adapters/agents/turn.ts';
 import type { Host } from '../../base/host.ts';
 import { count, headline, listPaths, shorten } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { isMidTurn } from '../../model/conversations.ts';
-import { Line, Lineage, tipAfter } from '../../model/lineage.ts';
+import { Line, tipAfter } from '../../model/lineage.ts';
 import { storyOf } from '../../model/story.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { changesBetween } from '../../store/changes.ts';
+import { completionOf, originOf, paragraphAt, promptOf, summaryAt } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { presentSession } from '../rewind/present-conversation.ts';
@@ -28,32 +29,32 @@ const CONTEXT_LENGTH = 800;
 export function beforeFreshSession(host: Host, store: Store): Checkpoint | undefined {
   const asking = presentSession(host, store);
   if (!asking || !isMidTurn(asking)) return undefined;
-  for (const checkpoint of checkpointsNewestFirst(store)) {
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (checkpoint.conversation !== asking.conversation) return checkpoint;
-    if (checkpoint.summary || checkpoint.authors?.some(({ by }) => by === 'agent')) break;
+    if (summaryAt(checkpoint) || checkpoint.authors?.some(({ by }) => by === 'agent')) break;
   }
   return undefined;
 }
 
 function* backFrom(store: Store, target: Checkpoint): Generator<Checkpoint> {
   let isReached = false;
-  for (const checkpoint of checkpointsNewestFirst(store, true)) {
+  for (const checkpoint of Timeline.of(store).withForeign()) {
     isReached ||= checkpoint.id === target.id;
-    if (isReached && checkpoint.origin === target.origin) yield checkpoint;
+    if (isReached && originOf(checkpoint) === originOf(target)) yield checkpoint;
   }
 }
 
 /** What a caller saved holds until the next prompt or rewind. */
 function lastNotes(store: Store, target: Checkpoint): Checkpoint | undefined {
   for (const checkpoint of backFrom(store, target)) {
-    if (checkpoint.summary ?? checkpoint.context) return checkpoint;
-    if (isPrompt(checkpoint) || checkpoint.completes) break;
+    if (summaryAt(checkpoint) ?? paragraphAt(checkpoint)) return checkpoint;
+    if (isPrompt(checkpoint) || completionOf(checkpoint)) break;
   }
   return undefined;
 }
 
 function savedContext(store: Store, saved: Checkpoint, target: Checkpoint): string {
-  const text = saved.context ?? saved.summary ?? '';
+  const text = paragraphAt(saved) ?? summaryAt(saved) ?? '';
   const later = changesBetween(store, saved, target).map(({ path }) => path);
   return [
     shorten(text, CONTEXT_LENGTH),
@@ -69,17 +70,18 @@ function promptsUpTo(store: Store, target: Checkpoint): Checkpoint[] {
   const conversation = (prompts.find((prompt) => prompt.conversation === target.conversation) ?? prompts[0])
     ?.conversation;
   const latest = earlier.find((checkpoint) => checkpoint.conversation === conversation && checkpoint.anchor);
-  const line = new Line(Lineage.of(store), latest ? tipAfter(latest) : null);
+  const line = new Line(Timeline.of(store).lineage, latest ? tipAfter(latest) : null);
   return prompts.filter((prompt) => prompt.conversation === conversation && line.has(prompt)).reverse();
 }
 
 export function stateOfWork(store: Store, target: Checkpoint, level: Level): string {
   const saved = lastNotes(store, target);
   if (saved && level === 'context') return savedContext(store, saved, target);
-  if (saved?.summary && level === 'summary') return saved.summary;
+  const summary = summaryAt(saved);
+  if (summary && level === 'summary') return summary;
   const prompts = promptsUpTo(store, target);
   const [first, last] = [prompts[0], prompts.at(-1)];
-  const notes = [saved?.summary, saved?.context].filter((note) => note !== undefined);
+  const notes = [summary, paragraphAt(saved)].filter((note) => note !== undefined);
   if (!first || !last) return notes.join('\n\n') || headline(target.description);
   const transcripts = new Transcripts(store);
   // The target's own session has each turn as it was by then, which is shorter after a rewind into one.
@@ -90,7 +92,7 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
       transcripts.turnAt(anchor));
   if (level === 'full') {
     const turns = prompts.map((turn) =>
-      turnAsMarkdown(turn.anchor?.agent ?? '', turnAt(turn) ?? [{ type: 'prompt', text: turn.prompt ?? '' }]),
+      turnAsMarkdown(turn.anchor?.agent ?? '', turnAt(turn) ?? [{ type: 'prompt', text: promptOf(turn) ?? '' }]),
     );
     return [...turns, ...notes].join('\n').trimEnd();
   }
@@ -98,15 +100,15 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
   const paths = changesBetween(store, first, target.id === last.id ? (story.spans.at(-1)?.to ?? target) : target).map(
     ({ path }) => path,
   );
-  if (level === 'summary') return `${headline(last.prompt ?? '', 60)} (${count(paths.length, 'file')} changed)`;
+  if (level === 'summary') return `${headline(promptOf(last) ?? '', 60)} (${count(paths.length, 'file')} changed)`;
   const latest = prompts
     .slice(1)
     .slice(-3)
-    .map(({ prompt = '' }) => `"${headline(prompt, 80)}"`);
+    .map((checkpoint) => `"${headline(promptOf(checkpoint) ?? '', 80)}"`);
   const isCut = session !== undefined && session !== last.anchor?.session;
   const reply = lastReply(turnAt(last)) ?? (isCut ? undefined : story.reply);
   return [
-    `Goal: ${headline(first.prompt ?? '', 170)}`,
+    `Goal: ${headline(promptOf(first) ?? '', 170)}`,
     ...(latest.length > 0 ? [`Latest requests: ${latest.join(', then ')}`] : []),
     `Files changed: ${shorten(listPaths(paths, 6), 170) || 'none'}`,
     `Stopped at: ${reply ? headline(reply, 200) : 'the last request has no reply yet'}`,

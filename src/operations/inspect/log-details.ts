@@ -6,7 +6,8 @@ import { changesOf, countFiles, type Span, spansBetween } from '../../model/span
 import { JournalWindow } from '../../model/window.ts';
 import { foreignSpan } from '../../model/work-builder.ts';
 import type { Change } from '../../store/changes.ts';
-import { type Checkpoint, isLocal } from '../../store/entries.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
 import { type CheckOutcome, lastCheckIn } from './outcomes.ts';

@@ -4,6 +4,7 @@ import type { Call, Utterance } from '../../adapters/agents/turn.ts';
 import { headline } from '../../base/text.ts';
 import { type Check, checkIn } from '../../model/checks.ts';
 import type { Step, Turn } from '../../model/work.ts';
+import { takenAt, toolOf } from '../../store/checkpoint-facts.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Transcripts } from './transcripts.ts';
 
@@ -34,7 +35,8 @@ export interface CommandRun {
 }
 
 export function commandRunOf({ start, closing }: Step): CommandRun | undefined {
-  const { id, tool, anchor } = start;
+  const { id, anchor } = start;
+  const tool = toolOf(start);
   if (tool?.kind !== 'shell') return undefined;
   const command = tool.command ?? tool.detail;
   return {
@@ -43,9 +45,9 @@ export function commandRunOf({ start, closing }: Step): CommandRun | undefined {
     command,
     check: checkIn(command),
     isClosed: closing !== undefined,
-    isInBackground: (closing ?? start).tool?.background === true,
-    exit: closing?.exit,
-    duration: closing?.duration,
+    isInBackground: toolOf(closing ?? start)?.background === true,
+    exit: takenAt(closing, 'post-tool')?.exit,
+    duration: takenAt(closing, 'post-tool')?.duration,
   };
 }
 

@@ -4,6 +4,7 @@ import { describeHead } from '../../adapters/git/repository.ts';
 import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Span } from '../../model/spans.ts';
 import type { Edits, Operation, Step, Turn, Work } from '../../model/work.ts';
+import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, Completion, TurnEnding } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
@@ -84,7 +85,7 @@ function rowFromEnd(kind: RowKind, title: string, { start, end, spans, holds }: 
 }
 
 function stepRow(step: Step): Row {
-  return { ...rowFromStart('step', step.start.tool?.detail ?? '', step), run: commandRunOf(step) };
+  return { ...rowFromStart('step', toolOf(step.start)?.detail ?? '', step), run: commandRunOf(step) };
 }
 
 function turnTitle({ start, reply }: Turn): string {
@@ -97,7 +98,7 @@ function turnRow(turn: Turn): Row {
   return {
     ...rowFromStart('turn', turnTitle(turn), turn),
     steps: turn.steps
-      .filter(({ spans, start, closing }) => spans.length > 0 || !closing || start.tool?.kind === 'shell')
+      .filter(({ spans, start, closing }) => spans.length > 0 || !closing || toolOf(start)?.kind === 'shell')
       .map(stepRow),
     reply: turn.reply,
     ending: turn.ending,

@@ -4,11 +4,12 @@ import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { Placed } from '../../model/lineage.ts';
 import type { LogEntry } from '../../model/log.ts';
 import { pathsOf } from '../../model/spans.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Work, WorkAuthor } from '../../model/work.ts';
 import { authorOf } from '../../model/work.ts';
+import { isLocal, paragraphAt, promptOf, replyAt, summaryAt, tagsOf, toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { isLocal } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
@@ -77,7 +78,11 @@ function candidatesIn(store: Store): Candidate[] {
   const window = new JournalWindow(store).readAll();
   const reading = window.read();
   const summary = store.summary();
-  const wholeTurns = new Map([...store.journal.ofType('archive')].map(({ checkpoint, turn }) => [checkpoint, turn]));
+  const wholeTurns = new Map(
+    Timeline.of(store)
+      .archives()
+      .map(({ checkpoint, turn }) => [checkpoint, turn]),
+  );
   const otherChanges = new Map<Checkpoint, Work[]>();
   for (const work of reading.work) {
     if (work.kind !== 'turn' && work.spans.length > 0 && isLocal(work.end))
@@ -88,7 +93,11 @@ function candidatesIn(store: Store): Candidate[] {
   const byId = new Map<CheckpointId | undefined, Candidate>();
   const withWholeReply = new Set<CheckpointId | undefined>();
   for (const checkpoint of window.checkpoints) {
-    const { id, prompt, description, tags = [], reply = '', context = '' } = checkpoint;
+    const { id, description } = checkpoint;
+    const prompt = promptOf(checkpoint);
+    const tags = tagsOf(checkpoint) ?? [];
+    const reply = replyAt(checkpoint) ?? '';
+    const context = paragraphAt(checkpoint) ?? '';
     const placed = { checkpoint, rewound: reading.isRewound(id) };
     const pins = pinsOf(summary, id);
     const isPartOfTurn = opensStep(checkpoint) || checkpoint.trigger === 'stop';
@@ -111,10 +120,10 @@ function candidatesIn(store: Store): Candidate[] {
     const whole = archived && store.objects.tryRead(archived)?.toString();
     const said = [
       whole ?? reply,
-      checkpoint.summary ?? '',
+      summaryAt(checkpoint) ?? '',
       context,
       opensStep(checkpoint) ? description : '',
-      checkpoint.tool?.command ?? '',
+      toolOf(checkpoint)?.command ?? '',
     ];
     (byId.get(id) ?? byId.get(checkpoint.turn))?.texts.rest.push(...said.filter(Boolean));
     if (whole || (reply !== '' && !reply.endsWith('…'))) withWholeReply.add(checkpoint.turn);

@@ -4,6 +4,7 @@ import { Refusal } from '../../base/errors.ts';
 import { changesOf } from '../../model/spans.ts';
 import type { Story } from '../../model/story.ts';
 import { storyOf } from '../../model/story.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { WorkAuthor } from '../../model/work.ts';
 import { authorOf } from '../../model/work.ts';
 import { stateAt, vanishedBetween } from '../../store/changes.ts';
@@ -29,7 +30,8 @@ export interface Shown extends Pick<Story, 'turn' | 'changes'> {
 
 export function showCheckpoint({ store, transcripts }: Context, checkpoint: Checkpoint): Shown {
   const { turn, changes, aside, reply, between, work } = storyOf(store, checkpoint);
-  const published = [...store.journal.ofType('published')]
+  const published = Timeline.of(store)
+    .publications()
     .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
     .map(({ branch, commit }) => ({ branch, commit }));
   const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));

@@ -10,7 +10,7 @@ import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline, shorten } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
@@ -103,5 +103,7 @@ export async function checkpointOfRevision(project: Context, revision: string): 
       git: { commit, branch: null },
     });
   };
-  return checkpointById(store, id) ?? store.withUpkeepLock(() => checkpointById(store, id) ?? withScratch(store, add));
+  return (
+    Timeline.of(store).find(id) ?? store.withUpkeepLock(() => Timeline.of(store).find(id) ?? withScratch(store, add))
+  );
 }

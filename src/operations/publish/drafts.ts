@@ -1,12 +1,13 @@
 // The commits that `publish` will make, each with its files and its message.
 
 import { headline, listPaths } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import type { Commit } from '../../model/commit-grouper.ts';
 import { commitsAlong } from '../../model/commits.ts';
 import { foldRewinds } from '../../model/fold-rewinds.ts';
 import { subjectOf } from '../../model/story.ts';
-import { type Checkpoint, isLocal } from '../../store/entries.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { completionOf, isLocal, promptOf } from '../../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -24,7 +25,7 @@ const BETWEEN_TURNS = 'Changes between turns';
 
 /** A checkpoint as it stands, where nothing is known of who made it. */
 export function wholeDraft(checkpoint: Checkpoint, message?: string): DraftCommit {
-  const hasOwnName = checkpoint.trigger === 'manual' || checkpoint.completes || !isLocal(checkpoint);
+  const hasOwnName = checkpoint.trigger === 'manual' || completionOf(checkpoint) || !isLocal(checkpoint);
   return {
     snapshot: checkpoint,
     checkpoint,
@@ -32,9 +33,10 @@ export function wholeDraft(checkpoint: Checkpoint, message?: string): DraftCommi
   };
 }
 
-function describeOperation(store: Store, { checkpoint: { completes, description }, files }: Commit): string {
-  if (completes?.kind === 'merge' || completes?.kind === 'pick') return description;
-  const reverted = completes?.kind === 'revert' ? checkpointById(store, completes.target) : undefined;
+function describeOperation(store: Store, { checkpoint, files }: Commit): string {
+  const completes = completionOf(checkpoint);
+  if (completes?.kind === 'merge' || completes?.kind === 'pick') return checkpoint.description;
+  const reverted = completes?.kind === 'revert' ? Timeline.of(store).find(completes.target) : undefined;
   if (reverted) return `Revert "${headline(subjectOf(store, reverted).description, 62)}"`;
   return `Restore ${listPaths([...files.keys()], 3)}`;
 }
@@ -42,7 +44,7 @@ function describeOperation(store: Store, { checkpoint: { completes, description 
 function describe(store: Store, commit: Commit): Pick<DraftCommit, 'message' | 'turn' | 'paths'> {
   const { subject, checkpoint, files } = commit;
   if (subject.kind === 'turn')
-    return { turn: subject.start, message: subject.start.prompt ?? '', paths: [...files.keys()] };
+    return { turn: subject.start, message: promptOf(subject.start) ?? '', paths: [...files.keys()] };
   if (subject.kind === 'operation') return { message: describeOperation(store, commit) };
   return { message: subject.kind === 'edits' ? BETWEEN_TURNS : checkpoint.description };
 }

@@ -3,8 +3,9 @@
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UsageError } from '../../base/errors.ts';
 import { headline, listPaths, printableLines } from '../../base/text.ts';
-import { checkpointsSince } from '../../model/checkpoints.ts';
 import { gistOf, saysNothing } from '../../model/gist.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { localOf, promptOf, replyAt, toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Context } from '../context.ts';
 import { lastReplyOfTurn } from '../inspect/digest.ts';
@@ -12,25 +13,28 @@ import type { DraftCommit } from './drafts.ts';
 
 /** The message of the last commit that the agent made itself in a turn. */
 function ownCommitMessage({ store }: Context, git: UserGit, turn: Checkpoint): string | undefined {
-  const isCommit = ({ turn: id, headMovedBy, tool }: Checkpoint) =>
-    id === turn.id && headMovedBy !== undefined && /\bcommit\b/.test(tool?.detail ?? '');
-  const commit = checkpointsSince(store, turn.id).find(isCommit)?.git?.commit;
+  const isCommit = (checkpoint: Checkpoint) =>
+    checkpoint.turn === turn.id &&
+    localOf(checkpoint)?.headMovedBy !== undefined &&
+    /\bcommit\b/.test(toolOf(checkpoint)?.detail ?? '');
+  const commit = Timeline.of(store).since(turn.id).find(isCommit)?.git?.commit;
   return commit ? git.ask('log', '-1', '--no-show-signature', '--format=%B', commit, '--') : undefined;
 }
 
 /** A prompt such as "yes do that" gives way to the agent's own words. */
 export function withTellingMessage(project: Context, git: UserGit, draft: DraftCommit): DraftCommit {
   const { turn, checkpoint, paths = [] } = draft;
-  if (!turn || (turn.prompt !== undefined && !saysNothing(turn.prompt))) return draft;
-  const reply = () => lastReplyOfTurn(project.transcripts, turn) ?? checkpoint.reply;
+  const prompt = promptOf(turn);
+  if (!turn || (prompt !== undefined && !saysNothing(prompt))) return draft;
+  const reply = () => lastReplyOfTurn(project.transcripts, turn) ?? replyAt(checkpoint);
   const message = ownCommitMessage(project, git, turn) ?? gistOf(reply()) ?? `Change ${listPaths(paths, 3)}`;
   return { ...draft, message };
 }
 
 const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
-  prompt: ({ turn, message }) => turn?.prompt ?? message,
+  prompt: ({ turn, message }) => promptOf(turn) ?? message,
   subject: ({ message }) => headline(message, 72),
-  reply: ({ checkpoint }) => checkpoint.reply ?? '',
+  reply: ({ checkpoint }) => replyAt(checkpoint) ?? '',
   agent: ({ checkpoint }) => checkpoint.anchor?.agent ?? '',
   id: ({ checkpoint }) => checkpoint.id,
   time: ({ checkpoint }) => checkpoint.time,

@@ -4,7 +4,7 @@ import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
-import { allCheckpointIds } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -80,7 +80,7 @@ export async function pullCommits(
   const all = commitsIn(git, remote, [`--exclude=${remote}/HEAD`, `--remotes=${remote}`, '--not', ...ours]);
   return store.withUpkeepLock(() =>
     withScratch(store, async (scratch) => {
-      const known = allCheckpointIds(store);
+      const known = Timeline.of(store).ids();
       const checkouts = new Checkouts(project, repository, scratch);
       const entries: Checkpoint[] = [];
       const add = (

@@ -2,6 +2,7 @@
 
 import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../context.ts';
 
@@ -19,7 +20,7 @@ export interface Pushed {
 
 /** The branches that were published from here and still exist, the latest first. */
 async function publishedBranches(store: Store, { client }: UserRepository): Promise<string[]> {
-  const published = new Set(Array.from(store.journal.ofType('published'), ({ branch }) => branch));
+  const published = new Set(Array.from(Timeline.of(store).publications(), ({ branch }) => branch));
   const existing = await client.refsUnder('refs/heads/');
   return [...published].filter((branch) => existing.has(branch));
 }

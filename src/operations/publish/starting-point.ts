@@ -3,8 +3,9 @@
 import type { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { lineOf } from '../../model/ancestry.ts';
-import { requireCheckpoint } from '../../model/checkpoints.ts';
-import { type Checkpoint, isLocal } from '../../store/entries.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { type DraftCommit, draftsAlong, wholeDraft } from './drafts.ts';
 
@@ -50,7 +51,9 @@ export async function startingPoint(
       'Restore or merge it, and publish HEAD.',
     );
   const began = await repository.commitAt(work[0] ?? to);
-  const last = [...store.journal.ofType('published')].find((entry) => entry.branch === branch && entry.commit === tip);
+  const last = Timeline.of(store)
+    .publications()
+    .find((entry) => entry.branch === branch && entry.commit === tip);
   if (last && began && !repository.contains(last.commit, began)) {
     if (repository.contains(began, last.commit))
       return { base: began, began, drafts: draftsFrom(store, request, work) };
@@ -65,7 +68,7 @@ export async function startingPoint(
     // A range that starts after the last published checkpoint has its own start.
     const isLater = from && fresh.some(({ id }) => id === from.id);
     if (isLater) return { base: tip, began, drafts: draftsFrom(store, request, work) };
-    return { base: tip, began, drafts: draftsAlong(store, requireCheckpoint(store, last.checkpoint), fresh) };
+    return { base: tip, began, drafts: draftsAlong(store, Timeline.of(store).get(last.checkpoint), fresh) };
   }
   if (tip && tip !== began)
     throw new Refusal(

@@ -5,9 +5,9 @@ import { UserRepository, withScratch } from '../../adapters/git/user-repository.
 import { decodePath } from '../../base/path-bytes.ts';
 import { isSelected } from '../../base/project-paths.ts';
 import { take } from '../../base/sequences.ts';
-import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { changesBetween } from '../../store/changes.ts';
-import { isLocal } from '../../store/entries.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { ReviewState } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -33,7 +33,7 @@ type Uncommitted = Pick<Base, 'committed' | 'staged'>;
 /** The oldest checkpoint since HEAD came to its present commit. */
 function firstOnCommit(store: Store, commit: string): Snapshot | undefined {
   let first: Snapshot | undefined;
-  for (const checkpoint of take(checkpointsNewestFirst(store), FURTHEST_BACK)) {
+  for (const checkpoint of take(Timeline.of(store).newestFirst(), FURTHEST_BACK)) {
     if (checkpoint.git?.commit !== commit) break;
     first = checkpoint;
   }
@@ -66,14 +66,14 @@ async function askGit(project: Context, commit: string, now: Snapshot): Promise<
 }
 
 function firstSnapshot(store: Store): Snapshot | undefined {
-  for (const { entry } of store.journal.oldestFirst(0)) if (isLocal(entry)) return entry;
+  for (const entry of Timeline.of(store).oldestFirst()) if (isLocal(entry)) return entry;
   return undefined;
 }
 
 /** `now` must be from just before. `known` is an earlier answer, which spares asking git while HEAD has not moved. */
 export async function baseOf(project: Context, state: ReviewState, now: Snapshot, known?: Base): Promise<Base> {
   const { host, store } = project;
-  const reviewed = checkpointById(store, state.reviewed);
+  const reviewed = Timeline.of(store).find(state.reviewed);
   const commit = projectHead(host, store.project)?.commit;
   if (!commit) {
     const snapshot = reviewed ?? firstSnapshot(store) ?? now;

@@ -8,9 +8,10 @@
 
 import { comparePaths } from '../../base/project-paths.ts';
 import { take } from '../../base/sequences.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import { pathsOf, spansBetween } from '../../model/spans.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { type Change, differences, isIgnoredChange } from '../../store/changes.ts';
+import { authorsOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type KeptFile, storeKeptCopy } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
@@ -27,13 +28,13 @@ function outdatedAmong(store: Store, base: Base, kept: readonly KeptFile[], now:
   const outdated = new Set<KeptFile>();
   const unsettled = new Map(kept.map((file) => [file.path, file]));
   let child: Checkpoint | undefined;
-  for (const checkpoint of take(checkpointsNewestFirst(store), FURTHEST_BACK)) {
+  for (const checkpoint of take(Timeline.of(store).newestFirst(), FURTHEST_BACK)) {
     if (unsettled.size === 0) break;
     // Every step of an agent has a checkpoint, so a change since the newest one was made by someone else.
     if (!child)
       for (const file of kept)
         if (idIn(now, file) === baseId(file) && idIn(checkpoint, file) !== baseId(file)) outdated.add(file);
-    for (const span of child ? spansBetween(checkpoint, child, child.authors) : []) {
+    for (const span of child ? spansBetween(checkpoint, child, authorsOf(child)) : []) {
       const { by } = span.author;
       for (const file of pathsOf(store, span).flatMap((path) => unsettled.get(path) ?? [])) {
         const isAsBase = idIn(span.to, file) === baseId(file);

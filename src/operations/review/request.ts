@@ -1,6 +1,6 @@
 // Turns the decisions on some hunks into the request that takes the rejected ones out and tells the model.
 
-import { checkpointById } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint, Remark } from '../../store/entries.ts';
 import type { Decision } from '../../store/review-state.ts';
 import { snapshotOf } from '../../store/snapshot.ts';
@@ -46,7 +46,7 @@ export function reviewRequest(
           isRejected: isRejected(hunk) || undefined,
           isUsers: isUsersAlone(writersOf(hunk)) || undefined,
           comment: decisions.get(hunk.name)?.comment,
-          conversation: checkpointById(store, writersOf(hunk).find(({ turn }) => turn)?.turn)?.conversation,
+          conversation: Timeline.of(store).find(writersOf(hunk).find(({ turn }) => turn)?.turn)?.conversation,
         }),
       );
       const hasOwnEdits = rejected.flatMap(writersOf).some(({ by }) => by === 'user');

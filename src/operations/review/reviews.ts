@@ -1,8 +1,8 @@
 // The part of `Project` that reads a review, and turns its decisions into a request.
 
 import { BoundedCache } from '../../base/bounded-cache.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import { type ChangedFile, withRenames } from '../../model/renames.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import {
@@ -180,7 +180,7 @@ export class Reviews {
   #divided(files: readonly ChangedFile[], base: Base, head: CheckpointId | undefined): HunkedFile[] {
     const { store } = this.#project;
     const generation = store.generation();
-    const checkpoint = checkpointById(store, head);
+    const checkpoint = Timeline.of(store).find(head);
     const recorded = checkpoint && store.snapshots.view(checkpoint);
     const usersLines = new UsersLines(this.#project, base, head);
     return files.map((file) => {

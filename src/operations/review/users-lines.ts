@@ -10,9 +10,9 @@
 
 import { isBinary } from '../../base/decode.ts';
 import { splitLines } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import { FileVersions, type Version } from '../../model/file-versions.ts';
 import type { ChangedFile } from '../../model/renames.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { type KeptFile, readReviewState } from '../../store/review-state.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
@@ -162,7 +162,7 @@ export class UsersLines {
   #sinceKept({ path, before }: ChangedFile, steps: readonly Step[]): readonly Step[] {
     const { store } = this.#project;
     const kept = this.#kept.find((file) => file.path === path && sameItem(file.item, before));
-    const reviewed = kept && checkpointById(store, kept.at);
+    const reviewed = kept && Timeline.of(store).find(kept.at);
     const then = reviewed && store.snapshots.view(reviewed).file(path);
     if (!kept || then?.id === before?.id) return steps;
     const at = steps.findLastIndex(({ item }) => item?.id === then?.id);
@@ -180,7 +180,7 @@ export class UsersLines {
     const { store } = this.#project;
     if (!this.#head || [before, after].some((item) => item && isLink(item.mode))) return [];
     const isCommitted = ({ writer }: Version) =>
-      writer.step !== undefined && checkpointById(store, writer.step)?.git?.commit !== this.#commit;
+      writer.step !== undefined && Timeline.of(store).find(writer.step)?.git?.commit !== this.#commit;
     if (after) {
       const newest = this.#versions.at(path, this.#head);
       return newest?.item.id === after.id ? stepsSince(newest, before, isCommitted) : [];

@@ -3,10 +3,11 @@
 import { Refusal } from '../../base/errors.ts';
 import { take } from '../../base/sequences.ts';
 import { splitLines } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
 import { historyOf } from '../../model/file-history.ts';
 import { changesCountOf } from '../../model/pickaxe.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { authorOf } from '../../model/work.ts';
+import { promptOf } from '../../store/checkpoint-facts.ts';
 import { type Checkpoint, type Completion, makesNewContent } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
@@ -39,8 +40,8 @@ function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
     if (author === 'rewind') return { ...UNKNOWN, by: 'user', step: checkpoint.id };
     if (author === 'earlier-turn') return { ...UNKNOWN, by: 'agent', step: checkpoint.id };
     if (author !== 'agent') return { ...UNKNOWN, by: author, step: checkpoint.id };
-    const turn = checkpointById(store, checkpoint.turn);
-    return { by: 'agent', turn: turn?.id ?? null, step: checkpoint.id, prompt: turn?.prompt ?? null };
+    const turn = Timeline.of(store).find(checkpoint.turn);
+    return { by: 'agent', turn: turn?.id ?? null, step: checkpoint.id, prompt: promptOf(turn) ?? null };
   }
   return UNKNOWN;
 }

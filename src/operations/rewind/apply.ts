@@ -4,9 +4,16 @@ import { FileWriter, type Written } from '../../adapters/workspace/write-files.t
 import { Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
-import { Lineage } from '../../model/lineage.ts';
-import type { Checkpoint, Intent, SessionRef } from '../../store/entries.ts';
-import { isReversal, sessionRefOf, type Tip, type TipEntry, type TipMove } from '../../store/entries.ts';
+import { Timeline } from '../../model/timeline.ts';
+import type { Intent, SessionRef } from '../../store/entries.ts';
+import {
+  isReversal,
+  type LocalCheckpoint,
+  sessionRefOf,
+  type Tip,
+  type TipEntry,
+  type TipMove,
+} from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { type ConversationId, conversationStartedBy } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
@@ -54,7 +61,7 @@ function anchorBefore({ store }: Context, { owner, conversation }: Plan): AgentS
   const session = currentSession(home.summary(), owner) ?? conversation?.from;
   try {
     if (!session) return {};
-    return { anchor: endOf(session), tip: Lineage.of(store).tipOf(owner), ...presentSetup(home, session) };
+    return { anchor: endOf(session), tip: Timeline.of(store).lineage.tipOf(owner), ...presentSetup(home, session) };
   } catch (error) {
     if (conversation) throw error;
     return {};
@@ -74,7 +81,7 @@ function tipAfterRewind({ tip }: ConversationPlan, plan: Plan): Tip | null {
 }
 
 /** Where the conversation is once the operation is done. `session` is given if it has moved. */
-function positionAfter(store: Store, plan: Plan, safety: Checkpoint, session: SessionRef | null) {
+function positionAfter(store: Store, plan: Plan, safety: LocalCheckpoint, session: SessionRef | null) {
   const { anchor, settings, folder, tip } = safety;
   const { conversation: planned, owner, putsBack = [] } = plan;
   const entries = (moves: readonly TipMove[]) => moves.map((move): TipEntry => ({ type: 'tip', ...move }));
@@ -88,13 +95,13 @@ function positionAfter(store: Store, plan: Plan, safety: Checkpoint, session: Se
   const moved = { ...sessionRefOf(session), conversation, tip: tipAfterRewind(planned, plan) };
   const tips = entries([...putsBack.filter((move) => move.conversation !== conversation), moved]);
   const earlier = conversation === owner ? undefined : currentSession(store.summary(), conversation);
-  const replaces = earlier && { ...earlier, conversation, tip: Lineage.of(store).tipOf(conversation) };
+  const replaces = earlier && { ...earlier, conversation, tip: Timeline.of(store).lineage.tipOf(conversation) };
   const now = anchor?.agent === session.agent ? { settings } : {};
   const setup = setupAfterRewind(session.agent, planned.setup, now);
   return { fields: { anchor: endOf(session), ...setup, tip: moved.tip, conversation }, tips, replaces };
 }
 
-function takeSafety({ project, plan, present }: LockedPart, conversation: ConversationWrite | null): Checkpoint {
+function takeSafety({ project, plan, present }: LockedPart, conversation: ConversationWrite | null): LocalCheckpoint {
   recordSupposed(project, plan.supposed);
   const id = newCheckpointId(project);
   const { kind, goal, worktree } = plan;
@@ -131,7 +138,7 @@ function takeSafety({ project, plan, present }: LockedPart, conversation: Conver
 /** `elsewhere` is how another place's part has moved the conversation. */
 function recordCompletion(
   { project, plan, present }: LockedPart,
-  safety: Checkpoint,
+  safety: LocalCheckpoint,
   written: Written,
   session: SessionRef | null,
   elsewhere: ConversationPlan | null,

@@ -3,7 +3,8 @@
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { listPaths } from '../../base/text.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { intentOf } from '../../store/checkpoint-facts.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
@@ -31,7 +32,7 @@ function leaveDigest(project: Context, { owner }: Plan, digest: string): Resumpt
 /** A digest may be waiting to tell the agent about a merge or a pick. Once that is undone, it must not be sent. */
 function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
   const note = readResumeNote(store, owner);
-  const undone = note?.prompt && checkpointById(store, target)?.begins?.kind;
+  const undone = note?.prompt && intentOf(Timeline.of(store).find(target))?.kind;
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
 

@@ -6,9 +6,16 @@ import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import { setupAt } from '../../model/agent-setup.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
-import { Lineage } from '../../model/lineage.ts';
-import { type Anchor, type Checkpoint, isLocal, type SessionRef, sessionRefOf, type Tip } from '../../store/entries.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { foreignOf, isLocal, promptOf } from '../../store/checkpoint-facts.ts';
+import {
+  type Anchor,
+  type Checkpoint,
+  type ForeignCheckpoint,
+  type SessionRef,
+  sessionRefOf,
+  type Tip,
+} from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
@@ -69,7 +76,7 @@ export type ConversationPlan = ConversationMethod & {
 };
 
 /** The parts of a checkpoint that `approachByCutting` needs. `planFork` has no checkpoint, and gives only a prompt. */
-type TargetFields = Pick<Checkpoint, 'prompt' | 'origin' | 'root'>;
+type TargetFields = Partial<Pick<ForeignCheckpoint, 'prompt' | 'origin' | 'root'>>;
 
 /** How the anchor is reached, and what follows from that. */
 type Approach = ConversationMethod &
@@ -180,7 +187,7 @@ function resumableTarget(store: Store, target: Checkpoint): Checkpoint {
   if (anchor?.at !== 'before-call' && anchor?.at !== 'after-call') return target;
   const { title, conversations } = adapterFor(anchor.agent);
   if (!conversations.forksBetweenTurnsOnly) return target;
-  const prompt = checkpointById(store, turn);
+  const prompt = Timeline.of(store).find(turn);
   if (prompt?.trigger === 'prompt') return prompt;
   throw unavailable(`${title} can only be cut between turns, and that step belongs to no recorded prompt.`);
 }
@@ -208,7 +215,7 @@ function moveOf(
   conversation: ConversationId,
   tip: Tip | null,
 ): Pick<ConversationPlan, 'tip' | 'abandons' | 'latestTurn'> {
-  const lineage = Lineage.of(store);
+  const lineage = Timeline.of(store).lineage;
   return { tip, abandons: lineage.turnsLostWith(conversation, tip), latestTurn: lineage.tipOf(conversation)?.turn };
 }
 
@@ -224,14 +231,14 @@ export function planConversation(
   const from = sessionRefOf(currentSession(store.summary(), conversation) ?? anchor);
   const approach =
     approachByResuming(transcripts, target, anchor, isReversal) ??
-    approachByCutting(transcripts, target, anchor, from, inPlace);
+    approachByCutting(transcripts, foreignOf(target) ?? { prompt: promptOf(target) }, anchor, from, inPlace);
   checkForkable(host, from.agent, approach);
 
   const notes = attachmentNotes(approach);
   if (anchor.subagent) notes.push({ kind: 'subagent' });
   if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
   if (approach.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
-  const move = moveOf(store, conversation, Lineage.of(store).tipAt(target));
+  const move = moveOf(store, conversation, Timeline.of(store).lineage.tipAt(target));
   const then = setupAt(store, target);
   const setup = startableSetup(store, anchor, then);
   if (then.folder && setup.folder && setup.folder !== then.folder)
@@ -279,7 +286,7 @@ export function planForkAtEnd(project: Context, conversation: ConversationId | u
   const session = conversation && currentSession(project.store.summary(), conversation);
   if (!conversation || !session) return null;
   try {
-    return planFork(project, conversation, endOf(session), Lineage.of(project.store).tipOf(conversation));
+    return planFork(project, conversation, endOf(session), Timeline.of(project.store).lineage.tipOf(conversation));
   } catch (error) {
     if (error instanceof Refusal) return null;
     throw error;

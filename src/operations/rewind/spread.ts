@@ -4,9 +4,10 @@
 import fs from 'node:fs';
 import { Refusal } from '../../base/errors.ts';
 import { joinedTurn, precedesWork } from '../../model/boundaries.ts';
-import { checkpointById, checkpointsNewestFirst, requireCheckpoint } from '../../model/checkpoints.ts';
-import { Line, Lineage, tipAfter } from '../../model/lineage.ts';
-import { type Checkpoint, isLocal, type Tip } from '../../store/entries.ts';
+import { Line, tipAfter } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { intentOf, isLocal } from '../../store/checkpoint-facts.ts';
+import type { Checkpoint, Tip } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { presentPath } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
@@ -39,12 +40,12 @@ const alone = (store: Store, request: OperationRequest): Spread => ({
 /** The checkpoint that a rewind goes to, in the place where it was taken. A turn is gone back to where it began. */
 function targetOf(here: Store, request: RestoreRequest): { readonly store: Store; readonly target: Checkpoint } {
   const store = (request.project && here.at(request.project)) || here;
-  const named = requireCheckpoint(store, request.target);
+  const named = Timeline.of(store).get(request.target);
   const isHereAlone = request.meansWholeProject || request.paths?.length;
   const joined = joinedTurn(named);
   const [project, id] = isLocal(named) ? [joined?.project, joined?.turn] : [named.root, named.id];
   const there = project && !isHereAlone ? store.at(project) : null;
-  const target = there && there !== store ? checkpointById(there, id) : undefined;
+  const target = there && there !== store ? Timeline.of(there).find(id) : undefined;
   // Another worktree's checkpoint is only a state of the files, unless its conversation has worked here too.
   const isOfConversation = target && isLocal(target) && target.trigger !== 'manual' && target.conversation;
   if (!there || !isOfConversation || !visitsOf(here.host, isOfConversation).all.includes(here.project))
@@ -66,11 +67,11 @@ function departureFrom(
   number: number | undefined,
 ): Departure | null {
   let target: Checkpoint | undefined;
-  for (const checkpoint of checkpointsNewestFirst(store)) {
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (checkpoint.conversation !== conversation) continue;
-    if (number !== undefined && checkpoint.begins?.number === number) return { target: checkpoint, wasThere: true };
+    if (number !== undefined && intentOf(checkpoint)?.number === number) return { target: checkpoint, wasThere: true };
     if (!line.has(checkpoint)) {
-      if (precedesWork(checkpoint) || checkpoint.begins) target = checkpoint;
+      if (precedesWork(checkpoint) || intentOf(checkpoint)) target = checkpoint;
     } else if (checkpoint.turn) return target ? { target, wasThere: true } : null;
   }
   return target ? { target, wasThere: false } : null;
@@ -80,13 +81,13 @@ function departureFrom(
 function existedBefore(origin: Store, store: Store, { target, wasThere }: Departure): boolean {
   if (wasThere || store.folder !== origin.folder || !store.place.linkedTo) return true;
   const turn = tipAfter(target)?.turn;
-  const opened = turn && Lineage.of(store).turn(turn);
+  const opened = turn && Timeline.of(store).lineage.turn(turn);
   const paths = opened ? [opened.project, ...(opened.worktrees ?? [])] : [];
   return paths.some((path) => presentPath(store.host, path) === store.project);
 }
 
 function lateNotes(store: Store, conversation: ConversationId, tip: Tip | null): PlanNote[] {
-  const lost = Lineage.of(store).turnsLostWith(conversation, tip);
+  const lost = Timeline.of(store).lineage.turnsLostWith(conversation, tip);
   const late = visitsOf(store.host, conversation).late.filter(({ turn }) => lost.includes(turn));
   return [...new Set(late.map(({ project }) => project))].map((project) => ({ kind: 'entered-late', project }));
 }
@@ -98,13 +99,13 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
   const places = isLocal(target) && conversation ? otherPlacesOf(store, conversation) : [];
   if (!conversation || places.length === 0 || request.halves === 'conversation') return alone(store, request);
 
-  const tip = Lineage.of(store).tipAt(target);
+  const tip = Timeline.of(store).lineage.tipAt(target);
   const isHereAlone = request.meansWholeProject || target.trigger === 'manual';
   const others: Share[] = [];
   const notes = isHereAlone ? [] : lateNotes(store, conversation, tip);
   for (const place of places) {
-    const line = new Line(Lineage.of(place), tip);
-    const departure = departureFrom(line, place, target, target.begins?.number);
+    const line = new Line(Timeline.of(place).lineage, tip);
+    const departure = departureFrom(line, place, target, intentOf(target)?.number);
     if (!departure) continue;
     const about = { project: place.project, checkpoint: departure.target.id };
     const share = {

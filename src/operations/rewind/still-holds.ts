@@ -8,9 +8,9 @@
 import { sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
-import { checkpointsSince } from '../../model/checkpoints.ts';
 import { promptsSince } from '../../model/conversations.ts';
-import { Lineage } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { intentOf } from '../../store/checkpoint-facts.ts';
 import { isReversal } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
@@ -97,17 +97,17 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
 
 /** No other operation has come in between, and no turn would be dropped that the plan did not name. */
 function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }: Plan): boolean {
-  const since = checkpointsSince(store, basis.head);
-  if (isReversal(kind) && since.some(({ begins }) => begins)) {
+  const since = Timeline.of(store).since(basis.head);
+  if (isReversal(kind) && since.some((checkpoint) => intentOf(checkpoint))) {
     throw new Refusal(
       'plan-changed',
       'Another rewind has happened since the plan was shown. Nothing was written.',
       `Run \`rewind-tui ${kind}\` again.`,
     );
   }
-  if (since.some(({ begins }) => begins)) return false;
+  if (since.some((checkpoint) => intentOf(checkpoint))) return false;
   if (!conversation || startsFromNow(request)) return true;
-  return Lineage.of(store).tipOf(conversation.conversation)?.turn === conversation.latestTurn;
+  return Timeline.of(store).lineage.tipOf(conversation.conversation)?.turn === conversation.latestTurn;
 }
 
 /**

@@ -7,7 +7,7 @@ import { listFolder } from '../../base/files.ts';
 import { repositoryAt } from '../../base/git-folders.ts';
 import { type Host, tildePath } from '../../base/host.ts';
 import { opensStep } from '../../model/boundaries.ts';
-import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { identityOf, placesIn } from '../../store/places.ts';
@@ -50,7 +50,7 @@ export function planWorktreeReturn(
   const git = gitAt(host, repository);
   const commitOf = (name: string) =>
     git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
-  const then = checkpointById(store, target)?.git;
+  const then = Timeline.of(store).find(target)?.git;
   const recorded = then?.commit ? commitOf(then.commit) : undefined;
   const commit = recorded ?? commitOf('HEAD');
   if (!commit) return undefined;
@@ -86,7 +86,7 @@ export function removeWorktreeIfEmpty({ host, store }: Context): void {
 
 /** For a place whose folder has gone: the step in the course of which it went, if that is known. */
 export function stepThatRemoved(store: Store): Checkpoint | undefined {
-  for (const checkpoint of checkpointsNewestFirst(store))
+  for (const checkpoint of Timeline.of(store).newestFirst())
     if (checkpoint.tree !== EMPTY_TREE) return opensStep(checkpoint) ? checkpoint : undefined;
   return undefined;
 }

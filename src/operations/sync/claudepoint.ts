@@ -12,7 +12,7 @@ import { listFolder } from '../../base/files.ts';
 import { isSafePath } from '../../base/project-paths.ts';
 import { readState } from '../../base/saved-state.ts';
 import { headline, listPaths } from '../../base/text.ts';
-import { allCheckpointIds } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -159,7 +159,7 @@ export function importClaudePoint(project: Context): Promise<ImportReport> {
   return store.withUpkeepLock(async () => {
     const importer = new Importer(project);
     const snapshots = new ForeignSnapshots(store);
-    const known = allCheckpointIds(store);
+    const known = Timeline.of(store).ids();
     const entries: Checkpoint[] = [];
     let parent: CheckpointId | null = null;
     for (const source of importer.sources()) {

@@ -2,6 +2,8 @@
 
 import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { isLocal, originOf } from '../../store/checkpoint-facts.ts';
 import type { Archive, Checkpoint, ForeignCheckpoint, Trigger } from '../../store/entries.ts';
 import { withOrigin } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
@@ -46,7 +48,7 @@ export class Incoming {
   async takeIn(origin: string, batches: readonly Batch[]): Promise<number> {
     const { host, store } = this.#project;
     if (!isPlainName(origin)) throw new Refusal('damaged', 'its name is malformed');
-    const known = new Map(Array.from(store.journal.oldestFirst(), ({ entry }) => [entry.id, entry]));
+    const known = new Map(Array.from(Timeline.of(store).oldestFirst(), (entry) => [entry.id, entry]));
     // `fresh` are the new checkpoints. `fuller` are known ones that have come again, this time with their conversation.
     const fresh = new Map<CheckpointId, Checkpoint>();
     const fuller = new Map<CheckpointId, Checkpoint>();
@@ -64,7 +66,7 @@ export class Incoming {
           // One that comes twice keeps its first parent, so that no batch can tie the line into a loop.
           const first = fresh.get(synced.id);
           fresh.set(synced.id, { ...this.#checkpoint(origin, synced, batch), parent: first ? first.parent : offered });
-        } else if (old.origin === origin && !old.root && synced.words)
+        } else if (!isLocal(old) && old.origin === origin && !old.root && synced.words)
           fuller.set(old.id, { ...old, ...wordsOf(origin, synced, root) });
       }
       for (const { agent, session, checkpoint, tree } of transcripts) {
@@ -82,13 +84,13 @@ export class Incoming {
     }
     await transact(this.#project, (transaction) => {
       const wanted = (batches.at(-1)?.pins ?? []).filter(
-        ({ checkpoint }) => (known.get(checkpoint) ?? fresh.get(checkpoint))?.origin === origin,
+        ({ checkpoint }) => originOf(known.get(checkpoint) ?? fresh.get(checkpoint)) === origin,
       );
       const pins = new Map<string, CheckpointId | null>(
         store
           .summary()
           .pins.filter(
-            ({ name, checkpoint }) => name.startsWith(`${origin}/`) && known.get(checkpoint)?.origin === origin,
+            ({ name, checkpoint }) => name.startsWith(`${origin}/`) && originOf(known.get(checkpoint)) === origin,
           )
           .map(({ name }) => [name, null]),
       );

@@ -5,7 +5,8 @@ import { relative, resolve } from 'node:path';
 import { HIDDEN, type Secrets } from '../../adapters/agents/conversation-store.ts';
 import { ignoredIn } from '../../adapters/workspace/listing.ts';
 import { shorten } from '../../base/text.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { completionOf, promptOf, replyAt, tagsOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { branchOf } from '../../store/entries.ts';
 import { digest } from '../../store/object-id.ts';
@@ -20,7 +21,10 @@ import { OutgoingFiles } from './outgoing-files.ts';
 import type { Relay } from './relay.ts';
 
 function wordsOf(checkpoint: Checkpoint, { hide }: Gate): SyncedCheckpoint['words'] {
-  const { description, prompt, reply, tags, turn, conversation, anchor } = checkpoint;
+  const { description, turn, conversation, anchor } = checkpoint;
+  const prompt = promptOf(checkpoint);
+  const reply = replyAt(checkpoint);
+  const tags = tagsOf(checkpoint);
   return {
     description: shorten(hide(description), 1000),
     prompt: prompt && shorten(hide(prompt), 10_000),
@@ -33,7 +37,8 @@ function wordsOf(checkpoint: Checkpoint, { hide }: Gate): SyncedCheckpoint['word
 }
 
 function toSend(checkpoint: Checkpoint, files: OutgoingFiles, gate: Gate, withWords: boolean): SyncedCheckpoint {
-  const { id, parent, time, trigger, major, completes } = checkpoint;
+  const { id, parent, time, trigger, major } = checkpoint;
+  const completes = completionOf(checkpoint);
   // The schema keeps only the fields that it lists, so an anchor loses its path.
   return SYNCED_CHECKPOINT.parse({
     id,
@@ -83,7 +88,7 @@ export function outgoing(
 ): KeptBack & { batch: Batch | null } {
   const { store } = project;
   const gate = new Gate(project, takeSnapshot(project));
-  const local = [...checkpointsNewestFirst(store)].reverse();
+  const local = [...Timeline.of(store).newestFirst()].reverse();
   const done = new Set(
     sent.flatMap(({ checkpoints }) =>
       checkpoints.filter(({ words }) => words || !withConversation).map(({ id }) => id),

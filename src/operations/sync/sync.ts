@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import * as z from 'zod/mini';
 import { OutOfTime, Refusal } from '../../base/errors.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { OBJECT_ID } from '../../store/ids.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { digest } from '../../store/object-id.ts';
@@ -61,7 +61,7 @@ export interface FirstSync {
 export function firstSyncWith({ store, config }: Context, { url }: SyncRemote): FirstSync | null {
   const { name, seen } = stateOf(store);
   if (seen[`${digest(url)} ${config['sync.origin'] || name}`]) return null;
-  const local = [...checkpointsNewestFirst(store)];
+  const local = [...Timeline.of(store).newestFirst()];
   const oldest = local.at(-1);
   return oldest ? { address: url.replace(/\/\/[^/]*@/, '//'), checkpoints: local.length, since: oldest.time } : null;
 }

@@ -1,8 +1,8 @@
 // Takes checkpoints out of the journal, while hooks go on.
 
 import { Refusal } from '../../base/errors.ts';
-import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { JournalDraft } from '../../store/journal-draft.ts';
 import { readReviewState } from '../../store/review-state.ts';
@@ -22,7 +22,10 @@ const ATTEMPTS = 5;
 export function namedIn(store: Store): Set<CheckpointId> {
   const { pins, branches, worktrees } = store.summary();
   const published = new Map(
-    [...store.journal.ofType('published')].reverse().map(({ branch, checkpoint }) => [branch, checkpoint]),
+    Timeline.of(store)
+      .publications()
+      .reverse()
+      .map(({ branch, checkpoint }) => [branch, checkpoint]),
   );
   const { reviewed } = readReviewState(store);
   return new Set([
@@ -37,7 +40,7 @@ export function namedIn(store: Store): Set<CheckpointId> {
 /** `overtaken` when a checkpoint that was to go has been pinned, rewound to or otherwise named meanwhile. */
 async function tryToDrop(project: Context, draft: JournalDraft, { ids, keepsAuthors }: Removal) {
   const store = draft.freeze();
-  const checkpoints = allCheckpoints(store);
+  const checkpoints = [...Timeline.of(store).oldestFirst()];
   const named = namedIn(store);
   const left = survivors(store, checkpoints, new Set(ids.filter((id) => !named.has(id))), keepsAuthors);
   const removed = checkpoints.length - left.staying.length;

@@ -7,9 +7,9 @@ import { Refusal } from '../../base/errors.ts';
 import { readIfFile } from '../../base/files.ts';
 import { childPath, isSelected, isWithin, parentPath } from '../../base/project-paths.ts';
 import { listPaths } from '../../base/text.ts';
-import { allCheckpoints } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { isLocal } from '../../store/entries.ts';
 import { ownRulesIn } from '../../store/ignore-rules.ts';
 import { changeReviewState, readReviewState, saveKeptFiles } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
@@ -49,7 +49,7 @@ export function foreseeForgetting({ store }: Context, paths: readonly string[]):
       '`rewind-tui projects forget .` deletes all its checkpoints.',
     );
   const places = store.everyPlace();
-  const checkpoints = places.flatMap(allCheckpoints);
+  const checkpoints = places.flatMap((place) => [...Timeline.of(place).oldestFirst()]);
   const held = checkpoints.map((checkpoint) => paths.filter((path) => holds(store.snapshots.view(checkpoint), path)));
   const missing = paths.filter((path) => !held.some((own) => own.includes(path)));
   if (missing.length > 0)
@@ -68,7 +68,7 @@ export function foreseeForgetting({ store }: Context, paths: readonly string[]):
     capturedAgain: paths.filter((path) => isThere(path) && !isBarred(path)),
     hasConversations: checkpoints.some(({ anchor }) => anchor),
     hasShared: places.some(
-      (place) => fs.existsSync(place.localPath('sync.json')) || [...place.journal.ofType('published')].length > 0,
+      (place) => fs.existsSync(place.localPath('sync.json')) || Timeline.of(place).publications().length > 0,
     ),
   };
 }
@@ -103,10 +103,10 @@ async function forgetIn(project: Context, paths: readonly string[]): Promise<voi
   new PrivateHistory(store).keepTracesOf(paths);
   // The first pass does the slow work while hooks go on.
   const rewrite = rewriter(store, paths);
-  for (const checkpoint of allCheckpoints(store)) rewrite(checkpoint);
+  for (const checkpoint of Timeline.of(store).oldestFirst()) rewrite(checkpoint);
   store.flush();
   await transact(project, (transaction) => {
-    for (const checkpoint of allCheckpoints(store)) rewrite(checkpoint);
+    for (const checkpoint of Timeline.of(store).oldestFirst()) rewrite(checkpoint);
     store.objects.flush();
     transaction.rewriteJournal(store.journal.linesWith(rewrite));
     newGeneration(store);

@@ -5,8 +5,8 @@ import { discardStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes } from '../../base/files.ts';
-import { allCheckpoints } from '../../model/checkpoints.ts';
 import { survivors } from '../../model/survivors.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { openStore } from '../../store/open-store.ts';
 import { storesFolder } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
@@ -55,8 +55,8 @@ function placesOf(project: Context): Context[] {
 type PlaceRetention = Retention & History;
 
 function retentionOf({ host, store, config }: Context): PlaceRetention {
-  const oldestFirst = allCheckpoints(store);
-  const archives = [...store.journal.ofType('archive')];
+  const oldestFirst = [...Timeline.of(store).oldestFirst()];
+  const archives = Timeline.of(store).archives();
   return { store, oldestFirst, archives, ...applyRetention(store, oldestFirst, namedIn(store), config, host.now()) };
 }
 

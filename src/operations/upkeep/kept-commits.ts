@@ -11,7 +11,7 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes, makePrivateFolder } from '../../base/files.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { type GitState, NO_REPOSITORY, ownTips, readGitState, remoteTips } from '../../store/git-state.ts';
 import { launchJob } from '../../store/jobs.ts';
 import { isHeld, takeLock } from '../../store/lock.ts';
@@ -135,7 +135,9 @@ export async function pruneKeptCommits(project: Context): Promise<void> {
   const { store } = project;
   if (packsIn(keptFolder(store)).length <= 2) return;
   await whileLocked(store, 60_000, () => {
-    const extras = new Map(Array.from(checkpointsNewestFirst(store), (checkpoint) => [checkpoint.extra, checkpoint]));
+    const extras = new Map(
+      Array.from(Timeline.of(store).newestFirst(), (checkpoint) => [checkpoint.extra, checkpoint]),
+    );
     const trees = new Set(Array.from(extras.values(), (checkpoint) => store.snapshots.view(checkpoint).git));
     const states = [...trees].flatMap((tree) => (tree && readGitState(store, tree)) || []);
     const tips = [...new Set(states.flatMap(ownTips))];

@@ -8,10 +8,11 @@ import { loadStatCache } from '../../adapters/workspace/stat-cache.ts';
 import { Refusal } from '../../base/errors.ts';
 import { flushPath, makePrivateFolder, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { backupPath } from '../../store/archives.ts';
+import { intentOf, isLocal } from '../../store/checkpoint-facts.ts';
 import { branchCommits, setRef } from '../../store/commits.ts';
 import type { Archive, Checkpoint } from '../../store/entries.ts';
-import { isLocal } from '../../store/entries.ts';
 import { decodeEntry, isTipLine, placeOfLine } from '../../store/journal-line.ts';
 import { type ObjectFiles, objectFiles } from '../../store/object-files.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -40,12 +41,12 @@ const rootsOf = (snapshots: Iterable<Checkpoint>): ObjectId[] => [...new Set([..
 
 function rootsOfPlace(store: Store): ObjectId[] {
   const cached = loadStatCache(store)?.snapshot;
-  const snapshots = Array.from(store.journal.oldestFirst(), ({ entry }) => treesOf(entry));
+  const snapshots = Array.from(Timeline.of(store).oldestFirst(), treesOf);
   // Newest first, which is the order that git likes for its deltas.
   return [
     ...(cached ? [cached.tree, cached.extra] : []),
     ...snapshots.reverse().flat(),
-    ...archiveRoots(store.journal.ofType('archive')),
+    ...archiveRoots(Timeline.of(store).archives()),
   ];
 }
 
@@ -56,7 +57,11 @@ const liveRoots = (store: Store): ObjectId[] =>
 /** A tree rather than a commit, which keeps it out of `git log --all`. */
 function writeKeepTree(store: Store, roots: readonly ObjectId[]): ObjectId {
   const turns = new Set(
-    store.everyPlace().flatMap(({ journal }) => Array.from(journal.ofType('archive'), ({ turn }) => turn)),
+    store.everyPlace().flatMap((place) =>
+      Timeline.of(place)
+        .archives()
+        .map(({ turn }) => turn),
+    ),
   );
   return store.trees.build(
     roots.map((id) => [`${id.slice(0, 2)}/${id.slice(2, 14)}`, { id, mode: turns.has(id) ? PLAIN : FOLDER }] as const),
@@ -186,7 +191,7 @@ export function historyBytes(store: Store, histories: readonly History[]): numbe
     return roots.length === 0 ? 0 : Number(storeGit(host, store, args, `${roots.join('\n')}\n`));
   };
   const backupsIn = ({ store: place, oldestFirst }: History) =>
-    oldestFirst.flatMap(({ begins }) => (begins?.backup ? backupPath(place, begins.backup.file) : []));
+    oldestFirst.flatMap((checkpoint) => intentOf(checkpoint)?.backup ?? []).map(({ file }) => backupPath(place, file));
   const inFiles = histories
     .flatMap(backupsIn)
     .reduce((sum, file) => sum + (fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);

@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { loadStatCache, statCacheStamp } from '../../adapters/workspace/stat-cache.ts';
+import { intentOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { decodeEntry } from '../../store/journal-line.ts';
 import type { ObjectId } from '../../store/object-id.ts';
@@ -18,7 +19,9 @@ export interface Doomed {
 }
 
 /** The trees that a checkpoint needs. */
-export function treesOf({ tree, extra, begins }: Checkpoint): ObjectId[] {
+export function treesOf(checkpoint: Checkpoint): ObjectId[] {
+  const { tree, extra } = checkpoint;
+  const begins = intentOf(checkpoint);
   return begins?.backup?.tree ? [tree, extra, begins.backup.tree] : [tree, extra];
 }
 

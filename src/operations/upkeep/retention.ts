@@ -4,8 +4,8 @@ import type { Config } from '../../base/config/settings.ts';
 import { DAY } from '../../base/durations.ts';
 import { parentPath } from '../../base/project-paths.ts';
 import { differences } from '../../store/changes.ts';
+import { completionOf, foreignOf, isLocal, isPulledBase, localOf, originOf } from '../../store/checkpoint-facts.ts';
 import type { Archive, Checkpoint } from '../../store/entries.ts';
-import { isLocal, isPulledBase } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
@@ -50,27 +50,30 @@ export function applyRetention(
   now: number,
 ): Retention {
   const isYoungerThan = (days: number, { time }: Checkpoint) => now - Date.parse(time) < days * DAY;
-  const promoted = new Set(oldestFirst.map(({ promotes }) => promotes));
+  const promoted = new Set(oldestFirst.map((checkpoint) => localOf(checkpoint)?.promotes));
   const holdsLastVersion = lastHolderTest(store, oldestFirst);
   const takesAll = config.chosen.includes('retention.days');
   const newest = oldestFirst.findLast(isLocal);
-  const hasBranches = oldestFirst.some(({ branch, origin }) => branch ?? origin);
+  const hasBranches = oldestFirst.some((checkpoint) => checkpoint.branch ?? originOf(checkpoint));
   const expired: CheckpointId[] = [];
   const others: Checkpoint[] = [];
   // Each origin is counted by itself, so that what comes in cannot push local history out.
   const remaining = new Map<string | undefined, number>();
-  for (const { origin } of oldestFirst) remaining.set(origin, (remaining.get(origin) ?? 0) + 1);
+  for (const checkpoint of oldestFirst)
+    remaining.set(originOf(checkpoint), (remaining.get(originOf(checkpoint)) ?? 0) + 1);
   for (const checkpoint of oldestFirst) {
-    const fromEnd = remaining.get(checkpoint.origin) ?? 0;
-    remaining.set(checkpoint.origin, fromEnd - 1);
+    const fromEnd = remaining.get(originOf(checkpoint)) ?? 0;
+    remaining.set(originOf(checkpoint), fromEnd - 1);
     const mustStay =
       checkpoint === newest ||
       // Merges find their base by these.
       (hasBranches &&
-        (checkpoint.completes !== undefined || checkpoint.merged !== undefined || isPulledBase(checkpoint))) ||
+        (completionOf(checkpoint) !== undefined ||
+          foreignOf(checkpoint)?.merged !== undefined ||
+          isPulledBase(checkpoint))) ||
       pinned.has(checkpoint.id) ||
       // It holds an ignored file as it was before the agent's first edit, which every earlier checkpoint relies on.
-      checkpoint.edited !== undefined ||
+      localOf(checkpoint)?.edited !== undefined ||
       isYoungerThan(config['retention.alwaysDays'], checkpoint) ||
       (checkpoint.trigger === 'safety' && isYoungerThan(config['retention.safetyDays'], checkpoint));
     if (mustStay) continue;

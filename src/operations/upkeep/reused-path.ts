@@ -9,7 +9,7 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { type Repository, repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { take } from '../../base/sequences.ts';
-import { checkpointsNewestFirst } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { findPlace } from '../../store/find-place.ts';
 import { hashObject } from '../../store/object-id.ts';
@@ -41,7 +41,7 @@ function sharesFiles(store: Store, { tree }: Checkpoint): boolean {
 /** `since` is when the repository was made. Watch mode may have taken checkpoints of it already. */
 function isUnrelated(host: Host, store: Store, repository: Repository, since: number): boolean {
   if (openClaims(store, host.now()).some(({ paths, deadSession }) => !paths && !deadSession)) return false;
-  const recent = [...take(checkpointsNewestFirst(store), CHECKPOINTS_READ)];
+  const recent = [...take(Timeline.of(store).newestFirst(), CHECKPOINTS_READ)];
   const at = recent.findIndex(({ git, time }) => git && Date.parse(time) < since);
   const last = recent[at];
   if (!last) return false;

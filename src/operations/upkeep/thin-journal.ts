@@ -2,13 +2,13 @@
 
 import type { Author } from '../../model/attribution.ts';
 import { groupByAuthor } from '../../model/attribution.ts';
-import { allCheckpoints } from '../../model/checkpoints.ts';
 import { spansBetween, spansByPath } from '../../model/spans.ts';
 import type { Survivors } from '../../model/survivors.ts';
 import { asDivider, lastingAuthor } from '../../model/survivors.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { changesBetween } from '../../store/changes.ts';
-import type { Archive, Authorship, Checkpoint, Entry } from '../../store/entries.ts';
-import { isLocal, type TipEntry } from '../../store/entries.ts';
+import { authorsOf, isLocal } from '../../store/checkpoint-facts.ts';
+import type { Archive, Authorship, Checkpoint, Entry, TipEntry } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { decodeEntry, isSealed, isTipLine, withNewline } from '../../store/journal-line.ts';
 import { DamagedObject } from '../../store/objects.ts';
@@ -38,10 +38,10 @@ function mergedAuthors(
   if (!first || !last || first === last) return undefined;
   // After a damaged line, the recorded authors are those of another interval than the one that is left.
   if (run.length === 2 && last.parent === first.id)
-    return last.authors?.map((author) => ({ ...author, ...lastingAuthor(author, named) }));
+    return authorsOf(last)?.map((author) => ({ ...author, ...lastingAuthor(author, named) }));
   const spans = run
     .slice(1)
-    .flatMap((checkpoint, index) => spansBetween(run[index] ?? first, checkpoint, checkpoint.authors));
+    .flatMap((checkpoint, index) => spansBetween(run[index] ?? first, checkpoint, authorsOf(checkpoint)));
   const byPath = spansByPath(store, spans);
   const authorFor = (path: string) =>
     jointAuthor(byPath.get(path)?.map(({ author }) => lastingAuthor(author, named)) ?? []);
@@ -88,7 +88,10 @@ function rewritten(
 
 /** A conversation's tips all stay for as long as any of its checkpoints does, so that its turns stay linked. */
 function tipTest(store: Store, staying: readonly Checkpoint[]): (tip: TipEntry) => boolean {
-  const elsewhere = store.everyPlace().slice(1).flatMap(allCheckpoints);
+  const elsewhere = store
+    .everyPlace()
+    .slice(1)
+    .flatMap((place) => [...Timeline.of(place).oldestFirst()]);
   const conversations = new Set([...staying, ...elsewhere].map(({ conversation }) => conversation));
   return ({ conversation }) => conversations.has(conversation);
 }
@@ -96,11 +99,9 @@ function tipTest(store: Store, staying: readonly Checkpoint[]): (tip: TipEntry) 
 /** The journal's lines with only the survivors, and without its damaged lines and the pins that no longer hold. */
 export function* thinnedLines(store: Store, survivors?: Survivors): Generator<string | Buffer> {
   const { pins } = store.summary();
-  const all = allCheckpoints(store);
+  const all = [...Timeline.of(store).oldestFirst()];
   const checkpoints = rewritten(store, all, survivors ?? { staying: all, dividers: new Set() });
-  const archives = new Set(
-    survivingArchives([...store.journal.ofType('archive')], [...checkpoints.values()]).map(archiveKey),
-  );
+  const archives = new Set(survivingArchives(Timeline.of(store).archives(), [...checkpoints.values()]).map(archiveKey));
   const isStale = (entry: Entry): boolean => {
     if (entry.type === 'waiting') return !checkpoints.has(entry.step);
     if (entry.type === 'archive') return !archives.has(archiveKey(entry));

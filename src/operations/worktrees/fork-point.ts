@@ -6,7 +6,7 @@ import { UserGit } from '../../adapters/git/user-git.ts';
 import { TOO_BIG } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { isSafePath } from '../../base/project-paths.ts';
-import { checkpointById } from '../../model/checkpoints.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { isObjectId } from '../../store/object-id.ts';
@@ -44,7 +44,7 @@ export function forkPoint(project: Context, worktree: string, origin: string): C
   if (!commit) return undefined;
   const time = Number(git.ask('show', '--no-show-signature', '--no-patch', '--format=%ct', commit)) * 1000;
   const id = derivedId(time, `${origin}:${commit}`);
-  const known = checkpointById(store, id);
+  const known = Timeline.of(store).find(id);
   if (known) return known;
   return suppose(store, {
     type: 'checkpoint',

@@ -4,12 +4,13 @@ import { projectHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { shellWord } from '../../base/text.ts';
 import { onlyTheirs } from '../../model/ancestry.ts';
-import { checkpointById, checkpointsNewestFirst } from '../../model/checkpoints.ts';
 import type { InPlace } from '../../model/references.ts';
 import { storyOf } from '../../model/story.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
+import { isLocal } from '../../store/checkpoint-facts.ts';
 import { derivedId } from '../../store/derived-id.ts';
-import { type Checkpoint, type ForeignCheckpoint, isLocal } from '../../store/entries.ts';
+import type { Checkpoint, ForeignCheckpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { openOrCreateStore, openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
@@ -66,9 +67,9 @@ function withHistory(
   const positionOf = (known: ForeignCheckpoint) => work.findIndex(({ id }) => id === (known.after ?? known.id));
   const isEarlier = (known: Checkpoint): known is ForeignCheckpoint =>
     !isLocal(known) && known.origin === seen.origin && known.root === seen.root && (!after || positionOf(known) !== -1);
-  const earlier = [...checkpointsNewestFirst(store, true)].find(isEarlier);
+  const earlier = [...Timeline.of(store).withForeign()].find(isEarlier);
   const from = knownWorktrees(store).find(({ path }) => path === there.project)?.from;
-  const parent = earlier ?? (from ? checkpointById(store, from) : forkPoint(project, there.project, seen.origin));
+  const parent = earlier ?? (from ? Timeline.of(store).find(from) : forkPoint(project, there.project, seen.origin));
   const context = askedAndConcluded(there, work.slice(earlier ? positionOf(earlier) + 1 : 0)).join(' ');
   return { ...seen, parent: parent?.id ?? null, after, context: context || undefined };
 }

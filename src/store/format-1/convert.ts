@@ -30,6 +30,7 @@ interface OldFields {
   readonly drops?: readonly CheckpointId[];
   /** `series` named the operations that one command ran in several projects. */
   readonly begins?: Intent & { readonly series?: string };
+  readonly completes?: Completion;
 }
 
 type OldCheckpoint = LocalCheckpoint & OldFields;

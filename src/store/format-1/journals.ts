@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { Refusal } from '../../base/errors.ts';
 import { flushPath } from '../../base/files.ts';
 import { linesForward } from '../../base/lines.ts';
-import { isLocal, type LocalCheckpoint } from '../entries.ts';
+import { completionOf, isLocal } from '../checkpoint-facts.ts';
+import type { LocalCheckpoint } from '../entries.ts';
 import type { ConversationId } from '../ids.ts';
 import { LOST } from '../journal.ts';
 import { decodeEntry, encodeEntry, isSealed, isTipLine, placeOfLine, withNewline, withPlace } from '../journal-line.ts';
@@ -117,7 +118,7 @@ export class JournalsDraft {
     this.#add(source.into, encodeEntry(checkpoint, place));
     if (checkpoint.conversation) this.#addTips(checkpoint.conversation, source.into);
     // An undo or a switch may have moved other conversations.
-    const { completes } = checkpoint;
+    const completes = completionOf(checkpoint);
     for (const other of completes ? this.#tipsWritten.keys() : []) this.#addTips(other);
   }
 

@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellLine } from '../../../src/base/text.ts';
-import { checkpointsNewestFirst } from '../../../src/model/checkpoints.ts';
 import { liveAgents } from '../../../src/store/live-agents.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../../support/tmux.ts';

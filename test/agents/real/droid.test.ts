@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
-import { checkpointsNewestFirst } from '../../../src/model/checkpoints.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Call, MockModel } from './mock-model.ts';
 

@@ -74,7 +74,9 @@ function messagesAfter(file: string, message: string | undefined): RecordFacts[]
 }
 
 /** Whether the reply that led to an event is in the file yet. Only a call and the end of a turn have such a reply. */
-function hasReplyOf({ trigger, anchor, ending }: HookEvent, file: string): boolean {
+function hasReplyOf(event: HookEvent, file: string): boolean {
+  const { trigger, anchor } = event;
+  const ending = trigger === 'stop' ? event.ending : undefined;
   const { callId, subagent } = anchor;
   if (trigger === 'pre-tool' && callId && !subagent) return lastRecord(file, callId) !== undefined;
   if (trigger !== 'stop' || ending !== 'done') return true;

@@ -4,7 +4,17 @@
 import { isAbsolute } from 'node:path';
 import type { AgentSettings, Anchor, SessionRef, TurnEnding } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
-import type { HookEvent, ToolEvent } from '../events.ts';
+import type {
+  EventBasics,
+  HookEvent,
+  PermissionEvent,
+  PromptEvent,
+  SessionStartEvent,
+  StepEndEvent,
+  StepStartEvent,
+  ToolEvent,
+  TurnEndEvent,
+} from '../events.ts';
 import type { Trial } from '../installer.ts';
 import { hashPrompt, idOf, type JsonObject, objectOf, requiredText, textOf } from '../payload.ts';
 
@@ -72,30 +82,30 @@ export class EventBuilder {
     this.#common = common;
   }
 
-  sessionStart(position?: Partial<Anchor>): HookEvent {
+  sessionStart(position?: Partial<Anchor>): SessionStartEvent {
     const description = describeSessionStart(this.#payload.source);
     const isContinuation = CONTINUING_SOURCES.includes(this.#payload.source) || undefined;
     return { ...this.#event('session-start', description, { at: 'after-message', ...position }), isContinuation };
   }
 
   /** `prompt` is what the person typed, where the payload holds more than that. */
-  prompt(promptId: string | undefined, prompt = textOf(this.#payload.prompt) ?? ''): HookEvent {
+  prompt(promptId: string | undefined, prompt = textOf(this.#payload.prompt) ?? ''): PromptEvent {
     return { ...this.#event('prompt', 'Prompt', { at: 'before-prompt', promptId, hash: hashPrompt(prompt) }), prompt };
   }
 
-  beforeTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+  beforeTool(tool: ToolEvent, call: Partial<Anchor>): StepStartEvent {
     return { ...this.#event('pre-tool', tool.name, { at: 'before-call', ...call }), tool };
   }
 
-  permission(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+  permission(tool: ToolEvent, call: Partial<Anchor>): PermissionEvent {
     return { ...this.#event('permission', tool.name, { at: 'before-call', ...call }), tool };
   }
 
-  afterTool(tool: ToolEvent, call: Partial<Anchor>): HookEvent {
+  afterTool(tool: ToolEvent, call: Partial<Anchor>): StepEndEvent {
     return { ...this.#event('post-tool', tool.name, { at: 'after-call', ...call }), tool };
   }
 
-  turnEnd(ending: TurnEnding, position: AnchorFields): HookEvent {
+  turnEnd(ending: TurnEnding, position: AnchorFields): TurnEndEvent {
     return { ...this.#event('stop', TURN_ENDINGS[ending], position), ending };
   }
 
@@ -107,7 +117,11 @@ export class EventBuilder {
     return this.#event('session-end', 'Session ended', { at: 'after-message' });
   }
 
-  #event(trigger: HookEvent['trigger'], description: string, position: AnchorFields): HookEvent {
+  #event<Kind extends HookEvent['trigger']>(
+    trigger: Kind,
+    description: string,
+    position: AnchorFields,
+  ): EventBasics & { readonly trigger: Kind } {
     const { subagent, window, settings } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
     return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window, settings };

@@ -1,5 +1,6 @@
 import type { ReactElement } from 'react';
-import type { AgentActivity, Timeline } from '../../../operations/inspect/follower.ts';
+import type { AgentActivity, Followed } from '../../../operations/inspect/follower.ts';
+import { originOf } from '../../../store/checkpoint-facts.ts';
 import { MAIN } from '../../../store/entries.ts';
 import { findView, type State } from '../state.ts';
 import { clip, joinWithDots, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
@@ -16,7 +17,7 @@ function describeAgent({ name, working, isWaiting, tool, usage }: AgentActivity)
   return text(`${name} ${tool ? `running ${tool}` : 'working'}${context}`, 'success');
 }
 
-function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
+function activity({ agents, recording, rows, scan }: Followed): Segment[] {
   if (scan) {
     const percent = scan.total > 0 ? ` ${Math.round((scan.done / scan.total) * 100)}%` : '';
     return [text(`taking a snapshot${percent}`, 'warning')];
@@ -30,12 +31,12 @@ function activity({ agents, recording, rows, scan }: Timeline): Segment[] {
     return [text(`${agents.length} agents, ${working} working`, working > 0 ? 'success' : 'muted')];
   }
   if (agents.length > 0) return agents.map(describeAgent);
-  const hasRecordedTurn = rows.some(({ kind, checkpoint }) => kind === 'turn' && !checkpoint?.origin);
+  const hasRecordedTurn = rows.some(({ kind, checkpoint }) => kind === 'turn' && !originOf(checkpoint));
   return recording === 'no-hooks' && !hasRecordedTurn ? [text('hooks not installed', 'warning')] : [];
 }
 
 /** When room is short, git's branch gives way. Ours is named only when it is not the usual one. */
-function projectLine({ name, branch, ownBranch }: Timeline, filter: Filter | null, room: number): Line {
+function projectLine({ name, branch, ownBranch }: Followed, filter: Filter | null, room: number): Line {
   const parts = [
     ...(ownBranch && ownBranch !== MAIN ? [text(`on ${ownBranch}`, 'pin')] : []),
     ...(filter ? [text(`only ${filterLabel(filter)}`, 'warning')] : []),

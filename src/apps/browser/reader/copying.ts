@@ -3,6 +3,7 @@ import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
 import { headline } from '../../../base/text.ts';
 import { EARLIER } from '../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
+import { originOf } from '../../../store/checkpoint-facts.ts';
 import type { Browser } from '../browser.ts';
 import { openPicker } from '../views/prompt/open.ts';
 import { turnSource } from './sources.ts';
@@ -47,7 +48,7 @@ export function rowOffers(browser: Browser, row: Row): Offer[] {
       : row;
   const turn = turnRow && turnSource(turnRow);
   return [
-    ...(checkpoint && checkpoint.origin !== EARLIER ? [{ noun: 'id', text: checkpoint.id }] : []),
+    ...(checkpoint && originOf(checkpoint) !== EARLIER ? [{ noun: 'id', text: checkpoint.id }] : []),
     ...(run ? [{ noun: 'command', text: run.command }] : []),
     ...(turn?.prompt ? [{ noun: 'prompt', text: turn.prompt }] : []),
     ...(turn ? [{ noun: 'reply', read: () => browser.ask('reply', turn) }] : []),

@@ -1,6 +1,8 @@
 // Names what the query thread is to read. A source's key identifies its content, and answers are cached under it.
+
 import { EARLIER } from '../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../operations/inspect/rows.ts';
+import { originOf, promptOf } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { ChangeSource, TurnSource } from '../documents/spec.ts';
@@ -33,5 +35,10 @@ export function sourceUntilNow(state: State, from: Checkpoint | null): ChangeSou
 /** Undefined unless the row is a turn of a conversation. */
 export function turnSource({ checkpoint, kind, reply }: Row): TurnSource | undefined {
   if (kind !== 'turn' || !checkpoint?.anchor) return undefined;
-  return { anchor: checkpoint.anchor, prompt: checkpoint.prompt, reply, isEarlier: checkpoint.origin === EARLIER };
+  return {
+    anchor: checkpoint.anchor,
+    prompt: promptOf(checkpoint),
+    reply,
+    isEarlier: originOf(checkpoint) === EARLIER,
+  };
 }

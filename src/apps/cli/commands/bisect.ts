@@ -5,6 +5,7 @@ import { count, headline, listPaths, printableLines } from '../../../base/text.t
 import type { Bisected, Finding } from '../../../operations/bisect/bisect.ts';
 import type { BisectProgress } from '../../../operations/bisect/trials.ts';
 import { Project } from '../../../operations/project.ts';
+import { promptOf } from '../../../store/checkpoint-facts.ts';
 import { shortId } from '../../../store/ids.ts';
 import { CHANGES_BY, describeLockfiles, describeRun, describeSuspect, whyNotFound } from '../../wording/bisect.ts';
 import { patchForPeople } from '../change-format.ts';
@@ -47,10 +48,11 @@ function report(
 ): string[] {
   const { step, turn, by, before, changes } = culprit;
   const field = (label: string, text: string) => `${out.style('dim', label.padEnd(8))}${out.style(null, text)}`;
+  const prompt = promptOf(turn);
   const others = by.slice(1).map((author) => CHANGES_BY[author]);
   return [
     `${out.style('yellow', shortId(step.id))}  ${out.style('bold', `It fails after ${describeSuspect(culprit)}`)}`,
-    ...(turn?.prompt ? [field('prompt', `${headline(turn.prompt, 400)} (${shortId(turn.id)})`)] : []),
+    ...(turn && prompt ? [field('prompt', `${headline(prompt, 400)} (${shortId(turn.id)})`)] : []),
     ...(others.length > 0 ? [field('also', `${others.join(' and ')}, at the same time`)] : []),
     field('runs', `${runs}${untried > 0 ? `, leaving out ${count(untried, 'later step')} of that turn` : ''}`),
     '',
@@ -111,7 +113,7 @@ export const bisect: CommandSpec<{ good?: string; bad?: string; timeout: number 
     out.json({
       step: step.id,
       turn: turn?.id ?? null,
-      prompt: turn?.prompt ?? null,
+      prompt: promptOf(turn) ?? null,
       paths: changes.map(({ path }) => path),
       runs,
       output: finding.run?.output ?? '',

@@ -3,6 +3,7 @@ import { UsageError } from '../../../base/errors.ts';
 import { printable, shorten } from '../../../base/text.ts';
 import { Project } from '../../../operations/project.ts';
 import type { OperationRequest } from '../../../operations/rewind/request.ts';
+import { originOf } from '../../../store/checkpoint-facts.ts';
 import { shortId } from '../../../store/ids.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
@@ -21,7 +22,7 @@ function list({ host, out, options }: Call): void {
         name,
         current: isCurrent,
         tip: tip.id,
-        origin: tip.origin ?? null,
+        origin: originOf(tip) ?? null,
         time: tip.time,
         turns,
         latest,

@@ -9,6 +9,7 @@ import { remarkLine } from '../../../operations/capture/notes.ts';
 import type { Level } from '../../../operations/inspect/levels.ts';
 import { LEVELS } from '../../../operations/inspect/levels.ts';
 import { Project } from '../../../operations/project.ts';
+import { completionOf, originOf, promptOf } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { describeOutcome } from '../../wording/outcomes.ts';
 import { describeOmitted } from '../../wording/private.ts';
@@ -72,7 +73,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
     if (options.json)
       return out.json({
         ...json,
-        prompt: json.prompt ?? turn?.prompt ?? null,
+        prompt: json.prompt ?? promptOf(turn) ?? null,
         reply,
         outcome,
         changes: files,
@@ -89,15 +90,15 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         `${checkpoint.time} (${formatAgo(host.now() - Date.parse(checkpoint.time))}), at ${checkpoint.trigger}`,
       ),
       ...field('session', json.session && `${json.agent} ${json.session}`),
-      ...field('from', checkpoint.origin && json.branch),
+      ...field('from', originOf(checkpoint) && json.branch),
       ...field('commit', published.map(({ branch, commit }) => `${commit} on ${branch}`).join('\n')),
       ...field('pins', json.pins.join(', ')),
       ...field('tags', json.tags.join(', ')),
       ...field('skipped', json.skipped.map(({ path, reason }) => `${path} (${reason})`).join('\n')),
       ...field('before', before.map(({ by, paths }) => `${CHANGES_BEFORE[by]}: ${listPaths(paths)}`).join('\n')),
       ...field('gone', vanished.map(describeOmitted).join('\n')),
-      ...field('review', checkpoint.completes?.remarks?.map(remarkLine).join('\n')),
-      ...field('you', turn?.prompt),
+      ...field('review', completionOf(checkpoint)?.remarks?.map(remarkLine).join('\n')),
+      ...field('you', promptOf(turn)),
       ...field(json.agent ?? 'reply', reply),
       ...field(outcome?.kind ?? '', outcome && describeOutcome(outcome)),
       '',

@@ -2,10 +2,11 @@
 
 import { headline, printable, printableLines } from '../../../base/text.ts';
 import { turnEndedAt } from '../../../model/boundaries.ts';
-import { checkpointById } from '../../../model/checkpoints.ts';
 import type { Commit, Share } from '../../../model/commit-grouper.ts';
 import { CommitGrouper } from '../../../model/commit-grouper.ts';
 import { pathsOf, spansBetween } from '../../../model/spans.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { authorsOf, completionOf, promptOf, replyAt } from '../../../store/checkpoint-facts.ts';
 import { writeCommit } from '../../../store/commits.ts';
 import type { Archive, Authorship, Checkpoint } from '../../../store/entries.ts';
 import { branchOf } from '../../../store/entries.ts';
@@ -51,9 +52,9 @@ function messageOf({ subject, checkpoint }: Commit): string {
     return isWatched ? checkpoint.description : EDIT_MESSAGES[subject.by];
   }
   if (subject.kind !== 'turn') return checkpoint.description;
-  const prompt = subject.start.prompt?.trim() ?? 'Work with no recorded prompt';
+  const prompt = promptOf(subject.start)?.trim() ?? 'Work with no recorded prompt';
   const title = headline(prompt, 72) || 'An empty prompt';
-  const reply = turnEndedAt(checkpoint) === subject.start.id ? checkpoint.reply : undefined;
+  const reply = turnEndedAt(checkpoint) === subject.start.id ? replyAt(checkpoint) : undefined;
   return [title, title === prompt ? '' : prompt, reply].filter(Boolean).join('\n\n');
 }
 
@@ -87,7 +88,7 @@ export class CommitBuilder {
 
   add(checkpoint: Checkpoint): void {
     const branch = branchOf(checkpoint);
-    const isFirst = !this.lines.has(branch) && !checkpoint.completes;
+    const isFirst = !this.lines.has(branch) && !completionOf(checkpoint);
     if (isFirst)
       this.#write({ subject: { kind: 'save' }, checkpoint, files: new Map(), isWhole: true }, 'First snapshot');
     for (const commit of this.#grouper.add(checkpoint, isFirst ? [] : this.#sharesOf(checkpoint))) {
@@ -103,9 +104,9 @@ export class CommitBuilder {
   }
 
   #sharesOf(checkpoint: Checkpoint): Share[] {
-    if (!checkpoint.authors) return [];
-    const parent = this.#previous ?? checkpointById(this.#store, checkpoint.parent) ?? checkpoint;
-    const spans = spansBetween(parent, checkpoint, checkpoint.authors);
+    if (!authorsOf(checkpoint)) return [];
+    const parent = this.#previous ?? Timeline.of(this.#store).find(checkpoint.parent) ?? checkpoint;
+    const spans = spansBetween(parent, checkpoint, authorsOf(checkpoint));
     return spans.map((span) => ({ author: span.author, paths: pathsOf(this.#store, span) }));
   }
 
@@ -136,7 +137,7 @@ export class CommitBuilder {
   #write({ subject, checkpoint, files: changed, isWhole }: Commit, message: string): void {
     const { id, time } = checkpoint;
     const branch = branchOf(checkpoint);
-    const completes = subject.kind === 'operation' ? checkpoint.completes : undefined;
+    const completes = subject.kind === 'operation' ? completionOf(checkpoint) : undefined;
     const line = this.lines.get(branch) ?? (completes && this.#lineOf(completes.target));
     const files = isWhole || completes || !line ? checkpoint.tree : this.#store.trees.patch(line.files, changed);
     const isEmpty = files === this.lines.get(branch)?.files;

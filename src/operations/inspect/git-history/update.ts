@@ -5,9 +5,10 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { listFolder, makePrivateFolder, replaceFile } from '../../../base/files.ts';
 import { readState, writeState } from '../../../base/saved-state.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { completionOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import { commitIndexFile, setRef, signature } from '../../../store/commits.ts';
 import type { Archive, Entry } from '../../../store/entries.ts';
-import { isLocal } from '../../../store/entries.ts';
 import { OBJECT_ID } from '../../../store/ids.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
@@ -61,7 +62,7 @@ function append(file: string, text: string): void {
 
 function writeReflog(store: Store, moves: readonly RefUpdate[]): void {
   for (const { branch, from = '0'.repeat(40), to, checkpoint, subject } of moves) {
-    const line = `${from} ${to} ${signature('rewind-tui', checkpoint.time)}\t${checkpoint.completes?.kind ?? 'commit'}: ${subject}\n`;
+    const line = `${from} ${to} ${signature('rewind-tui', checkpoint.time)}\t${completionOf(checkpoint)?.kind ?? 'commit'}: ${subject}\n`;
     for (const ref of ['HEAD', `refs/heads/${branch}`]) append(join(store.place.folder, 'logs', ref), line);
   }
 }
@@ -93,7 +94,7 @@ async function archiveNew(
 async function appendCommits(project: Context, inode: number, from: Bookmark | undefined): Promise<void> {
   const { store } = project;
   if (!from) discardHistory(store);
-  const located = [...store.journal.entries(from?.offset)];
+  const located = Timeline.of(store).entriesFrom(from?.offset);
   const latest = new Map(from?.archives);
   const archives = await archiveNew(
     project,

@@ -3,10 +3,10 @@
 
 import { isWithin } from '../../../base/project-paths.ts';
 import type { Claim } from '../../../model/attribution.ts';
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Reach } from '../../../model/ownership.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Change } from '../../../store/changes.ts';
-import { isLocal } from '../../../store/entries.ts';
+import { isLocal } from '../../../store/checkpoint-facts.ts';
 import type { CheckpointId, ConversationId } from '../../../store/ids.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
@@ -93,7 +93,7 @@ function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped:
 function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   const { store } = project;
   const { owner, scope, paths } = goal;
-  const target = requireCheckpoint(store, goal.target);
+  const target = Timeline.of(store).get(goal.target);
   const { present, alsoCaptured } = observeTowards(project, target, stopped);
   if (goal.checksPaths) checkPathsExist(project, target, paths);
   const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);

@@ -6,7 +6,7 @@ import { restorePathsCommand } from '../../../base/commands.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { resolveLinks } from '../../../base/files.ts';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
-import { checkpointsNewestFirst } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import { differences } from '../../../store/changes.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { shortId } from '../../../store/ids.ts';
@@ -23,7 +23,7 @@ const holds = (view: SnapshotView, path: string): boolean => view.file(path) !==
 
 function lastHolder(store: Store, path: string): Checkpoint | undefined {
   let checked: Snapshot | undefined;
-  for (const checkpoint of checkpointsNewestFirst(store)) {
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (checked && sameSnapshot(checked, checkpoint)) continue;
     if (holds(store.snapshots.view(checkpoint), path)) return checkpoint;
     checked = checkpoint;

@@ -2,7 +2,8 @@
 
 import { mergeBases, onlyTheirs } from '../../../model/ancestry.ts';
 import { type Change, differences, itemOf, stateAt } from '../../../store/changes.ts';
-import { type Checkpoint, isPulledBase } from '../../../store/entries.ts';
+import { isPulledBase } from '../../../store/checkpoint-facts.ts';
+import type { Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';

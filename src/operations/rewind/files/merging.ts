@@ -1,9 +1,9 @@
 // What a revert, a merge or a pick wants each file to become.
 
 import { LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { runsOf, spansByPath } from '../../../model/spans.ts';
 import { storyOf } from '../../../model/story.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import { type Change, isIgnoredChange, reversed } from '../../../store/changes.ts';
 import { shortId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
@@ -32,7 +32,7 @@ function patchOfChanges(store: Store, from: Snapshot, changes: readonly Change[]
 
 export function patchFor(store: Store, goal: MergeGoal): Patch {
   if (goal.kind === 'reject') return patchOfChanges(store, goal.from, goal.changes);
-  const target = requireCheckpoint(store, goal.target);
+  const target = Timeline.of(store).get(goal.target);
   if (goal.kind === 'merge') return patchSince(store, goal.base ?? store.snapshots.empty(), target, goal.label);
   const label = `${goal.kind} of ${shortId(target.id)}`;
   const { spans } = storyOf(store, target);

@@ -4,9 +4,10 @@
 import { dirname } from 'node:path';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { opensStep } from '../../../model/boundaries.ts';
-import { checkpointsNewestFirst, checkpointsSince, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import { stateAt, vanishedBetween } from '../../../store/changes.ts';
+import { authorsOf, stepEndedAt, takenAt, toolOf } from '../../../store/checkpoint-facts.ts';
 import type { Anchor, Checkpoint } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
@@ -47,9 +48,10 @@ export function recordedLaterNotes(
   const isUnknownAndGone = (path: string) =>
     !then.file(path) && !now.file(path) && then.whyAbsent(path) && !now.whyAbsent(path);
   const holders = new Map<string, CheckpointId>();
-  for (const [index, { authors = [], extra }] of later.entries()) {
+  for (const [index, checkpoint] of later.entries()) {
     const before = later[index - 1];
-    if (!before || before.extra === extra) continue;
+    if (!before || before.extra === checkpoint.extra) continue;
+    const authors = authorsOf(checkpoint) ?? [];
     for (const path of authors.flatMap((author) => author.paths))
       if (
         isSelected(path, paths) &&
@@ -72,7 +74,7 @@ function heldElsewhere(store: Store, path: string, { anchor }: Checkpoint): Outs
   const there = anchor && otherPlacesOf(store, anchor.session).find((other) => other.project === project);
   const isSameCall = (other: Anchor | undefined) =>
     other?.session === anchor?.session && other?.callId === anchor?.callId && other?.hash === anchor?.hash;
-  for (const other of there ? checkpointsNewestFirst(there) : [])
+  for (const other of there ? Timeline.of(there).newestFirst() : [])
     if (there && opensStep(other) && isSameCall(other.anchor)) return { project: there.project, checkpoint: other.id };
   return undefined;
 }
@@ -82,8 +84,8 @@ export function outsideNotes(store: Store, work: readonly Checkpoint[]): PlanNot
   const firstSteps = new Map<string, Checkpoint>();
   for (const end of work) {
     if (end.trigger !== 'post-tool') continue;
-    for (const path of end.tool?.outside ?? [])
-      if (!firstSteps.has(path)) firstSteps.set(path, work.find(({ id }) => id === end.step) ?? end);
+    for (const path of toolOf(end)?.outside ?? [])
+      if (!firstSteps.has(path)) firstSteps.set(path, work.find(({ id }) => id === stepEndedAt(end)) ?? end);
   }
   const edits = Array.from(firstSteps, ([path, step]) => ({ path, heldBy: heldElsewhere(store, path, step) }));
   return edits.length > 0 ? [{ kind: 'outside', edits }] : [];
@@ -97,10 +99,10 @@ export function unrevertedNotes(
   selection: Selection,
 ): PlanNote[] {
   const { paths } = selection;
-  const { subject, between } = storyOf(store, requireCheckpoint(store, named));
-  const later = checkpointsSince(store, subject.id).filter(
-    ({ turn, step }) => turn === subject.id || step === subject.id,
-  );
+  const { subject, between } = storyOf(store, Timeline.of(store).get(named));
+  const later = Timeline.of(store)
+    .since(subject.id)
+    .filter((checkpoint) => checkpoint.turn === subject.id || stepEndedAt(checkpoint) === subject.id);
   const ends = later.map((end): Stretch => [end, end]);
   return [
     ...(between ? lostNotes(store, [between, ...ends], [between[0], present], selection) : []),
@@ -128,11 +130,12 @@ function changedUncaptured(store: Store, from: Snapshot, to: Snapshot): Omitted[
   ];
 }
 
-type Stretch = readonly [from: Snapshot, to: Snapshot & Partial<Pick<Checkpoint, 'trigger' | 'tool'>>];
+type Stretch = readonly [from: Snapshot, to: Snapshot | Checkpoint];
 
 /** Not even the size and time are kept of a file that the user has opted out, but an edit tool names it. */
 function editedUncaptured(store: Store, [, end]: Stretch): Omitted[] {
-  const named = end.trigger === 'post-tool' ? (end.tool?.paths ?? []) : [];
+  const step = 'trigger' in end ? takenAt(end, 'post-tool') : undefined;
+  const named = step?.tool.paths ?? [];
   return named.flatMap((path) => {
     const view = store.snapshots.view(end);
     const reason = view.file(path) ? undefined : view.private.omission(path)?.reason;

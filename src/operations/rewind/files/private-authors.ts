@@ -3,6 +3,7 @@
 import type { Ownership } from '../../../model/ownership.ts';
 import { runsOf } from '../../../model/spans.ts';
 import { itemOf, stateAt } from '../../../store/changes.ts';
+import { toolOf } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
@@ -35,7 +36,8 @@ export function isMadeByEditSince(store: Store, target: Checkpoint, ownership: O
   if (!making) return false;
   if (making.operation === target.id) return true;
   const step = ownership.checkpoints.find(({ id }) => id === making.author.step);
-  if (step?.tool) return step.tool.paths?.includes(path) === true;
+  const tool = toolOf(step);
+  if (tool) return tool.paths?.includes(path) === true;
   // The tier records no steps, clean-up has taken this one, or an operation has brought the file back.
   return store.snapshots.view(making.to).file(path)?.ignored === 'edited';
 }

@@ -3,8 +3,8 @@
 import type { Ownership } from '../../../model/ownership.ts';
 import type { FileState } from '../../../store/changes.ts';
 import { differences, stateAt } from '../../../store/changes.ts';
+import { completionOf, intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
-import { isLocal } from '../../../store/entries.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { IGNORED, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
@@ -69,7 +69,7 @@ class Return implements Strategy {
 
   constructor(project: Context, goal: ReturnGoal, target: Checkpoint, present: Snapshot, ownership: Ownership) {
     this.target = target;
-    this.isReversal = target.begins !== undefined;
+    this.isReversal = intentOf(target) !== undefined;
     this.keepsOthersWork = goal.scope !== 'everything';
     this.#project = project;
     this.#goal = goal;
@@ -150,7 +150,7 @@ class Return implements Strategy {
 
   #isAsOperationLeftIt(path: string, now: Item | null): boolean {
     const [, after] = this.#ownership.checkpoints;
-    if (after?.completes?.safety !== this.target.id) return false;
+    if (!after || completionOf(after)?.safety !== this.target.id) return false;
     return sameItem(this.#project.store.snapshots.view(after).file(path), now);
   }
 

@@ -1,9 +1,10 @@
 // The git half of a return or a revert, with what the plan has to say of it.
 
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import type { Ownership } from '../../../model/ownership.ts';
 import { subjectOf } from '../../../model/story.ts';
-import { type Checkpoint, type GitChange, isLocal } from '../../../store/entries.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
+import type { Checkpoint, GitChange } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import type { Context } from '../../context.ts';
 import type { PlanNote } from '../codes.ts';
@@ -40,7 +41,7 @@ export function gitOfReturn(
   const git = options.git ?? (withGit ? 'steps' : undefined);
   const work = {
     isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
-    kind: isReversal || target.begins ? 'reversal' : 'return',
+    kind: isReversal || intentOf(target) ? 'reversal' : 'return',
   } as const;
   const isOffered = paths.length === 0 && (!isReversal || withGit);
   const half = isOffered
@@ -51,7 +52,7 @@ export function gitOfReturn(
 }
 
 export function gitOfRevert(project: Context, named: CheckpointId, present: Present, options: Options): GitHalf {
-  const subject = subjectOf(project.store, requireCheckpoint(project.store, named));
+  const subject = subjectOf(project.store, Timeline.of(project.store).get(named));
   if (!isLocal(subject)) return toGitHalf('not-recorded', options.git !== undefined);
   const isRewound = ({ turn, step }: GitChange) => turn === subject.id || step === subject.id;
   return toGitHalf(

@@ -7,8 +7,9 @@
 //   stash 9f2e…           On main: half done
 //   index                 [["a.txt","100644 77ab…"]]
 
-import { checkpointsSince } from '../../../model/checkpoints.ts';
-import type { Checkpoint, GitChange } from '../../../store/entries.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { intentOf, localOf } from '../../../store/checkpoint-facts.ts';
+import type { Checkpoint, GitChange, Intent } from '../../../store/entries.ts';
 import { type GitState, readGitState, remotesOf } from '../../../store/git-state.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { DamagedObject } from '../../../store/objects.ts';
@@ -46,12 +47,15 @@ export interface GitHistory {
   readonly beforeDeletion: GitState | undefined;
 }
 
-interface GitPoint extends Pick<Checkpoint, 'gitChangedBy' | 'begins'> {
+interface GitPoint {
+  readonly gitChangedBy?: GitChange;
+  readonly begins?: Intent;
   readonly tree: ObjectId | undefined;
 }
 
 function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
-  const { gitChangedBy, begins } = checkpoint;
+  const gitChangedBy = localOf(checkpoint)?.gitChangedBy;
+  const begins = intentOf(checkpoint);
   try {
     return { tree: store.snapshots.view(checkpoint).git, gitChangedBy, begins };
   } catch (error) {
@@ -62,7 +66,7 @@ function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
 
 export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, claims }: Present): GitHistory {
   const now = { tree: store.snapshots.view(snapshot).git, gitChangedBy: gitChangeSinceHead(store, snapshot, claims) };
-  const later = checkpointsSince(store, target.id).reverse();
+  const later = Timeline.of(store).since(target.id).reverse();
   const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
   let beforeDeletion: GitState | undefined;

@@ -1,6 +1,6 @@
 // Starts a branch, at the present or at a checkpoint. The journal records it as a switch to a new name.
 
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Context } from '../../context.ts';
 import { checkNewBranch } from '../branches.ts';
 import { wholeReturn } from '../files/goal.ts';
@@ -14,7 +14,7 @@ export function proposeBranch(project: Context, { name, from }: BranchRequest): 
   const { store } = project;
   checkNewBranch(store, name);
   const owner = conversationFor(project);
-  const target = from && requireCheckpoint(store, from);
+  const target = from && Timeline.of(store).get(from);
   const what = `the branch ${name}${target ? ` from ${describeTarget(target)}` : ''}`;
   return {
     kind: 'switch',

@@ -1,6 +1,6 @@
 // Writes a new worktree's files, and forks the conversation for it.
 
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Context } from '../../context.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
@@ -9,7 +9,7 @@ import { planConversation } from '../plan-conversation.ts';
 import type { FillRequest } from '../request.ts';
 
 export function proposeFill(project: Context, request: FillRequest): Proposal {
-  const target = requireCheckpoint(project.store, request.target);
+  const target = Timeline.of(project.store).get(request.target);
   return {
     kind: 'restore',
     target: target.id,

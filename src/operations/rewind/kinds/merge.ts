@@ -1,8 +1,9 @@
 // Merges another branch, a worktree or work from elsewhere into the present files.
 
 import { onlyTheirs } from '../../../model/ancestry.ts';
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import { changesBetween } from '../../../store/changes.ts';
+import { authorsOf, originOf, paragraphAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import type { Context } from '../../context.ts';
@@ -13,16 +14,17 @@ import { conversationFor } from '../present-conversation.ts';
 import type { MergeRequest } from '../request.ts';
 
 /** An operation only moves changes that were made elsewhere. If it counted, two branches could merge each other for ever. */
-const hasOwnChanges = ({ authors }: Checkpoint): boolean => authors?.some(({ by }) => by !== 'rewind') ?? false;
+const hasOwnChanges = (checkpoint: Checkpoint): boolean =>
+  authorsOf(checkpoint)?.some(({ by }) => by !== 'rewind') ?? false;
 
 export function proposeMerge(project: Context, { tip: id, name }: MergeRequest): Proposal {
   const { store } = project;
-  const tip = requireCheckpoint(store, id);
+  const tip = Timeline.of(store).get(id);
   const base = mergeBase(project, id);
   const changes = changesBetween(store, base ?? store.snapshots.empty(), tip);
   const work = onlyTheirs(store, store.summary().head?.id, id);
   // A worktree's turns are in its own store, so its checkpoint here carries what was said in them.
-  const said = work.findLast(({ origin }) => origin?.startsWith('ws:'))?.context;
+  const said = paragraphAt(work.findLast((checkpoint) => originOf(checkpoint)?.startsWith('ws:')));
   const told = said ? [said] : askedAndConcluded(store, work);
   return {
     kind: 'merge',

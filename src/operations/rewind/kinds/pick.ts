@@ -1,7 +1,7 @@
 // Applies one turn or step from another attempt to the present files.
 
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { storyOf } from '../../../model/story.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Context } from '../../context.ts';
 import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
 import { quoted } from '../names.ts';
@@ -11,7 +11,7 @@ import type { PickRequest } from '../request.ts';
 
 export function proposePick(project: Context, { target }: PickRequest): Proposal {
   const { store } = project;
-  const { subject, turn, reply, changes } = storyOf(store, requireCheckpoint(store, target));
+  const { subject, turn, reply, changes } = storyOf(store, Timeline.of(store).get(target));
   const told = askedAndConcluded(store, turn ? [turn] : [], reply);
   return {
     kind: 'pick',

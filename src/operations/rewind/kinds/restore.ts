@@ -3,9 +3,9 @@
 import fs from 'node:fs';
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../../base/errors.ts';
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { isLocal, takenAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
-import { isLocal } from '../../../store/entries.ts';
 import type { ConversationId } from '../../../store/ids.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Context } from '../../context.ts';
@@ -41,7 +41,7 @@ function hasNothingToSpare(store: Store, owner: ConversationId | undefined): boo
 export function proposeRestore(project: Context, request: RestoreRequest): Proposal {
   const { store } = project;
   const { halves, scope, paths = [] } = request;
-  const target = requireCheckpoint(store, request.target);
+  const target = Timeline.of(store).get(request.target);
   const owner = isLocal(target) ? target.conversation : conversationFor(project);
   const conversation = conversationHalf(project, target, request);
   const hasCode = halves !== 'conversation';
@@ -79,6 +79,7 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
         }
       : null,
     conversation,
-    notes: hasCode && isLocal(target) && target.partial ? [{ kind: 'began-mid-turn' }] : [],
+    notes:
+      hasCode && isLocal(target) && takenAt(target, 'prompt', 'pre-tool')?.partial ? [{ kind: 'began-mid-turn' }] : [],
   };
 }

@@ -3,8 +3,8 @@
 
 import fs from 'node:fs';
 import { Refusal } from '../../../base/errors.ts';
-import { originalOperation, requireCheckpoint } from '../../../model/checkpoints.ts';
 import { latestConversation, promptsSince } from '../../../model/conversations.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Checkpoint, OperationKind } from '../../../store/entries.ts';
 import { branchOf } from '../../../store/entries.ts';
 import type { ConversationId } from '../../../store/ids.ts';
@@ -123,7 +123,7 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
   const { store } = project;
   const { kind, scope } = request;
   const last = operationOf(project, request);
-  const safety = requireCheckpoint(store, last.safety);
+  const safety = Timeline.of(store).get(last.safety);
   const owner = ownerOf(project, last, safety);
   const { paths = [] } = last;
   const changesBranch = last.branch !== undefined;
@@ -141,7 +141,7 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     isReversal: true,
     withGit: last.git,
   } as const;
-  const original = originalOperation(store, safety.id);
+  const original = Timeline.of(store).originalOperation(safety.id);
   const leadsElsewhere = changesBranch && branchOf(safety) !== currentBranch(store.summary());
   return {
     kind,

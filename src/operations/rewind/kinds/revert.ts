@@ -1,7 +1,7 @@
 // Takes back one turn or step, and keeps all that came later.
 
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
 import { subjectOf } from '../../../model/story.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Context } from '../../context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
@@ -10,7 +10,7 @@ import type { RevertRequest } from '../request.ts';
 
 export function proposeRevert(project: Context, { target, paths = [] }: RevertRequest): Proposal {
   const { store } = project;
-  const work = quoted(subjectOf(store, requireCheckpoint(store, target)).description);
+  const work = quoted(subjectOf(store, Timeline.of(store).get(target)).description);
   return {
     kind: 'revert',
     target,

@@ -1,7 +1,7 @@
 // Leaves the present branch for another, with its files and its conversation.
 
 import { Refusal } from '../../../base/errors.ts';
-import { requireCheckpoint } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import { presentFiles } from '../../capture/present-files.ts';
@@ -35,7 +35,7 @@ export function proposeSwitch(project: Context, { branch, conversationOnly }: Sw
       `This is the branch ${branch} already.`,
       'Run `rewind-tui branch list` to see the others.',
     );
-  const tip = requireCheckpoint(store, found.tip);
+  const tip = Timeline.of(store).get(found.tip);
   const owner = conversationFor(project);
   const common = {
     kind: 'switch',

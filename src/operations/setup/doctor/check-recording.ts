@@ -8,7 +8,8 @@ import { DAY, formatAgo, MINUTE } from '../../../base/durations.ts';
 import { errorCode } from '../../../base/errors.ts';
 import { listFolder } from '../../../base/files.ts';
 import { dataFolder, type Host, tildePath } from '../../../base/host.ts';
-import { checkpointsNewestFirst } from '../../../model/checkpoints.ts';
+import { Timeline } from '../../../model/timeline.ts';
+import { completionOf } from '../../../store/checkpoint-facts.ts';
 import { findPlace } from '../../../store/find-place.ts';
 import { findProject } from '../../../store/locations.ts';
 import { storesFolder } from '../../../store/places.ts';
@@ -93,7 +94,9 @@ function hasSentHook(
   if (readProblems(host, root).some(({ gap, time }) => gap && Date.parse(time) >= since)) return true;
   const { current } = visitsOf(host, session.session);
   if (current !== undefined && current !== root) return true;
-  for (const { anchor, time, completes } of store ? checkpointsNewestFirst(store) : []) {
+  for (const checkpoint of store ? Timeline.of(store).newestFirst() : []) {
+    const { anchor, time } = checkpoint;
+    const completes = completionOf(checkpoint);
     if (Date.parse(time) < since) break;
     // A rewind copies the prompts before it into a new session, which has had no hook yet.
     if (anchor?.session === session.session || completes) return true;

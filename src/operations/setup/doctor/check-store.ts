@@ -3,6 +3,7 @@ import { MEGABYTE } from '../../../base/config/settings.ts';
 import { folderBytes } from '../../../base/files.ts';
 import { dataFolder, tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
+import { Timeline } from '../../../model/timeline.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import { shortId } from '../../../store/ids.ts';
 import { IntegrityCheck } from '../../../store/integrity.ts';
@@ -26,7 +27,7 @@ function checkObjects(project: Context): Finding {
   const { store, scanner } = project;
   const integrity = new IntegrityCheck(store);
   const damaged: { id: CheckpointId; path: string }[] = [];
-  for (const { entry } of store.journal.oldestFirst()) {
+  for (const entry of Timeline.of(store).oldestFirst()) {
     const path = integrity.damageIn(entry);
     if (path !== null) damaged.push({ id: entry.id, path });
   }

@@ -1,3 +1,4 @@
+import { originOf } from '../../../../store/checkpoint-facts.ts';
 import type { Browser } from '../../browser.ts';
 import { changeLayout } from '../../reader/file-layout.ts';
 import { cursorTargetIn } from '../../reader/line-actions.ts';
@@ -26,7 +27,7 @@ export function replaceWithConversation(browser: Browser): void {
   openConversation(browser);
 }
 
-export const isRejectable = ({ row }: DiffView): boolean => !!row?.end && !row.rewound && !row.end.origin;
+export const isRejectable = ({ row }: DiffView): boolean => !!row?.end && !row.rewound && !originOf(row.end);
 
 export function whyNoRejection({ state }: Browser, view: DiffView): string | undefined {
   if (!isRejectable(view)) return 'Only a hunk of one row can be rejected, and only if that row has not been rewound.';

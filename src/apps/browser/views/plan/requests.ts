@@ -7,6 +7,7 @@ import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';
 import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
+import { originOf, promptOf } from '../../../../store/checkpoint-facts.ts';
 import { pinsOf } from '../../../../store/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { nearestPlace } from '../../reader/reading.ts';
@@ -49,9 +50,9 @@ export function planRewind(browser: Browser, row: Row): void {
   const isAgents = ['turn', 'step', 'tip', 'rewind', 'compaction'].includes(row.kind);
   const meansWholeProject = !isAgents || pinsOf(browser.state.timeline, target.id).length > 0;
   const base: RestoreRequest = { kind: 'restore', target: target.id, meansWholeProject };
-  if (target.origin === EARLIER && target.anchor) {
+  if (originOf(target) === EARLIER && target.anchor) {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
-    return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: target.prompt ?? '' });
+    return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: promptOf(target) ?? '' });
   }
   const failure = target.anchor
     ? undefined

@@ -1,5 +1,6 @@
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
+import { originOf } from '../../../../store/checkpoint-facts.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
@@ -52,14 +53,14 @@ const onSelectedRow = (act: (browser: Browser, row: Row) => void | Promise<void>
 };
 
 function whyNoCode({ state }: Browser): string | undefined {
-  if (selectedRow(state)?.checkpoint?.origin !== EARLIER) return undefined;
+  if (originOf(selectedRow(state)?.checkpoint) !== EARLIER) return undefined;
   return 'That conversation is from before any recording, so it has no code and no checkpoint.';
 }
 
 /** Whether a row can be reverted or picked. Work from another store arrives as saved checkpoints. */
 function isWork({ checkpoint, kind, spans }: Row): boolean {
   if (!checkpoint || spans.length === 0) return false;
-  return checkpoint.origin ? kind === 'saved' : kind === 'turn' || kind === 'step';
+  return originOf(checkpoint) ? kind === 'saved' : kind === 'turn' || kind === 'step';
 }
 
 const whyNotWork = (verb: string) => (browser: Browser) => {

@@ -1,7 +1,7 @@
 import { isWithin } from '../../../../base/project-paths.ts';
 import type { Span } from '../../../../model/spans.ts';
 import type { FormerName } from '../../../../operations/inspect/blame.ts';
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { ConversationId } from '../../../../store/ids.ts';
 import { isAgentsRow, pinsOn } from './labels.ts';
@@ -25,7 +25,7 @@ export function pathsAt(filter: Filter | null, time: string): string[] | undefin
   return [filter.path, ...filter.formerly.filter(({ until }) => time <= until).map(({ path }) => path)];
 }
 
-export function passesFilter(row: Row, filter: Filter | null, timeline: Timeline, pathsOf: PathsOf): boolean {
+export function passesFilter(row: Row, filter: Filter | null, timeline: Followed, pathsOf: PathsOf): boolean {
   if (!filter) return true;
   if (filter.by === 'pin') return row.kind === 'step' || pinsOn(row, timeline.pins).length > 0;
   if (filter.by === 'session') return isAgentsRow(row) && row.checkpoint?.conversation === filter.conversation;

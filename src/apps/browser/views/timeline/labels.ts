@@ -1,17 +1,17 @@
 // What a row is marked with: its pins, its session and its day.
 
 import { DAY } from '../../../../base/durations.ts';
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { type ConversationId, SHORT_NAME_LENGTH, shortNameOf } from '../../../../store/ids.ts';
 import { type Segment, text } from '../../text/line.ts';
 
-export function pinsOn(row: Row, pins: Timeline['pins']): string[] {
+export function pinsOn(row: Row, pins: Followed['pins']): string[] {
   return pins.filter(({ checkpoint }) => row.holds.includes(checkpoint)).map(({ name }) => name);
 }
 
 /** The pins on a row itself, without those that are on one of its steps. */
-export function ownPins(row: Row, pins: Timeline['pins']): string[] {
+export function ownPins(row: Row, pins: Followed['pins']): string[] {
   const onSteps = row.steps.flatMap((step) => (step.end?.id === row.end?.id ? [] : pinsOn(step, pins)));
   return pinsOn(row, pins).filter((name) => !onSteps.includes(name));
 }

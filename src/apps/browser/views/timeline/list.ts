@@ -1,6 +1,7 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
 
 import type { Row } from '../../../../operations/inspect/rows.ts';
+import { originOf } from '../../../../store/checkpoint-facts.ts';
 import { isReversal } from '../../../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../../../store/ids.ts';
 import { type Filter, type PathsOf, passesFilter } from './filter.ts';
@@ -108,7 +109,7 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
   const conversations = [...oldestFirst].reverse();
   const all = listedRows(sources, conversations, pathsOf);
   const newest =
-    all.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !checkpoint?.origin) ?? all[0];
+    all.find(({ kind, rewound, checkpoint }) => kind === 'turn' && !rewound && !originOf(checkpoint)) ?? all[0];
   const entries: ListEntry[] = timeline.head && !filter ? [{ type: 'now', key: 'now', day: dayOf(now) }] : [];
   const reversed = reversedRows(timeline.rows);
   const rows: Row[] = [];

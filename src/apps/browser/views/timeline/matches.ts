@@ -1,9 +1,10 @@
 // The rows that a search finds, ranked as `rewind-tui search` ranks checkpoints.
 
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Searchable } from '../../../../operations/inspect/search.ts';
 import { ranked } from '../../../../operations/inspect/search.ts';
+import { paragraphAt, promptOf, summaryAt, tagsOf } from '../../../../store/checkpoint-facts.ts';
 import { shortId } from '../../../../store/ids.ts';
 import type { State } from '../../state.ts';
 import { type Line, markRanges } from '../../text/line.ts';
@@ -11,16 +12,16 @@ import { pinsOn } from './labels.ts';
 import type { List } from './list.ts';
 
 /** A step that is folded into its turn is found there. */
-function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins'], { pathsOf }: List): Searchable {
+function textsOf(row: Row, steps: readonly Row[], pins: Followed['pins'], { pathsOf }: List): Searchable {
   const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved' ? row.checkpoint : null;
   return {
-    names: [...pinsOn(row, pins), ...(own?.tags ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
-    prompt: own?.prompt ?? (row.kind === 'step' ? '' : row.title),
+    names: [...pinsOn(row, pins), ...(tagsOf(own) ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
+    prompt: promptOf(own) ?? (row.kind === 'step' ? '' : row.title),
     paths: row.edited ?? row.spans.flatMap(pathsOf),
     rest: [
       row.reply,
-      own?.summary,
-      own?.context,
+      summaryAt(own),
+      paragraphAt(own),
       ...[row, ...steps].map((step) => step.kind === 'step' && step.checkpoint?.description),
     ].filter((part) => typeof part === 'string'),
   };
@@ -29,7 +30,7 @@ function textsOf(row: Row, steps: readonly Row[], pins: Timeline['pins'], { path
 const lastSearch = new WeakMap<List, { query: string; matches: number[] }>();
 
 /** Indexes into the list, the best match first. */
-function rankedIn(list: List, query: string, pins: Timeline['pins']): number[] {
+function rankedIn(list: List, query: string, pins: Followed['pins']): number[] {
   const last = lastSearch.get(list);
   if (last?.query === query) return last.matches;
   const rows = list.entries.flatMap((entry, index) => (entry.type === 'row' ? [{ entry, index }] : []));

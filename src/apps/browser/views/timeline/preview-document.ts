@@ -2,6 +2,7 @@
 
 import { remarkLine } from '../../../../operations/capture/notes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
+import { tagsOf } from '../../../../store/checkpoint-facts.ts';
 import type { DocumentSpec } from '../../documents/spec.ts';
 import { type Area, layoutOf } from '../../layout.ts';
 import type { OpenDocument } from '../../reader/reading.ts';
@@ -14,7 +15,8 @@ import { isInProgress } from './steps.ts';
 function remarkOn({ checkpoint, kind, remark }: Row): string | undefined {
   if (kind === 'tip') return 'Rewind to this row to return to that attempt. It would bring back:';
   if (kind === 'saved' && checkpoint?.trigger === 'import') return `Imported from ${checkpoint.origin}.`;
-  if (kind === 'saved' && checkpoint?.tags) return `A checkpoint of every file. Tags: ${checkpoint.tags.join(', ')}.`;
+  const tags = tagsOf(checkpoint);
+  if (kind === 'saved' && tags) return `A checkpoint of every file. Tags: ${tags.join(', ')}.`;
   if (kind === 'saved') return 'A checkpoint of every file.';
   if (kind === 'compaction') return 'Rewind to this row to get the uncompacted conversation back.';
   if (kind === 'session') return `${checkpoint?.anchor?.agent} session ${checkpoint?.anchor?.session}`;

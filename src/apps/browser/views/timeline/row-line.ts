@@ -5,7 +5,8 @@ import { count } from '../../../../base/text.ts';
 import { EARLIER } from '../../../../operations/inspect/earlier.ts';
 import type { CommandResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
-import { fullBranchOf, isLocal, MAIN } from '../../../../store/entries.ts';
+import { fullBranchOf, isLocal, takenAt, toolOf } from '../../../../store/checkpoint-facts.ts';
+import { MAIN } from '../../../../store/entries.ts';
 import { SHORT_NAME_LENGTH } from '../../../../store/ids.ts';
 import { omittedName } from '../../../wording/private.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
@@ -89,7 +90,8 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
 
 /** Says where a row's work is, if it is not part of the present line. */
 function placeLabel({ timeline }: RowContext, { checkpoint, kind, rewound, end }: Row): Line {
-  const place = fullBranchOf((kind === 'turn' ? checkpoint : end) ?? {});
+  const located = kind === 'turn' ? checkpoint : end;
+  const place = located ? fullBranchOf(located) : MAIN;
   const isOnOtherBranch = end && kind !== 'step' && place !== (timeline.ownBranch ?? MAIN);
   // Work from before a fork is recorded on the older branch. It gets no label as long as it is also part of the current
   // one.
@@ -106,7 +108,7 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   const showsSteps = fold !== undefined && fold !== 'closed';
   const pins = showsSteps ? ownPins(row, context.timeline.pins) : pinsOn(row, context.timeline.pins);
   for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
-  if (row.kind === 'turn' && row.checkpoint?.risky) labels.push(text('  ! risky', 'warning'));
+  if (row.kind === 'turn' && takenAt(row.checkpoint, 'prompt')?.risky) labels.push(text('  ! risky', 'warning'));
   if (row.ending && row.ending !== 'done') labels.push(text(`  (${row.ending})`, 'warning'));
   const [gone, ...more] = (mayHaveLost(row) && context.stats.get(rowSource(row, context.filter).key)?.vanished) || [];
   if (gone) {
@@ -145,10 +147,10 @@ function stepTitle({ checkpoint, title }: Row, room: number): Line {
   const subagent = checkpoint?.anchor?.subagent;
   const lead: Line = [
     ...(subagent ? [text(`↳ ${subagent.type} `, 'session2')] : []),
-    text(`${checkpoint?.tool?.name.padEnd(5)} `, 'accent'),
+    text(`${toolOf(checkpoint)?.name.padEnd(5)} `, 'accent'),
   ];
   const [detail] = text(title);
-  const isCommand = checkpoint?.tool?.kind === 'shell';
+  const isCommand = toolOf(checkpoint)?.kind === 'shell';
   return [...lead, [isCommand ? detail : fitPath(detail, Math.max(8, room - widthOf(lead))), '']];
 }
 

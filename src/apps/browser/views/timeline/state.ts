@@ -1,4 +1,4 @@
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import type { Unreviewed } from '../../../../operations/review/reviews.ts';
 import { layoutOf, scrolledTo } from '../../layout.ts';
@@ -48,7 +48,7 @@ export interface TimelineSlice {
 /** An enlarged preview hides the list, so the list must never be given the focus without this. */
 export const LIST_IN_FOCUS = { focus: 'list', isEnlarged: false } as const;
 
-export function initialTimelineSlice(timeline: Timeline, now: number, pathsOf: PathsOf): TimelineSlice {
+export function initialTimelineSlice(timeline: Followed, now: number, pathsOf: PathsOf): TimelineSlice {
   const sources = { filter: null, folds: new Map(), details: new Map() };
   const list = buildList({ ...sources, timeline, now }, pathsOf);
   return {

@@ -1,5 +1,5 @@
 // Which of a turn's steps are listed, and how its commands ended.
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import { type CommandResult, recordedResult } from '../../../../operations/inspect/outcomes.ts';
 import type { Row } from '../../../../operations/inspect/rows.ts';
 import { pinsOn } from './labels.ts';
@@ -14,7 +14,7 @@ export interface TurnDetails {
 }
 
 export interface StepFacts {
-  readonly timeline: Timeline;
+  readonly timeline: Followed;
   readonly details: ReadonlyMap<string, TurnDetails>;
 }
 

@@ -1,7 +1,7 @@
 // What the browser shows before there is a timeline.
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { Timeline } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/inspect/follower.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
 import { type Line, paragraph, spaces, text } from '../../text/line.ts';
@@ -14,7 +14,7 @@ interface Guidance {
   readonly command?: string;
 }
 
-const GUIDANCE: Readonly<Record<Timeline['recording'], Guidance>> = {
+const GUIDANCE: Readonly<Record<Followed['recording'], Guidance>> = {
   'no-hooks': {
     title: 'The hooks are not installed',
     body: 'They record the code and the conversation at every step. To add them to your agent, run:',
@@ -36,7 +36,7 @@ const GUIDANCE: Readonly<Record<Timeline['recording'], Guidance>> = {
   },
 };
 
-function progressBar({ done, total }: NonNullable<Timeline['scan']>, width: number): Line {
+function progressBar({ done, total }: NonNullable<Followed['scan']>, width: number): Line {
   const cells = Math.max(0, Math.min(30, width - 20));
   const filled = total > 0 ? Math.round((done / total) * cells) : 0;
   return [
