@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 /** Ink looks for React's developer tools when asked to, and waits for them at the top level. It is never asked. */
 const withoutDevtools = {
@@ -39,6 +41,33 @@ export const lruWithoutClock = {
   },
 };
 
+/**
+ * Points each import from `operations/index.ts` at the module that has the name. Through the door itself, every command
+ * would run the top level of every module that any command uses.
+ */
+const pastTheDoor = {
+  name: 'past-the-door',
+  setup(build) {
+    const door = fileURLToPath(new URL('../src/operations/index.ts', import.meta.url));
+    const namesIn = (list) =>
+      list
+        .split(',')
+        .map((name) => name.trim())
+        .filter((name) => name && !name.startsWith('type '));
+    const homes = new Map();
+    for (const [, list, module] of readFileSync(door, 'utf8').matchAll(/^export \{([^}]*)\} from '(.*)';$/gm))
+      for (const name of namesIn(list)) homes.set(name, resolve(door, '..', module));
+    const direct = (name) => `import { ${name} } from ${JSON.stringify(homes.get(name.split(' ')[0]))};`;
+    build.onLoad({ filter: /\/src\/apps\/.*\.tsx?$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(
+        /^import \{([^}]*)\} from '.*\/operations\/index\.ts';$/m,
+        (_, list) => namesIn(list).map(direct).join(''),
+      ),
+      loader: path.endsWith('x') ? 'tsx' : 'ts',
+    }));
+  },
+};
+
 export const bundleOptions = (root, ...plugins) => ({
   absWorkingDir: root,
   bundle: true,
@@ -51,7 +80,7 @@ export const bundleOptions = (root, ...plugins) => ({
   metafile: true,
   logLevel: 'warning',
   logOverride: { 'empty-import-meta': 'silent' },
-  plugins: [withoutDevtools, ...plugins],
+  plugins: [withoutDevtools, pastTheDoor, ...plugins],
 });
 
 export const moduleOptions = (root) => ({

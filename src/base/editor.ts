@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
-import { Refusal, toFailure } from './errors.ts';
+import { hintOf, Refusal, toFailure } from './errors.ts';
 import { makePrivateFolder } from './files.ts';
 import { cacheFolder, type Host } from './host.ts';
 import { childProcess } from './programs.ts';
@@ -33,7 +33,8 @@ export function editText<T>(host: Host, name: string, text: string, read: (edite
     fs.rmSync(folder, { recursive: true });
     return result;
   } catch (error) {
-    const { code, message, hint = '' } = toFailure(error);
+    const { code, message } = toFailure(error);
+    const hint = hintOf(error) ?? '';
     throw new Refusal(code, message, `${hint} Your text is in ${file}.`.trim());
   }
 }

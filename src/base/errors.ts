@@ -1,3 +1,5 @@
+import { type Hint, type Wording, wordHint } from './hint.ts';
+
 /** What kind of failure it is, for programs. `system` is any error that is not a `Refusal`. */
 export type FailureCode =
   | 'agent-failed'
@@ -41,9 +43,9 @@ export type FailureCode =
 /** A failure that the user can act on: shown as its message and hint, never as a stack trace. */
 export class Refusal extends Error {
   readonly code: FailureCode;
-  readonly hint: string | undefined;
+  readonly hint: Hint | undefined;
 
-  constructor(code: FailureCode, message: string, hint?: string) {
+  constructor(code: FailureCode, message: string, hint?: Hint) {
     super(message);
     this.code = code;
     this.hint = hint;
@@ -86,7 +88,7 @@ export const SYSTEM_HINTS: Readonly<Record<string, string>> = {
 export interface Failure {
   readonly code: FailureCode;
   readonly message: string;
-  readonly hint?: string;
+  readonly hint?: Hint;
 }
 
 export function toFailure(error: unknown): Failure {
@@ -95,9 +97,16 @@ export function toFailure(error: unknown): Failure {
   return { code: 'system', message, hint: SYSTEM_HINTS[errorCode(error) ?? ''] };
 }
 
-export function describeError(error: unknown): string {
-  const { message, hint } = toFailure(error);
-  return hint ? `${message} ${hint}` : message;
+export function describeFailure({ message, hint }: Failure, wording?: Wording): string {
+  return hint ? `${message} ${wordHint(hint, wording)}` : message;
+}
+
+export const describeError = (error: unknown): string => describeFailure(toFailure(error));
+
+/** An error's hint, as the command line words it. */
+export function hintOf(error: unknown): string | undefined {
+  const { hint } = toFailure(error);
+  return hint && wordHint(hint);
 }
 
 /** The reverse of `toFailure`, for throwing a failure that came from another process. */

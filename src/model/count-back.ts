@@ -1,6 +1,7 @@
 // Counts back over a conversation's prompts. One whose hook failed has no checkpoint, and still counts.
 
 import { Refusal } from '../base/errors.ts';
+import { withActions } from '../base/hint.ts';
 import { take } from '../base/sequences.ts';
 import { count, headline } from '../base/text.ts';
 import { promptOf, takenAt } from '../store/checkpoint-facts.ts';
@@ -63,7 +64,7 @@ function tooFewPrompts(amount: number): Refusal {
   return new Refusal(
     'not-found',
     `The conversation has ${amount === 0 ? 'no prompt' : `only ${count(amount, 'prompt')}`} to go back over.`,
-    'Run `rewind-tui log` to see other checkpoints.',
+    withActions`${'log'} to see other checkpoints.`,
   );
 }
 

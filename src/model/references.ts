@@ -1,4 +1,5 @@
 import { Refusal } from '../base/errors.ts';
+import { withActions } from '../base/hint.ts';
 import { parseMoment } from '../base/moments.ts';
 import { take } from '../base/sequences.ts';
 import { count, shorten } from '../base/text.ts';
@@ -10,7 +11,7 @@ import type { Store } from '../store/store.ts';
 import { listCheckpoints } from './log.ts';
 import { Timeline } from './timeline.ts';
 
-const SEE_LOG = 'Run `rewind-tui log` to see the checkpoints.';
+const SEE_LOG = withActions`${'log'} to see the checkpoints.`;
 const CANDIDATES_SHOWN = 8;
 
 function newest(store: Store, test: (checkpoint: Checkpoint) => boolean, otherwise: string, all = false): Checkpoint {
@@ -84,7 +85,7 @@ function lastReviewed(store: Store): Checkpoint {
   throw new Refusal(
     'not-found',
     'No review has been finished yet.',
-    'Run `rewind-tui review`, and decide on every hunk.',
+    withActions`${'review'}, and decide on every hunk.`,
   );
 }
 

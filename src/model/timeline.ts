@@ -10,6 +10,7 @@ import {
   type LocalCheckpoint,
   type OperationEnd,
   type Publication,
+  type TipEntry,
 } from '../store/entries.ts';
 import { type CheckpointId, shortId } from '../store/ids.ts';
 import type { Located } from '../store/journal.ts';
@@ -96,6 +97,11 @@ export class Timeline {
     if (intent && isReversal(intent.kind)) return this.originalOperation(intent.target);
     const ends = intent ? this.since(safety).filter((checkpoint) => checkpoint.trigger === 'restore') : [];
     return ends.find(({ completes }) => completes.safety === safety);
+  }
+
+  /** Every move of every conversation's tip, newest first. */
+  *tips(): Generator<TipEntry> {
+    for (const { entry } of this.#store.journal.tipsNewestFirst()) yield entry;
   }
 
   /** Newest first. */

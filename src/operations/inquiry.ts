@@ -5,12 +5,12 @@ import type { Checkpoint } from '../store/entries.ts';
 import type { ConversationId } from '../store/ids.ts';
 import type { Item } from '../store/trees.ts';
 import type { Bisected, BisectRequest } from './bisect/bisect.ts';
-import type { Context } from './context.ts';
+import type { Context } from './core/context.ts';
+import type { LineCounts } from './diff/line-diff.ts';
+import { countsIgnoringSpace } from './diff/many-diffs.ts';
 import { type AgentsShare, agentsShare } from './inspect/agents-share.ts';
 import { type BlameLine, type BlameRequest, blame, type FormerName, formerNames, lineNow } from './inspect/blame.ts';
 import { type ExportRequest, exportMarkdown } from './inspect/export.ts';
-import type { LineCounts } from './inspect/line-diff.ts';
-import { countsIgnoringSpace } from './inspect/many-diffs.ts';
 import { contentAt } from './inspect/show.ts';
 
 export class Inquiry {

@@ -31,45 +31,45 @@ import type { Skipped, Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
+import { type LiveSession, liveSessions } from './agents/live-sessions.ts';
+import { presentConversation } from './agents/present-conversation.ts';
+import type { ResumeLaunch } from './agents/resume.ts';
+import { resumeLaunch } from './agents/resume.ts';
 import type { Bisected } from './bisect/bisect.ts';
 import type { Command } from './bisect/trials.ts';
+import { tryToKeepCommits } from './capture/kept-commits.ts';
 import * as pins from './capture/pins.ts';
-import { presentFiles } from './capture/present-files.ts';
+import { isPathReused, startAfreshIfReused } from './capture/reused-path.ts';
 import type { SaveOptions } from './capture/save.ts';
 import { saveCheckpoint } from './capture/save.ts';
-import type { Context } from './context.ts';
-import { contextOf, findStore, openOrCreateContext, projectPath, projectPaths, requireStore } from './context.ts';
+import type { Context } from './core/context.ts';
+import { contextOf, findStore, openOrCreateContext, projectPath, projectPaths, requireStore } from './core/context.ts';
+import { Transcripts } from './core/transcripts.ts';
+import type { LineCounts } from './diff/line-diff.ts';
+import { type ContentDiff, countLines, diffContent } from './diff/line-diff.ts';
+import type { PatchForm } from './diff/patch.ts';
+import { patchOf } from './diff/patch.ts';
 import { Gate } from './gate/gate.ts';
 import type { Inquiry } from './inquiry.ts';
 import { Follower } from './inspect/follower.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
-import type { LineCounts } from './inspect/line-diff.ts';
-import { type ContentDiff, countLines, diffContent } from './inspect/line-diff.ts';
 import { type LogDetails, logDetails } from './inspect/log-details.ts';
-import type { PatchForm } from './inspect/patch.ts';
-import { patchOf } from './inspect/patch.ts';
 import { searchCheckpoints } from './inspect/search.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
-import { Transcripts } from './inspect/transcripts.ts';
+import { presentFiles } from './recorder/present-files.ts';
 import type { Reviews } from './review/reviews.ts';
 import { deleteBranch } from './rewind/branches.ts';
 import { executeDetached } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import { lastVersionHint } from './rewind/files/last-version.ts';
-import { type LiveSession, liveSessions } from './rewind/live-sessions.ts';
 import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
 import { planOperation } from './rewind/planner.ts';
-import { presentConversation } from './rewind/present-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './rewind/request.ts';
-import type { ResumeLaunch } from './rewind/resume.ts';
-import { resumeLaunch } from './rewind/resume.ts';
 import type { Sharing } from './sharing.ts';
 import type { Forgetting } from './upkeep/forget.ts';
 import type { CleanUp } from './upkeep/gc.ts';
-import { tryToKeepCommits } from './upkeep/kept-commits.ts';
-import { isPathReused } from './upkeep/reused-path.ts';
 import type { Worktrees } from './worktrees/index.ts';
 import { nameOfWorktree } from './worktrees/known-worktrees.ts';
 import type { Use } from './worktrees/siblings.ts';
@@ -127,7 +127,7 @@ export class Project {
 
   async #startAfreshIfReused(): Promise<void> {
     if (!isPathReused(this.host, this.root)) return;
-    await (await import('./upkeep/projects.ts')).startAfreshIfReused(this.host, this.root);
+    await startAfreshIfReused(this.host, this.root);
     this.#opened = openOrCreateContext({ ...this.host, cwd: this.root });
     this.#store = this.#opened.store;
   }
@@ -374,7 +374,7 @@ export class Project {
 
   /** Runs a git command that only reads, on the store's readable history. */
   async readHistory(args: readonly string[], isColoured: boolean): Promise<RunResult> {
-    return (await import('./inspect/git-history/read.ts')).readHistory(this.#context, args, isColoured);
+    return (await import('./history/read.ts')).readHistory(this.#context, args, isColoured);
   }
 
   async inquiry(): Promise<Inquiry> {

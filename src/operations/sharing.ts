@@ -1,6 +1,6 @@
 // The part of `Project` that exchanges work with the user's repository, other machines and other tools.
 
-import type { Context } from './context.ts';
+import type { Context } from './core/context.ts';
 import type { Published, PublishRequest } from './publish/publish.ts';
 import { publishCheckpoints } from './publish/publish.ts';
 import type { Pulled } from './publish/pull.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hashPrompt } from '../../src/adapters/agents/payload.ts';
 import { adapterFor } from '../../src/adapters/agents/registry.ts';
-import { VARIABLES } from '../../src/operations/capture/recorder-call.ts';
+import { VARIABLES } from '../../src/operations/recorder/call.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 import { PlayedClaude, PlayedCodex } from './played.ts';
 

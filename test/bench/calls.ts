@@ -2,8 +2,9 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { hookCommand } from '../../src/adapters/agents/hooks/hook-line.ts';
-import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
-import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
+import { handleHook } from '../../src/operations/capture/hook.ts';
+import { ResidentEngine } from '../../src/operations/capture/resident-engine.ts';
+import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 import { sourcePath } from './generate.ts';
 import { timeCommand } from './measure.ts';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { runningRecorder } from '../../src/operations/recorder/endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { storesFolder } from '../../src/store/places.ts';
 import { findProgram, ROOT, Sandbox } from '../support/sandbox.ts';

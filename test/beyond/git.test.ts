@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { packsIn } from '../../src/adapters/git/scratch-repository.ts';
+import { keptFolder } from '../../src/operations/capture/kept-commits.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { planOperation } from '../../src/operations/rewind/planner.ts';
-import { keptFolder } from '../../src/operations/upkeep/kept-commits.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import { type Sandbox, until } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { appendEntries } from '../../src/operations/transaction.ts';
+import { appendEntries } from '../../src/operations/core/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { onBothPaths } from '../support/both-paths.ts';
 import type { Sandbox } from '../support/sandbox.ts';

@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { lexer } from 'marked';
 import { expect, test } from 'vitest';
-import { countLines, editsBetween, sumCounts } from '../../src/operations/inspect/line-diff.ts';
+import { countLines, editsBetween, sumCounts } from '../../src/operations/diff/line-diff.ts';
 import { PLAIN } from '../../src/store/trees.ts';
 import { SEED } from '../support/effort.ts';
 import { Sandbox } from '../support/sandbox.ts';

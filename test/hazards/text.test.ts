@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { appendEntries } from '../../src/operations/transaction.ts';
+import { appendEntries } from '../../src/operations/core/transaction.ts';
 import { describeWith } from '../support/needs.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { TmuxServer } from '../support/tmux.ts';

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { listFolder } from '../../src/base/files.ts';
 import { childProcess } from '../../src/base/programs.ts';
-import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
+import { handleHook } from '../../src/operations/capture/hook.ts';
+import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
 import { knownAgents } from '../../src/store/live-agents.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

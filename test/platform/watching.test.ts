@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
-import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
 import { runtimeFolder } from '../../src/base/host.ts';
+import { ResidentEngine } from '../../src/operations/capture/resident-engine.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 
 describe('start --watch', () => {

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ResidentEngine } from '../../src/apps/recorder/resident-engine.ts';
-import { HOOK_LIMIT, handleHook } from '../../src/operations/capture/hook.ts';
-import { takeSnapshot } from '../../src/operations/capture/take-snapshot.ts';
+import { handleHook } from '../../src/operations/capture/hook.ts';
+import { ResidentEngine } from '../../src/operations/capture/resident-engine.ts';
+import { takeSnapshot } from '../../src/operations/core/take-snapshot.ts';
+import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { anyOperation, perform } from '../support/file-operations.ts';
 import { Sandbox } from '../support/sandbox.ts';

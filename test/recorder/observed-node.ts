@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from '../../src/base/files.ts';
-import { endpointOf, readyRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { endpointOf, readyRecorder } from '../../src/operations/recorder/endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { type Sandbox, until } from '../support/sandbox.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { processInfo } from '../../src/base/processes.ts';
-import { endpointOf, runningRecorder } from '../../src/operations/capture/recorder-endpoint.ts';
+import { endpointOf, runningRecorder } from '../../src/operations/recorder/endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
 import { storesFolder } from '../../src/store/places.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { isTemporaryName } from '../../src/base/files.ts';
-import { appendEntries } from '../../src/operations/transaction.ts';
+import { appendEntries } from '../../src/operations/core/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
 import { gitState, richProject } from '../beyond/repository.ts';

@@ -2,11 +2,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
+import { keepCommits } from '../../src/operations/capture/kept-commits.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import { planOperation } from '../../src/operations/rewind/planner.ts';
 import type { ExecutionOptions, OperationRequest } from '../../src/operations/rewind/request.ts';
 import { collectGarbage } from '../../src/operations/upkeep/gc.ts';
-import { keepCommits } from '../../src/operations/upkeep/kept-commits.ts';
 import { gitState, richProject } from '../beyond/repository.ts';
 import { sh } from '../beyond/stage.ts';
 import { actionOn } from '../support/actions.ts';

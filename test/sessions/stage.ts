@@ -1,7 +1,8 @@
 // Scripted sessions in one project, and what their hooks answer.
 import type { JsonObject } from '../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
-import { HOOK_LIMIT, handleHook, replyOf } from '../../src/operations/capture/hook.ts';
+import { handleHook, replyOf } from '../../src/operations/capture/hook.ts';
+import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 export class Stage extends Sandbox {

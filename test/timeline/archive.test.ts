@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Transcript } from '../../src/adapters/agents/jsonl/transcript.ts';
-import { archiveConversations } from '../../src/operations/inspect/git-history/archive.ts';
+import { archiveConversations } from '../../src/operations/history/archive.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 test('a transcript that the agent moves while it is being archived is found in its new place', async () => {

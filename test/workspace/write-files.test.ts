@@ -1,7 +1,7 @@
 // The writer's own last checks, for changes that come after the plan has been made again under the lock.
 import { expect, test } from 'vitest';
 import { FileWriter } from '../../src/adapters/workspace/write-files.ts';
-import { takeSnapshot } from '../../src/operations/capture/take-snapshot.ts';
+import { takeSnapshot } from '../../src/operations/core/take-snapshot.ts';
 import { changesBetween } from '../../src/store/changes.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

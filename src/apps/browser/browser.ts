@@ -2,12 +2,9 @@
 
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import { SECOND } from '../../base/durations.ts';
-import { describeError } from '../../base/errors.ts';
+import { toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import type { Span } from '../../model/spans.ts';
-import type { Followed, Follower } from '../../operations/inspect/follower.ts';
-import { Project } from '../../operations/project.ts';
-import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
+import { type Followed, type Follower, type Outcome, type Plan, Project, type Span } from '../../operations/index.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Keymap } from './keys/keymap.ts';
 import { TypingGuard } from './keys/typing-guard.ts';
@@ -160,6 +157,6 @@ export class Browser {
   }
 
   fail(error: unknown): void {
-    this.say('error', describeError(error));
+    this.say('error', this.outside.keymap.describe(toFailure(error)));
   }
 }

@@ -1,5 +1,5 @@
 // The shape of the browser's zustand store. Each view declares its own part in its folder.
-import type { Followed, Notice } from '../../operations/inspect/follower.ts';
+import type { Followed, Notice } from '../../operations/index.ts';
 import type { Size } from './terminal/terminal.ts';
 import type { BranchesView } from './views/branches/state.ts';
 import type { ConversationView } from './views/conversation/state.ts';

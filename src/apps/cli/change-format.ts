@@ -1,8 +1,12 @@
 import { count, printable } from '../../base/text.ts';
-import { type LineCounts, sumCounts } from '../../operations/inspect/line-diff.ts';
-import { readablePatch } from '../../operations/inspect/readable-patch.ts';
-import type { Project } from '../../operations/project.ts';
-import { type Change, isIgnoredChange } from '../../store/changes.ts';
+import {
+  type Change,
+  isIgnoredChange,
+  type LineCounts,
+  type Project,
+  readablePatch,
+  sumCounts,
+} from '../../operations/index.ts';
 import type { Output } from './output.ts';
 
 export function countsText(out: Output, { added, removed, binary, isTooLong }: LineCounts, width = 0): string {

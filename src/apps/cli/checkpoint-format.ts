@@ -1,21 +1,22 @@
 import { formatAge } from '../../base/durations.ts';
 import { shorten } from '../../base/text.ts';
-import type { LogEntry } from '../../model/log.ts';
-import type { WorkAuthor } from '../../model/work.ts';
-import type { Names, Project } from '../../operations/project.ts';
 import {
+  type Checkpoint,
   completionOf,
   foreignOf,
   fullBranchOf,
+  type LogEntry,
+  type Names,
   originOf,
+  type Project,
+  pinsOf,
   promptOf,
+  shortId,
   tagsOf,
   takenAt,
   toolOf,
-} from '../../store/checkpoint-facts.ts';
-import type { Checkpoint } from '../../store/entries.ts';
-import { shortId } from '../../store/ids.ts';
-import { pinsOf } from '../../store/summary.ts';
+  type WorkAuthor,
+} from '../../operations/index.ts';
 import type { Invocation } from './command.ts';
 import type { Output } from './output.ts';
 

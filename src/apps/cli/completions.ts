@@ -1,13 +1,11 @@
 // What may come next on a command line.
 
 import type { Command } from 'commander';
-import { AGENT_NAMES } from '../../adapters/agents/registry.ts';
 import { SETTING_KEYS } from '../../base/config/settings.ts';
 import { BUILT_IN_TIERS } from '../../base/config/tiers.ts';
 import type { Host } from '../../base/host.ts';
 import { headline, shellWord } from '../../base/text.ts';
-import { Project } from '../../operations/project.ts';
-import { shortId } from '../../store/ids.ts';
+import { AGENT_NAMES, Project, shortId } from '../../operations/index.ts';
 
 type Candidate = readonly [word: string, about: string];
 

@@ -1,9 +1,13 @@
 import { isSelected } from '../../base/project-paths.ts';
 import { count } from '../../base/text.ts';
-import type { LogEntry } from '../../model/log.ts';
-import type { LogDetails } from '../../operations/inspect/log-details.ts';
-import type { Names, Project } from '../../operations/project.ts';
-import { SHORT_NAME_LENGTH, shortNameOf } from '../../store/ids.ts';
+import {
+  type LogDetails,
+  type LogEntry,
+  type Names,
+  type Project,
+  SHORT_NAME_LENGTH,
+  shortNameOf,
+} from '../../operations/index.ts';
 import { outcomeMark } from '../wording/outcomes.ts';
 import { changesJson, patchForPeople, statLines } from './change-format.ts';
 import { checkpointJson, checkpointLine } from './checkpoint-format.ts';

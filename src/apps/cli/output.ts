@@ -1,7 +1,7 @@
-import type { Progress } from '../../adapters/workspace/scanner.ts';
 import type { Host } from '../../base/host.ts';
 import { showInPager } from '../../base/pager.ts';
 import { printable } from '../../base/text.ts';
+import type { Progress } from '../../operations/index.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, magenta: 35, cyan: 36 } as const;
 const BAR_WIDTH = 24;

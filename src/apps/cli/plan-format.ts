@@ -2,10 +2,15 @@
 
 import { tildePath } from '../../base/host.ts';
 import { printable } from '../../base/text.ts';
-import type { Project } from '../../operations/project.ts';
-import type { GitLeft } from '../../operations/rewind/git/plan-git.ts';
-import type { LeftFile, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, partsOf, vanishedIn } from '../../operations/rewind/plan.ts';
+import {
+  conflictsOf,
+  type GitLeft,
+  type LeftFile,
+  type Plan,
+  type Project,
+  partsOf,
+  vanishedIn,
+} from '../../operations/index.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeGitLeft, gitActions } from '../wording/git.ts';
 import { describeNotes, leadingNotes, otherNotes } from '../wording/notes.ts';

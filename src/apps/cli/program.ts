@@ -1,11 +1,10 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
-import { errorCode, Refusal, toFailure } from '../../base/errors.ts';
+import { errorCode, hintOf, Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { printableLines } from '../../base/text.ts';
-import { mendLauncher, VERSION } from '../../operations/setup/launcher.ts';
-import { findProject } from '../../store/locations.ts';
+import { findProject, mendLauncher, VERSION } from '../../operations/index.ts';
 import type { CommandSpec } from './command.ts';
 import { browse } from './commands/browse.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
@@ -85,7 +84,8 @@ export async function runCommandLine(base: Host, argv: readonly string[]): Promi
       if (word !== 'demo') mendLauncher(host);
       await spec.run({ host, program, out, args: command.args, paths: argv.slice(split + 1), options });
     } catch (error) {
-      const { code, message, hint = null } = toFailure(error);
+      const { code, message } = toFailure(error);
+      const hint = hintOf(error) ?? null;
       if (options.json) out.json({ error: { code, message, hint } });
       throw error;
     }

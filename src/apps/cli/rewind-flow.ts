@@ -1,20 +1,31 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
 import { isAbsolute, join, resolve } from 'node:path';
-import { statPath } from '../../adapters/workspace/read-file.ts';
 import { commandIn } from '../../base/commands.ts';
 import { describeError, Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { systemPath } from '../../base/path-bytes.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { printable, shellLine } from '../../base/text.ts';
-import type { Project } from '../../operations/project.ts';
-import { asOneOutcome, asOnePlan } from '../../operations/rewind/as-one.ts';
-import type { Obstacle } from '../../operations/rewind/codes.ts';
-import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { conflictsOf, lostIn, PlanChanged, partsOf, vanishedIn } from '../../operations/rewind/plan.ts';
-import { type OperationRequest, type RestoreScope, withScope } from '../../operations/rewind/request.ts';
-import { needsNoConfirmation } from '../../operations/rewind/unasked.ts';
-import { shortId, shortNameOf } from '../../store/ids.ts';
+import {
+  asOneOutcome,
+  asOnePlan,
+  conflictsOf,
+  lostIn,
+  needsNoConfirmation,
+  type Obstacle,
+  type OperationRequest,
+  type Outcome,
+  type Plan,
+  PlanChanged,
+  type Project,
+  partsOf,
+  type RestoreScope,
+  shortId,
+  shortNameOf,
+  statPath,
+  vanishedIn,
+  withScope,
+} from '../../operations/index.ts';
 import { describeObstacle } from '../wording/notes.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';

@@ -2,9 +2,7 @@
 
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.ts';
-import type { Project } from '../../operations/project.ts';
-import type { Halves, RestoreRequest, RestoreScope } from '../../operations/rewind/request.ts';
-import type { CheckpointId } from '../../store/ids.ts';
+import type { CheckpointId, Halves, Project, RestoreRequest, RestoreScope } from '../../operations/index.ts';
 import type { Invocation } from './command.ts';
 import { repeatable } from './command.ts';
 

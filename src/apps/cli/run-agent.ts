@@ -1,9 +1,8 @@
 // Hands this terminal to an agent, and ends as the agent ends.
 
 import { constants } from 'node:os';
-import type { Ending } from '../../adapters/terminals/run/foreground.ts';
-import { type AgentLaunch, runWrapped, type WrapperNotice } from '../../adapters/terminals/run/wrapper.ts';
 import type { Host } from '../../base/host.ts';
+import { type AgentLaunch, type Ending, runWrapped, type WrapperNotice } from '../../operations/index.ts';
 import type { Output } from './output.ts';
 
 /** A shell breaks a loop only if the command really died of Ctrl-c. Dying of most others would dump Node's core. */

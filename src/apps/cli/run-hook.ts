@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { errorCode, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { HOOK_LIMIT, type HookCall, payloadTooLarge } from '../../operations/capture/hook.ts';
+import { HOOK_LIMIT, type HookCall, payloadTooLarge } from '../../operations/index.ts';
 
 /** Standard input is often a socket, which cannot be opened by name. A file is read at once, with no stream. */
 function readInput(most: number, patience: number): Buffer | Promise<Buffer> {

@@ -2,14 +2,11 @@
 
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { JsonObject } from '../../adapters/agents/payload.ts';
 import { userConfigFile } from '../../base/config/load.ts';
 import { MINUTE, SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { writeState } from '../../base/saved-state.ts';
-import { HOOK_LIMIT, handleHook } from '../../operations/capture/hook.ts';
-import { Project } from '../../operations/project.ts';
-import { keyOf } from '../../operations/review/marks.ts';
+import { HOOK_LIMIT, handleHook, type JsonObject, keyOf, Project } from '../../operations/index.ts';
 import { ScriptedSession } from './scripted-session.ts';
 import { FAILED_TESTS, LIMITER, PASSED_TESTS, REDIS_CLIENT, REDIS_SESSIONS, SHOP_FILES, TOKENS } from './shop-files.ts';
 

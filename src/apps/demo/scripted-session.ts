@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { JsonObject } from '../../adapters/agents/payload.ts';
+import type { JsonObject } from '../../operations/index.ts';
 
 export class ScriptedSession {
   readonly id: string;

@@ -5,8 +5,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import * as z from 'zod';
 import type { Host } from '../../base/host.ts';
 import { shorten } from '../../base/text.ts';
-import { LEVELS } from '../../operations/inspect/levels.ts';
-import { VERSION } from '../../operations/setup/launcher.ts';
+import { LEVELS, VERSION } from '../../operations/index.ts';
 import { Tools } from './tools.ts';
 
 const reference = z

@@ -1,20 +1,27 @@
 // What the MCP server does. It is bound to one project, and no argument names another.
 
-import { describeError, Refusal, refusalOf } from '../../base/errors.ts';
+import { describeError, describeFailure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
+import type { Action } from '../../base/hint.ts';
 import type { Host } from '../../base/host.ts';
 import { printable, shorten } from '../../base/text.ts';
-import type { LogEntry } from '../../model/log.ts';
-import { splitRange } from '../../model/references.ts';
-import type { Level } from '../../operations/inspect/levels.ts';
-import { readablePatch } from '../../operations/inspect/readable-patch.ts';
-import { Project } from '../../operations/project.ts';
-import { asOneOutcome, asOnePlan } from '../../operations/rewind/as-one.ts';
-import type { Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing, lostIn, PlanChanged, vanishedIn } from '../../operations/rewind/plan.ts';
-import type { OperationRequest } from '../../operations/rewind/request.ts';
-import { tagsOf } from '../../store/checkpoint-facts.ts';
-import { shortId } from '../../store/ids.ts';
-import { findProject } from '../../store/locations.ts';
+import {
+  asOneOutcome,
+  asOnePlan,
+  changesNothing,
+  findProject,
+  type Level,
+  type LogEntry,
+  lostIn,
+  type OperationRequest,
+  type Plan,
+  PlanChanged,
+  Project,
+  readablePatch,
+  shortId,
+  splitRange,
+  tagsOf,
+  vanishedIn,
+} from '../../operations/index.ts';
 import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeNotes, describeObstacle } from '../wording/notes.ts';
@@ -77,6 +84,8 @@ interface RestoreArguments {
   readonly confirm?: boolean;
   readonly page?: number;
 }
+
+const TOOLS_FOR: Partial<Record<Action, string>> = { log: 'call the list tool', save: 'call the save tool' };
 
 export class Tools {
   readonly #host: Host;
@@ -179,7 +188,7 @@ export class Tools {
 
   /** A refusal may quote a prompt. */
   describeFailure(error: unknown): string {
-    const text = describeError(error);
+    const text = describeFailure(toFailure(error), (action) => TOOLS_FOR[action]);
     try {
       return this.#open().gate().hide(text);
     } catch (reason) {

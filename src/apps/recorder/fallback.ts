@@ -5,22 +5,29 @@ import { dirname } from 'node:path';
 import { describeError, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
-import { HOOK_LIMIT, type HookCall, type HookResult, handleHook, replyOf } from '../../operations/capture/hook.ts';
-import { RecorderCall, SIZE_WHEN_DONE } from '../../operations/capture/recorder-call.ts';
-import { killRecorder, launchRecorder } from '../../operations/capture/recorder-control.ts';
 import {
   clearStaleReady,
   endpointOf,
+  HOOK_LIMIT,
+  type HookCall,
+  type HookResult,
+  handleHook,
+  isRecorder,
+  keepCommitsLater,
+  killRecorder,
   lastPulse,
   lastRecorderAt,
+  launchRecorder,
+  RecorderCall,
   readyRecorder,
   recorderAt,
-} from '../../operations/capture/recorder-endpoint.ts';
-import { routeThisHook } from '../../operations/capture/recorder-routes.ts';
-import { updateHistoryLater } from '../../operations/inspect/git-history/later.ts';
-import { keepCommitsLater } from '../../operations/upkeep/kept-commits.ts';
-import { isRecorder, runningJobs } from '../../store/jobs.ts';
-import { recordProblem } from '../../store/problems.ts';
+  recordProblem,
+  replyOf,
+  routeThisHook,
+  runningJobs,
+  SIZE_WHEN_DONE,
+  updateHistoryLater,
+} from '../../operations/index.ts';
 
 /** A busy recorder touches its pulse four times a second. */
 const STUCK_AFTER = 2000;

@@ -9,7 +9,7 @@ import type { Host } from '../../base/host.ts';
 import { thisProcess } from '../../base/processes.ts';
 import { runOrRefuse } from '../../base/programs.ts';
 import { writeState } from '../../base/saved-state.ts';
-import { buildOf, type RecorderState, touchPulse } from '../../operations/capture/recorder-endpoint.ts';
+import { buildOf, type RecorderState, touchPulse } from '../../operations/index.ts';
 
 export const PULSE_EVERY = 250;
 

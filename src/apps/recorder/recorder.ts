@@ -7,19 +7,23 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { MINUTE, SECOND } from '../../base/durations.ts';
 import { describeError, isMissing, OutOfTime } from '../../base/errors.ts';
 import { sleep } from '../../base/waiting.ts';
-import { launchRecorder } from '../../operations/capture/recorder-control.ts';
-import { buildOf } from '../../operations/capture/recorder-endpoint.ts';
-import { recordChanges } from '../../operations/capture/save.ts';
-import type { Context } from '../../operations/context.ts';
-import { cleanUpLater, growthAllowed } from '../../operations/upkeep/schedule.ts';
-import { findPlace, newPathOf } from '../../store/find-place.ts';
-import { linkedPlace } from '../../store/places.ts';
-import { recordProblem } from '../../store/problems.ts';
+import {
+  buildOf,
+  type Context,
+  cleanUpLater,
+  findPlace,
+  growthAllowed,
+  launchRecorder,
+  linkedPlace,
+  newPathOf,
+  ResidentEngine,
+  recordChanges,
+  recordProblem,
+  WatchMode,
+} from '../../operations/index.ts';
 import { followUp } from './fallback.ts';
 import { Presence, PULSE_EVERY } from './presence.ts';
-import { ResidentEngine } from './resident-engine.ts';
 import { answerQuestion, serveCall } from './serve.ts';
-import { WatchMode } from './watch-mode.ts';
 
 /** A scan that nobody waits for gives up after this long, so that it does not hold up a hook. */
 const RESCAN_LIMIT = 3 * SECOND;

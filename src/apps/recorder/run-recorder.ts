@@ -5,12 +5,18 @@ import { join } from 'node:path';
 import { MINUTE } from '../../base/durations.ts';
 import { listFolder, makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
-import { clearMarks, markStart } from '../../operations/capture/recorder-deaths.ts';
-import { endpointOf, readyRecorder, touchPulse } from '../../operations/capture/recorder-endpoint.ts';
-import type { Context } from '../../operations/context.ts';
-import { openContext } from '../../operations/context.ts';
-import { markJob, takeUpJob } from '../../store/jobs.ts';
-import { takeLock } from '../../store/lock.ts';
+import {
+  type Context,
+  clearMarks,
+  endpointOf,
+  markJob,
+  markStart,
+  openContext,
+  readyRecorder,
+  takeLock,
+  takeUpJob,
+  touchPulse,
+} from '../../operations/index.ts';
 import { Recorder } from './recorder.ts';
 
 /** Removes the files that killed hooks and recorders have left. */

@@ -5,11 +5,20 @@ import { loadConfig } from '../../base/config/load.ts';
 import { SECOND } from '../../base/durations.ts';
 import { replaceFile } from '../../base/files.ts';
 import { readState } from '../../base/saved-state.ts';
-import { ANSWER_LIMIT, type Answer, QUESTION, scanSettings } from '../../operations/capture/ask-recorder.ts';
-import { HOOK_LIMIT, type HookResult, handleHook, payloadTooLarge, replyOf } from '../../operations/capture/hook.ts';
-import { RecorderCall } from '../../operations/capture/recorder-call.ts';
-import { touchPulse } from '../../operations/capture/recorder-endpoint.ts';
-import type { ResidentEngine } from './resident-engine.ts';
+import {
+  ANSWER_LIMIT,
+  type Answer,
+  HOOK_LIMIT,
+  type HookResult,
+  handleHook,
+  payloadTooLarge,
+  QUESTION,
+  RecorderCall,
+  type ResidentEngine,
+  replyOf,
+  scanSettings,
+  touchPulse,
+} from '../../operations/index.ts';
 
 /**
  * How long ago a call began. If the clock gives an unlikely answer it may have been set, and then the age is measured

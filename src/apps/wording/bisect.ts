@@ -1,9 +1,6 @@
 import { Refusal } from '../../base/errors.ts';
 import { count, headline, listPaths } from '../../base/text.ts';
-import type { Finding, Suspect } from '../../operations/bisect/bisect.ts';
-import type { Run } from '../../operations/bisect/run-command.ts';
-import type { Authorship } from '../../store/entries.ts';
-import { shortId } from '../../store/ids.ts';
+import { type Authorship, type Finding, type Run, type Suspect, shortId } from '../../operations/index.ts';
 
 export const CHANGES_BY: Readonly<Record<Authorship['by'], string>> = {
   agent: "the agent's step",

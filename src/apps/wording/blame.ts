@@ -1,6 +1,5 @@
 import { headline, printableLines } from '../../base/text.ts';
-import type { BlameLine } from '../../operations/inspect/blame.ts';
-import { shortId } from '../../store/ids.ts';
+import { type BlameLine, shortId } from '../../operations/index.ts';
 
 const WRITERS: Readonly<Record<BlameLine['by'], string>> = {
   agent: '(an agent)',

@@ -1,9 +1,7 @@
 // The rows of a plan in words, the same in every app.
 
 import { isWithin } from '../../base/project-paths.ts';
-import type { Party } from '../../model/ownership.ts';
-import type { Conflict, LeftReason, PrivateReason } from '../../operations/rewind/codes.ts';
-import type { Plan, PlannedFile } from '../../operations/rewind/plan.ts';
+import type { Conflict, LeftReason, Party, Plan, PlannedFile, PrivateReason } from '../../operations/index.ts';
 import { OMISSION_WORDS } from './private.ts';
 
 function describeParty(party: Party): string {

@@ -1,10 +1,17 @@
 // The git half of a plan, and its outcome, in words.
 
 import { count, listPaths } from '../../base/text.ts';
-import type { GitOutcome } from '../../operations/rewind/git/apply-git.ts';
-import { HEAD, INDEX, STASH } from '../../operations/rewind/git/history.ts';
-import type { GitLeft, GitMove, GitPlan, GitRefusal } from '../../operations/rewind/git/plan-git.ts';
-import { describeRef } from '../../operations/rewind/names.ts';
+import {
+  describeRef,
+  type GitLeft,
+  type GitMove,
+  type GitOutcome,
+  type GitPlan,
+  type GitRefusal,
+  HEAD,
+  INDEX,
+  STASH,
+} from '../../operations/index.ts';
 
 const MOVES_LISTED = 12;
 

@@ -1,17 +1,22 @@
 // A plan's notes and obstacles in words.
 
 import { basename } from 'node:path';
-import { adapterFor } from '../../adapters/agents/registry.ts';
-import { describeHead } from '../../adapters/git/repository.ts';
 import { commandIn, restorePathsCommand, type TypedAt } from '../../base/commands.ts';
 import type { Failure } from '../../base/errors.ts';
 import { count, headline, listPaths, shellLine } from '../../base/text.ts';
-import type { Obstacle, OutsideEdit, PlanNote } from '../../operations/rewind/codes.ts';
-import type { Plan } from '../../operations/rewind/plan.ts';
-import { besideLost } from '../../operations/rewind/plan.ts';
-import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
-import type { GitHead } from '../../store/entries.ts';
-import { type CheckpointId, shortId } from '../../store/ids.ts';
+import {
+  adapterFor,
+  besideLost,
+  type CheckpointId,
+  describeHead,
+  describeRestartObstacle,
+  type GitHead,
+  type Obstacle,
+  type OutsideEdit,
+  type Plan,
+  type PlanNote,
+  shortId,
+} from '../../operations/index.ts';
 import { GIT_REFUSAL_WORDS } from './git.ts';
 import { describeLost, describeVanished } from './private.ts';
 

@@ -1,6 +1,6 @@
 import { SECOND } from '../../base/durations.ts';
 import { headline } from '../../base/text.ts';
-import type { CheckOutcome } from '../../operations/inspect/outcomes.ts';
+import type { CheckOutcome } from '../../operations/index.ts';
 
 /** `tests passed`, `build failed`; undefined when it is not known. */
 export function outcomeMark({ kind, result }: CheckOutcome): string | undefined {

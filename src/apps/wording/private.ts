@@ -1,8 +1,7 @@
 // Ignored files in words.
 
 import { count, listPaths } from '../../base/text.ts';
-import type { Status } from '../../operations/setup/status.ts';
-import type { Omission, Omitted } from '../../store/private-files.ts';
+import type { Omission, Omitted, Status } from '../../operations/index.ts';
 
 export const OMISSION_WORDS: Readonly<Record<Omission, string>> = {
   regenerable: 'can be made again',

@@ -1,11 +1,13 @@
 // What became of the agent, and what the user has to do about it.
 
-import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import { headline, shellLine } from '../../base/text.ts';
-import type { Resumption } from '../../operations/rewind/codes.ts';
-import { describeLostAgent } from '../../operations/rewind/lost-agent.ts';
-import type { AgentPlan } from '../../operations/rewind/plan.ts';
-import { describeRestartObstacle } from '../../operations/rewind/restart-words.ts';
+import {
+  type AgentPlan,
+  type Copied,
+  describeLostAgent,
+  describeRestartObstacle,
+  type Resumption,
+} from '../../operations/index.ts';
 
 const COPIED: Readonly<Record<Copied, string>> = {
   clipboard: 'on the clipboard',

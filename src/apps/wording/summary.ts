@@ -1,14 +1,19 @@
 // What a plan will do to the conversation and the agent, and what it did, in a sentence or two.
 
-import { adapterFor } from '../../adapters/agents/registry.ts';
 import { count, headline, listPaths } from '../../base/text.ts';
-import type { Resumption } from '../../operations/rewind/codes.ts';
-import type { LostAgent } from '../../operations/rewind/lost-agent.ts';
-import type { Outcome, Plan } from '../../operations/rewind/plan.ts';
-import { changesNothing, lostIn, vanishedIn } from '../../operations/rewind/plan.ts';
-import type { ConversationPlan } from '../../operations/rewind/plan-conversation.ts';
-import { startsFromNow } from '../../operations/rewind/request.ts';
-import type { AgentProcess } from '../../store/live-agents.ts';
+import {
+  type AgentProcess,
+  adapterFor,
+  type ConversationPlan,
+  changesNothing,
+  type LostAgent,
+  lostIn,
+  type Outcome,
+  type Plan,
+  type Resumption,
+  startsFromNow,
+  vanishedIn,
+} from '../../operations/index.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
 import { gitFailures } from './git.ts';
 import { describeLost, omittedName } from './private.ts';

@@ -4,7 +4,7 @@
 import { type Failure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
 import { type Host, programPath } from '../../base/host.ts';
 import { childProcess } from '../../base/programs.ts';
-import { openContext } from '../context.ts';
+import { openContext } from '../core/context.ts';
 import type { Bisected } from './bisect.ts';
 import type { BisectProgress, Command } from './trials.ts';
 

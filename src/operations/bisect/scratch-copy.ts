@@ -12,7 +12,7 @@ import type { Omitted } from '../../store/private-files.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { PrivatePaths } from '../gate/private-paths.ts';
 import { isDotenv, isSettingsFile } from '../gate/settings-files.ts';
 import { copyDependencies, isDependencyFolder, type Move, relinked, withMove } from './dependencies.ts';

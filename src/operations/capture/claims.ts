@@ -8,7 +8,7 @@ import type { SessionId } from '../../store/ids.ts';
 import { type AgentProcess, knownAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import { isByproduct } from '../inspect/generated.ts';
+import { isByproduct } from '../diff/generated.ts';
 import { changeTime } from './change-time.ts';
 import { claimsOfStep, mentionsFile, type StepEnd, stepClaim, wouldChange } from './step-claims.ts';
 

@@ -1,11 +1,12 @@
 import type { Config } from '../../base/config/settings.ts';
 import type { Host } from '../../base/host.ts';
 import { openOrCreateStore } from '../../store/open-store.ts';
-import { type Context, contextOf } from '../context.ts';
-import { type Transaction, transact } from '../transaction.ts';
+import { type Context, contextOf } from '../core/context.ts';
+import type { SnapshotOptions } from '../core/take-snapshot.ts';
+import { type Transaction, transact } from '../core/transaction.ts';
+import { killPausedJobs } from '../recorder/control.ts';
 import { settle } from './checkpoint.ts';
-import { killPausedJobs } from './recorder-control.ts';
-import type { SnapshotOptions } from './take-snapshot.ts';
+import { startAfreshIfReused } from './reused-path.ts';
 
 export type Recording = (transaction: Transaction, options: SnapshotOptions) => void;
 
@@ -26,7 +27,7 @@ export interface Engine {
 export function directEngine(host: Host): Engine {
   return {
     serves: () => true,
-    startAfresh: async (root) => (await import('../upkeep/projects.ts')).startAfreshIfReused(host, root),
+    startAfresh: (root) => startAfreshIfReused(host, root),
     open: (root, config) => contextOf(host, openOrCreateStore(host, root), config),
     async record(project, work, lockTimeout) {
       await killPausedJobs(host, project.store.project);

@@ -14,13 +14,13 @@ import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import { presentSetup } from '../rewind/setup.ts';
+import type { ReceivedEvent } from '../agents/sender.ts';
+import { presentSetup } from '../agents/setup.ts';
+import type { Context } from '../core/context.ts';
 import type { Draft } from './checkpoint.ts';
 import type { Elsewhere } from './follow-agent.ts';
 import { completeAnchor, endedStep } from './place-event.ts';
 import { isAlwaysMajor, isCoarse, isMajorEdit, isRisky } from './policy.ts';
-import type { ReceivedEvent } from './sender.ts';
 import { editFacts } from './tool-call.ts';
 
 const LONGEST_PROMPT = 8000;

@@ -9,7 +9,7 @@ import type { ToolCall } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { changeTime } from './change-time.ts';
 import { stepClaim } from './step-claims.ts';
 

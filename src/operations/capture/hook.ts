@@ -12,15 +12,12 @@ import { Refusal } from '../../base/errors.ts';
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { findProject } from '../../store/locations.ts';
-import type { Context } from '../context.ts';
-import { isPathReused } from '../upkeep/reused-path.ts';
+import type { Context } from '../core/context.ts';
 import { deliver } from './deliver.ts';
 import { directEngine } from './engine.ts';
 import { dispatchOf } from './follow-agent.ts';
 import { recordGap } from './gaps.ts';
-
-/** The agent is promised an answer within 8 seconds. This leaves time to record why there is no checkpoint. */
-export const HOOK_LIMIT = 7500;
+import { isPathReused } from './reused-path.ts';
 
 export interface HookCall {
   readonly agent: string;

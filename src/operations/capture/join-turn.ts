@@ -9,12 +9,12 @@ import type { SessionId } from '../../store/ids.ts';
 import { JOINED } from '../../store/journal-line.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
-import type { Transaction } from '../transaction.ts';
+import { type SnapshotOptions, takeSnapshot } from '../core/take-snapshot.ts';
+import type { Transaction } from '../core/transaction.ts';
 import { appendCheckpoint, newCheckpointId } from './checkpoint.ts';
 import { openClaims } from './claims.ts';
 import type { Elsewhere } from './follow-agent.ts';
 import { isCoarse } from './policy.ts';
-import { type SnapshotOptions, takeSnapshot } from './take-snapshot.ts';
 
 /** The turn that an event belongs to, with its session's state where it began. */
 export interface TurnToJoin extends TurnElsewhere {

@@ -9,7 +9,7 @@ import type { Anchor } from '../../store/entries.ts';
 import type { Problem } from '../../store/problems.ts';
 import { readProblems, recordProblem } from '../../store/problems.ts';
 import type { SessionState } from '../../store/session-state.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { CLOCK_TICK, changeTime } from './change-time.ts';
 import { promptLabel } from './gaps.ts';
 import { beginsTurn } from './place-event.ts';

@@ -1,4 +1,5 @@
 import { Refusal } from '../../base/errors.ts';
+import { withActions } from '../../base/hint.ts';
 import type { Host } from '../../base/host.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { Pin } from '../../store/entries.ts';
@@ -6,9 +7,9 @@ import { MAIN } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
-import { recordSupposed, supposedUpTo } from '../supposed.ts';
-import { transact } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { recordSupposed, supposedUpTo } from '../core/supposed.ts';
+import { transact } from '../core/transaction.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
 export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
@@ -26,7 +27,7 @@ export function checkPinName(store: Store, name: string, forCheckpoint?: Checkpo
     throw new Refusal(
       'already-exists',
       `The pin "${name}" is already on ${shortId(taken.checkpoint)}.`,
-      'Choose another name, or `rewind-tui unpin` it first.',
+      withActions`Choose another name, or first ${'unpin'} to free that one.`,
     );
   }
 }
@@ -62,7 +63,7 @@ export function unpin(project: Context, name: string): Promise<CheckpointId> {
       throw new Refusal(
         'not-found',
         `There is no pin "${name}".`,
-        names ? `The pins are: ${names}.` : 'Make one with `rewind-tui pin REF NAME`.',
+        names ? `The pins are: ${names}.` : withActions`${'pin'} to make one.`,
       );
     }
     appendFlushed([pinEntry(host, name, null)]);

@@ -17,10 +17,10 @@ import { type Anchor, sessionRefOf } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
+import type { ReceivedEvent } from '../agents/sender.ts';
+import type { Context } from '../core/context.ts';
 import { failuresInTurn } from './missed-prompts.ts';
 import { isRepeat } from './place-event.ts';
-import type { ReceivedEvent } from './sender.ts';
 
 /** In Claude Code a queued prompt has the running turn's id. The hooks of an accepted plan's turn have none at all. */
 function joinsTurn({ promptId }: Anchor, { turn, activity }: SessionState): boolean {

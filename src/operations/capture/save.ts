@@ -8,17 +8,17 @@ import type { Authorship, Checkpoint, Tip } from '../../store/entries.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import { type Snapshot, sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
-import { presentSession } from '../rewind/present-conversation.ts';
-import type { Transaction } from '../transaction.ts';
-import { transact } from '../transaction.ts';
+import { presentSession } from '../agents/present-conversation.ts';
+import type { Context } from '../core/context.ts';
+import type { SnapshotOptions } from '../core/take-snapshot.ts';
+import { takeSnapshot } from '../core/take-snapshot.ts';
+import type { Transaction } from '../core/transaction.ts';
+import { transact } from '../core/transaction.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { appendCheckpoint, type Draft, settle } from './checkpoint.ts';
 import { openClaims } from './claims.ts';
 import { asLongScan } from './long-scan.ts';
 import { checkPinName, pinEntry } from './pins.ts';
-import { presentFiles } from './present-files.ts';
-import type { SnapshotOptions } from './take-snapshot.ts';
-import { takeSnapshot } from './take-snapshot.ts';
 
 export interface SaveOptions {
   readonly message?: string;

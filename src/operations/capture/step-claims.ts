@@ -14,8 +14,8 @@ import type { ToolCall } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
-import { isByproduct } from '../inspect/generated.ts';
-import { isLockfile } from '../rewind/files/lockfiles.ts';
+import { isByproduct } from '../diff/generated.ts';
+import { isLockfile } from '../diff/lockfiles.ts';
 import { CLOCK_TICK, changeTime } from './change-time.ts';
 
 /** About how long an agent takes to start our hook once its tool has returned. */

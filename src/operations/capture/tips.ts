@@ -16,7 +16,7 @@ export function copyTips(from: Store, to: Store, conversation: ConversationId): 
   if (from.folder === to.folder) return;
   const theirs = JSON.stringify(Timeline.of(to).lineage.latestOf(conversation));
   const missing: TipEntry[] = [];
-  for (const { entry } of from.journal.tipsNewestFirst()) {
+  for (const entry of Timeline.of(from).tips()) {
     if (entry.conversation !== conversation) continue;
     if (JSON.stringify(entry) === theirs) break;
     missing.push(entry);

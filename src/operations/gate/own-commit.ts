@@ -6,7 +6,7 @@ import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 
 function newestOwnCommit(store: Store, git: UserGit): string | undefined {
   const moves = [...Timeline.of(store).headMoves()];

@@ -5,7 +5,7 @@ import { splitRecords } from '../../adapters/git/plumbing.ts';
 import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { ancestors, parentPath } from '../../base/project-paths.ts';
 import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { OwnCommit } from './own-commit.ts';
 import { PrivateHistory } from './private-history.ts';
 

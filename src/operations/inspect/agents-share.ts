@@ -9,7 +9,7 @@ import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { sameItem } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { patcherOf } from '../rewind/files/patcher.ts';
 import { unrecordedNow } from '../rewind/present.ts';
 

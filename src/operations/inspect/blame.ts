@@ -10,11 +10,11 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { type CheckpointId, shortId } from '../../store/ids.ts';
 import { hashObject } from '../../store/object-id.ts';
 import type { Item } from '../../store/trees.ts';
-import { presentFiles } from '../capture/present-files.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { diffContent, type Edit, lineAfter } from '../diff/line-diff.ts';
+import { editsOfEach } from '../diff/many-diffs.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { unrecordedNow } from '../rewind/present.ts';
-import { diffContent, type Edit, lineAfter } from './line-diff.ts';
-import { editsOfEach } from './many-diffs.ts';
 
 export interface BlameRequest {
   readonly path: string;

@@ -10,10 +10,10 @@ import type { Turn } from '../../model/work.ts';
 import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { patchOf } from '../diff/patch.ts';
 import { Gate } from '../gate/gate.ts';
-import { patchOf } from './patch.ts';
-import { joinParagraphs } from './turn-markdown.ts';
+import { joinParagraphs } from '../history/turn-markdown.ts';
 
 export interface ExportRequest {
   /** Without it, the turns of every conversation. */

@@ -12,9 +12,9 @@ import { changesBetween } from '../../store/changes.ts';
 import { completionOf, originOf, paragraphAt, promptOf, summaryAt } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
-import { presentSession } from '../rewind/present-conversation.ts';
-import { Transcripts } from './transcripts.ts';
-import { turnAsMarkdown } from './turn-markdown.ts';
+import { presentSession } from '../agents/present-conversation.ts';
+import { Transcripts } from '../core/transcripts.ts';
+import { turnAsMarkdown } from '../history/turn-markdown.ts';
 
 export const LEVELS = ['summary', 'context', 'full'] as const;
 export type Level = (typeof LEVELS)[number];

@@ -10,8 +10,8 @@ import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
+import type { Transcripts } from '../core/transcripts.ts';
 import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
-import type { Transcripts } from './transcripts.ts';
 
 export interface LogDetails {
   /** Null when the store is damaged there. */

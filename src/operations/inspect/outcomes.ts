@@ -6,7 +6,7 @@ import { type Check, checkIn } from '../../model/checks.ts';
 import type { Step, Turn } from '../../model/work.ts';
 import { takenAt, toolOf } from '../../store/checkpoint-facts.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import type { Transcripts } from './transcripts.ts';
+import type { Transcripts } from '../core/transcripts.ts';
 
 export interface CheckOutcome {
   readonly step: CheckpointId;

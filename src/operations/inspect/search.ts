@@ -13,7 +13,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { pinsOf } from '../../store/summary.ts';
-import { Transcripts } from './transcripts.ts';
+import { Transcripts } from '../core/transcripts.ts';
 
 export interface Searchable {
   /** Pins and tags. */

@@ -15,8 +15,8 @@ import type { Omitted } from '../../store/private-files.ts';
 import type { Skipped } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
-import { lastReplyOfTurn } from './digest.ts';
+import type { Context } from '../core/context.ts';
+import { lastReplyOfTurn } from '../rewind/digest.ts';
 import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {

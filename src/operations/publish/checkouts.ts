@@ -15,8 +15,8 @@ import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
-import { suppose } from '../supposed.ts';
+import type { Context } from '../core/context.ts';
+import { suppose } from '../core/supposed.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 
 /** Reads commits as a checkout would write them, so with the user's line endings and filters. */

@@ -7,8 +7,8 @@ import { gistOf, saysNothing } from '../../model/gist.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { localOf, promptOf, replyAt, toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import type { Context } from '../context.ts';
-import { lastReplyOfTurn } from '../inspect/digest.ts';
+import type { Context } from '../core/context.ts';
+import { lastReplyOfTurn } from '../rewind/digest.ts';
 import type { DraftCommit } from './drafts.ts';
 
 /** The message of the last commit that the agent made itself in a turn. */

@@ -9,8 +9,8 @@ import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { pinEntry } from '../capture/pins.ts';
-import type { Context } from '../context.ts';
-import { appendEntries } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { appendEntries } from '../core/transaction.ts';
 import { Checkouts } from './checkouts.ts';
 
 const MOST_COMMITS = 100;

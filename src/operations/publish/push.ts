@@ -4,7 +4,7 @@ import { UserRepository } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 
 export interface PushRequest {
   readonly remote?: string;

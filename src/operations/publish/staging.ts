@@ -15,7 +15,7 @@ import { IGNORED } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { isLink, sameItem } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { Gate } from '../gate/gate.ts';
 
 const GITLINK = '160000';

@@ -12,7 +12,7 @@ import type { ReviewState } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { Checkouts } from '../publish/checkouts.ts';
 
 export type Since = { readonly kind: 'commit'; readonly commit: string } | { readonly kind: 'review' | 'start' };

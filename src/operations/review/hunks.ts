@@ -7,8 +7,8 @@ import { digest } from '../../store/object-id.ts';
 import { type HunkKey, nameOfHunk } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
-import { isGenerated } from '../inspect/generated.ts';
-import type { ContentDiff, Edit, TextDiff } from '../inspect/line-diff.ts';
+import { isGenerated } from '../diff/generated.ts';
+import type { ContentDiff, Edit, TextDiff } from '../diff/line-diff.ts';
 
 export interface Hunk extends HunkKey {
   readonly name: string;

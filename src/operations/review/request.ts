@@ -4,7 +4,7 @@ import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint, Remark } from '../../store/entries.ts';
 import type { Decision } from '../../store/review-state.ts';
 import { snapshotOf } from '../../store/snapshot.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { ReviewRequest } from '../rewind/request.ts';
 import { changesFromTo, type Hunk, type HunkedFile, versionAfter, versionWith } from './hunks.ts';
 import { type HunkWriter, writersIn } from './writers.ts';

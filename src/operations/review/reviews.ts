@@ -15,12 +15,12 @@ import {
 } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { sameItem } from '../../store/trees.ts';
-import { presentFiles } from '../capture/present-files.ts';
 import { checkpointOfNow } from '../capture/save.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { generatedLast } from '../diff/generated.ts';
+import { diffContent } from '../diff/line-diff.ts';
 import { lineNow } from '../inspect/blame.ts';
-import { generatedLast } from '../inspect/generated.ts';
-import { diffContent } from '../inspect/line-diff.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import type { ReviewRequest } from '../rewind/request.ts';
 import { type Base, baseOf, fileInBase, uncapturedIn } from './base.ts';
 import { changesFromTo, type Hunk, type HunkedFile, hunksOf, versionBefore, versionWith } from './hunks.ts';

@@ -16,8 +16,8 @@ import { Timeline } from '../../model/timeline.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { type KeptFile, readReviewState } from '../../store/review-state.ts';
 import { type Item, isLink, sameItem } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
-import { areTooLong, type Edit, editsBetween } from '../inspect/line-diff.ts';
+import type { Context } from '../core/context.ts';
+import { areTooLong, type Edit, editsBetween } from '../diff/line-diff.ts';
 import type { Base } from './base.ts';
 import { isJoint } from './hunks.ts';
 

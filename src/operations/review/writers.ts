@@ -11,7 +11,7 @@ import { promptOf } from '../../store/checkpoint-facts.ts';
 import { type Checkpoint, type Completion, makesNewContent } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { type BlameLine, blame } from '../inspect/blame.ts';
 import type { Hunk, HunkedFile } from './hunks.ts';
 

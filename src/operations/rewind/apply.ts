@@ -1,7 +1,7 @@
 // The part of a rewind that runs with the lock held: safety checkpoint, files, conversation, journal.
 
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
-import { Refusal, toFailure } from '../../base/errors.ts';
+import { hintOf, Refusal, toFailure } from '../../base/errors.ts';
 import { ancestors } from '../../base/project-paths.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import { Timeline } from '../../model/timeline.ts';
@@ -19,13 +19,14 @@ import { type ConversationId, conversationStartedBy } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import { homeOf } from '../../store/visits.ts';
-import { askRecorder } from '../capture/ask-recorder.ts';
+import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
 import { appendCheckpoint, type Draft, newCheckpointId, settle } from '../capture/checkpoint.ts';
-import { presentFiles } from '../capture/present-files.ts';
-import { takeSnapshot } from '../capture/take-snapshot.ts';
-import type { Context } from '../context.ts';
-import { recordSupposed } from '../supposed.ts';
-import type { Transaction } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { recordSupposed } from '../core/supposed.ts';
+import { takeSnapshot } from '../core/take-snapshot.ts';
+import type { Transaction } from '../core/transaction.ts';
+import { askRecorder } from '../recorder/ask.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
@@ -33,7 +34,6 @@ import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
 import { conflictsOf, type OnProgress, type Plan } from './plan.ts';
 import { type ConversationPlan, endOf } from './plan-conversation.ts';
-import { presentSetup, setupAfterRewind } from './setup.ts';
 import type { Checked } from './still-holds.ts';
 import { bringWorktreeBack, removeWorktreeIfEmpty } from './worktree-return.ts';
 import type { ConversationWrite } from './write-conversation.ts';
@@ -247,14 +247,13 @@ export async function applyPlan(
     });
     return { ...(first as Applied), elsewhere };
   } catch (error) {
-    const { message, hint = '' } = toFailure(error);
-    const next = isReversal(plan.kind)
-      ? 'Run it again to finish.'
-      : 'Run it again to finish, or `rewind-tui undo` to go back.';
+    const { message } = toFailure(error);
+    const cure = hintOf(error);
+    const finish = `${cure ? `${cure} ` : ''}Run it again to finish`;
     throw new Refusal(
       'cut-short',
       `The ${plan.kind} stopped part-way, and nothing is lost: ${message}`,
-      `${hint} ${next}`.trim(),
+      isReversal(plan.kind) ? `${finish}.` : [`${finish}, or `, { action: 'undo' }, ' to go back.'],
     );
   }
 }

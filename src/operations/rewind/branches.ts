@@ -1,12 +1,13 @@
 // Branches: their names, and deleting one.
 
 import { Refusal } from '../../base/errors.ts';
+import { withActions } from '../../base/hint.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Summary } from '../../store/summary.ts';
 import { currentBranch } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import { transact } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { transact } from '../core/transaction.ts';
 
 /**
  * A branch's or a worktree's name becomes a git ref in the store, and perhaps a folder, so it must be valid as both.
@@ -38,7 +39,7 @@ export function checkNewBranch(store: Store, name: string): void {
   if ([...branches, ...pins].some((known) => known.name.toLowerCase() === name.toLowerCase())) {
     throw new Refusal('already-exists', `There is a branch or a pin "${name}" already.`, 'Choose another name.');
   }
-  if (!head) throw new Refusal('no-store', 'There is no checkpoint to branch from.', 'Run `rewind-tui save` first.');
+  if (!head) throw new Refusal('no-store', 'There is no checkpoint to branch from.', withActions`${'save'} first.`);
 }
 
 /** Deletes the name and returns the branch's tip. Its checkpoints stay for as long as retention keeps them. */

@@ -11,18 +11,18 @@ import type { ResumeNote } from '../../store/resume-note.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { homeOf } from '../../store/visits.ts';
-import type { Context } from '../context.ts';
+import { type LostAgent, lostAgent, tellInTerminal } from '../agents/lost-agent.ts';
+import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
+import type { Resumable } from '../agents/resumable.ts';
+import { commandFor } from '../agents/resumable.ts';
+import { lastLaunch } from '../agents/resume.ts';
+import { presentSetup } from '../agents/setup.ts';
+import { type Restarted, StoppedAgent } from '../agents/stopped-agent.ts';
+import type { Context } from '../core/context.ts';
 import type { Resumption } from './codes.ts';
 import { NOT_CARRIED_OUT } from './greetings.ts';
-import { type LostAgent, lostAgent, tellInTerminal } from './lost-agent.ts';
 import { offerManualResume } from './manual-resume.ts';
-import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Plan } from './plan.ts';
-import type { Resumable } from './resumable.ts';
-import { commandFor } from './resumable.ts';
-import { lastLaunch } from './resume.ts';
-import { presentSetup } from './setup.ts';
-import { type Restarted, StoppedAgent } from './stopped-agent.ts';
 
 /** The sessions of a conversation that hold what has been rewound, once it goes on in `session`. */
 function sessionsLeftBehind(earlier: ResumeNote | null, session: SessionRef, plan: Plan | undefined): SessionId[] {

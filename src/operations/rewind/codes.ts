@@ -5,9 +5,9 @@ import type { Party } from '../../model/ownership.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
+import type { RestartObstacle } from '../agents/live-sessions.ts';
+import type { LostAgent } from '../agents/lost-agent.ts';
 import type { GitRefusal } from './git/plan-git.ts';
-import type { RestartObstacle } from './live-sessions.ts';
-import type { LostAgent } from './lost-agent.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 
 /** Something that is not being deleted stands where a file should be. */

@@ -16,10 +16,10 @@ import { spawnOrphan } from '../../base/programs.ts';
 import { readState, writeState } from '../../base/saved-state.ts';
 import { dropSpareClaims } from '../../store/lock.ts';
 import { openStore } from '../../store/open-store.ts';
-import { contextOf } from '../context.ts';
-import { updateHistoryLater } from '../inspect/git-history/later.ts';
+import { describeLostAgent } from '../agents/lost-agent.ts';
+import { contextOf } from '../core/context.ts';
+import { updateHistoryLater } from '../history/later.ts';
 import { execute } from './execute.ts';
-import { describeLostAgent } from './lost-agent.ts';
 import { type OnProgress, type Outcome, type Plan, PlanChanged } from './plan.ts';
 
 type Report = { progress: Progress } | { outcome: Outcome } | { changed: Plan } | { failure: Failure };

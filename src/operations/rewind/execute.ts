@@ -12,24 +12,24 @@
 import { describeError, Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { conversationOf } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import { contextAt } from '../context.ts';
-import { suppose } from '../supposed.ts';
-import type { Transaction } from '../transaction.ts';
-import { transactInAll } from '../transaction.ts';
+import { describeLostAgent } from '../agents/lost-agent.ts';
+import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
+import { StoppedAgent } from '../agents/stopped-agent.ts';
+import type { Context } from '../core/context.ts';
+import { contextAt } from '../core/context.ts';
+import { suppose } from '../core/supposed.ts';
+import type { Transaction } from '../core/transaction.ts';
+import { transactInAll } from '../core/transaction.ts';
 import type { Applied } from './apply.ts';
 import { applyPlan, type LockedPart } from './apply.ts';
 import { restartAsItWas } from './bring-back.ts';
 import { finish } from './finish.ts';
 import { type Gathered, gatherObjects } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
-import { describeLostAgent } from './lost-agent.ts';
-import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { Outcome, Plan } from './plan.ts';
 import { type OnProgress, PlanChanged, partsOf, pathAsAsked, writesFiles } from './plan.ts';
 import { optionsFor, planOperation } from './planner.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
-import { StoppedAgent } from './stopped-agent.ts';
 import { prepareConversationWrite } from './write-conversation.ts';
 
 /** One place's share of the plan. */

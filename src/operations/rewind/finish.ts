@@ -9,17 +9,17 @@ import { sessionRefOf } from '../../store/entries.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { currentSession } from '../../store/summary.ts';
 import { homeOf } from '../../store/visits.ts';
-import type { Context } from '../context.ts';
+import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
+import type { Resumable } from '../agents/resumable.ts';
+import { commandFor } from '../agents/resumable.ts';
+import { presentSetup, recordedSetup } from '../agents/setup.ts';
+import type { Context } from '../core/context.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote, tellIfUnheard } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder, receiptFor } from './greetings.ts';
-import { type HeldAgent, PausedAgent } from './paused-agent.ts';
 import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
-import type { Resumable } from './resumable.ts';
-import { commandFor } from './resumable.ts';
-import { presentSetup, recordedSetup } from './setup.ts';
 
 /** With no agent to restart, the digest waits for `resume`. */
 function leaveDigest(project: Context, { owner }: Plan, digest: string): Resumption | null {

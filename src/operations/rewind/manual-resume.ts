@@ -5,13 +5,13 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
-import type { Context } from '../context.ts';
+import type { RestartObstacle } from '../agents/live-sessions.ts';
+import type { Resumable } from '../agents/resumable.ts';
+import type { Context } from '../core/context.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder } from './greetings.ts';
-import type { RestartObstacle } from './live-sessions.ts';
 import type { AgentPlan } from './plan.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
-import type { Resumable } from './resumable.ts';
 
 /** With these obstacles no command is offered, because there may be nobody to type it, or it would not be enough. */
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [

@@ -1,11 +1,11 @@
 // What a plan does about the running agents, and whether they or git stand in its way.
 
-import type { Context } from '../context.ts';
-import { callerOf } from './caller.ts';
+import { callerOf } from '../agents/caller.ts';
+import type { LiveSession, Restartability, RestartObstacle } from '../agents/live-sessions.ts';
+import { liveSessions, restartability } from '../agents/live-sessions.ts';
+import type { Context } from '../core/context.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 import { gitObstacle } from './git/notes.ts';
-import type { LiveSession, Restartability, RestartObstacle } from './live-sessions.ts';
-import { liveSessions, restartability } from './live-sessions.ts';
 import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { type Plan, writesFiles } from './plan.ts';

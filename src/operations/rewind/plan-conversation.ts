@@ -19,9 +19,9 @@ import {
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import type { OpenSource, SessionSource, Transcripts } from '../inspect/transcripts.ts';
-import { startableSetup } from './setup.ts';
+import { startableSetup } from '../agents/setup.ts';
+import type { Context } from '../core/context.ts';
+import type { OpenSource, SessionSource, Transcripts } from '../core/transcripts.ts';
 
 export interface ConversationOptions {
   /** Take the session back under its own id, instead of forking it. */

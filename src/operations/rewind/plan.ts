@@ -12,13 +12,13 @@ import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { Omitted } from '../../store/private-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
-import type { Caller } from './caller.ts';
+import type { Caller } from '../agents/caller.ts';
+import type { RestartObstacle } from '../agents/live-sessions.ts';
 import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
 import type { FileGoal } from './files/goal.ts';
 import type { Rename } from './files/patcher.ts';
 import type { GitOutcome } from './git/apply-git.ts';
 import { changesGit, type GitPlan } from './git/plan-git.ts';
-import type { RestartObstacle } from './live-sessions.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 import type { WorktreeReturn } from './worktree-return.ts';

@@ -12,8 +12,8 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
 import { openClaims } from '../capture/claims.ts';
-import { presentFiles } from '../capture/present-files.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 
 export interface Present {
   readonly snapshot: Snapshot;

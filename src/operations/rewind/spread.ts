@@ -12,7 +12,7 @@ import type { ConversationId } from '../../store/ids.ts';
 import { presentPath } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import { otherPlacesOf, visitsOf } from '../../store/visits.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { PlanNote } from './codes.ts';
 import { type PartOfOperation, partsToReverse } from './kinds/reversal.ts';
 import type { OperationRequest, RestoreRequest, ReversalRequest } from './request.ts';

@@ -7,6 +7,7 @@
 
 import { sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
+import { withActions } from '../../base/hint.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { promptsSince } from '../../model/conversations.ts';
 import { Timeline } from '../../model/timeline.ts';
@@ -17,7 +18,7 @@ import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
 import { changesGit } from './git/plan-git.ts';
@@ -102,7 +103,7 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
     throw new Refusal(
       'plan-changed',
       'Another rewind has happened since the plan was shown. Nothing was written.',
-      `Run \`rewind-tui ${kind}\` again.`,
+      withActions`${kind} again.`,
     );
   }
   if (since.some((checkpoint) => intentOf(checkpoint))) return false;

@@ -12,7 +12,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { identityOf, placesIn } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { Proposal } from './plan.ts';
 
 export interface WorktreeReturn {

@@ -7,10 +7,10 @@ import type { SessionRef } from '../../store/entries.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
-import type { Context } from '../context.ts';
-import type { SessionSource, Transcripts } from '../inspect/transcripts.ts';
+import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
+import type { Context } from '../core/context.ts';
+import type { SessionSource, Transcripts } from '../core/transcripts.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
-import { presentSetup, setupAfterRewind } from './setup.ts';
 
 export interface ConversationWrite {
   /** The session that `write` replaces, which must be backed up first. */

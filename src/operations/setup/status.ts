@@ -1,7 +1,7 @@
 import { loadConfig } from '../../base/config/load.ts';
 import { loadTier } from '../../base/config/tiers.ts';
 import { DAY, formatAgo } from '../../base/durations.ts';
-import { describeError } from '../../base/errors.ts';
+import { describeError, describeFailure } from '../../base/errors.ts';
 import { folderBytes, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count } from '../../base/text.ts';
@@ -10,17 +10,17 @@ import { openStore } from '../../store/open-store.ts';
 import { readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
+import { liveSessions, restartability } from '../agents/live-sessions.ts';
+import { describeRestartObstacle } from '../agents/restart-words.ts';
+import { isOverKeepingLimit } from '../capture/kept-commits.ts';
 import { runningLongScan } from '../capture/long-scan.ts';
-import { runningRecorder } from '../capture/recorder-endpoint.ts';
-import { type Protection, protectionOf } from '../inspect/protection.ts';
-import { projectMeant } from '../project-meant.ts';
-import { liveSessions, restartability } from '../rewind/live-sessions.ts';
-import { describeRestartObstacle } from '../rewind/restart-words.ts';
+import { projectMeant } from '../core/project-meant.ts';
+import { runningRecorder } from '../recorder/endpoint.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
-import { isOverKeepingLimit } from '../upkeep/kept-commits.ts';
 import { longGoneProjects, movedProjectHint, predecessorNotice, storeFolderOf } from '../upkeep/projects.ts';
 import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
+import { type Protection, protectionOf } from './protection.ts';
 
 export interface SessionStatus {
   readonly agent: string;
@@ -73,7 +73,7 @@ function storeProblems(store: Store): (string | null)[] {
   const scan = runningLongScan(store);
   const unfinished = unfinishedOperation(store);
   return [
-    unfinished && `${unfinished.message} ${unfinished.hint}`,
+    unfinished && describeFailure(unfinished),
     resumeNotice(store),
     scan &&
       `A large snapshot is being taken (${scan.done} of ${scan.total} files). Hooks record nothing until it is done.`,

@@ -18,8 +18,8 @@ import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Item } from '../../store/trees.ts';
 import { EXECUTABLE, isLink, PLAIN } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
-import { appendEntries } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { appendEntries } from '../core/transaction.ts';
 import { ForeignSnapshots } from './foreign-snapshot.ts';
 
 const MANIFEST = z.object({

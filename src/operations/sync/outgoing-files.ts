@@ -8,7 +8,7 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
 import { FOLDER } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { Gate } from '../gate/gate.ts';
 import { isForCredentials } from '../gate/settings-files.ts';
 import type { Relay } from './relay.ts';

@@ -14,7 +14,7 @@ import type { ObjectId } from '../../store/object-id.ts';
 import { digest, EMPTY_TREE, isObjectId } from '../../store/object-id.ts';
 import { Objects } from '../../store/objects.ts';
 import { FOLDER, PLAIN, Trees } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import type { Batch } from './batch.ts';
 import { BATCH } from './batch.ts';
 import type { SyncRemote } from './remote.ts';

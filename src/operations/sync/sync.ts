@@ -10,7 +10,7 @@ import type { ObjectId } from '../../store/object-id.ts';
 import { digest } from '../../store/object-id.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { Incoming } from './incoming.ts';
 import { type KeptBack, outgoing } from './outgoing.ts';
 import { Relay } from './relay.ts';

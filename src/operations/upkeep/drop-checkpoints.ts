@@ -7,8 +7,8 @@ import type { CheckpointId } from '../../store/ids.ts';
 import { JournalDraft } from '../../store/journal-draft.ts';
 import { readReviewState } from '../../store/review-state.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
-import { transact } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { transact } from '../core/transaction.ts';
 import { thinnedLines } from './thin-journal.ts';
 
 export interface Removal {

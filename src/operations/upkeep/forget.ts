@@ -16,11 +16,11 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import { rulesFromNotes, type SnapshotView, snapshotOf } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { withoutPath } from '../../store/without-paths.ts';
-import type { Context } from '../context.ts';
-import { contextAt } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { contextAt } from '../core/context.ts';
+import { transact } from '../core/transaction.ts';
 import { PrivateHistory } from '../gate/private-history.ts';
-import { discardHistory, updateHistoryNow } from '../inspect/git-history/update.ts';
-import { transact } from '../transaction.ts';
+import { discardHistory, updateHistoryNow } from '../history/update.ts';
 import { checkFitToDelete, deleteUnneeded, newGeneration } from './repack.ts';
 
 export interface Forgetting {

@@ -10,28 +10,24 @@ import { count, shellWord } from '../../base/text.ts';
 import { findPlace } from '../../store/find-place.ts';
 import { isSealed, isTipLine, withNewline } from '../../store/journal-line.ts';
 import { whyNotProject } from '../../store/locations.ts';
-import { withLockNow } from '../../store/lock.ts';
-import { openOrCreateStore, openStore, storeForNewPlace } from '../../store/open-store.ts';
+import { openStore, storeForNewPlace } from '../../store/open-store.ts';
 import {
   allPlaces,
   describePlace,
   type Place,
   placesIn,
-  placesLock,
   presentPath,
   recordFile,
   savePlace,
-  setAside,
   storeFolders,
   storesFolder,
   sweepLinks,
 } from '../../store/places.ts';
 import { Store } from '../../store/store.ts';
 import { FORMAT, ownFolders, readStoreInfo, removePlaceFolder } from '../../store/store-folder.ts';
-import { awaitJobs, launchRecorder, stopRecorder, withoutRecorder } from '../capture/recorder-control.ts';
-import { runningRecorder } from '../capture/recorder-endpoint.ts';
+import { awaitJobs, stopRecorder, withoutRecorder } from '../recorder/control.ts';
+import { runningRecorder } from '../recorder/endpoint.ts';
 import { deleteUnneeded } from './repack.ts';
-import { isPathReused } from './reused-path.ts';
 
 export interface StoredProject {
   readonly project: string;
@@ -158,19 +154,6 @@ export async function moveProject(host: Host, from: string, to: string): Promise
     );
   }
   await whileIdle(store, () => savePlace(host, { ...store.place, ...describePlace(to) }));
-}
-
-/** If an unrelated project has taken this path, the old timeline is set aside under a name of its own. */
-export async function startAfreshIfReused(host: Host, project: string): Promise<void> {
-  if (!isPathReused(host, project)) return;
-  const wasWatching = runningRecorder(host, project)?.watching;
-  await withoutRecorder(host, project, () => {
-    // Another hook may have been first.
-    const place = isPathReused(host, project) ? findPlace(host, project) : null;
-    if (place) withLockNow(placesLock(host), () => setAside(host, { ...place, identity: undefined }));
-    openOrCreateStore(host, project);
-  });
-  if (wasWatching) launchRecorder(host, project, true);
 }
 
 /** For a week, says where the timeline of the project that was here before has gone. */

@@ -11,7 +11,7 @@ import { launchJob, runningJobs } from '../../store/jobs.ts';
 import { objectFiles } from '../../store/object-files.ts';
 import { placesIn } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 
 const MANY_LOOSE_OBJECTS = 2000;
 const MANY_PACKS = 40;

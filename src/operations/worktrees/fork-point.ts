@@ -13,8 +13,8 @@ import { isObjectId } from '../../store/object-id.ts';
 import type { Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode } from '../../store/trees.ts';
-import type { Context } from '../context.ts';
-import { suppose } from '../supposed.ts';
+import type { Context } from '../core/context.ts';
+import { suppose } from '../core/supposed.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 
 /** The store names a file as git does, so only the versions that it has never captured are read from the repository. */

@@ -2,13 +2,14 @@
 // Every `back` comes here, so what needs git is imported only when it is called.
 
 import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { KnownWorktree } from '../../model/worktrees.ts';
+import { knownWorktrees } from '../../model/worktrees.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import type { Context } from '../context.ts';
+import { worktreeOfAgentBeside } from '../agents/present-conversation.ts';
+import type { Context } from '../core/context.ts';
 import type { Outcome } from '../rewind/plan.ts';
-import { worktreeOfAgentBeside } from '../rewind/present-conversation.ts';
-import type { KnownWorktree } from './known-worktrees.ts';
-import { existingWorktree, knownWorktrees, promptedLater, removableWorktree, worktreePath } from './known-worktrees.ts';
+import { existingWorktree, promptedLater, removableWorktree, worktreePath } from './known-worktrees.ts';
 
 export class Worktrees {
   readonly #project: Context;

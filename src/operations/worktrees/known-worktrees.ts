@@ -2,36 +2,19 @@
 
 import fs from 'node:fs';
 import { basename } from 'node:path';
-import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import { Refusal } from '../../base/errors.ts';
 import { listFolder, resolveLinks } from '../../base/files.ts';
 import { isWithin } from '../../base/project-paths.ts';
 import { take } from '../../base/sequences.ts';
 import { shellWord } from '../../base/text.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { type KnownWorktree, knownWorktrees } from '../../model/worktrees.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { whyNotProject } from '../../store/locations.ts';
 import { presentPath } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
 import { checkPlainName } from '../rewind/branches.ts';
-
-export interface KnownWorktree {
-  readonly name: string;
-  readonly path: string;
-  /** The checkpoint that it was made from. Null when something else made it. */
-  readonly from: CheckpointId | null;
-}
-
-export function knownWorktrees(store: Store): KnownWorktree[] {
-  const known: KnownWorktree[] = store.summary().worktrees.map(({ name, path, from }) => ({ name, path, from }));
-  for (const linked of linkedWorktreesOf(store.project)) {
-    if (known.some(({ path }) => path === linked.path) || !fs.existsSync(linked.path)) continue;
-    let { name } = linked;
-    for (let number = 2; known.some((other) => other.name === name); number++) name = `${linked.name}-${number}`;
-    known.push({ name, path: linked.path, from: null });
-  }
-  return known;
-}
 
 function findWorktree(store: Store, name: string): KnownWorktree {
   const found = knownWorktrees(store).find((worktree) => worktree.name === name);
@@ -84,7 +67,7 @@ const TIPS_READ = 200;
 export function promptedLater(store: Store, conversation: ConversationId | undefined): KnownWorktree[] {
   const worktrees = knownWorktrees(store).filter(({ path }) => fs.existsSync(path));
   const later = new Set<string>();
-  for (const { entry } of worktrees.length > 0 ? take(store.journal.tipsNewestFirst(), TIPS_READ) : []) {
+  for (const entry of worktrees.length > 0 ? take(Timeline.of(store).tips(), TIPS_READ) : []) {
     if (entry.opens && entry.conversation === conversation) break;
     if (entry.opens) later.add(presentPath(store.host, entry.opens.project));
   }

@@ -13,11 +13,11 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { liveAgents } from '../../store/live-agents.ts';
 import type { SnapshotView } from '../../store/snapshot.ts';
 import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
-import { stopRecorder } from '../capture/recorder-control.ts';
 import { checkpointOfNow } from '../capture/save.ts';
-import type { Context } from '../context.ts';
-import { recordSupposed, supposedUpTo } from '../supposed.ts';
-import { appendEntries, transact } from '../transaction.ts';
+import type { Context } from '../core/context.ts';
+import { recordSupposed, supposedUpTo } from '../core/supposed.ts';
+import { appendEntries, transact } from '../core/transaction.ts';
+import { stopRecorder } from '../recorder/control.ts';
 import { existingWorktree, removableWorktree } from './known-worktrees.ts';
 import { openBeside, presentOfWorktree } from './siblings.ts';
 

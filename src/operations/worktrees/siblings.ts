@@ -7,6 +7,7 @@ import { onlyTheirs } from '../../model/ancestry.ts';
 import type { InPlace } from '../../model/references.ts';
 import { storyOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
+import { knownWorktrees } from '../../model/worktrees.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
 import { isLocal } from '../../store/checkpoint-facts.ts';
 import { derivedId } from '../../store/derived-id.ts';
@@ -15,12 +16,12 @@ import type { CheckpointId } from '../../store/ids.ts';
 import { openOrCreateStore, openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { settle } from '../capture/checkpoint.ts';
-import { presentFiles } from '../capture/present-files.ts';
-import { type Context, contextAt } from '../context.ts';
-import { askedAndConcluded } from '../inspect/digest.ts';
-import { suppose } from '../supposed.ts';
+import { type Context, contextAt } from '../core/context.ts';
+import { suppose } from '../core/supposed.ts';
+import { presentFiles } from '../recorder/present-files.ts';
+import { askedAndConcluded } from '../rewind/digest.ts';
 import { forkPoint } from './fork-point.ts';
-import { existingWorktree, knownWorktrees, nameOfWorktree } from './known-worktrees.ts';
+import { existingWorktree, nameOfWorktree } from './known-worktrees.ts';
 
 /** What a reference is wanted for: the files at it, what it changed itself, or all that has led to it. */
 export type Use = 'state' | 'work' | 'merge';

@@ -15,14 +15,14 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { storeGit } from '../../store/store-git.ts';
-import { presentFiles } from '../capture/present-files.ts';
 import { saveCheckpoint } from '../capture/save.ts';
-import type { Context } from '../context.ts';
+import type { Context } from '../core/context.ts';
+import { recordSupposed, suppose, supposedUpTo } from '../core/supposed.ts';
+import { appendEntries, transact } from '../core/transaction.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { execute } from '../rewind/execute.ts';
 import type { Outcome } from '../rewind/plan.ts';
 import { planOperation } from '../rewind/planner.ts';
-import { recordSupposed, suppose, supposedUpTo } from '../supposed.ts';
-import { appendEntries, transact } from '../transaction.ts';
 import { openBeside, seenFrom } from './siblings.ts';
 
 /** The commit that was checked out at a checkpoint, or failing that the present one. */

@@ -1,7 +1,5 @@
 import type { ReactElement } from 'react';
-import type { AgentActivity, Followed } from '../../../operations/inspect/follower.ts';
-import { originOf } from '../../../store/checkpoint-facts.ts';
-import { MAIN } from '../../../store/entries.ts';
+import { type AgentActivity, type Followed, MAIN, originOf } from '../../../operations/index.ts';
 import { findView, type State } from '../state.ts';
 import { clip, joinWithDots, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
 import { type Filter, filterLabel } from '../views/timeline/filter.ts';

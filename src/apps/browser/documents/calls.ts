@@ -1,9 +1,8 @@
 // A tool call in a conversation: a row of its own, and when it is open its edit or its output.
 
 import { diffArrays } from 'diff';
-import type { Call } from '../../../adapters/agents/turn.ts';
 import { count, headline, printable, shorten, splitLines } from '../../../base/text.ts';
-import { sumCounts } from '../../../operations/inspect/line-diff.ts';
+import { type Call, sumCounts } from '../../../operations/index.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { clip, fit, type Line, paragraph, type Segment, spaces, text, under, widthOf, wrapLine } from '../text/line.ts';

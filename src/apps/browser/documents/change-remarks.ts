@@ -1,5 +1,4 @@
-import type { ChangedFile } from '../../../model/renames.ts';
-import { type Item, isLink } from '../../../store/trees.ts';
+import { type ChangedFile, type Item, isLink } from '../../../operations/index.ts';
 
 const permissions = ({ mode }: Item): string => (mode & 0o7777).toString(8);
 

@@ -1,5 +1,5 @@
-import type { Utterance } from '../../../adapters/agents/turn.ts';
 import { shorten } from '../../../base/text.ts';
+import type { Utterance } from '../../../operations/index.ts';
 import { type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
 import { callLines } from './calls.ts';
 import { type FixedRow, fixedSection, type Section } from './document.ts';

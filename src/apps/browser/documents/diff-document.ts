@@ -2,11 +2,16 @@
 
 import { describeError } from '../../../base/errors.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
-import type { ChangedFile } from '../../../model/renames.ts';
-import { isGenerated } from '../../../operations/inspect/generated.ts';
-import { type ContentDiff, ignoringSpace, type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
-import { hunksOf } from '../../../operations/review/hunks.ts';
-import { isIgnoredChange } from '../../../store/changes.ts';
+import {
+  type ChangedFile,
+  type ContentDiff,
+  hunksOf,
+  ignoringSpace,
+  isGenerated,
+  isIgnoredChange,
+  type LineCounts,
+  sumCounts,
+} from '../../../operations/index.ts';
 import { fitPath } from '../text/cells.ts';
 import { countsLine } from '../text/counts.ts';
 import { fit, type Line, rule, spaces, text, widthOf } from '../text/line.ts';

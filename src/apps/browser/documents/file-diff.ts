@@ -1,5 +1,5 @@
 // The lines of one file's diff. Laying out is cheap; a line is coloured only when it is shown.
-import type { Edit } from '../../../operations/inspect/line-diff.ts';
+import type { Edit } from '../../../operations/index.ts';
 import { cellWidth } from '../text/cells.ts';
 import { fit, type Line, markRanges, spaces, splitAt, text, under } from '../text/line.ts';
 import type { FilePosition, Landmark, Place, Section } from './document.ts';

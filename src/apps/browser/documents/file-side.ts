@@ -1,6 +1,6 @@
 import { diffWordsWithSpace } from 'diff';
 import { printable } from '../../../base/text.ts';
-import type { Edit, TextDiff } from '../../../operations/inspect/line-diff.ts';
+import type { Edit, TextDiff } from '../../../operations/index.ts';
 import type { Line } from '../text/line.ts';
 import { enclosing } from './enclosing.ts';
 import { highlight, languageOf } from './highlight.ts';

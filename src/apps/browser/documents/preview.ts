@@ -1,7 +1,7 @@
 // What stands above the diff in a preview: the words of a turn, or a step's command and its output.
-import { lastReply, type Utterance } from '../../../adapters/agents/turn.ts';
+
 import { count, headline, printable, shorten } from '../../../base/text.ts';
-import { callOf } from '../../../operations/inspect/outcomes.ts';
+import { callOf, lastReply, type Utterance } from '../../../operations/index.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, paragraph, plainText, rule, spaces, text } from '../text/line.ts';
 import { editLines } from './calls.ts';

@@ -1,10 +1,6 @@
 // The sections of a review: each hunk under a heading that says where it is and which prompt wrote it.
 import { headline, printable } from '../../../base/text.ts';
-import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
-import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
-import type { Decisions } from '../../../operations/review/reviews.ts';
-import type { HunkWriter } from '../../../operations/review/writers.ts';
-import type { Decision } from '../../../store/review-state.ts';
+import type { ContentDiff, Decision, Decisions, Hunk, HunkedFile, HunkWriter } from '../../../operations/index.ts';
 import { describeWriter } from '../../wording/blame.ts';
 import { fitPath } from '../text/cells.ts';
 import { clip, type Line, rule, spaces, text, widthOf, wrapWords } from '../text/line.ts';

@@ -1,12 +1,14 @@
 // What the browser asks the query thread to lay out. It is plain data, and its key identifies the result.
 
-import type { Span } from '../../../model/spans.ts';
-import { isGenerated } from '../../../operations/inspect/generated.ts';
-import type { CommandRun } from '../../../operations/inspect/outcomes.ts';
-import type { Decisions } from '../../../operations/review/reviews.ts';
-import type { Change } from '../../../store/changes.ts';
-import type { Anchor } from '../../../store/entries.ts';
-import type { Snapshot } from '../../../store/snapshot.ts';
+import {
+  type Anchor,
+  type Change,
+  type CommandRun,
+  type Decisions,
+  isGenerated,
+  type Snapshot,
+  type Span,
+} from '../../../operations/index.ts';
 
 export type ChangeSource = { readonly key: string; readonly paths?: readonly string[] } & (
   | { readonly spans: readonly Span[]; readonly between?: readonly [Snapshot, Snapshot] }

@@ -1,5 +1,8 @@
 // The views' tables of bindings, with the user's own keys applied.
+
 import type { Config } from '../../../base/config/settings.ts';
+import { describeFailure, type Failure } from '../../../base/errors.ts';
+import type { Action } from '../../../base/hint.ts';
 import { isBusy, type State, topView, type ViewKind, type ViewOf } from '../state.ts';
 import { BRANCHES_BINDINGS } from '../views/branches/bindings.ts';
 import { CONVERSATION_BINDINGS } from '../views/conversation/bindings.ts';
@@ -29,6 +32,17 @@ export interface KeyHint extends FooterHint {
   /** As they are shown, such as `n N`. */
   readonly keys: string;
 }
+
+const COMMANDS_FOR: Readonly<Record<Exclude<Action, 'log'>, CommandName>> = {
+  back: 'rewind',
+  branches: 'branches',
+  pin: 'pin',
+  redo: 'redo',
+  review: 'review',
+  save: 'save',
+  undo: 'undo',
+  unpin: 'pin',
+};
 
 const firstKey = (binding: Binding | undefined): string => (binding?.keys[0] ?? '').replace('escape', 'esc');
 
@@ -65,6 +79,15 @@ export class Keymap {
   /** The key to name in a sentence about a command. */
   label(name: CommandName, kind: ViewKind): string {
     return firstKey(this.forCommand(name, kind));
+  }
+
+  /** A failure, with the timeline's keys in place of the commands that its hint would give. */
+  describe(failure: Failure): string {
+    return describeFailure(failure, (action) => {
+      if (action === 'log') return 'look through the timeline';
+      const key = this.label(COMMANDS_FOR[action], 'timeline');
+      return key ? `press ${key} in the timeline` : undefined;
+    });
   }
 
   /** What the footer offers in a state, in the order of the hints' places. */

@@ -1,4 +1,4 @@
-import type { Utterance } from '../../../adapters/agents/turn.ts';
+import type { Utterance } from '../../../operations/index.ts';
 import { describeVanished } from '../../wording/private.ts';
 import { conversationSection } from '../documents/conversation.ts';
 import { diffSections, fileList } from '../documents/diff-document.ts';

@@ -2,13 +2,16 @@
 
 import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { isSelected } from '../../../base/project-paths.ts';
-import type { ChangedFile } from '../../../model/renames.ts';
-import { generatedLast } from '../../../operations/inspect/generated.ts';
-import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
-import { type LineCounts, sumCounts } from '../../../operations/inspect/line-diff.ts';
-import type { Project } from '../../../operations/project.ts';
-import type { Change } from '../../../store/changes.ts';
-import type { Omitted } from '../../../store/private-files.ts';
+import {
+  type Change,
+  type ChangedFile,
+  type ContentDiff,
+  generatedLast,
+  type LineCounts,
+  type Omitted,
+  type Project,
+  sumCounts,
+} from '../../../operations/index.ts';
 import type { DiffReader } from '../documents/diff-document.ts';
 import type { ChangeSource } from '../documents/spec.ts';
 

@@ -1,5 +1,4 @@
-import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
-import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
+import type { ContentDiff, Hunk, HunkedFile } from '../../../operations/index.ts';
 
 /** A hunk as text to paste into a prompt: its place, and its lines with their signs. */
 export function hunkText({ path }: HunkedFile, { edits }: Hunk, content: ContentDiff): string | undefined {

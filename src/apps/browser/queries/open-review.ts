@@ -1,13 +1,18 @@
 // The review that the browser has open. It stays as it was when it was read, so that an agent's edits do not move hunks
 // while the user decides on them.
 
-import type { ContentDiff } from '../../../operations/inspect/line-diff.ts';
-import type { Since } from '../../../operations/review/base.ts';
-import type { Hunk, HunkedFile } from '../../../operations/review/hunks.ts';
-import { keyOf } from '../../../operations/review/marks.ts';
-import type { Decisions, Review, Reviews } from '../../../operations/review/reviews.ts';
-import type { HunkWriter } from '../../../operations/review/writers.ts';
-import type { HunkKey } from '../../../store/review-state.ts';
+import {
+  type ContentDiff,
+  type Decisions,
+  type Hunk,
+  type HunkedFile,
+  type HunkKey,
+  type HunkWriter,
+  keyOf,
+  type Review,
+  type Reviews,
+  type Since,
+} from '../../../operations/index.ts';
 import { remember } from '../collections.ts';
 import { type Sides, sidesOf } from '../documents/file-side.ts';
 import type { ReviewReader } from '../documents/review-document.ts';

@@ -1,32 +1,38 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
 
-import { lastReply, type Utterance } from '../../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { describeError, Refusal } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';
-import type { BranchNode } from '../../../model/branch-tree.ts';
-import type { FormerName } from '../../../operations/inspect/blame.ts';
-import { EarlierConversations } from '../../../operations/inspect/earlier.ts';
-import type { LineCounts } from '../../../operations/inspect/line-diff.ts';
 import {
+  type BranchNode,
+  type Change,
+  type Checkpoint,
+  type CheckpointId,
   type CommandResult,
   type CommandRun,
   callOf,
+  EarlierConversations,
+  type ExecutionOptions,
+  type FormerName,
+  type HunkedFile,
+  type HunkWriter,
+  isIgnoredChange,
+  type LineCounts,
+  lastReply,
+  type OperationRequest,
+  type Plan,
+  Project,
+  partsOf,
+  projectAt,
+  type Review,
+  type ReviewRequest,
+  type Reviews,
+  type Row,
+  readablePatch,
   resultInTranscript,
-} from '../../../operations/inspect/outcomes.ts';
-import { readablePatch } from '../../../operations/inspect/readable-patch.ts';
-import type { Row } from '../../../operations/inspect/rows.ts';
-import { Project } from '../../../operations/project.ts';
-import type { HunkedFile } from '../../../operations/review/hunks.ts';
-import type { Review, Reviews, Unreviewed } from '../../../operations/review/reviews.ts';
-import type { HunkWriter } from '../../../operations/review/writers.ts';
-import type { Plan } from '../../../operations/rewind/plan.ts';
-import { partsOf } from '../../../operations/rewind/plan.ts';
-import type { ExecutionOptions, OperationRequest, ReviewRequest } from '../../../operations/rewind/request.ts';
-import { type Change, isIgnoredChange } from '../../../store/changes.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
-import type { CheckpointId } from '../../../store/ids.ts';
-import { projectAt } from '../../../store/locations.ts';
+  type Unreviewed,
+  type Utterance,
+} from '../../../operations/index.ts';
 import { changeMentions } from '../documents/diff-document.ts';
 import { Document, type Place, sectionOfLines } from '../documents/document.ts';
 import { type Page, type PageRequest, pageOf } from '../documents/page.ts';

@@ -1,9 +1,5 @@
-import { copyWithProgram } from '../../../adapters/terminals/clipboard.ts';
-import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
 import { headline } from '../../../base/text.ts';
-import { EARLIER } from '../../../operations/inspect/earlier.ts';
-import type { Row } from '../../../operations/inspect/rows.ts';
-import { originOf } from '../../../store/checkpoint-facts.ts';
+import { copyWithProgram, EARLIER, originOf, paneOf, type Row, Tmux } from '../../../operations/index.ts';
 import type { Browser } from '../browser.ts';
 import { openPicker } from '../views/prompt/open.ts';
 import { turnSource } from './sources.ts';

@@ -1,7 +1,7 @@
 // The files of a diff or a review, by folder: a sidebar when the pane is wide.
 
 import { lastName } from '../../../base/project-paths.ts';
-import { isGenerated } from '../../../operations/inspect/generated.ts';
+import { isGenerated } from '../../../operations/index.ts';
 import { remember } from '../collections.ts';
 import { clamp, scrolledTo } from '../layout.ts';
 import type { OutlineFile } from '../queries/changes.ts';

@@ -1,7 +1,7 @@
 // What can be done with the line under the cursor, in a diff or a review.
 import { join } from 'node:path';
 import { openAtLine } from '../../../base/editor.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
+import type { Checkpoint } from '../../../operations/index.ts';
 import { describeWriter } from '../../wording/blame.ts';
 import type { Browser } from '../browser.ts';
 import type { CursorTarget } from '../queries/queries.ts';

@@ -1,10 +1,6 @@
 // Names what the query thread is to read. A source's key identifies its content, and answers are cached under it.
 
-import { EARLIER } from '../../../operations/inspect/earlier.ts';
-import type { Row } from '../../../operations/inspect/rows.ts';
-import { originOf, promptOf } from '../../../store/checkpoint-facts.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
-import { snapshotOf } from '../../../store/snapshot.ts';
+import { type Checkpoint, EARLIER, originOf, promptOf, type Row, snapshotOf } from '../../../operations/index.ts';
 import type { ChangeSource, TurnSource } from '../documents/spec.ts';
 import type { State } from '../state.ts';
 import { type Filter, pathsAt } from '../views/timeline/filter.ts';

@@ -1,4 +1,4 @@
-import type { LineCounts } from '../../../operations/inspect/line-diff.ts';
+import type { LineCounts } from '../../../operations/index.ts';
 import { alignRight, type Line, spaces, text } from './line.ts';
 
 const compact = (amount: number): string => (amount < 10_000 ? String(amount) : `${Math.round(amount / 1000)}k`);

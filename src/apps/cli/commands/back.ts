@@ -1,6 +1,6 @@
 import { commandIn } from '../../../base/commands.ts';
 import { Refusal, UsageError } from '../../../base/errors.ts';
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { runRewind } from '../rewind-flow.ts';
 import type { RestoreOptions } from '../rewind-options.ts';

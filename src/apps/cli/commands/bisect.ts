@@ -2,11 +2,14 @@ import { InvalidArgumentError } from 'commander';
 import { SECOND } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { count, headline, listPaths, printableLines } from '../../../base/text.ts';
-import type { Bisected, Finding } from '../../../operations/bisect/bisect.ts';
-import type { BisectProgress } from '../../../operations/bisect/trials.ts';
-import { Project } from '../../../operations/project.ts';
-import { promptOf } from '../../../store/checkpoint-facts.ts';
-import { shortId } from '../../../store/ids.ts';
+import {
+  type Bisected,
+  type BisectProgress,
+  type Finding,
+  Project,
+  promptOf,
+  shortId,
+} from '../../../operations/index.ts';
 import { CHANGES_BY, describeLockfiles, describeRun, describeSuspect, whyNotFound } from '../../wording/bisect.ts';
 import { patchForPeople } from '../change-format.ts';
 import type { CommandSpec } from '../command.ts';

@@ -1,10 +1,7 @@
 import { formatAge } from '../../../base/durations.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { printable, shorten } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
-import type { OperationRequest } from '../../../operations/rewind/request.ts';
-import { originOf } from '../../../store/checkpoint-facts.ts';
-import { shortId } from '../../../store/ids.ts';
+import { type OperationRequest, originOf, Project, shortId } from '../../../operations/index.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';

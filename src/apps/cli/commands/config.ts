@@ -14,7 +14,7 @@ import { Refusal } from '../../../base/errors.ts';
 import { tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { printable } from '../../../base/text.ts';
-import { findProject, projectAt } from '../../../store/locations.ts';
+import { findProject, projectAt } from '../../../operations/index.ts';
 import { parseUserKeys } from '../../browser/keys/commands.ts';
 import { loadTheme } from '../../browser/theme/load-theme.ts';
 import { withActions } from '../actions.ts';

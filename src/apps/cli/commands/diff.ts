@@ -1,10 +1,7 @@
 import { Option } from 'commander';
 import { isSelected } from '../../../base/project-paths.ts';
 import { listPaths, printable } from '../../../base/text.ts';
-import { splitRange } from '../../../model/references.ts';
-import type { ChangedFile } from '../../../model/renames.ts';
-import { Project } from '../../../operations/project.ts';
-import type { Change } from '../../../store/changes.ts';
+import { type Change, type ChangedFile, Project, splitRange } from '../../../operations/index.ts';
 import { changesJson, patchForPeople, statLines, unlessNamed } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 

@@ -1,4 +1,5 @@
 import { printable } from '../../../base/text.ts';
+import { loadDoctor } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 const LEVEL_STYLES = { ok: 'green', warning: 'yellow', problem: 'red' } as const;
@@ -11,7 +12,7 @@ export const doctor: CommandSpec<{ fix?: boolean }> = {
   examples: ['doctor', 'doctor --fix'],
   options: (command) => void command.option('--fix', 'mend what can be mended safely'),
   async run({ host, out, options }) {
-    const { examine, mend } = await import('../../../operations/setup/doctor/doctor.ts');
+    const { examine, mend } = await loadDoctor();
     const found = await examine(host);
     const { findings, fixed } = options.fix ? await mend(host, found) : { findings: found, fixed: [] };
     if (findings.some(({ level }) => level === 'problem')) process.exitCode = 1;

@@ -1,6 +1,4 @@
-import { splitRange } from '../../../model/references.ts';
-import type { ExportRequest } from '../../../operations/inspect/export.ts';
-import { Project } from '../../../operations/project.ts';
+import { type ExportRequest, Project, splitRange } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 async function requestOf(

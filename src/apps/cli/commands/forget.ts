@@ -1,6 +1,5 @@
 import { count, listPaths, printable } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
-import type { Forgetting } from '../../../operations/upkeep/forget.ts';
+import { type Forgetting, Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { confirm } from '../confirm.ts';
 

@@ -1,5 +1,5 @@
 import { count, formatBytes } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const gc: CommandSpec<{ dryRun?: boolean }> = {

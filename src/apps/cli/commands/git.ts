@@ -1,5 +1,5 @@
 import { printableLines } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const git: CommandSpec = {

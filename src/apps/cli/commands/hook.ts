@@ -1,5 +1,4 @@
-import { AGENT_NAMES } from '../../../adapters/agents/registry.ts';
-import { handleHook, replyOf } from '../../../operations/capture/hook.ts';
+import { AGENT_NAMES, handleHook, replyOf } from '../../../operations/index.ts';
 import { followUp } from '../../recorder/fallback.ts';
 import type { CommandSpec } from '../command.ts';
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const importCommand: CommandSpec = {

@@ -1,6 +1,4 @@
 import { Option } from 'commander';
-import type { Adapter } from '../../../adapters/agents/adapter.ts';
-import { AGENT_NAMES, adapterFor } from '../../../adapters/agents/registry.ts';
 import { withSetting } from '../../../base/config/edit.ts';
 import { loadConfig, projectConfigFile, type Scope, userConfigFile } from '../../../base/config/load.ts';
 import { loadTier } from '../../../base/config/tiers.ts';
@@ -9,18 +7,23 @@ import { resolveLinks } from '../../../base/files.ts';
 import { type Host, tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
 import { count, printable } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
 import {
+  type Adapter,
+  AGENT_NAMES,
+  adapterFor,
   applyInstall,
   findAgents,
+  findProject,
   type InstallChange,
   isChanged,
+  Project,
   planInstall,
-} from '../../../operations/setup/install.ts';
-import { storeFolderOf } from '../../../operations/upkeep/projects.ts';
-import { shortId } from '../../../store/ids.ts';
-import { findProject, projectAt, whyNotProject } from '../../../store/locations.ts';
-import { storesFolder } from '../../../store/places.ts';
+  projectAt,
+  shortId,
+  storeFolderOf,
+  storesFolder,
+  whyNotProject,
+} from '../../../operations/index.ts';
 import { PRIVATE_FILES_NOTICE } from '../../wording/private.ts';
 import { type CommandSpec, type Invocation, repeatable } from '../command.ts';
 

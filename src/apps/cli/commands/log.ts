@@ -1,10 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { parseMoment } from '../../../base/moments.ts';
-import { Project } from '../../../operations/project.ts';
-import { movedProjectHint } from '../../../operations/upkeep/projects.ts';
-import { projectAt } from '../../../store/locations.ts';
+import { movedProjectHint, Project, pathIn, projectAt, statPath } from '../../../operations/index.ts';
 import { type CommandSpec, wholeNumber } from '../command.ts';
 import { type LogForm, logJson, logText } from '../log-format.ts';
 

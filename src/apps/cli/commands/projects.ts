@@ -3,7 +3,7 @@ import { formatAgo } from '../../../base/durations.ts';
 import { resolveLinks } from '../../../base/files.ts';
 import { tildePath } from '../../../base/host.ts';
 import { count, formatBytes, printable } from '../../../base/text.ts';
-import { forgetProject, listProjects, measureProject, moveProject } from '../../../operations/upkeep/projects.ts';
+import { forgetProject, listProjects, measureProject, moveProject } from '../../../operations/index.ts';
 import { withActions } from '../actions.ts';
 import type { CommandSpec, Invocation } from '../command.ts';
 import { confirm } from '../confirm.ts';

@@ -1,10 +1,7 @@
 import { Option } from 'commander';
 import { editText } from '../../../base/editor.ts';
 import { count, printable, shellWord } from '../../../base/text.ts';
-import { splitRange } from '../../../model/references.ts';
-import { Project } from '../../../operations/project.ts';
-import type { Published } from '../../../operations/publish/publish.ts';
-import { MAIN } from '../../../store/entries.ts';
+import { MAIN, Project, type Published, splitRange } from '../../../operations/index.ts';
 import { describeStillPrivate } from '../../wording/private.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';

@@ -1,12 +1,16 @@
 import { Refusal } from '../../../base/errors.ts';
 import { count } from '../../../base/text.ts';
-import { awaitJobs, startRecorder, stopRecorder } from '../../../operations/capture/recorder-control.ts';
-import { runningRecorder } from '../../../operations/capture/recorder-endpoint.ts';
-import { addRoute } from '../../../operations/capture/recorder-routes.ts';
-import { Project } from '../../../operations/project.ts';
-import { projectMeant } from '../../../operations/project-meant.ts';
-import { stopAllRecorders } from '../../../operations/upkeep/projects.ts';
-import { projectAt } from '../../../store/locations.ts';
+import {
+  addRoute,
+  awaitJobs,
+  Project,
+  projectAt,
+  projectMeant,
+  runningRecorder,
+  startRecorder,
+  stopAllRecorders,
+  stopRecorder,
+} from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
 export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {

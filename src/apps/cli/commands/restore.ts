@@ -1,4 +1,4 @@
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { runRewind } from '../rewind-flow.ts';
 import type { RestoreOptions } from '../rewind-options.ts';

@@ -1,5 +1,4 @@
-import { AGENT_NAMES } from '../../../adapters/agents/registry.ts';
-import { launchOf } from '../../../operations/run-agent.ts';
+import { AGENT_NAMES, launchOf } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { runAgent } from '../run-agent.ts';
 

@@ -1,5 +1,4 @@
-import { Project } from '../../../operations/project.ts';
-import { shortId } from '../../../store/ids.ts';
+import { Project, shortId } from '../../../operations/index.ts';
 import { checkpointJson } from '../checkpoint-format.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 

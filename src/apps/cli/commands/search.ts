@@ -1,4 +1,4 @@
-import { Project } from '../../../operations/project.ts';
+import { Project } from '../../../operations/index.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 import { wholeNumber } from '../command.ts';

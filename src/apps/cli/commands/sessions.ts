@@ -1,7 +1,6 @@
 import { formatAgo } from '../../../base/durations.ts';
 import { headline, printable } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
-import { shortNameOf } from '../../../store/ids.ts';
+import { Project, shortNameOf } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { wholeNumber } from '../command.ts';
 

@@ -4,13 +4,17 @@ import { formatAgo } from '../../../base/durations.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { isSelected } from '../../../base/project-paths.ts';
 import { listPaths, printable, printableLines } from '../../../base/text.ts';
-import { splitPath } from '../../../model/references.ts';
-import { remarkLine } from '../../../operations/capture/notes.ts';
-import type { Level } from '../../../operations/inspect/levels.ts';
-import { LEVELS } from '../../../operations/inspect/levels.ts';
-import { Project } from '../../../operations/project.ts';
-import { completionOf, originOf, promptOf } from '../../../store/checkpoint-facts.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
+import {
+  type Checkpoint,
+  completionOf,
+  LEVELS,
+  type Level,
+  originOf,
+  Project,
+  promptOf,
+  remarkLine,
+  splitPath,
+} from '../../../operations/index.ts';
 import { describeOutcome } from '../../wording/outcomes.ts';
 import { describeOmitted } from '../../wording/private.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';

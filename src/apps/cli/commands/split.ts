@@ -1,6 +1,4 @@
-import { showBrowserPane } from '../../../adapters/terminals/browser-pane.ts';
-import { paneOf } from '../../../adapters/terminals/tmux.ts';
-import { projectAt } from '../../../store/locations.ts';
+import { paneOf, projectAt, showBrowserPane } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { browse } from './browse.ts';
 

@@ -1,7 +1,7 @@
 import { formatAgo } from '../../../base/durations.ts';
 import { tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
-import { readStatus, type SessionStatus, type Status } from '../../../operations/setup/status.ts';
+import { readStatus, type SessionStatus, type Status } from '../../../operations/index.ts';
 import { protectionRows } from '../../wording/private.ts';
 import { describeTerminal } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';

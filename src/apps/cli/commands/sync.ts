@@ -1,6 +1,5 @@
 import { count, listPaths, printable } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
-import type { FirstSync } from '../../../operations/sync/sync.ts';
+import { type FirstSync, Project } from '../../../operations/index.ts';
 import { describeStillPrivate } from '../../wording/private.ts';
 import type { CommandSpec } from '../command.ts';
 import { confirm } from '../confirm.ts';

@@ -1,11 +1,16 @@
 import { Option } from 'commander';
-import { ADAPTERS, AGENT_NAMES } from '../../../adapters/agents/registry.ts';
 import { tildePath } from '../../../base/host.ts';
 import { printable } from '../../../base/text.ts';
-import { applyUninstall, planUninstall, projectsWithHooks } from '../../../operations/setup/install.ts';
-import { stopIdleRecorders } from '../../../operations/upkeep/projects.ts';
-import { findProject } from '../../../store/locations.ts';
-import { storesFolder } from '../../../store/places.ts';
+import {
+  ADAPTERS,
+  AGENT_NAMES,
+  applyUninstall,
+  findProject,
+  planUninstall,
+  projectsWithHooks,
+  stopIdleRecorders,
+  storesFolder,
+} from '../../../operations/index.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
 import { namedAgents } from './init.ts';
 

@@ -1,12 +1,9 @@
 import fs from 'node:fs';
 import { resolve } from 'node:path';
-import { paneOf, Tmux } from '../../../adapters/terminals/tmux.ts';
 import type { Host } from '../../../base/host.ts';
 import { tildePath } from '../../../base/host.ts';
 import { printable, shellLine } from '../../../base/text.ts';
-import { Project } from '../../../operations/project.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
-import { shortId } from '../../../store/ids.ts';
+import { type Checkpoint, Project, paneOf, shortId, Tmux } from '../../../operations/index.ts';
 import { withActions } from '../actions.ts';
 import { pathColumn } from '../change-format.ts';
 import type { CommandSpec, Invocation } from '../command.ts';

@@ -5,7 +5,7 @@
 //                       DEBUG=1     DEBUG=1
 
 import { splitLines } from '../../../base/text.ts';
-import { areTooLong, editsInProcess } from '../../inspect/line-diff.ts';
+import { areTooLong, editsInProcess } from '../../diff/line-diff.ts';
 
 /** Lines `[from, to)` of the base become `lines`. */
 interface Replacement {

@@ -5,9 +5,10 @@ import { insideLinkedWorktree, LINKED_WORKTREE } from '../../../adapters/workspa
 import { brokenAncestor, pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { databaseOf, filesOfDatabase, isDatabaseFile } from '../../../adapters/workspace/sqlite.ts';
 import { comparePaths, isSelected } from '../../../base/project-paths.ts';
-import { differences } from '../../../store/changes.ts';
+import { type Change, differences } from '../../../store/changes.ts';
 import { IGNORED, type Snapshot } from '../../../store/snapshot.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
+import { changedLockfiles } from '../../diff/lockfiles.ts';
 import type { LeftReason, PlanNote } from '../codes.ts';
 import type { FilesPlan, PlannedFile } from '../plan.ts';
 import { blockageOf, isFolderOnDisk } from './blockage.ts';
@@ -15,7 +16,6 @@ import { StoredContents } from './contents.ts';
 import { planDatabases } from './databases.ts';
 import { planFolders } from './folders.ts';
 import type { PlanningInputs } from './inputs.ts';
-import { lockfileNotes } from './lockfiles.ts';
 import { dropsOptOut } from './opt-outs.ts';
 import { PrivateRules } from './private-rules.ts';
 import { isExcepted, type Selection } from './selection.ts';
@@ -186,4 +186,9 @@ export function planFileChanges(
   const target = snapshots.view(strategy.target);
   const rules = new PrivateRules(strategy, selection, now, target);
   return new FilesPlanner(project, { root, strategy, selection, rules, now, target, isInWorktree }).plan();
+}
+
+function lockfileNotes(files: readonly Change[]): PlanNote[] {
+  const paths = changedLockfiles(files);
+  return paths.length > 0 ? [{ kind: 'lockfiles', paths }] : [];
 }

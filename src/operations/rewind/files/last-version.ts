@@ -13,7 +13,7 @@ import { shortId } from '../../../store/ids.ts';
 import { type Snapshot, type SnapshotView, sameSnapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { PlannedFile } from '../plan.ts';
 

@@ -9,7 +9,7 @@ import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 
 /** A file that the base did not capture counts as new, so that it is merged or conflicts, and never goes missing. */

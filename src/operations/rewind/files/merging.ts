@@ -10,7 +10,7 @@ import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { MergeGoal } from './goal.ts';
 import { patchSince } from './merge-base.ts';
 import type { Patch } from './patcher.ts';

@@ -15,7 +15,7 @@ import type { Omitted } from '../../../store/private-files.ts';
 import type { Snapshot, SnapshotView } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { otherPlacesOf } from '../../../store/visits.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { OutsideEdit, PlanNote } from '../codes.ts';
 import type { Selection } from './selection.ts';
 

@@ -7,7 +7,7 @@ import { hashObject } from '../../../store/object-id.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import { applyChanges, type Merged } from './three-way.ts';
 
 /** The changes to apply to the present files, and the snapshots between which they were made. */

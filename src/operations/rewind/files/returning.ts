@@ -10,7 +10,7 @@ import { IGNORED, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { PlanNote, PrivateReason } from '../codes.ts';
 import type { ReturnGoal } from './goal.ts';
 import type { Patcher } from './patcher.ts';

@@ -11,7 +11,7 @@ import type { Change } from '../../../store/changes.ts';
 import { storeGitOptions } from '../../../store/store-git.ts';
 import type { Item } from '../../../store/trees.ts';
 import { isLink, sameItem } from '../../../store/trees.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { Conflict } from '../codes.ts';
 import { mergeByLine } from './by-line.ts';
 

@@ -5,8 +5,8 @@ import { ignoredIn } from '../../../adapters/workspace/listing.ts';
 import { childPath, lastName, parentPath } from '../../../base/project-paths.ts';
 import type { Change } from '../../../store/changes.ts';
 import { rulesFromNotes, type SnapshotView } from '../../../store/snapshot.ts';
-import { takeSnapshot } from '../../capture/take-snapshot.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
+import { takeSnapshot } from '../../core/take-snapshot.ts';
 import type { PlanNote } from '../codes.ts';
 
 export function noLongerIgnoredNotes(project: Context, now: SnapshotView, files: readonly Change[]): PlanNote[] {

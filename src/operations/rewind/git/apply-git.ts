@@ -7,7 +7,7 @@ import { RepositoryWriter } from '../../../adapters/git/write-state.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { headline } from '../../../base/text.ts';
 import { type GitState, headCommit, isGitId, ownTips, readGitState } from '../../../store/git-state.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { Gathered } from './gather.ts';
 import { HEAD, INDEX, STASH } from './history.ts';
 import type { GitMove, GitPlan } from './plan-git.ts';

@@ -8,8 +8,8 @@ import { headline } from '../../../base/text.ts';
 import { ownTips, readGitState, remotesOf, remoteTips, stagedBlobs } from '../../../store/git-state.ts';
 import { isObjectId } from '../../../store/object-id.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Context } from '../../context.ts';
-import { keepCommits, openScratch } from '../../upkeep/kept-commits.ts';
+import { keepCommits, openScratch } from '../../capture/kept-commits.ts';
+import type { Context } from '../../core/context.ts';
 import type { GitPlan } from './plan-git.ts';
 
 export interface Gathered {

@@ -6,7 +6,7 @@ import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { ReturnGoal } from '../files/goal.ts';
 import type { Present } from '../present.ts';

@@ -3,7 +3,7 @@
 import { commitsBetween, operationInProgress, sameHead } from '../../../adapters/git/repository.ts';
 import { repositoryAt } from '../../../base/git-folders.ts';
 import type { GitHead } from '../../../store/entries.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import type { Obstacle, PlanNote } from '../codes.ts';
 
 const COMMITS_SHOWN = 5;

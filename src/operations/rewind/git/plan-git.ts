@@ -12,8 +12,8 @@ import {
   remoteTips,
 } from '../../../store/git-state.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
-import type { Context } from '../../context.ts';
-import { openScratch } from '../../upkeep/kept-commits.ts';
+import { openScratch } from '../../capture/kept-commits.ts';
+import type { Context } from '../../core/context.ts';
 import type { Present } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
 import {

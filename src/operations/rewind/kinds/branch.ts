@@ -1,13 +1,13 @@
 // Starts a branch, at the present or at a checkpoint. The journal records it as a switch to a new name.
 
 import { Timeline } from '../../../model/timeline.ts';
-import type { Context } from '../../context.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import { checkNewBranch } from '../branches.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { conversationIfPossible, planForkAtEnd } from '../plan-conversation.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { BranchRequest } from '../request.ts';
 
 export function proposeBranch(project: Context, { name, from }: BranchRequest): Proposal {

@@ -1,7 +1,7 @@
 // Writes a new worktree's files, and forks the conversation for it.
 
 import { Timeline } from '../../../model/timeline.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
 import { wholeReturn } from '../files/goal.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';

@@ -6,11 +6,11 @@ import { changesBetween } from '../../../store/changes.ts';
 import { authorsOf, originOf, paragraphAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import type { Context } from '../../context.ts';
-import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
+import { askedAndConcluded, digestOf } from '../digest.ts';
 import { mergeBase } from '../files/merge-base.ts';
 import type { Proposal } from '../plan.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { MergeRequest } from '../request.ts';
 
 /** An operation only moves changes that were made elsewhere. If it counted, two branches could merge each other for ever. */

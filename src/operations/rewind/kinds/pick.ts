@@ -2,11 +2,11 @@
 
 import { storyOf } from '../../../model/story.ts';
 import { Timeline } from '../../../model/timeline.ts';
-import type { Context } from '../../context.ts';
-import { askedAndConcluded, digestOf } from '../../inspect/digest.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
+import { askedAndConcluded, digestOf } from '../digest.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { PickRequest } from '../request.ts';
 
 export function proposePick(project: Context, { target }: PickRequest): Proposal {

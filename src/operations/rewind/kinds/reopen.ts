@@ -1,11 +1,11 @@
 // Resumes a conversation from before any recording, just before one of its prompts. No file changes.
 
 import { conversationStartedBy } from '../../../store/ids.ts';
-import type { Context } from '../../context.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planFork } from '../plan-conversation.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { ReopenRequest } from '../request.ts';
 
 export function proposeReopen(project: Context, { anchor, prompt }: ReopenRequest): Proposal {

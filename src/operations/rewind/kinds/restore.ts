@@ -8,12 +8,12 @@ import { isLocal, takenAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { ConversationId } from '../../../store/ids.ts';
 import type { Store } from '../../../store/store.ts';
-import type { Context } from '../../context.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import { describeTarget } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import type { ConversationPlan } from '../plan-conversation.ts';
 import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { RestoreRequest } from '../request.ts';
 import { stepThatRemoved } from '../worktree-return.ts';
 

@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import { Refusal } from '../../../base/errors.ts';
+import { withActions } from '../../../base/hint.ts';
 import { latestConversation, promptsSince } from '../../../model/conversations.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import type { Checkpoint, OperationKind } from '../../../store/entries.ts';
@@ -12,12 +13,12 @@ import type { Store } from '../../../store/store.ts';
 import type { Undoable } from '../../../store/summary.ts';
 import { concerns, currentBranch } from '../../../store/summary.ts';
 import { otherPlacesOf } from '../../../store/visits.ts';
-import type { Context } from '../../context.ts';
-import { liveSessions } from '../live-sessions.ts';
+import { liveSessions } from '../../agents/live-sessions.ts';
+import { conversationAskedFrom, conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
-import { conversationAskedFrom, conversationFor } from '../present-conversation.ts';
 import type { ReversalRequest } from '../request.ts';
 
 function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean): Refusal {
@@ -32,12 +33,12 @@ function nothingToReverse(kind: ReversalRequest['kind'], isOthersOnly: boolean):
     return new Refusal(
       'nothing-to-undo',
       'There is nothing to redo.',
-      'Redo repeats a rewind that `rewind-tui undo` took back.',
+      withActions`A redo repeats a rewind that was undone. To undo one, ${'undo'}.`,
     );
   return new Refusal(
     'nothing-to-undo',
     'There is no rewind to undo.',
-    "To take back the agent's last turn, run `rewind-tui back`.",
+    withActions`To take back the agent's last turn, ${'back'}.`,
   );
 }
 

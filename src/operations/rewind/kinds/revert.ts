@@ -2,10 +2,10 @@
 
 import { subjectOf } from '../../../model/story.ts';
 import { Timeline } from '../../../model/timeline.ts';
-import type { Context } from '../../context.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import { quoted } from '../names.ts';
 import type { Proposal } from '../plan.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { RevertRequest } from '../request.ts';
 
 export function proposeRevert(project: Context, { target, paths = [] }: RevertRequest): Proposal {

@@ -2,10 +2,10 @@
 
 import { count, listPaths } from '../../../base/text.ts';
 import type { Remark } from '../../../store/entries.ts';
-import type { Context } from '../../context.ts';
+import { meantConversation } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
 import type { PlanNote } from '../codes.ts';
 import type { Proposal } from '../plan.ts';
-import { meantConversation } from '../present-conversation.ts';
 import type { ReviewRequest } from '../request.ts';
 
 function describeHunks(remarks: readonly Remark[]): string {

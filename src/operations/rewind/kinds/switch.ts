@@ -1,17 +1,18 @@
 // Leaves the present branch for another, with its files and its conversation.
 
 import { Refusal } from '../../../base/errors.ts';
+import { withActions } from '../../../base/hint.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
-import { presentFiles } from '../../capture/present-files.ts';
-import type { Context } from '../../context.ts';
+import { conversationFor } from '../../agents/present-conversation.ts';
+import type { Context } from '../../core/context.ts';
+import { presentFiles } from '../../recorder/present-files.ts';
 import { findBranch } from '../branches.ts';
 import type { PlanNote } from '../codes.ts';
 import { wholeReturn } from '../files/goal.ts';
 import type { Proposal } from '../plan.ts';
 import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
-import { conversationFor } from '../present-conversation.ts';
 import type { SwitchRequest } from '../request.ts';
 
 function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
@@ -33,7 +34,7 @@ export function proposeSwitch(project: Context, { branch, conversationOnly }: Sw
     throw new Refusal(
       'already-exists',
       `This is the branch ${branch} already.`,
-      'Run `rewind-tui branch list` to see the others.',
+      withActions`${'branches'} to see the others.`,
     );
   const tip = Timeline.of(store).get(found.tip);
   const owner = conversationFor(project);

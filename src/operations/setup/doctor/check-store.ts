@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { MEGABYTE } from '../../../base/config/settings.ts';
 import { folderBytes } from '../../../base/files.ts';
+import { wordHint } from '../../../base/hint.ts';
 import { dataFolder, tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
 import { Timeline } from '../../../model/timeline.ts';
@@ -10,11 +11,11 @@ import { IntegrityCheck } from '../../../store/integrity.ts';
 import { LOST } from '../../../store/journal.ts';
 import { decodeEntry } from '../../../store/journal-line.ts';
 import { settle } from '../../capture/checkpoint.ts';
-import { droppedEntriesFile, keepDroppedLine, repairTail } from '../../capture/repair.ts';
-import { takeSnapshot } from '../../capture/take-snapshot.ts';
-import type { Context } from '../../context.ts';
+import type { Context } from '../../core/context.ts';
+import { droppedEntriesFile, keepDroppedLine, repairTail } from '../../core/repair.ts';
+import { takeSnapshot } from '../../core/take-snapshot.ts';
+import { transact } from '../../core/transaction.ts';
 import { unfinishedOperation } from '../../rewind/unfinished.ts';
-import { transact } from '../../transaction.ts';
 import { reindexPacks, salvagePack, unsoundPacks } from '../../upkeep/mend-packs.ts';
 import { findLeftovers, sweepLeftovers } from '../../upkeep/sweep.ts';
 import { thinnedLines } from '../../upkeep/thin-journal.ts';
@@ -136,7 +137,7 @@ function checkLastRewind({ store }: Context): Finding[] {
   const unfinished = unfinishedOperation(store);
   if (!unfinished) return [];
   const message = 'It was cut short. Nothing is lost.';
-  return [{ check: 'Last rewind', level: 'problem', message, advice: unfinished.hint }];
+  return [{ check: 'Last rewind', level: 'problem', message, advice: unfinished.hint && wordHint(unfinished.hint) }];
 }
 
 function checkLeftovers({ host, store }: Context): Finding[] {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadConfig } from '../../../base/config/load.ts';
 import { loadTier } from '../../../base/config/tiers.ts';
-import { describeError, toFailure } from '../../../base/errors.ts';
+import { describeError, hintOf, toFailure } from '../../../base/errors.ts';
 import { resolveLinks } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { runProgram } from '../../../base/programs.ts';
@@ -9,9 +9,9 @@ import { isOlderVersion } from '../../../base/versions.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import { findProject } from '../../../store/locations.ts';
 import { openStore } from '../../../store/open-store.ts';
-import { killRecorder } from '../../capture/recorder-control.ts';
-import { endpointOf, lastPulse, runningRecorder, sendLine } from '../../capture/recorder-endpoint.ts';
-import { contextOf } from '../../context.ts';
+import { contextOf } from '../../core/context.ts';
+import { killRecorder } from '../../recorder/control.ts';
+import { endpointOf, lastPulse, runningRecorder, sendLine } from '../../recorder/endpoint.ts';
 import { recentProblems, whyNotRecorded } from '../status.ts';
 import { checkHooks } from './check-hooks.ts';
 import { checkStore } from './check-store.ts';
@@ -68,7 +68,8 @@ function checkConfig(host: Host, root: string | null): Finding[] {
       });
     return findings.length > 0 ? findings : [fine(check, `Tier ${config.tier}.`)];
   } catch (error) {
-    const { message, hint } = toFailure(error);
+    const { message } = toFailure(error);
+    const hint = hintOf(error);
     return [{ check, level: 'problem', message, advice: `${hint ?? ''} Until then, hooks use the defaults.`.trim() }];
   }
 }
@@ -107,7 +108,8 @@ function checkProject(host: Host, root: string | null): Finding[] {
     if (!store) return [fine('Store', 'There is none yet. The first hook makes it.')];
     return checkStore(contextOf(host, store, loadConfig(host, root, () => {}).config));
   } catch (error) {
-    const { message, hint } = toFailure(error);
+    const { message } = toFailure(error);
+    const hint = hintOf(error);
     return [{ check: 'Store', level: 'problem', message, advice: hint ?? 'Check that the store can be read.' }];
   }
 }

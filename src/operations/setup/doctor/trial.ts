@@ -11,8 +11,8 @@ import { childProcess } from '../../../base/programs.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import { openStore } from '../../../store/open-store.ts';
 import { readProblems } from '../../../store/problems.ts';
-import { withoutRecorder } from '../../capture/recorder-control.ts';
-import { endpointOf, readyRecorder } from '../../capture/recorder-endpoint.ts';
+import { withoutRecorder } from '../../recorder/control.ts';
+import { endpointOf, readyRecorder } from '../../recorder/endpoint.ts';
 import { launcherFiles } from '../launcher.ts';
 
 export type TrialFailure =

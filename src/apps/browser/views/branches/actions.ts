@@ -1,5 +1,4 @@
-import type { BranchNode } from '../../../../model/branch-tree.ts';
-import { shortId } from '../../../../store/ids.ts';
+import { type BranchNode, shortId } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { findInList } from '../../keys/search-bindings.ts';
 import { clamp } from '../../layout.ts';

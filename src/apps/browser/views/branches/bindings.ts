@@ -1,4 +1,4 @@
-import type { BranchNode } from '../../../../model/branch-tree.ts';
+import type { BranchNode } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';

@@ -2,7 +2,7 @@ import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { formatAge } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
-import type { BranchNode } from '../../../../model/branch-tree.ts';
+import type { BranchNode } from '../../../../operations/index.ts';
 import { useSelector } from '../../components/context.ts';
 import { Lines, Rule } from '../../components/lines.tsx';
 import { type Area, scrolledTo } from '../../layout.ts';

@@ -1,4 +1,4 @@
-import type { BranchNode } from '../../../../model/branch-tree.ts';
+import type { BranchNode } from '../../../../operations/index.ts';
 
 export interface BranchesView {
   readonly kind: 'branches';

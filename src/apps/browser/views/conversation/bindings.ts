@@ -1,4 +1,4 @@
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { withToggled } from '../../collections.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';

@@ -1,4 +1,4 @@
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Row } from '../../../../operations/index.ts';
 import type { DocumentSpec, TurnSource } from '../../documents/spec.ts';
 import type { Reading } from '../../reader/reading.ts';
 import type { State } from '../../state.ts';

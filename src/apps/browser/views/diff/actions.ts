@@ -1,4 +1,4 @@
-import { originOf } from '../../../../store/checkpoint-facts.ts';
+import { originOf } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { changeLayout } from '../../reader/file-layout.ts';
 import { cursorTargetIn } from '../../reader/line-actions.ts';

@@ -1,4 +1,4 @@
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Row } from '../../../../operations/index.ts';
 import type { ChangeSource, DiffOptions, DocumentSpec } from '../../documents/spec.ts';
 import type { OutlineFile } from '../../queries/changes.ts';
 import type { Reading } from '../../reader/reading.ts';

@@ -1,7 +1,6 @@
 // Moving among a plan's choices and files.
 
-import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
-import type { Plan, PlannedFile } from '../../../../operations/rewind/plan.ts';
+import { asOnePlan, type Plan, type PlannedFile } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { withToggled } from '../../collections.ts';
 import { findInList } from '../../keys/search-bindings.ts';

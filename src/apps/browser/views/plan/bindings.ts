@@ -1,4 +1,4 @@
-import { nounOf } from '../../../../operations/rewind/names.ts';
+import { nounOf } from '../../../../operations/index.ts';
 import { type BindingTable, type FooterHint, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';
 import { searchBindings } from '../../keys/search-bindings.ts';

@@ -62,7 +62,7 @@ export async function fetchPlan(browser: Browser, request: Requested, handlers: 
 /** Marks choices as not possible, with the error as the reason. */
 export function ruleOut(browser: Browser, indexes: readonly number[], error: unknown): void {
   const choices = findView(browser.state, 'plan')?.choices.map((choice, index) =>
-    indexes.includes(index) ? { ...choice, failure: toFailure(error) } : choice,
+    indexes.includes(index) ? { ...choice, failure: browser.outside.keymap.describe(toFailure(error)) } : choice,
   );
   browser.updateView('plan', { choices, shown: null, awaited: null });
 }

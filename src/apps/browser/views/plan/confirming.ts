@@ -1,8 +1,13 @@
-import { describeError, Refusal } from '../../../../base/errors.ts';
+import { describeError, Refusal, toFailure } from '../../../../base/errors.ts';
 import { listPaths } from '../../../../base/text.ts';
-import { asOneOutcome, asOnePlan } from '../../../../operations/rewind/as-one.ts';
-import { type Outcome, type Plan, PlanChanged } from '../../../../operations/rewind/plan.ts';
-import { withScope } from '../../../../operations/rewind/request.ts';
+import {
+  asOneOutcome,
+  asOnePlan,
+  type Outcome,
+  type Plan,
+  PlanChanged,
+  withScope,
+} from '../../../../operations/index.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../../../wording/summary.ts';
 import type { Browser } from '../../browser.ts';
 import { LIST_IN_FOCUS } from '../timeline/state.ts';
@@ -36,7 +41,7 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
   const hasChanged = error instanceof PlanChanged;
   const alert = hasChanged
     ? 'Things have changed since that plan, so nothing was written. This is the new plan.'
-    : `It failed: ${describeError(error)}`;
+    : `It failed: ${browser.outside.keymap.describe(toFailure(error))}`;
   browser.refresh();
   browser.updateView('plan', { progress: null, alert, cursor: null });
   if (hasChanged) browser.updateView('plan', { changedBefore: error.plan.asked.options.changedBefore });

@@ -1,13 +1,8 @@
 // The sentences under a plan's files.
 
 import { basename } from 'node:path';
-import type { Failure } from '../../../../base/errors.ts';
-import { asTold } from '../../../../model/remarks.ts';
-import { remarkLine } from '../../../../operations/capture/notes.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { remarksThatHold } from '../../../../operations/rewind/kinds/review.ts';
-import type { Plan } from '../../../../operations/rewind/plan.ts';
-import { isReversal } from '../../../../store/entries.ts';
+import { describeFailure } from '../../../../base/errors.ts';
+import { asTold, isReversal, type Plan, type Row, remarkLine, remarksThatHold } from '../../../../operations/index.ts';
 import { describeGitLeft, gitActions } from '../../../wording/git.ts';
 import { describeNotes, describeObstacle, leadingNotes, otherNotes } from '../../../wording/notes.ts';
 import { summarise } from '../../../wording/summary.ts';
@@ -17,8 +12,6 @@ import type { PlanView } from './state.ts';
 const TURNS_LISTED = 3;
 const REMARKS_LISTED = 6;
 const WAYS_ON = { toChoose: 'Enter asks whose changes go back. Or pick a file, and leave it as it is.' };
-
-const inWords = ({ message, hint = '' }: Failure): string => `${message} ${hint}`.trim();
 
 /** The title of an undo or a redo does not say which turns it drops, so they are listed. */
 function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
@@ -59,10 +52,10 @@ function partLines(part: Plan, width: number): Line[] {
 
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {
   const failure = view.choices[view.chosen]?.failure;
-  if (failure) return paragraph(inWords(failure), width, 'warning');
+  if (failure) return paragraph(failure, width, 'warning');
   if (!view.shown) return paragraph('Working out the plan…', width, 'muted');
   const { plan } = view.shown;
-  if (plan.obstacle) return paragraph(`✗ ${inWords(describeObstacle(plan.obstacle, WAYS_ON))}`, width, 'error');
+  if (plan.obstacle) return paragraph(`✗ ${describeFailure(describeObstacle(plan.obstacle, WAYS_ON))}`, width, 'error');
   const summary = summarise(plan);
   return [
     ...leadingNotes(plan).flatMap((note) => paragraph(note, width, 'warning')),

@@ -1,9 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { comparePaths } from '../../../../base/project-paths.ts';
-import type { LineCounts } from '../../../../operations/inspect/line-diff.ts';
-import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
-import type { Plan, PlannedFile } from '../../../../operations/rewind/plan.ts';
-import { isReversal } from '../../../../store/entries.ts';
+import { asOnePlan, isReversal, type LineCounts, type Plan, type PlannedFile } from '../../../../operations/index.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
 import { remember } from '../../collections.ts';
 import type { CountedPlan } from '../../queries/queries.ts';

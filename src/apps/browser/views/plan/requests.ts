@@ -2,13 +2,17 @@
 
 import { toFailure } from '../../../../base/errors.ts';
 import { headline } from '../../../../base/text.ts';
-import type { BranchNode } from '../../../../model/branch-tree.ts';
-import { EARLIER } from '../../../../operations/inspect/earlier.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { reversalTitle } from '../../../../operations/rewind/kinds/reversal.ts';
-import type { OperationRequest, RestoreRequest } from '../../../../operations/rewind/request.ts';
-import { originOf, promptOf } from '../../../../store/checkpoint-facts.ts';
-import { pinsOf } from '../../../../store/summary.ts';
+import {
+  type BranchNode,
+  EARLIER,
+  type OperationRequest,
+  originOf,
+  pinsOf,
+  promptOf,
+  type RestoreRequest,
+  type Row,
+  reversalTitle,
+} from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { nearestPlace } from '../../reader/reading.ts';
 import type { DiffView } from '../diff/state.ts';
@@ -54,9 +58,7 @@ export function planRewind(browser: Browser, row: Row): void {
     const title = `Resume from before "${headline(row.title)}". No file changes.`;
     return openPlan(browser, title, { kind: 'reopen', anchor: target.anchor, prompt: promptOf(target) ?? '' });
   }
-  const failure = target.anchor
-    ? undefined
-    : ({ code: 'conversation-unavailable', message: 'This checkpoint has no conversation.' } as const);
+  const failure = target.anchor ? undefined : 'This checkpoint has no conversation.';
   openChoices(browser, rewindTitle(row), [
     { label: 'Code and conversation', request: { ...base, halves: 'both' }, failure },
     { label: 'Code only', request: { ...base, halves: 'code' } },

@@ -1,7 +1,6 @@
 import { Box } from 'ink';
 import { type ReactElement, useEffect } from 'react';
-import { asOnePlan } from '../../../../operations/rewind/as-one.ts';
-import { isReversal } from '../../../../store/entries.ts';
+import { asOnePlan, isReversal } from '../../../../operations/index.ts';
 import { describeTotals } from '../../../wording/summary.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';

@@ -1,5 +1,4 @@
-import type { Failure } from '../../../../base/errors.ts';
-import type { OperationRequest } from '../../../../operations/rewind/request.ts';
+import type { OperationRequest } from '../../../../operations/index.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 
 /** A function is called again for each plan, for a request that depends on the present files. */
@@ -9,7 +8,7 @@ export interface Choice {
   readonly label: string;
   readonly request: Requested;
   /** Why it is not possible. */
-  readonly failure?: Failure;
+  readonly failure?: string;
 }
 
 export interface PlanView {

@@ -2,9 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { listPaths } from '../../../../base/text.ts';
-import { Project } from '../../../../operations/project.ts';
-import type { Since } from '../../../../operations/review/base.ts';
-import type { Decision } from '../../../../store/review-state.ts';
+import { type Decision, Project, type Since } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import type { Jump } from '../../documents/page.ts';
 import type { ReviewListing } from '../../queries/open-review.ts';

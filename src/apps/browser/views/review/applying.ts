@@ -1,7 +1,7 @@
 // Enter in a review. Rejections and comments are an operation, with a plan. Keeping alone changes no file, and needs none.
 import { Refusal } from '../../../../base/errors.ts';
 import { count } from '../../../../base/text.ts';
-import type { ReviewRequest } from '../../../../operations/rewind/request.ts';
+import type { ReviewRequest } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { findView } from '../../state.ts';
 import { openPlan } from '../plan/choosing.ts';

@@ -1,5 +1,4 @@
-import type { Decisions } from '../../../../operations/review/reviews.ts';
-import type { Decision } from '../../../../store/review-state.ts';
+import type { Decision, Decisions } from '../../../../operations/index.ts';
 import type { DocumentSpec } from '../../documents/spec.ts';
 import type { OutlineFile } from '../../queries/changes.ts';
 import type { ReviewListing } from '../../queries/open-review.ts';

@@ -1,6 +1,4 @@
-import { EARLIER } from '../../../../operations/inspect/earlier.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { originOf } from '../../../../store/checkpoint-facts.ts';
+import { EARLIER, originOf, type Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { GLOBAL_BINDINGS, movementBindings } from '../../keys/common-bindings.ts';

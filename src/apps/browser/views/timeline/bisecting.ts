@@ -2,14 +2,17 @@
 import { MINUTE } from '../../../../base/durations.ts';
 import { toProjectPath } from '../../../../base/project-paths.ts';
 import { count, headline, shellWord } from '../../../../base/text.ts';
-import { checkIn } from '../../../../model/checks.ts';
-import type { Bisected, Suspect } from '../../../../operations/bisect/bisect.ts';
-import type { Verdict } from '../../../../operations/bisect/search.ts';
-import type { BisectProgress } from '../../../../operations/bisect/trials.ts';
-import type { CommandRun } from '../../../../operations/inspect/outcomes.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { Project } from '../../../../operations/project.ts';
-import type { CheckpointId } from '../../../../store/ids.ts';
+import {
+  type Bisected,
+  type BisectProgress,
+  type CheckpointId,
+  type CommandRun,
+  checkIn,
+  Project,
+  type Row,
+  type Suspect,
+  type Verdict,
+} from '../../../../operations/index.ts';
 import { describeLockfiles, describeSuspect, whyNotFound } from '../../../wording/bisect.ts';
 import type { Browser } from '../../browser.ts';
 import { type Line, text } from '../../text/line.ts';

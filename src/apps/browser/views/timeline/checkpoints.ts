@@ -1,5 +1,5 @@
 // Saving, pinning and copying.
-import { shortId } from '../../../../store/ids.ts';
+import { shortId } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { copy, offerToCopy, rowOffers } from '../../reader/copying.ts';
 import { nearestPlace } from '../../reader/reading.ts';

@@ -1,7 +1,6 @@
 // Opening the diff of a row, or of two states. A row stands for the state after it, as it does for a pin.
 import { headline } from '../../../../base/text.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { shortId } from '../../../../store/ids.ts';
+import { type Row, shortId } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { openDocument } from '../../reader/open-document.ts';
 import { openInPager } from '../../reader/pager.ts';

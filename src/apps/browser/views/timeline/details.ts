@@ -1,7 +1,6 @@
 // Fetches what the journal does not say of the turns on the screen: how commands ended, and how large steps are.
 
-import { recordedResult } from '../../../../operations/inspect/outcomes.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import { type Row, recordedResult } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import type { StateUpdate } from '../../fetcher.ts';
 import { layoutOf } from '../../layout.ts';

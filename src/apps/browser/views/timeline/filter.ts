@@ -1,9 +1,5 @@
 import { isWithin } from '../../../../base/project-paths.ts';
-import type { Span } from '../../../../model/spans.ts';
-import type { FormerName } from '../../../../operations/inspect/blame.ts';
-import type { Followed } from '../../../../operations/inspect/follower.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { ConversationId } from '../../../../store/ids.ts';
+import type { ConversationId, Followed, FormerName, Row, Span } from '../../../../operations/index.ts';
 import { isAgentsRow, pinsOn } from './labels.ts';
 
 export type Filter =

@@ -1,9 +1,13 @@
 // What a row is marked with: its pins, its session and its day.
 
 import { DAY } from '../../../../base/durations.ts';
-import type { Followed } from '../../../../operations/inspect/follower.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { type ConversationId, SHORT_NAME_LENGTH, shortNameOf } from '../../../../store/ids.ts';
+import {
+  type ConversationId,
+  type Followed,
+  type Row,
+  SHORT_NAME_LENGTH,
+  shortNameOf,
+} from '../../../../operations/index.ts';
 import { type Segment, text } from '../../text/line.ts';
 
 export function pinsOn(row: Row, pins: Followed['pins']): string[] {

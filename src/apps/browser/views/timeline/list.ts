@@ -1,9 +1,12 @@
 // The timeline's rows as the flat list that is shown, after filtering and folding.
 
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { originOf } from '../../../../store/checkpoint-facts.ts';
-import { isReversal } from '../../../../store/entries.ts';
-import type { CheckpointId, ConversationId } from '../../../../store/ids.ts';
+import {
+  type CheckpointId,
+  type ConversationId,
+  isReversal,
+  originOf,
+  type Row,
+} from '../../../../operations/index.ts';
 import { type Filter, type PathsOf, passesFilter } from './filter.ts';
 import { dayOf, pinsOn } from './labels.ts';
 import { isInProgress, mustShow, type StepFacts, smallerSteps } from './steps.ts';

@@ -1,11 +1,16 @@
 // The rows that a search finds, ranked as `rewind-tui search` ranks checkpoints.
 
-import type { Followed } from '../../../../operations/inspect/follower.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { Searchable } from '../../../../operations/inspect/search.ts';
-import { ranked } from '../../../../operations/inspect/search.ts';
-import { paragraphAt, promptOf, summaryAt, tagsOf } from '../../../../store/checkpoint-facts.ts';
-import { shortId } from '../../../../store/ids.ts';
+import {
+  type Followed,
+  paragraphAt,
+  promptOf,
+  type Row,
+  ranked,
+  type Searchable,
+  shortId,
+  summaryAt,
+  tagsOf,
+} from '../../../../operations/index.ts';
 import type { State } from '../../state.ts';
 import { type Line, markRanges } from '../../text/line.ts';
 import { pinsOn } from './labels.ts';

@@ -1,6 +1,6 @@
 // The slow half of the timeline's search: changed code, whole commands and whole replies. It reads a few rows at a
 // time, newest first, so that the preview never waits long and a changed query is taken up at once.
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import type { StateUpdate } from '../../fetcher.ts';
 import { rowSource, turnSource } from '../../reader/sources.ts';

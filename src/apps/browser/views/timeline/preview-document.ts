@@ -1,8 +1,6 @@
 // What the preview shows for the selected entry.
 
-import { remarkLine } from '../../../../operations/capture/notes.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import { tagsOf } from '../../../../store/checkpoint-facts.ts';
+import { type Row, remarkLine, tagsOf } from '../../../../operations/index.ts';
 import type { DocumentSpec } from '../../documents/spec.ts';
 import { type Area, layoutOf } from '../../layout.ts';
 import type { OpenDocument } from '../../reader/reading.ts';

@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
 import { formatAgo } from '../../../../base/durations.ts';
-import { shortId } from '../../../../store/ids.ts';
+import { shortId } from '../../../../operations/index.ts';
 import { useSelector, useShallowSelector } from '../../components/context.ts';
 import { Lines, Rule } from '../../components/lines.tsx';
 import type { Area } from '../../layout.ts';

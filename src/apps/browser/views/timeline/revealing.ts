@@ -1,7 +1,6 @@
 // Going to a row that may be far down, folded or filtered away.
 
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { CheckpointId } from '../../../../store/ids.ts';
+import type { CheckpointId, Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { lacksResults, readDetails } from './details.ts';
 import { select } from './selecting.ts';

@@ -2,12 +2,18 @@
 
 import { formatDuration } from '../../../../base/durations.ts';
 import { count } from '../../../../base/text.ts';
-import { EARLIER } from '../../../../operations/inspect/earlier.ts';
-import type { CommandResult } from '../../../../operations/inspect/outcomes.ts';
-import type { Row, RowKind } from '../../../../operations/inspect/rows.ts';
-import { fullBranchOf, isLocal, takenAt, toolOf } from '../../../../store/checkpoint-facts.ts';
-import { MAIN } from '../../../../store/entries.ts';
-import { SHORT_NAME_LENGTH } from '../../../../store/ids.ts';
+import {
+  type CommandResult,
+  EARLIER,
+  fullBranchOf,
+  isLocal,
+  MAIN,
+  type Row,
+  type RowKind,
+  SHORT_NAME_LENGTH,
+  takenAt,
+  toolOf,
+} from '../../../../operations/index.ts';
 import { omittedName } from '../../../wording/private.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';

@@ -1,6 +1,6 @@
 // Moving in the list, and folding its turns.
 
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import type { Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { clamp, layoutOf } from '../../layout.ts';
 import { WHEEL_STEP } from '../../reader/pointing.ts';

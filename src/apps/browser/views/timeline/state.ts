@@ -1,6 +1,4 @@
-import type { Followed } from '../../../../operations/inspect/follower.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
-import type { Unreviewed } from '../../../../operations/review/reviews.ts';
+import type { Followed, Row, Unreviewed } from '../../../../operations/index.ts';
 import { layoutOf, scrolledTo } from '../../layout.ts';
 import type { Stats } from '../../queries/changes.ts';
 import { type Reading, UNREAD } from '../../reader/reading.ts';

@@ -1,7 +1,5 @@
 // Which of a turn's steps are listed, and how its commands ended.
-import type { Followed } from '../../../../operations/inspect/follower.ts';
-import { type CommandResult, recordedResult } from '../../../../operations/inspect/outcomes.ts';
-import type { Row } from '../../../../operations/inspect/rows.ts';
+import { type CommandResult, type Followed, type Row, recordedResult } from '../../../../operations/index.ts';
 import { pinsOn } from './labels.ts';
 
 /** What the query thread has found out about a turn's steps, by their keys. */

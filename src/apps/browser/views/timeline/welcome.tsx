@@ -1,7 +1,7 @@
 // What the browser shows before there is a timeline.
 import { Box } from 'ink';
 import type { ReactElement } from 'react';
-import type { Followed } from '../../../../operations/inspect/follower.ts';
+import type { Followed } from '../../../../operations/index.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
 import { type Line, paragraph, spaces, text } from '../../text/line.ts';

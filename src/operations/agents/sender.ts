@@ -1,0 +1,159 @@
+// Finds out which process has sent an event, and keeps what a rewind needs to know of it.
+
+import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
+import { agentStartFolder, calledIn } from '../../adapters/agents/events.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { wrapperOf } from '../../adapters/terminals/run/channel.ts';
+import { Screen, windowOf } from '../../adapters/terminals/screen.ts';
+import { paneOf } from '../../adapters/terminals/tmux.ts';
+import { SECOND } from '../../base/durations.ts';
+import type { Host } from '../../base/host.ts';
+import { HAS_EXACT_COMMAND_LINES, processInfo } from '../../base/processes.ts';
+import { sessionRefOf } from '../../store/entries.ts';
+import type { SessionId } from '../../store/ids.ts';
+import type { AgentProcess, Pane } from '../../store/live-agents.ts';
+import { forgetAgentProcess, knownAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
+import type { Store } from '../../store/store.ts';
+import { sessionState } from '../../store/summary.ts';
+import type { Context } from '../core/context.ts';
+import { type CallingAgent, findCallingAgent } from './calling-agent.ts';
+
+import { freshSessionAwaited, updateResumeNotes } from './resumption.ts';
+
+/** A session that starts within this time after another has ended is taken to continue it. */
+const LONGEST_HANDOVER = 5 * SECOND;
+
+/** With one multiplexer inside the other, an agent has the variables of both. Only the inner pane is its terminal. */
+function innermostPane(host: Host, agent: number): Pane | null {
+  const window = windowOf(host.env);
+  return window && new Screen(host, window.socket).locate(window.id, agent) ? window : paneOf(host.env);
+}
+
+type Command = Pick<AgentProcess, 'argv' | 'hasLostFlags'>;
+
+/**
+ * The command that a restart may run. `ps` joins the arguments with spaces, and splitting them wrongly could turn part
+ * of a prompt into a flag. So where they are not certain, the flags are given up.
+ */
+function exactCommand(host: Host, { name, controller }: Adapter, { pid, argv }: CallingAgent): Command {
+  if (controller.identify(argv)?.kind !== 'interactive') return { argv: HAS_EXACT_COMMAND_LINES ? argv : [] };
+  const wrapper = wrapperOf(host, name, pid);
+  if (wrapper) return { argv: wrapper.argv };
+  if (controller.hidesItsFlags) return { argv: [], hasLostFlags: true };
+  const exact = HAS_EXACT_COMMAND_LINES ? argv : controller.certainCommand(argv);
+  return exact ? { argv: exact } : { argv: [], hasLostFlags: true };
+}
+
+/** What was found out about an event on this machine as it arrived. */
+interface Reception {
+  /** For a session's start: the session that the same process went on from. */
+  readonly continues?: SessionId;
+  /** When its hook reached us. */
+  readonly arrived?: number;
+  /** It is a prompt that had no hook at this moment, and was found in the transcript. */
+  readonly isLate?: true;
+  /** It is the first of its turn to be recorded, and the transcript has steps before it. */
+  readonly isMidTurn?: true;
+}
+
+export type ReceivedEvent = HookEvent & Reception;
+
+/** An event, and the agent that it is recorded for. */
+export interface AgentEvent {
+  readonly adapter: Adapter;
+  readonly event: ReceivedEvent;
+}
+
+function saveProcess(
+  host: Host,
+  store: Store,
+  { adapter, event }: AgentEvent,
+  found: CallingAgent,
+  known: AgentProcess | null,
+): void {
+  const { agent, session, transcript } = event.anchor;
+  if (found.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
+  // A process may end its old session after it has started the new one. Saving it now would put the old one back.
+  if (event.trigger === 'session-end') return;
+  const end = event.trigger === 'stop' ? event : undefined;
+  const jobs = end?.jobs ?? known?.jobs ?? [];
+  const isSameSession = known?.session === session && known.transcript === transcript;
+  if (isSameSession && !known.isPresumed && jobs.join('\0') === known.jobs.join('\0')) return;
+  const cwd = known?.cwd ?? agentStartFolder(host, adapter.events, event);
+  // A shared process has the variables of whichever window started it, so they do not give this session's pane.
+  const pane = found.isShared ? null : innermostPane(host, found.pid);
+  const command = known ? { argv: known.argv, hasLostFlags: known.hasLostFlags } : exactCommand(host, adapter, found);
+  const hasSubagents = end?.jobs ? end.hasSubagents : known?.hasSubagents;
+  const about = { ...found, ...command, agent, session, transcript };
+  const since = isSameSession && !known.isPresumed ? known.since : host.now();
+  saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now(), since });
+}
+
+/** The agent from whose shell a process was started, if it was. */
+function parentAgent(store: Store, child: CallingAgent): AgentProcess | undefined {
+  const others = knownAgents(store).filter(({ pid }) => pid !== child.pid);
+  if (others.length === 0) return undefined;
+  for (let info = processInfo(child.pid); info; info = processInfo(info.parent)) {
+    const { pid, started } = info;
+    const parent = others.findLast((agent) => agent.pid === pid && agent.started === started);
+    // A presumed agent has had no prompt, so it cannot have run another agent. It was only this one's launcher.
+    if (parent?.isPresumed) forgetAgentProcess(store, parent);
+    else if (parent) return parent;
+  }
+  return undefined;
+}
+
+/**
+ * An agent that another has started works for that one. Its tool calls count as a subagent's, and its other events are
+ * dropped.
+ */
+function asSubagentOf(store: Store, parent: AgentProcess, event: HookEvent): AgentEvent | null {
+  if (!calledIn(event)) return null;
+  const { at, callId, hash, agent, session } = event.anchor;
+  const promptId = sessionState(store.summary(), parent.session)?.turn?.promptId;
+  const anchor = { ...sessionRefOf(parent), at, callId, hash, promptId, subagent: { id: session, type: agent } };
+  return { adapter: adapterFor(parent.agent), event: { ...event, anchor } };
+}
+
+/** The session that a new one continues. If the process is not known, that is the session that has only just ended. */
+function previousSession(
+  { host, store }: Context,
+  { anchor }: HookEvent,
+  known: AgentProcess | null,
+): SessionId | undefined {
+  const summary = store.summary();
+  if (sessionState(summary, anchor.session)) return undefined;
+  if (known?.session === anchor.session) return undefined;
+  if (known) return freshSessionAwaited(store, known.session) ?? known.session;
+  const latest = summary.sessions.at(-1);
+  const isJustNow = host.now() - Date.parse(summary.head?.time ?? '') < LONGEST_HANDOVER;
+  return latest?.activity === 'ended' && latest.anchor.agent === anchor.agent && isJustNow
+    ? latest.anchor.session
+    : undefined;
+}
+
+/**
+ * Saves the process that sent an event, and returns the event as it is to be recorded. Null when it is not to be
+ * recorded at all.
+ */
+export function identifySender(project: Context, received: AgentEvent, caller: number): AgentEvent | null {
+  const { host, store } = project;
+  const { adapter, event: sent } = received;
+  const { controller } = adapter;
+  const found = findCallingAgent(host, adapter, sent, caller);
+  const known = found && readAgentProcess(store, { ...found, session: sent.anchor.session });
+  // The service that runs background sessions is the child of whichever agent first needed it. Its sessions are the
+  // user's own, so they must not be taken for that agent's subagents.
+  const isNewInBackground = found && !known && controller.backgroundStopCommand?.(sent.anchor, found.pid);
+  const parent = found && !known && !isNewInBackground ? parentAgent(store, found) : undefined;
+  if (parent) return asSubagentOf(store, parent, sent);
+  // A session that was moved to the background may start before the old one has ended, so the agent is asked for that.
+  const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);
+  const movedFrom = isMoved ? controller.movedFrom?.(sent.anchor, found.pid) : undefined;
+  const isContinuation = sent.trigger === 'session-start' && (sent.isContinuation || (sent.mayBeContinuation && known));
+  const event = isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
+  if (found) saveProcess(host, store, { adapter, event }, found, known);
+  updateResumeNotes(store, event);
+  return { adapter, event };
+}

@@ -1,0 +1,34 @@
+import type { ScanOptions } from '../../adapters/workspace/scanner.ts';
+import { TooLarge } from '../../adapters/workspace/too-large.ts';
+import { DamagedObject } from '../../store/objects.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Context } from './context.ts';
+import { forgetTooLarge, rememberTooLarge } from './over-limit.ts';
+
+export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
+
+function scan({ scanner, store, config }: Context, options: SnapshotOptions): Snapshot {
+  const edited = [...store.summary().edited.map(({ path }) => path), ...(options.edited ?? [])];
+  const snapshot = scanner.snapshot({ ...options, config, edited });
+  // Reading it back throws `DamagedObject` if the store has lost an object that the scanner took to be there.
+  store.snapshots.view(snapshot);
+  store.trees.read(snapshot.tree);
+  return snapshot;
+}
+
+/**
+ * A snapshot of the files as they are now. It includes the ignored files that agents have edited, and `options.edited`.
+ */
+export function takeSnapshot(project: Context, options: SnapshotOptions = {}): Snapshot {
+  try {
+    const snapshot = scan(project, options);
+    forgetTooLarge(project);
+    return snapshot;
+  } catch (error) {
+    if (error instanceof TooLarge) rememberTooLarge(project, error);
+    if (!(error instanceof DamagedObject)) throw error;
+    // The scanner's cache names an object that the store has lost. A scan without the cache stores it again.
+    project.scanner.distrust();
+    return scan(project, options);
+  }
+}

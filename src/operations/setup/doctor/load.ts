@@ -1,0 +1,2 @@
+/** The doctor is large, and no other command should wait for it to load. */
+export const loadDoctor = () => import('./doctor.ts');
