@@ -34,8 +34,6 @@ export function differences(store: Store, a: SnapshotView, b: SnapshotView): Dif
   const ignored = a.private.compare(b.private);
   for (const path of ignored.files) files.add(path);
   for (const path of ignored.folders) folders.add(path);
-  if (a.extra !== b.extra || a.editedTree !== b.editedTree)
-    for (const path of [...a.extra.edited.keys(), ...b.extra.edited.keys()]) files.add(path);
   if (a.extra !== b.extra) {
     for (const folder of new Set([...a.extra.notes.keys(), ...b.extra.notes.keys()])) {
       const [old, current] = [a.extra.notes.get(folder), b.extra.notes.get(folder)];

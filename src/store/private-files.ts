@@ -127,19 +127,19 @@ function folderOf(items: Tree, note: PrivateNote): Folder {
 
 /** Reads and caches the folders of private trees. */
 export class PrivateFolders {
+  readonly trees: Trees;
   readonly #objects: Objects;
-  readonly #trees: Trees;
   readonly #parsed = new BoundedCache<ObjectId, Folder>(20_000, ({ files, left }) => files.size + left.size + 1);
 
   constructor(objects: Objects, trees: Trees) {
     this.#objects = objects;
-    this.#trees = trees;
+    this.trees = trees;
   }
 
   read(id: ObjectId | undefined): Folder {
     if (!id) return NO_FOLDER;
     return this.#parsed.remember(id, () => {
-      const items = this.#trees.read(id);
+      const items = this.trees.read(id);
       const noteId = items.get(NOTE_NAME)?.id;
       const note = noteId ? parseChecked(this.#objects.read(noteId), NOTE) : {};
       if (!note) throw new DamagedObject(id);
@@ -172,19 +172,43 @@ export function withCachesWhole(list: readonly Omitted[]): Omitted[] {
   return [...list.filter(({ path }) => !caches.has(parentPath(path))), ...folders];
 }
 
+/** A named file's mode, or null if it did not exist, or why it was skipped. */
+export type NamedState = number | string | null;
+
+/**
+ * The private files that an edit tool has named. They are held whatever the budget, also inside a folder that is left
+ * out, which a note cannot say. So they have a tree of their own.
+ */
+export interface NamedFiles {
+  readonly states: ReadonlyMap<string, NamedState>;
+  readonly tree: ObjectId | undefined;
+}
+
+const NONE_NAMED: NamedFiles = { states: new Map(), tree: undefined };
+
 /** Answers questions about the private files of one snapshot. */
 export class PrivateFiles {
   /** Undefined for a snapshot from elsewhere, or from before private files were captured. It says nothing of them. */
   readonly root: ObjectId | undefined;
+  readonly named: NamedFiles;
   readonly #folders: PrivateFolders;
 
-  constructor(root: ObjectId | undefined, folders: PrivateFolders) {
+  constructor(root: ObjectId | undefined, folders: PrivateFolders, named = NONE_NAMED) {
     this.root = root;
+    this.named = named;
     this.#folders = folders;
   }
 
   file(path: string): Item | null {
-    return this.#folderAt(parentPath(path))?.files.get(lastName(path)) ?? null;
+    return this.namedFile(path) ?? this.#folderAt(parentPath(path))?.files.get(lastName(path)) ?? null;
+  }
+
+  namedFile(path: string): Item | null {
+    const { states, tree } = this.named;
+    const mode = states.get(path);
+    if (typeof mode !== 'number' || !tree) return null;
+    const found = this.#folders.trees.lookUp(tree, path);
+    return found && { id: found.id, mode, ignored: 'private', isNamed: true };
   }
 
   /** The permissions of an ignored folder that was captured. It also answers for the folders that lead to one. */
@@ -250,7 +274,10 @@ export class PrivateFiles {
         visit(childPath(at, name), a.folders.get(name), b.folders.get(name));
     };
     visit('', this.root, other.root);
-    return found;
+    if (this.named.states === other.named.states && this.named.tree === other.named.tree) return found;
+    const named = [...this.named.states.keys(), ...other.named.states.keys()];
+    const differing = named.filter((path) => !sameItem(this.namedFile(path), other.namedFile(path)));
+    return { ...found, files: [...new Set([...found.files, ...differing])] };
   }
 
   /** Every file that is held, in `files`, and every path that was left out, in `unnamed`. */

@@ -6,11 +6,12 @@ import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
 import { digest } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
-import { PrivateFiles, PrivateFolders } from './private-files.ts';
+import { type NamedState, PrivateFiles, PrivateFolders } from './private-files.ts';
 import {
   EXECUTABLE,
   FOLDER,
   type Item,
+  isUnnamedPrivate,
   LINK,
   PLAIN,
   REGULAR,
@@ -43,8 +44,8 @@ export interface FolderNote extends RuleTexts {
 
 export interface Manifest {
   readonly folders: readonly (readonly [path: string, note: FolderNote])[];
-  /** Ignored files that were captured anyway: each one's mode, null if it did not exist, or why it was skipped. */
-  readonly edited: readonly (readonly [path: string, state: number | string | null])[];
+  /** The private files that an edit tool has named. */
+  readonly edited: readonly (readonly [path: string, state: NamedState])[];
   /** In a snapshot from another machine: a digest of each path that is ignored there, and so was not sent. */
   readonly withheld?: readonly string[];
   /** The SQLite databases that were being written in such a way that their copy may be unsound. */
@@ -106,7 +107,7 @@ export function rulesFromNotes(noteOf: (folder: string) => FolderNote | undefine
 /** The parsed manifest of a snapshot, which most snapshots share with their neighbours. */
 class Extra {
   readonly notes: ReadonlyMap<string, FolderNote>;
-  readonly edited: ReadonlyMap<string, number | string | null>;
+  readonly named: ReadonlyMap<string, NamedState>;
   readonly withheld: ReadonlySet<string>;
   readonly doubtful: ReadonlySet<string>;
   readonly skipped: ReadonlyMap<string, string>;
@@ -122,7 +123,7 @@ class Extra {
         ([folder, note]) => pairs(note)?.map(([name, value]) => [childPath(folder, name), value] as const) ?? [],
       );
     this.notes = new Map(folders);
-    this.edited = new Map(edited);
+    this.named = new Map(edited);
     this.withheld = new Set(withheld);
     this.doubtful = new Set(doubtful);
     this.modes = new Map(inFolders((note) => note.modes));
@@ -138,31 +139,26 @@ export class SnapshotView {
   readonly private: PrivateFiles;
   /** See `git-state.ts`. Undefined when it was not recorded. */
   readonly git: ObjectId | undefined;
-  readonly editedTree: ObjectId | undefined;
   readonly #trees: Trees;
 
   constructor(tree: ObjectId, extra: Extra, parts: Tree, trees: Trees, privateFolders: PrivateFolders) {
     this.tree = tree;
     this.extra = extra;
-    this.private = new PrivateFiles(parts.get('private')?.id, privateFolders);
+    const named = { states: extra.named, tree: parts.get('edited')?.id };
+    this.private = new PrivateFiles(parts.get('private')?.id, privateFolders, named);
     this.git = parts.get('git')?.id;
-    this.editedTree = parts.get('edited')?.id;
     this.#trees = trees;
   }
 
   /** The file or link captured at a path, with its exact mode. */
   file(path: string): Item | null {
-    const { edited, modes, notes } = this.extra;
-    const editedMode = edited.get(path);
-    if (typeof editedMode === 'number' && this.editedTree) {
-      const found = this.#trees.lookUp(this.editedTree, path);
-      return found && { id: found.id, mode: editedMode, ignored: 'edited' };
-    }
+    const { named, modes, notes } = this.extra;
+    if (typeof named.get(path) === 'number') return this.private.namedFile(path);
     const item = this.#trees.lookUp(this.tree, path);
     if (item?.mode === LINK) return item;
     if (item?.mode !== PLAIN && item?.mode !== EXECUTABLE) {
       const held = this.private.file(path);
-      return held && this.extra.skipped.has(path) && !edited.has(path) ? { ...held, ignored: 'large' } : held;
+      return held && this.extra.skipped.has(path) && !named.has(path) ? { ...held, ignored: 'large' } : held;
     }
     const note = notes.get(parentPath(path));
     const permissions = modes.get(path) ?? (item.mode === PLAIN ? note?.plain : note?.executable);
@@ -171,7 +167,7 @@ export class SnapshotView {
 
   /** Whether it holds a file only as build output, which one that an edit tool has named never is. */
   isOutput(path: string, item: Item | null): boolean {
-    return item?.ignored === 'private' && this.private.outputFolderOf(path) !== null;
+    return isUnnamedPrivate(item) && this.private.outputFolderOf(path) !== null;
   }
 
   /** The permissions of the folder captured at a path, or null if there is none or it is ignored. */
@@ -188,8 +184,8 @@ export class SnapshotView {
 
   /** For a path that the snapshot does not hold: why it was not captured, or null if it really did not exist. */
   whyAbsent(path: string, isFolder = false): string | null {
-    const { edited, skipped, withheld } = this.extra;
-    if (edited.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
+    const { named, skipped, withheld } = this.extra;
+    if (named.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
     const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
     if (reason) return reason;
     if (withheld.size > 0 && [path, ...ancestors(path)].some((part) => withheld.has(digest(part)))) return IGNORED;
@@ -258,7 +254,7 @@ export class Snapshots {
   /** A snapshot with some files replaced, for comparing with. They are listed as edited, which keeps their exact modes. */
   withFiles(snapshot: Snapshot, files: ReadonlyMap<string, Item | null>): Snapshot {
     const view = this.view(snapshot);
-    const states = new Map(view.extra.edited);
+    const states = new Map(view.private.named.states);
     const items = new Map([...states.keys()].map((path) => [path, view.file(path)]));
     for (const [path, item] of files) {
       states.set(path, item?.mode ?? null);

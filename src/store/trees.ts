@@ -19,13 +19,18 @@ export interface Item {
   readonly id: ObjectId;
   readonly mode: number;
   /**
-   * It is not in the tree, and its content must not leave this machine. `edited` is an ignored file that an edit tool has
-   * named. `large` is one that git would track, and that is too large for the tree.
+   * It is not in the tree, and its content must not leave this machine. `large` is a file that git would track, and that
+   * is too large for the tree.
    */
-  readonly ignored?: 'edited' | 'private' | 'large';
+  readonly ignored?: 'private' | 'large';
+  /** It is a private file that an edit tool has named. As text that an agent worked on, it is shown and merged. */
+  readonly isNamed?: true;
   /** The store has it as this tree of pieces, and no object under `id`. `Store.content` reads either kind. */
   readonly pieces?: ObjectId;
 }
+
+export const isUnnamedPrivate = (item: Item | null | undefined): boolean =>
+  item?.ignored === 'private' && !item.isNamed;
 
 export type Tree = ReadonlyMap<string, Item>;
 

@@ -43,7 +43,7 @@ function privateWithout(store: Store, folder: ObjectId, [name = '', ...rest]: re
 /** It is the same snapshot if it does not hold the path. */
 export function withoutPath(store: Store, snapshot: Snapshot, path: string): Snapshot {
   const view = store.snapshots.view(snapshot);
-  const { notes, edited, withheld, doubtful } = view.extra;
+  const { notes, named: edited, withheld, doubtful } = view.extra;
   const inTree = filesAt(store, snapshot.tree, path);
   const root = view.private.root && privateWithout(store, view.private.root, path.split('/'));
   const isEdited = [...edited.keys()].some((own) => isWithin(own, path) && view.file(own));

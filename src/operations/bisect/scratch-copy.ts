@@ -131,7 +131,7 @@ export class ScratchCopy {
 
   /** Today's build output is left out, since it could pass or fail for an earlier state. */
   #privateFilesIn(view: SnapshotView): Map<string, Item> {
-    const paths = [...view.private.list().files, ...view.extra.edited.keys()];
+    const paths = view.private.list().files;
     this.#store.trees.compare(
       null,
       view.tree,

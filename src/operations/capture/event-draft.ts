@@ -153,9 +153,9 @@ function positionOf(store: Store, facts: EventFacts): Pick<Draft, 'order' | 'tip
 export function draftOf(project: Context, facts: EventFacts): Draft {
   const { store } = project;
   const { adapter, event, state, tool, snapshot, id, turn, conversation, delivery } = facts;
-  const { edited } = store.snapshots.view(snapshot).extra;
+  const named = store.snapshots.view(snapshot).private.named.states;
   const isNewlyEdited = (path: string) =>
-    edited.has(path) && !store.summary().edited.some((known) => known.path === path);
+    named.has(path) && !store.summary().edited.some((known) => known.path === path);
   return {
     id,
     ...occasionOf(project, facts),

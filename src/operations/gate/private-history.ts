@@ -33,8 +33,7 @@ const SHORTEST_COPY = 12;
 type Moment = Snapshot & Pick<LocalFacts, 'gitChangedBy' | 'headMovedBy'> & { readonly tool?: ToolCall };
 
 function isPrivateIn(view: SnapshotView, path: string): boolean {
-  const kind = view.file(path)?.ignored;
-  return kind === 'private' || kind === 'edited';
+  return view.file(path)?.ignored === 'private';
 }
 
 export class PrivateHistory {
@@ -124,8 +123,7 @@ export class PrivateHistory {
       if (isForCredentials(path)) this.#noteSettings(after, path);
       if (!this.#contents) {
         this.#contents = new Set();
-        for (const own of [...before.private.list().files, ...before.extra.edited.keys()])
-          this.#noteContent(before, own);
+        for (const own of before.private.list().files) this.#noteContent(before, own);
       }
       const isCopy = this.#contents.has(item.id) && objects.read(item.id).length >= SHORTEST_COPY;
       if (isCopy && !isTemplate(path) && !before.file(path)) this.formerly.add(path);
@@ -134,7 +132,7 @@ export class PrivateHistory {
 
   #notePrivate(before: SnapshotView, after: SnapshotView): void {
     const { files, unnamed } = before.private.compare(after.private);
-    for (const path of new Set([...files, ...before.extra.edited.keys(), ...after.extra.edited.keys()])) {
+    for (const path of files) {
       this.#noteContent(after, path);
       if (isPrivateIn(after, path)) this.#noteSettings(after, path);
       else if (isPrivateIn(before, path)) this.#noteFormer(before, path, false);

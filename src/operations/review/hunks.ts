@@ -98,7 +98,7 @@ export function versionWith(store: Store, file: HunkedFile, isMade: (hunk: Hunk)
   const hasOldOutside = unmade.some(({ kind }) => kind === 'outside');
   return {
     path: hasOldOutside ? versionBefore(file).path : file.path,
-    item: { id, mode: (hasOldOutside ? before : after).mode, ignored: after.ignored },
+    item: { id, mode: (hasOldOutside ? before : after).mode, ignored: after.ignored, isNamed: after.isNamed },
   };
 }
 

@@ -10,6 +10,7 @@ import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { IGNORED } from '../../store/snapshot.ts';
+import { isUnnamedPrivate } from '../../store/trees.ts';
 import { authorsSinceHead } from '../capture/checkpoint.ts';
 import { openClaims } from '../capture/claims.ts';
 import type { Context } from '../core/context.ts';
@@ -42,13 +43,13 @@ export function observeTowards(
 ): { readonly present: Present; readonly alsoCaptured: string[] } {
   const { store } = project;
   const wanted = store.snapshots.view(target);
-  const edited = [...wanted.extra.edited.keys()];
+  const edited = [...wanted.private.named.states.keys()];
   const present = observe(project, edited, stopped);
   const now = store.snapshots.view(present.snapshot);
   const hidden = differences(store, now, wanted).files.flatMap(({ path, before, after }) => {
     // A private file that is not captured today may be barred by .rewindignore, or over the budget. It is not forced
     // into the snapshot, and so is left as it is.
-    if (before || after?.ignored === 'private') return [];
+    if (before || isUnnamedPrivate(after)) return [];
     const blocker = brokenAncestor(store.project, path);
     const inTheWay = blocker && statPath(pathIn(store.project, blocker)) ? [blocker] : [];
     return [path, ...inTheWay].filter((candidate) => !now.file(candidate) && now.whyAbsent(candidate) === IGNORED);

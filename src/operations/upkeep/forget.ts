@@ -39,7 +39,7 @@ const holds = (view: SnapshotView, path: string): boolean =>
   view.file(path) !== null ||
   view.private.folder(path) !== null ||
   view.folder(path) !== null ||
-  [...view.extra.edited.keys()].some((own) => isWithin(own, path) && view.file(own));
+  view.private.list().files.some((own) => isWithin(own, path));
 
 export function foreseeForgetting({ store }: Context, paths: readonly string[]): Forgetting {
   if (paths.includes(''))

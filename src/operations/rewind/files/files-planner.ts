@@ -7,6 +7,7 @@ import { databaseOf, filesOfDatabase, isDatabaseFile } from '../../../adapters/w
 import { comparePaths, isSelected } from '../../../base/project-paths.ts';
 import { type Change, differences } from '../../../store/changes.ts';
 import { IGNORED, type Snapshot } from '../../../store/snapshot.ts';
+import { isUnnamedPrivate } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
 import { changedLockfiles } from '../../diff/lockfiles.ts';
 import type { LeftReason, PlanNote } from '../codes.ts';
@@ -128,12 +129,12 @@ class FilesPlanner {
     const whyUncaptured = before ? null : now.whyAbsent(path);
     if (whyUncaptured && this.#isFileOnDisk(path)) {
       // A private folder that is left out as a whole gets one row, not one for each file.
-      const omitted = target.file(path)?.ignored === 'private' ? now.private.omission(path) : null;
+      const omitted = isUnnamedPrivate(target.file(path)) ? now.private.omission(path) : null;
       if (omitted) return void this.#kept.set(omitted.path, { kind: 'not-captured-now', omission: omitted.reason });
       return leave({ kind: 'not-captured', cause: whyUncaptured });
     }
     if (decision.kind === 'leave') {
-      if (before?.ignored === 'private' && decision.reason.kind === 'not-captured-then')
+      if (isUnnamedPrivate(before) && decision.reason.kind === 'not-captured-then')
         return void this.#unknown.push(path);
       // An imported checkpoint may be marked as incomplete at its root. The row for `.` then covers every file that it lacks.
       const isCovered = target.extra.skipped.has('') && this.#kept.has('.');

@@ -8,7 +8,7 @@ import type { CheckpointId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
-import { sameItem } from '../../../store/trees.ts';
+import { isUnnamedPrivate, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
 import { type Patch, patcherOf } from './patcher.ts';
 
@@ -41,7 +41,7 @@ function mergeAncestors(project: Context, ancestors: readonly Checkpoint[]): Sna
     const patcher = patcherOf(project, patchSince(store, base, next, 'another ancestor'), merged);
     // Private files are never merged line by line, so any ancestor's will do.
     const isPrivate = (path: string) =>
-      [merged, next].some((own) => store.snapshots.view(own).file(path)?.ignored === 'private');
+      [merged, next].some((own) => isUnnamedPrivate(store.snapshots.view(own).file(path)));
     const mergedFile = (path: string) => {
       const { item, conflict } = patcher.apply(path);
       return conflict && conflict.kind !== 'same-lines' ? store.snapshots.view(base).file(path) : item;

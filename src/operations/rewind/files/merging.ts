@@ -9,7 +9,7 @@ import { shortId } from '../../../store/ids.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
-import { sameItem } from '../../../store/trees.ts';
+import { isUnnamedPrivate, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
 import type { MergeGoal } from './goal.ts';
 import { patchSince } from './merge-base.ts';
@@ -59,13 +59,13 @@ export function mergingStrategy(project: Context, patch: Patch, present: Snapsho
     othersChange(path) {
       const changes = patch.byPath.get(path) ?? [];
       // An ignored file that an edit tool wrote is text that the agent worked on, so it is merged like a tracked file.
-      if (changes.some(({ before, after }) => (before ?? after)?.ignored === 'edited')) return null;
+      if (changes.some(({ before, after }) => (before ?? after)?.isNamed)) return null;
       const expected = changes[0] ? changes[0].before : from.file(path);
       return changes.length <= 1 && sameItem(expected, now.file(path))
         ? null
         : { kind: 'private', cause: 'changed-since' };
     },
-    isMadeByEdit: (path) => patch.byPath.get(path)?.[0]?.before?.ignored !== 'private',
+    isMadeByEdit: (path) => !isUnnamedPrivate(patch.byPath.get(path)?.[0]?.before),
     paths: () =>
       [...patcher.paths, ...skipped.keys()].filter((path) => path !== '.' && skipped.get(path) !== LINKED_WORKTREE),
     decide(path, item) {

@@ -14,6 +14,7 @@ import { findProject } from '../../../store/locations.ts';
 import type { Omitted } from '../../../store/private-files.ts';
 import type { Snapshot, SnapshotView } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
+import { isUnnamedPrivate } from '../../../store/trees.ts';
 import { otherPlacesOf } from '../../../store/visits.ts';
 import type { Context } from '../../core/context.ts';
 import type { OutsideEdit, PlanNote } from '../codes.ts';
@@ -56,7 +57,7 @@ export function recordedLaterNotes(
       if (
         isSelected(path, paths) &&
         isUnknownAndGone(path) &&
-        store.snapshots.view(before).file(path)?.ignored === 'private'
+        isUnnamedPrivate(store.snapshots.view(before).file(path))
       )
         holders.set(path, before.id);
   }

@@ -6,7 +6,7 @@ import { type Change, changesBetween } from '../../../store/changes.ts';
 import { hashObject } from '../../../store/object-id.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
-import { sameItem } from '../../../store/trees.ts';
+import { isUnnamedPrivate, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
 import { applyChanges, type Merged } from './three-way.ts';
 
@@ -36,7 +36,7 @@ function renamedFiles(store: Store, patch: Patch, present: Snapshot): Map<string
   const net = [...patch.byPath]
     .map(([path, runs]) => ({ path, before: runs[0]?.before ?? null, after: runs.at(-1)?.after ?? null }))
     .filter(({ before, after }) => !sameItem(before, after) && before?.id !== empty)
-    .filter(({ before, after }) => (before ?? after)?.ignored !== 'private');
+    .filter(({ before, after }) => !isUnnamedPrivate(before ?? after));
   const isFree = (path: string) =>
     now.folder(path) === null && !now.whyAbsent(path) && ![...ancestors(path), path].some((part) => now.file(part));
   const moves = new Map<string, RenamedFile>();
@@ -48,7 +48,7 @@ function renamedFiles(store: Store, patch: Patch, present: Snapshot): Map<string
     if (from !== undefined) moves.set(change.path, { from, source: from, changes: [change] });
 
   const missing = net.filter(({ path, before, after }) => before && after && !now.file(path) && !now.whyAbsent(path));
-  const isNew = ({ before, after }: Change) => !before && after?.ignored !== 'private';
+  const isNew = ({ before, after }: Change) => !before && !isUnnamedPrivate(after);
   const added = missing.length > 0 ? changesBetween(store, patch.from, present).filter(isNew) : [];
   const renamedHere = [...missing.map((change) => ({ ...change, after: null })), ...added];
   for (const { from, path } of withRenames(store, renamedHere))

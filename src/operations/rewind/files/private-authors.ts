@@ -39,5 +39,5 @@ export function isMadeByEditSince(store: Store, target: Checkpoint, ownership: O
   const tool = toolOf(step);
   if (tool) return tool.paths?.includes(path) === true;
   // The tier records no steps, clean-up has taken this one, or an operation has brought the file back.
-  return store.snapshots.view(making.to).file(path)?.ignored === 'edited';
+  return store.snapshots.view(making.to).file(path)?.isNamed === true;
 }

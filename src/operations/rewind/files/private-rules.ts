@@ -48,7 +48,7 @@ export class PrivateRules {
     if (!this.isPrivate({ path, before: this.#now.file(path), after: this.#target.file(path) })) return 'tree';
     if (this.isNamed(path)) return 'named';
     const views = [this.#now, this.#target];
-    const isEdited = views.some((view) => view.extra.edited.has(path));
+    const isEdited = views.some((view) => view.private.named.states.has(path));
     return !isEdited && views.some((view) => view.private.outputFolderOf(path) !== null) ? 'output' : 'private';
   }
 

@@ -75,7 +75,7 @@ function mergeFile(
   const byLine = !byGit.isClean && style.isByLine ? mergeByLine(texts) : null;
   const { data, isClean } = byLine ? { data: byLine, isClean: true } : byGit;
   return {
-    item: { id: store.objects.write('blob', data), mode, ignored: ours.ignored },
+    item: { id: store.objects.write('blob', data), mode, ignored: ours.ignored, isNamed: ours.isNamed },
     conflict: isClean ? undefined : { kind: 'same-lines' },
   };
 }
