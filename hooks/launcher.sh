@@ -2,7 +2,7 @@
 # `notes`, descriptor 9 is the agent's standard output, and Node may write a reply to it.
 #
 # With a recorder for this folder, it hands the payload over and waits for the answer, without starting Node.
-# src/operations/capture/recorder-endpoint.ts describes the files. In every other case Node does the work.
+# src/operations/recorder/endpoint.ts describes the files. In every other case Node does the work.
 #
 # Only the plainest POSIX will do here: /bin/sh is bash 3.2 on macOS, and dash or BusyBox on Linux.
 

@@ -1,4 +1,4 @@
-// One hook's call to the recorder. `recorder-endpoint.ts` describes its files.
+// One hook's call to the recorder. `endpoint.ts` describes its files.
 
 import fs from 'node:fs';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';

@@ -12,7 +12,7 @@
 //                a command's request for the state of the files, sent as `?ID` on `calls`, and the answer
 //   pulse        touched while the recorder is busy, to tell that from being stuck
 //
-// `recorder-routes.ts` describes how the launcher finds this folder.
+// `routes.ts` describes how the launcher finds this folder.
 
 import fs from 'node:fs';
 import { join } from 'node:path';
