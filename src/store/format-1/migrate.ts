@@ -107,9 +107,12 @@ function moveIn(host: Host, { folder, into, id }: Source): void {
   if (place) linkPlace(host, place);
 }
 
-function finish(stores: readonly string[]): void {
-  for (const { id, folder } of stores.flatMap(placesIn))
-    for (const part of id ? STORE_PARTS : []) fs.rmSync(join(folder, part), { recursive: true, force: true });
+function finish(host: Host, stores: readonly string[]): void {
+  for (const place of stores.flatMap(placesIn).filter(({ id }) => id)) {
+    // An earlier attempt may have been cut short just after it had moved this one.
+    linkPlace(host, place);
+    for (const part of STORE_PARTS) fs.rmSync(join(place.folder, part), { recursive: true, force: true });
+  }
   for (const store of stores) fs.rmSync(markerFile(store));
 }
 
@@ -163,7 +166,7 @@ function migrate(host: Host, place: Place, patience: number): void {
       };
       const upkeepLocks = () => sources.map(({ folder }) => join(folder, 'upkeep-lock'));
       if (!members.some(hasLostMarker)) withLocks(upkeepLocks, patience, () => joinStores(host, sources, patience));
-      finish(staying);
+      finish(host, staying);
     },
   );
 }
