@@ -40,6 +40,7 @@ const LONG = [
   'test/docs/examples.test.ts',
   'test/e2e/{package,restart,run,screen}.test.ts',
   'test/exchange/{gate,publish,publish-commits,sync}.test.ts',
+  'test/git/{histories,kinds}.test.ts',
   'test/hazards/limits.test.ts',
   'test/model/{agreement,merges}.test.ts',
   'test/recorder/{chaos,equals-scan,recorder}.test.ts',

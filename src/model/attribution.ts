@@ -5,7 +5,7 @@
 // name beats a claim to everything, and `out.js` is Codex's. Had both been running commands, both files would be
 // `uncertain`. With nobody at work they are the user's, or git's if HEAD moved.
 
-import type { Authorship } from '../store/entries.ts';
+import type { Authorship, GitEffect } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 
 /** Someone who was at work. */
@@ -24,6 +24,7 @@ export interface Claim {
   readonly isWeak?: boolean;
   /** Its command can move git's HEAD. */
   readonly movesHead?: boolean;
+  readonly git?: readonly GitEffect[];
   /** This session's agent died at some unknown moment, so what changed may be anyone's. */
   readonly deadSession?: SessionId;
 }

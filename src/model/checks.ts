@@ -105,3 +105,9 @@ export function checkIn(line: string): Check | undefined {
     joint === '&&' || (joint === '|' && parts.some((part) => /\bpipefail\b/.test(part)));
   return kind && { kind, isMasked: !parts.slice(at).every((part, index) => index % 2 === 0 || keepsStatus(part)) };
 }
+
+/** The commands of a line that may write, each from its program on. */
+export function writingCommandsIn(line: string): string[] {
+  const commands = partsOf(line).filter((part, index) => index % 2 === 0 && checkingOf(part) === undefined);
+  return commands.map((part) => part.replace(PREFIX, ''));
+}

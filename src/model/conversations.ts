@@ -2,6 +2,7 @@
 
 import { join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
+import { shellWord } from '../base/text.ts';
 import { completionOf, isLocal } from '../store/checkpoint-facts.ts';
 import type { Anchor, Checkpoint, SessionRef } from '../store/entries.ts';
 import { sessionRefOf } from '../store/entries.ts';
@@ -28,20 +29,30 @@ function* knownSessions(store: Store): Generator<SessionId> {
   for (const { session, conversation } of store.summary().links) if (conversations.has(conversation)) yield session;
 }
 
-/** The conversation whose short name is or ends in `text`, or that has a session whose id is, or starts with, `text`. */
-export function findConversation(store: Store, text: string): ConversationId {
+function conversationsNamed(store: Store, text: string): Set<ConversationId> {
   const summary = store.summary();
   const found = new Set<ConversationId>();
   for (const session of knownSessions(store)) {
     const conversation = conversationOf(summary, session);
-    if (session === text) return conversation;
+    if (session === text) return new Set([conversation]);
     const isNamed = text.length >= 2 && shortNameOf(conversation).endsWith(text);
     if (isNamed || (text !== '' && session.startsWith(text))) found.add(conversation);
   }
+  return found;
+}
+
+/** The conversation whose short name is or ends in `text`, or that has a session whose id is, or starts with, `text`. */
+export function findConversation(store: Store, text: string): ConversationId {
+  const found = conversationsNamed(store, text);
   const [only] = found;
   if (only !== undefined && found.size === 1) return only;
-  if (only === undefined)
-    throw new Refusal('not-found', `No session "${text}" has been recorded here.`, '`rewind-tui sessions` lists them.');
+  if (only === undefined) {
+    const sibling = store.everyPlace().find((place) => conversationsNamed(place, text).size > 0);
+    const hint = sibling
+      ? `It has worked in another worktree. Add -C ${shellWord(sibling.project)}.`
+      : '`rewind-tui sessions` lists them.';
+    throw new Refusal('not-found', `No session "${text}" has been recorded here.`, hint);
+  }
   throw new Refusal(
     'ambiguous',
     `"${text}" fits several sessions: ${[...found].slice(0, 8).join(', ')}.`,

@@ -6,18 +6,24 @@
 //   2 a turn deletes half of it       sources: 1
 //   3 you add a line                  sources: 2
 //   4 revert 2                        sources: 3, and then 1, which has the half that has come back
+//
+// Nor has git. What a switch, a stash or a merge brings is looked for in all the repository's worktrees: the same file is
+// its source, and failing that its lines are sought among the file's earlier versions.
 
 import type { Host } from '../base/host.ts';
 import { take } from '../base/sequences.ts';
+import { splitLines } from '../base/text.ts';
 import { changesBetween } from '../store/changes.ts';
-import { completionOf, foreignOf, isLocal } from '../store/checkpoint-facts.ts';
+import { completionOf, foreignOf, isLocal, stepEndedAt, toolOf } from '../store/checkpoint-facts.ts';
 import { type Authorship, type Checkpoint, type Completion, makesNewContent } from '../store/entries.ts';
-import type { CheckpointId } from '../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import type { ObjectId } from '../store/object-id.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 import { opensTurn, turnEndedAt } from './boundaries.ts';
 import { FileChanges, type InJournal } from './file-changes.ts';
+import { type RecordedChange, RecordedChanges, wasGitUsed } from './recorded-changes.ts';
 import { withRenames } from './renames.ts';
 import type { Unrecorded } from './route.ts';
 import { pathsOf, spansBetween } from './spans.ts';
@@ -27,6 +33,8 @@ export interface Writer {
   readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'unrecorded';
   /** Reads the checkpoint that opened the agent's turn, unless clean-up has taken it. */
   readonly turn?: () => InJournal | null;
+  readonly conversation?: ConversationId;
+  readonly turnId?: CheckpointId;
   /** The agent's step. For anyone else, the checkpoint that recorded the change. */
   readonly step?: CheckpointId;
   readonly time?: string;
@@ -39,14 +47,23 @@ export interface Version {
   readonly writer: Writer;
   /** A line that several of them have is taken to come from the first. */
   readonly sources: Version[];
+  /** Given if git may have brought it: the versions in which to seek the lines that no source has, newest first. */
+  readonly earlier?: () => readonly EarlierVersion[];
 }
 
-type FileAt = readonly [path: string, at: InJournal];
+export interface EarlierVersion {
+  readonly content: ObjectId;
+  read(): Version | null;
+}
+
+/** Without a store, it is in this place. */
+type FileAt = readonly [path: string, at: InJournal, store?: Store];
 
 const UNRECORDED: Writer = { by: 'unrecorded' };
 /** In checkpoints: how far a turn is followed, to see whether it went on to delete a file's old name. */
 const LONGEST_TURN = 2000;
 const VERSIONS_SEARCHED = 30;
+const EARLIER_SEARCHED = 300;
 
 export class FileVersions {
   readonly #store: Store;
@@ -54,11 +71,20 @@ export class FileVersions {
   /** By the checkpoint that recorded it, and its path there. */
   readonly #versions = new Map<string, Version>();
   /** Sources that have yet to be looked up. A file can have too many versions for recursion. */
-  readonly #pending: { readonly of: Version; readonly places: readonly FileAt[] }[] = [];
+  readonly #pending: { readonly of: Version; readonly places: readonly FileAt[] }[];
+  readonly #host: Host;
+  readonly #recorded: RecordedChanges;
+  /** The same for each of the repository's places, by its id. They share this map. */
+  readonly #ofPlaces: Map<string, FileVersions>;
 
-  constructor(host: Host, store: Store) {
+  constructor(host: Host, store: Store, sibling?: FileVersions) {
+    this.#host = host;
     this.#store = store;
     this.#changes = new FileChanges(host, store);
+    this.#recorded = sibling ? sibling.#recorded : new RecordedChanges(host, store);
+    this.#ofPlaces = sibling ? sibling.#ofPlaces : new Map();
+    this.#ofPlaces.set(store.place.id, this);
+    this.#pending = sibling ? sibling.#pending : [];
   }
 
   /** Null if the checkpoint does not hold that file. */
@@ -74,9 +100,9 @@ export class FileVersions {
     if (!parent || !item) return null;
     const author = this.#authorOf(path, parent, snapshot, authors);
     const writer = this.#writerOf(author, parent.end);
-    const version = { path, item, writer, sources: [] };
-    this.#pending.push({ of: version, places: this.#placesBefore(path, parent, snapshot, writer.turn) });
-    return this.#completed(version);
+    const own = () => this.#placesBefore(path, parent, snapshot, writer.turn);
+    const isBrought = wasGitUsed(this.#store, parent.entry, snapshot);
+    return this.#completed(this.#newVersion({ path, item, writer }, own, isBrought ? Infinity : undefined));
   }
 
   /** For a file that the checkpoint lacks: its last version, and who deleted that. */
@@ -88,9 +114,70 @@ export class FileVersions {
     return last && { of: last, by: this.#writerAt(path, parent, at) };
   }
 
+  /** Who last took each of some lines out of a file, other than by way of git. The lines are read as Latin-1. */
+  removersOf(path: string, lines: readonly string[]): Map<string, Writer> {
+    const removers = new Map<string, Writer>();
+    const sought = new Set(lines);
+    for (const { before, after, writer } of this.#firstHandChanges(path)) {
+      if (removers.size === sought.size) break;
+      const balance = new Map<string, number>();
+      for (const [item, weight] of [
+        [before, 1],
+        [after, -1],
+      ] as const) {
+        const texts = item ? splitLines(this.#store.content(item).toString('latin1')) : [];
+        for (const text of texts) if (sought.has(text)) balance.set(text, (balance.get(text) ?? 0) + weight);
+      }
+      for (const [text, removed] of balance) if (removed > 0 && !removers.has(text)) removers.set(text, writer);
+    }
+    return removers;
+  }
+
+  /** Who last made a change of some kind to a file, other than by way of git. */
+  lastToChange(path: string, test: (before: Item | null, after: Item | null) => boolean): Writer | undefined {
+    for (const { before, after, writer } of this.#firstHandChanges(path)) if (test(before, after)) return writer;
+    return undefined;
+  }
+
+  /** Those in this worktree come first, and within that the newest. */
+  *#firstHandChanges(path: string): Generator<{ before: Item | null; after: Item | null; writer: Writer }> {
+    const isHere = ({ store }: RecordedChange) => Number(store.place.id === this.#store.place.id);
+    const changes = this.#recorded.before(path, Infinity).slice(0, EARLIER_SEARCHED);
+    for (const { store, at } of changes.sort((a, b) => isHere(b) - isHere(a))) {
+      const parent = at.entry.parent && store.journal.find(at.entry.parent, at.start);
+      if (!parent || completionOf(at.entry)) continue;
+      const writer = this.#of(store).#writerAt(path, parent, at);
+      if (writer.by === 'git' || (writer.by !== 'agent' && wasGitUsed(store, parent.entry, at.entry))) continue;
+      const [before = null, after = null] = [parent, at].map(({ entry }) => store.snapshots.view(entry).file(path));
+      yield { before, after, writer };
+    }
+  }
+
+  #of(store: Store): FileVersions {
+    return this.#ofPlaces.get(store.place.id) ?? new FileVersions(this.#host, store, this);
+  }
+
+  /** `broughtAt` is its position in the journal, if git may have brought it. */
+  #newVersion(facts: Omit<Version, 'sources'>, ownSources: () => FileAt[], broughtAt: number | undefined): Version {
+    const { path, item } = facts;
+    const changes = broughtAt === undefined ? [] : this.#recorded.before(path, broughtAt);
+    const same = changes.find(({ content }) => content === item.id);
+    const earlier = () =>
+      changes
+        .slice(0, EARLIER_SEARCHED)
+        .flatMap(({ store, at, content }): EarlierVersion[] =>
+          content ? [{ content, read: () => this.#completed(this.#of(store).#versionAt([path, at])) }] : [],
+        );
+    const version: Version = { ...facts, sources: [], earlier: changes.length > 0 ? earlier : undefined };
+    const own = () => ownSources().map(([name, at]): FileAt => [name, at, this.#store]);
+    this.#pending.push({ of: version, places: same ? [[path, same.at, same.store]] : own() });
+    return version;
+  }
+
   #completed(version: Version | null): Version | null {
+    const versionAt = (place: FileAt) => this.#of(place[2] ?? this.#store).#versionAt(place) ?? [];
     for (let next = this.#pending.pop(); next; next = this.#pending.pop())
-      next.of.sources.push(...next.places.flatMap((place) => this.#versionAt(place) ?? []));
+      next.of.sources.push(...next.places.flatMap(versionAt));
     return version;
   }
 
@@ -101,14 +188,18 @@ export class FileVersions {
     const key = `${at.entry.id} ${path}`;
     const known = this.#versions.get(key);
     if (known) return known;
-    const version: Version = {
-      path,
-      item,
-      writer: parent ? this.#writerAt(path, parent, at) : UNRECORDED,
-      sources: [],
-    };
+    const writer = parent ? this.#writerAt(path, parent, at) : UNRECORDED;
+    // A new worktree starts with files that git has checked out.
+    const isBrought = parent
+      ? !completionOf(at.entry) && wasGitUsed(this.#store, parent.entry, at.entry)
+      : at.start > 0;
+    const own = () => (parent ? this.#sourcesOf(path, parent, at, writer) : []);
+    const version = this.#newVersion(
+      { path, item, writer },
+      own,
+      isBrought && isLocal(at.entry) ? at.start : undefined,
+    );
     this.#versions.set(key, version);
-    if (parent) this.#pending.push({ of: version, places: this.#sourcesOf(path, parent, at, version.writer) });
     return version;
   }
 
@@ -120,7 +211,9 @@ export class FileVersions {
   #writerAt(path: string, parent: InJournal, { entry, start }: InJournal): Writer {
     const { id, time, turn, git } = entry;
     if (isLocal(entry)) {
-      const writer = this.#writerOf(this.#authorOf(path, parent, entry, entry.authors), start);
+      const author = this.#authorOf(path, parent, entry, entry.authors);
+      const isGits = stepEndedAt(entry) === author?.step && toolOf(entry)?.git?.includes('brings');
+      const writer = isGits ? { by: 'git' as const } : this.#writerOf(author, start);
       return writer === UNRECORDED ? writer : { ...writer, step: writer.step ?? id, time };
     }
     // No authors are known of work from elsewhere. What a prompt's checkpoint recorded came before that prompt.
@@ -132,10 +225,10 @@ export class FileVersions {
   /** There is no author where a file only began to be captured. */
   #writerOf(author: Authorship | undefined, until: number): Writer {
     if (!author) return UNRECORDED;
-    const { by, turn, step } = author;
+    const { by, conversation, turn, step } = author;
     // An operation's only new lines are conflict markers. They count as the user's, who asked for it.
     if (by !== 'agent') return { by: by === 'rewind' ? 'user' : by };
-    return { by, turn: turn && (() => this.#store.journal.find(turn, until)), step };
+    return { by, conversation, turnId: turn, turn: turn && (() => this.#store.journal.find(turn, until)), step };
   }
 
   #sourcesOf(path: string, parent: InJournal, at: InJournal, { turn }: Writer): FileAt[] {

@@ -1,12 +1,12 @@
 // Folds checkpoints, oldest first, into turns, steps, edits and operations.
 
-import { sameHead } from '../adapters/git/repository.ts';
 import {
   authorsOf,
   completionOf,
   fullBranchOf,
   intentOf,
   isLocal,
+  localOf,
   promptOf,
   replyAt,
   stepEndedAt,
@@ -29,7 +29,7 @@ const workBase = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewoun
 });
 
 function newTurn(start: Checkpoint, rewound: boolean): Turn {
-  const facts = { prompt: promptOf(start), steps: [], reply: undefined, ending: undefined };
+  const facts = { prompt: promptOf(start), steps: [], commits: [], reply: undefined, ending: undefined };
   return { kind: 'turn', ...workBase(start, start, [], rewound), ...facts };
 }
 
@@ -101,8 +101,10 @@ export class WorkBuilder {
   #addChanges(previous: Checkpoint, checkpoint: Checkpoint): void {
     const spans = spansBetween(previous, checkpoint, authorsOf(checkpoint));
     const byGit = spans.filter(({ author }) => author.by === 'git');
-    if (byGit.length > 0 || (!sameHead(previous.git, checkpoint.git) && !intentOf(previous)?.git))
+    const hasComeOrGone = !previous.git !== !checkpoint.git && !intentOf(previous);
+    if (byGit.length > 0 || hasComeOrGone)
       this.work.push({ kind: 'head-move', ...workBase(previous, checkpoint, byGit) });
+    this.#addCommits(checkpoint);
 
     for (const span of spans) {
       const { by, turn } = span.author;
@@ -116,6 +118,12 @@ export class WorkBuilder {
 
     const restored = spans.filter(({ author }) => author.by === 'rewind');
     if (completionOf(checkpoint) || restored.length > 0) this.#addOperation(previous, checkpoint, restored);
+  }
+
+  #addCommits(end: Checkpoint): void {
+    const { commits = [], gitChangedBy } = localOf(end) ?? {};
+    const step = gitChangedBy?.step;
+    if (step) this.#turns.get(gitChangedBy.turn)?.commits.push(...commits.map((commit) => ({ ...commit, step, end })));
   }
 
   #addToTurn(turn: Turn, span: Span, checkpoint: Checkpoint): void {

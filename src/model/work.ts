@@ -1,6 +1,6 @@
 // The things that happened in a project. Every span belongs to exactly one of them, or to a step and its turn.
 
-import type { Authorship, Checkpoint, Completion, TurnEnding } from '../store/entries.ts';
+import type { Authorship, Checkpoint, Completion, MadeCommit, TurnEnding } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Span } from './spans.ts';
 
@@ -15,6 +15,13 @@ interface WorkBase {
   readonly rewound: boolean;
 }
 
+/** A commit that a step made. */
+export interface Chapter extends MadeCommit {
+  readonly step: CheckpointId;
+  /** The checkpoint that recorded it. */
+  readonly end: Checkpoint;
+}
+
 /** A prompt and all that followed it. */
 export interface Turn extends WorkBase {
   readonly kind: 'turn';
@@ -22,6 +29,8 @@ export interface Turn extends WorkBase {
   readonly prompt: string | undefined;
   /** Every tool call, oldest first. */
   readonly steps: Step[];
+  /** Oldest first. */
+  readonly commits: Chapter[];
   /** The start of the agent's last words, where its hook gives them. */
   reply: string | undefined;
   /** Undefined while it runs, and for good if no hook told of its end. */
@@ -43,7 +52,7 @@ export interface Edits extends WorkBase {
   readonly by: Exclude<Authorship['by'], 'git' | 'rewind'>;
 }
 
-/** Git's HEAD moved between `start` and `end`, with the files that moved with it. */
+/** Git's HEAD moved between `start` and `end`, and files moved with it. Or the repository came or went. */
 export interface HeadMove extends WorkBase {
   readonly kind: 'head-move';
 }
@@ -88,3 +97,8 @@ export function authorOf(work: Work | Step): WorkAuthor {
 /** The checkpoint under which `log` lists it: the start of a turn or a step, and for all else the one that recorded it. */
 export const listedAs = (work: Work | Step): Checkpoint =>
   work.kind === 'turn' || work.kind === 'step' ? work.start : work.end;
+
+/** The commits of a turn if `start` opens it, or else of the step that it opens. */
+export function commitsOf(turn: Turn | undefined, { id }: Checkpoint): Chapter[] {
+  return turn?.commits.filter(({ step }) => id === turn.start.id || id === step) ?? [];
+}

@@ -21,7 +21,7 @@ export { splitPath, splitRange } from '../model/references.ts';
 export { asTold } from '../model/remarks.ts';
 export type { ChangedFile } from '../model/renames.ts';
 export type { Span } from '../model/spans.ts';
-export type { WorkAuthor } from '../model/work.ts';
+export type { Chapter, WorkAuthor } from '../model/work.ts';
 export { type Change, isIgnoredChange } from '../store/changes.ts';
 export {
   completionOf,
@@ -38,6 +38,7 @@ export {
 } from '../store/checkpoint-facts.ts';
 export { type Anchor, type Authorship, type Checkpoint, type GitHead, isReversal, MAIN } from '../store/entries.ts';
 export { findPlace, newPathOf } from '../store/find-place.ts';
+export { HEAD, INDEX, MERGE, STASH } from '../store/git-values.ts';
 export { type CheckpointId, type ConversationId, SHORT_NAME_LENGTH, shortId, shortNameOf } from '../store/ids.ts';
 export { isRecorder, markJob, runningJobs, takeUpJob } from '../store/jobs.ts';
 export type { AgentProcess } from '../store/live-agents.ts';
@@ -117,6 +118,7 @@ export type { Since } from './review/base.ts';
 export { type Hunk, type HunkedFile, hunksOf } from './review/hunks.ts';
 export { keyOf } from './review/marks.ts';
 export type { Decisions, Review, Reviews, Unreviewed } from './review/reviews.ts';
+export type { Staged, Unstaged } from './review/stage.ts';
 export type { HunkWriter } from './review/writers.ts';
 export { asOneOutcome, asOnePlan } from './rewind/as-one.ts';
 export type {
@@ -129,7 +131,6 @@ export type {
   Resumption,
 } from './rewind/codes.ts';
 export type { GitOutcome } from './rewind/git/apply-git.ts';
-export { HEAD, INDEX, STASH } from './rewind/git/history.ts';
 export type { GitLeft, GitMove, GitPlan, GitRefusal } from './rewind/git/plan-git.ts';
 export { reversalTitle } from './rewind/kinds/reversal.ts';
 export { remarksThatHold } from './rewind/kinds/review.ts';

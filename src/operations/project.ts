@@ -51,6 +51,7 @@ import type { PatchForm } from './diff/patch.ts';
 import { patchOf } from './diff/patch.ts';
 import { Gate } from './gate/gate.ts';
 import type { Inquiry } from './inquiry.ts';
+import { changesOfCommit } from './inspect/commit-changes.ts';
 import { Follower } from './inspect/follower.ts';
 import type { Level } from './inspect/levels.ts';
 import { beforeFreshSession, stateOfWork } from './inspect/levels.ts';
@@ -269,6 +270,11 @@ export class Project {
 
   changesOf(work: { readonly spans: readonly Span[] }): Change[] {
     return changesOf(this.#store, work);
+  }
+
+  /** Of one of the user's commits. */
+  changesOfCommit(commit: string): Change[] {
+    return changesOfCommit(this.#context, commit);
   }
 
   withRenames(changes: readonly Change[]): ChangedFile[] {

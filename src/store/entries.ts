@@ -53,6 +53,12 @@ export interface Anchor extends SessionRef {
   readonly subagent?: { readonly id: string; readonly type: string };
 }
 
+/**
+ * What a command can do to the repository, beyond HEAD, its branch and the index. With `brings`, whatever lines it writes
+ * come out of git, as with a checkout.
+ */
+export type GitEffect = 'commits' | 'branches' | 'tags' | 'stashes' | 'pushes' | 'brings';
+
 export interface ToolCall {
   readonly name: string;
   /** `write` replaces a whole file and `edit` part of one. `shell` is any tool that may change files it does not name. */
@@ -67,6 +73,8 @@ export interface ToolCall {
   readonly command?: string;
   /** The command is one that can move git's HEAD. */
   readonly movesHead?: true;
+  /** Given if the command visibly runs git, and not only to read. */
+  readonly git?: readonly GitEffect[];
   /** The command only tests, lints or reads. */
   readonly onlyChecks?: true;
   /** The command goes on running after the call has returned. */
@@ -125,6 +133,8 @@ export interface Intent {
   readonly onlyAgent?: true;
   /** It changes the user's repository too. */
   readonly git?: true;
+  /** It was asked to leave the repository alone. */
+  readonly noGit?: true;
   /** The branch that it leads to, if that is another. */
   readonly branch?: string;
   /** It fills the new worktree of this name, so `undo` passes over it. */
@@ -205,6 +215,16 @@ export interface GitChange {
    * state.
    */
   readonly from: ObjectId;
+  /** What changed meanwhile that its command cannot have changed, by the names of `git-values.ts`. */
+  readonly except?: readonly string[];
+  readonly pushes?: true;
+}
+
+export interface MadeCommit {
+  readonly id: string;
+  readonly subject: string;
+  /** A rebase or a cherry-pick made it from another. */
+  readonly isCopy?: true;
 }
 
 interface Recorded extends Snapshot {
@@ -235,6 +255,8 @@ export interface LocalFacts extends Recorded {
   readonly headMovedBy?: ConversationId;
   /** Git's recorded state differs from the parent's, and a step changed it. */
   readonly gitChangedBy?: GitChange;
+  /** The commits that were made here since the parent, oldest first. They are the user's, unless `gitChangedBy` names a step. */
+  readonly commits?: readonly MadeCommit[];
   /** The agent's settings. They are given at a turn's start, at an operation, and wherever they have changed. */
   readonly settings?: AgentSettings;
   /** The folder that the agent worked in, given at the same checkpoints. */

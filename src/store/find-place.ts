@@ -3,12 +3,13 @@
 //   the folder                                        is
 //   has been renamed or moved                         the same place, under its new path
 //   was deleted and made again, as by a new clone     the same place
+//   is a linked worktree that git has made anew       a place of its own, and the other is set aside
 //   stands where another checkout was before          a place of its own, and the other is set aside
 
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { listFolder, resolveLinks } from '../base/files.ts';
-import { worktreesLinkedTo } from '../base/git-folders.ts';
+import { repositoryAt, worktreesLinkedTo } from '../base/git-folders.ts';
 import type { Host } from '../base/host.ts';
 import { platform } from '../base/platform/index.ts';
 import { adoptFormat1 } from './format-1/adopt.ts';
@@ -19,6 +20,7 @@ import {
   identityOf,
   linkedPlace,
   type Place,
+  placesIn,
   placesLock,
   readPlace,
   recordFile,
@@ -27,12 +29,23 @@ import {
   storeFolder,
 } from './places.ts';
 
+/** Where git has the worktrees of a place's repository, and where the place is if it has moved along with the main one. */
+function pathsInRepository({ project, store, linkedTo }: Place): string[] {
+  if (!linkedTo) return [];
+  const main = placesIn(store).find((place) => place.linkedTo === undefined);
+  const mainPath = main && (fs.existsSync(main.project) ? main.project : newPathOf(main));
+  const folders = [linkedTo, ...(mainPath ? [join(mainPath, '.git')] : [])];
+  const along = mainPath ? [join(mainPath, relative(dirname(linkedTo), project))] : [];
+  return [...folders.flatMap(worktreesLinkedTo).map(({ path }) => path), ...along];
+}
+
 /** Where a place's folder has gone, if that is beside where it was, or git has moved it. */
-export function newPathOf({ project, identity, linkedTo }: Place): string | undefined {
+export function newPathOf(place: Place): string | undefined {
+  const { project, identity } = place;
   const parent = dirname(project);
   try {
     const beside = listFolder(parent).map((name) => join(parent, name));
-    const linked = linkedTo ? worktreesLinkedTo(linkedTo).map(({ path }) => path) : [];
+    const linked = pathsInRepository(place);
     const found =
       birthOf(identity) > 0 ? [...linked, ...beside].find((path) => identityOf(path) === identity) : undefined;
     return found && resolveLinks(found);
@@ -47,6 +60,7 @@ function isAnotherCheckout(place: Place, identity: string): boolean {
   const [earlier, present] = [birthOf(place.identity), birthOf(identity)];
   // Some mounts give the same folder a new inode each time.
   if (earlier === 0 || present === 0 || earlier === present) return false;
+  if (place.linkedTo && repositoryAt(place.project)) return true;
   const haveCoexisted = present < fs.statSync(recordFile(place.folder)).mtimeMs;
   return haveCoexisted || platform.isMountPoint(place.project) || newPathOf(place) !== undefined;
 }
@@ -94,9 +108,20 @@ export function isRecorded(host: Host, folder: string): boolean {
   return fs.existsSync(join(named, 'journal.jsonl')) && (readPlace(named, '')?.project ?? folder) === folder;
 }
 
-/** The place that has or last had a path. If it has been renamed, nothing need have been run there since. */
-export function placeOnceAt(host: Host, project: string): Place | null {
-  const place = linkedPlace(host, project);
-  const path = place && !fs.existsSync(place.project) ? newPathOf(place) : undefined;
-  return path ? findPlace(host, path) : place;
+/**
+ * The place that had a path, and with `identity` the very folder that had it. Since then it may have been renamed, or
+ * another may have taken its path, with nothing run in either.
+ */
+export function placeOnceAt(host: Host, project: string, identity?: string): Place | null {
+  const place = (identity && birthOf(identity) > 0 && linkedPlace(host, identity)) || linkedPlace(host, project);
+  if (!place || identityOf(place.project) === place.identity) return place;
+  const moved = newPathOf(place);
+  if (moved) return findPlace(host, moved);
+  if (fs.existsSync(place.project)) findPlace(host, place.project);
+  return readPlace(place.store, place.id);
+}
+
+/** Where a project is now, if it has been renamed since it had this path. */
+export function presentPath(host: Host, path: string, identity?: string): string {
+  return placeOnceAt(host, path, identity)?.project ?? path;
 }

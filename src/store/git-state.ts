@@ -31,35 +31,72 @@ const PARTS = {
   staged: () => pairs(TEXT.check(z.regex(/^\d{6} [0-9a-f]{40,64}$/))),
 };
 
-export type GitPart = keyof typeof PARTS;
-export type GitState = { readonly [Part in GitPart]: z.infer<ReturnType<(typeof PARTS)[Part]>> };
+/** These have a file only when there is something to say. */
+const RARE_PARTS = {
+  /** A merge in progress: what is being merged, and each stage of each path in conflict as mode, id and number. */
+  merge: () =>
+    z.object({
+      heads: z.array(id()),
+      message: TEXT,
+      unmerged: pairs(TEXT.check(z.regex(/^\d{6} [0-9a-f]{40,64} [123]$/))),
+    }),
+  /** Any other operation in progress, such as `rebase`. */
+  operation: () => TEXT,
+  /** The files and folders that a sparse checkout leaves out. */
+  sparse: () => z.array(TEXT),
+};
+
+type ValuesOf<Parts extends Record<string, () => z.ZodMiniType>> = {
+  readonly [Part in keyof Parts]: z.infer<ReturnType<Parts[Part]>>;
+};
+
+export type GitState = ValuesOf<typeof PARTS> & Partial<ValuesOf<typeof RARE_PARTS>>;
 export type Stash = GitState['refs']['stashes'][number];
 
 export const NO_REPOSITORY = EMPTY_TREE;
 
-/** The parts that are not given stay as they are in `earlier`. */
+/** The parts that are not given stay as they are in `earlier`. One that is given as undefined goes. */
 export function writeGitState({ objects, trees }: ObjectStore, parts: Partial<GitState>, earlier?: ObjectId): ObjectId {
   const items = new Map<string, Item>(trees.read(earlier ?? null));
-  for (const [part, value] of Object.entries(parts))
-    items.set(`${part}.json`, { mode: PLAIN, id: objects.write('blob', Buffer.from(JSON.stringify(value))) });
+  for (const [part, value] of Object.entries(parts)) {
+    if (value === undefined) items.delete(`${part}.json`);
+    else items.set(`${part}.json`, { mode: PLAIN, id: objects.write('blob', Buffer.from(JSON.stringify(value))) });
+  }
   return trees.write(items);
 }
 
+function readPart<Value>(
+  { objects, trees }: ObjectStore,
+  tree: ObjectId,
+  part: keyof GitState,
+  schema: () => z.ZodMiniType<Value>,
+): Value | undefined {
+  const item = trees.read(tree).get(`${part}.json`);
+  const value = item && parseChecked(objects.read(item.id), schema());
+  if (value === null) throw new DamagedObject(item?.id ?? tree);
+  return value;
+}
+
+export const readSparse = (store: ObjectStore, tree: ObjectId): readonly string[] | undefined =>
+  readPart(store, tree, 'sparse', RARE_PARTS.sparse);
+
 /** Null when there was no repository. */
-export function readGitState({ objects, trees }: ObjectStore, tree: ObjectId): GitState | null {
+export function readGitState(store: ObjectStore, tree: ObjectId): GitState | null {
   if (tree === NO_REPOSITORY) return null;
-  const read = <Value>(part: GitPart, schema: z.ZodMiniType<Value>): Value => {
-    const item = trees.read(tree).get(`${part}.json`);
-    const value = item && parseChecked(objects.read(item.id), schema);
-    if (!value) throw new DamagedObject(item?.id ?? tree);
+  const read = <Value>(part: keyof GitState, schema: () => z.ZodMiniType<Value>): Value => {
+    const value = readPart(store, tree, part, schema);
+    if (!value) throw new DamagedObject(tree);
     return value;
   };
   return {
-    refs: read('refs', PARTS.refs()),
-    tags: read('tags', PARTS.tags()),
-    tracking: read('tracking', PARTS.tracking()),
-    settings: read('settings', PARTS.settings()),
-    staged: read('staged', PARTS.staged()),
+    refs: read('refs', PARTS.refs),
+    tags: read('tags', PARTS.tags),
+    tracking: read('tracking', PARTS.tracking),
+    settings: read('settings', PARTS.settings),
+    staged: read('staged', PARTS.staged),
+    merge: readPart(store, tree, 'merge', RARE_PARTS.merge),
+    operation: readPart(store, tree, 'operation', RARE_PARTS.operation),
+    sparse: readPart(store, tree, 'sparse', RARE_PARTS.sparse),
   };
 }
 
@@ -75,8 +112,8 @@ export function stagedBlobs(staged: GitState['staged']): string[] {
 }
 
 /** Every object that the state names, but for those of the remotes. */
-export function ownTips({ refs, tags, staged }: GitState): string[] {
-  const named = [...refs.branches, ...tags].map(([, tip]) => tip);
+export function ownTips({ refs, tags, staged, merge }: GitState): string[] {
+  const named = [...[...refs.branches, ...tags].map(([, tip]) => tip), ...(merge?.heads ?? [])];
   return [...new Set([refs.head, ...named, ...refs.stashes.map((stash) => stash.id), ...stagedBlobs(staged)])].filter(
     isGitId,
   );

@@ -134,6 +134,15 @@ export class Journal {
     return this.#checkpointsIn(wholeLines(linesContaining(this.file, Buffer.from(JSON.stringify(text)))));
   }
 
+  /** The same for all places, each with its place. A turn that began elsewhere lacks its prompt here. */
+  *mentioningInAll(text: string): Generator<Located<Checkpoint> & { readonly place: string }> {
+    for (const { bytes, start, end } of wholeLines(linesContaining(this.file, Buffer.from(JSON.stringify(text))))) {
+      const entry = decodeEntry(bytes);
+      if (entry && entry !== 'unknown' && entry.type === 'checkpoint')
+        yield { entry, start, end, place: placeOfLine(bytes) };
+    }
+  }
+
   find(id: CheckpointId, until = Infinity): Located<Checkpoint> | null {
     for (const found of this.withId((candidate) => candidate === id, until)) return found;
     return null;

@@ -139,9 +139,6 @@ export function setAside(host: Host, place: Place): Place {
   return savePlace(host, { ...place, project });
 }
 
-/** Where a project is now, if it has been renamed since it had this path. */
-export const presentPath = (host: Host, path: string): string => linkedPlace(host, path)?.project ?? path;
-
 export const PLACE_ID_LENGTH = 8;
 
 export const placeIdOf = (seed: string): string => digest(seed).slice(0, PLACE_ID_LENGTH);

@@ -2,11 +2,13 @@ import * as z from 'zod/mini';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { ancestors, childPath, comparePaths, lastName, parentPath } from '../base/project-paths.ts';
 import { NUMBER, parseChecked, TEXT } from '../base/saved-state.ts';
+import { readSparse } from './git-state.ts';
 import { IgnoreRules, type RuleTexts } from './ignore-rules.ts';
 import type { ObjectId } from './object-id.ts';
 import { digest } from './object-id.ts';
 import { DamagedObject, type Objects } from './objects.ts';
 import { type NamedState, PrivateFiles, PrivateFolders } from './private-files.ts';
+import type { ObjectStore } from './store.ts';
 import {
   EXECUTABLE,
   FOLDER,
@@ -90,6 +92,7 @@ export interface Skipped {
 }
 
 export const IGNORED = 'ignored';
+export const SPARSE = 'outside the sparse checkout';
 
 export const sameSnapshot = (a: Snapshot, b: Snapshot): boolean => a.tree === b.tree && a.extra === b.extra;
 export const snapshotOf = ({ tree, extra }: Snapshot): Snapshot => ({ tree, extra });
@@ -140,8 +143,17 @@ export class SnapshotView {
   /** See `git-state.ts`. Undefined when it was not recorded. */
   readonly git: ObjectId | undefined;
   readonly #trees: Trees;
+  readonly #objects: Objects;
+  #sparse: ReadonlySet<string> | undefined;
 
-  constructor(tree: ObjectId, extra: Extra, parts: Tree, trees: Trees, privateFolders: PrivateFolders) {
+  constructor(
+    tree: ObjectId,
+    extra: Extra,
+    parts: Tree,
+    { trees, objects }: ObjectStore,
+    privateFolders: PrivateFolders,
+  ) {
+    this.#objects = objects;
     this.tree = tree;
     this.extra = extra;
     const named = { states: extra.named, tree: parts.get('edited')?.id };
@@ -188,9 +200,15 @@ export class SnapshotView {
     if (named.get(path) === null || (!isFolder && this.folder(path) !== null)) return null;
     const reason = skipped.size > 0 && [path, ...ancestors(path)].map((part) => skipped.get(part)).find(Boolean);
     if (reason) return reason;
+    if (this.#isLeftOutByGit(path)) return SPARSE;
     if (withheld.size > 0 && [path, ...ancestors(path)].some((part) => withheld.has(digest(part)))) return IGNORED;
     if (this.private.root) return this.private.omission(path) ? IGNORED : null;
     return this.ignores(path, isFolder) ? IGNORED : null;
+  }
+
+  #isLeftOutByGit(path: string): boolean {
+    this.#sparse ??= new Set(this.git && readSparse({ objects: this.#objects, trees: this.#trees }, this.git));
+    return this.#sparse.size > 0 && [path, ...ancestors(path)].some((part) => this.#sparse?.has(part));
   }
 
   /** Whether the ignore rules of that moment cover a path, which need not have existed. */
@@ -228,7 +246,7 @@ export class Snapshots {
     const manifest = parts.get('manifest.json')?.id;
     if (!manifest) throw new DamagedObject(extra);
     const parsed = this.#extras.remember(manifest, () => new Extra(manifest, this.#objects));
-    return new SnapshotView(tree, parsed, parts, this.#trees, this.#privateFolders);
+    return new SnapshotView(tree, parsed, parts, { objects: this.#objects, trees: this.#trees }, this.#privateFolders);
   }
 
   privateFiles(root: ObjectId): PrivateFiles {

@@ -80,7 +80,7 @@ export function makePlaceFolder(place: Place): void {
 
 /** The first place's folder is the store's too. */
 export function ownFolders({ id, folder }: Place): string[] {
-  return id ? [folder] : ['cache', 'local', 'backups', 'git', 'logs', 'refs/heads'].map((name) => join(folder, name));
+  return id ? [folder] : ['cache', 'local', 'backups', 'logs', 'refs/heads'].map((name) => join(folder, name));
 }
 
 export function removePlaceFolder(place: Place): void {

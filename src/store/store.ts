@@ -8,14 +8,14 @@ import type { Host } from '../base/host.ts';
 import { writeState } from '../base/saved-state.ts';
 import { waitFor } from '../base/waiting.ts';
 import type { Checkpoint, Entry, TipEntry, TurnElsewhere } from './entries.ts';
-import { placeOnceAt } from './find-place.ts';
+import { findPlace, placeOnceAt } from './find-place.ts';
 import type { CheckpointId } from './ids.ts';
 import { Journal } from './journal.ts';
 import { decodeEntry, isTipLine } from './journal-line.ts';
 import { isHeld, takeLock, tryLocks, withLockNow } from './lock.ts';
 import { Objects } from './objects.ts';
 import { readContent } from './pieces.ts';
-import { type Place, placesIn, placesLock, readPlace } from './places.ts';
+import { linkedPlace, type Place, placesIn, placesLock, readPlace } from './places.ts';
 import { Snapshots } from './snapshot.ts';
 import { FORMAT, readStoreInfo } from './store-folder.ts';
 import { emptySummary, foldEntry, type Summary } from './summary.ts';
@@ -86,9 +86,19 @@ export class Store {
   /** The place that a record names by its path, in this store or another. */
   at(project: string): Store | null {
     if (project === this.project) return this;
-    const place = placeOnceAt(this.host, project);
+    const linked = linkedPlace(this.host, project);
+    // A folder that is at that path now is meant, rather than one that has left it.
+    const place =
+      (linked && fs.existsSync(project) && findPlace(this.host, project)) || placeOnceAt(this.host, project);
     if (!place || readStoreInfo(place.store).format !== FORMAT) return null;
     return place.folder === this.place.folder ? this : new Store(this.host, place);
+  }
+
+  /** The place in which a turn began. Another worktree may have that path by now. */
+  holderOf({ turn, project }: TurnElsewhere): Store | null {
+    const named = this.at(project);
+    if (named?.journal.find(turn)) return named;
+    return (named ?? this).everyPlace().find((place) => place.journal.find(turn)) ?? null;
   }
 
   /** False once the place has been renamed, set aside, migrated or forgotten. */
@@ -252,9 +262,10 @@ export class Store {
     return readIfFile(join(this.folder, 'generation'))?.toString() ?? '';
   }
 
-  #promptOf({ turn, project }: TurnElsewhere): Checkpoint | undefined {
+  #promptOf(joined: TurnElsewhere): Checkpoint | undefined {
+    const { turn } = joined;
     const lookUp = () => {
-      const found = this.at(project)?.journal.find(turn);
+      const found = this.holderOf(joined)?.journal.find(turn);
       return found ? [found.entry] : [];
     };
     return this.#prompts.remember(turn, lookUp)[0];

@@ -20,12 +20,10 @@ async function afterAgent(command: string, sandbox = richProject()) {
   return { sandbox, session, before };
 }
 
-test('without --git nothing in .git is written, and the plan says what it would do', async () => {
+test('with --no-git nothing in .git is written, and git can go back afterwards', async () => {
   const { sandbox, before } = await afterAgent('git commit -qam mine; git branch -qD feature/x');
   const repository = sandbox.state(sandbox.path('.git'));
-  expect(sandbox.ok('back', '--yes')).toMatch(
-    /With --git, this would also move the branch main from \w{7} to \w{7}; .*bring back the branch feature\/x/,
-  );
+  expect(sandbox.ok('back', '--no-git', '--yes')).toContain('by 1 commit, and stays there');
   expect(sandbox.state(sandbox.path('.git'))).toEqual(repository);
   sandbox.ok('restore', firstTurn(sandbox), '--code', '--git', '--yes');
   expect(gitState(sandbox)).toBe(before);
@@ -191,8 +189,8 @@ test('a shallow clone and a SHA-256 repository are rebuilt', async () => {
 test("in the browser's plan, one line toggles it", async () => {
   const { sandbox, before } = await afterAgent('git reset -q --hard HEAD~1');
   const screen = await openScreen(sandbox);
-  expect(await screen.press('r')).toMatch(/leave +\.git .*[\s\S]*Taking \.git back would move the branch main/);
-  expect(await screen.press('\t ')).toMatch(/restore +\.git .*[\s\S]*git: move the branch main/);
+  expect(await screen.press('r\t ')).toMatch(/leave +\.git .*[\s\S]*Taking \.git back would move the branch main/);
+  expect(await screen.press(' ')).toMatch(/restore +\.git .*[\s\S]*git: move the branch main/);
   expect(await screen.press('\r')).toContain('took git back');
   expect(gitState(sandbox)).toBe(before);
 });

@@ -87,7 +87,7 @@ onBothPaths('work that a git switch brought in stays by default', async ({ sandb
   await session.turn('Add a file', () => session.write('agent.txt', 'mine'));
   sandbox.git('switch', '-q', 'other');
   expect(sandbox.ok('back', '--dry-run').match(/HEAD has moved/g)).toHaveLength(1);
-  expect(sandbox.ok('back', '--yes')).toMatch(/HEAD has moved[\s\S]*Their work/);
+  expect(sandbox.ok('back', '--yes')).toMatch(/HEAD has moved .* to other at \w+, by 1 commit, and stays there/);
   expect(Object.keys(sandbox.state())).toEqual(['a.txt', 'pulled.txt']);
 });
 
@@ -114,7 +114,7 @@ test('HEAD, refs and the index are byte-identical after a restore, and the plan 
   sandbox.git('add', 'a');
   sandbox.write('a', 'one\ntwo\nstaged\nnot staged\n');
   const repository = sandbox.state(sandbox.path('.git'));
-  expect(sandbox.ok('restore', target, '--yes')).toMatch(/HEAD has moved[\s\S]*1 commit will stay: \w+ Half/);
+  expect(sandbox.ok('restore', target, '--yes')).toMatch(/HEAD has moved .*, by 1 commit, and stays there/);
   expect(sandbox.read('a')).toBe('one\n');
   expect(sandbox.state(sandbox.path('.git'))).toEqual(repository);
 });

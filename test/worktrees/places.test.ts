@@ -243,3 +243,88 @@ test('a plan says when recording began in the middle of its turn', async () => {
   expect(sandbox.ok('back', '2', '--yes')).toContain('Recording began in the middle of this turn');
   expect(Object.keys(sandbox.files())).toEqual(['early']);
 });
+
+/** One turn that writes here and in the worktree. */
+async function inBoth(name = 'side') {
+  const world = withWorktree({ '.gitignore': '.env\ntrees/\n' });
+  const { sandbox } = world;
+  const tree = name === 'side' ? world.tree : sandbox.path(name);
+  if (name !== 'side') sandbox.git('worktree', 'add', '--quiet', tree);
+  const session = await world.sessionIn(sandbox.project);
+  await session.turn('Both', async () => {
+    await session.write('here', 'here\n');
+    await session.call('Write', { file_path: join(tree, 'a'), content: '' }, () =>
+      sandbox.write(join(tree, 'a'), 'agent\n'),
+    );
+  });
+  return { sandbox, tree, session };
+}
+
+test('a rewind follows a worktree that has moved, although another has taken its path', async () => {
+  const { sandbox, tree } = await inBoth();
+  const moved = join(sandbox.home, 'moved');
+  sandbox.git('worktree', 'move', tree, moved);
+  sandbox.git('worktree', 'add', '--quiet', '-b', 'fresh', tree);
+  sandbox.write(join(tree, 'a'), 'agent\n');
+  sandbox.ok('back', '--yes', '--everything');
+  expect([sandbox.read(join(moved, 'a')), sandbox.read(join(tree, 'a'))]).toEqual(['base\n', 'agent\n']);
+});
+
+test("a repository that stands in a removed worktree's place is not written to", async () => {
+  const { sandbox, tree, session } = await inBoth();
+  const remove = () => sandbox.git('worktree', 'remove', '--force', tree);
+  await session.turn('Remove it', () => session.shell(`git worktree remove --force ${tree}`, remove));
+  sandbox.git('init', '--quiet', tree);
+  sandbox.write(join(tree, 'own'), 'own\n');
+  sandbox.ok('back', '--yes');
+  expect(sandbox.files(tree)).toEqual({ own: 'own\n' });
+});
+
+test('a worktree inside the project is found after the project has been renamed', async () => {
+  const { sandbox } = await inBoth('trees/inner');
+  const renamed = join(sandbox.home, 'renamed');
+  fs.renameSync(sandbox.project, renamed);
+  expect(sandbox.exec('rewind-tui', ['back', '--code', '--yes'], { cwd: renamed }).status).toBe(0);
+  expect(sandbox.read(join(renamed, 'trees/inner/a'))).toBe('base\n');
+});
+
+test('undo leaves a worktree whole that has been worked in since it came back', async () => {
+  const { sandbox, tree, session } = await inBoth();
+  const remove = () => sandbox.git('worktree', 'remove', '--force', tree);
+  await session.turn('Remove it', () => session.shell(`git worktree remove --force ${tree}`, remove));
+  expect(sandbox.ok('back', '--yes')).not.toMatch(/\.git folder is gone|own edits/);
+  sandbox.write(join(tree, 'mine'), 'mine\n');
+  const files = sandbox.files(tree);
+  expect(sandbox.ok('undo', '--yes')).toContain('has been worked in since it came back');
+  expect(sandbox.files(tree)).toEqual(files);
+});
+
+test("a credential from another worktree's .env does not leave", async () => {
+  const { sandbox, tree, sessionIn } = withWorktree({ '.gitignore': '.env\n' });
+  const key = randomBytes(15).toString('base64url').replace(/[-_]/g, '7');
+  sandbox.write(join(tree, '.env'), `API_KEY=${key}\n`);
+  sandbox.save('-C', tree);
+  sandbox.git('worktree', 'remove', '--force', tree);
+  const session = await sessionIn(sandbox.project);
+  await session.turn('Copy it', () => session.write('conf.py', `k = "${key}"\n`));
+  expect(sandbox.ok('export')).not.toContain(key);
+  expect(sandbox.refusal('publish', '--yes')).toContain('conf.py');
+});
+
+test('a conversation of another worktree is pointed to', async () => {
+  const { sandbox, tree, sessionIn } = withWorktree();
+  const there = await sessionIn(tree);
+  await there.turn('There', () => there.write('b', 'b'));
+  expect(sandbox.refusal('back', '--session', there.id, '--yes')).toContain(`-C ${tree}`);
+});
+
+test('the copies that .worktreeinclude made do not keep a worktree from being removed, unless they have changed', () => {
+  const { sandbox } = withWorktree({ '.gitignore': '.env\n', '.worktreeinclude': '.env\n', '.env': 'A=1\n' });
+  const tree = `${sandbox.project}-other`;
+  sandbox.ok('worktree', 'add', 'other');
+  sandbox.write(join(tree, '.env'), 'A=2\n');
+  expect(sandbox.refusal('worktree', 'remove', 'other', '--delete-files', '--yes')).toContain('.env');
+  sandbox.write(join(tree, '.env'), 'A=1\n');
+  sandbox.ok('worktree', 'remove', 'other', '--delete-files', '--yes');
+  expect(fs.existsSync(tree)).toBe(false);
+});

@@ -20,3 +20,29 @@ export function listing(output: Buffer): Map<string, string[]> {
     ]),
   );
 }
+
+/** `before` and `after` are each a mode, a space and an id, which are zeros where there is no file. */
+export interface RawChange {
+  readonly path: string;
+  readonly before: string;
+  readonly after: string;
+  readonly status: string;
+}
+
+/** The output of a diff that was run with `--raw -z --no-renames`. */
+export function rawChanges(output: string): RawChange[] {
+  return Array.from(output.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]*)\0/g), (match) => ({
+    path: match[6] ?? '',
+    before: `${match[1]} ${match[3]}`,
+    after: `${match[2]} ${match[4]}`,
+    status: match[5] ?? '',
+  }));
+}
+
+/** The mode of a submodule's entry. */
+export const GITLINK = '160000';
+
+/** The input of `update-index -z --index-info`. Removals come first, where a file and a folder trade places. */
+export function indexInfo(entries: Iterable<readonly [path: string, entry: string]>): Buffer {
+  return pathList([...entries].sort(([, a], [, b]) => (a < b ? -1 : 1)).map(([path, entry]) => `${entry}\t${path}`));
+}

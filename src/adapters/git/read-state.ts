@@ -7,12 +7,14 @@ import { Refusal } from '../../base/errors.ts';
 import { type Repository, readText } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { decodePath } from '../../base/path-bytes.ts';
-import { type GitState, NO_REPOSITORY, writeGitState } from '../../store/git-state.ts';
+import { ancestors } from '../../base/project-paths.ts';
+import { type GitState, isGitId, NO_REPOSITORY, writeGitState } from '../../store/git-state.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import { hasSettled } from '../workspace/listing.ts';
 import { readFolder, statPath } from '../workspace/read-file.ts';
-import { projectHead, readWithGit, wholeRepositoryAt } from './repository.ts';
+import { type RawChange, rawChanges } from './plumbing.ts';
+import { operationInProgress, projectHead, readWithGit, wholeRepositoryAt } from './repository.ts';
 
 export interface RecordedGit {
   /** Undefined when git could not say. */
@@ -41,7 +43,7 @@ function ask(host: Host, repository: Repository, ...args: string[]): string {
   return decodePath(stdout);
 }
 
-function readRefs(host: Host, repository: Repository): Pick<GitState, 'refs' | 'tags' | 'tracking'> {
+export function readRefs(host: Host, repository: Repository): Pick<GitState, 'refs' | 'tags' | 'tracking'> {
   const kinds = ['refs/heads', 'refs/tags', 'refs/remotes', 'refs/stash'];
   const listed = ask(host, repository, 'for-each-ref', '--format=%(refname) %(objectname) %(symref)', ...kinds);
   const rows = listed.split('\n').map((line) => line.split(' '));
@@ -80,24 +82,44 @@ function readSettings(host: Host, repository: Repository): GitState['settings'] 
 }
 
 /** How the index differs from a commit: each path, with its entry in the commit and in the index. */
-export function indexAgainst(host: Host, repository: Repository, commit: string | null | undefined) {
+export function indexAgainst(host: Host, repository: Repository, commit: string | null | undefined): RawChange[] {
   const base = commit ?? ask(host, repository, 'hash-object', '-t', 'tree', '--stdin').trim();
   const flags = ['--cached', '--raw', '-z', '--no-renames', '--ita-invisible-in-index', '--ignore-submodules=none'];
   const listed = ask(host, repository, 'diff-index', ...flags, base, '--');
-  return Array.from(listed.matchAll(/:(\d+) (\d+) (\w+) (\w+) (\w+)\0([^\0]*)\0/g), (match) => ({
-    path: match[6] ?? '',
-    committed: `${match[1]} ${match[3]}`,
-    staged: `${match[2]} ${match[4]}`,
-    isUnmerged: match[5] === 'U',
-  }));
+  return rawChanges(listed);
 }
 
 function readStaged(host: Host, repository: Repository): GitState['staged'] {
   const commit = projectHead(host, repository.workTree)?.commit;
   if (!commit && !fs.existsSync(join(repository.gitFolder, 'index'))) return [];
-  return indexAgainst(host, repository, commit).flatMap(({ path, staged, isUnmerged }) =>
-    isUnmerged ? [] : [[path, staged] as const],
+  return indexAgainst(host, repository, commit).flatMap(({ path, after, status }) =>
+    status === 'U' ? [] : [[path, after] as const],
   );
+}
+
+function readOperation(host: Host, repository: Repository): Pick<GitState, 'merge' | 'operation'> {
+  const operation = operationInProgress(host, repository) ?? undefined;
+  if (operation !== 'merge') return { merge: undefined, operation };
+  const textOf = (name: string) => readText(join(repository.gitFolder, name)) ?? '';
+  const listed = ask(host, repository, 'ls-files', '-z', '--unmerged');
+  const unmerged = Array.from(
+    listed.matchAll(/([^\t]+)\t([^\0]+)\0/g),
+    ([, entry = '', path = '']) => [path, entry] as const,
+  );
+  const heads = textOf('MERGE_HEAD').split('\n').filter(isGitId);
+  return { merge: { heads, message: textOf('MERGE_MSG'), unmerged }, operation: undefined };
+}
+
+/** Each path is the outermost of which git leaves out everything. */
+function readLeftOut(host: Host, repository: Repository): string[] | undefined {
+  if (!fs.existsSync(join(repository.gitFolder, 'info/sparse-checkout'))) return undefined;
+  const entries = ask(host, repository, 'ls-files', '-z', '-t').split('\0').filter(Boolean);
+  const pathsWith = (isSkipped: boolean) =>
+    entries.filter((entry) => entry.startsWith('S') === isSkipped).map((entry) => entry.slice(2));
+  const inUse = new Set(['', ...pathsWith(false).flatMap(ancestors)]);
+  const outermost = (path: string) => ancestors(path).find((folder) => !inUse.has(folder)) ?? path;
+  const paths = [...new Set(pathsWith(true).map(outermost))];
+  return paths.length > 0 ? paths : undefined;
 }
 
 function foldersUnder(folder: string): string[] {
@@ -130,7 +152,7 @@ export function recordGitState(host: Host, store: Store, last: RecordedGit | und
   const stamps = {
     refs: stampOf([...refFiles, ...refFolders], started),
     settings: stampOf(common('config', 'info/exclude'), started),
-    index: stampOf([join(gitFolder, 'index')], started),
+    index: stampOf([join(gitFolder, 'index'), join(gitFolder, 'MERGE_HEAD')], started),
   };
   const isSame = (part: keyof typeof stamps) => stamps[part] !== '' && stamps[part] === known.stamps[part];
   if (last && isSame('refs') && isSame('settings') && isSame('index')) return last;
@@ -146,7 +168,11 @@ export function recordGitState(host: Host, store: Store, last: RecordedGit | und
     const parts = {
       ...(hasMoved && readRefs(host, repository)),
       ...(mustRead('settings') && { settings: readSettings(host, repository) }),
-      ...((hasMoved || mustRead('index')) && { staged: readStaged(host, repository) }),
+      ...((hasMoved || mustRead('index')) && {
+        staged: readStaged(host, repository),
+        sparse: readLeftOut(host, repository),
+        ...readOperation(host, repository),
+      }),
     };
     return { tree: writeGitState(store, parts, earlier), refFolders, stamps };
   } catch (error) {

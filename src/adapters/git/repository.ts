@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { join, resolve } from 'node:path';
-import { fileStamp } from '../../base/files.ts';
+import { fileStamp, listFolder, resolveLinks } from '../../base/files.ts';
 import { type Repository, readText, repositoryAt } from '../../base/git-folders.ts';
 import { configHome, type Host } from '../../base/host.ts';
 import { type RunResult, runProgram } from '../../base/programs.ts';
@@ -62,7 +62,8 @@ export const sameHead = (a: GitHead | undefined, b: GitHead | undefined): boolea
 export const describeHead = ({ branch, commit }: GitHead): string => branch ?? commit?.slice(0, 7) ?? 'no commit';
 
 /** `merge`, `rebase` and so on, when git is in the middle of one. */
-export function operationInProgress({ gitFolder }: Repository): string | null {
+export function operationInProgress(host: Host, repository: Repository): string | null {
+  const has = (name: string) => fs.existsSync(join(repository.gitFolder, name));
   const markers = {
     MERGE_HEAD: 'merge',
     'rebase-merge': 'rebase',
@@ -70,27 +71,40 @@ export function operationInProgress({ gitFolder }: Repository): string | null {
     CHERRY_PICK_HEAD: 'cherry-pick',
     REVERT_HEAD: 'revert',
   };
-  return Object.entries(markers).find(([marker]) => fs.existsSync(join(gitFolder, marker)))?.[1] ?? null;
+  const found = Object.entries(markers).find(([marker]) => has(marker))?.[1];
+  if (found || !has('reftable')) return found ?? null;
+  // In a reftable these two are refs, and not files.
+  const { stdout } = readWithGit(host, repository, ['cat-file', '--batch-check'], 'CHERRY_PICK_HEAD\nREVERT_HEAD\n');
+  const [isPicking, isReverting] = stdout
+    .toString()
+    .split('\n')
+    .map((line) => line.includes(' commit '));
+  if (isPicking) return 'cherry-pick';
+  return isReverting ? 'revert' : null;
 }
 
-/** The newest commits that `to` has and `from` has not, each as its short id and subject. */
-export function commitsBetween(
-  host: Host,
-  repository: Repository,
-  from: string | null,
-  to: string,
-  most: number,
-): string[] {
+/** How many commits `to` has that `from` has not. */
+export function countCommitsBetween(host: Host, repository: Repository, from: string | null, to: string): number {
   const range = [to, ...(from ? [`^${from}`] : [])];
-  const listed = readWithGit(host, repository, [
-    'rev-list',
-    `-${most}`,
-    '--oneline',
-    '--end-of-options',
-    ...range,
-    '--',
-  ]);
-  return outputOf(listed)?.split('\n') ?? [];
+  return Number(outputOf(readWithGit(host, repository, ['rev-list', '--count', '--end-of-options', ...range, '--'])));
+}
+
+/** The branches that the repository's other worktrees are on, or are rebasing. */
+export function checkedOutElsewhere(host: Host, workTree: string): string[] {
+  const repository = repositoryAt(workTree);
+  const linked = repository ? join(repository.commonFolder, 'worktrees') : '';
+  if (!repository || !fs.existsSync(linked)) return [];
+  const listed = outputOf(readWithGit(host, repository, ['worktree', 'list', '--porcelain'])) ?? '';
+  // Older versions of git do not see from a linked worktree that the repository is bare, if that is set in this file.
+  const isBare = /\bbare = true/.test(readText(join(repository.commonFolder, 'config.worktree')) ?? '');
+  const checkouts = listed.split('\n\n').slice(isBare ? 1 : 0);
+  const branches = Array.from(checkouts.join('\n').matchAll(/^branch (.+)$/gm), ([, branch = '']) => branch);
+  // One of those is this worktree's own.
+  const own = branches.indexOf(`refs/heads/${readHead(host, repository).branch}`);
+  const rebasing = [repository.commonFolder, ...listFolder(linked).map((name) => join(linked, name))]
+    .filter((folder) => resolveLinks(folder) !== resolveLinks(repository.gitFolder))
+    .flatMap((folder) => ['rebase-merge', 'rebase-apply'].map((kind) => readText(join(folder, kind, 'head-name'))));
+  return [...branches.filter((_, index) => index !== own), ...rebasing.flatMap((name) => name?.trim() ?? [])];
 }
 
 /** Null when git cannot say. */

@@ -6,8 +6,9 @@ import { basename, dirname, join } from 'node:path';
 import { flushPath, listFolder, makePrivateFolder, temporaryName } from '../../base/files.ts';
 import { readText } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
+import { decodePath } from '../../base/path-bytes.ts';
 import { programFailure, type RunResult, runProgram } from '../../base/programs.ts';
-import { configFlags } from './plumbing.ts';
+import { configFlags, type RawChange, rawChanges } from './plumbing.ts';
 import { UserGit } from './user-git.ts';
 
 const FETCH_LIMIT = 600_000;
@@ -56,6 +57,27 @@ export class ScratchRepository {
     return this.#output(['cat-file', '--batch-check'], `${ids.join('\n')}\n`).match(/^\w+(?= (?!missing))/gm) ?? [];
   }
 
+  /** Null if the commit is not there. */
+  changesOf(commit: string): RawChange[] | null {
+    const flags = ['-r', '--raw', '-z', '--no-renames', '--root', '--diff-merges=first-parent', '--no-commit-id'];
+    const { ok, stdout } = this.#run(['diff-tree', ...flags, commit], '');
+    return ok ? rawChanges(decodePath(stdout)) : null;
+  }
+
+  /** The contents of those that are there. */
+  blobs(ids: readonly string[]): Map<string, Buffer> {
+    const { stdout } = this.#run(['cat-file', '--batch'], ids.map((id) => `${id}\n`).join(''));
+    const found = new Map<string, Buffer>();
+    for (let at = 0, end = stdout.indexOf('\n'); end !== -1; end = stdout.indexOf('\n', at)) {
+      const [id = '', , size] = stdout.toString('latin1', at, end).split(' ');
+      at = end + 1;
+      if (size === undefined) continue;
+      found.set(id, stdout.subarray(at, at + Number(size)));
+      at += Number(size) + 1;
+    }
+    return found;
+  }
+
   addBlob(data: Buffer): void {
     this.#output(['hash-object', '-w', '--no-filters', '--stdin'], data);
   }
@@ -63,6 +85,11 @@ export class ScratchRepository {
   /** Whether every object in a range is there. */
   isComplete(range: HistoryRange): boolean {
     return this.#run(['rev-list', '--objects', '--quiet', '--stdin'], revisions(range)).ok;
+  }
+
+  commitsIn(range: HistoryRange): string[] | null {
+    const { ok, stdout } = this.#run(['rev-list', '--ignore-missing', '--stdin'], revisions(range));
+    return ok ? (stdout.toString().match(/\w+/g) ?? []) : null;
   }
 
   countCommits(range: HistoryRange): number | null {

@@ -10,7 +10,15 @@ import { runProgram } from '../../base/programs.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
 import { GitClient } from './git-client.ts';
+import { splitRecords } from './plumbing.ts';
 import { gitFolderOf, jujutsuGitFolder, UserGit } from './user-git.ts';
+
+export interface FileStatus {
+  readonly path: string;
+  readonly isStaged: boolean;
+  readonly isUnstaged: boolean;
+  readonly isUnmerged: boolean;
+}
 
 export class UserRepository {
   readonly git: UserGit;
@@ -68,6 +76,17 @@ export class UserRepository {
     const [parent = ''] =
       this.#jj('log', `--at-op=${operation}`, '--no-graph', '-r', '@-', '-T', 'commit_id ++ "\\n"')?.split('\n') ?? [];
     return /^0*$/.test(parent) ? undefined : parent;
+  }
+
+  /** Only git knows which files it takes to be changed, with its line endings, filters and sparse checkouts. */
+  status(): FileStatus[] {
+    const flags = ['--porcelain', '-z', '--untracked-files=all', '--no-renames', '--ignore-submodules=none'];
+    return splitRecords(this.git.bytes(['status', ...flags])).map((record) => ({
+      path: record.slice(3).replace(/\/$/, ''),
+      isStaged: /^[^ ?]/.test(record),
+      isUnstaged: record[1] !== ' ',
+      isUnmerged: /^(U|.U|AA|DD)/.test(record),
+    }));
   }
 
   contains(commit: string, ancestor: string): boolean {

@@ -2,11 +2,13 @@
 
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listFolder, replaceFile, resolveLinks } from '../../base/files.ts';
-import { type Repository, readText, repositoryAt } from '../../base/git-folders.ts';
+import { replaceFile } from '../../base/files.ts';
+import { type Repository, readText } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { encodePath } from '../../base/path-bytes.ts';
+import { isWithin } from '../../base/project-paths.ts';
 import { type GitState, isGitId, type Stash } from '../../store/git-state.ts';
+import { pathIn, statPath } from '../workspace/read-file.ts';
 import { configFlags } from './plumbing.ts';
 import { indexAgainst } from './read-state.ts';
 import { projectHead } from './repository.ts';
@@ -20,16 +22,6 @@ export interface RefUpdate {
   readonly to: string | null;
   /** Move the ref without checking that it is still at `from`. */
   readonly isUnchecked?: boolean;
-}
-
-/** The branches that the repository's other work trees are on. */
-export function checkedOutElsewhere(workTree: string): string[] {
-  const repository = repositoryAt(workTree);
-  if (!repository) return [];
-  const linked = join(repository.commonFolder, 'worktrees');
-  return [repository.commonFolder, ...listFolder(linked).map((name) => join(linked, name))]
-    .filter((folder) => resolveLinks(folder) !== resolveLinks(repository.gitFolder))
-    .flatMap((folder) => /^ref: (\S+)/.exec(readText(join(folder, 'HEAD')) ?? '')?.[1] ?? []);
 }
 
 /** Each method returns git's words if it fails, and otherwise null. */
@@ -129,13 +121,42 @@ export class RepositoryWriter {
   }
 
   /** Makes the index that of HEAD with `staged` on top. Entries that are right already keep their times and flags. */
-  setIndex(repository: Repository, staged: GitState['staged']): string | null {
+  setIndex(
+    repository: Repository,
+    { staged, merge, sparse = [] }: Pick<GitState, 'staged' | 'merge' | 'sparse'>,
+  ): string | null {
     const differing = indexAgainst(this.#host, repository, projectHead(this.#host, this.#workTree)?.commit);
-    const entries = [...new Map([...differing.map(({ path, committed }) => [path, committed] as const), ...staged])];
-    if (entries.length === 0) return null;
+    const wanted = new Map([...differing.map(({ path, before }) => [path, before] as const), ...staged]);
+    const unmerged = merge?.unmerged ?? [];
+    for (const [path, entry] of unmerged) wanted.set(path, entry.slice(0, -2).replace(/\w/g, '0'));
+    if (wanted.size === 0) return null;
     // Removals come first, where a file and a folder trade places.
-    const input = entries.sort(([, a], [, b]) => (a < b ? -1 : 1)).map(([path, entry]) => `${entry}\t${path}\0`);
-    return this.#run(['update-index', '--add', '--replace', '-z', '--index-info'], input.join(''));
+    const entries = [...wanted].sort(([, a], [, b]) => (a < b ? -1 : 1));
+    const input = [...entries, ...unmerged].map(([path, entry]) => `${entry}\t${path}\0`).join('');
+    const failure = this.#run(['update-index', '--add', '--replace', '-z', '--index-info'], input);
+
+    // A new entry lacks the flag by which git knows that its file is left out, and not deleted.
+    const leftOut = entries.filter(
+      ([path, entry]) =>
+        !entry.startsWith('000000') &&
+        sparse.some((folder) => isWithin(path, folder)) &&
+        !statPath(pathIn(this.#workTree, path)),
+    );
+    if (failure || leftOut.length === 0) return failure;
+    return this.#run(
+      ['update-index', '--skip-worktree', '-z', '--stdin'],
+      leftOut.map(([path]) => `${path}\0`).join(''),
+    );
+  }
+
+  /** Begins a merge again or ends it, leaving the files and the index alone. */
+  setMerge({ gitFolder }: Repository, merge: GitState['merge']): string | null {
+    if (!merge) return this.#run(['merge', '--quit']);
+    replaceFile(join(gitFolder, 'MERGE_MSG'), merge.message, { mode: 0o644 });
+    // Without this, a merge that could have been a fast-forward would lose its first parent.
+    replaceFile(join(gitFolder, 'MERGE_MODE'), 'no-ff', { mode: 0o644 });
+    replaceFile(join(gitFolder, 'MERGE_HEAD'), merge.heads.map((id) => `${id}\n`).join(''), { mode: 0o644 });
+    return null;
   }
 
   #run(args: readonly string[], input = '', env?: Environment): string | null {

@@ -51,7 +51,7 @@ function mendHooks(browser: Browser): void {
 }
 
 /** Takes over the terminal until the user quits, which ends the process. It rejects if the browser crashes. */
-export async function runBrowser(host: Host, opensReview = false): Promise<void> {
+export async function runBrowser(host: Host, review?: { readonly base?: string }): Promise<void> {
   const layoutEngine = loadLayoutEngine();
   const { config } = loadConfig(host, projectAt(host, host.cwd));
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
@@ -90,7 +90,7 @@ export async function runBrowser(host: Host, opensReview = false): Promise<void>
     const ink = draw();
     watchWorkingAgents(browser);
     mendHooks(browser);
-    if (opensReview) openReview(browser).catch((error) => browser.fail(error));
+    if (review) openReview(browser, review.base).catch((error) => browser.fail(error));
     browser.start().catch((error) => browser.fail(error));
     await followProject(browser);
     await Promise.race([ink.waitUntilExit(), crash]);

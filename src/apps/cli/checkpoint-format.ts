@@ -1,6 +1,7 @@
 import { formatAge } from '../../base/durations.ts';
 import { shorten } from '../../base/text.ts';
 import {
+  type Chapter,
   type Checkpoint,
   completionOf,
   foreignOf,
@@ -44,6 +45,9 @@ export function checkpointJson(project: Project, checkpoint: Checkpoint, names =
     skipped: project.skipped(checkpoint),
   };
 }
+
+export const commitsJson = (commits: readonly Chapter[]) =>
+  commits.map(({ id, subject, step }) => ({ id, subject, step }));
 
 /** Whose changes a checkpoint recorded, where they are no part of its own turn or step. */
 export const CHANGES_BEFORE: Readonly<Record<WorkAuthor, string>> = {

@@ -1,6 +1,7 @@
 import { isSelected } from '../../base/project-paths.ts';
-import { count } from '../../base/text.ts';
+import { count, shorten } from '../../base/text.ts';
 import {
+  type Chapter,
   type LogDetails,
   type LogEntry,
   type Names,
@@ -10,7 +11,7 @@ import {
 } from '../../operations/index.ts';
 import { outcomeMark } from '../wording/outcomes.ts';
 import { changesJson, patchForPeople, statLines } from './change-format.ts';
-import { checkpointJson, checkpointLine } from './checkpoint-format.ts';
+import { checkpointJson, checkpointLine, commitsJson } from './checkpoint-format.ts';
 import type { Output } from './output.ts';
 
 export interface LogForm {
@@ -50,15 +51,22 @@ function readerOf(listed: readonly LogRow[]): (row: LogRow) => LogDetails & { re
   };
 }
 
+/** It stands under the description of its turn. */
+function chapterLine(out: Output, { id, subject }: Chapter, isRewound: boolean): string {
+  const text = shorten(subject, Math.max(20, out.columns - 41));
+  return `${' '.repeat(30)}${out.style('yellow', `● ${id.slice(0, 7)}`)} ${out.style(isRewound ? 'dim' : null, text)}`;
+}
+
 export function logText(out: Output, listed: readonly LogRow[], form: LogForm): string {
   const read = readerOf(listed);
   const labelOf = labelsOf(listed);
   const rows = listed.map((row) => {
     const { project } = row;
-    const { files, outcome, changes, names } = read(row);
+    const { files, outcome, commits, changes, names } = read(row);
     const facts = [files ? count(files, 'file') : [], (outcome && outcomeMark(outcome)) ?? []].flat();
     const extras = form.oneline ? { isShort: true, session: row.worktree } : { facts, session: labelOf(row) };
-    const line = checkpointLine(out, names, row, project.host.now(), extras);
+    const chapters = form.oneline ? [] : commits.map((commit) => chapterLine(out, commit, row.rewound));
+    const line = [checkpointLine(out, names, row, project.host.now(), extras), ...chapters].join('\n');
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : [];
     if (own.length === 0) return `${line}\n`;
     const stat = form.stat ? statLines(out, changesJson(project, own)) : [];
@@ -71,7 +79,7 @@ export function logText(out: Output, listed: readonly LogRow[], form: LogForm): 
 export function logJson(listed: readonly LogRow[], form: LogForm): object[] {
   const read = readerOf(listed);
   return listed.map((row) => {
-    const { files, outcome = null, changes, names } = read(row);
+    const { files, outcome = null, commits, changes, names } = read(row);
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : undefined;
     const { project, checkpoint, changedBy } = row;
     return {
@@ -79,6 +87,7 @@ export function logJson(listed: readonly LogRow[], form: LogForm): object[] {
       changedBy,
       files,
       outcome,
+      commits: commitsJson(commits),
       changes: own && changesJson(project, own),
     };
   });

@@ -21,18 +21,19 @@ import type { Output } from './output.ts';
 const FILES_COUNTED = 200;
 const VERB_COLOURS: Readonly<Record<string, 'red' | 'yellow'>> = { delete: 'red', conflict: 'red', leave: 'yellow' };
 
-function gitSentences({ git, request }: Plan): string[] {
+function gitSentences({ git, request, options }: Plan): string[] {
   if (!git) return [];
   const actions = gitActions(git);
   if (!git.isWanted) {
-    const isOffered = actions.length > 0 && (request.kind === 'restore' || request.kind === 'revert');
+    const isOffered =
+      actions.length > 0 && !options.git && !git.heldUpBy && (request.kind === 'restore' || request.kind === 'revert');
     return isOffered ? [`With --git, this would also ${actions.join('; ')}.`] : [];
   }
   const has = (cause: GitLeft['cause']) => git.left.some((move) => move.cause === cause);
   return [
     ...actions.map((action) => `git: ${action}.`),
     ...describeGitLeft(git),
-    has('pushed') ? 'With --force, a branch goes back over pushed commits too.' : '',
+    has('pushed') ? 'With --git --force, a branch goes back over pushed commits too.' : '',
     has('not-the-agents') && request.kind === 'restore' ? "With --git --everything, everyone's moves go back." : '',
   ];
 }

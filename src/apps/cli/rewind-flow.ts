@@ -32,6 +32,7 @@ import type { Invocation } from './command.ts';
 import { ask, confirm } from './confirm.ts';
 import { foreseenJson, keptJson, planLines } from './plan-format.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
+import { gitReachOf } from './rewind-options.ts';
 
 /** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
@@ -150,7 +151,6 @@ function checkNamed(project: Project, plan: Plan, flag: string, named: readonly 
 function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
   const except = project.pathsAnywhere(options.except ?? []);
   const include = project.pathsAnywhere(options.include ?? []);
-  const gitScope = options.everything ? 'all' : 'steps';
   if (options.git && 'paths' in request && request.paths?.length)
     throw new UsageError('--git takes back the repository as a whole.', 'Leave out the paths, or --git.');
   try {
@@ -160,7 +160,7 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
       noResume: !options.resume,
       except,
       include,
-      git: options.git ? gitScope : undefined,
+      git: gitReachOf(options),
       reason: options.message?.trim() || undefined,
     });
     checkNamed(project, plan, '--except', except);

@@ -2,7 +2,14 @@
 
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.ts';
-import type { CheckpointId, Halves, Project, RestoreRequest, RestoreScope } from '../../operations/index.ts';
+import type {
+  CheckpointId,
+  ExecutionOptions,
+  Halves,
+  Project,
+  RestoreRequest,
+  RestoreScope,
+} from '../../operations/index.ts';
 import type { Invocation } from './command.ts';
 import { repeatable } from './command.ts';
 
@@ -52,7 +59,10 @@ export function takingBackOptions(command: Command): void {
       'take back the private files here too, whoever changed them; may be repeated',
       repeatable,
     )
-    .option('--git', "take back what the steps did to git's refs, stashes and index, and rebuild a deleted .git");
+    .option(
+      '--git',
+      'take back all that can be of what the steps did in git, fetching if need be, and rebuild a deleted .git',
+    );
 }
 
 export function restoreOptions(command: Command): void {
@@ -69,12 +79,19 @@ export function restoreOptions(command: Command): void {
     )
     .option('--in-place', 'cut the transcript itself, after a backup, instead of making a new session');
   takingBackOptions(command);
+  command.option('--no-git', 'leave .git alone');
   scopeOptions(command);
 }
 
 export function scopeOf({ onlyAgent, everything }: ConfirmOptions): RestoreScope | undefined {
   if (onlyAgent) return 'agent';
   return everything ? 'everything' : undefined;
+}
+
+export function gitReachOf({ git, everything }: ConfirmOptions): ExecutionOptions['git'] {
+  if (git === undefined) return undefined;
+  if (!git) return 'none';
+  return everything ? 'all' : 'steps';
 }
 
 function halvesOf({ code, conversation, inPlace }: RestoreOptions): Halves | undefined {

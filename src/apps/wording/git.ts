@@ -10,6 +10,7 @@ import {
   type GitRefusal,
   HEAD,
   INDEX,
+  MERGE,
   STASH,
 } from '../../operations/index.ts';
 
@@ -21,6 +22,7 @@ const short = (value: string): string =>
 function describeMove(move: GitMove): string {
   const { name, from, to } = move;
   if (name === INDEX) return 'restore what was staged';
+  if (name === MERGE) return to === null ? 'end the merge in progress' : 'bring back the merge in progress';
   if (to === null) return `${name.startsWith(STASH) ? 'drop' : 'delete'} ${describeRef(move)}`;
   if (name === HEAD) return `put HEAD on ${short(to)}`;
   if (from === null) return `bring back ${describeRef(move)}`;
@@ -28,7 +30,7 @@ function describeMove(move: GitMove): string {
 }
 
 /** What the plan does, each as a phrase that begins with a verb. */
-export function gitActions({ moves, rebuilds, remotes }: GitPlan): string[] {
+export function gitActions({ moves, rebuilds, remotes, commits }: GitPlan): string[] {
   const fetching = remotes.map((name) => `set up the remote ${name}, and fetch its commits again`);
   if (rebuilds) {
     const kinds = [
@@ -47,6 +49,7 @@ export function gitActions({ moves, rebuilds, remotes }: GitPlan): string[] {
   }
   const rest = moves.length - MOVES_LISTED;
   return [
+    ...(commits > 0 ? [`take back ${count(commits, 'commit')}`] : []),
     ...moves.slice(0, MOVES_LISTED).map(describeMove),
     ...(rest > 0 ? [`move ${count(rest, 'more ref')}`] : []),
     ...fetching,
@@ -59,6 +62,14 @@ const LEFT_WORDS: Readonly<Record<GitLeft['cause'], string>> = {
   'checked-out': 'another worktree is on that branch',
   'needs-its-branch': 'HEAD would be left without a branch',
 };
+
+/** The end of a sentence that says why git stays as it is. */
+export function whyHeldUp(move: GitLeft): string {
+  if (move.name === INDEX) return 'you have staged changes since';
+  if (move.cause === 'pushed') return `${describeRef(move)} has been pushed`;
+  if (move.cause === 'checked-out') return 'another worktree is on the earlier branch';
+  return `${describeRef(move)} was not moved by these steps' git commands alone`;
+}
 
 export function describeGitLeft({ left }: GitPlan): string[] {
   return [...new Set(left.map(({ cause }) => cause))].map((cause) => {

@@ -17,7 +17,7 @@ import {
   type PlanNote,
   shortId,
 } from '../../operations/index.ts';
-import { GIT_REFUSAL_WORDS } from './git.ts';
+import { GIT_REFUSAL_WORDS, whyHeldUp } from './git.ts';
 import { describeLost, describeVanished } from './private.ts';
 
 function describePosition(head: GitHead): string {
@@ -105,6 +105,8 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return "The project's .git folder is gone, and this does not bring it back.";
     case 'worktree-returns':
       return `This worktree was removed. It comes back ${note.branch ? `on the branch ${note.branch}` : 'with a detached HEAD'}, with its uncommitted work.`;
+    case 'worktree-stays':
+      return 'This worktree has been worked in since it came back, so it stays as it is.';
     case 'place-gone': {
       const command = restoreAlone(note);
       return `The agent also worked in ${note.project}, which has been deleted since. To bring that back, run \`${command}\`.`;
@@ -115,11 +117,15 @@ function describeNote(note: PlanNote, at: TypedAt): string {
       return 'Recording began in the middle of this turn. Whatever it had changed by then stays.';
     case 'git-refused':
       return GIT_REFUSAL_WORDS[note.cause];
-    case 'head-moved':
-      return `git's HEAD has moved since then, from ${describePosition(note.from)} to ${describePosition(note.to)}, and is not moved back.`;
-    case 'commits-stay':
-      if (note.hasMore) return `These commits stay: ${listed(note.commits)}; and more.`;
-      return `${count(note.commits.length, 'commit')} will stay: ${listed(note.commits)}.`;
+    case 'head-moved': {
+      const move = `from ${describePosition(note.from)} to ${describePosition(note.to)}`;
+      const commits = note.commits > 0 ? `, by ${count(note.commits, 'commit')}` : '';
+      return `git's HEAD has moved ${move}${commits}, and stays there${note.heldUpBy ? `: ${whyHeldUp(note.heldUpBy)}` : ''}.`;
+    }
+    case 'git-operation-ended':
+      return `git was in the middle of a ${note.operation} then, and will not be again. Conflict markers may come back.`;
+    case 'nested-repositories':
+      return `A repository is never deleted, so this stays: ${listPaths(note.paths)}. Delete its folder before you clone there again.`;
     case 'other-agent-works':
       return `Another ${note.agent} session is at work here, and is not stopped.`;
     case 'jobs-end':

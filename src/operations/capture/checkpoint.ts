@@ -13,12 +13,12 @@ import type { Context } from '../core/context.ts';
 import type { Transaction } from '../core/transaction.ts';
 import { formatterClaims } from './formatters.ts';
 import { gapClaims } from './gaps.ts';
-import { gitChangeSinceHead } from './git-changes.ts';
+import { gitChangesSinceHead } from './git-changes.ts';
 import { filesOfMove } from './head-moves.ts';
 import { shareTip } from './tips.ts';
 
 type Derived =
-  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'headMovedBy' | 'gitChangedBy';
+  'type' | 'id' | 'parent' | 'time' | 'tree' | 'extra' | 'git' | 'authors' | 'headMovedBy' | 'gitChangedBy' | 'commits';
 
 /** A checkpoint, less what is worked out as it is appended. */
 export type Draft = Omit<LocalFacts, Derived> & Occasion & { readonly id?: CheckpointId };
@@ -87,7 +87,7 @@ export function appendCheckpoint(
     branch: branch === MAIN ? undefined : branch,
     git,
     headMovedBy: head && !sameHead(head.git, git) ? headMover(claims) : undefined,
-    gitChangedBy: gitChangeSinceHead(store, snapshot, claims),
+    ...gitChangesSinceHead(store, snapshot, claims),
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };

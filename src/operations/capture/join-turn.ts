@@ -31,7 +31,7 @@ export function turnToJoin(store: Store, { trigger, anchor }: HookEvent): TurnTo
   const local = sessionState(store.summary(), anchor.session)?.turn;
   if (!opened || opened.id === (local?.joins?.turn ?? local?.id)) return null;
 
-  const origin = store.at(opened.project);
+  const origin = store.holderOf({ turn: opened.id, project: opened.project });
   const state = origin && origin !== store ? sessionState(origin.summary(), anchor.session) : undefined;
   if (!origin || state?.turn?.id !== opened.id) return null;
   if (!anchor.subagent && anchor.promptId !== undefined && anchor.promptId !== state.turn.promptId) return null;

@@ -11,32 +11,37 @@ import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes, makePrivateFolder } from '../../base/files.ts';
 import { readState, TEXT, writeState } from '../../base/saved-state.ts';
+import { take } from '../../base/sequences.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { type GitState, NO_REPOSITORY, ownTips, readGitState, remoteTips } from '../../store/git-state.ts';
+import { CHECKPOINT_ID } from '../../store/ids.ts';
 import { launchJob } from '../../store/jobs.ts';
 import { isHeld, takeLock } from '../../store/lock.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 
+/** What the store's worktrees share. */
 const KEPT = z.lazy(() =>
   z.object({
-    /** The state that was last dealt with. */
-    state: TEXT,
     isOverLimit: z.boolean(),
-    /** The objects of the last state that was kept, and the remote branches that were trusted to have the rest. */
+    /** The objects that were last kept, and the remote branches that were trusted to have the rest. */
     tips: z.array(TEXT),
     tracking: z.array(TEXT),
   }),
 );
 
-export const keptFolder = (store: Store): string => join(store.place.folder, 'git');
+/** How far one worktree has been dealt with: its state then, under which limit, and the checkpoint. */
+const PROGRESS = z.lazy(() => z.object({ state: TEXT, checkpoint: z.optional(CHECKPOINT_ID) }));
+
+/** In checkpoints: how far back the first copy looks for states. */
+const FURTHEST_BACK = 2000;
+
+export const keptFolder = (store: Store): string => join(store.folder, 'git');
 const keptFile = (store: Store): string => join(keptFolder(store), 'kept.json');
+const progressFile = (store: Store): string => store.localPath('commits-kept.json');
 
-const lockOf = (store: Store): string => join(store.place.folder, 'git-lock');
-
-/** A linked worktree's commits lie in another project's `.git`, and would be copied once for each worktree. */
-const isWorthKeeping = (state: GitState): boolean => !state.settings.isLinked && ownTips(state).length > 0;
+const lockOf = (store: Store): string => join(store.folder, 'git-lock');
 
 export const isOverKeepingLimit = (store: Store): boolean => readState(keptFile(store), KEPT)?.isOverLimit === true;
 
@@ -50,16 +55,21 @@ export function openScratch(
   return new ScratchRepository(host, store.localPath(''), lenders, sample, deadline);
 }
 
-/** The newest checkpoint's state, unless it has been dealt with. */
-function stateToKeep({ store, config }: Context): ObjectId | undefined {
-  const { head } = store.summary();
-  const tree = head && config['git.megabytes'] > 0 ? store.snapshots.view(head).git : undefined;
-  if (!tree || tree === NO_REPOSITORY) return undefined;
-  const kept = readState(keptFile(store), KEPT);
-  return kept?.state === keyOf(tree, config['git.megabytes']) ? undefined : tree;
-}
+const keyOf = (tree: ObjectId | undefined, { config }: Context): string => `${tree} ${config['git.megabytes']}`;
 
-const keyOf = (tree: ObjectId, limit: number): string => `${tree} ${limit}`;
+/** The states that have been recorded since the last copy, newest first. A stash may be in only one of them. */
+function statesToKeep(project: Context): ObjectId[] {
+  const { store, config } = project;
+  if (config['git.megabytes'] === 0) return [];
+  const progress = readState(progressFile(store), PROGRESS);
+  const trees = new Set<ObjectId | undefined>();
+  for (const checkpoint of take(Timeline.of(store).newestFirst(), FURTHEST_BACK)) {
+    trees.add(store.snapshots.view(checkpoint).git);
+    if (checkpoint.id === progress?.checkpoint) break;
+  }
+  const states = [...trees].filter((tree): tree is ObjectId => tree !== undefined && tree !== NO_REPOSITORY);
+  return states.every((tree) => keyOf(tree, project) === progress?.state) ? [] : states;
+}
 
 async function whileLocked(store: Store, patience: number, work: () => void): Promise<void> {
   makePrivateFolder(join(keptFolder(store), 'objects/pack'));
@@ -71,36 +81,46 @@ async function whileLocked(store: Store, patience: number, work: () => void): Pr
   }
 }
 
-function keep(project: Context, tree: ObjectId, state: GitState, deadline: number | undefined): void {
+function keep(project: Context, states: readonly GitState[], deadline: number | undefined): void {
   const { store, config } = project;
+  const [newest] = states;
+  const tips = [...new Set(states.flatMap(ownTips))];
+  if (!newest || tips.length === 0) return;
   const earlier = readState(keptFile(store), KEPT) ?? { tips: [], tracking: [] };
-  const tips = ownTips(state);
-  const tracking = state.tracking.map(([name]) => name);
+  const tracking = newest.tracking.map(([name]) => name);
   const scratch = openScratch(project, tips[0], deadline);
   try {
     // What a remote branch had was not copied, so once that branch has gone, the earlier copies are not enough.
     const present = new Set(tracking);
     const trusted = earlier.tracking.every((name) => present.has(name)) ? earlier.tips : [];
-    const range = { tips: scratch.existing(tips), known: scratch.existing([...remoteTips(state), ...trusted]) };
+    const known = scratch.existing([...remoteTips(newest), ...trusted]);
+    const range = { tips: scratch.existing(tips), known };
     const room = config['git.megabytes'] * MEGABYTE - folderBytes(keptFolder(store));
     const isOverLimit = range.tips.length > 0 && scratch.diskUsage(range) > room;
     const pack = isOverLimit || range.tips.length === 0 ? null : scratch.pack(range);
     if (pack) installPack(pack, keptFolder(store));
-    const held = isOverLimit ? earlier : { tips: range.tips, tracking };
-    writeState(keptFile(store), { ...held, state: keyOf(tree, config['git.megabytes']), isOverLimit });
+    writeState(keptFile(store), { ...(isOverLimit ? earlier : { tips: range.tips, tracking }), isOverLimit });
   } finally {
     scratch.remove();
   }
 }
 
-/** Copies the commits of a recorded git state, which by default is the newest checkpoint's. */
-export async function keepCommits(project: Context, deadline?: number, wanted = stateToKeep(project)): Promise<void> {
+/** Copies the commits of every state that has been recorded, and of `also`. */
+export async function keepCommits(project: Context, deadline?: number, also?: ObjectId): Promise<void> {
   const { host, store, config } = project;
-  const state = wanted && config['git.megabytes'] > 0 && readGitState(store, wanted);
-  if (!state || !isWorthKeeping(state)) return;
+  const progress = readState(progressFile(store), PROGRESS);
+  const extra = also && config['git.megabytes'] > 0 && keyOf(also, project) !== progress?.state ? [also] : [];
+  if (extra.length + statesToKeep(project).length === 0) return;
   await whileLocked(store, deadline === undefined ? 600_000 : deadline - host.now(), () => {
-    if (readState(keptFile(store), KEPT)?.state !== keyOf(wanted, config['git.megabytes']))
-      keep(project, wanted, state, deadline);
+    const { head } = store.summary();
+    const trees = [...new Set([...extra, ...statesToKeep(project)])];
+    keep(
+      project,
+      trees.flatMap((tree) => readGitState(store, tree) ?? []),
+      deadline,
+    );
+    const state = keyOf(head ? store.snapshots.view(head).git : undefined, project);
+    writeState(progressFile(store), { state, checkpoint: head?.id });
   });
 }
 
@@ -123,8 +143,9 @@ export function keepCommitsLater(project: Context): void {
     const tree = head && store.snapshots.view(head).git;
     if (!tree || lastAskedFor.get(store) === tree || isHeld(lockOf(store))) return;
     lastAskedFor.set(store, tree);
-    const state = stateToKeep(project) && readGitState(store, tree);
-    if (state && isWorthKeeping(state)) launchJob(host, store.project, 'commits');
+    const hasTips = (state: GitState | null) => state !== null && ownTips(state).length > 0;
+    if (statesToKeep(project).some((each) => hasTips(readGitState(store, each))))
+      launchJob(host, store.project, 'commits');
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
   }
@@ -135,9 +156,8 @@ export async function pruneKeptCommits(project: Context): Promise<void> {
   const { store } = project;
   if (packsIn(keptFolder(store)).length <= 2) return;
   await whileLocked(store, 60_000, () => {
-    const extras = new Map(
-      Array.from(Timeline.of(store).newestFirst(), (checkpoint) => [checkpoint.extra, checkpoint]),
-    );
+    const checkpoints = store.everyPlace().flatMap((place) => [...Timeline.of(place).newestFirst()]);
+    const extras = new Map(checkpoints.map((checkpoint) => [checkpoint.extra, checkpoint]));
     const trees = new Set(Array.from(extras.values(), (checkpoint) => store.snapshots.view(checkpoint).git));
     const states = [...trees].flatMap((tree) => (tree && readGitState(store, tree)) || []);
     const tips = [...new Set(states.flatMap(ownTips))];
@@ -151,7 +171,8 @@ export async function pruneKeptCommits(project: Context): Promise<void> {
       for (const file of older)
         if (!pack || !basename(file).startsWith(basename(pack))) fs.rmSync(file, { force: true });
       // There may be room now for what had none.
-      if (isOverKeepingLimit(store)) fs.rmSync(keptFile(store));
+      if (isOverKeepingLimit(store))
+        for (const file of [keptFile(store), progressFile(store)]) fs.rmSync(file, { force: true });
     } finally {
       scratch.remove();
     }

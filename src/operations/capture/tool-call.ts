@@ -1,18 +1,17 @@
-import type { HookEvent } from '../../adapters/agents/events.ts';
-import { calledIn } from '../../adapters/agents/events.ts';
-import { canMoveHead } from './head-moves.ts';
 // What a tool call names, and how large a change it makes.
 
 import { basename, dirname, join, resolve } from 'node:path';
-import type { ToolEvent } from '../../adapters/agents/events.ts';
+import { calledIn, type HookEvent, type ToolEvent } from '../../adapters/agents/events.ts';
 import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
 import { headline, shorten } from '../../base/text.ts';
 import { onlyChecks } from '../../model/checks.ts';
-import type { ToolCall } from '../../store/entries.ts';
+import { ANY_EFFECT, gitEffectsOf } from '../../model/git-commands.ts';
+import type { GitEffect, ToolCall } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
+import { canMoveHead } from './head-moves.ts';
 import { changeSize, type EditFacts } from './policy.ts';
 
 const LONGEST_COMMAND = 4000;
@@ -46,6 +45,12 @@ function isOnlyCheck({ name, command }: ToolEvent): boolean {
   return command.length <= LONGEST_COMMAND && onlyChecks(command);
 }
 
+function effectsOnGit(tool: ToolEvent): readonly GitEffect[] | undefined {
+  if (tool.kind !== 'shell' || isOnlyCheck(tool)) return undefined;
+  if (tool.command !== undefined) return gitEffectsOf(tool.command);
+  return /git/i.test(tool.name) ? ANY_EFFECT : undefined;
+}
+
 /** An event's tool, as the journal stores it. */
 export function journalledTool(root: string, event: HookEvent): ToolCall | undefined {
   const { cwd } = event;
@@ -55,6 +60,7 @@ export function journalledTool(root: string, event: HookEvent): ToolCall | undef
   return {
     ...describeCall(root, cwd, tool),
     movesHead: canMoveHead(tool) || undefined,
+    git: effectsOnGit(tool),
     onlyChecks: (tool.kind === 'shell' && isOnlyCheck(tool)) || undefined,
     background: tool.isBackground || undefined,
     parallel: isParallel || undefined,

@@ -13,12 +13,15 @@ import { isIgnoredChange } from '../../store/changes.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import { LARGEST_WHOLE } from '../../store/pieces.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
+import { otherPlacesOf } from '../../store/visits.ts';
 import type { Context } from '../core/context.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import type { TokenFinder } from './known-tokens.ts';
 import { KnownValues, withHidden } from './known-values.ts';
 import { looksRandom } from './looks.ts';
+import { PrivateHistory } from './private-history.ts';
 import { PrivatePaths } from './private-paths.ts';
 import { isForCredentials, isSettingsFile } from './settings-files.ts';
 import { credentialsOnDisk } from './settings-on-disk.ts';
@@ -31,6 +34,14 @@ const AFTER_BEARER = /(?<=\b(?:Bearer|Basic|[Tt]oken) )[\w+/.=-]{20,}/g;
 const HERE_DOCUMENT = /\b((?:cat|tee)\b[^\n<]{0,300}<<-? ?['"]?(\w+)['"]?(?: *>+ *\S+)?)[\s\S]*?(?:\s\2\b|$)/g;
 
 let tokenFinder: TokenFinder | undefined;
+
+/** An agent may carry a credential over from another worktree, or from any project that it has worked in. */
+function placesAround(store: Store): Store[] {
+  const visited = store.summary().sessions.flatMap(({ conversation }) => otherPlacesOf(store, conversation));
+  const byFolder = new Map([...store.everyPlace(), ...visited].map((place) => [place.place.folder, place]));
+  byFolder.delete(store.place.folder);
+  return [...byFolder.values()];
+}
 
 export class Gate implements Secrets {
   readonly paths: PrivatePaths;
@@ -47,17 +58,20 @@ export class Gate implements Secrets {
     this.#tokensIn = tokenFinder;
     this.#project = project;
     this.paths = new PrivatePaths(project, present);
-    const { history } = this.paths;
-    this.#known = new KnownValues(history.traces);
-    this.#known.add(credentialsOnDisk(store.project, history));
-    for (const [path, versions] of history.settings) for (const id of versions) this.learnFrom(path, id);
+    const others = placesAround(store).map((place) => ({ place, history: new PrivateHistory(place) }));
+    const all = [{ place: store, history: this.paths.history }, ...others];
+    this.#known = new KnownValues(all.flatMap(({ history }) => history.traces));
+    for (const { place, history } of all) {
+      this.#known.add(credentialsOnDisk(place.project, history));
+      for (const [path, versions] of history.settings) for (const id of versions) this.learnFrom(path, id, place);
+    }
   }
 
   /** For a version of a file that is private, or that holds credentials by its name. */
-  learnFrom(path: string, id: ObjectId): void {
+  learnFrom(path: string, id: ObjectId, store = this.#project.store): void {
     if (!isSettingsFile(path) || this.#learnt.has(`${id} ${path}`)) return;
     this.#learnt.add(`${id} ${path}`);
-    const data = this.#project.store.objects.tryRead(id);
+    const data = store.objects.tryRead(id);
     if (!data || data.length > LARGEST_WHOLE) return;
     this.#known.add(credentialsOfSettings(path, data));
     if (isForCredentials(path) && isBinary(data)) this.#keyFiles.add(id);

@@ -11,10 +11,10 @@ import { type CheckpointId, shortId } from '../../store/ids.ts';
 import { hashObject } from '../../store/object-id.ts';
 import type { Item } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
-import { diffContent, type Edit, lineAfter } from '../diff/line-diff.ts';
-import { editsOfEach } from '../diff/many-diffs.ts';
+import { diffContent, lineAfter } from '../diff/line-diff.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import { unrecordedNow } from '../rewind/present.ts';
+import { LineFollower } from './line-writers.ts';
 
 export interface BlameRequest {
   readonly path: string;
@@ -36,13 +36,7 @@ export interface BlameLine {
   readonly time: string | null;
 }
 
-/** A line of the file in question, and where it is in some version. Both count from 0. */
-interface Followed {
-  readonly line: number;
-  readonly here: number;
-}
-
-function presentVersion(project: Context, path: string): Version | null {
+export function presentVersion(project: Context, path: string): Version | null {
   const { host, store } = project;
   const [head, versions] = [store.summary().head, new FileVersions(host, store)];
   if (!head) return null;
@@ -65,44 +59,6 @@ function whyNoVersion({ store }: Context, { path, at }: BlameRequest): Refusal {
   return new Refusal('not-found', `There is no ${path} ${at ? `at ${shortId(at.id)}` : 'now'}.`, hint);
 }
 
-/** For each version that the newest leads to: the edits from each of its sources. */
-function editsFromSources({ host, store }: Context, newest: Version, ignoresSpace: boolean): Map<Version, Edit[][]> {
-  const versions = new Set([newest]);
-  for (const { sources } of versions) for (const source of sources) versions.add(source);
-  const pairs = [...versions].flatMap(({ item, sources }) => sources.map((source) => [source.item, item] as const));
-  const edits = editsOfEach(host, store, pairs, ignoresSpace);
-  return new Map([...versions].map((version) => [version, edits.splice(0, version.sources.length)]));
-}
-
-/** Divides lines, in order, into those that were there before some edits, and those that the edits wrote. */
-function divide(lines: readonly Followed[], edits: readonly Edit[]): { older: Followed[]; written: Followed[] } {
-  const [older, written]: [Followed[], Followed[]] = [[], []];
-  let [next, shift] = [0, 0];
-  for (const followed of lines) {
-    let edit = edits[next];
-    for (; edit && edit.new + edit.added <= followed.here; edit = edits[++next]) shift += edit.removed - edit.added;
-    if (edit && edit.new <= followed.here) written.push(followed);
-    else older.push(shift === 0 ? followed : { line: followed.line, here: followed.here + shift });
-  }
-  return { older, written };
-}
-
-function writersOf(newest: Version, lines: Followed[], edits: ReadonlyMap<Version, Edit[][]>): Map<number, Writer> {
-  const writers = new Map<number, Writer>();
-  const pending = [{ version: newest, lines }];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const { version } = next;
-    let own = next.lines;
-    for (const [index, source] of version.sources.entries()) {
-      const { older, written } = divide(own, edits.get(version)?.[index] ?? []);
-      if (older.length > 0) pending.push({ version: source, lines: older });
-      own = written;
-    }
-    for (const { line } of own) writers.set(line, version.writer);
-  }
-  return writers;
-}
-
 export function blame(project: Context, request: BlameRequest): { readonly item: Item; readonly lines: BlameLine[] } {
   const { host, store } = project;
   const { path, at, lines: [first, last] = [1, Infinity], ignoresSpace = false } = request;
@@ -114,10 +70,10 @@ export function blame(project: Context, request: BlameRequest): { readonly item:
   const texts = splitLines(decodeText(content) ?? '');
   if (request.lines && first > texts.length)
     throw new Refusal('invalid', `${path} has only ${count(texts.length, 'line')}.`);
-  const wanted = texts.map((_, line) => ({ line, here: line })).slice(first - 1, last);
-  const writers = writersOf(newest, wanted, editsFromSources(project, newest, ignoresSpace));
+  const wanted = [...texts.keys()].slice(first - 1, last);
+  const writers = new LineFollower(project, ignoresSpace).writersOf(newest, wanted);
   const turns = new Map(Array.from(new Set(writers.values()), (writer) => [writer, writer.turn?.()?.entry]));
-  const lines = wanted.map(({ line }): BlameLine => {
+  const lines = wanted.map((line): BlameLine => {
     const writer = writers.get(line) ?? newest.writer;
     const { by, step = null, time = null } = writer;
     const turn = turns.get(writer);

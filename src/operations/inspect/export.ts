@@ -7,6 +7,7 @@ import { count, headline, printableLines } from '../../base/text.ts';
 import { changesOf } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
+import type { Change } from '../../store/changes.ts';
 import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
@@ -14,6 +15,7 @@ import type { Context } from '../core/context.ts';
 import { patchOf } from '../diff/patch.ts';
 import { Gate } from '../gate/gate.ts';
 import { joinParagraphs } from '../history/turn-markdown.ts';
+import { changesIfKept } from './commit-changes.ts';
 
 export interface ExportRequest {
   /** Without it, the turns of every conversation. */
@@ -76,6 +78,28 @@ function paragraphOf(said: Utterance, hide: (text: string) => string): string {
   return `- ${said.name}${detail && ` ${inline(detail)}`}${said.result?.failed ? ' (failed)' : ''}`;
 }
 
+interface DiffPart {
+  readonly heading?: string;
+  readonly changes: readonly Change[];
+}
+
+/** Each commit with its own diff, and then what the turn has changed beyond those. */
+function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
+  const all = changesOf(project.store, turn);
+  const chapters = turn.commits.map(({ id, subject }) => ({
+    heading: `${id.slice(0, 7)} ${subject}`,
+    changes: changesIfKept(project, id) ?? [],
+  }));
+  if (chapters.length === 0) return [{ changes: all }];
+  const committed = new Map(
+    chapters.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const)),
+  );
+  const rest = all
+    .map((change) => (committed.has(change.path) ? { ...change, before: committed.get(change.path) ?? null } : change))
+    .filter(({ before, after }) => before?.id !== after?.id);
+  return rest.length > 0 ? [...chapters, { heading: 'Not committed', changes: rest }] : chapters;
+}
+
 export function exportMarkdown(project: Context, request: ExportRequest): string {
   const { host, store, transcripts } = project;
   const turns = turnsAsked(project, request);
@@ -86,9 +110,15 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
       'Run `rewind-tui sessions` to see the conversations.',
     );
   const changes = turns.map((turn) => changesOf(store, turn));
+  const parts = turns.map((turn) => diffPartsOf(project, turn));
   const gate = new Gate(project);
   const { hide, isWithheld } = gate;
-  gate.study(changes.flat());
+  gate.study([...changes.flat(), ...parts.flat().flatMap((part) => part.changes)]);
+  const titleOf = (text: string) => headline(hide(text), 72).replaceAll('<', '\\<');
+  const paragraphsOf = ({ heading, changes: own }: DiffPart): string[] => {
+    const patch = hide(patchOf(host, store, own, { isFor: 'people' }, isWithheld).toString());
+    return [...(heading ? [`### ${titleOf(heading)}`] : []), ...(patch ? [fenced(patch, 'diff')] : [])];
+  };
 
   const sections = turns.map((turn, index) => {
     const { anchor, time } = turn.start;
@@ -96,12 +126,11 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
     const said =
       whole[0]?.type === 'prompt' || !turn.prompt ? whole : [{ type: 'prompt' as const, text: turn.prompt }, ...whole];
     const own = changes[index] ?? [];
-    const patch = hide(patchOf(host, store, own, { isFor: 'people' }, isWithheld).toString());
     return [
-      `## ${index + 1}. ${headline(hide(turn.prompt ?? 'Work with no recorded prompt'), 72).replaceAll('<', '\\<')}`,
+      `## ${index + 1}. ${titleOf(turn.prompt ?? 'Work with no recorded prompt')}`,
       `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, `${count(own.length, 'file')} changed`].flat().join(', ')}_`,
       joinParagraphs(said.map((one) => paragraphOf(one, hide))),
-      ...(patch ? [fenced(patch, 'diff')] : []),
+      ...(parts[index] ?? []).flatMap(paragraphsOf),
     ].join('\n\n');
   });
   return printableLines(`${sections.join('\n\n')}\n`);

@@ -4,6 +4,7 @@ import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { LogEntry } from '../../model/log.ts';
 import { changesOf, countFiles, type Span, spansBetween } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
+import { type Chapter, commitsOf } from '../../model/work.ts';
 import { foreignSpan } from '../../model/work-builder.ts';
 import type { Change } from '../../store/changes.ts';
 import { isLocal } from '../../store/checkpoint-facts.ts';
@@ -17,6 +18,7 @@ export interface LogDetails {
   /** Null when the store is damaged there. */
   readonly files: number | null;
   readonly outcome: CheckOutcome | undefined;
+  readonly commits: readonly Chapter[];
   changes(): Change[];
 }
 
@@ -56,6 +58,7 @@ export function logDetails(
     return {
       files: unlessDamaged(() => countFiles(store, work)),
       outcome: turn && lastCheckIn(transcripts, turn),
+      commits: commitsOf(reading.turn(checkpoint.turn), checkpoint),
       changes: () => changesOf(store, work),
     };
   };

@@ -4,7 +4,7 @@ import { describeHead } from '../../adapters/git/repository.ts';
 import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Span } from '../../model/spans.ts';
 import type { Edits, Operation, Step, Turn, Work } from '../../model/work.ts';
-import { toolOf } from '../../store/checkpoint-facts.ts';
+import { localOf, toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, Completion, TurnEnding } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
@@ -26,6 +26,10 @@ export interface Row {
   readonly spans: readonly Span[];
   /** A turn's commands, and its other steps that changed something or have not ended. Oldest first. */
   readonly steps: readonly Row[];
+  /** A turn's commits, oldest first. Each is a row of kind `step`, with the steps that led to it. */
+  readonly chapters?: readonly Row[];
+  /** For such a row: the commit's id. */
+  readonly commit?: string;
   /** Every checkpoint whose pins show on this row. */
   readonly holds: readonly CheckpointId[];
   readonly reply?: string;
@@ -58,6 +62,8 @@ export function makeRow(kind: RowKind, title: string, checkpoint: Checkpoint, re
 function describeHeadMove(from: Checkpoint, to: Checkpoint): string {
   if (!to.git) return 'The git repository was removed';
   if (!from.git) return 'A git repository was created';
+  const last = localOf(to)?.commits?.at(-1);
+  if (last && from.git.branch === to.git.branch) return `git committed ${last.id.slice(0, 7)} ${last.subject}`;
   if (from.git.branch !== to.git.branch) return `git switched to ${describeHead(to.git)}`;
   return `git moved ${describeHead(to.git)} to ${to.git.commit?.slice(0, 7) ?? 'no commit'}`;
 }
@@ -94,12 +100,27 @@ function turnTitle({ start, reply }: Turn): string {
   return gist ? `${start.description} · ${gist}` : start.description;
 }
 
+/** A rewind to a commit's row goes back to before the first step that led to it. */
+function chapterRows({ commits, rewound }: Turn, steps: readonly Row[]): Row[] {
+  let first = 0;
+  return commits.map(({ id, subject, step, end }) => {
+    const last = steps.findIndex(({ checkpoint }) => checkpoint?.id === step);
+    const own = steps.slice(first, last + 1);
+    first = Math.max(first, last + 1);
+    const start = (own[0] ?? steps[last])?.checkpoint ?? end;
+    const row = makeRow('step', subject, start, steps[last]?.rewound ?? rewound, end);
+    return { ...row, key: `commit:${step}:${id}`, commit: id, steps: own };
+  });
+}
+
 function turnRow(turn: Turn): Row {
+  const steps = turn.steps
+    .filter(({ spans, start, closing }) => spans.length > 0 || !closing || toolOf(start)?.kind === 'shell')
+    .map(stepRow);
   return {
     ...rowFromStart('turn', turnTitle(turn), turn),
-    steps: turn.steps
-      .filter(({ spans, start, closing }) => spans.length > 0 || !closing || toolOf(start)?.kind === 'shell')
-      .map(stepRow),
+    steps,
+    chapters: chapterRows(turn, steps),
     reply: turn.reply,
     ending: turn.ending,
     remark: turn.ending && ENDING_REMARKS[turn.ending],

@@ -6,7 +6,7 @@ import type { Story } from '../../model/story.ts';
 import { storyOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { WorkAuthor } from '../../model/work.ts';
-import { authorOf } from '../../model/work.ts';
+import { authorOf, type Chapter, commitsOf } from '../../model/work.ts';
 import { stateAt, vanishedBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
@@ -17,6 +17,7 @@ import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
 import { lastReplyOfTurn } from '../rewind/digest.ts';
+import { changesIfKept } from './commit-changes.ts';
 import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {
@@ -25,11 +26,17 @@ export interface Shown extends Pick<Story, 'turn' | 'changes'> {
   /** What others had changed when the checkpoint was taken, which is no part of its turn or step. */
   readonly before: readonly { readonly by: WorkAuthor; readonly paths: readonly string[] }[];
   readonly vanished: readonly Omitted[];
+  readonly commits: readonly Chapter[];
   readonly published: readonly { readonly branch: string; readonly commit: string }[];
 }
 
-export function showCheckpoint({ store, transcripts }: Context, checkpoint: Checkpoint): Shown {
-  const { turn, changes, aside, reply, between, work } = storyOf(store, checkpoint);
+export function showCheckpoint(project: Context, checkpoint: Checkpoint): Shown {
+  const { store, transcripts } = project;
+  const { subject, turn, changes: own, aside, reply, between, work } = storyOf(store, checkpoint);
+  const commits = commitsOf(work, subject);
+  // A step that only commits has changed no file, and stands for its commit.
+  const [only] = own.length === 0 && commits.length === 1 ? commits : [];
+  const changes = (only && changesIfKept(project, only.id)) ?? own;
   const published = Timeline.of(store)
     .publications()
     .filter((entry) => entry.checkpoint === checkpoint.id || entry.turn === checkpoint.id)
@@ -37,7 +44,16 @@ export function showCheckpoint({ store, transcripts }: Context, checkpoint: Chec
   const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
   const vanished = between ? vanishedBetween(store, ...between) : [];
   const outcome = work && lastCheckIn(transcripts, work);
-  return { turn, changes, reply: lastReplyOfTurn(transcripts, turn) ?? reply, outcome, before, vanished, published };
+  return {
+    turn,
+    changes,
+    reply: lastReplyOfTurn(transcripts, turn) ?? reply,
+    outcome,
+    before,
+    vanished,
+    commits,
+    published,
+  };
 }
 
 export function skippedIn(store: Store, checkpoint: Checkpoint): Skipped[] {

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { listing, pathList } from '../../adapters/git/plumbing.ts';
+import { GITLINK, indexInfo, listing, pathList } from '../../adapters/git/plumbing.ts';
 import { PLAIN_INDEX, scratchGit } from '../../adapters/git/scratch-index.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
@@ -34,15 +34,21 @@ export class Checkouts {
     this.#snapshots = new ForeignSnapshots(project.store);
   }
 
-  /** For each path, its file or the reason why that is left out. */
-  filesOf(commit: string, isWanted: (path: string) => boolean = () => true): Map<string, Item | string> {
+  /** For each path, its file or the reason why that is left out. `instead` has index entries to use in place of the commit's. */
+  filesOf(
+    commit: string | null,
+    isWanted: (path: string) => boolean = () => true,
+    instead: Iterable<readonly [path: string, entry: string]> = [],
+  ): Map<string, Item | string> {
     const { store, config } = this.#project;
     // Git refuses to read a tree with a path that leads out of the folder, or into a `.git`.
-    this.#git.run([...PLAIN_INDEX, 'read-tree', commit]);
-    const entries = [...listing(this.#git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]))]
+    this.#git.run([...PLAIN_INDEX, 'read-tree', commit ?? '--empty']);
+    const input = indexInfo(instead);
+    if (input.length > 0) this.#git.run([...PLAIN_INDEX, 'update-index', '--replace', '-z', '--index-info'], { input });
+    const entries = [...listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']))]
       .filter(([path]) => isWanted(path))
-      .map(([path, [mode, type, id]]) => ({ path, type, key: `${mode} ${id} ${path}` }));
-    const fresh = entries.filter(({ type, key }) => type === 'blob' && !this.#known.has(key));
+      .map(([path, [mode, id]]) => ({ path, mode, key: `${mode} ${id} ${path}` }));
+    const fresh = entries.filter(({ mode, key }) => mode !== GITLINK && !this.#known.has(key));
     fs.rmSync(this.#folder, { recursive: true });
     fs.mkdirSync(this.#folder);
     this.#git.run([...PLAIN_INDEX, 'checkout-index', '-z', '--stdin'], {

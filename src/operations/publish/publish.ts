@@ -88,7 +88,7 @@ function credentialRefusal({ turn, message, checkpoint }: DraftCommit, place: st
 function stageAll(staging: Staging, drafts: readonly DraftCommit[]): Staged[] {
   let previous = staging.baseTree;
   return drafts.flatMap((draft) => {
-    const tree = staging.stage(draft.snapshot, (place) => credentialRefusal(draft, place));
+    const tree = staging.stage(draft, (place) => credentialRefusal(draft, place));
     const paths = staging.pathsBetween(previous, tree);
     previous = tree;
     return paths.length > 0 ? { ...draft, tree, paths } : [];

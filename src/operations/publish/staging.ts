@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { listing, pathList, splitRecords } from '../../adapters/git/plumbing.ts';
+import { GITLINK, listing, pathList, splitRecords } from '../../adapters/git/plumbing.ts';
 import { PLAIN_INDEX, scratchGit } from '../../adapters/git/scratch-index.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { UserIgnores } from '../../adapters/git/user-ignores.ts';
@@ -17,8 +17,7 @@ import type { Item } from '../../store/trees.ts';
 import { isLink, sameItem } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
 import type { Gate } from '../gate/gate.ts';
-
-const GITLINK = '160000';
+import type { DraftCommit } from './drafts.ts';
 
 export class Staging {
   /** The tree of the commit that the first one goes on. */
@@ -37,6 +36,8 @@ export class Staging {
   readonly #tracked: ReadonlySet<string>;
   /** What each path was when it was last staged. */
   readonly #staged = new Map<string, Item>();
+  /** The paths that some draft has had. */
+  readonly #seen = new Set<string>();
 
   constructor(
     { host, store }: Context,
@@ -59,7 +60,10 @@ export class Staging {
   }
 
   /** Returns the id of the tree in the user's repository. A file with a credential is refused before git gets it. */
-  stage(snapshot: Snapshot, refusalFor: (place: string) => Refusal): string {
+  stage(
+    { snapshot, checkpoint }: Pick<DraftCommit, 'snapshot' | 'checkpoint'>,
+    refusalFor: (place: string) => Refusal,
+  ): string {
     const view = this.#store.snapshots.view(snapshot);
     const index = listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']));
     const files = this.#filesOf(view, index);
@@ -73,8 +77,12 @@ export class Staging {
       const line = this.#gate.lineWithCredential(path, item);
       if (line !== undefined) throw refusalFor(`Line ${line} of ${path}`);
     }
+    // A file that only began to be captured, as when a sparse checkout is widened, is nobody's work and in no draft.
+    const recorded = this.#store.snapshots.view(checkpoint);
+    const isNewlyCaptured = (path: string) =>
+      !this.#seen.has(path) && !view.file(path) && !!recorded.file(path) && !recorded.file(path)?.ignored;
     const gone = [...index]
-      .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode))
+      .filter(([path, [mode]]) => !files.has(path) && this.#isGone(view, path, mode) && !isNewlyCaptured(path))
       .map(([path]) => path);
     const submodules = [...this.#userIndex].filter(
       ([path, [, mode]]) => mode === GITLINK && !index.has(path) && view.folder(path) !== null,
@@ -91,6 +99,7 @@ export class Staging {
     this.#update(['--add', '--replace', '-z', '--stdin'], pathList(changed.map(([path]) => path)));
     this.#update(['-z', '--index-info'], pathList(submodules.map(([path, [, mode, id]]) => `${mode} ${id}\t${path}`)));
     for (const [path, item] of changed) this.#staged.set(path, item);
+    for (const path of files.keys()) this.#seen.add(path);
     return this.#git.run([...PLAIN_INDEX, 'write-tree']);
   }
 

@@ -8,13 +8,15 @@ import type { CheckpointId } from '../../store/ids.ts';
 import {
   changeReviewState,
   type Decision,
+  type KeptFile,
   type Mark,
   readReviewState,
   saveKeptFiles,
   saveMarks,
+  storeKeptCopy,
 } from '../../store/review-state.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
-import { sameItem } from '../../store/trees.ts';
+import { type Item, sameItem } from '../../store/trees.ts';
 import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
 import { generatedLast } from '../diff/generated.ts';
@@ -22,11 +24,12 @@ import { diffContent } from '../diff/line-diff.ts';
 import { lineNow } from '../inspect/blame.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import type { ReviewRequest } from '../rewind/request.ts';
-import { type Base, baseOf, fileInBase, uncapturedIn } from './base.ts';
+import { type Base, baseOf, chosenBase, defaultBranch, fileInBase, uncapturedIn } from './base.ts';
 import { changesFromTo, type Hunk, type HunkedFile, hunksOf, versionBefore, versionWith } from './hunks.ts';
 import { stillKept, unreviewedChanges } from './kept.ts';
 import { keyOf, placeMarks } from './marks.ts';
 import { reviewRequest } from './request.ts';
+import { type Staged, type StageRequest, stageChanges, stageWork } from './stage.ts';
 import { UsersLines } from './users-lines.ts';
 import { type HunkWriter, writersIn } from './writers.ts';
 
@@ -35,6 +38,8 @@ export type Decisions = ReadonlyMap<string, Decision>;
 
 export interface Review {
   readonly base: Base;
+  /** The base as the user named it, unless it is the default. */
+  readonly chosen?: string;
   /** The files that are being reviewed. */
   readonly at: Checkpoint;
   readonly files: readonly HunkedFile[];
@@ -93,9 +98,10 @@ export class Reviews {
   }
 
   /** It takes a checkpoint if the files have changed since the last, and moves the saved marks to today's hunks. */
-  async read(): Promise<Review> {
+  async read(chosen?: string): Promise<Review> {
     const { store } = this.#project;
     const at = await checkpointOfNow(this.#project);
+    if (chosen !== undefined) return this.#readFrom(chosen, at);
     this.#known = undefined;
     const base = await this.#base(at);
     const { kept, marks } = readReviewState(store);
@@ -120,6 +126,65 @@ export class Reviews {
       ],
     }));
     return { base, at, files, decisions, orphanedComments, uncaptured: uncapturedIn(store, base, at) };
+  }
+
+  /** All that differs from a base, also what has been kept. It leaves the saved marks as they are. */
+  async #readFrom(chosen: string, at: Checkpoint): Promise<Review> {
+    const { store } = this.#project;
+    const base = await chosenBase(this.#project, chosen, at);
+    const state = readReviewState(store);
+    const changes = generatedLast(withRenames(store, unreviewedChanges(store, base, [], at)));
+    const files = this.#divided(changes, base, at.id);
+    const { decisions } = placeMarks(files, state.marks);
+    const reviewed = Timeline.of(store).find(state.reviewed);
+    for (const { path, from, before, hunks } of files) {
+      const kept = state.kept.find((file) => file.path === path);
+      const after = kept ? kept.item : reviewed && store.snapshots.view(reviewed).file(path);
+      const isKnown = kept ? !kept.item || storeKeptCopy(store, kept.item) : after !== undefined;
+      if (!isKnown || after === undefined || sameItem(before, after)) continue;
+      const accepted = new Set(this.hunked({ path, from, before, after }).hunks.map(({ digest }) => digest));
+      for (const { name, digest } of hunks)
+        if (accepted.has(digest) && !decisions.has(name)) decisions.set(name, { verdict: 'kept' });
+    }
+    return { base, chosen, at, files, decisions, orphanedComments: [], uncaptured: uncapturedIn(store, base, at) };
+  }
+
+  /** Refuses a name that is no base. */
+  async checkBase(name: string): Promise<void> {
+    await chosenBase(this.#project, name, presentFiles(this.#project, 'reading').snapshot);
+  }
+
+  defaultBranch(): string | undefined {
+    return defaultBranch(this.#project);
+  }
+
+  stage(request: StageRequest): Promise<Staged> {
+    return stageWork(this.#project, request);
+  }
+
+  /** Stages the hunks that are marked as kept, and those that earlier reviews have kept. */
+  stageKept({ base, chosen, at, files, decisions }: Review): Promise<Staged> {
+    const { store } = this.#project;
+    const kept = this.#keptVersions({ base, at, files, decisions }, chosen ? [] : readReviewState(store).kept);
+    const changes = Array.from(kept, ([path, after]) => ({
+      path,
+      before: fileInBase(store, base, path) ?? null,
+      after,
+    }));
+    return stageChanges(this.#project, at, changes);
+  }
+
+  #keptVersions(
+    { base, at, files, decisions }: Pick<Review, 'base' | 'at' | 'files' | 'decisions'>,
+    earlier: readonly KeptFile[],
+  ): Map<string, Item | null> {
+    const { store } = this.#project;
+    const isKept = ({ name }: Hunk) => decisions.get(name)?.verdict === 'kept';
+    const kept = new Map(stillKept(store, base, earlier, at).map(({ path, item }) => [path, item]));
+    for (const file of files)
+      for (const { path, after } of changesFromTo(versionBefore(file), versionWith(store, file, isKept)))
+        kept.set(path, after);
+    return kept;
   }
 
   /** For comments that have been shown to the user or sent to the model. */
@@ -152,13 +217,24 @@ export class Reviews {
    * For when a review's request has been carried out, or it needed none. The kept hunks leave later reviews, and the
    * comments are forgotten. Returns how many hunks are left; with none, `reviewed` moves here.
    */
-  async settle({ base, at, files, decisions, orphanedComments }: Review): Promise<number> {
+  async settle(review: Review): Promise<number> {
     const { store } = this.#project;
-    const isKept = ({ name }: Hunk) => decisions.get(name)?.verdict === 'kept';
-    const kept = new Map(stillKept(store, base, readReviewState(store).kept, at).map(({ path, item }) => [path, item]));
-    for (const file of files)
-      for (const { path, after } of changesFromTo(versionBefore(file), versionWith(store, file, isKept)))
-        kept.set(path, after);
+    const { base, chosen, at, files, decisions, orphanedComments } = review;
+    if (chosen !== undefined) {
+      // The kept hunks are found again in the review of what is unreviewed, which is the one that remembers.
+      const hunks = files.flatMap((file) => file.hunks);
+      this.forget(hunks);
+      const own = await this.read();
+      const keptDigests = new Set(
+        hunks.flatMap(({ name, path, digest }) => (decisions.get(name)?.verdict === 'kept' ? `${digest} ${path}` : [])),
+      );
+      const isKept = ({ path, digest }: Hunk) => keptDigests.has(`${digest} ${path}`);
+      const verdicts = own.files
+        .flatMap((file) => file.hunks.filter(isKept))
+        .map(({ name }) => [name, { verdict: 'kept' }] as const);
+      return this.settle({ ...own, decisions: new Map(verdicts) });
+    }
+    const kept = this.#keptVersions(review, readReviewState(store).kept);
     const overBase = Array.from(kept, ([path, item]) => ({
       path,
       item,

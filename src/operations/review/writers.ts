@@ -4,13 +4,15 @@ import { Refusal } from '../../base/errors.ts';
 import { take } from '../../base/sequences.ts';
 import { splitLines } from '../../base/text.ts';
 import { historyOf } from '../../model/file-history.ts';
+import { FileVersions, type Writer } from '../../model/file-versions.ts';
 import { changesCountOf } from '../../model/pickaxe.ts';
+import { wasGitUsed } from '../../model/recorded-changes.ts';
+import { spansByPath } from '../../model/spans.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { authorOf } from '../../model/work.ts';
 import { promptOf } from '../../store/checkpoint-facts.ts';
 import { type Checkpoint, type Completion, makesNewContent } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
-import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 import { type BlameLine, blame } from '../inspect/blame.ts';
 import type { Hunk, HunkedFile } from './hunks.ts';
@@ -21,6 +23,18 @@ const UNKNOWN: HunkWriter = { by: 'unrecorded', turn: null, step: null, prompt: 
 /** In checkpoints. */
 const FURTHEST_BACK = 3000;
 
+function asHunkWriter({ by, turn, step }: Writer): HunkWriter {
+  const start = turn?.()?.entry;
+  return { by, turn: start?.id ?? null, step: step ?? null, prompt: promptOf(start) ?? null };
+}
+
+/** For a removal that came with git. Without a text, it is that of the file. */
+function firstRemoverOf(versions: FileVersions, path: string, text: string | undefined): Writer | undefined {
+  if (text === undefined) return versions.lastToChange(path, (_, after) => after === null);
+  const lines = splitLines(Buffer.from(text).toString('latin1')).sort((a, b) => b.length - a.length);
+  return versions.removersOf(path, lines.slice(0, 1)).get(lines[0] ?? '');
+}
+
 const returnTarget = (completion: Completion | undefined): CheckpointId | undefined =>
   completion && !makesNewContent(completion.kind) ? completion.target : undefined;
 
@@ -28,14 +42,20 @@ const returnTarget = (completion: Completion | undefined): CheckpointId | undefi
  * The latest work that changed a file, or with a text the latest that took it out or put it in. If that was a return to
  * an earlier state, the search goes on from there.
  */
-function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
+function lastWriterOf({ host, store }: Context, path: string, text?: string): HunkWriter {
+  let otherwise = UNKNOWN;
   const history = historyOf(store, [path], true, text === undefined ? undefined : changesCountOf(store, text));
   let returnedTo: CheckpointId | undefined;
   for (const { checkpoint, work } of take(history, FURTHEST_BACK)) {
     if (returnedTo !== undefined && checkpoint.id !== returnedTo) continue;
     const latest = work.find(({ start }) => start.id !== returnedTo);
     returnedTo = latest?.kind === 'operation' ? returnTarget(latest.completion) : undefined;
+    if (returnedTo && otherwise === UNKNOWN) otherwise = { ...UNKNOWN, by: 'user', step: checkpoint.id };
     if (!latest || returnedTo) continue;
+    const span = spansByPath(store, latest.spans).get(path)?.at(-1);
+    const isBrought = span && wasGitUsed(store, span.from, span.to);
+    const first = isBrought ? firstRemoverOf(new FileVersions(host, store), path, text) : undefined;
+    if (first) return asHunkWriter(first);
     const author = authorOf(latest);
     if (author === 'rewind') return { ...UNKNOWN, by: 'user', step: checkpoint.id };
     if (author === 'earlier-turn') return { ...UNKNOWN, by: 'agent', step: checkpoint.id };
@@ -43,7 +63,7 @@ function lastWriterOf(store: Store, path: string, text?: string): HunkWriter {
     const turn = Timeline.of(store).find(checkpoint.turn);
     return { by: 'agent', turn: turn?.id ?? null, step: checkpoint.id, prompt: promptOf(turn) ?? null };
   }
-  return UNKNOWN;
+  return otherwise;
 }
 
 function blamedLines(project: Context, path: string, at: Checkpoint): readonly BlameLine[] {
@@ -73,8 +93,8 @@ export function writersIn(project: Context, file: HunkedFile, at: Checkpoint): (
     const added = edits.flatMap((edit) => lines.slice(edit.new, edit.new + edit.added));
     if (added.length > 0) return writersAmong(added);
     const [first] = edits;
-    if (kind !== 'lines' || !first || !file.before) return [lastWriterOf(store, file.path)];
+    if (kind !== 'lines' || !first || !file.before) return [lastWriterOf(project, file.path)];
     const removed = splitLines(store.content(file.before).toString()).slice(first.old, first.old + first.removed);
-    return [lastWriterOf(store, file.path, removed.join(''))];
+    return [lastWriterOf(project, file.path, removed.join(''))];
   };
 }

@@ -114,6 +114,7 @@ function takeSafety({ project, plan, present }: LockedPart, conversation: Conver
     conversation: conversation !== null,
     onlyAgent: (goal?.kind === 'return' && goal.scope === 'agent') || undefined,
     git: changesGit(plan.git) || undefined,
+    noGit: plan.options.git === 'none' || undefined,
     branch: plan.branch,
     worktree,
     paths: goal?.paths.length ? goal.paths : undefined,

@@ -7,7 +7,7 @@ import type { CheckpointId } from '../../store/ids.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
 import type { RestartObstacle } from '../agents/live-sessions.ts';
 import type { LostAgent } from '../agents/lost-agent.ts';
-import type { GitRefusal } from './git/plan-git.ts';
+import type { GitLeft, GitRefusal } from './git/plan-git.ts';
 import type { ConversationNote } from './plan-conversation.ts';
 
 /** Something that is not being deleted stands where a file should be. */
@@ -85,6 +85,8 @@ export type PlanNote =
   | { readonly kind: 'files-stay'; readonly branch: string; readonly tip: CheckpointId }
   | { readonly kind: 'repository-gone' }
   | { readonly kind: 'worktree-returns'; readonly branch: string | null }
+  /** The undo of its return leaves it, since it has been worked in. */
+  | { readonly kind: 'worktree-stays' }
   /** The rewound turns worked in that place too, and something else has deleted it. */
   | { readonly kind: 'place-gone'; readonly project: string; readonly checkpoint: CheckpointId }
   /** A command moved to that place as it ran, so no checkpoint there is from before it. */
@@ -92,8 +94,16 @@ export type PlanNote =
   /** Recording began in the middle of the target's turn. */
   | { readonly kind: 'began-mid-turn' }
   | { readonly kind: 'git-refused'; readonly cause: GitRefusal }
-  | { readonly kind: 'head-moved'; readonly from: GitHead; readonly to: GitHead }
-  | { readonly kind: 'commits-stay'; readonly commits: readonly string[]; readonly hasMore: boolean }
+  /** HEAD stays where it is, with so many commits that the target lacks. */
+  | {
+      readonly kind: 'head-moved';
+      readonly from: GitHead;
+      readonly to: GitHead;
+      readonly commits: number;
+      readonly heldUpBy?: GitLeft;
+    }
+  | { readonly kind: 'git-operation-ended'; readonly operation: string }
+  | { readonly kind: 'nested-repositories'; readonly paths: readonly string[] }
   | { readonly kind: 'other-agent-works'; readonly agent: string }
   | { readonly kind: 'jobs-end'; readonly agent: string; readonly jobs: readonly string[] }
   | { readonly kind: 'queue-dropped'; readonly agent: string }

@@ -2,8 +2,8 @@
 
 import { headline } from '../../base/text.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
+import { INDEX, MERGE, STASH } from '../../store/git-values.ts';
 import { shortId } from '../../store/ids.ts';
-import { INDEX, STASH } from './git/history.ts';
 import type { GitMove } from './git/plan-git.ts';
 
 export const nounOf = (kind: OperationKind): string => (kind === 'restore' ? 'rewind' : kind);
@@ -19,6 +19,7 @@ export function describeTarget({ id, trigger, description }: Checkpoint): string
 
 export function describeRef({ name, from, to }: GitMove): string {
   if (name === INDEX) return 'the index';
+  if (name === MERGE) return 'the merge';
   if (name.startsWith(STASH)) return `the stash "${headline(to ?? from ?? '', 50)}"`;
   return name.replace('refs/heads/', 'the branch ').replace('refs/tags/', 'the tag ');
 }

@@ -93,7 +93,7 @@ export function planAgentsAndObstacle(
   options: ExecutionOptions,
 ): AgentsAndObstacle {
   const { agent, notes, obstacle } = planAgent(project, draft, options);
-  const inGit = writesFiles(draft) && !options.force ? gitObstacle(project) : null;
+  const inGit = writesFiles(draft) && !options.force ? gitObstacle(project, draft.git) : null;
   const question: Obstacle | null = draft.question.length > 0 ? { kind: 'same-lines', paths: draft.question } : null;
   return { agent, notes, obstacle: inGit ?? obstacle ?? question };
 }

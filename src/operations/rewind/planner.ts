@@ -10,6 +10,7 @@ import { contextAt } from '../core/context.ts';
 import { supposedUpTo } from '../core/supposed.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 import { planFiles } from './files/goal.ts';
+import { changesGit } from './git/plan-git.ts';
 import { proposeBranch } from './kinds/branch.ts';
 import { proposeFill } from './kinds/fill.ts';
 import { proposeMerge } from './kinds/merge.ts';
@@ -26,7 +27,7 @@ import { adoptOnlyLiveAgent, planAgentsAndObstacle } from './plan-agent.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 import type { Share } from './spread.ts';
 import { nextNumber, spread } from './spread.ts';
-import { planWorktreeReturn } from './worktree-return.ts';
+import { isUsedSinceReturn, planWorktreeReturn } from './worktree-return.ts';
 
 function propose(project: Context, request: OperationRequest): Proposal {
   switch (request.kind) {
@@ -54,17 +55,27 @@ function propose(project: Context, request: OperationRequest): Proposal {
   }
 }
 
+const OF_NO_NOTE_ON_RETURN: readonly PlanNote['kind'][] = ['users-edits-go', 'repository-gone', 'git-refused'];
+
 /** What one place's plan takes from the whole. */
 type Whole = Pick<Plan, 'asked' | 'isInAskedStore' | 'cwd' | 'elsewhere' | 'isPart' | 'notes'>;
+
+function proposeWithFiles(project: Context, request: OperationRequest, options: ExecutionOptions) {
+  const proposal = propose(project, request);
+  const planned = planFiles(project, proposal.goal, options);
+  if (!proposal.removesWorktree || !isUsedSinceReturn(project, proposal, planned.plan)) return { proposal, planned };
+  const notes: PlanNote[] = [...proposal.notes, { kind: 'worktree-stays' }];
+  return { proposal: { ...proposal, goal: null, removesWorktree: false, notes }, planned: planFiles(project, null) };
+}
 
 function planIn(project: Context, request: OperationRequest, options: ExecutionOptions, whole: Whole): Plan {
   const { host, store } = project;
   // These are read first, so that whatever happens while the plan is made counts as having happened after it.
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
-  const proposal = propose(project, request);
+  const { proposal, planned } = proposeWithFiles(project, request, options);
   const bringsBack = planWorktreeReturn(project, proposal);
-  const { plan: files, notes: aboutFiles, present } = planFiles(project, proposal.goal, options);
+  const { plan: files, notes: aboutFiles, present } = planned;
   const draft = adoptOnlyLiveAgent(project, { ...whole, ...proposal, ...files }, options);
   const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);
   const isMerge = proposal.kind === 'merge';
@@ -95,7 +106,8 @@ function planIn(project: Context, request: OperationRequest, options: ExecutionO
       ...proposal.notes.filter(({ kind }) => !whole.isPart || kind !== 'undoes'),
       ...whole.notes,
       ...returning,
-      ...aboutFiles,
+      // Whatever a removed worktree gets back is a gain, whoever had written it.
+      ...aboutFiles.filter(({ kind }) => !bringsBack || !OF_NO_NOTE_ON_RETURN.includes(kind)),
       ...onlyRecorded,
       ...(proposal.conversation?.notes ?? []),
       ...aboutAgents,
@@ -139,6 +151,16 @@ function withoutCoveredEdits(plan: Plan, roots: readonly string[]): Plan {
   return { ...plan, notes };
 }
 
+/** Worktrees share their refs, so one that a part has to leave may be another part's to move. */
+function withoutRefsMovedIn(parts: readonly Plan[], plan: Plan): Plan {
+  if (!plan.git) return plan;
+  const moves = parts.flatMap(({ git }) => (changesGit(git) ? git.moves : []));
+  const left = plan.git.left.filter(
+    ({ name, from }) => !moves.some((move) => move.name === name && move.from === from),
+  );
+  return { ...plan, git: { ...plan.git, left } };
+}
+
 export function planOperation(here: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
   const asked = { project: here.store.project, request, options };
   const { main, others, notes } = spread(here, request);
@@ -160,5 +182,9 @@ export function planOperation(here: Context, request: OperationRequest, options:
     .filter((part) => !part.isNeedless || part.kept.length + part.notes.length > 0);
   const whole = plan(main, { elsewhere, isPart: false, notes });
   const { number, askedIn } = whole;
-  return { ...whole, elsewhere: elsewhere.map((part) => ({ ...part, number, askedIn })) };
+  const parts = [whole, ...elsewhere];
+  return {
+    ...withoutRefsMovedIn(parts, whole),
+    elsewhere: elsewhere.map((part) => ({ ...withoutRefsMovedIn(parts, part), number, askedIn })),
+  };
 }

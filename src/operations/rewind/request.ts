@@ -113,8 +113,11 @@ export interface ExecutionOptions {
   readonly except?: readonly string[];
   /** Files and folders whose private files go back too, whoever changed them. */
   readonly include?: readonly string[];
-  /** Take git's refs, stashes and index back too: as far as the rewound steps changed them, or whoever did. */
-  readonly git?: 'steps' | 'all';
+  /**
+   * How far git's refs, stashes and index go back: as far as the rewound steps changed them, or whoever did, or not at
+   * all. By default a rewind takes the steps' own, as far as that is certainly safe.
+   */
+  readonly git?: 'steps' | 'all' | 'none';
   /** Files that changed under an earlier plan for this request. If one changes again, it is left as it is. */
   readonly changedBefore?: readonly string[];
   /** Why, in the user's words. The model is told. */

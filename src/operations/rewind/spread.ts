@@ -8,10 +8,11 @@ import { Line, tipAfter } from '../../model/lineage.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { intentOf, isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, Tip } from '../../store/entries.ts';
+import { presentPath } from '../../store/find-place.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import { presentPath } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import { otherPlacesOf, visitsOf } from '../../store/visits.ts';
+import { isPathReused } from '../capture/reused-path.ts';
 import type { Context } from '../core/context.ts';
 import type { PlanNote } from './codes.ts';
 import { type PartOfOperation, partsToReverse } from './kinds/reversal.ts';
@@ -44,7 +45,7 @@ function targetOf(here: Store, request: RestoreRequest): { readonly store: Store
   const isHereAlone = request.meansWholeProject || request.paths?.length;
   const joined = joinedTurn(named);
   const [project, id] = isLocal(named) ? [joined?.project, joined?.turn] : [named.root, named.id];
-  const there = project && !isHereAlone ? store.at(project) : null;
+  const there = project && id && !isHereAlone ? store.holderOf({ project, turn: id }) : null;
   const target = there && there !== store ? Timeline.of(there).find(id) : undefined;
   // Another worktree's checkpoint is only a state of the files, unless its conversation has worked here too.
   const isOfConversation = target && isLocal(target) && target.trigger !== 'manual' && target.conversation;
@@ -106,7 +107,7 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
   for (const place of places) {
     const line = new Line(Timeline.of(place).lineage, tip);
     const departure = departureFrom(line, place, target, intentOf(target)?.number);
-    if (!departure) continue;
+    if (!departure || isPathReused(store.host, place.project)) continue;
     const about = { project: place.project, checkpoint: departure.target.id };
     const share = {
       store: place,

@@ -16,6 +16,7 @@ function finishingCommand(intent: Intent): string {
     else if (!code) words.push('--conversation');
     if (onlyAgent) words.push('--only-agent');
     if (git) words.push('--git');
+    if (intent.noGit) words.push('--no-git');
   }
   if (everything) words.push('--everything');
   words.push(...except.flatMap((path) => ['--except', path]), ...include.flatMap((path) => ['--include', path]));

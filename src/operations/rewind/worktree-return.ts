@@ -1,6 +1,7 @@
 // A rewind over the removal of a worktree makes it one of git's again, and the undo of that removes it once more.
 
 import fs from 'node:fs';
+import { projectHead, sameHead } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { Refusal } from '../../base/errors.ts';
 import { listFolder } from '../../base/files.ts';
@@ -9,11 +10,12 @@ import { type Host, tildePath } from '../../base/host.ts';
 import { opensStep } from '../../model/boundaries.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { Checkpoint } from '../../store/entries.ts';
+import { withLockNow } from '../../store/lock.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
-import { identityOf, placesIn } from '../../store/places.ts';
+import { identityOf, placesIn, placesLock, savePlace } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
-import type { Proposal } from './plan.ts';
+import type { FilesPlan, Proposal } from './plan.ts';
 
 export interface WorktreeReturn {
   /** Git's common folder. */
@@ -21,8 +23,6 @@ export interface WorktreeReturn {
   readonly commit: string;
   /** Null if that branch has moved or is checked out elsewhere, so that it has to be left alone. */
   readonly branch: string | null;
-  /** The branch has been deleted, and is made again. */
-  readonly isNewBranch: boolean;
 }
 
 /** The main worktree may have been renamed since. */
@@ -60,19 +60,29 @@ export function planWorktreeReturn(
     record.split('\n').includes(`branch ${ref}`) && !record.startsWith(`worktree ${store.project}\n`);
   const isFree = !git.run(['worktree', 'list', '--porcelain']).split('\n\n').some(isTaken);
   const isUsable = recorded !== undefined && isFree && (tip === undefined || tip === commit);
-  return { repository, commit, branch: (isUsable && then?.branch) || null, isNewBranch: tip === undefined };
+  return { repository, commit, branch: (isUsable && then?.branch) || null };
 }
 
 /** It writes none of the files. With --force, since git may still list a worktree whose folder was only deleted. */
-export function bringWorktreeBack(
-  { host, store }: Context,
-  { repository, commit, branch, isNewBranch }: WorktreeReturn,
-): void {
+export function bringWorktreeBack({ host, store }: Context, { repository, commit, branch }: WorktreeReturn): void {
   const git = gitAt(host, repository);
-  if (branch && isNewBranch) git.run(['update-ref', `refs/heads/${branch}`, commit, '']);
+  // The part of the operation that sees to git may have made it already.
+  const isMissing = branch && !git.ask('rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
+  if (isMissing) git.run(['update-ref', `refs/heads/${branch}`, commit, '']);
   const head = branch ? ['--', store.project, branch] : ['--detach', '--', store.project, commit];
-  git.run(['worktree', 'add', '--force', '--no-checkout', ...head]);
+  // Otherwise the new folder would be taken for another checkout.
+  withLockNow(placesLock(host), () => {
+    git.run(['worktree', 'add', '--force', '--no-checkout', ...head]);
+    savePlace(host, { ...store.place, identity: identityOf(store.project) });
+  });
   new UserGit(host, store.project).run(['read-tree', commit]);
+}
+
+/** Whether the undo of its return would leave something in a worktree, which would then be half a checkout. */
+export function isUsedSinceReturn({ host, store }: Context, { target }: Proposal, files: FilesPlan): boolean {
+  const returned = Timeline.of(store).since(target).at(-1);
+  const hasOthersWork = files.kept.length > 0 || files.files.some(({ after, conflict }) => after || conflict);
+  return hasOthersWork || !sameHead(returned?.git, projectHead(host, store.project));
 }
 
 /** It stays if it holds anything, or is all that leads to some commit. */

@@ -145,7 +145,7 @@ async function pack({ host, store }: Context, places: readonly Context[], limit:
   }
   emptyCaches(places, false);
   noteCleanedUp(store, (await repack(host, store)).kept);
-  for (const place of places) await pruneKeptCommits(place);
+  await pruneKeptCommits(places.find((place) => place.store === store) ?? contextOf(host, store));
   const leftovers = await sweepLeftovers(host, store);
   emptyCaches(places, folderBytes(store.folder) > limit);
   return leftovers;

@@ -7,7 +7,7 @@ import { Refusal } from '../../base/errors.ts';
 import { flushPath, folderBytes, replaceFile, temporaryName } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { count, shellWord } from '../../base/text.ts';
-import { findPlace } from '../../store/find-place.ts';
+import { findPlace, presentPath } from '../../store/find-place.ts';
 import { isSealed, isTipLine, withNewline } from '../../store/journal-line.ts';
 import { whyNotProject } from '../../store/locations.ts';
 import { openStore, storeForNewPlace } from '../../store/open-store.ts';
@@ -16,7 +16,6 @@ import {
   describePlace,
   type Place,
   placesIn,
-  presentPath,
   recordFile,
   savePlace,
   storeFolders,

@@ -74,6 +74,7 @@ export function applyRetention(
       pinned.has(checkpoint.id) ||
       // It holds an ignored file as it was before the agent's first edit, which every earlier checkpoint relies on.
       localOf(checkpoint)?.edited !== undefined ||
+      localOf(checkpoint)?.commits !== undefined ||
       isYoungerThan(config['retention.alwaysDays'], checkpoint) ||
       (checkpoint.trigger === 'safety' && isYoungerThan(config['retention.safetyDays'], checkpoint));
     if (mustStay) continue;

@@ -18,22 +18,26 @@ import type { Context } from '../core/context.ts';
 import { recordSupposed, supposedUpTo } from '../core/supposed.ts';
 import { appendEntries, transact } from '../core/transaction.ts';
 import { stopRecorder } from '../recorder/control.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { existingWorktree, removableWorktree } from './known-worktrees.ts';
 import { openBeside, presentOfWorktree } from './siblings.ts';
 
-/** Whatever is in a folder that a snapshot does not hold. */
-function uncaptured(root: string, view: SnapshotView, folder = ''): string[] {
+/** Whatever is in a folder that would be missed. A private file is not, if the project has the same. */
+function uncaptured(root: string, view: SnapshotView, project: SnapshotView, folder = ''): string[] {
   const entries = readFolder(pathIn(root, folder));
   if (!Array.isArray(entries)) return [folder];
   return entries.flatMap((entry) => {
     const path = childPath(folder, nameOf(entry));
-    if (entry.isDirectory()) return view.folder(path) === null ? [`${path}/`] : uncaptured(root, view, path);
-    return path === '.git' || view.file(path) ? [] : [path];
+    if (entry.isDirectory())
+      return view.anyFolder(path) === null ? [`${path}/`] : uncaptured(root, view, project, path);
+    const item = view.file(path);
+    const isHeld = item && (!item.ignored || item.isNamed || item.id === project.file(path)?.id);
+    return path === '.git' || isHeld ? [] : [path];
   });
 }
 
-async function checkRemovable({ host, store }: Context, last: Checkpoint): Promise<void> {
-  const left = uncaptured(store.project, store.snapshots.view(last));
+async function checkRemovable({ host, store }: Context, own: SnapshotView, project: SnapshotView): Promise<void> {
+  const left = uncaptured(store.project, own, project);
   if (left.length > 0)
     throw new Refusal(
       'would-lose-work',
@@ -79,13 +83,10 @@ export async function removeWorktree(
   const last = deletesFiles ? await lastStateOf(project, name) : null;
   if (last) {
     const child = openBeside(project, worktree.path);
-    await checkRemovable(child, last);
+    const own = store.snapshots.view(child.store.summary().head ?? last);
+    await checkRemovable(child, own, store.snapshots.view(presentFiles(project, 'reading').snapshot));
     await stopRecorder(host, worktree.path);
-    const { files, folders } = differences(
-      store,
-      store.snapshots.view(last),
-      store.snapshots.view(store.snapshots.empty()),
-    );
+    const { files, folders } = differences(store, own, store.snapshots.view(store.snapshots.empty()));
     const writer = new FileWriter(
       child.store,
       files,

@@ -27,7 +27,7 @@ import {
   storesFolder,
 } from '../places.ts';
 import { infoFile, infoText, readStoreInfo } from '../store-folder.ts';
-import { projectsInFile, visitsFolder } from '../visits.ts';
+import { projectsInFile, visitsFolder } from '../visit-files.ts';
 
 /** One of the stores that are migrated together. `name` and `into` are the names of stores' folders. */
 export interface Member {

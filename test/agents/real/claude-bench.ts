@@ -1,8 +1,10 @@
 // The real Claude Code, with the installed hooks, in a sandbox.
+
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shellLine } from '../../../src/base/text.ts';
+import { Timeline } from '../../../src/model/timeline.ts';
 import { liveAgents } from '../../../src/store/live-agents.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../../support/tmux.ts';
@@ -98,7 +100,7 @@ export class ClaudeBench {
   }
 
   checkpoints(trigger: string) {
-    return [...checkpointsNewestFirst(this.sandbox.open().store)]
+    return [...Timeline.of(this.sandbox.open().store).withForeign()]
       .filter((checkpoint) => checkpoint.trigger === trigger)
       .reverse();
   }

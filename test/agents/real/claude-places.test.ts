@@ -83,7 +83,7 @@ test('EnterWorktree: back in either place takes each turn back, once', async () 
   expect(both()).toEqual(['five\n', 'keep\n']);
 });
 
-test('ExitWorktree: /clear keeps one conversation, and back does not return to the removed worktree', async () => {
+test('ExitWorktree: /clear keeps one conversation, and back brings the removed worktree back', async () => {
   const bench = await ClaudeBench.create(TOOLS);
   const { sandbox } = bench;
   const tree = sandbox.path('.claude/worktrees/wt');
@@ -95,11 +95,12 @@ test('ExitWorktree: /clear keeps one conversation, and back does not return to t
   const leave: Call = ['ExitWorktree', { action: 'remove', discard_changes: true }];
   await turn(bench, 'leave', [leave], [bench.bash('echo b > b.txt')]);
   await idleIn(bench, sandbox.project);
-  expect(sandbox.refusal('back', '--yes')).toMatch(/which has been removed[\s\S]*rewind-tui back 2 /);
+  expect(fs.existsSync(tree)).toBe(false);
 
-  await back(bench, sandbox.project, sandbox.project, '2');
+  await back(bench, sandbox.project, tree);
   await turn(bench, 'next', [bench.bash('echo next > keep.txt')]);
-  expect([sandbox.read('b.txt'), sandbox.read('keep.txt'), fs.existsSync(tree)]).toEqual([null, 'next\n', false]);
+  const files = ['b.txt', 'keep.txt', `${tree}/w.txt`, `${tree}/keep.txt`].map((path) => sandbox.read(path));
+  expect(files).toEqual([null, 'keep\n', 'w\n', 'next\n']);
 });
 
 test('claude --worktree: the main folder points there, and the rewind stays there', async () => {

@@ -1,9 +1,11 @@
 // Droid's terminal interface needs a vendor login, so the real one is driven through its headless JSON-RPC mode.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, test } from 'vitest';
+import { Timeline } from '../../../src/model/timeline.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { type Call, MockModel } from './mock-model.ts';
 
@@ -26,7 +28,7 @@ async function setUp() {
   sandbox.write('old.txt', 'old\n');
   sandbox.ok('init');
   const checkpoints = (trigger: string) =>
-    [...checkpointsNewestFirst(sandbox.open().store)].filter((one) => one.trigger === trigger).reverse();
+    [...Timeline.of(sandbox.open().store).withForeign()].filter((one) => one.trigger === trigger).reverse();
 
   /** Opens a session, plays some prompts, and ends the process. */
   async function play(session: string | null, ...prompts: string[]): Promise<void> {

@@ -14,6 +14,7 @@ export type ChangeSource = { readonly key: string; readonly paths?: readonly str
   | { readonly spans: readonly Span[]; readonly between?: readonly [Snapshot, Snapshot] }
   | { readonly from: Snapshot; readonly to: Snapshot | 'now' }
   | { readonly changes: readonly Change[] }
+  | { readonly commit: string }
 );
 
 /** What the journal knows of a turn. The transcript knows more, if it is still there. */

@@ -54,6 +54,8 @@ export const COMMAND_NAMES = [
   'reject',
   'rejectFile',
   'comment',
+  'base',
+  'stage',
   'edit',
   'why',
   'history',

@@ -46,6 +46,7 @@ export class ChangeReader implements DiffReader {
   changes(source: ChangeSource): Change[] {
     const paths = source.paths ?? [];
     if ('from' in source) return this.#project().diff(source.from, source.to, paths);
+    if ('commit' in source) return this.#project().changesOfCommit(source.commit);
     if ('changes' in source) return source.changes.filter(({ path }) => isSelected(path, paths));
     if (source.spans.length === 0) return [];
     return this.#project()

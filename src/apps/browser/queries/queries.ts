@@ -30,6 +30,7 @@ import {
   type Row,
   readablePatch,
   resultInTranscript,
+  type Staged,
   type Unreviewed,
   type Utterance,
 } from '../../../operations/index.ts';
@@ -175,9 +176,18 @@ export class Queries {
     return (await this.#getReviews()).unreviewed();
   }
 
-  async openReview(): Promise<ReviewListing> {
+  async defaultBranch(): Promise<string | undefined> {
+    return (await this.#getReviews()).defaultBranch();
+  }
+
+  async stageKept(): Promise<Staged> {
     const reviews = await this.#getReviews();
-    this.#review = new OpenReview(reviews, await reviews.read(), this.#changes);
+    return reviews.stageKept(await reviews.read(this.#review?.review.chosen));
+  }
+
+  async openReview(base?: string): Promise<ReviewListing> {
+    const reviews = await this.#getReviews();
+    this.#review = new OpenReview(reviews, await reviews.read(base), this.#changes);
     // The browser is about to show these comments. Their hunks are gone, so they are shown this once and then
     // forgotten.
     reviews.forget(this.#review.review.orphanedComments);
@@ -187,7 +197,7 @@ export class Queries {
   /** It reads the files again, so a verdict on a hunk that has changed since has no effect. */
   async reviewRequest(): Promise<{ readonly request: ReviewRequest; readonly verdicts: number }> {
     const reviews = await this.#getReviews();
-    this.#requested = await reviews.read();
+    this.#requested = await reviews.read(this.#review?.review.chosen);
     const verdicts = [...this.#requested.decisions.values()].filter(({ verdict }) => verdict).length;
     return { request: reviews.request(this.#requested), verdicts };
   }

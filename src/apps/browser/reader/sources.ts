@@ -13,6 +13,7 @@ export function mayHaveLost(row: Row): row is Row & { checkpoint: Checkpoint; en
 
 export function rowSource(row: Row, filter: Filter | null): ChangeSource {
   const paths = pathsAt(filter, row.time);
+  if (row.commit) return { key: row.key, commit: row.commit };
   const between = mayHaveLost(row) ? ([snapshotOf(row.checkpoint), snapshotOf(row.end)] as const) : undefined;
   const key = `${row.key}:${row.spans.length}:${paths ?? ''}:${between?.[1].extra ?? ''}`;
   return { key, spans: [...row.spans], between, paths };

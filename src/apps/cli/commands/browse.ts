@@ -1,5 +1,6 @@
 import { runBundle } from '../../../base/bundles.ts';
 import { Refusal } from '../../../base/errors.ts';
+import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { log } from './log.ts';
 
@@ -16,16 +17,23 @@ export const browse: CommandSpec = {
   },
 };
 
-export const review: CommandSpec = {
+export const review: CommandSpec<{ base?: string }> = {
   usage: 'review',
-  summary: 'Keep, reject or comment on each change since the last commit or review',
+  summary: 'Keep, reject or comment on each change that you have not reviewed or committed',
   details:
     'It opens the browser on the review. The reference `reviewed` names the files as the last whole review left them.',
-  examples: ['review'],
+  examples: ['review', 'review --base main'],
   silent: true,
-  async run({ host }) {
+  options(command) {
+    command.option(
+      '--base <ref>',
+      'show all that differs from a checkpoint, or from where HEAD parted from a git branch',
+    );
+  },
+  async run({ host, options: { base } }) {
     if (!hasTerminal())
       throw new Refusal('unsupported', 'A review needs a terminal.', 'To print the changes: rewind-tui diff git:HEAD');
-    await runBundle(host, 'browser', 'main', 'review');
+    if (base !== undefined) await (await Project.open(host).reviews()).checkBase(base);
+    await runBundle(host, 'browser', 'main', base ?? '');
   },
 };

@@ -5,7 +5,7 @@ import { confirm } from '../confirm.ts';
 
 function whatMayRemain({ capturedAgain, hasConversations, hasShared }: Forgetting): string[] {
   const places = [
-    "copies under other names, your git commits and the store's copies of them, and the stores of other worktrees",
+    "copies under other names, and your git commits and the store's copies of them",
     ...(hasConversations
       ? ["prompts, commands and replies, in the agent's transcripts and in the store's copies"]
       : []),

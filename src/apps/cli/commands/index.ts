@@ -31,6 +31,7 @@ import { search } from './search.ts';
 import { sessions } from './sessions.ts';
 import { show } from './show.ts';
 import { split } from './split.ts';
+import { stage } from './stage.ts';
 import { status } from './status.ts';
 import { sync } from './sync.ts';
 import { redo, undo } from './undo.ts';
@@ -44,7 +45,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = 
   'Finding:': [search, blame, bisect],
   'Rewinding:': [restore, revert, redo, sessions, resume],
   'Trying several ways:': [branch, worktree, git],
-  'Sharing:': [publish, push, pull, sync, exportCommand, importCommand],
+  'Sharing:': [stage, publish, push, pull, sync, exportCommand, importCommand],
   'Without hooks:': [start, stop, mcp],
   'Set-up and upkeep:': [status, doctor, config, gc, forget, projects, demo, completion, uninstall, hook],
 };

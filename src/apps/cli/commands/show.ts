@@ -18,7 +18,7 @@ import {
 import { describeOutcome } from '../../wording/outcomes.ts';
 import { describeOmitted } from '../../wording/private.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
-import { CHANGES_BEFORE, checkpointJson } from '../checkpoint-format.ts';
+import { CHANGES_BEFORE, checkpointJson, commitsJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 import type { Output } from '../output.ts';
 
@@ -69,7 +69,16 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
     }
-    const { turn, changes: all, reply = null, outcome = null, before, vanished, published } = project.show(checkpoint);
+    const {
+      turn,
+      changes: all,
+      reply = null,
+      outcome = null,
+      before,
+      vanished,
+      commits,
+      published,
+    } = project.show(checkpoint);
     const selected = here.paths(paths);
     const changes = all.filter((change) => isSelected(change.path, selected));
     const json = checkpointJson(project, checkpoint);
@@ -80,6 +89,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         prompt: json.prompt ?? promptOf(turn) ?? null,
         reply,
         outcome,
+        commits: commitsJson(commits),
         changes: files,
         published,
         before,
@@ -105,6 +115,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('you', promptOf(turn)),
       ...field(json.agent ?? 'reply', reply),
       ...field(outcome?.kind ?? '', outcome && describeOutcome(outcome)),
+      ...field('commits', commits.map(({ id, subject }) => `${id.slice(0, 7)} ${subject}`).join('\n')),
       '',
       ...(files.length > 0 ? statLines(out, files) : ['No files changed.']),
     ];

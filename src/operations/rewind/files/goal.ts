@@ -14,6 +14,7 @@ import type { Context } from '../../core/context.ts';
 import { takeSnapshot } from '../../core/take-snapshot.ts';
 import type { PlanNote } from '../codes.ts';
 import { gitOfReturn, gitOfRevert, NO_GIT } from '../git/git-half.ts';
+import { nestedRepositoryNotes } from '../git/notes.ts';
 import { conflictsOf, type FilesPlan } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
@@ -38,8 +39,8 @@ export interface ReturnGoal {
   /** The user has typed the paths, so one that is nowhere to be found is a mistake. */
   readonly checksPaths?: boolean;
   readonly isReversal?: boolean;
-  /** The operation that it takes back changed the repository too. */
-  readonly withGit?: boolean;
+  /** How far git goes back unless the user says otherwise. Without it, not at all. */
+  readonly git?: 'own' | 'steps';
 }
 
 /** Changes that were made earlier or elsewhere are merged into the present files. */
@@ -129,7 +130,7 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
     notes.push(...outsideNotes(store, work));
   }
   const git = gitOfReturn(project, goal, target, present, ownership, choices);
-  notes.push(...git.notes);
+  notes.push(...git.notes, ...nestedRepositoryNotes(store, target, present.snapshot, planned.files));
   const rewound = store
     .summary()
     .sessions.map(({ conversation }) => conversation)

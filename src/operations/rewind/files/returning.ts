@@ -6,7 +6,7 @@ import { differences, stateAt } from '../../../store/changes.ts';
 import { completionOf, intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
-import { IGNORED, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
+import { IGNORED, SPARSE, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
@@ -84,6 +84,9 @@ class Return implements Strategy {
 
   decide(path: string, now: Item | null, kind: FileKind): FileDecision {
     const state = stateAtTarget(this.#project.store, this.target, path);
+    // The file stays checked out, and only the work that was done in it goes.
+    if (state.kind === 'unknown' && state.reason === SPARSE)
+      return decisionFor(this.#workPatcher().apply(path), now, this.#ownership.partiesTo(path, true));
     if (state.kind === 'unknown') return kind === 'output' ? UNCHANGED : whenUnknown(state.reason, now);
     const whole = decisionFor({ item: state.item }, now, this.#ownership.partiesTo(path, false));
     const isPrivate = kind !== 'tree';

@@ -1,15 +1,16 @@
 // Carries out the git half of a plan. A crash needs no special recovery: the next plan reads the repository again, and
 // covers whatever is left.
 
+import { readRefs } from '../../../adapters/git/read-state.ts';
 import { wholeRepositoryAt } from '../../../adapters/git/repository.ts';
 import { installPack, objectFormatOf } from '../../../adapters/git/scratch-repository.ts';
 import { RepositoryWriter } from '../../../adapters/git/write-state.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { headline } from '../../../base/text.ts';
-import { type GitState, headCommit, isGitId, ownTips, readGitState } from '../../../store/git-state.ts';
+import { type GitState, headCommit, isGitId, ownTips, readGitState, type Stash } from '../../../store/git-state.ts';
+import { HEAD, INDEX, MERGE, STASH, valuesOf } from '../../../store/git-values.ts';
 import type { Context } from '../../core/context.ts';
 import type { Gathered } from './gather.ts';
-import { HEAD, INDEX, STASH } from './history.ts';
 import type { GitMove, GitPlan } from './plan-git.ts';
 
 export interface GitOutcome {
@@ -51,7 +52,8 @@ function moveRefsAndHead(
   now: GitState | null,
   failures: Failures,
 ): void {
-  const possible = moves.filter(({ name }) => !failures.has(name));
+  const values = valuesOf(now);
+  const possible = moves.filter(({ name, to }) => !failures.has(name) && (values.get(name) ?? null) !== to);
   // A damaged `.git` may still have some of the refs, so a rebuild does not check their old values.
   const refs = possible
     .filter(({ name }) => name.startsWith('refs/'))
@@ -75,6 +77,15 @@ function moveRefsAndHead(
     );
 }
 
+/** The plan's list, with whatever has happened meanwhile to the stashes that it does not move. */
+function stashesAfter({ result, moves }: GitPlan, now: GitState | null): Stash[] {
+  const present = now?.refs.stashes ?? [];
+  const isMoved = ({ id }: Stash) => moves.some(({ name }) => name === STASH + id);
+  const isIn = (list: readonly Stash[], { id }: Stash) => list.some((stash) => stash.id === id);
+  const planned = result.refs.stashes.filter((stash) => isMoved(stash) || isIn(present, stash));
+  return [...planned, ...present.filter((stash) => !isMoved(stash) && !isIn(planned, stash))];
+}
+
 export function applyGit(
   { host, store }: Context,
   plan: GitPlan,
@@ -82,12 +93,14 @@ export function applyGit(
   reason: string,
 ): GitOutcome {
   const { result, moves } = plan;
-  const now = readGitState(store, plan.basis);
+  const basis = readGitState(store, plan.basis);
   const writer = new RepositoryWriter(host, store.project, `rewind-tui: ${reason}`);
   const failure = plan.rebuilds ? writer.create(objectFormatOf(ownTips(result)[0])) : null;
   const repository = wholeRepositoryAt(store.project);
   if (!repository) throw new Refusal('git-failed', `The repository could not be made again: ${failure}`);
   if (pack) installPack(pack, repository.commonFolder);
+  // Another worktree's part of the same operation may have moved some of the refs already.
+  const now = basis && { ...basis, ...readRefs(host, repository) };
 
   restoreRemotes(writer, plan, lost);
   writer.restoreExcludes(repository, result.settings.excludes);
@@ -102,18 +115,28 @@ export function applyGit(
   moveRefsAndHead(writer, plan, now, failures);
 
   const stashMoves = moves.filter(({ name }) => name.startsWith(STASH) && !failures.has(name));
-  const stashes = result.refs.stashes.filter(({ id }) => !lost.has(id));
+  const stashes = stashesAfter(plan, now).filter(({ id }) => !lost.has(id));
   const stashFailure = stashMoves.length > 0 ? writer.setStashes(now?.refs.stashes ?? null, stashes) : null;
   for (const { name } of stashMoves) noteFailure(failures, name, stashFailure);
 
-  const hasHeadMoved = !now || headCommit(now) !== headCommit(result);
-  if (hasHeadMoved || moves.some(({ name }) => name === INDEX)) {
+  const hasHeadMoved = !basis || headCommit(basis) !== headCommit(result);
+  if (hasHeadMoved || moves.some(({ name }) => name === INDEX || name === MERGE)) {
     // An entry is a mode of six digits, a space and an object id.
     const staged = result.staged.filter(([, entry]) => !lost.has(entry.slice(7)));
     const hasHeadFailed = failures.has(HEAD) || failures.has(result.refs.head);
-    noteFailure(failures, INDEX, hasHeadFailed ? 'HEAD did not go back' : writer.setIndex(repository, staged));
+    noteFailure(
+      failures,
+      INDEX,
+      hasHeadFailed ? 'HEAD did not go back' : writer.setIndex(repository, { ...result, staged }),
+    );
     if (!failures.has(INDEX) && staged.length < result.staged.length) failures.set(INDEX, null);
   }
+  if (moves.some(({ name }) => name === MERGE))
+    noteFailure(
+      failures,
+      MERGE,
+      failures.has(INDEX) ? 'the index did not go back' : writer.setMerge(repository, result.merge),
+    );
 
   const moveOf = (name: string) => moves.find((move) => move.name === name) ?? { name, from: null, to: null };
   return {

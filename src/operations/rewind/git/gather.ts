@@ -55,7 +55,7 @@ export async function gatherObjects(project: Context, plan: GitPlan, force: bool
     const known = scratch.existing([...present]);
     const tips = [...new Set([...own, ...tracked])];
     const failures: string[] = [];
-    for (const remote of remotesOf(result)) {
+    for (const remote of plan.mayFetch ? remotesOf(result) : []) {
       if (tips.length === 0 || scratch.isComplete({ tips, known })) break;
       const url = result.settings.config.find(([key]) => key === `remote.${remote}.url`)?.[1] ?? '';
       const failure = scratch.fetch(url, fs.existsSync(store.project) ? store.project : host.home);

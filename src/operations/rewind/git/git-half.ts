@@ -11,8 +11,8 @@ import type { PlanNote } from '../codes.ts';
 import type { ReturnGoal } from '../files/goal.ts';
 import type { Present } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
-import { gitNotes } from './notes.ts';
-import { type GitPlan, type GitRefusal, planGit } from './plan-git.ts';
+import { endedOperationNotes, gitNotes } from './notes.ts';
+import { type GitPlan, type GitReach, type GitRefusal, planGit } from './plan-git.ts';
 
 type Options = Pick<ExecutionOptions, 'git' | 'force'>;
 
@@ -29,34 +29,36 @@ function toGitHalf(planned: GitPlan | GitRefusal | null, isWanted: boolean): Git
   return { plan: null, notes: isWanted ? [{ kind: 'git-refused', cause: planned }] : [] };
 }
 
+const isAsked = (reach: GitReach): boolean => reach === 'steps' || reach === 'all';
+
 export function gitOfReturn(
   project: Context,
-  { paths, isReversal, withGit }: ReturnGoal,
+  goal: ReturnGoal,
   target: Checkpoint,
   present: Present,
   ownership: Ownership,
-  options: Options,
+  { git, force }: Options,
 ): GitHalf {
-  if (!isLocal(target)) return toGitHalf('not-recorded', options.git !== undefined);
-  const git = options.git ?? (withGit ? 'steps' : undefined);
+  const reach = git ?? goal.git ?? 'none';
+  if (!isLocal(target)) return toGitHalf('not-recorded', isAsked(reach));
   const work = {
     isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
-    kind: isReversal || intentOf(target) ? 'reversal' : 'return',
+    kind: goal.isReversal || intentOf(target) ? 'reversal' : 'return',
   } as const;
-  const isOffered = paths.length === 0 && (!isReversal || withGit);
+  const isOffered = goal.paths.length === 0 && (git ?? goal.git) !== undefined;
   const half = isOffered
-    ? toGitHalf(planGit(project, target, present, work, { ...options, git }), git !== undefined)
+    ? toGitHalf(planGit(project, target, present, work, { reach, force }), isAsked(reach))
     : NO_GIT;
-  if (half.plan?.isWanted || half.notes.length > 0) return half;
-  return { ...half, notes: gitNotes(project, target.git, present.git) };
+  if (half.notes.length > 0) return half;
+  const ended = isOffered ? endedOperationNotes(project.store, target, present, half.plan) : [];
+  if (half.plan?.isWanted) return { ...half, notes: ended };
+  return { ...half, notes: [...gitNotes(project, target.git, present.git, half.plan?.heldUpBy), ...ended] };
 }
 
 export function gitOfRevert(project: Context, named: CheckpointId, present: Present, options: Options): GitHalf {
+  const { git: reach = 'none', force } = options;
   const subject = subjectOf(project.store, Timeline.of(project.store).get(named));
-  if (!isLocal(subject)) return toGitHalf('not-recorded', options.git !== undefined);
+  if (!isLocal(subject)) return toGitHalf('not-recorded', isAsked(reach));
   const isRewound = ({ turn, step }: GitChange) => turn === subject.id || step === subject.id;
-  return toGitHalf(
-    planGit(project, subject, present, { isRewound, kind: 'revert' }, options),
-    options.git !== undefined,
-  );
+  return toGitHalf(planGit(project, subject, present, { isRewound, kind: 'revert' }, { reach, force }), isAsked(reach));
 }

@@ -1,63 +1,45 @@
 // Who has changed each part of the repository since a checkpoint.
-//
-// A state is read as a table of values by name, so that a branch, a stash and the index are all compared alike:
-//
-//   HEAD                  refs/heads/main
-//   refs/heads/main       5d1c…
-//   stash 9f2e…           On main: half done
-//   index                 [["a.txt","100644 77ab…"]]
 
 import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, localOf } from '../../../store/checkpoint-facts.ts';
-import type { Checkpoint, GitChange, Intent } from '../../../store/entries.ts';
-import { type GitState, readGitState, remotesOf } from '../../../store/git-state.ts';
+import type { Checkpoint, GitChange, Intent, MadeCommit } from '../../../store/entries.ts';
+import { type GitState, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
+import { differingNames, REMOTE, valuesOf } from '../../../store/git-values.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import type { Store } from '../../../store/store.ts';
-import { gitChangeSinceHead } from '../../capture/git-changes.ts';
+import { gitChangesSinceHead } from '../../capture/git-changes.ts';
 import type { Present } from '../present.ts';
-
-export const HEAD = 'HEAD';
-export const INDEX = 'index';
-export const STASH = 'stash ';
-/**
- * The prefix under which the removal of a remote is attributed. Remotes are not in the table of values, because a plan
- * only ever adds them.
- */
-export const REMOTE = 'remote ';
-
-export type Values = ReadonlyMap<string, string>;
-
-export function valuesOf(state: GitState | null): Values {
-  if (!state) return new Map();
-  const { refs, tags, staged } = state;
-  const stashes = refs.stashes.map(({ id, message }) => [STASH + id, message] as const);
-  return new Map([[HEAD, refs.head], ...refs.branches, ...tags, ...stashes, [INDEX, JSON.stringify(staged)]]);
-}
-
-export const differingNames = (a: Values, b: Values): string[] =>
-  [...new Set([...a.keys(), ...b.keys()])].filter((name) => a.get(name) !== b.get(name));
 
 /** Null when it may have been anyone. */
 export type GitAuthor = GitChange | 'operation' | null;
+
+export interface GitStep {
+  readonly by: GitChange;
+  readonly made: readonly string[];
+  /** The remotes' tips that it has learnt of, if it cannot have pushed. */
+  readonly fetched: readonly string[];
+}
 
 export interface GitHistory {
   readonly authors: ReadonlyMap<string, readonly GitAuthor[]>;
   /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
+  readonly steps: readonly GitStep[];
 }
 
 interface GitPoint {
   readonly gitChangedBy?: GitChange;
+  readonly commits?: readonly MadeCommit[];
   readonly begins?: Intent;
   readonly tree: ObjectId | undefined;
 }
 
 function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
-  const gitChangedBy = localOf(checkpoint)?.gitChangedBy;
+  const { gitChangedBy, commits } = localOf(checkpoint) ?? {};
   const begins = intentOf(checkpoint);
   try {
-    return { tree: store.snapshots.view(checkpoint).git, gitChangedBy, begins };
+    return { tree: store.snapshots.view(checkpoint).git, gitChangedBy, commits, begins };
   } catch (error) {
     if (error instanceof DamagedObject) return { tree: undefined };
     throw error;
@@ -65,10 +47,11 @@ function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
 }
 
 export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, claims }: Present): GitHistory {
-  const now = { tree: store.snapshots.view(snapshot).git, gitChangedBy: gitChangeSinceHead(store, snapshot, claims) };
+  const now = { tree: store.snapshots.view(snapshot).git, ...gitChangesSinceHead(store, snapshot, claims) };
   const later = Timeline.of(store).since(target.id).reverse();
   const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
+  const steps: GitStep[] = [];
   let beforeDeletion: GitState | undefined;
   let previous = gitPointOf(store, target);
   let state = previous.tree ? readGitState(store, previous.tree) : null;
@@ -77,7 +60,13 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
     if (moment.tree !== previous.tree) {
       const next = readGitState(store, moment.tree);
       const step = moment.gitChangedBy?.from === previous.tree ? moment.gitChangedBy : undefined;
-      const author = previous.begins?.git ? 'operation' : (step ?? null);
+      const stepOf = (name: string) => (step && !step.except?.includes(name) ? step : null);
+      const authorOf = (name: string): GitAuthor => (previous.begins?.git ? 'operation' : stepOf(name));
+      if (step) {
+        const known = state ? remoteTips(state) : [];
+        const fetched = next && !step.pushes ? remoteTips(next).filter((id) => !known.includes(id)) : [];
+        steps.push({ by: step, made: moment.commits?.map(({ id }) => id) ?? [], fetched });
+      }
       // A repository fresh from `git init` has a HEAD and an index, but those are not attributed to anyone.
       const isBlank = !state && next?.refs.branches.length === 0;
       if (!next) beforeDeletion = state ?? beforeDeletion;
@@ -87,11 +76,11 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
           ...differingNames(valuesOf(state), valuesOf(next)),
           ...removed.map((remote) => REMOTE + remote),
         ])
-          authors.set(name, [...(authors.get(name) ?? []), author]);
+          authors.set(name, [...(authors.get(name) ?? []), authorOf(name)]);
       }
       state = next;
     }
     previous = moment;
   }
-  return { authors, beforeDeletion };
+  return { authors, beforeDeletion, steps };
 }

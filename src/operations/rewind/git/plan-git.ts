@@ -1,34 +1,16 @@
-// What `--git` does: the refs, stashes and index go back as far as the rewound steps have changed them.
+// The git half of a rewind: the refs, stashes and index go back as far as the rewound steps have changed them.
 
-import { checkedOutElsewhere } from '../../../adapters/git/write-state.ts';
+import { checkedOutElsewhere } from '../../../adapters/git/repository.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
-import {
-  type GitState,
-  headCommit,
-  isGitId,
-  ownTips,
-  readGitState,
-  remotesOf,
-  remoteTips,
-} from '../../../store/git-state.ts';
+import { type GitState, headCommit, isGitId, readGitState, remotesOf } from '../../../store/git-state.ts';
+import { differingNames, HEAD, INDEX, MERGE, REMOTE, STASH, type Values, valuesOf } from '../../../store/git-values.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
-import { openScratch } from '../../capture/kept-commits.ts';
 import type { Context } from '../../core/context.ts';
 import type { Present } from '../present.ts';
-import type { ExecutionOptions } from '../request.ts';
-import {
-  differingNames,
-  type GitAuthor,
-  gitHistorySince,
-  HEAD,
-  INDEX,
-  REMOTE,
-  STASH,
-  type Values,
-  valuesOf,
-} from './history.ts';
+import { countDropped, objectionsTo, pushedAmong } from './dropped-commits.ts';
+import { type GitAuthor, gitHistorySince } from './history.ts';
 
-/** The names and values are those of `history.ts`. Null is "does not exist". */
+/** The names and values are those of `git-values.ts`. Null is "does not exist". */
 export interface GitMove {
   readonly name: string;
   readonly from: string | null;
@@ -40,8 +22,13 @@ export interface GitLeft extends GitMove {
 }
 
 export interface GitPlan {
-  /** The user asked for it. If not, the plan is only shown, to say what `--git` would do. */
+  /** If not, the plan is only shown, to say what `--git` would do. */
   readonly isWanted: boolean;
+  /** Why it is not carried out by default. */
+  readonly heldUpBy?: GitLeft;
+  readonly mayFetch: boolean;
+  /** How many of the rewound steps' commits it takes back. */
+  readonly commits: number;
   readonly moves: readonly GitMove[];
   readonly left: readonly GitLeft[];
   /** There is no repository, and one is made. */
@@ -67,42 +54,6 @@ export interface GitWork {
   readonly kind: 'return' | 'reversal' | 'revert';
 }
 
-const isBranch = (name: string): boolean => name.startsWith('refs/heads/');
-
-/** The branches that would lose commits which a remote has. */
-function pushedAmong(
-  project: Context,
-  moves: readonly GitMove[],
-  then: GitState,
-  now: GitState,
-  work: GitWork,
-): string[] {
-  const remote = remoteTips(now);
-  const branches = moves.flatMap(({ name, from, to }) => (isBranch(name) && from ? { name, from, to } : []));
-  if (remote.length === 0 || branches.length === 0) return [];
-  const scratch = openScratch(project, remote[0]);
-  try {
-    const existing = new Set(scratch.existing([...ownTips(then), ...remoteTips(then), ...remote]));
-    const there = (ids: readonly string[]) => ids.filter((id) => existing.has(id));
-    const hasBeenPushed = (name: string) =>
-      now.tracking.some(([ref, id]) => ref.endsWith(name.slice('refs/heads'.length)) && !remoteTips(then).includes(id));
-    return branches
-      .filter(({ name, from, to }) => {
-        // Commits that were already pushed at the target do not count in two cases: an undo may remove what its
-        // operation brought back, and a deleted branch loses only the commits that it added.
-        const pushedBefore = to === null || work.kind === 'reversal' ? remoteTips(then) : [];
-        const known = there([...(to === null ? ownTips(then) : [to]), ...pushedBefore]);
-        const dropped = scratch.countCommits({ tips: [from], known });
-        // With the repository gone, its history cannot be walked, and only the remote branch of that name tells.
-        if (dropped === null || there(remote).length < remote.length) return hasBeenPushed(name);
-        return dropped !== scratch.countCommits({ tips: [from], known: [...known, ...there(remote)] });
-      })
-      .map(({ name }) => name);
-  } finally {
-    scratch.remove();
-  }
-}
-
 function stateFrom(values: Values, then: GitState, latest: GitState): GitState {
   const under = (prefix: string) => [...values].filter(([name]) => name.startsWith(prefix));
   const wanted = [...then.refs.stashes, ...latest.refs.stashes].filter(
@@ -125,6 +76,7 @@ function stateFrom(values: Values, then: GitState, latest: GitState): GitState {
     tracking: [...new Map([...then.tracking, ...latest.tracking])],
     settings,
     staged: [],
+    sparse: [...(then.sparse ?? []), ...(latest.sparse ?? [])],
   };
 }
 
@@ -156,14 +108,56 @@ function stagedAfter(result: GitState, then: GitState, latest: GitState, takesIn
   return staysOnCommit ? latest.staged : [];
 }
 
+/** `own` is the default: it takes back only what is certainly the steps', and holds back where files and HEAD would part. */
+export type GitReach = 'own' | 'steps' | 'all' | 'none';
+
+/** The moves that are still to be made, and those that have been ruled out. */
+class Moves {
+  readonly left: GitLeft[] = [];
+  going: GitMove[];
+
+  constructor(going: GitMove[]) {
+    this.going = going;
+  }
+
+  has(name: string): boolean {
+    return this.going.some((move) => move.name === name);
+  }
+
+  leave(cause: GitLeft['cause'], test: (move: GitMove) => boolean): void {
+    this.left.push(...this.going.filter(test).map((move) => ({ ...move, cause })));
+    this.going = this.going.filter((move) => !test(move));
+  }
+}
+
+const tipsIn = (values: Values): string[] =>
+  [...values].flatMap(([name, value]) => ((name === HEAD || name.startsWith('refs/')) && isGitId(value) ? value : []));
+
+/**
+ * The files go back whatever git does. So if HEAD, the branch that it ends on or what is staged cannot follow them, a part
+ * of the way would be a state that never was.
+ */
+function whatHoldsUp(
+  { left }: Moves,
+  result: GitState,
+  latest: GitState,
+  isStagedByOthers: boolean,
+): GitLeft | undefined {
+  return left.find(({ name, cause }) => {
+    if (name === HEAD || name === MERGE || name === result.refs.head) return true;
+    if (name === latest.refs.head) return cause === 'not-the-agents';
+    return name === INDEX && isStagedByOthers && headCommit(result) !== headCommit(latest);
+  });
+}
+
 export function planGit(
   project: Context,
   target: Checkpoint,
   present: Present,
   work: GitWork,
-  { git, force }: Pick<ExecutionOptions, 'git' | 'force'>,
+  { reach, force }: { readonly reach: GitReach; readonly force?: boolean },
 ): GitPlan | GitRefusal | null {
-  const { store } = project;
+  const { host, store } = project;
   const [recorded, basis] = [target, present.snapshot].map((snapshot) => store.snapshots.view(snapshot).git);
   if (!recorded) return 'not-recorded';
   if (!basis) return 'unreadable';
@@ -174,50 +168,60 @@ export function planGit(
 
   // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
   // moves are then planned from that state.
-  const { authors, beforeDeletion } = gitHistorySince(store, target, present);
+  const { authors, beforeDeletion, steps: allSteps } = gitHistorySince(store, target, present);
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
+  const steps = allSteps.filter(({ by }) => work.isRewound(by));
   const isTakenBack = (by: GitAuthor) => {
     if (by === 'operation') return work.kind !== 'revert';
     return by !== null && work.isRewound(by);
   };
-  const isOurs = (name: string) => git === 'all' || (authors.get(name) ?? []).every(isTakenBack);
-  const left: GitLeft[] = [];
-  let moves = movesBetween(values, valuesOf(then));
-  const leave = (cause: GitLeft['cause'], test: (move: GitMove) => boolean): void => {
-    left.push(...moves.filter(test).map((move) => ({ ...move, cause })));
-    moves = moves.filter((move) => !test(move));
-  };
-  if (work.kind !== 'return') moves = moves.filter(({ name }) => authors.get(name)?.some(isTakenBack) ?? !now);
-  leave('not-the-agents', ({ name }) => !isOurs(name));
-  const elsewhere = checkedOutElsewhere(store.project);
-  leave('checked-out', ({ name, to }) => elsewhere.includes(name === HEAD ? (to ?? '') : name));
-  const pushed = force ? [] : pushedAmong(project, moves, then, latest, work);
-  leave('pushed', ({ name }) => pushed.includes(name));
-  for (let move = moveThatOrphansHead(values, moves, then); move; move = moveThatOrphansHead(values, moves, then))
-    leave('needs-its-branch', (other) => other === move);
+  const isOurs = (name: string) => reach === 'all' || (authors.get(name) ?? []).every(isTakenBack);
+  const isTouched = (name: string) => authors.get(name)?.some(isTakenBack) ?? !now;
+  const isDefault = reach === 'own' && now !== null && !isReinitialised;
 
-  const wanted = withMoves(values, moves);
-  const result = stateFrom(wanted, then, latest);
-  const index = stagedAfter(
-    result,
-    then,
-    latest,
-    moves.some(({ name }) => name === INDEX),
-  );
-  wanted.set(INDEX, JSON.stringify(index));
+  const moves = new Moves(movesBetween(values, valuesOf(then)));
+  if (work.kind !== 'return') moves.going = moves.going.filter(({ name }) => isTouched(name));
+  moves.leave('not-the-agents', ({ name }) => !isOurs(name));
+  const elsewhere = moves.going.length > 0 ? checkedOutElsewhere(host, store.project) : [];
+  moves.leave('checked-out', ({ name, to }) => elsewhere.includes(name === HEAD ? (to ?? '') : name));
+  const staying = tipsIn(withMoves(values, moves.going));
+  const { pushed, foreign } = isDefault
+    ? objectionsTo(project, moves.going, { then, now, staying }, steps)
+    : { pushed: force ? [] : pushedAmong(project, moves.going, then, latest, work), foreign: [] as string[] };
+  moves.leave('not-the-agents', ({ name }) => foreign.includes(name));
+  moves.leave('pushed', ({ name }) => pushed.includes(name));
+  const orphaning = () => moveThatOrphansHead(values, moves.going, then);
+  for (let move = orphaning(); move; move = orphaning()) moves.leave('needs-its-branch', (other) => other === move);
+
+  const wanted = withMoves(values, moves.going);
+  const moved = stateFrom(wanted, then, latest);
+  // A merge, like what is staged, belongs to the commit that it was begun on.
+  const isOnTargetCommit = headCommit(moved) === headCommit(then);
+  if (!isOnTargetCommit) moves.leave('needs-its-branch', ({ name, to }) => name === MERGE && to !== null);
+  const merge = moves.has(MERGE) ? then.merge : latest.merge;
+  const result = { ...moved, merge, staged: stagedAfter(moved, then, latest, moves.has(INDEX) || moves.has(MERGE)) };
   const lost = remotesOf(result).filter((name) => !now || !remotesOf(now).includes(name));
-  const plan = {
-    isWanted: git !== undefined,
-    moves: movesBetween(valuesOf(now), wanted),
-    left: left.filter(({ name }) => name !== INDEX),
+  const remotes = isDefault ? [] : lost.filter((name) => isOurs(REMOTE + name));
+
+  const isStagedByOthers = latest.staged.length > 0 && !isTakenBack(authors.get(INDEX)?.at(-1) ?? null);
+  const heldUpBy = isDefault ? whatHoldsUp(moves, result, latest, isStagedByOthers) : undefined;
+  const left = moves.left.filter(({ name }) => name !== INDEX && (!isDefault || isTouched(name)));
+  const made = movesBetween(valuesOf(now), valuesOf(result));
+  if (made.length + left.length + remotes.length === 0 && !heldUpBy) return null;
+  return {
+    isWanted: isDefault ? !heldUpBy : reach === 'steps' || reach === 'all',
+    heldUpBy,
+    mayFetch: !isDefault,
+    commits: now ? countDropped(project, steps, tipsIn(values), tipsIn(wanted)) : 0,
+    moves: made,
+    left,
     rebuilds: !now,
+    remotes,
     basis,
-    result: { ...result, staged: index },
+    result,
   };
-  const remotes = lost.filter((name) => isOurs(REMOTE + name));
-  return plan.moves.length + plan.left.length + remotes.length > 0 ? { ...plan, remotes } : null;
 }
 
 export const changesGit = (plan: GitPlan | null): plan is GitPlan =>

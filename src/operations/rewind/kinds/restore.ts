@@ -76,6 +76,7 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
           isChosen: scope !== undefined,
           paths,
           checksPaths: true,
+          git: 'own',
         }
       : null,
     conversation,

@@ -16,6 +16,7 @@ import { otherPlacesOf } from '../../../store/visits.ts';
 import { liveSessions } from '../../agents/live-sessions.ts';
 import { conversationAskedFrom, conversationFor } from '../../agents/present-conversation.ts';
 import type { Context } from '../../core/context.ts';
+import type { ReturnGoal } from '../files/goal.ts';
 import { nounOf } from '../names.ts';
 import type { Proposal } from '../plan.ts';
 import { planConversation } from '../plan-conversation.ts';
@@ -120,6 +121,12 @@ function ownerOf(project: Context, last: Undoable, safety: Checkpoint): Conversa
   return promptsSince(store, safety.id)[0]?.conversation ?? wentOn ?? conversationFor(project);
 }
 
+/** Later turns go back with the operation, and so do their commits. */
+function gitOfReversal({ git, branch }: Undoable): ReturnGoal['git'] {
+  if (git) return 'steps';
+  return branch === undefined ? 'own' : undefined;
+}
+
 export function proposeReversal(project: Context, request: ReversalRequest): Proposal {
   const { store } = project;
   const { kind, scope } = request;
@@ -140,7 +147,7 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     isChosen: scope !== undefined,
     paths,
     isReversal: true,
-    withGit: last.git,
+    git: gitOfReversal(last),
   } as const;
   const original = Timeline.of(store).originalOperation(safety.id);
   const leadsElsewhere = changesBranch && branchOf(safety) !== currentBranch(store.summary());

@@ -44,12 +44,12 @@ export async function fetchPlan(browser: Browser, request: Requested, handlers: 
   await Promise.resolve();
   if (!isStillWanted()) return;
   try {
-    const { except, include, withGit, changedBefore } = findView(browser.state, 'plan') ?? {};
+    const { except, include, git, changedBefore } = findView(browser.state, 'plan') ?? {};
     const shown = await browser.ask('plan', typeof request === 'function' ? await request() : request, {
       except,
       include,
       changedBefore,
-      git: withGit ? 'steps' : undefined,
+      git,
     });
     if (!isStillWanted()) return;
     browser.updateView('plan', { shown, awaited: null });

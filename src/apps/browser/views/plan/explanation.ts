@@ -27,7 +27,8 @@ function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
 function gitLines({ git }: Plan, width: number): Line[] {
   if (!git) return [];
   const actions = gitActions(git).join('; ');
-  if (!git.isWanted) return actions ? paragraph(`Taking .git back would ${actions}.`, width, 'muted') : [];
+  if (!git.isWanted)
+    return actions && !git.heldUpBy ? paragraph(`Taking .git back would ${actions}.`, width, 'muted') : [];
   return [
     ...(actions ? paragraph(`git: ${actions}.`, width) : []),
     ...describeGitLeft(git).flatMap((line) => paragraph(line, width, 'warning')),

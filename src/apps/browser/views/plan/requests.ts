@@ -22,7 +22,8 @@ import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './
 /** The places of the choices in the rewind menu. */
 const [BOTH, CODE, CONVERSATION, ONLY_AGENT, EVERYTHING] = [0, 1, 2, 3, 4];
 
-function rewindTitle({ kind, title, checkpoint }: Row): string {
+function rewindTitle({ kind, title, checkpoint, commit }: Row): string {
+  if (commit) return `Rewind to before the work on "${headline(title)}"`;
   if (kind === 'tip') return 'Return to where this attempt ended';
   if (kind === 'saved' || kind === 'session') return `Rewind to "${headline(title)}"`;
   if (kind === 'step') return `Rewind to before ${checkpoint?.description}`;

@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import { type ReactElement, useEffect } from 'react';
-import { asOnePlan, isReversal } from '../../../../operations/index.ts';
+import { count } from '../../../../base/text.ts';
+import { asOnePlan, isReversal, partsOf } from '../../../../operations/index.ts';
 import { describeTotals } from '../../../wording/summary.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
@@ -31,12 +32,24 @@ function titleLines(title: string, width: number, mayWrap: boolean): Line[] {
   return mayWrap && wrapped.length <= 2 ? wrapped : [[text(` ${title}`, 'strong')]];
 }
 
+/** The highlighted choice says how many commits go back with the code. */
+function withCommits({ shown, awaited, chosen }: PlanView, label: string, index: number): string {
+  const parts = shown && !awaited && index === chosen ? partsOf(shown.plan) : [];
+  const commits = parts.reduce((total, { git }) => total + (git?.isWanted ? git.commits : 0), 0);
+  if (commits === 0) return label;
+  const listed = label.replace(/ only$/, '').replace(' and ', ', ');
+  return `${listed} and ${count(commits, 'commit')}`;
+}
+
 function Choices({ view, width, height }: PlanProps): ReactElement {
   const browser = useBrowser();
   return (
     <Menu
       key={view.preselected}
-      items={view.choices.map(({ label, failure }) => ({ label, drawback: failure && 'not possible' }))}
+      items={view.choices.map(({ label, failure }, index) => ({
+        label: withCommits(view, label, index),
+        drawback: failure && 'not possible',
+      }))}
       width={width}
       maxHeight={height}
       initialIndex={view.chosen}

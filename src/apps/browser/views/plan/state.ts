@@ -28,8 +28,8 @@ export interface PlanView {
   readonly except: readonly string[];
   /** The private files that the user has chosen to take back. */
   readonly include: readonly string[];
-  /** The user has chosen to take git back too. */
-  readonly withGit?: boolean;
+  /** The user has chosen to take git back, or to leave it. */
+  readonly git?: 'steps' | 'none';
   /** The latest plan to have arrived. It belongs to the chosen item only while `awaited` is null. */
   readonly shown: CountedPlan | null;
   /** Identifies the request for a plan that has not been answered yet. */

@@ -1,8 +1,9 @@
 // Opening a review, and deciding on its hunks. Each decision is saved at once.
 
 import { randomUUID } from 'node:crypto';
-import { listPaths } from '../../../../base/text.ts';
+import { headline, listPaths } from '../../../../base/text.ts';
 import { type Decision, Project, type Since } from '../../../../operations/index.ts';
+import { describeStaged } from '../../../wording/staged.ts';
 import type { Browser } from '../../browser.ts';
 import type { Jump } from '../../documents/page.ts';
 import type { ReviewListing } from '../../queries/open-review.ts';
@@ -10,10 +11,13 @@ import { editLine } from '../../reader/line-actions.ts';
 import { nearestPlace, UNREAD } from '../../reader/reading.ts';
 import { jumpTo } from '../../reader/scrolling.ts';
 import { findView } from '../../state.ts';
+import { confirmThenReport, openPicker } from '../prompt/open.ts';
+import { selectedRow } from '../timeline/state.ts';
 import type { ReviewView } from './state.ts';
 
 export function describeSince(since: Since): string {
   if (since.kind === 'commit') return `since ${since.commit.slice(0, 7)}`;
+  if (since.kind === 'chosen') return `since ${since.name}`;
   return since.kind === 'review' ? 'since the last review' : 'since the first checkpoint';
 }
 
@@ -38,7 +42,7 @@ export async function loadReview(browser: Browser): Promise<void> {
   const isWanted = () => findView(browser.state, 'review')?.version === version;
   const close = () => isWanted() && browser.set({ views: [] });
   browser.updateView('review', { listing: null, outline: null, version });
-  const listing = await browser.ask('openReview').catch((error) => {
+  const listing = await browser.ask('openReview', findView(browser.state, 'review')?.base).catch((error) => {
     close();
     throw error;
   });
@@ -56,11 +60,12 @@ export async function loadReview(browser: Browser): Promise<void> {
   browser.updateView('review', { listing, outline, decisions, reading: { ...UNREAD, jump } });
 }
 
-export async function openReview(browser: Browser): Promise<void> {
+export async function openReview(browser: Browser, base?: string): Promise<void> {
   if (!browser.state.timeline.head) return browser.say('muted', 'There is no checkpoint to review from yet.');
   browser.set({ diffSettings: { ...browser.state.diffSettings, left: 0 } });
   browser.open({
     kind: 'review',
+    base,
     listing: null,
     outline: null,
     decisions: new Map(),
@@ -128,6 +133,29 @@ export function askForComment(browser: Browser, { listing, decisions, reading }:
     }
   };
   browser.set({ prompt: { kind: 'text', label: 'Comment: ', text: decision?.comment ?? '', onSubmit } });
+}
+
+export async function chooseBase(browser: Browser): Promise<void> {
+  const [branch, row] = [await browser.ask('defaultBranch'), selectedRow(browser.state)];
+  const choices: (readonly [label: string, note: string, base: string | undefined])[] = [
+    ['Unreviewed work', 'the default', undefined],
+  ];
+  if (branch) choices.push([branch, 'the default branch', `git:${branch}`]);
+  if (browser.state.timeline.head?.git?.commit) choices.push(['The last commit', 'git', 'git:HEAD']);
+  if (row?.checkpoint) choices.push([`Before "${headline(row.title, 40)}"`, 'the selected row', row.checkpoint.id]);
+  const use = (base: string | undefined): void => {
+    browser.updateView('review', { base });
+    loadReview(browser).catch((error) => browser.fail(error));
+  };
+  const items = choices.map(([label, note, base]) => ({ label, note, pick: () => use(base) }));
+  openPicker(browser, 'Review since: ', items);
+}
+
+/** It asks, since `s` is also a letter of any word that is typed here by mistake. */
+export function stageKept(browser: Browser): void {
+  confirmThenReport(browser, 'Stage the kept hunks in git?', async () =>
+    describeStaged(await browser.ask('stageKept')).join(' '),
+  );
 }
 
 export async function editAndReload(browser: Browser, view: ReviewView): Promise<void> {

@@ -3,7 +3,15 @@ import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts'
 import { searchBindings } from '../../keys/search-bindings.ts';
 import { FILE_BINDINGS } from '../../reader/file-bindings.ts';
 import { findInDocument, toHunk } from '../../reader/scrolling.ts';
-import { askForComment, decideOnFile, decideOnHunk, editAndReload, loadReview } from './actions.ts';
+import {
+  askForComment,
+  chooseBase,
+  decideOnFile,
+  decideOnHunk,
+  editAndReload,
+  loadReview,
+  stageKept,
+} from './actions.ts';
 import { applyReview } from './applying.ts';
 import { isOutdated, type ReviewView } from './state.ts';
 
@@ -44,6 +52,8 @@ export const REVIEW_BINDINGS: BindingTable<ReviewView> = {
     run: loadReview,
     footer: hint(1.4, 'reload', isOutdated),
   },
+  base: { keys: ['B'], description: 'compare with something else', run: chooseBase },
+  stage: { keys: ['s'], description: 'stage the kept hunks in git', run: stageKept },
   ...searchBindings(findInDocument, { noun: 'hunk', go: toHunk, footerPlace: 7 }),
   ...FILE_BINDINGS,
   edit: { ...FILE_BINDINGS.edit, run: editAndReload },

@@ -7,6 +7,8 @@ import type { State } from '../../state.ts';
 
 export interface ReviewView {
   readonly kind: 'review';
+  /** What the user has chosen to compare with. */
+  readonly base?: string;
   /** These two are null while the review is being read. */
   readonly listing: ReviewListing | null;
   readonly outline: readonly OutlineFile[] | null;

@@ -91,7 +91,7 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
   review: {
     keys: ['v'],
     description: 'review all that has changed',
-    run: openReview,
+    run: (browser) => openReview(browser),
     footer: browsingHint(3.5, 'review'),
   },
   conversation: {

@@ -16,12 +16,12 @@ const quotedTitle = (row: Row): string => `"${headline(row.title, 28)}"`;
 
 function diffTitle(state: State, row: Row): string {
   if (selectedEntry(state)?.type === 'smaller') return 'Smaller steps';
-  return row.kind === 'step' ? (row.checkpoint?.description ?? '') : row.title;
+  return row.kind === 'step' && !row.commit ? (row.checkpoint?.description ?? '') : row.title;
 }
 
 export function whyNothingToOpen(browser: Browser): string | undefined {
   const row = selectedRow(browser.state);
-  if (!row || row.spans.length > 0) return undefined;
+  if (!row || row.commit || row.spans.length > 0) return undefined;
   return row.kind === 'turn' || row.kind === 'step' ? whyNoConversation(browser) : 'This row changed no files.';
 }
 
@@ -33,7 +33,7 @@ export function openSelectedRow(browser: Browser): void {
     if (state.timeline.head) openDiffWithNow(browser, 'Changes since the last checkpoint', state.timeline.head);
     return;
   }
-  if (row.spans.length === 0) return openConversation(browser);
+  if (row.spans.length === 0 && !row.commit) return openConversation(browser);
   const preview = openDocument(state)?.reading;
   const previewedFile = preview?.top ? nearestPlace(preview).file : undefined;
   const diff = { title: diffTitle(state, row), source: rowSource(row, state.filter), before: row.checkpoint, row };

@@ -25,6 +25,7 @@ export type ListEntry = { readonly key: string; readonly day: number } & (
       readonly row: Row;
       readonly turn?: Row;
       readonly fold?: Fold;
+      readonly isInChapter?: boolean;
       readonly isUndone?: boolean;
       readonly isUndoneLater?: boolean;
     }
@@ -59,7 +60,6 @@ export const isSelectable = (entry: ListEntry | undefined): boolean =>
   !!entry && entry.type !== 'join' && entry.type !== 'day';
 
 function stepEntries(known: StepFacts, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
-  if (fold === 'closed') return [];
   const smaller = fold === 'major' ? smallerSteps(known, turn, steps) : new Set<Row>();
   const isShown = (step: Row) =>
     step.spans.length > 0 ? !smaller.has(step) : (fold === 'all' && step.run) || mustShow(known, turn, step);
@@ -70,6 +70,35 @@ function stepEntries(known: StepFacts, turn: Row, steps: readonly Row[], fold: F
   const spans = hidden.flatMap((step) => step.spans);
   const row = { ...first, key: `smaller:${turn.key}`, spans, end: hidden.at(-1)?.end ?? null, run: undefined };
   return [{ type: 'smaller', key: row.key, day, row, turn, count: hidden.length }, ...entries];
+}
+
+/** Each commit stands for the steps that led to it. Those are listed under it with `all`, or if they must be seen. */
+function turnEntries(sources: ListSources, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
+  if (fold === 'closed') return [];
+  const chapters = sources.filter ? [] : (turn.chapters ?? []);
+  const inChapters = new Set(chapters.flatMap((chapter) => chapter.steps));
+  const isShown = (step: Row) => fold === 'all' || mustShow(sources, turn, step);
+  const entryOf = (row: Row, isInChapter: boolean): ListEntry => ({
+    type: 'row',
+    key: row.key,
+    day,
+    row,
+    turn,
+    isInChapter,
+  });
+  return [
+    ...chapters.flatMap((chapter) => [
+      entryOf(chapter, false),
+      ...chapter.steps.filter(isShown).map((step) => entryOf(step, true)),
+    ]),
+    ...stepEntries(
+      sources,
+      turn,
+      steps.filter((step) => !inChapters.has(step)),
+      fold,
+      day,
+    ),
+  ];
 }
 
 /** An operation and the undo just after it cancel out, so they are shown as one row. */
@@ -130,7 +159,7 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
     const canUnfold =
       isUndone || steps.some((step) => step.spans.length > 0 || step.run || isInProgress(sources, step));
     const fold = canUnfold ? (folds.get(row.key) ?? (row === newest ? 'major' : 'closed')) : undefined;
-    const listed = fold ? stepEntries(sources, row, steps, fold, day) : [];
+    const listed = fold ? turnEntries(sources, row, steps, fold, day) : [];
     const isUndoneLater = row.kind === 'rewind' && reversed.has(row);
     entries.push({ type: 'row', key: row.key, day, row, fold, isUndone, isUndoneLater }, ...listed);
     if (row === newest && isInProgress(sources, row)) newestStep = listed.at(-1)?.key;

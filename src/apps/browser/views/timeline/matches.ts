@@ -21,7 +21,7 @@ function textsOf(row: Row, steps: readonly Row[], pins: Followed['pins'], { path
   const own = row.kind === 'turn' || row.kind === 'step' || row.kind === 'saved' ? row.checkpoint : null;
   return {
     names: [...pinsOn(row, pins), ...(tagsOf(own) ?? []), ...(row.checkpoint ? [shortId(row.checkpoint.id)] : [])],
-    prompt: promptOf(own) ?? (row.kind === 'step' ? '' : row.title),
+    prompt: promptOf(own) ?? (row.kind === 'step' && !row.commit ? '' : row.title),
     paths: row.edited ?? row.spans.flatMap(pathsOf),
     rest: [
       row.reply,

@@ -10,7 +10,8 @@ import type { RowEntry } from './list.ts';
 import { selectedEntry } from './state.ts';
 import { isInProgress } from './steps.ts';
 
-function remarkOn({ checkpoint, kind, remark }: Row): string | undefined {
+function remarkOn({ checkpoint, kind, remark, commit, title }: Row): string | undefined {
+  if (commit) return `Commit ${commit.slice(0, 7)}: ${title}`;
   if (kind === 'tip') return 'Rewind to this row to return to that attempt. It would bring back:';
   if (kind === 'saved' && checkpoint?.trigger === 'import') return `Imported from ${checkpoint.origin}.`;
   const tags = tagsOf(checkpoint);
@@ -35,7 +36,7 @@ function rowSpec(state: State, entry: RowEntry, { width, height }: Area): Docume
   // No hook tells of the agent's words, so they are read again as the clock moves.
   const version = isLatest ? state.now : `${row.end?.id}:${turn.holds.length}`;
   const key = `preview:${source.key}:${version}:${width}:${height}`;
-  const step = row.kind === 'step' ? { run: row.run, isLatest } : undefined;
+  const step = row.kind === 'step' && !row.commit ? { run: row.run, isLatest } : undefined;
   return {
     kind: 'preview',
     key,

@@ -58,6 +58,7 @@ const RESULT_MARKS: Readonly<Record<CommandResult, Segment>> = {
 };
 /** In milliseconds. */
 const SHORTEST_TIME_SHOWN = 100;
+const COMMIT_MARK = text('● ', 'accent');
 const RAIL = text('│', 'rule');
 /** Below this width, steps are indented less and the line counts are not aligned in columns. */
 const NARROW = 48;
@@ -68,7 +69,7 @@ const foldOf = (entry: RowEntry): Fold | undefined => (entry.type === 'row' ? en
 
 /** The room is kept while the figures are on their way, so that nothing moves when they come. */
 function statsColumns(context: RowContext, row: Row, width: number): Line {
-  if (row.spans.length === 0) return [];
+  if (row.spans.length === 0 && !row.commit) return [];
   const stats = context.stats.get(rowSource(row, context.filter).key);
   if (width < NARROW) return alignRight(stats ? countsLine(stats) : [], 9);
   const files = stats && (stats.files > 1 || row.kind !== 'step') ? [text(count(stats.files, 'file'), 'muted')] : [];
@@ -79,7 +80,7 @@ function statsColumns(context: RowContext, row: Row, width: number): Line {
 
 /** How a command went, or is going. */
 function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
-  if (!turn) return [];
+  if (!turn || row.commit) return [];
   if (isInProgress(context, row)) {
     const isWaiting = context.timeline.agents.some(
       (agent) => agent.isWaiting && agent.steps.at(-1) === row.checkpoint?.id,
@@ -115,6 +116,7 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   const pins = showsSteps ? ownPins(row, context.timeline.pins) : pinsOn(row, context.timeline.pins);
   for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
   if (row.kind === 'turn' && takenAt(row.checkpoint, 'prompt')?.risky) labels.push(text('  ! risky', 'warning'));
+  if (row.chapters?.length) labels.push(text(`  ${count(row.chapters.length, 'commit')}`, 'muted'));
   if (row.ending && row.ending !== 'done') labels.push(text(`  (${row.ending})`, 'warning'));
   const [gone, ...more] = (mayHaveLost(row) && context.stats.get(rowSource(row, context.filter).key)?.vanished) || [];
   if (gone) {
@@ -140,7 +142,8 @@ function leadOf(context: RowContext, entry: RowEntry, width: number): Line {
   if (row.kind === 'step') {
     const result = resultOf(context, turn, row) === 'failed' ? 'failed' : checkResult(context, turn, row);
     const indent = width < NARROW ? [spaces(1)] : [spaces(8), ...sessionColumn(context, row)];
-    return [...sideLine, RAIL, ...indent, RESULT_MARKS[result]];
+    const inChapter = entry.type === 'row' && entry.isInChapter ? [spaces(2)] : [];
+    return [...sideLine, RAIL, ...indent, ...inChapter, row.commit ? COMMIT_MARK : RESULT_MARKS[result]];
   }
   const fold = foldOf(entry);
   const time = text(` ${clockTime(row.time)} `, 'muted');
@@ -162,6 +165,7 @@ function stepTitle({ checkpoint, title }: Row, room: number): Line {
 
 function titleOf(entry: RowEntry, room: number): Line {
   if (entry.type === 'smaller') return [text(count(entry.count, 'smaller step'), 'muted')];
+  if (entry.row.commit) return [text(`${entry.row.commit.slice(0, 7)} `, 'accent'), text(entry.row.title)];
   if (entry.row.kind === 'step') return stepTitle(entry.row, room);
   return [text(entry.row.title, TITLE_STYLES[entry.row.kind])];
 }

@@ -88,7 +88,8 @@ function changeFold(browser: Browser, change: (fold: Fold) => Fold): void {
   const turnEntry = list.entries[list.indexOf.get(turn.key) ?? -1];
   if (turnEntry?.type !== 'row' || !turnEntry.fold) return;
   // A turn whose commands all passed and changed nothing has no larger steps to show.
-  const isQuiet = !turn.steps.some((step) => step.spans.length > 0 || mustShow(browser.state, turn, step));
+  const isQuiet =
+    !turn.chapters?.length && !turn.steps.some((step) => step.spans.length > 0 || mustShow(browser.state, turn, step));
   const wanted = change(turnEntry.fold);
   const fold = wanted === 'major' && isQuiet ? 'all' : wanted;
   // The selected entry may vanish: a step into its turn, or the summary of the smaller steps into the first of them.

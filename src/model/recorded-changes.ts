@@ -1,0 +1,60 @@
+// Every recorded change to a file, in all of a repository's worktrees. This is where the lines that git brings come from.
+
+import type { Host } from '../base/host.ts';
+import { authorsOf } from '../store/checkpoint-facts.ts';
+import type { ObjectId } from '../store/object-id.ts';
+import { DamagedObject } from '../store/objects.ts';
+import type { Snapshot } from '../store/snapshot.ts';
+import type { Store } from '../store/store.ts';
+import { filesAtPath } from '../store/store-git.ts';
+import type { InJournal } from './file-changes.ts';
+
+export interface RecordedChange {
+  readonly store: Store;
+  readonly at: InJournal;
+  /** Undefined if the file was deleted, or is not in the tree. */
+  readonly content: ObjectId | undefined;
+}
+
+/** Git was used between two snapshots, so what differs may have come out of it, by a switch, a stash or a merge. */
+export function wasGitUsed(store: Store, from: Snapshot, to: Snapshot): boolean {
+  try {
+    return from.extra !== to.extra && store.snapshots.view(from).git !== store.snapshots.view(to).git;
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
+    throw error;
+  }
+}
+
+export class RecordedChanges {
+  readonly #host: Host;
+  readonly #store: Store;
+  readonly #byPath = new Map<string, RecordedChange[]>();
+  #places: ReadonlyMap<string, Store> | undefined;
+
+  constructor(host: Host, store: Store) {
+    this.#host = host;
+    this.#store = store;
+  }
+
+  /** Those before a position in the journal, newest first. */
+  before(path: string, offset: number): RecordedChange[] {
+    const all = this.#byPath.get(path) ?? this.#read(path);
+    this.#byPath.set(path, all);
+    return all.filter(({ at }) => at.start < offset);
+  }
+
+  #read(path: string): RecordedChange[] {
+    const listed = [...this.#store.journal.mentioningInAll(path)].filter(({ entry }) =>
+      authorsOf(entry)?.some(({ paths }) => paths.includes(path)),
+    );
+    if (listed.length === 0) return [];
+    this.#places ??= new Map(this.#store.everyPlace().map((store) => [store.place.id, store]));
+    const trees = listed.map(({ entry }) => entry.tree);
+    const contents = filesAtPath(this.#host, this.#store, trees, path);
+    return listed.reverse().flatMap((at) => {
+      const store = this.#places?.get(at.place);
+      return store ? { store, at, content: contents.get(at.entry.tree) } : [];
+    });
+  }
+}
