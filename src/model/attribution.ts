@@ -25,6 +25,8 @@ export interface Claim {
   /** Its command can move git's HEAD. */
   readonly movesHead?: boolean;
   readonly git?: readonly GitEffect[];
+  /** Given with `git`. */
+  readonly command?: string;
   /** This session's agent died at some unknown moment, so what changed may be anyone's. */
   readonly deadSession?: SessionId;
 }

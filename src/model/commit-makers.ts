@@ -10,9 +10,8 @@ export function commitMakers(store: Store): Map<string, CommitMaker> {
   const makers = new Map<string, CommitMaker>();
   const bySubject = new Map<string, CommitMaker>();
   for (const { entry } of store.journal.mentioningInAll('commits')) {
-    const { commits = [], gitChangedBy } = localOf(entry) ?? {};
-    for (const { id, subject, isCopy } of commits) {
-      if (!isCopy) bySubject.set(subject, gitChangedBy ? 'agent' : 'user');
+    for (const { id, subject, copy, step } of localOf(entry)?.commits ?? []) {
+      if (!copy) bySubject.set(subject, step ? 'agent' : 'user');
       const maker = bySubject.get(subject);
       if (maker) makers.set(id, maker);
     }

@@ -11,6 +11,7 @@
 // its source, and failing that its lines are sought among the file's earlier versions.
 
 import type { Host } from '../base/host.ts';
+import { lastName } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import { splitLines } from '../base/text.ts';
 import { changesBetween } from '../store/changes.ts';
@@ -114,12 +115,18 @@ export class FileVersions {
     return last && { of: last, by: this.#writerAt(path, parent, at) };
   }
 
-  /** Who last took each of some lines out of a file, other than by way of git. The lines are read as Latin-1. */
-  removersOf(path: string, lines: readonly string[]): Map<string, Writer> {
-    const removers = new Map<string, Writer>();
+  /**
+   * Who has taken each of some lines out of a file since it was `base`, other than by way of git, the latest first. The
+   * lines are read as Latin-1.
+   */
+  removersOf(path: string, lines: readonly string[], base?: Item | null): Map<string, Writer[]> {
+    const removers = new Map<string, Writer[]>();
     const sought = new Set(lines);
+    let read = 0;
     for (const { before, after, writer } of this.#firstHandChanges(path)) {
-      if (removers.size === sought.size) break;
+      // The base may be a version that no checkpoint has.
+      if (removers.size === sought.size && (!base || sought.size === 0 || read > VERSIONS_SEARCHED)) break;
+      read++;
       const balance = new Map<string, number>();
       for (const [item, weight] of [
         [before, 1],
@@ -128,7 +135,9 @@ export class FileVersions {
         const texts = item ? splitLines(this.#store.content(item).toString('latin1')) : [];
         for (const text of texts) if (sought.has(text)) balance.set(text, (balance.get(text) ?? 0) + weight);
       }
-      for (const [text, removed] of balance) if (removed > 0 && !removers.has(text)) removers.set(text, writer);
+      for (const [text, removed] of balance)
+        if (removed > 0) removers.set(text, [...(removers.get(text) ?? []), writer]);
+      if (base && before?.id === base.id && removers.size === sought.size) break;
     }
     return removers;
   }
@@ -212,14 +221,22 @@ export class FileVersions {
     const { id, time, turn, git } = entry;
     if (isLocal(entry)) {
       const author = this.#authorOf(path, parent, entry, entry.authors);
-      const isGits = stepEndedAt(entry) === author?.step && toolOf(entry)?.git?.includes('brings');
-      const writer = isGits ? { by: 'git' as const } : this.#writerOf(author, start);
+      const writer = this.#bringerOf(path, author, entry) ?? this.#writerOf(author, start);
       return writer === UNRECORDED ? writer : { ...writer, step: writer.step ?? id, time };
     }
     // No authors are known of work from elsewhere. What a prompt's checkpoint recorded came before that prompt.
     if (turn && !opensTurn(entry))
       return { by: 'agent', turn: () => this.#store.journal.find(turn, start), step: id, time };
     return { by: entry.trigger === 'import' && git ? 'git' : 'uncertain', step: id, time };
+  }
+
+  /** A step that only runs git writes nothing itself. If it runs more, it is known to write only a file that it names. */
+  #bringerOf(path: string, author: Authorship | undefined, end: Checkpoint): Writer | undefined {
+    const effects = author?.step && stepEndedAt(end) === author.step ? toolOf(end)?.git : undefined;
+    if (effects?.includes('brings')) return { by: 'git' };
+    const tool =
+      author?.step && effects?.includes('may-bring') ? toolOf(this.#store.journal.find(author.step)?.entry) : undefined;
+    return tool && !(tool.command ?? tool.detail).includes(lastName(path)) ? { by: 'uncertain' } : undefined;
   }
 
   /** There is no author where a file only began to be captured. */

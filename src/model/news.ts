@@ -31,6 +31,8 @@ export interface News {
   readonly operations: readonly string[];
   /** The conversation itself went back. */
   readonly hasMoved: boolean;
+  /** An operation moved git's refs, and not the conversation with them. */
+  readonly hasGitMoved: boolean;
   /** What the user gave as their reasons. */
   readonly reasons: readonly string[];
   /** Each `before` is the file as the model knows it. */
@@ -57,6 +59,7 @@ class NewsReader {
   readonly #operations: { readonly description: string; readonly paths: readonly string[] }[] = [];
   readonly #reasons: string[] = [];
   #hasMoved = false;
+  #hasGitMoved = false;
 
   constructor(store: Store, listener: Listener, present: Snapshot) {
     this.#store = store;
@@ -118,6 +121,7 @@ class NewsReader {
       if (isMove) this.#hasMoved = true;
       else if (intent?.code) {
         const paths = spans.flatMap((span) => pathsOf(this.#store, span));
+        this.#hasGitMoved ||= intent.git === true;
         this.#operations.push({ description: checkpoint.description, paths });
       }
     }
@@ -142,6 +146,7 @@ class NewsReader {
     return {
       operations: causes.map(({ description }) => description).reverse(),
       hasMoved: this.#hasMoved,
+      hasGitMoved: this.#hasGitMoved,
       reasons: this.#reasons,
       changes,
     };

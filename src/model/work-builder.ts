@@ -121,9 +121,10 @@ export class WorkBuilder {
   }
 
   #addCommits(end: Checkpoint): void {
-    const { commits = [], gitChangedBy } = localOf(end) ?? {};
-    const step = gitChangedBy?.step;
-    if (step) this.#turns.get(gitChangedBy.turn)?.commits.push(...commits.map((commit) => ({ ...commit, step, end })));
+    for (const { id, subject, copy, turn, step } of localOf(end)?.commits ?? []) {
+      // What a rebase has copied is the work of earlier turns.
+      if (step && copy !== 'rebase') this.#turns.get(turn)?.commits.push({ id, subject, step, end });
+    }
   }
 
   #addToTurn(turn: Turn, span: Span, checkpoint: Checkpoint): void {

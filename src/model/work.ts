@@ -16,7 +16,7 @@ interface WorkBase {
 }
 
 /** A commit that a step made. */
-export interface Chapter extends MadeCommit {
+export interface Chapter extends Pick<MadeCommit, 'id' | 'subject'> {
   readonly step: CheckpointId;
   /** The checkpoint that recorded it. */
   readonly end: Checkpoint;

@@ -55,9 +55,9 @@ export interface Anchor extends SessionRef {
 
 /**
  * What a command can do to the repository, beyond HEAD, its branch and the index. With `brings`, whatever lines it writes
- * come out of git, as with a checkout.
+ * come out of git, as with a checkout. With `may-bring`, it also runs something else that may write.
  */
-export type GitEffect = 'commits' | 'branches' | 'tags' | 'stashes' | 'pushes' | 'brings';
+export type GitEffect = 'commits' | 'branches' | 'tags' | 'stashes' | 'pushes' | 'brings' | 'may-bring';
 
 export interface ToolCall {
   readonly name: string;
@@ -223,8 +223,11 @@ export interface GitChange {
 export interface MadeCommit {
   readonly id: string;
   readonly subject: string;
-  /** A rebase or a cherry-pick made it from another. */
-  readonly isCopy?: true;
+  /** It was made from another, by one of these. */
+  readonly copy?: 'rebase' | 'cherry-pick';
+  /** Both are absent if no step is known to have made it. */
+  readonly turn?: CheckpointId;
+  readonly step?: CheckpointId;
 }
 
 interface Recorded extends Snapshot {
@@ -255,7 +258,7 @@ export interface LocalFacts extends Recorded {
   readonly headMovedBy?: ConversationId;
   /** Git's recorded state differs from the parent's, and a step changed it. */
   readonly gitChangedBy?: GitChange;
-  /** The commits that were made here since the parent, oldest first. They are the user's, unless `gitChangedBy` names a step. */
+  /** The commits that were made here since the parent, oldest first. */
   readonly commits?: readonly MadeCommit[];
   /** The agent's settings. They are given at a turn's start, at an operation, and wherever they have changed. */
   readonly settings?: AgentSettings;

@@ -8,6 +8,7 @@ import { benchBlame, benchCleanUp, benchGrowth, benchLongHistory } from './histo
 import { report, times } from './measure.ts';
 import { benchPrivate } from './private.ts';
 import { benchScaling } from './scaling.ts';
+import { benchWorktrees } from './worktrees.ts';
 
 const PARTS: Record<string, () => Promise<unknown>> = {
   ...CAPTURE_PARTS,
@@ -17,6 +18,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   growth: benchGrowth,
   private: benchPrivate,
   scaling: benchScaling,
+  worktrees: benchWorktrees,
   browser: benchBrowser,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -1,5 +1,6 @@
 // What a rewind does to git by default.
 import { expect, test } from 'vitest';
+import { Tools } from '../../src/apps/mcp/tools.ts';
 import { Project } from '../../src/operations/project.ts';
 import { openScreen } from '../support/screen.tsx';
 import { Repository } from './repository.ts';
@@ -196,4 +197,74 @@ test('in the browser the commits go by default, and one key leaves them', async 
   expect(await screen.press('\t ')).toMatch(/Code and conversation[\s\S]*leave +\.git/);
   await screen.press('\r');
   expect([subjects(repo), repo.read('one')]).toEqual([['two', 'one', 'first'], null]);
+});
+
+test('the model is told when its commits have gone and its conversation has not', async () => {
+  const { repo, session } = await withCommit();
+  repo.ok('back', '--code', '--yes');
+  await session.turn('Go on');
+  expect(repo.told.model).toContain('Commits or branches were moved');
+});
+
+test('going back to the safety checkpoint brings the commits back, as MCP tells a model to', async () => {
+  const { repo } = await withCommit();
+  const after = repo.picture();
+  const tools = new Tools(repo.host);
+  expect(await tools.restore({ ref: repo.idOf('Work') })).toContain('git: take back 1 commit');
+  const [, safety = ''] = /restore (\w+)\./.exec(await tools.restore({ ref: repo.idOf('Work'), confirm: true })) ?? [];
+  expect(subjects(repo)).toEqual(['first']);
+  await tools.restore({ ref: safety, confirm: true });
+  expect(repo.picture()).toEqual(after);
+});
+
+test.each([
+  ['before its own', `${commit('mine')}; ${commit('one')}`, ['one']],
+  ['in place of its own', commit('mine'), []],
+])('a commit that you make during a step that commits, %s, stays with its file', async (_, happens, listed) => {
+  const repo = new Repository();
+  const session = await repo.agentAt();
+  await session.turn('Test and commit', () => session.shell(`npm test && ${commit('one')}`, () => repo.sh(happens)));
+  expect(repo.json('log')[0].commits.map(({ subject }: { subject: string }) => subject)).toEqual(listed);
+  repo.ok('back', '--yes');
+  expect([subjects(repo).includes('mine'), repo.read('mine')]).toEqual([true, 'mine\n']);
+});
+
+test.each([
+  [`git commit -qam "$(cat <<'EOF'\nFix the git integration\n\nIt's done; do it again\nEOF\n)"`, 1],
+  ['m=Computed; git commit -qam "$m"', 1],
+  ['git commit -qa --amend --no-edit', 1],
+  ['for n in 1 2 3; do git commit -qa --allow-empty -m "Part $n"; done', 3],
+  [
+    'printf \'#!/bin/sh\\nsed -i "1s/^/ABC-12: /" "$1"\' >.git/hooks/commit-msg; chmod +x .git/hooks/commit-msg; git commit -qam \'Add the discount\'',
+    1,
+  ],
+])("the commits of `%s` are the step's", async (command, amount) => {
+  const repo = new Repository();
+  await repo.runs(await repo.agentAt(), 'Work', ['echo x >>a.txt', command]);
+  expect(repo.json('log')[0].commits).toHaveLength(amount);
+});
+
+test('two agents that commit at once each get their own', async () => {
+  const repo = new Repository();
+  const [slow, quick] = [await repo.agentAt(), await repo.agentAt()];
+  await slow.prompt('Slow');
+  await slow.shell(`npm test && ${commit('late')}`, async () => {
+    await repo.runs(quick, 'Quick', [commit('early')]);
+    repo.sh(commit('late'));
+  });
+  const listed = (prompt: string) =>
+    repo.json('show', repo.idOf(prompt)).commits.map(({ subject }: { subject: string }) => subject);
+  expect([listed('Slow'), listed('Quick')]).toEqual([['late'], ['early']]);
+});
+
+test('a branch and a tag stay that were pushed where no remote branch tracks them', async () => {
+  const repo = new Repository();
+  repo.addRemote();
+  repo.sh('git remote set-branches origin main');
+  await repo.runs(await repo.agentAt(), 'Release', [
+    `git switch -qc feature; ${commit('one')}; git tag v1; git tag v2`,
+    'git push -q origin feature v1',
+  ]);
+  expect(repo.ok('back', '--yes')).toContain('pushed');
+  expect(repo.sh("git for-each-ref --format='%(refname:short)' refs/heads refs/tags")).toBe('feature\nmain\nv1');
 });

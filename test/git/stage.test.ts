@@ -85,3 +85,29 @@ test('a copy of a private file is not staged', async () => {
   expect(repo.run('stage', '--session', one.id).stdout).toContain('settings.bak (it has been private');
   expect(repo.sh('git diff --cached')).toBe('');
 });
+
+test.each([
+  ['{\n}\n', 'do {\n}\n', 'do {\n} while (x);\n'],
+  ['x: 1\n}\n', 'x: 2\n}\n', 'x: 2\n} as const\n'],
+  ['old()\n\nend\n', 'new()\n\nend\n', 'new()\nmine()\nend\n'],
+  ['old()\n}\nend\n', 'new()\n}\nend\n', 'new()\nend\n'],
+])(
+  "a brace or a blank line next to the agent's change stays as it was committed: %j",
+  async (committed, agents, yours) => {
+    const { repo, one, staged } = await shared();
+    repo.write('a.txt', committed);
+    repo.commit();
+    await one.turn('Work', () => one.write('a.txt', agents));
+    repo.write('a.txt', yours);
+    repo.ok('stage', '--session', one.id);
+    expect(staged()).toBe(agents);
+  },
+);
+
+test("your stash is not the agent's for having been popped by it", async () => {
+  const repo = new Repository();
+  repo.sh('echo mine >>a.txt; git stash -q');
+  await repo.runs(await repo.agentAt(), 'Go on', ['git stash pop -q && node -e 0 && sed -i s/b/its/ src/b.txt']);
+  repo.ok('stage');
+  expect(repo.sh('git diff --cached --name-only')).toBe('src/b.txt');
+});

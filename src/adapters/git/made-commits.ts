@@ -13,7 +13,16 @@ import { readWithGit } from './repository.ts';
 const MOST = 500;
 const MAKES_COMMIT = /^(commit|cherry-pick|revert|am|merge|pull|rebase)\b/;
 const ONLY_MOVES = /^[^:]*(\((start|finish|abort|reset)\):|: fast-forward$)/i;
-const COPIES = /^(cherry-pick|rebase|commit \(cherry-pick\)|pull[^:]*\()/;
+
+function copyBy(action: string): MadeCommit['copy'] {
+  if (/^(rebase|pull[^:]*\()/.test(action)) return 'rebase';
+  return /^(cherry-pick|commit \(cherry-pick\))/.test(action) ? 'cherry-pick' : undefined;
+}
+
+export interface NewCommit extends MadeCommit {
+  /** It was made by `git commit`, and not by a merge or the like. */
+  readonly isPlain: boolean;
+}
 
 function tipsOf(state: GitState | null): string[] {
   if (!state) return [];
@@ -21,7 +30,7 @@ function tipsOf(state: GitState | null): string[] {
 }
 
 /** Oldest first. */
-export function commitsMade(host: Host, workTree: string, before: GitState | null, after: GitState): MadeCommit[] {
+export function commitsMade(host: Host, workTree: string, before: GitState | null, after: GitState): NewCommit[] {
   const known = new Set([...tipsOf(before), ...(before ? remoteTips(before) : [])]);
   const tips = tipsOf(after).filter((id) => !known.has(id));
   const repository = tips.length > 0 ? repositoryAt(workTree) : null;
@@ -34,7 +43,7 @@ export function commitsMade(host: Host, workTree: string, before: GitState | nul
   const newIn = (wanted: readonly string[], excluded: readonly string[]) => {
     const input = [...wanted, ...excluded.map((id) => `^${id}`), ''].join('\n');
     const found = log('%s', [`-${MOST}`, '--topo-order', '--ignore-missing', '--stdin'], input);
-    return found.reverse().map(({ id, text }) => ({ id, subject: headline(text, 120) }));
+    return found.reverse().map(({ id, text }) => ({ id, subject: headline(text, 120), isPlain: true }));
   };
 
   const reflog = log('%gs', ['--walk-reflogs', `-${2 * MOST}`, 'HEAD']);
@@ -44,6 +53,6 @@ export function commitsMade(host: Host, workTree: string, before: GitState | nul
   const actions = new Map(makings.map(({ id, text }) => [id, text]));
   return newIn(tips, [...known]).flatMap((commit) => {
     const action = actions.get(commit.id);
-    return action === undefined ? [] : { ...commit, isCopy: COPIES.test(action) || undefined };
+    return action === undefined ? [] : { ...commit, copy: copyBy(action), isPlain: action.startsWith('commit') };
   });
 }

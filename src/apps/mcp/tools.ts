@@ -16,6 +16,7 @@ import {
   type Plan,
   PlanChanged,
   Project,
+  partsOf,
   readablePatch,
   shortId,
   splitRange,
@@ -24,6 +25,7 @@ import {
 } from '../../operations/index.ts';
 import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
+import { gitActions } from '../wording/git.ts';
 import { describeNotes, describeObstacle } from '../wording/notes.ts';
 import { outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 
@@ -50,7 +52,10 @@ function planText(project: Project, parts: Plan): string {
     ...looseFolders(plan).map(({ verb, path }) => `${verb} ${path}`),
     ...plan.kept.map(({ path, reason }) => `leave ${path} (${describeLeft(reason)})`),
   ];
-  return project.gate().hide([plan.title, ...describeNotes(plan), ...rows].map(printable).join('\n'));
+  const inGit = partsOf(parts).flatMap(({ git }) =>
+    git?.isWanted ? gitActions(git).map((action) => `git: ${action}`) : [],
+  );
+  return project.gate().hide([plan.title, ...describeNotes(plan), ...inGit, ...rows].map(printable).join('\n'));
 }
 
 function rowText({ checkpoint, rewound }: LogEntry): string {

@@ -22,6 +22,7 @@ const REVIEWED = 'The user has reviewed the changes.';
 const REJECTED = 'Each rejected change has been undone: do not make it again.';
 const WITHDRAWAL =
   'The user has undone their review. Its rejections are withdrawn, and those changes are back: keep them.';
+const GIT_MOVED = 'Commits or branches were moved with them. Look at git status and git log before you use git.';
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -65,6 +66,7 @@ function noteOfReviews(reviews: readonly Review[], room: number): string {
 /** Lists the changed files by name, in at most `room` characters where it can. It never quotes their content. */
 function noteOfChanges(news: News, room: number): string {
   const lines = whatHappened(news);
+  if (news.hasGitMoved) lines.push(GIT_MOVED);
   if (news.reasons.length > 0)
     lines.push(`Their reason: ${shorten(printable(news.reasons.join(' ')), LONGEST_REASON)}`);
   if (news.changes.length === 0) return lines.join('\n');

@@ -67,6 +67,7 @@ function joinedNews(all: readonly News[]): News | null {
   return {
     operations: [...new Set(all.flatMap(({ operations }) => operations))],
     hasMoved: all.some(({ hasMoved }) => hasMoved),
+    hasGitMoved: all.some(({ hasGitMoved }) => hasGitMoved),
     reasons: [...new Set(all.flatMap(({ reasons }) => reasons))],
     changes: all.flatMap(({ changes }) => changes),
   };

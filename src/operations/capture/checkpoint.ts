@@ -73,7 +73,11 @@ export function appendCheckpoint(
   const { host, store } = project;
   const { head } = store.summary();
   const git = projectHead(host, store.project);
-  const authors = authorsSinceHead(project, snapshot, claims, git);
+  const inGit = gitChangesSinceHead(store, snapshot, claims);
+  // If somebody else has committed too, no step explains the files that came with the move.
+  const hasOthersCommit = inGit.commits?.some(({ step }) => !step);
+  const explaining = hasOthersCommit ? claims.map((claim) => ({ ...claim, movesHead: false })) : claims;
+  const authors = authorsSinceHead(project, snapshot, explaining, git);
   const draft = typeof describe === 'function' ? describe(authors) : describe;
   const lapsed = [...new Set([...(draft.lapsed ?? []), ...claims.flatMap((claim) => claim.deadSession ?? [])])];
   const branch = draft.branch ?? currentBranch(store.summary());
@@ -87,7 +91,7 @@ export function appendCheckpoint(
     branch: branch === MAIN ? undefined : branch,
     git,
     headMovedBy: head && !sameHead(head.git, git) ? headMover(claims) : undefined,
-    ...gitChangesSinceHead(store, snapshot, claims),
+    ...inGit,
     authors: authors.length > 0 ? authors : undefined,
     lapsed: lapsed.length > 0 ? lapsed : undefined,
   };

@@ -1,8 +1,9 @@
 // What has happened in the repository since the newest checkpoint: which commits were made, and whether a step did it.
 
-import { commitsMade } from '../../adapters/git/made-commits.ts';
+import { commitsMade, type NewCommit } from '../../adapters/git/made-commits.ts';
 import { checkedOutElsewhere } from '../../adapters/git/repository.ts';
 import type { Claim } from '../../model/attribution.ts';
+import { committingOf, namesSubject } from '../../model/git-commands.ts';
 import type { GitEffect, LocalFacts } from '../../store/entries.ts';
 import { type GitState, readGitState } from '../../store/git-state.ts';
 import { differingNames, isBranch, STASH, valuesOf } from '../../store/git-values.ts';
@@ -26,16 +27,41 @@ function beyondReach(store: Store, effects: readonly GitEffect[], before: GitSta
   });
 }
 
+/** The user may commit in another terminal while a step runs, and so may another agent. The commands' words tell who did. */
+function makerOf(commit: NewCommit, all: readonly NewCommit[], candidates: readonly Claim[]): Claim | undefined {
+  const able = candidates.filter(({ git }) => git?.includes('commits'));
+  const isAlone = new Set(able.map(({ conversation }) => conversation)).size === 1;
+  if (!commit.isPlain) return isAlone ? able.at(-1) : undefined;
+  const plain = all.filter(({ isPlain }) => isPlain);
+  const fits = able.filter(({ command = '' }) => {
+    const { most, isSpeltOut } = committingOf(command);
+    const named = plain.filter(({ subject }) => namesSubject(command, subject));
+    if (named.includes(commit)) return named.length <= most;
+    return !isSpeltOut && isAlone && plain.length <= most;
+  });
+  return new Set(fits.map(({ conversation }) => conversation)).size === 1 ? fits.at(-1) : undefined;
+}
+
 function changesBetweenStates(store: Store, from: ObjectId, to: ObjectId, claims: readonly Claim[]): GitChanges {
   const [before, after] = [readGitState(store, from), readGitState(store, to)];
-  const made = after ? commitsMade(store.host, store.project, before, after) : [];
-  const commits = made.length > 0 ? made : undefined;
   const candidates = claims.filter(({ git, isDoubtful, deadSession }) => git && !isDoubtful && !deadSession);
-  const effects = candidates.flatMap(({ git = [] }) => git);
-  const { conversation, turn, step } =
-    candidates.findLast(({ git }) => commits && git?.includes('commits')) ?? candidates.at(-1) ?? {};
-  if (!conversation || candidates.some((claim) => claim.conversation !== conversation)) return { commits };
-  if (commits && !effects.includes('commits')) return { commits };
+  const found = after ? commitsMade(store.host, store.project, before, after) : [];
+  const makers = found.map((commit) => makerOf(commit, found, candidates));
+  const made = found.map(({ id, subject, copy }, at) => ({
+    id,
+    subject,
+    copy,
+    turn: makers[at]?.turn,
+    step: makers[at]?.step,
+  }));
+  const commits = made.length > 0 ? made : undefined;
+
+  // Where several agents use git at once, one that has made all the commits is known to have moved their branch alone.
+  const involved = commits ? makers : candidates;
+  const { conversation, turn, step } = involved.at(-1) ?? {};
+  if (!conversation || involved.some((claim) => claim?.conversation !== conversation)) return { commits };
+  const isAlone = candidates.every((claim) => claim.conversation === conversation);
+  const effects = isAlone ? candidates.flatMap(({ git = [] }) => git) : [];
   const except = before && after ? beyondReach(store, effects, before, after) : [];
   const pushes = effects.includes('pushes') || undefined;
   return {

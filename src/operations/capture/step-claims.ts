@@ -26,7 +26,17 @@ export function stepClaim(
   { id, turn, tool }: Pick<OpenStep, 'turn' | 'tool'> & { id?: CheckpointId },
 ): Claim {
   const paths = tool.kind === 'shell' ? undefined : new Set(tool.paths);
-  return { by: 'agent', conversation, turn, step: id, paths, movesHead: tool.movesHead, git: tool.git };
+  const { movesHead, git } = tool;
+  return {
+    by: 'agent',
+    conversation,
+    turn,
+    step: id,
+    paths,
+    movesHead,
+    git,
+    command: git && (tool.command ?? tool.detail),
+  };
 }
 
 /** Whether a command has a file's name as a word of its own, or as the end of a path. */

@@ -18,7 +18,7 @@ interface Lead {
 }
 
 /** A blank line or a brace is in every version, and so is no reason to look into one. */
-export const isTelling = (text: string): boolean => /\w.*\w/.test(text);
+const isTelling = (text: string): boolean => /\w.*\w/.test(text);
 /** How many versions are looked into for such lines alone. */
 const SEARCHED_FOR_BLANKS = 4;
 

@@ -13,7 +13,7 @@ import type { Change } from '../../store/changes.ts';
 import { gitMode, type Item, isLink } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
 import { areTooLong, contentsOf, type Edit, editsBetween } from '../diff/line-diff.ts';
-import { isTelling, LineFollower } from './line-writers.ts';
+import { LineFollower } from './line-writers.ts';
 
 export interface Authors {
   readonly versions: FileVersions;
@@ -53,6 +53,29 @@ function partOfEdit(removed: readonly Line[], added: readonly Line[]): string[] 
   return added.at(-1)?.isWanted ? [...staying, ...coming] : undefined;
 }
 
+/**
+ * `sidesOf` tells who has taken out a line with that text anywhere in the file. If both sides have, as with a brace, it goes
+ * with the line that has replaced it, or else with the rest of its edit. Undefined if none of that tells.
+ */
+function removedLines(
+  texts: readonly string[],
+  added: readonly Line[],
+  sidesOf: (text: string) => Set<boolean>,
+): Line[] | undefined {
+  const onlyOf = (sides: Set<boolean>) => (sides.size === 1 ? [...sides][0] : undefined);
+  const certain = texts.map((text) => onlyOf(sidesOf(text)));
+  const others = [...certain.filter((side) => side !== undefined), ...added.map(({ isWanted }) => isWanted)];
+  const isNobodys = others.length === 0 && texts.every((text) => !sidesOf(text).has(true));
+  const usual = isNobodys ? false : onlyOf(new Set(others));
+  const lines: Line[] = [];
+  for (const [at, text] of texts.entries()) {
+    const isWanted = certain[at] ?? (texts.length === added.length ? added[at]?.isWanted : usual);
+    if (isWanted === undefined) return undefined;
+    lines.push({ text, isWanted });
+  }
+  return lines;
+}
+
 function shareOfLines(project: Context, change: Change, version: Version, { versions, isWanted }: Authors) {
   const [old, current] = contentsOf(project.store, change);
   const [oldLines = [], lines = []] = [old, current].map((data) => splitLines(data.toString('latin1')));
@@ -61,7 +84,8 @@ function shareOfLines(project: Context, change: Change, version: Version, { vers
   const removedIn = (edit: Edit) => oldLines.slice(edit.old, edit.old + edit.removed);
   const follower = new LineFollower(project);
   const writers = follower.writersOf(version, edits.flatMap(numbersIn));
-  const removers = versions.removersOf(change.path, edits.flatMap(removedIn));
+  const removers = versions.removersOf(change.path, edits.flatMap(removedIn), change.before);
+  const sidesOf = (text: string) => new Set(removers.get(text)?.map(isWanted));
   const known = new Set(oldLines);
 
   const isEntangled = (edit: Edit, side: boolean): boolean => {
@@ -73,16 +97,8 @@ function shareOfLines(project: Context, change: Change, version: Version, { vers
   const partOf = (edit: Edit): string[] | undefined => {
     if (isEntangled(edit, true) || isEntangled(edit, false)) return undefined;
     const added = numbersIn(edit).map((line) => ({ text: lines[line] ?? '', isWanted: isWanted(writers.get(line)) }));
-    const texts = removedIn(edit);
-    // Anyone may have taken out a blank line somewhere, so such a line goes with the rest of its edit.
-    const told = texts.filter((text) => isTelling(text) && removers.has(text));
-    const usual =
-      told[0] === undefined && added[0] ? added[0].isWanted : isWanted(removers.get(told[0] ?? texts[0] ?? ''));
-    const removed = texts.map((text) => ({
-      text,
-      isWanted: told.includes(text) ? isWanted(removers.get(text)) : usual,
-    }));
-    const part = partOfEdit(removed, added);
+    const removed = removedLines(removedIn(edit), added, sidesOf);
+    const part = removed && partOfEdit(removed, added);
     return part?.slice(0, -1).every((text) => text.endsWith('\n')) ? part : undefined;
   };
 

@@ -32,7 +32,7 @@ function asHunkWriter({ by, turn, step }: Writer): HunkWriter {
 function firstRemoverOf(versions: FileVersions, path: string, text: string | undefined): Writer | undefined {
   if (text === undefined) return versions.lastToChange(path, (_, after) => after === null);
   const lines = splitLines(Buffer.from(text).toString('latin1')).sort((a, b) => b.length - a.length);
-  return versions.removersOf(path, lines.slice(0, 1)).get(lines[0] ?? '');
+  return versions.removersOf(path, lines.slice(0, 1)).get(lines[0] ?? '')?.[0];
 }
 
 const returnTarget = (completion: Completion | undefined): CheckpointId | undefined =>

@@ -74,7 +74,7 @@ test('EnterWorktree: back in either place takes each turn back, once', async () 
   expect(both()).toEqual(['main\n', 'four\n']);
   expect(sandbox.json('sessions')).toMatchObject([{ session: conversation.session, firstPrompt: '[one]', turns: 3 }]);
   expect(sandbox.refusal('resume', '--dry-run')).toContain('already running on that conversation');
-  expect(sandbox.refusal('undo', '--yes')).toContain(`rewind-tui undo -C ${tree}`);
+  expect(sandbox.json('undo', '--dry-run')).toMatchObject({ project: tree, written: ['keep.txt'] });
 
   await back(bench, tree, sandbox.project, '2');
   expect(both()).toEqual(['keep\n', 'keep\n']);

@@ -71,16 +71,20 @@ test('what a child `claude -p` did belongs to the agent that started it', async 
   expect((await user.look()).history).toEqual(turnOf('one'));
 });
 
-test("after the agent's own commit its files go back, and the commit and the user's file stay", async () => {
+test("the agent's own commit goes back with its files, and the user's file stays", async () => {
   const user = await ClaudeUser.start();
   const { sandbox } = user;
   const before = sandbox.files();
+  const commits = sandbox.git('rev-list', '--all');
   await user.turn('one', user.write('1.txt'), commit('Work'));
   sandbox.writeAll(MINE);
+  expect(sandbox.json('show', user.sandbox.checkpoints('prompt').at(-1)?.id as string).commits).toMatchObject([
+    { subject: 'Work' },
+  ]);
 
   await user.run(['back', '--code', '--yes']);
   expect(sandbox.files()).toEqual({ ...before, ...MINE });
-  expect(sandbox.git('log', '-1', '--format=%s')).toBe('Work\n');
+  expect(sandbox.git('rev-list', '--all')).toBe(commits);
 });
 
 test("a commit that comes from another terminal during a step is not taken for the agent's", async () => {

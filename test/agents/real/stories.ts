@@ -56,8 +56,11 @@ export function rewindStories(profile: AgentProfile): void {
     for (const name of ['one', 'two']) await agent.turn(name);
     await profile.ownUndo(agent);
     expect(await agent.turn('three')).toEqual(turns('one'));
-    const [, second] = agent.sandbox.checkpoints('prompt');
-    expect(agent.sandbox.checkpoints('stop').map(({ drops }) => drops)).toEqual([undefined, undefined, [second?.id]]);
+    const rows = agent.sandbox
+      .ok('log')
+      .split('\n')
+      .filter((row) => / prompt /.test(row));
+    expect(rows.map((row) => row.includes('(rewound)'))).toEqual([false, true, false]);
     await agent.turn('four');
     await agent.rewind('back');
     expect(agent.files()).toMatch(/^one.txt three.txt/);

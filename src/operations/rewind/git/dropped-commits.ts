@@ -58,7 +58,7 @@ export function objectionsTo(
   const isOfCommit = ({ name, from }: GitMove) => (name === HEAD || name.startsWith('refs/')) && isGitId(from ?? '');
   const leaving = moves.filter(isOfCommit);
   if (leaving.length === 0) return objections;
-  const made = new Set(steps.flatMap((step) => step.made));
+  const made = new Set(steps.flatMap((step) => step.made).map(({ id }) => id));
   const remote = remoteTips(now);
   // To go back over what a step has only fetched leaves the remote no different from what it was to us before.
   const fetched = [...remoteTips(then), ...steps.flatMap((step) => step.fetched)];
@@ -87,7 +87,7 @@ export function countDropped(
   tips: readonly string[],
   staying: readonly string[],
 ): number {
-  const made = new Set(steps.flatMap((step) => step.made));
+  const made = new Set(steps.flatMap((step) => step.made).flatMap(({ id, copy }) => (copy === 'rebase' ? [] : id)));
   if (made.size === 0) return 0;
   const scratch = openScratch(project, tips[0]);
   try {

@@ -1,10 +1,11 @@
 // Who has changed each part of the repository since a checkpoint.
 
+import { pushOf } from '../../../model/git-commands.ts';
 import { Timeline } from '../../../model/timeline.ts';
-import { intentOf, localOf } from '../../../store/checkpoint-facts.ts';
+import { intentOf, localOf, stepEndedAt, takenAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange, Intent, MadeCommit } from '../../../store/entries.ts';
 import { type GitState, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
-import { differingNames, REMOTE, valuesOf } from '../../../store/git-values.ts';
+import { differingNames, isBranch, REMOTE, valuesOf } from '../../../store/git-values.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import type { Store } from '../../../store/store.ts';
@@ -16,7 +17,7 @@ export type GitAuthor = GitChange | 'operation' | null;
 
 export interface GitStep {
   readonly by: GitChange;
-  readonly made: readonly string[];
+  readonly made: readonly MadeCommit[];
   /** The remotes' tips that it has learnt of, if it cannot have pushed. */
   readonly fetched: readonly string[];
 }
@@ -26,6 +27,8 @@ export interface GitHistory {
   /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
   readonly steps: readonly GitStep[];
+  /** Whether a step has pushed a ref, going by its command. That is all that tells of a ref which no remote branch tracks. */
+  wasPushed(name: string): boolean;
 }
 
 interface GitPoint {
@@ -44,6 +47,28 @@ function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
     if (error instanceof DamagedObject) return { tree: undefined };
     throw error;
   }
+}
+
+function testOfPushes(checkpoints: readonly Checkpoint[]): (name: string) => boolean {
+  const pushes = checkpoints.flatMap((start) => {
+    const tool = takenAt(start, 'pre-tool')?.tool;
+    const push = tool?.git?.includes('pushes') ? pushOf(tool.command ?? tool.detail) : undefined;
+    const end =
+      push &&
+      takenAt(
+        checkpoints.find((each) => stepEndedAt(each) === start.id),
+        'post-tool',
+      );
+    if (!push || end?.exit) return [];
+    const namesRef = push.words.filter((word) => /^(?!HEAD$|\d>)[^-]/.test(word)).length > 1;
+    return { ...push, branch: namesRef ? undefined : (end ?? start).git?.branch };
+  });
+  return (name) => {
+    const short = name.replace(/^refs\/(heads|tags)\//, '');
+    return pushes.some(
+      ({ words, hasTags, branch }) => words.includes(short) || (isBranch(name) ? branch === short : hasTags),
+    );
+  };
 }
 
 export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, claims }: Present): GitHistory {
@@ -65,7 +90,7 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
       if (step) {
         const known = state ? remoteTips(state) : [];
         const fetched = next && !step.pushes ? remoteTips(next).filter((id) => !known.includes(id)) : [];
-        steps.push({ by: step, made: moment.commits?.map(({ id }) => id) ?? [], fetched });
+        steps.push({ by: step, made: moment.commits ?? [], fetched });
       }
       // A repository fresh from `git init` has a HEAD and an index, but those are not attributed to anyone.
       const isBlank = !state && next?.refs.branches.length === 0;
@@ -82,5 +107,5 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
     }
     previous = moment;
   }
-  return { authors, beforeDeletion, steps };
+  return { authors, beforeDeletion, steps, wasPushed: testOfPushes([target, ...later]) };
 }

@@ -3,7 +3,17 @@
 import { checkedOutElsewhere } from '../../../adapters/git/repository.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
 import { type GitState, headCommit, isGitId, readGitState, remotesOf } from '../../../store/git-state.ts';
-import { differingNames, HEAD, INDEX, MERGE, REMOTE, STASH, type Values, valuesOf } from '../../../store/git-values.ts';
+import {
+  differingNames,
+  HEAD,
+  INDEX,
+  isBranch,
+  MERGE,
+  REMOTE,
+  STASH,
+  type Values,
+  valuesOf,
+} from '../../../store/git-values.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Context } from '../../core/context.ts';
 import type { Present } from '../present.ts';
@@ -168,7 +178,7 @@ export function planGit(
 
   // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
   // moves are then planned from that state.
-  const { authors, beforeDeletion, steps: allSteps } = gitHistorySince(store, target, present);
+  const { authors, beforeDeletion, steps: allSteps, wasPushed } = gitHistorySince(store, target, present);
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
@@ -191,7 +201,11 @@ export function planGit(
     ? objectionsTo(project, moves.going, { then, now, staying }, steps)
     : { pushed: force ? [] : pushedAmong(project, moves.going, then, latest, work), foreign: [] as string[] };
   moves.leave('not-the-agents', ({ name }) => foreign.includes(name));
-  moves.leave('pushed', ({ name }) => pushed.includes(name));
+  const isTracked = (name: string) =>
+    isBranch(name) && latest.tracking.some(([ref]) => ref.endsWith(name.slice('refs/heads'.length)));
+  const isPushedUnseen = ({ name, from }: GitMove) =>
+    name.startsWith('refs/') && from !== null && !isTracked(name) && wasPushed(name);
+  moves.leave('pushed', (move) => pushed.includes(move.name) || (isDefault && isPushedUnseen(move)));
   const orphaning = () => moveThatOrphansHead(values, moves.going, then);
   for (let move = orphaning(); move; move = orphaning()) moves.leave('needs-its-branch', (other) => other === move);
 

@@ -24,13 +24,13 @@ function droppedTurns(plan: Plan, rows: readonly Row[]): Line[] {
     .map(({ title }) => [text('   ◆ ', 'turn'), text(title)]);
 }
 
-function gitLines({ git }: Plan, width: number): Line[] {
+function gitLines({ git }: Plan, width: number, label = 'git'): Line[] {
   if (!git) return [];
   const actions = gitActions(git).join('; ');
   if (!git.isWanted)
     return actions && !git.heldUpBy ? paragraph(`Taking .git back would ${actions}.`, width, 'muted') : [];
   return [
-    ...(actions ? paragraph(`git: ${actions}.`, width) : []),
+    ...(actions ? paragraph(`${label}: ${actions}.`, width) : []),
     ...describeGitLeft(git).flatMap((line) => paragraph(line, width, 'warning')),
   ];
 }
@@ -48,7 +48,11 @@ function remarkLines({ request, notes, files }: Plan, width: number): Line[] {
 }
 
 function partLines(part: Plan, width: number): Line[] {
-  return describeNotes(part).flatMap((note) => paragraph(`In ${basename(part.project)}: ${note}`, width, 'warning'));
+  const name = basename(part.project);
+  return [
+    ...(part.git?.isWanted ? gitLines(part, width, `git in ${name}`) : []),
+    ...describeNotes(part).flatMap((note) => paragraph(`In ${name}: ${note}`, width, 'warning')),
+  ];
 }
 
 function describeChoice(view: PlanView, rows: readonly Row[], width: number): Line[] {

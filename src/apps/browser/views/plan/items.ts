@@ -1,6 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { comparePaths } from '../../../../base/project-paths.ts';
-import { asOnePlan, isReversal, type LineCounts, type Plan, type PlannedFile } from '../../../../operations/index.ts';
+import {
+  asOnePlan,
+  isReversal,
+  type LineCounts,
+  type Plan,
+  type PlannedFile,
+  partsOf,
+} from '../../../../operations/index.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../../../wording/files.ts';
 import { remember } from '../../collections.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
@@ -20,8 +27,11 @@ export interface PlanItem {
 }
 
 /** An undo takes git back if its operation did, so there the line cannot be switched off. */
-function gitItems({ git, kind }: Plan): PlanItem[] {
-  if (!git || git.moves.length + git.remotes.length === 0) return [];
+function gitItems(plan: Plan): PlanItem[] {
+  const { kind } = plan;
+  const all = partsOf(plan).flatMap(({ git }) => (git && git.moves.length + git.remotes.length > 0 ? git : []));
+  const git = all.find(({ isWanted }) => isWanted) ?? all[0];
+  if (!git) return [];
   const note = git.isWanted ? 'refs, stashes and index' : 'toggle it to take git back too';
   return [{ verb: git.isWanted ? 'restore' : 'leave', path: '.git', note, canToggle: !isReversal(kind), isGit: true }];
 }
@@ -47,7 +57,7 @@ function listItems({ plan: parts, counts }: CountedPlan): PlanItem[] {
     isPrivate: reason.kind === 'private',
   }));
   return [
-    ...gitItems(plan),
+    ...gitItems(parts),
     ...[...files, ...folders, ...kept].sort(
       (a, b) => Number(b.canToggle) - Number(a.canToggle) || comparePaths(a.path, b.path),
     ),
