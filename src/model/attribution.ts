@@ -88,6 +88,7 @@ export function groupByAuthor(paths: readonly string[], authorFor: (path: string
       ...author,
       files: own.length,
       paths: index === 0 ? own.slice(0, PATHS_LISTED) : own,
+      isAbridged: (index === 0 && own.length > PATHS_LISTED) || undefined,
     }));
 }
 

@@ -16,6 +16,12 @@ export interface RecordedChange {
   readonly content: ObjectId | undefined;
 }
 
+/** A checkpoint that does not list all the files that it changed. */
+interface LargeChange {
+  readonly at: InJournal & { readonly place: string };
+  readonly treeBefore: ObjectId;
+}
+
 /** Git was used between two snapshots, so what differs may have come out of it, by a switch, a stash or a merge. */
 export function wasGitUsed(store: Store, from: Snapshot, to: Snapshot): boolean {
   try {
@@ -30,6 +36,7 @@ export class RecordedChanges {
   readonly #host: Host;
   readonly #store: Store;
   readonly #byPath = new Map<string, RecordedChange[]>();
+  #large: readonly LargeChange[] | undefined;
   #places: ReadonlyMap<string, Store> | undefined;
 
   constructor(host: Host, store: Store) {
@@ -44,17 +51,35 @@ export class RecordedChanges {
     return all.filter(({ at }) => at.start < offset);
   }
 
-  #read(path: string): RecordedChange[] {
-    const listed = [...this.#store.journal.mentioningInAll(path)].filter(({ entry }) =>
-      authorsOf(entry)?.some(({ paths }) => paths.includes(path)),
-    );
-    if (listed.length === 0) return [];
+  #storeOf(place: string): Store | undefined {
     this.#places ??= new Map(this.#store.everyPlace().map((store) => [store.place.id, store]));
-    const trees = listed.map(({ entry }) => entry.tree);
-    const contents = filesAtPath(this.#host, this.#store, trees, path);
-    return listed.reverse().flatMap((at) => {
-      const store = this.#places?.get(at.place);
-      return store ? { store, at, content: contents.get(at.entry.tree) } : [];
+    return this.#places.get(place);
+  }
+
+  #readLargeChanges(): LargeChange[] {
+    return [...this.#store.journal.mentioningInAll('isAbridged')].flatMap((at) => {
+      const parent = at.entry.parent && this.#storeOf(at.place)?.journal.find(at.entry.parent, at.start);
+      return parent ? { at, treeBefore: parent.entry.tree } : [];
     });
+  }
+
+  #read(path: string): RecordedChange[] {
+    const lists = ({ entry }: InJournal) => authorsOf(entry)?.some(({ paths }) => paths.includes(path));
+    const listed = [...this.#store.journal.mentioningInAll(path)].filter(lists);
+    this.#large ??= this.#readLargeChanges();
+    const large = this.#large.filter(({ at }) => !lists(at));
+    const trees = [
+      ...listed.map(({ entry }) => entry.tree),
+      ...large.flatMap(({ at, treeBefore }) => [at.entry.tree, treeBefore]),
+    ];
+    if (trees.length === 0) return [];
+    const contents = filesAtPath(this.#host, this.#store, trees, path);
+    const unlisted = large.filter(({ at, treeBefore }) => contents.get(at.entry.tree) !== contents.get(treeBefore));
+    return [...listed, ...unlisted.map(({ at }) => at)]
+      .sort((a, b) => b.start - a.start)
+      .flatMap((at) => {
+        const store = this.#storeOf(at.place);
+        return store ? { store, at, content: contents.get(at.entry.tree) } : [];
+      });
   }
 }

@@ -94,6 +94,8 @@ export interface Authorship {
   readonly files: number;
   /** All the paths, unless `files` says that there are more: then every path that no other group lists. */
   readonly paths: readonly string[];
+  /** `paths` lacks some. It lets such a line be found without parsing the others. */
+  readonly isAbridged?: true;
 }
 
 /** How far a conversation has come: its latest turn, which names the one before it. */

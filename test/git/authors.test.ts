@@ -82,3 +82,14 @@ test("a review's headings name the prompt for added and for removed lines", asyn
   const screen = await openScreen(repo);
   expect((await screen.press('v')).match(/"[^"\n]+"/g)).toEqual(['"Five"', '"Five"']);
 });
+
+test('also in a step that changed more files than the journal lists', async () => {
+  const repo = new Repository();
+  const side = `${repo.home}/side`;
+  repo.save();
+  repo.sh('git worktree add -q ../side');
+  const many = 'for n in $(seq 300); do echo "file $n" >z$n; done';
+  await repo.runs(await repo.agentAt(side), 'Many', [many, 'git add -A; git commit -qm many'], side);
+  repo.sh('git merge -q --squash side; git commit -qm squashed');
+  expect(['z1', 'z99'].map((path) => repo.authorsOf(path))).toEqual([['Many'], ['Many']]);
+});
