@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 
 /** Ink looks for React's developer tools when asked to, and waits for them at the top level. It is never asked. */
 const withoutDevtools = {
@@ -48,7 +47,7 @@ export const lruWithoutClock = {
 const pastTheDoor = {
   name: 'past-the-door',
   setup(build) {
-    const door = fileURLToPath(new URL('../src/operations/index.ts', import.meta.url));
+    const door = resolve(build.initialOptions.absWorkingDir, 'src/operations/index.ts');
     const namesIn = (list) =>
       list
         .split(',')
