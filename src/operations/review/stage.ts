@@ -1,11 +1,7 @@
 // Puts some of the uncommitted work in git's index, without touching a file.
 
-import { indexInfo } from '../../adapters/git/plumbing.ts';
-import { indexAgainst } from '../../adapters/git/read-state.ts';
-import { projectHead } from '../../adapters/git/repository.ts';
-import { UserRepository, withScratch } from '../../adapters/git/user-repository.ts';
+import { withScratch } from '../../adapters/git/user-repository.ts';
 import { Refusal } from '../../base/errors.ts';
-import { repositoryAt } from '../../base/git-folders.ts';
 import { withActions } from '../../base/hint.ts';
 import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import { FileVersions, type Version, type Writer } from '../../model/file-versions.ts';
@@ -13,13 +9,13 @@ import { subjectOf } from '../../model/story.ts';
 import type { Change } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type ConversationId, shortId } from '../../store/ids.ts';
-import { gitMode, type Item, isLink } from '../../store/trees.ts';
+import { gitMode, type Item } from '../../store/trees.ts';
 import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
 import { PrivatePaths } from '../gate/private-paths.ts';
 import { shareOf } from '../inspect/parting.ts';
-import { Checkouts } from '../publish/checkouts.ts';
 import { applyChanges } from '../rewind/files/three-way.ts';
+import { GitIndex } from './git-index.ts';
 
 export interface StageRequest {
   /** Turns or steps. Without any, all the work of the conversation. */
@@ -41,46 +37,6 @@ export interface Staged {
   readonly left: readonly Unstaged[];
 }
 
-/** The files in which the index differs from the work tree. */
-class Index {
-  readonly unmerged: ReadonlySet<string>;
-  /** Each as a checkout would write it. A string is the reason why it cannot be read. */
-  readonly files: ReadonlyMap<string, Item | string | null>;
-  readonly #project: Context;
-  readonly #repository: UserRepository;
-
-  constructor(project: Context, scratch: string) {
-    const { host, store } = project;
-    const found = repositoryAt(store.project);
-    if (!found)
-      throw new Refusal('not-a-project', `${store.project} is not a git repository.`, 'Run `git init` there first.');
-    this.#project = project;
-    this.#repository = new UserRepository(host, store.project);
-    const status = this.#repository.status();
-    this.unmerged = new Set(status.filter(({ isUnmerged }) => isUnmerged).map(({ path }) => path));
-    const paths = new Set(status.filter(({ isUnstaged }) => isUnstaged).map(({ path }) => path));
-    const commit = projectHead(host, store.project)?.commit ?? null;
-    const staged = indexAgainst(host, found, commit).map(({ path, after }) => [path, after] as const);
-    const files = new Checkouts(project, this.#repository, scratch).filesOf(commit, (path) => paths.has(path), staged);
-    this.files = new Map(Array.from(paths, (path) => [path, files.get(path) ?? null]));
-  }
-
-  /** Each file goes through the user's filters, as with `git add`. */
-  write(changes: readonly Change[]): void {
-    if (changes.length === 0) return;
-    const { git } = this.#repository;
-    const none = git.run(['hash-object', '--stdin'], { input: '' }).replace(/./g, '0');
-    const entryOf = ({ path, after }: Change): string => {
-      if (!after) return `000000 ${none}`;
-      const filters = isLink(after.mode) ? '--no-filters' : `--path=${path}`;
-      const id = git.run(['hash-object', '-w', '--stdin', filters], { input: this.#project.store.content(after) });
-      return `${gitMode(after.mode).toString(8)} ${id}`;
-    };
-    const input = indexInfo(changes.map((change) => [change.path, entryOf(change)]));
-    git.run(['update-index', '--add', '--replace', '-z', '--index-info'], { input });
-  }
-}
-
 const differs = ({ before, after }: Change): boolean =>
   before?.id !== after?.id || (!!before && !!after && gitMode(before.mode) !== gitMode(after.mode));
 
@@ -88,7 +44,7 @@ const differs = ({ before, after }: Change): boolean =>
 type Choice = (
   path: string,
   inIndex: Item | null,
-  index: Index,
+  index: GitIndex,
 ) => { item: Item | null; mixed?: readonly number[] } | undefined;
 
 function stage(project: Context, at: Checkpoint, choose: Choice, dryRun = false): Promise<Staged> {
@@ -96,7 +52,7 @@ function stage(project: Context, at: Checkpoint, choose: Choice, dryRun = false)
   const now = store.snapshots.view(at);
   const privatePaths = new PrivatePaths(project, at);
   return withScratch(store, (scratch) => {
-    const index = new Index(project, scratch);
+    const index = new GitIndex(project, scratch);
     const [changes, left]: [Change[], Unstaged[]] = [[], []];
     for (const [path, inIndex] of index.files) {
       // That is a submodule, a nested repository, or a file that is not captured.

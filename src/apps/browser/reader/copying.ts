@@ -37,7 +37,7 @@ export function offerToCopy(browser: Browser, offers: readonly Offer[]): void {
 
 /** A step offers the words of its turn. */
 export function rowOffers(browser: Browser, row: Row): Offer[] {
-  const { checkpoint, run } = row;
+  const { checkpoint, run, commit } = row;
   const turnRow =
     row.kind === 'step'
       ? browser.state.timeline.rows.find((other) => other.kind === 'turn' && other.checkpoint?.id === checkpoint?.turn)
@@ -45,6 +45,7 @@ export function rowOffers(browser: Browser, row: Row): Offer[] {
   const turn = turnRow && turnSource(turnRow);
   return [
     ...(checkpoint && originOf(checkpoint) !== EARLIER ? [{ noun: 'id', text: checkpoint.id }] : []),
+    ...(commit ? [{ noun: 'commit', text: commit }] : []),
     ...(run ? [{ noun: 'command', text: run.command }] : []),
     ...(turn?.prompt ? [{ noun: 'prompt', text: turn.prompt }] : []),
     ...(turn ? [{ noun: 'reply', read: () => browser.ask('reply', turn) }] : []),
