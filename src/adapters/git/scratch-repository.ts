@@ -157,3 +157,11 @@ export function installPack(pack: string, gitFolder: string): void {
   }
   flushPath(folder);
 }
+
+/** They are found by halving, because each test runs git. */
+export function tipsThatFail(tips: readonly string[], test: (some: readonly string[]) => boolean): string[] {
+  if (tips.length === 0 || test(tips)) return [];
+  if (tips.length === 1) return [...tips];
+  const half = tips.length >> 1;
+  return [tips.slice(0, half), tips.slice(half)].flatMap((part) => tipsThatFail(part, test));
+}

@@ -6,7 +6,7 @@ import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { wholeRepositoryAt } from '../../adapters/git/repository.ts';
-import { installPack, packsIn, ScratchRepository } from '../../adapters/git/scratch-repository.ts';
+import { installPack, packsIn, ScratchRepository, tipsThatFail } from '../../adapters/git/scratch-repository.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
 import { folderBytes, makePrivateFolder } from '../../base/files.ts';
@@ -94,7 +94,10 @@ function keep(project: Context, states: readonly GitState[], deadline: number | 
     const present = new Set(tracking);
     const trusted = earlier.tracking.every((name) => present.has(name)) ? earlier.tips : [];
     const known = scratch.existing([...remoteTips(newest), ...trusted]);
-    const range = { tips: scratch.existing(tips), known };
+    // Git may have lost part of an earlier state's history by now, and that must not keep the rest from being copied.
+    const existing = scratch.existing(tips);
+    const broken = tipsThatFail(existing, (some) => scratch.countCommits({ tips: some, known }) !== null);
+    const range = { tips: existing.filter((tip) => !broken.includes(tip)), known };
     const room = config['git.megabytes'] * MEGABYTE - folderBytes(keptFolder(store));
     const isOverLimit = range.tips.length > 0 && scratch.diskUsage(range) > room;
     const pack = isOverLimit || range.tips.length === 0 ? null : scratch.pack(range);

@@ -6,7 +6,9 @@ import { withActions } from '../../base/hint.ts';
 import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import { FileVersions, type Version, type Writer } from '../../model/file-versions.ts';
 import { subjectOf } from '../../model/story.ts';
+import { Timeline } from '../../model/timeline.ts';
 import type { Change } from '../../store/changes.ts';
+import { changesBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { type ConversationId, shortId } from '../../store/ids.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
@@ -14,6 +16,7 @@ import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
 import { PrivatePaths } from '../gate/private-paths.ts';
 import { shareOf } from '../inspect/parting.ts';
+import { presentFiles } from '../recorder/present-files.ts';
 import { applyChanges } from '../rewind/files/three-way.ts';
 import { GitIndex } from './git-index.ts';
 
@@ -103,10 +106,18 @@ function formerPath(newest: Version | null, isWanted: (writer: Writer) => boolea
   return undefined;
 }
 
+/** An earlier `stage` has changed only the index. A checkpoint of that would make `HEAD` mean something else. */
+async function checkpointWithPresentFiles(project: Context): Promise<Checkpoint> {
+  const { store } = project;
+  const head = Timeline.of(store).find(store.summary().head?.id);
+  const isSame = head && changesBetween(store, head, presentFiles(project, 'reading').snapshot).length === 0;
+  return isSame ? head : checkpointOfNow(project);
+}
+
 export async function stageWork(project: Context, request: StageRequest): Promise<Staged> {
   const { host, store } = project;
   const isWanted = testOfWriters(project, request);
-  const at = await checkpointOfNow(project);
+  const at = await checkpointWithPresentFiles(project);
   const versions = new FileVersions(host, store);
   const choose: Choice = (path, inIndex, { files }) => {
     const after = store.snapshots.view(at).file(path);

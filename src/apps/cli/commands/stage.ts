@@ -10,7 +10,7 @@ export const stage: CommandSpec<{ session?: string; dryRun?: boolean }> = {
   summary: "Stage one agent's uncommitted lines in git, and nobody else's",
   details:
     "It takes the lines of those turns or steps, or else of the present conversation. No file is touched. Lines that cannot be parted from another author's are named, and the exit status is then 1.",
-  examples: ['stage', 'stage --session 9c3f', 'stage k3f9 HEAD'],
+  examples: ['stage', 'stage --session 3f2a', 'stage k3f9 HEAD'],
   options(command) {
     command
       .option('--session <id>', 'the conversation whose lines to stage')

@@ -3,6 +3,7 @@
 
 import fs from 'node:fs';
 import type { ScratchRepository } from '../../../adapters/git/scratch-repository.ts';
+import { tipsThatFail } from '../../../adapters/git/scratch-repository.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { headline } from '../../../base/text.ts';
 import { ownTips, readGitState, remotesOf, remoteTips, stagedBlobs } from '../../../store/git-state.ts';
@@ -18,14 +19,6 @@ export interface Gathered {
   /** The objects whose history is not whole. Nothing may point at them. */
   readonly lost: ReadonlySet<string>;
   discard(): void;
-}
-
-/** The tips whose history has objects missing. They are found by halving, because each check runs git. */
-function incomplete(scratch: ScratchRepository, tips: readonly string[], known: readonly string[]): string[] {
-  if (tips.length === 0 || scratch.isComplete({ tips, known })) return [];
-  if (tips.length === 1) return [...tips];
-  const half = tips.length >> 1;
-  return [tips.slice(0, half), tips.slice(half)].flatMap((part) => incomplete(scratch, part, known));
 }
 
 /**
@@ -61,7 +54,7 @@ export async function gatherObjects(project: Context, plan: GitPlan, force: bool
       const failure = scratch.fetch(url, fs.existsSync(store.project) ? store.project : host.home);
       if (failure) failures.push(`${remote}: ${headline(failure, 200)}`);
     }
-    const lost = new Set(incomplete(scratch, tips, known));
+    const lost = new Set(tipsThatFail(tips, (some) => scratch.isComplete({ tips: some, known })));
     if (failures.length > 0 && own.some((id) => lost.has(id)) && !force) {
       throw new Refusal(
         'git-failed',
