@@ -1,8 +1,10 @@
+import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hashPrompt } from '../../src/adapters/agents/payload.ts';
 import { adapterFor } from '../../src/adapters/agents/registry.ts';
+import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { VARIABLES } from '../../src/operations/recorder/call.ts';
 import { ROOT, Sandbox } from '../support/sandbox.ts';
 import { PlayedClaude, PlayedCodex } from './played.ts';
@@ -160,4 +162,21 @@ test('a command still owns its changes when a call beside it has begun and ended
     .at(-1)
     ?.authors?.map(({ step, paths }) => [paths.join(), step]);
   expect(Object.fromEntries(owners ?? [])).toEqual({ made: command?.id, written: edit?.id });
+});
+
+test("a queued prompt is a turn also when its turn's last hook comes before its records", async () => {
+  const sandbox = new Sandbox();
+  const session = await new ScriptedSession(sandbox.home, sandbox.project, (payload) => sandbox.fire(payload)).start();
+  await session.prompt('one');
+  await session.hook('UserPromptSubmit', { prompt: 'two' });
+  await session.reply('Finished one.');
+  const last = JSON.parse(fs.readFileSync(session.transcript, 'utf8').trim().split('\n').at(-1) ?? '');
+  const records = [
+    { type: 'user', uuid: 'asked', parentUuid: last.uuid, promptId: 'second', message: { content: 'two' } },
+    { type: 'assistant', uuid: 'said', parentUuid: 'asked', message: { content: [{ type: 'text', text: 'Yes.' }] } },
+  ];
+  const lines = records.map((record) => JSON.stringify(record)).join('\n');
+  spawn('/bin/sh', ['-c', 'sleep 0.3; echo "$1" >>"$0"', session.transcript, lines], { env: sandbox.env });
+  await session.hook('Stop', { prompt_id: 'second' });
+  expect(sandbox.checkpoints('prompt').flatMap(({ prompt }) => prompt ?? [])).toEqual(['one', 'two']);
 });

@@ -56,6 +56,8 @@ class Scene {
     const { sandbox, pane } = this.bench;
     sandbox.write('../go', '');
     await pane.sees(`finished ${last}`);
+    // The agent shows its answer before it runs the hook, and counts as idle between two turns.
+    await until(() => this.prompts().includes(`[${last}]`), 'the last turn to be recorded');
     await until(() => !sandbox.ok('status').includes('working'), 'the agent to be idle');
   }
 

@@ -80,9 +80,20 @@ function hasReplyOf(event: HookEvent, file: string): boolean {
   const { callId, subagent } = anchor;
   if (trigger === 'pre-tool' && callId && !subagent) return lastRecord(file, callId) !== undefined;
   if (trigger !== 'stop' || ending !== 'done') return true;
+  return endsWithReply(file, anchor.promptId);
+}
+
+/** Whether the file ends with the last reply of that turn. Until that is written, it may end with the turn before. */
+function endsWithReply(file: string, turn: string | undefined): boolean {
+  let hasReply = false;
   for (const record of recordsBackward(file, [TREE_RECORD])) {
-    const { kind, blocks = [] } = describe(record);
-    if (kind !== 'other' && kind !== 'side') return kind === 'reply' && !blocks.some(({ type }) => type === 'call');
+    const { kind, blocks = [], promptId } = describe(record);
+    if (!hasReply && kind !== 'other' && kind !== 'side') {
+      if (kind !== 'reply' || blocks.some(({ type }) => type === 'call')) return false;
+      hasReply = true;
+    }
+    if (hasReply && (turn === undefined || promptId === turn)) return true;
+    if (kind === 'prompt') return promptId === undefined;
   }
   return false;
 }
