@@ -44,6 +44,8 @@ const RARE_PARTS = {
   operation: () => TEXT,
   /** The files and folders that a sparse checkout leaves out. */
   sparse: () => z.array(TEXT),
+  /** When the stash was last touched, where worktrees share it. One that came and went leaves no other trace. */
+  stashTouched: () => z.number(),
 };
 
 type ValuesOf<Parts extends Record<string, () => z.ZodMiniType>> = {

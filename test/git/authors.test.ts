@@ -93,3 +93,13 @@ test('also in a step that changed more files than the journal lists', async () =
   repo.sh('git merge -q --squash side; git commit -qm squashed');
   expect(['z1', 'z99'].map((path) => repo.authorsOf(path))).toEqual([['Many'], ['Many']]);
 });
+
+test('through a stash that you carry to another worktree, which no checkpoint has seen', async () => {
+  const repo = new Repository();
+  const side = `${repo.home}/side`;
+  repo.sh('git worktree add -q ../side');
+  await repo.runs(await repo.agentAt(side), 'Five', [FIVE], side);
+  repo.save();
+  repo.sh('git -C ../side stash -q; git stash pop -q');
+  expect(repo.authorsOf('a.txt')[4]).toBe('Five');
+});

@@ -122,6 +122,12 @@ function readLeftOut(host: Host, repository: Repository): string[] | undefined {
   return paths.length > 0 ? paths : undefined;
 }
 
+function readStashTouched({ commonFolder }: Repository): number | undefined {
+  if (!fs.existsSync(join(commonFolder, 'worktrees'))) return undefined;
+  const folders = ['refs', 'reftable'].map((name) => statPath(join(commonFolder, name)));
+  return Math.max(...folders.map((stats) => (stats instanceof fs.Stats ? stats.mtimeMs : 0)));
+}
+
 function foldersUnder(folder: string): string[] {
   const entries = readFolder(folder);
   const inside = Array.isArray(entries) ? entries.filter((entry) => entry.isDirectory()) : [];
@@ -166,7 +172,7 @@ export function recordGitState(host: Host, store: Store, last: RecordedGit | und
   }
   try {
     const parts = {
-      ...(hasMoved && readRefs(host, repository)),
+      ...(hasMoved && { ...readRefs(host, repository), stashTouched: readStashTouched(repository) }),
       ...(mustRead('settings') && { settings: readSettings(host, repository) }),
       ...((hasMoved || mustRead('index')) && {
         staged: readStaged(host, repository),
