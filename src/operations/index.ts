@@ -12,7 +12,7 @@ export type { Ending } from '../adapters/terminals/run/foreground.ts';
 export { type AgentLaunch, runWrapped, type WrapperNotice } from '../adapters/terminals/run/wrapper.ts';
 export { paneOf, Tmux } from '../adapters/terminals/tmux.ts';
 export { pathIn, statPath } from '../adapters/workspace/read-file.ts';
-export type { Progress } from '../adapters/workspace/scanner.ts';
+export type { Progress } from '../adapters/workspace/reading-pace.ts';
 export type { BranchNode } from '../model/branch-tree.ts';
 export { checkIn } from '../model/checks.ts';
 export type { LogEntry } from '../model/log.ts';

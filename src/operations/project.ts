@@ -37,7 +37,7 @@ import type { ResumeLaunch } from './agents/resume.ts';
 import { resumeLaunch } from './agents/resume.ts';
 import type { Bisected } from './bisect/bisect.ts';
 import type { Command } from './bisect/trials.ts';
-import { tryToKeepCommits } from './capture/kept-commits.ts';
+import { keepCommitsLater, tryToKeepCommits } from './capture/kept-commits.ts';
 import * as pins from './capture/pins.ts';
 import { isPathReused, startAfreshIfReused } from './capture/reused-path.ts';
 import type { SaveOptions } from './capture/save.ts';
@@ -315,6 +315,14 @@ export class Project {
     await this.#startAfreshIfReused();
     const checkpoint = await saveCheckpoint(this.#context, options);
     await tryToKeepCommits(this.#context);
+    return checkpoint;
+  }
+
+  /** All of a repository's commits may have to be copied, which is left to a job. */
+  async takeFirstSnapshot(onProgress?: SaveOptions['onProgress']): Promise<Checkpoint> {
+    await this.#startAfreshIfReused();
+    const checkpoint = await saveCheckpoint(this.#context, { message: 'First snapshot', onProgress });
+    keepCommitsLater(this.#context);
     return checkpoint;
   }
 

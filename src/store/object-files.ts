@@ -9,6 +9,12 @@ export interface ObjectFiles {
   readonly packs: readonly string[];
 }
 
+/** The whole packs of a git `objects` folder, each as its path without an ending. */
+export function packsAt(objects: string): string[] {
+  const indexes = listFolder(join(objects, 'pack')).filter((name) => /^pack-\w+\.idx$/.test(name));
+  return indexes.map((name) => join(objects, 'pack', name.replace(/\.idx$/, '')));
+}
+
 export function objectFiles(storeFolder: string): ObjectFiles {
   const folder = join(storeFolder, 'objects');
   const namesIn = (name: string, pattern: RegExp) =>
@@ -18,6 +24,5 @@ export function objectFiles(storeFolder: string): ObjectFiles {
     for (const rest of namesIn(prefix, /^[0-9a-f]{38}$/))
       loose.set((prefix + rest) as ObjectId, join(folder, prefix, rest));
   }
-  const packs = namesIn('pack', /^pack-\w+\.idx$/).map((index) => join(folder, 'pack', index.replace(/\.idx$/, '')));
-  return { loose, packs };
+  return { loose, packs: packsAt(folder) };
 }

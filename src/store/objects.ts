@@ -3,9 +3,11 @@ import { dirname } from 'node:path';
 import { inflateSync } from 'node:zlib';
 import { BoundedCache } from '../base/bounded-cache.ts';
 import { isMissing, Refusal } from '../base/errors.ts';
-import { flushPath, listFolder, makePrivateFolder, replaceFile } from '../base/files.ts';
+import { flushPath, makePrivateFolder, replaceFile } from '../base/files.ts';
 import { flushTogether, NEW_FILE, neededFlushes } from '../base/flushing.ts';
+import { packsAt } from './object-files.ts';
 import { type GitObject, hashObject, isObjectId, type ObjectId, type ObjectType, objectHeader } from './object-id.ts';
+import { type Load, PackBatch } from './pack-batch.ts';
 import { PackReader } from './pack-reader.ts';
 import { compress, PackWriter } from './pack-writer.ts';
 
@@ -49,7 +51,7 @@ export class Objects {
   /** The blobs that `tryReadAndKeep` has read for a plan, which are needed again to show it and to carry it out. */
   readonly #kept = new BoundedCache<ObjectId, Buffer>(16 * 1024 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
-  #batch: PackWriter | undefined;
+  #batch: PackBatch | undefined;
   #writes = 0;
   #bytesWritten = 0;
 
@@ -101,8 +103,8 @@ export class Objects {
   }
 
   /** Gathers all that `work` writes into one pack. None of it can be read until `work` returns. */
-  inPack<T>(work: () => T): T {
-    const batch = new PackWriter(`${this.#folder}/pack`);
+  inPack<T>(work: () => T, load?: Load): T {
+    const batch = new PackBatch(this.#folder, load);
     this.#batch = batch;
     try {
       const result = work();
@@ -116,8 +118,8 @@ export class Objects {
   }
 
   /** Uses `inPack` only if `objects`, about how many `work` will write, makes a pack worth its cost. */
-  inPackIfMany<T>(objects: number, work: () => T): T {
-    return objects >= PACK_FROM && !this.#batch ? this.inPack(work) : work();
+  inPackIfMany<T>(objects: number, work: () => T, load?: Load): T {
+    return objects >= PACK_FROM && !this.#batch ? this.inPack(work, load) : work();
   }
 
   /**
@@ -246,9 +248,7 @@ export class Objects {
   /** True when the set of packs has changed. */
   #reloadPacks(): boolean {
     const known = new Map(this.#packs?.map((pack) => [pack.indexFile, pack]));
-    const files = listFolder(`${this.#folder}/pack`)
-      .filter((name) => /^pack-.*\.idx$/.test(name))
-      .map((name) => `${this.#folder}/pack/${name}`);
+    const files = packsAt(this.#folder).map((pack) => `${pack}.idx`);
     this.#packs = files.map((file) => known.get(file) ?? new PackReader(file));
     return files.some((file) => !known.has(file));
   }

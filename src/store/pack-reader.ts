@@ -6,12 +6,11 @@ import { BoundedCache } from '../base/bounded-cache.ts';
 import { readAt, withOpen } from '../base/files.ts';
 import type { GitObject, ObjectId, ObjectType } from './object-id.ts';
 import { objectIdAt } from './object-id.ts';
+import { PackIndex } from './pack-index.ts';
 
 export const PACKED_TYPES: readonly (ObjectType | undefined)[] = [undefined, 'commit', 'tree', 'blob', 'tag'];
-export const INDEX_HEADER = Buffer.from('ff744f6300000002', 'hex');
 const OFFSET_DELTA = 6;
-const REFERENCE_DELTA = 7;
-const NAMES_START = 8 + 256 * 4;
+export const REFERENCE_DELTA = 7;
 const LONGEST_CHAIN = 4096;
 /**
  * An index up to this size is held in memory, since every new object is looked for in each of dozens of small packs.
@@ -28,6 +27,11 @@ class Cursor {
 
   byte(): number {
     return this.bytes.readUInt8(this.at++);
+  }
+
+  id(): ObjectId {
+    this.at += 20;
+    return objectIdAt(this.bytes, this.at - 20);
   }
 
   /** Seven bits a byte, least significant first. */
@@ -78,27 +82,37 @@ function applyDelta(base: Buffer, delta: Buffer): Buffer {
   return result.subarray(0, filled);
 }
 
-/** Where an object starts in a pack, or null if the pack lacks it. `read` gives a part of the pack's index. */
-function offsetIn(id: ObjectId, read: (at: number, length: number) => Buffer): number | null {
-  const name = Buffer.from(id, 'hex');
-  const first = name.readUInt8(0);
-  const fanOut = read(INDEX_HEADER.length, 256 * 4);
-  const total = fanOut.readUInt32BE(255 * 4);
-  const low = first === 0 ? 0 : fanOut.readUInt32BE((first - 1) * 4);
-  const high = fanOut.readUInt32BE(first * 4);
-  const found = low === high ? -1 : read(NAMES_START + low * 20, (high - low) * 20).indexOf(name);
-  if (found === -1 || found % 20 !== 0) return null;
-  const offset = read(NAMES_START + total * 24 + (low + found / 20) * 4, 4).readUInt32BE();
-  if (offset < 2 ** 31) return offset;
-  return Number(read(NAMES_START + total * 28 + (offset - 2 ** 31) * 8, 8).readBigUInt64BE());
+export interface EntryHead {
+  /** Undefined for a delta. */
+  readonly type: ObjectType | undefined;
+  /** Of the object, or the delta, before compression. */
+  readonly size: number;
+  /** The offset of the entry that a delta applies to. */
+  readonly base: number | null;
+  /** How many bytes come before the compressed ones. */
+  readonly length: number;
+}
+
+/** `bytes` are those at `offset` in a pack. Throws if they make no sense. */
+export function readEntryHead(bytes: Buffer, offset: number, offsetOf: (id: ObjectId) => number | null): EntryHead {
+  const cursor = new Cursor(bytes);
+  const lead = cursor.byte();
+  const kind = (lead >> 4) & 7;
+  const size = (lead & 15) + (lead >= 128 ? cursor.size() * 16 : 0);
+  const type = PACKED_TYPES[kind];
+  let base: number | null = null;
+  if (kind === OFFSET_DELTA) base = offset - cursor.distance();
+  if (kind === REFERENCE_DELTA) base = offsetOf(cursor.id());
+  if (!type && base === null) throw new Error(`The pack is damaged at ${offset}`);
+  return { type, size, base, length: cursor.at };
 }
 
 export class PackReader {
   readonly packFile: string;
   readonly indexFile: string;
   readonly #bases = new BoundedCache<number, GitObject>(4 * 1024 * 1024, ({ data }) => data.length + 100);
-  /** The index file's bytes. Undefined until the first lookup, and null if it is too large to hold. */
-  #index: Buffer | null | undefined;
+  /** Undefined until the first lookup, and null if it is too large to hold. */
+  #index: PackIndex | null | undefined;
   #size: number | undefined;
 
   constructor(indexFile: string) {
@@ -113,34 +127,24 @@ export class PackReader {
   }
 
   offsetOf(id: ObjectId): number | null {
-    if (this.#index === undefined)
-      this.#index = fs.statSync(this.indexFile).size <= LARGEST_INDEX_HELD ? fs.readFileSync(this.indexFile) : null;
-    const index = this.#index;
-    if (index) return offsetIn(id, (at, length) => index.subarray(at, at + length));
-    return withOpen(this.indexFile, 'r', (fd) => offsetIn(id, (at, length) => readAt(fd, at, length)));
+    if (this.#index === undefined) {
+      const isSmall = fs.statSync(this.indexFile).size <= LARGEST_INDEX_HELD;
+      this.#index = isSmall ? PackIndex.of(fs.readFileSync(this.indexFile)) : null;
+    }
+    if (this.#index) return this.#index.offsetOf(id);
+    return withOpen(this.indexFile, 'r', (fd) => new PackIndex((at, length) => readAt(fd, at, length)).offsetOf(id));
   }
 
   #readAt(fd: number, offset: number, depth: number): GitObject {
-    const cursor = new Cursor(readAt(fd, offset, 40));
-    const lead = cursor.byte();
-    const kind = (lead >> 4) & 7;
-    const size = (lead & 15) + (lead >= 128 ? cursor.size() * 16 : 0);
-    const baseOffset = this.#baseOffset(kind, offset, cursor);
+    const head = readEntryHead(readAt(fd, offset, 40), offset, (id) => this.offsetOf(id));
+    const { type, size, base: baseOffset } = head;
     // The pack does not say how long the compressed bytes are, but they are never much longer than the plain ones.
     this.#size ??= fs.fstatSync(fd).size;
     const length = Math.min(size + Math.ceil(size / 7) + 64, this.#size - offset);
-    const data = inflateSync(readAt(fd, offset + cursor.at, length), { chunkSize: Math.max(64, size + 1) });
-    const type = PACKED_TYPES[kind];
+    const data = inflateSync(readAt(fd, offset + head.length, length), { chunkSize: Math.max(64, size + 1) });
     if (type) return { type, data };
     if (baseOffset === null || depth > LONGEST_CHAIN) throw new Error(`${this.packFile} is damaged at ${offset}`);
     const base = this.#bases.remember(baseOffset, () => this.#readAt(fd, baseOffset, depth + 1));
     return { type: base.type, data: applyDelta(base.data, data) };
-  }
-
-  #baseOffset(kind: number, offset: number, cursor: Cursor): number | null {
-    if (kind === OFFSET_DELTA) return offset - cursor.distance();
-    if (kind !== REFERENCE_DELTA) return null;
-    cursor.at += 20;
-    return this.offsetOf(objectIdAt(cursor.bytes, cursor.at - 20));
   }
 }

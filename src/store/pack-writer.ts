@@ -1,11 +1,12 @@
-// Writes many objects as one pack, without deltas. A first snapshot then makes two files, not one for each of its own.
+// Writes many objects as one pack. A first snapshot then makes two files, not one for each of its own.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { crc32, deflateSync } from 'node:zlib';
-import { readAt, replaceFile, temporaryName } from '../base/files.ts';
+import { replaceFile, temporaryName } from '../base/files.ts';
 import type { ObjectId, ObjectType } from './object-id.ts';
-import { INDEX_HEADER, PACKED_TYPES } from './pack-reader.ts';
+import { INDEX_HEADER } from './pack-index.ts';
+import { PACKED_TYPES, REFERENCE_DELTA } from './pack-reader.ts';
 
 const HEADER_SIZE = 12;
 const CHUNK = 1024 * 1024;
@@ -18,8 +19,17 @@ export function compress(data: Buffer): Buffer {
   return deflateSync(data, { level: 1, windowBits, memLevel: windowBits - 7, chunkSize });
 }
 
-function entryHeader(type: ObjectType, size: number): Buffer {
-  const bytes = [(PACKED_TYPES.indexOf(type) << 4) | (size % 16)];
+/** The SHA-1 of a file's first bytes, with which a pack ends. */
+export function checksumOfStart(fd: number, length: number): Buffer {
+  const hash = createHash('sha1');
+  const chunk = Buffer.allocUnsafe(Math.min(CHUNK, length));
+  for (let at = 0; at < length; at += CHUNK)
+    hash.update(chunk.subarray(0, fs.readSync(fd, chunk, 0, Math.min(CHUNK, length - at), at)));
+  return hash.digest();
+}
+
+function entryHeader(kind: number, size: number): Buffer {
+  const bytes = [(kind << 4) | (size % 16)];
   for (let rest = Math.floor(size / 16); rest > 0; rest = Math.floor(rest / 128)) bytes.push(rest % 128);
   return Buffer.from(bytes.map((byte, index) => (index < bytes.length - 1 ? byte | 128 : byte)));
 }
@@ -44,11 +54,18 @@ export class PackWriter {
   }
 
   add(id: ObjectId, type: ObjectType, data: Buffer): void {
-    const header = entryHeader(type, data.length);
-    const body = compress(data);
-    this.#entries.set(id, { offset: this.#size, checksum: crc32(body, crc32(header)) });
-    this.#pending.push(header, body);
-    this.#size += header.length + body.length;
+    this.addEntry(id, [entryHeader(PACKED_TYPES.indexOf(type), data.length), compress(data)]);
+  }
+
+  /** `delta` is compressed, and `size` is its length before that. The pack must have the base. */
+  addDelta(id: ObjectId, base: ObjectId, size: number, delta: Buffer): void {
+    this.addEntry(id, [entryHeader(REFERENCE_DELTA, size), Buffer.from(base, 'hex'), delta]);
+  }
+
+  addEntry(id: ObjectId, parts: readonly Buffer[], checksum = parts.reduce((sum, part) => crc32(part, sum), 0)): void {
+    this.#entries.set(id, { offset: this.#size, checksum });
+    this.#pending.push(...parts);
+    for (const part of parts) this.#size += part.length;
     if (this.#size - this.#written > CHUNK) this.#drain();
   }
 
@@ -62,9 +79,7 @@ export class PackWriter {
     const header = Buffer.from('PACK\0\0\0\x02\0\0\0\0', 'latin1');
     header.writeUInt32BE(this.#entries.size, 8);
     fs.writeSync(this.#fd, header, 0, HEADER_SIZE, 0);
-    const hash = createHash('sha1');
-    for (let at = 0; at < this.#size; at += CHUNK) hash.update(readAt(this.#fd, at, CHUNK));
-    const checksum = hash.digest();
+    const checksum = checksumOfStart(this.#fd, this.#size);
     fs.writeFileSync(this.#fd, checksum);
     fs.fsyncSync(this.#fd);
     const name = join(this.#folder, `pack-${checksum.toString('hex')}`);

@@ -11,10 +11,23 @@ import { timeCommand } from './measure.ts';
 
 let serial = 0;
 
-export function changeOneFile(sandbox: Sandbox, files: number): string {
-  const path = sandbox.path(sourcePath((++serial * 37) % files));
-  fs.appendFileSync(path, `// change ${serial}\n`);
-  return path;
+/** Adds a line to each of some paths in a folder. */
+export function change(folder: string, paths: readonly string[]): void {
+  for (const path of paths) fs.appendFileSync(join(folder, path), `// change ${++serial}\n`);
+}
+
+/** Paths from all over a project, and others each time. `files` is their list, or the size of a generated project. */
+export function somePaths(files: number | readonly string[], count: number): string[] {
+  const total = typeof files === 'number' ? files : files.length;
+  const first = ++serial * 37;
+  const indexes = Array.from({ length: count }, (_, index) => (first + index * Math.floor(total / count)) % total);
+  return indexes.map((index) => (typeof files === 'number' ? sourcePath(index) : files[index]));
+}
+
+export function changeFiles(sandbox: Sandbox, files: number | readonly string[], count = 1): string {
+  const paths = somePaths(files, count);
+  change(sandbox.project, paths);
+  return sandbox.path(paths[0]);
 }
 
 export function editPayload(
@@ -35,12 +48,12 @@ export function editPayload(
   });
 }
 
-/** Times the installed line with one file changed, and checks that it took its checkpoint. */
-export function hookTimer(sandbox: Sandbox, files: number): () => number {
+/** Times the installed line with some files changed, and checks that it took its checkpoint. */
+export function hookTimer(sandbox: Sandbox, files: number | readonly string[], changed = 1): () => number {
   const { store } = sandbox.open();
   return () => {
     const before = store.summary().checkpoints;
-    const file = changeOneFile(sandbox, files);
+    const file = changeFiles(sandbox, files, changed);
     const time = timeCommand(sandbox, ['/bin/sh', '-c', hookCommand('claude')], {
       input: editPayload(sandbox, file),
       env: { CLAUDE_PROJECT_DIR: sandbox.project },
@@ -56,7 +69,7 @@ export function hookTimer(sandbox: Sandbox, files: number): () => number {
 /** The recorder's own work on one event, from payload to journal, run in this process. */
 export async function insideRecorder(
   sandbox: Sandbox,
-  files: number,
+  files: number | readonly string[],
   session?: string,
   transcript?: string,
 ): Promise<() => Promise<number>> {
@@ -64,7 +77,7 @@ export async function insideRecorder(
   engine.rescan(Infinity);
   sandbox.onDispose(() => engine.watcher.close());
   return async () => {
-    const payload = Buffer.from(editPayload(sandbox, changeOneFile(sandbox, files), session, transcript));
+    const payload = Buffer.from(editPayload(sandbox, changeFiles(sandbox, files), session, transcript));
     const started = performance.now();
     const { outcome } = await handleHook(
       sandbox.host,

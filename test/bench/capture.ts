@@ -1,48 +1,20 @@
-// Capture at three sizes of project, beside shadow git and jj.
-import fs from 'node:fs';
+// Capture and rewinds at three sizes of project, beside git and jj with their file monitors.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runningRecorder } from '../../src/operations/recorder/endpoint.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
-import { storesFolder } from '../../src/store/places.ts';
-import { findProgram, ROOT, Sandbox } from '../support/sandbox.ts';
-import { changeOneFile, editPayload, hookTimer, insideRecorder } from './calls.ts';
-import { benchRestore, benchSaveAndDiff } from './commands.ts';
-import { generateTree } from './generate.ts';
-import { cpuWhileIdle, median, medians, ms, report, residentMegabytes, timeCommand, times } from './measure.ts';
-import { ShadowGit } from './shadow-git.ts';
+import { ROOT } from '../support/sandbox.ts';
+import { change, changeFiles, editPayload, hookTimer, insideRecorder, somePaths } from './calls.ts';
+import { benchRewinds, benchSaveAndDiff } from './commands.ts';
+import { benchFirstCheckpoint } from './first.ts';
+import { cpuWhileIdle, medians, ms, report, reportLead, residentMegabytes, timeCommand, times } from './measure.ts';
+import { type Peer, WatchedJj } from './peers.ts';
+import { cleanClone, type Scene } from './scene.ts';
 
-const JJ = findProgram('jj');
-
-interface Scene {
-  readonly sandbox: Sandbox;
-  readonly git: ShadowGit;
-  readonly files: number;
-  readonly size: string;
-}
-
-function benchFirstSnapshot(files: number): Scene {
-  const sandbox = new Sandbox();
-  const [git, size] = [new ShadowGit(sandbox), `${files.toLocaleString('en')} files`];
-  generateTree(sandbox, files);
-  installLauncher(sandbox.host);
-  const found = { ours: [] as number[], git: [] as number[] };
-  for (let round = 0; round < (files > 10_000 ? 1 : 3); round++) {
-    fs.rmSync(storesFolder(sandbox.host), { recursive: true, force: true });
-    sandbox.exec('sync', []);
-    found.ours.push(timeCommand(sandbox, ['rewind-tui', 'save']));
-    found.git.push(git.timeFirstAdd());
-  }
-  sandbox.exec('sync', []);
-  const [ours, theirs] = [median(found.ours), median(found.git)];
-  report(`First snapshot, ${size}`, ms(ours), `faster than \`git add -A\`: ${ms(theirs)}`, ours < theirs);
-  return { sandbox, git, files, size };
-}
-
-function afterChange({ sandbox, files }: Scene, time: () => number): () => number {
+function peersCheckpoint(peer: Peer, { files }: Scene, changed = 1): () => number {
   return () => {
-    changeOneFile(sandbox, files);
-    return time();
+    change(peer.folder, somePaths(files, changed));
+    return peer.timeCheckpoint();
   };
 }
 
@@ -50,11 +22,8 @@ async function benchDirect(scene: Scene): Promise<void> {
   const { sandbox, git, files, size } = scene;
   sandbox.configure({ recorder: { enabled: false } });
   await sleep(1500);
-  const found = await medians(11, {
-    hook: hookTimer(sandbox, files),
-    git: afterChange(scene, () => git.timeCheckpoint()),
-  });
-  report(`Hook with no recorder, ${size}`, `${ms(found.hook)} (shadow git ${ms(found.git)})`);
+  const found = await medians(7, { hook: hookTimer(sandbox, files), git: peersCheckpoint(git, scene) });
+  reportLead(`Hook with no recorder, ${size}`, found.hook, { 'plain git': found.git });
   sandbox.configure({});
 }
 
@@ -68,37 +37,33 @@ async function timeEarlyHooks<Name extends string>({ sandbox, files }: Scene, pe
   return medians(21, { hook, ...peers });
 }
 
-async function benchHook(scene: Scene, leadWanted: number, mostShells?: number): Promise<number> {
-  const { sandbox, git, size } = scene;
-  const jj = (...args: string[]) =>
-    timeCommand(sandbox, [JJ as string, '--quiet', ...args], { env: { JJ_USER: 'b', JJ_EMAIL: 'b@example.com' } });
-  if (JJ) jj('git', 'init', '--git-repo', git.folder);
-  // Each of these finds the one file that was changed for the hook.
-  const found = await timeEarlyHooks(scene, {
+async function benchHook(scene: Scene, jj: Peer, leadWanted: number, mostShells?: number): Promise<number> {
+  const { sandbox, git, files, size } = scene;
+  const { hook, shell, ...peers } = await timeEarlyHooks(scene, {
     shell: () => timeCommand(sandbox, ['/bin/sh', '-c', '']),
-    git: () => git.timeCheckpoint(),
-    jj: () => (JJ ? jj('util', 'snapshot') : Infinity),
+    jj: peersCheckpoint(jj, scene),
+    git: peersCheckpoint(git, scene),
   });
-  const lead = Math.min(found.git, found.jj) / found.hook;
-  const peers = `shadow git ${ms(found.git)}${JJ ? `, jj ${ms(found.jj)}` : ''}`;
-  report(
-    `Hook, ${size}`,
-    `${ms(found.hook)} (${peers}): ${times(lead)}`,
-    `${leadWanted}× the faster peer`,
-    lead >= leadWanted,
-  );
-  const shells = found.hook / found.shell;
+  reportLead(`Hook, 1 of ${size} changed`, hook, peers, leadWanted);
+  const shells = hook / shell;
   if (mostShells)
     report(
-      `The same beside an empty \`sh -c\` (${ms(found.shell)})`,
+      `The same beside an empty \`sh -c\` (${ms(shell)})`,
       times(shells),
       `at most ${mostShells}×`,
       shells <= mostShells,
     );
-  return found.hook;
+
+  const { many, ...theirs } = await medians(11, {
+    many: hookTimer(sandbox, files, 100),
+    jj: peersCheckpoint(jj, scene, 100),
+    git: peersCheckpoint(git, scene, 100),
+  });
+  reportLead(`Hook, 100 of ${size} changed`, many, theirs, 1);
+  return hook;
 }
 
-async function benchSixSessions({ sandbox, git, files, size }: Scene): Promise<void> {
+async function benchSixSessions({ sandbox, files, size }: Scene): Promise<void> {
   const { store } = sandbox.open();
   const timeHook = async (payload: string): Promise<number> => {
     const started = performance.now();
@@ -107,16 +72,12 @@ async function benchSixSessions({ sandbox, git, files, size }: Scene): Promise<v
   };
   const six = async (): Promise<number> => {
     const before = store.summary().checkpoints;
-    const payloads = [1, 2, 3, 4, 5, 6].map((n) => editPayload(sandbox, changeOneFile(sandbox, files), `bench-${n}`));
+    const payloads = [1, 2, 3, 4, 5, 6].map((n) => editPayload(sandbox, changeFiles(sandbox, files), `bench-${n}`));
     const slowest = Math.max(...(await Promise.all(payloads.map(timeHook))));
     if (store.summary().checkpoints !== before + 6) throw new Error('An event was not recorded.');
     return slowest;
   };
-  const found = await medians(21, { six, git: () => git.timeCheckpoint() });
-  report(
-    `The slowest of six sessions' hooks at once, ${size}`,
-    `${ms(found.six)} (shadow git, once: ${ms(found.git)})`,
-  );
+  report(`The slowest of six sessions' hooks at once, ${size}`, ms((await medians(21, { six })).six));
 }
 
 /** Every Node that starts from here on takes the product's macOS side. */
@@ -128,8 +89,9 @@ async function benchMacosSide(scene: Scene): Promise<void> {
   sandbox.write(node, `#!/bin/sh\nexec '${process.execPath}' --require ${preload} "$@"\n`, 0o755);
   sandbox.link('node', node);
   installLauncher({ ...sandbox.host, node });
-  const found = await timeEarlyHooks(scene, { git: () => git.timeCheckpoint() });
-  report(`Hook with the macOS side selected, ${size}`, `${ms(found.hook)} (shadow git ${ms(found.git)})`);
+  git.stopMonitor();
+  const found = await timeEarlyHooks(scene, { git: peersCheckpoint(git, scene) });
+  reportLead(`Hook with the macOS side selected, ${size}`, found.hook, { 'plain git': found.git }, 1);
 }
 
 async function benchIdle({ sandbox, size }: Scene, megabytes: number): Promise<void> {
@@ -150,35 +112,54 @@ async function benchInside({ sandbox, files, size }: Scene): Promise<void> {
   report(`Inside the recorder, ${size}`, ms(inside), 'under 10 ms', inside < 10);
 }
 
+function startMonitors({ sandbox, git }: Scene): Promise<Peer> {
+  git.startMonitor();
+  return WatchedJj.start(sandbox);
+}
+
+/** What `back` of 100 files may take at either size. It is known once `medium` has run. */
+let backAllowed: number | undefined;
+
+function reportBack({ size }: Scene, time: number): void {
+  const target = "jj at the medium size, and twice Node's start-up";
+  if (backAllowed === undefined) report(`\`back\` of 100 of ${size}`, ms(time));
+  else report(`\`back\` of 100 of ${size}`, ms(time), `${target}: ${ms(backAllowed)}`, time <= backAllowed);
+}
+
 /** Each returns the time of its hook. */
 export const CAPTURE_PARTS = {
   async small(): Promise<number> {
-    const scene = benchFirstSnapshot(1000);
+    const scene = cleanClone(1000);
+    await benchFirstCheckpoint(scene, 3, 1);
     await benchDirect(scene);
-    const hook = await benchHook(scene, 1);
+    const hook = await benchHook(scene, await startMonitors(scene), 1);
     await benchIdle(scene, 70);
     await benchInside(scene);
     return hook;
   },
   async medium(): Promise<number> {
-    const scene = benchFirstSnapshot(10_000);
+    const scene = cleanClone(10_600);
+    await benchFirstCheckpoint(scene, 3, 5);
     await benchDirect(scene);
-    const hook = await benchHook(scene, 5, 3);
+    const jj = await startMonitors(scene);
+    const hook = await benchHook(scene, jj, 4, 3);
     await benchSixSessions(scene);
-    for (const changed of [1, 100]) await benchRestore(scene.sandbox, scene.git, scene.files, changed, 1);
+    const hundred = await benchRewinds(scene, jj, { 1: 2, 100: 1 });
+    backAllowed = hundred.jj + 2 * hundred.node;
+    reportBack(scene, hundred.back);
     await benchInside(scene);
     await benchMacosSide(scene);
     return hook;
   },
   async large(): Promise<number> {
-    const scene = benchFirstSnapshot(78_000);
-    const { sandbox, git, files } = scene;
+    const scene = cleanClone(78_600);
+    await benchFirstCheckpoint(scene, 1, 8);
     await benchDirect(scene);
-    const hook = await benchHook(scene, 25);
+    const jj = await startMonitors(scene);
+    const hook = await benchHook(scene, jj, 25);
     await benchIdle(scene, 130);
-    await benchRestore(sandbox, git, files, 1, 5);
-    await benchRestore(sandbox, git, files, 100, 3);
-    await benchSaveAndDiff(sandbox, files);
+    reportBack(scene, (await benchRewinds(scene, jj, { 1: 20, 100: 5 })).back);
+    await benchSaveAndDiff(scene);
     await benchInside(scene);
     return hook;
   },

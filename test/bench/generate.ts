@@ -30,13 +30,17 @@ export function sourceText(seed: number): string {
   return Array.from({ length: functions }, block).join('\n');
 }
 
+/** About 20 KB on average, as the files of Linux's source are. */
+export const longSourceText = (seed: number): string =>
+  [0, 1, 2, 3, 4].map((part) => sourceText(seed * 5 + part)).join('\n');
+
 /** Sixteen files to a folder, three folders deep. */
 export const sourcePath = (index: number): string =>
   `pkg${index >> 12}/mod${(index >> 8) & 15}/part${(index >> 4) & 15}/file${index}.ts`;
 
-export function generateTree(sandbox: Sandbox, files: number): void {
+export function generateTree(sandbox: Sandbox, files: number, textOf = sourceText): void {
   sandbox.write('.gitignore', 'node_modules/\ndist/\n*.log\n');
-  for (let index = 0; index < files; index++) sandbox.write(sourcePath(index), sourceText(index));
+  for (let index = 0; index < files; index++) sandbox.write(sourcePath(index), textOf(index));
 }
 
 const EDITS_A_TURN = 3;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { folderBytes, listFolder } from '../../src/base/files.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { changeOneFile, insideRecorder } from './calls.ts';
+import { changeFiles, insideRecorder } from './calls.ts';
 import { generateHistory, generateTree, sourcePath, sourceText } from './generate.ts';
 import { medians, ms, report, timeCommand, times } from './measure.ts';
 
@@ -69,7 +69,7 @@ export async function benchGrowth(): Promise<void> {
   const each = ((size() as number) - before) / edits;
   report('Store growth for a one-line edit (both its checkpoints), after `gc`', `${Math.round(each)} bytes`);
   const edited = size() as number;
-  for (let edit = 0; edit < 50; edit++) changeOneFile(sandbox, 1000) && sandbox.save();
+  for (let edit = 0; edit < 50; edit++) changeFiles(sandbox, 1000) && sandbox.save();
   const saved = ((size() as number) - edited) / 50;
   report('The same with one checkpoint, from `save`', `${Math.round(saved)} bytes`);
   await sandbox.dispose();

@@ -33,7 +33,7 @@ try {
     results[name] = await PARTS[name]?.();
     await disposeSandboxes();
     const ratio = name === 'large' && Number(results.large) / Number(results.small);
-    if (ratio) report('Hook, 78,000 files against 1,000', times(ratio), 'at most 1.5×', ratio <= 1.5);
+    if (ratio) report('Hook, 78,600 files against 1,000', times(ratio), 'at most 1.5×', ratio <= 1.5);
   }
 } finally {
   await disposeSandboxes();

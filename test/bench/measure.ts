@@ -83,3 +83,12 @@ export function report(what: string, figure: string, target = '', isMet?: boolea
 export function heading(title: string): void {
   console.log(`\n## ${title}\n\n| | Measured | Target | |\n|---|---|---|---|`);
 }
+
+/** Reports a time beside the fastest of some peers. */
+export function reportLead(what: string, time: number, peers: Record<string, number>, leadWanted?: number): void {
+  const lead = Math.min(...Object.values(peers)) / time;
+  const others = Object.entries(peers).map(([name, theirs]) => `${name} ${ms(theirs)}`);
+  const figure = `${ms(time)} (${others.join(', ')}): ${times(lead)}`;
+  if (leadWanted === undefined) report(what, figure);
+  else report(what, figure, `${leadWanted}×`, lead >= leadWanted);
+}

@@ -59,6 +59,12 @@ export class RepositoryRules {
     };
   }
 
+  /** Where the repositories that this scan has met keep their objects. */
+  objectFolders(): string[] {
+    const repositories = [...this.answers.keys()].flatMap((folder) => repositoryAt(join(this.#project, folder)) ?? []);
+    return repositories.map(({ commonFolder }) => join(commonFolder, 'objects'));
+  }
+
   /** Asks git again, after an ignore file has changed. True when an answer is new. */
   refresh(): boolean {
     const differs = ([folder, { tracked }]: [string, GitAnswers]) =>

@@ -21,16 +21,13 @@ import { lastingRules } from './lasting-rules.ts';
 import { hasSettled, type Listing, writeRecord } from './listing.ts';
 import type { PrivateListing } from './private/listing.ts';
 import { PrivateScan } from './private/scan.ts';
+import type { Reading } from './read-file.ts';
+import { type Progress, ReadingPace } from './reading-pace.ts';
 import { altersNotes, collectNotes, seal } from './seal.ts';
 import { FileReader } from './sqlite.ts';
 import { loadStatCache, type ScanState, saveStatCache, statCacheStamp } from './stat-cache.ts';
 import { refuseIfTooLarge } from './too-large.ts';
-import { everythingChanged, type Hints, Walk } from './walk.ts';
-
-export interface Progress {
-  readonly done: number;
-  readonly total: number;
-}
+import { everythingChanged, type Hints, type UnreadFile, Walk } from './walk.ts';
 
 export interface ScanOptions {
   readonly config: Config;
@@ -43,19 +40,8 @@ export interface ScanOptions {
   readonly onProgress?: (progress: Progress) => void;
 }
 
-/**
- * An optimistic estimate of reading speed. A scan that cannot meet its deadline even at this speed gives up at once.
- */
-const FILES_PER_MILLISECOND = 12;
-const BYTES_PER_MILLISECOND = 60_000;
-
 /** If reading would take more milliseconds than this, it is cheaper to scan again from a newer stat cache. */
-const WORTH_RELOADING = 200;
-
-function readingTime(walk: Walk, ignored: PrivateScan): number {
-  const bytes = ignored.unread.reduce((sum, { size }) => sum + size, walk.unreadBytes);
-  return (walk.unread.length + ignored.unread.length) / FILES_PER_MILLISECOND + bytes / BYTES_PER_MILLISECOND;
-}
+const WORTH_RELOADING = 50;
 
 const largestFile = ({ config }: ScanOptions): number => largestInTree(config);
 
@@ -106,19 +92,33 @@ export class Scanner {
       ({ walk, root, hints } = this.#walk(thorough, repositories, started));
     }
 
-    const { project, snapshots, trees } = this.#store;
+    const { project, objects, snapshots, trees } = this.#store;
     const check = () => this.#checkTime(options);
     const surroundings = { project, started, ownFolder: this.#ownFolder(), hints, check };
     const ignored = new PrivateScan(options.config, surroundings, root, last);
-    const cost = readingTime(walk, ignored);
-    if (last && isCurrent && cost > WORTH_RELOADING && this.#cacheStamp !== statCacheStamp(this.#store)) {
+    const pace = new ReadingPace([...walk.unread, ...ignored.unread]);
+    if (last && isCurrent && pace.timeLeft() > WORTH_RELOADING && this.#cacheStamp !== statCacheStamp(this.#store)) {
       // Another process has scanned since, and has probably read these files already.
       this.#state = undefined;
       return this.snapshot(options);
     }
-    this.#checkTime(options, cost);
+    this.#checkTime(options, pace.timeLeft());
     const reader = new FileReader(project, Math.max(largestFile(options), ignored.largestFile));
-    const privateTree = this.#readAndSeal(walk, root, ignored, reader, options, started);
+    const beforeFile = (): void => {
+      options.onProgress?.(pace.progress);
+      this.#checkTime(options, pace.timeLeft());
+      pace.beginNext();
+    };
+    const load = { files: walk.unread.length, bytes: walk.unreadBytes, lenders: () => repositories.objectFolders() };
+    const readAndSeal = (): ObjectId => {
+      for (const file of walk.unread) {
+        beforeFile();
+        this.#storeFile(file, reader.read(childPath(file.folder, file.name), file.size, largestFile(options)), started);
+      }
+      if (root) seal(root, trees);
+      return ignored.store(this.#store, reader, beforeFile);
+    };
+    const privateTree = objects.inPackIfMany(pace.progress.total, readAndSeal, load);
 
     const tree = root?.tree ?? trees.write([]);
     const privateFiles = snapshots.privateFiles(privateTree);
@@ -199,36 +199,13 @@ export class Scanner {
     return { walk, root: root ?? undefined, hints: options.hints };
   }
 
-  /** Returns the tree of the private files. */
-  #readAndSeal(
-    walk: Walk,
-    root: Listing | undefined,
-    ignored: PrivateScan,
-    reader: FileReader,
-    options: ScanOptions,
-    started: number,
-  ): ObjectId {
-    const { objects, trees } = this.#store;
-    const total = walk.unread.length + ignored.unread.length;
-    let done = 0;
-    const beforeFile = (): void => {
-      options.onProgress?.({ done: done++, total });
-      this.#checkTime(options);
-    };
-    return objects.inPackIfMany(total, () => {
-      for (const { listing, folder, name, index, size } of walk.unread) {
-        beforeFile();
-        const reading = reader.read(childPath(folder, name), size, largestFile(options));
-        if (typeof reading === 'string') {
-          listing.note = { ...listing.note, skipped: [...(listing.note.skipped ?? []), [name, reading]] };
-        } else if (reading) {
-          const id = objects.write('blob', reading.data);
-          writeRecord(listing.records, index, reading.stats, id, hasSettled(reading.stats, started));
-        }
-      }
-      if (root) seal(root, trees);
-      return ignored.store(this.#store, reader, beforeFile);
-    });
+  #storeFile({ listing, name, index }: UnreadFile, reading: Reading, started: number): void {
+    if (typeof reading === 'string') {
+      listing.note = { ...listing.note, skipped: [...(listing.note.skipped ?? []), [name, reading]] };
+    } else if (reading) {
+      const id = this.#store.objects.write('blob', reading.data);
+      writeRecord(listing.records, index, reading.stats, id, hasSettled(reading.stats, started));
+    }
   }
 
   #ownFolder(): string | null {

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import * as z from 'zod/mini';
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import { isRunning, thisProcess } from '../../base/processes.ts';
 import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import type { Store } from '../../store/store.ts';

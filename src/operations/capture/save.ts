@@ -1,6 +1,6 @@
 // Checkpoints that no hook asked for: saves, the watcher's, and those that a hook had no time to finish.
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline } from '../../base/text.ts';
 import { Timeline } from '../../model/timeline.ts';

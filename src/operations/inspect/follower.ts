@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
 import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import { commandIn } from '../../base/commands.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';

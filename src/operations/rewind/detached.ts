@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import * as z from 'zod/mini';
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import { commandIn } from '../../base/commands.ts';
 import { type Failure, Refusal, refusalOf, toFailure } from '../../base/errors.ts';
 import { temporaryName } from '../../base/files.ts';

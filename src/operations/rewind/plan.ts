@@ -3,7 +3,7 @@
 
 import { join } from 'node:path';
 import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import type { FileChange, FolderChange } from '../../adapters/workspace/write-files.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';

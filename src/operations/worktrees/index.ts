@@ -1,7 +1,7 @@
 // The part of `Project` that deals with its worktrees.
 // Every `back` comes here, so what needs git is imported only when it is called.
 
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import type { KnownWorktree } from '../../model/worktrees.ts';
 import { knownWorktrees } from '../../model/worktrees.ts';
 import type { Checkpoint } from '../../store/entries.ts';

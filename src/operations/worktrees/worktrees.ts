@@ -5,7 +5,7 @@ import { basename, join } from 'node:path';
 import { GitClient } from '../../adapters/git/git-client.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { brokenAncestor, pathIn, statPath } from '../../adapters/workspace/read-file.ts';
-import type { Progress } from '../../adapters/workspace/scanner.ts';
+import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import { Refusal } from '../../base/errors.ts';
 import { repositoryAt } from '../../base/git-folders.ts';
 import { decodePath } from '../../base/path-bytes.ts';

@@ -76,9 +76,7 @@ async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, ro
   if (taken) return `${name} has ${count(taken, 'checkpoint')}.`;
   if (options.dryRun) return `Would take the first snapshot of ${name}.`;
   const project = Project.openOrCreate(host, root);
-  const checkpoint = await out.withProgress('First snapshot', (onProgress) =>
-    project.save({ message: 'First snapshot', onProgress }),
-  );
+  const checkpoint = await out.withProgress('First snapshot', (onProgress) => project.takeFirstSnapshot(onProgress));
   const skipped = project.skipped(checkpoint).length;
   const files = count(project.filesScanned, 'file');
   return `Took the first snapshot of ${name}: ${files}${skipped > 0 ? `, ${skipped} skipped` : ''} (${shortId(checkpoint.id)}).`;

@@ -35,7 +35,7 @@ export const start: CommandSpec<{ watch?: boolean; foreground?: boolean }> = {
         'Run `rewind-tui config set enabled true` first.',
       );
     if (project.names().checkpoints === 0) {
-      await out.withProgress('First snapshot', (onProgress) => project.save({ message: 'First snapshot', onProgress }));
+      await out.withProgress('First snapshot', (onProgress) => project.takeFirstSnapshot(onProgress));
     }
     addRoute(host, root, root);
     const report = (verb: string, pid: number, isWatching: boolean) =>
