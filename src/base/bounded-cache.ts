@@ -23,6 +23,10 @@ export class BoundedCache<Key extends NonNullable<unknown>, Value extends NonNul
     return value;
   }
 
+  clear(): void {
+    this.#values.clear();
+  }
+
   remember(key: Key, compute: () => Value): Value {
     return this.get(key) ?? this.set(key, compute());
   }

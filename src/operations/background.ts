@@ -48,8 +48,8 @@ export async function runJob(host: Host, job: string, root: string, id?: string,
   }
 }
 
-export async function serveRewindJob(host: Host, order: string, report: (line: string) => void): Promise<void> {
-  return (await import('./rewind/detached.ts')).serveRewind(host, order, report);
+export async function serveRewindJob(host: Host, report: (line: string) => void): Promise<void> {
+  return (await import('./rewind/detached.ts')).serveRewind(host, report);
 }
 
 export async function serveBisectJob(host: Host): Promise<void> {

@@ -130,6 +130,7 @@ export type {
   PrivateReason,
   Resumption,
 } from './rewind/codes.ts';
+export { DetachedRewinds } from './rewind/detached.ts';
 export type { GitOutcome } from './rewind/git/apply-git.ts';
 export type { GitLeft, GitMove, GitPlan, GitRefusal } from './rewind/git/plan-git.ts';
 export { reversalTitle } from './rewind/kinds/reversal.ts';

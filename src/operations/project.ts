@@ -62,7 +62,7 @@ import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { presentFiles } from './recorder/present-files.ts';
 import type { Reviews } from './review/reviews.ts';
 import { deleteBranch } from './rewind/branches.ts';
-import { executeDetached } from './rewind/detached.ts';
+import { DetachedRewinds } from './rewind/detached.ts';
 import { execute } from './rewind/execute.ts';
 import { lastVersionHint } from './rewind/files/last-version.ts';
 import type { OnProgress, Outcome, Plan } from './rewind/plan.ts';
@@ -354,13 +354,8 @@ export class Project {
 
   /** A plan that stops an agent runs in a process of its own, because this one may be that agent's child. */
   execute(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
-    if (plan.agent?.action === 'restart') return this.executeDetached(plan, onProgress);
+    if (plan.agent?.action === 'restart') return new DetachedRewinds(this.host).execute(plan, onProgress);
     return execute(this.#context, plan, onProgress);
-  }
-
-  /** It is carried through even if this process ends meanwhile. */
-  executeDetached(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
-    return executeDetached(this.host, plan, onProgress);
   }
 
   /** It ends with this process. */

@@ -47,7 +47,7 @@ export class Objects {
   /** Written, or relied on, and not yet known to be on disk. */
   readonly #unflushed = new Set<string>();
   /** Trees that were just written. Taking a checkpoint reads them again at once, to compare it with its parent. */
-  readonly #justWritten = new BoundedCache<ObjectId, Buffer>(64 * 1024, (data) => data.length + 100);
+  readonly #justWritten = new BoundedCache<ObjectId, Buffer>(1024 * 1024, (data) => data.length + 100);
   /** The blobs that `tryReadAndKeep` has read for a plan, which are needed again to show it and to carry it out. */
   readonly #kept = new BoundedCache<ObjectId, Buffer>(16 * 1024 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
@@ -95,10 +95,13 @@ export class Objects {
   /** Stores an object unless a sound copy is there. A damaged copy is replaced. */
   write(type: ObjectType, data: Buffer): ObjectId {
     const id = hashObject(type, data);
-    if (this.#batch?.has(id) || this.#find(id)) return id;
+    if (this.#batch?.has(id)) return id;
+    const isLoose = this.#batch?.loose?.has(id) ?? fs.existsSync(this.#loosePath(id));
+    if ((isLoose && this.#readLoose(id)) || this.#readPacked(id)) return id;
     this.#bytesWritten += data.length;
-    if (this.#batch && !fs.existsSync(this.#loosePath(id))) this.#batch.add(id, type, data);
+    if (this.#batch && !isLoose) this.#batch.add(id, type, data);
     else this.#writeLoose(id, type, data);
+    if (type === 'tree') this.#justWritten.set(id, data);
     return id;
   }
 
@@ -110,6 +113,9 @@ export class Objects {
       const result = work();
       batch.finish();
       return result;
+    } catch (error) {
+      this.#justWritten.clear();
+      throw error;
     } finally {
       this.#batch = undefined;
       batch.close();
@@ -198,10 +204,9 @@ export class Objects {
       makePrivateFolder(dirname(path));
       this.#unflushed.add(this.#folder);
     }
-    replaceFile(path, compress(Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])), {
+    replaceFile(path, compress(type, Buffer.concat([Buffer.from(objectHeader(type, data.length)), data])), {
       flags: NEW_FILE,
     });
-    if (type === 'tree') this.#justWritten.set(id, data);
     this.#unflushed.add(path).add(dirname(path));
     this.#writes++;
   }

@@ -2,8 +2,9 @@
 
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import { dirname } from 'node:path';
 import { withOpen } from '../base/files.ts';
-import { packsAt } from './object-files.ts';
+import { objectFiles, packsAt } from './object-files.ts';
 import type { ObjectId, ObjectType } from './object-id.ts';
 import { PackIndex } from './pack-index.ts';
 import { PackLender } from './pack-lender.ts';
@@ -62,6 +63,8 @@ class OwnPack {
 }
 
 export class PackBatch {
+  /** The store's loose objects. For a large batch, listing them is quicker than looking for each. */
+  readonly loose: ReadonlyMap<ObjectId, string> | undefined;
   readonly #writer: PackWriter;
   readonly #own: readonly OwnPack[] = [];
   readonly #lenders: PackLender[] = [];
@@ -70,7 +73,9 @@ export class PackBatch {
   constructor(folder: string, load?: Load) {
     this.#writer = new PackWriter(`${folder}/pack`);
     if (!load || load.files < WORTH_OPENING.files) return;
-    this.#own = openEach(packsAt(folder), (pack) =>
+    const { loose, packs } = objectFiles(dirname(folder));
+    this.loose = loose;
+    this.#own = openEach(packs, (pack) =>
       sizeOf(`${pack}.pack`) <= load.bytes * WORTH_OPENING.packBytesPerByte ? new OwnPack(pack) : null,
     );
     this.#lenders = openEach(load.lenders().flatMap(packsAt), (pack) =>

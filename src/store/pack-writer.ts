@@ -10,13 +10,14 @@ import { PACKED_TYPES, REFERENCE_DELTA } from './pack-reader.ts';
 
 const HEADER_SIZE = 12;
 const CHUNK = 1024 * 1024;
+const PENDING = 256 * 1024;
 
-/** Fast rather than small: the agent is waiting. */
-export function compress(data: Buffer): Buffer {
+/** Fast rather than small: the agent is waiting. A tree is mostly ids, which would not shrink. */
+export function compress(type: ObjectType, data: Buffer): Buffer {
   // zlib clears a window and a hash table for each call, which for a small file is most of the work.
   const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(data.length + 262))));
   const chunkSize = Math.min(CHUNK, data.length + 128);
-  return deflateSync(data, { level: 1, windowBits, memLevel: windowBits - 7, chunkSize });
+  return deflateSync(data, { level: type === 'tree' ? 0 : 1, windowBits, memLevel: windowBits - 7, chunkSize });
 }
 
 /** The SHA-1 of a file's first bytes, with which a pack ends. */
@@ -39,7 +40,8 @@ export class PackWriter {
   readonly #temporary: string;
   readonly #fd: number;
   readonly #entries = new Map<ObjectId, { readonly offset: number; readonly checksum: number }>();
-  #pending: Buffer[] = [Buffer.alloc(HEADER_SIZE)];
+  /** It starts with the bytes from `#written` up to `#size`. The header is filled in at the end. */
+  readonly #pending = Buffer.allocUnsafe(PENDING);
   #size = HEADER_SIZE;
   #written = 0;
 
@@ -54,7 +56,7 @@ export class PackWriter {
   }
 
   add(id: ObjectId, type: ObjectType, data: Buffer): void {
-    this.addEntry(id, [entryHeader(PACKED_TYPES.indexOf(type), data.length), compress(data)]);
+    this.addEntry(id, [entryHeader(PACKED_TYPES.indexOf(type), data.length), compress(type, data)]);
   }
 
   /** `delta` is compressed, and `size` is its length before that. The pack must have the base. */
@@ -64,9 +66,14 @@ export class PackWriter {
 
   addEntry(id: ObjectId, parts: readonly Buffer[], checksum = parts.reduce((sum, part) => crc32(part, sum), 0)): void {
     this.#entries.set(id, { offset: this.#size, checksum });
-    this.#pending.push(...parts);
-    for (const part of parts) this.#size += part.length;
-    if (this.#size - this.#written > CHUNK) this.#drain();
+    for (const part of parts) {
+      for (let done = 0; done < part.length; ) {
+        if (this.#size - this.#written === PENDING) this.#drain();
+        const copied = part.copy(this.#pending, this.#size - this.#written, done);
+        done += copied;
+        this.#size += copied;
+      }
+    }
   }
 
   /**
@@ -95,27 +102,30 @@ export class PackWriter {
   }
 
   #drain(): void {
-    fs.writeFileSync(this.#fd, Buffer.concat(this.#pending));
-    this.#pending = [];
+    fs.writeFileSync(this.#fd, this.#pending.subarray(0, this.#size - this.#written));
     this.#written = this.#size;
   }
 
   #index(packChecksum: Buffer): Buffer {
-    const entries = [...this.#entries].sort(([a], [b]) => (a < b ? -1 : 1));
+    const ids = [...this.#entries.keys()].sort();
     const counts = new Uint32Array(256);
-    const names = Buffer.alloc(entries.length * 20);
-    const checksums = Buffer.alloc(entries.length * 4);
-    const offsets = Buffer.alloc(entries.length * 4);
+    const names = Buffer.from(ids.join(''), 'hex');
+    const checksums = Buffer.alloc(ids.length * 4);
+    const offsets = Buffer.alloc(ids.length * 4);
     const farOffsets: Buffer[] = [];
-    for (const [index, [id, { offset, checksum }]] of entries.entries()) {
-      names.write(id, index * 20, 'hex');
-      counts.fill(index + 1, names.readUInt8(index * 20));
+    for (const [index, id] of ids.entries()) {
+      const { offset = 0, checksum = 0 } = this.#entries.get(id) ?? {};
+      counts[names.readUInt8(index * 20)] = index + 1;
       checksums.writeUInt32BE(checksum, index * 4);
       offsets.writeUInt32BE(offset < 2 ** 31 ? offset : 2 ** 31 + farOffsets.length, index * 4);
       if (offset >= 2 ** 31) farOffsets.push(Buffer.from(offset.toString(16).padStart(16, '0'), 'hex'));
     }
     const fanOut = Buffer.alloc(256 * 4);
-    for (const [byte, total] of counts.entries()) fanOut.writeUInt32BE(total, byte * 4);
+    let total = 0;
+    for (const [byte, count] of counts.entries()) {
+      total = Math.max(total, count);
+      fanOut.writeUInt32BE(total, byte * 4);
+    }
     const index = Buffer.concat([INDEX_HEADER, fanOut, names, checksums, offsets, ...farOffsets, packChecksum]);
     return Buffer.concat([index, createHash('sha1').update(index).digest()]);
   }

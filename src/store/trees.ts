@@ -48,24 +48,82 @@ export const sameItem = (a: Item | null | undefined, b: Item | null | undefined)
 
 const NO_ITEMS: Tree = new Map();
 
+/**
+ * An entry of a tree as it is stored, with one character for each byte: its mode, a space, its name, a NUL and its id.
+ * A large folder has thousands, of which a lookup or a comparison needs a few, so only those are taken apart.
+ */
+type Entry = string;
+const ENTRY = /[0-7]+ [^\0]+\0.{20}/gsy;
+const ID_SIZE = 20;
+
+const isAscii = (text: string): boolean => /^[ -~]*$/.test(text);
+const asBytes = (name: string): string => (isAscii(name) ? name : encodePath(name).toString('latin1'));
+const bytesOfName = (entry: Entry): string => entry.slice(entry.indexOf(' ') + 1, -ID_SIZE - 1);
+
+/** Comparing these gives git's order, in which a folder counts as if it ended in a slash. */
+const sortKey = (bytes: string, mode: number): string => (mode === FOLDER ? `${bytes}/` : bytes);
+
+function itemOf(entry: Entry): Item {
+  return { mode: Number.parseInt(entry, 8), id: objectIdAt(Buffer.from(entry.slice(-ID_SIZE), 'latin1'), 0) };
+}
+
+function itemsOf(tree: ObjectId | null, entries: readonly Entry[]): Tree {
+  const items = new Map<string, Item>();
+  for (const entry of entries) {
+    const bytes = bytesOfName(entry);
+    const name = isAscii(bytes) ? bytes : decodePath(Buffer.from(bytes, 'latin1'));
+    // A tree can come from another machine. A name such as `..` or `.git` would make a restore write where it must not.
+    if (!isSafeName(name)) throw new DamagedObject(tree ?? EMPTY_TREE);
+    items.set(name, itemOf(entry));
+  }
+  return items;
+}
+
+function findEntry(entries: readonly Entry[], key: string): Entry | undefined {
+  let [low, high] = [0, entries.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const entry = entries[middle] as Entry;
+    const found = sortKey(bytesOfName(entry), Number.parseInt(entry, 8));
+    if (found === key) return entry;
+    if (found < key) low = middle + 1;
+    else high = middle;
+  }
+  return undefined;
+}
+
+/** The entries of each that the other lacks. */
+function withoutShared(a: readonly Entry[], b: readonly Entry[]): [Entry[], Entry[]] {
+  const shorter = Math.min(a.length, b.length);
+  let [start, end] = [0, 0];
+  while (start < shorter && a[start] === b[start]) start++;
+  while (end < shorter - start && a[a.length - 1 - end] === b[b.length - 1 - end]) end++;
+  const onlyInA = new Set(a.slice(start, a.length - end));
+  const onlyInB = b.slice(start, b.length - end).filter((entry) => !onlyInA.delete(entry));
+  return [[...onlyInA], onlyInB];
+}
+
 /** Reads and writes git's tree objects. */
 export class Trees {
   readonly #objects: Objects;
   readonly #parsed = new BoundedCache<ObjectId, Tree>(20_000, (tree) => tree.size + 1);
+  readonly #entries = new BoundedCache<ObjectId, readonly Entry[]>(50_000, (entries) => entries.length + 1);
+  /** By root and path. The paths that are asked for mostly share their folders. */
+  readonly #folders = new BoundedCache<string, ObjectId>(2000);
 
   constructor(objects: Objects) {
     this.#objects = objects;
   }
 
   read(id: ObjectId | null): Tree {
-    return id === null || id === EMPTY_TREE ? NO_ITEMS : this.#parsed.remember(id, () => this.#parse(id));
+    if (id === null || id === EMPTY_TREE) return NO_ITEMS;
+    return this.#parsed.remember(id, () => itemsOf(id, this.#entriesOf(id)));
   }
 
   write(items: Iterable<readonly [name: string, item: Item]>): ObjectId {
     const rows = Array.from(items, ([name, { id, mode }]) => {
-      // One character a byte, so that comparing strings gives git's order. A folder sorts as if it ended in a slash.
-      const bytes = /^[ -~]*$/.test(name) ? name : encodePath(name).toString('latin1');
-      return { key: mode === FOLDER ? `${bytes}/` : bytes, label: `${gitMode(mode).toString(8)} ${bytes}\0`, id };
+      const bytes = asBytes(name);
+      return { key: sortKey(bytes, mode), label: `${gitMode(mode).toString(8)} ${bytes}\0`, id };
     }).sort((a, b) => (a.key < b.key ? -1 : 1));
     const data = Buffer.allocUnsafe(rows.reduce((size, { label }) => size + label.length + 20, 0));
     let at = 0;
@@ -105,11 +163,13 @@ export class Trees {
   }
 
   lookUp(root: ObjectId, path: string): Item | null {
-    let item: Item | undefined = { id: root, mode: FOLDER };
-    for (const name of path === '' ? [] : path.split('/')) {
-      item = item?.mode === FOLDER ? this.read(item.id).get(name) : undefined;
-    }
-    return item ?? null;
+    if (path === '') return { id: root, mode: FOLDER };
+    const slash = path.lastIndexOf('/');
+    const folder = slash === -1 ? root : this.#folderAt(root, path.slice(0, slash));
+    const entries = this.#entriesOf(folder);
+    const bytes = asBytes(path.slice(slash + 1));
+    const entry = findEntry(entries, bytes) ?? findEntry(entries, `${bytes}/`);
+    return entry ? itemOf(entry) : null;
   }
 
   /** The file or link at a path, and null for a folder. */
@@ -121,8 +181,8 @@ export class Trees {
   /** Reports each file and folder that differs between two trees, reading only the folders that do. */
   compare(a: ObjectId | null, b: ObjectId | null, report: (path: string, isFolder: boolean) => void, at = ''): void {
     if (a === b) return;
-    const before = this.read(a);
-    const after = this.read(b);
+    const [onlyInA, onlyInB] = withoutShared(this.#entriesOf(a), this.#entriesOf(b));
+    const [before, after] = [itemsOf(a, onlyInA), itemsOf(b, onlyInB)];
     const visit = (name: string, old: Item | undefined, current: Item | undefined): void => {
       if (sameItem(old, current)) return;
       const path = childPath(at, name);
@@ -137,20 +197,21 @@ export class Trees {
     for (const [name, item] of after) if (!before.has(name)) visit(name, undefined, item);
   }
 
-  #parse(id: ObjectId): Tree {
-    const data = this.#objects.read(id);
-    const items = new Map<string, Item>();
-    for (let at = 0; at < data.length; ) {
-      const space = data.indexOf(32, at);
-      const end = data.indexOf(0, space);
-      const name = decodePath(data.subarray(space + 1, end));
-      // A tree can come from another machine. A name such as `..` or `.git` would make a restore write where it must
-      // not.
-      if (space === -1 || end === -1 || end + 21 > data.length || !isSafeName(name)) throw new DamagedObject(id);
-      const mode = Number.parseInt(data.toString('latin1', at, space), 8);
-      items.set(name, { mode, id: objectIdAt(data, end + 1) });
-      at = end + 21;
-    }
-    return items;
+  /** The empty tree, where there is no folder. */
+  #folderAt(root: ObjectId, path: string): ObjectId {
+    return this.#folders.remember(`${root}/${path}`, () => {
+      const item = this.lookUp(root, path);
+      return item?.mode === FOLDER ? item.id : EMPTY_TREE;
+    });
+  }
+
+  #entriesOf(id: ObjectId | null): readonly Entry[] {
+    if (id === null || id === EMPTY_TREE) return [];
+    return this.#entries.remember(id, () => {
+      const text = this.#objects.read(id).toString('latin1');
+      const entries = text.match(ENTRY) ?? [];
+      if (entries.join('').length !== text.length) throw new DamagedObject(id);
+      return entries;
+    });
   }
 }

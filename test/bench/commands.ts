@@ -64,6 +64,7 @@ async function rewindInBrowser({ sandbox }: Scene): Promise<number> {
   const done = pty.sees('undoes it');
   const sent = pty.send('\r');
   await done;
+  await sleep(5);
   watcher.close();
   await pty.close();
   if (flushed < sent || store.summary().head?.trigger !== 'restore') throw new Error('The rewind was not flushed.');

@@ -7,7 +7,7 @@ import { objectIdAt } from '../../store/object-id.ts';
 import type { FileStamp } from '../../store/private-files.ts';
 import type { FolderNote } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
-import { modeOf } from './read-file.ts';
+import { type FileFacts, modeOf } from './read-file.ts';
 
 export interface Listing {
   /** The keys of the ignore rules that its names were judged by: those around the folder, and those inside it. */
@@ -71,8 +71,6 @@ export function folderStamp(stats: fs.Stats, scanStarted: number, trusted: strin
   return stamp === trusted || hasSettled(stats, scanStarted) ? stamp : '';
 }
 
-export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
-
 /**
  * Whether a file is still as its record says. This runs for every file, mostly before V8 has optimised it. So it takes
  * a `DataView`, which is quick from the start where a `Buffer` is not.
@@ -86,6 +84,12 @@ export function recordMatches(records: DataView, index: number, stats: FileFacts
     records.getFloat64(at + INODE, true) === stats.ino &&
     records.getUint32(at + MODE, true) === modeOf(stats)
   );
+}
+
+/** Null unless the record has the file's content. */
+export function storedSize(records: DataView, index: number): number | null {
+  const at = index * RECORD_SIZE;
+  return records.getUint32(at + MODE, true) === 0 ? null : records.getFloat64(at + SIZE, true);
 }
 
 export function writeRecord(records: Buffer, index: number, stats: fs.Stats, id: ObjectId, settled: boolean): void {

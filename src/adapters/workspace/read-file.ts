@@ -10,6 +10,8 @@ export const UNREADABLE = 'unreadable';
 export const SPECIAL = 'not a regular file';
 const UNSETTLED = 'kept changing while it was read';
 
+export type FileFacts = Pick<fs.Stats, 'mode' | 'nlink' | 'ino' | 'size' | 'mtimeMs' | 'ctimeMs'>;
+
 export interface Content {
   readonly data: Buffer;
   readonly mode: number;
@@ -72,8 +74,7 @@ export function whyUncapturable(
   return stats.size > largest ? TOO_BIG : null;
 }
 
-function readOnce(path: string | Buffer, largest: number, known: fs.Stats): Reading {
-  if (known.isSymbolicLink()) return { data: fs.readlinkSync(path, 'buffer'), mode: LINK, stats: known };
+function readRegular(path: string | Buffer, largest: number, known: FileFacts): Reading {
   return withOpen(path, READ_FLAGS, (fd) => {
     const data = readAt(fd, 0, known.size);
     const stats = fs.fstatSync(fd);
@@ -86,13 +87,26 @@ function readOnce(path: string | Buffer, largest: number, known: fs.Stats): Read
   });
 }
 
+/** Null unless it is still the regular file that was listed. */
+function readAsListed(path: string | Buffer, largest: number, listed: FileFacts): Content | null {
+  try {
+    const reading = isLink(listed.mode) ? null : readRegular(path, largest, listed);
+    return typeof reading === 'string' ? null : reading;
+  } catch {
+    return null;
+  }
+}
+
 /** Reads a file or link without following it. The bytes are ones that the file really had, never a mix of two writes. */
-export function readFile(path: string | Buffer, largest: number): Reading {
+export function readFile(path: string | Buffer, largest: number, listed?: FileFacts): Reading {
+  const content = listed && readAsListed(path, largest, listed);
+  if (content) return content;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const stats = statPath(path);
     if (stats === null || typeof stats === 'string') return stats;
     try {
-      const reading = whyUncapturable(stats, largest) ?? readOnce(path, largest, stats);
+      if (stats.isSymbolicLink()) return { data: fs.readlinkSync(path, 'buffer'), mode: LINK, stats };
+      const reading = whyUncapturable(stats, largest) ?? readRegular(path, largest, stats);
       if (reading !== UNSETTLED) return reading;
     } catch (error) {
       return asUnreadable(error);

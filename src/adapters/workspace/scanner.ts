@@ -96,7 +96,7 @@ export class Scanner {
     const check = () => this.#checkTime(options);
     const surroundings = { project, started, ownFolder: this.#ownFolder(), hints, check };
     const ignored = new PrivateScan(options.config, surroundings, root, last);
-    const pace = new ReadingPace([...walk.unread, ...ignored.unread]);
+    const pace = new ReadingPace([...walk.unread.map(({ facts }) => facts), ...ignored.unread]);
     if (last && isCurrent && pace.timeLeft() > WORTH_RELOADING && this.#cacheStamp !== statCacheStamp(this.#store)) {
       // Another process has scanned since, and has probably read these files already.
       this.#state = undefined;
@@ -113,7 +113,8 @@ export class Scanner {
     const readAndSeal = (): ObjectId => {
       for (const file of walk.unread) {
         beforeFile();
-        this.#storeFile(file, reader.read(childPath(file.folder, file.name), file.size, largestFile(options)), started);
+        const { folder, name, facts } = file;
+        this.#storeFile(file, reader.read(childPath(folder, name), facts.size, largestFile(options), facts), started);
       }
       if (root) seal(root, trees);
       return ignored.store(this.#store, reader, beforeFile);

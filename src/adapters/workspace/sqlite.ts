@@ -14,7 +14,16 @@ import { platform } from '../../base/platform/index.ts';
 import type { OpenFile } from '../../base/platform/open-files.ts';
 import { hashObject } from '../../store/object-id.ts';
 import type { Item } from '../../store/trees.ts';
-import { asUnreadable, type Content, pathIn, READ_FLAGS, type Reading, readFile, TOO_BIG } from './read-file.ts';
+import {
+  asUnreadable,
+  type Content,
+  type FileFacts,
+  pathIn,
+  READ_FLAGS,
+  type Reading,
+  readFile,
+  TOO_BIG,
+} from './read-file.ts';
 
 const MAGIC = Buffer.from('SQLite format 3\0');
 const SMALLEST_PAGE = 512;
@@ -96,12 +105,12 @@ export class FileReader {
   }
 
   /** `size` is the file's size when it was listed. */
-  read(path: string, size: number, largest: number): Reading {
+  read(path: string, size: number, largest: number, listed?: FileFacts): Reading {
     const database = databaseOf(path);
     const mayBelong = path === database ? size > 0 && size % SMALLEST_PAGE === 0 : !path.endsWith('-shm');
     const files = (this.#copies.get(database) ?? (mayBelong ? this.#copy(database) : undefined))?.files;
     const content = files?.get(path);
-    if (content === undefined) return readFile(pathIn(this.#project, path), largest);
+    if (content === undefined) return readFile(pathIn(this.#project, path), largest, listed);
     files?.delete(path);
     return content && content.stats.size > largest ? TOO_BIG : content;
   }

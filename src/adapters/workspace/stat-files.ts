@@ -1,13 +1,21 @@
 import { systemPath } from '../../base/path-bytes.ts';
 import { childPath } from '../../base/project-paths.ts';
 import type { FileStamp } from '../../store/private-files.ts';
-import { clearRecord, copyRecord, type Listing, RECORD_SIZE, recordMatches, splitNames } from './listing.ts';
-import { isCapturable, statPath, whyUncapturable } from './read-file.ts';
+import {
+  clearRecord,
+  copyRecord,
+  type Listing,
+  RECORD_SIZE,
+  recordMatches,
+  splitNames,
+  storedSize,
+} from './listing.ts';
+import { type FileFacts, isCapturable, statPath, whyUncapturable } from './read-file.ts';
 
 export interface Files {
   readonly records: Buffer;
   readonly skipped: [string, string][];
-  readonly unread: { name: string; index: number; size: number; modified: number }[];
+  readonly unread: { name: string; index: number; facts: FileFacts }[];
   /** Of the skipped ones, by name. */
   readonly stamps?: ReadonlyMap<string, FileStamp>;
   readonly unreadBytes: number;
@@ -18,13 +26,15 @@ export interface Files {
 
 /**
  * Compares a folder's files with their records from the last scan, and lists those that have to be read. `joined` is
- * their names, joined by `/`. If nothing has changed, the records that it returns are the previous buffer itself.
+ * their names, joined by `/`. If nothing has changed, the records that it returns are the previous buffer itself. With
+ * `changed`, file events have said that the others are as their records have them.
  */
 export function statFiles(
   { project, largestFile }: { project: string; largestFile: number | ((name: string) => number) },
   folder: string,
   joined: string,
   previous: Pick<Listing, 'names' | 'records'> | undefined,
+  changed?: ReadonlySet<string>,
 ): Files {
   const names = splitNames(joined);
   const inPlace = previous?.names === joined ? previous.records : undefined;
@@ -41,9 +51,16 @@ export function statFiles(
   const prefix = `${project}/${childPath(folder, '')}`;
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;
-    const path = systemPath(prefix + name);
     const before = previous && (inPlace ? index : moved.get(name));
-    const facts = statPath(path);
+    const size = known && before !== undefined && changed?.has(name) === false ? storedSize(known, before) : null;
+    if (previous && before !== undefined && size !== null) {
+      count++;
+      bytes += size;
+      if (!inPlace) copyRecord(previous.records, before, records, index);
+      continue;
+    }
+
+    const facts = statPath(systemPath(prefix + name));
     const isKnown = typeof facts === 'object' && facts !== null;
     const largest = typeof largestFile === 'number' ? largestFile : largestFile(name);
     if (isKnown && facts.size <= largest && isCapturable(facts.mode)) {
@@ -54,7 +71,8 @@ export function statFiles(
         if (!inPlace) copyRecord(previous.records, before, records, index);
         continue;
       }
-      unread.push({ name, index, size: facts.size, modified: facts.mtimeMs });
+      const { mode, nlink, ino, size, mtimeMs, ctimeMs } = facts;
+      unread.push({ name, index, facts: { mode, nlink, ino, size, mtimeMs, ctimeMs } });
       unreadBytes += facts.size;
     } else if (isKnown) {
       skipped.push([name, whyUncapturable(facts, largest) ?? '']);

@@ -10,7 +10,7 @@ import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { type RepositoryRules, TrackedPaths } from '../git/repository-rules.ts';
 import { isLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
 import { folderStamp, type Listing, splitNames } from './listing.ts';
-import { nameOf, pathIn, readFolder, statPath } from './read-file.ts';
+import { type FileFacts, nameOf, pathIn, readFolder, statPath } from './read-file.ts';
 import type { Files } from './stat-files.ts';
 import { statFiles } from './stat-files.ts';
 
@@ -20,6 +20,8 @@ export interface Hints {
   isTouched(folder: string): boolean;
   /** Something has happened to this folder's own entries. */
   isDirty(folder: string): boolean;
+  /** Those entries, if it is known which. */
+  namesChanged?(folder: string): ReadonlySet<string> | undefined;
   /** Called before a folder is read, so that no later change can go unseen. */
   enter(folder: string, stats: fs.Stats): void;
 }
@@ -49,7 +51,7 @@ export interface UnreadFile {
   readonly folder: string;
   readonly name: string;
   readonly index: number;
-  readonly size: number;
+  readonly facts: FileFacts;
 }
 
 interface RuleScope {
@@ -100,7 +102,8 @@ export class Walk {
     hints?.enter(folder, stats);
 
     const stamp = folderStamp(stats, started, previous?.stamp);
-    const isQuiet = hints?.isDirty(folder) === false && !previous?.linked && previous?.outerKey === outer.key;
+    const trusted = !previous?.linked && previous?.outerKey === outer.key ? hints : undefined;
+    const isQuiet = trusted?.isDirty(folder) === false;
     const unmoved = previous && (isQuiet || (stamp !== '' && stamp === previous.stamp)) ? previous : undefined;
     let entries = unmoved ? [] : readFolder(pathIn(project, folder));
     if (!Array.isArray(entries)) return entries;
@@ -115,7 +118,10 @@ export class Walk {
     const found = same
       ? { names: same.names, ignored: same.ignored, folders: [...same.folders.keys()] }
       : this.#judge(folder, entries, scope, previous?.key === scope.key ? previous : undefined);
-    const files = same && isQuiet ? quietFiles(same) : statFiles(this.#settings, folder, found.names, previous);
+    const files =
+      same && isQuiet
+        ? quietFiles(same)
+        : statFiles(this.#settings, folder, found.names, previous, trusted?.namesChanged?.(folder));
     this.#tally(folder, files.count, files.bytes);
     this.unreadBytes += files.unreadBytes;
     if (files.linked && files.unread.length > 0) this.foundLinks = true;

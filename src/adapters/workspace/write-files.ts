@@ -55,6 +55,7 @@ export class FileWriter {
   readonly #touched = new Set<string>();
   /** Read-only folders that were opened for writing, with the modes to give back. */
   readonly #unlocked = new Map<string, number>();
+  #mayFindLeftovers = false;
 
   constructor(store: Store, files: readonly FileChange[], folders: readonly FolderChange[]) {
     const unsafe = [...files, ...folders].find(({ path }) => !isSafePath(path));
@@ -90,6 +91,7 @@ export class FileWriter {
 
   /** After a restore that was cut short, its half-written file may be in any folder. */
   sweepAll(listing: Folders | undefined, folder = ''): void {
+    this.#mayFindLeftovers = true;
     whyItFailed(() => void this.#sweep(folder));
     for (const [name, child] of listing?.folders ?? []) this.sweepAll(child, childPath(folder, name));
   }
@@ -220,7 +222,7 @@ export class FileWriter {
       this.#unlocked.set(folder, mode & 0o7777);
     }
     this.#touched.add(folder);
-    this.#sweep(folder);
+    if (this.#mayFindLeftovers) this.#sweep(folder);
   }
 
   #sweep(folder: string): void {

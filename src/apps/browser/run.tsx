@@ -2,13 +2,14 @@ import { render } from 'ink';
 import { loadConfig } from '../../base/config/load.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
-import { mendLauncher, Project, projectAt } from '../../operations/index.ts';
+import { DetachedRewinds, mendLauncher, projectAt } from '../../operations/index.ts';
 import { App } from './app.tsx';
 import { Browser, type Surroundings } from './browser.ts';
 import { loadLayoutEngine } from './ink/yoga-layout.ts';
 import { handleInput } from './keys/dispatch.ts';
 import { Keymap } from './keys/keymap.ts';
 import { askInThread } from './queries/client.ts';
+import { findView } from './state.ts';
 import { MenuInput, menuSender } from './terminal/menu-input.ts';
 import { Terminal } from './terminal/terminal.ts';
 import { loadTheme } from './theme/load-theme.ts';
@@ -42,6 +43,14 @@ function watchWorkingAgents(browser: Browser): void {
   });
 }
 
+function standByForPlans(browser: Browser, rewinds: DetachedRewinds): void {
+  browser.store.subscribe((state) => {
+    const view = findView(state, 'plan');
+    if (!view) rewinds.standBy(undefined);
+    else if (view.drawn && view.progress === null) rewinds.standBy(view.drawn.plan);
+  });
+}
+
 function mendHooks(browser: Browser): void {
   try {
     mendLauncher(browser.outside.host);
@@ -57,13 +66,14 @@ export async function runBrowser(host: Host, review?: { readonly base?: string }
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
   const terminal = new Terminal(process.stdin, process.stdout, config['browser.mouse']);
   const menuInput = new MenuInput();
+  const rewinds = new DetachedRewinds(host);
   const outside: Surroundings = {
     host,
     terminal,
     keymap: new Keymap(config['browser.keys']),
     ask: askInThread(host),
     sendToMenu: menuSender(menuInput, () => draw()),
-    execute: (plan, onProgress) => Project.open(host).executeDetached(plan, onProgress),
+    execute: (plan, onProgress) => rewinds.execute(plan, onProgress),
     quit: () => process.exit(0),
   };
   const browser = new Browser(outside, terminal.size);
@@ -89,6 +99,7 @@ export async function runBrowser(host: Host, review?: { readonly base?: string }
   try {
     const ink = draw();
     watchWorkingAgents(browser);
+    standByForPlans(browser, rewinds);
     mendHooks(browser);
     if (review) openReview(browser, review.base).catch((error) => browser.fail(error));
     browser.start().catch((error) => browser.fail(error));

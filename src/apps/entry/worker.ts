@@ -8,7 +8,7 @@ export async function main(host: Host): Promise<void> {
   const [job = '', argument = '', id] = process.argv.slice(2);
   if (job === 'rewind') {
     process.stdout.on('error', () => {});
-    return serveRewindJob(host, argument, (line) => process.stdout.write(line));
+    return serveRewindJob(host, (line) => process.stdout.write(line));
   }
   if (job === 'bisect') return serveBisectJob(host);
   if (job !== 'record' && job !== 'watch') await runJob(host, job, argument, id);

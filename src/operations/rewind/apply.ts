@@ -2,7 +2,6 @@
 
 import { FileWriter, type Written } from '../../adapters/workspace/write-files.ts';
 import { hintOf, Refusal, toFailure } from '../../base/errors.ts';
-import { ancestors } from '../../base/project-paths.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { Intent, SessionRef } from '../../store/entries.ts';
@@ -26,7 +25,6 @@ import { recordSupposed } from '../core/supposed.ts';
 import { takeSnapshot } from '../core/take-snapshot.ts';
 import type { Transaction } from '../core/transaction.ts';
 import { askRecorder } from '../recorder/ask.ts';
-import { presentFiles } from '../recorder/present-files.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
 import { changesGit } from './git/plan-git.ts';
@@ -34,6 +32,7 @@ import { describeReview, remarksThatHold } from './kinds/review.ts';
 import { nounOf } from './names.ts';
 import { conflictsOf, type OnProgress, type Plan } from './plan.ts';
 import { type ConversationPlan, endOf } from './plan-conversation.ts';
+import { snapshotAfter } from './snapshot-after.ts';
 import type { Checked } from './still-holds.ts';
 import { bringWorktreeBack, removeWorktreeIfEmpty } from './worktree-return.ts';
 import type { ConversationWrite } from './write-conversation.ts';
@@ -146,16 +145,7 @@ function recordCompletion(
 ): void {
   const { kind, worktree, alsoCaptured: edited } = plan;
   const changed = new Set([...written.written, ...written.deleted]);
-  // Only the folders that were written to are scanned again. Whatever else has changed, the next checkpoint will see.
-  const dirty = new Set([...changed, ...plan.folders.map(({ path }) => `${path}/`)].flatMap(ancestors));
-  const hints = {
-    isTouched: (folder: string) => dirty.has(folder),
-    isDirty: (folder: string) => dirty.has(folder),
-    enter() {},
-  };
-  const snapshot = present.isOwnScan
-    ? takeSnapshot(project, { edited, hints: plan.bringsBack || plan.removesWorktree ? undefined : hints })
-    : presentFiles(project, 'reading', { edited }).snapshot;
+  const snapshot = snapshotAfter(project, plan, present, written);
   const remarks = plan.request.kind === 'review' ? remarksThatHold(plan.request.remarks, changed) : undefined;
   const others = present.claims.filter((claim) => claim.conversation !== plan.owner && !claim.deadSession);
   const { fields, tips, replaces } = positionAfter(project.store, plan, safety, session);

@@ -9,8 +9,11 @@
 //
 // If step 3 or 4 fails, the agent is brought back on the session that it was on.
 
+import { FileWriter } from '../../adapters/workspace/write-files.ts';
 import { describeError, Refusal } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
+import { Timeline } from '../../model/timeline.ts';
+import { changesBetween } from '../../store/changes.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { describeLostAgent } from '../agents/lost-agent.ts';
 import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
@@ -135,7 +138,7 @@ async function executeWith(parts: Parts, onProgress?: OnProgress): Promise<Outco
   return finish(main.project, applied, stopped, main.approved);
 }
 
-/** Carries out a plan that has been shown. If it stops an agent, call it through `executeDetached`. */
+/** Carries out a plan that has been shown. If it stops an agent, call it through `DetachedRewinds`. */
 export async function execute(here: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
   const parts: Parts = [partOf(here, approved), ...approved.elsewhere.map((part) => partOf(here, part))];
   try {
@@ -147,4 +150,22 @@ export async function execute(here: Context, approved: Plan, onProgress?: OnProg
   } finally {
     for (const { gathered } of parts) gathered?.discard();
   }
+}
+
+/** A larger plan would keep its process busy for longer than the user takes to read it. */
+const MOST_FILES_PREPARED = 1000;
+
+/**
+ * Does ahead of time what `execute` will then find done: the files that go are stored where they need no further flush,
+ * and those that come are read. Like planning, it writes nothing but objects. Every check is still made afterwards.
+ */
+export function prepareFor(project: Context, plan: Plan): void {
+  if (plan.files.length > MOST_FILES_PREPARED) return;
+  const { store } = project;
+  stillHolds(project, plan, []);
+  new FileWriter(store, plan.files, plan.folders).secure();
+  store.objects.flush();
+  for (const { after } of plan.files) if (after && !after.pieces) store.objects.tryReadAndKeep(after.id);
+  const target = Timeline.of(store).find(plan.target);
+  if (target) changesBetween(store, plan.basis.snapshot, target);
 }

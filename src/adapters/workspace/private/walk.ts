@@ -264,7 +264,7 @@ export class PrivateWalk {
     const { project, largestFile, largestUnignored } = this.#settings;
     const limits = { project, largestFile: (name: string) => (large?.includes(name) ? largestUnignored : largestFile) };
     const { records, skipped, stamps, unread, count, bytes, linked } = statFiles(limits, folder, names, previous);
-    for (const file of unread) markUnread(records, file.index, file);
+    for (const { index, facts } of unread) markUnread(records, index, { size: facts.size, modified: facts.mtimeMs });
     const unfit = skipped.map(([name, cause]): OmittedName => {
       const stamp = stamps?.get(name);
       return stamp ? [name, omissionOf(cause), stamp.size, stamp.modified] : [name, omissionOf(cause)];

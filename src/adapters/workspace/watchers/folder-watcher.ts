@@ -1,12 +1,13 @@
 // Knows which folders have changed, from a watch on each. Whenever events may have been lost, it has the next scan look
 // at every file, so a doubt costs time and never a change.
+
 import fs from 'node:fs';
 import { basename, join } from 'node:path';
 import { MINUTE } from '../../../base/durations.ts';
 import { isMissing } from '../../../base/errors.ts';
 import { decodePath } from '../../../base/path-bytes.ts';
 import type { OrderedEvents } from '../../../base/platform/interface.ts';
-import { ancestors, childPath, isWithin } from '../../../base/project-paths.ts';
+import { ancestors, childPath, parentPath } from '../../../base/project-paths.ts';
 import { pathIn } from '../read-file.ts';
 import { everythingChanged, type Hints } from '../walk.ts';
 import { folderIdentity, type ProjectWatcher } from './project-watcher.ts';
@@ -30,7 +31,10 @@ export class FolderWatcher implements ProjectWatcher, Hints {
   readonly #marker: string;
   #markerWatcher: fs.FSWatcher | null;
   readonly #watches = new Map<string, Watch>();
-  readonly #dirty = new Set<string>();
+  /** By folder: those in it that have a watch, or have one below them. */
+  readonly #inside = new Map<string, Set<string>>();
+  /** By folder: the names that have had an event, or undefined if any may have changed. */
+  readonly #dirty = new Map<string, Set<string> | undefined>();
   readonly #touched = new Set<string>();
   readonly #devices = new Map<number, boolean>();
   /** Node does not report a queue that has overflowed, so this many events between two scans count as if it had. */
@@ -109,7 +113,7 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     }
     const result = scan(isFull ? everythingChanged(this) : this);
     // What a full scan did not enter is ignored by now, or gone.
-    if (entered?.size) for (const folder of this.#watches.keys()) if (!entered.has(folder)) this.#unwatch(folder);
+    if (entered?.size) for (const folder of this.#watches.keys()) if (!entered.has(folder)) this.#forget(folder);
     this.#dirty.clear();
     this.#touched.clear();
     this.#events = 0;
@@ -126,13 +130,17 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     return this.#dirty.has(folder);
   }
 
+  namesChanged(folder: string): ReadonlySet<string> | undefined {
+    return this.#dirty.get(folder);
+  }
+
   enter(folder: string, stats: fs.Stats): void {
     const { dev } = stats;
     this.#entered?.add(folder);
     const identity = folderIdentity(stats);
     if (this.#watches.get(folder)?.identity === identity) return;
     this.#forget(folder);
-    this.#dirty.add(folder);
+    this.#dirty.set(folder, undefined);
     const path = pathIn(this.#project, folder);
     try {
       if (!this.#devices.has(dev)) this.#devices.set(dev, LOCAL_FILE_SYSTEMS.includes(fs.statfsSync(path).type >>> 0));
@@ -142,7 +150,7 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     if (!this.#isComplete) return;
     const listener = (kind: string, name: Buffer) => this.#note(folder, kind, decodePath(name));
     const watcher = this.#hasRoom() ? tryToWatch(path, listener) : null;
-    if (watcher) this.#watches.set(folder, { identity, watcher: watcher.on('error', () => this.#startAfresh()) });
+    if (watcher) this.#remember(folder, { identity, watcher: watcher.on('error', () => this.#startAfresh()) });
     // A folder that cannot be read cannot be scanned either, and its parent is then always looked at.
     else if (isReadable(path)) this.#giveUp();
   }
@@ -170,9 +178,10 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     this.#events++;
     const path = childPath(folder, name);
     if (!this.#dirty.has(folder)) {
-      this.#dirty.add(folder);
+      this.#dirty.set(folder, new Set());
       for (const outer of [...ancestors(folder), folder]) this.#touched.add(outer);
     }
+    this.#dirty.get(folder)?.add(name);
     // A watch follows a folder, not a name. Once the name has moved or gone, the watches at and below it mean nothing.
     if (kind === 'rename') this.#forget(folder === '' && name === basename(this.#project) ? '' : path);
     this.onEvent?.(path);
@@ -184,12 +193,20 @@ export class FolderWatcher implements ProjectWatcher, Hints {
     this.#mustScan = true;
   }
 
-  #forget(folder: string): void {
-    if (folder !== '' && !this.#watches.has(folder)) return;
-    for (const watched of this.#watches.keys()) if (isWithin(watched, folder)) this.#unwatch(watched);
+  #remember(folder: string, watch: Watch): void {
+    this.#watches.set(folder, watch);
+    for (let inner = folder; inner !== ''; inner = parentPath(inner)) {
+      const siblings = this.#inside.get(parentPath(inner)) ?? new Set();
+      if (siblings.has(inner)) return;
+      this.#inside.set(parentPath(inner), siblings.add(inner));
+    }
   }
 
-  #unwatch(folder: string): void {
+  /** Ends the watches at and below a folder. */
+  #forget(folder: string): void {
+    for (const inner of this.#inside.get(folder) ?? []) this.#forget(inner);
+    this.#inside.delete(folder);
+    this.#inside.get(parentPath(folder))?.delete(folder);
     this.#watches.get(folder)?.watcher.close();
     this.#watches.delete(folder);
   }
