@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
+import { until } from '../support/sandbox.ts';
 import { change, changeFiles, somePaths } from './calls.ts';
 import { medians, ms, report, reportLead, timeCommand, times } from './measure.ts';
 import type { Peer } from './peers.ts';
@@ -59,15 +60,16 @@ async function rewindInBrowser({ sandbox }: Scene): Promise<number> {
   await sleep(1000);
   let flushed = 0;
   const watcher = fs.watch(store.cachePath(''), (_, name) => {
-    if (name === 'summary.json') flushed = performance.now();
+    const now = performance.now();
+    if (name !== 'summary.json' || flushed) return;
+    const head = JSON.parse(sandbox.read(store.cachePath(name)) ?? '{}').summary?.head;
+    if (head && store.journal.find(head.id)?.entry.trigger === 'restore') flushed = now;
   });
-  const done = pty.sees('undoes it');
   const sent = pty.send('\r');
-  await done;
-  await sleep(5);
+  await until(() => flushed, 'the rewind to be flushed');
   watcher.close();
+  await pty.quiet();
   await pty.close();
-  if (flushed < sent || store.summary().head?.trigger !== 'restore') throw new Error('The rewind was not flushed.');
   return flushed - sent;
 }
 

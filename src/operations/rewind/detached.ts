@@ -113,7 +113,9 @@ function tryToPrepare(host: Host, plan: Plan, known: Store | undefined): Store |
 /** Runs in the detached process. `send` must not fail when nobody is listening. */
 export async function serveRewind(host: Host, send: (line: string) => void): Promise<void> {
   const report = (message: Report) => send(`${JSON.stringify(message)}\n`);
-  const onProgress = (progress: Progress) => progress.done % 50 === 0 && report({ progress });
+  const onProgress = (progress: Progress): void => {
+    if (progress.done > 0 && progress.done % 200 === 0) report({ progress });
+  };
   let plan: Plan | undefined;
   let store: Store | undefined;
   try {
