@@ -1,15 +1,17 @@
 // Finds the checkpoint at which a file became what it is, without reading the whole journal.
 
+import { BoundedCache } from '../base/bounded-cache.ts';
 import type { Host } from '../base/host.ts';
-import { authorsOf, isLocal } from '../store/checkpoint-facts.ts';
+import { isLocal } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId } from '../store/ids.ts';
 import type { Located } from '../store/journal.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
-import { filesAtPath } from '../store/store-git.ts';
+import { filesAtPath, MANY_TREES } from '../store/store-git.ts';
 import { type Item, PLAIN } from '../store/trees.ts';
+import { PathListings } from './path-listings.ts';
 
 export type InJournal = Located<Checkpoint>;
 
@@ -18,9 +20,6 @@ export interface FileChangeAt {
   readonly at: InJournal;
   readonly parent: InJournal | null;
 }
-
-/** With fewer versions than this, starting git costs more than it saves. */
-const MANY_VERSIONS = 12;
 
 export class FileChanges {
   readonly #host: Host;
@@ -31,6 +30,13 @@ export class FileChanges {
   readonly #byId = new Map<CheckpointId | null, InJournal>();
   /** By path: the local checkpoints that list it among their changes, oldest first. */
   readonly #listed = new Map<string, InJournal[]>();
+  /** The files of one large change are all looked for at the same places. */
+  readonly #probes = new BoundedCache<number | 'start', InJournal[]>(1000);
+  readonly #listings = new PathListings((text) => {
+    const mentioning = [...this.#store.journal.mentioning(text)];
+    for (const located of mentioning) this.#byId.set(located.entry.id, located);
+    return mentioning;
+  });
 
   constructor(host: Host, store: Store) {
     this.#host = host;
@@ -82,11 +88,9 @@ export class FileChanges {
   #listing(path: string): InJournal[] {
     const known = this.#listed.get(path);
     if (known) return known;
-    const mentioning = [...this.#store.journal.mentioning(path)];
-    for (const located of mentioning) this.#byId.set(located.entry.id, located);
-    const listed = mentioning.filter(({ entry }) => authorsOf(entry)?.some(({ paths }) => paths.includes(path)));
+    const listed = this.#listings.of(path);
     this.#listed.set(path, listed);
-    if (listed.length >= MANY_VERSIONS) {
+    if (2 * listed.length >= MANY_TREES) {
       const trees = listed.flatMap((at) => [at.entry.tree, this.#parentOf(at)?.entry.tree ?? []]).flat();
       this.#lookedUp.set(path, filesAtPath(this.#host, this.#store, trees, path));
     }
@@ -98,12 +102,18 @@ export class FileChanges {
   }
 
   #localBefore(offset: number): InJournal | null {
-    for (const located of this.#store.journal.newestFirst(offset)) if (isLocal(located.entry)) return located;
-    return null;
+    return this.#firstLocalOf(offset, () => this.#store.journal.newestFirst(offset));
   }
 
   #firstLocal(): InJournal | null {
-    for (const located of this.#store.journal.oldestFirst()) if (isLocal(located.entry)) return located;
-    return null;
+    return this.#firstLocalOf('start', () => this.#store.journal.oldestFirst());
+  }
+
+  #firstLocalOf(key: number | 'start', read: () => Iterable<InJournal>): InJournal | null {
+    const look = (): InJournal[] => {
+      for (const located of read()) if (isLocal(located.entry)) return [located];
+      return [];
+    };
+    return this.#probes.remember(key, look)[0] ?? null;
   }
 }

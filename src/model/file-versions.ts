@@ -10,11 +10,11 @@
 // Nor has git. What a switch, a stash or a merge brings is looked for in all the repository's worktrees: the same file is
 // its source, and failing that its lines are sought among the file's earlier versions.
 
+import { BoundedCache } from '../base/bounded-cache.ts';
 import type { Host } from '../base/host.ts';
 import { lastName } from '../base/project-paths.ts';
 import { take } from '../base/sequences.ts';
 import { splitLines } from '../base/text.ts';
-import { changesBetween } from '../store/changes.ts';
 import { completionOf, foreignOf, isLocal, stepEndedAt, toolOf } from '../store/checkpoint-facts.ts';
 import { type Authorship, type Checkpoint, type Completion, makesNewContent } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
@@ -25,9 +25,9 @@ import type { Item } from '../store/trees.ts';
 import { opensTurn, turnEndedAt } from './boundaries.ts';
 import { FileChanges, type InJournal } from './file-changes.ts';
 import { type RecordedChange, RecordedChanges, wasGitUsed } from './recorded-changes.ts';
-import { withRenames } from './renames.ts';
+import { type RenameFinder, renameFinder } from './renames.ts';
 import type { Unrecorded } from './route.ts';
-import { pathsOf, spansBetween } from './spans.ts';
+import { isInSpan, spansBetween } from './spans.ts';
 import { storyOf } from './story.ts';
 
 export interface Writer {
@@ -74,6 +74,7 @@ export class FileVersions {
   /** Sources that have yet to be looked up. A file can have too many versions for recursion. */
   readonly #pending: { readonly of: Version; readonly places: readonly FileAt[] }[];
   readonly #host: Host;
+  readonly #renames = new BoundedCache<string, RenameFinder>(8);
   readonly #recorded: RecordedChanges;
   /** The same for each of the repository's places, by its id. They share this map. */
   readonly #ofPlaces: Map<string, FileVersions>;
@@ -214,7 +215,7 @@ export class FileVersions {
 
   #authorOf(path: string, parent: InJournal, snapshot: Snapshot, authors: readonly Authorship[] | undefined) {
     const spans = spansBetween(parent.entry, snapshot, authors);
-    return spans.find((span) => pathsOf(this.#store, span).includes(path))?.author;
+    return spans.find((span) => isInSpan(this.#store, span, path))?.author;
   }
 
   #writerAt(path: string, parent: InJournal, { entry, start }: InJournal): Writer {
@@ -291,11 +292,8 @@ export class FileVersions {
   }
 
   #oldName(path: string, item: Item | null, from: Snapshot, to: Snapshot): string | undefined {
-    const changes = changesBetween(this.#store, from, to).filter((change) => change.path !== path);
-    const movedElsewhere = new Set(changes.flatMap(({ before, after }) => (before ? [] : after?.id)));
-    movedElsewhere.delete(item?.id);
-    const deleted = changes.filter(({ before, after }) => !after && !movedElsewhere.has(before?.id));
-    return withRenames(this.#store, [...deleted, { path, before: null, after: item }]).at(-1)?.from;
+    const key = [from.tree, from.extra, to.tree, to.extra].join();
+    return this.#renames.remember(key, () => renameFinder(this.#store, from, to))(path, item);
   }
 
   #endOfTurn({ entry: start, end }: InJournal): Checkpoint | undefined {

@@ -1,13 +1,13 @@
 // Every recorded change to a file, in all of a repository's worktrees. This is where the lines that git brings come from.
 
 import type { Host } from '../base/host.ts';
-import { authorsOf } from '../store/checkpoint-facts.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { filesAtPath } from '../store/store-git.ts';
 import type { InJournal } from './file-changes.ts';
+import { PathListings } from './path-listings.ts';
 
 export interface RecordedChange {
   readonly store: Store;
@@ -36,6 +36,7 @@ export class RecordedChanges {
   readonly #host: Host;
   readonly #store: Store;
   readonly #byPath = new Map<string, RecordedChange[]>();
+  readonly #listings = new PathListings((text) => this.#store.journal.mentioningInAll(text));
   #large: readonly LargeChange[] | undefined;
   #places: ReadonlyMap<string, Store> | undefined;
 
@@ -64,10 +65,9 @@ export class RecordedChanges {
   }
 
   #read(path: string): RecordedChange[] {
-    const lists = ({ entry }: InJournal) => authorsOf(entry)?.some(({ paths }) => paths.includes(path));
-    const listed = [...this.#store.journal.mentioningInAll(path)].filter(lists);
+    const listed = this.#listings.of(path);
     this.#large ??= this.#readLargeChanges();
-    const large = this.#large.filter(({ at }) => !lists(at));
+    const large = this.#large.filter(({ at }) => !listed.some(({ start }) => start === at.start));
     const trees = [
       ...listed.map(({ entry }) => entry.tree),
       ...large.flatMap(({ at, treeBefore }) => [at.entry.tree, treeBefore]),

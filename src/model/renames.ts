@@ -2,6 +2,8 @@
 
 import { splitLines } from '../base/text.ts';
 import type { Change } from '../store/changes.ts';
+import { changesBetween } from '../store/changes.ts';
+import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 
@@ -52,4 +54,24 @@ export function withRenames(store: Store, changes: readonly Change[]): ChangedFi
       const origin = origins.get(change);
       return origin ? { ...change, before: origin.before, from: origin.path } : change;
     });
+}
+
+/** Gives the name that a new file had before. */
+export type RenameFinder = (path: string, item: Item | null) => string | undefined;
+
+/** A deleted file that has turned up unchanged can only be the old name of such a copy. */
+export function renameFinder(store: Store, from: Snapshot, to: Snapshot): RenameFinder {
+  const changes = changesBetween(store, from, to);
+  const added = new Set(changes.flatMap(({ before, after }) => (before ? [] : after?.id)));
+  const moved = new Map<string | undefined, Change[]>();
+  const gone: Change[] = [];
+  for (const change of changes.filter(({ after }) => !after)) {
+    const id = change.before?.id;
+    if (added.has(id)) moved.set(id, [...(moved.get(id) ?? []), change]);
+    else gone.push(change);
+  }
+  return (path, item) => {
+    const candidates = (moved.get(item?.id) ?? gone).filter((change) => change.path !== path);
+    return withRenames(store, [...candidates, { path, before: null, after: item }]).at(-1)?.from;
+  };
 }

@@ -11,7 +11,7 @@
 // are the spans that name it, and never the difference between its first checkpoint and its last.
 
 import { comparePaths } from '../base/project-paths.ts';
-import { type Change, changesBetween } from '../store/changes.ts';
+import { type Change, changesBetween, hasChanged } from '../store/changes.ts';
 import type { Authorship } from '../store/entries.ts';
 import { DamagedObject } from '../store/objects.ts';
 import { type Snapshot, snapshotOf } from '../store/snapshot.ts';
@@ -43,6 +43,18 @@ export function pathsOf(store: Store, { from, to, author, authors }: Span): read
   } catch (error) {
     // Damage to one checkpoint must not bar the way to the sound ones around it.
     if (error instanceof DamagedObject) return author.paths;
+    throw error;
+  }
+}
+
+/** Whether `pathsOf` has this path. It costs the same however large the span is. */
+export function isInSpan(store: Store, { from, to, author, authors }: Span, path: string): boolean {
+  if (author.paths.includes(path)) return true;
+  if (listsAllPaths(author) || authors.some(({ paths }) => paths.includes(path))) return false;
+  try {
+    return hasChanged(store, from, to, path);
+  } catch (error) {
+    if (error instanceof DamagedObject) return false;
     throw error;
   }
 }

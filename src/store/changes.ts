@@ -1,3 +1,4 @@
+import { BoundedCache } from '../base/bounded-cache.ts';
 import { childPath, comparePaths } from '../base/project-paths.ts';
 import type { ForeignCheckpoint } from './entries.ts';
 import { type Omitted, withCachesWhole } from './private-files.ts';
@@ -27,7 +28,17 @@ export const reversed = (changes: readonly Change[]): Change[] =>
 
 const modesOf = (note: FolderNote | undefined): string => JSON.stringify([note?.plain, note?.executable, note?.modes]);
 
+/** A plan, its check and its record all ask about the same two snapshots. */
+const recentDifferences = new WeakMap<Store, BoundedCache<string, Differences>>();
+const FILES_REMEMBERED = 20_000;
+
 export function differences(store: Store, a: SnapshotView, b: SnapshotView): Differences {
+  const recent = recentDifferences.get(store) ?? new BoundedCache(FILES_REMEMBERED, ({ files }) => files.length + 1000);
+  recentDifferences.set(store, recent);
+  return recent.remember(`${a.key} ${b.key}`, () => findDifferences(store, a, b));
+}
+
+function findDifferences(store: Store, a: SnapshotView, b: SnapshotView): Differences {
   const files = new Set<string>();
   const folders = new Set<string>();
   store.trees.compare(a.tree, b.tree, (path, isFolder) => (isFolder ? folders : files).add(path));
@@ -93,6 +104,12 @@ export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot &
   return [...changes, ...hidden].sort((a, b) => comparePaths(a.path, b.path));
 }
 
+function isKnownChange(a: SnapshotView, b: SnapshotView, { path, before, after }: Change): boolean {
+  // Two imports that leave things out by the same unknown rules can be compared with each other.
+  if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return true;
+  return !b.isOutput(path, after) && (!!before || !a.whyAbsent(path)) && (!!after || !b.whyAbsent(path));
+}
+
 /**
  * The files that are known to have changed. One that either snapshot failed to capture is left out, and so is what was
  * written to a folder of build output.
@@ -100,12 +117,14 @@ export function comparison(store: Store, from: Snapshot & Origin, to: Snapshot &
 export function changesBetween(store: Store, from: Snapshot, to: Snapshot): Change[] {
   if (sameSnapshot(from, to)) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
-  const { files } = differences(store, a, b);
-  // Two imports that leave things out by the same unknown rules can be compared with each other.
-  if (a.extra.skipped.has('') && a.extra.skipped.get('') === b.extra.skipped.get('')) return [...files];
-  return files.filter(({ path, before, after }) => {
-    return !b.isOutput(path, after) && (before || !a.whyAbsent(path)) && (after || !b.whyAbsent(path));
-  });
+  return differences(store, a, b).files.filter((change) => isKnownChange(a, b, change));
+}
+
+/** Whether `changesBetween` has this path. */
+export function hasChanged(store: Store, from: Snapshot, to: Snapshot, path: string): boolean {
+  const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
+  const change = { path, before: a.file(path), after: b.file(path) };
+  return !sameItem(change.before, change.after) && isKnownChange(a, b, change);
 }
 
 /** Whether a change is to an ignored file, whose content must not leave this machine. */

@@ -46,8 +46,8 @@ export class Objects {
   readonly #folder: string;
   /** Written, or relied on, and not yet known to be on disk. */
   readonly #unflushed = new Set<string>();
-  /** Trees that were just written. Taking a checkpoint reads them again at once, to compare it with its parent. */
-  readonly #justWritten = new BoundedCache<ObjectId, Buffer>(1024 * 1024, (data) => data.length + 100);
+  /** What was just read, and the trees that were just written. Both are mostly read again at once. */
+  readonly #recent = new BoundedCache<ObjectId, Buffer>(1024 * 1024, (data) => data.length + 100);
   /** The blobs that `tryReadAndKeep` has read for a plan, which are needed again to show it and to carry it out. */
   readonly #kept = new BoundedCache<ObjectId, Buffer>(16 * 1024 * 1024, (data) => data.length + 100);
   #packs: PackReader[] | undefined;
@@ -75,9 +75,11 @@ export class Objects {
   }
 
   read(id: ObjectId): Buffer {
-    const data = this.#justWritten.get(id) ?? this.#kept.get(id) ?? this.tryRead(id);
+    const known = this.#recent.get(id) ?? this.#kept.get(id);
+    if (known) return known;
+    const data = this.tryRead(id);
     if (!data) throw new DamagedObject(id);
-    return data;
+    return data.length <= LARGEST_COPIED ? this.#recent.set(id, data) : data;
   }
 
   /** Null when the object is missing or damaged. */
@@ -101,7 +103,7 @@ export class Objects {
     this.#bytesWritten += data.length;
     if (this.#batch && !isLoose) this.#batch.add(id, type, data);
     else this.#writeLoose(id, type, data);
-    if (type === 'tree') this.#justWritten.set(id, data);
+    if (type === 'tree') this.#recent.set(id, data);
     return id;
   }
 
@@ -114,7 +116,7 @@ export class Objects {
       batch.finish();
       return result;
     } catch (error) {
-      this.#justWritten.clear();
+      this.#recent.clear();
       throw error;
     } finally {
       this.#batch = undefined;

@@ -110,7 +110,7 @@ export function readEntryHead(bytes: Buffer, offset: number, offsetOf: (id: Obje
 export class PackReader {
   readonly packFile: string;
   readonly indexFile: string;
-  readonly #bases = new BoundedCache<number, GitObject>(4 * 1024 * 1024, ({ data }) => data.length + 100);
+  readonly #bases = new BoundedCache<number, GitObject>(16 * 1024 * 1024, ({ data }) => data.length + 100);
   /** Undefined until the first lookup, and null if it is too large to hold. */
   #index: PackIndex | null | undefined;
   #size: number | undefined;

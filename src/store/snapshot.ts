@@ -137,6 +137,8 @@ class Extra {
 
 /** Answers questions about one snapshot. */
 export class SnapshotView {
+  /** The same for equal snapshots, and for no others. */
+  readonly key: string;
   readonly tree: ObjectId;
   readonly extra: Extra;
   readonly private: PrivateFiles;
@@ -147,13 +149,14 @@ export class SnapshotView {
   #sparse: ReadonlySet<string> | undefined;
 
   constructor(
-    tree: ObjectId,
+    { tree, extra: extraId }: Snapshot,
     extra: Extra,
     parts: Tree,
     { trees, objects }: ObjectStore,
     privateFolders: PrivateFolders,
   ) {
     this.#objects = objects;
+    this.key = tree + extraId;
     this.tree = tree;
     this.extra = extra;
     const named = { states: extra.named, tree: parts.get('edited')?.id };
@@ -246,7 +249,13 @@ export class Snapshots {
     const manifest = parts.get('manifest.json')?.id;
     if (!manifest) throw new DamagedObject(extra);
     const parsed = this.#extras.remember(manifest, () => new Extra(manifest, this.#objects));
-    return new SnapshotView(tree, parsed, parts, { objects: this.#objects, trees: this.#trees }, this.#privateFolders);
+    return new SnapshotView(
+      { tree, extra },
+      parsed,
+      parts,
+      { objects: this.#objects, trees: this.#trees },
+      this.#privateFolders,
+    );
   }
 
   privateFiles(root: ObjectId): PrivateFiles {

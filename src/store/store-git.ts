@@ -4,6 +4,7 @@ import { encodePath } from '../base/path-bytes.ts';
 import type { RunOptions } from '../base/programs.ts';
 import { runOrRefuse } from '../base/programs.ts';
 import { isObjectId, type ObjectId } from './object-id.ts';
+import { DamagedObject } from './objects.ts';
 import type { Store } from './store.ts';
 
 /** Git on the store, with none of the user's settings, attributes or `GIT_*` variables. */
@@ -24,17 +25,29 @@ export function storeGit(host: Host, store: Store, args: readonly string[], inpu
   return runOrRefuse('git', args, { ...storeGitOptions(host, store), input });
 }
 
-/**
- * The blob at one path in each of many trees, for those that have one. Git is asked because, for many trees, it is
- * about ten times as fast as reading them here.
- */
+/** From this many trees on, git's speed at looking into them makes up for starting it. */
+export const MANY_TREES = 24;
+
+function tryFileAt(store: Store, tree: ObjectId, path: string): ObjectId | undefined {
+  try {
+    return store.trees.fileAt(tree, path)?.id;
+  } catch (error) {
+    if (error instanceof DamagedObject) return undefined;
+    throw error;
+  }
+}
+
+/** The blob at one path in each of some trees, for those that have one. */
 export function filesAtPath(
   host: Host,
   store: Store,
   trees: readonly ObjectId[],
   path: string,
 ): Map<ObjectId, ObjectId> {
-  if (/[\r\n]/.test(path)) return new Map();
+  if (trees.length < MANY_TREES || /[\r\n]/.test(path)) {
+    const found = trees.map((tree) => [tree, tryFileAt(store, tree, path)] as const);
+    return new Map(found.flatMap(([tree, id]) => (id ? [[tree, id] as const] : [])));
+  }
   const questions = encodePath(trees.map((tree) => `${tree}:${path}\n`).join(''));
   const answers = storeGit(host, store, ['cat-file', '--buffer', '--batch-check'], questions)
     .toString('latin1')

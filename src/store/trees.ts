@@ -107,7 +107,7 @@ function withoutShared(a: readonly Entry[], b: readonly Entry[]): [Entry[], Entr
 export class Trees {
   readonly #objects: Objects;
   readonly #parsed = new BoundedCache<ObjectId, Tree>(20_000, (tree) => tree.size + 1);
-  readonly #entries = new BoundedCache<ObjectId, readonly Entry[]>(50_000, (entries) => entries.length + 1);
+  readonly #entries = new BoundedCache<ObjectId, readonly Entry[]>(160_000, (entries) => entries.length + 1);
   /** By root and path. The paths that are asked for mostly share their folders. */
   readonly #folders = new BoundedCache<string, ObjectId>(2000);
 

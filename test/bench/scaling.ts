@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { Sandbox } from '../support/sandbox.ts';
+import { change, somePaths } from './calls.ts';
 import { generateHistory, generateTree } from './generate.ts';
 import { heading, ms, report, timed, times } from './measure.ts';
 
@@ -49,6 +50,20 @@ export async function benchScaling(): Promise<void> {
     ['search', 'cache', 'faster'],
     ['back', '100', '--yes'],
     ['gc'],
+  );
+  await tenfold(
+    'from a turn that changed 500 files to one of 5,000',
+    async (sandbox, scale) => {
+      generateTree(sandbox, 500 * scale);
+      sandbox.commit();
+      const session = await sandbox.session();
+      const paths = somePaths(500 * scale, 500 * scale);
+      await session.turn('Change all', () => session.shell('./codemod', () => change(sandbox.project, paths)));
+    },
+    ['show', 'HEAD'],
+    ['export'],
+    ['stage'],
+    ['back', '--yes'],
   );
   const sandbox = new Sandbox();
   generateTree(sandbox, 30_000);

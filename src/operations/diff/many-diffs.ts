@@ -6,14 +6,18 @@ import { storeWhole } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { type Item, PLAIN } from '../../store/trees.ts';
-import { countLines, type Edit, editsInPatch, type LineCounts, sumCounts } from './line-diff.ts';
+import { countLines, type Edit, editsBetween, editsInPatch, type LineCounts, sumCounts } from './line-diff.ts';
 
 export type Pair = readonly [before: Item, after: Item];
 
+/** Up to this many pairs are compared sooner than git starts. */
+const FEW_PAIRS = 4;
+
 /** Each pair is a numbered file in two trees. */
 export function editsOfEach(host: Host, store: Store, pairs: readonly Pair[], ignoresSpace: boolean): Edit[][] {
+  if (pairs.length <= (ignoresSpace ? 0 : FEW_PAIRS))
+    return pairs.map(([before, after]) => editsBetween(host, store, store.content(before), store.content(after)));
   const edits = pairs.map((): Edit[] => []);
-  if (pairs.length === 0) return edits;
   for (const item of pairs.flat()) storeWhole(store, item);
   const treeOf = (side: 0 | 1) =>
     store.trees.write(pairs.map((pair, index) => [String(index), { id: pair[side].id, mode: PLAIN }] as const));

@@ -9,15 +9,30 @@ import { UserRepository, withScratch } from '../../adapters/git/user-repository.
 import { readProjectFile, UNREADABLE } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { Refusal } from '../../base/errors.ts';
+import { take } from '../../base/sequences.ts';
 import { headline, shorten } from '../../base/text.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
 import { suppose } from '../core/supposed.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
+
+/** From this many files on, it is worth finding out which of them need not be checked out. */
+const MANY_FILES = 50;
+
+/** The oldest checkpoint since HEAD came to its present commit. */
+export function firstOnCommit(store: Store, commit: string): Snapshot | undefined {
+  let first: Snapshot | undefined;
+  for (const checkpoint of take(Timeline.of(store).newestFirst(), FURTHEST_BACK)) {
+    if (checkpoint.git?.commit !== commit) break;
+    first = checkpoint;
+  }
+  return first;
+}
 
 /** Reads commits as a checkout would write them, so with the user's line endings and filters. */
 export class Checkouts {
@@ -47,7 +62,13 @@ export class Checkouts {
     if (input.length > 0) this.#git.run([...PLAIN_INDEX, 'update-index', '--replace', '-z', '--index-info'], { input });
     const entries = [...listing(this.#git.bytes([...PLAIN_INDEX, 'ls-files', '-z', '--stage']))]
       .filter(([path]) => isWanted(path))
-      .map(([path, [mode, id]]) => ({ path, mode, key: `${mode} ${id} ${path}` }));
+      .map(([path, [mode, id]]) => ({ path, mode, id, key: `${mode} ${id} ${path}` }));
+    // A file that has been recorded with the very bytes that git stores is one that no filter changes.
+    const recorded = commit && entries.length > MANY_FILES ? firstOnCommit(store, commit) : undefined;
+    for (const { path, mode, id, key } of entries) {
+      const item = recorded && store.trees.fileAt(recorded.tree, path);
+      if (item && item.id === id && item.mode.toString(8) === mode) this.#known.set(key, item);
+    }
     const fresh = entries.filter(({ mode, key }) => mode !== GITLINK && !this.#known.has(key));
     fs.rmSync(this.#folder, { recursive: true });
     fs.mkdirSync(this.#folder);

@@ -7,7 +7,6 @@ import { UserRepository, withScratch } from '../../adapters/git/user-repository.
 import { Refusal } from '../../base/errors.ts';
 import { decodePath } from '../../base/path-bytes.ts';
 import { isSelected } from '../../base/project-paths.ts';
-import { take } from '../../base/sequences.ts';
 import { shorten } from '../../base/text.ts';
 import { locateReference } from '../../model/references.ts';
 import { Timeline } from '../../model/timeline.ts';
@@ -19,7 +18,7 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
-import { Checkouts } from '../publish/checkouts.ts';
+import { Checkouts, firstOnCommit } from '../publish/checkouts.ts';
 import { unreviewedCommits } from './agents-commits.ts';
 
 export type Since =
@@ -40,16 +39,6 @@ export interface Base {
 const FURTHEST_BACK = 5000;
 
 type Uncommitted = Pick<Base, 'committed' | 'staged'>;
-
-/** The oldest checkpoint since HEAD came to its present commit. */
-function firstOnCommit(store: Store, commit: string): Snapshot | undefined {
-  let first: Snapshot | undefined;
-  for (const checkpoint of take(Timeline.of(store).newestFirst(), FURTHEST_BACK)) {
-    if (checkpoint.git?.commit !== commit) break;
-    first = checkpoint;
-  }
-  return first;
-}
 
 /** `earlier` has the entries of the files that are compared with some other commit than this one. */
 async function askGit(
