@@ -114,3 +114,26 @@ describeWith('tmux', 'the browser', () => {
     expect([sandbox.state(sandbox.home), sandbox.state(sandbox.env.TMPDIR)]).toEqual([before, {}]);
   });
 });
+
+describeWith('tmux', 'the process that stands by for a rewind', () => {
+  test('records nothing, leaves with the plan, and still checks the files at Enter', async () => {
+    const sandbox = new Sandbox();
+    sandbox.write('a.txt', 'old\n');
+    const session = await sandbox.session();
+    await session.turn('Change it', () => session.write('a.txt', 'new\n'));
+    const recorded = sandbox.checkpoints().length;
+    const pane = new TmuxServer(sandbox).window(['rewind-tui']);
+    await pane.hasSelected('Change it');
+    await pane.press('r').sees('restore a.txt');
+    await until(() => sandbox.workers().length === 1, 'it to start');
+    await pane.press('Escape').seesNo('restore a.txt');
+    await until(() => sandbox.workers().length === 0, 'it to leave');
+    expect(sandbox.checkpoints()).toHaveLength(recorded);
+
+    await pane.press('r').sees('restore a.txt');
+    await until(() => sandbox.workers().length === 1, 'it to start again');
+    sandbox.write('a.txt', 'mine\n');
+    await pane.press('Enter').sees('nothing was written');
+    expect(sandbox.read('a.txt')).toBe('mine\n');
+  });
+});

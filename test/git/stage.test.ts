@@ -111,3 +111,15 @@ test("your stash is not the agent's for having been popped by it", async () => {
   repo.ok('stage');
   expect(repo.sh('git diff --cached --name-only')).toBe('src/b.txt');
 });
+
+test('hundreds of files are staged through their filters, without the lines that you added', async () => {
+  const repo = new Repository();
+  repo.sh("echo '*.txt text eol=crlf' >.gitattributes; for n in $(seq 300); do printf 'old\\r\\n' >$n.txt; done");
+  repo.sh('git add -A 2>/dev/null; git commit -qm many');
+  await repo.runs(await repo.agentAt(), 'All', ["for n in $(seq 300); do printf 'new\\r\\n' >>$n.txt; done"]);
+  repo.sh("sed -i '1i mine\\r' 299.txt");
+  repo.ok('stage');
+  expect(repo.sh('git diff --cached --shortstat')).toBe('300 files changed, 300 insertions(+)');
+  expect([repo.sh('git show :7.txt'), repo.sh('git show :299.txt')]).toEqual(['old\nnew', 'old\nnew']);
+  expect(repo.sh('git diff --name-only')).toBe('299.txt');
+});

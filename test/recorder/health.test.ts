@@ -53,7 +53,7 @@ test('after a change too large for a hook, it takes up what the background snaps
   const { session, limit } = await inRecorder(sandbox);
   for (let file = 0; file < 6; file++) sandbox.write(`out/${file}`, Buffer.alloc(15e6, file));
   await timesSettle();
-  limit.time = 1000;
+  limit.time = 50;
   await session.prompt('Too large');
   expect(problems(sandbox)).toEqual([expect.stringContaining('goes on in the background')]);
   await until(() => runningJobs(sandbox.host, sandbox.project).length === 0, 'the background snapshot');

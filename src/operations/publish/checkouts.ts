@@ -23,6 +23,7 @@ import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 
 /** From this many files on, it is worth finding out which of them need not be checked out. */
 const MANY_FILES = 50;
+const FURTHEST_BACK = 5000;
 
 /** The oldest checkpoint since HEAD came to its present commit. */
 export function firstOnCommit(store: Store, commit: string): Snapshot | undefined {

@@ -36,8 +36,6 @@ export interface Base {
   readonly staged: ReadonlySet<string>;
 }
 
-const FURTHEST_BACK = 5000;
-
 type Uncommitted = Pick<Base, 'committed' | 'staged'>;
 
 /** `earlier` has the entries of the files that are compared with some other commit than this one. */
