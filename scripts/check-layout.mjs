@@ -16,12 +16,14 @@ const FOLDERS = [
   'upkeep',
   'rewind',
   'setup',
+  'report',
   'inspect',
   'sync',
   'publish',
   'review',
   'bisect',
   'worktrees',
+  'overview',
 ];
 const READS_ENTRIES = /\bjournal\.(find|entries|newestFirst|oldestFirst|ofType|mentioning|withId|everyId|tips\w+)\(/;
 /** It checks the journal's end after a power cut, before anything may trust an entry. */

@@ -61,6 +61,19 @@ export class FileChanges {
     }
   }
 
+  /** The checkpoints at which a file has got new content, newest first. */
+  *versionsOf(path: string): Generator<InJournal> {
+    for (let upTo = this.#localBefore(Infinity); upTo; ) {
+      const { at, parent } = this.lastChange(path, upTo);
+      if (this.#contentAt(at, path)) yield at;
+      upTo = parent;
+    }
+  }
+
+  positionOf(id: CheckpointId): number | undefined {
+    return this.#store.journal.find(id)?.start;
+  }
+
   #parentOf({ entry, start }: InJournal): InJournal | null {
     const known = this.#byId.get(entry.parent);
     if (known) return known;

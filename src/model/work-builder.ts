@@ -29,7 +29,7 @@ const workBase = (start: Checkpoint, end: Checkpoint, spans: Span[] = [], rewoun
 });
 
 function newTurn(start: Checkpoint, rewound: boolean): Turn {
-  const facts = { prompt: promptOf(start), steps: [], commits: [], reply: undefined, ending: undefined };
+  const facts = { prompt: promptOf(start), steps: [], commits: [], reply: undefined, ending: undefined, isCut: false };
   return { kind: 'turn', ...workBase(start, start, [], rewound), ...facts };
 }
 
@@ -102,8 +102,9 @@ export class WorkBuilder {
     const spans = spansBetween(previous, checkpoint, authorsOf(checkpoint));
     const byGit = spans.filter(({ author }) => author.by === 'git');
     const hasComeOrGone = !previous.git !== !checkpoint.git && !intentOf(previous);
+    const isRewound = localOf(checkpoint)?.headMovedBy !== undefined && this.#standings.has(checkpoint.id);
     if (byGit.length > 0 || hasComeOrGone)
-      this.work.push({ kind: 'head-move', ...workBase(previous, checkpoint, byGit) });
+      this.work.push({ kind: 'head-move', ...workBase(previous, checkpoint, byGit, isRewound) });
     this.#addCommits(checkpoint);
 
     for (const span of spans) {
@@ -156,6 +157,7 @@ export class WorkBuilder {
       this.work.push(opened);
     }
     const turn = this.#turns.get(checkpoint.turn);
+    if (turn && rewound && !turn.rewound) turn.isCut = true;
     if (opensStep(checkpoint)) {
       const isTakenBack = filesRewound && turn?.rewound === false;
       const step: Step = { kind: 'step', isTakenBack, ...workBase(checkpoint, checkpoint, [], rewound) };
@@ -165,8 +167,10 @@ export class WorkBuilder {
     const closed = this.#steps.get(stepEndedAt(checkpoint));
     if (closed) closed.closing = checkpoint;
     if (checkpoint.trigger === 'stop' && turn) {
-      if (rewound === turn.rewound) turn.end = checkpoint;
-      turn.reply ??= checkpoint.reply;
+      if (rewound === turn.rewound) {
+        turn.end = checkpoint;
+        turn.reply ??= checkpoint.reply;
+      }
       turn.ending = takenAt(checkpoint, 'stop')?.ending;
     }
     const kind = markAt(checkpoint);

@@ -35,6 +35,8 @@ export interface Turn extends WorkBase {
   reply: string | undefined;
   /** Undefined while it runs, and for good if no hook told of its end. */
   ending: TurnEnding | undefined;
+  /** A rewind has gone back into it, so its later steps and its reply are no longer part of the conversation. */
+  isCut: boolean;
 }
 
 /** One tool call. */

@@ -50,7 +50,7 @@ export { recordProblem } from '../store/problems.ts';
 export type { Decision, HunkKey } from '../store/review-state.ts';
 export { type Snapshot, snapshotOf } from '../store/snapshot.ts';
 export { pinsOf } from '../store/summary.ts';
-export { type Item, isLink } from '../store/trees.ts';
+export { type Item, isLink, isUnnamedPrivate } from '../store/trees.ts';
 export { describeLostAgent, type LostAgent } from './agents/lost-agent.ts';
 export { remarkLine } from './agents/notes.ts';
 export { describeRestartObstacle } from './agents/restart-words.ts';
@@ -77,24 +77,30 @@ export {
   type TextDiff,
 } from './diff/line-diff.ts';
 export { readablePatch } from './diff/readable-patch.ts';
+export { conversationsEverywhere, type Hit, searchEverywhere } from './everywhere.ts';
 export { type TokenFinder, tokensIn } from './gate/known-tokens.ts';
 export { updateHistoryLater } from './history/later.ts';
+export type { Inquiry } from './inquiry.ts';
 export type { BlameLine, FormerName } from './inspect/blame.ts';
 export { EARLIER, EarlierConversations } from './inspect/earlier.ts';
 export type { ExportRequest } from './inspect/export.ts';
+export type { FileVersionList } from './inspect/file-as-it-was.ts';
 export type { AgentActivity, Followed, Follower, Notice } from './inspect/follower.ts';
 export { LEVELS, type Level } from './inspect/levels.ts';
 export type { LogDetails } from './inspect/log-details.ts';
-export {
-  type CheckOutcome,
-  type CommandResult,
-  type CommandRun,
-  callOf,
-  recordedResult,
-  resultInTranscript,
-} from './inspect/outcomes.ts';
+export type { Look } from './inspect/looked.ts';
 export type { Row, RowKind } from './inspect/rows.ts';
 export { ranked, type Searchable } from './inspect/search.ts';
+export { type ConversationReport, ConversationReports } from './overview/conversation-reports.ts';
+export { goToAgent } from './overview/go-to-agent.ts';
+export {
+  type Activity,
+  byUrgency,
+  type ConversationRow,
+  isLive,
+  Overview,
+  type ProjectRows,
+} from './overview/overview.ts';
 export { type Names, Project } from './project.ts';
 export type { Published } from './publish/publish.ts';
 export { ANSWER_LIMIT, type Answer, QUESTION, scanSettings } from './recorder/ask.ts';
@@ -114,6 +120,21 @@ export {
   touchPulse,
 } from './recorder/endpoint.ts';
 export { addRoute, routeThisHook } from './recorder/routes.ts';
+export type { Flag } from './report/flag.ts';
+export {
+  type CallName,
+  type CheckOutcome,
+  type CommandResult,
+  type CommandRun,
+  callNameOf,
+  callOf,
+  lengthKept,
+  type ReadResult,
+  recordedResult,
+  resultInTranscript,
+  type TurnCut,
+} from './report/outcomes.ts';
+export { NO_REPORT, type TurnReport, type TurnReports } from './report/turn-reports.ts';
 export type { Since } from './review/base.ts';
 export { type Hunk, type HunkedFile, hunksOf } from './review/hunks.ts';
 export { keyOf } from './review/marks.ts';

@@ -11,7 +11,10 @@ import { countsIgnoringSpace } from './diff/many-diffs.ts';
 import { type AgentsShare, agentsShare } from './inspect/agents-share.ts';
 import { type BlameLine, type BlameRequest, blame, type FormerName, formerNames, lineNow } from './inspect/blame.ts';
 import { type ExportRequest, exportMarkdown } from './inspect/export.ts';
+import { type FileVersionList, testsOfVersion, versionsOfFile } from './inspect/file-as-it-was.ts';
 import { contentAt } from './inspect/show.ts';
+import type { CheckOutcome } from './report/outcomes.ts';
+import type { TurnReports } from './report/turn-reports.ts';
 
 export class Inquiry {
   readonly #project: Context;
@@ -37,6 +40,15 @@ export class Inquiry {
     const at = likely.find((checkpoint) => store.snapshots.view(checkpoint).file(path)?.id === version.id);
     const { item, lines } = blame(this.#project, { path, at });
     return item.id === version.id ? lines[line] : undefined;
+  }
+
+  /** Without `at`, the latest is the one that is asked for. */
+  versionsOf(path: string, at: Checkpoint | null): FileVersionList {
+    return versionsOfFile(this.#project, path, at);
+  }
+
+  testsOf(reporter: TurnReports, path: string, version: Checkpoint): CheckOutcome | undefined {
+    return testsOfVersion(this.#project, reporter, path, version);
   }
 
   lineNow(path: string, version: Item, line: number): number | undefined {

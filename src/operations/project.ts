@@ -25,12 +25,14 @@ import type { Change } from '../store/changes.ts';
 import { comparison, vanishedBetween } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
+import { readablePlaces } from '../store/open-store.ts';
 import type { Omitted } from '../store/private-files.ts';
 import { type Mark, saveMarks } from '../store/review-state.ts';
 import type { Skipped, Snapshot } from '../store/snapshot.ts';
-import type { Store } from '../store/store.ts';
+import { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
+import { homeOf } from '../store/visits.ts';
 import { type LiveSession, liveSessions } from './agents/live-sessions.ts';
 import { presentConversation } from './agents/present-conversation.ts';
 import type { ResumeLaunch } from './agents/resume.ts';
@@ -60,6 +62,7 @@ import { searchCheckpoints } from './inspect/search.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
 import { presentFiles } from './recorder/present-files.ts';
+import { TurnReports } from './report/turn-reports.ts';
 import type { Reviews } from './review/reviews.ts';
 import { deleteBranch } from './rewind/branches.ts';
 import { DetachedRewinds } from './rewind/detached.ts';
@@ -108,8 +111,13 @@ export class Project {
   }
 
   /** A picture of the project that is kept current. There need be no store yet. */
-  static follow(host: Host): Follower {
-    return new Follower(host);
+  static follow(host: Host, root?: string): Follower {
+    return new Follower(host, root);
+  }
+
+  /** Every place that has been recorded on this machine, also those whose folder has gone. */
+  static all(host: Host): Project[] {
+    return readablePlaces(host).map((place) => new Project({ ...host, cwd: place.project }, new Store(host, place)));
   }
 
   get root(): string {
@@ -225,6 +233,11 @@ export class Project {
     return logDetails(this.#store, new Transcripts(this.#store), listed);
   }
 
+  /** It keeps what it has read of the journal, for further reports. */
+  reporter(): TurnReports {
+    return new TurnReports(this.#store, new Transcripts(this.#store));
+  }
+
   search(query: string): LogEntry[] {
     return searchCheckpoints(this.#store, query);
   }
@@ -244,6 +257,11 @@ export class Project {
       ...each,
       live: live.find(({ conversation }) => conversation === each.id),
     }));
+  }
+
+  /** Whether a conversation's agent was last here, of all its places. */
+  isHomeOf(conversation: ConversationId): boolean {
+    return homeOf(this.#store, conversation).project === this.root;
   }
 
   branches(): BranchNode[] {

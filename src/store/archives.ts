@@ -2,14 +2,14 @@
 // last piece with its earlier copies, and a fork with its original.
 
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { makePrivateFolder, readAt, replaceFile, withOpen } from '../base/files.ts';
+import { join } from 'node:path';
+import { listFolder, makePrivateFolder, readAt, replaceFile, withOpen } from '../base/files.ts';
 import { linesForward } from '../base/lines.ts';
 import { isSafeName } from '../base/project-paths.ts';
 import type { Archive } from './entries.ts';
 import type { SessionId } from './ids.ts';
 import type { ObjectId } from './object-id.ts';
-import { hashObject } from './object-id.ts';
+import { digest, hashObject } from './object-id.ts';
 import type { ObjectStore, Store } from './store.ts';
 import type { Item } from './trees.ts';
 import { PLAIN } from './trees.ts';
@@ -71,11 +71,20 @@ export function packTranscript(
   return { tree: store.trees.write(pieces), from };
 }
 
-/** Returns a file that holds the transcript. It is a cache, which clean-up empties. */
-export function unpackArchive(store: Store, tree: ObjectId): string {
-  const file = store.cachePath(`transcripts/${tree}.jsonl`);
+/** Whether a transcript has only grown since it was copied, going by the copy's last piece. */
+export function hasGrownFrom(store: ObjectStore, file: string, tree: ObjectId): boolean {
+  const [name, item] = [...store.trees.read(tree)].at(-1) ?? [];
+  const piece = item && store.objects.tryRead(item.id);
+  return !!name && !!piece && withOpen(file, 'r', (fd) => readAt(fd, offsetOf(name), piece.length)).equals(piece);
+}
+
+/** Returns a file that holds the transcript. It is a cache, which has the latest copy of each thing and which clean-up empties. */
+export function unpackArchive(store: Store, tree: ObjectId, copyOf: string): string {
+  const [folder, own] = [store.cachePath('transcripts'), `${digest(copyOf)}-`];
+  const file = join(folder, `${own}${tree}.jsonl`);
   if (fs.existsSync(file)) return file;
-  makePrivateFolder(dirname(file));
+  makePrivateFolder(folder);
+  for (const name of listFolder(folder)) if (name.startsWith(own)) fs.rmSync(join(folder, name), { force: true });
   replaceFile(file, (fd) => {
     for (const { id } of store.trees.read(tree).values()) fs.writeFileSync(fd, store.objects.read(id));
   });

@@ -75,14 +75,22 @@ export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | nul
 /**
  * Running or ended, the most recently seen last. Ended ones are kept a while, so that `resume` can reuse their flags.
  */
-export function knownAgents(store: Store): AgentProcess[] {
-  return listFolder(folderOf(store))
+export const knownAgents = (store: Store): AgentProcess[] => agentsIn(store, listFolder(folderOf(store)));
+
+export function liveAgents(store: Store): AgentProcess[] {
+  const names = listFolder(folderOf(store)).filter((name) => {
+    const [pid, started = ''] = name.replace(/\.json$/, '').split('-');
+    return isRunning({ pid: Number(pid), started });
+  });
+  return agentsIn(store, names);
+}
+
+function agentsIn(store: Store, names: readonly string[]): AgentProcess[] {
+  return names
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => readState(join(folderOf(store), name), AGENT_PROCESS) ?? [])
     .sort((a, b) => a.seen - b.seen);
 }
-
-export const liveAgents = (store: Store): AgentProcess[] => knownAgents(store).filter(isRunning);
 
 export function saveAgentProcess(store: Store, agent: AgentProcess): void {
   if (!fs.existsSync(fileOf(store, agent))) {

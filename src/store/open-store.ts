@@ -16,12 +16,14 @@ import {
   type PlaceRecord,
   placeFolder,
   placeIdOf,
+  placesIn,
   placesLock,
   storeFolder,
+  storeFolders,
   storesFolder,
 } from './places.ts';
 import { Store } from './store.ts';
-import { checkFormat, makePlaceFolder } from './store-folder.ts';
+import { checkFormat, FORMAT, makePlaceFolder, readStoreInfo } from './store-folder.ts';
 
 /**
  * Null when the project has no store yet. A large store of format 1 is migrated in the background, and meanwhile serves
@@ -79,3 +81,7 @@ export function openOrCreateStore(host: Host, project: string, beside?: Store): 
   withLockNow(placesLock(host), add);
   return openOrCreateStore(host, project);
 }
+
+/** Those in every store that has this version's format. */
+export const readablePlaces = (host: Host): Place[] =>
+  storeFolders(host).flatMap((store) => (readStoreInfo(store).format === FORMAT ? placesIn(store) : []));

@@ -36,6 +36,9 @@ export interface SessionState {
   anchor: Anchor;
   conversation: ConversationId;
   activity: 'idle' | 'working' | 'ended';
+  /** When it was last heard from, and the start of its latest prompt that was more than a word or two. */
+  time: string;
+  title?: string;
   turn?: LatestTurn;
   /** That of its latest checkpoint here. */
   order?: number;
@@ -64,6 +67,8 @@ export interface SessionState {
 const EDITS_KEPT = 16;
 const TURNS_KEPT = 32;
 const PATHS_KEPT = 200;
+const SHORTEST_TITLE = 12;
+const LONGEST_TITLE = 100;
 
 export const callKey = ({ message, hash }: Anchor): string => `${message}:${hash}`;
 
@@ -139,6 +144,8 @@ function foldSteps(state: SessionState, entry: LocalCheckpoint, anchor: Anchor):
 export function foldActivity(state: SessionState, entry: LocalCheckpoint, anchor: Anchor): void {
   const { trigger } = entry;
   state.order = entry.order ?? state.order;
+  const isTitle = promptOf(entry) !== undefined && (!state.title || entry.description.length >= SHORTEST_TITLE);
+  if (isTitle) state.title = entry.description.slice(0, LONGEST_TITLE);
   foldTurn(state, entry, anchor);
   foldQueue(state, entry, anchor);
   foldAftermath(state, entry);

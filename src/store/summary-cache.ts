@@ -6,7 +6,7 @@ import { CHECKPOINT_ID, CONVERSATION_ID, OBJECT_ID, SESSION_ID } from './ids.ts'
 import type { Summary } from './summary.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-export const SUMMARY_VERSION = 6;
+export const SUMMARY_VERSION = 7;
 
 /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
 export interface JournalPosition {
@@ -44,6 +44,7 @@ const SESSION_STATE = z.looseObject({
   }),
   conversation: CONVERSATION_ID,
   activity: z.enum(['idle', 'working', 'ended']),
+  time: TEXT,
   steps: z.array(OPEN_STEP),
   edits: z.array(NUMBER),
 });

@@ -53,7 +53,7 @@ export interface Summary {
   unfinished: Undoable | null;
 }
 
-const SESSIONS_KEPT = 24;
+export const SESSIONS_KEPT = 24;
 const UNDO_DEPTH = 50;
 
 export const emptySummary = (): Summary => ({
@@ -178,14 +178,16 @@ function foldTip(summary: Summary, entry: TipEntry): void {
 }
 
 function foldSession(summary: Summary, entry: LocalCheckpoint, anchor: Anchor, conversation: ConversationId): void {
-  const { trigger } = entry;
+  const { trigger, time } = entry;
   const moved = completionOf(entry)?.abandons !== undefined;
   const known = sessionState(summary, anchor.session);
   if (trigger === 'context' && known) known.usageMarked = entry.usage;
   // Saves and restores copy the session's anchor, but the agent did not send them, so they must not mark it as active.
   if (['manual', 'safety', 'watch', 'restore', 'context'].includes(trigger) && !moved) return;
-  const state: SessionState = known ?? { anchor, conversation, activity: 'idle', steps: [], edits: [] };
+  const state: SessionState = known ?? { anchor, conversation, activity: 'idle', time, steps: [], edits: [] };
   state.anchor = anchor;
+  state.time = time;
+  state.title ??= summary.sessions.findLast((other) => other.conversation === conversation)?.title;
   const others = summary.sessions.filter((other) => other !== state);
   const isKept = (other: SessionState, index: number) => index > others.length - SESSIONS_KEPT || hasClaims(other);
   summary.sessions = [...others.filter(isKept), state];

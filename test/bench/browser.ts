@@ -10,14 +10,14 @@ import { Pty } from './pty.ts';
 
 const FRAME_END = '\x1b[?2026l';
 
-async function firstFrame(sandbox: Sandbox, command: readonly string[], wanted: string): Promise<number> {
+export async function firstFrame(sandbox: Sandbox, command: readonly string[], wanted: string): Promise<number> {
   const pty = new Pty(sandbox, command);
   const time = (await pty.sees(wanted)) - pty.started;
   await pty.close();
   return time;
 }
 
-async function emptyInkProgram(sandbox: Sandbox): Promise<string> {
+export async function emptyInkProgram(sandbox: Sandbox): Promise<string> {
   const outfile = join(sandbox.folder, 'empty.mjs');
   const contents =
     "import { render, Text } from 'ink'; import { createElement } from 'react'; render(createElement(Text, null, 'empty')); setTimeout(() => {}, 60000);";
@@ -26,10 +26,10 @@ async function emptyInkProgram(sandbox: Sandbox): Promise<string> {
 }
 
 /** Keys at the pace of a held one. Each is timed until the frame that moves the selection. */
-async function keyLatencies(pty: Pty, wanted: string, keys = 600): Promise<number[]> {
+export async function keyLatencies(pty: Pty, wanted: string, keys = 600, rows = 200): Promise<number[]> {
   const found: number[] = [];
   for (let key = 0; key < keys; key++) {
-    const time = await pty.latency(key % 300 < 200 ? 'j' : 'k', wanted);
+    const time = await pty.latency(key % (1.5 * rows) < rows ? 'j' : 'k', wanted);
     found.push(time);
     await sleep(Math.max(0, 33 - time));
   }

@@ -6,6 +6,7 @@ import { benchBrowser } from './browser.ts';
 import { CAPTURE_PARTS } from './capture.ts';
 import { benchBlame, benchCleanUp, benchGrowth, benchLongHistory } from './history.ts';
 import { report, times } from './measure.ts';
+import { benchOverview } from './overview.ts';
 import { benchPrivate } from './private.ts';
 import { benchScaling } from './scaling.ts';
 import { benchWorktrees } from './worktrees.ts';
@@ -20,6 +21,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   scaling: benchScaling,
   worktrees: benchWorktrees,
   browser: benchBrowser,
+  overview: benchOverview,
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !PARTS[name]);

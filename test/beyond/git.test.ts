@@ -186,11 +186,13 @@ test('a shallow clone and a SHA-256 repository are rebuilt', async () => {
   }
 });
 
-test("in the browser's plan, one line toggles it", async () => {
+test("in the browser's plan, it is a line of the menu", async () => {
   const { sandbox, before } = await afterAgent('git reset -q --hard HEAD~1');
   const screen = await openScreen(sandbox);
-  expect(await screen.press('r\t ')).toMatch(/leave +\.git .*[\s\S]*Taking \.git back would move the branch main/);
-  expect(await screen.press(' ')).toMatch(/restore +\.git .*[\s\S]*git: move the branch main/);
+  expect(await screen.press('r')).toContain('git: move the branch main');
+  expect(await screen.press('jjjjj')).toMatch(/› Code and conversation, leaving git as it is/);
+  expect(screen.text).not.toContain('git: move');
+  expect(await screen.press('kkkkk')).toContain('git: move the branch main');
   expect(await screen.press('\r')).toContain('took git back');
   expect(gitState(sandbox)).toBe(before);
 });

@@ -60,6 +60,8 @@ test.each([
   ['review', 'v'],
   ['help', '?'],
   ['plan', 'r'],
+  ['overview', 'w'],
+  ['file', '\rF'],
 ])(
   'no sentence starts an operation, saves, pins, comments, quits, or reaches the pager or the clipboard, in the %s view',
   async (kind, keys) => {

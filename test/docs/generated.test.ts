@@ -41,7 +41,7 @@ test('docs/commands.md is current', async () => {
 
 test('docs/keys.md is current', async () => {
   const keymap = new Keymap();
-  const contexts = ['timeline', 'diff', 'review', 'conversation', 'plan', 'branches'] as const;
+  const contexts = ['timeline', 'overview', 'diff', 'review', 'conversation', 'file', 'plan', 'branches'] as const;
   const all = contexts.map((context) => keymap.bindings(context));
   const isCommon = ({ name, description }: (typeof all)[0][0]) =>
     all.every((list) => list.some((other) => other.name === name && other.description === description));

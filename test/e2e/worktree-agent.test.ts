@@ -47,8 +47,7 @@ describeWith('tmux', 'in tmux', () => {
 
   test("the main folder's browser says where the agent is, until one is at work there", async () => {
     const { sandbox, startOther } = await movedAgent();
-    const notice =
-      /The agent is in feat, whose steps are not listed here\. To see them, run:\s+rewind-tui\s+-C\s+\S+feat/;
+    const notice = /The agent is in feat, whose steps are not listed here\. The overview leads there/;
     expect(await (await openScreen(sandbox, { columns: 200 })).press('j')).toMatch(notice);
     await startOther();
     expect(await (await openScreen(sandbox, { columns: 200 })).press('j')).not.toContain('not listed here');

@@ -59,7 +59,7 @@ test('each line has its turn, step and prompt, or the user, or git, or is unreco
   ]);
   expect(Object.keys(writers('file', '--at', turnId('Add two')))).toEqual(['old', 'merged', 'one', 'mine']);
   expect(sandbox.ok('blame', 'file', '-L', '2,4')).toMatch(
-    /^-{7} +\(unrecorded\) 2\) old\n.*\(git\) +3\) merged\n\w{7} +now Add one +4\) one\n$/,
+    /^-{7} +\(before recording\) 2\) old\n.*\(git\) +3\) merged\n\w{7} +now Add one +4\) one\n$/,
   );
 });
 

@@ -22,7 +22,7 @@ test("`log` and `show` say how a turn's last test or build ended", async () => {
     'Talk',
     'Piped',
     'Broken  build failed',
-    'Mended  tests passed',
+    'Mended  tests failed, then passed',
   ]);
   const [, broken, piped] = sandbox.checkpoints('prompt').map(({ id }) => id) as [string, string, string];
   expect(sandbox.ok('show', broken)).toContain('build   cargo build: failed with exit 101 (1.2 s)');

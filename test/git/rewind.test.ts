@@ -190,11 +190,11 @@ test('a sparse checkout that was widened stays so, with only the work taken back
   expect([repo.sh('git status --short'), repo.read('far/c.txt')]).toEqual(['', 'c\n']);
 });
 
-test('in the browser the commits go by default, and one key leaves them', async () => {
+test('in the browser the commits go by default, and another line of the menu leaves them', async () => {
   const { repo } = await withCommit(commit('two'));
   const screen = await openScreen(repo);
-  expect(await screen.press('r')).toMatch(/Code, conversation and 2 commits[\s\S]*restore +\.git/);
-  expect(await screen.press('\t ')).toMatch(/Code and conversation[\s\S]*leave +\.git/);
+  expect(await screen.press('r')).toMatch(/› Code, conversation and 2 commits/);
+  expect(await screen.press('jjjjj')).toMatch(/› Code and conversation, leaving git as it is/);
   await screen.press('\r');
   expect([subjects(repo), repo.read('one')]).toEqual([['two', 'one', 'first'], null]);
 });

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { playDemo } from '../../src/apps/demo/demo.ts';
 import { disposeSandboxes, ROOT, Sandbox } from '../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../support/tmux.ts';
+import { playFleet } from './fleet-story.ts';
 import { DARK, drawScreen, LIGHT, type Palette } from './picture.ts';
 
 async function openDemo(columns: number, rows: number, theme: string): Promise<Pane> {
@@ -15,6 +16,16 @@ async function openDemo(columns: number, rows: number, theme: string): Promise<P
   sandbox.configure({ browser: { theme } });
   const pane = new TmuxServer(sandbox).window(['rewind-tui'], columns, rows);
   await pane.sees('Add rate limiting', 'tests pass');
+  return pane;
+}
+
+/** Three agents in three worktrees, and another project. The main one has just ended a long turn. */
+async function openFleet(columns: number, rows: number): Promise<Pane> {
+  const sandbox = new Sandbox({ name: 'shop' });
+  sandbox.env.COLORTERM = 'truecolor';
+  await playFleet(sandbox);
+  const pane = new TmuxServer(sandbox).window(['rewind-tui'], columns, rows);
+  await pane.sees('Split utils', 'waiting');
   return pane;
 }
 
@@ -40,6 +51,13 @@ async function makeMedia(folder: string): Promise<void> {
   for (const keys of [['a'], ['a'], ['a'], ['a'], ['i']]) await sleep(400, review.press(...keys));
   await review.type('Key this by account, not by address').press('Enter').sees('✎ Key');
   await shoot(review, DARK, join(folder, 'review.png'));
+  const fleet = await openFleet(80, 24);
+  await shoot(fleet, DARK, join(folder, 'report.png'));
+  await fleet.press('w').sees('Draft a post');
+  await shoot(fleet.press('j', 'j'), DARK, join(folder, 'overview.png'));
+  await fleet.press('w', 'Enter').sees('hunk');
+  await fleet.press(']', ']', ']', ']', 'F').sees('use this version');
+  await shoot(fleet, DARK, join(folder, 'file.png'));
 }
 
 async function makeContactSheets(folder: string): Promise<void> {
@@ -70,10 +88,33 @@ async function makeContactSheets(folder: string): Promise<void> {
   }
 }
 
+async function makeFleetSheets(folder: string): Promise<void> {
+  for (const [columns, rows] of [
+    [60, 40],
+    [80, 24],
+    [200, 50],
+  ] as const) {
+    const pane = await openFleet(columns, rows);
+    const captures = [];
+    for (const keys of [[], ['w'], ['w', 'r'], ['Escape', '?'], ['q', 'Enter', ']', ']', ']', ']', 'F']]) {
+      for (const key of keys) await sleep(500, pane.press(key));
+      await sleep(600);
+      captures.push({ capture: pane.screen('-e', '-N'), columns });
+    }
+    const together = columns === 200 ? 1 : 3;
+    for (let first = 0; first < captures.length; first += together) {
+      const sheet = drawScreen(captures.slice(first, first + together), rows, DARK);
+      fs.writeFileSync(join(folder, `agents-${columns}-${first + 1}.png`), sheet.asPng());
+    }
+    await disposeSandboxes();
+  }
+}
+
 const [folder = join(ROOT, 'media')] = process.argv.slice(2);
 fs.mkdirSync(folder, { recursive: true });
 try {
-  await (process.argv[2] ? makeContactSheets(folder) : makeMedia(folder));
+  const makers = process.argv[2] ? [makeFleetSheets, makeContactSheets] : [makeMedia];
+  for (const make of makers) await make(folder);
 } finally {
   await disposeSandboxes();
 }

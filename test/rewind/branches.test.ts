@@ -305,7 +305,7 @@ describe('branches', () => {
     await stage.change('one');
     await stage.run('back');
     expect((await openScreen(stage.sandbox)).text + stage.sandbox.ok('log') + stage.sandbox.ok('status')).not.toMatch(
-      /(?<!git:)main|branch/,
+      /(?<!project · )main|main.*main|branch/,
     );
   });
 });

@@ -7,7 +7,7 @@ import { loadLayoutEngine } from '../../src/apps/browser/ink/yoga-layout.ts';
 import { handleInput } from '../../src/apps/browser/keys/dispatch.ts';
 import { Keymap } from '../../src/apps/browser/keys/keymap.ts';
 import { PAUSE_AFTER_A_COMMAND } from '../../src/apps/browser/keys/typing-guard.ts';
-import { Queries } from '../../src/apps/browser/queries/queries.ts';
+import { answererFor } from '../../src/apps/browser/queries/serve.ts';
 import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
 import { menuSender } from '../../src/apps/browser/terminal/menu-input.ts';
 import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
@@ -33,17 +33,17 @@ export async function openScreen(
   { host = sandbox.host, columns = 80, rows = 40, ...options }: Options = {},
 ) {
   await loadLayoutEngine();
-  const queries = new Queries(host);
+  const answer = answererFor(host);
   const pending = new Set<unknown>();
   const tracked = <T,>(work: Promise<T>): Promise<T> => pending.add(work) && work.finally(() => pending.delete(work));
   let paused = 0;
   const outside: Surroundings = {
     host: { ...host, now: () => host.now() + paused },
     keymap: new Keymap(options.keys),
-    ask: (name, ...args) => tracked((async () => Reflect.apply(queries[name], queries, args))()),
+    ask: (name, ...args) => tracked(answer(name, args)),
     terminal: { redraw() {}, suspend() {}, copy() {}, lend: (work) => work() },
     sendToMenu: (key) => menuSender(ink.stdin, () => ink.rerender(app))(key),
-    execute: (plan) => tracked(execute(openContext(host), plan)),
+    execute: (plan) => tracked(execute(openContext({ ...host, cwd: plan.asked.project }), plan)),
     quit() {},
     ...options.outside,
   };
@@ -53,6 +53,10 @@ export async function openScreen(
   const ink = render(app);
   Object.defineProperty(ink.stdout, 'columns', { value: columns });
   sandbox.onDispose(ink.unmount);
+  const isPlanUndrawn = () => {
+    const view = browser.state.views.at(-1);
+    return view?.kind === 'plan' && view.shown && !view.awaited && view.drawn !== view.shown;
+  };
   const screen = {
     browser,
     get raw() {
@@ -68,8 +72,9 @@ export async function openScreen(
       do await Promise.allSettled([...pending, new Promise(setImmediate)]);
       while (!browser.isSettled || pending.size > 0);
       ink.rerender(app);
-      // A plan counts as drawn one turn of the event loop later.
-      await new Promise(setImmediate);
+      // A plan counts as drawn only some turns of the event loop later.
+      do await new Promise(setImmediate);
+      while (isPlanUndrawn());
       return screen.text;
     },
     /** Moves the browser's clock on. */
@@ -94,10 +99,12 @@ export async function openScreen(
     },
     refresh() {
       browser.refresh();
+      browser.refreshProjects(true);
       return screen.settle();
     },
   };
   await browser.start();
+  browser.refreshProjects();
   await screen.settle();
   return screen;
 }

@@ -10,6 +10,11 @@ const PASSED_ON = /^(HOME|PATH|XDG_\w+|CHECKPOINT_TIER|NO_COLOR|PAGER|EDITOR|LAN
 const isPassedOn = (name: string): boolean =>
   PASSED_ON.test(name) || ADAPTERS.some(({ installer }) => installer.homeVariable === name);
 
+export function withOwnSettings(host: Host, command: readonly string[]): string[] {
+  const variables = Object.entries(host.env).filter(([name]) => isPassedOn(name));
+  return ['env', ...variables.map(([name, value]) => `${name}=${value}`), ...command];
+}
+
 /**
  * The browser goes below a narrow pane. Beside a wide one it gets 40% of the width, and 60 to 100 columns if that is at
  * most half.
@@ -32,9 +37,7 @@ export function showBrowserPane(host: Host, beside: Pane, project: string): void
     return;
   }
   const width = Number(tmux.run(['display-message', '-p', '-t', beside.id, '#{pane_width}']));
-  const variables = Object.entries(host.env).filter(([name]) => isPassedOn(name));
-  const assignments = variables.map(([name, value]) => `${name}=${value}`);
-  const command = ['env', ...assignments, host.node, programPath(host, 'cli.js'), '-C', project];
+  const command = withOwnSettings(host, [host.node, programPath(host, 'cli.js'), '-C', project]);
   const format = ['-P', '-F', '#{pane_id} #{pane_pid}'];
   const printed = tmux.run(['split-window', ...splitFlags(width), '-t', beside.id, ...format, ...command]);
   const [id = '', pid = ''] = printed.split(' ');

@@ -87,6 +87,21 @@ export class Tmux implements Multiplexer {
     this.run(['select-window', '-t', window]);
   }
 
+  /** Shows a pane, in whichever window and session it is. False if it has gone. */
+  focus(id: string): boolean {
+    const isShown = ['select-window', 'select-pane'].every((command) => this.tryRun([command, '-t', id]) !== null);
+    // This fails where no client is attached, and then nobody is looking.
+    if (isShown) this.tryRun(['switch-client', '-t', id]);
+    return isShown;
+  }
+
+  /** Runs a command in a new window of a pane's session. */
+  openWindow(beside: string, name: string, command: readonly string[]): void {
+    const session = this.run(['display-message', '-p', '-t', beside, '#{session_id}']);
+    // tmux expands formats in a name.
+    this.run(['new-window', '-t', `${session}:`, '-n', name.replaceAll('#', '##'), ...command]);
+  }
+
   /** Puts text where the user's paste key will find it. */
   copy(text: string): Copied {
     this.run(['load-buffer', '-'], text);

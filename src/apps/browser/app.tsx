@@ -11,7 +11,9 @@ import type { Painter } from './theme/painter.ts';
 import { BranchesScreen } from './views/branches/screen.tsx';
 import { ConversationScreen } from './views/conversation/screen.tsx';
 import { DiffScreen } from './views/diff/screen.tsx';
+import { FileScreen } from './views/file/screen.tsx';
 import { HelpScreen } from './views/help/screen.tsx';
+import { OverviewScreen } from './views/overview/screen.tsx';
 import { PlanScreen } from './views/plan/screen.tsx';
 import { PickerScreen } from './views/prompt/picker-screen.tsx';
 import { ReviewScreen } from './views/review/screen.tsx';
@@ -35,6 +37,10 @@ function CurrentView(): ReactElement {
       return <PlanScreen view={view} {...area} />;
     case 'branches':
       return <BranchesScreen view={view} {...area} />;
+    case 'file':
+      return <FileScreen view={view} {...area} />;
+    case 'overview':
+      return <OverviewScreen view={view} {...area} />;
     case 'help':
       return <HelpScreen view={view} {...area} />;
   }

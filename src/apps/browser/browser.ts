@@ -1,10 +1,19 @@
 // What a key's handler works with: the store, the world outside, and the changes of state that all views share.
 
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import { SECOND } from '../../base/durations.ts';
+import { MINUTE, SECOND } from '../../base/durations.ts';
 import { toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { type Followed, type Follower, type Outcome, type Plan, Project, type Span } from '../../operations/index.ts';
+import {
+  type Followed,
+  type Follower,
+  type Look,
+  type Outcome,
+  Overview,
+  type Plan,
+  Project,
+  type Span,
+} from '../../operations/index.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Keymap } from './keys/keymap.ts';
 import { TypingGuard } from './keys/typing-guard.ts';
@@ -14,6 +23,7 @@ import type { Input } from './terminal/keys.ts';
 import type { MenuKey } from './terminal/menu-input.ts';
 import type { Size, Terminal } from './terminal/terminal.ts';
 import { INITIAL_DIFF_SLICE } from './views/diff/state.ts';
+import { endBisection } from './views/timeline/bisecting.ts';
 import { initialTimelineSlice, reconcileTimeline } from './views/timeline/state.ts';
 
 /** What lies outside the browser. Tests supply their own. */
@@ -32,11 +42,14 @@ function isSameTimeline({ rows, ...rest }: Followed, { rows: otherRows, ...other
   return rows === otherRows && JSON.stringify(rest) === JSON.stringify(otherRest);
 }
 
+const AWAY_AFTER = 5 * MINUTE;
+
 const newestTurn = ({ rows }: Followed): string | undefined => rows.find(({ kind }) => kind === 'turn')?.key;
 
 export class Browser {
   readonly outside: Surroundings;
-  readonly follower: Follower;
+  follower: Follower;
+  readonly overview: Overview;
   /** React draws its changes in a microtask, so a burst of keys that arrives in one chunk makes one frame. */
   readonly store: StoreApi<State>;
   readonly typing = new TypingGuard(() => this.outside.host.now());
@@ -44,13 +57,16 @@ export class Browser {
   waitingInput: Input[] | null = null;
   readonly #fetcher = new Fetcher(this);
   #lastKeyTime = 0;
+  #lastLook: Look | null = null;
 
-  constructor(outside: Surroundings, size: Size) {
+  constructor(outside: Surroundings, size: Size, overview = new Overview(outside.host)) {
     this.outside = outside;
     this.follower = Project.follow(outside.host);
+    this.overview = overview;
     const timeline = this.follower.read();
     this.store = createStore<State>(() => ({
-      ...initialTimelineSlice(timeline, outside.host.now(), this.pathsOf),
+      ...initialTimelineSlice(timeline, outside.host.now(), this.pathsOf, this.follower.lastLook()),
+      projects: [],
       ...INITIAL_DIFF_SLICE,
       size,
       now: outside.host.now(),
@@ -69,6 +85,11 @@ export class Browser {
     return this.store.getState();
   }
 
+  /** The host, in the place that is being shown. */
+  get host(): Host {
+    return { ...this.outside.host, cwd: this.follower.root };
+  }
+
   get ask(): Ask {
     return this.outside.ask;
   }
@@ -83,10 +104,12 @@ export class Browser {
   /** Starts fetching. Call it after the first frame has been drawn. */
   async start(): Promise<void> {
     this.set({});
+    this.#noteLook();
     const { rows, isWhole } = this.state.timeline;
     if (!isWhole || rows.some(({ kind }) => kind === 'turn')) return;
     // No turn has been recorded yet, so the agents' earlier conversations are all that there is to show.
-    this.follower.showEarlier(await this.ask('earlier'));
+    const { follower } = this;
+    follower.showEarlier(await this.ask('earlier'));
     this.refresh();
   }
 
@@ -106,17 +129,76 @@ export class Browser {
       const before = this.state;
       // What the last operation reported is out of date once the agent has a new prompt.
       const message = newestTurn(timeline) === newestTurn(before.timeline) ? before.message : null;
-      if (!isSameTimeline(timeline, before.timeline)) this.set({ timeline, message });
+      if (isSameTimeline(timeline, before.timeline)) return;
+      this.set({ timeline, message, look: this.#lookIfAway() ?? before.look });
+      this.#followAgent(before.timeline);
     } catch (error) {
       this.fail(error);
     }
   }
 
+  /** Reads what the agents of every project are doing. */
+  refreshProjects(isThorough = false): void {
+    try {
+      const projects = this.overview.read(isThorough);
+      if (JSON.stringify(projects) !== JSON.stringify(this.state.projects)) this.set({ projects });
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Shows another place's timeline, under whatever views are open. */
+  moveTo(root: string): void {
+    if (root === this.follower.root) return;
+    const follower = Project.follow(this.outside.host, root);
+    const timeline = follower.read();
+    endBisection(this);
+    this.follower = follower;
+    this.#lastLook = null;
+    // The thread answers in order, so every later question is about that place.
+    this.ask('moveTo', root).catch((error) => this.fail(error));
+    const slice = initialTimelineSlice(timeline, this.outside.host.now(), this.pathsOf, follower.lastLook());
+    this.store.setState({ ...slice, timeline, filesVersion: this.state.filesVersion + 1 });
+  }
+
+  /** The only agent has gone on in another place, and the user was watching it. */
+  #followAgent(before: Followed): void {
+    const { timeline, following, views, prompt } = this.state;
+    const [agent, ...others] = timeline.agents;
+    if (!agent || others.length > 0 || agent.project === timeline.root || !following || views.length > 0 || prompt)
+      return;
+    if (
+      !before.agents.some(({ conversation, project }) => conversation === agent.conversation && project === before.root)
+    )
+      return;
+    this.moveTo(agent.project);
+    this.say('muted', `${agent.name} has gone on in ${this.state.timeline.name}, and so has this timeline.`);
+  }
+
+  /** The user's last look, if that was long enough ago for them to have left. */
+  #lookIfAway(): Look | null {
+    return this.#lastLook && this.outside.host.now() - this.#lastLook.time > AWAY_AFTER ? this.#lastLook : null;
+  }
+
+  #noteLook(): void {
+    const { timeline, views } = this.state;
+    if (!timeline.head || views[0]?.kind === 'overview') return;
+    const earlier = this.#lookIfAway();
+    if (earlier && earlier.head !== timeline.head.id) this.set({ look: earlier });
+    const look = { head: timeline.head.id, time: this.outside.host.now() };
+    if (earlier || look.head !== this.#lastLook?.head) this.follower.saveLook(look);
+    this.#lastLook = look;
+  }
+
   /** No event tells of an agent that has died, or has started in a worktree, so the first key after a pause checks for that. */
   noteKey(): void {
     const time = this.outside.host.now();
-    if (time - this.#lastKeyTime > SECOND) this.refresh();
+    if (time - this.#lastKeyTime > SECOND) {
+      this.refresh();
+      this.refreshProjects();
+    }
     this.#lastKeyTime = time;
+    this.#noteLook();
   }
 
   /** Reads the rest of the journal, or as much as is enough, a part at a time so that keys still work. */

@@ -1,8 +1,10 @@
 // Fetches whatever the screen lacks. One question of each kind is out at a time, and the next is about the state as it is
 // by then, so a held key builds up no queue.
+
 import type { Browser } from './browser.ts';
 import { askForPage } from './reader/pages.ts';
 import type { State } from './state.ts';
+import { askForReports } from './views/overview/reports.ts';
 import { askForUnreviewed } from './views/review/counting.ts';
 import { askForDetails } from './views/timeline/details.ts';
 import { askForMentions } from './views/timeline/mentions.ts';
@@ -13,7 +15,7 @@ export type StateUpdate = (state: State) => Partial<State>;
 /** Asks the query thread for one kind of data. It returns undefined when the screen lacks none of that kind. */
 type Fetch = (browser: Browser) => Promise<StateUpdate> | undefined;
 
-const URGENT: readonly Fetch[] = [askForPage, askForStats, askForDetails];
+const URGENT: readonly Fetch[] = [askForPage, askForStats, askForDetails, askForReports];
 /** These can take long, so one is asked only while no other question is out. */
 const BACKGROUND: readonly Fetch[] = [askForMentions, askForUnreviewed];
 

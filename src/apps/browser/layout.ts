@@ -19,7 +19,7 @@ export interface Layout {
   readonly preview: Area | null;
 }
 
-const COLUMNS_FOR_PREVIEW_BESIDE = 110;
+export const COLUMNS_FOR_PREVIEW_BESIDE = 110;
 /** With fewer rows, the list and the preview take turns. */
 export const ROWS_FOR_BOTH_PANES = 20;
 /** With this many rows, one can be spared for a rule above the footer. */

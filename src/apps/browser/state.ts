@@ -1,17 +1,20 @@
 // The shape of the browser's zustand store. Each view declares its own part in its folder.
-import type { Followed, Notice } from '../../operations/index.ts';
+import type { Followed, Notice, ProjectRows } from '../../operations/index.ts';
 import type { Size } from './terminal/terminal.ts';
 import type { BranchesView } from './views/branches/state.ts';
 import type { ConversationView } from './views/conversation/state.ts';
 import type { DiffSlice, DiffView } from './views/diff/state.ts';
+import type { FileView } from './views/file/state.ts';
 import type { HelpView } from './views/help/state.ts';
+import type { OverviewView } from './views/overview/state.ts';
 import type { PlanView } from './views/plan/state.ts';
 import type { Prompt } from './views/prompt/state.ts';
 import type { ReviewView } from './views/review/state.ts';
 import type { TimelineSlice, TimelineView } from './views/timeline/state.ts';
 
 /** A view that opens over the timeline. It carries its own state, which ends when the view is closed. */
-export type StackedView = BranchesView | ConversationView | DiffView | HelpView | PlanView | ReviewView;
+export type StackedView =
+  BranchesView | ConversationView | DiffView | FileView | HelpView | OverviewView | PlanView | ReviewView;
 export type View = TimelineView | StackedView;
 export type ViewKind = View['kind'];
 export type ViewOf<Kind extends ViewKind> = Extract<View, { readonly kind: Kind }>;
@@ -28,6 +31,8 @@ export interface State extends TimelineSlice, DiffSlice {
   /** The time that ages are counted from. A timer advances it only while an agent works, so an idle browser draws nothing. */
   readonly now: number;
   readonly timeline: Followed;
+  /** The conversations of every project. It is read after the first frame, unless that shows it. */
+  readonly projects: readonly ProjectRows[];
   /** Documents made from the present files have this in their cache key, so raising it has them read again. */
   readonly filesVersion: number;
   /** The topmost is last. */

@@ -4,6 +4,7 @@ import {
   type Chapter,
   type Checkpoint,
   completionOf,
+  type Flag,
   foreignOf,
   fullBranchOf,
   type LogEntry,
@@ -48,6 +49,8 @@ export function checkpointJson(project: Project, checkpoint: Checkpoint, names =
 
 export const commitsJson = (commits: readonly Chapter[]) =>
   commits.map(({ id, subject, step }) => ({ id, subject, step }));
+
+export const flagsJson = (flags: readonly Flag[]) => flags.map(({ kind, step, path }) => ({ kind, step, path }));
 
 /** Whose changes a checkpoint recorded, where they are no part of its own turn or step. */
 export const CHANGES_BEFORE: Readonly<Record<WorkAuthor, string>> = {

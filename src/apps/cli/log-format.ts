@@ -1,5 +1,5 @@
 import { isSelected } from '../../base/project-paths.ts';
-import { count, shorten } from '../../base/text.ts';
+import { count, printable, shorten } from '../../base/text.ts';
 import {
   type Chapter,
   type LogDetails,
@@ -9,9 +9,9 @@ import {
   SHORT_NAME_LENGTH,
   shortNameOf,
 } from '../../operations/index.ts';
-import { outcomeMark } from '../wording/outcomes.ts';
+import { describeChecks, describeFlags } from '../wording/report.ts';
 import { changesJson, patchForPeople, statLines } from './change-format.ts';
-import { checkpointJson, checkpointLine, commitsJson } from './checkpoint-format.ts';
+import { checkpointJson, checkpointLine, commitsJson, flagsJson } from './checkpoint-format.ts';
 import type { Output } from './output.ts';
 
 export interface LogForm {
@@ -57,16 +57,22 @@ function chapterLine(out: Output, { id, subject }: Chapter, isRewound: boolean):
   return `${' '.repeat(30)}${out.style('yellow', `● ${id.slice(0, 7)}`)} ${out.style(isRewound ? 'dim' : null, text)}`;
 }
 
+const flagLine = (out: Output, words: string, isRewound: boolean): string =>
+  ' '.repeat(30) + out.style(isRewound ? 'dim' : 'yellow', printable(`! ${words}`));
+
 export function logText(out: Output, listed: readonly LogRow[], form: LogForm): string {
   const read = readerOf(listed);
   const labelOf = labelsOf(listed);
   const rows = listed.map((row) => {
     const { project } = row;
-    const { files, outcome, commits, changes, names } = read(row);
-    const facts = [files ? count(files, 'file') : [], (outcome && outcomeMark(outcome)) ?? []].flat();
+    const { files, report, commits, changes, names } = read(row);
+    const facts = [files ? count(files, 'file') : [], (report && describeChecks(report)) ?? []].flat();
     const extras = form.oneline ? { isShort: true, session: row.worktree } : { facts, session: labelOf(row) };
     const chapters = form.oneline ? [] : commits.map((commit) => chapterLine(out, commit, row.rewound));
-    const line = [checkpointLine(out, names, row, project.host.now(), extras), ...chapters].join('\n');
+    const flags = form.oneline
+      ? []
+      : describeFlags(report?.flags ?? []).map((flag) => flagLine(out, flag, row.rewound));
+    const line = [checkpointLine(out, names, row, project.host.now(), extras), ...flags, ...chapters].join('\n');
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : [];
     if (own.length === 0) return `${line}\n`;
     const stat = form.stat ? statLines(out, changesJson(project, own)) : [];
@@ -79,15 +85,16 @@ export function logText(out: Output, listed: readonly LogRow[], form: LogForm): 
 export function logJson(listed: readonly LogRow[], form: LogForm): object[] {
   const read = readerOf(listed);
   return listed.map((row) => {
-    const { files, outcome = null, commits, changes, names } = read(row);
+    const { files, report, flags, commits, changes, names } = read(row);
     const own = form.stat || form.patch ? changes().filter(({ path }) => isSelected(path, form.paths)) : undefined;
     const { project, checkpoint, changedBy } = row;
     return {
       ...checkpointJson(project, checkpoint, names),
       changedBy,
       files,
-      outcome,
+      outcome: report?.checks.at(-1) ?? null,
       commits: commitsJson(commits),
+      flags: flagsJson(flags),
       changes: own && changesJson(project, own),
     };
   });

@@ -7,6 +7,7 @@ import { printable, shorten } from '../../base/text.ts';
 import {
   asOneOutcome,
   asOnePlan,
+  type Checkpoint,
   changesNothing,
   findProject,
   type Level,
@@ -20,6 +21,7 @@ import {
   readablePatch,
   shortId,
   splitRange,
+  type TurnReport,
   tagsOf,
   vanishedIn,
 } from '../../operations/index.ts';
@@ -27,6 +29,7 @@ import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { gitActions } from '../wording/git.ts';
 import { describeNotes, describeObstacle } from '../wording/notes.ts';
+import { describeFlags, totalsOf } from '../wording/report.ts';
 import { outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 
 const PAGE_CHARACTERS = 12_000;
@@ -58,12 +61,15 @@ function planText(project: Project, parts: Plan): string {
   return project.gate().hide([plan.title, ...describeNotes(plan), ...inGit, ...rows].map(printable).join('\n'));
 }
 
-function rowText({ checkpoint, rewound }: LogEntry): string {
+function rowText({ checkpoint, rewound }: LogEntry, report: TurnReport | undefined): string {
   const { id, time, trigger, description } = checkpoint;
   const tags = tagsOf(checkpoint) ?? [];
   const marks = [...tags.map((tag) => `#${tag}`), rewound ? '(rewound)' : ''];
   const text = [shortId(id), time.slice(0, 16), trigger, description, ...marks].join(' ').trim();
-  return printable(shorten(text, 300));
+  const facts = report ? [...totalsOf(report), ...describeFlags(report.flags).map((flag) => `! ${flag}`)] : [];
+  return printable(
+    [shorten(text, 300), ...(facts.length > 0 ? [`(${shorten(facts.join('; '), 400)})`] : [])].join(' '),
+  );
 }
 
 // The arguments of the tools, as the schemas in `server.ts` have checked them.
@@ -110,12 +116,12 @@ export class Tools {
 
   list({ page = 1, tag }: { page?: number; tag?: string }): string {
     const project = this.#open();
-    return project.gate().hide(this.#rows(project.log({ tag }, page * PAGE_ROWS + 1), page));
+    return project.gate().hide(this.#rows(project, project.log({ tag }, page * PAGE_ROWS + 1), page));
   }
 
   search({ query, page }: { query: string; page?: number }): string {
     const project = this.#open();
-    return project.gate().hide(this.#rows(project.search(query), page));
+    return project.gate().hide(this.#rows(project, project.search(query), page));
   }
 
   async diff({ from, to, paths = [], page }: DiffArguments): Promise<string> {
@@ -213,9 +219,11 @@ export class Tools {
     return project;
   }
 
-  #rows(all: readonly LogEntry[], page = 1): string {
+  #rows(project: Project, all: readonly LogEntry[], page = 1): string {
     const rows = all.slice((page - 1) * PAGE_ROWS);
-    const lines = rows.slice(0, PAGE_ROWS).map(rowText);
+    const reporter = project.reporter();
+    const reportOf = ({ id, turn }: Checkpoint) => (id === turn ? reporter.report(id) : undefined);
+    const lines = rows.slice(0, PAGE_ROWS).map((row) => rowText(row, reportOf(row.checkpoint)));
     return (lines.join('\n') || 'No checkpoint was found.') + more(page, rows.length > PAGE_ROWS);
   }
 }

@@ -6,7 +6,7 @@ const WRITERS: Readonly<Record<BlameLine['by'], string>> = {
   user: '(you)',
   git: '(git)',
   uncertain: '(uncertain)',
-  unrecorded: '(unrecorded)',
+  unrecorded: '(before recording)',
 };
 
 /** The prompt, or else who it was. */

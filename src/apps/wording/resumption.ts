@@ -17,8 +17,7 @@ const COPIED: Readonly<Record<Copied, string>> = {
 };
 
 /** `pane` is null for an agent that was started by `rewind-tui run`. */
-export const describeTerminal = (pane: string | null): string =>
-  pane === null ? 'in its terminal' : `in pane ${pane}`;
+export const describeTerminal = (pane: string | null): string => (pane === null ? 'in its terminal' : 'in its pane');
 
 /** For a plan that moves the conversation, and restarts nothing. */
 export function describeManualResume(agent: Extract<AgentPlan, { action: 'leave' }> | null): string {
@@ -45,7 +44,7 @@ export function describeResumption(resumption: Resumption): string {
     case 'in-background':
       return `${agent} is still running in the background. Stop it with \`${shellLine(resumption.stopCommand)}\`, and run \`rewind-tui resume\`.`;
     case 'digest-waits':
-      return `\`rewind-tui resume\` starts ${agent} with a digest of that work filled in.`;
+      return `\`rewind-tui resume\` starts ${agent} with a summary of that work filled in.`;
     case 'restart-failed':
     case 'move-failed':
       return describeLostAgent(resumption);

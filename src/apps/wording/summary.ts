@@ -37,7 +37,7 @@ function filledIn({ conversation, digest }: Plan, { agent, session }: AgentProce
   const { switcher, startCommand } = adapterFor(agent).controller;
   const prefilled = switcher !== undefined || startCommand([], { session, isNew: false, prompt }).prefilled;
   if (conversation?.prompt) return ` with that prompt ready to ${prefilled ? 'edit' : 'paste'}`;
-  return ` with a digest of that work ${prefilled ? 'filled in, unsent' : 'ready to paste'}`;
+  return ` with a summary of that work ${prefilled ? 'filled in, unsent' : 'ready to paste'}`;
 }
 
 /** Such as "3 files: 2 to restore, 1 to delete." It is empty when the plan has no file. */

@@ -47,7 +47,7 @@ export const isOverKeepingLimit = (store: Store): boolean => readState(keptFile(
 
 /** A scratch repository that sees the project's objects, if it has any, and the kept ones. Remove it after use. */
 export function openScratch(
-  { host, store }: Context,
+  { host, store }: Pick<Context, 'host' | 'store'>,
   sample: string | undefined,
   deadline?: number,
 ): ScratchRepository {

@@ -4,7 +4,7 @@ import type { SessionBackup, SessionReader } from '../../adapters/agents/convers
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { type Utterance, withProjectPaths } from '../../adapters/agents/turn.ts';
 import { BoundedCache } from '../../base/bounded-cache.ts';
-import { latestArchive } from '../../store/archives.ts';
+import { hasGrownFrom, latestArchive } from '../../store/archives.ts';
 import type { Anchor, SessionRef } from '../../store/entries.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
@@ -65,11 +65,21 @@ export class Transcripts {
 
   /** The whole turn at an anchor, or null if no source has it. */
   turnAt(anchor: Anchor): Utterance[] | null {
-    for (const { reader } of this.sourcesFor(anchor)) {
+    for (const { source, reader } of this.sourcesFor(anchor)) {
       const turn = reader.turnAt(anchor);
       if (turn) return withProjectPaths(turn, this.#store.project);
+      if (source.kind === 'agent' && this.#isYetToBeWritten(anchor)) break;
     }
     return null;
+  }
+
+  /** An agent writes a prompt just after its hook. Our copy is older still, and unpacking it takes long. */
+  #isYetToBeWritten(anchor: Anchor): boolean {
+    const state = sessionState(this.#store.summary(), anchor.session);
+    if (state?.activity !== 'working' || state.turn?.promptId !== anchor.promptId) return false;
+    const archive = latestArchive(this.#store, anchor.session);
+    const file = archive && adapterFor(anchor.agent).conversations.locate(anchor);
+    return !!file && hasGrownFrom(this.#store, file, archive.tree);
   }
 
   #openAgents({ agent, session, transcript: reported }: SessionRef): SessionReader | null {

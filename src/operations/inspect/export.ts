@@ -3,9 +3,9 @@
 import { lexer } from 'marked';
 import type { Utterance } from '../../adapters/agents/turn.ts';
 import { Refusal } from '../../base/errors.ts';
-import { count, headline, printableLines } from '../../base/text.ts';
+import { headline, printableLines } from '../../base/text.ts';
 import { changesOf } from '../../model/spans.ts';
-import { JournalWindow } from '../../model/window.ts';
+import type { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
 import type { Change } from '../../store/changes.ts';
 import { toolOf } from '../../store/checkpoint-facts.ts';
@@ -15,6 +15,9 @@ import type { Context } from '../core/context.ts';
 import { patchOf } from '../diff/patch.ts';
 import { Gate } from '../gate/gate.ts';
 import { joinParagraphs } from '../history/turn-markdown.ts';
+import { cutOf, lengthKept } from '../report/outcomes.ts';
+import type { TurnReport } from '../report/turn-reports.ts';
+import { TurnReports } from '../report/turn-reports.ts';
 import { changesIfKept } from './commit-changes.ts';
 
 export interface ExportRequest {
@@ -24,10 +27,11 @@ export interface ExportRequest {
   readonly range?: readonly [Checkpoint, Checkpoint];
   /** Only the turn that this checkpoint is part of, even if it has been rewound. */
   readonly only?: Checkpoint;
+  /** Words a turn's report: its totals, and each of its flags. */
+  describe(report: TurnReport): { readonly totals: string; readonly flags: readonly string[] };
 }
 
-function turnsAsked({ store }: Context, { conversation, range, only }: ExportRequest): Turn[] {
-  const window = new JournalWindow(store).readAll();
+function turnsAsked(window: JournalWindow, { conversation, range, only }: ExportRequest): Turn[] {
   const reading = window.read();
   if (only) return [reading.turn(only.turn) ?? []].flat();
   const [from = 0, to = Infinity] = range?.map(({ id }) => window.checkpoints.findIndex((one) => one.id === id)) ?? [];
@@ -102,7 +106,8 @@ function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
 
 export function exportMarkdown(project: Context, request: ExportRequest): string {
   const { host, store, transcripts } = project;
-  const turns = turnsAsked(project, request);
+  const reporter = new TurnReports(store, transcripts);
+  const turns = turnsAsked(reporter.window.readAll(), request);
   if (turns.length === 0)
     throw new Refusal(
       'not-found',
@@ -122,13 +127,15 @@ export function exportMarkdown(project: Context, request: ExportRequest): string
 
   const sections = turns.map((turn, index) => {
     const { anchor, time } = turn.start;
-    const whole = (anchor && transcripts.turnAt(anchor)) ?? fromJournal(turn);
+    const recorded = (anchor && transcripts.turnAt(anchor)) ?? fromJournal(turn);
+    const whole = recorded.slice(0, lengthKept(recorded, cutOf(turn)));
+    const { totals, flags } = request.describe(reporter.report(turn.start.id));
     const said =
       whole[0]?.type === 'prompt' || !turn.prompt ? whole : [{ type: 'prompt' as const, text: turn.prompt }, ...whole];
-    const own = changes[index] ?? [];
     return [
       `## ${index + 1}. ${titleOf(turn.prompt ?? 'Work with no recorded prompt')}`,
-      `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, `${count(own.length, 'file')} changed`].flat().join(', ')}_`,
+      `_${[anchor?.agent ?? [], `${time.slice(0, 16).replace('T', ' ')} UTC`, totals].flat().join(', ')}_`,
+      ...(flags.length > 0 ? [flags.map((flag) => `- **!** ${inline(headline(hide(flag), 300))}`).join('\n')] : []),
       joinParagraphs(said.map((one) => paragraphOf(one, hide))),
       ...(parts[index] ?? []).flatMap(paragraphsOf),
     ].join('\n\n');

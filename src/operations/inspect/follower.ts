@@ -5,7 +5,6 @@ import { basename, dirname, join } from 'node:path';
 import { describeHead, projectHead } from '../../adapters/git/repository.ts';
 import { linkedWorktreesOf } from '../../adapters/workspace/linked-worktrees.ts';
 import type { Progress } from '../../adapters/workspace/reading-pace.ts';
-import { commandIn } from '../../base/commands.ts';
 import { loadConfig } from '../../base/config/load.ts';
 import { MINUTE } from '../../base/durations.ts';
 import { describeFailure } from '../../base/errors.ts';
@@ -20,7 +19,7 @@ import { JournalWindow } from '../../model/window.ts';
 import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, OperationKind } from '../../store/entries.ts';
 import { MAIN } from '../../store/entries.ts';
-import type { CheckpointId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { agentsAround } from '../../store/live-agents.ts';
 import { findProject, projectAt } from '../../store/locations.ts';
 import { openStore } from '../../store/open-store.ts';
@@ -38,6 +37,7 @@ import { nextElsewhere } from '../rewind/kinds/reversal.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { agentsWithHooks } from '../setup/install.ts';
 import { LiveRows } from './live-rows.ts';
+import { type Look, lastLook, saveLook } from './looked.ts';
 import type { Row } from './rows.ts';
 
 export interface AgentActivity {
@@ -50,6 +50,9 @@ export interface AgentActivity {
   readonly tool: string | undefined;
   /** How full its context is, in percent. */
   readonly usage: number | undefined;
+  readonly conversation: ConversationId;
+  /** The place that it is in now. */
+  readonly project: string;
 }
 
 export interface Notice {
@@ -58,6 +61,9 @@ export interface Notice {
 }
 
 export interface Followed {
+  readonly root: string;
+  /** The folder of its store. */
+  readonly store: string | undefined;
   readonly name: string;
   readonly branch: string | undefined;
   /** The current rewind-tui branch, if there is more than one. `branch` is git's. */
@@ -116,8 +122,7 @@ function elsewhereNotices(host: Host, root: string, store: Store | null): Notice
     4,
   );
   const where = others.length > 0 ? `The agents are in ${names}` : `The agent is in ${names}`;
-  const text = `${where}, whose steps are not listed here. To see them, run: ${commandIn(place)}`;
-  return [{ kind: 'agent-elsewhere', text }];
+  return [{ kind: 'agent-elsewhere', text: `${where}, whose steps are not listed here. The overview leads there.` }];
 }
 
 const RECHECK_DELAYS = [100, 500, 2500];
@@ -134,9 +139,9 @@ export class Follower {
   #window: JournalWindow | undefined;
   #rows: { readonly key: string; readonly rows: Row[] } | undefined;
 
-  constructor(host: Host) {
+  constructor(host: Host, root?: string) {
     this.#host = host;
-    this.root = projectMeant(host) ?? projectAt(host, host.cwd);
+    this.root = root ?? projectMeant(host) ?? projectAt(host, host.cwd);
   }
 
   read(): Followed {
@@ -164,6 +169,8 @@ export class Follower {
       ...elsewhereNotices(this.#host, root, store),
     ];
     return {
+      root,
+      store: store?.folder,
       name: basename(root),
       branch: git && describeHead(git),
       ownBranch: summary?.branches.some(({ name, origin }) => name !== MAIN && !origin)
@@ -187,6 +194,14 @@ export class Follower {
     const keyOf = ({ checkpoint }: Row) => `${checkpoint?.anchor?.session} ${checkpoint?.anchor?.hash}`;
     const recorded = new Set(this.read().rows.map(keyOf));
     this.#earlier = rows.filter((row) => !recorded.has(keyOf(row)));
+  }
+
+  lastLook(): Look | null {
+    return this.#store && lastLook(this.#store);
+  }
+
+  saveLook(look: Look): void {
+    if (this.#store) saveLook(this.#store, look);
   }
 
   pathsOf(span: Span): readonly string[] {
@@ -237,8 +252,10 @@ export class Follower {
       this.#recheckedAt = version;
       for (const delay of RECHECK_DELAYS) setTimeout(() => this.#onChange(), delay).unref();
     }
-    return sessions.map(({ process, working, isWaiting, state }) => ({
+    return sessions.map(({ process, working, isWaiting, state, conversation, project }) => ({
       name: process.agent,
+      conversation,
+      project,
       working,
       isWaiting,
       turn: working ? state?.turn?.id : undefined,

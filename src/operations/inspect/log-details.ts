@@ -1,34 +1,29 @@
-// The files, changes and test outcome that `log` shows for each checkpoint.
+// The files, changes and report that `log` shows for each checkpoint.
 
+import { BoundedCache } from '../../base/bounded-cache.ts';
 import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { LogEntry } from '../../model/log.ts';
 import { changesOf, countFiles, type Span, spansBetween } from '../../model/spans.ts';
-import { JournalWindow } from '../../model/window.ts';
 import { type Chapter, commitsOf } from '../../model/work.ts';
 import { foreignSpan } from '../../model/work-builder.ts';
 import type { Change } from '../../store/changes.ts';
 import { isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
-import { DamagedObject } from '../../store/objects.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Transcripts } from '../core/transcripts.ts';
-import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
+import type { Flag } from '../report/flag.ts';
+import { flagsOf, type TurnReport, TurnReports, unlessDamaged } from '../report/turn-reports.ts';
 
 export interface LogDetails {
   /** Null when the store is damaged there. */
   readonly files: number | null;
-  readonly outcome: CheckOutcome | undefined;
+  /** For a turn. */
+  readonly report: TurnReport | undefined;
   readonly commits: readonly Chapter[];
+  /** Of a turn, or of one of its steps. */
+  readonly flags: readonly Flag[];
   changes(): Change[];
-}
-
-function unlessDamaged(read: () => number): number | null {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof DamagedObject) return null;
-    throw error;
-  }
 }
 
 /** The journal is read once for all the rows, and no further back than the oldest. */
@@ -37,9 +32,12 @@ export function logDetails(
   transcripts: Transcripts,
   listed: readonly LogEntry[],
 ): (entry: LogEntry) => LogDetails {
-  const window = new JournalWindow(store);
+  const reporter = new TurnReports(store, transcripts);
+  const { window } = reporter;
   const oldest = listed.at(-1)?.checkpoint;
   if (oldest) window.reach(oldest.id).reach(oldest.parent ?? oldest.id);
+  const reports = new BoundedCache<CheckpointId, TurnReport>(8);
+  const reportOf = (turn: CheckpointId) => reports.remember(turn, () => reporter.report(turn));
   const reading = window.read();
   const byId = new Map(window.checkpoints.map((checkpoint) => [checkpoint.id, checkpoint]));
   const recordedBy = (checkpoint: Checkpoint): Span[] => {
@@ -57,7 +55,8 @@ export function logDetails(
     const work = own && isForOwnWork ? own : { spans: recordedBy(checkpoint) };
     return {
       files: unlessDamaged(() => countFiles(store, work)),
-      outcome: turn && lastCheckIn(transcripts, turn),
+      report: turn && reportOf(turn.start.id),
+      flags: own && checkpoint.turn ? flagsOf(reportOf(checkpoint.turn), checkpoint) : [],
       commits: commitsOf(reading.turn(checkpoint.turn), checkpoint),
       changes: () => changesOf(store, work),
     };

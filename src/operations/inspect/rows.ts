@@ -5,10 +5,10 @@ import { gistOf, saysNothing } from '../../model/gist.ts';
 import type { Span } from '../../model/spans.ts';
 import type { Edits, Operation, Step, Turn, Work } from '../../model/work.ts';
 import { localOf, toolOf } from '../../store/checkpoint-facts.ts';
-import type { Checkpoint, Completion, TurnEnding } from '../../store/entries.ts';
+import type { Checkpoint, Completion, ToolCall, TurnEnding } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Problem } from '../../store/problems.ts';
-import { type CommandRun, commandRunOf } from './outcomes.ts';
+import { type CommandRun, commandRunOf, cutOf, type TurnCut } from '../report/outcomes.ts';
 
 export type RowKind =
   'turn' | 'step' | 'edits' | 'uncertain' | 'git' | 'saved' | 'rewind' | 'tip' | 'compaction' | 'session' | 'gap';
@@ -33,6 +33,8 @@ export interface Row {
   /** Every checkpoint whose pins show on this row. */
   readonly holds: readonly CheckpointId[];
   readonly reply?: string;
+  /** For a turn that a rewind has gone back into. */
+  readonly cut?: TurnCut;
   /** For a step that is a command. */
   readonly run?: CommandRun;
   /** For an operation that was carried through. */
@@ -86,8 +88,8 @@ function rowFromStart(kind: RowKind, title: string, { start, end, spans, holds, 
 }
 
 /** A row for work that one checkpoint recorded whole. */
-function rowFromEnd(kind: RowKind, title: string, { start, end, spans, holds }: Work): Row {
-  return { ...makeRow(kind, title, start, false, end), spans, holds };
+function rowFromEnd(kind: RowKind, title: string, { start, end, spans, holds, rewound }: Work): Row {
+  return { ...makeRow(kind, title, start, rewound, end), spans, holds };
 }
 
 function stepRow(step: Step): Row {
@@ -113,15 +115,18 @@ function chapterRows({ commits, rewound }: Turn, steps: readonly Row[]): Row[] {
   });
 }
 
+const reachesFurther = (tool: ToolCall | undefined): boolean => tool?.kind === 'shell' || tool?.outside !== undefined;
+
 function turnRow(turn: Turn): Row {
   const steps = turn.steps
-    .filter(({ spans, start, closing }) => spans.length > 0 || !closing || toolOf(start)?.kind === 'shell')
+    .filter(({ spans, start, closing }) => spans.length > 0 || !closing || reachesFurther(toolOf(start)))
     .map(stepRow);
   return {
     ...rowFromStart('turn', turnTitle(turn), turn),
     steps,
     chapters: chapterRows(turn, steps),
     reply: turn.reply,
+    cut: cutOf(turn),
     ending: turn.ending,
     remark: turn.ending && ENDING_REMARKS[turn.ending],
   };

@@ -16,13 +16,18 @@ import type { Skipped } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { FOLDER } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
+import type { Flag } from '../report/flag.ts';
+import { flagsOf, type TurnReport, TurnReports } from '../report/turn-reports.ts';
 import { lastReplyOfTurn } from '../rewind/digest.ts';
 import { changesIfKept } from './commit-changes.ts';
-import { type CheckOutcome, lastCheckIn } from './outcomes.ts';
 
 export interface Shown extends Pick<Story, 'turn' | 'changes'> {
   readonly reply: string | undefined;
-  readonly outcome: CheckOutcome | undefined;
+  /** The rest of the turn, with its reply, has been rewound. */
+  readonly isCut: boolean;
+  /** Of its turn. `flags` has only a step's own. */
+  readonly report: TurnReport | undefined;
+  readonly flags: readonly Flag[];
   /** What others had changed when the checkpoint was taken, which is no part of its turn or step. */
   readonly before: readonly { readonly by: WorkAuthor; readonly paths: readonly string[] }[];
   readonly vanished: readonly Omitted[];
@@ -43,12 +48,15 @@ export function showCheckpoint(project: Context, checkpoint: Checkpoint): Shown 
     .map(({ branch, commit }) => ({ branch, commit }));
   const before = aside.map((work) => ({ by: authorOf(work), paths: changesOf(store, work).map(({ path }) => path) }));
   const vanished = between ? vanishedBetween(store, ...between) : [];
-  const outcome = work && lastCheckIn(transcripts, work);
+  const report = work && new TurnReports(store, transcripts).report(work.start.id);
+  const isCut = work?.isCut === true;
   return {
     turn,
     changes,
-    reply: lastReplyOfTurn(transcripts, turn) ?? reply,
-    outcome,
+    reply: isCut ? undefined : (lastReplyOfTurn(transcripts, turn) ?? reply),
+    isCut,
+    report,
+    flags: report ? flagsOf(report, subject) : [],
     before,
     vanished,
     commits,

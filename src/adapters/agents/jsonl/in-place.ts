@@ -35,7 +35,7 @@ function writeBackup(format: TranscriptFormat, store: Store, session: SessionRef
 function fileOf(store: Store, { file, tree }: SessionBackup): string | null {
   if (!tree) return fs.existsSync(backupPath(store, file)) ? backupPath(store, file) : null;
   const pieces = store.objects.tryRead(tree) && store.trees.read(tree).get('transcript');
-  return pieces ? unpackArchive(store, pieces.id) : null;
+  return pieces ? unpackArchive(store, pieces.id, pieces.id) : null;
 }
 
 function stateOf(store: Store, { tree }: SessionBackup, file: string): Partial<z.infer<typeof STATE_LINE>> {

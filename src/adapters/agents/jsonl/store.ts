@@ -79,7 +79,8 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       promptsReceived &&
       ((event, since) => promptsReceived(locate(event.anchor) ?? event.anchor.transcript, event, since)),
     open: (session) => new JsonlSessionReader(format, session, session.transcript),
-    openArchive: (store, session, tree) => new JsonlSessionReader(format, session, unpackArchive(store, tree)),
+    openArchive: (store, session, tree) =>
+      new JsonlSessionReader(format, session, unpackArchive(store, tree, session.session)),
     archive(store, session, earlier) {
       const file = locate(session);
       if (!file) return null;

@@ -66,7 +66,8 @@ export const conversations: ConversationStore = {
   promptsReceived: (event, since) => promptsAnswered(new Transcript(transcript, event.anchor.transcript), event, since),
   whyNotForkable,
   open: (session) => new CopyReader(transcript, session, session.transcript),
-  openArchive: (store, session, tree) => new CopyReader(transcript, session, unpackArchive(store, tree)),
+  openArchive: (store, session, tree) =>
+    new CopyReader(transcript, session, unpackArchive(store, tree, session.session)),
   // opencode chooses its sessions' ids, so this one only stands for whichever it starts next.
   newSession: () => ({ agent: 'opencode', session: sessionId(randomUUID()), transcript: '' }),
 };

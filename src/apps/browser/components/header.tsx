@@ -1,9 +1,17 @@
 import type { ReactElement } from 'react';
-import { type AgentActivity, type Followed, MAIN, originOf } from '../../../operations/index.ts';
+import { count } from '../../../base/text.ts';
+import {
+  type AgentActivity,
+  type ConversationRow,
+  type Followed,
+  isLive,
+  MAIN,
+  originOf,
+} from '../../../operations/index.ts';
 import { findView, type State } from '../state.ts';
 import { clip, joinWithDots, type Line, type Segment, spaces, spread, text, widthOf } from '../text/line.ts';
 import { type Filter, filterLabel } from '../views/timeline/filter.ts';
-import { useSelector } from './context.ts';
+import { useBrowser, useDeepSelector, useSelector } from './context.ts';
 import { Lines } from './lines.tsx';
 
 const MOST_AGENTS_NAMED = 2;
@@ -40,16 +48,48 @@ function projectLine({ name, branch, ownBranch }: Followed, filter: Filter | nul
     ...(filter ? [text(`only ${filterLabel(filter)}`, 'warning')] : []),
   ];
   const project = text(` ${name}`, 'strong');
-  const whole = joinWithDots([project, ...(branch ? [text(`git:${branch}`, 'accent')] : []), ...parts]);
+  const whole = joinWithDots([
+    project,
+    ...(branch ? [text(ownBranch ? `git:${branch}` : branch, 'accent')] : []),
+    ...parts,
+  ]);
   return widthOf(whole) <= room ? whole : joinWithDots([project, ...parts]);
 }
 
 /** The filter narrows neither a plan nor a review, so showing it above one would mislead. */
 const filterInEffect = (state: State) => ((findView(state, 'plan') ?? findView(state, 'review')) ? null : state.filter);
 
+function waitingElsewhere({ projects, timeline }: State): number {
+  const isElsewhere = ({ conversation }: ConversationRow) =>
+    !timeline.agents.some((own) => own.conversation === conversation);
+  return projects.flatMap(({ rows }) => rows.filter((row) => row.activity === 'waiting' && isElsewhere(row))).length;
+}
+
+function agentsLine({ projects }: State): Line {
+  const live = projects.flatMap(({ rows }) => rows.filter(isLive));
+  const waiting = live.filter(({ activity }) => activity === 'waiting').length;
+  return joinWithDots([
+    text(live.length > 0 ? ` ${count(live.length, 'agent')}` : ' No agent is running', 'strong'),
+    ...(waiting > 0 ? [text(` ${waiting} waiting for you `, 'alert')] : []),
+  ]);
+}
+
+function OverviewHeader({ width }: { readonly width: number }): ReactElement {
+  return <Lines width={width} lines={[useDeepSelector(agentsLine)]} />;
+}
+
 export function Header({ width }: { readonly width: number }): ReactElement {
+  const isOfAll = useSelector(({ views }) => views.findLast(({ kind }) => kind !== 'help')?.kind === 'overview');
+  return isOfAll ? <OverviewHeader width={width} /> : <ProjectHeader width={width} />;
+}
+
+function ProjectHeader({ width }: { readonly width: number }): ReactElement {
+  const key = useBrowser().outside.keymap.label('overview', 'timeline');
+  const waiting = useSelector(waitingElsewhere);
+  const others = waiting > 0 ? [text(` ▲ ${waiting} waiting (${key}) `, 'alert')] : [];
   const timeline = useSelector((state) => state.timeline);
   const filter = useSelector(filterInEffect);
-  const right = [spaces(1), ...clip(joinWithDots(activity(timeline)), Math.round(width * 0.75)), spaces(1)];
+  const own = clip(joinWithDots(activity(timeline)), Math.round(width * 0.75) - widthOf(others));
+  const right = [spaces(1), ...own, spaces(1), ...others];
   return <Lines width={width} lines={[spread(projectLine(timeline, filter, width - widthOf(right)), right, width)]} />;
 }

@@ -1,5 +1,5 @@
 import { shorten } from '../../../base/text.ts';
-import type { Utterance } from '../../../operations/index.ts';
+import { lengthKept, type Utterance } from '../../../operations/index.ts';
 import { type Line, paragraph, rule, spaces, text, wrapWords } from '../text/line.ts';
 import { callLines } from './calls.ts';
 import { type FixedRow, fixedSection, type Section } from './document.ts';
@@ -49,6 +49,11 @@ function callRows(said: Utterance & { type: 'call' }, call: number, isOpen: bool
   ];
 }
 
+function dimmed(row: FixedRow): FixedRow {
+  const line = typeof row.line === 'function' ? row.line() : row.line;
+  return { ...row, line: line.map(([content]) => [content, 'muted']) };
+}
+
 /** `turn` is null when the transcript no longer has it. */
 export function conversationSection(
   { turn: source, showsResults, toggled }: ConversationSpec,
@@ -63,14 +68,16 @@ export function conversationSection(
     ? []
     : paragraph('The transcript does not have this turn. This is what was recorded of it.', width, 'warning');
   const parts: FixedRow[][] = [warning.map((line) => ({ line }))];
+  const kept = lengthKept(turn ?? recorded, turn ? source.cut : undefined);
   let calls = 0;
   let followsClosedCall = false;
   for (const [index, said] of (turn ?? recorded).entries()) {
     const isOpen = showsResults !== toggled.includes(calls);
     if ((index > 0 || !turn) && !(said.type === 'call' && followsClosedCall)) parts.push([{ line: [] }]);
-    parts.push(
-      said.type === 'call' ? callRows(said, calls++, isOpen, width) : speechRows(said, source.anchor.agent, width),
-    );
+    const rows =
+      said.type === 'call' ? callRows(said, calls++, isOpen, width) : speechRows(said, source.anchor.agent, width);
+    if (index === kept) parts.push([{ line: rule([text('rewound from here', 'muted')], [], width) }]);
+    parts.push(index < kept ? rows : rows.map(dimmed));
     followsClosedCall = said.type === 'call' && !isOpen;
   }
   return fixedSection(parts.flat());

@@ -207,6 +207,8 @@ export class FileDiff implements Section {
     const { kind, index, twin } = cell;
     const side = this.#sideOf(cell);
     if (kind === 'same') return side.coloured(index);
+    // In a new file no line needs setting off from the others, and a tint would hide the colours of its syntax.
+    if (this.#sides.removed.rows.length === 0) return side.coloured(index);
     // Removed lines get no syntax colours, so that the added ones stand out.
     const line: Line = kind === 'added' ? side.coloured(index) : [[side.plain(index), '']];
     const [old, current] = kind === 'added' ? [twin, index] : [index, twin];

@@ -29,11 +29,15 @@ function endOfReply(agent: string, reply: string | undefined, most: number, widt
 
 /** `room` is how many rows the words may take. */
 export function turnOpening(
-  { anchor, prompt, reply }: TurnSource,
+  { anchor, prompt, reply, cut }: TurnSource,
   said: () => Said,
   room: number,
   { height, width }: { height: number; width: number },
 ): Line[] {
+  if (cut) {
+    const asked = startOfPrompt(prompt, 2, width);
+    return [...asked, ...paragraph('The rest of this turn, with its reply, has been rewound.', width, 'muted')];
+  }
   // The journal has only the start of a long reply, and some agents' hooks carry none.
   const whole = reply === undefined || reply.endsWith('…') ? (lastReply(said()) ?? reply) : reply;
   const asked =

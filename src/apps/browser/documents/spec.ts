@@ -3,11 +3,14 @@
 import {
   type Anchor,
   type Change,
+  type Checkpoint,
+  type CheckpointId,
   type CommandRun,
   type Decisions,
   isGenerated,
   type Snapshot,
   type Span,
+  type TurnCut,
 } from '../../../operations/index.ts';
 
 export type ChangeSource = { readonly key: string; readonly paths?: readonly string[] } & (
@@ -22,6 +25,7 @@ export interface TurnSource {
   readonly anchor: Anchor;
   readonly prompt: string | undefined;
   readonly reply: string | undefined;
+  readonly cut: TurnCut | undefined;
   /** It is from before any recording, so its transcript is all that there is. */
   readonly isEarlier: boolean;
 }
@@ -52,6 +56,8 @@ export interface PreviewSpec {
   /** The turn that the row is, or is a step of. */
   readonly turn?: TurnSource;
   readonly step?: { readonly run: CommandRun | undefined; readonly isLatest: boolean };
+  /** Whose report it opens with. */
+  readonly report?: { readonly turn: CheckpointId; readonly step: CheckpointId | undefined };
   readonly remarks: readonly string[];
 }
 
@@ -71,6 +77,7 @@ export type DocumentSpec = { readonly key: string; readonly width: number } & (
       readonly listsFiles: boolean;
     }
   | { readonly kind: 'review'; readonly decisions: Decisions; readonly options: DiffOptions }
+  | { readonly kind: 'file'; readonly path: string; readonly at: Checkpoint }
   | PreviewSpec
   | ConversationSpec
 );

@@ -63,6 +63,7 @@ export function handleInput(browser: Browser, input: Input): void {
   // No clock ticks, so coming back to the pane is when the ages are brought up to date.
   if (key === 'focus') {
     browser.refresh();
+    browser.refreshProjects();
     return browser.set({ now: browser.outside.host.now() });
   }
   if (key === 'escape') browser.waitingInput = null;

@@ -7,7 +7,9 @@ import { isBusy, type State, topView, type ViewKind, type ViewOf } from '../stat
 import { BRANCHES_BINDINGS } from '../views/branches/bindings.ts';
 import { CONVERSATION_BINDINGS } from '../views/conversation/bindings.ts';
 import { DIFF_BINDINGS } from '../views/diff/bindings.ts';
+import { FILE_VERSION_BINDINGS } from '../views/file/bindings.ts';
 import { HELP_BINDINGS } from '../views/help/bindings.ts';
+import { OVERVIEW_BINDINGS } from '../views/overview/bindings.ts';
 import { PLAN_BINDINGS } from '../views/plan/bindings.ts';
 import { REVIEW_BINDINGS } from '../views/review/bindings.ts';
 import { TIMELINE_BINDINGS } from '../views/timeline/bindings.ts';
@@ -21,6 +23,8 @@ export const BINDING_TABLES: { readonly [Kind in ViewKind]: BindingTable<ViewOf<
   conversation: CONVERSATION_BINDINGS,
   plan: PLAN_BINDINGS,
   branches: BRANCHES_BINDINGS,
+  file: FILE_VERSION_BINDINGS,
+  overview: OVERVIEW_BINDINGS,
   help: HELP_BINDINGS,
 };
 
@@ -81,9 +85,10 @@ export class Keymap {
     return firstKey(this.forCommand(name, kind));
   }
 
-  /** A failure, with the timeline's keys in place of the commands that its hint would give. */
+  /** A failure, with the timeline's keys in place of the commands that its hint would give. No key stands for a flag. */
   describe(failure: Failure): string {
-    return describeFailure(failure, (action) => {
+    const isAboutFlags = typeof failure.hint === 'string' && /\s--[a-z]/.test(failure.hint);
+    return describeFailure(isAboutFlags ? { ...failure, hint: undefined } : failure, (action) => {
       if (action === 'log') return 'look through the timeline';
       const key = this.label(COMMANDS_FOR[action], 'timeline');
       return key ? `press ${key} in the timeline` : undefined;

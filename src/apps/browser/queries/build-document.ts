@@ -1,9 +1,20 @@
-import type { Utterance } from '../../../operations/index.ts';
+import {
+  type BlameLine,
+  type Checkpoint,
+  type CheckpointId,
+  type Item,
+  isUnnamedPrivate,
+  type TurnReport,
+  type Utterance,
+} from '../../../operations/index.ts';
 import { describeVanished } from '../../wording/private.ts';
+import { totalsOf } from '../../wording/report.ts';
 import { conversationSection } from '../documents/conversation.ts';
 import { diffSections, fileList } from '../documents/diff-document.ts';
 import { type Section, sectionOfLines } from '../documents/document.ts';
+import { fileSection } from '../documents/file-version.ts';
 import { recordedEdits, stepOpening, turnOpening } from '../documents/preview.ts';
+import { reportLines } from '../documents/report-lines.ts';
 import { reviewSections } from '../documents/review-document.ts';
 import type { DocumentSpec, PreviewSpec, TurnSource } from '../documents/spec.ts';
 import { type Line, paragraph } from '../text/line.ts';
@@ -14,6 +25,8 @@ export interface Readers {
   readonly changes: ChangeReader;
   readonly review: OpenReview | undefined;
   said(turn: TurnSource): Utterance[] | null;
+  report(turn: CheckpointId): TurnReport;
+  blame(path: string, at: Checkpoint): { readonly item: Item; readonly lines: readonly BlameLine[] };
 }
 
 const PREVIEW_OPTIONS = { context: 2, wrap: false, sideBySide: false, left: 0 };
@@ -26,6 +39,23 @@ function wordsOf(spec: PreviewSpec, hasDiff: boolean, { said }: Readers, width: 
   return turn ? turnOpening(turn, () => said(turn), room, { height, width }) : [];
 }
 
+function reportOf({ report: whose, height }: PreviewSpec, readers: Readers, width: number): Line[] {
+  if (!whose) return [];
+  const report = readers.report(whose.turn);
+  const flags = report.flags.filter(({ step }) => whose.step === undefined || step === whose.step);
+  const totals = whose.step ? [] : totalsOf(report);
+  // The number of files alone would only repeat the row.
+  const isOfNote = totals.length > (report.files ? 1 : 0) || flags.length > 0;
+  return reportLines(isOfNote ? totals : [], flags, width, Math.max(3, height >> 1));
+}
+
+function fileSections(path: string, at: Checkpoint, readers: Readers, width: number): Section[] {
+  const { item, lines } = readers.blame(path, at);
+  if (isUnnamedPrivate(item))
+    return [sectionOfLines(paragraph('It is a private file, so its content is not shown.', width, 'muted'))];
+  return [fileSection(path, lines, (line) => line.by !== 'unrecorded' && line.time === at.time, width)];
+}
+
 function previewSections(spec: PreviewSpec, readers: Readers, width: number): Iterable<Section> {
   const { turn, source, remarks } = spec;
   if (turn?.isEarlier)
@@ -33,6 +63,7 @@ function previewSections(spec: PreviewSpec, readers: Readers, width: number): It
   const files = readers.changes.files(source);
   const vanished = readers.changes.vanished(source);
   const opening = [
+    ...reportOf(spec, readers, width),
     ...remarks.flatMap((remark) => paragraph(remark, width, 'muted')),
     ...wordsOf(spec, files.length > 0, readers, width),
     ...(vanished.length > 0 ? paragraph(describeVanished(vanished), width, 'warning') : []),
@@ -50,6 +81,8 @@ export function sectionsOf(spec: DocumentSpec, readers: Readers): Iterable<Secti
       return previewSections(spec, readers, width);
     case 'conversation':
       return [conversationSection(spec, readers.said(spec.turn), width)];
+    case 'file':
+      return fileSections(spec.path, spec.at, readers, width);
     case 'review':
       if (!review) throw new Error('The review has to be opened again.');
       return reviewSections(review.review.files, { ...spec, reader: review });

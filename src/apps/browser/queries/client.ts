@@ -5,14 +5,16 @@ import { refusalOf } from '../../../base/errors.ts';
 import { type Host, programPath } from '../../../base/host.ts';
 import type { Queries } from './queries.ts';
 
-export type Ask = <Name extends keyof Queries>(
+type Questions = Pick<Queries, keyof Queries> & { moveTo(root: string): void };
+
+export type Ask = <Name extends keyof Questions>(
   name: Name,
-  ...args: Parameters<Queries[Name]>
-) => Promise<Awaited<ReturnType<Queries[Name]>>>;
+  ...args: Parameters<Questions[Name]>
+) => Promise<Awaited<ReturnType<Questions[Name]>>>;
 
 export interface Question {
   readonly id: number;
-  readonly name: keyof Queries;
+  readonly name: keyof Questions;
   readonly args: readonly unknown[];
 }
 
@@ -33,8 +35,9 @@ export function askInThread(host: Host): Ask {
   const waiting = new Map<number, { resolve(value: never): void; reject(error: Error): void }>();
   let thread: Worker | undefined;
   let serial = 0;
+  let { cwd } = host;
   const start = (): Worker => {
-    const workerData = { env: host.env, home: host.home, cwd: host.cwd };
+    const workerData = { env: host.env, home: host.home, cwd };
     const worker = new Worker(programPath(host, 'browser-thread.js'), {
       workerData,
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
@@ -56,6 +59,7 @@ export function askInThread(host: Host): Ask {
   thread = start();
   return (name, ...args) =>
     new Promise((resolve, reject) => {
+      if (name === 'moveTo') cwd = String(args[0]);
       thread ??= start();
       waiting.set(++serial, { resolve, reject });
       thread.postMessage({ id: serial, name, args } satisfies Question);

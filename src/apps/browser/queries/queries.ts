@@ -1,21 +1,28 @@
 // Everything that the browser asks for and that may take time. In the program it runs in a thread of its own.
 
+import fs from 'node:fs';
 import { BoundedCache } from '../../../base/bounded-cache.ts';
 import { describeError, Refusal } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';
 import {
   type BranchNode,
+  type CallName,
   type Change,
+  type CheckOutcome,
   type Checkpoint,
   type CheckpointId,
-  type CommandResult,
   type CommandRun,
+  type ConversationReport,
+  ConversationReports,
+  type ConversationRow,
   callOf,
   EarlierConversations,
   type ExecutionOptions,
+  type FileVersionList,
   type FormerName,
   type HunkedFile,
   type HunkWriter,
+  type Inquiry,
   isIgnoredChange,
   type LineCounts,
   lastReply,
@@ -24,6 +31,7 @@ import {
   Project,
   partsOf,
   projectAt,
+  type ReadResult,
   type Review,
   type ReviewRequest,
   type Reviews,
@@ -31,6 +39,9 @@ import {
   readablePatch,
   resultInTranscript,
   type Staged,
+  searchEverywhere,
+  type TurnReport,
+  type TurnReports,
   type Unreviewed,
   type Utterance,
 } from '../../../operations/index.ts';
@@ -39,7 +50,7 @@ import { Document, type Place, sectionOfLines } from '../documents/document.ts';
 import { type Page, type PageRequest, pageOf } from '../documents/page.ts';
 import type { ChangeSource, TurnSource } from '../documents/spec.ts';
 import { paragraph } from '../text/line.ts';
-import { sectionsOf } from './build-document.ts';
+import { type Readers, sectionsOf } from './build-document.ts';
 import { ChangeReader, FILES_COUNTED, type OutlineFile, type Stats } from './changes.ts';
 import { hunkText } from './hunk-text.ts';
 import { OpenReview, type ReviewListing } from './open-review.ts';
@@ -56,6 +67,16 @@ export interface CursorTarget {
   readonly place: Place;
 }
 
+/** A match of a search in every project. */
+export interface Found {
+  readonly project: string;
+  readonly checkpoint: Checkpoint;
+  /** It stands for the turn or step that it opens, and not for what it has recorded. */
+  readonly isAgents: boolean;
+}
+
+const MOST_FOUND = 200;
+
 function searchedTextOf(said: Utterance): string {
   if (said.type === 'call') return said.detail;
   return said.type === 'compaction' ? '' : said.text;
@@ -63,6 +84,7 @@ function searchedTextOf(said: Utterance): string {
 
 export class Queries {
   readonly #host: Host;
+  readonly #root: string | undefined;
   readonly #changes = new ChangeReader(() => this.#project);
   readonly #documents = new BoundedCache<string, Document>(2);
   readonly #earlier: EarlierConversations;
@@ -72,9 +94,42 @@ export class Queries {
   /** The review as it was when its request was made. */
   #requested: Review | undefined;
 
-  constructor(host: Host) {
+  #reporter: TurnReports | undefined;
+  /** It is there from the first question about a file's versions on. */
+  #inquiry: Inquiry | undefined;
+  readonly #conversations: ConversationReports;
+
+  /** Without `root`, it is for the project that the working directory is in. */
+  constructor(host: Host, root?: string) {
     this.#host = host;
-    this.#earlier = new EarlierConversations(host, projectAt(host, host.cwd));
+    this.#root = root;
+    this.#earlier = new EarlierConversations(host, root ?? projectAt(host, host.cwd));
+    this.#conversations = new ConversationReports(host);
+  }
+
+  // The overview
+
+  conversationReport(row: ConversationRow): ConversationReport {
+    return this.#conversations.of(row);
+  }
+
+  conversationsIn(project: string): ConversationRow[] {
+    return this.#conversations.rowsOf(project);
+  }
+
+  searchEverywhere(query: string): Found[] {
+    return searchEverywhere(this.#host, query, MOST_FOUND).map(({ project, checkpoint, changedBy = [] }) => ({
+      project: project.root,
+      checkpoint,
+      isAgents: changedBy.every((by) => by === 'agent') && checkpoint.turn !== undefined,
+    }));
+  }
+
+  /** The request that merges another worktree as it is now, or if that has gone as a conversation left it. */
+  async mergeRequest({ project, place }: ConversationRow, end: CheckpointId): Promise<OperationRequest> {
+    const known = (await this.#project.worktrees()).list().find(({ path }) => path === project);
+    const reference = known && fs.existsSync(project) ? `ws:${known.name}` : end;
+    return { kind: 'merge', name: place, tip: (await this.#project.resolve(reference, 'merge')).id };
   }
 
   // The timeline
@@ -87,7 +142,15 @@ export class Queries {
     return sources.map((source) => this.#changes.stats(source));
   }
 
-  results(turn: TurnSource, runs: readonly CommandRun[]): CommandResult[] {
+  report(turn: CheckpointId): TurnReport {
+    return this.#getReporter().report(turn);
+  }
+
+  repair(turn: CheckpointId, step?: CheckpointId): ReviewRequest {
+    return this.#getReporter().repair(turn, step);
+  }
+
+  results(turn: TurnSource, runs: readonly CommandRun[]): ReadResult[] {
     const said = this.#said(turn);
     return runs.map((run) => resultInTranscript(said, run));
   }
@@ -112,7 +175,16 @@ export class Queries {
 
   page(request: PageRequest): Page {
     const { spec } = request;
-    const readers = { changes: this.#changes, review: this.#review, said: (turn: TurnSource) => this.#said(turn) };
+    const readers: Readers = {
+      changes: this.#changes,
+      review: this.#review,
+      said: (turn) => this.#said(turn),
+      report: (turn) => this.report(turn),
+      blame: (path, at) => {
+        if (!this.#inquiry) throw new Error('The file has to be opened again.');
+        return this.#inquiry.blame({ path, at });
+      },
+    };
     try {
       return pageOf(
         this.#documents.remember(spec.key, () => new Document(sectionsOf(spec, readers))),
@@ -121,6 +193,15 @@ export class Queries {
     } catch (error) {
       return pageOf(new Document([sectionOfLines(paragraph(describeError(error), spec.width, 'error'))]), request);
     }
+  }
+
+  async versions(path: string, at: Checkpoint | null): Promise<FileVersionList> {
+    this.#inquiry = await this.#project.inquiry();
+    return this.#inquiry.versionsOf(path, at);
+  }
+
+  async testsOf(path: string, version: Checkpoint): Promise<CheckOutcome | undefined> {
+    return (await this.#project.inquiry()).testsOf(this.#getReporter(), path, version);
   }
 
   outline(source: ChangeSource): OutlineFile[] {
@@ -141,6 +222,20 @@ export class Queries {
     const calls = this.#said(turn)?.filter((one) => one.type === 'call') ?? [];
     const call = callOf(calls, run);
     return call && calls.indexOf(call);
+  }
+
+  /** The first of some steps that is a turn's call of that number, or comes after it. */
+  stepFromCall(turn: TurnSource, number: number, steps: readonly CallName[]): number | undefined {
+    let later = this.#said(turn)?.filter((one) => one.type === 'call') ?? [];
+    const total = later.length;
+    for (const [index, step] of steps.entries()) {
+      // Where calls have no ids, alike ones are told apart by their order.
+      const call = callOf(later.toReversed(), step);
+      if (!call) continue;
+      later = later.slice(later.indexOf(call) + 1);
+      if (total - later.length > number) return index;
+    }
+    return undefined;
   }
 
   async hunkText(target: CursorTarget): Promise<string | undefined> {
@@ -248,8 +343,13 @@ export class Queries {
 
   /** It is opened on first use, so that only looking at earlier conversations makes no store. */
   get #project(): Project {
-    this.#opened ??= Project.openOrCreate(this.#host);
+    this.#opened ??= Project.openOrCreate(this.#host, this.#root);
     return this.#opened;
+  }
+
+  #getReporter(): TurnReports {
+    this.#reporter ??= this.#project.reporter();
+    return this.#reporter;
   }
 
   #getReviews(): Promise<Reviews> {

@@ -2,6 +2,7 @@
 
 import { isFolded } from '../documents/spec.ts';
 import { type BindingTable, hint } from '../keys/binding.ts';
+import { openFileAtCursor } from '../views/file/actions.ts';
 import { foldFile, pickFile, scrollSideways, stepContext, toggleTree, toggleWrap } from './file-layout.ts';
 import type { FilesView } from './file-tree.ts';
 import { copyFromFiles, editLine, goToWriter, showFileHistory, whyNoFile } from './line-actions.ts';
@@ -40,6 +41,13 @@ export const FILE_BINDINGS = {
     run: showFileHistory,
     ...ON_A_FILE,
     mustStandAlone: true,
+  },
+  fileAsItWas: {
+    keys: ['F'],
+    description: 'show this whole file as it was, and its other versions',
+    run: openFileAtCursor,
+    ...ON_A_FILE,
+    footer: hint(7, 'versions'),
   },
   copy: {
     keys: ['y'],

@@ -4,6 +4,7 @@ import { bodyArea } from '../layout.ts';
 import { type State, topView } from '../state.ts';
 import { type ConversationView, conversationSpec } from '../views/conversation/state.ts';
 import { diffSpec } from '../views/diff/state.ts';
+import { type FileView, fileSpec } from '../views/file/state.ts';
 import { reviewSpec } from '../views/review/state.ts';
 import { previewDocument } from '../views/timeline/preview-document.ts';
 import { type FilesView, treeWidth } from './file-tree.ts';
@@ -12,9 +13,10 @@ import { nearestPlace, type OpenDocument, type Reading } from './reading.ts';
 /** The cursor's column. */
 export const MARGIN = 1;
 
-function specOf(state: State, view: FilesView | ConversationView): DocumentSpec | null {
+function specOf(state: State, view: FilesView | ConversationView | FileView): DocumentSpec | null {
   const width = state.size.columns - treeWidth(state) - MARGIN;
   if (view.kind === 'conversation') return conversationSpec(state, view, width);
+  if (view.kind === 'file') return fileSpec(view, width);
   // The number of files decides whether their tree takes some of the width.
   if (!view.outline) return null;
   return view.kind === 'diff' ? diffSpec(state, view, width, treeWidth(state) === 0) : reviewSpec(state, view, width);

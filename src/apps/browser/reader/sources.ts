@@ -30,12 +30,13 @@ export function sourceUntilNow(state: State, from: Checkpoint | null): ChangeSou
 }
 
 /** Undefined unless the row is a turn of a conversation. */
-export function turnSource({ checkpoint, kind, reply }: Row): TurnSource | undefined {
+export function turnSource({ checkpoint, kind, reply, cut }: Row): TurnSource | undefined {
   if (kind !== 'turn' || !checkpoint?.anchor) return undefined;
   return {
     anchor: checkpoint.anchor,
     prompt: promptOf(checkpoint),
     reply,
+    cut,
     isEarlier: originOf(checkpoint) === EARLIER,
   };
 }

@@ -1,21 +1,25 @@
 import { formatAgo } from '../../../base/durations.ts';
+import { tildePath } from '../../../base/host.ts';
 import { headline, printable } from '../../../base/text.ts';
-import { Project, shortNameOf } from '../../../operations/index.ts';
+import { conversationsEverywhere, Project, shortNameOf } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { wholeNumber } from '../command.ts';
 
-export const sessions: CommandSpec<{ n?: number }> = {
+export const sessions: CommandSpec<{ n?: number; all?: boolean }> = {
   usage: 'sessions',
   summary: 'List the conversations, the latest first',
   details:
     'A conversation goes on through rewinds and /clear. `resume` and --session take its name, or the id of any of its sessions.',
-  examples: ['sessions', 'sessions -n 5'],
-  options: (command) => void command.option('-n <count>', 'list at most this many', wholeNumber),
+  examples: ['sessions', 'sessions -n 5', 'sessions --all'],
+  options(command) {
+    command
+      .option('-n <count>', 'list at most this many', wholeNumber)
+      .option('--all', 'those of every project, from any folder; whoever waits for you comes first');
+  },
   run({ host, out, options }) {
-    const rows = Project.open(host)
-      .conversations()
+    const rows = (options.all ? conversationsEverywhere(host) : conversationsOf(Project.open(host)))
       .slice(0, options.n)
-      .map(({ id, current, firstPrompt, started, lastActive, turns, paths, live }) => ({
+      .map(({ id, current, firstPrompt, started, lastActive, turns, paths, live, project }) => ({
         conversation: id,
         name: shortNameOf(id),
         session: current.session,
@@ -27,14 +31,27 @@ export const sessions: CommandSpec<{ n?: number }> = {
         files: paths.length,
         live: live !== undefined,
         working: live?.working ?? false,
+        waiting: live?.isWaiting ?? false,
+        worktree: project,
       }));
     if (options.json) return out.json(rows);
-    if (rows.length === 0) return out.tell('No conversation has been recorded here.');
+    if (rows.length === 0) return out.tell(`No conversation has been recorded${options.all ? '' : ' here'}.`);
     const ago = (time: string) => formatAgo(host.now() - Date.parse(time));
     // Some agents' ids begin with the time, so they need more characters to differ.
     const length = distinctLength(rows.map(({ session }) => session));
     const table = [
-      ['NAME', 'SESSION', 'AGENT', 'STARTED', 'LAST', 'TURNS', 'FILES', 'NOW', 'FIRST PROMPT'],
+      [
+        'NAME',
+        'SESSION',
+        'AGENT',
+        'STARTED',
+        'LAST',
+        'TURNS',
+        'FILES',
+        'NOW',
+        ...(options.all ? ['FOLDER'] : []),
+        'FIRST PROMPT',
+      ],
       ...rows.map((row) => [
         row.name,
         row.session.slice(0, length),
@@ -44,6 +61,7 @@ export const sessions: CommandSpec<{ n?: number }> = {
         String(row.turns),
         String(row.files),
         activityOf(row),
+        ...(options.all ? [tildePath(host, row.worktree)] : []),
         headline(row.firstPrompt ?? '', 60),
       ]),
     ].map((cells) => cells.map(printable));
@@ -59,7 +77,11 @@ export const sessions: CommandSpec<{ n?: number }> = {
   },
 };
 
-function activityOf({ working, live }: { working: boolean; live: boolean }): string {
+const conversationsOf = (project: Project) =>
+  project.conversations().map((each) => ({ ...each, project: project.root }));
+
+function activityOf({ waiting, working, live }: Record<'waiting' | 'working' | 'live', boolean>): string {
+  if (waiting) return 'waiting';
   if (working) return 'working';
   return live ? 'live' : '';
 }

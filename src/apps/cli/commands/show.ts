@@ -15,10 +15,10 @@ import {
   remarkLine,
   splitPath,
 } from '../../../operations/index.ts';
-import { describeOutcome } from '../../wording/outcomes.ts';
 import { describeOmitted } from '../../wording/private.ts';
+import { describeFlags, describeOutcome, totalsOf } from '../../wording/report.ts';
 import { changesJson, patchForPeople, statLines } from '../change-format.ts';
-import { CHANGES_BEFORE, checkpointJson, commitsJson } from '../checkpoint-format.ts';
+import { CHANGES_BEFORE, checkpointJson, commitsJson, flagsJson } from '../checkpoint-format.ts';
 import type { CommandSpec } from '../command.ts';
 import type { Output } from '../output.ts';
 
@@ -73,12 +73,15 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       turn,
       changes: all,
       reply = null,
-      outcome = null,
+      isCut,
+      report,
+      flags,
       before,
       vanished,
       commits,
       published,
     } = project.show(checkpoint);
+    const outcome = report?.checks.at(-1) ?? null;
     const selected = here.paths(paths);
     const changes = all.filter((change) => isSelected(change.path, selected));
     const json = checkpointJson(project, checkpoint);
@@ -90,6 +93,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
         reply,
         outcome,
         commits: commitsJson(commits),
+        flags: flagsJson(flags),
         changes: files,
         published,
         before,
@@ -113,7 +117,14 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
       ...field('gone', vanished.map(describeOmitted).join('\n')),
       ...field('review', completionOf(checkpoint)?.remarks?.map(remarkLine).join('\n')),
       ...field('you', promptOf(turn)),
-      ...field(json.agent ?? 'reply', reply),
+      ...field(json.agent ?? 'reply', isCut ? '(The rest of this turn, with its reply, has been rewound.)' : reply),
+      ...field('report', report && checkpoint.id === turn?.id ? totalsOf(report).join(' · ') : ''),
+      ...field(
+        'flags',
+        describeFlags(flags)
+          .map((words) => `! ${words}`)
+          .join('\n'),
+      ),
       ...field(outcome?.kind ?? '', outcome && describeOutcome(outcome)),
       ...field('commits', commits.map(({ id, subject }) => `${id.slice(0, 7)} ${subject}`).join('\n')),
       '',

@@ -1,4 +1,4 @@
-import type { Row } from '../../../../operations/index.ts';
+import { callNameOf, type Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { withToggled } from '../../collections.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
@@ -7,6 +7,7 @@ import { searchBindings } from '../../keys/search-bindings.ts';
 import { offerToCopy, rowOffers } from '../../reader/copying.ts';
 import { nearestPlace } from '../../reader/reading.ts';
 import { findInDocument, jumpTo, SCROLLING_BINDINGS, toHunk, toLandmark } from '../../reader/scrolling.ts';
+import { topView } from '../../state.ts';
 import { planRewind, whyNoRewind } from '../plan/requests.ts';
 import { openSelectedRow, whyNothingToOpen } from '../timeline/comparing.ts';
 import { selectTurn } from '../timeline/selecting.ts';
@@ -29,6 +30,18 @@ function toggleAll(browser: Browser, { reading, showsResults }: ConversationView
   const { call } = nearestPlace(reading);
   browser.updateView('conversation', { showsResults: !showsResults, toggled: [] });
   if (call !== undefined) jumpTo(browser, { to: 'call', call });
+}
+
+/** A call that only reads has no checkpoint, and the next step's has the same files. */
+async function rewindToCursor(browser: Browser, { row, turn, reading }: ConversationView): Promise<void> {
+  const { call } = nearestPlace(reading);
+  if (call === undefined || turn.isEarlier) return planRewind(browser, row);
+  const { steps } = browser.state.timeline.rows.find(({ key }) => key === row.key) ?? row;
+  const names = steps.flatMap(({ checkpoint }) => (checkpoint ? callNameOf(checkpoint) : []));
+  const step = steps[(await browser.ask('stepFromCall', turn, call, names)) ?? -1];
+  if (topView(browser.state).kind !== 'conversation') return;
+  if (step) planRewind(browser, step);
+  else browser.say('muted', 'No step from this call on has a checkpoint. On the prompt, this key takes back the turn.');
 }
 
 /** A conversation reads downwards, so here the next turn is the later one. */
@@ -66,8 +79,9 @@ export const CONVERSATION_BINDINGS: BindingTable<ConversationView> = {
   },
   rewind: {
     keys: ['r'],
-    description: 'rewind to before this row',
-    run: (browser, view) => planRewind(browser, view.row),
+    description: 'rewind to before this call, or elsewhere to before the turn',
+    run: rewindToCursor,
+    needsPlace: true,
     whyDisabled: (_, view) => whyNoRewind(view.row),
     footer: hint(3, 'rewind'),
   },

@@ -44,9 +44,7 @@ export function toggleFile(browser: Browser, view: PlanView): void {
   const item = selectedItem(view);
   if (!item?.canToggle) return;
   const path = item.database ?? item.path;
-  const otherwise = item.verb === 'leave' ? 'steps' : 'none';
-  if (item.isGit) browser.updateView('plan', { git: view.git ? undefined : otherwise });
-  else if (item.isPrivate || view.include.includes(path))
+  if (item.isPrivate || view.include.includes(path))
     browser.updateView('plan', { include: withToggled(view.include, path) });
   else browser.updateView('plan', { except: withToggled(view.except, path) });
   choose(browser, view.chosen);

@@ -37,6 +37,12 @@ export const PLAN_BINDINGS: BindingTable<PlanView> = {
     run: openPlanDiff,
     footer: hint(3, 'diff', (_, view) => mayHaveFiles(view)),
   },
+  enlarge: {
+    keys: ['z'],
+    description: 'read the notes in full, or show the files again',
+    run: (browser, { showsNotes }) => browser.updateView('plan', { showsNotes: !showsNotes, cursor: null }),
+    footer: hint(3.5, 'files', (_, { showsNotes }) => showsNotes === true),
+  },
   ...searchBindings(findInPlan),
   ...movementBindings(moveInPlan, (state) => bodyArea(state).height >> 1),
   ...closingBindings(hint(2, 'cancel')),

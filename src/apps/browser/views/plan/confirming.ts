@@ -49,10 +49,11 @@ function reportFailure(browser: Browser, view: PlanView, error: unknown): void {
 }
 
 /** Neither answer is a safe default, so none is selected until the user moves. */
-function askWhoseChanges(browser: Browser, { asked: { request }, question }: Plan): void {
+function askWhoseChanges(browser: Browser, { asked: { request, options }, question }: Plan): void {
+  const git = options.git === 'all' ? 'steps' : options.git;
   const choices = [
-    { label: "Only this agent's changes, with conflict markers", request: withScope(request, 'agent') },
-    { label: "Everyone's changes, your own too", request: withScope(request, 'everything') },
+    { label: "Only this agent's changes, with conflict markers", request: withScope(request, 'agent'), git },
+    { label: "Everyone's changes, your own too", request: withScope(request, 'everything'), git },
   ];
   const alert = `Both changed the same lines in ${listPaths(question)}. Move to a choice.`;
   browser.updateView('plan', { choices, chosen: 0, preselected: 0, isUndecided: true, alert, cursor: null });

@@ -1,10 +1,11 @@
 // The requests that the timeline and the branches make. Each opens the plan view.
 
 import { toFailure } from '../../../../base/errors.ts';
-import { headline } from '../../../../base/text.ts';
+import { headline, listPaths } from '../../../../base/text.ts';
 import {
   type BranchNode,
   EARLIER,
+  type Flag,
   type OperationRequest,
   originOf,
   pinsOf,
@@ -15,8 +16,11 @@ import {
 } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
 import { nearestPlace } from '../../reader/reading.ts';
+import type { State } from '../../state.ts';
 import type { DiffView } from '../diff/state.ts';
 import { askForText } from '../prompt/open.ts';
+import { rowToActOn, selectedTurn } from '../timeline/state.ts';
+import { flagsOn } from '../timeline/steps.ts';
 import { choose, fetchPlan, openChoices, openPlan, preselect, ruleOut } from './choosing.ts';
 
 /** The places of the choices in the rewind menu. */
@@ -32,15 +36,19 @@ function rewindTitle({ kind, title, checkpoint, commit }: Row): string {
 
 /** The planner knows the safe default. If it cannot plan that, the code alone may still be possible. */
 function preselectDefault(browser: Browser, request: OperationRequest): void {
-  void fetchPlan(browser, request, {
-    onPlan: ({ plan }) => preselect(browser, plan.conversation ? BOTH : CODE),
-    onFailure(error) {
-      const isAboutConversation = toFailure(error).code === 'conversation-unavailable';
-      ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT, EVERYTHING] : [BOTH], error);
-      preselect(browser, CODE);
-      choose(browser, CODE);
+  void fetchPlan(
+    browser,
+    { request },
+    {
+      onPlan: ({ plan }) => preselect(browser, plan.conversation ? BOTH : CODE),
+      onFailure(error) {
+        const isAboutConversation = toFailure(error).code === 'conversation-unavailable';
+        ruleOut(browser, isAboutConversation ? [BOTH, CONVERSATION, ONLY_AGENT, EVERYTHING] : [BOTH], error);
+        preselect(browser, CODE);
+        choose(browser, CODE);
+      },
     },
-  });
+  );
 }
 
 export function whyNoRewind(row: Row | undefined): string | undefined {
@@ -120,4 +128,18 @@ export function planNewBranch(browser: Browser, row?: Row): void {
   askForText(browser, 'Name the new branch: ', async (name) => {
     openPlan(browser, `Start the branch ${name}`, { kind: 'branch', name, from: row?.checkpoint?.id });
   });
+}
+
+export function undoneAtSelection(state: State): Flag[] {
+  const [turn, row] = [selectedTurn(state), rowToActOn(state)];
+  return turn && row && !row.rewound ? flagsOn(state, turn, row).filter(({ kind }) => kind === 'work-undone') : [];
+}
+
+export function planPuttingBack(browser: Browser): void {
+  const [turn, row] = [selectedTurn(browser.state), rowToActOn(browser.state)];
+  const opened = turn?.checkpoint?.id;
+  if (!opened) return;
+  const paths = undoneAtSelection(browser.state).flatMap(({ path }) => path ?? []);
+  const step = row === turn ? undefined : row?.checkpoint?.id;
+  openPlan(browser, `Put back what was yours in ${listPaths(paths, 3)}`, () => browser.ask('repair', opened, step));
 }

@@ -1,7 +1,6 @@
 import { Box } from 'ink';
 import { type ReactElement, useEffect } from 'react';
-import { count } from '../../../../base/text.ts';
-import { asOnePlan, isReversal, partsOf } from '../../../../operations/index.ts';
+import { asOnePlan, isReversal } from '../../../../operations/index.ts';
 import { describeTotals } from '../../../wording/summary.ts';
 import { useBrowser, useSelector } from '../../components/context.ts';
 import { Lines } from '../../components/lines.tsx';
@@ -11,12 +10,17 @@ import { type Line, paragraph, text } from '../../text/line.ts';
 import { choose } from './choosing.ts';
 import { explanationLines, safetyNoteLines } from './explanation.ts';
 import { fileLines } from './file-lines.ts';
+import { labelOf } from './git-choices.ts';
+import { planItems } from './items.ts';
 import type { PlanView } from './state.ts';
 
 type PlanProps = Area & { readonly view: PlanView };
 
-/** With fewer rows, the parts have no blank rows between them and the title gets one row. */
-const ROWS_FOR_GAPS = 18;
+const ROWS_FOR_LONG_TITLE = 18;
+/** With fewer rows, the parts have no blank rows between them. */
+const ROWS_FOR_GAPS = 26;
+const ROWS_FOR_TOTALS = 8;
+const ROWS_FOR_FILES = 5;
 
 /** It waits for one turn of the event loop, so that an Enter which was typed before the plan came cannot confirm it. */
 function useReportDrawn(drawn: PlanView['shown']): void {
@@ -32,23 +36,14 @@ function titleLines(title: string, width: number, mayWrap: boolean): Line[] {
   return mayWrap && wrapped.length <= 2 ? wrapped : [[text(` ${title}`, 'strong')]];
 }
 
-/** The highlighted choice says how many commits go back with the code. */
-function withCommits({ shown, awaited, chosen }: PlanView, label: string, index: number): string {
-  const parts = shown && !awaited && index === chosen ? partsOf(shown.plan) : [];
-  const commits = parts.reduce((total, { git }) => total + (git?.isWanted ? git.commits : 0), 0);
-  if (commits === 0) return label;
-  const listed = label.replace(/ only$/, '').replace(' and ', ', ');
-  return `${listed} and ${count(commits, 'commit')}`;
-}
-
 function Choices({ view, width, height }: PlanProps): ReactElement {
   const browser = useBrowser();
   return (
     <Menu
       key={view.preselected}
-      items={view.choices.map(({ label, failure }, index) => ({
-        label: withCommits(view, label, index),
-        drawback: failure && 'not possible',
+      items={view.choices.map((choice, index) => ({
+        label: labelOf(view, choice, index),
+        drawback: choice.failure && 'not possible',
       }))}
       width={width}
       maxHeight={height}
@@ -60,16 +55,17 @@ function Choices({ view, width, height }: PlanProps): ReactElement {
   );
 }
 
-/** When rows are short, the explanation comes first, then the files, and the reassurance last. */
+/** However much there is to say, the totals and the first files have their rows. The reassurance comes last. */
 function Details({ view, width, height, gap }: PlanProps & { readonly gap: number }): ReactElement {
   const rows = useSelector((state) => state.timeline.rows);
-  const explanation = explanationLines(view, rows, width).slice(0, Math.max(1, height - 2));
-  const totals = gap > 0 && view.shown ? describeTotals(asOnePlan(view.shown.plan)) : '';
+  const key = useBrowser().outside.keymap.label('enlarge', 'plan');
+  const totals = height >= ROWS_FOR_TOTALS && view.shown ? describeTotals(asOnePlan(view.shown.plan)) : '';
   const heading: Line[] = totals ? [[text(`   ${totals}`, 'muted')]] : [];
-  const files = [
-    ...heading,
-    ...fileLines(view, width, Math.max(1, height - explanation.length - gap - heading.length)),
-  ];
+  const least = Math.min(planItems(view).length, ROWS_FOR_FILES, Math.max(1, height >> 1) - heading.length);
+  const taken = view.showsNotes || least === 0 ? 0 : heading.length + least + gap;
+  const explanation = explanationLines(view, rows, { width, height: Math.max(2, height - taken) }, key);
+  const room = Math.max(1, height - explanation.length - gap - heading.length);
+  const files = view.showsNotes ? [] : [...heading, ...fileLines(view, width, room)];
   const safetyNote = safetyNoteLines(view, width);
   const gapAfterFiles = files.length > 0 ? gap : 0;
   const spareRows = height - files.length - gapAfterFiles - explanation.length;
@@ -89,7 +85,11 @@ export function PlanScreen({ view, width, height }: PlanProps): ReactElement {
   const gap = height >= ROWS_FOR_GAPS ? 1 : 0;
   // Which operation an undo takes back depends on the window, and only its plan knows.
   const plan = view.shown?.plan;
-  const title = titleLines(plan && isReversal(plan.kind) ? plan.title : view.title, width, gap > 0);
+  const title = titleLines(
+    plan && isReversal(plan.kind) ? plan.title : view.title,
+    width,
+    height >= ROWS_FOR_LONG_TITLE,
+  );
   const hasMenu = view.choices.length > 1;
   const belowTitle = height - title.length - 2 * gap;
   const belowMenu = hasMenu ? belowTitle - view.choices.length - gap : belowTitle;

@@ -1,4 +1,4 @@
-import type { OperationRequest } from '../../../../operations/index.ts';
+import type { ConversationId, OperationRequest } from '../../../../operations/index.ts';
 import type { CountedPlan } from '../../queries/queries.ts';
 
 /** A function is called again for each plan, for a request that depends on the present files. */
@@ -7,6 +7,8 @@ export type Requested = OperationRequest | (() => Promise<OperationRequest>);
 export interface Choice {
   readonly label: string;
   readonly request: Requested;
+  /** It takes git back, or leaves it, other than by default. */
+  readonly git?: 'steps' | 'none';
   /** Why it is not possible. */
   readonly failure?: string;
 }
@@ -28,8 +30,10 @@ export interface PlanView {
   readonly except: readonly string[];
   /** The private files that the user has chosen to take back. */
   readonly include: readonly string[];
-  /** The user has chosen to take git back, or to leave it. */
-  readonly git?: 'steps' | 'none';
+  /** Whose agent it is for, if the user has had to be asked. */
+  readonly conversation?: ConversationId;
+  /** The notes are shown in full, in place of the files. */
+  readonly showsNotes?: boolean;
   /** The latest plan to have arrived. It belongs to the chosen item only while `awaited` is null. */
   readonly shown: CountedPlan | null;
   /** Identifies the request for a plan that has not been answered yet. */

@@ -85,7 +85,7 @@ function save(
     const key = listing?.hunks.get(name);
     return key ? [{ ...key, ...decision }] : [];
   });
-  Project.open(browser.outside.host).mark(marks);
+  Project.open(browser.host).mark(marks);
   const view = findView(browser.state, 'review');
   if (view)
     browser.updateView('review', { decisions: new Map([...view.decisions, ...changes]), version: randomUUID() });

@@ -7,13 +7,17 @@ import { layoutOf } from '../../layout.ts';
 import { scrollDocument, toLandmark } from '../../reader/scrolling.ts';
 import { openBranches } from '../branches/actions.ts';
 import { openConversation, whyNoConversation } from '../conversation/open.ts';
+import { openFilteredFile } from '../file/actions.ts';
+import { openOverview } from '../overview/actions.ts';
 import {
   canReverse,
   planNewBranch,
   planPick,
+  planPuttingBack,
   planReversal,
   planRevert,
   planRewind,
+  undoneAtSelection,
   whyNoRewind,
 } from '../plan/requests.ts';
 import { openReview } from '../review/actions.ts';
@@ -154,7 +158,27 @@ export const TIMELINE_BINDINGS: BindingTable<TimelineView> = {
     description: 'filter by session, file or pin',
     run: pickFilter,
   },
-  nextFailure: { keys: ['!'], description: 'next command that failed', run: toNextFailure },
+  nextFailure: { keys: ['!'], description: 'next flag, or command that failed', run: toNextFailure },
+  putBack: {
+    keys: ['x'],
+    description: 'put back your lines that this row undid',
+    run: planPuttingBack,
+    isBound: (state) => undoneAtSelection(state).length > 0,
+    footer: hint(1.8, 'put your lines back', (state) => undoneAtSelection(state).length > 0),
+  },
+  fileAsItWas: {
+    keys: ['F'],
+    description: "show the filter's file as it was after this row",
+    run: openFilteredFile,
+    isBound: ({ filter }) => filter?.by === 'file',
+    footer: hint(1.9, 'file as it was', ({ filter }) => filter?.by === 'file'),
+  },
+  overview: {
+    keys: ['w'],
+    description: 'show every agent and conversation',
+    run: (browser) => openOverview(browser),
+    footer: hint(15, 'all agents', (state) => !isMarking(state)),
+  },
   // The key is not a letter, because the prompt that it opens runs what is typed. Stray typing could otherwise run a
   // command.
   bisect: {

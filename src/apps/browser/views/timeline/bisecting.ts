@@ -78,7 +78,7 @@ async function bisect(browser: Browser, command: string): Promise<void> {
   browser.set({ bisection: { running: 'making a scratch copy', verdicts: new Map(), controller } });
   try {
     const { signal } = controller;
-    const bisected = await Project.open(browser.outside.host).bisectInChild({
+    const bisected = await Project.open(browser.host).bisectInChild({
       command: [command],
       timeout: TIMEOUT,
       signal,

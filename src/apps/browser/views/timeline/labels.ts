@@ -42,3 +42,11 @@ export function dayLabel(day: number, now: number): string {
   const [weekday, month, date, year] = new Date(day).toDateString().split(' ');
   return `${weekday} ${Number(date)} ${month}${Math.abs(daysAgo) > 180 ? ` ${year}` : ''}`;
 }
+
+/** The time of day, with the day unless that is today. */
+export function momentLabel(time: number, now: number): string {
+  const clock = clockTime(new Date(time).toISOString());
+  return dayOf(time) === dayOf(now)
+    ? clock
+    : `${dayLabel(dayOf(time), now).replace('Yesterday', 'yesterday')} ${clock}`;
+}

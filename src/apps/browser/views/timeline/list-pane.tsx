@@ -7,7 +7,7 @@ import { Lines } from '../../components/lines.tsx';
 import type { Area } from '../../layout.ts';
 import type { State } from '../../state.ts';
 import { fit, type Line, over, rule, spaces, text, under } from '../../text/line.ts';
-import { dayLabel, dayOf } from './labels.ts';
+import { dayLabel, dayOf, momentLabel } from './labels.ts';
 import type { ListEntry } from './list.ts';
 import { entryLine, rowContext } from './row-line.ts';
 import { selectedTurn } from './state.ts';
@@ -21,6 +21,12 @@ function useEntryLines(width: number): (entry: ListEntry) => Line {
     const known = new Map<ListEntry, Line>();
     return (entry) => {
       if (entry.type === 'day') return rule([text(dayLabel(entry.day, context.now), 'strong')], [], width);
+      if (entry.type === 'seen')
+        return rule(
+          [text(dayLabel(entry.day, context.now), 'strong')],
+          [text('you last looked here', 'accent')],
+          width,
+        );
       return remember(known, entry, () => [spaces(1), ...fit(entryLine(context, entry, width - 1), width - 1)]);
     };
   }, [context, width]);
@@ -37,7 +43,11 @@ function headingOf(state: State, reviewKey: string, width: number): Line {
   const place =
     turn && text(`${list.rows.indexOf(turn) + 1}/${list.rows.length}${timeline.isWhole ? '' : '+'}`, 'muted');
   const right = place ? [...review, text(review.length > 0 ? ' · ' : '', 'muted'), place] : review;
-  return rule([text(dayLabel(day, now), 'strong')], right, width);
+  const isNew = state.look && listTop < list.newEntries;
+  const label = isNew
+    ? text(`New since ${momentLabel(state.look.time, now)}`, 'strong accent')
+    : text(dayLabel(day, now), 'strong');
+  return rule([label], right, width);
 }
 
 function Heading({ width }: { readonly width: number }): ReactElement {

@@ -4,6 +4,7 @@ import {
   type CheckpointId,
   type ConversationId,
   isReversal,
+  type Look,
   originOf,
   type Row,
 } from '../../../../operations/index.ts';
@@ -15,11 +16,11 @@ import { isInProgress, mustShow, type StepFacts, smallerSteps } from './steps.ts
 export type Fold = 'closed' | 'major' | 'all';
 
 /**
- * `now` stands for the present files, `day` heads an earlier day, `join` closes a side line of rewound work, and
+ * `now` stands for the present files, `day` heads an earlier day, `seen` heads what is not new, `join` closes a side line of rewound work, and
  * `smaller` sums up hidden steps. `day` is that of the heading under which an entry stands.
  */
 export type ListEntry = { readonly key: string; readonly day: number } & (
-  | { readonly type: 'now' | 'join' | 'day' }
+  | { readonly type: 'now' | 'join' | 'day' | 'seen' }
   | {
       readonly type: 'row';
       readonly row: Row;
@@ -45,19 +46,22 @@ export interface List {
   readonly newest: string;
   /** It is empty unless there are several. The latest comes first. */
   readonly sessions: ReadonlySet<ConversationId>;
+  /** How many of the entries have come since the user last looked. */
+  readonly newEntries: number;
 }
 
 export interface ListSources extends StepFacts {
   readonly filter: Filter | null;
   readonly folds: ReadonlyMap<string, Fold>;
   readonly now: number;
+  readonly look: Look | null;
 }
 
 /** For a step it is the turn that the step belongs to, and for any other entry its own row. */
 export const turnOf = (entry: RowEntry): Row => entry.turn ?? entry.row;
 
 export const isSelectable = (entry: ListEntry | undefined): boolean =>
-  !!entry && entry.type !== 'join' && entry.type !== 'day';
+  !!entry && !['join', 'day', 'seen'].includes(entry.type);
 
 function stepEntries(known: StepFacts, turn: Row, steps: readonly Row[], fold: Fold, day: number): ListEntry[] {
   const smaller = fold === 'major' ? smallerSteps(known, turn, steps) : new Set<Row>();
@@ -133,6 +137,21 @@ function listedRows(
   return timeline.rows.filter((row) => !isPlainStart(row) && passesFilter(row, filter, timeline, pathsOf));
 }
 
+/** How many rows have come, or gone on, since a look. They are newest first. */
+function countNew(rows: readonly Row[], { head }: Look, isWhole: boolean): number {
+  const at = rows.findIndex(
+    ({ holds, checkpoint, end }) => holds.includes(head) || [checkpoint?.id, end?.id].includes(head),
+  );
+  // Clean-up may have taken it, or else it is further back than has been read.
+  if (at === -1) return isWhole ? 0 : rows.length;
+  const { kind, holds, end } = rows[at] as Row;
+  const hasGoneOn =
+    kind === 'turn'
+      ? holds.indexOf(head) < holds.lastIndexOf(end?.id ?? head)
+      : !holds.includes(head) && end?.id !== head;
+  return hasGoneOn ? at + 1 : at;
+}
+
 export function buildList(sources: ListSources, pathsOf: PathsOf): List {
   const { timeline, filter, folds, now } = sources;
   const oldestFirst = new Set(
@@ -146,9 +165,16 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
   const reversed = reversedRows(timeline.rows);
   const rows: Row[] = [];
   let newestStep: string | undefined;
+  const fresh = new Set(
+    sources.look ? timeline.rows.slice(0, countNew(timeline.rows, sources.look, timeline.isWhole)) : [],
+  );
+  let newEntries = 0;
   for (let index = 0, own = all[0]; own; own = all[++index]) {
     const day = dayOf(own.time);
-    if (entries.length > 0 && entries.at(-1)?.day !== day) entries.push({ type: 'day', key: `day:${own.key}`, day });
+    const isFirstSeen = newEntries > 0 && !fresh.has(own) && entries.length === newEntries;
+    if (isFirstSeen) entries.push({ type: 'seen', key: 'seen', day });
+    else if (entries.length > 0 && entries.at(-1)?.day !== day)
+      entries.push({ type: 'day', key: `day:${own.key}`, day });
     const pair = undonePair(own, all[index + 1], timeline.pins);
     const isUndone = pair !== undefined && (folds.get(pair.key) ?? 'closed') === 'closed';
     const row = isUndone ? pair : own;
@@ -157,13 +183,14 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
 
     const steps = filter ? row.steps.filter((step) => passesFilter(step, filter, timeline, pathsOf)) : row.steps;
     const canUnfold =
-      isUndone || steps.some((step) => step.spans.length > 0 || step.run || isInProgress(sources, step));
+      isUndone || steps.some((step) => step.spans.length > 0 || step.run || mustShow(sources, row, step));
     const fold = canUnfold ? (folds.get(row.key) ?? (row === newest ? 'major' : 'closed')) : undefined;
     const listed = fold ? turnEntries(sources, row, steps, fold, day) : [];
     const isUndoneLater = row.kind === 'rewind' && reversed.has(row);
     entries.push({ type: 'row', key: row.key, day, row, fold, isUndone, isUndoneLater }, ...listed);
     if (row === newest && isInProgress(sources, row)) newestStep = listed.at(-1)?.key;
     if (row.rewound && !all[index + 1]?.rewound) entries.push({ type: 'join', key: `join:${row.key}`, day });
+    if (fresh.has(own)) newEntries = entries.length;
   }
   const newestTurn = (newest && rows.includes(newest) ? newest : rows[0])?.key ?? 'now';
   return {
@@ -172,6 +199,7 @@ export function buildList(sources: ListSources, pathsOf: PathsOf): List {
     indexOf: new Map(entries.map(({ key }, index) => [key, index])),
     rows,
     newestTurn,
+    newEntries,
     newest: newestStep ?? newestTurn,
     sessions: new Set(conversations.length > 1 ? conversations : []),
   };

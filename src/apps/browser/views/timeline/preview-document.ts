@@ -6,6 +6,7 @@ import { type Area, layoutOf } from '../../layout.ts';
 import type { OpenDocument } from '../../reader/reading.ts';
 import { rowSource, sourceUntilNow, turnSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
+import { hasDetails } from './details.ts';
 import type { RowEntry } from './list.ts';
 import { selectedEntry } from './state.ts';
 import { isInProgress } from './steps.ts';
@@ -34,7 +35,11 @@ function rowSpec(state: State, entry: RowEntry, { width, height }: Area): Docume
   const source = rowSource(row, state.filter);
   const isLatest = subject === state.list.newest && isInProgress(state, turn);
   // No hook tells of the agent's words, so they are read again as the clock moves.
-  const version = isLatest ? state.now : `${row.end?.id}:${turn.holds.length}`;
+  const version = isLatest
+    ? state.now
+    : `${row.end?.id}:${turn.holds.length}:${!!turn.cut}:${isInProgress(state, turn)}`;
+  const [opened, own] = [turn.checkpoint?.id, row.checkpoint?.id];
+  const hasReport = hasDetails(turn) && entry.type === 'row' && !row.commit;
   const key = `preview:${source.key}:${version}:${width}:${height}`;
   const step = row.kind === 'step' && !row.commit ? { run: row.run, isLatest } : undefined;
   return {
@@ -46,6 +51,7 @@ function rowSpec(state: State, entry: RowEntry, { width, height }: Area): Docume
     source,
     turn: turnSource(turn),
     step,
+    report: hasReport && opened ? { turn: opened, step: row === turn ? undefined : own } : undefined,
     remarks: remarksOn(entry),
   };
 }

@@ -2,10 +2,10 @@
 
 import type { CheckpointId, Row } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
-import { lacksResults, readDetails } from './details.ts';
+import { hasDetails, readDetails } from './details.ts';
 import { select } from './selecting.ts';
 import { LIST_IN_FOCUS, selectedRow, selectedTurn } from './state.ts';
-import { resultOf } from './steps.ts';
+import { flagsOn, resultOf } from './steps.ts';
 
 /**
  * Identifies a row by a checkpoint. An agent's turn or step is named by the checkpoint before it, and other work by the
@@ -52,16 +52,18 @@ export async function toNextFailure(browser: Browser): Promise<void> {
     rows.findIndex(({ key }) => key === turn?.key),
   );
   for (const [distance, row] of [...rows.slice(at), ...rows.slice(0, at + 1)].entries()) {
-    const found = lacksResults(row, browser.state.details.get(row.key)) ? await readDetails(browser, row) : undefined;
+    const found = hasDetails(row) && !browser.state.details.has(row.key) ? await readDetails(browser, row) : undefined;
     if (selectedRow(browser.state)?.key !== selected?.key || browser.state.views.length > 0) return;
     const details = found ? new Map([[row.key, found]]) : browser.state.details;
     const passed = distance === 0 ? row.steps.findIndex(({ key }) => key === selected?.key) + 1 : 0;
-    const failed = row.steps
-      .slice(passed)
-      .find((step) => resultOf({ ...browser.state, details }, row, step) === 'failed');
-    if (!failed) continue;
+    const known = { ...browser.state, details };
+    const isOfNote = (step: Row) => resultOf(known, row, step) === 'failed' || flagsOn(known, row, step).length > 0;
+    const failed = row.steps.slice(passed).find(isOfNote);
+    // Under a tier that records no steps, a flag is the turn's own.
+    const isTurnFlagged = distance > 0 && flagsOn(known, row, row).some(({ step }) => step === row.checkpoint?.id);
+    if (!failed && !isTurnFlagged) continue;
     browser.set({ details: new Map([...browser.state.details, ...details]) });
     return show(browser, row, failed);
   }
-  browser.say('muted', 'No command has failed.');
+  browser.say('muted', 'No command has failed, and nothing is flagged.');
 }

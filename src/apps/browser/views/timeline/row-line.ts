@@ -15,6 +15,7 @@ import {
   toolOf,
 } from '../../../../operations/index.ts';
 import { omittedName } from '../../../wording/private.ts';
+import { flagLabel } from '../../../wording/report.ts';
 import { mayHaveLost, rowSource } from '../../reader/sources.ts';
 import type { State } from '../../state.ts';
 import { fitPath } from '../../text/cells.ts';
@@ -24,7 +25,7 @@ import { bisectLabel } from './bisecting.ts';
 import { clockTime, isAgentsRow, ownPins, pinsOn, sessionMark } from './labels.ts';
 import type { Fold, ListEntry, RowEntry } from './list.ts';
 import { highlightMatches } from './matches.ts';
-import { checkResult, isInProgress, resultOf } from './steps.ts';
+import { checkResult, flagsOn, isInProgress, resultOf } from './steps.ts';
 
 /** The parts of the state that a line depends on. */
 export function rowContext({ list, timeline, filter, stats, details, bisection, search, mark, now }: State) {
@@ -59,6 +60,7 @@ const RESULT_MARKS: Readonly<Record<CommandResult, Segment>> = {
 /** In milliseconds. */
 const SHORTEST_TIME_SHOWN = 100;
 const COMMIT_MARK = text('● ', 'accent');
+const FLAG_MARK = text('! ', 'warning strong');
 const RAIL = text('│', 'rule');
 /** Below this width, steps are indented less and the line counts are not aligned in columns. */
 const NARROW = 48;
@@ -90,8 +92,11 @@ function progressOf(context: RowContext, { row, turn }: RowEntry): Line {
   }
   const { exit, duration } = row.run ?? {};
   const time = duration === undefined || duration < SHORTEST_TIME_SHOWN ? undefined : formatDuration(duration);
-  if (resultOf(context, turn, row) === 'failed')
-    return [text([exit ? `exit ${exit}` : 'failed', time].filter(Boolean).join(', '), 'error')];
+  if (resultOf(context, turn, row) === 'failed') {
+    const failures = context.details.get(turn.key)?.results.get(row.key)?.failures;
+    const how = exit ? `exit ${exit}` : 'failed';
+    return [text([failures ? `${failures} failed` : how, time].filter(Boolean).join(', '), 'error')];
+  }
   return row.spans.length === 0 ? [text(time ?? '', 'muted')] : [];
 }
 
@@ -116,6 +121,8 @@ function labelsOf(context: RowContext, entry: RowEntry): Line {
   const pins = showsSteps ? ownPins(row, context.timeline.pins) : pinsOn(row, context.timeline.pins);
   for (const name of pins) labels.push(text(`  ⚑ ${name}`, 'pin'));
   if (row.kind === 'turn' && takenAt(row.checkpoint, 'prompt')?.risky) labels.push(text('  ! risky', 'warning'));
+  const flags = entry.turn ? flagsOn(context, entry.turn, row) : [];
+  for (const label of new Set(flags.map(flagLabel))) labels.push(text(`  ${label}`, 'warning'));
   if (row.chapters?.length) labels.push(text(`  ${count(row.chapters.length, 'commit')}`, 'muted'));
   if (row.ending && row.ending !== 'done') labels.push(text(`  (${row.ending})`, 'warning'));
   const [gone, ...more] = (mayHaveLost(row) && context.stats.get(rowSource(row, context.filter).key)?.vanished) || [];
@@ -135,6 +142,12 @@ function sessionColumn({ list }: RowContext, row: Row): Line {
   return conversation ? [sessionMark(conversation), spaces(1)] : [spaces(SHORT_NAME_LENGTH + 1)];
 }
 
+/** A flag takes the place of a ✓, which would say that all is well. */
+export function reportMarks(result: CommandResult, isFlagged: boolean): Line {
+  if (!isFlagged) return [RESULT_MARKS[result]];
+  return result === 'failed' ? [RESULT_MARKS.failed, FLAG_MARK] : [FLAG_MARK];
+}
+
 /** All that stands before the title. */
 function leadOf(context: RowContext, entry: RowEntry, width: number): Line {
   const { row, turn = row } = entry;
@@ -143,13 +156,14 @@ function leadOf(context: RowContext, entry: RowEntry, width: number): Line {
     const result = resultOf(context, turn, row) === 'failed' ? 'failed' : checkResult(context, turn, row);
     const indent = width < NARROW ? [spaces(1)] : [spaces(8), ...sessionColumn(context, row)];
     const inChapter = entry.type === 'row' && entry.isInChapter ? [spaces(2)] : [];
-    return [...sideLine, RAIL, ...indent, ...inChapter, row.commit ? COMMIT_MARK : RESULT_MARKS[result]];
+    const mark = flagsOn(context, turn, row).length > 0 && result !== 'failed' ? FLAG_MARK : RESULT_MARKS[result];
+    return [...sideLine, RAIL, ...indent, ...inChapter, row.commit ? COMMIT_MARK : mark];
   }
   const fold = foldOf(entry);
   const time = text(` ${clockTime(row.time)} `, 'muted');
   const foldMark = text(fold ? FOLD_MARKS[fold] : ' ', 'muted');
-  const result = RESULT_MARKS[checkResult(context, row)];
-  return [...sideLine, NODES[row.kind], time, ...sessionColumn(context, row), foldMark, result];
+  const marks = reportMarks(checkResult(context, row), flagsOn(context, row, row).length > 0);
+  return [...sideLine, NODES[row.kind], time, ...sessionColumn(context, row), foldMark, ...marks];
 }
 
 function stepTitle({ checkpoint, title }: Row, room: number): Line {

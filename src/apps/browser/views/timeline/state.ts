@@ -1,4 +1,4 @@
-import type { Followed, Row, Unreviewed } from '../../../../operations/index.ts';
+import type { Followed, Look, Row, Unreviewed } from '../../../../operations/index.ts';
 import { layoutOf, scrolledTo } from '../../layout.ts';
 import type { Stats } from '../../queries/changes.ts';
 import { type Reading, UNREAD } from '../../reader/reading.ts';
@@ -41,13 +41,20 @@ export interface TimelineSlice {
   readonly copiedId?: string;
   /** The row that is marked for a comparison. */
   readonly mark: Row | null;
+  /** What came after this is marked as new. */
+  readonly look: Look | null;
 }
 
 /** An enlarged preview hides the list, so the list must never be given the focus without this. */
 export const LIST_IN_FOCUS = { focus: 'list', isEnlarged: false } as const;
 
-export function initialTimelineSlice(timeline: Followed, now: number, pathsOf: PathsOf): TimelineSlice {
-  const sources = { filter: null, folds: new Map(), details: new Map() };
+export function initialTimelineSlice(
+  timeline: Followed,
+  now: number,
+  pathsOf: PathsOf,
+  look: Look | null,
+): TimelineSlice {
+  const sources = { look, filter: null, folds: new Map(), details: new Map() };
   const list = buildList({ ...sources, timeline, now }, pathsOf);
   return {
     ...sources,
@@ -102,7 +109,7 @@ function withNewList(before: State, next: State, pathsOf: PathsOf): State {
 /** Every change of state passes through here, so the list, the selection and the scrolling always agree. */
 export function reconcileTimeline(before: State, next: State, pathsOf: PathsOf): State {
   const isListStale =
-    (['timeline', 'filter', 'folds', 'details'] as const).some((part) => next[part] !== before[part]) ||
+    (['timeline', 'filter', 'folds', 'details', 'look'] as const).some((part) => next[part] !== before[part]) ||
     (next.now !== before.now && dayOf(next.now) !== dayOf(before.now));
   let state = isListStale ? withNewList(before, next, pathsOf) : next;
   if (state.following) state = { ...state, selected: state.list.newest, listTop: 0 };

@@ -1,0 +1,101 @@
+// A flag is a fact about a turn that someone who trusts the agent's summary would miss. It is worked out from the recorded
+// states when somebody looks, and a false one costs more than a missed one.
+
+import { decodeText } from '../../base/decode.ts';
+import { type Span, spansByPath } from '../../model/spans.ts';
+import type { Turn } from '../../model/work.ts';
+import type { Change } from '../../store/changes.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
+import { type Item, isLink } from '../../store/trees.ts';
+
+export type FlagKind =
+  | 'tests-stale'
+  | 'test-skipped'
+  | 'test-removed'
+  | 'work-undone'
+  | 'collision'
+  | 'private-changed'
+  | 'outside'
+  | 'history-rewritten';
+
+/** What more there is to say of each kind. */
+type Particulars =
+  | { readonly kind: 'tests-stale' | 'outside' }
+  | { readonly kind: 'test-skipped'; readonly tests: readonly string[] }
+  | { readonly kind: 'test-removed'; readonly tests: readonly string[]; readonly isWholeFile: boolean }
+  | { readonly kind: 'work-undone'; readonly lines: 'written' | 'kept' | 'rejected' }
+  | { readonly kind: 'collision'; readonly other: string }
+  | { readonly kind: 'private-changed'; readonly isDeleted: boolean }
+  | { readonly kind: 'history-rewritten'; readonly how: 'forced' | 'stash' | 'commits' };
+
+export type Flag = Particulars & { readonly step: CheckpointId; readonly path: string | null };
+
+/** A turn that changes more files than this is read only so far. */
+export const MOST_FILES_READ = 500;
+
+/** A turn with the files that it changed. Their versions are looked up only for those that are asked about. */
+export class TurnFiles {
+  readonly store: Store;
+  readonly turn: Turn;
+  /** By path, oldest first. */
+  readonly spans: ReadonlyMap<string, readonly Span[]>;
+  #gained: Set<string> | undefined;
+
+  constructor(store: Store, turn: Turn) {
+    this.store = store;
+    this.turn = turn;
+    this.spans = spansByPath(store, turn.spans);
+  }
+
+  get paths(): string[] {
+    return [...this.spans.keys()];
+  }
+
+  /** The lines that some file has more often than before the turn, each without its layout. */
+  get gained(): ReadonlySet<string> {
+    const gainedIn = (path: string): string[] => {
+      const { before, after } = this.change(path);
+      return linesGained(this.textOf(before), this.textOf(after));
+    };
+    this.#gained ??= new Set(this.paths.slice(0, MOST_FILES_READ).flatMap(gainedIn));
+    return this.#gained;
+  }
+
+  fileAt(snapshot: Snapshot | undefined, path: string): Item | null {
+    return snapshot ? this.store.snapshots.view(snapshot).file(path) : null;
+  }
+
+  /** From before the first of some spans to after the last. By default those are all that changed the file. */
+  change(path: string, spans = this.spans.get(path) ?? []): Change {
+    return { path, before: this.fileAt(spans[0]?.from, path), after: this.fileAt(spans.at(-1)?.to, path) };
+  }
+
+  /** It is empty for what is no text of a usual size. */
+  textOf(item: Item | null): string {
+    return item && !item.pieces && !isLink(item.mode) ? (decodeText(this.store.content(item)) ?? '') : '';
+  }
+
+  /** Under a tier that records no steps, the turn stands for them. */
+  stepOf(span: Span | undefined): CheckpointId {
+    return span?.author.step ?? this.turn.start.id;
+  }
+}
+
+/** A line that says something by itself, unlike a blank one or a brace. */
+export const isTelling = (line: string): boolean => /[\p{L}\p{N}].*[\p{L}\p{N}]/u.test(line);
+
+/** Without what a formatter changes. */
+export const withoutLayout = (text: string): string => text.replace(/[\s'"`,;]/g, '');
+
+function linesGained(before: string, after: string): string[] {
+  const counts = new Map<string, number>();
+  const linesOf = (text: string) => text.split('\n').map(withoutLayout);
+  for (const line of linesOf(before)) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return linesOf(after).filter((line) => {
+    const left = counts.get(line) ?? 0;
+    counts.set(line, left - 1);
+    return left <= 0;
+  });
+}
