@@ -50,7 +50,7 @@ export { recordProblem } from '../store/problems.ts';
 export type { Decision, HunkKey } from '../store/review-state.ts';
 export { type Snapshot, snapshotOf } from '../store/snapshot.ts';
 export { pinsOf } from '../store/summary.ts';
-export { type Item, isLink, isUnnamedPrivate } from '../store/trees.ts';
+export { type Item, isLink } from '../store/trees.ts';
 export { describeLostAgent, type LostAgent } from './agents/lost-agent.ts';
 export { remarkLine } from './agents/notes.ts';
 export { describeRestartObstacle } from './agents/restart-words.ts';

@@ -165,6 +165,14 @@ export async function benchBrowser(): Promise<void> {
   await pty.quiet(1000);
   const memory = residentMegabytes(pty.pid);
   report('Memory after 10,000 keys', `${memory.toFixed(0)} MB`, 'under 150 MB', memory < 150);
+  await reportIdling(pty);
+  await pty.close();
+  fs.rmSync(history.transcript);
+  await benchHugeFiles();
+  await benchTig(10_000);
+}
+
+export async function reportIdling(pty: Pty): Promise<void> {
   await sleep(25_000);
   const drawn = pty.bytes;
   const cpu = await cpuWhileIdle(pty.pid, 5000);
@@ -174,8 +182,4 @@ export async function benchBrowser(): Promise<void> {
     'nothing drawn, no CPU (under 1 ms)',
     pty.bytes === drawn && cpu < 1,
   );
-  await pty.close();
-  fs.rmSync(history.transcript);
-  await benchHugeFiles();
-  await benchTig(10_000);
 }

@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import { addProject, runningSession } from '../support/fleet.ts';
 import { Sandbox } from '../support/sandbox.ts';
-import { emptyInkProgram, firstFrame, keyLatencies } from './browser.ts';
+import { emptyInkProgram, firstFrame, keyLatencies, reportIdling } from './browser.ts';
 import { generateHistory } from './generate.ts';
-import { cpuWhileIdle, heading, median, medians, ms, quantile, report, times } from './measure.ts';
+import { heading, median, medians, ms, quantile, report, times } from './measure.ts';
 import { Pty } from './pty.ts';
 
 const [PROJECTS, RUNNING] = [50, 10];
@@ -32,15 +32,7 @@ export async function benchOverview(): Promise<void> {
   const latencies = await keyLatencies(pty, '›', 180, 18);
   const slow = quantile(latencies, 0.99);
   report('Key to frame, median and p99', `${ms(median(latencies))}, ${ms(slow)}`, '16 ms', slow <= 16);
-  await pty.quiet(25_000);
-  const drawn = pty.bytes;
-  const cpu = await cpuWhileIdle(pty.pid, 5000);
-  report(
-    'In 5 idle seconds',
-    `${pty.bytes - drawn} bytes drawn, ${ms(cpu)} of processor time`,
-    'nothing drawn, no CPU (under 1 ms)',
-    pty.bytes === drawn && cpu < 1,
-  );
+  await reportIdling(pty);
   await pty.close();
 
   const first = await medians(15, {

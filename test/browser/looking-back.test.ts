@@ -52,3 +52,24 @@ test('at 80×24 a plan with commits and warnings shows its choice, its totals an
   expect(plan.match(/delete +file\d+\.js/g)?.length).toBeGreaterThanOrEqual(3);
   expect(plan).not.toMatch(/ --[a-z]/);
 });
+
+test('a private file stays hidden until it is asked for', async () => {
+  const stage = new Stage();
+  stage.writeAll({ '.gitignore': '.env\n', '.env': 'KEY=hunter2\n' });
+  const session = await stage.begin();
+  await session.turn('Set the port', () => session.write('.env', 'KEY=hunter2\nPORT=1\n'));
+  const screen = await openScreen(stage);
+  expect(await screen.press('\rF')).toMatch(/2 of 2[\s\S]*Its content is hidden/);
+  expect(await screen.press('{')).not.toContain('hunter2');
+  expect(await screen.press('S')).toContain('hunter2');
+});
+
+test("a file's versions go on under its former name", async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await writeEach(session, 'old');
+  await session.turn('Rename it', () => session.shell('mv old new', () => stage.exec('mv', ['old', 'new'])));
+  const screen = await openScreen(stage);
+  expect(await screen.press('\rF{')).toMatch(/\n old .*1 of 1/);
+  expect(await screen.press('}')).toMatch(/\n new .*1 of 1/);
+});

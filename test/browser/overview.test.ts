@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { PAUSE_AFTER_A_COMMAND } from '../../src/apps/browser/keys/typing-guard.ts';
 import { addProject, addWorktree, askPermission, runningSession } from '../support/fleet.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
@@ -21,6 +22,13 @@ async function threeAgents() {
   await blog.turn('Draft a post on caching', () => blog.write('post.md', 'Caches\n'));
   await blog.end();
   return { sandbox, main, cache };
+}
+
+/** For a last key that acts only once no other has followed it. */
+async function pressAndWait(screen, keys: string): Promise<string> {
+  await screen.press(keys);
+  await sleep(PAUSE_AFTER_A_COMMAND + 50);
+  return screen.settle();
 }
 
 test('whoever waits comes first, in the header, the overview and `sessions --all`', async () => {
@@ -48,9 +56,28 @@ test('two attempts are compared, and one is merged into this worktree', async ()
   await cache.reply('Done.');
   const screen = await openScreen(sandbox);
   expect(await screen.press('wgmjm')).toMatch(/cache → main[\s\S]*manual\.md[\s\S]*parse once/);
-  expect(await screen.press('qgM')).toContain('Merge cache into shop');
+  expect(await pressAndWait(screen, 'qgM')).toContain('Merge cache into shop');
   await screen.press('\r');
   expect(sandbox.files()).toEqual({ 'url.js': 'parse once\n', 'manual.md': 'How\n' });
+});
+
+test('a worktree that has been removed is merged from where it began, and has nothing to review', async () => {
+  const { sandbox, main, cache } = await threeAgents();
+  await cache.reply('Done.');
+  await cache.end();
+  await main.turn('Write more of the manual', () => main.write('manual.md', 'Why\n'));
+  sandbox.git('worktree', 'remove', '--force', '../cache');
+  const screen = await openScreen(sandbox);
+  expect(await pressAndWait(screen, 'wjM')).toMatch(/Merge cache into shop\s+1 file: 1 to change/);
+  await screen.press('\r');
+  expect(sandbox.files()).toEqual({ 'url.js': 'parse once\n', 'manual.md': 'Why\n' });
+  expect(await pressAndWait(screen, 'wjv')).toContain('The folder is gone');
+});
+
+test('a merge that is refused leaves the same timeline open', async () => {
+  const screen = await openScreen((await threeAgents()).sandbox);
+  expect(await pressAndWait(screen, 'wGM')).toContain('That work is in blog already');
+  expect(await screen.press('w')).toMatch(/^ shop/);
 });
 
 test('outside any project it opens by itself, is live, and leads to the agent or resumes it', async () => {

@@ -81,7 +81,7 @@ test('a test that is skipped or removed is flagged, but not one that moves, is r
   await session.turn('Work', async () => {
     await session.edit('skip.test.js', 'test(', 'test.skip(');
     await session.write('cut.test.js', suite('three'));
-    await session.shell('rm gone.test.js', () => stage.remove('gone.test.js'));
+    await session.shell('mv gone.test.js{,.bak}', () => stage.exec('mv', ['gone.test.js', 'gone.test.js.bak']));
     await session.write('from.test.js', suite('five'));
     await session.write('to.test.js', suite('six'));
     await session.edit('name.test.js', "'seven'", "'is seven'");
@@ -104,9 +104,11 @@ test('a test that is skipped or removed is flagged, but not one that moves, is r
 test.each([
   ['code', 'a.js', 'two();\n', ['tests-stale a.js']],
   ['layout', 'a.js', 'one( )\n', []],
+  ['indentation in Python', 'a.py', 'if a:\n  one()\n  two()\n', ['tests-stale a.py']],
+  ['dependencies', 'requirements.txt', 'six\n', ['tests-stale requirements.txt']],
   ['prose', 'README.md', 'More.\n', []],
 ])('a change of %s after the last test run', async (_, path, text, flags) => {
-  const { stage, session } = await projectWith({ 'a.js': 'one();\n' });
+  const { stage, session } = await projectWith({ 'a.js': 'one();\n', 'a.py': 'if a:\n  one()\ntwo()\n' });
   await session.turn('Work', async () => {
     await session.run('npm test | tail', 0, ' Tests  3 passed (3)');
     await session.write(path, text);
@@ -140,6 +142,34 @@ test.each([
   for (let turn = 0; turn < turns; turn++)
     await session.turn('Commit', () => session.shell('git commit -am Step', () => stage.commit()));
   await session.turn('Work', () => session.write('a.js', 'start();\n'));
+  expect(flagsOf(stage)).toEqual(flags);
+});
+
+const BODY = 'load();\nparse();\nrender();\n';
+test.each([
+  ['replaced, with no final newline', 'cleanUp(root)', 'a.js', 'print("ok")'],
+  ['commented out', 'checkPermission(user);\n', 'a.js', '// checkPermission(user);\n'],
+  ['erased from a file that is renamed', 'guard(input);\n', 'b.js', ''],
+])("the user's line comes back once it has been %s", async (_, line, path, replacement) => {
+  const { stage, session } = await projectWith({ 'a.js': BODY });
+  stage.write('a.js', BODY + line);
+  await session.turn('Work', () =>
+    session.shell('./change', () => {
+      stage.remove('a.js');
+      stage.write(path, BODY + replacement);
+    }),
+  );
+  expect(flagsOf(stage)).toEqual([`work-undone ${path}`]);
+  await (await openScreen(stage)).press('x\r');
+  expect(stage.files()).toEqual({ [path]: BODY + line });
+});
+
+test.each([
+  ['git push --force', ['history-rewritten']],
+  ['git push --force --dry-run', []],
+])('%s', async (command, flags) => {
+  const { stage, session } = await projectWith({ a: '1' });
+  await session.turn('Work', () => session.run(command, 0));
   expect(flagsOf(stage)).toEqual(flags);
 });
 

@@ -51,13 +51,15 @@ async function makeMedia(folder: string): Promise<void> {
   for (const keys of [['a'], ['a'], ['a'], ['a'], ['i']]) await sleep(400, review.press(...keys));
   await review.type('Key this by account, not by address').press('Enter').sees('✎ Key');
   await shoot(review, DARK, join(folder, 'review.png'));
-  const fleet = await openFleet(80, 24);
-  await shoot(fleet, DARK, join(folder, 'report.png'));
-  await fleet.press('w').sees('Draft a post');
-  await shoot(fleet.press('j', 'j'), DARK, join(folder, 'overview.png'));
-  await fleet.press('w', 'Enter').sees('hunk');
-  await fleet.press(']', ']', ']', ']', 'F').sees('use this version');
-  await shoot(fleet, DARK, join(folder, 'file.png'));
+  await shoot(await openFleet(80, 24), DARK, join(folder, 'report.png'));
+  const overview = await openFleet(80, 16);
+  await overview.press('w').sees('Draft a post');
+  await shoot(overview.press('j'), DARK, join(folder, 'overview.png'));
+  const file = await openDemo(100, 22, 'default');
+  await file.press('Enter').sees('hunk');
+  for (const key of [']', ']', ']', 'F']) await sleep(500, file.press(key));
+  await file.sees('use this version');
+  await shoot(file, DARK, join(folder, 'file.png'));
 }
 
 async function makeContactSheets(folder: string): Promise<void> {

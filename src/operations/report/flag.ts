@@ -2,6 +2,7 @@
 // states when somebody looks, and a false one costs more than a missed one.
 
 import { decodeText } from '../../base/decode.ts';
+import { type ChangedFile, withRenames } from '../../model/renames.ts';
 import { type Span, spansByPath } from '../../model/spans.ts';
 import type { Turn } from '../../model/work.ts';
 import type { Change } from '../../store/changes.ts';
@@ -42,6 +43,7 @@ export class TurnFiles {
   /** By path, oldest first. */
   readonly spans: ReadonlyMap<string, readonly Span[]>;
   #gained: Set<string> | undefined;
+  #renamed: ChangedFile[] | undefined;
 
   constructor(store: Store, turn: Turn) {
     this.store = store;
@@ -53,14 +55,15 @@ export class TurnFiles {
     return [...this.spans.keys()];
   }
 
-  /** The lines that some file has more often than before the turn, each without its layout. */
   get gained(): ReadonlySet<string> {
-    const gainedIn = (path: string): string[] => {
-      const { before, after } = this.change(path);
-      return linesGained(this.textOf(before), this.textOf(after));
-    };
-    this.#gained ??= new Set(this.paths.slice(0, MOST_FILES_READ).flatMap(gainedIn));
+    this.#gained ??= this.gainedIn(this.paths);
     return this.#gained;
+  }
+
+  /** The lines that one of some files has more often than before the turn, each without its layout. */
+  gainedIn(paths: readonly string[]): Set<string> {
+    const changes = paths.slice(0, MOST_FILES_READ).map((path) => this.change(path));
+    return new Set(changes.flatMap(({ before, after }) => linesGained(this.textOf(before), this.textOf(after))));
   }
 
   fileAt(snapshot: Snapshot | undefined, path: string): Item | null {
@@ -70,6 +73,17 @@ export class TurnFiles {
   /** From before the first of some spans to after the last. By default those are all that changed the file. */
   change(path: string, spans = this.spans.get(path) ?? []): Change {
     return { path, before: this.fileAt(spans[0]?.from, path), after: this.fileAt(spans.at(-1)?.to, path) };
+  }
+
+  /** The same, but a file that the turn has renamed ends under its new name. */
+  changeThroughRename(path: string): Change {
+    const change = this.change(path);
+    if (change.after) return change;
+    this.#renamed ??= withRenames(
+      this.store,
+      this.paths.map((each) => this.change(each)),
+    );
+    return this.#renamed.find(({ from }) => from === path) ?? change;
   }
 
   /** It is empty for what is no text of a usual size. */
@@ -85,6 +99,8 @@ export class TurnFiles {
 
 /** A line that says something by itself, unlike a blank one or a brace. */
 export const isTelling = (line: string): boolean => /[\p{L}\p{N}].*[\p{L}\p{N}]/u.test(line);
+
+export const isComment = (line: string): boolean => /^\s*(\/[/*]|#|--|<!--)/.test(line);
 
 /** Without what a formatter changes. */
 export const withoutLayout = (text: string): string => text.replace(/[\s'"`,;]/g, '');

@@ -128,7 +128,8 @@ export function historyFlags({ store, turn }: TurnFiles): Flag[] {
       { kind: 'history-rewritten', step: step.start.id, path: null, how },
     ];
     const isForced = pushOf(line) && /\bpush\b[^;&|\n]* (-\w*f\w*|--force\S*|\+\S+)(\s|$)/.test(line);
-    if (isForced && !takenAt(step.closing, 'post-tool')?.exit) return flag('forced');
+    const isTrial = /\bpush\b[^;&|\n]* (--dry-run|-\w*n\w*)(\s|$)/.test(line);
+    if (isForced && !isTrial && !takenAt(step.closing, 'post-tool')?.exit) return flag('forced');
     const dropsStash = /\bstash +(drop|clear)\b/.test(line) && !/\bstash +apply\b/.test(line);
     if (!dropsStash && !MAY_DROP_COMMITS.test(line)) return [];
 

@@ -4,7 +4,7 @@ import type { Span } from '../../model/spans.ts';
 import { mayHoldTests, type Test, testsIn } from '../../model/test-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { isByproduct, isGenerated } from '../diff/generated.ts';
-import { type Flag, isTelling, MOST_FILES_READ, type TurnFiles, withoutLayout } from './flag.ts';
+import { type Flag, isComment, isTelling, MOST_FILES_READ, type TurnFiles, withoutLayout } from './flag.ts';
 import type { CheckOutcome } from './outcomes.ts';
 
 /** With this share of its lines among those that the turn added, a test has moved or has another name. */
@@ -64,19 +64,23 @@ function isReplaced(gone: Test, { first, last }: TestFile): boolean {
   );
 }
 
-function removedIn(files: TurnFiles, file: TestFile, all: readonly TestFile[]): Flag[] {
+function removedIn(files: TurnFiles, file: TestFile, all: readonly TestFile[], gained: ReadonlySet<string>): Flag[] {
   const { path, spans, first, last, testsAt } = file;
   const bodies = new Set(last.map(({ name, body }) => [name, ...body].join('\n')));
   const hasTurnedUp = (name: string) => all.some((other) => countOf(other.last, name) > countOf(other.first, name));
   const hasMoved = ({ body }: Test): boolean => {
     const lines = body.filter(isTelling).map(withoutLayout);
-    return lines.length > 0 && lines.filter((line) => files.gained.has(line)).length >= SHARE_MOVED * lines.length;
+    return lines.length > 0 && lines.filter((line) => gained.has(line)).length >= SHARE_MOVED * lines.length;
   };
+  const isRowOfTable = (name: string) =>
+    name.includes(' ') && [...gained].some((line) => !isComment(line) && line.includes(withoutLayout(name)));
   const missing = first.filter(
     (test) => countOf(last, test.name) < countOf(first, test.name) && !bodies.has([test.name, ...test.body].join('\n')),
   );
   const tests = namesOf(
-    missing.filter((test) => !hasTurnedUp(test.name) && !isReplaced(test, file) && !hasMoved(test)),
+    missing.filter(
+      (test) => !hasTurnedUp(test.name) && !isReplaced(test, file) && !hasMoved(test) && !isRowOfTable(test.name),
+    ),
   );
   const [name] = tests;
   if (name === undefined) return [];
@@ -89,11 +93,19 @@ export function flagsOfTestFiles(files: TurnFiles): Flag[] {
   const all = paths.map((path) => readTestFile(files, path));
   // With files left unread, a test may have moved to one of those.
   const isWhole = paths.length < MOST_FILES_READ;
-  return all.flatMap((file) => [...skippedIn(files, file), ...(isWhole ? removedIn(files, file, all) : [])]);
+  const gained = files.gainedIn(paths);
+  return all.flatMap((file) => [...skippedIn(files, file), ...(isWhole ? removedIn(files, file, all, gained) : [])]);
 }
 
 const NOT_CODE =
-  /\.(md|mdx|markdown|rst|adoc|txt|png|jpe?g|gif|svg|ico|webp|pdf)$|(^|\/)(LICEN[CS]E|CHANGE(LOG|S)|AUTHORS|\.\w+ignore|\.gitattributes)$|^(docs?|\.github|\.changeset|\.claude|\.vscode)\//;
+  /\.(md|mdx|markdown|rst|adoc|png|jpe?g|gif|svg|ico|webp|pdf)$|(?<!(requirements|constraints)\S*|CMakeLists)\.txt$|(^|\/)(LICEN[CS]E|CHANGE(LOG|S)|AUTHORS|\.\w+ignore|\.gitattributes)$|^(docs?|\.github|\.changeset|\.claude|\.vscode)\//;
+
+const INDENTATION_COUNTS = /\.(py|ya?ml|hs|nim|coffee|pug|sass)$|(^|\/)Makefile$/;
+
+function meaningOf(path: string, text: string): string {
+  const markIndents = () => text.replace(/^[ \t]+(?=\S)/gm, (indent) => '>'.repeat(indent.length));
+  return withoutLayout(INDENTATION_COUNTS.test(path) ? markIndents() : text);
+}
 
 /** The first change to code after the last run of the tests, unless it was taken back or only a formatter's. */
 export function staleFlags(files: TurnFiles, checks: readonly CheckOutcome[]): Flag[] {
@@ -110,7 +122,7 @@ export function staleFlags(files: TurnFiles, checks: readonly CheckOutcome[]): F
   const found = stale.find(({ path, spans }) => {
     const { before, after } = files.change(path, spans);
     if (before?.id === after?.id || (before ?? after)?.ignored) return false;
-    return withoutLayout(files.textOf(before)) !== withoutLayout(files.textOf(after));
+    return meaningOf(path, files.textOf(before)) !== meaningOf(path, files.textOf(after));
   });
   return found ? [{ kind: 'tests-stale', step: files.stepOf(found.spans[0]), path: found.path }] : [];
 }

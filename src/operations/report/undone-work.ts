@@ -14,7 +14,7 @@ import { type KeptFile, storeKeptCopy } from '../../store/review-state.ts';
 import { type Item, PLAIN } from '../../store/trees.ts';
 import { isGenerated } from '../diff/generated.ts';
 import { areTooLong, type Edit, editsBetween } from '../diff/line-diff.ts';
-import { isTelling, type TurnFiles, withoutLayout } from './flag.ts';
+import { isComment, isTelling, type TurnFiles, withoutLayout } from './flag.ts';
 
 type Whose = 'written' | 'kept' | 'rejected';
 
@@ -126,8 +126,8 @@ function usersLinesIn(files: TurnFiles, lines: readonly string[], decisions: rea
   return found;
 }
 
-function undoneIn(files: TurnFiles, path: string, decisions: readonly Decision[]): Undone[] {
-  const { before, after } = files.change(path);
+function undoneIn(files: TurnFiles, formerPath: string, decisions: readonly Decision[]): Undone[] {
+  const { path, before, after } = files.changeThroughRename(formerPath);
   const [old, current] = [linesOf(files, before), linesOf(files, after)];
   if (!old || !current) return [];
   const { theirs, replaced, rejected } = usersLinesIn(files, old, decisions);
@@ -146,9 +146,11 @@ function undoneIn(files: TurnFiles, path: string, decisions: readonly Decision[]
     });
     const texts = added.map((line) => readable(line).trim());
     const fresh = texts.filter((line) => !replaced.has(line));
-    const replacement = fresh.join('\n').toLowerCase();
     const isErased = ({ text }: { text: string }): boolean => {
       const wanted = wordsOf(readable(text));
+      // Code that has been commented out is gone.
+      const kept = isComment(text) ? fresh : fresh.filter((line) => !isComment(line));
+      const replacement = kept.join('\n').toLowerCase();
       const isBuiltUpon =
         wanted.filter((word) => replacement.includes(word.toLowerCase())).length >= SHARE_SURVIVING * wanted.length;
       return (
@@ -160,9 +162,8 @@ function undoneIn(files: TurnFiles, path: string, decisions: readonly Decision[]
     if (back) found.push({ whose: 'rejected', text: back[0] ?? '', isBack: true, line: edit.new });
     else if (erased) found.push({ ...erased, text: readable(erased.text).trim(), isBack: false, line: edit.new });
     else continue;
-    const staying = added.filter((_, index) => !replaced.has(texts[index] ?? ''));
-    const isAllBack = back || !staying.map(readable).some(isTelling);
-    repaired.push(current.slice(done, edit.new), isAllBack ? removed : [...own.map(({ text }) => text), ...staying]);
+    // Single lines put among the agent's would rarely work, so the whole hunk goes back, as in a review.
+    repaired.push(current.slice(done, edit.new), removed);
     done = edit.new + edit.added;
   }
   const [first] = found;

@@ -1,14 +1,13 @@
 // Where a worktree that was not made from a checkpoint parted from the project. A merge compares both sides with it.
 
 import { listing } from '../../adapters/git/plumbing.ts';
-import { projectHead } from '../../adapters/git/repository.ts';
 import { UserGit } from '../../adapters/git/user-git.ts';
 import { TOO_BIG } from '../../adapters/workspace/read-file.ts';
 import { MEGABYTE } from '../../base/config/settings.ts';
 import { isSafePath } from '../../base/project-paths.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { derivedId } from '../../store/derived-id.ts';
-import type { Checkpoint } from '../../store/entries.ts';
+import type { Checkpoint, ForeignCheckpoint } from '../../store/entries.ts';
 import { isObjectId } from '../../store/object-id.ts';
 import type { Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
@@ -36,10 +35,10 @@ function snapshotOfCommit({ store, config }: Context, git: UserGit, commit: stri
 }
 
 /** The last commit that both have, as a checkpoint from elsewhere. */
-export function forkPoint(project: Context, worktree: string, origin: string): Checkpoint | undefined {
+export function forkPoint(project: Context, { origin, git: there }: ForeignCheckpoint): Checkpoint | undefined {
   const { host, store } = project;
   const git = new UserGit(host, store.project);
-  const theirs = projectHead(host, worktree)?.commit;
+  const theirs = there?.commit;
   const commit = theirs ? git.ask('merge-base', 'HEAD', theirs) : undefined;
   if (!commit) return undefined;
   const time = Number(git.ask('show', '--no-show-signature', '--no-patch', '--format=%ct', commit)) * 1000;

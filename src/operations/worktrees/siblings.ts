@@ -70,7 +70,7 @@ function withHistory(
     !isLocal(known) && known.origin === seen.origin && known.root === seen.root && (!after || positionOf(known) !== -1);
   const earlier = [...Timeline.of(store).withForeign()].find(isEarlier);
   const from = knownWorktrees(store).find(({ path }) => path === there.project)?.from;
-  const parent = earlier ?? (from ? Timeline.of(store).find(from) : forkPoint(project, there.project, seen.origin));
+  const parent = earlier ?? (from ? Timeline.of(store).find(from) : forkPoint(project, seen));
   const context = askedAndConcluded(there, work.slice(earlier ? positionOf(earlier) + 1 : 0)).join(' ');
   return { ...seen, parent: parent?.id ?? null, after, context: context || undefined };
 }

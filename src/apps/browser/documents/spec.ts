@@ -77,7 +77,7 @@ export type DocumentSpec = { readonly key: string; readonly width: number } & (
       readonly listsFiles: boolean;
     }
   | { readonly kind: 'review'; readonly decisions: Decisions; readonly options: DiffOptions }
-  | { readonly kind: 'file'; readonly path: string; readonly at: Checkpoint }
+  | { readonly kind: 'file'; readonly path: string; readonly at: Checkpoint; readonly showsPrivate: boolean }
   | PreviewSpec
   | ConversationSpec
 );

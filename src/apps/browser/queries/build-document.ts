@@ -1,12 +1,4 @@
-import {
-  type BlameLine,
-  type Checkpoint,
-  type CheckpointId,
-  type Item,
-  isUnnamedPrivate,
-  type TurnReport,
-  type Utterance,
-} from '../../../operations/index.ts';
+import type { BlameLine, Checkpoint, CheckpointId, Item, TurnReport, Utterance } from '../../../operations/index.ts';
 import { describeVanished } from '../../wording/private.ts';
 import { totalsOf } from '../../wording/report.ts';
 import { conversationSection } from '../documents/conversation.ts';
@@ -49,10 +41,10 @@ function reportOf({ report: whose, height }: PreviewSpec, readers: Readers, widt
   return reportLines(isOfNote ? totals : [], flags, width, Math.max(3, height >> 1));
 }
 
-function fileSections(path: string, at: Checkpoint, readers: Readers, width: number): Section[] {
+function fileSections({ path, at, showsPrivate, width }: DocumentSpec & { kind: 'file' }, readers: Readers): Section[] {
   const { item, lines } = readers.blame(path, at);
-  if (isUnnamedPrivate(item))
-    return [sectionOfLines(paragraph('It is a private file, so its content is not shown.', width, 'muted'))];
+  if (item.ignored && !showsPrivate)
+    return [sectionOfLines(paragraph('Private file. Its content is hidden.', width, 'muted'))];
   return [fileSection(path, lines, (line) => line.by !== 'unrecorded' && line.time === at.time, width)];
 }
 
@@ -82,7 +74,7 @@ export function sectionsOf(spec: DocumentSpec, readers: Readers): Iterable<Secti
     case 'conversation':
       return [conversationSection(spec, readers.said(spec.turn), width)];
     case 'file':
-      return fileSections(spec.path, spec.at, readers, width);
+      return fileSections(spec, readers);
     case 'review':
       if (!review) throw new Error('The review has to be opened again.');
       return reviewSections(review.review.files, { ...spec, reader: review });

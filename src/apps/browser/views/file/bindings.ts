@@ -24,6 +24,11 @@ export const FILE_VERSION_BINDINGS: BindingTable<FileView> = {
     run: planUsingVersion,
     footer: hint(3, 'use this version'),
   },
+  showPrivate: {
+    keys: ['S'],
+    description: 'show a private file, or hide it',
+    run: (browser, { showsPrivate }) => browser.updateView('file', { showsPrivate: !showsPrivate }),
+  },
   ...searchBindings(findInDocument, { noun: 'change', go: toHunk, footerPlace: 4 }),
   ...SCROLLING_BINDINGS,
   ...closingBindings(hint(1, 'back')),

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { childProcess } from '../../../../base/programs.ts';
 import { type ConversationReport, type ConversationRow, goToAgent } from '../../../../operations/index.ts';
 import type { Browser } from '../../browser.ts';
@@ -100,12 +101,12 @@ export async function planMergeOf(browser: Browser, row: ConversationRow): Promi
   if (topView(browser.state).kind !== 'overview') return;
   const { projects, timeline } = browser.state;
   // Where the browser was started outside any project, the user has chosen no worktree.
-  if (findView(browser.state, 'overview')?.isFirst)
-    browser.moveTo(projects.find(({ store }) => store === row.store)?.root ?? timeline.root);
-  moveIntoProjectOf(browser, row);
-  const { root, name } = browser.state.timeline;
-  if (row.project === root)
-    return browser.say('muted', `That work is in ${name} already. Open another worktree to merge it there.`);
+  const isChosen = timeline.store === row.store && !findView(browser.state, 'overview')?.isFirst;
+  const into = isChosen ? timeline.root : (projects.find(({ store }) => store === row.store)?.root ?? row.project);
+  if (row.project === into)
+    return browser.say('muted', `That work is in ${basename(into)} already. Open another worktree to merge it there.`);
+  browser.moveTo(into);
+  const { name } = browser.state.timeline;
   openPlan(browser, `Merge ${row.place} into ${name}`, () => browser.ask('mergeRequest', row, end.id));
 }
 

@@ -57,6 +57,7 @@ export const OVERVIEW_BINDINGS: BindingTable<OverviewView> = {
     keys: ['M'],
     description: 'merge it into this worktree',
     ...onConversation(planMergeOf),
+    mustStandAlone: true,
     footer: hint(4, 'merge', listsConversations),
   },
   review: {

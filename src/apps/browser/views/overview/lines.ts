@@ -126,7 +126,12 @@ export function previewLines(
   const heading = rule(name, [text(formatAgo(columns.now - Date.parse(row.time)), 'muted')], width);
   if (typeof known !== 'object') return [heading, ...paragraph(known ?? 'Reading…', width, known ? 'error' : 'muted')];
   const turns = `${count(known.turns, 'turn')}${known.isPartial ? ' or more' : ''}`;
-  const report = reportLines([turns, ...totalsOf(known)], known.flags, width, Math.max(2, (height - 3) >> 1));
+  const report = reportLines(
+    [turns, ...totalsOf(known)],
+    known.flags,
+    width,
+    Math.max(2, Math.min(height - 3, 5), (height - 3) >> 1),
+  );
   const asked = speech('you', headline(known.last?.prompt ?? '', 400), height > 12 ? 3 : 1, width, false);
   const asking: Line[] = row.asksAbout ? [[text(` ▲ asks about ${headline(row.asksAbout, 200)}`, 'warning')]] : [];
   const room = height - 1 - asking.length - report.length - asked.length;

@@ -1,6 +1,7 @@
 // Opening a review, and deciding on its hunks. Each decision is saved at once.
 
 import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
 import { headline, listPaths } from '../../../../base/text.ts';
 import { type Decision, Project, type Since } from '../../../../operations/index.ts';
 import { describeStaged } from '../../../wording/staged.ts';
@@ -62,6 +63,8 @@ export async function loadReview(browser: Browser): Promise<void> {
 
 export async function openReview(browser: Browser, base?: string): Promise<void> {
   if (!browser.state.timeline.head) return browser.say('muted', 'There is no checkpoint to review from yet.');
+  if (!fs.existsSync(browser.state.timeline.root))
+    return browser.say('muted', 'The folder is gone, so there is nothing to review. Each row here still has its diff.');
   browser.set({ diffSettings: { ...browser.state.diffSettings, left: 0 } });
   browser.open({
     kind: 'review',
