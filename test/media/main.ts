@@ -56,9 +56,8 @@ async function makeMedia(folder: string): Promise<void> {
   await overview.press('w').sees('Draft a post');
   await shoot(overview.press('j'), DARK, join(folder, 'overview.png'));
   const file = await openDemo(100, 22, 'default');
-  await file.press('Enter').sees('hunk');
-  for (const key of [']', ']', ']', 'F']) await sleep(500, file.press(key));
-  await file.sees('use this version');
+  for (const key of ['Enter', ']', ']', ']', 'F']) await sleep(1000, file.press(key));
+  await file.sees('login.ts', 'use this version');
   await shoot(file, DARK, join(folder, 'file.png'));
 }
 

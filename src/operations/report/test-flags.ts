@@ -4,7 +4,7 @@ import type { Span } from '../../model/spans.ts';
 import { mayHoldTests, type Test, testsIn } from '../../model/test-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import { isByproduct, isGenerated } from '../diff/generated.ts';
-import { type Flag, isComment, isTelling, MOST_FILES_READ, type TurnFiles, withoutLayout } from './flag.ts';
+import { type Flag, isTelling, MOST_FILES_READ, type TurnFiles, withoutLayout } from './flag.ts';
 import type { CheckOutcome } from './outcomes.ts';
 
 /** With this share of its lines among those that the turn added, a test has moved or has another name. */
@@ -72,15 +72,11 @@ function removedIn(files: TurnFiles, file: TestFile, all: readonly TestFile[], g
     const lines = body.filter(isTelling).map(withoutLayout);
     return lines.length > 0 && lines.filter((line) => gained.has(line)).length >= SHARE_MOVED * lines.length;
   };
-  const isRowOfTable = (name: string) =>
-    name.includes(' ') && [...gained].some((line) => !isComment(line) && line.includes(withoutLayout(name)));
   const missing = first.filter(
     (test) => countOf(last, test.name) < countOf(first, test.name) && !bodies.has([test.name, ...test.body].join('\n')),
   );
   const tests = namesOf(
-    missing.filter(
-      (test) => !hasTurnedUp(test.name) && !isReplaced(test, file) && !hasMoved(test) && !isRowOfTable(test.name),
-    ),
+    missing.filter((test) => !hasTurnedUp(test.name) && !isReplaced(test, file) && !hasMoved(test)),
   );
   const [name] = tests;
   if (name === undefined) return [];

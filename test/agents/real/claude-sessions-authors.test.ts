@@ -117,7 +117,7 @@ test("its commands' exit statuses and durations are recorded", async () => {
     [0, 'number'],
     [3, 'number'],
   ]);
-  expect(user.sandbox.ok('log')).toContain('[one]  tests failed');
+  expect(user.sandbox.ok('log')).toContain('[one]  tests passed, then failed');
 });
 
 test('edits after the agent was killed in mid-command are in doubt, also once it has been resumed', async () => {
