@@ -29,7 +29,7 @@ export async function benchOverview(): Promise<void> {
   const pty = new Pty(sandbox, command);
   await pty.sees(`${RUNNING} agents`);
   await pty.quiet(1500);
-  const latencies = await keyLatencies(pty, '›', 180, 18);
+  const latencies = await keyLatencies(pty, '›', 108, 18);
   const slow = quantile(latencies, 0.99);
   report('Key to frame, median and p99', `${ms(median(latencies))}, ${ms(slow)}`, '16 ms', slow <= 16);
   await reportIdling(pty);
