@@ -77,13 +77,17 @@ export const readAgentProcess = (store: Store, id: AgentKey): AgentProcess | nul
  */
 export const knownAgents = (store: Store): AgentProcess[] => agentsIn(store, listFolder(folderOf(store)));
 
-export function liveAgents(store: Store): AgentProcess[] {
-  const names = listFolder(folderOf(store)).filter((name) => {
-    const [pid, started = ''] = name.replace(/\.json$/, '').split('-');
-    return isRunning({ pid: Number(pid), started });
-  });
-  return agentsIn(store, names);
+function isOfRunning(fileName: string): boolean {
+  const [pid, started = ''] = fileName.replace(/\.json$/, '').split('-');
+  return isRunning({ pid: Number(pid), started });
 }
+
+export const liveAgents = (store: Store): AgentProcess[] =>
+  agentsIn(store, listFolder(folderOf(store)).filter(isOfRunning));
+
+/** By the folder of a place, which is quicker than opening it. */
+export const hasLiveAgent = (placeFolder: string): boolean =>
+  listFolder(join(placeFolder, 'local', 'agents')).some(isOfRunning);
 
 function agentsIn(store: Store, names: readonly string[]): AgentProcess[] {
   return names

@@ -89,10 +89,12 @@ export function readPlace(store: string, id: string): Place | null {
   return record && { ...record, store, id, folder };
 }
 
-export function placesIn(store: string): Place[] {
-  const ids = ['', ...listFolder(join(store, 'places')).filter((name) => !isTemporaryName(name))];
-  return ids.flatMap((id) => readPlace(store, id) ?? []);
-}
+export const placeIdsIn = (store: string): string[] => [
+  '',
+  ...listFolder(join(store, 'places')).filter((name) => !isTemporaryName(name)),
+];
+
+export const placesIn = (store: string): Place[] => placeIdsIn(store).flatMap((id) => readPlace(store, id) ?? []);
 
 export const allPlaces = (host: Host): Place[] => storeFolders(host).flatMap(placesIn);
 

@@ -56,6 +56,7 @@ export class Browser {
   /** The keys that wait for the cursor's line to arrive. */
   waitingInput: Input[] | null = null;
   readonly #fetcher = new Fetcher(this);
+  #isStarted = false;
   #lastKeyTime = 0;
   #lastLook: Look | null = null;
 
@@ -78,7 +79,7 @@ export class Browser {
       message: null,
     }));
     // This listener comes before React's, so the query thread gets its question before the frame is drawn.
-    this.store.subscribe(() => this.#fetcher.schedule());
+    this.store.subscribe(() => this.#isStarted && this.#fetcher.schedule());
   }
 
   get state(): State {
@@ -103,6 +104,7 @@ export class Browser {
 
   /** Starts fetching. Call it after the first frame has been drawn. */
   async start(): Promise<void> {
+    this.#isStarted = true;
     this.set({});
     this.#noteLook();
     const { rows, isWhole } = this.state.timeline;

@@ -95,7 +95,8 @@ export async function runBrowser(started: Host, review?: { readonly base?: strin
   const layoutEngine = loadLayoutEngine();
   // Outside any project the overview opens, over the timeline of its first row.
   const overview = new Overview(started);
-  const first = review || findProject(started, started.cwd) ? undefined : overview.read()[0]?.rows[0];
+  const projects = review || findProject(started, started.cwd) ? [] : overview.readTop();
+  const first = projects[0]?.rows[0];
   const host = first ? { ...started, cwd: first.project } : started;
   const { config } = loadConfig(host, projectAt(host, host.cwd));
   const painter = new Painter(loadTheme(host, config['browser.theme']), host.env, config['browser.ascii']);
@@ -112,6 +113,7 @@ export async function runBrowser(started: Host, review?: { readonly base?: strin
     quit: () => process.exit(0),
   };
   const browser = new Browser(outside, terminal.size, overview);
+  browser.set({ projects });
   if (first) openOverview(browser, true);
   const app = <App browser={browser} painter={painter} />;
   // Ink keeps one instance for each output stream, so a second call updates the first one's tree.

@@ -6,12 +6,12 @@ import { basename, dirname } from 'node:path';
 import { makePrivateFolder } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import { liveAgents } from '../../store/live-agents.ts';
-import { type Place, placesIn, storeFolders, storesFolder } from '../../store/places.ts';
+import { hasLiveAgent } from '../../store/live-agents.ts';
+import { type Place, placeFolder, placeIdsIn, placesIn, storeFolders, storesFolder } from '../../store/places.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import { Store } from '../../store/store.ts';
 import { FORMAT, readStoreInfo } from '../../store/store-folder.ts';
-import { SESSIONS_KEPT } from '../../store/summary.ts';
+import { SESSIONS_KEPT, type Summary } from '../../store/summary.ts';
 import { type LiveSession, liveSessions } from '../agents/live-sessions.ts';
 
 /** The most urgent first. `moved` has gone on in another place, and `removed` has lost its folder. */
@@ -68,9 +68,14 @@ function activityOf(live: LiveSession | undefined, { project }: Store): Activity
 
 type Heard = Pick<SessionState, 'conversation' | 'time' | 'title'> & { readonly agent: string };
 
-export function conversationRow(store: Store, heard: Heard, live?: LiveSession): ConversationRow {
+export function conversationRow(
+  store: Store,
+  heard: Heard,
+  live?: LiveSession,
+  summary = store.summary(),
+): ConversationRow {
   const { project, place } = store;
-  const { head, worktree, tips } = store.summary();
+  const { head, worktree, tips } = summary;
   const isLinked = place.linkedTo !== undefined || worktree !== undefined;
   const asked = live?.isWaiting ? live.state?.steps.findLast(({ isWaiting }) => isWaiting)?.tool : undefined;
   return {
@@ -86,13 +91,13 @@ export function conversationRow(store: Store, heard: Heard, live?: LiveSession):
   };
 }
 
-function rowsIn(store: Store): ConversationRow[] {
-  const live = liveAgents(store).length > 0 ? liveSessions(store) : [];
-  const latest = new Map(store.summary().sessions.map((state) => [state.conversation, state]));
+function rowsIn(store: Store, summary: Summary): ConversationRow[] {
+  const live = hasLiveAgent(store.place.folder) ? liveSessions(store) : [];
+  const latest = new Map(summary.sessions.map((state) => [state.conversation, state]));
   return [...latest.values()].flatMap(({ conversation, anchor: { agent }, time, title }) => {
     const own = live.find((session) => session.conversation === conversation);
     // A session that was closed without a prompt is no conversation.
-    return own || title !== undefined ? conversationRow(store, { conversation, agent, time, title }, own) : [];
+    return own || title !== undefined ? conversationRow(store, { conversation, agent, time, title }, own, summary) : [];
   });
 }
 
@@ -116,7 +121,18 @@ export class Overview {
   /** The project with the most urgent row comes first. With `isThorough`, nothing that was read before is trusted. */
   read(isThorough = false): ProjectRows[] {
     if (isThorough) this.#known.clear();
-    const projects = storeFolders(this.#host).map((folder) => {
+    return this.#rowsOf(storeFolders(this.#host));
+  }
+
+  /** The top of that list, for a first frame: the projects in which an agent runs, if there are any. */
+  readTop(): ProjectRows[] {
+    const isInUse = (folder: string) => placeIdsIn(folder).some((id) => hasLiveAgent(placeFolder(folder, id)));
+    const running = this.#rowsOf(storeFolders(this.#host).filter(isInUse));
+    return running.length > 0 ? running : this.read();
+  }
+
+  #rowsOf(folders: readonly string[]): ProjectRows[] {
+    const projects = folders.map((folder) => {
       const known = this.#known.get(folder);
       const project = known && !known.rows.some(isLive) ? known : this.#readProject(folder);
       this.#known.set(folder, project);
@@ -174,14 +190,16 @@ export class Overview {
 
   #readProject(folder: string): ProjectRows {
     const places = readStoreInfo(folder).format === FORMAT ? placesIn(folder) : [];
-    const stores = places.map((place) => this.#storeAt(place));
+    const stores = places.map((place) => this.#storeAt(place)).map((store) => ({ store, summary: store.summary() }));
     const root = mainFolderOf(places);
     return {
       store: folder,
       name: basename(root),
       root,
-      rows: stores.flatMap(rowsIn).sort(byUrgency),
-      withOlder: stores.flatMap((store) => (store.summary().sessions.length >= SESSIONS_KEPT ? store.project : [])),
+      rows: stores.flatMap(({ store, summary }) => rowsIn(store, summary)).sort(byUrgency),
+      withOlder: stores.flatMap(({ store, summary }) =>
+        summary.sessions.length >= SESSIONS_KEPT ? store.project : [],
+      ),
     };
   }
 }

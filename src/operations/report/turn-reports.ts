@@ -114,12 +114,17 @@ export class TurnReports {
 
   /** The turn that a checkpoint opens. */
   turn(id: CheckpointId): Turn | undefined {
-    const { window } = this;
-    window.catchUp();
-    if (this.#stretch().positionOf(id) === -1) window.reach(id);
-    const lacking = LOOKED_BACK - this.#stretch().positionOf(id);
-    if (lacking > 0 && !window.isWhole) window.readOlder(lacking + LOOKED_BACK);
+    this.window.catchUp();
+    // Reading further than is needed spares the next older turns from doing so.
+    if (this.#stretch().positionOf(id) < LOOKED_BACK) this.lookBackFrom(id, LOOKED_BACK);
     return this.#stretch().reading.turn(id);
+  }
+
+  /** Reads what the reports from a checkpoint on will need. */
+  lookBackFrom(id: CheckpointId, further = 0): void {
+    const window = this.window.reach(id);
+    const lacking = LOOKED_BACK - window.checkpoints.findIndex((each) => each.id === id);
+    if (lacking > 0 && !window.isWhole) window.readOlder(lacking + further);
   }
 
   report(id: CheckpointId): TurnReport {

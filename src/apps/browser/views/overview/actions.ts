@@ -13,7 +13,7 @@ import { reveal } from '../timeline/revealing.ts';
 import { entriesOf, firstShown, type OverviewView, selectedEntry, selectedIndex } from './state.ts';
 
 export function openOverview(browser: Browser, isFirst = false): void {
-  browser.refreshProjects(!isFirst);
+  if (!isFirst) browser.refreshProjects(true);
   const rows = browser.state.projects.flatMap((project) => project.rows);
   const { root } = browser.state.timeline;
   const first = rows.find(({ activity }) => activity === 'waiting') ?? rows.find(({ project }) => project === root);
