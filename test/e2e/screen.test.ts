@@ -40,7 +40,7 @@ describeWith('tmux', 'in a terminal', () =>
       const { sandbox, pane } = inScreen(...command);
       if (command[0] === 'bash') await pane.sees('$').then(() => pane.enter('droid'));
       await promptStandIn(pane, 'one', 'two');
-      expect(sandbox.ok('back', '--yes')).toContain('running again in its pane. The prompt is in the screen buffer');
+      expect(sandbox.ok('back', '--yes')).toContain('running again in pane 0. The prompt is in the screen buffer');
       await pane.sees('ready ["wrote one"] key k1');
       await pane.press('C-a', ']', 'Enter').sees('wrote two');
     });

@@ -16,8 +16,12 @@ const COPIED: Readonly<Record<Copied, string>> = {
   'screen-buffer': 'in the screen buffer: paste it with C-a ]',
 };
 
-/** `pane` is null for an agent that was started by `rewind-tui run`. */
-export const describeTerminal = (pane: string | null): string => (pane === null ? 'in its terminal' : 'in its pane');
+/** `label` is PANE, or among several windows WINDOW.PANE. It is null for an agent that was started by `rewind-tui run`. */
+export function describeTerminal(label: string | null): string {
+  if (label === null) return 'in its terminal';
+  const [pane, window] = label.split('.').reverse();
+  return window === undefined ? `in pane ${pane}` : `in pane ${pane} of window ${window}`;
+}
 
 /** For a plan that moves the conversation, and restarts nothing. */
 export function describeManualResume(agent: Extract<AgentPlan, { action: 'leave' }> | null): string {

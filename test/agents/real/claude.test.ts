@@ -38,7 +38,7 @@ test('keys in the browser rewind three turns to the second, and take that back',
   await browser.sees('claude idle · context 0%');
   await browser.press('j', 'j').hasSelected('[two]');
   await browser.sees('finished two', 'old.txt');
-  await browser.press('r').sees('restore old.txt', 'delete c.txt', 'Drops 2 turns, and restarts claude in its pane');
+  await browser.press('r').sees('restore old.txt', 'delete c.txt', 'Drops 2 turns, and restarts claude in pane 0');
   const { pid } = bench;
   const confirmed = Date.now();
   browser.press('Enter');
@@ -46,7 +46,7 @@ test('keys in the browser rewind three turns to the second, and take that back',
   await until(() => bench.draft === '[two]', 'the undone prompt');
   process.stdout.write(`From confirming to Claude Code taking input: ${Date.now() - confirmed} ms\n`);
 
-  await browser.sees('claude is running again in its pane', '[two] (rewound)');
+  await browser.sees('claude is running again in pane 0', '[two] (rewound)');
   expect(bench.sandbox.state()).toEqual(states[1]);
   const settings = ['--permission-mode', 'default', '--model', bench.model.last.model, ...flags.slice(0, 2)];
   expect(bench.commandLine.slice(0, -2)).toEqual(['claude', ...flags.slice(2), ...settings, '--resume']);

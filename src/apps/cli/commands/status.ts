@@ -3,12 +3,13 @@ import { tildePath } from '../../../base/host.ts';
 import { count, formatBytes } from '../../../base/text.ts';
 import { readStatus, type SessionStatus, type Status } from '../../../operations/index.ts';
 import { protectionRows } from '../../wording/private.ts';
+import { describeTerminal } from '../../wording/resumption.ts';
 import type { CommandSpec } from '../command.ts';
 
 function sessionText({ agent, session, pid, working, pane, reason }: SessionStatus): string {
   const fate = reason
     ? `cannot be resumed automatically: ${reason}`
-    : `a rewind resumes it automatically in ${pane === null ? 'its terminal' : `pane ${pane}`}`;
+    : `a rewind resumes it automatically ${describeTerminal(pane)}`;
   return `${agent} ${session.slice(0, 8)} (process ${pid}, ${working ? 'working' : 'idle'}); ${fate}`;
 }
 
