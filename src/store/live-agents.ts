@@ -61,7 +61,8 @@ const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
 
 const ENDED_KEPT = 20;
 
-const folderOf = (store: Store): string => store.localPath('agents');
+const agentsFolder = (placeFolder: string): string => join(placeFolder, 'local', 'agents');
+const folderOf = (store: Store): string => agentsFolder(store.place.folder);
 type AgentKey = Pick<AgentProcess, 'pid' | 'started' | 'session' | 'isShared'>;
 
 const fileOf = (store: Store, { pid, started, session, isShared }: AgentKey): string =>
@@ -86,8 +87,7 @@ export const liveAgents = (store: Store): AgentProcess[] =>
   agentsIn(store, listFolder(folderOf(store)).filter(isOfRunning));
 
 /** By the folder of a place, which is quicker than opening it. */
-export const hasLiveAgent = (placeFolder: string): boolean =>
-  listFolder(join(placeFolder, 'local', 'agents')).some(isOfRunning);
+export const hasLiveAgent = (placeFolder: string): boolean => listFolder(agentsFolder(placeFolder)).some(isOfRunning);
 
 function agentsIn(store: Store, names: readonly string[]): AgentProcess[] {
   return names

@@ -167,12 +167,12 @@ export class Browser {
   #followAgent(before: Followed): void {
     const { timeline, following, views, prompt } = this.state;
     const [agent, ...others] = timeline.agents;
-    if (!agent || others.length > 0 || agent.project === timeline.root || !following || views.length > 0 || prompt)
-      return;
-    if (
-      !before.agents.some(({ conversation, project }) => conversation === agent.conversation && project === before.root)
-    )
-      return;
+    if (!agent || others.length > 0 || agent.project === timeline.root) return;
+    const isWatching = following && views.length === 0 && !prompt;
+    const wasHere = before.agents.some(
+      ({ conversation, project }) => conversation === agent.conversation && project === before.root,
+    );
+    if (!isWatching || !wasHere) return;
     this.moveTo(agent.project);
     this.say('muted', `${agent.name} has gone on in ${this.state.timeline.name}, and so has this timeline.`);
   }

@@ -35,8 +35,10 @@ export function logDetails(
   const reporter = new TurnReports(store, transcripts);
   const { window } = reporter;
   const oldest = listed.at(-1)?.checkpoint;
-  if (oldest) window.reach(oldest.parent ?? oldest.id);
-  if (oldest) reporter.lookBackFrom(oldest.turn ?? oldest.id);
+  if (oldest) {
+    window.reach(oldest.parent ?? oldest.id);
+    reporter.lookBackFrom(oldest.turn ?? oldest.id);
+  }
   const reports = new BoundedCache<CheckpointId, TurnReport>(8);
   const reportOf = (turn: CheckpointId) => reports.remember(turn, () => reporter.report(turn));
   const reading = window.read();
