@@ -100,3 +100,25 @@ test('outside any project it opens by itself, is live, and leads to the agent or
   overview.press('a');
   await until(() => server.panes().some((pane) => pane.screen().includes('ready ["wrote notes"]')));
 });
+
+test('the timeline follows its only agent into a worktree', async () => {
+  const sandbox = new Sandbox({ name: 'shop' });
+  sandbox.commit();
+  const agent = await runningSession(sandbox);
+  await agent.turn('Begin', () => agent.write('a', 'a'));
+  const screen = await openScreen(sandbox);
+  await agent.hook('UserPromptSubmit', { prompt: 'Go on there', cwd: addWorktree(sandbox, 'cache') });
+  expect(await screen.refresh()).toMatch(/^ cache[\s\S]*Go on there[\s\S]*claude has gone on in cache/);
+});
+
+test('with two agents, a merge asks which one it is for', async () => {
+  const { sandbox, cache } = await threeAgents();
+  await cache.reply('Done.');
+  const second = await runningSession(sandbox);
+  await second.turn('Write the index', () => second.write('index.md', 'Where\n'));
+  const screen = await openScreen(sandbox);
+  expect(await pressAndWait(screen, 'wgjM')).toContain('For which agent?');
+  expect(await screen.press('index\r')).toContain('Merge cache into shop');
+  await screen.press('\r');
+  expect(sandbox.read('url.js')).toBe('parse once\n');
+});
