@@ -52,6 +52,14 @@ await build({
   outdir: 'dist/plugins',
   outExtension: { '.js': '.mjs' },
 });
+// Claude Code reads a mod's source to see what it calls, so this one keeps its names.
+await build({
+  ...bundleOptions(root),
+  format: 'esm',
+  minify: false,
+  entryPoints: [`${agents}/claude/mod/main.ts`],
+  outfile: 'dist/plugins/claude.mjs',
+});
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.md'), licences(bundles).join('\n'));
 writeFileSync(join(dist, 'package.json'), '{ "type": "commonjs" }\n');
 await build({

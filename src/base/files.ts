@@ -152,3 +152,17 @@ export function folderBytes(path: string): number {
   }
   return total;
 }
+
+/** Writes to a FIFO without waiting. False if nobody is reading it. With null, that is all that it finds out. */
+export function sendLine(fifo: string, line: string | null): boolean {
+  try {
+    withOpen(
+      fifo,
+      fs.constants.O_WRONLY | fs.constants.O_NONBLOCK,
+      (fd) => line === null || fs.writeSync(fd, `${line}\n`),
+    );
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -90,7 +90,13 @@ function* promptsAcross(
   for (const { id } of lineage.turnsUpTo(lineage.tipOf(conversation))) yield* byTurn.get(id) ?? [];
 }
 
-export function nthLastPrompt(store: Store, conversation: ConversationId | undefined, nth: number): CountedBack {
+/** `blocked` is a turn that does not count. */
+export function nthLastPrompt(
+  store: Store,
+  conversation: ConversationId | undefined,
+  nth: number,
+  blocked?: CheckpointId,
+): CountedBack {
   if (conversation === undefined)
     throw new Refusal('not-found', 'No prompt has been recorded here.', 'Run `rewind-tui status` to check the hooks.');
   const others = otherPlacesOf(store, conversation);
@@ -98,7 +104,8 @@ export function nthLastPrompt(store: Store, conversation: ConversationId | undef
     others.length > 0
       ? promptsAcross([store, ...others], Lineage.of(store), conversation)
       : promptsIn(store, conversation);
-  const prompts = [...take(newestFirst, nth)];
+  const counts = (prompt: CountedPrompt) => !('checkpoint' in prompt) || prompt.checkpoint.id !== blocked;
+  const prompts = [...take(newestFirst, blocked ? nth + 1 : nth)].filter(counts).slice(0, nth);
   const found = prompts[nth - 1];
   if (!found) throw tooFewPrompts(prompts.length);
   if ('checkpoint' in found)

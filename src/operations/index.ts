@@ -2,6 +2,7 @@
 // through `Project`. The rest are the types of its requests and answers, pure helpers for those, and what needs no project.
 
 export type { Adapter } from '../adapters/agents/adapter.ts';
+export { REQUEST_MARK, type Request as ModRequest } from '../adapters/agents/claude/mod/protocol.ts';
 export type { JsonObject } from '../adapters/agents/payload.ts';
 export { ADAPTERS, AGENT_NAMES, adapterFor } from '../adapters/agents/registry.ts';
 export { type Call, lastReply, type Utterance } from '../adapters/agents/turn.ts';

@@ -21,6 +21,7 @@ import type { ChangedFile } from '../model/renames.ts';
 import { withRenames } from '../model/renames.ts';
 import type { Span } from '../model/spans.ts';
 import { changesOf } from '../model/spans.ts';
+import { Timeline } from '../model/timeline.ts';
 import type { Change } from '../store/changes.ts';
 import { comparison, vanishedBetween } from '../store/changes.ts';
 import type { Anchor, Checkpoint } from '../store/entries.ts';
@@ -33,6 +34,7 @@ import { Store } from '../store/store.ts';
 import type { Summary } from '../store/summary.ts';
 import { currentBranch } from '../store/summary.ts';
 import { homeOf } from '../store/visits.ts';
+import { blockedTurnIn } from './agents/blocked-prompt.ts';
 import { type LiveSession, liveSessions } from './agents/live-sessions.ts';
 import { presentConversation } from './agents/present-conversation.ts';
 import type { ResumeLaunch } from './agents/resume.ts';
@@ -206,7 +208,7 @@ export class Project {
   }
 
   nthLastPrompt(conversation: ConversationId | undefined, nth: number): CountedBack {
-    return nthLastPrompt(this.#store, conversation, nth);
+    return nthLastPrompt(this.#store, conversation, nth, conversation && blockedTurnIn(this.#store, conversation));
   }
 
   // Reading
@@ -236,6 +238,13 @@ export class Project {
   /** It keeps what it has read of the journal, for further reports. */
   reporter(): TurnReports {
     return new TurnReports(this.#store, new Transcripts(this.#store));
+  }
+
+  /** The latest turn of a conversation, in the place where that began. */
+  latestTurn(conversation: ConversationId): { readonly project: Project; readonly id: CheckpointId } | undefined {
+    const { lineage } = Timeline.of(this.#store);
+    const [turn] = lineage.turnsUpTo(lineage.tipOf(conversation));
+    return turn && { project: this.at(turn.project), id: turn.id };
   }
 
   search(query: string): LogEntry[] {

@@ -61,13 +61,16 @@ export type GitEffect = 'commits' | 'branches' | 'tags' | 'stashes' | 'pushes' |
 
 export interface ToolCall {
   readonly name: string;
-  /** `write` replaces a whole file and `edit` part of one. `shell` is any tool that may change files it does not name. */
-  readonly kind: 'write' | 'edit' | 'shell';
+  /**
+   * `write` replaces a whole file and `edit` part of one. `shell` is any tool that may change files it does not name.
+   * A `question` is put to the user.
+   */
+  readonly kind: 'write' | 'edit' | 'shell' | 'question';
   /** The project paths that an edit or a write names. */
   readonly paths?: readonly string[];
   /** The absolute paths that it names outside the project. */
   readonly outside?: readonly string[];
-  /** The path or command, for people. */
+  /** The path, command or question, for people. */
   readonly detail: string;
   /** At a step's start: the command, where `detail` is not all of it. */
   readonly command?: string;
@@ -439,6 +442,8 @@ export interface TipEntry extends SessionRef {
   readonly type: 'tip';
   readonly conversation: ConversationId;
   readonly tip: Tip | null;
+  /** The agent has itself taken the later turns out of this session, and is at rest. */
+  readonly isAgentsOwn?: true;
   /** Given if the tip is a new turn. A later line for the same turn corrects this one. */
   readonly opens?: {
     readonly previous: Tip | null;
@@ -448,7 +453,7 @@ export interface TipEntry extends SessionRef {
   };
 }
 
-export type TipMove = Omit<TipEntry, 'type' | 'opens'>;
+export type TipMove = Omit<TipEntry, 'type' | 'opens' | 'isAgentsOwn'>;
 
 export type Entry = Checkpoint | TipEntry | Waiting | Pin | BranchDeletion | Worktree | Archive | Publication;
 

@@ -6,8 +6,8 @@ import * as z from 'zod/mini';
 import { listFolder } from '../base/files.ts';
 import { isRunning, type ProcessId } from '../base/processes.ts';
 import { FLAG, NUMBER, readState, TEXT, writeState } from '../base/saved-state.ts';
-import type { SessionRef } from './entries.ts';
-import { SESSION_ID } from './ids.ts';
+import type { SessionRef, Tip } from './entries.ts';
+import { CHECKPOINT_ID, SESSION_ID } from './ids.ts';
 import { digest } from './object-id.ts';
 import type { Store } from './store.ts';
 import { conversationOf } from './summary.ts';
@@ -20,6 +20,16 @@ export interface Pane {
   readonly isScreen?: true;
 }
 
+/** A command or a subagent that goes on after its call has returned. */
+export interface Job {
+  /** What the agent calls it. */
+  readonly id?: string;
+  readonly description: string;
+  readonly isSubagent?: boolean;
+  /** Where its conversation was when it was first heard of. */
+  readonly since?: Tip;
+}
+
 export interface AgentProcess extends ProcessId, SessionRef {
   /** Its command line, less any words that are not known exactly, since a restart runs it. */
   readonly argv: readonly string[];
@@ -28,18 +38,23 @@ export interface AgentProcess extends ProcessId, SessionRef {
   /** The folder that it was started in. */
   readonly cwd: string;
   readonly pane: Pane | null;
-  /** What it had running in the background when its last turn ended. */
-  readonly jobs: readonly string[];
-  /** Some of those jobs are more than a shell command. */
-  readonly hasSubagents?: boolean;
+  /** What it has running in the background, as far as its hooks have told. */
+  readonly background?: readonly Job[];
   readonly seen: number;
-  /** When it was first seen on this session. */
+  /** When it was first seen in this conversation. */
   readonly since?: number;
   /** The process hosts several sessions, and has one record for each. */
   readonly isShared?: boolean;
   /** A rewind started it, and no hook has come from it yet. It may only be the launcher of the agent. */
   readonly isPresumed?: boolean;
 }
+
+const JOB = z.object({
+  id: z.optional(TEXT),
+  description: TEXT,
+  isSubagent: z.optional(FLAG),
+  since: z.optional(z.object({ turn: CHECKPOINT_ID, before: z.optional(NUMBER) })),
+});
 
 const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
   pid: NUMBER,
@@ -51,8 +66,7 @@ const AGENT_PROCESS: z.ZodMiniType<AgentProcess> = z.object({
   hasLostFlags: z.optional(FLAG),
   cwd: TEXT,
   pane: z.nullable(z.object({ socket: TEXT, id: TEXT, isScreen: z.optional(z.literal(true)) })),
-  jobs: z.array(TEXT),
-  hasSubagents: z.optional(FLAG),
+  background: z.optional(z.array(JOB)),
   seen: NUMBER,
   since: z.optional(NUMBER),
   isShared: z.optional(FLAG),

@@ -84,6 +84,17 @@ export function endSession(state: SessionState | undefined): void {
   state.justEdited = state.background = undefined;
 }
 
+/** A rewind has moved the conversation on to `next`. An agent that goes on running keeps the jobs of the turns that stay. */
+export function handOver(earlier: readonly SessionState[], next: SessionState, lost: readonly CheckpointId[]): void {
+  const stays = (turn: CheckpointId | undefined) => turn !== undefined && !lost.includes(turn);
+  const background = earlier.flatMap((state) => state.background ?? []).filter(({ turn }) => stays(turn));
+  const turnsOf = new Map(earlier.flatMap((state) => state.turnsOf ?? []).filter(([, turn]) => stays(turn)));
+  for (const state of earlier) endSession(state);
+  next.turn = undefined;
+  next.background = background.length > 0 ? background : undefined;
+  next.turnsOf = [...turnsOf].slice(-TURNS_KEPT);
+}
+
 function foldTurn(state: SessionState, checkpoint: LocalCheckpoint, anchor: Anchor): void {
   const { id, trigger, turn, time } = checkpoint;
   const coarse = takenAt(checkpoint, 'prompt', 'pre-tool')?.coarse;
@@ -117,7 +128,7 @@ function foldAftermath(state: SessionState, entry: LocalCheckpoint): void {
   const step = state.steps.find(({ id }) => id === stepEndedAt(entry));
   if (!step) return;
   const ended = { id: step.id, turn: step.turn, tool: step.tool, ended: Date.parse(entry.time) };
-  if (step.tool.kind !== 'shell') state.justEdited = [...(state.justEdited ?? []).slice(1 - EDITS_KEPT), ended];
+  if (step.tool.paths) state.justEdited = [...(state.justEdited ?? []).slice(1 - EDITS_KEPT), ended];
   if (step.tool.background) state.background = [...(state.background ?? []).slice(1 - EDITS_KEPT), ended];
 }
 
@@ -133,7 +144,7 @@ function foldSteps(state: SessionState, entry: LocalCheckpoint, anchor: Anchor):
   if (trigger === 'pre-tool' && tool) {
     state.steps.push({ id, turn, tool, subagent, call: anchor.callId ?? anchor.hash, callId: anchor.callId });
     if (anchor.hash) state.calls = [...(state.calls ?? []).slice(1 - EDITS_KEPT), callKey(anchor)];
-    if (tool.kind !== 'shell') {
+    if (tool.paths) {
       const time = Date.parse(entry.time);
       state.edits = [...state.edits.slice(1 - EDITS_KEPT), time];
       if (entry.major) state.majorEdit = time;

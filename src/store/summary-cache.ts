@@ -6,7 +6,7 @@ import { CHECKPOINT_ID, CONVERSATION_ID, OBJECT_ID, SESSION_ID } from './ids.ts'
 import type { Summary } from './summary.ts';
 
 /** Raise this when `Summary` or its fold changes. Older caches are then rebuilt from the journal. */
-export const SUMMARY_VERSION = 7;
+export const SUMMARY_VERSION = 8;
 
 /** How much of the journal is folded in; and its inode and last bytes up to there, to tell if it has been replaced. */
 export interface JournalPosition {

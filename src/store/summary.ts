@@ -7,7 +7,7 @@ import { branchOf, isReversal, type LocalCheckpoint, sessionRefOf, type TipEntry
 import type { CheckpointId, ConversationId, SessionId } from './ids.ts';
 import { conversationStartedBy, firstSessionOf } from './ids.ts';
 import type { SessionState } from './session-state.ts';
-import { endSession, foldActivity, hasClaims } from './session-state.ts';
+import { endSession, foldActivity, handOver, hasClaims } from './session-state.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export interface Undoable extends Intent {
@@ -171,6 +171,8 @@ function foldOperation(summary: Summary, checkpoint: Checkpoint): void {
 function foldTip(summary: Summary, entry: TipEntry): void {
   const { conversation, opens } = entry;
   summary.tips++;
+  const state = entry.isAgentsOwn && sessionState(summary, entry.session);
+  if (state) [state.turn, state.activity] = [undefined, 'idle'];
   const hasOneSession = !summary.links.some((link) => link.conversation === conversation);
   if (opens && hasOneSession && entry.session === firstSessionOf(conversation)) return;
   const others = summary.links.filter(({ session }) => session !== entry.session);
@@ -197,8 +199,8 @@ function foldSession(summary: Summary, entry: LocalCheckpoint, anchor: Anchor, c
   }
 
   if (moved) {
-    for (const other of summary.sessions) if (other.conversation === conversation) endSession(other);
-    state.turn = undefined;
+    const earlier = summary.sessions.filter((other) => other.conversation === conversation);
+    handOver(earlier, state, completionOf(entry)?.abandons ?? []);
   } else if (trigger === 'session-end') endSession(state);
   else foldActivity(state, entry, anchor);
 }

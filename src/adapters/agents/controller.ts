@@ -16,6 +16,8 @@ export type ProcessRole =
    */
   | { readonly kind: 'shared'; readonly explanation: string };
 
+export type App = 'editor' | 'desktop';
+
 /** The session that an agent is to go on with. */
 export interface Destination {
   readonly session: SessionId;
@@ -23,6 +25,10 @@ export interface Destination {
   readonly isNew: boolean;
   /** Text for the input box, which must not be sent. */
   readonly prompt: string | null;
+  /** What the last rewind filled in, which this one replaces. */
+  readonly earlierPrompt?: string;
+  /** The session has been overwritten, so an agent that has it open must read it again. */
+  readonly isRewritten?: boolean;
   /** These replace whatever the agent's flags or the session say. */
   readonly settings?: AgentSettings;
 }
@@ -36,12 +42,18 @@ export interface StartCommand {
 /** Runs a command where the stopped agent was, with its folder and environment. */
 type StartInTerminal = (argv: readonly string[]) => Promise<void>;
 
-/** Moves an agent to another session as it runs. Both orders throw a `Refusal` that says why, if they fail. */
+/** Moves an agent to another session as it runs. Its orders throw a `Refusal` that says why, if they fail. */
 export interface Switcher {
+  /** The agent can be restarted instead. */
+  readonly isOptional?: boolean;
   /** Whether that process takes orders. One without a terminal interface does not. */
   isListening(host: Host, process: AgentProcess): boolean;
-  /** Resolves once the agent's turn, if it had one, has ended. */
-  interrupt(host: Host, process: AgentProcess): Promise<void>;
+  /** For an agent that keeps its settings through a move: its mode now, and the folder that a move leaves it in. */
+  setupOf?(host: Host, process: AgentProcess): { readonly mode?: string; readonly folder?: string };
+  /** What the user has typed, and not sent. */
+  draftOf?(host: Host, process: AgentProcess): Promise<string>;
+  /** Resolves once the agent's turn, if it had one, has ended, and so have the background jobs with these ids. */
+  interrupt(host: Host, process: AgentProcess, jobs: readonly string[]): Promise<void>;
   /** Resolves once the agent shows the session, has sent its start, and has the prompt filled in. */
   open(host: Host, process: AgentProcess, to: Destination, transcript: string): Promise<void>;
 }
@@ -55,7 +67,7 @@ export interface Controller {
   readonly startsSlowly?: boolean;
   /** It overwrites its command line as it starts, so its flags cannot be read from the process. */
   readonly hidesItsFlags?: boolean;
-  /** An agent that has this is never stopped or started by a rewind, and so needs neither tmux nor `run`. */
+  /** With this, a rewind need not stop the agent, and so needs neither tmux nor `run`. */
   readonly switcher?: Switcher;
   /** Null when the command line is some other program's. */
   identify(argv: readonly string[]): ProcessRole | null;
@@ -70,6 +82,12 @@ export interface Controller {
   backgroundStopCommand?(session: SessionRef, pid: number): string[] | null;
   /** The flags that such a service keeps for a session, since its processes show none. */
   backgroundFlags?(session: SessionRef, pid: number): string[] | null;
+  /** For a teammate that runs as a session of its own: how the id of its lead's session begins. */
+  leadOf?(session: SessionRef, argv: readonly string[]): string | undefined;
+  /** The app in which a person works with a process that looks headless. */
+  appOf?(session: SessionRef, pid: number): App | null;
+  /** The link or the command that opens a session there. */
+  wayIntoApp?(app: App, to: Destination): string;
   /** The session that the user has sent to the background, where it goes on as this one. */
   movedFrom?(session: SessionRef, pid: number): SessionId | undefined;
   /**

@@ -6,6 +6,7 @@ import type { AgentSettings, Anchor, Intent, SessionRef } from '../../store/entr
 import type { ObjectId } from '../../store/object-id.ts';
 import type { ObjectStore, Store } from '../../store/store.ts';
 import type { HookEvent } from './events.ts';
+import type { OwnFileChange } from './own-files.ts';
 import type { Utterance } from './turn.ts';
 
 /** What a session would be if it went back to an anchor. */
@@ -152,11 +153,17 @@ export interface ConversationStore {
    */
   promptsReceived?(event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
   /**
-   * For the anchor of a `stop` event: the prompts that the agent's own rewind took out of the conversation just before
-   * that turn. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's
+   * For the anchor of a `stop` or `own-rewind` event: the prompts that the agent's own rewind took out of the conversation
+   * just before that turn or message. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's
    * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
   droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): DroppedPrompt[];
+  /** Whether the prompt that was sent at that time was blocked, and so never reached the model. */
+  wasBlocked?(session: SessionRef, since: number): boolean;
+  /** Whether a file outside the project, such as a plan, is the agent's own and goes with its conversation. */
+  isOwnFile?(session: SessionRef, path: string): boolean;
+  /** What a session has done to those of its own files that it shares with other sessions, oldest first. */
+  ownFileChanges?(session: SessionRef): Promise<OwnFileChange[]>;
   /**
    * For a call that was announced at `since`, with its id if the agent's hooks give one. A hook calls this, so it reads only
    * the session's end.

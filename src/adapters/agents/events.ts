@@ -2,6 +2,7 @@
 
 import type { Environment, Host } from '../../base/host.ts';
 import type { AgentSettings, Anchor, ToolCall, TurnEnding } from '../../store/entries.ts';
+import type { Job } from '../../store/live-agents.ts';
 import type { JsonObject } from './payload.ts';
 
 export interface ToolEvent {
@@ -10,6 +11,7 @@ export interface ToolEvent {
   /** As the agent named them: absolute, or relative to the event's `cwd`. */
   readonly files: readonly string[];
   readonly command?: string;
+  readonly question?: string;
   /** The command goes on running after its call has returned. */
   readonly isBackground?: boolean;
   /** The text that an edit takes out and puts in. A write takes out what the file held, so it has no `before`. */
@@ -66,6 +68,8 @@ export interface StepEndEvent extends EventBasics {
   readonly duration?: number;
   /** The exit status of a command that has ended. */
   readonly exit?: number;
+  /** The command goes on in the background as this. */
+  readonly job?: Job;
 }
 
 export interface TurnEndEvent extends EventBasics {
@@ -73,14 +77,21 @@ export interface TurnEndEvent extends EventBasics {
   readonly ending: TurnEnding;
   readonly reply?: string;
   /** What goes on running after the turn. */
-  readonly jobs?: readonly string[];
-  /** Some of those jobs are more than a shell command. */
-  readonly hasSubagents?: boolean;
+  readonly jobs?: readonly Job[];
   /** The `hashPrompt` of each prompt that the agent is going to send itself. */
   readonly scheduled?: readonly string[];
 }
 
+/**
+ * The agent has itself taken prompts out of the conversation. It takes no checkpoint. If the anchor has a message, the
+ * conversation goes on from there.
+ */
+export interface OwnRewindEvent extends EventBasics {
+  readonly trigger: 'own-rewind';
+}
+
 export type HookEvent =
+  | OwnRewindEvent
   | SessionStartEvent
   | PromptEvent
   | StepStartEvent

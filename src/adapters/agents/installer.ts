@@ -8,6 +8,8 @@ export type InstallScope = string | null;
 
 export interface FileEdit {
   readonly file: string;
+  /** The folder that the user is told of in its place. */
+  readonly shownAs?: string;
   /** Empty when there is no such file. */
   readonly before: string;
   /** Null deletes the file. */
@@ -23,6 +25,8 @@ export interface FileOrigin {
   /** Nobody has changed the file since `init` wrote it. */
   readonly isAsInstalled: boolean;
 }
+
+export type OriginOf = (file: string) => FileOrigin | undefined;
 
 /** A shell command and its input, which together do what the agent does when a session starts. */
 export interface Trial {
@@ -80,11 +84,13 @@ export interface Installer {
   /** Lists every file that the installation needs, also one that is right already. */
   planInstall(host: Host, scope: InstallScope): FileEdit[];
   /** Lists the files that hold something of ours, each without it. */
-  planUninstall(host: Host, scope: InstallScope, originOf: (file: string) => FileOrigin | undefined): FileEdit[];
+  planUninstall(host: Host, scope: InstallScope, originOf: OriginOf): FileEdit[];
   /** A quick test that starts no program. A file that cannot be read is reported, and counts as holding nothing. */
   isInstalled(host: Host, scope: InstallScope, onBroken: (error: unknown) => void): boolean;
   /** This only reads files, like `isInstalled`. */
   obstacles(host: Host, scopes: readonly InstallScope[]): Obstacle[];
+  /** For an agent that gets a mod beside its hooks: whether that is installed at a scope, as this version has it. */
+  hasMod?(host: Host, scope: InstallScope): boolean;
   /** A thorough look at all the scopes that apply in one place. It throws if a file cannot be read. */
   inspect(host: Host, scopes: readonly InstallScope[]): Installation;
 }

@@ -18,6 +18,11 @@ export function shellTool(name: string, command: unknown, isBackground = false):
   };
 }
 
+/** It changes no file, but the user may want to answer it differently. */
+export function questionTool(name: string, question: unknown): ToolEvent {
+  return { name, kind: 'question', files: [], question: textOf(question), edits: [] };
+}
+
 export function writeTool(name: string, file: unknown, content: unknown): ToolEvent {
   return { name, kind: 'write', files: fileNamed(file), edits: [{ after: textOf(content) ?? '' }] };
 }

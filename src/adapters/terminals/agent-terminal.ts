@@ -1,8 +1,17 @@
 // The terminal that an agent runs in, and whether it is certain that we can start it there again.
 
+import { basename } from 'node:path';
 import type { Host } from '../../base/host.ts';
-import { commandLine, isInteractiveShell, isShell, processInfo, terminalDevice } from '../../base/processes.ts';
+import {
+  commandLine,
+  isInteractiveShell,
+  isShell,
+  type ProcessInfo,
+  processInfo,
+  terminalDevice,
+} from '../../base/processes.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
+import { adapterFor } from '../agents/registry.ts';
 import { type Copied, copyToClipboard } from './clipboard.ts';
 import { multiplexerOf, PaneControl } from './pane-control.ts';
 import { wrapperOf } from './run/channel.ts';
@@ -17,15 +26,32 @@ export type TerminalObstacle =
   | { readonly kind: 'nested-terminal'; readonly pane: string }
   | { readonly kind: 'not-in-foreground' }
   | { readonly kind: 'started-by-script' }
+  /** It may give the agent something that does not outlast it, such as a gateway or a sandbox. */
+  | { readonly kind: 'started-by-launcher'; readonly launcher: string }
   | { readonly kind: 'not-from-prompt' };
 
 type TerminalSearch = { readonly kind: 'found'; readonly terminal: RestartTerminal } | TerminalObstacle;
 
-/** A program that only starts the agent and waits: `sh -c` with one plain command, or an npm launcher. */
-function isLauncher(words: readonly string[]): boolean {
-  if (isShell(words))
-    return words.length === 3 && words[1] === '-c' && !/[;|&\n]/.test((words[2] ?? '').replaceAll('&&', ''));
-  return /(^|\/)(node|npm|npx)\b/.test(words[0] ?? '');
+/** A program that only starts the agent and waits: `sh -c` with one plain command, a package manager, or its own shim. */
+function onlyWaits(agent: string, words: readonly string[]): boolean {
+  if (isShell(words)) return words[1] === '-c' && !/[;|&\n]/.test(words.slice(2).join(' ').replaceAll('&&', ''));
+  if (adapterFor(agent).controller.identify(words)) return true;
+  return /^(npm|npx|pnpm|pnpx|yarn|bunx|volta|time|caffeinate)\b/.test(programOf(words));
+}
+
+function programOf(words: readonly string[]): string {
+  const [first = '', script = first] = words.filter((word) => !word.startsWith('-'));
+  const isInterpreter = isShell(words) || /^(node|bun|deno|python[\d.]*|ruby|perl)$/.test(basename(first));
+  return basename((isInterpreter ? script : first).split(' ')[0] ?? '');
+}
+
+/** The command line of the nearest process in the agent's job that a restart could not do without. */
+function launcherOf({ agent }: AgentProcess, info: ProcessInfo): string[] | undefined {
+  for (let above = processInfo(info.parent); above?.group === info.group; above = processInfo(above.parent)) {
+    const words = commandLine(above.pid);
+    if (!onlyWaits(agent, words)) return words;
+  }
+  return undefined;
 }
 
 function findPane(host: Host, agent: AgentProcess): TerminalSearch {
@@ -43,10 +69,10 @@ function findPane(host: Host, agent: AgentProcess): TerminalSearch {
     terminal: { kind: 'pane', pane, label: facts.index, shell },
   });
   if (info.pid === facts.pid) return found(null);
-  if (info.group === facts.pid) {
-    const isPlain = info.parent === facts.pid && isLauncher(commandLine(facts.pid));
-    return isPlain ? found(null) : { kind: 'started-by-script' };
-  }
+  const launcher = launcherOf(agent, info);
+  if (launcher && isShell(launcher)) return { kind: 'started-by-script' };
+  if (launcher) return { kind: 'started-by-launcher', launcher: programOf(launcher) };
+  if (info.group === facts.pid) return found(null);
   const leader = processInfo(info.group);
   if (!leader || !isInteractiveShell(commandLine(leader.parent))) return { kind: 'not-from-prompt' };
   return found(leader.parent);

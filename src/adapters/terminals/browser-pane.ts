@@ -1,8 +1,9 @@
 import { type Host, programPath } from '../../base/host.ts';
+import { runOrRefuse } from '../../base/programs.ts';
 import type { Pane } from '../../store/live-agents.ts';
 import { digest } from '../../store/object-id.ts';
 import { ADAPTERS } from '../agents/registry.ts';
-import { BROWSER_OPTION, Tmux } from './tmux.ts';
+import { BROWSER_OPTION, paneOf, Tmux } from './tmux.ts';
 
 /** A new pane gets the tmux server's environment, which may not have the user's settings for these. */
 const PASSED_ON = /^(HOME|PATH|XDG_\w+|CHECKPOINT_TIER|NO_COLOR|PAGER|EDITOR|LANG|LC_\w+)$/;
@@ -25,8 +26,11 @@ function splitFlags(width: number): string[] {
   return ['-h', '-l', String(Math.min(100, Math.max(narrowest, Math.round(width * 0.4))))];
 }
 
+const browserCommand = (host: Host, project: string): string[] =>
+  withOwnSettings(host, [host.node, programPath(host, 'cli.js'), '-C', project]);
+
 /** Opens the project's browser beside a pane, or selects the one that is open in that window. */
-export function showBrowserPane(host: Host, beside: Pane, project: string): void {
+function showInTmux(host: Host, beside: Pane, project: string): void {
   const tmux = new Tmux(host, beside.socket);
   const panes = tmux.panes();
   const window = panes.find(({ id }) => id === beside.id)?.window;
@@ -37,9 +41,26 @@ export function showBrowserPane(host: Host, beside: Pane, project: string): void
     return;
   }
   const width = Number(tmux.run(['display-message', '-p', '-t', beside.id, '#{pane_width}']));
-  const command = withOwnSettings(host, [host.node, programPath(host, 'cli.js'), '-C', project]);
+  const command = browserCommand(host, project);
   const format = ['-P', '-F', '#{pane_id} #{pane_pid}'];
   const printed = tmux.run(['split-window', ...splitFlags(width), '-t', beside.id, ...format, ...command]);
   const [id = '', pid = ''] = printed.split(' ');
   tmux.tryRun(['set-option', '-p', '-t', id, BROWSER_OPTION, markOf(pid)]);
+}
+
+/** Each with the variable that it sets, and what runs a command in a new pane. One that can run inside another is first. */
+const OTHER_TERMINALS = [
+  { variable: 'ZELLIJ_PANE_ID', split: 'zellij run --direction right --close-on-exit --name rewind-tui --' },
+  { variable: 'KITTY_WINDOW_ID', split: 'kitty @ launch --location=vsplit --' },
+  { variable: 'WEZTERM_PANE', split: 'wezterm cli split-pane --right --percent 40 --' },
+];
+
+/** Opens a project's browser beside this pane. False in a terminal that cannot be split. */
+export function showBrowserPane(host: Host, project: () => string): boolean {
+  const pane = paneOf(host.env);
+  const [program, ...args] = OTHER_TERMINALS.find(({ variable }) => host.env[variable])?.split.split(' ') ?? [];
+  if (pane) showInTmux(host, pane, project());
+  else if (program)
+    runOrRefuse(program, [...args, ...browserCommand(host, project())], { env: host.env, timeout: 15_000 });
+  return Boolean(pane ?? program);
 }

@@ -42,9 +42,17 @@ export function asUnreadable(error: unknown): string | null {
   return UNREADABLE;
 }
 
+/** The names that Claude Code's sandbox keeps a command from making. */
+const GUARDED = /\/\.(claude\/[^/]+|(bash|zsh|ripgrep)rc|(bash_|z)?profile|git(config|modules)|idea|vscode|mcp\.json)$/;
+
+/** While a command runs, that sandbox has an empty read-only file in the place of each. It is no part of the project. */
+const isPlaceholder = (path: string | Buffer, { size, mode }: fs.Stats): boolean =>
+  size === 0 && mode === (fs.constants.S_IFREG | 0o444) && GUARDED.test(path.toString());
+
 export function statPath(path: string | Buffer): fs.Stats | string | null {
   try {
-    return fs.lstatSync(path, NO_THROW) ?? null;
+    const stats = fs.lstatSync(path, NO_THROW);
+    return stats && !isPlaceholder(path, stats) ? stats : null;
   } catch (error) {
     return asUnreadable(error);
   }

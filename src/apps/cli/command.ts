@@ -10,6 +10,8 @@ export interface Invocation<Options> {
   readonly args: readonly string[];
   /** What came after `--`, for a command that takes paths. */
   readonly paths: readonly string[];
+  /** The user has typed it as `/back`, inside their agent. */
+  readonly isSlashCommand: boolean;
   readonly options: Options & { readonly json?: boolean; readonly C?: string };
 }
 

@@ -13,6 +13,8 @@ export function ask(question: string): Promise<string> {
   });
 }
 
+export const cancelled = (): Refusal => new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
+
 /** Throws unless the user agrees, or has with `--yes`. */
 export async function confirm(options: { readonly yes?: boolean }): Promise<void> {
   if (options.yes) return;
@@ -22,6 +24,5 @@ export async function confirm(options: { readonly yes?: boolean }): Promise<void
       'There is no terminal to ask on, so nothing was changed.',
       'Add --yes to go ahead.',
     );
-  if (!/^y(es)?$/i.test(await ask('Go ahead? [y/N] ')))
-    throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
+  if (!/^y(es)?$/i.test(await ask('Go ahead? [y/N] '))) throw cancelled();
 }

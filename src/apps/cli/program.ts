@@ -9,6 +9,7 @@ import type { CommandSpec } from './command.ts';
 import { browse } from './commands/browse.ts';
 import { COMMAND_GROUPS } from './commands/index.ts';
 import { FIRST_WORDS } from './completions.ts';
+import { runInside } from './inside.ts';
 import { Output } from './output.ts';
 
 const DIRECTORY_OPTION = ['-C <dir>', 'run as if started in that folder'] as const;
@@ -69,8 +70,11 @@ export function buildProgram(dispatch: Dispatch): Command {
 const commandWord = (args: readonly string[]): string | undefined =>
   args.find((word, index) => !word.startsWith('-') && args[index - 1] !== '-C');
 
-export async function runCommandLine(base: Host, argv: readonly string[]): Promise<void> {
+export async function runCommandLine(base: Host, given: readonly string[]): Promise<void> {
   process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? 0 : 1));
+  const isSlashCommand = given[0] === 'inside';
+  const argv = isSlashCommand ? runInside(base, given.slice(1)) : given;
+  if (!argv) return;
   const word = commandWord(argv);
   const named = Object.values(COMMAND_GROUPS)
     .flat()
@@ -82,7 +86,7 @@ export async function runCommandLine(base: Host, argv: readonly string[]): Promi
     try {
       const host = hostIn(base, options.C);
       if (word !== 'demo') mendLauncher(host);
-      await spec.run({ host, program, out, args: command.args, paths: argv.slice(split + 1), options });
+      await spec.run({ host, program, out, args: command.args, paths: argv.slice(split + 1), options, isSlashCommand });
     } catch (error) {
       const { code, message } = toFailure(error);
       const hint = hintOf(error) ?? null;

@@ -29,7 +29,8 @@ import {
 import { describeObstacle } from '../wording/notes.ts';
 import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
-import { ask, confirm } from './confirm.ts';
+import { ask, cancelled, confirm } from './confirm.ts';
+import { askInside } from './inside.ts';
 import { foreseenJson, keptJson, planLines } from './plan-format.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
 import { gitReachOf } from './rewind-options.ts';
@@ -43,7 +44,8 @@ function leavesUndone(plan: Plan): boolean {
 }
 
 /** The shell may be in another project, which has its own operations to undo. */
-function commandToReverse({ options }: Invocation<ConfirmOptions>, plan: Plan, word: string): string {
+function commandToReverse({ options, isSlashCommand }: Invocation<ConfirmOptions>, plan: Plan, word: string): string {
+  if (isSlashCommand) return `/back ${word}`;
   const { project } = plan.asked;
   const isJustHere = partsOf(plan).every((part) => part.project === project);
   const conversation = plan.conversation?.conversation ?? plan.owner;
@@ -82,13 +84,15 @@ function report(invocation: Invocation<ConfirmOptions>, parts: Plan, outcomes: O
   const [word, effect] = plan.kind === 'undo' ? ['redo', 'repeats it'] : ['undo', 'takes it back'];
   const again = `\`${commandToReverse(invocation, parts, word)}\` ${effect}`;
   const alarms = outcomeAlarms(outcome, plan);
-  const notes = outcomeNotes(outcome);
+  // The user can see for themselves where the agent is.
+  const isSeen = invocation.isSlashCommand && outcome.resumption?.kind === 'moved';
+  const notes = outcomeNotes(isSeen ? { ...outcome, resumption: null } : outcome);
   const lines = [
     ...alarms,
-    `${summariseOutcome(outcome, plan)} ${again} (safety checkpoint ${shortId(safety)}).`,
+    `${summariseOutcome(outcome, plan)} ${again}${invocation.isSlashCommand ? '' : ` (safety checkpoint ${shortId(safety)})`}.`,
     ...notes,
     // `resume` knows only the latest rewind.
-    ...(conversation?.resumed === false && outcome.resumption?.kind !== 'switch-inside'
+    ...(conversation?.resumed === false && !['switch-inside', 'open-in-app'].includes(outcome.resumption?.kind ?? '')
       ? [`By hand, that is: ${conversation.resumeCommand}`]
       : []),
   ];
@@ -101,6 +105,9 @@ function report(invocation: Invocation<ConfirmOptions>, parts: Plan, outcomes: O
   if (fallsShort(outcome, plan)) process.exitCode = 1;
 }
 
+const FILES_IN_DIALOG = 8;
+const ONLY_AGENT = "Only the agent's changes, with conflict markers";
+
 const WAYS_ON = {
   toForce: ', or add --force',
   toChoose:
@@ -108,14 +115,37 @@ const WAYS_ON = {
 };
 
 /** A change that would stay is on the very lines that go. Only someone at a terminal can be asked what they want. */
-async function chooseScope({ out, options }: Invocation<ConfirmOptions>, obstacle: Obstacle): Promise<RestoreScope> {
+async function chooseScope(
+  { out, options, isSlashCommand }: Invocation<ConfirmOptions>,
+  obstacle: Obstacle,
+): Promise<RestoreScope> {
   const failure = describeObstacle(obstacle, WAYS_ON);
-  if (options.yes || !process.stdin.isTTY) throw refusalOf(failure);
-  out.tell(failure.message);
-  const answer = await ask("Take back [e]verything, or [o]nly the agent's changes, with conflict markers? [e/o/N] ");
+  if (options.yes || !(isSlashCommand || process.stdin.isTTY)) throw refusalOf(failure);
+  if (!isSlashCommand) out.tell(failure.message);
+  const answer = isSlashCommand
+    ? await askInside(`${printable(failure.message)} What goes back?`, ['Nothing', 'Everything', ONLY_AGENT])
+    : await ask("Take back [e]verything, or [o]nly the agent's changes, with conflict markers? [e/o/N] ");
   if (/^e(verything)?$/i.test(answer)) return 'everything';
-  if (/^o(nly)?$/i.test(answer)) return 'agent';
-  throw new Refusal('not-confirmed', 'Cancelled. Nothing was changed.');
+  if (/^o(nly)?$/i.test(answer) || answer === ONLY_AGENT) return 'agent';
+  throw cancelled();
+}
+
+/** A dialog has room for few rows, and the warnings must not be the ones that are left out. */
+function abridged(lines: readonly string[]): string[] {
+  const files = lines.flatMap((line, index) => (line.startsWith('  ') ? index : []));
+  if (files.length <= FILES_IN_DIALOG + 1) return [...lines];
+  const [first, ...others] = files.slice(FILES_IN_DIALOG);
+  return lines.flatMap((line, index) => {
+    if (index === first) return `  and ${others.length + 1} more`;
+    return others.includes(index) ? [] : line;
+  });
+}
+
+/** The plan is shown only if it has a warning. The first choice is the safe one, since the user may be typing. */
+async function confirmInside({ options }: Invocation<ConfirmOptions>, plan: Plan, lines: readonly string[]) {
+  if (options.yes || needsNoConfirmation(plan)) return;
+  const answer = await askInside([...abridged(lines), 'Go ahead?'].join('\n'), ['No', 'Yes']);
+  if (answer !== 'Yes') throw cancelled();
 }
 
 /** The hint for a conversation that cannot be restored: how to go on without it. */
@@ -148,7 +178,11 @@ function checkNamed(project: Project, plan: Plan, flag: string, named: readonly 
     );
 }
 
-function planFor(project: Project, request: OperationRequest, options: ConfirmOptions): Plan {
+function planFor(
+  project: Project,
+  request: OperationRequest,
+  { options, isSlashCommand }: Invocation<ConfirmOptions>,
+): Plan {
   const except = project.pathsAnywhere(options.except ?? []);
   const include = project.pathsAnywhere(options.include ?? []);
   if (options.git && 'paths' in request && request.paths?.length)
@@ -158,6 +192,7 @@ function planFor(project: Project, request: OperationRequest, options: ConfirmOp
       force: options.force,
       conversation: options.session === undefined ? undefined : project.conversation(options.session),
       noResume: !options.resume,
+      isSlashCommand,
       except,
       include,
       git: gitReachOf(options),
@@ -183,10 +218,12 @@ export async function runRewind(
   project: Project,
   request: OperationRequest,
 ): Promise<void> {
-  const { out, options } = invocation;
-  let plan = planFor(project, request, options);
+  const { out, options, isSlashCommand } = invocation;
+  let plan = planFor(project, request, invocation);
   for (let attempt = 1; ; attempt++) {
-    out.print(planLines(project, out, plan), options.json ? process.stderr : process.stdout);
+    const lines = planLines(project, out, plan);
+    if (!isSlashCommand || options.dryRun || plan.isNeedless)
+      out.print(lines, options.json ? process.stderr : process.stdout);
     const { obstacle } = plan;
     if (obstacle && obstacle.kind !== 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
     if (obstacle && options.dryRun) out.tell(describeError(refusalOf(describeObstacle(obstacle, WAYS_ON))));
@@ -197,7 +234,8 @@ export async function runRewind(
       if (options.json) out.json(wholeJson(plan, foreseenJson));
       return;
     }
-    if (process.stdin.isTTY || !needsNoConfirmation(plan)) await confirm(options);
+    if (isSlashCommand) await confirmInside(invocation, plan, lines);
+    else if (process.stdin.isTTY || !needsNoConfirmation(plan)) await confirm(options);
     try {
       const approved = plan;
       report(invocation, plan, await out.withProgress('Restoring', (progress) => project.execute(approved, progress)));

@@ -23,7 +23,7 @@ const host: Host = {
 };
 
 const name = basename(__filename, '.js') as BundleName;
-const [first] = process.argv.slice(2);
+const [first, second] = process.argv.slice(2);
 /** The commands that people wait for each have their own compiled code. All the others share theirs. */
 const QUICK = /^(save|log|show|diff|blame|status|restore|back|undo|redo|split|run|hook|rewind)$/;
 /** These promise to leave no file behind, at least with `--dry-run`. */
@@ -32,6 +32,7 @@ const UNCACHED = /^(demo|init|uninstall)$/;
 function cacheNameFor(command = ''): string | undefined {
   if (name === 'hook' || name === 'browser-thread') return 'main';
   if (UNCACHED.test(command)) return undefined;
+  if (command === 'inside') return second === 'back' ? 'slash-back' : 'inside';
   return QUICK.test(command) ? command : 'other';
 }
 

@@ -26,6 +26,8 @@ function describePosition(head: GitHead): string {
 
 const listed = (texts: readonly string[]): string => texts.map((text) => headline(text, 60)).join('; ');
 
+const SETUP_WORDS = { mode: 'the permission mode', model: 'the model', effort: 'the effort', folder: 'the folder' };
+
 function describeOutside(edits: readonly OutsideEdit[]): string {
   const waysBack = edits.flatMap(({ path, heldBy }) => {
     if (!heldBy) return [];
@@ -129,7 +131,15 @@ function describeNote(note: PlanNote, at: TypedAt): string {
     case 'other-agent-works':
       return `Another ${note.agent} session is at work here, and is not stopped.`;
     case 'jobs-end':
-      return `These background jobs end with ${note.agent}: ${listed(note.jobs)}.`;
+      return `These background jobs end: ${listed(note.jobs)}.`;
+    case 'restarted-for':
+      return `Only a restart gives ${note.agent} back ${note.differences.map(({ name, wanted }) => `${SETUP_WORDS[name]} ${wanted}`).join(' and ')}.`;
+    case 'setup-stays':
+      return note.differences
+        .map(
+          ({ name, now, wanted }) => `${note.agent} goes on with ${SETUP_WORDS[name]} ${now}, where it had ${wanted}.`,
+        )
+        .join(' ');
     case 'queue-dropped':
       return `Any prompt that still waits in ${note.agent}'s queue is dropped.`;
     case 'subagent':

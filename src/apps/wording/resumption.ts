@@ -28,6 +28,9 @@ export function describeManualResume(agent: Extract<AgentPlan, { action: 'leave'
   if (!agent?.reason) return 'Afterwards run `rewind-tui resume`.';
   const why = `${agent.process.agent} is not restarted, because ${describeRestartObstacle(agent.reason)}.`;
   if (agent.canSwitch) return `${why} Afterwards one command inside it switches over.`;
+  if (agent.reason.kind === 'in-app') return `${why} Afterwards you are told how to open the session there.`;
+  if (agent.reason.kind === 'started-by-launcher')
+    return `${why} Afterwards quit it, and start it that way again, on the new session.`;
   return `${why} Afterwards ${agent.reason.kind === 'background' ? 'do that,' : 'quit it'} and run \`rewind-tui resume\`.`;
 }
 
@@ -45,6 +48,8 @@ export function describeResumption(resumption: Resumption): string {
       return `Quit ${agent} if it is running, and run \`rewind-tui resume\`.`;
     case 'switch-inside':
       return describeSwitch(resumption);
+    case 'open-in-app':
+      return `To go on, close that conversation in ${agent}, and ${resumption.way.includes('://') ? `open ${resumption.way}` : `run \`${resumption.way}\``}`;
     case 'in-background':
       return `${agent} is still running in the background. Stop it with \`${shellLine(resumption.stopCommand)}\`, and run \`rewind-tui resume\`.`;
     case 'digest-waits':

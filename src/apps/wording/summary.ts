@@ -31,11 +31,11 @@ function conversationWords({ method, abandons }: ConversationPlan, { kind, reque
   return method === 'in-place' ? `${drops} from the transcript itself, after a backup` : drops;
 }
 
-function filledIn({ conversation, digest }: Plan, { agent, session }: AgentProcess): string {
+function filledIn({ conversation, digest }: Plan, { agent, session }: AgentProcess, isMoved: boolean): string {
   const prompt = conversation?.prompt ?? digest;
   if (!prompt) return '';
-  const { switcher, startCommand } = adapterFor(agent).controller;
-  const prefilled = switcher !== undefined || startCommand([], { session, isNew: false, prompt }).prefilled;
+  const { startCommand } = adapterFor(agent).controller;
+  const prefilled = isMoved || startCommand([], { session, isNew: false, prompt }).prefilled;
   if (conversation?.prompt) return ` with that prompt ready to ${prefilled ? 'edit' : 'paste'}`;
   return ` with a summary of that work ${prefilled ? 'filled in, unsent' : 'ready to paste'}`;
 }
@@ -61,7 +61,7 @@ export function summarise(plan: Plan): string {
     const warning = agent.working ? ` That stops ${name} in mid-turn.` : '';
     const { kind, label } = agent.terminal;
     const action = kind === 'plugin' ? `takes ${name} there as it runs` : `restarts ${name} ${describeTerminal(label)}`;
-    return `${start}, and ${action}${filledIn(plan, agent.process)}.${warning}`;
+    return `${start}, and ${action}${filledIn(plan, agent.process, kind === 'plugin')}.${warning}`;
   }
   if (!conversation) return plan.owner || agent ? `${start}.` : '';
   return `${start}. ${describeManualResume(agent)}`;
@@ -99,11 +99,13 @@ export function fallsShort(outcome: Outcome, plan: Plan): boolean {
 }
 
 /** What else the user should know, or do next. */
-export function outcomeNotes({ kept, git, resumption }: Outcome): string[] {
+export function outcomeNotes({ kept, git, resumption, ownFilesLeft = [] }: Outcome): string[] {
   const unplanned = kept.filter(({ reason }) =>
     ['write-failed', 'keeps-changing', 'database-open'].includes(reason.kind),
   );
   const notes = unplanned.map(({ path, reason }) => `${path} was left as it is: ${describeLeft(reason)}.`);
   notes.push(...gitFailures(git));
+  if (ownFilesLeft.length > 0)
+    notes.push(`The agent's own ${listPaths(ownFilesLeft)} had other changes too, and stayed.`);
   return resumption && !isLost(resumption) ? [...notes, describeResumption(resumption)] : notes;
 }

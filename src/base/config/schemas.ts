@@ -42,6 +42,7 @@ export const SETTING_SCHEMAS = {
   'retention.safetyDays': () => amount(),
   'history.enabled': () => flag,
   'notes.enabled': () => flag,
+  'notes.flags': () => flag,
   'sync.origin': () => text.check(z.regex(/^(\w[\w-]{0,39})?$/, 'a name of letters, digits and dashes')),
   contextThresholds: () => listOf(positive().check(z.maximum(100, 'a percentage, at most 100'))),
   'recorder.enabled': () => flag,

@@ -49,6 +49,7 @@ export const DEFAULTS: Settings = {
   'retention.safetyDays': 30,
   'history.enabled': true,
   'notes.enabled': true,
+  'notes.flags': true,
   'sync.origin': '',
   contextThresholds: [70, 85],
   'recorder.enabled': true,

@@ -33,7 +33,7 @@ function couldBeTyped(agent: AgentProcess, state: SessionState | undefined): boo
 
 /** The agent is doing nothing but wait for this very command, which the user has typed into it. */
 export function waitsForThisCommand(agent: AgentProcess, state: SessionState | undefined): boolean {
-  return !agent.hasSubagents && couldBeTyped(agent, state) && isAncestor(agent);
+  return !agent.background?.some(({ isSubagent }) => isSubagent) && couldBeTyped(agent, state) && isAncestor(agent);
 }
 
 export function callerOf(agent: AgentProcess, state: SessionState | undefined): Caller {

@@ -1,9 +1,10 @@
 // The agents that are running in a project: what each is doing, and whether it can be stopped and started again.
 
+import type { App } from '../../adapters/agents/controller.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import type { TerminalObstacle } from '../../adapters/terminals/agent-terminal.ts';
 import { findTerminal } from '../../adapters/terminals/agent-terminal.ts';
-import type { AgentTerminal } from '../../adapters/terminals/terminal.ts';
+import type { AgentTerminal, RestartTerminal } from '../../adapters/terminals/terminal.ts';
 import type { Host } from '../../base/host.ts';
 import { commandLine, descriptorNamedBy } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
@@ -12,6 +13,7 @@ import { type AgentProcess, agentsAround } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
+import { blockedTurnOf } from './blocked-prompt.ts';
 import { waitsForThisCommand } from './caller.ts';
 
 export interface LiveSession {
@@ -32,7 +34,7 @@ export function liveSessions(store: Store): LiveSession[] {
     const state = sessionState(summary, process.session);
     const own = adapterFor(process.agent).controller.activity?.(process, process.pid);
     const isBusy = own !== 'idle' && !waitsForThisCommand(process, state);
-    const working = own ? isBusy : state !== undefined && isMidTurn(state);
+    const working = own ? isBusy : state !== undefined && isMidTurn(state) && !blockedTurnOf(state);
     const hasAsked = own ? own === 'waiting' : state?.steps.some((step) => step.isWaiting) === true;
     return {
       process,
@@ -51,6 +53,7 @@ export type RestartObstacle =
   | { readonly kind: 'not-wanted' }
   | { readonly kind: 'other-program'; readonly agent: string }
   | { readonly kind: 'headless' }
+  | { readonly kind: 'in-app'; readonly app: App }
   | { readonly kind: 'shared'; readonly explanation: string }
   /** The agent's own service runs it, and would start it again. */
   | { readonly kind: 'background'; readonly stopCommand: readonly string[] }
@@ -60,8 +63,8 @@ export type RestartObstacle =
   | { readonly kind: 'piped-argument' }
   | { readonly kind: 'open-elsewhere' };
 
-export type Restartability =
-  | { readonly canRestart: true; readonly terminal: AgentTerminal }
+export type Restartability<Terminal = AgentTerminal> =
+  | { readonly canRestart: true; readonly terminal: Terminal }
   | { readonly canRestart: false; readonly obstacle: RestartObstacle };
 
 function processObstacle(session: LiveSession, all: readonly LiveSession[]): RestartObstacle | null {
@@ -69,6 +72,8 @@ function processObstacle(session: LiveSession, all: readonly LiveSession[]): Res
   const { controller } = adapterFor(agent);
   const stopCommand = controller.backgroundStopCommand?.(session.process, pid);
   if (stopCommand) return { kind: 'background', stopCommand };
+  const app = controller.appOf?.(session.process, pid);
+  if (app) return { kind: 'in-app', app };
   const role = controller.identify(commandLine(pid));
   if (!role) return { kind: 'other-program', agent };
   if (role.kind !== 'interactive') return role;
@@ -83,16 +88,24 @@ function openElsewhere(session: LiveSession, all: readonly LiveSession[]): Resta
 }
 
 /** Whether we can stop a live session and resume it. If that is in any doubt, the answer is no. */
-export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
-  const { switcher } = adapterFor(session.process.agent).controller;
-  if (switcher) {
-    if (!switcher.isListening(host, session.process))
-      return { canRestart: false, obstacle: { kind: 'plugin-not-listening' } };
-    const obstacle = openElsewhere(session, all);
-    return obstacle ? { canRestart: false, obstacle } : { canRestart: true, terminal: { kind: 'plugin', label: null } };
-  }
+export function canBeRestarted(
+  host: Host,
+  session: LiveSession,
+  all: readonly LiveSession[],
+): Restartability<RestartTerminal> {
   const result = processObstacle(session, all) ?? findTerminal(host, session.process);
   return result.kind === 'found'
     ? { canRestart: true, terminal: result.terminal }
     : { canRestart: false, obstacle: result };
+}
+
+/** The same, but an agent that takes orders is moved as it runs. */
+export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
+  const { switcher } = adapterFor(session.process.agent).controller;
+  if (!switcher?.isListening(host, session.process)) {
+    if (!switcher || switcher.isOptional) return canBeRestarted(host, session, all);
+    return { canRestart: false, obstacle: { kind: 'plugin-not-listening' } };
+  }
+  const obstacle = openElsewhere(session, all);
+  return obstacle ? { canRestart: false, obstacle } : { canRestart: true, terminal: { kind: 'plugin', label: null } };
 }

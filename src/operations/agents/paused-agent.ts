@@ -5,54 +5,84 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal, toFailure } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { waitFor } from '../../base/waiting.ts';
-import { isMidTurn } from '../../model/conversations.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
-import { type AgentProcess, forgetAgentProcess } from '../../store/live-agents.ts';
+import type { CheckpointId } from '../../store/ids.ts';
+import type { AgentProcess, Job } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
-import { sessionState } from '../../store/summary.ts';
-import { homeOf, otherPlacesOf } from '../../store/visits.ts';
+import { conversationOf, sessionState } from '../../store/summary.ts';
+import { homeOf } from '../../store/visits.ts';
 import type { Context } from '../core/context.ts';
 import { HOOK_LIMIT } from '../recorder/call.ts';
+import { canBeRestarted, liveSessions } from './live-sessions.ts';
 import { destinationOf, type Resumable } from './resumable.ts';
-import type { StoppedAgent } from './stopped-agent.ts';
+import { StoppedAgent } from './stopped-agent.ts';
 
 /** An agent that does nothing until the rewind brings it back. */
 export type HeldAgent = StoppedAgent | PausedAgent;
 
+/** For an agent that has refused an order. Null if it cannot be restarted either. */
+export async function stopInstead({ host, store }: Context, process: AgentProcess): Promise<StoppedAgent | null> {
+  const all = liveSessions(store);
+  const session = all.find((live) => live.process.pid === process.pid);
+  if (!session || !adapterFor(process.agent).controller.switcher?.isOptional) return null;
+  const restart = canBeRestarted(host, session, all);
+  return restart.canRestart ? StoppedAgent.stop(host, session.process, restart.terminal) : null;
+}
+
+function latestTurn(store: Store, { session }: AgentProcess): CheckpointId | undefined {
+  const conversation = conversationOf(store.summary(), session);
+  return Timeline.of(store).lineage.tipOf(conversation)?.turn;
+}
+
 export class PausedAgent {
   readonly process: AgentProcess;
+  /** As it came to rest. A queued prompt may have begun a turn just before. */
+  readonly latestTurn: CheckpointId | undefined;
   readonly #host: Host;
   readonly #switcher: Switcher;
 
-  private constructor(host: Host, process: AgentProcess, switcher: Switcher) {
+  private constructor({ host, store }: Context, process: AgentProcess, switcher: Switcher) {
     this.process = process;
+    this.latestTurn = latestTurn(store, process);
     this.#host = host;
     this.#switcher = switcher;
   }
 
-  static async pause({ host, store }: Context, process: AgentProcess): Promise<PausedAgent> {
+  /** `jobs` are those of its background jobs that are to end. */
+  static async pause(
+    project: Context,
+    process: AgentProcess,
+    jobs: readonly Job[],
+    isWorking: boolean,
+  ): Promise<HeldAgent> {
     const { switcher } = adapterFor(process.agent).controller;
     if (!switcher) throw new Error(`${process.agent} cannot be moved as it runs.`);
     try {
-      await switcher.interrupt(host, process);
+      await switcher.interrupt(
+        project.host,
+        process,
+        jobs.flatMap(({ id }) => id ?? []),
+      );
     } catch (error) {
+      const stopped = await stopInstead(project, process);
+      if (stopped) return stopped;
       throw new Refusal(
         'agent-failed',
         `${process.agent} (process ${process.pid}) did not stop when asked: ${toFailure(error).message}. Nothing was changed.`,
-        'Quit it yourself, then try again.',
+        'See to that or quit it, then try again.',
       );
     }
     // The turn's end may be reported by another of the agent's processes, and must not come after the rewind.
-    const home = homeOf(store, process.session);
-    const isOver = () => {
-      const state = sessionState(home.summary(), process.session);
-      return !state || !isMidTurn(state);
-    };
-    await waitFor(isOver, HOOK_LIMIT, 25);
-    // Forgetting the process makes it look stopped to the executor. If the user sends it a prompt meanwhile, that hook
-    // records it again, and the plan no longer holds.
-    for (const place of [store, ...otherPlacesOf(store, process.session)]) forgetAgentProcess(place, process);
-    return new PausedAgent(host, process, switcher);
+    const home = homeOf(project.store, process.session);
+    const isOver = () => sessionState(home.summary(), process.session)?.activity !== 'working';
+    if (isWorking) await waitFor(isOver, HOOK_LIMIT, 10);
+    return new PausedAgent(project, process, switcher);
+  }
+
+  /** False once the user has sent it another prompt. */
+  isAtRest(store: Store): boolean {
+    return latestTurn(store, this.process) === this.latestTurn;
   }
 
   /** Throws a `Refusal` that says why, if the agent is not on that session. */

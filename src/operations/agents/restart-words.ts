@@ -10,6 +10,8 @@ export function describeRestartObstacle(obstacle: RestartObstacle): string {
       return `its command is not ${obstacle.agent}`;
     case 'headless':
       return 'it runs headless';
+    case 'in-app':
+      return `it runs in ${obstacle.app === 'editor' ? 'an editor' : 'the desktop app'}`;
     case 'shared':
       return obstacle.explanation;
     case 'background':
@@ -32,6 +34,8 @@ export function describeRestartObstacle(obstacle: RestartObstacle): string {
       return 'it is suspended, or in the background';
     case 'started-by-script':
       return 'it was started by a script, which would go on without it';
+    case 'started-by-launcher':
+      return `it was started by \`${obstacle.launcher}\`, which would end with it`;
     case 'not-from-prompt':
       return 'it was not started from a shell prompt';
   }

@@ -10,7 +10,7 @@ import { sessionId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 
 /** A session, with all that an agent is to have when it opens that. */
-export interface Resumable extends AgentSetup {
+export interface Resumable extends AgentSetup, Pick<Destination, 'earlierPrompt' | 'isRewritten'> {
   readonly session: SessionRef;
   readonly prompt: string | null;
   /** Shown to the user inside the agent, as it starts. */
@@ -21,13 +21,15 @@ export interface Resumable extends AgentSetup {
 export const startFolderOf = (store: Store, ...folders: (string | undefined)[]): string =>
   folders.find((folder) => folder && fs.existsSync(folder)) ?? store.project;
 
-export function destinationOf({ session, prompt, settings }: Resumable): Destination {
+export function destinationOf({ session, prompt, settings, earlierPrompt, isRewritten }: Resumable): Destination {
   const state = adapterFor(session.agent).conversations.stateOf(session);
   // An empty session can neither be resumed nor lend its id to a new one.
   return {
     session: state === 'empty' ? sessionId(randomUUID()) : session.session,
     isNew: state !== 'resumable',
     prompt,
+    earlierPrompt,
+    isRewritten,
     settings,
   };
 }

@@ -10,12 +10,12 @@ import { paneOf } from '../../adapters/terminals/tmux.ts';
 import { SECOND } from '../../base/durations.ts';
 import type { Host } from '../../base/host.ts';
 import { HAS_EXACT_COMMAND_LINES, processInfo } from '../../base/processes.ts';
-import { sessionRefOf } from '../../store/entries.ts';
+import { type SessionRef, sessionRefOf } from '../../store/entries.ts';
 import type { SessionId } from '../../store/ids.ts';
-import type { AgentProcess, Pane } from '../../store/live-agents.ts';
+import type { AgentProcess, Job, Pane } from '../../store/live-agents.ts';
 import { forgetAgentProcess, knownAgents, readAgentProcess, saveAgentProcess } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
-import { sessionState } from '../../store/summary.ts';
+import { conversationOf, currentSession, sessionState } from '../../store/summary.ts';
 import type { Context } from '../core/context.ts';
 import { type CallingAgent, findCallingAgent } from './calling-agent.ts';
 
@@ -65,6 +65,19 @@ export interface AgentEvent {
   readonly event: ReceivedEvent;
 }
 
+/** The agent's background jobs, each with the place in the conversation at which it was first heard of. */
+function jobsAfter(store: Store, event: HookEvent, known: readonly Job[]): readonly Job[] {
+  const begun = event.trigger === 'post-tool' && event.job ? [...known, event.job] : undefined;
+  const jobs = event.trigger === 'stop' ? event.jobs : begun;
+  if (!jobs) return known;
+  const { turn, order = 0 } = sessionState(store.summary(), event.anchor.session) ?? {};
+  const since = turn && { turn: turn.joins?.turn ?? turn.id, before: order + 1 };
+  return jobs.map(
+    (job) =>
+      known.find(({ id, description }) => (id ? id === job.id : description === job.description)) ?? { ...job, since },
+  );
+}
+
 function saveProcess(
   host: Host,
   store: Store,
@@ -76,18 +89,19 @@ function saveProcess(
   if (found.isShared && event.trigger === 'session-end') forgetAgentProcess(store, { ...found, session });
   // A process may end its old session after it has started the new one. Saving it now would put the old one back.
   if (event.trigger === 'session-end') return;
-  const end = event.trigger === 'stop' ? event : undefined;
-  const jobs = end?.jobs ?? known?.jobs ?? [];
+  const background = jobsAfter(store, event, known?.background ?? []);
   const isSameSession = known?.session === session && known.transcript === transcript;
-  if (isSameSession && !known.isPresumed && jobs.join('\0') === known.jobs.join('\0')) return;
+  if (isSameSession && !known.isPresumed && JSON.stringify(background) === JSON.stringify(known.background ?? []))
+    return;
   const cwd = known?.cwd ?? agentStartFolder(host, adapter.events, event);
   // A shared process has the variables of whichever window started it, so they do not give this session's pane.
   const pane = found.isShared ? null : innermostPane(host, found.pid);
   const command = known ? { argv: known.argv, hasLostFlags: known.hasLostFlags } : exactCommand(host, adapter, found);
-  const hasSubagents = end?.jobs ? end.hasSubagents : known?.hasSubagents;
   const about = { ...found, ...command, agent, session, transcript };
-  const since = isSameSession && !known.isPresumed ? known.since : host.now();
-  saveAgentProcess(store, { ...about, cwd, jobs, hasSubagents, pane, seen: host.now(), since });
+  const conversation = conversationOf(store.summary(), session);
+  const goesOn = known && !known.isPresumed && conversationOf(store.summary(), known.session) === conversation;
+  const since = goesOn ? known.since : host.now();
+  saveAgentProcess(store, { ...about, cwd, background, pane, seen: host.now(), since });
 }
 
 /** The agent from whose shell a process was started, if it was. */
@@ -104,11 +118,24 @@ function parentAgent(store: Store, child: CallingAgent): AgentProcess | undefine
   return undefined;
 }
 
+/** The session in which a teammate's lead is now. */
+function leadOf(store: Store, { adapter, event }: AgentEvent, found: CallingAgent | null): SessionRef | undefined {
+  const summary = store.summary();
+  const { anchor } = event;
+  if (sessionState(summary, anchor.session)?.turn) return undefined;
+  const start = adapter.controller.leadOf?.(anchor, found?.argv ?? []);
+  if (!start || anchor.session.startsWith(start)) return undefined;
+  const lead = [...summary.links, ...summary.sessions.map((state) => state.anchor)].find(({ session }) =>
+    session.startsWith(start),
+  );
+  return lead && currentSession(summary, conversationOf(summary, lead.session));
+}
+
 /**
  * An agent that another has started works for that one. Its tool calls count as a subagent's, and its other events are
  * dropped.
  */
-function asSubagentOf(store: Store, parent: AgentProcess, event: HookEvent): AgentEvent | null {
+function asSubagentOf(store: Store, parent: SessionRef, event: HookEvent): AgentEvent | null {
   if (!calledIn(event)) return null;
   const { at, callId, hash, agent, session } = event.anchor;
   const promptId = sessionState(store.summary(), parent.session)?.turn?.promptId;
@@ -146,7 +173,8 @@ export function identifySender(project: Context, received: AgentEvent, caller: n
   // The service that runs background sessions is the child of whichever agent first needed it. Its sessions are the
   // user's own, so they must not be taken for that agent's subagents.
   const isNewInBackground = found && !known && controller.backgroundStopCommand?.(sent.anchor, found.pid);
-  const parent = found && !known && !isNewInBackground ? parentAgent(store, found) : undefined;
+  const starter = found && !known && !isNewInBackground ? parentAgent(store, found) : undefined;
+  const parent = starter ?? leadOf(store, received, found);
   if (parent) return asSubagentOf(store, parent, sent);
   // A session that was moved to the background may start before the old one has ended, so the agent is asked for that.
   const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);

@@ -6,6 +6,7 @@ import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import type { AgentSetup } from '../../model/agent-setup.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { mergeSettings } from '../../store/entries.ts';
+import { liveAgents } from '../../store/live-agents.ts';
 import type { Store } from '../../store/store.ts';
 import { sessionState } from '../../store/summary.ts';
 
@@ -27,12 +28,20 @@ export function presentSetup(store: Store, session: SessionRef, how?: SettingsRe
   const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session, how)) ?? {};
   const known = latest.mode ?? settings?.mode;
   const mode = known && possibleMode ? controller.stricterMode?.(known, possibleMode) : (known ?? possibleMode);
-  return { settings: mergeSettings(settings, { ...latest, mode }), folder };
+  const running = controller.switcher?.setupOf && liveAgents(store).find((agent) => agent.session === session.session);
+  const told = running && controller.switcher?.setupOf?.(store.host, running).mode;
+  return { settings: mergeSettings(settings, { ...latest, mode: told ?? mode }), folder };
 }
 
-/** As they were then, but never with more permission than the agent has now. */
-export function setupAfterRewind(agent: string, then: AgentSetup, now: AgentSetup): AgentSetup {
+interface Rewind {
+  readonly setup: AgentSetup;
+  readonly givesBackMode?: boolean;
+}
+
+/** As they were then, but only an undo or a redo gives the agent more permission than it has now. */
+export function setupAfterRewind(agent: string, { setup: then, givesBackMode }: Rewind, now: AgentSetup): AgentSetup {
   const settings = mergeSettings(now.settings, then.settings);
+  if (givesBackMode) return { settings, folder: then.folder };
   const [modeThen, modeNow] = [then.settings?.mode, now.settings?.mode];
   const mode =
     modeThen && modeNow ? (adapterFor(agent).controller.stricterMode?.(modeThen, modeNow) ?? modeNow) : settings?.mode;

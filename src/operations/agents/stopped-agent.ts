@@ -1,5 +1,6 @@
 // Stopping an agent, and starting it again where it was.
 
+import { withDraft } from '../../adapters/agents/draft.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { controlOf } from '../../adapters/terminals/agent-terminal.ts';
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
@@ -51,6 +52,8 @@ export class StoppedAgent {
   readonly #host: Host;
   readonly #env: Environment | null;
   readonly #control: TerminalControl;
+  /** What the user had typed in it, and not sent. */
+  #draft = '';
   /** Lets go of its terminal. `restart` does this itself. */
   readonly release: () => void;
 
@@ -66,7 +69,10 @@ export class StoppedAgent {
 
   static async stop(host: Host, process: AgentProcess, terminal: RestartTerminal): Promise<StoppedAgent> {
     const stopped = new StoppedAgent(host, process, terminal);
-    if (await adapterFor(process.agent).controller.stop(process)) return stopped;
+    const { controller } = adapterFor(process.agent);
+    if (controller.switcher?.isListening(host, process))
+      stopped.#draft = (await controller.switcher.draftOf?.(host, process).catch(() => '')) ?? '';
+    if (await controller.stop(process)) return stopped;
     stopped.release();
     throw new Refusal(
       'agent-failed',
@@ -77,7 +83,10 @@ export class StoppedAgent {
 
   /** Throws a `Refusal` that says why, if the agent is not running again. */
   async restart(store: Store, to: Resumable): Promise<Restarted> {
-    const destination = destinationOf(to);
+    const destination = destinationOf({
+      ...to,
+      prompt: withDraft(to.prompt ?? '', this.#draft, to.earlierPrompt) || null,
+    });
     let isSeen = true;
     const start = async (argv: readonly string[]) => {
       isSeen = await this.#start(store, argv, to, destination.session);
@@ -135,7 +144,7 @@ export class StoppedAgent {
     const info = find();
     if (!info) return;
     const { pid, started } = info;
-    const launch = { pid, started, argv, cwd, jobs: [], hasSubagents: false, seen: this.#host.now(), isPresumed: true };
+    const launch = { pid, started, argv, cwd, background: [], seen: this.#host.now(), isPresumed: true };
     saveAgentProcess(store, { ...this.process, ...sessionRefOf(session), ...launch });
   }
 }

@@ -101,7 +101,8 @@ function occasionOf({ store, config }: Context, facts: EventFacts): Occasion {
         scheduled: unlessEmpty(event.scheduled ?? state?.scheduled),
       };
     case 'permission':
-      throw new Error('A request for permission takes no checkpoint.');
+    case 'own-rewind':
+      throw new Error(`The event ${trigger} takes no checkpoint.`);
     default:
       return { trigger };
   }

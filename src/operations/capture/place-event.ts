@@ -46,8 +46,8 @@ export function beginsTurn(event: HookEvent, state: SessionState | undefined): b
   const { trigger, anchor } = event;
   if (trigger === 'prompt') return event.prompt !== undefined;
   if (trigger !== 'pre-tool') return false;
+  if (anchor.subagent) return runningTurn(event, state) === undefined;
   if (!state?.turn) return true;
-  if (anchor.subagent) return false;
   return anchor.promptId === undefined ? state.activity !== 'working' : anchor.promptId !== state.turn.promptId;
 }
 
@@ -92,7 +92,7 @@ function* anchorsOfPrompts(store: Store, conversation: ConversationId, except?: 
   for (const { id, anchor } of livePrompts(store, conversation)) if (anchor && id !== except) yield anchor;
 }
 
-/** The recorded turns that the agent's own rewind took out of the conversation, just before the turn that ends here. */
+/** The recorded turns that the agent's own rewind took out of the conversation, just before an event or its turn. */
 export function droppedTurns(
   store: Store,
   adapter: Adapter,

@@ -1,5 +1,7 @@
 // Which events are captured, and which checkpoints are major. Pure: all that it knows is passed in.
+
 import picomatch from 'picomatch';
+import type { HookEvent } from '../../adapters/agents/events.ts';
 import type { Config } from '../../base/config/settings.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { SECOND } from '../../base/durations.ts';
@@ -20,15 +22,16 @@ export interface RecentEdits {
 
 const includes = (list: readonly string[], word: string): boolean => list.includes(word);
 
-export function captures(tier: Tier, trigger: Trigger | 'permission', tool?: ToolCall['kind']): boolean {
-  return includes(tier.captures, tool ?? trigger);
+export function captures(tier: Tier, trigger: HookEvent['trigger'], tool?: ToolCall['kind']): boolean {
+  if (trigger === 'own-rewind') return true;
+  return includes(tier.captures, tool === 'question' ? 'edit' : (tool ?? trigger));
 }
 
 /** A tier that skips some steps cannot say which step made a change. So each turn owns all that changes during it. */
 export const isCoarse = (tier: Tier): boolean =>
   !['write', 'edit', 'shell'].every((kind) => includes(tier.captures, kind));
 
-export const isAlwaysMajor = (tier: Tier, occasion: Trigger | 'permission' | 'shell-change'): boolean =>
+export const isAlwaysMajor = (tier: Tier, occasion: Trigger | HookEvent['trigger'] | 'shell-change'): boolean =>
   includes(tier.alwaysMajor, occasion);
 
 /** A pattern without a slash is for a file's name, in any folder. */

@@ -2,6 +2,7 @@
 // work. `event-draft.ts` fills in the checkpoint's fields.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { HookEvent } from '../../adapters/agents/events.ts';
 import type { Tier } from '../../base/config/tiers.ts';
 import { OutOfTime } from '../../base/errors.ts';
 import type { Claim } from '../../model/attribution.ts';
@@ -11,6 +12,7 @@ import type { OpenStep, SessionState } from '../../store/session-state.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
+import { blockedTurnOf } from '../agents/blocked-prompt.ts';
 import type { ReceivedEvent } from '../agents/sender.ts';
 import type { Context } from '../core/context.ts';
 import type { SnapshotOptions } from '../core/take-snapshot.ts';
@@ -24,7 +26,7 @@ import { hasUnseenSteps, missedPrompt, reportUnseenTurn } from './missed-prompts
 import { beginsTurn, droppedTurns, endedStep, isRepeat, runningTurn, withoutScheduledText } from './place-event.ts';
 import { isAlwaysMajor } from './policy.ts';
 import { stepClaim } from './step-claims.ts';
-import { openingOf, withoutDropped } from './tips.ts';
+import { openingOf, recordDropped, withoutDropped } from './tips.ts';
 import { journalledTool } from './tool-call.ts';
 
 interface RecordOptions extends SnapshotOptions {
@@ -82,6 +84,21 @@ function tipMovedBy(store: Store, facts: EventFacts): TipEntry | null {
   return { type: 'tip', ...sessionRefOf(event.anchor), conversation, tip: tipBefore(store, facts) };
 }
 
+/** Takes out the turns that the agent has dropped: by its own rewind, or because another hook blocked the prompt. */
+function recordOwnRewind(
+  project: Transaction,
+  adapter: Adapter,
+  event: HookEvent,
+  state: SessionState | undefined,
+): void {
+  if (!state || 'tool' in event || event.trigger === 'stop') return;
+  const { store } = project;
+  const isRewind = event.trigger === 'own-rewind' && event.anchor.message !== undefined;
+  const dropped = isRewind ? droppedTurns(store, adapter, event, state.conversation, undefined) : [];
+  const blocked = blockedTurnOf(state, event.trigger === 'own-rewind' && !isRewind);
+  recordDropped(project, state, blocked ? [...dropped, blocked] : dropped);
+}
+
 function append(project: Transaction, facts: EventFacts, deadline?: number, unseen: Claim[] = []): LocalCheckpoint {
   const { tier, state, snapshot } = facts;
   const draft = draftOf(project, facts);
@@ -107,6 +124,8 @@ export function recordEvent(
   const stateNow = () => sessionState(store.summary(), session);
   const tool = journalledTool(store.project, sent);
   if (sent.trigger === 'permission') return recordWaiting(project, stateNow(), tool);
+  recordOwnRewind(project, adapter, sent, stateNow());
+  if (sent.trigger === 'own-rewind') return;
   // The first prompt's hook has overtaken the session's start. Recording the start now would end that prompt's turn.
   if (sent.trigger === 'session-start' && sent.comesWithPrompt && stateNow()?.activity === 'working') return;
   const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });

@@ -8,8 +8,10 @@ import { Timeline } from '../../model/timeline.ts';
 import { type SessionRef, sessionRefOf, type Tip, type TipEntry } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { recordProblem } from '../../store/problems.ts';
+import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { joinConversation, otherPlacesOf, recordVisit, visitsOf } from '../../store/visits.ts';
+import type { Transaction } from '../core/transaction.ts';
 
 /** Gives another store the lines about a conversation that it lacks. They hold ids and paths, and nothing that was said. */
 export function copyTips(from: Store, to: Store, conversation: ConversationId): void {
@@ -57,7 +59,24 @@ export function openingOf(
   return { type: 'tip', ...sessionRefOf(session), conversation, tip: { turn }, opens };
 }
 
-/** The agent's own rewind takes no checkpoint, and shows only as the next turn ends. That turn's line is then corrected. */
+function tipWithout(store: Store, tip: Tip | null, dropped: readonly CheckpointId[]): Tip | null {
+  const turns = [...Timeline.of(store).lineage.turnsUpTo(tip)];
+  const earliest = turns.findLast(({ id }) => dropped.includes(id));
+  return earliest ? earliest.previous : tip;
+}
+
+/** Records that the agent has itself taken its latest turns out of a session. */
+export function recordDropped(project: Transaction, state: SessionState, dropped: readonly CheckpointId[]): void {
+  if (dropped.length === 0) return;
+  const { store } = project;
+  const { anchor, conversation } = state;
+  const tip = tipWithout(store, Timeline.of(store).lineage.tipOfSession(anchor.session), dropped);
+  const entry: TipEntry = { type: 'tip', ...sessionRefOf(anchor), conversation, tip, isAgentsOwn: true };
+  project.append(entry);
+  shareTip(store, entry);
+}
+
+/** Unless a mod tells of it, the agent's own rewind shows only as the next turn ends. That turn's line is then corrected. */
 export function withoutDropped(
   store: Store,
   conversation: ConversationId,
@@ -67,9 +86,6 @@ export function withoutDropped(
   const lineage = Timeline.of(store).lineage;
   const latest = lineage.latestOf(conversation);
   if (!latest?.opens) return null;
-  let { previous } = latest.opens;
-  for (const turn of lineage.turnsUpTo(previous)) {
-    if (dropped.includes(turn.id)) previous = turn.previous;
-  }
+  const previous = tipWithout(store, latest.opens.previous, dropped);
   return { ...latest, opens: { ...latest.opens, previous } };
 }

@@ -2,6 +2,7 @@
 
 import { basename, dirname, join, resolve } from 'node:path';
 import { calledIn, type HookEvent, type ToolEvent } from '../../adapters/agents/events.ts';
+import { adapterFor } from '../../adapters/agents/registry.ts';
 import { insideLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { isSafePath, toProjectPath } from '../../base/project-paths.ts';
@@ -25,8 +26,13 @@ function projectPaths(root: string, cwd: string, file: string): string[] {
   return paths.filter((path) => isSafePath(path) && !isInWorktree(path));
 }
 
-function describeCall(root: string, cwd: string, { name, kind, files, command }: ToolEvent): ToolCall {
+function describeCall(
+  root: string,
+  { cwd, anchor }: HookEvent,
+  { name, kind, files, command, question }: ToolEvent,
+): ToolCall {
   const label = headline(name, 80);
+  if (kind === 'question') return { name: label, kind, detail: headline(question ?? '', 200) };
   if (kind === 'shell') {
     const [detail, whole] = [headline(command ?? '', 200), shorten(command?.trim() ?? '', LONGEST_COMMAND)];
     return { name: label, kind, detail, command: whole === detail ? undefined : whole };
@@ -34,7 +40,8 @@ function describeCall(root: string, cwd: string, { name, kind, files, command }:
   const paths = [...new Set(files.flatMap((file) => projectPaths(root, cwd, file)))];
   const outside = files
     .map((file) => resolveLinks(resolve(root, cwd, file)))
-    .filter((file) => !paths.includes(toProjectPath(root, file) ?? '/'));
+    .filter((file) => !paths.includes(toProjectPath(root, file) ?? '/'))
+    .filter((file) => !adapterFor(anchor.agent).conversations.isOwnFile?.(anchor, file));
   const detail = headline((paths.length > 0 ? paths : files).join(', '), 200);
   return { name: label, kind, paths, outside: outside.length > 0 ? outside : undefined, detail };
 }
@@ -53,12 +60,11 @@ function effectsOnGit(tool: ToolEvent): readonly GitEffect[] | undefined {
 
 /** An event's tool, as the journal stores it. */
 export function journalledTool(root: string, event: HookEvent): ToolCall | undefined {
-  const { cwd } = event;
   const tool = calledIn(event);
   const isParallel = event.trigger === 'pre-tool' && event.isParallel;
   if (!tool) return undefined;
   return {
-    ...describeCall(root, cwd, tool),
+    ...describeCall(root, event, tool),
     movesHead: canMoveHead(tool) || undefined,
     git: effectsOnGit(tool),
     onlyChecks: (tool.kind === 'shell' && isOnlyCheck(tool)) || undefined,

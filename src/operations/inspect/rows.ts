@@ -115,7 +115,8 @@ function chapterRows({ commits, rewound }: Turn, steps: readonly Row[]): Row[] {
   });
 }
 
-const reachesFurther = (tool: ToolCall | undefined): boolean => tool?.kind === 'shell' || tool?.outside !== undefined;
+const reachesFurther = (tool: ToolCall | undefined): boolean =>
+  tool?.kind === 'shell' || tool?.kind === 'question' || tool?.outside !== undefined;
 
 function turnRow(turn: Turn): Row {
   const steps = turn.steps

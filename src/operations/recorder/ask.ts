@@ -7,13 +7,14 @@ import { join } from 'node:path';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config/settings.ts';
 import { errorCode } from '../../base/errors.ts';
+import { sendLine } from '../../base/files.ts';
 import { platform } from '../../base/platform/index.ts';
 import { NUMBER, readState, TEXT } from '../../base/saved-state.ts';
 import { sleepNow } from '../../base/waiting.ts';
 import { OBJECT_ID } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Context } from '../core/context.ts';
-import { buildOf, endpointOf, lastPulse, readyRecorder, sendLine } from './endpoint.ts';
+import { buildOf, endpointOf, lastPulse, readyRecorder } from './endpoint.ts';
 
 export const QUESTION = z.lazy(() =>
   z.object({

@@ -2,9 +2,8 @@
 
 import fs from 'node:fs';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { readIfFile, replaceFile } from '../../base/files.ts';
+import { readIfFile, replaceFile, sendLine } from '../../base/files.ts';
 import { digest } from '../../store/object-id.ts';
-import { sendLine } from './endpoint.ts';
 
 /** In the order that the launcher writes them. No other variable of the agent's is passed on. */
 export const VARIABLES = [

@@ -66,16 +66,6 @@ export function clearStaleReady(endpoint: string): void {
 export const runningRecorder = (host: Host, project: string): RecorderState | null =>
   recorderAt(endpointOf(host, project));
 
-/** Does nothing if nobody is reading the FIFO. Returns whether somebody is. */
-export function sendLine(fifo: string, line: string): boolean {
-  try {
-    withOpen(fifo, fs.constants.O_WRONLY | fs.constants.O_NONBLOCK, (fd) => fs.writeSync(fd, `${line}\n`));
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /**
  * When the recorder last touched its pulse file. This is the file system's clock, so compare it only with other files'
  * times.

@@ -51,6 +51,7 @@ export interface Applied extends Written {
   /** The session that the conversation goes on in, if it has moved. */
   readonly session: SessionRef | null;
   readonly elsewhere: readonly Applied[];
+  readonly ownFilesLeft?: readonly string[];
 }
 
 /** Where the plan's conversation is now, whether or not the plan moves it. */
@@ -96,7 +97,7 @@ function positionAfter(store: Store, plan: Plan, safety: LocalCheckpoint, sessio
   const earlier = conversation === owner ? undefined : currentSession(store.summary(), conversation);
   const replaces = earlier && { ...earlier, conversation, tip: Timeline.of(store).lineage.tipOf(conversation) };
   const now = anchor?.agent === session.agent ? { settings } : {};
-  const setup = setupAfterRewind(session.agent, planned.setup, now);
+  const setup = setupAfterRewind(session.agent, planned, now);
   return { fields: { anchor: endOf(session), ...setup, tip: moved.tip, conversation }, tips, replaces };
 }
 

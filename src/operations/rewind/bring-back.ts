@@ -12,7 +12,7 @@ import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { homeOf } from '../../store/visits.ts';
 import { type LostAgent, lostAgent, tellInTerminal } from '../agents/lost-agent.ts';
-import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
+import { type HeldAgent, PausedAgent, stopInstead } from '../agents/paused-agent.ts';
 import type { Resumable } from '../agents/resumable.ts';
 import { commandFor } from '../agents/resumable.ts';
 import { lastLaunch } from '../agents/resume.ts';
@@ -78,12 +78,14 @@ async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent)
   return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
 }
 
-async function move({ store }: Context, to: Resumable, paused: PausedAgent): Promise<Resumption> {
+async function move(project: Context, to: Resumable, paused: PausedAgent, { options }: Plan): Promise<Resumption> {
+  const { store } = project;
   const { agent } = to.session;
   try {
-    await paused.moveTo(store, to);
+    await paused.moveTo(store, options.isSlashCommand ? { ...to, greeting: undefined } : to);
   } catch (error) {
-    return lostAgent('move-failed', store.project, to.session, error);
+    const stopped = await stopInstead(project, paused.process).catch(() => null);
+    return stopped ? restart(project, to, stopped) : lostAgent('move-failed', store.project, to.session, error);
   }
   return { kind: 'moved', agent, prompt: to.prompt ? 'filled-in' : 'none' };
 }
@@ -92,7 +94,7 @@ async function move({ store }: Context, to: Resumable, paused: PausedAgent): Pro
 export async function bringBackAgent(project: Context, to: Resumable, stopped: HeldAgent | null, plan: Plan) {
   const note = leaveResumeNote(project, to, stopped, plan);
   const resumeCommand = shellLine(commandFor({ ...to, prompt: null }, note.argv).argv);
-  if (stopped instanceof PausedAgent) return { resumeCommand, resumption: await move(project, to, stopped) };
+  if (stopped instanceof PausedAgent) return { resumeCommand, resumption: await move(project, to, stopped, plan) };
   if (note.waiting && stopped) return { resumeCommand, resumption: await restart(project, to, stopped) };
   stopped?.release();
   const resumption: Resumption = note.waiting
@@ -115,7 +117,8 @@ export function tellIfUnheard(approved: Plan, stopped: HeldAgent | null, lost: L
  */
 export async function restartAsItWas(project: Context, stopped: HeldAgent, approved: Plan): Promise<LostAgent | null> {
   const session = stopped.process;
-  const greeting = isFromInside(approved) ? NOT_CARRIED_OUT : undefined;
+  const isHeard = approved.options.isSlashCommand && stopped instanceof PausedAgent;
+  const greeting = isFromInside(approved) && !isHeard ? NOT_CARRIED_OUT : undefined;
   const to = {
     session,
     prompt: null,

@@ -2,7 +2,7 @@
 
 import type { Copied } from '../../adapters/terminals/clipboard.ts';
 import type { Party } from '../../model/ownership.ts';
-import type { GitHead } from '../../store/entries.ts';
+import type { AgentSettings, GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Omission, Omitted } from '../../store/private-files.ts';
 import type { RestartObstacle } from '../agents/live-sessions.ts';
@@ -43,6 +43,13 @@ export type LeftReason =
   /** One of a database's files cannot go back, so none does. */
   | { readonly kind: 'database-part'; readonly path: string; readonly cause: string }
   | Blockage;
+
+/** Something that an agent has now, and had otherwise at the target. */
+export interface Difference {
+  readonly name: keyof AgentSettings | 'folder';
+  readonly now: string;
+  readonly wanted: string;
+}
 
 export type PlanNote =
   /** Changes that are not the agent's stay, by default. */
@@ -105,8 +112,14 @@ export type PlanNote =
   | { readonly kind: 'git-operation-ended'; readonly operation: string }
   | { readonly kind: 'nested-repositories'; readonly paths: readonly string[] }
   | { readonly kind: 'other-agent-works'; readonly agent: string }
-  | { readonly kind: 'jobs-end'; readonly agent: string; readonly jobs: readonly string[] }
+  | { readonly kind: 'jobs-end'; readonly jobs: readonly string[] }
   | { readonly kind: 'queue-dropped'; readonly agent: string }
+  /** A move as it runs would not bring these back. So it is restarted, or if that cannot be done, they stay. */
+  | {
+      readonly kind: 'restarted-for' | 'setup-stays';
+      readonly agent: string;
+      readonly differences: readonly Difference[];
+    }
   | ConversationNote;
 
 /** Why a plan cannot be executed as it stands. */
@@ -122,6 +135,8 @@ export type Resumption = { readonly agent: string } & (
   /** It kept running, and its plugin took it to the session. */
   | { readonly kind: 'moved'; readonly prompt: 'none' | 'filled-in' }
   | { readonly kind: 'switch-inside'; readonly command: string; readonly copied: Copied | null }
+  /** `way` is a link or a command. */
+  | { readonly kind: 'open-in-app'; readonly way: string }
   | { readonly kind: 'in-background'; readonly stopCommand: readonly string[] }
   /** Its command was run, and it has not ended, but no hook has come from it. Under `run`, `pane` is null. */
   | { readonly kind: 'started-unseen'; readonly pane: string | null }

@@ -33,7 +33,7 @@ import type { Outcome, Plan } from './plan.ts';
 import { type OnProgress, PlanChanged, partsOf, pathAsAsked, writesFiles } from './plan.ts';
 import { optionsFor, planOperation } from './planner.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
-import { prepareConversationWrite } from './write-conversation.ts';
+import { prepareConversationWrite, prepareOwnFiles } from './write-conversation.ts';
 
 /** One place's share of the plan. */
 interface Part {
@@ -64,10 +64,11 @@ async function stopAgent(parts: Parts): Promise<HeldAgent | null> {
   if (checked.includes(null)) throw planChangedError(parts);
   const agent = checked[0]?.plan.agent;
   if (agent?.action !== 'restart') return null;
+  if (agent.terminal.kind !== approved.agent.terminal.kind) throw planChangedError(parts);
   const conversation = conversationOf(project.store.summary(), agent.process.session);
   for (const [index, part] of parts.entries())
     part.claims = checked[index]?.present.claims.filter((claim) => claim.conversation === conversation) ?? [];
-  if (agent.terminal.kind === 'plugin') return PausedAgent.pause(project, agent.process);
+  if (agent.terminal.kind === 'plugin') return PausedAgent.pause(project, agent.process, agent.endsJobs, agent.working);
   return StoppedAgent.stop(project.host, agent.process, agent.terminal);
 }
 
@@ -75,24 +76,30 @@ async function stopAgent(parts: Parts): Promise<HeldAgent | null> {
 async function writeIfItHolds(
   parts: Parts,
   transactions: readonly Transaction[],
+  held: HeldAgent | null,
   onProgress?: OnProgress,
 ): Promise<Applied | null> {
   const locked = transactions.flatMap((project, index): LockedPart[] => {
     const part = parts[index];
-    const checked = part && stillHolds(project, part.approved, part.claims);
+    const checked = part && stillHolds(project, part.approved, part.claims, held);
     return checked ? [{ ...checked, project, gathered: part.gathered }] : [];
   });
   const [main, ...others] = locked;
-  if (!main || locked.length < parts.length || main.plan.agent?.action === 'restart') return null;
+  if (!main || locked.length < parts.length) return null;
+  const isAtRest =
+    held instanceof PausedAgent ? held.isAtRest(main.project.store) : main.plan.agent?.action !== 'restart';
+  if (!isAtRest) return null;
   const planned = main.plan.conversation;
   const conversation = planned && prepareConversationWrite(main.project, planned);
   if (planned && !conversation) return null;
-  return applyPlan(
+  const moveOwnFiles = await prepareOwnFiles(main.plan);
+  const applied = await applyPlan(
     main,
     others.filter((part) => !part.plan.isNeedless || writesFiles(part.plan)),
     conversation,
     onProgress,
   );
+  return { ...applied, ownFilesLeft: await moveOwnFiles(applied.session) };
 }
 
 function planChangedError(parts: Parts): PlanChanged {
@@ -126,7 +133,7 @@ async function executeWith(parts: Parts, onProgress?: OnProgress): Promise<Outco
   let applied: Applied | null;
   try {
     const projects = parts.map(({ project }) => project);
-    applied = await transactInAll(projects, (transactions) => writeIfItHolds(parts, transactions, onProgress));
+    applied = await transactInAll(projects, (transactions) => writeIfItHolds(parts, transactions, stopped, onProgress));
   } catch (error) {
     await bringBackAfterFailure(main, stopped, describeError(error));
     throw error;

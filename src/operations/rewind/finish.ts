@@ -43,7 +43,7 @@ function withReceipt(to: Resumable, receipt: string, stopped: HeldAgent | null):
 }
 
 /** What became of the files. */
-function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere }: Applied): Outcome {
+function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere, ownFilesLeft }: Applied): Outcome {
   const failed = kept.map(({ path, reason }): LeftFile => ({ path, reason: { kind: 'write-failed', cause: reason } }));
   return {
     project: plan.project,
@@ -53,6 +53,7 @@ function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere }: App
     conflicts: conflictsOf(plan),
     kept: [...plan.kept, ...failed],
     git,
+    ownFilesLeft,
     conversation: null,
     resumption: null,
     elsewhere: elsewhere.map(outcomeOf),
@@ -81,7 +82,11 @@ export async function finish(
   const setup = applied.session
     ? recordedSetup(project.store, session)
     : presentSetup(homeOf(project.store, session.session), session);
-  const plain = { session, prompt: plan.conversation?.prompt ?? digest, ...setup };
+  const earlierPrompt = plan.conversation
+    ? (readResumeNote(project.store, plan.owner)?.prompt ?? undefined)
+    : undefined;
+  const isRewritten = plan.conversation?.overwritesSession;
+  const plain = { session, prompt: plan.conversation?.prompt ?? digest, earlierPrompt, isRewritten, ...setup };
   const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
   if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);

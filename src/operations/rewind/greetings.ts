@@ -33,7 +33,8 @@ export function receiptFor(parts: Plan, outcome: Outcome): string {
   if (vanished.length > 0) sentences.push(`Could not come back: ${listPaths(vanished)}.`);
   if (conflicts.length > 0) sentences.push(`Conflicts to resolve: ${listPaths(conflicts)}.`);
   if (left.length > 0) sentences.push(`Not touched: ${listPaths(left)}.`);
-  sentences.push(kind === 'undo' ? '`rewind-tui redo` repeats it.' : '`rewind-tui undo` takes it back.');
+  const command = plan.options.isSlashCommand ? '/back' : 'rewind-tui';
+  sentences.push(kind === 'undo' ? `\`${command} redo\` repeats it.` : `\`${command} undo\` takes it back.`);
   return printableLines(sentences.join(' '));
 }
 

@@ -6,7 +6,7 @@ import { copyForAgent } from '../../adapters/terminals/agent-terminal.ts';
 import { leaveGreeting } from '../../store/greeting.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { RestartObstacle } from '../agents/live-sessions.ts';
-import type { Resumable } from '../agents/resumable.ts';
+import { destinationOf, type Resumable } from '../agents/resumable.ts';
 import type { Context } from '../core/context.ts';
 import type { Resumption } from './codes.ts';
 import { promptReminder } from './greetings.ts';
@@ -17,6 +17,7 @@ import type { ConversationPlan } from './plan-conversation.ts';
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [
   'not-wanted',
   'headless',
+  'in-app',
   'shared',
   'background',
   'open-elsewhere',
@@ -41,6 +42,9 @@ export function offerManualResume({ host, store }: Context, plan: AgentPlan | nu
   const { agent, session } = to.session;
   if (plan?.action !== 'leave') return { kind: 'not-restarted', agent };
   if (plan.reason?.kind === 'background') return { kind: 'in-background', agent, stopCommand: plan.reason.stopCommand };
+  const way =
+    plan.reason?.kind === 'in-app' && adapterFor(agent).controller.wayIntoApp?.(plan.reason.app, destinationOf(to));
+  if (way) return { kind: 'open-in-app', agent, way };
   const command = plan.canSwitch ? switchCommand(to) : undefined;
   if (!command) return { kind: 'not-restarted', agent };
   leaveGreeting(store, session, to.prompt ? promptReminder(to.prompt) : undefined);

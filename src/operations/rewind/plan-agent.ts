@@ -2,13 +2,14 @@
 
 import { callerOf } from '../agents/caller.ts';
 import type { LiveSession, Restartability, RestartObstacle } from '../agents/live-sessions.ts';
-import { liveSessions, restartability } from '../agents/live-sessions.ts';
+import { canBeRestarted, liveSessions, restartability } from '../agents/live-sessions.ts';
 import type { Context } from '../core/context.ts';
 import type { Obstacle, PlanNote } from './codes.ts';
 import { gitObstacle } from './git/notes.ts';
 import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { type Plan, writesFiles } from './plan.ts';
+import { differencesAfterMove, jobsRewound } from './plan-move.ts';
 import type { ExecutionOptions } from './request.ts';
 
 export interface AgentsAndObstacle {
@@ -58,8 +59,29 @@ function obstacleFor(
   return working && !force ? { kind: 'agent-working', agent: process.agent, reason } : null;
 }
 
-function planAgent({ host, store }: Context, draft: DraftPlan, options: ExecutionOptions): AgentsAndObstacle {
-  const all = options.byAgent ? [] : liveSessions(store);
+/** An agent is moved as it runs where that brings everything back, or where it cannot be restarted. */
+function chooseWay(project: Context, subject: LiveSession, all: readonly LiveSession[], draft: DraftPlan) {
+  const { process } = subject;
+  const way = restartability(project.host, subject, all);
+  const isMoved = way.canRestart
+    ? way.terminal.kind === 'plugin'
+    : draft.conversation && canSwitch(process, way.obstacle, draft.conversation);
+  const differences = isMoved ? differencesAfterMove(project, subject, draft.conversation) : [];
+  if (differences.length === 0) return { way, notes: [] };
+  const restart = canBeRestarted(project.host, subject, all);
+  const note: PlanNote = {
+    kind: restart.canRestart ? 'restarted-for' : 'setup-stays',
+    agent: process.agent,
+    differences,
+  };
+  if (restart.canRestart) return { way: restart, notes: [note] };
+  // It cannot open a session of another folder's.
+  const isInReach = draft.conversation && canSwitch(process, restart.obstacle, draft.conversation);
+  return isInReach ? { way, notes: [note] } : { way: restart, notes: [] };
+}
+
+function planAgent(project: Context, draft: DraftPlan, options: ExecutionOptions): AgentsAndObstacle {
+  const all = options.byAgent ? [] : liveSessions(project.store);
   const subject = concernedSession(all, draft);
   const others = writesFiles(draft) ? all.filter((other) => other.working && other !== subject) : [];
   const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
@@ -69,18 +91,20 @@ function planAgent({ host, store }: Context, draft: DraftPlan, options: Executio
   const about = { process, working, caller: callerOf(process, state) };
   if (!mustRestart(subject, draft))
     return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
-  const restart: Restartability = options.noResume
-    ? { canRestart: false, obstacle: { kind: 'not-wanted' } }
-    : restartability(host, subject, all);
-  if (!restart.canRestart) {
-    const reason = restart.obstacle;
+  const chosen = options.noResume ? undefined : chooseWay(project, subject, all, draft);
+  const way: Restartability = chosen?.way ?? { canRestart: false, obstacle: { kind: 'not-wanted' } };
+  notes.push(...(chosen?.notes ?? []));
+  if (!way.canRestart) {
+    const reason = way.obstacle;
     const obstacle = obstacleFor(subject, reason, draft, options.force);
     const switches = draft.conversation !== null && canSwitch(process, reason, draft.conversation);
     return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, notes, obstacle };
   }
-  if (process.jobs.length > 0) notes.push({ kind: 'jobs-end', agent: process.agent, jobs: process.jobs });
+  const { terminal } = way;
+  const endsJobs = terminal.kind === 'plugin' ? jobsRewound(project, subject, draft) : (process.background ?? []);
+  if (endsJobs.length > 0) notes.push({ kind: 'jobs-end', jobs: endsJobs.map(({ description }) => description) });
   if (working && state?.queue) notes.push({ kind: 'queue-dropped', agent: process.agent });
-  return { agent: { ...about, action: 'restart', terminal: restart.terminal }, notes, obstacle: null };
+  return { agent: { ...about, action: 'restart', terminal, endsJobs }, notes, obstacle: null };
 }
 
 /**

@@ -19,6 +19,7 @@ import {
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
+import { blockedTurnIn } from '../agents/blocked-prompt.ts';
 import { startableSetup } from '../agents/setup.ts';
 import type { Context } from '../core/context.ts';
 import type { OpenSource, SessionSource, Transcripts } from '../core/transcripts.ts';
@@ -68,6 +69,8 @@ export type ConversationPlan = ConversationMethod & {
   readonly latestTurn: CheckpointId | undefined;
   /** What the agent had at that moment. */
   readonly setup: AgentSetup;
+  /** It is an undo or a redo, so the agent gets that setup even if it has a stricter mode now. */
+  readonly givesBackMode?: boolean;
   /** A session that exists is replaced, so its agent must have stopped first. */
   readonly overwritesSession: boolean;
   /** The conversation is at that moment already. */
@@ -216,7 +219,9 @@ function moveOf(
   tip: Tip | null,
 ): Pick<ConversationPlan, 'tip' | 'abandons' | 'latestTurn'> {
   const lineage = Timeline.of(store).lineage;
-  return { tip, abandons: lineage.turnsLostWith(conversation, tip), latestTurn: lineage.tipOf(conversation)?.turn };
+  const blocked = blockedTurnIn(store, conversation);
+  const abandons = lineage.turnsLostWith(conversation, tip).filter((turn) => turn !== blocked);
+  return { tip, abandons, latestTurn: lineage.tipOf(conversation)?.turn };
 }
 
 /** It writes nothing. It throws a `Refusal` when the conversation cannot be taken to that checkpoint. */
@@ -243,7 +248,7 @@ export function planConversation(
   const setup = startableSetup(store, anchor, then);
   if (then.folder && setup.folder && setup.folder !== then.folder)
     notes.push({ kind: 'other-folder', shellFolder: then.folder, folder: setup.folder });
-  return { ...approach, conversation, ...move, from, anchor, notes, setup };
+  return { ...approach, conversation, ...move, from, anchor, notes, setup, givesBackMode: isReversal };
 }
 
 /** The conversation half of going to a checkpoint, where the user has not said whether they want it. */

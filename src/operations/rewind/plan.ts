@@ -9,7 +9,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { Party } from '../../model/ownership.ts';
 import type { ForeignCheckpoint, GitHead, OperationKind, TipMove } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../../store/ids.ts';
-import type { AgentProcess } from '../../store/live-agents.ts';
+import type { AgentProcess, Job } from '../../store/live-agents.ts';
 import type { Omitted } from '../../store/private-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Caller } from '../agents/caller.ts';
@@ -51,7 +51,7 @@ export interface FilesPlan {
 }
 
 export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean; readonly caller: Caller } & (
-  | { readonly action: 'restart'; readonly terminal: AgentTerminal }
+  | { readonly action: 'restart'; readonly terminal: AgentTerminal; readonly endsJobs: readonly Job[] }
   | { readonly action: 'leave'; readonly reason: RestartObstacle | null; readonly canSwitch?: boolean }
 );
 
@@ -146,6 +146,8 @@ export interface Outcome {
   } | null;
   readonly resumption: Resumption | null;
   readonly git?: GitOutcome;
+  /** The agent's own files, such as its memory, that could not go with the conversation. */
+  readonly ownFilesLeft?: readonly string[];
   /** In the other places that it has changed. */
   readonly elsewhere: readonly Outcome[];
 }

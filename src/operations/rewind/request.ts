@@ -128,6 +128,8 @@ export interface ExecutionOptions {
   readonly noResume?: boolean;
   /** The agent itself asks for this, and waits for the answer, so it writes nothing meanwhile. */
   readonly byAgent?: boolean;
+  /** The user has typed it as a command of the agent's, which shows what it prints even in another session. */
+  readonly isSlashCommand?: boolean;
   /** Go on during a git merge, or while an agent that cannot be stopped is at work, and move back over pushed commits. */
   readonly force?: boolean;
 }

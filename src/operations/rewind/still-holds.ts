@@ -3,7 +3,8 @@
 // Usually nothing has moved, and one scan proves it. If files have changed, the code half alone is worked out again. It
 // is accepted when it does the same, or differs only by what the plan's own agent has written since in the same turn:
 // a user who rewinds an agent at work means that too. A file that keeps changing, as a server's log does, would hold up
-// the rest for ever, so it is left as it is and named.
+// the rest for ever, so it is left as it is and named. So is one that the plan did not list, if it changes as the agent and
+// its jobs end: they may delete a lock or a temporary file.
 
 import { sameHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
@@ -18,6 +19,7 @@ import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { conversationOf } from '../../store/summary.ts';
 import { sameItem } from '../../store/trees.ts';
+import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
 import type { Context } from '../core/context.ts';
 import { isAnyDatabaseOpen } from './files/databases.ts';
 import { planFiles } from './files/goal.ts';
@@ -69,7 +71,7 @@ function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths:
   }
 }
 
-function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Checked | null {
+function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[], isHeld: boolean): Checked | null {
   const { basis } = plan;
   const present = observe(project, plan.alsoCaptured, stopped);
   const isSame = sameSnapshot(present.snapshot, basis.snapshot) && sameHead(present.git, basis.git);
@@ -78,14 +80,17 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
   let fresh = planFiles(project, plan.goal, plan.options, stopped);
   const gitWork = ({ git }: FilesPlan) => JSON.stringify(changesGit(git) && [git.moves, git.remotes]);
   if (gitWork(plan) !== gitWork(fresh.plan)) return null;
+  const shown = new Set(plan.files.map(({ path }) => path));
+  const isCleanedUp = (path: string) => isHeld && !project.store.snapshots.view(fresh.present.snapshot).file(path);
   const holdsWithout = (paths: readonly string[]) => {
-    const differing = differingPaths(plan, fresh.plan).filter((path) => !paths.includes(path));
+    const isSettled = (path: string) => paths.includes(path) || (shown.has(path) && isCleanedUp(path));
+    const differing = differingPaths(plan, fresh.plan).filter((path) => !isSettled(path));
     return differing.length === 0 || isOwnAgentsDoing(project, plan, fresh.present, differing);
   };
   if (holdsWithout([])) return { plan: { ...plan, ...fresh.plan }, present: fresh.present };
 
   const changing = differingPaths(plan, fresh.plan).filter(
-    (path) => LOG_FILE.test(path) || changedBefore.includes(path),
+    (path) => LOG_FILE.test(path) || changedBefore.includes(path) || (isHeld && !shown.has(path)),
   );
   if (changing.length === 0) return null;
   fresh = planFiles(project, plan.goal, { ...plan.options, except: [...except, ...changing] }, stopped);
@@ -97,7 +102,11 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[]): Ch
 }
 
 /** No other operation has come in between, and no turn would be dropped that the plan did not name. */
-function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }: Plan): boolean {
+function isJournalAsPlanned(
+  store: Store,
+  { basis, kind, conversation, request }: Plan,
+  held?: HeldAgent | null,
+): boolean {
   const since = Timeline.of(store).since(basis.head);
   if (isReversal(kind) && since.some((checkpoint) => intentOf(checkpoint))) {
     throw new Refusal(
@@ -108,15 +117,22 @@ function isJournalAsPlanned(store: Store, { basis, kind, conversation, request }
   }
   if (since.some((checkpoint) => intentOf(checkpoint))) return false;
   if (!conversation || startsFromNow(request)) return true;
-  return Timeline.of(store).lineage.tipOf(conversation.conversation)?.turn === conversation.latestTurn;
+  const latest = Timeline.of(store).lineage.tipOf(conversation.conversation)?.turn;
+  return latest === conversation.latestTurn || (held instanceof PausedAgent && latest === held.latestTurn);
 }
 
 /**
  * Null when the plan no longer holds. `stopped` has the claims of an agent that we have just stopped, since it was at
  * work until then.
  */
-export function stillHolds(project: Context, approved: Plan, stopped: readonly Claim[]): Checked | null {
-  const checked = isJournalAsPlanned(project.store, approved) ? checkFiles(project, approved, stopped) : null;
+export function stillHolds(
+  project: Context,
+  approved: Plan,
+  stopped: readonly Claim[],
+  held?: HeldAgent | null,
+): Checked | null {
+  if (!isJournalAsPlanned(project.store, approved, held)) return null;
+  const checked = checkFiles(project, approved, stopped, Boolean(held));
   if (!checked || isAnyDatabaseOpen(project.store.project, checked.plan.files)) return null;
   const { agent, obstacle } = planAgentsAndObstacle(project, checked.plan, approved.options);
   const announced = approved.agent?.action === 'restart' ? approved.agent.process.pid : undefined;

@@ -6,12 +6,19 @@ import type { PlanNote } from './codes.ts';
 import { conflictsOf, type Plan } from './plan.ts';
 
 /** These say nothing that could change the user's mind. Any other note is a warning, and must be read first. */
-const HARMLESS_NOTES: readonly PlanNote['kind'][] = ['spared', 'undoes', 'whole-turn', 'attachments-lost'];
+const HARMLESS_NOTES: readonly PlanNote['kind'][] = [
+  'spared',
+  'undoes',
+  'whole-turn',
+  'attachments-lost',
+  'restarted-for',
+];
 
 /** The user has typed the command into an agent at rest, and the plan does just what the command says. */
 export function needsNoConfirmation(parts: Plan): boolean {
   const plan = asOnePlan(parts);
   const { agent, notes, conversation } = plan;
-  if (agent?.caller !== 'user-inside' || agent.working || conversation?.overwritesSession) return false;
+  const isTyped = plan.options.isSlashCommand || agent?.caller === 'user-inside';
+  if (!isTyped || agent?.working || conversation?.overwritesSession) return false;
   return conflictsOf(plan).length === 0 && notes.every(({ kind }) => HARMLESS_NOTES.includes(kind));
 }

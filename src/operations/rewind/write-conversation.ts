@@ -10,6 +10,7 @@ import { currentSession } from '../../store/summary.ts';
 import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
 import type { Context } from '../core/context.ts';
 import type { SessionSource, Transcripts } from '../core/transcripts.ts';
+import type { Plan } from './plan.ts';
 import { type ConversationPlan, isOccupied, stillEndsAt } from './plan-conversation.ts';
 
 export interface ConversationWrite {
@@ -72,7 +73,7 @@ export function prepareConversationWrite(
         return { overwrites: null, write: async () => conversations.newSession(host, store.project, from) };
       }
       const reader = openIfUnchanged(transcripts, plan.source, plan);
-      const { settings } = setupAfterRewind(from.agent, plan.setup, presentSetup(store, from));
+      const { settings } = setupAfterRewind(from.agent, plan, presentSetup(store, from));
       const options = { project: store.project, foreignRoot: plan.foreignRoot, mode: settings?.mode };
       return reader && { overwrites: null, write: () => reader.fork(host, anchor, options) };
     }
@@ -99,4 +100,22 @@ export function prepareConversationWrite(
       });
     }
   }
+}
+
+/**
+ * Reads what the present session has done to the agent's own files. The function that it returns takes them to the end
+ * of the session that the conversation has gone to, and resolves to those that had to be left.
+ */
+export async function prepareOwnFiles({ conversation, worktree }: Plan) {
+  const changesOf = async (session: SessionRef) =>
+    (await adapterFor(session.agent).conversations.ownFileChanges?.(session)) ?? [];
+  // A new worktree's conversation goes on beside the one that it was forked from. A copy must not write anything here.
+  const isOwn = conversation && !worktree && !('foreignRoot' in conversation && conversation.foreignRoot);
+  const before = isOwn ? await changesOf(conversation.from) : [];
+  return async (session: SessionRef | null): Promise<string[]> => {
+    if (!isOwn || !session) return [];
+    const after = await changesOf(session);
+    if (before.length + after.length === 0) return [];
+    return (await import('../../adapters/agents/own-files.ts')).moveOwnFiles(before, after);
+  };
 }

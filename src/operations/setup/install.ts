@@ -52,6 +52,14 @@ function applyEdit({ file, after }: FileEdit): void {
   else saveUserFile(file, after);
 }
 
+const missingFolders = (path: string): number => (fs.existsSync(dirname(path)) ? 0 : 1 + missingFolders(dirname(path)));
+
+function removeEmptyFolders(path: string, most: number): void {
+  if (most === 0 || fs.readdirSync(dirname(path)).length > 0) return;
+  fs.rmdirSync(dirname(path));
+  removeEmptyFolders(dirname(path), most - 1);
+}
+
 /** Returns each changed file's backup. */
 export function applyInstall(host: Host, changes: readonly SettingsChange[]): Map<string, string> {
   installLauncher(host);
@@ -64,7 +72,7 @@ export function applyInstall(host: Host, changes: readonly SettingsChange[]): Ma
     const origin =
       earlier?.installed === digest(before)
         ? earlier
-        : { file, project: scope, backup, madeFolder: !fs.existsSync(dirname(file)) };
+        : { file, project: scope, backup, madeFolder: missingFolders(file) };
     saveReceipt(host, file, { ...origin, installed: digest(after ?? ''), time: host.now() });
     applyEdit(change);
     if (backup) backups.set(file, backup);
@@ -106,8 +114,7 @@ export function applyUninstall(host: Host, changes: readonly SettingsChange[], i
   for (const change of changes) {
     backUp(host, change);
     applyEdit(change);
-    const folder = dirname(change.file);
-    if (receiptFor(host, change.file)?.madeFolder && fs.readdirSync(folder).length === 0) fs.rmdirSync(folder);
+    removeEmptyFolders(change.file, Number(receiptFor(host, change.file)?.madeFolder ?? 0));
     saveReceipt(host, change.file, null);
   }
   if (isComplete) for (const file of Object.values(launcherFiles(host))) fs.rmSync(file, { force: true });

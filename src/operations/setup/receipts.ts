@@ -11,7 +11,8 @@ interface Receipt {
   readonly backup: string | null;
   /** A digest of the text that `init` wrote. */
   readonly installed: string;
-  readonly madeFolder: boolean;
+  /** How many of the folders that it is in were made for it. Releases up to 0.2.0 recorded only whether one was. */
+  readonly madeFolder: number | boolean;
   /** When `init` last changed it. Release 0.1.0 did not record this. */
   readonly time?: number;
 }
@@ -23,7 +24,7 @@ const RECEIPTS: z.ZodMiniType<Receipt[]> = z.lazy(() =>
       project: z.nullable(TEXT),
       backup: z.nullable(TEXT),
       installed: TEXT,
-      madeFolder: FLAG,
+      madeFolder: z.union([NUMBER, FLAG]),
       time: z.optional(NUMBER),
     }),
   ),

@@ -1,11 +1,15 @@
 import { join } from 'node:path';
+import { shellWord } from '../../../base/text.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import { restartingController } from '../command-line/controller.ts';
-import type { Controller } from '../controller.ts';
-import { lastRecord } from '../jsonl/tail.ts';
-import { readJsonObject, textOf } from '../payload.ts';
+import type { App, Controller, Destination } from '../controller.ts';
+import { isRegularFile } from '../jsonl/session-files.ts';
+import { firstRecord, lastRecord } from '../jsonl/tail.ts';
+import { textOf } from '../payload.ts';
+import { backgroundJob, jobState, processFile } from './processes.ts';
 import { settingSyntax, stricterMode } from './settings.ts';
+import { switcher } from './switcher.ts';
 
 const restarting = restartingController({
   program: 'claude',
@@ -30,21 +34,6 @@ const restarting = restartingController({
   prefillArguments: (prompt) => [`--prefill=${prompt}`],
 });
 
-/** What the agent writes down about each of its processes. */
-const processFile = ({ transcript }: SessionRef, pid: number) =>
-  readJsonObject(join(transcript, '../../../sessions', `${pid}.json`));
-
-function backgroundJob(session: SessionRef, pid: number): string | null {
-  const { kind, jobId } = processFile(session, pid) ?? {};
-  return kind === 'bg' && typeof jobId === 'string' && /^\w+$/.test(jobId) ? jobId : null;
-}
-
-function jobState(session: SessionRef, pid: number) {
-  // A job is named after the session that it began with.
-  const job = backgroundJob(session, pid) ?? session.session.slice(0, 8);
-  return readJsonObject(join(session.transcript, '../../../jobs', job, 'state.json'));
-}
-
 function backgroundFlags(session: SessionRef, pid: number): string[] | null {
   const flags = jobState(session, pid)?.respawnFlags;
   return Array.isArray(flags) && flags.every((word) => typeof word === 'string') ? flags : null;
@@ -58,8 +47,40 @@ function runsTypedCommand({ session, transcript }: SessionRef): boolean {
   return !said || Date.parse(textOf(said.timestamp) ?? '') < Number(typed?.timestamp);
 }
 
+/** A team is named after its lead's session. A teammate's flags have that name before its transcript does. */
+function leadOf({ transcript }: SessionRef, argv: readonly string[]): string | undefined {
+  const flag = argv.indexOf('--team-name');
+  const record = flag === -1 && isRegularFile(transcript) ? firstRecord(transcript, '"type":"user"') : null;
+  const team = flag === -1 ? record?.agentName && record.teamName : argv[flag + 1];
+  return /^session-([\da-f]{8})$/.exec(textOf(team) ?? '')?.[1];
+}
+
+function appOf(session: SessionRef, pid: number): App | null {
+  const entrypoint = textOf(processFile(session, pid)?.entrypoint) ?? '';
+  if (entrypoint === 'claude-vscode') return 'editor';
+  return entrypoint.startsWith('claude-desktop') ? 'desktop' : null;
+}
+
+/** A link must stay short enough to be clicked. */
+const LONGEST_LINKED_PROMPT = 1000;
+
+function wayIntoApp(app: App, { session, isNew, prompt }: Destination): string {
+  if (app === 'desktop') return isNew ? 'claude --desktop' : `claude --desktop --resume ${shellWord(session)}`;
+  const query = [
+    ...(isNew ? [] : [`session=${encodeURIComponent(session)}`]),
+    ...(prompt && prompt.length <= LONGEST_LINKED_PROMPT
+      ? [new URLSearchParams({ prompt }).toString().replaceAll('+', '%20')]
+      : []),
+  ];
+  return `vscode://anthropic.claude-code/open?${query.join('&')}`;
+}
+
 export const controller: Controller = {
   ...restarting,
+  switcher,
+  leadOf,
+  appOf,
+  wayIntoApp,
   stricterMode,
   switchCommand: (session) => `/resume ${session}`,
   clearCommand: '/clear',

@@ -1,8 +1,18 @@
+import { isAbsolute } from 'node:path';
 import type { Environment } from '../../../base/host.ts';
+import { headline } from '../../../base/text.ts';
 import type { TurnEnding } from '../../../store/entries.ts';
+import type { Job } from '../../../store/live-agents.ts';
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { asAutomaticPrompt } from '../events.ts';
-import { EventBuilder, eventNameOf, sessionOf, subagentOf, toolCallOf } from '../hooks/event-builders.ts';
+import {
+  EventBuilder,
+  eventNameOf,
+  reportedTranscript,
+  sessionOf,
+  subagentOf,
+  toolCallOf,
+} from '../hooks/event-builders.ts';
 import {
   amountOf,
   hashCall,
@@ -15,11 +25,11 @@ import {
   statusIn,
   textOf,
 } from '../payload.ts';
-import { editTool, shellTool, writeTool } from '../tool-events.ts';
+import { editTool, questionTool, shellTool, writeTool } from '../tool-events.ts';
 import { asTyped, isReport } from './prompts.ts';
 import { durablePrompts, isSchedulersNotice, sessionPrompts } from './scheduled.ts';
 
-export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|mcp__.*';
+export const TOOL_MATCHER = 'Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Monitor|AskUserQuestion|mcp__.*';
 
 function parseTool(name: string, input: JsonObject, response: JsonObject): ToolEvent | null {
   const replacement = (edit: JsonObject) => [edit.old_string, edit.new_string] as const;
@@ -27,6 +37,7 @@ function parseTool(name: string, input: JsonObject, response: JsonObject): ToolE
   if (name === 'Edit') return editTool(name, input.file_path, [replacement(input)]);
   if (name === 'MultiEdit') return editTool(name, input.file_path, objectsOf(input.edits).map(replacement));
   if (name === 'NotebookEdit') return editTool(name, input.notebook_path, [['', input.new_source]]);
+  if (name === 'AskUserQuestion') return questionTool(name, objectsOf(input.questions)[0]?.question);
   if (name === 'Monitor') return shellTool(name, input.command, true);
   if (name.startsWith('mcp__')) return shellTool(name, input.command);
   if (name !== 'Bash' && name !== 'PowerShell') return null;
@@ -68,6 +79,14 @@ function exitStatusOf(payload: JsonObject): number | undefined {
   return stdout === undefined || interrupted || returnCodeInterpretation ? undefined : 0;
 }
 
+function jobOf({ id, type, description, command }: JsonObject): Job {
+  return {
+    id: idOf(id),
+    description: headline(textOf(description ?? command) ?? 'a task'),
+    isSubagent: type !== 'shell',
+  };
+}
+
 function toolEvent(
   build: EventBuilder,
   payload: JsonObject,
@@ -75,13 +94,16 @@ function toolEvent(
 ): HookEvent | null {
   const { name, input } = toolCallOf(payload);
   const tool = parseTool(name, input, objectOf(payload.tool_response));
-  if (!tool) return null;
   const callId = idOf(payload.tool_use_id);
+  // A mod's question, such as that of `/back`, is no part of the conversation.
+  if (!tool || (tool.kind === 'question' && (!callId || callId.startsWith('toolu_plugin_')))) return null;
   const call = { promptId: idOf(payload.prompt_id), ...(callId ? { callId } : { hash: hashCall(name, input) }) };
   if (moment === 'before') return build.beforeTool(tool, call);
   if (moment === 'permission') return build.permission(tool, call);
   const duration = typeof payload.duration_ms === 'number' ? amountOf(payload.duration_ms) : undefined;
-  return { ...build.afterTool(tool, call), duration, exit: exitStatusOf(payload) };
+  const { backgroundTaskId, taskId } = objectOf(payload.tool_response);
+  const job = tool.isBackground ? jobOf({ ...input, type: 'shell', id: backgroundTaskId ?? taskId }) : undefined;
+  return { ...build.afterTool(tool, call), duration, exit: exitStatusOf(payload), job };
 }
 
 function scheduledPrompts(payload: JsonObject, env: Environment): string[] | undefined {
@@ -92,17 +114,23 @@ function scheduledPrompts(payload: JsonObject, env: Environment): string[] | und
 
 function turnEnd(build: EventBuilder, payload: JsonObject, env: Environment, ending: TurnEnding): HookEvent {
   const tasks = payload.background_tasks;
-  const describeTask = (task: JsonObject) => textOf(task.description ?? task.command) ?? 'a task';
   return {
     ...build.turnEnd(ending, { at: 'after-turn', promptId: idOf(payload.prompt_id) }),
     reply: textOf(payload.last_assistant_message),
-    jobs: tasks === undefined ? undefined : objectsOf(tasks).map(describeTask),
-    hasSubagents: objectsOf(tasks).some(({ type }) => type !== 'shell'),
+    jobs: tasks === undefined ? undefined : objectsOf(tasks).map(jobOf),
     scheduled: scheduledPrompts(payload, env),
   };
 }
 
+/** The agents of some editors run the hooks in Claude Code's settings too. They keep their transcripts elsewhere. */
+function isAnotherPrograms(payload: JsonObject): boolean {
+  const transcript = reportedTranscript(payload);
+  if (/\/projects\/[^/]+\/[^/]+\.jsonl$/.test(transcript)) return false;
+  return isAbsolute(transcript) || payload.timestamp !== undefined || payload.conversation_id !== undefined;
+}
+
 function parse(payload: JsonObject, env: Environment): HookEvent | null {
+  if (isAnotherPrograms(payload)) return null;
   const build = builderFor(payload);
   switch (eventNameOf(payload)) {
     case 'SessionStart':
@@ -123,6 +151,9 @@ function parse(payload: JsonObject, env: Environment): HookEvent | null {
       return turnEnd(build, payload, env, 'failed');
     case 'Interrupt':
       return turnEnd(build, payload, env, 'interrupted');
+    // Our mod sends this one.
+    case 'Rewind':
+      return build.ownRewind(idOf(payload.message));
     case 'PreCompact':
       return build.beforeCompaction();
     case 'SessionEnd':

@@ -6,8 +6,10 @@ import { isOlderVersion } from '../../../base/versions.ts';
 import { type HookTable, singleFileLayout, unmatched } from '../hooks/hook-layout.ts';
 import { hookTableInstaller } from '../hooks/hook-table.ts';
 import { isTrue, turnedOffBy } from '../hooks/obstacles.ts';
-import type { Obstacle } from '../installer.ts';
+import { areCurrent, planRemoval, planWriting } from '../hooks/owned-file.ts';
+import type { Installer, Obstacle } from '../installer.ts';
 import { TOOL_MATCHER } from './events.ts';
+import { modFiles } from './mod-files.ts';
 
 /** An event that a version does not know raises a dialog at every start. These are known to be in `TESTED_VERSION`. */
 const RECENT_EVENTS = { ...unmatched('StopFailure Interrupt'), PermissionRequest: TOOL_MATCHER };
@@ -62,7 +64,7 @@ function otherTables({ env }: Host, project: string): HookTable[] {
   return files.map((file) => ({ file, path: ['hooks'] }));
 }
 
-export const installer = hookTableInstaller({
+const hooks = hookTableInstaller({
   agent: 'claude',
   ...singleFileLayout({ homeFolder, folder: '.claude', file: 'settings.json', events }),
   homeVariable: 'CLAUDE_CONFIG_DIR',
@@ -74,5 +76,17 @@ export const installer = hookTableInstaller({
   turnedOff,
   mergesEqualHooks: true,
   whenSilent: 'See `/hooks` in Claude Code. `--bare` and `--setting-sources` can leave hooks out.',
-  nextStep: 'Nothing more to do: running sessions pick up the hooks within seconds.',
+  nextStep: 'Running sessions pick up the hooks within seconds. For `/back` in one, type `/reload-plugins` there.',
 });
+
+const mod = modFiles(homeFolder);
+
+export const installer: Installer = {
+  ...hooks,
+  planInstall: (host, scope) => [...hooks.planInstall(host, scope), ...planWriting(mod, host, scope)],
+  planUninstall: (host, scope, originOf) => [
+    ...planRemoval(mod, host, scope, originOf),
+    ...hooks.planUninstall(host, scope, originOf),
+  ],
+  hasMod: (host, scope) => areCurrent(mod, host, scope),
+};

@@ -8,7 +8,7 @@ import type { HookEvent } from '../events.ts';
 import { blocksText, type RecordFacts } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { firstRecord, lastRecord, recordsBackward } from '../jsonl/tail.ts';
-import { hashPrompt, type JsonObject, textOf } from '../payload.ts';
+import { hashPrompt, type JsonObject, objectOf, textOf } from '../payload.ts';
 import { isAcceptedPlan, isReport } from './prompts.ts';
 import { describe } from './records.ts';
 
@@ -119,13 +119,16 @@ export function promptsReceived(file: string, event: HookEvent, since: PlaceInTu
  * After the agent's own rewind, the next prompt names an earlier message as its parent. The prompts that lie between
  * the two in the file are the ones that were dropped.
  */
-export function droppedPrompts(file: string, { promptId }: Anchor): DroppedPrompt[] {
-  const opening = promptId === undefined ? null : onceWritten(() => openingRecord(file, promptId));
+export function droppedPrompts(file: string, { at, promptId, message }: Anchor): DroppedPrompt[] {
+  // Our mod adds a message just after the rewind, which then stands for that prompt.
+  const mark = at === 'after-message' ? message : undefined;
+  const find = () => (mark ? (lastRecord(file, `"uuid":"${mark}"`) ?? 'unwritten') : openingRecord(file, promptId));
+  const opening = (mark ?? promptId) === undefined ? null : onceWritten(find);
   if (!opening) return [];
   const dropped: DroppedPrompt[] = [];
   let wanted = textOf(opening.uuid);
   let isBeforeTurn = false;
-  let isMarked = false;
+  let isMarked = mark !== undefined;
   for (const record of recordsBackward(file, [TREE_RECORD, REWIND_MARK])) {
     isMarked ||= record.explicit === true;
     const facts = describe(record);
@@ -144,4 +147,15 @@ export function droppedPrompts(file: string, { promptId }: Anchor): DroppedPromp
 /** Whether the version that wrote a record writes `REWIND_MARK`. Earlier versions are not known to do so. */
 function marksRewinds({ version }: JsonObject): boolean {
   return typeof version === 'string' && !isOlderVersion(version, '2.1.358');
+}
+
+/** A prompt that another hook has blocked leaves only a notice, and no hook follows. */
+export function wasBlocked(file: string, since: number): boolean {
+  let isBlocked = false;
+  for (const record of recordsBackward(file, [TREE_RECORD])) {
+    if (Date.parse(String(record.timestamp)) < since) break;
+    if (describe(record).kind === 'prompt') isBlocked = false;
+    else isBlocked ||= objectOf(record.promptSubmitEnding).promptKept === false;
+  }
+  return isBlocked;
 }

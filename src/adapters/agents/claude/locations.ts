@@ -1,8 +1,8 @@
 // Where Claude Code keeps a project's sessions.
 
 import fs from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { listFolder } from '../../../base/files.ts';
+import { basename, dirname, join, relative } from 'node:path';
+import { listFolder, resolveLinks } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { isSafeName, isWithin } from '../../../base/project-paths.ts';
 import type { SessionRef } from '../../../store/entries.ts';
@@ -36,6 +36,12 @@ export function locate({ transcript, session }: SessionRef): string | null {
   if (!projects.endsWith('/projects') || !isSafeName(name)) return null;
   const candidates = listFolder(projects).map((folder) => join(projects, folder, name));
   return candidates.find(fs.existsSync) ?? null;
+}
+
+/** A plan, or a file of a project's memory. A worktree's session has the memory of the main one. */
+export function isOwnFile({ transcript }: SessionRef, path: string): boolean {
+  const inHome = relative(resolveLinks(join(transcript, '../../..')), path);
+  return transcript !== '' && /^(plans|projects\/[^/]+\/memory)\//.test(inHome);
 }
 
 const SETTINGS_FILES = ['.claude/settings.json', '.claude/settings.local.json'];

@@ -11,15 +11,18 @@ const OWN_TEXT = /^\s*(<(command-name|local-command-|bash-|system-reminder)|\[Re
 /** The editor extension says in such blocks which file is open and what is selected. */
 const EDITOR_CONTEXT = /^(\s*<(ide_\w+)>[\s\S]*?<\/\2>)+\s*/;
 
+/** A long paste is set apart like this, with blank lines that were not typed. */
+const PASTE = /(?:\n\n)?<pasted_content id="(\w+)">\n([\s\S]*?)\n<\/pasted_content id="\1">(?:\n\n|\n$)?/g;
+
 export const isReport = (text: string): boolean => REPORT.test(text);
 
 export function tagged(text: string, tag: string): string | undefined {
   return new RegExp(`<${tag}>([\\s\\S]*)</${tag}>`).exec(text)?.[1];
 }
 
-/** A custom command or a skill is filed as markup, and an editor puts its context before the text. */
+/** A custom command, a skill or a paste is filed as markup, and an editor puts its context before the text. */
 export function asTyped(filed: string): string {
-  const text = filed.replace(EDITOR_CONTEXT, '');
+  const text = filed.replace(EDITOR_CONTEXT, '').replace(PASTE, '$2');
   const name = /^\s*<command-(message|name)>/.test(text) ? /<command-name>\/?(.*?)<\//.exec(text)?.[1] : undefined;
   if (!name) return text;
   const args = tagged(text, 'command-args');

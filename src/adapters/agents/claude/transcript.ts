@@ -1,9 +1,10 @@
 import { mayBeUserText, SIGNED_FIELDS, withoutCalls, withoutThinking } from '../anthropic/messages.ts';
 import type { TranscriptFormat } from '../jsonl/format.ts';
-import { droppedPrompts, promptsReceived, unannouncedPrompt } from './last-turn.ts';
-import { fileFor, filesIn, folderToStartIn, locate } from './locations.ts';
+import { droppedPrompts, promptsReceived, unannouncedPrompt, wasBlocked } from './last-turn.ts';
+import { fileFor, filesIn, folderToStartIn, isOwnFile, locate } from './locations.ts';
 import { describe, startOfCall } from './records.ts';
 import { latestSettings } from './settings.ts';
+import { subagentsOf } from './subagents.ts';
 import { taskList } from './tasks.ts';
 
 export const transcript: TranscriptFormat = {
@@ -29,7 +30,11 @@ export const transcript: TranscriptFormat = {
   droppedPrompts,
   unannouncedPrompt,
   promptsReceived,
+  wasBlocked,
   startOfCall,
+  isOwnFile,
+  ownFileChanges: async (file) => (await import('./own-files.ts')).changesIn(file),
+  sidecars: subagentsOf,
   // The file's name decides the id. The records keep the old one, which the agent's own /rewind needs for its backups.
   fork: (_from, { session: sessionId }, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
 };

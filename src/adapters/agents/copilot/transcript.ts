@@ -1,9 +1,14 @@
+import { dirname, join } from 'node:path';
+import { listFolder, resolveLinks } from '../../../base/files.ts';
 import { replacing, type TranscriptFormat } from '../jsonl/format.ts';
+import { filesAtCut } from '../jsonl/session-folder.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
 import { objectOf } from '../payload.ts';
 import { filesIn, sessionFile } from './locations.ts';
 import { describe, withoutCalls } from './records.ts';
 import { latestSettings, WITHOUT_GRANTS } from './settings.ts';
+
+const PLAN = 'plan.md';
 
 /** `/rewind` cuts the file, and leaves only a notice in the place of what it removed. */
 function wasRewound(file: string): boolean {
@@ -36,6 +41,11 @@ export const transcript: TranscriptFormat = {
   fileFor: (host, _project, session) => sessionFile(host, session),
   latestSettings,
   wasRewound,
+  isOwnFile: ({ transcript }, path) => path === join(resolveLinks(dirname(transcript)), PLAN),
+  sidecars(cut, from, to) {
+    const names = listFolder(dirname(from.transcript)).filter((name) => name === PLAN);
+    return filesAtCut(cut, names, dirname(from.transcript), dirname(to.transcript));
+  },
   whyNotInPlace: 'Copilot CLI takes its permissions from the session, so a cut in place could bring back wider ones.',
   withoutGrants: WITHOUT_GRANTS,
   modesWithGrants: ['allow-all'],

@@ -51,3 +51,5 @@ export function fileFor(host: Host, project: string, session: string): string {
   const name = `session-${minute}-${session.slice(0, 8)}.jsonl`;
   return join(homeFolder(host), 'tmp', slugOf(host, project), 'chats', name);
 }
+
+export const plansFolder = ({ transcript, session }: SessionRef): string => join(transcript, '../..', session, 'plans');

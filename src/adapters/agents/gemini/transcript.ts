@@ -1,11 +1,14 @@
 // A Gemini CLI session file is a log of operations. So the file up to any line is the session as it was at that time.
 
+import { listFolder, resolveLinks } from '../../../base/files.ts';
+import { isWithin } from '../../../base/project-paths.ts';
 import type { DroppedPrompt } from '../conversation-store.ts';
 import type { TranscriptFormat } from '../jsonl/format.ts';
 import { blocksText, replacing } from '../jsonl/format.ts';
+import { filesAtCut } from '../jsonl/session-folder.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
 import { hashPrompt, idOf } from '../payload.ts';
-import { fileFor, filesIn, locate } from './locations.ts';
+import { fileFor, filesIn, locate, plansFolder } from './locations.ts';
 import { describe } from './records.ts';
 
 /** Its own rewind appends a record that names the first message to go. */
@@ -42,6 +45,8 @@ export const transcript: TranscriptFormat = {
   listing: { timeField: 'timestamp', filesIn, mayBePrompt: (line) => line.includes('"user"') },
   droppedPrompts,
   locate,
+  isOwnFile: (session, path) => isWithin(path, resolveLinks(plansFolder(session))),
+  sidecars: (cut, from, to) => filesAtCut(cut, listFolder(plansFolder(from)), plansFolder(from), plansFolder(to)),
   fileFor,
   fork: (from, to) => ({ replacements: [replacing(from.session, to.session)] }),
 };

@@ -109,6 +109,10 @@ export class EventBuilder {
     return { ...this.#event('stop', TURN_ENDINGS[ending], position), ending };
   }
 
+  ownRewind(message: string | undefined): HookEvent {
+    return this.#event('own-rewind', 'Rewound by the agent', { at: 'after-message', message });
+  }
+
   beforeCompaction(): HookEvent {
     return this.#event('compact', 'Before compaction', { at: 'after-message' });
   }

@@ -2,7 +2,7 @@
 
 import { readIfFile } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
-import type { FileOrigin, Installation, Installer, InstallScope, Obstacle } from '../installer.ts';
+import type { FileEdit, FileOrigin, Installation, Installer, InstallScope, Obstacle, OriginOf } from '../installer.ts';
 import { sessionStartTrial } from './event-builders.ts';
 import { hookCommand, leadingHere } from './hook-line.ts';
 
@@ -17,15 +17,19 @@ export interface OwnedText {
   readonly repeatedEvent?: string;
 }
 
-interface Part {
+export interface OwnedFile {
   readonly text: OwnedText;
   fileAt(host: Host, scope: InstallScope): string;
+  /** The folder that it shares with others of ours, and which stands for them all. */
+  folder?(host: Host, scope: InstallScope): string;
 }
 
-interface OwnedFile extends Part, Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'whenSilent' | 'reply'> {
+interface OwnedLayout
+  extends OwnedFile,
+    Pick<Installer, 'homeFolder' | 'homeVariable' | 'nextStep' | 'whenSilent' | 'reply'> {
   readonly agent: string;
   /** A second file that goes with it. */
-  readonly companion?: Part;
+  readonly companion?: OwnedFile;
   turnedOff?(host: Host, project: string | null): Obstacle[];
 }
 
@@ -38,9 +42,9 @@ interface FoundFile {
 const textIn = (file: string): string => readIfFile(file)?.toString() ?? '';
 const isOurs = (text: string): boolean => text.includes('rewind-tui');
 
-const partsOf = (layout: OwnedFile): Part[] => (layout.companion ? [layout, layout.companion] : [layout]);
+const partsOf = (layout: OwnedLayout): OwnedFile[] => (layout.companion ? [layout, layout.companion] : [layout]);
 
-function ourFiles(layout: Part, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
+function ourFiles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): FoundFile[] {
   return scopes.flatMap((scope) => {
     const file = layout.fileAt(host, scope);
     const text = textIn(file);
@@ -54,7 +58,7 @@ function whatWasThere(origin: FileOrigin | undefined): string | null {
   return text === null || isOurs(text) ? null : text;
 }
 
-function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Obstacle[] {
+function obstacles(layout: OwnedLayout, host: Host, scopes: readonly InstallScope[]): Obstacle[] {
   const found = ourFiles(layout, host, scopes);
   if (found.length === 0) return [];
   const result = layout.turnedOff?.(host, scopes.find((scope) => scope !== null) ?? null) ?? [];
@@ -67,19 +71,48 @@ function obstacles(layout: OwnedFile, host: Host, scopes: readonly InstallScope[
   return result;
 }
 
-function inspect(layout: OwnedFile, host: Host, scopes: readonly InstallScope[]): Installation {
+export function areCurrent(files: readonly OwnedFile[], host: Host, scope: InstallScope): boolean {
+  return files.every(
+    ({ fileAt, text: { write, essenceOf } }) =>
+      essenceOf(textIn(fileAt(host, scope))) === essenceOf(write(host, scope)),
+  );
+}
+
+export function planWriting(files: readonly OwnedFile[], host: Host, scope: InstallScope): FileEdit[] {
+  return files.map(({ fileAt, folder, text }) => {
+    const file = fileAt(host, scope);
+    return { file, shownAs: folder?.(host, scope), before: textIn(file), after: text.write(host, scope) };
+  });
+}
+
+/** A later file may be in a folder that was made for an earlier one, so they go in reverse order. */
+export function planRemoval(
+  files: readonly OwnedFile[],
+  host: Host,
+  scope: InstallScope,
+  originOf: OriginOf,
+): FileEdit[] {
+  return files.toReversed().flatMap((owned) =>
+    ourFiles(owned, host, [scope]).map(({ file, text }) => ({
+      file,
+      shownAs: owned.folder?.(host, scope),
+      before: text,
+      after: whatWasThere(originOf(file)),
+    })),
+  );
+}
+
+function inspect(layout: OwnedLayout, host: Host, scopes: readonly InstallScope[]): Installation {
   const [first] = ourFiles(layout, host, scopes);
   if (!first) return { state: 'absent' };
   const { file, scope } = first;
-  const isCurrent = ({ fileAt, text: { write, essenceOf } }: Part) =>
-    essenceOf(textIn(fileAt(host, scope))) === essenceOf(write(host, scope));
-  if (!partsOf(layout).every(isCurrent)) return { state: 'incomplete', scope };
+  if (!areCurrent(partsOf(layout), host, scope)) return { state: 'incomplete', scope };
   const command = leadingHere(hookCommand(layout.agent), host, scope);
   const trialIn = (project: string) => sessionStartTrial(command, project);
   return { state: 'installed', file, scope, differs: [], trialIn };
 }
 
-export function ownedFileInstaller(layout: OwnedFile): Installer {
+export function ownedFileInstaller(layout: OwnedLayout): Installer {
   const { homeFolder, homeVariable, nextStep, whenSilent, reply } = layout;
   return {
     homeFolder,
@@ -87,17 +120,8 @@ export function ownedFileInstaller(layout: OwnedFile): Installer {
     nextStep,
     whenSilent,
     reply,
-    planInstall: (host, scope) =>
-      partsOf(layout).map(({ fileAt, text }) => {
-        const file = fileAt(host, scope);
-        return { file, before: textIn(file), after: text.write(host, scope) };
-      }),
-    // The companion may be in a folder inside that of the first file, so it goes first.
-    planUninstall: (host, scope, originOf) =>
-      partsOf(layout)
-        .reverse()
-        .flatMap((part) => ourFiles(part, host, [scope]))
-        .map(({ file, text }) => ({ file, before: text, after: whatWasThere(originOf(file)) })),
+    planInstall: (host, scope) => planWriting(partsOf(layout), host, scope),
+    planUninstall: (host, scope, originOf) => planRemoval(partsOf(layout), host, scope, originOf),
     isInstalled(host, scope, onBroken) {
       try {
         return ourFiles(layout, host, [scope]).length > 0;

@@ -14,7 +14,9 @@ import type {
   UnannouncedPrompt,
 } from '../conversation-store.ts';
 import type { HookEvent } from '../events.ts';
+import type { OwnFileChange } from '../own-files.ts';
 import type { JsonObject } from '../payload.ts';
+import type { Cut } from './cut.ts';
 
 export type Block =
   | { readonly type: 'text'; readonly text: string }
@@ -69,7 +71,12 @@ export interface ForkEdits {
   /** The new session does not begin as the original did. See `withoutThinking`. */
   readonly dropsThinking?: boolean;
   /** Other files that the new session needs. */
-  readonly sidecars?: readonly { readonly file: string; readonly text: string }[];
+  readonly sidecars?: readonly Sidecar[];
+}
+
+export interface Sidecar {
+  readonly file: string;
+  readonly text: string;
 }
 
 /** The fields that the agent's tools have in their inputs and results. In each list, the first that is there counts. */
@@ -128,6 +135,8 @@ export interface TranscriptFormat {
   /** Each session's file is in a folder of its own, which is named after the session. */
   readonly hasFolderPerSession?: boolean;
   fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
+  /** What the agent keeps beside a session of this machine, as a fork needs it. */
+  sidecars?(cut: Cut, from: SessionRef, to: SessionRef): Sidecar[];
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */
   withoutCalls?(record: JsonObject, dropped: ReadonlySet<string>): JsonObject;
   /**
@@ -151,6 +160,9 @@ export interface TranscriptFormat {
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
   promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
+  wasBlocked?(file: string, since: number): boolean;
+  isOwnFile?(session: SessionRef, path: string): boolean;
+  ownFileChanges?(file: string): Promise<OwnFileChange[]>;
   /** The `from` of a `CallRun`, if this record tells it. */
   startOfCall?(record: JsonObject, call: string): number | undefined;
   /**

@@ -98,6 +98,7 @@ export class JsonlSessionReader implements SessionReader {
     writeStateFiles(format, created, stateFilesAt(cut, original));
     writeCut(cut, created.transcript, {
       ...edits,
+      sidecars: [...(edits.sidecars ?? []), ...((!foreignRoot && format.sidecars?.(cut, original, created)) || [])],
       replacements,
       dropsThinking: !!foreignRoot && foreignRoot !== project,
     });

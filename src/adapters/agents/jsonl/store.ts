@@ -1,6 +1,7 @@
 // The conversation store for agents that keep each session as one file of JSON lines.
 
 import fs from 'node:fs';
+import { resolveLinks } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { isWithin } from '../../../base/project-paths.ts';
 import { packTranscript, unpackArchive } from '../../../store/archives.ts';
@@ -72,6 +73,16 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       const file = locate(turnEnd);
       if (file && format.wasRewound?.(file)) return droppedAmong(new Transcript(format, file), earlier);
       return (file && format.droppedPrompts?.(file, turnEnd)) || [];
+    },
+    wasBlocked(session, since) {
+      const file = format.wasBlocked && locate(session);
+      return file ? format.wasBlocked?.(file, since) === true : false;
+    },
+    isOwnFile: format.isOwnFile,
+    async ownFileChanges(session) {
+      const file = locate(session);
+      const changes = (file && (await format.ownFileChanges?.(file))) || [];
+      return changes.filter(({ path }) => format.isOwnFile?.(session, resolveLinks(path)));
     },
     // A new session's first call can come before its file does.
     unannouncedPrompt: (call) => format.unannouncedPrompt?.(locate(call) ?? call.transcript, call) ?? null,

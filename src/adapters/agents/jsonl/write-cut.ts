@@ -64,7 +64,10 @@ function writeLines(cut: Cut, edits: ForkEdits, source: number, target: number):
 /** The file appears whole or not at all. */
 export function writeCut(cut: Cut, file: string, edits: ForkEdits = {}): void {
   makePrivateFolder(dirname(file));
-  for (const sidecar of edits.sidecars ?? []) replaceFile(sidecar.file, sidecar.text, { flush: true });
+  for (const sidecar of edits.sidecars ?? []) {
+    makePrivateFolder(dirname(sidecar.file));
+    replaceFile(sidecar.file, sidecar.text, { flush: true });
+  }
   withOpen(cut.transcript.file, 'r', (source) =>
     replaceFile(file, (target) => writeLines(cut, edits, source, target), { flush: true }),
   );

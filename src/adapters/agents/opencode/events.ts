@@ -3,19 +3,18 @@
 import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, subagentOf, toolCallOf } from '../hooks/event-builders.ts';
 import { amountOf, idOf, type JsonObject, objectsOf, textOf } from '../payload.ts';
-import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
+import { editTool, patchTool, questionTool, shellTool, writeTool } from '../tool-events.ts';
 
 /** A subagent's own calls are reported, so the call that starts one is not a step. */
 const CHANGE_NO_FILE = new Set(
-  'codesearch glob grep invalid list lsp question read skill subagent task todoread todowrite webfetch websearch'.split(
-    ' ',
-  ),
+  'codesearch glob grep invalid list lsp read skill subagent task todoread todowrite webfetch websearch'.split(' '),
 );
 
 function parseTool(name: string, input: JsonObject): ToolEvent | null {
   const file = input.filePath ?? input.path;
   if (name === 'write') return writeTool(name, file, input.content);
   if (name === 'edit') return editTool(name, file, [[input.oldString, input.newString]]);
+  if (name === 'question') return questionTool(name, objectsOf(input.questions)[0]?.question);
   if (typeof input.patchText === 'string') return patchTool(name, input.patchText);
   return CHANGE_NO_FILE.has(name) ? null : shellTool(name, input.command, input.background === true);
 }

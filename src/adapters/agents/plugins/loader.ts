@@ -24,16 +24,25 @@ function wrongFolderOf(text: string, host: Host): string | null {
   return folder === dataFolder(host) ? null : folder;
 }
 
+/** A text in which `write` puts the line `usual`. That declares the folder which holds our data folder, from the home. */
+export function namingDataFolder(write: (host: Host, usual: string) => string): OwnedText {
+  return {
+    write: (host, scope) => write(host, `const usual = ${JSON.stringify(usualBase(host, scope))};`),
+    wrongFolderOf,
+    essenceOf: (text) => text.replace(BASE, ''),
+  };
+}
+
 /** `exported` is the code of the file's default export. It can use `folder`, and `plugin`, which may resolve to null. */
 export function pluginLoader(agent: string, exported: string): OwnedText {
-  const write = (host: Host, scope: InstallScope) => `\
+  const write = (_: Host, usual: string) => `\
 // Written by \`rewind-tui init\`, and removed by \`rewind-tui uninstall\`. Without that package, it does nothing.
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-const usual = ${JSON.stringify(usualBase(host, scope))};
+${usual}
 const moved = process.env.XDG_DATA_HOME;
 const folder = resolve(homedir(), moved?.startsWith('/') ? moved : usual, 'rewind-tui');
 const plugin = readFile(resolve(folder, 'installed'), 'utf8')
@@ -42,7 +51,7 @@ const plugin = readFile(resolve(folder, 'installed'), 'utf8')
 
 export default ${exported};
 `;
-  return { write, wrongFolderOf, essenceOf: (text) => text.replace(BASE, '') };
+  return namingDataFolder(write);
 }
 
 /** Our own plugin reads the reply, so it is the notes as they are. */

@@ -41,6 +41,11 @@ export function namedAgents(names: readonly string[] | undefined): Adapter[] | u
   return names && [...new Set(names)].map(adapterFor);
 }
 
+/** The files that hold an agent's hooks, in words. */
+export function placesOf(host: Host, changes: readonly Pick<InstallChange, 'file' | 'shownAs'>[]): string {
+  return [...new Set(changes.map(({ file, shownAs = file }) => tildePath(host, shownAs)))].join(' and ');
+}
+
 function agentLines(
   host: Host,
   adapter: Adapter,
@@ -50,7 +55,7 @@ function agentLines(
 ): string[] {
   const own = changes.filter((change) => change.adapter === adapter);
   const changed = own.filter(isChanged);
-  const files = (list: typeof own) => list.map(({ file }) => tildePath(host, file)).join(' and ');
+  const files = (list: typeof own) => placesOf(host, list);
   if (changed.length === 0) return [`${adapter.title}: the hooks are already in ${files(own)}.`];
   const isUpgrade = changed.some((change) => change.isUpgrade);
   const [planned, done] = isUpgrade
@@ -59,8 +64,8 @@ function agentLines(
   const { nextStep, nextStepAfterUpgrade = nextStep } = adapter.installer;
   return [
     `${adapter.title}: ${dryRun ? planned : done} ${files(changed)}.`,
-    ...changed.flatMap(({ file }) =>
-      backups.has(file) ? [`  Backup: ${tildePath(host, backups.get(file) ?? '')}`] : [],
+    ...changed.flatMap(({ file, shownAs }) =>
+      backups.has(file) && !shownAs ? [`  Backup: ${tildePath(host, backups.get(file) ?? '')}`] : [],
     ),
     ...(dryRun ? [] : [`  ${isUpgrade ? nextStepAfterUpgrade : nextStep}`]),
   ];

@@ -1,16 +1,16 @@
-import { paneOf, projectAt, showBrowserPane } from '../../../operations/index.ts';
+import { projectAt, showBrowserPane } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 import { browse } from './browse.ts';
 
 export const split: CommandSpec = {
   usage: 'split',
-  summary: 'Open the browser in a tmux pane beside this one',
-  details: 'If it is open there already, that pane is selected. Outside tmux, the browser opens here.',
+  summary: 'Open the browser in a pane beside this one',
+  details:
+    'It works in tmux, zellij, kitty and WezTerm. In tmux, a pane that has it open already is selected. In any other terminal, the browser opens here.',
   examples: ['split'],
   silent: true,
   run(invocation) {
     const { host } = invocation;
-    const pane = paneOf(host.env);
-    return pane ? showBrowserPane(host, pane, projectAt(host, host.cwd)) : browse.run(invocation);
+    return showBrowserPane(host, () => projectAt(host, host.cwd)) ? undefined : browse.run(invocation);
   },
 };

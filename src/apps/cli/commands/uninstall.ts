@@ -12,7 +12,7 @@ import {
   storesFolder,
 } from '../../../operations/index.ts';
 import { type CommandSpec, repeatable } from '../command.ts';
-import { namedAgents } from './init.ts';
+import { namedAgents, placesOf } from './init.ts';
 
 export const uninstall: CommandSpec<{ agent?: string[]; scope?: 'user' | 'project'; dryRun?: boolean }> = {
   usage: 'uninstall',
@@ -38,9 +38,11 @@ export const uninstall: CommandSpec<{ agent?: string[]; scope?: 'user' | 'projec
     if (!options.dryRun && changes.length > 0) await stopIdleRecorders(host);
     if (options.json) return out.json({ files: changes.map(({ adapter, file }) => ({ agent: adapter.name, file })) });
     const verb = options.dryRun ? 'would remove' : 'removed';
-    const lines = changes.map(
-      ({ adapter, file }) => `${adapter.title}: ${verb} the hooks from ${tildePath(host, file)}.`,
-    );
+    const lines = [
+      ...new Set(
+        changes.map((change) => `${change.adapter.title}: ${verb} the hooks from ${placesOf(host, [change])}.`),
+      ),
+    ];
     const stay = `Checkpoints stay in ${tildePath(host, storesFolder(host))}.`;
     out.print([...(lines.length > 0 ? lines : ['No hooks of rewind-tui are installed.']), stay].map(printable));
   },

@@ -7,8 +7,9 @@ import { ADAPTERS } from '../../../adapters/agents/registry.ts';
 import { loadConfig } from '../../../base/config/load.ts';
 import { describeError } from '../../../base/errors.ts';
 import { type Host, tildePath } from '../../../base/host.ts';
-import { applyInstall, findAgents, planInstall, scopesAt } from '../install.ts';
+import { applyInstall, findAgents, hasHooks, planInstall, scopesAt } from '../install.ts';
 import { installLauncher } from '../launcher.ts';
+import { checkMod } from './check-mod.ts';
 import { hooksCheck, initCommand } from './check-settings.ts';
 import { type Finding, fine } from './finding.ts';
 import { type TrialFailure, tryHook } from './trial.ts';
@@ -102,6 +103,7 @@ export async function checkHooks(host: Host, root: string | null, known: readonl
     try {
       const finding = await checkAgent(host, adapter, root, present.includes(adapter));
       if (finding && (finding.level !== 'ok' || own.length === 0)) findings.push(finding);
+      if (hasHooks(host, adapter, root, () => {})) findings.push(...checkMod(host, adapter, root));
     } catch (error) {
       findings.push({
         check,

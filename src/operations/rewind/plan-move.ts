@@ -1,0 +1,46 @@
+// What follows from taking an agent to another session as it runs: which of its settings would stay, and which jobs end.
+
+import { adapterFor } from '../../adapters/agents/registry.ts';
+import { resolveLinks } from '../../base/files.ts';
+import { Line } from '../../model/lineage.ts';
+import { Timeline } from '../../model/timeline.ts';
+import type { Job } from '../../store/live-agents.ts';
+import type { LiveSession } from '../agents/live-sessions.ts';
+import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
+import type { Context } from '../core/context.ts';
+import type { Difference } from './codes.ts';
+import type { Proposal } from './plan.ts';
+import type { ConversationPlan } from './plan-conversation.ts';
+
+/** What a restart would bring back and a move would not. */
+export function differencesAfterMove(
+  { host, store }: Context,
+  live: LiveSession,
+  plan: ConversationPlan | null,
+): Difference[] {
+  const { process } = live;
+  const setupOf = adapterFor(process.agent).controller.switcher?.setupOf;
+  if (!plan || !setupOf) return [];
+  const present = presentSetup(store.at(live.project) ?? store, process);
+  const { settings, folder } = setupAfterRewind(process.agent, plan, present);
+  const now = { ...present.settings, folder: setupOf(host, process).folder };
+  const wanted = { ...settings, folder: folder && resolveLinks(folder) };
+  return (['mode', 'model', 'effort', 'folder'] as const).flatMap((name) => {
+    const [has, had] = [now[name], wanted[name]];
+    return has && had && has !== had ? { name, now: has, wanted: had } : [];
+  });
+}
+
+/** Those that the rewound turns have started. */
+export function jobsRewound(
+  { store }: Context,
+  { process }: LiveSession,
+  { kind, target, conversation }: Proposal,
+): Job[] {
+  const timeline = Timeline.of(store);
+  const checkpoint = kind === 'restore' && target ? timeline.find(target) : undefined;
+  const tip = conversation ? conversation.tip : checkpoint?.anchor && timeline.lineage.tipAt(checkpoint);
+  if (tip === undefined) return [];
+  const line = new Line(timeline.lineage, tip);
+  return (process.background ?? []).filter(({ since }) => line.standingOf(since ?? null).rewound);
+}
