@@ -33,9 +33,10 @@ export function endsEarlierTurns(checkpoint: Checkpoint): boolean {
 /** The user has begun a session in which the model remembers nothing. One that a rewind left empty does not count. */
 export function startsAfresh(checkpoint: Checkpoint): boolean {
   const { trigger, anchor, conversation } = checkpoint;
-  const continues = localOf(checkpoint)?.continues;
+  const { continues, tip } = localOf(checkpoint) ?? {};
   if (trigger !== 'session-start' || anchor?.message) return false;
-  return continues !== undefined || anchor?.session === conversation;
+  // An agent may get to that empty session by clearing the one that it has.
+  return continues === undefined ? anchor?.session === conversation : Boolean(tip);
 }
 
 /** A hook took it. Saves and operations copy a session's anchor too, but the agent did not send them. */

@@ -49,6 +49,19 @@ export class ClaudeBench {
     return bench;
   }
 
+  /** The same with the mod turned off, as `/plugin` does it, so that every rewind is a restart. */
+  static async withoutMod(allow?: string[]): Promise<ClaudeBench> {
+    const bench = await ClaudeBench.create(allow);
+    bench.configure({ enabledPlugins: { 'rewind-tui@skills-dir': false } });
+    return bench;
+  }
+
+  /** Changes Claude Code's own settings. */
+  configure(settings: object): void {
+    const file = join(this.sandbox.home, '.claude/settings.json');
+    this.sandbox.write(file, JSON.stringify({ ...JSON.parse(this.sandbox.read(file) as string), ...settings }));
+  }
+
   /** Given on the agent's command line only, so a restart that lost its environment could not reach the model. */
   get secrets(): Record<string, string> {
     return { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: this.model.url };
@@ -131,12 +144,12 @@ export class ClaudeBench {
     );
   }
 
-  /** Runs a command that restarts the agent. The model is in this process, so the command must not block it. */
+  /** Runs a command that moves or restarts the agent. The model is in this process, so the command must not block it. */
   async rewind(...args: string[]) {
     const { pid } = this;
     const { status, stdout, stderr } = await this.sandbox.start('rewind-tui', [...args, '--yes', '--json']).done;
     if (status !== 0) throw new Error(stderr);
-    await this.ready(pid);
+    await this.ready(stderr.includes('as it runs') ? undefined : pid);
     return JSON.parse(stdout);
   }
 

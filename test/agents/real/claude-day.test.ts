@@ -25,8 +25,8 @@ async function playEvent(day: Day): Promise<string> {
   return event.name;
 }
 
-test('a long day of events, rewinds, reverts and undos ends as the oracle says', { timeout: PATIENCE }, async () => {
-  const day = await Day.start();
+test.each(['on', 'off'])('a long day ends as the oracle says, with the mod %s', { timeout: PATIENCE }, async (mod) => {
+  const day = await Day.start(mod === 'on');
   const counts: Record<string, number> = {};
   const count = (name: string) => Object.assign(counts, { [name]: (counts[name] ?? 0) + 1 });
   const started = Date.now();

@@ -96,7 +96,7 @@ export class ClaudeTerminal {
   async send(text: string): Promise<void> {
     await this.mode();
     for (let draft = this.draft; draft !== ''; draft = this.draft) {
-      this.pane.press('C-e', 'C-u', 'BSpace');
+      this.pane.press('C-e', 'C-u', 'BSpace', 'DC', 'DC', 'C-k');
       await this.waitFor('a line of the draft to go', () => this.draft !== draft);
     }
     this.pane.type(text);

@@ -49,8 +49,9 @@ export class ClaudeUser {
   }
 
   /** The files are committed before the agent starts. Only `tee` needs permission. */
-  static async start(files: Record<string, string> = {}): Promise<ClaudeUser> {
-    const bench = await ClaudeBench.create(['Read', 'Write', 'Bash', 'Agent', 'EnterWorktree', 'ExitWorktree']);
+  static async start(files: Record<string, string> = {}, hasMod = true): Promise<ClaudeUser> {
+    const allowed = ['Read', 'Write', 'Edit', 'Bash', 'Agent', 'EnterWorktree', 'ExitWorktree'];
+    const bench = await (hasMod ? ClaudeBench.create(allowed) : ClaudeBench.withoutMod(allowed));
     const { sandbox } = bench;
     const file = join(sandbox.home, '.claude/settings.json');
     const settings = JSON.parse(sandbox.read(file) as string);
@@ -185,12 +186,13 @@ export class ClaudeUser {
     return stdout;
   }
 
-  /** Runs a command that must restart the agent, and returns what it printed. */
+  /** Runs a command that must move or restart the agent, and returns what it printed. */
   async rewind(args: readonly string[], cwd?: string): Promise<string> {
     const { pid } = await this.terminal.running();
     const printed = await this.run([...args, '--yes'], cwd);
-    if (!printed.includes('running again')) throw new Error(`The agent was not restarted:\n${printed}`);
-    await this.terminal.started(pid);
+    const isMoved = printed.includes('is on that session');
+    if (!isMoved && !printed.includes('running again')) throw new Error(`The agent was not brought back:\n${printed}`);
+    await this.terminal.started(isMoved ? undefined : pid);
     return printed;
   }
 

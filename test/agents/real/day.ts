@@ -24,8 +24,8 @@ export class Day {
     this.oracle = new Oracle(user.sandbox.project);
   }
 
-  static async start(): Promise<Day> {
-    return new Day(await ClaudeUser.start(filesOf(FIRST_SLOTS)));
+  static async start(hasMod: boolean): Promise<Day> {
+    return new Day(await ClaudeUser.start(filesOf(FIRST_SLOTS), hasMod));
   }
 
   /** The root of the work tree that the agent is in. */
