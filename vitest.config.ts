@@ -88,6 +88,7 @@ export default defineConfig({
           fileParallelism: false,
         },
       },
+      { test: { ...shared, name: 'speed', include: ['test/agents/real/speed.ts'], disableConsoleIntercept: true } },
       { test: { ...shared, name: 'recording', include: ['test/media/recording.ts'], testTimeout: 120_000 } },
     ],
   },

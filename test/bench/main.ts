@@ -1,5 +1,6 @@
 // `npm run bench [-- PART…]` prints the figures of docs/performance.md. It exits 1 if a target is missed.
 
+import { spawnSync } from 'node:child_process';
 import os from 'node:os';
 import { disposeSandboxes } from '../support/sandbox.ts';
 import { benchBrowser } from './browser.ts';
@@ -22,6 +23,11 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   worktrees: benchWorktrees,
   browser: benchBrowser,
   overview: benchOverview,
+  // Real agents run only where they have no network.
+  async agent() {
+    const { status } = spawnSync('sh', ['test/agents/run.sh', '--project', 'speed'], { stdio: 'inherit' });
+    if (status !== 0) process.exitCode = 1;
+  },
 };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 const unknown = chosen.find((name) => !PARTS[name]);

@@ -62,6 +62,26 @@ describeWith('tmux', 'in tmux', () => {
     expect([pid(), sandbox.files()]).toEqual([before, {}]);
   });
 
+  test('nor is one whose launcher would end with it', async () => {
+    const { sandbox, tmux, pid } = stage();
+    const launcher = "#!/usr/bin/env node\nrequire('child_process').spawnSync('droid', { stdio: 'inherit' });\n";
+    sandbox.write(join(sandbox.bin, 'gateway'), launcher, 0o755);
+    await promptStandIn((await tmux.shell()).enter('gateway'), 'one');
+    const before = pid();
+    expect(sandbox.ok('back', '--yes')).toContain('it was started by `gateway`, which would end with it');
+    expect([pid(), sandbox.files()]).toEqual([before, {}]);
+  });
+
+  test('what the agent cleans up as it stops does not make the plan fail, and does not come back', async () => {
+    const { sandbox, tmux } = stage();
+    sandbox.write('server.pid', '1');
+    const pane = tmux.window(['env', 'ON_STOP=rm server.pid two', 'droid']);
+    await promptStandIn(pane, 'one', 'two', 'three');
+    sandbox.ok('back', '2', '--everything', '--yes');
+    await pane.sees('ready ["wrote one"]');
+    expect(sandbox.files()).toEqual({ one: 'one' });
+  });
+
   test('when the rewind fails after the agent has stopped, its own session is resumed', async () => {
     const { sandbox, tmux } = stage();
     const pane = tmux.window(['env', 'ON_STOP=touch .git/MERGE_HEAD', 'droid']);

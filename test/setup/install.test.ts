@@ -120,10 +120,7 @@ test('the installed line outlives its Node and its package, and is harmless with
   expect(await fire('nothing')).toEqual({ status: 0, stdout: '', stderr: '' });
 });
 
-test('init suggests an alias for each agent that it has set up', () => {
+test('init suggests an alias for each agent that a rewind has to restart', () => {
   const said = new Sandbox().ok('init', '--agent', 'claude', '--agent', 'codex');
-  expect(said.match(/alias .*/g)).toEqual([
-    "alias claude='rewind-tui run claude'",
-    "alias codex='rewind-tui run codex'",
-  ]);
+  expect(said.match(/alias .*/g)).toEqual(["alias codex='rewind-tui run codex'"]);
 });

@@ -48,8 +48,12 @@ export interface Switcher {
   readonly isOptional?: boolean;
   /** Whether that process takes orders. One without a terminal interface does not. */
   isListening(host: Host, process: AgentProcess): boolean;
-  /** For an agent that keeps its settings through a move: its mode now, and the folder that a move leaves it in. */
-  setupOf?(host: Host, process: AgentProcess): { readonly mode?: string; readonly folder?: string };
+  /** Its permission mode at this moment. */
+  modeOf?(host: Host, process: AgentProcess): string | undefined;
+  /** For an agent that keeps its settings through a move, and cannot leave its project by one. */
+  folderAfterMove?(session: SessionRef, project: string): string;
+  /** It cannot be moved until a shell command that the user has typed into it has ended. */
+  readonly waitsForTypedCommand?: boolean;
   /** What the user has typed, and not sent. */
   draftOf?(host: Host, process: AgentProcess): Promise<string>;
   /** Resolves once the agent's turn, if it had one, has ended, and so have the background jobs with these ids. */

@@ -35,7 +35,8 @@ type TerminalSearch = { readonly kind: 'found'; readonly terminal: RestartTermin
 /** A program that only starts the agent and waits: `sh -c` with one plain command, a package manager, or its own shim. */
 function onlyWaits(agent: string, words: readonly string[]): boolean {
   if (isShell(words)) return words[1] === '-c' && !/[;|&\n]/.test(words.slice(2).join(' ').replaceAll('&&', ''));
-  if (adapterFor(agent).controller.identify(words)) return true;
+  const { identify, program } = adapterFor(agent).controller;
+  if (identify(words) || programOf(words) === program) return true;
   return /^(npm|npx|pnpm|pnpx|yarn|bunx|volta|time|caffeinate)\b/.test(programOf(words));
 }
 

@@ -61,8 +61,13 @@ export function describeResumption(resumption: Resumption): string {
       return `${agent} is on that session${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
     case 'started-unseen':
       return `${agent} was started ${describeTerminal(resumption.pane)}, but has not been heard from. Look there: it may be asking something.`;
-    case 'restarted':
-      return `${agent} is running again ${describeTerminal(resumption.pane)}${resumption.prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.`;
+    case 'about-to-move':
+      return `${agent} goes to that session as this command ends.`;
+    case 'restarted': {
+      const { pane, prompt, whyNotMoved } = resumption;
+      const why = whyNotMoved ? ` It could not be moved as it ran: ${whyNotMoved}.` : '';
+      return `${agent} is running again ${describeTerminal(pane)}${prompt === 'filled-in' ? ', with the prompt ready to edit' : ''}.${why}`;
+    }
     case 'restarted-with-buffer': {
       const { copied, prompt } = resumption;
       const where = copied ? `is ${COPIED[copied]}.` : `was: ${headline(prompt, 200)}`;

@@ -101,8 +101,10 @@ export function canBeRestarted(
 
 /** The same, but an agent that takes orders is moved as it runs. */
 export function restartability(host: Host, session: LiveSession, all: readonly LiveSession[]): Restartability {
-  const { switcher } = adapterFor(session.process.agent).controller;
-  if (!switcher?.isListening(host, session.process)) {
+  const { process } = session;
+  const { switcher, backgroundStopCommand } = adapterFor(process.agent).controller;
+  // The service behind a background session would not know of the move, and would start it again on the old session.
+  if (!switcher?.isListening(host, process) || backgroundStopCommand?.(process, process.pid)) {
     if (!switcher || switcher.isOptional) return canBeRestarted(host, session, all);
     return { canRestart: false, obstacle: { kind: 'plugin-not-listening' } };
   }

@@ -22,12 +22,19 @@ import { StoppedAgent } from './stopped-agent.ts';
 export type HeldAgent = StoppedAgent | PausedAgent;
 
 /** For an agent that has refused an order. Null if it cannot be restarted either. */
-export async function stopInstead({ host, store }: Context, process: AgentProcess): Promise<StoppedAgent | null> {
+export async function stopInstead(
+  { host, store }: Context,
+  process: AgentProcess,
+  refusal: unknown,
+): Promise<StoppedAgent | null> {
   const all = liveSessions(store);
   const session = all.find((live) => live.process.pid === process.pid);
   if (!session || !adapterFor(process.agent).controller.switcher?.isOptional) return null;
   const restart = canBeRestarted(host, session, all);
-  return restart.canRestart ? StoppedAgent.stop(host, session.process, restart.terminal) : null;
+  if (!restart.canRestart) return null;
+  const stopped = await StoppedAgent.stop(host, session.process, restart.terminal);
+  stopped.whyNotMoved = toFailure(refusal).message;
+  return stopped;
 }
 
 function latestTurn(store: Store, { session }: AgentProcess): CheckpointId | undefined {
@@ -65,7 +72,7 @@ export class PausedAgent {
         jobs.flatMap(({ id }) => id ?? []),
       );
     } catch (error) {
-      const stopped = await stopInstead(project, process);
+      const stopped = await stopInstead(project, process, error);
       if (stopped) return stopped;
       throw new Refusal(
         'agent-failed',

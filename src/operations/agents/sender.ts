@@ -180,7 +180,11 @@ export function identifySender(project: Context, received: AgentEvent, caller: n
   const isMoved = isNewInBackground && !sessionState(store.summary(), sent.anchor.session);
   const movedFrom = isMoved ? controller.movedFrom?.(sent.anchor, found.pid) : undefined;
   const isContinuation = sent.trigger === 'session-start' && (sent.isContinuation || (sent.mayBeContinuation && known));
-  const event = isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
+  const continued = isContinuation ? { ...sent, continues: movedFrom ?? previousSession(project, sent, known) } : sent;
+  // An agent that opens another session as it runs may still report the folder that it is leaving.
+  const isMoving =
+    sent.trigger === 'session-start' && known !== null && controller.switcher?.folderAfterMove !== undefined;
+  const event = isMoving ? { ...continued, cwd: '' } : continued;
   if (found) saveProcess(host, store, { adapter, event }, found, known);
   updateResumeNotes(store, event);
   return { adapter, event };

@@ -28,8 +28,8 @@ export function presentSetup(store: Store, session: SessionRef, how?: SettingsRe
   const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session, how)) ?? {};
   const known = latest.mode ?? settings?.mode;
   const mode = known && possibleMode ? controller.stricterMode?.(known, possibleMode) : (known ?? possibleMode);
-  const running = controller.switcher?.setupOf && liveAgents(store).find((agent) => agent.session === session.session);
-  const told = running && controller.switcher?.setupOf?.(store.host, running).mode;
+  const running = controller.switcher?.modeOf && liveAgents(store).find((agent) => agent.session === session.session);
+  const told = running && controller.switcher?.modeOf?.(store.host, running);
   return { settings: mergeSettings(settings, { ...latest, mode: told ?? mode }), folder };
 }
 

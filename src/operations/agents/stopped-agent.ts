@@ -49,6 +49,8 @@ export class StoppedAgent {
   readonly terminal: RestartTerminal;
   /** The path of its terminal. */
   readonly device: string;
+  /** Given if the plan was to move it as it ran. */
+  whyNotMoved: string | undefined;
   readonly #host: Host;
   readonly #env: Environment | null;
   readonly #control: TerminalControl;

@@ -75,7 +75,7 @@ async function restart({ store }: Context, to: Resumable, stopped: StoppedAgent)
   const note = readResumeNote(store, conversationOf(store.summary(), session.session));
   if (note?.waiting) saveResumeNote(store, { ...note, waiting: false });
   if (needsBuffer) return { kind: 'restarted-with-buffer', agent, pane, prompt, copied };
-  return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none' };
+  return { kind: 'restarted', agent, pane, prompt: prompt ? 'filled-in' : 'none', whyNotMoved: stopped.whyNotMoved };
 }
 
 async function move(project: Context, to: Resumable, paused: PausedAgent, { options }: Plan): Promise<Resumption> {
@@ -84,7 +84,7 @@ async function move(project: Context, to: Resumable, paused: PausedAgent, { opti
   try {
     await paused.moveTo(store, options.isSlashCommand ? { ...to, greeting: undefined } : to);
   } catch (error) {
-    const stopped = await stopInstead(project, paused.process).catch(() => null);
+    const stopped = await stopInstead(project, paused.process, error).catch(() => null);
     return stopped ? restart(project, to, stopped) : lostAgent('move-failed', store.project, to.session, error);
   }
   return { kind: 'moved', agent, prompt: to.prompt ? 'filled-in' : 'none' };

@@ -131,6 +131,8 @@ export type Obstacle =
 /** What became of the agent. */
 export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'still-running' | 'not-restarted' | 'digest-waits' }
+  /** It is moved once the command that was typed into it has ended. */
+  | { readonly kind: 'about-to-move' }
   | LostAgent
   /** It kept running, and its plugin took it to the session. */
   | { readonly kind: 'moved'; readonly prompt: 'none' | 'filled-in' }
@@ -140,7 +142,12 @@ export type Resumption = { readonly agent: string } & (
   | { readonly kind: 'in-background'; readonly stopCommand: readonly string[] }
   /** Its command was run, and it has not ended, but no hook has come from it. Under `run`, `pane` is null. */
   | { readonly kind: 'started-unseen'; readonly pane: string | null }
-  | { readonly kind: 'restarted'; readonly pane: string | null; readonly prompt: 'none' | 'filled-in' }
+  | {
+      readonly kind: 'restarted';
+      readonly pane: string | null;
+      readonly prompt: 'none' | 'filled-in';
+      readonly whyNotMoved?: string;
+    }
   | {
       readonly kind: 'restarted-with-buffer';
       readonly pane: string | null;

@@ -69,8 +69,11 @@ export class DetachedRewinds {
     for await (const line of createInterface({ input: reports })) {
       const report = JSON.parse(line) as Report;
       if ('progress' in report) onProgress?.(report.progress);
-      else if ('outcome' in report) return report.outcome;
-      else if ('changed' in report) throw new PlanChanged(report.changed);
+      else if ('outcome' in report) {
+        // That process may go on, and this one must be free to end.
+        reports.destroy();
+        return report.outcome;
+      } else if ('changed' in report) throw new PlanChanged(report.changed);
       else throw refusalOf(report.failure);
     }
     throw cutShort(plan);
@@ -127,7 +130,7 @@ export async function serveRewind(host: Host, send: (line: string) => void): Pro
         if (order.isShown) store = tryToPrepare(host, plan, store);
       } else if (plan) {
         const project = projectFor(host, plan, store);
-        report({ outcome: await execute(project, plan, onProgress) });
+        report({ outcome: await execute(project, plan, onProgress, (outcome) => report({ outcome })) });
         updateHistoryLater(project);
       }
     }

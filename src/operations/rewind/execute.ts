@@ -127,7 +127,9 @@ async function bringBackAfterFailure({ project, approved }: Part, stopped: HeldA
   if (lost) throw new Refusal('agent-failed', describeLostAgent(lost), failure);
 }
 
-async function executeWith(parts: Parts, onProgress?: OnProgress): Promise<Outcome> {
+type AnswerEarly = (outcome: Outcome) => void;
+
+async function executeWith(parts: Parts, onProgress?: OnProgress, answerEarly?: AnswerEarly): Promise<Outcome> {
   const [main] = parts;
   const stopped = await stopAgent(parts);
   let applied: Applied | null;
@@ -142,18 +144,23 @@ async function executeWith(parts: Parts, onProgress?: OnProgress): Promise<Outco
     await bringBackAfterFailure(main, stopped, 'Things had changed since the plan, so nothing was written.');
     throw planChangedError(parts);
   }
-  return finish(main.project, applied, stopped, main.approved);
+  return finish(main.project, applied, stopped, answerEarly);
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `DetachedRewinds`. */
-export async function execute(here: Context, approved: Plan, onProgress?: OnProgress): Promise<Outcome> {
+export async function execute(
+  here: Context,
+  approved: Plan,
+  onProgress?: OnProgress,
+  answerEarly?: AnswerEarly,
+): Promise<Outcome> {
   const parts: Parts = [partOf(here, approved), ...approved.elsewhere.map((part) => partOf(here, part))];
   try {
     for (const part of parts) {
       const { git, options } = part.approved;
       if (changesGit(git)) part.gathered = await gatherObjects(part.project, git, options.force === true);
     }
-    return await executeWith(parts, onProgress);
+    return await executeWith(parts, onProgress, answerEarly);
   } finally {
     for (const { gathered } of parts) gathered?.discard();
   }

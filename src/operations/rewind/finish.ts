@@ -60,15 +60,12 @@ function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere, ownFi
   };
 }
 
-/**
- * `approved` is the plan as the user's command made it. It is needed for `caller`, because `applied.plan` was checked
- * again in the detached process, which is not the agent's child.
- */
+/** `answerEarly` lets the user's command end, where the agent cannot be moved until it has. */
 export async function finish(
   project: Context,
   applied: Applied,
   stopped: HeldAgent | null,
-  approved: Plan,
+  answerEarly?: (outcome: Outcome) => void,
 ): Promise<Outcome> {
   const { plan } = applied;
   const files = outcomeOf(applied);
@@ -87,9 +84,13 @@ export async function finish(
     : undefined;
   const isRewritten = plan.conversation?.overwritesSession;
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, earlierPrompt, isRewritten, ...setup };
-  const to = isFromInside(approved) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
+  const to = isFromInside(plan) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
+  const waitsForUs =
+    plan.agent?.caller === 'user-inside' && adapterFor(session.agent).controller.switcher?.waitsForTypedCommand;
+  if (stopped instanceof PausedAgent && waitsForUs)
+    answerEarly?.({ ...files, resumption: { kind: 'about-to-move', agent: session.agent } });
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
-  if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);
+  if (resumption.kind === 'restart-failed') tellIfUnheard(plan, stopped, resumption);
   if (!applied.session) return { ...files, resumption };
   const conversation = {
     agent: session.agent,

@@ -12,6 +12,7 @@ import type { Resumption } from './codes.ts';
 import { promptReminder } from './greetings.ts';
 import type { AgentPlan } from './plan.ts';
 import type { ConversationPlan } from './plan-conversation.ts';
+import { isInReach } from './plan-move.ts';
 
 /** With these obstacles no command is offered, because there may be nobody to type it, or it would not be enough. */
 const NO_SWITCH: readonly RestartObstacle['kind'][] = [
@@ -24,11 +25,9 @@ const NO_SWITCH: readonly RestartObstacle['kind'][] = [
 ];
 
 /** Whether a command inside the agent can take it to the rewound session. None takes it back out of a worktree. */
-export function canSwitch(agent: AgentProcess, reason: RestartObstacle, { anchor }: ConversationPlan): boolean {
-  const { controller, conversations } = adapterFor(agent.agent);
-  if (NO_SWITCH.includes(reason.kind) || !controller.switchCommand) return false;
-  const present = conversations.locate(agent) ?? agent.transcript;
-  return conversations.folderOf(present) === conversations.folderOf(anchor.transcript);
+export function canSwitch(agent: AgentProcess, reason: RestartObstacle, plan: ConversationPlan): boolean {
+  const { switchCommand } = adapterFor(agent.agent).controller;
+  return !NO_SWITCH.includes(reason.kind) && switchCommand !== undefined && isInReach(agent, plan);
 }
 
 function switchCommand({ session }: Resumable): string | undefined {

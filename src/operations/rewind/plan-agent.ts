@@ -1,6 +1,6 @@
 // What a plan does about the running agents, and whether they or git stand in its way.
 
-import { callerOf } from '../agents/caller.ts';
+import { type Caller, callerOf } from '../agents/caller.ts';
 import type { LiveSession, Restartability, RestartObstacle } from '../agents/live-sessions.ts';
 import { canBeRestarted, liveSessions, restartability } from '../agents/live-sessions.ts';
 import type { Context } from '../core/context.ts';
@@ -9,7 +9,7 @@ import { gitObstacle } from './git/notes.ts';
 import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { type Plan, writesFiles } from './plan.ts';
-import { differencesAfterMove, jobsRewound } from './plan-move.ts';
+import { canBeMoved, differencesAfterMove, jobsRewound } from './plan-move.ts';
 import type { ExecutionOptions } from './request.ts';
 
 export interface AgentsAndObstacle {
@@ -18,7 +18,7 @@ export interface AgentsAndObstacle {
   readonly obstacle: Obstacle | null;
 }
 
-type DraftPlan = Proposal & FilesPlan & Pick<Plan, 'elsewhere' | 'isPart'>;
+type DraftPlan = Proposal & FilesPlan & Pick<Plan, 'elsewhere' | 'isPart'> & Partial<Pick<Plan, 'agent'>>;
 
 /** The agent that the plan concerns. Where no conversation is meant, it is the one that is at work. */
 function concernedSession(all: readonly LiveSession[], { owner, conversation }: DraftPlan): LiveSession | undefined {
@@ -59,25 +59,31 @@ function obstacleFor(
   return working && !force ? { kind: 'agent-working', agent: process.agent, reason } : null;
 }
 
+const isMove = (way: Restartability): boolean => way.canRestart && way.terminal.kind === 'plugin';
+
 /** An agent is moved as it runs where that brings everything back, or where it cannot be restarted. */
-function chooseWay(project: Context, subject: LiveSession, all: readonly LiveSession[], draft: DraftPlan) {
+function chooseWay(
+  project: Context,
+  subject: LiveSession,
+  all: readonly LiveSession[],
+  draft: DraftPlan,
+  caller: Caller,
+) {
   const { process } = subject;
-  const way = restartability(project.host, subject, all);
-  const isMoved = way.canRestart
-    ? way.terminal.kind === 'plugin'
-    : draft.conversation && canSwitch(process, way.obstacle, draft.conversation);
-  const differences = isMoved ? differencesAfterMove(project, subject, draft.conversation) : [];
+  const { conversation } = draft;
+  const restart = () => canBeRestarted(project.host, subject, all);
+  let way = restartability(project.host, subject, all);
+  if (isMove(way) && !canBeMoved(subject, caller, conversation)) way = restart();
+  const goesOnRunning = way.canRestart ? isMove(way) : conversation && canSwitch(process, way.obstacle, conversation);
+  const differences = goesOnRunning ? differencesAfterMove(project, subject, conversation) : [];
   if (differences.length === 0) return { way, notes: [] };
-  const restart = canBeRestarted(project.host, subject, all);
+  const other = restart();
   const note: PlanNote = {
-    kind: restart.canRestart ? 'restarted-for' : 'setup-stays',
+    kind: other.canRestart ? 'restarted-for' : 'setup-stays',
     agent: process.agent,
     differences,
   };
-  if (restart.canRestart) return { way: restart, notes: [note] };
-  // It cannot open a session of another folder's.
-  const isInReach = draft.conversation && canSwitch(process, restart.obstacle, draft.conversation);
-  return isInReach ? { way, notes: [note] } : { way: restart, notes: [] };
+  return { way: other.canRestart ? other : way, notes: [note] };
 }
 
 function planAgent(project: Context, draft: DraftPlan, options: ExecutionOptions): AgentsAndObstacle {
@@ -88,10 +94,11 @@ function planAgent(project: Context, draft: DraftPlan, options: ExecutionOptions
   if (!subject || draft.isPart) return { agent: null, notes, obstacle: null };
 
   const { process, working, state } = subject;
-  const about = { process, working, caller: callerOf(process, state) };
+  // A plan is checked again in a process that is not the agent's child.
+  const about = { process, working, caller: draft.agent?.caller ?? callerOf(process, state) };
   if (!mustRestart(subject, draft))
     return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
-  const chosen = options.noResume ? undefined : chooseWay(project, subject, all, draft);
+  const chosen = options.noResume ? undefined : chooseWay(project, subject, all, draft, about.caller);
   const way: Restartability = chosen?.way ?? { canRestart: false, obstacle: { kind: 'not-wanted' } };
   notes.push(...(chosen?.notes ?? []));
   if (!way.canRestart) {

@@ -4,7 +4,8 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { Line } from '../../model/lineage.ts';
 import { Timeline } from '../../model/timeline.ts';
-import type { Job } from '../../store/live-agents.ts';
+import type { AgentProcess, Job } from '../../store/live-agents.ts';
+import type { Caller } from '../agents/caller.ts';
 import type { LiveSession } from '../agents/live-sessions.ts';
 import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
 import type { Context } from '../core/context.ts';
@@ -14,21 +15,36 @@ import type { ConversationPlan } from './plan-conversation.ts';
 
 /** What a restart would bring back and a move would not. */
 export function differencesAfterMove(
-  { host, store }: Context,
+  { store }: Context,
   live: LiveSession,
   plan: ConversationPlan | null,
 ): Difference[] {
   const { process } = live;
-  const setupOf = adapterFor(process.agent).controller.switcher?.setupOf;
-  if (!plan || !setupOf) return [];
+  const { controller, conversations } = adapterFor(process.agent);
+  if (!plan || !controller.switcher?.folderAfterMove) return [];
+  const filed = { ...process, transcript: conversations.locate(process) ?? process.transcript };
   const present = presentSetup(store.at(live.project) ?? store, process);
   const { settings, folder } = setupAfterRewind(process.agent, plan, present);
-  const now = { ...present.settings, folder: setupOf(host, process).folder };
+  const now = { ...present.settings, folder: controller.switcher.folderAfterMove(filed, store.project) };
   const wanted = { ...settings, folder: folder && resolveLinks(folder) };
   return (['mode', 'model', 'effort', 'folder'] as const).flatMap((name) => {
     const [has, had] = [now[name], wanted[name]];
     return has && had && has !== had ? { name, now: has, wanted: had } : [];
   });
+}
+
+/** Whether the session that a plan leads to is among those that the agent can open as it runs. */
+export function isInReach(process: AgentProcess, { anchor }: ConversationPlan): boolean {
+  const { conversations } = adapterFor(process.agent);
+  const present = conversations.locate(process) ?? process.transcript;
+  return conversations.folderOf(present) === conversations.folderOf(anchor.transcript);
+}
+
+/** For an agent that takes orders. */
+export function canBeMoved({ process }: LiveSession, caller: Caller, plan: ConversationPlan | null): boolean {
+  const { switcher, runsTypedCommand } = adapterFor(process.agent).controller;
+  if (switcher?.waitsForTypedCommand && caller !== 'user-inside' && runsTypedCommand?.(process)) return false;
+  return !plan || !switcher?.folderAfterMove || isInReach(process, plan);
 }
 
 /** Those that the rewound turns have started. */

@@ -29,15 +29,15 @@ async function restartBy(bench: ClaudeBench, command: string): Promise<void> {
   await bench.ready(pid);
 }
 
-async function afterTwoTurns(): Promise<ClaudeBench> {
-  const bench = await ClaudeBench.create();
+async function afterTwoTurns(create = ClaudeBench.create): Promise<ClaudeBench> {
+  const bench = await create();
   await bench.launchFromShell();
   for (const name of ['one', 'two']) await bench.turn(name, [bench.write(`${name}.txt`, name)]);
   return bench;
 }
 
 test('`back` and `undo` need no --yes, and say what they did once the agent is back', async () => {
-  const bench = await afterTwoTurns();
+  const bench = await afterTwoTurns(ClaudeBench.withoutMod);
   const { sandbox, pane, model } = bench;
   await restartBy(bench, 'rewind-tui back');
   await pane.sees('deleted 1 file', '`rewind-tui undo` takes it back');
@@ -49,8 +49,21 @@ test('`back` and `undo` need no --yes, and say what they did once the agent is b
   expect(JSON.stringify(model.last.messages)).not.toContain('repeats it');
 });
 
+test('with the mod, they move it as they end, and the model is not asked to answer them', async () => {
+  const bench = await afterTwoTurns();
+  const { sandbox, pane, model, pid } = bench;
+  const asked = model.requests.length;
+  await typeCommand(bench, 'rewind-tui back');
+  await pane.sees('deleted 1 file', '`rewind-tui undo` takes it back');
+  await until(() => bench.draft === '[two]', 'the undone prompt');
+  await typeCommand(bench, 'rewind-tui undo');
+  await pane.sees('`rewind-tui redo` repeats it');
+  expect([sandbox.read('two.txt'), bench.pid, model.requests.length]).toEqual(['two', pid, asked]);
+  expect((await bench.remembered()).at(-1)).toBe('finished two');
+});
+
 test('once it is back, it also says what went back in git, and what could not come back', async () => {
-  const bench = await ClaudeBench.create();
+  const bench = await ClaudeBench.withoutMod();
   bench.sandbox.writeAll({ '.gitignore': 'node_modules/\n', 'node_modules/a.js': '' });
   await bench.launchFromShell();
   await bench.turn('one', [bench.bash('rm -r node_modules; git branch side')]);
@@ -98,7 +111,7 @@ test('a command in the background leaves the agent at rest, and a subagent does 
 });
 
 test('a turn that worked in two projects goes back in both, though the restart ends the command', async () => {
-  const bench = await ClaudeBench.create();
+  const bench = await ClaudeBench.withoutMod();
   const { sandbox } = bench;
   const other = join(sandbox.home, 'other');
   sandbox.git('init', '-q', other);

@@ -158,7 +158,7 @@ test('an agent that refuses to be moved is restarted', async () => {
   const { user, terminal, pane } = await afterTwoTurns();
   await terminal.send('/config');
   await pane.sees('Auto-compact');
-  expect(await user.rewind(['back'])).toContain('running again');
+  expect(await user.rewind(['back'], undefined, true)).toMatch(/running again.*a dialog is open/);
   await hasDraft(user, '[two]');
   expect((await user.look()).history).toEqual(turnOf('one', 'Write'));
 });

@@ -37,7 +37,7 @@ async function back(bench: ClaudeBench, cwd: string, restartsIn: string, ...args
     .done;
   expect(status, stderr).toBe(0);
   const outcome = JSON.parse(stdout);
-  const stores = [restartsIn, sandbox.project].flatMap((root) => openStore(sandbox.host, root) ?? []);
+  const stores = [restartsIn, cwd, sandbox.project].flatMap((root) => openStore(sandbox.host, root) ?? []);
   await until(
     () => stores.flatMap(liveAgents).some(({ session }) => session === outcome.conversation.session),
     () => `the restart:\n${stderr}\n${bench.pane.screen()}`,

@@ -12,8 +12,7 @@ import { PseudoTerminal } from './pseudo-terminal.ts';
 const FLAGS = ['--disallowedTools', 'WebFetch', 'Bash(git push *)', '--append-system-prompt', 'avoid --verbose, $(ok)'];
 const turnOf = (name: string) => [`[${name}]`, 'call Write', 'result Write', `finished ${name}`];
 
-async function launch(...command: string[]) {
-  const bench = await ClaudeBench.create();
+async function launch(bench: ClaudeBench, ...command: string[]) {
   const { sandbox, model } = bench;
   sandbox.write(join(sandbox.bin, 'tmux.new'), '#!/bin/sh\nexit 127\n', 0o755);
   fs.renameSync(join(sandbox.bin, 'tmux.new'), join(sandbox.bin, 'tmux'));
@@ -51,7 +50,7 @@ async function launch(...command: string[]) {
 }
 
 test('under `run` it is rewound from inside and from a browser, and has its flags and prompt', async () => {
-  const claude = await launch('rewind-tui', 'run', 'claude', ...FLAGS);
+  const claude = await launch(await ClaudeBench.withoutMod(), 'rewind-tui', 'run', 'claude', ...FLAGS);
   const { bench, sandbox, model, terminal, written } = claude;
   const expectFlags = () => {
     expect(bench.commandLine.slice(0, FLAGS.length + 1)).toEqual(['claude', ...FLAGS]);
@@ -98,8 +97,35 @@ test('under `run` it is rewound from inside and from a browser, and has its flag
   await terminal.sees('ended 0');
 });
 
-test('with neither tmux nor `run`, the command on the clipboard switches it', async () => {
-  const claude = await launch('claude', ...FLAGS);
+test('started plainly, it is moved by /back and from a browser elsewhere, and keeps its process', async () => {
+  const claude = await launch(await ClaudeBench.create(), 'claude', ...FLAGS);
+  const { bench, sandbox, terminal, written } = claude;
+  for (const name of ['one', 'two', 'three']) await claude.turn(name);
+  const { pid } = bench;
+  await claude.type('/back', '\r');
+  await terminal.sees('`/back undo` takes it back');
+  expect(written()).toEqual(['one', 'two']);
+  expect(await claude.submit()).toEqual([...turnOf('one'), ...turnOf('two'), '[three]']);
+
+  const browser = new PseudoTerminal(sandbox).type('rewind-tui\r');
+  await browser.sees('[three]', 'claude idle');
+  for (const key of ['/', '[two]', '\r', 'r']) await sleep(200).then(() => browser.type(key));
+  await browser.sees('delete two.txt', 'takes claude there as it runs');
+  await sleep(700);
+  await browser.type('\r').sees('claude is on that session');
+  expect(written()).toEqual(['one']);
+  expect([await claude.submit(), bench.pid]).toEqual([[...turnOf('one'), '[two]'], pid]);
+
+  // Nothing can restart it here, so the plan has to say that the looser mode stays.
+  await claude.type('\x1b[Z');
+  await until(() => sandbox.ok('back', '--dry-run').includes('permission mode acceptEdits, where it had default'));
+  await claude.type('/back', '\r');
+  await terminal.sees('permission mode acceptEdits', 'Go ahead?');
+  expect(written()).toEqual(['one', 'two']);
+});
+
+test('with neither tmux nor `run` nor the mod, the command on the clipboard switches it', async () => {
+  const claude = await launch(await ClaudeBench.withoutMod(), 'claude', ...FLAGS);
   const { bench, sandbox, terminal, written } = claude;
   for (const name of ['one', 'two']) await claude.turn(name);
   const { pid } = bench;
@@ -126,7 +152,7 @@ test('with neither tmux nor `run`, the command on the clipboard switches it', as
 });
 
 test('a session in the background is recognised, and the command that is named stops it', async () => {
-  const claude = await launch('rewind-tui', 'run', 'claude', ...FLAGS);
+  const claude = await launch(await ClaudeBench.create(), 'rewind-tui', 'run', 'claude', ...FLAGS);
   const { bench, sandbox, terminal, written } = claude;
   sandbox.onDispose(() => sandbox.exec('claude', ['daemon', 'stop', '--any']));
   for (const name of ['one', 'two']) await claude.turn(name);

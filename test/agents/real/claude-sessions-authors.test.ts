@@ -173,8 +173,8 @@ test('a rewind from the browser in a split pane leaves what was written by hand,
   await browser.press('r').sees("may be the agent's or your own, and stay: keep.txt", 'delete new.txt');
   const { pid } = bench;
   browser.press('Enter');
-  await bench.ready(pid);
-  await browser.sees('claude is running again');
+  await browser.sees('claude is on that session');
+  expect(bench.pid).toBe(pid);
   expect(sandbox.files()).toEqual({ ...before, ...MINE, 'keep.txt': 'a paragraph\n', 'list.txt': list('1', 'mine') });
   expect(await bench.remembered()).toEqual(turnOf('one'));
 });

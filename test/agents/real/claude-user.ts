@@ -187,11 +187,12 @@ export class ClaudeUser {
   }
 
   /** Runs a command that must move or restart the agent, and returns what it printed. */
-  async rewind(args: readonly string[], cwd?: string): Promise<string> {
+  async rewind(args: readonly string[], cwd?: string, mayRefuse = false): Promise<string> {
     const { pid } = await this.terminal.running();
     const printed = await this.run([...args, '--yes'], cwd);
     const isMoved = printed.includes('is on that session');
     if (!isMoved && !printed.includes('running again')) throw new Error(`The agent was not brought back:\n${printed}`);
+    if (printed.includes('could not be moved as it ran') && !mayRefuse) throw new Error(`The mod refused:\n${printed}`);
     await this.terminal.started(isMoved ? undefined : pid);
     return printed;
   }

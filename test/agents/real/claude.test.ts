@@ -19,7 +19,7 @@ async function threeTurns(bench: ClaudeBench) {
 }
 
 test('keys in the browser rewind three turns to the second, and take that back', async () => {
-  const bench = await ClaudeBench.create();
+  const bench = await ClaudeBench.withoutMod();
   const flags = [
     '--effort',
     'low',
@@ -97,7 +97,7 @@ test('a rewind into the middle of a turn keeps the calls before it, also among p
 });
 
 test("the first prompt gives a fresh session, when the agent is its pane's own command", async () => {
-  const bench = await ClaudeBench.create();
+  const bench = await ClaudeBench.withoutMod();
   const before = bench.sandbox.state();
   bench.model.script('one', [bench.write('a.txt', 'one\n')]);
   await bench.launchAsPane('--effort', 'low', '[one]');
@@ -173,33 +173,41 @@ test('rewinding twice follows the chain of sessions', async () => {
   expect(await bench.remembered()).toEqual(TURN_ONE);
 });
 
-test('one confirmation is enough while the agent keeps writing, and nothing lands afterwards', async () => {
-  const bench = await ClaudeBench.create();
-  await bench.launchFromShell();
-  const browser = await bench.openBrowser();
-  await bench.turn('one', [bench.write('a.txt', 'one\n')]);
-  const before = bench.sandbox.state();
-  bench.model.script('loop', [
-    bench.bash('for i in $(seq 300); do echo $i >> keep.txt; echo $i > n$i.txt; sleep 0.2; done'),
-  ]);
-  await bench.send('[loop]');
-  await until(() => bench.sandbox.read('n2.txt'), 'the loop to start');
-  await browser.sees('claude running Bash');
-  await browser.hasSelected('Bash  for i in');
-  await browser.sees('r rewind the turn');
-  await browser.press('r').sees('stops claude in mid-turn');
-  await sleep(700);
-  const { pid } = bench;
-  browser.press('Enter');
-  await browser.sees('claude is running again');
-  await bench.ready(pid);
-  await sleep(1000);
-  expect(bench.sandbox.state()).toEqual(before);
-  expect(await bench.remembered()).toEqual(TURN_ONE);
-});
+const WAYS = [
+  ['moved', ClaudeBench.create],
+  ['restarted', ClaudeBench.withoutMod],
+] as const;
 
-test('a rewind with a permission dialog open does not run the tool', async () => {
-  const bench = await ClaudeBench.create(['Write']);
+test.each(WAYS)(
+  'one confirmation is enough while it keeps writing, and nothing lands once it is %s',
+  async (way, create) => {
+    const bench = await create();
+    await bench.launchFromShell();
+    const browser = await bench.openBrowser();
+    await bench.turn('one', [bench.write('a.txt', 'one\n')]);
+    const before = bench.sandbox.state();
+    bench.model.script('loop', [
+      bench.bash('for i in $(seq 300); do echo $i >> keep.txt; echo $i > n$i.txt; sleep 0.2; done'),
+    ]);
+    await bench.send('[loop]');
+    await until(() => bench.sandbox.read('n2.txt'), 'the loop to start');
+    await browser.sees('claude running Bash');
+    await browser.hasSelected('Bash  for i in');
+    await browser.sees('r rewind the turn');
+    await browser.press('r').sees('stops claude in mid-turn');
+    await sleep(700);
+    const { pid } = bench;
+    browser.press('Enter');
+    await browser.sees(way === 'moved' ? 'claude is on that session' : 'claude is running again');
+    await bench.ready(way === 'moved' ? undefined : pid);
+    await sleep(1000);
+    expect(bench.sandbox.state()).toEqual(before);
+    expect(await bench.remembered()).toEqual(TURN_ONE);
+  },
+);
+
+test('a restart with a permission dialog open does not run the tool', async () => {
+  const bench = await ClaudeBench.withoutMod(['Write']);
   await bench.launchFromShell();
   await bench.turn('one', [bench.write('a.txt', 'one\n')]);
   const outside = `${bench.sandbox.home}/approved`;
@@ -211,15 +219,16 @@ test('a rewind with a permission dialog open does not run the tool', async () =>
   expect(fs.existsSync(outside)).toBe(false);
 });
 
-test('a rewind started from inside the agent outlives it', async () => {
-  const bench = await ClaudeBench.create();
+test.each(WAYS)("a rewind outlives the model's command that began it, when the agent is %s", async (way, create) => {
+  const bench = await create();
   await bench.launchFromShell();
   await bench.turn('one', [bench.write('a.txt', 'one\n')]);
   const before = bench.sandbox.state();
   const { pid } = bench;
   bench.model.script('self', [bench.write('b.txt', 'two\n')], [bench.bash('rewind-tui back --yes')]);
   await bench.send('[self]');
-  await bench.ready(pid);
+  await bench.pane.sees('Rewound to before "[self]"');
+  expect(bench.pid === pid).toBe(way === 'moved');
   expect(bench.sandbox.state()).toEqual(before);
   expect(await bench.remembered()).toEqual(TURN_ONE);
 });
@@ -254,7 +263,7 @@ test('turns from before and after a compaction can both be resumed', async () =>
 });
 
 test('without tmux nothing is signalled, and `resume` starts the rewound conversation', async () => {
-  const bench = await ClaudeBench.create();
+  const bench = await ClaudeBench.withoutMod();
   const { sandbox } = bench;
   // The pane is only a terminal here: neither the agent nor its hooks can tell that it is tmux.
   const secrets = Object.entries(bench.secrets).map((pair) => pair.join('='));

@@ -1,4 +1,5 @@
 // The real Copilot CLI, in tmux.
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { adapterFor } from '../../../src/adapters/agents/registry.ts';
 import type { Checkpoint } from '../../../src/store/entries.ts';
@@ -20,6 +21,17 @@ test('is cut between two calls of one message, and after a subagent', LONG, asyn
   await agent.rewind('restore', (steps[2] as Checkpoint).id, '--conversation');
   expect(await agent.turn('two')).toEqual(['[one]', 'call', 'result', 'call', 'result']);
   expect(agent.sentWith('two')).not.toMatch(/"path":"[^"]*b\.txt/);
+});
+
+test('its plan goes with the conversation', LONG, async () => {
+  const agent = await DrivenAgent.start(copilot);
+  const { sandbox } = agent;
+  const plan = () => join(dirname(agent.process?.transcript ?? ''), 'plan.md');
+  await agent.turn('one', () => [['create', { path: plan(), file_text: '# Add a cache\n' }]]);
+  await agent.turn('two', () => [['edit', { path: plan(), old_str: 'Add a cache', new_str: 'Rewrite it' }]]);
+  expect(sandbox.read(plan())).toBe('# Rewrite it\n');
+  expect(await agent.rewind('back')).not.toContain('outside the project');
+  expect(sandbox.read(plan())).toBe('# Add a cache\n');
 });
 
 test('comes back without the permissions that the user has since taken away', LONG, async () => {

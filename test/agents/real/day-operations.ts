@@ -38,7 +38,7 @@ async function run(day: Day, args: string[], target: State, halves: Halves, type
   const { user, oracle, root } = day;
   day.trace.push(`  rewind-tui ${args.join(' ')}`);
   const { pid } = await user.terminal.running();
-  const reversible = oracle.goTo(target, halves);
+  const reversible = oracle.goTo(target, halves, args[0] === 'undo' || args[0] === 'redo');
   const printed = await (halves === 'code' ? user.run([...args, '--yes'], root) : user.rewind(args, root));
   day.trace.push(printed.trimEnd().replace(/^/gm, '    > '));
   day.checkFiles();

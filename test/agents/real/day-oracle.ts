@@ -211,11 +211,12 @@ export class Oracle {
   }
 
   /** Goes to a state, in the halves given, and returns how to take that back. */
-  goTo({ slots, agent }: State, halves: Halves): Reversible {
+  goTo({ slots, agent }: State, halves: Halves, isReversal = false): Reversible {
     const before = this.state;
     if (halves !== 'conversation') this.slots = slots;
     if (halves !== 'code') {
-      const mode = MODES.find((one) => one === agent.mode || one === before.agent.mode) as Mode;
+      const stricter = MODES.find((one) => one === agent.mode || one === before.agent.mode) as Mode;
+      const mode = isReversal ? agent.mode : stricter;
       // In a worktree, Claude Code always resumes at the root.
       this.agent = { ...agent, mode, folder: agent.tree ? agent.folder.replace(/\/sub$/, '') : agent.folder };
     }

@@ -34,7 +34,7 @@ const blocksOf = ({ content }: ModelRequest['messages'][number]): Block[] =>
 
 /** Every prompt or plan in these tests is a word in square brackets, so it is easy to tell from what the agent adds. */
 const PROMPT =
-  /^(?:Implement the following plan:\s+|<current_datetime>.*\s+|You are a subagent .*\s+|(?:<system-reminder>\s+)?The user sent a new message .*\s+)?\[([\w-]+)\]/;
+  /^(?:Implement the following plan:\s+|<current_datetime>.*\s+|You are a subagent .*\s+|<teammate-message .*\s+|(?:<system-reminder>\s+)?The user sent a new message .*\s+)?\[([\w-]+)\]/;
 const promptIn = ({ text }: Block): string | undefined => PROMPT.exec(text?.trim() ?? '')?.[1];
 
 /** The last prompt of a request, and how many messages the model has answered it with. */

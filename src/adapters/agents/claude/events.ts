@@ -1,4 +1,3 @@
-import { isAbsolute } from 'node:path';
 import type { Environment } from '../../../base/host.ts';
 import { headline } from '../../../base/text.ts';
 import type { TurnEnding } from '../../../store/entries.ts';
@@ -122,11 +121,10 @@ function turnEnd(build: EventBuilder, payload: JsonObject, env: Environment, end
   };
 }
 
-/** The agents of some editors run the hooks in Claude Code's settings too. They keep their transcripts elsewhere. */
+/** The agents of VS Code and Cursor can run Claude Code's hooks. Each adds a field, and keeps its transcripts elsewhere. */
 function isAnotherPrograms(payload: JsonObject): boolean {
-  const transcript = reportedTranscript(payload);
-  if (/\/projects\/[^/]+\/[^/]+\.jsonl$/.test(transcript)) return false;
-  return isAbsolute(transcript) || payload.timestamp !== undefined || payload.conversation_id !== undefined;
+  const hasOtherFields = payload.timestamp !== undefined || payload.conversation_id !== undefined;
+  return hasOtherFields && !/\/projects\/[^/]+\/[^/]+\.jsonl$/.test(reportedTranscript(payload));
 }
 
 function parse(payload: JsonObject, env: Environment): HookEvent | null {

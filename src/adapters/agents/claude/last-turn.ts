@@ -153,7 +153,8 @@ function marksRewinds({ version }: JsonObject): boolean {
 export function wasBlocked(file: string, since: number): boolean {
   let isBlocked = false;
   for (const record of recordsBackward(file, [TREE_RECORD])) {
-    if (Date.parse(String(record.timestamp)) < since) break;
+    const isSince = Date.parse(String(record.timestamp)) >= since;
+    if (!isSince) break;
     if (describe(record).kind === 'prompt') isBlocked = false;
     else isBlocked ||= objectOf(record.promptSubmitEnding).promptKept === false;
   }

@@ -61,7 +61,7 @@ export function folderToStartIn({ transcript }: SessionRef, shellFolder: string,
 }
 
 /** Several folders can have the same name here, so only the records say whose a session is. */
-function workingFolder(file: string, project: string): string | undefined {
+export function workingFolder(file: string, project: string): string | undefined {
   const name = basename(dirname(file));
   const started = textOf(firstRecord(file, '"cwd":')?.cwd);
   if (started === undefined) return name === folderName(project) ? project : undefined;

@@ -19,9 +19,9 @@ import { headline, printableLines } from '../../../base/text.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import type { Switcher } from '../controller.ts';
 import { withDraft } from '../draft.ts';
-import { textOf } from '../payload.ts';
+import { isRegularFile } from '../jsonl/session-files.ts';
+import { workingFolder } from './locations.ts';
 import { type ModOrder, PROTOCOL } from './mod/protocol.ts';
-import { processFile } from './processes.ts';
 
 const PRESENCE = z.lazy(() => z.object({ protocol: NUMBER, mode: z.optional(TEXT) }));
 const ANSWER = z.lazy(() => z.object({ failure: z.nullable(TEXT), draft: TEXT }));
@@ -58,11 +58,11 @@ function isListening(host: Host, process: ProcessId): boolean {
 export const switcher: Switcher = {
   isOptional: true,
   isListening,
-  // Opening a session takes the agent's shell back to the folder that the agent itself is in.
-  setupOf: (host, process) => ({
-    mode: presenceOf(host, process)?.mode,
-    folder: textOf(processFile(process, process.pid)?.cwd),
-  }),
+  modeOf: (host, process) => presenceOf(host, process)?.mode,
+  // Its shell goes to the folder that the session is filed under.
+  folderAfterMove: (session, project) =>
+    (isRegularFile(session.transcript) ? workingFolder(session.transcript, project) : undefined) ?? project,
+  waitsForTypedCommand: true,
   draftOf: (host, process) => giveOrder(host, process, { kind: 'look' }),
   async interrupt(host, process, ends) {
     const all = (process.background ?? []).flatMap(({ id }) => id ?? []);

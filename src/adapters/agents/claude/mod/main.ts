@@ -107,13 +107,23 @@ async function interrupt($: Engine, { session, ends, keeps }: ModOrder & { kind:
   }
 }
 
+/** A rewind that was typed after `!` has yet to end, and so has the turn that would answer it. */
+async function open($: Engine, id: string | null): Promise<void> {
+  for (let waited = 0; ; waited++) {
+    if (turn) await endTurn($);
+    const result = await $.session
+      .load(id === null ? { messages: [] } : { id })
+      .catch((error: Error) => ({ skip: error.message }));
+    if (result.skip === undefined) return;
+    if (waited > PATIENCE / 5) throw new Error(result.skip);
+    await $.clock.sleep(PAUSE);
+  }
+}
+
 async function obey($: Engine, order: ModOrder): Promise<void> {
   if (order.kind === 'interrupt') await interrupt($, order);
-  else if (order.kind === 'open') {
-    if (turn) await endTurn($);
-    const { skip } = await $.session.load(order.session === null ? { messages: [] } : { id: order.session });
-    if (skip !== undefined) throw new Error(skip);
-  } else if (order.kind === 'fill') {
+  else if (order.kind === 'open') await open($, order.session);
+  else if (order.kind === 'fill') {
     const { isFilled } = await $.prompt.fill({ text: order.text, cursor: order.cursor });
     if (!isFilled) throw new Error('its input box did not take the prompt');
   }
