@@ -54,10 +54,10 @@ test('with the mod, they move it as they end, and the model is not asked to answ
   const { sandbox, pane, model, pid } = bench;
   const asked = model.requests.length;
   await typeCommand(bench, 'rewind-tui back');
-  await pane.sees('deleted 1 file', '`rewind-tui undo` takes it back');
+  await pane.sees('Rewound to before "[two]". rewind-tui deleted 1 file');
   await until(() => bench.draft === '[two]', 'the undone prompt');
   await typeCommand(bench, 'rewind-tui undo');
-  await pane.sees('`rewind-tui redo` repeats it');
+  await pane.sees('rewind-tui wrote 1 file');
   expect([sandbox.read('two.txt'), bench.pid, model.requests.length]).toEqual(['two', pid, asked]);
   expect((await bench.remembered()).at(-1)).toBe('finished two');
 });

@@ -1,6 +1,6 @@
 // The benchmark's part `agent`: the real Claude Code with the mod and without it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { childrenOf } from '../../../src/base/processes.ts';
 import { cpuWhileIdle, heading, median, medians, ms, report, times } from '../../bench/measure.ts';
 import type { Pane } from '../../support/tmux.ts';
@@ -46,11 +46,14 @@ async function idleTime(bench: ClaudeBench): Promise<number> {
   return each.reduce((sum, time) => sum + time);
 }
 
-test('the mod against a restart', { timeout: 600_000 }, async () => {
-  const [on, off] = [
-    await afterThreeTurns(await ClaudeBench.create()),
-    await afterThreeTurns(await ClaudeBench.withoutMod()),
-  ];
+async function withAndWithout(): Promise<[ClaudeBench, ClaudeBench]> {
+  return [await afterThreeTurns(await ClaudeBench.create()), await afterThreeTurns(await ClaudeBench.withoutMod())];
+}
+
+afterAll(() => expect(process.exitCode, 'a missed target').toBeUndefined());
+
+test('while it is idle', { timeout: 600_000 }, async () => {
+  const [on, off] = await withAndWithout();
   heading('The real Claude Code');
   await sleep(30_000);
   const idle = [];
@@ -62,7 +65,10 @@ test('the mod against a restart', { timeout: 600_000 }, async () => {
     'at most 1.1×',
     withMod <= 1.1 * without,
   );
+});
 
+test('a rewind', { timeout: 600_000 }, async () => {
+  const [on, off] = await withAndWithout();
   const ways = {
     'From Enter on `/back` to the prompt': { moved: typed(on, '/back'), restarted: typed(off, '!rewind-tui back') },
     'From Enter in the browser to the prompt': { moved: await confirmed(on), restarted: await confirmed(off) },
@@ -76,5 +82,4 @@ test('the mod against a restart', { timeout: 600_000 }, async () => {
       moved <= restarted / 2,
     );
   }
-  expect(process.exitCode, 'a missed target').toBeUndefined();
 });
