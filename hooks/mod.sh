@@ -24,9 +24,9 @@ find . -name '*.bell' -mtime +7 | while read -r bell; do
   kill -0 "${pid%.bell}" 2>/dev/null || rm -f "${bell%.bell}".*
 done
 
-# The mod has files written by sending `NAME TEXT`. Its end of the pipe closes when the agent ends, however that comes.
-while read -r name text; do
-  printf %s "$text" >"$PPID.new" && mv -f "$PPID.new" "$PPID.$name"
+# Each line from the mod says how it stands. Its end of the pipe closes when the agent ends, however that comes.
+while read -r line; do
+  printf %s "$line" >"$PPID.new" && mv -f "$PPID.new" "$PPID.json"
 done
 kill "$reader"
 rm -f "$PPID".*

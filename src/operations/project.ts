@@ -89,10 +89,12 @@ export class Project {
   readonly host: Host;
   #store: Store;
   #opened: Context | undefined;
+  readonly #detached: DetachedRewinds;
 
   private constructor(host: Host, store: Store) {
     this.host = host;
     this.#store = store;
+    this.#detached = new DetachedRewinds(host);
   }
 
   /** The project that the working directory is in, if it has a store. */
@@ -381,8 +383,14 @@ export class Project {
 
   /** A plan that stops an agent runs in a process of its own, because this one may be that agent's child. */
   execute(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
-    if (plan.agent?.action === 'restart') return new DetachedRewinds(this.host).execute(plan, onProgress);
+    if (plan.agent?.action === 'restart') return this.#detached.execute(plan, onProgress);
     return execute(this.#context, plan, onProgress);
+  }
+
+  /** Has that process start while `work` makes its plan. */
+  async expectingAgent(work: () => Promise<void>): Promise<void> {
+    this.#detached.warmUp(this.root);
+    await work().finally(() => this.#detached.standBy(undefined));
   }
 
   /** It ends with this process. */

@@ -213,7 +213,7 @@ function isNewWorkStopped(shown: Plan, { agent, obstacle, conversation }: Plan):
   return agent.working || !isSameAgent || conversation?.abandons.join() !== shown.conversation?.abandons.join();
 }
 
-export async function runRewind(
+async function planAndExecute(
   invocation: Invocation<ConfirmOptions>,
   project: Project,
   request: OperationRequest,
@@ -228,7 +228,7 @@ export async function runRewind(
     if (obstacle && obstacle.kind !== 'same-lines') throw refusalOf(describeObstacle(obstacle, WAYS_ON));
     if (obstacle && options.dryRun) out.tell(describeError(refusalOf(describeObstacle(obstacle, WAYS_ON))));
     else if (obstacle)
-      return runRewind(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
+      return planAndExecute(invocation, project, withScope(request, await chooseScope(invocation, obstacle)));
     if (options.dryRun || plan.isNeedless) {
       if (!options.dryRun && partsOf(plan).some(leavesUndone)) process.exitCode = 1;
       if (options.json) out.json(wholeJson(plan, foreseenJson));
@@ -248,4 +248,13 @@ export async function runRewind(
       plan = error.plan;
     }
   }
+}
+
+export function runRewind(
+  invocation: Invocation<ConfirmOptions>,
+  project: Project,
+  request: OperationRequest,
+): Promise<void> {
+  const work = () => planAndExecute(invocation, project, request);
+  return invocation.isSlashCommand ? project.expectingAgent(work) : work();
 }

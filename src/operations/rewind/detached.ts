@@ -53,12 +53,17 @@ export class DetachedRewinds {
 
   /** Has a process ready for a plan that is being shown, or with undefined lets it go. Nothing is recorded. */
   standBy(plan: Plan | undefined): void {
-    if (plan === this.#waiting?.plan) return;
+    if (plan && plan === this.#waiting?.plan) return;
     if (plan) this.#waiting = this.#send(plan, true);
     else {
       this.#waiting?.orders.end();
       this.#waiting = undefined;
     }
+  }
+
+  /** Starts the process while a plan is still being made. Follow this with `execute`, or with `standBy` to let it go. */
+  warmUp(project: string): void {
+    this.#waiting ??= this.#start({ project });
   }
 
   async execute(plan: Plan, onProgress?: OnProgress): Promise<Outcome> {
@@ -85,7 +90,7 @@ export class DetachedRewinds {
     return { ...started, plan };
   }
 
-  #start({ project }: Plan): Started {
+  #start({ project }: Pick<Plan, 'project'>): Started {
     const host = this.#host;
     const command = [host.node, programPath(host, 'worker.js'), 'rewind', project];
     const { stdio } = spawnOrphan(command, host.env, ['ignore', 'pipe', 'ignore', 'pipe']);

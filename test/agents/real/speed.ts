@@ -16,7 +16,8 @@ async function untilFilledIn(bench: ClaudeBench, pane: Pane): Promise<number> {
   await sleep(800);
   const started = performance.now();
   pane.press('Enter');
-  while (bench.draft !== '[three]') await sleep(5);
+  // The prompt alone could be there before the session is.
+  while (!/^(?![\s\S]*finished three)[\s\S]*─\n❯\s\[three\]/.test(bench.pane.screen())) await sleep(5);
   const time = performance.now() - started;
   await sleep(1000);
   await bench.turn('three', [bench.write('three.txt', 'three')]);

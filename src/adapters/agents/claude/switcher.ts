@@ -3,7 +3,7 @@
 //   PID.json          which protocol the mod speaks, and the permission mode, which no hook tells of as it changes
 //   PID.bell          a FIFO that `hooks/mod.sh` reads for the mod. A rewind writes the NAME of an order to it
 //   NAME.order        the mod removes it, and carries it out
-//   PID.NAME.answer   the rewind reads it, and removes it
+//   NAME.answer       the rewind reads it, and removes it
 
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
@@ -18,7 +18,6 @@ import { NUMBER, readState, TEXT, writeState } from '../../../base/saved-state.t
 import { headline, printableLines } from '../../../base/text.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import type { Switcher } from '../controller.ts';
-import { withDraft } from '../draft.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { workingFolder } from './locations.ts';
 import { type ModOrder, PROTOCOL } from './mod/protocol.ts';
@@ -36,11 +35,11 @@ const ring = (host: Host, { pid }: ProcessId, name: string): boolean => sendLine
 /** Resolves to the user's draft. It throws a `Refusal` that says why, if the order was not carried out. */
 async function giveOrder(host: Host, process: ProcessId, order: ModOrder): Promise<string> {
   const name = randomUUID();
-  const [orderFile, answerFile] = [fileIn(host, `${name}.order`), fileIn(host, `${process.pid}.${name}.answer`)];
+  const [orderFile, answerFile] = [fileIn(host, `${name}.order`), fileIn(host, `${name}.answer`)];
   try {
     writeState(orderFile, order);
     const isTaken = ring(host, process, name) && (await waitFor(() => !fs.existsSync(orderFile), PATIENCE.toTake, 2));
-    if (isTaken) await waitFor(() => fs.existsSync(answerFile) || !isRunning(process), PATIENCE.toAnswer, 4);
+    if (isTaken) await waitFor(() => readState(answerFile, ANSWER) ?? !isRunning(process), PATIENCE.toAnswer, 3);
     const answer = readState(answerFile, ANSWER);
     if (!answer) throw new Refusal('agent-failed', 'its mod did not answer');
     if (answer.failure !== null) throw new Refusal('agent-failed', headline(answer.failure, 200));
@@ -71,13 +70,9 @@ export const switcher: Switcher = {
   },
   async open(host, process, to) {
     const isThere = to.session === process.session && !to.isRewritten;
-    const draft = await giveOrder(
-      host,
-      process,
-      isThere ? { kind: 'look' } : { kind: 'open', session: to.isNew ? null : to.session },
-    );
+    const session = to.isNew ? null : to.session;
     const prompt = printableLines(to.prompt ?? '');
-    const text = withDraft(prompt, draft, to.earlierPrompt);
-    if (text !== draft) await giveOrder(host, process, { kind: 'fill', text, cursor: prompt.length || text.length });
+    const { earlierPrompt } = to;
+    await giveOrder(host, process, { kind: 'open', session: isThere ? undefined : session, prompt, earlierPrompt });
   },
 };

@@ -21,6 +21,7 @@ export interface Engine {
   readonly fs: {
     exists(path: string): Promise<boolean>;
     read(path: string): Promise<string>;
+    write(path: string, text: string): Promise<void>;
     remove(path: string): Promise<void>;
   };
   readonly process: {

@@ -2,6 +2,7 @@
 // `init` copies it there, and it does only what must be done inside: all else is left to the package, through
 // `hooks/mod.sh`. Without the package it does nothing.
 
+import { withDraft } from '../../draft.ts';
 import type { Engine, On } from './api.ts';
 import { type ModOrder, PROTOCOL, REQUEST_MARK, type Request } from './protocol.ts';
 
@@ -15,7 +16,7 @@ const [PATIENCE, GRACE] = [500, 6];
 
 /** Our data folder. It is null unless the package is there, and a person is at a terminal. */
 let home: string | null = null;
-let writeFile = async (_name: string, _value: object): Promise<void> => {};
+let tellMode = async (_mode?: string): Promise<void> => {};
 let turn: string | undefined;
 let turns = 0;
 let isInterrupting = false;
@@ -108,7 +109,7 @@ async function interrupt($: Engine, { session, ends, keeps }: ModOrder & { kind:
 }
 
 /** A rewind that was typed after `!` has yet to end, and so has the turn that would answer it. */
-async function open($: Engine, id: string | null): Promise<void> {
+async function load($: Engine, id: string | null): Promise<void> {
   for (let waited = 0; ; waited++) {
     if (turn) await endTurn($);
     const result = await $.session
@@ -120,26 +121,36 @@ async function open($: Engine, id: string | null): Promise<void> {
   }
 }
 
+/** The box is filled first, so that the new session is drawn only once. */
+async function open($: Engine, { session, prompt, earlierPrompt }: ModOrder & { kind: 'open' }): Promise<void> {
+  const { text: draft } = await $.prompt.read();
+  const text = withDraft(prompt, draft, earlierPrompt);
+  if (text !== draft && !(await $.prompt.fill({ text, cursor: prompt.length || text.length })).isFilled)
+    throw new Error('its input box did not take the prompt');
+  try {
+    if (session !== undefined) await load($, session);
+  } catch (error) {
+    await $.prompt.fill({ text: draft });
+    throw error;
+  }
+}
+
 async function obey($: Engine, order: ModOrder): Promise<void> {
   if (order.kind === 'interrupt') await interrupt($, order);
-  else if (order.kind === 'open') await open($, order.session);
-  else if (order.kind === 'fill') {
-    const { isFilled } = await $.prompt.fill({ text: order.text, cursor: order.cursor });
-    if (!isFilled) throw new Error('its input box did not take the prompt');
-  }
+  else if (order.kind === 'open') await open($, order);
 }
 
 async function answer($: Engine, name: string): Promise<void> {
   const file = `${home}/mod/${name}.order`;
   const order: ModOrder = JSON.parse(await $.fs.read(file));
   await $.fs.remove(file);
-  isInterrupting = order.kind === 'interrupt' || order.kind === 'open';
+  isInterrupting = order.kind !== 'look';
   const failure = await obey($, order).then(
     () => null,
     (error: Error) => error.message,
   );
   isInterrupting = false;
-  await writeFile(`${name}.answer`, { failure, draft: (await $.prompt.read()).text });
+  await $.fs.write(`${home}/mod/${name}.answer`, JSON.stringify({ failure, draft: (await $.prompt.read()).text }));
 }
 
 async function begin($: Engine): Promise<void> {
@@ -149,9 +160,8 @@ async function begin($: Engine): Promise<void> {
   if (!(await script($, folder))) return;
   home = folder;
   const announce = async (send: Send) => {
-    writeFile = (name, value) => send(`${name} ${JSON.stringify(value)}`);
-    const { value: mode } = await $.state.get({ plugin: 'engine', key: 'mode' });
-    await writeFile('json', { protocol: PROTOCOL, mode });
+    tellMode = (mode) => send(JSON.stringify({ protocol: PROTOCOL, mode }));
+    await tellMode((await $.state.get({ plugin: 'engine', key: 'mode' })).value);
   };
   start($, ['listen'], (name) => answer($, name).catch(ignore), announce).catch(ignore);
   const description = 'Take back the last prompt, with what it did to the files';
@@ -165,7 +175,7 @@ export function register(on: On): void {
     return next(event);
   });
   on('state.set', { plugin: 'engine', key: 'mode' }, (_$, event, next) => {
-    writeFile('json', { protocol: PROTOCOL, mode: event.value }).catch(ignore);
+    tellMode(event.value).catch(ignore);
     return next(event);
   });
   // A session cannot be changed while a command runs, so these return before their work is done.

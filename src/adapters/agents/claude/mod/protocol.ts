@@ -12,9 +12,13 @@ export type ModOrder =
       readonly ends: readonly string[];
       readonly keeps: readonly string[];
     }
-  /** With null, it begins an empty session. */
-  | { readonly kind: 'open'; readonly session: string | null }
-  | { readonly kind: 'fill'; readonly text: string; readonly cursor: number }
+  /** With a null `session` it begins an empty one, and with none it stays on its own. The prompts are for `withDraft`. */
+  | {
+      readonly kind: 'open';
+      readonly session?: string | null;
+      readonly prompt: string;
+      readonly earlierPrompt?: string;
+    }
   /** Does nothing. Every answer has the user's draft. */
   | { readonly kind: 'look' };
 
