@@ -23,6 +23,11 @@ export function thisProcess(): ProcessId {
   return self;
 }
 
+/** The processes that this one was started by, the parent first. */
+export function* ancestorProcesses(): Generator<ProcessId> {
+  for (let info = processInfo(process.ppid); info; info = processInfo(info.parent)) yield info;
+}
+
 /** Names the set of processes whose ids mean something here. A container that shares our files has another. */
 export const processSpace = (): string => platform.processSpace();
 

@@ -23,3 +23,13 @@ test('a terminal that refuses is quoted', () => {
   const { status, stderr } = sandbox.exec('rewind-tui', ['split'], { env: { KITTY_WINDOW_ID: '1' } });
   expect([status, stderr]).toEqual([1, expect.stringContaining('Remote control is disabled')]);
 });
+
+test('with one inside the other, the terminal that has started the command is split', () => {
+  const sandbox = new Sandbox();
+  const env = { ZELLIJ_PANE_ID: '0', TMUX: `${sandbox.folder}/none,1,0`, TMUX_PANE: '%0' };
+  sandbox.write(join(sandbox.bin, 'zellij'), '#!/bin/sh\n', 0o755);
+  const under = (name: string) =>
+    sandbox.exec('bash', ['-c', `exec -a ${name} bash -c 'rewind-tui split; exit $?'`], { env });
+  expect(under('zellij').status).toBe(0);
+  expect(under('other').stderr).toContain('tmux');
+});

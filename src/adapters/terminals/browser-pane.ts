@@ -1,4 +1,6 @@
+import { basename } from 'node:path';
 import { type Host, programPath } from '../../base/host.ts';
+import { ancestorProcesses, commandLine } from '../../base/processes.ts';
 import { runOrRefuse } from '../../base/programs.ts';
 import type { Pane } from '../../store/live-agents.ts';
 import { digest } from '../../store/object-id.ts';
@@ -50,17 +52,27 @@ function showInTmux(host: Host, beside: Pane, project: string): void {
 
 /** Each with the variable that it sets, and what runs a command in a new pane. One that can run inside another is first. */
 const OTHER_TERMINALS = [
-  { variable: 'ZELLIJ_PANE_ID', split: 'zellij run --direction right --close-on-exit --name rewind-tui --' },
-  { variable: 'KITTY_WINDOW_ID', split: 'kitty @ launch --location=vsplit --' },
-  { variable: 'WEZTERM_PANE', split: 'wezterm cli split-pane --right --percent 40 --' },
+  {
+    program: 'zellij',
+    variable: 'ZELLIJ_PANE_ID',
+    split: 'run --direction right --close-on-exit --name rewind-tui --',
+  },
+  { program: 'kitty', variable: 'KITTY_WINDOW_ID', split: '@ launch --location=vsplit --' },
+  { program: 'wezterm', variable: 'WEZTERM_PANE', split: 'cli split-pane --right --percent 40 --' },
 ];
+
+/** One terminal inside another has the variables of both. Only the inner one has started this process. */
+function hasStartedUs(program: string): boolean {
+  return [...ancestorProcesses()].some(({ pid }) => basename(commandLine(pid)[0] ?? '').startsWith(program));
+}
 
 /** Opens a project's browser beside this pane. False in a terminal that cannot be split. */
 export function showBrowserPane(host: Host, project: () => string): boolean {
   const pane = paneOf(host.env);
-  const [program, ...args] = OTHER_TERMINALS.find(({ variable }) => host.env[variable])?.split.split(' ') ?? [];
-  if (pane) showInTmux(host, pane, project());
-  else if (program)
-    runOrRefuse(program, [...args, ...browserCommand(host, project())], { env: host.env, timeout: 15_000 });
-  return Boolean(pane ?? program);
+  const other = OTHER_TERMINALS.find(({ program, variable }) => host.env[variable] && (!pane || hasStartedUs(program)));
+  if (other) {
+    const args = [...other.split.split(' '), ...browserCommand(host, project())];
+    runOrRefuse(other.program, args, { env: host.env, timeout: 15_000 });
+  } else if (pane) showInTmux(host, pane, project());
+  return Boolean(other ?? pane);
 }

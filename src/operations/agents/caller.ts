@@ -4,18 +4,13 @@
 // the hooks, and the agent's own records, tell the two apart.
 
 import { adapterFor } from '../../adapters/agents/registry.ts';
-import { type ProcessId, processInfo } from '../../base/processes.ts';
+import { ancestorProcesses, type ProcessId } from '../../base/processes.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import type { AgentProcess } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 
 /** `inside` is the model, a hook, or anyone else that is not known to be the user. */
 export type Caller = 'outside' | 'inside' | 'user-inside';
-
-/** The processes that this one was started by, the parent first. */
-export function* ancestorProcesses(): Generator<ProcessId> {
-  for (let info = processInfo(process.ppid); info; info = processInfo(info.parent)) yield info;
-}
 
 function isAncestor({ pid, started }: ProcessId): boolean {
   for (const ancestor of ancestorProcesses()) {

@@ -4,7 +4,7 @@ import { ADAPTERS } from '../../adapters/agents/registry.ts';
 import { paneOf, Tmux } from '../../adapters/terminals/tmux.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { isRunning } from '../../base/processes.ts';
+import { ancestorProcesses, isRunning } from '../../base/processes.ts';
 import { latestConversation, livePrompts } from '../../model/conversations.ts';
 import { type KnownWorktree, knownWorktrees } from '../../model/worktrees.ts';
 import type { ConversationId } from '../../store/ids.ts';
@@ -13,7 +13,6 @@ import { knownAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
-import { ancestorProcesses } from './caller.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
 
