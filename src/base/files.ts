@@ -166,3 +166,13 @@ export function sendLine(fifo: string, line: string | null): boolean {
     return false;
   }
 }
+
+/** Null if a path can be written, or made. Otherwise it is that path, or the folder above it that is in the way. */
+export function unwritablePart(path: string): string | null {
+  try {
+    fs.accessSync(path, fs.constants.W_OK);
+    return null;
+  } catch (error) {
+    return errorCode(error) === 'ENOENT' ? unwritablePart(dirname(path)) : path;
+  }
+}

@@ -11,6 +11,8 @@ export interface Host {
   /** The Node executable and the installed package, for starting our other programs. */
   readonly node: string;
   readonly packageRoot: string;
+  /** The path by which this program was started, which may lead through links. */
+  readonly script?: string;
   now(): number;
 }
 

@@ -184,6 +184,7 @@ export {
   withScope,
 } from './rewind/request.ts';
 export { needsNoConfirmation } from './rewind/unasked.ts';
+export { checkSettings } from './setup/doctor/check-settings.ts';
 export { loadDoctor } from './setup/doctor/load.ts';
 export {
   applyInstall,
@@ -191,11 +192,12 @@ export {
   findAgents,
   type InstallChange,
   isChanged,
+  isWritable,
   planInstall,
   planUninstall,
   projectsWithHooks,
 } from './setup/install.ts';
-export { mendLauncher, VERSION } from './setup/launcher.ts';
+export { installLauncherIfMissing, isInCache, keptPackage, mendLauncher, VERSION } from './setup/launcher.ts';
 export { readStatus, type SessionStatus, type Status } from './setup/status.ts';
 export type { FirstSync } from './sync/sync.ts';
 export type { Forgetting } from './upkeep/forget.ts';

@@ -18,7 +18,10 @@ function npm(sandbox: Sandbox, cwd: string, ...args: string[]) {
 }
 
 function packed(sandbox: Sandbox): string {
-  const [{ filename, files }] = JSON.parse(npm(sandbox, ROOT, 'pack', '--json', '--pack-destination', sandbox.folder));
+  // npm 11 prints a list, and npm 12 an object.
+  const [{ filename, files }] = Object.values(
+    JSON.parse(npm(sandbox, ROOT, 'pack', '--json', '--pack-destination', sandbox.folder)),
+  );
   const others = files
     .map(({ path }: { path: string }) => path)
     .filter((path: string) => !/^(dist|hooks|themes)\//.test(path));
@@ -43,30 +46,47 @@ function repository(sandbox: Sandbox): string {
   return `git+file://${copy}`;
 }
 
-test.each([
-  ['npm pack', packed],
-  ['a git URL', repository],
-])('installed from %s, it runs init, a hook, restore and demo', { timeout: 300_000 }, async (_, source) => {
-  const sandbox = new Sandbox().withOwnCache();
-  const prefix = join(sandbox.folder, 'a prefix');
-  npm(sandbox, sandbox.home, 'install', '--global', '--prefix', prefix, source(sandbox));
-  expect(fs.lstatSync(join(prefix, 'lib/node_modules/rewind-tui')).isDirectory()).toBe(true);
-  sandbox.link('rewind-tui', join(prefix, 'bin/rewind-tui'));
-  sandbox.write('a', 'first');
-  sandbox.ok('init', '--agent', 'claude');
-  expect(sandbox.read(join(sandbox.home, '.local/share/rewind-tui/installed'))).toContain(prefix);
-  const { command } = JSON.parse(sandbox.read(join(sandbox.home, '.claude/settings.json')) ?? '').hooks
-    .UserPromptSubmit[0].hooks[0];
-  const input = JSON.stringify({
-    hook_event_name: 'UserPromptSubmit',
-    session_id: 's',
-    cwd: sandbox.project,
-    prompt: 'Hello',
-  });
-  await sandbox.start('/bin/sh', ['-c', command], { input }).done;
-  sandbox.write('a', 'second');
-  expect(sandbox.ok('restore', 'HEAD', '--code', '--everything', '--yes')).toContain('before "Hello"');
-  expect(sandbox.read('a')).toBe('first');
-  expect(sandbox.ok('demo')).toContain('Add rate limiting');
-  expect(sandbox.json('projects')).toHaveLength(1);
-});
+/** `.ci/run` installs each of them, with the Node that npm 12 needs. */
+function useNpm(sandbox: Sandbox, version: number): void {
+  const cli = join(ROOT, `.npms/node_modules/npm-${version}/bin/npm-cli.js`);
+  sandbox.link('npm', cli);
+  if (version === 12) sandbox.link('node', join(ROOT, '.npms/node22/bin/node'));
+  expect(npm(sandbox, sandbox.home, '--version')).toMatch(new RegExp(`^${version}\\.`));
+}
+
+const hasNpms = Boolean(process.env.CI) || fs.existsSync(join(ROOT, '.npms'));
+
+test.runIf(hasNpms).each([
+  [11, 'the tarball', packed, []],
+  [11, 'a git URL', repository, []],
+  [12, 'the tarball', packed, []],
+  [12, 'a git URL', repository, ['--allow-git=all']],
+])(
+  'installed by npm %i from %s, it runs init, a hook, restore and demo',
+  { timeout: 300_000 },
+  async (version, _, source, flags) => {
+    const sandbox = new Sandbox().withOwnCache();
+    const prefix = join(sandbox.folder, 'a prefix');
+    useNpm(sandbox, version);
+    npm(sandbox, sandbox.home, 'install', '--global', '--prefix', prefix, ...flags, source(sandbox));
+    expect(fs.lstatSync(join(prefix, 'lib/node_modules/rewind-tui')).isDirectory()).toBe(true);
+    sandbox.link('rewind-tui', join(prefix, 'bin/rewind-tui'));
+    sandbox.write('a', 'first');
+    sandbox.ok('init', '--agent', 'claude');
+    expect(sandbox.read(join(sandbox.home, '.local/share/rewind-tui/installed'))).toContain(prefix);
+    const { command } = JSON.parse(sandbox.read(join(sandbox.home, '.claude/settings.json')) ?? '').hooks
+      .UserPromptSubmit[0].hooks[0];
+    const input = JSON.stringify({
+      hook_event_name: 'UserPromptSubmit',
+      session_id: 's',
+      cwd: sandbox.project,
+      prompt: 'Hello',
+    });
+    await sandbox.start('/bin/sh', ['-c', command], { input }).done;
+    sandbox.write('a', 'second');
+    expect(sandbox.ok('restore', 'HEAD', '--code', '--everything', '--yes')).toContain('before "Hello"');
+    expect(sandbox.read('a')).toBe('first');
+    expect(sandbox.ok('demo')).toContain('Add rate limiting');
+    expect(sandbox.json('projects')).toHaveLength(1);
+  },
+);

@@ -47,7 +47,9 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
   command.action(() => dispatch(spec, command));
 }
 
-export function buildProgram(dispatch: Dispatch): Command {
+/** With `isBrief`, its help lists only the first group of commands. */
+export function buildProgram(dispatch: Dispatch, isBrief = false): Command {
+  const [daily] = Object.keys(COMMAND_GROUPS);
   const program = new Command('rewind-tui')
     .description('Checkpoints and rewind for coding agents. With no command, it opens the timeline browser.')
     .version(VERSION)
@@ -57,9 +59,12 @@ export function buildProgram(dispatch: Dispatch): Command {
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(printableLines(text.replace(/^error:/, 'rewind-tui:'))) })
     .configureHelp({
+      visibleCommands: ({ commands }) => commands.filter((command) => !isBrief || command.helpGroup() === daily),
       subcommandTerm: (command) => `${command.name()}${command.usage().replace(/^\[options\]| \[-- PATH...\]$/g, '')}`,
     })
     .showHelpAfterError('Run `rewind-tui --help` for the commands.')
+    .helpCommand('help [command]')
+    .addHelpText('after', isBrief ? '\n`rewind-tui help --all` lists the other commands.' : '')
     .addHelpText('after', '\nExample:\n  rewind-tui init && rewind-tui split');
   for (const [group, specs] of Object.entries(COMMAND_GROUPS))
     for (const spec of specs) addCommand(program, spec, group, dispatch);
@@ -94,7 +99,9 @@ export async function runCommandLine(base: Host, given: readonly string[]): Prom
       throw error;
     }
   };
-  const program = buildProgram(dispatch);
+  const program = buildProgram(dispatch, (word === undefined || word === 'help') && !argv.includes('--all'));
+  if (argv.includes('--all') && (word === 'help' || (word === undefined && argv.includes('--help'))))
+    return program.outputHelp();
   if (word === undefined) program.action(() => dispatch(browse, program));
   try {
     const words = argv.slice(0, split);

@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { type BundleName, runBundle } from '../../base/bundles.ts';
 import type { Host } from '../../base/host.ts';
+import { isOlderVersion } from '../../base/versions.ts';
 
 function workingDirectory(): string {
   try {
@@ -13,12 +14,22 @@ function workingDirectory(): string {
   }
 }
 
+// A version manager may give a project an older Node than the one that we were installed with.
+if (isOlderVersion(process.versions.node, '20.19') || !process.getBuiltinModule) {
+  const found = `${process.execPath} is ${process.version}`;
+  process.stderr.write(
+    `rewind-tui: It needs Node 20.19, or 22.3 or later, and ${found}. Put a later one first on the PATH.\n`,
+  );
+  process.exit(process.argv[2] === 'hook' ? 0 : 1);
+}
+
 const host: Host = {
   env: { ...process.env },
   home: process.env.HOME || process.getBuiltinModule('node:os').homedir(),
   cwd: workingDirectory(),
   node: process.execPath,
   packageRoot: dirname(__dirname),
+  script: process.argv[1],
   now: Date.now,
 };
 

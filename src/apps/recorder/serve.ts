@@ -3,7 +3,7 @@
 import { dirname } from 'node:path';
 import { loadConfig } from '../../base/config/load.ts';
 import { SECOND } from '../../base/durations.ts';
-import { replaceFile } from '../../base/files.ts';
+import { replaceFile, resolveLinks } from '../../base/files.ts';
 import { readState } from '../../base/saved-state.ts';
 import {
   ANSWER_LIMIT,
@@ -40,7 +40,7 @@ export async function serveCall(
   const identity = request && call.identify();
   if (!request || !identity) return null;
   const own = engine.project.host;
-  const isOutdated = request.packageRoot !== own.packageRoot || isObsolete();
+  const isOutdated = resolveLinks(request.packageRoot) !== own.packageRoot || isObsolete();
   // A call for a recorder that has gone may have been recorded by that one.
   if (isOutdated || request.recorder !== process.pid) {
     call.answer('direct');

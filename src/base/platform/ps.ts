@@ -3,8 +3,10 @@
 import { errorCode } from '../errors.ts';
 import { runProgram } from '../programs.ts';
 
-/** The time zone is fixed, so that a start time reads the same to every caller. */
-const OPTIONS = { env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin', LC_ALL: 'C', TZ: 'UTC' }, timeout: 2000 };
+/** Without a character set, `ps` mangles every letter beyond ASCII. */
+const LC_CTYPE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+/** The language and the time zone are fixed, so that a start time reads the same to every caller. */
+const OPTIONS = { env: { PATH: '/usr/bin:/bin:/usr/sbin:/sbin', LC_CTYPE, TZ: 'UTC' }, timeout: 2000 };
 
 /** Most processes that we ask about have ended long ago, and this tells so without starting a program. */
 export function hasEnded(pid: number): boolean {

@@ -6,11 +6,18 @@ import { basename, dirname, join } from 'node:path';
 import type { Adapter } from '../../adapters/agents/adapter.ts';
 import type { FileEdit, FileOrigin, InstallScope } from '../../adapters/agents/installer.ts';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder, readIfFile, replaceFile, saveUserFile } from '../../base/files.ts';
+import {
+  makePrivateFolder,
+  readIfFile,
+  replaceFile,
+  resolveLinks,
+  saveUserFile,
+  unwritablePart,
+} from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
 import { isOnPath } from '../../base/programs.ts';
 import { digest } from '../../store/object-id.ts';
-import { installLauncher, launcherFiles } from './launcher.ts';
+import { installLauncher, launcherFiles, removeLauncher } from './launcher.ts';
 import { readReceipts, receiptFor, saveReceipt } from './receipts.ts';
 
 interface SettingsChange extends FileEdit {
@@ -58,6 +65,11 @@ function removeEmptyFolders(path: string, most: number): void {
   if (most === 0 || fs.readdirSync(dirname(path)).length > 0) return;
   fs.rmdirSync(dirname(path));
   removeEmptyFolders(dirname(path), most - 1);
+}
+
+/** Settings may be kept where they cannot be written, as in a store of Nix's. A file is replaced through its folder. */
+export function isWritable({ file }: FileEdit): boolean {
+  return unwritablePart(dirname(resolveLinks(file))) === null;
 }
 
 /** Returns each changed file's backup. */
@@ -117,7 +129,7 @@ export function applyUninstall(host: Host, changes: readonly SettingsChange[], i
     removeEmptyFolders(change.file, Number(receiptFor(host, change.file)?.madeFolder ?? 0));
     saveReceipt(host, change.file, null);
   }
-  if (isComplete) for (const file of Object.values(launcherFiles(host))) fs.rmSync(file, { force: true });
+  if (isComplete) removeLauncher(host);
 }
 
 /** The scopes whose settings apply in a project, or outside any. */

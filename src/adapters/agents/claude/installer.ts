@@ -43,7 +43,7 @@ function turnedOff(host: Host, project: string | null): Obstacle[] {
       .sort()
       .map((name) => join(folder, name)),
   );
-  const managed = [...MANAGED_SETTINGS, ...additions];
+  const managed = [...MANAGED_SETTINGS, ...additions, join(homeFolder(host), 'remote-settings.json')];
   const inProject = project
     ? ['settings.json', 'settings.local.json'].map((name) => join(project, '.claude', name))
     : [];

@@ -5,6 +5,10 @@ import { readText } from '../../../base/git-folders.ts';
 import type { InstalledHook } from '../hooks/hook-layout.ts';
 import type { Obstacle } from '../installer.ts';
 
+/** An administrator's file, which overrides the others. */
+const REQUIREMENTS = '/etc/codex/requirements.toml';
+const MANAGED_ONLY = 'allow_managed_hooks_only';
+
 /** Every `key = true` or `false`, in a table or an inline table, by its whole dotted name without quotes. */
 function booleansIn(file: string): Map<string, boolean> {
   const booleans = new Map<string, boolean>();
@@ -27,10 +31,11 @@ function stateSetting({ file, event, position }: InstalledHook): string {
 }
 
 export function turnedOff(home: string, project: string | null, hooks: readonly InstalledHook[]): Obstacle[] {
-  const files = ['/etc/codex', home, ...(project ? [join(project, '.codex')] : [])].map((folder) =>
-    join(folder, 'config.toml'),
-  );
+  const folders = ['/etc/codex', home, ...(project ? [join(project, '.codex')] : [])];
+  const files = [...folders.map((folder) => join(folder, 'config.toml')), REQUIREMENTS];
   const configs = files.map((file) => ({ file, booleans: booleansIn(file) }));
+  if (configs.at(-1)?.booleans.get(MANAGED_ONLY))
+    return [{ kind: 'turned-off', file: REQUIREMENTS, setting: MANAGED_ONLY }];
   for (const setting of ['features.hooks', 'features.codex_hooks', ...hooks.map(stateSetting)]) {
     const last = configs.findLast(({ booleans }) => booleans.has(setting));
     if (last?.booleans.get(setting) === false) return [{ kind: 'turned-off', file: last.file, setting }];

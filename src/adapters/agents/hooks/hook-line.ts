@@ -19,9 +19,15 @@ export function hookCommand(agent: string): string {
 /**
  * The line for the events that may print. It keeps the agent's standard output as descriptor 9, to which only a reply
  * is ever written, so that whatever else a program prints still goes nowhere.
+ *
+ * A container may get the agent's settings and a new data folder. The command on the PATH then writes the script again.
  */
-export const printingHookCommand = (agent: string): string =>
-  hookCommand(agent).replace(' >/dev/null', ' notes 9>&1 >/dev/null');
+export function printingHookCommand(agent: string): string {
+  const withoutScript = `rewind-tui hook --agent ${agent} --set-up >/dev/null 2>&1`;
+  return hookCommand(agent)
+    .replace(' >/dev/null', ' notes 9>&1 >/dev/null')
+    .replace('; exit', ` || ${withoutScript}; exit`);
+}
 
 export const isOurCommand = (command: unknown): boolean =>
   typeof command === 'string' && command.includes('/rewind-tui/hook.sh" ');

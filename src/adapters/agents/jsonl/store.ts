@@ -1,7 +1,7 @@
 // The conversation store for agents that keep each session as one file of JSON lines.
 
 import fs from 'node:fs';
-import { resolveLinks } from '../../../base/files.ts';
+import { resolveLinks, unwritablePart } from '../../../base/files.ts';
 import type { Host } from '../../../base/host.ts';
 import { isWithin } from '../../../base/project-paths.ts';
 import { packTranscript, unpackArchive } from '../../../store/archives.ts';
@@ -18,15 +18,7 @@ import { JsonlSessionReader, nameNewSession } from './session-reader.ts';
 import { contextUsage, lastMessageId, runOf } from './tail.ts';
 import { Transcript } from './transcript.ts';
 
-function unwritableFolder(folder: string): string | null {
-  if (!fs.existsSync(folder)) return null;
-  try {
-    fs.accessSync(folder, fs.constants.W_OK);
-    return null;
-  } catch {
-    return folder;
-  }
-}
+const unwritableFolder = (folder: string): string | null => (fs.existsSync(folder) ? unwritablePart(folder) : null);
 
 function listSessions(agent: string, format: TranscriptFormat, host: Host, project: string): ListedSession[] {
   return format.listing.filesIn(host, project).flatMap(({ file, session, folder }) => {

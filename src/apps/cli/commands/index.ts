@@ -40,12 +40,12 @@ import { worktree } from './worktree.ts';
 
 /** In the order of the help. */
 export const COMMAND_GROUPS: Readonly<Record<string, readonly CommandSpec[]>> = {
-  'Every day:': [init, split, review, log, diff, back, undo, run],
+  'Every day:': [init, split, back, undo, restore, review, log, diff, blame, status],
   'Checkpoints:': [save, show, pin, unpin],
-  'Finding:': [search, blame, bisect],
-  'Rewinding:': [restore, revert, redo, sessions, resume],
+  'Finding:': [search, bisect],
+  'Rewinding:': [revert, redo, sessions, resume, run],
   'Trying several ways:': [branch, worktree, git],
   'Sharing:': [stage, publish, push, pull, sync, exportCommand, importCommand],
   'Without hooks:': [start, stop, mcp],
-  'Set-up and upkeep:': [status, doctor, config, gc, forget, projects, demo, completion, uninstall, hook],
+  'Set-up and upkeep:': [doctor, config, gc, forget, projects, demo, completion, uninstall, hook],
 };

@@ -6,16 +6,20 @@ import { Refusal, UsageError } from '../../../base/errors.ts';
 import { resolveLinks } from '../../../base/files.ts';
 import { type Host, tildePath } from '../../../base/host.ts';
 import { JsonDocument } from '../../../base/json-document.ts';
-import { count, printable } from '../../../base/text.ts';
+import { count, printable, printableLines } from '../../../base/text.ts';
 import {
   type Adapter,
   AGENT_NAMES,
   adapterFor,
   applyInstall,
+  checkSettings,
   findAgents,
   findProject,
   type InstallChange,
   isChanged,
+  isInCache,
+  isWritable,
+  keptPackage,
   Project,
   planInstall,
   projectAt,
@@ -32,6 +36,7 @@ interface InitOptions {
   readonly agent?: readonly string[];
   readonly scope: Scope;
   readonly dryRun?: boolean;
+  readonly print?: boolean;
 }
 
 export function namedAgents(names: readonly string[] | undefined): Adapter[] | undefined {
@@ -56,6 +61,7 @@ function agentLines(
   const own = changes.filter((change) => change.adapter === adapter);
   const changed = own.filter(isChanged);
   const files = (list: typeof own) => placesOf(host, list);
+  if (own.length === 0) return [];
   if (changed.length === 0) return [`${adapter.title}: the hooks are already in ${files(own)}.`];
   const isUpgrade = changed.some((change) => change.isUpgrade);
   const [planned, done] = isUpgrade
@@ -69,6 +75,26 @@ function agentLines(
     ),
     ...(dryRun ? [] : [`  ${isUpgrade ? nextStepAfterUpgrade : nextStep}`]),
   ];
+}
+
+function blockedLines(host: Host, adapter: Adapter, blocked: readonly InstallChange[]): string[] {
+  const own = blocked.filter((change) => change.adapter === adapter);
+  if (own.length === 0) return [];
+  const otherScope = own[0]?.scope === null ? ', or use `--scope project`' : '';
+  return [
+    `${adapter.title}: ${placesOf(host, own)} cannot be written. Add by hand what \`rewind-tui init --agent ${adapter.name} --print\` shows${otherScope}.`,
+  ];
+}
+
+const fromCache = (host: Host): string =>
+  `This copy is in a cache, such as that of npx, so the hooks have one of their own in ${tildePath(host, keptPackage(host))}. For the command itself, install the package with \`npm install -g\`.`;
+
+/** The script that the hooks run is written, so that they work once they have been added. */
+function printSettings({ host, out, options }: Invocation<InitOptions>, changes: readonly InstallChange[]): void {
+  if (!options.dryRun) applyInstall(host, []);
+  const files = changes.map(({ adapter, file, after }) => ({ agent: adapter.name, file, text: after ?? '' }));
+  if (options.json) out.json({ files });
+  else out.print(files.map(({ file, text }) => printableLines(`==> ${tildePath(host, file)} <==\n${text}`)));
 }
 
 async function firstSnapshot({ host, out, options }: Invocation<InitOptions>, root: string): Promise<string> {
@@ -114,7 +140,8 @@ export const init: CommandSpec<InitOptions> = {
       .option('--tier <tier>', 'minimal, balanced, aggressive, or one of your own')
       .option('--agent <name>', `${AGENT_NAMES.join(' or ')}; may be repeated (default: each one found)`, repeatable)
       .addOption(new Option('--scope <scope>', 'whose settings to change').choices(['user', 'project']).default('user'))
-      .option('--dry-run', 'say what would change, and change nothing');
+      .option('--dry-run', 'say what would change, and change nothing')
+      .option('--print', 'print the settings with the hooks in them, for adding those by hand');
   },
   async run(invocation) {
     const { host, out, options } = invocation;
@@ -135,7 +162,11 @@ export const init: CommandSpec<InitOptions> = {
     const configFile = scopeRoot ? projectConfigFile(scopeRoot) : userConfigFile(host);
     const tierChange =
       tier === loadConfig(host, root).config.tier && !options.tier ? null : withSetting(configFile, 'tier', tier);
-    const changes = planInstall(host, adapters, scopeRoot);
+    const planned = planInstall(host, adapters, scopeRoot);
+    if (options.print) return printSettings(invocation, planned);
+    const blocked = planned.filter((change) => isChanged(change) && !isWritable(change));
+    const changes = planned.filter((change) => !blocked.includes(change));
+    if (blocked.length > 0 && !options.dryRun) process.exitCode = 1;
 
     const backups = options.dryRun ? new Map<string, string>() : applyInstall(host, changes);
     if (!options.dryRun && tierChange && tierChange.text !== JsonDocument.read(configFile).text) tierChange.save();
@@ -144,7 +175,12 @@ export const init: CommandSpec<InitOptions> = {
       ? 'this project'
       : `${root ? 'this folder and ' : ''}every git project that you run an agent in`;
     const lines = [
-      ...adapters.flatMap((adapter) => agentLines(host, adapter, changes, backups, options.dryRun)),
+      ...adapters.flatMap((adapter) => [
+        ...blockedLines(host, adapter, blocked),
+        ...agentLines(host, adapter, changes, backups, options.dryRun),
+        ...checkSettings(host, adapter, root).map(({ message, advice }) => `  Warning: ${message} ${advice}`),
+      ]),
+      ...(isInCache(host) && !options.dryRun ? [fromCache(host)] : []),
       '',
       `Tier ${tier}. ${description}.`,
       `Recorded, for ${where}: the files that git does not ignore, ignored files that the agent edits, prompts and commands.`,

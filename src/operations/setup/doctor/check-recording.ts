@@ -1,12 +1,11 @@
 // Signs that nothing is being recorded although the hooks look right. These checks are quick, so `status` makes them too.
 
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import type { Adapter } from '../../../adapters/agents/adapter.ts';
 import type { ListedSession } from '../../../adapters/agents/conversation-store.ts';
 import { DAY, formatAgo, MINUTE } from '../../../base/durations.ts';
-import { errorCode } from '../../../base/errors.ts';
-import { listFolder } from '../../../base/files.ts';
+import { listFolder, unwritablePart } from '../../../base/files.ts';
 import { dataFolder, type Host, tildePath } from '../../../base/host.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { completionOf } from '../../../store/checkpoint-facts.ts';
@@ -27,16 +26,6 @@ const TOO_MANY_DEATHS = 3;
 /** An agent may write a prompt down some time after it has run the prompt's hook. */
 const WRITING_DELAY = MINUTE;
 
-/** Null if a path can be written, or made. Otherwise it is that path, or the folder above it that is in the way. */
-function unwritable(path: string): string | null {
-  try {
-    fs.accessSync(path, fs.constants.W_OK);
-    return null;
-  } catch (error) {
-    return errorCode(error) === 'ENOENT' ? unwritable(dirname(path)) : path;
-  }
-}
-
 /** A hook that cannot write to the data folder cannot record that failure either, so the folder is checked directly. */
 export function checkWritable(host: Host, root: string): Finding[] {
   const store = storeFolderOf(host, root);
@@ -48,7 +37,7 @@ export function checkWritable(host: Host, root: string): Finding[] {
     ...['journal.jsonl', 'objects'].map((name) => join(store, name)),
     ...['local', 'cache'].map((name) => join(findPlace(host, root)?.folder ?? store, name)),
   ];
-  const firstOf = (all: readonly string[]) => all.map(unwritable).find(Boolean);
+  const firstOf = (all: readonly string[]) => all.map(unwritablePart).find(Boolean);
   const blocked = firstOf(paths) ?? firstOf(listFolder(objects).map((name) => join(objects, name)));
   if (!blocked) return [];
   return [

@@ -18,7 +18,9 @@ function describe(host: Host, obstacle: Obstacle): Omit<Finding, 'check'> {
       return {
         level: 'problem',
         message: `"${obstacle.setting}" in ${name(obstacle.file)} turns them off.`,
-        advice: 'Remove that setting.',
+        advice: /managed|remote-settings|requirements/.test(obstacle.file)
+          ? 'Ask whoever manages it. Until then, `rewind-tui start --watch` records the files alone.'
+          : 'Remove that setting.',
       };
     case 'misdirected':
       return {
