@@ -1,4 +1,4 @@
-// `npm run bench [-- PART…]` prints the figures of docs/performance.md. It exits 1 if a target is missed.
+// `npm run bench [-- PART…]` prints the figures of docs/contributors/benchmark.md. It exits 1 if a target is missed.
 
 import { spawnSync } from 'node:child_process';
 import os from 'node:os';

@@ -18,7 +18,7 @@ export interface Peer {
 
 function needed(name: string, folder: string): string {
   const path = [join(ROOT, folder, name)].find(fs.existsSync) ?? (name === 'git' ? undefined : findProgram(name));
-  if (!path) throw new Error(`The benchmark needs ${name}. See "Method" in docs/performance.md.`);
+  if (!path) throw new Error(`The benchmark needs ${name}. See "Method" in docs/contributors/benchmark.md.`);
   return path;
 }
 

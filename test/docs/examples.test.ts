@@ -1,4 +1,4 @@
-// Each command's examples, which its help and docs/commands.md both show, run on a project that has what they name.
+// Each command's examples, which its help and docs/reference/commands.md both show, run on a project that has what they name.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMAND_GROUPS } from '../../src/apps/cli/commands/index.ts';

@@ -12,9 +12,19 @@ import { ROOT, Sandbox } from '../support/sandbox.ts';
 
 const cell = (text: string) => text.replaceAll('|', '\\|');
 const read = (file: string) => fs.readFileSync(join(ROOT, file), 'utf8');
-const PAGES = ['README.md', ...fs.readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const MANUAL = fs.readdirSync(join(ROOT, 'docs'), { recursive: true }).filter((name) => `${name}`.endsWith('.md'));
+const PAGES = ['README.md', 'CHANGELOG.md', ...MANUAL.map((name) => `docs/${name}`)];
 
-test('docs/commands.md is current', async () => {
+/** The anchors that GitHub gives to a page's headings. */
+const anchorsOf = (text: string) =>
+  [...text.matchAll(/^#+ (.+)$/gm)].map(([, heading = '']) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+test('docs/reference/commands.md is current', async () => {
   const { commands } = buildProgram(async () => {});
   const sections = Object.entries(COMMAND_GROUPS).flatMap(([group, specs]) => [
     `## ${group.replace(':', '')}`,
@@ -33,13 +43,13 @@ test('docs/commands.md is current', async () => {
       ];
     }),
   ]);
-  const page = read('docs/commands.md');
+  const page = read('docs/reference/commands.md');
   await expect(`${page.slice(0, page.indexOf('-->') + 3)}\n\n${sections.join('\n\n')}\n`).toMatchFileSnapshot(
-    join(ROOT, 'docs/commands.md'),
+    join(ROOT, 'docs/reference/commands.md'),
   );
 });
 
-test('docs/keys.md is current', async () => {
+test('docs/reference/keys.md is current', async () => {
   const keymap = new Keymap();
   const contexts = ['timeline', 'overview', 'diff', 'review', 'conversation', 'file', 'plan', 'branches'] as const;
   const all = contexts.map((context) => keymap.bindings(context));
@@ -60,14 +70,14 @@ test('docs/keys.md is current', async () => {
     table('Everywhere', all[0]?.filter(isCommon) ?? []),
     ...contexts.map((context, index) => table(`In the ${context}`, all[index]?.filter((key) => !isCommon(key)) ?? [])),
   ];
-  const page = read('docs/keys.md');
+  const page = read('docs/reference/keys.md');
   await expect(`${page.slice(0, page.indexOf('-->') + 3)}\n\n${tables.join('\n\n')}\n`).toMatchFileSnapshot(
-    join(ROOT, 'docs/keys.md'),
+    join(ROOT, 'docs/reference/keys.md'),
   );
 });
 
 test('the schema of the config is current, and the manual has every setting', async () => {
-  const page = read('docs/configuration.md');
+  const page = read('docs/reference/settings.md');
   const properties: Record<string, { properties?: Record<string, object> }> = {};
   for (const key of SETTING_KEYS) {
     const description = new RegExp(`^\\| \`${key}\` \\|.*\\| (.+) \\|$`, 'm').exec(page)?.[1];
@@ -89,10 +99,13 @@ test('the schema of the config is current, and the manual has every setting', as
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(join(ROOT, 'config.schema.json'));
 });
 
-test.each(PAGES)('%s links to files that exist, and names real commands and options', (page) => {
+test.each(PAGES)('%s links to files and headings that exist, and names real commands and options', (page) => {
   const text = read(page);
-  for (const [, link = ''] of text.matchAll(/\]\((?!https?:|#)([^)#]+)/g))
-    expect(fs.existsSync(join(ROOT, dirname(page), link)), link).toBe(true);
+  for (const [link, path, anchor] of text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+    const file = path ? join(dirname(page), path) : page;
+    expect(fs.existsSync(join(ROOT, file)), link).toBe(true);
+    if (anchor) expect.soft(anchorsOf(read(file)), link).toContain(anchor);
+  }
   const { commands } = buildProgram(async () => {});
   for (const [line, name, rest = ''] of text.matchAll(/^rewind-tui ([a-z]+)([^#\n>|&]*)/gm)) {
     const command = commands.find((known) => known.name() === name);
@@ -110,7 +123,8 @@ test('the walk-through of branches runs as it is written', () => {
   const sandbox = new Sandbox();
   sandbox.write('app.ts', 'start\n');
   sandbox.save();
-  const script = [...read('docs/branches.md').matchAll(/```sh\n([^`]+)```/g)].map(([, block]) => block).join('');
+  const [, walkThrough = ''] = read('docs/guide/rewind.md').split('## Take out one turn');
+  const script = [...walkThrough.matchAll(/```sh\n([^`]+)```/g)].map(([, block]) => block).join('');
   // Where the page has the agent work, a file is written; where a command would ask, it is told yes.
   const played = script
     .replace(/^# the agent .*/gm, 'echo work >"file$LINENO"; rewind-tui save')

@@ -87,7 +87,7 @@ describeWith('tmux', 'the browser', () => {
     const settings = join(sandbox.home, 'tmux.conf');
     sandbox.write(
       settings,
-      /```tmux\n([^`]+)/.exec(sandbox.read(join(ROOT, 'docs/getting-started.md')) ?? '')?.[1] ?? '',
+      /```tmux\n([^`]+)/.exec(sandbox.read(join(ROOT, 'docs/reference/keys.md')) ?? '')?.[1] ?? '',
     );
     // Bindings need a client, so a second server runs inside a pane of the first.
     const inner = ['-S', join(sandbox.folder, 'inner'), '-f', settings];

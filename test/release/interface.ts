@@ -12,7 +12,7 @@ const flagsIn = (help: string): string[] =>
 
 /** Each command, alias, action and flag, as the words that a user would type. */
 function commands(sandbox: Sandbox): string[] {
-  const top = sandbox.ok('--help');
+  const top = sandbox.ok('help', '--all');
   const names = [...top.matchAll(/^ {2}([a-z]+)\b/gm)].map(([, name]) => name as string);
   const each = names
     .filter((name) => name !== 'rewind' && name !== 'help')
@@ -28,7 +28,7 @@ function commands(sandbox: Sandbox): string[] {
 
 /** Each key as `VIEW NAME KEY`. The page is generated from the browser's own tables, and another test keeps it so. */
 function keys(): string[] {
-  const [, ...sections] = fs.readFileSync(join(ROOT, 'docs/keys.md'), 'utf8').split(/^## /m);
+  const [, ...sections] = fs.readFileSync(join(ROOT, 'docs/reference/keys.md'), 'utf8').split(/^## /m);
   const views = sections.flatMap((section) => /^In the (\w+)/.exec(section)?.[1] ?? []);
   return sections.flatMap((section) => {
     const view = /^In the (\w+)/.exec(section)?.[1];

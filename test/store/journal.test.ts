@@ -107,8 +107,8 @@ test('a store of a newer format is refused untouched', async () => {
 
 test('plain git gets files out of a store', () => {
   const { sandbox } = threeSaves();
-  const recipe = /```sh\n([^`]+)/
-    .exec(sandbox.read(join(ROOT, 'docs/safety.md')) ?? '')?.[1]
+  const recipe = /with plain git\n[\s\S]*?```sh\n([^`]+)/
+    .exec(sandbox.read(join(ROOT, 'docs/reference/limits.md')) ?? '')?.[1]
     ?.replace('shop-', 'project-');
   expect(sandbox.exec('sh', ['-ec', `${recipe}tar -xOf ~/recovered.tar a`]).stdout).toMatch(/\ta\nthree$/);
   const { tree } = sandbox.json('log')[1];

@@ -1,4 +1,4 @@
-// A binding is the one record of a key in a view. Dispatch, the footer, the help and docs/keys.md all read it.
+// A binding is the one record of a key in a view. Dispatch, the footer, the help and docs/reference/keys.md all read it.
 import type { Browser } from '../browser.ts';
 import type { State, View } from '../state.ts';
 import type { CommandName } from './commands.ts';
