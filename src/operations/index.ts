@@ -142,35 +142,31 @@ export { keyOf } from './review/marks.ts';
 export type { Decisions, Review, Reviews, Unreviewed } from './review/reviews.ts';
 export type { Staged, Unstaged } from './review/stage.ts';
 export type { HunkWriter } from './review/writers.ts';
-export { asOneOutcome, asOnePlan } from './rewind/as-one.ts';
+export { asOneOutcome, asOnePlan, needsNoConfirmation } from './rewind/as-one.ts';
 export type {
   Conflict,
   LeftReason,
   Obstacle,
-  OutsideEdit,
-  PlanNote,
   PrivateReason,
   Resumption,
 } from './rewind/codes.ts';
 export { DetachedRewinds } from './rewind/detached.ts';
 export type { GitOutcome } from './rewind/git/apply-git.ts';
-export type { GitLeft, GitMove, GitPlan, GitRefusal } from './rewind/git/plan-git.ts';
+export type { GitLeft, GitMove, GitPlan } from './rewind/git/plan-git.ts';
 export { reversalTitle } from './rewind/kinds/reversal.ts';
 export { remarksThatHold } from './rewind/kinds/review.ts';
 export { describeRef, nounOf } from './rewind/names.ts';
 export {
   type AgentPlan,
-  besideLost,
   changesNothing,
   conflictsOf,
   type LeftFile,
-  lostIn,
   type Outcome,
+  onlyVanished,
   type Plan,
   PlanChanged,
   type PlannedFile,
   partsOf,
-  vanishedIn,
 } from './rewind/plan.ts';
 export type { ConversationPlan } from './rewind/plan-conversation.ts';
 export {
@@ -183,7 +179,6 @@ export {
   startsFromNow,
   withScope,
 } from './rewind/request.ts';
-export { needsNoConfirmation } from './rewind/unasked.ts';
 export { checkSettings } from './setup/doctor/check-settings.ts';
 export { loadDoctor } from './setup/doctor/load.ts';
 export {

@@ -24,13 +24,8 @@ test('every command has help with an example, and the top-level help leads with 
     const [name = ''] = usage.split(' ');
     expect(sandbox.ok(name, '--help')).toMatch(new RegExp(`-C <dir>[^]*Examples?:\\n  rewind-tui ${name}`));
   }
-  expect(
-    sandbox
-      .ok('--help')
-      .match(/^ {2}[a-z]+/gm)
-      ?.slice(0, 7)
-      .join(''),
-  ).toBe('  init  split  review  log  diff  back  undo');
+  const listed = sandbox.ok('--help').match(/(?<=^ {2})[a-z]+(?= )/gm);
+  expect(listed?.join(' ')).toBe('init split back undo restore review log diff blame status');
 });
 
 test('someone who has only read the help gets no files', () => {

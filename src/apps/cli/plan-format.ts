@@ -2,15 +2,7 @@
 
 import { tildePath } from '../../base/host.ts';
 import { printable } from '../../base/text.ts';
-import {
-  conflictsOf,
-  type GitLeft,
-  type LeftFile,
-  type Plan,
-  type Project,
-  partsOf,
-  vanishedIn,
-} from '../../operations/index.ts';
+import { conflictsOf, type GitLeft, type LeftFile, type Plan, type Project, partsOf } from '../../operations/index.ts';
 import { describeFile, describeLeft, looseFolders, verbOf } from '../wording/files.ts';
 import { describeGitLeft, gitActions } from '../wording/git.ts';
 import { describeNotes, leadingNotes, otherNotes } from '../wording/notes.ts';
@@ -47,13 +39,12 @@ function partLines(project: Project, out: Output, plan: Plan): string[] {
     const counts = index < FILES_COUNTED ? project.countLines(file) : { added: 0, removed: 0 };
     return row(verbOf(file, plan), file.path, `${countsText(out, counts, 11)} ${out.style('dim', describeFile(file))}`);
   });
-  const spares = plan.notes.some(({ kind }) => kind === 'spared');
   const canInclude = plan.request.kind === 'restore' || plan.request.kind === 'revert';
   const leavesPrivate = canInclude && plan.kept.some(({ reason }) => reason.kind === 'private');
   const sentences = [
     ...gitSentences(plan),
     ...otherNotes(plan),
-    spares ? "With --everything, everyone's changes go back." : '',
+    plan.spares ? "With --everything, everyone's changes go back." : '',
     leavesPrivate ? 'A private file that is left goes back if you name it with --include PATH.' : '',
   ];
   return [
@@ -89,7 +80,7 @@ export function foreseenJson(plan: Plan) {
     deleted: paths(false),
     conflicts: conflictsOf(plan),
     kept: keptJson(plan.kept),
-    vanished: vanishedIn(plan),
+    vanished: plan.vanished,
     git: plan.git?.isWanted ? { done: plan.git.moves, failed: [], left: plan.git.left } : null,
     conversation: null,
     conversationPlan: conversation && {

@@ -10,7 +10,6 @@ import {
   asOneOutcome,
   asOnePlan,
   conflictsOf,
-  lostIn,
   needsNoConfirmation,
   type Obstacle,
   type OperationRequest,
@@ -23,7 +22,6 @@ import {
   shortId,
   shortNameOf,
   statPath,
-  vanishedIn,
   withScope,
 } from '../../operations/index.ts';
 import { describeObstacle } from '../wording/notes.ts';
@@ -40,7 +38,7 @@ const ATTEMPTS = 3;
 
 function leavesUndone(plan: Plan): boolean {
   const hasOpenDatabase = plan.kept.some(({ reason }) => reason.kind === 'database-open');
-  return hasOpenDatabase || conflictsOf(plan).length + lostIn(plan).length > 0;
+  return hasOpenDatabase || conflictsOf(plan).length + plan.lost.length > 0;
 }
 
 /** The shell may be in another project, which has its own operations to undo. */
@@ -63,7 +61,7 @@ function outcomeJson(plan: Plan, outcome: Outcome) {
     deleted,
     conflicts,
     kept: keptJson(kept),
-    vanished: vanishedIn(plan),
+    vanished: plan.vanished,
     git,
     conversation,
     notes,

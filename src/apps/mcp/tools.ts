@@ -12,7 +12,6 @@ import {
   findProject,
   type Level,
   type LogEntry,
-  lostIn,
   type OperationRequest,
   type Plan,
   PlanChanged,
@@ -23,7 +22,6 @@ import {
   splitRange,
   type TurnReport,
   tagsOf,
-  vanishedIn,
 } from '../../operations/index.ts';
 import { blameInRuns } from '../wording/blame.ts';
 import { describeLeft, looseFolders, verbOf } from '../wording/files.ts';
@@ -175,7 +173,7 @@ export class Tools {
     if (plan.obstacle) throw refusalOf(describeObstacle(plan.obstacle, FOR_MODELS));
     if (changesNothing(plan)) {
       const whole = asOnePlan(plan);
-      if (whole.kept.length + vanishedIn(whole).length + lostIn(whole).length === 0)
+      if (whole.kept.length + whole.vanished.length + whole.lost.length === 0)
         return 'The files are as they were at that checkpoint already.';
       return paged(`Nothing would change.\n${planText(project, plan)}`, page);
     }

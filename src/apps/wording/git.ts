@@ -7,7 +7,6 @@ import {
   type GitMove,
   type GitOutcome,
   type GitPlan,
-  type GitRefusal,
   HEAD,
   INDEX,
   MERGE,
@@ -63,28 +62,12 @@ const LEFT_WORDS: Readonly<Record<GitLeft['cause'], string>> = {
   'needs-its-branch': 'HEAD would be left without a branch',
 };
 
-/** The end of a sentence that says why git stays as it is. */
-export function whyHeldUp(move: GitLeft): string {
-  if (move.name === INDEX) return 'you have staged changes since';
-  if (move.cause === 'pushed') return `${describeRef(move)} has been pushed`;
-  if (move.cause === 'checked-out') return 'another worktree is on the earlier branch';
-  return `${describeRef(move)} was not moved by these steps' git commands alone`;
-}
-
 export function describeGitLeft({ left }: GitPlan): string[] {
   return [...new Set(left.map(({ cause }) => cause))].map((cause) => {
     const names = left.filter((move) => move.cause === cause).map(describeRef);
     return `git: left as it is (${LEFT_WORDS[cause]}): ${listPaths(names, 6)}.`;
   });
 }
-
-export const GIT_REFUSAL_WORDS: Readonly<Record<GitRefusal, string>> = {
-  'not-recorded': "That checkpoint has no record of git's state, so the repository stays as it is.",
-  unreadable: 'git cannot read the repository, so it stays as it is. Move the damaged .git away to have it rebuilt.',
-  'no-repository-then': 'There was no repository then. This one stays, since a .git is never deleted.',
-  linked:
-    'The repository lay outside this folder, and is not rebuilt. Try `git worktree repair` or `git submodule update`.',
-};
 
 export function gitFailures(outcome: GitOutcome | undefined): string[] {
   return (outcome?.failed ?? []).map(

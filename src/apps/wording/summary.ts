@@ -7,12 +7,10 @@ import {
   type ConversationPlan,
   changesNothing,
   type LostAgent,
-  lostIn,
   type Outcome,
   type Plan,
   type Resumption,
   startsFromNow,
-  vanishedIn,
 } from '../../operations/index.ts';
 import { describeLeft, mergesFiles, verbOf } from './files.ts';
 import { gitFailures } from './git.ts';
@@ -68,7 +66,7 @@ export function summarise(plan: Plan): string {
 }
 
 export function summariseOutcome({ written, deleted, conversation, conflicts, git }: Outcome, plan: Plan): string {
-  const vanished = vanishedIn(plan).map(omittedName);
+  const vanished = plan.vanished.map(omittedName);
   const parts = [
     plan.branch && `now on ${plan.branch}`,
     written.length > 0 && `${mergesFiles(plan) ? 'changed' : 'restored'} ${count(written.length, 'file')}`,
@@ -88,7 +86,7 @@ const isLost = (resumption: Resumption | null): resumption is LostAgent =>
 /** What has gone wrong so badly that it is said first, before what was done. */
 export function outcomeAlarms({ resumption }: Outcome, plan: Plan): string[] {
   const alarms = isLost(resumption) ? [describeResumption(resumption)] : [];
-  return lostIn(plan).length > 0 ? [...alarms, describeLost(lostIn(plan))] : alarms;
+  return plan.lost.length > 0 ? [...alarms, describeLost(plan.lost)] : alarms;
 }
 
 /** It has not done all that was asked, so a command exits 1. */

@@ -1,12 +1,6 @@
 // A plan or an outcome with the files of all its places in one list, for telling of it. Such a plan is never executed.
 
-import type { PlanNote } from './codes.ts';
-import { type Outcome, type Plan, partsOf, pathAsAsked } from './plan.ts';
-
-function noteAsAsked(part: Plan, note: PlanNote): PlanNote {
-  if (note.kind !== 'lost' && note.kind !== 'vanished') return note;
-  return { ...note, paths: note.paths.map((each) => ({ ...each, path: pathAsAsked(part, each.path) })) };
-}
+import { conflictsOf, type Outcome, type Plan, partsOf, pathAsAsked } from './plan.ts';
 
 export function asOnePlan(plan: Plan): Plan {
   const parts = partsOf(plan);
@@ -18,7 +12,9 @@ export function asOnePlan(plan: Plan): Plan {
     folders: gather(({ folders }) => folders),
     kept: gather(({ kept }) => kept),
     question: parts.flatMap((part) => part.question.map((path) => pathAsAsked(part, path))),
-    notes: parts.flatMap((part) => part.notes.map((note) => noteAsAsked(part, note))),
+    lost: gather(({ lost }) => lost),
+    vanished: gather(({ vanished }) => vanished),
+    advice: parts.flatMap(({ advice }) => advice),
     project: plan.asked.project,
     elsewhere: [],
   };
@@ -39,4 +35,17 @@ export function asOneOutcome({ asked }: Plan, outcome: Outcome): Outcome {
     git: inGit[0] && { done: inGit.flatMap(({ done }) => done), failed: inGit.flatMap(({ failed }) => failed) },
     elsewhere: [],
   };
+}
+
+/**
+ * A command that is typed into an agent has no terminal to ask on. So it is carried out without confirmation, if that
+ * agent is at rest and the plan does just what the command says.
+ */
+export function needsNoConfirmation(parts: Plan): boolean {
+  const plan = asOnePlan(parts);
+  const { agent, conversation, lost, vanished, advice } = plan;
+  const isTyped = plan.options.isSlashCommand || agent?.caller === 'user-inside';
+  if (!isTyped || agent?.working || conversation?.overwritesSession) return false;
+  if (conflictsOf(plan).length + lost.length + vanished.length > 0) return false;
+  return advice.every(({ weight }) => weight === 'remark');
 }

@@ -6,7 +6,7 @@ import { basename } from 'node:path';
 import { count, listPaths, printableLines, shorten } from '../../base/text.ts';
 import { asOneOutcome, asOnePlan } from './as-one.ts';
 import { describeRef } from './names.ts';
-import { besideLost, lostIn, type Outcome, type Plan, vanishedIn } from './plan.ts';
+import { type Outcome, onlyVanished, type Plan } from './plan.ts';
 
 const LONGEST_PROMPT = 1500;
 
@@ -25,8 +25,8 @@ export function receiptFor(parts: Plan, outcome: Outcome): string {
   const where = places.length > 1 ? ` in ${listPaths(places)}` : '';
   const sentences = [`${done}.`, `rewind-tui ${changes.join(' and ') || 'changed no file'}${where}.`];
   const left = kept.map(({ path }) => path).filter((path) => !conflicts.includes(path));
-  const lost = lostIn(plan).map(({ path }) => path);
-  const vanished = besideLost(plan, vanishedIn(plan)).map(({ path }) => path);
+  const lost = plan.lost.map(({ path }) => path);
+  const vanished = onlyVanished(plan).map(({ path }) => path);
   if (git?.done.length) sentences.push(`Taken back in git: ${listPaths(git.done.map(describeRef))}.`);
   if (git?.failed.length) sentences.push(`Could not go back in git: ${listPaths(git.failed.map(describeRef))}.`);
   if (lost.length > 0) sentences.unshift(`Could not go back: ${listPaths(lost)}.`);

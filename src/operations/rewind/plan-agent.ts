@@ -4,8 +4,8 @@ import { type Caller, callerOf } from '../agents/caller.ts';
 import type { LiveSession, Restartability, RestartObstacle } from '../agents/live-sessions.ts';
 import { canBeRestarted, liveSessions, restartability } from '../agents/live-sessions.ts';
 import type { Context } from '../core/context.ts';
-import type { Obstacle, PlanNote } from './codes.ts';
-import { gitObstacle } from './git/notes.ts';
+import type { Obstacle } from './codes.ts';
+import { gitObstacle } from './git/git-half.ts';
 import { canSwitch } from './manual-resume.ts';
 import type { AgentPlan, FilesPlan, Proposal } from './plan.ts';
 import { type Plan, writesFiles } from './plan.ts';
@@ -14,14 +14,16 @@ import type { ExecutionOptions } from './request.ts';
 
 export interface AgentsAndObstacle {
   readonly agent: AgentPlan | null;
-  readonly notes: readonly PlanNote[];
   readonly obstacle: Obstacle | null;
 }
 
 type DraftPlan = Proposal & FilesPlan & Pick<Plan, 'elsewhere' | 'isPart'> & Partial<Pick<Plan, 'agent'>>;
 
 /** The agent that the plan concerns. Where no conversation is meant, it is the one that is at work. */
-function concernedSession(all: readonly LiveSession[], { owner, conversation }: DraftPlan): LiveSession | undefined {
+export function concernedSession(
+  all: readonly LiveSession[],
+  { owner, conversation }: Proposal,
+): LiveSession | undefined {
   const own = all.filter((session) => session.conversation === owner);
   if (own.length > 0) return own.find(({ working }) => working) ?? own.at(-1);
   const busy = all.filter(({ working }) => working);
@@ -76,42 +78,33 @@ function chooseWay(
   if (isMove(way) && !canBeMoved(subject, caller, conversation)) way = restart();
   const goesOnRunning = way.canRestart ? isMove(way) : conversation && canSwitch(process, way.obstacle, conversation);
   const differences = goesOnRunning ? differencesAfterMove(project, subject, conversation) : [];
-  if (differences.length === 0) return { way, notes: [] };
-  const other = restart();
-  const note: PlanNote = {
-    kind: other.canRestart ? 'restarted-for' : 'setup-stays',
-    agent: process.agent,
-    differences,
-  };
-  return { way: other.canRestart ? other : way, notes: [note] };
+  const restarting = differences.length > 0 ? restart() : undefined;
+  return { way: restarting?.canRestart ? restarting : way, differences };
 }
+
+const NOT_WANTED = { way: { canRestart: false, obstacle: { kind: 'not-wanted' } }, differences: [] } as const;
 
 function planAgent(project: Context, draft: DraftPlan, options: ExecutionOptions): AgentsAndObstacle {
   const all = options.byAgent ? [] : liveSessions(project.store);
   const subject = concernedSession(all, draft);
-  const others = writesFiles(draft) ? all.filter((other) => other.working && other !== subject) : [];
-  const notes = others.map(({ process }): PlanNote => ({ kind: 'other-agent-works', agent: process.agent }));
-  if (!subject || draft.isPart) return { agent: null, notes, obstacle: null };
+  if (!subject || draft.isPart) return { agent: null, obstacle: null };
 
   const { process, working, state } = subject;
   // A plan is checked again in a process that is not the agent's child.
-  const about = { process, working, caller: draft.agent?.caller ?? callerOf(process, state) };
+  const caller = draft.agent?.caller ?? callerOf(process, state);
   if (!mustRestart(subject, draft))
-    return { agent: { ...about, action: 'leave', reason: null }, notes, obstacle: null };
-  const chosen = options.noResume ? undefined : chooseWay(project, subject, all, draft, about.caller);
-  const way: Restartability = chosen?.way ?? { canRestart: false, obstacle: { kind: 'not-wanted' } };
-  notes.push(...(chosen?.notes ?? []));
+    return { agent: { process, working, caller, differences: [], action: 'leave', reason: null }, obstacle: null };
+  const { way, differences } = options.noResume ? NOT_WANTED : chooseWay(project, subject, all, draft, caller);
+  const about = { process, working, caller, differences };
   if (!way.canRestart) {
     const reason = way.obstacle;
     const obstacle = obstacleFor(subject, reason, draft, options.force);
     const switches = draft.conversation !== null && canSwitch(process, reason, draft.conversation);
-    return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, notes, obstacle };
+    return { agent: { ...about, action: 'leave', reason, canSwitch: switches }, obstacle };
   }
   const { terminal } = way;
   const endsJobs = terminal.kind === 'plugin' ? jobsRewound(project, subject, draft) : (process.background ?? []);
-  if (endsJobs.length > 0) notes.push({ kind: 'jobs-end', jobs: endsJobs.map(({ description }) => description) });
-  if (working && state?.queue) notes.push({ kind: 'queue-dropped', agent: process.agent });
-  return { agent: { ...about, action: 'restart', terminal, endsJobs }, notes, obstacle: null };
+  return { agent: { ...about, action: 'restart', terminal, endsJobs }, obstacle: null };
 }
 
 /**
@@ -123,8 +116,8 @@ export function planAgentsAndObstacle(
   draft: DraftPlan,
   options: ExecutionOptions,
 ): AgentsAndObstacle {
-  const { agent, notes, obstacle } = planAgent(project, draft, options);
+  const { agent, obstacle } = planAgent(project, draft, options);
   const inGit = writesFiles(draft) && !options.force ? gitObstacle(project, draft.git) : null;
   const question: Obstacle | null = draft.question.length > 0 ? { kind: 'same-lines', paths: draft.question } : null;
-  return { agent, notes, obstacle: inGit ?? obstacle ?? question };
+  return { agent, obstacle: inGit ?? obstacle ?? question };
 }

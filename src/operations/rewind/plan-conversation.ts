@@ -43,18 +43,6 @@ export type ConversationMethod =
   /** A session that was overwritten gets its end back. */
   | { readonly method: 'put-back'; readonly backup: SessionBackup };
 
-export type ConversationNote =
-  /** The target is a subagent's step, so the main conversation goes back to where it was meanwhile. */
-  | { readonly kind: 'subagent' }
-  /** The target is in mid-turn and the agent cannot resume there, so the turn's prompt stands in for it. */
-  | { readonly kind: 'whole-turn'; readonly agent: string }
-  /** The prompt had pictures or other attachments, which cannot be filled in again. */
-  | { readonly kind: 'attachments-lost'; readonly count: number }
-  /** The agent's shell was in this folder, but its session belongs in another, where it is started. */
-  | { readonly kind: 'other-folder'; readonly shellFolder: string; readonly folder: string }
-  /** What is overwritten here may live on in a copy that a service keeps. */
-  | { readonly kind: 'remote-copy'; readonly agent: string; readonly service: string };
-
 export type ConversationPlan = ConversationMethod & {
   readonly conversation: ConversationId;
   /** The session that is current now. */
@@ -75,7 +63,12 @@ export type ConversationPlan = ConversationMethod & {
   readonly overwritesSession: boolean;
   /** The conversation is at that moment already. */
   readonly isUnchanged: boolean;
-  readonly notes: readonly ConversationNote[];
+  /** The prompt's pictures and other attachments, which cannot be filled in again. */
+  readonly lostAttachments?: number;
+  /** The target is in mid-turn and the agent cannot resume there, so the turn's prompt stands in for it. */
+  readonly isWholeTurn?: boolean;
+  /** Where the agent's shell was then. `setup` has the folder in which it is started. */
+  readonly shellFolder?: string;
 };
 
 /** The parts of a checkpoint that `approachByCutting` needs. `planFork` has no checkpoint, and gives only a prompt. */
@@ -202,16 +195,6 @@ function checkForkable(host: Host, agent: string, approach: Approach): void {
   if (reason) throw unavailable(reason);
 }
 
-function attachmentNotes({ prompt, lostAttachments }: Approach): ConversationNote[] {
-  return prompt && lostAttachments ? [{ kind: 'attachments-lost', count: lostAttachments }] : [];
-}
-
-function remoteCopyNotes(host: Host, agent: string): ConversationNote[] {
-  const { inPlace } = adapterFor(agent).conversations;
-  const service = inPlace.isSupported ? inPlace.remoteCopy(host) : null;
-  return service ? [{ kind: 'remote-copy', agent, service }] : [];
-}
-
 /** What becomes of a conversation's turns if it gets a new tip. */
 function moveOf(
   store: Store,
@@ -239,16 +222,20 @@ export function planConversation(
     approachByCutting(transcripts, foreignOf(target) ?? { prompt: promptOf(target) }, anchor, from, inPlace);
   checkForkable(host, from.agent, approach);
 
-  const notes = attachmentNotes(approach);
-  if (anchor.subagent) notes.push({ kind: 'subagent' });
-  if (target !== chosen) notes.push({ kind: 'whole-turn', agent: from.agent });
-  if (approach.method === 'in-place') notes.push(...remoteCopyNotes(host, from.agent));
   const move = moveOf(store, conversation, Timeline.of(store).lineage.tipAt(target));
   const then = setupAt(store, target);
   const setup = startableSetup(store, anchor, then);
-  if (then.folder && setup.folder && setup.folder !== then.folder)
-    notes.push({ kind: 'other-folder', shellFolder: then.folder, folder: setup.folder });
-  return { ...approach, conversation, ...move, from, anchor, notes, setup, givesBackMode: isReversal };
+  return {
+    ...approach,
+    ...move,
+    conversation,
+    from,
+    anchor,
+    setup,
+    givesBackMode: isReversal,
+    isWholeTurn: target !== chosen,
+    shellFolder: then.folder,
+  };
 }
 
 /** The conversation half of going to a checkpoint, where the user has not said whether they want it. */
@@ -281,7 +268,6 @@ export function planFork(
     conversation,
     from,
     anchor,
-    notes: attachmentNotes(approach),
     setup: {},
   };
 }

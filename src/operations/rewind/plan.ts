@@ -14,7 +14,7 @@ import type { Omitted } from '../../store/private-files.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { RestartObstacle } from '../agents/live-sessions.ts';
-import type { Conflict, LeftReason, Obstacle, PlanNote, Resumption } from './codes.ts';
+import type { Conflict, Difference, LeftReason, Obstacle, Resumption } from './codes.ts';
 import type { FileGoal } from './files/goal.ts';
 import type { Rename } from './files/patcher.ts';
 import type { GitOutcome } from './git/apply-git.ts';
@@ -50,10 +50,34 @@ export interface FilesPlan {
   readonly alsoCaptured: readonly string[];
 }
 
-export type AgentPlan = { readonly process: AgentProcess; readonly working: boolean; readonly caller: Caller } & (
+export type AgentPlan = {
+  readonly process: AgentProcess;
+  readonly working: boolean;
+  readonly caller: Caller;
+  /** What a move as it runs would not bring back. So it is restarted, or if that cannot be done, these stay. */
+  readonly differences: readonly Difference[];
+} & (
   | { readonly action: 'restart'; readonly terminal: AgentTerminal; readonly endsJobs: readonly Job[] }
   | { readonly action: 'leave'; readonly reason: RestartObstacle | null; readonly canSwitch?: boolean }
 );
+
+/** Something that the user should know before they confirm. */
+export interface Advice {
+  readonly text: string;
+  /** An alert comes before the plan's files. A remark is the only kind that could not change the user's mind. */
+  readonly weight: 'alert' | 'warning' | 'remark';
+}
+
+/** What `advice/` works out once the rest of the plan is known. */
+export interface Caveats {
+  /** The rewound steps changed or deleted these, which no checkpoint holds and nothing can make again. */
+  readonly lost: readonly Omitted[];
+  /** Ignored paths that were not captured, and have gone since. */
+  readonly vanished: readonly Omitted[];
+  /** By default, it leaves some change that is not the agent's. */
+  readonly spares: boolean;
+  readonly advice: readonly Advice[];
+}
 
 /**
  * The part of a plan that depends on the kind of request. `planner.ts` adds the rest, which is worked out alike for
@@ -81,9 +105,12 @@ export interface Proposal {
   readonly putsBack?: readonly TipMove[];
   /** It takes back the operation that brought this worktree back. */
   readonly removesWorktree?: boolean;
+  /** It would, but that worktree has been worked in since. */
+  readonly keepsWorktree?: boolean;
   /** It has to be in the journal even if it changes nothing. */
   readonly isAlwaysRecorded?: boolean;
-  readonly notes: readonly PlanNote[];
+  /** It is a review whose remarks will reach the model. */
+  readonly tellsAgent?: boolean;
 }
 
 /** The state that a plan was made in. While the project is still in it, the plan holds. */
@@ -98,7 +125,7 @@ export interface Basis {
   readonly generation: string;
 }
 
-export interface Plan extends Proposal, FilesPlan {
+export interface Plan extends Proposal, FilesPlan, Caveats {
   readonly request: OperationRequest;
   readonly options: ExecutionOptions;
   readonly project: string;
@@ -170,12 +197,6 @@ export function writesFiles({
 export const changesNothing = (plan: FilesPlan & Proposal): boolean =>
   !writesFiles(plan) && plan.conversation === null && plan.branch === undefined;
 
-export const vanishedIn = ({ notes }: Proposal): Omitted[] =>
-  notes.flatMap((note) => (note.kind === 'vanished' ? note.paths : []));
-
-export const lostIn = ({ notes }: Proposal): Omitted[] =>
-  notes.flatMap((note) => (note.kind === 'lost' ? note.paths : []));
-
 export function conflictsOf({ files, kept }: Pick<FilesPlan, 'files' | 'kept'>): string[] {
   const left = kept.filter(({ reason }) => reason.kind === 'conflict');
   return [...files.filter(({ conflict }) => conflict), ...left].map(({ path }) => path);
@@ -195,8 +216,12 @@ export class PlanChanged extends Refusal {
   }
 }
 
-/** Those of some vanished paths that the plan does not also call lost, so that none is named twice. */
-export function besideLost(plan: Proposal, paths: readonly Omitted[]): Omitted[] {
-  const lost = new Set(lostIn(plan).map(({ path }) => path));
-  return paths.filter(({ path }) => !lost.has(path));
+/** The vanished paths that the plan does not also call lost, so that none is named twice. */
+export function onlyVanished({ lost, vanished }: Caveats): Omitted[] {
+  const named = new Set(lost.map(({ path }) => path));
+  return vanished.filter(({ path }) => !named.has(path));
+}
+
+export function hasCaveats({ lost, vanished, advice }: Caveats): boolean {
+  return lost.length + vanished.length + advice.length > 0;
 }

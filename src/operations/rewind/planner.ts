@@ -8,7 +8,9 @@ import { conversationAskedFrom } from '../agents/present-conversation.ts';
 import type { Context } from '../core/context.ts';
 import { contextAt } from '../core/context.ts';
 import { supposedUpTo } from '../core/supposed.ts';
-import type { Obstacle, PlanNote } from './codes.ts';
+import { advise } from './advice/advise.ts';
+import type { Subject } from './advice/subject.ts';
+import type { Obstacle } from './codes.ts';
 import { planFiles } from './files/goal.ts';
 import { changesGit } from './git/plan-git.ts';
 import { proposeBranch } from './kinds/branch.ts';
@@ -22,7 +24,7 @@ import { proposeRevert } from './kinds/revert.ts';
 import { proposeReview } from './kinds/review.ts';
 import { proposeSwitch } from './kinds/switch.ts';
 import type { Plan, Proposal } from './plan.ts';
-import { changesNothing } from './plan.ts';
+import { changesNothing, hasCaveats } from './plan.ts';
 import { adoptOnlyLiveAgent, planAgentsAndObstacle } from './plan-agent.ts';
 import type { ExecutionOptions, OperationRequest } from './request.ts';
 import type { Share } from './spread.ts';
@@ -55,35 +57,40 @@ function propose(project: Context, request: OperationRequest): Proposal {
   }
 }
 
-const OF_NO_NOTE_ON_RETURN: readonly PlanNote['kind'][] = ['users-edits-go', 'repository-gone', 'git-refused'];
-
 /** What one place's plan takes from the whole. */
-type Whole = Pick<Plan, 'asked' | 'isInAskedStore' | 'cwd' | 'elsewhere' | 'isPart' | 'notes'>;
+type Whole = Pick<Plan, 'asked' | 'isInAskedStore' | 'cwd' | 'elsewhere' | 'isPart'>;
+
+type Places = Pick<Subject, 'covered' | 'uncovered'>;
 
 function proposeWithFiles(project: Context, request: OperationRequest, options: ExecutionOptions) {
   const proposal = propose(project, request);
   const planned = planFiles(project, proposal.goal, options);
   if (!proposal.removesWorktree || !isUsedSinceReturn(project, proposal, planned.plan)) return { proposal, planned };
-  const notes: PlanNote[] = [...proposal.notes, { kind: 'worktree-stays' }];
-  return { proposal: { ...proposal, goal: null, removesWorktree: false, notes }, planned: planFiles(project, null) };
+  const withoutFiles = { ...proposal, goal: null, removesWorktree: false, keepsWorktree: true };
+  return { proposal: withoutFiles, planned: planFiles(project, null) };
 }
 
-function planIn(project: Context, request: OperationRequest, options: ExecutionOptions, whole: Whole): Plan {
+function planIn(
+  project: Context,
+  request: OperationRequest,
+  options: ExecutionOptions,
+  whole: Whole,
+  places: Places,
+): Plan {
   const { host, store } = project;
   // These are read first, so that whatever happens while the plan is made counts as having happened after it.
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
   const { proposal, planned } = proposeWithFiles(project, request, options);
   const bringsBack = planWorktreeReturn(project, proposal);
-  const { plan: files, notes: aboutFiles, present } = planned;
+  const { plan: files, ...findings } = planned;
+  const { present } = findings;
   const draft = adoptOnlyLiveAgent(project, { ...whole, ...proposal, ...files }, options);
-  const { agent, obstacle, notes: aboutAgents } = planAgentsAndObstacle(project, draft, options);
+  const { agent, obstacle } = planAgentsAndObstacle(project, draft, options);
   const isMerge = proposal.kind === 'merge';
   // If a merge had to leave files as they are, it is not recorded for its own sake, so that it can be tried again.
   const isRecorded = proposal.isAlwaysRecorded === true && !(isMerge && files.kept.length > 0);
-  const onlyRecorded: PlanNote[] = isMerge && isRecorded && changesNothing(draft) ? [{ kind: 'merged-already' }] : [];
-  const returning: PlanNote[] = bringsBack ? [{ kind: 'worktree-returns', branch: bringsBack.branch }] : [];
-  return {
+  const plan = {
     ...whole,
     ...draft,
     putsBack: [
@@ -102,17 +109,8 @@ function planIn(project: Context, request: OperationRequest, options: ExecutionO
     obstacle: obstacle ?? obstacleElsewhere(whole.elsewhere),
     // Running an operation is also what closes one that was cut short.
     isNeedless: changesNothing(draft) && !isRecorded && !store.summary().unfinished,
-    notes: [
-      ...proposal.notes.filter(({ kind }) => !whole.isPart || kind !== 'undoes'),
-      ...whole.notes,
-      ...returning,
-      // Whatever a removed worktree gets back is a gain, whoever had written it.
-      ...aboutFiles.filter(({ kind }) => !bringsBack || !OF_NO_NOTE_ON_RETURN.includes(kind)),
-      ...onlyRecorded,
-      ...(proposal.conversation?.notes ?? []),
-      ...aboutAgents,
-    ],
   };
+  return { ...plan, ...advise({ ...findings, ...places, project, plan }) };
 }
 
 function obstacleElsewhere(parts: readonly Plan[]): Obstacle | null {
@@ -141,16 +139,6 @@ export function optionsFor(
   };
 }
 
-/** An edit outside one place is no longer out of reach when the plan covers the place that it was in. */
-function withoutCoveredEdits(plan: Plan, roots: readonly string[]): Plan {
-  const notes = plan.notes.flatMap((note) => {
-    if (note.kind !== 'outside') return note;
-    const edits = note.edits.filter(({ heldBy }) => !heldBy || !roots.includes(heldBy.project));
-    return edits.length > 0 ? { ...note, edits } : [];
-  });
-  return { ...plan, notes };
-}
-
 /** Worktrees share their refs, so one that a part has to leave may be another part's to move. */
 function withoutRefsMovedIn(parts: readonly Plan[], plan: Plan): Plan {
   if (!plan.git) return plan;
@@ -163,24 +151,22 @@ function withoutRefsMovedIn(parts: readonly Plan[], plan: Plan): Plan {
 
 export function planOperation(here: Context, request: OperationRequest, options: ExecutionOptions = {}): Plan {
   const asked = { project: here.store.project, request, options };
-  const { main, others, notes } = spread(here, request);
-  const roots = [main, ...others].map(({ store }) => store.project);
-  const plan = ({ store, request: own }: Share, rest: Pick<Whole, 'elsewhere' | 'isPart' | 'notes'>): Plan => {
-    const whole = {
-      ...rest,
-      asked,
-      isInAskedStore: store.folder === here.store.folder,
-      cwd: resolveLinks(here.host.cwd),
-    };
-    const isHere = store.project === asked.project;
-    const project = { ...(isHere ? here : contextAt(here, store)), named: options.conversation };
-    const planned = planIn(project, own, optionsFor(store.project, roots, asked), whole);
-    return withoutCoveredEdits(planned, roots);
+  const { main, others, uncovered } = spread(here, request);
+  const covered = [main, ...others].map(({ store }) => store.project);
+  const cwd = resolveLinks(here.host.cwd);
+  const plan = (share: Share, elsewhere: readonly Plan[]): Plan => {
+    const { store } = share;
+    const isPart = share !== main;
+    const whole = { asked, cwd, elsewhere, isPart, isInAskedStore: store.folder === here.store.folder };
+    const context = store.project === asked.project ? here : contextAt(here, store);
+    const project = { ...context, named: options.conversation };
+    const places = { covered, uncovered: isPart ? [] : uncovered };
+    return planIn(project, share.request, optionsFor(store.project, covered, asked), whole, places);
   };
   const elsewhere = others
-    .map((share) => plan(share, { elsewhere: [], isPart: true, notes: [] }))
-    .filter((part) => !part.isNeedless || part.kept.length + part.notes.length > 0);
-  const whole = plan(main, { elsewhere, isPart: false, notes });
+    .map((share) => plan(share, []))
+    .filter((part) => !part.isNeedless || part.kept.length > 0 || hasCaveats(part));
+  const whole = plan(main, elsewhere);
   const { number, askedIn } = whole;
   const parts = [whole, ...elsewhere];
   return {

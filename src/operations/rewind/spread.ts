@@ -9,12 +9,11 @@ import { Timeline } from '../../model/timeline.ts';
 import { intentOf, isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, Tip } from '../../store/entries.ts';
 import { presentPath } from '../../store/find-place.ts';
-import type { ConversationId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { otherPlacesOf, visitsOf } from '../../store/visits.ts';
 import { isPathReused } from '../capture/reused-path.ts';
 import type { Context } from '../core/context.ts';
-import type { PlanNote } from './codes.ts';
 import { type PartOfOperation, partsToReverse } from './kinds/reversal.ts';
 import type { OperationRequest, RestoreRequest, ReversalRequest } from './request.ts';
 import { stepThatRemoved } from './worktree-return.ts';
@@ -24,18 +23,26 @@ export interface Share {
   readonly request: OperationRequest;
 }
 
+/** A place in which the conversation's changes stay. `checkpoint` is from before those. */
+export type Uncovered = { readonly project: string } & (
+  | { readonly cause: 'not-asked' | 'deleted'; readonly checkpoint: CheckpointId }
+  /** A command moved there as it ran, so no checkpoint is from before it. */
+  | { readonly cause: 'entered-late' }
+  /** The operation that is taken back had a part there. */
+  | { readonly cause: 'other-part' }
+);
+
 export interface Spread {
   /** It moves the conversation, if any does. */
   readonly main: Share;
   readonly others: readonly Share[];
-  /** What stays in the places that it does not cover. */
-  readonly notes: readonly PlanNote[];
+  readonly uncovered: readonly Uncovered[];
 }
 
 const alone = (store: Store, request: OperationRequest): Spread => ({
   main: { store, request },
   others: [],
-  notes: [],
+  uncovered: [],
 });
 
 /** The checkpoint that a rewind goes to, in the place where it was taken. A turn is gone back to where it began. */
@@ -87,10 +94,10 @@ function existedBefore(origin: Store, store: Store, { target, wasThere }: Depart
   return paths.some((path) => presentPath(store.host, path) === store.project);
 }
 
-function lateNotes(store: Store, conversation: ConversationId, tip: Tip | null): PlanNote[] {
+function enteredLate(store: Store, conversation: ConversationId, tip: Tip | null): Uncovered[] {
   const lost = Timeline.of(store).lineage.turnsLostWith(conversation, tip);
   const late = visitsOf(store.host, conversation).late.filter(({ turn }) => lost.includes(turn));
-  return [...new Set(late.map(({ project }) => project))].map((project) => ({ kind: 'entered-late', project }));
+  return [...new Set(late.map(({ project }) => project))].map((project) => ({ cause: 'entered-late', project }));
 }
 
 function spreadRestore(here: Store, asked: RestoreRequest): Spread {
@@ -103,7 +110,7 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
   const tip = Timeline.of(store).lineage.tipAt(target);
   const isHereAlone = request.meansWholeProject || target.trigger === 'manual';
   const others: Share[] = [];
-  const notes = isHereAlone ? [] : lateNotes(store, conversation, tip);
+  const uncovered = isHereAlone ? [] : enteredLate(store, conversation, tip);
   for (const place of places) {
     const line = new Line(Timeline.of(place).lineage, tip);
     const departure = departureFrom(line, place, target, intentOf(target)?.number);
@@ -114,15 +121,15 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
       request: { ...request, target: about.checkpoint, halves: 'code', inPlace: false },
     } as const;
     if (fs.existsSync(place.project)) {
-      if (isHereAlone) notes.push({ kind: 'work-elsewhere', ...about });
+      if (isHereAlone) uncovered.push({ cause: 'not-asked', ...about });
       else others.push(share);
     } else if (!isHereAlone && existedBefore(store, place, departure)) {
       const removal = stepThatRemoved(place);
       if (removal?.conversation === conversation && !line.has(removal)) others.push(share);
-      else notes.push({ kind: 'place-gone', ...about });
+      else uncovered.push({ cause: 'deleted', ...about });
     }
   }
-  if (!request.paths?.length) return { main: { store, request }, others, notes };
+  if (!request.paths?.length) return { main: { store, request }, others, uncovered };
 
   // Paths are in the place that they were typed in, so with them no other is touched.
   const own = store === here ? { store, request } : others.find((share) => share.store.project === here.project);
@@ -135,7 +142,6 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
 }
 
 function spreadReversal(project: Context, request: ReversalRequest): Spread {
-  const { kind } = request;
   const parts = partsToReverse(project, request);
   const shareOf = ({ store, operation }: PartOfOperation): Share => ({
     store,
@@ -143,13 +149,11 @@ function spreadReversal(project: Context, request: ReversalRequest): Spread {
   });
   const [first, ...rest] = parts;
   if (request.isProjectNamed) {
-    const notes = rest.map(
-      ({ store }): PlanNote => ({ kind: 'part-elsewhere', project: store.project, command: kind }),
-    );
-    return { main: shareOf(first), others: [], notes };
+    const uncovered = rest.map(({ store }): Uncovered => ({ cause: 'other-part', project: store.project }));
+    return { main: shareOf(first), others: [], uncovered };
   }
   const main = parts.find(({ operation }) => operation.conversation) ?? first;
-  return { main: shareOf(main), others: parts.filter((part) => part !== main).map(shareOf), notes: [] };
+  return { main: shareOf(main), others: parts.filter((part) => part !== main).map(shareOf), uncovered: [] };
 }
 
 export function spread(project: Context, request: OperationRequest): Spread {

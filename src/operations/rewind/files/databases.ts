@@ -5,7 +5,7 @@ import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { filesOfDatabase, usersOf } from '../../../adapters/workspace/sqlite.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import { sameItem } from '../../../store/trees.ts';
-import type { LeftReason, PlanNote } from '../codes.ts';
+import type { LeftReason } from '../codes.ts';
 import type { LeftFile, PlannedFile } from '../plan.ts';
 import type { PlanningInputs } from './inputs.ts';
 import { isExcepted } from './selection.ts';
@@ -56,7 +56,7 @@ function decideDatabase(
 }
 
 /** A log that the target did not capture may have held the last transactions. */
-function isDoubtful(target: SnapshotView, database: string): boolean {
+export function isDoubtful(target: SnapshotView, database: string): boolean {
   const isUnknown = (path: string) =>
     holdsData(path, database) && !target.file(path) && target.whyAbsent(path) !== null;
   return (
@@ -67,7 +67,7 @@ function isDoubtful(target: SnapshotView, database: string): boolean {
 export function planDatabases(
   inputs: PlanningInputs,
   databases: readonly string[],
-): { files: PlannedFile[]; kept: LeftFile[]; notes: PlanNote[] } {
+): { files: PlannedFile[]; kept: LeftFile[] } {
   const decisions = databases.map((path) => ({ path, decision: decideDatabase(inputs, path) }));
   const toWrite = decisions.filter(({ decision }) => decision.kind === 'write' && decision.files.length > 0);
   const users = usersOf(
@@ -76,17 +76,13 @@ export function planDatabases(
   );
   const files: PlannedFile[] = [];
   const kept: LeftFile[] = [];
-  const doubtful: string[] = [];
   for (const { path, decision } of decisions) {
     const user = users.get(path);
     if (decision.kind === 'leave') kept.push({ path, reason: decision.reason });
     else if (user) kept.push({ path, reason: { kind: 'database-open', pid: user.pid, program: user.program } });
-    else {
-      files.push(...decision.files);
-      if (decision.files.length > 0 && isDoubtful(inputs.target, path)) doubtful.push(path);
-    }
+    else files.push(...decision.files);
   }
-  return { files, kept, notes: doubtful.length > 0 ? [{ kind: 'database-doubtful', paths: doubtful }] : [] };
+  return { files, kept };
 }
 
 /** The executor asks this again, because a server may have opened a database since the plan was made. */

@@ -5,12 +5,11 @@ import { insideLinkedWorktree, LINKED_WORKTREE } from '../../../adapters/workspa
 import { brokenAncestor, pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { databaseOf, filesOfDatabase, isDatabaseFile } from '../../../adapters/workspace/sqlite.ts';
 import { comparePaths, isSelected } from '../../../base/project-paths.ts';
-import { type Change, differences } from '../../../store/changes.ts';
+import { differences } from '../../../store/changes.ts';
 import { IGNORED, type Snapshot } from '../../../store/snapshot.ts';
 import { isUnnamedPrivate } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
-import { changedLockfiles } from '../../diff/lockfiles.ts';
-import type { LeftReason, PlanNote } from '../codes.ts';
+import type { LeftReason } from '../codes.ts';
 import type { FilesPlan, PlannedFile } from '../plan.ts';
 import { blockageOf, isFolderOnDisk } from './blockage.ts';
 import { StoredContents } from './contents.ts';
@@ -21,14 +20,15 @@ import { dropsOptOut } from './opt-outs.ts';
 import { PrivateRules } from './private-rules.ts';
 import { isExcepted, type Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
-import { noLongerIgnoredNotes } from './uncovered.ts';
 
-type FileChanges = Pick<FilesPlan, 'files' | 'folders' | 'kept'> & { readonly notes: PlanNote[] };
+type FileChanges = Pick<FilesPlan, 'files' | 'folders' | 'kept'> & {
+  /** The private files that the target did not capture, and may well have had. */
+  readonly unknown: readonly string[];
+};
 
 class FilesPlanner {
   readonly #project: Context;
   readonly #inputs: PlanningInputs;
-  /** The private files that the target did not capture. */
   readonly #unknown: string[] = [];
   readonly #kept = new Map<string, LeftReason>();
 
@@ -62,18 +62,11 @@ class FilesPlanner {
     const files = this.#withoutBlocked([...unserved, ...grouped.files].sort((a, b) => comparePaths(a.path, b.path)));
     for (const file of files) contents.check(file);
     rules.groupByFolder(this.#kept);
-    const unknown: PlanNote[] =
-      this.#unknown.length > 0 ? [{ kind: 'private-unknown', paths: this.#unknown.sort() }] : [];
     return {
       files,
       folders: planFolders(this.#inputs, differing.folders, files),
       kept: [...this.#kept].map(([path, reason]) => ({ path, reason })).sort((a, b) => comparePaths(a.path, b.path)),
-      notes: [
-        ...unknown,
-        ...grouped.notes,
-        ...noLongerIgnoredNotes(this.#project, now, files),
-        ...lockfileNotes(files),
-      ],
+      unknown: this.#unknown.sort(),
     };
   }
 
@@ -187,9 +180,4 @@ export function planFileChanges(
   const target = snapshots.view(strategy.target);
   const rules = new PrivateRules(strategy, selection, now, target);
   return new FilesPlanner(project, { root, strategy, selection, rules, now, target, isInWorktree }).plan();
-}
-
-function lockfileNotes(files: readonly Change[]): PlanNote[] {
-  const paths = changedLockfiles(files);
-  return paths.length > 0 ? [{ kind: 'lockfiles', paths }] : [];
 }

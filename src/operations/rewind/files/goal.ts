@@ -1,9 +1,8 @@
 // Plans what happens to the files and to git. A goal either returns to a checkpoint (`returning.ts`) or merges changes
 // into the present files (`merging.ts`). It is plain data, so the executor can plan it again if the files have changed.
 
-import { isWithin } from '../../../base/project-paths.ts';
 import type { Claim } from '../../../model/attribution.ts';
-import type { Reach } from '../../../model/ownership.ts';
+import type { Ownership, Reach } from '../../../model/ownership.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import type { Change } from '../../../store/changes.ts';
 import { isLocal } from '../../../store/checkpoint-facts.ts';
@@ -12,19 +11,15 @@ import { DamagedObject } from '../../../store/objects.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { Context } from '../../core/context.ts';
 import { takeSnapshot } from '../../core/take-snapshot.ts';
-import type { PlanNote } from '../codes.ts';
-import { gitOfReturn, gitOfRevert, NO_GIT } from '../git/git-half.ts';
-import { nestedRepositoryNotes } from '../git/notes.ts';
-import { conflictsOf, type FilesPlan } from '../plan.ts';
+import { type GitHalf, gitOfReturn, gitOfRevert, NO_GIT } from '../git/git-half.ts';
+import { conflictsOf, type FilesPlan, type LeftFile } from '../plan.ts';
 import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
-import { checkPathsExist, lastVersionNotes } from './last-version.ts';
+import { checkPathsExist, findLastVersions, type LastVersion } from './last-version.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
-import { lostNotes, outsideNotes, recordedLaterNotes, unrevertedNotes, vanishedNotes } from './out-of-reach.ts';
-import { firstCaptureNotes, returningStrategy } from './returning.ts';
-import { scopeNotes } from './scope.ts';
+import { returningStrategy } from './returning.ts';
 import type { Selection } from './selection.ts';
 
 /** The files go back to how they were at a checkpoint. */
@@ -63,13 +58,24 @@ export function wholeReturn(target: CheckpointId, owner: ConversationId | undefi
 
 type Choices = Pick<ExecutionOptions, 'except' | 'include' | 'git' | 'force'>;
 
-export interface PlannedFiles {
-  readonly plan: FilesPlan;
-  readonly notes: readonly PlanNote[];
+/** What was found out on the way to a plan of the files, which `advice/` needs too. */
+export interface Findings {
   readonly present: Present;
+  /** The state from which the files are taken. */
+  readonly towards?: Snapshot;
+  /** Who has changed what since the target of a return. A target from elsewhere has none. */
+  readonly ownership?: Ownership;
+  readonly git: GitHalf;
+  /** The private files that the target did not capture, and may well have had. */
+  readonly unknown: readonly string[];
+  readonly lastVersions: readonly LastVersion[];
 }
 
-function selectionOf({ paths }: FileGoal, { except = [], include = [] }: Choices): Selection {
+export interface PlannedFiles extends Findings {
+  readonly plan: FilesPlan;
+}
+
+export function selectionOf({ paths }: FileGoal, { except = [], include = [] }: Choices): Selection {
   return { paths, except, include };
 }
 
@@ -77,18 +83,17 @@ function planMerge(project: Context, goal: MergeGoal, choices: Choices, stopped:
   const patch = patchFor(project.store, goal);
   const { present, alsoCaptured } = observeTowards(project, patch.towards, stopped);
   const strategy = mergingStrategy(project, patch, present.snapshot);
-  const { notes, ...planned } = planFileChanges(project, strategy, present.snapshot, selectionOf(goal, choices));
-  const hasMarkers = planned.files.some(({ conflict }) => conflict?.kind === 'same-lines');
-  if (goal.kind === 'revert')
-    notes.push(...unrevertedNotes(project, goal.target, present.snapshot, selectionOf(goal, choices)));
-  const git =
-    goal.kind === 'revert' && goal.paths.length === 0 ? gitOfRevert(project, goal.target, present, choices) : NO_GIT;
-  notes.push(...git.notes);
-  return {
-    plan: { ...planned, git: git.plan, rewound: [], question: [], alsoCaptured },
-    notes: hasMarkers ? [{ kind: 'conflict-markers' }, ...notes] : notes,
-    present,
-  };
+  const { unknown, ...planned } = planFileChanges(project, strategy, present.snapshot, selectionOf(goal, choices));
+  const isWholeRevert = goal.kind === 'revert' && goal.paths.length === 0;
+  const git = isWholeRevert ? gitOfRevert(project, goal.target, present, choices) : NO_GIT;
+  const plan = { ...planned, git: git.plan, rewound: [], question: [], alsoCaptured };
+  return { plan, present, towards: strategy.target, git, unknown, lastVersions: [] };
+}
+
+/** Where the last version of a path is known, its row would say "ignored at that checkpoint", as if it had none. */
+function withoutRowsFor(lastVersions: readonly LastVersion[], kept: readonly LeftFile[]): LeftFile[] {
+  const named = lastVersions.filter(({ atTarget }) => atTarget !== 'not-captured').flatMap(({ paths }) => paths);
+  return kept.filter(({ path, reason }) => reason.kind !== 'not-captured-then' || !named.includes(path));
 }
 
 function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
@@ -100,50 +105,32 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const since = isLocal(target) ? target.id : (store.summary().head?.id ?? null);
   const ownership = ownershipSince(project, since, present, owner, scope);
   const strategy = returningStrategy(project, goal, target, present.snapshot, ownership);
-  const { notes: aboutFiles, ...planned } = planFileChanges(
-    project,
-    strategy,
-    present.snapshot,
-    selectionOf(goal, choices),
-  );
-  const changed = planned.files.map(({ path }) => path);
-  const notes = isLocal(target) ? scopeNotes(goal, planned, ownership) : [];
-  const stretches = isLocal(target) ? ownership.stretchesOfWork(present.snapshot) : [];
-  notes.unshift(...lostNotes(store, stretches, [target, present.snapshot], selectionOf(goal, choices)));
-  if (goal.isReversal && ownership.hasWorkIn(changed)) notes.push({ kind: 'takes-later-work' });
-  notes.push(...firstCaptureNotes(store, target, changed), ...aboutFiles);
-  notes.push(...vanishedNotes(store, target, [present.snapshot], paths));
-  const uncaptured = isLocal(target)
-    ? recordedLaterNotes(store, target, ownership.checkpoints, present.snapshot, paths)
+  const selection = selectionOf(goal, choices);
+  const { unknown, ...planned } = planFileChanges(project, strategy, present.snapshot, selection);
+
+  const named = goal.isReversal ? [] : [...paths, ...selection.include];
+  const lastVersions = isLocal(target)
+    ? findLastVersions(store, [target, present.snapshot], ownership.checkpoints, { paths, named }, planned.files)
     : [];
-  const isUnexplained = (path: string) =>
-    !uncaptured.some((note) => note.kind === 'recorded-later' && note.paths.some((told) => isWithin(told, path)));
-  const named = isLocal(target) && !goal.isReversal ? [...paths, ...(choices.include ?? [])].filter(isUnexplained) : [];
-  const lastVersions = lastVersionNotes(store, target, named, planned.files);
-  notes.push(...uncaptured, ...lastVersions);
-  // Their rows would say "ignored at that checkpoint", as if they had never been captured.
-  const kept = planned.kept.filter(
-    ({ path, reason }) => reason.kind !== 'not-captured-then' || !lastVersions.some((note) => note.path === path),
-  );
-  if (isLocal(target) && paths.length === 0 && !goal.isReversal) {
-    const work = ownership.checkpoints.filter(({ conversation }) => ownership.takes(conversation));
-    notes.push(...outsideNotes(store, work));
-  }
   const git = gitOfReturn(project, goal, target, present, ownership, choices);
-  notes.push(...git.notes, ...nestedRepositoryNotes(store, target, present.snapshot, planned.files));
-  const rewound = store
-    .summary()
-    .sessions.map(({ conversation }) => conversation)
-    .filter((one) => ownership.takes(one));
-  const question = scope === 'default' ? conflictsOf(planned) : [];
-  return { plan: { ...planned, kept, git: git.plan, rewound, question, alsoCaptured }, notes, present };
+  const conversations = store.summary().sessions.map(({ conversation }) => conversation);
+  const plan = {
+    ...planned,
+    kept: withoutRowsFor(lastVersions, planned.kept),
+    git: git.plan,
+    rewound: conversations.filter((conversation) => ownership.takes(conversation)),
+    question: scope === 'default' ? conflictsOf(planned) : [],
+    alsoCaptured,
+  };
+  const towards = strategy.target;
+  return { plan, present, towards, ownership: isLocal(target) ? ownership : undefined, git, unknown, lastVersions };
 }
 
 function planOnce(project: Context, goal: FileGoal | null, choices: Choices, stopped: readonly Claim[]): PlannedFiles {
   if (goal?.kind === 'return') return planReturn(project, goal, choices, stopped);
   if (goal) return planMerge(project, goal, choices, stopped);
   const plan = { files: [], folders: [], kept: [], git: null, rewound: [], question: [], alsoCaptured: [] };
-  return { plan, notes: [], present: observe(project, [], stopped) };
+  return { plan, present: observe(project, [], stopped), git: NO_GIT, unknown: [], lastVersions: [] };
 }
 
 /** `stopped` has the claims of an agent that we have just stopped, since it was at work until then. */

@@ -11,7 +11,7 @@ import type { Store } from '../../../store/store.ts';
 import type { Item } from '../../../store/trees.ts';
 import { gitMode, sameItem } from '../../../store/trees.ts';
 import type { Context } from '../../core/context.ts';
-import type { PlanNote, PrivateReason } from '../codes.ts';
+import type { PrivateReason } from '../codes.ts';
 import type { ReturnGoal } from './goal.ts';
 import type { Patcher } from './patcher.ts';
 import { patcherOf } from './patcher.ts';
@@ -19,7 +19,7 @@ import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
 import type { FileDecision, Strategy } from './strategy.ts';
 import { decisionFor, type FileKind, UNCHANGED } from './strategy.ts';
 
-function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
+export function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
   const state = stateAt(store, target, path);
   // A file's first capture on this machine says nothing about what it was in a checkpoint from another one.
   return state.kind === 'first-capture' && !isLocal(target) ? { kind: 'unknown', reason: IGNORED } : state;
@@ -175,12 +175,4 @@ export function returningStrategy(
   ownership: Ownership,
 ): Strategy {
   return isLocal(target) ? new Return(project, goal, target, present, ownership) : foreignStrategy(project, target);
-}
-
-export function firstCaptureNotes(store: Store, target: Checkpoint, changed: readonly string[]): PlanNote[] {
-  const edited = new Set(store.summary().edited.map(({ path }) => path));
-  const paths = changed.filter(
-    (path) => edited.has(path) && stateAtTarget(store, target, path).kind === 'first-capture',
-  );
-  return paths.length > 0 ? [{ kind: 'first-capture', paths }] : [];
 }

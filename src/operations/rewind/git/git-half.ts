@@ -1,35 +1,38 @@
-// The git half of a return or a revert, with what the plan has to say of it.
+// The git half of a return or a revert.
 
+import { operationInProgress } from '../../../adapters/git/repository.ts';
+import { repositoryAt } from '../../../base/git-folders.ts';
 import type { Ownership } from '../../../model/ownership.ts';
 import { subjectOf } from '../../../model/story.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
+import { MERGE } from '../../../store/git-values.ts';
 import type { CheckpointId } from '../../../store/ids.ts';
 import type { Context } from '../../core/context.ts';
-import type { PlanNote } from '../codes.ts';
+import type { Obstacle } from '../codes.ts';
 import type { ReturnGoal } from '../files/goal.ts';
 import type { Present } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
-import { endedOperationNotes, gitNotes } from './notes.ts';
 import { type GitPlan, type GitReach, type GitRefusal, planGit } from './plan-git.ts';
 
 type Options = Pick<ExecutionOptions, 'git' | 'force'>;
 
-interface GitHalf {
+export interface GitHalf {
   readonly plan: GitPlan | null;
-  readonly notes: readonly PlanNote[];
+  /** Why git cannot go back, if the user has asked that it should. */
+  readonly refusal?: GitRefusal;
+  /** The operation is of a kind that can take git back. */
+  readonly isOffered: boolean;
 }
 
-export const NO_GIT: GitHalf = { plan: null, notes: [] };
+export const NO_GIT: GitHalf = { plan: null, isOffered: false };
 
-/** The reason why git cannot go back becomes a note only if the user asked for git to go back. */
-function toGitHalf(planned: GitPlan | GitRefusal | null, isWanted: boolean): GitHalf {
-  if (typeof planned !== 'string') return { plan: planned, notes: [] };
-  return { plan: null, notes: isWanted ? [{ kind: 'git-refused', cause: planned }] : [] };
+function toGitHalf(planned: GitPlan | GitRefusal | null, reach: GitReach): GitHalf {
+  if (typeof planned !== 'string') return { plan: planned, isOffered: true };
+  const isAsked = reach === 'steps' || reach === 'all';
+  return { plan: null, refusal: isAsked ? planned : undefined, isOffered: true };
 }
-
-const isAsked = (reach: GitReach): boolean => reach === 'steps' || reach === 'all';
 
 export function gitOfReturn(
   project: Context,
@@ -40,25 +43,27 @@ export function gitOfReturn(
   { git, force }: Options,
 ): GitHalf {
   const reach = git ?? goal.git ?? 'none';
-  if (!isLocal(target)) return toGitHalf('not-recorded', isAsked(reach));
+  if (!isLocal(target)) return toGitHalf('not-recorded', reach);
   const work = {
     isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
     kind: goal.isReversal || intentOf(target) ? 'reversal' : 'return',
   } as const;
-  const isOffered = goal.paths.length === 0 && (git ?? goal.git) !== undefined;
-  const half = isOffered
-    ? toGitHalf(planGit(project, target, present, work, { reach, force }), isAsked(reach))
-    : NO_GIT;
-  if (half.notes.length > 0) return half;
-  const ended = isOffered ? endedOperationNotes(project.store, target, present, half.plan) : [];
-  if (half.plan?.isWanted) return { ...half, notes: ended };
-  return { ...half, notes: [...gitNotes(project, target.git, present.git, half.plan?.heldUpBy), ...ended] };
+  if (goal.paths.length > 0 || (git ?? goal.git) === undefined) return NO_GIT;
+  return toGitHalf(planGit(project, target, present, work, { reach, force }), reach);
 }
 
 export function gitOfRevert(project: Context, named: CheckpointId, present: Present, options: Options): GitHalf {
   const { git: reach = 'none', force } = options;
   const subject = subjectOf(project.store, Timeline.of(project.store).get(named));
-  if (!isLocal(subject)) return toGitHalf('not-recorded', isAsked(reach));
+  if (!isLocal(subject)) return toGitHalf('not-recorded', reach);
   const isRewound = ({ turn, step }: GitChange) => turn === subject.id || step === subject.id;
-  return toGitHalf(planGit(project, subject, present, { isRewound, kind: 'revert' }, { reach, force }), isAsked(reach));
+  return toGitHalf(planGit(project, subject, present, { isRewound, kind: 'revert' }, { reach, force }), reach);
+}
+
+/** A merge in progress is no obstacle to a plan that ends it, or takes it back to how it was. */
+export function gitObstacle({ host, store }: Context, plan: GitPlan | null): Obstacle | null {
+  const repository = repositoryAt(store.project);
+  const operation = repository && operationInProgress(host, repository);
+  const isSeenTo = operation === 'merge' && plan?.isWanted && plan.moves.some(({ name }) => name === MERGE);
+  return operation && !isSeenTo ? { kind: 'git-busy', operation } : null;
 }

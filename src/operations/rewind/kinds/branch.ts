@@ -25,6 +25,5 @@ export function proposeBranch(project: Context, { name, from }: BranchRequest): 
     branch: name,
     goal: from ? wholeReturn(from, owner) : null,
     conversation: target ? conversationIfPossible(project, target) : planForkAtEnd(project, owner),
-    notes: [],
   };
 }

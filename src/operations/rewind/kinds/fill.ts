@@ -19,6 +19,5 @@ export function proposeFill(project: Context, request: FillRequest): Proposal {
     worktree: request.worktree,
     goal: wholeReturn(target.id, undefined),
     conversation: target.anchor ? planConversation(project, target) : null,
-    notes: [],
   };
 }

@@ -38,6 +38,5 @@ export function proposeMerge(project: Context, { tip: id, name }: MergeRequest):
     // A merge is recorded even if the files have its changes already, or its changes cancel out. Otherwise the next
     // merge would start from the old base, and would not notice if the other side had since undone one of them.
     isAlwaysRecorded: changes.length > 0 || work.some(hasOwnChanges),
-    notes: base ? [] : [{ kind: 'nothing-in-common' }],
   };
 }

@@ -22,6 +22,5 @@ export function proposePick(project: Context, { target }: PickRequest): Proposal
     goal: { kind: 'pick', target, paths: [] },
     conversation: null,
     digest: digestOf('I have applied work from another attempt to these files.', told, changes),
-    notes: [],
   };
 }

@@ -17,6 +17,5 @@ export function proposeReopen(project: Context, { anchor, prompt }: ReopenReques
     owner: conversationFor(project),
     goal: null,
     conversation: planFork(project, conversationStartedBy(anchor.session), anchor, null, prompt),
-    notes: [],
   };
 }

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { pathIn, statPath } from '../../../adapters/workspace/read-file.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { Timeline } from '../../../model/timeline.ts';
-import { isLocal, takenAt } from '../../../store/checkpoint-facts.ts';
+import { isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
 import type { ConversationId } from '../../../store/ids.ts';
 import type { Store } from '../../../store/store.ts';
@@ -80,7 +80,5 @@ export function proposeRestore(project: Context, request: RestoreRequest): Propo
         }
       : null,
     conversation,
-    notes:
-      hasCode && isLocal(target) && takenAt(target, 'prompt', 'pre-tool')?.partial ? [{ kind: 'began-mid-turn' }] : [],
   };
 }

@@ -168,7 +168,5 @@ export function proposeReversal(project: Context, request: ReversalRequest): Pro
     // It is recorded even if it changes nothing, so that the next undo or redo moves on to the operation before this
     // one.
     isAlwaysRecorded: true,
-    // The operation may have been another session's, or long ago, so the plan says which it was.
-    notes: original ? [{ kind: 'undoes', description: original.description }] : [],
   };
 }

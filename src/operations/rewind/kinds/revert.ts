@@ -19,6 +19,5 @@ export function proposeRevert(project: Context, { target, paths = [] }: RevertRe
     owner: conversationFor(project),
     goal: { kind: 'revert', target, paths },
     conversation: null,
-    notes: [],
   };
 }

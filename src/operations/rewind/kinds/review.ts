@@ -4,7 +4,6 @@ import { count, listPaths } from '../../../base/text.ts';
 import type { Remark } from '../../../store/entries.ts';
 import { meantConversation } from '../../agents/present-conversation.ts';
 import type { Context } from '../../core/context.ts';
-import type { PlanNote } from '../codes.ts';
 import type { Proposal } from '../plan.ts';
 import type { ReviewRequest } from '../request.ts';
 
@@ -27,11 +26,7 @@ export function remarksThatHold(remarks: readonly Remark[], changed: ReadonlySet
 }
 
 export function proposeReview({ host, store, config }: Context, request: ReviewRequest): Proposal {
-  const { from, changes, remarks, withOwnEdits, staged } = request;
-  const notes: PlanNote[] = [];
-  if (withOwnEdits.length > 0) notes.push({ kind: 'users-edits-go', paths: withOwnEdits, isUncertain: false });
-  if (staged.length > 0) notes.push({ kind: 'stays-staged', paths: staged });
-  if (!config['notes.enabled']) notes.push({ kind: 'notes-off' });
+  const { from, changes, remarks } = request;
   const rejected = remarks.filter(({ isRejected }) => isRejected);
   const meant = meantConversation(host, store);
   return {
@@ -43,6 +38,6 @@ export function proposeReview({ host, store, config }: Context, request: ReviewR
     goal: changes.length > 0 ? { kind: 'reject', from, changes, paths: [] } : null,
     conversation: null,
     isAlwaysRecorded: remarks.some(({ comment }) => comment),
-    notes,
+    tellsAgent: config['notes.enabled'],
   };
 }

@@ -3,23 +3,14 @@
 import { Refusal } from '../../../base/errors.ts';
 import { withActions } from '../../../base/hint.ts';
 import { Timeline } from '../../../model/timeline.ts';
-import type { Checkpoint } from '../../../store/entries.ts';
 import { currentBranch } from '../../../store/summary.ts';
 import { conversationFor } from '../../agents/present-conversation.ts';
 import type { Context } from '../../core/context.ts';
-import { presentFiles } from '../../recorder/present-files.ts';
 import { findBranch } from '../branches.ts';
-import type { PlanNote } from '../codes.ts';
 import { wholeReturn } from '../files/goal.ts';
 import type { Proposal } from '../plan.ts';
 import { conversationIfPossible, planConversation } from '../plan-conversation.ts';
 import type { SwitchRequest } from '../request.ts';
-
-function filesStayNotes(project: Context, branch: string, tip: Checkpoint): PlanNote[] {
-  return presentFiles(project, 'operation').snapshot.tree === tip.tree
-    ? []
-    : [{ kind: 'files-stay', branch, tip: tip.id }];
-}
 
 export function proposeSwitch(project: Context, { branch, conversationOnly }: SwitchRequest): Proposal {
   const { store } = project;
@@ -46,12 +37,6 @@ export function proposeSwitch(project: Context, { branch, conversationOnly }: Sw
     owner,
     branch,
   } as const;
-  if (conversationOnly)
-    return {
-      ...common,
-      goal: null,
-      conversation: planConversation(project, tip),
-      notes: filesStayNotes(project, branch, tip),
-    };
-  return { ...common, goal: wholeReturn(tip.id, owner), conversation: conversationIfPossible(project, tip), notes: [] };
+  if (conversationOnly) return { ...common, goal: null, conversation: planConversation(project, tip) };
+  return { ...common, goal: wholeReturn(tip.id, owner), conversation: conversationIfPossible(project, tip) };
 }

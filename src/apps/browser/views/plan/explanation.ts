@@ -40,8 +40,8 @@ function gitSentences({ git }: Plan, label = 'git'): Sentence[] {
   return [...(actions ? [{ words: `${label}: ${actions}.` }] : []), ...describeGitLeft(git).map(warning)];
 }
 
-function remarkSentences({ request, notes, files }: Plan): Sentence[] {
-  if (request.kind !== 'review' || notes.some(({ kind }) => kind === 'notes-off')) return [];
+function remarkSentences({ request, tellsAgent, files }: Plan): Sentence[] {
+  if (request.kind !== 'review' || !tellsAgent) return [];
   const remarks = remarksThatHold(request.remarks, new Set(files.map(({ path }) => path))).flatMap(asTold);
   if (remarks.length === 0) return [];
   const more = remarks.length - REMARKS_LISTED;
