@@ -16,38 +16,39 @@ const shared = {
 
 /** The main stories, which run a second time on Linux with the product's macOS side selected. */
 const MACOS_STORIES = [
-  'test/capture/hook.test.ts',
-  'test/cli/commands.test.ts',
-  'test/e2e/exact-flags.test.ts',
-  'test/e2e/restart.test.ts',
-  'test/e2e/run.test.ts',
-  'test/hazards/destroy.test.ts',
-  'test/platform/costs.test.ts',
-  'test/platform/watching.test.ts',
-  'test/recorder/notes.test.ts',
-  'test/recorder/recorder.test.ts',
-  'test/setup/doctor.test.ts',
-  'test/system/processes.test.ts',
+  'test/adapters/terminals/run.test.ts',
+  'test/adapters/workspace/watchers.test.ts',
+  'test/apps/cli/commands.test.ts',
+  'test/apps/recorder/notes.test.ts',
+  'test/apps/recorder/recorder.test.ts',
+  'test/base/platform-costs.test.ts',
+  'test/base/processes.test.ts',
+  'test/operations/agents/exact-flags.test.ts',
+  'test/operations/agents/restart.test.ts',
+  'test/operations/capture/hook.test.ts',
+  'test/operations/rewind/files/no-loss.test.ts',
+  'test/operations/setup/doctor.test.ts',
 ];
 
 /**
- * The randomised tests, and those that go through a long list of faults, install or replay a whole release, restart an
+ * The slower randomised tests, and those that go through a long list of faults, install or replay a whole release, restart an
  * agent in a real terminal, or exchange history with a remote.
  */
 const LONG = [
-  'test/beyond/destructive.test.ts',
-  'test/browser/typing.test.ts',
+  'test/adapters/terminals/{run,screen}.test.ts',
+  'test/apps/browser/typing.test.ts',
+  'test/apps/recorder/{chaos,equals-scan,recorder}.test.ts',
   'test/docs/examples.test.ts',
-  'test/e2e/{package,restart,run,screen}.test.ts',
-  'test/exchange/{gate,publish,publish-commits,sync}.test.ts',
-  'test/git/{histories,kinds}.test.ts',
-  'test/hazards/limits.test.ts',
   'test/model/{agreement,merges}.test.ts',
-  'test/recorder/{chaos,equals-scan,recorder}.test.ts',
+  'test/operations/agents/restart.test.ts',
+  'test/operations/gate/gate.test.ts',
+  'test/operations/publish/*.test.ts',
+  'test/operations/rewind/git/{destructive-commands,histories,repository-kinds}.test.ts',
+  'test/operations/setup/{doctor,not-recording,package}.test.ts',
+  'test/operations/sync/sync.test.ts',
+  'test/operations/worktrees/histories.test.ts',
   'test/release/*.test.ts',
-  'test/safety/*.test.ts',
-  'test/setup/{doctor,truth}.test.ts',
-  'test/worktrees/histories.test.ts',
+  'test/safety/{crash-git,limits}.test.ts',
 ];
 
 export default defineConfig({
@@ -63,7 +64,7 @@ export default defineConfig({
           ...shared,
           name: 'default',
           include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/agents/real/**', ...LONG],
+          exclude: ['test/real-agents/**', ...LONG],
           // Loading the source again for each file would take a fifth of the run.
           isolate: false,
         },
@@ -83,12 +84,12 @@ export default defineConfig({
         test: {
           ...shared,
           name: 'agents',
-          include: ['test/agents/real/*.test.ts'],
+          include: ['test/real-agents/*.test.ts'],
           testTimeout: 120_000,
           fileParallelism: false,
         },
       },
-      { test: { ...shared, name: 'speed', include: ['test/agents/real/speed.ts'], disableConsoleIntercept: true } },
+      { test: { ...shared, name: 'speed', include: ['test/real-agents/speed.ts'], disableConsoleIntercept: true } },
       { test: { ...shared, name: 'recording', include: ['test/media/recording.ts'], testTimeout: 120_000 } },
     ],
   },

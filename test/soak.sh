@@ -5,5 +5,6 @@ set -eu
 cd "$(dirname "$0")/.."
 export REWIND_TEST_SOAK="${1:-$(date +%s)}"
 echo "Seed $REWIND_TEST_SOAK"
-node node_modules/vitest/vitest.mjs run --project default --project long --reporter verbose test/safety test/model test/recorder test/git/histories test/worktrees/histories
-sh test/agents/run.sh --project agents --reporter verbose -t 'again and again|a long day'
+grep -rl --include='*.test.ts' --exclude-dir=real-agents support/effort.ts test |
+  xargs node node_modules/vitest/vitest.mjs run --project default --project long --reporter verbose
+sh test/real-agents/run.sh --project agents --reporter verbose -t 'again and again|a long day'

@@ -28,4 +28,4 @@ jobs:
       - run: npm ci --no-audit --no-fund
       # The main stories, and the launcher under the real /bin/sh. The real agents are run only on Linux.
       - run: npm run test:macos
-      - run: npx vitest run --project default --project long test/platform test/recorder test/setup test/exchange test/e2e/package
+      - run: npx vitest run --project default --project long test/base test/adapters/workspace test/apps/recorder test/operations/{setup,gate,publish,sync,worktrees}

@@ -25,7 +25,7 @@ const PARTS: Record<string, () => Promise<unknown>> = {
   overview: benchOverview,
   // Real agents run only where they have no network.
   async agent() {
-    const { status } = spawnSync('sh', ['test/agents/run.sh', '--project', 'speed'], { stdio: 'inherit' });
+    const { status } = spawnSync('sh', ['test/real-agents/run.sh', '--project', 'speed'], { stdio: 'inherit' });
     if (status !== 0) process.exitCode = 1;
   },
 };

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { applyPalette, GIFEncoder, quantize } from 'gifenc';
 import { expect, test } from 'vitest';
 import { LIMITER, SHOP_FILES } from '../../src/apps/demo/shop-files.ts';
-import { ClaudeBench } from '../agents/real/claude-bench.ts';
+import { ClaudeBench } from '../real-agents/claude-bench.ts';
 import { ROOT, until } from '../support/sandbox.ts';
 import type { Pane } from '../support/tmux.ts';
 import { DARK, drawScreen } from './picture.ts';

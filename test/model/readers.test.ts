@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { EarlierConversations } from '../../src/operations/inspect/earlier.ts';
 import { Project } from '../../src/operations/project.ts';
-import { Stage, writeEach } from '../sessions/stage.ts';
 import { openScreen } from '../support/screen.tsx';
+import { Stage, writeEach } from '../support/stage.ts';
 
 test('leaving a branch and returning changes nothing about whose work is whose', async () => {
   const stage = new Stage();

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gitState, richProject } from '../beyond/repository.ts';
-import { agentRuns, sh } from '../beyond/stage.ts';
 import { PATIENCE } from '../support/effort.ts';
+import { gitState, richProject } from '../support/rich-project.ts';
 import type { Sandbox } from '../support/sandbox.ts';
+import { agentRuns, sh } from '../support/shell.ts';
 
 /** The environment in which git kills its caller instead of making the write of that number. */
 function killingAt(sandbox: Sandbox, write: number): Record<string, string> {

@@ -8,11 +8,11 @@ import { isTemporaryName } from '../../src/base/files.ts';
 import { appendEntries } from '../../src/operations/core/transaction.ts';
 import type { Checkpoint } from '../../src/store/entries.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
-import { gitState, richProject } from '../beyond/repository.ts';
-import { agentRuns, sh } from '../beyond/stage.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { describeIf } from '../support/needs.ts';
+import { gitState, richProject } from '../support/rich-project.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
+import { agentRuns, sh } from '../support/shell.ts';
 
 const KILLS = effort(10, 250);
 const random = seededRandom();

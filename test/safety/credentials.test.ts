@@ -2,11 +2,11 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
-import { sh } from '../beyond/stage.ts';
 import { KNOWN_FORMS, privateKey, randomText } from '../support/credentials.ts';
 import { effort, PATIENCE, SEED, seededRandom } from '../support/effort.ts';
 import { connect } from '../support/mcp.ts';
 import { Sandbox } from '../support/sandbox.ts';
+import { sh } from '../support/shell.ts';
 
 const ORDINARY = [
   'Add a password reset to the storefront',

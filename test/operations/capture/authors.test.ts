@@ -1,0 +1,94 @@
+// Whose change it is, where a step's hooks alone would mislead.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { Stage } from '../../support/stage.ts';
+
+const COMMAND = { tool_name: 'Bash', tool_input: { command: 'make' } };
+const takeBackOwn = (stage: Stage, nth = '1') => stage.json('back', nth, '--only-agent', '--code', '--yes');
+
+test('an edit made while a dialog is open stays, when the command is refused', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.prompt('try');
+  await session.write('own', 'own');
+  await session.hook('PreToolUse', { ...COMMAND, tool_use_id: 'call' });
+  await session.hook('PermissionRequest', COMMAND);
+  stage.write('mine', 'mine');
+  await session.hook('Interrupt');
+  expect(takeBackOwn(stage).kept).toMatchObject([{ path: 'mine' }]);
+  expect(stage.names).toEqual(['mine']);
+});
+
+test('a command that is allowed owns only what changed once it ran', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.prompt('try');
+  await session.hook('PreToolUse', { ...COMMAND, tool_use_id: 'call' });
+  await session.hook('PermissionRequest', COMMAND);
+  await sleep(50);
+  stage.write('mine', 'mine');
+  await sleep(1000);
+  const allowed = Date.now();
+  stage.write('built', 'built');
+  await session.hook('PostToolUse', { ...COMMAND, tool_use_id: 'call', duration_ms: Date.now() - allowed });
+  await session.reply('Done.');
+  takeBackOwn(stage);
+  expect(stage.names).toEqual(['mine']);
+});
+
+test.each([
+  ["a formatter's rewrite goes with the edit", 'let x = 1;\n', []],
+  ['a change of meaning just after it does not', 'let x = 2;\n', ['m.js']],
+])('%s', async (_, rewritten, left) => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.turn('add', async () => {
+    await session.write('m.js', 'let   x=1');
+    stage.write('m.js', rewritten);
+  });
+  stage.run('revert', stage.idOf('add'), '--yes');
+  expect(stage.names).toEqual(left);
+});
+
+test('a background command owns the file that it names, even in a later turn, and no other', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.prompt('build');
+  await session.call('Bash', { command: 'make > out.txt', run_in_background: true }, () => {});
+  session.say('Started.');
+  await session.hook('Stop', { background_tasks: [{ command: 'make > out.txt' }] });
+  stage.writeAll({ 'out.txt': 'built', mine: 'mine' });
+  await session.turn('wait');
+  takeBackOwn(stage, '2');
+  expect(stage.names).toEqual(['mine']);
+});
+
+test('files that git brings from another terminal during a command are in doubt, and stay', async () => {
+  const stage = new Stage();
+  stage.commit();
+  stage.git('switch', '-qc', 'theirs');
+  stage.write('pulled', 'pulled');
+  stage.commit();
+  stage.git('switch', '-q', 'main');
+  const session = await stage.begin();
+  await session.turn('test', () =>
+    session.shell('make', () => {
+      stage.git('merge', '-q', 'theirs');
+      stage.write('report', 'report');
+    }),
+  );
+  expect(stage.json('back', '--code', '--yes').kept).toMatchObject([{ path: 'pulled' }]);
+  expect(stage.names).toEqual(['pulled']);
+});
+
+test("an ignored file that is deleted beside a commit is the user's change, and not git's", async () => {
+  const stage = new Stage();
+  stage.writeAll({ '.gitignore': '.env\n', '.env': 'A=1' });
+  stage.commit();
+  stage.save();
+  stage.remove('.env');
+  stage.write('a', 'a');
+  stage.commit();
+  stage.save();
+  expect(stage.checkpoints().at(-1)?.authors).toContainEqual(expect.objectContaining({ by: 'user', paths: ['.env'] }));
+});

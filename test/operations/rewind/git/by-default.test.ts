@@ -1,0 +1,270 @@
+// What a rewind does to git by default.
+import { expect, test } from 'vitest';
+import { Tools } from '../../../../src/apps/mcp/tools.ts';
+import { Project } from '../../../../src/operations/project.ts';
+import { Repository } from '../../../support/repository.ts';
+import { openScreen } from '../../../support/screen.tsx';
+
+const commit = (name: string) => `echo ${name} >${name}; git add ${name}; git commit -qm ${name}`;
+const subjects = (repo: Repository, ref = 'HEAD') => repo.sh(`git log --format=%s ${ref}`).split('\n');
+
+async function withCommit(...more: string[]) {
+  const repo = new Repository();
+  repo.addRemote();
+  const session = await repo.agentAt();
+  await repo.runs(session, 'Work', [commit('one'), ...more]);
+  return { repo, session };
+}
+
+test('--no-git leaves the commits, and says so in one line', async () => {
+  const { repo } = await withCommit(commit('two'));
+  const said = repo.ok('back', '--no-git', '--yes');
+  expect(said.split('\n').filter((line) => line.includes('git'))).toEqual([
+    expect.stringContaining('by 2 commits, and stays there.'),
+  ]);
+  expect([subjects(repo), repo.read('one')]).toEqual([['two', 'one', 'first'], null]);
+});
+
+test.each([
+  ['a commit of your own on top', commit('mine'), 'the branch main was not moved by these steps'],
+  ['your push', 'git push -q', 'the branch main has been pushed'],
+  ['your checkout', 'git switch -qc mine', 'HEAD was not moved by these steps'],
+  ['what you have staged', 'echo mine >>a.txt; git add a.txt', 'you have staged changes since'],
+])('git stays as it is after %s', async (_, command, why) => {
+  const { repo } = await withCommit('git tag v1');
+  repo.sh(command);
+  const refs = repo.sh('git for-each-ref; git symbolic-ref HEAD; git ls-files --stage');
+  expect(repo.ok('back', '--yes')).toContain(why);
+  expect([repo.sh('git for-each-ref; git symbolic-ref HEAD; git ls-files --stage'), repo.read('one')]).toEqual([
+    refs,
+    null,
+  ]);
+});
+
+test('a branch that the agent pushed stays, and you are back on yours with nothing changed', async () => {
+  const repo = new Repository();
+  repo.addRemote();
+  await repo.runs(await repo.agentAt(), 'Work', [
+    'git switch -qc feature',
+    `${commit('one')}; git push -q origin feature`,
+  ]);
+  repo.ok('back', '--yes');
+  expect([repo.sh('git status -sb'), subjects(repo, 'feature')]).toEqual(['## main...origin/main', ['one', 'first']]);
+});
+
+test("a pull goes back with its files, and is no commit of the agent's", async () => {
+  const repo = new Repository();
+  repo.addRemote();
+  repo.upstream('echo theirs >>a.txt');
+  await repo.runs(await repo.agentAt(), 'Update', ['git pull -q']);
+  expect([repo.json('log')[0].commits, repo.authorsOf('a.txt').at(-1)]).toEqual([[], 'git']);
+  repo.ok('back', '--yes');
+  expect(repo.sh('git status -sb')).toBe('## main...origin/main [behind 1]');
+});
+
+test('your commits stay on the branch that the agent merged them into, once yours has gone', async () => {
+  const repo = new Repository();
+  repo.sh(`git switch -qc mine; ${commit('mine')}; git switch -q main`);
+  await repo.runs(await repo.agentAt(), 'Merge', ['git merge -q mine']);
+  repo.sh('git branch -qd mine');
+  repo.ok('back', '--yes');
+  expect(subjects(repo)).toEqual(['mine', 'first']);
+});
+
+test.each(['git status; ./build', 'git add -A && ./build'])(
+  'a commit that you make during `%s` is yours',
+  async (command) => {
+    const repo = new Repository();
+    const session = await repo.agentAt();
+    await session.turn('Build', () => session.shell(command, () => repo.sh(commit('mine'))));
+    expect(repo.json('log')[0].commits).toEqual([]);
+    repo.ok('back', '--yes');
+    expect(subjects(repo)).toEqual(['mine', 'first']);
+  },
+);
+
+test("what another worktree commits and stashes during a step is not that step's, also once it has been removed", async () => {
+  const repo = new Repository();
+  repo.sh('git worktree add -q ../side');
+  const session = await repo.agentAt();
+  const own = `git switch -qc feature; ${commit('one')}`;
+  const beside = `cd ../side; ${commit('theirs')}; echo x >>a.txt; git stash -q`;
+  await session.turn('Work', () => session.shell(own, () => repo.sh(`${own}; ${beside}`)));
+  repo.sh('git worktree remove ../side');
+  expect(repo.ok('back', '--yes')).toContain('take back 1 commit');
+  expect([subjects(repo), subjects(repo, 'side')]).toEqual([['first'], ['theirs', 'first']]);
+  expect(repo.sh('git stash list')).toContain('WIP on side');
+});
+
+test('commits in two worktrees go back in one plan', async () => {
+  const repo = new Repository();
+  const side = `${repo.home}/side`;
+  repo.sh('git worktree add -q ../side');
+  const pictures = () => [repo.picture(), repo.picture(side)];
+  const before = pictures();
+  await repo.runs(await repo.agentAt(), 'Both', [
+    commit('one'),
+    `cd ${side} && ${commit('two')}; echo x >>a.txt; git stash -q; git branch extra`,
+  ]);
+  const after = pictures();
+  expect(repo.ok('back', '--yes')).not.toContain('left as it is');
+  expect(pictures()).toEqual(before);
+  repo.ok('undo', '--yes');
+  expect(pictures()).toEqual(after);
+});
+
+function withConflict(): Repository {
+  const repo = new Repository();
+  repo.sh(
+    'git switch -qc side; echo side >a.txt; echo s >s; git add -A; git commit -qm side; git switch -q main; echo main >a.txt; git commit -qam main',
+  );
+  return repo;
+}
+
+test('a merge that the agent finished is in progress again, and undo finishes it', async () => {
+  const repo = withConflict();
+  repo.sh('git merge side || true');
+  const before = repo.picture();
+  await repo.runs(await repo.agentAt(), 'Settle it', ['echo wrong >a.txt', 'git commit -qam done']);
+  const after = repo.picture();
+  expect(repo.ok('back', '--yes')).toContain('bring back the merge in progress');
+  expect(repo.picture()).toEqual(before);
+  repo.ok('undo', '--yes');
+  expect([repo.picture(), repo.read('.git/MERGE_HEAD')]).toEqual([after, null]);
+  repo.ok('redo', '--yes');
+  repo.sh('echo right >a.txt; git commit -qa --no-edit');
+  expect(repo.sh('git log -1 --format=%s%n%p')).toMatch(/^Merge branch 'side'[\s\S]*\n\w+ \w+$/);
+});
+
+test('a merge that the agent left in conflict ends', async () => {
+  const repo = withConflict();
+  const before = repo.picture();
+  await repo.runs(await repo.agentAt(), 'Merge', ['git merge side || true']);
+  repo.ok('back', '--yes');
+  expect([repo.picture(), repo.read('.git/MERGE_HEAD')]).toEqual([before, null]);
+});
+
+test('the plan says that a rebase in progress does not come back', async () => {
+  const repo = withConflict();
+  repo.sh('git rebase side || true');
+  await repo.runs(await repo.agentAt(), 'Go on', [
+    'echo both >a.txt; git add -A; GIT_EDITOR=true git rebase --continue',
+  ]);
+  expect(repo.ok('back', '--dry-run')).toContain('in the middle of a rebase then, and will not be again');
+});
+
+test('the end of a long command counts too', async () => {
+  const repo = new Repository();
+  await repo.runs(await repo.agentAt(), 'Release', [`echo ${'x'.repeat(5000)} >a.txt && git tag v1`]);
+  repo.ok('back', '--yes');
+  expect(repo.sh('git tag')).toBe('');
+});
+
+test('a stash that only one checkpoint had is copied, and comes back after git has pruned it', async () => {
+  const repo = new Repository();
+  const session = await repo.agentAt();
+  await session.prompt('Tidy');
+  repo.sh('echo mine >>a.txt; git stash -q');
+  await session.shell('git stash clear', () => repo.sh('git stash clear'));
+  const [step] = repo.checkpoints('pre-tool');
+  await Project.open(repo.host).save();
+  repo.sh('git gc -q --prune=now');
+  repo.ok('restore', step?.id as string, '--code', '--yes');
+  expect(repo.sh('git stash show -p')).toContain('+mine');
+});
+
+test('a clone that is taken back leaves its .git, and the plan names it', async () => {
+  const repo = new Repository();
+  await repo.runs(await repo.agentAt(), 'Fetch it', ['git clone -q . third']);
+  expect(repo.ok('back', '--yes')).toContain('this stays: third/.git');
+});
+
+test('a sparse checkout that was widened stays so, with only the work taken back, and no deletion is published', async () => {
+  const repo = new Repository('sparse');
+  await repo.runs(await repo.agentAt(), 'Look further', ['git sparse-checkout add far', 'echo x >>src/b.txt']);
+  repo.sh('git config user.name Test; git config user.email test@example.com');
+  repo.ok('publish', '--yes');
+  expect(repo.sh('git diff --name-status main rewind/main')).toBe('M\tsrc/b.txt');
+  await repo.runs(await repo.agentAt(), 'Edit there', ['echo x >>far/c.txt; echo new >far/new']);
+  repo.ok('restore', repo.idOf('Look further'), '--code', '--everything', '--yes');
+  expect([repo.sh('git status --short'), repo.read('far/c.txt')]).toEqual(['', 'c\n']);
+});
+
+test('in the browser the commits go by default, and another line of the menu leaves them', async () => {
+  const { repo } = await withCommit(commit('two'));
+  const screen = await openScreen(repo);
+  expect(await screen.press('r')).toMatch(/› Code, conversation and 2 commits/);
+  expect(await screen.press('jjjjj')).toMatch(/› Code and conversation, leaving git as it is/);
+  await screen.press('\r');
+  expect([subjects(repo), repo.read('one')]).toEqual([['two', 'one', 'first'], null]);
+});
+
+test('the model is told when its commits have gone and its conversation has not', async () => {
+  const { repo, session } = await withCommit();
+  repo.ok('back', '--code', '--yes');
+  await session.turn('Go on');
+  expect(repo.told.model).toContain('Commits or branches were moved');
+});
+
+test('going back to the safety checkpoint brings the commits back, as MCP tells a model to', async () => {
+  const { repo } = await withCommit();
+  const after = repo.picture();
+  const tools = new Tools(repo.host);
+  expect(await tools.restore({ ref: repo.idOf('Work') })).toContain('git: take back 1 commit');
+  const [, safety = ''] = /restore (\w+)\./.exec(await tools.restore({ ref: repo.idOf('Work'), confirm: true })) ?? [];
+  expect(subjects(repo)).toEqual(['first']);
+  await tools.restore({ ref: safety, confirm: true });
+  expect(repo.picture()).toEqual(after);
+});
+
+test.each([
+  ['before its own', `${commit('mine')}; ${commit('one')}`, ['one']],
+  ['in place of its own', commit('mine'), []],
+])('a commit that you make during a step that commits, %s, stays with its file', async (_, happens, listed) => {
+  const repo = new Repository();
+  const session = await repo.agentAt();
+  await session.turn('Test and commit', () => session.shell(`npm test && ${commit('one')}`, () => repo.sh(happens)));
+  expect(repo.json('log')[0].commits.map(({ subject }: { subject: string }) => subject)).toEqual(listed);
+  repo.ok('back', '--yes');
+  expect([subjects(repo).includes('mine'), repo.read('mine')]).toEqual([true, 'mine\n']);
+});
+
+test.each([
+  [`git commit -qam "$(cat <<'EOF'\nFix the git integration\n\nIt's done; do it again\nEOF\n)"`, 1],
+  ['m=Computed; git commit -qam "$m"', 1],
+  ['git commit -qa --amend --no-edit', 1],
+  ['for n in 1 2 3; do git commit -qa --allow-empty -m "Part $n"; done', 3],
+  [
+    'printf \'#!/bin/sh\\nsed -i "1s/^/ABC-12: /" "$1"\' >.git/hooks/commit-msg; chmod +x .git/hooks/commit-msg; git commit -qam \'Add the discount\'',
+    1,
+  ],
+])("the commits of `%s` are the step's", async (command, amount) => {
+  const repo = new Repository();
+  await repo.runs(await repo.agentAt(), 'Work', ['echo x >>a.txt', command]);
+  expect(repo.json('log')[0].commits).toHaveLength(amount);
+});
+
+test('two agents that commit at once each get their own', async () => {
+  const repo = new Repository();
+  const [slow, quick] = [await repo.agentAt(), await repo.agentAt()];
+  await slow.prompt('Slow');
+  await slow.shell(`npm test && ${commit('late')}`, async () => {
+    await repo.runs(quick, 'Quick', [commit('early')]);
+    repo.sh(commit('late'));
+  });
+  const listed = (prompt: string) =>
+    repo.json('show', repo.idOf(prompt)).commits.map(({ subject }: { subject: string }) => subject);
+  expect([listed('Slow'), listed('Quick')]).toEqual([['late'], ['early']]);
+});
+
+test('a branch and a tag stay that were pushed where no remote branch tracks them', async () => {
+  const repo = new Repository();
+  repo.addRemote();
+  repo.sh('git remote set-branches origin main');
+  await repo.runs(await repo.agentAt(), 'Release', [
+    `git switch -qc feature; ${commit('one')}; git tag v1; git tag v2`,
+    'git push -q origin feature v1',
+  ]);
+  expect(repo.ok('back', '--yes')).toContain('pushed');
+  expect(repo.sh("git for-each-ref --format='%(refname:short)' refs/heads refs/tags")).toBe('feature\nmain\nv1');
+});
