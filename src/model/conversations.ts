@@ -134,13 +134,13 @@ function conversationsIn(store: Store): Conversation[] {
   });
 }
 
-type Part = Conversation & { readonly project: string };
+type ConversationInPlace = Conversation & { readonly project: string };
 
-function wholeOf(store: Store, own: Conversation, parts: readonly Part[]): Conversation {
+function wholeOf(store: Store, own: Conversation, parts: readonly ConversationInPlace[]): Conversation {
   const lineage = Lineage.of(store);
   const turns = new Map(parts.flatMap((part) => part.turns).map((turn) => [turn.start.id, turn]));
   const byStart = parts.toSorted((a, b) => a.started.localeCompare(b.started));
-  const pathsOf = ({ project, paths }: Part) =>
+  const pathsOf = ({ project, paths }: ConversationInPlace) =>
     project === store.project ? paths : paths.map((path) => join(project, path));
   return {
     ...own,
@@ -165,7 +165,7 @@ export function allConversations(store: Store): Conversation[] {
     return all;
   };
   const whole = read(store).map((own) => {
-    const partIn = (place: Store): Part[] =>
+    const partIn = (place: Store): ConversationInPlace[] =>
       read(place).flatMap((part) => (part.id === own.id ? { ...part, project: place.project } : []));
     const others = otherPlacesOf(store, own.id).flatMap(partIn);
     return others.length > 0 ? wholeOf(store, own, [{ ...own, project: store.project }, ...others]) : own;

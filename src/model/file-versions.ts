@@ -23,12 +23,12 @@ import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import type { Item } from '../store/trees.ts';
 import { opensTurn, turnEndedAt } from './boundaries.ts';
+import { checkpointDetails } from './checkpoint-details.ts';
 import { FileChanges, type InJournal } from './file-changes.ts';
 import { type RecordedChange, RecordedChanges, wasGitUsed } from './recorded-changes.ts';
 import { type RenameFinder, renameFinder } from './renames.ts';
 import type { Unrecorded } from './route.ts';
 import { isInSpan, spansBetween } from './spans.ts';
-import { storyOf } from './story.ts';
 
 export interface Writer {
   readonly by: 'agent' | 'user' | 'git' | 'uncertain' | 'unrecorded';
@@ -274,7 +274,7 @@ export class FileVersions {
   /** The state whose lines a merge, a pick or a revert brings in. */
   #takenFrom({ kind, target }: Completion): CheckpointId | undefined {
     const named = kind === 'merge' ? undefined : this.#store.journal.find(target)?.entry;
-    const [start, end] = (named && storyOf(this.#store, named).between) ?? [];
+    const [start, end] = (named && checkpointDetails(this.#store, named).between) ?? [];
     return (kind === 'revert' ? start : end)?.id ?? target;
   }
 

@@ -10,7 +10,7 @@ import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
 import { isFromAgent } from './boundaries.ts';
 import { redirectsIn } from './checks.ts';
-import { laterConversations } from './company.ts';
+import { laterConversations } from './later-conversations.ts';
 import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
 

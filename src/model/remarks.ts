@@ -73,15 +73,15 @@ export function reviewsFor(store: Store, listener: Listener): ReviewNews[] {
 export function hasWithdrawnReview(store: Store, listener: Listener): boolean {
   const { redo } = store.summary();
   if (redo.length === 0) return false;
-  const untold = new Set<CheckpointId>();
+  const sinceLastPrompt = new Set<CheckpointId>();
   let hasPassedOwnPrompt = listener.isElsewhere;
   for (const { checkpoint, rewound } of recentCheckpoints(store)) {
     if (hasPassedOwnPrompt && wasTold(checkpoint, rewound, listener)) break;
     hasPassedOwnPrompt ||= isFromListener(checkpoint, listener);
-    untold.add(checkpoint.id);
+    sinceLastPrompt.add(checkpoint.id);
   }
   return redo.some(({ safety, target }) => {
-    if (!untold.has(safety) || untold.has(target)) return false;
+    if (!sinceLastPrompt.has(safety) || sinceLastPrompt.has(target)) return false;
     const undone = intentOf(Timeline.of(store).find(Timeline.of(store).originalOperation(target)?.completes?.safety));
     return undone?.kind === 'review' && undone.code;
   });

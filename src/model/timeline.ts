@@ -52,7 +52,7 @@ export class Timeline {
   /** The same, with those from elsewhere. */
   *withForeign(): Generator<Checkpoint> {
     const { journal } = this.#store;
-    yield* [...journal.supposed.values()].reverse();
+    yield* [...journal.virtual.values()].reverse();
     for (const { entry } of journal.newestFirst()) yield entry;
   }
 

@@ -16,7 +16,7 @@ interface WorkBase {
 }
 
 /** A commit that a step made. */
-export interface Chapter extends Pick<MadeCommit, 'id' | 'subject'> {
+export interface TurnCommit extends Pick<MadeCommit, 'id' | 'subject'> {
   readonly step: CheckpointId;
   /** The checkpoint that recorded it. */
   readonly end: Checkpoint;
@@ -30,7 +30,7 @@ export interface Turn extends WorkBase {
   /** Every tool call, oldest first. */
   readonly steps: Step[];
   /** Oldest first. */
-  readonly commits: Chapter[];
+  readonly commits: TurnCommit[];
   /** The start of the agent's last words, where its hook gives them. */
   reply: string | undefined;
   /** Undefined while it runs, and for good if no hook told of its end. */
@@ -101,6 +101,6 @@ export const listedAs = (work: Work | Step): Checkpoint =>
   work.kind === 'turn' || work.kind === 'step' ? work.start : work.end;
 
 /** The commits of a turn if `start` opens it, or else of the step that it opens. */
-export function commitsOf(turn: Turn | undefined, { id }: Checkpoint): Chapter[] {
+export function commitsOf(turn: Turn | undefined, { id }: Checkpoint): TurnCommit[] {
   return turn?.commits.filter(({ step }) => id === turn.start.id || id === step) ?? [];
 }

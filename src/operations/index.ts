@@ -22,7 +22,7 @@ export { splitPath, splitRange } from '../model/references.ts';
 export { asTold } from '../model/remarks.ts';
 export type { ChangedFile } from '../model/renames.ts';
 export type { Span } from '../model/spans.ts';
-export type { Chapter, WorkAuthor } from '../model/work.ts';
+export type { TurnCommit, WorkAuthor } from '../model/work.ts';
 export { type Change, isIgnoredChange } from '../store/changes.ts';
 export {
   completionOf,
@@ -81,17 +81,17 @@ export { readablePatch } from './diff/readable-patch.ts';
 export { conversationsEverywhere, type Hit, searchEverywhere } from './everywhere.ts';
 export { type TokenFinder, tokensIn } from './gate/known-tokens.ts';
 export { updateHistoryLater } from './history/later.ts';
-export type { Inquiry } from './inquiry.ts';
 export type { BlameLine, FormerName } from './inspect/blame.ts';
 export { EARLIER, EarlierConversations } from './inspect/earlier.ts';
 export type { ExportRequest } from './inspect/export.ts';
 export type { FileVersionList } from './inspect/file-as-it-was.ts';
 export type { AgentActivity, Followed, Follower, Notice } from './inspect/follower.ts';
+export type { Look } from './inspect/last-look.ts';
 export { LEVELS, type Level } from './inspect/levels.ts';
 export type { LogDetails } from './inspect/log-details.ts';
-export type { Look } from './inspect/looked.ts';
 export type { Row, RowKind } from './inspect/rows.ts';
 export { ranked, type Searchable } from './inspect/search.ts';
+export type { Inspector } from './inspector.ts';
 export { type ConversationReport, ConversationReports } from './overview/conversation-reports.ts';
 export { goToAgent } from './overview/go-to-agent.ts';
 export {
@@ -107,7 +107,7 @@ export type { Published } from './publish/publish.ts';
 export { ANSWER_LIMIT, type Answer, QUESTION, scanSettings } from './recorder/ask.ts';
 export { HOOK_LIMIT, RecorderCall, SIZE_WHEN_DONE } from './recorder/call.ts';
 export { awaitJobs, killRecorder, launchRecorder, startRecorder, stopRecorder } from './recorder/control.ts';
-export { clearMarks, markStart } from './recorder/deaths.ts';
+export { clearMarks, markStart } from './recorder/crash-count.ts';
 export {
   buildOf,
   clearStaleReady,

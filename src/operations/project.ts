@@ -54,7 +54,6 @@ import { type ContentDiff, countLines, diffContent } from './diff/line-diff.ts';
 import type { PatchForm } from './diff/patch.ts';
 import { patchOf } from './diff/patch.ts';
 import { Gate } from './gate/gate.ts';
-import type { Inquiry } from './inquiry.ts';
 import { changesOfCommit } from './inspect/commit-changes.ts';
 import { Follower } from './inspect/follower.ts';
 import type { Level } from './inspect/levels.ts';
@@ -63,6 +62,7 @@ import { type LogDetails, logDetails } from './inspect/log-details.ts';
 import { searchCheckpoints } from './inspect/search.ts';
 import type { Shown } from './inspect/show.ts';
 import { showCheckpoint, skippedIn } from './inspect/show.ts';
+import type { Inspector } from './inspector.ts';
 import { presentFiles } from './recorder/present-files.ts';
 import { TurnReports } from './report/turn-reports.ts';
 import type { Reviews } from './review/reviews.ts';
@@ -421,8 +421,8 @@ export class Project {
     return (await import('./history/read.ts')).readHistory(this.#context, args, isColoured);
   }
 
-  async inquiry(): Promise<Inquiry> {
-    return new (await import('./inquiry.ts')).Inquiry(this.#context);
+  async inspector(): Promise<Inspector> {
+    return new (await import('./inspector.ts')).Inspector(this.#context);
   }
 
   async reviews(): Promise<Reviews> {

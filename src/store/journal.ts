@@ -47,7 +47,7 @@ export interface Reader {
 export class Journal {
   readonly file: string;
   /** Checkpoints from elsewhere that a reference has named. They are recorded only if something comes to rely on them. */
-  readonly supposed = new Map<CheckpointId, ForeignCheckpoint>();
+  readonly virtual = new Map<CheckpointId, ForeignCheckpoint>();
   readonly #reader: Reader;
 
   constructor(file: string, reader: Reader) {
@@ -97,7 +97,7 @@ export class Journal {
 
   /** The checkpoints whose id passes a test, newest first, parsing no others. */
   *withId(test: (id: string) => boolean, until = Infinity): Generator<Located<Checkpoint>> {
-    for (const entry of this.supposed.values()) if (test(entry.id)) yield { entry, start: Infinity, end: Infinity };
+    for (const entry of this.virtual.values()) if (test(entry.id)) yield { entry, start: Infinity, end: Infinity };
     for (const line of this.#backward(until)) {
       const id = idOfLine(line.bytes);
       if (!test(id)) continue;
@@ -155,7 +155,7 @@ export class Journal {
       this.#mendTail(fd);
       fs.writeFileSync(fd, entries.map((entry) => this.encode(entry)).join(''));
     });
-    for (const entry of entries) if (entry.type === 'checkpoint') this.supposed.delete(entry.id);
+    for (const entry of entries) if (entry.type === 'checkpoint') this.virtual.delete(entry.id);
   }
 
   #forward(from: number): Generator<FileLine> {

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { listFolder } from '../../src/base/files.ts';
 import { childProcess } from '../../src/base/programs.ts';
-import { handleHook } from '../../src/operations/capture/hook.ts';
-import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
+import { HOOK_LIMIT, handleHook } from '../../src/operations/index.ts';
 import { knownAgents } from '../../src/store/live-agents.ts';
 import { Sandbox } from '../support/sandbox.ts';
 

@@ -1,6 +1,6 @@
 // A day with several agents, for the pictures.
 import { HOUR, MINUTE } from '../../src/base/durations.ts';
-import { saveLook } from '../../src/operations/inspect/looked.ts';
+import { saveLook } from '../../src/operations/inspect/last-look.ts';
 import { addProject, addWorktree, askPermission, runningSession } from '../support/fleet.ts';
 import type { Sandbox } from '../support/sandbox.ts';
 

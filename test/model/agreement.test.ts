@@ -1,7 +1,7 @@
 // Over random histories, every reader of the journal agrees with an independent account of who changed what.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Project } from '../../src/operations/project.ts';
+import { Project } from '../../src/operations/index.ts';
 import { actionOn } from '../support/actions.ts';
 import { effort, PATIENCE, SEED } from '../support/effort.ts';
 import { SHARED, tokensIn, USER, World } from './oracle.ts';

@@ -5,8 +5,7 @@
 import { expect } from 'vitest';
 import type { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { DAY } from '../../src/base/durations.ts';
-import { Project } from '../../src/operations/project.ts';
-import type { OperationRequest } from '../../src/operations/rewind/request.ts';
+import { type OperationRequest, Project } from '../../src/operations/index.ts';
 import { Sandbox } from '../support/sandbox.ts';
 
 export type Files = Record<string, string>;

@@ -1,7 +1,6 @@
 // Histories on which the journal's readers must not disagree.
 import { expect, test } from 'vitest';
-import { EarlierConversations } from '../../src/operations/inspect/earlier.ts';
-import { Project } from '../../src/operations/project.ts';
+import { EarlierConversations, Project } from '../../src/operations/index.ts';
 import { openScreen } from '../support/screen.tsx';
 import { Stage, writeEach } from '../support/stage.ts';
 

@@ -1,8 +1,10 @@
 // Whose change it is, with the real Claude Code.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { signalProcess } from '../../src/base/processes.ts';
-import { type AgentProcess, liveAgents } from '../../src/store/live-agents.ts';
+import type { AgentProcess } from '../../src/operations/index.ts';
+import { liveAgents } from '../../src/store/live-agents.ts';
 import { until } from '../support/sandbox.ts';
 import { ClaudeBench } from './claude-bench.ts';
 import { bash, ClaudeUser, commit, shellWrite, turnOf } from './claude-user.ts';

@@ -1,8 +1,7 @@
 // The real Copilot CLI, in tmux.
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { adapterFor } from '../../src/adapters/agents/registry.ts';
-import type { Checkpoint } from '../../src/store/entries.ts';
+import { adapterFor, type Checkpoint } from '../../src/operations/index.ts';
 import { copilot } from './copilot-profile.ts';
 import { DrivenAgent, turns } from './driven-agent.ts';
 import { LONG, rewindStories } from './stories.ts';

@@ -1,6 +1,6 @@
 // The real opencode, in both of its versions.
 import { describe, expect, test } from 'vitest';
-import type { Checkpoint } from '../../src/store/entries.ts';
+import type { Checkpoint } from '../../src/operations/index.ts';
 import { DrivenAgent, turns } from './driven-agent.ts';
 import { opencode } from './opencode-profile.ts';
 import { LONG, rewindStories } from './stories.ts';

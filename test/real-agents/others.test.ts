@@ -2,9 +2,8 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { adapterFor } from '../../src/adapters/agents/registry.ts';
 import { signalProcess } from '../../src/base/processes.ts';
-import type { Anchor } from '../../src/store/entries.ts';
+import { type Anchor, adapterFor } from '../../src/operations/index.ts';
 import { liveAgents } from '../../src/store/live-agents.ts';
 import { Sandbox, until } from '../support/sandbox.ts';
 import { type Pane, TmuxServer } from '../support/tmux.ts';

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { adapterFor } from '../../src/adapters/agents/registry.ts';
 import { dataFolder } from '../../src/base/host.ts';
+import { adapterFor } from '../../src/operations/index.ts';
 import { DrivenAgent, turns } from './driven-agent.ts';
 import { pi } from './pi-profile.ts';
 import { LONG, rewindStories } from './stories.ts';

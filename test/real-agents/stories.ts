@@ -1,6 +1,6 @@
 // What every agent that can be cut at any step has to get right.
 import { expect, test } from 'vitest';
-import type { Checkpoint } from '../../src/store/entries.ts';
+import type { Checkpoint } from '../../src/operations/index.ts';
 import { type AgentProfile, DrivenAgent, turns } from './driven-agent.ts';
 
 export const LONG = { timeout: 300_000 };

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { isTemporaryName } from '../../src/base/files.ts';
 import { appendEntries } from '../../src/operations/core/transaction.ts';
-import type { Checkpoint } from '../../src/store/entries.ts';
+import type { Checkpoint } from '../../src/operations/index.ts';
 import { IntegrityCheck } from '../../src/store/integrity.ts';
 import { effort, PATIENCE, seededRandom } from '../support/effort.ts';
 import { describeIf } from '../support/needs.ts';

@@ -1,10 +1,8 @@
 // Scripted sessions that count as running, in any folder of a sandbox.
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import type { JsonObject } from '../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
-import { handleHook } from '../../src/operations/capture/hook.ts';
-import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
+import { HOOK_LIMIT, handleHook, type JsonObject } from '../../src/operations/index.ts';
 import { findProgram, type Sandbox } from './sandbox.ts';
 
 /** Its hooks come from an idle process named `claude`, which `end` ends. */

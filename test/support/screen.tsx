@@ -14,7 +14,7 @@ import { loadTheme } from '../../src/apps/browser/theme/load-theme.ts';
 import { Painter } from '../../src/apps/browser/theme/painter.ts';
 import { demoHost, playDemo } from '../../src/apps/demo/demo.ts';
 import type { Host } from '../../src/base/host.ts';
-import { openContext } from '../../src/operations/core/context.ts';
+import { openContext } from '../../src/operations/index.ts';
 import { execute } from '../../src/operations/rewind/execute.ts';
 import type { Sandbox } from './sandbox.ts';
 

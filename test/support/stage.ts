@@ -1,8 +1,7 @@
 // Scripted sessions in one project, and what their hooks answer.
-import type { JsonObject } from '../../src/adapters/agents/payload.ts';
+
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
-import { handleHook, replyOf } from '../../src/operations/capture/hook.ts';
-import { HOOK_LIMIT } from '../../src/operations/recorder/call.ts';
+import { HOOK_LIMIT, handleHook, type JsonObject, replyOf } from '../../src/operations/index.ts';
 import { Sandbox } from './sandbox.ts';
 
 export class Stage extends Sandbox {

@@ -4,7 +4,7 @@
 // disk in the store first. Each is checked once more just before it goes, and is left alone if it has changed since.
 
 import fs from 'node:fs';
-import { Refusal } from '../../base/errors.ts';
+import { errorCode, Refusal } from '../../base/errors.ts';
 import { isTemporaryName, temporaryName } from '../../base/files.ts';
 import { flushTogether } from '../../base/flushing.ts';
 import { ancestors, childPath, isSafePath, parentPath } from '../../base/project-paths.ts';
@@ -14,11 +14,31 @@ import type { Blob } from '../../store/objects.ts';
 import { blobsOf } from '../../store/pieces.ts';
 import type { Store } from '../../store/store.ts';
 import type { Item } from '../../store/trees.ts';
+import { respellFolders } from './folder-case.ts';
 import { insideLinkedWorktree, LINKED_WORKTREE } from './linked-worktrees.ts';
-import { whyItFailed } from './path-failures.ts';
 import { brokenAncestor, type Content, pathIn, readFolder, readProjectFile, statPath } from './read-file.ts';
-import { respellFolders } from './respell.ts';
 import { StagedFile, writeInBatches } from './staged-file.ts';
+
+const PATH_FAILURES: Readonly<Record<string, string>> = {
+  EACCES: 'permission denied',
+  EPERM: 'permission denied',
+  EBUSY: 'in use',
+  ENOTEMPTY: 'not empty',
+  EEXIST: 'something is in its place',
+  ENAMETOOLONG: 'the name is too long',
+  EILSEQ: 'this file system does not take the name',
+};
+
+/** A failure that concerns one path is reported for that path. Any other, such as a full disk, ends the restore. */
+function whyItFailed<T>(action: () => T): T | string {
+  try {
+    return action();
+  } catch (error) {
+    const reason = PATH_FAILURES[errorCode(error) ?? ''];
+    if (!reason) throw error;
+    return reason;
+  }
+}
 
 /** A folder to make, to remove once it is empty, or to give another mode. Null is "does not exist". */
 export interface FolderChange {

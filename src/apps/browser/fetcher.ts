@@ -7,7 +7,7 @@ import type { State } from './state.ts';
 import { askForReports } from './views/overview/reports.ts';
 import { askForUnreviewed } from './views/review/counting.ts';
 import { askForDetails } from './views/timeline/details.ts';
-import { askForMentions } from './views/timeline/mentions.ts';
+import { askForMentions } from './views/timeline/searching.ts';
 import { askForStats } from './views/timeline/stats.ts';
 
 /** An answer is applied to the state as it is when the answer comes. */

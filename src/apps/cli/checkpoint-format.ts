@@ -1,7 +1,6 @@
 import { formatAge } from '../../base/durations.ts';
 import { shorten } from '../../base/text.ts';
 import {
-  type Chapter,
   type Checkpoint,
   completionOf,
   type Flag,
@@ -14,6 +13,7 @@ import {
   pinsOf,
   promptOf,
   shortId,
+  type TurnCommit,
   tagsOf,
   takenAt,
   toolOf,
@@ -47,7 +47,7 @@ export function checkpointJson(project: Project, checkpoint: Checkpoint, names =
   };
 }
 
-export const commitsJson = (commits: readonly Chapter[]) =>
+export const commitsJson = (commits: readonly TurnCommit[]) =>
   commits.map(({ id, subject, step }) => ({ id, subject, step }));
 
 export const flagsJson = (flags: readonly Flag[]) => flags.map(({ kind, step, path }) => ({ kind, step, path }));

@@ -1,13 +1,13 @@
 import { isSelected } from '../../base/project-paths.ts';
 import { count, printable, shorten } from '../../base/text.ts';
 import {
-  type Chapter,
   type LogDetails,
   type LogEntry,
   type Names,
   type Project,
   SHORT_NAME_LENGTH,
   shortNameOf,
+  type TurnCommit,
 } from '../../operations/index.ts';
 import { describeChecks, describeFlags } from '../wording/report.ts';
 import { changesJson, patchForPeople, statLines } from './change-format.ts';
@@ -52,7 +52,7 @@ function readerOf(listed: readonly LogRow[]): (row: LogRow) => LogDetails & { re
 }
 
 /** It stands under the description of its turn. */
-function chapterLine(out: Output, { id, subject }: Chapter, isRewound: boolean): string {
+function commitLine(out: Output, { id, subject }: TurnCommit, isRewound: boolean): string {
   const text = shorten(subject, Math.max(20, out.columns - 41));
   return `${' '.repeat(30)}${out.style('yellow', `● ${id.slice(0, 7)}`)} ${out.style(isRewound ? 'dim' : null, text)}`;
 }
@@ -68,7 +68,7 @@ export function logText(out: Output, listed: readonly LogRow[], form: LogForm): 
     const { files, report, commits, changes, names } = read(row);
     const facts = [files ? count(files, 'file') : [], (report && describeChecks(report)) ?? []].flat();
     const extras = form.oneline ? { isShort: true, session: row.worktree } : { facts, session: labelOf(row) };
-    const chapters = form.oneline ? [] : commits.map((commit) => chapterLine(out, commit, row.rewound));
+    const chapters = form.oneline ? [] : commits.map((commit) => commitLine(out, commit, row.rewound));
     const flags = form.oneline
       ? []
       : describeFlags(report?.flags ?? []).map((flag) => flagLine(out, flag, row.rewound));

@@ -1,5 +1,5 @@
+import { showInPager } from '../../base/editor-and-pager.ts';
 import type { Host } from '../../base/host.ts';
-import { showInPager } from '../../base/pager.ts';
 import { printable } from '../../base/text.ts';
 import type { Progress } from '../../operations/index.ts';
 

@@ -139,7 +139,7 @@ export class Tools {
     const [path = ''] = project.paths([typed]);
     const at = ref === undefined ? undefined : await project.resolve(ref);
     const range = from === 1 && to === Infinity ? undefined : ([from, to] as const);
-    const { item, lines } = (await project.inquiry()).blame({ path, at, lines: range, ignoresSpace: true });
+    const { item, lines } = (await project.inspector()).blame({ path, at, lines: range, ignoresSpace: true });
     const gate = project.gate();
     const whole = { path, before: null, after: item };
     if (gate.isWithheld(whole))

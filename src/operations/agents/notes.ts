@@ -12,8 +12,8 @@ import { readResumeNotes } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
 import { currentSession } from '../../store/summary.ts';
 import type { Context } from '../core/context.ts';
+import { pendingNotesFor, type Review } from './pending-notes.ts';
 import type { ReceivedEvent } from './sender.ts';
-import { type Review, untoldTo } from './untold.ts';
 
 const LONGEST_NOTE = 1500;
 const LONGEST_REASON = 600;
@@ -82,7 +82,7 @@ function noteOfChanges(news: News, room: number): string {
 }
 
 function noteForModel(project: Context, session: SessionId): string | undefined {
-  const { news, reviews, isReviewWithdrawn } = untoldTo(project, session);
+  const { news, reviews, isReviewWithdrawn } = pendingNotesFor(project, session);
   const withdrawal = isReviewWithdrawn ? `${WITHDRAWAL}\n` : '';
   const room = LONGEST_NOTE - withdrawal.length;
   if (reviews.length === 0) return news ? withdrawal + noteOfChanges(news, room) : undefined;

@@ -8,8 +8,8 @@ import type { CheckpointId } from '../../store/ids.ts';
 import { shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
-import { recordSupposed, supposedUpTo } from '../core/supposed.ts';
 import { transact } from '../core/transaction.ts';
+import { recordVirtual, virtualUpTo } from '../core/virtual-checkpoints.ts';
 
 /** Any text will do, unless it would be read as another kind of reference, or is taken. */
 export function checkPinName(store: Store, name: string, forCheckpoint?: CheckpointId): void {
@@ -48,7 +48,7 @@ export function pin(project: Context, name: string, checkpoint: CheckpointId): P
       );
     }
     checkPinName(store, name, checkpoint);
-    recordSupposed(transaction, supposedUpTo(store, checkpoint));
+    recordVirtual(transaction, virtualUpTo(store, checkpoint));
     appendFlushed([pinEntry(host, name, checkpoint)]);
   });
 }

@@ -3,7 +3,7 @@
 
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintRuleCreator, SecretLintSourceCode } from '@secretlint/types';
-import { looksRandom, privateKeyLinesIn, urlPasswordsIn } from './looks.ts';
+import { looksRandom, privateKeyLinesIn, urlPasswordsIn } from './credential-shapes.ts';
 
 export type TokenFinder = (text: string, path?: string) => string[];
 

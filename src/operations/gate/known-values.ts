@@ -2,7 +2,7 @@
 
 import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
 import { digest } from '../../store/object-id.ts';
-import { looksRandom } from './looks.ts';
+import { looksRandom } from './credential-shapes.ts';
 
 /** V8 refuses a regular expression that is too large. */
 const VALUES_PER_PATTERN = 200;

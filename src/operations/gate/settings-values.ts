@@ -2,7 +2,7 @@
 
 import { unescape as unescapeQuery } from 'node:querystring';
 import { decodeText } from '../../base/decode.ts';
-import { couldBePassword, privateKeyLinesIn, randomWordsIn, urlPasswordsIn } from './looks.ts';
+import { couldBePassword, privateKeyLinesIn, randomWordsIn, urlPasswordsIn } from './credential-shapes.ts';
 import { isDotenv, isKeyFile, isKeyList } from './settings-files.ts';
 
 /** Each of these becomes `NAME=value`. */

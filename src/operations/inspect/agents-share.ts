@@ -15,7 +15,7 @@ import type { Context } from '../core/context.ts';
 import { patcherOf } from '../rewind/files/patcher.ts';
 import { unrecordedNow } from '../rewind/present.ts';
 import { presentVersion } from './blame.ts';
-import { shareOf } from './parting.ts';
+import { shareOf } from './split-by-author.ts';
 
 export interface AgentsShare {
   /** Each `before` is the later file with the agents' changes taken back. */

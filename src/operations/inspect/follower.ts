@@ -36,8 +36,8 @@ import { projectMeant } from '../core/project-meant.ts';
 import { nextElsewhere } from '../rewind/kinds/reversal.ts';
 import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { agentsWithHooks } from '../setup/install.ts';
+import { type Look, lastLook, saveLook } from './last-look.ts';
 import { LiveRows } from './live-rows.ts';
-import { type Look, lastLook, saveLook } from './looked.ts';
 import type { Row } from './rows.ts';
 
 export interface AgentActivity {

@@ -4,9 +4,9 @@ import { lastReply } from '../../adapters/agents/turn.ts';
 import type { Host } from '../../base/host.ts';
 import { count, headline, listPaths, shorten } from '../../base/text.ts';
 import { isPrompt } from '../../model/boundaries.ts';
+import { checkpointDetails } from '../../model/checkpoint-details.ts';
 import { isMidTurn } from '../../model/conversations.ts';
 import { Line, tipAfter } from '../../model/lineage.ts';
-import { storyOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { changesBetween } from '../../store/changes.ts';
 import { completionOf, originOf, paragraphAt, promptOf, summaryAt } from '../../store/checkpoint-facts.ts';
@@ -96,8 +96,8 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
     );
     return [...turns, ...notes].join('\n').trimEnd();
   }
-  const story = storyOf(store, last);
-  const paths = changesBetween(store, first, target.id === last.id ? (story.spans.at(-1)?.to ?? target) : target).map(
+  const details = checkpointDetails(store, last);
+  const paths = changesBetween(store, first, target.id === last.id ? (details.spans.at(-1)?.to ?? target) : target).map(
     ({ path }) => path,
   );
   if (level === 'summary') return `${headline(promptOf(last) ?? '', 60)} (${count(paths.length, 'file')} changed)`;
@@ -106,7 +106,7 @@ export function stateOfWork(store: Store, target: Checkpoint, level: Level): str
     .slice(-3)
     .map((checkpoint) => `"${headline(promptOf(checkpoint) ?? '', 80)}"`);
   const isCut = session !== undefined && session !== last.anchor?.session;
-  const reply = lastReply(turnAt(last)) ?? (isCut ? undefined : story.reply);
+  const reply = lastReply(turnAt(last)) ?? (isCut ? undefined : details.reply);
   return [
     `Goal: ${headline(promptOf(first) ?? '', 170)}`,
     ...(latest.length > 0 ? [`Latest requests: ${latest.join(', then ')}`] : []),

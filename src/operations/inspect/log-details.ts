@@ -4,7 +4,7 @@ import { BoundedCache } from '../../base/bounded-cache.ts';
 import { opensStep, opensTurn } from '../../model/boundaries.ts';
 import type { LogEntry } from '../../model/log.ts';
 import { changesOf, countFiles, type Span, spansBetween } from '../../model/spans.ts';
-import { type Chapter, commitsOf } from '../../model/work.ts';
+import { commitsOf, type TurnCommit } from '../../model/work.ts';
 import { foreignSpan } from '../../model/work-builder.ts';
 import type { Change } from '../../store/changes.ts';
 import { isLocal } from '../../store/checkpoint-facts.ts';
@@ -20,7 +20,7 @@ export interface LogDetails {
   readonly files: number | null;
   /** For a turn. */
   readonly report: TurnReport | undefined;
-  readonly commits: readonly Chapter[];
+  readonly commits: readonly TurnCommit[];
   /** Of a turn, or of one of its steps. */
   readonly flags: readonly Flag[];
   changes(): Change[];

@@ -1,12 +1,12 @@
 // What `show` reports about one checkpoint, and the content of its files.
 
 import { Refusal } from '../../base/errors.ts';
+import type { CheckpointDetails } from '../../model/checkpoint-details.ts';
+import { checkpointDetails } from '../../model/checkpoint-details.ts';
 import { changesOf } from '../../model/spans.ts';
-import type { Story } from '../../model/story.ts';
-import { storyOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { WorkAuthor } from '../../model/work.ts';
-import { authorOf, type Chapter, commitsOf } from '../../model/work.ts';
+import { authorOf, commitsOf, type TurnCommit } from '../../model/work.ts';
 import { stateAt, vanishedBetween } from '../../store/changes.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import { shortId } from '../../store/ids.ts';
@@ -21,7 +21,7 @@ import { flagsOf, type TurnReport, TurnReports } from '../report/turn-reports.ts
 import { lastReplyOfTurn } from '../rewind/digest.ts';
 import { changesIfKept } from './commit-changes.ts';
 
-export interface Shown extends Pick<Story, 'turn' | 'changes'> {
+export interface Shown extends Pick<CheckpointDetails, 'turn' | 'changes'> {
   readonly reply: string | undefined;
   /** The rest of the turn, with its reply, has been rewound. */
   readonly isCut: boolean;
@@ -31,13 +31,13 @@ export interface Shown extends Pick<Story, 'turn' | 'changes'> {
   /** What others had changed when the checkpoint was taken, which is no part of its turn or step. */
   readonly before: readonly { readonly by: WorkAuthor; readonly paths: readonly string[] }[];
   readonly vanished: readonly Omitted[];
-  readonly commits: readonly Chapter[];
+  readonly commits: readonly TurnCommit[];
   readonly published: readonly { readonly branch: string; readonly commit: string }[];
 }
 
 export function showCheckpoint(project: Context, checkpoint: Checkpoint): Shown {
   const { store, transcripts } = project;
-  const { subject, turn, changes: own, aside, reply, between, work } = storyOf(store, checkpoint);
+  const { subject, turn, changes: own, aside, reply, between, work } = checkpointDetails(store, checkpoint);
   const commits = commitsOf(work, subject);
   // A step that only commits has changed no file, and stands for its commit.
   const [only] = own.length === 0 && commits.length === 1 ? commits : [];

@@ -18,7 +18,7 @@ import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { gitMode, type Item } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
-import { suppose } from '../core/supposed.ts';
+import { addVirtual } from '../core/virtual-checkpoints.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 
 /** From this many files on, it is worth finding out which of them need not be checked out. */
@@ -118,7 +118,7 @@ export async function checkpointOfRevision(project: Context, revision: string): 
   const time = Math.min(Number(seconds) * 1000, 2 ** 47);
   const id = derivedId(time, `git:${commit}`);
   const add = async (scratch: string): Promise<Checkpoint> => {
-    return suppose(store, {
+    return addVirtual(store, {
       type: 'checkpoint',
       id,
       parent: null,

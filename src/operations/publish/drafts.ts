@@ -1,10 +1,10 @@
 // The commits that `publish` will make, each with its files and its message.
 
 import { headline, listPaths } from '../../base/text.ts';
+import { subjectOf } from '../../model/checkpoint-details.ts';
 import type { Commit } from '../../model/commit-grouper.ts';
 import { commitsAlong } from '../../model/commits.ts';
 import { foldRewinds } from '../../model/fold-rewinds.ts';
-import { subjectOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { completionOf, isLocal, promptOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';

@@ -21,9 +21,9 @@ import { homeOf } from '../../store/visits.ts';
 import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
 import { appendCheckpoint, type Draft, newCheckpointId, settle } from '../capture/checkpoint.ts';
 import type { Context } from '../core/context.ts';
-import { recordSupposed } from '../core/supposed.ts';
 import { takeSnapshot } from '../core/take-snapshot.ts';
 import type { Transaction } from '../core/transaction.ts';
+import { recordVirtual } from '../core/virtual-checkpoints.ts';
 import { askRecorder } from '../recorder/ask.ts';
 import { applyGit, type GitOutcome } from './git/apply-git.ts';
 import type { Gathered } from './git/gather.ts';
@@ -102,7 +102,7 @@ function positionAfter(store: Store, plan: Plan, safety: LocalCheckpoint, sessio
 }
 
 function takeSafety({ project, plan, present }: LockedPart, conversation: ConversationWrite | null): LocalCheckpoint {
-  recordSupposed(project, plan.supposed);
+  recordVirtual(project, plan.virtual);
   const id = newCheckpointId(project);
   const { kind, goal, worktree } = plan;
   const replaced = conversation?.overwrites;

@@ -20,9 +20,9 @@ import { type HeldAgent, PausedAgent } from '../agents/paused-agent.ts';
 import { StoppedAgent } from '../agents/stopped-agent.ts';
 import type { Context } from '../core/context.ts';
 import { contextAt } from '../core/context.ts';
-import { suppose } from '../core/supposed.ts';
 import type { Transaction } from '../core/transaction.ts';
 import { transactInAll } from '../core/transaction.ts';
+import { addVirtual } from '../core/virtual-checkpoints.ts';
 import type { Applied } from './apply.ts';
 import { applyPlan, type LockedPart } from './apply.ts';
 import { restartAsItWas } from './bring-back.ts';
@@ -35,8 +35,8 @@ import { optionsFor, planOperation } from './planner.ts';
 import { differingPaths, stillHolds } from './still-holds.ts';
 import { prepareConversationWrite, prepareOwnFiles } from './write-conversation.ts';
 
-/** One place's share of the plan. */
-interface Part {
+/** One place's share of the plan, and what has been prepared there to carry it out. */
+interface PlaceExecution {
   readonly project: Context;
   readonly approved: Plan;
   gathered: Gathered | null;
@@ -44,12 +44,12 @@ interface Part {
   claims: readonly Claim[];
 }
 
-type Parts = readonly [main: Part, ...others: Part[]];
+type Executions = readonly [main: PlaceExecution, ...others: PlaceExecution[]];
 
-function partOf(here: Context, approved: Plan): Part {
+function executionOf(here: Context, approved: Plan): PlaceExecution {
   const store = here.store.at(approved.project);
   if (!store) throw new Refusal('plan-changed', `${approved.project} has no store any more. Nothing was written.`);
-  for (const checkpoint of approved.supposed) suppose(store, checkpoint);
+  for (const checkpoint of approved.virtual) addVirtual(store, checkpoint);
   return { project: store === here.store ? here : contextAt(here, store), approved, gathered: null, claims: [] };
 }
 
@@ -57,7 +57,7 @@ function partOf(here: Context, approved: Plan): Part {
  * The agent is stopped before the lock is taken, because the hook that it runs as it exits needs that lock. The plan is
  * checked here as well as under the lock, so that an outdated one does not stop the agent for nothing.
  */
-async function stopAgent(parts: Parts): Promise<HeldAgent | null> {
+async function stopAgent(parts: Executions): Promise<HeldAgent | null> {
   const [{ project, approved }] = parts;
   if (approved.agent?.action !== 'restart') return null;
   const checked = parts.map((part) => stillHolds(part.project, part.approved, []));
@@ -74,7 +74,7 @@ async function stopAgent(parts: Parts): Promise<HeldAgent | null> {
 
 /** Null, with nothing written, when the plan no longer holds. */
 async function writeIfItHolds(
-  parts: Parts,
+  parts: Executions,
   transactions: readonly Transaction[],
   held: HeldAgent | null,
   onProgress?: OnProgress,
@@ -102,11 +102,11 @@ async function writeIfItHolds(
   return { ...applied, ownFilesLeft: await moveOwnFiles(applied.session) };
 }
 
-function planChangedError(parts: Parts): PlanChanged {
+function planChangedError(parts: Executions): PlanChanged {
   const [{ project, approved }] = parts;
   const { request, options } = approved.asked;
   const plan = planOperation(
-    partOf(project, { ...approved, project: approved.asked.project }).project,
+    executionOf(project, { ...approved, project: approved.asked.project }).project,
     request,
     options,
   );
@@ -122,14 +122,18 @@ function planChangedError(parts: Parts): PlanChanged {
 }
 
 /** Throws if the agent is lost as well, since that is what the user must hear first. */
-async function bringBackAfterFailure({ project, approved }: Part, stopped: HeldAgent | null, failure: string) {
+async function bringBackAfterFailure(
+  { project, approved }: PlaceExecution,
+  stopped: HeldAgent | null,
+  failure: string,
+) {
   const lost = stopped && (await restartAsItWas(project, stopped, approved));
   if (lost) throw new Refusal('agent-failed', describeLostAgent(lost), failure);
 }
 
 type AnswerEarly = (outcome: Outcome) => void;
 
-async function executeWith(parts: Parts, onProgress?: OnProgress, answerEarly?: AnswerEarly): Promise<Outcome> {
+async function executeWith(parts: Executions, onProgress?: OnProgress, answerEarly?: AnswerEarly): Promise<Outcome> {
   const [main] = parts;
   const stopped = await stopAgent(parts);
   let applied: Applied | null;
@@ -154,7 +158,7 @@ export async function execute(
   onProgress?: OnProgress,
   answerEarly?: AnswerEarly,
 ): Promise<Outcome> {
-  const parts: Parts = [partOf(here, approved), ...approved.elsewhere.map((part) => partOf(here, part))];
+  const parts: Executions = [executionOf(here, approved), ...approved.elsewhere.map((part) => executionOf(here, part))];
   try {
     for (const part of parts) {
       const { git, options } = part.approved;

@@ -17,7 +17,7 @@ import type { Context } from '../core/context.ts';
 import type { Applied } from './apply.ts';
 import { bringBackAgent, isFromInside, leaveResumeNote, tellIfUnheard } from './bring-back.ts';
 import type { Resumption } from './codes.ts';
-import { promptReminder, receiptFor } from './greetings.ts';
+import { outcomeGreeting, promptReminder } from './greetings.ts';
 import type { LeftFile } from './plan.ts';
 import { conflictsOf, type Outcome, type Plan, writesFiles } from './plan.ts';
 
@@ -36,10 +36,10 @@ function withdrawDigest({ store }: Context, { target, owner }: Plan): void {
   if (note && (undone === 'merge' || undone === 'pick')) saveResumeNote(store, { ...note, prompt: null });
 }
 
-function withReceipt(to: Resumable, receipt: string, stopped: HeldAgent | null): Resumable {
+function withGreeting(to: Resumable, outcome: string, stopped: HeldAgent | null): Resumable {
   const isFilledIn = stopped instanceof PausedAgent || commandFor(to, []).prefilled;
   const reminder = to.prompt && !isFilledIn ? [promptReminder(to.prompt)] : [];
-  return { ...to, greeting: [receipt, ...reminder].join('\n') };
+  return { ...to, greeting: [outcome, ...reminder].join('\n') };
 }
 
 /** What became of the files. */
@@ -84,7 +84,7 @@ export async function finish(
     : undefined;
   const isRewritten = plan.conversation?.overwritesSession;
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, earlierPrompt, isRewritten, ...setup };
-  const to = isFromInside(plan) ? withReceipt(plain, receiptFor(plan, files), stopped) : plain;
+  const to = isFromInside(plan) ? withGreeting(plain, outcomeGreeting(plan, files), stopped) : plain;
   const waitsForUs =
     plan.agent?.caller === 'user-inside' && adapterFor(session.agent).controller.switcher?.waitsForTypedCommand;
   if (stopped instanceof PausedAgent && waitsForUs)

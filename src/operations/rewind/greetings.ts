@@ -13,7 +13,7 @@ const LONGEST_PROMPT = 1500;
 export const NOT_CARRIED_OUT =
   'rewind-tui stopped this agent for a rewind, but could not finish. `rewind-tui status` says if anything was changed.';
 
-export function receiptFor(parts: Plan, outcome: Outcome): string {
+export function outcomeGreeting(parts: Plan, outcome: Outcome): string {
   const plan = asOnePlan(parts);
   const { written, deleted, conflicts, kept, git } = asOneOutcome(parts, outcome);
   const { done, kind } = plan;

@@ -142,7 +142,7 @@ export interface Plan extends Proposal, FilesPlan, Caveats {
   /** The place is a worktree that has been removed, and git is to have it again. */
   readonly bringsBack: WorktreeReturn | undefined;
   /** The checkpoints from elsewhere that it relies on, which are recorded with it. */
-  readonly supposed: readonly ForeignCheckpoint[];
+  readonly virtual: readonly ForeignCheckpoint[];
   /** The folder that it was asked for in. */
   readonly cwd: string;
   /** The conversation from whose agent or window the user asked for it. */

@@ -7,7 +7,7 @@ import { tipsLostSince } from '../../model/lineage.ts';
 import { conversationAskedFrom } from '../agents/present-conversation.ts';
 import type { Context } from '../core/context.ts';
 import { contextAt } from '../core/context.ts';
-import { supposedUpTo } from '../core/supposed.ts';
+import { virtualUpTo } from '../core/virtual-checkpoints.ts';
 import { advise } from './advice/advise.ts';
 import type { Subject } from './advice/subject.ts';
 import type { Obstacle } from './codes.ts';
@@ -103,7 +103,7 @@ function planIn(
     askedIn: whole.isPart ? undefined : conversationAskedFrom(host, store),
     number: nextNumber(store, proposal.conversation?.conversation ?? draft.owner),
     bringsBack,
-    supposed: supposedUpTo(store, proposal.target),
+    virtual: virtualUpTo(store, proposal.target),
     basis: { head, snapshot: present.snapshot, git: present.git, generation },
     agent,
     obstacle: obstacle ?? obstacleElsewhere(whole.elsewhere),

@@ -4,9 +4,12 @@ import { DAY, formatAgo } from '../../base/durations.ts';
 import { describeError, describeFailure } from '../../base/errors.ts';
 import { folderBytes, resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
+import { ancestors, comparePaths } from '../../base/project-paths.ts';
 import { count } from '../../base/text.ts';
 import { whyNotProject } from '../../store/locations.ts';
+import { DamagedObject } from '../../store/objects.ts';
 import { openStore } from '../../store/open-store.ts';
+import type { Omitted } from '../../store/private-files.ts';
 import { readProblems } from '../../store/problems.ts';
 import { resumeNotice } from '../../store/resume-note.ts';
 import type { Store } from '../../store/store.ts';
@@ -20,7 +23,43 @@ import { unfinishedOperation } from '../rewind/unfinished.ts';
 import { longGoneProjects, movedProjectHint, predecessorNotice, storeFolderOf } from '../upkeep/projects.ts';
 import { quickChecks } from './doctor/quick-checks.ts';
 import { agentsWithHooks } from './install.ts';
-import { type Protection, protectionOf } from './protection.ts';
+
+/** Which ignored files the newest checkpoint holds, and which it leaves out. */
+interface Protection {
+  readonly files: number;
+  /** The outermost ignored paths that hold them. A folder's ends in `/`. */
+  readonly paths: readonly string[];
+  /** What is left out although it may be the only copy. */
+  readonly leftOut: readonly Omitted[];
+}
+
+const NO_LOSS = ['regenerable', 'special', 'worktree'];
+
+/** Null when no checkpoint tells. */
+function protectionOf(store: Store): Protection | null {
+  const { head } = store.summary();
+  try {
+    const view = head && store.snapshots.view(head);
+    if (!view?.private.root) return null;
+    const { files: held, unnamed } = view.private.list();
+    const files = held.filter((path) => view.file(path)?.ignored !== 'large');
+    const outermost = (path: string) => {
+      const folder = ancestors(path).find((outer) => outer !== '' && view.folder(outer) === null);
+      return folder === undefined ? path : `${folder}/`;
+    };
+    return {
+      files: files.length,
+      paths: [...new Set(files.map(outermost))].sort(comparePaths),
+      leftOut: unnamed
+        .filter(({ path, reason }) => !NO_LOSS.includes(reason) && !view.file(path))
+        .filter(({ path }) => view.private.outputFolderOf(path) === null)
+        .sort((a, b) => comparePaths(a.path, b.path)),
+    };
+  } catch (error) {
+    if (error instanceof DamagedObject) return null;
+    throw error;
+  }
+}
 
 export interface SessionStatus {
   readonly agent: string;

@@ -13,7 +13,7 @@ import type { Skipped, Snapshot } from '../../store/snapshot.ts';
 import type { Item } from '../../store/trees.ts';
 import { gitMode } from '../../store/trees.ts';
 import type { Context } from '../core/context.ts';
-import { suppose } from '../core/supposed.ts';
+import { addVirtual } from '../core/virtual-checkpoints.ts';
 import { ForeignSnapshots, SUBMODULE } from '../sync/foreign-snapshot.ts';
 
 /** The store names a file as git does, so only the versions that it has never captured are read from the repository. */
@@ -45,7 +45,7 @@ export function forkPoint(project: Context, { origin, git: there }: ForeignCheck
   const id = derivedId(time, `${origin}:${commit}`);
   const known = Timeline.of(store).find(id);
   if (known) return known;
-  return suppose(store, {
+  return addVirtual(store, {
     type: 'checkpoint',
     id,
     parent: null,

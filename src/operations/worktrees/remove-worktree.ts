@@ -15,8 +15,8 @@ import type { SnapshotView } from '../../store/snapshot.ts';
 import { USUAL_FOLDER_MODE } from '../../store/trees.ts';
 import { checkpointOfNow } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
-import { recordSupposed, supposedUpTo } from '../core/supposed.ts';
 import { appendEntries, transact } from '../core/transaction.ts';
+import { recordVirtual, virtualUpTo } from '../core/virtual-checkpoints.ts';
 import { stopRecorder } from '../recorder/control.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import { existingWorktree, removableWorktree } from './known-worktrees.ts';
@@ -68,7 +68,7 @@ async function checkRemovable({ host, store }: Context, own: SnapshotView, proje
 async function lastStateOf(project: Context, name: string): Promise<Checkpoint> {
   await checkpointOfNow(openBeside(project, existingWorktree(project.store, name).path));
   const last = await presentOfWorktree(project, name, 'merge');
-  await transact(project, (transaction) => recordSupposed(transaction, supposedUpTo(project.store, last.id)));
+  await transact(project, (transaction) => recordVirtual(transaction, virtualUpTo(project.store, last.id)));
   return last;
 }
 

@@ -4,8 +4,8 @@ import { projectHead } from '../../adapters/git/repository.ts';
 import { Refusal } from '../../base/errors.ts';
 import { shellWord } from '../../base/text.ts';
 import { onlyTheirs } from '../../model/ancestry.ts';
+import { checkpointDetails } from '../../model/checkpoint-details.ts';
 import type { InPlace } from '../../model/references.ts';
-import { storyOf } from '../../model/story.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { knownWorktrees } from '../../model/worktrees.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
@@ -17,7 +17,7 @@ import { openOrCreateStore, openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { settle } from '../capture/checkpoint.ts';
 import { type Context, contextAt } from '../core/context.ts';
-import { suppose } from '../core/supposed.ts';
+import { addVirtual } from '../core/virtual-checkpoints.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import { askedAndConcluded } from '../rewind/digest.ts';
 import { forkPoint } from './fork-point.ts';
@@ -101,14 +101,14 @@ export async function presentOfWorktree(project: Context, name: string, use: Use
     root: child.store.project,
     git: projectHead(host, child.store.project),
   };
-  return suppose(store, use === 'state' ? seen : withHistory(project, child.store, seen, head?.id));
+  return addVirtual(store, use === 'state' ? seen : withHistory(project, child.store, seen, head?.id));
 }
 
 /** It is the change from a parent that has the files just before that turn or step. */
 function asWork(store: Store, { store: there, checkpoint }: InPlace, origin: string): ForeignCheckpoint {
-  const { subject, changes, between: [start, end] = [checkpoint, checkpoint] } = storyOf(there, checkpoint);
+  const { subject, changes, between: [start, end] = [checkpoint, checkpoint] } = checkpointDetails(there, checkpoint);
   const idFor = (side: string) => derivedId(Date.parse(subject.time), `${side} ${subject.id} ${end.id}`);
-  const before = suppose(store, { ...seenFrom(there, start, origin), id: idFor('before'), major: false });
+  const before = addVirtual(store, { ...seenFrom(there, start, origin), id: idFor('before'), major: false });
   const inTree = changes.filter((change) => !isIgnoredChange(change));
   const tree = store.trees.patch(start.tree, new Map(inTree.map(({ path, after }) => [path, after])));
   const after = seenFrom(there, { ...end, extra: start.extra }, origin);
@@ -118,7 +118,7 @@ function asWork(store: Store, { store: there, checkpoint }: InPlace, origin: str
 export function checkpointOfSibling(project: Context, found: InPlace, use: Use): Checkpoint {
   const { store } = project;
   const origin = `ws:${nameOfWorktree(store, found.store.project)}`;
-  if (use === 'work') return suppose(store, asWork(store, found, origin));
+  if (use === 'work') return addVirtual(store, asWork(store, found, origin));
   const seen = seenFrom(found.store, found.checkpoint, origin);
-  return suppose(store, use === 'merge' ? withHistory(project, found.store, seen, seen.id) : seen);
+  return addVirtual(store, use === 'merge' ? withHistory(project, found.store, seen, seen.id) : seen);
 }

@@ -17,8 +17,8 @@ import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { storeGit } from '../../store/store-git.ts';
 import { saveCheckpoint } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
-import { recordSupposed, suppose, supposedUpTo } from '../core/supposed.ts';
 import { appendEntries, transact } from '../core/transaction.ts';
+import { addVirtual, recordVirtual, virtualUpTo } from '../core/virtual-checkpoints.ts';
 import { presentFiles } from '../recorder/present-files.ts';
 import { execute } from '../rewind/execute.ts';
 import type { Outcome } from '../rewind/plan.ts';
@@ -90,7 +90,7 @@ export async function addWorktree(
   await makeFolder(project, path, from);
   const child = openBeside(project, path);
   await transact(project, (transaction) => {
-    recordSupposed(transaction, supposedUpTo(store, from.id));
+    recordVirtual(transaction, virtualUpTo(store, from.id));
     transaction.appendFlushed([{ type: 'worktree', name, path, from: from.id }]);
   });
   const { anchor, conversation } = from;
@@ -98,7 +98,11 @@ export async function addWorktree(
   if (archive) await appendEntries(child, [archive]);
   const canFork = anchor && [...project.transcripts.sourcesFor(anchor)].some(({ reader }) => reader.momentAt(anchor));
   const fork = canFork ? { anchor, conversation, prompt: promptOf(from) } : {};
-  const { id } = suppose(child.store, { ...seenFrom(store, from, basename(store.project)), ...fork, git: undefined });
+  const { id } = addVirtual(child.store, {
+    ...seenFrom(store, from, basename(store.project)),
+    ...fork,
+    git: undefined,
+  });
   const outcome = await execute(child, planOperation(child, { kind: 'fill', target: id, worktree: name }), onProgress);
   copyIncluded(project, path);
   const note = readResumeNote(child.store);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { runtimeFolder } from '../../../src/base/host.ts';
-import { ResidentEngine } from '../../../src/operations/capture/resident-engine.ts';
+import { ResidentEngine } from '../../../src/operations/index.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 
 describe('start --watch', () => {

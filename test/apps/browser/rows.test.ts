@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { handleInput } from '../../../src/apps/browser/keys/dispatch.ts';
 import { DAY } from '../../../src/base/durations.ts';
-import { shortId } from '../../../src/store/ids.ts';
+import { shortId } from '../../../src/operations/index.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { openDemo, openScreen } from '../../support/screen.tsx';
 

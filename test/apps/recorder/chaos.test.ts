@@ -8,7 +8,7 @@ import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { DAY, HOUR } from '../../../src/base/durations.ts';
 import { dataFolder, runtimeFolder } from '../../../src/base/host.ts';
 import { processInfo, signalProcess } from '../../../src/base/processes.ts';
-import { runningJobs } from '../../../src/store/jobs.ts';
+import { runningJobs } from '../../../src/operations/index.ts';
 import { readProblems } from '../../../src/store/problems.ts';
 import { effort, PATIENCE, SEED, seededRandom } from '../../support/effort.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';

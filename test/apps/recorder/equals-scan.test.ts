@@ -1,9 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { handleHook } from '../../../src/operations/capture/hook.ts';
-import { ResidentEngine } from '../../../src/operations/capture/resident-engine.ts';
 import { takeSnapshot } from '../../../src/operations/core/take-snapshot.ts';
-import { HOOK_LIMIT } from '../../../src/operations/recorder/call.ts';
+import { HOOK_LIMIT, handleHook, ResidentEngine } from '../../../src/operations/index.ts';
 import { effort, PATIENCE, SEED } from '../../support/effort.ts';
 import { anyOperation, perform } from '../../support/file-operations.ts';
 import { Sandbox } from '../../support/sandbox.ts';

@@ -9,11 +9,14 @@ import { HOUR } from '../../../src/base/durations.ts';
 import { folderBytes } from '../../../src/base/files.ts';
 import { runtimeFolder } from '../../../src/base/host.ts';
 import { processInfo } from '../../../src/base/processes.ts';
-import { handleHook } from '../../../src/operations/capture/hook.ts';
-import { ResidentEngine } from '../../../src/operations/capture/resident-engine.ts';
-import { HOOK_LIMIT } from '../../../src/operations/recorder/call.ts';
-import { endpointOf, readyRecorder } from '../../../src/operations/recorder/endpoint.ts';
-import { runningJobs } from '../../../src/store/jobs.ts';
+import {
+  endpointOf,
+  HOOK_LIMIT,
+  handleHook,
+  ResidentEngine,
+  readyRecorder,
+  runningJobs,
+} from '../../../src/operations/index.ts';
 import { readProblems } from '../../../src/store/problems.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { ObservedNode } from './observed-node.ts';

@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { processInfo } from '../../../src/base/processes.ts';
-import { endpointOf, runningRecorder } from '../../../src/operations/recorder/endpoint.ts';
+import { endpointOf, runningRecorder, storesFolder } from '../../../src/operations/index.ts';
 import { installLauncher } from '../../../src/operations/setup/launcher.ts';
-import { storesFolder } from '../../../src/store/places.ts';
 import { effort, PATIENCE, seededRandom } from '../../support/effort.ts';
 import { ROOT, Sandbox, until } from '../../support/sandbox.ts';
 

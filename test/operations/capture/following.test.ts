@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { JsonObject } from '../../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
-import { endpointOf, readyRecorder } from '../../../src/operations/recorder/endpoint.ts';
+import { endpointOf, type JsonObject, readyRecorder } from '../../../src/operations/index.ts';
 import { installLauncher } from '../../../src/operations/setup/launcher.ts';
 import { openOrCreateStore, openStore } from '../../../src/store/open-store.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';

@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { TIER_SCHEMA } from '../../../src/base/config/schemas.ts';
 import { DEFAULTS } from '../../../src/base/config/settings.ts';
 import { BUILT_IN_TIERS, type Tier } from '../../../src/base/config/tiers.ts';
+import { checkpointDetails } from '../../../src/model/checkpoint-details.ts';
 import { listCheckpoints } from '../../../src/model/log.ts';
-import { storyOf } from '../../../src/model/story.ts';
 import { type EditFacts, isMajorEdit, isRisky, type RecentEdits } from '../../../src/operations/capture/policy.ts';
 import { FIXTURES, Sandbox } from '../../support/sandbox.ts';
 
@@ -71,7 +71,9 @@ test.each([
   const major = [...listCheckpoints(store)]
     .map(({ checkpoint }) => checkpoint)
     .filter(({ trigger }) => trigger !== 'prompt');
-  const forNothing = major.filter((one) => one.trigger === 'pre-tool' && storyOf(store, one).changes.length === 0);
+  const forNothing = major.filter(
+    (one) => one.trigger === 'pre-tool' && checkpointDetails(store, one).changes.length === 0,
+  );
   process.stdout.write(
     `${name}: ${major.length} major checkpoints, ${forNothing.length} before a step that changed nothing\n`,
   );

@@ -1,8 +1,10 @@
 // Ordinary content that once broke a reader: other encodings, very many lines, and Markdown that is left open.
+
 import fc from 'fast-check';
 import { lexer } from 'marked';
 import { expect, test } from 'vitest';
-import { countLines, editsBetween, sumCounts } from '../../../src/operations/diff/line-diff.ts';
+import { countLines, editsBetween } from '../../../src/operations/diff/line-diff.ts';
+import { sumCounts } from '../../../src/operations/index.ts';
 import { PLAIN } from '../../../src/store/trees.ts';
 import { SEED } from '../../support/effort.ts';
 import { Sandbox } from '../../support/sandbox.ts';

@@ -1,8 +1,8 @@
 // What counts as a credential.
 import { expect, test } from 'vitest';
-import { tokensIn } from '../../../src/operations/gate/known-tokens.ts';
 import { isSettingsFile } from '../../../src/operations/gate/settings-files.ts';
 import { credentialsOfSettings } from '../../../src/operations/gate/settings-values.ts';
+import { tokensIn } from '../../../src/operations/index.ts';
 import { KNOWN_FORMS, privateKey } from '../../support/credentials.ts';
 import { seededRandom } from '../../support/effort.ts';
 

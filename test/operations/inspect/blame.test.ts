@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { Project } from '../../../src/operations/project.ts';
+import { Project } from '../../../src/operations/index.ts';
 import { effort, PATIENCE, seededRandom } from '../../support/effort.ts';
 import { connect } from '../../support/mcp.ts';
 import { Sandbox } from '../../support/sandbox.ts';
@@ -167,7 +167,7 @@ test('on random edits it agrees with git blame', { timeout: PATIENCE }, async ()
     sandbox.commit(`Turn ${turn}`);
   }
   const theirs = sandbox.git('blame', '--line-porcelain', 'file').match(/(?<=^summary ).*/gm);
-  const { lines: ours } = (await Project.open(sandbox.host).inquiry()).blame({ path: 'file' });
+  const { lines: ours } = (await Project.open(sandbox.host).inspector()).blame({ path: 'file' });
   expect(ours.map(({ prompt }) => prompt)).toEqual(theirs);
 });
 

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { adapterFor } from '../../../src/adapters/agents/registry.ts';
-import { checkIn } from '../../../src/model/checks.ts';
+import { adapterFor, checkIn } from '../../../src/operations/index.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
 test("`log` and `show` say how a turn's last test or build ended", async () => {

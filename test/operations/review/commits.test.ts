@@ -1,6 +1,6 @@
 // Reviewing what an agent has committed, and a branch against its base.
 import { expect, test } from 'vitest';
-import { Project } from '../../../src/operations/project.ts';
+import { Project } from '../../../src/operations/index.ts';
 import { numberedLines, Repository } from '../../support/repository.ts';
 import { openScreen } from '../../support/screen.tsx';
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { printingHookCommand } from '../../../src/adapters/agents/hooks/hook-line.ts';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
-import { endpointOf } from '../../../src/operations/recorder/endpoint.ts';
+import { endpointOf } from '../../../src/operations/index.ts';
 import { installLauncher } from '../../../src/operations/setup/launcher.ts';
 import { describeIf } from '../../support/needs.ts';
 import { findProgram, type Result, ROOT, Sandbox, until } from '../../support/sandbox.ts';

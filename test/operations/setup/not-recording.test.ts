@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { MINUTE } from '../../../src/base/durations.ts';
+import { readStatus } from '../../../src/operations/index.ts';
 import type { Finding } from '../../../src/operations/setup/doctor/finding.ts';
-import { readStatus } from '../../../src/operations/setup/status.ts';
 import { ROOT, Sandbox, until } from '../../support/sandbox.ts';
 
 function installed(agent = 'claude', env: Record<string, string> = {}): Sandbox {

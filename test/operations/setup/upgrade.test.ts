@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { adapterFor } from '../../../src/adapters/agents/registry.ts';
+import { adapterFor } from '../../../src/operations/index.ts';
 import type { Finding } from '../../../src/operations/setup/doctor/finding.ts';
 import { FIXTURES, Sandbox } from '../../support/sandbox.ts';
 

@@ -3,7 +3,7 @@
 import fc from 'fast-check';
 import { test } from 'vitest';
 import { DAY, MINUTE } from '../../../src/base/durations.ts';
-import { Project } from '../../../src/operations/project.ts';
+import { Project } from '../../../src/operations/index.ts';
 import { actionOn } from '../../support/actions.ts';
 import { effort, PATIENCE, SEED } from '../../support/effort.ts';
 import { type Agent, Wanderings } from './world.ts';

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { DAY } from '../../../src/base/durations.ts';
 import { folderBytes } from '../../../src/base/files.ts';
-import { Project } from '../../../src/operations/project.ts';
+import { Project } from '../../../src/operations/index.ts';
 import { openOrCreateStore } from '../../../src/store/open-store.ts';
 import { describeWith } from '../../support/needs.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';

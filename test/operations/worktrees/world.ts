@@ -3,9 +3,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import type { JsonObject } from '../../../src/adapters/agents/payload.ts';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
-import { Project } from '../../../src/operations/project.ts';
+import { type JsonObject, Project } from '../../../src/operations/index.ts';
 import { Sandbox } from '../../support/sandbox.ts';
 
 const USER = 'you';
@@ -146,7 +145,7 @@ export class Wanderings {
         expect(own?.turns.map(({ prompt }) => prompt)).toEqual(agent.turns.map(({ prompt }) => prompt));
         expect(own?.current.session).toBe(agent.session.id);
         for (const [path, author] of [...folder.files].filter(([, by]) => by !== USER))
-          expect((await project.inquiry()).blame({ path }).lines[0]?.prompt, path).toBe(author);
+          expect((await project.inspector()).blame({ path }).lines[0]?.prompt, path).toBe(author);
       }
     }
   }

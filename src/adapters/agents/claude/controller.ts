@@ -6,10 +6,24 @@ import { restartingController } from '../command-line/controller.ts';
 import type { App, Controller, Destination } from '../controller.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
 import { firstRecord, lastRecord } from '../jsonl/tail.ts';
-import { textOf } from '../payload.ts';
-import { backgroundJob, jobState, processFile } from './processes.ts';
+import { type JsonObject, readJsonObject, textOf } from '../payload.ts';
 import { settingSyntax, stricterMode } from './settings.ts';
 import { switcher } from './switcher.ts';
+
+/** What Claude Code writes down about its own processes. */
+const processFile = ({ transcript }: SessionRef, pid: number): JsonObject | null =>
+  readJsonObject(join(transcript, '../../../sessions', `${pid}.json`));
+
+function backgroundJob(session: SessionRef, pid: number): string | null {
+  const { kind, jobId } = processFile(session, pid) ?? {};
+  return kind === 'bg' && typeof jobId === 'string' && /^\w+$/.test(jobId) ? jobId : null;
+}
+
+function jobState(session: SessionRef, pid: number): JsonObject | null {
+  // A job is named after the session that it began with.
+  const job = backgroundJob(session, pid) ?? session.session.slice(0, 8);
+  return readJsonObject(join(session.transcript, '../../../jobs', job, 'state.json'));
+}
 
 const restarting = restartingController({
   program: 'claude',

@@ -1,15 +1,35 @@
+import { SECOND } from '../../../base/durations.ts';
 import type { Environment } from '../../../base/host.ts';
 import { isSafeName } from '../../../base/project-paths.ts';
-import type { EventParser, HookEvent, ToolEvent } from '../events.ts';
-import { asAutomaticPrompt } from '../events.ts';
+import { sleepNow } from '../../../base/waiting.ts';
+import { asAutomaticPrompt, type EventParser, type HookEvent, type ToolEvent } from '../events.ts';
 import { EventBuilder, eventNameOf, reportedTranscript, subagentOf } from '../hooks/event-builders.ts';
+import { lastRecord } from '../jsonl/tail.ts';
 import { hashCall, idOf, type JsonObject, objectOf, requiredText, statusIn, textOf } from '../payload.ts';
 import { editTool, patchTool, shellTool, writeTool } from '../tool-events.ts';
 import { unlessUnreadable } from '../unreadable.ts';
-import { awaitWriting } from './await-writing.ts';
 import { sessionFile } from './locations.ts';
 import { inputOf } from './records.ts';
 import { latestSettings } from './settings.ts';
+
+/** Copilot writes a session's lines in batches, so a quick hook can run before they are in the file. */
+const LONGEST_WAIT = 2 * SECOND;
+const PAUSE = 10;
+
+function writtenUntil(file: string): number {
+  const last = lastRecord(file, '"timestamp"');
+  return Date.parse(textOf(last?.timestamp) ?? '') || 0;
+}
+
+/**
+ * Waits a little for the line that Copilot adds as it starts a hook, which has the time of that hook's payload.
+ * Without it, the turn that has just ended could be taken for the one before.
+ */
+function awaitWriting(file: string, timestamp: unknown): void {
+  const time = Date.parse(textOf(timestamp) ?? '');
+  const isRecent = () => Math.abs(Date.now() - time) < LONGEST_WAIT;
+  while (isRecent() && writtenUntil(file) < time) sleepNow(PAUSE);
+}
 
 const PLAN_PREAMBLE = /^\[\[PLAN\]\] [\s\S]*?\nMy request: /;
 const PERMISSION_FOR_COMMAND = 'Run command: ';

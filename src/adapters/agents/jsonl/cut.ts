@@ -1,5 +1,7 @@
 // Chooses the lines that stay when a transcript is cut at a position, so that its agent accepts what is left.
 
+import { Refusal } from '../../../base/errors.ts';
+import type { SessionRef } from '../../../store/entries.ts';
 import { messageLines, type Position } from './anchors.ts';
 import { chainTo } from './branches.ts';
 import { cutsInMidTurn } from './format.ts';
@@ -92,3 +94,25 @@ export function cutAt(transcript: Transcript, position: Position): Cut {
 }
 
 const headerOf = ({ lines }: Transcript): OutlineLine[] => lines.slice(0, 1).filter(({ kind }) => kind === 'header');
+
+/** The first line that may hold a part of the conversation from before the cut, and that could not be read. */
+function firstUnread({ transcript }: Cut, { prompt }: Position): OutlineLine | undefined {
+  const end = (prompt ?? transcript.lines.find(isSaid))?.index;
+  return transcript.lines.slice(0, end).find(({ isUnread }) => isUnread);
+}
+
+/** Refuses a cut that the agent could not resume, or that is empty only because the transcript was not understood. */
+export function checkCut(cut: Cut, position: Position, session: SessionRef): void {
+  const { transcript } = cut;
+  const unread = cut.isEmpty ? firstUnread(cut, position) : undefined;
+  if (unread) {
+    throw new Refusal(
+      'conversation-unavailable',
+      `The transcript ${transcript.file} is in a layout that is not known, or may be damaged: line ${unread.index + 1} cannot be read.`,
+    );
+  }
+  const [first] = cut.kept;
+  const header = first?.kind === 'header' ? transcript.record(first) : null;
+  const reason = header && transcript.format.whyNotResumable?.(header, session);
+  if (reason) throw new Refusal('conversation-unavailable', reason);
+}

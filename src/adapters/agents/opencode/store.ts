@@ -6,10 +6,12 @@ import { describeError, Refusal } from '../../../base/errors.ts';
 import type { Host } from '../../../base/host.ts';
 import { isOnPath } from '../../../base/programs.ts';
 import { unpackArchive } from '../../../store/archives.ts';
-import type { Anchor, SessionRef } from '../../../store/entries.ts';
+import { type Anchor, type SessionRef, sessionRefOf } from '../../../store/entries.ts';
 import { sessionId } from '../../../store/ids.ts';
 import { openOrCreateStore } from '../../../store/open-store.ts';
-import type { ConversationStore, ForkOptions } from '../conversation-store.ts';
+import type { ConversationStore, ForkOptions, PlaceInTurn, UnannouncedPrompt } from '../conversation-store.ts';
+import type { HookEvent } from '../events.ts';
+import { blocksText } from '../jsonl/format.ts';
 import { JsonlSessionReader } from '../jsonl/session-reader.ts';
 import { jsonlStore } from '../jsonl/store.ts';
 import { firstRecord } from '../jsonl/tail.ts';
@@ -20,8 +22,25 @@ import { giveOrder, listeningPlugins } from '../plugins/switcher.ts';
 import { copyFile, keepMessages, messageKeyOf, writeCopy } from './copies.ts';
 import type { ForkRequest } from './fork.ts';
 import { forkInOwnServer } from './own-server.ts';
-import { promptsAnswered } from './queue.ts';
 import { transcript } from './transcript.ts';
+
+/**
+ * Version 1 adds a queued prompt to the session at once. So in both versions, it is the reply after it that shows that
+ * the model has been given it.
+ */
+function promptsAnswered(copy: Transcript, { anchor }: HookEvent, since: PlaceInTurn): UnannouncedPrompt[] {
+  const isReply = ({ kind }: { readonly kind: string }) => kind === 'reply';
+  const seen = copy.byId(since.message);
+  const [before, latest] = [seen && copy.lastMessage(seen.index, isReply), copy.lastMessage(undefined, isReply)];
+  if (!seen || !latest) return [];
+  const prompts = copy.lines.slice(before?.index ?? 0, latest.index).filter(({ kind }) => kind === 'prompt');
+  // If the running turn had no reply yet, its own prompt is the first of these.
+  const isRunning = prompts[0]?.hash === since.hash;
+  return prompts.slice(isRunning ? 1 : 0).map((line) => ({
+    text: blocksText(copy.blocks(line)),
+    anchor: { ...sessionRefOf(anchor), at: 'before-prompt', hash: line.hash, message: copy.previous(line)?.id },
+  }));
+}
 
 async function askForFork(host: Host, request: ForkRequest): Promise<string> {
   const window = listeningPlugins(host).find(({ agent, folder }) => agent === 'opencode' && folder === request.folder);

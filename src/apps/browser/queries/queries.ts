@@ -22,7 +22,7 @@ import {
   type FormerName,
   type HunkedFile,
   type HunkWriter,
-  type Inquiry,
+  type Inspector,
   isIgnoredChange,
   type LineCounts,
   lastReply,
@@ -96,7 +96,7 @@ export class Queries {
 
   #reporter: TurnReports | undefined;
   /** It is there from the first question about a file's versions on. */
-  #inquiry: Inquiry | undefined;
+  #inspector: Inspector | undefined;
   readonly #conversations: ConversationReports;
 
   /** Without `root`, it is for the project that the working directory is in. */
@@ -168,7 +168,7 @@ export class Queries {
   }
 
   async formerNames(path: string): Promise<FormerName[]> {
-    return (await this.#project.inquiry()).formerNames(path);
+    return (await this.#project.inspector()).formerNames(path);
   }
 
   // Documents
@@ -181,8 +181,8 @@ export class Queries {
       said: (turn) => this.#said(turn),
       report: (turn) => this.report(turn),
       blame: (path, at) => {
-        if (!this.#inquiry) throw new Error('The file has to be opened again.');
-        return this.#inquiry.blame({ path, at });
+        if (!this.#inspector) throw new Error('The file has to be opened again.');
+        return this.#inspector.blame({ path, at });
       },
     };
     try {
@@ -196,12 +196,12 @@ export class Queries {
   }
 
   async versions(path: string, at: Checkpoint | null): Promise<FileVersionList> {
-    this.#inquiry = await this.#project.inquiry();
-    return this.#inquiry.versionsOf(path, at);
+    this.#inspector = await this.#project.inspector();
+    return this.#inspector.versionsOf(path, at);
   }
 
   async testsOf(path: string, version: Checkpoint): Promise<CheckOutcome | undefined> {
-    return (await this.#project.inquiry()).testsOf(this.#getReporter(), path, version);
+    return (await this.#project.inspector()).testsOf(this.#getReporter(), path, version);
   }
 
   outline(source: ChangeSource): OutlineFile[] {
@@ -251,10 +251,10 @@ export class Queries {
     const hunk = file.hunks.find((one) => one.name === name);
     if (target.source === 'review' && hunk && (line === undefined || removedLine !== undefined))
       return this.#review?.writers(file, hunk)[0];
-    const inquiry = await this.#project.inquiry();
+    const inspector = await this.#project.inspector();
     if (removedLine !== undefined && file.before)
-      return inquiry.writerOf(file.from ?? file.path, file.before, removedLine, likely);
-    return file.after ? inquiry.writerOf(file.path, file.after, line ?? hunk?.edits[0]?.new ?? 0, likely) : undefined;
+      return inspector.writerOf(file.from ?? file.path, file.before, removedLine, likely);
+    return file.after ? inspector.writerOf(file.path, file.after, line ?? hunk?.edits[0]?.new ?? 0, likely) : undefined;
   }
 
   /** Where a line is in its file as that is now. Undefined if the file is gone. */
@@ -262,7 +262,7 @@ export class Queries {
     const { path, before, after, hunks } = await this.#fileAt(target);
     const line = target.place.line ?? hunks.find(({ name }) => name === target.place.hunk)?.edits[0]?.new ?? 0;
     const version = after ?? before;
-    return version ? (await this.#project.inquiry()).lineNow(path, version, line) : undefined;
+    return version ? (await this.#project.inspector()).lineNow(path, version, line) : undefined;
   }
 
   // Reviewing

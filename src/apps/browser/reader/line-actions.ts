@@ -1,6 +1,6 @@
 // What can be done with the line under the cursor, in a diff or a review.
 import { join } from 'node:path';
-import { openAtLine } from '../../../base/editor.ts';
+import { openAtLine } from '../../../base/editor-and-pager.ts';
 import type { Checkpoint } from '../../../operations/index.ts';
 import { describeWriter } from '../../wording/blame.ts';
 import type { Browser } from '../browser.ts';

@@ -1,4 +1,4 @@
-import { showInPager } from '../../../base/pager.ts';
+import { showInPager } from '../../../base/editor-and-pager.ts';
 import type { Browser } from '../browser.ts';
 import type { ChangeSource } from '../documents/spec.ts';
 

@@ -99,11 +99,11 @@ export const bisect: CommandSpec<{ good?: string; bad?: string; timeout: number 
     const project = Project.open(host);
     const good = options.good === undefined ? undefined : await project.resolve(options.good);
     const bad = options.bad === undefined ? undefined : await project.resolve(options.bad);
-    const inquiry = await project.inquiry();
+    const inspector = await project.inspector();
     out.tell(`A run that takes over ${options.timeout} s has failed (--timeout). Ctrl-c stops.`);
     const onProgress = (progress: BisectProgress) => showProgress(out, progress);
     const { finding, runs, lockfiles } = await untilInterrupted((signal) =>
-      inquiry.bisect({ good, bad, command, timeout: options.timeout * SECOND, signal, onProgress }),
+      inspector.bisect({ good, bad, command, timeout: options.timeout * SECOND, signal, onProgress }),
     );
     if (lockfiles.length > 0) out.tell(describeLockfiles(lockfiles));
     if (finding.kind !== 'found') {

@@ -52,7 +52,7 @@ export const blame: CommandSpec<{ L?: [number, number]; at?: string; w?: boolean
     const project = Project.open(host);
     const [path = ''] = project.paths(typed);
     const at = reference === undefined ? undefined : await project.resolve(reference);
-    const { lines } = (await project.inquiry()).blame({ path, at, lines: options.L, ignoresSpace: options.w });
+    const { lines } = (await project.inspector()).blame({ path, at, lines: options.L, ignoresSpace: options.w });
     if (options.json) out.json(lines);
     else out.page(blameText(out, lines, host.now()));
   },

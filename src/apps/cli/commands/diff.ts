@@ -31,7 +31,7 @@ async function changesAsked(
   const to = b === undefined ? 'now' : await project.resolve(b);
   if (!options.onlyAgent) return project.diff(from, to, selected);
   const conversation = options.session === undefined ? undefined : project.conversation(options.session);
-  const { changes, mixed } = (await project.inquiry()).agentsShare(from, to, conversation);
+  const { changes, mixed } = (await project.inspector()).agentsShare(from, to, conversation);
   const shown = mixed.filter((path) => isSelected(path, selected));
   if (shown.length > 0) out.tell(`Others changed the same lines, so all changes are shown in ${listPaths(shown)}.`);
   return changes.filter(({ path }) => isSelected(path, selected));
@@ -61,7 +61,7 @@ export const diff: CommandSpec<DiffOptions> = {
     const project = Project.open(host);
     const selected = project.paths(paths);
     const all = await changesAsked(project, invocation, selected);
-    const counts = ignoresSpace ? (await project.inquiry()).countsIgnoringSpace(all) : undefined;
+    const counts = ignoresSpace ? (await project.inspector()).countsIgnoringSpace(all) : undefined;
     const changes = counts ? [...counts.keys()] : all;
     if (options.quiet) process.exitCode = changes.length > 0 ? 1 : 0;
     else if (options.json) out.json(changesJson(project, changes, counts));

@@ -33,7 +33,7 @@ export const exportCommand: CommandSpec<{ session?: string }> = {
   async run({ host, out, args: [range], options }) {
     const project = Project.open(host);
     const request = await requestOf(project, range, options.session);
-    const markdown = (await project.inquiry()).export({ ...request, describe });
+    const markdown = (await project.inspector()).export({ ...request, describe });
     if (options.json) out.json({ markdown });
     else out.page(markdown);
   },

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { editText } from '../../../base/editor.ts';
+import { editText } from '../../../base/editor-and-pager.ts';
 import { count, printable, shellWord } from '../../../base/text.ts';
 import { MAIN, Project, type Published, splitRange } from '../../../operations/index.ts';
 import { describeStillPrivate } from '../../wording/private.ts';

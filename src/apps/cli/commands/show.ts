@@ -31,7 +31,7 @@ async function showFile(
   asJson = false,
 ): Promise<void> {
   const [path = ''] = project.paths([/^(\.\.?)?\//.test(typed) ? typed : `${project.root}/${typed}`]);
-  const content = (await project.inquiry()).contentAt(checkpoint, path);
+  const content = (await project.inspector()).contentAt(checkpoint, path);
   const { id } = checkpoint;
   if (Array.isArray(content))
     return asJson ? out.json({ id, path, names: content }) : out.print(content.map(printable));

@@ -4,7 +4,7 @@ import { basename, dirname } from 'node:path';
 import { isSelected, isWithin } from '../../../base/project-paths.ts';
 import { shellLine } from '../../../base/text.ts';
 import { opensStep } from '../../../model/boundaries.ts';
-import { storyOf } from '../../../model/story.ts';
+import { checkpointDetails } from '../../../model/checkpoint-details.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { stateAt, vanishedBetween } from '../../../store/changes.ts';
 import { stepEndedAt, takenAt, toolOf } from '../../../store/checkpoint-facts.ts';
@@ -16,7 +16,7 @@ import type { Snapshot, SnapshotView } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
 import { otherPlacesOf } from '../../../store/visits.ts';
 import { selectionOf } from '../files/goal.ts';
-import type { Selection } from '../files/selection.ts';
+import type { Selection } from '../files/inputs.ts';
 import type { Advice, Caveats } from '../plan.ts';
 import { type Subject, warning } from './subject.ts';
 
@@ -83,7 +83,7 @@ function lostIn(
 /** The turn or step that a revert takes back, with the checkpoints that were taken in it, newest first. */
 function revertedWork(store: Store, named: CheckpointId) {
   const timeline = Timeline.of(store);
-  const { subject, between } = storyOf(store, timeline.get(named));
+  const { subject, between } = checkpointDetails(store, timeline.get(named));
   const isPartOfIt = (checkpoint: Checkpoint) =>
     checkpoint.turn === subject.id || stepEndedAt(checkpoint) === subject.id;
   return { start: subject, between, later: timeline.since(subject.id).filter(isPartOfIt) };

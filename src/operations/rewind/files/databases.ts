@@ -8,7 +8,7 @@ import { sameItem } from '../../../store/trees.ts';
 import type { LeftReason } from '../codes.ts';
 import type { LeftFile, PlannedFile } from '../plan.ts';
 import type { PlanningInputs } from './inputs.ts';
-import { isExcepted } from './selection.ts';
+import { isExcepted } from './inputs.ts';
 
 type DatabaseDecision =
   | { readonly kind: 'write'; readonly files: readonly PlannedFile[] }

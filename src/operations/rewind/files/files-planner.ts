@@ -16,9 +16,9 @@ import { StoredContents } from './contents.ts';
 import { planDatabases } from './databases.ts';
 import { planFolders } from './folders.ts';
 import type { PlanningInputs } from './inputs.ts';
+import { isExcepted, type Selection } from './inputs.ts';
 import { dropsOptOut } from './opt-outs.ts';
 import { PrivateRules } from './private-rules.ts';
-import { isExcepted, type Selection } from './selection.ts';
 import type { Strategy } from './strategy.ts';
 
 type FileChanges = Pick<FilesPlan, 'files' | 'folders' | 'kept'> & {

@@ -6,7 +6,7 @@ import { ancestors, childPath, isSelected } from '../../../base/project-paths.ts
 import type { PlannedFile } from '../plan.ts';
 import { keepsFiles } from './blockage.ts';
 import type { PlanningInputs } from './inputs.ts';
-import { isExcepted, isIncluded } from './selection.ts';
+import { isExcepted, isIncluded } from './inputs.ts';
 
 /**
  * Whether a folder changes for its own sake. If not, it changes only along with the files in it. That is the rule for most

@@ -17,10 +17,10 @@ import type { Present } from '../present.ts';
 import { observe, observeTowards, ownershipSince } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
 import { planFileChanges } from './files-planner.ts';
+import type { Selection } from './inputs.ts';
 import { checkPathsExist, findLastVersions, type LastVersion } from './last-version.ts';
 import { mergingStrategy, patchFor } from './merging.ts';
 import { returningStrategy } from './returning.ts';
-import type { Selection } from './selection.ts';
 
 /** The files go back to how they were at a checkpoint. */
 export interface ReturnGoal {

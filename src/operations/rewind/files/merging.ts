@@ -1,8 +1,8 @@
 // What a revert, a merge or a pick wants each file to become.
 
 import { LINKED_WORKTREE } from '../../../adapters/workspace/linked-worktrees.ts';
+import { checkpointDetails } from '../../../model/checkpoint-details.ts';
 import { runsOf, spansByPath } from '../../../model/spans.ts';
-import { storyOf } from '../../../model/story.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { type Change, isIgnoredChange, reversed } from '../../../store/changes.ts';
 import { shortId } from '../../../store/ids.ts';
@@ -35,7 +35,7 @@ export function patchFor(store: Store, goal: MergeGoal): Patch {
   const target = Timeline.of(store).get(goal.target);
   if (goal.kind === 'merge') return patchSince(store, goal.base ?? store.snapshots.empty(), target, goal.label);
   const label = `${goal.kind} of ${shortId(target.id)}`;
-  const { spans } = storyOf(store, target);
+  const { spans } = checkpointDetails(store, target);
   const runs = [...spansByPath(store, spans)].map(([path, own]) => [path, runsOf(store, path, own)] as const);
   const start = spans[0]?.from ?? target;
   const end = spans.at(-1)?.to ?? target;

@@ -5,7 +5,7 @@ import { ancestors, isWithin, parentPath } from '../../../base/project-paths.ts'
 import type { Change } from '../../../store/changes.ts';
 import type { SnapshotView } from '../../../store/snapshot.ts';
 import type { LeftReason, PrivateReason } from '../codes.ts';
-import { isIncluded, type Selection } from './selection.ts';
+import { isIncluded, type Selection } from './inputs.ts';
 import type { FileKind, Strategy } from './strategy.ts';
 
 /** More files than this of one ignored folder, left for the same reason, are one row. */

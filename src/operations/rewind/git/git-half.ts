@@ -2,8 +2,8 @@
 
 import { operationInProgress } from '../../../adapters/git/repository.ts';
 import { repositoryAt } from '../../../base/git-folders.ts';
+import { subjectOf } from '../../../model/checkpoint-details.ts';
 import type { Ownership } from '../../../model/ownership.ts';
-import { subjectOf } from '../../../model/story.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';

@@ -1,6 +1,6 @@
 // Applies one turn or step from another attempt to the present files.
 
-import { storyOf } from '../../../model/story.ts';
+import { checkpointDetails } from '../../../model/checkpoint-details.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { conversationFor } from '../../agents/present-conversation.ts';
 import type { Context } from '../../core/context.ts';
@@ -11,7 +11,7 @@ import type { PickRequest } from '../request.ts';
 
 export function proposePick(project: Context, { target }: PickRequest): Proposal {
   const { store } = project;
-  const { subject, turn, reply, changes } = storyOf(store, Timeline.of(store).get(target));
+  const { subject, turn, reply, changes } = checkpointDetails(store, Timeline.of(store).get(target));
   const told = askedAndConcluded(store, turn ? [turn] : [], reply);
   return {
     kind: 'pick',

@@ -1,6 +1,6 @@
 // Takes back one turn or step, and keeps all that came later.
 
-import { subjectOf } from '../../../model/story.ts';
+import { subjectOf } from '../../../model/checkpoint-details.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { conversationFor } from '../../agents/present-conversation.ts';
 import type { Context } from '../../core/context.ts';

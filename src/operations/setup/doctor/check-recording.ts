@@ -15,7 +15,7 @@ import { storesFolder } from '../../../store/places.ts';
 import { readProblems } from '../../../store/problems.ts';
 import type { Store } from '../../../store/store.ts';
 import { visitsOf } from '../../../store/visits.ts';
-import { recentDeaths } from '../../recorder/deaths.ts';
+import { recentCrashes } from '../../recorder/crash-count.ts';
 import { endpointOf } from '../../recorder/endpoint.ts';
 import { storeFolderOf } from '../../upkeep/projects.ts';
 import { installedSince } from '../install.ts';
@@ -51,7 +51,7 @@ export function checkWritable(host: Host, root: string): Finding[] {
 }
 
 export function checkDeaths(host: Host, root: string): Finding[] {
-  const deaths = recentDeaths(endpointOf(host, root), host.now());
+  const deaths = recentCrashes(endpointOf(host, root), host.now());
   if (deaths < TOO_MANY_DEATHS) return [];
   return [
     {

@@ -2,8 +2,8 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { PlanChanged } from '../../../../src/operations/index.ts';
 import { execute } from '../../../../src/operations/rewind/execute.ts';
-import { PlanChanged } from '../../../../src/operations/rewind/plan.ts';
 import { planOperation } from '../../../../src/operations/rewind/planner.ts';
 import { onBothPaths } from '../../../support/both-paths.ts';
 import { Sandbox } from '../../../support/sandbox.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { appendEntries } from '../../../../src/operations/core/transaction.ts';
-import type { Checkpoint } from '../../../../src/store/entries.ts';
+import type { Checkpoint } from '../../../../src/operations/index.ts';
 import { onBothPaths } from '../../../support/both-paths.ts';
 import type { Sandbox } from '../../../support/sandbox.ts';
 import { openScreen } from '../../../support/screen.tsx';

@@ -1,8 +1,7 @@
 // What goes back when the user has not said.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Project } from '../../../../src/operations/project.ts';
-import { PlanChanged } from '../../../../src/operations/rewind/plan.ts';
+import { PlanChanged, Project } from '../../../../src/operations/index.ts';
 import { openScreen } from '../../../support/screen.tsx';
 import { quit, Stage, writeEach } from '../../../support/stage.ts';
 

@@ -1,7 +1,7 @@
 // What a rewind does to git by default.
 import { expect, test } from 'vitest';
 import { Tools } from '../../../../src/apps/mcp/tools.ts';
-import { Project } from '../../../../src/operations/project.ts';
+import { Project } from '../../../../src/operations/index.ts';
 import { Repository } from '../../../support/repository.ts';
 import { openScreen } from '../../../support/screen.tsx';
 

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ScriptedSession } from '../../../../src/apps/demo/scripted-session.ts';
-import { Project } from '../../../../src/operations/project.ts';
+import { Project } from '../../../../src/operations/index.ts';
 import { effort, PATIENCE, SEED, seededRandom } from '../../../support/effort.ts';
 import { Repository } from '../../../support/repository.ts';
 
@@ -124,9 +124,9 @@ class History {
 
   async checkBlame(): Promise<void> {
     for (const folder of this.folders.filter((each) => this.#sessions.has(each))) {
-      const inquiry = await this.#projectAt(folder).inquiry();
+      const inspector = await this.#projectAt(folder).inspector();
       for (const path of FILES) {
-        for (const { text, prompt } of inquiry.blame({ path }).lines) {
+        for (const { text, prompt } of inspector.blame({ path }).lines) {
           const writer = /^prompt-\d+/.exec(text)?.[0] ?? null;
           expect(prompt, `"${text}" in ${folder}/${path}`).toBe(writer);
           this.blamed += Number(writer !== null);

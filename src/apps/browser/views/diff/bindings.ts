@@ -1,21 +1,51 @@
+import { originOf } from '../../../../operations/index.ts';
+import type { Browser } from '../../browser.ts';
 import { type BindingTable, hint } from '../../keys/binding.ts';
 import { closingBindings, GLOBAL_BINDINGS } from '../../keys/common-bindings.ts';
 import { searchBindings } from '../../keys/search-bindings.ts';
 import { FILE_BINDINGS } from '../../reader/file-bindings.ts';
+import { changeLayout } from '../../reader/file-layout.ts';
+import { cursorTargetIn } from '../../reader/line-actions.ts';
 import { openInPager } from '../../reader/pager.ts';
-import { findInDocument, toHunk } from '../../reader/scrolling.ts';
-import { whyNoConversation } from '../conversation/open.ts';
+import { nearestPlace } from '../../reader/reading.ts';
+import { findInDocument, jumpTo, toHunk } from '../../reader/scrolling.ts';
+import { openConversation, whyNoConversation } from '../conversation/open.ts';
+import { openPlan } from '../plan/choosing.ts';
 import { planFileRestore, whyNoFileRestore } from '../plan/requests.ts';
-import {
-  isRejectable,
-  planRejection,
-  replaceWithConversation,
-  togglePrivate,
-  toggleSideBySide,
-  toggleSpace,
-  whyNoRejection,
-} from './actions.ts';
-import type { DiffView } from './state.ts';
+import { type DiffView, isSideBySide } from './state.ts';
+
+function toggleSideBySide(browser: Browser, view: DiffView): void {
+  changeLayout(browser, view, { sideBySide: !isSideBySide(browser.state) });
+}
+
+function toggleSpace(browser: Browser, view: DiffView): void {
+  changeLayout(browser, view, { ignoresSpace: !browser.state.diffSettings.ignoresSpace });
+}
+
+function togglePrivate(browser: Browser, view: DiffView): void {
+  const path = view.reading.top > 0 ? nearestPlace(view.reading).file?.path : undefined;
+  browser.updateView('diff', { showsPrivate: !view.showsPrivate });
+  if (path !== undefined) jumpTo(browser, { to: 'file', path });
+}
+
+function replaceWithConversation(browser: Browser): void {
+  browser.close();
+  openConversation(browser);
+}
+
+const isRejectable = ({ row }: DiffView): boolean => !!row?.end && !row.rewound && !originOf(row.end);
+
+function whyNoRejection({ state }: Browser, view: DiffView): string | undefined {
+  if (!isRejectable(view)) return 'Only a hunk of one row can be rejected, and only if that row has not been rewound.';
+  if (state.diffSettings.ignoresSpace) return 'A hunk includes its white space, so show that first.';
+  return nearestPlace(view.reading).hunk === undefined ? 'The cursor is on no hunk.' : undefined;
+}
+
+function planRejection(browser: Browser, view: DiffView): void {
+  const [target, end] = [cursorTargetIn(view), view.row?.end];
+  if (end)
+    openPlan(browser, `Reject this hunk of ${target.place.file?.path}`, () => browser.ask('rejection', target, end));
+}
 
 const hidesFile = ({ reading }: DiffView): boolean => reading.page?.places.some(({ file }) => file?.isPrivate) === true;
 

@@ -23,7 +23,7 @@ export interface Review {
 }
 
 /** A path in another project than the one that the agent is in is given in full. */
-export interface Untold {
+export interface PendingNotes {
   readonly news: News | null;
   readonly reviews: readonly Review[];
   readonly isReviewWithdrawn: boolean;
@@ -43,7 +43,7 @@ function withoutSecrets(store: Store, news: News): News {
   return { ...news, operations: news.operations.map(hide) };
 }
 
-function untoldIn(store: Store, listener: Listener): Untold {
+function pendingIn(store: Store, listener: Listener): PendingNotes {
   const { isElsewhere } = listener;
   const placed = <Each extends { readonly path: string }>(each: Each): Each =>
     isElsewhere ? { ...each, path: join(store.project, each.path) } : each;
@@ -74,8 +74,8 @@ function joinedNews(all: readonly News[]): News | null {
 }
 
 /** For the prompt that a session has just sent. */
-export function untoldTo(project: Context, session: SessionId): Untold {
-  const parts = listenersOf(project.store, session).map(({ store, listener }) => untoldIn(store, listener));
+export function pendingNotesFor(project: Context, session: SessionId): PendingNotes {
+  const parts = listenersOf(project.store, session).map(({ store, listener }) => pendingIn(store, listener));
   return {
     news: joinedNews(parts.flatMap(({ news }) => news ?? [])),
     reviews: parts.flatMap(({ reviews }) => reviews),

@@ -20,7 +20,7 @@ export function clearMarks(endpoint: string): void {
   for (const name of marksAt(endpoint)) fs.rmSync(join(endpoint, name), { force: true });
 }
 
-export function recentDeaths(endpoint: string, now: number): number {
+export function recentCrashes(endpoint: string, now: number): number {
   return marksAt(endpoint).filter((name) => {
     const [, pid, started = ''] = name.split('-');
     const marked = fs.statSync(join(endpoint, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;

@@ -1,4 +1,4 @@
-// A reference such as `git:main` or `ws:NAME` stands for a checkpoint that no journal has. It is only supposed, so that
+// A reference such as `git:main` or `ws:NAME` stands for a checkpoint that no journal has. It is virtual, so that
 // looking records nothing. An operation or a pin that comes to rely on it records it.
 
 import { Refusal } from '../../base/errors.ts';
@@ -9,23 +9,23 @@ import { IntegrityCheck } from '../../store/integrity.ts';
 import type { Store } from '../../store/store.ts';
 import type { Transaction } from './transaction.ts';
 
-export function suppose(store: Store, checkpoint: ForeignCheckpoint): Checkpoint {
+export function addVirtual(store: Store, checkpoint: ForeignCheckpoint): Checkpoint {
   const known = Timeline.of(store).find(checkpoint.id);
-  if (!known) store.journal.supposed.set(checkpoint.id, checkpoint);
+  if (!known) store.journal.virtual.set(checkpoint.id, checkpoint);
   return known ?? checkpoint;
 }
 
-/** A checkpoint that is only supposed, with those that it descends from. Oldest first. */
-export function supposedUpTo({ journal }: Store, id: CheckpointId | null): ForeignCheckpoint[] {
+/** A virtual checkpoint, with those that it descends from. Oldest first. */
+export function virtualUpTo({ journal }: Store, id: CheckpointId | null): ForeignCheckpoint[] {
   const line: ForeignCheckpoint[] = [];
-  for (let next = id && journal.supposed.get(id); next; next = next.parent && journal.supposed.get(next.parent))
+  for (let next = id && journal.virtual.get(id); next; next = next.parent && journal.virtual.get(next.parent))
     line.unshift(next);
   return line;
 }
 
 /** Only their files are recorded. The conversation of another worktree's checkpoint stays in that worktree. */
-export function recordSupposed({ store, appendFlushed }: Transaction, line: readonly ForeignCheckpoint[]): void {
-  for (const { id } of line) store.journal.supposed.delete(id);
+export function recordVirtual({ store, appendFlushed }: Transaction, line: readonly ForeignCheckpoint[]): void {
+  for (const { id } of line) store.journal.virtual.delete(id);
   const missing = line.filter(({ id }) => !Timeline.of(store).find(id));
   if (missing.length === 0) return;
   const check = new IntegrityCheck(store);

@@ -38,3 +38,14 @@ export function editText<T>(host: Host, name: string, text: string, read: (edite
     throw new Refusal(code, message, `${hint} Your text is in ${file}.`.trim());
   }
 }
+
+/** Shows text in the user's pager, and returns when they leave it. False if there is none to run. */
+export function showInPager(host: Host, text: string, lessOptions: string): boolean {
+  const env = { LESS: lessOptions, ...host.env };
+  const { status } = childProcess().spawnSync('/bin/sh', ['-c', host.env.PAGER || 'less -R'], {
+    env,
+    input: text,
+    stdio: ['pipe', 'inherit', 'inherit'],
+  });
+  return status !== 127;
+}

@@ -16,7 +16,7 @@ import { contentAt } from './inspect/show.ts';
 import type { CheckOutcome } from './report/outcomes.ts';
 import type { TurnReports } from './report/turn-reports.ts';
 
-export class Inquiry {
+export class Inspector {
   readonly #project: Context;
 
   constructor(project: Context) {

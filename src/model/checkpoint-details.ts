@@ -12,7 +12,7 @@ import { JournalWindow } from './window.ts';
 import { listedAs, type Turn, type Work } from './work.ts';
 import { foreignSpan } from './work-builder.ts';
 
-export interface Story {
+export interface CheckpointDetails {
   /** The checkpoint that names it. */
   readonly subject: Checkpoint;
   /** The checkpoint that opened its turn. */
@@ -35,16 +35,16 @@ export function subjectOf(store: Store, checkpoint: Checkpoint): Checkpoint {
   return Timeline.of(store).find(workEndedAt(checkpoint)) ?? checkpoint;
 }
 
-function foreignStory(store: Store, subject: Checkpoint): Story {
+function foreignDetails(store: Store, subject: Checkpoint): CheckpointDetails {
   const parent = Timeline.of(store).find(subject.parent);
   const spans = parent ? [foreignSpan(parent, subject)] : [];
   const changes = parent ? changesBetween(store, parent, subject) : [];
   return { subject, turn: subject, reply: replyAt(subject), spans, changes, aside: [] };
 }
 
-export function storyOf(store: Store, named: Checkpoint): Story {
+export function checkpointDetails(store: Store, named: Checkpoint): CheckpointDetails {
   const subject = subjectOf(store, named);
-  if (!isLocal(subject)) return foreignStory(store, subject);
+  if (!isLocal(subject)) return foreignDetails(store, subject);
   const window = new JournalWindow(store).reach(subject.parent ?? subject.id).reach(subject.turn ?? subject.id);
   const reading = window.read();
   const turn = reading.turn(subject.turn);
