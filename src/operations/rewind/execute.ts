@@ -148,7 +148,7 @@ async function executeWith(parts: Executions, onProgress?: OnProgress, answerEar
     await bringBackAfterFailure(main, stopped, 'Things had changed since the plan, so nothing was written.');
     throw planChangedError(parts);
   }
-  return finish(main.project, applied, stopped, answerEarly);
+  return finish(main.project, main.approved, applied, stopped, answerEarly);
 }
 
 /** Carries out a plan that has been shown. If it stops an agent, call it through `DetachedRewinds`. */

@@ -60,9 +60,13 @@ function outcomeOf({ plan, safety, written, deleted, git, kept, elsewhere, ownFi
   };
 }
 
-/** `answerEarly` lets the user's command end, where the agent cannot be moved until it has. */
+/**
+ * Only `approved` says where the command was typed, because `applied.plan` has no agent once that has been stopped.
+ * `answerEarly` lets the user's command end, where the agent cannot be moved until it has.
+ */
 export async function finish(
   project: Context,
+  approved: Plan,
   applied: Applied,
   stopped: HeldAgent | null,
   answerEarly?: (outcome: Outcome) => void,
@@ -84,13 +88,13 @@ export async function finish(
     : undefined;
   const isRewritten = plan.conversation?.overwritesSession;
   const plain = { session, prompt: plan.conversation?.prompt ?? digest, earlierPrompt, isRewritten, ...setup };
-  const to = isFromInside(plan) ? withGreeting(plain, outcomeGreeting(plan, files), stopped) : plain;
+  const to = isFromInside(approved) ? withGreeting(plain, outcomeGreeting(plan, files), stopped) : plain;
   const waitsForUs =
-    plan.agent?.caller === 'user-inside' && adapterFor(session.agent).controller.switcher?.waitsForTypedCommand;
+    approved.agent?.caller === 'user-inside' && adapterFor(session.agent).controller.switcher?.waitsForTypedCommand;
   if (stopped instanceof PausedAgent && waitsForUs)
     answerEarly?.({ ...files, resumption: { kind: 'about-to-move', agent: session.agent } });
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
-  if (resumption.kind === 'restart-failed') tellIfUnheard(plan, stopped, resumption);
+  if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);
   if (!applied.session) return { ...files, resumption };
   const conversation = {
     agent: session.agent,
