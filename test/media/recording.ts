@@ -90,7 +90,8 @@ test('a review and a rewind', async () => {
   await shown(['v'], 'a keep', 2);
   await shown(['a'], '1 kept', 1.2);
   await shown(['a'], '2 kept', 1.5);
-  await shown(['x', 'i'], 'Comment:', 0.8);
+  await shown(['x'], '1 rejected', 0.6);
+  await shown(['i'], 'Comment:', 0.8);
   await browser.type('Scripts must not read this cookie').press('Enter').sees('✎ Scripts');
   await film.frame(2.2);
   await shown(['Enter'], 'the agent is told', 3);
@@ -100,10 +101,8 @@ test('a review and a rewind', async () => {
   await bench.send(TOKENS);
   await browser.sees('claude idle', 'still fails');
   await film.frame(3);
-  await shown(['r'], 'restarts claude', 3.5);
-  const { pid } = bench;
-  await browser.press('Enter').sees('running again');
-  await bench.ready(pid);
+  await shown(['r'], 'as it runs', 3.5);
+  await browser.press('Enter').sees('is on that session');
   await until(() => bench.draft === TOKENS, 'the undone prompt');
   await film.frame(5);
   expect(sandbox.files()).toEqual(reviewed);

@@ -97,7 +97,7 @@ describeWith('tmux', 'in tmux', () => {
     fs.rmSync(join(sandbox.bin, 'tmux'));
     const script = `#!/bin/bash
 [ "$3" = paste-buffer ] || exec ${real} "$@"
-[ "\${@: -1}" = -S ] && exec ${real} "\${@:1:$#-1}"
+[ "\${@: -1}" = -S ] && { ${real} "$@" 2>/dev/null || ${real} "\${@:1:$#-1}"; exit; }
 ${real} -S "$2" show-buffer | cat -v | ${real} -S "$2" load-buffer -b "$7" -
 exec ${real} "$@"`;
     sandbox.write(join(sandbox.bin, 'tmux'), script, 0o755);
