@@ -12,7 +12,7 @@ import {
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isWithin, toProjectPath } from '../../base/project-paths.ts';
-import { onlyChecks } from '../../model/checks.ts';
+import { onlyChecks, redirectsIn } from '../../model/checks.ts';
 import { findProject } from '../../store/locations.ts';
 
 /** Whether a folder is part of a project. A nested repository is, and a linked worktree is not. */
@@ -23,7 +23,13 @@ export function holds(root: string, folder: string): boolean {
 
 const WORDS_LOOKED_AT = 200;
 
-const LEADING_CD = /^\s*cd\s+(?:"([^"$`]+)"|'([^']+)'|([^\s;&|"'$`]+))\s*(?:&&|;|\n|$)/;
+/** The folder of `cd DIR`, `pushd DIR`, `git -C DIR` and the like. */
+const FOLDER_ENTERED = /(?:^|[\s;&|(])(?:cd|pushd|-C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)"']+))/g;
+const HOME_AT_START = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
+
+function foldersEntered(command: string): string[] {
+  return Array.from(command.matchAll(FOLDER_ENTERED), ([, double, single, bare]) => double ?? single ?? bare ?? '');
+}
 
 /** Whether a command has a word that is a folder, or a path in it. */
 function mentions(command: string, folder: string): boolean {
@@ -43,9 +49,13 @@ function mayRemove(command: string, here: string, worktree: string): boolean {
   return isNamed || picomatch.isMatch(worktree, [...patterns, ...patterns.map((each) => `${each}/**`)], { dot: true });
 }
 
-function worktreesReached(root: string, here: string, command: string): string[] {
-  const isReached = (path: string) =>
-    mentions(command, path) || mentions(command, relative(here, path)) || mayRemove(command, here, path);
+function names({ home }: Host, here: string, command: string, folder: string): boolean {
+  const fromHome = ['~', '$HOME', `$\{HOME}`].map((name) => `${name}/${relative(home, folder)}`);
+  return [folder, relative(here, folder), ...fromHome].some((spelling) => mentions(command, spelling));
+}
+
+function worktreesReached(host: Host, root: string, here: string, command: string): string[] {
+  const isReached = (path: string) => names(host, here, command, path) || mayRemove(command, here, path);
   const paths = linkedWorktreesOf(root).map(({ path }) => path);
   return paths.filter((path) => isReached(path) && isLinkedWorktree(path));
 }
@@ -66,7 +76,12 @@ export function projectsReached(
   const tool = calledIn(event);
   const here = resolve(root ?? start, cwd);
   const otherProjectOf = (path: string): string[] => {
-    const folder = resolveLinks(resolve(here, path));
+    const folder = resolveLinks(
+      resolve(
+        here,
+        path.replace(HOME_AT_START, () => host.home),
+      ),
+    );
     if (root && holds(root, folder)) return [];
     const found = known.find((other) => holds(other, folder)) ?? findProject(host, folder);
     return found && found !== root && !isSettingsFolder(host, found) ? [found] : [];
@@ -75,11 +90,16 @@ export function projectsReached(
   const command = tool?.command;
   if (!command) return [...new Set(reached)];
 
-  const target = LEADING_CD.exec(command)?.slice(1).find(Boolean);
-  if (target) reached.push(...otherProjectOf(target));
-  if (root) reached.push(...worktreesReached(root, here, command));
+  const mayWrite = !onlyChecks(command);
+  // The agent's shell may stay where a leading `cd` has taken it.
+  const entered = foldersEntered(command).filter((_, index) => mayWrite || (index === 0 && /^\s*cd\s/.test(command)));
+  const writtenTo = [...entered, ...redirectsIn(command).map(dirname)];
+  reached.push(...writtenTo.slice(0, WORDS_LOOKED_AT).flatMap(otherProjectOf));
+  if (root) reached.push(...worktreesReached(host, root, here, command));
+  // Any other path counts only in a project that is known, since it may be that of a program or of a file that is read.
+  if (mayWrite) reached.push(...known.filter((other) => names(host, here, command, other)).flatMap(otherProjectOf));
   const isAbove = !root || !isWithin(resolveLinks(here), root);
-  if (isAbove && !onlyChecks(command)) {
+  if (isAbove && mayWrite) {
     const below = wordsOf(command).filter((word) => isWithin(resolve(here, word), here));
     reached.push(...below.slice(0, WORDS_LOOKED_AT).flatMap(otherProjectOf));
   }

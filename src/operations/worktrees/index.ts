@@ -6,7 +6,7 @@ import type { KnownWorktree } from '../../model/worktrees.ts';
 import { knownWorktrees } from '../../model/worktrees.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
-import { worktreeOfAgentBeside } from '../agents/present-conversation.ts';
+import { conversationAskedFrom, worktreeOfAgentBeside } from '../agents/present-conversation.ts';
 import type { Context } from '../core/context.ts';
 import type { Outcome } from '../rewind/plan.ts';
 import { existingWorktree, promptedLater, removableWorktree, worktreePath } from './known-worktrees.ts';
@@ -58,8 +58,12 @@ export class Worktrees {
     return worktreeOfAgentBeside(this.#project.host, this.#project.store);
   }
 
-  /** The worktrees in which some other conversation has had a prompt since this project's last one. */
+  /**
+   * The worktrees in which some other conversation has had a prompt since this one's last, so that the user may have
+   * meant one of them. There are none if the command was typed in or beside an agent of this project.
+   */
   promptedLater(conversation: ConversationId | undefined): KnownWorktree[] {
-    return promptedLater(this.#project.store, conversation);
+    const { host, store } = this.#project;
+    return conversationAskedFrom(host, store) === undefined ? promptedLater(store, conversation) : [];
   }
 }

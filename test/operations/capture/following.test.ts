@@ -8,6 +8,7 @@ import { installLauncher } from '../../../src/operations/setup/launcher.ts';
 import { openOrCreateStore, openStore } from '../../../src/store/open-store.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 import { openScreen } from '../../support/screen.tsx';
+import { agentRuns, sh } from '../../support/shell.ts';
 
 const INSIDE = '.claude/worktrees/feat';
 
@@ -351,6 +352,37 @@ test("a command that names a worktree is taken back there, and the user's own ed
   expect([...both(), sandbox.read(join(tree, 'mine'))]).toEqual(['base', 'base', 'mine']);
 });
 
+async function besideAnotherRepository() {
+  const { sandbox, session } = await stage();
+  const site = join(sandbox.home, 'site');
+  sh(sandbox, 'git init -q ~/site; cd ~/site; echo base >a; git add a; git commit -qm first');
+  return { sandbox, session, site };
+}
+
+test.each([
+  'echo x >~/site/a; git -C ~/site commit -qam second',
+  'cd ~/site && echo x >a && git commit -qam second',
+  'echo going; (cd "$HOME/site"; echo x >a; git commit -qam second)',
+  'git -C ../site rm -q a && git -C ../site commit -qm second',
+  'echo x >>../site/a',
+])('another repository goes back with its commits after: %s', async (command) => {
+  const { sandbox, session, site } = await besideAnotherRepository();
+  await agentRuns(sandbox, session, command);
+  sandbox.ok('back', '--yes');
+  expect(sh(sandbox, 'cat a; git log --format=%s; git status --short', site)).toBe('base\nfirst\n');
+});
+
+test('another repository is not recorded for being read, and any command reaches one that is known', async () => {
+  const { sandbox, session, site } = await besideAnotherRepository();
+  await agentRuns(sandbox, session, 'git -C ../site log; cat ../site/a');
+  await agentRuns(sandbox, session, 'cp ../site/a copy');
+  expect(openStore(sandbox.host, site)).toBeNull();
+  await agentRuns(sandbox, session, 'echo x >../site/b');
+  await agentRuns(sandbox, session, 'rm ~/site/a');
+  sandbox.ok('back', '--yes');
+  expect(sandbox.files(site)).toEqual({ a: 'base\n', b: 'x\n' });
+});
+
 test('back says when a command moved to a project that had no checkpoint from before it', async () => {
   const { sandbox, tree, at, session } = await stage();
   await session.turn('Wander', () =>
@@ -381,6 +413,8 @@ test('back names a worktree where another session was prompted later, and leaves
   at.cwd = tree;
   const other = await resume();
   await other.turn('There', () => put(other, 'precious'));
+  const fromInside = { env: { CLAUDE_CODE_SESSION_ID: session.id } };
+  expect(sandbox.exec('rewind-tui', ['back', '--dry-run'], fromInside)).toMatchObject({ status: 0, stderr: '' });
   expect(sandbox.run('back', '--yes')).toMatchObject({
     status: 0,
     stderr: expect.stringContaining(`rewind-tui back 1 -C ${tree}`),
