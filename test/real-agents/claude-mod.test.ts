@@ -61,7 +61,7 @@ test('a plan with a warning is asked about inside the agent, and the question is
   await terminal.send('/back --everything');
   await pane.sees('Your own edits go back too, in keep.txt');
   await terminal.choose('No');
-  await pane.sees('Cancelled');
+  await pane.sees('∷ rewind-tui: Cancelled');
   expect(sandbox.read('two.txt')).toBe('two.txt');
 
   await terminal.send('/back --everything --code');
@@ -176,10 +176,14 @@ test('a cut in place and a branch switch move it too', async () => {
   expect((await terminal.running()).pid).toBe(pid);
 });
 
-test('one row names the flags of a turn, until the next one, unless it is turned off', async () => {
+test('one row names the flags of a turn, until it is rewound or the next one begins, unless it is turned off', async () => {
   const user = await ClaudeUser.start({ '.gitignore': '.env\n', '.env': 'KEY=1\n' });
   const { pane } = user.terminal;
   await user.turn('one', bash('echo KEY=2 > .env'));
+  await pane.sees('! That turn changed .env');
+  await user.rewind(['back']);
+  await pane.seesNo('That turn');
+  await user.turn('again', bash('echo KEY=2 > .env'));
   await pane.sees('! That turn changed .env');
   await user.turn('two', user.write('two.txt'));
   await pane.seesNo('That turn');

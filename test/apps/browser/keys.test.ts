@@ -25,6 +25,11 @@ test('a disabled key says why, and the footer follows the state', async () => {
   expect(await screen.press('qkr')).toContain('Select a row to go back to before it.');
 });
 
+test('keys share a hint only if they have one label', async () => {
+  const screen = await openDemo(new Sandbox(), { columns: 160 });
+  expect(await screen.press('v')).toMatch(/ n N hunk {3}F versions /);
+});
+
 test('the rewind menu takes a burst of keys, stops at its ends, and keeps its place under the help', async () => {
   const screen = await openDemo(new Sandbox());
   await screen.press('rk');

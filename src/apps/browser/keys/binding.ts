@@ -4,7 +4,7 @@ import type { State, View } from '../state.ts';
 import type { CommandName } from './commands.ts';
 
 export interface FooterHint {
-  /** Lower places come first, and so are the last to go in a narrow pane. Bindings with one place share one hint. */
+  /** Lower places come first, and so are the last to go in a narrow pane. */
   readonly place: number;
   readonly label: string;
 }

@@ -95,17 +95,17 @@ export class Keymap {
     });
   }
 
-  /** What the footer offers in a state, in the order of the hints' places. */
+  /** What the footer offers in a state, in the order of the hints' places. Keys with the same label share one hint. */
   hints(state: State): KeyHint[] {
     const view = topView(state);
     if (isBusy(view)) return [];
-    const byPlace = new Map<number, KeyHint>();
+    const byLabel = new Map<string, KeyHint>();
     for (const binding of this.bindings(view.kind)) {
       const hint = binding.footer?.(state, view);
       if (!hint || binding.keys.length === 0) continue;
-      const shared = byPlace.get(hint.place);
-      byPlace.set(hint.place, { ...hint, keys: shared ? `${shared.keys} ${firstKey(binding)}` : firstKey(binding) });
+      const shared = byLabel.get(hint.label);
+      byLabel.set(hint.label, { ...hint, keys: shared ? `${shared.keys} ${firstKey(binding)}` : firstKey(binding) });
     }
-    return [...byPlace.values()].sort((a, b) => a.place - b.place);
+    return [...byLabel.values()].sort((a, b) => a.place - b.place);
   }
 }

@@ -60,10 +60,17 @@ function showRow($: Engine, text: string): void {
   $.ui.invalidate('ui.render');
 }
 
+/** The flags of the turn that was last shown are no longer wanted, even if they are still being worked out. */
+function leaveTurn($: Engine): void {
+  turns++;
+  showRow($, '');
+}
+
 function runCommand($: Engine, ...args: string[]): void {
   const since = turns;
   const hear = async (line: string, send: Send) => {
-    if (!line.startsWith(REQUEST_MARK)) return $.ui.log(line);
+    // The agent puts our name before each line itself.
+    if (!line.startsWith(REQUEST_MARK)) return $.ui.log(line.replace(/^rewind-tui: /, ''));
     const request: Request = JSON.parse(line.slice(1));
     if ('row' in request) return since === turns && showRow($, request.row);
     await send(await $.ui.ask(request.question, { options: request.choices, header: 'Rewind' }).catch(() => ''));
@@ -133,6 +140,8 @@ async function open($: Engine, { session, prompt, earlierPrompt }: ModOrder & { 
     await $.prompt.fill({ text: draft });
     throw error;
   }
+  // Our own load does not reach our handler of `session.load`.
+  leaveTurn($);
 }
 
 async function obey($: Engine, order: ModOrder): Promise<void> {
@@ -200,8 +209,7 @@ export function register(on: On): void {
   on('turn.start', async ($, event, next) => {
     if (event.agentId !== undefined) return next(event);
     turn = event.turnId;
-    turns++;
-    showRow($, '');
+    leaveTurn($);
     if (isInterrupting) {
       await $.turn.abort({ turnId: turn }).catch(ignore);
       const gap = (await $.prompt.read()).text ? '\n\n' : '';
@@ -218,8 +226,7 @@ export function register(on: On): void {
   on('session.load', async ($, event, next) => {
     const result = await next(event);
     if (!home || result.id === undefined) return result;
-    turns++;
-    showRow($, '');
+    leaveTurn($);
     if (event.id !== undefined && event.messages) {
       // Its own rewind writes nothing until the next prompt. This empty row puts it in the transcript.
       const written = $.session.append({ message: { type: 'system', name: 'rewind-tui.rewound', content: [] } });
