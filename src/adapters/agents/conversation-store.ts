@@ -158,8 +158,8 @@ export interface ConversationStore {
    * prompts before that turn, newest first, for an agent that keeps no record of what it dropped.
    */
   droppedPrompts?(turnEnd: Anchor, earlier?: Iterable<Anchor>): DroppedPrompt[];
-  /** Whether the prompt that was sent at that time was blocked, and so never reached the model. */
-  wasBlocked?(session: SessionRef, since: number): boolean;
+  /** Whether the last prompt was blocked, and so never reached the model. */
+  wasBlocked?(session: SessionRef): boolean;
   /** Whether a file outside the project, such as a plan, is the agent's own and goes with its conversation. */
   isOwnFile?(session: SessionRef, path: string): boolean;
   /** What a session has done to those of its own files that it shares with other sessions, oldest first. */

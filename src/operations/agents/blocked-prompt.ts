@@ -1,7 +1,6 @@
 // Our hook records a prompt while the user's own hooks may still block it. The next hook takes such a turn out again.
 // Until then it is in the journal, and only the transcript shows that the model never got it.
 
-import { decodeTime } from 'ulid';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { waitNow } from '../../base/waiting.ts';
@@ -18,7 +17,7 @@ const WRITE_LAG = 1000;
 export function blockedTurnOf({ anchor, turn, activity }: SessionState, isExpected = false): CheckpointId | undefined {
   if (!turn || activity !== 'working' || anchor.at !== 'before-prompt' || anchor.queued) return undefined;
   const { conversations } = adapterFor(anchor.agent);
-  const wasBlocked = () => unlessUnreadable(() => conversations.wasBlocked?.(anchor, decodeTime(turn.id)));
+  const wasBlocked = () => unlessUnreadable(() => conversations.wasBlocked?.(anchor));
   return waitNow(wasBlocked, isExpected ? WRITE_LAG : 0, 20) ? turn.id : undefined;
 }
 

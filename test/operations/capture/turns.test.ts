@@ -6,9 +6,11 @@ import type { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts
 import { Stage, writeEach } from '../../support/stage.ts';
 
 async function sendBlocked(session: ScriptedSession, prompt: string): Promise<void> {
+  // The agent does not wait for our hook, so its notice may be the earlier of the two.
+  const timestamp = new Date(Date.now() - 10).toISOString();
   await session.hook('UserPromptSubmit', { prompt, prompt_id: prompt });
   const parentUuid = JSON.parse(fs.readFileSync(session.transcript, 'utf8').trim().split('\n').at(-1) as string).uuid;
-  const notice = { parentUuid, uuid: prompt, type: 'system', timestamp: new Date().toISOString() };
+  const notice = { parentUuid, uuid: prompt, type: 'system', timestamp };
   fs.appendFileSync(
     session.transcript,
     `${JSON.stringify({ ...notice, promptSubmitEnding: { promptKept: false } })}\n`,

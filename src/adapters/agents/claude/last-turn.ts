@@ -149,14 +149,14 @@ function marksRewinds({ version }: JsonObject): boolean {
   return typeof version === 'string' && !isOlderVersion(version, '2.1.358');
 }
 
-/** A prompt that another hook has blocked leaves only a notice, and no hook follows. */
-export function wasBlocked(file: string, since: number): boolean {
-  let isBlocked = false;
+/**
+ * A prompt that another hook has blocked leaves only a notice, and no hook follows. Its time says nothing: the agent
+ * writes it without waiting for our hook.
+ */
+export function wasBlocked(file: string): boolean {
   for (const record of recordsBackward(file, [TREE_RECORD])) {
-    const isSince = Date.parse(String(record.timestamp)) >= since;
-    if (!isSince) break;
-    if (describe(record).kind === 'prompt') isBlocked = false;
-    else isBlocked ||= objectOf(record.promptSubmitEnding).promptKept === false;
+    if (objectOf(record.promptSubmitEnding).promptKept === false) return true;
+    if (record.type === 'user' || record.type === 'assistant') return false;
   }
-  return isBlocked;
+  return false;
 }

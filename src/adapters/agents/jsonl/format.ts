@@ -160,7 +160,7 @@ export interface TranscriptFormat {
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
   promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
-  wasBlocked?(file: string, since: number): boolean;
+  wasBlocked?(file: string): boolean;
   isOwnFile?(session: SessionRef, path: string): boolean;
   ownFileChanges?(file: string): Promise<OwnFileChange[]>;
   /** The `from` of a `CallRun`, if this record tells it. */

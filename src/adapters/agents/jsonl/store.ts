@@ -66,9 +66,9 @@ export function jsonlStore(agent: string, format: TranscriptFormat): Conversatio
       if (file && format.wasRewound?.(file)) return droppedAmong(new Transcript(format, file), earlier);
       return (file && format.droppedPrompts?.(file, turnEnd)) || [];
     },
-    wasBlocked(session, since) {
+    wasBlocked(session) {
       const file = format.wasBlocked && locate(session);
-      return file ? format.wasBlocked?.(file, since) === true : false;
+      return file ? format.wasBlocked?.(file) === true : false;
     },
     isOwnFile: format.isOwnFile,
     async ownFileChanges(session) {

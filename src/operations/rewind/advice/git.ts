@@ -28,7 +28,7 @@ function whyHeldUp(move: GitLeft): string {
   if (move.name === INDEX) return 'you have staged changes since';
   if (move.cause === 'pushed') return `${describeRef(move)} has been pushed`;
   if (move.cause === 'checked-out') return 'another worktree is on the earlier branch';
-  return `${describeRef(move)} was not moved by these steps' git commands alone`;
+  return `nothing shows that these steps alone moved ${describeRef(move)}`;
 }
 
 function describePosition(head: GitHead): string {

@@ -26,9 +26,9 @@ test('--no-git leaves the commits, and says so in one line', async () => {
 });
 
 test.each([
-  ['a commit of your own on top', commit('mine'), 'the branch main was not moved by these steps'],
+  ['a commit of your own on top', commit('mine'), 'nothing shows that these steps alone moved the branch main'],
   ['your push', 'git push -q', 'the branch main has been pushed'],
-  ['your checkout', 'git switch -qc mine', 'HEAD was not moved by these steps'],
+  ['your checkout', 'git switch -qc mine', 'nothing shows that these steps alone moved HEAD'],
   ['what you have staged', 'echo mine >>a.txt; git add a.txt', 'you have staged changes since'],
 ])('git stays as it is after %s', async (_, command, why) => {
   const { repo } = await withCommit('git tag v1');

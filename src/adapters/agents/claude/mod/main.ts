@@ -11,6 +11,7 @@ declare const h: (element: unknown, props: object, text: string) => unknown;
 /** `init` puts in the folder that holds our data folder, from the home. */
 const usual = '.local/share';
 const PAUSE = 10;
+const HOOK_TIME = 500;
 /** In pauses: how long a turn may take to end, and the next one to begin by itself. */
 const [PATIENCE, GRACE] = [500, 6];
 
@@ -84,6 +85,13 @@ async function reportRewind($: Engine, message?: string): Promise<void> {
   const payload = { hook_event_name: 'Rewind', session_id, cwd, transcript_path: transcriptPath, message };
   const env = { CLAUDE_PROJECT_DIR: await $.session.root() };
   await $.process.run(['/bin/sh', `${home}/hook.sh`, 'claude'], { stdin: JSON.stringify(payload), env });
+}
+
+/** Once one hook has blocked a prompt the agent waits for no other, so ours may still be recording it. */
+async function reportBlocked($: Engine): Promise<void> {
+  const since = turns;
+  await $.clock.sleep(HOOK_TIME);
+  if (since === turns) await reportRewind($);
 }
 
 async function endTurn($: Engine): Promise<void> {
@@ -203,7 +211,7 @@ export function register(on: On): void {
     const isOfEnded = endedJobs.some((id) => event.text.includes(`<task-id>${id}</task-id>`));
     if (isOfEnded) return { drop: 'A job of a rewound turn has ended.' };
     const result = await next(event);
-    if (home && result.drop !== undefined && !event.turnId) reportRewind($).catch(ignore);
+    if (home && result.drop !== undefined && !event.turnId) reportBlocked($).catch(ignore);
     return result;
   });
   on('turn.start', async ($, event, next) => {
