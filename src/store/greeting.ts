@@ -5,6 +5,7 @@ import * as z from 'zod/mini';
 import { readState, TEXT, writeState } from '../base/saved-state.ts';
 import { SESSION_ID, type SessionId } from './ids.ts';
 import type { Store } from './store.ts';
+import { otherPlacesOf } from './visits.ts';
 
 const GREETING = z.lazy(() => z.object({ session: SESSION_ID, text: TEXT }));
 
@@ -16,9 +17,13 @@ export function leaveGreeting(store: Store, session: SessionId, text: string | u
   else fs.rmSync(fileOf(store), { force: true });
 }
 
-export function takeGreeting(store: Store, session: SessionId): string | undefined {
-  const greeting = readState(fileOf(store), GREETING);
-  if (greeting?.session !== session) return undefined;
-  fs.rmSync(fileOf(store), { force: true });
-  return greeting.text;
+/** The session's first hook may come from another of its conversation's places than the one that was rewound from. */
+export function takeGreeting(here: Store, session: SessionId): string | undefined {
+  for (const store of [here, ...otherPlacesOf(here, session)]) {
+    const greeting = readState(fileOf(store), GREETING);
+    if (greeting?.session !== session) continue;
+    fs.rmSync(fileOf(store), { force: true });
+    return greeting.text;
+  }
+  return undefined;
 }

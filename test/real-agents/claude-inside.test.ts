@@ -110,15 +110,18 @@ test('a command in the background leaves the agent at rest, and a subagent does 
   expect(await runCommand(bench, 'rewind-tui status')).toContain('working');
 });
 
-test('a turn that worked in two projects goes back in both, though the restart ends the command', async () => {
-  const bench = await ClaudeBench.withoutMod();
+test.each([
+  ['restarted', ClaudeBench.withoutMod],
+  ['moved', ClaudeBench.create],
+])('a turn that worked in two projects goes back in both, and the agent says so once it is %s', async (way, create) => {
+  const bench = await create();
   const { sandbox } = bench;
   const other = join(sandbox.home, 'other');
   sandbox.git('init', '-q', other);
   sandbox.write(join(other, 'b'), 'before\n');
   const settings = join(sandbox.home, '.claude/settings.json');
-  const { permissions, hooks } = JSON.parse(sandbox.read(settings) as string);
-  sandbox.write(settings, JSON.stringify({ hooks, permissions: { ...permissions, additionalDirectories: [other] } }));
+  const { permissions } = JSON.parse(sandbox.read(settings) as string);
+  bench.configure({ permissions: { ...permissions, additionalDirectories: [other] } });
   await bench.launchFromShell();
   const { pane } = bench;
   await bench.turn('one');
@@ -130,7 +133,10 @@ test('a turn that worked in two projects goes back in both, though the restart e
   await typeCommand(bench, 'rewind-tui back');
   await pane.sees(/Add --yes[\s\S]*finished two/);
   expect(files()).toEqual(['here\n', 'after\n']);
-  await restartBy(bench, 'rewind-tui back --yes');
+  const { pid } = bench;
+  await typeCommand(bench, 'rewind-tui back --yes');
+  await pane.sees('Rewound to before "[two]". rewind-tui wrote 2 files');
+  expect(bench.pid === pid).toBe(way === 'moved');
   expect(files()).toEqual(['keep\n', 'before\n']);
 
   // What a killed process leaves is counted once it is a second old.

@@ -156,7 +156,8 @@ function marksRewinds({ version }: JsonObject): boolean {
 export function wasBlocked(file: string): boolean {
   for (const record of recordsBackward(file, [TREE_RECORD])) {
     if (objectOf(record.promptSubmitEnding).promptKept === false) return true;
-    if (record.type === 'user' || record.type === 'assistant') return false;
+    const { kind } = describe(record);
+    if (kind === 'prompt' || kind === 'reply') return false;
   }
   return false;
 }
