@@ -75,6 +75,7 @@ test('a review and a rewind', async () => {
   sandbox.commit();
   script(bench);
   bench.pane = bench.tmux.window(bench.command([]), COLUMNS, ROWS);
+  bench.tmux.run('set', '-g', 'focus-events', 'on');
   await bench.ready();
   const browser = await bench.openBrowser();
   bench.tmux.run('resize-pane', '-t', browser.id, '-x', '72');

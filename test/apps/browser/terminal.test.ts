@@ -1,5 +1,6 @@
 // The real program in a real terminal.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { describeWith } from '../../support/needs.ts';
 import { ROOT, Sandbox, until } from '../../support/sandbox.ts';
@@ -49,6 +50,21 @@ describeWith('tmux', 'the browser', () => {
     pane.press('o');
     await until(() => sandbox.read(join(sandbox.home, 'paged'))?.includes('+two'));
     await pane.press('k').hasSelected('Turn three');
+  });
+
+  test('it takes up a resize that comes while it starts', async () => {
+    const sandbox = new Sandbox();
+    const session = await sandbox.session();
+    await session.turn('Turn one', () => session.write('one', 'one'));
+    const tmux = new TmuxServer(sandbox);
+    await tmux.shell();
+    for (let delay = 0; delay < 200; delay += 10) {
+      const pane = tmux.window(['rewind-tui']);
+      await sleep(delay);
+      pane.resize(160, 30);
+      await pane.sees(/│ you +Turn one/);
+      pane.press('C-c');
+    }
   });
 
   test.each<[string, (pane: Pane, pid: number) => unknown]>([

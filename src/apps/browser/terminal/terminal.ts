@@ -59,11 +59,14 @@ export class Terminal {
       events.onInput(this.#keys.read(chunk));
       if (this.#keys.isWaiting) this.#escapeTimer = setTimeout(() => events.onInput(this.#keys.flush()), ESCAPE_WAIT);
     });
-    this.#output.on('resize', () => {
+    const resize = () => {
       Object.assign(this.stream, this.size);
       this.#shown = [];
       events.onResize(this.size);
-    });
+    };
+    this.#output.on('resize', resize);
+    // The size may have changed since it was first read.
+    resize();
     // When the terminal itself has gone, there is nothing to put back.
     for (const stream of [this.#input, this.#output]) stream.on('error', () => process.exit(1));
     this.#input.on('end', () => process.exit(1));
