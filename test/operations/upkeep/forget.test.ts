@@ -10,6 +10,8 @@ import { agentRuns, projectWith, sh } from '../../support/shell.ts';
 
 /** Every object, and every other file of the store as it is. */
 function wholeStore(sandbox: Sandbox): string {
+  // A job in the background would rename files as they are read.
+  sandbox.ok('stop');
   const { folder } = sandbox.store;
   const objects = sandbox.git(`--git-dir=${folder}`, 'cat-file', '--batch-all-objects', '--batch');
   return (
