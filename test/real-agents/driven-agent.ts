@@ -78,9 +78,13 @@ export class DrivenAgent {
   async submit(text: string, hasEffect: () => unknown): Promise<void> {
     await this.until(() => this.profile.ready.test(this.pane.screen()), 'the input box');
     const type = () => this.pane.press('C-u').type(text);
-    await this.repeat(type, () => this.pane.screen().includes(text), `${text} to be typed`);
-    // An Enter that comes with the text is taken for part of a paste, and would cost a retry.
-    await sleep(300);
+    const isTyped = () => this.pane.screen().includes(text);
+    // A busy window may fill in the undone prompt late, over what has been typed.
+    do {
+      await this.repeat(type, isTyped, `${text} to be typed`);
+      // An Enter that comes with the text is taken for part of a paste, and would cost a retry.
+      await sleep(300);
+    } while (!isTyped());
     await this.repeat(() => this.pane.press('Enter'), hasEffect, `${text} to be taken`);
   }
 

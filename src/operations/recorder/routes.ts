@@ -9,7 +9,7 @@
 import fs from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { ADAPTERS } from '../../adapters/agents/registry.ts';
-import { makePrivateFolder } from '../../base/files.ts';
+import { makePrivateFolder, temporaryName } from '../../base/files.ts';
 import { dataFolder, type Host } from '../../base/host.ts';
 import { findProject } from '../../store/locations.ts';
 import { endpointOf } from './endpoint.ts';
@@ -25,8 +25,10 @@ function launcherFolder({ env, cwd }: Host): string {
 function setRoute(route: string, endpoint: string): void {
   if (fs.lstatSync(route, { throwIfNoEntry: false })?.isSymbolicLink() && fs.readlinkSync(route) === endpoint) return;
   makePrivateFolder(dirname(route));
-  fs.rmSync(route, { force: true });
-  fs.symlinkSync(endpoint, route);
+  // A hook and a recorder may both be setting it.
+  const own = join(dirname(route), temporaryName());
+  fs.symlinkSync(endpoint, own);
+  fs.renameSync(own, route);
 }
 
 const isPlainPath = (folder: string): boolean => resolve('/', folder) === folder;
