@@ -30,7 +30,7 @@ test('docs/reference/commands.md is current', async () => {
     `## ${group.replace(':', '')}`,
     ...specs.flatMap(({ usage, alias, examples, takesPaths, silent }) => {
       const command = commands.find((known) => known.name() === usage.split(' ')[0]);
-      const options = command?.options.filter(({ flags }) => !/^(--json|-C)/.test(flags)) ?? [];
+      const options = command?.options.filter(({ flags, hidden }) => !hidden && !/^(--json|-C)/.test(flags)) ?? [];
       const rows = options.map(
         ({ flags, description, argChoices }) =>
           `| \`${flags}\` | ${cell(description)}${argChoices ? `: ${argChoices.join(', ')}` : ''} |`,
