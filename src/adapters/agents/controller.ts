@@ -31,6 +31,8 @@ export interface Destination {
   readonly isRewritten?: boolean;
   /** These replace whatever the agent's flags or the session say. */
   readonly settings?: AgentSettings;
+  /** For a switcher that `waitsForTypedCommand`, to call once the agent will not ask its model to answer that. */
+  readonly endTypedCommand?: () => void;
 }
 
 export interface StartCommand {

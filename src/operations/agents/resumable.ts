@@ -10,7 +10,7 @@ import { sessionId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 
 /** A session, with all that an agent is to have when it opens that. */
-export interface Resumable extends AgentSetup, Pick<Destination, 'earlierPrompt' | 'isRewritten'> {
+export interface Resumable extends AgentSetup, Pick<Destination, 'earlierPrompt' | 'isRewritten' | 'endTypedCommand'> {
   readonly session: SessionRef;
   readonly prompt: string | null;
   /** Shown to the user inside the agent, as it starts. */
@@ -21,7 +21,8 @@ export interface Resumable extends AgentSetup, Pick<Destination, 'earlierPrompt'
 export const startFolderOf = (store: Store, ...folders: (string | undefined)[]): string =>
   folders.find((folder) => folder && fs.existsSync(folder)) ?? store.project;
 
-export function destinationOf({ session, prompt, settings, earlierPrompt, isRewritten }: Resumable): Destination {
+export function destinationOf(to: Resumable): Destination {
+  const { session, prompt, settings, earlierPrompt, isRewritten, endTypedCommand } = to;
   const state = adapterFor(session.agent).conversations.stateOf(session);
   // An empty session can neither be resumed nor lend its id to a new one.
   return {
@@ -31,6 +32,7 @@ export function destinationOf({ session, prompt, settings, earlierPrompt, isRewr
     earlierPrompt,
     isRewritten,
     settings,
+    endTypedCommand,
   };
 }
 

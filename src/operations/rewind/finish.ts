@@ -87,12 +87,13 @@ export async function finish(
     ? (readResumeNote(project.store, plan.owner)?.prompt ?? undefined)
     : undefined;
   const isRewritten = plan.conversation?.overwritesSession;
-  const plain = { session, prompt: plan.conversation?.prompt ?? digest, earlierPrompt, isRewritten, ...setup };
+  const endTypedCommand =
+    approved.agent?.caller === 'user-inside'
+      ? () => answerEarly?.({ ...files, resumption: { kind: 'about-to-move', agent: session.agent } })
+      : undefined;
+  const prompt = plan.conversation?.prompt ?? digest;
+  const plain = { session, prompt, earlierPrompt, isRewritten, endTypedCommand, ...setup };
   const to = isFromInside(approved) ? withGreeting(plain, outcomeGreeting(plan, files), stopped) : plain;
-  const waitsForUs =
-    approved.agent?.caller === 'user-inside' && adapterFor(session.agent).controller.switcher?.waitsForTypedCommand;
-  if (stopped instanceof PausedAgent && waitsForUs)
-    answerEarly?.({ ...files, resumption: { kind: 'about-to-move', agent: session.agent } });
   const { resumption, resumeCommand } = await bringBackAgent(project, to, stopped, plan);
   if (resumption.kind === 'restart-failed') tellIfUnheard(approved, stopped, resumption);
   if (!applied.session) return { ...files, resumption };

@@ -33,13 +33,16 @@ const presenceOf = (host: Host, { pid }: ProcessId) => readState(fileIn(host, `$
 const ring = (host: Host, { pid }: ProcessId, name: string): boolean => sendLine(fileIn(host, `${pid}.bell`), name);
 
 /** Resolves to the user's draft. It throws a `Refusal` that says why, if the order was not carried out. */
-async function giveOrder(host: Host, process: ProcessId, order: ModOrder): Promise<string> {
+async function giveOrder(host: Host, process: ProcessId, order: ModOrder, onTaken?: () => void): Promise<string> {
   const name = randomUUID();
   const [orderFile, answerFile] = [fileIn(host, `${name}.order`), fileIn(host, `${name}.answer`)];
   try {
     writeState(orderFile, order);
     const isTaken = ring(host, process, name) && (await waitFor(() => !fs.existsSync(orderFile), PATIENCE.toTake, 2));
-    if (isTaken) await waitFor(() => readState(answerFile, ANSWER) ?? !isRunning(process), PATIENCE.toAnswer, 3);
+    if (isTaken) {
+      onTaken?.();
+      await waitFor(() => readState(answerFile, ANSWER) ?? !isRunning(process), PATIENCE.toAnswer, 3);
+    }
     const answer = readState(answerFile, ANSWER);
     if (!answer) throw new Refusal('agent-failed', 'its mod did not answer');
     if (answer.failure !== null) throw new Refusal('agent-failed', headline(answer.failure, 200));
@@ -72,7 +75,8 @@ export const switcher: Switcher = {
     const isThere = to.session === process.session && !to.isRewritten;
     const session = to.isNew ? null : to.session;
     const prompt = printableLines(to.prompt ?? '');
-    const { earlierPrompt } = to;
-    await giveOrder(host, process, { kind: 'open', session: isThere ? undefined : session, prompt, earlierPrompt });
+    const { earlierPrompt, endTypedCommand } = to;
+    const order: ModOrder = { kind: 'open', session: isThere ? undefined : session, prompt, earlierPrompt };
+    await giveOrder(host, process, order, endTypedCommand);
   },
 };

@@ -152,7 +152,8 @@ async function open($: Engine, { session, prompt, earlierPrompt }: ModOrder & { 
   leaveTurn($);
 }
 
-async function obey($: Engine, order: ModOrder): Promise<void> {
+async function obey($: Engine, order: ModOrder, file: string): Promise<void> {
+  await $.fs.remove(file);
   if (order.kind === 'interrupt') await interrupt($, order);
   else if (order.kind === 'open') await open($, order);
 }
@@ -160,9 +161,9 @@ async function obey($: Engine, order: ModOrder): Promise<void> {
 async function answer($: Engine, name: string): Promise<void> {
   const file = `${home}/mod/${name}.order`;
   const order: ModOrder = JSON.parse(await $.fs.read(file));
-  await $.fs.remove(file);
+  // First, because a rewind that was typed after `!` ends once the file has gone, and that begins a turn.
   isInterrupting = order.kind !== 'look';
-  const failure = await obey($, order).then(
+  const failure = await obey($, order, file).then(
     () => null,
     (error: Error) => error.message,
   );
