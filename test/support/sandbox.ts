@@ -7,6 +7,7 @@ import { hookCommand, printingHookCommand } from '../../src/adapters/agents/hook
 import { ScriptedSession } from '../../src/apps/demo/scripted-session.ts';
 import { dataFolder, type Host } from '../../src/base/host.ts';
 import { decodePath, systemPath } from '../../src/base/path-bytes.ts';
+import { processInfo } from '../../src/base/processes.ts';
 import { openOrCreateContext } from '../../src/operations/core/context.ts';
 import { type Checkpoint, type Context, HOOK_LIMIT, handleHook, type JsonObject } from '../../src/operations/index.ts';
 import { installLauncher } from '../../src/operations/setup/launcher.ts';
@@ -39,6 +40,12 @@ export function findProgram(name: string): string | undefined {
   return process.env.PATH?.split(':')
     .map((folder) => join(folder, name))
     .find(fs.existsSync);
+}
+
+/** A dying process loses its command line, and so leaves `workers()`, some time before it has ended. */
+export async function killAndWait(pid: number): Promise<void> {
+  process.kill(pid, 'SIGKILL');
+  await until(() => !processInfo(pid), `process ${pid} to end`);
 }
 
 export class Sandbox {

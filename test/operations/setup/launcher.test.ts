@@ -7,7 +7,7 @@ import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { endpointOf } from '../../../src/operations/index.ts';
 import { installLauncher } from '../../../src/operations/setup/launcher.ts';
 import { describeIf } from '../../support/needs.ts';
-import { findProgram, type Result, ROOT, Sandbox, until } from '../../support/sandbox.ts';
+import { findProgram, killAndWait, type Result, ROOT, Sandbox } from '../../support/sandbox.ts';
 
 const NAMES = process.platform === 'darwin' ? ['dash', 'zsh'] : ['dash', 'bash', 'zsh', 'busybox', 'mksh'];
 const SHELLS = [
@@ -68,8 +68,7 @@ for (const [name, shell] of SHELLS) {
       await session.prompt('No FIFO');
       fs.rmSync(join(sandbox.bin, 'mkfifo'));
 
-      process.kill(pid, 'SIGKILL');
-      await until(() => !sandbox.workers().includes(pid));
+      await killAndWait(pid);
       await session.prompt('No recorder');
       expect(prompts()).toEqual(['In the way', 'No FIFO', 'No recorder']);
     });

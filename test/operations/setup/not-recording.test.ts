@@ -6,7 +6,7 @@ import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { MINUTE } from '../../../src/base/durations.ts';
 import { readStatus } from '../../../src/operations/index.ts';
 import type { Finding } from '../../../src/operations/setup/doctor/finding.ts';
-import { ROOT, Sandbox, until } from '../../support/sandbox.ts';
+import { killAndWait, ROOT, Sandbox } from '../../support/sandbox.ts';
 
 function installed(agent = 'claude', env: Record<string, string> = {}): Sandbox {
   const sandbox = new Sandbox();
@@ -103,8 +103,7 @@ describe('the recorder', () => {
     for (let deaths = 0; deaths < 3; deaths++) {
       expect(problems(sandbox)).toEqual([]);
       const { pid } = sandbox.json('start');
-      process.kill(pid, 'SIGKILL');
-      await until(() => !sandbox.workers().includes(pid));
+      await killAndWait(pid);
     }
     expect(problems(sandbox)).toEqual([expect.stringContaining('failed 3 times')]);
     sandbox.ok('start');
