@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { transact } from '../../src/operations/core/transaction.ts';
 import { until } from '../support/sandbox.ts';
 import { openScreen } from '../support/screen.tsx';
 import { ClaudeBench } from './claude-bench.ts';
@@ -131,6 +132,21 @@ test.each([
   await bench.rewind('back');
   expect([scene.files().includes('three'), bench.draft]).toEqual([false, '[three]']);
   expect(await bench.remembered()).toEqual(['[one]', ...calls, '[two]']);
+});
+
+test("written while the Esc's hook waits for the store, neither prompt is missed", async () => {
+  const scene = await Scene.start();
+  const { bench } = scene;
+  await scene.beginCommand();
+  await scene.queue('two');
+  await scene.queue('three', scene.slowAnswer(bench.write('three', '')));
+  await sleep(500);
+  await transact(bench.sandbox.open(), async () => {
+    bench.pane.press('Escape');
+    await sleep(800);
+  });
+  await scene.release('three');
+  expect(scene.prompts()).toEqual(['[one]', '[two]', '[three]']);
 });
 
 test('a comment that is made while a prompt waits goes with the next one that is typed', async () => {

@@ -116,6 +116,12 @@ export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'> & { reado
 /** A turn, by its id and its prompt's hash, and the last message that was known in it. */
 export type PlaceInTurn = Pick<Anchor, 'promptId' | 'hash' | 'message'>;
 
+export interface PromptsReceived {
+  readonly prompts: readonly UnannouncedPrompt[];
+  /** The last message that was looked at, for an agent that may write more while the hook runs. */
+  readonly upTo?: string;
+}
+
 export interface LatestSettings extends AgentSettings {
   /** A mode that the user may have changed to since the last hook. The session does not show whether they did. */
   readonly possibleMode?: string;
@@ -151,7 +157,7 @@ export interface ConversationStore {
    * For an agent whose hook tells of a prompt as soon as it is queued: the prompts that the model was given between a
    * place in a turn and an event, oldest first. A hook calls this while prompts are waiting.
    */
-  promptsReceived?(event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
+  promptsReceived?(event: HookEvent, since: PlaceInTurn): PromptsReceived;
   /**
    * For the anchor of a `stop` or `own-rewind` event: the prompts that the agent's own rewind took out of the conversation
    * just before that turn or message. A hook calls this, so it is cheap when there are none. `earlier` gives the anchors of the conversation's

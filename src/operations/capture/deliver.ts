@@ -108,15 +108,21 @@ async function recordUnderLock({ project, engine }: Target, deadline: number, re
   }
 }
 
-/** A queued prompt that has reached the model begins its turn before the event. */
-async function recordDequeued({ adapter, call }: ParsedHook, target: Target, event: HookEvent): Promise<void> {
+/** A queued prompt that has reached the model begins its turn before the event. Returns the last message read. */
+async function recordDequeued(
+  { adapter, call }: ParsedHook,
+  target: Target,
+  event: HookEvent,
+): Promise<string | undefined> {
   const { project, tier, elsewhere } = target;
-  const dequeued = () => dequeuedBefore(project, adapter, event);
-  if (dequeued().length === 0) return;
+  let dequeued = dequeuedBefore(project, adapter, event);
+  if (dequeued.prompts.length === 0) return dequeued.upTo;
   // They are looked for again under the lock, because another hook of the same turn may have had the lock first.
   await recordUnderLock(target, call.deadline, (transaction, options) => {
-    for (const prompt of dequeued()) recordEvent(transaction, adapter, prompt, tier, { ...options, elsewhere });
+    dequeued = dequeuedBefore(project, adapter, event);
+    for (const prompt of dequeued.prompts) recordEvent(transaction, adapter, prompt, tier, { ...options, elsewhere });
   });
+  return dequeued.upTo;
 }
 
 function recordOnce(
@@ -172,10 +178,12 @@ async function record(hook: ParsedHook, dispatch: Dispatch, recipient: Recipient
   // The agent counts as running only in the project that it is in, and not in one that a single step reaches into.
   const isAgentHere = records === 'event' && root === dispatch.origin;
   const received = isAgentHere ? receive(hook, project, root) : { adapter, event: hook.event };
-  if (root === dispatch.known.current) await recordDequeued(hook, target, received?.event ?? hook.event);
+  const isCurrent = root === dispatch.known.current;
+  const message = isCurrent ? await recordDequeued(hook, target, received?.event ?? hook.event) : undefined;
   if (!received || records === 'arrival') return { outcome: 'ignored' };
-  const { event } = received;
-  if (captures(tier, event.trigger, calledIn(event)?.kind)) await recordOnce(target, call, received);
+  const { anchor } = received.event;
+  const event = { ...received.event, anchor: { ...anchor, message: anchor.message ?? message } };
+  if (captures(tier, event.trigger, calledIn(event)?.kind)) await recordOnce(target, call, { ...received, event });
   // Unpushed commits are usually copied in the background. This command could delete them before that has happened.
   if (event.trigger === 'pre-tool' && MAY_DESTROY_COMMITS.test(event.tool?.command ?? ''))
     await tryToKeepCommits(project, Math.min(call.deadline, host.now() + KEEP_COMMITS_LIMIT));

@@ -37,26 +37,41 @@ export function heldIfQueued(store: Store, { conversations }: Adapter, event: Ho
   if (!state || !(event.isQueued ?? joinsTurn(anchor, state)) || isRepeat(event, state)) return event;
   return {
     ...asAutomaticPrompt(event, 'A prompt was queued'),
-    anchor: { ...sessionRefOf(anchor), at: 'after-message', promptId: state.turn?.promptId, queued: true },
+    anchor: {
+      ...sessionRefOf(anchor),
+      at: 'after-message',
+      message: anchor.message,
+      promptId: state.turn?.promptId,
+      queued: true,
+    },
   };
 }
 
+interface Dequeued {
+  readonly prompts: readonly ReceivedEvent[];
+  /** The event belongs after this message. At a later one, a prompt in between would never be looked for. */
+  readonly upTo?: string;
+}
+
 /** The prompts that have left the queue for the model since the session's last checkpoint, as events. */
-export function dequeuedBefore(project: Context, { conversations }: Adapter, event: HookEvent): ReceivedEvent[] {
+export function dequeuedBefore(project: Context, { conversations }: Adapter, event: HookEvent): Dequeued {
   const state = sessionState(project.store.summary(), event.anchor.session);
-  if (!state?.queue || !state.turn) return [];
+  if (!state?.queue || !state.turn) return { prompts: [] };
   // If steps have gone unrecorded, no checkpoint can have the files as they were. The prompt stays part of the turn.
-  if (state.turn.coarse || failuresInTurn(project, event, state).length > 0) return [];
+  if (state.turn.coarse || failuresInTurn(project, event, state).length > 0) return { prompts: [] };
   const { queue, turn, folder = event.cwd } = state;
   const { hash } = Timeline.of(project.store).find(turn.id)?.anchor ?? {};
   const since = { promptId: turn.promptId, hash, message: queue.after };
-  const received = unlessUnreadable(() => conversations.promptsReceived?.(event, since)) ?? [];
-  return received.map(({ text, anchor }) => ({
-    trigger: 'prompt',
-    description: 'Prompt',
-    prompt: text,
-    anchor,
-    cwd: folder,
-    isLate: true,
-  }));
+  const received = unlessUnreadable(() => conversations.promptsReceived?.(event, since)) ?? { prompts: [] };
+  const prompts = received.prompts.map(
+    ({ text, anchor }): ReceivedEvent => ({
+      trigger: 'prompt',
+      description: 'Prompt',
+      prompt: text,
+      anchor,
+      cwd: folder,
+      isLate: true,
+    }),
+  );
+  return { prompts, upTo: received.upTo };
 }

@@ -3,7 +3,7 @@
 import { isOlderVersion } from '../../../base/versions.ts';
 import { sleepNow } from '../../../base/waiting.ts';
 import { type Anchor, sessionRefOf } from '../../../store/entries.ts';
-import type { DroppedPrompt, PlaceInTurn, UnannouncedPrompt } from '../conversation-store.ts';
+import type { DroppedPrompt, PlaceInTurn, PromptsReceived, UnannouncedPrompt } from '../conversation-store.ts';
 import type { HookEvent } from '../events.ts';
 import { blocksText, type RecordFacts } from '../jsonl/format.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
@@ -61,8 +61,8 @@ export function unannouncedPrompt(file: string, call: Anchor): UnannouncedPrompt
   return { text, time, anchor: { agent, session, transcript, at: 'before-prompt', ...place } };
 }
 
-/** The messages after one, oldest first. Empty if that one is not found. */
-function messagesAfter(file: string, message: string | undefined): RecordFacts[] {
+/** The messages after one, oldest first. Null if that one is not found. */
+function messagesAfter(file: string, message: string | undefined): RecordFacts[] | null {
   const later: RecordFacts[] = [];
   for (const record of recordsBackward(file, [TREE_RECORD])) {
     const facts = describe(record);
@@ -70,7 +70,7 @@ function messagesAfter(file: string, message: string | undefined): RecordFacts[]
     if (facts.id === message) return later.reverse();
     later.push(facts);
   }
-  return message === undefined ? later.reverse() : [];
+  return message === undefined ? later.reverse() : null;
 }
 
 /** Whether the reply that led to an event is in the file yet. Only a call and the end of a turn have such a reply. */
@@ -99,12 +99,14 @@ function endsWithReply(file: string, turn: string | undefined): boolean {
 }
 
 /** A queued prompt joins the running turn after a call's result. If the turn ends first, it opens one of its own. */
-export function promptsReceived(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[] {
-  if (!isRegularFile(file)) return [];
+export function promptsReceived(file: string, event: HookEvent, since: PlaceInTurn): PromptsReceived {
+  if (!isRegularFile(file)) return { prompts: [] };
   onceWritten(() => hasReplyOf(event, file) || 'unwritten');
+  const messages = messagesAfter(file, since.message);
+  if (!messages) return { prompts: [] };
   const received: UnannouncedPrompt[] = [];
   let { promptId } = since;
-  for (const facts of messagesAfter(file, since.message)) {
+  for (const facts of messages) {
     const opensTurn = facts.kind === 'prompt' && facts.promptId !== since.promptId;
     const text = blocksText(facts.blocks);
     if (!opensTurn && (facts.kind !== 'queued' || isReport(text))) continue;
@@ -112,7 +114,7 @@ export function promptsReceived(file: string, event: HookEvent, since: PlaceInTu
     const place = { promptId, hash: hashPrompt(text), message: facts.parent, queued: !opensTurn || undefined };
     received.push({ text, anchor: { ...sessionRefOf(event.anchor), at: 'before-prompt', ...place } });
   }
-  return received;
+  return { prompts: received, upTo: messages.at(-1)?.id ?? since.message };
 }
 
 /**

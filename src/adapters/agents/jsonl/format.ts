@@ -10,6 +10,7 @@ import type {
   DroppedPrompt,
   LatestSettings,
   PlaceInTurn,
+  PromptsReceived,
   SettingsReading,
   UnannouncedPrompt,
 } from '../conversation-store.ts';
@@ -159,7 +160,7 @@ export interface TranscriptFormat {
   latestSettings?(file: string, how?: SettingsReading): LatestSettings;
   droppedPrompts?(file: string, turnEnd: Anchor): DroppedPrompt[];
   unannouncedPrompt?(file: string, call: Anchor): UnannouncedPrompt | null;
-  promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): UnannouncedPrompt[];
+  promptsReceived?(file: string, event: HookEvent, since: PlaceInTurn): PromptsReceived;
   wasBlocked?(file: string): boolean;
   isOwnFile?(session: SessionRef, path: string): boolean;
   ownFileChanges?(file: string): Promise<OwnFileChange[]>;

@@ -82,7 +82,9 @@ class CopyReader extends JsonlSessionReader {
 export const conversations: ConversationStore = {
   ...jsonlStore('opencode', transcript),
   keepMessages,
-  promptsReceived: (event, since) => promptsAnswered(new Transcript(transcript, event.anchor.transcript), event, since),
+  promptsReceived: (event, since) => ({
+    prompts: promptsAnswered(new Transcript(transcript, event.anchor.transcript), event, since),
+  }),
   whyNotForkable,
   open: (session) => new CopyReader(transcript, session, session.transcript),
   openArchive: (store, session, tree) =>
