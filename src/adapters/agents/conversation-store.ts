@@ -116,9 +116,12 @@ export type UnannouncedPrompt = Pick<SessionPrompt, 'text' | 'anchor'> & { reado
 /** A turn, by its id and its prompt's hash, and the last message that was known in it. */
 export type PlaceInTurn = Pick<Anchor, 'promptId' | 'hash' | 'message'>;
 
-export interface PromptsReceived {
-  readonly prompts: readonly UnannouncedPrompt[];
-  /** The last message that was looked at, for an agent that may write more while the hook runs. */
+export interface PromptsReceived<Prompt = UnannouncedPrompt> {
+  readonly prompts: readonly Prompt[];
+  /**
+   * The last message that was looked at, for an agent that may write more while the hook runs. The hook's event belongs
+   * after it: at a later one, a prompt in between would never be looked for.
+   */
   readonly upTo?: string;
 }
 

@@ -47,6 +47,11 @@ export class UserGit {
     const { ok, stdout } = this.attempt(args);
     return (ok && stdout.toString().trim()) || undefined;
   }
+
+  /** The commit that a revision names, if there is one. */
+  commitOf(revision: string): string | undefined {
+    return this.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
+  }
 }
 
 export function jujutsuGitFolder(root: string): string | undefined {

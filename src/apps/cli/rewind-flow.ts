@@ -1,37 +1,26 @@
 // Show the plan, ask, execute, report: the same for every command that changes files.
 
 import { isAbsolute, join, resolve } from 'node:path';
-import { commandIn } from '../../base/commands.ts';
 import { describeError, Refusal, refusalOf, UsageError } from '../../base/errors.ts';
 import { systemPath } from '../../base/path-bytes.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { printable, shellLine } from '../../base/text.ts';
 import {
-  asOneOutcome,
-  asOnePlan,
   conflictsOf,
-  needsNoConfirmation,
-  type Obstacle,
   type OperationRequest,
-  type Outcome,
   type Plan,
   PlanChanged,
   type Project,
   partsOf,
-  type RestoreScope,
-  shortId,
-  shortNameOf,
   statPath,
   withScope,
 } from '../../operations/index.ts';
 import { describeObstacle } from '../wording/notes.ts';
-import { fallsShort, outcomeAlarms, outcomeNotes, summariseOutcome } from '../wording/summary.ts';
 import type { Invocation } from './command.ts';
-import { ask, cancelled, confirm } from './confirm.ts';
-import { askInside } from './inside.ts';
-import { foreseenJson, keptJson, planLines } from './plan-format.ts';
+import { foreseenJson, planLines } from './plan-format.ts';
 import type { ConfirmOptions } from './rewind-options.ts';
 import { gitReachOf } from './rewind-options.ts';
+import { report, wholeJson } from './rewind-outcome.ts';
+import { chooseScope, confirmPlan, WAYS_ON } from './rewind-questions.ts';
 
 /** How many plans are shown, when the files keep changing before one can be carried out. */
 const ATTEMPTS = 3;
@@ -39,111 +28,6 @@ const ATTEMPTS = 3;
 function leavesUndone(plan: Plan): boolean {
   const hasOpenDatabase = plan.kept.some(({ reason }) => reason.kind === 'database-open');
   return hasOpenDatabase || conflictsOf(plan).length + plan.lost.length > 0;
-}
-
-/** The shell may be in another project, which has its own operations to undo. */
-function commandToReverse({ options, isSlashCommand }: Invocation<ConfirmOptions>, plan: Plan, word: string): string {
-  if (isSlashCommand) return `/back ${word}`;
-  const { project } = plan.asked;
-  const isJustHere = partsOf(plan).every((part) => part.project === project);
-  const conversation = plan.conversation?.conversation ?? plan.owner;
-  const words = isJustHere || !conversation ? [word] : [word, '--session', shortNameOf(conversation)];
-  return options.C === undefined ? shellLine(['rewind-tui', ...words]) : commandIn(project, ...words);
-}
-
-function outcomeJson(plan: Plan, outcome: Outcome) {
-  const { safety, written, deleted, conflicts, kept, conversation } = outcome;
-  const git = plan.git?.isWanted ? { done: [], failed: [], ...outcome.git, left: plan.git.left } : null;
-  const notes = [...outcomeAlarms(outcome, plan), ...outcomeNotes(outcome)];
-  return {
-    safety,
-    written,
-    deleted,
-    conflicts,
-    kept: keptJson(kept),
-    vanished: plan.vanished,
-    git,
-    conversation,
-    notes,
-  };
-}
-
-/** With the results in the conversation's other places under `elsewhere`. */
-function wholeJson(plan: Plan, jsonOf: (part: Plan) => object): object {
-  if (partsOf(plan).every(({ project }) => project === plan.asked.project)) return jsonOf(plan);
-  const placed = (part: Plan) => ({ project: part.project, ...jsonOf(part) });
-  return { ...placed(plan), elsewhere: plan.elsewhere.map(placed) };
-}
-
-function report(invocation: Invocation<ConfirmOptions>, parts: Plan, outcomes: Outcome): void {
-  const { out, options } = invocation;
-  const [plan, outcome] = [asOnePlan(parts), asOneOutcome(parts, outcomes)];
-  const { safety, conversation } = outcome;
-  const [word, effect] = plan.kind === 'undo' ? ['redo', 'repeats it'] : ['undo', 'takes it back'];
-  const again = `\`${commandToReverse(invocation, parts, word)}\` ${effect}`;
-  const alarms = outcomeAlarms(outcome, plan);
-  // The user can see for themselves where the agent is.
-  const isSeen = invocation.isSlashCommand && outcome.resumption?.kind === 'moved';
-  const notes = outcomeNotes(isSeen ? { ...outcome, resumption: null } : outcome);
-  const lines = [
-    ...alarms,
-    `${summariseOutcome(outcome, plan)} ${again}${invocation.isSlashCommand ? '' : ` (safety checkpoint ${shortId(safety)})`}.`,
-    ...notes,
-    // `resume` knows only the latest rewind.
-    ...(conversation?.resumed === false && !['switch-inside', 'open-in-app'].includes(outcome.resumption?.kind ?? '')
-      ? [`By hand, that is: ${conversation.resumeCommand}`]
-      : []),
-  ];
-  out.print(lines.map(printable), options.json ? process.stderr : process.stdout);
-  const jsonOf = (part: Plan) => {
-    const own = [outcomes, ...outcomes.elsewhere].find(({ project }) => project === part.project);
-    return own ? outcomeJson(part, own) : foreseenJson(part);
-  };
-  if (options.json) out.json(wholeJson(parts, jsonOf));
-  if (fallsShort(outcome, plan)) process.exitCode = 1;
-}
-
-const FILES_IN_DIALOG = 8;
-const ONLY_AGENT = "Only the agent's changes, with conflict markers";
-
-const WAYS_ON = {
-  toForce: ', or add --force',
-  toChoose:
-    "Add --everything to take back everyone's changes, --only-agent to get both versions between conflict markers, or --except PATH to leave a file as it is.",
-};
-
-/** A change that would stay is on the very lines that go. Only someone at a terminal can be asked what they want. */
-async function chooseScope(
-  { out, options, isSlashCommand }: Invocation<ConfirmOptions>,
-  obstacle: Obstacle,
-): Promise<RestoreScope> {
-  const failure = describeObstacle(obstacle, WAYS_ON);
-  if (options.yes || !(isSlashCommand || process.stdin.isTTY)) throw refusalOf(failure);
-  if (!isSlashCommand) out.tell(failure.message);
-  const answer = isSlashCommand
-    ? await askInside(`${printable(failure.message)} What goes back?`, ['Nothing', 'Everything', ONLY_AGENT])
-    : await ask("Take back [e]verything, or [o]nly the agent's changes, with conflict markers? [e/o/N] ");
-  if (/^e(verything)?$/i.test(answer)) return 'everything';
-  if (/^o(nly)?$/i.test(answer) || answer === ONLY_AGENT) return 'agent';
-  throw cancelled();
-}
-
-/** A dialog has room for few rows, and the warnings must not be the ones that are left out. */
-function abridged(lines: readonly string[]): string[] {
-  const files = lines.flatMap((line, index) => (line.startsWith('  ') ? index : []));
-  if (files.length <= FILES_IN_DIALOG + 1) return [...lines];
-  const [first, ...others] = files.slice(FILES_IN_DIALOG);
-  return lines.flatMap((line, index) => {
-    if (index === first) return `  and ${others.length + 1} more`;
-    return others.includes(index) ? [] : line;
-  });
-}
-
-/** The plan is shown only if it has a warning. The first choice is the safe one, since the user may be typing. */
-async function confirmInside({ options }: Invocation<ConfirmOptions>, plan: Plan, lines: readonly string[]) {
-  if (options.yes || needsNoConfirmation(plan)) return;
-  const answer = await askInside([...abridged(lines), 'Go ahead?'].join('\n'), ['No', 'Yes']);
-  if (answer !== 'Yes') throw cancelled();
 }
 
 /** The hint for a conversation that cannot be restored: how to go on without it. */
@@ -232,8 +116,7 @@ async function planAndExecute(
       if (options.json) out.json(wholeJson(plan, foreseenJson));
       return;
     }
-    if (isSlashCommand) await confirmInside(invocation, plan, lines);
-    else if (process.stdin.isTTY || !needsNoConfirmation(plan)) await confirm(options);
+    await confirmPlan(invocation, plan, lines);
     try {
       const approved = plan;
       report(invocation, plan, await out.withProgress('Restoring', (progress) => project.execute(approved, progress)));

@@ -10,6 +10,7 @@
 // Each step has a hook before it, so the files at that hook are those with which the model got the prompt.
 
 import type { Adapter } from '../../adapters/agents/adapter.ts';
+import type { PromptsReceived } from '../../adapters/agents/conversation-store.ts';
 import { asAutomaticPrompt, type HookEvent } from '../../adapters/agents/events.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { Timeline } from '../../model/timeline.ts';
@@ -47,14 +48,12 @@ export function heldIfQueued(store: Store, { conversations }: Adapter, event: Ho
   };
 }
 
-interface Dequeued {
-  readonly prompts: readonly ReceivedEvent[];
-  /** The event belongs after this message. At a later one, a prompt in between would never be looked for. */
-  readonly upTo?: string;
-}
-
 /** The prompts that have left the queue for the model since the session's last checkpoint, as events. */
-export function dequeuedBefore(project: Context, { conversations }: Adapter, event: HookEvent): Dequeued {
+export function dequeuedBefore(
+  project: Context,
+  { conversations }: Adapter,
+  event: HookEvent,
+): PromptsReceived<ReceivedEvent> {
   const state = sessionState(project.store.summary(), event.anchor.session);
   if (!state?.queue || !state.turn) return { prompts: [] };
   // If steps have gone unrecorded, no checkpoint can have the files as they were. The prompt stays part of the turn.

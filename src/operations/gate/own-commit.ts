@@ -11,13 +11,11 @@ import type { Context } from '../core/context.ts';
 function newestOwnCommit(store: Store, git: UserGit): string | undefined {
   const moves = [...Timeline.of(store).headMoves()];
   const passed = new Set(moves.filter(({ headMovedBy }) => headMovedBy).map(({ git: head }) => head?.commit));
-  const existing = (name: string) =>
-    git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
-  const head = existing('HEAD');
+  const head = git.commitOf('HEAD');
   if (!head || !passed.has(head)) return head;
   for (const { git: then } of Timeline.of(store).newestFirst()) {
     if (!then?.commit || passed.has(then.commit)) continue;
-    if (existing(then.commit)) return then.commit;
+    if (git.commitOf(then.commit)) return then.commit;
     passed.add(then.commit);
   }
   return undefined;

@@ -105,7 +105,7 @@ export async function checkpointOfRevision(project: Context, revision: string): 
   const { host, store } = project;
   const repository = new UserRepository(host, store.project);
   const { git } = repository;
-  const commit = git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
+  const commit = git.commitOf(revision);
   if (!commit)
     throw new Refusal(
       'not-found',

@@ -100,7 +100,7 @@ export async function chosenBase(project: Context, name: string, now: Snapshot):
   const since: Since = { kind: 'chosen', name: revision };
   const commit = projectHead(host, store.project)?.commit;
   const git = commit ? new UserRepository(host, store.project).git : undefined;
-  const named = git?.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`);
+  const named = git?.commitOf(revision);
   if (!git || !commit || !named) {
     if (name !== revision) throw new Refusal('not-found', `Your repository has no commit "${shorten(revision, 80)}".`);
     const { checkpoint } = locateReference(store, name, host.now());
@@ -120,7 +120,7 @@ export function defaultBranch({ host, store }: Context): string | undefined {
   const { git } = new UserRepository(host, store.project);
   const remote = git.ask('symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD');
   const names = [...(remote ? [remote.replace(/^origin\//, ''), remote] : []), 'main', 'master'];
-  return names.find((name) => git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`));
+  return names.find((name) => git.commitOf(name));
 }
 
 /** Undefined when it is not known. */

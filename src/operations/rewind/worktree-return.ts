@@ -48,14 +48,12 @@ export function planWorktreeReturn(
   if (goal?.kind !== 'return') return undefined;
 
   const git = gitAt(host, repository);
-  const commitOf = (name: string) =>
-    git.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${name}^{commit}`);
   const then = Timeline.of(store).find(target)?.git;
-  const recorded = then?.commit ? commitOf(then.commit) : undefined;
-  const commit = recorded ?? commitOf('HEAD');
+  const recorded = then?.commit ? git.commitOf(then.commit) : undefined;
+  const commit = recorded ?? git.commitOf('HEAD');
   if (!commit) return undefined;
   const ref = `refs/heads/${then?.branch}`;
-  const tip = then?.branch ? commitOf(ref) : undefined;
+  const tip = then?.branch ? git.commitOf(ref) : undefined;
   const isTaken = (record: string) =>
     record.split('\n').includes(`branch ${ref}`) && !record.startsWith(`worktree ${store.project}\n`);
   const isFree = !git.run(['worktree', 'list', '--porcelain']).split('\n\n').some(isTaken);
@@ -67,7 +65,7 @@ export function planWorktreeReturn(
 export function bringWorktreeBack({ host, store }: Context, { repository, commit, branch }: WorktreeReturn): void {
   const git = gitAt(host, repository);
   // The part of the operation that sees to git may have made it already.
-  const isMissing = branch && !git.ask('rev-parse', '--verify', '--quiet', `refs/heads/${branch}`);
+  const isMissing = branch && !git.commitOf(`refs/heads/${branch}`);
   if (isMissing) git.run(['update-ref', `refs/heads/${branch}`, commit, '']);
   const head = branch ? ['--', store.project, branch] : ['--detach', '--', store.project, commit];
   // Otherwise the new folder would be taken for another checkout.
