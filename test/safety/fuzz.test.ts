@@ -19,6 +19,7 @@ import { KeyReader } from '../../src/apps/browser/terminal/keys.ts';
 import { Refusal } from '../../src/base/errors.ts';
 import { listCheckpoints } from '../../src/model/log.ts';
 import { resolveReference } from '../../src/model/references.ts';
+import { Project } from '../../src/operations/index.ts';
 import { LiveRows } from '../../src/operations/inspect/live-rows.ts';
 import { decodeEntry, encodeEntry } from '../../src/store/journal-line.ts';
 import { readProblems } from '../../src/store/problems.ts';
@@ -57,6 +58,7 @@ test.each(recordings)('payloads: %s', options, async (_, { agent, hooks }) => {
   for (const { message } of readProblems(sandbox.host, '/', true)) expect(message).toMatch(/^The hook payload/);
   expect(sandbox.checkpoints().length).toBeGreaterThan(0);
   expect(new LiveRows().of(sandbox.store, sandbox.checkpoints()).length).toBeGreaterThan(0);
+  expect(Project.all(sandbox.host).map(({ root }) => root)).toEqual([sandbox.project]);
   expect([sandbox.state(), fs.readdirSync(sandbox.home)]).toEqual([{}, ['.local', 'project']]);
 });
 

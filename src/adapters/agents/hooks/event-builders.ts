@@ -128,6 +128,8 @@ export class EventBuilder {
   ): EventBasics & { readonly trigger: Kind } {
     const { subagent, window, settings } = this.#common;
     const anchor = { ...sessionOf(this.#agent, this.#payload), ...position, subagent };
-    return { trigger, description, cwd: textOf(this.#payload.cwd) ?? '', anchor, window, settings };
+    const cwd = textOf(this.#payload.cwd) ?? '';
+    // A relative one would be taken from the folder of whichever process handles the hook.
+    return { trigger, description, cwd: isAbsolute(cwd) ? cwd : '', anchor, window, settings };
   }
 }
