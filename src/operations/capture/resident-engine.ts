@@ -57,7 +57,7 @@ export class ResidentEngine implements Engine {
   record(project: Context, work: Recording, patience?: number): Promise<void> {
     const scan = async (transaction: Transaction): Promise<void> => {
       await this.watcher.catchUp();
-      this.watcher.during((hints) => work(transaction, { hints, onWork: this.#onWork }));
+      work(transaction, { watcher: this.watcher, onWork: this.#onWork });
     };
     return transact(project, scan, patience);
   }
@@ -91,9 +91,7 @@ export class ResidentEngine implements Engine {
   }
 
   #scan(deadline: number, edited: readonly string[]): Snapshot {
-    return this.watcher.during((hints) =>
-      takeSnapshot(this.project, { hints, deadline, edited, onWork: this.#onWork }),
-    );
+    return takeSnapshot(this.project, { watcher: this.watcher, deadline, edited, onWork: this.#onWork });
   }
 
   /** Leaves the last scan on disk for other processes. */

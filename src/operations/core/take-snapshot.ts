@@ -1,15 +1,20 @@
 import type { ScanOptions } from '../../adapters/workspace/scanner.ts';
 import { TooLarge } from '../../adapters/workspace/too-large.ts';
+import type { ProjectWatcher } from '../../adapters/workspace/watchers/project-watcher.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Context } from './context.ts';
 import { forgetTooLarge, rememberTooLarge } from './over-limit.ts';
 
-export type SnapshotOptions = Partial<Omit<ScanOptions, 'config'>>;
+export interface SnapshotOptions extends Partial<Omit<ScanOptions, 'config' | 'hints'>> {
+  /** Its file events say what to look at. Only a snapshot may use them up, since many hooks take none. */
+  readonly watcher?: Pick<ProjectWatcher, 'during'>;
+}
 
-function scan({ scanner, store, config }: Context, options: SnapshotOptions): Snapshot {
+function scan({ scanner, store, config }: Context, { watcher, ...options }: SnapshotOptions): Snapshot {
   const edited = [...store.summary().edited.map(({ path }) => path), ...(options.edited ?? [])];
-  const snapshot = scanner.snapshot({ ...options, config, edited });
+  const look = (hints?: ScanOptions['hints']) => scanner.snapshot({ ...options, config, edited, hints });
+  const snapshot = watcher ? watcher.during(look) : look();
   // Reading it back throws `DamagedObject` if the store has lost an object that the scanner took to be there.
   store.snapshots.view(snapshot);
   store.trees.read(snapshot.tree);

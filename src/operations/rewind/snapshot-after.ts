@@ -36,5 +36,5 @@ export function snapshotAfter(project: Context, plan: Plan, present: Present, wr
   const dirty = new Set(paths.flatMap(ancestors));
   const isDirty = (folder: string) => dirty.has(folder);
   const hints = { isTouched: isDirty, isDirty, enter() {} };
-  return takeSnapshot(project, { edited, hints: isWholeFolder ? undefined : hints });
+  return takeSnapshot(project, { edited, watcher: isWholeFolder ? undefined : { during: (scan) => scan(hints) } });
 }
