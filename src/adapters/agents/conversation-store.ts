@@ -57,6 +57,8 @@ export interface Secrets {
   hide(text: string): string;
   /** Whether nothing but the name of a file may be quoted. The name is absolute, or from the project's root. */
   isPrivateFile(name: string): boolean;
+  /** Whether a text holds a line of such a file. */
+  quotesPrivateFile(text: string): boolean;
 }
 
 /** One session, opened for reading. It may be the agent's own, or one of our copies. */

@@ -2,7 +2,6 @@
 // is a credential: a token of a well-known form, or a value from a private settings or key file that looks like one.
 
 import { resolve } from 'node:path';
-import type { Secrets } from '../../adapters/agents/conversation-store.ts';
 import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
 import { runBundle } from '../../base/bundles.ts';
 import { isBinary } from '../../base/decode.ts';
@@ -33,6 +32,9 @@ const AFTER_BEARER = /(?<=\b(?:Bearer|Basic|[Tt]oken) )[\w+/.=-]{20,}/g;
 /** A command that spells out a file, on its own lines or as the journal has it, all on one. */
 const HERE_DOCUMENT = /\b((?:cat|tee)\b[^\n<]{0,300}<<-? ?['"]?(\w+)['"]?(?: *>+ *\S+)?)[\s\S]*?(?:\s\2\b|$)/g;
 
+/** A command that writes its own words to a file. */
+const ECHO = /\b(echo|printf) (?:'[^']{0,5000}'|"[^"]{0,5000}"|[^\n;&|>'"]){1,5000}(>+ *\S+)/g;
+
 let tokenFinder: TokenFinder | undefined;
 
 /** An agent may carry a credential over from another worktree, or from any project that it has worked in. */
@@ -43,7 +45,7 @@ function placesAround(store: Store): Store[] {
   return [...byFolder.values()];
 }
 
-export class Gate implements Secrets {
+export class Gate {
   readonly paths: PrivatePaths;
   readonly #project: Context;
   readonly #tokensIn: TokenFinder;
@@ -79,27 +81,33 @@ export class Gate implements Secrets {
 
   /** `name` is as an agent's call gives it. */
   isPrivateFile(name: string): boolean {
-    const root = this.#project.store.project;
-    const path = toProjectPath(root, resolve(root, name));
-    return !!path && this.paths.isPrivate(path);
+    return this.#pathsOf([name]).some(this.paths.isPrivate);
   }
 
-  /** The first line that keeps this version of a file from leaving, if any does. */
-  lineWithCredential(path: string, { id }: Item): number | undefined {
+  #pathsOf(names: readonly string[]): string[] {
+    const root = this.#project.store.project;
+    return names.flatMap((name) => toProjectPath(root, resolve(root, name)) || []);
+  }
+
+  hasCredentialInName(path: string): boolean {
+    const found = this.#known.foundIn(path);
+    return (
+      found.length > 0 && !this.paths.ownCommit().holdsPath(path) && this.paths.ownCommit().lacks(found).length > 0
+    );
+  }
+
+  /** The first line that keeps this version of a file from leaving, if any does. `read` gives one that the store may lack. */
+  lineWithCredential(path: string, { id }: Pick<Item, 'id'>, read?: () => Buffer): number | undefined {
     if (this.paths.ownCommit().holdsBlob(id)) return undefined;
     if (isForCredentials(path)) this.learnFrom(path, id);
     if (this.#keyFiles.has(id)) return 1;
-    const text = this.#textOf(id);
+    const text = this.#textOf(id, read);
     const [first] = this.#credentialsIn(text, path);
     return first === undefined ? undefined : text.slice(0, text.indexOf(first)).split('\n').length;
   }
 
   hide = (whole: string): string => {
-    const text = whole.includes('<<')
-      ? whole.replace(HERE_DOCUMENT, (all, start: string) =>
-          redirectsIn(start).some((name) => this.isPrivateFile(name)) ? `${start} ${HIDDEN}` : all,
-        )
-      : whole;
+    const text = this.#withoutPrivateWrites(whole);
     const loose = [...(text.match(AFTER_BEARER)?.filter(looksRandom) ?? []), ...this.#known.cutShortIn(text)];
     const found = this.#credentialsIn(text, undefined, loose);
     return found.length === 0 ? text : withHidden(text, found);
@@ -119,13 +127,27 @@ export class Gate implements Secrets {
     }
   }
 
+  #withoutPrivateWrites(text: string): string {
+    if (!text.includes('>') && !text.includes('<<')) return text;
+    const targetsOf = (words: string) => this.#pathsOf(redirectsIn(words));
+    return text
+      .replace(HERE_DOCUMENT, (all, start: string) =>
+        targetsOf(start).some(this.paths.isPrivate) ? `${start} ${HIDDEN}` : all,
+      )
+      .replace(ECHO, (all, program: string, end: string) =>
+        targetsOf(end).some((path) => this.paths.isIrreplaceable(path)) ? `${program} ${HIDDEN} ${end}` : all,
+      );
+  }
+
   #credentialsIn(text: string, path: string | undefined, more: readonly string[] = []): string[] {
     const found = [...this.#known.foundIn(text), ...this.#tokensIn(text, path), ...more];
     return found.length === 0 ? found : this.paths.ownCommit().lacks(found);
   }
 
   /** Without its zero bytes, a credential in UTF-16 reads like any other. */
-  #textOf(id: ObjectId): string {
-    return this.#project.store.objects.read(id).toString().replaceAll('\0', '');
+  #textOf(id: ObjectId, read?: () => Buffer): string {
+    const { objects } = this.#project.store;
+    const data = read ? (objects.tryRead(id) ?? read()) : objects.read(id);
+    return data.toString().replaceAll('\0', '');
   }
 }

@@ -32,6 +32,10 @@ export class OwnCommit {
     this.#source = git && commit ? { git, commit } : undefined;
   }
 
+  get id(): string | undefined {
+    return this.#source?.commit;
+  }
+
   holdsBlob(id: ObjectId): boolean {
     return this.#listed().blobs.has(id);
   }

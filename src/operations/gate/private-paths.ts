@@ -25,6 +25,12 @@ export class PrivatePaths {
 
   isPrivate = (path: string): boolean => this.isIgnored(path) || this.wasPrivate(path);
 
+  /** Unlike a log or a build's output, which is merely ignored. */
+  isIrreplaceable(path: string): boolean {
+    const isHeld = this.#present.file(path)?.ignored === 'private';
+    return isHeld ? this.#present.private.outputFolderOf(path) === null : this.wasPrivate(path);
+  }
+
   isIgnored(path: string): boolean {
     const rules = this.#present.extra.rulesIn(parentPath(path));
     if (rules.ignores(path, false, true)) return true;

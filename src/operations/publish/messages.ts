@@ -35,7 +35,7 @@ const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
   prompt: ({ turn, message }) => promptOf(turn) ?? message,
   subject: ({ message }) => headline(message, 72),
   reply: ({ checkpoint }) => replyAt(checkpoint) ?? '',
-  agent: ({ checkpoint }) => checkpoint.anchor?.agent ?? '',
+  agent: ({ turn }) => turn?.anchor?.agent ?? '',
   id: ({ checkpoint }) => checkpoint.id,
   time: ({ checkpoint }) => checkpoint.time,
 };

@@ -6,11 +6,13 @@ import { headline } from '../../base/text.ts';
 import type { Publication } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import { shortId } from '../../store/ids.ts';
+import type { SnapshotView } from '../../store/snapshot.ts';
 import { pinEntry } from '../capture/pins.ts';
 import type { Context } from '../core/context.ts';
 import { takeSnapshot } from '../core/take-snapshot.ts';
 import { appendEntries } from '../core/transaction.ts';
 import { Gate } from '../gate/gate.ts';
+import { checkBaseCommits } from './base-commits.ts';
 import { commitList, type Group, groupsIn } from './commit-list.ts';
 import { compacted, type DraftCommit } from './drafts.ts';
 import { messageOf, withTellingMessage } from './messages.ts';
@@ -43,6 +45,8 @@ export interface Published {
   readonly followsHead: boolean;
   /** The files that are left out because they have been private. */
   readonly withheld: string[];
+  /** Those that git takes to be new or changed, and that are left out for their size. */
+  readonly tooLarge: string[];
 }
 
 interface Staged extends DraftCommit {
@@ -105,6 +109,11 @@ function grouped(staged: readonly Staged[], edit: PublishRequest['edit']): { mes
   }));
 }
 
+function changedLargeFiles(now: SnapshotView, repository: UserRepository): string[] {
+  const large = now.private.list().files.filter((path) => now.file(path)?.ignored === 'large');
+  return large.length > 0 ? repository.status().flatMap(({ path }) => (large.includes(path) ? path : [])) : [];
+}
+
 export async function publishCheckpoints(project: Context, request: PublishRequest): Promise<Published> {
   const { host, store } = project;
   const { branch, dryRun = false } = request;
@@ -116,6 +125,7 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   const { base, began, drafts } = await startingPoint(store, repository, request, tip);
   const present = takeSnapshot(project);
   const gate = new Gate(project, present);
+  if (began) checkBaseCommits(git, gate, began);
   const { staged, withheld } = await withScratch(store, (scratch) => {
     const staging = new Staging(project, repository, scratch, { base, began, dryRun }, { present, gate });
     const all = stageAll(staging, worded(project, repository, request, drafts, gate));
@@ -151,5 +161,12 @@ export async function publishCheckpoints(project: Context, request: PublishReque
   }
   const head = await client.commitOf('HEAD');
   const followsHead = !head || (base !== undefined && repository.contains(base, head));
-  return { branch, base: base ?? null, commits, followsHead, withheld };
+  return {
+    branch,
+    base: base ?? null,
+    commits,
+    followsHead,
+    withheld,
+    tooLarge: changedLargeFiles(store.snapshots.view(present), repository),
+  };
 }

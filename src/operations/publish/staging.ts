@@ -74,6 +74,7 @@ export class Staging {
       ([path, item]) => !this.#isPassedOver(path) && (!index.has(path) || !isCurrent(path, item)),
     );
     for (const [path, item] of changed) {
+      if (this.#gate.hasCredentialInName(path)) throw refusalFor(`The name ${path}`);
       const line = this.#gate.lineWithCredential(path, item);
       if (line !== undefined) throw refusalFor(`Line ${line} of ${path}`);
     }

@@ -45,6 +45,8 @@ export class OutgoingFiles {
   readonly private: ReadonlySet<string>;
   /** Those of `private` that no rule ignores any more. */
   readonly stillPrivate: string[];
+  /** Every content that those of `private` have had in the trees. */
+  readonly privateVersions: ObjectId[];
   readonly withCredentials = new Set<string>();
   readonly #store: Store;
   readonly #relay: Relay;
@@ -60,6 +62,7 @@ export class OutgoingFiles {
     const ignored = new Set([...ignores.among(paths), ...paths.filter((path) => gate.paths.isIgnored(path))]);
     this.stillPrivate = paths.filter((path) => !ignored.has(path) && gate.paths.wasPrivate(path));
     this.private = new Set([...ignored, ...this.stillPrivate]);
+    this.privateVersions = [...this.private].flatMap((path) => [...(files.get(path) ?? [])]);
     for (const [path, versions] of files)
       if (this.private.has(path) || isForCredentials(path)) for (const id of versions) gate.learnFrom(path, id);
     this.#store = store;
@@ -74,7 +77,10 @@ export class OutgoingFiles {
       .view(snapshot)
       .skipped()
       .map(({ path }) => path);
-    return { tree: id ?? EMPTY_TREE, skipped: [...skipped.filter((path) => !this.private.has(path)), ...lacking] };
+    const named = [...skipped, ...lacking].filter(
+      (path) => !this.private.has(path) && !this.#gate.hasCredentialInName(path),
+    );
+    return { tree: id ?? EMPTY_TREE, skipped: named };
   }
 
   #copy(item: Item, path: string): Copy {
@@ -100,7 +106,7 @@ export class OutgoingFiles {
 
   #copyFile(item: Item, path: string): Copy {
     if (this.private.has(path)) return { id: null, lacking: [] };
-    if (this.#gate.lineWithCredential(path, item) === undefined)
+    if (!this.#gate.hasCredentialInName(path) && this.#gate.lineWithCredential(path, item) === undefined)
       return { id: this.#relay.objects.write('blob', this.#store.objects.read(item.id)), lacking: [] };
     this.withCredentials.add(path);
     return { id: null, lacking: [path] };

@@ -15,6 +15,7 @@ import type { Context } from '../core/context.ts';
 import { takeSnapshot } from '../core/take-snapshot.ts';
 import { Transcripts } from '../core/transcripts.ts';
 import { Gate } from '../gate/gate.ts';
+import { PrivateLines, privateVersionsIn } from '../gate/private-lines.ts';
 import type { Batch, SyncedCheckpoint } from './batch.ts';
 import { SYNCED_CHECKPOINT } from './batch.ts';
 import { OutgoingFiles } from './outgoing-files.ts';
@@ -51,6 +52,16 @@ function toSend(checkpoint: Checkpoint, files: OutgoingFiles, gate: Gate, withWo
     branch: gate.hide(branchOf(checkpoint)).replaceAll(HIDDEN, 'hidden'),
     words: withWords ? wordsOf(checkpoint, gate) : undefined,
   });
+}
+
+function secretsOf(store: Store, gate: Gate, files: OutgoingFiles, local: readonly Checkpoint[]): Secrets {
+  const lines = new PrivateLines(store, new Set([...privateVersionsIn(store, local), ...files.privateVersions]));
+  return {
+    hide: gate.hide,
+    isPrivateFile: (name) =>
+      gate.isPrivateFile(name) || files.private.has(relative(store.project, resolve(store.project, name))),
+    quotesPrivateFile: (text) => gate.paths.ownCommit().lacks(lines.foundIn(text)).length > 0,
+  };
 }
 
 function transcriptsOf(
@@ -104,9 +115,7 @@ export function outgoing(
     .pins.filter(({ name, checkpoint }) => own.has(checkpoint) && gate.hide(name) === name)
     .map(({ name, checkpoint }) => ({ name, checkpoint }));
   const known = new Set(sent.flatMap((batch) => batch.transcripts.map(({ tree }) => tree)));
-  const isPrivateFile = (name: string) =>
-    gate.isPrivateFile(name) || files.private.has(relative(store.project, resolve(store.project, name)));
-  const all = withConversation ? transcriptsOf(store, relay, local, { hide: gate.hide, isPrivateFile }) : [];
+  const all = withConversation ? transcriptsOf(store, relay, local, secretsOf(store, gate, files, local)) : [];
   const transcripts = all.filter(({ tree }) => !known.has(tree));
 
   const isNews =

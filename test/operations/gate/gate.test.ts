@@ -58,6 +58,54 @@ test("a text in the user's own commit is no credential, but one in the agent's i
   expect(sandbox.git('show', 'rewind/main')).toContain(`+check('${TOKEN}')`);
 });
 
+test.each([
+  ['git add -f .env; git commit -qm Wip', 'the private file .env'],
+  ['git add -f .env; git commit -qm Wip; git rm -q --cached .env; git commit -qm Oops', 'the private file .env'],
+  ['echo "k = tr0ub4dor" > k.js; git add k.js; git commit -qm Wip; git rm -q k.js', 'a credential on line 1 of k.js'],
+  ['git commit -q --allow-empty -m "Wip" -m "Use tr0ub4dor"', 'a credential in its message'],
+])("publish does not go on from an agent's commit with a secret: %s", async (command, secret) => {
+  const { sandbox, session } = await stage({ '.env': 'DB_PASSWORD=tr0ub4dor\n' });
+  await agentRuns(sandbox, session, command);
+  await session.turn('Go on', () => session.write('more.js', 'more\n'));
+  expect(sandbox.refusal('publish').replace(/\s+/g, ' ')).toContain(`"Wip", which holds ${secret}.`);
+  expect(sandbox.git('branch', '--list', 'rewind/*')).toBe('');
+  sh(sandbox, 'git commit -q --allow-empty -m Mine');
+  sandbox.save();
+  sandbox.ok('publish');
+});
+
+test("a credential leaves neither in a file's name nor in the state of the work", async () => {
+  const { sandbox, session, sent } = await stage({ '.env': 'DB_PASSWORD=tr0ub4dor\n' });
+  await session.turn('Fetch it with tr0ub4dor', () => session.write('data?key=tr0ub4dor', 'rows\n'));
+  expect(sandbox.run('sync').stderr).toContain('were not sent: data?key=');
+  expect(sent()).not.toContain('tr0ub4dor');
+  expect(sandbox.refusal('publish')).toContain('The name data?key=tr0ub4dor holds a credential');
+  expect(sandbox.ok('show', '--level', 'context')).toContain('Fetch it with [hidden]');
+});
+
+test('a synced transcript lacks the lines of a private file, however they got there', async () => {
+  const notes =
+    '# Plan\n- Sell the firm in March\n会社を三月に売却する予定であることは秘密です\nA line that the project has too\n';
+  const { sandbox, session, sent } = await stage({
+    'notes/plan.md': notes,
+    'b.txt': 'A line that the project has too\n',
+  });
+  sh(sandbox, 'git add b.txt; git commit -qm Mine');
+  await session.turn('Look round', async () => {
+    const attachment = { type: 'edited_text_file', filename: sandbox.path('notes/plan.md'), snippet: `1\t${notes}` };
+    fs.appendFileSync(session.transcript, `${JSON.stringify({ type: 'attachment', uuid: 'a', attachment })}\n`);
+    await session.run('cd notes && cat plan.md', 0, notes);
+    await session.run('./print-as-json', 0, JSON.stringify('Plan\nSell the firm in March'));
+    await session.run('./print-last', 0, '本日会社を三月に売却する予定であることは秘密です');
+    await session.run('cat b.txt', 0, 'So: A line that the project has too');
+    await session.shell('echo "Fire Bob" >> notes/plan.md', () => sandbox.write('notes/plan.md', 'Fire Bob\n'));
+    await session.run('echo started > debug.log', 0, '');
+  });
+  sandbox.ok('sync', '--with-conversation', '--yes');
+  expect(sent() + sandbox.ok('export')).not.toMatch(/Sell the firm|会社|Fire Bob/);
+  for (const kept of ['So: A line that', 'echo started']) expect(sent()).toContain(kept);
+});
+
 test('a file stays private through a rewind of its rule and a clean-up, until it is added to git', async () => {
   const { sandbox, session, sent, published } = await stage();
   const start = sandbox.save();

@@ -27,6 +27,8 @@ export class Redaction {
   readonly #secrets: Secrets;
   /** The calls whose results quote a private file. */
   readonly #privateCalls = new Set<string>();
+  /** The prompts and replies. They stay, since a private file may be a log of this very conversation. */
+  readonly #spoken = new Set<string>();
   #hasChanged = false;
 
   constructor(format: TranscriptFormat, secrets: Secrets) {
@@ -38,7 +40,11 @@ export class Redaction {
   edit = (line: Buffer): Buffer => {
     const record = parseRecord(line);
     if (!record) return Buffer.from(this.#secrets.hide(line.toString()));
-    const quoted = this.#privateLinesIn(this.#format.describe(record).blocks ?? []);
+    const { kind, blocks = [], typed } = this.#format.describe(record);
+    const quoted = this.#privateLinesIn(blocks);
+    if (['prompt', 'queued', 'reply'].includes(kind))
+      for (const block of blocks) if (block.type === 'text') this.#spoken.add(block.text);
+    if (typed !== undefined) this.#spoken.add(typed);
     const original = JSON.stringify(record);
     const hidden: JsonObject = JSON.parse(original, (key, value) => this.#hide(key, value, quoted));
     this.#hasChanged ||= JSON.stringify(hidden) !== original;
@@ -75,6 +81,8 @@ export class Redaction {
     const { toolFields, protectedFields = [] } = this.#format;
     if (isJsonObject(value) && this.#namesPrivateFile(value)) return blanked(value, toolFields.file);
     if (typeof value !== 'string' || STRUCTURE.test(key) || protectedFields.includes(key)) return value;
-    return quoted.size > 0 && linesOf(value).some((line) => quoted.has(line)) ? HIDDEN : this.#secrets.hide(value);
+    if (quoted.size > 0 && linesOf(value).some((line) => quoted.has(line))) return HIDDEN;
+    if (this.#spoken.has(value) || toolFields.file.includes(key)) return this.#secrets.hide(value);
+    return this.#secrets.quotesPrivateFile(value) ? HIDDEN : this.#secrets.hide(value);
   }
 }

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { editText } from '../../../base/editor-and-pager.ts';
-import { count, printable, shellWord } from '../../../base/text.ts';
+import { count, listPaths, printable, shellWord } from '../../../base/text.ts';
 import { MAIN, Project, type Published, splitRange } from '../../../operations/index.ts';
 import { describeStillPrivate } from '../../wording/private.ts';
 import { printCheckpoints } from '../checkpoint-format.ts';
@@ -73,6 +73,8 @@ export const publish: CommandSpec<PublishOptions> = {
       edit: options.edit ? (list, read) => editText(host, 'commits.txt', list, read) : undefined,
     });
     if (result.withheld.length > 0) out.tell(describeStillPrivate(result.withheld));
+    if (result.tooLarge.length > 0)
+      out.tell(printable(`Left out for its size, so commit it with git: ${listPaths(result.tooLarge)}.`));
     if (options.json) out.json(result);
     else out.print(describePublished(out, result, options.dryRun === true));
   },

@@ -64,7 +64,7 @@ export const show: CommandSpec<{ stat?: boolean; level?: Level }> = {
     if (path !== undefined) return showFile(here, out, await here.resolve(reference), path, options.json);
     const { project, checkpoint } = await here.locate(reference);
     if (options.level) {
-      const text = await project.stateOfWork(options.level, checkpoint);
+      const text = project.gate().hide(await project.stateOfWork(options.level, checkpoint));
       return options.json
         ? out.json({ id: checkpoint.id, level: options.level, text })
         : out.page(`${printableLines(text)}\n`);
