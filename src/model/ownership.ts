@@ -92,6 +92,11 @@ export class Ownership {
     return [...rewind, ...made.map((span) => this.#partyOf(span))];
   }
 
+  /** The changes to a file that do not go back. */
+  stayingIn(path: string): RouteSpan[] {
+    return this.routeOf(path).made.filter((span) => !this.#goes(span, path));
+  }
+
   /** Who made the last change to a file that stays. Undefined if none does. */
   lastStaying(path: string): Party | undefined {
     const { made, lost } = this.routeOf(path);

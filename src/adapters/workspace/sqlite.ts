@@ -28,6 +28,7 @@ import {
 const MAGIC = Buffer.from('SQLite format 3\0');
 const SMALLEST_PAGE = 512;
 const LOG_HEADER = 32;
+const FRAME_HEADER = 24;
 const ATTEMPTS = 4;
 
 /** These hold data. The `-shm` is only an index of the log, which SQLite builds again. */
@@ -49,6 +50,29 @@ export function usersOf(project: string, databases: readonly string[]): Map<stri
 }
 
 export const isDatabaseContent = (data: Buffer): boolean => data.subarray(0, MAGIC.length).equals(MAGIC);
+
+/** A database as it would be with the transactions of its write-ahead log folded in. */
+export function withLogApplied(database: Buffer, log: Buffer): Buffer {
+  if (log.length < LOG_HEADER) return database;
+  const pageSize = log.readUInt32BE(8);
+  const salt = log.subarray(16, 24);
+  const frames: Buffer[] = [];
+  for (let at = LOG_HEADER; at + FRAME_HEADER + pageSize <= log.length; at += FRAME_HEADER + pageSize) {
+    // One with another salt is left from before the log started again.
+    if (!log.subarray(at + 8, at + 16).equals(salt)) break;
+    frames.push(log.subarray(at, at + FRAME_HEADER + pageSize));
+  }
+  // A frame begins with its page's number. If it ends a transaction, the number of pages then follows.
+  const committed = frames.slice(0, frames.findLastIndex((frame) => frame.readUInt32BE(4) > 0) + 1);
+  const size = (committed.at(-1)?.readUInt32BE(4) ?? 0) * pageSize;
+  if (size === 0 || size > database.length + log.length) return database;
+  const folded = Buffer.concat([database], size);
+  for (const frame of committed) {
+    const offset = (frame.readUInt32BE(0) - 1) * pageSize;
+    if (offset >= 0) frame.copy(folded, offset, FRAME_HEADER);
+  }
+  return folded;
+}
 
 /** Null when there is no regular file. Its times are from before the reading, so a later scan sees any change since. */
 function readStart(path: string | Buffer, most: number): Content | null {

@@ -87,6 +87,27 @@ describeWith('sqlite3', 'a SQLite database', () => {
     expect(checked(sandbox)).toBe('ok\n10');
   });
 
+  test.each(['during the turn', 'after the turn'])(
+    'goes back once a server that only read it, from %s on, has closed it',
+    async (when) => {
+      const sandbox = projectWith({});
+      sql(sandbox, WAL, TABLE, rows(2000));
+      const session = await sandbox.session();
+      const early = when === 'during the turn' ? await serve(sandbox) : undefined;
+      await session.turn('Migrate', () => session.shell('./migrate', () => sql(sandbox, 'delete from t', rows(3))));
+      const { server } = early ?? (await serve(sandbox));
+      const turn = sandbox.checkpoints('prompt')[0]?.id as string;
+      const { status, stdout } = sandbox.run('back', '--yes');
+      expect([status, stdout]).toEqual([1, expect.stringContaining(`(process ${server.pid}) has it open`)]);
+      server.stdin.end();
+      await once(server, 'close');
+      sandbox.ok('restore', turn, '--yes');
+      expect(checked(sandbox)).toBe('ok\n2000');
+      sandbox.ok('undo', '--yes');
+      expect(checked(sandbox)).toBe('ok\n3');
+    },
+  );
+
   test('stays when its log cannot be saved, and a log stays when its database cannot', async () => {
     const sandbox = projectWith({});
     sandbox.configure({ private: { fileMegabytes: 0.1 } });

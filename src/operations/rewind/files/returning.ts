@@ -1,5 +1,6 @@
 // What a return to a checkpoint wants each file to become.
 
+import { databaseOf } from '../../../adapters/workspace/sqlite.ts';
 import type { Ownership } from '../../../model/ownership.ts';
 import type { FileState } from '../../../store/changes.ts';
 import { differences, stateAt } from '../../../store/changes.ts';
@@ -18,6 +19,7 @@ import { patcherOf } from './patcher.ts';
 import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
 import type { FileDecision, Strategy } from './strategy.ts';
 import { decisionFor, type FileKind, UNCHANGED } from './strategy.ts';
+import { isOnlyTidiedByOthers } from './tidied-databases.ts';
 
 export function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
   const state = stateAt(store, target, path);
@@ -64,6 +66,7 @@ class Return implements Strategy {
   readonly #goal: ReturnGoal;
   readonly #present: Snapshot;
   readonly #ownership: Ownership;
+  readonly #tidied = new Map<string, boolean>();
   #patcher: Patcher | undefined;
   #folders: Set<string> | undefined;
 
@@ -97,6 +100,7 @@ class Return implements Strategy {
       const isDeletedByWork = !now && !this.#ownership.lastStaying(path);
       return isDeletedByWork || this.#isAsOperationLeftIt(path, now) ? whole : UNCHANGED;
     }
+    if (this.#isOnlyTidied(path)) return this.#hasWorkInDatabase(path) ? whole : UNCHANGED;
     if (this.keepsOthersWork) return this.#sparing(path, now, whole, isPrivate);
     return isPrivate ? this.#ofPrivateInWhole(path, now, whole) : whole;
   }
@@ -111,6 +115,7 @@ class Return implements Strategy {
   }
 
   othersChange(path: string): PrivateReason | null {
+    if (this.#isOnlyTidied(path)) return null;
     return othersChangeSince(this.#project.store, this.target, this.#present, this.#ownership, path);
   }
 
@@ -149,6 +154,18 @@ class Return implements Strategy {
     if (patched.conflict || sameItem(patched.item, now))
       return { kind: 'leave', reason: { kind: 'private', cause: 'changed-by', party } };
     return decisionFor(patched, now, this.#ownership.partiesTo(path, true));
+  }
+
+  #isOnlyTidied(path: string): boolean {
+    const database = databaseOf(path);
+    const isTidied = this.#tidied.get(database) ?? isOnlyTidiedByOthers(this.#project.store, this.#ownership, database);
+    this.#tidied.set(database, isTidied);
+    return isTidied;
+  }
+
+  #hasWorkInDatabase(path: string): boolean {
+    const database = databaseOf(path);
+    return [database, `${database}-wal`].some((file) => this.#ownership.partiesTo(file, true).length > 0);
   }
 
   #isAsOperationLeftIt(path: string, now: Item | null): boolean {
