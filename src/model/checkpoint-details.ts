@@ -5,7 +5,7 @@ import { changesBetween } from '../store/changes.ts';
 import { isLocal, replyAt } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { Store } from '../store/store.ts';
-import { opensStep, opensTurn, workEndedAt } from './boundaries.ts';
+import { isBookkeeping, opensStep, opensTurn, workEndedAt } from './boundaries.ts';
 import { changesOf, type Span, spansBetween } from './spans.ts';
 import { Timeline } from './timeline.ts';
 import { JournalWindow } from './window.ts';
@@ -29,10 +29,19 @@ export interface CheckpointDetails {
   readonly aside: readonly Work[];
 }
 
+/** A session's end at which no file changed stands for what came before it, as `HEAD` must once the agent has quit. */
+function beforeExit(store: Store, checkpoint: Checkpoint): Checkpoint {
+  let earlier: Checkpoint | undefined = checkpoint;
+  const isIdle = (one: Checkpoint) => isLocal(one) && isBookkeeping(one) && !workEndedAt(one) && !one.authors?.length;
+  while (checkpoint.trigger === 'session-end' && earlier && isIdle(earlier))
+    earlier = Timeline.of(store).find(earlier.parent);
+  return earlier && earlier.conversation === checkpoint.conversation ? earlier : checkpoint;
+}
+
 /** The end of a turn or a step stands for that whole turn or step, which is named by its start. */
 export function subjectOf(store: Store, checkpoint: Checkpoint): Checkpoint {
   if (!isLocal(checkpoint)) return checkpoint;
-  return Timeline.of(store).find(workEndedAt(checkpoint)) ?? checkpoint;
+  return Timeline.of(store).find(workEndedAt(beforeExit(store, checkpoint))) ?? checkpoint;
 }
 
 function foreignDetails(store: Store, subject: Checkpoint): CheckpointDetails {

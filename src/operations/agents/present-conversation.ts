@@ -89,7 +89,7 @@ export function presentConversation(host: Host, store: Store): ConversationId | 
   if (meant.kind === 'none') return undefined;
   const listed = meant.live.map(({ process, conversation }) => {
     const [last] = livePrompts(store, conversation);
-    return `\n  ${shortNameOf(conversation)}  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt yet'}`;
+    return `\n  ${shortNameOf(conversation)}  ${process.session}  ${process.agent}  ${last?.description ?? 'no prompt'}`;
   });
   throw new Refusal(
     'ambiguous',
@@ -104,18 +104,21 @@ export const conversationFor = ({ host, store, named }: Context): ConversationId
   named ?? presentConversation(host, store);
 
 /**
- * The latest session of the conversation that is meant, unless it has ended. Among several it takes the latest, so use
- * it only for saving and reading, where a wrong guess does no harm.
+ * The latest session of the conversation that is meant. Among several it takes the latest, so use it only for saving
+ * and reading, where a wrong guess does no harm.
  */
-export function presentSession(host: Host, store: Store): SessionState | undefined {
+export function latestSession(host: Host, store: Store): SessionState | undefined {
   const { sessions } = store.summary();
   const meant = meantConversation(host, store);
   // Before the first prompt, a session that has started is all that there is.
-  let state = sessions.at(-1);
-  if (meant.kind !== 'none') {
-    const conversation = meant.kind === 'one' ? meant.conversation : meant.latest;
-    state = sessions.findLast((candidate) => candidate.conversation === conversation);
-  }
+  if (meant.kind === 'none') return sessions.at(-1);
+  const conversation = meant.kind === 'one' ? meant.conversation : meant.latest;
+  return sessions.findLast((candidate) => candidate.conversation === conversation);
+}
+
+/** The same, unless it has ended. */
+export function presentSession(host: Host, store: Store): SessionState | undefined {
+  const state = latestSession(host, store);
   const processes = knownAgents(store).filter(({ session }) => session === state?.anchor.session);
   const isOpen = processes.length > 0 ? processes.some(isRunning) : state?.activity !== 'ended';
   return isOpen ? state : undefined;

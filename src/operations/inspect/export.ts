@@ -4,6 +4,7 @@ import { lexer } from 'marked';
 import type { Utterance } from '../../adapters/agents/turn.ts';
 import { Refusal } from '../../base/errors.ts';
 import { headline, printableLines } from '../../base/text.ts';
+import { subjectOf } from '../../model/checkpoint-details.ts';
 import { changesOf } from '../../model/spans.ts';
 import type { JournalWindow } from '../../model/window.ts';
 import type { Turn } from '../../model/work.ts';
@@ -11,6 +12,7 @@ import type { Change } from '../../store/changes.ts';
 import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { ConversationId } from '../../store/ids.ts';
+import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 import { patchOf } from '../diff/patch.ts';
 import { Gate } from '../gate/gate.ts';
@@ -31,9 +33,9 @@ export interface ExportRequest {
   describe(report: TurnReport): { readonly totals: string; readonly flags: readonly string[] };
 }
 
-function turnsAsked(window: JournalWindow, { conversation, range, only }: ExportRequest): Turn[] {
+function turnsAsked(store: Store, window: JournalWindow, { conversation, range, only }: ExportRequest): Turn[] {
   const reading = window.read();
-  if (only) return [reading.turn(only.turn) ?? []].flat();
+  if (only) return [reading.turn(subjectOf(store, only).turn) ?? []].flat();
   const [from = 0, to = Infinity] = range?.map(({ id }) => window.checkpoints.findIndex((one) => one.id === id)) ?? [];
   const inRange = new Set(window.checkpoints.slice(from, to));
   return reading.work
@@ -107,7 +109,7 @@ function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
 export function exportMarkdown(project: Context, request: ExportRequest): string {
   const { host, store, transcripts } = project;
   const reporter = new TurnReports(store, transcripts);
-  const turns = turnsAsked(reporter.window.readAll(), request);
+  const turns = turnsAsked(store, reporter.window.readAll(), request);
   if (turns.length === 0)
     throw new Refusal(
       'not-found',

@@ -15,6 +15,7 @@ import type { Checkpoint } from '../../store/entries.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import { readResumeNote, saveResumeNote } from '../../store/resume-note.ts';
 import { storeGit } from '../../store/store-git.ts';
+import { latestSession } from '../agents/present-conversation.ts';
 import { saveCheckpoint } from '../capture/save.ts';
 import type { Context } from '../core/context.ts';
 import { appendEntries, transact } from '../core/transaction.ts';
@@ -93,7 +94,8 @@ export async function addWorktree(
     recordVirtual(transaction, virtualUpTo(store, from.id));
     transaction.appendFlushed([{ type: 'worktree', name, path, from: from.id }]);
   });
-  const { anchor, conversation } = from;
+  // A save has no place in a conversation whose agent has quit.
+  const { anchor, conversation } = chosen || from.anchor ? from : (latestSession(project.host, store) ?? from);
   const archive = anchor && latestArchive(store, anchor.session);
   if (archive) await appendEntries(child, [archive]);
   const canFork = anchor && [...project.transcripts.sourcesFor(anchor)].some(({ reader }) => reader.momentAt(anchor));
