@@ -92,7 +92,7 @@ async function writeIfItHolds(
   const planned = main.plan.conversation;
   const conversation = planned && prepareConversationWrite(main.project, planned);
   if (planned && !conversation) return null;
-  const moveOwnFiles = await prepareOwnFiles(main.plan);
+  const moveOwnFiles = await prepareOwnFiles(main.project, main.plan);
   const applied = await applyPlan(
     main,
     others.filter((part) => !part.plan.isNeedless || writesFiles(part.plan)),

@@ -1,8 +1,10 @@
 // Carries out a conversation's plan. The plan may have been made by another process, and some time ago.
 
 import type { InPlaceEditing, SessionBackup, SessionReader } from '../../adapters/agents/conversation-store.ts';
+import type { OwnFileChange } from '../../adapters/agents/own-files.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { Refusal } from '../../base/errors.ts';
+import { sessionsClearedBefore } from '../../model/earlier-sessions.ts';
 import type { SessionRef } from '../../store/entries.ts';
 import { sessionRefOf } from '../../store/entries.ts';
 import type { Store } from '../../store/store.ts';
@@ -106,16 +108,25 @@ export function prepareConversationWrite(
  * Reads what the present session has done to the agent's own files. The function that it returns takes them to the end
  * of the session that the conversation has gone to, and resolves to those that had to be left.
  */
-export async function prepareOwnFiles({ conversation, worktree }: Plan) {
-  const changesOf = async (session: SessionRef) =>
-    (await adapterFor(session.agent).conversations.ownFileChanges?.(session)) ?? [];
+export async function prepareOwnFiles({ store }: Context, { conversation, worktree }: Plan) {
   // A new worktree's conversation goes on beside the one that it was forked from. A copy must not write anything here.
   const isOwn = conversation && !worktree && !('foreignRoot' in conversation && conversation.foreignRoot);
-  const before = isOwn ? await changesOf(conversation.from) : [];
+  const [ofPresent, ofTarget] = isOwn
+    ? sessionsClearedBefore(store, conversation.from.session, conversation.anchor.session)
+    : [[], []];
+  const before = isOwn ? await ownFileChangesIn([...ofPresent, conversation.from]) : [];
   return async (session: SessionRef | null): Promise<string[]> => {
     if (!isOwn || !session) return [];
-    const after = await changesOf(session);
+    const after = await ownFileChangesIn([...ofTarget, session]);
     if (before.length + after.length === 0) return [];
     return (await import('../../adapters/agents/own-files.ts')).moveOwnFiles(before, after);
   };
+}
+
+/** A session that the agent forked itself has the changes of its source again, and each counts once. */
+async function ownFileChangesIn(sessions: readonly SessionRef[]): Promise<OwnFileChange[]> {
+  const changes = await Promise.all(
+    sessions.map((session) => adapterFor(session.agent).conversations.ownFileChanges?.(session) ?? []),
+  );
+  return [...new Map(changes.flat().map((change) => [change.call, change])).values()];
 }

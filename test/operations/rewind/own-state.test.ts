@@ -46,6 +46,27 @@ test.each([[[]], [['--in-place']]])(
   },
 );
 
+test.each([
+  ['2', '# A rewrite\n', `- wrong\n${NOTES}`],
+  ['3', '# A cache\n', NOTES],
+])('back %s past a /clear takes back the memory of the rewound turns alone', async (turns, planThen, memoryThen) => {
+  const { stage, session, plan, memory } = await withMemory();
+  await session.turn('last before');
+  await session.hook('SessionEnd', { reason: 'clear' });
+  const next = stage.unstarted();
+  await next.hook('SessionStart', { source: 'clear' });
+  const later = join(memory, '../later.md');
+  await next.turn('after', () => overwrite(stage, next, later, 'later\n'));
+  const state = () => [plan, memory, later].map((file) => stage.read(file));
+  const before = state();
+  expect(stage.ok('back', turns, '--yes')).not.toContain('had other changes');
+  expect(state()).toEqual([planThen, memoryThen, null]);
+  stage.ok('undo', '--yes');
+  expect(state()).toEqual(before);
+  stage.ok('redo', '--yes');
+  expect(state()).toEqual([planThen, memoryThen, null]);
+});
+
 test('a plan that the user has rewritten stays, and is named', async () => {
   const { stage, plan } = await withMemory();
   stage.write(plan, '# Mine\n');
