@@ -29,7 +29,7 @@ function describeMove(move: GitMove): string {
 }
 
 /** What the plan does, each as a phrase that begins with a verb. */
-export function gitActions({ moves, rebuilds, remotes, commits }: GitPlan): string[] {
+export function gitActions({ moves, rebuilds, remotes, commits, otherCommits }: GitPlan): string[] {
   const fetching = remotes.map((name) => `set up the remote ${name}, and fetch its commits again`);
   if (rebuilds) {
     const kinds = [
@@ -49,6 +49,9 @@ export function gitActions({ moves, rebuilds, remotes, commits }: GitPlan): stri
   const rest = moves.length - MOVES_LISTED;
   return [
     ...(commits > 0 ? [`take back ${count(commits, 'commit')}`] : []),
+    ...(otherCommits > 0
+      ? [`leave ${count(otherCommits, commits > 0 ? 'other commit' : 'commit')}, which may be yours, on no branch`]
+      : []),
     ...moves.slice(0, MOVES_LISTED).map(describeMove),
     ...(rest > 0 ? [`move ${count(rest, 'more ref')}`] : []),
     ...fetching,
@@ -60,6 +63,7 @@ const LEFT_WORDS: Readonly<Record<GitLeft['cause'], string>> = {
   pushed: 'it would go back over pushed commits',
   'checked-out': 'another worktree is on that branch',
   'needs-its-branch': 'HEAD would be left without a branch',
+  'holds-left-file': 'it has changes to a file that does not go back',
 };
 
 export function describeGitLeft({ left }: GitPlan): string[] {

@@ -8,7 +8,7 @@ import { Timeline } from '../../../model/timeline.ts';
 import { isLocal } from '../../../store/checkpoint-facts.ts';
 import type { GitHead } from '../../../store/entries.ts';
 import { readGitState } from '../../../store/git-state.ts';
-import { INDEX } from '../../../store/git-values.ts';
+import { INDEX, isBranch } from '../../../store/git-values.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import type { GitLeft, GitRefusal } from '../git/plan-git.ts';
 import { describeRef } from '../names.ts';
@@ -46,6 +46,11 @@ function* aboutHead({ project, plan, present }: Subject, then: GitHead): Iterabl
   const distance = commits > 0 ? `, by ${count(commits, 'commit')}` : '';
   const reason = plan.git?.heldUpBy ? `: ${whyHeldUp(plan.git.heldUpBy)}` : '';
   yield warning(`git's HEAD has moved ${move}${distance}, and stays there${reason}.`);
+  const others = plan.git?.heldUpBy ? plan.git.moves.filter(({ name }) => isBranch(name)) : [];
+  if (others.length > 0)
+    yield warning(
+      `So what the agent did to ${listPaths(others.map(describeRef))} stays too. Add --git to take that back.`,
+    );
 }
 
 /** What git was in the middle of at the target, and is not going to be. */

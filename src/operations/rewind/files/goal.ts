@@ -112,7 +112,8 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const lastVersions = isLocal(target)
     ? findLastVersions(store, [target, present.snapshot], ownership.checkpoints, { paths, named }, planned.files)
     : [];
-  const git = gitOfReturn(project, goal, target, present, ownership, choices);
+  const left = planned.kept.flatMap(({ path, reason }) => (reason.kind === 'changed-by' ? [] : path));
+  const git = gitOfReturn(project, goal, target, present, { ownership, left }, choices);
   const conversations = store.summary().sessions.map(({ conversation }) => conversation);
   const plan = {
     ...planned,

@@ -1,7 +1,10 @@
 // Whether some moves would take a branch back over commits that must stay.
 
+import { splitRecords } from '../../../adapters/git/plumbing.ts';
+import { gitOfProject } from '../../../adapters/git/user-git.ts';
+import { isSelected } from '../../../base/project-paths.ts';
 import { type GitState, isGitId, ownTips, remoteTips } from '../../../store/git-state.ts';
-import { HEAD, isBranch } from '../../../store/git-values.ts';
+import { HEAD, isBranch, STASH } from '../../../store/git-values.ts';
 import { openScratch } from '../../capture/kept-commits.ts';
 import type { Context } from '../../core/context.ts';
 import type { GitStep } from './history.ts';
@@ -95,4 +98,32 @@ export function countDropped(
   } finally {
     scratch.remove();
   }
+}
+
+/** How many commits that the steps did not make are left behind by the same moves. */
+export function countOrphans(
+  project: Context,
+  steps: readonly GitStep[],
+  tips: readonly string[],
+  staying: readonly string[],
+): number {
+  const made = new Set(steps.flatMap((step) => step.made).map(({ id }) => id));
+  const scratch = openScratch(project, tips[0]);
+  try {
+    return scratch.commitsIn({ tips, known: staying })?.filter((id) => !made.has(id)).length ?? 0;
+  } finally {
+    scratch.remove();
+  }
+}
+
+/** Whether a name is that of a stash which has changes to one of some paths. Its third parent has the untracked files. */
+export function isStashOfAny({ host, store }: Context, name: string, paths: readonly string[]): boolean {
+  const git = name.startsWith(STASH) && paths.length > 0 ? gitOfProject(host, store.project) : undefined;
+  if (!git) return false;
+  const id = name.slice(STASH.length);
+  const listings = [
+    ['diff-tree', '-r', '-z', '--name-only', `${id}^1`, id],
+    ['ls-tree', '-r', '-z', '--name-only', '--full-tree', `${id}^3`],
+  ];
+  return listings.some((args) => splitRecords(git.attempt(args).stdout).some((path) => isSelected(path, paths)));
 }

@@ -39,7 +39,7 @@ export function gitOfReturn(
   goal: ReturnGoal,
   target: Checkpoint,
   present: Present,
-  ownership: Ownership,
+  { ownership, left }: { readonly ownership: Ownership; readonly left: readonly string[] },
   { git, force }: Options,
 ): GitHalf {
   const reach = git ?? goal.git ?? 'none';
@@ -47,6 +47,7 @@ export function gitOfReturn(
   const work = {
     isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
     kind: goal.isReversal || intentOf(target) ? 'reversal' : 'return',
+    left,
   } as const;
   if (goal.paths.length > 0 || (git ?? goal.git) === undefined) return NO_GIT;
   return toGitHalf(planGit(project, target, present, work, { reach, force }), reach);

@@ -2,7 +2,7 @@
 
 import { checkedOutElsewhere } from '../../../adapters/git/repository.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
-import { type GitState, headCommit, isGitId, readGitState, remotesOf } from '../../../store/git-state.ts';
+import { type GitState, headCommit, isGitId, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
 import {
   differingNames,
   HEAD,
@@ -17,7 +17,7 @@ import {
 import type { ObjectId } from '../../../store/object-id.ts';
 import type { Context } from '../../core/context.ts';
 import type { Present } from '../present.ts';
-import { countDropped, objectionsTo, pushedAmong } from './dropped-commits.ts';
+import { countDropped, countOrphans, isStashOfAny, objectionsTo, pushedAmong } from './dropped-commits.ts';
 import { type GitAuthor, gitHistorySince } from './history.ts';
 
 /** The names and values are those of `git-values.ts`. Null is "does not exist". */
@@ -28,7 +28,7 @@ export interface GitMove {
 }
 
 export interface GitLeft extends GitMove {
-  readonly cause: 'not-the-agents' | 'pushed' | 'checked-out' | 'needs-its-branch';
+  readonly cause: 'not-the-agents' | 'pushed' | 'checked-out' | 'needs-its-branch' | 'holds-left-file';
 }
 
 export interface GitPlan {
@@ -39,6 +39,8 @@ export interface GitPlan {
   readonly mayFetch: boolean;
   /** How many of the rewound steps' commits it takes back. */
   readonly commits: number;
+  /** How many other commits it leaves on no branch. */
+  readonly otherCommits: number;
   readonly moves: readonly GitMove[];
   readonly left: readonly GitLeft[];
   /** There is no repository, and one is made. */
@@ -62,6 +64,8 @@ export interface GitWork {
    * takes back.
    */
   readonly kind: 'return' | 'reversal' | 'revert';
+  /** The files that do not go back. */
+  readonly left?: readonly string[];
 }
 
 function stateFrom(values: Values, then: GitState, latest: GitState): GitState {
@@ -194,6 +198,8 @@ export function planGit(
   const moves = new Moves(movesBetween(values, valuesOf(then)));
   if (work.kind !== 'return') moves.going = moves.going.filter(({ name }) => isTouched(name));
   moves.leave('not-the-agents', ({ name }) => !isOurs(name));
+  // A stash may be all that holds the earlier state of a file that stays.
+  moves.leave('holds-left-file', ({ name, to }) => to === null && isStashOfAny(project, name, work.left ?? []));
   const elsewhere = moves.going.length > 0 ? checkedOutElsewhere(host, store.project) : [];
   moves.leave('checked-out', ({ name, to }) => elsewhere.includes(name === HEAD ? (to ?? '') : name));
   const staying = tipsIn(withMoves(values, moves.going));
@@ -223,12 +229,16 @@ export function planGit(
   const heldUpBy = isDefault ? whatHoldsUp(moves, result, latest, isStagedByOthers) : undefined;
   const left = moves.left.filter(({ name }) => name !== INDEX && (!isDefault || isTouched(name)));
   const made = movesBetween(valuesOf(now), valuesOf(result));
+  const mayDropOthers = now !== null && (reach === 'steps' || reach === 'all') && work.kind !== 'reversal';
   if (made.length + left.length + remotes.length === 0 && !heldUpBy) return null;
   return {
     isWanted: isDefault ? !heldUpBy : reach === 'steps' || reach === 'all',
     heldUpBy,
     mayFetch: !isDefault,
     commits: now ? countDropped(project, steps, tipsIn(values), tipsIn(wanted)) : 0,
+    otherCommits: mayDropOthers
+      ? countOrphans(project, steps, tipsIn(values), [...tipsIn(wanted), ...remoteTips(latest)])
+      : 0,
     moves: made,
     left,
     rebuilds: !now,

@@ -41,6 +41,31 @@ test.each([
   ]);
 });
 
+test("after you have left the agent's branch, the plan names that, and --git takes its commit back", async () => {
+  const { repo } = await withCommit();
+  repo.sh('git switch -qc mine HEAD~');
+  expect(repo.ok('back', '--dry-run')).toContain('what the agent did to the branch main stays too');
+  repo.ok('back', '--git', '--yes');
+  expect(subjects(repo, 'main')).toEqual(['first']);
+});
+
+test('a plan counts your commits that would be left on no branch', async () => {
+  const { repo } = await withCommit();
+  repo.sh(`${commit('mine')}; ${commit('more')}`);
+  expect(repo.ok('back', '--git', '--everything', '--dry-run')).toContain(
+    'git: take back 1 commit.\ngit: leave 2 other commits, which may be yours, on no branch.',
+  );
+});
+
+test.each(['a.txt', 'untracked'])("the agent's stash of your work stays while %s does not go back", async (path) => {
+  const repo = new Repository();
+  repo.sh(`echo precious >>${path}`);
+  await repo.runs(await repo.agentAt(), 'Work', ['git stash -qu', commit('one')]);
+  repo.sh(`echo later >>${path}`);
+  expect(repo.ok('back', '--yes', '--except', path)).toContain('it has changes to a file that does not go back');
+  expect([subjects(repo), repo.sh('git stash show -up')]).toEqual([['first'], expect.stringContaining('+precious')]);
+});
+
 test('a branch that the agent pushed stays, and you are back on yours with nothing changed', async () => {
   const repo = new Repository();
   repo.addRemote();
