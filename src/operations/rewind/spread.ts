@@ -2,6 +2,7 @@
 // undo all that its operation did.
 
 import fs from 'node:fs';
+import { commandIn } from '../../base/commands.ts';
 import { Refusal } from '../../base/errors.ts';
 import { joinedTurn, precedesWork } from '../../model/boundaries.ts';
 import { Line, tipAfter } from '../../model/lineage.ts';
@@ -9,7 +10,7 @@ import { Timeline } from '../../model/timeline.ts';
 import { intentOf, isLocal } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint, Tip } from '../../store/entries.ts';
 import { presentPath } from '../../store/find-place.ts';
-import type { CheckpointId, ConversationId } from '../../store/ids.ts';
+import { type CheckpointId, type ConversationId, shortId } from '../../store/ids.ts';
 import type { Store } from '../../store/store.ts';
 import { otherPlacesOf, visitsOf } from '../../store/visits.ts';
 import { isPathReused } from '../capture/reused-path.ts';
@@ -56,9 +57,20 @@ function targetOf(here: Store, request: RestoreRequest): { readonly store: Store
   const target = there && there !== store ? Timeline.of(there).find(id) : undefined;
   // Another worktree's checkpoint is only a state of the files, unless its conversation has worked here too.
   const isOfConversation = target && isLocal(target) && target.trigger !== 'manual' && target.conversation;
-  if (!there || !isOfConversation || !visitsOf(here.host, isOfConversation).all.includes(here.project))
-    return { store, target: named };
-  return targetOf(there, { ...request, target: target.id, project: undefined });
+  if (!there || !isOfConversation) return { store, target: named };
+  if (visitsOf(here.host, isOfConversation).all.includes(here.project))
+    return targetOf(there, { ...request, target: target.id, project: undefined });
+  if (!isLocal(named) && precedesWork(target) && request.scope !== 'everything') throw notWorkedHere(there, target);
+  return { store, target: named };
+}
+
+/** A rewind to a turn takes back that agent's work. Here it would replace everyone's with another folder's files. */
+function notWorkedHere({ project }: Store, { id }: Checkpoint): Refusal {
+  return new Refusal(
+    'invalid',
+    `That work was done in ${project}, by an agent that has not worked here.`,
+    `\`rewind-tui revert ${shortId(id)}\` takes it out here, and \`${commandIn(project, 'restore', shortId(id))}\` rewinds it there. Add --everything to replace the files here with those that it had.`,
+  );
 }
 
 interface Departure {

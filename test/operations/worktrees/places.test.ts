@@ -54,16 +54,18 @@ test("an id of another worktree's can be shown, compared, picked, restored and p
     ['diff', 'ws:side'],
     ['diff', 'git:main'],
     ['branch', 'merge', 'ws:side', '--dry-run'],
-    ['restore', id, '--dry-run'],
+    ['restore', id, '--everything', '--dry-run'],
   ])
     sandbox.ok(...words);
+  // Nothing here is that agent's work, so all that a rewind to its turn could take back is someone else's.
+  expect(sandbox.refusal('restore', id, '--yes')).toMatch(/has not worked here.*rewind-tui revert.*--everything/s);
   expect(sandbox.read(sandbox.store.journal.file)).toBe(journal);
 
   sandbox.ok('branch', 'pick', id, '--yes');
   expect(Object.keys(sandbox.files())).toEqual(['a', 'two']);
   sandbox.ok('pin', id, 'theirs');
   sandbox.ok('projects', 'forget', tree, '--yes');
-  sandbox.ok('restore', 'theirs', '--yes');
+  expect(sandbox.ok('restore', 'theirs', '--yes')).toContain('whoever has changed them here');
   expect([Object.keys(sandbox.files()), Object.keys(sandbox.files(tree))]).toEqual([
     ['a', 'one'],
     ['a', 'one', 'two'],

@@ -19,6 +19,8 @@ export function* aboutAuthors({ plan, ownership }: Subject, left: readonly strin
   const { request, goal, files } = plan;
   if (request.kind === 'review' && request.withOwnEdits.length > 0)
     yield warning(`Your own edits go back too, in ${listPaths(request.withOwnEdits)}.`);
+  if (!ownership && request.kind === 'restore' && goal?.paths.length === 0 && files.some(({ before }) => before))
+    yield warning('That checkpoint is from elsewhere. These files take its state, whoever has changed them here.');
   if (!ownership || goal?.kind !== 'return') return;
 
   const doubtful = left.filter((path) => ownership.isInDoubt(path)).sort(comparePaths);
