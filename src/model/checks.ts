@@ -56,10 +56,12 @@ const TASK_THAT_WRITES = new RegExp(
   `^(\\S*/)?(npm|pnpm|yarn|bun|deno|${TOOLS}) (?!.*(--|:)check)(.*[ :]|.*\\w-|.*--(?=accept))?(gen|generate|fmt|format|tidy|build|\\w+Apply|accept)( |$)`,
 );
 
+export const withoutHereDocuments = (line: string): string =>
+  line.replace(/<<-?\s*(['"]?)(\w+)\1(.*)[\s\S]*?(\n\s*\2\b|$)/g, '$3');
+
 /** Commands are at the even places, and what joins them at the odd ones. Quoted text is left out. */
 function partsOf(line: string): string[] {
-  return line
-    .replace(/<<-?\s*(['"]?)(\w+)\1(.*)[\s\S]*?(\n\s*\2\b|$)/g, '$3')
+  return withoutHereDocuments(line)
     .replace(/'[^']*'|"(\\.|[^"\\])*"/g, 'quoted')
     .replace(/\\\n|\d*>&\d+|&>/g, ' ')
     .replace(/[;\s]+$/, '')

@@ -12,7 +12,8 @@ import {
 import { resolveLinks } from '../../base/files.ts';
 import type { Host } from '../../base/host.ts';
 import { isWithin, toProjectPath } from '../../base/project-paths.ts';
-import { onlyChecks, redirectsIn } from '../../model/checks.ts';
+import { onlyChecks } from '../../model/checks.ts';
+import { filesWrittenBy } from '../../model/written-files.ts';
 import { findProject } from '../../store/locations.ts';
 
 /** Whether a folder is part of a project. A nested repository is, and a linked worktree is not. */
@@ -93,7 +94,7 @@ export function projectsReached(
   const mayWrite = !onlyChecks(command);
   // The agent's shell may stay where a leading `cd` has taken it.
   const entered = foldersEntered(command).filter((_, index) => mayWrite || (index === 0 && /^\s*cd\s/.test(command)));
-  const writtenTo = [...entered, ...redirectsIn(command).map(dirname)];
+  const writtenTo = [...entered, ...filesWrittenBy(command).map((file) => (file.endsWith('/') ? file : dirname(file)))];
   reached.push(...writtenTo.slice(0, WORDS_LOOKED_AT).flatMap(otherProjectOf));
   if (root) reached.push(...worktreesReached(host, root, here, command));
   // Any other path counts only in a project that is known, since it may be that of a program or of a file that is read.

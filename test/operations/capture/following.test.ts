@@ -365,6 +365,9 @@ test.each([
   'echo going; (cd "$HOME/site"; echo x >a; git commit -qam second)',
   'git -C ../site rm -q a && git -C ../site commit -qm second',
   'echo x >>../site/a',
+  "sed -i 's/base/x; y/' ~/site/a",
+  'echo x >b && cp b "$HOME/site/a"',
+  'mv ../site/a taken',
 ])('another repository goes back with its commits after: %s', async (command) => {
   const { sandbox, session, site } = await besideAnotherRepository();
   await agentRuns(sandbox, session, command);

@@ -1,14 +1,15 @@
 // The changes that a plan cannot take back: ignored files that were never captured, and edits outside the project.
 
-import { basename, dirname } from 'node:path';
-import { isSelected, isWithin } from '../../../base/project-paths.ts';
+import { basename, dirname, resolve } from 'node:path';
+import { isSelected, isWithin, toProjectPath } from '../../../base/project-paths.ts';
 import { shellLine } from '../../../base/text.ts';
 import { opensStep } from '../../../model/boundaries.ts';
 import { checkpointDetails } from '../../../model/checkpoint-details.ts';
 import { Timeline } from '../../../model/timeline.ts';
+import { filesWrittenBy } from '../../../model/written-files.ts';
 import { stateAt, vanishedBetween } from '../../../store/changes.ts';
 import { stepEndedAt, takenAt, toolOf } from '../../../store/checkpoint-facts.ts';
-import type { Anchor, Checkpoint } from '../../../store/entries.ts';
+import type { Anchor, Checkpoint, Taken } from '../../../store/entries.ts';
 import { type CheckpointId, shortId } from '../../../store/ids.ts';
 import { findProject } from '../../../store/locations.ts';
 import type { Omitted } from '../../../store/private-files.ts';
@@ -49,14 +50,25 @@ function changedUncaptured(store: Store, from: Snapshot, to: Snapshot): Omitted[
   ];
 }
 
-/** Not even the size and time are kept of a file that the user has opted out, but an edit tool names it. */
+/** Not even the size and time are kept of a file that the user has opted out, but an edit or a command may name it. */
 function editedUncaptured(store: Store, [, end]: Stretch): Omitted[] {
   const step = 'trigger' in end ? takenAt(end, 'post-tool') : undefined;
-  const named = step?.tool.paths ?? [];
+  const named = step?.tool.paths ?? (step && !step.exit ? namedByCommand(store, step) : []);
   return named.flatMap((path) => {
     const view = store.snapshots.view(end);
     const reason = view.file(path) ? undefined : view.private.omission(path)?.reason;
     return reason ? { path, isFolder: false, reason } : [];
+  });
+}
+
+function namedByCommand(store: Store, end: Taken<'post-tool'>): string[] {
+  const { kind, detail, command = detail } = toolOf(Timeline.of(store).find(end.step)) ?? end.tool;
+  const written = kind === 'shell' ? filesWrittenBy(command) : [];
+  const paths = written.flatMap((name) => toProjectPath(store.project, resolve(store.project, name)) || []);
+  const files = store.snapshots.view(end).private;
+  return paths.filter((path) => {
+    const omitted = files.omission(path);
+    return omitted?.path === path && (omitted.reason === 'barred' || omitted.reason === 'turned-off');
   });
 }
 

@@ -39,6 +39,18 @@ test('a rewind over an edit of a barred file says that it stays, and exits 1', a
   });
 });
 
+test.each([
+  ['echo oops >.env', 1],
+  ['sed -i s/1/2/ .env', 1],
+  ['cp .env.example ./.env', 1],
+  ['cp .env backup.txt', 0],
+])('with a barred .env, a rewind over `%s` exits %i', async (command, status) => {
+  const sandbox = projectWith({ '.env': 'A=1\n', '.env.example': 'A=\n', '.rewindignore': '.env\n' });
+  await agentRuns(sandbox, await sandbox.session(), command);
+  const result = sandbox.run('back', '--yes');
+  expect([result.status, /cannot go back: \.env \(barred/.test(result.stdout)]).toEqual([status, status === 1]);
+});
+
 test('a rewind of the whole project does not lift a bar', async () => {
   const sandbox = projectWith({});
   const start = sandbox.save();
