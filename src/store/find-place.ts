@@ -8,6 +8,7 @@
 
 import fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { moveLocalConfig } from '../base/config/load.ts';
 import { listFolder, resolveLinks } from '../base/files.ts';
 import { repositoryAt, worktreesLinkedTo } from '../base/git-folders.ts';
 import type { Host } from '../base/host.ts';
@@ -78,6 +79,7 @@ export function settlePlace(host: Host, project: string): Place | null {
   const { atPath, same } = candidates(host, project, identity);
   if (same) {
     if (atPath && atPath !== same) setAside(host, atPath);
+    moveLocalConfig(host, same.project, project);
     return savePlace(host, { ...same, project });
   }
   if (!atPath) return null;
@@ -102,7 +104,9 @@ export function findPlace(host: Host, project: string): Place | null {
 export function isRecorded(host: Host, folder: string): boolean {
   if (linkedPlace(host, folder)?.project === folder) return true;
   const identity = identityOf(folder);
-  if (identity && birthOf(identity) > 0 && linkedPlace(host, identity)?.identity === identity) return true;
+  // It has been renamed. Finding it brings its settings along, before anything reads them.
+  if (identity && birthOf(identity) > 0 && linkedPlace(host, identity)?.identity === identity)
+    return findPlace(host, folder) !== null;
   // It has no links if it is of format 1, or was copied here without them.
   const named = storeFolder(host, folder);
   return fs.existsSync(join(named, 'journal.jsonl')) && (readPlace(named, '')?.project ?? folder) === folder;

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { decodeText } from '../decode.ts';
@@ -31,8 +32,16 @@ export const projectConfigFile = (root: string): string => join(root, '.rewind.j
 export function localConfigFiles(host: Host, root: string): string[] {
   const repository = repositoryAt(root);
   const folders = new Set(repository ? [repository.commonFolder, repository.gitFolder] : []);
-  const byPath = join(configFolder(host), 'projects', `${createHash('sha1').update(root).digest('hex')}.json`);
-  return [byPath, ...[...folders].map((folder) => join(folder, 'rewind-tui.json'))];
+  return [configFileByPath(host, root), ...[...folders].map((folder) => join(folder, 'rewind-tui.json'))];
+}
+
+const configFileByPath = (host: Host, root: string): string =>
+  join(configFolder(host), 'projects', `${createHash('sha1').update(root).digest('hex')}.json`);
+
+/** The settings of a folder that has no repository follow it to a new path, unless that has its own. */
+export function moveLocalConfig(host: Host, from: string, to: string): void {
+  const [old, moved] = [configFileByPath(host, from), configFileByPath(host, to)];
+  if (fs.existsSync(old) && !fs.existsSync(moved)) fs.renameSync(old, moved);
 }
 
 export interface LoadedConfig {
@@ -67,6 +76,14 @@ function readSettings(document: JsonDocument, scope: Scope): { values: Values; w
   return { values, warnings };
 }
 
+/** The parser passes over a missing comma or brace, but not a word that has the wrong quotes, or none. */
+function withQuotes(text: string): string {
+  return text
+    .replace(/['‘’“”]/g, '"')
+    .replace(/"[^"\n]*"|\/\/.*|\b([a-z][\w.]*)/gi, (all, word?: string) => (word ? `"${word}"` : all))
+    .replace(/enabled"\s*[:=]?/g, 'enabled":');
+}
+
 /** The opt-outs that can be made out in a settings file, however broken it is. */
 export function optOutsIn(bytes: Buffer): Values {
   const found: Values = {};
@@ -79,7 +96,7 @@ export function optOutsIn(bytes: Buffer): Values {
       found[key] = value;
     }
   };
-  visit(parse(decodeText(bytes.subarray(0, 65_536))?.replace(/^\ufeff/, '') ?? ''), '');
+  visit(parse(withQuotes(decodeText(bytes.subarray(0, 65_536))?.replace(/^\ufeff/, '') ?? '')), '');
   return found;
 }
 

@@ -72,7 +72,7 @@ export const isSettingKey = (key: string): key is SettingKey => Object.hasOwn(DE
 export const isUserOnly = (key: SettingKey): boolean => /^(browser|retention|sync)\./.test(key);
 
 /** Settings that say what may be recorded. A project's file may lower what the user has chosen, and never raise it. */
-export const isOptOut = (key: string): boolean => /(^|\.)enabled$|^(private|limits|git)\./.test(key);
+export const isOptOut = (key: string): boolean => /(^|\.)enabled$|^(private|limits|git|notes)\./.test(key);
 
 export const MEGABYTE = 1024 * 1024;
 

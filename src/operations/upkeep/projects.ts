@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 import { join } from 'node:path';
+import { moveLocalConfig } from '../../base/config/load.ts';
 import { DAY } from '../../base/durations.ts';
 import { Refusal } from '../../base/errors.ts';
 import { flushPath, folderBytes, replaceFile, temporaryName } from '../../base/files.ts';
@@ -153,6 +154,7 @@ export async function moveProject(host: Host, from: string, to: string): Promise
     );
   }
   await whileIdle(store, () => savePlace(host, { ...store.place, ...describePlace(to) }));
+  moveLocalConfig(host, from, to);
 }
 
 /** For a week, says where the timeline of the project that was here before has gone. */

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { LiveRows } from '../../../src/operations/inspect/live-rows.ts';
@@ -69,7 +70,27 @@ test.each(Object.entries(RECORDINGS))('the recording %s reads as a timeline', as
   expect(rows.map(({ kind, title, remark }) => [kind, title, remark].filter(Boolean).join(' | '))).toMatchSnapshot();
 });
 
-test.each(['{ "enabled": false', '{ "enabled": false, "tier": 3 }'])('recording stays off with %s', async (text) => {
+test('a folder with no repository stays turned off when it is renamed', async () => {
+  const sandbox = new Sandbox({ git: false });
+  sandbox.save();
+  sandbox.ok('config', 'set', 'enabled', 'false');
+  const cwd = `${sandbox.project}-renamed`;
+  fs.renameSync(sandbox.project, cwd);
+  await sandbox.fire({ hook_event_name: 'UserPromptSubmit', session_id: 's', prompt: 'Private', cwd });
+  const run = (...args: string[]) => sandbox.exec('rewind-tui', args, { cwd }).stdout;
+  expect([JSON.parse(run('log', '--json')).length, run('config', 'get', 'enabled')]).toEqual([1, 'false\n']);
+});
+
+test.each([
+  '{ "enabled": false',
+  '{ "enabled": false, "tier": 3 }',
+  '{enabled: false}',
+  "{'enabled': false}",
+  '{"enabled": False}',
+  '{"enabled" false}',
+  '{“enabled”: false}',
+  "// It's off\n{ enabled = false }",
+])('recording stays off with %s', async (text) => {
   const sandbox = new Sandbox();
   sandbox.write('.rewind.json', text);
   await (await sandbox.session()).turn('Private');
