@@ -32,21 +32,27 @@ const MACOS_STORIES = [
 
 /**
  * The slower randomised tests, and those that go through a long list of faults, install or replay a whole release, restart an
- * agent in a real terminal, or exchange history with a remote.
+ * agent in a real terminal, or exchange history with a remote. So that `npm test` takes under five minutes on two slow cores, the
+ * longest stories of worktrees, branches, databases and the browser are here too.
  */
 const LONG = [
+  'test/adapters/agents/cut.test.ts',
   'test/adapters/terminals/{run,screen}.test.ts',
-  'test/apps/browser/typing.test.ts',
-  'test/apps/recorder/{chaos,equals-scan,recorder}.test.ts',
+  'test/adapters/workspace/{private,scanner,sqlite}.test.ts',
+  'test/apps/browser/{review,terminal,typing}.test.ts',
+  'test/apps/recorder/{chaos,equals-scan,health,recorder}.test.ts',
   'test/docs/examples.test.ts',
   'test/model/{agreement,merges}.test.ts',
-  'test/operations/agents/restart.test.ts',
+  'test/operations/agents/{across-projects,restart,worktree-agent}.test.ts',
+  'test/operations/bisect/bisect.test.ts',
+  'test/operations/capture/following.test.ts',
   'test/operations/gate/gate.test.ts',
   'test/operations/publish/*.test.ts',
-  'test/operations/rewind/git/{destructive-commands,histories,repository-kinds}.test.ts',
+  'test/operations/rewind/branches.test.ts',
+  'test/operations/rewind/git/{by-request,destructive-commands,histories,repository-kinds}.test.ts',
   'test/operations/setup/{doctor,not-recording,package}.test.ts',
   'test/operations/sync/sync.test.ts',
-  'test/operations/worktrees/histories.test.ts',
+  'test/operations/worktrees/{histories,places,worktrees}.test.ts',
   'test/release/*.test.ts',
   'test/safety/{crash-git,limits}.test.ts',
 ];
