@@ -107,11 +107,13 @@ test('a store of a newer format is refused untouched', async () => {
 
 test('plain git gets files out of a store', () => {
   const { sandbox } = threeSaves();
+  sandbox.write('.gitattributes', 'a export-ignore\n');
+  sandbox.save();
   const recipe = /with plain git\n[\s\S]*?```sh\n([^`]+)/
     .exec(sandbox.read(join(ROOT, 'docs/reference/limits.md')) ?? '')?.[1]
     ?.replace('shop-', 'project-');
   expect(sandbox.exec('sh', ['-ec', `${recipe}tar -xOf ~/recovered.tar a`]).stdout).toMatch(/\ta\nthree$/);
-  const { tree } = sandbox.json('log')[1];
+  const { tree } = sandbox.json('log')[2];
   const read = () => sandbox.git(`--git-dir=${sandbox.json('status').store}`, 'show', `${tree}:a`);
   expect(read()).toBe('two');
   sandbox.ok('gc');

@@ -105,8 +105,10 @@ export async function serveMcp(host: Host): Promise<void> {
   server.registerTool(
     'restore',
     {
-      description: 'Put the files back as they were at a checkpoint. Without confirm it only returns the plan.',
-      inputSchema: { ref: reference, paths, confirm: z.boolean().optional(), page },
+      description:
+        'Put the files back as they were at a checkpoint, and without paths your own unpushed commits too. Without confirm it only returns the plan.',
+      // A mistyped `paths` must not pass for none, which is the whole project.
+      inputSchema: z.strictObject({ ref: reference, paths, confirm: z.boolean().optional(), page }),
       annotations: { destructiveHint: true, openWorldHint: false },
     },
     answering(tools, (args) => tools.restore(args)),

@@ -41,7 +41,7 @@ async function checkRemovable({ host, store }: Context, own: SnapshotView, proje
   if (left.length > 0)
     throw new Refusal(
       'would-lose-work',
-      `No checkpoint can hold these, so nothing was deleted: ${listPaths(left)}.`,
+      `These are ignored or not captured, and not in the project, so nothing was deleted: ${listPaths(left)}.`,
       'Move or delete them yourself, then try again.',
     );
   if (liveAgents(store).length > 0)

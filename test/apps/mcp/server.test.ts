@@ -18,6 +18,7 @@ test('an agent with no hooks saves, finds, reads and restores', async () => {
   expect([await call('resume'), await call('resume', { level: 'summary' })]).toEqual(['Next: logout', 'Login works']);
   expect(await call('diff', { from: ref })).toContain('-good\n+bad');
   expect(await call('restore', { ref })).toMatch(/Nothing has been changed[\s\S]*restore a/);
+  expect(await call('restore', { ref, path: 'a', confirm: true })).toMatch(/^ERROR[\s\S]*path/);
   sandbox.write('b', 'made since the plan');
   expect(await call('restore', { ref, confirm: true })).toMatch(/nothing was written[\s\S]*delete b/);
   const safety = /restore (\w+)\./.exec(await call('restore', { ref, confirm: true }))?.[1];

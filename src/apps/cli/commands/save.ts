@@ -8,7 +8,7 @@ export const save: CommandSpec<{ message?: string; tag?: string[]; pin?: string 
   usage: 'save',
   alias: 'flush',
   summary: 'Take a checkpoint now',
-  details: 'It works without init, in any folder.',
+  details: 'It works without init, in any folder but your home and those above it.',
   examples: ['save -m "tests pass" --pin green'],
   options(command) {
     command

@@ -69,7 +69,7 @@ function* aboutPlaces({ plan, uncovered }: Subject): Iterable<Advice> {
   if (plan.keepsWorktree) yield warning('This worktree has been worked in since it came back, so it stays as it is.');
   if (plan.bringsBack) {
     const head = plan.bringsBack.branch ? `on the branch ${plan.bringsBack.branch}` : 'with a detached HEAD';
-    yield warning(`This worktree was removed. It comes back ${head}, with its uncommitted work.`);
+    yield warning(`This worktree was removed. It comes back ${head}, with its files as they were last recorded.`);
   }
 }
 
