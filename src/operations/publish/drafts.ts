@@ -21,7 +21,7 @@ export interface DraftCommit {
   readonly paths?: readonly string[];
 }
 
-const BETWEEN_TURNS = 'Changes between turns';
+export const BETWEEN_TURNS = 'Changes between turns';
 
 /** A checkpoint as it stands, where nothing is known of who made it. */
 export function wholeDraft(checkpoint: Checkpoint, message?: string): DraftCommit {

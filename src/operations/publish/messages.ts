@@ -9,7 +9,7 @@ import { localOf, promptOf, replyAt, toolOf } from '../../store/checkpoint-facts
 import type { Checkpoint } from '../../store/entries.ts';
 import type { Context } from '../core/context.ts';
 import { lastReplyOfTurn } from '../rewind/digest.ts';
-import type { DraftCommit } from './drafts.ts';
+import { BETWEEN_TURNS, type DraftCommit } from './drafts.ts';
 
 /** The message of the last commit that the agent made itself in a turn. */
 function ownCommitMessage({ store }: Context, git: UserGit, turn: Checkpoint): string | undefined {
@@ -35,7 +35,8 @@ const FIELDS: Readonly<Record<string, (draft: DraftCommit) => string>> = {
   prompt: ({ turn, message }) => promptOf(turn) ?? message,
   subject: ({ message }) => headline(message, 72),
   reply: ({ checkpoint }) => replyAt(checkpoint) ?? '',
-  agent: ({ turn }) => turn?.anchor?.agent ?? '',
+  agent: ({ turn, checkpoint, message }) =>
+    message === BETWEEN_TURNS ? '' : ((turn ?? checkpoint).anchor?.agent ?? ''),
   id: ({ checkpoint }) => checkpoint.id,
   time: ({ checkpoint }) => checkpoint.time,
 };

@@ -80,6 +80,15 @@ describe('publish', () => {
     expect(sandbox.git('diff', '--name-only', 'main', 'rewind/main')).toBe('one\n');
   });
 
+  test("a template gives your own edits no agent, and a file that is too large for git's tree is named", async () => {
+    const { sandbox, add, log } = await working();
+    sandbox.writeAll({ mine: 'mine', 'video.mp4': Buffer.alloc(26 << 20) });
+    await add('one');
+    const { stderr } = sandbox.run('publish', '--message-template', '{subject} [{agent}]');
+    expect(log()).toEqual(['Base', 'Changes between turns []', 'Add one [claude]']);
+    expect(stderr).toContain('Left out for its size, so commit it with git: video.mp4.');
+  });
+
   test('a range, --compact and a template; and what is refused', async () => {
     const { sandbox, add, log } = await working();
     for (const name of ['one', 'two', 'three']) await add(name);
