@@ -8,7 +8,7 @@ import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
 import type { Store } from '../store/store.ts';
 import { type Item, sameItem } from '../store/trees.ts';
-import { isFromAgent } from './boundaries.ts';
+import { isFromAgent, precedesWork } from './boundaries.ts';
 import { redirectsIn } from './checks.ts';
 import { laterConversations } from './later-conversations.ts';
 import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
@@ -68,6 +68,13 @@ export class Ownership {
   takes(conversation: ConversationId | undefined): boolean {
     if (this.#reach === 'everything' || conversation === this.#owner) return true;
     return conversation !== undefined && this.#later.has(conversation);
+  }
+
+  /** A background job of a turn from before the target, which is kept, has done it. */
+  isOfKeptTurn({ conversation, turn }: Pick<Authorship, 'conversation' | 'turn'>): boolean {
+    const [target] = this.checkpoints;
+    if (this.#reach === 'everything' || !target || !precedesWork(target) || conversation !== this.#owner) return false;
+    return turn !== undefined && turn !== target.turn && !this.#laterIds.has(turn);
   }
 
   /** Someone has changed one of these files by other means than an operation, and that goes back. */
@@ -159,8 +166,12 @@ export class Ownership {
     };
   }
 
-  /** The operation that is being taken back goes, and so does what the conversation's own rewinds had to merge. */
   #goes(span: RouteSpan, path: string): boolean {
+    return this.#isTaken(span, path) && !(span.author.by === 'agent' && this.isOfKeptTurn(span.author));
+  }
+
+  /** The operation that is being taken back goes, and so does what the conversation's own rewinds had to merge. */
+  #isTaken(span: RouteSpan, path: string): boolean {
     const { author, operation, reverts, hasHeadMoved, to } = span;
     if (operation === this.#since || (reverts && this.#goesBackToo(reverts))) return true;
     if (author.by === 'agent' || author.by === 'rewind') return this.takes(author.conversation);
@@ -171,7 +182,7 @@ export class Ownership {
 
   /** For a change that an operation has taken away since. The user's own come back too, as they were part of the target. */
   #returns(span: RouteSpan, path: string): boolean {
-    return this.#goes(span, path) || (this.#reach !== 'agent' && span.author.conversation === undefined);
+    return this.#isTaken(span, path) || (this.#reach !== 'agent' && span.author.conversation === undefined);
   }
 
   #mayBeTaken({ author: { by, among = [] } }: RouteSpan): boolean {

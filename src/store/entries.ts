@@ -154,6 +154,8 @@ export interface Intent {
   /** The place is a worktree that had been removed, and it is made again. The undo of that removes it once more. */
   readonly bringsBack?: true;
   readonly removes?: true;
+  /** With `bringsBack`: where the worktree's branch is, if that has to be moved or made. */
+  readonly branchWas?: BranchPosition;
   /** The conversation from whose agent or window the user asked for it. */
   readonly askedIn?: ConversationId;
   /** Why, in the user's words. */
@@ -163,6 +165,12 @@ export interface Intent {
    * it, as in 0.2.0, both are in `file`, in `backups/`.
    */
   readonly backup?: SessionRef & { readonly file: string; readonly tree?: ObjectId };
+}
+
+export interface BranchPosition {
+  readonly name: string;
+  /** Null if there is no such branch. */
+  readonly commit: string | null;
 }
 
 /** What a review has to tell the model about one hunk. */

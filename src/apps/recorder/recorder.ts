@@ -27,8 +27,8 @@ import { answerQuestion, serveCall } from './serve.ts';
 
 /** A scan that nobody waits for gives up after this long, so that it does not hold up a hook. */
 const RESCAN_LIMIT = 3 * SECOND;
-/** How long the recorder must have had no call before it does each of these. */
-const AFTER = { flush: 10, rescan: SECOND, settle: 5 * SECOND, cleanUp: 2 * MINUTE };
+/** How long the recorder must have had no call, or for a glimpse no file event, before it does each of these. */
+const AFTER = { flush: 10, glimpse: 100, rescan: SECOND, settle: 5 * SECOND, cleanUp: 2 * MINUTE };
 
 type Timer = keyof typeof AFTER | 'exit';
 
@@ -45,6 +45,8 @@ export class Recorder {
   #flushing: Promise<unknown> = Promise.resolve();
   #bytesAtCleanUp = 0;
   #isLeaving = false;
+  /** The last hook was a request for the user's permission. */
+  #mayBeAsking = false;
 
   constructor(project: Context, endpoint: string, watching: boolean, onExit: () => void) {
     this.#endpoint = endpoint;
@@ -70,16 +72,19 @@ export class Recorder {
       (line) => this.#take(line),
       () => this.#handOver(),
     );
-    if (!this.#watchMode) this.#leaveWithFolder();
+    if (!this.#watchMode) this.#engine.watcher.onEvent = (path) => this.#onFileEvent(path);
     this.#restartTimers();
   }
 
-  /** Worktrees are short-lived, and nobody runs `stop` before removing one. */
-  #leaveWithFolder(): void {
-    const root = this.#project.store.project;
-    this.#engine.watcher.onEvent = (path) => {
-      if (!path.includes('/') && !fs.existsSync(root)) void this.leave();
-    };
+  #onFileEvent(path: string): void {
+    // Worktrees are short-lived, and nobody runs `stop` before removing one.
+    if (!path.includes('/') && !fs.existsSync(this.#project.store.project)) void this.leave();
+    else if (this.#mayBeAsking) this.#glimpseLater();
+  }
+
+  #glimpseLater(): void {
+    const glimpse = () => this.#isObsolete() || this.#engine.glimpse(this.#project.host.now() + RESCAN_LIMIT);
+    if (!this.#timers.get('glimpse')?.refresh()) this.#later('glimpse', () => this.#enqueue(glimpse));
   }
 
   /** Finishes the calls that it has, and goes. With `isReplaced` its state stays, for its successor to follow. */
@@ -154,6 +159,7 @@ export class Recorder {
     if (result === 'outdated') return void this.leave(true);
     if (!result) return;
     followUp(result);
+    this.#mayBeAsking = result.outcome === 'handled' && result.event.trigger === 'permission';
     if (!this.#watchMode && !this.#project.config['recorder.enabled']) return void this.leave();
     this.#restartTimers();
     if (result.outcome === 'handled' && result.event.trigger === 'stop')

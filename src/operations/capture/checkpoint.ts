@@ -14,6 +14,7 @@ import type { Transaction } from '../core/transaction.ts';
 import { formatterClaims } from './formatters.ts';
 import { gapClaims } from './gaps.ts';
 import { gitChangesSinceHead } from './git-changes.ts';
+import type { Glimpse } from './glimpses.ts';
 import { filesOfMove } from './head-moves.ts';
 import { shareTip } from './tips.ts';
 
@@ -65,14 +66,14 @@ export function authorsSinceHead(
 /** `describe` may be a function, for a draft that depends on who changed what. `tips` are written with the checkpoint. */
 export function appendCheckpoint(
   project: Transaction,
-  snapshot: Snapshot,
+  snapshot: Snapshot | Glimpse,
   claims: readonly Claim[],
   describe: Draft | ((authors: readonly Authorship[]) => Draft),
   tips: readonly TipEntry[] = [],
 ): LocalCheckpoint {
   const { host, store } = project;
   const { head } = store.summary();
-  const git = projectHead(host, store.project);
+  const git = 'headThen' in snapshot ? snapshot.headThen : projectHead(host, store.project);
   const inGit = gitChangesSinceHead(store, snapshot, claims);
   // If somebody else has committed too, no step explains the files that came with the move.
   const hasOthersCommit = inGit.commits?.some(({ step }) => !step);

@@ -6,9 +6,15 @@ import type { SnapshotOptions } from '../core/take-snapshot.ts';
 import { type Transaction, transact } from '../core/transaction.ts';
 import { killPausedJobs } from '../recorder/control.ts';
 import { settle } from './checkpoint.ts';
+import type { Glimpses } from './glimpses.ts';
 import { startAfreshIfReused } from './reused-path.ts';
 
-export type Recording = (transaction: Transaction, options: SnapshotOptions) => void;
+export interface RecordingOptions extends SnapshotOptions {
+  /** Only the recorder has any. */
+  readonly glimpses?: Glimpses;
+}
+
+export type Recording = (transaction: Transaction, options: RecordingOptions) => void;
 
 /** How a hook reaches a project's store: afresh in a short process, or through the recorder's open one. */
 export interface Engine {

@@ -15,21 +15,22 @@ import { conversationOf, sessionState } from '../../store/summary.ts';
 import { blockedTurnOf } from '../agents/blocked-prompt.ts';
 import type { ReceivedEvent } from '../agents/sender.ts';
 import type { Context } from '../core/context.ts';
-import type { SnapshotOptions } from '../core/take-snapshot.ts';
 import { takeSnapshot } from '../core/take-snapshot.ts';
 import type { Transaction } from '../core/transaction.ts';
 import { appendCheckpoint, type Draft, newCheckpointId } from './checkpoint.ts';
 import { openClaims } from './claims.ts';
+import type { RecordingOptions } from './engine.ts';
 import { draftOf, type EventFacts, tipBefore } from './event-draft.ts';
 import type { Elsewhere } from './follow-agent.ts';
 import { hasUnseenSteps, missedPrompt, reportUnseenTurn } from './missed-prompts.ts';
 import { beginsTurn, droppedTurns, endedStep, isRepeat, runningTurn, withoutScheduledText } from './place-event.ts';
 import { isAlwaysMajor } from './policy.ts';
-import { stepClaim } from './step-claims.ts';
+import { draftOfChanges } from './save.ts';
+import { HOOK_DELAY, stepClaim } from './step-claims.ts';
 import { openingOf, recordDropped, withoutDropped } from './tips.ts';
 import { journalledTool } from './tool-call.ts';
 
-interface RecordOptions extends SnapshotOptions {
+interface RecordOptions extends RecordingOptions {
   readonly delivery?: string;
   readonly elsewhere: Elsewhere;
 }
@@ -72,6 +73,24 @@ function recordWaiting(project: Transaction, state: SessionState | undefined, to
   const open = state?.steps.filter((step) => step.tool.name === tool?.name && !step.isWaiting) ?? [];
   const step = open.findLast((candidate) => candidate.tool.detail === tool?.detail) ?? open.at(-1);
   if (step) project.append({ type: 'waiting', step: step.id });
+}
+
+/** At the end of a step that waited for permission: what had changed by the time that it began to run. */
+function recordDialog(
+  project: Transaction,
+  event: ReceivedEvent,
+  state: SessionState | undefined,
+  { glimpses }: RecordOptions,
+): void {
+  const { host, store } = project;
+  const step = endedStep(event, state);
+  if (!step?.isWaiting || event.trigger !== 'post-tool' || event.duration === undefined) return;
+  const { arrived = host.now(), duration, anchor } = event;
+  const glimpse = glimpses?.lastBefore(project, arrived - duration - HOOK_DELAY);
+  const { head } = store.summary();
+  if (!glimpse || !head || sameSnapshot(head, glimpse)) return;
+  const claims = openClaims(store, host.now(), { session: anchor.session }).filter((claim) => claim.step !== step.id);
+  appendCheckpoint(project, glimpse, claims, draftOfChanges);
 }
 
 /** The line that an event adds about its conversation's tip, if it moves that. */
@@ -128,6 +147,7 @@ export function recordEvent(
   if (sent.trigger === 'own-rewind') return;
   // The first prompt's hook has overtaken the session's start. Recording the start now would end that prompt's turn.
   if (sent.trigger === 'session-start' && sent.comesWithPrompt && stateNow()?.activity === 'working') return;
+  recordDialog(project, sent, stateNow(), options);
   const snapshot = takeSnapshot(project, { ...options, edited: tool?.paths });
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot) && isRepeat(sent, stateNow())) return;

@@ -19,6 +19,7 @@ import { transact } from '../core/transaction.ts';
 import type { Rigour } from '../recorder/ask.ts';
 import { settle } from './checkpoint.ts';
 import type { Engine, Recording } from './engine.ts';
+import { Glimpses } from './glimpses.ts';
 
 function watcherFor(root: string, scratch: string): ProjectWatcher {
   const events = platform.fileEvents;
@@ -30,6 +31,7 @@ export class ResidentEngine implements Engine {
   /** With the configuration of the latest event. */
   project: Context;
   readonly #onWork: () => void;
+  readonly #glimpses = new Glimpses();
   /** The newest checkpoint at the time of the last look at every file. */
   #scannedAt: CheckpointId | undefined;
 
@@ -57,7 +59,7 @@ export class ResidentEngine implements Engine {
   record(project: Context, work: Recording, patience?: number): Promise<void> {
     const scan = async (transaction: Transaction): Promise<void> => {
       await this.watcher.catchUp();
-      work(transaction, { watcher: this.watcher, onWork: this.#onWork });
+      work(transaction, { watcher: this.watcher, glimpses: this.#glimpses, onWork: this.#onWork });
     };
     return transact(project, scan, patience);
   }
@@ -88,6 +90,12 @@ export class ResidentEngine implements Engine {
   async look(rigour: Rigour, edited: readonly string[], deadline: number): Promise<Snapshot> {
     await this.watcher.catchUp();
     return this.isScanDue(rigour) ? this.rescan(deadline, edited) : this.#scan(deadline, edited);
+  }
+
+  /** Notes how the files are now, if a step is waiting for the user's permission. */
+  async glimpse(deadline: number): Promise<void> {
+    if (!this.watcher.isReliable || !this.#glimpses.isWanted(this.project)) return;
+    await this.#glimpses.take(this.project, () => this.look('reading', [], deadline));
   }
 
   #scan(deadline: number, edited: readonly string[]): Snapshot {

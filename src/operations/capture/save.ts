@@ -88,17 +88,20 @@ function whatChanged(authors: readonly Authorship[]): string {
   return files === 1 ? headline(authors[0]?.paths[0] ?? '') : `${files} files`;
 }
 
+/** For changes that no hook has asked to record. What an agent changes is listed under its own steps. */
+export function draftOfChanges(authors: readonly Authorship[]): Draft {
+  const major = authors.some(({ by }) => by !== 'agent');
+  return { trigger: 'watch', major, description: `Changed ${whatChanged(authors)}` };
+}
+
 /** A checkpoint of whatever has changed since the last one, if anything has. */
 export function recordChanges(project: Transaction, options: SnapshotOptions): void {
   const { host, store } = project;
   const snapshot = takeSnapshot(project, options);
   const { head } = store.summary();
   if (head && sameSnapshot(head, snapshot)) return;
-  appendCheckpoint(project, snapshot, openClaims(store, host.now()), (authors) => {
-    // What an agent changes is listed under its own steps.
-    const major = !head || authors.some(({ by }) => by !== 'agent');
-    return { trigger: 'watch', major, description: head ? `Changed ${whatChanged(authors)}` : 'First snapshot' };
-  });
+  const first = { trigger: 'watch', major: true, description: 'First snapshot' } as const;
+  appendCheckpoint(project, snapshot, openClaims(store, host.now()), head ? draftOfChanges : first);
 }
 
 /** A checkpoint with the files as they are now: the last one, unless they have changed since. */

@@ -19,7 +19,9 @@ import { isLockfile } from '../diff/lockfiles.ts';
 import { CLOCK_TICK, changeTime } from './change-time.ts';
 
 /** About how long an agent takes to start our hook once its tool has returned. */
-const HOOK_DELAY = 150;
+export const HOOK_DELAY = 150;
+/** The same on a busy machine. It is allowed for where the command names the file. */
+const LONG_HOOK_DELAY = 2000;
 
 export function stepClaim(
   conversation: ConversationId,
@@ -61,8 +63,8 @@ function timingOfEnded(store: Store, step: OpenStep, ranFrom: number | undefined
   return (path) => {
     const time = changeTime(store.project, path);
     // The files in a folder that was renamed keep a time from before the step.
-    const isWhileWaiting = time >= decodeTime(step.id) && time < ranFrom - HOOK_DELAY;
-    return isWhileWaiting && !mentionsFile(step.tool, path) ? 'before' : 'during';
+    const delay = mentionsFile(step.tool, path) ? LONG_HOOK_DELAY : HOOK_DELAY;
+    return time >= decodeTime(step.id) && time < ranFrom - delay ? 'before' : 'during';
   };
 }
 

@@ -6,7 +6,9 @@ import { type ChangedFile, withRenames } from '../../model/renames.ts';
 import { type Span, spansByPath } from '../../model/spans.ts';
 import type { Turn } from '../../model/work.ts';
 import type { Change } from '../../store/changes.ts';
+import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { CheckpointId } from '../../store/ids.ts';
+import { EMPTY_TREE } from '../../store/object-id.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { type Item, isLink } from '../../store/trees.ts';
@@ -49,6 +51,18 @@ export class TurnFiles {
     this.store = store;
     this.turn = turn;
     this.spans = spansByPath(store, turn.spans);
+  }
+
+  /** The same without the step that removed the whole worktree, if there is one and its command passes a test. */
+  withoutRemoval(test: (command: string) => boolean = () => true): TurnFiles {
+    const { store, turn } = this;
+    const isRemoval = ({ to, author }: Span) => {
+      if (to.tree !== EMPTY_TREE || !store.place.linkedTo) return false;
+      const tool = toolOf(turn.steps.find(({ start }) => start.id === author.step)?.start);
+      return test(tool?.command ?? tool?.detail ?? '');
+    };
+    const spans = turn.spans.filter((span) => !isRemoval(span));
+    return spans.length === turn.spans.length ? this : new TurnFiles(store, { ...turn, spans });
   }
 
   get paths(): string[] {

@@ -47,6 +47,9 @@ export function unlessDamaged<T>(read: () => T): T | null {
   }
 }
 
+/** Without --force, git removes only a worktree in which everything is committed. */
+const isUnforced = (command: string): boolean => /\bworktree\s+remove\b(?![^;&|]*\s(-f|--force))/.test(command);
+
 /** A stretch of the journal, read as work. */
 class Stretch {
   readonly reading: Reading;
@@ -193,8 +196,8 @@ export class TurnReports {
       isLiveAt: (id: ConversationId, at: Checkpoint) => stretch.wasGoingOn(id, stretch.positionOf(at.id)) ?? isLive(id),
     };
     const flags: Flag[] = [
-      ...flagsOfTestFiles(files),
-      ...undoneWork(files, earlier).map(
+      ...flagsOfTestFiles(files.withoutRemoval()),
+      ...undoneWork(files.withoutRemoval(isUnforced), earlier).map(
         ({ path, whose, span }): Flag => ({ kind: 'work-undone', step: files.stepOf(span), path, lines: whose }),
       ),
       ...collisionFlags(files, neighbours),

@@ -123,6 +123,7 @@ function takeSafety({ project, plan, present }: LockedPart, conversation: Conver
     everything: ('scope' in plan.request && plan.request.scope === 'everything') || undefined,
     number: plan.number,
     bringsBack: plan.bringsBack ? true : undefined,
+    branchWas: plan.bringsBack?.branchWas,
     removes: plan.removesWorktree || undefined,
     askedIn: plan.askedIn,
     reason: plan.options.reason,
@@ -210,7 +211,7 @@ async function writeFiles({ project, plan, gathered }: LockedPart, writer: FileW
   if (plan.bringsBack) bringWorktreeBack(project, plan.bringsBack);
   const written = await writer.write((done, total) => onProgress?.({ done, total }));
   const git = gathered && changesGit(plan.git) ? applyGit(project, plan.git, gathered, plan.done) : undefined;
-  if (plan.removesWorktree) removeWorktreeIfEmpty(project);
+  if (plan.removesWorktree) removeWorktreeIfEmpty(project, plan);
   return { ...written, git };
 }
 

@@ -12,7 +12,7 @@ import { advise } from './advice/advise.ts';
 import type { Subject } from './advice/subject.ts';
 import type { Obstacle } from './codes.ts';
 import { planFiles } from './files/goal.ts';
-import { changesGit } from './git/plan-git.ts';
+import { changesGit, type GitMove } from './git/plan-git.ts';
 import { proposeBranch } from './kinds/branch.ts';
 import { proposeFill } from './kinds/fill.ts';
 import { proposeMerge } from './kinds/merge.ts';
@@ -82,7 +82,7 @@ function planIn(
   const generation = store.generation();
   const head = store.summary().head?.id ?? null;
   const { proposal, planned } = proposeWithFiles(project, request, options);
-  const bringsBack = planWorktreeReturn(project, proposal);
+  const bringsBack = planWorktreeReturn(project, proposal, options.git !== 'none');
   const { plan: files, ...findings } = planned;
   const { present } = findings;
   const draft = adoptOnlyLiveAgent(project, { ...whole, ...proposal, ...files }, options);
@@ -143,9 +143,14 @@ export function optionsFor(
 function withoutRefsMovedIn(parts: readonly Plan[], plan: Plan): Plan {
   if (!plan.git) return plan;
   const moves = parts.flatMap(({ git }) => (changesGit(git) ? git.moves : []));
-  const left = plan.git.left.filter(
-    ({ name, from }) => !moves.some((move) => move.name === name && move.from === from),
+  // A worktree that comes back or goes again sees to its own branch.
+  const branches = parts.map(
+    ({ bringsBack, removesWorktree, basis }) => (removesWorktree ? basis.git : bringsBack)?.branch,
   );
+  const isSeenTo = ({ name, from }: GitMove) =>
+    branches.some((branch) => name === `refs/heads/${branch}`) ||
+    moves.some((move) => move.name === name && move.from === from);
+  const left = plan.git.left.filter((move) => !isSeenTo(move));
   return { ...plan, git: { ...plan.git, left } };
 }
 

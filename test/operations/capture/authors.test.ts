@@ -1,6 +1,8 @@
 // Whose change it is, where a step's hooks alone would mislead.
+import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { until } from '../../support/sandbox.ts';
 import { Stage } from '../../support/stage.ts';
 
 const COMMAND = { tool_name: 'Bash', tool_input: { command: 'make' } };
@@ -36,6 +38,45 @@ test('a command that is allowed owns only what changed once it ran', async () =>
   expect(stage.names).toEqual(['mine']);
 });
 
+test('an edit made during the dialog stays, although the command names that file', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  const call = { tool_name: 'Bash', tool_input: { command: 'node mine' } };
+  await session.prompt('try');
+  await session.hook('PreToolUse', { ...call, tool_use_id: 'call' });
+  await session.hook('PermissionRequest', call);
+  await sleep(50);
+  stage.write('mine', 'mine');
+  stage.skew = 5000;
+  await session.hook('PostToolUse', { ...call, tool_use_id: 'call', duration_ms: 10 });
+  await session.reply('Done.');
+  takeBackOwn(stage);
+  expect(stage.names).toEqual(['mine']);
+});
+
+test.runIf(process.platform === 'linux').each(['Edit', 'Bash'])(
+  'with the recorder, it stays even where the %s that is allowed writes the same file',
+  async (tool_name) => {
+    const stage = new Stage();
+    stage.write('a', 'one\n\n\n\ntwo\n');
+    stage.ok('start');
+    const session = await stage.session('launcher');
+    const tool_input = tool_name === 'Edit' ? { file_path: stage.path('a') } : { command: 'sed -i s/one/agent/ a' };
+    await session.prompt('try');
+    await session.hook('PreToolUse', { tool_name, tool_input, tool_use_id: 'call' });
+    await session.hook('PermissionRequest', { tool_name, tool_input });
+    const mine = 'one\n\n\n\nmine\n';
+    stage.write('a', mine);
+    await until(() => fs.existsSync(stage.objectFile(mine)), 'the recorder to look');
+    await sleep(1000);
+    stage.write('a', 'agent\n\n\n\nmine\n');
+    await session.hook('PostToolUse', { tool_name, tool_input, tool_use_id: 'call', duration_ms: 10 });
+    await session.reply('Done.');
+    stage.ok('back', '--yes');
+    expect(stage.read('a')).toBe(mine);
+  },
+);
+
 test.each([
   ["a formatter's rewrite goes with the edit", 'let x = 1;\n', []],
   ['a change of meaning just after it does not', 'let x = 2;\n', ['m.js']],
@@ -61,6 +102,23 @@ test('a background command owns the file that it names, even in a later turn, an
   await session.turn('wait');
   takeBackOwn(stage, '2');
   expect(stage.names).toEqual(['mine']);
+});
+
+test('what the background command of a kept turn has written stays, when a later turn goes', async () => {
+  const stage = new Stage();
+  const session = await stage.begin();
+  await session.prompt('build');
+  await session.call('Bash', { command: 'make > out.txt', run_in_background: true }, () => {});
+  session.say('Started.');
+  await session.hook('Stop', { background_tasks: [{ command: 'make > out.txt' }] });
+  await session.turn('next', async () => {
+    stage.write('out.txt', 'built');
+    await session.write('next', 'next');
+  });
+  expect(stage.ok('back', '--yes')).toContain('a background job of an earlier turn has done stays: out.txt');
+  expect(stage.names).toEqual(['out.txt']);
+  stage.ok('back', '--yes');
+  expect(stage.names).toEqual([]);
 });
 
 test('files that git brings from another terminal during a command are in doubt, and stay', async () => {

@@ -239,6 +239,38 @@ test('a rewind over the removal of a worktree brings it back, and undo removes i
   expect(both()).toEqual(['base', 'worked']);
 });
 
+test.each([
+  ['keeps', 'true', 'two'],
+  ['deletes', 'git branch -qD feat', ''],
+])(
+  'a turn that commits, removes its worktree and %s the branch goes back whole, with no flag',
+  async (_, last, left) => {
+    const { sandbox, tree, at, session } = await stage();
+    const run = (command: string, then = at.cwd) =>
+      session.shell(command, () => {
+        sh(sandbox, command, at.cwd);
+        at.cwd = then;
+      });
+    const commit = (name: string) =>
+      `echo "test('${name}', () => {});" >${name}.test.js; git add .; git commit -qm ${name}`;
+    const tip = () => sandbox.git('for-each-ref', '--format=%(subject)', 'refs/heads/feat').trim();
+    at.cwd = tree;
+    await session.turn('Work', () => run(commit('one')));
+    sandbox.write(join(tree, 'a'), 'a line of my own\n');
+    await session.turn('Land', async () => {
+      await run(commit('two'));
+      await run(`cd ${sandbox.project} && git worktree remove ${tree} && ${last}`, sandbox.project);
+    });
+    expect(sandbox.ok('log', '--worktrees')).not.toContain('!');
+    for (const command of ['back', 'redo']) {
+      sandbox.ok(command, '--yes');
+      expect([tip(), sandbox.git('-C', tree, 'status', '--short', '--branch')]).toEqual(['one', '## feat\n M a\n']);
+      expect(sandbox.ok('undo', '--yes')).not.toContain('left as it is');
+      expect([tip(), sandbox.read(join(tree, 'a'))]).toEqual([left, null]);
+    }
+  },
+);
+
 test('the browser rewinds a turn that began in a removed worktree', async () => {
   const { sandbox, both } = await stageRemoval();
   const screen = await openScreen(sandbox, { columns: 140 });

@@ -68,8 +68,13 @@ function* aboutPlaces({ plan, uncovered }: Subject): Iterable<Advice> {
   }
   if (plan.keepsWorktree) yield warning('This worktree has been worked in since it came back, so it stays as it is.');
   if (plan.bringsBack) {
-    const head = plan.bringsBack.branch ? `on the branch ${plan.bringsBack.branch}` : 'with a detached HEAD';
+    const { branch, commit, branchWas, leftBranch } = plan.bringsBack;
+    const head = branch ? `on the branch ${branch}` : 'with a detached HEAD';
     yield warning(`This worktree was removed. It comes back ${head}, with its files as they were last recorded.`);
+    if (branchWas?.commit)
+      yield remark(`git: move the branch ${branch} from ${branchWas.commit.slice(0, 7)} to ${commit.slice(0, 7)}.`);
+    if (leftBranch)
+      yield warning(`The branch ${leftBranch} stays as it is, with any commits that the agent has made on it.`);
   }
 }
 

@@ -4,7 +4,7 @@ import { comparePaths } from '../../../base/project-paths.ts';
 import { listPaths } from '../../../base/text.ts';
 import type { Party } from '../../../model/ownership.ts';
 import type { Advice } from '../plan.ts';
-import { alert, type Subject, warning } from './subject.ts';
+import { alert, remark, type Subject, warning } from './subject.ts';
 
 /** The paths in which a change stays because it is not the rewound agent's. */
 export function othersChangesLeft({ plan, ownership }: Subject): string[] {
@@ -26,6 +26,9 @@ export function* aboutAuthors({ plan, ownership }: Subject, left: readonly strin
   const doubtful = left.filter((path) => ownership.isInDoubt(path)).sort(comparePaths);
   if (doubtful.length > 0)
     yield alert(`These changes may be the agent's or your own, and stay: ${listPaths(doubtful)}.`);
+
+  const ofJobs = left.filter((path) => ownership.stayingIn(path).some(({ author }) => ownership.isOfKeptTurn(author)));
+  if (ofJobs.length > 0) yield remark(`What a background job of an earlier turn has done stays: ${listPaths(ofJobs)}.`);
 
   const pathsBy = (test: (party: Party) => boolean) =>
     files.filter(({ parties }) => parties.some(test)).map(({ path }) => path);

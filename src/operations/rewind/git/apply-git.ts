@@ -2,7 +2,7 @@
 // covers whatever is left.
 
 import { readRefs } from '../../../adapters/git/read-state.ts';
-import { wholeRepositoryAt } from '../../../adapters/git/repository.ts';
+import { checkedOutElsewhere, wholeRepositoryAt } from '../../../adapters/git/repository.ts';
 import { installPack, objectFormatOf } from '../../../adapters/git/scratch-repository.ts';
 import { RepositoryWriter } from '../../../adapters/git/write-state.ts';
 import { Refusal } from '../../../base/errors.ts';
@@ -112,7 +112,9 @@ export function applyGit(
   for (const { name, to } of moves) {
     if (to !== null && lost.has(name.startsWith(STASH) ? name.slice(STASH.length) : to)) failures.set(name, null);
   }
-  moveRefsAndHead(writer, plan, now, failures);
+  // A worktree that has come back in the same operation has put its branch where it needs it.
+  const taken = moves.some(({ from }) => from === null) ? checkedOutElsewhere(host, store.project) : [];
+  moveRefsAndHead(writer, { ...plan, moves: moves.filter(({ name }) => !taken.includes(name)) }, now, failures);
 
   const stashMoves = moves.filter(({ name }) => name.startsWith(STASH) && !failures.has(name));
   const stashes = stashesAfter(plan, now).filter(({ id }) => !lost.has(id));

@@ -45,7 +45,7 @@ export function gitOfReturn(
   const reach = git ?? goal.git ?? 'none';
   if (!isLocal(target)) return toGitHalf('not-recorded', reach);
   const work = {
-    isRewound: ({ conversation }: GitChange) => ownership.takes(conversation),
+    isRewound: (change: GitChange) => ownership.takes(change.conversation) && !ownership.isOfKeptTurn(change),
     kind: goal.isReversal || intentOf(target) ? 'reversal' : 'return',
     left,
   } as const;
