@@ -61,6 +61,7 @@ export type { Bisected, Finding, Suspect } from './bisect/bisect.ts';
 export type { Run } from './bisect/run-command.ts';
 export type { Verdict } from './bisect/search.ts';
 export type { BisectProgress } from './bisect/trials.ts';
+export { isAnyStepWaiting } from './capture/glimpses.ts';
 export { type HookCall, type HookResult, handleHook, payloadTooLarge, replyOf } from './capture/hook.ts';
 export { keepCommitsLater } from './capture/kept-commits.ts';
 export { ResidentEngine } from './capture/resident-engine.ts';

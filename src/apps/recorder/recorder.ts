@@ -13,6 +13,7 @@ import {
   cleanUpLater,
   findPlace,
   growthAllowed,
+  isAnyStepWaiting,
   launchRecorder,
   linkedPlace,
   newPathOf,
@@ -45,8 +46,8 @@ export class Recorder {
   #flushing: Promise<unknown> = Promise.resolve();
   #bytesAtCleanUp = 0;
   #isLeaving = false;
-  /** The last hook was a request for the user's permission. */
-  #mayBeAsking = false;
+  /** After the last hook, some step was waiting for the user's permission. */
+  #isAsking = false;
 
   constructor(project: Context, endpoint: string, watching: boolean, onExit: () => void) {
     this.#endpoint = endpoint;
@@ -79,7 +80,7 @@ export class Recorder {
   #onFileEvent(path: string): void {
     // Worktrees are short-lived, and nobody runs `stop` before removing one.
     if (!path.includes('/') && !fs.existsSync(this.#project.store.project)) void this.leave();
-    else if (this.#mayBeAsking) this.#glimpseLater();
+    else if (this.#isAsking) this.#glimpseLater();
   }
 
   #glimpseLater(): void {
@@ -159,7 +160,7 @@ export class Recorder {
     if (result === 'outdated') return void this.leave(true);
     if (!result) return;
     followUp(result);
-    this.#mayBeAsking = result.outcome === 'handled' && result.event.trigger === 'permission';
+    this.#isAsking = isAnyStepWaiting(this.#project.store);
     if (!this.#watchMode && !this.#project.config['recorder.enabled']) return void this.leave();
     this.#restartTimers();
     if (result.outcome === 'handled' && result.event.trigger === 'stop')

@@ -6,6 +6,7 @@ import { projectHead } from '../../adapters/git/repository.ts';
 import type { GitHead } from '../../store/entries.ts';
 import type { CheckpointId } from '../../store/ids.ts';
 import type { Snapshot } from '../../store/snapshot.ts';
+import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 
 export interface Glimpse extends Snapshot {
@@ -16,14 +17,16 @@ export interface Glimpse extends Snapshot {
 /** A step still counts as waiting while its command runs, and that may write for a long time. */
 const MOST = 30;
 
+export const isAnyStepWaiting = (store: Store): boolean =>
+  store.summary().sessions.some(({ steps }) => steps.some((step) => step.isWaiting));
+
 export class Glimpses {
   #taken: { readonly time: number; readonly glimpse: Glimpse }[] = [];
   /** They hold only until the next checkpoint or clean-up. */
   #basis: { readonly head: CheckpointId | undefined; readonly generation: string } | undefined;
 
   isWanted(project: Context): boolean {
-    const isWaiting = project.store.summary().sessions.some(({ steps }) => steps.some((step) => step.isWaiting));
-    return isWaiting && this.#current(project).length < MOST;
+    return isAnyStepWaiting(project.store) && this.#current(project).length < MOST;
   }
 
   /** `look` takes a snapshot. */

@@ -1,10 +1,12 @@
 // What the checkpoints tell of private files, noted as they come. So the gate need not read them all each time, and
 // neither clean-up nor `forget` makes it forget.
 
+import { join, resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { isSelected, isWithin } from '../../base/project-paths.ts';
+import { isSelected, isWithin, lastName, toProjectPath } from '../../base/project-paths.ts';
 import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { Timeline } from '../../model/timeline.ts';
+import { copiesIn } from '../../model/written-files.ts';
 import type { LocalFacts, ToolCall } from '../../store/entries.ts';
 import { readGitState } from '../../store/git-state.ts';
 import { CHECKPOINT_ID, type CheckpointId, OBJECT_ID } from '../../store/ids.ts';
@@ -51,6 +53,8 @@ export class PrivateHistory {
   #last: Snapshot;
   /** The contents of private files. They are listed only once a file of the tree has to be compared with them. */
   #contents: Set<ObjectId> | undefined;
+  /** Those of them that an edit tool has written. */
+  readonly #written = new Set<ObjectId>();
 
   constructor(store: Store) {
     const saved = readState(store.localPath('private-history.json'), SAVED);
@@ -90,6 +94,7 @@ export class PrivateHistory {
     const { snapshots } = this.#store;
     const [before, after] = [snapshots.view(this.#last), snapshots.view(moment)];
     this.#noteTree(before, after);
+    if (moment.tool?.kind === 'shell') this.#noteAlteredCopies(before, after, moment.tool);
     if (moment.extra !== this.#last.extra) this.#notePrivate(before, after);
     if (before.git !== after.git && this.formerly.size > 0) this.#noteAdditions(before, after, moment);
     this.#last = moment;
@@ -126,8 +131,24 @@ export class PrivateHistory {
         for (const own of before.private.list().files) this.#noteContent(before, own);
       }
       const isCopy = this.#contents.has(item.id) && objects.read(item.id).length >= SHORTEST_COPY;
-      if (isCopy && !isTemplate(path) && !before.file(path)) this.formerly.add(path);
+      // An agent often writes the same placeholders to `.env` and to its template.
+      const isOwnTemplate = isTemplate(path) && this.#written.has(item.id);
+      if (isCopy && !isOwnTemplate && !before.file(path)) this.formerly.add(path);
     });
+  }
+
+  /** Of a copy that the same command went on to change, only the command tells. A template is made in that way. */
+  #noteAlteredCopies(before: SnapshotView, after: SnapshotView, { detail }: ToolCall): void {
+    const { project } = this.#store;
+    const pathOf = (name: string) => toProjectPath(project, resolve(project, name));
+    for (const copy of before.tree === after.tree ? [] : copiesIn(detail)) {
+      const from = pathOf(copy.from);
+      if (!from || !isPrivateIn(before, from) || before.private.outputFolderOf(from) !== null) continue;
+      for (const to of [copy.to, join(copy.to, lastName(from))].flatMap((name) => pathOf(name) || [])) {
+        const item = after.file(to);
+        if (item && !item.ignored && !before.file(to) && !isTemplate(to)) this.formerly.add(to);
+      }
+    }
   }
 
   #notePrivate(before: SnapshotView, after: SnapshotView): void {
@@ -166,6 +187,7 @@ export class PrivateHistory {
     const item =
       this.#contents && isPrivateIn(view, path) && view.private.outputFolderOf(path) === null && view.file(path);
     if (item) this.#contents?.add(item.id);
+    if (item && item.isNamed === true) this.#written.add(item.id);
   }
 
   #noteFormer(view: SnapshotView, path: string, isFolder: boolean): void {

@@ -22,7 +22,7 @@ const IS_ADDRESS = /^([a-z][\w+.:-]*:)?\/\//i;
 const SECRET_NAME =
   /(secret|pass(word|wd|phrase)|token|apikey)s?\b| (pass|pwd?|salt|pepper|credentials?)\b| (api|access|private|signing|encryption|master|licen[cs]e) key/;
 const PUBLIC_NAME =
-  / (public|publishable|anon|price|sort|partition|primary|foreign|cache|site|routing)\b.* key$|^ (\w+ )?public |( (ids?|sha\d*|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|names?|bucket|region|model|issuer|audience|address|price|expiry|ttl|header|type|length|prefix|user|username))$/;
+  / (public|publishable|anon|price|sort|partition|primary|foreign|cache|site|routing)\b.* key$|^ (\w+ )?public |( (ids?|sha\d*|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|names?|bucket|region|model|issuer|audience|address|price|expiry|ttl|header|type|algorithm|encoding|format|length|prefix|user|username))$/;
 /** A commit, a contract's address, and one of Stripe's ids. */
 const PUBLIC_VALUE = /^([\da-f]{40}|0x[\da-fA-F]{40}|(price|prod|acct|pk)_\w+)$/;
 

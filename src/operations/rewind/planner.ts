@@ -144,12 +144,10 @@ function withoutRefsMovedIn(parts: readonly Plan[], plan: Plan): Plan {
   if (!plan.git) return plan;
   const moves = parts.flatMap(({ git }) => (changesGit(git) ? git.moves : []));
   // A worktree that comes back or goes again sees to its own branch.
-  const branches = parts.map(
-    ({ bringsBack, removesWorktree, basis }) => (removesWorktree ? basis.git : bringsBack)?.branch,
-  );
+  const heads = parts.map(({ bringsBack, removesWorktree, basis }) => (removesWorktree ? basis.git : bringsBack));
+  const branches = heads.flatMap((head) => (head?.branch ? `refs/heads/${head.branch}` : []));
   const isSeenTo = ({ name, from }: GitMove) =>
-    branches.some((branch) => name === `refs/heads/${branch}`) ||
-    moves.some((move) => move.name === name && move.from === from);
+    branches.includes(name) || moves.some((move) => move.name === name && move.from === from);
   const left = plan.git.left.filter((move) => !isSeenTo(move));
   return { ...plan, git: { ...plan.git, left } };
 }

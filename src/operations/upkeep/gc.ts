@@ -31,6 +31,8 @@ export interface CleanUp {
   readonly bytesAfter: number;
   /** The store, or all stores together, are over their limit, and all that is left must stay. */
   readonly overLimit: boolean;
+  /** The other projects that lose checkpoints so that all stores fit. Beforehand: those that may, in that order. */
+  readonly otherProjects: readonly string[];
 }
 
 /** What can be made again is the first to go. */
@@ -116,6 +118,10 @@ export function foreseeCleanUp(project: Context): CleanUp {
     bytesBefore: bytes,
     bytesAfter: bytes,
     overLimit: bytes > limitOf(project) && bytes - freed() > limitOf(project),
+    otherProjects:
+      excessOfAll(project) > 0
+        ? [...new Set(givingWay(project).flat())].filter((other) => other !== store.project)
+        : [],
   };
 }
 
@@ -151,7 +157,7 @@ async function pack({ host, store }: Context, places: readonly Context[], limit:
   return leftovers;
 }
 
-function cleanUpStore(project: Context, limit: number): Promise<CleanUp> {
+function cleanUpStore(project: Context, limit: number): Promise<Omit<CleanUp, 'otherProjects'>> {
   const { store } = project;
   return store.withUpkeepLock(async () => {
     const bytesBefore = folderBytes(store.folder);
@@ -182,38 +188,49 @@ async function unlessRefused(work: () => Promise<unknown>): Promise<void> {
   }
 }
 
-/**
- * Makes all the stores fit, and returns false if they cannot. What belongs to projects that are long gone is the first to
- * go. Then the stores that were used longest ago are shrunk.
- */
-async function fitAllStores({ host, store: own, config }: Context): Promise<boolean> {
-  const excess = () => folderBytes(storesFolder(host)) - config['retention.totalMegabytes'] * MEGABYTE;
-  if (excess() <= 0) return true;
-  for (const { project } of longGoneProjects(host).filter(({ project }) => project !== own.project)) {
-    await unlessRefused(() => forgetProject(host, project));
-    if (excess() <= 0) return true;
-  }
+const excessOfAll = ({ host, config }: Context): number =>
+  folderBytes(storesFolder(host)) - config['retention.totalMegabytes'] * MEGABYTE;
+
+/** What belongs to projects that are long gone is the first to go. Then the stores that were used longest ago are shrunk. */
+function givingWay({ host, store }: Context): [gone: string[], oldestFirst: string[]] {
+  const gone = longGoneProjects(host).flatMap(({ project }) => (project === store.project ? [] : project));
   const latestOfEach = new Map(
     listProjects(host)
       .reverse()
       .map((each) => [each.store, each]),
   );
   const oldestFirst = [...latestOfEach.values()].sort((a, b) => (a.latest ?? '').localeCompare(b.latest ?? ''));
-  for (const { project } of oldestFirst) {
+  return [gone, oldestFirst.map(({ project }) => project)];
+}
+
+/** Makes all the stores fit if it can, and returns the other projects that have lost checkpoints. */
+async function fitAllStores(own: Context): Promise<string[]> {
+  const { host } = own;
+  const shrunk: string[] = [];
+  if (excessOfAll(own) <= 0) return shrunk;
+  for (const project of givingWay(own)[0]) {
+    await unlessRefused(() => forgetProject(host, project).then(() => shrunk.push(project)));
+    if (excessOfAll(own) <= 0) return shrunk;
+  }
+  for (const project of givingWay(own)[1]) {
     await unlessRefused(async () => {
       const store = openStore(host, project, true);
-      if (store) await cleanUpStore(contextOf(host, store), Math.max(0, folderBytes(store.folder) - excess()));
+      if (!store) return;
+      const limit = Math.max(0, folderBytes(store.folder) - excessOfAll(own));
+      const { removed } = await cleanUpStore(contextOf(host, store), limit);
+      if (removed > 0 && store.folder !== own.store.folder) shrunk.push(project);
     });
-    if (excess() <= 0) return true;
+    if (excessOfAll(own) <= 0) break;
   }
-  return false;
+  return shrunk;
 }
 
 export async function collectGarbage(project: Context): Promise<CleanUp> {
   const { store } = project;
   const own = await cleanUpStore(project, limitOf(project));
-  const allFit = await fitAllStores(project);
+  const otherProjects = await fitAllStores(project);
   const kept = checkpointsIn(store);
   const removed = own.removed + Math.max(0, own.kept - kept);
-  return { ...own, removed, kept, bytesAfter: folderBytes(store.folder), overLimit: own.overLimit || !allFit };
+  const overLimit = own.overLimit || excessOfAll(project) > 0;
+  return { ...own, removed, kept, bytesAfter: folderBytes(store.folder), overLimit, otherProjects };
 }

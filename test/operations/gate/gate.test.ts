@@ -168,6 +168,23 @@ test('a synced transcript lacks what was read from a private file, and the think
   expect(sent()).not.toMatch(/Sell the firm|"thinking":"second/);
 });
 
+test('a template that the agent has written, or has emptied of its values, is published', async () => {
+  const { sandbox, session } = await stage({ 'api/.env': 'HOST=db.internal.corp\n' });
+  await agentRuns(
+    sandbox,
+    session,
+    "cp api/.env api/.env.example && sed -i.bak 's/=.*/=/' api/.env.example; rm api/*.bak api/.*.bak || :",
+  );
+  await session.turn('Set up', async () => {
+    for (const name of ['.env', '.env.example']) await session.write(name, 'PORT=3000\nHOST=localhost\n');
+  });
+  sandbox.ok('publish');
+  expect(sandbox.git('ls-tree', '-r', '--name-only', 'rewind/main').match(/.*example/g)).toEqual([
+    '.env.example',
+    'api/.env.example',
+  ]);
+});
+
 test('what the user has deleted from a remote is sent again only when they ask', async () => {
   const { sandbox, remote } = await stage();
   sandbox.save();
@@ -184,6 +201,10 @@ test('what the user has deleted from a remote is sent again only when they ask',
 test.each([
   'sed -i.bak s/March/May/ notes/plan.md; mv notes/plan.md.bak plan.bak',
   'mv notes old-notes',
+  'cp notes/plan.md copy.md; echo more >>copy.md',
+  'cp notes/plan.md . && echo more >>plan.md',
+  'cat notes/plan.md a.txt > both.md',
+  'cp notes/plan.md .env.example',
   'git add -f notes',
   'echo > .gitignore; git add -A',
   "cat > notes/new.md <<'EOF'\nSell the firm in March, he said\nEOF",

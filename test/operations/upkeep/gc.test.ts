@@ -139,7 +139,8 @@ test('one limit covers all the stores of the machine', async () => {
   sandbox.ok('-C', other, 'gc');
   expect(sandbox.checkpoints()).toHaveLength(4);
   sandbox.configure({ retention: { totalMegabytes: 0.7 } });
-  sandbox.ok('-C', other, 'gc');
+  expect(sandbox.json('gc', '-C', other, '--dry-run').otherProjects).toEqual([sandbox.project]);
+  expect(sandbox.run('-C', other, 'gc').stderr).toContain(`lost checkpoints too: ${sandbox.project}.`);
   expect(descriptions(sandbox)).toEqual(expect.arrayContaining(['12 days']));
   expect(descriptions(sandbox)).not.toContain('25 days');
 });

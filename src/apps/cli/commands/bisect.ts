@@ -20,7 +20,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 function seconds(text: string): number {
   if (!/^\d{1,6}(\.\d+)?$/.test(text) || Number(text) === 0)
-    throw new InvalidArgumentError('Expected a number of seconds above 0.');
+    throw new InvalidArgumentError('Expected a number of seconds above 0 and under a million.');
   return Number(text);
 }
 

@@ -1,4 +1,4 @@
-import { count, formatBytes } from '../../../base/text.ts';
+import { count, formatBytes, listPaths, printable } from '../../../base/text.ts';
 import { Project } from '../../../operations/index.ts';
 import type { CommandSpec } from '../command.ts';
 
@@ -17,6 +17,14 @@ export const gc: CommandSpec<{ dryRun?: boolean }> = {
       out.tell(
         'It is still over retention.megabytes or retention.totalMegabytes: what is left is current, pinned or recent.',
       );
+    if (result.otherProjects.length > 0) {
+      const lose = options.dryRun ? 'may lose' : 'lost';
+      out.tell(
+        printable(
+          `To keep within retention.totalMegabytes, these ${lose} checkpoints too: ${listPaths(result.otherProjects)}.`,
+        ),
+      );
+    }
     if (options.json) return out.json(result);
     const what = `${count(result.removed, 'checkpoint')}${result.leftovers > 0 ? ` and ${count(result.leftovers, 'leftover file')}` : ''}`;
     const size = formatBytes(result.bytesBefore);

@@ -49,7 +49,7 @@ export const publish: CommandSpec<PublishOptions> = {
       .option('-b, --branch <name>', 'the branch (default: rewind/ and the name of ours)')
       .addOption(new Option('--bookmark <name>', 'the same, as jj calls it').conflicts('branch'))
       .option('--compact', 'one commit in all')
-      .option('--edit', 'reword and group the commits in your editor first')
+      .option('--edit', 'reword and group the commits in $VISUAL or $EDITOR first')
       .option('--dry-run', 'list the commits, and make none')
       .option('--message-template <text>', 'with {prompt}, {subject}, {reply}, {agent}, {id} and {time}')
       .option('--no-pin', 'do not pin the published checkpoints');
