@@ -167,7 +167,13 @@ export class Ownership {
   }
 
   #goes(span: RouteSpan, path: string): boolean {
-    return this.#isTaken(span, path) && !(span.author.by === 'agent' && this.isOfKeptTurn(span.author));
+    return this.#isTaken(span, path) && !this.isOfJob(span);
+  }
+
+  /** A span from before the target is on the route only because an operation has brought it back. */
+  isOfJob({ author, checkpoint }: RouteSpan): boolean {
+    const isSince = !checkpoint || (checkpoint.id !== this.#since && this.#laterIds.has(checkpoint.id));
+    return isSince && author.by === 'agent' && this.isOfKeptTurn(author);
   }
 
   /** The operation that is being taken back goes, and so does what the conversation's own rewinds had to merge. */

@@ -27,7 +27,7 @@ export function* aboutAuthors({ plan, ownership }: Subject, left: readonly strin
   if (doubtful.length > 0)
     yield alert(`These changes may be the agent's or your own, and stay: ${listPaths(doubtful)}.`);
 
-  const ofJobs = left.filter((path) => ownership.stayingIn(path).some(({ author }) => ownership.isOfKeptTurn(author)));
+  const ofJobs = left.filter((path) => ownership.stayingIn(path).some((span) => ownership.isOfJob(span)));
   if (ofJobs.length > 0) yield remark(`What a background job of an earlier turn has done stays: ${listPaths(ofJobs)}.`);
 
   const pathsBy = (test: (party: Party) => boolean) =>
