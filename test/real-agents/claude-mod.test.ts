@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Project } from '../../src/operations/index.ts';
 import { until } from '../support/sandbox.ts';
 import { bash, ClaudeUser, turnOf } from './claude-user.ts';
 import type { Call } from './mock-model.ts';
@@ -130,6 +131,23 @@ test('in mid-turn, all that the rewound turn has running ends, and the jobs of k
   expect((await user.look()).history).toEqual(turnOf('serve', 'Bash'));
   expect(await user.rewind(['back', '2'])).toContain('These background jobs end: The server.');
   await until(() => !isAlive(user, 'server'), 'the server to end');
+});
+
+test('a plan in mid-turn still holds when the agent has committed again', async () => {
+  const user = await ClaudeUser.start({ 'keep.txt': 'keep\n' });
+  const { sandbox, model, terminal } = user;
+  const commit = (name: string) => [bash(`echo ${name} >${name}; git add ${name}; git commit -qm ${name}`)];
+  let isPlanned = false;
+  const later = () => until(() => isPlanned, 'the plan').then(() => commit('two'));
+  model.script('work', commit('one'), later, [bash(endless(user, 'command'))]);
+  await terminal.send('[work]');
+  await until(() => model.requestsFor('work').length === 2, 'the first commit');
+  const project = Project.open(sandbox.host);
+  const plan = project.plan({ kind: 'restore', target: sandbox.checkpoints('prompt').at(-1).id });
+  isPlanned = true;
+  await terminal.waitFor('the second commit', () => isAlive(user, 'command'));
+  await project.execute(plan);
+  expect([sandbox.git('log', '--format=%s'), sandbox.git('status', '--short')]).toEqual(['Commit\nCommit\n', '']);
 });
 
 test('/back answers a permission dialog for nobody, and works in mid-turn', async () => {

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { replaceFile } from '../../base/files.ts';
+import { readIfFile, replaceFile } from '../../base/files.ts';
 import { type Repository, readText } from '../../base/git-folders.ts';
 import type { Environment, Host } from '../../base/host.ts';
 import { encodePath } from '../../base/path-bytes.ts';
@@ -124,8 +124,13 @@ export class RepositoryWriter {
   setIndex(
     repository: Repository,
     { staged, merge, sparse = [] }: Pick<GitState, 'staged' | 'merge' | 'sparse'>,
+    wasMerging: boolean,
   ): string | null {
-    const differing = indexAgainst(this.#host, repository, projectHead(this.#host, this.#workTree)?.commit);
+    // No state records a conflict outside a merge, as from a stash's pop. It stays as long as its markers do.
+    const hasMarkers = (path: string) => readIfFile(join(this.#workTree, path))?.includes('<<<<<<< ');
+    const differing = indexAgainst(this.#host, repository, projectHead(this.#host, this.#workTree)?.commit).filter(
+      ({ path, status }) => status !== 'U' || wasMerging || !hasMarkers(path),
+    );
     const wanted = new Map([...differing.map(({ path, before }) => [path, before] as const), ...staged]);
     const unmerged = merge?.unmerged ?? [];
     for (const [path, entry] of unmerged) wanted.set(path, entry.slice(0, -2).replace(/\w/g, '0'));

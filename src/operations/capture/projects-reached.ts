@@ -28,7 +28,15 @@ const WORDS_LOOKED_AT = 200;
 const FOLDER_ENTERED = /(?:^|[\s;&|(])(?:cd|pushd|-C)\s+(?:"([^"]+)"|'([^']+)'|([^\s;&|)"']+))/g;
 const HOME_AT_START = /^(~|\$HOME|\$\{HOME\})(?=\/|$)/;
 
-function foldersEntered(command: string): string[] {
+export const pathInCommand = ({ home }: Host, here: string, path: string): string =>
+  resolveLinks(
+    resolve(
+      here,
+      path.replace(HOME_AT_START, () => home),
+    ),
+  );
+
+export function foldersEntered(command: string): string[] {
   return Array.from(command.matchAll(FOLDER_ENTERED), ([, double, single, bare]) => double ?? single ?? bare ?? '');
 }
 
@@ -77,12 +85,7 @@ export function projectsReached(
   const tool = calledIn(event);
   const here = resolve(root ?? start, cwd);
   const otherProjectOf = (path: string): string[] => {
-    const folder = resolveLinks(
-      resolve(
-        here,
-        path.replace(HOME_AT_START, () => host.home),
-      ),
-    );
+    const folder = pathInCommand(host, here, path);
     if (root && holds(root, folder)) return [];
     const found = known.find((other) => holds(other, folder)) ?? findProject(host, folder);
     return found && found !== root && !isSettingsFolder(host, found) ? [found] : [];

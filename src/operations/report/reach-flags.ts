@@ -137,6 +137,8 @@ export function historyFlags({ store, turn }: TurnFiles): Flag[] {
     if (!first || !before || !after) return [];
     const has = ({ refs }: GitState, stash: string) => refs.stashes.some(({ id }) => id === stash);
     if (dropsStash && first.refs.stashes.some(({ id }) => has(before, id) && !has(after, id))) return flag('stash');
+    // Earlier steps have made some of the copies of a rebase that this one finishes.
+    if (before.operation === 'rebase' && !line.includes('--skip')) return [];
     return dropsCommits(store, step, [first, before, after]) ? flag('commits') : [];
   });
 }

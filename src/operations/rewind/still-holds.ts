@@ -14,6 +14,7 @@ import { promptsSince } from '../../model/conversations.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { intentOf } from '../../store/checkpoint-facts.ts';
 import { isReversal } from '../../store/entries.ts';
+import { INDEX } from '../../store/git-values.ts';
 import { DamagedObject } from '../../store/objects.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
@@ -71,6 +72,17 @@ function isOwnAgentsDoing(project: Context, plan: Plan, present: Present, paths:
   }
 }
 
+/**
+ * By default only the rewound steps' own moves go back. So while their agent is at work, and may go on committing, it is
+ * enough that git ends in the same state.
+ */
+function gitWorkOf({ git }: FilesPlan, { agent, options }: Plan): string {
+  if (!changesGit(git)) return '';
+  if (!agent?.working || options.git || git.mayFetch) return JSON.stringify([git.moves, git.remotes]);
+  const ends = git.moves.flatMap(({ name, to }) => (name === INDEX ? [] : [[name, to]]));
+  return JSON.stringify([ends, git.result.staged]);
+}
+
 function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[], isHeld: boolean): Checked | null {
   const { basis } = plan;
   const present = observe(project, plan.alsoCaptured, stopped);
@@ -78,8 +90,7 @@ function checkFiles(project: Context, plan: Plan, stopped: readonly Claim[], isH
   if (!plan.goal || (isSame && project.store.generation() === basis.generation)) return { plan, present };
   const { except = [], changedBefore = [] } = plan.options;
   let fresh = planFiles(project, plan.goal, plan.options, stopped);
-  const gitWork = ({ git }: FilesPlan) => JSON.stringify(changesGit(git) && [git.moves, git.remotes]);
-  if (gitWork(plan) !== gitWork(fresh.plan)) return null;
+  if (gitWorkOf(plan, plan) !== gitWorkOf(fresh.plan, plan)) return null;
   const shown = new Set(plan.files.map(({ path }) => path));
   const isCleanedUp = (path: string) => isHeld && !project.store.snapshots.view(fresh.present.snapshot).file(path);
   const holdsWithout = (paths: readonly string[]) => {

@@ -271,6 +271,20 @@ test.each([
   },
 );
 
+test('a commit from a worktree goes back with its merge, once that worktree and its branch are gone', async () => {
+  const { sandbox, tree, session } = await stage({ ignored: true });
+  const commands = [
+    `cd ${tree} && echo x >sub && git add sub && git commit -qm sub`,
+    'git merge -q feat',
+    `git worktree remove ${tree} && git branch -qD feat`,
+  ];
+  await session.turn('Delegate', async () => {
+    for (const command of commands) await session.shell(command, () => sh(sandbox, command));
+  });
+  sandbox.ok('back', '--yes');
+  expect([sandbox.git('log', '--format=%s'), sandbox.git('status', '--short')]).toEqual(['Commit\n', '']);
+});
+
 test('the browser rewinds a turn that began in a removed worktree', async () => {
   const { sandbox, both } = await stageRemoval();
   const screen = await openScreen(sandbox, { columns: 140 });

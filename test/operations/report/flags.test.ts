@@ -5,6 +5,7 @@ import { testsIn } from '../../../src/model/test-files.ts';
 import { resultPrintedIn } from '../../../src/model/test-summaries.ts';
 import { runningSession } from '../../support/fleet.ts';
 import { openScreen } from '../../support/screen.tsx';
+import { sh } from '../../support/shell.ts';
 import { Stage } from '../../support/stage.ts';
 
 const flagsOf = (stage: Stage, prompt = 'Work') =>
@@ -171,6 +172,18 @@ test.each([
   const { stage, session } = await projectWith({ a: '1' });
   await session.turn('Work', () => session.run(command, 0));
   expect(flagsOf(stage)).toEqual(flags);
+});
+
+test('a rebase that stops at a conflict, and is then finished, drops no commits', async () => {
+  const { stage, session } = await projectWith({ a: '1\n' });
+  sh(stage, 'echo main >a; git commit -qam main; git switch -qc side HEAD~');
+  sh(stage, 'for f in b c a; do echo side >$f; git add $f; git commit -qm $f; done');
+  await session.turn('Work', async () => {
+    for (const command of ['git rebase main || true', 'echo both >a; git add a; GIT_EDITOR=true git rebase --continue'])
+      await session.shell(command, () => sh(stage, command));
+  });
+  expect(flagsOf(stage)).not.toContain('history-rewritten');
+  expect(stage.git('log', '--format=%s')).toBe('a\nc\nb\nmain\nCommit\n');
 });
 
 test('a hunk that the user rejected and the agent brought back', async () => {

@@ -129,7 +129,9 @@ export function applyGit(
     noteFailure(
       failures,
       INDEX,
-      hasHeadFailed ? 'HEAD did not go back' : writer.setIndex(repository, { ...result, staged }),
+      hasHeadFailed
+        ? 'HEAD did not go back'
+        : writer.setIndex(repository, { ...result, staged }, basis?.merge !== undefined),
     );
     if (!failures.has(INDEX) && staged.length < result.staged.length) failures.set(INDEX, null);
   }

@@ -1,15 +1,19 @@
 // Who has changed each part of the repository since a checkpoint.
 
+import { repositoryAt } from '../../../base/git-folders.ts';
 import { pushOf } from '../../../model/git-commands.ts';
 import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, localOf, stepEndedAt, takenAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange, Intent, MadeCommit } from '../../../store/entries.ts';
 import { type GitState, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
 import { differingNames, isBranch, REMOTE, valuesOf } from '../../../store/git-values.ts';
+import { findProject } from '../../../store/locations.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { DamagedObject } from '../../../store/objects.ts';
 import type { Store } from '../../../store/store.ts';
+import { otherPlacesOf } from '../../../store/visits.ts';
 import { gitChangesSinceHead } from '../../capture/git-changes.ts';
+import { foldersEntered, pathInCommand } from '../../capture/projects-reached.ts';
 import type { Present } from '../present.ts';
 
 /** Null when it may have been anyone. */
@@ -49,10 +53,33 @@ function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
   }
 }
 
-function testOfPushes(checkpoints: readonly Checkpoint[]): (name: string) => boolean {
+/** Whether the command has first gone to a folder of another repository. */
+function pushesElsewhere({ host, project }: Store, command: string): boolean {
+  const folder = foldersEntered(command.slice(0, command.lastIndexOf(' push'))).at(-1);
+  const other = folder && findProject(host, pathInCommand(host, project, folder));
+  return !!other && repositoryAt(other)?.commonFolder !== repositoryAt(project)?.commonFolder;
+}
+
+/** The commits of a conversation's steps in the repository's other worktrees, which a merge may have brought here. */
+function stepsElsewhere(store: Store, { id, conversation }: Checkpoint): GitStep[] {
+  const places = conversation ? otherPlacesOf(store, conversation) : [];
+  const steps: GitStep[] = [];
+  for (const place of places.filter(({ folder }) => folder === store.folder)) {
+    for (const { id: own, gitChangedBy, commits } of Timeline.of(place).newestFirst()) {
+      if (own < id) break;
+      // That place has its own id for the turn.
+      if (gitChangedBy && commits) steps.push({ by: { ...gitChangedBy, turn: undefined }, made: commits, fetched: [] });
+    }
+  }
+  return steps;
+}
+
+function testOfPushes(store: Store, checkpoints: readonly Checkpoint[]): (name: string) => boolean {
   const pushes = checkpoints.flatMap((start) => {
     const tool = takenAt(start, 'pre-tool')?.tool;
-    const push = tool?.git?.includes('pushes') ? pushOf(tool.command ?? tool.detail) : undefined;
+    const command = tool?.git?.includes('pushes') ? (tool.command ?? tool.detail) : '';
+    const isOnlyPush = command.indexOf(' push') === command.lastIndexOf(' push');
+    const push = isOnlyPush && pushesElsewhere(store, command) ? undefined : pushOf(command);
     const end =
       push &&
       takenAt(
@@ -76,7 +103,7 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
   const later = Timeline.of(store).since(target.id).reverse();
   const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
-  const steps: GitStep[] = [];
+  const steps = stepsElsewhere(store, target);
   let beforeDeletion: GitState | undefined;
   let previous = gitPointOf(store, target);
   let state = previous.tree ? readGitState(store, previous.tree) : null;
@@ -107,5 +134,5 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
     }
     previous = moment;
   }
-  return { authors, beforeDeletion, steps, wasPushed: testOfPushes([target, ...later]) };
+  return { authors, beforeDeletion, steps, wasPushed: testOfPushes(store, [target, ...later]) };
 }

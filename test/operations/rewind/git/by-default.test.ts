@@ -66,6 +66,31 @@ test.each(['a.txt', 'untracked'])("the agent's stash of your work stays while %s
   expect([subjects(repo), repo.sh('git stash show -up')]).toEqual([['first'], expect.stringContaining('+precious')]);
 });
 
+test("the conflict of your stash's pop stays one when the agent's commit goes back", async () => {
+  const repo = new Repository();
+  repo.sh('echo stashed >a.txt; git stash -q; echo other >a.txt; git commit -qam other');
+  await repo.runs(await repo.agentAt(), 'Work', [commit('one')]);
+  repo.sh('git stash pop || true');
+  for (const command of ['back', 'undo']) {
+    repo.ok(command, '--yes');
+    expect([subjects(repo)[0], repo.sh('git status --short')]).toEqual([
+      command === 'back' ? 'other' : 'one',
+      'UU a.txt',
+    ]);
+  }
+});
+
+test.each(['cd ~/site && git push -q', 'git -C ../site push -q'])(
+  '`%s` is no push of this repository',
+  async (push) => {
+    const repo = new Repository();
+    repo.sh('git clone -q --bare . ~/site.git; git clone -q ~/site.git ~/site');
+    await repo.runs(await repo.agentAt(), 'Work', [commit('one'), push]);
+    expect(repo.ok('back', '--yes')).not.toContain('has been pushed');
+    expect(subjects(repo)).toEqual(['first']);
+  },
+);
+
 test('a branch that the agent pushed stays, and you are back on yours with nothing changed', async () => {
   const repo = new Repository();
   repo.addRemote();
