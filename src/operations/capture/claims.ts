@@ -26,6 +26,7 @@ interface CurrentHook {
   /** It may be the first from a process that has resumed the session, and then the old process's steps are dead. */
   readonly mayBeFirst?: boolean;
   readonly ends?: StepEnd;
+  readonly endsTurn?: boolean;
   /** The agent is telling itself that a background command has ended. */
   readonly reportsJob?: boolean;
 }
@@ -49,12 +50,13 @@ function claimsOfBackground(store: Store, state: SessionState, now: number, hook
 
 function claimsOf(store: Store, state: SessionState, now: number, hook: CurrentHook): Claim[] {
   const { conversation, steps, turn, activity } = state;
+  const isOver = hook.endsTurn === true && hook.session === state.anchor.session;
   const wholeTurn: Claim[] =
     turn?.coarse && activity === 'working' ? [{ by: 'agent', conversation, turn: turn.id }] : [];
   return [
     ...claimsOfBackground(store, state, now, hook),
     ...wholeTurn,
-    ...steps.flatMap((step) => claimsOfStep(store, state, step, hook.ends)),
+    ...steps.flatMap((step) => claimsOfStep(store, state, step, hook.ends, isOver)),
   ];
 }
 

@@ -63,6 +63,7 @@ function claimsAt({ host, store }: Context, { event, state, tool, conversation, 
     session: event.anchor.session,
     mayBeFirst: trigger === 'session-start' || trigger === 'prompt',
     ends: step && { step: step.id, ranFrom: duration === undefined ? undefined : arrived - duration },
+    endsTurn: trigger === 'stop',
     reportsJob: trigger === 'prompt' && event.prompt === undefined,
   });
   return trigger === 'post-tool' && tool && !step ? [...claims, stepClaim(conversation, { turn, tool })] : claims;

@@ -8,6 +8,7 @@ import type { CallRun } from '../../adapters/agents/conversation-store.ts';
 import { adapterFor } from '../../adapters/agents/registry.ts';
 import { unlessUnreadable } from '../../adapters/agents/unreadable.ts';
 import { lastName } from '../../base/project-paths.ts';
+import { waitNow } from '../../base/waiting.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { checkingsIn, redirectsIn } from '../../model/checks.ts';
 import type { ToolCall } from '../../store/entries.ts';
@@ -22,6 +23,9 @@ import { CLOCK_TICK, changeTime } from './change-time.ts';
 export const HOOK_DELAY = 150;
 /** The same on a busy machine. It is allowed for where the command names the file. */
 const LONG_HOOK_DELAY = 2000;
+
+/** The hook that follows a refusal may run this long before the agent has written the refusal down. */
+const TRANSCRIPT_DELAY = 500;
 
 export function stepClaim(
   conversation: ConversationId,
@@ -69,13 +73,23 @@ function timingOfEnded(store: Store, step: OpenStep, ranFrom: number | undefined
 }
 
 /** For any other step. It may be running, or have been refused or interrupted with no hook to say so. */
-function timingOfOpen(store: Store, { anchor }: SessionState, step: OpenStep): (path: string) => Timing {
+function timingOfOpen(
+  store: Store,
+  { anchor }: SessionState,
+  step: OpenStep,
+  isOver: boolean,
+): (path: string) => Timing {
   const announced = decodeTime(step.id);
   const read = () => adapterFor(anchor.agent).conversations.runOf?.(anchor, step.callId, announced);
+  const isUnanswered = (found: CallRun | undefined) => found && found.from === undefined && found.until === undefined;
+  const readOutcome = () => {
+    if (isOver && step.isWaiting) waitNow(() => !isUnanswered(read()), TRANSCRIPT_DELAY, 10);
+    return read();
+  };
   let run: CallRun | undefined;
   return (path) => {
     // A subagent's calls are in a transcript of its own.
-    run ??= (step.subagent ? undefined : unlessUnreadable(read)) ?? {};
+    run ??= (step.subagent ? undefined : unlessUnreadable(readOutcome)) ?? {};
     const { from = step.isWaiting ? undefined : 0, until = Infinity } = run;
     if (from === undefined) return isByproduct(path) ? 'during' : 'unknown';
     const time = changeTime(store.project, path);
@@ -90,13 +104,20 @@ export interface StepEnd {
   readonly ranFrom: number | undefined;
 }
 
-export function claimsOfStep(store: Store, state: SessionState, step: OpenStep, ends: StepEnd | undefined): Claim[] {
+/** `ends` is the step whose end is being recorded, and `isOver` says that the end of this step's turn is. */
+export function claimsOfStep(
+  store: Store,
+  state: SessionState,
+  step: OpenStep,
+  ends: StepEnd | undefined,
+  isOver: boolean,
+): Claim[] {
   const claim = stepClaim(state.conversation, step);
   const isEnding = ends?.step === step.id;
   // An edit takes no time. So one that waits for permission has not begun, and one that ends has written its files.
   if (claim.paths && step.isWaiting && !isEnding) return [];
   if (claim.paths && isEnding) return [claim];
-  const timing = isEnding ? timingOfEnded(store, step, ends.ranFrom) : timingOfOpen(store, state, step);
+  const timing = isEnding ? timingOfEnded(store, step, ends.ranFrom) : timingOfOpen(store, state, step, isOver);
   return [
     { ...claim, isDoubtful: true, isWeak: step.tool.onlyChecks, only: (path) => timing(path) !== 'before' },
     { ...claim, only: (path) => timing(path) === 'during' && wouldChange(step.tool, state, path) },

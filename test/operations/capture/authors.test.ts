@@ -21,6 +21,22 @@ test('an edit made while a dialog is open stays, when the command is refused', a
   expect(stage.names).toEqual(['mine']);
 });
 
+test('so does a deletion, although the refusal reaches the transcript only after its hook has begun', async () => {
+  const stage = new Stage();
+  stage.write('mine', 'mine');
+  const session = await stage.begin();
+  await session.prompt('try');
+  await session.hook('PreToolUse', { ...COMMAND, tool_use_id: 'call' });
+  await session.hook('PermissionRequest', COMMAND);
+  stage.remove('mine');
+  const message = { role: 'user', content: [{ type: 'tool_result', tool_use_id: 'call', content: 'No' }] };
+  const refusal = JSON.stringify({ type: 'user', uuid: 'refusal', toolDenialBeforeRun: true, message });
+  const writing = stage.start('sh', ['-c', 'sleep 0.15; echo "$0" >>"$1"', refusal, session.transcript]);
+  await session.hook('Interrupt');
+  await writing.done;
+  expect(stage.checkpoints('stop')[0]?.authors).toMatchObject([{ by: 'user', paths: ['mine'] }]);
+});
+
 test('a command that is allowed owns only what changed once it ran', async () => {
   const stage = new Stage();
   const session = await stage.begin();
