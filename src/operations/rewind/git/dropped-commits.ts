@@ -8,16 +8,10 @@ import { HEAD, isBranch, STASH } from '../../../store/git-values.ts';
 import { openScratch } from '../../capture/kept-commits.ts';
 import type { Context } from '../../core/context.ts';
 import type { GitStep } from './history.ts';
-import type { GitMove, GitWork } from './plan-git.ts';
+import type { GitMove } from './plan-git.ts';
 
 /** The branches that would lose commits which a remote has. */
-export function pushedAmong(
-  project: Context,
-  moves: readonly GitMove[],
-  then: GitState,
-  now: GitState,
-  work: GitWork,
-): string[] {
+export function pushedAmong(project: Context, moves: readonly GitMove[], then: GitState, now: GitState): string[] {
   const remote = remoteTips(now);
   const branches = moves.flatMap(({ name, from, to }) => (isBranch(name) && from ? { name, from, to } : []));
   if (remote.length === 0 || branches.length === 0) return [];
@@ -29,10 +23,8 @@ export function pushedAmong(
       now.tracking.some(([ref, id]) => ref.endsWith(name.slice('refs/heads'.length)) && !remoteTips(then).includes(id));
     return branches
       .filter(({ name, from, to }) => {
-        // Commits that were already pushed at the target do not count in two cases: an undo may remove what its
-        // operation brought back, and a deleted branch loses only the commits that it added.
-        const pushedBefore = to === null || work.kind === 'reversal' ? remoteTips(then) : [];
-        const known = there([...(to === null ? ownTips(then) : [to]), ...pushedBefore]);
+        // Commits that were already pushed at the target do not count: the branch was without them then too.
+        const known = there([...(to === null ? ownTips(then) : [to]), ...remoteTips(then)]);
         const dropped = scratch.countCommits({ tips: [from], known });
         // With the repository gone, its history cannot be walked, and only the remote branch of that name tells.
         if (dropped === null || there(remote).length < remote.length) return hasBeenPushed(name);

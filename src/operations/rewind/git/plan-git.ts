@@ -205,7 +205,7 @@ export function planGit(
   const staying = tipsIn(withMoves(values, moves.going));
   const { pushed, foreign } = isDefault
     ? objectionsTo(project, moves.going, { then, now, staying }, steps)
-    : { pushed: force ? [] : pushedAmong(project, moves.going, then, latest, work), foreign: [] as string[] };
+    : { pushed: force ? [] : pushedAmong(project, moves.going, then, latest), foreign: [] as string[] };
   moves.leave('not-the-agents', ({ name }) => foreign.includes(name));
   const isTracked = (name: string) =>
     isBranch(name) && latest.tracking.some(([ref]) => ref.endsWith(name.slice('refs/heads'.length)));

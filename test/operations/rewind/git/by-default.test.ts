@@ -91,6 +91,16 @@ test.each(['cd ~/site && git push -q', 'git -C ../site push -q'])(
   },
 );
 
+test.each([[[]], [['--git']]])('back %j goes over commits that the remote had before the turn', async (flags) => {
+  const repo = new Repository();
+  repo.sh(commit('theirs'));
+  repo.addRemote();
+  repo.sh('git reset -q --hard HEAD~');
+  await repo.runs(await repo.agentAt(), 'Catch up', ['git merge -q origin/main']);
+  repo.ok('back', '--yes', ...flags);
+  expect(subjects(repo)).toEqual(['first']);
+});
+
 test('a branch that the agent pushed stays, and you are back on yours with nothing changed', async () => {
   const repo = new Repository();
   repo.addRemote();
