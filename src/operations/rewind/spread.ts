@@ -97,12 +97,17 @@ function departureFrom(
   return target ? { target, wasThere: false } : null;
 }
 
-/** A worktree that the rewound work made itself was not there when its first turn in it began. */
-function existedBefore(origin: Store, store: Store, { target, wasThere }: Departure): boolean {
+/**
+ * A worktree that the rewound work made itself was not there when its first turn in it began, nor when the target's did.
+ * A turn lists only the worktrees of the repository that it began in.
+ */
+function existedBefore(origin: Store, rewoundTo: Checkpoint, store: Store, { target, wasThere }: Departure): boolean {
   if (wasThere || store.folder !== origin.folder || !store.place.linkedTo) return true;
-  const turn = tipAfter(target)?.turn;
-  const opened = turn && Timeline.of(store).lineage.turn(turn);
-  const paths = opened ? [opened.project, ...(opened.worktrees ?? [])] : [];
+  const paths = [target, rewoundTo].flatMap((checkpoint) => {
+    const turn = tipAfter(checkpoint)?.turn;
+    const opened = turn && Timeline.of(store).lineage.turn(turn);
+    return opened ? [opened.project, ...(opened.worktrees ?? [])] : [];
+  });
   return paths.some((path) => presentPath(store.host, path) === store.project);
 }
 
@@ -135,7 +140,7 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
     if (fs.existsSync(place.project)) {
       if (isHereAlone) uncovered.push({ cause: 'not-asked', ...about });
       else others.push(share);
-    } else if (!isHereAlone && existedBefore(store, place, departure)) {
+    } else if (!isHereAlone && existedBefore(store, target, place, departure)) {
       const removal = stepThatRemoved(place);
       if (removal?.conversation === conversation && !line.has(removal)) others.push(share);
       else uncovered.push({ cause: 'deleted', ...about });

@@ -1,7 +1,7 @@
 // Random histories over worktrees that are added, renamed, removed and brought back, a second repository, and a clock
 // that jumps.
 import fc from 'fast-check';
-import { test } from 'vitest';
+import { expect, test } from 'vitest';
 import { DAY, MINUTE } from '../../../src/base/durations.ts';
 import { Project } from '../../../src/operations/index.ts';
 import { actionOn } from '../../support/actions.ts';
@@ -59,4 +59,22 @@ test('the files, the log, the conversations and blame agree with an account of t
     },
   );
   await fc.assert(property, { seed: SEED, numRuns: effort(20, 400), endOnFailure: process.env.CI !== undefined });
+});
+
+test('a worktree comes back although the turn that removed it began in another repository', async () => {
+  const world = new Wanderings();
+  await world.start();
+  const agent = agentOf(world, 0);
+  await world.turn(agent, [['move', 1]], false);
+  await world.turn(
+    agent,
+    [
+      ['move', 0],
+      ['remove', 2],
+    ],
+    false,
+  );
+  expect(world.folders[2]?.removedBy).toBeDefined();
+  await world.back(agent, 2, 0, false);
+  world.checkFiles();
 });
