@@ -6,7 +6,7 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { databaseOf } from '../../adapters/workspace/sqlite.ts';
 import { Refusal } from '../../base/errors.ts';
 import { isWithin } from '../../base/project-paths.ts';
-import { redirectsIn } from '../../model/checks.ts';
+import { redirectsIn, withoutHereDocuments } from '../../model/checks.ts';
 import { pushOf } from '../../model/git-commands.ts';
 import { isInSpan } from '../../model/spans.ts';
 import type { Step, Turn } from '../../model/work.ts';
@@ -80,9 +80,7 @@ export function outsideFlags({ store, turn }: TurnFiles): Flag[] {
 
 /** Without documents and quoted texts, unless they follow a `>`. What those hold may be for another machine. */
 const withoutTexts = (line: string): string =>
-  line
-    .replace(/<<-?\s*(['"]?)(\w+)\1(.*)[\s\S]*?(\n\s*\2\b|$)/g, '$3')
-    .replace(/(> *)?('[^']*'|"(\\.|[^"\\])*")/g, (all, arrow) => (arrow ? all : ''));
+  withoutHereDocuments(line).replace(/(> *)?('[^']*'|"(\\.|[^"\\])*")/g, (all, arrow) => (arrow ? all : ''));
 
 const MAY_DROP_COMMITS =
   /\b(reset|rebase|update-ref|filter-(branch|repo)|(branch|checkout|switch)\b.* -(\w*[DBCMf]|-force))\b/;

@@ -120,7 +120,9 @@ export function foreseeCleanUp(project: Context): CleanUp {
     overLimit: bytes > limitOf(project) && bytes - freed() > limitOf(project),
     otherProjects:
       excessOfAll(project) > 0
-        ? [...new Set(givingWay(project).flat())].filter((other) => other !== store.project)
+        ? [...new Set([...othersLongGone(project), ...usedLongestAgoFirst(project)])].filter(
+            (other) => other !== store.project,
+          )
         : [],
   };
 }
@@ -191,28 +193,33 @@ async function unlessRefused(work: () => Promise<unknown>): Promise<void> {
 const excessOfAll = ({ host, config }: Context): number =>
   folderBytes(storesFolder(host)) - config['retention.totalMegabytes'] * MEGABYTE;
 
-/** What belongs to projects that are long gone is the first to go. Then the stores that were used longest ago are shrunk. */
-function givingWay({ host, store }: Context): [gone: string[], oldestFirst: string[]] {
-  const gone = longGoneProjects(host).flatMap(({ project }) => (project === store.project ? [] : project));
+const othersLongGone = ({ host, store }: Context): string[] =>
+  longGoneProjects(host).flatMap(({ project }) => (project === store.project ? [] : project));
+
+/** One project of each store. */
+function usedLongestAgoFirst({ host }: Context): string[] {
   const latestOfEach = new Map(
     listProjects(host)
       .reverse()
       .map((each) => [each.store, each]),
   );
   const oldestFirst = [...latestOfEach.values()].sort((a, b) => (a.latest ?? '').localeCompare(b.latest ?? ''));
-  return [gone, oldestFirst.map(({ project }) => project)];
+  return oldestFirst.map(({ project }) => project);
 }
 
-/** Makes all the stores fit if it can, and returns the other projects that have lost checkpoints. */
+/**
+ * Makes all the stores fit if it can, and returns the other projects that have lost checkpoints. What belongs to projects
+ * that are long gone is the first to go. Then the stores that were used longest ago are shrunk.
+ */
 async function fitAllStores(own: Context): Promise<string[]> {
   const { host } = own;
   const shrunk: string[] = [];
   if (excessOfAll(own) <= 0) return shrunk;
-  for (const project of givingWay(own)[0]) {
+  for (const project of othersLongGone(own)) {
     await unlessRefused(() => forgetProject(host, project).then(() => shrunk.push(project)));
     if (excessOfAll(own) <= 0) return shrunk;
   }
-  for (const project of givingWay(own)[1]) {
+  for (const project of usedLongestAgoFirst(own)) {
     await unlessRefused(async () => {
       const store = openStore(host, project, true);
       if (!store) return;

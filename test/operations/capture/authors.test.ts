@@ -107,13 +107,18 @@ test.each([
   expect(stage.names).toEqual(left);
 });
 
-test('a background command owns the file that it names, even in a later turn, and no other', async () => {
+async function withBackgroundBuild() {
   const stage = new Stage();
   const session = await stage.begin();
   await session.prompt('build');
   await session.call('Bash', { command: 'make > out.txt', run_in_background: true }, () => {});
   session.say('Started.');
   await session.hook('Stop', { background_tasks: [{ command: 'make > out.txt' }] });
+  return { stage, session };
+}
+
+test('a background command owns the file that it names, even in a later turn, and no other', async () => {
+  const { stage, session } = await withBackgroundBuild();
   stage.writeAll({ 'out.txt': 'built', mine: 'mine' });
   await session.turn('wait');
   takeBackOwn(stage, '2');
@@ -121,12 +126,7 @@ test('a background command owns the file that it names, even in a later turn, an
 });
 
 test('what the background command of a kept turn has written stays, when a later turn goes', async () => {
-  const stage = new Stage();
-  const session = await stage.begin();
-  await session.prompt('build');
-  await session.call('Bash', { command: 'make > out.txt', run_in_background: true }, () => {});
-  session.say('Started.');
-  await session.hook('Stop', { background_tasks: [{ command: 'make > out.txt' }] });
+  const { stage, session } = await withBackgroundBuild();
   await session.turn('next', async () => {
     stage.write('out.txt', 'built');
     await session.write('next', 'next');

@@ -75,6 +75,15 @@ export function objectionsTo(
   }
 }
 
+function commitsLeftBehind(project: Context, tips: readonly string[], staying: readonly string[]): readonly string[] {
+  const scratch = openScratch(project, tips[0]);
+  try {
+    return scratch.commitsIn({ tips, known: staying }) ?? [];
+  } finally {
+    scratch.remove();
+  }
+}
+
 /** How many of the steps' commits some tips have, and those that are left afterwards have not. */
 export function countDropped(
   project: Context,
@@ -84,12 +93,7 @@ export function countDropped(
 ): number {
   const made = new Set(steps.flatMap((step) => step.made).flatMap(({ id, copy }) => (copy === 'rebase' ? [] : id)));
   if (made.size === 0) return 0;
-  const scratch = openScratch(project, tips[0]);
-  try {
-    return scratch.commitsIn({ tips, known: staying })?.filter((id) => made.has(id)).length ?? 0;
-  } finally {
-    scratch.remove();
-  }
+  return commitsLeftBehind(project, tips, staying).filter((id) => made.has(id)).length;
 }
 
 /** How many commits that the steps did not make are left behind by the same moves. */
@@ -100,12 +104,7 @@ export function countOrphans(
   staying: readonly string[],
 ): number {
   const made = new Set(steps.flatMap((step) => step.made).map(({ id }) => id));
-  const scratch = openScratch(project, tips[0]);
-  try {
-    return scratch.commitsIn({ tips, known: staying })?.filter((id) => !made.has(id)).length ?? 0;
-  } finally {
-    scratch.remove();
-  }
+  return commitsLeftBehind(project, tips, staying).filter((id) => !made.has(id)).length;
 }
 
 /** Whether a name is that of a stash which has changes to one of some paths. Its third parent has the untracked files. */

@@ -55,7 +55,10 @@ function gitPointOf(store: Store, checkpoint: Checkpoint): GitPoint {
 
 /** Whether the command has first gone to a folder of another repository. */
 function pushesElsewhere({ host, project }: Store, command: string): boolean {
-  const folder = foldersEntered(command.slice(0, command.lastIndexOf(' push'))).at(-1);
+  const at = command.lastIndexOf(' push');
+  // Of several pushes, any may be this repository's.
+  if (at !== command.indexOf(' push')) return false;
+  const folder = foldersEntered(command.slice(0, at)).at(-1);
   const other = folder && findProject(host, pathInCommand(host, project, folder));
   return !!other && repositoryAt(other)?.commonFolder !== repositoryAt(project)?.commonFolder;
 }
@@ -77,9 +80,9 @@ function stepsElsewhere(store: Store, { id, conversation }: Checkpoint): GitStep
 function testOfPushes(store: Store, checkpoints: readonly Checkpoint[]): (name: string) => boolean {
   const pushes = checkpoints.flatMap((start) => {
     const tool = takenAt(start, 'pre-tool')?.tool;
-    const command = tool?.git?.includes('pushes') ? (tool.command ?? tool.detail) : '';
-    const isOnlyPush = command.indexOf(' push') === command.lastIndexOf(' push');
-    const push = isOnlyPush && pushesElsewhere(store, command) ? undefined : pushOf(command);
+    if (!tool?.git?.includes('pushes')) return [];
+    const command = tool.command ?? tool.detail;
+    const push = pushesElsewhere(store, command) ? undefined : pushOf(command);
     const end =
       push &&
       takenAt(
