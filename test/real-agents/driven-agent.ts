@@ -29,6 +29,7 @@ export class DrivenAgent {
   readonly sandbox: Sandbox;
   readonly model: MockModel;
   readonly pane: Pane;
+  #isJustRewound = false;
 
   private constructor(profile: AgentProfile, sandbox: Sandbox, model: MockModel, pane: Pane) {
     this.profile = profile;
@@ -74,17 +75,32 @@ export class DrivenAgent {
     throw new Error(`Timed out waiting for ${what}:\n${this.pane.screen()}`);
   }
 
+  #type(text: string): Promise<void> {
+    const isTyped = () => this.pane.screen().includes(text);
+    return this.repeat(() => this.pane.press('C-u').type(text), isTyped, `${text} to be typed`);
+  }
+
+  /**
+   * A busy window may draw keys before it fills in the undone prompt, which then replaces them. A screen that stays the
+   * same proves nothing, as the window may be stalled. One that has answered twice has dealt with what came before.
+   */
+  async #letWindowCatchUp(): Promise<void> {
+    for (const probe of ['first probe', 'second probe']) {
+      await this.#type(probe);
+      await sleep(100);
+    }
+    this.#isJustRewound = false;
+  }
+
   /** Replaces what is in the input box, and sends it. */
   async submit(text: string, hasEffect: () => unknown): Promise<void> {
     await this.until(() => this.profile.ready.test(this.pane.screen()), 'the input box');
-    const type = () => this.pane.press('C-u').type(text);
-    const isTyped = () => this.pane.screen().includes(text);
-    // A busy window may fill in the undone prompt late, over what has been typed.
+    if (this.#isJustRewound) await this.#letWindowCatchUp();
     do {
-      await this.repeat(type, isTyped, `${text} to be typed`);
+      await this.#type(text);
       // An Enter that comes with the text is taken for part of a paste, and would cost a retry.
       await sleep(300);
-    } while (!isTyped());
+    } while (!this.pane.screen().includes(text));
     await this.repeat(() => this.pane.press('Enter'), hasEffect, `${text} to be taken`);
   }
 
@@ -102,7 +118,9 @@ export class DrivenAgent {
     await this.until(() => this.sandbox.checkpoints('stop').length > ended, `turn ${name} to end`);
     const isIdle = () => this.sandbox.json('status').sessions.every(({ working }: { working: boolean }) => !working);
     await this.until(isIdle, 'the agent to be idle');
-    const history = this.model.history(this.model.requestsFor(name)[0]);
+    const [request] = this.model.requestsFor(name);
+    expect(request, `a request for [${name}]:\n${this.pane.screen()}`).toBeDefined();
+    const history = this.model.history(request);
     return history.slice(0, -1).map((said) => said.replace(/^(call|result) .*/, '$1'));
   }
 
@@ -115,6 +133,7 @@ export class DrivenAgent {
     await this.until(() => this.process, 'the agent to be known');
     const { stdout, stderr } = await this.sandbox.start('rewind-tui', [...args, '--yes', '--json']).done;
     expect(JSON.parse(stdout || '{}').conversation?.resumed, stdout + stderr + this.pane.screen()).toBe(true);
+    this.#isJustRewound = true;
     return stderr;
   }
 
