@@ -117,10 +117,15 @@ export class Ownership {
     return this.routeOf(path).made.some((span) => this.#mayBeTaken(span) && !this.#goes(span, path));
   }
 
-  /** The changes that take the work in a file back: what it has made since goes, and what it has lost returns. */
+  /**
+   * The changes that take the work in a file back: what it has made since goes, and what it has lost returns. What a
+   * rewind among that work had brought back of the user's is put in again, unless that very rewind is being undone.
+   */
   wayBack(path: string): Change[] {
     const { made, lost } = this.#going(path);
-    return [...reversed(runsOf(this.#store, path, made)), ...runsOf(this.#store, path, lost)];
+    const users = made.flatMap(({ operation, usersShare = [] }) => (operation === this.#since ? [] : usersShare));
+    const returning = [...new Set([...lost, ...users])];
+    return [...reversed(runsOf(this.#store, path, made)), ...runsOf(this.#store, path, returning)];
   }
 
   /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */

@@ -42,6 +42,8 @@ export interface RouteSpan extends Span {
   readonly operation: CheckpointId | undefined;
   /** For a revert of an agent's work, or an undo of one: the checkpoint at which that turn or step began. */
   readonly reverts?: Checkpoint;
+  /** For a rewind that had to merge the file: the user's own changes that it brought back, and that are part of it. */
+  readonly usersShare?: readonly RouteSpan[];
 }
 
 /** Both lists are oldest first. */
@@ -69,6 +71,8 @@ interface Link extends RouteSpan {
   readonly position: number;
   /** Where the operation that wrote it was going. */
   readonly target: number | undefined;
+  /** That operation brings back the user's changes that its target had. */
+  readonly returnsUsers?: boolean;
 }
 
 /** These operations make new content from the present files on request, so they count as the user's own edits. */
@@ -129,6 +133,7 @@ function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecor
         reverts: revertedWork(store, edit),
         operation: parent.id,
         target: returnsToTarget(intent) ? positions.get(intent.target) : undefined,
+        returnsUsers: !intent?.onlyAgent,
       };
     });
   });
@@ -157,6 +162,13 @@ function pastOf(links: readonly Link[], position: number, returns: (link: Link) 
   return past.reverse();
 }
 
+function fileRouteOf(links: readonly Link[], from: number, to: number, returns: (link: Link) => boolean) {
+  const [earlier, later] = [pastOf(links, from, returns), pastOf(links, to, returns)];
+  let shared = 0;
+  while (shared < earlier.length && earlier[shared] === later[shared]) shared++;
+  return { made: later.slice(shared), lost: earlier.slice(shared) };
+}
+
 function routeOf(
   store: Store,
   checkpoints: readonly Checkpoint[],
@@ -170,11 +182,13 @@ function routeOf(
       const target = checkpoints[link.target ?? -1];
       return target !== undefined && isSameFile(store, path, link.to, target);
     };
-    const [earlier, later] = [pastOf(own, from, returns), pastOf(own, to, returns)];
-    let shared = 0;
-    while (shared < earlier.length && earlier[shared] === later[shared]) shared++;
-    if (shared < Math.max(earlier.length, later.length))
-      files.set(path, { made: later.slice(shared), lost: earlier.slice(shared) });
+    const withUsersShare = (link: Link): RouteSpan => {
+      if (link.target === undefined || !link.returnsUsers) return link;
+      const { lost } = fileRouteOf(own, link.target, link.position - 1, returns);
+      return { ...link, usersShare: lost.filter(({ author }) => author.conversation === undefined) };
+    };
+    const { made, lost } = fileRouteOf(own, from, to, returns);
+    if (made.length + lost.length > 0) files.set(path, { made: made.map(withUsersShare), lost });
   }
   return { files, checkpoints };
 }
