@@ -8,6 +8,7 @@ import {
   isOwnedBy,
   pathOf,
   type Reversible,
+  type Scope,
   type State,
   type Turn,
 } from './day-oracle.ts';
@@ -83,23 +84,24 @@ async function commandFor(day: Day, turn: Turn): Promise<string[]> {
   return ['restore', await day.user.idOf(turn.typed, day.root)];
 }
 
-function rewind(halves: Halves, scope?: 'only-agent' | 'everything'): DayOperation['attempt'] {
+function rewind(halves: Halves, scope?: Scope): DayOperation['attempt'] {
   return async (day) => {
     const { oracle } = day;
-    const slotsAt = (turn: Turn) => oracle.slotsRewoundTo(turn, scope ?? 'only-agent');
+    const codeAt = (turn: Turn) => oracle.codeRewoundTo(turn, scope);
     const turn: Turn | undefined = day.pick(
       reachableTurns(day, halves === 'both' && scope !== 'everything')
         .filter((one) => oracle.isOfPresentConversation(one))
         .filter((one) => one.before.agent.tree === oracle.agent.tree || oracle.agent.line.includes(one))
         .filter((one) => scope === 'everything' || oracle.canTellAgentsWorkSince(one))
-        .filter((one) => halves !== 'code' || differingSlots(oracle.slots, slotsAt(one)).length > 0),
+        .filter((one) => scope !== undefined || halves === 'conversation' || !oracle.meetsLaterEdit(one))
+        .filter((one) => halves !== 'code' || differingSlots(oracle.slots, codeAt(one).slots).length > 0),
     );
     if (!turn) return false;
     if (halves !== 'conversation') oracle.rewindFiles(turn);
     const flags = [halves, scope].filter((flag) => flag && flag !== 'both').map((flag) => `--${flag}`);
     const args = [...(await commandFor(day, turn)), ...flags];
     day.trace.push(`  to before [${turn.name}]`);
-    const target = { agent: turn.before.agent, slots: halves === 'conversation' ? turn.before.slots : slotsAt(turn) };
+    const target = halves === 'conversation' ? turn.before : { ...turn.before, ...codeAt(turn) };
     remember(day, await run(day, args, target, halves, halves === 'code' ? undefined : turn.typed));
     return true;
   };
@@ -113,7 +115,7 @@ async function restoreOtherConversation(day: Day): Promise<boolean> {
   day.trace.push(`  to before [${turn.name}]`);
   oracle.changeConversation();
   oracle.rewindFiles(turn);
-  await run(day, args, { ...turn.before, slots: oracle.slotsRewoundTo(turn, 'everything') }, 'both', turn.typed);
+  await run(day, args, { ...turn.before, ...oracle.codeRewoundTo(turn, 'everything') }, 'both', turn.typed);
   // Each conversation has its own operations to undo, and the oracle keeps only one list.
   oracle.forgetOperations();
   return true;

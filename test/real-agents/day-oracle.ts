@@ -6,7 +6,8 @@
 //
 //   [t1] writes agent/1    the user writes user/2    [t3] writes agent/3
 //   back 2 --everything    no file is left, and the agent is as it was before [t1]
-//   back 2                 the same, but user/2 stays
+//   then restore [t3]      agent/1 comes back, and user/2 with it
+//   back 2                 as the first, but user/2 stays
 //   revert [t1]            user/2 and agent/3 stay, and so does the conversation
 import { MODES, type Mode } from './claude-terminal.ts';
 
@@ -32,8 +33,15 @@ export interface AgentState {
   readonly movedAt: number;
 }
 
-export interface State {
+export type Scope = 'everything' | 'only-agent' | undefined;
+
+export interface Code {
   readonly slots: Slots;
+  /** The user's edits that these slots are made of. Each is an object of its own. */
+  readonly edits: readonly { readonly slot: string }[];
+}
+
+export interface State extends Code {
   readonly agent: AgentState;
 }
 
@@ -92,6 +100,7 @@ function copySlots(slots: Slots, source: Record<string, string | undefined>, nam
 
 export class Oracle {
   slots = FIRST_SLOTS;
+  edits: Code['edits'] = [];
   agent: AgentState;
   /** Also those that rewinds have left behind. */
   readonly turns: Turn[] = [];
@@ -121,7 +130,7 @@ export class Oracle {
   }
 
   get state(): State {
-    return { slots: this.slots, agent: this.agent };
+    return { slots: this.slots, edits: this.edits, agent: this.agent };
   }
 
   /** A number that is greater than any before it. */
@@ -149,7 +158,10 @@ export class Oracle {
   /** The agent's changes belong to the last turn that the user asked for. */
   change(slot: string, value: string | undefined): void {
     this.slots = copySlots(this.slots, { [slot]: value }, [slot]);
-    if (!isOwnedBy('agent', slot)) return;
+    if (!isOwnedBy('agent', slot)) {
+      this.edits = [...this.edits, { slot }];
+      return;
+    }
     this.agent.line.at(-1)?.changes.set(slot, value);
     this.update({ known: copySlots(this.agent.known, this.slots, [slot]) });
   }
@@ -167,13 +179,33 @@ export class Oracle {
     return turn.time > this.#conversationChangedAt;
   }
 
-  slotsRewoundTo({ before }: Turn, scope: 'everything' | 'only-agent'): Slots {
+  /** The slots in which the user had made an edit before a turn, which an operation has since taken away. */
+  #lostSince({ before }: Turn): string[] {
+    return before.edits.filter((edit) => !this.edits.includes(edit)).map(({ slot }) => slot);
+  }
+
+  /** An edit that a default rewind would bring back meets a later one, so the user would be asked. */
+  meetsLaterEdit(turn: Turn): boolean {
+    const lost = this.#lostSince(turn);
+    return this.edits.some((edit) => lost.includes(edit.slot) && !turn.before.edits.includes(edit));
+  }
+
+  codeRewoundTo(turn: Turn, scope: Scope): Code {
+    const { before } = turn;
+    const returning = scope === undefined ? this.#lostSince(turn) : [];
     const goesBack = (slot: string) => {
-      if (treeOf(slot) === before.agent.tree) return scope === 'everything' || isOwnedBy('agent', slot);
+      if (treeOf(slot) === before.agent.tree)
+        return scope === 'everything' || isOwnedBy('agent', slot) || returning.includes(slot);
       // In a work tree that the agent has entered since, only its own changes go back.
       return treeOf(slot) === this.agent.tree && isOwnedBy('agent', slot);
     };
-    return copySlots(this.slots, before.slots, differingSlots(this.slots, before.slots).filter(goesBack));
+    return {
+      slots: copySlots(this.slots, before.slots, differingSlots(this.slots, before.slots).filter(goesBack)),
+      edits: [
+        ...this.edits.filter(({ slot }) => !goesBack(slot)),
+        ...before.edits.filter(({ slot }) => goesBack(slot)),
+      ],
+    };
   }
 
   revert(turn: Turn): void {
@@ -211,9 +243,9 @@ export class Oracle {
   }
 
   /** Goes to a state, in the halves given, and returns how to take that back. */
-  goTo({ slots, agent }: State, halves: Halves, isReversal = false): Reversible {
+  goTo({ slots, edits, agent }: State, halves: Halves, isReversal = false): Reversible {
     const before = this.state;
-    if (halves !== 'conversation') this.slots = slots;
+    if (halves !== 'conversation') [this.slots, this.edits] = [slots, edits];
     if (halves !== 'code') {
       const stricter = MODES.find((one) => one === agent.mode || one === before.agent.mode) as Mode;
       const mode = isReversal ? agent.mode : stricter;
