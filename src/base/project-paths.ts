@@ -1,5 +1,7 @@
 // Paths inside a project: relative to its root, separated by `/`, with '' for the root itself.
 
+import { resolve } from 'node:path';
+
 export const childPath = (folder: string, name: string): string => (folder === '' ? name : `${folder}/${name}`);
 export const parentPath = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 export const lastName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
@@ -34,5 +36,9 @@ export const isSafePath = (path: string): boolean => path.split('/').every(isSaf
 export function toProjectPath(root: string, absolute: string): string | null {
   return isWithin(absolute, root) ? absolute.slice(root.length + 1) : null;
 }
+
+/** The project paths that some names stand for, when they are used at the root. Those outside it are left out. */
+export const projectPathsOf = (root: string, names: readonly string[]): string[] =>
+  names.flatMap((name) => toProjectPath(root, resolve(root, name)) || []);
 
 export const comparePaths = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);

@@ -1,11 +1,10 @@
 // The one gate for all that `publish`, `sync`, `export` and MCP give out. It knows which files are private and what
 // is a credential: a token of a well-known form, or a value from a private settings or key file that looks like one.
 
-import { resolve } from 'node:path';
 import { HIDDEN } from '../../adapters/agents/conversation-store.ts';
 import { runBundle } from '../../base/bundles.ts';
 import { isBinary } from '../../base/decode.ts';
-import { toProjectPath } from '../../base/project-paths.ts';
+import { projectPathsOf } from '../../base/project-paths.ts';
 import { redirectsIn } from '../../model/checks.ts';
 import type { Change } from '../../store/changes.ts';
 import { isIgnoredChange } from '../../store/changes.ts';
@@ -85,8 +84,7 @@ export class Gate {
   }
 
   #pathsOf(names: readonly string[]): string[] {
-    const root = this.#project.store.project;
-    return names.flatMap((name) => toProjectPath(root, resolve(root, name)) || []);
+    return projectPathsOf(this.#project.store.project, names);
   }
 
   hasCredentialInName(path: string): boolean {

@@ -1,9 +1,9 @@
 // What the checkpoints tell of private files, noted as they come. So the gate need not read them all each time, and
 // neither clean-up nor `forget` makes it forget.
 
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { isSelected, isWithin, lastName, toProjectPath } from '../../base/project-paths.ts';
+import { isSelected, isWithin, lastName, projectPathsOf } from '../../base/project-paths.ts';
 import { NUMBER, readState, TEXT, writeState } from '../../base/saved-state.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { copiesIn } from '../../model/written-files.ts';
@@ -140,11 +140,10 @@ export class PrivateHistory {
   /** Of a copy that the same command went on to change, only the command tells. A template is made in that way. */
   #noteAlteredCopies(before: SnapshotView, after: SnapshotView, { detail }: ToolCall): void {
     const { project } = this.#store;
-    const pathOf = (name: string) => toProjectPath(project, resolve(project, name));
     for (const copy of before.tree === after.tree ? [] : copiesIn(detail)) {
-      const from = pathOf(copy.from);
+      const [from] = projectPathsOf(project, [copy.from]);
       if (!from || !isPrivateIn(before, from) || before.private.outputFolderOf(from) !== null) continue;
-      for (const to of [copy.to, join(copy.to, lastName(from))].flatMap((name) => pathOf(name) || [])) {
+      for (const to of projectPathsOf(project, [copy.to, join(copy.to, lastName(from))])) {
         const item = after.file(to);
         if (item && !item.ignored && !before.file(to) && !isTemplate(to)) this.formerly.add(to);
       }

@@ -118,12 +118,7 @@ export function foreseeCleanUp(project: Context): CleanUp {
     bytesBefore: bytes,
     bytesAfter: bytes,
     overLimit: bytes > limitOf(project) && bytes - freed() > limitOf(project),
-    otherProjects:
-      excessOfAll(project) > 0
-        ? [...new Set([...othersLongGone(project), ...usedLongestAgoFirst(project)])].filter(
-            (other) => other !== store.project,
-          )
-        : [],
+    otherProjects: excessOfAll(project) > 0 ? othersGivingWay(project) : [],
   };
 }
 
@@ -205,6 +200,13 @@ function usedLongestAgoFirst({ host }: Context): string[] {
   );
   const oldestFirst = [...latestOfEach.values()].sort((a, b) => (a.latest ?? '').localeCompare(b.latest ?? ''));
   return oldestFirst.map(({ project }) => project);
+}
+
+/** This project's own store is shrunk too, under the name of whichever of its worktrees was used last. */
+function othersGivingWay(own: Context): string[] {
+  const sharing = own.store.everyPlace().map(({ project }) => project);
+  const shrunk = usedLongestAgoFirst(own).filter((project) => !sharing.includes(project));
+  return [...new Set([...othersLongGone(own), ...shrunk])];
 }
 
 /**

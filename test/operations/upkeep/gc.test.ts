@@ -130,6 +130,18 @@ test('age alone takes steps, but no turn and not the last version of a deleted f
   ).toBe('last');
 });
 
+test('a worktree of the same repository is not foreseen as another project', async () => {
+  const sandbox = new Sandbox();
+  sandbox.write('a', 'a');
+  sandbox.commit('Base');
+  const linked = join(sandbox.folder, 'linked');
+  sandbox.git('worktree', 'add', '--quiet', linked);
+  sandbox.ok('-C', linked, 'save');
+  await saveAged(sandbox, 0, randomBytes(200_000));
+  sandbox.configure({ retention: { totalMegabytes: 0.1 } });
+  expect(sandbox.json('gc', '-C', linked, '--dry-run').otherProjects).toEqual([]);
+});
+
 test('one limit covers all the stores of the machine', async () => {
   const sandbox = new Sandbox();
   for (const days of [25, 20, 15, 12]) await saveAged(sandbox, days, randomBytes(200_000));

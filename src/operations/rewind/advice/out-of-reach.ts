@@ -1,7 +1,7 @@
 // The changes that a plan cannot take back: ignored files that were never captured, and edits outside the project.
 
-import { basename, dirname, resolve } from 'node:path';
-import { isSelected, isWithin, toProjectPath } from '../../../base/project-paths.ts';
+import { basename, dirname } from 'node:path';
+import { isSelected, isWithin, projectPathsOf } from '../../../base/project-paths.ts';
 import { shellLine } from '../../../base/text.ts';
 import { opensStep } from '../../../model/boundaries.ts';
 import { checkpointDetails } from '../../../model/checkpoint-details.ts';
@@ -64,9 +64,8 @@ function editedUncaptured(store: Store, [, end]: Stretch): Omitted[] {
 function namedByCommand(store: Store, end: Taken<'post-tool'>): string[] {
   const { kind, detail, command = detail } = toolOf(Timeline.of(store).find(end.step)) ?? end.tool;
   const written = kind === 'shell' ? filesWrittenBy(command) : [];
-  const paths = written.flatMap((name) => toProjectPath(store.project, resolve(store.project, name)) || []);
   const files = store.snapshots.view(end).private;
-  return paths.filter((path) => {
+  return projectPathsOf(store.project, written).filter((path) => {
     const omitted = files.omission(path);
     return omitted?.path === path && (omitted.reason === 'barred' || omitted.reason === 'turned-off');
   });
