@@ -11,7 +11,7 @@ import { type Item, sameItem } from '../store/trees.ts';
 import { isFromAgent, precedesWork } from './boundaries.ts';
 import { redirectsIn } from './checks.ts';
 import { laterConversations } from './later-conversations.ts';
-import { type FileRoute, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
+import { type FileRoute, isSameFile, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
 
 /** Someone who changed a file, from the owner's point of view. */
@@ -39,6 +39,7 @@ export class Ownership {
   readonly #agents = new Map<string | undefined, string>();
   readonly #later: ReadonlySet<ConversationId>;
   readonly #laterIds: ReadonlySet<CheckpointId>;
+  readonly #undoings = new Map<string, RouteSpan[]>();
   /** The checkpoint that the route starts at and all later ones, oldest first. */
   readonly checkpoints: readonly Checkpoint[];
 
@@ -96,7 +97,8 @@ export class Ownership {
   partiesTo(path: string, onlyGoing: boolean): Party[] {
     const { made, lost } = onlyGoing ? this.#going(path) : this.routeOf(path);
     const rewind: Party[] = lost.length > 0 ? [{ by: 'rewind' }] : [];
-    return [...rewind, ...made.map((span) => this.#partyOf(span))];
+    const work = made.filter((span) => !this.#undoingsIn(path).includes(span));
+    return [...rewind, ...work.map((span) => this.#partyOf(span))];
   }
 
   /** The changes to a file that do not go back. */
@@ -172,7 +174,30 @@ export class Ownership {
   }
 
   #goes(span: RouteSpan, path: string): boolean {
+    return this.#goesItself(span, path) || this.#undoingsIn(path).includes(span);
+  }
+
+  #goesItself(span: RouteSpan, path: string): boolean {
     return this.#isTaken(span, path) && !this.isOfJob(span);
+  }
+
+  /**
+   * The user's changes that only put a file back as it was before some of the work that goes, as an agent's own rewind
+   * does. They hold nothing of the user's, and would conflict with the rest of that work if they stayed.
+   */
+  #undoingsIn(path: string): RouteSpan[] {
+    const known = this.#undoings.get(path);
+    if (known) return known;
+    const undoings: RouteSpan[] = [];
+    let going: RouteSpan[] = [];
+    for (const span of this.routeOf(path).made) {
+      const isByHand = span.author.by === 'user' && span.operation === undefined;
+      if (this.#goesItself(span, path)) going.push(span);
+      else if (isByHand && going.some(({ from }) => isSameFile(this.#store, path, from, span.to))) undoings.push(span);
+      else going = [];
+    }
+    this.#undoings.set(path, undoings);
+    return undoings;
   }
 
   /** A span from before the target is on the route only because an operation has brought it back. */

@@ -139,7 +139,7 @@ function linksOf(store: Store, checkpoints: readonly Checkpoint[], now?: Unrecor
   });
 }
 
-function isSameFile(store: Store, path: string, a: Snapshot, b: Snapshot): boolean {
+export function isSameFile(store: Store, path: string, a: Snapshot, b: Snapshot): boolean {
   try {
     // An ignored file that the agent edited later was restored to its first capture, so that is what counts.
     const [first, second] = [stateAt(store, a, path), stateAt(store, b, path)];

@@ -282,3 +282,27 @@ test.each([[[]], [['--only-agent']]])(
     expect(stage.files()).toEqual({ a: text('-', 'mine') });
   },
 );
+
+test("a file put back as an earlier turn left it, by hand or by the agent's own rewind, holds nothing of the user's", async () => {
+  const stage = new Stage();
+  const text = (top: string, bottom = '-') => `${top}\n1\n2\n3\n${bottom}\n`;
+  stage.writeAll({ a: text('old'), shared: text('old') });
+  const session = await stage.begin();
+  await session.turn('One', async () => {
+    for (const path of ['a', 'new', 'shared']) await session.write(path, text('one'));
+  });
+  stage.write('shared', text('one', 'mine'));
+  await session.turn('Two', async () => {
+    for (const path of ['a', 'new']) await session.write(path, text('two'));
+    await session.write('shared', text('two', 'mine'));
+  });
+  const putBack = { a: text('one'), new: text('one'), shared: text('one', 'mine') };
+  stage.writeAll(putBack);
+  await session.turn('Three', () => session.write('b', 'b'));
+  stage.ok('back', '--yes');
+  expect(stage.files()).toEqual(putBack);
+  expect(stage.ok('back', '2', '--yes')).not.toMatch(/(a|new) .*you/);
+  expect(stage.files()).toEqual({ a: text('old'), shared: text('old', 'mine') });
+  stage.ok('undo', '--yes');
+  expect(stage.files()).toEqual(putBack);
+});
