@@ -10,7 +10,7 @@ import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
 import { isByproduct } from '../diff/generated.ts';
 import { changeTime } from './change-time.ts';
-import { claimsOfStep, mentionsFile, type StepEnd, stepClaim, wouldChange } from './step-claims.ts';
+import { claimsOfStep, isOutputOf, mentionsFile, type StepEnd, stepClaim, wouldChange } from './step-claims.ts';
 
 /** A step whose process is unknown counts as dead after this long. No agent lets a tool call run for longer. */
 const LONGEST_STEP = 2 * HOUR;
@@ -32,15 +32,15 @@ interface CurrentHook {
 }
 
 /**
- * A background command runs while the user works. So it claims for certain only the files that it names, byproducts,
- * and those that changed just before its end. Any other change is in doubt.
+ * A background command runs while the user works. So it claims for certain only its outputs, byproducts, and the
+ * files that changed just before its end. Any other change is in doubt.
  */
 function claimsOfBackground(store: Store, state: SessionState, now: number, hook: CurrentHook): Claim[] {
   const isReported = hook.reportsJob === true && hook.session === state.anchor.session;
   const isRecent = (path: string) => isReported && now - changeTime(store.project, path) < LAST_MOMENTS;
   return (state.background ?? []).flatMap((step) => {
     const claim = { ...stepClaim(state.conversation, step), isWeak: true };
-    const isLikely = (path: string) => mentionsFile(step.tool, path) || isByproduct(path) || isRecent(path);
+    const isLikely = (path: string) => isOutputOf(store, step.tool, path) || isByproduct(path) || isRecent(path);
     return [
       { ...claim, isDoubtful: true },
       { ...claim, only: (path) => isLikely(path) && wouldChange(step.tool, state, path) },

@@ -11,6 +11,7 @@ import { lastName } from '../../base/project-paths.ts';
 import { waitNow } from '../../base/waiting.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { checkingsIn, redirectsIn } from '../../model/checks.ts';
+import { filesWrittenBy } from '../../model/written-files.ts';
 import type { ToolCall } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import type { OpenStep, SessionState } from '../../store/session-state.ts';
@@ -48,6 +49,14 @@ export function stepClaim(
 /** Whether a command has a file's name as a word of its own, or as the end of a path. */
 export function mentionsFile({ detail, command = detail }: ToolCall, path: string): boolean {
   return command.split(/[\s'"<>|;&()=]+/).some((word) => word !== '' && lastName(word) === lastName(path));
+}
+
+/** A file that a command is told to write, or a new one that it names. Any other that it names it may only read. */
+export function isOutputOf(store: Store, tool: ToolCall, path: string): boolean {
+  if (!mentionsFile(tool, path)) return false;
+  const { head } = store.summary();
+  const isNew = !head || !store.snapshots.view(head).file(path);
+  return isNew || filesWrittenBy(tool.command ?? tool.detail).some((name) => lastName(name) === lastName(path));
 }
 
 /** Whether a step would change a file. A command that only tests, lints or reads changes few. */

@@ -125,6 +125,23 @@ test('a background command owns the file that it names, even in a later turn, an
   expect(stage.names).toEqual(['mine']);
 });
 
+test.each(['node server.js --log new.txt', 'npx vitest --watch server.js > new.txt'])(
+  'your edit of a file that `%s` reads in the background stays',
+  async (command) => {
+    const stage = new Stage();
+    stage.write('server.js', 'old\n\n\n\nold\n');
+    const session = await stage.begin();
+    await session.prompt('serve');
+    await session.write('server.js', 'agent\n\n\n\nold\n');
+    await session.call('Bash', { command, run_in_background: true }, () => {});
+    session.say('Started.');
+    await session.hook('Stop', { background_tasks: [{ command }] });
+    stage.writeAll({ 'server.js': 'agent\n\n\n\nmine\n', 'new.txt': 'listening' });
+    stage.ok('back', '--yes');
+    expect(stage.files()).toEqual({ 'server.js': 'old\n\n\n\nmine\n' });
+  },
+);
+
 test('what the background command of a kept turn has written stays, when a later turn goes', async () => {
   const { stage, session } = await withBackgroundBuild();
   await session.turn('next', async () => {
