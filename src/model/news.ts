@@ -27,8 +27,8 @@ import { pathsOf, type Span, spansBetween } from './spans.ts';
 import { Timeline } from './timeline.ts';
 
 export interface News {
-  /** The operations that made the changes, oldest first, as the timeline calls them. */
-  readonly operations: readonly string[];
+  /** The operations that made the changes, oldest first. */
+  readonly operations: readonly Pick<Checkpoint, 'description' | 'time'>[];
   /** The conversation itself went back. */
   readonly hasMoved: boolean;
   /** An operation moved git's refs, and not the conversation with them. */
@@ -56,7 +56,7 @@ class NewsReader {
   /** The safety checkpoints of operations that have been taken back, and so are no news. */
   readonly #reversed = new Set<CheckpointId>();
   /** Newest first, each with the files that it wrote. */
-  readonly #operations: { readonly description: string; readonly paths: readonly string[] }[] = [];
+  #operations: { readonly checkpoint: Checkpoint; readonly paths: readonly string[] }[] = [];
   readonly #reasons: string[] = [];
   #hasMoved = false;
   #hasGitMoved = false;
@@ -122,8 +122,11 @@ class NewsReader {
       else if (intent?.code) {
         const paths = spans.flatMap((span) => pathsOf(this.#store, span));
         this.#hasGitMoved ||= intent.git === true;
-        this.#operations.push({ description: checkpoint.description, paths });
+        this.#operations.push({ checkpoint, paths });
       }
+    } else {
+      // The model has not heard of this one, so its undoing is no news either.
+      this.#operations = this.#operations.filter((later) => completionOf(later.checkpoint)?.target !== safety);
     }
     if (!isMove) return true;
     this.#target = target;
@@ -144,7 +147,7 @@ class NewsReader {
     const changed = new Set(changes.map(({ path }) => path));
     const causes = this.#operations.filter(({ paths }) => paths.some((path) => changed.has(path)));
     return {
-      operations: causes.map(({ description }) => description).reverse(),
+      operations: causes.map(({ checkpoint: { description, time } }) => ({ description, time })).reverse(),
       hasMoved: this.#hasMoved,
       hasGitMoved: this.#hasGitMoved,
       reasons: this.#reasons,

@@ -26,7 +26,7 @@ const GIT_MOVED = 'Commits or branches were moved with them. Look at git status 
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
-  const named = operations.slice(-OPERATIONS_NAMED).map((description) => `- ${headline(description, 140)}`);
+  const named = operations.slice(-OPERATIONS_NAMED).map(({ description }) => `- ${headline(description, 140)}`);
   if (changes.length > 0 && named.length > 0)
     return ['The user has changed files with rewind-tui since your last turn:', ...named];
   if (!hasMoved) return ['The user has used rewind-tui since your last turn.'];

@@ -40,7 +40,7 @@ function withoutSecrets(store: Store, news: News): News {
     for (const item of [before, after])
       if (item?.ignored && !item.pieces) known.add(credentialsOfSettings(path, store.content(item)));
   const hide = (text: string) => withHidden(text, [...known.foundIn(text), ...known.cutShortIn(text)]);
-  return { ...news, operations: news.operations.map(hide) };
+  return { ...news, operations: news.operations.map((each) => ({ ...each, description: hide(each.description) })) };
 }
 
 function pendingIn(store: Store, listener: Listener): PendingNotes {
@@ -64,8 +64,9 @@ function pendingIn(store: Store, listener: Listener): PendingNotes {
 /** One `back` leaves the same description and reason in each project, so those are told once. */
 function joinedNews(all: readonly News[]): News | null {
   if (all.every(({ changes, reasons }) => changes.length + reasons.length === 0)) return null;
+  const inOrder = all.flatMap(({ operations }) => operations).sort((a, b) => a.time.localeCompare(b.time));
   return {
-    operations: [...new Set(all.flatMap(({ operations }) => operations))],
+    operations: inOrder.filter(({ description }, index) => description !== inOrder[index + 1]?.description),
     hasMoved: all.some(({ hasMoved }) => hasMoved),
     hasGitMoved: all.some(({ hasGitMoved }) => hasGitMoved),
     reasons: [...new Set(all.flatMap(({ reasons }) => reasons))],

@@ -56,6 +56,15 @@ test.each(['the worktree', 'the main folder'])('back --code is told of in full, 
   expect(stage.told).toEqual({});
 });
 
+test('operations in several places are told in their order, without those that were undone', async () => {
+  const { stage, session } = await inWorktree();
+  stage.ok('back', '--yes');
+  const back = await stage.begin(stage.json('undo', '--yes').conversation.session ?? session.id);
+  stage.ok('back', '--code', '--yes');
+  await back.turn('Three');
+  expect(stage.told.model?.match(/^- .*/gm)).toEqual(['- Rewound code to before "Two"']);
+});
+
 test('a model that has forgotten a turn hears of its files only if they stay', async () => {
   for (const flags of [[], ['--conversation']]) {
     const { stage, tree, goTo } = await inWorktree();
