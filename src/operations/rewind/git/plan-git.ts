@@ -2,7 +2,15 @@
 
 import { checkedOutElsewhere } from '../../../adapters/git/repository.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
-import { type GitState, headCommit, isGitId, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
+import {
+  type GitState,
+  headCommit,
+  isGitId,
+  readGitState,
+  remotesOf,
+  remoteTips,
+  type Stash,
+} from '../../../store/git-state.ts';
 import {
   differingNames,
   HEAD,
@@ -68,15 +76,24 @@ export interface GitWork {
   readonly left?: readonly string[];
 }
 
+/** Oldest first. One that comes back goes above the others that were made before it, and below those made after it. */
+function stashesFrom(values: Values, then: GitState, latest: GitState): Stash[] {
+  const wantedIn = ({ refs }: GitState) => refs.stashes.filter(({ id, message }) => values.get(STASH + id) === message);
+  const isIn = (list: readonly Stash[], { id }: Stash) => list.some((stash) => stash.id === id);
+  const [stashes, present] = [wantedIn(then), wantedIn(latest)];
+  for (const stash of present.filter((one) => !isIn(stashes, one))) {
+    const newer = stashes.findIndex((other) => !isIn(present, other) && Number(other.time) > Number(stash.time));
+    stashes.splice(newer === -1 ? stashes.length : newer, 0, stash);
+  }
+  return stashes;
+}
+
 function stateFrom(values: Values, then: GitState, latest: GitState): GitState {
   const under = (prefix: string) => [...values].filter(([name]) => name.startsWith(prefix));
-  const wanted = [...then.refs.stashes, ...latest.refs.stashes].filter(
-    ({ id, message }) => values.get(STASH + id) === message,
-  );
   const refs = {
     head: values.get(HEAD) ?? then.refs.head,
     branches: under('refs/heads/'),
-    stashes: [...new Map(wanted.map((stash) => [stash.id, stash])).values()],
+    stashes: stashesFrom(values, then, latest),
   };
   const config = new Set(latest.settings.config.map(([key]) => key));
   const settings = {

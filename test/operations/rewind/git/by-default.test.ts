@@ -156,6 +156,24 @@ test("what another worktree commits and stashes during a step is not that step's
   expect(repo.sh('git stash list')).toContain('WIP on side');
 });
 
+test.each([
+  ['.', '../side'],
+  ['../side', '.'],
+])('stashes of two worktrees return in their order, when the undo in %s comes first', async (...order) => {
+  const repo = new Repository();
+  repo.sh('git worktree add -q ../side');
+  for (const [index, place] of ['.', '../side'].entries()) {
+    const park = `echo x >>a.txt; GIT_COMMITTER_DATE='@${1_800_000_000 + index} +0000' git stash push -qm ${index}`;
+    const session = await repo.agentAt(repo.path(place));
+    await session.turn('Park', () => session.shell(park, () => repo.sh(`cd ${place}; ${park}`)));
+  }
+  const before = repo.sh('git stash list');
+  for (const place of ['.', '../side']) repo.ok('-C', place, 'back', '--yes');
+  expect(repo.sh('git stash list')).toBe('');
+  for (const place of order) repo.ok('-C', place, 'undo', '--yes');
+  expect(repo.sh('git stash list')).toBe(before);
+});
+
 test('commits in two worktrees go back in one plan', async () => {
   const repo = new Repository();
   const side = `${repo.home}/side`;
