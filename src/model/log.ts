@@ -1,4 +1,4 @@
-import { isLocal, localOf, promptOf, tagsOf } from '../store/checkpoint-facts.ts';
+import { completionOf, isLocal, localOf, promptOf, tagsOf } from '../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Store } from '../store/store.ts';
@@ -71,7 +71,9 @@ export function* listCheckpoints(store: Store, filter: LogFilter = {}): Generato
     const isOnlyRecord = changedBy !== undefined && (changedBy.some((by) => by !== 'agent') || opensTurn(checkpoint));
     const isRow = checkpoint.major && !(filter.withoutBookkeeping && isBookkeeping(checkpoint));
     const isListed = filter.all || isRow || pinned.has(checkpoint.id) || isOnlyRecord;
-    if (isListed && matches(checkpoint, filter)) yield { checkpoint, rewound, changedBy };
+    // An operation has happened, whatever has since become of the turn that it led to.
+    const isRewound = rewound && !completionOf(checkpoint);
+    if (isListed && matches(checkpoint, filter)) yield { checkpoint, rewound: isRewound, changedBy };
   }
 }
 

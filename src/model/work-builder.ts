@@ -124,7 +124,9 @@ export class WorkBuilder {
   #addCommits(end: Checkpoint): void {
     for (const { id, subject, copy, turn, step } of localOf(end)?.commits ?? []) {
       // What a rebase has copied is the work of earlier turns.
-      if (step && copy !== 'rebase') this.#turns.get(turn)?.commits.push({ id, subject, step, end });
+      if (!step || copy === 'rebase') continue;
+      const isTakenBack = this.#steps.get(step)?.isTakenBack === true;
+      this.#turns.get(turn)?.commits.push({ id, subject, step, end, isTakenBack });
     }
   }
 

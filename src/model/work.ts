@@ -20,6 +20,8 @@ export interface TurnCommit extends Pick<MadeCommit, 'id' | 'subject'> {
   readonly step: CheckpointId;
   /** The checkpoint that recorded it. */
   readonly end: Checkpoint;
+  /** As for its step. */
+  readonly isTakenBack: boolean;
 }
 
 /** A prompt and all that followed it. */
@@ -100,7 +102,7 @@ export function authorOf(work: Work | Step): WorkAuthor {
 export const listedAs = (work: Work | Step): Checkpoint =>
   work.kind === 'turn' || work.kind === 'step' ? work.start : work.end;
 
-/** The commits of a turn if `start` opens it, or else of the step that it opens. */
+/** The commits that a turn still has if `start` opens it, or else those of the step that it opens. */
 export function commitsOf(turn: Turn | undefined, { id }: Checkpoint): TurnCommit[] {
-  return turn?.commits.filter(({ step }) => id === turn.start.id || id === step) ?? [];
+  return turn?.commits.filter(({ step, isTakenBack }) => (id === turn.start.id && !isTakenBack) || id === step) ?? [];
 }

@@ -7,7 +7,7 @@ import { headline, printableLines } from '../../base/text.ts';
 import { subjectOf } from '../../model/checkpoint-details.ts';
 import { changesOf } from '../../model/spans.ts';
 import type { JournalWindow } from '../../model/window.ts';
-import type { Turn } from '../../model/work.ts';
+import { commitsOf, type Turn } from '../../model/work.ts';
 import type { Change } from '../../store/changes.ts';
 import { toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
@@ -92,7 +92,7 @@ interface DiffPart {
 /** Each commit with its own diff, and then what the turn has changed beyond those. */
 function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
   const all = changesOf(project.store, turn);
-  const chapters = turn.commits.map(({ id, subject }) => ({
+  const chapters = commitsOf(turn, turn.start).map(({ id, subject }) => ({
     heading: `${id.slice(0, 7)} ${subject}`,
     changes: changesIfKept(project, id) ?? [],
   }));

@@ -5,7 +5,7 @@ import { isMidTurn } from '../../model/conversations.ts';
 import type { Reading } from '../../model/reading.ts';
 import { countFiles } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
-import type { Turn } from '../../model/work.ts';
+import { commitsOf, type Turn } from '../../model/work.ts';
 import { localOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
@@ -134,10 +134,8 @@ export class TurnReports {
     const turn = this.turn(id);
     if (!turn) return NO_REPORT;
     const checks = checksIn(this.#transcripts, turn);
-    const isKept = ({ step }: { readonly step: CheckpointId }) =>
-      this.#stretch().reading.isRewound(step) === turn.rewound;
     return {
-      commits: turn.commits.filter(isKept).length,
+      commits: commitsOf(turn, turn.start).length,
       files: unlessDamaged(() => countFiles(this.#store, turn)),
       checks,
       flags: (localOf(turn.start) && unlessDamaged(() => this.#flagsOf(turn, checks))) ?? [],

@@ -34,6 +34,28 @@ test('log, show and export give each commit with its subject', async () => {
   ]);
 });
 
+test('those that a rewind into the turn has taken back are no longer listed for it, nor exported', async () => {
+  const { repo, ids } = await overnight();
+  const step = repo.checkpoints('pre-tool')[2]?.id as string;
+  const turn = repo.idOf('Split it up');
+  repo.ok('restore', step, '--yes');
+  const listed = repo.json('log').find(({ id }: { id: string }) => id === turn);
+  for (const { commits } of [listed, repo.json('show', turn)]) expect(commits).toMatchObject([{ id: ids[0] }]);
+  expect(repo.ok('export').match(/^### .*/gm)).toEqual([`### ${ids[0]?.slice(0, 7)} Extract one`, '### Not committed']);
+  expect(repo.json('show', step).commits).toMatchObject([{ id: ids[1] }]);
+  repo.ok('undo', '--yes');
+  expect(repo.json('show', turn).commits).toHaveLength(2);
+});
+
+test('an earlier undo is not marked as rewound by a rewind into the turn that it brought back', async () => {
+  const { repo } = await overnight();
+  const step = repo.checkpoints('pre-tool')[2]?.id as string;
+  repo.ok('back', '--yes');
+  repo.ok('undo', '--yes');
+  repo.ok('restore', step, '--yes');
+  expect(repo.ok('log').match(/.*Undid.*/g)).toEqual([expect.not.stringContaining('(rewound)')]);
+});
+
 test('they outlive clean-up, a rewind and the pruning of the commits', async () => {
   const { repo, ids } = await overnight();
   const step = repo.checkpoints('pre-tool')[1]?.id as string;
