@@ -32,10 +32,12 @@ function gitSentences({ git, request, options }: Plan): string[] {
 
 /** What it does to the files of one place. */
 function partLines(project: Project, out: Output, plan: Plan): string[] {
-  const width = pathColumn([...plan.files, ...plan.kept].map(({ path }) => path));
+  // A whole checkout would bury the rest, and the totals say how large it is.
+  const listed = plan.bringsBack || plan.removesWorktree ? [] : plan.files;
+  const width = pathColumn([...listed, ...plan.kept].map(({ path }) => path));
   const row = (verb: string, path: string, rest: string) =>
     `  ${out.style(VERB_COLOURS[verb] ?? 'green', verb.padEnd(8))} ${printable(path).padEnd(width)}  ${rest}`.trimEnd();
-  const files = plan.files.map((file, index) => {
+  const files = listed.map((file, index) => {
     const counts = index < FILES_COUNTED ? project.countLines(file) : { added: 0, removed: 0 };
     return row(verbOf(file, plan), file.path, `${countsText(out, counts, 11)} ${out.style('dim', describeFile(file))}`);
   });

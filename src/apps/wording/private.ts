@@ -29,7 +29,9 @@ export function protectionRows({ enabled, files, paths = [], leftOut = [] }: Sta
   return [
     [
       'Private',
-      files === 0 ? 'no ignored file to protect' : `${count(files, 'ignored file')} protected: ${listPaths(paths, 6)}`,
+      files === 0
+        ? 'there was no ignored file at the last checkpoint'
+        : `${count(files, 'ignored file')} protected: ${listPaths(paths, 6)}`,
     ],
     ...reasons.map((reason): [string, string] => {
       const names = leftOut.filter((omitted) => omitted.reason === reason).map(omittedName);

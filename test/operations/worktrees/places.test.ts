@@ -25,6 +25,24 @@ function withWorktree(files: Record<string, string | Buffer> = {}) {
 
 const prompts = (rows: { prompt: string | null }[]) => rows.flatMap(({ prompt }) => prompt ?? []);
 
+test('where only a worktree has had a prompt, back names the command for it', async () => {
+  const { sandbox, tree, sessionIn } = withWorktree();
+  const there = await sessionIn(tree);
+  await there.turn('There', () => there.write('b', 'b'));
+  expect(sandbox.refusal('back', '--yes')).toMatch(/only in worktrees[\s\S]*back 1 -C .*side/);
+});
+
+test('a worktree that you removed comes back with its private files, and the plan does not list its checkout', async () => {
+  const { sandbox, tree, sessionIn } = withWorktree({ '.gitignore': '.env\n' });
+  sandbox.write('../side/.env', 'KEY=1\n');
+  const there = await sessionIn(tree);
+  await there.turn('There', () => there.write('b', 'b'));
+  const turn = sandbox.json('log', '-C', tree)[0].id;
+  sandbox.git('worktree', 'remove', '--force', tree);
+  expect(sandbox.ok('restore', turn, '--code', '--yes', '-C', tree)).not.toContain('.gitignore');
+  expect(['a', 'b', '.env'].map((name) => sandbox.read(`../side/${name}`))).toEqual(['base\n', null, 'KEY=1\n']);
+});
+
 test('a worktree adds no copy of the files, and has its own log, pins and undo', async () => {
   const { sandbox, tree, sessionIn } = withWorktree({ large: randomBytes(2e6) });
   const before = folderBytes(sandbox.store.folder);

@@ -30,7 +30,12 @@ export const back: CommandSpec<RestoreOptions> = {
       );
     }
     const conversation = project.conversation(options.session);
-    for (const { name, path } of options.session ? [] : worktrees.promptedLater(conversation)) {
+    const later = options.session ? [] : worktrees.promptedLater(conversation);
+    if (conversation === undefined && later.length > 0) {
+      const commands = later.map(({ path }) => `\`${commandIn(path, 'back', nth)}\``);
+      throw new Refusal('not-found', 'The agents have had prompts only in worktrees.', `Run ${commands.join(' or ')}.`);
+    }
+    for (const { name, path } of later) {
       invocation.out.tell(
         `Another session had a later prompt in the worktree ${name}, which is left alone. For that one, run: ${commandIn(path, 'back', nth)}`,
       );

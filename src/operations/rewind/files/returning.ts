@@ -6,6 +6,7 @@ import type { FileState } from '../../../store/changes.ts';
 import { differences, stateAt } from '../../../store/changes.ts';
 import { completionOf, intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
+import { EMPTY_TREE } from '../../../store/object-id.ts';
 import type { Snapshot } from '../../../store/snapshot.ts';
 import { IGNORED, SPARSE, sameSnapshot, snapshotOf } from '../../../store/snapshot.ts';
 import type { Store } from '../../../store/store.ts';
@@ -148,7 +149,9 @@ class Return implements Strategy {
   /** Even when the whole project goes back, the user's changes to a private file stay if they can. */
   #ofPrivateInWhole(path: string, now: Item | null, whole: FileDecision): FileDecision {
     const party = this.#ownership.lastStaying(path);
-    if (!party || whole.kind === 'unchanged') return whole;
+    // A file that went with the whole folder was not given up for its own sake.
+    const isGoneWithAll = !now && this.#present.tree === EMPTY_TREE;
+    if (!party || isGoneWithAll || whole.kind === 'unchanged') return whole;
     const patched = this.#workPatcher().apply(path);
     if (patched.conflict?.kind === 'same-lines' && this.#goal.isChosen) return whole;
     if (patched.conflict || sameItem(patched.item, now))
