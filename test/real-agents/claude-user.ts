@@ -162,7 +162,9 @@ export class ClaudeUser {
   async schedule(name: string, work: Call): Promise<void> {
     this.model.script(`${name}-due`, [work]);
     await this.turn(name, ['CronCreate', { cron: '0 0 1 1 *', prompt: `[${name}-due]`, durable: true }]);
-    const file = join((await this.terminal.running()).cwd, '.claude/scheduled_tasks.json');
+    // Its jobs stay in the folder that it was started in, even once it has resumed a session of another.
+    const holdsJob = (path: string) => this.sandbox.read(path)?.includes(`[${name}-due]`);
+    const file = ['.', 'sub'].map((folder) => join(folder, '.claude/scheduled_tasks.json')).find(holdsJob) as string;
     const [task] = JSON.parse(this.sandbox.read(file) as string).tasks;
     const id = String(this.model.requests.length).padStart(8, '0');
     this.sandbox.write(file, JSON.stringify({ tasks: [{ ...task, id, createdAt: Date.UTC(2020, 0) }] }));
