@@ -97,7 +97,6 @@ export const WORK_EVENTS: DayEvent[] = [
     async happen(day) {
       const turn = await beginWork(day, 'commit');
       await day.play(turn, shellEdit(day), commit(turn.name));
-      day.oracle.commit();
     },
   },
   {
@@ -105,7 +104,6 @@ export const WORK_EVENTS: DayEvent[] = [
     happen({ user, oracle, root }) {
       user.sandbox.git('-C', root, 'add', '--all');
       user.sandbox.git('-C', root, 'commit', '--quiet', '--allow-empty', '-m', `By hand ${oracle.tick()}`);
-      oracle.commit();
     },
   },
   {

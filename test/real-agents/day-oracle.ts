@@ -83,6 +83,11 @@ export function filesOf(slots: Slots): Record<string, string> {
   return files;
 }
 
+export function slotsIn(path: string, text: string): [slot: string, value: string][] {
+  if (path !== SHARED) return [[path, text]];
+  return Array.from(text.matchAll(/^(agent|user): (.*)$/gm), ([, party, value = '']) => [`${path}#${party}`, value]);
+}
+
 export function differingSlots(a: Slots, b: Slots): string[] {
   return Object.keys({ ...a, ...b }).filter((slot) => a[slot] !== b[slot]);
 }
@@ -104,8 +109,6 @@ export class Oracle {
   agent: AgentState;
   /** Also those that rewinds have left behind. */
   readonly turns: Turn[] = [];
-  /** What git's HEAD holds in the main folder. */
-  committed = FIRST_SLOTS;
   /** Both are emptied when the day goes on, so an undo never has to deal with later work. */
   readonly reversible: Record<'undo' | 'redo', Reversible[]> = { undo: [], redo: [] };
   /** Claude Code leaves no certain record of its mode now, so a restart may be stricter, but never less so. */
@@ -164,10 +167,6 @@ export class Oracle {
     }
     this.agent.line.at(-1)?.changes.set(slot, value);
     this.update({ known: copySlots(this.agent.known, this.slots, [slot]) });
-  }
-
-  commit(): void {
-    if (this.agent.tree === '') this.committed = this.slots;
   }
 
   changeConversation(): void {

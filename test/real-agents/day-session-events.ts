@@ -5,9 +5,16 @@ import { turnOf } from './claude-user.ts';
 import type { Day } from './day.ts';
 import { writeNewFile } from './day-edits.ts';
 import { beginWork, type DayEvent, isInMainTree } from './day-events.ts';
+import { slotsIn } from './day-oracle.ts';
 
 const hasHistory = ({ oracle }: Day): boolean => oracle.agent.history.length > 0;
 const isInMainFolder = ({ user }: Day, sessionFolder: string): boolean => sessionFolder === user.sandbox.project;
+
+/** Rewinds take commits back, so git is asked what HEAD holds. */
+function committedSlots({ user: { sandbox } }: Day): [slot: string, value: string][] {
+  const paths = sandbox.git('ls-tree', '-r', '--name-only', 'HEAD').trimEnd().split('\n');
+  return paths.flatMap((path) => (path.includes('.claude/') ? [] : slotsIn(path, sandbox.git('show', `HEAD:${path}`))));
+}
 
 /** What Claude Code keeps when it opens a session by itself is its own affair, so the oracle takes that as seen. */
 const seeWhatItKept = (day: Day) => day.look('mode', 'model', 'tasks', 'folder');
@@ -140,7 +147,7 @@ export const SESSION_EVENTS: DayEvent[] = [
       const name = `tree-${oracle.tick()}`;
       const tree = `.claude/worktrees/${name}/`;
       // The checkout counts as there before the turn: no rewind removes a worktree.
-      const checkout = Object.entries(oracle.committed).filter(([slot]) => !slot.startsWith('.claude/'));
+      const checkout = committedSlots(day);
       oracle.slots = { ...oracle.slots, ...Object.fromEntries(checkout.map(([slot, value]) => [tree + slot, value])) };
       oracle.update({ movedAt: oracle.tick() });
       const turn = await beginWork(day, 'enter');
