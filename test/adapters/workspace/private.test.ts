@@ -16,6 +16,7 @@ test('ignored files are captured, but for dependencies, caches and logs', () => 
     'sub/.env': 'b',
     'notes/deep/plan.md': 'c',
     'debug.log': 'no',
+    'data/.claude/scheduled_tasks.lock': 'no',
     'node_modules/left-pad/index.js': 'no',
     'data/node_modules/x': 'no',
     'data/env/pyvenv.cfg': 'no',

@@ -55,8 +55,9 @@ const PROJECT_FILES: Readonly<Record<string, string | null>> = {
   temp: null,
 };
 
+/** `scheduled_tasks.lock` names the process of Claude Code that runs the project's scheduled prompts. */
 const FILE_PATTERN =
-  /\.log(\.[\w-]+)*$|\.(py[co]|o|class|tsbuildinfo|sw[op]|pid)$|^(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|nohup\.out)$/;
+  /\.log(\.[\w-]+)*$|\.(py[co]|o|class|tsbuildinfo|sw[op]|pid)$|^(\.DS_Store|Thumbs\.db|\.eslintcache|\.coverage|nohup\.out|scheduled_tasks\.lock)$/;
 const OTHER_REPOSITORIES = words('.jj .hg .svn');
 const MARKERS = words('CACHEDIR.TAG pyvenv.cfg CMakeCache.txt build.ninja');
 const DEPENDENCY_FOLDERS = words(`${OWN_DEPENDENCIES} vendor Pods Carthage deps venv .terraform`);
