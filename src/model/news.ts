@@ -10,10 +10,11 @@
 // A rewind to before 3 makes the model forget what it was told there. The next prompt then reads back to 1, and the news
 // is told again.
 
+import { sameHead } from '../adapters/git/repository.ts';
 import { comparePaths } from '../base/project-paths.ts';
 import type { Change } from '../store/changes.ts';
 import { completionOf, intentOf, isLocal } from '../store/checkpoint-facts.ts';
-import type { Checkpoint, Completion, Intent } from '../store/entries.ts';
+import type { Checkpoint, Completion, GitHead, Intent } from '../store/entries.ts';
 import { isReversal, type LocalCheckpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId, SessionId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -33,11 +34,15 @@ export interface News {
   readonly hasMoved: boolean;
   /** An operation moved git's refs, and not the conversation with them. */
   readonly hasGitMoved: boolean;
+  /** The conversation went back over commits of its own, and git's HEAD did not return with it. */
+  readonly hasGitStayed: boolean;
   /** What the user gave as their reasons. */
   readonly reasons: readonly string[];
   /** Each `before` is the file as the model knows it. */
   readonly changes: readonly Change[];
 }
+
+type Present = Snapshot & { readonly git?: GitHead };
 
 /** Gathers the news. It is given the checkpoints before a prompt, newest first. */
 class NewsReader {
@@ -45,7 +50,7 @@ class NewsReader {
   readonly #listener: Listener;
   readonly #conversation: ConversationId;
   /** The files as the prompt found them. */
-  readonly #present: Snapshot;
+  readonly #present: Present;
   /** The session that the conversation was in at the point that the reader has reached. */
   #session: SessionId | undefined;
   /** For each file that may have changed behind the model's back, the state in which it last knew it. */
@@ -60,8 +65,10 @@ class NewsReader {
   readonly #reasons: string[] = [];
   #hasMoved = false;
   #hasGitMoved = false;
+  #hasForgottenCommits = false;
+  #hasGitStayed = false;
 
-  constructor(store: Store, listener: Listener, present: Snapshot) {
+  constructor(store: Store, listener: Listener, present: Present) {
     this.#store = store;
     this.#listener = listener;
     this.#conversation = listener.conversation;
@@ -80,6 +87,8 @@ class NewsReader {
     // A rewind in another place may have left no checkpoint here, but the model has forgotten what it took away.
     const isAcross = this.#listener.heard !== undefined;
     const isBeforeMove = isAcross && isOwn && rewound;
+    if (isOwn && this.#target !== undefined && checkpoint.commits?.some(({ step }) => step))
+      this.#hasForgottenCommits = true;
     const completes = completionOf(checkpoint);
     if (completes || isBeforeMove) this.#afterOperations ??= checkpoint;
     const spans = spansBetween(parent, checkpoint, checkpoint.authors);
@@ -101,6 +110,7 @@ class NewsReader {
 
   #returnTo(target: Checkpoint): void {
     for (const path of this.#known.keys()) this.#known.set(path, target);
+    this.#hasGitStayed = this.#hasForgottenCommits && !sameHead(target.git, this.#present.git);
     this.#session = target.anchor?.session;
     this.#target = undefined;
   }
@@ -150,6 +160,7 @@ class NewsReader {
       operations: causes.map(({ checkpoint: { description, time } }) => ({ description, time })).reverse(),
       hasMoved: this.#hasMoved,
       hasGitMoved: this.#hasGitMoved,
+      hasGitStayed: this.#hasGitStayed,
       reasons: this.#reasons,
       changes,
     };

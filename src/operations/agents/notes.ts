@@ -22,7 +22,9 @@ const REVIEWED = 'The user has reviewed the changes.';
 const REJECTED = 'Each rejected change has been undone: do not make it again.';
 const WITHDRAWAL =
   'The user has undone their review. Its rejections are withdrawn, and those changes are back: keep them.';
-const GIT_MOVED = 'Commits or branches were moved with them. Look at git status and git log before you use git.';
+const LOOK_AT_GIT = 'Look at git status and git log before you use git.';
+const GIT_MOVED = `Commits or branches were moved with them. ${LOOK_AT_GIT}`;
+const GIT_STAYED = `Git may have commits that you do not remember. ${LOOK_AT_GIT}`;
 const CLOSING = 'These files are not as you remember them. Read them again before you rely on them.';
 
 function whatHappened({ operations, hasMoved, changes }: News): string[] {
@@ -67,6 +69,7 @@ function noteOfReviews(reviews: readonly Review[], room: number): string {
 function noteOfChanges(news: News, room: number): string {
   const lines = whatHappened(news);
   if (news.hasGitMoved) lines.push(GIT_MOVED);
+  else if (news.hasGitStayed) lines.push(GIT_STAYED);
   if (news.reasons.length > 0)
     lines.push(`Their reason: ${shorten(printable(news.reasons.join(' ')), LONGEST_REASON)}`);
   if (news.changes.length === 0) return lines.join('\n');

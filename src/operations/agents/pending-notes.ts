@@ -63,12 +63,14 @@ function pendingIn(store: Store, listener: Listener): PendingNotes {
 
 /** One `back` leaves the same description and reason in each project, so those are told once. */
 function joinedNews(all: readonly News[]): News | null {
-  if (all.every(({ changes, reasons }) => changes.length + reasons.length === 0)) return null;
+  if (all.every(({ changes, reasons, hasGitStayed }) => changes.length + reasons.length === 0 && !hasGitStayed))
+    return null;
   const inOrder = all.flatMap(({ operations }) => operations).sort((a, b) => a.time.localeCompare(b.time));
   return {
     operations: inOrder.filter(({ description }, index) => description !== inOrder[index + 1]?.description),
     hasMoved: all.some(({ hasMoved }) => hasMoved),
     hasGitMoved: all.some(({ hasGitMoved }) => hasGitMoved),
+    hasGitStayed: all.some(({ hasGitStayed }) => hasGitStayed),
     reasons: [...new Set(all.flatMap(({ reasons }) => reasons))],
     changes: all.flatMap(({ changes }) => changes),
   };

@@ -284,6 +284,19 @@ test('the model is told when its commits have gone and its conversation has not'
   expect(repo.told.model).toContain('Commits or branches were moved');
 });
 
+test.each([[['--conversation']], [['--no-git']], [[]]])(
+  'after back %j, the model is told of commits that it has forgotten only if they stay',
+  async (flags) => {
+    const { repo } = await withCommit();
+    const { session } = repo.json('back', '--yes', ...flags).conversation;
+    const resumed = await repo.begin(session);
+    await resumed.turn('Go on');
+    expect(/commits that you do not remember/.test(repo.told.model ?? '')).toBe(flags.length > 0);
+    await resumed.turn('And on');
+    expect(repo.told).toEqual({});
+  },
+);
+
 test('going back to the safety checkpoint brings the commits back, as MCP tells a model to', async () => {
   const { repo } = await withCommit();
   const after = repo.picture();
