@@ -80,18 +80,27 @@ interface Departure {
   readonly wasThere: boolean;
 }
 
-function departureFrom(
-  line: Line,
-  store: Store,
-  { conversation }: Checkpoint,
-  number: number | undefined,
-): Departure | null {
+/** Places share only the order of the turns, and a clock may have jumped. So both have to agree. */
+function isEarlier(store: Store, checkpoint: Checkpoint, other: Checkpoint): boolean {
+  const { lineage } = Timeline.of(store);
+  const [own, others] = [checkpoint, other].map((each) => {
+    const turn = tipAfter(each)?.turn;
+    return turn && lineage.turn(turn)?.offset;
+  });
+  return checkpoint.time < other.time && own !== undefined && others !== undefined && own < others;
+}
+
+function departureFrom(line: Line, store: Store, rewoundTo: Checkpoint): Departure | null {
+  const { conversation } = rewoundTo;
+  const number = intentOf(rewoundTo)?.number;
   let target: Checkpoint | undefined;
   for (const checkpoint of Timeline.of(store).newestFirst()) {
     if (checkpoint.conversation !== conversation) continue;
     if (number !== undefined && intentOf(checkpoint)?.number === number) return { target: checkpoint, wasThere: true };
     if (!line.has(checkpoint)) {
-      if (precedesWork(checkpoint) || intentOf(checkpoint)) target = checkpoint;
+      // What an earlier rewind has dropped was settled then: the files that it kept are part of the target's state.
+      const isStart = precedesWork(checkpoint) || intentOf(checkpoint) !== undefined;
+      if (isStart && !isEarlier(store, checkpoint, rewoundTo)) target = checkpoint;
     } else if (checkpoint.turn) return target ? { target, wasThere: true } : null;
   }
   return target ? { target, wasThere: false } : null;
@@ -130,7 +139,7 @@ function spreadRestore(here: Store, asked: RestoreRequest): Spread {
   const uncovered = isHereAlone ? [] : enteredLate(store, conversation, tip);
   for (const place of places) {
     const line = new Line(Timeline.of(place).lineage, tip);
-    const departure = departureFrom(line, place, target, intentOf(target)?.number);
+    const departure = departureFrom(line, place, target);
     if (!departure || isPathReused(store.host, place.project)) continue;
     const about = { project: place.project, checkpoint: departure.target.id };
     const share = {

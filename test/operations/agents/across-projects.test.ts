@@ -76,6 +76,17 @@ test('a model that has forgotten a turn hears of its files only if they stay', a
   }
 });
 
+test.each([[[]], [['--everything']]])('back %j spares what an earlier rewind has kept in a worktree', async (flags) => {
+  const { stage, goTo, written } = await inWorktree();
+  stage.write('feat/mine', 'mine');
+  const { session } = stage.json('back', '--conversation', '--yes').conversation;
+  goTo(stage.project);
+  const resumed = await stage.begin(session);
+  await resumed.turn('Again', () => resumed.shell('write', () => stage.write('d', 'new')));
+  stage.ok('back', '--yes', ...flags);
+  expect([written(), stage.read('feat/mine'), stage.read('d')]).toEqual([['a', 'b', 'feat/c'], 'mine', null]);
+});
+
 test('with no terminal to ask on, every plan is shown before --yes is advised', async () => {
   const { stage, written } = await inWorktree();
   stage.write('mine', 'mine');
