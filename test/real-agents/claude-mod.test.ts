@@ -56,6 +56,17 @@ test('/back and /back undo call no model, and keep the process', async () => {
   await pane.sees("unknown option '--nonsense'");
 });
 
+test.each([false, true])('its shell goes back to its folder, having left a worktree: %s', async (hasLeft) => {
+  const user = await ClaudeUser.start({ 'sub/keep.txt': 'keep\n' });
+  await user.turn('enter', ...(hasLeft ? [['EnterWorktree', { name: 'side' }] as Call] : []));
+  await user.turn('exit', ...(hasLeft ? [['ExitWorktree', { action: 'keep' }] as Call] : []));
+  await user.turn('move', bash('cd sub'));
+  const { pid } = await user.terminal.running();
+  await user.rewind(['back'], user.sandbox.project);
+  const { folder } = await user.look();
+  expect([folder, (await user.terminal.running()).pid !== pid]).toEqual([user.sandbox.project, hasLeft]);
+});
+
 test('a plan with a warning is asked about inside the agent, and the question is no step', async () => {
   const { user, terminal, sandbox, pane } = await afterTwoTurns();
   sandbox.write('keep.txt', 'mine\n');

@@ -52,8 +52,8 @@ export interface Switcher {
   isListening(host: Host, process: AgentProcess): boolean;
   /** Its permission mode at this moment. */
   modeOf?(host: Host, process: AgentProcess): string | undefined;
-  /** For an agent that keeps its settings through a move, and cannot leave its project by one. */
-  folderAfterMove?(session: SessionRef, project: string): string;
+  /** For an agent that keeps its settings through a move, and cannot leave its project by one. `shell` is where that is now. */
+  folderAfterMove?(move: { from: SessionRef; to: SessionRef; shell: string | undefined }, project: string): string;
   /** It cannot be moved until a shell command that the user has typed into it has ended. */
   readonly waitsForTypedCommand?: boolean;
   /** What the user has typed, and not sent. */

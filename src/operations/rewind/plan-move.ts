@@ -4,7 +4,9 @@ import { adapterFor } from '../../adapters/agents/registry.ts';
 import { resolveLinks } from '../../base/files.ts';
 import { Line } from '../../model/lineage.ts';
 import { Timeline } from '../../model/timeline.ts';
+import type { SessionRef } from '../../store/entries.ts';
 import type { AgentProcess, Job } from '../../store/live-agents.ts';
+import { sessionState } from '../../store/summary.ts';
 import type { Caller } from '../agents/caller.ts';
 import type { LiveSession } from '../agents/live-sessions.ts';
 import { presentSetup, setupAfterRewind } from '../agents/setup.ts';
@@ -22,10 +24,16 @@ export function differencesAfterMove(
   const { process } = live;
   const { controller, conversations } = adapterFor(process.agent);
   if (!plan || !controller.switcher?.folderAfterMove) return [];
-  const filed = { ...process, transcript: conversations.locate(process) ?? process.transcript };
-  const present = presentSetup(store.at(live.project) ?? store, process);
+  const filed = (session: SessionRef) => ({
+    ...session,
+    transcript: conversations.locate(session) ?? session.transcript,
+  });
+  const place = store.at(live.project) ?? store;
+  const shell = sessionState(place.summary(), process.session)?.folder;
+  const move = { from: filed(process), to: filed(plan.anchor), shell: shell && resolveLinks(shell) };
+  const present = presentSetup(place, process);
   const { settings, folder } = setupAfterRewind(process.agent, plan, present);
-  const now = { ...present.settings, folder: controller.switcher.folderAfterMove(filed, store.project) };
+  const now = { ...present.settings, folder: controller.switcher.folderAfterMove(move, store.project) };
   const wanted = { ...settings, folder: folder && resolveLinks(folder) };
   return (['mode', 'model', 'effort', 'folder'] as const).flatMap((name) => {
     const [has, had] = [now[name], wanted[name]];

@@ -7,7 +7,7 @@ import type { Host } from '../../../base/host.ts';
 import { isSafeName, isWithin } from '../../../base/project-paths.ts';
 import type { SessionRef } from '../../../store/entries.ts';
 import type { ListedFile } from '../jsonl/format.ts';
-import { sessionsInSubfolders } from '../jsonl/session-files.ts';
+import { isRegularFile, sessionsInSubfolders } from '../jsonl/session-files.ts';
 import { firstRecord, recordsBackward } from '../jsonl/tail.ts';
 import { textOf } from '../payload.ts';
 import { homeFolder } from './installer.ts';
@@ -68,6 +68,11 @@ export function workingFolder(file: string, project: string): string | undefined
   if (folderName(started) === name) return started;
   const [moved] = recordsBackward(file, ['"type":"relocated"']);
   return textOf(moved?.relocatedCwd) ?? started;
+}
+
+export function hasLeftWorktree(file: string): boolean {
+  const [left] = isRegularFile(file) ? recordsBackward(file, ['"worktreeSession":null']) : [];
+  return left !== undefined;
 }
 
 export function filesIn(host: Host, project: string): ListedFile[] {

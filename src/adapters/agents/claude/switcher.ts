@@ -19,7 +19,7 @@ import { headline, printableLines } from '../../../base/text.ts';
 import { waitFor } from '../../../base/waiting.ts';
 import type { Switcher } from '../controller.ts';
 import { isRegularFile } from '../jsonl/session-files.ts';
-import { workingFolder } from './locations.ts';
+import { hasLeftWorktree, workingFolder } from './locations.ts';
 import { type ModOrder, PROTOCOL } from './mod/protocol.ts';
 
 const PRESENCE = z.lazy(() => z.object({ protocol: NUMBER, mode: z.optional(TEXT) }));
@@ -61,9 +61,11 @@ export const switcher: Switcher = {
   isOptional: true,
   isListening,
   modeOf: (host, process) => presenceOf(host, process)?.mode,
-  // Its shell goes to the folder that the session is filed under.
-  folderAfterMove: (session, project) =>
-    (isRegularFile(session.transcript) ? workingFolder(session.transcript, project) : undefined) ?? project,
+  // Its shell goes to the folder that the session is filed under. In a session that has left a worktree, it stays.
+  folderAfterMove({ from, to, shell }, project) {
+    const filed = (isRegularFile(from.transcript) ? workingFolder(from.transcript, project) : undefined) ?? project;
+    return shell !== undefined && shell !== filed && hasLeftWorktree(to.transcript) ? shell : filed;
+  },
   waitsForTypedCommand: true,
   draftOf: (host, process) => giveOrder(host, process, { kind: 'look' }),
   async interrupt(host, process, ends) {
