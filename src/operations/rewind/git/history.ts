@@ -6,7 +6,7 @@ import { Timeline } from '../../../model/timeline.ts';
 import { intentOf, localOf, stepEndedAt, takenAt } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint, GitChange, Intent, MadeCommit } from '../../../store/entries.ts';
 import { type GitState, readGitState, remotesOf, remoteTips } from '../../../store/git-state.ts';
-import { differingNames, isBranch, REMOTE, valuesOf } from '../../../store/git-values.ts';
+import { differingNames, INDEX, isBranch, REMOTE, valuesOf } from '../../../store/git-values.ts';
 import { findProject } from '../../../store/locations.ts';
 import type { ObjectId } from '../../../store/object-id.ts';
 import { DamagedObject } from '../../../store/objects.ts';
@@ -28,6 +28,8 @@ export interface GitStep {
 
 export interface GitHistory {
   readonly authors: ReadonlyMap<string, readonly GitAuthor[]>;
+  /** Who first staged an entry of the index as it is. Undefined if it was staged at the checkpoint already. */
+  stagerOf(entry: GitState['staged'][number]): GitAuthor | undefined;
   /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
   readonly steps: readonly GitStep[];
@@ -106,10 +108,15 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
   const later = Timeline.of(store).since(target.id).reverse();
   const moments: GitPoint[] = [...later.map((checkpoint) => gitPointOf(store, checkpoint)), now];
   const authors = new Map<string, GitAuthor[]>();
+  const stagers = new Map<string, GitAuthor | undefined>();
+  const noteStaged = (state: GitState | null, author?: GitAuthor) => {
+    for (const key of state?.staged.map(String) ?? []) if (!stagers.has(key)) stagers.set(key, author);
+  };
   const steps = stepsElsewhere(store, target);
   let beforeDeletion: GitState | undefined;
   let previous = gitPointOf(store, target);
   let state = previous.tree ? readGitState(store, previous.tree) : null;
+  noteStaged(state);
   for (const moment of moments) {
     if (!moment.tree) continue;
     if (moment.tree !== previous.tree) {
@@ -133,9 +140,11 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
         ])
           authors.set(name, [...(authors.get(name) ?? []), authorOf(name)]);
       }
+      noteStaged(next, authorOf(INDEX));
       state = next;
     }
     previous = moment;
   }
-  return { authors, beforeDeletion, steps, wasPushed: testOfPushes(store, [target, ...later]) };
+  const wasPushed = testOfPushes(store, [target, ...later]);
+  return { authors, stagerOf: (entry) => stagers.get(String(entry)), beforeDeletion, steps, wasPushed };
 }

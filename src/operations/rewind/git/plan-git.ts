@@ -199,7 +199,7 @@ export function planGit(
 
   // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
   // moves are then planned from that state.
-  const { authors, beforeDeletion, steps: allSteps, wasPushed } = gitHistorySince(store, target, present);
+  const { authors, stagerOf, beforeDeletion, steps: allSteps, wasPushed } = gitHistorySince(store, target, present);
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
@@ -242,7 +242,7 @@ export function planGit(
   const lost = remotesOf(result).filter((name) => !now || !remotesOf(now).includes(name));
   const remotes = isDefault ? [] : lost.filter((name) => isOurs(REMOTE + name));
 
-  const isStagedByOthers = latest.staged.length > 0 && !isTakenBack(authors.get(INDEX)?.at(-1) ?? null);
+  const isStagedByOthers = latest.staged.map(stagerOf).some((by) => by !== undefined && !isTakenBack(by));
   const heldUpBy = isDefault ? whatHoldsUp(moves, result, latest, isStagedByOthers) : undefined;
   const left = moves.left.filter(({ name }) => name !== INDEX && (!isDefault || isTouched(name)));
   const made = movesBetween(valuesOf(now), valuesOf(result));

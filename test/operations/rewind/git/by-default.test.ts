@@ -277,6 +277,24 @@ test('in the browser the commits go by default, and another line of the menu lea
   expect([subjects(repo), repo.read('one')]).toEqual([['two', 'one', 'first'], null]);
 });
 
+test('what you staged stays when an earlier rewind has put it back in the index', async () => {
+  const { repo, session } = await withCommit();
+  repo.sh('echo staged >mine; git add mine; echo later >mine');
+  await repo.runs(session, 'Commit it', ['git commit -qm two']);
+  for (const _ of [1, 2]) {
+    repo.ok('back', '--yes');
+    expect([repo.sh('git show :mine'), repo.read('mine')]).toEqual(['staged', 'later\n']);
+  }
+});
+
+test('what you staged stays when the agent has staged more since', async () => {
+  const { repo, session } = await withCommit();
+  repo.sh('echo staged >mine; git add mine; echo later >mine');
+  await repo.runs(session, 'Add', ['echo x >other; git add other']);
+  repo.ok('back', '2', '--yes');
+  expect([repo.sh('git show :mine'), repo.read('other')]).toEqual(['staged', null]);
+});
+
 test('the model is told when its commits have gone and its conversation has not', async () => {
   const { repo, session } = await withCommit();
   repo.ok('back', '--code', '--yes');
