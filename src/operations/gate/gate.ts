@@ -22,7 +22,7 @@ import { KnownValues, withHidden } from './known-values.ts';
 import { PrivateHistory } from './private-history.ts';
 import { PrivatePaths } from './private-paths.ts';
 import { isForCredentials, isSettingsFile } from './settings-files.ts';
-import { credentialsOnDisk } from './settings-on-disk.ts';
+import { credentialsOfNeighbours, credentialsOnDisk } from './settings-on-disk.ts';
 import { credentialsOfSettings } from './settings-values.ts';
 
 /** In a file, such a token is too often a test's fixture. In prose, hiding it costs nothing. */
@@ -62,6 +62,7 @@ export class Gate {
     const others = placesAround(store).map((place) => ({ place, history: new PrivateHistory(place) }));
     const all = [{ place: store, history: this.paths.history }, ...others];
     this.#known = new KnownValues(all.flatMap(({ history }) => history.traces));
+    this.#known.add(credentialsOfNeighbours(host, store.project));
     for (const { place, history } of all) {
       this.#known.add(credentialsOnDisk(place.project, history));
       for (const [path, versions] of history.settings) for (const id of versions) this.learnFrom(path, id, place);

@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { KNOWN_FORMS, privateKey } from '../../support/credentials.ts';
 import { seededRandom } from '../../support/effort.ts';
 import { connect } from '../../support/mcp.ts';
@@ -35,6 +36,20 @@ test('sync withholds only the version with a credential, and a restore elsewhere
   desktop.ok('restore', 'laptop/main', '--yes');
   desktop.ok('restore', leaky, '--yes');
   expect(desktop.read('db.js')).toBe('connect(process.env.DB_PASSWORD)\n');
+});
+
+test.each(['recorded', 'beside this one'])('a value from the .env of a project that is %s stays in', async (kind) => {
+  const sandbox = new Sandbox();
+  const value = 'Vb72mQx0PaL4kd81ZzRw';
+  const [app, api] = ['code/app', kind === 'recorded' ? 'api' : 'code/api'].map((name) => join(sandbox.home, name));
+  for (const folder of [app, api]) sandbox.git('init', '--quiet', folder);
+  sandbox.write(`${api}/.env`, `ADMIN_TOKEN=${value}\n`);
+  if (kind === 'recorded') sandbox.ok('save', '-C', api);
+  sandbox.git('-C', app, 'commit', '--allow-empty', '--quiet', '-m', 'First');
+  const session = await new ScriptedSession(sandbox.home, app, (payload) => sandbox.fire(payload)).start();
+  await session.turn('Call the API', () => session.write('k.js', `send('${value}');\n`));
+  expect(sandbox.ok('export', '-C', app)).toContain("send('[hidden]')");
+  expect(sandbox.refusal('publish', '-C', app)).toContain('k.js holds a credential');
 });
 
 test('publish refuses, names the turn, writes nothing of the file, and its way on works', async () => {
