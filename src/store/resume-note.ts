@@ -91,6 +91,6 @@ export function resumeNotice(store: Store): string | null {
     ? `Type \`${note.switchCommand}\` in ${note.agent}, or quit it and run \`${command}\`.`
     : `Quit ${note.agent} if it is running, and run \`${command}\`.`;
   return note.oldSessionPrompted
-    ? `${note.agent} got a prompt in the session that was rewound, and still remembers the undone work. ${action}`
+    ? `${note.agent} got a prompt in the session that was left behind, which is out of date. ${action}`
     : `The conversation was rewound. ${action}`;
 }

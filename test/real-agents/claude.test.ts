@@ -296,7 +296,7 @@ test('without tmux nothing is signalled, and `resume` starts the rewound convers
   expect(bench.pid).toBe(pid);
   expect(sandbox.ok('status')).toMatch(/Type `\/resume [\w-]{36}` in claude, or quit it and run `rewind-tui resume`/);
   await bench.turn('stray');
-  expect(sandbox.ok('status')).toContain('got a prompt in the session that was rewound');
+  expect(sandbox.ok('status')).toContain('got a prompt in the session that was left behind');
 
   await bench.send('/exit');
   await until(() => bench.pane.format('#{pane_current_command}') === 'bash', 'the agent to quit');

@@ -57,7 +57,7 @@ test('with no way to restart it, `/resume` moves it, and an old session says tha
   agent.pane.enter(`clear; copilot --yolo --resume ${old}`);
   await agent.until(() => agent.pane.screen().includes('finished two'), 'the old session');
   await agent.turn('four');
-  await agent.pane.sees('This session was rewound');
+  await agent.pane.sees('This conversation was rewound');
 });
 
 test.each([

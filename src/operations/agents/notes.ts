@@ -105,7 +105,7 @@ function noteForUser(store: Store, session: SessionId): string | undefined {
   const typed =
     conversations.stateOf(goesOnIn) === 'resumable' ? controller.switchCommand?.(goesOnIn.session) : undefined;
   const action = typed ? `type: ${typed}` : `quit, and run: rewind-tui resume ${goesOnIn.session}`;
-  return `This session was rewound, and still remembers the undone work. To go on from the rewind, ${action}`;
+  return `This conversation was rewound, or a rewind undone, so this session is out of date. To open the present one, ${action}`;
 }
 
 /** For a `prompt` or a `session-start` event that has just been recorded. */
