@@ -45,9 +45,17 @@ import { keepCommitsLater, tryToKeepCommits } from './capture/kept-commits.ts';
 import * as pins from './capture/pins.ts';
 import { isPathReused, startAfreshIfReused } from './capture/reused-path.ts';
 import type { SaveOptions } from './capture/save.ts';
-import { saveCheckpoint } from './capture/save.ts';
+import { checkpointOfNow, saveCheckpoint } from './capture/save.ts';
 import type { Context } from './core/context.ts';
-import { contextOf, findStore, openOrCreateContext, projectPath, projectPaths, requireStore } from './core/context.ts';
+import {
+  contextOf,
+  findOrJoinStore,
+  findStore,
+  openOrCreateContext,
+  projectPath,
+  projectPaths,
+  requireStore,
+} from './core/context.ts';
 import { Transcripts } from './core/transcripts.ts';
 import type { LineCounts } from './diff/line-diff.ts';
 import { type ContentDiff, countLines, diffContent } from './diff/line-diff.ts';
@@ -100,6 +108,12 @@ export class Project {
   /** The project that the working directory is in, if it has a store. */
   static find(host: Host): Project | null {
     const store = findStore(host);
+    return store && new Project(host, store);
+  }
+
+  /** The same, if any worktree of its repository has one. */
+  static findOrJoin(host: Host): Project | null {
+    const store = findOrJoinStore(host);
     return store && new Project(host, store);
   }
 
@@ -421,7 +435,10 @@ export class Project {
     return (await import('./history/read.ts')).readHistory(this.#context, args, isColoured);
   }
 
+  /** A worktree that has only just joined its repository's store needs a checkpoint to trace its lines from. */
   async inspector(): Promise<Inspector> {
+    const { store, config } = this.#context;
+    if (!store.summary().head && config.enabled) await checkpointOfNow(this.#context);
     return new (await import('./inspector.ts')).Inspector(this.#context);
   }
 

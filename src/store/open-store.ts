@@ -82,6 +82,9 @@ export function openOrCreateStore(host: Host, project: string, beside?: Store): 
   return openOrCreateStore(host, project);
 }
 
+export const hasStoreOfRepository = (host: Host, project: string): boolean =>
+  storeOfRepository(host, describePlace(project)) !== undefined;
+
 /** Those in every store that has this version's format. */
 export const readablePlaces = (host: Host): Place[] =>
   storeFolders(host).flatMap((store) => (readStoreInfo(store).format === FORMAT ? placesIn(store) : []));

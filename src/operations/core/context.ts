@@ -8,7 +8,7 @@ import type { Host } from '../../base/host.ts';
 import { toProjectPath } from '../../base/project-paths.ts';
 import type { ConversationId } from '../../store/ids.ts';
 import { projectAt } from '../../store/locations.ts';
-import { openOrCreateStore, openStore } from '../../store/open-store.ts';
+import { hasStoreOfRepository, openOrCreateStore, openStore } from '../../store/open-store.ts';
 import type { Store } from '../../store/store.ts';
 import { projectMeant } from './project-meant.ts';
 import { Transcripts } from './transcripts.ts';
@@ -38,8 +38,15 @@ export function findStore(host: Host): Store | null {
   return root ? openStore(host, root, true) : null;
 }
 
+/** The same, but a worktree with no checkpoint of its own gets a place in its repository's store, to read the others'. */
+export function findOrJoinStore(host: Host): Store | null {
+  const root = projectMeant(host);
+  if (!root) return null;
+  return openStore(host, root, true) ?? (hasStoreOfRepository(host, root) ? openOrCreateStore(host, root) : null);
+}
+
 export function requireStore(host: Host): Store {
-  const store = findStore(host);
+  const store = findOrJoinStore(host);
   if (store) return store;
   const hint = 'Run `rewind-tui init` to record your agent, or `rewind-tui save` for a checkpoint now.';
   throw new Refusal('no-store', `There are no checkpoints for ${projectAt(host, host.cwd)}.`, hint);

@@ -9,6 +9,7 @@ import { folderBytes } from '../../../src/base/files.ts';
 import { Project } from '../../../src/operations/index.ts';
 import { openOrCreateStore } from '../../../src/store/open-store.ts';
 import { describeWith } from '../../support/needs.ts';
+import { Repository } from '../../support/repository.ts';
 import { Sandbox, until } from '../../support/sandbox.ts';
 
 function withWorktree(files: Record<string, string | Buffer> = {}) {
@@ -41,6 +42,16 @@ test('a worktree that you removed comes back with its private files, and the pla
   sandbox.git('worktree', 'remove', '--force', tree);
   expect(sandbox.ok('restore', turn, '--code', '--yes', '-C', tree)).not.toContain('.gitignore');
   expect(['a', 'b', '.env'].map((name) => sandbox.read(`../side/${name}`))).toEqual(['base\n', null, 'KEY=1\n']);
+});
+
+test('a checkout that was never recorded has the turns of a removed worktree, in its log and its blame', async () => {
+  const repo = new Repository();
+  const side = `${repo.home}/side`;
+  repo.sh('git worktree add -q ../side');
+  await repo.runs(await repo.agentAt(side), 'Add a line', ['echo agent >>a.txt; git commit -qam one'], side);
+  repo.sh('git merge -q --squash side; git commit -qm squash; git worktree remove ../side');
+  expect(repo.json('blame', 'a.txt').at(-1)).toMatchObject({ text: 'agent', prompt: 'Add a line' });
+  expect(prompts(repo.json('log', '--worktrees'))).toEqual(['Add a line']);
 });
 
 test('a worktree adds no copy of the files, and has its own log, pins and undo', async () => {

@@ -86,7 +86,7 @@ export const log: CommandSpec<LogOptions> = {
     const now = host.now();
     const since = momentOf(options.since, now, 'start');
     const until = momentOf(options.until, now, 'end');
-    const project = Project.find(host);
+    const project = options.worktrees ? Project.findOrJoin(host) : Project.find(host);
     if (!project) {
       out.tell(
         `There are no checkpoints for ${projectAt(host, host.cwd)} yet. Run \`rewind-tui init\` or \`rewind-tui save\`.`,
