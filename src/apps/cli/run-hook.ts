@@ -3,6 +3,9 @@ import { errorCode, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
 import { HOOK_LIMIT, type HookCall, payloadTooLarge } from '../../operations/index.ts';
 
+/** Even a hook that has started too late to record reads its payload, so that it can say whose event is missing. */
+const LEAST_PATIENCE = 250;
+
 /** Standard input is often a socket, which cannot be opened by name. A file is read at once, with no stream. */
 function readInput(most: number, patience: number): Buffer | Promise<Buffer> {
   const stats = fs.fstatSync(0);
@@ -40,7 +43,7 @@ export async function runHook(
       caller: process.ppid,
       deadline,
       mayPrint: output !== null,
-      readPayload: (most) => readInput(most, deadline - host.now()),
+      readPayload: (most) => readInput(most, Math.max(deadline - host.now(), LEAST_PATIENCE)),
     });
     if (reply && output !== null) fs.writeFileSync(output, `${reply}\n`);
   } finally {

@@ -18,7 +18,7 @@ import {
   runningJobs,
 } from '../../../src/operations/index.ts';
 import { readProblems } from '../../../src/store/problems.ts';
-import { Sandbox, until } from '../../support/sandbox.ts';
+import { ROOT, Sandbox, until } from '../../support/sandbox.ts';
 import { ObservedNode } from './observed-node.ts';
 
 const prompts = (sandbox: Sandbox) => sandbox.checkpoints('prompt').map(({ prompt }) => prompt);
@@ -180,3 +180,14 @@ test.each([
     expect(sandbox.checkpoints('prompt')).toMatchObject([{ prompt: 'Slow to arrive' }]);
   },
 );
+
+test('a hook whose Node has started too late still reads whose event it has missed', async () => {
+  const sandbox = new Sandbox();
+  const session = await sandbox.session();
+  const late = join(sandbox.folder, 'late.cjs');
+  sandbox.write(late, `const uptime = process.uptime; process.uptime = () => uptime() + ${HOOK_LIMIT / 1000};`);
+  const payload = { hook_event_name: 'UserPromptSubmit', session_id: session.id, cwd: sandbox.project, prompt: 'Late' };
+  const input = JSON.stringify({ ...payload, transcript_path: session.transcript });
+  sandbox.exec(process.execPath, ['--require', late, join(ROOT, 'dist/hook.js'), 'claude'], { input });
+  expect(readProblems(sandbox.host, sandbox.project).map(({ gap }) => gap?.session)).toEqual([session.id]);
+});
