@@ -86,6 +86,8 @@ export const SESSION_EVENTS: DayEvent[] = [
   },
   {
     name: '/branch',
+    // A branch has a plan file of its own, which the model hears of only as it enters plan mode.
+    isPossible: ({ oracle }) => oracle.agent.mode !== 'plan',
     async happen(day) {
       const turn = day.begin('talk');
       await day.play(turn);
