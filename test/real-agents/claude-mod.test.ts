@@ -67,6 +67,16 @@ test.each([false, true])('its shell goes back to its folder, having left a workt
   expect([folder, (await user.terminal.running()).pid !== pid]).toEqual([user.sandbox.project, hasLeft]);
 });
 
+test('a move to before the prompt that followed plan mode does not go back into plan mode', async () => {
+  const { user, terminal, pid } = await afterTwoTurns();
+  await terminal.switchMode('plan');
+  await user.turn('think');
+  await terminal.switchMode('default');
+  await user.turn('work', user.write('work.txt'));
+  await user.rewind(['back'], user.sandbox.project);
+  expect([(await user.look()).mode, (await terminal.running()).pid]).toEqual(['default', pid]);
+});
+
 test('a plan with a warning is asked about inside the agent, and the question is no step', async () => {
   const { user, terminal, sandbox, pane } = await afterTwoTurns();
   sandbox.write('keep.txt', 'mine\n');

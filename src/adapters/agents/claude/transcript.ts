@@ -36,5 +36,11 @@ export const transcript: TranscriptFormat = {
   ownFileChanges: async (file) => (await import('./own-files.ts')).changesIn(file),
   sidecars: subagentsOf,
   // The file's name decides the id. The records keep the old one, which the agent's own /rewind needs for its backups.
-  fork: (_from, { session: sessionId }, customTitle) => ({ trailer: { type: 'custom-title', customTitle, sessionId } }),
+  // `/resume` enters plan mode if the last record of a mode says so, and the one that left it may have been cut off.
+  fork: (_from, { session: sessionId }, customTitle, _lastMessage, permissionMode) => ({
+    trailer: [
+      ...(permissionMode ? [{ type: 'permission-mode', permissionMode, sessionId }] : []),
+      { type: 'custom-title', customTitle, sessionId },
+    ],
+  }),
 };

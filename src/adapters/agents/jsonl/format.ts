@@ -67,7 +67,7 @@ export type Replacement = readonly [from: RegExp, to: string];
 export interface ForkEdits {
   /** `record` has had the replacements made in it, and `original` has not. */
   readonly header?: (record: JsonObject, original: JsonObject) => JsonObject;
-  readonly trailer?: JsonObject;
+  readonly trailer?: readonly JsonObject[];
   readonly replacements?: readonly Replacement[];
   /** The new session does not begin as the original did. See `withoutThinking`. */
   readonly dropsThinking?: boolean;
@@ -135,7 +135,8 @@ export interface TranscriptFormat {
   fileFor(host: Host, project: string, session: SessionId): string;
   /** Each session's file is in a folder of its own, which is named after the session. */
   readonly hasFolderPerSession?: boolean;
-  fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined): ForkEdits;
+  /** `mode` is the permission mode that the agent is to have there, if that is known and the session is this machine's. */
+  fork(from: SessionRef, to: SessionRef, title: string, lastMessage: string | undefined, mode?: string): ForkEdits;
   /** What the agent keeps beside a session of this machine, as a fork needs it. */
   sidecars?(cut: Cut, from: SessionRef, to: SessionRef): Sidecar[];
   /** Takes some calls and their results out of a record. A format that lacks this can only be cut between turns. */

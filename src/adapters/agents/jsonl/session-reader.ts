@@ -89,7 +89,7 @@ export class JsonlSessionReader implements SessionReader {
 
     const original = { ...this.session, session: withoutOrigin(this.session.session) };
     const lastMessage = cut.kept.findLast(({ id, kind }) => id !== undefined && kind !== 'side')?.id;
-    const edits = format.fork(original, created, this.#forkTitle(), lastMessage);
+    const edits = format.fork(original, created, this.#forkTitle(), lastMessage, foreignRoot ? undefined : mode);
     const replacements = [...(edits.replacements ?? [])];
     if (foreignRoot) replacements.push(replacing(foreignRoot, project));
     if (foreignRoot || format.modesWithGrants?.includes(mode) === false)

@@ -58,7 +58,7 @@ function writeLines(cut: Cut, edits: ForkEdits, source: number, target: number):
     else run = { start: line.start, end: line.end };
   }
   if (run) copyLines(source, target, run.start, run.end);
-  if (edits.trailer) fs.writeFileSync(target, `${JSON.stringify(edits.trailer)}\n`);
+  for (const record of edits.trailer ?? []) fs.writeFileSync(target, `${JSON.stringify(record)}\n`);
 }
 
 /** The file appears whole or not at all. */
