@@ -1,8 +1,10 @@
-// What the user has committed themselves is no secret of ours to keep. A commit that an agent made does not count.
+// What the user has committed themselves is no secret of ours to keep. What an agent has committed does not count until
+// it has been pushed, even once the user has committed other work on top of it.
 
-import { listing } from '../../adapters/git/plumbing.ts';
+import { listing, rawChanges } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { gitOfProject } from '../../adapters/git/user-git.ts';
+import { decodePath } from '../../base/path-bytes.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,19 +23,55 @@ function newestOwnCommit(store: Store, git: UserGit): string | undefined {
   return undefined;
 }
 
+/** The ancestors of a commit that no remote has and that a step made, in any of the worktrees. Oldest first. */
+function agentsCommitsBelow(store: Store, git: UserGit, commit: string): string[] {
+  const moves = store.everyPlace().flatMap((place) => [...Timeline.of(place).headMoves()]);
+  const made = new Set(moves.flatMap(({ commits = [] }) => commits.flatMap(({ id, step }) => (step ? id : []))));
+  if (made.size === 0) return [];
+  const unpushed = git.run(['rev-list', '--topo-order', '--reverse', commit, '--not', '--remotes', '--']);
+  return unpushed.split('\n').filter((id) => made.has(id));
+}
+
+function blobsAddedBy(git: UserGit, commits: readonly string[]): Set<string | undefined> {
+  if (commits.length === 0) return new Set();
+  const flags = ['--stdin', '-r', '--root', '--raw', '-z', '--no-renames', '--no-commit-id'];
+  const changes = rawChanges(decodePath(git.bytes(['diff-tree', ...flags], { input: `${commits.join('\n')}\n` })));
+  return new Set(changes.map(({ after }) => after.split(' ')[1]));
+}
+
+/** A commit, with the ids of those of its files that are the user's own. */
+interface OwnFiles {
+  readonly commit: string;
+  readonly blobs: ReadonlyMap<string, string | undefined>;
+}
+
+function ownFilesOf(git: UserGit, commit: string, agents: ReadonlySet<string | undefined>): OwnFiles {
+  const files = Array.from(listing(git.bytes(['ls-tree', '-r', '-z', '--full-tree', commit])));
+  return { commit, blobs: new Map(files.flatMap(([path, [, , id]]) => (agents.has(id) ? [] : [[path, id] as const]))) };
+}
+
+function textsFoundIn(git: UserGit, { commit, blobs }: OwnFiles, texts: readonly string[]): string[] {
+  const plain = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules', '--full-name'];
+  const call = { input: `${texts.join('\n')}\n`, env: { GIT_NO_LAZY_FETCH: '1' } };
+  const { stdout } = git.attempt(['grep', ...plain, '-z', '-o', '-a', '-F', '-f', '-', commit, '--'], call);
+  const matches = Array.from(decodePath(stdout).matchAll(/\w+:([^\0]*)\0(.*)\n/g));
+  return matches.flatMap(([, path = '', text = '']) => (blobs.has(path) ? text : []));
+}
+
 export class OwnCommit {
-  readonly #source: { readonly git: UserGit; readonly commit: string } | undefined;
+  /** The user's newest commit. */
+  readonly id: string | undefined;
+  /** The agents' unpushed commits that it stands on, oldest first. */
+  readonly agentsBelow: readonly string[];
+  readonly #git: UserGit | null | undefined;
   readonly #holds = new Map<string, boolean>();
-  #files: { readonly blobs: ReadonlySet<string | undefined>; readonly paths: string[] } | undefined;
+  #files: { readonly commits: readonly OwnFiles[]; readonly blobs: ReadonlySet<string | undefined> } | undefined;
 
   constructor({ host, store }: Context) {
     const git = gitOfProject(host, store.project);
-    const commit = git && newestOwnCommit(store, git);
-    this.#source = git && commit ? { git, commit } : undefined;
-  }
-
-  get id(): string | undefined {
-    return this.#source?.commit;
+    this.#git = git;
+    this.id = git ? newestOwnCommit(store, git) : undefined;
+    this.agentsBelow = git && this.id ? agentsCommitsBelow(store, git, this.id) : [];
   }
 
   holdsBlob(id: ObjectId): boolean {
@@ -42,42 +80,35 @@ export class OwnCommit {
 
   /** A folder's path ends in `/`. */
   holdsPath(path: string): boolean {
-    return this.#listed().paths.some((own) => (path.endsWith('/') ? own.startsWith(path) : own === path));
-  }
-
-  #listed() {
-    if (!this.#files) {
-      const { git, commit = '' } = this.#source ?? {};
-      const files = listing(git?.bytes(['ls-tree', '-r', '-z', '--full-tree', commit]) ?? Buffer.alloc(0));
-      this.#files = { blobs: new Set(Array.from(files.values(), ([, , id]) => id)), paths: [...files.keys()] };
-    }
-    return this.#files;
+    return this.#listed().commits.some(({ blobs }) =>
+      path.endsWith('/') ? [...blobs.keys()].some((own) => own.startsWith(path)) : blobs.has(path),
+    );
   }
 
   /** Those of some one-line texts that none of its files holds. */
   lacks(texts: readonly string[]): string[] {
+    const git = this.#git;
     const unknown = [...new Set(texts)].filter((text) => !this.#holds.has(text));
-    if (this.#source && unknown.length > 0) {
-      const { git, commit } = this.#source;
-      const flags = [
-        '--no-color',
-        '--no-line-number',
-        '--no-column',
-        '--no-recurse-submodules',
-        '-h',
-        '-o',
-        '-a',
-        '-F',
-      ];
-      const call = { input: `${unknown.join('\n')}\n`, env: { GIT_NO_LAZY_FETCH: '1' } };
-      const found = new Set(
-        git
-          .attempt(['grep', ...flags, '-f', '-', commit, '--'], call)
-          .stdout.toString()
-          .split('\n'),
-      );
+    if (git && unknown.length > 0) {
+      const found = new Set(this.#listed().commits.flatMap((files) => textsFoundIn(git, files, unknown)));
       for (const text of unknown) this.#holds.set(text, found.has(text));
     }
     return texts.filter((text) => !this.#holds.get(text));
+  }
+
+  #listed() {
+    if (!this.#files) {
+      const commits = this.#git && this.id ? this.#ownFiles(this.#git, this.id) : [];
+      this.#files = { commits, blobs: new Set(commits.flatMap(({ blobs }) => [...blobs.values()])) };
+    }
+    return this.#files;
+  }
+
+  /** A file that an agent has changed since still counts as it was before the agents' first commit. */
+  #ownFiles(git: UserGit, newest: string): OwnFiles[] {
+    const [first] = this.agentsBelow;
+    const before = first && git.commitOf(`${first}^`);
+    const own = ownFilesOf(git, newest, blobsAddedBy(git, this.agentsBelow));
+    return before ? [own, ownFilesOf(git, before, new Set())] : [own];
   }
 }

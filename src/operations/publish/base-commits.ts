@@ -23,18 +23,21 @@ function secretIn(git: UserGit, gate: Gate, commit: string, message: string): st
   return undefined;
 }
 
-/** It passes over what a remote has already, and what the user has committed or committed on top of. */
+/** It passes over what a remote has already, and the user's own commits. */
 export function checkBaseCommits(git: UserGit, gate: Gate, base: string): void {
-  const own = gate.paths.ownCommit().id;
-  const range = [base, '--not', '--remotes', ...(own ? [own] : [])];
-  const listed = git.run(['log', '-z', '--no-show-signature', '--reverse', '--format=%H %B', ...range, '--']);
+  const { id: own, agentsBelow } = gate.paths.ownCommit();
+  const unpushed = [base, '--not', '--remotes'];
+  const aboveOwn = git.run(['rev-list', ...unpushed, ...(own ? [own] : []), '--']).split('\n');
+  const checked = new Set([...agentsBelow, ...aboveOwn]);
+  const listed = git.run(['log', '-z', '--no-show-signature', '--reverse', '--format=%H %B', ...unpushed, '--']);
   for (const [, commit = '', message = ''] of listed.matchAll(/(\w+) ([^\0]*)\0/g)) {
+    if (!checked.has(commit)) continue;
     const secret = secretIn(git, gate, commit, message);
     if (!secret) continue;
     throw new Refusal(
       'unsupported',
       `The branch would go on from the commit ${commit.slice(0, 7)} "${headline(gate.hide(message).split('\n', 1).join(), 60)}", which holds ${secret}. So nothing was published.`,
-      'Rewind the turn that made that commit, or rewrite it with git. If it is no secret, make a commit of your own on top of it.',
+      'Rewind the turn that made that commit, or rewrite it with git. If it is no secret, push that commit yourself.',
     );
   }
 }

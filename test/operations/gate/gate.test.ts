@@ -67,7 +67,7 @@ test("a text in the user's own commit is no credential, but one in the agent's i
   const { sandbox, session } = await stage();
   await agentRuns(sandbox, session, `echo ${TOKEN} > fixture; git add fixture; git commit -qm Fixture`);
   expect(sandbox.ok('export')).not.toContain(TOKEN);
-  sh(sandbox, 'git commit -q --allow-empty -m Mine');
+  sh(sandbox, 'git commit -q --amend -m Mine');
   await session.turn(`Test with ${TOKEN}`, () => session.write('test.js', `check('${TOKEN}')\n`));
   sandbox.ok('publish');
   expect(sandbox.git('show', 'rewind/main')).toContain(`+check('${TOKEN}')`);
@@ -85,8 +85,20 @@ test.each([
   expect(sandbox.refusal('publish').replace(/\s+/g, ' ')).toContain(`"Wip", which holds ${secret}.`);
   expect(sandbox.git('branch', '--list', 'rewind/*')).toBe('');
   sh(sandbox, 'git commit -q --allow-empty -m Mine');
-  sandbox.save();
+  await session.turn('And on', () => session.write('last.js', 'last\n'));
+  expect(sandbox.refusal('publish').replace(/\s+/g, ' ')).toContain(`"Wip", which holds ${secret}.`);
+  sh(sandbox, 'git push -q origin HEAD');
   sandbox.ok('publish');
+});
+
+test("a commit of yours on top does not release an agent's copy of a private file, nor withhold your own fixture", async () => {
+  const { sandbox, session } = await stage({ '.env': 'DB_PASSWORD=tr0ub4dor\n', fixture: `${TOKEN}\n` });
+  sh(sandbox, 'git add fixture; git commit -qm Fixture');
+  await agentRuns(sandbox, session, 'cp .env .env.bak; echo more >> fixture');
+  await agentRuns(sandbox, session, 'git add -A; git commit -qm Config');
+  sh(sandbox, 'echo mine > mine; git add mine; git commit -qm Mine');
+  const exported = sandbox.ok('export');
+  expect([exported.includes('tr0ub4dor'), exported.includes(TOKEN)]).toEqual([false, true]);
 });
 
 test("a credential leaves neither in a file's name nor in the state of the work", async () => {
