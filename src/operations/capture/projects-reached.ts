@@ -49,13 +49,23 @@ function mentions(command: string, folder: string): boolean {
 const wordsOf = (command: string): string[] =>
   command.split(/[\s"'<>|;&()=]+/).filter((word) => word !== '' && !word.startsWith('-'));
 
-/** A worktree's last state must be recorded before it goes, also when a pattern or a variable stands for it. */
-function mayRemove(command: string, here: string, worktree: string): boolean {
-  if (/\bworktree\s+remove\b/.test(command) && /[$`]|\bxargs\b/.test(command)) return true;
-  if (!/\bworktree\s+remove\b|\brm\s+-/.test(command)) return false;
-  const patterns = wordsOf(command).map((word) => resolve(here, word));
-  const isNamed = wordsOf(command).includes(basename(worktree));
-  return isNamed || picomatch.isMatch(worktree, [...patterns, ...patterns.map((each) => `${each}/**`)], { dot: true });
+const REMOVAL = /\b(worktree\s+remove|rm(?=\s+-))\b([^;&|\n]*)/g;
+
+/**
+ * A worktree's last state must be recorded before it goes, also when a pattern or a variable stands for it. Only the
+ * removal's own words count: a step claims all that changes in a worktree that it reaches.
+ */
+function mayRemove(host: Host, command: string, here: string, worktree: string): boolean {
+  const folders = [here, ...foldersEntered(command).map((folder) => pathInCommand(host, here, folder))];
+  return Array.from(command.matchAll(REMOVAL)).some(([, program, rest = '']) => {
+    const words = wordsOf(rest).map((word) => word.replace(HOME_AT_START, () => host.home));
+    const isUnknown = /\bxargs\b/.test(command) || words.some((word) => /[$`]/.test(word));
+    if ((program !== 'rm' && isUnknown) || words.includes(basename(worktree))) return true;
+    // `for each in trees/*; do rm -rf "$each"; done` has its pattern elsewhere.
+    const elsewhere = isUnknown ? wordsOf(command).filter((word) => !foldersEntered(command).includes(word)) : [];
+    const patterns = folders.flatMap((folder) => [...words, ...elsewhere].map((word) => resolve(folder, word)));
+    return picomatch.isMatch(worktree, [...patterns, ...patterns.map((each) => `${each}/**`)], { dot: true });
+  });
 }
 
 function names({ home }: Host, here: string, command: string, folder: string): boolean {
@@ -64,7 +74,7 @@ function names({ home }: Host, here: string, command: string, folder: string): b
 }
 
 function worktreesReached(host: Host, root: string, here: string, command: string): string[] {
-  const isReached = (path: string) => names(host, here, command, path) || mayRemove(command, here, path);
+  const isReached = (path: string) => names(host, here, command, path) || mayRemove(host, command, here, path);
   const paths = linkedWorktreesOf(root).map(({ path }) => path);
   return paths.filter((path) => isReached(path) && isLinkedWorktree(path));
 }

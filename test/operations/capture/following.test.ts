@@ -271,6 +271,30 @@ test.each([
   },
 );
 
+test.each([
+  ['cd PROJECT && git worktree remove ../other', false],
+  ['cd PROJECT && rm -rf build', false],
+  ['git commit -m "$(date)" && git worktree remove $HOME/other', false],
+  ['cd PROJECT && for each in *; do rm -rf "$each"; done', true],
+  ['git worktree remove "$each"', true],
+  ['ls | xargs -n1 git worktree remove', true],
+  ['cd .. && rm -rf project/*', true],
+])('`%s` may remove a worktree inside the project: %s', async (line, isReached) => {
+  const sandbox = new Sandbox();
+  sandbox.write('a', 'a');
+  sandbox.commit();
+  sandbox.git('worktree', 'add', '--quiet', 'trees/inner');
+  const command = line.replace('PROJECT', sandbox.project);
+  const call = { hook_event_name: 'PreToolUse', session_id: 'one', tool_name: 'Bash', tool_use_id: 'call' };
+  await sandbox.fire({
+    ...call,
+    cwd: sandbox.project,
+    transcript_path: join(sandbox.home, 't.jsonl'),
+    tool_input: { command },
+  });
+  expect(sandbox.json('log', '--all', '-C', 'trees/inner').length > 0).toBe(isReached);
+});
+
 test('a commit from a worktree goes back with its merge, once that worktree and its branch are gone', async () => {
   const { sandbox, tree, session } = await stage({ ignored: true });
   const commands = [
