@@ -11,7 +11,7 @@ import { opensStep } from '../../model/boundaries.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { intentOf } from '../../store/checkpoint-facts.ts';
 import type { BranchPosition, Checkpoint } from '../../store/entries.ts';
-import type { ConversationId } from '../../store/ids.ts';
+import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { withLockNow } from '../../store/lock.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
 import { identityOf, placesIn, placesLock, savePlace } from '../../store/places.ts';
@@ -133,7 +133,14 @@ export function removeWorktreeIfEmpty({ host, store }: Context, { target }: Prop
 
 /** For a place whose folder has gone: the step in the course of which it went, if that is known. */
 export function stepThatRemoved(store: Store): Checkpoint | undefined {
-  for (const checkpoint of Timeline.of(store).newestFirst())
-    if (checkpoint.tree !== EMPTY_TREE) return opensStep(checkpoint) ? checkpoint : undefined;
+  /** A return that an undo has taken back. The two cancel out. */
+  let undone: CheckpointId | undefined;
+  for (const checkpoint of Timeline.of(store).newestFirst()) {
+    const intent = intentOf(checkpoint);
+    if (checkpoint.id === undone) undone = undefined;
+    else if (undone !== undefined) continue;
+    else if (intent?.removes) undone = intent.target;
+    else if (checkpoint.tree !== EMPTY_TREE) return opensStep(checkpoint) ? checkpoint : undefined;
+  }
   return undefined;
 }

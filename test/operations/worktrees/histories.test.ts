@@ -78,3 +78,18 @@ test('a worktree comes back although the turn that removed it began in another r
   await world.back(agent, 2, 0, false);
   world.checkFiles();
 });
+
+test.each([0, -DAY])(
+  'a worktree comes back again after an undo has removed it, with the clock off by %i',
+  async (skew) => {
+    const world = new Wanderings();
+    await world.start();
+    const agent = agentOf(world, 0);
+    await world.turn(agent, [['remove', 2]], true);
+    await world.back(agent, 1, 0, true);
+    world.sandbox.skew = skew;
+    await world.turn(agent, [], true);
+    await world.back(agent, 2, 0, false);
+    world.checkFiles();
+  },
+);
