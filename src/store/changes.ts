@@ -130,6 +130,9 @@ export function hasChanged(store: Store, from: Snapshot, to: Snapshot, path: str
 /** Whether a change is to an ignored file, whose content must not leave this machine. */
 export const isIgnoredChange = ({ before, after }: Change): boolean => !!(before?.ignored ?? after?.ignored);
 
+/** Such a file goes as its program ends, which is no loss. */
+const MARK_OF_PROCESS = /\.(pid|sw[op])$|(^|\/)scheduled_tasks\.lock$/;
+
 const rank = ({ reason }: Omitted): number => (reason === 'regenerable' ? 1 : 0);
 
 /**
@@ -140,7 +143,8 @@ export function vanishedBetween(store: Store, from: Snapshot, to: Snapshot): Omi
   if (from.extra === to.extra) return [];
   const [a, b] = [store.snapshots.view(from), store.snapshots.view(to)];
   if (!a.private.root || !b.private.root) return [];
-  const isGone = (path: string) => !b.file(path) && b.anyFolder(path) === null && !b.whyAbsent(path);
+  const isGone = (path: string) =>
+    !MARK_OF_PROCESS.test(path) && !b.file(path) && b.anyFolder(path) === null && !b.whyAbsent(path);
   // A socket holds nothing, a linked worktree has a store of its own, and an edited file is held after all.
   const gone = a.private
     .compare(b.private)
