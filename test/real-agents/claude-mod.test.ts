@@ -77,6 +77,14 @@ test('a move to before the prompt that followed plan mode does not go back into 
   expect([(await user.look()).mode, (await terminal.running()).pid]).toEqual(['default', pid]);
 });
 
+test('an undo returns to the folder that /cd had just moved it to', async () => {
+  const user = await ClaudeUser.start({ 'sub/keep.txt': 'keep\n' });
+  for (const name of ['one', 'two']) await user.turn(name);
+  await user.terminal.changeFolder(user.sandbox.path('sub'));
+  for (const command of ['back', 'undo']) await user.rewind([command], user.sandbox.project);
+  expect((await user.look()).folder).toBe(user.sandbox.path('sub'));
+});
+
 test('a plan with a warning is asked about inside the agent, and the question is no step', async () => {
   const { user, terminal, sandbox, pane } = await afterTwoTurns();
   sandbox.write('keep.txt', 'mine\n');

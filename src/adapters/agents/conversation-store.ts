@@ -130,6 +130,8 @@ export interface PromptsReceived<Prompt = UnannouncedPrompt> {
 export interface LatestSettings extends AgentSettings {
   /** A mode that the user may have changed to since the last hook. The session does not show whether they did. */
   readonly possibleMode?: string;
+  /** The folder that the user has moved it to since the last hook. */
+  readonly folder?: string;
 }
 
 export interface SettingsReading {

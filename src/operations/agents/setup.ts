@@ -25,12 +25,16 @@ export function recordedSetup(store: Store, session: SessionRef): AgentSetup {
 export function presentSetup(store: Store, session: SessionRef, how?: SettingsReading): AgentSetup {
   const { settings, folder } = recordedSetup(store, session);
   const { conversations, controller } = adapterFor(session.agent);
-  const { possibleMode, ...latest } = unlessUnreadable(() => conversations.latestSettings?.(session, how)) ?? {};
+  const {
+    possibleMode,
+    folder: movedTo,
+    ...latest
+  } = unlessUnreadable(() => conversations.latestSettings?.(session, how)) ?? {};
   const known = latest.mode ?? settings?.mode;
   const mode = known && possibleMode ? controller.stricterMode?.(known, possibleMode) : (known ?? possibleMode);
   const running = controller.switcher?.modeOf && liveAgents(store).find((agent) => agent.session === session.session);
   const told = running && controller.switcher?.modeOf?.(store.host, running);
-  return { settings: mergeSettings(settings, { ...latest, mode: told ?? mode }), folder };
+  return { settings: mergeSettings(settings, { ...latest, mode: told ?? mode }), folder: movedTo ?? folder };
 }
 
 interface Rewind {

@@ -66,8 +66,13 @@ export function workingFolder(file: string, project: string): string | undefined
   const started = textOf(firstRecord(file, '"cwd":')?.cwd);
   if (started === undefined) return name === folderName(project) ? project : undefined;
   if (folderName(started) === name) return started;
+  return relocatedFolder(file) ?? started;
+}
+
+/** Where the session was last moved to, as by `/cd`. */
+export function relocatedFolder(file: string): string | undefined {
   const [moved] = recordsBackward(file, ['"type":"relocated"']);
-  return textOf(moved?.relocatedCwd) ?? started;
+  return textOf(moved?.relocatedCwd);
 }
 
 export function hasLeftWorktree(file: string): boolean {

@@ -7,6 +7,7 @@ import type { LatestSettings, SettingsReading } from '../conversation-store.ts';
 import { blocksText } from '../jsonl/format.ts';
 import { recordsBackward } from '../jsonl/tail.ts';
 import { type JsonObject, objectOf, readJsonObject, settingsOf, textOf } from '../payload.ts';
+import { relocatedFolder } from './locations.ts';
 import { tagged } from './prompts.ts';
 
 /** `dontAsk` refuses whatever `default` would ask about. */
@@ -78,14 +79,16 @@ function recordedMode(file: string, { isLeft }: SettingsReading): Pick<LatestSet
 /** What has changed since the model last answered. The hooks have reported every earlier change. */
 export function latestSettings(file: string, how: SettingsReading = {}): LatestSettings {
   const found: { model?: unknown; effort?: unknown } = {};
+  let folder: string | undefined;
   let answer = '';
   for (const record of recordsBackward(file, ['"type":"assistant"', 'command-name>', 'command-stdout>'])) {
     if (record.type === 'assistant') break;
     const text = textIn(record);
     if (text.startsWith('<command-name>/model<')) found.model ??= chosenModel(file, text, answer);
+    if (text.startsWith('<command-name>/cd<')) folder ??= relocatedFolder(file);
     answer = text.startsWith('<local-command-stdout>') ? (tagged(text, 'local-command-stdout') ?? '') : '';
     found.effort ??= /^Set (?:effort level to|model to .* with) \W*([a-z]+)/.exec(answer)?.[1];
   }
   const { mode, possibleMode } = recordedMode(file, how);
-  return { ...settingsOf({ ...found, mode }), possibleMode: settingsOf({ mode: possibleMode })?.mode };
+  return { ...settingsOf({ ...found, mode }), possibleMode: settingsOf({ mode: possibleMode })?.mode, folder };
 }
