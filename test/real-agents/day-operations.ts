@@ -143,6 +143,7 @@ function reverse(command: 'undo' | 'redo'): DayOperation['attempt'] {
     const { reversible } = day.oracle;
     const last = reversible[command].pop() as Reversible;
     day.oracle.reverseFiles();
+    if (last.halves !== 'code') day.oracle.modeDoubt ??= last.modeDoubt;
     reversible[command === 'undo' ? 'redo' : 'undo'].push(await run(day, [command], last.before, last.halves));
     return true;
   };

@@ -58,6 +58,8 @@ export interface Turn {
 export interface Reversible {
   readonly halves: Halves;
   readonly before: State;
+  /** The mode in `before` was never recorded for certain, so it may come back stricter. */
+  readonly modeDoubt: Oracle['modeDoubt'];
 }
 
 export const SHARED = 'shared.txt';
@@ -251,6 +253,6 @@ export class Oracle {
       // In a worktree, Claude Code always resumes at the root.
       this.agent = { ...agent, mode, folder: agent.tree ? agent.folder.replace(/\/sub$/, '') : agent.folder };
     }
-    return { halves, before };
+    return { halves, before, modeDoubt: this.modeDoubt };
   }
 }
