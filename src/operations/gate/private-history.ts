@@ -53,8 +53,6 @@ export class PrivateHistory {
   #last: Snapshot;
   /** The contents of private files. They are listed only once a file of the tree has to be compared with them. */
   #contents: Set<ObjectId> | undefined;
-  /** Those of them that an edit tool has written. */
-  readonly #written = new Set<ObjectId>();
 
   constructor(store: Store) {
     const saved = readState(store.localPath('private-history.json'), SAVED);
@@ -93,7 +91,7 @@ export class PrivateHistory {
     if (sameSnapshot(moment, this.#last)) return;
     const { snapshots } = this.#store;
     const [before, after] = [snapshots.view(this.#last), snapshots.view(moment)];
-    this.#noteTree(before, after);
+    this.#noteTree(before, after, moment.tool);
     if (moment.tool?.kind === 'shell') this.#noteAlteredCopies(before, after, moment.tool);
     if (moment.extra !== this.#last.extra) this.#notePrivate(before, after);
     if (before.git !== after.git && this.formerly.size > 0) this.#noteAdditions(before, after, moment);
@@ -120,7 +118,7 @@ export class PrivateHistory {
     });
   }
 
-  #noteTree(before: SnapshotView, after: SnapshotView): void {
+  #noteTree(before: SnapshotView, after: SnapshotView, tool: ToolCall | undefined): void {
     const { trees, objects } = this.#store;
     trees.compare(before.tree, after.tree, (path, isFolder) => {
       const item = isFolder ? null : trees.fileAt(after.tree, path);
@@ -131,8 +129,8 @@ export class PrivateHistory {
         for (const own of before.private.list().files) this.#noteContent(before, own);
       }
       const isCopy = this.#contents.has(item.id) && objects.read(item.id).length >= SHORTEST_COPY;
-      // An agent often writes the same placeholders to `.env` and to its template.
-      const isOwnTemplate = isTemplate(path) && this.#written.has(item.id);
+      // An agent often spells out the same placeholders in `.env` and in its template. A command copies them unseen.
+      const isOwnTemplate = isTemplate(path) && tool?.paths?.includes(path) === true;
       if (isCopy && !isOwnTemplate && !before.file(path)) this.formerly.add(path);
     });
   }
@@ -186,7 +184,6 @@ export class PrivateHistory {
     const item =
       this.#contents && isPrivateIn(view, path) && view.private.outputFolderOf(path) === null && view.file(path);
     if (item) this.#contents?.add(item.id);
-    if (item && item.isNamed === true) this.#written.add(item.id);
   }
 
   #noteFormer(view: SnapshotView, path: string, isFolder: boolean): void {

@@ -212,6 +212,14 @@ test('a template that the agent has written, or has emptied of its values, is pu
   ]);
 });
 
+test('a template that a command has copied from a .env stays here, also if the agent had edited that', async () => {
+  const { sandbox, session } = await stage({ '.env': 'DB_HOST=inner.example\n' });
+  await session.turn('Port', () => session.write('.env', 'DB_HOST=inner.example\nPORT=3000\n'));
+  await agentRuns(sandbox, session, 'echo b > a.txt; cp .env .env.example');
+  sandbox.ok('publish');
+  expect(sandbox.git('log', '--patch', 'rewind/main') + sandbox.ok('export')).not.toContain('inner.example');
+});
+
 test('what the user has deleted from a remote is sent again only when they ask', async () => {
   const { sandbox, remote } = await stage();
   sandbox.save();
