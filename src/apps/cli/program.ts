@@ -33,7 +33,7 @@ function addCommand(program: Command, spec: CommandSpec, group: string, dispatch
   if (!spec.silent) command.option('--json', 'print the result as JSON');
   command.option(...DIRECTORY_OPTION);
   // A script can then give it to every command, whether or not that ever asks.
-  if (!command.options.some(({ long }) => long === '--yes')) command.addOption(new Option('--yes').hideHelp());
+  if (!command.options.some(({ long }) => long === '--yes')) command.addOption(new Option('-y, --yes').hideHelp());
   if (spec.actions) FIRST_WORDS.set(command, spec.actions);
   if (spec.takesPaths && !spec.silent) command.usage(`${command.usage()} ${spec.afterDashes ?? '[-- PATH...]'}`);
   command.addHelpText(
