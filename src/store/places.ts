@@ -96,6 +96,12 @@ export const placeIdsIn = (store: string): string[] => [
 
 export const placesIn = (store: string): Place[] => placeIdsIn(store).flatMap((id) => readPlace(store, id) ?? []);
 
+/** Git's common folder for a linked worktree, even one that has been removed. The main one may have been renamed since. */
+export function repositoryOfLinked({ linkedTo, repository, store }: Place): string | undefined {
+  const siblings = placesIn(store).flatMap(({ project }) => repositoryAt(project)?.commonFolder ?? []);
+  return linkedTo && [linkedTo, ...siblings].find((folder) => identityOf(folder) === repository);
+}
+
 export const allPlaces = (host: Host): Place[] => storeFolders(host).flatMap(placesIn);
 
 const linkFile = (host: Host, key: string): string => join(dataFolder(host), 'places', digest(key));

@@ -18,6 +18,7 @@ import { CHECKPOINT_ID } from '../../store/ids.ts';
 import { launchJob } from '../../store/jobs.ts';
 import { isHeld, takeLock } from '../../store/lock.ts';
 import type { ObjectId } from '../../store/object-id.ts';
+import { repositoryOfLinked } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 
@@ -51,7 +52,8 @@ export function openScratch(
   sample: string | undefined,
   deadline?: number,
 ): ScratchRepository {
-  const lenders = [wholeRepositoryAt(store.project)?.commonFolder ?? [], keptFolder(store)].flat();
+  const repository = wholeRepositoryAt(store.project)?.commonFolder ?? repositoryOfLinked(store.place);
+  const lenders = [repository ?? [], keptFolder(store)].flat();
   return new ScratchRepository(host, store.localPath(''), lenders, sample, deadline);
 }
 

@@ -92,10 +92,11 @@ interface DiffPart {
 /** Each commit with its own diff, and then what the turn has changed beyond those. */
 function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
   const all = changesOf(project.store, turn);
-  const chapters = commitsOf(turn, turn.start).map(({ id, subject }) => ({
-    heading: `${id.slice(0, 7)} ${subject}`,
-    changes: changesIfKept(project, id) ?? [],
-  }));
+  const chapters = commitsOf(turn, turn.start).flatMap(({ id, subject }) => {
+    const changes = changesIfKept(project, id);
+    return changes ? { heading: `${id.slice(0, 7)} ${subject}`, changes } : [];
+  });
+  const areAllKept = chapters.length === commitsOf(turn, turn.start).length;
   if (chapters.length === 0) return [{ changes: all }];
   const committed = new Map(
     chapters.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const)),
@@ -103,7 +104,9 @@ function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
   const rest = all
     .map((change) => (committed.has(change.path) ? { ...change, before: committed.get(change.path) ?? null } : change))
     .filter(({ before, after }) => before?.id !== after?.id);
-  return rest.length > 0 ? [...chapters, { heading: 'Not committed', changes: rest }] : chapters;
+  return rest.length > 0
+    ? [...chapters, { heading: areAllKept ? 'Not committed' : 'Other changes', changes: rest }]
+    : chapters;
 }
 
 export function exportMarkdown(project: Context, request: ExportRequest): string {

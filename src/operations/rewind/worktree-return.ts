@@ -14,7 +14,7 @@ import type { BranchPosition, Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { withLockNow } from '../../store/lock.ts';
 import { EMPTY_TREE } from '../../store/object-id.ts';
-import { identityOf, placesIn, placesLock, savePlace } from '../../store/places.ts';
+import { identityOf, placesLock, repositoryOfLinked, savePlace } from '../../store/places.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
 import type { FilesPlan, Proposal } from './plan.ts';
@@ -33,13 +33,6 @@ export interface WorktreeReturn {
 
 const REASON = 'rewind-tui: worktree';
 
-/** The main worktree may have been renamed since. */
-function repositoryOf(store: Store): string | undefined {
-  const { linkedTo, repository } = store.place;
-  const siblings = placesIn(store.folder).flatMap(({ project }) => repositoryAt(project)?.commonFolder ?? []);
-  return linkedTo && [linkedTo, ...siblings].find((folder) => identityOf(folder) === repository);
-}
-
 const gitAt = (host: Host, repository: string): UserGit => new UserGit(host, repository, { GIT_DIR: repository });
 
 /** Undefined unless the place is a removed worktree whose repository is still there. Other places come back as folders. */
@@ -48,7 +41,7 @@ export function planWorktreeReturn(
   { goal, target, conversation, owner }: Proposal,
   mayMoveBranch: boolean,
 ): WorktreeReturn | undefined {
-  const repository = fs.existsSync(store.project) ? undefined : repositoryOf(store);
+  const repository = fs.existsSync(store.project) ? undefined : repositoryOfLinked(store.place);
   if (!repository) return undefined;
   if (!goal && conversation) {
     const message = `The agent was then in the worktree ${tildePath(host, store.project)}, which has been removed.`;

@@ -56,6 +56,18 @@ test('an earlier undo is not marked as rewound by a rewind into the turn that it
   expect(repo.ok('log').match(/.*Undid.*/g)).toEqual([expect.not.stringContaining('(rewound)')]);
 });
 
+test("a worktree's export is the same once it has been removed", async () => {
+  const repo = new Repository();
+  const side = `${repo.home}/side`;
+  repo.sh('git worktree add -q ../side');
+  const session = await repo.agentAt(side);
+  await repo.runs(session, 'Note it', ['echo note >>a.txt', 'git commit -qam Note'], side);
+  const exported = () => repo.ok('export', '--session', session.id, '-C', side);
+  const before = exported();
+  repo.sh('git worktree remove ../side');
+  expect([exported(), before]).toEqual([before, expect.stringMatching(/### \w{7} Note\n[\s\S]*\+note/)]);
+});
+
 test('they outlive clean-up, a rewind and the pruning of the commits', async () => {
   const { repo, ids } = await overnight();
   const step = repo.checkpoints('pre-tool')[1]?.id as string;
