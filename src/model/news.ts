@@ -80,7 +80,8 @@ class NewsReader {
   read({ checkpoint, rewound }: Placed<LocalCheckpoint>, parent: Checkpoint | undefined): boolean {
     const isOwn = checkpoint.conversation === this.#conversation;
     if (checkpoint.id === this.#target) this.#returnTo(checkpoint);
-    if (wasTold(checkpoint, rewound, this.#listener) || (isOwn && !rewound && startsAfresh(checkpoint))) return false;
+    if (wasTold(checkpoint, rewound, this.#listener) || (isOwn && !rewound && this.#isUsersFreshStart(checkpoint)))
+      return false;
     if (checkpoint.continues && checkpoint.anchor?.session === this.#session) this.#session = checkpoint.continues;
     if (!parent) return false;
 
@@ -101,6 +102,16 @@ class NewsReader {
     // Another conversation's operations are not undone by a rewind of this one.
     if (!completes || (isOwn && this.#target !== undefined)) return true;
     return this.#readOperation(checkpoint, completes, isBeforeMove ? undefined : intentOf(parent), spans);
+  }
+
+  /** An agent gets to the empty session that a rewind has left by clearing the one that it has, as the user would. */
+  #isUsersFreshStart(start: LocalCheckpoint): boolean {
+    if (!startsAfresh(start)) return false;
+    for (const checkpoint of start.continues ? Timeline.of(this.#store).newestFirst() : []) {
+      const { anchor } = checkpoint;
+      if (anchor?.session === start.continues) return !completionOf(checkpoint) || anchor?.message !== undefined;
+    }
+    return true;
   }
 
   #isRewound({ author: { turn, step } }: Span): boolean {

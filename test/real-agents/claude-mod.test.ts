@@ -85,6 +85,18 @@ test('an undo returns to the folder that /cd had just moved it to', async () => 
   expect((await user.look()).folder).toBe(user.sandbox.path('sub'));
 });
 
+test('the reason for taking back the first turn after /clear reaches the model, but not past another /clear', async () => {
+  const { user, terminal } = await afterTwoTurns();
+  await terminal.switchSession('/clear');
+  await user.turn('three', user.write('three.txt'));
+  await user.rewind(['back', '--conversation', '-m', 'Too early'], user.sandbox.project);
+  expect((await user.look('first')).note).toMatch(/Too early[\s\S]*three\.txt/);
+  await user.turn('four', user.write('four.txt'));
+  await user.rewind(['back', '--conversation', '-m', 'Too late'], user.sandbox.project);
+  await terminal.switchSession('/clear');
+  expect((await user.look('second')).note).toBe('');
+});
+
 test('a plan with a warning is asked about inside the agent, and the question is no step', async () => {
   const { user, terminal, sandbox, pane } = await afterTwoTurns();
   sandbox.write('keep.txt', 'mine\n');
