@@ -30,6 +30,12 @@ export function looksRandom(word: string): boolean {
 
 export const randomWordsIn = (text: string): string[] => text.match(/[\w+/-]{20,}={0,2}/g)?.filter(looksRandom) ?? [];
 
+/** Shorter than a word that counts anywhere. Under 16 characters only mixed case tells it from an id or a short hash. */
+export function isShortKey(value: string): boolean {
+  const isMixed = /[a-z]/.test(value) && /[A-Z]/.test(value);
+  return /^(?=.*\d)[A-Za-z\d]{12,19}$/.test(value) && (isMixed || value.length >= 16) && looksRandom(value);
+}
+
 const URL_WITH_PASSWORD = /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,200})@([\w.-]+)/g;
 
 export function urlPasswordsIn(text: string): { password: string; host: string }[] {

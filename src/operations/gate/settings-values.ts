@@ -2,7 +2,7 @@
 
 import { unescape as unescapeQuery } from 'node:querystring';
 import { decodeText } from '../../base/decode.ts';
-import { couldBePassword, privateKeyLinesIn, randomWordsIn, urlPasswordsIn } from './credential-shapes.ts';
+import { couldBePassword, isShortKey, privateKeyLinesIn, randomWordsIn, urlPasswordsIn } from './credential-shapes.ts';
 import { isDotenv, isKeyFile, isKeyList } from './settings-files.ts';
 
 /** Each of these becomes `NAME=value`. */
@@ -46,7 +46,8 @@ function secretsOfSetting(name: string, value: string, inDotenv: boolean): strin
   if (PUBLIC_NAME.test(words) && !/ (secret|password)$/.test(words)) return [];
   // Many a `key` is one to sort or look up by.
   const isKey = / keys?\b/.test(words) && (/\d/.test(value) || (inDotenv && !value.includes('_')));
-  const isWhole = (SECRET_NAME.test(words) || isKey) && couldBePassword(value) && value.split(' ').length <= 6;
+  const isSecret = SECRET_NAME.test(words) || isKey || (inDotenv && isShortKey(value));
+  const isWhole = isSecret && couldBePassword(value) && value.split(' ').length <= 6;
   return [...(isWhole && !value.includes('-----') ? [value] : []), ...generatedIn(value.replaceAll('\\n', '\n'))];
 }
 

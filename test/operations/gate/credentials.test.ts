@@ -45,6 +45,13 @@ test.each([
   expect([isSettingsFile(path), found(path, text)]).toEqual([true, [credential]]);
 });
 
+test('in a .env, a short generated value is one under any name but a public one', () => {
+  const keys = ['k9Pq2mZx77LwRb01', 'k9Pq2mZx77Lw', 'a3f9c2e17b5d8046'];
+  const lines = [...keys, 'a3f9c2e17b5d', 'MyWebApplication', 'production2024'].map((value) => `STRIPE="${value}"`);
+  const text = [...lines, 'CLIENT_ID=h4Tq8wLx21MvPc07'].join('\n');
+  expect(credentialsOfSettings('.env', Buffer.from(text))).toEqual(keys);
+});
+
 test('words, hosts, numbers, placeholders and public names are none', () => {
   const settings = `NODE_ENV=development
 AUTH_MODE=password
