@@ -46,6 +46,7 @@ const testsOf = (names: readonly string[]): string =>
 
 const UNDONE = {
   written: 'erased your lines in',
+  stashed: 'stashed your lines in',
   kept: 'erased lines that you had kept in',
   rejected: 'brought back a hunk that you had rejected in',
 };

@@ -28,7 +28,7 @@ type Particulars =
   | { readonly kind: 'tests-stale' | 'outside' }
   | { readonly kind: 'test-skipped'; readonly tests: readonly string[] }
   | { readonly kind: 'test-removed'; readonly tests: readonly string[]; readonly isWholeFile: boolean }
-  | { readonly kind: 'work-undone'; readonly lines: 'written' | 'kept' | 'rejected' }
+  | { readonly kind: 'work-undone'; readonly lines: 'written' | 'kept' | 'rejected' | 'stashed' }
   | { readonly kind: 'collision'; readonly other: string }
   | { readonly kind: 'private-changed'; readonly isDeleted: boolean }
   | { readonly kind: 'history-rewritten'; readonly how: 'forced' | 'stash' | 'commits' };

@@ -6,7 +6,7 @@ import type { Reading } from '../../model/reading.ts';
 import { countFiles } from '../../model/spans.ts';
 import { JournalWindow } from '../../model/window.ts';
 import { commitsOf, type Turn } from '../../model/work.ts';
-import { localOf } from '../../store/checkpoint-facts.ts';
+import { localOf, toolOf } from '../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../../store/ids.ts';
 import { liveAgents } from '../../store/live-agents.ts';
@@ -103,6 +103,13 @@ class Stretch {
   }
 }
 
+/** Whether a step has put changes in the stash, and taken none out again. */
+function isStashing({ steps }: Turn, step: CheckpointId): boolean {
+  const tool = toolOf(steps.find(({ start }) => start.id === step)?.start);
+  const command = tool?.command ?? tool?.detail ?? '';
+  return /\bgit stash( +(push|save|-)| *($|[;&|\n]))/.test(command) && !/\bstash +(drop|clear|pop)/.test(command);
+}
+
 export class TurnReports {
   readonly window: JournalWindow;
   readonly #store: Store;
@@ -195,9 +202,11 @@ export class TurnReports {
     };
     const flags: Flag[] = [
       ...flagsOfTestFiles(files.withoutRemoval()),
-      ...undoneWork(files.withoutRemoval(isUnforced), earlier).map(
-        ({ path, whose, span }): Flag => ({ kind: 'work-undone', step: files.stepOf(span), path, lines: whose }),
-      ),
+      ...undoneWork(files.withoutRemoval(isUnforced), earlier).map(({ path, whose, span }): Flag => {
+        const step = files.stepOf(span);
+        const lines = whose !== 'rejected' && isStashing(turn, step) ? 'stashed' : whose;
+        return { kind: 'work-undone', step, path, lines };
+      }),
       ...collisionFlags(files, neighbours),
       ...privateFlags(files),
       ...outsideFlags(files),

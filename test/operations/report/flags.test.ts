@@ -134,6 +134,17 @@ test("one key puts back the user's lines that a turn erased, and leaves the rest
 });
 
 test.each([
+  ['git stash && git checkout -b other', 'stashed'],
+  ['git stash push -m mine && git stash drop', 'erased'],
+])("after `%s`, the user's lines are said to be %s", async (command, verb) => {
+  const { stage, session } = await projectWith({ 'a.js': 'start();\n' });
+  await session.turn('Begin');
+  stage.write('a.js', 'start();\nrequireLogin(user);\n');
+  await session.turn('Park', () => session.shell(command, () => stage.write('a.js', 'start();\n')));
+  expect(stage.ok('log')).toContain(`${verb} your lines in a.js`);
+});
+
+test.each([
   [1, ['work-undone a.js']],
   [3, []],
 ])("the user's line was committed, and %i turns later it is erased", async (turns, flags) => {
