@@ -67,11 +67,12 @@ export function summarise(plan: Plan): string {
 
 export function summariseOutcome({ written, deleted, conversation, conflicts, git }: Outcome, plan: Plan): string {
   const vanished = plan.vanished.map(omittedName);
+  const inGit = plan.git?.heldUpBy ? 'took git back in part' : 'took git back';
   const parts = [
     plan.branch && `now on ${plan.branch}`,
     written.length > 0 && `${mergesFiles(plan) ? 'changed' : 'restored'} ${count(written.length, 'file')}`,
     deleted.length > 0 && `deleted ${count(deleted.length, 'file')}`,
-    git?.done.length && (plan.git?.rebuilds ? 'rebuilt the repository' : 'took git back'),
+    git?.done.length && (plan.git?.rebuilds ? 'rebuilt the repository' : inGit),
     conversation && 'moved the conversation',
     vanished.length > 0 && `could not bring back ${listPaths(vanished, 3)}`,
     conflicts.length > 0 && `${count(conflicts.length, 'conflict')} to resolve: ${headline(conflicts.join(', '), 200)}`,

@@ -174,6 +174,15 @@ test.each([
   expect(repo.sh('git stash list')).toBe(before);
 });
 
+test('where git goes back in only one of two worktrees, the outcome says so', async () => {
+  const repo = new Repository();
+  repo.sh('git worktree add -q ../side');
+  await repo.runs(await repo.agentAt(), 'Both', [commit('one'), `cd ${repo.home}/side && ${commit('two')}`]);
+  repo.sh('echo mine >mine; git add mine');
+  expect(repo.ok('back', '--yes')).toContain('took git back in part');
+  expect([subjects(repo), subjects(repo, 'side')]).toEqual([['one', 'first'], ['first']]);
+});
+
 test('commits in two worktrees go back in one plan', async () => {
   const repo = new Repository();
   const side = `${repo.home}/side`;
