@@ -96,8 +96,9 @@ describe.each(Object.entries(CUT_ANYWHERE))('%s', (_, recording) => {
       const calls = idsIn(records, 'tool_use');
       expect(idsIn(records, 'tool_result').sort(), description).toEqual(calls.toSorted());
       const edited = linesOf(file).filter((line) => !known.has(line));
-      // Claude Code's copy gets a title. Droid's gets its header, and at most one batch of calls is cut short.
-      expect(edited.length, description).toBeLessThanOrEqual(recording.agent === 'claude' ? 1 : 3);
+      // Claude Code's copy gets its mode and a title. Droid's gets its header, and at most one batch of calls is cut short.
+      const others = edited.filter((line, index) => index > 0 || JSON.parse(line).type !== 'permission-mode');
+      expect(others.length, description).toBeLessThanOrEqual(recording.agent === 'claude' ? 1 : 3);
       if (anchor?.callId && !anchor.subagent) expect(calls.includes(anchor.callId)).toBe(trigger === 'post-tool');
       const said = JSON.stringify(
         records
