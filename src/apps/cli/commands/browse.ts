@@ -32,11 +32,7 @@ export const review: CommandSpec<{ base?: string }> = {
   },
   async run({ host, options: { base } }) {
     if (!hasTerminal())
-      throw new Refusal(
-        'unsupported',
-        'A review needs a terminal.',
-        `To print the changes: rewind-tui diff ${base ?? 'git:HEAD'}`,
-      );
+      throw new Refusal('unsupported', 'A review needs a terminal.', 'To print the changes: rewind-tui diff git:HEAD');
     if (base !== undefined) await (await Project.open(host).reviews()).checkBase(base);
     await runBundle(host, 'browser', 'main', base ?? '');
   },
