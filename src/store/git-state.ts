@@ -127,3 +127,5 @@ export const remoteTips = ({ tracking }: GitState): string[] =>
 export const remotesOf = ({ settings }: GitState): string[] => [
   ...new Set(settings.config.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? [])),
 ];
+
+export const hasStash = (list: readonly Stash[], { id }: Stash): boolean => list.some((stash) => stash.id === id);

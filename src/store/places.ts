@@ -98,8 +98,9 @@ export const placesIn = (store: string): Place[] => placeIdsIn(store).flatMap((i
 
 /** Git's common folder for a linked worktree, even one that has been removed. The main one may have been renamed since. */
 export function repositoryOfLinked({ linkedTo, repository, store }: Place): string | undefined {
+  if (!linkedTo) return undefined;
   const siblings = placesIn(store).flatMap(({ project }) => repositoryAt(project)?.commonFolder ?? []);
-  return linkedTo && [linkedTo, ...siblings].find((folder) => identityOf(folder) === repository);
+  return [linkedTo, ...siblings].find((folder) => identityOf(folder) === repository);
 }
 
 export const allPlaces = (host: Host): Place[] => storeFolders(host).flatMap(placesIn);

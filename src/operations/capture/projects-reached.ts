@@ -56,13 +56,14 @@ const REMOVAL = /\b(worktree\s+remove|rm(?=\s+-))\b([^;&|\n]*)/g;
  * removal's own words count: a step claims all that changes in a worktree that it reaches.
  */
 function mayRemove(host: Host, command: string, here: string, worktree: string): boolean {
-  const folders = [here, ...foldersEntered(command).map((folder) => pathInCommand(host, here, folder))];
   return Array.from(command.matchAll(REMOVAL)).some(([, program, rest = '']) => {
     const words = wordsOf(rest).map((word) => word.replace(HOME_AT_START, () => host.home));
     const isUnknown = /\bxargs\b/.test(command) || words.some((word) => /[$`]/.test(word));
     if ((program !== 'rm' && isUnknown) || words.includes(basename(worktree))) return true;
+    const entered = foldersEntered(command);
+    const folders = [here, ...entered.map((folder) => pathInCommand(host, here, folder))];
     // `for each in trees/*; do rm -rf "$each"; done` has its pattern elsewhere.
-    const elsewhere = isUnknown ? wordsOf(command).filter((word) => !foldersEntered(command).includes(word)) : [];
+    const elsewhere = isUnknown ? wordsOf(command).filter((word) => !entered.includes(word)) : [];
     const patterns = folders.flatMap((folder) => [...words, ...elsewhere].map((word) => resolve(folder, word)));
     return picomatch.isMatch(worktree, [...patterns, ...patterns.map((each) => `${each}/**`)], { dot: true });
   });

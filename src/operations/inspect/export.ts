@@ -92,11 +92,12 @@ interface DiffPart {
 /** Each commit with its own diff, and then what the turn has changed beyond those. */
 function diffPartsOf(project: Context, turn: Turn): DiffPart[] {
   const all = changesOf(project.store, turn);
-  const chapters = commitsOf(turn, turn.start).flatMap(({ id, subject }) => {
+  const commits = commitsOf(turn, turn.start);
+  const chapters = commits.flatMap(({ id, subject }) => {
     const changes = changesIfKept(project, id);
     return changes ? { heading: `${id.slice(0, 7)} ${subject}`, changes } : [];
   });
-  const areAllKept = chapters.length === commitsOf(turn, turn.start).length;
+  const areAllKept = chapters.length === commits.length;
   if (chapters.length === 0) return [{ changes: all }];
   const committed = new Map(
     chapters.flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const)),

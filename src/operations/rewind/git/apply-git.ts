@@ -7,7 +7,15 @@ import { installPack, objectFormatOf } from '../../../adapters/git/scratch-repos
 import { RepositoryWriter } from '../../../adapters/git/write-state.ts';
 import { Refusal } from '../../../base/errors.ts';
 import { headline } from '../../../base/text.ts';
-import { type GitState, headCommit, isGitId, ownTips, readGitState, type Stash } from '../../../store/git-state.ts';
+import {
+  type GitState,
+  hasStash,
+  headCommit,
+  isGitId,
+  ownTips,
+  readGitState,
+  type Stash,
+} from '../../../store/git-state.ts';
 import { HEAD, INDEX, MERGE, STASH, valuesOf } from '../../../store/git-values.ts';
 import type { Context } from '../../core/context.ts';
 import type { Gathered } from './gather.ts';
@@ -81,9 +89,8 @@ function moveRefsAndHead(
 function stashesAfter({ result, moves }: GitPlan, now: GitState | null): Stash[] {
   const present = now?.refs.stashes ?? [];
   const isMoved = ({ id }: Stash) => moves.some(({ name }) => name === STASH + id);
-  const isIn = (list: readonly Stash[], { id }: Stash) => list.some((stash) => stash.id === id);
-  const planned = result.refs.stashes.filter((stash) => isMoved(stash) || isIn(present, stash));
-  return [...planned, ...present.filter((stash) => !isMoved(stash) && !isIn(planned, stash))];
+  const planned = result.refs.stashes.filter((stash) => isMoved(stash) || hasStash(present, stash));
+  return [...planned, ...present.filter((stash) => !isMoved(stash) && !hasStash(planned, stash))];
 }
 
 export function applyGit(

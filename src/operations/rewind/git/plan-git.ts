@@ -4,6 +4,7 @@ import { checkedOutElsewhere } from '../../../adapters/git/repository.ts';
 import type { Checkpoint, GitChange } from '../../../store/entries.ts';
 import {
   type GitState,
+  hasStash,
   headCommit,
   isGitId,
   readGitState,
@@ -79,10 +80,9 @@ export interface GitWork {
 /** Oldest first. One that comes back goes above the others that were made before it, and below those made after it. */
 function stashesFrom(values: Values, then: GitState, latest: GitState): Stash[] {
   const wantedIn = ({ refs }: GitState) => refs.stashes.filter(({ id, message }) => values.get(STASH + id) === message);
-  const isIn = (list: readonly Stash[], { id }: Stash) => list.some((stash) => stash.id === id);
   const [stashes, present] = [wantedIn(then), wantedIn(latest)];
-  for (const stash of present.filter((one) => !isIn(stashes, one))) {
-    const newer = stashes.findIndex((other) => !isIn(present, other) && Number(other.time) > Number(stash.time));
+  for (const stash of present.filter((one) => !hasStash(stashes, one))) {
+    const newer = stashes.findIndex((other) => !hasStash(present, other) && Number(other.time) > Number(stash.time));
     stashes.splice(newer === -1 ? stashes.length : newer, 0, stash);
   }
   return stashes;
