@@ -4,7 +4,6 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathIn } from '../../adapters/workspace/read-file.ts';
-import { resolveLinks } from '../../base/files.ts';
 import { repositoryAt } from '../../base/git-folders.ts';
 import type { Host } from '../../base/host.ts';
 import { unlessHidden } from '../../base/platform/open-files.ts';
@@ -12,15 +11,23 @@ import { childPath } from '../../base/project-paths.ts';
 import { LARGEST_WHOLE } from '../../store/pieces.ts';
 import { allPlaces } from '../../store/places.ts';
 import type { PrivateHistory } from './private-history.ts';
-import { isForCredentials, isSettingsFile } from './settings-files.ts';
+import { isDotenv, isForCredentials, isSettingsFile } from './settings-files.ts';
 import { credentialsOfSettings } from './settings-values.ts';
 
 /** A folder that was left out may be huge, and keys are not kept deep in such a one. */
 const MOST_ENTRIES = 200;
 
+/** macOS asks the user before it lets a program look into these. */
+const GUARDED_BY_MACOS = /^(Desktop|Documents|Downloads|Library|Movies|Music|Pictures|\.Trash)$/;
+/** Folders of a repository that are large, and are no part of it with settings of its own. */
+const NO_PART = /^(\.git|\.?venv|node_modules|vendor|target|dist|build|docs?|tests?)$/;
+
+const entriesOf = (root: string, folder: string): fs.Dirent[] =>
+  (unlessHidden(() => fs.readdirSync(join(root, folder), { withFileTypes: true })) ?? []).slice(0, MOST_ENTRIES);
+
 function filesBelow(root: string, folder: string, depth: number): string[] {
-  const entries = unlessHidden(() => fs.readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
-  return entries.slice(0, MOST_ENTRIES).flatMap((entry) => {
+  const entries = entriesOf(root, folder);
+  return entries.flatMap((entry) => {
     const path = childPath(folder, entry.name);
     if (!entry.isDirectory()) return path;
     return depth > 0 && entries.length <= 20 ? filesBelow(root, path, depth - 1) : [];
@@ -44,19 +51,27 @@ function credentialsIn(root: string, paths: readonly string[]): string[] {
   });
 }
 
-/** The home's folders are not looked into, since macOS would ask the user about some of them. */
-function repositoriesBeside({ home }: Host, project: string): string[] {
+function repositoriesBeside(project: string): string[] {
   const parent = dirname(project);
-  const names = parent === resolveLinks(home) ? [] : (unlessHidden(() => fs.readdirSync(parent)) ?? []);
+  const names = (unlessHidden(() => fs.readdirSync(parent)) ?? []).filter((name) => !GUARDED_BY_MACOS.test(name));
   const folders = names.slice(0, MOST_ENTRIES).map((name) => join(parent, name));
   return folders.filter((folder) => fs.existsSync(join(folder, '.git')));
 }
 
+/** Each part of a repository may have its own, as in `apps/web/.env`. */
+function dotenvsBelow(root: string, folder = '', depth = 2): string[] {
+  return entriesOf(root, folder).flatMap((entry) => {
+    const path = childPath(folder, entry.name);
+    if (!entry.isDirectory()) return folder !== '' && isDotenv(path) ? path : [];
+    return depth > 0 && !NO_PART.test(entry.name) ? dotenvsBelow(root, path, depth - 1) : [];
+  });
+}
+
 /** An agent may read another project's `.env` without working there, and no hook tells of a read. */
 export function credentialsOfNeighbours(host: Host, project: string): string[] {
-  const roots = new Set([...allPlaces(host).map((place) => place.project), ...repositoriesBeside(host, project)]);
+  const roots = new Set([...allPlaces(host).map((place) => place.project), ...repositoriesBeside(project)]);
   roots.delete(project);
-  return [...roots].flatMap((root) => credentialsIn(root, credentialFilesAtTop(root)));
+  return [...roots].flatMap((root) => credentialsIn(root, [...credentialFilesAtTop(root), ...dotenvsBelow(root)]));
 }
 
 export function credentialsOnDisk(project: string, { settings, unread }: PrivateHistory): string[] {

@@ -38,12 +38,17 @@ test('sync withholds only the version with a credential, and a restore elsewhere
   expect(desktop.read('db.js')).toBe('connect(process.env.DB_PASSWORD)\n');
 });
 
-test.each(['recorded', 'beside this one'])('a value from the .env of a project that is %s stays in', async (kind) => {
+test.each([
+  ['recorded', 'code/app', 'api', '.env'],
+  ['beside this one', 'code/app', 'code/api', '.env'],
+  ['beside this one in the home', 'app', 'api', '.env'],
+  ['beside this one, in a part of it', 'code/app', 'code/api', 'apps/web/.env.local'],
+])('a value from the .env of a project that is %s stays in', async (kind, here, there, file) => {
   const sandbox = new Sandbox();
   const value = 'Vb72mQx0PaL4kd81ZzRw';
-  const [app, api] = ['code/app', kind === 'recorded' ? 'api' : 'code/api'].map((name) => join(sandbox.home, name));
+  const [app, api] = [here, there].map((name) => join(sandbox.home, name));
   for (const folder of [app, api]) sandbox.git('init', '--quiet', folder);
-  sandbox.write(`${api}/.env`, `ADMIN_TOKEN=${value}\n`);
+  sandbox.write(`${api}/${file}`, `ADMIN_TOKEN=${value}\n`);
   if (kind === 'recorded') sandbox.ok('save', '-C', api);
   sandbox.git('-C', app, 'commit', '--allow-empty', '--quiet', '-m', 'First');
   const session = await new ScriptedSession(sandbox.home, app, (payload) => sandbox.fire(payload)).start();
