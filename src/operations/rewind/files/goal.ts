@@ -112,8 +112,7 @@ function planReturn(project: Context, goal: ReturnGoal, choices: Choices, stoppe
   const lastVersions = isLocal(target)
     ? findLastVersions(store, [target, present.snapshot], ownership.checkpoints, { paths, named }, planned.files)
     : [];
-  const left = planned.kept.flatMap(({ path, reason }) => (reason.kind === 'changed-by' ? [] : path));
-  const git = gitOfReturn(project, goal, target, present, { ownership, left }, choices);
+  const git = gitOfReturn(project, goal, target, present, { ownership, kept: planned.kept }, choices);
   const conversations = store.summary().sessions.map(({ conversation }) => conversation);
   const plan = {
     ...planned,

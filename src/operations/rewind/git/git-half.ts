@@ -12,6 +12,7 @@ import type { CheckpointId } from '../../../store/ids.ts';
 import type { Context } from '../../core/context.ts';
 import type { Obstacle } from '../codes.ts';
 import type { ReturnGoal } from '../files/goal.ts';
+import type { LeftFile } from '../plan.ts';
 import type { Present } from '../present.ts';
 import type { ExecutionOptions } from '../request.ts';
 import { type GitPlan, type GitReach, type GitRefusal, planGit } from './plan-git.ts';
@@ -39,7 +40,7 @@ export function gitOfReturn(
   goal: ReturnGoal,
   target: Checkpoint,
   present: Present,
-  { ownership, left }: { readonly ownership: Ownership; readonly left: readonly string[] },
+  { ownership, kept }: { readonly ownership: Ownership; readonly kept: readonly LeftFile[] },
   { git, force }: Options,
 ): GitHalf {
   const reach = git ?? goal.git ?? 'none';
@@ -47,7 +48,8 @@ export function gitOfReturn(
   const work = {
     isRewound: (change: GitChange) => ownership.takes(change.conversation) && !ownership.isOfKeptTurn(change),
     kind: goal.isReversal || intentOf(target) ? 'reversal' : 'return',
-    left,
+    left: kept.flatMap(({ path, reason }) => (reason.kind === 'changed-by' ? [] : path)),
+    ofOthers: kept.flatMap(({ path, reason }) => (reason.kind === 'changed-by' ? path : [])),
   } as const;
   if (goal.paths.length > 0 || (git ?? goal.git) === undefined) return NO_GIT;
   return toGitHalf(planGit(project, target, present, work, { reach, force }), reach);

@@ -26,10 +26,18 @@ export interface GitStep {
   readonly fetched: readonly string[];
 }
 
+/** An entry that somebody staged since the checkpoint, and that a step then took out of the index, as a commit does. */
+export interface Unstaged {
+  readonly entry: GitState['staged'][number];
+  readonly by: GitChange;
+}
+
 export interface GitHistory {
   readonly authors: ReadonlyMap<string, readonly GitAuthor[]>;
   /** Who first staged an entry of the index as it is. Undefined if it was staged at the checkpoint already. */
   stagerOf(entry: GitState['staged'][number]): GitAuthor | undefined;
+  /** The last for each path, of the entries that no step or operation staged. */
+  readonly unstaged: readonly Unstaged[];
   /** The last state before the repository was deleted, if it was. What the deletion removed is attributed to nobody. */
   readonly beforeDeletion: GitState | undefined;
   readonly steps: readonly GitStep[];
@@ -112,6 +120,15 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
   const noteStaged = (state: GitState | null, author?: GitAuthor) => {
     for (const key of state?.staged.map(String) ?? []) if (!stagers.has(key)) stagers.set(key, author);
   };
+  const unstaged = new Map<string, Unstaged>();
+  const noteUnstaged = (before: GitState | null, after: GitState | null, by: GitAuthor) => {
+    const staying = new Set(after?.staged.map(String));
+    for (const entry of before?.staged ?? []) {
+      if (by === 'operation' || staying.has(String(entry))) continue;
+      if (by === null) unstaged.delete(entry[0]);
+      else if (stagers.get(String(entry)) === null) unstaged.set(entry[0], { entry, by });
+    }
+  };
   const steps = stepsElsewhere(store, target);
   let beforeDeletion: GitState | undefined;
   let previous = gitPointOf(store, target);
@@ -140,11 +157,13 @@ export function gitHistorySince(store: Store, target: Checkpoint, { snapshot, cl
         ])
           authors.set(name, [...(authors.get(name) ?? []), authorOf(name)]);
       }
+      noteUnstaged(state, next, authorOf(INDEX));
       noteStaged(next, authorOf(INDEX));
       state = next;
     }
     previous = moment;
   }
   const wasPushed = testOfPushes(store, [target, ...later]);
-  return { authors, stagerOf: (entry) => stagers.get(String(entry)), beforeDeletion, steps, wasPushed };
+  const stagerOf: GitHistory['stagerOf'] = (entry) => stagers.get(String(entry));
+  return { authors, stagerOf, unstaged: [...unstaged.values()], beforeDeletion, steps, wasPushed };
 }

@@ -27,7 +27,7 @@ import type { ObjectId } from '../../../store/object-id.ts';
 import type { Context } from '../../core/context.ts';
 import type { Present } from '../present.ts';
 import { countDropped, countOrphans, isStashOfAny, objectionsTo, pushedAmong } from './dropped-commits.ts';
-import { type GitAuthor, gitHistorySince } from './history.ts';
+import { type GitAuthor, gitHistorySince, type Unstaged } from './history.ts';
 
 /** The names and values are those of `git-values.ts`. Null is "does not exist". */
 export interface GitMove {
@@ -75,6 +75,8 @@ export interface GitWork {
   readonly kind: 'return' | 'reversal' | 'revert';
   /** The files that do not go back. */
   readonly left?: readonly string[];
+  /** The files that stay because only others have changed them. */
+  readonly ofOthers?: readonly string[];
 }
 
 /** Oldest first. One that comes back goes above the others that were made before it, and below those made after it. */
@@ -131,12 +133,25 @@ function moveThatOrphansHead(values: Values, moves: readonly GitMove[], then: Gi
   return moves.find(({ name }) => name === HEAD) ?? moves.find(({ name }) => name === head);
 }
 
+type Staged = GitState['staged'];
+
+/** What the user staged of their own files, and a rewound step has since committed. The commit may be all that holds it. */
+function stagedAgain(unstaged: readonly Unstaged[], work: GitWork): Staged {
+  const own = new Set(work.kind === 'return' ? work.ofOthers : []);
+  return unstaged.flatMap(({ entry, by }) => (own.has(entry[0]) && work.isRewound(by) ? [entry] : []));
+}
+
 /** Staged changes make sense only on the commit that they were staged on. On any other commit nothing is staged. */
-function stagedAfter(result: GitState, then: GitState, latest: GitState, takesIndexBack: boolean): GitState['staged'] {
+function stagedAfter(
+  result: GitState,
+  then: GitState,
+  latest: GitState,
+  takesIndexBack: boolean,
+  again: Staged,
+): Staged {
   const commit = headCommit(result);
-  const staysOnCommit = commit === headCommit(latest);
-  if (commit === headCommit(then) && (takesIndexBack || !staysOnCommit)) return then.staged;
-  return staysOnCommit ? latest.staged : [];
+  if (commit === headCommit(latest)) return commit === headCommit(then) && takesIndexBack ? then.staged : latest.staged;
+  return commit === headCommit(then) ? [...new Map([...then.staged, ...again])] : [];
 }
 
 /** `own` is the default: it takes back only what is certainly the steps', and holds back where files and HEAD would part. */
@@ -199,11 +214,12 @@ export function planGit(
 
   // A deleted repository is rebuilt from its last state, so that what others did before the deletion comes back. The
   // moves are then planned from that state.
-  const { authors, stagerOf, beforeDeletion, steps: allSteps, wasPushed } = gitHistorySince(store, target, present);
+  const history = gitHistorySince(store, target, present);
+  const { authors, stagerOf, beforeDeletion, wasPushed } = history;
   const isReinitialised = now !== null && beforeDeletion !== undefined && now.refs.branches.length === 0;
   const latest = (isReinitialised ? beforeDeletion : (now ?? beforeDeletion)) ?? then;
   const values = valuesOf(latest);
-  const steps = allSteps.filter(({ by }) => work.isRewound(by));
+  const steps = history.steps.filter(({ by }) => work.isRewound(by));
   const isTakenBack = (by: GitAuthor) => {
     if (by === 'operation') return work.kind !== 'revert';
     return by !== null && work.isRewound(by);
@@ -238,7 +254,9 @@ export function planGit(
   const isOnTargetCommit = headCommit(moved) === headCommit(then);
   if (!isOnTargetCommit) moves.leave('needs-its-branch', ({ name, to }) => name === MERGE && to !== null);
   const merge = moves.has(MERGE) ? then.merge : latest.merge;
-  const result = { ...moved, merge, staged: stagedAfter(moved, then, latest, moves.has(INDEX) || moves.has(MERGE)) };
+  const takesIndexBack = moves.has(INDEX) || moves.has(MERGE);
+  const staged = stagedAfter(moved, then, latest, takesIndexBack, stagedAgain(history.unstaged, work));
+  const result = { ...moved, merge, staged };
   const lost = remotesOf(result).filter((name) => !now || !remotesOf(now).includes(name));
   const remotes = isDefault ? [] : lost.filter((name) => isOurs(REMOTE + name));
 

@@ -304,6 +304,27 @@ test('what you staged stays when the agent has staged more since', async () => {
   expect([repo.sh('git show :mine'), repo.read('other')]).toEqual(['staged', null]);
 });
 
+test.each(['git commit -qm two', 'git commit -qam two'])(
+  'what you staged of your own is staged again when the commit of it goes: %s',
+  async (command) => {
+    const { repo, session } = await withCommit();
+    repo.sh('echo staged >mine; git add mine; echo later >mine');
+    await repo.runs(session, 'Commit it', [command]);
+    repo.ok('back', '2', '--yes');
+    expect([subjects(repo), repo.sh('git show :mine'), repo.read('mine')]).toEqual([['first'], 'staged', 'later\n']);
+    repo.ok('undo', '--yes');
+    expect([subjects(repo)[0], repo.sh('git diff --cached')]).toEqual(['two', '']);
+  },
+);
+
+test("what you staged of the agent's work goes with that work", async () => {
+  const { repo, session } = await withCommit('echo more >>a.txt');
+  repo.sh('git add a.txt');
+  await repo.runs(session, 'Commit it', ['git commit -qm two']);
+  repo.ok('back', '2', '--yes');
+  expect([subjects(repo), repo.sh('git status --short')]).toEqual([['first'], '']);
+});
+
 test('the model is told when its commits have gone and its conversation has not', async () => {
   const { repo, session } = await withCommit();
   repo.ok('back', '--code', '--yes');
