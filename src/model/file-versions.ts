@@ -25,6 +25,7 @@ import type { Item } from '../store/trees.ts';
 import { opensTurn, turnEndedAt } from './boundaries.ts';
 import { checkpointDetails } from './checkpoint-details.ts';
 import { FileChanges, type InJournal } from './file-changes.ts';
+import { onlyRecords } from './git-commands.ts';
 import { type RecordedChange, RecordedChanges, wasGitUsed } from './recorded-changes.ts';
 import { type RenameFinder, renameFinder } from './renames.ts';
 import type { Unrecorded } from './route.ts';
@@ -201,7 +202,7 @@ export class FileVersions {
     const writer = parent ? this.#writerAt(path, parent, at) : UNRECORDED;
     // A new worktree starts with files that git has checked out.
     const isBrought = parent
-      ? !completionOf(at.entry) && wasGitUsed(this.#store, parent.entry, at.entry)
+      ? !completionOf(at.entry) && wasGitUsed(this.#store, parent.entry, at.entry) && !this.#wroteItself(writer, at)
       : at.start > 0;
     const own = () => (parent ? this.#sourcesOf(path, parent, at, writer) : []);
     const version = this.#newVersion(
@@ -211,6 +212,12 @@ export class FileVersions {
     );
     this.#versions.set(key, version);
     return version;
+  }
+
+  /** A step that writes a file and commits it is its writer, even if a rewound step once wrote the same. */
+  #wroteItself({ by, step }: Writer, { end }: InJournal): boolean {
+    const tool = by === 'agent' && step ? toolOf(this.#store.journal.find(step, end)?.entry) : undefined;
+    return tool !== undefined && onlyRecords(tool.command ?? tool.detail);
   }
 
   #authorOf(path: string, parent: InJournal, snapshot: Snapshot, authors: readonly Authorship[] | undefined) {

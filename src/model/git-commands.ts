@@ -34,10 +34,20 @@ function bringingOf(line: string, verbs: readonly string[]): GitEffect | undefin
   return BRINGS_NEW_LINES.test(line) ? 'may-bring' : undefined;
 }
 
+const changingVerbsIn = (line: string): string[] =>
+  Array.from(line.matchAll(GIT_VERB), ([, verb = '']) => verb).filter((verb) => !ONLY_READS.test(verb));
+
+/** It runs git, but only to record files. So none of the lines that it writes have come out of git. */
+export function onlyRecords(line: string): boolean {
+  const verbs = changingVerbsIn(line);
+  const isWhole = !OTHER_TOOLS.test(line) && !line.endsWith('…');
+  return isWhole && verbs.length > 0 && verbs.every((verb) => /^(add|rm|commit|tag|push)$/.test(verb));
+}
+
 /** Undefined for a command that does not visibly change the repository. */
 export function gitEffectsOf(line: string): GitEffect[] | undefined {
   if (OTHER_TOOLS.test(line)) return [...ANY_EFFECT];
-  const verbs = Array.from(line.matchAll(GIT_VERB), ([, verb = '']) => verb).filter((verb) => !ONLY_READS.test(verb));
+  const verbs = changingVerbsIn(line);
   const effects = new Set(verbs.flatMap((verb) => EFFECTS.find(([known]) => known.test(verb))?.[1] ?? ANY_EFFECT));
   const namesGitFolder = /\.git\b/.test(line);
   if (namesGitFolder) effects.add('branches').add('tags').add('stashes');

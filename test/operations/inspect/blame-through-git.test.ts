@@ -36,6 +36,15 @@ test.each([
   }
 });
 
+test('a step that writes and commits owns its lines, although a rewound one wrote the same', async () => {
+  const repo = new Repository();
+  const session = await repo.agentAt();
+  await repo.runs(session, 'First try', [`${FIVE} && git commit -qam five`]);
+  repo.ok('back', '--code', '--yes');
+  await repo.runs(session, 'Second try', [`${FIVE} && git commit -qam again`]);
+  expect(repo.authorsOf('a.txt')[4]).toBe('Second try');
+});
+
 async function squashed() {
   const repo = new Repository();
   const side = `${repo.home}/side`;

@@ -31,8 +31,11 @@ export const review: CommandSpec<{ base?: string }> = {
     );
   },
   async run({ host, options: { base } }) {
-    if (!hasTerminal())
-      throw new Refusal('unsupported', 'A review needs a terminal.', 'To print the changes: rewind-tui diff git:HEAD');
+    if (!hasTerminal()) {
+      const hint =
+        base === undefined ? 'the changes: rewind-tui diff git:HEAD' : 'changes, see `rewind-tui diff --help`.';
+      throw new Refusal('unsupported', 'A review needs a terminal.', `To print ${hint}`);
+    }
     if (base !== undefined) await (await Project.open(host).reviews()).checkBase(base);
     await runBundle(host, 'browser', 'main', base ?? '');
   },
