@@ -1,6 +1,7 @@
 // The part of `Project` that deals with its worktrees.
 // Every `back` comes here, so what needs git is imported only when it is called.
 
+import { isLinkedWorktree } from '../../adapters/workspace/linked-worktrees.ts';
 import type { Progress } from '../../adapters/workspace/reading-pace.ts';
 import type { KnownWorktree } from '../../model/worktrees.ts';
 import { knownWorktrees } from '../../model/worktrees.ts';
@@ -60,10 +61,12 @@ export class Worktrees {
 
   /**
    * The worktrees in which some other conversation has had a prompt since this one's last, so that the user may have
-   * meant one of them. There are none if the command was typed in or beside an agent of this project.
+   * meant one of them. There are none if the command was typed in or beside an agent of this project, or in a worktree
+   * that has a conversation.
    */
   promptedLater(conversation: ConversationId | undefined): KnownWorktree[] {
     const { host, store } = this.#project;
+    if (conversation !== undefined && isLinkedWorktree(store.project)) return [];
     return conversationAskedFrom(host, store) === undefined ? promptedLater(store, conversation) : [];
   }
 }

@@ -33,6 +33,18 @@ test('where only a worktree has had a prompt, back names the command for it', as
   expect(sandbox.refusal('back', '--yes')).toMatch(/only in worktrees[\s\S]*back 1 -C .*side/);
 });
 
+test('back names a worktree with a later prompt from the main folder, and not from another worktree', async () => {
+  const { sandbox, tree, sessionIn } = withWorktree();
+  const third = join(sandbox.home, 'third');
+  sandbox.git('worktree', 'add', '--quiet', third);
+  for (const folder of [sandbox.project, third, tree]) {
+    const session = await sessionIn(folder);
+    await session.turn('Work', () => session.write('b', 'b'));
+  }
+  const namesSide = (folder: string) => sandbox.run('back', '--dry-run', '-C', folder).stderr.includes('worktree side');
+  expect([sandbox.project, third].map(namesSide)).toEqual([true, false]);
+});
+
 test('a worktree that you removed comes back with its private files, and the plan does not list its checkout', async () => {
   const { sandbox, tree, sessionIn } = withWorktree({ '.gitignore': '.env\n' });
   sandbox.write('../side/.env', 'KEY=1\n');
