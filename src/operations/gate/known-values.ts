@@ -19,6 +19,30 @@ function patternsFor(values: Iterable<string>): RegExp[] {
 export const withHidden = (text: string, values: Iterable<string>): string =>
   patternsFor(values).reduce((rest, pattern) => rest.replace(pattern, HIDDEN), text);
 
+const XML_NAMES: Record<string, string> = { '&': 'amp', '<': 'lt', '>': 'gt', '"': 'quot', "'": 'apos' };
+const xmlEntity = (sign: string): string => `&${XML_NAMES[sign]};`;
+const percentEscapes = (text: string): string => Buffer.from(text).toString('hex').toUpperCase().replace(/../g, '%$&');
+
+/** A value as it is written, as it may be meant, and as each common format has to escape it. */
+export function spellingsOf(written: string): string[] {
+  const meant = written.replace(/\\([^\w\s])|\$(\$)/g, '$1$2');
+  const spellings = [written, meant].flatMap((value) => [
+    value,
+    JSON.stringify(value).slice(1, -1),
+    value.replace(/[$"`\\]/g, '\\$&'),
+    value.replace(/[$"`\\!]/g, '\\$&'),
+    value.replace(/[^\w.,:/@%+=-]/g, '\\$&'),
+    value.replaceAll("'", "\\'"),
+    value.replaceAll("'", "'\\''"),
+    ...['$', '%', "'"].map((sign) => value.split(sign).join(sign + sign)),
+    value.replace(/[&<>]/g, xmlEntity),
+    value.replace(/[&<>"']/g, xmlEntity),
+    value.replace(/[^\w.~!'()*-]+/g, percentEscapes),
+    value.replace(/[^\w.~-]+/g, percentEscapes),
+  ]);
+  return [...new Set(spellings)];
+}
+
 /** Enough to know a credential again once its file has been forgotten, and not enough to read it. */
 export type Trace = readonly [start: string, length: number, digest: string];
 
@@ -41,7 +65,7 @@ export class KnownValues {
 
   add(values: readonly string[]): void {
     const before = this.#values.size;
-    for (const value of values) this.#values.add(value);
+    for (const value of values.flatMap(spellingsOf)) this.#values.add(value);
     if (this.#values.size > before) this.#patterns = undefined;
   }
 

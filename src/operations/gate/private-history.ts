@@ -16,7 +16,7 @@ import type { Snapshot, SnapshotView } from '../../store/snapshot.ts';
 import { sameSnapshot } from '../../store/snapshot.ts';
 import type { Store } from '../../store/store.ts';
 import { isLink } from '../../store/trees.ts';
-import { type Trace, traceOf } from './known-values.ts';
+import { spellingsOf, type Trace, traceOf } from './known-values.ts';
 import { isForCredentials, isSettingsFile, isTemplate } from './settings-files.ts';
 import { credentialsOfSettings } from './settings-values.ts';
 
@@ -102,7 +102,8 @@ export class PrivateHistory {
   keepTracesOf(paths: readonly string[]): void {
     for (const [path, versions] of this.settings) {
       const contents = isSelected(path, paths) ? versions.flatMap((id) => this.#store.objects.tryRead(id) ?? []) : [];
-      this.traces.push(...[...new Set(contents.flatMap((data) => credentialsOfSettings(path, data)))].map(traceOf));
+      const values = contents.flatMap((data) => credentialsOfSettings(path, data)).flatMap(spellingsOf);
+      this.traces.push(...[...new Set(values)].map(traceOf));
     }
     this.#save();
   }

@@ -12,6 +12,8 @@ const OTHER_FORMS = [
   /(?<![\w.-])([\w.-]+):(?: \w+ =|[ \t]*[>|][-+]?\s*\n|[ \t]*\n\s*- )/g,
   /^(?:#define|set -\w+|setenv) +(\w+) +/gm,
 ];
+/** As in `${PASSWORD:-value}`. */
+const WITH_DEFAULT = /\$\{\w+:?[-=]([^}\n]*)\}/g;
 /** The value is looked ahead at, since one without quotes runs to the end of a line that may hold more settings. */
 const SETTING =
   /(?<![\w.-])([\w.-]{1,80})(?:["']?\]?[ \t]*(?:=>|:=|[=:>])|["'],)[ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|([^\n]{0,4000})))/g;
@@ -20,16 +22,18 @@ const IS_ADDRESS = /^([a-z][\w+.:-]*:)?\/\//i;
 
 // These are matched with a name's words, in small letters and each after a space.
 const SECRET_NAME =
-  /(secret|pass(word|wd|phrase)|token|apikey)s?\b| (pass|pwd?|salt|pepper|credentials?)\b| (api|access|private|signing|encryption|master|licen[cs]e) key/;
+  /(secret|pass(word|wd|phrase|code)|pwd|token|apikey|mnemonic)s?\b| ((db|smtp|mail|ftp|sql|ssh|key|store|admin)?pass|pw|salt|pepper|credentials?)\b| (auth|pat|seed phrase)$| (api|access|private|signing|encryption|master|licen[cs]e) key/;
 const PUBLIC_NAME =
-  / (public|publishable|anon|price|sort|partition|primary|foreign|cache|site|routing)\b.* key$|^ (\w+ )?public |( (ids?|sha\d*|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|names?|bucket|region|model|issuer|audience|address|price|expiry|ttl|header|type|algorithm|encoding|format|length|prefix|user|username))$/;
+  / (public|publishable|anon|price|sort|partition|primary|foreign|cache|site|routing)\b.* key$|^ (\w+ )?public |( (ids?|sha|hash|digest|integrity|checksum|commit|rev|version|host|path|dir|file|names?|bucket|region|model|issuer|audience|address|price|expiry|ttl|header|type|algorithm|encoding|format|length|prefix|user|username))$/;
 /** A commit, a contract's address, and one of Stripe's ids. */
 const PUBLIC_VALUE = /^([\da-f]{40}|0x[\da-fA-F]{40}|(price|prod|acct|pk)_\w+)$/;
 
+/** Without the number that a word ends in, as in `PASSWORD2`. */
 const wordsOf = (name: string): string =>
   ` ${name
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[\W_]+/g, ' ')
+    .replace(/(?<=[a-z])\d+\b/gi, '')
     .trim()
     .toLowerCase()}`;
 
@@ -42,12 +46,14 @@ function secretsOfSetting(name: string, value: string, inDotenv: boolean): strin
       .replace(/(\/\/|@)[^/@]*(\/|$)/, ' ')
       .split(/[/?&=@:]/)
       .flatMap(generatedIn);
+  const afterScheme = /^(?:Bearer|Basic|Token) (\S+)$/.exec(value)?.[1];
+  if (afterScheme && couldBePassword(afterScheme, inDotenv)) return [afterScheme];
   const words = wordsOf(name);
   if (PUBLIC_NAME.test(words) && !/ (secret|password)$/.test(words)) return [];
   // Many a `key` is one to sort or look up by.
   const isKey = / keys?\b/.test(words) && (/\d/.test(value) || (inDotenv && !value.includes('_')));
   const isSecret = SECRET_NAME.test(words) || isKey || (inDotenv && isShortKey(value));
-  const isWhole = isSecret && couldBePassword(value) && value.split(' ').length <= 6;
+  const isWhole = isSecret && couldBePassword(value, inDotenv) && value.split(' ').length <= (inDotenv ? 24 : 6);
   return [...(isWhole && !value.includes('-----') ? [value] : []), ...generatedIn(value.replaceAll('\\n', '\n'))];
 }
 
@@ -55,13 +61,14 @@ function secretsOfSetting(name: string, value: string, inDotenv: boolean): strin
 function secretsOfKeyFile(text: string): string[] {
   if (/-----BEGIN |^ssh-\w+ /.test(text)) return [];
   const passwords = text.matchAll(/^\s*([^\s=:]+)\s*$|\bpassword\s+(\S+)|^(?:[^:\n]*:){4}(\S+)/gm);
-  return [...Array.from(passwords, ([, ...groups]) => groups.join('')).filter(couldBePassword), ...randomWordsIn(text)];
+  const values = Array.from(passwords, ([, ...groups]) => groups.join(''));
+  return [...values.filter((value) => couldBePassword(value, true)), ...randomWordsIn(text)];
 }
 
 function secretsOfKeyList(text: string): string[] {
   const lines = text.split('\n').filter((line) => /key|secret|token|passw/i.test(line));
   const words = lines.flatMap((line) => line.match(/[\w+-]{16,}/g) ?? []).filter((word) => /\d/.test(word));
-  return [...words.filter(couldBePassword), ...generatedIn(text)];
+  return [...words.filter((word) => couldBePassword(word)), ...generatedIn(text)];
 }
 
 /** As they are written and as they are meant, also in Go's `user:password@tcp(host)`. */
@@ -73,7 +80,7 @@ function passwordsOfAddresses(text: string): string[] {
 }
 
 export function credentialsOfSettings(path: string, data: Buffer): string[] {
-  const text = decodeText(data)?.replace(/\r\n?/g, '\n') ?? '';
+  const text = decodeText(data)?.replace(/\r\n?/g, '\n').replace(WITH_DEFAULT, '$1') ?? '';
   const plain = OTHER_FORMS.reduce((rest, form) => rest.replace(form, '$1='), text);
   const settings = Array.from(plain.matchAll(SETTING)).flatMap(([, name = '', double, single, bare = '']) =>
     secretsOfSetting(name, double ?? single ?? bare.replace(AFTER_BARE_VALUE, ''), isDotenv(path)),

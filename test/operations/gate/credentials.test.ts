@@ -29,6 +29,20 @@ test.each([
   ['.netrc', 'machine shop.io login app password n3trc-pw', 'n3trc-pw'],
   ['.pgpass', 'localhost:5432:storefront:app:pgp4ss-pw', 'pgp4ss-pw'],
   ['.env', 'DB_PASSWORD_PROD=tr0ub4dor', 'tr0ub4dor'],
+  ['.env', 'DB_PASSWORD2=acme_prod_pw.2026', 'acme_prod_pw.2026'],
+  ['.env', 'SMTPPASS=Summer2026!', 'Summer2026!'],
+  ['.env', 'REDIS_AUTH=r3dis-pw-1', 'r3dis-pw-1'],
+  ['.env', "PASSWORD='$ecureP4ss2026'", '$ecureP4ss2026'],
+  ['.env', "PASSWORD='k7#(Wq9z$(1'", 'k7#(Wq9z$(1'],
+  ['.env', 'PASSWORD=/q8Vn2Lx0RtY7bKcWm4Hs9Jd', '/q8Vn2Lx0RtY7bKcWm4Hs9Jd'],
+  ['.env', 'PASSWORD=Password123!', 'Password123!'],
+  ['.env', 'PASSWORD=blue.tiger.runs', 'blue.tiger.runs'],
+  ['.env', `PASSWORD=\${OVERRIDE:-Fa11back9pw}`, 'Fa11back9pw'],
+  ['.env', 'PASSWORD=xkqzmvbtrwpl', 'xkqzmvbtrwpl'],
+  ['.env', 'AUTH_HEADER="Basic YXBwOnB3LTE="', 'YXBwOnB3LTE='],
+  ['.env', `GITHUB_PAT=${HEX}0a1b2c3d`, `${HEX}0a1b2c3d`],
+  ['.env', 'MNEMONIC=oak fern tide lamp wolf salt rope gate', 'oak fern tide lamp wolf salt rope gate'],
+  ['.env', 'DB=postgres://app:blue.tiger.runs@db/app', 'blue.tiger.runs'],
   ['.env', 'CANON_API_KEY=c4non-key-1', 'c4non-key-1'],
   ['.env', 'DSN=app:g0-lang-pw@tcp(db:3306)/app', 'g0-lang-pw'],
   ['.env', 'JDBC=jdbc:postgresql://db/app?password=jdbc-pw-77&ssl=true', 'jdbc-pw-77'],
@@ -62,6 +76,8 @@ ADMIN_PASSWORD=password123
 API_KEY=your-api-key-here
 TOKEN=\${OTHER_TOKEN}
 SSH_KEY=/home/app/.ssh/id_ed25519
+DB_PASS=$PG_PASS_2
+FILE_SHA256=${HEX}
 TOKEN_EXPIRY=86400000
 TOKEN_ENCODING=cl100k_base
 KEY_ALGORITHM=aes-256-gcm
@@ -79,6 +95,10 @@ REPO=https://oauth2:$gh_token@git.shop.io/a.git
 ENTRY=src/components/UserProfileSettingsPanel
 `;
   expect(found('.env', settings)).toEqual([]);
+});
+
+test("a program's settings may name a password that is elsewhere", () => {
+  expect(found('config.local.php', "'password' => $dbPassword,\n'token' => config.db.pass,")).toEqual([]);
 });
 
 test('data is not read as settings', () => {

@@ -57,6 +57,20 @@ test.each([
   expect(sandbox.refusal('publish', '-C', app)).toContain('k.js holds a credential');
 });
 
+test.each([
+  ['Xk7$mQ2vLp9', 'Xk7$$mQ2vLp9'],
+  ['Xk7$mQ2vLp9', 'Xk7\\$mQ2vLp9'],
+  ['Xk7$$mQ2vLp9', 'Xk7$mQ2vLp9'],
+  ['Jq4&nB8wZ2e', 'Jq4&amp;nB8wZ2e'],
+  ['Jq4&nB8w!2e', 'Jq4%26nB8w%212e'],
+  ['Hv5tY9\\kD3p', 'Hv5tY9\\\\kD3p'],
+])('the password %s stays in when it is written %s', async (password, written) => {
+  const { sandbox, session } = await stage({ '.env': `DB_PASSWORD='${password}'\n` });
+  await session.turn('Configure', () => session.write('db.txt', `use ${written} here\n`));
+  expect(sandbox.ok('export')).toContain('+use [hidden] here');
+  expect(sandbox.refusal('publish')).toContain('db.txt holds a credential');
+});
+
 test('publish refuses, names the turn, writes nothing of the file, and its way on works', async () => {
   const { sandbox, session, published } = await stage();
   await session.turn('Call the API', () => session.write('api.js', `const token = '${TOKEN}';\n`));
