@@ -12,6 +12,7 @@ import { shortNameOf } from '../../store/ids.ts';
 import { knownAgents } from '../../store/live-agents.ts';
 import type { SessionState } from '../../store/session-state.ts';
 import type { Store } from '../../store/store.ts';
+import { homeOf } from '../../store/visits.ts';
 import type { Context } from '../core/context.ts';
 import type { LiveSession } from './live-sessions.ts';
 import { liveSessions } from './live-sessions.ts';
@@ -69,13 +70,21 @@ export function conversationAskedFrom(host: Host, store: Store): ConversationId 
   );
 }
 
-/** The only live one; else the calling one; else the one in this tmux window; and with none live, the latest. */
+/** An agent that has only reached into this project from another is a visitor. */
+const withoutVisitors = (store: Store, live: readonly LiveSession[]): LiveSession[] =>
+  live.filter(({ conversation }) => homeOf(store, conversation).project === store.project);
+
+/**
+ * The only live one; else the calling one; else the one in this tmux window; else the only one that is no visitor. With
+ * none live, it is the latest.
+ */
 export function meantConversation(host: Host, store: Store): MeantConversation {
   const live = liveSessions(store);
   const conversation =
     onlyConversation(live) ??
     callingConversation(host, store, live) ??
-    (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : latestConversation(store));
+    (live.length > 0 ? onlyConversation(inThisWindow(host, live)) : latestConversation(store)) ??
+    onlyConversation(withoutVisitors(store, live));
   if (conversation !== undefined) return { kind: 'one', conversation };
   if (live.length === 0) return { kind: 'none' };
   const isLive = (state: SessionState) => live.some((session) => session.conversation === state.conversation);

@@ -17,7 +17,7 @@ async function stage() {
   const beside = new Pane(tmux, tmux.run('split-window', '-t', pane.id, '-P', '-F', '#{pane_id}', 'cat'));
   const env = { ...sandbox.env, TMUX: `${pane.format('#{socket_path}')},0,0`, TMUX_PANE: beside.id };
   const inWindow = (...args: string[]) => sandbox.exec('rewind-tui', args, { env });
-  const startOther = () => promptStandIn(tmux.window(['droid']), 'other');
+  const startOther = (prompt = 'other') => promptStandIn(tmux.window(['droid'], 200), prompt);
   return { sandbox, pane, inWindow, startOther };
 }
 
@@ -43,6 +43,15 @@ describeWith('tmux', 'in tmux', () => {
     expect(inWindow('back', '--dry-run').stdout).toContain('Rewind to before "three"');
     expect(inWindow('back', '2', '--yes').status).toBe(0);
     await pane.sees('ready ["wrote one"]');
+  });
+
+  test('in a worktree, back means its own agent, and not one that has only written a file there', async () => {
+    const { sandbox, pane, startOther } = await stage();
+    pane.enter('cd feat; droid');
+    await promptStandIn(pane, 'one');
+    await startOther(sandbox.path('feat/visit'));
+    expect(sandbox.json('status', '-C', 'feat').sessions).toHaveLength(2);
+    expect(sandbox.ok('back', '--dry-run', '-C', 'feat')).toContain('Rewind to before "one"');
   });
 
   test("the main folder's browser says where the agent is, until one is at work there", async () => {
