@@ -11,6 +11,7 @@ import { type Item, sameItem } from '../store/trees.ts';
 import { isFromAgent, precedesWork } from './boundaries.ts';
 import { redirectsIn } from './checks.ts';
 import { laterConversations } from './later-conversations.ts';
+import { wasStashed } from './recorded-changes.ts';
 import { type FileRoute, isSameFile, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
 
@@ -29,6 +30,8 @@ export type Party =
 export type Reach = 'agent' | 'default' | 'everything';
 
 const UNCHANGED: FileRoute = { made: [], lost: [] };
+
+const isByHand = ({ author, operation }: RouteSpan): boolean => author.by === 'user' && operation === undefined;
 
 export class Ownership {
   readonly #store: Store;
@@ -183,17 +186,23 @@ export class Ownership {
 
   /**
    * The user's changes that only put a file back as it was before some of the work that goes, as an agent's own rewind
-   * does. They hold nothing of the user's, and would conflict with the rest of that work if they stayed.
+   * does. They hold nothing of the user's, and would conflict with the rest of that work if they stayed. A stash is
+   * none if the user has changed the file again, since that may have brought the work back.
    */
   #undoingsIn(path: string): RouteSpan[] {
     const known = this.#undoings.get(path);
     if (known) return known;
     const undoings: RouteSpan[] = [];
     let going: RouteSpan[] = [];
-    for (const span of this.routeOf(path).made) {
-      const isByHand = span.author.by === 'user' && span.operation === undefined;
+    const { made } = this.routeOf(path);
+    const lastByHand = made.findLast(isByHand);
+    const undoes = (span: RouteSpan) =>
+      isByHand(span) &&
+      going.some(({ from }) => isSameFile(this.#store, path, from, span.to)) &&
+      (span === lastByHand || !wasStashed(this.#store, span.from, span.to));
+    for (const span of made) {
       if (this.#goesItself(span, path)) going.push(span);
-      else if (isByHand && going.some(({ from }) => isSameFile(this.#store, path, from, span.to))) undoings.push(span);
+      else if (undoes(span)) undoings.push(span);
       else going = [];
     }
     this.#undoings.set(path, undoings);

@@ -1,6 +1,7 @@
 // Every recorded change to a file, in all of a repository's worktrees. This is where the lines that git brings come from.
 
 import type { Host } from '../base/host.ts';
+import { hasStash, readGitState } from '../store/git-state.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -30,6 +31,16 @@ export function wasGitUsed(store: Store, from: Snapshot, to: Snapshot): boolean 
     if (error instanceof DamagedObject) return false;
     throw error;
   }
+}
+
+/** A stash was made between two snapshots. */
+export function wasStashed(store: Store, from: Snapshot, to: Snapshot): boolean {
+  if (!wasGitUsed(store, from, to)) return false;
+  const [before = [], after = []] = [from, to].map((snapshot) => {
+    const { git } = store.snapshots.view(snapshot);
+    return git && readGitState(store, git)?.refs.stashes;
+  });
+  return after.some((stash) => !hasStash(before, stash));
 }
 
 export class RecordedChanges {

@@ -325,6 +325,23 @@ test("what you staged of the agent's work goes with that work", async () => {
   expect([subjects(repo), repo.sh('git status --short')]).toEqual([['first'], '']);
 });
 
+test.each([
+  ['git stash -qu', 'git stash pop -q', ''],
+  ['git stash -qu', 'git stash apply -q', ''],
+  ["sed -i '1i mine' a.txt; git stash -qu", 'git stash pop -q', '+mine'],
+  ['git stash -qu', "sed -i '1i mine' a.txt", '+mine'],
+])("the agent's lines go although you ran `%s` and, a turn later, `%s`", async (away, later, left) => {
+  const repo = new Repository();
+  const session = await repo.agentAt();
+  await repo.runs(session, 'Add', ['echo agent >>a.txt; echo agent >new.txt']);
+  repo.sh(away);
+  await repo.runs(session, 'Other', ['echo other >other.txt']);
+  repo.sh(later);
+  repo.ok('back', '2', '--yes');
+  const added = repo.sh('git diff').match(/^[-+]\w.*/gm) ?? [];
+  expect([added.join(), repo.read('new.txt'), repo.read('other.txt')]).toEqual([left, null, null]);
+});
+
 test('the model is told when its commits have gone and its conversation has not', async () => {
   const { repo, session } = await withCommit();
   repo.ok('back', '--code', '--yes');
