@@ -152,6 +152,11 @@ export class Lineage {
     return point && checkpoint.conversation ? this.lineOf(checkpoint.conversation).standingOf(point) : CURRENT;
   }
 
+  /** Whether a conversation has been taken back to a turn since a later one began. */
+  wasTipAfter(turn: OpenedTurn, later: OpenedTurn): boolean {
+    return [...this.#store.journal.tipsOldestFirst(later.offset)].some(({ entry }) => entry.tip?.turn === turn.id);
+  }
+
   /** The turns that lead to a tip, newest first. */
   *turnsUpTo(tip: Tip | null): Generator<OpenedTurn> {
     let turn = tip && this.turn(tip.turn);

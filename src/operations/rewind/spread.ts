@@ -80,14 +80,19 @@ interface Departure {
   readonly wasThere: boolean;
 }
 
-/** Places share only the order of the turns, and a clock may have jumped. So both have to agree. */
+/**
+ * Places share only the order of the turns, and a clock may have jumped. So the clock is asked only where something of
+ * an earlier turn can have come later: a step in the background, or an operation after a return to that turn.
+ */
 function isEarlier(store: Store, checkpoint: Checkpoint, other: Checkpoint): boolean {
   const { lineage } = Timeline.of(store);
   const [own, others] = [checkpoint, other].map((each) => {
     const turn = tipAfter(each)?.turn;
-    return turn && lineage.turn(turn)?.offset;
+    return turn && lineage.turn(turn);
   });
-  return checkpoint.time < other.time && own !== undefined && others !== undefined && own < others;
+  if (!own || !others || own.offset >= others.offset) return false;
+  if (checkpoint.time < other.time) return true;
+  return intentOf(checkpoint) !== undefined && !lineage.wasTipAfter(own, others);
 }
 
 function departureFrom(line: Line, store: Store, rewoundTo: Checkpoint): Departure | null {

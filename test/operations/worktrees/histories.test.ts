@@ -93,3 +93,19 @@ test.each([0, -DAY])(
     world.checkFiles();
   },
 );
+
+test('a rewind that was made while the clock was ahead is not taken back with a later turn', async () => {
+  const world = new Wanderings();
+  await world.start();
+  const agent = agentOf(world, 0);
+  await world.turn(agent, [['move', 1]], true);
+  world.sandbox.skew = DAY;
+  await world.back(agent, 1, 0, false);
+  world.sandbox.skew = 0;
+  for (const undoes of [true, false]) {
+    await world.turn(agent, [], true);
+    if (!undoes) await world.turn(agent, [], true);
+    await world.back(agent, 1, 0, undoes);
+    world.checkFiles();
+  }
+});
