@@ -44,7 +44,7 @@ export function confirmOptions(command: Command): void {
   command
     .option('--session <id>', 'the conversation that it is for')
     .option('--no-resume', 'do not stop or restart the agent')
-    .option('--force', 'go on during a git merge, while the agent is at work, or over pushed commits')
+    .option('--force', 'go on during a git merge, under a busy agent that cannot be restarted, or over pushed commits')
     .option('-y, --yes', 'do not ask')
     .option('--dry-run', 'stop after showing the plan');
 }
