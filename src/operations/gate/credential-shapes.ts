@@ -50,7 +50,8 @@ export function isShortKey(value: string): boolean {
   return /^(?=.*\d)[A-Za-z\d]{12,19}$/.test(value) && (mixesKinds(value) || value.length >= 16) && looksRandom(value);
 }
 
-const URL_WITH_PASSWORD = /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,200})@([\w.-]+)/g;
+/** People leave a `/` in a password as it is. After a port it begins the path, which may have an `@` of its own. */
+const URL_WITH_PASSWORD = /:\/\/[^\s:/@"'`]{0,200}:([^\s/"'`]{1,200}|(?!\d{2,5}\/)[\w+/=]{1,200})@([\w.-]+)/g;
 
 export function urlPasswordsIn(text: string): { password: string; host: string }[] {
   return Array.from(text.matchAll(URL_WITH_PASSWORD), ([, password = '', host = '']) => ({ password, host })).filter(

@@ -49,6 +49,8 @@ export class Gate {
   readonly #project: Context;
   readonly #tokensIn: TokenFinder;
   readonly #known: KnownValues;
+  /** Tokens of a known form, from the files that a text quotes. */
+  readonly #studied = new KnownValues();
   /** The contents of key files, which may be binary. */
   readonly #keyFiles = new Set<ObjectId>();
   readonly #learnt = new Set<string>();
@@ -107,8 +109,8 @@ export class Gate {
 
   hide = (whole: string): string => {
     const text = this.#withoutPrivateWrites(whole);
-    const loose = [...(text.match(AFTER_BEARER)?.filter(looksRandom) ?? []), ...this.#known.cutShortIn(text)];
-    const found = this.#credentialsIn(text, undefined, loose);
+    const loose = [...(text.match(AFTER_BEARER)?.filter(looksRandom) ?? []), ...this.#studied.cutShortIn(text)];
+    const found = [...this.#credentialsIn(text, undefined, loose), ...this.#unsettledIn(text)];
     return found.length === 0 ? text : withHidden(text, found);
   };
 
@@ -121,7 +123,7 @@ export class Gate {
       for (const item of [change.before, change.after]) {
         if (!item || item.pieces) continue;
         if (this.isWithheld(change) || isForCredentials(change.path)) this.learnFrom(change.path, item.id);
-        if (!this.isWithheld(change)) this.#known.add(this.#tokensIn(this.#textOf(item.id), change.path));
+        if (!this.isWithheld(change)) this.#studied.add(this.#tokensIn(this.#textOf(item.id), change.path));
       }
     }
   }
@@ -139,8 +141,19 @@ export class Gate {
   }
 
   #credentialsIn(text: string, path: string | undefined, more: readonly string[] = []): string[] {
-    const found = [...this.#known.foundIn(text), ...this.#tokensIn(text, path), ...more];
+    const found = [
+      ...this.#known.foundIn(text),
+      ...this.#studied.foundIn(text),
+      ...this.#tokensIn(text, path),
+      ...more,
+    ];
     return found.length === 0 ? found : this.paths.ownCommit().lacks(found);
+  }
+
+  /** Hiding costs little, so a private file's value stays hidden for longer than it holds a file back. */
+  #unsettledIn(text: string): string[] {
+    const found = [...this.#known.foundIn(text), ...this.#known.cutShortIn(text)];
+    return found.length === 0 ? found : this.paths.ownCommit().unsettled(found);
   }
 
   /** Without its zero bytes, a credential in UTF-16 reads like any other. */

@@ -5,10 +5,13 @@ import { listing, rawChanges } from '../../adapters/git/plumbing.ts';
 import type { UserGit } from '../../adapters/git/user-git.ts';
 import { gitOfProject } from '../../adapters/git/user-git.ts';
 import { decodePath } from '../../base/path-bytes.ts';
+import { take } from '../../base/sequences.ts';
 import { Timeline } from '../../model/timeline.ts';
 import type { ObjectId } from '../../store/object-id.ts';
 import type { Store } from '../../store/store.ts';
 import type { Context } from '../core/context.ts';
+
+const BOUNDARIES_READ = 3;
 
 function newestOwnCommit(store: Store, git: UserGit): string | undefined {
   const moves = [...Timeline.of(store).headMoves()];
@@ -39,6 +42,18 @@ function blobsAddedBy(git: UserGit, commits: readonly string[]): Set<string | un
   return new Set(changes.map(({ after }) => after.split(' ')[1]));
 }
 
+/** The newest of a commit's ancestors that a remote has, and the commit that the repository was on when recording began. */
+function settledCommits(store: Store, git: UserGit, newest: string): string[] {
+  const unpushed = git.run(['rev-list', '--boundary', newest, '--not', '--remotes', '--']).trim();
+  const pushed = unpushed === '' ? [newest] : (unpushed.match(/(?<=^-)\w+/gm) ?? []).slice(0, BOUNDARIES_READ);
+  const [first] = store
+    .everyPlace()
+    .flatMap((place) => [...take(Timeline.of(place).oldestFirst(), 1)])
+    .sort((a, b) => a.time.localeCompare(b.time));
+  const began = first?.git?.commit && git.commitOf(first.git.commit);
+  return [...new Set(began ? [...pushed, began] : pushed)];
+}
+
 /** A commit, with the ids of those of its files that are the user's own. */
 interface OwnFiles {
   readonly commit: string;
@@ -58,13 +73,37 @@ function textsFoundIn(git: UserGit, { commit, blobs }: OwnFiles, texts: readonly
   return matches.flatMap(([, path = '', text = '']) => (blobs.has(path) ? text : []));
 }
 
+/** Looks each one-line text up once in the files of some commits. */
+class CommittedTexts {
+  readonly #git: UserGit | null | undefined;
+  readonly #commits: () => readonly OwnFiles[];
+  readonly #holds = new Map<string, boolean>();
+
+  constructor(git: UserGit | null | undefined, commits: () => readonly OwnFiles[]) {
+    this.#git = git;
+    this.#commits = commits;
+  }
+
+  lacks(texts: readonly string[]): string[] {
+    const git = this.#git;
+    const unknown = [...new Set(texts)].filter((text) => !this.#holds.has(text));
+    if (git && unknown.length > 0) {
+      const found = new Set(this.#commits().flatMap((files) => textsFoundIn(git, files, unknown)));
+      for (const text of unknown) this.#holds.set(text, found.has(text));
+    }
+    return texts.filter((text) => !this.#holds.get(text));
+  }
+}
+
 export class OwnCommit {
   /** The user's newest commit. */
   readonly id: string | undefined;
   /** The agents' unpushed commits that it stands on, oldest first. */
   readonly agentsBelow: readonly string[];
   readonly #git: UserGit | null | undefined;
-  readonly #holds = new Map<string, boolean>();
+  readonly #ownTexts: CommittedTexts;
+  readonly #settledTexts: CommittedTexts;
+  #settled: readonly OwnFiles[] | undefined;
   #files: { readonly commits: readonly OwnFiles[]; readonly blobs: ReadonlySet<string | undefined> } | undefined;
 
   constructor({ host, store }: Context) {
@@ -72,6 +111,8 @@ export class OwnCommit {
     this.#git = git;
     this.id = git ? newestOwnCommit(store, git) : undefined;
     this.agentsBelow = git && this.id ? agentsCommitsBelow(store, git, this.id) : [];
+    this.#ownTexts = new CommittedTexts(git, () => this.#listed().commits);
+    this.#settledTexts = new CommittedTexts(git, () => this.#settledFiles(store));
   }
 
   holdsBlob(id: ObjectId): boolean {
@@ -87,13 +128,22 @@ export class OwnCommit {
 
   /** Those of some one-line texts that none of its files holds. */
   lacks(texts: readonly string[]): string[] {
+    return this.#ownTexts.lacks(texts);
+  }
+
+  /**
+   * Those that no commit holds which was pushed, or is older than the recording. A later one of the user's may be a
+   * squash of an agent's work that nobody has read.
+   */
+  unsettled(texts: readonly string[]): string[] {
+    return this.#settledTexts.lacks(texts);
+  }
+
+  #settledFiles(store: Store): readonly OwnFiles[] {
     const git = this.#git;
-    const unknown = [...new Set(texts)].filter((text) => !this.#holds.has(text));
-    if (git && unknown.length > 0) {
-      const found = new Set(this.#listed().commits.flatMap((files) => textsFoundIn(git, files, unknown)));
-      for (const text of unknown) this.#holds.set(text, found.has(text));
-    }
-    return texts.filter((text) => !this.#holds.get(text));
+    if (!git || !this.id) return [];
+    this.#settled ??= settledCommits(store, git, this.id).map((commit) => ownFilesOf(git, commit, new Set()));
+    return this.#settled;
   }
 
   #listed() {

@@ -39,6 +39,13 @@ const wordsOf = (name: string): string =>
 
 const generatedIn = (text: string): string[] => randomWordsIn(text).filter((word) => !PUBLIC_VALUE.test(word));
 
+/** As in `key1,key2`, `["key1", "key2"]` and `alice:password1 bob:password2`. */
+function secretsOfList(value: string, isSecret: boolean): string[] {
+  const entries = value.split(/[\s,;|"'[\]{}]+/).map((entry) => entry.replace(/^[\w.@-]+[:=](?=[^=])/, ''));
+  const isPassword = (entry: string) => isSecret && /\d/.test(entry) && couldBePassword(entry, true);
+  return entries.filter((entry) => entry !== value && (isShortKey(entry) || isPassword(entry)));
+}
+
 function secretsOfSetting(name: string, value: string, inDotenv: boolean): string[] {
   // Of an address, the host is no secret. A key may be in its path, its query or in the place of a user's name.
   if (IS_ADDRESS.test(value))
@@ -54,7 +61,9 @@ function secretsOfSetting(name: string, value: string, inDotenv: boolean): strin
   const isKey = / keys?\b/.test(words) && (/\d/.test(value) || (inDotenv && !value.includes('_')));
   const isSecret = SECRET_NAME.test(words) || isKey || (inDotenv && isShortKey(value));
   const isWhole = isSecret && couldBePassword(value, inDotenv) && value.split(' ').length <= (inDotenv ? 24 : 6);
-  return [...(isWhole && !value.includes('-----') ? [value] : []), ...generatedIn(value.replaceAll('\\n', '\n'))];
+  const whole = isWhole && !value.includes('-----') ? [value] : [];
+  const listed = inDotenv && /[,;:|[]/.test(value) ? secretsOfList(value, isSecret || / users$/.test(words)) : [];
+  return [...whole, ...listed, ...generatedIn(value.replaceAll('\\n', '\n'))];
 }
 
 /** A file that is one word, and the lines of .netrc and .pgpass. */

@@ -43,6 +43,7 @@ test.each([
   ['.env', `GITHUB_PAT=${HEX}0a1b2c3d`, `${HEX}0a1b2c3d`],
   ['.env', 'MNEMONIC=oak fern tide lamp wolf salt rope gate', 'oak fern tide lamp wolf salt rope gate'],
   ['.env', 'DB=postgres://app:blue.tiger.runs@db/app', 'blue.tiger.runs'],
+  ['.env', 'DB=postgres://app:s3cr3t/Pw+x9Qz@db.shop.io:5432/app', 's3cr3t/Pw+x9Qz'],
   ['.env', 'CANON_API_KEY=c4non-key-1', 'c4non-key-1'],
   ['.env', 'DSN=app:g0-lang-pw@tcp(db:3306)/app', 'g0-lang-pw'],
   ['.env', 'JDBC=jdbc:postgresql://db/app?password=jdbc-pw-77&ssl=true', 'jdbc-pw-77'],
@@ -64,6 +65,15 @@ test('in a .env, a short generated value is one under any name but a public one'
   const lines = [...keys, 'a3f9c2e17b5d', 'MyWebApplication', 'production2024'].map((value) => `STRIPE="${value}"`);
   const text = [...lines, 'CLIENT_ID=h4Tq8wLx21MvPc07'].join('\n');
   expect(credentialsOfSettings('.env', Buffer.from(text))).toEqual(keys);
+});
+
+test.each([
+  'API_KEYS=k1Aa9Zx8Yw7Vu6Ts,B0b-Pw.7Kk',
+  'API_KEYS=["k1Aa9Zx8Yw7Vu6Ts", "B0b-Pw.7Kk"]',
+  'BASIC_AUTH_USERS=alice:k1Aa9Zx8Yw7Vu6Ts bob@shop.io:B0b-Pw.7Kk',
+  'SECRETS={"a":"k1Aa9Zx8Yw7Vu6Ts","b":"B0b-Pw.7Kk"}',
+])('each entry of a list is one: %s', (line) => {
+  expect(found('.env', line)).toEqual(expect.arrayContaining(['k1Aa9Zx8Yw7Vu6Ts', 'B0b-Pw.7Kk']));
 });
 
 test('words, hosts, numbers, placeholders and public names are none', () => {
@@ -118,7 +128,7 @@ test('tokens of known forms are found, whatever a comment says', () => {
 test('what manuals and tests write is none', () => {
   const text = `postgres://user:pass@localhost/db mongodb://localhost:27017/shop https://bob:hunter22@example.com
 ${'ghp'}_${'x'.repeat(36)} _authToken=\${NPM_TOKEN} ${HEX} sha512-${HEX}${HEX}==
-https://a:#{token}@shop.io https://a:%(token)s@shop.io https://a:$TOKEN2@shop.io
+https://cdn.shop.io:8443/npm/react@19.shop.io https://a:#{token}@shop.io https://a:%(token)s@shop.io https://a:$TOKEN2@shop.io
 if (text.startsWith('-----BEGIN ${'PRIVATE'} KEY-----')) convertPkcs8PrivateKeyToCryptoKeyObject(text)`;
   expect(tokensIn(text, '.npmrc')).toEqual([]);
 });

@@ -120,6 +120,16 @@ test("a commit of yours on top does not release an agent's copy of a private fil
   expect([exported.includes('tr0ub4dor'), exported.includes(TOKEN)]).toEqual([false, true]);
 });
 
+test("your squash of an agent's branch does not reveal a value of .env until you push it", async () => {
+  const { sandbox, session } = await stage({ '.env': 'DB_PASSWORD=tr0ub4dor\n' });
+  sh(sandbox, 'git push -q origin HEAD');
+  await agentRuns(sandbox, session, 'git switch -qc work; echo "k = tr0ub4dor" > k.js; git add k.js; git commit -qm K');
+  sh(sandbox, 'git switch -q -; git merge -q --squash work; git commit -qm Squashed');
+  expect(sandbox.ok('export')).not.toContain('tr0ub4dor');
+  sh(sandbox, 'git push -q origin HEAD');
+  expect(sandbox.ok('export')).toContain('+k = tr0ub4dor');
+});
+
 test("a credential leaves neither in a file's name nor in the state of the work", async () => {
   const { sandbox, session, sent } = await stage({ '.env': 'DB_PASSWORD=tr0ub4dor\n' });
   await session.turn('Fetch it with tr0ub4dor', () => session.write('data?key=tr0ub4dor', 'rows\n'));
