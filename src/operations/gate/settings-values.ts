@@ -17,6 +17,7 @@ const WITH_DEFAULT = /\$\{\w+:?[-=]([^}\n]*)\}/g;
 /** The value is looked ahead at, since one without quotes runs to the end of a line that may hold more settings. */
 const SETTING =
   /(?<![\w.-])([\w.-]{1,80})(?:["']?\]?[ \t]*(?:=>|:=|[=:>])|["'],)[ \t]*(?=(?:"((?:[^"\\\n]|\\.){0,4000})"|'([^'\n]{0,4000})'|([^\n]{0,4000})))/g;
+const OVER_SEVERAL_LINES = /^(?:export )?([\w.-]+) ?= ?(["'`])((?:(?!\2).){0,4000}\n(?:(?!\2)[\s\S]){0,4000})\2/gm;
 const AFTER_BARE_VALUE = /\s+(#|\/\/).*|<\/.*|[;&]\s*[\w ]+=.*|["'\s,;]+$/g;
 const IS_ADDRESS = /^([a-z][\w+.:-]*:)?\/\//i;
 
@@ -88,6 +89,15 @@ function passwordsOfAddresses(text: string): string[] {
   return [...written, ...written.map((password) => unescapeQuery(password))];
 }
 
+/** What a `.env` has on lines without a name: the rest of a quoted value, or a key that is noted down. */
+function secretsOfLooseLines(text: string): string[] {
+  const continued = Array.from(text.matchAll(OVER_SEVERAL_LINES)).flatMap(([, name = '', , value = '']) =>
+    secretsOfSetting(name, value.replaceAll('\n', ','), true),
+  );
+  const loose = text.split('\n').filter((line) => !/=[^=]|:/.test(line.trim()));
+  return [...continued, ...generatedIn(loose.join('\n'))];
+}
+
 export function credentialsOfSettings(path: string, data: Buffer): string[] {
   const text = decodeText(data)?.replace(/\r\n?/g, '\n').replace(WITH_DEFAULT, '$1') ?? '';
   const plain = OTHER_FORMS.reduce((rest, form) => rest.replace(form, '$1='), text);
@@ -96,6 +106,7 @@ export function credentialsOfSettings(path: string, data: Buffer): string[] {
   );
   return [
     ...settings,
+    ...(isDotenv(path) ? secretsOfLooseLines(text) : []),
     ...passwordsOfAddresses(text),
     ...privateKeyLinesIn(text),
     ...(isKeyList(path) ? secretsOfKeyList(text) : []),

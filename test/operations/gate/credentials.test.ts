@@ -44,6 +44,7 @@ test.each([
   ['.env', 'MNEMONIC=oak fern tide lamp wolf salt rope gate', 'oak fern tide lamp wolf salt rope gate'],
   ['.env', 'DB=postgres://app:blue.tiger.runs@db/app', 'blue.tiger.runs'],
   ['.env', 'DB=postgres://app:s3cr3t/Pw+x9Qz@db.shop.io:5432/app', 's3cr3t/Pw+x9Qz'],
+  ['.env', `# The old one\n# ${HEX}`, HEX],
   ['.env', 'CANON_API_KEY=c4non-key-1', 'c4non-key-1'],
   ['.env', 'DSN=app:g0-lang-pw@tcp(db:3306)/app', 'g0-lang-pw'],
   ['.env', 'JDBC=jdbc:postgresql://db/app?password=jdbc-pw-77&ssl=true', 'jdbc-pw-77'],
@@ -71,6 +72,8 @@ test.each([
   'API_KEYS=k1Aa9Zx8Yw7Vu6Ts,B0b-Pw.7Kk',
   'API_KEYS=["k1Aa9Zx8Yw7Vu6Ts", "B0b-Pw.7Kk"]',
   'BASIC_AUTH_USERS=alice:k1Aa9Zx8Yw7Vu6Ts bob@shop.io:B0b-Pw.7Kk',
+  'API_KEYS="k1Aa9Zx8Yw7Vu6Ts,\nB0b-Pw.7Kk"',
+  "SECRET='\n  k1Aa9Zx8Yw7Vu6Ts\n  B0b-Pw.7Kk\n'\nPORT=1",
   'SECRETS={"a":"k1Aa9Zx8Yw7Vu6Ts","b":"B0b-Pw.7Kk"}',
 ])('each entry of a list is one: %s', (line) => {
   expect(found('.env', line)).toEqual(expect.arrayContaining(['k1Aa9Zx8Yw7Vu6Ts', 'B0b-Pw.7Kk']));
