@@ -2,7 +2,7 @@
 
 import type { Change } from '../store/changes.ts';
 import { reversed } from '../store/changes.ts';
-import { intentOf, takenAt, toolOf } from '../store/checkpoint-facts.ts';
+import { intentOf, localOf, takenAt, toolOf } from '../store/checkpoint-facts.ts';
 import type { Authorship, Checkpoint } from '../store/entries.ts';
 import type { CheckpointId, ConversationId } from '../store/ids.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -11,7 +11,7 @@ import { type Item, sameItem } from '../store/trees.ts';
 import { isFromAgent, precedesWork } from './boundaries.ts';
 import { redirectsIn } from './checks.ts';
 import { laterConversations } from './later-conversations.ts';
-import { wasStashed } from './recorded-changes.ts';
+import { gitStateOf, wasOperationAborted, wasOperationEnded, wasStashed } from './recorded-changes.ts';
 import { type FileRoute, isSameFile, type Route, type RouteSpan, routeToPresent, type Unrecorded } from './route.ts';
 import { runsOf } from './spans.ts';
 
@@ -186,8 +186,8 @@ export class Ownership {
 
   /**
    * The user's changes that only put a file back as it was before some of the work that goes, as an agent's own rewind
-   * does. They hold nothing of the user's, and would conflict with the rest of that work if they stayed. A stash is
-   * none if the user has changed the file again, since that may have brought the work back.
+   * does, or the end of its rebase. They hold nothing of the user's, and would conflict with the rest of that work if
+   * they stayed. A stash is none if the user has changed the file again, since that may have brought the work back.
    */
   #undoingsIn(path: string): RouteSpan[] {
     const known = this.#undoings.get(path);
@@ -197,7 +197,7 @@ export class Ownership {
     const { made } = this.routeOf(path);
     const lastByHand = made.findLast(isByHand);
     const undoes = (span: RouteSpan) =>
-      isByHand(span) &&
+      (isByHand(span) || (span.author.by === 'git' && wasOperationEnded(this.#store, span.from, span.to))) &&
       going.some(({ from }) => isSameFile(this.#store, path, from, span.to)) &&
       (span === lastByHand || !wasStashed(this.#store, span.from, span.to));
     for (const span of made) {
@@ -220,9 +220,22 @@ export class Ownership {
     const { author, operation, reverts, hasHeadMoved, to } = span;
     if (operation === this.#since || (reverts && this.#goesBackToo(reverts))) return true;
     if (author.by === 'agent' || author.by === 'rewind') return this.takes(author.conversation);
+    if (author.by === 'git' && this.#abortsTakenWork(span)) return true;
     // Bringing back a deleted file loses nothing, whoever deleted it. If git did, it belongs to another commit.
     const mayComeBack = this.#reach !== 'agent' && this.#mayBeTaken(span) && !hasHeadMoved;
     return mayComeBack && !this.#store.snapshots.view(to).file(path);
+  }
+
+  /** The abort of a rebase that a rewound step began only checks out again what that step had by then. */
+  #abortsTakenWork({ from, to, checkpoint }: RouteSpan): boolean {
+    if (!wasOperationAborted(this.#store, from, to)) return false;
+    const earlier = this.checkpoints.slice(
+      0,
+      checkpoint ? Math.max(0, this.checkpoints.indexOf(checkpoint)) : undefined,
+    );
+    const lastWithout = earlier.findLastIndex((each) => !gitStateOf(this.#store, each)?.operation);
+    const begun = lastWithout === -1 ? undefined : localOf(earlier[lastWithout + 1])?.gitChangedBy;
+    return begun !== undefined && this.takes(begun.conversation);
   }
 
   /** For a change that an operation has taken away since. The user's own come back too, as they were part of the target. */

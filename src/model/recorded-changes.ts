@@ -1,7 +1,7 @@
 // Every recorded change to a file, in all of a repository's worktrees. This is where the lines that git brings come from.
 
 import type { Host } from '../base/host.ts';
-import { hasStash, readGitState } from '../store/git-state.ts';
+import { type GitState, hasStash, readGitState } from '../store/git-state.ts';
 import type { ObjectId } from '../store/object-id.ts';
 import { DamagedObject } from '../store/objects.ts';
 import type { Snapshot } from '../store/snapshot.ts';
@@ -33,14 +33,28 @@ export function wasGitUsed(store: Store, from: Snapshot, to: Snapshot): boolean 
   }
 }
 
+export function gitStateOf(store: Store, snapshot: Snapshot): GitState | null {
+  const { git } = store.snapshots.view(snapshot);
+  return git ? readGitState(store, git) : null;
+}
+
 /** A stash was made between two snapshots. */
 export function wasStashed(store: Store, from: Snapshot, to: Snapshot): boolean {
   if (!wasGitUsed(store, from, to)) return false;
-  const [before = [], after = []] = [from, to].map((snapshot) => {
-    const { git } = store.snapshots.view(snapshot);
-    return git && readGitState(store, git)?.refs.stashes;
-  });
+  const [before = [], after = []] = [from, to].map((snapshot) => gitStateOf(store, snapshot)?.refs.stashes);
   return after.some((stash) => !hasStash(before, stash));
+}
+
+/** A rebase or the like that was in progress has been finished or aborted between two snapshots. */
+export function wasOperationEnded(store: Store, from: Snapshot, to: Snapshot): boolean {
+  return wasGitUsed(store, from, to) && !!gitStateOf(store, from)?.operation && !gitStateOf(store, to)?.operation;
+}
+
+/** The same, and no branch has moved. */
+export function wasOperationAborted(store: Store, from: Snapshot, to: Snapshot): boolean {
+  if (!wasOperationEnded(store, from, to)) return false;
+  const [before, after] = [from, to].map((snapshot) => String(gitStateOf(store, snapshot)?.refs.branches));
+  return before === after;
 }
 
 export class RecordedChanges {

@@ -164,6 +164,11 @@ export class RepositoryWriter {
     return null;
   }
 
+  /** Forgets a rebase in progress, leaving HEAD, the files and the index alone. */
+  quitRebase(): string | null {
+    return this.#run(['rebase', '--quit']);
+  }
+
   #run(args: readonly string[], input = '', env?: Environment): string | null {
     const { ok, stderr } = this.#git.attempt([...SETTINGS, ...args], { input: encodePath(input), env });
     return ok ? null : stderr || 'git failed';

@@ -75,6 +75,9 @@ function moveRefsAndHead(
     const isBranchMissing =
       failures.has(branch) && now !== null && !now.refs.branches.some(([name]) => name === branch);
     noteFailure(failures, HEAD, isBranchMissing ? 'its branch did not come back' : writer.point(HEAD, branch));
+    // A rebase has no branch checked out. Left in progress, its abort would bring the rewound commits back.
+    if (now?.operation === 'rebase' && !isGitId(branch) && !failures.has(HEAD))
+      noteFailure(failures, HEAD, writer.quitRebase());
   }
   // The branch that HEAD was on is deleted last, so that HEAD never points at a missing branch.
   for (const move of refs.filter(deletesCurrentBranch))

@@ -231,6 +231,23 @@ test('a merge that the agent left in conflict ends', async () => {
   expect([repo.picture(), repo.read('.git/MERGE_HEAD')]).toEqual([before, null]);
 });
 
+const BAD_COMMIT = 'echo bad >>bad.txt; echo new >new.txt; echo on >>a.txt; git add -A; git commit -qm bad';
+
+test.each([
+  ['you abort it', [BAD_COMMIT, 'git rebase side || true'], 'git rebase --abort', []],
+  ['it was all one command', [`${BAD_COMMIT}; git rebase side || true`], 'git rebase --abort', []],
+  ['you force the rewind', [BAD_COMMIT, 'git rebase side || true'], 'true', ['--force']],
+])('a turn whose rebase stopped on a conflict goes back whole when %s', async (_, commands, yours, flags) => {
+  const repo = withConflict();
+  repo.sh('seq 9 >bad.txt; git add bad.txt; git commit -qm more');
+  const before = repo.picture();
+  await repo.runs(await repo.agentAt(), 'Work', commands);
+  repo.sh(yours);
+  repo.ok('back', '--yes', ...flags);
+  expect([repo.picture(), repo.read('new.txt')]).toEqual([before, null]);
+  expect(repo.sh('git status')).toMatch(/^On branch main\nnothing to commit/);
+});
+
 test('the plan says that a rebase in progress does not come back', async () => {
   const repo = withConflict();
   repo.sh('git rebase side || true');
