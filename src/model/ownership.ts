@@ -29,6 +29,11 @@ export type Party =
  */
 export type Reach = 'agent' | 'default' | 'everything';
 
+export interface TakingBack extends Change {
+  /** Changes of the user's that it would take along, and is not to. */
+  readonly spares?: readonly Change[];
+}
+
 const UNCHANGED: FileRoute = { made: [], lost: [] };
 
 const isByHand = ({ author, operation }: RouteSpan): boolean => author.by === 'user' && operation === undefined;
@@ -124,13 +129,19 @@ export class Ownership {
 
   /**
    * The changes that take the work in a file back: what it has made since goes, and what it has lost returns. What a
-   * rewind among that work had brought back of the user's is put in again, unless that very rewind is being undone.
+   * rewind among that work had brought back of the user's is spared, unless that very rewind is being undone.
    */
-  wayBack(path: string): Change[] {
+  wayBack(path: string): TakingBack[] {
     const { made, lost } = this.#going(path);
-    const users = made.flatMap(({ operation, usersShare = [] }) => (operation === this.#since ? [] : usersShare));
-    const returning = [...new Set([...lost, ...users])];
-    return [...reversed(runsOf(this.#store, path, made)), ...runsOf(this.#store, path, returning)];
+    const runs = (spans: readonly RouteSpan[]) => runsOf(this.#store, path, spans);
+    const shares = made.flatMap(({ operation, usersShare = [] }, index) =>
+      operation === this.#since ? [] : usersShare.map((span) => ({ span, run: runs(made.slice(0, index + 1)).length })),
+    );
+    const going = reversed(runs(made)).map((change, index, all) => ({
+      ...change,
+      spares: runs([...new Set(shares.flatMap(({ span, run }) => (run === all.length - index ? span : [])))]),
+    }));
+    return [...going, ...runs(lost.filter((span) => !shares.some((share) => share.span === span)))];
   }
 
   /** Whether only the owner has changed a file since it was in the given state. Undefined if nobody is known to have. */

@@ -1,8 +1,8 @@
 // What a return to a checkpoint wants each file to become.
 
 import { databaseOf } from '../../../adapters/workspace/sqlite.ts';
-import type { Ownership } from '../../../model/ownership.ts';
-import type { FileState } from '../../../store/changes.ts';
+import type { Ownership, TakingBack } from '../../../model/ownership.ts';
+import type { Change, FileState } from '../../../store/changes.ts';
 import { differences, stateAt } from '../../../store/changes.ts';
 import { completionOf, intentOf, isLocal } from '../../../store/checkpoint-facts.ts';
 import type { Checkpoint } from '../../../store/entries.ts';
@@ -20,6 +20,7 @@ import { patcherOf } from './patcher.ts';
 import { isMadeByEditSince, othersChangeSince } from './private-authors.ts';
 import type { FileDecision, Strategy } from './strategy.ts';
 import { decisionFor, type FileKind, UNCHANGED } from './strategy.ts';
+import { applyChanges } from './three-way.ts';
 import { isOnlyTidiedByOthers } from './tidied-databases.ts';
 
 export function stateAtTarget(store: Store, target: Checkpoint, path: string): FileState {
@@ -56,6 +57,12 @@ function foreignStrategy({ store }: Context, target: Checkpoint): Strategy {
       return decisionFor({ item: withLocalMode(state.item, now) }, now, []);
     },
   };
+}
+
+/** One change where that can be, so that it leaves the user's lines alone, which they may have changed again since. */
+function withSpared(project: Context, { spares = [], ...change }: TakingBack): Change[] {
+  const { item, conflict } = applyChanges(project, change.after, spares, { label: null, isByLine: true });
+  return conflict ? [change, ...spares] : [{ ...change, after: item }];
 }
 
 class Return implements Strategy {
@@ -179,7 +186,10 @@ class Return implements Strategy {
 
   #workPatcher(): Patcher {
     if (this.#patcher) return this.#patcher;
-    const runs = [...this.#ownership.paths()].map((path) => [path, this.#ownership.wayBack(path)] as const);
+    const sparing = (change: TakingBack) => withSpared(this.#project, change);
+    const runs = [...this.#ownership.paths()].map(
+      (path) => [path, this.#ownership.wayBack(path).flatMap(sparing)] as const,
+    );
     const byPath = new Map(runs.filter(([, changes]) => changes.length > 0));
     const patch = { byPath, from: this.target, towards: this.target, label: 'before the agent', isByLine: true };
     this.#patcher = patcherOf(this.#project, patch, this.#present);

@@ -259,29 +259,31 @@ test("naming a folder spares the user's work in it, and so does a model's naming
   expect(stage.read('src/a')).toBe('1\n2\n3\n');
 });
 
-test.each([[[]], [['--only-agent']]])(
-  "the user's line that one rewind brought back stays in the next %j",
-  async (flags) => {
-    const stage = new Stage();
-    const text = (other: string, user: string) => `other: ${other}\n1\n2\n3\nuser: ${user}\n`;
-    stage.write('a', text('-', '-'));
-    const session = await stage.begin();
-    await session.turn('First', () => session.write('b', 'b'));
-    const other = await stage.session();
-    await other.turn('Other', () => other.write('a', text('work', '-')));
-    stage.write('a', text('work', 'mine'));
-    await session.turn('Second', () => session.write('c', 'c'));
-    const [first, others, second] = stage.checkpoints('prompt').map(({ id }) => id as string);
-    stage.ok('restore', others as string, '--code', '--everything', '--yes');
-    stage.ok('restore', second as string, '--code', '--yes');
-    expect(stage.read('a')).toBe(text('-', 'mine'));
-    stage.ok('undo', '--yes');
-    expect(stage.read('a')).toBe(text('-', '-'));
-    stage.ok('redo', '--yes');
-    stage.ok('restore', first as string, '--code', '--yes', ...flags);
-    expect(stage.files()).toEqual({ a: text('-', 'mine') });
-  },
-);
+test.each([
+  [[], 'mine'],
+  [['--only-agent'], 'mine'],
+  [['--only-agent'], 'mine, changed again'],
+])("the user's line that one rewind brought back stays in the next %j: %s", async (flags, line) => {
+  const stage = new Stage();
+  const text = (other: string, user: string) => `other: ${other}\n1\n2\n3\nuser: ${user}\n`;
+  stage.write('a', text('-', '-'));
+  const session = await stage.begin();
+  await session.turn('First', () => session.write('b', 'b'));
+  const other = await stage.session();
+  await other.turn('Other', () => other.write('a', text('work', '-')));
+  stage.write('a', text('work', 'mine'));
+  await session.turn('Second', () => session.write('c', 'c'));
+  const [first, others, second] = stage.checkpoints('prompt').map(({ id }) => id as string);
+  stage.ok('restore', others as string, '--code', '--everything', '--yes');
+  stage.ok('restore', second as string, '--code', '--yes');
+  expect(stage.read('a')).toBe(text('-', 'mine'));
+  stage.ok('undo', '--yes');
+  expect(stage.read('a')).toBe(text('-', '-'));
+  stage.ok('redo', '--yes');
+  stage.write('a', text('-', line));
+  stage.ok('restore', first as string, '--code', '--yes', ...flags);
+  expect(stage.files()).toEqual({ a: text('-', line) });
+});
 
 test("a file put back as an earlier turn left it, by hand or by the agent's own rewind, holds nothing of the user's", async () => {
   const stage = new Stage();
