@@ -1,5 +1,7 @@
 // What would slow the recorder down, or blind it, over a month of use.
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -181,13 +183,33 @@ test.each([
   },
 );
 
-test('a hook whose Node has started too late still reads whose event it has missed', async () => {
+test.each([
+  ['has started too late', 0],
+  ['has started too late, and is held up again as it turns to its input,', 500],
+])('a hook whose Node %s still reads whose event it has missed', async (_, heldUp) => {
   const sandbox = new Sandbox();
   const session = await sandbox.session();
   const late = join(sandbox.folder, 'late.cjs');
-  sandbox.write(late, `const uptime = process.uptime; process.uptime = () => uptime() + ${HOOK_LIMIT / 1000};`);
+  sandbox.write(
+    late,
+    `const { uptime, stdin } = process;
+     process.uptime = () => uptime() + ${HOOK_LIMIT / 1000};
+     stdin.once('resume', () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ${heldUp}));`,
+  );
   const payload = { hook_event_name: 'UserPromptSubmit', session_id: session.id, cwd: sandbox.project, prompt: 'Late' };
   const input = JSON.stringify({ ...payload, transcript_path: session.transcript });
   sandbox.exec(process.execPath, ['--require', late, join(ROOT, 'dist/hook.js'), 'claude'], { input });
   expect(readProblems(sandbox.host, sandbox.project).map(({ gap }) => gap?.session)).toEqual([session.id]);
+});
+
+test('a hook whose input stays open gives up, and leaves a gap', async () => {
+  const sandbox = new Sandbox();
+  await sandbox.session();
+  const hook = spawn(process.execPath, [join(ROOT, 'dist/hook.js'), 'claude'], {
+    cwd: sandbox.project,
+    env: sandbox.env,
+  });
+  sandbox.onDispose(() => hook.kill('SIGKILL'));
+  expect(await once(hook, 'exit')).toEqual([0, null]);
+  expect(problems(sandbox)).toEqual(['The hook payload never ended.']);
 });
