@@ -25,6 +25,8 @@ export interface Problem {
     /** It was a step's hook or the turn's last, so the agent was at work just before it. */
     readonly isInTurn?: true;
     readonly after: CheckpointId | null;
+    /** The name of the hook's call, if it was handed to the recorder. */
+    readonly delivery?: string;
   };
 }
 
@@ -40,6 +42,7 @@ const PROBLEM: z.ZodMiniType<Problem> = z.lazy(() =>
         isPrompt: z.optional(z.literal(true)),
         isInTurn: z.optional(z.literal(true)),
         after: z.nullable(CHECKPOINT_ID),
+        delivery: z.optional(TEXT),
       }),
     ),
   }),
@@ -62,10 +65,21 @@ export function recordProblem(host: Host, problem: Omit<Problem, 'time'>): void 
   } catch {}
 }
 
+/** The recorder and the hook's own process can both give up on one call. The first report stands for both. */
+function eachCallOnce(problems: readonly Problem[]): Problem[] {
+  const reported = new Set<string>();
+  return problems.filter(({ folder, gap }) => {
+    if (!gap?.delivery) return true;
+    const call = `${gap.delivery} ${folder}`;
+    const isNew = !reported.has(call);
+    reported.add(call);
+    return isNew;
+  });
+}
+
 /** The problems recorded for a folder, or with `below` also inside it, oldest first. */
 export function readProblems(host: Host, folder: string, below = false): Problem[] {
   const lines = readIfFile(problemsFile(host))?.toString().split('\n') ?? [];
-  return lines
-    .flatMap((line) => parseChecked(line, PROBLEM) ?? [])
-    .filter((problem) => (below ? isWithin(problem.folder, folder) : problem.folder === folder));
+  const problems = eachCallOnce(lines.flatMap((line) => parseChecked(line, PROBLEM) ?? []));
+  return problems.filter((problem) => (below ? isWithin(problem.folder, folder) : problem.folder === folder));
 }

@@ -9,7 +9,6 @@ import { loadConfig } from '../../base/config/load.ts';
 import { DEFAULT_TIER, loadTier, type Tier } from '../../base/config/tiers.ts';
 import { describeError, OutOfTime, Refusal } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
-import { take } from '../../base/sequences.ts';
 import { Timeline } from '../../model/timeline.ts';
 import { launchJob } from '../../store/jobs.ts';
 import { linkedPlace } from '../../store/places.ts';
@@ -23,7 +22,7 @@ import type { Context } from '../core/context.ts';
 import { refuseIfStillTooLarge } from '../core/over-limit.ts';
 import type { Engine, Recording } from './engine.ts';
 import { type Dispatch, type Elsewhere, elsewhereFor, type Recipient } from './follow-agent.ts';
-import { recordGap } from './gaps.ts';
+import { isDelivered, recordGap } from './gaps.ts';
 import type { HookCall, HookResult } from './hook.ts';
 import { recordJoining, recordLeaving, turnToJoin } from './join-turn.ts';
 import { tryToKeepCommits } from './kept-commits.ts';
@@ -35,8 +34,6 @@ import { copyTips } from './tips.ts';
 
 const MAY_DESTROY_COMMITS = /\b(rm|mv|find|gc|prune|repack|filter-repo)\s|\bgc$|\.git\b/;
 const KEEP_COMMITS_LIMIT = 3000;
-/** How far back to look for a call that was recorded already. This is more hooks than ever wait at one time. */
-const RECENT_CHECKPOINTS = 200;
 
 interface ParsedHook {
   readonly host: Host;
@@ -125,23 +122,15 @@ async function recordDequeued(
   return dequeued.upTo;
 }
 
-function recordOnce(
-  target: Target,
-  { delivery, deadline, mayBeRecorded }: HookCall,
-  received: AgentEvent,
-): Promise<void> {
+function recordOnce(target: Target, call: HookCall, received: AgentEvent): Promise<void> {
+  const { delivery, deadline } = call;
   const { tier, elsewhere } = target;
   return recordUnderLock(target, deadline, (transaction, options) => {
     const { store } = transaction;
-    if (mayBeRecorded?.() && isDelivered(store, delivery)) return;
+    if (isDelivered(store, call)) return;
     const event = heldIfQueued(store, received.adapter, received.event);
     recordEvent(transaction, received.adapter, event, tier, { ...options, delivery, elsewhere });
   });
-}
-
-function isDelivered(store: Store, delivery: string | undefined): boolean {
-  const latest = [...take(Timeline.of(store).newestFirst(), RECENT_CHECKPOINTS)];
-  return latest.some((checkpoint) => checkpoint.delivery === delivery);
 }
 
 function replyTo(project: Context, { installer }: Adapter, event: HookEvent): string | undefined {
@@ -206,7 +195,7 @@ export async function deliver(
     // A migration has moved the place while the hook waited for its lock.
     if (mayRetry && place && !fs.existsSync(place.folder))
       return hook.engine.startAfresh ? deliver(hook, dispatch, recipient, false) : { outcome: 'elsewhere' };
-    recordGap(hook.host, recipient.root, hook.event, error);
+    recordGap(hook.host, recipient.root, hook, error);
     return { outcome: 'failed' };
   }
 }

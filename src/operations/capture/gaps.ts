@@ -2,33 +2,54 @@
 // be the very thing that failed.
 
 import fs from 'node:fs';
-import type { Context } from 'node:vm';
 import type { HookEvent } from '../../adapters/agents/events.ts';
 import { typedIn } from '../../adapters/agents/events.ts';
 import { SECOND } from '../../base/durations.ts';
 import { describeError } from '../../base/errors.ts';
 import type { Host } from '../../base/host.ts';
+import { take } from '../../base/sequences.ts';
 import { headline } from '../../base/text.ts';
 import type { Claim } from '../../model/attribution.ts';
-import type { CheckpointId } from '../../store/ids.ts';
+import { Timeline } from '../../model/timeline.ts';
 import { openStore } from '../../store/open-store.ts';
 import { problemsFile, readProblems, recordProblem } from '../../store/problems.ts';
+import type { Store } from '../../store/store.ts';
 import { conversationOf, sessionState } from '../../store/summary.ts';
+import type { Context } from '../core/context.ts';
 import { CLOCK_TICK, changeTime } from './change-time.ts';
+import type { HookCall } from './hook.ts';
 
 /** How a gap names the prompt that it missed. */
 export const promptLabel = (prompt: string): string => headline(prompt, 60);
 
-function newestCheckpoint(host: Host, folder: string): CheckpointId | null {
+/** How far back to look for a call that was recorded already. This is more hooks than ever wait at one time. */
+const RECENT_CHECKPOINTS = 200;
+
+export function isDelivered(store: Store, { delivery, mayBeRecorded }: HookCall): boolean {
+  if (!mayBeRecorded?.()) return false;
+  const latest = [...take(Timeline.of(store).newestFirst(), RECENT_CHECKPOINTS)];
+  return latest.some((checkpoint) => checkpoint.delivery === delivery);
+}
+
+/** Null if the folder has no store, or it cannot be read. */
+function askStore<T>(host: Host, folder: string, ask: (store: Store) => T): T | null {
   try {
-    return openStore(host, folder)?.summary().head?.id ?? null;
+    const store = openStore(host, folder);
+    return store ? ask(store) : null;
   } catch {
     return null;
   }
 }
 
-/** `event` is null when the hook failed before its payload was parsed. */
-export function recordGap(host: Host, folder: string, event: HookEvent | null, error: unknown): void {
+interface FailedHook {
+  readonly call: HookCall;
+  /** Null when the hook failed before its payload was parsed. */
+  readonly event: HookEvent | null;
+}
+
+export function recordGap(host: Host, folder: string, { call, event }: FailedHook, error: unknown): void {
+  if (askStore(host, folder, (store) => isDelivered(store, call))) return;
+  const after = askStore(host, folder, (store) => store.summary().head?.id) ?? null;
   const prompt = event ? typedIn(event) : undefined;
   const what = prompt === undefined ? (event?.description ?? 'A hook') : promptLabel(prompt);
   const isPrompt = prompt !== undefined || undefined;
@@ -36,7 +57,7 @@ export function recordGap(host: Host, folder: string, event: HookEvent | null, e
   recordProblem(host, {
     folder,
     message: describeError(error),
-    gap: { session: event?.anchor.session, what, isPrompt, isInTurn, after: newestCheckpoint(host, folder) },
+    gap: { session: event?.anchor.session, what, isPrompt, isInTurn, after, delivery: call.delivery },
   });
 }
 

@@ -24,11 +24,11 @@ export interface HookCall {
   /** The process that started the hook. */
   readonly caller: number;
   readonly deadline: number;
-  /** A unique name for a call that was handed to the recorder. It is stored in the checkpoint. */
+  /** A unique name for a call that was handed to the recorder. It is stored in the checkpoint, or in the gap. */
   readonly delivery?: string;
   /**
    * True if the recorder and the hook's own process have lost touch, so that the other one may have recorded this call
-   * already. It is called with the lock held.
+   * already. It is asked just before a checkpoint or a gap is written.
    */
   readonly mayBeRecorded?: () => boolean;
   /** The installed line passes our output on to the agent, so a reply can be printed. */
@@ -96,7 +96,7 @@ export async function handleHook(host: Host, call: HookCall, engine = directEngi
     return results[0] ?? { outcome: 'ignored' };
   } catch (error) {
     const folder = agentStartFolder(host, adapter?.events, event);
-    recordGap(host, findProject(host, folder) ?? resolveLinks(folder), event, error);
+    recordGap(host, findProject(host, folder) ?? resolveLinks(folder), { call, event }, error);
     return { outcome: 'failed' };
   }
 }

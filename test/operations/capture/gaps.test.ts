@@ -2,6 +2,9 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
+import { HOOK_LIMIT, handleHook } from '../../../src/operations/index.ts';
+import { readProblems } from '../../../src/store/problems.ts';
 import { Stage, writeEach } from '../../support/stage.ts';
 
 const isPromptHook = ({ hook_event_name }: Record<string, unknown>) => hook_event_name === 'UserPromptSubmit';
@@ -105,4 +108,32 @@ test('so does what a turn did of which only the end arrived', async () => {
   await writeEach(session, 'bad');
   stage.ok('back', '2', '--yes');
   expect(stage.names).toEqual([]);
+});
+
+test.each([
+  ['recorded', 'missed', 0],
+  ['missed', 'missed', 1],
+  ['missed', 'recorded', 1],
+])('a prompt counts once if the recorder has %s it, and then the hook has %s it', async (first, second, gaps) => {
+  const stage = new Stage();
+  const fire = async (payload) => {
+    if (payload.prompt !== 'b') return stage.fire(payload);
+    for (const [attempt, outcome] of [first, second].entries()) {
+      const handle = (limit) =>
+        handleHook(stage.host, {
+          agent: 'claude',
+          caller: 0,
+          deadline: stage.host.now() + limit,
+          delivery: 'one-call',
+          mayBeRecorded: () => attempt > 0,
+          readPayload: () => Buffer.from(JSON.stringify(payload)),
+        });
+      await (outcome === 'recorded' ? handle(HOOK_LIMIT) : stage.store.withLock(() => handle(100)));
+    }
+  };
+  const session = await new ScriptedSession(stage.home, stage.project, fire).start();
+  await writeEach(session, 'a', 'b', 'c');
+  stage.ok('back', '3', '--code', '--yes');
+  expect(stage.names).toEqual([]);
+  expect(readProblems(stage.host, stage.project)).toHaveLength(gaps);
 });
