@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFailed, test } from 'vitest';
 import { ScriptedSession } from '../../../src/apps/demo/scripted-session.ts';
 import { DAY, HOUR } from '../../../src/base/durations.ts';
@@ -42,8 +42,12 @@ const FAULTS: Record<string, (scene: Scene) => unknown> = {
   'runtime folder wiped': ({ sandbox }) => wipe(sandbox, runtimeFolder(sandbox.host)),
   'routes wiped': ({ sandbox }) => wipe(sandbox, join(dataFolder(sandbox.host), 'routes')),
   'cache wiped': ({ sandbox }) => wipe(sandbox, sandbox.store.cachePath('')),
-  'a large change'({ sandbox }) {
-    for (let file = 0; file < effort(500, 5000); file++) sandbox.write(`out/${file >> 5}/${file}`, randomBytes(2000));
+  async 'a large change'({ sandbox }) {
+    for (let file = 0; file < effort(500, 5000); file++) {
+      sandbox.write(`out/${file >> 5}/${file}`, randomBytes(2000));
+      // This process also plays the agents. A hook whose input it keeps open cannot know whose event it has missed.
+      if (file % 100 === 0) await setImmediate();
+    }
   },
   async gc({ sandbox }) {
     expect(await sandbox.start('rewind-tui', ['gc']).done).toMatchObject({ status: 0, stderr: '' });
