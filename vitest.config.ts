@@ -33,24 +33,27 @@ const MACOS_STORIES = [
 /**
  * The slower randomised tests, and those that go through a long list of faults, install or replay a whole release, restart an
  * agent in a real terminal, or exchange history with a remote. So that `npm test` takes under five minutes on two slow cores, the
- * longest stories of worktrees, branches, databases and the browser are here too.
+ * longest stories of git, worktrees, branches, private files and the browser are here too.
  */
 const LONG = [
   'test/adapters/agents/cut.test.ts',
   'test/adapters/terminals/{run,screen}.test.ts',
-  'test/adapters/workspace/{private,scanner,sqlite}.test.ts',
-  'test/apps/browser/{review,terminal,typing}.test.ts',
+  'test/adapters/workspace/{ignore-rules,private,scanner,sqlite}.test.ts',
+  'test/apps/browser/{overview,review,terminal,typing}.test.ts',
   'test/apps/recorder/{chaos,equals-scan,health,recorder}.test.ts',
   'test/docs/examples.test.ts',
   'test/model/{agreement,merges}.test.ts',
   'test/operations/agents/{across-projects,restart,worktree-agent}.test.ts',
   'test/operations/bisect/bisect.test.ts',
-  'test/operations/capture/following.test.ts',
-  'test/operations/gate/gate.test.ts',
+  'test/operations/capture/{following,reused-path}.test.ts',
+  'test/operations/gate/{gate,private-files}.test.ts',
+  'test/operations/inspect/{blame,blame-through-git,commits}.test.ts',
   'test/operations/publish/*.test.ts',
+  'test/operations/report/flags.test.ts',
   'test/operations/rewind/branches.test.ts',
-  'test/operations/rewind/git/{by-request,destructive-commands,histories,repository-kinds}.test.ts',
-  'test/operations/setup/{doctor,not-recording,package}.test.ts',
+  'test/operations/rewind/files/{completeness,irreplaceable,private,users-work}.test.ts',
+  'test/operations/rewind/git/{by-default,by-request,destructive-commands,histories,repository-kinds}.test.ts',
+  'test/operations/setup/{doctor,launcher,not-recording,owned-files,package}.test.ts',
   'test/operations/sync/sync.test.ts',
   'test/operations/worktrees/{histories,places,worktrees}.test.ts',
   'test/release/*.test.ts',
