@@ -11,6 +11,7 @@ import { take } from '../../base/sequences.ts';
 import { headline } from '../../base/text.ts';
 import type { Claim } from '../../model/attribution.ts';
 import { Timeline } from '../../model/timeline.ts';
+import type { CheckpointId } from '../../store/ids.ts';
 import { openStore } from '../../store/open-store.ts';
 import { problemsFile, readProblems, recordProblem } from '../../store/problems.ts';
 import type { Store } from '../../store/store.ts';
@@ -31,13 +32,13 @@ export function isDelivered(store: Store, { delivery, mayBeRecorded }: HookCall)
   return latest.some((checkpoint) => checkpoint.delivery === delivery);
 }
 
-/** Null if the folder has no store, or it cannot be read. */
-function askStore<T>(host: Host, folder: string, ask: (store: Store) => T): T | null {
+/** A store that is missing, or cannot be read, holds nothing. */
+function lookInStore(host: Host, folder: string, call: HookCall): { hasCall: boolean; after: CheckpointId | null } {
   try {
     const store = openStore(host, folder);
-    return store ? ask(store) : null;
+    return { hasCall: store !== null && isDelivered(store, call), after: store?.summary().head?.id ?? null };
   } catch {
-    return null;
+    return { hasCall: false, after: null };
   }
 }
 
@@ -48,8 +49,8 @@ interface FailedHook {
 }
 
 export function recordGap(host: Host, folder: string, { call, event }: FailedHook, error: unknown): void {
-  if (askStore(host, folder, (store) => isDelivered(store, call))) return;
-  const after = askStore(host, folder, (store) => store.summary().head?.id) ?? null;
+  const { hasCall, after } = lookInStore(host, folder, call);
+  if (hasCall) return;
   const prompt = event ? typedIn(event) : undefined;
   const what = prompt === undefined ? (event?.description ?? 'A hook') : promptLabel(prompt);
   const isPrompt = prompt !== undefined || undefined;
